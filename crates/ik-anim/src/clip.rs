@@ -1,0 +1,97 @@
+//! Keyed motion of a skeleton's joints.
+
+use ik::{
+    Real, Transform,
+    nalgebra::{Quaternion, UnitQuaternion, Vector3},
+};
+use ik_smooth::Track;
+
+/// Tracks for the parts of joints' local transforms.
+///
+/// ```
+/// use ik::{Transform, nalgebra::Vector3};
+/// use ik_anim::{Channel, Clip};
+///
+/// let rising = ik_smooth::Track::linear([(0.0, Vector3::zeros()), (2.0_f32, Vector3::y())])?;
+/// let clip = Clip::new("rise", [(0, Channel::Translation(rising))]);
+///
+/// let mut pose = [Transform::identity()];
+/// clip.sample(0.5, &mut pose);
+/// assert_eq!(pose[0].translation.y, 0.25);
+/// # Ok::<(), ik_smooth::TrackError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Clip<T: Real = f32> {
+    name: String,
+    duration: T,
+    channels: Vec<(usize, Channel<T>)>,
+}
+
+/// One part of one joint's local transform, over time.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Channel<T: Real = f32> {
+    /// Its translation.
+    Translation(Track<Vector3<T>>),
+    /// Its rotation.
+    Rotation(Track<UnitQuaternion<T>>),
+    /// Its rotation as four numbers, normalised after sampling, as in glTF's cubic splines.
+    RawRotation(Track<Quaternion<T>>),
+    /// Its scale.
+    Scale(Track<Vector3<T>>),
+}
+
+impl<T: Real> Channel<T> {
+    fn end(&self) -> T {
+        match self {
+            Self::Translation(track) | Self::Scale(track) => track.end(),
+            Self::Rotation(track) => track.end(),
+            Self::RawRotation(track) => track.end(),
+        }
+    }
+}
+
+impl<T: Real> Clip<T> {
+    /// Each channel comes with its joint's index. The clip lasts from 0 to its last key.
+    pub fn new(
+        name: impl Into<String>,
+        channels: impl IntoIterator<Item = (usize, Channel<T>)>,
+    ) -> Self {
+        let channels: Vec<_> = channels.into_iter().collect();
+        let duration = channels.iter().map(|(_, channel)| channel.end()).fold(T::zero(), T::max);
+        Self { name: name.into(), duration, channels }
+    }
+
+    /// Makes it last at least this many seconds.
+    #[must_use]
+    pub fn lasting(self, seconds: T) -> Self {
+        Self { duration: self.duration.max(seconds), ..self }
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// In seconds, from time 0.
+    pub fn duration(&self) -> T {
+        self.duration
+    }
+
+    /// Writes what the clip animates at `seconds` into `pose`, and leaves the rest, so start from
+    /// the rest pose. Outside its keys, a channel holds the nearest. It does not allocate.
+    pub fn sample(&self, seconds: T, pose: &mut [Transform<T>]) {
+        for (joint, channel) in &self.channels {
+            let Some(local) = pose.get_mut(*joint) else { continue };
+            match channel {
+                Channel::Translation(track) => local.translation = track.sample(seconds),
+                Channel::Rotation(track) => local.rotation = track.sample(seconds),
+                Channel::RawRotation(track) => {
+                    let rotation = UnitQuaternion::try_new(track.sample(seconds), T::of(1e-12));
+                    local.rotation = rotation.unwrap_or(local.rotation);
+                }
+                Channel::Scale(track) => local.scale = track.sample(seconds),
+            }
+        }
+    }
+}

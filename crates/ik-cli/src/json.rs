@@ -1,0 +1,120 @@
+//! The output for programs. `docs/scenes.md` describes each field.
+
+use std::io::{self, Write};
+
+use ik::{ModelTransform, Pose, Real, Reason, Report, Skeleton};
+use ik_scene::Scene;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct Joint<'a> {
+    name: &'a str,
+    parent: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct Frame<'a> {
+    time: f64,
+    input: Vec<[f64; 3]>,
+    world: Vec<[f64; 3]>,
+    local: Vec<[f64; 10]>,
+    solves: Vec<Solve<'a>>,
+}
+
+#[derive(Serialize)]
+struct Solve<'a> {
+    iterations: u32,
+    goals: Vec<Goal<'a>>,
+}
+
+#[derive(Serialize)]
+struct Goal<'a> {
+    reached: bool,
+    distance: f64,
+    angle: f64,
+    weak_pole: bool,
+    reason: Option<Why<'a>>,
+}
+
+#[derive(Serialize)]
+struct Why<'a> {
+    kind: &'static str,
+    joint: Option<&'a str>,
+    text: String,
+}
+
+pub fn joints<T: Real>(skeleton: &Skeleton<T>) -> Vec<Joint<'_>> {
+    skeleton
+        .joints()
+        .iter()
+        .map(|joint| Joint { name: joint.name(), parent: joint.parent() })
+        .collect()
+}
+
+fn kind(reason: Reason) -> &'static str {
+    match reason {
+        Reason::TooFar => "too-far",
+        Reason::TooClose => "too-close",
+        Reason::Limit => "limit",
+        Reason::Conflict => "conflict",
+        Reason::Budget => "budget",
+        Reason::Eased => "eased",
+        Reason::Invalid => "invalid",
+        _ => "stalled",
+    }
+}
+
+/// Writes each frame as it is solved, on a line of its own, so that memory does not grow with time.
+pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Result<()> {
+    let skeleton = scene.skeleton();
+    write!(out, r#"{{"joints":"#)?;
+    serde_json::to_writer(&mut *out, &joints(skeleton))?;
+    write!(out, r#","frames":["#)?;
+    let (mut player, mut model, mut separator) = (scene.player(), Vec::new(), "");
+    while let Some(frame) = player.advance() {
+        let solve = |reports: &[Report<T>]| Solve {
+            iterations: reports.first().map_or(0, Report::iterations),
+            goals: reports.iter().map(|report| goal(report, skeleton)).collect(),
+        };
+        let frame = Frame {
+            time: frame.time(),
+            input: positions(skeleton, frame.input(), &mut model),
+            world: positions(skeleton, frame.solved(), &mut model),
+            local: frame.solved().iter().map(ten_numbers).collect(),
+            solves: (0..scene.solves().len()).map(|index| solve(frame.reports(index))).collect(),
+        };
+        writeln!(out, "{separator}")?;
+        serde_json::to_writer(&mut *out, &frame)?;
+        separator = ",";
+    }
+    writeln!(out, "\n]}}")
+}
+
+fn positions<T: Real>(
+    skeleton: &Skeleton<T>,
+    pose: &Pose<T>,
+    model: &mut Vec<ModelTransform<T>>,
+) -> Vec<[f64; 3]> {
+    skeleton.model_pose(pose, model);
+    model.iter().map(|joint| joint.position().map(T::widen).into()).collect()
+}
+
+fn ten_numbers<T: Real>(local: &ik::Transform<T>) -> [f64; 10] {
+    let (at, turn, scale) = (local.translation, local.rotation, local.scale);
+    [at[0], at[1], at[2], turn[0], turn[1], turn[2], turn[3], scale[0], scale[1], scale[2]]
+        .map(T::widen)
+}
+
+fn goal<'a, T: Real>(report: &Report<T>, skeleton: &'a Skeleton<T>) -> Goal<'a> {
+    Goal {
+        reached: report.reached(),
+        distance: report.distance().widen(),
+        angle: report.angle().widen().to_degrees(),
+        weak_pole: report.pole_is_weak(),
+        reason: report.miss().map(|miss| Why {
+            kind: kind(miss.reason()),
+            joint: miss.joint().map(|joint| skeleton.joints()[joint].name()),
+            text: miss.explain(skeleton).to_string(),
+        }),
+    }
+}

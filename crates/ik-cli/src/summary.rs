@@ -1,0 +1,83 @@
+//! The output of `ik solve` for people: a row for each goal, showing its worst frame.
+
+use std::{
+    io::{self, Write},
+    path::Path,
+};
+
+use ik::{Real, Report};
+use ik_scene::Scene;
+
+use crate::table::{self, counted, number, plain};
+
+/// One goal, over the frames so far.
+#[derive(Clone, Default)]
+struct Tally<T: Real> {
+    reached: usize,
+    worst: Option<(f64, Report<T>)>,
+    most_iterations: u32,
+    weak_pole_at: Option<f64>,
+}
+
+impl<T: Real> Tally<T> {
+    fn add(&mut self, time: f64, report: Report<T>) {
+        let badness =
+            |it: &Report<T>| (!it.reached(), !it.distance().is_finite(), it.distance(), it.angle());
+        self.reached += usize::from(report.reached());
+        self.most_iterations = self.most_iterations.max(report.iterations());
+        self.weak_pole_at = self.weak_pole_at.or(report.pole_is_weak().then_some(time));
+        if self.worst.is_none_or(|(_, worst)| badness(&report) > badness(&worst)) {
+            self.worst = Some((time, report));
+        }
+    }
+}
+
+pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io::Result<()> {
+    let (skeleton, frames) = (scene.skeleton(), scene.frame_count());
+    let (joints, title) =
+        (counted(skeleton.joints().len(), "joint"), plain(&path.to_string_lossy()));
+    writeln!(out, "{title}: {joints}, {}\n", counted(frames, "frame"))?;
+    if scene.solves().is_empty() {
+        return writeln!(out, "There is nothing to solve: add a [[solve]] table.");
+    }
+    let mut tallies: Vec<_> =
+        scene.solves().iter().map(|solve| vec![Tally::default(); solve.tips().count()]).collect();
+    let mut player = scene.player();
+    while let Some(frame) = player.advance() {
+        for (solve, tallies) in tallies.iter_mut().enumerate() {
+            tallies
+                .iter_mut()
+                .zip(frame.reports(solve))
+                .for_each(|(tally, &report)| tally.add(frame.time(), report));
+        }
+    }
+
+    let when =
+        |time: f64| if frames > 1 { format!("at {} s, ", number(time)) } else { String::new() };
+    let mut rows = Vec::new();
+    for (solve, tallies) in scene.solves().iter().zip(tallies) {
+        for (tip, tally) in solve.tips().zip(tallies) {
+            let (time, worst) = tally.worst.unwrap_or_default();
+            let miss = worst.miss().map(|miss| format!("{}{}", when(time), miss.explain(skeleton)));
+            let pole = tally
+                .weak_pole_at
+                .map(|time| format!("{}the pole is nearly on the line to the goal", when(time)));
+            let degrees = worst.angle().widen().to_degrees();
+            rows.push([
+                solve.solver_name().into(),
+                skeleton.joints()[tip].name().into(),
+                match frames {
+                    1 => if worst.reached() { "yes" } else { "no" }.into(),
+                    _ => format!("{} of {frames}", tally.reached),
+                },
+                number(worst.distance().widen()),
+                if degrees > 0.0 { format!("{degrees:.2}°") } else { String::new() },
+                tally.most_iterations.to_string(),
+                miss.into_iter().chain(pole).collect::<Vec<_>>().join("; "),
+            ]);
+        }
+    }
+    let (distance, iterations) =
+        if frames > 1 { ("worst distance", "most iterations") } else { ("distance", "iterations") };
+    table::write(out, ["solver", "goal", "reached", distance, "angle", iterations, "why"], &rows)
+}

@@ -1,0 +1,124 @@
+//! Reads an accessor's numbers.
+
+use std::cell::Cell;
+
+use gltf::json::{
+    accessor::{ComponentType, GenericComponentType, IndexComponentType, sparse::Sparse},
+    validation::Checked,
+};
+
+use super::{
+    buffers::Buffers,
+    document::{Document, item},
+};
+
+/// Of all the numbers read from one file. Accessors can share bytes, or have none, so the size of
+/// the file does not bound them.
+const MOST_NUMBERS: u64 = 100_000_000;
+
+pub(super) struct Accessors<'a> {
+    document: &'a Document,
+    buffers: &'a Buffers<'a>,
+    numbers_read: Cell<u64>,
+}
+
+impl<'a> Accessors<'a> {
+    pub fn new(document: &'a Document, buffers: &'a Buffers<'a>) -> Self {
+        Self { document, buffers, numbers_read: Cell::new(0) }
+    }
+
+    /// The elements of an accessor that must have `N` finite numbers in each.
+    pub fn read<const N: usize>(&self, index: usize) -> Result<Vec<[f32; N]>, String> {
+        item(&self.document.accessors, "accessors", index)?;
+        self.elements(index).map_err(|why| format!("accessors[{index}]: {why}"))
+    }
+
+    fn elements<const N: usize>(&self, index: usize) -> Result<Vec<[f32; N]>, String> {
+        let accessor = &self.document.accessors[index];
+        let Checked::Valid(GenericComponentType(kind)) = accessor.component_type else {
+            return Err("its componentType is unknown".into());
+        };
+        if !matches!(accessor.type_, Checked::Valid(shape) if shape.multiplicity() == N) {
+            return Err(format!("its type should have {N} components"));
+        }
+        let read =
+            self.numbers_read.get().saturating_add(accessor.count.0.saturating_mul(N as u64));
+        if read > MOST_NUMBERS {
+            return Err(format!("the clips hold more than the limit of {MOST_NUMBERS} numbers"));
+        }
+        self.numbers_read.set(read);
+
+        let count = accessor.count.0 as usize;
+        let decode = |bytes: &[u8]| {
+            std::array::from_fn(|i| number(kind, accessor.normalized, &bytes[i * kind.size()..]))
+        };
+        let mut elements: Vec<[f32; N]> = match accessor.buffer_view {
+            Some(view) => {
+                let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
+                self.rows(view.value(), offset, count, N * kind.size())?.map(decode).collect()
+            }
+            None => vec![[0.0; N]; count],
+        };
+        if let Some(Sparse { count: changed, indices, values, .. }) = &accessor.sparse {
+            let Checked::Valid(IndexComponentType(index_kind)) = indices.component_type else {
+                return Err("the componentType of its sparse indices is unknown".into());
+            };
+            let changed = changed.0.min(count as u64) as usize;
+            let places = self.rows(
+                indices.buffer_view.value(),
+                indices.byte_offset.0,
+                changed,
+                index_kind.size(),
+            )?;
+            let values = self.rows(
+                values.buffer_view.value(),
+                values.byte_offset.0,
+                changed,
+                N * kind.size(),
+            )?;
+            for (place, value) in places.zip(values) {
+                let place = place.iter().rev().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
+                *elements.get_mut(place).ok_or("a sparse index is past its end")? = decode(value);
+            }
+        }
+        match elements.iter().position(|element| !element.iter().all(|number| number.is_finite())) {
+            Some(element) => Err(format!("element {element} is not finite")),
+            None => Ok(elements),
+        }
+    }
+
+    /// `count` rows of `width` bytes from a buffer view.
+    fn rows(
+        &self,
+        view: usize,
+        offset: u64,
+        count: usize,
+        width: usize,
+    ) -> Result<impl Iterator<Item = &[u8]>, String> {
+        let (bytes, stride) = self.buffers.view(view)?;
+        let stride = stride.filter(|&stride| stride > 0).unwrap_or(width);
+        let needed = count
+            .checked_sub(1)
+            .map_or(0, |last| last.saturating_mul(stride).saturating_add(width));
+        match usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..)) {
+            Some(bytes) if needed <= bytes.len() => {
+                Ok((0..count).map(move |row| &bytes[row * stride..][..width]))
+            }
+            _ => Err(format!("it runs past the end of bufferViews[{view}]")),
+        }
+    }
+}
+
+/// The little-endian number that `bytes` begins with.
+fn number(kind: ComponentType, normalized: bool, bytes: &[u8]) -> f32 {
+    let (two, four) = (|| [bytes[0], bytes[1]], || [bytes[0], bytes[1], bytes[2], bytes[3]]);
+    let (value, full) = match kind {
+        ComponentType::F32 => return f32::from_le_bytes(four()),
+        ComponentType::I8 => (f32::from(bytes[0].cast_signed()), 127.0),
+        ComponentType::U8 => (f32::from(bytes[0]), 255.0),
+        ComponentType::I16 => (f32::from(i16::from_le_bytes(two())), 32767.0),
+        ComponentType::U16 => (f32::from(u16::from_le_bytes(two())), 65535.0),
+        ComponentType::U32 => return u32::from_le_bytes(four()) as f32,
+    };
+    if normalized { (value / full).max(-1.0) } else { value }
+}

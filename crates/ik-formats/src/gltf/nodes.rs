@@ -1,0 +1,147 @@
+//! From nodes to a skeleton.
+
+use gltf::json::Node;
+use ik::{
+    Joint, Real, Skeleton, Transform,
+    nalgebra::{Matrix3, Matrix4, Quaternion, Rotation3, UnitQuaternion, Vector3},
+};
+
+use super::document::{Document, item};
+use crate::names;
+
+const MOST_NODES: usize = 1_000_000;
+
+/// The skeleton, and for each node its joint if it has one.
+///
+/// With skins, the joints are theirs, the nodes above those, and the nodes below those that hold no
+/// mesh, such as end sites and sockets. With none, every node is a joint.
+pub(super) fn skeleton<T: Real>(
+    document: &Document,
+) -> Result<(Skeleton<T>, Vec<Option<usize>>), String> {
+    let nodes = &document.nodes;
+    if !(1..=MOST_NODES).contains(&nodes.len()) {
+        return Err(format!(
+            "it has {} nodes, and a skeleton needs 1 to {MOST_NODES}",
+            nodes.len()
+        ));
+    }
+    let parents = parents(nodes)?;
+    let order = depth_first(nodes, &parents)?;
+    let mut skinned = vec![document.skins.is_empty(); nodes.len()];
+    for (index, skin) in document.skins.iter().enumerate() {
+        for joint in &skin.joints {
+            item(nodes, "nodes", joint.value()).map_err(|why| format!("skins[{index}]: {why}"))?;
+            skinned[joint.value()] = true;
+        }
+    }
+    let mut kept = skinned.clone();
+    for &node in &order {
+        kept[node] |=
+            nodes[node].mesh.is_none() && parents[node].is_some_and(|parent| kept[parent]);
+    }
+    for &node in order.iter().rev() {
+        if let (true, Some(parent)) = (kept[node], parents[node]) {
+            kept[parent] = true;
+        }
+    }
+
+    let order: Vec<usize> = order.into_iter().filter(|&node| kept[node]).collect();
+    // A skin's joints have first claim on a name.
+    let mut claims = order.clone();
+    claims.sort_by_key(|&node| (!skinned[node], node));
+    let mut names = vec![String::new(); nodes.len()];
+    let unique =
+        names::unique(claims.iter().map(|&node| (node, nodes[node].name.as_deref())), "node");
+    claims.into_iter().zip(unique).for_each(|(node, name)| names[node] = name);
+
+    let mut joint_of_node = vec![None; nodes.len()];
+    let mut joints = Vec::with_capacity(order.len());
+    for node in order {
+        let rest = rest(&nodes[node]).map_err(|why| format!("nodes[{node}]: {why}"))?;
+        joint_of_node[node] = Some(joints.len());
+        let parent = parents[node].and_then(|parent| joint_of_node[parent]);
+        joints.push(Joint::new(std::mem::take(&mut names[node]), parent, rest));
+    }
+    Ok((Skeleton::new(joints).map_err(|error| error.to_string())?, joint_of_node))
+}
+
+fn children(node: &Node) -> impl DoubleEndedIterator<Item = usize> {
+    node.children.iter().flatten().map(|child| child.value())
+}
+
+fn parents(nodes: &[Node]) -> Result<Vec<Option<usize>>, String> {
+    let mut parents = vec![None; nodes.len()];
+    for (parent, node) in nodes.iter().enumerate() {
+        for child in children(node) {
+            item(nodes, "nodes", child)
+                .map_err(|why| format!("nodes[{parent}].children: {why}"))?;
+            if let Some(other) = parents[child].replace(parent) {
+                return Err(format!(
+                    "nodes[{child}] is a child of both nodes[{other}] and nodes[{parent}]"
+                ));
+            }
+        }
+    }
+    Ok(parents)
+}
+
+fn depth_first(nodes: &[Node], parents: &[Option<usize>]) -> Result<Vec<usize>, String> {
+    let mut waiting: Vec<usize> =
+        (0..nodes.len()).rev().filter(|&node| parents[node].is_none()).collect();
+    let (mut order, mut seen) = (Vec::with_capacity(nodes.len()), vec![false; nodes.len()]);
+    while let Some(node) = waiting.pop() {
+        order.push(node);
+        seen[node] = true;
+        waiting.extend(children(&nodes[node]).rev());
+    }
+    match seen.iter().position(|seen| !seen) {
+        Some(node) => Err(format!("nodes[{node}] is in, or below, a loop of children")),
+        None => Ok(order),
+    }
+}
+
+fn rest<T: Real>(node: &Node) -> Result<Transform<T>, &'static str> {
+    let wide = |vector: [f32; 3]| Vector3::from(vector.map(f64::from));
+    let (translation, rotation, scale) = match node.matrix {
+        Some(matrix) => decompose(&Matrix4::from_column_slice(&matrix.map(f64::from)))?,
+        None => (
+            wide(node.translation.unwrap_or([0.0; 3])),
+            node.rotation
+                .map_or(Quaternion::identity(), |rotation| rotation.0.map(f64::from).into()),
+            wide(node.scale.unwrap_or([1.0; 3])),
+        ),
+    };
+    let rotation = UnitQuaternion::try_new(rotation.coords.map(T::of).into(), T::of(1e-6));
+    let rotation = rotation.ok_or("its rotation is zero or not finite")?;
+    Ok(Transform { translation: translation.map(T::of), rotation, scale: scale.map(T::of) })
+}
+
+/// Translation, rotation and scale. A mirror goes into the scale of X.
+fn decompose(
+    matrix: &Matrix4<f64>,
+) -> Result<(Vector3<f64>, Quaternion<f64>, Vector3<f64>), &'static str> {
+    let linear: Matrix3<f64> = matrix.fixed_view::<3, 3>(0, 0).into();
+    let mut scale = Vector3::from_fn(|axis, _| linear.column(axis).norm());
+    if linear.determinant() < 0.0 {
+        scale.x = -scale.x;
+    }
+    let mut axes =
+        [0, 1, 2].map(|axis| (scale[axis] != 0.0).then(|| linear.column(axis) / scale[axis]));
+    // An axis of zero scale has no direction of its own, so it takes one from the others.
+    for axis in 0..3 {
+        let (next, last) = (axes[(axis + 1) % 3], axes[(axis + 2) % 3]);
+        axes[axis].get_or_insert_with(|| match (next, last) {
+            (Some(next), Some(last)) => next.cross(&last),
+            (Some(other), None) | (None, Some(other)) => {
+                other.cross(&Vector3::ith(other.iamin(), 1.0)).normalize()
+            }
+            (None, None) => Vector3::ith(axis, 1.0),
+        });
+    }
+    let turned = Matrix3::from_columns(&axes.map(Option::unwrap_or_default));
+    if !turned.is_orthogonal(0.01) {
+        return Err("its matrix has shear or is not finite, which glTF does not allow");
+    }
+    let rotation = UnitQuaternion::from(Rotation3::from_matrix_unchecked(turned));
+    Ok((matrix.column(3).xyz(), rotation.into_inner(), scale))
+}

@@ -1,0 +1,93 @@
+//! One `[[solve.goal]]` table.
+
+use ik::Real;
+use ik_smooth::Track;
+
+use super::{
+    radians, rotation,
+    solve::{only_for, span},
+    vector,
+};
+use crate::{
+    error::{Problem, checked, non_negative, share},
+    file::{self, Maybe, Numbers, Whole},
+    goal::{Goal, Pole},
+    names::Names,
+    solve::Kind,
+};
+
+const CHAINS: &[Kind] = &[Kind::TwoBone, Kind::Ccd, Kind::Fabrik, Kind::Dls];
+
+pub(super) fn goal<T: Real>(
+    table: &file::Goal,
+    kind: Kind,
+    joints: &Names,
+) -> Result<Goal<T>, Problem> {
+    only_for(kind, "priority", span(&table.priority), &[Kind::Dls])?;
+    only_for(kind, "importance", span(&table.importance), &[Kind::Dls])?;
+    only_for(kind, "aim", span(&table.aim), &[Kind::Dls, Kind::Aim])?;
+    only_for(kind, "up", span(&table.up), &[Kind::Aim])?;
+    only_for(kind, "up_axis", span(&table.up_axis), &[Kind::Aim])?;
+    only_for(kind, "rotation", span(&table.rotation), CHAINS)?;
+    let name = table.joint.get_ref();
+    let refuse = |why: &str| Err(Problem::at(&table.joint, format!("the goal for {name:?} {why}")));
+    let given =
+        |value: &Maybe<Numbers<3>>| value.as_ref().map(|value| vector::<T>(*value.get_ref()));
+
+    let path = match (&table.position, &table.path) {
+        (Some(_), Some(_)) => return refuse("has both `position` and `path`: keep one"),
+        (Some(position), None) => Track::step([(T::zero(), vector(*position.get_ref()))]).ok(),
+        (None, Some(path)) => {
+            let key =
+                |&Numbers([time, x, y, z]): &Numbers<4>| (T::of(time), vector(Numbers([x, y, z])));
+            let track = Track::linear(path.get_ref().iter().map(key));
+            Some(
+                track.map_err(|why| {
+                    Problem::at(path, format!("in the `path` of {name:?}, {why}"))
+                })?,
+            )
+        }
+        (None, None) => None,
+    };
+    let pole = match (given(&table.pole), given(&table.pole_direction), given(&table.pole_from_tip))
+    {
+        (None, None, None) => None,
+        (Some(point), None, None) => Some(Pole::Point(point)),
+        (None, Some(direction), None) => Some(Pole::Direction(direction)),
+        (None, None, Some(toes)) => Some(Pole::FromTip(toes)),
+        _ => return refuse("has more than one of `pole`, `pole_direction` and `pole_from_tip`"),
+    };
+    let placed = path.is_some() || table.attach.is_some();
+    if !placed && (kind != Kind::Dls || table.rotation.is_none() || table.aim.is_some()) {
+        return refuse("needs a `position`, a `path` or `attach`");
+    }
+    if kind == Kind::Aim && table.aim.is_none() {
+        return refuse("needs `aim`: the axis of the joint that should point");
+    }
+    if (pole.is_some() || table.twist.is_some()) && (!placed || table.aim.is_some()) {
+        return refuse("has a pole or a twist, which go only with a position to reach");
+    }
+    let up = match (given(&table.up_axis), given(&table.up)) {
+        (Some(axis), Some(direction)) => Some([axis, direction]),
+        (None, None) => None,
+        _ => return refuse("needs both `up_axis` and `up`, or neither"),
+    };
+    let is_axis = |Numbers(axis): Numbers<3>| axis != [0.0; 3];
+    let priority = checked(&table.priority, "priority", "within ±2 billion", |Whole(it)| {
+        i32::try_from(it).is_ok()
+    })?;
+    Ok(Goal {
+        joint: joints.find(&table.joint)?,
+        path,
+        attach: table.attach.as_ref().map(|joint| joints.find(joint)).transpose()?,
+        rotation: table.rotation.as_ref().map(|numbers| rotation(numbers, name)).transpose()?,
+        aim: checked(&table.aim, "aim", "a direction", is_axis)?.map(vector),
+        up,
+        pole,
+        twist: radians(table.twist.as_ref().map_or(0.0, |twist| *twist.get_ref())),
+        offset: table.offset.map(vector).unwrap_or_default(),
+        weight: T::of(share(&table.weight, "weight")?.unwrap_or(1.0)),
+        priority: priority.map_or(0, |Whole(priority)| priority as i32),
+        importance: T::of(non_negative(&table.importance, "importance")?.unwrap_or(1.0)),
+    })
+}

@@ -1,0 +1,110 @@
+//! From a file's keys to a checked [`Scene`].
+
+mod goal;
+mod limit;
+mod rig;
+mod solve;
+
+use std::path::Path;
+
+use ik::{
+    Real, Skeleton, TwistBones,
+    nalgebra::{UnitQuaternion, Vector3, Vector4},
+};
+use ik_formats::Rig;
+use toml::Spanned;
+
+use crate::{
+    Scene,
+    error::{Problem, checked, non_negative},
+    file::{self, File, Numbers},
+    names::Names,
+    scene::Playback,
+};
+
+const MOST_FRAMES: f64 = 1e6;
+
+pub(crate) fn scene<T: Real>(file: &File, folder: &Path) -> Result<Scene<T>, Problem> {
+    let (rig, pose) = rig::rig(file, folder)?;
+    let (skeleton, joints) = (&rig.skeleton, joint_names(&rig.skeleton));
+    let solves = file.solve.iter().map(|solve| solve::solve(solve, skeleton, &joints));
+    let twist_bones = file.twist_bones.iter().map(|twist| {
+        let bones =
+            twist.bones.iter().map(|bone| joints.find(bone)).collect::<Result<Vec<_>, _>>()?;
+        TwistBones::new(skeleton, joints.find(&twist.upper)?, joints.find(&twist.tip)?, &bones)
+            .map_err(|error| Problem::at(&twist.upper, error))
+    });
+    Ok(Scene {
+        solves: solves.collect::<Result<_, _>>()?,
+        twist_bones: twist_bones.collect::<Result<_, _>>()?,
+        playback: playback(file, &rig)?,
+        rig,
+        pose,
+    })
+}
+
+fn joint_names<T: Real>(skeleton: &Skeleton<T>) -> Names {
+    Names::new("joint", skeleton.joints().iter().map(|joint| joint.name()))
+}
+
+fn playback<T: Real>(file: &File, rig: &Rig<T>) -> Result<Playback, Problem> {
+    let mut playback = Playback {
+        clip: file.rig.clip.as_ref().map(|clip| find_clip(clip, rig)).transpose()?,
+        start: checked(&file.rig.time, "time", "finite", f64::is_finite)?.unwrap_or(0.0),
+        looped: file.rig.looped,
+        frames: 1,
+        fps: 60.0,
+        warm: false,
+    };
+    if let Some(play) = &file.play {
+        let fps = checked(&play.fps, "fps", "above 0", |fps| fps > 0.0 && fps.is_finite())?;
+        (playback.fps, playback.warm) = (fps.unwrap_or(playback.fps), play.warm);
+        let clip =
+            playback.clip.map_or(0.0, |clip| rig.clips[clip].duration().widen() - playback.start);
+        let seconds = non_negative(&play.seconds, "seconds")?.unwrap_or(clip.max(0.0));
+        let steps = (seconds * playback.fps).round();
+        if steps > MOST_FRAMES {
+            let message = format!("[play] asks for {steps:e} frames, and the limit is a million");
+            let span = play.seconds.as_ref().or(play.fps.as_ref()).map(Spanned::span);
+            return Err(Problem { span, message });
+        }
+        playback.frames = steps as usize + 1;
+    }
+    Ok(playback)
+}
+
+fn find_clip<T: Real>(clip: &Spanned<file::Clip>, rig: &Rig<T>) -> Result<usize, Problem> {
+    let count = rig.clips.len();
+    let found = match clip.get_ref() {
+        file::Clip::Name(name) => {
+            Names::new("clip", rig.clips.iter().map(|clip| clip.name())).search(name)
+        }
+        file::Clip::Index(index) => (usize::try_from(index.0).ok().filter(|&index| index < count))
+            .ok_or_else(|| {
+                format!("there is no clip {index:?}: the rig has {count}, counting from 0")
+            }),
+    };
+    found.map_err(|why| Problem::at(clip, [&[why][..], &rig.warnings].concat().join("; ")))
+}
+
+fn vector<T: Real>(numbers: Numbers<3>) -> Vector3<T> {
+    numbers.0.map(T::of).into()
+}
+
+fn radians<T: Real>(degrees: f64) -> T {
+    T::of(degrees.to_radians())
+}
+
+/// People type few digits, so any length but zero is made unit.
+fn rotation<T: Real>(
+    numbers: &Spanned<Numbers<4>>,
+    owner: &str,
+) -> Result<UnitQuaternion<T>, Problem> {
+    let unit = Vector4::from(numbers.get_ref().0).normalize();
+    match (unit.norm() - 1.0).abs() < 1e-6 {
+        true => Ok(UnitQuaternion::new_unchecked(unit.map(T::of).into())),
+        false => {
+            Err(Problem::at(numbers, format!("a rotation for {owner:?} is zero or not finite")))
+        }
+    }
+}

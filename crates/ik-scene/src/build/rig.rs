@@ -1,0 +1,111 @@
+//! The `[rig]`, `[[joint]]`, `[limits]` and `[stiffness]` tables.
+
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::Path,
+};
+
+use ik::{Joint, Pose, Real, Skeleton, Transform};
+use ik_formats::Rig;
+
+use super::{joint_names, limit::limit, rotation, vector};
+use crate::{
+    builtin,
+    error::Problem,
+    file::{self, File, Text},
+    names::{Names, choose},
+};
+
+/// The rig with the scene's limits on it, and its input pose.
+pub(super) fn rig<T: Real>(file: &File, folder: &Path) -> Result<(Rig<T>, Pose<T>), Problem> {
+    let (mut rig, pose) = match (&file.rig.file, &file.rig.builtin, file.joint.first()) {
+        (Some(name), None, None) => {
+            let rig =
+                Rig::open(folder.join(name.get_ref())).map_err(|error| Problem::at(name, error))?;
+            let pose = rig.skeleton.rest_pose();
+            (rig, pose)
+        }
+        (None, Some(name), None) => {
+            rig(&File::parse(choose("built-in rig", name, builtin::RIGS)?)?, folder)?
+        }
+        (None, None, Some(_)) => inline(&file.joint)?,
+        (None, None, None) => {
+            return Err(Problem::whole(
+                "there is no rig: give [rig] a `file` or a `builtin`, or add [[joint]] tables",
+            ));
+        }
+        (Some(name), ..) | (_, Some(name), _) => {
+            return Err(Problem::at(
+                name,
+                "give only one of [rig] `file`, [rig] `builtin` and [[joint]] tables",
+            ));
+        }
+    };
+    rig.skeleton = amend(&rig.skeleton, &file.limits, |joint, name, entry| {
+        Ok(joint.with_limit(limit(name, entry)?))
+    })?;
+    rig.skeleton = amend(&rig.skeleton, &file.stiffness, |joint, _, entry| {
+        Ok(joint.with_stiffness(T::of(*entry.get_ref())))
+    })?;
+    Ok((rig, pose))
+}
+
+/// Changes each joint that a table names.
+fn amend<T: Real, E>(
+    skeleton: &Skeleton<T>,
+    table: &BTreeMap<Text, E>,
+    change: impl Fn(Joint<T>, &str, &E) -> Result<Joint<T>, Problem>,
+) -> Result<Skeleton<T>, Problem> {
+    let (names, mut joints) = (joint_names(skeleton), skeleton.joints().to_vec());
+    let mut keys = vec![None; joints.len()];
+    for (key, entry) in table {
+        let index = names.find(key)?;
+        if let Some(other) = keys[index].replace(key) {
+            return Err(Problem::at(
+                key,
+                format!("{:?} and {:?} are the same joint", other.get_ref(), key.get_ref()),
+            ));
+        }
+        joints[index] = change(joints[index].clone(), key.get_ref(), entry)?;
+    }
+    Skeleton::new(joints).map_err(|error| located(&error, |index| keys[index]))
+}
+
+/// Puts an error about a joint where the file speaks of it.
+fn located<'a>(error: &ik::Error, place: impl Fn(usize) -> Option<&'a Text>) -> Problem {
+    let place = if let ik::Error::BadJoint { index, .. } = *error { place(index) } else { None };
+    Problem { span: place.map(Text::span), message: error.to_string() }
+}
+
+fn inline<T: Real>(tables: &[file::Joint]) -> Result<(Rig<T>, Pose<T>), Problem> {
+    let names = Names::new("joint", tables.iter().map(|table| table.name.get_ref().as_str()));
+    let (mut joints, mut inputs, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    for table in tables {
+        let name = table.name.get_ref();
+        if !seen.insert(name) {
+            return Err(Problem::at(&table.name, format!("two joints are named {name:?}")));
+        }
+        let mut rest = Transform::identity();
+        rest.translation = table.translation.map_or(rest.translation, vector);
+        rest.scale = table.scale.map_or(rest.scale, vector);
+        rest.rotation =
+            table.rotation.as_ref().map_or(Ok(rest.rotation), |it| rotation(it, name))?;
+        let posed = table.pose.as_ref().map_or(Ok(rest.rotation), |it| rotation(it, name))?;
+        let parent = table.parent.as_ref().map(|parent| names.find(parent)).transpose()?;
+        joints.push(Joint::new(name, parent, rest));
+        inputs.push(Transform { rotation: posed, ..rest });
+    }
+    let written = Skeleton::new(joints)
+        .map_err(|error| located(&error, |index| Some(&tables[index].name)))?;
+
+    // The output lists parents first, so the scene's own indices do too.
+    let order = written.parents_first();
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(place, &index)| places[index] = place);
+    let sorted = order.iter().map(|&index| {
+        let joint = &written.joints()[index];
+        Joint::new(joint.name(), joint.parent().map(|parent| places[parent]), *joint.rest())
+    });
+    let skeleton = Skeleton::new(sorted).map_err(Problem::whole)?;
+    Ok((skeleton.into(), order.iter().map(|&index| inputs[index]).collect()))
+}

@@ -1,0 +1,143 @@
+//! One `[[solve]]` table.
+
+use std::ops::Range;
+
+use ik::{Aim, Budget, Ccd, Dls, Fabrik, Real, Skeleton, Tolerance, TwoBone};
+use toml::Spanned;
+
+use super::{goal::goal, radians};
+use crate::{
+    Solve,
+    error::{Problem, checked, non_negative, share},
+    file::{self, Whole},
+    names::{Names, choose},
+    solve::{Kind, Solver},
+};
+
+const MOST_ITERATIONS: i64 = 100_000;
+const MOST_RESTARTS: i64 = 10_000;
+
+/// Refuses a key that this solver would ignore.
+pub(super) fn only_for(
+    kind: Kind,
+    key: &str,
+    span: Option<Range<usize>>,
+    users: &[Kind],
+) -> Result<(), Problem> {
+    if span.is_none() || users.contains(&kind) {
+        return Ok(());
+    }
+    let users: Vec<_> = users.iter().map(|user| user.name()).collect();
+    Err(Problem {
+        span,
+        message: format!(
+            "{} has no use for `{key}`, which is for {}",
+            kind.name(),
+            users.join(", ")
+        ),
+    })
+}
+
+pub(super) fn span<V>(value: &Option<Spanned<V>>) -> Option<Range<usize>> {
+    value.as_ref().map(Spanned::span)
+}
+
+pub(super) fn solve<T: Real>(
+    table: &file::Solve,
+    skeleton: &Skeleton<T>,
+    joints: &Names,
+) -> Result<Solve<T>, Problem> {
+    let kind = choose("solver", &table.solver, &Kind::ALL.map(|kind| (kind.name(), kind)))?;
+    only_for(kind, "mid", span(&table.mid), &[Kind::TwoBone])?;
+    only_for(kind, "soften", span(&table.soften), &[Kind::TwoBone])?;
+    only_for(kind, "stretch", span(&table.stretch), &[Kind::TwoBone])?;
+    only_for(kind, "max_step", span(&table.max_step), &[Kind::Ccd])?;
+    only_for(kind, "taper", span(&table.taper), &[Kind::Ccd])?;
+    only_for(kind, "pull", span(&table.pull), &[Kind::Dls])?;
+    let root = joints.find(&table.root)?;
+    let goals: Vec<_> =
+        table.goal.iter().map(|table| goal(table, kind, joints)).collect::<Result<_, _>>()?;
+    let tips: Vec<usize> = goals.iter().map(|goal| goal.joint).collect();
+    let tip = match tips[..] {
+        [] => {
+            return Err(Problem::at(
+                &table.solver,
+                "this solve has no goal: add a [[solve.goal]] table",
+            ));
+        }
+        [_, _, ..] if kind != Kind::Dls => {
+            let message =
+                format!("{} takes one goal: add another [[solve]], or use dls", kind.name());
+            return Err(Problem::at(&table.goal[1].joint, message));
+        }
+        [tip, ..] => tip,
+    };
+    let (tolerance, budget) = (tolerance(table)?, budget(table)?);
+    let misfit = |error: ik::Error| Problem::at(&table.root, error);
+    let setting = |value: Option<f64>| T::of(value.unwrap_or(0.0));
+    let solver = match kind {
+        Kind::TwoBone => {
+            let no_mid =
+                || Problem::at(&table.solver, "two-bone needs `mid`: the knee or the elbow");
+            let mid = joints.find(table.mid.as_ref().ok_or_else(no_mid)?)?;
+            let mut solver = TwoBone::new(skeleton, root, mid, tip).map_err(misfit)?;
+            solver.set_tolerance(tolerance);
+            solver.set_soften(setting(share(&table.soften, "soften")?));
+            solver.set_stretch(setting(non_negative(&table.stretch, "stretch")?));
+            Solver::TwoBone(solver)
+        }
+        Kind::Ccd => {
+            let mut solver = Ccd::new(skeleton, root, tip).map_err(misfit)?;
+            solver.set_tolerance(tolerance);
+            solver.set_budget(budget);
+            solver
+                .set_max_step(radians(non_negative(&table.max_step, "max_step")?.unwrap_or(360.0)));
+            solver.set_taper(setting(share(&table.taper, "taper")?));
+            Solver::Ccd(solver)
+        }
+        Kind::Fabrik => {
+            let mut solver = Fabrik::new(skeleton, root, tip).map_err(misfit)?;
+            solver.set_tolerance(tolerance);
+            solver.set_budget(budget);
+            Solver::Fabrik(solver)
+        }
+        Kind::Dls => {
+            let mut solver = Dls::new(skeleton, root, &tips).map_err(misfit)?;
+            solver.set_tolerance(tolerance);
+            solver.set_budget(budget);
+            solver.set_pull(setting(share(&table.pull, "pull")?));
+            Solver::Dls(Box::new(solver), Vec::with_capacity(tips.len()))
+        }
+        Kind::Aim => {
+            let mut solver = Aim::new(skeleton, root, tip).map_err(misfit)?;
+            solver.set_tolerance(tolerance);
+            Solver::Aim(solver)
+        }
+    };
+    Ok(Solve::new(kind, solver, root, goals))
+}
+
+fn tolerance<T: Real>(table: &file::Solve) -> Result<Tolerance<T>, Problem> {
+    let mut tolerance = Tolerance::new();
+    if let Some(distance) = non_negative(&table.tolerance, "tolerance")? {
+        tolerance = tolerance.distance(T::of(distance));
+    }
+    if let Some(degrees) = non_negative(&table.angle_tolerance, "angle_tolerance")? {
+        tolerance = tolerance.angle(radians(degrees));
+    }
+    Ok(tolerance)
+}
+
+fn budget(table: &file::Solve) -> Result<Budget, Problem> {
+    let count = |value, key, most: i64| {
+        let count = checked(value, key, &format!("from 0 to {most}"), |Whole(count)| {
+            (0..=most).contains(&count)
+        })?;
+        Ok::<_, Problem>(count.map(|Whole(count)| count as u32))
+    };
+    let iterations = count(&table.iterations, "iterations", MOST_ITERATIONS)?;
+    Ok(iterations
+        .map_or_else(Budget::default, Budget::iterations)
+        .restarts(count(&table.restarts, "restarts", MOST_RESTARTS)?.unwrap_or(0))
+        .seed(count(&table.seed, "seed", u32::MAX.into())?.unwrap_or(0).into()))
+}

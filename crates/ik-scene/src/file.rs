@@ -1,0 +1,256 @@
+//! A scene file as it is written. `docs/scenes.md` describes each key.
+
+use std::{collections::BTreeMap, fmt, marker::PhantomData};
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, IgnoredAny, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
+};
+use toml::Spanned;
+
+use crate::error::Problem;
+
+const VERSION: i64 = 1;
+
+pub(crate) type Text = Spanned<String>;
+pub(crate) type Maybe<V> = Option<Spanned<V>>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct File {
+    #[serde(rename = "version")]
+    _version: Option<IgnoredAny>,
+    pub precision: Option<Text>,
+    #[serde(default)]
+    pub rig: Rig,
+    #[serde(default)]
+    pub joint: Vec<Joint>,
+    #[serde(default)]
+    pub limits: BTreeMap<Text, Spanned<Limit>>,
+    #[serde(default)]
+    pub stiffness: BTreeMap<Text, Spanned<f64>>,
+    #[serde(default)]
+    pub solve: Vec<Solve>,
+    #[serde(default)]
+    pub twist_bones: Vec<TwistBones>,
+    pub play: Option<Play>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [rig] table")]
+pub(crate) struct Rig {
+    pub file: Option<Text>,
+    pub builtin: Option<Text>,
+    pub clip: Maybe<Clip>,
+    pub time: Maybe<f64>,
+    #[serde(default, rename = "loop")]
+    pub looped: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`clip` should be a name, or an index from 0")]
+pub(crate) enum Clip {
+    Name(String),
+    Index(Whole),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[joint]] table")]
+pub(crate) struct Joint {
+    pub name: Text,
+    pub parent: Option<Text>,
+    pub translation: Option<Numbers<3>>,
+    pub rotation: Maybe<Numbers<4>>,
+    pub scale: Option<Numbers<3>>,
+    pub pose: Maybe<Numbers<4>>,
+}
+
+pub(crate) enum Limit {
+    Word(String),
+    Table(Box<LimitTable>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LimitTable {
+    pub hinge: Option<Numbers<3>>,
+    pub degrees: Option<Numbers<2>>,
+    pub ball: Option<Numbers<3>>,
+    pub swing: Option<Swing>,
+    pub toward: Option<Numbers<3>>,
+    pub centre: Option<Numbers<3>>,
+    pub twist: Option<Numbers<2>>,
+    pub angles: Option<Text>,
+    pub x: Option<Numbers<2>>,
+    pub y: Option<Numbers<2>>,
+    pub z: Option<Numbers<2>>,
+    pub slider: Option<Numbers<3>>,
+    pub range: Option<Numbers<2>>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(untagged, expecting = "`swing` should be a number, or two for an elliptical cone")]
+pub(crate) enum Swing {
+    Round(f64),
+    Oval(Numbers<2>),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[solve]] table")]
+pub(crate) struct Solve {
+    pub solver: Text,
+    pub root: Text,
+    pub mid: Option<Text>,
+    pub soften: Maybe<f64>,
+    pub stretch: Maybe<f64>,
+    pub max_step: Maybe<f64>,
+    pub taper: Maybe<f64>,
+    pub pull: Maybe<f64>,
+    pub iterations: Maybe<Whole>,
+    pub restarts: Maybe<Whole>,
+    pub seed: Maybe<Whole>,
+    pub tolerance: Maybe<f64>,
+    pub angle_tolerance: Maybe<f64>,
+    #[serde(default)]
+    pub goal: Vec<Goal>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[solve.goal]] table")]
+pub(crate) struct Goal {
+    pub joint: Text,
+    pub position: Maybe<Numbers<3>>,
+    pub path: Maybe<Vec<Numbers<4>>>,
+    pub attach: Option<Text>,
+    pub rotation: Maybe<Numbers<4>>,
+    pub aim: Maybe<Numbers<3>>,
+    pub up_axis: Maybe<Numbers<3>>,
+    pub up: Maybe<Numbers<3>>,
+    pub pole: Maybe<Numbers<3>>,
+    pub pole_direction: Maybe<Numbers<3>>,
+    pub pole_from_tip: Maybe<Numbers<3>>,
+    pub twist: Maybe<f64>,
+    pub offset: Option<Numbers<3>>,
+    pub weight: Maybe<f64>,
+    pub priority: Maybe<Whole>,
+    pub importance: Maybe<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[twist_bones]] table")]
+pub(crate) struct TwistBones {
+    pub upper: Text,
+    pub tip: Text,
+    pub bones: Vec<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [play] table")]
+pub(crate) struct Play {
+    pub seconds: Maybe<f64>,
+    pub fps: Maybe<f64>,
+    #[serde(default)]
+    pub warm: bool,
+}
+
+impl File {
+    pub fn parse(text: &str) -> Result<Self, Problem> {
+        /// Read by itself first, since a later version has keys that this one does not know.
+        #[derive(Deserialize)]
+        struct Header {
+            version: Maybe<Whole>,
+        }
+
+        let table = toml::de::DeTable::parse(text)?;
+        match Header::deserialize(toml::Deserializer::from(table.clone()))?.version {
+            Some(version) if version.get_ref().0 != VERSION => {
+                let found = version.get_ref().0;
+                Err(Problem::at(
+                    &version,
+                    format!(
+                        "this is version {found} of the scene format, and this program reads version {VERSION}"
+                    ),
+                ))
+            }
+            _ => Ok(Self::deserialize(toml::Deserializer::from(table))?),
+        }
+    }
+}
+
+/// A whole number, written with a decimal point or without.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub(crate) struct Whole(pub i64);
+
+impl TryFrom<f64> for Whole {
+    type Error = String;
+
+    fn try_from(number: f64) -> Result<Self, String> {
+        if number.fract() == 0.0 {
+            Ok(Self(number as i64))
+        } else {
+            Err(format!("expected a whole number, not {number}"))
+        }
+    }
+}
+
+impl fmt::Debug for Whole {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A list of exactly `N` numbers. A plain array would drop any more without a word.
+#[derive(Clone, Copy)]
+pub(crate) struct Numbers<const N: usize>(pub [f64; N]);
+
+impl<const N: usize> fmt::Debug for Numbers<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl<'de, const N: usize> Deserialize<'de> for Numbers<N> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_seq(Expecting::<Self>(PhantomData))
+    }
+}
+
+impl<'de> Deserialize<'de> for Limit {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Expecting::<Self>(PhantomData))
+    }
+}
+
+struct Expecting<V>(PhantomData<V>);
+
+impl<'de, const N: usize> Visitor<'de> for Expecting<Numbers<N>> {
+    type Value = Numbers<N>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a list of {N} numbers")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Numbers<N>, A::Error> {
+        let numbers = Vec::<f64>::deserialize(de::value::SeqAccessDeserializer::new(list))?;
+        let count = numbers.len();
+        numbers.try_into().map(Numbers).map_err(|_| de::Error::invalid_length(count, &self))
+    }
+}
+
+/// By hand, because an untagged enum would lose the name and the line of an unknown key.
+impl<'de> Visitor<'de> for Expecting<Limit> {
+    type Value = Limit;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, r#""free", "fixed", or a table such as {{ hinge = [1, 0, 0] }}"#)
+    }
+
+    fn visit_str<E: de::Error>(self, word: &str) -> Result<Limit, E> {
+        Ok(Limit::Word(word.into()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Limit, A::Error> {
+        Deserialize::deserialize(MapAccessDeserializer::new(table)).map(Limit::Table)
+    }
+}

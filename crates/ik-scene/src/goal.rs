@@ -1,0 +1,122 @@
+//! A scene's goal, which may move, and what it asks of a solver in one frame.
+
+use std::iter::successors;
+
+use ik::{
+    AimGoal, DlsGoal, Pose, Real, Skeleton, Transform,
+    nalgebra::{Point3, UnitQuaternion, Vector3},
+};
+use ik_smooth::Track;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Goal<T: Real> {
+    pub joint: usize,
+    /// In the frame of `attach`, if there is one.
+    pub path: Option<Track<Vector3<T>>>,
+    pub attach: Option<usize>,
+    /// Likewise.
+    pub rotation: Option<UnitQuaternion<T>>,
+    pub aim: Option<Vector3<T>>,
+    pub up: Option<[Vector3<T>; 2]>,
+    pub pole: Option<Pole<T>>,
+    pub twist: T,
+    pub offset: Vector3<T>,
+    pub weight: T,
+    pub priority: i32,
+    pub importance: T,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pole<T> {
+    Point(Vector3<T>),
+    Direction(Vector3<T>),
+    FromTip(Vector3<T>),
+}
+
+/// Where a goal is in one frame, in model space.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Mark<T: Real> {
+    pub position: Option<Point3<T>>,
+    /// As the file means it: a product of local rotations.
+    pub rotation: Option<UnitQuaternion<T>>,
+    /// As the library means it. The two differ below a mirror.
+    pub drawn: Option<UnitQuaternion<T>>,
+}
+
+impl<T: Real> Goal<T> {
+    /// The goal at `seconds`. An attached one follows `pose`, so that it never trails by a frame.
+    pub fn mark(&self, skeleton: &Skeleton<T>, pose: &Pose<T>, seconds: T) -> Mark<T> {
+        let mut position = self.path.as_ref().map(|path| Point3::from(path.sample(seconds)));
+        let mut rotation = self.rotation;
+        if let Some(joint) = self.attach {
+            position =
+                Some(skeleton.model_transform(pose, joint).point(position.unwrap_or_default()));
+            rotation = rotation.map(|rotation| product(skeleton, pose, joint) * rotation);
+        }
+        Mark { position, rotation, drawn: None }
+    }
+
+    /// The model rotation that the joint has in `pose` if its product of local rotations is `rotation`.
+    pub fn drawn(
+        &self,
+        skeleton: &Skeleton<T>,
+        pose: &Pose<T>,
+        rotation: UnitQuaternion<T>,
+    ) -> UnitQuaternion<T> {
+        let mirrors = |&parent: &usize| {
+            lineage(skeleton, parent).any(|joint| pose[joint].scale.min() < T::zero())
+        };
+        let Some(parent) = skeleton.joints()[self.joint].parent().filter(mirrors) else {
+            return rotation;
+        };
+        let local = Transform {
+            rotation: product(skeleton, pose, parent).inverse() * rotation,
+            ..pose[self.joint]
+        };
+        skeleton.model_transform(pose, parent).child(&local).rotation()
+    }
+
+    pub fn for_chain(&self, mark: &Mark<T>) -> ik::Goal<T> {
+        let goal = ik::Goal::at(mark.position.unwrap_or_default());
+        let goal = goal.offset(self.offset).weight(self.weight).twist(self.twist);
+        let goal = mark.drawn.map_or(goal, |rotation| goal.rotation(rotation));
+        match self.pole {
+            None => goal,
+            Some(Pole::Point(point)) => goal.pole(point),
+            Some(Pole::Direction(direction)) => goal.pole_direction(direction),
+            Some(Pole::FromTip(toes)) => goal.pole_from_tip(toes),
+        }
+    }
+
+    pub fn for_dls(&self, mark: &Mark<T>) -> DlsGoal<T> {
+        let goal = match (mark.position, self.aim) {
+            (Some(point), Some(axis)) => DlsGoal::aimed(axis, point),
+            (Some(_), None) => self.for_chain(mark).into(),
+            (None, _) => DlsGoal::turned(mark.drawn.unwrap_or_default()),
+        };
+        let goal = mark.drawn.map_or(goal, |rotation| goal.rotation(rotation));
+        goal.offset(self.offset)
+            .weight(self.weight)
+            .priority(self.priority)
+            .importance(self.importance)
+    }
+
+    pub fn for_aim(&self, mark: &Mark<T>) -> AimGoal<T> {
+        let goal = AimGoal::new(self.aim.unwrap_or_default(), mark.position.unwrap_or_default());
+        let goal = goal.offset(self.offset).weight(self.weight);
+        self.up.map_or(goal, |[axis, direction]| goal.up(axis, direction))
+    }
+}
+
+pub(crate) fn lineage<T: Real>(
+    skeleton: &Skeleton<T>,
+    joint: usize,
+) -> impl Iterator<Item = usize> {
+    successors(Some(joint), |&joint| skeleton.joints()[joint].parent())
+}
+
+/// The product of the local rotations from the root down to `joint`.
+fn product<T: Real>(skeleton: &Skeleton<T>, pose: &Pose<T>, joint: usize) -> UnitQuaternion<T> {
+    lineage(skeleton, joint)
+        .fold(UnitQuaternion::identity(), |below, joint| pose[joint].rotation * below)
+}

@@ -1,0 +1,29 @@
+//! Scene files: TOML that says which rig to load and what to solve on it. The `ik` command is a
+//! thin front on this crate.
+//!
+//! ```
+//! use ik_scene::AnyScene;
+//!
+//! let AnyScene::F32(scene) = AnyScene::open("reach")? else { panic!("the default is f32") };
+//! let mut player = scene.player();
+//! while let Some(frame) = player.advance() {
+//!     assert!(frame.reports(0).iter().all(|report| report.reached()));
+//! }
+//! # Ok::<(), ik_scene::Error>(())
+//! ```
+
+mod build;
+mod builtin;
+mod error;
+mod file;
+mod goal;
+mod names;
+mod player;
+mod scene;
+mod solve;
+
+pub use builtin::builtin_scenes;
+pub use error::Error;
+pub use player::{Frame, Player};
+pub use scene::{AnyScene, Scene};
+pub use solve::Solve;

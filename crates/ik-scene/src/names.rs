@@ -1,0 +1,97 @@
+//! Finds a joint, a clip or a word by what someone typed.
+
+use std::collections::HashMap;
+
+use toml::Spanned;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::{error::Problem, file::Text};
+
+/// Only this many characters of a name are compared for suggestions, since that is quadratic.
+const COMPARED: usize = 64;
+
+pub(crate) struct Names {
+    /// "joint", "clip" and so on.
+    kind: &'static str,
+    names: Vec<String>,
+    by_folded: HashMap<String, Vec<usize>>,
+}
+
+/// The same for spellings that differ in letter case, in outer spaces, or in how accents are encoded.
+fn folded(name: &str) -> String {
+    name.trim().nfc().flat_map(char::to_lowercase).collect()
+}
+
+impl Names {
+    pub fn new<'a>(kind: &'static str, names: impl IntoIterator<Item = &'a str>) -> Self {
+        let names: Vec<String> = names.into_iter().map(String::from).collect();
+        let mut by_folded = HashMap::<_, Vec<_>>::new();
+        for (index, name) in names.iter().enumerate() {
+            by_folded.entry(folded(name)).or_default().push(index);
+        }
+        Self { kind, names, by_folded }
+    }
+
+    pub fn find(&self, name: &Text) -> Result<usize, Problem> {
+        self.find_at(name.get_ref(), name)
+    }
+
+    pub fn find_at<V>(&self, name: &str, place: &Spanned<V>) -> Result<usize, Problem> {
+        self.search(name).map_err(|message| Problem::at(place, message))
+    }
+
+    /// The exact name, or else the only one that is like it.
+    pub fn search(&self, name: &str) -> Result<usize, String> {
+        let kind = self.kind;
+        match self.by_folded.get(&folded(name)).map(Vec::as_slice) {
+            Some(&[only]) => Ok(only),
+            Some(alike) => {
+                alike.iter().copied().find(|&index| self.names[index] == name).ok_or_else(|| {
+                    format!(
+                        "{name:?} could be more than one {kind}: {}",
+                        self.listed(alike.iter().copied())
+                    )
+                })
+            }
+            None if self.names.is_empty() => {
+                Err(format!("there is no {kind} {name:?}: the rig has none"))
+            }
+            None => {
+                Err(format!("there is no {kind} {name:?}; did you mean {}?", self.nearest(name)))
+            }
+        }
+    }
+
+    fn nearest(&self, name: &str) -> String {
+        let short = |name: &str| folded(name).chars().take(COMPARED).collect::<String>();
+        let typed = short(name);
+        // Exporters add prefixes and numbers, so holding the typed name counts for much.
+        let likeness = |name: &String| {
+            let name = short(name);
+            strsim::normalized_damerau_levenshtein(&typed, &name)
+                + if name.contains(&typed) { 0.5 } else { 0.0 }
+        };
+        let mut ranked: Vec<(f64, usize)> = self.names.iter().map(likeness).zip(0..).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        // With nothing alike, a short list is most use whole.
+        let (best, all) = (ranked[0].0, ranked.len() <= 6 && ranked[0].0 < 0.5);
+        let near =
+            ranked.iter().take(if all { 6 } else { 3 }).filter(|it| all || it.0 >= best * 0.7);
+        self.listed(near.map(|&(_, index)| index))
+    }
+
+    fn listed(&self, indices: impl Iterator<Item = usize>) -> String {
+        let quoted: Vec<_> =
+            indices.take(6).map(|index| format!("{:?}", self.names[index])).collect();
+        quoted.join(" or ")
+    }
+}
+
+/// The value that goes with a word.
+pub(crate) fn choose<V: Copy>(
+    kind: &'static str,
+    word: &Text,
+    choices: &[(&str, V)],
+) -> Result<V, Problem> {
+    Ok(choices[Names::new(kind, choices.iter().map(|(word, _)| *word)).find(word)?].1)
+}

@@ -1,0 +1,113 @@
+//! A value over time, from keys.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use crate::{Real, Smooth, hermite};
+
+/// Timed keys, and a way between them. Before the first and after the last, it holds their values.
+#[derive(Clone, Debug)]
+pub struct Track<V: Smooth> {
+    times: Vec<V::Scalar>,
+    values: Vec<V>,
+    mode: Mode<V::Delta>,
+}
+
+#[derive(Clone, Debug)]
+enum Mode<D> {
+    Step,
+    Linear,
+    /// Each key's velocity as it is reached, and as it is left.
+    Hermite(Vec<[D; 2]>),
+}
+
+/// Why keys do not make a [`Track`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum TrackError {
+    /// There are none.
+    Empty,
+    /// The key with this index has a time that is not finite, or is before the previous key's.
+    OutOfOrder(usize),
+}
+
+impl<T: Real, V: Smooth<Scalar = T>> Track<V> {
+    /// Holds each key's value until the next. Keys are `(seconds, value)`.
+    ///
+    /// # Errors
+    /// If there are no keys, or their times go backward. Two keys at one time make a jump.
+    pub fn step(keys: impl IntoIterator<Item = (T, V)>) -> Result<Self, TrackError> {
+        Self::new(keys, Mode::Step)
+    }
+
+    /// Goes from key to key at even speed; rotations slerp.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn linear(keys: impl IntoIterator<Item = (T, V)>) -> Result<Self, TrackError> {
+        Self::new(keys, Mode::Linear)
+    }
+
+    /// Follows cubics with given velocities. Keys are `(seconds, arriving, value, leaving)`, as in
+    /// glTF's cubic splines.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn hermite(
+        keys: impl IntoIterator<Item = (T, V::Delta, V, V::Delta)>,
+    ) -> Result<Self, TrackError> {
+        let split = |(time, arriving, value, leaving)| ((time, value), [arriving, leaving]);
+        let (keys, velocities): (Vec<_>, _) = keys.into_iter().map(split).unzip();
+        Self::new(keys, Mode::Hermite(velocities))
+    }
+
+    fn new(
+        keys: impl IntoIterator<Item = (T, V)>,
+        mode: Mode<V::Delta>,
+    ) -> Result<Self, TrackError> {
+        let (times, values): (Vec<T>, _) = keys.into_iter().unzip();
+        let misplaced =
+            |&key: &usize| !times[key].is_finite() || key > 0 && times[key] < times[key - 1];
+        match (0..times.len()).find(misplaced) {
+            Some(key) => Err(TrackError::OutOfOrder(key)),
+            None if times.is_empty() => Err(TrackError::Empty),
+            None => Ok(Self { times, values, mode }),
+        }
+    }
+
+    /// The time of the last key.
+    pub fn end(&self) -> T {
+        self.times[self.times.len() - 1]
+    }
+
+    /// The value at `seconds`, in time logarithmic in the keys. NaN gives the first key's.
+    pub fn sample(&self, seconds: T) -> V {
+        let next = self.times.partition_point(|&time| time <= seconds);
+        if next == 0 || next == self.times.len() {
+            return self.values[next.saturating_sub(1)];
+        }
+        let (from, to) = (self.values[next - 1], self.values[next]);
+        let span = self.times[next] - self.times[next - 1];
+        let share = (seconds - self.times[next - 1]) / span;
+        match &self.mode {
+            Mode::Step => from,
+            Mode::Linear => from.toward(to, share),
+            Mode::Hermite(velocities) => {
+                hermite(from, velocities[next - 1][1] * span, to, velocities[next][0] * span, share)
+            }
+        }
+    }
+}
+
+impl fmt::Display for TrackError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Empty => write!(f, "there are no keys"),
+            Self::OutOfOrder(key) => {
+                write!(f, "the time of key {key}, counting from 0, is not finite or goes backward")
+            }
+        }
+    }
+}
+
+impl core::error::Error for TrackError {}

@@ -1,0 +1,51 @@
+//! What can go wrong while setting up. A solve cannot fail.
+
+use alloc::string::String;
+
+/// Why a skeleton or a solver could not be built.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An index is not one of the skeleton's joints.
+    #[error("there is no joint {index}: the skeleton has {count}")]
+    #[non_exhaustive]
+    NoSuchJoint {
+        /// The index given.
+        index: usize,
+        /// The number of joints.
+        count: usize,
+    },
+    /// A joint's description cannot be used.
+    #[error("joint {name:?}: {problem}")]
+    #[non_exhaustive]
+    BadJoint {
+        /// The joint's index.
+        index: usize,
+        /// Its name.
+        name: String,
+        /// What is wrong, in words.
+        problem: &'static str,
+    },
+    /// The joints given to a solver do not lie along one line of descent.
+    #[error("joint {lower:?} is not below {upper:?} in the skeleton")]
+    #[non_exhaustive]
+    NotBelow {
+        /// The name of the joint that should be the ancestor.
+        upper: String,
+        /// The name of the joint that should descend from it.
+        lower: String,
+    },
+    /// A list given to a solver has a length that it cannot use.
+    #[error("{given} {what} given, but {least} to {most} are needed")]
+    #[non_exhaustive]
+    Count {
+        /// What the list holds.
+        what: &'static str,
+        /// Its length.
+        given: usize,
+        /// The shortest usable length.
+        least: usize,
+        /// The longest usable length.
+        most: usize,
+    },
+}

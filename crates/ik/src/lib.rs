@@ -1,0 +1,67 @@
+//! Inverse kinematics for games: fast, right on real rigs, and able to say why a goal was missed.
+//!
+//! Build a [`Skeleton`] once, a solver for each limb once, and solve every frame:
+//!
+//! ```
+//! use ik::{Goal, Joint, Limit, Skeleton, Transform, TwoBone};
+//!
+//! let down = |length: f32| Transform::from_translation([0.0, -length, 0.0]);
+//! let hinge = Limit::hinge([1.0, 0.0, 0.0], 0.0..=90_f32.to_radians());
+//! let skeleton = Skeleton::new([
+//!     Joint::new("hip", None, down(0.0)),
+//!     Joint::new("knee", Some(0), down(0.45)).with_limit(hinge),
+//!     Joint::new("ankle", Some(1), down(0.40)),
+//! ])?;
+//! let mut leg = TwoBone::new(&skeleton, 0, 1, 2)?;
+//!
+//! let mut pose = skeleton.rest_pose();
+//! let report = leg.solve(&mut pose, Goal::at([0.0, -0.5, 0.0]).pole([0.0, 0.0, 1.0]));
+//! let words = report.miss().unwrap().explain(&skeleton).to_string();
+//! assert_eq!(words, "0.102 short: knee is at its 90° stop");
+//! # Ok::<(), ik::Error>(())
+//! ```
+//!
+//! | Solver | For |
+//! |---|---|
+//! | [`TwoBone`], or [`Limb`] on bare positions | arms and legs |
+//! | [`Ccd`] | tails, spines and other chains with limits |
+//! | [`Fabrik`] | ropes and tentacles |
+//! | [`Dls`] | several goals that share joints; robot arms |
+//! | [`Aim`] | heads, eyes and turrets |
+//!
+//! # Spaces
+//! - **Local**: a joint's [`Transform`] in its parent's space. Poses are local, going in and out.
+//!   Implement [`LocalPose`] to solve on an engine's own arrays.
+//! - **Model**: the space that the skeleton's roots are placed in. Goals and reports are in it.
+//! - **World**: where the character stands. [`Placement`] converts to model space.
+//!
+//! Any unit of length works, and angles are radians.
+//!
+//! # Promises
+//! After set-up, a solve never allocates or panics, never writes NaN, and never breaks a
+//! [`Limit`]. The same input gives the same output: there is no clock and no hidden randomness.
+//!
+//! # Features
+//! `std` is on by default. Without it, turn on `libm`; the crate then needs only `alloc`.
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(test)]
+extern crate std;
+
+mod error;
+mod math;
+mod rig;
+mod solver;
+
+pub use error::Error;
+pub use math::Real;
+pub use nalgebra;
+pub use rig::{
+    AxisOrder, Joint, Limit, LocalPose, ModelTransform, Placement, Pose, Reach, Skeleton, Transform,
+};
+pub use solver::{
+    Aim, AimGoal, Budget, Ccd, Dls, DlsGoal, Fabrik, Goal, Limb, LimbTurns, Miss, Observer, Phase,
+    Reason, Report, Step, Tolerance, TwistBones, TwoBone,
+};

@@ -1,0 +1,126 @@
+//! An angle held as the cosine and sine of its half, which is what a quaternion is made of.
+
+use super::{Lane, Quat, Real};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct HalfAngle<L> {
+    pub cos: L,
+    pub sin: L,
+}
+
+impl<L: Lane> HalfAngle<L> {
+    /// The angle of the point (`x`, `y`) at distance `radius`. Not of unit length; `cos >= 0`.
+    ///
+    /// `tan(a / 2)` is both `y / (r + x)` and `(r - x) / y`; each side uses the one that does not
+    /// cancel.
+    #[inline(always)]
+    pub fn raw_of_point(x: L, y: L, radius: L) -> Self {
+        let (behind, sum) = (x.below(x.like(0.0)), radius + x.unsigned());
+        Self { cos: L::pick(behind, y.unsigned(), sum), sin: L::pick(behind, sum.signed_as(y), y) }
+    }
+
+    /// Zero length becomes no angle.
+    #[inline(always)]
+    pub fn unit(self) -> Self {
+        let size = self.cos * self.cos + self.sin * self.sin;
+        let factor = size.inverse_root();
+        let none = size.below(size.like(1e7 * L::TINY));
+        Self {
+            cos: L::pick(none, size.like(1.0), self.cos * factor),
+            sin: L::pick(none, size.like(0.0), self.sin * factor),
+        }
+    }
+
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            cos: self.cos * other.cos - self.sin * other.sin,
+            sin: self.sin * other.cos + self.cos * other.sin,
+        }
+    }
+
+    #[inline(always)]
+    pub fn negated(self) -> Self {
+        Self { cos: self.cos, sin: -self.sin }
+    }
+
+    /// The same turn between -180° and 180°.
+    #[inline(always)]
+    pub fn short(self) -> Self {
+        Self { cos: self.cos.unsigned(), sin: self.sin * self.cos.like(1.0).signed_as(self.cos) }
+    }
+
+    /// Whether this is more than `stop` either way. Neither need be of unit length.
+    #[inline(always)]
+    pub fn passes(self, stop: Self) -> L::Mask {
+        (self.cos.unsigned() * stop.sin).below(self.sin.unsigned() * stop.cos)
+    }
+
+    /// This angle, or the nearer of `stop` and `-stop`.
+    #[inline(always)]
+    pub fn stopped_at(self, stop: Self) -> Self {
+        let (angle, past) = (self.short(), self.passes(stop));
+        Self {
+            cos: L::pick(past, stop.cos, angle.cos),
+            sin: L::pick(past, stop.sin.signed_as(angle.sin), angle.sin),
+        }
+    }
+
+    /// Roughly this share of a unit angle; exact at 0, one half and 1. Not of unit length.
+    #[inline(always)]
+    pub fn raw_share(self, share: L) -> Self {
+        Self { cos: self.cos * share + (share.like(1.0) - share), sin: self.sin * share }
+    }
+}
+
+impl<T: Real> HalfAngle<T> {
+    #[inline(always)]
+    pub fn zero() -> Self {
+        Self { cos: T::one(), sin: T::zero() }
+    }
+
+    pub fn of(radians: T) -> Self {
+        let (sin, cos) = (radians * T::of(0.5)).sin_cos();
+        Self { cos, sin }
+    }
+
+    /// The angle of the point (`x`, `y`).
+    #[inline(always)]
+    pub fn of_point(x: T, y: T) -> Self {
+        Self::raw_of_point(x, y, (x * x + y * y).sqrt()).unit()
+    }
+
+    /// The part of a rotation that is about X. Of unit length only if that is all of it.
+    #[inline(always)]
+    pub fn raw_about_x(rotation: Quat<T>) -> Self {
+        Self { cos: rotation.w, sin: rotation.v.x }
+    }
+
+    #[inline(always)]
+    pub fn about_x(self) -> Quat<T> {
+        Quat::new(self.sin, T::zero(), T::zero(), self.cos)
+    }
+
+    pub fn radians(self) -> T {
+        self.sin.atan2(self.cos) * T::of(2.0)
+    }
+
+    /// As [`Quat::turn`], up to a whole turn either way.
+    #[inline(always)]
+    pub fn turn(self) -> T {
+        T::of(4.0) * self.sin / (T::one() + self.cos).at_least(T::of(T::ROUNDING))
+    }
+
+    #[inline(always)]
+    pub fn from_turn(turn: T) -> Self {
+        let squared = turn * turn * T::of(1.0 / 16.0);
+        let factor = T::one() / (T::one() + squared);
+        Self { cos: (T::one() - squared) * factor, sin: turn * factor * T::of(0.5) }
+    }
+}
+
+impl<T: Real> Default for HalfAngle<T> {
+    fn default() -> Self {
+        Self::zero()
+    }
+}

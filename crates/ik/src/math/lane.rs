@@ -1,0 +1,62 @@
+//! One number, or several that go through the same instructions together.
+
+use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+/// The names differ from nalgebra's so that a [`super::Real`] can have both sets of methods.
+#[doc(hidden)]
+pub trait Lane:
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+{
+    type Mask: Copy
+        + BitAnd<Output = Self::Mask>
+        + BitOr<Output = Self::Mask>
+        + Not<Output = Self::Mask>;
+
+    /// The gap between 1 and the next number.
+    const ROUNDING: f64;
+    /// A number that is safe to divide by, and negligible beside any real one.
+    const TINY: f64;
+
+    /// A constant. It takes `self` because lanes carry the proof that their instructions exist.
+    fn like(self, value: f64) -> Self;
+    fn square_root(self) -> Self;
+    fn unsigned(self) -> Self;
+    fn signed_as(self, sign: Self) -> Self;
+    /// False where either side is NaN.
+    fn below(self, other: Self) -> Self::Mask;
+    fn pick(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    fn any(mask: Self::Mask) -> bool;
+
+    #[inline(always)]
+    fn at_least(self, floor: Self) -> Self {
+        Self::pick(self.below(floor), floor, self)
+    }
+
+    #[inline(always)]
+    fn at_most(self, ceiling: Self) -> Self {
+        Self::pick(ceiling.below(self), ceiling, self)
+    }
+
+    #[inline(always)]
+    fn within(self, floor: Self, ceiling: Self) -> Self {
+        self.at_least(floor).at_most(ceiling)
+    }
+
+    /// `1 / sqrt(self)`, finite at zero.
+    #[inline(always)]
+    fn inverse_root(self) -> Self {
+        self.like(1.0) / (self + self.like(Self::TINY)).square_root()
+    }
+
+    /// Rises from 0 to 1 as `self` does, level at both ends and beyond them.
+    #[inline(always)]
+    fn smooth_step(self) -> Self {
+        let x = self.within(self.like(0.0), self.like(1.0));
+        x * x * (x.like(3.0) - x - x)
+    }
+}

@@ -1,0 +1,17 @@
+//! The arithmetic inside the solvers, written once for a single number and for SIMD lanes.
+//!
+//! nalgebra's types are the public face. They cannot hold lanes whose width is chosen at run time.
+
+mod half_angle;
+mod lane;
+mod quat;
+mod real;
+mod vector;
+mod wide;
+
+pub(crate) use half_angle::HalfAngle;
+pub(crate) use lane::Lane;
+pub(crate) use quat::Quat;
+pub use real::Real;
+pub(crate) use vector::Vec3;
+pub(crate) use wide::{Wide, simd_level};

@@ -1,0 +1,230 @@
+//! A quaternion of four lanes. It is of unit length unless a comment says otherwise.
+
+use core::ops::Mul;
+
+use nalgebra::{Quaternion, UnitQuaternion};
+
+use super::{HalfAngle, Lane, Real, Vec3};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Quat<L> {
+    pub v: Vec3<L>,
+    pub w: L,
+}
+
+impl<L: Lane> Quat<L> {
+    #[inline(always)]
+    pub fn new(x: L, y: L, z: L, w: L) -> Self {
+        Self { v: Vec3::new(x, y, z), w }
+    }
+
+    #[inline(always)]
+    pub fn about(axis: Vec3<L>, angle: HalfAngle<L>) -> Self {
+        Self { v: axis * angle.sin, w: angle.cos }
+    }
+
+    #[inline(always)]
+    pub fn inverse(self) -> Self {
+        Self { v: -self.v, w: self.w }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> L {
+        self.v.dot(other.v) + self.w * other.w
+    }
+
+    #[inline(always)]
+    pub fn times(self, factor: L) -> Self {
+        Self { v: self.v * factor, w: self.w * factor }
+    }
+
+    #[inline(always)]
+    pub fn unit(self) -> Self {
+        self.times(self.w.like(1.0) / self.dot(self).square_root())
+    }
+
+    /// Removes the rounding from a length that is already near 1, by one Newton step.
+    #[inline(always)]
+    pub fn tidied(self) -> Self {
+        self.times(self.w.like(1.5) - self.w.like(0.5) * self.dot(self))
+    }
+
+    /// Of the two quaternions for this rotation, the one that turns the short way.
+    #[inline(always)]
+    pub fn short(self) -> Self {
+        self.times(self.w.like(1.0).signed_as(self.w))
+    }
+
+    #[inline(always)]
+    pub fn rotate(self, vector: Vec3<L>) -> Vec3<L> {
+        let once = self.v.cross(vector);
+        let twice = once + once;
+        vector + twice * self.w + self.v.cross(twice)
+    }
+
+    #[inline(always)]
+    pub fn unrotate(self, vector: Vec3<L>) -> Vec3<L> {
+        let once = vector.cross(self.v);
+        let twice = once + once;
+        vector + twice * self.w + twice.cross(self.v)
+    }
+
+    /// The shortest turn between unit vectors, not of unit length. For opposites it is half a turn
+    /// about `spare`, which is at right angles to them.
+    ///
+    /// Built on their sum, which cancels exactly, it stays accurate beside opposites.
+    #[inline(always)]
+    pub fn raw_arc(from: Vec3<L>, to: Vec3<L>, spare: Vec3<L>) -> Self {
+        let sum = from + to;
+        let size = sum.length_squared();
+        let arc = Self { v: from.cross(sum), w: size * size.like(0.5) };
+        let opposite = size.below(size.like(256.0 * L::ROUNDING * L::ROUNDING));
+        if L::any(opposite) {
+            let spare = spare.across(from);
+            let unusable = spare.length_squared().below(size.like(1e-4));
+            let axis = Vec3::pick(unusable, from.perpendicular(), spare);
+            return Self::pick(opposite, Self { v: axis, w: size.like(0.0) }, arc);
+        }
+        arc
+    }
+
+    #[inline(always)]
+    pub fn pick(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self { v: Vec3::pick(mask, yes.v, no.v), w: L::pick(mask, yes.w, no.w) }
+    }
+}
+
+impl<T: Real> Quat<T> {
+    #[inline(always)]
+    pub fn identity() -> Self {
+        Self { v: Vec3::zero(), w: T::one() }
+    }
+
+    /// The shortest turn between vectors of any length, not of unit length. None if either is zero.
+    #[inline(always)]
+    pub fn raw_between(from: Vec3<T>, to: Vec3<T>) -> Self {
+        let lengths = (from.length_squared() * to.length_squared()).sqrt();
+        let w = lengths + from.dot(to);
+        if w > lengths * T::of(0.01) && lengths > T::of(1e-18) {
+            Self { v: from.cross(to), w }
+        } else {
+            Self::between_awkward(from, to)
+        }
+    }
+
+    #[cold]
+    fn between_awkward(from: Vec3<T>, to: Vec3<T>) -> Self {
+        if from.length_squared().min(to.length_squared()) < T::of(1e6 * T::TINY) {
+            return Self::identity();
+        }
+        Self::raw_arc(from.unit(), to.unit(), Vec3::zero()).unit()
+    }
+
+    #[inline(always)]
+    pub fn between(from: Vec3<T>, to: Vec3<T>) -> Self {
+        Self::raw_between(from, to).unit()
+    }
+
+    /// The axis times `4 tan(angle / 4)`: within 2% of the angle up to a radian, with no
+    /// trigonometry, and exactly undone by [`Self::from_turn`].
+    #[inline(always)]
+    pub fn turn(self) -> Vec3<T> {
+        self.v * (T::of(4.0).signed_as(self.w) / (T::one() + self.w.abs()))
+    }
+
+    #[inline(always)]
+    pub fn from_turn(turn: Vec3<T>) -> Self {
+        let squared = turn.length_squared() * T::of(1.0 / 16.0);
+        let factor = T::one() / (T::one() + squared);
+        Self { v: turn * (factor * T::of(0.5)), w: (T::one() - squared) * factor }
+    }
+
+    /// In radians, from 0 to π.
+    pub fn angle(self) -> T {
+        self.v.length().atan2(self.w.abs()) * T::of(2.0)
+    }
+
+    /// Exactly this share of the angle, the short way.
+    pub fn share(self, share: T) -> Self {
+        Self::about(self.short().v.unit(), HalfAngle::of(self.angle() * share))
+    }
+
+    /// The short way from `self` to `to`, at nearly even speed.
+    #[inline(always)]
+    pub fn nlerp(self, to: Self, share: T) -> Self {
+        let (from, to) = (self.times(T::one() - share), to.times(share.signed_as(self.dot(to))));
+        Self { v: from.v + to.v, w: from.w + to.w }.unit()
+    }
+
+    /// The turned X axis.
+    #[inline(always)]
+    pub fn x_axis(self) -> Vec3<T> {
+        let Self { v: Vec3 { x, y, z }, w } = self;
+        let (y2, z2) = (y + y, z + z);
+        Vec3::new(T::one() - y * y2 - z * z2, x * y2 + w * z2, x * z2 - w * y2)
+    }
+
+    /// The half turn, or none, by which conjugation mirrors a rotation as the signs of `scale` do.
+    pub fn flip(scale: Vec3<T>) -> Self {
+        let [x, y, z] = scale.to_array().map(|factor| factor < T::zero());
+        let odd_one_out = |is: bool| if is { T::one() } else { T::zero() };
+        Self::new(
+            odd_one_out(y == z && x != y),
+            odd_one_out(x == z && x != y),
+            odd_one_out(x == y && x != z),
+            odd_one_out(x == y && x == z),
+        )
+    }
+
+    /// This rotation as it looks from the other side of a scale's mirrors.
+    #[inline(always)]
+    pub fn mirrored(self, scale: Vec3<T>) -> Self {
+        if scale.reverses() {
+            Self { v: Self::flip(scale).rotate(self.v), w: self.w }
+        } else {
+            self
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_finite(self) -> bool {
+        self.dot(self).is_finite()
+    }
+}
+
+impl<T: Real> Default for Quat<T> {
+    fn default() -> Self {
+        Self::identity()
+    }
+}
+
+impl<L: Lane> Mul for Quat<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        let (Vec3 { x, y, z }, w, b) = (self.v, self.w, other.v);
+        Self::new(
+            (w * b.x + x * other.w) + (y * b.z - z * b.y),
+            (w * b.y + y * other.w) + (z * b.x - x * b.z),
+            (w * b.z + z * other.w) + (x * b.y - y * b.x),
+            (w * other.w - x * b.x) - (y * b.y + z * b.z),
+        )
+    }
+}
+
+impl<T: Real> From<UnitQuaternion<T>> for Quat<T> {
+    #[inline(always)]
+    fn from(rotation: UnitQuaternion<T>) -> Self {
+        let [[x, y, z, w]] = rotation.into_inner().coords.data.0;
+        Self::new(x, y, z, w)
+    }
+}
+
+impl<T: Real> From<Quat<T>> for UnitQuaternion<T> {
+    #[inline(always)]
+    fn from(rotation: Quat<T>) -> Self {
+        let Quat { v: Vec3 { x, y, z }, w } = rotation;
+        Self::new_unchecked(Quaternion::new(w, x, y, z))
+    }
+}

@@ -1,0 +1,60 @@
+//! The two precisions.
+
+use fearless_simd::SimdFloatElement;
+use nalgebra::ComplexField;
+
+use super::Lane;
+
+/// `f32` or `f64`. No other type can implement it.
+pub trait Real: ik_smooth::Real + Lane<Mask = bool> + SimdFloatElement {}
+
+macro_rules! real {
+    ($float:ty, $tiny:expr) => {
+        impl Real for $float {}
+
+        impl Lane for $float {
+            type Mask = bool;
+
+            const ROUNDING: f64 = <$float>::EPSILON as f64;
+            const TINY: f64 = $tiny;
+
+            #[inline(always)]
+            fn like(self, value: f64) -> Self {
+                value as $float
+            }
+
+            #[inline(always)]
+            fn square_root(self) -> Self {
+                ComplexField::sqrt(self)
+            }
+
+            #[inline(always)]
+            fn unsigned(self) -> Self {
+                self.abs()
+            }
+
+            #[inline(always)]
+            fn signed_as(self, sign: Self) -> Self {
+                self.copysign(sign)
+            }
+
+            #[inline(always)]
+            fn below(self, other: Self) -> bool {
+                self < other
+            }
+
+            #[inline(always)]
+            fn pick(mask: bool, yes: Self, no: Self) -> Self {
+                if mask { yes } else { no }
+            }
+
+            #[inline(always)]
+            fn any(mask: bool) -> bool {
+                mask
+            }
+        }
+    };
+}
+
+real!(f32, 1e-36);
+real!(f64, 1e-290);

@@ -1,0 +1,213 @@
+//! A vector of three lanes.
+
+use core::ops::{Add, AddAssign, Mul, Neg, Sub, SubAssign};
+
+use nalgebra::{Point3, Vector3};
+
+use super::{Lane, Real};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Vec3<L> {
+    pub x: L,
+    pub y: L,
+    pub z: L,
+}
+
+impl<L: Lane> Vec3<L> {
+    #[inline(always)]
+    pub fn new(x: L, y: L, z: L) -> Self {
+        Self { x, y, z }
+    }
+
+    #[inline(always)]
+    pub fn dot(self, other: Self) -> L {
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self::new(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+    }
+
+    #[inline(always)]
+    pub fn length_squared(self) -> L {
+        self.dot(self)
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> L {
+        self.length_squared().square_root()
+    }
+
+    /// Zero stays zero.
+    #[inline(always)]
+    pub fn unit(self) -> Self {
+        self * self.length_squared().inverse_root()
+    }
+
+    /// The part at right angles to a unit `axis`.
+    #[inline(always)]
+    pub fn across(self, axis: Self) -> Self {
+        self - axis * self.dot(axis)
+    }
+
+    /// Some vector at right angles, of comparable length.
+    #[inline(always)]
+    pub fn perpendicular(self) -> Self {
+        let zero = self.x.like(0.0);
+        Self::pick(
+            self.y.unsigned().below(self.x.unsigned()),
+            Self::new(-self.z, zero, self.x),
+            Self::new(zero, self.z, -self.y),
+        )
+    }
+
+    #[inline(always)]
+    pub fn scaled(self, scale: Self) -> Self {
+        Self::new(self.x * scale.x, self.y * scale.y, self.z * scale.z)
+    }
+
+    #[inline(always)]
+    pub fn unscaled(self, scale: Self) -> Self {
+        Self::new(self.x / scale.x, self.y / scale.y, self.z / scale.z)
+    }
+
+    #[inline(always)]
+    pub fn lerp(self, to: Self, share: L) -> Self {
+        self + (to - self) * share
+    }
+
+    #[inline(always)]
+    pub fn pick(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self::new(
+            L::pick(mask, yes.x, no.x),
+            L::pick(mask, yes.y, no.y),
+            L::pick(mask, yes.z, no.z),
+        )
+    }
+}
+
+impl<T: Real> Vec3<T> {
+    #[inline(always)]
+    pub fn zero() -> Self {
+        Self::default()
+    }
+
+    #[inline(always)]
+    pub fn one() -> Self {
+        Self::new(T::one(), T::one(), T::one())
+    }
+
+    #[inline(always)]
+    pub fn axes() -> [Self; 3] {
+        let (o, l) = (T::zero(), T::one());
+        [Self::new(l, o, o), Self::new(o, l, o), Self::new(o, o, l)]
+    }
+
+    #[inline(always)]
+    pub fn to_array(self) -> [T; 3] {
+        [self.x, self.y, self.z]
+    }
+
+    #[inline(always)]
+    pub fn is_finite(self) -> bool {
+        (self.x + self.y + self.z).is_finite()
+    }
+
+    /// Whether this scale keeps angles, mirrored or not.
+    #[inline(always)]
+    pub fn is_even(self) -> bool {
+        let size = self.x.abs();
+        let spread = (self.y.abs() - size).abs() + (self.z.abs() - size).abs();
+        spread <= size * T::of(4.0 * T::ROUNDING)
+    }
+
+    /// Whether this scale reverses any axis.
+    #[inline(always)]
+    pub fn reverses(self) -> bool {
+        self.x < T::zero() || self.y < T::zero() || self.z < T::zero()
+    }
+}
+
+impl<L: Lane> Add for Vec3<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
+    }
+}
+
+impl<L: Lane> Sub for Vec3<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
+    }
+}
+
+impl<L: Lane> AddAssign for Vec3<L> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl<L: Lane> SubAssign for Vec3<L> {
+    #[inline(always)]
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
+
+impl<L: Lane> Mul<L> for Vec3<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: L) -> Self {
+        Self::new(self.x * factor, self.y * factor, self.z * factor)
+    }
+}
+
+impl<L: Lane> Neg for Vec3<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y, -self.z)
+    }
+}
+
+impl<T: Real> From<Vector3<T>> for Vec3<T> {
+    #[inline(always)]
+    fn from(vector: Vector3<T>) -> Self {
+        let [[x, y, z]] = vector.data.0;
+        Self::new(x, y, z)
+    }
+}
+
+impl<T: Real> From<Point3<T>> for Vec3<T> {
+    #[inline(always)]
+    fn from(point: Point3<T>) -> Self {
+        point.coords.into()
+    }
+}
+
+impl<T: Real> From<Vec3<T>> for Vector3<T> {
+    #[inline(always)]
+    fn from(vector: Vec3<T>) -> Self {
+        Self::new(vector.x, vector.y, vector.z)
+    }
+}
+
+impl<T: Real> From<Vec3<T>> for Point3<T> {
+    #[inline(always)]
+    fn from(vector: Vec3<T>) -> Self {
+        Self::new(vector.x, vector.y, vector.z)
+    }
+}

@@ -1,0 +1,120 @@
+//! SIMD lanes, as wide as the processor allows.
+//!
+//! Every function that touches lanes must be `#[inline(always)]`: only code inlined into
+//! `dispatch!` is compiled with the wider instructions.
+
+use core::ops::{Add, Div, Mul, Neg, Sub};
+
+use fearless_simd::{Level, prelude::*};
+
+use super::{Lane, Quat, Real};
+
+/// The best instructions that this processor has, or without `std` those that the build assumes.
+pub(crate) fn simd_level() -> Level {
+    Level::try_detect().unwrap_or(Level::baseline())
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Wide<T: Real, S: Simd>(T::Native<S>);
+
+impl<T: Real, S: Simd> Wide<T, S> {
+    pub const LANES: usize = <T::Native<S> as SimdBase<S>>::LEN;
+
+    #[inline(always)]
+    pub fn splat(simd: S, value: T) -> Self {
+        Self(SimdBase::splat(simd, value))
+    }
+
+    /// Turns a row of `N` numbers for each lane into `N` vectors.
+    #[inline(always)]
+    pub fn gather<const N: usize>(simd: S, row: impl Fn(usize) -> [T; N]) -> [Self; N] {
+        let mut columns = [Self::splat(simd, T::zero()); N];
+        for lane in 0..Self::LANES {
+            for (column, value) in columns.iter_mut().zip(row(lane)) {
+                column.0.as_mut_slice()[lane] = value;
+            }
+        }
+        columns
+    }
+
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> T {
+        self.0.as_slice()[lane]
+    }
+}
+
+impl<T: Real, S: Simd> Quat<Wide<T, S>> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Quat<T> {
+        Quat::new(self.v.x.lane(lane), self.v.y.lane(lane), self.v.z.lane(lane), self.w.lane(lane))
+    }
+}
+
+macro_rules! operator {
+    ($name:ident, $method:ident) => {
+        impl<T: Real, S: Simd> $name for Wide<T, S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self($name::<T::Native<S>>::$method(self.0, other.0))
+            }
+        }
+    };
+}
+
+operator!(Add, add);
+operator!(Sub, sub);
+operator!(Mul, mul);
+operator!(Div, div);
+
+impl<T: Real, S: Simd> Neg for Wide<T, S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(-self.0)
+    }
+}
+
+impl<T: Real, S: Simd> Lane for Wide<T, S> {
+    type Mask = <T::Native<S> as SimdBase<S>>::Mask;
+
+    const ROUNDING: f64 = T::ROUNDING;
+    const TINY: f64 = T::TINY;
+
+    #[inline(always)]
+    fn like(self, value: f64) -> Self {
+        Self::splat(self.0.token(), T::of(value))
+    }
+
+    #[inline(always)]
+    fn square_root(self) -> Self {
+        Self(self.0.sqrt())
+    }
+
+    #[inline(always)]
+    fn unsigned(self) -> Self {
+        Self(self.0.abs())
+    }
+
+    #[inline(always)]
+    fn signed_as(self, sign: Self) -> Self {
+        Self(self.0.copysign(sign.0))
+    }
+
+    #[inline(always)]
+    fn below(self, other: Self) -> Self::Mask {
+        self.0.simd_lt(other.0)
+    }
+
+    #[inline(always)]
+    fn pick(mask: Self::Mask, yes: Self, no: Self) -> Self {
+        Self(mask.select(yes.0, no.0))
+    }
+
+    #[inline(always)]
+    fn any(mask: Self::Mask) -> bool {
+        mask.any_true()
+    }
+}

@@ -1,0 +1,257 @@
+//! A [`Limit`] compiled for the solvers.
+//!
+//! A local rotation is split as `before * core * after`. The two constants absorb the rest
+//! rotation, the limit's axes and the middle of its ranges, so that the `core` always turns about
+//! X, within ranges centred on zero. Hinges and balls then need no trigonometry.
+
+mod angles;
+mod ball;
+mod motion;
+
+use nalgebra::{Matrix3, Rotation3, UnitQuaternion};
+
+pub(crate) use self::motion::{Motion, Stop};
+use self::{angles::Angles, ball::Ball};
+use super::{Joint, Limit};
+use crate::math::{HalfAngle, Quat, Real, Vec3};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Freedom<T: Real> {
+    pub turning: Turning<T>,
+    pub sliding: Sliding<T>,
+    pub before: Quat<T>,
+    pub after: Quat<T>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Turning<T: Real> {
+    Never,
+    Any,
+    Hinge(Span<T>),
+    Ball(Ball<T>),
+    Angles(Angles<T>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sliding<T: Real> {
+    Never,
+    Any,
+    Rail(Rail<T>),
+}
+
+/// A range of angles about one axis.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Span<T> {
+    /// The radians that zero stands for.
+    pub middle: T,
+    /// How far from the middle it may go, either way.
+    pub stop: HalfAngle<T>,
+}
+
+/// A slider's line, in the parent's space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rail<T> {
+    pub origin: Vec3<T>,
+    pub axis: Vec3<T>,
+    pub range: [T; 2],
+}
+
+impl<T: Real> Span<T> {
+    fn new([low, high]: [T; 2]) -> Self {
+        let half = (high - low) * T::of(0.5);
+        if half >= T::pi() - T::of(1e-6) {
+            return Self { middle: T::zero(), stop: HalfAngle { cos: T::zero(), sin: T::one() } };
+        }
+        Self { middle: low + half, stop: HalfAngle::of(half) }
+    }
+
+    pub fn has_stops(&self) -> bool {
+        self.stop.cos > T::zero()
+    }
+
+    /// The turns from `angle` to the low stop and to the high one.
+    #[inline(always)]
+    pub fn room(&self, angle: HalfAngle<T>) -> [T; 2] {
+        if !self.has_stops() {
+            return motion::unbounded();
+        }
+        let back = angle.short().negated();
+        let (low, high) = (self.stop.negated().plus(back).turn(), self.stop.plus(back).turn());
+        [low.at_most(T::zero()), high.at_least(T::zero())]
+    }
+
+    /// A stop in the caller's radians.
+    fn end(&self, high: bool) -> T {
+        if high { self.middle + self.stop.radians() } else { self.middle - self.stop.radians() }
+    }
+
+    /// The angle at `share` from -1 to 1 of the way to the stops.
+    fn at(&self, share: T) -> HalfAngle<T> {
+        HalfAngle::of(self.stop.radians() * share)
+    }
+}
+
+impl<T: Real> Rail<T> {
+    pub fn coordinate(&self, translation: Vec3<T>) -> T {
+        (translation - self.origin).dot(self.axis)
+    }
+
+    pub fn nearest(&self, translation: Vec3<T>) -> Vec3<T> {
+        self.origin + self.axis * self.coordinate(translation).within(self.range[0], self.range[1])
+    }
+
+    /// The distances from `translation` to the low stop and to the high one.
+    pub fn room(&self, translation: Vec3<T>) -> [T; 2] {
+        let at = self.coordinate(translation);
+        [(self.range[0] - at).at_most(T::zero()), (self.range[1] - at).at_least(T::zero())]
+    }
+}
+
+impl<T: Real> Freedom<T> {
+    pub fn new(joint: &Joint<T>) -> Self {
+        let rest = Quat::from(joint.rest().rotation).unit();
+        match *joint.limit() {
+            Limit::Unlimited => Self::unframed(Turning::Any, Sliding::Never),
+            Limit::Fixed => Self::fixed(),
+            Limit::Free => Self::unframed(Turning::Any, Sliding::Any),
+            Limit::Slider { axis, range } => {
+                let axis = rest.rotate(Vec3::from(axis).unit());
+                let rail = Rail { origin: joint.rest().translation.into(), axis, range };
+                Self::unframed(Turning::Never, Sliding::Rail(rail))
+            }
+            Limit::Hinge { axis, range } => Self::hinge(rest, axis.into(), range),
+            Limit::Ball { axis, centre, toward, swing, twist } => {
+                let (frame, twist) = (frame(axis.into(), toward.into()), Span::new(twist));
+                Self {
+                    turning: Turning::Ball(Ball::new(swing, twist)),
+                    sliding: Sliding::Never,
+                    before: rest * Quat::between(axis.into(), centre.into()) * frame,
+                    after: HalfAngle::of(twist.middle).about_x() * frame.inverse(),
+                }
+            }
+            Limit::Angles { order, ranges } => {
+                let turns = |axis: &usize| ranges[*axis] != [T::zero(); 2];
+                let mut turning = (0..3).filter(turns);
+                if let (Some(only), None) = (turning.next(), turning.next()) {
+                    return Self::hinge(rest, Vec3::axes()[only], ranges[only]);
+                }
+                let [first, second, _] = order.indices();
+                let frame = frame(Vec3::axes()[first], Vec3::axes()[second]);
+                Self {
+                    turning: Turning::Angles(Angles::new(order, ranges)),
+                    sliding: Sliding::Never,
+                    before: rest * frame,
+                    after: frame.inverse(),
+                }
+            }
+        }
+    }
+
+    pub fn fixed() -> Self {
+        Self::unframed(Turning::Never, Sliding::Never)
+    }
+
+    fn unframed(turning: Turning<T>, sliding: Sliding<T>) -> Self {
+        Self { turning, sliding, before: Quat::identity(), after: Quat::identity() }
+    }
+
+    fn hinge(rest: Quat<T>, axis: Vec3<T>, range: [T; 2]) -> Self {
+        let (frame, span) = (frame(axis, axis.perpendicular()), Span::new(range));
+        Self {
+            turning: Turning::Hinge(span),
+            sliding: Sliding::Never,
+            before: rest * frame * HalfAngle::of(span.middle).about_x(),
+            after: frame.inverse(),
+        }
+    }
+
+    /// Whether some rotations are illegal. If not, `before` and `after` do nothing.
+    #[inline(always)]
+    pub fn is_limited(&self) -> bool {
+        !matches!(self.turning, Turning::Never | Turning::Any)
+    }
+
+    pub fn is_on_rail(&self) -> bool {
+        matches!(self.sliding, Sliding::Rail(_))
+    }
+
+    #[inline(always)]
+    pub fn core_of(&self, local: Quat<T>) -> Quat<T> {
+        self.before.inverse() * local * self.after.inverse()
+    }
+
+    /// Whether a local rotation is legal, to within rounding.
+    #[inline]
+    pub fn allows(&self, local: Quat<T>) -> bool {
+        !self.is_limited() || self.turning.allows(self.core_of(local))
+    }
+
+    /// The legal local rotation nearest to this one.
+    pub fn nearest_local(&self, local: Quat<T>) -> Quat<T> {
+        self.before * self.turning.nearest(self.core_of(local)) * self.after
+    }
+}
+
+impl<T: Real> Turning<T> {
+    /// The nearest legal core. Swing and twist, or each of three angles, stop separately.
+    #[inline(always)]
+    pub fn nearest(&self, core: Quat<T>) -> Quat<T> {
+        match self {
+            Self::Never | Self::Any => core,
+            Self::Hinge(span) => {
+                HalfAngle::raw_about_x(core).unit().stopped_at(span.stop).about_x()
+            }
+            Self::Ball(ball) => ball.nearest(core),
+            Self::Angles(angles) => angles.nearest(core),
+        }
+    }
+
+    /// About the squared half angle between a core and the nearest legal one.
+    #[inline]
+    pub fn excess(&self, core: Quat<T>) -> T {
+        (self.nearest(core).inverse() * core).v.length_squared()
+    }
+
+    #[inline]
+    pub fn allows(&self, core: Quat<T>) -> bool {
+        is_rounding(self.excess(core))
+    }
+
+    /// A legal core `share` of the way between two legal ones.
+    pub fn blend(&self, from: Quat<T>, to: Quat<T>, share: T) -> Quat<T> {
+        match self {
+            // The short way may lie across the gap between the stops.
+            Self::Hinge(span) if span.has_stops() => {
+                let [from, to] = [from, to].map(|core| HalfAngle::raw_about_x(core).short().turn());
+                HalfAngle::from_turn(from + (to - from) * share).about_x()
+            }
+            _ => self.nearest(from.nlerp(to, share)),
+        }
+    }
+
+    /// The legal core that three numbers from -1 to 1 select. Zeros give the middle of its ranges.
+    pub fn select(&self, shares: [T; 3]) -> Quat<T> {
+        match self {
+            Self::Never | Self::Any => {
+                Quat::from_turn(Vec3::new(shares[0], shares[1], shares[2]) * T::of(3.0))
+            }
+            Self::Hinge(span) => span.at(shares[0]).about_x(),
+            Self::Ball(ball) => ball.select(shares),
+            Self::Angles(angles) => angles.select(shares),
+        }
+    }
+}
+
+/// Whether an [excess](Turning::excess) is no more than splitting a rotation can cause.
+#[inline(always)]
+pub(crate) fn is_rounding<T: Real>(excess: T) -> bool {
+    excess <= T::of(64.0 * T::ROUNDING * T::ROUNDING)
+}
+
+/// The rotation that takes X to `x`, and Y toward `y`.
+fn frame<T: Real>(x: Vec3<T>, y: Vec3<T>) -> Quat<T> {
+    let x = x.unit();
+    let y = y.across(x).unit();
+    let matrix = Matrix3::from_columns(&[x.into(), y.into(), x.cross(y).into()]);
+    Quat::from(UnitQuaternion::from(Rotation3::from_matrix_unchecked(matrix))).unit()
+}

@@ -1,0 +1,101 @@
+//! A joint's freedom as separate motions, each with the room left before its stops.
+
+use super::{Sliding, Turning};
+use crate::math::{HalfAngle, Quat, Real, Vec3};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Motion<T> {
+    /// What a step of 1 turns about or moves along.
+    pub axis: Vec3<T>,
+    /// The steps that would reach the low stop and the high one.
+    pub room: [T; 2],
+}
+
+/// What holds a joint back, in the caller's terms. Angles are radians.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Stop<T> {
+    Fixed,
+    Hinge(T),
+    Swing(T),
+    Twist(T),
+    About(char, T),
+    Slider(T),
+}
+
+#[inline(always)]
+pub(crate) fn unbounded<T: Real>() -> [T; 2] {
+    [T::of(f64::NEG_INFINITY), T::of(f64::INFINITY)]
+}
+
+impl<T: Real> Motion<T> {
+    #[inline(always)]
+    pub fn unbounded(axis: Vec3<T>) -> Self {
+        Self { axis, room: unbounded() }
+    }
+}
+
+impl<T: Real> Turning<T> {
+    pub fn motion_count(&self) -> usize {
+        match self {
+            Self::Never => 0,
+            Self::Hinge(_) => 1,
+            Self::Any | Self::Ball(_) | Self::Angles(_) => 3,
+        }
+    }
+
+    /// Visits each way that a legal `core` can turn. `frame` is the joint's, with the core in it,
+    /// and the axes come out in the space that it is in.
+    #[inline(always)]
+    pub fn motions(&self, core: Quat<T>, frame: Quat<T>, mut visit: impl FnMut(Motion<T>)) {
+        let motions = match self {
+            Self::Never => return,
+            Self::Hinge(span) => {
+                let room = span.room(HalfAngle::raw_about_x(core));
+                return visit(Motion { axis: frame.x_axis(), room });
+            }
+            Self::Any => Vec3::axes().map(Motion::unbounded),
+            Self::Ball(ball) => ball.motions(core),
+            Self::Angles(angles) => angles.motions(core),
+        };
+        let base = frame * core.inverse();
+        for motion in motions {
+            visit(Motion { axis: base.rotate(motion.axis), room: motion.room });
+        }
+    }
+
+    /// The legal core after a step along each motion.
+    #[inline(always)]
+    pub fn moved(&self, core: Quat<T>, steps: [T; 3]) -> Quat<T> {
+        match self {
+            Self::Never => core,
+            Self::Any => (Quat::from_turn(Vec3::new(steps[0], steps[1], steps[2])) * core).tidied(),
+            Self::Hinge(span) => {
+                let angle = HalfAngle::raw_about_x(core).plus(HalfAngle::from_turn(steps[0]));
+                angle.stopped_at(span.stop).about_x().tidied()
+            }
+            Self::Ball(ball) => ball.moved(core, steps),
+            Self::Angles(angles) => angles.moved(core, steps),
+        }
+    }
+
+    /// The stop at the high or the low end of one motion.
+    pub fn stop(&self, core: Quat<T>, motion: usize, high: bool) -> Stop<T> {
+        match self {
+            Self::Never | Self::Any => Stop::Fixed,
+            Self::Hinge(span) => Stop::Hinge(span.end(high)),
+            Self::Ball(ball) => ball.stop(core, motion, high),
+            Self::Angles(angles) => angles.stop(motion, high),
+        }
+    }
+}
+
+impl<T: Real> Sliding<T> {
+    #[inline(always)]
+    pub fn motion_count(&self) -> usize {
+        match self {
+            Self::Never => 0,
+            Self::Rail(_) => 1,
+            Self::Any => 3,
+        }
+    }
+}

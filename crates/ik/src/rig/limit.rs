@@ -1,0 +1,177 @@
+//! How a joint may move, as the caller describes it.
+
+use core::ops::RangeInclusive;
+
+use nalgebra::Vector3;
+
+use crate::math::Real;
+
+/// How a joint may move. Every solver obeys the same limits.
+///
+/// A joint's local rotation is `rest rotation * motion`. A limit bounds the motion, so its axes are
+/// in the joint's own frame at rest, and need not be of unit length. Angles are right-handed
+/// radians. A range is `[low, high]` and may cross half a turn, as 135° to 225° does; one that
+/// spans a whole turn has no stops.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Limit<T: Real = f32> {
+    /// Turns any way, and stays where it is.
+    #[default]
+    Unlimited,
+    /// Keeps its input transform.
+    Fixed,
+    /// Turns about one axis. See [`Limit::hinge`].
+    #[non_exhaustive]
+    Hinge {
+        /// What it turns about.
+        axis: Vector3<T>,
+        /// How far.
+        range: [T; 2],
+    },
+    /// Swings within a cone and twists about its bone. See [`Limit::ball`].
+    #[non_exhaustive]
+    Ball {
+        /// The bone's direction.
+        axis: Vector3<T>,
+        /// The direction in the middle of the cone.
+        centre: Vector3<T>,
+        /// The side of `axis` toward which the cone opens by `swing[0]`.
+        toward: Vector3<T>,
+        /// The cone's half angles: toward and away from `toward`, then across it.
+        swing: [T; 2],
+        /// How far it turns about `axis`.
+        twist: [T; 2],
+    },
+    /// Turns about three axes in order. See [`Limit::angles`].
+    #[non_exhaustive]
+    Angles {
+        /// The order of the turns.
+        order: AxisOrder,
+        /// The ranges about X, Y and Z, whatever the order.
+        ranges: [[T; 2]; 3],
+    },
+    /// Moves along one axis, and keeps its input rotation. See [`Limit::slider`].
+    #[non_exhaustive]
+    Slider {
+        /// What it moves along.
+        axis: Vector3<T>,
+        /// How far from its rest translation, in its parent's units.
+        range: [T; 2],
+    },
+    /// Turns and moves any way, as a pelvis does.
+    Free,
+}
+
+/// The order of three turns. `Xyz` is `motion = Rx * Ry * Rz`: about X, then about the Y axis as
+/// that leaves it, then about the resulting Z. BVH lists its channels the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each name is its own description")]
+pub enum AxisOrder {
+    Xyz,
+    Xzy,
+    Yxz,
+    Yzx,
+    Zxy,
+    Zyx,
+}
+
+impl AxisOrder {
+    pub(crate) fn indices(self) -> [usize; 3] {
+        match self {
+            Self::Xyz => [0, 1, 2],
+            Self::Xzy => [0, 2, 1],
+            Self::Yxz => [1, 0, 2],
+            Self::Yzx => [1, 2, 0],
+            Self::Zxy => [2, 0, 1],
+            Self::Zyx => [2, 1, 0],
+        }
+    }
+}
+
+impl<T: Real> Limit<T> {
+    /// A knee, an elbow or a robot's joint. For a wheel, give a whole turn.
+    pub fn hinge(axis: impl Into<Vector3<T>>, radians: RangeInclusive<T>) -> Self {
+        Self::Hinge { axis: axis.into(), range: ends(radians) }
+    }
+
+    /// A hip, a shoulder or a vertebra: `motion = swing * twist`, where the twist is about the
+    /// bone's `axis` and the swing takes that axis at most `swing` radians from rest.
+    pub fn ball(axis: impl Into<Vector3<T>>, swing: T, twist: RangeInclusive<T>) -> Self {
+        let axis = axis.into();
+        let toward = crate::math::Vec3::from(axis).perpendicular();
+        Self::oval_ball(axis, toward, [swing; 2], twist)
+    }
+
+    /// A [`ball`](Self::ball) with an elliptical cone. The bone may swing by `swing[0]` toward and
+    /// away from `toward`, and by `swing[1]` across that. Between them the edge is an ellipse in
+    /// `tan(swing / 4)`, which stays smooth up to half a turn.
+    pub fn oval_ball(
+        axis: impl Into<Vector3<T>>,
+        toward: impl Into<Vector3<T>>,
+        swing: [T; 2],
+        twist: RangeInclusive<T>,
+    ) -> Self {
+        let axis = axis.into();
+        Self::Ball { axis, centre: axis, toward: toward.into(), swing, twist: ends(twist) }
+    }
+
+    /// Tilts a ball's cone so that `direction` is in its middle, as a hip swings farther forward
+    /// than back. Swing and twist are then measured from the bone's shortest turn to there.
+    /// Other limits have no cone, and are returned as they are.
+    #[must_use]
+    pub fn centred_on(mut self, direction: impl Into<Vector3<T>>) -> Self {
+        if let Self::Ball { centre, .. } = &mut self {
+            *centre = direction.into();
+        }
+        self
+    }
+
+    /// A range of radians about each of X, Y and Z, turned in `order`.
+    pub fn angles(order: AxisOrder, radians: [RangeInclusive<T>; 3]) -> Self {
+        Self::Angles { order, ranges: radians.map(ends) }
+    }
+
+    /// A piston or a rail. `range` is the distance from the rest translation.
+    pub fn slider(axis: impl Into<Vector3<T>>, range: RangeInclusive<T>) -> Self {
+        Self::Slider { axis: axis.into(), range: ends(range) }
+    }
+
+    pub(super) fn problem(&self) -> Option<&'static str> {
+        match self {
+            Self::Unlimited | Self::Fixed | Self::Free => None,
+            Self::Hinge { axis, range } | Self::Slider { axis, range } => {
+                axis_problem(axis).or(range_problem(range))
+            }
+            Self::Angles { ranges, .. } => ranges.iter().find_map(range_problem),
+            Self::Ball { axis, centre, toward, swing, twist } => {
+                if !swing.iter().all(|&angle| angle >= T::zero() && angle.is_finite()) {
+                    return Some("its limit's swing is negative or not finite");
+                }
+                let along = axis.cross(toward).norm() < T::of(1e-4) * axis.norm() * toward.norm();
+                [axis, centre, toward]
+                    .into_iter()
+                    .find_map(axis_problem)
+                    .or(along.then_some("its limit's `toward` lies along the ball's axis"))
+                    .or(range_problem(twist))
+            }
+        }
+    }
+}
+
+fn ends<T>(range: RangeInclusive<T>) -> [T; 2] {
+    range.into_inner().into()
+}
+
+fn axis_problem<T: Real>(axis: &Vector3<T>) -> Option<&'static str> {
+    let size = axis.norm_squared();
+    let usable = size.is_finite() && size > T::of(1e-24);
+    (!usable).then_some("its limit has an axis that is zero or not finite")
+}
+
+fn range_problem<T: Real>(&[low, high]: &[T; 2]) -> Option<&'static str> {
+    if !(high - low).is_finite() {
+        Some("its limit has a range that is not finite")
+    } else {
+        (low > high).then_some("its limit has a range that runs backward: put the lower end first")
+    }
+}

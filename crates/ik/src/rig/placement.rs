@@ -1,0 +1,62 @@
+//! World space, and the way between it and model space.
+
+use nalgebra::{Point3, UnitQuaternion, Vector3};
+
+use crate::math::{Quat, Real, Vec3};
+
+/// Where a character stands in the world. It converts goals from world space to model space.
+///
+/// World space is `f64`, because 10 km from the origin one step of an `f32` is a millimetre.
+///
+/// ```
+/// use ik::{Placement, nalgebra::{Point3, UnitQuaternion}};
+///
+/// let character = Placement::new([10_000.0, 0.0, 0.0], UnitQuaternion::identity());
+/// let goal: Point3<f32> = character.point_to_model([10_000.0001, 0.0, 0.0]);
+/// assert!((goal.x - 0.0001).abs() < 1e-9);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Placement {
+    origin: Vec3<f64>,
+    rotation: Quat<f64>,
+    scale: Vec3<f64>,
+}
+
+impl Placement {
+    /// Model space has its origin here, and is turned so, in world space.
+    pub fn new(origin: impl Into<Point3<f64>>, rotation: impl Into<UnitQuaternion<f64>>) -> Self {
+        Self { origin: origin.into().into(), rotation: rotation.into().into(), scale: Vec3::one() }
+    }
+
+    /// Scales the character along its model axes. A negative factor mirrors.
+    #[must_use]
+    pub fn with_scale(self, scale: impl Into<Vector3<f64>>) -> Self {
+        Self { scale: scale.into().into(), ..self }
+    }
+
+    /// A world point in model space.
+    pub fn point_to_model<T: Real>(&self, world: impl Into<Point3<f64>>) -> Point3<T> {
+        self.direction_to_model(Vec3::from(world.into()) - self.origin).into()
+    }
+
+    /// A world direction in model space. Scale changes its length.
+    pub fn direction_to_model<T: Real>(&self, world: impl Into<Vector3<f64>>) -> Vector3<T> {
+        let model = self.rotation.unrotate(world.into().into()).unscaled(self.scale);
+        Vector3::from(model).map(T::of)
+    }
+
+    /// A world rotation in model space.
+    pub fn rotation_to_model<T: Real>(
+        &self,
+        world: impl Into<UnitQuaternion<f64>>,
+    ) -> UnitQuaternion<T> {
+        let Quat { v, w } = (self.rotation.inverse() * world.into().into()).mirrored(self.scale);
+        Quat::new(T::of(v.x), T::of(v.y), T::of(v.z), T::of(w)).into()
+    }
+
+    /// A model point in world space.
+    pub fn point_to_world<T: Real>(&self, model: Point3<T>) -> Point3<f64> {
+        let model = Vec3::from(model.map(T::widen));
+        (self.origin + self.rotation.rotate(model.scaled(self.scale))).into()
+    }
+}

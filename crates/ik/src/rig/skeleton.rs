@@ -1,0 +1,111 @@
+//! The hierarchy of joints.
+
+use alloc::{vec, vec::Vec};
+use core::iter::successors;
+
+use super::{Joint, Pose};
+use crate::{Error, math::Real};
+
+/// Joints and their hierarchy, immutable and shared by every character that has this shape.
+///
+/// A joint is known by its index in the list given to [`new`](Self::new), so an engine's own
+/// indices carry over.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Skeleton<T: Real = f32> {
+    joints: Vec<Joint<T>>,
+    parents_first: Vec<usize>,
+}
+
+impl<T: Real> Skeleton<T> {
+    /// Takes joints in any order, with any number of roots.
+    ///
+    /// # Errors
+    /// A missing parent, a loop of parents, or a rest transform, limit or stiffness that makes no
+    /// sense. The error names the joint.
+    pub fn new(joints: impl IntoIterator<Item = Joint<T>>) -> Result<Self, Error> {
+        let mut skeleton = Self { joints: joints.into_iter().collect(), parents_first: Vec::new() };
+        for (index, joint) in skeleton.joints.iter().enumerate() {
+            if let Some(problem) = joint.problem(skeleton.joints.len()) {
+                return Err(skeleton.bad_joint(index, problem));
+            }
+        }
+        skeleton.parents_first = skeleton.sort()?;
+        Ok(skeleton)
+    }
+
+    /// Keeps the caller's order wherever parents already come first.
+    fn sort(&self) -> Result<Vec<usize>, Error> {
+        const UNSEEN: usize = usize::MAX;
+        let mut reached_from = vec![UNSEEN; self.joints.len()];
+        let mut order = Vec::with_capacity(self.joints.len());
+        for start in 0..self.joints.len() {
+            let placed = order.len();
+            for joint in self.lineage(start) {
+                match reached_from[joint] {
+                    UNSEEN => reached_from[joint] = start,
+                    from if from == start => {
+                        return Err(self.bad_joint(joint, "it is its own ancestor"));
+                    }
+                    _ => break,
+                }
+                order.push(joint);
+            }
+            order[placed..].reverse();
+        }
+        Ok(order)
+    }
+
+    /// The joints, in the caller's order.
+    pub fn joints(&self) -> &[Joint<T>] {
+        &self.joints
+    }
+
+    /// Every joint's index, each after its parent's.
+    pub fn parents_first(&self) -> &[usize] {
+        &self.parents_first
+    }
+
+    /// The index of the first joint with exactly this name. It searches, so keep the answer.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.joints.iter().position(|joint| joint.name() == name)
+    }
+
+    /// A new pose with every joint at rest.
+    pub fn rest_pose(&self) -> Pose<T> {
+        self.joints.iter().map(|joint| *joint.rest()).collect()
+    }
+
+    /// A joint, then its ancestors up to its root.
+    pub(crate) fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> {
+        successors(Some(joint), |&joint| self.joints[joint].parent())
+    }
+
+    /// The joints from `upper` down to `lower`, both included.
+    pub(crate) fn path(&self, upper: usize, lower: usize) -> Result<Vec<usize>, Error> {
+        self.check(upper)?;
+        self.check(lower)?;
+        let mut path = Vec::new();
+        for joint in self.lineage(lower) {
+            path.push(joint);
+            if joint == upper {
+                path.reverse();
+                return Ok(path);
+            }
+        }
+        Err(self.not_below(upper, lower))
+    }
+
+    pub(crate) fn check(&self, index: usize) -> Result<(), Error> {
+        let count = self.joints.len();
+        if index < count { Ok(()) } else { Err(Error::NoSuchJoint { index, count }) }
+    }
+
+    pub(crate) fn not_below(&self, upper: usize, lower: usize) -> Error {
+        let name = |joint: usize| self.joints[joint].name().into();
+        Error::NotBelow { upper: name(upper), lower: name(lower) }
+    }
+
+    pub(crate) fn bad_joint(&self, index: usize, problem: &'static str) -> Error {
+        Error::BadJoint { index, name: self.joints[index].name().into(), problem }
+    }
+}

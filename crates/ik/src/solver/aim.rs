@@ -1,0 +1,263 @@
+//! Aiming, shared over several joints.
+
+use alloc::{vec, vec::Vec};
+
+use nalgebra::{Point3, Vector3};
+
+use super::{
+    Observer, Phase, Report, Tolerance,
+    chain::{Chain, Ending, Placed},
+    goal::{Request, Sight},
+    iterate::Fade,
+    two_bone::pole_strength,
+};
+use crate::{
+    Error, LocalPose, Skeleton,
+    math::{HalfAngle, Quat, Real, Vec3},
+    rig::freedom::Turning,
+};
+
+/// One pass is exact without limits. The others hand on what limits have refused.
+const MOST_PASSES: u32 = 24;
+
+/// What an [`Aim`] should point at.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct AimGoal<T: Real = f32> {
+    request: Request<T>,
+    /// An axis of the tip's frame, and a direction in model space.
+    up: Option<[Vec3<T>; 2]>,
+}
+
+impl<T: Real> AimGoal<T> {
+    /// Points `axis`, which is in the tip's own frame, at `point`, which is in model space.
+    pub fn new(axis: impl Into<Vector3<T>>, point: impl Into<Point3<T>>) -> Self {
+        let sight = Sight { axis: axis.into().into(), point: point.into().into() };
+        Self { request: Request { sight: Some(sight), ..Request::unplaced() }, up: None }
+    }
+
+    /// Also rolls the tip so that `axis`, in its own frame, leans toward `direction`, in model
+    /// space. Without this it keeps the input's roll. It fades out as a
+    /// [pole](crate::Goal::pole) does, within 5° of the line of sight.
+    pub fn up(self, axis: impl Into<Vector3<T>>, direction: impl Into<Vector3<T>>) -> Self {
+        Self { up: Some([axis.into().into(), direction.into().into()]), ..self }
+    }
+
+    /// Where the line of sight starts, in the tip's own frame: an eye, a muzzle.
+    pub fn offset(mut self, offset: impl Into<Vector3<T>>) -> Self {
+        self.request.goal = self.request.goal.offset(offset);
+        self
+    }
+
+    /// Fades the goal, as [`Goal::weight`](crate::Goal::weight) does: 0.5 turns halfway.
+    pub fn weight(mut self, weight: T) -> Self {
+        self.request.goal = self.request.goal.weight(weight);
+        self
+    }
+}
+
+/// Points a head, an eye or a turret at something, sharing the turn among the joints above it.
+///
+/// The joints take equal shares, less their [stiffness](crate::Joint::with_stiffness), and what
+/// one's limit refuses goes to the others. The report's [`angle`](Report::angle) is what is left.
+///
+/// ```
+/// use ik::{Aim, AimGoal, Joint, Skeleton, Transform};
+///
+/// let up = Transform::from_translation([0.0, 0.15, 0.0]);
+/// let skeleton = Skeleton::new([
+///     Joint::new("chest", None, up).with_stiffness(0.7),
+///     Joint::new("neck", Some(0), up),
+///     Joint::new("head", Some(1), up),
+/// ])?;
+/// let mut gaze = Aim::new(&skeleton, 0, 2)?;
+///
+/// let (ahead, above) = ([0.0, 0.0, 1.0], [0.0, 1.0, 0.0]);
+/// let goal = AimGoal::new(ahead, [2.0_f32, 1.0, 1.0]).up(above, above).offset([0.0, 0.1, 0.08]);
+/// assert!(gaze.solve(&mut skeleton.rest_pose(), goal).reached());
+/// # Ok::<(), ik::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Aim<T: Real = f32> {
+    chain: Chain<T>,
+    fade: Fade<T>,
+    best: Vec<Placed<T>>,
+    /// For each link, the give of the links below it that turn any way.
+    give_below: Vec<T>,
+}
+
+impl<T: Real> Aim<T> {
+    /// A solver that turns the joints from `root` down to `tip`, which may be the same joint.
+    ///
+    /// # Errors
+    /// If `tip` is neither `root` nor below it.
+    pub fn new(skeleton: &Skeleton<T>, root: usize, tip: usize) -> Result<Self, Error> {
+        let chain = Chain::new(skeleton, root, &[tip])?;
+        let mut give_below = vec![T::zero(); chain.links.len()];
+        for (index, link) in chain.links.iter().enumerate().skip(1).rev() {
+            let any_way = link.freedom.turning.motion_count() == 3;
+            give_below[index - 1] = give_below[index] + if any_way { link.give } else { T::zero() };
+        }
+        Ok(Self { fade: Fade::new(&chain), best: chain.now.clone(), give_below, chain })
+    }
+
+    /// Sets how near counts as reached. Only the angle matters here.
+    pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
+        self.chain.tolerance = tolerance;
+    }
+
+    /// Turns the joints in `pose` toward `goal`.
+    pub fn solve(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: AimGoal<T>,
+    ) -> Report<T> {
+        self.solve_observed(pose, goal, &mut ())
+    }
+
+    /// As [`solve`](Self::solve), showing each joint's turn to `observer`.
+    pub fn solve_observed(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: AimGoal<T>,
+        observer: &mut impl Observer<T>,
+    ) -> Report<T> {
+        let Self { chain, fade, best, give_below } = self;
+        if goal
+            .up
+            .is_some_and(|[axis, to]| !(axis.length_squared() + to.length_squared()).is_finite())
+        {
+            return chain.refusal();
+        }
+        if let Err((flaw, joint)) = chain.load(pose, |_| goal.request) {
+            return Report::invalid(flaw, joint);
+        }
+        chain.show(observer, Phase::Start);
+        let ending = fade.run(chain, |chain, _| {
+            let up = goal.up.map(|up| eased_up(chain, up));
+            search(chain, give_below, up, best, observer)
+        });
+        chain.store(pose);
+        chain.show(observer, Phase::Finish);
+        chain.report(0, ending)
+    }
+}
+
+/// The up axis in the tip link's frame, and the direction for it in chain space, faded by the
+/// weight and by its nearness to the line of sight.
+fn eased_up<T: Real>(chain: &mut Chain<T>, [axis, direction]: [Vec3<T>; 2]) -> [Vec3<T>; 2] {
+    let target = &mut chain.targets[0];
+    let (axis, direction) =
+        (chain.links[target.link].adopt(axis), chain.space.direction_in(direction));
+    let line = (target.eased.sight.unwrap_or_default() - target.effector(&chain.now)).unit();
+    let swing = Quat::between(target.ahead(&chain.now), line);
+    let carried = (swing * chain.now[target.link].frame).rotate(axis);
+    let strength = pole_strength(direction.cross(line), direction);
+    target.weak_pole = strength < T::one();
+    let roll = roll_between(carried, direction, line).raw_share(strength * target.weight).unit();
+    [axis, Quat::about(line, roll).rotate(carried.across(line))]
+}
+
+fn roll_between<T: Real>(from: Vec3<T>, to: Vec3<T>, axis: Vec3<T>) -> HalfAngle<T> {
+    let (from, to) = (from.unit().across(axis), to.unit());
+    // The small constant keeps rounding from choosing an angle for vectors along the axis.
+    HalfAngle::of_point(from.dot(to) + T::of(4.0 * T::ROUNDING), axis.dot(from.cross(to)))
+}
+
+fn search<T: Real>(
+    chain: &mut Chain<T>,
+    give_below: &[T],
+    up: Option<[Vec3<T>; 2]>,
+    best: &mut [Placed<T>],
+    observer: &mut impl Observer<T>,
+) -> Ending {
+    let error = |chain: &Chain<T>| chain.errors(&chain.targets[0])[1].sqrt();
+    let (mut least, mut idle) = (error(chain), 0);
+    best.copy_from_slice(&chain.now);
+    while chain.iteration < MOST_PASSES && idle < 3 {
+        chain.iteration += 1;
+        // Against limits the roll and the aim can pull apart, and then the aim wins.
+        let up = up.filter(|_| chain.iteration <= MOST_PASSES / 3);
+        let rolled = pass(chain, give_below, up, observer);
+        // Far inside the tolerance, so that the number of passes does not show as jitter.
+        if rolled < T::of(1e-3) && chain.meets(&chain.targets[0], T::of(0.05)) {
+            return Ending::Arrived;
+        }
+        let now = error(chain);
+        if now < least - chain.least_gain(least) || chain.is_solved() {
+            (least, idle) = (now, 0);
+            best.copy_from_slice(&chain.now);
+        } else if up.is_none() {
+            idle += 1;
+        }
+    }
+    chain.restore(best);
+    Ending::Stalled
+}
+
+/// From the root down, each joint takes its share of what is left. Returns the roll that the last
+/// one was asked for.
+fn pass<T: Real>(
+    chain: &mut Chain<T>,
+    give_below: &[T],
+    up: Option<[Vec3<T>; 2]>,
+    observer: &mut impl Observer<T>,
+) -> T {
+    let target = &chain.targets[0];
+    let sight = target.eased.sight.unwrap_or_default();
+    let (mut eye, mut ahead) = (target.effector(&chain.now), target.ahead(&chain.now));
+    let mut crown = up.map(|[axis, _]| chain.now[target.link].frame.rotate(axis));
+    let mut rolled = T::zero();
+    for (index, &below) in give_below.iter().enumerate() {
+        chain.place_link(index);
+        let (link, at) = (&chain.links[index], chain.now[index]);
+        if !link.turns() {
+            continue;
+        }
+        // The point on the line of sight that is as far from this joint as the goal is.
+        let (start, to) = (eye - at.position, sight - at.position);
+        let along = start.dot(ahead);
+        let chord =
+            (along * along + to.length_squared() - start.length_squared()).at_least(T::zero());
+        let from = start + ahead * (chord.sqrt() - along).at_least(to.length() * T::of(1e-3));
+        let mut turn = Quat::between(from, to);
+        if let (Some(crown), Some([_, direction])) = (crown, up) {
+            let line = to.unit();
+            let roll = roll_between(
+                turn.rotate(crown.across(ahead)),
+                direction.across(turn.rotate(ahead)),
+                line,
+            );
+            (turn, rolled) = (Quat::about(line, roll) * turn, roll.sin.abs());
+        }
+        let mut sharers = link.give + below;
+        if let Turning::Hinge(_) = link.freedom.turning {
+            let axis = at.frame.x_axis();
+            if from.unit().cross(axis).length() > T::of(1e-3) {
+                turn = Quat::about(axis, roll_between(from, to, axis));
+            }
+            sharers += parallel_give(chain, index);
+        }
+        let joint = link.joint;
+        chain.turn(index, turn.share(link.give / sharers));
+        chain.place_link(index);
+        let taken = chain.now[index].frame * at.frame.inverse();
+        (eye, ahead) = (at.position + taken.rotate(start), taken.rotate(ahead));
+        crown = crown.map(|crown| taken.rotate(crown));
+        chain.show(observer, Phase::Joint(joint));
+    }
+    chain.place();
+    rolled
+}
+
+/// The give of the next few hinges below a hinge, as far as they turn about the same axis. A turret's
+/// yaw cannot leave any of its turn to the pitch.
+fn parallel_give<T: Real>(chain: &Chain<T>, index: usize) -> T {
+    let mut turn = Quat::identity();
+    let below = chain.links.iter().zip(&chain.now).skip(index + 1).take(16);
+    below.fold(T::zero(), |sum, (link, at)| {
+        turn = turn * link.mounted(at.core);
+        let is_hinge = matches!(link.freedom.turning, Turning::Hinge(_));
+        if is_hinge { sum + link.give * turn.x_axis().x.powi(2) } else { sum }
+    })
+}

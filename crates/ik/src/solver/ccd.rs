@@ -1,0 +1,135 @@
+//! Cyclic coordinate descent.
+
+use super::{
+    Budget, Goal, Observer, Report, Tolerance,
+    chain::{Chain, Ending},
+    iterate::{Aiming, Method, Progress, Search, Sweep, position_first},
+    settings::{non_negative, share},
+};
+use crate::{
+    Error, LocalPose, Skeleton,
+    math::{HalfAngle, Real},
+};
+
+/// Cyclic coordinate descent: turns each joint in turn, from the tip to the root, to bring the tip
+/// nearer. It suits tails, spines and other chains with limits.
+///
+/// The bend is shared along the chain. Where a goal's position and rotation cannot both be met,
+/// the position wins.
+///
+/// ```
+/// use ik::{Ccd, Goal, Joint, Limit, Skeleton, Transform};
+///
+/// let vertebra = |index: usize| {
+///     Joint::new("tail", index.checked_sub(1), Transform::from_translation([0.0, 0.1, 0.0]))
+///         .with_limit(Limit::ball([0.0, 1.0, 0.0], 0.6, -0.2..=0.2))
+/// };
+/// let skeleton = Skeleton::new((0..9).map(vertebra))?;
+/// let mut tail = Ccd::new(&skeleton, 0, 8)?;
+///
+/// let mut pose = skeleton.rest_pose();
+/// assert!(tail.solve(&mut pose, Goal::at([0.4_f32, 0.6, 0.1])).reached());
+/// # Ok::<(), ik::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Ccd<T: Real = f32> {
+    chain: Chain<T>,
+    search: Search<T>,
+    sweeps: Sweeps<T>,
+}
+
+/// CCD as a [`Method`].
+#[derive(Clone, Debug)]
+pub(super) struct Sweeps<T: Real> {
+    style: Sweep<T>,
+    progress: Progress<T>,
+}
+
+impl<T: Real> Ccd<T> {
+    /// A solver that moves the joints from `root` down to `tip`.
+    ///
+    /// # Errors
+    /// If `tip` is neither `root` nor below it.
+    pub fn new(skeleton: &Skeleton<T>, root: usize, tip: usize) -> Result<Self, Error> {
+        let chain = Chain::new(skeleton, root, &[tip])?;
+        Ok(Self { search: Search::new(&chain), sweeps: Sweeps::new(&chain), chain })
+    }
+
+    /// Sets how near counts as reached.
+    pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
+        self.chain.tolerance = tolerance;
+    }
+
+    /// Sets how long it may search. An iteration is one sweep.
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.search.budget = budget;
+    }
+
+    /// Caps a joint's turn in one sweep, in radians, which spreads a large bend over more joints.
+    /// There is no cap by default, nor at π or above.
+    pub fn set_max_step(&mut self, radians: T) {
+        let cap = HalfAngle::of(non_negative(radians)).turn();
+        self.sweeps.style.cap = if radians < T::pi() { cap } else { T::of(f64::INFINITY) };
+    }
+
+    /// Makes joints take less of each turn toward the root: at 0, the default, none less, and at 1
+    /// the root takes nothing.
+    pub fn set_taper(&mut self, taper: T) {
+        self.sweeps.style.taper = share(taper);
+    }
+
+    /// Moves the chain in `pose` toward `goal`.
+    pub fn solve(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), goal: Goal<T>) -> Report<T> {
+        self.solve_observed(pose, goal, &mut ())
+    }
+
+    /// As [`solve`](Self::solve), showing each joint's turn to `observer`.
+    pub fn solve_observed(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+        observer: &mut impl Observer<T>,
+    ) -> Report<T> {
+        self.search.solve_one(&mut self.chain, &mut self.sweeps, pose, goal, observer)
+    }
+}
+
+impl<T: Real> Sweeps<T> {
+    pub fn new(chain: &Chain<T>) -> Self {
+        Self { style: Sweep::shared(), progress: Progress::new(chain) }
+    }
+
+    /// Up to `sweeps` more iterations for the position alone.
+    pub fn place_only(&mut self, chain: &mut Chain<T>, sweeps: u32) {
+        self.search(chain, Aiming::Position, chain.iteration + sweeps, &mut ());
+    }
+
+    fn search(
+        &mut self,
+        chain: &mut Chain<T>,
+        aiming: Aiming,
+        until: u32,
+        observer: &mut impl Observer<T>,
+    ) -> Ending {
+        let mut style = self.style;
+        self.progress.run(chain, aiming, until, 5, |chain, idle| {
+            if idle > 1 {
+                style = style.careful();
+            }
+            style.run(chain, aiming, observer);
+        })
+    }
+}
+
+impl<T: Real> Method<T> for Sweeps<T> {
+    fn descend(
+        &mut self,
+        chain: &mut Chain<T>,
+        until: u32,
+        observer: &mut impl Observer<T>,
+    ) -> Ending {
+        position_first(chain, until, |chain, aiming, until| {
+            self.search(chain, aiming, until, observer)
+        })
+    }
+}

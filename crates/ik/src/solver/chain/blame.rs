@@ -1,0 +1,155 @@
+//! Works out why a goal was missed. It runs only after a miss.
+//!
+//! The goal pulls on its tip, and each joint above feels some of that pull. A stop that takes the
+//! pull is to blame. If a joint is free to follow the pull and has not, another goal holds it.
+
+use super::{ANGLE_LEVER, Chain, Ending, Target};
+use crate::{
+    math::{Quat, Real, Vec3},
+    rig::freedom::{Sliding, Stop, Turning},
+    solver::miss::Cause,
+};
+
+/// A joint within this of its stop, in radians or in chain lengths, is on it.
+const ON_STOP: f64 = 2e-4;
+
+/// What the joints above a goal feel, as shares of its whole pull.
+struct Strain<T> {
+    /// The strongest pull against a stop, with the stop and its link.
+    stop: Option<(T, Stop<T>, usize)>,
+    /// The joint of a goal that shares a link that is pulled and free to move.
+    rival: Option<usize>,
+}
+
+impl<T: Real> Chain<T> {
+    /// The cause of a miss, and the joint to name.
+    #[cold]
+    pub(super) fn blame(&self, target: &Target<T>, ending: Ending) -> (Cause<T>, usize) {
+        let tip = &self.links[target.link];
+        if let Some(cause) = self.out_of_reach(target) {
+            return (cause, tip.joint);
+        }
+        if target.hold < T::one() || self.meets(target, T::one()) {
+            let cause = if target.weight < T::one() { Cause::Weight } else { Cause::Softened };
+            return (cause, tip.joint);
+        }
+        if ending == Ending::CutShort {
+            return (Cause::Budget, tip.joint);
+        }
+        let placed = target.is_placed(&self.now, &self.space, T::one());
+        let only_turned = placed && target.eased.rotation.is_some();
+        let strain = self.strain(target, only_turned && self.position_first);
+        if let Some(rival) = strain.rival {
+            (Cause::Conflict, rival)
+        } else if let Some((_, stop, link)) = strain.stop {
+            (Cause::Stop(stop), self.links[link].joint)
+        } else if only_turned && !tip.turns() {
+            (Cause::Stop(Stop::Fixed), tip.joint)
+        } else if only_turned && matches!(tip.freedom.turning, Turning::Hinge(_)) {
+            (Cause::OffHinge, tip.joint)
+        } else if let Some(link) = self.frozen_link(target) {
+            (Cause::Stop(Stop::Fixed), self.links[link].joint)
+        } else if ending == Ending::Crawling {
+            (Cause::Budget, tip.joint)
+        } else if let Some(link) = self.uneven.filter(|&link| self.is_distorted(link)) {
+            (Cause::UnevenScale, self.links[link].joint)
+        } else {
+            (Cause::Stalled, tip.joint)
+        }
+    }
+
+    /// Whether a link's scale is more uneven than exporters leave by accident.
+    fn is_distorted(&self, link: usize) -> bool {
+        let [x, y, z] = self.links[link].scale.to_array().map(T::unsigned);
+        x.max(y).max(z) > x.min(y).min(z) * T::of(1.001)
+    }
+
+    fn out_of_reach(&self, target: &Target<T>) -> Option<Cause<T>> {
+        // The bones of a distorted chain have no one length.
+        if self.uneven.is_some_and(|link| self.is_distorted(link)) {
+            return None;
+        }
+        let goal = target.asked.position?;
+        let (distance, direction) = (goal.length(), goal.unit());
+        let direction = if distance > T::zero() { direction } else { Vec3::axes()[0] };
+        let misses = |by: T| by * self.space.length_out(direction) > target.tolerance;
+        if misses(distance - target.reach.farthest()) {
+            Some(Cause::TooFar)
+        } else {
+            misses(target.reach.nearest() - distance).then_some(Cause::TooClose)
+        }
+    }
+
+    /// A link that may not turn, and is to blame for it: the topmost, when too few joints are left
+    /// to reach everything that the bones could.
+    fn frozen_link(&self, target: &Target<T>) -> Option<usize> {
+        let above = || self.lineage(target.link).skip(usize::from(target.eased.sight.is_none()));
+        let frozen = |&link: &usize| !self.links[link].turns() && !self.links[link].slides();
+        let moving = above().filter(|link| !frozen(link)).count();
+        above()
+            .filter(frozen)
+            .filter(|&link| self.links[link].answerable)
+            .last()
+            .filter(|_| moving < 2)
+    }
+
+    fn strain(&self, target: &Target<T>, tip_only: bool) -> Strain<T> {
+        let effector = target.effector(&self.now);
+        let gap = target.gap(&target.eased, &self.now).filter(|_| !tip_only).unwrap_or_default();
+        let force = gap * (T::one() / self.unit);
+        let mut turn = target.turn_left(&self.now).unwrap_or_default().turn();
+        if self.position_first && !tip_only {
+            turn = Vec3::zero();
+        }
+        if let Some(sight) = target.eased.sight {
+            turn += Quat::between(target.ahead(&self.now), sight - effector).turn();
+        }
+        let torque = turn * T::of(ANGLE_LEVER * ANGLE_LEVER);
+        let whole = force.length() + torque.length();
+
+        let mut strain = Strain { stop: None, rival: None };
+        for index in self.lineage(target.link).take(if tip_only { 1 } else { usize::MAX }) {
+            let (link, at) = (&self.links[index], &self.now[index]);
+            let mut feel = |pull: T, room: [T; 2], stop: &dyn Fn(bool) -> Stop<T>| {
+                let (high, pull) = (pull > T::zero(), pull.abs() / whole);
+                if room[usize::from(high)].abs() > T::of(ON_STOP) {
+                    if pull > T::of(0.02) && link.give > T::zero() && strain.rival.is_none() {
+                        strain.rival = self.rival(target, index);
+                    }
+                } else if pull > strain.stop.map_or(T::of(1e-4), |(most, ..)| most) {
+                    strain.stop = Some((pull, stop(high), index));
+                }
+            };
+            let moment = torque + (effector - at.position).cross(force) * (T::one() / self.unit);
+            let (turning, mut count) = (&link.freedom.turning, 0);
+            turning.motions(at.core, at.frame, |motion| {
+                feel(motion.axis.dot(moment), motion.room, &|high| {
+                    turning.stop(at.core, count, high)
+                });
+                count += 1;
+            });
+            self.slides(index, |motion| {
+                let end = |high| match link.freedom.sliding {
+                    Sliding::Rail(rail) => Stop::Slider(rail.range[usize::from(high)]),
+                    Sliding::Never | Sliding::Any => Stop::Fixed,
+                };
+                feel(motion.axis.dot(force), motion.room, &end);
+            });
+        }
+        strain
+    }
+
+    /// The joint of the weightiest other goal below `link` that is not outranked by `target`.
+    fn rival(&self, target: &Target<T>, link: usize) -> Option<usize> {
+        let below = link..self.links[link].end;
+        let rivals = self.targets.iter().filter(|other| {
+            let distinct = !core::ptr::eq(*other, target);
+            distinct
+                && other.engaged
+                && other.priority >= target.priority
+                && below.contains(&other.link)
+        });
+        let rival = rivals.max_by_key(|other| (other.priority, !self.meets(other, T::one())));
+        rival.map(|other| self.links[other.link].joint)
+    }
+}

@@ -1,0 +1,108 @@
+//! How near a chain is to its goals, and the report of that.
+
+use super::{Chain, Target};
+use crate::{
+    Report,
+    math::Real,
+    solver::miss::{Cause, Fault, Flaw},
+};
+
+/// Why a search stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    Arrived,
+    /// It could get no nearer.
+    Stalled,
+    /// It ran out of iterations while barely moving.
+    Crawling,
+    /// It ran out of iterations with the goal in sight.
+    CutShort,
+}
+
+impl Ending {
+    /// For a search out of iterations, by what the last one gained and what is left.
+    pub fn spent<T: Real>(gain: T, left: T) -> Self {
+        if gain * T::of(200.0) > left { Self::CutShort } else { Self::Crawling }
+    }
+}
+
+impl<T: Real> Chain<T> {
+    /// A search goes a little past the tolerance, so that rounding in the caller's own forward
+    /// kinematics does not undo an arrival.
+    pub const INSIDE: f64 = 0.98;
+
+    #[inline(always)]
+    pub fn meets(&self, target: &Target<T>, slack: T) -> bool {
+        target.is_placed(&self.now, &self.space, slack)
+            && target.is_turned(&self.now, &self.space, &self.tolerance, slack)
+    }
+
+    /// Whether every engaged goal is within tolerance.
+    #[inline]
+    pub fn is_solved(&self) -> bool {
+        self.targets.iter().all(|target| !target.engaged || self.meets(target, T::one()))
+    }
+
+    /// A goal's squared errors of position and of angle, in units of the chain's length.
+    #[inline]
+    pub fn errors(&self, target: &Target<T>) -> [T; 2] {
+        let gap = target.gap(&target.eased, &self.now).unwrap_or_default();
+        let turn = target.turn_left(&self.now).map_or(T::zero(), |q| q.turn().length_squared());
+        let aim = target.aim_error(&target.eased, &self.now, &self.space).unwrap_or_default();
+        let angles = (turn + aim * T::of(4.0)) * T::of(super::ANGLE_LEVER * super::ANGLE_LEVER);
+        [gap.length_squared() / (self.unit * self.unit), angles]
+    }
+
+    /// The least gain, in units of the chain's length, that is worth moving for. Ignoring smaller
+    /// ones keeps a chain still when its goal is still and out of reach.
+    #[inline]
+    pub fn least_gain(&self, error: T) -> T {
+        let unit = self.unit * self.space.size.unwrap_or(T::one());
+        let finest = self.targets.iter().fold(T::of(1e-3), |finest, target| {
+            let wish = &target.eased;
+            let angle = self.tolerance.half_angle_sine() * T::of(2.0 * super::ANGLE_LEVER);
+            let turned = wish.rotation.is_some() || wish.sight.is_some();
+            let finest = if turned { finest.at_most(angle) } else { finest };
+            if wish.position.is_some() { finest.at_most(target.tolerance / unit) } else { finest }
+        });
+        finest * T::of(0.004) + (T::one() + error) * T::of(2.0 * T::ROUNDING)
+    }
+
+    #[inline]
+    pub fn report(&self, index: usize, ending: Ending) -> Report<T> {
+        let target = &self.targets[index];
+        let link = &self.links[target.link];
+        let gap = target.gap(&target.asked, &self.now);
+        let distance = gap.map_or(T::zero(), |gap| self.space.length_out(gap));
+        let (mut angle, mut askew) = (T::zero(), false);
+        let allowed = self.tolerance.half_angle_sine().powi(2);
+        if let Some(rotation) = target.asked.rotation {
+            let own_frame = self.now[target.link].frame * link.exit.unwrap_or_default();
+            let left = rotation * own_frame.inverse();
+            (angle, askew) = (left.angle(), left.v.length_squared() > allowed);
+        }
+        if let Some(error) = target.aim_error(&target.asked, &self.now, &self.space) {
+            angle = angle.at_least(error.sqrt().at_most(T::one()).asin() * T::of(2.0));
+            askew |= error > allowed;
+        }
+        let short = !distance.is_finite() || distance > target.tolerance;
+        let fault = match self.flaw {
+            Some((flaw, joint)) if short || askew || joint == link.joint => {
+                Some((Cause::Invalid(flaw), joint))
+            }
+            _ => (short || askew).then(|| self.blame(target, ending)),
+        };
+        Report {
+            distance,
+            angle,
+            iterations: self.iteration,
+            weak_pole: target.weak_pole,
+            fault: fault.map(|(cause, joint)| Fault { cause, joint, short, askew }),
+        }
+    }
+
+    /// Refuses a goal that only its solver can find fault with, before anything has moved.
+    pub fn refusal(&self) -> Report<T> {
+        Report::invalid(Flaw::Goal, self.links[self.targets[0].link].joint)
+    }
+}

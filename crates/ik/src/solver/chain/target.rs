@@ -1,0 +1,207 @@
+//! A goal in chain space.
+
+use super::{Link, Placed, Space, lineage};
+use crate::{
+    Reach, Tolerance,
+    math::{HalfAngle, Quat, Real, Vec3},
+    solver::goal::{Pole, Request},
+};
+
+/// A radian of error counts as this share of the chain's length.
+pub(crate) const ANGLE_LEVER: f64 = 0.25;
+
+/// Below this weight, a result is blended with what it would be without the goal.
+const FAINT: f64 = 0.1;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Target<T: Real> {
+    pub link: usize,
+    /// The topmost link that leads to no other goal, except through this one.
+    pub branch: usize,
+    /// Whether other goals hang from its link.
+    pub carries_others: bool,
+    /// What the caller asked for.
+    pub asked: Wish<T>,
+    /// What the solver aims for: that, faded by the weight.
+    pub eased: Wish<T>,
+    /// The point that should arrive, in the link's frame.
+    pub point: Vec3<T>,
+    /// The same in the joint's own frame.
+    pub offset: Vec3<T>,
+    /// The unit axis that should aim, in the link's frame.
+    pub axis: Vec3<T>,
+    /// The same in the joint's own frame.
+    pub own_axis: Vec3<T>,
+    /// Never a heading, which has become a direction.
+    pub pole: Pole<T>,
+    pub twist: Option<HalfAngle<T>>,
+    pub weak_pole: bool,
+    pub weight: T,
+    /// How much of the result is solved with this goal: 1 unless it is faint.
+    pub hold: T,
+    /// Whether the search in progress works on it.
+    pub engaged: bool,
+    pub priority: i32,
+    pub importance: T,
+    pub reach: Reach<T>,
+    /// In model units.
+    pub tolerance: T,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Wish<T: Real> {
+    pub position: Option<Vec3<T>>,
+    /// For the joint's own frame when asked, and for the link's when eased.
+    pub rotation: Option<Quat<T>>,
+    /// What to aim at.
+    pub sight: Option<Vec3<T>>,
+}
+
+impl<T: Real> Target<T> {
+    /// `ends` holds every goal's link, this one's included.
+    pub(super) fn new(links: &[Link<T>], ends: &[usize], link: usize) -> Self {
+        let under = |top: usize, end: usize| (top..links[top].end).contains(&end);
+        // A goal on `top` itself cannot let it turn, so that link is shared too.
+        let is_own = |top: &usize| ends.iter().all(|&end| !under(*top, end) || under(link, end));
+        Self {
+            link,
+            branch: lineage(links, link).take_while(is_own).last().unwrap_or(link),
+            carries_others: ends.iter().filter(|&&end| under(link, end)).count() > 1,
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub(super) fn weigh(&mut self, weight: T) {
+        self.weight = weight;
+        self.hold = (weight * T::of(1.0 / FAINT)).smooth_step();
+        self.engaged = self.hold > T::zero();
+    }
+
+    /// Brings a request into chain space. `placed` is the input pose.
+    #[inline]
+    pub(super) fn ask(
+        &mut self,
+        request: &Request<T>,
+        space: &Space<T>,
+        link: &Link<T>,
+        placed: &[Placed<T>],
+    ) {
+        let goal = &request.goal;
+        self.asked = Wish {
+            position: request.placed.then(|| space.point_in(goal.position)),
+            rotation: goal.rotation.map(|rotation| space.rotation_in(rotation.unit())),
+            sight: request.sight.map(|sight| space.point_in(sight.point)),
+        };
+        self.eased = self.asked;
+        let own_frame = || placed[self.link].frame * link.exit.unwrap_or_default();
+        self.pole = match goal.pole {
+            Pole::None => Pole::None,
+            Pole::Point(point) => Pole::Point(space.point_in(point)),
+            Pole::Direction(direction) => Pole::Direction(space.direction_in(direction)),
+            Pole::Heading(toes) => {
+                let rotation = self.asked.rotation.unwrap_or_else(own_frame);
+                Pole::Direction(rotation.rotate(toes.scaled(link.scale)))
+            }
+        };
+        let handed =
+            |twist: HalfAngle<T>| if space.is_mirrored() { twist.negated() } else { twist };
+        self.twist = request.twist(self.weight).map(handed);
+        self.weak_pole = false;
+        (self.priority, self.importance) = (request.priority, request.importance);
+        if self.weight < T::one() {
+            let (from, weight) = (self.effector(placed), self.weight);
+            self.eased = Wish {
+                position: self.asked.position.map(|to| from.lerp(to, weight)),
+                rotation: (self.asked.rotation)
+                    .map(|to| (to * own_frame().inverse()).share(weight) * own_frame()),
+                sight: self.asked.sight.map(|to| {
+                    let ahead = self.ahead(placed);
+                    let turn = Quat::between(ahead, to - from).share(weight);
+                    from + turn.rotate(ahead) * (to - from).length()
+                }),
+            };
+        }
+    }
+
+    /// Where the point that should arrive is.
+    #[inline(always)]
+    pub fn effector(&self, placed: &[Placed<T>]) -> Vec3<T> {
+        let at = &placed[self.link];
+        if self.has_offset() { at.position + at.frame.rotate(self.point) } else { at.position }
+    }
+
+    #[inline(always)]
+    pub fn has_offset(&self) -> bool {
+        self.offset != Vec3::zero()
+    }
+
+    /// Where the axis that should aim points.
+    #[inline(always)]
+    pub fn ahead(&self, placed: &[Placed<T>]) -> Vec3<T> {
+        placed[self.link].frame.rotate(self.axis)
+    }
+
+    /// From the effector to a wish's position.
+    #[inline(always)]
+    pub fn gap(&self, wish: &Wish<T>, placed: &[Placed<T>]) -> Option<Vec3<T>> {
+        wish.position.map(|position| position - self.effector(placed))
+    }
+
+    /// The turn in chain space that would give the eased rotation.
+    #[inline(always)]
+    pub fn turn_left(&self, placed: &[Placed<T>]) -> Option<Quat<T>> {
+        self.eased.rotation.map(|rotation| rotation * placed[self.link].frame.inverse())
+    }
+
+    /// The sine of half the angle between the aim and a wish's, squared, in model space.
+    #[inline(always)]
+    pub fn aim_error(&self, wish: &Wish<T>, placed: &[Placed<T>], space: &Space<T>) -> Option<T> {
+        wish.sight.map(|sight| {
+            let seen = |direction| match space.size {
+                Some(_) => Vec3::unit(direction),
+                None => space.direction_out(direction).unit(),
+            };
+            let chord = seen(sight - self.effector(placed)) - seen(self.ahead(placed));
+            chord.length_squared() * T::of(0.25)
+        })
+    }
+
+    /// Where the link's own origin has to be, for both the position and the rotation to be met.
+    #[inline(always)]
+    pub fn wrist(&self) -> Option<Vec3<T>> {
+        Some(self.eased.position? - self.eased.rotation?.rotate(self.point))
+    }
+
+    /// The direction of the pole from `origin`, or zero for none.
+    #[inline]
+    pub fn pole_from(&self, origin: Vec3<T>) -> Vec3<T> {
+        match self.pole {
+            Pole::Point(point) => point - origin,
+            Pole::Direction(direction) => direction,
+            Pole::None | Pole::Heading(_) => Vec3::zero(),
+        }
+    }
+
+    /// Whether the eased position is within `slack` times the tolerance.
+    #[inline(always)]
+    pub fn is_placed(&self, placed: &[Placed<T>], space: &Space<T>, slack: T) -> bool {
+        let allowed = self.tolerance * slack;
+        let gap = self.gap(&self.eased, placed);
+        gap.is_none_or(|gap| space.length_squared_out(gap) <= allowed * allowed)
+    }
+
+    /// Whether the eased rotation and aim are within `slack` times the tolerance.
+    #[inline(always)]
+    pub fn is_turned(
+        &self,
+        placed: &[Placed<T>],
+        space: &Space<T>,
+        tolerance: &Tolerance<T>,
+        slack: T,
+    ) -> bool {
+        let allowed = (tolerance.half_angle_sine() * slack).powi(2);
+        self.turn_left(placed).is_none_or(|turn| turn.v.length_squared() <= allowed)
+            && self.aim_error(&self.eased, placed, space).is_none_or(|error| error <= allowed)
+    }
+}

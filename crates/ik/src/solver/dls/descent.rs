@@ -1,0 +1,192 @@
+//! Steps downhill with adaptive damping, a priority at a time.
+
+use alloc::{vec, vec::Vec};
+
+use super::{
+    jacobian::{Jacobian, apply},
+    step::Stepper,
+};
+use crate::{
+    math::{Quat, Real, Vec3},
+    solver::{
+        Observer, Phase,
+        chain::{Chain, Ending, Placed, Target},
+        iterate::Method,
+    },
+};
+
+/// The damping for a squared error of 1. Near the goal it vanishes, and steps become Newton's.
+const DAMPING: f64 = 0.1;
+
+/// What the damping grows by after a step that made things worse.
+const CAUTION: f64 = 5.0;
+
+/// The rows of the lowest priority in a stage, against those above it.
+const OUTRANKED: f64 = 0.1;
+
+#[derive(Clone, Debug)]
+pub(super) struct Descent<T: Real> {
+    pub pull: T,
+    /// A core for each link.
+    pub preferred: Vec<Quat<T>>,
+    jacobian: Jacobian<T>,
+    stepper: Stepper<T>,
+    errors: Vec<Vec3<T>>,
+    tried_errors: Vec<Vec3<T>>,
+    /// The pose before a step.
+    before: Vec<Placed<T>>,
+    /// The pose that a search of several priorities began from.
+    origin: Vec<Placed<T>>,
+}
+
+impl<T: Real> Descent<T> {
+    pub fn new(chain: &Chain<T>) -> Self {
+        let (jacobian, most_tasks) = (Jacobian::new(chain), 3 * chain.targets.len());
+        Self {
+            pull: T::zero(),
+            preferred: vec![Quat::identity(); chain.links.len()],
+            stepper: Stepper::new(jacobian.columns.len(), most_tasks),
+            jacobian,
+            errors: vec![Vec3::zero(); most_tasks],
+            tried_errors: vec![Vec3::zero(); most_tasks],
+            before: chain.now.clone(),
+            origin: chain.now.clone(),
+        }
+    }
+
+    /// Chooses the goals of priority `lowest` and above.
+    fn select(&mut self, chain: &Chain<T>, lowest: i32) {
+        let counts = |target: &&Target<T>| target.engaged && target.priority >= lowest;
+        let chosen = || chain.targets.iter().filter(counts);
+        let outranked = chosen().any(|target| target.priority > lowest);
+        self.jacobian.select(chain, |target| {
+            if !counts(&target) || target.importance <= T::zero() {
+                return T::zero();
+            }
+            let peers = chosen().filter(|other| other.priority == target.priority);
+            let most = peers.fold(T::zero(), |most, other| most.at_least(other.importance));
+            let rank = if outranked && target.priority == lowest { OUTRANKED } else { 1.0 };
+            (target.importance / most).sqrt() * T::of(rank)
+        });
+    }
+
+    /// Levenberg-Marquardt on the chosen goals.
+    fn minimise(
+        &mut self,
+        chain: &mut Chain<T>,
+        until: u32,
+        observer: &mut impl Observer<T>,
+    ) -> Ending {
+        if self.jacobian.has_arrived(chain) {
+            return Ending::Arrived;
+        }
+        let mut cost = self.jacobian.errors(chain, &mut self.errors);
+        let (mut caution, mut gain, mut idle) = (T::one(), cost.sqrt(), 0);
+        let mut stale = true;
+        self.stepper.unpin();
+        while chain.iteration < until {
+            chain.iteration += 1;
+            if stale {
+                self.jacobian.linearise(chain);
+                self.before.copy_from_slice(&chain.now);
+            }
+            let damping =
+                (cost * T::of(DAMPING) + T::of(8.0 * T::ROUNDING).at_least(T::of(1e-9))) * caution;
+            self.stepper.solve(&self.jacobian, &self.errors, damping);
+            apply(chain, &self.stepper.steps);
+            if self.jacobian.has_arrived(chain) {
+                chain.show(observer, Phase::Accepted);
+                return Ending::Arrived;
+            }
+            let tried = self.jacobian.errors(chain, &mut self.tried_errors);
+            stale = tried < cost;
+            chain.show(observer, if stale { Phase::Accepted } else { Phase::Rejected });
+            if stale {
+                gain = cost.sqrt() - tried.sqrt();
+                cost = tried;
+                core::mem::swap(&mut self.errors, &mut self.tried_errors);
+                caution = (caution * T::of(0.5)).at_least(T::of(0.1));
+                idle =
+                    if gain < chain.least_gain(cost.sqrt()) * T::of(0.25) { idle + 3 } else { 0 };
+            } else {
+                chain.restore(&self.before);
+                caution *= T::of(CAUTION);
+                idle += 1;
+            }
+            if idle >= 8 {
+                return Ending::Stalled;
+            }
+        }
+        Ending::spent(gain, cost.sqrt())
+    }
+
+    /// Strict priorities. All the goals are solved together, with the lowest weighed lightly. If
+    /// they cannot all be met, the lowest are dropped and the rest solved from there, and so on up.
+    #[inline(never)]
+    fn by_priority(
+        &mut self,
+        chain: &mut Chain<T>,
+        until: u32,
+        observer: &mut impl Observer<T>,
+    ) -> Ending {
+        let priorities = |chain: &Chain<T>, skip: usize| {
+            core::iter::successors(chain.priority_below(None), |&p| chain.priority_below(Some(p)))
+                .nth(skip)
+        };
+        let levels = (0..).take_while(|&skip| priorities(chain, skip).is_some()).count();
+        self.origin.copy_from_slice(&chain.now);
+        let (mut first, mut last) = (None, Ending::Arrived);
+        for left in (1..=levels).rev() {
+            self.select(chain, priorities(chain, left - 1).unwrap_or_default());
+            let share = until.saturating_sub(chain.iteration) / left as u32;
+            last = self.minimise(chain, chain.iteration + share, observer);
+            first.get_or_insert(last);
+            if last == Ending::Arrived {
+                break;
+            }
+        }
+        if last == Ending::Stalled && chain.iteration < until {
+            // The lower goals may have led the highest into a corner that it would not find alone.
+            let cornered = self.jacobian.errors(chain, &mut self.errors).sqrt();
+            chain.exchange(&mut self.origin);
+            self.minimise(chain, until, observer);
+            let alone = self.jacobian.errors(chain, &mut self.errors).sqrt();
+            if !self.jacobian.has_arrived(chain) && alone > cornered * T::of(0.99) {
+                chain.restore(&self.origin);
+            }
+        }
+        if last == Ending::Arrived { first.unwrap_or(last) } else { last }
+    }
+}
+
+impl<T: Real> Method<T> for Descent<T> {
+    #[inline]
+    fn prepare(&mut self, chain: &mut Chain<T>) {
+        if self.pull == T::zero() {
+            return;
+        }
+        for (index, &preferred) in self.preferred.iter().enumerate() {
+            let link = &chain.links[index];
+            if link.turns() && chain.turning_matters(index) {
+                let core = &mut chain.now[index].core;
+                *core = link.freedom.turning.blend(*core, preferred, self.pull * link.give);
+            }
+        }
+        chain.place();
+    }
+
+    #[inline]
+    fn descend(
+        &mut self,
+        chain: &mut Chain<T>,
+        until: u32,
+        observer: &mut impl Observer<T>,
+    ) -> Ending {
+        let highest = chain.priority_below(None);
+        if chain.priority_below(highest).is_some() {
+            return self.by_priority(chain, until, observer);
+        }
+        self.select(chain, highest.unwrap_or_default());
+        self.minimise(chain, until, observer)
+    }
+}

@@ -1,0 +1,229 @@
+//! The goals' errors, and how each joint's motions change them.
+//!
+//! Each position, rotation or aim is a *task* of three rows. Tasks are in the depth-first order of
+//! their links, so those below any link are consecutive, and a motion's column holds only them.
+//! Lengths are in units of the chain, which makes every number here free of units.
+
+use alloc::{vec, vec::Vec};
+use core::ops::Range;
+
+use crate::{
+    math::{Real, Vec3},
+    rig::freedom::{Motion, Sliding},
+    solver::chain::{ANGLE_LEVER, Chain, Target},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    Position,
+    Rotation,
+    Aim,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Task<T> {
+    target: usize,
+    kind: Kind,
+    /// What its rows are multiplied by.
+    scale: T,
+}
+
+/// A task as the chain now stands.
+#[derive(Clone, Copy, Debug, Default)]
+struct Standing<T> {
+    effector: Vec3<T>,
+    /// For an aim: where it points, and the unit direction and the reciprocal distance of its goal.
+    ahead: Vec3<T>,
+    toward: Vec3<T>,
+    nearness: T,
+}
+
+/// One way that one joint can move.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Column<T> {
+    /// The tasks that it moves.
+    pub tasks: Range<usize>,
+    /// Where its entries start.
+    pub start: usize,
+    /// The link's give, which weighs it against the other columns.
+    pub give: T,
+    pub room: [T; 2],
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Jacobian<T> {
+    /// The targets in the order of their links.
+    order: Vec<usize>,
+    tasks: Vec<Task<T>>,
+    task_count: usize,
+    /// For each link and one more, how many tasks are on the links before it.
+    tasks_before: Vec<usize>,
+    standings: Vec<Standing<T>>,
+    /// Every motion of every link, turns first. One that moves no task has an empty range.
+    pub columns: Vec<Column<T>>,
+    entries: Vec<Vec3<T>>,
+}
+
+impl<T: Real> Jacobian<T> {
+    pub fn new(chain: &Chain<T>) -> Self {
+        let mut order: Vec<usize> = (0..chain.targets.len()).collect();
+        order.sort_by_key(|&target| chain.targets[target].link);
+        let motions = |link: usize| {
+            let freedom = &chain.links[link].freedom;
+            freedom.turning.motion_count() + freedom.sliding.motion_count()
+        };
+        let above = |target: &Target<T>| chain.lineage(target.link).map(motions).sum::<usize>();
+        let most = 3 * order.len();
+        Self {
+            order,
+            tasks: vec![Task { target: 0, kind: Kind::Position, scale: T::zero() }; most],
+            task_count: 0,
+            tasks_before: vec![0; chain.links.len() + 1],
+            standings: vec![Standing::default(); most],
+            columns: vec![Column::default(); (0..chain.links.len()).map(motions).sum()],
+            entries: vec![Vec3::zero(); 3 * chain.targets.iter().map(above).sum::<usize>()],
+        }
+    }
+
+    pub fn task_count(&self) -> usize {
+        self.task_count
+    }
+
+    #[inline(always)]
+    pub fn entries(&self, column: &Column<T>) -> &[Vec3<T>] {
+        &self.entries[column.start..column.start + column.tasks.len()]
+    }
+
+    /// Chooses the goals to work on. Those that `scale` gives zero are left out.
+    #[inline]
+    pub fn select(&mut self, chain: &Chain<T>, scale: impl Fn(&Target<T>) -> T) {
+        self.task_count = 0;
+        let mut waiting = self.order.iter().peekable();
+        for link in 0..chain.links.len() {
+            self.tasks_before[link] = self.task_count;
+            while let Some(&index) = waiting.next_if(|&&index| chain.targets[index].link == link) {
+                let target = &chain.targets[index];
+                let (wish, scale) = (&target.eased, scale(target));
+                for (kind, asked, lever) in [
+                    (Kind::Position, wish.position.is_some(), T::one() / chain.unit),
+                    (Kind::Rotation, wish.rotation.is_some(), T::of(ANGLE_LEVER)),
+                    (Kind::Aim, wish.sight.is_some(), T::of(ANGLE_LEVER)),
+                ] {
+                    if asked && scale > T::zero() {
+                        self.tasks[self.task_count] =
+                            Task { target: index, kind, scale: scale * lever };
+                        self.task_count += 1;
+                    }
+                }
+            }
+        }
+        self.tasks_before[chain.links.len()] = self.task_count;
+    }
+
+    /// Whether the search may stop for every chosen goal.
+    #[inline]
+    pub fn has_arrived(&self, chain: &Chain<T>) -> bool {
+        let inside = T::of(Chain::<T>::INSIDE);
+        self.tasks[..self.task_count].iter().all(|task| {
+            let target = &chain.targets[task.target];
+            match task.kind {
+                Kind::Position => target.is_placed(&chain.now, &chain.space, inside),
+                _ => target.is_turned(&chain.now, &chain.space, &chain.tolerance, inside),
+            }
+        })
+    }
+
+    /// Fills in what each task lacks, and returns the sum of its squares.
+    #[inline]
+    pub fn errors(&self, chain: &Chain<T>, errors: &mut [Vec3<T>]) -> T {
+        let mut cost = T::zero();
+        for (task, error) in self.tasks[..self.task_count].iter().zip(errors) {
+            let (target, now) = (&chain.targets[task.target], &chain.now);
+            let lack = match task.kind {
+                Kind::Position => target.gap(&target.eased, now).unwrap_or_default(),
+                Kind::Rotation => target.turn_left(now).unwrap_or_default().turn(),
+                Kind::Aim => {
+                    let sight = target.eased.sight.unwrap_or_default();
+                    (sight - target.effector(now)).unit() - target.ahead(now)
+                }
+            };
+            *error = lack * task.scale;
+            cost += error.length_squared();
+        }
+        cost
+    }
+
+    /// Fills the columns: what a step of 1 along each motion takes off each error.
+    #[inline]
+    pub fn linearise(&mut self, chain: &Chain<T>) {
+        let Self { tasks, standings, columns, entries, tasks_before, .. } = self;
+        for (task, standing) in tasks[..self.task_count].iter().zip(standings.iter_mut()) {
+            let target = &chain.targets[task.target];
+            standing.effector = target.effector(&chain.now);
+            if let (Kind::Aim, Some(sight)) = (task.kind, target.eased.sight) {
+                let away = sight - standing.effector;
+                (standing.ahead, standing.toward) = (target.ahead(&chain.now), away.unit());
+                standing.nearness = T::one() / away.length().at_least(chain.unit * T::of(1e-3));
+            }
+        }
+        let (mut count, mut start) = (0, 0);
+        for (index, (link, at)) in chain.links.iter().zip(&chain.now).enumerate() {
+            let first = tasks_before[index];
+            let moved = first..if link.give > T::zero() { tasks_before[link.end] } else { first };
+            let mut add = |motion: Motion<T>, spin: Vec3<T>, drift: Option<Vec3<T>>| {
+                let rows = tasks[moved.clone()].iter().zip(&standings[moved.clone()]);
+                for (entry, (task, standing)) in entries[start..].iter_mut().zip(rows) {
+                    let velocity =
+                        || drift.unwrap_or_else(|| spin.cross(standing.effector - at.position));
+                    let change = match task.kind {
+                        Kind::Position => velocity(),
+                        Kind::Rotation => spin,
+                        Kind::Aim => {
+                            let parallax = velocity().across(standing.toward) * standing.nearness;
+                            spin.cross(standing.ahead) + parallax
+                        }
+                    };
+                    *entry = change * task.scale;
+                }
+                columns[count] =
+                    Column { tasks: moved.clone(), start, give: link.give, room: motion.room };
+                (count, start) = (count + 1, start + moved.len());
+            };
+            link.freedom
+                .turning
+                .motions(at.core, at.frame, |motion| add(motion, motion.axis, None));
+            chain.slides(index, |motion| add(motion, Vec3::zero(), Some(motion.axis * chain.unit)));
+        }
+    }
+}
+
+/// Moves each joint by its steps, which are in the order of the columns, and places the chain.
+#[inline]
+pub(super) fn apply<T: Real>(chain: &mut Chain<T>, steps: &[T]) {
+    let mut steps = steps.iter();
+    let mut take = |count: usize| {
+        let mut taken = [T::zero(); 3];
+        taken.iter_mut().take(count).zip(&mut steps).for_each(|(slot, &step)| *slot = step);
+        Some(taken).filter(|taken| *taken != [T::zero(); 3])
+    };
+    for index in 0..chain.links.len() {
+        let freedom = &chain.links[index].freedom;
+        if let Some(steps) = take(freedom.turning.motion_count()) {
+            chain.now[index].core = freedom.turning.moved(chain.now[index].core, steps);
+        }
+        if let Some(steps) = take(freedom.sliding.motion_count()) {
+            let axes = match freedom.sliding {
+                Sliding::Rail(rail) => [rail.axis; 3],
+                Sliding::Never | Sliding::Any => Vec3::axes(),
+            };
+            let along = |i: usize| {
+                axes[i] * (steps[i] * chain.lift(index, axes[i]).length_squared().inverse_root())
+            };
+            chain.slide(index, (along(0) + along(1) + along(2)) * chain.unit);
+        }
+    }
+    chain.place();
+}
+
+#[cfg(test)]
+mod tests;

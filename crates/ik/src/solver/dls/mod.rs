@@ -1,0 +1,148 @@
+//! Damped least squares.
+
+mod cholesky;
+mod descent;
+mod goal;
+mod jacobian;
+mod step;
+
+use alloc::{vec, vec::Vec};
+
+use self::descent::Descent;
+pub use self::goal::DlsGoal;
+use super::{
+    Budget, Observer, Phase, Report, Tolerance, chain::Chain, iterate::Search, miss::Flaw,
+    settings::share,
+};
+use crate::{Error, LocalPose, Skeleton, math::Real};
+
+/// The work of a step grows with the cube of the goals, and its memory with their square.
+const MOST_TIPS: usize = 256;
+
+/// Damped least squares on the Jacobian: moves all the joints at once, for several goals that
+/// share them. It suits whole bodies and robot arms, and is the most reliable with limits.
+///
+/// Give the root [`Limit::Free`](crate::Limit::Free) to let the body travel.
+///
+/// ```
+/// use ik::{Dls, DlsGoal, Joint, Skeleton, Transform};
+///
+/// let at = |x: f32, y: f32| Transform::from_translation([x, y, 0.0]);
+/// let skeleton = Skeleton::new([
+///     Joint::new("waist", None, at(0.0, 0.0)),
+///     Joint::new("chest", Some(0), at(0.0, 0.5)),
+///     Joint::new("elbow_l", Some(1), at(0.4, 0.0)),
+///     Joint::new("hand_l", Some(2), at(0.3, 0.0)),
+///     Joint::new("elbow_r", Some(1), at(-0.4, 0.0)),
+///     Joint::new("hand_r", Some(4), at(-0.3, 0.0)),
+/// ])?;
+/// let mut body = Dls::new(&skeleton, 0, &[3, 5])?;
+///
+/// // One hand keeps hold of a rail, and the other gets as near to a far goal as that allows.
+/// let goals = [DlsGoal::at([0.6, 0.5, 0.1]).priority(1), DlsGoal::at([-3.0, 0.5, 0.0])];
+/// let reports = body.solve(&mut skeleton.rest_pose(), &goals);
+/// assert!(reports[0].reached() && !reports[1].reached());
+/// # Ok::<(), ik::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Dls<T: Real = f32> {
+    chain: Chain<T>,
+    search: Search<T>,
+    descent: Descent<T>,
+    reports: Vec<Report<T>>,
+}
+
+impl<T: Real> Dls<T> {
+    /// A solver that moves the joints from `root` down to each of `tips`. A joint may be listed
+    /// twice, to give its position and its rotation different priorities.
+    ///
+    /// # Errors
+    /// If a tip is neither `root` nor below it, or there are no tips, or more than 256.
+    pub fn new(skeleton: &Skeleton<T>, root: usize, tips: &[usize]) -> Result<Self, Error> {
+        if !(1..=MOST_TIPS).contains(&tips.len()) {
+            return Err(Error::Count {
+                what: "tips",
+                given: tips.len(),
+                least: 1,
+                most: MOST_TIPS,
+            });
+        }
+        let mut chain = Chain::new(skeleton, root, tips)?;
+        chain.position_first = false;
+        let mut solver = Self {
+            search: Search::new(&chain),
+            descent: Descent::new(&chain),
+            reports: vec![Report::default(); tips.len()],
+            chain,
+        };
+        solver.set_preferred_pose(&skeleton.rest_pose());
+        Ok(solver)
+    }
+
+    /// Sets how near counts as reached.
+    pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
+        self.chain.tolerance = tolerance;
+    }
+
+    /// Sets how long it may search, for all priorities together. An iteration is one step tried.
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.search.budget = budget;
+    }
+
+    /// Makes each solve start this share of the way from its input to the
+    /// [preferred pose](Self::set_preferred_pose). Goals are still met, and whatever freedom they
+    /// leave ends nearer to that pose. The default is 0.
+    pub fn set_pull(&mut self, pull: T) {
+        self.descent.pull = share(pull);
+    }
+
+    /// Copies the rotations that the [pull](Self::set_pull) is toward, which at first are those of
+    /// the rest pose. Joints that `pose` lacks, or holds no finite rotation for, keep theirs.
+    pub fn set_preferred_pose(&mut self, pose: &(impl LocalPose<T> + ?Sized)) {
+        for (link, preferred) in self.chain.links.iter().zip(&mut self.descent.preferred) {
+            if link.joint < pose.joint_count() {
+                let core = link.freedom.core_of(pose.local(link.joint).rotation.into()).unit();
+                if core.is_finite() {
+                    *preferred = link.freedom.turning.nearest(core);
+                }
+            }
+        }
+    }
+
+    /// Moves the joints in `pose` toward `goals`, which has one for each tip, in the same order, as
+    /// do the reports.
+    ///
+    /// If the number of goals is wrong, or any is not finite, the pose is untouched.
+    pub fn solve(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goals: &[DlsGoal<T>],
+    ) -> &[Report<T>] {
+        self.solve_observed(pose, goals, &mut ())
+    }
+
+    /// As [`solve`](Self::solve), showing each step to `observer`.
+    pub fn solve_observed(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goals: &[DlsGoal<T>],
+        observer: &mut impl Observer<T>,
+    ) -> &[Report<T>] {
+        let chain = &mut self.chain;
+        let loaded = match goals.len() == chain.targets.len() {
+            true => chain.load(pose, |index| goals[index].0),
+            false => Err((Flaw::NoGoal, chain.links[0].joint)),
+        };
+        if let Err((flaw, joint)) = loaded {
+            self.reports.fill(Report::invalid(flaw, joint));
+            return &self.reports;
+        }
+        let ending = self.search.run(chain, &mut self.descent, observer);
+        chain.store(pose);
+        chain.show(observer, Phase::Finish);
+        for (index, report) in self.reports.iter_mut().enumerate() {
+            *report = chain.report(index, ending);
+        }
+        &self.reports
+    }
+}

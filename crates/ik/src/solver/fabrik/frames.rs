@@ -1,0 +1,114 @@
+//! FABRIK's two passes on a chain with limits, which have to carry rotations as well as points.
+
+use crate::{
+    math::{HalfAngle, Quat, Real, Vec3},
+    rig::freedom::Turning,
+    solver::{
+        Observer, Phase, Step,
+        chain::{Chain, Placed},
+        iterate::Aiming,
+    },
+};
+
+/// Puts the tip on its goal and drags each parent after it. Where that breaks the child's limit,
+/// it is the parent that turns.
+#[inline]
+pub(super) fn inward<T: Real, O: Observer<T>>(
+    chain: &mut Chain<T>,
+    aiming: Aiming,
+    dragged: &mut [Placed<T>],
+    observer: &mut O,
+) {
+    let (point, goal) = aiming.task(chain);
+    let tip = chain.links.len() - 1;
+    let at = &chain.now[tip];
+    // With nothing asked of the tip's own frame, it goes wherever its parent takes it.
+    let mut child = match aiming {
+        Aiming::Pose => chain.targets[0].eased.rotation,
+        Aiming::Position if point == Vec3::zero() => None,
+        Aiming::Position => {
+            Some(Quat::between(at.frame.rotate(point), goal - at.position) * at.frame)
+        }
+    };
+    let mut position = goal - child.map_or(Vec3::zero(), |frame| frame.rotate(point));
+    (dragged[tip].position, dragged[tip].frame) = (position, child.unwrap_or(at.frame));
+    for index in (0..tip).rev() {
+        let (at, below, link) = (&chain.now[index], &chain.now[index + 1], &chain.links[index + 1]);
+        let swing = Quat::between(below.position - at.position, position - at.position);
+        let mut frame = swing * at.frame;
+        let turns =
+            link.turns() && (index + 1 < tip || aiming == Aiming::Pose || aiming.swings_tip(chain));
+        if let Some(child) = child.filter(|_| !turns || link.freedom.is_limited()) {
+            let core = link.unmounted(frame.inverse() * child);
+            let legal = if turns { link.freedom.turning.nearest(core) } else { below.core };
+            if legal != core {
+                frame = child * link.mounted(legal).inverse();
+            }
+        }
+        position -= frame.rotate(below.offset);
+        (dragged[index].position, dragged[index].frame) = (position, frame);
+        child = Some(frame);
+    }
+    if O::WATCHING {
+        chain.shown.copy_from_slice(dragged);
+        observer.observe(&Step { phase: Phase::Inward, chain });
+    }
+}
+
+/// Puts the root back, and points each bone at where the inward pass left its end, within limits.
+#[inline]
+pub(super) fn outward<T: Real>(
+    chain: &mut Chain<T>,
+    aiming: Aiming,
+    dragged: &[Placed<T>],
+    observer: &mut impl Observer<T>,
+) {
+    let (point, goal) = aiming.task(chain);
+    let (tip, swings_tip) = (chain.links.len() - 1, aiming.swings_tip(chain));
+    let (mut position, mut frame) = (Vec3::zero(), Quat::identity());
+    for index in 0..=tip {
+        if chain.links[index].slides() {
+            let wish = frame.unrotate(dragged[index].position - position) - chain.now[index].offset;
+            chain.slide_toward(index, wish * chain.links[index].give);
+        }
+        position += frame.rotate(chain.now[index].offset);
+        let link = &chain.links[index];
+        let base = link.mount.map_or(frame, |mount| frame * mount);
+        if link.turns() && (index < tip || swings_tip) {
+            let (bone, end) = match chain.now.get(index + 1) {
+                Some(below) => (below.offset, dragged[index + 1].position),
+                None => (point, goal),
+            };
+            let mut core = base.inverse() * dragged[index].frame;
+            let wanted = base.unrotate(end - position);
+            core = match link.freedom.turning {
+                Turning::Hinge(_) => along_hinge(core, bone, wanted),
+                _ => (Quat::raw_between(core.rotate(bone), wanted) * core).unit(),
+            };
+            core = link.freedom.turning.nearest(core);
+            if link.give < T::one() {
+                core = link.freedom.turning.blend(chain.now[index].core, core, link.give);
+            }
+            chain.now[index].core = core;
+        }
+        let at = &mut chain.now[index];
+        frame = base * at.core;
+        (at.position, at.frame) = (position, frame);
+    }
+    if chain.uneven.is_some() {
+        chain.place();
+    }
+    aiming.orient_tip(chain);
+    chain.show(observer, Phase::Outward);
+}
+
+/// The turn about X that points `bone` along `wanted`. A bone on the axis points nowhere, so the
+/// angle then comes from `dragged`, the core that the inward pass asks for.
+#[inline(always)]
+fn along_hinge<T: Real>(dragged: Quat<T>, bone: Vec3<T>, wanted: Vec3<T>) -> Quat<T> {
+    let HalfAngle { cos, sin } = HalfAngle::raw_about_x(dragged);
+    let say = bone.length_squared() * T::of(1e-3) + T::of(1e-12);
+    let x = bone.y * wanted.y + bone.z * wanted.z + (cos * cos - sin * sin) * say;
+    let y = bone.y * wanted.z - bone.z * wanted.y + (cos + cos) * sin * say;
+    HalfAngle::of_point(x, y).about_x()
+}

@@ -1,0 +1,150 @@
+//! What a solver is asked for.
+
+use nalgebra::{Point3, UnitQuaternion, Vector3};
+
+use crate::math::{HalfAngle, Quat, Real, Vec3};
+
+/// Where the tip of a chain should be, in model space.
+///
+/// A goal that is not finite leaves the pose untouched, and is reported as
+/// [`Invalid`](crate::Reason::Invalid).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Goal<T: Real = f32> {
+    pub(super) position: Vec3<T>,
+    pub(super) rotation: Option<Quat<T>>,
+    pub(super) pole: Pole<T>,
+    pub(super) twist: T,
+    pub(super) offset: Vec3<T>,
+    pub(super) weight: T,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) enum Pole<T> {
+    #[default]
+    None,
+    Point(Vec3<T>),
+    Direction(Vec3<T>),
+    /// An axis of the tip's own frame.
+    Heading(Vec3<T>),
+}
+
+impl<T: Real> Goal<T> {
+    /// Brings the tip here.
+    #[inline]
+    pub fn at(position: impl Into<Point3<T>>) -> Self {
+        Self {
+            position: position.into().into(),
+            rotation: None,
+            pole: Pole::None,
+            twist: T::zero(),
+            offset: Vec3::zero(),
+            weight: T::one(),
+        }
+    }
+
+    /// Also turns the tip to this [model rotation](crate::ModelTransform::rotation).
+    #[inline]
+    pub fn rotation(self, rotation: impl Into<UnitQuaternion<T>>) -> Self {
+        Self { rotation: Some(rotation.into().into()), ..self }
+    }
+
+    /// Bends the chain toward this point. With no pole, it keeps the input's bend.
+    ///
+    /// Within 5° of the line from the root to the goal, a pole says little about the side. It fades
+    /// out there, and the report [says so](crate::Report::pole_is_weak).
+    #[inline]
+    pub fn pole(self, point: impl Into<Point3<T>>) -> Self {
+        Self { pole: Pole::Point(point.into().into()), ..self }
+    }
+
+    /// Bends the chain in this direction, instead of toward a [`pole`](Self::pole).
+    #[inline]
+    pub fn pole_direction(self, direction: impl Into<Vector3<T>>) -> Self {
+        Self { pole: Pole::Direction(direction.into().into()), ..self }
+    }
+
+    /// Bends the knee the way that the foot points, instead of toward a [`pole`](Self::pole).
+    ///
+    /// `toes` is a direction in the tip's own frame. The foot's heading is that of the goal's
+    /// [`rotation`](Self::rotation), or without one, that of the input pose.
+    #[inline]
+    pub fn pole_from_tip(self, toes: impl Into<Vector3<T>>) -> Self {
+        Self { pole: Pole::Heading(toes.into().into()), ..self }
+    }
+
+    /// Then rolls the chain by these radians, right-handed about the line from root to goal.
+    #[inline]
+    pub fn twist(self, radians: T) -> Self {
+        Self { twist: radians, ..self }
+    }
+
+    /// The point that should arrive, in the tip's own frame: a palm, a sole, a muzzle.
+    #[inline]
+    pub fn offset(self, offset: impl Into<Vector3<T>>) -> Self {
+        Self { offset: offset.into().into(), ..self }
+    }
+
+    /// Fades the goal: 0 changes nothing, 0.5 goes halfway from the input pose, and 1, the default,
+    /// all the way. The pole and the twist fade with it.
+    ///
+    /// Below 0.1 the result is also blended with the input pose, so that fading in never pops.
+    #[inline]
+    pub fn weight(self, weight: T) -> Self {
+        Self { weight, ..self }
+    }
+}
+
+/// Everything that any solver can be asked for one joint, in model space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Request<T: Real> {
+    /// Its position counts only if `placed`.
+    pub goal: Goal<T>,
+    pub placed: bool,
+    pub sight: Option<Sight<T>>,
+    pub priority: i32,
+    pub importance: T,
+}
+
+/// An axis of a joint's frame that should point at something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Sight<T> {
+    pub axis: Vec3<T>,
+    pub point: Vec3<T>,
+}
+
+impl<T: Real> Request<T> {
+    /// Asks for nothing yet.
+    pub fn unplaced() -> Self {
+        Self { placed: false, ..Goal::at(Point3::origin()).into() }
+    }
+
+    #[inline]
+    pub fn is_usable(&self) -> bool {
+        let Goal { position, rotation, pole, twist, offset, weight } = self.goal;
+        let pole = match pole {
+            Pole::None => Vec3::zero(),
+            Pole::Point(vector) | Pole::Direction(vector) | Pole::Heading(vector) => vector,
+        };
+        // Squares, so that a number too large to square is refused here too.
+        let sizes = position.length_squared() + pole.length_squared() + offset.length_squared();
+        (sizes + twist + weight + self.importance).is_finite()
+            && rotation.is_none_or(|rotation| rotation.unit().is_finite())
+            && self.sight.is_none_or(|Sight { axis, point }| {
+                (axis.length_squared() + point.length_squared()).is_finite() && axis != Vec3::zero()
+            })
+    }
+
+    /// The twist that is left at this weight.
+    #[inline]
+    pub fn twist(&self, weight: T) -> Option<HalfAngle<T>> {
+        (self.goal.twist != T::zero()).then(|| HalfAngle::of(self.goal.twist * weight))
+    }
+}
+
+impl<T: Real> From<Goal<T>> for Request<T> {
+    #[inline]
+    fn from(goal: Goal<T>) -> Self {
+        Self { goal, placed: true, sight: None, priority: 0, importance: T::one() }
+    }
+}

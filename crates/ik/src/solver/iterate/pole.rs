@@ -1,0 +1,107 @@
+//! Turns a solved chain toward its pole.
+//!
+//! A roll about the line from a joint to the tip leaves the tip where it is, so the pole can never
+//! cost the goal. The roll goes as far as the limits allow.
+
+use crate::{
+    math::{HalfAngle, Quat, Real, Vec3},
+    solver::{chain::Chain, goal::Pole, two_bone::pole_strength},
+};
+
+/// A chain that bulges by less than this share of its length has no side to speak of.
+const FLAT: f64 = 0.005;
+
+/// Says whether it rolled anything.
+#[inline]
+pub(super) fn roll_to_poles<T: Real>(chain: &mut Chain<T>) -> bool {
+    let mut rolled = false;
+    for index in 0..chain.targets.len() {
+        let target = &chain.targets[index];
+        if target.engaged && (target.pole != Pole::None || target.twist.is_some()) {
+            rolled |= roll_branch(chain, index);
+        }
+    }
+    rolled
+}
+
+/// Rolls at the topmost joint of the goal's own branch that can, and lets those below finish what
+/// its limit stops.
+#[inline(never)]
+fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
+    let target = &chain.targets[index];
+    let (tip, twist, weight) = (target.link, target.twist, target.weight);
+    let wish = &target.eased;
+    let hold_tip = target.carries_others || wish.rotation.is_some() || wish.sight.is_some();
+    let end = if hold_tip { chain.now[tip].position } else { target.effector(&chain.now) };
+    let last = tip + usize::from(target.has_offset() && !hold_tip);
+    let (mut wanted, mut rolled) = (None, false);
+    // Each try reads the whole branch, so a long chain gets only a few.
+    let mut tries = 0..4;
+    for top in target.branch..last.saturating_sub(1) {
+        let link = &chain.links[top];
+        if !link.turns() || link.freedom.turning.motion_count() < 3 {
+            continue;
+        }
+        let root = chain.now[top].position;
+        let axis = (end - root).unit();
+        if axis == Vec3::zero() || tries.next().is_none() {
+            break;
+        }
+        let bulges = chain.now[top + 1..last].iter().map(|at| (at.position - root).across(axis));
+        let side = bulges.fold(Vec3::zero(), |sum, bulge| sum + bulge);
+        let bulge = side.length() / (T::of((last - top - 1) as f64 * FLAT) * chain.unit);
+        let angle_to = |to: Vec3<T>| HalfAngle::of_point(side.dot(to), axis.dot(side.cross(to)));
+        let roll = match wanted {
+            Some(wanted) => angle_to(wanted).raw_share(bulge.smooth_step()).unit(),
+            None => {
+                let target = &mut chain.targets[index];
+                let pole = target.pole_from(root);
+                let strength = pole_strength(pole.cross(axis), pole);
+                target.weak_pole = target.pole != Pole::None && strength < T::one();
+                let share = strength * weight * bulge.smooth_step();
+                let roll = angle_to(pole).raw_share(share).unit().plus(twist.unwrap_or_default());
+                wanted = Some(Quat::about(axis, roll).rotate(side));
+                roll.short()
+            }
+        };
+        if roll.sin.abs() < T::of(1e-5) {
+            break;
+        }
+        let turn = |share: T| Quat::about(axis, roll.raw_share(share).unit());
+        let is_legal = |share: T| {
+            let allows = |link: usize, turn| {
+                let this = &chain.links[link];
+                this.turns() && this.freedom.turning.allows(chain.core_after(link, turn))
+            };
+            allows(top, turn(share)) && (!hold_tip || allows(tip, turn(share).inverse()))
+        };
+        let share = furthest_legal(is_legal);
+        if share > T::zero() {
+            chain.turn(top, turn(share));
+            if hold_tip {
+                chain.turn(tip, turn(share).inverse());
+            }
+            chain.place();
+            rolled = true;
+        }
+        if share == T::one() {
+            break;
+        }
+    }
+    rolled
+}
+
+/// 1 if that is legal, or else a share at which legal turns to illegal.
+fn furthest_legal<T: Real>(is_legal: impl Fn(T) -> bool) -> T {
+    if is_legal(T::one()) {
+        return T::one();
+    }
+    let (mut legal, mut step) = (T::zero(), T::one());
+    for _ in 0..14 {
+        step *= T::of(0.5);
+        if is_legal(legal + step) {
+            legal += step;
+        }
+    }
+    legal
+}

@@ -1,0 +1,181 @@
+//! Why a goal was missed, as data and in words.
+
+use core::fmt::{self, Display, Formatter};
+
+use crate::{Skeleton, math::Real, rig::freedom::Stop};
+
+/// The kind of a [`Miss`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reason {
+    /// The bones are too short, whatever the limits.
+    TooFar,
+    /// The goal is in the blind zone around the root, whatever the limits.
+    TooClose,
+    /// A joint is at its stop, or fixed.
+    Limit,
+    /// Another goal needs the same joints.
+    Conflict,
+    /// The iterations ran out while the tip was still getting nearer.
+    Budget,
+    /// No small move helps. A quite different pose might.
+    Stalled,
+    /// The goal's weight, or soft extension, holds the tip back on purpose.
+    Eased,
+    /// The goal or the pose cannot be used. The pose is untouched.
+    Invalid,
+}
+
+/// A goal that was not reached.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Miss<T: Real = f32> {
+    pub(super) distance: T,
+    pub(super) angle: T,
+    pub(super) fault: Fault<T>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Fault<T> {
+    pub cause: Cause<T>,
+    pub joint: usize,
+    /// Whether the distance is out of tolerance.
+    pub short: bool,
+    /// Whether the angle is.
+    pub askew: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cause<T> {
+    TooFar,
+    TooClose,
+    Stop(Stop<T>),
+    OffHinge,
+    Conflict,
+    Budget,
+    Stalled,
+    UnevenScale,
+    Weight,
+    Softened,
+    Invalid(Flaw),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Flaw {
+    Goal,
+    Pose,
+    ShortPose,
+    AimAtSelf,
+    NoGoal,
+}
+
+impl<T> Fault<T> {
+    #[inline]
+    pub fn short(cause: Cause<T>, joint: usize) -> Self {
+        Self { cause, joint, short: true, askew: false }
+    }
+}
+
+impl<T: Real> Miss<T> {
+    /// What kind of miss it is.
+    pub fn reason(&self) -> Reason {
+        match self.fault.cause {
+            Cause::TooFar => Reason::TooFar,
+            Cause::TooClose => Reason::TooClose,
+            Cause::Stop(_) | Cause::OffHinge => Reason::Limit,
+            Cause::Conflict => Reason::Conflict,
+            Cause::Budget => Reason::Budget,
+            Cause::Stalled | Cause::UnevenScale => Reason::Stalled,
+            Cause::Weight | Cause::Softened => Reason::Eased,
+            Cause::Invalid(_) => Reason::Invalid,
+        }
+    }
+
+    /// The joint to look at: the one at its stop, the one with the rival goal, the one with the
+    /// bad transform, or else the goal's own. `None` only for a [`Report`](crate::Report) that no
+    /// solve has filled.
+    pub fn joint(&self) -> Option<usize> {
+        (self.fault.joint != usize::MAX).then_some(self.fault.joint)
+    }
+
+    /// The miss in words, such as "0.041 short: knee is at its 150° stop". It does not allocate.
+    /// The wording may change; match on [`reason`](Self::reason) instead.
+    pub fn explain<'a>(&self, skeleton: &'a Skeleton<T>) -> impl Display + use<'a, T> {
+        let miss = *self;
+        let name = skeleton.joints().get(miss.fault.joint).map_or("", |joint| joint.name());
+        fmt::from_fn(move |f| {
+            miss.write_size(f)?;
+            match name {
+                "" => miss.write_cause(f, &format_args!("joint {}", miss.fault.joint)),
+                name => miss.write_cause(f, &name),
+            }
+        })
+    }
+
+    fn write_size(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (distance, angle) = (rounded(self.distance.widen()), degrees(self.angle));
+        match (self.fault.short, self.fault.askew) {
+            _ if self.reason() == Reason::Invalid => write!(f, "not solved: "),
+            (true, true) => write!(f, "{distance} short and {angle} off: "),
+            (false, true) => write!(f, "{angle} off: "),
+            (_, false) => write!(f, "{distance} short: "),
+        }
+    }
+
+    fn write_cause(&self, f: &mut Formatter<'_>, joint: &dyn Display) -> fmt::Result {
+        match self.fault.cause {
+            Cause::TooFar => write!(f, "the goal is beyond the reach of {joint}"),
+            Cause::TooClose => write!(f, "the bones cannot fold enough to bring {joint} so close"),
+            Cause::Stop(Stop::Fixed) => write!(f, "{joint} may not turn"),
+            Cause::Stop(Stop::Hinge(at)) => write!(f, "{joint} is at its {} stop", degrees(at)),
+            Cause::Stop(Stop::Swing(at)) => {
+                write!(f, "{joint} is at its {} swing stop", degrees(at))
+            }
+            Cause::Stop(Stop::Twist(at)) => {
+                write!(f, "{joint} is at its {} twist stop", degrees(at))
+            }
+            Cause::Stop(Stop::About(axis, at)) => {
+                write!(f, "{joint} is at its {} stop about {axis}", degrees(at))
+            }
+            Cause::Stop(Stop::Slider(at)) => {
+                write!(f, "{joint} has slid to its stop at {}", rounded(at.widen()))
+            }
+            Cause::OffHinge => write!(f, "{joint} turns only about its hinge"),
+            Cause::Conflict => write!(f, "the goal for {joint} needs the same joints"),
+            Cause::Budget => write!(f, "the iterations ran out before {joint} arrived"),
+            Cause::Stalled => {
+                write!(f, "no small move that the joints allow brings {joint} nearer")
+            }
+            Cause::UnevenScale => write!(f, "the uneven scale of {joint} distorts the chain"),
+            Cause::Weight => write!(f, "the goal's weight holds {joint} back"),
+            Cause::Softened => write!(f, "soft extension holds {joint} back"),
+            Cause::Invalid(Flaw::Goal) => {
+                write!(f, "the goal for {joint} is not finite, or has a zero axis or rotation")
+            }
+            Cause::Invalid(Flaw::Pose) => {
+                write!(f, "the transform of {joint} is not finite, or has a zero scale or rotation")
+            }
+            Cause::Invalid(Flaw::ShortPose) => write!(f, "the pose is too short to hold {joint}"),
+            Cause::Invalid(Flaw::AimAtSelf) => write!(f, "{joint} is aimed at its own position"),
+            Cause::Invalid(Flaw::NoGoal) => write!(f, "the goals do not match the tips or poses"),
+        }
+    }
+}
+
+/// To three significant digits, with no trailing zeros.
+fn rounded(value: f64) -> impl Display {
+    use nalgebra::ComplexField as Float;
+    fmt::from_fn(move |f| {
+        if value != 0.0 && !(1e-4..1e9).contains(&value.abs()) {
+            return write!(f, "{value:.1e}");
+        }
+        let decimals = (2.0 - Float::floor(Float::log10(value.abs()))).clamp(0.0, 6.0);
+        let shift = Float::powi(10.0, decimals as i32);
+        write!(f, "{}", Float::round(value * shift) / shift + 0.0)
+    })
+}
+
+fn degrees<T: Real>(radians: T) -> impl Display {
+    // A stop at zero comes back from its half angle with some rounding.
+    let degrees = if radians.abs() < T::of(1e-6) { 0.0 } else { radians.widen().to_degrees() };
+    fmt::from_fn(move |f| write!(f, "{}°", rounded(degrees)))
+}

@@ -1,0 +1,67 @@
+//! What a solve achieved.
+
+use super::miss::{Cause, Fault, Flaw, Miss};
+use crate::math::Real;
+
+/// How a solve left one goal, measured on the pose that it wrote.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Report<T: Real = f32> {
+    pub(super) distance: T,
+    pub(super) angle: T,
+    pub(super) iterations: u32,
+    pub(super) weak_pole: bool,
+    pub(super) fault: Option<Fault<T>>,
+}
+
+impl<T: Real> Report<T> {
+    /// Whether the distance and the angle are both within [`Tolerance`](crate::Tolerance).
+    #[inline]
+    pub fn reached(&self) -> bool {
+        self.fault.is_none()
+    }
+
+    /// From the tip to its goal, whatever the goal's weight, in model units. It is 0 if no position
+    /// was asked for, and NaN if the goal or the pose is not finite.
+    #[inline]
+    pub fn distance(&self) -> T {
+        self.distance
+    }
+
+    /// The radians left to the rotation or the aim that was asked for, or 0 if neither was.
+    #[inline]
+    pub fn angle(&self) -> T {
+        self.angle
+    }
+
+    /// The iterations used, over all attempts and priorities. An analytic solve counts as 1.
+    #[inline]
+    pub fn iterations(&self) -> u32 {
+        self.iterations
+    }
+
+    /// Whether the pole lay within 5° of the line from the root to the goal. That is where elbows
+    /// flip: a small move of the goal asks for the opposite side. Move the pole off the line.
+    #[inline]
+    pub fn pole_is_weak(&self) -> bool {
+        self.weak_pole
+    }
+
+    /// Why the goal was not reached, if it was not.
+    #[inline]
+    pub fn miss(&self) -> Option<Miss<T>> {
+        self.fault.map(|fault| Miss { distance: self.distance, angle: self.angle, fault })
+    }
+
+    pub(super) fn invalid(flaw: Flaw, joint: usize) -> Self {
+        let fault = Some(Fault::short(Cause::Invalid(flaw), joint));
+        let unknown = T::of(f64::NAN);
+        Self { distance: unknown, angle: unknown, iterations: 0, weak_pole: false, fault }
+    }
+}
+
+/// The report of a solve that has not run, to fill a batch's buffer with.
+impl<T: Real> Default for Report<T> {
+    fn default() -> Self {
+        Self::invalid(Flaw::NoGoal, usize::MAX)
+    }
+}

@@ -1,0 +1,324 @@
+//! The usual frame of a two-bone solve: a full weight, no offset, and a limb of even scale.
+//!
+//! The goal is pushed down into the root's own frame, where the limb is just its local transforms.
+//! The result is measured, and written only if it arrives, or misses for a reason that is plain.
+
+use super::{
+    TwoBone,
+    kernel::{Hinge, Task},
+    layout::Knee,
+};
+use crate::{
+    Goal, LocalPose, Report,
+    math::{HalfAngle, Lane, Quat, Real, Vec3},
+    rig::Local,
+    solver::{
+        goal::Pole,
+        miss::{Cause, Fault},
+    },
+};
+
+/// Scale may be this uneven and count as even. Exporters leave about as much.
+const NOISE: f64 = 2e-4;
+
+/// One pose, or a pose in each lane.
+pub(super) trait Poses<T> {
+    type Lane: Lane;
+
+    fn local(&self, joint: usize) -> Local<Self::Lane>;
+
+    /// The same number in every lane.
+    fn spread(&self, value: T) -> Self::Lane;
+
+    #[inline(always)]
+    fn spread_vector(&self, Vec3 { x, y, z }: Vec3<T>) -> Vec3<Self::Lane> {
+        Vec3::new(self.spread(x), self.spread(y), self.spread(z))
+    }
+
+    #[inline(always)]
+    fn spread_quat(&self, Quat { v, w }: Quat<T>) -> Quat<Self::Lane> {
+        Quat { v: self.spread_vector(v), w: self.spread(w) }
+    }
+}
+
+struct OnePose<'a, P: ?Sized>(&'a P);
+
+impl<T: Real, P: LocalPose<T> + ?Sized> Poses<T> for OnePose<'_, P> {
+    type Lane = T;
+
+    #[inline(always)]
+    fn local(&self, joint: usize) -> Local<T> {
+        self.0.local(joint).into()
+    }
+
+    #[inline(always)]
+    fn spread(&self, value: T) -> T {
+        value
+    }
+}
+
+/// A goal on its way down the hierarchy.
+#[derive(Clone, Copy)]
+pub(super) struct Descent<L> {
+    pub position: Vec3<L>,
+    /// From the goal, for a point. Zero for none.
+    pub pole: Vec3<L>,
+    /// 1 if the pole is a point, and 0 if it is a direction.
+    pub pole_is_point: L,
+    pub rotation: Option<Quat<L>>,
+}
+
+/// New local rotations, and what is needed to judge them. Lengths are in the root's frame.
+#[derive(Clone, Copy)]
+pub(super) struct Outcome<L> {
+    pub root: Quat<L>,
+    pub mid: Quat<L>,
+    pub tip: Option<Quat<L>>,
+    /// In model units, and infinite if the scale was not even enough.
+    pub distance: L,
+    /// The sum of the two bones, in model units.
+    pub bones: L,
+    /// How far the goal is beyond that.
+    pub beyond: L,
+    /// How far soft extension holds the tip back, in model units.
+    pub lag: L,
+    pub pole_strength: L,
+}
+
+impl<T: Real> Descent<T> {
+    #[inline(always)]
+    pub fn new(goal: &Goal<T>) -> Self {
+        let (pole, pole_is_point) = match goal.pole {
+            Pole::Point(point) => (point - goal.position, T::one()),
+            Pole::Direction(direction) => (direction, T::zero()),
+            Pole::None | Pole::Heading(_) => (Vec3::zero(), T::zero()),
+        };
+        Self { position: goal.position, pole, pole_is_point, rotation: goal.rotation }
+    }
+}
+
+impl<L: Lane> Descent<L> {
+    /// Into a joint's frame, scale aside.
+    #[inline(always)]
+    fn enter(&mut self, local: &Local<L>) {
+        self.position = local.rotation.unrotate(self.position - local.translation);
+        self.pole = local.rotation.unrotate(self.pole);
+        if let Some(rotation) = &mut self.rotation {
+            *rotation = local.rotation.inverse() * *rotation;
+        }
+    }
+}
+
+/// How far a scale is from `size` on every axis.
+#[inline(always)]
+fn departure<L: Lane>(scale: Vec3<L>, size: L) -> L {
+    (scale.x - size).unsigned() + (scale.y - size).unsigned() + (scale.z - size).unsigned()
+}
+
+/// Whether a rotation is too far from unit length to be used as it is.
+#[inline(always)]
+fn is_untidy<L: Lane>(rotation: Quat<L>) -> L::Mask {
+    let one = rotation.w.like(1.0);
+    !(rotation.dot(rotation) - one).unsigned().below(one.like(16.0 * L::ROUNDING))
+}
+
+impl<T: Real> TwoBone<T> {
+    /// Whether this way can be tried at all.
+    #[inline(always)]
+    pub(super) fn is_usual(&self, pose: &(impl LocalPose<T> + ?Sized), goal: &Goal<T>) -> bool {
+        self.layout.is_plain
+            && pose.joint_count() > self.chain.last_joint
+            && goal.weight == T::one()
+            && goal.twist == T::zero()
+            && goal.offset == Vec3::zero()
+            && !matches!(goal.pole, Pole::Heading(_))
+    }
+
+    #[inline(always)]
+    pub(super) fn solve_directly(
+        &self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: &Goal<T>,
+    ) -> Option<Report<T>> {
+        if !self.is_usual(pose, goal) {
+            return None;
+        }
+        let outcome = self.outcome(&OnePose(&*pose), Descent::new(goal));
+        self.accept(pose, goal, &outcome)
+    }
+
+    #[inline(always)]
+    pub(super) fn outcome<P: Poses<T>>(
+        &self,
+        poses: &P,
+        mut goal: Descent<P::Lane>,
+    ) -> Outcome<P::Lane> {
+        let (links, mid) = (&self.chain.links, self.layout.mid);
+        let (zero, one) = (poses.spread(T::zero()), poses.spread(T::one()));
+        let (noise, rounding) = (one.like(NOISE), one.like(8.0 * T::ROUNDING));
+        let mut size = one;
+        let mut unfit = one.below(zero);
+        for &joint in &self.chain.space.ancestors {
+            let local = poses.local(joint);
+            goal.enter(&local);
+            unfit = unfit | is_untidy(local.rotation);
+            if P::Lane::any(!departure(local.scale, one).below(one.like(T::TINY))) {
+                let Vec3 { x, y, z } = local.scale;
+                // A rotation would have to be mirrored too, so then only plain scale will do.
+                let seen = if goal.rotation.is_some() {
+                    local.scale
+                } else {
+                    Vec3::new(x.unsigned(), y.unsigned(), z.unsigned())
+                };
+                unfit = unfit | !departure(seen, x.unsigned()).below(x.unsigned() * noise);
+                (goal.position, goal.pole) =
+                    (goal.position.unscaled(local.scale), goal.pole.unscaled(local.scale));
+                size = size * x.unsigned();
+            }
+        }
+        // The root's own scale stays on the limb's side, as a factor on its bones.
+        let root = poses.local(links[0].joint);
+        goal.enter(&root);
+        unfit = unfit
+            | is_untidy(root.rotation)
+            | !departure(root.scale, root.scale.x).below(root.scale.x * noise);
+
+        let (knee, foot) =
+            (poses.local(links[mid].joint), poses.local(links[links.len() - 1].joint));
+        unfit = unfit | is_untidy(knee.rotation);
+        let (mut upper, mut shin) = (knee.translation, foot.translation);
+        // The turns from the root to the knee's parent, and from the knee to the tip's parent.
+        let (mut thigh_twist, mut shin_twist) = (None, None);
+        for (index, link) in links.iter().enumerate().take(links.len() - 1).skip(1).rev() {
+            if index != mid {
+                let local = poses.local(link.joint);
+                unfit = unfit
+                    | is_untidy(local.rotation)
+                    | !departure(local.scale, one).below(rounding);
+                let (bone, twist) = if index < mid {
+                    (&mut upper, &mut thigh_twist)
+                } else {
+                    (&mut shin, &mut shin_twist)
+                };
+                *bone = local.translation + local.rotation.rotate(*bone);
+                *twist = Some(match *twist {
+                    Some(below) => local.rotation * below,
+                    None => local.rotation,
+                });
+            }
+        }
+        // From here on, the frame is that of the knee's parent, moved to the root.
+        let (upper, shin) = (upper * root.scale.x, shin.scaled(knee.scale) * root.scale.x);
+        let (mut position, mut pole, mut thigh) =
+            (goal.position, goal.pole + goal.position * goal.pole_is_point, upper);
+        if let Some(twist) = thigh_twist {
+            (position, pole, thigh) =
+                (twist.unrotate(position), twist.unrotate(pole), twist.unrotate(upper));
+        }
+        let task = Task::new(thigh, knee.rotation.rotate(shin), position, pole);
+        let soften = self.soften.map(|share| poses.spread(share));
+        let (mid_rotation, bent) = match self.layout.knee {
+            Knee::Free { rest_axis } => {
+                let rest = rest_axis.map(|axis| poses.spread_vector(axis));
+                let (turn, bent) = task.bend_freely(task.lower, rest, soften);
+                ((turn * knee.rotation).tidied(), bent)
+            }
+            Knee::Hinge { axis, stop, centred, quarter, lean, bends_both_ways } => {
+                let (axis, lean) = (poses.spread_vector(axis), poses.spread(lean));
+                let (centred, quarter) = (poses.spread_quat(centred), poses.spread_quat(quarter));
+                let stop = HalfAngle { cos: poses.spread(stop.cos), sin: poses.spread(stop.sin) };
+                let side = if bends_both_ways { task.side(axis, lean) } else { lean };
+                let hinge = Hinge { axis, centred: centred.rotate(shin), stop };
+                let (HalfAngle { cos, sin }, bent) = task.bend_hinge(hinge, side, soften);
+                (
+                    Quat {
+                        v: centred.v * cos + quarter.v * sin,
+                        w: centred.w * cos + quarter.w * sin,
+                    },
+                    bent,
+                )
+            }
+        };
+        let (mut turn, mut reached) = (task.aim(&bent, one), bent.tip);
+        if let Some(twist) = thigh_twist {
+            (turn.v, reached) = (twist.rotate(turn.v), twist.rotate(reached));
+        }
+
+        let tip = match goal.rotation {
+            None => None,
+            Some(rotation) => {
+                let Vec3 { x, y, z } = knee.scale;
+                unfit = unfit | x.at_most(y).at_most(z).below(zero);
+                let mut parent = turn;
+                for below in [thigh_twist, Some(mid_rotation), shin_twist].into_iter().flatten() {
+                    parent = parent * below;
+                }
+                Some((parent.inverse() * rotation).unit())
+            }
+        };
+        let gap = turn.rotate(reached.scaled(root.scale) * (one / root.scale.x)) - goal.position;
+        let bones = upper.length() + shin.length();
+        Outcome {
+            root: (root.rotation * turn).tidied(),
+            mid: mid_rotation,
+            tip,
+            distance: P::Lane::pick(unfit, one.like(f64::INFINITY), gap.length() * size),
+            bones: bones * size,
+            beyond: (task.distance - bones) * size,
+            lag: bent.lag * size,
+            pole_strength: task.pole_strength,
+        }
+    }
+
+    /// Writes an outcome and reports it, unless it needs the general way.
+    #[inline(always)]
+    pub(super) fn accept(
+        &self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: &Goal<T>,
+        outcome: &Outcome<T>,
+    ) -> Option<Report<T>> {
+        let links = &self.chain.links;
+        let (root, mid, tip) = (&links[0], &links[self.layout.mid], &links[links.len() - 1]);
+        let Outcome { distance, lag, beyond, .. } = *outcome;
+        let tolerance = self.chain.tolerance.distance_for(outcome.bones);
+        let stretches = self.stretch > T::zero() && (lag > T::zero() || beyond > T::zero());
+        if stretches || !distance.is_finite() {
+            return None;
+        }
+        let cause = if distance <= tolerance {
+            None
+        } else if beyond > tolerance && distance <= beyond.max(lag) + tolerance {
+            Some(Cause::TooFar)
+        } else if distance <= lag + tolerance {
+            Some(Cause::Softened)
+        } else {
+            return None;
+        };
+        let input = |joint: usize| Quat::from(pose.local(joint).rotation);
+        let legal = (!root.freedom.is_limited()
+            || root.freedom.allows(outcome.root) && root.freedom.allows(input(root.joint)))
+            && (matches!(self.layout.knee, Knee::Hinge { .. }) || mid.freedom.allows(outcome.mid))
+            && match outcome.tip {
+                Some(rotation) => {
+                    tip.turns() && rotation.is_finite() && tip.freedom.allows(rotation)
+                }
+                None => !tip.freedom.is_limited() || tip.freedom.allows(input(tip.joint)),
+            };
+        if !legal {
+            return None;
+        }
+        pose.set_rotation(root.joint, outcome.root.into());
+        pose.set_rotation(mid.joint, outcome.mid.into());
+        if let Some(rotation) = outcome.tip {
+            pose.set_rotation(tip.joint, rotation.into());
+        }
+        Some(Report {
+            distance,
+            angle: T::zero(),
+            iterations: 1,
+            weak_pole: outcome.pole_strength < T::one() && !matches!(goal.pole, Pole::None),
+            fault: cause.map(|cause| Fault::short(cause, tip.joint)),
+        })
+    }
+}

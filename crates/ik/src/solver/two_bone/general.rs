@@ -1,0 +1,229 @@
+//! A two-bone solve with everything: fading, offsets, stretch, any limits and any scale.
+
+use super::{
+    TwoBone,
+    kernel::{Bent, Hinge, Task},
+    layout::{Knee, Layout},
+    swivel::legal_swivel,
+};
+use crate::{
+    Goal, LocalPose, Reach, Report,
+    math::{HalfAngle, Quat, Real, Vec3},
+    solver::{
+        ccd::Sweeps,
+        chain::{Chain, Ending},
+        goal::Pole,
+        iterate::Aiming,
+    },
+};
+
+/// Repeats of the closed form for a limb whose bones change length as it bends.
+const UNEVEN_ROUNDS: u32 = 12;
+
+/// CCD sweeps for a limb that a limit has pushed off the closed form's answer.
+const SWEEPS: u32 = 32;
+
+/// One solve in progress.
+struct Solve<'a, T: Real> {
+    chain: &'a mut Chain<T>,
+    layout: &'a Layout<T>,
+    soften: Option<T>,
+    stretch: T,
+    /// The goal's position, before soft extension moves it.
+    goal: Vec3<T>,
+}
+
+impl<T: Real> TwoBone<T> {
+    #[inline(never)]
+    pub(super) fn solve_generally(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: &Goal<T>,
+    ) -> Report<T> {
+        if let Err((flaw, joint)) = self.chain.load(pose, |_| (*goal).into()) {
+            return Report::invalid(flaw, joint);
+        }
+        self.solve_loaded();
+        self.chain.store(pose);
+        self.chain.report(0, Ending::Stalled)
+    }
+
+    fn solve_loaded(&mut self) {
+        let Self { layout, chain, fade, sweeps, soften, stretch } = self;
+        // Twist bones make no joint in a bone, so the reach is that of two.
+        let (knee, target) = (chain.now[layout.mid].position, &mut chain.targets[0]);
+        let grown = T::one() + *stretch;
+        let shin = chain.now[target.link].position - knee;
+        let reach = Reach::default().with_bone(knee.length()).with_bone(shin.length());
+        target.reach =
+            reach.with_bone(target.point.length()).with_travel(reach.bones() * (grown - T::one()));
+        let goal = target.eased.position.unwrap_or_default();
+        fade.run(chain, |chain, _| {
+            Solve { chain, layout, soften: *soften, stretch: *stretch, goal }.run(sweeps);
+            Ending::Stalled
+        });
+    }
+}
+
+impl<T: Real> Solve<'_, T> {
+    fn run(&mut self, sweeps: &mut Sweeps<T>) {
+        self.chain.iteration = 1;
+        let mut stopped = self.attempt(None);
+        if let Knee::Hinge { bends_both_ways: true, .. } = self.layout.knee
+            && !self.is_placed()
+        {
+            // The side that it was bent to may run out of range where the other does not.
+            let (first, error) = (self.side(), Aiming::Position.error(self.chain));
+            self.chain.restart();
+            stopped = self.attempt(Some(-first));
+            if Aiming::Position.error(self.chain) > error - self.chain.least_gain(error) {
+                self.chain.restart();
+                stopped = self.attempt(None);
+            }
+        }
+        if (stopped || self.chain.uneven.is_some()) && !self.is_placed() {
+            sweeps.place_only(self.chain, SWEEPS);
+        }
+    }
+
+    fn is_placed(&self) -> bool {
+        self.chain.targets[0].is_placed(&self.chain.now, &self.chain.space, T::one())
+    }
+
+    /// The side of straight that a hinge is bent to now.
+    fn side(&self) -> T {
+        let (now, mid) = (&self.chain.now, self.layout.mid);
+        let lower = self.chain.targets[0].effector(now) - now[mid].position;
+        T::one().signed_as(
+            now[mid].frame.x_axis().dot((now[mid].position - now[0].position).cross(lower)),
+        )
+    }
+
+    /// Solves in closed form. Says whether a limit stopped that from being the best answer.
+    fn attempt(&mut self, side: Option<T>) -> bool {
+        let target = &self.chain.targets[0];
+        let turns_tip = target.eased.rotation.is_some() && self.chain.links[target.link].turns();
+        let has_offset = target.has_offset();
+        let mut aiming = if turns_tip { Aiming::Pose } else { Aiming::Position };
+        let mut stopped = self.place_tip(aiming, side, true);
+        Aiming::Pose.orient_tip(self.chain);
+        if turns_tip && has_offset && !self.is_placed() {
+            // The tip could not turn all the way, so place the point from where it did turn to.
+            let target = &self.chain.targets[0];
+            if !target.is_turned(
+                &self.chain.now,
+                &self.chain.space,
+                &self.chain.tolerance,
+                T::of(0.01),
+            ) {
+                aiming = Aiming::Position;
+                stopped = self.place_tip(aiming, side, false);
+            }
+        }
+        for _ in 0..if self.chain.uneven.is_some() { UNEVEN_ROUNDS } else { 0 } {
+            if self.is_placed() {
+                break;
+            }
+            stopped = self.place_tip(aiming, side, false);
+            aiming.orient_tip(self.chain);
+        }
+        stopped
+    }
+
+    /// Bends, stretches and aims the limb. Only the `first` time does it soften and stretch; later
+    /// times keep the side that the first chose.
+    fn place_tip(&mut self, aiming: Aiming, side: Option<T>, first: bool) -> bool {
+        if first {
+            self.chain.targets[0].eased.position = Some(self.goal);
+        }
+        let (point, goal) = aiming.task(self.chain);
+        let (now, target) = (&self.chain.now, &self.chain.targets[0]);
+        let (root, knee, tip) = (now[0].position, now[self.layout.mid].position, now[target.link]);
+        let lower = tip.position + tip.frame.rotate(point) - knee;
+        let pole = if first { target.pole_from(root) } else { Vec3::zero() };
+        let task = Task::new(knee - root, lower, goal - root, pole);
+        let (weight, twist) = (target.weight, target.twist.filter(|_| first));
+        if first {
+            self.chain.targets[0].weak_pole =
+                target.pole != Pole::None && task.pole_strength < T::one();
+        }
+
+        let (mut bent, mut stopped) = self.bend(&task, side, self.soften.filter(|_| first));
+        let effector = |chain: &Chain<T>| {
+            let tip = &chain.now[chain.targets[0].link];
+            tip.position + tip.frame.rotate(point) - root
+        };
+        if first && self.stretch > T::zero() {
+            let before = effector(self.chain).length();
+            self.lengthen(effector(self.chain), task.distance);
+            bent.lag = (bent.lag - (effector(self.chain).length() - before)).at_least(T::zero());
+        }
+        if bent.lag > T::zero() {
+            self.chain.targets[0].eased.position = Some(self.goal - task.line * bent.lag);
+        }
+        bent.tip = effector(self.chain);
+        let turn = Quat::about(task.line, twist.unwrap_or_default()) * task.aim(&bent, weight);
+        let (turn, legal) = legal_swivel(self.chain, task.line, turn);
+        self.chain.turn(0, turn);
+        self.chain.place();
+        stopped |= !legal;
+        stopped
+    }
+
+    /// Bends the middle joint, and places the chain. Says whether a limit other than a hinge's,
+    /// whose stops the closed form knows, got in the way.
+    fn bend(&mut self, task: &Task<T>, side: Option<T>, soften: Option<T>) -> (Bent<T>, bool) {
+        let (chain, mid) = (&mut *self.chain, self.layout.mid);
+        let (link, at) = (&chain.links[mid], chain.now[mid]);
+        let (bent, stopped) = match self.layout.knee {
+            Knee::Hinge { stop, lean, bends_both_ways, .. } => {
+                let axis = at.frame.x_axis();
+                let centred =
+                    Quat::about(axis, HalfAngle::raw_about_x(at.core)).unrotate(task.lower);
+                // A mirror above the hinge reverses its bones and its axis alike, so sides hold.
+                let own_side = || if bends_both_ways { task.side(axis, lean) } else { lean };
+                let side = side.unwrap_or_else(own_side);
+                let (angle, bent) = task.bend_hinge(Hinge { axis, centred, stop }, side, soften);
+                if link.turns() {
+                    chain.now[mid].core = angle.about_x();
+                }
+                (bent, false)
+            }
+            Knee::Free { rest_axis } => {
+                let (parent, frame) = (&chain.links[mid - 1], chain.now[mid - 1].frame);
+                let rest = rest_axis.map(|axis| {
+                    let Vec3 { x, y, z } = parent.scale;
+                    // An axis of rotation is reversed once more by an odd number of mirrors.
+                    frame.rotate(parent.adopt(axis)).unit() * T::one().signed_as(x * y * z)
+                });
+                let bone = chain.now[chain.targets[0].link].position - at.position;
+                let bone = if bone == Vec3::zero() { task.lower } else { bone };
+                let (turn, bent) = task.bend_freely(bone, rest, soften);
+                let stopped = !link.freedom.turning.allows(chain.core_after(mid, turn));
+                chain.turn(mid, turn);
+                (bent, stopped)
+            }
+        };
+        chain.place();
+        (bent, stopped)
+    }
+
+    /// Grows the bones, but not the offset, until `effector` is `distance` from the root.
+    fn lengthen(&mut self, effector: Vec3<T>, distance: T) {
+        let now = &mut self.chain.now;
+        let bones = now[now.len() - 1].position - now[0].position;
+        let (squared, along) = (bones.length_squared(), bones.dot(effector));
+        let lacking = distance * distance - effector.length_squared();
+        if lacking <= distance * distance * T::of(16.0 * T::ROUNDING) || squared <= T::zero() {
+            return;
+        }
+        let growth = ((along * along + squared * lacking).sqrt() - along) / squared;
+        let factor = T::one() + growth.at_most(self.stretch);
+        for (at, link) in now.iter_mut().zip(&self.chain.links).skip(1) {
+            if !link.freedom.is_on_rail() {
+                (at.offset, at.translation) = (at.offset * factor, at.translation * factor);
+            }
+        }
+        self.chain.place();
+    }
+}

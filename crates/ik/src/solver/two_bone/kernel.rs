@@ -1,0 +1,296 @@
+//! The geometry of two bones, with no trigonometry, for one limb or for a limb in each lane.
+//!
+//! Everything is relative to the root, in any one frame. Bend the middle joint until the tip is as
+//! far away as the goal; swing the root to the goal; roll about that line to the pole.
+
+use crate::math::{HalfAngle, Lane, Quat, Vec3};
+
+/// The squared sines of 2° and 4°. A limb straighter than the first has no bend to go by; from
+/// there to the second, its own bend takes over from the pole.
+const STRAIGHT: [f64; 2] = [1.218e-3, 4.866e-3];
+
+/// The squared sine of 5°: a pole nearer to the goal line than that fades out.
+const WEAK_POLE: f64 = 7.596e-3;
+
+/// From 1 for a pole well off the goal line to 0 for one on it. `normal` is the pole crossed with
+/// the line's unit direction.
+#[inline(always)]
+pub(crate) fn pole_strength<L: Lane>(normal: Vec3<L>, pole: Vec3<L>) -> L {
+    let one = pole.x.like(1.0);
+    let full = pole.length_squared() * one.like(WEAK_POLE) + one.like(L::TINY);
+    let off = normal.length_squared();
+    if L::any(off.below(full)) {
+        (off / full).at_most(one).square_root().smooth_step()
+    } else {
+        one
+    }
+}
+
+/// A limb as it comes in, and where it should go.
+#[derive(Clone, Copy)]
+pub(super) struct Task<L> {
+    /// From the root to the middle joint.
+    pub upper: Vec3<L>,
+    /// From there to the point that should arrive.
+    pub lower: Vec3<L>,
+    /// The goal's distance.
+    pub distance: L,
+    /// Its unit direction.
+    pub line: Vec3<L>,
+    /// The axis that the middle joint should bend about, to point at the pole. Not of unit length.
+    pub normal: Vec3<L>,
+    pub pole_strength: L,
+}
+
+/// A limb with its middle joint bent.
+#[derive(Clone, Copy)]
+pub(super) struct Bent<L> {
+    /// From the root to the point that should arrive.
+    pub tip: Vec3<L>,
+    /// The unit axis about which the bend is positive.
+    pub normal: Vec3<L>,
+    /// How far soft extension holds the tip back.
+    pub lag: L,
+}
+
+/// A hinge, for [`Task::bend_hinge`].
+#[derive(Clone, Copy)]
+pub(super) struct Hinge<L> {
+    pub axis: Vec3<L>,
+    /// The lower bone with the hinge in the middle of its range.
+    pub centred: Vec3<L>,
+    pub stop: HalfAngle<L>,
+}
+
+impl<L: Lane> Task<L> {
+    /// A `pole` of zero is none.
+    #[inline(always)]
+    pub fn new(upper: Vec3<L>, lower: Vec3<L>, goal: Vec3<L>, pole: Vec3<L>) -> Self {
+        let squared = goal.length_squared();
+        let distance = squared.square_root();
+        let mut line = goal * (distance / squared);
+        let at_root = squared.below(squared.like(1e6 * L::TINY));
+        if L::any(at_root) {
+            line = Vec3::pick(
+                at_root,
+                direction_of(upper + lower, upper, upper.perpendicular()),
+                line,
+            );
+        }
+        let normal = pole.cross(line);
+        Self { upper, lower, distance, line, normal, pole_strength: pole_strength(normal, pole) }
+    }
+
+    /// The normal that the pole asks for, carried back to the limb as it comes in, at about the
+    /// pole's strength.
+    #[inline(always)]
+    fn normal_for_pole(&self, spare: Vec3<L>) -> Vec3<L> {
+        let from = direction_of(self.upper + self.lower, self.upper, spare);
+        Quat::raw_arc(from, self.line, spare)
+            .unit()
+            .unrotate(self.normal.unit() * self.pole_strength)
+    }
+
+    /// Bends a joint that can turn any way, and gives its turn. `bone` is the lower bone itself,
+    /// with no offset. `rest` is the unit axis of the rest pose's bend, if it has one, which a
+    /// straight limb with no pole goes by.
+    #[inline(always)]
+    pub fn bend_freely(
+        &self,
+        bone: Vec3<L>,
+        rest: Option<Vec3<L>>,
+        soften: Option<L>,
+    ) -> (Quat<L>, Bent<L>) {
+        let one = bone.x.like(1.0);
+        let cross = self.upper.cross(bone);
+        let lengths = self.upper.length_squared() * bone.length_squared() + one.like(L::TINY);
+        let squared = cross.length_squared();
+        let mut axis = cross * squared.inverse_root();
+        let straight = squared.below(lengths * one.like(STRAIGHT[1]));
+        if !L::any(straight) {
+            let (angle, bent) =
+                self.fold(Fold::new(self.upper, self.lower, axis), one, None, soften);
+            return (Quat::about(axis, angle), bent);
+        }
+        let span = one.like(STRAIGHT[1] - STRAIGHT[0]);
+        let own = ((squared / lengths - one.like(STRAIGHT[0])) / span).smooth_step();
+        let along = direction_of(self.upper, bone, bone);
+        let unpoled = match rest {
+            Some(rest) => rest,
+            None => {
+                (cross * lengths.inverse_root() + along.perpendicular() * one.like(1e-3)).unit()
+            }
+        };
+        let chosen = self.normal_for_pole(unpoled) + unpoled * (one - self.pole_strength);
+        let blended = chosen.lerp(axis, own).across(along);
+        axis = Vec3::pick(straight, direction_of(blended, along.perpendicular(), along), axis);
+        // Brings the bone into the chosen plane first, or the limb could never straighten.
+        let flatten = Quat::raw_arc(bone.unit(), bone.across(axis).unit(), axis).unit();
+        let fold = Fold::new(self.upper, flatten.rotate(self.lower), axis);
+        let (angle, bent) = self.fold(fold, one, None, soften);
+        (Quat::about(axis, angle) * flatten, bent)
+    }
+
+    /// The side, 1 or -1, to bend a hinge to that bends both ways: the input's, or if that is
+    /// straight the pole's, or else `lean`.
+    #[inline(always)]
+    pub fn side(&self, axis: Vec3<L>, lean: L) -> L {
+        let lengths = self.upper.length_squared() * self.lower.length_squared();
+        let mut bend = axis.dot(self.upper.cross(self.lower));
+        let straight = (bend * bend).below(lengths * lean.like(0.5 * (STRAIGHT[0] + STRAIGHT[1])));
+        if L::any(straight) {
+            let faint = bend * lengths.inverse_root() * lean.like(0.1) + lean * lean.like(1e-5);
+            bend = L::pick(straight, self.normal_for_pole(axis).dot(axis) + faint, bend);
+        }
+        lean.like(1.0).signed_as(bend)
+    }
+
+    /// Bends a hinge to `side`, and gives its angle from the middle of its range.
+    #[inline(always)]
+    pub fn bend_hinge(
+        &self,
+        hinge: Hinge<L>,
+        side: L,
+        soften: Option<L>,
+    ) -> (HalfAngle<L>, Bent<L>) {
+        self.fold(Fold::new(self.upper, hinge.centred, hinge.axis), side, Some(hinge.stop), soften)
+    }
+
+    #[inline(always)]
+    fn fold(
+        &self,
+        fold: Fold<L>,
+        side: L,
+        stop: Option<HalfAngle<L>>,
+        soften: Option<L>,
+    ) -> (HalfAngle<L>, Bent<L>) {
+        let mut distance = self.distance;
+        if let Some(soften) = soften {
+            distance = self.softened(fold.farthest.square_root(), soften);
+        }
+        let mut angle = fold.angle_for(distance * distance, side);
+        if let Some(stop) = stop {
+            angle = angle.stopped_at(stop);
+        }
+        let tip = self.upper + fold.lower_after(angle);
+        (angle, Bent { tip, normal: fold.axis * side, lag: self.distance - distance })
+    }
+
+    /// In the last share of the reach, the tip covers `x / sqrt(1 + x²)` of what is left while the
+    /// goal covers `x`. The zone starts no nearer than the input's own tip, or idle feet would hover.
+    #[inline(always)]
+    fn softened(&self, reach: L, soften: L) -> L {
+        let start = (reach - reach * soften).at_least((self.upper + self.lower).length());
+        let zero = reach.like(0.0);
+        let (zone, past) = ((reach - start).at_least(zero), (self.distance - start).at_least(zero));
+        self.distance - past + past * zone * (zone * zone + past * past).inverse_root()
+    }
+
+    /// The root's turn that puts a bent limb's tip on the goal line, rolled `weight` of the way to
+    /// the pole. With no pole, the bend is carried along from the input by the shortest arc.
+    #[inline(always)]
+    pub fn aim(&self, bent: &Bent<L>, weight: L) -> Quat<L> {
+        let one = weight.like(1.0);
+        let from = direction_of(bent.tip, bent.normal.cross(self.upper), bent.normal);
+        let share = self.pole_strength * weight;
+        let partial = share.below(one);
+        let swing = if L::any(partial) {
+            let input = direction_of(self.upper + self.lower, from, bent.normal);
+            let within_plane = Quat::raw_arc(from, input, bent.normal).unit();
+            Quat::raw_arc(input, self.line, bent.normal).unit() * within_plane
+        } else {
+            Quat::raw_arc(from, self.line, bent.normal)
+        };
+        // The swing's rotation of the normal, times the swing's squared length.
+        let once = swing.v.cross(bent.normal);
+        let carried = bent.normal * swing.dot(swing)
+            + ((once * swing.w) + swing.v.cross(once)) * one.like(2.0);
+        let (x, y) = (carried.dot(self.normal), carried.dot(self.normal.cross(self.line)));
+        let radius = (x * x + y * y).square_root();
+        let mut roll = HalfAngle::raw_of_point(x, y, radius);
+        if L::any(partial | radius.below(one.like(L::TINY).square_root() * one.like(1e4))) {
+            // Small numbers have lost their squares, so start again from unit ones.
+            let (carried, normal) = (swing.unit().rotate(bent.normal), self.normal.unit());
+            let (x, y) = (carried.dot(normal), carried.dot(normal.cross(self.line)));
+            roll = HalfAngle::raw_of_point(x, y, (x * x + y * y).square_root())
+                .unit()
+                .raw_share(share)
+                .unit();
+        }
+        (Quat::about(self.line, roll) * swing).unit()
+    }
+}
+
+/// The unit direction of `vector`. Where that is only rounding beside `instead`, that of `instead`,
+/// and where both are zero, some direction at right angles to `axis`.
+#[inline(always)]
+fn direction_of<L: Lane>(vector: Vec3<L>, instead: Vec3<L>, axis: Vec3<L>) -> Vec3<L> {
+    let squared = vector.length_squared();
+    let floor = squared.like(1e6 * L::TINY);
+    let noise = instead.length_squared() * squared.like(64.0 * L::ROUNDING * L::ROUNDING);
+    let lost = squared.below(noise + floor);
+    let direction = vector * (squared.square_root() / squared);
+    if L::any(lost) {
+        let (zero, one) = (squared.like(0.0), squared.like(1.0));
+        let last = Vec3::pick(
+            axis.length_squared().below(floor),
+            Vec3::new(one, zero, zero),
+            axis.perpendicular(),
+        );
+        let instead = Vec3::pick(instead.length_squared().below(floor), last, instead);
+        return Vec3::pick(lost, instead.unit(), direction);
+    }
+    direction
+}
+
+/// Two bones joined about a unit axis, which need not be square to either.
+///
+/// With `b` the angle between the bones as seen along the axis, the tip's squared distance is
+/// `nearest + (farthest - nearest) cos²(b / 2)`. So the half angle, which a quaternion is made of,
+/// takes two square roots.
+#[derive(Clone, Copy)]
+struct Fold<L> {
+    axis: Vec3<L>,
+    /// The lower bone's parts along the axis and across it.
+    along: Vec3<L>,
+    across: Vec3<L>,
+    /// The present `b`. Not of unit length.
+    bend: HalfAngle<L>,
+    /// Squared.
+    nearest: L,
+    /// Squared.
+    farthest: L,
+}
+
+impl<L: Lane> Fold<L> {
+    #[inline(always)]
+    fn new(upper: Vec3<L>, lower: Vec3<L>, axis: Vec3<L>) -> Self {
+        let (upper_height, lower_height) = (upper.dot(axis), lower.dot(axis));
+        let along = axis * lower_height;
+        let (spoke, across) = (upper - axis * upper_height, lower - along);
+        let (first, second) = (spoke.length_squared(), across.length_squared());
+        let product = (first * second).square_root();
+        let height = (upper_height + lower_height) * (upper_height + lower_height);
+        let widest = first + second + product + product;
+        // The squared difference of the radii, in a form that does not cancel when they are equal.
+        let narrowest = (first - second) * (first - second) / (widest + widest.like(L::TINY));
+        let bend =
+            HalfAngle::raw_of_point(spoke.dot(across), axis.dot(spoke.cross(across)), product);
+        Self { axis, along, across, bend, nearest: height + narrowest, farthest: height + widest }
+    }
+
+    /// The turn that brings the tip nearest to this squared distance, bending to `side`.
+    #[inline(always)]
+    fn angle_for(&self, squared: L, side: L) -> HalfAngle<L> {
+        let squared = squared.within(self.nearest, self.farthest);
+        let (open, shut) = (squared - self.nearest, self.farthest - squared);
+        let wanted = HalfAngle { cos: open.square_root(), sin: shut.square_root() * side };
+        wanted.plus(self.bend.negated()).unit()
+    }
+
+    #[inline(always)]
+    fn lower_after(&self, HalfAngle { cos, sin }: HalfAngle<L>) -> Vec3<L> {
+        let sideways = self.axis.cross(self.across);
+        self.along + self.across * (cos * cos - sin * sin) + sideways * ((cos + cos) * sin)
+    }
+}

@@ -1,0 +1,79 @@
+//! What can be known about a limb from its skeleton alone.
+
+use crate::{
+    Goal, Skeleton,
+    math::{HalfAngle, Quat, Real, Vec3},
+    rig::freedom::Turning,
+    solver::chain::Chain,
+};
+
+/// A hinge that goes less than these radians past straight is a knee that can lock, and bends only
+/// the other way. Using that sliver would roll the thigh over to keep the knee at the pole.
+const HYPEREXTENSION: f64 = 0.35;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout<T> {
+    /// The middle joint's index among the links.
+    pub mid: usize,
+    pub knee: Knee<T>,
+    /// Whether the root and the middle joint both turn, and nothing slides.
+    pub is_plain: bool,
+}
+
+/// The middle joint. Axes are in its parent's frame.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Knee<T> {
+    Free {
+        /// The axis of the rest pose's bend, if it has one.
+        rest_axis: Option<Vec3<T>>,
+    },
+    Hinge {
+        axis: Vec3<T>,
+        stop: HalfAngle<T>,
+        /// The local rotation at a half angle from mid-range is `cos * centred + sin * quarter`.
+        centred: Quat<T>,
+        quarter: Quat<T>,
+        /// The side of straight, 1 or -1, that has more of the range.
+        lean: T,
+        bends_both_ways: bool,
+    },
+}
+
+impl<T: Real> Layout<T> {
+    pub fn new(skeleton: &Skeleton<T>, chain: &mut Chain<T>, mid: usize) -> Self {
+        let at_rest = Goal::at([T::zero(); 3]).weight(T::zero());
+        let (mut upper, mut lower) = (Vec3::zero(), Vec3::zero());
+        // With no size at rest there is nothing to learn, and zeros say so.
+        if chain.load(&skeleton.rest_pose(), |_| at_rest.into()).is_ok() {
+            let (parent, knee) = (&chain.links[mid - 1], chain.now[mid].position);
+            let frame = chain.now[mid - 1].frame * parent.exit.unwrap_or_default();
+            let local = |bone: Vec3<T>| frame.unrotate(bone).unscaled(parent.scale).unit();
+            (upper, lower) = (local(knee), local(chain.now[chain.now.len() - 1].position - knee));
+        }
+        let freedom = &chain.links[mid].freedom;
+        let knee = match freedom.turning {
+            Turning::Hinge(span) => {
+                let (axis, centred) = (freedom.before.x_axis(), freedom.before * freedom.after);
+                let rest = Quat::from(skeleton.joints()[chain.links[mid].joint].rest().rotation);
+                let lower = (centred * rest.inverse()).rotate(lower).across(axis);
+                let middle = axis.dot(upper.cross(lower)).atan2(upper.dot(lower));
+                let past_straight = span.stop.radians() - middle.abs();
+                let half_turn = HalfAngle { cos: T::zero(), sin: T::one() }.about_x();
+                Knee::Hinge {
+                    axis,
+                    stop: span.stop,
+                    centred,
+                    quarter: freedom.before * half_turn * freedom.after,
+                    lean: if middle < T::zero() { -T::one() } else { T::one() },
+                    bends_both_ways: past_straight > T::of(HYPEREXTENSION).min(middle.abs()),
+                }
+            }
+            _ => {
+                let normal = upper.cross(lower);
+                Knee::Free { rest_axis: (normal.length() > T::of(2e-3)).then(|| normal.unit()) }
+            }
+        };
+        let slides = chain.links.iter().any(|link| link.freedom.is_on_rail());
+        Self { mid, knee, is_plain: chain.links[0].turns() && chain.links[mid].turns() && !slides }
+    }
+}

@@ -1,0 +1,125 @@
+//! The two-bone solve as a pure function of three positions.
+
+use fearless_simd::{Simd, dispatch};
+use nalgebra::{Point3, UnitQuaternion};
+
+use super::kernel::Task;
+use crate::math::{Lane, Quat, Real, Vec3, Wide, simd_level};
+
+/// Three joint positions and a goal, all in any one space: a two-bone solve with no skeleton,
+/// limits or state.
+///
+/// ```
+/// use ik::{Limb, nalgebra::Vector3};
+///
+/// let (hip, knee, ankle) = ([0.0, 0.0, 0.0], [0.0, -0.45, 0.0], [0.0, -0.85, 0.0]);
+/// let turns = Limb::new(hip, knee, ankle, [0.0_f32, -0.7, 0.0]).pole([0.0, 0.0, 1.0]).solve();
+///
+/// let knee = turns.root() * Vector3::from(knee);
+/// assert!((knee - Vector3::new(0.0, -0.38036, 0.24048)).norm() < 1e-5);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Limb<T: Real = f32> {
+    /// The root, the middle joint, the tip, the goal and the pole, which is the root if none.
+    points: [[T; 3]; 5],
+}
+
+/// The two turns that solve a [`Limb`], in the space that its positions are in.
+///
+/// The upper bone's new rotation in that space is `root * old`, and the lower bone's is
+/// `root * mid * old`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LimbTurns<T: Real = f32> {
+    root: Quat<T>,
+    mid: Quat<T>,
+}
+
+impl<T: Real> LimbTurns<T> {
+    /// Turns the whole limb about its root, after [`mid`](Self::mid).
+    #[inline]
+    pub fn root(&self) -> UnitQuaternion<T> {
+        self.root.into()
+    }
+
+    /// Turns the lower bone about the middle joint.
+    #[inline]
+    pub fn mid(&self) -> UnitQuaternion<T> {
+        self.mid.into()
+    }
+}
+
+impl<T: Real> Limb<T> {
+    /// A limb whose tip should go to `goal`, keeping its bend.
+    #[inline]
+    pub fn new(
+        root: impl Into<Point3<T>>,
+        mid: impl Into<Point3<T>>,
+        tip: impl Into<Point3<T>>,
+        goal: impl Into<Point3<T>>,
+    ) -> Self {
+        let root = root.into();
+        Self { points: [root, mid.into(), tip.into(), goal.into(), root].map(Into::into) }
+    }
+
+    /// Bends it toward this point, as [`Goal::pole`](crate::Goal::pole) does.
+    #[inline]
+    pub fn pole(mut self, point: impl Into<Point3<T>>) -> Self {
+        self.points[4] = point.into().into();
+        self
+    }
+
+    /// The turns that bring the tip as near to the goal as the bones allow. If a position is not
+    /// finite, they turn nothing.
+    #[inline]
+    pub fn solve(&self) -> LimbTurns<T> {
+        let (root, mid) = solve(self.row());
+        LimbTurns { root, mid }
+    }
+
+    /// Solves many limbs at once on the widest SIMD lanes that the processor has. Each result is
+    /// that of [`solve`](Self::solve), to within rounding. It stops at the end of the shorter slice.
+    pub fn solve_batch(limbs: &[Self], turns: &mut [LimbTurns<T>]) {
+        let count = limbs.len().min(turns.len());
+        dispatch!(simd_level(), simd => solve_lanes(simd, &limbs[..count], &mut turns[..count]));
+    }
+
+    #[inline(always)]
+    fn row(&self) -> [T; 15] {
+        core::array::from_fn(|index| self.points.as_flattened()[index])
+    }
+}
+
+#[inline(always)]
+fn solve_lanes<T: Real, S: Simd>(simd: S, limbs: &[Limb<T>], turns: &mut [LimbTurns<T>]) {
+    let lanes = Wide::<T, S>::LANES;
+    let whole = limbs.len() - limbs.len() % lanes;
+    for (limbs, turns) in limbs.chunks_exact(lanes).zip(turns.chunks_exact_mut(lanes)) {
+        let (root, mid) = solve(Wide::gather(simd, |lane| limbs[lane].row()));
+        for (lane, turns) in turns.iter_mut().enumerate() {
+            *turns = LimbTurns { root: root.lane(lane), mid: mid.lane(lane) };
+        }
+    }
+    for (limb, turns) in limbs[whole..].iter().zip(&mut turns[whole..]) {
+        *turns = limb.solve();
+    }
+}
+
+#[inline(always)]
+fn solve<L: Lane>(row: [L; 15]) -> (Quat<L>, Quat<L>) {
+    let root = Vec3::new(row[0], row[1], row[2]);
+    let mid = Vec3::new(row[3], row[4], row[5]);
+    let (upper, lower) = (mid - root, Vec3::new(row[6], row[7], row[8]) - mid);
+    let goal = Vec3::new(row[9], row[10], row[11]) - root;
+    let task = Task::new(upper, lower, goal, Vec3::new(row[12], row[13], row[14]) - root);
+    let (zero, one) = (root.x.like(0.0), root.x.like(1.0));
+    let (mid, bent) = task.bend_freely(lower, None, None);
+    let root = task.aim(&bent, one);
+    // Whatever was not finite has reached the root's turn by now.
+    let broken = !root.w.unsigned().below(one + one);
+    if L::any(broken) {
+        let still = Quat::new(zero, zero, zero, one);
+        return (Quat::pick(broken, still, root), Quat::pick(broken, still, mid));
+    }
+    (root, mid)
+}

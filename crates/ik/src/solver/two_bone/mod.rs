@@ -1,0 +1,138 @@
+//! The analytic solver for arms and legs.
+//!
+//! There are two ways through it, on the same [`kernel`]. [`direct`] goes straight from local
+//! transforms to local transforms, one limb at a time or in lanes, and covers the usual frame.
+//! Whatever it cannot vouch for goes to [`general`], which has the whole [`Chain`] to work with.
+
+mod batch;
+mod direct;
+mod general;
+mod kernel;
+mod layout;
+mod limb;
+mod swivel;
+
+pub(super) use self::kernel::pole_strength;
+use self::layout::Layout;
+pub use self::limb::{Limb, LimbTurns};
+use super::{
+    Goal, Observer, Phase, Report, Tolerance,
+    ccd::Sweeps,
+    chain::Chain,
+    iterate::Fade,
+    settings::{non_negative, share},
+};
+use crate::{Error, LocalPose, Skeleton, math::Real, rig::freedom::Freedom};
+
+/// The exact solver for an arm or a leg: bends the middle joint, and aims the root.
+///
+/// It needs no axes. A middle joint with a [hinge](crate::Limit::hinge) stays on it. Any other
+/// bends the way that it is already bent, or if it is straight, toward the pole. Joints between the
+/// three, such as twist bones, stay as they are.
+///
+/// Where the root's limit forbids the pole's side, the limb takes the nearest side that still
+/// reaches the goal.
+///
+/// ```
+/// use ik::{Goal, Joint, Skeleton, Transform, TwoBone};
+///
+/// let out = |length: f32| Transform::from_translation([length, 0.0, 0.0]);
+/// let skeleton = Skeleton::new([
+///     Joint::new("shoulder", None, out(0.0)),
+///     Joint::new("elbow", Some(0), out(0.30)),
+///     Joint::new("wrist", Some(1), out(0.25)),
+/// ])?;
+/// let mut arm = TwoBone::new(&skeleton, 0, 1, 2)?;
+///
+/// let mut pose = skeleton.rest_pose();
+/// let goal = Goal::at([0.45, 0.0, 0.0]).pole_direction([0.0, -1.0, 0.0]);
+/// assert!(arm.solve(&mut pose, goal).reached());
+/// assert!((skeleton.model_transform(&pose, 1).position().y + 0.15713).abs() < 1e-5);
+/// # Ok::<(), ik::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct TwoBone<T: Real = f32> {
+    layout: Layout<T>,
+    chain: Chain<T>,
+    fade: Fade<T>,
+    /// For limits that the closed form cannot meet.
+    sweeps: Sweeps<T>,
+    soften: Option<T>,
+    stretch: T,
+}
+
+impl<T: Real> TwoBone<T> {
+    /// A solver for the limb through these three joints, such as the hip, the knee and the ankle.
+    ///
+    /// # Errors
+    /// If each is not below the one before.
+    pub fn new(skeleton: &Skeleton<T>, root: usize, mid: usize, tip: usize) -> Result<Self, Error> {
+        let mid_link = skeleton.path(root, mid)?.len() - 1;
+        if mid_link == 0 {
+            return Err(skeleton.not_below(root, mid));
+        }
+        if skeleton.path(mid, tip)?.len() == 1 {
+            return Err(skeleton.not_below(mid, tip));
+        }
+        let mut chain = Chain::new(skeleton, root, &[tip])?;
+        for link in chain.links.iter_mut().filter(|link| ![root, mid, tip].contains(&link.joint)) {
+            (link.freedom, link.answerable) = (Freedom::fixed(), false);
+        }
+        Ok(Self {
+            layout: Layout::new(skeleton, &mut chain, mid_link),
+            fade: Fade::new(&chain),
+            sweeps: Sweeps::new(&chain),
+            chain,
+            soften: None,
+            stretch: T::zero(),
+        })
+    }
+
+    /// Sets how near counts as reached.
+    pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
+        self.chain.tolerance = tolerance;
+    }
+
+    /// In this last share of the reach the tip lags its goal, so that the knee does not snap
+    /// straight. Try 0.03; the default is 0. An input pose that is straighter is not pulled back.
+    pub fn set_soften(&mut self, share_of_reach: T) {
+        self.soften = Some(share(share_of_reach)).filter(|&share| share > T::zero());
+    }
+
+    /// Lets the bones grow by up to this share of their length, to make up what the reach or
+    /// [soft extension](Self::set_soften) leaves. The default is 0.
+    ///
+    /// It changes local translations, so solve each frame from the animated pose, not from the
+    /// last result.
+    pub fn set_stretch(&mut self, share_of_length: T) {
+        self.stretch = non_negative(share_of_length);
+    }
+
+    /// Moves the limb in `pose` to `goal`.
+    #[inline]
+    pub fn solve(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), goal: Goal<T>) -> Report<T> {
+        match self.solve_directly(pose, &goal) {
+            Some(report) => report,
+            None => self.solve_generally(pose, &goal),
+        }
+    }
+
+    /// As [`solve`](Self::solve), showing the limb to `observer` before and after.
+    pub fn solve_observed<O: Observer<T>>(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+        observer: &mut O,
+    ) -> Report<T> {
+        let mut show = |chain: &mut Chain<T>, pose: &_, phase, iteration| {
+            if O::WATCHING && chain.load(pose, |_| goal.weight(T::zero()).into()).is_ok() {
+                chain.iteration = iteration;
+                chain.show(observer, phase);
+            }
+        };
+        show(&mut self.chain, &*pose, Phase::Start, 0);
+        let report = self.solve(pose, goal);
+        show(&mut self.chain, &*pose, Phase::Finish, report.iterations());
+        report
+    }
+}

@@ -1,0 +1,32 @@
+//! Rigs, seeded cases and independent kinematics for the tests and benchmarks.
+//!
+//! Nothing here calls the library's own kinematics or limits: it is what they are checked against.
+
+mod excess;
+mod kinematics;
+mod random;
+mod rig;
+pub mod rigs;
+pub mod workloads;
+
+pub use excess::excess;
+pub use kinematics::{World, degrees_apart, turn, widen, world};
+pub use random::Random;
+pub use rig::Rig;
+
+pub type Vector = ik::nalgebra::Vector3<f64>;
+pub type Rotation = ik::nalgebra::UnitQuaternion<f64>;
+
+pub const X: Vector = Vector::new(1.0, 0.0, 0.0);
+pub const Y: Vector = Vector::new(0.0, 1.0, 0.0);
+pub const Z: Vector = Vector::new(0.0, 0.0, 1.0);
+
+/// A vector in the precision under test.
+pub fn narrow<T: ik::Real>(vector: Vector) -> ik::nalgebra::Vector3<T> {
+    vector.map(T::of)
+}
+
+/// A rotation in the precision under test.
+pub fn narrow_rotation<T: ik::Real>(rotation: Rotation) -> ik::nalgebra::UnitQuaternion<T> {
+    ik::nalgebra::UnitQuaternion::new_normalize(rotation.coords.map(T::of).into())
+}

@@ -1,0 +1,133 @@
+//! The usual rigs. Metres, Y up, +Z forward, and degrees.
+
+use ik::{AxisOrder, Joint, Limit, Transform};
+
+use crate::{Random, Rig, Vector, X, Y, Z, turn};
+
+pub fn hinge(axis: Vector, low: f64, high: f64) -> Limit<f64> {
+    Limit::hinge(axis, low.to_radians()..=high.to_radians())
+}
+
+pub fn ball(axis: Vector, swing: f64, twist: f64) -> Limit<f64> {
+    Limit::ball(axis, swing.to_radians(), -twist.to_radians()..=twist.to_radians())
+}
+
+/// Hip, knee and ankle, hanging straight.
+pub fn leg() -> Rig {
+    Rig::chain([0.45, 0.40].map(|length| (-Y * length, Limit::Unlimited)))
+}
+
+/// Shoulder, elbow and wrist, straight along +X.
+pub fn arm() -> Rig {
+    Rig::chain([0.30, 0.25].map(|length| (X * length, Limit::Unlimited)))
+}
+
+/// An arm with a hand, and a person's limits.
+pub fn limited_arm() -> Rig {
+    Rig::chain([
+        (X * 0.3, ball(X, 100.0, 80.0)),
+        (X * 0.27, hinge(Y, 0.0, 150.0)),
+        (X * 0.1, ball(X, 60.0, 80.0)),
+    ])
+}
+
+pub fn tail() -> Rig {
+    Rig::chain([(Y * 0.1, ball(Y, 35.0, 15.0)); 8])
+}
+
+pub fn rope(bones: usize) -> Rig {
+    Rig::chain(vec![(Y, Limit::Unlimited); bones])
+}
+
+pub const EXTREMITIES: [&str; 4] = ["hand_l", "hand_r", "foot_l", "foot_r"];
+
+/// Forty degrees of freedom, counting the free pelvis, in a T-pose.
+pub fn humanoid() -> Rig {
+    let mut rig = Rig::default();
+    let pelvis = rig.add("pelvis", None, Y * 0.95, Limit::Free);
+    let spine = rig.add("spine", Some(pelvis), Y * 0.12, ball(Y, 30.0, 25.0));
+    let chest = rig.add("chest", Some(spine), Y * 0.2, ball(Y, 30.0, 25.0));
+    for (side, out) in [("l", X), ("r", -X)] {
+        let mut limb = |from: usize, joints: [(&str, Vector, Limit<f64>); 3]| {
+            joints.into_iter().fold(from, |parent, (name, offset, limit)| {
+                rig.add(&format!("{name}_{side}"), Some(parent), offset, limit)
+            })
+        };
+        limb(
+            chest,
+            [
+                ("shoulder", out * 0.19 + Y * 0.2, ball(out, 110.0, 90.0)),
+                ("elbow", out * 0.3, hinge(out.cross(&Z), 0.0, 150.0)),
+                ("hand", out * 0.27, ball(out, 60.0, 80.0)),
+            ],
+        );
+        limb(
+            pelvis,
+            [
+                ("hip", out * 0.1 - Y * 0.05, ball(-Y, 100.0, 45.0)),
+                ("knee", -Y * 0.44, hinge(X, 0.0, 150.0)),
+                ("foot", -Y * 0.42, ball(-Y, 40.0, 25.0)),
+            ],
+        );
+    }
+    rig
+}
+
+/// The Franka Panda's published joints: the offset, the roll about X, and the range about Z.
+pub const PANDA: [([f64; 3], f64, [f64; 2]); 7] = [
+    ([0.0, 0.0, 0.333], 0.0, [-166.0, 166.0]),
+    ([0.0, 0.0, 0.0], -90.0, [-101.0, 101.0]),
+    ([0.0, -0.316, 0.0], 90.0, [-166.0, 166.0]),
+    ([0.0825, 0.0, 0.0], 90.0, [-176.0, -4.0]),
+    ([-0.0825, 0.384, 0.0], -90.0, [-166.0, 166.0]),
+    ([0.0, 0.0, 0.0], 90.0, [-1.0, 215.0]),
+    ([0.088, 0.0, 0.0], 90.0, [-166.0, 166.0]),
+];
+
+pub const PANDA_FLANGE: f64 = 0.107;
+
+/// With its seven joints at these radians.
+pub fn panda(angles: [f64; 7]) -> Rig {
+    let mut rig = Rig::default();
+    for (index, (offset, roll, [low, high])) in PANDA.into_iter().enumerate() {
+        let rest = Transform { rotation: turn(X, roll), ..Transform::from_translation(offset) };
+        rig.add_joint(
+            Joint::new(format!("joint{index}"), index.checked_sub(1), rest)
+                .with_limit(hinge(Z, low, high)),
+        );
+        rig = rig.turned(index, turn(Z, angles[index].to_degrees()));
+    }
+    rig.add("flange", Some(6), Z * PANDA_FLANGE, Limit::Fixed);
+    rig
+}
+
+pub fn panda_mid_range() -> [f64; 7] {
+    PANDA.map(|(.., [low, high])| f64::midpoint(low, high).to_radians())
+}
+
+/// Any kind of limit, about any axes.
+pub fn random_limit(random: &mut Random, size: f64) -> Limit<f64> {
+    let (axis, other) = (random.direction(), random.direction());
+    let mut range = || {
+        let (middle, half) =
+            (random.between(-1.5, 1.5), random.pick(&[0.0, 0.2, 0.8, 1.4, 2.5, 4.0]));
+        middle - half..=middle + half
+    };
+    let ranges = [range(), range(), range()];
+    let [first, ..] = ranges.clone();
+    match random.below(12) {
+        0..=2 => Limit::hinge(axis, first),
+        3 | 4 => Limit::ball(axis, random.between(0.0, 2.5), first),
+        5 => {
+            let swing = [random.between(0.05, 2.0), random.between(0.05, 2.0)];
+            Limit::oval_ball(axis, other, swing, first).centred_on(axis + random.direction() * 0.7)
+        }
+        6 => {
+            use AxisOrder::{Xyz, Xzy, Yxz, Yzx, Zxy, Zyx};
+            Limit::angles(random.pick(&[Xyz, Xzy, Yxz, Yzx, Zxy, Zyx]), ranges)
+        }
+        7 => Limit::slider(axis, -0.2 * size..=0.3 * size),
+        8 => random.pick(&[Limit::Fixed, Limit::Fixed, Limit::Free]),
+        _ => Limit::Unlimited,
+    }
+}
