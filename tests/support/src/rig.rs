@@ -130,7 +130,7 @@ impl Rig {
                 Limit::Angles { order, ranges, .. } => axes(order)
                     .map(|axis| Rotation::new(Vector::ith(axis, within(ranges[axis]))))
                     .into_iter()
-                    .product(),
+                    .fold(Rotation::identity(), |all, next| all * next),
                 Limit::Ball { axis, centre, toward, swing, twist, .. } => {
                     let twist = turn(axis, within(twist).to_degrees());
                     let (sin, cos) = random.between(0.0, std::f64::consts::TAU).sin_cos();

@@ -31,6 +31,23 @@ impl<L: Lane> HalfAngle<L> {
         }
     }
 
+    /// `cos * first + sin * second`.
+    #[inline(always)]
+    pub fn combine(self, [first, second]: [Quat<L>; 2]) -> Quat<L> {
+        Quat {
+            v: first.v * self.cos + second.v * self.sin,
+            w: first.w * self.cos + second.w * self.sin,
+        }
+    }
+
+    /// As [`Quat::tidied`].
+    #[inline(always)]
+    pub fn tidied(self) -> Self {
+        let Self { cos, sin } = self;
+        let factor = cos.like(1.5) - cos.like(0.5) * (cos * cos + sin * sin);
+        Self { cos: cos * factor, sin: sin * factor }
+    }
+
     #[inline(always)]
     pub fn plus(self, other: Self) -> Self {
         Self {

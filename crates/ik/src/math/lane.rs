@@ -17,6 +17,8 @@ pub trait Lane:
         + BitOr<Output = Self::Mask>
         + Not<Output = Self::Mask>;
 
+    /// Whether it is one number.
+    const IS_SINGLE: bool;
     /// The gap between 1 and the next number.
     const ROUNDING: f64;
     /// A number that is safe to divide by, and negligible beside any real one.
@@ -31,6 +33,16 @@ pub trait Lane:
     fn below(self, other: Self) -> Self::Mask;
     fn pick(mask: Self::Mask, yes: Self, no: Self) -> Self;
     fn any(mask: Self::Mask) -> bool;
+
+    /// As [`Self::any`], for a case that is kept out of the usual path's way.
+    #[inline(always)]
+    fn rarely(mask: Self::Mask) -> bool {
+        let any = Self::any(mask);
+        if any {
+            core::hint::cold_path();
+        }
+        any
+    }
 
     #[inline(always)]
     fn at_least(self, floor: Self) -> Self {

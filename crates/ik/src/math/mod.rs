@@ -14,4 +14,4 @@ pub(crate) use lane::Lane;
 pub(crate) use quat::Quat;
 pub use real::Real;
 pub(crate) use vector::Vec3;
-pub(crate) use wide::{Wide, simd_level};
+pub(crate) use wide::{Wide, accelerated, simd_level};

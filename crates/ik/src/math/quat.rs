@@ -79,13 +79,24 @@ impl<L: Lane> Quat<L> {
         let size = sum.length_squared();
         let arc = Self { v: from.cross(sum), w: size * size.like(0.5) };
         let opposite = size.below(size.like(256.0 * L::ROUNDING * L::ROUNDING));
-        if L::any(opposite) {
+        if L::rarely(opposite) {
             let spare = spare.across(from);
             let unusable = spare.length_squared().below(size.like(1e-4));
             let axis = Vec3::pick(unusable, from.perpendicular(), spare);
             return Self::pick(opposite, Self { v: axis, w: size.like(0.0) }, arc);
         }
         arc
+    }
+
+    /// This frame, swung by the least that points its own `axis` along `to`. The product of their
+    /// lengths must be 1. The result's length falls from 2 to 0 as the swing grows to half a turn.
+    ///
+    /// With the vectors as quaternions it is `self - to * self * axis`, which is much less work than
+    /// finding the swing first.
+    #[inline(always)]
+    pub fn raw_swung(self, axis: Vec3<L>, to: Vec3<L>) -> Self {
+        let (v, w) = (axis * self.w + self.v.cross(axis), -self.v.dot(axis));
+        Self { v: self.v - (to * w + to.cross(v)), w: self.w + to.dot(v) }
     }
 
     #[inline(always)]
@@ -98,6 +109,16 @@ impl<T: Real> Quat<T> {
     #[inline(always)]
     pub fn identity() -> Self {
         Self { v: Vec3::zero(), w: T::one() }
+    }
+
+    /// Of unit length, at little cost if it is already.
+    #[inline(always)]
+    pub fn renewed(self) -> Self {
+        if (self.dot(self) - T::one()).abs() < T::of(3.0 * T::ROUNDING) {
+            self
+        } else {
+            self.unit()
+        }
     }
 
     /// The shortest turn between vectors of any length, not of unit length. None if either is zero.

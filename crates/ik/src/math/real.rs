@@ -15,6 +15,7 @@ macro_rules! real {
         impl Lane for $float {
             type Mask = bool;
 
+            const IS_SINGLE: bool = true;
             const ROUNDING: f64 = <$float>::EPSILON as f64;
             const TINY: f64 = $tiny;
 

@@ -14,6 +14,17 @@ pub(crate) fn simd_level() -> Level {
     Level::try_detect().unwrap_or(Level::baseline())
 }
 
+/// Runs scalar code with AVX2's shorter encodings where the processor has them. No operation is
+/// fused or reordered, so the result is the same to the bit. `work` must be `#[inline(always)]`.
+#[inline(always)]
+pub(crate) fn accelerated<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    if let Some(avx2) = simd_level().as_avx2() {
+        return avx2.vectorize(work);
+    }
+    work()
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Wide<T: Real, S: Simd>(T::Native<S>);
 
@@ -80,6 +91,7 @@ impl<T: Real, S: Simd> Neg for Wide<T, S> {
 impl<T: Real, S: Simd> Lane for Wide<T, S> {
     type Mask = <T::Native<S> as SimdBase<S>>::Mask;
 
+    const IS_SINGLE: bool = false;
     const ROUNDING: f64 = T::ROUNDING;
     const TINY: f64 = T::TINY;
 

@@ -113,9 +113,7 @@ impl<T: Real> Sweeps<T> {
     ) -> Ending {
         let mut style = self.style;
         self.progress.run(chain, aiming, until, 5, |chain, idle| {
-            if idle > 1 {
-                style = style.careful();
-            }
+            style = style.after(idle);
             style.run(chain, aiming, observer);
         })
     }

@@ -129,7 +129,7 @@ impl<T: Real> Request<T> {
         // Squares, so that a number too large to square is refused here too.
         let sizes = position.length_squared() + pole.length_squared() + offset.length_squared();
         (sizes + twist + weight + self.importance).is_finite()
-            && rotation.is_none_or(|rotation| rotation.unit().is_finite())
+            && rotation.is_none_or(|rotation| rotation.renewed().is_finite())
             && self.sight.is_none_or(|Sight { axis, point }| {
                 (axis.length_squared() + point.length_squared()).is_finite() && axis != Vec3::zero()
             })

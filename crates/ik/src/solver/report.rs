@@ -7,7 +7,8 @@ use crate::math::Real;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Report<T: Real = f32> {
     pub(super) distance: T,
-    pub(super) angle: T,
+    /// As a `Quat::turn`, so that a solve does no trigonometry for an angle that no one reads.
+    pub(super) turn: T,
     pub(super) iterations: u32,
     pub(super) weak_pole: bool,
     pub(super) fault: Option<Fault<T>>,
@@ -30,7 +31,7 @@ impl<T: Real> Report<T> {
     /// The radians left to the rotation or the aim that was asked for, or 0 if neither was.
     #[inline]
     pub fn angle(&self) -> T {
-        self.angle
+        (self.turn * T::of(0.25)).atan() * T::of(4.0)
     }
 
     /// The iterations used, over all attempts and priorities. An analytic solve counts as 1.
@@ -49,13 +50,13 @@ impl<T: Real> Report<T> {
     /// Why the goal was not reached, if it was not.
     #[inline]
     pub fn miss(&self) -> Option<Miss<T>> {
-        self.fault.map(|fault| Miss { distance: self.distance, angle: self.angle, fault })
+        self.fault.map(|fault| Miss { distance: self.distance, angle: self.angle(), fault })
     }
 
     pub(super) fn invalid(flaw: Flaw, joint: usize) -> Self {
         let fault = Some(Fault::short(Cause::Invalid(flaw), joint));
         let unknown = T::of(f64::NAN);
-        Self { distance: unknown, angle: unknown, iterations: 0, weak_pole: false, fault }
+        Self { distance: unknown, turn: unknown, iterations: 0, weak_pole: false, fault }
     }
 }
 

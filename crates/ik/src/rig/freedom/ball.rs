@@ -28,6 +28,11 @@ impl<T: Real> Ball<T> {
         Self { radii: [radius(swing[1]), radius(swing[0])], round, twist }
     }
 
+    /// The cosine and the sine of the cone's half angle, if it is circular.
+    pub fn cone(&self) -> Option<[T; 2]> {
+        self.round.map(|half| half.plus(half)).map(|whole| [whole.cos, whole.sin])
+    }
+
     #[inline(always)]
     pub fn nearest(&self, core: Quat<T>) -> Quat<T> {
         let Quat { v: Vec3 { x, y, z }, w } = core;

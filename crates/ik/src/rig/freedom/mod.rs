@@ -21,6 +21,9 @@ pub(crate) struct Freedom<T: Real> {
     pub sliding: Sliding<T>,
     pub before: Quat<T>,
     pub after: Quat<T>,
+    /// A hinge's local rotations at cores of no angle and of half a turn. The one at any other is
+    /// `cos * basis[0] + sin * basis[1]`, of the half angle.
+    pub basis: [Quat<T>; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -127,6 +130,7 @@ impl<T: Real> Freedom<T> {
                     sliding: Sliding::Never,
                     before: rest * Quat::between(axis.into(), centre.into()) * frame,
                     after: HalfAngle::of(twist.middle).about_x() * frame.inverse(),
+                    ..Self::fixed()
                 }
             }
             Limit::Angles { order, ranges } => {
@@ -142,6 +146,7 @@ impl<T: Real> Freedom<T> {
                     sliding: Sliding::Never,
                     before: rest * frame,
                     after: frame.inverse(),
+                    ..Self::fixed()
                 }
             }
         }
@@ -152,17 +157,17 @@ impl<T: Real> Freedom<T> {
     }
 
     fn unframed(turning: Turning<T>, sliding: Sliding<T>) -> Self {
-        Self { turning, sliding, before: Quat::identity(), after: Quat::identity() }
+        let none = Quat::identity();
+        Self { turning, sliding, before: none, after: none, basis: [none; 2] }
     }
 
     fn hinge(rest: Quat<T>, axis: Vec3<T>, range: [T; 2]) -> Self {
         let (frame, span) = (frame(axis, axis.perpendicular()), Span::new(range));
-        Self {
-            turning: Turning::Hinge(span),
-            sliding: Sliding::Never,
-            before: rest * frame * HalfAngle::of(span.middle).about_x(),
-            after: frame.inverse(),
-        }
+        let (before, after) =
+            ((rest * frame * HalfAngle::of(span.middle).about_x()).unit(), frame.inverse());
+        let half_turn = HalfAngle { cos: T::zero(), sin: T::one() }.about_x();
+        let basis = [before * after, before * half_turn * after].map(Quat::unit);
+        Self { turning: Turning::Hinge(span), sliding: Sliding::Never, before, after, basis }
     }
 
     /// Whether some rotations are illegal. If not, `before` and `after` do nothing.
@@ -176,19 +181,48 @@ impl<T: Real> Freedom<T> {
     }
 
     #[inline(always)]
-    pub fn core_of(&self, local: Quat<T>) -> Quat<T> {
+    fn core_of(&self, local: Quat<T>) -> Quat<T> {
         self.before.inverse() * local * self.after.inverse()
+    }
+
+    /// The legal core for a local rotation and, if that is outside the limit, the turn that is left.
+    #[inline(always)]
+    pub fn split(&self, local: Quat<T>) -> (Quat<T>, Option<Quat<T>>) {
+        match self.turning {
+            Turning::Never | Turning::Any => return (local, None),
+            Turning::Hinge(span) => {
+                let angle =
+                    HalfAngle { cos: local.dot(self.basis[0]), sin: local.dot(self.basis[1]) };
+                let legal = angle.combine(self.basis);
+                let off_axis = (legal.v - local.v).length_squared() + (legal.w - local.w).powi(2);
+                if is_rounding(off_axis) && !angle.passes(span.stop) {
+                    return (angle.about_x(), None);
+                }
+            }
+            Turning::Ball(_) | Turning::Angles(_) => {}
+        }
+        self.turning.split_excess(self.core_of(local))
+    }
+
+    /// The local rotation for a legal core.
+    #[inline(always)]
+    pub fn local_of(&self, core: Quat<T>) -> Quat<T> {
+        match self.turning {
+            Turning::Never | Turning::Any => core,
+            Turning::Hinge(_) => HalfAngle::raw_about_x(core).combine(self.basis),
+            Turning::Ball(_) | Turning::Angles(_) => self.before * core * self.after,
+        }
     }
 
     /// Whether a local rotation is legal, to within rounding.
     #[inline]
     pub fn allows(&self, local: Quat<T>) -> bool {
-        !self.is_limited() || self.turning.allows(self.core_of(local))
+        self.split(local).1.is_none()
     }
 
     /// The legal local rotation nearest to this one.
     pub fn nearest_local(&self, local: Quat<T>) -> Quat<T> {
-        self.before * self.turning.nearest(self.core_of(local)) * self.after
+        self.local_of(self.split(local).0)
     }
 }
 
@@ -206,6 +240,14 @@ impl<T: Real> Turning<T> {
         }
     }
 
+    /// A legal core, and if `core` is not one, the turn that takes that to it.
+    #[inline(always)]
+    fn split_excess(&self, core: Quat<T>) -> (Quat<T>, Option<Quat<T>>) {
+        let legal = self.nearest(core);
+        let excess = (legal != core).then(|| legal.inverse() * core);
+        (legal, excess.filter(|excess| !is_rounding(excess.v.length_squared())))
+    }
+
     /// About the squared half angle between a core and the nearest legal one.
     #[inline]
     pub fn excess(&self, core: Quat<T>) -> T {
@@ -214,7 +256,7 @@ impl<T: Real> Turning<T> {
 
     #[inline]
     pub fn allows(&self, core: Quat<T>) -> bool {
-        is_rounding(self.excess(core))
+        self.split_excess(core).1.is_none()
     }
 
     /// A legal core `share` of the way between two legal ones.

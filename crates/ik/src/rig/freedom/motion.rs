@@ -71,7 +71,9 @@ impl<T: Real> Turning<T> {
             Self::Any => (Quat::from_turn(Vec3::new(steps[0], steps[1], steps[2])) * core).tidied(),
             Self::Hinge(span) => {
                 let angle = HalfAngle::raw_about_x(core).plus(HalfAngle::from_turn(steps[0]));
-                angle.stopped_at(span.stop).about_x().tidied()
+                if angle.passes(span.stop) { angle.stopped_at(span.stop) } else { angle }
+                    .tidied()
+                    .about_x()
             }
             Self::Ball(ball) => ball.moved(core, steps),
             Self::Angles(angles) => angles.moved(core, steps),

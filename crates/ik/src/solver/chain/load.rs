@@ -1,13 +1,9 @@
-//! From a local pose to the working chain, and back.
+//! Sets a chain up for a solve: its pose, its goals, and their weights.
 
-use super::{Chain, Placed, lineage};
+use super::{Chain, lineage};
 use crate::{
-    LocalPose, Reach,
-    math::{Quat, Real, Vec3},
-    rig::{
-        Local,
-        freedom::{Sliding, is_rounding},
-    },
+    LocalPose,
+    math::{Real, Vec3},
     solver::{goal::Request, miss::Flaw, settings::share},
 };
 
@@ -114,138 +110,6 @@ impl<T: Real> Chain<T> {
             let distance = self.space.length_out(sight - target.effector(&self.now));
             if distance <= rounding * T::of(8.0 * T::ROUNDING) && target.engaged {
                 self.flaw = Some((Flaw::AimAtSelf, link.joint));
-            }
-        }
-    }
-
-    /// Fills the links from the pose, and places them.
-    fn read(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
-        self.uneven = None;
-        for index in 0..self.links.len() {
-            self.read_link(index, pose.local(self.links[index].joint).into());
-        }
-        for target in &mut self.targets {
-            let link = &self.links[target.link];
-            if target.has_offset() || target.own_axis != Vec3::zero() {
-                target.point = link.adopt(target.offset);
-                target.axis = link.adopt(target.own_axis).unit();
-            } else {
-                target.point = Vec3::zero();
-            }
-        }
-        self.place();
-        if self.is_finite() {
-            return Ok(());
-        }
-        let broken = |&index: &usize| {
-            let Placed { position, frame, .. } = self.now[index];
-            !(position.length_squared() + frame.w + self.links[index].scale.length()).is_finite()
-        };
-        let index = (0..self.links.len()).find(broken).unwrap_or(0);
-        Err((Flaw::Pose, self.links[index].joint))
-    }
-
-    #[inline(always)]
-    fn read_link(&mut self, index: usize, local: Local<T>) {
-        let above = &self.links[self.links[index].parent];
-        let (above_exit, above_scale, mut reach) = match index {
-            0 => (None, Vec3::one(), Reach::default()),
-            _ => (above.exit, above.scale, above.reach),
-        };
-        let link = &mut self.links[index];
-        let kept = T::one() - link.weight;
-        let mut core = local.rotation.unit();
-        let mut frames = None;
-        link.corrected = false;
-        if link.freedom.is_limited() {
-            let given = link.freedom.core_of(core);
-            core = link.freedom.turning.nearest(given);
-            let (excess, mut after) = (core.inverse() * given, link.freedom.after);
-            link.corrected = !is_rounding(excess.v.length_squared());
-            // What is left of the excess rides on the link as a constant, so solvers never see it.
-            if link.corrected && kept > T::zero() {
-                after = excess.share(kept) * after;
-            }
-            frames = Some((link.freedom.before, after));
-        }
-        if above_scale.reverses() {
-            let (flip, (before, after)) = (Quat::flip(above_scale), frames.unwrap_or_default());
-            frames = Some((flip * before, after * flip.inverse()));
-        }
-        link.exit = frames.map(|(_, after)| after);
-        link.mount = match (above_exit, frames) {
-            (Some(exit), Some((before, _))) => Some(exit * before),
-            (exit, frames) => exit.or(frames.map(|(before, _)| before)),
-        };
-        link.local_scale = local.scale;
-        link.scale = above_scale.scaled(local.scale);
-        if !link.scale.is_even() && self.uneven.is_none() && link.end > index + 1 {
-            self.uneven = Some(index);
-        }
-
-        let mut translation = local.translation;
-        match link.freedom.sliding {
-            Sliding::Never => {}
-            Sliding::Any => reach = reach.with_travel(T::of(f64::INFINITY)),
-            Sliding::Rail(rail) => {
-                let legal = rail.nearest(translation);
-                let rounding = (legal.length() + rail.origin.length()) * T::of(8.0 * T::ROUNDING);
-                if (legal - translation).length() > rounding {
-                    link.corrected = true;
-                    translation = legal.lerp(translation, kept);
-                }
-                let [low, high] = rail.room(translation);
-                reach = reach.with_travel(high.max(-low) * rail.axis.scaled(above_scale).length());
-            }
-        }
-        let offset = match (index, above_exit) {
-            (0, _) => translation - local.translation,
-            (_, Some(exit)) => exit.rotate(translation.scaled(above_scale)),
-            (_, None) => translation.scaled(above_scale),
-        };
-        link.length = offset.length();
-        link.reach = reach.with_bone(link.length);
-        let at = &mut self.now[index];
-        (at.core, at.offset, at.translation) = (core, offset, translation);
-    }
-
-    /// Anything not finite in a link reaches the goals below it.
-    #[inline]
-    fn is_finite(&self) -> bool {
-        self.targets.iter().all(|target| {
-            let at = &self.now[target.link];
-            (at.position.length_squared() + at.frame.dot(at.frame)).is_finite()
-        })
-    }
-
-    #[inline(always)]
-    pub(super) fn local_rotation(&self, index: usize) -> Quat<T> {
-        let link = &self.links[index];
-        let Some(exit) = link.exit else { return self.now[index].core };
-        let above = if index == 0 { Vec3::one() } else { self.links[link.parent].scale };
-        // `exit` ends by undoing the flip of any mirror above, which the joint itself does not have.
-        let after = if above.reverses() { exit * Quat::flip(above) } else { exit };
-        link.freedom.before * self.now[index].core * after
-    }
-
-    /// Writes the joints that have moved.
-    #[inline]
-    pub fn store(&mut self, pose: &mut (impl LocalPose<T> + ?Sized)) {
-        // Only overflow on absurd sizes gets here.
-        if !self.is_finite() {
-            self.restart();
-        }
-        for (index, link) in self.links.iter().enumerate() {
-            if link.weight == T::zero() {
-                continue;
-            }
-            let (now, start) = (&self.now[index], &self.start[index]);
-            let limited = link.freedom.is_limited();
-            if now.core != start.core || (link.corrected && limited) {
-                pose.set_rotation(link.joint, self.local_rotation(index).tidied().into());
-            }
-            if now.translation != start.translation || (link.corrected && !limited) {
-                pose.set_translation(link.joint, now.translation.into());
             }
         }
     }

@@ -3,7 +3,7 @@
 use super::{Chain, Target};
 use crate::{
     Report,
-    math::Real,
+    math::{HalfAngle, Real},
     solver::miss::{Cause, Fault, Flaw},
 };
 
@@ -74,15 +74,16 @@ impl<T: Real> Chain<T> {
         let link = &self.links[target.link];
         let gap = target.gap(&target.asked, &self.now);
         let distance = gap.map_or(T::zero(), |gap| self.space.length_out(gap));
-        let (mut angle, mut askew) = (T::zero(), false);
+        let (mut turn, mut askew) = (T::zero(), false);
         let allowed = self.tolerance.half_angle_sine().powi(2);
         if let Some(rotation) = target.asked.rotation {
             let own_frame = self.now[target.link].frame * link.exit.unwrap_or_default();
             let left = rotation * own_frame.inverse();
-            (angle, askew) = (left.angle(), left.v.length_squared() > allowed);
+            (turn, askew) = (left.turn().length(), left.v.length_squared() > allowed);
         }
         if let Some(error) = target.aim_error(&target.asked, &self.now, &self.space) {
-            angle = angle.at_least(error.sqrt().at_most(T::one()).asin() * T::of(2.0));
+            let cos = (T::one() - error).at_least(T::zero()).sqrt();
+            turn = turn.at_least(HalfAngle { cos, sin: error.sqrt() }.turn());
             askew |= error > allowed;
         }
         let short = !distance.is_finite() || distance > target.tolerance;
@@ -94,7 +95,7 @@ impl<T: Real> Chain<T> {
         };
         Report {
             distance,
-            angle,
+            turn,
             iterations: self.iteration,
             weak_pole: target.weak_pole,
             fault: fault.map(|(cause, joint)| Fault { cause, joint, short, askew }),

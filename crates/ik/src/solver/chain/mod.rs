@@ -6,6 +6,7 @@
 
 mod blame;
 mod load;
+mod locals;
 mod measure;
 mod space;
 mod target;
@@ -46,6 +47,10 @@ pub(super) struct Chain<T: Real> {
     pub uneven: Option<usize>,
     /// Each link's exact axes, while `uneven`.
     axes: Vec<[Vec3<T>; 3]>,
+    /// Whether some link's mount is not the one that it usually has.
+    reframed: bool,
+    /// Whether any joint is a hinge.
+    pub has_hinges: bool,
     /// The highest index that a pose must hold.
     pub last_joint: usize,
     /// What was wrong with a goal, and its joint.
@@ -184,6 +189,7 @@ impl<T: Real> Chain<T> {
             last_joint: joints.max().unwrap_or(root),
             targets: ends.iter().map(|&end| Target::new(&links, &ends, end)).collect(),
             axes: vec![Vec3::axes(); links.len()],
+            has_hinges: links.iter().any(|link| matches!(link.freedom.turning, Turning::Hinge(_))),
             links,
             now: placed.clone(),
             start: placed.clone(),
@@ -195,6 +201,7 @@ impl<T: Real> Chain<T> {
             position_first: true,
             uneven: None,
             flaw: None,
+            reframed: true,
         })
     }
 
@@ -206,6 +213,12 @@ impl<T: Real> Chain<T> {
     /// Forward kinematics: brings positions and frames up to date.
     #[inline]
     pub fn place(&mut self) {
+        self.place_inline();
+    }
+
+    /// The same, for hot loops that are compiled for a processor's own instructions.
+    #[inline(always)]
+    pub fn place_inline(&mut self) {
         place(&self.links, &mut self.now);
         if self.uneven.is_some() {
             self.place_exactly();
@@ -306,9 +319,13 @@ impl<T: Real> Chain<T> {
                 rail.axis * shift.dot(rail.axis).within(low, high)
             }
         };
-        let to = from + shift;
-        // The rounded change, so that the offset stays true to what will be written.
-        let moved = self.lift(link, to - from);
+        self.translate(link, from + shift);
+    }
+
+    /// Gives a joint a new local translation, legal or not.
+    fn translate(&mut self, link: usize, to: Vec3<T>) {
+        // The change as rounded, so that the offset stays true to what will be written.
+        let moved = self.lift(link, to - self.now[link].translation);
         self.now[link].offset += moved;
         self.now[link].translation = to;
     }

@@ -90,7 +90,7 @@ impl<T: Real> Target<T> {
         let goal = &request.goal;
         self.asked = Wish {
             position: request.placed.then(|| space.point_in(goal.position)),
-            rotation: goal.rotation.map(|rotation| space.rotation_in(rotation.unit())),
+            rotation: goal.rotation.map(|rotation| space.rotation_in(rotation.renewed())),
             sight: request.sight.map(|sight| space.point_in(sight.point)),
         };
         self.eased = self.asked;

@@ -38,32 +38,44 @@ impl<T: Real> Triangle<T> {
         }
     }
 
-    /// The blocks of one row from column `from` to the diagonal.
+    /// Adds `weight * column * columnᵀ`, for a column that is zero outside `entries`, which begin at
+    /// block `first`.
     #[inline(always)]
-    pub fn row_mut(&mut self, row: usize, from: usize) -> &mut [Block<T>] {
-        &mut self.blocks[row_start(row) + from..row_start(row + 1)]
+    pub fn add_outer(&mut self, first: usize, entries: &[Vec3<T>], weight: T) {
+        for (count, &entry) in entries.iter().enumerate() {
+            let (weighted, start) = (entry * weight, row_start(first + count) + first);
+            for (block, &other) in self.blocks[start..=start + count].iter_mut().zip(entries) {
+                block[0] += other * weighted.x;
+                block[1] += other * weighted.y;
+                block[2] += other * weighted.z;
+            }
+        }
     }
 
-    /// Replaces the matrix by its factor `L`, with the reciprocals on its diagonal. Rounding can
-    /// take a pivot under the damping that the matrix was built with, so `floor` is that damping.
+    /// Replaces the matrix by `L` and `D` of `L D Lᵀ`, with the reciprocals of `D` on the diagonal.
+    /// Rounding can take a pivot under the damping that the matrix was built with, so `floor` is
+    /// that damping.
     #[inline(always)]
     pub fn factor(&mut self, floor: T) {
         for row in 0..self.size {
             let (done, rest) = self.blocks.split_at_mut(row_start(row));
-            for column in 0..=row {
+            // The row is `L D` until its diagonal block is done.
+            for column in 0..row {
+                let other = &done[row_start(column)..row_start(column + 1)];
                 let mut block = rest[column];
-                let other = if column < row { &done[row_start(column)..] } else { &*rest };
                 for (left, right) in rest[..column].iter().zip(other) {
-                    for (sum, &left) in block.iter_mut().zip(left) {
-                        *sum -= times(right, left);
-                    }
+                    block = less_product(block, left, right);
                 }
-                rest[column] = if column < row {
-                    block.map(|row| forward(&other[column], row))
-                } else {
-                    factor_block(block, floor)
-                };
+                rest[column] = [0, 1, 2].map(|i| forward(&other[column], block[i]));
             }
+            let mut block = rest[row];
+            for (column, left) in rest[..row].iter_mut().enumerate() {
+                let reciprocals = diagonal(&done[row_start(column) + column]);
+                let factor = [0, 1, 2].map(|i| left[i].scaled(reciprocals));
+                block = less_product(block, left, &factor);
+                *left = factor;
+            }
+            rest[row] = factor_block(block, floor);
         }
     }
 
@@ -75,6 +87,9 @@ impl<T: Real> Triangle<T> {
             let known = rows(row).iter().zip(&vector[..row]);
             let left = known.fold(vector[row], |left, (block, &part)| left - times(block, part));
             vector[row] = forward(&rows(row)[row], left);
+        }
+        for (row, part) in vector[..self.size].iter_mut().enumerate() {
+            *part = part.scaled(diagonal(&rows(row)[row]));
         }
         for row in (0..self.size).rev() {
             let solved = backward(&rows(row)[row], vector[row]);
@@ -91,33 +106,38 @@ fn times<T: Real>(block: &Block<T>, vector: Vec3<T>) -> Vec3<T> {
     Vec3::new(block[0].dot(vector), block[1].dot(vector), block[2].dot(vector))
 }
 
+/// `block - left * rightᵀ`.
+#[inline(always)]
+fn less_product<T: Real>([a, b, c]: Block<T>, left: &Block<T>, right: &Block<T>) -> Block<T> {
+    [a - times(right, left[0]), b - times(right, left[1]), c - times(right, left[2])]
+}
+
+#[inline(always)]
+fn diagonal<T: Real>([a, b, c]: &Block<T>) -> Vec3<T> {
+    Vec3::new(a.x, b.y, c.z)
+}
+
 #[inline(always)]
 fn factor_block<T: Real>([a, b, c]: Block<T>, floor: T) -> Block<T> {
-    let reciprocal_root = |pivot: T| {
-        let pivot = pivot.at_least(floor);
-        pivot.sqrt() * (T::one() / pivot)
-    };
-    let first = reciprocal_root(a.x);
+    let reciprocal = |pivot: T| T::one() / pivot.at_least(floor);
+    let first = reciprocal(a.x);
     let (b_x, c_x) = (b.x * first, c.x * first);
-    let second = reciprocal_root(b.y - b_x * b_x);
-    let c_y = (c.y - c_x * b_x) * second;
-    let third = reciprocal_root(c.z - c_x * c_x - c_y * c_y);
-    let zero = T::zero();
+    let (second, left) = (reciprocal(b.y - b.x * b_x), c.y - c.x * b_x);
+    let c_y = left * second;
+    let (third, zero) = (reciprocal(c.z - c.x * c_x - left * c_y), T::zero());
     [Vec3::new(first, zero, zero), Vec3::new(b_x, second, zero), Vec3::new(c_x, c_y, third)]
 }
 
 /// Solves `L x = vector` for a diagonal block.
 #[inline(always)]
-fn forward<T: Real>([a, b, c]: &Block<T>, vector: Vec3<T>) -> Vec3<T> {
-    let x = vector.x * a.x;
-    let y = (vector.y - b.x * x) * b.y;
-    Vec3::new(x, y, (vector.z - c.x * x - c.y * y) * c.z)
+fn forward<T: Real>([_, b, c]: &Block<T>, vector: Vec3<T>) -> Vec3<T> {
+    let y = vector.y - b.x * vector.x;
+    Vec3::new(vector.x, y, vector.z - c.x * vector.x - c.y * y)
 }
 
 /// Solves `Lᵀ x = vector` for a diagonal block.
 #[inline(always)]
-fn backward<T: Real>([a, b, c]: &Block<T>, vector: Vec3<T>) -> Vec3<T> {
-    let z = vector.z * c.z;
-    let y = (vector.y - c.y * z) * b.y;
-    Vec3::new((vector.x - b.x * y - c.x * z) * a.x, y, z)
+fn backward<T: Real>([_, b, c]: &Block<T>, vector: Vec3<T>) -> Vec3<T> {
+    let y = vector.y - c.y * vector.z;
+    Vec3::new(vector.x - c.x * vector.z - b.x * y, y, vector.z)
 }

@@ -7,7 +7,7 @@ use super::{
     step::Stepper,
 };
 use crate::{
-    math::{Quat, Real, Vec3},
+    math::{Quat, Real, Vec3, accelerated},
     solver::{
         Observer, Phase,
         chain::{Chain, Ending, Placed, Target},
@@ -71,44 +71,67 @@ impl<T: Real> Descent<T> {
     }
 
     /// Levenberg-Marquardt on the chosen goals.
+    #[inline(never)]
     fn minimise(
         &mut self,
         chain: &mut Chain<T>,
         until: u32,
         observer: &mut impl Observer<T>,
     ) -> Ending {
-        if self.jacobian.has_arrived(chain) {
+        accelerated(
+            #[inline(always)]
+            || self.iterate(chain, until, observer),
+        )
+    }
+
+    #[inline(always)]
+    fn iterate(
+        &mut self,
+        chain: &mut Chain<T>,
+        until: u32,
+        observer: &mut impl Observer<T>,
+    ) -> Ending {
+        let tolerated = self.jacobian.tolerated_cost(chain);
+        let mut cost = self.jacobian.errors(chain, &mut self.errors);
+        if cost <= tolerated && self.jacobian.has_arrived(chain) {
             return Ending::Arrived;
         }
-        let mut cost = self.jacobian.errors(chain, &mut self.errors);
         let (mut caution, mut gain, mut idle) = (T::one(), cost.sqrt(), 0);
-        let mut stale = true;
+        let (mut linearised, mut nearly_there) = (false, false);
         self.stepper.unpin();
         while chain.iteration < until {
             chain.iteration += 1;
-            if stale {
-                self.jacobian.linearise(chain);
-                self.before.copy_from_slice(&chain.now);
+            if nearly_there {
+                self.stepper.solve_again(&self.jacobian, &self.errors);
+            } else {
+                if !core::mem::replace(&mut linearised, true) {
+                    self.jacobian.linearise(chain);
+                }
+                let least = T::of((8.0 * T::ROUNDING).max(1e-9));
+                let damping = (cost * T::of(DAMPING) + least) * caution;
+                self.stepper.solve(&self.jacobian, &self.errors, damping);
             }
-            let damping =
-                (cost * T::of(DAMPING) + T::of(8.0 * T::ROUNDING).at_least(T::of(1e-9))) * caution;
-            self.stepper.solve(&self.jacobian, &self.errors, damping);
+            self.before.copy_from_slice(&chain.now);
             apply(chain, &self.stepper.steps);
-            if self.jacobian.has_arrived(chain) {
+            let tried = self.jacobian.errors(chain, &mut self.tried_errors);
+            if tried <= tolerated && self.jacobian.has_arrived(chain) {
                 chain.show(observer, Phase::Accepted);
                 return Ending::Arrived;
             }
-            let tried = self.jacobian.errors(chain, &mut self.tried_errors);
-            stale = tried < cost;
-            chain.show(observer, if stale { Phase::Accepted } else { Phase::Rejected });
-            if stale {
-                gain = cost.sqrt() - tried.sqrt();
-                cost = tried;
+            // If one more step as good as this would arrive, the same matrix will do for it.
+            let repeats =
+                tried * tried * T::of(64.0) < tolerated * cost && tried * T::of(100.0) < cost;
+            nearly_there = repeats && !nearly_there;
+            if tried < cost {
+                chain.show(observer, Phase::Accepted);
+                (gain, cost, linearised) = (cost.sqrt() - tried.sqrt(), tried, false);
                 core::mem::swap(&mut self.errors, &mut self.tried_errors);
                 caution = (caution * T::of(0.5)).at_least(T::of(0.1));
-                idle =
-                    if gain < chain.least_gain(cost.sqrt()) * T::of(0.25) { idle + 3 } else { 0 };
+                let slight = gain < cost.sqrt() * T::of(0.1)
+                    && gain < chain.least_gain(cost.sqrt()) * T::of(0.25);
+                idle = if slight { idle + 3 } else { 0 };
             } else {
+                chain.show(observer, Phase::Rejected);
                 chain.restore(&self.before);
                 caution *= T::of(CAUTION);
                 idle += 1;

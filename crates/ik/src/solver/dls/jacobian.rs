@@ -9,7 +9,7 @@ use core::ops::Range;
 
 use crate::{
     math::{Real, Vec3},
-    rig::freedom::{Motion, Sliding},
+    rig::freedom::Sliding,
     solver::chain::{ANGLE_LEVER, Chain, Target},
 };
 
@@ -94,6 +94,24 @@ impl<T: Real> Jacobian<T> {
         &self.entries[column.start..column.start + column.tasks.len()]
     }
 
+    /// How far a motion follows a force on each task.
+    #[inline(always)]
+    pub fn step_for(&self, column: &Column<T>, forces: &[Vec3<T>]) -> T {
+        let pulls = self.entries(column).iter().zip(&forces[column.tasks.clone()]);
+        pulls.fold(T::zero(), |sum, (entry, force)| sum + entry.dot(*force)) * column.give
+    }
+
+    /// No less than the highest cost at which every chosen goal can be within tolerance.
+    #[inline]
+    pub fn tolerated_cost(&self, chain: &Chain<T>) -> T {
+        let Some(size) = chain.space.size else { return T::of(f64::INFINITY) };
+        let angle = chain.tolerance.half_angle_sine() * T::of(4.0);
+        self.tasks[..self.task_count].iter().fold(T::zero(), |cost, task| {
+            let distance = chain.targets[task.target].tolerance / size;
+            cost + (task.scale * if task.kind == Kind::Position { distance } else { angle }).powi(2)
+        })
+    }
+
     /// Chooses the goals to work on. Those that `scale` gives zero are left out.
     #[inline]
     pub fn select(&mut self, chain: &Chain<T>, scale: impl Fn(&Target<T>) -> T) {
@@ -134,7 +152,7 @@ impl<T: Real> Jacobian<T> {
     }
 
     /// Fills in what each task lacks, and returns the sum of its squares.
-    #[inline]
+    #[inline(always)]
     pub fn errors(&self, chain: &Chain<T>, errors: &mut [Vec3<T>]) -> T {
         let mut cost = T::zero();
         for (task, error) in self.tasks[..self.task_count].iter().zip(errors) {
@@ -154,7 +172,7 @@ impl<T: Real> Jacobian<T> {
     }
 
     /// Fills the columns: what a step of 1 along each motion takes off each error.
-    #[inline]
+    #[inline(always)]
     pub fn linearise(&mut self, chain: &Chain<T>) {
         let Self { tasks, standings, columns, entries, tasks_before, .. } = self;
         for (task, standing) in tasks[..self.task_count].iter().zip(standings.iter_mut()) {
@@ -170,59 +188,99 @@ impl<T: Real> Jacobian<T> {
         for (index, (link, at)) in chain.links.iter().zip(&chain.now).enumerate() {
             let first = tasks_before[index];
             let moved = first..if link.give > T::zero() { tasks_before[link.end] } else { first };
-            let mut add = |motion: Motion<T>, spin: Vec3<T>, drift: Option<Vec3<T>>| {
-                let rows = tasks[moved.clone()].iter().zip(&standings[moved.clone()]);
-                for (entry, (task, standing)) in entries[start..].iter_mut().zip(rows) {
-                    let velocity =
-                        || drift.unwrap_or_else(|| spin.cross(standing.effector - at.position));
-                    let change = match task.kind {
-                        Kind::Position => velocity(),
-                        Kind::Rotation => spin,
-                        Kind::Aim => {
-                            let parallax = velocity().across(standing.toward) * standing.nearness;
-                            spin.cross(standing.ahead) + parallax
-                        }
-                    };
-                    *entry = change * task.scale;
-                }
-                columns[count] =
-                    Column { tasks: moved.clone(), start, give: link.give, room: motion.room };
-                (count, start) = (count + 1, start + moved.len());
+            let rows = Rows {
+                tasks: &tasks[moved.clone()],
+                standings: &standings[moved.clone()],
+                pivot: at.position,
             };
-            link.freedom
-                .turning
-                .motions(at.core, at.frame, |motion| add(motion, motion.axis, None));
-            chain.slides(index, |motion| add(motion, Vec3::zero(), Some(motion.axis * chain.unit)));
+            let mut next = |room: [T; 2]| {
+                columns[count] = Column { tasks: moved.clone(), start, give: link.give, room };
+                (count, start) = (count + 1, start + moved.len());
+                start - moved.len()
+            };
+            link.freedom.turning.motions(
+                at.core,
+                at.frame,
+                #[inline(always)]
+                |motion| {
+                    rows.fill(&mut entries[next(motion.room)..], motion.axis, None);
+                },
+            );
+            chain.slides(index, |motion| {
+                rows.fill(
+                    &mut entries[next(motion.room)..],
+                    Vec3::zero(),
+                    Some(motion.axis * chain.unit),
+                );
+            });
+        }
+    }
+}
+
+/// The tasks below one link.
+struct Rows<'a, T> {
+    tasks: &'a [Task<T>],
+    standings: &'a [Standing<T>],
+    pivot: Vec3<T>,
+}
+
+impl<T: Real> Rows<'_, T> {
+    /// Fills a column for a turn about `spin`, or else for a slide along `drift`.
+    #[inline(always)]
+    fn fill(&self, entries: &mut [Vec3<T>], spin: Vec3<T>, drift: Option<Vec3<T>>) {
+        for (entry, (task, standing)) in
+            entries.iter_mut().zip(self.tasks.iter().zip(self.standings))
+        {
+            let velocity = || drift.unwrap_or_else(|| spin.cross(standing.effector - self.pivot));
+            let change = match task.kind {
+                Kind::Position => velocity(),
+                Kind::Rotation => spin,
+                Kind::Aim => {
+                    spin.cross(standing.ahead)
+                        + velocity().across(standing.toward) * standing.nearness
+                }
+            };
+            *entry = change * task.scale;
         }
     }
 }
 
 /// Moves each joint by its steps, which are in the order of the columns, and places the chain.
-#[inline]
-pub(super) fn apply<T: Real>(chain: &mut Chain<T>, steps: &[T]) {
-    let mut steps = steps.iter();
-    let mut take = |count: usize| {
-        let mut taken = [T::zero(); 3];
-        taken.iter_mut().take(count).zip(&mut steps).for_each(|(slot, &step)| *slot = step);
-        Some(taken).filter(|taken| *taken != [T::zero(); 3])
-    };
+#[inline(always)]
+pub(super) fn apply<T: Real>(chain: &mut Chain<T>, mut steps: &[T]) {
     for index in 0..chain.links.len() {
         let freedom = &chain.links[index].freedom;
-        if let Some(steps) = take(freedom.turning.motion_count()) {
+        let (turns, slides) = (freedom.turning.motion_count(), freedom.sliding.motion_count());
+        if let Some(steps) = take(&mut steps, turns) {
             chain.now[index].core = freedom.turning.moved(chain.now[index].core, steps);
         }
-        if let Some(steps) = take(freedom.sliding.motion_count()) {
-            let axes = match freedom.sliding {
-                Sliding::Rail(rail) => [rail.axis; 3],
-                Sliding::Never | Sliding::Any => Vec3::axes(),
-            };
-            let along = |i: usize| {
-                axes[i] * (steps[i] * chain.lift(index, axes[i]).length_squared().inverse_root())
-            };
-            chain.slide(index, (along(0) + along(1) + along(2)) * chain.unit);
+        if let Some(steps) = take(&mut steps, slides) {
+            slide(chain, index, steps);
         }
     }
-    chain.place();
+    chain.place_inline();
+}
+
+/// The next one or three steps, unless they move nothing.
+#[inline(always)]
+fn take<T: Real>(steps: &mut &[T], count: usize) -> Option<[T; 3]> {
+    let zero = T::zero();
+    match *steps.split_off(..count)? {
+        [only] if only != zero => Some([only, zero, zero]),
+        [x, y, z] if x != zero || y != zero || z != zero => Some([x, y, z]),
+        _ => None,
+    }
+}
+
+#[inline(never)]
+fn slide<T: Real>(chain: &mut Chain<T>, link: usize, steps: [T; 3]) {
+    let axes = match chain.links[link].freedom.sliding {
+        Sliding::Rail(rail) => [rail.axis; 3],
+        Sliding::Never | Sliding::Any => Vec3::axes(),
+    };
+    let along =
+        |i: usize| axes[i] * (steps[i] * chain.lift(link, axes[i]).length_squared().inverse_root());
+    chain.slide(link, (along(0) + along(1) + along(2)) * chain.unit);
 }
 
 #[cfg(test)]

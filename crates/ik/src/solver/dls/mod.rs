@@ -14,7 +14,10 @@ use super::{
     Budget, Observer, Phase, Report, Tolerance, chain::Chain, iterate::Search, miss::Flaw,
     settings::share,
 };
-use crate::{Error, LocalPose, Skeleton, math::Real};
+use crate::{
+    Error, LocalPose, Skeleton,
+    math::{Quat, Real},
+};
 
 /// The work of a step grows with the cube of the goals, and its memory with their square.
 const MOST_TIPS: usize = 256;
@@ -101,9 +104,9 @@ impl<T: Real> Dls<T> {
     pub fn set_preferred_pose(&mut self, pose: &(impl LocalPose<T> + ?Sized)) {
         for (link, preferred) in self.chain.links.iter().zip(&mut self.descent.preferred) {
             if link.joint < pose.joint_count() {
-                let core = link.freedom.core_of(pose.local(link.joint).rotation.into()).unit();
-                if core.is_finite() {
-                    *preferred = link.freedom.turning.nearest(core);
+                let rotation = Quat::from(pose.local(link.joint).rotation).unit();
+                if rotation.is_finite() {
+                    *preferred = link.freedom.split(rotation).0;
                 }
             }
         }

@@ -38,7 +38,7 @@ impl<T: Real> Stepper<T> {
         self.pins.fill(None);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn solve(&mut self, jacobian: &Jacobian<T>, errors: &[Vec3<T>], damping: T) {
         for (pin, column) in self.pins.iter_mut().zip(&jacobian.columns) {
             *pin = pin.filter(|&end| column.room[usize::from(end)].abs() < T::of(1e-3));
@@ -50,9 +50,7 @@ impl<T: Real> Stepper<T> {
             let mut settled = true;
             let motions = self.steps.iter_mut().zip(&mut self.pins);
             for (column, (step, pin)) in jacobian.columns.iter().zip(motions) {
-                let pulls = jacobian.entries(column).iter().zip(&self.forces[column.tasks.clone()]);
-                let wanted = pulls.fold(T::zero(), |sum, (entry, force)| sum + entry.dot(*force))
-                    * column.give;
+                let wanted = jacobian.step_for(column, &self.forces);
                 let [low, high] = column.room;
                 let passes = if wanted < low { Some(0) } else { (wanted > high).then_some(1) };
                 *step = pin.map_or(wanted.within(low, high), |end| column.room[usize::from(end)]);
@@ -65,6 +63,19 @@ impl<T: Real> Stepper<T> {
             if settled {
                 break;
             }
+        }
+    }
+
+    /// A step for new errors with the last solve's matrix, in which pinned motions stay put.
+    #[inline(always)]
+    pub fn solve_again(&mut self, jacobian: &Jacobian<T>, errors: &[Vec3<T>]) {
+        let size = jacobian.task_count();
+        self.forces[..size].copy_from_slice(&errors[..size]);
+        self.matrix.solve(&mut self.forces[..size]);
+        for (column, (step, pin)) in
+            jacobian.columns.iter().zip(self.steps.iter_mut().zip(&self.pins))
+        {
+            *step = if pin.is_some() { T::zero() } else { jacobian.step_for(column, &self.forces) };
         }
     }
 
@@ -81,15 +92,11 @@ impl<T: Real> Stepper<T> {
                 }
                 continue;
             }
-            for (row, &entry) in column.tasks.clone().zip(entries) {
-                let weighted = entry * column.give;
-                for (block, &other) in
-                    self.matrix.row_mut(row, column.tasks.start).iter_mut().zip(entries)
-                {
-                    block[0] += other * weighted.x;
-                    block[1] += other * weighted.y;
-                    block[2] += other * weighted.z;
-                }
+            if let (2, &[first, second]) = (size, entries) {
+                // One pose goal, as on a robot arm: with the size known, all of this unrolls.
+                self.matrix.add_outer(0, &[first, second], column.give);
+            } else {
+                self.matrix.add_outer(column.tasks.start, entries, column.give);
             }
         }
         self.matrix.factor(damping);

@@ -11,10 +11,13 @@ use super::{
     chain::{Chain, Ending, Placed},
     iterate::{Aiming, Method, Progress, Search, Sweep, position_first},
 };
-use crate::{Error, LocalPose, Skeleton, math::Real};
+use crate::{
+    Error, LocalPose, Skeleton,
+    math::{Real, Vec3, accelerated},
+};
 
-/// Passes that gain less than this share of the error start to give way to a CCD sweep.
-const GOOD_GAIN: f64 = 0.3;
+/// The passes may turn a bone by this many radians for an error of the chain's whole length.
+const MOST_STIR: f64 = 2.0;
 
 /// FABRIK: drags the chain to the goal by its tip, then back to where it is fixed, as one would a
 /// rope. It suits ropes and tentacles, and is the fastest iterative solver without limits.
@@ -44,7 +47,7 @@ pub struct Fabrik<T: Real = f32> {
 
 #[derive(Clone, Debug)]
 struct Passes<T: Real> {
-    /// Present if no joint has a limit or a stiffness, so that points alone can stand for the chain.
+    /// Present if the joints are of kinds that points alone can stand for.
     points: Option<Points<T>>,
     /// Where the inward pass leaves each link.
     dragged: Vec<Placed<T>>,
@@ -73,7 +76,7 @@ impl<T: Real> Fabrik<T> {
         self.chain.tolerance = tolerance;
     }
 
-    /// Sets how long it may search. An iteration is both passes, and a CCD sweep if they gain little.
+    /// Sets how long it may search. An iteration is both passes, and with limits a CCD sweep.
     pub fn set_budget(&mut self, budget: Budget) {
         self.search.budget = budget;
     }
@@ -103,10 +106,11 @@ impl<T: Real> Method<T> for Passes<T> {
         observer: &mut impl Observer<T>,
     ) -> Ending {
         position_first(chain, until, |chain, aiming, until| {
-            if let Some(points) = &mut self.points
-                && chain.uneven.is_none()
-            {
-                points.solve(chain, aiming, until, observer);
+            if let Some(points) = &mut self.points {
+                accelerated(
+                    #[inline(always)]
+                    || points.solve(chain, aiming, until, observer),
+                );
                 if aiming.has_arrived(chain) {
                     return Ending::Arrived;
                 }
@@ -117,8 +121,8 @@ impl<T: Real> Method<T> for Passes<T> {
 }
 
 impl<T: Real> Passes<T> {
-    /// Against limits, passes can stop gaining or even lose. They are then undone and a CCD sweep
-    /// takes over, both by degrees: a switch between the two would show as a pop.
+    /// Against limits, passes can lose ground, or swing joints far for a small gain, which shows as
+    /// a pop. So only as much of them is kept as has earned it, and a CCD sweep follows.
     #[inline(never)]
     fn with_frames(
         &mut self,
@@ -129,26 +133,58 @@ impl<T: Real> Passes<T> {
     ) -> Ending {
         let Self { dragged, before, progress, .. } = self;
         progress.run(chain, aiming, until, 5, |chain, idle| {
-            let error = aiming.error(chain);
+            let (error, gap) = (aiming.error(chain), aiming.gap(chain));
             before.copy_from_slice(&chain.now);
             frames::inward(chain, aiming, dragged, observer);
             frames::outward(chain, aiming, dragged, observer);
-            let gain = T::one() - aiming.error(chain) / error;
-            let trust =
-                if gain > T::zero() { (gain / T::of(GOOD_GAIN)).smooth_step() } else { T::zero() };
-            if trust == T::one() || aiming.has_arrived(chain) {
-                return;
-            }
-            if trust > T::zero() {
-                chain.blend_toward(before, T::one() - trust);
+            let kept = merit(chain, aiming, before, error, gap);
+            if kept > T::zero() {
+                chain.blend_toward(before, T::one() - kept);
                 aiming.orient_tip(chain);
             } else {
                 chain.restore(before);
             }
-            let style = if idle > 1 { Sweep::shared().careful() } else { Sweep::shared() };
-            let doubt = T::one() - trust;
-            Sweep { spread: style.spread * doubt, most: style.most * doubt, ..style }
-                .run(chain, aiming, observer);
+            if !aiming.has_arrived(chain) {
+                Sweep::shared().after(idle).run(chain, aiming, observer);
+            }
         })
     }
+}
+
+/// The share of the passes to keep, given the pose, the error and the gap before them. It has no
+/// steps in it, since any would be pops.
+fn merit<T: Real>(
+    chain: &Chain<T>,
+    aiming: Aiming,
+    before: &[Placed<T>],
+    error: T,
+    gap: Vec3<T>,
+) -> T {
+    let gain = (T::one() - aiming.error(chain) / error).smooth_step();
+    let moved = gap - aiming.gap(chain);
+    let nearest = gap.dot(moved) / (moved.length_squared() + T::of(T::TINY));
+    let turned =
+        |(from, to): (&Placed<T>, &Placed<T>)| (from.frame.inverse() * to.frame).v.length_squared();
+    let stir = before.iter().zip(&chain.now).map(turned).fold(T::of(T::TINY), T::at_least).sqrt()
+        * T::of(2.0);
+    gain * nearest.within(T::zero(), T::one()) * (error * T::of(MOST_STIR) / stir).at_most(T::one())
+}
+
+/// How far past the goal to drag the tip, so that it ends on the goal. Bones come with their lengths.
+///
+/// A pull along the last bone reaches the root reduced by `c`, the product of the cosines between
+/// the bones, and comes back reduced by `c` again. So the passes undo `c²` of it, which is nearly
+/// all on a taut chain.
+#[inline]
+fn overshoot<T: Real>(bones: impl Iterator<Item = (Vec3<T>, T)>, gap: Vec3<T>, unit: T) -> Vec3<T> {
+    let (mut along, mut carried, mut count) = (None, T::one(), T::one());
+    for (bone, length) in bones.filter(|&(_, length)| length > T::zero()) {
+        let direction = bone * (T::one() / length);
+        carried *= along.map_or(T::one(), |before: Vec3<T>| before.dot(direction));
+        (along, count) = (Some(direction), count + T::one());
+    }
+    let (along, undone) = (along.unwrap_or_default(), (carried * carried).at_most(T::of(0.995)));
+    // The estimate holds only while no bone turns far.
+    let most = unit * T::of(0.5) / count;
+    along * (gap.dot(along) * undone / (T::one() - undone)).within(-most, most)
 }

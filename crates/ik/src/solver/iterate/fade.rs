@@ -75,6 +75,10 @@ impl<T: Real> Fade<T> {
         for target in &mut chain.targets {
             (target.pole, target.twist) = Default::default();
         }
-        solve(chain, parts)
+        self.blended.copy_from_slice(&chain.start);
+        chain.start.copy_from_slice(&chain.now);
+        let ending = solve(chain, parts);
+        chain.start.copy_from_slice(&self.blended);
+        ending
     }
 }

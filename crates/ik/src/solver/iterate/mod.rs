@@ -2,6 +2,7 @@
 
 mod fade;
 mod pole;
+mod single;
 mod sweep;
 mod unbend;
 
@@ -11,7 +12,8 @@ use oorandom::Rand32;
 
 pub(super) use self::{
     fade::Fade,
-    sweep::{Aiming, Progress, Sweep, position_first},
+    single::{Aiming, Progress, position_first},
+    sweep::Sweep,
 };
 use super::{
     Budget, Goal, Observer, Phase, Report,
@@ -105,7 +107,7 @@ impl<T: Real> Search<T> {
     }
 }
 
-/// Starts from `chain.start`, or for faint goals from a blend, which the chain is then in.
+/// The chain must be in its `start` pose.
 #[inline]
 fn attempts<T: Real>(
     chain: &mut Chain<T>,
@@ -114,7 +116,6 @@ fn attempts<T: Real>(
     best: &mut Best<T>,
     observer: &mut impl Observer<T>,
 ) -> Ending {
-    best.posture.copy_from_slice(&chain.now);
     method.prepare(chain);
     if chain.is_solved() {
         return Ending::Arrived;
@@ -140,6 +141,7 @@ fn retry<T: Real>(
     mut ending: Ending,
     observer: &mut impl Observer<T>,
 ) -> Ending {
+    best.posture.copy_from_slice(&chain.start);
     chain.exchange(&mut best.posture);
     measure(chain, &mut best.errors);
     chain.exchange(&mut best.posture);

@@ -1,140 +1,14 @@
-//! One sweep of cyclic coordinate descent, and the bookkeeping of a search for a single goal.
+//! One sweep of cyclic coordinate descent.
 
-use alloc::vec::Vec;
-
+use super::Aiming;
 use crate::{
     math::{HalfAngle, Quat, Real, Vec3},
     rig::freedom::Turning,
     solver::{
         Observer, Phase,
-        chain::{ANGLE_LEVER, Chain, Ending, Placed},
+        chain::{ANGLE_LEVER, Chain, Link},
     },
 };
-
-/// What a search for a single goal is working on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Aiming {
-    /// The position alone. A tip with a rotation to meet does what it can by itself.
-    Position,
-    /// The position and the rotation: the tip's joint goes where both are met, and the chain takes
-    /// on whatever turn the tip cannot.
-    Pose,
-}
-
-/// Searches for a goal's position and rotation together, then, if that fails, for its position.
-#[inline(always)]
-pub(crate) fn position_first<T: Real>(
-    chain: &mut Chain<T>,
-    until: u32,
-    mut search: impl FnMut(&mut Chain<T>, Aiming, u32) -> Ending,
-) -> Ending {
-    if chain.targets[0].eased.rotation.is_none() {
-        return search(chain, Aiming::Position, until);
-    }
-    Aiming::Pose.orient_tip(chain);
-    let reserve = until.saturating_sub(chain.iteration) / 4;
-    match search(chain, Aiming::Pose, until - reserve) {
-        Ending::Arrived => Ending::Arrived,
-        pose => match search(chain, Aiming::Position, until) {
-            Ending::Arrived => pose,
-            position => position,
-        },
-    }
-}
-
-impl Aiming {
-    /// The point to move, in the tip's frame, and where to bring it.
-    #[inline(always)]
-    pub fn task<T: Real>(self, chain: &Chain<T>) -> (Vec3<T>, Vec3<T>) {
-        let target = &chain.targets[0];
-        match self {
-            Self::Pose => (Vec3::zero(), target.wrist().unwrap_or_default()),
-            Self::Position => (target.point, target.eased.position.unwrap_or_default()),
-        }
-    }
-
-    /// Whether the tip's own joint turns to bring the point there.
-    #[inline(always)]
-    pub fn swings_tip<T: Real>(self, chain: &Chain<T>) -> bool {
-        chain.targets[0].has_offset() && chain.targets[0].eased.rotation.is_none()
-    }
-
-    /// Turns the tip toward its rotation, unless that would move a point that is being placed.
-    #[inline(always)]
-    pub fn orient_tip<T: Real>(self, chain: &mut Chain<T>) {
-        let target = &chain.targets[0];
-        if let Some(turn) = target.turn_left(&chain.now)
-            && (self == Self::Pose || !target.has_offset())
-        {
-            let tip = target.link;
-            chain.turn(tip, turn);
-            chain.place_link(tip);
-        }
-    }
-
-    /// In units of the chain's length.
-    #[inline(always)]
-    pub fn error<T: Real>(self, chain: &Chain<T>) -> T {
-        let [position, angle] = chain.errors(&chain.targets[0]);
-        if self == Self::Pose { (position + angle).sqrt() } else { position.sqrt() }
-    }
-
-    #[inline(always)]
-    pub fn has_arrived<T: Real>(self, chain: &Chain<T>) -> bool {
-        let inside = T::of(Chain::<T>::INSIDE);
-        match self {
-            Self::Pose => chain.meets(&chain.targets[0], inside),
-            Self::Position => chain.targets[0].is_placed(&chain.now, &chain.space, inside),
-        }
-    }
-}
-
-/// Keeps the best pose of a search, and notices when it stops improving.
-#[derive(Clone, Debug)]
-pub(crate) struct Progress<T: Real> {
-    best: Vec<Placed<T>>,
-}
-
-impl<T: Real> Progress<T> {
-    pub fn new(chain: &Chain<T>) -> Self {
-        Self { best: chain.now.clone() }
-    }
-
-    /// Calls `iterate` with the number of iterations in a row that have gained nothing, until
-    /// there have been `patience` of them.
-    #[inline(always)]
-    pub fn run(
-        &mut self,
-        chain: &mut Chain<T>,
-        aiming: Aiming,
-        until: u32,
-        patience: u32,
-        mut iterate: impl FnMut(&mut Chain<T>, u32),
-    ) -> Ending {
-        if aiming.has_arrived(chain) {
-            return Ending::Arrived;
-        }
-        let mut best = aiming.error(chain);
-        let (mut idle, mut gain) = (0, best);
-        self.best.copy_from_slice(&chain.now);
-        while chain.iteration < until && idle < patience {
-            chain.iteration += 1;
-            iterate(chain, idle);
-            if aiming.has_arrived(chain) {
-                return Ending::Arrived;
-            }
-            let error = aiming.error(chain);
-            if error < best - chain.least_gain(best) {
-                (idle, gain, best) = (0, (best - error) / T::of(f64::from(idle + 1)), error);
-                self.best.copy_from_slice(&chain.now);
-            } else {
-                idle += 1;
-            }
-        }
-        chain.restore(&self.best);
-        if idle < patience { Ending::spent(gain, best) } else { Ending::Stalled }
-    }
-}
 
 /// How a sweep shares the work among the joints.
 #[derive(Clone, Copy, Debug)]
@@ -155,9 +29,52 @@ impl<T: Real> Sweep<T> {
         Self { spread: T::of(1.9), most: T::of(1.5), cap: T::of(f64::INFINITY), taper: T::zero() }
     }
 
-    /// With no overshoot, no turn can make things worse.
-    pub fn careful(self) -> Self {
-        Self { most: T::one(), ..self }
+    /// Stops overshooting after `idle` sweeps in a row have gained nothing. No turn can then make
+    /// things worse.
+    pub fn after(self, idle: u32) -> Self {
+        if idle > 1 { Self { most: T::one(), ..self } } else { self }
+    }
+
+    /// Where to aim, so that the sweep ends on the goal.
+    ///
+    /// On a taut chain, turns hardly move the tip toward or away from the root, and plain CCD creeps.
+    /// This follows a unit error in that direction through a sweep, to first order, and asks for as
+    /// much more as the sweep would fall short.
+    #[inline(always)]
+    fn lure(&self, chain: &Chain<T>, aiming: Aiming, turning: usize, mut left: T) -> Vec3<T> {
+        let (goal, gap) = (aiming.task(chain).1, aiming.gap(chain));
+        let (point, outward) = (goal - gap, goal.unit());
+        let mut error = outward;
+        for (link, at) in
+            chain.links[..turning].iter().zip(&chain.now).rev().filter(|(link, _)| link.turns())
+        {
+            let lever = point - at.position;
+            let along = |axis: Vec3<T>| {
+                axis * (error.dot(axis)
+                    / (axis.length_squared()
+                        + lever.length_squared() * T::of(1e-4)
+                        + T::of(T::TINY)))
+            };
+            let fixed = match link.freedom.turning {
+                Turning::Hinge(_) => along(at.frame.x_axis().cross(lever)),
+                _ if lever == Vec3::zero() => Vec3::zero(),
+                _ => error - along(lever),
+            };
+            error -= fixed * (self.share(link, left) * link.give);
+            left -= T::one();
+        }
+        // Early sweeps make large turns, for which the first order is a poor guide.
+        let boldest = T::of((0.5 + 0.5 * f64::from(chain.iteration)).min(50.0));
+        let met = (T::one() - error.dot(outward)).within(T::one() / boldest, T::one());
+        let most = goal.length() * T::of(0.25);
+        goal + outward * (gap.dot(outward) * (T::one() / met - T::one())).within(-most, most)
+    }
+
+    #[inline(always)]
+    fn share(&self, link: &Link<T>, left: T) -> T {
+        // An unlimited joint that ends the sweep can aim exactly.
+        let exact = left == T::one() && !link.freedom.is_limited();
+        (self.spread / left).at_most(if exact { T::one() } else { self.most })
     }
 
     /// Moves each joint from the tip to the root. Only the tip's point is carried along, in the
@@ -176,12 +93,14 @@ impl<T: Real> Sweep<T> {
         let mut left = T::of(chain.links[..turning].iter().filter(|l| l.turns()).count() as f64);
         let taper = self.taper / (left - T::one()).at_least(T::one());
         let mut strength = T::one();
+        let goal =
+            if self.most > T::one() { self.lure(chain, aiming, turning, left) } else { goal };
 
         for index in (0..=tip).rev() {
             let (link, at) = (&chain.links[index], chain.now[index]);
             let (mut core, mut moved) = (at.core, false);
             if index < turning && link.turns() {
-                let share = (self.spread / left).at_most(self.most) * strength * link.give;
+                let share = self.share(link, left) * strength * link.give;
                 let to = at.frame.unrotate(goal - at.position);
                 let twist = needed.map(|frame| (at.frame.inverse() * frame).turn());
                 let turn = best_turn(&link.freedom.turning, point, to, twist, lever) * share;

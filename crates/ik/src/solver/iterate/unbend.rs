@@ -22,7 +22,7 @@ pub(super) fn unbend<T: Real>(chain: &mut Chain<T>) -> bool {
     let mut bent = false;
     for index in 0..chain.targets.len() {
         if chain.targets[index].engaged && chain.targets[index].eased.position.is_some() {
-            let moved = lift_off_stops(chain, index) || curl(chain, index);
+            let moved = (chain.has_hinges && lift_off_stops(chain, index)) || curl(chain, index);
             if moved {
                 chain.place();
             }

@@ -220,23 +220,19 @@ impl<T: Real> TwoBone<T> {
         let (mid_rotation, bent) = match self.layout.knee {
             Knee::Free { rest_axis } => {
                 let rest = rest_axis.map(|axis| poses.spread_vector(axis));
-                let (turn, bent) = task.bend_freely(task.lower, rest, soften);
+                let (turn, bent) = task.bend_freely(None, rest, soften);
                 ((turn * knee.rotation).tidied(), bent)
             }
-            Knee::Hinge { axis, stop, centred, quarter, lean, bends_both_ways } => {
+            Knee::Hinge { axis, stop, lean, bends_both_ways } => {
                 let (axis, lean) = (poses.spread_vector(axis), poses.spread(lean));
-                let (centred, quarter) = (poses.spread_quat(centred), poses.spread_quat(quarter));
+                let [centred, half_turned] = links[mid].freedom.basis;
+                let (centred, half_turned) =
+                    (poses.spread_quat(centred), poses.spread_quat(half_turned));
                 let stop = HalfAngle { cos: poses.spread(stop.cos), sin: poses.spread(stop.sin) };
                 let side = if bends_both_ways { task.side(axis, lean) } else { lean };
                 let hinge = Hinge { axis, centred: centred.rotate(shin), stop };
-                let (HalfAngle { cos, sin }, bent) = task.bend_hinge(hinge, side, soften);
-                (
-                    Quat {
-                        v: centred.v * cos + quarter.v * sin,
-                        w: centred.w * cos + quarter.w * sin,
-                    },
-                    bent,
-                )
+                let (angle, bent) = task.bend_hinge(hinge, side, soften);
+                (angle.combine([centred, half_turned]), bent)
             }
         };
         let (mut turn, mut reached) = (task.aim(&bent, one), bent.tip);
@@ -315,7 +311,7 @@ impl<T: Real> TwoBone<T> {
         }
         Some(Report {
             distance,
-            angle: T::zero(),
+            turn: T::zero(),
             iterations: 1,
             weak_pole: outcome.pole_strength < T::one() && !matches!(goal.pole, Pole::None),
             fault: cause.map(|cause| Fault::short(cause, tip.joint)),

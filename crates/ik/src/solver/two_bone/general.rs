@@ -161,7 +161,7 @@ impl<T: Real> Solve<'_, T> {
         if bent.lag > T::zero() {
             self.chain.targets[0].eased.position = Some(self.goal - task.line * bent.lag);
         }
-        bent.tip = effector(self.chain);
+        let bent = bent.with_tip(effector(self.chain), task.upper);
         let turn = Quat::about(task.line, twist.unwrap_or_default()) * task.aim(&bent, weight);
         let (turn, legal) = legal_swivel(self.chain, task.line, turn);
         self.chain.turn(0, turn);
@@ -198,7 +198,7 @@ impl<T: Real> Solve<'_, T> {
                 });
                 let bone = chain.now[chain.targets[0].link].position - at.position;
                 let bone = if bone == Vec3::zero() { task.lower } else { bone };
-                let (turn, bent) = task.bend_freely(bone, rest, soften);
+                let (turn, bent) = task.bend_freely(Some(bone), rest, soften);
                 let stopped = !link.freedom.turning.allows(chain.core_after(mid, turn));
                 chain.turn(mid, turn);
                 (bent, stopped)

@@ -3,6 +3,7 @@
 //! Everything is relative to the root, in any one frame. Bend the middle joint until the tip is as
 //! far away as the goal; swing the root to the goal; roll about that line to the pole.
 
+use super::fold::Fold;
 use crate::math::{HalfAngle, Lane, Quat, Vec3};
 
 /// The squared sines of 2° and 4°. A limb straighter than the first has no bend to go by; from
@@ -19,7 +20,7 @@ pub(crate) fn pole_strength<L: Lane>(normal: Vec3<L>, pole: Vec3<L>) -> L {
     let one = pole.x.like(1.0);
     let full = pole.length_squared() * one.like(WEAK_POLE) + one.like(L::TINY);
     let off = normal.length_squared();
-    if L::any(off.below(full)) {
+    if L::rarely(off.below(full)) {
         (off / full).at_most(one).square_root().smooth_step()
     } else {
         one
@@ -47,10 +48,24 @@ pub(super) struct Task<L> {
 pub(super) struct Bent<L> {
     /// From the root to the point that should arrive.
     pub tip: Vec3<L>,
-    /// The unit axis about which the bend is positive.
+    /// Its unit direction.
+    pub direction: Vec3<L>,
+    /// The unit axis, square to that, about which the bend is positive.
     pub normal: Vec3<L>,
     /// How far soft extension holds the tip back.
     pub lag: L,
+}
+
+impl<L: Lane> Bent<L> {
+    /// With its tip here instead. `upper` is the upper bone.
+    #[inline(always)]
+    pub fn with_tip(self, tip: Vec3<L>, upper: Vec3<L>) -> Self {
+        // Where equal bones fold flat, the tip comes to the root from this side.
+        let direction = direction_of(tip, self.normal.cross(upper), self.normal);
+        let normal =
+            direction_of(self.normal.across(direction), direction.perpendicular(), direction);
+        Self { tip, direction, normal: normal.across(direction).unit(), ..self }
+    }
 }
 
 /// A hinge, for [`Task::bend_hinge`].
@@ -68,9 +83,9 @@ impl<L: Lane> Task<L> {
     pub fn new(upper: Vec3<L>, lower: Vec3<L>, goal: Vec3<L>, pole: Vec3<L>) -> Self {
         let squared = goal.length_squared();
         let distance = squared.square_root();
-        let mut line = goal * (distance / squared);
+        let mut line = goal * (distance * (squared.like(1.0) / squared));
         let at_root = squared.below(squared.like(1e6 * L::TINY));
-        if L::any(at_root) {
+        if L::rarely(at_root) {
             line = Vec3::pick(
                 at_root,
                 direction_of(upper + lower, upper, upper.perpendicular()),
@@ -92,24 +107,30 @@ impl<L: Lane> Task<L> {
     }
 
     /// Bends a joint that can turn any way, and gives its turn. `bone` is the lower bone itself,
-    /// with no offset. `rest` is the unit axis of the rest pose's bend, if it has one, which a
+    /// if there is an offset. `rest` is the unit axis of the rest pose's bend, if it has one, which a
     /// straight limb with no pole goes by.
     #[inline(always)]
     pub fn bend_freely(
         &self,
-        bone: Vec3<L>,
+        bone: Option<Vec3<L>>,
         rest: Option<Vec3<L>>,
         soften: Option<L>,
     ) -> (Quat<L>, Bent<L>) {
-        let one = bone.x.like(1.0);
+        let (one, offset, bone) =
+            (self.distance.like(1.0), bone.is_some(), bone.unwrap_or(self.lower));
         let cross = self.upper.cross(bone);
         let lengths = self.upper.length_squared() * bone.length_squared() + one.like(L::TINY);
         let squared = cross.length_squared();
-        let mut axis = cross * squared.inverse_root();
+        let sine = squared.square_root();
+        let mut axis = cross * (sine * (one / (squared + one.like(L::TINY))));
         let straight = squared.below(lengths * one.like(STRAIGHT[1]));
-        if !L::any(straight) {
-            let (angle, bent) =
-                self.fold(Fold::new(self.upper, self.lower, axis), one, None, soften);
+        if !L::rarely(straight) {
+            let fold = if offset {
+                Fold::new(self.upper, self.lower, axis)
+            } else {
+                Fold::flat(self.upper, self.lower, axis, sine)
+            };
+            let (angle, bent) = self.fold(fold, one, None, soften);
             return (Quat::about(axis, angle), bent);
         }
         let span = one.like(STRAIGHT[1] - STRAIGHT[0]);
@@ -138,7 +159,7 @@ impl<L: Lane> Task<L> {
         let lengths = self.upper.length_squared() * self.lower.length_squared();
         let mut bend = axis.dot(self.upper.cross(self.lower));
         let straight = (bend * bend).below(lengths * lean.like(0.5 * (STRAIGHT[0] + STRAIGHT[1])));
-        if L::any(straight) {
+        if L::rarely(straight) {
             let faint = bend * lengths.inverse_root() * lean.like(0.1) + lean * lean.like(1e-5);
             bend = L::pick(straight, self.normal_for_pole(axis).dot(axis) + faint, bend);
         }
@@ -166,14 +187,23 @@ impl<L: Lane> Task<L> {
     ) -> (HalfAngle<L>, Bent<L>) {
         let mut distance = self.distance;
         if let Some(soften) = soften {
-            distance = self.softened(fold.farthest.square_root(), soften);
+            distance = self.softened(fold.reach(), soften);
         }
-        let mut angle = fold.angle_for(distance * distance, side);
+        let opening = fold.open(distance * distance, side);
+        let (mut turn, mut awkward) = (opening.turn, !side.like(0.0).below(opening.clearance));
         if let Some(stop) = stop {
-            angle = angle.stopped_at(stop);
+            (awkward, turn) = (awkward | turn.passes(stop), turn.stopped_at(stop));
         }
-        let tip = self.upper + fold.lower_after(angle);
-        (angle, Bent { tip, normal: fold.axis * side, lag: self.distance - distance })
+        let squared = opening.distance_squared;
+        let direction = opening.tip * (squared.square_root() * (side.like(1.0) / squared));
+        let (tip, lag) = (fold.tip_after(turn), self.distance - distance);
+        if L::rarely(awkward) {
+            return (
+                turn,
+                Bent { tip, direction, normal: fold.axis * side, lag }.with_tip(tip, self.upper),
+            );
+        }
+        (turn, Bent { tip, direction, normal: fold.normal(direction) * side, lag })
     }
 
     /// In the last share of the reach, the tip covers `x / sqrt(1 + x²)` of what is left while the
@@ -191,9 +221,18 @@ impl<L: Lane> Task<L> {
     #[inline(always)]
     pub fn aim(&self, bent: &Bent<L>, weight: L) -> Quat<L> {
         let one = weight.like(1.0);
-        let from = direction_of(bent.tip, bent.normal.cross(self.upper), bent.normal);
-        let share = self.pole_strength * weight;
+        let (from, share) = (bent.direction, self.pole_strength * weight);
         let partial = share.below(one);
+        // Among many lanes, one nearly always needs the long way, so they do not try the short.
+        if L::IS_SINGLE && !L::any(partial) {
+            // Each of these steps keeps the part of a rotation that takes one vector to another.
+            // Together they leave the answer, times its own `w`, which is no use near half a turn.
+            let swing = Quat { v: from.cross(self.line), w: one + from.dot(self.line) };
+            let turn = swing.raw_swung(bent.normal, self.normal.unit());
+            if L::any(one.like(0.1).below(turn.dot(turn))) {
+                return turn.unit();
+            }
+        }
         let swing = if L::any(partial) {
             let input = direction_of(self.upper + self.lower, from, bent.normal);
             let within_plane = Quat::raw_arc(from, input, bent.normal).unit();
@@ -230,7 +269,7 @@ fn direction_of<L: Lane>(vector: Vec3<L>, instead: Vec3<L>, axis: Vec3<L>) -> Ve
     let noise = instead.length_squared() * squared.like(64.0 * L::ROUNDING * L::ROUNDING);
     let lost = squared.below(noise + floor);
     let direction = vector * (squared.square_root() / squared);
-    if L::any(lost) {
+    if L::rarely(lost) {
         let (zero, one) = (squared.like(0.0), squared.like(1.0));
         let last = Vec3::pick(
             axis.length_squared().below(floor),
@@ -241,56 +280,4 @@ fn direction_of<L: Lane>(vector: Vec3<L>, instead: Vec3<L>, axis: Vec3<L>) -> Ve
         return Vec3::pick(lost, instead.unit(), direction);
     }
     direction
-}
-
-/// Two bones joined about a unit axis, which need not be square to either.
-///
-/// With `b` the angle between the bones as seen along the axis, the tip's squared distance is
-/// `nearest + (farthest - nearest) cos²(b / 2)`. So the half angle, which a quaternion is made of,
-/// takes two square roots.
-#[derive(Clone, Copy)]
-struct Fold<L> {
-    axis: Vec3<L>,
-    /// The lower bone's parts along the axis and across it.
-    along: Vec3<L>,
-    across: Vec3<L>,
-    /// The present `b`. Not of unit length.
-    bend: HalfAngle<L>,
-    /// Squared.
-    nearest: L,
-    /// Squared.
-    farthest: L,
-}
-
-impl<L: Lane> Fold<L> {
-    #[inline(always)]
-    fn new(upper: Vec3<L>, lower: Vec3<L>, axis: Vec3<L>) -> Self {
-        let (upper_height, lower_height) = (upper.dot(axis), lower.dot(axis));
-        let along = axis * lower_height;
-        let (spoke, across) = (upper - axis * upper_height, lower - along);
-        let (first, second) = (spoke.length_squared(), across.length_squared());
-        let product = (first * second).square_root();
-        let height = (upper_height + lower_height) * (upper_height + lower_height);
-        let widest = first + second + product + product;
-        // The squared difference of the radii, in a form that does not cancel when they are equal.
-        let narrowest = (first - second) * (first - second) / (widest + widest.like(L::TINY));
-        let bend =
-            HalfAngle::raw_of_point(spoke.dot(across), axis.dot(spoke.cross(across)), product);
-        Self { axis, along, across, bend, nearest: height + narrowest, farthest: height + widest }
-    }
-
-    /// The turn that brings the tip nearest to this squared distance, bending to `side`.
-    #[inline(always)]
-    fn angle_for(&self, squared: L, side: L) -> HalfAngle<L> {
-        let squared = squared.within(self.nearest, self.farthest);
-        let (open, shut) = (squared - self.nearest, self.farthest - squared);
-        let wanted = HalfAngle { cos: open.square_root(), sin: shut.square_root() * side };
-        wanted.plus(self.bend.negated()).unit()
-    }
-
-    #[inline(always)]
-    fn lower_after(&self, HalfAngle { cos, sin }: HalfAngle<L>) -> Vec3<L> {
-        let sideways = self.axis.cross(self.across);
-        self.along + self.across * (cos * cos - sin * sin) + sideways * ((cos + cos) * sin)
-    }
 }

@@ -30,9 +30,6 @@ pub(super) enum Knee<T> {
     Hinge {
         axis: Vec3<T>,
         stop: HalfAngle<T>,
-        /// The local rotation at a half angle from mid-range is `cos * centred + sin * quarter`.
-        centred: Quat<T>,
-        quarter: Quat<T>,
         /// The side of straight, 1 or -1, that has more of the range.
         lean: T,
         bends_both_ways: bool,
@@ -53,17 +50,16 @@ impl<T: Real> Layout<T> {
         let freedom = &chain.links[mid].freedom;
         let knee = match freedom.turning {
             Turning::Hinge(span) => {
-                let (axis, centred) = (freedom.before.x_axis(), freedom.before * freedom.after);
+                let (axis, centred) = (freedom.before.x_axis(), freedom.basis[0]);
                 let rest = Quat::from(skeleton.joints()[chain.links[mid].joint].rest().rotation);
                 let lower = (centred * rest.inverse()).rotate(lower).across(axis);
                 let middle = axis.dot(upper.cross(lower)).atan2(upper.dot(lower));
                 let past_straight = span.stop.radians() - middle.abs();
-                let half_turn = HalfAngle { cos: T::zero(), sin: T::one() }.about_x();
+
                 Knee::Hinge {
                     axis,
                     stop: span.stop,
-                    centred,
-                    quarter: freedom.before * half_turn * freedom.after,
+
                     lean: if middle < T::zero() { -T::one() } else { T::one() },
                     bends_both_ways: past_straight > T::of(HYPEREXTENSION).min(middle.abs()),
                 }

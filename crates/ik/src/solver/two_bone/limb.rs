@@ -71,7 +71,8 @@ impl<T: Real> Limb<T> {
 
     /// The turns that bring the tip as near to the goal as the bones allow. If a position is not
     /// finite, they turn nothing.
-    #[inline]
+    // Inlined into a caller's loop, it is vectorised with every rare branch taken, and is slower.
+    #[inline(never)]
     pub fn solve(&self) -> LimbTurns<T> {
         let (root, mid) = solve(self.row());
         LimbTurns { root, mid }
@@ -113,11 +114,11 @@ fn solve<L: Lane>(row: [L; 15]) -> (Quat<L>, Quat<L>) {
     let goal = Vec3::new(row[9], row[10], row[11]) - root;
     let task = Task::new(upper, lower, goal, Vec3::new(row[12], row[13], row[14]) - root);
     let (zero, one) = (root.x.like(0.0), root.x.like(1.0));
-    let (mid, bent) = task.bend_freely(lower, None, None);
+    let (mid, bent) = task.bend_freely(None, None, None);
     let root = task.aim(&bent, one);
     // Whatever was not finite has reached the root's turn by now.
     let broken = !root.w.unsigned().below(one + one);
-    if L::any(broken) {
+    if L::rarely(broken) {
         let still = Quat::new(zero, zero, zero, one);
         return (Quat::pick(broken, still, root), Quat::pick(broken, still, mid));
     }

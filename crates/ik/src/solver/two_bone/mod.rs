@@ -6,6 +6,7 @@
 
 mod batch;
 mod direct;
+mod fold;
 mod general;
 mod kernel;
 mod layout;

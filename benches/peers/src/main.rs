@@ -1,0 +1,71 @@
+//! Times `ik` beside other libraries on the same seeded cases. `docs/performance.md` has the method.
+
+mod arm;
+mod body;
+mod chains;
+mod race;
+mod two_bone;
+
+use clap::Parser;
+use race::Row;
+use serde::Serialize;
+use support::workloads::Rope;
+
+type Race = fn() -> Row;
+
+const ROWS: [(&str, Race); 11] = [
+    ("two-bone", || two_bone::points(false)),
+    ("two-bone-batch", || two_bone::points(true)),
+    ("two-bone-pose", || two_bone::poses(false)),
+    ("two-bone-pose-batch", || two_bone::poses(true)),
+    ("fabrik-cold", || chains::fabrik(Rope::Cold)),
+    ("fabrik-warm", || chains::fabrik(Rope::Warm)),
+    ("fabrik-cones", || chains::fabrik(Rope::Cones)),
+    ("ccd-cold", chains::ccd),
+    ("dls-arm-cold", || arm::panda(false)),
+    ("dls-arm-warm", || arm::panda(true)),
+    ("dls-humanoid", body::humanoid),
+];
+
+/// Times ik beside other libraries.
+#[derive(Parser)]
+struct Arguments {
+    /// Run only these rows
+    #[arg(value_parser = ROWS.map(|(name, _)| name))]
+    rows: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Named {
+    row: &'static str,
+    #[serde(flatten)]
+    figures: Row,
+}
+
+fn main() -> serde_json::Result<()> {
+    let Arguments { rows, json } = Arguments::parse();
+    let chosen =
+        ROWS.iter().filter(|(name, _)| rows.is_empty() || rows.iter().any(|row| row == name));
+    let results = chosen.map(|&(row, race)| Named { row, figures: race() });
+    if json {
+        println!("{}", serde_json::to_string_pretty(&results.collect::<Vec<_>>())?);
+        return Ok(());
+    }
+    println!(
+        "{:20} {:>9} {:>7}  {:16} {:>9} {:>7} {:>8}",
+        "row", "ns", "solved", "peer", "ns", "solved", "speed-up"
+    );
+    for Named { row, figures: Row { ns, solved, peer, peer_ns, peer_solved } } in results {
+        print!("{row:20} {ns:9.1} {:6.1}%  {peer:16}", 100.0 * solved);
+        match peer_ns.zip(peer_solved) {
+            Some((theirs, solved)) => {
+                println!(" {theirs:9.1} {:6.1}% {:8.2}", 100.0 * solved, theirs / ns)
+            }
+            None => println!(" not run"),
+        }
+    }
+    Ok(())
+}

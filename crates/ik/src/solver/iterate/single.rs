@@ -1,0 +1,140 @@
+//! The bookkeeping of a search for a single goal, which CCD and FABRIK share.
+
+use alloc::vec::Vec;
+
+use crate::{
+    math::{Real, Vec3},
+    solver::chain::{Chain, Ending, Placed},
+};
+
+/// What a search for a single goal is working on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Aiming {
+    /// The position alone. A tip with a rotation to meet does what it can by itself.
+    Position,
+    /// The position and the rotation: the tip's joint goes where both are met, and the chain takes
+    /// on whatever turn the tip cannot.
+    Pose,
+}
+
+/// Searches for a goal's position and rotation together, then, if that fails, for its position.
+#[inline(always)]
+pub(crate) fn position_first<T: Real>(
+    chain: &mut Chain<T>,
+    until: u32,
+    mut search: impl FnMut(&mut Chain<T>, Aiming, u32) -> Ending,
+) -> Ending {
+    if chain.targets[0].eased.rotation.is_none() {
+        return search(chain, Aiming::Position, until);
+    }
+    Aiming::Pose.orient_tip(chain);
+    let reserve = until.saturating_sub(chain.iteration) / 4;
+    match search(chain, Aiming::Pose, until - reserve) {
+        Ending::Arrived => Ending::Arrived,
+        pose => match search(chain, Aiming::Position, until) {
+            Ending::Arrived => pose,
+            position => position,
+        },
+    }
+}
+
+impl Aiming {
+    /// The point to move, in the tip's frame, and where to bring it.
+    #[inline(always)]
+    pub fn task<T: Real>(self, chain: &Chain<T>) -> (Vec3<T>, Vec3<T>) {
+        let target = &chain.targets[0];
+        match self {
+            Self::Pose => (Vec3::zero(), target.wrist().unwrap_or_default()),
+            Self::Position => (target.point, target.eased.position.unwrap_or_default()),
+        }
+    }
+
+    /// From the point to where it should be, in chain space.
+    #[inline(always)]
+    pub fn gap<T: Real>(self, chain: &Chain<T>) -> Vec3<T> {
+        let ((point, goal), at) = (self.task(chain), &chain.now[chain.targets[0].link]);
+        goal - at.position - at.frame.rotate(point)
+    }
+
+    /// Whether the tip's own joint turns to bring the point there.
+    #[inline(always)]
+    pub fn swings_tip<T: Real>(self, chain: &Chain<T>) -> bool {
+        chain.targets[0].has_offset() && chain.targets[0].eased.rotation.is_none()
+    }
+
+    /// Turns the tip toward its rotation, unless that would move a point that is being placed.
+    #[inline(always)]
+    pub fn orient_tip<T: Real>(self, chain: &mut Chain<T>) {
+        let target = &chain.targets[0];
+        if let Some(turn) = target.turn_left(&chain.now)
+            && (self == Self::Pose || !target.has_offset())
+        {
+            let tip = target.link;
+            chain.turn(tip, turn);
+            chain.place_link(tip);
+        }
+    }
+
+    /// In units of the chain's length.
+    #[inline(always)]
+    pub fn error<T: Real>(self, chain: &Chain<T>) -> T {
+        let [position, angle] = chain.errors(&chain.targets[0]);
+        if self == Self::Pose { (position + angle).sqrt() } else { position.sqrt() }
+    }
+
+    #[inline(always)]
+    pub fn has_arrived<T: Real>(self, chain: &Chain<T>) -> bool {
+        let inside = T::of(Chain::<T>::INSIDE);
+        match self {
+            Self::Pose => chain.meets(&chain.targets[0], inside),
+            Self::Position => chain.targets[0].is_placed(&chain.now, &chain.space, inside),
+        }
+    }
+}
+
+/// Keeps the best pose of a search, and notices when it stops improving.
+#[derive(Clone, Debug)]
+pub(crate) struct Progress<T: Real> {
+    best: Vec<Placed<T>>,
+}
+
+impl<T: Real> Progress<T> {
+    pub fn new(chain: &Chain<T>) -> Self {
+        Self { best: chain.now.clone() }
+    }
+
+    /// Calls `iterate` with the number of iterations in a row that have gained nothing, until
+    /// there have been `patience` of them.
+    #[inline(always)]
+    pub fn run(
+        &mut self,
+        chain: &mut Chain<T>,
+        aiming: Aiming,
+        until: u32,
+        patience: u32,
+        mut iterate: impl FnMut(&mut Chain<T>, u32),
+    ) -> Ending {
+        if aiming.has_arrived(chain) {
+            return Ending::Arrived;
+        }
+        let mut best = aiming.error(chain);
+        let (mut idle, mut gain) = (0, best);
+        self.best.copy_from_slice(&chain.now);
+        while chain.iteration < until && idle < patience {
+            chain.iteration += 1;
+            iterate(chain, idle);
+            if aiming.has_arrived(chain) {
+                return Ending::Arrived;
+            }
+            let error = aiming.error(chain);
+            if error < best - chain.least_gain(best) {
+                (idle, gain, best) = (0, (best - error) / T::of(f64::from(idle + 1)), error);
+                self.best.copy_from_slice(&chain.now);
+            } else {
+                idle += 1;
+            }
+        }
+        chain.restore(&self.best);
+        if idle < patience { Ending::spent(gain, best) } else { Ending::Stalled }
+    }
+}
