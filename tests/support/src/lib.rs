@@ -7,6 +7,7 @@ mod kinematics;
 mod random;
 mod rig;
 pub mod rigs;
+pub mod solvers;
 pub mod workloads;
 
 pub use excess::excess;
@@ -30,3 +31,8 @@ pub fn narrow<T: ik::Real>(vector: Vector) -> ik::nalgebra::Vector3<T> {
 pub fn narrow_rotation<T: ik::Real>(rotation: Rotation) -> ik::nalgebra::UnitQuaternion<T> {
     ik::nalgebra::UnitQuaternion::new_normalize(rotation.coords.map(T::of).into())
 }
+
+/// Makes the README's code a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -3,7 +3,7 @@
 use gltf::json::Node;
 use ik::{
     Joint, Real, Skeleton, Transform,
-    nalgebra::{Matrix3, Matrix4, Quaternion, Rotation3, UnitQuaternion, Vector3},
+    nalgebra::{Matrix3, Matrix4, Rotation3, UnitQuaternion, Vector3},
 };
 
 use super::document::{Document, item};
@@ -102,24 +102,23 @@ fn depth_first(nodes: &[Node], parents: &[Option<usize>]) -> Result<Vec<usize>, 
 
 fn rest<T: Real>(node: &Node) -> Result<Transform<T>, &'static str> {
     let wide = |vector: [f32; 3]| Vector3::from(vector.map(f64::from));
-    let (translation, rotation, scale) = match node.matrix {
+    let Transform { translation, rotation, scale } = match node.matrix {
         Some(matrix) => decompose(&Matrix4::from_column_slice(&matrix.map(f64::from)))?,
-        None => (
-            wide(node.translation.unwrap_or([0.0; 3])),
-            node.rotation
-                .map_or(Quaternion::identity(), |rotation| rotation.0.map(f64::from).into()),
-            wide(node.scale.unwrap_or([1.0; 3])),
-        ),
+        None => Transform {
+            translation: wide(node.translation.unwrap_or([0.0; 3])),
+            rotation: UnitQuaternion::new_unchecked(
+                node.rotation.unwrap_or_default().0.map(f64::from).into(),
+            ),
+            scale: wide(node.scale.unwrap_or([1.0; 3])),
+        },
     };
     let rotation = UnitQuaternion::try_new(rotation.coords.map(T::of).into(), T::of(1e-6));
     let rotation = rotation.ok_or("its rotation is zero or not finite")?;
     Ok(Transform { translation: translation.map(T::of), rotation, scale: scale.map(T::of) })
 }
 
-/// Translation, rotation and scale. A mirror goes into the scale of X.
-fn decompose(
-    matrix: &Matrix4<f64>,
-) -> Result<(Vector3<f64>, Quaternion<f64>, Vector3<f64>), &'static str> {
+/// A mirror goes into the scale of X.
+fn decompose(matrix: &Matrix4<f64>) -> Result<Transform<f64>, &'static str> {
     let linear: Matrix3<f64> = matrix.fixed_view::<3, 3>(0, 0).into();
     let mut scale = Vector3::from_fn(|axis, _| linear.column(axis).norm());
     if linear.determinant() < 0.0 {
@@ -143,5 +142,5 @@ fn decompose(
         return Err("its matrix has shear or is not finite, which glTF does not allow");
     }
     let rotation = UnitQuaternion::from(Rotation3::from_matrix_unchecked(turned));
-    Ok((matrix.column(3).xyz(), rotation.into_inner(), scale))
+    Ok(Transform { translation: matrix.column(3).xyz(), rotation, scale })
 }

@@ -13,14 +13,14 @@ impl<L: Lane> HalfAngle<L> {
     ///
     /// `tan(a / 2)` is both `y / (r + x)` and `(r - x) / y`; each side uses the one that does not
     /// cancel.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_of_point(x: L, y: L, radius: L) -> Self {
         let (behind, sum) = (x.below(x.like(0.0)), radius + x.unsigned());
         Self { cos: L::pick(behind, y.unsigned(), sum), sin: L::pick(behind, sum.signed_as(y), y) }
     }
 
     /// Zero length becomes no angle.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn unit(self) -> Self {
         let size = self.cos * self.cos + self.sin * self.sin;
         let factor = size.inverse_root();
@@ -32,7 +32,7 @@ impl<L: Lane> HalfAngle<L> {
     }
 
     /// `cos * first + sin * second`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn combine(self, [first, second]: [Quat<L>; 2]) -> Quat<L> {
         Quat {
             v: first.v * self.cos + second.v * self.sin,
@@ -41,14 +41,14 @@ impl<L: Lane> HalfAngle<L> {
     }
 
     /// As [`Quat::tidied`].
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn tidied(self) -> Self {
         let Self { cos, sin } = self;
         let factor = cos.like(1.5) - cos.like(0.5) * (cos * cos + sin * sin);
         Self { cos: cos * factor, sin: sin * factor }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn plus(self, other: Self) -> Self {
         Self {
             cos: self.cos * other.cos - self.sin * other.sin,
@@ -56,25 +56,25 @@ impl<L: Lane> HalfAngle<L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn negated(self) -> Self {
         Self { cos: self.cos, sin: -self.sin }
     }
 
     /// The same turn between -180° and 180°.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn short(self) -> Self {
         Self { cos: self.cos.unsigned(), sin: self.sin * self.cos.like(1.0).signed_as(self.cos) }
     }
 
     /// Whether this is more than `stop` either way. Neither need be of unit length.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn passes(self, stop: Self) -> L::Mask {
         (self.cos.unsigned() * stop.sin).below(self.sin.unsigned() * stop.cos)
     }
 
     /// This angle, or the nearer of `stop` and `-stop`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn stopped_at(self, stop: Self) -> Self {
         let (angle, past) = (self.short(), self.passes(stop));
         Self {
@@ -84,14 +84,14 @@ impl<L: Lane> HalfAngle<L> {
     }
 
     /// Roughly this share of a unit angle; exact at 0, one half and 1. Not of unit length.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_share(self, share: L) -> Self {
         Self { cos: self.cos * share + (share.like(1.0) - share), sin: self.sin * share }
     }
 }
 
 impl<T: Real> HalfAngle<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn zero() -> Self {
         Self { cos: T::one(), sin: T::zero() }
     }
@@ -102,18 +102,18 @@ impl<T: Real> HalfAngle<T> {
     }
 
     /// The angle of the point (`x`, `y`).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of_point(x: T, y: T) -> Self {
         Self::raw_of_point(x, y, (x * x + y * y).sqrt()).unit()
     }
 
     /// The part of a rotation that is about X. Of unit length only if that is all of it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_about_x(rotation: Quat<T>) -> Self {
         Self { cos: rotation.w, sin: rotation.v.x }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn about_x(self) -> Quat<T> {
         Quat::new(self.sin, T::zero(), T::zero(), self.cos)
     }
@@ -123,12 +123,12 @@ impl<T: Real> HalfAngle<T> {
     }
 
     /// As [`Quat::turn`], up to a whole turn either way.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn turn(self) -> T {
         T::of(4.0) * self.sin / (T::one() + self.cos).at_least(T::of(T::ROUNDING))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_turn(turn: T) -> Self {
         let squared = turn * turn * T::of(1.0 / 16.0);
         let factor = T::one() / (T::one() + squared);

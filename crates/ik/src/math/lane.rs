@@ -35,7 +35,7 @@ pub trait Lane:
     fn any(mask: Self::Mask) -> bool;
 
     /// As [`Self::any`], for a case that is kept out of the usual path's way.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn rarely(mask: Self::Mask) -> bool {
         let any = Self::any(mask);
         if any {
@@ -44,29 +44,29 @@ pub trait Lane:
         any
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn at_least(self, floor: Self) -> Self {
         Self::pick(self.below(floor), floor, self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn at_most(self, ceiling: Self) -> Self {
         Self::pick(ceiling.below(self), ceiling, self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn within(self, floor: Self, ceiling: Self) -> Self {
         self.at_least(floor).at_most(ceiling)
     }
 
     /// `1 / sqrt(self)`, finite at zero.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn inverse_root(self) -> Self {
         self.like(1.0) / (self + self.like(Self::TINY)).square_root()
     }
 
     /// Rises from 0 to 1 as `self` does, level at both ends and beyond them.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn smooth_step(self) -> Self {
         let x = self.within(self.like(0.0), self.like(1.0));
         x * x * (x.like(3.0) - x - x)

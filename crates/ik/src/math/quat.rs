@@ -13,56 +13,56 @@ pub(crate) struct Quat<L> {
 }
 
 impl<L: Lane> Quat<L> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(x: L, y: L, z: L, w: L) -> Self {
         Self { v: Vec3::new(x, y, z), w }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn about(axis: Vec3<L>, angle: HalfAngle<L>) -> Self {
         Self { v: axis * angle.sin, w: angle.cos }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn inverse(self) -> Self {
         Self { v: -self.v, w: self.w }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn dot(self, other: Self) -> L {
         self.v.dot(other.v) + self.w * other.w
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn times(self, factor: L) -> Self {
         Self { v: self.v * factor, w: self.w * factor }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn unit(self) -> Self {
         self.times(self.w.like(1.0) / self.dot(self).square_root())
     }
 
     /// Removes the rounding from a length that is already near 1, by one Newton step.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn tidied(self) -> Self {
         self.times(self.w.like(1.5) - self.w.like(0.5) * self.dot(self))
     }
 
     /// Of the two quaternions for this rotation, the one that turns the short way.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn short(self) -> Self {
         self.times(self.w.like(1.0).signed_as(self.w))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn rotate(self, vector: Vec3<L>) -> Vec3<L> {
         let once = self.v.cross(vector);
         let twice = once + once;
         vector + twice * self.w + self.v.cross(twice)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn unrotate(self, vector: Vec3<L>) -> Vec3<L> {
         let once = vector.cross(self.v);
         let twice = once + once;
@@ -73,7 +73,7 @@ impl<L: Lane> Quat<L> {
     /// about `spare`, which is at right angles to them.
     ///
     /// Built on their sum, which cancels exactly, it stays accurate beside opposites.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_arc(from: Vec3<L>, to: Vec3<L>, spare: Vec3<L>) -> Self {
         let sum = from + to;
         let size = sum.length_squared();
@@ -93,26 +93,26 @@ impl<L: Lane> Quat<L> {
     ///
     /// With the vectors as quaternions it is `self - to * self * axis`, which is much less work than
     /// finding the swing first.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_swung(self, axis: Vec3<L>, to: Vec3<L>) -> Self {
         let (v, w) = (axis * self.w + self.v.cross(axis), -self.v.dot(axis));
         Self { v: self.v - (to * w + to.cross(v)), w: self.w + to.dot(v) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pick(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self { v: Vec3::pick(mask, yes.v, no.v), w: L::pick(mask, yes.w, no.w) }
     }
 }
 
 impl<T: Real> Quat<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn identity() -> Self {
         Self { v: Vec3::zero(), w: T::one() }
     }
 
     /// Of unit length, at little cost if it is already.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn renewed(self) -> Self {
         if (self.dot(self) - T::one()).abs() < T::of(3.0 * T::ROUNDING) {
             self
@@ -122,7 +122,7 @@ impl<T: Real> Quat<T> {
     }
 
     /// The shortest turn between vectors of any length, not of unit length. None if either is zero.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_between(from: Vec3<T>, to: Vec3<T>) -> Self {
         let lengths = (from.length_squared() * to.length_squared()).sqrt();
         let w = lengths + from.dot(to);
@@ -141,19 +141,19 @@ impl<T: Real> Quat<T> {
         Self::raw_arc(from.unit(), to.unit(), Vec3::zero()).unit()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn between(from: Vec3<T>, to: Vec3<T>) -> Self {
         Self::raw_between(from, to).unit()
     }
 
     /// The axis times `4 tan(angle / 4)`: within 2% of the angle up to a radian, with no
     /// trigonometry, and exactly undone by [`Self::from_turn`].
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn turn(self) -> Vec3<T> {
         self.v * (T::of(4.0).signed_as(self.w) / (T::one() + self.w.abs()))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn from_turn(turn: Vec3<T>) -> Self {
         let squared = turn.length_squared() * T::of(1.0 / 16.0);
         let factor = T::one() / (T::one() + squared);
@@ -171,14 +171,14 @@ impl<T: Real> Quat<T> {
     }
 
     /// The short way from `self` to `to`, at nearly even speed.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn nlerp(self, to: Self, share: T) -> Self {
         let (from, to) = (self.times(T::one() - share), to.times(share.signed_as(self.dot(to))));
         Self { v: from.v + to.v, w: from.w + to.w }.unit()
     }
 
     /// The turned X axis.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn x_axis(self) -> Vec3<T> {
         let Self { v: Vec3 { x, y, z }, w } = self;
         let (y2, z2) = (y + y, z + z);
@@ -198,7 +198,7 @@ impl<T: Real> Quat<T> {
     }
 
     /// This rotation as it looks from the other side of a scale's mirrors.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn mirrored(self, scale: Vec3<T>) -> Self {
         if scale.reverses() {
             Self { v: Self::flip(scale).rotate(self.v), w: self.w }
@@ -207,7 +207,7 @@ impl<T: Real> Quat<T> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_finite(self) -> bool {
         self.dot(self).is_finite()
     }
@@ -222,7 +222,7 @@ impl<T: Real> Default for Quat<T> {
 impl<L: Lane> Mul for Quat<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn mul(self, other: Self) -> Self {
         let (Vec3 { x, y, z }, w, b) = (self.v, self.w, other.v);
         Self::new(
@@ -235,7 +235,7 @@ impl<L: Lane> Mul for Quat<L> {
 }
 
 impl<T: Real> From<UnitQuaternion<T>> for Quat<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(rotation: UnitQuaternion<T>) -> Self {
         let [[x, y, z, w]] = rotation.into_inner().coords.data.0;
         Self::new(x, y, z, w)
@@ -243,7 +243,7 @@ impl<T: Real> From<UnitQuaternion<T>> for Quat<T> {
 }
 
 impl<T: Real> From<Quat<T>> for UnitQuaternion<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(rotation: Quat<T>) -> Self {
         let Quat { v: Vec3 { x, y, z }, w } = rotation;
         Self::new_unchecked(Quaternion::new(w, x, y, z))

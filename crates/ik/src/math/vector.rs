@@ -14,17 +14,17 @@ pub(crate) struct Vec3<L> {
 }
 
 impl<L: Lane> Vec3<L> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(x: L, y: L, z: L) -> Self {
         Self { x, y, z }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn dot(self, other: Self) -> L {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cross(self, other: Self) -> Self {
         Self::new(
             self.y * other.z - self.z * other.y,
@@ -33,30 +33,30 @@ impl<L: Lane> Vec3<L> {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn length_squared(self) -> L {
         self.dot(self)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn length(self) -> L {
         self.length_squared().square_root()
     }
 
     /// Zero stays zero.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn unit(self) -> Self {
         self * self.length_squared().inverse_root()
     }
 
     /// The part at right angles to a unit `axis`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn across(self, axis: Self) -> Self {
         self - axis * self.dot(axis)
     }
 
     /// Some vector at right angles, of comparable length.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn perpendicular(self) -> Self {
         let zero = self.x.like(0.0);
         Self::pick(
@@ -66,22 +66,22 @@ impl<L: Lane> Vec3<L> {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn scaled(self, scale: Self) -> Self {
         Self::new(self.x * scale.x, self.y * scale.y, self.z * scale.z)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn unscaled(self, scale: Self) -> Self {
         Self::new(self.x / scale.x, self.y / scale.y, self.z / scale.z)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn lerp(self, to: Self, share: L) -> Self {
         self + (to - self) * share
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn pick(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self::new(
             L::pick(mask, yes.x, no.x),
@@ -92,34 +92,34 @@ impl<L: Lane> Vec3<L> {
 }
 
 impl<T: Real> Vec3<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn zero() -> Self {
         Self::default()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn one() -> Self {
         Self::new(T::one(), T::one(), T::one())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn axes() -> [Self; 3] {
         let (o, l) = (T::zero(), T::one());
         [Self::new(l, o, o), Self::new(o, l, o), Self::new(o, o, l)]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn to_array(self) -> [T; 3] {
         [self.x, self.y, self.z]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_finite(self) -> bool {
         (self.x + self.y + self.z).is_finite()
     }
 
     /// Whether this scale keeps angles, mirrored or not.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_even(self) -> bool {
         let size = self.x.abs();
         let spread = (self.y.abs() - size).abs() + (self.z.abs() - size).abs();
@@ -127,7 +127,7 @@ impl<T: Real> Vec3<T> {
     }
 
     /// Whether this scale reverses any axis.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reverses(self) -> bool {
         self.x < T::zero() || self.y < T::zero() || self.z < T::zero()
     }
@@ -136,7 +136,7 @@ impl<T: Real> Vec3<T> {
 impl<L: Lane> Add for Vec3<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn add(self, other: Self) -> Self {
         Self::new(self.x + other.x, self.y + other.y, self.z + other.z)
     }
@@ -145,21 +145,21 @@ impl<L: Lane> Add for Vec3<L> {
 impl<L: Lane> Sub for Vec3<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sub(self, other: Self) -> Self {
         Self::new(self.x - other.x, self.y - other.y, self.z - other.z)
     }
 }
 
 impl<L: Lane> AddAssign for Vec3<L> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
 }
 
 impl<L: Lane> SubAssign for Vec3<L> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn sub_assign(&mut self, other: Self) {
         *self = *self - other;
     }
@@ -168,7 +168,7 @@ impl<L: Lane> SubAssign for Vec3<L> {
 impl<L: Lane> Mul<L> for Vec3<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn mul(self, factor: L) -> Self {
         Self::new(self.x * factor, self.y * factor, self.z * factor)
     }
@@ -177,14 +177,14 @@ impl<L: Lane> Mul<L> for Vec3<L> {
 impl<L: Lane> Neg for Vec3<L> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn neg(self) -> Self {
         Self::new(-self.x, -self.y, -self.z)
     }
 }
 
 impl<T: Real> From<Vector3<T>> for Vec3<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(vector: Vector3<T>) -> Self {
         let [[x, y, z]] = vector.data.0;
         Self::new(x, y, z)
@@ -192,21 +192,21 @@ impl<T: Real> From<Vector3<T>> for Vec3<T> {
 }
 
 impl<T: Real> From<Point3<T>> for Vec3<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(point: Point3<T>) -> Self {
         point.coords.into()
     }
 }
 
 impl<T: Real> From<Vec3<T>> for Vector3<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(vector: Vec3<T>) -> Self {
         Self::new(vector.x, vector.y, vector.z)
     }
 }
 
 impl<T: Real> From<Vec3<T>> for Point3<T> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn from(vector: Vec3<T>) -> Self {
         Self::new(vector.x, vector.y, vector.z)
     }

@@ -1,7 +1,8 @@
 //! SIMD lanes, as wide as the processor allows.
 //!
-//! Every function that touches lanes must be `#[inline(always)]`: only code inlined into
-//! `dispatch!` is compiled with the wider instructions.
+//! Every function that touches lanes must be `inline(always)`: only code inlined into `dispatch!`
+//! is compiled with the wider instructions. Debug builds are exempt, since unoptimised inlining
+//! gives every temporary its own stack slot, and a batch would overflow a thread's stack.
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
@@ -16,7 +17,7 @@ pub(crate) fn simd_level() -> Level {
 
 /// Runs scalar code with AVX2's shorter encodings where the processor has them. No operation is
 /// fused or reordered, so the result is the same to the bit. `work` must be `#[inline(always)]`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn accelerated<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
     if let Some(avx2) = simd_level().as_avx2() {
@@ -31,13 +32,13 @@ pub(crate) struct Wide<T: Real, S: Simd>(T::Native<S>);
 impl<T: Real, S: Simd> Wide<T, S> {
     pub const LANES: usize = <T::Native<S> as SimdBase<S>>::LEN;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn splat(simd: S, value: T) -> Self {
         Self(SimdBase::splat(simd, value))
     }
 
     /// Turns a row of `N` numbers for each lane into `N` vectors.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gather<const N: usize>(simd: S, row: impl Fn(usize) -> [T; N]) -> [Self; N] {
         let mut columns = [Self::splat(simd, T::zero()); N];
         for lane in 0..Self::LANES {
@@ -48,14 +49,14 @@ impl<T: Real, S: Simd> Wide<T, S> {
         columns
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn lane(&self, lane: usize) -> T {
         self.0.as_slice()[lane]
     }
 }
 
 impl<T: Real, S: Simd> Quat<Wide<T, S>> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn lane(&self, lane: usize) -> Quat<T> {
         Quat::new(self.v.x.lane(lane), self.v.y.lane(lane), self.v.z.lane(lane), self.w.lane(lane))
     }
@@ -66,7 +67,7 @@ macro_rules! operator {
         impl<T: Real, S: Simd> $name for Wide<T, S> {
             type Output = Self;
 
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             fn $method(self, other: Self) -> Self {
                 Self($name::<T::Native<S>>::$method(self.0, other.0))
             }
@@ -82,7 +83,7 @@ operator!(Div, div);
 impl<T: Real, S: Simd> Neg for Wide<T, S> {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn neg(self) -> Self {
         Self(-self.0)
     }
@@ -95,37 +96,37 @@ impl<T: Real, S: Simd> Lane for Wide<T, S> {
     const ROUNDING: f64 = T::ROUNDING;
     const TINY: f64 = T::TINY;
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn like(self, value: f64) -> Self {
         Self::splat(self.0.token(), T::of(value))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn square_root(self) -> Self {
         Self(self.0.sqrt())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn unsigned(self) -> Self {
         Self(self.0.abs())
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn signed_as(self, sign: Self) -> Self {
         Self(self.0.copysign(sign.0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn below(self, other: Self) -> Self::Mask {
         self.0.simd_lt(other.0)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn pick(mask: Self::Mask, yes: Self, no: Self) -> Self {
         Self(mask.select(yes.0, no.0))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn any(mask: Self::Mask) -> bool {
         mask.any_true()
     }

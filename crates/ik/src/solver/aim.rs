@@ -154,8 +154,13 @@ fn eased_up<T: Real>(chain: &mut Chain<T>, [axis, direction]: [Vec3<T>; 2]) -> [
     let carried = (swing * chain.now[target.link].frame).rotate(axis);
     let strength = pole_strength(direction.cross(line), direction);
     target.weak_pole = strength < T::one();
-    let roll = roll_between(carried, direction, line).raw_share(strength * target.weight).unit();
-    [axis, Quat::about(line, roll).rotate(carried.across(line))]
+    let share = strength * target.weight;
+    let roll = roll_between(carried, direction, line).raw_share(share).unit();
+    let rolled = Quat::about(line, roll).rotate(carried.across(line).unit());
+    // The line of sight shifts as the eye moves, so the part along it has to be kept.
+    let direction = direction.unit();
+    let along = direction.dot(line) * share;
+    [axis, rolled * (T::one() - along * along).at_least(T::zero()).sqrt() + line * along]
 }
 
 fn roll_between<T: Real>(from: Vec3<T>, to: Vec3<T>, axis: Vec3<T>) -> HalfAngle<T> {

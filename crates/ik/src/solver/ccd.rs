@@ -112,8 +112,8 @@ impl<T: Real> Sweeps<T> {
         observer: &mut impl Observer<T>,
     ) -> Ending {
         let mut style = self.style;
-        self.progress.run(chain, aiming, until, 5, |chain, idle| {
-            style = style.after(idle);
+        self.progress.run(chain, aiming, until, |chain, pace| {
+            style = style.at(pace);
             style.run(chain, aiming, observer);
         })
     }

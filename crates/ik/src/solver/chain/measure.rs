@@ -20,9 +20,10 @@ pub(crate) enum Ending {
 }
 
 impl Ending {
-    /// For a search out of iterations, by what the last one gained and what is left.
-    pub fn spent<T: Real>(gain: T, left: T) -> Self {
-        if gain * T::of(200.0) > left { Self::CutShort } else { Self::Crawling }
+    /// For a search that has used all its `iterations`, by what the last gained and what is left.
+    pub fn spent<T: Real>(iterations: u32, gain: T, left: T) -> Self {
+        let more = T::of(f64::from(iterations.max(10)) * 2.0);
+        if gain * more > left { Self::CutShort } else { Self::Crawling }
     }
 }
 

@@ -324,9 +324,8 @@ impl<T: Real> Chain<T> {
 
     /// Gives a joint a new local translation, legal or not.
     fn translate(&mut self, link: usize, to: Vec3<T>) {
-        // The change as rounded, so that the offset stays true to what will be written.
-        let moved = self.lift(link, to - self.now[link].translation);
-        self.now[link].offset += moved;
+        self.now[link].offset =
+            if link == 0 { to - self.space.origin } else { self.lift(link, to) };
         self.now[link].translation = to;
     }
 

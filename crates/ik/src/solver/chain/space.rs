@@ -16,7 +16,7 @@ pub(crate) struct Space<T: Real> {
     pub ancestors: Vec<usize>,
     locals: Vec<Local<T>>,
     /// The root's input translation.
-    origin: Vec3<T>,
+    pub origin: Vec3<T>,
     /// Model units in a unit of chain space, unless that depends on the direction.
     pub size: Option<T>,
 }

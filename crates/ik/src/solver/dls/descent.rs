@@ -7,7 +7,8 @@ use super::{
     step::Stepper,
 };
 use crate::{
-    math::{Quat, Real, Vec3, accelerated},
+    math::{HalfAngle, Quat, Real, Vec3, accelerated},
+    rig::freedom::Turning,
     solver::{
         Observer, Phase,
         chain::{Chain, Ending, Placed, Target},
@@ -20,6 +21,9 @@ const DAMPING: f64 = 0.1;
 
 /// What the damping grows by after a step that made things worse.
 const CAUTION: f64 = 5.0;
+
+/// Each try places the whole chain, so a stalled search gets only a few.
+const MOST_SWAPS: usize = 8;
 
 /// The rows of the lowest priority in a stage, against those above it.
 const OUTRANKED: f64 = 0.1;
@@ -137,10 +141,36 @@ impl<T: Real> Descent<T> {
                 idle += 1;
             }
             if idle >= 8 {
-                return Ending::Stalled;
+                let Some(lower) = self.try_other_stops(chain, cost) else { return Ending::Stalled };
+                (cost, caution, idle, linearised) = (lower, T::one(), 0, false);
             }
         }
-        Ending::spent(gain, cost.sqrt())
+        Ending::spent(chain.iteration, gain, cost.sqrt())
+    }
+
+    /// No slope leads from one of a hinge's stops to the other, though the goal may be nearer to
+    /// that one. Returns the new cost if a swap lowers it.
+    #[cold]
+    fn try_other_stops(&mut self, chain: &mut Chain<T>, cost: T) -> Option<T> {
+        self.before.copy_from_slice(&chain.now);
+        let mut tries = 0..MOST_SWAPS;
+        for index in 0..chain.links.len() {
+            let (link, core) = (&chain.links[index], chain.now[index].core);
+            let Turning::Hinge(span) = link.freedom.turning else { continue };
+            let [low, high] = span.room(HalfAngle::raw_about_x(core));
+            if link.turns() && high.min(-low) < T::of(1e-4) {
+                tries.next()?;
+                chain.now[index].core = core.inverse();
+                chain.place();
+                let tried = self.jacobian.errors(chain, &mut self.tried_errors);
+                if tried < cost * T::of(0.99) {
+                    core::mem::swap(&mut self.errors, &mut self.tried_errors);
+                    return Some(tried);
+                }
+                chain.restore(&self.before);
+            }
+        }
+        None
     }
 
     /// Strict priorities. All the goals are solved together, with the lowest weighed lightly. If

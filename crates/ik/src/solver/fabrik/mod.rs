@@ -132,7 +132,7 @@ impl<T: Real> Passes<T> {
         observer: &mut impl Observer<T>,
     ) -> Ending {
         let Self { dragged, before, progress, .. } = self;
-        progress.run(chain, aiming, until, 5, |chain, idle| {
+        progress.run(chain, aiming, until, |chain, pace| {
             let (error, gap) = (aiming.error(chain), aiming.gap(chain));
             before.copy_from_slice(&chain.now);
             frames::inward(chain, aiming, dragged, observer);
@@ -145,7 +145,7 @@ impl<T: Real> Passes<T> {
                 chain.restore(before);
             }
             if !aiming.has_arrived(chain) {
-                Sweep::shared().after(idle).run(chain, aiming, observer);
+                Sweep::shared().at(pace).run(chain, aiming, observer);
             }
         })
     }

@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::unbend::unbend;
 use crate::{
     math::{Real, Vec3},
     solver::chain::{Chain, Ending, Placed},
@@ -71,7 +72,8 @@ impl Aiming {
         {
             let tip = target.link;
             chain.turn(tip, turn);
-            chain.place_link(tip);
+            // Under uneven scale, turning the tip also bends its offset.
+            if chain.uneven.is_some() { chain.place() } else { chain.place_link(tip) }
         }
     }
 
@@ -92,6 +94,18 @@ impl Aiming {
     }
 }
 
+/// A search gives up after this many iterations in a row that gain nothing.
+const PATIENCE: u32 = 5;
+
+/// How a search is going.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    /// The iterations before this one.
+    pub done: u32,
+    /// How many in a row have gained nothing.
+    pub idle: u32,
+}
+
 /// Keeps the best pose of a search, and notices when it stops improving.
 #[derive(Clone, Debug)]
 pub(crate) struct Progress<T: Real> {
@@ -103,26 +117,24 @@ impl<T: Real> Progress<T> {
         Self { best: chain.now.clone() }
     }
 
-    /// Calls `iterate` with the number of iterations in a row that have gained nothing, until
-    /// there have been `patience` of them.
+    /// Calls `iterate` until it arrives, runs out of iterations or stops gaining.
     #[inline(always)]
     pub fn run(
         &mut self,
         chain: &mut Chain<T>,
         aiming: Aiming,
         until: u32,
-        patience: u32,
-        mut iterate: impl FnMut(&mut Chain<T>, u32),
+        mut iterate: impl FnMut(&mut Chain<T>, Pace),
     ) -> Ending {
         if aiming.has_arrived(chain) {
             return Ending::Arrived;
         }
         let mut best = aiming.error(chain);
-        let (mut idle, mut gain) = (0, best);
+        let (mut began, mut idle, mut gain, mut may_unbend) = (chain.iteration, 0, best, true);
         self.best.copy_from_slice(&chain.now);
-        while chain.iteration < until && idle < patience {
+        while chain.iteration < until && idle < PATIENCE {
             chain.iteration += 1;
-            iterate(chain, idle);
+            iterate(chain, Pace { done: chain.iteration - began - 1, idle });
             if aiming.has_arrived(chain) {
                 return Ending::Arrived;
             }
@@ -133,8 +145,12 @@ impl<T: Real> Progress<T> {
             } else {
                 idle += 1;
             }
+            // A search can straighten the chain on its way, and is then as stuck as if it had begun so.
+            if idle == PATIENCE && core::mem::take(&mut may_unbend) && unbend(chain) {
+                (idle, began) = (0, chain.iteration);
+            }
         }
         chain.restore(&self.best);
-        if idle < patience { Ending::spent(gain, best) } else { Ending::Stalled }
+        if idle < PATIENCE { Ending::spent(chain.iteration, gain, best) } else { Ending::Stalled }
     }
 }

@@ -1,6 +1,6 @@
 //! One sweep of cyclic coordinate descent.
 
-use super::Aiming;
+use super::{Aiming, single::Pace};
 use crate::{
     math::{HalfAngle, Quat, Real, Vec3},
     rig::freedom::Turning,
@@ -14,25 +14,35 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sweep<T> {
     /// A joint with `k` joints left in the sweep, itself included, takes `spread / k` of its turn,
-    pub spread: T,
+    spread: T,
     /// but never more than this.
-    pub most: T,
+    most: T,
     /// The largest turn of a joint in one sweep, as a [`Quat::turn`].
     pub cap: T,
     /// How much less than the tip the root takes, from 0 to 1.
     pub taper: T,
+    /// How many times the error the [lure](Self::lure) may ask for.
+    boldness: T,
 }
 
 impl<T: Real> Sweep<T> {
     /// Shares the bend along the chain, and overshoots to make up for the slow creep of CCD.
     pub fn shared() -> Self {
-        Self { spread: T::of(1.9), most: T::of(1.5), cap: T::of(f64::INFINITY), taper: T::zero() }
+        Self {
+            spread: T::of(1.9),
+            most: T::of(1.5),
+            cap: T::of(f64::INFINITY),
+            taper: T::zero(),
+            boldness: T::one(),
+        }
     }
 
-    /// Stops overshooting after `idle` sweeps in a row have gained nothing. No turn can then make
+    /// Grows bolder as the sweeps go on, since early ones make large turns, for which the first
+    /// order is a poor guide. Stops overshooting when they gain nothing: no turn can then make
     /// things worse.
-    pub fn after(self, idle: u32) -> Self {
-        if idle > 1 { Self { most: T::one(), ..self } } else { self }
+    pub fn at(self, pace: Pace) -> Self {
+        let boldness = T::of((1.0 + 0.5 * f64::from(pace.done)).min(50.0));
+        Self { boldness, most: if pace.idle > 1 { T::one() } else { self.most }, ..self }
     }
 
     /// Where to aim, so that the sweep ends on the goal.
@@ -56,16 +66,20 @@ impl<T: Real> Sweep<T> {
                         + T::of(T::TINY)))
             };
             let fixed = match link.freedom.turning {
-                Turning::Hinge(_) => along(at.frame.x_axis().cross(lever)),
+                Turning::Hinge(span) => {
+                    // A hinge that the goal presses on its stop is no help.
+                    let way = at.frame.x_axis().cross(lever);
+                    let room = span.room(HalfAngle::raw_about_x(at.core))
+                        [usize::from(gap.dot(way) > T::zero())];
+                    along(way) * (room.abs() * T::of(20.0)).at_most(T::one())
+                }
                 _ if lever == Vec3::zero() => Vec3::zero(),
                 _ => error - along(lever),
             };
             error -= fixed * (self.share(link, left) * link.give);
             left -= T::one();
         }
-        // Early sweeps make large turns, for which the first order is a poor guide.
-        let boldest = T::of((0.5 + 0.5 * f64::from(chain.iteration)).min(50.0));
-        let met = (T::one() - error.dot(outward)).within(T::one() / boldest, T::one());
+        let met = (T::one() - error.dot(outward)).within(T::one() / self.boldness, T::one());
         let most = goal.length() * T::of(0.25);
         goal + outward * (gap.dot(outward) * (T::one() / met - T::one())).within(-most, most)
     }
@@ -93,14 +107,17 @@ impl<T: Real> Sweep<T> {
         let mut left = T::of(chain.links[..turning].iter().filter(|l| l.turns()).count() as f64);
         let taper = self.taper / (left - T::one()).at_least(T::one());
         let mut strength = T::one();
-        let goal =
-            if self.most > T::one() { self.lure(chain, aiming, turning, left) } else { goal };
+        let goal = if self.most > T::one() && self.boldness > T::one() {
+            self.lure(chain, aiming, turning, left)
+        } else {
+            goal
+        };
 
         for index in (0..=tip).rev() {
             let (link, at) = (&chain.links[index], chain.now[index]);
             let (mut core, mut moved) = (at.core, false);
             if index < turning && link.turns() {
-                let share = self.share(link, left) * strength * link.give;
+                let share = self.share(link, left) * strength * strength * link.give;
                 let to = at.frame.unrotate(goal - at.position);
                 let twist = needed.map(|frame| (at.frame.inverse() * frame).turn());
                 let turn = best_turn(&link.freedom.turning, point, to, twist, lever) * share;

@@ -16,6 +16,9 @@ const NEARLY_STRAIGHT: f64 = 0.2;
 /// A chain within this share of its full length is bent.
 const NEARLY_TAUT: f64 = 0.002;
 
+/// The most that a straight chain is bent in all, in radians.
+const MOST_CURL: f64 = 3.0;
+
 /// Says whether it bent anything.
 #[inline]
 pub(super) fn unbend<T: Real>(chain: &mut Chain<T>) -> bool {
@@ -76,7 +79,8 @@ fn lift_off_stops<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
     bent
 }
 
-/// Spreads a bend along a straight chain, away from its pole or else toward its goal.
+/// Bends a straight chain into an arc of about the goal's length, bulging toward its pole or else
+/// away from its goal.
 #[inline]
 fn curl<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
     let target = &chain.targets[index];
@@ -87,11 +91,17 @@ fn curl<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
         return false;
     }
     let slack = T::one() - line.length() / bones;
-    let bend =
-        bend_for(chain, target) * (T::one() - slack * T::of(1.0 / NEARLY_TAUT)).smooth_step();
+    let fade = (T::one() - slack * T::of(1.0 / NEARLY_TAUT)).smooth_step();
+    let goal = target.eased.position.unwrap_or_default() - root;
     let last = target.link + usize::from(target.has_offset());
     let joints = (top + 1..last).filter(|&link| chain.links[link].turns()).count();
-    if joints == 0 || bend <= T::zero() {
+    // An even arc of `n` bones, with `a` radians at each joint, is shorter by `a² (n² - 1) / 24`.
+    let (shorter, count) = (T::one() - goal.length() / line.length(), T::of(joints as f64 + 1.0));
+    let each = (shorter.at_least(T::zero()) * T::of(24.0) / (count * count - T::one()))
+        .sqrt()
+        .at_most(T::of(MOST_CURL) / count)
+        * fade;
+    if joints == 0 || each <= T::zero() {
         return false;
     }
     let along = line.unit();
@@ -100,10 +110,10 @@ fn curl<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
     let middle = chain.now[(top + last) / 2].position - root;
     let side = -target.pole_from(root).unit().across(along) * T::of(1e3)
         - across(middle) * T::of(1e2)
-        + across(target.eased.position.unwrap_or_default() - root)
+        + across(goal)
         + along.perpendicular() * T::of(1e-4);
     let axis = along.cross(side).unit();
-    let each = bend * T::of(1.5) / T::of(joints as f64 + 0.5);
+
     for link in top + 1..last {
         let axis = match chain.links[link].freedom.turning {
             Turning::Hinge(_) => {
@@ -114,5 +124,9 @@ fn curl<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
         };
         chain.turn(link, Quat::from_turn(axis * (each * chain.links[link].give)));
     }
+    // Back onto its line, so that it is an arch and not a hook.
+    chain.place();
+    let curled = chain.targets[index].effector(&chain.now) - root;
+    chain.turn(top, Quat::between(curled, line).share(chain.links[top].give));
     true
 }

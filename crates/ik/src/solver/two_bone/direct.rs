@@ -219,7 +219,7 @@ impl<T: Real> TwoBone<T> {
         let soften = self.soften.map(|share| poses.spread(share));
         let (mid_rotation, bent) = match self.layout.knee {
             Knee::Free { rest_axis } => {
-                let rest = rest_axis.map(|axis| poses.spread_vector(axis));
+                let rest = Some(poses.spread_vector(rest_axis));
                 let (turn, bent) = task.bend_freely(None, rest, soften);
                 ((turn * knee.rotation).tidied(), bent)
             }

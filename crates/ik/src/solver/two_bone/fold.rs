@@ -36,7 +36,7 @@ pub(super) struct Opening<L> {
 }
 
 impl<L: Lane> Fold<L> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(upper: Vec3<L>, lower: Vec3<L>, axis: Vec3<L>) -> Self {
         let heights = [upper.dot(axis), lower.dot(axis)];
         let (upper, lower) = (upper - axis * heights[0], lower - axis * heights[1]);
@@ -47,7 +47,7 @@ impl<L: Lane> Fold<L> {
     }
 
     /// For bones that are square to the axis. `sine` is their cross product's part along it.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn flat(upper: Vec3<L>, lower: Vec3<L>, axis: Vec3<L>, sine: L) -> Self {
         let (first, second) = (upper.length_squared(), lower.length_squared());
         let product = (first * second).square_root();
@@ -64,7 +64,7 @@ impl<L: Lane> Fold<L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn with_height(&self, squared: L) -> L {
         match self.height {
             Some(height) => squared + height * height,
@@ -72,7 +72,7 @@ impl<L: Lane> Fold<L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn raised(&self, tip: Vec3<L>) -> Vec3<L> {
         match self.height {
             Some(height) => tip + self.axis * height,
@@ -80,13 +80,13 @@ impl<L: Lane> Fold<L> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn reach(&self) -> L {
         self.with_height(self.farthest).square_root()
     }
 
     /// Brings the tip as near as it can to this squared distance, bending to `side`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn open(&self, squared: L, side: L) -> Opening<L> {
         let squared = match self.height {
             Some(height) => squared - height * height,
@@ -108,7 +108,7 @@ impl<L: Lane> Fold<L> {
     }
 
     /// From the root to the tip, after this turn of the lower bone.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn tip_after(&self, HalfAngle { cos, sin }: HalfAngle<L>) -> Vec3<L> {
         let [upper, lower] = self.spokes;
         self.raised(
@@ -117,7 +117,7 @@ impl<L: Lane> Fold<L> {
     }
 
     /// The axis, made square to the tip's unit `direction`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn normal(&self, direction: Vec3<L>) -> Vec3<L> {
         match self.height {
             Some(height)

@@ -191,14 +191,13 @@ impl<T: Real> Solve<'_, T> {
             }
             Knee::Free { rest_axis } => {
                 let (parent, frame) = (&chain.links[mid - 1], chain.now[mid - 1].frame);
-                let rest = rest_axis.map(|axis| {
-                    let Vec3 { x, y, z } = parent.scale;
-                    // An axis of rotation is reversed once more by an odd number of mirrors.
-                    frame.rotate(parent.adopt(axis)).unit() * T::one().signed_as(x * y * z)
-                });
+                // An axis of rotation is reversed once more by an odd number of mirrors.
+                let handed = parent.scale.x * parent.scale.y * parent.scale.z;
+                let rest = frame.rotate(parent.adopt(rest_axis)).unit()
+                    * rest_axis.length().signed_as(handed);
                 let bone = chain.now[chain.targets[0].link].position - at.position;
                 let bone = if bone == Vec3::zero() { task.lower } else { bone };
-                let (turn, bent) = task.bend_freely(Some(bone), rest, soften);
+                let (turn, bent) = task.bend_freely(Some(bone), Some(rest), soften);
                 let stopped = !link.freedom.turning.allows(chain.core_after(mid, turn));
                 chain.turn(mid, turn);
                 (bent, stopped)

@@ -10,12 +10,15 @@ use crate::math::{HalfAngle, Lane, Quat, Vec3};
 /// there to the second, its own bend takes over from the pole.
 const STRAIGHT: [f64; 2] = [1.218e-3, 4.866e-3];
 
+/// The length of an arbitrary axis to bend about, which any real bend outweighs.
+pub(super) const FAINT_AXIS: f64 = 1e-3;
+
 /// The squared sine of 5°: a pole nearer to the goal line than that fades out.
 const WEAK_POLE: f64 = 7.596e-3;
 
 /// From 1 for a pole well off the goal line to 0 for one on it. `normal` is the pole crossed with
 /// the line's unit direction.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn pole_strength<L: Lane>(normal: Vec3<L>, pole: Vec3<L>) -> L {
     let one = pole.x.like(1.0);
     let full = pole.length_squared() * one.like(WEAK_POLE) + one.like(L::TINY);
@@ -58,7 +61,7 @@ pub(super) struct Bent<L> {
 
 impl<L: Lane> Bent<L> {
     /// With its tip here instead. `upper` is the upper bone.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn with_tip(self, tip: Vec3<L>, upper: Vec3<L>) -> Self {
         // Where equal bones fold flat, the tip comes to the root from this side.
         let direction = direction_of(tip, self.normal.cross(upper), self.normal);
@@ -79,7 +82,7 @@ pub(super) struct Hinge<L> {
 
 impl<L: Lane> Task<L> {
     /// A `pole` of zero is none.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(upper: Vec3<L>, lower: Vec3<L>, goal: Vec3<L>, pole: Vec3<L>) -> Self {
         let squared = goal.length_squared();
         let distance = squared.square_root();
@@ -98,7 +101,7 @@ impl<L: Lane> Task<L> {
 
     /// The normal that the pole asks for, carried back to the limb as it comes in, at about the
     /// pole's strength.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn normal_for_pole(&self, spare: Vec3<L>) -> Vec3<L> {
         let from = direction_of(self.upper + self.lower, self.upper, spare);
         Quat::raw_arc(from, self.line, spare)
@@ -107,9 +110,9 @@ impl<L: Lane> Task<L> {
     }
 
     /// Bends a joint that can turn any way, and gives its turn. `bone` is the lower bone itself,
-    /// if there is an offset. `rest` is the unit axis of the rest pose's bend, if it has one, which a
-    /// straight limb with no pole goes by.
-    #[inline(always)]
+    /// if there is an offset. A straight limb with no pole bends about `rest` plus the axis of
+    /// what little bend it has, which is as long as its sine.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bend_freely(
         &self,
         bone: Option<Vec3<L>>,
@@ -136,12 +139,8 @@ impl<L: Lane> Task<L> {
         let span = one.like(STRAIGHT[1] - STRAIGHT[0]);
         let own = ((squared / lengths - one.like(STRAIGHT[0])) / span).smooth_step();
         let along = direction_of(self.upper, bone, bone);
-        let unpoled = match rest {
-            Some(rest) => rest,
-            None => {
-                (cross * lengths.inverse_root() + along.perpendicular() * one.like(1e-3)).unit()
-            }
-        };
+        let rest = rest.unwrap_or(along.perpendicular() * one.like(FAINT_AXIS));
+        let unpoled = (cross * lengths.inverse_root() + rest).unit();
         let chosen = self.normal_for_pole(unpoled) + unpoled * (one - self.pole_strength);
         let blended = chosen.lerp(axis, own).across(along);
         axis = Vec3::pick(straight, direction_of(blended, along.perpendicular(), along), axis);
@@ -154,7 +153,7 @@ impl<L: Lane> Task<L> {
 
     /// The side, 1 or -1, to bend a hinge to that bends both ways: the input's, or if that is
     /// straight the pole's, or else `lean`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn side(&self, axis: Vec3<L>, lean: L) -> L {
         let lengths = self.upper.length_squared() * self.lower.length_squared();
         let mut bend = axis.dot(self.upper.cross(self.lower));
@@ -167,7 +166,7 @@ impl<L: Lane> Task<L> {
     }
 
     /// Bends a hinge to `side`, and gives its angle from the middle of its range.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bend_hinge(
         &self,
         hinge: Hinge<L>,
@@ -177,7 +176,7 @@ impl<L: Lane> Task<L> {
         self.fold(Fold::new(self.upper, hinge.centred, hinge.axis), side, Some(hinge.stop), soften)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn fold(
         &self,
         fold: Fold<L>,
@@ -208,7 +207,7 @@ impl<L: Lane> Task<L> {
 
     /// In the last share of the reach, the tip covers `x / sqrt(1 + x²)` of what is left while the
     /// goal covers `x`. The zone starts no nearer than the input's own tip, or idle feet would hover.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn softened(&self, reach: L, soften: L) -> L {
         let start = (reach - reach * soften).at_least((self.upper + self.lower).length());
         let zero = reach.like(0.0);
@@ -218,7 +217,7 @@ impl<L: Lane> Task<L> {
 
     /// The root's turn that puts a bent limb's tip on the goal line, rolled `weight` of the way to
     /// the pole. With no pole, the bend is carried along from the input by the shortest arc.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn aim(&self, bent: &Bent<L>, weight: L) -> Quat<L> {
         let one = weight.like(1.0);
         let (from, share) = (bent.direction, self.pole_strength * weight);
@@ -262,7 +261,7 @@ impl<L: Lane> Task<L> {
 
 /// The unit direction of `vector`. Where that is only rounding beside `instead`, that of `instead`,
 /// and where both are zero, some direction at right angles to `axis`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn direction_of<L: Lane>(vector: Vec3<L>, instead: Vec3<L>, axis: Vec3<L>) -> Vec3<L> {
     let squared = vector.length_squared();
     let floor = squared.like(1e6 * L::TINY);

@@ -1,5 +1,6 @@
 //! What can be known about a limb from its skeleton alone.
 
+use super::kernel::FAINT_AXIS;
 use crate::{
     Goal, Skeleton,
     math::{HalfAngle, Quat, Real, Vec3},
@@ -24,8 +25,9 @@ pub(super) struct Layout<T> {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Knee<T> {
     Free {
-        /// The axis of the rest pose's bend, if it has one.
-        rest_axis: Option<Vec3<T>>,
+        /// For a straight limb with no pole: the rest pose's bend, long enough to outweigh the
+        /// input's, or if there is none a faint one.
+        rest_axis: Vec3<T>,
     },
     Hinge {
         axis: Vec3<T>,
@@ -66,7 +68,9 @@ impl<T: Real> Layout<T> {
             }
             _ => {
                 let normal = upper.cross(lower);
-                Knee::Free { rest_axis: (normal.length() > T::of(2e-3)).then(|| normal.unit()) }
+                let faint = upper.perpendicular().unit() * T::of(FAINT_AXIS);
+                let is_bent = normal.length() > T::of(2.0 * FAINT_AXIS);
+                Knee::Free { rest_axis: if is_bent { normal.unit() * T::of(100.0) } else { faint } }
             }
         };
         let slides = chain.links.iter().any(|link| link.freedom.is_on_rail());

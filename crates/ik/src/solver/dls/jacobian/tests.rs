@@ -1,1 +1,85 @@
+//! Every kind of motion against every kind of task, by central differences.
 
+use super::*;
+use crate::{
+    AxisOrder, DlsGoal, Joint, Limit, Skeleton, Transform,
+    nalgebra::{UnitQuaternion, Vector3},
+};
+
+/// A tree with each kind of limit, under scales and mirrors, posed inside its limits.
+fn loaded_chain<T: Real>(seed: u64) -> Chain<T> {
+    let mut random = oorandom::Rand32::new(seed);
+    let mut vector = || Vector3::from_fn(|_, _| T::of(f64::from(random.rand_float()) * 2.0 - 1.0));
+    let range = || T::of(-1.0)..=T::of(1.3);
+    let limits = [
+        (None, Limit::Unlimited),
+        (Some(0), Limit::Free),
+        (Some(1), Limit::hinge(vector(), range())),
+        (Some(2), Limit::ball(vector(), T::of(1.5), range())),
+        (Some(3), Limit::slider(vector(), range())),
+        (Some(4), Limit::Unlimited),
+        (Some(2), Limit::oval_ball(vector(), vector(), [1.6, 1.1].map(T::of), range())),
+        (Some(6), Limit::angles(AxisOrder::Zyx, [range(), range(), range()])),
+    ];
+    let joints = limits.map(|(parent, limit)| {
+        let scale = vector().map(|sign| T::of(1.1).copysign(sign));
+        let rest =
+            Transform { translation: vector(), rotation: UnitQuaternion::new(vector()), scale };
+        Joint::new("", parent, rest).with_limit(limit)
+    });
+    let skeleton = Skeleton::new(joints).unwrap();
+    let mut pose = skeleton.rest_pose();
+    pose.iter_mut().for_each(|local| local.rotation *= UnitQuaternion::new(vector() * T::of(0.3)));
+    let tips = [7, 5, 3];
+    let goals = tips.map(|tip| {
+        // A rotation's rows are its error's derivative only where that error is zero.
+        let rotation = skeleton.model_transform(&pose, tip).rotation();
+        DlsGoal::at(vector())
+            .rotation(rotation)
+            .aim(vector(), vector() + Vector3::x() * T::of(12.0))
+            .offset(vector())
+    });
+    let mut chain = Chain::new(&skeleton, 1, &tips).unwrap();
+    chain.load(&pose, |index| goals[index].0).unwrap();
+    for target in &mut chain.targets {
+        target.eased.rotation = Some(chain.now[target.link].frame);
+    }
+    chain
+}
+
+fn columns_match_differences<T: Real>(step: f64, allowed: f64) {
+    for seed in 0..20 {
+        let mut chain = loaded_chain::<T>(seed);
+        let mut jacobian = Jacobian::new(&chain);
+        jacobian.select(&chain, |_| T::of(0.7));
+        jacobian.linearise(&chain);
+        assert_eq!((jacobian.task_count(), jacobian.columns.len()), (9, 20));
+        for (index, column) in jacobian.columns.iter().enumerate() {
+            let [ahead, behind] = [step, -step].map(|step| {
+                let (mut steps, mut errors) = ([T::zero(); 20], [Vec3::zero(); 9]);
+                steps[index] = T::of(step);
+                chain.restart();
+                apply(&mut chain, &steps);
+                jacobian.errors(&chain, &mut errors);
+                errors
+            });
+            for task in 0..9 {
+                let measured = (behind[task] - ahead[task]) * T::of(0.5 / step);
+                let row = column.tasks.clone().position(|row| row == task);
+                let claimed = row.map_or(Vec3::zero(), |row| jacobian.entries(column)[row]);
+                let off = (measured - claimed).length().widen();
+                assert!(off < allowed, "seed {seed}, column {index}, task {task}: off by {off}");
+            }
+        }
+    }
+}
+
+#[test]
+fn columns_match_differences_in_f32() {
+    columns_match_differences::<f32>(4e-3, 2e-4);
+}
+
+#[test]
+fn columns_match_differences_in_f64() {
+    columns_match_differences::<f64>(1e-5, 1e-8);
+}

@@ -1,0 +1,82 @@
+//! Real characters. `IK_CORPUS` names a folder of them, which has their true joint positions from
+//! another loader in `expected/`, and some of their legs in `walkers.json`.
+
+use std::{fs, path::PathBuf};
+
+use serde_json::{Value, from_value, json};
+
+use crate::{SOLVERS, distance, play};
+
+fn corpus() -> PathBuf {
+    std::env::var_os("IK_CORPUS").expect("set IK_CORPUS to the folder of real rigs").into()
+}
+
+fn read(path: PathBuf) -> Value {
+    serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+/// The `[rig]` table for an entry, if it is of a glTF file whose clips can be read.
+fn rig(entry: &Value) -> Option<String> {
+    let file = entry["file"]
+        .as_str()
+        .filter(|file| file.starts_with("gltf/") && !file.contains("meshopt"))?;
+    Some(format!("[rig]\nfile = {}\n", json!(corpus().join(file))))
+}
+
+#[test]
+#[ignore = "needs the real rigs in IK_CORPUS"]
+fn every_joint_is_where_another_loader_puts_it() {
+    let mut files = 0;
+    for truth in
+        fs::read_dir(corpus().join("expected")).unwrap().map(|entry| read(entry.unwrap().path()))
+    {
+        let Some(rig) = rig(&truth) else { continue };
+        files += 1;
+        let samples = truth["samples"].as_array().unwrap().iter();
+        let timed = samples.map(|it| {
+            (format!("clip = {}\ntime = {}", it["clip_index"], it["time"]), &it["positions"])
+        });
+        for (when, expected) in timed.chain([(String::new(), &truth["rest"])]) {
+            let expected: Vec<Vec<f64>> = from_value(expected.clone()).unwrap();
+            let actual: Vec<Vec<f64>> =
+                from_value(play(format!("{rig}{when}")).0["frames"][0]["world"].take()).unwrap();
+            let size = expected.iter().map(|at| distance(at, &[0.0; 3])).fold(1e-3, f64::max);
+            for at in expected {
+                assert!(
+                    actual.iter().any(|ours| distance(ours, &at) < 3e-4 * size),
+                    "{rig}{when}: nothing at {at:?}"
+                );
+            }
+        }
+    }
+    assert!(files > 0);
+}
+
+#[test]
+#[ignore = "needs the real rigs in IK_CORPUS"]
+fn each_solver_lifts_a_foot_in_mid_clip() {
+    let walkers = read(corpus().join("walkers.json"));
+    let walkers: Vec<_> =
+        walkers.as_array().unwrap().iter().filter_map(|it| Some((rig(it)?, it))).collect();
+    assert!(!walkers.is_empty());
+    for (rig, walker) in walkers {
+        let (rig, leg) =
+            (format!("{rig}clip = {}\ntime = 0.3\n", walker["clip"]), &walker["legs"][0]);
+        let [root, knee, ankle] = ["root", "knee", "ankle"].map(|part| leg[part].as_str().unwrap());
+        let [hip, mut goal] = [root, ankle].map(|joint| play(&rig).row(0, "world", joint));
+        let length = distance(&hip, &goal);
+        goal[1] += 0.25 * length;
+        for solver in SOLVERS {
+            let mid = if solver == "two-bone" { format!("mid = {knee:?}") } else { String::new() };
+            let solve = format!(
+                "[[solve]]\nsolver = {solver:?}\nroot = {root:?}\n{mid}\ngoal = [{{ joint = {ankle:?}, position = {goal:?} }}]"
+            );
+            let played = play(format!("{rig}{solve}"));
+            assert!(
+                distance(&played.row(0, "world", ankle), &goal) < 2e-3 * length,
+                "{rig}{solver}"
+            );
+            assert_eq!(played.row(0, "world", root), hip);
+        }
+    }
+}

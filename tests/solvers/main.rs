@@ -1,0 +1,28 @@
+//! The library from outside, checked against the independent kinematics of `tests/support`.
+//!
+//! It is one program, so that the generic solvers are compiled once.
+
+mod aim;
+mod allocation;
+mod batches;
+mod chains;
+mod dls;
+mod faults;
+mod limits;
+mod properties;
+mod rig;
+mod twist_bones;
+mod two_bone;
+
+use ik::Goal;
+use support::{Vector, narrow};
+
+fn at(position: Vector) -> Goal {
+    Goal::at(narrow(position))
+}
+
+#[track_caller]
+fn assert_near(actual: Vector, expected: Vector, within: f64) {
+    let off = (actual - expected).norm();
+    assert!(off <= within, "{actual:?} is {off:e} from {expected:?}, and {within:e} is allowed");
+}

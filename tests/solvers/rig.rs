@@ -1,0 +1,113 @@
+//! Skeletons, spaces and reach.
+
+use approx::assert_abs_diff_eq;
+use ik::{Ccd, Dls, Joint, Limit, Placement, Skeleton, Transform, TwoBone, nalgebra::Point3};
+use support::{Random, Rig, Vector, X, Y, degrees_apart, rigs, world};
+
+use crate::assert_near;
+
+#[test]
+fn model_transforms_match_matrices_in_any_order_and_scale() {
+    let mut random = Random::new(1);
+    let local = |random: &mut Random| {
+        let scale = Vector::from_fn(|_, _| random.between(0.5, 2.0) * random.pick(&[1.0, -1.0]));
+        Transform { translation: random.direction(), rotation: random.rotation(), scale }
+    };
+    // Parents come after their children here.
+    let joints = (0..30).map(|index| {
+        Joint::new(
+            "",
+            (index < 28).then(|| index + 1 + random.below(29 - index)),
+            local(&mut random),
+        )
+    });
+    let skeleton = Skeleton::new(joints).unwrap();
+    let (pose, mut model) = (skeleton.rest_pose(), Vec::new());
+    skeleton.model_pose(&pose, &mut model);
+    for (joint, whole) in model.into_iter().enumerate() {
+        let expected = world(&skeleton, &pose, joint);
+        for actual in [whole, skeleton.model_transform(&pose, joint)] {
+            assert_near(actual.point(X + Y).coords, expected.point(X + Y), 1e-10);
+            assert_near(
+                actual.matrix().transform_point(&Y.into()).coords,
+                expected.point(Y),
+                1e-10,
+            );
+            assert!(degrees_apart(actual.rotation(), expected.rotation()) < 1e-9);
+        }
+    }
+}
+
+#[test]
+fn a_placement_is_one_more_parent() {
+    let mut random = Random::new(2);
+    let character = Transform {
+        translation: X * 1e4,
+        rotation: random.rotation(),
+        scale: Vector::new(2.0, -2.0, 2.0),
+    };
+    let placement =
+        Placement::new(character.translation, character.rotation).with_scale(character.scale);
+    let rig = rigs::leg().turned(0, random.rotation());
+    let (in_world, in_model) = (rig.mounted(character).world(2), rig.world(2));
+    let point: Point3<f32> = placement.point_to_model(in_world.position());
+    assert_near(point.coords.cast(), in_model.position(), 1e-7);
+    assert_near(placement.point_to_world(point).coords, in_world.position(), 1e-6);
+    assert!(
+        degrees_apart(placement.rotation_to_model(in_world.rotation()), in_model.rotation()) < 1e-9
+    );
+}
+
+#[test]
+fn reach_has_a_blind_zone_where_one_bone_outweighs_the_rest() {
+    let reach = |rig: Rig| {
+        rig.skeleton::<f64>()
+            .reach(&rig.input(), 0, rig.find("tip"))
+            .map(|it| [it.nearest(), it.farthest()])
+            .unwrap()
+    };
+    let doubled =
+        rigs::leg().mounted(Transform { scale: Vector::repeat(-2.0), ..Default::default() });
+    assert_abs_diff_eq!(reach(doubled)[..], [0.1, 1.7], epsilon = 1e-12);
+    assert_abs_diff_eq!(reach(rigs::rope(3))[..], [0.0, 3.0]);
+    assert_abs_diff_eq!(
+        reach(rigs::leg().limited(1, Limit::slider(Y, -0.02..=0.01)))[..],
+        [0.03, 0.87],
+        epsilon = 1e-12
+    );
+    assert_eq!(reach(rigs::leg().limited(0, Limit::Free)), [0.0, f64::INFINITY]);
+}
+
+#[test]
+fn set_up_errors_name_the_joint_and_the_cause() {
+    let joint = |name, parent| Joint::<f32>::new(name, parent, Transform::identity());
+    let words = |joints: &[Joint]| Skeleton::new(joints.to_vec()).unwrap_err().to_string();
+    assert_eq!(
+        words(&[joint("a", Some(1)), joint("b", Some(0))]),
+        r#"joint "a": it is its own ancestor"#
+    );
+    assert_eq!(words(&[joint("a", Some(1))]), r#"joint "a": its parent is not in the skeleton"#);
+    assert!(words(&[joint("a", None).with_stiffness(f32::NAN)]).contains("stiffness"));
+    assert!(
+        words(&[joint("a", None).with_limit(Limit::hinge([0.0; 3], 0.0..=1.0))]).contains("axis")
+    );
+    assert!(
+        words(&[joint("a", None).with_limit(Limit::hinge([1.0; 3], 1.0..=0.0))])
+            .contains("backward")
+    );
+
+    let leg = rigs::leg().skeleton::<f32>();
+    assert_eq!(
+        Ccd::new(&leg, 2, 0).unwrap_err().to_string(),
+        r#"joint "j0" is not below "tip" in the skeleton"#
+    );
+    assert_eq!(
+        Ccd::new(&leg, 0, 3).unwrap_err().to_string(),
+        "there is no joint 3: the skeleton has 3"
+    );
+    assert!(TwoBone::new(&leg, 0, 0, 2).is_err() && TwoBone::new(&leg, 0, 2, 2).is_err());
+    assert_eq!(
+        Dls::new(&leg, 0, &[]).unwrap_err().to_string(),
+        "0 tips given, but 1 to 256 are needed"
+    );
+}
