@@ -1,7 +1,11 @@
 //! Skeletons, spaces and reach.
 
 use approx::assert_abs_diff_eq;
-use ik::{Ccd, Dls, Joint, Limit, Placement, Skeleton, Transform, TwoBone, nalgebra::Point3};
+use ik::{
+    Ccd, Dls, Joint, Limit, Placement, Skeleton, Transform, TwoBone,
+    nalgebra::Point3,
+    smooth::{Decay, Rate, lerp},
+};
 use support::{Random, Rig, Vector, X, Y, degrees_apart, rigs, world};
 
 use crate::assert_near;
@@ -110,4 +114,19 @@ fn set_up_errors_name_the_joint_and_the_cause() {
         Dls::new(&leg, 0, &[]).unwrap_err().to_string(),
         "0 tips given, but 1 to 256 are needed"
     );
+}
+
+#[test]
+fn each_part_of_a_transform_is_smoothed_by_itself() {
+    let to = Transform {
+        translation: X * 4.0,
+        rotation: support::turn(Y, 120.0),
+        scale: Vector::repeat(5.0),
+    };
+    let decayed = Decay::new(Transform::identity(), Rate::half_life(1.0)).update(to, 2.0);
+    for got in [decayed, lerp(Transform::identity(), to, 0.75)] {
+        assert_near(got.translation, X * 3.0, 1e-12);
+        assert_near(got.scale, Vector::repeat(4.0), 1e-12);
+        assert!(degrees_apart(got.rotation, support::turn(Y, 90.0)) < 1e-10);
+    }
 }

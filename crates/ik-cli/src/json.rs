@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ik::{ModelTransform, Pose, Real, Reason, Report, Skeleton};
+use ik::{ModelTransform, Pose, Real, Reason, Report, Skeleton, nalgebra::Point3};
 use ik_scene::Scene;
 use serde::Serialize;
 
@@ -29,6 +29,7 @@ struct Solve<'a> {
 
 #[derive(Serialize)]
 struct Goal<'a> {
+    position: Option<[f64; 3]>,
     reached: bool,
     distance: f64,
     angle: f64,
@@ -72,16 +73,19 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
     write!(out, r#","frames":["#)?;
     let (mut player, mut model, mut separator) = (scene.player(), Vec::new(), "");
     while let Some(frame) = player.advance() {
-        let solve = |reports: &[Report<T>]| Solve {
-            iterations: reports.first().map_or(0, Report::iterations),
-            goals: reports.iter().map(|report| goal(report, skeleton)).collect(),
+        let solve = |index| {
+            let goals = frame.reports(index).iter().zip(frame.goal_positions(index));
+            Solve {
+                iterations: frame.reports(index).first().map_or(0, Report::iterations),
+                goals: goals.map(|(report, position)| goal(report, position, skeleton)).collect(),
+            }
         };
         let frame = Frame {
             time: frame.time(),
             input: positions(skeleton, frame.input(), &mut model),
             world: positions(skeleton, frame.solved(), &mut model),
             local: frame.solved().iter().map(ten_numbers).collect(),
-            solves: (0..scene.solves().len()).map(|index| solve(frame.reports(index))).collect(),
+            solves: (0..scene.solves().len()).map(solve).collect(),
         };
         writeln!(out, "{separator}")?;
         serde_json::to_writer(&mut *out, &frame)?;
@@ -105,8 +109,13 @@ fn ten_numbers<T: Real>(local: &ik::Transform<T>) -> [f64; 10] {
         .map(T::widen)
 }
 
-fn goal<'a, T: Real>(report: &Report<T>, skeleton: &'a Skeleton<T>) -> Goal<'a> {
+fn goal<'a, T: Real>(
+    report: &Report<T>,
+    position: Option<Point3<T>>,
+    skeleton: &'a Skeleton<T>,
+) -> Goal<'a> {
     Goal {
+        position: position.map(|position| position.map(T::widen).into()),
         reached: report.reached(),
         distance: report.distance().widen(),
         angle: report.angle().widen().to_degrees(),

@@ -121,6 +121,8 @@ pub(crate) struct Goal {
     pub joint: Text,
     pub position: Maybe<Numbers<3>>,
     pub path: Maybe<Vec<Numbers<4>>>,
+    pub curve: Option<Text>,
+    pub smooth: Maybe<Smooth>,
     pub attach: Option<Text>,
     pub rotation: Maybe<Numbers<4>>,
     pub aim: Maybe<Numbers<3>>,
@@ -134,6 +136,13 @@ pub(crate) struct Goal {
     pub weight: Maybe<f64>,
     pub priority: Maybe<Whole>,
     pub importance: Maybe<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { half_life = 0.2 }")]
+pub(crate) struct Smooth {
+    pub half_life: Maybe<f64>,
+    pub smooth_time: Maybe<f64>,
 }
 
 #[derive(Deserialize)]

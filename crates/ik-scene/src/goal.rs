@@ -8,6 +8,8 @@ use ik::{
 };
 use ik_smooth::Track;
 
+use crate::smoothing::{Smoothed, Smoothing};
+
 #[derive(Clone, Debug)]
 pub(crate) struct Goal<T: Real> {
     pub joint: usize,
@@ -16,6 +18,7 @@ pub(crate) struct Goal<T: Real> {
     pub attach: Option<usize>,
     /// Likewise.
     pub rotation: Option<UnitQuaternion<T>>,
+    pub smoothing: Option<Smoothing>,
     pub aim: Option<Vector3<T>>,
     pub up: Option<[Vector3<T>; 2]>,
     pub pole: Option<Pole<T>>,
@@ -54,6 +57,21 @@ impl<T: Real> Goal<T> {
             rotation = rotation.map(|rotation| product(skeleton, pose, joint) * rotation);
         }
         Mark { position, rotation, drawn: None }
+    }
+
+    /// A smoothed goal starts from where it would change nothing in `input`.
+    pub fn start_smoothing(
+        &self,
+        skeleton: &Skeleton<T>,
+        input: &Pose<T>,
+        mark: &Mark<T>,
+    ) -> Option<Smoothed<T>> {
+        let (smoothing, joint) = (self.smoothing?, skeleton.model_transform(input, self.joint));
+        let mut position = joint.point(self.offset);
+        if let (Some(axis), Some(sight)) = (self.aim, mark.position) {
+            position += joint.direction(axis).normalize() * (sight - position).norm();
+        }
+        Some(Smoothed::new(smoothing, position, product(skeleton, input, self.joint)))
     }
 
     /// The model rotation that the joint has in `pose` if its product of local rotations is `rotation`.

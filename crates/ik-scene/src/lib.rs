@@ -20,6 +20,7 @@ mod goal;
 mod names;
 mod player;
 mod scene;
+mod smoothing;
 mod solve;
 
 pub use builtin::builtin_scenes;

@@ -1,6 +1,6 @@
-//! Plays a scene, a frame at a time: sample the clip, run the solves, share the twist.
+//! Plays a scene, a frame at a time: sample the clip, move the goals, solve, share the twist.
 
-use ik::{Limit, Pose, Real, Report};
+use ik::{Limit, Pose, Real, Report, nalgebra::Point3};
 
 use crate::{Scene, Solve};
 
@@ -42,7 +42,8 @@ impl<'a, T: Real> Player<'a, T> {
             return None;
         }
         self.next += 1;
-        let time = frame as f64 / playback.fps;
+        let (time, dt) =
+            (frame as f64 / playback.fps, if frame > 0 { 1.0 / playback.fps } else { 0.0 });
         self.spare.clone_from(&self.input);
         if let Some(clip) = playback.clip.map(|clip| &rig.clips[clip]) {
             let (at, duration) = (playback.start + time, clip.duration().widen());
@@ -55,7 +56,8 @@ impl<'a, T: Real> Player<'a, T> {
             self.solved.clone_from(&self.input);
         }
         for solve in &mut self.solves {
-            solve.run(&rig.skeleton, &mut self.solved, &mut self.spare, T::of(time));
+            solve.move_goals(&rig.skeleton, &self.input, &self.solved, T::of(time), T::of(dt));
+            solve.run(&rig.skeleton, &mut self.solved, &mut self.spare);
         }
         twist_bones.iter().for_each(|bones| bones.apply(&mut self.solved));
         Some(Frame { player: self, time })
@@ -93,6 +95,17 @@ impl<'a, T: Real> Frame<'a, T> {
     /// The local pose after IK.
     pub fn solved(&self) -> &'a Pose<T> {
         &self.player.solved
+    }
+
+    /// Where each goal of the solve with this index is, after its path, attachment and smoothing.
+    ///
+    /// # Panics
+    /// If the scene has no such [solve](Scene::solves).
+    pub fn goal_positions(
+        &self,
+        solve: usize,
+    ) -> impl Iterator<Item = Option<Point3<T>>> + use<'a, T> {
+        self.player.solves[solve].marks.iter().map(|mark| mark.position)
     }
 
     /// A report for each goal of the solve with this index, as that solve left it.

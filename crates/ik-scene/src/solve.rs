@@ -2,7 +2,10 @@
 
 use ik::{Aim, Ccd, Dls, DlsGoal, Fabrik, Pose, Real, Report, Skeleton, TwoBone};
 
-use crate::goal::{Goal, Mark, lineage};
+use crate::{
+    goal::{Goal, Mark, lineage},
+    smoothing::Smoothed,
+};
 
 /// Below a mirror that is inside the chain, what a rotation asks for depends on the answer.
 const MIRROR_ROUNDS: usize = 12;
@@ -47,7 +50,8 @@ pub struct Solve<T: Real = f32> {
     solver: Solver<T>,
     root: usize,
     goals: Vec<Goal<T>>,
-    marks: Vec<Mark<T>>,
+    smoothed: Vec<Option<Smoothed<T>>>,
+    pub(crate) marks: Vec<Mark<T>>,
     pub(crate) reports: Vec<Report<T>>,
 }
 
@@ -55,7 +59,7 @@ impl<T: Real> Solve<T> {
     pub(crate) fn new(kind: Kind, solver: Solver<T>, root: usize, goals: Vec<Goal<T>>) -> Self {
         let (marks, reports) =
             (vec![Mark::default(); goals.len()], vec![Report::default(); goals.len()]);
-        Self { kind, solver, root, goals, marks, reports }
+        Self { kind, solver, root, smoothed: vec![None; goals.len()], goals, marks, reports }
     }
 
     /// The solver's name in a scene file, such as "two-bone".
@@ -68,17 +72,29 @@ impl<T: Real> Solve<T> {
         self.goals.iter().map(|goal| goal.joint)
     }
 
-    /// `spare` is scratch.
-    pub(crate) fn run(
+    /// Moves the goals on by `dt` to `seconds`. `input` is the frame's input pose, and `pose` is
+    /// that as the earlier solves have left it.
+    pub(crate) fn move_goals(
         &mut self,
         skeleton: &Skeleton<T>,
-        pose: &mut Pose<T>,
-        spare: &mut Pose<T>,
+        input: &Pose<T>,
+        pose: &Pose<T>,
         seconds: T,
+        dt: T,
     ) {
-        for (goal, mark) in self.goals.iter().zip(&mut self.marks) {
+        for ((goal, mark), smoothed) in
+            self.goals.iter().zip(&mut self.marks).zip(&mut self.smoothed)
+        {
             *mark = goal.mark(skeleton, pose, seconds);
+            *smoothed = smoothed.take().or_else(|| goal.start_smoothing(skeleton, input, mark));
+            if let Some(smoothed) = smoothed {
+                smoothed.update(mark, dt);
+            }
         }
+    }
+
+    /// `spare` is scratch.
+    pub(crate) fn run(&mut self, skeleton: &Skeleton<T>, pose: &mut Pose<T>, spare: &mut Pose<T>) {
         self.convert_rotations(skeleton, pose);
         if !self.has_inner_mirror(skeleton, pose) {
             return self.solve(pose);

@@ -1,14 +1,40 @@
-//! The trait for values that can be interpolated, and the usual ones.
+//! The trait for values that can be interpolated, and those that lie in a flat space.
 
-use core::ops::{Add, Mul, Sub};
+use core::{
+    fmt::Debug,
+    ops::{Add, Mul, Sub},
+};
 
-use nalgebra::{Point, Quaternion, SVector, UnitQuaternion, Vector3, Vector4};
+use nalgebra::{Point, SVector};
 
-use crate::{Real, slerp};
+use crate::Real;
 
 /// A value that can be interpolated, decayed, sprung and tweened.
 ///
 /// It only has to say how to get from one value to another, and how to move by such a difference.
+///
+/// ```
+/// use ik_smooth::{Smooth, lerp};
+///
+/// /// A zoom, which looks even when it is multiplied, not added to.
+/// #[derive(Clone, Copy)]
+/// struct Zoom(f32);
+///
+/// impl Smooth for Zoom {
+///     type Scalar = f32;
+///     type Delta = f32;
+///
+///     fn delta_to(self, to: Self) -> f32 {
+///         (to.0 / self.0).ln()
+///     }
+///
+///     fn moved_by(self, delta: f32) -> Self {
+///         Self(self.0 * delta.exp())
+///     }
+/// }
+///
+/// assert!((lerp(Zoom(1.0), Zoom(16.0), 0.5).0 - 4.0).abs() < 1e-5);
+/// ```
 pub trait Smooth: Copy {
     /// `f32` or `f64`.
     type Scalar: Real;
@@ -32,7 +58,9 @@ pub trait Smooth: Copy {
 }
 
 /// A difference between [`Smooth`] values: a number, or a vector of any fixed size.
-pub trait Delta<T>: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<T, Output = Self> {
+pub trait Delta<T>:
+    Copy + Debug + Add<Output = Self> + Sub<Output = Self> + Mul<T, Output = Self>
+{
     /// No difference.
     fn none() -> Self;
 
@@ -79,50 +107,5 @@ impl<T: Real, const N: usize> Smooth for Point<T, N> {
     #[inline]
     fn moved_by(self, delta: SVector<T, N>) -> Self {
         self + delta
-    }
-}
-
-/// A difference is an axis times radians, in the space that the rotations are in.
-impl<T: Real> Smooth for UnitQuaternion<T> {
-    type Scalar = T;
-    type Delta = Vector3<T>;
-
-    #[inline]
-    fn delta_to(self, to: Self) -> Vector3<T> {
-        let turn = to * self.inverse();
-        let sine = turn.imag().norm();
-        let radians = sine.atan2(turn.w.abs()) * T::of(2.0).copysign(turn.w);
-        if sine == T::zero() { Vector3::zeros() } else { turn.imag() * (radians / sine) }
-    }
-
-    #[inline]
-    fn moved_by(self, delta: Vector3<T>) -> Self {
-        let radians = delta.norm();
-        if radians == T::zero() {
-            return self;
-        }
-        let (sin, cos) = (radians * T::of(0.5)).sin_cos();
-        Self::new_normalize(Quaternion::from_parts(cos, delta * (sin / radians)) * *self)
-    }
-
-    #[inline]
-    fn toward(self, to: Self, share: T) -> Self {
-        slerp(self, to, share)
-    }
-}
-
-/// Four plain numbers, which is how glTF's cubic splines treat a rotation.
-impl<T: Real> Smooth for Quaternion<T> {
-    type Scalar = T;
-    type Delta = Vector4<T>;
-
-    #[inline]
-    fn delta_to(self, to: Self) -> Vector4<T> {
-        to.coords - self.coords
-    }
-
-    #[inline]
-    fn moved_by(self, delta: Vector4<T>) -> Self {
-        Self::from(self.coords + delta)
     }
 }

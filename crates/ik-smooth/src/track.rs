@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::{Real, Smooth, hermite};
+use crate::{Easing, Real, Smooth, cubic_in_time, hermite, lerp};
 
 /// Timed keys, and a way between them. Before the first and after the last, it holds their values.
 #[derive(Clone, Debug)]
@@ -16,7 +16,8 @@ pub struct Track<V: Smooth> {
 #[derive(Clone, Debug)]
 enum Mode<D> {
     Step,
-    Linear,
+    Eased(Easing),
+    Cubic,
     /// Each key's velocity as it is reached, and as it is left.
     Hermite(Vec<[D; 2]>),
 }
@@ -45,7 +46,26 @@ impl<T: Real, V: Smooth<Scalar = T>> Track<V> {
     /// # Errors
     /// As for [`step`](Self::step).
     pub fn linear(keys: impl IntoIterator<Item = (T, V)>) -> Result<Self, TrackError> {
-        Self::new(keys, Mode::Linear)
+        Self::eased(keys, Easing::Linear)
+    }
+
+    /// Goes straight from key to key, paced by `easing` each time.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn eased(
+        keys: impl IntoIterator<Item = (T, V)>,
+        easing: Easing,
+    ) -> Result<Self, TrackError> {
+        Self::new(keys, Mode::Eased(easing))
+    }
+
+    /// Curves through the keys with no jump in velocity, by [`cubic_in_time`]. It can overshoot them.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn cubic(keys: impl IntoIterator<Item = (T, V)>) -> Result<Self, TrackError> {
+        Self::new(keys, Mode::Cubic)
     }
 
     /// Follows cubics with given velocities. Keys are `(seconds, arriving, value, leaving)`, as in
@@ -91,7 +111,12 @@ impl<T: Real, V: Smooth<Scalar = T>> Track<V> {
         let share = (seconds - self.times[next - 1]) / span;
         match &self.mode {
             Mode::Step => from,
-            Mode::Linear => from.toward(to, share),
+            Mode::Eased(easing) => lerp(from, to, easing.apply(share)),
+            Mode::Cubic => {
+                let around =
+                    [next.saturating_sub(2), next - 1, next, (next + 1).min(self.times.len() - 1)];
+                cubic_in_time(around.map(|key| (self.times[key], self.values[key])), seconds)
+            }
             Mode::Hermite(velocities) => {
                 hermite(from, velocities[next - 1][1] * span, to, velocities[next][0] * span, share)
             }

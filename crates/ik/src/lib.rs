@@ -29,6 +29,8 @@
 //! | [`Dls`] | several goals that share joints; robot arms |
 //! | [`Aim`] | heads, eyes and turrets |
 //!
+//! To move goals smoothly at any frame rate, see [`smooth`].
+//!
 //! # Spaces
 //! - **Local**: a joint's [`Transform`] in its parent's space. Poses are local, going in and out.
 //!   Implement [`LocalPose`] to solve on an engine's own arrays.
@@ -56,6 +58,7 @@ mod rig;
 mod solver;
 
 pub use error::Error;
+pub use ik_smooth as smooth;
 pub use math::Real;
 pub use nalgebra;
 pub use rig::{

@@ -3,9 +3,11 @@
 mod corpus;
 mod refusals;
 mod scenes;
+mod smoothing;
 
 use std::{ffi::OsStr, fs, process::Command};
 
+use ik::nalgebra::UnitQuaternion;
 use serde_json::Value;
 
 const LEG: &str = r#"
@@ -47,6 +49,14 @@ impl Played {
         let index =
             self.0["joints"].as_array().unwrap().iter().position(|it| it["name"] == joint).unwrap();
         serde_json::from_value(self.0["frames"][frame][field][index].clone()).unwrap()
+    }
+
+    /// The product of the leg's local rotations.
+    fn orientation(&self, frame: usize) -> UnitQuaternion<f64> {
+        let rows = ["hip", "knee", "ankle"].map(|joint| self.row(frame, "local", joint));
+        let [hip, knee, ankle] =
+            rows.map(|row| UnitQuaternion::new_normalize([row[3], row[4], row[5], row[6]].into()));
+        hip * knee * ankle
     }
 
     fn goal(&self, frame: usize, solve: usize) -> &Value {

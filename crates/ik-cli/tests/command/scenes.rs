@@ -88,14 +88,7 @@ fn a_rotation_is_the_product_of_local_ones_below_any_mirror() {
                 "position = [0.2, -0.6, 0]\npole = [0, 0, 1]\nrotation = [0.1, 0.5, -0.3, 0.8]"
             )
         ));
-        let local = |joint| played.row(0, "local", joint);
-        let rotations = ["hip", "knee", "ankle"]
-            .map(local)
-            .map(|row| UnitQuaternion::new_normalize([row[3], row[4], row[5], row[6]].into()));
-        assert!(
-            (rotations[0] * rotations[1] * rotations[2]).angle_to(&wanted).to_degrees() < 0.5,
-            "{solver}"
-        );
+        assert!(played.orientation(0).angle_to(&wanted).to_degrees() < 0.5, "{solver}");
         assert_eq!(played.goal(0, 0)["reached"], true);
     }
 }

@@ -1,7 +1,8 @@
 //! One `[[solve.goal]]` table.
 
 use ik::Real;
-use ik_smooth::Track;
+use ik_smooth::{Easing, Rate, Response, Track};
+use toml::Spanned;
 
 use super::{
     radians, rotation,
@@ -10,9 +11,10 @@ use super::{
 };
 use crate::{
     error::{Problem, checked, non_negative, share},
-    file::{self, Maybe, Numbers, Whole},
+    file::{self, Maybe, Numbers, Text, Whole},
     goal::{Goal, Pole},
-    names::Names,
+    names::{Names, choose},
+    smoothing::Smoothing,
     solve::Kind,
 };
 
@@ -40,7 +42,13 @@ pub(super) fn goal<T: Real>(
         (None, Some(path)) => {
             let key =
                 |&Numbers([time, x, y, z]): &Numbers<4>| (T::of(time), vector(Numbers([x, y, z])));
-            let track = Track::linear(path.get_ref().iter().map(key));
+            let keys = path.get_ref().iter().map(key);
+            let track =
+                match table.curve.as_ref().map_or(Ok(Curve::Eased(Easing::Linear)), curve)? {
+                    Curve::Step => Track::step(keys),
+                    Curve::Cubic => Track::cubic(keys),
+                    Curve::Eased(easing) => Track::eased(keys, easing),
+                };
             Some(
                 track.map_err(|why| {
                     Problem::at(path, format!("in the `path` of {name:?}, {why}"))
@@ -49,6 +57,9 @@ pub(super) fn goal<T: Real>(
         }
         (None, None) => None,
     };
+    if table.curve.is_some() && table.path.is_none() {
+        return refuse("has a `curve`, which goes only with a `path`");
+    }
     let pole = match (given(&table.pole), given(&table.pole_direction), given(&table.pole_from_tip))
     {
         (None, None, None) => None,
@@ -79,6 +90,7 @@ pub(super) fn goal<T: Real>(
     Ok(Goal {
         joint: joints.find(&table.joint)?,
         path,
+        smoothing: table.smooth.as_ref().map(smoothing).transpose()?,
         attach: table.attach.as_ref().map(|joint| joints.find(joint)).transpose()?,
         rotation: table.rotation.as_ref().map(|numbers| rotation(numbers, name)).transpose()?,
         aim: checked(&table.aim, "aim", "a direction", is_axis)?.map(vector),
@@ -90,4 +102,28 @@ pub(super) fn goal<T: Real>(
         priority: priority.map_or(0, |Whole(priority)| priority as i32),
         importance: T::of(non_negative(&table.importance, "importance")?.unwrap_or(1.0)),
     })
+}
+
+/// How a path goes from key to key.
+#[derive(Clone, Copy)]
+enum Curve {
+    Step,
+    Cubic,
+    Eased(Easing),
+}
+
+fn curve(name: &Text) -> Result<Curve, Problem> {
+    let eased = Easing::ALL.iter().map(|&easing| (easing.name(), Curve::Eased(easing)));
+    let curves: Vec<_> =
+        [("step", Curve::Step), ("cubic", Curve::Cubic)].into_iter().chain(eased).collect();
+    name.get_ref().parse().map(Curve::Eased).or_else(|_| choose("curve", name, &curves))
+}
+
+fn smoothing(table: &Spanned<file::Smooth>) -> Result<Smoothing, Problem> {
+    let file::Smooth { half_life, smooth_time } = table.get_ref();
+    match (non_negative(half_life, "half_life")?, non_negative(smooth_time, "smooth_time")?) {
+        (Some(seconds), None) => Ok(Smoothing::Decay(Rate::half_life(seconds))),
+        (None, Some(seconds)) => Ok(Smoothing::Spring(Response::smooth_time(seconds))),
+        _ => Err(Problem::at(table, "`smooth` needs exactly one of `half_life` and `smooth_time`")),
+    }
 }

@@ -1,6 +1,7 @@
 //! A joint's transform in its parent's space.
 
-use nalgebra::{UnitQuaternion, Vector3};
+use ik_smooth::Smooth;
+use nalgebra::{SVector, UnitQuaternion, Vector3};
 
 use crate::math::{Quat, Real, Vec3};
 
@@ -39,6 +40,37 @@ impl<T: Real> Transform<T> {
 impl<T: Real> Default for Transform<T> {
     fn default() -> Self {
         Self::identity()
+    }
+}
+
+/// A difference is the translation's, the rotation's and the scale's. Each goes its own straight way.
+impl<T: Real> Smooth for Transform<T> {
+    type Scalar = T;
+    type Delta = SVector<T, 9>;
+
+    fn delta_to(self, to: Self) -> SVector<T, 9> {
+        let parts = [
+            to.translation - self.translation,
+            self.rotation.delta_to(to.rotation),
+            to.scale - self.scale,
+        ];
+        SVector::from_fn(|row, _| parts[row / 3][row % 3])
+    }
+
+    fn moved_by(self, delta: SVector<T, 9>) -> Self {
+        Self {
+            translation: self.translation + delta.fixed_rows::<3>(0),
+            rotation: self.rotation.moved_by(delta.fixed_rows::<3>(3).into()),
+            scale: self.scale + delta.fixed_rows::<3>(6),
+        }
+    }
+
+    fn toward(self, to: Self, share: T) -> Self {
+        Self {
+            translation: self.translation.toward(to.translation, share),
+            rotation: self.rotation.toward(to.rotation, share),
+            scale: self.scale.toward(to.scale, share),
+        }
     }
 }
 

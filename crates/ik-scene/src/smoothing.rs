@@ -1,0 +1,64 @@
+//! A goal that follows its path at a distance.
+
+use ik::{
+    Real,
+    nalgebra::{Point3, UnitQuaternion},
+};
+use ik_smooth::{Decay, Rate, Response, Smooth, Spring};
+
+use crate::goal::Mark;
+
+/// A goal's `smooth` key.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Smoothing {
+    Decay(Rate),
+    Spring(Response),
+}
+
+/// Where a smoothed goal has got to.
+#[derive(Clone, Debug)]
+pub(crate) struct Smoothed<T: Real> {
+    position: Chaser<Point3<T>>,
+    rotation: Chaser<UnitQuaternion<T>>,
+}
+
+#[derive(Clone, Debug)]
+enum Chaser<V: Smooth> {
+    Decay(Decay<V>),
+    Spring(Spring<V>),
+}
+
+impl<T: Real, V: Smooth<Scalar = T>> Chaser<V> {
+    fn new(smoothing: Smoothing, start: V) -> Self {
+        match smoothing {
+            Smoothing::Decay(rate) => Self::Decay(Decay::new(start, rate)),
+            Smoothing::Spring(response) => Self::Spring(Spring::new(start, response)),
+        }
+    }
+
+    fn update(&mut self, goal: V, dt: T) -> V {
+        match self {
+            Self::Decay(decay) => decay.update(goal, dt),
+            Self::Spring(spring) => spring.update(goal, dt),
+        }
+    }
+}
+
+impl<T: Real> Smoothed<T> {
+    /// At rest.
+    pub fn new(smoothing: Smoothing, position: Point3<T>, rotation: UnitQuaternion<T>) -> Self {
+        Self {
+            position: Chaser::new(smoothing, position),
+            rotation: Chaser::new(smoothing, rotation),
+        }
+    }
+
+    /// Goes on by `dt` seconds toward `mark`, and puts where it has got to in its place.
+    pub fn update(&mut self, mark: &mut Mark<T>, dt: T) {
+        // A position that is not finite goes through, so that it is reported and not hidden.
+        if let Some(position) = mark.position.as_mut().filter(|at| at.coords.norm().is_finite()) {
+            *position = self.position.update(*position, dt);
+        }
+        mark.rotation = mark.rotation.map(|rotation| self.rotation.update(rotation, dt));
+    }
+}

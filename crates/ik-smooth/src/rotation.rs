@@ -1,0 +1,107 @@
+//! Rotations, and transforms that have one.
+
+use nalgebra::{Isometry3, Quaternion, UnitQuaternion, Vector3, Vector4, Vector6};
+
+use crate::{Real, Smooth};
+
+/// The rotation `share` of the way from `from` to `to`, by the short way and at even speed.
+///
+/// Between `q` and `-q`, which are one rotation, nothing moves. Between rotations exactly half a turn
+/// apart, it goes the way that their signs say.
+#[inline]
+pub fn slerp<T: Real>(
+    from: UnitQuaternion<T>,
+    to: UnitQuaternion<T>,
+    share: T,
+) -> UnitQuaternion<T> {
+    let dot = from.dot(&to);
+    let cosine = dot.abs();
+    // So near, a straight line is as good, and the sine below would be mostly rounding.
+    if T::one() - cosine < T::default_epsilon().sqrt() {
+        return nlerp(from, to, share);
+    }
+    let (sin, cos) = (cosine.acos() * share).sin_cos();
+    let part = sin / ((T::one() - cosine) * (T::one() + cosine)).sqrt();
+    let sum = from.coords * (cos - cosine * part) + to.coords * (part * T::one().copysign(dot));
+    // One Newton step, so that feeding results back never lets the length drift.
+    UnitQuaternion::new_unchecked((sum * (T::of(1.5) - T::of(0.5) * sum.norm_squared())).into())
+}
+
+/// The same path as [`slerp`] with no trigonometry, but not at even speed: up to 0.9° ahead or
+/// behind on a turn of 90°, and 8.1° on one of 180°.
+#[inline]
+pub fn nlerp<T: Real>(
+    from: UnitQuaternion<T>,
+    to: UnitQuaternion<T>,
+    share: T,
+) -> UnitQuaternion<T> {
+    let to = to.coords * T::one().copysign(from.dot(&to));
+    UnitQuaternion::new_normalize((from.coords + (to - from.coords) * share).into())
+}
+
+/// A difference is an axis times radians, in the space that the rotations are in.
+impl<T: Real> Smooth for UnitQuaternion<T> {
+    type Scalar = T;
+    type Delta = Vector3<T>;
+
+    #[inline]
+    fn delta_to(self, to: Self) -> Vector3<T> {
+        let turn = to * self.inverse();
+        let sine = turn.imag().norm();
+        let radians = sine.atan2(turn.w.abs()) * T::of(2.0).copysign(turn.w);
+        if sine == T::zero() { Vector3::zeros() } else { turn.imag() * (radians / sine) }
+    }
+
+    #[inline]
+    fn moved_by(self, delta: Vector3<T>) -> Self {
+        let radians = delta.norm();
+        if radians == T::zero() {
+            return self;
+        }
+        let (sin, cos) = (radians * T::of(0.5)).sin_cos();
+        Self::new_normalize(Quaternion::from_parts(cos, delta * (sin / radians)) * *self)
+    }
+
+    #[inline]
+    fn toward(self, to: Self, share: T) -> Self {
+        slerp(self, to, share)
+    }
+}
+
+/// Four plain numbers, which is how glTF's cubic splines treat a rotation.
+impl<T: Real> Smooth for Quaternion<T> {
+    type Scalar = T;
+    type Delta = Vector4<T>;
+
+    #[inline]
+    fn delta_to(self, to: Self) -> Vector4<T> {
+        to.coords - self.coords
+    }
+
+    #[inline]
+    fn moved_by(self, delta: Vector4<T>) -> Self {
+        Self::from(self.coords + delta)
+    }
+}
+
+/// A difference is the translation's, then the rotation's. Each goes its own straight way.
+impl<T: Real> Smooth for Isometry3<T> {
+    type Scalar = T;
+    type Delta = Vector6<T>;
+
+    #[inline]
+    fn delta_to(self, to: Self) -> Vector6<T> {
+        let (shift, turn) =
+            (to.translation.vector - self.translation.vector, self.rotation.delta_to(to.rotation));
+        Vector6::from_iterator(shift.iter().chain(&turn).copied())
+    }
+
+    #[inline]
+    fn moved_by(self, delta: Vector6<T>) -> Self {
+        let translation = self.translation.vector + delta.xyz();
+        Self::from_parts(
+            translation.into(),
+            self.rotation.moved_by(delta.fixed_rows::<3>(3).into()),
+        )
+    }
+}
