@@ -7,8 +7,8 @@ use std::hint::black_box;
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use ik::{
-    Aim, AimGoal, Budget, Ccd, Dls, Fabrik, Goal, Limb, LimbTurns, Pose, Real, Report, Tolerance,
-    TwoBone,
+    Aim, AimGoal, Budget, Ccd, Dls, Fabrik, Goal, LimbPoints, LimbTurns, Pose, Real, Report,
+    Tolerance, TwoBone,
 };
 use support::{
     X, Y, Z, narrow, rigs,
@@ -46,7 +46,7 @@ fn each<T: Real>(
 }
 
 fn two_bone(criterion: &mut Criterion) {
-    let limbs: Vec<Limb> = workloads::limb_points().iter().map(workloads::limb).collect();
+    let limbs: Vec<LimbPoints> = workloads::limb_points().iter().map(workloads::limb).collect();
     let mut turns = vec![LimbTurns::default(); CASES];
     let mut group = criterion.benchmark_group("two-bone");
     group.throughput(Throughput::Elements(CASES as u64));
@@ -59,7 +59,7 @@ fn two_bone(criterion: &mut Criterion) {
         });
     });
     group.bench_function("batch", |bencher| {
-        bencher.iter(|| Limb::solve_batch(&limbs, black_box(&mut turns)))
+        bencher.iter(|| LimbPoints::solve_batch(&limbs, black_box(&mut turns)))
     });
     group.finish();
 

@@ -79,3 +79,21 @@ fn a_turret_yaws_and_pitches_to_any_side() {
     }
     assert!(aim(&rig, ahead_to(Z * 5.0 - Y * 5.0)).words().ends_with("tip is at its -10° stop"));
 }
+
+#[test]
+fn an_up_vector_gives_way_to_the_aim_without_a_snap() {
+    let rig = Rig::chain([(Y * 0.1, ball(Y, 30.0, 35.0))]).limited(1, ball(Y, 30.0, 45.0));
+    let look = |step: i32| {
+        let goal = ahead_to(turn(Y, 60.0 + 0.25 * f64::from(step)) * Z * 2.0 + Y * 0.6);
+        (aim(&rig, goal.up(narrow(Y), narrow(Y))), aim(&rig, goal))
+    };
+    let looks: Vec<_> = (0..360).map(look).collect();
+    for pair in looks.windows(2) {
+        let (upright, plain) = &pair[1];
+        assert!(
+            upright.degrees_from(&pair[0].0.pose) < 5.0
+                && upright.report.angle() < plain.report.angle() + 0.1
+        );
+    }
+    assert!(!looks[0].0.report.pole_is_blocked() && looks[359].0.report.pole_is_blocked());
+}

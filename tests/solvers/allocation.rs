@@ -3,7 +3,8 @@
 use std::{fmt::Write, hint::black_box};
 
 use ik::{
-    Aim, AimGoal, Budget, Dls, DlsGoal, Goal, Limb, LimbTurns, Report, Step, TwistBones, TwoBone,
+    Aim, AimGoal, Budget, Dls, DlsGoal, Goal, LimbPoints, LimbTurns, Report, Step, TwistBones,
+    TwoBone,
 };
 use support::{
     Random, X, Y, Z, narrow, narrow_rotation, rigs,
@@ -89,9 +90,9 @@ fn run_batches() {
     let mut leg = TwoBone::new(&rig.skeleton(), 0, 1, 2).unwrap();
     let (mut poses, mut reports) =
         (vec![rig.input(); goals.len()], vec![Report::default(); goals.len()]);
-    let limbs = [Limb::<f32>::new([0.0; 3], narrow(X), narrow(Y), narrow(Z)); 50];
+    let limbs = [LimbPoints::<f32>::new([0.0; 3], narrow(X), narrow(Y), narrow(Z)); 50];
     assert_no_allocation(|| {
         leg.solve_batch(&mut poses, &goals, &mut reports);
-        Limb::solve_batch(&limbs, &mut [LimbTurns::default(); 50]);
+        LimbPoints::solve_batch(&limbs, &mut [LimbTurns::default(); 50]);
     });
 }

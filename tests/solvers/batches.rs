@@ -1,6 +1,6 @@
 //! The SIMD forms give what the scalar ones do.
 
-use ik::{Goal, Limb, LimbTurns, Limit, Real, Reason, Report, TwoBone};
+use ik::{Goal, LimbPoints, LimbTurns, Limit, Real, Reason, Report, TwoBone};
 use support::{Random, Vector, X, Y, degrees_apart, narrow, narrow_rotation, rigs, turn, widen};
 
 fn limbs_agree<T: Real>(degrees: f64) {
@@ -9,13 +9,13 @@ fn limbs_agree<T: Real>(degrees: f64) {
         let [mid, tip, goal, pole] = [(); 4].map(|()| random.direction());
         let tip = random.pick(&[tip, tip, tip, mid * 2.0]);
         let goal = random.pick(&[goal, goal, goal * 9.0, Vector::zeros(), goal * f64::NAN]);
-        let limb = Limb::<T>::new([T::zero(); 3], narrow(mid), narrow(tip), narrow(goal));
+        let limb = LimbPoints::<T>::new([T::zero(); 3], narrow(mid), narrow(tip), narrow(goal));
         random.pick(&[limb, limb.pole(narrow(pole)), limb.pole(narrow(pole))])
     };
     // Not a multiple of any number of lanes.
     let limbs: Vec<_> = (0..1003).map(limb).collect();
     let mut batch = vec![LimbTurns::default(); limbs.len()];
-    Limb::solve_batch(&limbs, &mut batch);
+    LimbPoints::solve_batch(&limbs, &mut batch);
     for (limb, batch) in limbs.iter().zip(batch) {
         let alone = limb.solve();
         for (a, b) in [(alone.root(), batch.root()), (alone.mid(), batch.mid())] {

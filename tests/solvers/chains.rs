@@ -142,6 +142,7 @@ fn uneven_scale_inside_a_chain_is_solved() {
     rig.pose[0].scale = Vector::new(0.8, 1.2, 0.9);
     for kind in ALL {
         assert_near(rig.solve(kind, at(X * 0.2 - Y * 0.6)).at(2), X * 0.2 - Y * 0.6, 1e-4);
+        assert_eq!(rig.solve(kind, at(X * 20.0)).report.miss().unwrap().reason(), Reason::TooFar);
     }
 }
 
@@ -228,5 +229,15 @@ fn an_observer_sees_both_of_fabriks_passes_in_model_space() {
         assert_near(seen[3].2[0], X * 5.0, 1e-5);
         assert_eq!(phases.last(), Some(&(Phase::Finish, solved.report.iterations())));
         (0..4).for_each(|joint| assert_near(seen[seen.len() - 1].2[joint], solved.at(joint), 1e-5));
+    }
+}
+
+#[test]
+fn equal_stiffness_changes_nothing() {
+    let (rig, goal) = (three_bones().limited(1, hinge(Z, -120.0, 120.0)), at(X * 0.5 + Y * 0.2));
+    let mut stiff = rig.clone();
+    (0..3).for_each(|joint| stiff.joints[joint] = rig.joints[joint].clone().with_stiffness(0.95));
+    for kind in [Kind::Ccd, Kind::Fabrik] {
+        assert_eq!(stiff.solve(kind, goal).pose, rig.solve(kind, goal).pose);
     }
 }

@@ -174,3 +174,37 @@ fn the_wrong_number_of_goals_or_one_bad_goal_changes_nothing() {
         );
     }
 }
+
+#[test]
+fn a_goal_in_conflict_fades_in_without_a_pop() {
+    let rig = rigs::humanoid().limited(0, Limit::Fixed);
+    let ([left, right, ..], marks) =
+        (body_tips(), [Vector::new(1.1, 1.3, 0.2), Vector::new(-0.9, 1.3, 0.5)]);
+    for priority in [0, 1] {
+        let hands = |weight| {
+            let (pose, _) = solve(
+                &rig,
+                &[left, right],
+                &[at(marks[0]).priority(priority).weight(weight), at(marks[1])],
+            );
+            [left, right].map(|hand| position(&rig, &pose, hand))
+        };
+        hands(0.0999)
+            .into_iter()
+            .zip(hands(0.1))
+            .for_each(|(faint, firm)| assert_near(faint, firm, 0.005));
+    }
+}
+
+#[test]
+fn a_goal_of_no_weight_or_importance_says_so_and_spoils_nothing() {
+    let goals = [at(X * f64::NAN).weight(0.0), at(X * 0.3 - Y * 0.5)];
+    let reasons: Vec<_> = solve(&rigs::leg(), &[1, 2], &goals)
+        .1
+        .iter()
+        .map(|it| it.miss().map(|miss| miss.reason()))
+        .collect();
+    assert_eq!(reasons, [Some(Reason::Invalid), None]);
+    let ignored = solve(&rigs::leg(), &[2], &[at(X * 0.5).importance(0.0)]).1[0];
+    assert_eq!(ignored.miss().unwrap().reason(), Reason::Eased);
+}

@@ -37,6 +37,7 @@ fn model_transforms_match_matrices_in_any_order_and_scale() {
                 expected.point(Y),
                 1e-10,
             );
+            assert_near(actual.inverse_point(expected.point(Y)).unwrap().coords, Y, 1e-8);
             assert!(degrees_apart(actual.rotation(), expected.rotation()) < 1e-9);
         }
     }
@@ -98,6 +99,11 @@ fn set_up_errors_name_the_joint_and_the_cause() {
     assert!(
         words(&[joint("a", None).with_limit(Limit::hinge([1.0; 3], 1.0..=0.0))])
             .contains("backward")
+    );
+
+    assert!(
+        words(&[joint("a", None).with_limit(Limit::hinge([1.0; 3], 0.0..=150.0))])
+            .contains("degrees")
     );
 
     let leg = rigs::leg().skeleton::<f32>();

@@ -1,6 +1,6 @@
 //! What only the two-bone solver does.
 
-use ik::{Goal, Limb, Limit, Reason, Transform, TwoBone};
+use ik::{Goal, LimbPoints, Limit, Reason, Transform, TwoBone};
 use support::{
     Random, Rig, Vector, X, Y, Z, degrees_apart, excess, narrow, narrow_rotation,
     rigs::{ball, hinge, leg},
@@ -138,6 +138,16 @@ fn misses_name_their_cause() {
         (leg(), at(Y * 0.0), "0.05 short: the bones cannot fold enough to bring tip so close"),
         (leg().limited(1, hinge(X, 0.0, 90.0)), at(-Y * 0.3), "0.302 short: j1 is at its 90° stop"),
         (leg().limited(1, Limit::Fixed), at(ANKLE), "0.15 short: j1 may not turn"),
+        (
+            leg(),
+            at(-Y * 0.95).offset(narrow(Z * 0.2)).pole(narrow(Z)),
+            "0.0528 short: the goal is beyond the reach of tip",
+        ),
+        (
+            leg().limited(0, hinge(X, -90.0, 90.0)).limited(1, hinge(X, 0.0, 150.0)),
+            at(X * 0.2 - Y * 0.6),
+            "0.2 short: the goal is off the plane that the hinge of j0 turns in",
+        ),
         (leg(), at(ANKLE).weight(0.5), "0.075 short: the goal's weight holds tip back"),
         (
             leg().limited(2, Limit::Fixed),
@@ -163,7 +173,7 @@ fn misses_name_their_cause() {
 fn a_limited_hip_gives_up_the_pole_before_the_goal() {
     let rig = leg().limited(0, ball(-Y, 80.0, 20.0)).limited(1, hinge(X, 0.0, 150.0));
     let solved = solve(&rig, at(ANKLE).pole(narrow(X)));
-    assert!(solved.report.reached());
+    assert!(solved.report.reached() && solved.report.pole_is_blocked());
     let out = excess(&rig.joints[0], &widen(&solved.pose[0]));
     assert!(out.abs() < 0.02 && solved.at(1).x > 0.05, "it should go as far as the twist stop");
 }
@@ -225,7 +235,7 @@ fn the_pure_function_survives_degenerate_limbs() {
     for case in 0..spots.len().pow(4) {
         let [mid, tip, goal, pole] =
             [0, 1, 2, 3].map(|digit| spots[case / spots.len().pow(digit) % spots.len()]);
-        let turns = Limb::<f32>::new([0.0; 3], narrow(mid), narrow(tip), narrow(goal))
+        let turns = LimbPoints::<f32>::new([0.0; 3], narrow(mid), narrow(tip), narrow(goal))
             .pole(narrow(pole))
             .solve();
         let (root, bend) = (turns.root().cast::<f64>(), turns.mid().cast::<f64>());
@@ -241,4 +251,20 @@ fn the_pure_function_survives_degenerate_limbs() {
         let least = (goal.norm() - goal.norm().clamp((upper - lower).abs(), upper + lower)).abs();
         assert!((root * (mid + bend * (tip - mid)) - goal).norm() < least + 1e-5, "case {case}");
     }
+}
+
+#[test]
+fn a_stopped_hip_neither_pops_as_the_goal_leaves_its_reach_nor_shakes() {
+    let rig = leg().limited(0, ball(-Y, 50.0, 60.0)).limited(1, hinge(X, 0.0, 150.0));
+    let line = turn(X, 75.0) * turn(Z, 20.0) * -Y;
+    let ankles: Vec<_> = (800..1000)
+        .map(|mm| solve(&rig, at(line * f64::from(mm) / 1000.0).pole(narrow(Z + X))).at(2))
+        .collect();
+    ankles.windows(2).for_each(|pair| assert_near(pair[0], pair[1], 0.004));
+
+    let (mut solver, mut pose) = (TwoBone::new(&rig.skeleton(), 0, 1, 2).unwrap(), rig.input());
+    (0..20).for_each(|_| assert!(!solver.solve(&mut pose, at(line * 2.0)).reached()));
+    let settled = pose.clone();
+    solver.solve(&mut pose, at(line * 2.0));
+    assert_eq!(pose, settled);
 }

@@ -3,8 +3,8 @@
 #![no_std]
 
 /// Uses a solver, so that the library is really linked.
-pub fn solve(limbs: &[ik::Limb], turns: &mut [ik::LimbTurns]) {
-    ik::Limb::solve_batch(limbs, turns);
+pub fn solve(limbs: &[ik::LimbPoints], turns: &mut [ik::LimbTurns]) {
+    ik::LimbPoints::solve_batch(limbs, turns);
 }
 
 #[panic_handler]

@@ -1,6 +1,6 @@
 //! Two bones, beside `rebirth-ik`.
 
-use ik::{Limb, LimbTurns, Pose, Report, Transform, TwoBone, nalgebra::Quaternion};
+use ik::{LimbPoints, LimbTurns, Pose, Report, Transform, TwoBone, nalgebra::Quaternion};
 use rebirth_ik::{Quat, Vec3, segment_rotation, two_bone};
 use support::{
     Rotation, Vector,
@@ -42,12 +42,12 @@ pub fn points(batch: bool) -> Row {
         let knee = root + upper * (mid - root);
         is_solved([root, knee, knee + lower * (tip - mid)], goal, pole)
     };
-    let limbs: Vec<Limb> = cases.iter().map(workloads::limb).collect();
+    let limbs: Vec<LimbPoints> = cases.iter().map(workloads::limb).collect();
     let ours = Side {
         state: vec![LimbTurns::default(); CASES],
         reset: &|_| {},
         solve_all: &|turns| match batch {
-            true => Limb::solve_batch(&limbs, turns),
+            true => LimbPoints::solve_batch(&limbs, turns),
             false => turns.iter_mut().zip(&limbs).for_each(|(turns, limb)| *turns = limb.solve()),
         },
         is_solved: &|turns, case| {

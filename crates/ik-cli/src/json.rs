@@ -34,6 +34,7 @@ struct Goal<'a> {
     distance: f64,
     angle: f64,
     weak_pole: bool,
+    blocked_pole: bool,
     reason: Option<Why<'a>>,
 }
 
@@ -120,6 +121,7 @@ fn goal<'a, T: Real>(
         distance: report.distance().widen(),
         angle: report.angle().widen().to_degrees(),
         weak_pole: report.pole_is_weak(),
+        blocked_pole: report.pole_is_blocked(),
         reason: report.miss().map(|miss| Why {
             kind: kind(miss.reason()),
             joint: miss.joint().map(|joint| skeleton.joints()[joint].name()),

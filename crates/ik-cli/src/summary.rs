@@ -16,7 +16,8 @@ struct Tally<T: Real> {
     reached: usize,
     worst: Option<(f64, Report<T>)>,
     most_iterations: u32,
-    weak_pole_at: Option<f64>,
+    /// When the pole first had trouble, and what it was.
+    pole: Option<(f64, &'static str)>,
 }
 
 impl<T: Real> Tally<T> {
@@ -25,7 +26,9 @@ impl<T: Real> Tally<T> {
             |it: &Report<T>| (!it.reached(), !it.distance().is_finite(), it.distance(), it.angle());
         self.reached += usize::from(report.reached());
         self.most_iterations = self.most_iterations.max(report.iterations());
-        self.weak_pole_at = self.weak_pole_at.or(report.pole_is_weak().then_some(time));
+        let weak = report.pole_is_weak().then_some("the pole is nearly on the line to the goal");
+        let blocked = report.pole_is_blocked().then_some("a limit stops the roll toward the pole");
+        self.pole = self.pole.or(weak.or(blocked).map(|words| (time, words)));
         if self.worst.is_none_or(|(_, worst)| badness(&report) > badness(&worst)) {
             self.worst = Some((time, report));
         }
@@ -59,9 +62,7 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
         for (tip, tally) in solve.tips().zip(tallies) {
             let (time, worst) = tally.worst.unwrap_or_default();
             let miss = worst.miss().map(|miss| format!("{}{}", when(time), miss.explain(skeleton)));
-            let pole = tally
-                .weak_pole_at
-                .map(|time| format!("{}the pole is nearly on the line to the goal", when(time)));
+            let pole = tally.pole.map(|(time, words)| format!("{}{words}", when(time)));
             let degrees = worst.angle().widen().to_degrees();
             rows.push([
                 solve.solver_name().into(),

@@ -42,13 +42,20 @@ impl Problem {
 
 impl From<toml::de::Error> for Problem {
     fn from(error: toml::de::Error) -> Self {
-        Self {
-            span: error.span(),
-            message: error
-                .message()
-                .replace("unknown field", "unknown key")
-                .replace("missing field", "missing key"),
+        let mut message = error
+            .message()
+            .replace("unknown field", "unknown key")
+            .replace("missing field", "missing key")
+            .replace("expected f64", "expected a number");
+        if message.ends_with("map, expected a sequence") {
+            message =
+                "this table is one of a list, so it needs double brackets, as in [[solve]]".into();
+        } else if message.contains("expected one of `hinge`")
+            || message.ends_with("map, expected a number")
+        {
+            message += r#"; if a joint's name has a dot in it, put it in quotes, as in "shin.L""#;
         }
+        Self { span: error.span(), message }
     }
 }
 

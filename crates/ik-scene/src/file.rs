@@ -164,25 +164,19 @@ pub(crate) struct Play {
 
 impl File {
     pub fn parse(text: &str) -> Result<Self, Problem> {
-        /// Read by itself first, since a later version has keys that this one does not know.
-        #[derive(Deserialize)]
-        struct Header {
-            version: Maybe<Whole>,
-        }
-
         let table = toml::de::DeTable::parse(text)?;
-        match Header::deserialize(toml::Deserializer::from(table.clone()))?.version {
-            Some(version) if version.get_ref().0 != VERSION => {
-                let found = version.get_ref().0;
-                Err(Problem::at(
-                    &version,
-                    format!(
-                        "this is version {found} of the scene format, and this program reads version {VERSION}"
-                    ),
-                ))
+        // The version comes first, since a later one has keys that this one does not know.
+        if let Some(value) = table.get_ref().get("version") {
+            let Whole(version) =
+                Whole::deserialize(toml::de::ValueDeserializer::from(value.clone()))?;
+            if version != VERSION {
+                let message = format!(
+                    "this is version {version} of the scene format, and this program reads version {VERSION}"
+                );
+                return Err(Problem::at(value, message));
             }
-            _ => Ok(Self::deserialize(toml::Deserializer::from(table))?),
         }
+        Ok(Self::deserialize(toml::Deserializer::from(table))?)
     }
 }
 

@@ -17,9 +17,9 @@ pub(crate) struct Names {
     by_folded: HashMap<String, Vec<usize>>,
 }
 
-/// The same for spellings that differ in letter case, in outer spaces, or in how accents are encoded.
+/// The same for spellings that differ in letter case, in outer spaces, or in how characters are encoded.
 fn folded(name: &str) -> String {
-    name.trim().nfc().flat_map(char::to_lowercase).collect()
+    name.trim().nfkc().flat_map(char::to_lowercase).collect()
 }
 
 impl Names {

@@ -23,7 +23,7 @@
 //!
 //! | Solver | For |
 //! |---|---|
-//! | [`TwoBone`], or [`Limb`] on bare positions | arms and legs |
+//! | [`TwoBone`], or [`LimbPoints`] on bare positions | arms and legs |
 //! | [`Ccd`] | tails, spines and other chains with limits |
 //! | [`Fabrik`] | ropes and tentacles |
 //! | [`Dls`] | several goals that share joints; robot arms |
@@ -65,6 +65,6 @@ pub use rig::{
     AxisOrder, Joint, Limit, LocalPose, ModelTransform, Placement, Pose, Reach, Skeleton, Transform,
 };
 pub use solver::{
-    Aim, AimGoal, Budget, Ccd, Dls, DlsGoal, Fabrik, Goal, Limb, LimbTurns, Miss, Observer, Phase,
-    Reason, Report, Step, Tolerance, TwistBones, TwoBone,
+    Aim, AimGoal, Budget, Ccd, Dls, DlsGoal, Fabrik, Goal, LimbPoints, LimbTurns, Miss, Observer,
+    Phase, Reason, Report, Step, Tolerance, TwistBones, TwoBone,
 };

@@ -1,6 +1,6 @@
 //! The seeded cases that criterion and the side-by-side program both time.
 
-use ik::{DlsGoal, Goal, Limb, Limit, Pose, Real, Skeleton, Transform};
+use ik::{DlsGoal, Goal, LimbPoints, Limit, Pose, Real, Skeleton, Transform};
 
 use crate::{Random, Rig, Rotation, Vector, X, Y, narrow, narrow_rotation, rigs, turn};
 
@@ -18,9 +18,9 @@ pub fn limb_points() -> Vec<[Vector; 5]> {
     (0..CASES).map(case).collect()
 }
 
-pub fn limb(points: &[Vector; 5]) -> Limb {
+pub fn limb(points: &[Vector; 5]) -> LimbPoints {
     let [root, mid, tip, goal, pole] = points.map(narrow::<f32>);
-    Limb::new(root, mid, tip, goal).pole(pole)
+    LimbPoints::new(root, mid, tip, goal).pole(pole)
 }
 
 /// Poses of one skeleton, each with a goal.

@@ -49,6 +49,8 @@ fn wrong_scenes_are_refused_at_their_line() {
         ("[play]\nseconds = 1e12".into(), ":8:11: [play] asks for 6e13 frames"),
         ("version = 2\nnew_key = 1".into(), ":7:11: this is version 2"),
         ("[[solve]".into(), ":7:"),
+        (good.replace("[[solve.goal]]", "[solve.goal]"), "needs double brackets"),
+        ("[limits]\nshin.L = 'fixed'".into(), "put it in quotes"),
         (format!("deep = {}", "[".repeat(100_000)), ":7:"),
     ];
     for (scene, words) in cases {

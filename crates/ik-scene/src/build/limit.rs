@@ -94,6 +94,10 @@ pub(super) fn limit<T: Real>(
     }
 }
 
+/// Whole turns are taken off, since the library would take a large angle for a mistake of units.
 fn span<T: Real>(Numbers([low, high]): Numbers<2>) -> RangeInclusive<T> {
+    let turns = 360.0 * (f64::midpoint(low, high) / 360.0).trunc();
+    let unbounded = (360.0..f64::INFINITY).contains(&(high - low));
+    let [low, high] = if unbounded { WHOLE_TURN.0 } else { [low - turns, high - turns] };
     radians(low)..=radians(high)
 }

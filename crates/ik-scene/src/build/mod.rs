@@ -61,7 +61,11 @@ fn playback<T: Real>(file: &File, rig: &Rig<T>) -> Result<Playback, Problem> {
         (playback.fps, playback.warm) = (fps.unwrap_or(playback.fps), play.warm);
         let clip =
             playback.clip.map_or(0.0, |clip| rig.clips[clip].duration().widen() - playback.start);
-        let seconds = non_negative(&play.seconds, "seconds")?.unwrap_or(clip.max(0.0));
+        let paths =
+            file.solve.iter().flat_map(|solve| &solve.goal).filter_map(|goal| goal.path.as_ref());
+        let longest =
+            paths.flat_map(|path| path.get_ref()).map(|key| key.0[0]).fold(clip.max(0.0), f64::max);
+        let seconds = non_negative(&play.seconds, "seconds")?.unwrap_or(longest);
         let steps = (seconds * playback.fps).round();
         if steps > MOST_FRAMES {
             let message = format!("[play] asks for {steps:e} frames, and the limit is a million");

@@ -16,7 +16,7 @@ pub struct Joint<T: Real = f32> {
 }
 
 impl<T: Real> Joint<T> {
-    /// A joint that turns freely. `parent` is an index into the same list, and `rest` is local.
+    /// A joint with no limit on its turning. `parent` is an index into the same list, and `rest` is local.
     pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform<T>) -> Self {
         Self { name: name.into(), parent, rest, limit: Limit::Unlimited, stiffness: T::zero() }
     }

@@ -139,10 +139,9 @@ impl<T: Real> Limit<T> {
     pub(super) fn problem(&self) -> Option<&'static str> {
         match self {
             Self::Unlimited | Self::Fixed | Self::Free => None,
-            Self::Hinge { axis, range } | Self::Slider { axis, range } => {
-                axis_problem(axis).or(range_problem(range))
-            }
-            Self::Angles { ranges, .. } => ranges.iter().find_map(range_problem),
+            Self::Hinge { axis, range } => axis_problem(axis).or(angles_problem(range)),
+            Self::Slider { axis, range } => axis_problem(axis).or(range_problem(range)),
+            Self::Angles { ranges, .. } => ranges.iter().find_map(angles_problem),
             Self::Ball { axis, centre, toward, swing, twist } => {
                 if !swing.iter().all(|&angle| angle >= T::zero() && angle.is_finite()) {
                     return Some("its limit's swing is negative or not finite");
@@ -152,7 +151,8 @@ impl<T: Real> Limit<T> {
                     .into_iter()
                     .find_map(axis_problem)
                     .or(along.then_some("its limit's `toward` lies along the ball's axis"))
-                    .or(range_problem(twist))
+                    .or(angles_problem(twist))
+                    .or(angles_problem(&[T::zero(), swing[0].max(swing[1])]))
             }
         }
     }
@@ -166,6 +166,13 @@ fn axis_problem<T: Real>(axis: &Vector3<T>) -> Option<&'static str> {
     let size = axis.norm_squared();
     let usable = size.is_finite() && size > T::of(1e-24);
     (!usable).then_some("its limit has an axis that is zero or not finite")
+}
+
+/// Degrees given by mistake would otherwise be a joint with no stops, and no word of it.
+fn angles_problem<T: Real>(range: &[T; 2]) -> Option<&'static str> {
+    let absurd = range.iter().any(|end| end.abs() > T::of(12.6));
+    range_problem(range).or(absurd
+        .then_some("its limit has an angle of over two turns: are those degrees, not radians?"))
 }
 
 fn range_problem<T: Real>(&[low, high]: &[T; 2]) -> Option<&'static str> {

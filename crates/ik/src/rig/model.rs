@@ -46,6 +46,18 @@ impl<T: Real> ModelTransform<T> {
         self.linear * direction.into()
     }
 
+    /// Takes a point from model space to the joint's own frame, as an offset needs. `None` under a
+    /// scale of zero.
+    pub fn inverse_point(&self, point: impl Into<Point3<T>>) -> Option<Point3<T>> {
+        self.inverse_direction(point.into() - self.position).map(Point3::from)
+    }
+
+    /// Takes a direction from model space to the joint's own frame, as the axis of an aim or a
+    /// hinge needs. `None` under a scale of zero.
+    pub fn inverse_direction(&self, direction: impl Into<Vector3<T>>) -> Option<Vector3<T>> {
+        Some(self.linear.try_inverse()? * direction.into())
+    }
+
     /// The model transform of a child with this local transform.
     #[must_use]
     pub fn child(&self, local: &Transform<T>) -> Self {

@@ -1,6 +1,6 @@
 //! The hierarchy of joints.
 
-use alloc::{vec, vec::Vec};
+use alloc::{format, vec, vec::Vec};
 use core::iter::successors;
 
 use super::{Joint, Pose};
@@ -101,7 +101,10 @@ impl<T: Real> Skeleton<T> {
     }
 
     pub(crate) fn not_below(&self, upper: usize, lower: usize) -> Error {
-        let name = |joint: usize| self.joints[joint].name().into();
+        let name = |joint: usize| match self.joints[joint].name() {
+            "" => format!("#{joint}"),
+            name => name.into(),
+        };
         Error::NotBelow { upper: name(upper), lower: name(lower) }
     }
 

@@ -17,6 +17,15 @@ pub struct Transform<T: Real = f32> {
 }
 
 impl<T: Real> Transform<T> {
+    /// From its three parts.
+    pub fn new(
+        translation: impl Into<Vector3<T>>,
+        rotation: impl Into<UnitQuaternion<T>>,
+        scale: impl Into<Vector3<T>>,
+    ) -> Self {
+        Self { translation: translation.into(), rotation: rotation.into(), scale: scale.into() }
+    }
+
     /// Changes nothing.
     pub fn identity() -> Self {
         Self::from_translation(Vector3::zeros())

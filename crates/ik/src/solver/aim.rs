@@ -6,7 +6,7 @@ use nalgebra::{Point3, Vector3};
 
 use super::{
     Observer, Phase, Report, Tolerance,
-    chain::{Chain, Ending, Placed},
+    chain::{ANGLE_LEVER, Chain, Ending, Placed},
     goal::{Request, Sight},
     iterate::Fade,
     two_bone::pole_strength,
@@ -18,7 +18,11 @@ use crate::{
 };
 
 /// One pass is exact without limits. The others hand on what limits have refused.
-const MOST_PASSES: u32 = 24;
+const MOST_PASSES: u32 = 16;
+const ROLLING_PASSES: u32 = 8;
+
+/// The radians of aim at which the up vector has been given up altogether.
+const WORTH_A_ROLL: f64 = 0.1;
 
 /// What an [`Aim`] should point at.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +85,8 @@ impl<T: Real> AimGoal<T> {
 pub struct Aim<T: Real = f32> {
     chain: Chain<T>,
     fade: Fade<T>,
-    best: Vec<Placed<T>>,
+    /// Room for two postures.
+    spare: [Vec<Placed<T>>; 2],
     /// For each link, the give of the links below it that turn any way.
     give_below: Vec<T>,
 }
@@ -98,7 +103,12 @@ impl<T: Real> Aim<T> {
             let any_way = link.freedom.turning.motion_count() == 3;
             give_below[index - 1] = give_below[index] + if any_way { link.give } else { T::zero() };
         }
-        Ok(Self { fade: Fade::new(&chain), best: chain.now.clone(), give_below, chain })
+        Ok(Self {
+            fade: Fade::new(&chain),
+            spare: [chain.now.clone(), chain.now.clone()],
+            give_below,
+            chain,
+        })
     }
 
     /// Sets how near counts as reached. Only the angle matters here.
@@ -122,12 +132,12 @@ impl<T: Real> Aim<T> {
         goal: AimGoal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        let Self { chain, fade, best, give_below } = self;
+        let Self { chain, fade, spare, give_below } = self;
         if goal
             .up
             .is_some_and(|[axis, to]| !(axis.length_squared() + to.length_squared()).is_finite())
         {
-            return chain.refusal();
+            return chain.refusal(0);
         }
         if let Err((flaw, joint)) = chain.load(pose, |_| goal.request) {
             return Report::invalid(flaw, joint);
@@ -135,7 +145,7 @@ impl<T: Real> Aim<T> {
         chain.show(observer, Phase::Start);
         let ending = fade.run(chain, |chain, _| {
             let up = goal.up.map(|up| eased_up(chain, up));
-            search(chain, give_below, up, best, observer)
+            search(chain, give_below, up, spare, observer)
         });
         chain.store(pose);
         chain.show(observer, Phase::Finish);
@@ -169,30 +179,68 @@ fn roll_between<T: Real>(from: Vec3<T>, to: Vec3<T>, axis: Vec3<T>) -> HalfAngle
     HalfAngle::of_point(from.dot(to) + T::of(4.0 * T::ROUNDING), axis.dot(from.cross(to)))
 }
 
+/// Against limits the roll and the aim can pull apart. The aim then wins, and the roll gives way by
+/// degrees, according to what it costs.
 fn search<T: Real>(
     chain: &mut Chain<T>,
     give_below: &[T],
     up: Option<[Vec3<T>; 2]>,
+    [best, rolled]: &mut [Vec<Placed<T>>; 2],
+    observer: &mut impl Observer<T>,
+) -> Ending {
+    let Some([axis, direction]) = up else { return settle(chain, give_below, best, observer) };
+    for _ in 0..ROLLING_PASSES {
+        if pass(chain, give_below, up, observer) < T::of(1e-3) && is_settled(chain) {
+            return Ending::Arrived;
+        }
+    }
+    let mut ending = settle(chain, give_below, best, observer);
+    if ending != Ending::Arrived {
+        let with_roll = error(chain);
+        rolled.copy_from_slice(&chain.now);
+        chain.restart();
+        settle(chain, give_below, best, observer);
+        let cost = (with_roll - error(chain)) / T::of(WORTH_A_ROLL * ANGLE_LEVER);
+        chain.blend_toward(rolled, T::one() - cost.smooth_step());
+        ending = settle(chain, give_below, best, observer);
+    }
+    let target = &mut chain.targets[0];
+    let (crown, ahead) = (chain.now[target.link].frame.rotate(axis), target.ahead(&chain.now));
+    target.blocked_pole =
+        roll_between(crown, direction, ahead).sin.abs() > chain.tolerance.half_angle_sine();
+    ending
+}
+
+fn error<T: Real>(chain: &Chain<T>) -> T {
+    chain.errors(&chain.targets[0])[1].sqrt()
+}
+
+/// Far inside the tolerance, so that the number of passes does not show as jitter.
+fn is_settled<T: Real>(chain: &Chain<T>) -> bool {
+    chain.meets(&chain.targets[0], T::of(0.05))
+}
+
+/// Makes passes for the aim alone, and keeps the best.
+fn settle<T: Real>(
+    chain: &mut Chain<T>,
+    give_below: &[T],
     best: &mut [Placed<T>],
     observer: &mut impl Observer<T>,
 ) -> Ending {
-    let error = |chain: &Chain<T>| chain.errors(&chain.targets[0])[1].sqrt();
     let (mut least, mut idle) = (error(chain), 0);
     best.copy_from_slice(&chain.now);
-    while chain.iteration < MOST_PASSES && idle < 3 {
-        chain.iteration += 1;
-        // Against limits the roll and the aim can pull apart, and then the aim wins.
-        let up = up.filter(|_| chain.iteration <= MOST_PASSES / 3);
-        let rolled = pass(chain, give_below, up, observer);
-        // Far inside the tolerance, so that the number of passes does not show as jitter.
-        if rolled < T::of(1e-3) && chain.meets(&chain.targets[0], T::of(0.05)) {
+    for _ in 0..MOST_PASSES {
+        pass(chain, give_below, None, observer);
+        if is_settled(chain) {
             return Ending::Arrived;
         }
         let now = error(chain);
-        if now < least - chain.least_gain(least) || chain.is_solved() {
+        if now < least - chain.least_gain(least) {
             (least, idle) = (now, 0);
             best.copy_from_slice(&chain.now);
-        } else if up.is_none() {
+        } else if idle == 2 {
+            break;
+        } else {
             idle += 1;
         }
     }
@@ -208,6 +256,7 @@ fn pass<T: Real>(
     up: Option<[Vec3<T>; 2]>,
     observer: &mut impl Observer<T>,
 ) -> T {
+    chain.iteration += 1;
     let target = &chain.targets[0];
     let sight = target.eased.sight.unwrap_or_default();
     let (mut eye, mut ahead) = (target.effector(&chain.now), target.ahead(&chain.now));

@@ -51,7 +51,7 @@ impl<T: Real> Ccd<T> {
     /// # Errors
     /// If `tip` is neither `root` nor below it.
     pub fn new(skeleton: &Skeleton<T>, root: usize, tip: usize) -> Result<Self, Error> {
-        let chain = Chain::new(skeleton, root, &[tip])?;
+        let chain = Chain::new(skeleton, root, &[tip])?.loosened();
         Ok(Self { search: Search::new(&chain), sweeps: Sweeps::new(&chain), chain })
     }
 

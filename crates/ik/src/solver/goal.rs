@@ -73,7 +73,8 @@ impl<T: Real> Goal<T> {
         Self { pole: Pole::Heading(toes.into().into()), ..self }
     }
 
-    /// Then rolls the chain by these radians, right-handed about the line from root to goal.
+    /// Then rolls the chain by these radians, right-handed about the line from root to goal. With no
+    /// pole that is from the input's bend, so it adds up if each frame starts from the last result.
     #[inline]
     pub fn twist(self, radians: T) -> Self {
         Self { twist: radians, ..self }

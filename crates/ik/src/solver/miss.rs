@@ -50,6 +50,8 @@ pub(super) enum Cause<T> {
     TooClose,
     Stop(Stop<T>),
     OffHinge,
+    OffPlane,
+    Unimportant,
     Conflict,
     Budget,
     Stalled,
@@ -84,8 +86,8 @@ impl<T: Real> Miss<T> {
             Cause::Stop(_) | Cause::OffHinge => Reason::Limit,
             Cause::Conflict => Reason::Conflict,
             Cause::Budget => Reason::Budget,
-            Cause::Stalled | Cause::UnevenScale => Reason::Stalled,
-            Cause::Weight | Cause::Softened => Reason::Eased,
+            Cause::Stalled | Cause::OffPlane | Cause::UnevenScale => Reason::Stalled,
+            Cause::Weight | Cause::Softened | Cause::Unimportant => Reason::Eased,
             Cause::Invalid(_) => Reason::Invalid,
         }
     }
@@ -140,6 +142,10 @@ impl<T: Real> Miss<T> {
                 write!(f, "{joint} has slid to its stop at {}", rounded(at.widen()))
             }
             Cause::OffHinge => write!(f, "{joint} turns only about its hinge"),
+            Cause::OffPlane => {
+                write!(f, "the goal is off the plane that the hinge of {joint} turns in")
+            }
+            Cause::Unimportant => write!(f, "the goal for {joint} has no importance"),
             Cause::Conflict => write!(f, "the goal for {joint} needs the same joints"),
             Cause::Budget => write!(f, "the iterations ran out before {joint} arrived"),
             Cause::Stalled => {

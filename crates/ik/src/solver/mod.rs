@@ -24,4 +24,4 @@ pub use observer::{Observer, Phase, Step};
 pub use report::Report;
 pub use settings::{Budget, Tolerance};
 pub use twist_bones::TwistBones;
-pub use two_bone::{Limb, LimbTurns, TwoBone};
+pub use two_bone::{LimbPoints, LimbTurns, TwoBone};

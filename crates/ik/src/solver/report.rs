@@ -11,6 +11,7 @@ pub struct Report<T: Real = f32> {
     pub(super) turn: T,
     pub(super) iterations: u32,
     pub(super) weak_pole: bool,
+    pub(super) blocked_pole: bool,
     pub(super) fault: Option<Fault<T>>,
 }
 
@@ -47,6 +48,14 @@ impl<T: Real> Report<T> {
         self.weak_pole
     }
 
+    /// Whether a limit kept the chain from rolling all the way to its pole, its twist or its up
+    /// vector. Elbows can flip here too, as one range of legal rolls closes and only another is left.
+    /// Move the pole toward the side that the limit allows, or widen the limit.
+    #[inline]
+    pub fn pole_is_blocked(&self) -> bool {
+        self.blocked_pole
+    }
+
     /// Why the goal was not reached, if it was not.
     #[inline]
     pub fn miss(&self) -> Option<Miss<T>> {
@@ -56,7 +65,14 @@ impl<T: Real> Report<T> {
     pub(super) fn invalid(flaw: Flaw, joint: usize) -> Self {
         let fault = Some(Fault::short(Cause::Invalid(flaw), joint));
         let unknown = T::of(f64::NAN);
-        Self { distance: unknown, turn: unknown, iterations: 0, weak_pole: false, fault }
+        Self {
+            distance: unknown,
+            turn: unknown,
+            iterations: 0,
+            weak_pole: false,
+            blocked_pole: false,
+            fault,
+        }
     }
 }
 

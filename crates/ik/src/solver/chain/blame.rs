@@ -3,7 +3,7 @@
 //! The goal pulls on its tip, and each joint above feels some of that pull. A stop that takes the
 //! pull is to blame. If a joint is free to follow the pull and has not, another goal holds it.
 
-use super::{ANGLE_LEVER, Chain, Ending, Target};
+use super::{ANGLE_LEVER, Chain, Ending, Link, Target};
 use crate::{
     math::{Quat, Real, Vec3},
     rig::freedom::{Sliding, Stop, Turning},
@@ -33,6 +33,9 @@ impl<T: Real> Chain<T> {
             let cause = if target.weight < T::one() { Cause::Weight } else { Cause::Softened };
             return (cause, tip.joint);
         }
+        if target.importance <= T::zero() {
+            return (Cause::Unimportant, tip.joint);
+        }
         if ending == Ending::CutShort {
             return (Cause::Budget, tip.joint);
         }
@@ -49,34 +52,49 @@ impl<T: Real> Chain<T> {
             (Cause::OffHinge, tip.joint)
         } else if let Some(link) = self.frozen_link(target) {
             (Cause::Stop(Stop::Fixed), self.links[link].joint)
+        } else if let Some(link) = self.hinge_across_gap(target).filter(|_| !placed) {
+            (Cause::OffPlane, self.links[link].joint)
         } else if ending == Ending::Crawling {
             (Cause::Budget, tip.joint)
-        } else if let Some(link) = self.uneven.filter(|&link| self.is_distorted(link)) {
+        } else if let Some(link) = self.uneven.filter(|_| self.distortion() > T::one()) {
             (Cause::UnevenScale, self.links[link].joint)
         } else {
             (Cause::Stalled, tip.joint)
         }
     }
 
-    /// Whether a link's scale is more uneven than exporters leave by accident.
-    fn is_distorted(&self, link: usize) -> bool {
-        let [x, y, z] = self.links[link].scale.to_array().map(T::unsigned);
-        x.max(y).max(z) > x.min(y).min(z) * T::of(1.001)
+    /// The most by which bending can change a bone's length, as a factor: 1 under even scale.
+    fn distortion(&self) -> T {
+        let ratio = |link: &Link<T>| {
+            let [x, y, z] = link.local_scale.to_array().map(T::unsigned);
+            x.max(y).max(z) / x.min(y).min(z)
+        };
+        let factor = self.links.iter().fold(T::one(), |all, link| all * ratio(link));
+        // Exporters leave this much by accident.
+        if self.uneven.is_none() || factor < T::of(1.001) { T::one() } else { factor }
+    }
+
+    /// In a chain of nothing but hinges, the topmost whose axis the gap lies along.
+    fn hinge_across_gap(&self, target: &Target<T>) -> Option<usize> {
+        let gap = target.gap(&target.eased, &self.now)?.unit();
+        let turning = || self.lineage(target.link).skip(1).filter(|&link| self.links[link].turns());
+        let all_hinges = turning().all(|link| self.links[link].freedom.turning.motion_count() == 1);
+        turning()
+            .filter(|&link| all_hinges && self.now[link].frame.x_axis().dot(gap).abs() > T::of(0.5))
+            .last()
     }
 
     fn out_of_reach(&self, target: &Target<T>) -> Option<Cause<T>> {
-        // The bones of a distorted chain have no one length.
-        if self.uneven.is_some_and(|link| self.is_distorted(link)) {
-            return None;
-        }
+        let distortion = self.distortion();
         let goal = target.asked.position?;
         let (distance, direction) = (goal.length(), goal.unit());
         let direction = if distance > T::zero() { direction } else { Vec3::axes()[0] };
         let misses = |by: T| by * self.space.length_out(direction) > target.tolerance;
-        if misses(distance - target.reach.farthest()) {
+        if misses(distance - target.reach.farthest() * distortion) {
             Some(Cause::TooFar)
         } else {
-            misses(target.reach.nearest() - distance).then_some(Cause::TooClose)
+            (distortion == T::one() && misses(target.reach.nearest() - distance))
+                .then_some(Cause::TooClose)
         }
     }
 

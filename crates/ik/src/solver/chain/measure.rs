@@ -99,12 +99,13 @@ impl<T: Real> Chain<T> {
             turn,
             iterations: self.iteration,
             weak_pole: target.weak_pole,
+            blocked_pole: target.blocked_pole,
             fault: fault.map(|(cause, joint)| Fault { cause, joint, short, askew }),
         }
     }
 
-    /// Refuses a goal that only its solver can find fault with, before anything has moved.
-    pub fn refusal(&self) -> Report<T> {
-        Report::invalid(Flaw::Goal, self.links[self.targets[0].link].joint)
+    /// The report for a goal that its solver has found unusable, and not passed on.
+    pub fn refusal(&self, index: usize) -> Report<T> {
+        Report::invalid(Flaw::Goal, self.links[self.targets[index].link].joint)
     }
 }

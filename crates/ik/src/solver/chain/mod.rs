@@ -17,7 +17,7 @@ use alloc::{collections::BTreeMap, vec, vec::Vec};
 pub(super) use self::{
     measure::Ending,
     space::Space,
-    target::{ANGLE_LEVER, Target},
+    target::{ANGLE_LEVER, Target, Wish},
 };
 use super::{Observer, Phase, Step, Tolerance, miss::Flaw};
 use crate::{
@@ -203,6 +203,18 @@ impl<T: Real> Chain<T> {
             flaw: None,
             reframed: true,
         })
+    }
+
+    /// Scales the gives so that the loosest joint above the tip has 1. In a sweep, stiffness would
+    /// otherwise slow the solve as well as share it out.
+    pub fn loosened(mut self) -> Self {
+        let above_tip =
+            self.links.iter().rev().skip(1).filter(|link| link.turns() || link.slides());
+        let most = above_tip.fold(T::zero(), |most, link| most.max(link.give));
+        if most > T::zero() {
+            self.links.iter_mut().for_each(|link| link.give = (link.give / most).min(T::one()));
+        }
+        self
     }
 
     /// A link, then its ancestors up to the root.

@@ -36,6 +36,7 @@ pub(crate) struct Target<T: Real> {
     pub pole: Pole<T>,
     pub twist: Option<HalfAngle<T>>,
     pub weak_pole: bool,
+    pub blocked_pole: bool,
     pub weight: T,
     /// How much of the result is solved with this goal: 1 unless it is faint.
     pub hold: T,
@@ -107,7 +108,7 @@ impl<T: Real> Target<T> {
         let handed =
             |twist: HalfAngle<T>| if space.is_mirrored() { twist.negated() } else { twist };
         self.twist = request.twist(self.weight).map(handed);
-        self.weak_pole = false;
+        (self.weak_pole, self.blocked_pole) = (false, false);
         (self.priority, self.importance) = (request.priority, request.importance);
         if self.weight < T::one() {
             let (from, weight) = (self.effector(placed), self.weight);

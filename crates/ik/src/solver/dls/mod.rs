@@ -11,8 +11,8 @@ use alloc::{vec, vec::Vec};
 use self::descent::Descent;
 pub use self::goal::DlsGoal;
 use super::{
-    Budget, Observer, Phase, Report, Tolerance, chain::Chain, iterate::Search, miss::Flaw,
-    settings::share,
+    Budget, Observer, Phase, Report, Tolerance, chain::Chain, goal::Request, iterate::Search,
+    miss::Flaw, settings::share,
 };
 use crate::{
     Error, LocalPose, Skeleton,
@@ -115,7 +115,7 @@ impl<T: Real> Dls<T> {
     /// Moves the joints in `pose` toward `goals`, which has one for each tip, in the same order, as
     /// do the reports.
     ///
-    /// If the number of goals is wrong, or any is not finite, the pose is untouched.
+    /// If the number of goals is wrong, or one that has weight is not finite, the pose is untouched.
     pub fn solve(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
@@ -132,10 +132,16 @@ impl<T: Real> Dls<T> {
         observer: &mut impl Observer<T>,
     ) -> &[Report<T>] {
         let chain = &mut self.chain;
-        let loaded = match goals.len() == chain.targets.len() {
-            true => chain.load(pose, |index| goals[index].0),
-            false => Err((Flaw::NoGoal, chain.links[0].joint)),
-        };
+        // A goal of no weight is not there, whatever else it holds.
+        let is_void = |goal: &DlsGoal<T>| goal.0.goal.weight == T::zero() && !goal.0.is_usable();
+        let nothing = DlsGoal(Request::unplaced()).weight(T::zero());
+        let loaded =
+            match goals.len() == chain.targets.len() {
+                true => chain.load(pose, |index| {
+                    if is_void(&goals[index]) { nothing.0 } else { goals[index].0 }
+                }),
+                false => Err((Flaw::NoGoal, chain.links[0].joint)),
+            };
         if let Err((flaw, joint)) = loaded {
             self.reports.fill(Report::invalid(flaw, joint));
             return &self.reports;
@@ -144,7 +150,11 @@ impl<T: Real> Dls<T> {
         chain.store(pose);
         chain.show(observer, Phase::Finish);
         for (index, report) in self.reports.iter_mut().enumerate() {
-            *report = chain.report(index, ending);
+            *report = if is_void(&goals[index]) {
+                chain.refusal(index)
+            } else {
+                chain.report(index, ending)
+            };
         }
         &self.reports
     }

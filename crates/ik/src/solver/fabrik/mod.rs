@@ -61,7 +61,7 @@ impl<T: Real> Fabrik<T> {
     /// # Errors
     /// If `tip` is neither `root` nor below it.
     pub fn new(skeleton: &Skeleton<T>, root: usize, tip: usize) -> Result<Self, Error> {
-        let chain = Chain::new(skeleton, root, &[tip])?;
+        let chain = Chain::new(skeleton, root, &[tip])?.loosened();
         let passes = Passes {
             points: Points::new(&chain),
             dragged: chain.now.clone(),

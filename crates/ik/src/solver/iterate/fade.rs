@@ -4,21 +4,23 @@
 //! distance, and a faint goal would pin its tip as firmly as a full one. So the poses solved with
 //! and without each faint goal are blended, each for the span of holds over which it applies.
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
 use crate::{
     math::Real,
-    solver::chain::{Chain, Ending, Placed, blend},
+    solver::chain::{Chain, Ending, Placed, Wish, blend},
 };
 
 #[derive(Clone, Debug)]
 pub(crate) struct Fade<T: Real> {
     blended: Vec<Placed<T>>,
+    /// For each goal, the same blend of where those solves left it.
+    landed: Vec<Wish<T>>,
 }
 
 impl<T: Real> Fade<T> {
     pub fn new(chain: &Chain<T>) -> Self {
-        Self { blended: chain.now.clone() }
+        Self { blended: chain.now.clone(), landed: vec![Wish::default(); chain.targets.len()] }
     }
 
     /// `solve` works on the engaged goals, and is told how many such solves share the budget.
@@ -56,13 +58,16 @@ impl<T: Real> Fade<T> {
         let parts =
             levels.take_while(|&level| level > T::zero()).count() as u32 + u32::from(any_firm);
 
+        let mut ending = Ending::Arrived;
         self.blended.copy_from_slice(&chain.start);
         while level > T::zero() {
             let next = hold_below(chain, level);
             engage(chain, level);
             chain.restart();
-            solve(chain, parts);
-            blend(&chain.links, &mut self.blended, &chain.now, (level - next) / (T::one() - next));
+            ending = solve(chain, parts);
+            let share = (level - next) / (T::one() - next);
+            blend(&chain.links, &mut self.blended, &chain.now, share);
+            self.note_landings(chain, share, level == T::one());
             level = next;
         }
         chain.now.copy_from_slice(&self.blended);
@@ -71,14 +76,45 @@ impl<T: Real> Fade<T> {
         if !any_firm {
             return Ending::Arrived;
         }
-        // Blending has moved the firm goals' tips a little. Their poles are applied already.
+        // Blending has moved the firm goals' tips a little, so they go back to where they landed. Any
+        // nearer would undo a compromise with a faint goal. Their poles are applied already.
+        self.exchange_wishes(chain);
+        self.blended.copy_from_slice(&chain.start);
+        chain.start.copy_from_slice(&chain.now);
         for target in &mut chain.targets {
             (target.pole, target.twist) = Default::default();
         }
-        self.blended.copy_from_slice(&chain.start);
-        chain.start.copy_from_slice(&chain.now);
-        let ending = solve(chain, parts);
+        solve(chain, parts);
         chain.start.copy_from_slice(&self.blended);
+        self.exchange_wishes(chain);
+        // The faint goals are part of the reason for any miss.
+        chain.targets.iter_mut().for_each(|target| target.engaged = target.hold > T::zero());
         ending
+    }
+
+    fn note_landings(&mut self, chain: &Chain<T>, share: T, first: bool) {
+        for (target, landed) in chain.targets.iter().zip(&mut self.landed) {
+            let mut here = target.eased;
+            if !chain.meets(target, T::one()) {
+                let from = target.effector(&chain.now);
+                here.position = here.position.and(Some(from));
+                here.rotation = here.rotation.and(Some(chain.now[target.link].frame));
+                here.sight = here
+                    .sight
+                    .map(|sight| from + target.ahead(&chain.now) * (sight - from).length());
+            }
+            let before = if first { here } else { *landed };
+            *landed = Wish {
+                position: before.position.zip(here.position).map(|(a, b)| a.lerp(b, share)),
+                rotation: before.rotation.zip(here.rotation).map(|(a, b)| a.nlerp(b, share)),
+                sight: before.sight.zip(here.sight).map(|(a, b)| a.lerp(b, share)),
+            };
+        }
+    }
+
+    fn exchange_wishes(&mut self, chain: &mut Chain<T>) {
+        for (target, landed) in chain.targets.iter_mut().zip(&mut self.landed) {
+            core::mem::swap(&mut target.eased, landed);
+        }
     }
 }

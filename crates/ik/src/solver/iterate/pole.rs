@@ -37,6 +37,7 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
     let (mut wanted, mut rolled) = (None, false);
     // Each try reads the whole branch, so a long chain gets only a few.
     let mut tries = 0..4;
+    let mut blocked = last > target.branch + 1;
     for top in target.branch..last.saturating_sub(1) {
         let link = &chain.links[top];
         if !link.turns() || link.freedom.turning.motion_count() < 3 {
@@ -65,6 +66,7 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
             }
         };
         if roll.sin.abs() < T::of(1e-5) {
+            blocked = false;
             break;
         }
         let turn = |share: T| Quat::about(axis, roll.raw_share(share).unit());
@@ -84,10 +86,12 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
             chain.place();
             rolled = true;
         }
+        blocked = (T::one() - share) * roll.sin.abs() > T::of(1e-3);
         if share == T::one() {
             break;
         }
     }
+    chain.targets[index].blocked_pole = blocked;
     rolled
 }
 

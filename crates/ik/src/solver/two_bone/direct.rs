@@ -314,6 +314,7 @@ impl<T: Real> TwoBone<T> {
             turn: T::zero(),
             iterations: 1,
             weak_pole: outcome.pole_strength < T::one() && !matches!(goal.pole, Pole::None),
+            blocked_pole: false,
             fault: cause.map(|cause| Fault::short(cause, tip.joint)),
         })
     }

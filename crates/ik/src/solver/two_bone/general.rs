@@ -53,10 +53,15 @@ impl<T: Real> TwoBone<T> {
         // Twist bones make no joint in a bone, so the reach is that of two.
         let (knee, target) = (chain.now[layout.mid].position, &mut chain.targets[0]);
         let grown = T::one() + *stretch;
-        let shin = chain.now[target.link].position - knee;
-        let reach = Reach::default().with_bone(knee.length()).with_bone(shin.length());
+        // An offset is part of the lower bone, unless the tip turns.
+        let end = match target.eased.rotation {
+            Some(_) => chain.now[target.link].position,
+            None => target.effector(&chain.now),
+        };
+        let offset = target.effector(&chain.now) - end;
+        let reach = Reach::default().with_bone(knee.length()).with_bone((end - knee).length());
         target.reach =
-            reach.with_bone(target.point.length()).with_travel(reach.bones() * (grown - T::one()));
+            reach.with_bone(offset.length()).with_travel(reach.bones() * (grown - T::one()));
         let goal = target.eased.position.unwrap_or_default();
         fade.run(chain, |chain, _| {
             Solve { chain, layout, soften: *soften, stretch: *stretch, goal }.run(sweeps);
@@ -68,6 +73,7 @@ impl<T: Real> TwoBone<T> {
 impl<T: Real> Solve<'_, T> {
     fn run(&mut self, sweeps: &mut Sweeps<T>) {
         self.chain.iteration = 1;
+        let before = Aiming::Position.error(self.chain);
         let mut stopped = self.attempt(None);
         if let Knee::Hinge { bends_both_ways: true, .. } = self.layout.knee
             && !self.is_placed()
@@ -83,6 +89,12 @@ impl<T: Real> Solve<'_, T> {
         }
         if (stopped || self.chain.uneven.is_some()) && !self.is_placed() {
             sweeps.place_only(self.chain, SWEEPS);
+            // Sweeps end a little differently each time, which would shake a limb that is fed back.
+            let gain = before - Aiming::Position.error(self.chain);
+            if self.chain.targets[0].pole == Pole::None && gain < self.chain.least_gain(before) {
+                self.chain.restart();
+                Aiming::Position.orient_tip(self.chain);
+            }
         }
     }
 
@@ -148,7 +160,7 @@ impl<T: Real> Solve<'_, T> {
                 target.pole != Pole::None && task.pole_strength < T::one();
         }
 
-        let (mut bent, mut stopped) = self.bend(&task, side, self.soften.filter(|_| first));
+        let (mut bent, stopped) = self.bend(&task, side, self.soften.filter(|_| first));
         let effector = |chain: &Chain<T>| {
             let tip = &chain.now[chain.targets[0].link];
             tip.position + tip.frame.rotate(point) - root
@@ -163,11 +175,12 @@ impl<T: Real> Solve<'_, T> {
         }
         let bent = bent.with_tip(effector(self.chain), task.upper);
         let turn = Quat::about(task.line, twist.unwrap_or_default()) * task.aim(&bent, weight);
-        let (turn, legal) = legal_swivel(self.chain, task.line, turn);
-        self.chain.turn(0, turn);
+        let swivel = legal_swivel(self.chain, &task, &bent, turn);
+        self.chain.targets[0].blocked_pole |=
+            swivel.is_blocked && (pole != Vec3::zero() || twist.is_some());
+        self.chain.turn(0, swivel.turn);
         self.chain.place();
-        stopped |= !legal;
-        stopped
+        stopped || !swivel.is_legal
     }
 
     /// Bends the middle joint, and places the chain. Says whether a limit other than a hinge's,

@@ -10,22 +10,22 @@ use crate::math::{Lane, Quat, Real, Vec3, Wide, simd_level};
 /// limits or state.
 ///
 /// ```
-/// use ik::{Limb, nalgebra::Vector3};
+/// use ik::{LimbPoints, nalgebra::Vector3};
 ///
 /// let (hip, knee, ankle) = ([0.0, 0.0, 0.0], [0.0, -0.45, 0.0], [0.0, -0.85, 0.0]);
-/// let turns = Limb::new(hip, knee, ankle, [0.0_f32, -0.7, 0.0]).pole([0.0, 0.0, 1.0]).solve();
+/// let turns = LimbPoints::new(hip, knee, ankle, [0.0_f32, -0.7, 0.0]).pole([0.0, 0.0, 1.0]).solve();
 ///
 /// let knee = turns.root() * Vector3::from(knee);
 /// assert!((knee - Vector3::new(0.0, -0.38036, 0.24048)).norm() < 1e-5);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-pub struct Limb<T: Real = f32> {
+pub struct LimbPoints<T: Real = f32> {
     /// The root, the middle joint, the tip, the goal and the pole, which is the root if none.
     points: [[T; 3]; 5],
 }
 
-/// The two turns that solve a [`Limb`], in the space that its positions are in.
+/// The two turns that solve a [`LimbPoints`], in the space that its positions are in.
 ///
 /// The upper bone's new rotation in that space is `root * old`, and the lower bone's is
 /// `root * mid * old`.
@@ -49,7 +49,7 @@ impl<T: Real> LimbTurns<T> {
     }
 }
 
-impl<T: Real> Limb<T> {
+impl<T: Real> LimbPoints<T> {
     /// A limb whose tip should go to `goal`, keeping its bend.
     #[inline]
     pub fn new(
@@ -92,7 +92,7 @@ impl<T: Real> Limb<T> {
 }
 
 #[inline(always)]
-fn solve_lanes<T: Real, S: Simd>(simd: S, limbs: &[Limb<T>], turns: &mut [LimbTurns<T>]) {
+fn solve_lanes<T: Real, S: Simd>(simd: S, limbs: &[LimbPoints<T>], turns: &mut [LimbTurns<T>]) {
     let lanes = Wide::<T, S>::LANES;
     let whole = limbs.len() - limbs.len() % lanes;
     for (limbs, turns) in limbs.chunks_exact(lanes).zip(turns.chunks_exact_mut(lanes)) {

@@ -15,7 +15,7 @@ mod swivel;
 
 pub(super) use self::kernel::pole_strength;
 use self::layout::Layout;
-pub use self::limb::{Limb, LimbTurns};
+pub use self::limb::{LimbPoints, LimbTurns};
 use super::{
     Goal, Observer, Phase, Report, Tolerance,
     ccd::Sweeps,
@@ -29,7 +29,8 @@ use crate::{Error, LocalPose, Skeleton, math::Real, rig::freedom::Freedom};
 ///
 /// It needs no axes. A middle joint with a [hinge](crate::Limit::hinge) stays on it. Any other
 /// bends the way that it is already bent, or if it is straight, toward the pole. Joints between the
-/// three, such as twist bones, stay as they are.
+/// three, such as twist bones, stay as they are. It only turns joints, so sliders and free joints
+/// stay where they are too.
 ///
 /// Where the root's limit forbids the pole's side, the limb takes the nearest side that still
 /// reaches the goal.
@@ -75,7 +76,7 @@ impl<T: Real> TwoBone<T> {
         if skeleton.path(mid, tip)?.len() == 1 {
             return Err(skeleton.not_below(mid, tip));
         }
-        let mut chain = Chain::new(skeleton, root, &[tip])?;
+        let mut chain = Chain::new(skeleton, root, &[tip])?.loosened();
         for link in chain.links.iter_mut().filter(|link| ![root, mid, tip].contains(&link.joint)) {
             (link.freedom, link.answerable) = (Freedom::fixed(), false);
         }

@@ -1,10 +1,12 @@
 //! Finds a legal way for a limb's root to point at its goal.
 //!
 //! Every roll about the goal line reaches the goal, so a root that the pole would take past its
-//! limit can often give up some of the pole instead.
+//! limit can often give up some of the pole instead. Rolls are measured as `HalfAngle::turn`, in
+//! which half a turn is 4.
 
+use super::kernel::{Bent, Task};
 use crate::{
-    math::{HalfAngle, Quat, Real, Vec3},
+    math::{HalfAngle, Quat, Real},
     rig::freedom::is_rounding,
     solver::chain::Chain,
 };
@@ -12,23 +14,61 @@ use crate::{
 /// How many rolls to try on each side, up to half a turn.
 const SAMPLES: i32 = 18;
 
-/// The legal turn nearest to `turn` that differs only by a roll about `line`, and true; or if there
-/// is none, the least illegal one, and false.
+/// The most, in radians, that a straight limb is taken to be bent when choosing its roll.
+const IMAGINED_BEND: f64 = 0.2;
+
+pub(super) struct Swivel<T> {
+    /// For the root, in chain space.
+    pub turn: Quat<T>,
+    /// Whether that is within its limit, and so reaches the goal line.
+    pub is_legal: bool,
+    /// Whether the turn that was asked for could not be had.
+    pub is_blocked: bool,
+}
+
+/// The legal turn nearest to `turn` that differs only by a roll about the goal line. If there is
+/// none, it is one from which bending the middle joint gets nearest.
 pub(super) fn legal_swivel<T: Real>(
     chain: &Chain<T>,
-    line: Vec3<T>,
+    task: &Task<T>,
+    bent: &Bent<T>,
     turn: Quat<T>,
-) -> (Quat<T>, bool) {
+) -> Swivel<T> {
     let root = &chain.links[0];
-    if !root.turns() {
-        return (turn, false);
+    if !root.turns() || root.freedom.turning.allows(chain.core_after(0, turn)) {
+        return Swivel { turn, is_legal: root.turns(), is_blocked: !root.turns() };
     }
-    // Rolls are measured as `HalfAngle::turn`, in which half a turn is 4.
-    let rolled = |roll: T| Quat::about(line, HalfAngle::from_turn(roll)) * turn;
-    let excess = |roll: T| root.freedom.turning.excess(chain.core_after(0, rolled(roll)));
+    let rolled = |roll: T, turn| Quat::about(task.line, HalfAngle::from_turn(roll)) * turn;
+    let search = |turn| {
+        least_excess(|roll| root.freedom.turning.excess(chain.core_after(0, rolled(roll, turn))))
+    };
+    let (mut roll, is_legal) = search(turn);
+    if !is_legal && root.freedom.turning.motion_count() == 3 {
+        // A straight limb's roll makes no difference to its root's swing, but decides whether the
+        // knee can make up for the stop. So choose it for a limb that is bent by what is lacking.
+        let thigh = chain.now[0].frame.unrotate(task.upper.unit());
+        let pointed = chain.core_after(0, Quat::between(task.upper, task.line));
+        let lacking =
+            (root.freedom.turning.nearest(pointed).rotate(thigh) - pointed.rotate(thigh)).length();
+        let more =
+            lacking.at_most(T::of(IMAGINED_BEND)) - (task.upper.unit() - bent.direction).length();
+        if more > T::zero() {
+            roll = search(turn * Quat::from_turn(bent.normal * -more)).0;
+        }
+        // Far out of reach, a limb that has only just met its stop keeps the pole's roll.
+        let beyond = (task.distance - bent.lag - bent.tip.length()).at_least(T::zero());
+        if beyond > chain.unit * T::of(1e-5) {
+            roll *= (lacking * chain.unit / beyond).smooth_step();
+        }
+    }
+    Swivel { turn: rolled(roll, turn), is_legal, is_blocked: true }
+}
+
+/// The legal roll nearest to zero, and true; or the least illegal one, and false.
+fn least_excess<T: Real>(excess: impl Fn(T) -> T + Copy) -> (T, bool) {
     let mut least = (T::zero(), excess(T::zero()));
     if is_rounding(least.1) {
-        return (turn, true);
+        return (T::zero(), true);
     }
     let step = T::of(4.0 / f64::from(SAMPLES));
     for count in 1..=SAMPLES {
@@ -39,12 +79,12 @@ pub(super) fn legal_swivel<T: Real>(
             if is_rounding(excess_there) {
                 let edge = edge(roll, roll - step * sign, excess);
                 nearest = nearest.filter(|other| other.abs() <= edge.abs()).or(Some(edge));
-            } else if excess_there < least.1 * T::of(0.9999) {
+            } else if excess_there < least.1 {
                 least = (roll, excess_there);
             }
         }
         if let Some(roll) = nearest {
-            return (rolled(roll), true);
+            return (roll, true);
         }
     }
     // A hinge is legal at one roll only, which sampling passes by.
@@ -59,9 +99,9 @@ pub(super) fn legal_swivel<T: Real>(
         }
     }
     if is_rounding(lowest) {
-        return (rolled(edge(roll, roll - step.signed_as(roll), excess)), true);
+        return (edge(roll, roll - step.signed_as(roll), excess), true);
     }
-    (rolled(roll), false)
+    (roll, false)
 }
 
 /// The last legal roll on the way from a legal one to an illegal one.
