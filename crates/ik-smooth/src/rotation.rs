@@ -8,23 +8,59 @@ use crate::{Real, Smooth};
 ///
 /// Between `q` and `-q`, which are one rotation, nothing moves. Between rotations exactly half a turn
 /// apart, it goes the way that their signs say.
-#[inline]
+#[inline(always)]
 pub fn slerp<T: Real>(
     from: UnitQuaternion<T>,
     to: UnitQuaternion<T>,
     share: T,
 ) -> UnitQuaternion<T> {
     let dot = from.dot(&to);
-    let cosine = dot.abs();
-    // So near, a straight line is as good, and the sine below would be mostly rounding.
-    if T::one() - cosine < T::default_epsilon().sqrt() {
+    let gap = T::one() - dot.abs();
+    if !(T::zero()..=T::one()).contains(&share) {
+        return extrapolate(from, to, share);
+    }
+    // So near, a straight line is as good.
+    if gap < T::default_epsilon().sqrt() {
         return nlerp(from, to, share);
     }
-    let (sin, cos) = (cosine.acos() * share).sin_cos();
-    let part = sin / ((T::one() - cosine) * (T::one() + cosine)).sqrt();
-    let sum = from.coords * (cos - cosine * part) + to.coords * (part * T::one().copysign(dot));
-    // One Newton step, so that feeding results back never lets the length drift.
-    UnitQuaternion::new_unchecked((sum * (T::of(1.5) - T::of(0.5) * sum.norm_squared())).into())
+    // The arc runs an angle `φ` either side of its middle, and the answer is `u φ` from there.
+    let (u, cos_phi) = (share + share - T::one(), (T::of(0.5) + dot.abs() * T::of(0.5)).sqrt());
+    let y = T::of(0.5) - cos_phi * T::of(0.5);
+    let (cos, sin) = match (size_of::<T>() == size_of::<f32>(), gap < T::of(0.02)) {
+        (true, true) => multiple_angle::<T, 3>(u, y),
+        (true, false) => multiple_angle::<T, 7>(u, y),
+        (false, true) => multiple_angle::<T, 6>(u, y),
+        (false, false) => multiple_angle::<T, 15>(u, y),
+    };
+    let (middle, side) = (cos * (T::of(0.5) / cos_phi), sin * T::of(0.5));
+    let to = to.coords * T::one().copysign(dot);
+    UnitQuaternion::new_unchecked((from.coords * (middle - side) + to * (middle + side)).into())
+}
+
+#[cold]
+#[inline(never)]
+fn extrapolate<T: Real>(
+    from: UnitQuaternion<T>,
+    to: UnitQuaternion<T>,
+    share: T,
+) -> UnitQuaternion<T> {
+    from.moved_by(from.delta_to(to) * share)
+}
+
+/// `cos(u φ)` and `sin(u φ) / sin φ`, for `y = sin²(φ / 2)` and `u` from -1 to 1.
+///
+/// Both are hypergeometric series in `y`, which share their terms. With `φ` at most 45°, each term is
+/// about a seventh of the last or less, so a few come sooner than trigonometry would.
+#[inline(always)]
+fn multiple_angle<T: Real, const TERMS: u32>(u: T, y: T) -> (T, T) {
+    let (mut term, mut cos, mut sin, shrink) = (u, u + u, u, u * u * y);
+    for k in (1..TERMS).map(f64::from) {
+        let scale = 1.0 / (k * (k + 0.5));
+        term *= y * T::of(k * k * scale) - shrink * T::of(scale);
+        sin += term;
+        cos += term * T::of(2.0 / (k + 1.0));
+    }
+    (T::one() - u * y * cos, sin)
 }
 
 /// The same path as [`slerp`] with no trigonometry, but not at even speed: up to 0.9° ahead or

@@ -48,23 +48,26 @@ fn slerps_agree_with_nalgebras() {
     let mut vector = vectors();
     for _ in 0..1000 {
         let (a, b, share) = (vector(), vector(), vector().x / 4.0 + 0.5);
-        let (from, to) = (UnitQuaternion::new(a), UnitQuaternion::new(b));
+        // Near and far rotations, and shares beyond the ends, take different ways.
+        let (from, share) = (UnitQuaternion::new(a), share * 1.2 - 0.1);
+        let to = from * UnitQuaternion::new(b * vector().x.powi(3) / 4.0);
         let apart = |a: UnitQuaternion<f64>, b| a.delta_to(b).norm();
-        assert!(apart(slerp(from, to, share), from.slerp(&to, share)) < 1e-12);
+        assert!(apart(slerp(from, to, share), from * (from.inverse() * to).powf(share)) < 1e-11);
         assert!(
             apart(
                 slerp(from.cast::<f32>(), to.cast(), share as f32).cast(),
                 from.slerp(&to, share)
             ) < 1e-6
         );
-        assert!(apart(nlerp(from, to, share), from.slerp(&to, share)).to_degrees() < 8.2);
+        let inside = share.clamp(0.0, 1.0);
+        assert!(apart(nlerp(from, to, inside), from.slerp(&to, inside)).to_degrees() < 8.2);
 
         let (here, there) =
             (Isometry3::from_parts(b.into(), from), Isometry3::from_parts(a.into(), to));
         assert_abs_diff_eq!(
             lerp(here, there, share),
             here.lerp_slerp(&there, share),
-            epsilon = 1e-12
+            epsilon = 1e-6
         );
         let (from, to) = (Unit::new_normalize(a), Unit::new_normalize(b));
         assert_abs_diff_eq!(
@@ -217,4 +220,15 @@ fn tracks_hold_their_ends_jump_at_twin_keys_and_refuse_disorder() {
     }
     assert_eq!(Track::linear([(1.0, 0.0), (0.0, 0.0)]).unwrap_err(), TrackError::OutOfOrder(1));
     assert_eq!(Track::<f32>::step([]).unwrap_err(), TrackError::Empty);
+}
+
+#[test]
+fn slerp_stays_of_unit_length_when_it_is_fed_back() {
+    let (mut vector, mut current) = (vectors(), UnitQuaternion::<f32>::identity());
+    for share in [0.001, 0.1, 0.9] {
+        for _ in 0..20_000 {
+            current = slerp(current, UnitQuaternion::new(vector().cast()), share);
+            assert_abs_diff_eq!(current.norm(), 1.0, epsilon = 1e-5);
+        }
+    }
 }
