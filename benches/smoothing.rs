@@ -55,8 +55,8 @@ fn chase<V: Smooth<Scalar = f32>>(
     mut value: impl FnMut() -> V,
 ) {
     let mut goals: Vec<V> = (0..COUNT).map(|_| value()).collect();
-    let mut decays = vec![Decay::new(value(), Rate::half_life(0.2)); COUNT];
-    let mut springs = vec![Spring::new(value(), Response::smooth_time(0.2)); COUNT];
+    let mut decays = [Decay::new(value(), Rate::half_life(0.2)); COUNT];
+    let mut springs = [Spring::new(value(), Response::smooth_time(0.2)); COUNT];
     let mut group = criterion.benchmark_group(name);
     group.throughput(Throughput::Elements(COUNT as u64));
     let mut steps = |name: &str, update: &mut dyn FnMut(&[V], f32)| {

@@ -5,16 +5,20 @@
 //! constant `mount`s. A solver then sees only cores to turn, and is the same on every rig.
 
 mod blame;
+mod link;
 mod load;
 mod locals;
 mod measure;
+mod moves;
 mod space;
 mod target;
 mod uneven;
 
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 
+use self::link::{lineage, place};
 pub(super) use self::{
+    link::{Link, Placed, blend},
     measure::Ending,
     space::Space,
     target::{ANGLE_LEVER, Target, Wish},
@@ -22,8 +26,8 @@ pub(super) use self::{
 use super::{Observer, Phase, Step, Tolerance, miss::Flaw};
 use crate::{
     Error, Reach, Skeleton,
-    math::{Quat, Real, Vec3},
-    rig::freedom::{Freedom, Motion, Sliding, Turning},
+    math::{Real, Vec3},
+    rig::freedom::{Freedom, Turning},
 };
 
 #[derive(Clone, Debug)]
@@ -55,90 +59,6 @@ pub(super) struct Chain<T: Real> {
     pub last_joint: usize,
     /// What was wrong with a goal, and its joint.
     flaw: Option<(Flaw, usize)>,
-}
-
-/// What does not change during a solve.
-#[derive(Clone, Debug)]
-pub(super) struct Link<T: Real> {
-    pub joint: usize,
-    /// An index of `links`. The root has its own.
-    pub parent: usize,
-    /// One past this link's last descendant.
-    pub end: usize,
-    pub freedom: Freedom<T>,
-    /// 1 less the stiffness.
-    pub give: T,
-    /// Whether a report may blame it for not moving: false if the solver chose to leave it.
-    pub answerable: bool,
-    /// From the parent's frame to where the core begins, if that is any turn at all.
-    pub mount: Option<Quat<T>>,
-    /// From this link's frame to the joint's own, likewise.
-    pub exit: Option<Quat<T>>,
-    /// Of the joint's own frame, in chain space.
-    pub scale: Vec3<T>,
-    local_scale: Vec3<T>,
-    /// Of the bone from the parent.
-    pub length: T,
-    /// From the root to here.
-    pub reach: Reach<T>,
-    /// That of the heaviest goal at or below it.
-    weight: T,
-    /// Whether the input was outside its limit.
-    corrected: bool,
-}
-
-/// What a solve changes.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Placed<T: Real> {
-    pub core: Quat<T>,
-    /// In the parent link's frame.
-    pub offset: Vec3<T>,
-    /// The same offset as the pose has it.
-    pub translation: Vec3<T>,
-    /// In chain space, as of the last [`Chain::place`].
-    pub position: Vec3<T>,
-    /// Likewise.
-    pub frame: Quat<T>,
-}
-
-impl<T: Real> Link<T> {
-    /// The turn from the parent's frame to this link's.
-    #[inline(always)]
-    pub fn mounted(&self, core: Quat<T>) -> Quat<T> {
-        match self.mount {
-            Some(mount) => mount * core,
-            None => core,
-        }
-    }
-
-    /// The core that gives this turn from the parent's frame.
-    #[inline(always)]
-    pub fn unmounted(&self, turn: Quat<T>) -> Quat<T> {
-        match self.mount {
-            Some(mount) => mount.inverse() * turn,
-            None => turn,
-        }
-    }
-
-    /// Takes a vector from the joint's own frame to this link's.
-    #[inline(always)]
-    pub fn adopt(&self, vector: Vec3<T>) -> Vec3<T> {
-        let scaled = vector.scaled(self.scale);
-        match self.exit {
-            Some(exit) => exit.rotate(scaled),
-            None => scaled,
-        }
-    }
-
-    #[inline(always)]
-    pub fn turns(&self) -> bool {
-        self.give > T::zero() && !matches!(self.freedom.turning, Turning::Never)
-    }
-
-    #[inline(always)]
-    pub fn slides(&self) -> bool {
-        self.give > T::zero() && !matches!(self.freedom.sliding, Sliding::Never)
-    }
 }
 
 impl<T: Real> Chain<T> {
@@ -290,87 +210,6 @@ impl<T: Real> Chain<T> {
         self.place();
     }
 
-    /// The frame that a link's offset and mount are in.
-    #[inline(always)]
-    pub fn parent_frame(&self, link: usize) -> Quat<T> {
-        if link == 0 { Quat::identity() } else { self.now[self.links[link].parent].frame }
-    }
-
-    /// Takes a change of a joint's local translation to its parent link's frame.
-    #[inline(always)]
-    pub fn lift(&self, link: usize, shift: Vec3<T>) -> Vec3<T> {
-        if link == 0 { shift } else { self.links[self.links[link].parent].adopt(shift) }
-    }
-
-    /// Visits each way that a joint can slide, with unit axes in chain space and steps in chain
-    /// lengths.
-    #[inline(always)]
-    pub fn slides(&self, link: usize, mut visit: impl FnMut(Motion<T>)) {
-        let placed = |axis| self.parent_frame(link).rotate(self.lift(link, axis));
-        match self.links[link].freedom.sliding {
-            Sliding::Never => {}
-            Sliding::Any => {
-                Vec3::axes().into_iter().for_each(|x| visit(Motion::unbounded(placed(x).unit())));
-            }
-            Sliding::Rail(rail) => {
-                let (axis, room) = (placed(rail.axis), rail.room(self.now[link].translation));
-                let room = room.map(|end| end * axis.length() / self.unit);
-                visit(Motion { axis: axis.unit(), room });
-            }
-        }
-    }
-
-    /// Changes a sliding joint's local translation by `shift`, as far as its limit allows.
-    pub fn slide(&mut self, link: usize, shift: Vec3<T>) {
-        let from = self.now[link].translation;
-        let shift = match self.links[link].freedom.sliding {
-            Sliding::Never => return,
-            Sliding::Any => shift,
-            Sliding::Rail(rail) => {
-                let [low, high] = rail.room(from);
-                rail.axis * shift.dot(rail.axis).within(low, high)
-            }
-        };
-        self.translate(link, from + shift);
-    }
-
-    /// Gives a joint a new local translation, legal or not.
-    fn translate(&mut self, link: usize, to: Vec3<T>) {
-        self.now[link].offset =
-            if link == 0 { to - self.space.origin } else { self.lift(link, to) };
-        self.now[link].translation = to;
-    }
-
-    /// Slides a joint as nearly by `wish`, which is in its parent link's frame, as it may.
-    pub fn slide_toward(&mut self, link: usize, wish: Vec3<T>) {
-        let along = |axis: Vec3<T>| {
-            let lifted = self.lift(link, axis);
-            axis * (wish.dot(lifted) / (lifted.length_squared() + T::of(T::TINY)))
-        };
-        let shift = match self.links[link].freedom.sliding {
-            Sliding::Never => return,
-            Sliding::Rail(rail) => along(rail.axis),
-            Sliding::Any => Vec3::axes().into_iter().fold(Vec3::zero(), |sum, x| sum + along(x)),
-        };
-        self.slide(link, shift);
-    }
-
-    /// The core that a link would have after a turn in chain space, legal or not.
-    #[inline(always)]
-    pub fn core_after(&self, link: usize, turn: Quat<T>) -> Quat<T> {
-        let Placed { core, frame, .. } = self.now[link];
-        (core * Quat { v: frame.unrotate(turn.v), w: turn.w }).tidied()
-    }
-
-    /// Turns a link by a turn in chain space, as far as its limit allows.
-    #[inline]
-    pub fn turn(&mut self, link: usize, turn: Quat<T>) {
-        if self.links[link].turns() {
-            self.now[link].core =
-                self.links[link].freedom.turning.nearest(self.core_after(link, turn));
-        }
-    }
-
     /// Shows the present cores to an observer, without disturbing anything.
     #[inline(always)]
     pub fn show<O: Observer<T>>(&mut self, observer: &mut O, phase: Phase) {
@@ -379,42 +218,5 @@ impl<T: Real> Chain<T> {
             place(&self.links, &mut self.shown);
             observer.observe(&Step { phase, chain: self });
         }
-    }
-}
-
-fn lineage<T: Real>(links: &[Link<T>], link: usize) -> impl Iterator<Item = usize> {
-    core::iter::successors(Some(link), |&link| (link > 0).then(|| links[link].parent))
-}
-
-#[inline(always)]
-fn place<T: Real>(links: &[Link<T>], placed: &mut [Placed<T>]) {
-    let placed = &mut placed[..links.len()];
-    let (mut position, mut frame) = (placed[0].offset, links[0].mounted(placed[0].core));
-    (placed[0].position, placed[0].frame) = (position, frame);
-    for (index, link) in links.iter().enumerate().skip(1) {
-        // Along a branch, the parent is still in registers.
-        if link.parent + 1 != index {
-            Placed { position, frame, .. } = placed[link.parent];
-        }
-        let at = &mut placed[index];
-        position += frame.rotate(at.offset);
-        frame = frame * link.mounted(at.core);
-        (at.position, at.frame) = (position, frame);
-    }
-}
-
-/// Moves `posture` by `share` toward `other`. Positions and frames go stale.
-pub(super) fn blend<T: Real>(
-    links: &[Link<T>],
-    posture: &mut [Placed<T>],
-    other: &[Placed<T>],
-    share: T,
-) {
-    for ((link, at), other) in links.iter().zip(posture).zip(other) {
-        if at.core != other.core {
-            at.core = link.freedom.turning.blend(at.core, other.core, share);
-        }
-        at.offset = at.offset.lerp(other.offset, share);
-        at.translation = at.translation.lerp(other.translation, share);
     }
 }

@@ -1,0 +1,128 @@
+//! One rigid link of a chain, and what can be done with a list of them.
+
+use crate::{
+    Reach,
+    math::{Quat, Real, Vec3},
+    rig::freedom::{Freedom, Sliding, Turning},
+};
+
+/// What does not change during a solve.
+#[derive(Clone, Debug)]
+pub(crate) struct Link<T: Real> {
+    pub joint: usize,
+    /// An index of `links`. The root has its own.
+    pub parent: usize,
+    /// One past this link's last descendant.
+    pub end: usize,
+    pub freedom: Freedom<T>,
+    /// 1 less the stiffness.
+    pub give: T,
+    /// Whether a report may blame it for not moving: false if the solver chose to leave it.
+    pub answerable: bool,
+    /// From the parent's frame to where the core begins, if that is any turn at all.
+    pub mount: Option<Quat<T>>,
+    /// From this link's frame to the joint's own, likewise.
+    pub exit: Option<Quat<T>>,
+    /// Of the joint's own frame, in chain space.
+    pub scale: Vec3<T>,
+    pub(super) local_scale: Vec3<T>,
+    /// Of the bone from the parent.
+    pub length: T,
+    /// From the root to here.
+    pub reach: Reach<T>,
+    /// That of the heaviest goal at or below it.
+    pub(super) weight: T,
+    /// Whether the input was outside its limit.
+    pub(super) corrected: bool,
+}
+
+/// What a solve changes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Placed<T: Real> {
+    pub core: Quat<T>,
+    /// In the parent link's frame.
+    pub offset: Vec3<T>,
+    /// The same offset as the pose has it.
+    pub translation: Vec3<T>,
+    /// In chain space, as of the last [`Chain::place`].
+    pub position: Vec3<T>,
+    /// Likewise.
+    pub frame: Quat<T>,
+}
+
+impl<T: Real> Link<T> {
+    /// The turn from the parent's frame to this link's.
+    #[inline(always)]
+    pub fn mounted(&self, core: Quat<T>) -> Quat<T> {
+        match self.mount {
+            Some(mount) => mount * core,
+            None => core,
+        }
+    }
+
+    /// The core that gives this turn from the parent's frame.
+    #[inline(always)]
+    pub fn unmounted(&self, turn: Quat<T>) -> Quat<T> {
+        match self.mount {
+            Some(mount) => mount.inverse() * turn,
+            None => turn,
+        }
+    }
+
+    /// Takes a vector from the joint's own frame to this link's.
+    #[inline(always)]
+    pub fn adopt(&self, vector: Vec3<T>) -> Vec3<T> {
+        let scaled = vector.scaled(self.scale);
+        match self.exit {
+            Some(exit) => exit.rotate(scaled),
+            None => scaled,
+        }
+    }
+
+    #[inline(always)]
+    pub fn turns(&self) -> bool {
+        self.give > T::zero() && !matches!(self.freedom.turning, Turning::Never)
+    }
+
+    #[inline(always)]
+    pub fn slides(&self) -> bool {
+        self.give > T::zero() && !matches!(self.freedom.sliding, Sliding::Never)
+    }
+}
+
+pub(super) fn lineage<T: Real>(links: &[Link<T>], link: usize) -> impl Iterator<Item = usize> {
+    core::iter::successors(Some(link), |&link| (link > 0).then(|| links[link].parent))
+}
+
+#[inline(always)]
+pub(super) fn place<T: Real>(links: &[Link<T>], placed: &mut [Placed<T>]) {
+    let placed = &mut placed[..links.len()];
+    let (mut position, mut frame) = (placed[0].offset, links[0].mounted(placed[0].core));
+    (placed[0].position, placed[0].frame) = (position, frame);
+    for (index, link) in links.iter().enumerate().skip(1) {
+        // Along a branch, the parent is still in registers.
+        if link.parent + 1 != index {
+            Placed { position, frame, .. } = placed[link.parent];
+        }
+        let at = &mut placed[index];
+        position += frame.rotate(at.offset);
+        frame = frame * link.mounted(at.core);
+        (at.position, at.frame) = (position, frame);
+    }
+}
+
+/// Moves `posture` by `share` toward `other`. Positions and frames go stale.
+pub(crate) fn blend<T: Real>(
+    links: &[Link<T>],
+    posture: &mut [Placed<T>],
+    other: &[Placed<T>],
+    share: T,
+) {
+    for ((link, at), other) in links.iter().zip(posture).zip(other) {
+        if at.core != other.core {
+            at.core = link.freedom.turning.blend(at.core, other.core, share);
+        }
+        at.offset = at.offset.lerp(other.offset, share);
+        at.translation = at.translation.lerp(other.translation, share);
+    }
+}

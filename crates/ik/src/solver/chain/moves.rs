@@ -1,0 +1,90 @@
+//! Turning and sliding one link, within its limit.
+
+use super::{Chain, Placed};
+use crate::{
+    math::{Quat, Real, Vec3},
+    rig::freedom::{Motion, Sliding},
+};
+
+impl<T: Real> Chain<T> {
+    /// The frame that a link's offset and mount are in.
+    #[inline(always)]
+    pub fn parent_frame(&self, link: usize) -> Quat<T> {
+        if link == 0 { Quat::identity() } else { self.now[self.links[link].parent].frame }
+    }
+
+    /// Takes a change of a joint's local translation to its parent link's frame.
+    #[inline(always)]
+    pub fn lift(&self, link: usize, shift: Vec3<T>) -> Vec3<T> {
+        if link == 0 { shift } else { self.links[self.links[link].parent].adopt(shift) }
+    }
+
+    /// Visits each way that a joint can slide, with unit axes in chain space and steps in chain
+    /// lengths.
+    #[inline(always)]
+    pub fn slides(&self, link: usize, mut visit: impl FnMut(Motion<T>)) {
+        let placed = |axis| self.parent_frame(link).rotate(self.lift(link, axis));
+        match self.links[link].freedom.sliding {
+            Sliding::Never => {}
+            Sliding::Any => {
+                Vec3::axes().into_iter().for_each(|x| visit(Motion::unbounded(placed(x).unit())));
+            }
+            Sliding::Rail(rail) => {
+                let (axis, room) = (placed(rail.axis), rail.room(self.now[link].translation));
+                let room = room.map(|end| end * axis.length() / self.unit);
+                visit(Motion { axis: axis.unit(), room });
+            }
+        }
+    }
+
+    /// Changes a sliding joint's local translation by `shift`, as far as its limit allows.
+    pub fn slide(&mut self, link: usize, shift: Vec3<T>) {
+        let from = self.now[link].translation;
+        let shift = match self.links[link].freedom.sliding {
+            Sliding::Never => return,
+            Sliding::Any => shift,
+            Sliding::Rail(rail) => {
+                let [low, high] = rail.room(from);
+                rail.axis * shift.dot(rail.axis).within(low, high)
+            }
+        };
+        self.translate(link, from + shift);
+    }
+
+    /// Gives a joint a new local translation, legal or not.
+    pub(super) fn translate(&mut self, link: usize, to: Vec3<T>) {
+        self.now[link].offset =
+            if link == 0 { to - self.space.origin } else { self.lift(link, to) };
+        self.now[link].translation = to;
+    }
+
+    /// Slides a joint as nearly by `wish`, which is in its parent link's frame, as it may.
+    pub fn slide_toward(&mut self, link: usize, wish: Vec3<T>) {
+        let along = |axis: Vec3<T>| {
+            let lifted = self.lift(link, axis);
+            axis * (wish.dot(lifted) / (lifted.length_squared() + T::of(T::TINY)))
+        };
+        let shift = match self.links[link].freedom.sliding {
+            Sliding::Never => return,
+            Sliding::Rail(rail) => along(rail.axis),
+            Sliding::Any => Vec3::axes().into_iter().fold(Vec3::zero(), |sum, x| sum + along(x)),
+        };
+        self.slide(link, shift);
+    }
+
+    /// The core that a link would have after a turn in chain space, legal or not.
+    #[inline(always)]
+    pub fn core_after(&self, link: usize, turn: Quat<T>) -> Quat<T> {
+        let Placed { core, frame, .. } = self.now[link];
+        (core * Quat { v: frame.unrotate(turn.v), w: turn.w }).tidied()
+    }
+
+    /// Turns a link by a turn in chain space, as far as its limit allows.
+    #[inline]
+    pub fn turn(&mut self, link: usize, turn: Quat<T>) {
+        if self.links[link].turns() {
+            self.now[link].core =
+                self.links[link].freedom.turning.nearest(self.core_after(link, turn));
+        }
+    }
+}
