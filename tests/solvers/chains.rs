@@ -241,3 +241,13 @@ fn equal_stiffness_changes_nothing() {
         assert_eq!(stiff.solve(kind, goal).pose, rig.solve(kind, goal).pose);
     }
 }
+
+#[test]
+fn a_pole_is_blocked_only_if_the_chain_cannot_bend_to_it() {
+    let planar = Rig::chain([(Y * 0.3, hinge(Z, -120.0, 120.0)); 3]);
+    for (kind, side) in ITERATIVE.into_iter().flat_map(|kind| [X, -X, Z].map(|side| (kind, side))) {
+        let solved = planar.solve(kind, at(Y * 0.7).pole_direction(narrow(side)));
+        assert!(solved.report.reached() && solved.at(1).dot(&side) >= 0.0, "{kind:?}");
+        assert_eq!(solved.report.pole_is_blocked(), side == Z, "{kind:?} toward {side:?}");
+    }
+}

@@ -37,10 +37,11 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
     let (mut wanted, mut rolled) = (None, false);
     // Each try reads the whole branch, so a long chain gets only a few.
     let mut tries = 0..4;
-    let mut blocked = last > target.branch + 1;
-    for top in target.branch..last.saturating_sub(1) {
+    let (branch, mut blocked) = (target.branch, false);
+    for top in branch..last.saturating_sub(1) {
         let link = &chain.links[top];
-        if !link.turns() || link.freedom.turning.motion_count() < 3 {
+        // The first is tried even if it cannot roll, to learn whether any roll is needed.
+        if top > branch && (!link.turns() || link.freedom.turning.motion_count() < 3) {
             continue;
         }
         let root = chain.now[top].position;
