@@ -65,13 +65,16 @@ impl<T: Real> Chain<T> {
 
     /// The most by which bending can change a bone's length, as a factor: 1 under even scale.
     fn distortion(&self) -> T {
+        if self.uneven.is_none() {
+            return T::one();
+        }
         let ratio = |link: &Link<T>| {
             let [x, y, z] = link.local_scale.to_array().map(T::unsigned);
             x.max(y).max(z) / x.min(y).min(z)
         };
         let factor = self.links.iter().fold(T::one(), |all, link| all * ratio(link));
         // Exporters leave this much by accident.
-        if self.uneven.is_none() || factor < T::of(1.001) { T::one() } else { factor }
+        if factor < T::of(1.001) { T::one() } else { factor }
     }
 
     /// In a chain of nothing but hinges, the topmost whose axis the gap lies along.
@@ -85,8 +88,8 @@ impl<T: Real> Chain<T> {
     }
 
     fn out_of_reach(&self, target: &Target<T>) -> Option<Cause<T>> {
-        let distortion = self.distortion();
         let goal = target.asked.position?;
+        let distortion = self.distortion();
         let (distance, direction) = (goal.length(), goal.unit());
         let direction = if distance > T::zero() { direction } else { Vec3::axes()[0] };
         let misses = |by: T| by * self.space.length_out(direction) > target.tolerance;

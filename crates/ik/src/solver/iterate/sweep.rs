@@ -10,12 +10,13 @@ use crate::{
     },
 };
 
+/// A joint with `k` joints left in the sweep, itself included, takes this over `k` of its turn.
+const SPREAD: f64 = 1.9;
+
 /// How a sweep shares the work among the joints.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sweep<T> {
-    /// A joint with `k` joints left in the sweep, itself included, takes `spread / k` of its turn,
-    spread: T,
-    /// but never more than this.
+    /// The largest share of its turn that a joint takes.
     most: T,
     /// The largest turn of a joint in one sweep, as a [`Quat::turn`].
     pub cap: T,
@@ -28,13 +29,7 @@ pub(crate) struct Sweep<T> {
 impl<T: Real> Sweep<T> {
     /// Shares the bend along the chain, and overshoots to make up for the slow creep of CCD.
     pub fn shared() -> Self {
-        Self {
-            spread: T::of(1.9),
-            most: T::of(1.5),
-            cap: T::of(f64::INFINITY),
-            taper: T::zero(),
-            boldness: T::one(),
-        }
+        Self { most: T::of(1.5), cap: T::of(f64::INFINITY), taper: T::zero(), boldness: T::one() }
     }
 
     /// Grows bolder as the sweeps go on, since early ones make large turns, for which the first
@@ -88,7 +83,7 @@ impl<T: Real> Sweep<T> {
     fn share(&self, link: &Link<T>, left: T) -> T {
         // An unlimited joint that ends the sweep can aim exactly.
         let exact = left == T::one() && !link.freedom.is_limited();
-        (self.spread / left).at_most(if exact { T::one() } else { self.most })
+        (T::of(SPREAD) / left).at_most(if exact { T::one() } else { self.most })
     }
 
     /// Moves each joint from the tip to the root. Only the tip's point is carried along, in the
@@ -133,7 +128,8 @@ impl<T: Real> Sweep<T> {
             chain.now[index].core = core;
             if link.slides() {
                 let gap = chain.parent_frame(index).unrotate(goal - at.position) - point;
-                let share = (self.spread / (left + T::one())).at_most(self.most.at_most(T::one()));
+                let share =
+                    (T::of(SPREAD) / (left + T::one())).at_most(self.most.at_most(T::one()));
                 chain.slide_toward(index, gap * (share * link.give));
                 moved = true;
             }
