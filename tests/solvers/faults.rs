@@ -265,3 +265,17 @@ fn there_is_no_jitter_far_from_the_origin() {
         }
     }
 }
+
+#[test]
+fn a_knee_with_two_equal_answers_keeps_to_one() {
+    // Above the pole, the knee is asked to point backward, and the hip lets it roll only part way.
+    let rig = leg()
+        .limited(0, ball(-Y, 70.0, 45.0).centred_on(Z * 0.7 - Y))
+        .limited(1, hinge(X, 0.0, 150.0));
+    let knee = |step: u32| {
+        let goal = Vector::new(0.0, 0.1 + f64::from(step) * 2e-4, 0.5);
+        rig.solve(Kind::TwoBone, at(goal).pole(narrow(Z - Y * 0.3))).at(1).x
+    };
+    let knees: Vec<f64> = (0..200).map(knee).collect();
+    assert!(knees.iter().all(|x| x * knees[0].signum() > 0.01), "{knees:.2?}");
+}

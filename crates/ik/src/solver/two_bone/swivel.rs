@@ -17,6 +17,10 @@ const SAMPLES: i32 = 18;
 /// The most, in radians, that a straight limb is taken to be bent when choosing its roll.
 const IMAGINED_BEND: f64 = 0.2;
 
+/// A limb in its own plane of symmetry has two equal answers. The second must be better by this
+/// share, or rounding would flick the knee from side to side.
+const TIE: f64 = 1e-3;
+
 pub(super) struct Swivel<T> {
     /// For the root, in chain space.
     pub turn: Quat<T>,
@@ -78,8 +82,9 @@ fn least_excess<T: Real>(excess: impl Fn(T) -> T + Copy) -> (T, bool) {
             let excess_there = excess(roll);
             if is_rounding(excess_there) {
                 let edge = edge(roll, roll - step * sign, excess);
-                nearest = nearest.filter(|other| other.abs() <= edge.abs()).or(Some(edge));
-            } else if excess_there < least.1 {
+                nearest =
+                    nearest.filter(|other| other.abs() <= edge.abs() + T::of(TIE)).or(Some(edge));
+            } else if excess_there < least.1 * T::of(1.0 - TIE) {
                 least = (roll, excess_there);
             }
         }
