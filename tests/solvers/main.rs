@@ -7,6 +7,7 @@ mod allocation;
 mod batches;
 mod chains;
 mod dls;
+mod drawing;
 mod faults;
 mod limits;
 mod properties;

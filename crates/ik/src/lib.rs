@@ -29,7 +29,7 @@
 //! | [`Dls`] | several goals that share joints; robot arms |
 //! | [`Aim`] | heads, eyes and turrets |
 //!
-//! To move goals smoothly at any frame rate, see [`smooth`].
+//! To move goals smoothly at any frame rate, see [`smooth`]. To draw what a solve did, see [`debug`].
 //!
 //! # Spaces
 //! - **Local**: a joint's [`Transform`] in its parent's space. Poses are local, going in and out.
@@ -52,6 +52,7 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+pub mod debug;
 mod error;
 mod math;
 mod rig;

@@ -136,6 +136,28 @@ impl<T: Real> Limit<T> {
         Self::Slider { axis: axis.into(), range: ends(range) }
     }
 
+    pub(super) fn cast<U: Real>(&self) -> Limit<U> {
+        let cast = |number: T| U::of(number.widen());
+        match *self {
+            Self::Unlimited => Limit::Unlimited,
+            Self::Fixed => Limit::Fixed,
+            Self::Free => Limit::Free,
+            Self::Hinge { axis, range } => {
+                Limit::Hinge { axis: axis.map(cast), range: range.map(cast) }
+            }
+            Self::Slider { axis, range } => {
+                Limit::Slider { axis: axis.map(cast), range: range.map(cast) }
+            }
+            Self::Angles { order, ranges } => {
+                Limit::Angles { order, ranges: ranges.map(|range| range.map(cast)) }
+            }
+            Self::Ball { axis, centre, toward, swing, twist } => {
+                let [axis, centre, toward] = [axis, centre, toward].map(|it| it.map(cast));
+                Limit::Ball { axis, centre, toward, swing: swing.map(cast), twist: twist.map(cast) }
+            }
+        }
+    }
+
     pub(super) fn problem(&self) -> Option<&'static str> {
         match self {
             Self::Unlimited | Self::Fixed | Self::Free => None,

@@ -75,8 +75,23 @@ impl<T: Real> Skeleton<T> {
         self.joints.iter().map(|joint| *joint.rest()).collect()
     }
 
+    /// The same skeleton in the other precision.
+    ///
+    /// # Errors
+    /// If a number is too large for it.
+    pub fn cast<U: Real>(&self) -> Result<Skeleton<U>, Error> {
+        Skeleton::new(self.joints.iter().map(|joint| {
+            Joint::new(joint.name(), joint.parent(), joint.rest().cast())
+                .with_limit(joint.limit().cast())
+                .with_stiffness(U::of(joint.stiffness().widen()))
+        }))
+    }
+
     /// A joint, then its ancestors up to its root.
-    pub(crate) fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> {
+    ///
+    /// # Panics
+    /// If the skeleton lacks the joint.
+    pub fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> {
         successors(Some(joint), |&joint| self.joints[joint].parent())
     }
 

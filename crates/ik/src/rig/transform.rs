@@ -40,6 +40,16 @@ impl<T: Real> Transform<T> {
         }
     }
 
+    /// The same transform in the other precision.
+    pub fn cast<U: Real>(&self) -> Transform<U> {
+        let cast = |number: T| U::of(number.widen());
+        Transform {
+            translation: self.translation.map(cast),
+            rotation: UnitQuaternion::new_unchecked(self.rotation.coords.map(cast).into()),
+            scale: self.scale.map(cast),
+        }
+    }
+
     pub(crate) fn is_finite(&self) -> bool {
         let Local { translation, rotation, scale } = (*self).into();
         translation.is_finite() && rotation.is_finite() && scale.is_finite()

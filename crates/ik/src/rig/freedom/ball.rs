@@ -28,6 +28,15 @@ impl<T: Real> Ball<T> {
         Self { radii: [radius(swing[1]), radius(swing[0])], round, twist }
     }
 
+    pub fn twist(&self) -> Span<T> {
+        self.twist
+    }
+
+    /// Whether some swings are illegal.
+    pub fn has_edge(&self) -> bool {
+        self.radii[0].min(self.radii[1]) < T::of(1.0 - 1e-6)
+    }
+
     /// The cosine and the sine of the cone's half angle, if it is circular.
     pub fn cone(&self) -> Option<[T; 2]> {
         self.round.map(|half| half.plus(half)).map(|whole| [whole.cos, whole.sin])

@@ -7,6 +7,7 @@
 mod angles;
 mod ball;
 mod motion;
+mod outline;
 
 use nalgebra::{Matrix3, Rotation3, UnitQuaternion};
 

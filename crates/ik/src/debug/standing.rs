@@ -1,0 +1,53 @@
+//! Where a joint is in its limit.
+
+use crate::{
+    Joint, Limit, Real, Transform,
+    math::Quat,
+    rig::freedom::{Freedom, Sliding},
+};
+
+/// A tenth of a degree, in radians.
+const NEAR: f64 = 1.745e-3;
+/// The same for a slider, as a share of its travel.
+const NEAR_ON_RAIL: f64 = 1e-3;
+
+/// Where a joint is in its [`Limit`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Standing {
+    /// It has room to move every way that it may.
+    Inside,
+    /// It is within a tenth of a degree, or a thousandth of a slider's travel, of the end of a range.
+    /// A range of no width has no stop to be on.
+    OnStop,
+    /// It is farther than that beyond its limit, as an animation may leave it.
+    Outside,
+}
+
+impl Standing {
+    /// Of `joint`, when it has this local transform.
+    pub fn of<T: Real>(joint: &Joint<T>, local: &Transform<T>) -> Self {
+        if matches!(joint.limit(), Limit::Unlimited | Limit::Fixed | Limit::Free) {
+            return Self::Inside;
+        }
+        let freedom = Freedom::new(joint);
+        let on_stop = |[low, high]: [T; 2], near: T| high - low > near && (-low).min(high) <= near;
+        let (outside, stopped) = if let Sliding::Rail(rail) = freedom.sliding {
+            let at = local.translation.into();
+            let near = (rail.range[1] - rail.range[0] + rail.origin.length() * T::of(0.01))
+                * T::of(NEAR_ON_RAIL);
+            ((rail.nearest(at) - at).length() > near, on_stop(rail.room(at), near))
+        } else {
+            let near = T::of(NEAR);
+            let (core, excess) = freedom.split(Quat::from(local.rotation).unit());
+            let mut turns = freedom.turns(core).chain(freedom.swing_outward(core));
+            let beyond = excess.is_some_and(|turn| turn.v.length() > near * T::of(0.5));
+            (beyond, turns.any(|turn| on_stop(turn.room, near)))
+        };
+        match (outside, stopped) {
+            (true, _) => Self::Outside,
+            (false, true) => Self::OnStop,
+            (false, false) => Self::Inside,
+        }
+    }
+}

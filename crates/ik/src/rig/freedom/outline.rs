@@ -1,0 +1,47 @@
+//! A limit's edges, for drawing. Axes are in the parent's space, and room is in true radians.
+
+use super::{Freedom, Motion, Span, Turning, motion::unbounded};
+use crate::math::{HalfAngle, Quat, Real, Vec3};
+
+impl<T: Real> Span<T> {
+    fn radians_left(&self, angle: HalfAngle<T>) -> [T; 2] {
+        let (now, stop) = (angle.unit().short().radians(), self.stop.radians());
+        if self.has_stops() { [-stop - now, stop - now] } else { unbounded() }
+    }
+}
+
+impl<T: Real> Freedom<T> {
+    /// The turns about one axis each that a legal `core` has: a hinge's, a ball's twist if that has
+    /// stops, or three angles.
+    pub fn turns(&self, core: Quat<T>) -> impl Iterator<Item = Motion<T>> {
+        let about_x = |span: Span<T>| {
+            let room = span.radians_left(HalfAngle::raw_about_x(core));
+            [Some(Motion { axis: core.x_axis(), room }), None, None]
+        };
+        let turns = match self.turning {
+            Turning::Hinge(span) => about_x(span),
+            Turning::Ball(ball) if ball.twist().has_stops() => about_x(ball.twist()),
+            Turning::Angles(angles) => angles.motions(core).map(Some),
+            _ => [None; 3],
+        };
+        turns
+            .into_iter()
+            .flatten()
+            .map(|turn| Motion { axis: self.before.rotate(turn.axis), ..turn })
+    }
+
+    /// A ball's swing straight at its cone. The room is exact only near the cone.
+    pub fn swing_outward(&self, core: Quat<T>) -> Option<Motion<T>> {
+        let Turning::Ball(ball) = self.turning else { return None };
+        let outward = ball.has_edge().then(|| ball.motions(core)[0])?;
+        Some(Motion { axis: self.before.rotate(outward.axis), ..outward })
+    }
+
+    /// The direction of a ball's axis when it is on its cone, by the radians around that.
+    pub fn cone_edge(&self) -> Option<impl Fn(T) -> Vec3<T>> {
+        let Turning::Ball(ball) = self.turning else { return None };
+        ball.has_edge().then_some(move |around: T| {
+            (self.before * ball.select([around.cos(), around.sin(), T::zero()])).x_axis()
+        })
+    }
+}
