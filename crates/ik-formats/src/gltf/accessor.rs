@@ -44,7 +44,9 @@ impl<'a> Accessors<'a> {
         let read =
             self.numbers_read.get().saturating_add(accessor.count.0.saturating_mul(N as u64));
         if read > MOST_NUMBERS {
-            return Err(format!("the clips hold more than the limit of {MOST_NUMBERS} numbers"));
+            return Err(format!(
+                "the accessors hold more than the limit of {MOST_NUMBERS} numbers"
+            ));
         }
         self.numbers_read.set(read);
 

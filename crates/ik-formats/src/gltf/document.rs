@@ -1,8 +1,11 @@
 //! The parts of a glTF file's JSON that a skeleton and its clips need. The rest is never looked at,
 //! so nothing in a mesh or a material can stop a skeleton from loading.
 
-use gltf::json::{Accessor, Node, Skin, accessor};
-use serde::{Deserialize, de::IgnoredAny};
+use gltf::json::{Accessor, Node, Skin};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a glTF document")]
@@ -74,22 +77,23 @@ pub(super) struct Target {
     pub path: String,
 }
 
-impl Document {
-    pub fn parse(json: &[u8]) -> Result<Self, String> {
-        let (text, ..) = encoding_rs::UTF_8.decode(json);
-        // Some exporters pad a GLB's JSON with zeros, where the specification says spaces.
-        let text = text.trim_end_matches('\0');
-        let not_gltf = |error| format!("this is not valid glTF: {error}");
-        let Asset { version } = serde_json::from_str::<Header>(text).map_err(not_gltf)?.asset;
-        if version.split('.').next() != Some("2") {
-            return Err(format!("asset.version is {version:?}, and only glTF 2 can be read"));
-        }
-        serde_json::from_str(text).map_err(not_gltf)
+/// Reads a document's JSON as `P`, which takes the parts that it needs.
+pub(super) fn parse<P: DeserializeOwned>(json: &[u8]) -> Result<P, String> {
+    let (text, ..) = encoding_rs::UTF_8.decode(json);
+    // Some exporters pad a GLB's JSON with zeros, where the specification says spaces.
+    let text = text.trim_end_matches('\0');
+    let not_gltf = |error| format!("this is not valid glTF: {error}");
+    let Asset { version } = serde_json::from_str::<Header>(text).map_err(not_gltf)?.asset;
+    if version.split('.').next() != Some("2") {
+        return Err(format!("asset.version is {version:?}, and only glTF 2 can be read"));
     }
+    serde_json::from_str(text).map_err(not_gltf)
+}
 
+impl Document {
     /// Whether an accessor's bytes exist only in compressed form.
-    pub fn is_compressed(&self, accessor: gltf::json::Index<accessor::Accessor>) -> bool {
-        let view = self.accessors.get(accessor.value()).and_then(|accessor| accessor.buffer_view);
+    pub fn is_compressed(&self, accessor: usize) -> bool {
+        let view = self.accessors.get(accessor).and_then(|accessor| accessor.buffer_view);
         view.and_then(|view| self.buffer_views.get(view.value()))
             .is_some_and(|view| view.extensions.meshopt.is_some())
     }

@@ -8,27 +8,37 @@ mod accessor;
 mod buffers;
 mod clips;
 mod document;
+mod meshes;
 mod nodes;
 
 use std::path::Path;
 
 use ik::Real;
 
-use self::{buffers::Buffers, document::Document};
-use crate::Rig;
+use self::{accessor::Accessors, buffers::Buffers, document::Document};
+use crate::{Meshes, Rig};
 
 pub(crate) fn read<T: Real>(bytes: &[u8], path: &Path) -> Result<Rig<T>, String> {
     let glb = split(bytes)?;
-    let document = Document::parse(glb.as_ref().map_or(bytes, |glb| &glb.json))?;
+    let document: Document = document::parse(glb.as_ref().map_or(bytes, |glb| &glb.json))?;
     let (skeleton, joint_of_node) = nodes::skeleton(&document)?;
     let mut rig = Rig::from(skeleton);
     if clips::are_compressed(&document) {
         rig.warnings.push("its clips are compressed with meshopt, and were not read".into());
     } else {
         let binary = glb.as_ref().and_then(|glb| glb.bin.as_deref());
-        rig.clips = clips::read(&document, &Buffers::new(&document, binary, path), &joint_of_node)?;
+        rig.clips =
+            clips::read(&document, &Buffers::new(&document, binary, path), &joint_of_node)?.into();
     }
     Ok(rig)
+}
+
+pub(crate) fn read_meshes(bytes: &[u8], path: &Path) -> Result<Meshes, String> {
+    let glb = split(bytes)?;
+    let json = glb.as_ref().map_or(bytes, |glb| &glb.json);
+    let document = document::parse(json)?;
+    let buffers = Buffers::new(&document, glb.as_ref().and_then(|glb| glb.bin.as_deref()), path);
+    meshes::read(&document, &document::parse(json)?, &Accessors::new(&document, &buffers))
 }
 
 /// The chunks of a GLB, or nothing for a file that does not begin as one.

@@ -69,7 +69,7 @@ fn children(node: &Node) -> impl DoubleEndedIterator<Item = usize> {
     node.children.iter().flatten().map(|child| child.value())
 }
 
-fn parents(nodes: &[Node]) -> Result<Vec<Option<usize>>, String> {
+pub(super) fn parents(nodes: &[Node]) -> Result<Vec<Option<usize>>, String> {
     let mut parents = vec![None; nodes.len()];
     for (parent, node) in nodes.iter().enumerate() {
         for child in children(node) {
@@ -85,7 +85,7 @@ fn parents(nodes: &[Node]) -> Result<Vec<Option<usize>>, String> {
     Ok(parents)
 }
 
-fn depth_first(nodes: &[Node], parents: &[Option<usize>]) -> Result<Vec<usize>, String> {
+pub(super) fn depth_first(nodes: &[Node], parents: &[Option<usize>]) -> Result<Vec<usize>, String> {
     let mut waiting: Vec<usize> =
         (0..nodes.len()).rev().filter(|&node| parents[node].is_none()).collect();
     let (mut order, mut seen) = (Vec::with_capacity(nodes.len()), vec![false; nodes.len()]);
@@ -100,7 +100,7 @@ fn depth_first(nodes: &[Node], parents: &[Option<usize>]) -> Result<Vec<usize>, 
     }
 }
 
-fn rest<T: Real>(node: &Node) -> Result<Transform<T>, &'static str> {
+pub(super) fn rest<T: Real>(node: &Node) -> Result<Transform<T>, &'static str> {
     let wide = |vector: [f32; 3]| Vector3::from(vector.map(f64::from));
     let Transform { translation, rotation, scale } = match node.matrix {
         Some(matrix) => decompose(&Matrix4::from_column_slice(&matrix.map(f64::from)))?,

@@ -1,5 +1,7 @@
 //! Small glTF files made here, read against values worked out from the specification.
 
+mod meshes;
+
 use std::fs;
 
 use approx::assert_abs_diff_eq;
@@ -36,7 +38,7 @@ impl File {
 
     fn accessor<const N: usize>(&mut self, rows: &[[f32; N]]) -> usize {
         let view = self.view(rows.as_flattened().iter().flat_map(|number| number.to_le_bytes()));
-        let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"][N - 1];
+        let shape = ["SCALAR", "VEC2", "VEC3", "VEC4"].get(N - 1).unwrap_or(&"MAT4");
         self.push(
             "accessors",
             json!({"bufferView": view, "componentType": 5126, "count": rows.len(), "type": shape}),

@@ -1,0 +1,123 @@
+//! A triangle mesh that follows a skeleton.
+
+use ik::nalgebra::{Matrix4, Point3, Vector3};
+
+/// Triangles whose vertices follow joints, by linear blend skinning. See [`Skin`](crate::Skin).
+#[derive(Clone, Debug)]
+pub struct Mesh {
+    pub(crate) positions: Vec<Point3<f32>>,
+    pub(crate) normals: Vec<Vector3<f32>>,
+    triangles: Vec<[u32; 3]>,
+    pub(crate) bindings: Vec<Binding>,
+    /// Each vertex's bindings and their weights, which add up to 1, one vertex after another.
+    pub(crate) influences: Vec<(u32, f32)>,
+    /// How many of those each vertex has. At least 1.
+    pub(crate) counts: Vec<u32>,
+}
+
+/// Ties a [`Mesh`] to one joint.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Binding {
+    pub(crate) joint: Option<usize>,
+    pub(crate) inverse_bind: Matrix4<f32>,
+}
+
+/// Why some arrays make no [`Mesh`].
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct MeshError(String);
+
+impl Binding {
+    /// `inverse_bind` takes the mesh's vertices into the joint's own frame or, with no joint, into
+    /// model space.
+    pub fn new(joint: Option<usize>, inverse_bind: Matrix4<f32>) -> Self {
+        Self { joint, inverse_bind }
+    }
+}
+
+impl Mesh {
+    /// A mesh that moves as one piece. With no `normals`, each vertex gets the average of its
+    /// triangles', by area.
+    ///
+    /// # Errors
+    /// If a triangle names a missing vertex, or there is not a normal for each position.
+    pub fn rigid(
+        positions: Vec<Point3<f32>>,
+        normals: Option<Vec<Vector3<f32>>>,
+        triangles: Vec<[u32; 3]>,
+        binding: Binding,
+    ) -> Result<Self, MeshError> {
+        let count = positions.len();
+        if let Some(vertex) = triangles.as_flattened().iter().find(|&&it| it as usize >= count) {
+            return Err(MeshError(format!(
+                "a triangle uses vertex {vertex}, and there are {count}"
+            )));
+        }
+        let normals = normals.unwrap_or_else(|| average_normals(&positions, &triangles));
+        if normals.len() != count {
+            return Err(MeshError(format!(
+                "it has {} normals for {count} vertices",
+                normals.len()
+            )));
+        }
+        let (influences, counts) = (vec![(0, 1.0); count], vec![1; count]);
+        Ok(Self { positions, normals, triangles, bindings: vec![binding], influences, counts })
+    }
+
+    /// Binds it anew. For each vertex, `weights` gives any number of indices into `bindings`, each
+    /// with its weight. They are scaled to add up to 1, and a vertex with none follows the first.
+    ///
+    /// # Errors
+    /// If a weighted binding is missing, or there are not weights for each vertex.
+    pub fn skinned<W: IntoIterator<Item = (u32, f32)>>(
+        self,
+        bindings: Vec<Binding>,
+        weights: impl IntoIterator<Item = W>,
+    ) -> Result<Self, MeshError> {
+        let (mut influences, mut counts) = (Vec::new(), Vec::with_capacity(self.positions.len()));
+        for vertex in weights {
+            let start = influences.len();
+            influences.extend(vertex.into_iter().filter(|&(_, weight)| weight > 0.0));
+            if influences.len() == start {
+                influences.push((0, 1.0));
+            }
+            let own = &mut influences[start..];
+            let sum: f32 = own.iter().map(|(_, weight)| weight).sum();
+            own.iter_mut().for_each(|(_, weight)| *weight /= sum);
+            counts.push(own.len() as u32);
+        }
+        let (vertices, joints) = (self.positions.len(), bindings.len());
+        if counts.len() != vertices {
+            return Err(MeshError(format!(
+                "it has {} sets of weights for {vertices} vertices",
+                counts.len()
+            )));
+        }
+        match influences.iter().find(|(binding, _)| *binding as usize >= joints) {
+            Some((joint, _)) => {
+                Err(MeshError(format!("a vertex follows joint {joint} of a skin of {joints}")))
+            }
+            None => Ok(Self { bindings, influences, counts, ..self }),
+        }
+    }
+
+    /// Indices of vertices, anticlockwise from outside.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        &self.triangles
+    }
+
+    /// How many vertices it has.
+    pub fn vertex_count(&self) -> usize {
+        self.positions.len()
+    }
+}
+
+fn average_normals(positions: &[Point3<f32>], triangles: &[[u32; 3]]) -> Vec<Vector3<f32>> {
+    let mut normals = vec![Vector3::zeros(); positions.len()];
+    for triangle in triangles {
+        let [a, b, c] = triangle.map(|vertex| positions[vertex as usize]);
+        triangle.iter().for_each(|&vertex| normals[vertex as usize] += (b - a).cross(&(c - a)));
+    }
+    normals.iter_mut().for_each(|sum| *sum = sum.try_normalize(0.0).unwrap_or_default());
+    normals
+}

@@ -1,0 +1,78 @@
+//! Linear blend skinning.
+
+use ik::{
+    ModelTransform, Real,
+    nalgebra::{Matrix4, Point3, Vector3},
+};
+
+use crate::Mesh;
+
+/// A [`Mesh`] in a pose. After the first [`update`](Self::update) it does not allocate.
+///
+/// ```
+/// use ik::{Joint, Skeleton, Transform, nalgebra::{Matrix4, Point3}};
+/// use ik_anim::{Binding, Mesh, Skin};
+///
+/// let skeleton = Skeleton::new([Joint::new("lift", None, Transform::from_translation([0.0, 2.0, 0.0]))])?;
+/// let corners = vec![Point3::origin(), Point3::new(1.0, 0.0, 0.0), Point3::new(0.0, 1.0, 0.0)];
+/// let mesh = Mesh::rigid(corners, None, vec![[0, 1, 2]], Binding::new(Some(0), Matrix4::identity()))?;
+///
+/// let (mut model, mut skin) = (Vec::new(), Skin::default());
+/// skeleton.model_pose(&skeleton.rest_pose(), &mut model);
+/// skin.update(&mesh, &model, &Matrix4::<f32>::identity());
+/// assert_eq!(skin.positions()[1], Point3::new(1.0, 2.0, 0.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Skin {
+    matrices: Vec<Matrix4<f32>>,
+    positions: Vec<Point3<f32>>,
+    normals: Vec<Vector3<f32>>,
+}
+
+impl Skin {
+    /// Poses `mesh` by the joints' transforms in `model` space, and then by the affine `placement`.
+    /// That is applied before rounding to `f32`, so it can bring a far character near the origin.
+    /// A joint that `model` lacks stands at the model's origin.
+    pub fn update<T: Real>(
+        &mut self,
+        mesh: &Mesh,
+        model: &[ModelTransform<T>],
+        placement: &Matrix4<T>,
+    ) {
+        self.matrices.clear();
+        self.matrices.extend(mesh.bindings.iter().map(|binding| {
+            let joint = binding.joint.and_then(|joint| model.get(joint));
+            let placed = joint.map_or(*placement, |joint| placement * joint.matrix());
+            placed.map(|number| number.widen() as f32) * binding.inverse_bind
+        }));
+        self.positions.clear();
+        self.normals.clear();
+        let mut influences = mesh.influences.iter();
+        for ((position, normal), &count) in
+            mesh.positions.iter().zip(&mesh.normals).zip(&mesh.counts)
+        {
+            let mut blend = Matrix4::zeros();
+            for &(binding, weight) in influences.by_ref().take(count as usize) {
+                blend += self.matrices[binding as usize] * weight;
+            }
+            let [x, y, z, origin] = [0, 1, 2, 3].map(|column| blend.column(column).xyz());
+            self.positions.push((origin + x * position.x + y * position.y + z * position.z).into());
+            // The inverse transpose but for its size, so that uneven scale and mirrors are right.
+            let across = y.cross(&z);
+            let normal = across * normal.x + z.cross(&x) * normal.y + x.cross(&y) * normal.z;
+            self.normals
+                .push(normal / normal.norm().max(f32::MIN_POSITIVE).copysign(x.dot(&across)));
+        }
+    }
+
+    /// One for each vertex.
+    pub fn positions(&self) -> &[Point3<f32>] {
+        &self.positions
+    }
+
+    /// One for each vertex: of unit length, or zero where the mesh is crushed to a line.
+    pub fn normals(&self) -> &[Vector3<f32>] {
+        &self.normals
+    }
+}

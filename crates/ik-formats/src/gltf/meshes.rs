@@ -1,0 +1,205 @@
+//! From meshes and skins to [`Mesh`]es. They are read apart from the skeleton, so that nothing
+//! here can stop one from loading.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ik::{
+    ModelTransform,
+    nalgebra::{Matrix4, Point3, Vector3},
+};
+use ik_anim::{Binding, Mesh};
+use serde::Deserialize;
+
+use super::{
+    accessor::Accessors,
+    document::{Document, item},
+    nodes,
+};
+use crate::Meshes;
+
+/// Over all instances. It also keeps every index exact as an `f32`.
+const MOST_VERTICES: u64 = 5_000_000;
+/// Likewise: primitives, and the joints that each is bound to.
+const MOST_BINDINGS: usize = 1_000_000;
+
+const TRIANGLES: u32 = 4;
+const STRIP: u32 = 5;
+const FAN: u32 = 6;
+
+#[derive(Deserialize)]
+pub(super) struct Shapes {
+    #[serde(default)]
+    meshes: Vec<Shape>,
+}
+
+#[derive(Deserialize)]
+struct Shape {
+    #[serde(default)]
+    primitives: Vec<Primitive>,
+}
+
+#[derive(Deserialize)]
+struct Primitive {
+    attributes: BTreeMap<String, usize>,
+    indices: Option<usize>,
+    mode: Option<u32>,
+    #[serde(default)]
+    extensions: BTreeMap<String, serde::de::IgnoredAny>,
+}
+
+pub(super) fn read(
+    document: &Document,
+    shapes: &Shapes,
+    accessors: &Accessors<'_>,
+) -> Result<Meshes, String> {
+    let (_, joint_of_node) = nodes::skeleton::<f64>(document)?;
+    let (mut meshes, mut compressions) = (Vec::new(), BTreeSet::new());
+    let (mut vertices, mut bindings) = (0_u64, 0);
+    for (index, (node, mount)) in
+        document.nodes.iter().zip(mounts(document, &joint_of_node)?).enumerate()
+    {
+        let Some(shape) = node.mesh.map(|shape| shape.value()) else { continue };
+        let at_node = |why| format!("nodes[{index}]: {why}");
+        let skin = node.skin.map(|skin| item(&document.skins, "skins", skin.value()));
+        let skin = skin.transpose().map_err(at_node)?;
+        for (number, primitive) in
+            item(&shapes.meshes, "meshes", shape).map_err(at_node)?.primitives.iter().enumerate()
+        {
+            bindings += 1 + skin.map_or(0, |skin| skin.joints.len());
+            if bindings > MOST_BINDINGS {
+                return Err(format!(
+                    "its meshes pass the limit of {MOST_BINDINGS} bindings to joints"
+                ));
+            }
+            if let Some(compression) = primitive.compression(document) {
+                compressions.insert(compression);
+                continue;
+            }
+            let is_surface = matches!(primitive.mode.unwrap_or(TRIANGLES), TRIANGLES | STRIP | FAN);
+            let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| is_surface)
+            else {
+                continue;
+            };
+            vertices = vertices
+                .saturating_add(document.accessors.get(positions).map_or(0, |it| it.count.0));
+            if vertices > MOST_VERTICES {
+                return Err(format!("its meshes pass the limit of {MOST_VERTICES} vertices"));
+            }
+            let mesh = primitive.rigid(accessors, positions, mount).and_then(|mesh| match skin {
+                Some(skin) => primitive.skinned(accessors, mesh, skin, &joint_of_node),
+                None => Ok(mesh),
+            });
+            meshes
+                .push(mesh.map_err(|why| format!("meshes[{shape}].primitives[{number}]: {why}"))?);
+        }
+    }
+    let warn = |name| format!("its meshes are compressed with {name}, and were not read");
+    Ok(Meshes { meshes, warnings: compressions.into_iter().map(warn).collect() })
+}
+
+/// For each node, the nearest joint at or above it, and its place in that joint's frame.
+fn mounts(document: &Document, joint_of_node: &[Option<usize>]) -> Result<Vec<Binding>, String> {
+    let parents = nodes::parents(&document.nodes)?;
+    let mut mounts = vec![(None, ModelTransform::<f64>::default()); parents.len()];
+    for node in nodes::depth_first(&document.nodes, &parents)? {
+        mounts[node] = match joint_of_node[node] {
+            Some(joint) => (Some(joint), ModelTransform::default()),
+            None => {
+                let (joint, above) = parents[node].map(|parent| mounts[parent]).unwrap_or_default();
+                let local = nodes::rest(&document.nodes[node]);
+                (joint, above.child(&local.map_err(|why| format!("nodes[{node}]: {why}"))?))
+            }
+        };
+    }
+    Ok(mounts
+        .into_iter()
+        .map(|(joint, place)| Binding::new(joint, place.matrix().cast()))
+        .collect())
+}
+
+impl Primitive {
+    /// What it would have to be decoded from. A Draco mesh may carry plain data too.
+    fn compression(&self, document: &Document) -> Option<&'static str> {
+        let mut used = self.attributes.values().chain(&self.indices);
+        let is_empty = |&index: &usize| {
+            document.accessors.get(index).is_some_and(|it| it.buffer_view.is_none())
+        };
+        if self.extensions.contains_key("KHR_draco_mesh_compression") && used.clone().any(is_empty)
+        {
+            return Some("Draco");
+        }
+        used.any(|&accessor| document.is_compressed(accessor)).then_some("meshopt")
+    }
+
+    fn rigid(
+        &self,
+        accessors: &Accessors<'_>,
+        positions: usize,
+        mount: Binding,
+    ) -> Result<Mesh, String> {
+        let positions: Vec<_> =
+            accessors.read::<3>(positions)?.into_iter().map(Point3::from).collect();
+        let normals = self.attributes.get("NORMAL").map(|&index| accessors.read::<3>(index));
+        let normals =
+            normals.transpose()?.map(|rows| rows.into_iter().map(Vector3::from).collect());
+        let indices: Vec<u32> = match self.indices {
+            Some(index) => accessors.read(index)?.into_iter().map(|[it]| it as u32).collect(),
+            None => (0..positions.len() as u32).collect(),
+        };
+        let threes = indices.windows(3);
+        let triangles = match self.mode {
+            Some(STRIP) => {
+                threes.enumerate().map(|(i, it)| [it[0], it[1 + i % 2], it[2 - i % 2]]).collect()
+            }
+            Some(FAN) => threes.map(|it| [it[1], it[2], indices[0]]).collect(),
+            _ => indices.as_chunks().0.to_vec(),
+        };
+        Mesh::rigid(positions, normals, triangles, mount).map_err(|error| error.to_string())
+    }
+
+    /// A skinned mesh ignores the transform of its own node.
+    fn skinned(
+        &self,
+        accessors: &Accessors<'_>,
+        mesh: Mesh,
+        skin: &gltf::json::Skin,
+        joint_of_node: &[Option<usize>],
+    ) -> Result<Mesh, String> {
+        let mut sets = Vec::new();
+        let attribute = |name: &str, set: usize| self.attributes.get(&format!("{name}_{set}"));
+        while let Some((&joints, &weights)) =
+            attribute("JOINTS", sets.len()).zip(attribute("WEIGHTS", sets.len()))
+        {
+            let (joints, weights) = (accessors.read::<4>(joints)?, accessors.read::<4>(weights)?);
+            if [joints.len(), weights.len()] != [mesh.vertex_count(); 2] {
+                return Err("its joints and weights are not one for each vertex".into());
+            }
+            sets.push((joints, weights));
+        }
+        if sets.is_empty() {
+            return Ok(mesh);
+        }
+        let matrices = match skin.inverse_bind_matrices {
+            Some(index) => accessors
+                .read::<16>(index.value())?
+                .iter()
+                .map(|it| Matrix4::from_column_slice(it))
+                .collect(),
+            None => vec![Matrix4::identity(); skin.joints.len()],
+        };
+        if matrices.len() < skin.joints.len() {
+            return Err("its skin has fewer inverse bind matrices than joints".into());
+        }
+        let bindings = skin
+            .joints
+            .iter()
+            .zip(matrices)
+            .map(|(node, matrix)| Binding::new(joint_of_node[node.value()], matrix));
+        let weights = (0..mesh.vertex_count()).map(|vertex| {
+            sets.iter().flat_map(move |(joints, weights)| {
+                joints[vertex].map(|it| it as u32).into_iter().zip(weights[vertex])
+            })
+        });
+        mesh.skinned(bindings.collect(), weights).map_err(|error| error.to_string())
+    }
+}
