@@ -75,10 +75,12 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
     let (mut player, mut model, mut separator) = (scene.player(), Vec::new(), "");
     while let Some(frame) = player.advance() {
         let solve = |index| {
-            let goals = frame.reports(index).iter().zip(frame.goal_positions(index));
+            let goals = frame.reports(index).iter().zip(frame.goals(index));
             Solve {
                 iterations: frame.reports(index).first().map_or(0, Report::iterations),
-                goals: goals.map(|(report, position)| goal(report, position, skeleton)).collect(),
+                goals: goals
+                    .map(|(report, placed)| goal(report, placed.position, skeleton))
+                    .collect(),
             }
         };
         let frame = Frame {

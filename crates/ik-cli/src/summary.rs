@@ -65,7 +65,7 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
             let pole = tally.pole.map(|(time, words)| format!("{}{words}", when(time)));
             let degrees = worst.angle().widen().to_degrees();
             rows.push([
-                solve.solver_name().into(),
+                solve.solver().name().into(),
                 skeleton.joints()[tip].name().into(),
                 match frames {
                     1 => if worst.reached() { "yes" } else { "no" }.into(),

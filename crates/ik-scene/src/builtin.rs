@@ -1,6 +1,11 @@
 //! Scenes and rigs that need no file.
 
-pub(crate) const SCENES: &[(&str, &str)] = &[("reach", include_str!("../builtin/reach.toml"))];
+pub(crate) const SCENES: &[(&str, &str)] = &[
+    ("two-bone", include_str!("../builtin/two-bone.toml")),
+    ("ccd", include_str!("../builtin/ccd.toml")),
+    ("fabrik", include_str!("../builtin/fabrik.toml")),
+    ("reach", include_str!("../builtin/reach.toml")),
+];
 
 pub(crate) const RIGS: &[(&str, &str)] = &[("humanoid", include_str!("../builtin/humanoid.toml"))];
 

@@ -59,6 +59,13 @@ impl From<toml::de::Error> for Problem {
     }
 }
 
+impl Error {
+    /// What is wrong, without the file and the place.
+    pub fn cause(&self) -> &str {
+        &self.message
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.place {

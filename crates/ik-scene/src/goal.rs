@@ -1,9 +1,7 @@
 //! A scene's goal, which may move, and what it asks of a solver in one frame.
 
-use std::iter::successors;
-
 use ik::{
-    AimGoal, DlsGoal, Pose, Real, Skeleton, Transform,
+    AimGoal, DlsGoal, ModelTransform, Pose, Real, Skeleton, Transform,
     nalgebra::{Point3, UnitQuaternion, Vector3},
 };
 use ik_smooth::Track;
@@ -29,16 +27,23 @@ pub(crate) struct Goal<T: Real> {
     pub importance: T,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Pole<T> {
+/// Which way a chain should bend.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Pole<T: Real = f32> {
+    /// `pole`: toward a point in model space.
     Point(Vector3<T>),
+    /// `pole_direction`: along a direction in model space.
     Direction(Vector3<T>),
+    /// `pole_from_tip`: along a direction in the tip's frame.
     FromTip(Vector3<T>),
 }
 
 /// Where a goal is in one frame, in model space.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Mark<T: Real> {
+    pub anchor: ModelTransform<T>,
+    pub unsmoothed: Option<Point3<T>>,
     pub position: Option<Point3<T>>,
     /// As the file means it: a product of local rotations.
     pub rotation: Option<UnitQuaternion<T>>,
@@ -50,13 +55,13 @@ impl<T: Real> Goal<T> {
     /// The goal at `seconds`. An attached one follows `pose`, so that it never trails by a frame.
     pub fn mark(&self, skeleton: &Skeleton<T>, pose: &Pose<T>, seconds: T) -> Mark<T> {
         let mut position = self.path.as_ref().map(|path| Point3::from(path.sample(seconds)));
-        let mut rotation = self.rotation;
+        let (mut rotation, mut anchor) = (self.rotation, ModelTransform::default());
         if let Some(joint) = self.attach {
-            position =
-                Some(skeleton.model_transform(pose, joint).point(position.unwrap_or_default()));
+            anchor = skeleton.model_transform(pose, joint);
+            position = Some(anchor.point(position.unwrap_or_default()));
             rotation = rotation.map(|rotation| product(skeleton, pose, joint) * rotation);
         }
-        Mark { position, rotation, drawn: None }
+        Mark { anchor, unsmoothed: position, position, rotation, drawn: None }
     }
 
     /// A smoothed goal starts from where it would change nothing in `input`.
@@ -82,7 +87,7 @@ impl<T: Real> Goal<T> {
         rotation: UnitQuaternion<T>,
     ) -> UnitQuaternion<T> {
         let mirrors = |&parent: &usize| {
-            lineage(skeleton, parent).any(|joint| pose[joint].scale.min() < T::zero())
+            skeleton.lineage(parent).any(|joint| pose[joint].scale.min() < T::zero())
         };
         let Some(parent) = skeleton.joints()[self.joint].parent().filter(mirrors) else {
             return rotation;
@@ -126,15 +131,9 @@ impl<T: Real> Goal<T> {
     }
 }
 
-pub(crate) fn lineage<T: Real>(
-    skeleton: &Skeleton<T>,
-    joint: usize,
-) -> impl Iterator<Item = usize> {
-    successors(Some(joint), |&joint| skeleton.joints()[joint].parent())
-}
-
 /// The product of the local rotations from the root down to `joint`.
 fn product<T: Real>(skeleton: &Skeleton<T>, pose: &Pose<T>, joint: usize) -> UnitQuaternion<T> {
-    lineage(skeleton, joint)
+    skeleton
+        .lineage(joint)
         .fold(UnitQuaternion::identity(), |below, joint| pose[joint].rotation * below)
 }

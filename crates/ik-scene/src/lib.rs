@@ -1,5 +1,5 @@
-//! Scene files: TOML that says which rig to load and what to solve on it. The `ik` command is a
-//! thin front on this crate.
+//! Scene files: TOML that says which rig to load and what to solve on it. The `ik` command and
+//! the viewer are thin fronts on this crate.
 //!
 //! ```
 //! use ik_scene::AnyScene;
@@ -16,15 +16,26 @@ mod build;
 mod builtin;
 mod error;
 mod file;
+mod frame;
 mod goal;
+mod kind;
 mod names;
 mod player;
 mod scene;
 mod smoothing;
 mod solve;
+mod source;
+mod trial;
+mod write;
 
 pub use builtin::builtin_scenes;
 pub use error::Error;
-pub use player::{Frame, Player};
+pub use frame::{Frame, PlacedGoal};
+pub use goal::Pole;
+pub use kind::SolverKind;
+pub use player::Player;
 pub use scene::{AnyScene, Scene};
 pub use solve::Solve;
+pub use source::read_scene;
+pub use trial::Trial;
+pub use write::write_limit;

@@ -10,6 +10,7 @@ use crate::{error::Problem, file::Text};
 /// Only this many characters of a name are compared for suggestions, since that is quadratic.
 const COMPARED: usize = 64;
 
+#[derive(Debug)]
 pub(crate) struct Names {
     /// "joint", "clip" and so on.
     kind: &'static str,

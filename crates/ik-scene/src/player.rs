@@ -1,47 +1,70 @@
 //! Plays a scene, a frame at a time: sample the clip, move the goals, solve, share the twist.
 
-use ik::{Limit, Pose, Real, Report, nalgebra::Point3};
+use std::sync::Arc;
 
-use crate::{Scene, Solve};
+use ik::{Limit, Pose, Real};
+
+use crate::{Frame, Scene, Solve};
 
 /// Plays a [`Scene`]. It holds one frame, however long the scene is.
 #[derive(Clone, Debug)]
-pub struct Player<'a, T: Real = f32> {
-    scene: &'a Scene<T>,
-    solves: Vec<Solve<T>>,
+pub struct Player<T: Real = f32> {
+    pub(crate) scene: Arc<Scene<T>>,
+    pub(crate) solves: Vec<Solve<T>>,
     next: usize,
-    input: Pose<T>,
-    solved: Pose<T>,
+    /// The frame that the poses are of.
+    last: Option<usize>,
+    pub(crate) input: Pose<T>,
+    /// What the first solve began with: the input, unless the scene is warm.
+    pub(crate) start: Pose<T>,
+    pub(crate) solved: Pose<T>,
     spare: Pose<T>,
 }
 
-/// One solved frame.
-#[derive(Clone, Copy, Debug)]
-pub struct Frame<'a, T: Real = f32> {
-    player: &'a Player<'a, T>,
-    time: f64,
-}
-
-impl<'a, T: Real> Player<'a, T> {
-    pub(crate) fn new(scene: &'a Scene<T>) -> Self {
-        let pose = || scene.pose.clone();
+impl<T: Real> Player<T> {
+    pub(crate) fn new(scene: Arc<Scene<T>>) -> Self {
+        let [input, start, solved, spare] = [(); 4].map(|()| scene.pose.clone());
         Self {
-            scene,
             solves: scene.solves.clone(),
+            scene,
             next: 0,
-            input: pose(),
-            solved: pose(),
-            spare: pose(),
+            last: None,
+            input,
+            start,
+            solved,
+            spare,
+        }
+    }
+
+    /// What it plays.
+    pub fn scene(&self) -> &Scene<T> {
+        &self.scene
+    }
+
+    /// The frame that it solved last, if any.
+    pub fn current(&self) -> Option<Frame<'_, T>> {
+        self.last.map(|index| Frame { player: self, index })
+    }
+
+    /// Takes the shortest way for [`advance`](Self::advance) to come to the frame with this index.
+    /// That frame is next, unless the scene is warm or smoothed: there each frame depends on the one
+    /// before, so none is skipped, and going back starts again.
+    pub fn head_for(&mut self, frame: usize) {
+        if !self.scene.playback.warm && !self.solves.iter().any(Solve::is_smoothed) {
+            self.next = frame.min(self.scene.frame_count());
+        } else if frame < self.next {
+            *self = Self::new(self.scene.clone());
         }
     }
 
     /// Solves the next frame, if there is one.
     pub fn advance(&mut self) -> Option<Frame<'_, T>> {
-        let (Scene { rig, playback, twist_bones, .. }, frame) = (self.scene, self.next);
+        let (scene, frame) = (self.scene.clone(), self.next);
+        let Scene { rig, playback, twist_bones, .. } = &*scene;
         if frame == playback.frames {
             return None;
         }
-        self.next += 1;
+        (self.last, self.next) = (Some(frame), frame + 1);
         let (time, dt) =
             (frame as f64 / playback.fps, if frame > 0 { 1.0 / playback.fps } else { 0.0 });
         self.spare.clone_from(&self.input);
@@ -55,12 +78,13 @@ impl<'a, T: Real> Player<'a, T> {
         } else {
             self.solved.clone_from(&self.input);
         }
+        self.start.clone_from(&self.solved);
         for solve in &mut self.solves {
             solve.move_goals(&rig.skeleton, &self.input, &self.solved, T::of(time), T::of(dt));
-            solve.run(&rig.skeleton, &mut self.solved, &mut self.spare);
+            solve.run(&rig.skeleton, &mut self.solved, &mut self.spare, &mut ());
         }
         twist_bones.iter().for_each(|bones| bones.apply(&mut self.solved));
-        Some(Frame { player: self, time })
+        self.current()
     }
 
     /// Keeps what the solves have changed since the last input, which `spare` holds, and lets
@@ -78,41 +102,5 @@ impl<'a, T: Real> Player<'a, T> {
             }
             solved.scale = input.scale;
         }
-    }
-}
-
-impl<'a, T: Real> Frame<'a, T> {
-    /// Seconds since the first frame.
-    pub fn time(&self) -> f64 {
-        self.time
-    }
-
-    /// The local pose before IK.
-    pub fn input(&self) -> &'a Pose<T> {
-        &self.player.input
-    }
-
-    /// The local pose after IK.
-    pub fn solved(&self) -> &'a Pose<T> {
-        &self.player.solved
-    }
-
-    /// Where each goal of the solve with this index is, after its path, attachment and smoothing.
-    ///
-    /// # Panics
-    /// If the scene has no such [solve](Scene::solves).
-    pub fn goal_positions(
-        &self,
-        solve: usize,
-    ) -> impl Iterator<Item = Option<Point3<T>>> + use<'a, T> {
-        self.player.solves[solve].marks.iter().map(|mark| mark.position)
-    }
-
-    /// A report for each goal of the solve with this index, as that solve left it.
-    ///
-    /// # Panics
-    /// If the scene has no such [solve](Scene::solves).
-    pub fn reports(&self, solve: usize) -> &'a [Report<T>] {
-        &self.player.solves[solve].reports
     }
 }

@@ -1,18 +1,19 @@
 //! A scene that has been read and checked.
 
-use std::{fs, path::Path};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use ik::{Pose, Real, Skeleton, TwistBones};
 use ik_formats::Rig;
 
 use crate::{
-    Error, Player, Solve, build, builtin,
-    error::Problem,
+    Error, Player, Solve, build,
     file::File,
     names::{Names, choose},
+    read_scene,
 };
-
-const MOST_BYTES: u64 = 32 << 20;
 
 /// A scene in the precision that its file asks for.
 #[derive(Clone, Debug)]
@@ -27,11 +28,20 @@ pub enum AnyScene {
 #[derive(Clone, Debug)]
 pub struct Scene<T: Real = f32> {
     pub(crate) rig: Rig<T>,
+    pub(crate) rig_file: Option<Arc<RigFile<T>>>,
+    pub(crate) joint_names: Arc<Names>,
     /// The input pose, before the clip.
     pub(crate) pose: Pose<T>,
     pub(crate) playback: Playback,
     pub(crate) solves: Vec<Solve<T>>,
     pub(crate) twist_bones: Vec<TwistBones<T>>,
+}
+
+/// A rig as it was read, without the scene's limits.
+#[derive(Debug)]
+pub(crate) struct RigFile<T: Real> {
+    pub path: PathBuf,
+    pub rig: Rig<T>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -52,38 +62,7 @@ impl AnyScene {
     /// # Errors
     /// If the scene or its rig cannot be read, or asks for something that makes no sense.
     pub fn open(source: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = source.as_ref();
-        let name = path.to_string_lossy();
-        let refusal = |message: String| Problem::whole(message).in_file(&name, "");
-        if !path.is_file() {
-            let builtins = Names::new("built-in scene", builtin::builtin_scenes());
-            return match builtins.search(&name) {
-                Ok(index) => Self::parse(builtin::SCENES[index].1, path),
-                Err(_) if path.exists() => Err(refusal("this is not a regular file".into())),
-                Err(_) if path.extension().is_some() => {
-                    Err(refusal("there is no such file".into()))
-                }
-                Err(why) => Err(refusal(format!("there is no such file, and {why}"))),
-            };
-        }
-        if ik_formats::is_rig_file(path) {
-            let hint = format!("[rig] file = {:?}", path.file_name().unwrap_or_default());
-            return Err(refusal(format!(
-                "this is a rig, not a scene: name it in a scene file, as {hint}"
-            )));
-        }
-        let unreadable = |error| refusal(format!("cannot be read: {error}"));
-        let size = fs::metadata(path).map_err(unreadable)?.len();
-        if size > MOST_BYTES {
-            return Err(refusal(format!("the file has {size} bytes, and the limit is 32 MiB")));
-        }
-        let bytes = fs::read(path).map_err(unreadable)?;
-        let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-        if let (true, Some(at)) = (damaged, text.find(char::REPLACEMENT_CHARACTER)) {
-            let message = "this is not UTF-8: save the file as UTF-8".into();
-            return Err(Problem { span: Some(at..at), message }.in_file(&name, &text));
-        }
-        Self::parse(&text, path)
+        Self::parse(&read_scene(&source)?, source)
     }
 
     /// Reads a scene from its text. `path` names it in errors, and a rig file is found beside it.
@@ -91,16 +70,34 @@ impl AnyScene {
     /// # Errors
     /// As for [`open`](Self::open).
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
-        let folder = path.as_ref().parent().unwrap_or(Path::new(""));
+        Self::build(text, path.as_ref(), None)
+    }
+
+    /// As [`parse`](Self::parse), for an edited text: a rig file that this scene has read is not
+    /// read again.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn reparse(&self, text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::build(text, path.as_ref(), Some(self))
+    }
+
+    fn build(text: &str, path: &Path, earlier: Option<&Self>) -> Result<Self, Error> {
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let (narrow_rig, wide_rig) = match earlier {
+            Some(Self::F32(scene)) => (scene.rig_file.clone(), None),
+            Some(Self::F64(scene)) => (None, scene.rig_file.clone()),
+            None => (None, None),
+        };
         let read = || {
             let file = File::parse(text)?;
             let wide = |word| choose("precision", word, &[("f32", false), ("f64", true)]);
             match file.precision.as_ref().map(wide).transpose()? {
-                Some(true) => build::scene(&file, folder).map(Self::F64),
-                _ => build::scene(&file, folder).map(Self::F32),
+                Some(true) => build::scene(&file, folder, wide_rig).map(Self::F64),
+                _ => build::scene(&file, folder, narrow_rig).map(Self::F32),
             }
         };
-        read().map_err(|problem| problem.in_file(&path.as_ref().to_string_lossy(), text))
+        read().map_err(|problem| problem.in_file(&path.to_string_lossy(), text))
     }
 }
 
@@ -125,8 +122,28 @@ impl<T: Real> Scene<T> {
         self.playback.frames
     }
 
+    /// Frames in a second.
+    pub fn fps(&self) -> f64 {
+        self.playback.fps
+    }
+
+    /// The index of the rig's clip that gives the input pose, if one does.
+    pub fn clip(&self) -> Option<usize> {
+        self.playback.clip
+    }
+
+    /// The file that the rig came from, unless it is built in or written in the scene.
+    pub fn rig_file(&self) -> Option<&Path> {
+        self.rig_file.as_ref().map(|file| &*file.path)
+    }
+
+    /// The index of the joint that the scene would mean by this name, whatever its letter case.
+    pub fn find_joint(&self, name: &str) -> Option<usize> {
+        self.joint_names.search(name).ok()
+    }
+
     /// A player at the start of the scene.
-    pub fn player(&self) -> Player<'_, T> {
-        Player::new(self)
+    pub fn player(&self) -> Player<T> {
+        Player::new(Arc::new(self.clone()))
     }
 }

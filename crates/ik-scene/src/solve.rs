@@ -1,37 +1,19 @@
 //! One solver with its goals.
 
-use ik::{Aim, Ccd, Dls, DlsGoal, Fabrik, Pose, Real, Report, Skeleton, TwoBone};
+use ik::{
+    Aim, Ccd, Dls, DlsGoal, Fabrik, Observer, Pose, Real, Report, Skeleton, TwoBone,
+    nalgebra::Vector3,
+};
+use ik_smooth::Track;
 
 use crate::{
-    goal::{Goal, Mark, lineage},
+    SolverKind,
+    goal::{Goal, Mark},
     smoothing::Smoothed,
 };
 
 /// Below a mirror that is inside the chain, what a rotation asks for depends on the answer.
 const MIRROR_ROUNDS: usize = 12;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    TwoBone,
-    Ccd,
-    Fabrik,
-    Dls,
-    Aim,
-}
-
-impl Kind {
-    pub const ALL: [Self; 5] = [Self::TwoBone, Self::Ccd, Self::Fabrik, Self::Dls, Self::Aim];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::TwoBone => "two-bone",
-            Self::Ccd => "ccd",
-            Self::Fabrik => "fabrik",
-            Self::Dls => "dls",
-            Self::Aim => "aim",
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Solver<T: Real> {
@@ -46,25 +28,44 @@ pub(crate) enum Solver<T: Real> {
 /// A `[[solve]]` table of a [`Scene`](crate::Scene).
 #[derive(Clone, Debug)]
 pub struct Solve<T: Real = f32> {
-    kind: Kind,
+    kind: SolverKind,
     solver: Solver<T>,
     root: usize,
-    goals: Vec<Goal<T>>,
+    pub(crate) goals: Vec<Goal<T>>,
     smoothed: Vec<Option<Smoothed<T>>>,
     pub(crate) marks: Vec<Mark<T>>,
     pub(crate) reports: Vec<Report<T>>,
 }
 
 impl<T: Real> Solve<T> {
-    pub(crate) fn new(kind: Kind, solver: Solver<T>, root: usize, goals: Vec<Goal<T>>) -> Self {
+    pub(crate) fn new(
+        kind: SolverKind,
+        solver: Solver<T>,
+        root: usize,
+        goals: Vec<Goal<T>>,
+    ) -> Self {
         let (marks, reports) =
             (vec![Mark::default(); goals.len()], vec![Report::default(); goals.len()]);
         Self { kind, solver, root, smoothed: vec![None; goals.len()], goals, marks, reports }
     }
 
-    /// The solver's name in a scene file, such as "two-bone".
-    pub fn solver_name(&self) -> &'static str {
-        self.kind.name()
+    /// Which solver it uses.
+    pub fn solver(&self) -> SolverKind {
+        self.kind
+    }
+
+    /// The topmost joint that it may move.
+    pub fn root(&self) -> usize {
+        self.root
+    }
+
+    /// The path of the goal with this index, in model space. An attached goal has none.
+    pub fn path(&self, goal: usize) -> Option<&Track<Vector3<T>>> {
+        self.goals.get(goal).filter(|goal| goal.attach.is_none())?.path.as_ref()
+    }
+
+    pub(crate) fn is_smoothed(&self) -> bool {
+        self.goals.iter().any(|goal| goal.smoothing.is_some())
     }
 
     /// The joint of each goal.
@@ -94,15 +95,21 @@ impl<T: Real> Solve<T> {
     }
 
     /// `spare` is scratch.
-    pub(crate) fn run(&mut self, skeleton: &Skeleton<T>, pose: &mut Pose<T>, spare: &mut Pose<T>) {
+    pub(crate) fn run(
+        &mut self,
+        skeleton: &Skeleton<T>,
+        pose: &mut Pose<T>,
+        spare: &mut Pose<T>,
+        observer: &mut impl Observer<T>,
+    ) {
         self.convert_rotations(skeleton, pose);
         if !self.has_inner_mirror(skeleton, pose) {
-            return self.solve(pose);
+            return self.solve(pose, observer);
         }
         spare.clone_from(pose);
         for _ in 0..MIRROR_ROUNDS {
             pose.clone_from(spare);
-            self.solve(pose);
+            self.solve(pose, observer);
             if self.convert_rotations(skeleton, pose) < T::default_epsilon() * T::of(64.0) {
                 break;
             }
@@ -124,26 +131,25 @@ impl<T: Real> Solve<T> {
     fn has_inner_mirror(&self, skeleton: &Skeleton<T>, pose: &Pose<T>) -> bool {
         let above_root = skeleton.joints()[self.root].parent();
         self.goals.iter().filter(|goal| goal.rotation.is_some()).any(|goal| {
-            let mut chain = lineage(skeleton, goal.joint)
-                .take_while(|&joint| Some(joint) != above_root)
-                .skip(1);
+            let mut chain =
+                skeleton.lineage(goal.joint).take_while(|&joint| Some(joint) != above_root).skip(1);
             chain.any(|joint| pose[joint].scale.min() < T::zero())
         })
     }
 
-    fn solve(&mut self, pose: &mut Pose<T>) {
+    fn solve(&mut self, pose: &mut Pose<T>, observer: &mut impl Observer<T>) {
         let (goal, mark) = (&self.goals[0], &self.marks[0]);
         self.reports[0] = match &mut self.solver {
-            Solver::TwoBone(solver) => solver.solve(pose, goal.for_chain(mark)),
-            Solver::Ccd(solver) => solver.solve(pose, goal.for_chain(mark)),
-            Solver::Fabrik(solver) => solver.solve(pose, goal.for_chain(mark)),
-            Solver::Aim(solver) => solver.solve(pose, goal.for_aim(mark)),
+            Solver::TwoBone(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
+            Solver::Ccd(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
+            Solver::Fabrik(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
+            Solver::Aim(solver) => solver.solve_observed(pose, goal.for_aim(mark), observer),
             Solver::Dls(solver, goals) => {
                 goals.clear();
                 goals.extend(
                     self.goals.iter().zip(&self.marks).map(|(goal, mark)| goal.for_dls(mark)),
                 );
-                return self.reports.copy_from_slice(solver.solve(pose, goals));
+                return self.reports.copy_from_slice(solver.solve_observed(pose, goals, observer));
             }
         };
     }

@@ -10,27 +10,25 @@ use super::{
     vector,
 };
 use crate::{
+    SolverKind,
     error::{Problem, checked, non_negative, share},
     file::{self, Maybe, Numbers, Text, Whole},
     goal::{Goal, Pole},
     names::{Names, choose},
     smoothing::Smoothing,
-    solve::Kind,
 };
-
-const CHAINS: &[Kind] = &[Kind::TwoBone, Kind::Ccd, Kind::Fabrik, Kind::Dls];
 
 pub(super) fn goal<T: Real>(
     table: &file::Goal,
-    kind: Kind,
+    kind: SolverKind,
     joints: &Names,
 ) -> Result<Goal<T>, Problem> {
-    only_for(kind, "priority", span(&table.priority), &[Kind::Dls])?;
-    only_for(kind, "importance", span(&table.importance), &[Kind::Dls])?;
-    only_for(kind, "aim", span(&table.aim), &[Kind::Dls, Kind::Aim])?;
-    only_for(kind, "up", span(&table.up), &[Kind::Aim])?;
-    only_for(kind, "up_axis", span(&table.up_axis), &[Kind::Aim])?;
-    only_for(kind, "rotation", span(&table.rotation), CHAINS)?;
+    only_for(kind, "priority", span(&table.priority))?;
+    only_for(kind, "importance", span(&table.importance))?;
+    only_for(kind, "aim", span(&table.aim))?;
+    only_for(kind, "up", span(&table.up))?;
+    only_for(kind, "up_axis", span(&table.up_axis))?;
+    only_for(kind, "rotation", span(&table.rotation))?;
     let name = table.joint.get_ref();
     let refuse = |why: &str| Err(Problem::at(&table.joint, format!("the goal for {name:?} {why}")));
     let given =
@@ -69,10 +67,10 @@ pub(super) fn goal<T: Real>(
         _ => return refuse("has more than one of `pole`, `pole_direction` and `pole_from_tip`"),
     };
     let placed = path.is_some() || table.attach.is_some();
-    if !placed && (kind != Kind::Dls || table.rotation.is_none() || table.aim.is_some()) {
+    if !placed && (kind != SolverKind::Dls || table.rotation.is_none() || table.aim.is_some()) {
         return refuse("needs a `position`, a `path` or `attach`");
     }
-    if kind == Kind::Aim && table.aim.is_none() {
+    if kind == SolverKind::Aim && table.aim.is_none() {
         return refuse("needs `aim`: the axis of the joint that should point");
     }
     if (pole.is_some() || table.twist.is_some()) && (!placed || table.aim.is_some()) {

@@ -5,7 +5,7 @@ mod limit;
 mod rig;
 mod solve;
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use ik::{
     Real, Skeleton, TwistBones,
@@ -19,13 +19,19 @@ use crate::{
     error::{Problem, checked, non_negative},
     file::{self, File, Numbers},
     names::Names,
-    scene::Playback,
+    scene::{Playback, RigFile},
 };
 
 const MOST_FRAMES: f64 = 1e6;
 
-pub(crate) fn scene<T: Real>(file: &File, folder: &Path) -> Result<Scene<T>, Problem> {
-    let (rig, pose) = rig::rig(file, folder)?;
+/// `known` is used if it is the rig file that the scene names.
+pub(crate) fn scene<T: Real>(
+    file: &File,
+    folder: &Path,
+    known: Option<Arc<RigFile<T>>>,
+) -> Result<Scene<T>, Problem> {
+    let rig_file = file.rig.file.as_ref().map(|name| rig::open(name, folder, known)).transpose()?;
+    let (rig, pose) = rig::rig(file, rig_file.as_deref())?;
     let (skeleton, joints) = (&rig.skeleton, joint_names(&rig.skeleton));
     let solves = file.solve.iter().map(|solve| solve::solve(solve, skeleton, &joints));
     let twist_bones = file.twist_bones.iter().map(|twist| {
@@ -38,7 +44,9 @@ pub(crate) fn scene<T: Real>(file: &File, folder: &Path) -> Result<Scene<T>, Pro
         solves: solves.collect::<Result<_, _>>()?,
         twist_bones: twist_bones.collect::<Result<_, _>>()?,
         playback: playback(file, &rig)?,
+        joint_names: Arc::new(joints),
         rig,
+        rig_file,
         pose,
     })
 }

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, HashSet},
     path::Path,
+    sync::Arc,
 };
 
 use ik::{Joint, Pose, Real, Skeleton, Transform};
@@ -14,33 +15,46 @@ use crate::{
     error::Problem,
     file::{self, File, Text},
     names::{Names, choose},
+    scene::RigFile,
 };
 
+pub(super) fn open<T: Real>(
+    name: &Text,
+    folder: &Path,
+    known: Option<Arc<RigFile<T>>>,
+) -> Result<Arc<RigFile<T>>, Problem> {
+    let path = folder.join(name.get_ref());
+    if let Some(known) = known.filter(|known| known.path == path) {
+        return Ok(known);
+    }
+    let rig = Rig::open(&path).map_err(|error| Problem::at(name, error))?;
+    Ok(Arc::new(RigFile { path, rig }))
+}
+
 /// The rig with the scene's limits on it, and its input pose.
-pub(super) fn rig<T: Real>(file: &File, folder: &Path) -> Result<(Rig<T>, Pose<T>), Problem> {
-    let (mut rig, pose) = match (&file.rig.file, &file.rig.builtin, file.joint.first()) {
-        (Some(name), None, None) => {
-            let rig =
-                Rig::open(folder.join(name.get_ref())).map_err(|error| Problem::at(name, error))?;
-            let pose = rig.skeleton.rest_pose();
-            (rig, pose)
-        }
-        (None, Some(name), None) => {
-            rig(&File::parse(choose("built-in rig", name, builtin::RIGS)?)?, folder)?
-        }
-        (None, None, Some(_)) => inline(&file.joint)?,
-        (None, None, None) => {
-            return Err(Problem::whole(
-                "there is no rig: give [rig] a `file` or a `builtin`, or add [[joint]] tables",
-            ));
-        }
-        (Some(name), ..) | (_, Some(name), _) => {
-            return Err(Problem::at(
-                name,
-                "give only one of [rig] `file`, [rig] `builtin` and [[joint]] tables",
-            ));
-        }
-    };
+pub(super) fn rig<T: Real>(
+    file: &File,
+    opened: Option<&RigFile<T>>,
+) -> Result<(Rig<T>, Pose<T>), Problem> {
+    let (mut rig, pose) =
+        match (file.rig.file.as_ref().zip(opened), &file.rig.builtin, file.joint.first()) {
+            (Some((_, RigFile { rig, .. })), None, None) => (rig.clone(), rig.skeleton.rest_pose()),
+            (None, Some(name), None) => {
+                rig(&File::parse(choose("built-in rig", name, builtin::RIGS)?)?, None)?
+            }
+            (None, None, Some(_)) => inline(&file.joint)?,
+            (None, None, None) => {
+                return Err(Problem::whole(
+                    "there is no rig: give [rig] a `file` or a `builtin`, or add [[joint]] tables",
+                ));
+            }
+            (Some((name, _)), ..) | (_, Some(name), _) => {
+                return Err(Problem::at(
+                    name,
+                    "give only one of [rig] `file`, [rig] `builtin` and [[joint]] tables",
+                ));
+            }
+        };
     rig.skeleton = amend(&rig.skeleton, &file.limits, |joint, name, entry| {
         Ok(joint.with_limit(limit(name, entry)?))
     })?;

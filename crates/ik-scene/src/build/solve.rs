@@ -7,11 +7,11 @@ use toml::Spanned;
 
 use super::{goal::goal, radians};
 use crate::{
-    Solve,
+    Solve, SolverKind,
     error::{Problem, checked, non_negative, share},
     file::{self, Whole},
-    names::{Names, choose},
-    solve::{Kind, Solver},
+    names::Names,
+    solve::Solver,
 };
 
 const MOST_ITERATIONS: i64 = 100_000;
@@ -19,15 +19,15 @@ const MOST_RESTARTS: i64 = 10_000;
 
 /// Refuses a key that this solver would ignore.
 pub(super) fn only_for(
-    kind: Kind,
+    kind: SolverKind,
     key: &str,
     span: Option<Range<usize>>,
-    users: &[Kind],
 ) -> Result<(), Problem> {
-    if span.is_none() || users.contains(&kind) {
+    if span.is_none() || !kind.refuses(key) {
         return Ok(());
     }
-    let users: Vec<_> = users.iter().map(|user| user.name()).collect();
+    let users: Vec<_> =
+        SolverKind::ALL.iter().filter(|it| !it.refuses(key)).map(|it| it.name()).collect();
     Err(Problem {
         span,
         message: format!(
@@ -47,13 +47,14 @@ pub(super) fn solve<T: Real>(
     skeleton: &Skeleton<T>,
     joints: &Names,
 ) -> Result<Solve<T>, Problem> {
-    let kind = choose("solver", &table.solver, &Kind::ALL.map(|kind| (kind.name(), kind)))?;
-    only_for(kind, "mid", span(&table.mid), &[Kind::TwoBone])?;
-    only_for(kind, "soften", span(&table.soften), &[Kind::TwoBone])?;
-    only_for(kind, "stretch", span(&table.stretch), &[Kind::TwoBone])?;
-    only_for(kind, "max_step", span(&table.max_step), &[Kind::Ccd])?;
-    only_for(kind, "taper", span(&table.taper), &[Kind::Ccd])?;
-    only_for(kind, "pull", span(&table.pull), &[Kind::Dls])?;
+    let kinds = Names::new("solver", SolverKind::ALL.iter().map(|kind| kind.name()));
+    let kind = SolverKind::ALL[kinds.find(&table.solver)?];
+    only_for(kind, "mid", span(&table.mid))?;
+    only_for(kind, "soften", span(&table.soften))?;
+    only_for(kind, "stretch", span(&table.stretch))?;
+    only_for(kind, "max_step", span(&table.max_step))?;
+    only_for(kind, "taper", span(&table.taper))?;
+    only_for(kind, "pull", span(&table.pull))?;
     let root = joints.find(&table.root)?;
     let goals: Vec<_> =
         table.goal.iter().map(|table| goal(table, kind, joints)).collect::<Result<_, _>>()?;
@@ -65,7 +66,7 @@ pub(super) fn solve<T: Real>(
                 "this solve has no goal: add a [[solve.goal]] table",
             ));
         }
-        [_, _, ..] if kind != Kind::Dls => {
+        [_, _, ..] if kind != SolverKind::Dls => {
             let message =
                 format!("{} takes one goal: add another [[solve]], or use dls", kind.name());
             return Err(Problem::at(&table.goal[1].joint, message));
@@ -76,7 +77,7 @@ pub(super) fn solve<T: Real>(
     let misfit = |error: ik::Error| Problem::at(&table.root, error);
     let setting = |value: Option<f64>| T::of(value.unwrap_or(0.0));
     let solver = match kind {
-        Kind::TwoBone => {
+        SolverKind::TwoBone => {
             let no_mid =
                 || Problem::at(&table.solver, "two-bone needs `mid`: the knee or the elbow");
             let mid = joints.find(table.mid.as_ref().ok_or_else(no_mid)?)?;
@@ -86,7 +87,7 @@ pub(super) fn solve<T: Real>(
             solver.set_stretch(setting(non_negative(&table.stretch, "stretch")?));
             Solver::TwoBone(solver)
         }
-        Kind::Ccd => {
+        SolverKind::Ccd => {
             let mut solver = Ccd::new(skeleton, root, tip).map_err(misfit)?;
             solver.set_tolerance(tolerance);
             solver.set_budget(budget);
@@ -95,20 +96,20 @@ pub(super) fn solve<T: Real>(
             solver.set_taper(setting(share(&table.taper, "taper")?));
             Solver::Ccd(solver)
         }
-        Kind::Fabrik => {
+        SolverKind::Fabrik => {
             let mut solver = Fabrik::new(skeleton, root, tip).map_err(misfit)?;
             solver.set_tolerance(tolerance);
             solver.set_budget(budget);
             Solver::Fabrik(solver)
         }
-        Kind::Dls => {
+        SolverKind::Dls => {
             let mut solver = Dls::new(skeleton, root, &tips).map_err(misfit)?;
             solver.set_tolerance(tolerance);
             solver.set_budget(budget);
             solver.set_pull(setting(share(&table.pull, "pull")?));
             Solver::Dls(Box::new(solver), Vec::with_capacity(tips.len()))
         }
-        Kind::Aim => {
+        SolverKind::Aim => {
             let mut solver = Aim::new(skeleton, root, tip).map_err(misfit)?;
             solver.set_tolerance(tolerance);
             Solver::Aim(solver)

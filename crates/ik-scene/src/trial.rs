@@ -1,0 +1,52 @@
+//! One solve of one frame, to run again and again.
+
+use std::sync::Arc;
+
+use ik::{Observer, Pose, Real, Report, nalgebra::Point3};
+
+use crate::{Player, Scene, Solve};
+
+/// A solve taken out of its [`Frame`](crate::Frame): to watch, to time, or to try with a goal moved.
+#[derive(Clone, Debug)]
+pub struct Trial<T: Real = f32> {
+    scene: Arc<Scene<T>>,
+    solve: Solve<T>,
+    start: Pose<T>,
+    pose: Pose<T>,
+    spare: Pose<T>,
+}
+
+impl<T: Real> Trial<T> {
+    pub(crate) fn new(player: &Player<T>, index: usize) -> Self {
+        let (mut start, mut spare) = (player.start.clone(), player.start.clone());
+        for earlier in &player.solves[..index] {
+            earlier.clone().run(player.scene.skeleton(), &mut start, &mut spare, &mut ());
+        }
+        let (scene, solve) = (player.scene.clone(), player.solves[index].clone());
+        Self { scene, solve, pose: start.clone(), start, spare }
+    }
+
+    /// Goes back to the pose that the solve began with.
+    pub fn rewind(&mut self) {
+        self.pose.clone_from(&self.start);
+    }
+
+    /// Puts a goal elsewhere in model space.
+    ///
+    /// # Panics
+    /// If the solve has no such goal.
+    pub fn move_goal(&mut self, goal: usize, position: Point3<T>) {
+        self.solve.marks[goal].position = Some(position);
+    }
+
+    /// Solves from the present [`pose`](Self::pose), and gives a report for each goal.
+    pub fn run(&mut self, observer: &mut impl Observer<T>) -> &[Report<T>] {
+        self.solve.run(self.scene.skeleton(), &mut self.pose, &mut self.spare, observer);
+        &self.solve.reports
+    }
+
+    /// The local pose that the last run left, or else the one that the solve began with.
+    pub fn pose(&self) -> &Pose<T> {
+        &self.pose
+    }
+}

@@ -1,0 +1,64 @@
+//! What the `ik` command does not use: seeking, trials, and writing limits.
+
+use ik::{AxisOrder, Limit};
+use ik_scene::{AnyScene, Scene, write_limit};
+
+/// The arm's solve begins where the spine's leaves it.
+const WAVE: &str = r#"
+rig.builtin = "humanoid"
+solve = [
+    { solver = "ccd", root = "spine", goal = [{ joint = "head", path = [[0, 0, 1.5, 0.2], [1, 0.2, 1.5, 0]] }] },
+    { solver = "fabrik", root = "shoulder_l", goal = [{ joint = "hand_l", position = [0.4, 1.5, 0.4] }] },
+]
+[play]
+"#;
+
+fn scene(text: &str) -> Scene {
+    let AnyScene::F32(scene) = AnyScene::parse(text, "test").unwrap() else { panic!("not f32") };
+    scene
+}
+
+#[test]
+fn a_frame_and_its_trial_are_the_same_however_they_are_come_to() {
+    for (text, skips) in [(WAVE.into(), true), (format!("{WAVE}warm = true"), false)] {
+        let (scene, mut poses) = (scene(&text), Vec::new());
+        let mut player = scene.player();
+        while let Some(frame) = player.advance() {
+            poses.push(frame.solved().clone());
+        }
+        for index in [30, 5, 5, 60] {
+            player.head_for(index);
+            let solved = (1..).find(|_| player.advance().unwrap().index() == index).unwrap();
+            assert_eq!(solved == 1, skips);
+            let frame = player.current().unwrap();
+            let mut trial = frame.trial(1);
+            trial.move_goal(0, [9.0, 0.0, 0.0].into());
+            assert!(!trial.run(&mut ())[0].reached());
+            trial.move_goal(0, frame.goals(1).next().unwrap().position.unwrap());
+            trial.rewind();
+            assert_eq!(trial.run(&mut ()), frame.reports(1));
+            assert!(*frame.solved() == poses[index] && *trial.pose() == poses[index]);
+        }
+    }
+}
+
+#[test]
+fn a_written_limit_reads_back() {
+    let span = |low: f64, high: f64| low.to_radians() as f32..=high.to_radians() as f32;
+    let (thirty, seventy) = span(30.0, 70.0).into_inner();
+    for limit in [
+        Limit::Fixed,
+        Limit::Free,
+        Limit::Unlimited,
+        Limit::hinge([0.1, -2e-9, 3e9], span(135.0, 225.5)),
+        Limit::ball([0.0, 1.0, 0.0], thirty, span(-10.0, 20.0)),
+        Limit::oval_ball([1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [seventy, thirty], span(0.0, 0.0))
+            .centred_on([1.0, 0.2, 0.0]),
+        Limit::angles(AxisOrder::Zxy, [span(-35.0, 50.0), span(0.0, 0.0), span(1.0, 2.0)]),
+        Limit::slider([0.0, 0.0, 1.0], -0.25..=1e-3),
+    ] {
+        let scene =
+            scene(&format!("joint = [{{ name = 'a' }}]\nlimits.a = {}", write_limit(&limit)));
+        assert_eq!(*scene.skeleton().joints()[0].limit(), limit);
+    }
+}
