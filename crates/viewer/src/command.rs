@@ -1,0 +1,113 @@
+//! The command line.
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use clap::Parser;
+
+use crate::{
+    App,
+    app::{Screen, builtins},
+    render,
+    workbench::Tab,
+};
+
+const SIDES: std::ops::RangeInclusive<u32> = 320..=4096;
+
+const EXIT_STATUS: &str = "Exits with 0 if it ran; with 2 if the input is wrong, or there is no display or \
+                           graphics adapter; and with 1 if the snapshot could not be written.";
+
+/// A debugger for inverse kinematics: see why an elbow flips, or a hand stops short.
+#[derive(Parser)]
+#[command(name = "ik-viewer", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[arg(default_value = "reach", help = source_help())]
+    source: PathBuf,
+    /// Write a picture of the window and exit. This needs no display
+    #[arg(long, value_name = "OUT.png", value_parser = png_path)]
+    snapshot: Option<PathBuf>,
+    /// Start paused, so many seconds in
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
+    time: Option<f64>,
+    /// The size of the window or the picture
+    #[arg(long, value_name = "WxH", default_value = "1440x900", value_parser = size)]
+    size: [u32; 2],
+    /// Play this clip of the rig
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+    /// The tab to start on
+    #[arg(long, value_name = "TAB", value_enum, default_value_t, ignore_case = true)]
+    show: Tab,
+}
+
+/// Why the program ends early, in words.
+pub enum Failure {
+    /// Also a machine that cannot draw.
+    Input(String),
+    Output(String),
+}
+
+fn source_help() -> String {
+    format!(
+        "A scene file, a rig file, or a built-in: {}",
+        builtins().collect::<Vec<_>>().join(", ")
+    )
+}
+
+fn png_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_png = |path: &PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("png"));
+    Some(text.into()).filter(is_png).ok_or("the picture is a PNG, so its name should end in .png")
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|&it: &f64| it >= 0.0 && it.is_finite())
+        .ok_or("it should be a number of seconds, 0 or more")
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.trim().parse().ok().filter(|side| SIDES.contains(side));
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or(format!(
+        "it should be like 1440x900, with each side from {} to {}",
+        SIDES.start(),
+        SIDES.end()
+    ))
+}
+
+fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let prepare = || {
+        let mut app = App::open(&arguments.source)?;
+        arguments.clip.iter().try_for_each(|clip| app.set_clip(clip))?;
+        // A race that has not begun makes an empty picture.
+        let under_way = (arguments.snapshot.is_some()
+            && matches!(app.screen, Screen::Smoothing(_)))
+        .then_some(5.0);
+        arguments.time.or(under_way).into_iter().try_for_each(|seconds| app.go_to(seconds))?;
+        app.show_tab(arguments.show).map(|()| app)
+    };
+    let mut app = prepare().map_err(Failure::Input)?;
+    match &arguments.snapshot {
+        Some(path) => render::snapshot(&mut app, arguments.size, path),
+        None => render::run_window(&mut app, arguments.size),
+    }
+}
+
+/// Runs `ik-viewer` with the process's arguments.
+pub fn main() -> ExitCode {
+    let (status, message) = match run(&Arguments::parse()) {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Input(message)) => (2, message),
+        Err(Failure::Output(message)) => (1, message),
+    };
+    // A name in a file must not drive the terminal.
+    let plain = message.replace(char::is_control, "\u{fffd}");
+    let _ = writeln!(io::stderr(), "error: {plain}");
+    ExitCode::from(status)
+}

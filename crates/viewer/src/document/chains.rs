@@ -1,0 +1,128 @@
+//! Edits that need the skeleton: new chains and goals, and a change of solver.
+
+use ik::nalgebra::{Point3, Vector3};
+use ik_scene::SolverKind;
+use toml_edit::{Item, Table, Value, value};
+
+use super::{
+    Draft,
+    draft::{numbers, tidy},
+};
+use crate::stage::{GoalId, Stage};
+
+pub const POLE_KEYS: [&str; 3] = ["pole", "pole_direction", "pole_from_tip"];
+
+/// A point as a file's value, with as many digits as the rig's size calls for.
+pub fn point(stage: &Stage, at: Point3<f64>) -> Value {
+    numbers(at.iter().map(|&it| tidy(it, stage.outline.size)))
+}
+
+fn goal_table(stage: &Stage, tip: usize) -> Table {
+    let mut goal = Table::new();
+    goal["joint"] = value(stage.outline.name(tip));
+    goal["position"] = value(point(stage, stage.moment.at(tip)));
+    goal
+}
+
+/// A pole that keeps a chain bent as it is, unless it is straight.
+pub fn natural_pole(stage: &Stage, chain: &[usize]) -> Option<Point3<f64>> {
+    let at: Vec<_> = chain.iter().map(|&joint| stage.moment.at(joint)).collect();
+    let length: f64 = at.windows(2).map(|bone| (bone[1] - bone[0]).norm()).sum();
+    let line = (at.last()? - at[0]).try_normalize(0.0)?;
+    let out = |joint: &Point3<f64>| (joint - at[0]) - line * line.dot(&(joint - at[0]));
+    let apex = at.iter().max_by(|a, b| out(a).norm().total_cmp(&out(b).norm()))?;
+    Some(apex + out(apex).try_normalize(length * 0.02)? * length * 0.6)
+}
+
+/// Adds a solve whose goal is where the tip is now. `chain` runs from root to tip.
+pub fn add_chain(draft: &mut Draft, stage: &Stage, chain: &[usize]) {
+    let (mut solve, mut goal) = (Table::new(), goal_table(stage, chain[chain.len() - 1]));
+    let kind = if chain.len() == 3 { SolverKind::TwoBone } else { SolverKind::Ccd };
+    solve["solver"] = value(kind.name());
+    solve["root"] = value(stage.outline.name(chain[0]));
+    if kind == SolverKind::TwoBone {
+        solve["mid"] = value(stage.outline.name(chain[1]));
+        if let Some(pole) = natural_pole(stage, chain) {
+            goal["pole"] = value(point(stage, pole));
+        }
+    }
+    draft.rearrange(|solves| solves.push((solve, vec![goal])));
+}
+
+pub fn add_goal(draft: &mut Draft, stage: &Stage, solve: usize, tip: usize) {
+    draft.rearrange(|solves| solves[solve].1.push(goal_table(stage, tip)));
+}
+
+/// A solve goes with its last goal.
+pub fn remove_goal(draft: &mut Draft, id: GoalId) {
+    draft.rearrange(|solves| {
+        solves[id.solve].1.remove(id.goal);
+        solves.retain(|(_, goals)| !goals.is_empty());
+    });
+}
+
+/// Drops the keys that the new solver refuses, and adds those that it needs. Only DLS takes several
+/// goals, so those become a solve each, on the joints that they do not share.
+pub fn switch_solver(draft: &mut Draft, stage: &Stage, index: usize, kind: SolverKind) {
+    if stage.outline.solves[index].kind == kind {
+        return;
+    }
+    let goals: Vec<_> = stage.moment.goals.iter().filter(|goal| goal.id.solve == index).collect();
+    let splits = goals.len() > 1;
+    draft.rearrange(|solves| {
+        let (solve, tables) = solves.remove(index);
+        let switched = tables.into_iter().enumerate().map(|(number, mut goal)| {
+            let mut chain = stage.outline.branch(goals[number].id);
+            let mut solve = solve.clone();
+            solve.retain(|key, _| !kind.refuses(key));
+            goal.retain(|key, _| !kind.refuses(key));
+            if number > 0 {
+                solve.decor_mut().clear();
+            }
+            if kind == SolverKind::TwoBone && chain.len() >= 3 {
+                let (root, mid) = limb(stage, chain, splits);
+                put(&mut solve, "mid", stage.outline.name(chain[mid]).into());
+                chain = &chain[root..];
+            }
+            put(&mut solve, "solver", kind.name().into());
+            if splits {
+                put(&mut solve, "root", stage.outline.name(chain[0]).into());
+            }
+            if goals[number].position.is_none() {
+                put(&mut goal, "position", point(stage, goals[number].tip));
+            }
+            if kind == SolverKind::Aim && !goal.contains_key("aim") {
+                goal.retain(|key, _| !POLE_KEYS.contains(&key) && key != "twist");
+                let rest = stage.outline.skeleton.joints()[goals[number].joint].rest();
+                let bone = (rest.rotation.inverse() * rest.translation).try_normalize(0.0);
+                put(
+                    &mut goal,
+                    "aim",
+                    numbers(bone.unwrap_or(Vector3::z()).iter().map(|&it| tidy(it, 10.0))),
+                );
+            }
+            (solve, vec![goal])
+        });
+        solves.splice(index..index, switched.collect::<Vec<_>>());
+    });
+}
+
+fn put(table: &mut Table, key: &str, new: Value) {
+    match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(old) => super::draft::overwrite(old, new),
+        None => table[key] = value(new),
+    }
+}
+
+/// The places in `chain` of the root and the middle joint that give two long and even bones.
+fn limb(stage: &Stage, chain: &[usize], may_move_root: bool) -> (usize, usize) {
+    let (last, at) = (chain.len() - 1, |place: usize| stage.moment.at(chain[place]));
+    let merit = |&(root, mid): &(usize, usize)| {
+        let (upper, lower) = ((at(mid) - at(root)).norm(), (at(last) - at(mid)).norm());
+        upper.min(lower).powi(2) / upper.max(lower).max(f64::MIN_POSITIVE)
+    };
+    // A limb hangs from a clavicle or two, not from farther down.
+    let roots = if may_move_root { 0..3 } else { 0..1 };
+    let pairs = roots.flat_map(|root| (root + 1..last).map(move |mid| (root, mid)));
+    pairs.max_by(|a, b| merit(a).total_cmp(&merit(b))).unwrap_or((0, 1))
+}

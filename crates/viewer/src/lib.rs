@@ -1,0 +1,20 @@
+//! The insides of the `ik-viewer` program, which `docs/viewer.md` describes. This is a library only
+//! so that a benchmark can drive it: it has no API to depend on.
+
+mod app;
+mod command;
+mod document;
+mod explain;
+mod panels;
+mod race;
+mod render;
+mod session;
+mod stage;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod view;
+mod workbench;
+
+#[doc(hidden)]
+pub use {app::App, command::main};

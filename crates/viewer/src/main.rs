@@ -1,0 +1,5 @@
+//! The `ik-viewer` program.
+
+fn main() -> std::process::ExitCode {
+    viewer::main()
+}

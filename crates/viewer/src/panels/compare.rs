@@ -1,0 +1,89 @@
+//! Four solvers side by side, through one camera.
+
+use egui::{Align, Button, Label, Layout, Rect, RichText, StrokeKind, Ui, UiBuilder, vec2};
+
+use super::goals::{costs, verdict};
+use crate::{
+    explain::compare::Comparison,
+    session::Session,
+    theme,
+    view::{
+        View,
+        canvas::Canvas,
+        figure::{Figure, Layers},
+    },
+};
+
+const HEADER: f32 = 68.0;
+
+fn cells(rect: Rect) -> [Rect; 4] {
+    let size = (rect.size() / 2.0).floor();
+    [0, 1, 2, 3].map(|index| {
+        Rect::from_min_size(rect.min + size * vec2((index % 2) as f32, (index / 2) as f32), size)
+            .shrink(3.0)
+    })
+}
+
+fn pane(cell: Rect) -> Rect {
+    cell.with_min_y((cell.top() + HEADER).min(cell.bottom()))
+}
+
+pub fn panes(rect: Rect) -> [Rect; 4] {
+    cells(rect).map(pane)
+}
+
+pub fn show(ui: &mut Ui, comparison: &Comparison, view: &View, session: &mut Session) {
+    let current = session.stage.outline.solves.get(session.goal.solve).map(|solve| solve.kind);
+    for (entry, cell) in comparison.entries.iter().zip(cells(ui.max_rect())) {
+        let in_use = Some(entry.kind) == current;
+        if let Ok(stage) = &entry.stage {
+            let mut canvas = Canvas::new(ui.painter(), view.controls.camera.lens(pane(cell)));
+            let layers = Layers { labels: false, limits: false, reach: false, ..view.layers };
+            Figure { stage, layers, goal: entry.goal(), joints: [None; 2], is_backdrop: false }
+                .paint(&mut canvas);
+            canvas.finish();
+        }
+        let header = cell.with_max_y(pane(cell).top());
+        ui.painter().rect_filled(header, 4.0, theme::PANEL);
+        ui.painter().rect_stroke(
+            cell,
+            4.0,
+            (1.0, if in_use { theme::ACCENT } else { theme::RULE }),
+            StrokeKind::Inside,
+        );
+        let mut ui = ui.new_child(
+            UiBuilder::new().id_salt(entry.kind.name()).max_rect(header.shrink2(vec2(9.0, 5.0))),
+        );
+        ui.set_clip_rect(header);
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.horizontal(|ui| {
+            ui.label(RichText::new(entry.kind.name()).strong().size(15.0));
+            entry.goal().into_iter().for_each(|goal| _ = ui.label(verdict(goal)));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                if in_use {
+                    ui.weak("In use");
+                } else if ui
+                    .add_enabled(
+                        entry.stage.is_ok(),
+                        Button::new(format!("Use {}", entry.kind.name())),
+                    )
+                    .clicked()
+                {
+                    session.switch_solver(entry.kind);
+                }
+            });
+        });
+        let (figures, reason) = (
+            entry.goal().map(|goal| costs(goal, &entry.timing)),
+            entry.goal().and_then(|goal| goal.miss.as_ref()),
+        );
+        figures.into_iter().for_each(|figures| {
+            _ = ui.add(Label::new(RichText::new(figures).size(12.5).weak()).truncate())
+        });
+        reason
+            .or(entry.stage.as_ref().err())
+            .into_iter()
+            .for_each(|why| _ = ui.add(Label::new(RichText::new(why).size(12.5)).truncate()));
+    }
+    super::status::banner(ui, session);
+}

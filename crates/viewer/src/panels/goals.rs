@@ -1,0 +1,115 @@
+//! How each goal fared, and the moments that are worth a look.
+
+use egui::{Align, Button, Frame, Label, Layout, RichText, Sense, Stroke, Ui, UiBuilder, vec2};
+use ik::debug::Kind;
+
+use crate::{
+    explain::{
+        survey::{Fault, Finding},
+        timing::Timing,
+    },
+    session::{Grip, Session},
+    stage::GoalState,
+    theme::{self, color, counted, figure},
+};
+
+const MOST_LISTED: usize = 6;
+
+pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing, findings: &[Finding]) {
+    let moment = session.stage.moment.clone();
+    theme::heading(
+        ui,
+        if cfg!(debug_assertions) { "Goals (timed in a debug build)" } else { "Goals" },
+    );
+    if moment.goals.is_empty() {
+        ui.label("There are no goals yet.");
+        ui.weak("Make a chain: click its root joint, such as a shoulder, and then its tip, such as the hand.");
+    }
+    let height = (ui.available_height() * 0.5).max(120.0);
+    egui::ScrollArea::vertical().id_salt("cards").max_height(height).show(ui, |ui| {
+        for goal in &moment.goals {
+            let card = ui
+                .scope_builder(UiBuilder::new().id_salt(goal.id).sense(Sense::click()), |ui| {
+                    card(ui, session, goal, timing)
+                });
+            if card.response.clicked() {
+                session.pick_goal(goal.id, Grip::Goal);
+            }
+        }
+    });
+    if !findings.is_empty() {
+        ui.add_space(8.0);
+        theme::heading(ui, "Worth a look");
+    }
+    for finding in findings.iter().take(MOST_LISTED) {
+        let words = format!(
+            "{:.2} s   {}",
+            finding.worst as f64 / session.stage.outline.fps,
+            finding.words
+        );
+        let words = RichText::new(words).color(fault_color(finding.fault));
+        let button = Button::new(words)
+            .right_text("")
+            .wrap()
+            .fill(theme::CARD)
+            .min_size(vec2(ui.available_width(), 0.0));
+        if ui.add(button).on_hover_text("Go to this frame").clicked() {
+            session.go_to(finding.worst);
+            session.pick_goal(finding.goal, Grip::Goal);
+        }
+    }
+    if findings.len() > MOST_LISTED {
+        ui.weak(format!("{} more are marked on the timeline.", findings.len() - MOST_LISTED));
+    }
+}
+
+pub fn fault_color(fault: Fault) -> egui::Color32 {
+    color(if fault == Fault::Flip { Kind::Pole } else { Kind::Miss })
+}
+
+pub fn verdict(goal: &GoalState) -> RichText {
+    match goal.miss {
+        None => RichText::new("✔ Reached").color(color(Kind::Goal)),
+        Some(_) => RichText::new("✖ Missed").color(color(Kind::Miss)),
+    }
+}
+
+/// The distance, the iterations and the time.
+pub fn costs(goal: &GoalState, timing: &Timing) -> String {
+    let gap = match goal.position.is_some() && goal.aim.is_none() {
+        true => format!("{} away", figure(goal.distance)),
+        false => format!("{}° off", figure(goal.degrees)),
+    };
+    format!(
+        "{gap} · {} · {}",
+        counted(goal.iterations as usize, "iteration"),
+        theme::duration(timing.of(goal.id.solve))
+    )
+}
+
+fn card(ui: &mut Ui, session: &Session, goal: &GoalState, timing: &Timing) {
+    let outline = &session.stage.outline;
+    let edge = Stroke::new(1.0, if goal.id == session.goal { theme::ACCENT } else { theme::CARD });
+    Frame::new().fill(theme::CARD).stroke(edge).corner_radius(5.0).inner_margin(vec2(8.0, 5.0)).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                ui.label(verdict(goal));
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(Label::new(RichText::new(outline.name(goal.joint)).strong()).truncate());
+                });
+            });
+        });
+        ui.label(RichText::new(costs(goal, timing)).size(12.5).weak());
+        if let Some(reason) = &goal.miss {
+            ui.label(reason);
+        }
+        let advice = |ui: &mut Ui, words| ui.label(RichText::new(words).color(color(Kind::Pole)));
+        if goal.weak_pole {
+            advice(ui, "The pole is in line with the goal, so the chain can flip here. Move it to one side.");
+        }
+        if goal.blocked_pole {
+            advice(ui, "A limit stops the roll toward the pole. Move the pole, or widen the limit.");
+        }
+    });
+}

@@ -1,0 +1,176 @@
+//! The picked joint: its limit and its stiffness.
+
+use egui::{Label, RichText, Ui};
+use ik::{
+    AxisOrder, Limit,
+    debug::{Kind, Standing},
+    nalgebra::Vector3,
+};
+
+use super::fields::{choice, field, fields, row, share, vector};
+use crate::{document::draft::number, session::Session, stage::Stage, theme};
+
+const KINDS: [&str; 7] = ["unlimited", "hinge", "ball", "angles", "slider", "fixed", "free"];
+
+const ORDERS: [(AxisOrder, &str); 6] = [
+    (AxisOrder::Xyz, "xyz"),
+    (AxisOrder::Xzy, "xzy"),
+    (AxisOrder::Yxz, "yxz"),
+    (AxisOrder::Yzx, "yzx"),
+    (AxisOrder::Zxy, "zxy"),
+    (AxisOrder::Zyx, "zyx"),
+];
+
+pub fn kind_of(limit: &Limit<f64>) -> &'static str {
+    match limit {
+        Limit::Hinge { .. } => "hinge",
+        Limit::Ball { .. } => "ball",
+        Limit::Angles { .. } => "angles",
+        Limit::Slider { .. } => "slider",
+        Limit::Fixed => "fixed",
+        Limit::Free => "free",
+        _ => "unlimited",
+    }
+}
+
+pub fn show(ui: &mut Ui, session: &mut Session, index: usize) {
+    let outline = session.stage.outline.clone();
+    let joint = &outline.skeleton.joints()[index];
+    ui.add(Label::new(RichText::new(joint.name()).strong()).truncate());
+    match Standing::of(joint, &session.stage.moment.solved[index]) {
+        Standing::OnStop => ui.colored_label(theme::color(Kind::Stop), "On its stop"),
+        Standing::Outside => ui.colored_label(theme::color(Kind::Outside), "Outside its limit"),
+        _ => ui.weak("Not on a stop"),
+    };
+    let mut limit = *joint.limit();
+    let chosen = choice(
+        ui,
+        "Limit",
+        "How the joint may move from its rest pose",
+        kind_of(&limit),
+        &KINDS.map(|kind| (kind, kind)),
+    );
+    if let Some(kind) = chosen {
+        session.set_limit(index, &fitted(kind, &session.stage, index));
+    } else if edit(ui, &mut limit, outline.size) {
+        session.set_limit(index, &limit);
+    }
+    let mut stiffness = joint.stiffness();
+    if share(ui, "Stiffness", "How much it leaves to other joints", &mut stiffness) {
+        session.set_for_joint("stiffness", index, number(stiffness));
+    }
+}
+
+/// Says whether it changed.
+fn edit(ui: &mut Ui, limit: &mut Limit<f64>, size: f64) -> bool {
+    let direction = |ui: &mut Ui, label, hint, axis: &mut Vector3<f64>| {
+        vector(ui, label, hint, axis.as_mut_slice(), 0.01)
+    };
+    match limit {
+        Limit::Hinge { axis, range, .. } => {
+            direction(ui, "Axis", "What it turns about, in its own frame", axis)
+                | span(ui, "Range", "How far it turns from rest", range)
+        }
+        Limit::Ball { axis, centre, toward, swing, twist, .. } => {
+            let (was_centred, was_round) = (centre == axis, swing[0] == swing[1]);
+            let mut changed =
+                direction(ui, "Bone", "The bone's direction, in the joint's own frame", axis);
+            if was_centred {
+                *centre = *axis;
+            }
+            changed |= direction(ui, "Centre", "The direction in the middle of the cone", centre);
+            let mut round = was_round;
+            changed |= row(ui, "Swing", "The cone's half angle", |ui, label| {
+                let toggled = ui.checkbox(&mut round, "Round").changed();
+                let angles = if was_round { &mut swing[..1] } else { &mut swing[..] };
+                degrees(ui, label, angles, |_| 0.0..=180.0) | toggled
+            });
+            match (was_round, round) {
+                (_, true) => swing[1] = swing[0],
+                (true, false) => swing[1] = swing[0] * 0.5,
+                (false, false) => {
+                    changed |= direction(ui, "Toward", "The side of the first swing", toward)
+                }
+            }
+            changed | span(ui, "Twist", "How far it turns about the bone", twist)
+        }
+        Limit::Angles { order, ranges, .. } => {
+            let new = choice(ui, "Order", "The order of the three turns", *order, &ORDERS);
+            *order = new.unwrap_or(*order);
+            let axes = ["About X", "About Y", "About Z"].into_iter().zip(ranges);
+            axes.fold(new.is_some(), |changed, (label, range)| {
+                span(ui, label, label, range) | changed
+            })
+        }
+        Limit::Slider { axis, range, .. } => {
+            direction(ui, "Axis", "What it moves along, in its own frame", axis)
+                | vector(ui, "Range", "How far from rest", range, size / 400.0)
+        }
+        _ => false,
+    }
+}
+
+/// Neither end can pass the other.
+fn span(ui: &mut Ui, label: &str, hint: &str, radians: &mut [f64; 2]) -> bool {
+    let [low, high] = radians.map(f64::to_degrees);
+    row(ui, label, hint, |ui, label| {
+        degrees(ui, label, radians, |end| if end == 0 { -360.0..=high } else { low..=360.0 })
+    })
+}
+
+fn degrees(
+    ui: &mut Ui,
+    label: egui::Id,
+    radians: &mut [f64],
+    range: impl Fn(usize) -> std::ops::RangeInclusive<f64>,
+) -> bool {
+    let mut degrees: Vec<_> = radians.iter().map(|it| it.to_degrees()).collect();
+    let changed = fields(
+        ui,
+        label,
+        degrees
+            .iter_mut()
+            .enumerate()
+            .map(|(end, it)| field(it, 0.5).range(range(end)).suffix("°")),
+    );
+    if changed {
+        radians.iter_mut().zip(degrees).for_each(|(old, new)| *old = new.to_radians());
+    }
+    changed
+}
+
+/// A first guess, from the joint's bone and from how it is bent now.
+fn fitted(kind: &str, stage: &Stage, index: usize) -> Limit<f64> {
+    let (joints, local) = (stage.outline.skeleton.joints(), &stage.moment.solved[index]);
+    let rest = joints[index].rest();
+    let unit = |way: Vector3<f64>| Some(way.try_normalize(0.0)?.map(|it| (it * 1e3).round() / 1e3));
+    let coming = rest.rotation.inverse() * rest.translation;
+    let bones = joints
+        .iter()
+        .filter(|joint| joint.parent() == Some(index))
+        .map(|joint| joint.rest().translation);
+    let bone = bones
+        .max_by(|a, b| a.norm().total_cmp(&b.norm()))
+        .and_then(unit)
+        .or(unit(coming))
+        .unwrap_or(Vector3::y());
+    let either_way = |degrees: f64| -degrees.to_radians()..=degrees.to_radians();
+    match kind {
+        "hinge" => {
+            let bend = coming.cross(&(rest.rotation.inverse() * local.rotation * bone));
+            let Some(axis) = unit(bend).filter(|_| bend.norm() > coming.norm() * 0.03) else {
+                return Limit::hinge(Vector3::ith(bone.iamin(), 1.0), either_way(150.0));
+            };
+            // From straight to 150° of bend, wherever the rest pose is in that.
+            let at_rest =
+                coming.cross(&bone).dot(&axis).atan2(coming.dot(&bone)).to_degrees().round();
+            Limit::hinge(axis, (-at_rest).to_radians()..=(150.0 - at_rest).to_radians())
+        }
+        "ball" => Limit::ball(bone, 60_f64.to_radians(), either_way(45.0)),
+        "angles" => Limit::angles(AxisOrder::Xyz, [45.0; 3].map(either_way)),
+        "slider" => Limit::slider(bone, -coming.norm() / 2.0..=coming.norm() / 2.0),
+        "fixed" => Limit::Fixed,
+        "free" => Limit::Free,
+        _ => Limit::Unlimited,
+    }
+}

@@ -1,0 +1,300 @@
+//! The picked goal's keys, and its solver's.
+
+use egui::{Button, Ui};
+use ik::nalgebra::{Rotation3, UnitQuaternion, Vector3};
+use ik_scene::SolverKind;
+
+use super::fields::{choice, field, fields, row, share, vector};
+use crate::{
+    document::{
+        Place,
+        chains::{self, POLE_KEYS},
+        draft::{number, numbers, tidy},
+    },
+    session::{Grip, Session},
+    stage::GoalState,
+    theme,
+    view::{drag::Drag, gizmo::Tool},
+};
+
+/// A key, its label, what it means, and its range with the default first.
+type Setting = (&'static str, &'static str, &'static str, Range);
+
+#[derive(Clone, Copy)]
+enum Range {
+    Share(f64),
+    Whole(f64, f64, f64),
+    Degrees(f64, f64, f64),
+    /// From 0 up, and dragged in proportion to its size.
+    Positive(f64),
+}
+
+const GOAL: [Setting; 4] = [
+    ("weight", "Weight", "Fades the goal out toward the input pose", Range::Share(1.0)),
+    (
+        "twist",
+        "Twist",
+        "A further roll about the line to the goal",
+        Range::Degrees(0.0, -180.0, 180.0),
+    ),
+    (
+        "priority",
+        "Priority",
+        "Goals of a higher priority are met first",
+        Range::Whole(0.0, -1e6, 1e6),
+    ),
+    (
+        "importance",
+        "Importance",
+        "Its share of the pull among goals of its priority",
+        Range::Positive(1.0),
+    ),
+];
+
+const SEARCH: [Setting; 2] = [
+    ("iterations", "Iterations", "The most for each attempt", Range::Whole(100.0, 0.0, 1e5)),
+    (
+        "restarts",
+        "Restarts",
+        "Further attempts from random legal poses",
+        Range::Whole(0.0, 0.0, 1e4),
+    ),
+];
+
+const SOLVER: [Setting; 5] = [
+    (
+        "soften",
+        "Soften",
+        "The last share of the reach, in which the tip lags its goal",
+        Range::Share(0.0),
+    ),
+    ("stretch", "Stretch", "The share by which the bones may grow", Range::Share(0.0)),
+    (
+        "max_step",
+        "Max step",
+        "The most that a joint turns in a sweep",
+        Range::Degrees(360.0, 0.0, 360.0),
+    ),
+    ("taper", "Taper", "How much less the root turns than the tip", Range::Share(0.0)),
+    ("pull", "Pull", "Toward the rest pose", Range::Share(0.0)),
+];
+
+pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
+    let (moment, outline) = (session.stage.moment.clone(), session.stage.outline.clone());
+    let Some(goal) = moment.goal(session.goal) else { return };
+    let (kind, chain) = (outline.solves[goal.id.solve].kind, outline.chain(goal.id));
+    let (own, solve) = (Place::Goal(goal.id), Place::Solve(goal.id.solve));
+    let taken = |setting: &Setting| !kind.refuses(setting.0);
+
+    ui.add_space(8.0);
+    theme::heading(ui, "Goal");
+    position(ui, session, goal);
+    if !kind.refuses("rotation") {
+        rotation(ui, session, goal, tool);
+    }
+    let bends = goal.aim.is_none() && goal.position.is_some();
+    if bends {
+        pole(ui, session, goal);
+    }
+    GOAL.into_iter()
+        .filter(taken)
+        .filter(|it| bends || it.0 != "twist")
+        .for_each(|it| setting(ui, session, own, it));
+
+    ui.add_space(8.0);
+    theme::heading(ui, "Solve");
+    let kinds: Vec<_> = SolverKind::ALL.iter().map(|&kind| (kind, kind.name())).collect();
+    let switched = choice(
+        ui,
+        "Solver",
+        "Only dls takes several goals. Any other gets a solve for each",
+        kind,
+        &kinds,
+    );
+    joints(ui, session, goal, kind, chain);
+    if !matches!(kind, SolverKind::TwoBone | SolverKind::Aim) {
+        SEARCH.into_iter().for_each(|it| setting(ui, session, solve, it));
+    }
+    let tolerance = Range::Positive(goal.length / 1e3);
+    setting(
+        ui,
+        session,
+        solve,
+        ("tolerance", "Tolerance", "The distance that counts as reached", tolerance),
+    );
+    SOLVER.into_iter().filter(taken).for_each(|it| setting(ui, session, solve, it));
+
+    ui.add_space(4.0);
+    ui.horizontal(|ui| {
+        if kind == SolverKind::Dls {
+            let tip =
+                session.joint.filter(|&joint| outline.chain_between(chain[0], joint).is_some());
+            let add = ui
+                .add_enabled(tip.is_some(), Button::new("Add goal"))
+                .on_disabled_hover_text("First pick a joint below the root");
+            if let Some(tip) = tip.filter(|_| add.clicked()) {
+                session.edit(|draft, stage| chains::add_goal(draft, stage, goal.id.solve, tip));
+            }
+        }
+        if ui.button("Remove goal").clicked() {
+            session.remove_goal();
+        }
+    });
+    if let Some(kind) = switched {
+        session.switch_solver(kind);
+    }
+}
+
+fn setting(ui: &mut Ui, session: &mut Session, place: Place, (key, label, hint, range): Setting) {
+    let (Range::Share(default)
+    | Range::Whole(default, ..)
+    | Range::Degrees(default, ..)
+    | Range::Positive(default)) = range;
+    let mut value = session.document.draft().number(place, key).unwrap_or(default);
+    let changed = match range {
+        Range::Share(_) => share(ui, label, hint, &mut value),
+        _ => row(ui, label, hint, |ui, label| {
+            let speed = if value > 0.0 { value } else { default } * 0.01;
+            let field = match range {
+                Range::Whole(_, low, high) => {
+                    field(&mut value, 0.2).range(low..=high).max_decimals(0)
+                }
+                Range::Degrees(_, low, high) => {
+                    field(&mut value, 0.5).range(low..=high).suffix("°")
+                }
+                _ => field(&mut value, speed).range(0.0..=f64::MAX),
+            };
+            fields(ui, label, [field].into_iter())
+        }),
+    };
+    if changed {
+        let value = if matches!(range, Range::Whole(..)) {
+            value.round()
+        } else {
+            tidy(value, value.abs())
+        };
+        session.set(place, key, number(value));
+    }
+}
+
+/// In model space, whatever the file has: a position, a path or an attachment.
+fn position(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
+    let Some(before) = goal.unsmoothed else { return };
+    let (mut at, size) = (before, session.stage.outline.size);
+    if vector(
+        ui,
+        "Position",
+        "In world space. A path moves whole",
+        at.coords.as_mut_slice(),
+        size / 400.0,
+    ) {
+        session.grip = Some(Grip::Goal);
+        if let Some(draft) = Drag::begin(session).map(|drag| drag.moved(at - before)) {
+            session.change(|document| document.edit(draft));
+        }
+    }
+}
+
+fn rotation(ui: &mut Ui, session: &mut Session, goal: &GoalState, tool: &mut Tool) {
+    let mut held = goal.rotation.is_some();
+    let changed = row(ui, "Rotation", "Also holds the tip's orientation", |ui, _| {
+        let changed = ui.checkbox(&mut held, "Hold").changed();
+        if held {
+            ui.add_space(10.0);
+            ui.selectable_value(tool, Tool::Move, "Move")
+                .on_hover_text("The gizmo moves the goal (W)");
+            ui.selectable_value(tool, Tool::Turn, "Turn")
+                .on_hover_text("The gizmo turns the goal (E)");
+        }
+        changed
+    });
+    if changed {
+        session.edit(|draft, stage| {
+            let (skeleton, pose) = (&stage.outline.skeleton, &stage.moment.solved);
+            let product = skeleton
+                .lineage(goal.joint)
+                .fold(UnitQuaternion::identity(), |below, joint| pose[joint].rotation * below);
+            let written = UnitQuaternion::from(Rotation3::from_matrix_eps(
+                &goal.anchor,
+                1e-12,
+                100,
+                Rotation3::identity(),
+            ))
+            .inverse()
+                * product;
+            match held {
+                true => draft.set(
+                    Place::Goal(goal.id),
+                    "rotation",
+                    numbers(written.coords.iter().map(|&it| tidy(it, 1.0))),
+                ),
+                false => draft.unset(Place::Goal(goal.id), "rotation"),
+            }
+        });
+    }
+}
+
+fn pole(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
+    let place = Place::Goal(goal.id);
+    let key = POLE_KEYS.into_iter().find(|key| session.document.draft().get(place, key).is_some());
+    let kinds = [
+        (None, "None"),
+        (Some(POLE_KEYS[0]), "A point"),
+        (Some(POLE_KEYS[1]), "A direction"),
+        (Some(POLE_KEYS[2]), "A direction from the tip"),
+    ];
+    if let Some(new) = choice(ui, "Pole", "Which way the chain bends", key, &kinds) {
+        session.edit(|draft, stage| {
+            let middle = goal.middle();
+            let natural = chains::natural_pole(stage, stage.outline.branch(goal.id));
+            let aside = Vector3::ith((goal.place() - goal.pivot).iamin(), goal.length * 0.6);
+            let at = goal.pole.map(|pole| pole.at).or(natural).unwrap_or(middle + aside);
+            let heading = goal.rotation.unwrap_or(
+                stage.outline.skeleton.model_transform(&stage.moment.input, goal.joint).rotation(),
+            );
+            let direction =
+                |way: Vector3<f64>| numbers(way.normalize().iter().map(|&it| tidy(it, 100.0)));
+            POLE_KEYS.iter().for_each(|key| draft.unset(place, key));
+            match new {
+                Some(key @ "pole") => draft.set(place, key, chains::point(stage, at)),
+                Some(key @ "pole_direction") => draft.set(place, key, direction(at - middle)),
+                Some(key) => draft.set(place, key, direction(heading.inverse() * (at - middle))),
+                None => {}
+            }
+        });
+    } else if let Some((key, mut values)) =
+        key.and_then(|key| Some((key, session.document.draft().numbers::<3>(place, key)?)))
+    {
+        let size = if key == "pole" { session.stage.outline.size } else { 2.0 };
+        if vector(ui, "", "The pole's X, Y and Z", &mut values, size / 400.0) {
+            session.set(place, key, numbers(values.map(|it| tidy(it, size))));
+        }
+    }
+}
+
+/// The solve's root, and for two-bone its middle joint.
+fn joints(ui: &mut Ui, session: &mut Session, goal: &GoalState, kind: SolverKind, chain: &[usize]) {
+    let (outline, place) = (session.stage.outline.clone(), Place::Solve(goal.id.solve));
+    let mut above: Vec<_> = outline
+        .skeleton
+        .lineage(goal.joint)
+        .map(|joint| (Some(joint), outline.name(joint)))
+        .collect();
+    above.reverse();
+    if let Some(Some(root)) =
+        choice(ui, "Root", "The topmost joint that may move", Some(chain[0]), &above)
+    {
+        session.set(place, "root", outline.name(root));
+    }
+    if kind == SolverKind::TwoBone {
+        let mid = session
+            .document
+            .draft()
+            .get(place, "mid")
+            .and_then(|name| session.find_joint(name.as_str()?));
+        let between = &above[above.len() + 1 - chain.len()..above.len() - 1];
+        if let Some(Some(mid)) = choice(ui, "Middle", "The knee or the elbow", mid, between) {
+            session.set(place, "mid", outline.name(mid));
+        }
+    }
+}

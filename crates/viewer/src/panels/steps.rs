@@ -1,0 +1,122 @@
+//! Steps through a solve, beside a plot of its error.
+
+use egui::{Align, Layout, RichText, Slider, Ui};
+use egui_plot::{GridMark, HLine, Line, LineStyle, MarkerShape, Points, VLine};
+use ik::{Phase, debug::Kind};
+use ik_scene::SolverKind;
+
+use crate::{
+    document::Place,
+    explain::steps::{Steps, describe},
+    session::Session,
+    theme::{self, figure},
+    view::trace::phase_color,
+};
+
+/// A longer trace is thinned out to about this many points.
+const MOST_PLOTTED: usize = 600;
+
+pub fn show(ui: &mut Ui, steps: &mut Steps, session: &Session) {
+    let (Some(goal), Some(last)) = (session.picked_goal(), steps.trace.len().checked_sub(1)) else {
+        ui.weak("This goal is not solved, so there are no steps.");
+        return;
+    };
+    ui.horizontal(|ui| {
+        let moves = [
+            ("⏮", "The iteration before (Up)", Steps::previous_iteration as fn(&mut Steps)),
+            ("⏴", "The step before (Left)", |steps| steps.go_to(steps.index.saturating_sub(1))),
+            ("⏵", "The next step (Right)", |steps| steps.go_to(steps.index + 1)),
+            ("⏭", "The next iteration (Down)", Steps::next_iteration),
+        ];
+        for (icon, hint, go) in moves {
+            let button = ui.button(icon).on_hover_text(hint);
+            button.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, hint));
+            if button.clicked() {
+                go(steps);
+            }
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let step = &steps.trace[steps.index];
+            let words = format!(
+                "Step {} of {last} · iteration {} · {} away",
+                steps.index,
+                step.iteration,
+                figure(step.distance)
+            );
+            ui.add_sized([270.0, 20.0], egui::Label::new(words));
+            ui.spacing_mut().slider_width = (ui.available_width() - 4.0).max(20.0);
+            ui.add(Slider::new(&mut steps.index, 0..=last).show_value(false).smart_aim(false));
+        });
+    });
+    let phase = steps.trace[steps.index].phase;
+    let mut words = describe(phase, &session.stage.outline);
+    if session.stage.outline.solves[goal.id.solve].kind == SolverKind::TwoBone {
+        words += ". Two-bone finds its answer in one step";
+    }
+    ui.label(RichText::new(words).color(phase_color(phase)));
+    let tolerance = session
+        .document
+        .draft()
+        .number(Place::Solve(goal.id.solve), "tolerance")
+        .unwrap_or(goal.length / 1e3);
+    plot(ui, steps, tolerance.max(goal.length * 1e-12));
+}
+
+/// On a log scale. An inward pass ends on the goal by design, so it is left out.
+fn plot(ui: &mut Ui, steps: &mut Steps, tolerance: f64) {
+    let height = |distance: f64| distance.max(tolerance / 30.0).log10();
+    let (count, index) = (steps.trace.len(), steps.index);
+    let kept = steps
+        .trace
+        .iter()
+        .enumerate()
+        .filter(|(_, step)| step.phase != Phase::Inward && step.distance.is_finite());
+    let points: Vec<_> = kept
+        .step_by(count / MOST_PLOTTED + 1)
+        .map(|(index, step)| [index as f64, height(step.distance)])
+        .collect();
+    let whole = |mark: GridMark| mark.value.fract() == 0.0;
+    let plot = theme::plot("error")
+        .y_axis_label("Distance")
+        .y_axis_min_width(52.0)
+        .y_grid_spacer(|input| {
+            (input.bounds.0.ceil() as i32..=input.bounds.1 as i32)
+                .map(|it| GridMark { value: it.into(), step_size: 2.0 })
+                .collect()
+        })
+        .y_axis_formatter(|mark, _| {
+            format!("{:?}", 10_f32.powf(mark.value as f32)).trim_end_matches(".0").into()
+        })
+        .x_axis_formatter(
+            move |mark, _| if whole(mark) { mark.value.to_string() } else { String::new() },
+        )
+        .include_y(height(tolerance) - 0.3)
+        .show_x(false)
+        .show_y(false)
+        .show_grid([false, true]);
+    let pointed = plot.show(ui, |plot| {
+        let goal = theme::color(Kind::Goal);
+        plot.hline(
+            HLine::new("Tolerance", height(tolerance)).color(goal).style(LineStyle::dashed_loose()),
+        );
+        plot.text(
+            egui_plot::Text::new("", [0.0, height(tolerance)].into(), "Tolerance")
+                .anchor(egui::Align2::LEFT_BOTTOM)
+                .color(goal),
+        );
+        plot.vline(VLine::new("Step", index as f64).color(theme::TEXT));
+        if count <= 120 {
+            plot.points(
+                Points::new("Distance", points.clone())
+                    .color(theme::ACCENT)
+                    .radius(2.5)
+                    .shape(MarkerShape::Circle),
+            );
+        }
+        plot.line(Line::new("Distance", points).color(theme::ACCENT).width(1.5));
+        plot.pointer_coordinate().filter(|_| plot.response().is_pointer_button_down_on())
+    });
+    if let Some(at) = pointed.inner {
+        steps.go_to(at.x.round() as usize);
+    }
+}

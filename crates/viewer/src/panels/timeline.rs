@@ -1,0 +1,127 @@
+//! Play, pause and scrub, with misses and flips marked.
+
+use egui::{
+    Align, Button, ComboBox, DragValue, Label, Layout, Rect, Shape, Slider, Stroke, Ui, pos2,
+    style::HandleShape, vec2,
+};
+
+use super::goals::fault_color;
+use crate::{
+    document::Place,
+    explain::survey::{Fault, Finding},
+    session::Session,
+};
+
+pub fn show(ui: &mut Ui, session: &mut Session, findings: &[Finding]) {
+    ui.horizontal(|ui| {
+        ui.set_min_height(28.0);
+        clips(ui, session);
+        let outline = session.stage.outline.clone();
+        if outline.frames == 1 {
+            if outline.clip.is_some()
+                && ui.button("Play").on_hover_text("Adds [play] to the scene").clicked()
+            {
+                session.playing = session.edit(|draft, _| _ = draft.table_mut(Place::Top("play")));
+            }
+            return;
+        }
+        let play =
+            Button::new(if session.playing { "Pause" } else { "Play" }).min_size(vec2(56.0, 0.0));
+        session.playing ^= ui.add(play).on_hover_text("Space").clicked();
+        for (icon, hint, step) in
+            [("⏴", "The frame before (Left)", -1), ("⏵", "The next frame (Right)", 1)]
+        {
+            if ui.button(icon).on_hover_text(hint).clicked() {
+                session.go_to(session.frame().saturating_add_signed(step));
+            }
+        }
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            let mut warm = session
+                .document
+                .draft()
+                .get(Place::Top("play"), "warm")
+                .and_then(|it| it.as_bool())
+                .unwrap_or(false);
+            if ui
+                .checkbox(&mut warm, "Warm")
+                .on_hover_text("Each frame starts from the last result")
+                .changed()
+            {
+                session.set(Place::Top("play"), "warm", warm);
+            }
+            ui.add(DragValue::new(&mut session.speed).range(0.05..=4.0).speed(0.01).suffix("×"))
+                .on_hover_text("Playback speed");
+            let shown = session.stage.moment.index;
+            let clock = format!(
+                "{:.2} of {:.2} s · frame {shown}",
+                shown as f64 / outline.fps,
+                outline.seconds()
+            );
+            ui.add_sized(vec2(176.0, 20.0), Label::new(clock));
+            scrubber(ui, session, findings);
+        });
+    });
+}
+
+fn clips(ui: &mut Ui, session: &mut Session) {
+    let outline = session.stage.outline.clone();
+    if outline.clip_names.is_empty() {
+        return;
+    }
+    let (name, mut chosen) =
+        (|clip: Option<usize>| clip.map(|clip| &*outline.clip_names[clip]), outline.clip);
+    let label = ui.weak("Clip");
+    let list = ComboBox::from_id_salt("clip")
+        .selected_text(name(chosen).unwrap_or("Rest pose"))
+        .width(150.0)
+        .height(420.0)
+        .truncate();
+    let list = ui.allocate_ui(vec2(150.0, 20.0), |ui| {
+        list.show_ui(ui, |ui| {
+            for clip in [None].into_iter().chain((0..outline.clip_names.len()).map(Some)) {
+                ui.selectable_value(&mut chosen, clip, name(clip).unwrap_or("Rest pose"));
+            }
+        })
+    });
+    list.inner.response.labelled_by(label.id);
+    if chosen != outline.clip {
+        session.time = 0.0;
+        session.set_clip(name(chosen));
+    }
+}
+
+/// Bars under the track are misses, and wedges over it are flips.
+fn scrubber(ui: &mut Ui, session: &mut Session, findings: &[Finding]) {
+    let (mut frame, last) = (session.frame(), session.stage.outline.frames - 1);
+    ui.spacing_mut().slider_width = (ui.available_width() - 4.0).max(40.0);
+    let slider = ui.add(
+        Slider::new(&mut frame, 0..=last)
+            .show_value(false)
+            .smart_aim(false)
+            .handle_shape(HandleShape::Rect { aspect_ratio: 0.5 }),
+    );
+    slider.widget_info(|| egui::WidgetInfo::slider(true, frame as f64, "Frame"));
+    if slider.changed() {
+        session.go_to(frame);
+    }
+    let track = slider.rect.shrink2(vec2(slider.rect.height() / 5.0, 0.0));
+    let x =
+        |frame: usize| track.left() + track.width() * frame.min(last) as f32 / last.max(1) as f32;
+    for Finding { fault, frames, worst, .. } in findings {
+        let (ink, top) = (fault_color(*fault), pos2(x(*worst), track.center().y - 5.0));
+        ui.painter().add(match fault {
+            Fault::Flip => Shape::convex_polygon(
+                vec![top, top + vec2(-5.0, -9.0), top + vec2(5.0, -9.0)],
+                ink,
+                Stroke::NONE,
+            ),
+            Fault::Miss => {
+                let bar = Rect::from_x_y_ranges(
+                    x(*frames.start()) - 1.0..=x(*frames.end()) + 1.0,
+                    track.bottom() - 2.0..=track.bottom() + 2.0,
+                );
+                Shape::rect_filled(bar, 1.0, ink)
+            }
+        });
+    }
+}

@@ -1,0 +1,67 @@
+//! The tabs over the view, and what it shows.
+
+use egui::{Align, Layout, Ui};
+
+use crate::{session::Session, view::View, workbench::Tab};
+
+pub fn show(ui: &mut Ui, tab: &mut Tab, view: &mut View, session: &Session) {
+    ui.horizontal(|ui| {
+        ui.selectable_value(tab, Tab::Pose, "Pose");
+        ui.add_enabled_ui(session.picked_goal().is_some(), |ui| {
+            for (value, name, hint) in [
+                (Tab::Steps, "Steps", "The picked goal's solve, step by step"),
+                (Tab::Compare, "Compare", "Every solver on the picked goal"),
+                (
+                    Tab::ReachMap,
+                    "Reach map",
+                    "Where the picked goal could be reached, and where the pose flips",
+                ),
+            ] {
+                ui.selectable_value(tab, value, name)
+                    .on_hover_text(hint)
+                    .on_disabled_hover_text("Make a chain first");
+            }
+        });
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.menu_button("Camera", |ui| camera(ui, view, session));
+            if ui.available_width() > 360.0 {
+                layers(ui, view, true);
+            } else {
+                ui.menu_button("Show", |ui| layers(ui, view, false));
+            }
+        });
+    });
+}
+
+fn layers(ui: &mut Ui, view: &mut View, backward: bool) {
+    let (layers, has_mesh) = (&mut view.layers, !view.flesh.meshes.is_empty());
+    let mut boxes = [
+        (&mut layers.mesh, "Mesh", "The skinned mesh (M)"),
+        (&mut layers.ghost, "Ghost", "The pose before IK, dashed"),
+        (&mut layers.limits, "Limits", "Of the picked goal's chain and the picked joint"),
+        (&mut layers.reach, "Reach", "The picked goal's reach, and its blind zone, dashed"),
+        (&mut layers.labels, "Labels", "Names of goals, and of joints on their stops"),
+    ];
+    if backward {
+        boxes.reverse();
+    }
+    for (shown, name, hint) in boxes.into_iter().filter(|(_, name, _)| has_mesh || *name != "Mesh")
+    {
+        ui.checkbox(shown, name).on_hover_text(hint);
+    }
+}
+
+fn camera(ui: &mut Ui, view: &mut View, session: &Session) {
+    let View { framing, controls, pane, .. } = view;
+    if ui.add(egui::Button::new("Frame the selection").shortcut_text("F")).clicked() {
+        framing.fit_selection(controls, session, *pane);
+    }
+    if ui.add(egui::Button::new("Frame everything").shortcut_text("A")).clicked() {
+        framing.reset(controls);
+    }
+    ui.separator();
+    ui.checkbox(&mut framing.follows, "Follow the character");
+    if ui.checkbox(&mut controls.camera.z_is_up, "Z is up").changed() {
+        framing.reset(controls);
+    }
+}

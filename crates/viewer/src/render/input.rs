@@ -1,0 +1,122 @@
+//! Hands kiss3d's events to egui.
+//!
+//! kiss3d can do that itself, but it gives every event the pointer and the modifiers as they are at
+//! the end of the frame. A quick drag would begin where it ends, and a quick Ctrl+Z be a plain Z.
+
+use egui::{
+    Context, Event, Key, MouseWheelUnit, Plugin, PointerButton, Pos2, RawInput, TouchPhase, pos2,
+    vec2,
+};
+use kiss3d::event::{Action, Modifiers, MouseButton, WindowEvent};
+
+#[derive(Default)]
+pub struct Input {
+    events: Vec<Event>,
+    pointer: Pos2,
+    held: egui::Modifiers,
+}
+
+impl Plugin for Input {
+    fn debug_name(&self) -> &'static str {
+        "window input"
+    }
+
+    fn input_hook(&mut self, _: &Context, input: &mut RawInput) {
+        input.events.append(&mut self.events);
+    }
+}
+
+impl Input {
+    /// Says whether it is an event that this takes. `scale` is pixels per point.
+    pub fn take(&mut self, event: WindowEvent, scale: f64) -> bool {
+        let event = match event {
+            WindowEvent::CursorPos(x, y, held) => {
+                self.hold(held);
+                self.pointer = pos2((x / scale) as f32, (y / scale) as f32);
+                Some(Event::PointerMoved(self.pointer))
+            }
+            WindowEvent::MouseButton(button, action, held) => {
+                let (pos, pressed, modifiers) =
+                    (self.pointer, action == Action::Press, self.hold(held));
+                pointer_button(button).map(|button| Event::PointerButton {
+                    pos,
+                    button,
+                    pressed,
+                    modifiers,
+                })
+            }
+            WindowEvent::Scroll(x, y, held) => {
+                // kiss3d counts ten for each line.
+                let (delta, modifiers) = (vec2(x as f32, y as f32) / 10.0, self.hold(held));
+                Some(Event::MouseWheel {
+                    unit: MouseWheelUnit::Line,
+                    delta,
+                    phase: TouchPhase::Move,
+                    modifiers,
+                })
+            }
+            WindowEvent::Key(key, action, held) => {
+                let (pressed, modifiers) = (action == Action::Press, self.hold(held));
+                let key = if key == kiss3d::event::Key::Back {
+                    Some(Key::Backspace)
+                } else {
+                    Key::from_name(&format!("{key:?}"))
+                };
+                key.map(|key| Event::Key {
+                    key,
+                    physical_key: None,
+                    pressed,
+                    repeat: false,
+                    modifiers,
+                })
+            }
+            WindowEvent::Char(typed) => {
+                self.follow_layout(typed);
+                // AltGr counts as Ctrl and Alt on Windows.
+                (!typed.is_control() && (!self.held.command || self.held.alt))
+                    .then(|| Event::Text(typed.into()))
+            }
+            _ => return false,
+        };
+        self.events.extend(event);
+        true
+    }
+
+    fn hold(&mut self, held: Modifiers) -> egui::Modifiers {
+        let [alt, ctrl, shift, logo] =
+            [Modifiers::Alt, Modifiers::Control, Modifiers::Shift, Modifiers::Super]
+                .map(|it| held.contains(it));
+        let is_mac = cfg!(target_os = "macos");
+        let held = egui::Modifiers {
+            alt,
+            ctrl,
+            shift,
+            mac_cmd: is_mac && logo,
+            command: if is_mac { logo } else { ctrl },
+        };
+        if std::mem::replace(&mut self.held, held) != held {
+            self.events.push(Event::ModifiersChanged(held));
+        }
+        held
+    }
+
+    /// kiss3d names a key by its place on a US keyboard, and then says what it typed.
+    fn follow_layout(&mut self, typed: char) {
+        let letter =
+            typed.is_ascii_alphabetic().then(|| Key::from_name(&typed.to_string())).flatten();
+        if let (Some(letter), Some(Event::Key { key, pressed: true, .. })) =
+            (letter, self.events.last_mut())
+        {
+            *key = letter;
+        }
+    }
+}
+
+fn pointer_button(button: MouseButton) -> Option<PointerButton> {
+    match button {
+        MouseButton::Button1 => Some(PointerButton::Primary),
+        MouseButton::Button2 => Some(PointerButton::Secondary),
+        MouseButton::Button3 => Some(PointerButton::Middle),
+        _ => None,
+    }
+}

@@ -1,0 +1,94 @@
+//! The meshes, lights and grid, as kiss3d's nodes and lines.
+
+use std::{cell::RefCell, rc::Rc, sync::Arc};
+
+use egui::Color32;
+use ik_anim::Mesh;
+use kiss3d::{color::Color, glamx::Vec3, resource::GpuMesh3d, scene::SceneNode3d, window::Window};
+
+use crate::{
+    theme,
+    view::{Backdrop, flesh::Flesh},
+};
+
+/// Dark and plain, so that the bones read over it.
+const CLAY: Color32 = Color32::from_rgb(112, 116, 126);
+const GRID: Color32 = Color32::from_rgb(74, 82, 98);
+
+/// kiss3d encodes its output with a plain gamma of 2.2.
+pub fn linear(color: Color32) -> Color {
+    let [red, green, blue, _] = color.to_normalized_gamma_f32().map(|share| share.powf(2.2));
+    Color::new(red, green, blue, 1.0)
+}
+
+pub struct Scenery {
+    pub root: SceneNode3d,
+    /// What the nodes were made from, and the skins' revision that they hold.
+    meshes: Arc<[Mesh]>,
+    revision: Option<u64>,
+    nodes: Vec<Option<SceneNode3d>>,
+}
+
+impl Scenery {
+    pub fn new() -> Self {
+        let mut root = SceneNode3d::empty();
+        for (direction, intensity) in
+            [(Vec3::new(0.5, -0.7, -0.6), 1.7), (Vec3::new(-0.9, 0.1, 0.1), 0.7)]
+        {
+            root.add_directional_light(direction.normalize())
+                .modify_light(|light| light.intensity = intensity);
+        }
+        Self { root, meshes: Arc::default(), revision: None, nodes: Vec::new() }
+    }
+
+    pub fn update(&mut self, window: &mut Window, shown: Option<(&Backdrop, &Flesh)>) {
+        for ([from, to], strength) in shown.iter().flat_map(|(backdrop, _)| &backdrop.grid) {
+            let color = linear(theme::BACKDROP.lerp_to_gamma(GRID, *strength));
+            window.draw_line(
+                from.cast::<f32>().into(),
+                to.cast::<f32>().into(),
+                color,
+                window.scale_factor() as f32,
+                false,
+            );
+        }
+        let flesh = shown.filter(|(backdrop, _)| backdrop.shows_mesh).map(|(_, flesh)| flesh);
+        flesh.into_iter().for_each(|flesh| self.upload(flesh));
+        self.nodes.iter_mut().flatten().for_each(|node| _ = node.set_visible(flesh.is_some()));
+    }
+
+    fn upload(&mut self, flesh: &Flesh) {
+        if !Arc::ptr_eq(&self.meshes, &flesh.meshes) {
+            self.nodes.drain(..).flatten().for_each(|mut node| node.remove());
+            (self.meshes, self.revision) = (flesh.meshes.clone(), None);
+            self.nodes = flesh.meshes.iter().map(|mesh| add(&mut self.root, mesh)).collect();
+        }
+        if self.revision.replace(flesh.revision) == self.revision {
+            return;
+        }
+        for (node, skin) in self
+            .nodes
+            .iter_mut()
+            .zip(&flesh.skins)
+            .filter_map(|(node, skin)| Some((node.as_mut()?, skin)))
+        {
+            node.modify_vertices(&mut |list| {
+                list.iter_mut()
+                    .zip(skin.positions())
+                    .for_each(|(old, new)| *old = new.coords.into())
+            });
+            node.modify_normals(&mut |list| {
+                list.iter_mut().zip(skin.normals()).for_each(|(old, new)| *old = (*new).into())
+            });
+        }
+    }
+}
+
+/// wgpu refuses an empty buffer, so a mesh with no triangles gets no node.
+fn add(root: &mut SceneNode3d, mesh: &Mesh) -> Option<SceneNode3d> {
+    mesh.triangles().first()?;
+    let blank = vec![Vec3::ZERO; mesh.vertex_count()];
+    let mesh = GpuMesh3d::new(blank.clone(), mesh.triangles().to_vec(), Some(blank), None, true);
+    let mut node = root.add_mesh(Rc::new(RefCell::new(mesh)), Vec3::ONE);
+    Some(node.set_color(linear(CLAY)).set_roughness(0.85).enable_backface_culling(false))
+}

@@ -1,0 +1,251 @@
+//! The open document, its stage, and what the user has picked. Every edit goes through here.
+
+use std::path::Path;
+
+use ik::Limit;
+use ik_scene::{AnyScene, SolverKind};
+use toml_edit::Value;
+
+use crate::{
+    document::{Document, Draft, Place, chains},
+    stage::{GoalId, GoalState, Stage},
+};
+
+pub struct Session {
+    pub document: Document,
+    pub stage: Stage,
+    /// Seconds since the first frame.
+    pub time: f64,
+    pub playing: bool,
+    pub speed: f64,
+    pub joint: Option<usize>,
+    /// The goal that the panels explain, if the scene has any.
+    pub goal: GoalId,
+    /// The part of that goal that has the gizmo.
+    pub grip: Option<Grip>,
+    pub making: Option<Making>,
+    /// What the last action came to: news, or why it was refused.
+    pub notice: Option<Result<String, String>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grip {
+    Goal,
+    Pole,
+}
+
+/// Which click a new chain is waiting for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Making {
+    Root,
+    Tip { root: usize },
+}
+
+/// Everything that an explanation of the picked goal depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Subject {
+    pub revision: u64,
+    pub frame: usize,
+    pub goal: GoalId,
+}
+
+impl Session {
+    pub fn open(source: &Path) -> Result<Self, String> {
+        let document = Document::open(source)?;
+        let stage = Stage::new(document.scene(), 0);
+        let goals = &stage.moment.goals;
+        let worst = goals.iter().find(|goal| goal.miss.is_some()).or(goals.last());
+        Ok(Self {
+            time: 0.0,
+            playing: false,
+            speed: 1.0,
+            joint: None,
+            goal: worst.map(|goal| goal.id).unwrap_or_default(),
+            grip: worst.map(|_| Grip::Goal),
+            making: goals.is_empty().then_some(Making::Root),
+            notice: None,
+            document,
+            stage,
+        })
+    }
+
+    pub fn picked_goal(&self) -> Option<&GoalState> {
+        self.stage.moment.goal(self.goal)
+    }
+
+    pub fn subject(&self) -> Subject {
+        Subject {
+            revision: self.document.revision(),
+            frame: self.stage.moment.index,
+            goal: self.goal,
+        }
+    }
+
+    /// The frame that should be on show.
+    pub fn frame(&self) -> usize {
+        ((self.time * self.stage.outline.fps).round() as usize).min(self.stage.outline.frames - 1)
+    }
+
+    pub fn go_to(&mut self, frame: usize) {
+        self.time = frame.min(self.stage.outline.frames - 1) as f64 / self.stage.outline.fps;
+        self.playing = false;
+        self.stage.show(frame);
+    }
+
+    /// Lets `dt` seconds pass.
+    pub fn advance(&mut self, dt: f64) {
+        if self.playing && self.stage.moment.index == self.frame() {
+            self.time = (self.time + dt * self.speed)
+                % (self.stage.outline.frames as f64 / self.stage.outline.fps);
+        }
+        self.stage.show(self.frame());
+    }
+
+    /// Runs anything that may change the document, and follows it. Says whether it succeeded.
+    pub fn change(&mut self, change: impl FnOnce(&mut Document) -> Result<(), String>) -> bool {
+        let revision = self.document.revision();
+        let refusal = change(&mut self.document).err();
+        let done = refusal.is_none();
+        if !done || revision != self.document.revision() {
+            self.notice = refusal.map(Err);
+        }
+        if revision != self.document.revision() {
+            self.restage();
+        }
+        done
+    }
+
+    fn restage(&mut self) {
+        let joint = self.joint.map(|joint| self.stage.outline.name(joint).to_owned());
+        let tip = self.picked_goal().map(|goal| goal.joint);
+        let fps = match self.document.scene() {
+            AnyScene::F32(scene) => scene.fps(),
+            AnyScene::F64(scene) => scene.fps(),
+        };
+        self.stage = Stage::new(self.document.scene(), (self.time * fps).round() as usize);
+        self.joint = joint.and_then(|name| self.stage.outline.skeleton.find(&name));
+        self.making = self.making.map(|_| Making::Root);
+        if self.picked_goal().map(|goal| goal.joint) != tip {
+            let goals = &self.stage.moment.goals;
+            let same = goals.iter().find(|goal| Some(goal.joint) == tip).or(goals.first());
+            self.goal = same.map(|goal| goal.id).unwrap_or_default();
+        }
+    }
+
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Draft, &Stage)) -> bool {
+        let mut draft = self.document.draft().clone();
+        edit(&mut draft, &self.stage);
+        self.change(|document| document.edit(draft))
+    }
+
+    pub fn set(&mut self, place: Place, key: &str, value: impl Into<Value>) {
+        self.edit(|draft, _| draft.set(place, key, value));
+    }
+
+    /// The joint that the file would mean by this name.
+    pub fn find_joint(&self, name: &str) -> Option<usize> {
+        match self.document.scene() {
+            AnyScene::F32(scene) => scene.find_joint(name),
+            AnyScene::F64(scene) => scene.find_joint(name),
+        }
+    }
+
+    /// Sets a joint's entry in `[limits]` or `[stiffness]`, however the file spells its name.
+    pub fn set_for_joint(&mut self, table: &'static str, joint: usize, value: Value) {
+        let names_it = |key: &&str| self.find_joint(key) == Some(joint);
+        let key = self.document.draft().keys(Place::Top(table)).find(names_it);
+        let key = key.unwrap_or(self.stage.outline.name(joint)).to_owned();
+        self.set(Place::Top(table), &key, value);
+    }
+
+    pub fn set_limit(&mut self, joint: usize, limit: &Limit<f64>) {
+        match ik_scene::write_limit(limit).parse() {
+            Ok(value) => self.set_for_joint("limits", joint, value),
+            Err(_) => self.notice = Some(Err("a limit's numbers must be finite".into())),
+        }
+    }
+
+    /// `None` is the rest pose.
+    pub fn set_clip(&mut self, clip: Option<&str>) -> bool {
+        self.edit(|draft, _| match clip {
+            Some(name) => {
+                draft.set(Place::Top("rig"), "clip", name);
+                draft.table_mut(Place::Top("play"));
+            }
+            None => draft.unset(Place::Top("rig"), "clip"),
+        })
+    }
+
+    pub fn switch_solver(&mut self, kind: SolverKind) {
+        let solve = self.goal.solve;
+        self.edit(|draft, stage| chains::switch_solver(draft, stage, solve, kind));
+    }
+
+    pub fn remove_goal(&mut self) {
+        if let Some(id) = self.picked_goal().map(|goal| goal.id) {
+            self.edit(|draft, _| chains::remove_goal(draft, id));
+        }
+    }
+
+    /// Removes whichever of a goal and its pole has the gizmo.
+    pub fn remove_picked(&mut self) {
+        let place = Place::Goal(self.goal);
+        match self.grip.take() {
+            Some(Grip::Goal) => self.remove_goal(),
+            Some(Grip::Pole) => {
+                _ = self.edit(|draft, _| {
+                    chains::POLE_KEYS.iter().for_each(|key| draft.unset(place, key))
+                })
+            }
+            None => {}
+        }
+    }
+
+    pub fn pick_goal(&mut self, id: GoalId, grip: Grip) {
+        (self.goal, self.grip) = (id, Some(grip));
+    }
+
+    /// A click on a joint, in the view or in the tree.
+    pub fn pick_joint(&mut self, joint: usize) {
+        self.joint = Some(joint);
+        match self.making {
+            None => self.grip = None,
+            Some(Making::Tip { root }) if root != joint => self.finish_chain(root, joint),
+            Some(_) => self.making = Some(Making::Tip { root: joint }),
+        }
+    }
+
+    fn finish_chain(&mut self, first: usize, second: usize) {
+        let outline = self.stage.outline.clone();
+        let Some(chain) =
+            outline.chain_between(first, second).or(outline.chain_between(second, first))
+        else {
+            let (first, name) = (outline.name(first), outline.name(second));
+            self.notice = Some(Err(format!("{name} is not below {first}, so it is the root now")));
+            self.making = Some(Making::Tip { root: second });
+            return;
+        };
+        if self.edit(|draft, stage| chains::add_chain(draft, stage, &chain)) {
+            self.making = None;
+            self.pick_goal(GoalId { solve: outline.solves.len(), goal: 0 }, Grip::Goal);
+        }
+    }
+
+    pub fn reload_if_changed(&mut self) {
+        let was_edited = self.document.is_edited();
+        if self.document.reload_if_changed() {
+            self.restage();
+            let lost = was_edited && !self.document.is_edited();
+            let news =
+                if lost { "Reloaded. Undo brings back your unsaved edits" } else { "Reloaded" };
+            self.notice = Some(Ok(news.into()));
+        }
+    }
+
+    pub fn save(&mut self, path: &Path) -> Result<(), String> {
+        self.document.save(path)?;
+        self.restage();
+        self.notice = Some(Ok(format!("Saved {}", path.display())));
+        Ok(())
+    }
+}

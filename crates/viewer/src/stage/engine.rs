@@ -1,0 +1,115 @@
+//! The player and its trials, with their precision hidden.
+
+use std::{
+    hint::black_box,
+    time::{Duration, Instant},
+};
+
+use ik::{Phase, Real, Reason, Skeleton, Step, nalgebra::Point3};
+use ik_scene::{Player, Trial};
+
+use super::{Moment, Outline};
+
+/// Keeps a trace to about 64 MB.
+const MOST_TRACED_POINTS: usize = 2_000_000;
+
+pub(super) trait Engine {
+    fn outline(&self) -> Outline;
+    /// Solves at least one frame, and stops early at the deadline.
+    fn play_to(&mut self, frame: usize, deadline: Instant, outline: &Outline) -> Moment;
+    fn probe(&self, solve: usize) -> Option<Box<dyn Probe>>;
+}
+
+/// One solve of one frame.
+pub trait Probe: Send {
+    /// The fastest of a few runs.
+    fn time(&mut self) -> Duration;
+    /// Every step, but for the middle of a very long solve.
+    fn trace(&mut self) -> Vec<TraceStep>;
+    /// Solves with a goal moved. Gives the reason for a miss, and where the joints of `chain` end up.
+    fn attempt(
+        &mut self,
+        goal: usize,
+        at: Point3<f64>,
+        chain: &[usize],
+    ) -> (Option<Reason>, Vec<Point3<f64>>);
+}
+
+pub struct TraceStep {
+    pub phase: Phase,
+    pub iteration: u32,
+    pub distance: f64,
+    pub joints: Vec<(usize, Point3<f64>)>,
+}
+
+impl<T: Real> Engine for Player<T> {
+    fn outline(&self) -> Outline {
+        Outline::new(self.scene())
+    }
+
+    fn play_to(&mut self, frame: usize, deadline: Instant, outline: &Outline) -> Moment {
+        self.head_for(frame);
+        while self.advance().is_some_and(|it| it.index() < frame) && Instant::now() < deadline {}
+        Moment::new(self, outline)
+    }
+
+    fn probe(&self, solve: usize) -> Option<Box<dyn Probe>> {
+        let trial = self.current().filter(|_| solve < self.scene().solves().len())?.trial(solve);
+        Some(Box::new((trial, self.scene().skeleton().clone())))
+    }
+}
+
+impl<T: Real> Probe for (Trial<T>, Skeleton<T>) {
+    fn time(&mut self) -> Duration {
+        let (begun, mut best) = (Instant::now(), Duration::MAX);
+        for _ in 0..16 {
+            self.0.rewind();
+            let start = Instant::now();
+            black_box(self.0.run(&mut ()));
+            best = best.min(start.elapsed());
+            if begun.elapsed() > Duration::from_micros(400) {
+                break;
+            }
+        }
+        best
+    }
+
+    fn trace(&mut self) -> Vec<TraceStep> {
+        let (mut steps, mut points) = (Vec::new(), 0);
+        self.0.rewind();
+        self.0.run(&mut |step: &Step<'_, T>| {
+            if points < MOST_TRACED_POINTS || step.phase() == Phase::Finish {
+                let joints: Vec<_> =
+                    step.positions().map(|(joint, at)| (joint, at.map(T::widen))).collect();
+                points += joints.len();
+                let (phase, iteration) = (step.phase(), step.iteration());
+                steps.push(TraceStep {
+                    phase,
+                    iteration,
+                    distance: step.distance().widen(),
+                    joints,
+                });
+            }
+        });
+        steps
+    }
+
+    fn attempt(
+        &mut self,
+        goal: usize,
+        at: Point3<f64>,
+        chain: &[usize],
+    ) -> (Option<Reason>, Vec<Point3<f64>>) {
+        let (trial, skeleton) = self;
+        trial.rewind();
+        trial.move_goal(goal, at.map(T::of));
+        let reason = trial.run(&mut ())[goal].miss().map(|miss| miss.reason());
+        let mut joint = skeleton.model_transform(trial.pose(), chain[0]);
+        let mut positions = vec![joint.position().map(T::widen)];
+        for &next in &chain[1..] {
+            joint = joint.child(&trial.pose()[next]);
+            positions.push(joint.position().map(T::widen));
+        }
+        (reason, positions)
+    }
+}

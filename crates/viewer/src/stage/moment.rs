@@ -1,0 +1,193 @@
+//! One solved frame, in model space.
+
+use ik::{
+    ModelTransform, Pose, Reach, Real, Report, Skeleton,
+    nalgebra::{Matrix3, Point3, UnitQuaternion, Vector3},
+};
+use ik_scene::{PlacedGoal, Player, Pole};
+
+use super::Outline;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct GoalId {
+    pub solve: usize,
+    pub goal: usize,
+}
+
+pub struct Moment {
+    pub index: usize,
+    pub input: Pose<f64>,
+    pub solved: Pose<f64>,
+    pub model: Vec<ModelTransform<f64>>,
+    /// In the order of the file.
+    pub goals: Vec<GoalState>,
+}
+
+pub struct GoalState {
+    pub id: GoalId,
+    pub joint: usize,
+    pub root: Point3<f64>,
+    /// The top of its own branch, where a pole's triangle begins.
+    pub pivot: Point3<f64>,
+    /// The point that should arrive.
+    pub tip: Point3<f64>,
+    /// The direction that should point at the goal instead.
+    pub aim: Option<Vector3<f64>>,
+    pub reach: Reach<f64>,
+    /// The sum of the chain's bones, or if that is 0, the rig's size.
+    pub length: f64,
+    pub unsmoothed: Option<Point3<f64>>,
+    pub position: Option<Point3<f64>>,
+    pub rotation: Option<UnitQuaternion<f64>>,
+    /// From the frame that the file's position is in.
+    pub anchor: Matrix3<f64>,
+    pub pole: Option<PoleState>,
+    pub distance: f64,
+    pub degrees: f64,
+    pub iterations: u32,
+    /// In words.
+    pub miss: Option<String>,
+    /// The joint to look at for the miss.
+    pub culprit: Option<usize>,
+    pub weak_pole: bool,
+    pub blocked_pole: bool,
+}
+
+/// A pole of any kind, as a point. A direction is drawn from the middle of the chain.
+#[derive(Clone, Copy)]
+pub struct PoleState {
+    pub at: Point3<f64>,
+    pub key: &'static str,
+    /// A value for that key that gives this point, and how it changes as the point moves.
+    pub value: Vector3<f64>,
+    pub to_file: Matrix3<f64>,
+}
+
+impl Moment {
+    /// Of the player's last frame.
+    pub(super) fn new<T: Real>(player: &Player<T>, outline: &Outline) -> Self {
+        let frame = player.current().expect("a scene has at least one frame");
+        let widened = |pose: &Pose<T>| pose.iter().map(|local| local.cast()).collect();
+        let (input, solved) = (widened(frame.input()), widened(frame.solved()));
+        let mut moment =
+            Self { index: frame.index(), input, solved, model: Vec::new(), goals: Vec::new() };
+        outline.skeleton.model_pose(&moment.solved, &mut moment.model);
+        for solve in 0..outline.solves.len() {
+            for (goal, (placed, report)) in frame.goals(solve).zip(frame.reports(solve)).enumerate()
+            {
+                let state = moment.state(
+                    GoalId { solve, goal },
+                    &placed,
+                    report,
+                    outline,
+                    player.scene().skeleton(),
+                );
+                moment.goals.push(state);
+            }
+        }
+        moment
+    }
+
+    pub fn at(&self, joint: usize) -> Point3<f64> {
+        self.model[joint].position()
+    }
+
+    pub fn goal(&self, id: GoalId) -> Option<&GoalState> {
+        self.goals.iter().find(|goal| goal.id == id)
+    }
+
+    fn state<T: Real>(
+        &self,
+        id: GoalId,
+        placed: &PlacedGoal<T>,
+        report: &Report<T>,
+        outline: &Outline,
+        skeleton: &Skeleton<T>,
+    ) -> GoalState {
+        let (chain, joint) = (outline.chain(id), &self.model[placed.joint]);
+        let finite = |at: Option<Point3<T>>| {
+            at.map(|at| at.map(T::widen)).filter(|at| at.coords.sum().is_finite())
+        };
+        let length: f64 =
+            chain.windows(2).map(|bone| (self.at(bone[1]) - self.at(bone[0])).norm()).sum();
+        let mut state = GoalState {
+            id,
+            joint: placed.joint,
+            root: self.at(chain[0]),
+            pivot: self.at(outline.branch(id)[0]),
+            tip: joint.point(placed.offset.map(T::widen)),
+            aim: placed.aim.and_then(|axis| joint.direction(axis.map(T::widen)).try_normalize(0.0)),
+            reach: outline.skeleton.reach(&self.solved, chain[0], placed.joint).unwrap_or_default(),
+            length: if length.is_normal() { length } else { outline.size },
+            unsmoothed: finite(placed.unsmoothed),
+            position: finite(placed.position),
+            rotation: placed
+                .rotation
+                .map(|it| UnitQuaternion::new_normalize(it.coords.map(T::widen).into())),
+            anchor: placed.anchor.matrix().fixed_view::<3, 3>(0, 0).map(T::widen),
+            pole: None,
+            distance: report.distance().widen(),
+            degrees: report.angle().widen().to_degrees(),
+            iterations: report.iterations(),
+            miss: report.miss().map(|miss| miss.explain(skeleton).to_string()),
+            culprit: report.miss().and_then(|miss| miss.joint()),
+            weak_pole: report.pole_is_weak(),
+            blocked_pole: report.pole_is_blocked(),
+        };
+        let heading = || {
+            state.rotation.unwrap_or_else(|| {
+                outline.skeleton.model_transform(&self.input, placed.joint).rotation()
+            })
+        };
+        state.pole = match placed.pole {
+            Some(Pole::Point(at)) => {
+                let value = at.map(T::widen);
+                Some(PoleState {
+                    at: value.into(),
+                    key: "pole",
+                    value,
+                    to_file: Matrix3::identity(),
+                })
+            }
+            Some(Pole::Direction(way)) => Some(state.direction(
+                "pole_direction",
+                way.map(T::widen),
+                UnitQuaternion::identity(),
+            )),
+            Some(Pole::FromTip(way)) => {
+                Some(state.direction("pole_from_tip", way.map(T::widen), heading()))
+            }
+            _ => None,
+        };
+        state.pole = state.pole.filter(|pole| pole.at.coords.sum().is_finite());
+        state
+    }
+}
+
+impl GoalState {
+    /// Where the goal is, or for one that has only a rotation, its tip.
+    pub fn place(&self) -> Point3<f64> {
+        self.position.unwrap_or(self.tip)
+    }
+
+    /// Where a pole that is a direction is drawn from.
+    pub fn middle(&self) -> Point3<f64> {
+        self.pivot.lerp(&self.place(), 0.5)
+    }
+
+    fn direction(
+        &self,
+        key: &'static str,
+        value: Vector3<f64>,
+        frame: UnitQuaternion<f64>,
+    ) -> PoleState {
+        let scale = self.length * 0.35 / value.norm();
+        let at = self.middle() + frame * value * scale;
+        PoleState {
+            at,
+            key,
+            value,
+            to_file: frame.inverse().to_rotation_matrix().into_inner() / scale,
+        }
+    }
+}

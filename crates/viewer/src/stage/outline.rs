@@ -1,0 +1,133 @@
+//! What stays the same through a scene's frames.
+
+use std::collections::HashMap;
+
+use ik::{Real, Skeleton, nalgebra::Point3};
+use ik_scene::{Scene, Solve, SolverKind};
+
+use super::GoalId;
+
+const PATH_PARTS: usize = 96;
+
+pub struct Outline {
+    pub skeleton: Skeleton<f64>,
+    /// About how large the skeleton is at rest, in model units. Above 0.
+    pub size: f64,
+    pub solves: Vec<SolveOutline>,
+    /// For each joint, whether it is in some goal's chain.
+    pub in_a_chain: Vec<bool>,
+    /// For each joint, whether it only carries the character from the origin, as a "root" does. Its
+    /// bones are no part of the body.
+    pub is_stand: Vec<bool>,
+    pub frames: usize,
+    pub fps: f64,
+    pub clip: Option<usize>,
+    pub clip_names: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+pub struct SolveOutline {
+    pub kind: SolverKind,
+    /// For each goal, the joints from the root to its tip.
+    pub chains: Vec<Vec<usize>>,
+    /// For each goal, how many of those come before its own branch.
+    shared: Vec<usize>,
+    /// For each goal, points along its path, if it moves.
+    pub paths: Vec<Vec<Point3<f64>>>,
+}
+
+impl Outline {
+    pub(super) fn new<T: Real>(scene: &Scene<T>) -> Self {
+        let skeleton = scene.skeleton().cast::<f64>().expect("f64 holds any skeleton");
+        let solves: Vec<_> =
+            scene.solves().iter().map(|solve| SolveOutline::new(solve, &skeleton)).collect();
+        let mut in_a_chain = vec![false; skeleton.joints().len()];
+        solves
+            .iter()
+            .flat_map(|solve| solve.chains.iter().flatten())
+            .for_each(|&joint| in_a_chain[joint] = true);
+        let mut model = Vec::new();
+        skeleton.model_pose(&skeleton.rest_pose(), &mut model);
+        let size =
+            model.iter().map(|it| (it.position() - model[0].position()).norm()).fold(0.0, f64::max);
+        let mut has_child = vec![false; model.len()];
+        let parents = skeleton.joints().iter().filter_map(|joint| joint.parent());
+        let branches =
+            parents.filter(|&parent| std::mem::replace(&mut has_child[parent], true)).count() > 0;
+        let is_stand = |joint: usize| {
+            branches && !in_a_chain[joint] && model[joint].position().coords.norm() < size * 0.01
+        };
+        Self {
+            is_stand: (0..model.len()).map(is_stand).collect(),
+            size: if size.is_normal() { size } else { 1.0 },
+            frames: scene.frame_count(),
+            fps: scene.fps(),
+            clip: scene.clip(),
+            clip_names: scene.rig().clips.iter().map(|clip| clip.name().into()).collect(),
+            warnings: scene.rig().warnings.clone(),
+            skeleton,
+            solves,
+            in_a_chain,
+        }
+    }
+
+    pub fn name(&self, joint: usize) -> &str {
+        self.skeleton.joints()[joint].name()
+    }
+
+    pub fn chain(&self, id: GoalId) -> &[usize] {
+        &self.solves[id.solve].chains[id.goal]
+    }
+
+    /// The end of a goal's chain that no other goal of its solve hangs from, and at least its last bone.
+    pub fn branch(&self, id: GoalId) -> &[usize] {
+        &self.chain(id)[self.solves[id.solve].shared[id.goal]..]
+    }
+
+    /// The joints from `root` down to `tip`, if it is below.
+    pub fn chain_between(&self, root: usize, tip: usize) -> Option<Vec<usize>> {
+        chain_between(&self.skeleton, root, tip)
+    }
+
+    pub fn seconds(&self) -> f64 {
+        (self.frames - 1) as f64 / self.fps
+    }
+}
+
+fn chain_between(skeleton: &Skeleton<f64>, root: usize, tip: usize) -> Option<Vec<usize>> {
+    let bones = skeleton.lineage(tip).position(|joint| joint == root)?;
+    let mut chain: Vec<_> = skeleton.lineage(tip).take(bones + 1).collect();
+    chain.reverse();
+    Some(chain)
+}
+
+impl SolveOutline {
+    fn new<T: Real>(solve: &Solve<T>, skeleton: &Skeleton<f64>) -> Self {
+        let path = |goal| {
+            let track = solve.path(goal).filter(|track| track.end() > T::zero());
+            let parts = track.into_iter().flat_map(|track| {
+                (0..=PATH_PARTS)
+                    .map(|part| track.sample(track.end() * T::of(part as f64 / PATH_PARTS as f64)))
+            });
+            parts.map(|at| at.map(T::widen).into()).collect()
+        };
+        let chain = |tip| chain_between(skeleton, solve.root(), tip).unwrap_or(vec![tip]);
+        let chains: Vec<Vec<usize>> = solve.tips().map(chain).collect();
+        let mut users = HashMap::<usize, usize>::new();
+        chains.iter().flatten().for_each(|&joint| *users.entry(joint).or_default() += 1);
+        let shared = |chain: &Vec<usize>| {
+            let own = users[&chain[chain.len() - 1]];
+            chain
+                .iter()
+                .take_while(|joint| users[joint] > own)
+                .count()
+                .min(chain.len().saturating_sub(2))
+        };
+        Self {
+            kind: solve.solver(),
+            shared: chains.iter().map(shared).collect(),
+            chains,
+            paths: (0..solve.tips().count()).map(path).collect(),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Colours, type, and how figures are written.
+
+use std::time::Duration;
+
+use egui::{
+    Color32, Context, CornerRadius, FontId, Frame, RichText, Stroke, TextStyle, Theme, Ui, vec2,
+};
+use egui_plot::Plot;
+use ik::debug::Kind;
+
+pub const BACKDROP: Color32 = Color32::from_rgb(21, 24, 30);
+pub const PANEL: Color32 = Color32::from_rgb(31, 35, 43);
+pub const CARD: Color32 = Color32::from_rgb(40, 45, 55);
+pub const RULE: Color32 = Color32::from_rgb(54, 60, 73);
+pub const TEXT: Color32 = Color32::from_rgb(222, 227, 235);
+pub const FAINT: Color32 = Color32::from_rgb(156, 165, 181);
+pub const ACCENT: Color32 = Color32::from_rgb(102, 178, 255);
+
+pub fn color(kind: Kind) -> Color32 {
+    let [red, green, blue] = kind.color();
+    Color32::from_rgb(red, green, blue)
+}
+
+pub fn install(context: &Context) {
+    context.set_theme(Theme::Dark);
+    context.options_mut(|options| options.zoom_with_keyboard = false);
+    context.all_styles_mut(|style| {
+        for (text, size) in [
+            (TextStyle::Body, 13.5),
+            (TextStyle::Button, 13.5),
+            (TextStyle::Small, 11.5),
+            (TextStyle::Heading, 17.0),
+        ] {
+            style.text_styles.insert(text, FontId::proportional(size));
+        }
+        style.animation_time = 0.0;
+        style.interaction.selectable_labels = false;
+        style.spacing.item_spacing = vec2(6.0, 5.0);
+        style.spacing.button_padding = vec2(7.0, 2.5);
+        style.spacing.interact_size.y = 20.0;
+        let visuals = &mut style.visuals;
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
+            (PANEL, PANEL, BACKDROP);
+        visuals.weak_text_color = Some(FAINT);
+        visuals.selection.bg_fill = Color32::from_rgb(43, 84, 134);
+        visuals.selection.stroke.color = Color32::WHITE;
+        visuals.slider_trailing_fill = true;
+        let widgets = &mut visuals.widgets;
+        widgets.noninteractive.bg_stroke = Stroke::new(1.0, RULE);
+        let lit = Color32::from_rgb(70, 78, 95);
+        for (widget, fill) in [
+            (&mut widgets.noninteractive, PANEL),
+            (&mut widgets.inactive, RULE),
+            (&mut widgets.hovered, lit),
+            (&mut widgets.open, lit),
+        ] {
+            (widget.bg_fill, widget.weak_bg_fill, widget.fg_stroke.color) = (fill, fill, TEXT);
+            widget.corner_radius = CornerRadius::same(4);
+        }
+    });
+}
+
+pub fn panel() -> Frame {
+    Frame::new().fill(PANEL).inner_margin(vec2(10.0, 7.0))
+}
+
+pub fn heading(ui: &mut Ui, text: &str) {
+    ui.label(RichText::new(text.to_uppercase()).size(11.0).extra_letter_spacing(0.8).color(FAINT));
+}
+
+/// One that fits its data, and cannot be dragged away from it.
+pub fn plot(id: &str) -> Plot<'static> {
+    let plot = Plot::new(id).allow_drag(false).allow_zoom(false).allow_scroll(false);
+    plot.allow_boxed_zoom(false).allow_axis_zoom_drag(false).grid_color(RULE)
+}
+
+/// To three significant digits.
+pub fn figure(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".into(),
+        size if (1e-6..1e7).contains(&size) => {
+            format!("{value:.0$}", (2.0 - size.log10().floor()).max(0.0) as usize)
+        }
+        _ => format!("{value:.1e}"),
+    }
+}
+
+pub fn duration(time: Option<Duration>) -> String {
+    match time.map(|time| time.as_secs_f64() * 1e6) {
+        None => "…".into(),
+        Some(micros) if micros < 1e3 => format!("{} µs", figure(micros)),
+        Some(micros) => format!("{} ms", figure(micros / 1e3)),
+    }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,87 @@
+//! The rig's meshes, skinned straight into view space. There every rig is the same size and near
+//! the origin, which is what a renderer in `f32` needs.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Weak},
+};
+
+use ik::nalgebra::{Matrix4, Point3};
+use ik_anim::{Mesh, Skin};
+use ik_formats::Meshes;
+
+use super::camera::Lens;
+use crate::{
+    document::{Document, disk::Stamp},
+    stage::Moment,
+};
+
+/// Enough to find a character's outline.
+const SAMPLED_VERTICES: usize = 4000;
+
+#[derive(Default)]
+pub struct Flesh {
+    source: Option<(PathBuf, Stamp)>,
+    pub meshes: Arc<[Mesh]>,
+    pub skins: Vec<Skin>,
+    pub warnings: Vec<String>,
+    /// Grows whenever the skins change.
+    pub revision: u64,
+    posed: Option<(Weak<Moment>, Matrix4<f64>)>,
+}
+
+impl Flesh {
+    /// Reads the meshes if the rig's file is new. A fault in them costs only the meshes.
+    pub fn load(&mut self, document: &Document) {
+        let source = document.rig_file();
+        if source == self.source.as_ref().map(|(path, stamp)| (&**path, *stamp)) {
+            return;
+        }
+        let (meshes, warnings) = match source.map(|(path, _)| Meshes::open(path)) {
+            Some(Ok(read)) => (read.meshes, read.warnings),
+            Some(Err(error)) => (Vec::new(), vec![format!("its meshes cannot be shown: {error}")]),
+            None => Default::default(),
+        };
+        let (source, skins) =
+            (source.map(|(path, stamp)| (path.into(), stamp)), vec![Skin::default(); meshes.len()]);
+        *self = Self {
+            source,
+            meshes: meshes.into(),
+            skins,
+            warnings,
+            revision: self.revision,
+            posed: None,
+        };
+    }
+
+    pub fn pose(&mut self, moment: &Arc<Moment>, lens: &Lens) {
+        let view = lens.view();
+        if self
+            .posed
+            .as_ref()
+            .is_none_or(|(last, from)| last.as_ptr() != Arc::as_ptr(moment) || *from != view)
+        {
+            self.skins
+                .iter_mut()
+                .zip(&*self.meshes)
+                .for_each(|(skin, mesh)| skin.update(mesh, &moment.model, &view));
+            self.posed = Some((Arc::downgrade(moment), view));
+            self.revision += 1;
+        }
+    }
+
+    /// Some of the vertices, in model space.
+    pub fn outline(&self, moment: &Moment) -> Vec<Point3<f64>> {
+        let origin = moment.model.first().map(|joint| joint.position()).unwrap_or_default();
+        let stride =
+            self.meshes.iter().map(Mesh::vertex_count).sum::<usize>() / SAMPLED_VERTICES + 1;
+        let (mut skin, mut points) = (Skin::default(), Vec::new());
+        for mesh in &*self.meshes {
+            skin.update(mesh, &moment.model, &Matrix4::new_translation(&-origin.coords));
+            points.extend(
+                skin.positions().iter().step_by(stride).map(|at| origin + at.coords.cast()),
+            );
+        }
+        points
+    }
+}

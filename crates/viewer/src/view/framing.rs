@@ -1,0 +1,150 @@
+//! Where the camera goes by itself: to fit what is on show, and to follow it.
+
+use egui::{Rect, Vec2};
+use ik::{
+    nalgebra::{Point3, Vector3},
+    smooth::{FollowCamera, Response},
+};
+
+use super::{camera::bounds, controls::Controls, flesh::Flesh};
+use crate::{
+    explain::reach_map::Slice,
+    session::Session,
+    stage::{GoalState, Moment},
+};
+
+#[derive(Default)]
+pub struct Framing {
+    pub follows: bool,
+    follower: Option<FollowCamera<f64>>,
+    /// What the camera was last fitted to.
+    fitted: Option<(Vec2, Option<usize>)>,
+    has_faced: bool,
+    /// The grid's height.
+    pub floor: f64,
+}
+
+fn handles(goal: &GoalState) -> impl Iterator<Item = Point3<f64>> {
+    [goal.position, goal.unsmoothed, goal.pole.map(|pole| pole.at)].into_iter().flatten()
+}
+
+/// The joints before and after IK, but for those with no bone, such as a file's lights.
+fn body(session: &Session) -> Vec<Point3<f64>> {
+    let (skeleton, moment, mut input) =
+        (&session.stage.outline.skeleton, &session.stage.moment, Vec::new());
+    skeleton.model_pose(&moment.input, &mut input);
+    let bones = skeleton
+        .joints()
+        .iter()
+        .enumerate()
+        .filter_map(|(child, joint)| Some([joint.parent()?, child]));
+    bones.flatten().flat_map(|joint| [moment.at(joint), input[joint].position()]).collect()
+}
+
+fn everything(session: &Session, flesh: &Flesh) -> Vec<Point3<f64>> {
+    let (outline, moment) = (&session.stage.outline, &session.stage.moment);
+    let mut points = [flesh.outline(moment), body(session)].concat();
+    if points.is_empty() {
+        points.extend(moment.model.iter().map(|joint| joint.position()));
+    }
+    let paths = outline.solves.iter().flat_map(|solve| solve.paths.iter().flatten().copied());
+    // A goal that is wildly off would leave the rig a speck.
+    let is_near = |at: &Point3<f64>| (at - middle(moment)).norm() < outline.size * 8.0;
+    points.extend(moment.goals.iter().flat_map(handles).chain(paths).filter(is_near));
+    points
+}
+
+fn middle(moment: &Moment) -> Point3<f64> {
+    let sum: Vector3<f64> = moment.model.iter().map(|joint| joint.position().coords).sum();
+    (sum / moment.model.len().max(1) as f64).into()
+}
+
+impl Framing {
+    /// Has the camera fit everything again, until the user next moves it.
+    pub fn reset(&mut self, controls: &mut Controls) {
+        (self.fitted, controls.camera_is_placed) = (None, false);
+    }
+
+    /// `slice` is a reach map's, with its axis.
+    pub fn fit(
+        &mut self,
+        controls: &mut Controls,
+        session: &Session,
+        flesh: &Flesh,
+        rect: Rect,
+        slice: Option<(usize, Slice)>,
+    ) {
+        let wanted = Some((rect.size(), slice.map(|(axis, _)| axis)));
+        if controls.camera_is_placed || !controls.is_idle() || self.fitted == wanted {
+            return;
+        }
+        let (camera, mut points) = (&mut controls.camera, everything(session, flesh));
+        let (low, high) = bounds(points.iter().map(|at| camera.ground().tr_mul(&at.coords)));
+        // A rig that stands on 0, or nearly, has that as its floor.
+        self.floor = if low.y.abs() < (high - low).norm() * 0.2 { 0.0 } else { low.y };
+        let before = std::mem::replace(&mut self.fitted, wanted).and_then(|(_, axis)| axis);
+        match slice {
+            Some((axis, slice)) => {
+                let toward = camera.ground().row(axis).abs();
+                (camera.yaw, camera.pitch) =
+                    (toward[0] * 1.4 + toward[2] * 0.17, 0.1 + toward[1] * 1.2);
+                points.extend(
+                    [(0.0, 0.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0)]
+                        .map(|(across, down)| slice.at(across, down)),
+                );
+            }
+            None if !self.has_faced || before.is_some() => {
+                camera.face(&everything(session, &Flesh::default()))
+            }
+            None => {}
+        }
+        self.has_faced = true;
+        let least = if low == high { session.stage.outline.size } else { 0.0 };
+        camera.frame(&points, least, rect);
+    }
+
+    /// Fits the picked handle's chain, or else the picked joint and what hangs from it.
+    pub fn fit_selection(&mut self, controls: &mut Controls, session: &Session, rect: Rect) {
+        let (outline, moment) = (&session.stage.outline, &session.stage.moment);
+        let points: Vec<_> =
+            match (session.picked_goal().filter(|_| session.grip.is_some()), session.joint) {
+                (Some(goal), _) => outline
+                    .chain(goal.id)
+                    .iter()
+                    .map(|&joint| moment.at(joint))
+                    .chain(handles(goal))
+                    .collect(),
+                (None, Some(picked)) => {
+                    let mut below = vec![false; moment.model.len()];
+                    for &joint in outline.skeleton.parents_first() {
+                        below[joint] = joint == picked
+                            || outline.skeleton.joints()[joint]
+                                .parent()
+                                .is_some_and(|it| below[it]);
+                    }
+                    (0..below.len())
+                        .filter(|&joint| below[joint])
+                        .map(|joint| moment.at(joint))
+                        .collect()
+                }
+                (None, None) => return self.reset(controls),
+            };
+        controls.camera.frame(&points, outline.size * 0.2, rect);
+        controls.camera_is_placed = true;
+    }
+
+    /// Moves the camera as the character moves, on a spring that takes out the bob of a walk.
+    pub fn follow(&mut self, controls: &mut Controls, moment: &Moment, dt: f64) {
+        if !self.follows {
+            self.follower = None;
+        } else if !controls.is_dragging_handle() {
+            let subject = middle(moment);
+            let follower = self.follower.get_or_insert_with(|| {
+                FollowCamera::new(subject, Vector3::zeros(), Response::smooth_time(0.25))
+            });
+            let before = follower.focus();
+            follower.update(subject, dt);
+            controls.camera.focus += follower.focus() - before;
+        }
+    }
+}

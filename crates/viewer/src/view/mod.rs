@@ -1,0 +1,103 @@
+//! The 3D view, free of any renderer: its camera, its handles, and all that is drawn over the mesh.
+
+pub mod camera;
+pub mod canvas;
+pub mod controls;
+pub mod drag;
+pub mod figure;
+pub mod flesh;
+pub mod framing;
+pub mod gizmo;
+pub mod ground;
+pub mod map;
+pub mod pick;
+pub mod trace;
+
+use egui::{CursorIcon, LayerId, Pos2, Rect, Ui};
+
+use camera::Lens;
+use controls::Controls;
+use figure::Layers;
+use flesh::Flesh;
+use framing::Framing;
+use ground::GridLine;
+
+use crate::session::Session;
+
+pub struct View {
+    pub controls: Controls,
+    pub framing: Framing,
+    pub layers: Layers,
+    pub flesh: Flesh,
+    /// The first pane, as it was last laid out.
+    pub pane: Rect,
+    pub backdrop: Option<Backdrop>,
+}
+
+/// What the renderer is to draw behind the panels.
+pub struct Backdrop {
+    pub lens: Lens,
+    pub grid: Vec<GridLine>,
+    pub shows_mesh: bool,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self {
+            controls: Controls::default(),
+            framing: Framing::default(),
+            layers: Layers { mesh: true, ghost: true, limits: true, reach: true, labels: true },
+            flesh: Flesh::default(),
+            pane: Rect::ZERO,
+            backdrop: None,
+        }
+    }
+}
+
+impl View {
+    /// Acts on this frame's pointer events in the panes, and gives the joint under the pointer.
+    pub fn interact(&mut self, ui: &Ui, session: &mut Session, panes: &[Rect]) -> Option<usize> {
+        let is_covered =
+            ui.ctx().any_popup_open() || ui.memory(|memory| memory.top_modal_layer().is_some());
+        let pane_at = |at: Pos2| {
+            let is_bare = !is_covered
+                && ui.ctx().layer_id_at(at).is_none_or(|layer| layer == LayerId::background());
+            // The rim belongs to the panels' resize handles.
+            panes.iter().copied().find(|pane| is_bare && pane.shrink(5.0).contains(at))
+        };
+        for event in ui.input(|input| input.events.clone()) {
+            self.controls.handle(&event, session, pane_at, panes.len() == 1);
+        }
+        let pointer = ui.ctx().pointer_hover_pos().filter(|_| self.controls.is_idle())?;
+        let lens = self.controls.camera.lens(pane_at(pointer)?);
+        if session.making.is_none() && pick::handle(&session.stage, &lens, pointer).is_some() {
+            ui.set_cursor_icon(CursorIcon::Grab);
+            return None;
+        }
+        pick::joint(&session.stage, &lens, pointer)
+    }
+
+    pub fn paint_gizmo(&mut self, ui: &Ui, session: &Session, lens: &Lens) {
+        if self.controls.place_gizmo(session, lens, ui.pixels_per_point()) {
+            if self.controls.is_idle() {
+                let pointer = ui.ctx().pointer_hover_pos();
+                self.controls
+                    .gizmo
+                    .hover(pointer.filter(|&at| pick::handle(&session.stage, lens, at).is_none()));
+            }
+            ui.painter_at(lens.rect).add(self.controls.gizmo.mesh());
+        }
+    }
+
+    pub fn set_backdrop(&mut self, session: &Session, lens: Lens, with_mesh: bool) {
+        let shows_mesh = with_mesh && self.layers.mesh;
+        if shows_mesh {
+            self.flesh.pose(&session.stage.moment, &lens);
+        }
+        self.backdrop = Some(Backdrop {
+            lens,
+            grid: ground::grid(&self.controls.camera, &lens, self.framing.floor),
+            shows_mesh,
+        });
+    }
+}

@@ -1,0 +1,238 @@
+//! The screen for a scene: lays out the panels around the view, and keeps their work up to date.
+
+use std::path::Path;
+
+use egui::{CentralPanel, Key, Modifiers, Panel, Rect, Ui};
+
+use crate::{
+    explain::{
+        compare::Comparison,
+        job::Job,
+        steps::Steps,
+        survey::{Finding, survey},
+        timing::Timing,
+    },
+    panels::{self, reach_map::MapPanel, tree::Tree},
+    session::{Making, Session},
+    theme,
+    view::{View, canvas::Canvas, figure::Figure, gizmo::Tool, ground, map, trace},
+};
+
+/// Seconds between looks at the files.
+const POLL: f64 = 0.25;
+
+/// What the middle of the window shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Tab {
+    /// The solved pose
+    #[default]
+    Pose,
+    /// One solve, step by step
+    Steps,
+    /// Every solver on the same goal
+    Compare,
+    /// Where the goal could be reached
+    ReachMap,
+}
+
+pub struct Workbench {
+    pub session: Session,
+    pub view: View,
+    pub tab: Tab,
+    pub steps: Steps,
+    pub comparison: Comparison,
+    pub map: MapPanel,
+    findings: Job<u64, Vec<Finding>>,
+    timing: Timing,
+    tree: Tree,
+    polled: f64,
+}
+
+impl Workbench {
+    pub fn open(source: &Path) -> Result<Self, String> {
+        Ok(Self {
+            session: Session::open(source)?,
+            view: View::default(),
+            tab: Tab::Pose,
+            steps: Steps::default(),
+            comparison: Comparison::default(),
+            map: MapPanel::default(),
+            findings: Job::default(),
+            timing: Timing::default(),
+            tree: Tree::default(),
+            polled: 0.0,
+        })
+    }
+
+    /// The other tabs explain a goal, so they need one.
+    fn shown_tab(&self) -> Tab {
+        if self.session.picked_goal().is_some() { self.tab } else { Tab::Pose }
+    }
+
+    /// Whether nothing on show is still being worked out.
+    pub fn is_settled(&self) -> bool {
+        let frame = self.session.frame();
+        let tab = match self.shown_tab() {
+            Tab::Compare => self.comparison.is_settled(frame),
+            Tab::ReachMap => !self.map.is_working(),
+            Tab::Pose | Tab::Steps => true,
+        };
+        tab && self.session.stage.moment.index == frame
+            && !self.findings.is_running()
+            && self.timing.is_complete()
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, now: f64, dt: f64) {
+        self.update(now, dt);
+        let (session, findings) =
+            (&mut self.session, self.findings.latest().map_or(&[][..], Vec::as_slice));
+        let width = ui.available_width();
+        Panel::bottom("status")
+            .frame(theme::panel())
+            .show(ui, |ui| panels::status::show(ui, session, &self.view.flesh.warnings));
+        if session.stage.outline.frames > 1 || !session.stage.outline.clip_names.is_empty() {
+            Panel::bottom("timeline")
+                .frame(theme::panel())
+                .show(ui, |ui| panels::timeline::show(ui, session, findings));
+        }
+        let left = Panel::left("joints")
+            .frame(theme::panel())
+            .default_size(264.0)
+            .size_range(170.0..=(width * 0.24).max(170.0));
+        left.show(ui, |ui| {
+            if let Some(joint) = session.joint {
+                let frame = egui::Frame::new().inner_margin(egui::vec2(0.0, 7.0));
+                Panel::bottom("joint")
+                    .frame(frame)
+                    .resizable(false)
+                    .show(ui, |ui| panels::joint::show(ui, session, joint));
+            }
+            self.tree.show(ui, session);
+        });
+        let right = Panel::right("goals")
+            .frame(theme::panel())
+            .default_size(316.0)
+            .size_range(290.0..=(width * 0.3).max(290.0));
+        right.show(ui, |ui| {
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                panels::goals::show(ui, session, &self.timing, findings);
+                panels::settings::show(ui, session, &mut self.view.controls.tool);
+            });
+        });
+        Panel::top("tabs")
+            .frame(theme::panel())
+            .show(ui, |ui| panels::toolbar::show(ui, &mut self.tab, &mut self.view, session));
+        match self.shown_tab() {
+            Tab::Steps => {
+                self.steps.update(&self.session);
+                let dock = Panel::bottom("steps")
+                    .frame(theme::panel())
+                    .exact_size((ui.available_height() * 0.33).clamp(130.0, 240.0));
+                dock.show(ui, |ui| panels::steps::show(ui, &mut self.steps, &self.session));
+            }
+            Tab::ReachMap => {
+                Panel::bottom("map")
+                    .frame(theme::panel())
+                    .show(ui, |ui| self.map.show(ui, &self.session));
+            }
+            Tab::Pose | Tab::Compare => {}
+        }
+        CentralPanel::no_frame().show(ui, |ui| self.show_view(ui, now, dt));
+        if !ui.input(|input| input.pointer.any_down()) {
+            self.session.document.end_gesture();
+        }
+    }
+
+    fn update(&mut self, now: f64, dt: f64) {
+        if now - self.polled >= POLL && self.view.controls.is_idle() {
+            self.polled = now;
+            self.session.reload_if_changed();
+        }
+        self.session.advance(dt);
+        let (document, stage) = (&self.session.document, &self.session.stage);
+        self.timing.update(stage, document.revision(), now);
+        self.findings.want(document.revision(), || {
+            let scene = (stage.outline.frames > 1 && !stage.moment.goals.is_empty())
+                .then(|| document.scene().clone())?;
+            Some(move |cancel: &_| survey(&scene, cancel))
+        });
+    }
+
+    fn show_view(&mut self, ui: &mut Ui, now: f64, dt: f64) {
+        let (tab, rect) = (self.shown_tab(), ui.max_rect());
+        let Self { session, view, .. } = self;
+        let panes: Vec<Rect> =
+            if tab == Tab::Compare { panels::compare::panes(rect).into() } else { vec![rect] };
+        view.pane = panes[0];
+        view.flesh.load(&session.document);
+        let slice = (tab == Tab::ReachMap).then(|| self.map.slice(session)).flatten();
+        view.framing.fit(&mut view.controls, session, &view.flesh, view.pane, slice);
+        view.framing.follow(&mut view.controls, &session.stage.moment, dt);
+        let hovered = view.interact(ui, session, &panes);
+        if tab == Tab::Compare {
+            view.backdrop = None;
+            self.comparison.update(session, now);
+            return panels::compare::show(ui, &self.comparison, view, session);
+        }
+        let lens = view.controls.camera.lens(rect);
+        view.set_backdrop(session, lens, tab == Tab::Pose);
+        let mut canvas = Canvas::new(ui.painter(), lens);
+        let mut layers = view.layers;
+        if let Some((cells, texture)) = self.map.latest().filter(|_| tab == Tab::ReachMap) {
+            map::paint_cells(&ui.painter_at(rect), &lens, cells, texture);
+            map::paint_flips(&mut canvas, cells);
+            layers.reach = false;
+        }
+        let (stage, goal) = (&session.stage, session.picked_goal());
+        Figure {
+            stage,
+            layers,
+            goal,
+            joints: [session.joint, hovered],
+            is_backdrop: tab == Tab::Steps,
+        }
+        .paint(&mut canvas);
+        if tab == Tab::Steps {
+            self.steps.update(session);
+            trace::paint(&mut canvas, &self.steps, &stage.outline);
+        }
+        canvas.finish();
+        view.paint_gizmo(ui, session, &lens);
+        ground::paint_corner(&ui.painter_at(rect), &lens);
+        panels::status::banner(ui, session);
+    }
+
+    pub fn take_keys(&mut self, ui: &Ui) {
+        let pressed =
+            |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as isize;
+        let (across, down) = (
+            pressed(Key::ArrowRight) - pressed(Key::ArrowLeft),
+            pressed(Key::ArrowDown) - pressed(Key::ArrowUp),
+        );
+        if self.shown_tab() == Tab::Steps {
+            self.steps.go_to(self.steps.index.saturating_add_signed(across));
+            (0..down).for_each(|_| self.steps.next_iteration());
+            (down..0).for_each(|_| self.steps.previous_iteration());
+        } else if across != 0 {
+            self.session.go_to(self.session.frame().saturating_add_signed(across));
+        }
+        let Self { session, view, .. } = self;
+        for key in
+            [Key::Space, Key::F, Key::A, Key::M, Key::N, Key::W, Key::E, Key::Delete, Key::Escape]
+        {
+            match key {
+                _ if pressed(key) == 0 => {}
+                Key::Space => session.playing ^= true,
+                Key::F => view.framing.fit_selection(&mut view.controls, session, view.pane),
+                Key::A => view.framing.reset(&mut view.controls),
+                Key::M => view.layers.mesh ^= true,
+                Key::N => session.making = Some(Making::Root),
+                Key::W => view.controls.tool = Tool::Move,
+                Key::E => view.controls.tool = Tool::Turn,
+                Key::Delete if session.grip.is_some() => session.remove_picked(),
+                Key::Escape => (session.making, session.joint, session.grip) = (None, None, None),
+                _ => {}
+            }
+        }
+    }
+}

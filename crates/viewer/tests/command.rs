@@ -1,0 +1,76 @@
+//! The `ik-viewer` program, from outside and with no display.
+
+use std::{path::Path, process::Command};
+
+fn viewer(folder: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ik-viewer"));
+    command.current_dir(folder).args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    command
+}
+
+fn assert_refuses(command: &mut Command, status: i32, words: &str) {
+    let output = command.output().unwrap();
+    let said = String::from_utf8_lossy(&output.stderr);
+    assert!(
+        output.status.code() == Some(status) && said.contains(words) && !said.contains("panicked"),
+        "{said}"
+    );
+}
+
+#[test]
+fn wrong_input_is_refused_with_its_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("bad.toml"), "\n[rig]\nbuiltin = 'humanod'").unwrap();
+    std::fs::write(folder.path().join("bad.glb"), "glTF").unwrap();
+    for (arguments, words) in [
+        (&["bad.toml"][..], "bad.toml:3:11: there is no built-in rig"),
+        (&["bad.glb"], "error: bad.glb: "),
+        (&["fabric"], "the built-ins are two-bone, ccd, fabrik, reach, smoothing"),
+        (&["--size", "9x9"], "like 1440x900"),
+        (&["--time", "-1"], "0 or more"),
+        (&["--snapshot", "bad.toml"], "should end in .png"),
+        (&["--clip", "Walk"], "there is no clip \"Walk\""),
+        (&["smoothing", "--show", "steps"], "needs a scene with a goal"),
+    ] {
+        assert_refuses(&mut viewer(folder.path(), arguments), 2, words);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn with_no_display_or_no_adapter_it_says_what_to_do() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_refuses(&mut viewer(folder.path(), &[]), 2, "--snapshot");
+    let no_drivers = ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "__EGL_VENDOR_LIBRARY_FILENAMES"]
+        .map(|name| (name, "none"));
+    assert_refuses(
+        viewer(folder.path(), &["--snapshot", "out.png"]).envs(no_drivers),
+        2,
+        "mesa-vulkan-drivers",
+    );
+    assert!(!folder.path().join("out.png").exists());
+}
+
+#[test]
+#[ignore = "needs a graphics adapter, such as mesa-vulkan-drivers"]
+fn a_snapshot_has_the_size_asked_for_and_follows_the_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let goal_at = |time: &str| {
+        let arguments = ["two-bone", "--snapshot", "out.png", "--size", "1000x700", "--time", time];
+        assert!(viewer(folder.path(), &arguments).status().unwrap().success());
+        let picture = image::open(folder.path().join("out.png")).unwrap().into_rgb8();
+        assert_eq!(picture.dimensions(), (1000, 700));
+        let green = picture
+            .enumerate_pixels()
+            .filter(|(.., pixel)| pixel.0 == ik::debug::Kind::Goal.color());
+        let (panel, view): (Vec<_>, Vec<_>) = green.partition(|(x, ..)| *x > 700);
+        assert!(!panel.is_empty(), "the panel should say that the goal is reached");
+        view[view.len() / 2].1
+    };
+    assert!(goal_at("0.75") > goal_at("2.25") + 100, "the foot is lowest at 0.75 s");
+    assert_refuses(
+        &mut viewer(folder.path(), &["--snapshot", "missing/out.png"]),
+        1,
+        "missing/out.png: cannot be written",
+    );
+}
