@@ -2,7 +2,7 @@
 
 use ik::{
     Reason,
-    nalgebra::{Point3, Vector3},
+    nalgebra::{Point3, UnitQuaternion, Vector3},
 };
 
 use super::{FLIP, job::Cancel, largest_move};
@@ -112,13 +112,29 @@ impl ReachMap {
     }
 }
 
-/// A pose that is only quick to change stops jumping as the step shrinks. A flip does not.
+/// The farthest that a joint swings round the line from the root to the goal. Bending and
+/// straightening do not count, though they are quick near full stretch.
+fn swivel(from: &Sample, to: &Sample) -> f64 {
+    let [old, new] = [from, to].map(|(goal, joints)| (goal - joints[0]).normalize());
+    let carried = UnitQuaternion::rotation_between(&old, &new).unwrap_or_default();
+    let out = |line: Vector3<f64>, joint: Vector3<f64>| joint - line * line.dot(&joint);
+    let swings = from.1.iter().zip(&to.1).map(|(before, after)| {
+        let (before, after) = (carried * out(old, before - from.1[0]), out(new, after - to.1[0]));
+        (after - before).norm() - (after.norm() - before.norm()).abs()
+    });
+    swings.fold(0.0, f64::max)
+}
+
+/// A quick swivel, or else a jump that does not shrink with the step.
 fn flip_between(
     from: &Sample,
     to: &Sample,
     least: f64,
     sample: &mut impl FnMut(Point3<f64>) -> Sample,
 ) -> Option<Point3<f64>> {
+    if swivel(from, to) > least {
+        return Some(from.0.lerp(&to.0, 0.5));
+    }
     let jump = |from: &Sample, to: &Sample| largest_move(&from.1, &to.1).1;
     let mut ends = (jump(from, to) > least).then(|| [from.clone(), to.clone()])?;
     for _ in 0..HALVINGS {

@@ -10,6 +10,8 @@ use crate::stage::{GoalId, GoalState, Moment, Outline, Stage};
 
 /// A jump is a flip when it is this many times any move of the goal, the pole or the input pose.
 const OUT_OF_PROPORTION: f64 = 4.0;
+/// Jumps that are no more than this many seconds apart are one flip.
+const ONE_FLIP: f64 = 0.2;
 const MOST_FINDINGS: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,9 +54,11 @@ pub fn survey(scene: &AnyScene, cancel: &Cancel) -> Option<Vec<Finding>> {
                     words,
                     size,
                 };
+                let gap =
+                    if fault == Fault::Flip { (ONE_FLIP * outline.fps).ceil() as usize } else { 1 };
                 let is_full = findings.len() == MOST_FINDINGS;
                 match latest.get(&(fault, goal.id)).map(|&index| &mut findings[index]) {
-                    Some(run) if run.frames.end() + 1 == frame => {
+                    Some(run) if frame - run.frames.end() <= gap => {
                         let frames = *run.frames.start()..=frame;
                         if size > run.size {
                             *run = found;

@@ -129,7 +129,7 @@ impl Tree {
     }
 
     fn row(&mut self, ui: &mut Ui, session: &mut Session, row: &Row, indent: f32) {
-        let (outline, moment) = (session.stage.outline.clone(), session.stage.moment.clone());
+        let outline = session.stage.outline.clone();
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
         let Some(joint) = outline.skeleton.joints().get(row.joint) else { return };
@@ -144,7 +144,7 @@ impl Tree {
                 if is_picked { ui.visuals().selection.bg_fill } else { theme::CARD },
             );
         }
-        let (badge, ink) = match Standing::of(joint, &moment.solved[row.joint]) {
+        let (badge, ink) = match session.stage.standing(row.joint) {
             Standing::OnStop => ("on stop", theme::color(Kind::Stop)),
             Standing::Outside => ("outside", theme::color(Kind::Outside)),
             _ if *joint.limit() == Limit::Unlimited => ("", theme::FAINT),
@@ -169,7 +169,7 @@ impl Tree {
             ));
         }
         let (name, is_cut) = ending(ui, joint.name(), badge.left() - hub.x - 12.0);
-        let is_idle = !outline.solves.is_empty() && !outline.in_a_chain[row.joint] && !is_picked;
+        let is_idle = outline.is_idle(row.joint) && !is_picked;
         let response = if is_cut { response.on_hover_text(joint.name()) } else { response };
         ui.painter().galley(
             hub + vec2(9.0, -name.size().y / 2.0),

@@ -9,6 +9,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use ik::debug::Standing;
 use ik_scene::AnyScene;
 
 pub use engine::{Probe, TraceStep};
@@ -45,6 +46,14 @@ impl Stage {
                 Arc::new(self.engine.play_to(frame, Instant::now() + CATCH_UP, &self.outline));
         }
         self.moment.index == frame
+    }
+
+    /// A joint that no solve moves is not stopping anything, so it is not said to be on a stop.
+    pub fn standing(&self, joint: usize) -> Standing {
+        match Standing::of(&self.outline.skeleton.joints()[joint], &self.moment.solved[joint]) {
+            Standing::OnStop if self.outline.is_idle(joint) => Standing::Inside,
+            standing => standing,
+        }
     }
 
     /// One solve of this frame, to run again.

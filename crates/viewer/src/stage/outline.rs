@@ -15,7 +15,7 @@ pub struct Outline {
     pub size: f64,
     pub solves: Vec<SolveOutline>,
     /// For each joint, whether it is in some goal's chain.
-    pub in_a_chain: Vec<bool>,
+    in_a_chain: Vec<bool>,
     /// For each joint, whether it only carries the character from the origin, as a "root" does. Its
     /// bones are no part of the body.
     pub is_stand: Vec<bool>,
@@ -73,6 +73,11 @@ impl Outline {
 
     pub fn name(&self, joint: usize) -> &str {
         self.skeleton.joints()[joint].name()
+    }
+
+    /// Whether there are solves, and none of them moves this joint.
+    pub fn is_idle(&self, joint: usize) -> bool {
+        !self.solves.is_empty() && !self.in_a_chain[joint]
     }
 
     pub fn chain(&self, id: GoalId) -> &[usize] {

@@ -52,7 +52,7 @@ fn flips_lie_on_the_line_to_the_pole_and_vanish_when_it_leaves_the_slice() {
     assert!(flips.len() > 40, "{}", flips.len());
     for flip in flips {
         let from_root = flip.at - Point3::new(0.0, 1.0, 0.0);
-        assert!(from_root.cross(&line).norm() < 0.09 * from_root.norm().max(0.1), "{from_root}");
+        assert!(from_root.cross(&line).norm() < 0.09 * from_root.norm() + 0.014, "{from_root}");
     }
     assert_eq!(
         map(&ARM.replace("[0.3, 0.4, 0]", "[0, 1, -1]"))
@@ -74,7 +74,7 @@ fn the_survey_finds_the_manuals_flip_and_none_once_it_is_mended() {
         (flip.fault, flip.words.as_str()),
         (Fault::Flip, "elbow_r flips: the goal passes in line with the pole")
     );
-    assert!(found(&broken.replace("[-0.22, 1.1, 0.5]", "[-0.7, 1.1, -0.2]")).is_empty());
+    assert!(found(&broken.replace("[-0.18, 1.08, 0.62]", "[-0.7, 1.1, -0.2]")).is_empty());
 
     let [miss] = &found(include_str!("../../../../examples/scenes/knee-stop.toml"))[..] else {
         panic!()

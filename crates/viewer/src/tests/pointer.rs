@@ -209,8 +209,8 @@ fn pan_and_zoom_keep_what_is_under_the_pointer_and_orbit_keeps_the_focus() {
     let mut hand = Hand::square_on(session);
     hand.drag_with(PointerButton::Secondary, GOAL, GOAL + vec2(50.0, 20.0));
     hand.send(Event::MouseWheel {
-        unit: MouseWheelUnit::Point,
-        delta: vec2(0.0, 30.0),
+        unit: MouseWheelUnit::Line,
+        delta: vec2(0.0, 3.0),
         phase: TouchPhase::Move,
         modifiers: Modifiers::NONE,
     });

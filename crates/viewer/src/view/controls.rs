@@ -1,7 +1,7 @@
 //! What the pointer does in the view. Events are taken one by one, since a slow frame can hold a
 //! whole drag.
 
-use egui::{Event, MouseWheelUnit, PointerButton, Pos2, Rect};
+use egui::{Event, PointerButton, Pos2, Rect};
 
 use super::{
     camera::{Camera, Lens},
@@ -109,11 +109,9 @@ impl Controls {
                     }
                 }
             }
-            Event::MouseWheel { unit, delta, .. } if self.is_idle() => {
+            Event::MouseWheel { delta, .. } if self.is_idle() => {
                 if let Some(rect) = pane_at(self.pointer) {
-                    let notches =
-                        if unit == MouseWheelUnit::Point { delta.y / 10.0 } else { delta.y };
-                    let factor = 1.12_f64.powf(notches.clamp(-4.0, 4.0).into());
+                    let factor = 1.12_f64.powf(delta.y.clamp(-4.0, 4.0).into());
                     self.camera.zoom(factor, self.pointer, rect, session.stage.outline.size);
                     self.camera_is_placed = true;
                 }

@@ -2,7 +2,7 @@
 
 use egui::{Color32, Stroke};
 use ik::{
-    debug::{Drawing, Face, Kind, Standing},
+    debug::{Drawing, Face, Kind, Line, Standing},
     nalgebra::Vector3,
 };
 
@@ -12,7 +12,7 @@ use crate::{
     theme::{self, color},
 };
 
-/// A goal marker's radius on screen, in points.
+/// A goal marker's radius in a large view, in points.
 const MARKER: f64 = 11.0;
 /// Beyond this many, labels would hide what they name.
 const MOST_LABELS: usize = 12;
@@ -40,8 +40,9 @@ pub struct Figure<'a> {
 impl Figure<'_> {
     pub fn paint(&self, canvas: &mut Canvas) {
         let (skeleton, moment) = (&self.stage.outline.skeleton, &self.stage.moment);
+        let marker = (f64::from(canvas.lens.rect.size().min_elem()) / 45.0).clamp(6.0, MARKER);
         let [mut behind, mut bones, mut before] =
-            [(); 3].map(|()| Drawing::new(canvas.lens.length_of(MARKER)));
+            [(); 3].map(|()| Drawing::new(canvas.lens.length_of(marker)));
         if let Some(goal) = self.goal {
             if self.layers.reach && goal.aim.is_none() {
                 behind.reach(goal.root, &goal.reach, canvas.lens.eye);
@@ -51,7 +52,7 @@ impl Figure<'_> {
             }
             let path = &self.stage.outline.solves[goal.id.solve].paths[goal.id.goal];
             path.windows(2).for_each(|part| {
-                canvas.line(part[0], part[1], 1.2, color(Kind::Goal).gamma_multiply(0.45))
+                canvas.line(part[0], part[1], 1.5, color(Kind::Goal).gamma_multiply(0.75))
             });
         }
         if self.layers.limits && !self.is_backdrop {
@@ -67,21 +68,22 @@ impl Figure<'_> {
                 canvas.flat_triangle(corners, color(face.kind).gamma_multiply(0.11))
             });
         }
-        lines(canvas, &behind, |kind| kind != Kind::Needle);
+        lines(canvas, &behind, |line| line.kind != Kind::Needle);
         bones.bones(skeleton, &moment.solved);
         self.solid_bones(canvas, bones.faces());
         if !self.is_backdrop {
             self.joint_marks(canvas);
-            lines(canvas, &behind, |kind| kind == Kind::Needle);
-            lines(canvas, &bones, |kind| matches!(kind, Kind::Stop | Kind::Outside));
+            lines(canvas, &behind, |line| line.kind == Kind::Needle);
+            let stopped = |line: &Line<f64>| {
+                line.joint.is_some_and(|joint| !self.stage.outline.is_idle(joint))
+            };
+            lines(canvas, &bones, |line| {
+                line.kind == Kind::Outside || line.kind == Kind::Stop && stopped(line)
+            });
         }
         moment.goals.iter().for_each(|goal| self.goal_marks(canvas, &mut before, goal));
         lines(canvas, &before, |_| true);
         self.labels(canvas);
-    }
-
-    fn is_idle(&self, joint: usize) -> bool {
-        self.goal.is_some() && !self.stage.outline.in_a_chain[joint]
     }
 
     /// Far faces first. Each is outlined, which also smooths its edges.
@@ -118,7 +120,8 @@ impl Figure<'_> {
         facing.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, [a, b, c], lit, face) in facing {
             let mut base = color(face.kind);
-            if self.is_backdrop || face.joint.is_some_and(|joint| self.is_idle(joint)) {
+            if self.is_backdrop || face.joint.is_some_and(|joint| self.stage.outline.is_idle(joint))
+            {
                 base =
                     base.lerp_to_gamma(theme::BACKDROP, if self.is_backdrop { 0.74 } else { 0.36 });
             }
@@ -141,12 +144,12 @@ impl Figure<'_> {
                 .parent()
                 .map_or(f64::INFINITY, |parent| (moment.at(index) - moment.at(parent)).norm());
             let radius = (bone / canvas.lens.length_of(6.0))
-                .clamp(1.5, if self.is_idle(index) { 2.5 } else { 3.5 })
+                .clamp(1.5, if self.stage.outline.is_idle(index) { 2.5 } else { 3.5 })
                 as f32;
-            let fill = match Standing::of(joint, &moment.solved[index]) {
+            let fill = match self.stage.standing(index) {
                 Standing::OnStop => color(Kind::Stop),
                 Standing::Outside => color(Kind::Outside),
-                _ if self.is_idle(index) => theme::FAINT,
+                _ if self.stage.outline.is_idle(index) => theme::FAINT,
                 _ => color(Kind::Joint),
             };
             canvas.circle(moment.at(index), radius, fill, Stroke::NONE);
@@ -183,8 +186,7 @@ impl Figure<'_> {
 
     fn labels(&self, canvas: &mut Canvas) {
         let (outline, moment) = (&self.stage.outline, &self.stage.moment);
-        let stands =
-            |joint: usize| Standing::of(&outline.skeleton.joints()[joint], &moment.solved[joint]);
+        let stands = |joint| self.stage.standing(joint);
         let mut named: Vec<usize> = self.joints.into_iter().flatten().collect();
         if let Some(goal) = self.goal.filter(|_| self.layers.labels && !self.is_backdrop) {
             let stopped = goal.culprit.into_iter().chain(outline.chain(goal.id).iter().copied());
@@ -228,8 +230,8 @@ impl Figure<'_> {
     }
 }
 
-fn lines(canvas: &mut Canvas, drawing: &Drawing<f64>, wanted: impl Fn(Kind) -> bool) {
-    for line in drawing.lines().iter().filter(|line| wanted(line.kind)) {
+fn lines(canvas: &mut Canvas, drawing: &Drawing<f64>, wanted: impl Fn(&Line<f64>) -> bool) {
+    for line in drawing.lines().iter().filter(|line| wanted(line)) {
         let (width, opacity) = match line.kind {
             Kind::Reach | Kind::BlindZone => (1.2, 0.65),
             Kind::Limit => (1.2, 0.8),

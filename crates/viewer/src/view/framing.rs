@@ -88,6 +88,12 @@ impl Framing {
                 let toward = camera.ground().row(axis).abs();
                 (camera.yaw, camera.pitch) =
                     (toward[0] * 1.4 + toward[2] * 0.17, 0.1 + toward[1] * 1.2);
+                points = session
+                    .picked_goal()
+                    .into_iter()
+                    .flat_map(handles)
+                    .filter(|at| points.contains(at))
+                    .collect();
                 points.extend(
                     [(0.0, 0.0), (0.0, 1.0), (1.0, 0.0), (1.0, 1.0)]
                         .map(|(across, down)| slice.at(across, down)),
