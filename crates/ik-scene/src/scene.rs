@@ -82,6 +82,20 @@ impl AnyScene {
         Self::build(text, path.as_ref(), Some(self))
     }
 
+    /// The file that the rig came from, unless it is built in or written in the scene.
+    pub fn rig_file(&self) -> Option<&Path> {
+        match self {
+            Self::F32(scene) => Some(&scene.rig_file.as_ref()?.path),
+            Self::F64(scene) => Some(&scene.rig_file.as_ref()?.path),
+        }
+    }
+
+    /// The index of the joint that the scene would mean by this name, whatever its letter case.
+    pub fn find_joint(&self, name: &str) -> Option<usize> {
+        let (Self::F32(Scene { joint_names, .. }) | Self::F64(Scene { joint_names, .. })) = self;
+        joint_names.search(name).ok()
+    }
+
     fn build(text: &str, path: &Path, earlier: Option<&Self>) -> Result<Self, Error> {
         let folder = path.parent().unwrap_or(Path::new(""));
         let (narrow_rig, wide_rig) = match earlier {
@@ -130,16 +144,6 @@ impl<T: Real> Scene<T> {
     /// The index of the rig's clip that gives the input pose, if one does.
     pub fn clip(&self) -> Option<usize> {
         self.playback.clip
-    }
-
-    /// The file that the rig came from, unless it is built in or written in the scene.
-    pub fn rig_file(&self) -> Option<&Path> {
-        self.rig_file.as_ref().map(|file| &*file.path)
-    }
-
-    /// The index of the joint that the scene would mean by this name, whatever its letter case.
-    pub fn find_joint(&self, name: &str) -> Option<usize> {
-        self.joint_names.search(name).ok()
     }
 
     /// A player at the start of the scene.

@@ -182,6 +182,14 @@ impl App {
         if let Screen::Scene(bench) = &self.screen { bench.is_settled() } else { true }
     }
 
+    /// Whether the picture would change with no input.
+    pub(crate) fn is_moving(&self) -> bool {
+        match &self.screen {
+            Screen::Scene(bench) => bench.session.playing || !bench.is_settled(),
+            Screen::Smoothing(screen) => screen.playing,
+        }
+    }
+
     pub(crate) fn has_quit(&self) -> bool {
         self.has_quit
     }
@@ -190,6 +198,9 @@ impl App {
     pub(crate) fn leave(&mut self, leaving: Leaving) {
         match self.has_edits() {
             true => self.dialog = Some(Dialog::Unsaved(leaving)),
+            false if self.document().is_some_and(Document::has_displaced_edits) => {
+                self.dialog = Some(Dialog::Displaced(leaving))
+            }
             false => self.leave_now(leaving),
         }
     }

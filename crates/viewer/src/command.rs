@@ -15,7 +15,7 @@ use crate::{
     workbench::Tab,
 };
 
-const SIDES: std::ops::RangeInclusive<u32> = 320..=4096;
+const SIDES: std::ops::RangeInclusive<u32> = 200..=4096;
 
 const EXIT_STATUS: &str = "Exits with 0 if it ran; with 2 if the input is wrong, or there is no display or \
                            graphics adapter; and with 1 if the snapshot could not be written.";

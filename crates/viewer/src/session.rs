@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use ik::Limit;
-use ik_scene::{AnyScene, SolverKind};
+use ik_scene::SolverKind;
 use toml_edit::Value;
 
 use crate::{
@@ -52,7 +52,7 @@ pub struct Subject {
 impl Session {
     pub fn open(source: &Path) -> Result<Self, String> {
         let document = Document::open(source)?;
-        let stage = Stage::new(document.scene(), 0);
+        let stage = Stage::new(document.scene(), 0.0);
         let goals = &stage.moment.goals;
         let worst = goals.iter().find(|goal| goal.miss.is_some()).or(goals.last());
         Ok(Self {
@@ -118,11 +118,7 @@ impl Session {
     fn restage(&mut self) {
         let joint = self.joint.map(|joint| self.stage.outline.name(joint).to_owned());
         let tip = self.picked_goal().map(|goal| goal.joint);
-        let fps = match self.document.scene() {
-            AnyScene::F32(scene) => scene.fps(),
-            AnyScene::F64(scene) => scene.fps(),
-        };
-        self.stage = Stage::new(self.document.scene(), (self.time * fps).round() as usize);
+        self.stage = Stage::new(self.document.scene(), self.time);
         self.joint = joint.and_then(|name| self.stage.outline.skeleton.find(&name));
         self.making = self.making.map(|_| Making::Root);
         if self.picked_goal().map(|goal| goal.joint) != tip {
@@ -142,17 +138,9 @@ impl Session {
         self.edit(|draft, _| draft.set(place, key, value));
     }
 
-    /// The joint that the file would mean by this name.
-    pub fn find_joint(&self, name: &str) -> Option<usize> {
-        match self.document.scene() {
-            AnyScene::F32(scene) => scene.find_joint(name),
-            AnyScene::F64(scene) => scene.find_joint(name),
-        }
-    }
-
     /// Sets a joint's entry in `[limits]` or `[stiffness]`, however the file spells its name.
     pub fn set_for_joint(&mut self, table: &'static str, joint: usize, value: Value) {
-        let names_it = |key: &&str| self.find_joint(key) == Some(joint);
+        let names_it = |key: &&str| self.document.scene().find_joint(key) == Some(joint);
         let key = self.document.draft().keys(Place::Top(table)).find(names_it);
         let key = key.unwrap_or(self.stage.outline.name(joint)).to_owned();
         self.set(Place::Top(table), &key, value);
@@ -177,8 +165,10 @@ impl Session {
     }
 
     pub fn switch_solver(&mut self, kind: SolverKind) {
-        let solve = self.goal.solve;
-        self.edit(|draft, stage| chains::switch_solver(draft, stage, solve, kind));
+        let (solve, mut news) = (self.goal.solve, None);
+        if self.edit(|draft, stage| news = chains::switch_solver(draft, stage, solve, kind)) {
+            self.notice = news.map(Ok);
+        }
     }
 
     pub fn remove_goal(&mut self) {

@@ -78,7 +78,7 @@ pub fn plot(id: &str) -> Plot<'static> {
 pub fn figure(value: f64) -> String {
     match value.abs() {
         0.0 => "0".into(),
-        size if (1e-6..1e7).contains(&size) => {
+        size if (1e-4..1e7).contains(&size) => {
             format!("{value:.0$}", (2.0 - size.log10().floor()).max(0.0) as usize)
         }
         _ => format!("{value:.1e}"),

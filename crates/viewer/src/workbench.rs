@@ -6,7 +6,7 @@ use egui::{CentralPanel, Key, Modifiers, Panel, Rect, Ui};
 
 use crate::{
     explain::{
-        compare::Comparison,
+        compare::{self, Comparison},
         job::Job,
         steps::Steps,
         survey::{Finding, survey},
@@ -20,6 +20,9 @@ use crate::{
 
 /// Seconds between looks at the files.
 const POLL: f64 = 0.25;
+/// A window that is narrower than these, in points, does without that panel.
+const WIDTH_FOR_JOINTS: f32 = 1000.0;
+const WIDTH_FOR_GOALS: f32 = 700.0;
 
 /// What the middle of the window shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -46,6 +49,7 @@ pub struct Workbench {
     timing: Timing,
     tree: Tree,
     polled: f64,
+    focus: Option<egui::Id>,
 }
 
 impl Workbench {
@@ -61,6 +65,7 @@ impl Workbench {
             timing: Timing::default(),
             tree: Tree::default(),
             polled: 0.0,
+            focus: None,
         })
     }
 
@@ -95,30 +100,28 @@ impl Workbench {
                 .frame(theme::panel())
                 .show(ui, |ui| panels::timeline::show(ui, session, findings));
         }
-        let left = Panel::left("joints")
-            .frame(theme::panel())
-            .default_size(264.0)
-            .size_range(170.0..=(width * 0.24).max(170.0));
-        left.show(ui, |ui| {
-            if let Some(joint) = session.joint {
-                let frame = egui::Frame::new().inner_margin(egui::vec2(0.0, 7.0));
-                Panel::bottom("joint")
-                    .frame(frame)
-                    .resizable(false)
-                    .show(ui, |ui| panels::joint::show(ui, session, joint));
-            }
-            self.tree.show(ui, session);
-        });
-        let right = Panel::right("goals")
-            .frame(theme::panel())
-            .default_size(316.0)
-            .size_range(290.0..=(width * 0.3).max(290.0));
-        right.show(ui, |ui| {
-            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                panels::goals::show(ui, session, &self.timing, findings);
-                panels::settings::show(ui, session, &mut self.view.controls.tool);
+        if width >= WIDTH_FOR_JOINTS {
+            let left = Panel::left("joints").frame(theme::panel()).default_size(264.0);
+            left.size_range(200.0..=width * 0.24).show(ui, |ui| {
+                if let Some(joint) = session.joint {
+                    panels::foot(ui, "joint", |ui| panels::joint::show(ui, session, joint));
+                }
+                self.tree.show(ui, session);
             });
-        });
+        }
+        if width >= WIDTH_FOR_GOALS {
+            let right = Panel::right("goals").frame(theme::panel()).default_size(316.0);
+            right.size_range(290.0..=(width * 0.3).max(290.0)).show(ui, |ui| {
+                if session.picked_goal().is_some() {
+                    panels::foot(ui, "settings", |ui| {
+                        panels::settings::show(ui, session, &mut self.view.controls.tool)
+                    });
+                }
+                egui::ScrollArea::vertical()
+                    .auto_shrink(false)
+                    .show(ui, |ui| panels::goals::show(ui, session, &self.timing, findings));
+            });
+        }
         Panel::top("tabs")
             .frame(theme::panel())
             .show(ui, |ui| panels::toolbar::show(ui, &mut self.tab, &mut self.view, session));
@@ -138,7 +141,10 @@ impl Workbench {
             Tab::Pose | Tab::Compare => {}
         }
         CentralPanel::no_frame().show(ui, |ui| self.show_view(ui, now, dt));
-        if !ui.input(|input| input.pointer.any_down()) {
+        // A drag is one undo, and so is what is typed into one field.
+        let focus = ui.memory(|memory| memory.focused());
+        let is_typing = std::mem::replace(&mut self.focus, focus) == focus && focus.is_some();
+        if !is_typing && !ui.input(|input| input.pointer.any_down()) {
             self.session.document.end_gesture();
         }
     }
@@ -161,8 +167,11 @@ impl Workbench {
     fn show_view(&mut self, ui: &mut Ui, now: f64, dt: f64) {
         let (tab, rect) = (self.shown_tab(), ui.max_rect());
         let Self { session, view, .. } = self;
-        let panes: Vec<Rect> =
-            if tab == Tab::Compare { panels::compare::panes(rect).into() } else { vec![rect] };
+        let panes: Vec<Rect> = if tab == Tab::Compare {
+            panels::compare::panes(rect, compare::rivals(session).len())
+        } else {
+            vec![rect]
+        };
         view.pane = panes[0];
         view.flesh.load(&session.document);
         let slice = (tab == Tab::ReachMap).then(|| self.map.slice(session)).flatten();

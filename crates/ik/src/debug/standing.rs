@@ -18,7 +18,7 @@ pub enum Standing {
     /// It has room to move every way that it may.
     Inside,
     /// It is within a tenth of a degree, or a thousandth of a slider's travel, of the end of a range.
-    /// A range of no width has no stop to be on.
+    /// Among several ranges, one of no width does not count.
     OnStop,
     /// It is farther than that beyond its limit, as an animation may leave it.
     Outside,
@@ -31,7 +31,10 @@ impl Standing {
             return Self::Inside;
         }
         let freedom = Freedom::new(joint);
-        let on_stop = |[low, high]: [T; 2], near: T| high - low > near && (-low).min(high) <= near;
+        let has_one_range = matches!(joint.limit(), Limit::Hinge { .. } | Limit::Slider { .. });
+        let on_stop = |[low, high]: [T; 2], near: T| {
+            (has_one_range || high - low > near) && (-low).min(high) <= near
+        };
         let (outside, stopped) = if let Sliding::Rail(rail) = freedom.sliding {
             let at = local.translation.into();
             let near = (rail.range[1] - rail.range[0] + rail.origin.length() * T::of(0.01))

@@ -1,12 +1,15 @@
 //! Edits that need the skeleton: new chains and goals, and a change of solver.
 
+use std::collections::BTreeSet;
+
 use ik::nalgebra::{Point3, Vector3};
 use ik_scene::SolverKind;
 use toml_edit::{Item, Table, Value, value};
 
 use super::{
-    Draft,
+    Draft, Place,
     draft::{numbers, tidy},
+    guess,
 };
 use crate::stage::{GoalId, Stage};
 
@@ -24,16 +27,6 @@ fn goal_table(stage: &Stage, tip: usize) -> Table {
     goal
 }
 
-/// A pole that keeps a chain bent as it is, unless it is straight.
-pub fn natural_pole(stage: &Stage, chain: &[usize]) -> Option<Point3<f64>> {
-    let at: Vec<_> = chain.iter().map(|&joint| stage.moment.at(joint)).collect();
-    let length: f64 = at.windows(2).map(|bone| (bone[1] - bone[0]).norm()).sum();
-    let line = (at.last()? - at[0]).try_normalize(0.0)?;
-    let out = |joint: &Point3<f64>| (joint - at[0]) - line * line.dot(&(joint - at[0]));
-    let apex = at.iter().max_by(|a, b| out(a).norm().total_cmp(&out(b).norm()))?;
-    Some(apex + out(apex).try_normalize(length * 0.02)? * length * 0.6)
-}
-
 /// Adds a solve whose goal is where the tip is now. `chain` runs from root to tip.
 pub fn add_chain(draft: &mut Draft, stage: &Stage, chain: &[usize]) {
     let (mut solve, mut goal) = (Table::new(), goal_table(stage, chain[chain.len() - 1]));
@@ -42,9 +35,7 @@ pub fn add_chain(draft: &mut Draft, stage: &Stage, chain: &[usize]) {
     solve["root"] = value(stage.outline.name(chain[0]));
     if kind == SolverKind::TwoBone {
         solve["mid"] = value(stage.outline.name(chain[1]));
-        if let Some(pole) = natural_pole(stage, chain) {
-            goal["pole"] = value(point(stage, pole));
-        }
+        goal["pole"] = value(point(stage, guess::pole_place(stage, chain)));
     }
     draft.rearrange(|solves| solves.push((solve, vec![goal])));
 }
@@ -62,13 +53,28 @@ pub fn remove_goal(draft: &mut Draft, id: GoalId) {
 }
 
 /// Drops the keys that the new solver refuses, and adds those that it needs. Only DLS takes several
-/// goals, so those become a solve each, on the joints that they do not share.
-pub fn switch_solver(draft: &mut Draft, stage: &Stage, index: usize, kind: SolverKind) {
+/// goals, so those become a solve each, on the joints that they do not share. Says what was lost.
+pub fn switch_solver(
+    draft: &mut Draft,
+    stage: &Stage,
+    index: usize,
+    kind: SolverKind,
+) -> Option<String> {
     if stage.outline.solves[index].kind == kind {
-        return;
+        return None;
     }
     let goals: Vec<_> = stage.moment.goals.iter().filter(|goal| goal.id.solve == index).collect();
     let splits = goals.len() > 1;
+    let places = goals.iter().map(|goal| Place::Goal(goal.id)).chain([Place::Solve(index)]);
+    let dropped: BTreeSet<_> = places
+        .flat_map(|place| draft.keys(place))
+        .filter(|&key| kind.refuses(key) && key != "mid")
+        .collect();
+    let losses = [
+        splits.then(|| format!("split it into {} solves", goals.len())),
+        (!dropped.is_empty()).then(|| format!("dropped {}", Vec::from_iter(dropped).join(", "))),
+    ];
+    let losses: Vec<_> = losses.into_iter().flatten().collect();
     draft.rearrange(|solves| {
         let (solve, tables) = solves.remove(index);
         let switched = tables.into_iter().enumerate().map(|(number, mut goal)| {
@@ -105,6 +111,9 @@ pub fn switch_solver(draft: &mut Draft, stage: &Stage, index: usize, kind: Solve
         });
         solves.splice(index..index, switched.collect::<Vec<_>>());
     });
+    (!losses.is_empty()).then(|| {
+        format!("Switching to {} {}. Undo restores that", kind.name(), losses.join(" and "))
+    })
 }
 
 fn put(table: &mut Table, key: &str, new: Value) {

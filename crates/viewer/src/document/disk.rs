@@ -1,19 +1,10 @@
-//! Writing files, and noticing that someone else has.
+//! Writes files.
 
 use std::{
     fs::{self, File},
     io::{self, Write},
     path::{self, Path},
-    time::SystemTime,
 };
-
-/// Differs once a file has been written. A missing file has none.
-pub type Stamp = Option<(SystemTime, u64)>;
-
-pub fn stamp(path: &Path) -> Stamp {
-    let file = fs::metadata(path).ok()?;
-    Some((file.modified().ok()?, file.len()))
-}
 
 /// Replaces a file whole or not at all. It keeps its permissions, and a link to it stays a link.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), String> {

@@ -115,6 +115,17 @@ impl Draft {
         }
     }
 
+    /// Sets a key in place of another, whose comments it takes over.
+    pub fn supersede(&mut self, place: Place, old: &str, new: &str, mut value: Value) {
+        let Some(table) = self.table_mut(place) else { return };
+        let above = table.key(old).map(|key| key.leaf_decor().clone()).unwrap_or_default();
+        if let Some(Item::Value(old)) = table.remove(old) {
+            *value.decor_mut() = old.decor().clone();
+        }
+        table.insert(new, Item::Value(value));
+        table.key_mut(new).into_iter().for_each(|mut key| *key.leaf_decor_mut() = above.clone());
+    }
+
     pub fn unset(&mut self, place: Place, key: &str) {
         if self.get(place, key).is_some() {
             self.table_mut(place).and_then(|table| table.remove(key));
@@ -147,12 +158,18 @@ impl Draft {
             .insert("solve", solves.into_iter().map(together).collect::<ArrayOfTables>().into());
     }
 
+    pub fn rig_file(&self) -> Option<&Path> {
+        self.get(Place::Top("rig"), "file")?.as_str().map(Path::new)
+    }
+
     /// Keeps the rig file the same for a scene that moves from one path to another.
     pub fn relocate(&mut self, from: &Path, to: &Path) {
         // Real folders, since `..` below a link leads somewhere else.
         let folder = |scene: &Path| path::absolute(scene).ok()?.parent()?.canonicalize().ok();
-        let file = self.get(Place::Top("rig"), "file").and_then(Item::as_str).map(Path::new);
-        let (Some(file), Some(from), Some(to)) = (file, folder(from), folder(to)) else { return };
+
+        let (Some(file), Some(from), Some(to)) = (self.rig_file(), folder(from), folder(to)) else {
+            return;
+        };
         if file.is_relative() && from != to {
             let file = from.join(file);
             let file = folder(&file)

@@ -6,13 +6,15 @@
 pub mod chains;
 pub mod disk;
 pub mod draft;
+pub mod guess;
+pub mod watch;
 
 use std::path::{Path, PathBuf};
 
 use ik_scene::AnyScene;
 
-use disk::Stamp;
 pub use draft::{Draft, Place};
+use watch::{Stamp, Watched};
 
 const MOST_UNDOS: usize = 500;
 
@@ -27,10 +29,16 @@ pub struct Document {
     /// The text as it was last opened or saved.
     kept: String,
     /// `None` until there is a file at `path` that is this scene's.
-    file_stamp: Option<Stamp>,
-    rig_stamp: Stamp,
+    file: Option<Watched>,
+    /// The rig that the files name, which may not have loaded, and its stamp when it last did.
+    rig: Option<Watched>,
+    loaded_rig: Stamp,
+    /// What someone else has written to the file, or why it cannot be read, until that loads.
+    incoming: Option<Result<String, String>>,
     /// Why the files as they now are cannot be loaded.
     problem: Option<String>,
+    /// Whether a reload has replaced edits that were never saved.
+    has_displaced_edits: bool,
     undos: Vec<Version>,
     redos: Vec<Version>,
     /// Whether the next edit joins the last one's undo step.
@@ -41,13 +49,6 @@ pub struct Document {
 struct Version {
     draft: Draft,
     path: PathBuf,
-}
-
-fn rig_file(scene: &AnyScene) -> Option<&Path> {
-    match scene {
-        AnyScene::F32(scene) => scene.rig_file(),
-        AnyScene::F64(scene) => scene.rig_file(),
-    }
 }
 
 fn file_name(path: &Path) -> String {
@@ -63,7 +64,7 @@ fn load(text: &str, path: &Path) -> Result<(AnyScene, Draft), String> {
 impl Document {
     /// `source` is a scene file, a rig file or a built-in's name.
     pub fn open(source: &Path) -> Result<Self, String> {
-        let (is_rig, stamp) = (ik_formats::is_rig_file(source), disk::stamp(source));
+        let (is_rig, watched) = (ik_formats::is_rig_file(source), Watched::new(source));
         let is_scene_file = !is_rig && source.is_file();
         let path = if is_scene_file { source.into() } else { source.with_extension("toml") };
         let (scene, draft) = if is_rig {
@@ -75,12 +76,16 @@ impl Document {
         } else {
             load(&ik_scene::read_scene(source).map_err(|error| error.to_string())?, &path)?
         };
+        let rig = scene.rig_file().map(Watched::new);
         Ok(Self {
             text: draft.text(),
             kept: draft.text(),
             title: file_name(source),
-            file_stamp: is_scene_file.then_some(stamp),
-            rig_stamp: rig_file(&scene).and_then(disk::stamp),
+            file: is_scene_file.then_some(watched),
+            loaded_rig: rig.as_ref().and_then(|rig| rig.stamp),
+            rig,
+            incoming: None,
+            has_displaced_edits: false,
             problem: None,
             undos: Vec::new(),
             redos: Vec::new(),
@@ -110,7 +115,7 @@ impl Document {
 
     /// The rig's file, and a stamp that changes when it has been read again.
     pub fn rig_file(&self) -> Option<(&Path, Stamp)> {
-        Some((rig_file(&self.scene)?, self.rig_stamp))
+        Some((self.scene.rig_file()?, self.loaded_rig))
     }
 
     pub fn problem(&self) -> Option<&str> {
@@ -126,9 +131,13 @@ impl Document {
         self.text != self.kept
     }
 
+    pub fn has_displaced_edits(&self) -> bool {
+        self.has_displaced_edits
+    }
+
     /// Whether it has a file, and saving there would overwrite nothing that has not been loaded.
     pub fn owns_its_file(&self) -> bool {
-        self.problem.is_none() && self.file_stamp == Some(disk::stamp(&self.path))
+        self.incoming.is_none() && self.file.as_ref().is_some_and(|file| !file.is_stale())
     }
 
     /// The scene that a draft would give.
@@ -194,6 +203,7 @@ impl Document {
         draft.relocate(&path, &self.path);
         let left = self.replace(self.preview(&draft)?, draft);
         from(self).pop();
+        self.has_displaced_edits = false;
         to(self).push(left);
         Ok(())
     }
@@ -209,7 +219,8 @@ impl Document {
         draft.relocate(&self.path, path);
         disk::write_whole(path, draft.text().as_bytes())?;
         (self.path, self.title) = (path.into(), file_name(path));
-        (self.file_stamp, self.problem) = (Some(disk::stamp(path)), None);
+        (self.file, self.incoming, self.problem) = (Some(Watched::new(path)), None, None);
+        self.has_displaced_edits = false;
         self.replace(self.preview(&draft)?, draft);
         self.kept.clone_from(&self.text);
         Ok(())
@@ -218,29 +229,33 @@ impl Document {
     /// Loads the scene or its rig again if either has been written, and says whether it did. Edits
     /// that this replaces are one undo away.
     pub fn reload_if_changed(&mut self) -> bool {
-        let stamps = (
-            self.file_stamp.map(|_| disk::stamp(&self.path)),
-            rig_file(&self.scene).and_then(disk::stamp),
-        );
-        if stamps == (self.file_stamp, self.rig_stamp) {
+        let mut changed = self.rig.as_mut().is_some_and(Watched::refresh);
+        if self.file.as_mut().is_some_and(Watched::refresh) {
+            let text = ik_scene::read_scene(&self.path).map_err(|error| error.to_string());
+            let is_known = text
+                .as_ref()
+                .is_ok_and(|text| Draft::parse(text).is_ok_and(|it| it.text() == self.kept));
+            changed |= !is_known || self.incoming.is_some();
+            self.incoming = (!is_known).then_some(text);
+        }
+        if !changed {
             return false;
         }
-        let from_file =
-            stamps.0.is_some() && (stamps.0 != self.file_stamp || self.problem.is_some());
-        (self.file_stamp, self.rig_stamp) = stamps;
-        let text = match from_file {
-            true => ik_scene::read_scene(&self.path).map_err(|error| error.to_string()),
-            false => Ok(self.text.clone()),
-        };
+        let text = self.incoming.clone().unwrap_or(Ok(self.text.clone()));
+        if let Some(draft) = text.as_ref().ok().and_then(|text| Draft::parse(text).ok()) {
+            self.rig =
+                draft.rig_file().map(|rig| Watched::new(self.path.with_file_name("").join(rig)));
+        }
         let loaded = text.and_then(|text| load(&text, &self.path));
         self.problem = loaded.as_ref().err().cloned();
         let Ok((scene, draft)) = loaded else { return false };
-        self.rig_stamp = rig_file(&scene).and_then(disk::stamp);
-        let before = self.replace(scene, draft);
+        self.loaded_rig = self.rig.as_ref().and_then(|rig| rig.stamp);
+        let (was_edited, before) = (self.is_edited(), self.replace(scene, draft));
         if before.draft.text() != self.text {
+            self.has_displaced_edits |= was_edited;
             self.remember(before);
         }
-        if from_file {
+        if self.incoming.take().is_some() {
             self.kept.clone_from(&self.text);
         }
         self.end_gesture();

@@ -1,6 +1,6 @@
 //! The scene as each solver would leave it.
 
-use ik_scene::SolverKind::{self, Ccd, Dls, Fabrik, TwoBone};
+use ik_scene::SolverKind::{self, Aim, Ccd, Dls, Fabrik, TwoBone};
 
 use super::timing::Timing;
 use crate::{
@@ -30,6 +30,14 @@ impl Entry {
     }
 }
 
+/// The solvers that can take the picked goal as it is meant.
+pub fn rivals(session: &Session) -> &'static [SolverKind] {
+    match session.picked_goal().and_then(|goal| goal.aim) {
+        Some(_) => &[Aim, Dls],
+        None => &[TwoBone, Ccd, Fabrik, Dls],
+    }
+}
+
 impl Comparison {
     pub fn update(&mut self, session: &Session, now: f64) {
         let (revision, picked) = (session.document.revision(), session.goal);
@@ -37,7 +45,7 @@ impl Comparison {
             return *self = Self::default();
         }
         if self.of.replace((revision, picked)) != self.of {
-            self.entries = [TwoBone, Ccd, Fabrik, Dls].map(|kind| entry(session, kind)).into();
+            self.entries = rivals(session).iter().map(|&kind| entry(session, kind)).collect();
         }
         for Entry { stage, timing, .. } in &mut self.entries {
             if let Ok(stage) = stage {
@@ -63,7 +71,7 @@ fn entry(session: &Session, kind: SolverKind) -> Entry {
     chains::switch_solver(&mut draft, &session.stage, picked.solve, kind);
     let stage = match kind == TwoBone && session.stage.outline.chain(picked).len() < 3 {
         true => Err("the chain has fewer than two bones".into()),
-        false => session.document.preview(&draft).map(|scene| Stage::new(&scene, session.frame())),
+        false => session.document.preview(&draft).map(|scene| Stage::new(&scene, session.time)),
     };
     let id =
         if kind == Dls { picked } else { GoalId { solve: picked.solve + picked.goal, goal: 0 } };

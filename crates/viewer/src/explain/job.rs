@@ -13,7 +13,8 @@ use std::{
 const GRACE: Duration = Duration::from_secs(2);
 
 pub struct Job<K, V> {
-    done: Option<(K, V)>,
+    /// With no value if the work failed, so that it is not tried again and again.
+    done: Option<(K, Option<V>)>,
     running: Option<Running<K, V>>,
 }
 
@@ -55,7 +56,7 @@ impl<K: PartialEq, V: Send + 'static> Job<K, V> {
         W: FnOnce(&Cancel) -> Option<V> + Send + 'static,
     {
         if let Some(ended) = self.running.take_if(|it| it.thread.is_finished()) {
-            self.done = ended.thread.join().ok().flatten().map(|value| (ended.key, value));
+            self.done = Some((ended.key, ended.thread.join().ok().flatten()));
         }
         self.running.take_if(|it| it.key != key && it.since.elapsed() > GRACE);
         if self.running.is_none() && self.done.as_ref().is_none_or(|(done, _)| *done != key) {
@@ -69,7 +70,7 @@ impl<K: PartialEq, V: Send + 'static> Job<K, V> {
     }
 
     pub fn latest(&self) -> Option<&V> {
-        self.done.as_ref().map(|(_, value)| value)
+        self.done.as_ref()?.1.as_ref()
     }
 
     pub fn is_running(&self) -> bool {

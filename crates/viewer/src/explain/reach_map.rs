@@ -48,6 +48,7 @@ impl Slice {
     /// Through the goal, moved along `axis` by `shift` of the chain's length, and around its root.
     pub fn new(goal: &GoalState, axis: usize, shift: f64) -> Self {
         let reach = Some(goal.reach.farthest()).filter(|it| it.is_normal()).unwrap_or(goal.length);
+        let reach = goal.aim.map_or(reach, |_| reach.max((goal.place() - goal.root).norm() * 1.1));
         let sides = [1, 2].map(|next| Vector3::ith((axis + next) % 3, reach * 2.2));
         let mut corner = goal.root - (sides[0] + sides[1]) * 0.5;
         corner[axis] = goal.place()[axis] + shift * goal.length;

@@ -33,7 +33,7 @@ pub struct Finding {
 
 /// In order of time.
 pub fn survey(scene: &AnyScene, cancel: &Cancel) -> Option<Vec<Finding>> {
-    let mut stage = Stage::new(scene, 0);
+    let mut stage = Stage::new(scene, 0.0);
     let (outline, mut before) = (stage.outline.clone(), stage.moment.clone());
     let (mut findings, mut latest) = (Vec::<Finding>::new(), HashMap::<_, usize>::new());
     for frame in 0..outline.frames {

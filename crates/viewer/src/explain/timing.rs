@@ -1,6 +1,6 @@
 //! How long each solve takes.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::stage::Stage;
 
@@ -22,17 +22,21 @@ struct Measured {
 }
 
 impl Timing {
-    /// Looks at one solve, in turn, so that a large scene costs a frame no more than a small one.
+    /// Takes the solves in turn, for as long as a frame can spare.
     pub fn update(&mut self, stage: &Stage, revision: u64, now: f64) {
         self.solves.resize(stage.outline.solves.len(), None);
-        let (solve, of) = (self.next % self.solves.len().max(1), (revision, stage.moment.index));
-        self.next = solve + 1;
-        let is_due = |last: &&mut Option<Measured>| {
-            last.is_none_or(|it| it.of != of && now - it.at >= REFRESH)
-        };
-        if let Some(slot) = self.solves.get_mut(solve).filter(is_due) {
-            *slot =
-                stage.probe(solve).map(|mut probe| Measured { time: probe.time(), of, at: now });
+        let (begun, of) = (Instant::now(), (revision, stage.moment.index));
+        let spare = Duration::from_micros(if self.is_complete() { 100 } else { 30_000 });
+        for _ in (0..self.solves.len()).take_while(|_| begun.elapsed() < spare) {
+            self.next = (self.next + 1) % self.solves.len();
+            let slot = &mut self.solves[self.next];
+            if slot.is_none_or(|it| it.of != of && now - it.at >= REFRESH) {
+                *slot = stage.probe(self.next).map(|mut probe| Measured {
+                    time: probe.time(),
+                    of,
+                    at: now,
+                });
+            }
         }
     }
 

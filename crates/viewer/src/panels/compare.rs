@@ -1,4 +1,4 @@
-//! Four solvers side by side, through one camera.
+//! The solvers side by side, through one camera.
 
 use egui::{Align, Button, Label, Layout, Rect, RichText, StrokeKind, Ui, UiBuilder, vec2};
 
@@ -16,9 +16,10 @@ use crate::{
 
 const HEADER: f32 = 68.0;
 
-fn cells(rect: Rect) -> [Rect; 4] {
-    let size = (rect.size() / 2.0).floor();
-    [0, 1, 2, 3].map(|index| {
+/// Two to a row.
+fn cells(rect: Rect, count: usize) -> impl Iterator<Item = Rect> {
+    let size = (rect.size() / vec2(2.0, count.div_ceil(2) as f32)).floor();
+    (0..count).map(move |index| {
         Rect::from_min_size(rect.min + size * vec2((index % 2) as f32, (index / 2) as f32), size)
             .shrink(3.0)
     })
@@ -28,13 +29,15 @@ fn pane(cell: Rect) -> Rect {
     cell.with_min_y((cell.top() + HEADER).min(cell.bottom()))
 }
 
-pub fn panes(rect: Rect) -> [Rect; 4] {
-    cells(rect).map(pane)
+pub fn panes(rect: Rect, count: usize) -> Vec<Rect> {
+    cells(rect, count).map(pane).collect()
 }
 
 pub fn show(ui: &mut Ui, comparison: &Comparison, view: &View, session: &mut Session) {
     let current = session.stage.outline.solves.get(session.goal.solve).map(|solve| solve.kind);
-    for (entry, cell) in comparison.entries.iter().zip(cells(ui.max_rect())) {
+    for (entry, cell) in
+        comparison.entries.iter().zip(cells(ui.max_rect(), comparison.entries.len()))
+    {
         let in_use = Some(entry.kind) == current;
         if let Ok(stage) = &entry.stage {
             let mut canvas = Canvas::new(ui.painter(), view.controls.camera.lens(pane(cell)));
@@ -60,7 +63,9 @@ pub fn show(ui: &mut Ui, comparison: &Comparison, view: &View, session: &mut Ses
             ui.label(RichText::new(entry.kind.name()).strong().size(15.0));
             entry.goal().into_iter().for_each(|goal| _ = ui.label(verdict(goal)));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                if in_use {
+                if ui.available_width() < 105.0 {
+                    // The Solver list can do the same.
+                } else if in_use {
                     ui.weak("In use");
                 } else if ui
                     .add_enabled(

@@ -23,7 +23,7 @@ const CONTROLS: [(&str, &str); 13] = [
     ("Escape", "Pick nothing"),
 ];
 
-const MARKS: [(Kind, &str, &str); 9] = [
+const MARKS: [(Kind, &str, &str); 11] = [
     (Kind::Goal, "Diamond", "A goal that is reached"),
     (Kind::Miss, "Crossed diamond", "A goal that is missed, with a line from its tip"),
     (Kind::Pole, "Small diamond", "A pole, with the triangle that the chain bends in"),
@@ -32,6 +32,8 @@ const MARKS: [(Kind, &str, &str); 9] = [
     (Kind::Limit, "Arc or cone", "A limit. A small arc on a bone is its twist"),
     (Kind::Roll, "Keel", "The side of a bone that shows its roll"),
     (Kind::Ghost, "Dashed figure", "The pose before IK"),
+    (Kind::Miss, "Bar", "On the timeline, frames with a miss"),
+    (Kind::Pole, "Wedge", "On the timeline, a flip"),
     (Kind::Reach, "Circles", "The reach, and dashed, the blind zone"),
 ];
 
@@ -46,6 +48,7 @@ pub enum Dialog {
     Open(PathPrompt),
     SaveAs(PathPrompt, Option<Leaving>),
     Unsaved(Leaving),
+    Displaced(Leaving),
     Help,
 }
 
@@ -73,9 +76,13 @@ impl PathPrompt {
         Self { refusal: Some(why), ..self }
     }
 
-    /// Without the spaces and quotes that copying a path tends to add.
+    /// Without the spaces and quotes that copying a path tends to add, and with `~` as home.
     fn typed(&self) -> PathBuf {
-        self.path.trim().trim_matches('"').into()
+        let path = Path::new(self.path.trim().trim_matches('"'));
+        path.strip_prefix("~")
+            .ok()
+            .zip(std::env::home_dir())
+            .map_or(path.into(), |(below, home)| home.join(below))
     }
 
     /// Says whether Enter was pressed.
@@ -122,7 +129,12 @@ impl Dialog {
     pub fn show(&mut self, context: &Context) -> Option<Answer> {
         let modal = Modal::new("dialog".into()).show(context, |ui| {
             ui.set_max_width(510.0);
-            self.contents(ui)
+            let most = context.viewport_rect().height() - 40.0;
+            egui::ScrollArea::vertical()
+                .max_height(most)
+                .min_scrolled_height(most)
+                .show(ui, |ui| self.contents(ui))
+                .inner
         });
         let is_dismissed = modal.should_close();
         modal.inner.or(is_dismissed.then_some(Answer::Cancel))
@@ -138,6 +150,7 @@ impl Dialog {
                     rfd::FileDialog::pick_file,
                 );
                 match buttons(ui, &["Open", "Cancel"]).or(entered.then_some(0))? {
+                    0 if prompt.path.trim().is_empty() => None,
                     0 => Some(Answer::Open(prompt.typed())),
                     _ => Some(Answer::Cancel),
                 }
@@ -169,6 +182,14 @@ impl Dialog {
                 match buttons(ui, &["Save", "Discard", "Cancel"])? {
                     0 => Some(Answer::SaveThen(leaving.clone())),
                     1 => Some(Answer::Discard(leaving.clone())),
+                    _ => Some(Answer::Cancel),
+                }
+            }
+            Self::Displaced(leaving) => {
+                ui.heading("Leave your earlier edits?");
+                ui.label("A reload replaced edits that were never saved. Undo can still bring them back.");
+                match buttons(ui, &["Discard", "Cancel"])? {
+                    0 => Some(Answer::Discard(leaving.clone())),
                     _ => Some(Answer::Cancel),
                 }
             }

@@ -20,18 +20,14 @@ pub fn row<R>(ui: &mut Ui, label: &str, hint: &str, add: impl FnOnce(&mut Ui, Id
     row.inner
 }
 
-/// A field that takes what is typed only once it is whole. `speed` is its change for each point dragged.
+/// It takes each key as it is typed, so that nothing can be lost with the focus. `speed` is its change for each point dragged.
 pub fn field(value: &mut f64, speed: f64) -> DragValue<'_> {
     let decimals = (1.0 - speed.log10()).clamp(0.0, 12.0) as usize;
     let written = move |value: f64, _| {
         let rounded: f64 = format!("{value:.decimals$}").parse().unwrap_or(value);
         (rounded + 0.0).to_string()
     };
-    DragValue::new(value)
-        .speed(speed)
-        .custom_formatter(written)
-        .update_while_editing(false)
-        .clamp_existing_to_range(false)
+    DragValue::new(value).speed(speed).custom_formatter(written).clamp_existing_to_range(false)
 }
 
 /// Fields that share what is left of the row. Says whether one changed.

@@ -25,18 +25,15 @@ pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing, findings: &[Fin
         ui.label("There are no goals yet.");
         ui.weak("Make a chain: click its root joint, such as a shoulder, and then its tip, such as the hand.");
     }
-    let height = (ui.available_height() * 0.5).max(120.0);
-    egui::ScrollArea::vertical().id_salt("cards").max_height(height).show(ui, |ui| {
-        for goal in &moment.goals {
-            let card = ui
-                .scope_builder(UiBuilder::new().id_salt(goal.id).sense(Sense::click()), |ui| {
-                    card(ui, session, goal, timing)
-                });
-            if card.response.clicked() {
-                session.pick_goal(goal.id, Grip::Goal);
-            }
+    for goal in &moment.goals {
+        let card = ui
+            .scope_builder(UiBuilder::new().id_salt(goal.id).sense(Sense::click()), |ui| {
+                card(ui, session, goal, timing)
+            });
+        if card.response.clicked() {
+            session.pick_goal(goal.id, Grip::Goal);
         }
-    });
+    }
     if !findings.is_empty() {
         ui.add_space(8.0);
         theme::heading(ui, "Worth a look");
@@ -77,6 +74,7 @@ pub fn verdict(goal: &GoalState) -> RichText {
 /// The distance, the iterations and the time.
 pub fn costs(goal: &GoalState, timing: &Timing) -> String {
     let gap = match goal.position.is_some() && goal.aim.is_none() {
+        _ if goal.distance.is_nan() => return "Not solved".into(),
         true => format!("{} away", figure(goal.distance)),
         false => format!("{}° off", figure(goal.degrees)),
     };

@@ -8,7 +8,11 @@ use ik::{
 };
 
 use super::fields::{choice, field, fields, row, share, vector};
-use crate::{document::draft::number, session::Session, stage::Stage, theme};
+use crate::{
+    document::{draft::number, guess},
+    session::Session,
+    theme,
+};
 
 const KINDS: [&str; 7] = ["unlimited", "hinge", "ball", "angles", "slider", "fixed", "free"];
 
@@ -51,7 +55,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, index: usize) {
         &KINDS.map(|kind| (kind, kind)),
     );
     if let Some(kind) = chosen {
-        session.set_limit(index, &fitted(kind, &session.stage, index));
+        session.set_limit(index, &guess::limit(kind, &session.stage, index));
     } else if edit(ui, &mut limit, outline.size) {
         session.set_limit(index, &limit);
     }
@@ -137,40 +141,4 @@ fn degrees(
         radians.iter_mut().zip(degrees).for_each(|(old, new)| *old = new.to_radians());
     }
     changed
-}
-
-/// A first guess, from the joint's bone and from how it is bent now.
-fn fitted(kind: &str, stage: &Stage, index: usize) -> Limit<f64> {
-    let (joints, local) = (stage.outline.skeleton.joints(), &stage.moment.solved[index]);
-    let rest = joints[index].rest();
-    let unit = |way: Vector3<f64>| Some(way.try_normalize(0.0)?.map(|it| (it * 1e3).round() / 1e3));
-    let coming = rest.rotation.inverse() * rest.translation;
-    let bones = joints
-        .iter()
-        .filter(|joint| joint.parent() == Some(index))
-        .map(|joint| joint.rest().translation);
-    let bone = bones
-        .max_by(|a, b| a.norm().total_cmp(&b.norm()))
-        .and_then(unit)
-        .or(unit(coming))
-        .unwrap_or(Vector3::y());
-    let either_way = |degrees: f64| -degrees.to_radians()..=degrees.to_radians();
-    match kind {
-        "hinge" => {
-            let bend = coming.cross(&(rest.rotation.inverse() * local.rotation * bone));
-            let Some(axis) = unit(bend).filter(|_| bend.norm() > coming.norm() * 0.03) else {
-                return Limit::hinge(Vector3::ith(bone.iamin(), 1.0), either_way(150.0));
-            };
-            // From straight to 150° of bend, wherever the rest pose is in that.
-            let at_rest =
-                coming.cross(&bone).dot(&axis).atan2(coming.dot(&bone)).to_degrees().round();
-            Limit::hinge(axis, (-at_rest).to_radians()..=(150.0 - at_rest).to_radians())
-        }
-        "ball" => Limit::ball(bone, 60_f64.to_radians(), either_way(45.0)),
-        "angles" => Limit::angles(AxisOrder::Xyz, [45.0; 3].map(either_way)),
-        "slider" => Limit::slider(bone, -coming.norm() / 2.0..=coming.norm() / 2.0),
-        "fixed" => Limit::Fixed,
-        "free" => Limit::Free,
-        _ => Limit::Unlimited,
-    }
 }

@@ -13,3 +13,12 @@ pub mod steps;
 pub mod timeline;
 pub mod toolbar;
 pub mod tree;
+
+/// A section at the foot of a side panel, where it holds still as the text above comes and goes.
+pub fn foot(ui: &mut egui::Ui, id: &'static str, add: impl FnOnce(&mut egui::Ui)) {
+    let (frame, most) =
+        (egui::Frame::new().inner_margin(egui::vec2(0.0, 7.0)), ui.available_height() * 0.62);
+    egui::Panel::bottom(id).frame(frame).resizable(false).show(ui, |ui| {
+        egui::ScrollArea::vertical().max_height(most).min_scrolled_height(most).show(ui, add);
+    });
+}

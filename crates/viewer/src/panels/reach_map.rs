@@ -65,7 +65,7 @@ impl MapPanel {
                 Some((cells, texture))
             })
         });
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             ui.weak("Slice");
             for (axis, plane) in [(2, "XY"), (0, "YZ"), (1, "XZ")] {
                 ui.selectable_value(&mut self.axis, Some(axis), plane);
@@ -110,13 +110,21 @@ impl MapPanel {
                 });
                 ui.painter().galley(rect.min + egui::vec2(21.0, 0.0), words, theme::TEXT);
                 let swatch = Rect::from_min_size(rect.min, Vec2::splat(SWATCH as f32));
-                ui.painter().rect_filled(swatch, 0.0, theme::BACKDROP);
+                ui.painter().rect(
+                    swatch,
+                    0.0,
+                    theme::BACKDROP,
+                    (1.0, theme::RULE),
+                    egui::StrokeKind::Outside,
+                );
                 swatch
             };
             for ((verdict, name), texture) in map::KEY.into_iter().zip(&self.swatches) {
                 let swatch = entry(
                     ui,
-                    format!("{name} {:.0}%", cells.map_or(0.0, |it| it.share(verdict) * 100.0)),
+                    cells.map_or(name.into(), |it| {
+                        format!("{name} {:.0}%", it.share(verdict) * 100.0)
+                    }),
                 );
                 ui.painter().image(
                     texture.id(),
@@ -126,11 +134,13 @@ impl MapPanel {
                 );
             }
             for (in_reach, name) in [(true, "Flips in reach"), (false, "Flips out of reach")] {
-                let count = cells.map_or(0, |it| {
-                    it.flips.iter().filter(|flip| flip.in_reach == in_reach).count()
-                });
-                let (lines, stroke) =
-                    map::cross(entry(ui, format!("{name}: {count}")).center(), in_reach);
+                let count = cells
+                    .map(|it| it.flips.iter().filter(|flip| flip.in_reach == in_reach).count());
+                let (lines, stroke) = map::cross(
+                    entry(ui, count.map_or(name.into(), |count| format!("{name}: {count}")))
+                        .center(),
+                    in_reach,
+                );
                 lines.into_iter().for_each(|ends| _ = ui.painter().line_segment(ends, stroke));
             }
         });

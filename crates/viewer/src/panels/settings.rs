@@ -1,7 +1,6 @@
 //! The picked goal's keys, and its solver's.
 
 use egui::{Button, Ui};
-use ik::nalgebra::{Rotation3, UnitQuaternion, Vector3};
 use ik_scene::SolverKind;
 
 use super::fields::{choice, field, fields, row, share, vector};
@@ -10,6 +9,7 @@ use crate::{
         Place,
         chains::{self, POLE_KEYS},
         draft::{number, numbers, tidy},
+        guess,
     },
     session::{Grip, Session},
     stage::GoalState,
@@ -51,13 +51,14 @@ const GOAL: [Setting; 4] = [
     ),
 ];
 
+/// A file may ask for more, but a slip here should not freeze the window.
 const SEARCH: [Setting; 2] = [
-    ("iterations", "Iterations", "The most for each attempt", Range::Whole(100.0, 0.0, 1e5)),
+    ("iterations", "Iterations", "The most for each attempt", Range::Whole(100.0, 0.0, 2000.0)),
     (
         "restarts",
         "Restarts",
         "Further attempts from random legal poses",
-        Range::Whole(0.0, 0.0, 1e4),
+        Range::Whole(0.0, 0.0, 100.0),
     ),
 ];
 
@@ -86,7 +87,6 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
     let (own, solve) = (Place::Goal(goal.id), Place::Solve(goal.id.solve));
     let taken = |setting: &Setting| !kind.refuses(setting.0);
 
-    ui.add_space(8.0);
     theme::heading(ui, "Goal");
     position(ui, session, goal);
     if !kind.refuses("rotation") {
@@ -208,29 +208,12 @@ fn rotation(ui: &mut Ui, session: &mut Session, goal: &GoalState, tool: &mut Too
         }
         changed
     });
-    if changed {
-        session.edit(|draft, stage| {
-            let (skeleton, pose) = (&stage.outline.skeleton, &stage.moment.solved);
-            let product = skeleton
-                .lineage(goal.joint)
-                .fold(UnitQuaternion::identity(), |below, joint| pose[joint].rotation * below);
-            let written = UnitQuaternion::from(Rotation3::from_matrix_eps(
-                &goal.anchor,
-                1e-12,
-                100,
-                Rotation3::identity(),
-            ))
-            .inverse()
-                * product;
-            match held {
-                true => draft.set(
-                    Place::Goal(goal.id),
-                    "rotation",
-                    numbers(written.coords.iter().map(|&it| tidy(it, 1.0))),
-                ),
-                false => draft.unset(Place::Goal(goal.id), "rotation"),
-            }
-        });
+    match (changed, held) {
+        (true, true) => {
+            session.set(Place::Goal(goal.id), "rotation", guess::rotation(&session.stage, goal))
+        }
+        (true, false) => _ = session.edit(|draft, _| draft.unset(Place::Goal(goal.id), "rotation")),
+        (false, _) => {}
     }
 }
 
@@ -244,23 +227,11 @@ fn pole(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
         (Some(POLE_KEYS[2]), "A direction from the tip"),
     ];
     if let Some(new) = choice(ui, "Pole", "Which way the chain bends", key, &kinds) {
-        session.edit(|draft, stage| {
-            let middle = goal.middle();
-            let natural = chains::natural_pole(stage, stage.outline.branch(goal.id));
-            let aside = Vector3::ith((goal.place() - goal.pivot).iamin(), goal.length * 0.6);
-            let at = goal.pole.map(|pole| pole.at).or(natural).unwrap_or(middle + aside);
-            let heading = goal.rotation.unwrap_or(
-                stage.outline.skeleton.model_transform(&stage.moment.input, goal.joint).rotation(),
-            );
-            let direction =
-                |way: Vector3<f64>| numbers(way.normalize().iter().map(|&it| tidy(it, 100.0)));
-            POLE_KEYS.iter().for_each(|key| draft.unset(place, key));
-            match new {
-                Some(key @ "pole") => draft.set(place, key, chains::point(stage, at)),
-                Some(key @ "pole_direction") => draft.set(place, key, direction(at - middle)),
-                Some(key) => draft.set(place, key, direction(heading.inverse() * (at - middle))),
-                None => {}
+        session.edit(|draft, stage| match new {
+            Some(new) => {
+                draft.supersede(place, key.unwrap_or(new), new, guess::pole(new, stage, goal))
             }
+            None => draft.unset(place, key.unwrap_or_default()),
         });
     } else if let Some((key, mut values)) =
         key.and_then(|key| Some((key, session.document.draft().numbers::<3>(place, key)?)))
@@ -291,7 +262,7 @@ fn joints(ui: &mut Ui, session: &mut Session, goal: &GoalState, kind: SolverKind
             .document
             .draft()
             .get(place, "mid")
-            .and_then(|name| session.find_joint(name.as_str()?));
+            .and_then(|name| session.document.scene().find_joint(name.as_str()?));
         let between = &above[above.len() + 1 - chain.len()..above.len() - 1];
         if let Some(Some(mid)) = choice(ui, "Middle", "The knee or the elbow", mid, between) {
             session.set(place, "mid", outline.name(mid));

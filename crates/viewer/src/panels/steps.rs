@@ -43,7 +43,13 @@ pub fn show(ui: &mut Ui, steps: &mut Steps, session: &Session) {
                 step.iteration,
                 figure(step.distance)
             );
-            ui.add_sized([270.0, 20.0], egui::Label::new(words));
+            ui.add_sized(
+                [ui.available_width().min(270.0), 20.0],
+                egui::Label::new(words).truncate(),
+            );
+            if ui.available_width() < 40.0 {
+                return;
+            }
             ui.spacing_mut().slider_width = (ui.available_width() - 4.0).max(20.0);
             ui.add(Slider::new(&mut steps.index, 0..=last).show_value(false).smart_aim(false));
         });

@@ -36,6 +36,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, findings: &[Finding]) {
             }
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if ui.available_width() < 420.0 {
+                return scrubber(ui, session, findings);
+            }
             let mut warm = session
                 .document
                 .draft()

@@ -5,7 +5,7 @@ use egui::{Align, Layout, Ui};
 use crate::{session::Session, view::View, workbench::Tab};
 
 pub fn show(ui: &mut Ui, tab: &mut Tab, view: &mut View, session: &Session) {
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         ui.selectable_value(tab, Tab::Pose, "Pose");
         ui.add_enabled_ui(session.picked_goal().is_some(), |ui| {
             for (value, name, hint) in [
@@ -22,6 +22,9 @@ pub fn show(ui: &mut Ui, tab: &mut Tab, view: &mut View, session: &Session) {
                     .on_disabled_hover_text("Make a chain first");
             }
         });
+        if ui.available_size_before_wrap().x < 130.0 {
+            return;
+        }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.menu_button("Camera", |ui| camera(ui, view, session));
             if ui.available_width() > 360.0 {

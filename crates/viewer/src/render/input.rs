@@ -14,6 +14,7 @@ pub struct Input {
     events: Vec<Event>,
     pointer: Pos2,
     held: egui::Modifiers,
+    focus_is_moving: bool,
 }
 
 impl Plugin for Input {
@@ -22,7 +23,18 @@ impl Plugin for Input {
     }
 
     fn input_hook(&mut self, _: &Context, input: &mut RawInput) {
-        input.events.append(&mut self.events);
+        if std::mem::take(&mut self.focus_is_moving) {
+            return;
+        }
+        // egui moves the focus between frames, so a key that moves it gets a frame of its own.
+        let moves_focus = |event: &Event| {
+            matches!(event, Event::Key { key: Key::Tab | Key::Enter, pressed: true, .. })
+        };
+        let first = self.events.iter().position(moves_focus);
+        self.focus_is_moving = first == Some(0);
+        input
+            .events
+            .extend(self.events.drain(..first.map_or(self.events.len(), |first| first.max(1))));
     }
 }
 
@@ -80,6 +92,10 @@ impl Input {
         };
         self.events.extend(event);
         true
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.events.is_empty()
     }
 
     fn hold(&mut self, held: Modifiers) -> egui::Modifiers {

@@ -9,7 +9,7 @@ use std::{
     panic::{self, AssertUnwindSafe},
     path::Path,
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use egui::{LayerId, Ui, UiBuilder};
@@ -32,6 +32,10 @@ const NO_DISPLAY: &str = "no window could be opened. Use `--snapshot out.png`, w
 
 /// egui lays some things out from the frame before, and kiss3d learns its size in the first.
 const FRAMES_TO_SETTLE: usize = 3;
+
+/// After so long with nothing happening, frames are drawn only often enough to notice a changed file.
+const LINGER: Duration = Duration::from_secs(1);
+const IDLE_FRAME: Duration = Duration::from_millis(400);
 
 struct Renderer {
     window: Window,
@@ -89,15 +93,29 @@ pub fn run_window(app: &mut App, [width, height]: [u32; 2]) -> Result<(), Failur
     )?;
     let (mut title, context) = (String::new(), renderer.window.egui_context().clone());
     context.add_plugin(Input::default());
-    while !app.has_quit() && renderer.frame(app) {
-        let scale = renderer.window.scale_factor();
+    let (mut stirred, mut drawn) = (Instant::now(), Instant::now());
+    while !app.has_quit() {
+        let (scale, input) = (renderer.window.scale_factor(), context.plugin::<Input>());
         for mut event in renderer.window.events().iter() {
+            stirred = Instant::now();
             let closes = event.value == WindowEvent::Close;
-            event.inhibited = closes || context.plugin::<Input>().lock().take(event.value, scale);
+            event.inhibited = closes || input.lock().take(event.value, scale);
             if closes {
                 app.leave(Leaving::Quit);
             }
         }
+        if app.is_moving() || !input.lock().is_empty() {
+            stirred = Instant::now();
+        }
+        if stirred.elapsed() > LINGER && drawn.elapsed() < IDLE_FRAME {
+            thread::sleep(Duration::from_millis(10));
+            renderer.window.canvas_mut().poll_events();
+            continue;
+        }
+        if !renderer.frame(app) {
+            break;
+        }
+        drawn = Instant::now();
         renderer
             .window
             .dropped_files()

@@ -26,13 +26,14 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// At `frame`, or as near as [`show`](Self::show) gets.
-    pub fn new(scene: &AnyScene, frame: usize) -> Self {
+    /// At the frame of that time, or as near as [`show`](Self::show) gets.
+    pub fn new(scene: &AnyScene, seconds: f64) -> Self {
         let mut engine: Box<dyn engine::Engine> = match scene {
             AnyScene::F32(scene) => Box::new(scene.player()),
             AnyScene::F64(scene) => Box::new(scene.player()),
         };
         let outline = Arc::new(engine.outline());
+        let frame = (seconds * outline.fps).round() as usize;
         let moment =
             engine.play_to(frame.min(outline.frames - 1), Instant::now() + CATCH_UP, &outline);
         Self { engine, outline, moment: Arc::new(moment) }

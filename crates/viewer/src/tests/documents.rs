@@ -30,7 +30,7 @@ fn every_solver_saves_a_file_that_solves_alike() {
             let (before, picked) = (tips(&session), session.picked_goal().unwrap().joint);
             session.go_to(20);
             session.switch_solver(kind);
-            assert_eq!(session.notice, None, "{name} with {kind:?}");
+            assert!(!matches!(session.notice, Some(Err(_))), "{name} with {kind:?}");
             assert!(session.stage.outline.solves.iter().all(|solve| solve.kind == kind));
             assert_eq!((tips(&session), session.picked_goal().unwrap().joint), (before, picked));
             session.save(&folder.path().join("saved.toml")).unwrap();
@@ -43,6 +43,14 @@ fn every_solver_saves_a_file_that_solves_alike() {
 fn a_body_splits_into_its_limbs() {
     let mut session = Session::open("reach".as_ref()).unwrap();
     session.switch_solver(SolverKind::TwoBone);
+    assert!(
+        session
+            .notice
+            .clone()
+            .unwrap()
+            .unwrap()
+            .contains("split it into 4 solves and dropped priority")
+    );
     let named = |solve, key| {
         session.document.draft().get(Place::Solve(solve), key).unwrap().as_str().unwrap()
     };
@@ -150,6 +158,29 @@ fn a_changed_rig_reloads_and_keeps_the_edits() {
     rewrite(&rig, &RIG.replace("[0, 5, -40]", "[0, 5, -60]"));
     session.reload_if_changed();
     assert_eq!((at(&session, "tail").z, session.stage.moment.goals.len()), (-60.0, 1));
+}
+
+#[test]
+fn edits_outlast_a_touched_file_and_a_rig_that_is_half_written() {
+    let (folder, rig) = write("leg.gltf", RIG);
+    let (path, scene) = (folder.path().join("leg.toml"), "rig.file = 'leg.gltf'\n");
+    fs::write(&path, scene).unwrap();
+    let mut session = Session::open(&path).unwrap();
+    session.set_limit(1, &Limit::Fixed);
+    for (file, contents, is_sound) in [(&path, scene, true), (&rig, "{", false), (&rig, RIG, true)]
+    {
+        rewrite(file, contents);
+        session.reload_if_changed();
+        assert!(
+            text(&session).contains("fixed") && session.document.problem().is_none() == is_sound
+        );
+    }
+    rewrite(&path, "rig.file = 'later.gltf'");
+    session.reload_if_changed();
+    assert!(session.document.problem().is_some() && !session.document.has_displaced_edits());
+    fs::write(folder.path().join("later.gltf"), RIG).unwrap();
+    session.reload_if_changed();
+    assert!(session.document.problem().is_none() && session.document.has_displaced_edits());
 }
 
 #[cfg(unix)]

@@ -61,7 +61,7 @@ fn text(session: &Session) -> String {
 }
 
 fn at(session: &Session, joint: &str) -> Point3<f64> {
-    session.stage.moment.at(session.find_joint(joint).unwrap())
+    session.stage.moment.at(session.document.scene().find_joint(joint).unwrap())
 }
 
 /// Asserts that the file, run as `ik solve` runs it, gives the pose on show to the last bit.

@@ -87,7 +87,10 @@ fn a_limit_that_is_edited_shows_as_the_reason_and_can_be_undone() {
 
 #[test]
 fn every_kind_of_limit_and_pole_can_be_chosen() {
-    let (_folder, path) = write("arm.toml", ARM);
+    let (_folder, path) = write(
+        "arm.toml",
+        &ARM.replace("pole = [0.3, 0.4, 0]", "# Low,\npole = [0.3, 0.4, 0] # and out."),
+    );
     let mut window = window(path);
     click(&mut window, "elbow");
     for kind in ["hinge", "ball", "angles", "slider", "fixed", "free", "unlimited"] {
@@ -109,6 +112,8 @@ fn every_kind_of_limit_and_pole_can_be_chosen() {
         choose(&mut window, "Pole", kind);
         assert!((at(&bench(&window).session, "elbow") - elbow).norm() < 1e-3, "{kind}");
     }
+    let written = text(&bench(&window).session);
+    assert!(written.contains("# Low,\npole = [") && written.contains("] # and out."), "{written}");
     let hand = bench(&window).session.stage.moment.model[2].rotation();
     click(&mut window, "Hold");
     assert!(bench(&window).session.picked_goal().unwrap().rotation.unwrap().angle_to(&hand) < 1e-3);

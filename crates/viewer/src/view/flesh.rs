@@ -12,7 +12,7 @@ use ik_formats::Meshes;
 
 use super::camera::Lens;
 use crate::{
-    document::{Document, disk::Stamp},
+    document::{Document, watch::Stamp},
     stage::Moment,
 };
 
