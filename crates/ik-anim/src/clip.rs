@@ -42,11 +42,25 @@ pub enum Channel<T: Real = f32> {
 }
 
 impl<T: Real> Channel<T> {
-    fn end(&self) -> T {
+    /// Its keys' times, in order. There is at least one.
+    pub fn times(&self) -> &[T] {
         match self {
-            Self::Translation(track) | Self::Scale(track) => track.end(),
-            Self::Rotation(track) => track.end(),
-            Self::RawRotation(track) => track.end(),
+            Self::Translation(track) | Self::Scale(track) => track.times(),
+            Self::Rotation(track) => track.times(),
+            Self::RawRotation(track) => track.times(),
+        }
+    }
+
+    /// Writes its part of a local transform, as it is at `seconds`.
+    pub fn sample(&self, seconds: T, local: &mut Transform<T>) {
+        match self {
+            Self::Translation(track) => local.translation = track.sample(seconds),
+            Self::Rotation(track) => local.rotation = track.sample(seconds),
+            Self::RawRotation(track) => {
+                let rotation = UnitQuaternion::try_new(track.sample(seconds), T::of(1e-12));
+                local.rotation = rotation.unwrap_or(local.rotation);
+            }
+            Self::Scale(track) => local.scale = track.sample(seconds),
         }
     }
 }
@@ -58,7 +72,10 @@ impl<T: Real> Clip<T> {
         channels: impl IntoIterator<Item = (usize, Channel<T>)>,
     ) -> Self {
         let channels: Vec<_> = channels.into_iter().collect();
-        let duration = channels.iter().map(|(_, channel)| channel.end()).fold(T::zero(), T::max);
+        let duration = channels
+            .iter()
+            .flat_map(|(_, channel)| channel.times().last().copied())
+            .fold(T::zero(), T::max);
         Self { name: name.into(), duration, channels }
     }
 
@@ -78,19 +95,17 @@ impl<T: Real> Clip<T> {
         self.duration
     }
 
+    /// Each with its joint's index.
+    pub fn channels(&self) -> &[(usize, Channel<T>)] {
+        &self.channels
+    }
+
     /// Writes what the clip animates at `seconds` into `pose`, and leaves the rest, so start from
     /// the rest pose. Outside its keys, a channel holds the nearest. It does not allocate.
     pub fn sample(&self, seconds: T, pose: &mut [Transform<T>]) {
         for (joint, channel) in &self.channels {
-            let Some(local) = pose.get_mut(*joint) else { continue };
-            match channel {
-                Channel::Translation(track) => local.translation = track.sample(seconds),
-                Channel::Rotation(track) => local.rotation = track.sample(seconds),
-                Channel::RawRotation(track) => {
-                    let rotation = UnitQuaternion::try_new(track.sample(seconds), T::of(1e-12));
-                    local.rotation = rotation.unwrap_or(local.rotation);
-                }
-                Channel::Scale(track) => local.scale = track.sample(seconds),
+            if let Some(local) = pose.get_mut(*joint) {
+                channel.sample(seconds, local);
             }
         }
     }

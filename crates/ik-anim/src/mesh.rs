@@ -10,9 +10,9 @@ pub struct Mesh {
     triangles: Vec<[u32; 3]>,
     pub(crate) bindings: Vec<Binding>,
     /// Each vertex's bindings and their weights, which add up to 1, one vertex after another.
-    pub(crate) influences: Vec<(u32, f32)>,
+    influences: Vec<(u32, f32)>,
     /// How many of those each vertex has. At least 1.
-    pub(crate) counts: Vec<u32>,
+    counts: Vec<u32>,
 }
 
 /// Ties a [`Mesh`] to one joint.
@@ -32,6 +32,16 @@ impl Binding {
     /// model space.
     pub fn new(joint: Option<usize>, inverse_bind: Matrix4<f32>) -> Self {
         Self { joint, inverse_bind }
+    }
+
+    /// The joint's index.
+    pub fn joint(&self) -> Option<usize> {
+        self.joint
+    }
+
+    /// From the mesh's vertices to the joint's own frame.
+    pub fn inverse_bind(&self) -> Matrix4<f32> {
+        self.inverse_bind
     }
 }
 
@@ -104,6 +114,27 @@ impl Mesh {
     /// Indices of vertices, anticlockwise from outside.
     pub fn triangles(&self) -> &[[u32; 3]] {
         &self.triangles
+    }
+
+    /// Its vertices, before skinning.
+    pub fn positions(&self) -> &[Point3<f32>] {
+        &self.positions
+    }
+
+    /// One for each vertex.
+    pub fn normals(&self) -> &[Vector3<f32>] {
+        &self.normals
+    }
+
+    /// What its weights refer to.
+    pub fn bindings(&self) -> &[Binding] {
+        &self.bindings
+    }
+
+    /// For each vertex, indices into the [`bindings`](Self::bindings), with weights that add up to 1.
+    pub fn weights(&self) -> impl Iterator<Item = &[(u32, f32)]> {
+        let mut rest = &self.influences[..];
+        self.counts.iter().filter_map(move |&count| rest.split_off(..count as usize))
     }
 
     /// How many vertices it has.

@@ -48,12 +48,12 @@ impl Skin {
         }));
         self.positions.clear();
         self.normals.clear();
-        let mut influences = mesh.influences.iter();
-        for ((position, normal), &count) in
-            mesh.positions.iter().zip(&mesh.normals).zip(&mesh.counts)
+
+        for ((position, normal), weights) in
+            mesh.positions.iter().zip(&mesh.normals).zip(mesh.weights())
         {
             let mut blend = Matrix4::zeros();
-            for &(binding, weight) in influences.by_ref().take(count as usize) {
+            for &(binding, weight) in weights {
                 blend += self.matrices[binding as usize] * weight;
             }
             let [x, y, z, origin] = [0, 1, 2, 3].map(|column| blend.column(column).xyz());

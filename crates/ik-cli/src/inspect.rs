@@ -5,8 +5,8 @@ use std::{
     path::Path,
 };
 
-use ik::{Real, Skeleton};
-use ik_formats::Rig;
+use ik::{Body, Limb, Real, Side, Skeleton};
+use ik_scene::Scene;
 use serde::Serialize;
 
 use crate::{
@@ -21,7 +21,25 @@ const DEEPEST_INDENT: usize = 24;
 struct Listing<'a> {
     joints: Vec<json::Joint<'a>>,
     clips: Vec<Clip<'a>>,
-    warnings: &'a [String],
+    #[serde(flatten)]
+    parts: Parts<'a>,
+    warnings: Vec<String>,
+}
+
+/// The detected body, by name.
+#[derive(Serialize)]
+struct Parts<'a> {
+    up: [f64; 3],
+    forward: [f64; 3],
+    pelvis: Option<&'a str>,
+    spine: Vec<&'a str>,
+    head: Option<&'a str>,
+    legs: Vec<Vec<&'a str>>,
+    arms: Vec<Vec<&'a str>>,
+    /// Of the legs, and then the arms.
+    #[serde(skip)]
+    sides: Vec<Side>,
+    doubts: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -31,19 +49,21 @@ struct Clip<'a> {
 }
 
 pub fn write<T: Real>(
-    rig: &Rig<T>,
+    scene: &Scene<T>,
     path: &Path,
     json: bool,
     out: &mut impl Write,
 ) -> io::Result<()> {
+    let (rig, body) = (scene.rig(), scene.body());
+    let warnings = [rig.warnings.clone(), scene.advice(&body)].concat();
+    let parts = Parts::new(&body, &rig.skeleton);
     let clips: Vec<_> = rig
         .clips
         .iter()
         .map(|clip| Clip { name: clip.name(), duration: clip.duration().widen() })
         .collect();
     if json {
-        let listing =
-            Listing { joints: json::joints(&rig.skeleton), clips, warnings: &rig.warnings };
+        let listing = Listing { joints: json::joints(&rig.skeleton), clips, parts, warnings };
         serde_json::to_writer(&mut *out, &listing)?;
         return writeln!(out);
     }
@@ -62,7 +82,64 @@ pub fn write<T: Real>(
             &clips.iter().enumerate().map(row).collect::<Vec<_>>(),
         )?;
     }
-    rig.warnings.iter().try_for_each(|warning| writeln!(out, "\nwarning: {}", plain(warning)))
+    parts.write(out)?;
+    if !body.doubts().is_empty() {
+        writeln!(out, "\nTo settle that, correct this table and put it in the scene:\n")?;
+        write!(out, "{}", ik_scene::write_body(&body, &rig.skeleton))?;
+    }
+    warnings.iter().try_for_each(|warning| writeln!(out, "\nwarning: {}", plain(warning)))
+}
+
+impl<'a> Parts<'a> {
+    fn new<T: Real>(body: &Body<T>, skeleton: &'a Skeleton<T>) -> Self {
+        let name = |joint: usize| skeleton.joints()[joint].name();
+        let names = |joints: &[usize]| joints.iter().copied().map(name).collect::<Vec<_>>();
+        Self {
+            up: body.up().map(|it| it.widen() + 0.0).into(),
+            forward: body.forward().map(|it| it.widen() + 0.0).into(),
+            pelvis: body.pelvis().map(name),
+            spine: names(body.spine()),
+            head: body.head().map(name),
+            legs: body.legs().iter().map(|leg| names(leg.joints())).collect(),
+            arms: body.arms().iter().map(|arm| names(arm.joints())).collect(),
+            sides: body.legs().iter().chain(body.arms()).map(Limb::side).collect(),
+            doubts: body
+                .doubts()
+                .iter()
+                .map(|&doubt| ik_scene::explain_doubt(doubt, skeleton))
+                .collect(),
+        }
+    }
+
+    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let direction = |way: [f64; 3]| match way.iter().position(|it| it.abs() == 1.0) {
+            Some(axis) => {
+                format!("{}{}", if way[axis] > 0.0 { '+' } else { '-' }, ["X", "Y", "Z"][axis])
+            }
+            None => way.map(number).join(", "),
+        };
+        let mut rows = vec![
+            ["up".into(), direction(self.up)],
+            ["forward".into(), direction(self.forward)],
+            ["pelvis".into(), self.pelvis.unwrap_or_default().into()],
+            ["spine".into(), self.spine.join(", ")],
+            ["head".into(), self.head.unwrap_or_default().into()],
+        ];
+        let limbs = self
+            .legs
+            .iter()
+            .map(|leg| ("leg", leg))
+            .chain(self.arms.iter().map(|arm| ("arm", arm)));
+        rows.extend(limbs.zip(&self.sides).map(|((kind, joints), side)| {
+            [format!("{side:?} {kind}").to_lowercase(), joints.join(", ")]
+        }));
+        rows.retain(|[_, found]| !found.is_empty());
+        if !self.legs.is_empty() || !self.arms.is_empty() {
+            writeln!(out)?;
+            table::write(out, ["body", "found"], &rows)?;
+        }
+        self.doubts.iter().try_for_each(|doubt| writeln!(out, "\nunsure: {}", plain(doubt)))
+    }
 }
 
 /// Depth first, with each joint's distance from its parent and its position, at rest in world space.

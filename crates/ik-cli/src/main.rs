@@ -1,7 +1,9 @@
 //! The `ik` command.
 
+mod bake;
 mod inspect;
 mod json;
+mod limits;
 mod summary;
 mod table;
 
@@ -37,13 +39,33 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// List a rig's joints and clips
+    /// List a rig's joints, clips and body, and what in it will hurt IK
     Inspect {
-        /// A .gltf or .glb file, or a scene
+        /// A rig file (glTF, GLB, VRM, BVH, FBX or URDF), or a scene
         file: PathBuf,
         /// Print JSON
         #[arg(long)]
         json: bool,
+    },
+    /// Print a [limits] table that is learned from a rig's clips
+    #[allow(rustdoc::broken_intra_doc_links, reason = "this is help text")]
+    Limits {
+        /// A rig file, or a scene
+        file: PathBuf,
+        /// Learn only from this clip. It may be given more than once
+        #[arg(long, value_name = "NAME", conflicts_with = "anatomical")]
+        clip: Vec<String>,
+        /// Print a person's limits instead, fitted to the rig
+        #[arg(long)]
+        anatomical: bool,
+    },
+    /// Run a scene, and store the solved motion
+    Bake {
+        #[arg(help = scene_help())]
+        scene: PathBuf,
+        /// A .glb file, which keeps all that the rig's file has and gains a clip, or a .bvh file
+        #[arg(short, long, value_name = "OUT")]
+        output: PathBuf,
     },
 }
 
@@ -59,9 +81,7 @@ fn main() -> ExitCode {
     let (status, message) = match run(Arguments::parse().command, &mut out) {
         Err(wrong_input) => (2, wrong_input.to_string()),
         Ok(written) => match written.and_then(|()| out.flush()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-                (1, format!("cannot write: {error}"))
-            }
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => (1, error.to_string()),
             _ => return ExitCode::SUCCESS,
         },
     };
@@ -75,19 +95,35 @@ fn run(
     command: Command,
     out: &mut impl Write,
 ) -> Result<io::Result<()>, Box<dyn std::error::Error>> {
+    /// Runs something that is generic over the precision.
+    macro_rules! with_scene {
+        ($any:expr, |$scene:ident| $work:expr) => {
+            match $any {
+                AnyScene::F32($scene) => $work,
+                AnyScene::F64($scene) => $work,
+            }
+        };
+    }
     Ok(match command {
-        Command::Solve { scene: path, json } => match AnyScene::open(&path)? {
-            AnyScene::F32(scene) => solve(&scene, &path, json, out),
-            AnyScene::F64(scene) => solve(&scene, &path, json, out),
-        },
-        Command::Inspect { file, json } if is_scene(&file) => match AnyScene::open(&file)? {
-            AnyScene::F32(scene) => inspect::write(scene.rig(), &file, json, out),
-            AnyScene::F64(scene) => inspect::write(scene.rig(), &file, json, out),
-        },
+        Command::Solve { scene: path, json } => {
+            with_scene!(AnyScene::open(&path)?, |scene| solve(&scene, &path, json, out))
+        }
         Command::Inspect { file, json } => {
-            inspect::write(&Rig::<f32>::open(&file)?, &file, json, out)
+            with_scene!(scene_or_rig(&file)?, |scene| inspect::write(&scene, &file, json, out))
+        }
+        Command::Limits { file, clip, anatomical } => {
+            let table =
+                with_scene!(scene_or_rig(&file)?, |scene| limits::table(&scene, &clip, anatomical));
+            out.write_all(table.map_err(|why| format!("{}: {why}", file.display()))?.as_bytes())
+        }
+        Command::Bake { scene: path, output } => {
+            with_scene!(AnyScene::open(&path)?, |scene| bake::run(&scene, &path, &output, out)?)
         }
     })
+}
+
+fn scene_or_rig(path: &Path) -> Result<AnyScene, Box<dyn std::error::Error>> {
+    Ok(if is_scene(path) { AnyScene::open(path)? } else { AnyScene::F32(Rig::open(path)?.into()) })
 }
 
 fn is_scene(path: &Path) -> bool {

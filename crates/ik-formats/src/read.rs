@@ -1,8 +1,14 @@
-//! Reading a whole file, within a limit.
+//! Reading a whole file, and the limits on its size.
 
 use std::{fs, path::Path};
 
 const MOST_BYTES: u64 = 1 << 30;
+/// In all of a file's clips, or all its meshes.
+#[cfg(any(feature = "bvh", feature = "fbx", feature = "gltf"))]
+pub(crate) const MOST_NUMBERS: u64 = 100_000_000;
+/// Over every use of every mesh. It also keeps each index exact as an `f32`.
+#[cfg(any(feature = "fbx", feature = "gltf"))]
+pub(crate) const MOST_VERTICES: u64 = 5_000_000;
 
 pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, String> {
     let about = fs::metadata(path).map_err(|error| format!("cannot be read: {error}"))?;
@@ -13,6 +19,9 @@ pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, String> {
         return Err(format!("the file has {} bytes, and the limit is 1 GiB", about.len()));
     }
     let bytes = fs::read(path).map_err(|error| format!("cannot be read: {error}"))?;
+    if bytes.is_empty() {
+        return Err("the file is empty".into());
+    }
     if bytes.starts_with(b"version https://git-lfs") {
         return Err("this is a Git LFS pointer, not the file itself: run `git lfs pull`".into());
     }

@@ -34,6 +34,7 @@ pub(crate) struct File {
     #[serde(default)]
     pub twist_bones: Vec<TwistBones>,
     pub play: Option<Play>,
+    pub body: Maybe<Body>,
 }
 
 #[derive(Default, Deserialize)]
@@ -45,6 +46,34 @@ pub(crate) struct Rig {
     pub time: Maybe<f64>,
     #[serde(default, rename = "loop")]
     pub looped: bool,
+    pub limits: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [body] table")]
+pub(crate) struct Body {
+    pub up: Maybe<Numbers<3>>,
+    pub forward: Maybe<Numbers<3>>,
+    pub head: Option<Text>,
+    pub legs: Option<Vec<Leg>>,
+    pub arms: Option<Vec<Arm>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of root, knee, ankle and toe")]
+pub(crate) struct Leg {
+    pub root: Text,
+    pub knee: Text,
+    pub ankle: Text,
+    pub toe: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of root, elbow and wrist")]
+pub(crate) struct Arm {
+    pub root: Text,
+    pub elbow: Text,
+    pub wrist: Text,
 }
 
 #[derive(Deserialize)]

@@ -12,11 +12,15 @@
 //! # Ok::<(), ik_scene::Error>(())
 //! ```
 
+mod advice;
+mod bake;
 mod build;
 mod builtin;
+mod disk;
 mod error;
 mod file;
 mod frame;
+mod gearing;
 mod goal;
 mod kind;
 mod names;
@@ -28,7 +32,10 @@ mod source;
 mod trial;
 mod write;
 
+pub use advice::explain_doubt;
+pub use bake::BakeError;
 pub use builtin::builtin_scenes;
+pub use disk::write_whole;
 pub use error::Error;
 pub use frame::{Frame, PlacedGoal};
 pub use goal::Pole;
@@ -38,4 +45,4 @@ pub use scene::{AnyScene, Scene};
 pub use solve::Solve;
 pub use source::read_scene;
 pub use trial::Trial;
-pub use write::write_limit;
+pub use write::{write_body, write_limit, write_name};

@@ -73,6 +73,7 @@ impl<T: Real> Player<T> {
             let at = if playback.looped && duration > 0.0 { at.rem_euclid(duration) } else { at };
             clip.sample(T::of(at), &mut self.input);
         }
+        rig.mimics.iter().for_each(|mimic| mimic.apply(&mut self.input));
         if playback.warm && frame > 0 {
             self.carry_over();
         } else {
@@ -102,5 +103,6 @@ impl<T: Real> Player<T> {
             }
             solved.scale = input.scale;
         }
+        self.scene.rig.mimics.iter().for_each(|mimic| mimic.apply(&mut self.solved));
     }
 }

@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use ik::{Pose, Real, Skeleton, TwistBones};
+use ik::{Body, Pose, Real, Skeleton, TwistBones};
 use ik_formats::Rig;
 
 use crate::{
@@ -53,6 +53,26 @@ pub(crate) struct Playback {
     pub frames: usize,
     pub fps: f64,
     pub warm: bool,
+}
+
+impl Playback {
+    pub const STILL: Self =
+        Self { clip: None, start: 0.0, looped: false, frames: 1, fps: 60.0, warm: false };
+}
+
+/// A rig at rest, with nothing to solve.
+impl<T: Real> From<Rig<T>> for Scene<T> {
+    fn from(rig: Rig<T>) -> Self {
+        Self {
+            joint_names: Arc::new(build::joint_names(&rig.skeleton)),
+            pose: rig.skeleton.rest_pose(),
+            playback: Playback::STILL,
+            solves: Vec::new(),
+            twist_bones: Vec::new(),
+            rig_file: None,
+            rig,
+        }
+    }
 }
 
 impl AnyScene {
@@ -126,6 +146,14 @@ impl<T: Real> Scene<T> {
         &self.rig.skeleton
     }
 
+    /// Detects the rig's body, with what the scene's `[body]` table says of it.
+    ///
+    /// # Panics
+    /// If the scene was made from a rig whose hints do not fit its skeleton.
+    pub fn body(&self) -> Body<T> {
+        self.rig.body().expect("hints are checked as they are read")
+    }
+
     /// In the order that they run.
     pub fn solves(&self) -> &[Solve<T>] {
         &self.solves
@@ -144,6 +172,14 @@ impl<T: Real> Scene<T> {
     /// The index of the rig's clip that gives the input pose, if one does.
     pub fn clip(&self) -> Option<usize> {
         self.playback.clip
+    }
+
+    /// The index of the rig's clip that the scene would mean by this name.
+    ///
+    /// # Errors
+    /// Words for why there is none, with the nearest names.
+    pub fn find_clip(&self, name: &str) -> Result<usize, String> {
+        build::clip_names(&self.rig).search(name)
     }
 
     /// A player at the start of the scene.

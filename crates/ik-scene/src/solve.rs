@@ -8,12 +8,14 @@ use ik_smooth::Track;
 
 use crate::{
     SolverKind,
+    gearing::Gearing,
     goal::{Goal, Mark},
     smoothing::Smoothed,
 };
 
 /// Below a mirror that is inside the chain, what a rotation asks for depends on the answer.
 const MIRROR_ROUNDS: usize = 12;
+const MIMIC_ROUNDS: usize = 40;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Solver<T: Real> {
@@ -31,6 +33,7 @@ pub struct Solve<T: Real = f32> {
     kind: SolverKind,
     solver: Solver<T>,
     root: usize,
+    gearing: Gearing<T>,
     pub(crate) goals: Vec<Goal<T>>,
     smoothed: Vec<Option<Smoothed<T>>>,
     pub(crate) marks: Vec<Mark<T>>,
@@ -43,10 +46,20 @@ impl<T: Real> Solve<T> {
         solver: Solver<T>,
         root: usize,
         goals: Vec<Goal<T>>,
+        gearing: Gearing<T>,
     ) -> Self {
         let (marks, reports) =
             (vec![Mark::default(); goals.len()], vec![Report::default(); goals.len()]);
-        Self { kind, solver, root, smoothed: vec![None; goals.len()], goals, marks, reports }
+        Self {
+            kind,
+            solver,
+            root,
+            gearing,
+            smoothed: vec![None; goals.len()],
+            goals,
+            marks,
+            reports,
+        }
     }
 
     /// Which solver it uses.
@@ -137,9 +150,34 @@ impl<T: Real> Solve<T> {
         })
     }
 
+    /// A mimic in the chain moves the tip after each solve, so that is repeated until it settles.
+    /// The last solve holds the leaders still, so that its report is of the final pose.
     fn solve(&mut self, pose: &mut Pose<T>, observer: &mut impl Observer<T>) {
+        for _ in 0..MIMIC_ROUNDS {
+            self.solve_once(false, pose, observer);
+            if self.gearing.follow(pose) {
+                break;
+            }
+        }
+        if self.gearing.held.is_some() {
+            self.solve_once(true, pose, observer);
+        }
+    }
+
+    fn solve_once(
+        &mut self,
+        holds_leaders: bool,
+        pose: &mut Pose<T>,
+        observer: &mut impl Observer<T>,
+    ) {
         let (goal, mark) = (&self.goals[0], &self.marks[0]);
-        self.reports[0] = match &mut self.solver {
+        self.reports[0] = match self
+            .gearing
+            .held
+            .as_mut()
+            .filter(|_| holds_leaders)
+            .unwrap_or(&mut self.solver)
+        {
             Solver::TwoBone(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
             Solver::Ccd(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
             Solver::Fabrik(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),

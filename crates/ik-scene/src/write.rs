@@ -1,6 +1,6 @@
 //! Values, as a scene file spells them.
 
-use ik::{Limit, Real, nalgebra::Vector3};
+use ik::{Body, Limb, Limit, Real, Skeleton, nalgebra::Vector3};
 
 /// A limit as a value of the `[limits]` table, to a thousandth of a degree.
 ///
@@ -37,6 +37,47 @@ pub fn write_limit<T: Real>(limit: &Limit<T>) -> String {
         _ => return r#""unlimited""#.into(),
     };
     format!("{{ {keys} }}")
+}
+
+/// A joint's name as a key or a value, whatever is in it.
+pub fn write_name(name: &str) -> String {
+    // Always on one line, as a key must be, and with nothing that could command a terminal.
+    let escape = |letter: char| match letter {
+        '"' | '\\' => format!("\\{letter}"),
+        _ if letter.is_control() => format!("\\u{:04x}", u32::from(letter)),
+        _ => letter.into(),
+    };
+    format!("\"{}\"", name.chars().map(escape).collect::<String>())
+}
+
+/// The `[body]` table that says just what was detected, for someone to correct.
+pub fn write_body<T: Real>(body: &Body<T>, skeleton: &Skeleton<T>) -> String {
+    let name = |joint: usize| write_name(skeleton.joints()[joint].name());
+    let limbs = |key: &str, limbs: &[Limb], [mid, end]: [&str; 2]| {
+        let row = |limb: &Limb| {
+            let toe = limb.toe().map(|toe| format!(", toe = {}", name(toe))).unwrap_or_default();
+            format!(
+                "    {{ root = {}, {mid} = {}, {end} = {}{toe} }},\n",
+                name(limb.root()),
+                name(limb.mid()),
+                name(limb.end())
+            )
+        };
+        match limbs {
+            [] => {
+                format!("{key} = [] # each as {{ root = \"…\", {mid} = \"…\", {end} = \"…\" }}\n")
+            }
+            _ => format!("{key} = [\n{}]\n", limbs.iter().map(row).collect::<String>()),
+        }
+    };
+    let [up, forward] = [body.up(), body.forward()]
+        .map(|way| vector(way.map(|it| (it.widen() * 1e3).round() / 1e3)));
+    let head = body.head().map(|head| format!("head = {}\n", name(head))).unwrap_or_default();
+    let (legs, arms) = (
+        limbs("legs", body.legs(), ["knee", "ankle"]),
+        limbs("arms", body.arms(), ["elbow", "wrist"]),
+    );
+    format!("[body]\nup = {up}\nforward = {forward}\n{head}{legs}{arms}")
 }
 
 fn list<const N: usize>(numbers: [String; N]) -> String {

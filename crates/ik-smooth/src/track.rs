@@ -95,6 +95,11 @@ impl<T: Real, V: Smooth<Scalar = T>> Track<V> {
         }
     }
 
+    /// The keys' times, in order. There is at least one.
+    pub fn times(&self) -> &[T] {
+        &self.times
+    }
+
     /// The time of the last key.
     pub fn end(&self) -> T {
         self.times[self.times.len() - 1]

@@ -29,6 +29,7 @@
 //! | [`Dls`] | several goals that share joints; robot arms |
 //! | [`Aim`] | heads, eyes and turrets |
 //!
+//! [`Body`] finds a character's limbs, and fits limits to them.
 //! To move goals smoothly at any frame rate, see [`smooth`]. To draw what a solve did, see [`debug`].
 //!
 //! # Spaces
@@ -52,12 +53,14 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+mod character;
 pub mod debug;
 mod error;
 mod math;
 mod rig;
 mod solver;
 
+pub use character::{Body, BodyHints, Doubt, Limb, Side};
 pub use error::Error;
 pub use ik_smooth as smooth;
 pub use math::Real;

@@ -11,14 +11,12 @@ use super::{
     buffers::Buffers,
     document::{Document, item},
 };
-
-/// Of all the numbers read from one file. Accessors can share bytes, or have none, so the size of
-/// the file does not bound them.
-const MOST_NUMBERS: u64 = 100_000_000;
+use crate::read::MOST_NUMBERS;
 
 pub(super) struct Accessors<'a> {
     document: &'a Document,
     buffers: &'a Buffers<'a>,
+    /// Accessors can share bytes, or have none, so the size of the file does not bound this.
     numbers_read: Cell<u64>,
 }
 

@@ -21,7 +21,7 @@ use crate::names;
 pub(super) fn are_compressed(document: &Document) -> bool {
     let mut samplers = document.animations.iter().flat_map(|animation| &animation.samplers);
     samplers.any(|sampler| {
-        [sampler.input, sampler.output].iter().any(|it| document.is_compressed(it.value()))
+        [sampler.input, sampler.output].iter().any(|it| document.lacks_decoder(it.value()))
     })
 }
 

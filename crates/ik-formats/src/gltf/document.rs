@@ -2,10 +2,7 @@
 //! so nothing in a mesh or a material can stop a skeleton from loading.
 
 use gltf::json::{Accessor, Node, Skin};
-use serde::{
-    Deserialize,
-    de::{DeserializeOwned, IgnoredAny},
-};
+use serde::{Deserialize, de::DeserializeOwned};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a glTF document")]
@@ -46,13 +43,28 @@ pub(super) struct View {
     pub byte_length: usize,
     pub byte_stride: Option<usize>,
     #[serde(default)]
-    extensions: ViewExtensions,
+    pub extensions: ViewExtensions,
 }
 
 #[derive(Default, Deserialize)]
-struct ViewExtensions {
+pub(super) struct ViewExtensions {
     #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")]
-    meshopt: Option<IgnoredAny>,
+    pub meshopt: Option<Packed>,
+}
+
+/// Where a view's bytes are in compressed form, and how to expand them.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(not(feature = "meshopt"), expect(dead_code, reason = "only the decoder reads it"))]
+pub(super) struct Packed {
+    pub buffer: usize,
+    #[serde(default)]
+    pub byte_offset: usize,
+    pub byte_length: usize,
+    pub byte_stride: usize,
+    pub count: usize,
+    pub mode: String,
+    pub filter: Option<String>,
 }
 
 /// The crate's own requires a node in each channel, which the specification does not.
@@ -91,11 +103,11 @@ pub(super) fn parse<P: DeserializeOwned>(json: &[u8]) -> Result<P, String> {
 }
 
 impl Document {
-    /// Whether an accessor's bytes exist only in compressed form.
-    pub fn is_compressed(&self, accessor: usize) -> bool {
+    /// Whether an accessor's bytes are compressed, and this build cannot expand them.
+    pub fn lacks_decoder(&self, accessor: usize) -> bool {
         let view = self.accessors.get(accessor).and_then(|accessor| accessor.buffer_view);
         view.and_then(|view| self.buffer_views.get(view.value()))
-            .is_some_and(|view| view.extensions.meshopt.is_some())
+            .is_some_and(|view| view.extensions.meshopt.is_some() && cfg!(not(feature = "meshopt")))
     }
 }
 

@@ -3,10 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ik::{
-    ModelTransform,
-    nalgebra::{Matrix4, Point3, Vector3},
-};
+use ik::nalgebra::{Matrix4, Point3, Vector3};
 use ik_anim::{Binding, Mesh};
 use serde::Deserialize;
 
@@ -15,11 +12,9 @@ use super::{
     document::{Document, item},
     nodes,
 };
-use crate::Meshes;
+use crate::{Meshes, hierarchy, read::MOST_VERTICES};
 
-/// Over all instances. It also keeps every index exact as an `f32`.
-const MOST_VERTICES: u64 = 5_000_000;
-/// Likewise: primitives, and the joints that each is bound to.
+/// Over all instances: primitives, and the joints that each is bound to.
 const MOST_BINDINGS: usize = 1_000_000;
 
 const TRIANGLES: u32 = 4;
@@ -97,24 +92,13 @@ pub(super) fn read(
     Ok(Meshes { meshes, warnings: compressions.into_iter().map(warn).collect() })
 }
 
-/// For each node, the nearest joint at or above it, and its place in that joint's frame.
 fn mounts(document: &Document, joint_of_node: &[Option<usize>]) -> Result<Vec<Binding>, String> {
     let parents = nodes::parents(&document.nodes)?;
-    let mut mounts = vec![(None, ModelTransform::<f64>::default()); parents.len()];
-    for node in nodes::depth_first(&document.nodes, &parents)? {
-        mounts[node] = match joint_of_node[node] {
-            Some(joint) => (Some(joint), ModelTransform::default()),
-            None => {
-                let (joint, above) = parents[node].map(|parent| mounts[parent]).unwrap_or_default();
-                let local = nodes::rest(&document.nodes[node]);
-                (joint, above.child(&local.map_err(|why| format!("nodes[{node}]: {why}"))?))
-            }
-        };
-    }
-    Ok(mounts
-        .into_iter()
-        .map(|(joint, place)| Binding::new(joint, place.matrix().cast()))
-        .collect())
+    let order = nodes::depth_first(&document.nodes, &parents)?;
+    let local = |node: usize| {
+        nodes::rest(&document.nodes[node]).map_err(|why| format!("nodes[{node}]: {why}"))
+    };
+    hierarchy::mounts(&parents, &order, joint_of_node, local)
 }
 
 impl Primitive {
@@ -128,7 +112,7 @@ impl Primitive {
         {
             return Some("Draco");
         }
-        used.any(|&accessor| document.is_compressed(accessor)).then_some("meshopt")
+        used.any(|&accessor| document.lacks_decoder(accessor)).then_some("meshopt")
     }
 
     fn rigid(

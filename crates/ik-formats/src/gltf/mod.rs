@@ -9,22 +9,31 @@ mod buffers;
 mod clips;
 mod document;
 mod meshes;
+#[cfg(feature = "meshopt")]
+mod meshopt;
 mod nodes;
+#[cfg(feature = "vrm")]
+mod vrm;
+pub(crate) mod write;
 
 use std::path::Path;
 
-use ik::Real;
+use ik::{BodyHints, Real};
 
 use self::{accessor::Accessors, buffers::Buffers, document::Document};
 use crate::{Meshes, Rig};
 
 pub(crate) fn read<T: Real>(bytes: &[u8], path: &Path) -> Result<Rig<T>, String> {
     let glb = split(bytes)?;
-    let document: Document = document::parse(glb.as_ref().map_or(bytes, |glb| &glb.json))?;
+    let json = glb.as_ref().map_or(bytes, |glb| &glb.json);
+    let document: Document = document::parse(json)?;
     let (skeleton, joint_of_node) = nodes::skeleton(&document)?;
     let mut rig = Rig::from(skeleton);
+    rig.hints = BodyHints::new().likely_up([0.0, 1.0, 0.0]);
+    #[cfg(feature = "vrm")]
+    vrm::read(&document::parse(json)?, &joint_of_node, &mut rig);
     if clips::are_compressed(&document) {
-        rig.warnings.push("its clips are compressed with meshopt, and were not read".into());
+        rig.warnings.push("its clips were not read: they need the `meshopt` feature".into());
     } else {
         let binary = glb.as_ref().and_then(|glb| glb.bin.as_deref());
         rig.clips =
@@ -43,9 +52,6 @@ pub(crate) fn read_meshes(bytes: &[u8], path: &Path) -> Result<Meshes, String> {
 
 /// The chunks of a GLB, or nothing for a file that does not begin as one.
 fn split(bytes: &[u8]) -> Result<Option<gltf::Glb<'_>>, String> {
-    if bytes.is_empty() {
-        return Err("the file is empty".into());
-    }
     if !bytes.starts_with(b"glTF") {
         return Ok(None);
     }

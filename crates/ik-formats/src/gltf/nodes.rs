@@ -2,19 +2,16 @@
 
 use gltf::json::Node;
 use ik::{
-    Joint, Real, Skeleton, Transform,
+    Real, Skeleton, Transform,
     nalgebra::{Matrix3, Matrix4, Rotation3, UnitQuaternion, Vector3},
 };
 
 use super::document::{Document, item};
-use crate::names;
+use crate::hierarchy::{self, Source};
 
 const MOST_NODES: usize = 1_000_000;
 
-/// The skeleton, and for each node its joint if it has one.
-///
-/// With skins, the joints are theirs, the nodes above those, and the nodes below those that hold no
-/// mesh, such as end sites and sockets. With none, every node is a joint.
+/// The skeleton, and for each node its joint if it has one. With no skin, every node is a joint.
 pub(super) fn skeleton<T: Real>(
     document: &Document,
 ) -> Result<(Skeleton<T>, Vec<Option<usize>>), String> {
@@ -34,35 +31,16 @@ pub(super) fn skeleton<T: Real>(
             skinned[joint.value()] = true;
         }
     }
-    let mut kept = skinned.clone();
-    for &node in &order {
-        kept[node] |=
-            nodes[node].mesh.is_none() && parents[node].is_some_and(|parent| kept[parent]);
-    }
-    for &node in order.iter().rev() {
-        if let (true, Some(parent)) = (kept[node], parents[node]) {
-            kept[parent] = true;
-        }
-    }
-
-    let order: Vec<usize> = order.into_iter().filter(|&node| kept[node]).collect();
-    // A skin's joints have first claim on a name.
-    let mut claims = order.clone();
-    claims.sort_by_key(|&node| (!skinned[node], node));
-    let mut names = vec![String::new(); nodes.len()];
-    let unique =
-        names::unique(claims.iter().map(|&node| (node, nodes[node].name.as_deref())), "node");
-    claims.into_iter().zip(unique).for_each(|(node, name)| names[node] = name);
-
-    let mut joint_of_node = vec![None; nodes.len()];
-    let mut joints = Vec::with_capacity(order.len());
-    for node in order {
-        let rest = rest(&nodes[node]).map_err(|why| format!("nodes[{node}]: {why}"))?;
-        joint_of_node[node] = Some(joints.len());
-        let parent = parents[node].and_then(|parent| joint_of_node[parent]);
-        joints.push(Joint::new(std::mem::take(&mut names[node]), parent, rest));
-    }
-    Ok((Skeleton::new(joints).map_err(|error| error.to_string())?, joint_of_node))
+    let node = |index: usize| Source {
+        name: nodes[index].name.as_deref(),
+        parent: parents[index],
+        is_bone: skinned[index],
+        has_mesh: nodes[index].mesh.is_some(),
+    };
+    let sources: Vec<_> = (0..nodes.len()).map(node).collect();
+    hierarchy::skeleton(&sources, &order, |node| {
+        rest(&nodes[node]).map_err(|why| format!("nodes[{node}]: {why}"))
+    })
 }
 
 fn children(node: &Node) -> impl DoubleEndedIterator<Item = usize> {

@@ -1,5 +1,6 @@
 //! From a file's keys to a checked [`Scene`].
 
+mod body;
 mod goal;
 mod limit;
 mod rig;
@@ -33,7 +34,7 @@ pub(crate) fn scene<T: Real>(
     let rig_file = file.rig.file.as_ref().map(|name| rig::open(name, folder, known)).transpose()?;
     let (rig, pose) = rig::rig(file, rig_file.as_deref())?;
     let (skeleton, joints) = (&rig.skeleton, joint_names(&rig.skeleton));
-    let solves = file.solve.iter().map(|solve| solve::solve(solve, skeleton, &joints));
+    let solves = file.solve.iter().map(|solve| solve::solve(solve, &rig, &joints));
     let twist_bones = file.twist_bones.iter().map(|twist| {
         let bones =
             twist.bones.iter().map(|bone| joints.find(bone)).collect::<Result<Vec<_>, _>>()?;
@@ -51,8 +52,12 @@ pub(crate) fn scene<T: Real>(
     })
 }
 
-fn joint_names<T: Real>(skeleton: &Skeleton<T>) -> Names {
+pub(crate) fn joint_names<T: Real>(skeleton: &Skeleton<T>) -> Names {
     Names::new("joint", skeleton.joints().iter().map(|joint| joint.name()))
+}
+
+pub(crate) fn clip_names<T: Real>(rig: &Rig<T>) -> Names {
+    Names::new("clip", rig.clips.iter().map(|clip| clip.name()))
 }
 
 fn playback<T: Real>(file: &File, rig: &Rig<T>) -> Result<Playback, Problem> {
@@ -60,9 +65,7 @@ fn playback<T: Real>(file: &File, rig: &Rig<T>) -> Result<Playback, Problem> {
         clip: file.rig.clip.as_ref().map(|clip| find_clip(clip, rig)).transpose()?,
         start: checked(&file.rig.time, "time", "finite", f64::is_finite)?.unwrap_or(0.0),
         looped: file.rig.looped,
-        frames: 1,
-        fps: 60.0,
-        warm: false,
+        ..Playback::STILL
     };
     if let Some(play) = &file.play {
         let fps = checked(&play.fps, "fps", "above 0", |fps| fps > 0.0 && fps.is_finite())?;
@@ -88,9 +91,7 @@ fn playback<T: Real>(file: &File, rig: &Rig<T>) -> Result<Playback, Problem> {
 fn find_clip<T: Real>(clip: &Spanned<file::Clip>, rig: &Rig<T>) -> Result<usize, Problem> {
     let count = rig.clips.len();
     let found = match clip.get_ref() {
-        file::Clip::Name(name) => {
-            Names::new("clip", rig.clips.iter().map(|clip| clip.name())).search(name)
-        }
+        file::Clip::Name(name) => clip_names(rig).search(name),
         file::Clip::Index(index) => (usize::try_from(index.0).ok().filter(|&index| index < count))
             .ok_or_else(|| {
                 format!("there is no clip {index:?}: the rig has {count}, counting from 0")

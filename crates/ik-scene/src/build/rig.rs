@@ -9,7 +9,7 @@ use std::{
 use ik::{Joint, Pose, Real, Skeleton, Transform};
 use ik_formats::Rig;
 
-use super::{joint_names, limit::limit, rotation, vector};
+use super::{body, joint_names, limit::limit, rotation, vector};
 use crate::{
     builtin,
     error::Problem,
@@ -55,6 +55,12 @@ pub(super) fn rig<T: Real>(
                 ));
             }
         };
+    if let Some(table) = &file.body {
+        body::describe(&mut rig, table)?;
+    }
+    if let Some(preset) = &file.rig.limits {
+        body::fit_limits(&mut rig, preset)?;
+    }
     rig.skeleton = amend(&rig.skeleton, &file.limits, |joint, name, entry| {
         Ok(joint.with_limit(limit(name, entry)?))
     })?;

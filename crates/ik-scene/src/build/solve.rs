@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use ik::{Aim, Budget, Ccd, Dls, Fabrik, Real, Skeleton, Tolerance, TwoBone};
+use ik_formats::Rig;
 use toml::Spanned;
 
 use super::{goal::goal, radians};
@@ -10,6 +11,7 @@ use crate::{
     Solve, SolverKind,
     error::{Problem, checked, non_negative, share},
     file::{self, Whole},
+    gearing::Gearing,
     names::Names,
     solve::Solver,
 };
@@ -44,7 +46,7 @@ pub(super) fn span<V>(value: &Option<Spanned<V>>) -> Option<Range<usize>> {
 
 pub(super) fn solve<T: Real>(
     table: &file::Solve,
-    skeleton: &Skeleton<T>,
+    rig: &Rig<T>,
     joints: &Names,
 ) -> Result<Solve<T>, Problem> {
     let kinds = Names::new("solver", SolverKind::ALL.iter().map(|kind| kind.name()));
@@ -76,46 +78,50 @@ pub(super) fn solve<T: Real>(
     let (tolerance, budget) = (tolerance(table)?, budget(table)?);
     let misfit = |error: ik::Error| Problem::at(&table.root, error);
     let setting = |value: Option<f64>| T::of(value.unwrap_or(0.0));
-    let solver = match kind {
-        SolverKind::TwoBone => {
-            let no_mid =
-                || Problem::at(&table.solver, "two-bone needs `mid`: the knee or the elbow");
-            let mid = joints.find(table.mid.as_ref().ok_or_else(no_mid)?)?;
-            let mut solver = TwoBone::new(skeleton, root, mid, tip).map_err(misfit)?;
-            solver.set_tolerance(tolerance);
-            solver.set_soften(setting(share(&table.soften, "soften")?));
-            solver.set_stretch(setting(non_negative(&table.stretch, "stretch")?));
-            Solver::TwoBone(solver)
-        }
-        SolverKind::Ccd => {
-            let mut solver = Ccd::new(skeleton, root, tip).map_err(misfit)?;
-            solver.set_tolerance(tolerance);
-            solver.set_budget(budget);
-            solver
-                .set_max_step(radians(non_negative(&table.max_step, "max_step")?.unwrap_or(360.0)));
-            solver.set_taper(setting(share(&table.taper, "taper")?));
-            Solver::Ccd(solver)
-        }
-        SolverKind::Fabrik => {
-            let mut solver = Fabrik::new(skeleton, root, tip).map_err(misfit)?;
-            solver.set_tolerance(tolerance);
-            solver.set_budget(budget);
-            Solver::Fabrik(solver)
-        }
-        SolverKind::Dls => {
-            let mut solver = Dls::new(skeleton, root, &tips).map_err(misfit)?;
-            solver.set_tolerance(tolerance);
-            solver.set_budget(budget);
-            solver.set_pull(setting(share(&table.pull, "pull")?));
-            Solver::Dls(Box::new(solver), Vec::with_capacity(tips.len()))
-        }
-        SolverKind::Aim => {
-            let mut solver = Aim::new(skeleton, root, tip).map_err(misfit)?;
-            solver.set_tolerance(tolerance);
-            Solver::Aim(solver)
-        }
+    let build = |skeleton: &Skeleton<T>| -> Result<_, Problem> {
+        Ok(match kind {
+            SolverKind::TwoBone => {
+                let no_mid =
+                    || Problem::at(&table.solver, "two-bone needs `mid`: the knee or the elbow");
+                let mid = joints.find(table.mid.as_ref().ok_or_else(no_mid)?)?;
+                let mut solver = TwoBone::new(skeleton, root, mid, tip).map_err(misfit)?;
+                solver.set_tolerance(tolerance);
+                solver.set_soften(setting(share(&table.soften, "soften")?));
+                solver.set_stretch(setting(non_negative(&table.stretch, "stretch")?));
+                Solver::TwoBone(solver)
+            }
+            SolverKind::Ccd => {
+                let mut solver = Ccd::new(skeleton, root, tip).map_err(misfit)?;
+                solver.set_tolerance(tolerance);
+                solver.set_budget(budget);
+                solver.set_max_step(radians(
+                    non_negative(&table.max_step, "max_step")?.unwrap_or(360.0),
+                ));
+                solver.set_taper(setting(share(&table.taper, "taper")?));
+                Solver::Ccd(solver)
+            }
+            SolverKind::Fabrik => {
+                let mut solver = Fabrik::new(skeleton, root, tip).map_err(misfit)?;
+                solver.set_tolerance(tolerance);
+                solver.set_budget(budget);
+                Solver::Fabrik(solver)
+            }
+            SolverKind::Dls => {
+                let mut solver = Dls::new(skeleton, root, &tips).map_err(misfit)?;
+                solver.set_tolerance(tolerance);
+                solver.set_budget(budget);
+                solver.set_pull(setting(share(&table.pull, "pull")?));
+                Solver::Dls(Box::new(solver), Vec::with_capacity(tips.len()))
+            }
+            SolverKind::Aim => {
+                let mut solver = Aim::new(skeleton, root, tip).map_err(misfit)?;
+                solver.set_tolerance(tolerance);
+                Solver::Aim(solver)
+            }
+        })
     };
-    Ok(Solve::new(kind, solver, root, goals))
+    let gearing = Gearing::new(rig, root, &tips, build)?;
+    Ok(Solve::new(kind, build(&rig.skeleton)?, root, goals, gearing))
 }
 
 fn tolerance<T: Real>(table: &file::Solve) -> Result<Tolerance<T>, Problem> {

@@ -136,7 +136,7 @@ impl<T: Real> Limit<T> {
         Self::Slider { axis: axis.into(), range: ends(range) }
     }
 
-    pub(super) fn cast<U: Real>(&self) -> Limit<U> {
+    pub(crate) fn cast<U: Real>(&self) -> Limit<U> {
         let cast = |number: T| U::of(number.widen());
         match *self {
             Self::Unlimited => Limit::Unlimited,

@@ -4,7 +4,6 @@
 //! what is on screen is always what `ik solve` would give for the saved file.
 
 pub mod chains;
-pub mod disk;
 pub mod draft;
 pub mod guess;
 pub mod watch;
@@ -217,7 +216,8 @@ impl Document {
         }
         let mut draft = self.draft.clone();
         draft.relocate(&self.path, path);
-        disk::write_whole(path, draft.text().as_bytes())?;
+        ik_scene::write_whole(path, |out| out.write_all(draft.text().as_bytes()))
+            .map_err(|error| error.to_string())?;
         (self.path, self.title) = (path.into(), file_name(path));
         (self.file, self.incoming, self.problem) = (Some(Watched::new(path)), None, None);
         self.has_displaced_edits = false;

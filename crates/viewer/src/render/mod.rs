@@ -20,7 +20,7 @@ use kiss3d::{
     window::{CanvasSetup, Window},
 };
 
-use crate::{App, command::Failure, document::disk, panels::dialogs::Leaving, theme};
+use crate::{App, command::Failure, panels::dialogs::Leaving, theme};
 use input::Input;
 use lens::Projection;
 use scenery::Scenery;
@@ -146,5 +146,6 @@ pub fn snapshot(app: &mut App, [width, height]: [u32; 2], path: &Path) -> Result
         .snap_image()
         .write_to(&mut png, image::ImageFormat::Png)
         .map_err(|error| Failure::Output(error.to_string()))?;
-    disk::write_whole(path, png.get_ref()).map_err(Failure::Output)
+    ik_scene::write_whole(path, |out| out.write_all(png.get_ref()))
+        .map_err(|error| Failure::Output(error.to_string()))
 }

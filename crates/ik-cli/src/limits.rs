@@ -1,0 +1,52 @@
+//! The output of `ik limits`.
+
+use std::fmt::Write;
+
+use ik::{Limit, Real};
+use ik_scene::{Scene, write_limit, write_name};
+
+use crate::table::counted;
+
+/// `names` picks some of the rig's clips. With none, all are used.
+pub fn table<T: Real>(
+    scene: &Scene<T>,
+    names: &[String],
+    anatomical: bool,
+) -> Result<String, String> {
+    let (rig, skeleton) = (scene.rig(), scene.skeleton());
+    let (mut table, limits): (_, Vec<(usize, Limit<T>)>) = if anatomical {
+        let limits = scene.body().anatomical_limits(skeleton);
+        if limits.is_empty() {
+            return Err(
+                "anatomical limits need 2 legs and 2 arms: `ik inspect` shows what was found"
+                    .into(),
+            );
+        }
+        ("# A person's limits, fitted to this rig.\n".to_owned(), limits)
+    } else {
+        let named =
+            names.iter().map(|name| scene.find_clip(name).map(|index| rig.clips[index].clone()));
+        let named: Vec<_> = named.collect::<Result<_, _>>()?;
+        let clips = if names.is_empty() { &rig.clips[..] } else { &named };
+        if clips.is_empty() {
+            return Err(
+                "it has no clips to learn limits from. For a humanoid, try --anatomical".into()
+            );
+        }
+        let heading = format!(
+            "# Learned from {}, with a degree to spare. A joint that never moves is fixed.\n",
+            counted(clips.len(), "clip")
+        );
+        (heading, ik_anim::learn_limits(skeleton, clips).into_iter().enumerate().collect())
+    };
+    table += "[limits]\n";
+    for (joint, limit) in limits {
+        let _ = writeln!(
+            table,
+            "{} = {}",
+            write_name(skeleton.joints()[joint].name()),
+            write_limit(&limit)
+        );
+    }
+    Ok(table)
+}

@@ -1,0 +1,91 @@
+//! From meshes and their skin deformers to [`Mesh`]es.
+
+use std::collections::HashMap;
+
+use ik::nalgebra::{Matrix3x4, Matrix4, Point3};
+use ik_anim::{Binding, Mesh};
+
+use super::{depth_first, index, local, parent, vector};
+use crate::{hierarchy, read::MOST_VERTICES};
+
+fn matrix(it: &ufbx::Matrix) -> Matrix4<f32> {
+    let rows = Matrix3x4::new(
+        it.m00, it.m01, it.m02, it.m03, it.m10, it.m11, it.m12, it.m13, it.m20, it.m21, it.m22,
+        it.m23,
+    );
+    let mut whole = rows.cast().insert_row(3, 0.0);
+    whole[(3, 3)] = 1.0;
+    whole
+}
+
+pub(super) fn read(
+    scene: &ufbx::Scene,
+    joint_of_node: &[Option<usize>],
+) -> Result<Vec<Mesh>, String> {
+    let (parents, order): (Vec<_>, _) =
+        (scene.nodes.iter().map(|node| parent(node)).collect(), depth_first(scene));
+    let mounts =
+        hierarchy::mounts(&parents, &order, joint_of_node, |node| Ok(local(&scene.nodes[node])))?;
+    let (mut meshes, mut vertices) = (Vec::new(), 0);
+    for node in order.into_iter().map(|node| &scene.nodes[node]).filter(|node| node.visible) {
+        let Some(shape) = node.mesh.as_deref() else { continue };
+        vertices += shape.num_vertices.max(shape.num_indices / 6) as u64;
+        if vertices > MOST_VERTICES {
+            return Err(format!("its meshes pass the limit of {MOST_VERTICES} vertices"));
+        }
+        let mount = mounts[index(node)];
+        let mount =
+            Binding::new(mount.joint(), mount.inverse_bind() * matrix(&node.geometry_to_node));
+        meshes.push(
+            mesh(shape, mount, joint_of_node)
+                .map_err(|why| format!("the mesh of {:?}: {why}", node.element.name))?,
+        );
+    }
+    Ok(meshes)
+}
+
+fn mesh(
+    shape: &ufbx::Mesh,
+    mount: Binding,
+    joint_of_node: &[Option<usize>],
+) -> Result<Mesh, ik_anim::MeshError> {
+    // FBX has a normal for each corner of a face. Corners that agree become one vertex.
+    let (mut known, mut points, mut normals) = (HashMap::new(), Vec::new(), Vec::new());
+    let mut vertex = |corner: u32| {
+        let point = shape.vertex_indices[corner as usize];
+        let normal = shape.vertex_normal.exists.then(|| shape.vertex_normal[corner as usize]);
+        let normal = vector::<f32>(normal.unwrap_or_default());
+        *known.entry((point, normal.map(f32::to_bits))).or_insert_with(|| {
+            points.push(point as usize);
+            normals.push(normal);
+            points.len() as u32 - 1
+        })
+    };
+    let (mut corners, mut triangles) = (vec![0; shape.max_face_triangles * 3], Vec::new());
+    for &face in shape.faces.iter().filter(|face| face.num_indices >= 3) {
+        let count = ufbx::triangulate_face(&mut corners, shape, face) as usize;
+        triangles.extend(
+            corners.as_chunks::<3>().0[..count].iter().map(|triangle| triangle.map(&mut vertex)),
+        );
+    }
+    let positions =
+        points.iter().map(|&point| Point3::from(vector::<f32>(shape.vertices[point]))).collect();
+    let mesh =
+        Mesh::rigid(positions, shape.vertex_normal.exists.then_some(normals), triangles, mount)?;
+    let Some(skin) = shape.skin_deformers.first() else { return Ok(mesh) };
+
+    // The mount comes first, for any vertex with no weights.
+    let bound = skin.clusters.iter().map(|cluster| {
+        Binding::new(
+            cluster.bone_node.as_ref().and_then(|bone| joint_of_node[index(bone)]),
+            matrix(&cluster.geometry_to_bone),
+        )
+    });
+    let weights = points.iter().map(|&point| {
+        let own = skin.vertices.get(point).map(|it| {
+            &skin.weights.as_ref()[it.weight_begin as usize..][..it.num_weights as usize]
+        });
+        own.unwrap_or_default().iter().map(|it| (it.cluster_index + 1, it.weight as f32))
+    });
+    mesh.skinned([mount].into_iter().chain(bound).collect(), weights)
+}

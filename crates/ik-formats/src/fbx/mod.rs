@@ -1,0 +1,134 @@
+//! FBX, binary and text, through `ufbx`.
+
+mod clips;
+mod meshes;
+
+use ik::{
+    BodyHints, Real, Skeleton, Transform,
+    nalgebra::{Quaternion, UnitQuaternion, Vector3},
+};
+use ufbx::{AllocatorOpts, CoordinateAxis, LoadOpts, Scene, SceneRoot};
+
+use crate::{
+    Meshes, Rig,
+    hierarchy::{self, Source},
+};
+
+/// Compressed arrays can expand a thousandfold.
+const MOST_MEMORY: usize = 2 << 30;
+const DEEPEST: u32 = 10_000;
+
+fn allocator() -> AllocatorOpts {
+    AllocatorOpts { memory_limit: MOST_MEMORY, ..AllocatorOpts::default() }
+}
+
+fn explain(error: &ufbx::Error) -> String {
+    match error.type_ {
+        ufbx::ErrorType::MemoryLimit => "reading it passes the limit of 2 GiB of memory".into(),
+        ufbx::ErrorType::NodeDepthLimit => format!("its nodes pass the limit of {DEEPEST} deep"),
+        _ => format!("this is not valid FBX: {} {}", error.description, error.info())
+            .trim_end()
+            .into(),
+    }
+}
+
+fn load(bytes: &[u8], with_meshes: bool) -> Result<SceneRoot, String> {
+    let options = LoadOpts {
+        temp_allocator: allocator(),
+        result_allocator: allocator(),
+        file_format: ufbx::FileFormat::Fbx,
+        node_depth_limit: DEEPEST,
+        // Maya's joints can ignore their parents' scale, which a plain hierarchy has to imitate.
+        inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
+        scale_helper_name: "scale_helper".into(),
+        ignore_embedded: true,
+        // Animation is always read, since it decides which helper nodes there are.
+        ignore_geometry: !with_meshes,
+        ..LoadOpts::default()
+    };
+    let text =
+        (!bytes.starts_with(b"Kaydara FBX Binary")).then(|| encoding_rs::UTF_8.decode(bytes).0);
+    ufbx::load_memory(text.as_ref().map_or(bytes, |text| text.as_bytes()), options)
+        .map_err(|error| explain(&error))
+}
+
+fn vector<T: Real>(vector: ufbx::Vec3) -> Vector3<T> {
+    [vector.x, vector.y, vector.z].map(T::of).into()
+}
+
+fn rotation<T: Real>(turn: ufbx::Quat) -> UnitQuaternion<T> {
+    UnitQuaternion::new_normalize(Quaternion::from([turn.x, turn.y, turn.z, turn.w].map(T::of)))
+}
+
+fn local<T: Real>(node: &ufbx::Node) -> Transform<T> {
+    let own = &node.local_transform;
+    Transform {
+        translation: vector(own.translation),
+        rotation: rotation(own.rotation),
+        scale: vector(own.scale),
+    }
+}
+
+fn index(node: &ufbx::Node) -> usize {
+    node.element.typed_id as usize
+}
+
+/// ufbx puts everything under a root of its own, which is no part of the file.
+fn parent(node: &ufbx::Node) -> Option<usize> {
+    node.parent.as_deref().filter(|parent| !parent.is_root).map(index)
+}
+
+fn depth_first(scene: &Scene) -> Vec<usize> {
+    let (mut waiting, mut order) = (vec![&*scene.root_node], Vec::new());
+    while let Some(node) = waiting.pop() {
+        order.extend((!node.is_root).then(|| index(node)));
+        waiting.extend((0..node.children.len()).rev().map(|child| &node.children[child]));
+    }
+    order
+}
+
+/// With no bones and no skin, every node is a joint.
+fn skeleton<T: Real>(scene: &Scene) -> Result<(Skeleton<T>, Vec<Option<usize>>), String> {
+    let source = |index: usize| {
+        let node = &scene.nodes[index];
+        Source {
+            name: Some(&node.element.name),
+            parent: parent(node),
+            is_bone: node.bone.is_some(),
+            has_mesh: node.mesh.is_some(),
+        }
+    };
+    let mut sources: Vec<_> = (0..scene.nodes.len()).map(source).collect();
+    for cluster in &scene.skin_clusters {
+        cluster.bone_node.iter().for_each(|bone| sources[index(bone)].is_bone = true);
+    }
+    if !sources.iter().any(|node| node.is_bone) {
+        sources.iter_mut().for_each(|node| node.is_bone = true);
+    }
+    let order = depth_first(scene);
+    if order.is_empty() {
+        return Err("it has no nodes, so it is cut short or is not FBX".into());
+    }
+    hierarchy::skeleton(&sources, &order, |node| Ok(local(&scene.nodes[node])))
+}
+
+pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
+    let scene = load(bytes, false)?;
+    let (skeleton, joint_of_node) = skeleton(&scene)?;
+    let mut rig = Rig::from(skeleton);
+    rig.clips = clips::read(&scene, &joint_of_node)?.into();
+    // The axes come in the order +X, -X, +Y and so on.
+    if let Some(up) = Some(scene.settings.axes.up)
+        .filter(|&up| up != CoordinateAxis::Unknown)
+        .map(|up| up as usize)
+    {
+        rig.hints = BodyHints::new().likely_up(Vector3::ith(up / 2, [1.0, -1.0][up % 2]));
+    }
+    Ok(rig)
+}
+
+pub(crate) fn read_meshes(bytes: &[u8]) -> Result<Meshes, String> {
+    let scene = load(bytes, true)?;
+    let (_, joint_of_node) = skeleton::<f64>(&scene)?;
+    Ok(Meshes { meshes: meshes::read(&scene, &joint_of_node)?, warnings: Vec::new() })
+}

@@ -1,0 +1,120 @@
+//! What a file holds.
+
+use std::{path::Path, sync::Arc};
+
+use ik::{Body, BodyHints, Real, Skeleton};
+use ik_anim::{Clip, Mesh};
+
+use crate::{
+    Error, Mimic,
+    format::{self, Format},
+};
+
+/// A skeleton and its clips, in the file's own units and axes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Rig<T: Real = f32> {
+    /// Parents come before children, and names are unique: one that the file omits or repeats is
+    /// made up.
+    pub skeleton: Skeleton<T>,
+    /// In the file's order. Their names are unique too. Clones of a rig share them.
+    pub clips: Arc<[Clip<T>]>,
+    /// The joints that follow others, in the order to apply them.
+    pub mimics: Vec<Mimic<T>>,
+    /// What the file says of its body: its axes, and a VRM's humanoid map.
+    pub hints: BodyHints,
+    /// What was left out or had to be judged, in words.
+    pub warnings: Vec<String>,
+}
+
+/// The meshes of a rig file, bound to the joints that [`Rig::open`] gives for it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Meshes {
+    /// Skinned and rigid alike, with one for each place where the file uses a mesh.
+    pub meshes: Vec<Mesh>,
+    /// What the file holds that was left out, in words.
+    pub warnings: Vec<String>,
+}
+
+impl<T: Real> Rig<T> {
+    /// Reads a file in the format that its extension names, in any letter case.
+    ///
+    /// # Errors
+    /// If it cannot be read, is damaged anywhere in its skeleton or clips, or is past a size limit.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        format::open(path.as_ref(), |format, bytes| match format {
+            #[cfg(feature = "gltf")]
+            Format::Gltf => crate::gltf::read(bytes, path.as_ref()),
+            #[cfg(feature = "bvh")]
+            Format::Bvh => crate::bvh::read(bytes),
+            #[cfg(feature = "fbx")]
+            Format::Fbx => crate::fbx::read(bytes),
+            #[cfg(feature = "urdf")]
+            Format::Urdf => crate::urdf::read(bytes),
+            #[allow(unreachable_patterns, reason = "reached when a feature is off")]
+            other => Err(other.left_out()),
+        })
+    }
+
+    /// Detects its body in the rest pose or, if that leaves doubts, in the frame of its first clip
+    /// that leaves the fewest. Some motion capture has no usable rest pose.
+    ///
+    /// # Errors
+    /// If the [`hints`](Self::hints) do not fit the skeleton.
+    pub fn body(&self) -> Result<Body<T>, ik::Error> {
+        let mut pose = self.skeleton.rest_pose();
+        let mut best = Body::detect(&self.skeleton, &pose, &self.hints)?;
+        let faults = |body: &Body<T>| {
+            body.doubts().len()
+                + usize::from(body.legs().is_empty()) * 100
+                + usize::from(body.doubts().contains(&ik::Doubt::Crooked)) * 10
+        };
+        for (clip, share) in self
+            .clips
+            .first()
+            .into_iter()
+            .flat_map(|clip| [0.0, 0.25, 0.5, 0.75, 1.0].map(|it| (clip, it)))
+        {
+            if faults(&best) > 0 {
+                clip.sample(clip.duration() * T::of(share), &mut pose);
+                let other = Body::detect(&self.skeleton, &pose, &self.hints)?;
+                best = if faults(&other) < faults(&best) { other } else { best };
+            }
+        }
+        Ok(best)
+    }
+}
+
+impl Meshes {
+    /// Reads a file in the format that its extension names, in any letter case. Only glTF and FBX
+    /// files have any.
+    ///
+    /// # Errors
+    /// If it cannot be read, is damaged anywhere in its nodes or meshes, or is past a size limit.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        if matches!(Format::of(path.as_ref()), Some(Format::Bvh | Format::Urdf)) {
+            return Ok(Self::default());
+        }
+        format::open(path.as_ref(), |format, _bytes| match format {
+            #[cfg(feature = "gltf")]
+            Format::Gltf => crate::gltf::read_meshes(_bytes, path.as_ref()),
+            #[cfg(feature = "fbx")]
+            Format::Fbx => crate::fbx::read_meshes(_bytes),
+            other => Err(other.left_out()),
+        })
+    }
+}
+
+/// A skeleton with no clips.
+impl<T: Real> From<Skeleton<T>> for Rig<T> {
+    fn from(skeleton: Skeleton<T>) -> Self {
+        Self {
+            skeleton,
+            clips: Arc::default(),
+            mimics: Vec::new(),
+            hints: BodyHints::new(),
+            warnings: Vec::new(),
+        }
+    }
+}

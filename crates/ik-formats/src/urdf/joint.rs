@@ -1,0 +1,103 @@
+//! One `<joint>`.
+
+use std::f64::consts::{PI, TAU};
+
+use ik::{
+    Limit, Real, Transform,
+    nalgebra::{Quaternion, UnitQuaternion, UnitVector3, Vector3},
+};
+
+use super::elements::Element;
+use crate::mimic::Axis;
+
+/// Metres to either side, for a slider that has no ends.
+const ENDLESS: f64 = 1e3;
+
+/// A joint's rest transform, its limit and, if it turns or slides, its axis.
+type Parts<T> = (Transform<T>, Limit<T>, Option<Axis<T>>);
+
+/// `index` is its place in the skeleton.
+pub(super) fn read<T: Real>(
+    joint: &Element,
+    version: Option<&str>,
+    index: usize,
+    warnings: &mut Vec<String>,
+) -> Result<Parts<T>, String> {
+    let rest = origin(joint)?.cast::<T>();
+    let kind = joint.text("type")?.to_lowercase();
+    let slides = match kind.as_str() {
+        "revolute" | "continuous" => false,
+        "prismatic" => true,
+        "fixed" => return Ok((rest, Limit::Fixed, None)),
+        "floating" => return Ok((rest, Limit::Free, None)),
+        "planar" => {
+            warnings
+                .push(format!("{:?} is a planar joint, which was made fixed", joint.text("name")?));
+            return Ok((rest, Limit::Fixed, None));
+        }
+        _ => return joint.fault(format!(
+            "has the type {kind:?}, not revolute, continuous, prismatic, fixed, floating or planar"
+        )),
+    };
+    let axis = Vector3::from(joint.numbers("axis xyz")?.unwrap_or([1.0, 0.0, 0.0]));
+    let Some(axis) = axis.try_normalize(1e-12).filter(|it| it.sum().is_finite()) else {
+        return joint.fault("has an axis that is zero or not finite");
+    };
+    let [low, high] = if kind == "continuous" { [-PI, PI] } else { range(joint, version)? };
+    let [low, high] = match slides {
+        true => [low, high].map(|end| if end.is_finite() { end } else { ENDLESS.copysign(end) }),
+        false if high - low >= TAU => [-PI, PI],
+        false => [low, high].map(|end| end - (f64::midpoint(low, high) / TAU).trunc() * TAU),
+    };
+    let (direction, range) =
+        (UnitVector3::new_unchecked(axis.map(T::of)), T::of(low)..=T::of(high));
+    let limit =
+        if slides { Limit::slider(*direction, range) } else { Limit::hinge(*direction, range) };
+    Ok((
+        rest,
+        limit,
+        Some(Axis {
+            joint: index,
+            rest,
+            direction,
+            slides,
+            middle: T::of(f64::midpoint(low, high)),
+        }),
+    ))
+}
+
+/// Roll, pitch and yaw are about the parent's fixed X, Y and Z, in that order.
+fn origin(joint: &Element) -> Result<Transform<f64>, String> {
+    let rotation = match (joint.numbers("origin rpy")?, joint.numbers::<4>("origin quat_xyzw")?) {
+        (Some(_), Some(_)) => return joint.fault("has both `rpy` and `quat_xyzw`"),
+        (Some([roll, pitch, yaw]), None) => UnitQuaternion::from_euler_angles(roll, pitch, yaw),
+        (None, Some(numbers)) => UnitQuaternion::new_normalize(Quaternion::from(numbers)),
+        (None, None) => UnitQuaternion::identity(),
+    };
+    let origin = Transform {
+        rotation,
+        ..Transform::from_translation(joint.numbers("origin xyz")?.unwrap_or([0.0; 3]))
+    };
+    match (origin.translation.sum() + rotation.coords.sum()).is_finite() {
+        true => Ok(origin),
+        false => joint.fault("has an origin that is not finite"),
+    }
+}
+
+/// An end that is left out is 0, and from URDF 1.2 on, no end at all.
+fn range(joint: &Element, version: Option<&str>) -> Result<[f64; 2], String> {
+    if joint.get("limit").is_none() {
+        return joint
+            .fault("has no <limit>: add one, or for a joint with no stops, make it continuous");
+    }
+    let missing = if matches!(version, None | Some("1.0" | "1.1")) { 0.0 } else { f64::INFINITY };
+    match [
+        joint.number("limit lower")?.unwrap_or(-missing),
+        joint.number("limit upper")?.unwrap_or(missing),
+    ] {
+        [low, high] if high - low >= 0.0 => Ok([low, high]),
+        [low, high] => {
+            joint.fault(format!("has a limit from {low} to {high}, which runs backward"))
+        }
+    }
+}

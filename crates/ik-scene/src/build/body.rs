@@ -1,0 +1,75 @@
+//! The `[body]` table, and `[rig] limits`.
+
+use ik::{Body, Real, Skeleton};
+use ik_formats::Rig;
+use toml::Spanned;
+
+use super::{joint_names, vector};
+use crate::{
+    error::{Problem, checked},
+    file::{self, Numbers, Text},
+    names::choose,
+};
+
+/// Adds what the table says to the rig's hints.
+pub(super) fn describe<T: Real>(
+    rig: &mut Rig<T>,
+    table: &Spanned<file::Body>,
+) -> Result<(), Problem> {
+    let (file::Body { up, forward, head, legs, arms }, names) =
+        (table.get_ref(), joint_names(&rig.skeleton));
+    let direction = |value, key| {
+        checked(value, key, "a direction", |it: Numbers<3>| vector::<f64>(it).norm().is_normal())
+    };
+    let three =
+        |[a, b, c]: [&Text; 3]| Ok::<_, Problem>([names.find(a)?, names.find(b)?, names.find(c)?]);
+    let mut hints = rig.hints.clone();
+    if let Some(up) = direction(up, "up")? {
+        hints = hints.up(up.0);
+    }
+    if let Some(forward) = direction(forward, "forward")? {
+        hints = hints.forward(forward.0);
+    }
+    if let Some(head) = head {
+        hints = hints.head(names.find(head)?);
+    }
+    if let Some(legs) = legs {
+        let leg = |leg: &file::Leg| {
+            Ok((
+                three([&leg.root, &leg.knee, &leg.ankle])?,
+                leg.toe.as_ref().map(|toe| names.find(toe)).transpose()?,
+            ))
+        };
+        hints = hints.legs(legs.iter().map(leg).collect::<Result<Vec<_>, Problem>>()?);
+    }
+    if let Some(arms) = arms {
+        hints = hints.arms(
+            arms.iter()
+                .map(|arm| three([&arm.root, &arm.elbow, &arm.wrist]))
+                .collect::<Result<Vec<_>, _>>()?,
+        );
+    }
+    Body::detect(&rig.skeleton, &rig.skeleton.rest_pose(), &hints)
+        .map_err(|error| Problem::at(table, format!("in [body], {error}")))?;
+    rig.hints = hints;
+    Ok(())
+}
+
+pub(super) fn fit_limits<T: Real>(rig: &mut Rig<T>, preset: &Text) -> Result<(), Problem> {
+    choose("preset of limits", preset, &[("anatomical", ())])?;
+    let body = rig.body().map_err(|error| Problem::at(preset, error))?;
+    if !body.is_humanoid() {
+        let (legs, arms) = (body.legs().len(), body.arms().len());
+        let message = format!(
+            "anatomical limits need 2 legs and 2 arms, and this rig seems to have {legs} and {arms}: \
+             name them in [body], or learn limits from its clips with `ik limits`"
+        );
+        return Err(Problem::at(preset, message));
+    }
+    let mut joints = rig.skeleton.joints().to_vec();
+    for (joint, limit) in body.anatomical_limits(&rig.skeleton) {
+        joints[joint] = joints[joint].clone().with_limit(limit);
+    }
+    rig.skeleton = Skeleton::new(joints).map_err(|error| Problem::at(preset, error))?;
+    Ok(())
+}

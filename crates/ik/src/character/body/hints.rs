@@ -1,0 +1,72 @@
+//! What a caller knows of a body.
+
+use alloc::vec::Vec;
+
+use nalgebra::Vector3;
+
+use crate::Real;
+
+/// What is known of a [`Body`](super::Body) beforehand. The rest is worked out.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct BodyHints {
+    pub(super) up: Option<Vector3<f64>>,
+    pub(super) likely_up: Option<Vector3<f64>>,
+    pub(super) forward: Option<Vector3<f64>>,
+    pub(super) head: Option<usize>,
+    pub(super) legs: Option<Vec<NamedLimb>>,
+    pub(super) arms: Option<Vec<NamedLimb>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct NamedLimb {
+    pub bends: [usize; 3],
+    pub toe: Option<usize>,
+}
+
+fn unit<T: Real>(direction: impl Into<Vector3<T>>) -> Option<Vector3<f64>> {
+    direction.into().map(T::widen).try_normalize(0.0).filter(|it| it.sum().is_finite())
+}
+
+impl BodyHints {
+    /// Nothing is known.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Which way is up, in model space. A direction of zero says nothing.
+    pub fn up<T: Real>(self, direction: impl Into<Vector3<T>>) -> Self {
+        Self { up: unit(direction), ..self }
+    }
+
+    /// Which way is up by the convention of a file or an engine. The body's shape can overrule it.
+    pub fn likely_up<T: Real>(self, direction: impl Into<Vector3<T>>) -> Self {
+        Self { likely_up: unit(direction), ..self }
+    }
+
+    /// Which way the body faces, in model space.
+    pub fn forward<T: Real>(self, direction: impl Into<Vector3<T>>) -> Self {
+        Self { forward: unit(direction), ..self }
+    }
+
+    /// The head's joint.
+    pub fn head(self, joint: usize) -> Self {
+        Self { head: Some(joint), ..self }
+    }
+
+    /// All the legs: each one's hip, knee and ankle, and its toe if it has one.
+    pub fn legs(self, legs: impl IntoIterator<Item = ([usize; 3], Option<usize>)>) -> Self {
+        Self {
+            legs: Some(legs.into_iter().map(|(bends, toe)| NamedLimb { bends, toe }).collect()),
+            ..self
+        }
+    }
+
+    /// All the arms: each one's shoulder, elbow and wrist.
+    pub fn arms(self, arms: impl IntoIterator<Item = [usize; 3]>) -> Self {
+        Self {
+            arms: Some(arms.into_iter().map(|bends| NamedLimb { bends, toe: None }).collect()),
+            ..self
+        }
+    }
+}

@@ -1,0 +1,415 @@
+//! Finds the parts of a body in a skeleton.
+//!
+//! Limbs are the branches that have a mirrored twin (`symmetry`). Up is the way in which they best
+//! carry the body, which also tells legs from arms (`stance`). Then come each limb's three main
+//! joints (`bends`), and the facing and the head (`trunk`). Names only tip the balance (`words`).
+
+mod bends;
+mod hints;
+mod shape;
+mod stance;
+mod symmetry;
+mod trunk;
+mod words;
+
+use alloc::vec::Vec;
+
+use nalgebra::{UnitVector3, Vector3};
+
+pub use hints::BodyHints;
+use hints::NamedLimb;
+use shape::{Shape, Vector, mean};
+use symmetry::{Branch, Mirror};
+
+use crate::{Error, LocalPose, Pose, Real, Skeleton};
+
+/// An arm is at least this share of a leg's length.
+const SHORTEST_ARM: f64 = 0.35;
+
+/// The parts of a character, as joints of its skeleton.
+///
+/// ```
+/// use ik::{Body, BodyHints, Joint, Skeleton, Transform};
+///
+/// let joint = |parent, at: [f32; 3]| Joint::new("", parent, Transform::from_translation(at));
+/// let leg = |x, first| [(0, [x, 0.0, 0.0]), (first, [0.0, -0.45, 0.0]), (first + 1, [0.0, -0.4, 0.0]), (first + 2, [0.0, -0.05, 0.15])];
+/// let legs = [leg(0.1, 1), leg(-0.1, 5)].concat().into_iter().map(|(parent, at)| joint(Some(parent), at));
+/// let skeleton = Skeleton::new([joint(None, [0.0, 0.9, 0.0])].into_iter().chain(legs))?;
+///
+/// let body = Body::detect(&skeleton, &skeleton.rest_pose(), &BodyHints::new())?;
+/// let left = &body.legs()[0];
+/// assert_eq!([left.root(), left.mid(), left.end()], [1, 2, 3]);
+/// assert_eq!(body.forward().z, 1.0);
+/// # Ok::<(), ik::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Body<T: Real = f32> {
+    pose: Pose<T>,
+    up: Vector,
+    forward: Vector,
+    pelvis: Option<usize>,
+    spine: Vec<usize>,
+    head: Option<usize>,
+    legs: Vec<Limb>,
+    arms: Vec<Limb>,
+    doubts: Vec<Doubt>,
+}
+
+/// An arm or a leg.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Limb {
+    joints: Vec<usize>,
+    root: usize,
+    mid: usize,
+    end: usize,
+    toe: Option<usize>,
+    side: Side,
+}
+
+/// The character's own left or right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs, reason = "each name is its own description")]
+pub enum Side {
+    Left,
+    Right,
+}
+
+/// Something that [`Body::detect`] is not sure of. [`BodyHints`] can settle each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// No legs were found, so nothing else could be. Up and forward are guesses.
+    NoLegs,
+    /// The body does not stand straight in this pose. Another may serve better.
+    Crooked,
+    /// It could stand another way up.
+    Up,
+    /// It could face the other way.
+    Forward,
+    /// The limb with this root could have its root, middle or end at another joint.
+    Limb(usize),
+}
+
+impl Limb {
+    /// Every joint from the [`root`](Self::root) to the [`toe`](Self::toe), or with none, to the
+    /// [`end`](Self::end). Twist bones on the way are among them.
+    pub fn joints(&self) -> &[usize] {
+        &self.joints
+    }
+
+    /// The hip or the shoulder: the joint that turns the upper bone.
+    pub fn root(&self) -> usize {
+        self.root
+    }
+
+    /// The knee or the elbow. An animal's leg may bend again below it.
+    pub fn mid(&self) -> usize {
+        self.mid
+    }
+
+    /// The ankle or the wrist.
+    pub fn end(&self) -> usize {
+        self.end
+    }
+
+    /// The ball of the foot, if it is a leg that has one.
+    pub fn toe(&self) -> Option<usize> {
+        self.toe
+    }
+
+    /// Which side of the body it is on.
+    pub fn side(&self) -> Side {
+        self.side
+    }
+
+    fn new<T: Real>(
+        skeleton: &Skeleton<T>,
+        &NamedLimb { bends: [root, mid, end], toe }: &NamedLimb,
+    ) -> Result<Self, Error> {
+        for (upper, lower) in [(root, mid), (mid, end)].into_iter().chain(toe.map(|toe| (end, toe)))
+        {
+            if skeleton.path(upper, lower)?.len() < 2 {
+                return Err(skeleton.not_below(upper, lower));
+            }
+        }
+        Ok(Self {
+            joints: skeleton.path(root, toe.unwrap_or(end))?,
+            root,
+            mid,
+            end,
+            toe,
+            side: Side::Left,
+        })
+    }
+
+    fn on(shape: &Shape, branch: &Branch, [root, mid, end]: [usize; 3], is_leg: bool) -> Self {
+        let path = &branch.path;
+        let is_apart = |&place: &usize| {
+            is_leg && shape.distance(path[end], path[place]) > branch.length * 0.02
+        };
+        let beyond = || (end + 1..path.len()).filter(is_apart);
+        let toe = beyond()
+            .find(|&place| shape.meanings[path[place]].part == Some(words::Part::Toe))
+            .or(beyond().next());
+        let joints = path[root..=toe.unwrap_or(end)].to_vec();
+        Self {
+            joints,
+            root: path[root],
+            mid: path[mid],
+            end: path[end],
+            toe: toe.map(|toe| path[toe]),
+            side: Side::Left,
+        }
+    }
+}
+
+impl<T: Real> Body<T> {
+    /// Works out a body from its shape in `pose`, in which it should stand on level ground: the rest
+    /// pose usually does. Names are hints, and it can do without them. This is for set-up, and
+    /// allocates.
+    ///
+    /// # Errors
+    /// If the pose is too short, or a hint names a missing joint or a limb that is not one line of
+    /// descent. A skeleton that is no body is not an error: see [`doubts`](Self::doubts).
+    pub fn detect(
+        skeleton: &Skeleton<T>,
+        pose: &(impl LocalPose<T> + ?Sized),
+        hints: &BodyHints,
+    ) -> Result<Self, Error> {
+        let (count, given) = (skeleton.joints().len(), pose.joint_count());
+        if given < count {
+            return Err(Error::NoSuchJoint { index: count - 1, count: given });
+        }
+        hints.head.into_iter().try_for_each(|head| skeleton.check(head))?;
+        let limbs = |named: &Option<Vec<NamedLimb>>| {
+            named
+                .as_ref()
+                .map(|named| named.iter().map(|limb| Limb::new(skeleton, limb)).collect())
+                .transpose()
+        };
+        let known = [limbs(&hints.legs)?, limbs(&hints.arms)?];
+        let pose: Pose<T> = (0..count).map(|joint| pose.local(joint)).collect();
+        let attempt = |reads_names| {
+            Self::find(
+                &Shape::new(skeleton, &pose, reads_names),
+                pose.clone(),
+                hints,
+                known.clone(),
+            )
+        };
+        // Names can hide a whole body, as when every joint's says "ctrl".
+        let named = attempt(true);
+        Ok(if named.legs.is_empty() {
+            Some(attempt(false)).filter(|it| !it.legs.is_empty()).unwrap_or(named)
+        } else {
+            named
+        })
+    }
+
+    fn find(
+        shape: &Shape,
+        pose: Pose<T>,
+        hints: &BodyHints,
+        [known_legs, known_arms]: [Option<Vec<Limb>>; 2],
+    ) -> Self {
+        let (mirror, branches) = symmetry::limbs(shape).unzip();
+        let known = || known_legs.iter().chain(&known_arms).flatten();
+        let mirror = mirror
+            .unwrap_or_else(|| mirror_of(shape, known_legs.as_deref().unwrap_or_default(), hints));
+        let mut branches = branches.unwrap_or_default();
+        branches.retain(|branch| !known().any(|limb| branch.path.contains(&limb.mid)));
+        let standing: Vec<_> =
+            known_legs.iter().flatten().map(|leg| Branch::new(shape, leg.joints.clone())).collect();
+        let stance = stance::best(
+            shape,
+            &mirror,
+            if known_legs.is_some() { &standing } else { &branches },
+            hints,
+        );
+
+        let up = stance
+            .as_ref()
+            .map(|(stance, _)| stance.up)
+            .or(hints.up)
+            .or(hints.likely_up)
+            .unwrap_or(Vector::y());
+        let mut doubts =
+            Vec::from_iter(stance.as_ref().filter(|(_, is_close)| *is_close).map(|_| Doubt::Up));
+        let is_leg = |index: usize| {
+            known_legs.is_none() && stance.as_ref().is_some_and(|(stance, _)| stance.is_leg[index])
+        };
+        let (legs, others): (Vec<_>, Vec<_>) =
+            branches.iter().enumerate().partition(|&(index, _)| is_leg(index));
+        let mut limb = |branch: &Branch, is_leg: bool| {
+            let find = if is_leg && legs.len() > 2 { bends::of_animal } else { bends::of_biped };
+            let (places, is_close) = find(shape, &mirror, branch);
+            doubts.extend(is_close.then_some(Doubt::Limb(branch.path[places[0]])));
+            Limb::on(shape, branch, places, is_leg)
+        };
+        let legs = known_legs
+            .unwrap_or_else(|| legs.iter().map(|(_, branch)| limb(branch, true)).collect());
+        let others: Vec<_> = others.into_iter().map(|(_, branch)| branch).collect();
+        let arms = known_arms.unwrap_or_else(|| {
+            arms_among(shape, &others, &legs).map(|branch| limb(branch, false)).collect()
+        });
+        let mut body = Self {
+            pose,
+            up,
+            forward: Vector::zeros(),
+            pelvis: None,
+            spine: Vec::new(),
+            head: None,
+            legs,
+            arms,
+            doubts,
+        };
+        body.find_trunk(shape, &mirror, hints);
+        body
+    }
+
+    fn find_trunk(&mut self, shape: &Shape, mirror: &Mirror, hints: &BodyHints) {
+        let level = |way: Vector| (way - self.up * self.up.dot(&way)).try_normalize(1e-6);
+        let guess = level(mirror.normal.cross(&self.up))
+            .or(level(Vector::z()))
+            .or(level(-Vector::y()))
+            .unwrap_or(Vector::z());
+        let (forward, is_sure) = match hints.forward.and_then(level) {
+            Some(forward) => (forward, true),
+            None => trunk::forward(shape, &self.legs, &self.arms, self.up, guess),
+        };
+        self.forward = level(forward).unwrap_or(forward);
+        let (left, centre) =
+            (self.up.cross(&self.forward), mean(self.legs.iter().map(|leg| shape.at[leg.root])));
+        for limbs in [&mut self.legs, &mut self.arms] {
+            let middle = mean(limbs.iter().map(|limb| shape.at[limb.root]));
+            let is_alone = limbs.len() == 1;
+            for limb in limbs.iter_mut() {
+                let out = shape.at[limb.root].lerp(&shape.at[limb.mid], 0.1)
+                    - if is_alone { mirror.point } else { middle };
+                limb.side = if out.dot(&left) >= 0.0 { Side::Left } else { Side::Right };
+            }
+            let behind =
+                |limb: &Limb| -shape.at[limb.root].lerp(&shape.at[limb.mid], 0.5).dot(&forward);
+            limbs.sort_by(|a, b| a.side.cmp(&b.side).then(behind(a).total_cmp(&behind(b))));
+        }
+        let Some(leg) = self.legs.first() else {
+            self.head = hints.head;
+            return self.doubts =
+                if hints.legs.is_some() { Vec::new() } else { [Doubt::NoLegs].into() };
+        };
+        self.doubts.extend((!is_sure).then_some(Doubt::Forward));
+        self.pelvis =
+            shape.meeting(self.legs.iter().map(|leg| shape.parents[leg.root].unwrap_or(leg.root)));
+        let toward = if self.legs.len() > 2 && self.arms.is_empty() {
+            self.forward + self.up * 0.5
+        } else {
+            self.up
+        };
+        self.head = hints.head.or_else(|| trunk::head(shape, &self.legs, &self.arms, toward));
+        let top = self.head.or(shape.meeting(self.arms.iter().map(|arm| arm.root)));
+        if let Some((top, fork)) = top.zip(shape.meeting(top.into_iter().chain(self.pelvis))) {
+            self.spine = shape
+                .lineage(top)
+                .take_while(|&joint| joint != fork)
+                .filter(|&joint| Some(joint) != self.head)
+                .collect();
+            self.spine.reverse();
+        }
+        if top.is_some_and(|top| {
+            (shape.at[top] - centre).dot(&left).abs() > shape.length(&leg.joints) * 0.25
+        }) {
+            self.doubts.push(Doubt::Crooked);
+        }
+    }
+
+    /// The local pose in which it was detected, and in which up and forward hold.
+    pub fn pose(&self) -> &Pose<T> {
+        &self.pose
+    }
+
+    /// In model space.
+    pub fn up(&self) -> UnitVector3<T> {
+        UnitVector3::new_normalize(self.up.map(T::of))
+    }
+
+    /// In model space, and square to [`up`](Self::up).
+    pub fn forward(&self) -> UnitVector3<T> {
+        UnitVector3::new_normalize(self.forward.map(T::of))
+    }
+
+    /// The legs' nearest common ancestor.
+    pub fn pelvis(&self) -> Option<usize> {
+        self.pelvis
+    }
+
+    /// The joints between the pelvis and the head, neck included, from the pelvis on.
+    pub fn spine(&self) -> &[usize] {
+        &self.spine
+    }
+
+    /// The joint that turns the skull.
+    pub fn head(&self) -> Option<usize> {
+        self.head
+    }
+
+    /// The left ones and then the right, each from front to back. A quadruped has four.
+    pub fn legs(&self) -> &[Limb] {
+        &self.legs
+    }
+
+    /// In the same order.
+    pub fn arms(&self) -> &[Limb] {
+        &self.arms
+    }
+
+    /// Whether it has two legs, two arms and a pelvis.
+    pub fn is_humanoid(&self) -> bool {
+        self.legs.len() == 2 && self.arms.len() == 2 && self.pelvis.is_some()
+    }
+
+    /// What it is not sure of. Usually nothing.
+    pub fn doubts(&self) -> &[Doubt] {
+        &self.doubts
+    }
+}
+
+/// For a body whose limbs are not twins, but are known.
+fn mirror_of(shape: &Shape, legs: &[Limb], hints: &BodyHints) -> Mirror {
+    let roots = || legs.iter().map(|leg| shape.at[leg.root]);
+    let between = roots()
+        .zip(roots().skip(1))
+        .filter_map(|(a, b)| Some((b - a, (b - a).try_normalize(0.0)?)));
+    let narrowest =
+        between.min_by(|a, b| a.0.norm().total_cmp(&b.0.norm())).map(|(_, normal)| normal);
+    let side =
+        hints.up.zip(hints.forward).and_then(|(up, forward)| up.cross(&forward).try_normalize(0.0));
+    Mirror { point: mean(roots()), normal: side.or(narrowest).unwrap_or(Vector3::x()) }
+}
+
+/// Not a skirt, which hangs from the hips, nor hair or ears, which hang from well above the arms.
+fn arms_among<'a>(
+    shape: &'a Shape,
+    others: &'a [&'a Branch],
+    legs: &[Limb],
+) -> impl Iterator<Item = &'a Branch> + use<'a> {
+    let least = legs
+        .iter()
+        .map(|leg| shape.length(&leg.joints) * SHORTEST_ARM)
+        .reduce(f64::min)
+        .unwrap_or(f64::INFINITY);
+    let hips = shape.meeting(legs.iter().map(|leg| leg.root));
+    let holder = |branch: &Branch| shape.parents[branch.path[0]].unwrap_or(branch.path[0]);
+    let is_long = move |branch: &&Branch| branch.length > least;
+    let is_raised = move |branch: &Branch| Some(holder(branch)) != hips;
+    let has_spine = others.iter().copied().filter(is_long).any(is_raised);
+    let possible = move || {
+        others.iter().copied().filter(is_long).filter(move |branch| is_raised(branch) || !has_spine)
+    };
+    possible().filter(move |branch| {
+        let is_under = |other: &Branch| {
+            shape.is_at_or_below(holder(branch), holder(other))
+                && shape.depths[holder(branch)] > shape.depths[holder(other)] + 1
+        };
+        !possible().any(is_under)
+    })
+}

@@ -1,0 +1,113 @@
+//! A posed skeleton as a tree of points.
+
+use alloc::{vec, vec::Vec};
+use core::iter::successors;
+
+use nalgebra::Vector3;
+
+use super::words::Meaning;
+use crate::{Pose, Real, Skeleton};
+
+pub(super) type Vector = Vector3<f64>;
+
+pub(super) struct Shape {
+    pub at: Vec<Vector>,
+    pub parents: Vec<Option<usize>>,
+    /// Without the extras, and the longest branch first.
+    pub children: Vec<Vec<usize>>,
+    /// The length of the longest way down from each joint.
+    pub below: Vec<f64>,
+    pub meanings: Vec<Meaning>,
+    pub depths: Vec<usize>,
+}
+
+impl Shape {
+    pub fn new<T: Real>(skeleton: &Skeleton<T>, pose: &Pose<T>, reads_names: bool) -> Self {
+        let (joints, mut model) = (skeleton.joints(), Vec::new());
+        skeleton.model_pose(pose, &mut model);
+        let finite = |number: T| Some(number.widen()).filter(|it| it.is_finite()).unwrap_or(0.0);
+        let mut shape = Self {
+            at: model.iter().map(|joint| joint.position().coords.map(finite)).collect(),
+            parents: joints.iter().map(|joint| joint.parent()).collect(),
+            children: vec![Vec::new(); joints.len()],
+            below: vec![0.0; joints.len()],
+            meanings: joints
+                .iter()
+                .map(|joint| Meaning::of(if reads_names { joint.name() } else { "" }))
+                .collect(),
+            depths: vec![0; joints.len()],
+        };
+        for &joint in skeleton.parents_first() {
+            shape.depths[joint] = shape.parents[joint].map_or(0, |parent| shape.depths[parent] + 1);
+        }
+        for &joint in skeleton.parents_first().iter().rev() {
+            let mut children = core::mem::take(&mut shape.children[joint]);
+            let length = |child: &usize| shape.below[*child] + shape.distance(joint, *child);
+            children.sort_by(|a, b| length(b).total_cmp(&length(a)).then(a.cmp(b)));
+            let below = children.first().map_or(0.0, length);
+            let is_dropped = shape.meanings[joint].is_extra
+                && children.is_empty()
+                && !shape.is_robots_roll(joint, skeleton);
+            if let Some(parent) = shape.parents[joint].filter(|_| !is_dropped) {
+                shape.children[parent].push(joint);
+            }
+            (shape.children[joint], shape.below[joint]) = (children, below);
+        }
+        shape
+    }
+
+    /// A robot's "ankle_roll" is a real joint, where an animator's "foot_roll" is a control.
+    fn is_robots_roll<T: Real>(&self, joint: usize, skeleton: &Skeleton<T>) -> bool {
+        self.meanings[joint].is_twist
+            && matches!(skeleton.joints()[joint].limit(), crate::Limit::Hinge { .. })
+    }
+
+    pub fn distance(&self, a: usize, b: usize) -> f64 {
+        (self.at[a] - self.at[b]).norm()
+    }
+
+    pub fn length(&self, path: &[usize]) -> f64 {
+        path.windows(2).map(|bone| self.distance(bone[0], bone[1])).sum()
+    }
+
+    /// A joint, and the longest way down from it.
+    pub fn descent(&self, joint: usize) -> impl Iterator<Item = usize> {
+        successors(Some(joint), |&joint| self.children[joint].first().copied())
+    }
+
+    /// A joint, and its ancestors.
+    pub fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> {
+        successors(Some(joint), |&joint| self.parents[joint])
+    }
+
+    pub fn is_at_or_below(&self, joint: usize, upper: usize) -> bool {
+        self.depths[joint]
+            .checked_sub(self.depths[upper])
+            .and_then(|steps| self.lineage(joint).nth(steps))
+            == Some(upper)
+    }
+
+    /// The lowest joint that all of these are at or below.
+    pub fn meeting(&self, mut joints: impl Iterator<Item = usize>) -> Option<usize> {
+        let first = joints.next()?;
+        joints.try_fold(first, |mut a, mut b| {
+            while a != b {
+                let deeper = if self.depths[a] > self.depths[b] { &mut a } else { &mut b };
+                *deeper = self.parents[*deeper]?;
+            }
+            Some(a)
+        })
+    }
+}
+
+/// The nearest coordinate axis, if that is within 12°.
+pub(super) fn snapped(unit: Vector) -> Vector {
+    let axis = unit.iamax();
+    if unit[axis].abs() > 0.978 { Vector::ith(axis, unit[axis].signum()) } else { unit }
+}
+
+pub(super) fn mean(points: impl Iterator<Item = Vector>) -> Vector {
+    let (sum, count) =
+        points.fold((Vector::zeros(), 0.0), |(sum, count), at| (sum + at, count + 1.0));
+    sum / f64::max(count, 1.0)
+}

@@ -1,0 +1,161 @@
+//! Finds limbs as the branches that come in mirrored pairs.
+
+use alloc::{vec, vec::Vec};
+
+use super::shape::{Shape, Vector, snapped};
+
+/// A centipede has more, and is beyond this.
+const MOST_BRANCHES: usize = 48;
+/// A limb is at least this share of the longest, which rules out fingers, eyes and fangs.
+const SHORTEST: f64 = 0.25;
+/// How far a captured body's left and right bones may differ, as a share of the limb.
+const UNEVENNESS: f64 = 0.17;
+
+/// The plane between left and right.
+#[derive(Clone, Copy)]
+pub(super) struct Mirror {
+    pub point: Vector,
+    pub normal: Vector,
+}
+
+impl Mirror {
+    pub fn offset(&self, at: Vector) -> f64 {
+        (at - self.point).dot(&self.normal)
+    }
+
+    fn reflect(&self, at: Vector) -> Vector {
+        at - self.normal * 2.0 * self.offset(at)
+    }
+}
+
+/// What may be a limb.
+#[derive(Clone)]
+pub(super) struct Branch {
+    /// The longest way down, from where it leaves the trunk or its neighbours.
+    pub path: Vec<usize>,
+    pub length: f64,
+}
+
+impl Branch {
+    pub fn new(shape: &Shape, path: Vec<usize>) -> Self {
+        Self { length: shape.length(&path), path }
+    }
+
+    /// Its place at a share of its length.
+    pub fn at(&self, shape: &Shape, share: f64) -> Vector {
+        let mut left = self.length * share;
+        for bone in self.path.windows(2) {
+            let length = shape.distance(bone[0], bone[1]);
+            if left < length {
+                return shape.at[bone[0]].lerp(&shape.at[bone[1]], left / length);
+            }
+            left -= length;
+        }
+        shape.at[self.path[self.path.len() - 1]]
+    }
+}
+
+/// Whether two siblings' bones match, as they do in any pose. What they end in, such as a hand that
+/// holds something, may differ.
+fn are_alike(shape: &Shape, a: usize, b: usize) -> bool {
+    let [first, second] = [a, b].map(|top| shape.descent(top).take(5).collect::<Vec<_>>());
+    let bones =
+        first.windows(2).zip(second.windows(2)).map(|(a, b)| (shape.length(a), shape.length(b)));
+    let (sum, difference) = bones
+        .fold((0.0, 0.0), |(sum, difference), (a, b)| (sum + a.max(b), difference + (a - b).abs()));
+    let is_as_long = shape.below[a].min(shape.below[b]) > shape.below[a].max(shape.below[b]) * 0.55;
+    first.len().min(second.len()) >= 3 && is_as_long && difference < sum * UNEVENNESS
+}
+
+/// The branches that have a twin among their siblings, longest first, each with that twin.
+fn twins(shape: &Shape) -> Vec<(usize, usize)> {
+    let mut twins = Vec::new();
+    for siblings in shape.children.iter().filter(|children| children.len() > 1) {
+        let siblings = &siblings[..siblings.len().min(MOST_BRANCHES)];
+        for (place, &a) in siblings.iter().enumerate() {
+            twins.extend(
+                siblings[place + 1..].iter().filter(|&&b| are_alike(shape, a, b)).map(|&b| (a, b)),
+            );
+        }
+    }
+    twins.sort_by(|a, b| shape.below[b.0].total_cmp(&shape.below[a.0]));
+    let least = twins.first().map_or(0.0, |longest| shape.below[longest.0] * SHORTEST);
+    twins.retain(|twin| shape.below[twin.0] >= least);
+    twins.truncate(MOST_BRANCHES * 4);
+    twins
+}
+
+/// The plane, and the branches to either side of it.
+pub(super) fn limbs(shape: &Shape) -> Option<(Mirror, Vec<Branch>)> {
+    let twins = twins(shape);
+    let mut tops: Vec<usize> = twins.iter().flat_map(|&(a, b)| [a, b]).collect();
+    tops.sort_unstable();
+    tops.dedup();
+    // The upper part of a limb stays near its place as the limb moves.
+    let marks = |top: usize| {
+        let branch = Branch::new(shape, shape.descent(top).collect());
+        [0.0, 0.15, 0.4].map(|share| branch.at(shape, share))
+    };
+    let marked: Vec<_> = tops.iter().map(|&top| (marks(top), shape.below[top])).collect();
+    let fit = |mirror: &Mirror| -> f64 {
+        let gap = |a: &[Vector; 3], b: &[Vector; 3]| {
+            (0..3).map(|mark| (mirror.reflect(a[mark]) - b[mark]).norm()).sum::<f64>()
+        };
+        let fits = marked.iter().enumerate().map(|(own, (marks, length))| {
+            let others = marked.iter().enumerate().filter(|&(other, _)| other != own);
+            length
+                / (1.0
+                    + others.map(|(_, other)| gap(marks, &other.0)).fold(f64::MAX, f64::min) * 4.0
+                        / length)
+        });
+        fits.sum()
+    };
+    let mirrors = twins.iter().filter_map(|&(a, b)| {
+        let mut level = shape.descent(a).zip(shape.descent(b));
+        let (a, b) =
+            level.find(|&(one, other)| shape.distance(one, other) > shape.below[a] * 0.06)?;
+        Some(Mirror {
+            point: shape.at[a].lerp(&shape.at[b], 0.5),
+            normal: snapped((shape.at[a] - shape.at[b]).normalize()),
+        })
+    });
+    let (mirror, _) =
+        mirrors.map(|mirror| (mirror, fit(&mirror))).max_by(|a, b| a.1.total_cmp(&b.1))?;
+
+    // Two that differ along the plane and not across it, as a neck and a tail may, are no pair.
+    let is_across = |&&(a, b): &&(usize, usize)| {
+        let gaps =
+            shape.descent(a).zip(shape.descent(b)).take(4).map(|(a, b)| shape.at[a] - shape.at[b]);
+        gaps.map(|gap| gap.dot(&mirror.normal).abs()).fold(0.0, f64::max) > shape.below[a] * 0.05
+    };
+    let paired: Vec<usize> = twins.iter().filter(is_across).flat_map(|&(a, b)| [a, b]).collect();
+    tops.retain(|top| {
+        paired.contains(top)
+            && !paired.iter().any(|upper| upper != top && shape.is_at_or_below(*top, *upper))
+    });
+    let mut branches: Vec<_> = tops.into_iter().flat_map(|top| split(shape, top)).collect();
+    branches.sort_by(|a, b| b.length.total_cmp(&a.length));
+    let least = branches.first()?.length * SHORTEST;
+    branches.retain(|branch| branch.length >= least && branch.path.len() >= 3);
+    branches.truncate(MOST_BRANCHES);
+    Some((mirror, branches))
+}
+
+/// One side's legs may hang from a joint of their own. A hand forks too, but late.
+fn split(shape: &Shape, top: usize) -> Vec<Branch> {
+    let (mut waiting, mut branches) = (vec![top], Vec::new());
+    while let Some(top) = waiting.pop() {
+        let limbs_at = |joint: usize| -> Vec<usize> {
+            let is_long = |&&child: &&usize| {
+                shape.below[child] > shape.below[top] * 0.45
+                    && shape.descent(child).nth(2).is_some()
+            };
+            shape.children[joint].iter().filter(is_long).copied().collect()
+        };
+        match shape.descent(top).map(limbs_at).find(|limbs| limbs.len() > 1) {
+            Some(limbs) => waiting.extend(limbs),
+            None => branches.push(Branch::new(shape, shape.descent(top).collect())),
+        }
+    }
+    branches
+}

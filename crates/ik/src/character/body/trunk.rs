@@ -1,0 +1,101 @@
+//! The head, and which way the body faces.
+
+use alloc::vec::Vec;
+
+use super::{
+    Limb, Side,
+    shape::{Shape, Vector, mean, snapped},
+    words::Part,
+};
+
+/// The direction along `axis` that the body faces, and whether the signs of it agree well enough.
+pub(super) fn forward(
+    shape: &Shape,
+    legs: &[Limb],
+    arms: &[Limb],
+    up: Vector,
+    axis: Vector,
+) -> (Vector, bool) {
+    let (at, sure) = (|joint: usize| shape.at[joint], |share: f64| share.clamp(-1.0, 1.0));
+    let length = |leg: &Limb| shape.length(&leg.joints).max(f64::MIN_POSITIVE);
+    let of_legs = |sign: &dyn Fn(&Limb) -> Vector| {
+        mean(legs.iter().map(|leg| sign(leg) / length(leg))).dot(&axis)
+    };
+    let centre = mean(legs.iter().map(|leg| at(leg.root)));
+    let size = legs.first().map_or(1.0, length);
+
+    let foot = |leg: &Limb| {
+        shape
+            .descent(leg.toe.unwrap_or(leg.end))
+            .last()
+            .map_or(Vector::zeros(), |tip| at(tip) - at(leg.end))
+    };
+    let toes = sure(of_legs(&foot) / 0.06);
+    let named_side = |limb: &Limb| {
+        let side = limb.joints.iter().find_map(|&joint| shape.meanings[joint].side)?;
+        Some(
+            (at(limb.mid) + at(limb.root) - centre * 2.0).dot(&up.cross(&axis)).signum()
+                * if side == Side::Left { 1.0 } else { -1.0 },
+        )
+    };
+    let sides = legs.iter().chain(arms).filter_map(named_side).sum::<f64>()
+        / (legs.len() + arms.len()) as f64;
+    let vote = if legs.len() <= 2 {
+        let knees = sure(of_legs(&|leg| at(leg.mid) - at(leg.root).lerp(&at(leg.end), 0.5)) / 0.04);
+        2.0 * toes + 1.4 * sides + 0.8 * knees
+    } else {
+        let named =
+            |part| (0..shape.at.len()).find(|&joint| shape.meanings[joint].part == Some(part));
+        let toward = |joint: usize| sure((at(joint) - centre).dot(&axis) / (size * 0.2));
+        // A skeleton starts at the hips, so the front legs are the deeper in it.
+        let deepest = legs.iter().map(|leg| shape.depths[leg.root]).max();
+        let fore = mean(
+            legs.iter()
+                .filter(|leg| Some(shape.depths[leg.root]) == deepest)
+                .map(|leg| at(leg.root)),
+        );
+        let order = sure((fore - centre).dot(&axis) / (size * 0.2));
+        2.0 * named(Part::Head).map_or(0.0, toward) - named(Part::Tail).map_or(0.0, toward)
+            + 1.4 * sides
+            + order
+            + 0.6 * toes
+    };
+    (snapped(if vote < 0.0 { -axis } else { axis }), vote.abs() >= 0.6)
+}
+
+/// On the branch that leads on from the uppermost or foremost limbs, `toward` the head.
+pub(super) fn head(shape: &Shape, legs: &[Limb], arms: &[Limb], toward: Vector) -> Option<usize> {
+    let limbs = || legs.iter().chain(arms);
+    let is_free = |&joint: &usize| {
+        !limbs().any(|limb| {
+            shape.is_at_or_below(limb.root, joint) || shape.is_at_or_below(joint, limb.root)
+        })
+    };
+    let is_named = |&joint: &usize| {
+        shape.meanings[joint].part == Some(Part::Head) && !shape.meanings[joint].is_extra
+    };
+    let body = shape.meeting(limbs().map(|limb| limb.root))?;
+    let body = shape.parents[body].unwrap_or(body);
+    let named = (0..shape.at.len())
+        .filter(is_named)
+        .take(64)
+        .filter(|&joint| is_free(&joint) && shape.is_at_or_below(joint, body));
+    if let Some(named) = named.min_by_key(|&joint| shape.depths[joint]) {
+        return Some(named);
+    }
+    let ahead = |joint: usize| shape.at[joint].dot(&toward);
+    let first = limbs().map(|limb| limb.root).max_by(|&a, &b| ahead(a).total_cmp(&ahead(b)))?;
+    let necks = shape
+        .lineage(first)
+        .take(6)
+        .flat_map(|joint| shape.children[joint].iter().take(16).copied())
+        .filter(is_free);
+    let reach = |&neck: &usize| shape.descent(neck).map(ahead).fold(f64::MIN, f64::max);
+    let neck = necks
+        .max_by(|a, b| reach(a).total_cmp(&reach(b)))
+        .filter(|neck| reach(neck) > ahead(first))?;
+    let path: Vec<usize> = shape.descent(neck).collect();
+    // Eyes and a jaw fork from the head. Without them, the last joint of a long neck is the crown.
+    let fork = path.iter().copied().find(|&joint| shape.children[joint].len() > 1);
+    fork.or(path.get(if path.len() > 2 { path.len() - 2 } else { path.len() - 1 }).copied())
+}
