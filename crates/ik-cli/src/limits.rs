@@ -15,7 +15,7 @@ pub fn table<T: Real>(
 ) -> Result<String, String> {
     let (rig, skeleton) = (scene.rig(), scene.skeleton());
     let (mut table, limits): (_, Vec<(usize, Limit<T>)>) = if anatomical {
-        let limits = scene.body().anatomical_limits(skeleton);
+        let limits = rig.anatomical_limits(&scene.body());
         if limits.is_empty() {
             return Err(
                 "anatomical limits need 2 legs and 2 arms: `ik inspect` shows what was found"
@@ -41,9 +41,11 @@ pub fn table<T: Real>(
     };
     table += "[limits]\n";
     for (joint, limit) in limits {
+        let is_near_hinge = matches!(limit, Limit::Ball { swing, twist, .. } if swing[0] * T::of(4.0) < twist[1] - twist[0] && !anatomical && swing[0] < T::of(0.5));
+        let remark = if is_near_hinge { " # nearly a hinge, whose range is the twist" } else { "" };
         let _ = writeln!(
             table,
-            "{} = {}",
+            "{} = {}{remark}",
             write_name(skeleton.joints()[joint].name()),
             write_limit(&limit)
         );

@@ -2,13 +2,15 @@
 
 use std::{path::Path, sync::Arc};
 
-use ik::{Body, BodyHints, Real, Skeleton};
+use ik::{Body, BodyHints, Limit, Pose, Real, Skeleton};
 use ik_anim::{Clip, Mesh};
 
 use crate::{
     Error, Mimic,
     format::{self, Format},
 };
+
+const SAMPLED_POSES: usize = 48;
 
 /// A skeleton and its clips, in the file's own units and axes.
 #[derive(Clone, Debug)]
@@ -63,26 +65,36 @@ impl<T: Real> Rig<T> {
     /// # Errors
     /// If the [`hints`](Self::hints) do not fit the skeleton.
     pub fn body(&self) -> Result<Body<T>, ik::Error> {
-        let mut pose = self.skeleton.rest_pose();
-        let mut best = Body::detect(&self.skeleton, &pose, &self.hints)?;
-        let faults = |body: &Body<T>| {
-            body.doubts().len()
-                + usize::from(body.legs().is_empty()) * 100
-                + usize::from(body.doubts().contains(&ik::Doubt::Crooked)) * 10
-        };
-        for (clip, share) in self
+        let frames = self
             .clips
             .first()
             .into_iter()
-            .flat_map(|clip| [0.0, 0.25, 0.5, 0.75, 1.0].map(|it| (clip, it)))
-        {
-            if faults(&best) > 0 {
-                clip.sample(clip.duration() * T::of(share), &mut pose);
-                let other = Body::detect(&self.skeleton, &pose, &self.hints)?;
-                best = if faults(&other) < faults(&best) { other } else { best };
-            }
-        }
-        Ok(best)
+            .flat_map(|clip| [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| (clip, share)));
+        let rest = self.skeleton.rest_pose();
+        Body::detect_among(
+            &self.skeleton,
+            &rest,
+            frames.map(|(clip, share)| self.pose(clip, share)),
+            &self.hints,
+        )
+    }
+
+    /// At a share of the way through a clip.
+    fn pose(&self, clip: &Clip<T>, share: f64) -> Pose<T> {
+        let mut pose = self.skeleton.rest_pose();
+        clip.sample(clip.duration() * T::of(share), &mut pose);
+        pose
+    }
+
+    /// [`Body::anatomical_limits`] for its [`body`](Self::body), with the hinges turned the way that
+    /// its clips bend them.
+    pub fn anatomical_limits(&self, body: &Body<T>) -> Vec<(usize, Limit<T>)> {
+        let each = (SAMPLED_POSES / self.clips.len().max(1)).max(1);
+        let moments =
+            self.clips.iter().take(SAMPLED_POSES).flat_map(|clip| {
+                (0..each).map(move |part| (clip, (part as f64 + 0.5) / each as f64))
+            });
+        body.anatomical_limits(&self.skeleton, moments.map(|(clip, share)| self.pose(clip, share)))
     }
 }
 

@@ -240,7 +240,9 @@ impl<T: Real> Checkup<'_, T> {
                 .fold(0.0, f64::max)
         };
         let steps: Vec<f64> = times.windows(2).take(24).map(step).collect();
-        let usual = steps.get(4..)?.iter().copied().reduce(f64::max)?;
+        let mut later = steps.get(4..)?.to_vec();
+        later.sort_by(f64::total_cmp);
+        let usual = later.get(later.len() / 2)?;
         let start = times[(0..4).rfind(|&key| steps[key] > JUMP.max(usual * 4.0))? + 1].widen();
         if self
             .scene
@@ -263,7 +265,8 @@ impl<T: Real> Checkup<'_, T> {
         let what = if self.body.is_humanoid() && self.body.arms().iter().all(is_out) {
             "a T-pose"
         } else {
-            "a jump"
+            // At an animator's frame rate, a snap may be meant.
+            ((times[1] - times[0]).widen() < 0.02).then_some("a jump")?
         };
         Some(format!(
             "clip {:?} begins with {what} that is no part of its motion: set time = {} in [rig] to skip it",

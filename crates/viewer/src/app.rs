@@ -112,14 +112,14 @@ impl App {
             .map_err(|why| format!("{}: {why}", bench.session.document.title()))
     }
 
-    /// Pauses at so many seconds. A rig with no goals and no clip takes its first clip for that.
+    /// Pauses at so many seconds. A bare rig takes its first clip for that.
     pub(crate) fn go_to(&mut self, seconds: f64) -> Result<(), String> {
         if let Screen::Scene(bench) = &self.screen {
             let outline = bench.session.stage.outline.clone();
             if let Some(first) = outline
                 .clip_names
                 .first()
-                .filter(|_| outline.clip.is_none() && outline.solves.is_empty())
+                .filter(|_| outline.clip.is_none() && bench.session.is_untouched_rig())
             {
                 self.set_clip(first)?;
             }
@@ -170,12 +170,8 @@ impl App {
         }
     }
 
-    /// Choosing a clip to look at on a bare rig is not worth saving.
     fn has_edits(&self) -> bool {
-        let is_work = |document: &Document| {
-            ["solve", "limits", "stiffness"].iter().any(|table| document.draft().has(table))
-        };
-        self.document().is_some_and(|it| it.is_edited() && (it.owns_its_file() || is_work(it)))
+        self.document().is_some_and(Document::is_edited)
     }
 
     pub(crate) fn is_settled(&self) -> bool {

@@ -7,13 +7,18 @@ use ik_scene::SolverKind;
 use toml_edit::Value;
 
 use crate::{
-    document::{Document, Draft, Place, chains},
-    stage::{GoalId, GoalState, Stage},
+    document::{Document, Draft, Place, chains, limbs},
+    stage::{Anatomy, GoalId, GoalState, Stage},
 };
 
 pub struct Session {
     pub document: Document,
     pub stage: Stage,
+    pub anatomy: Anatomy,
+    /// The revision that `anatomy` is of.
+    advised: u64,
+    /// Whether a rig file was opened, and no scene has been saved for it.
+    is_bare: bool,
     /// Seconds since the first frame.
     pub time: f64,
     pub playing: bool,
@@ -53,20 +58,49 @@ impl Session {
     pub fn open(source: &Path) -> Result<Self, String> {
         let document = Document::open(source)?;
         let stage = Stage::new(document.scene(), 0.0);
-        let goals = &stage.moment.goals;
-        let worst = goals.iter().find(|goal| goal.miss.is_some()).or(goals.last());
-        Ok(Self {
+        let mut session = Self {
+            anatomy: Anatomy::of(document.scene()),
+            advised: 0,
+            is_bare: ik_formats::is_rig_file(source),
             time: 0.0,
             playing: false,
             speed: 1.0,
             joint: None,
-            goal: worst.map(|goal| goal.id).unwrap_or_default(),
-            grip: worst.map(|_| Grip::Goal),
-            making: goals.is_empty().then_some(Making::Root),
+            goal: GoalId::default(),
+            grip: None,
+            making: None,
             notice: None,
             document,
             stage,
-        })
+        };
+        if session.is_bare {
+            let outline = session.stage.outline.clone();
+            session.set_clip(
+                outline
+                    .clip_names
+                    .first()
+                    .filter(|_| session.anatomy.needs_clip)
+                    .map(String::as_str),
+            );
+        }
+        let goals = &session.stage.moment.goals;
+        let worst =
+            goals.iter().find(|goal| goal.miss.is_some()).or(goals.last()).map(|goal| goal.id);
+        (session.goal, session.grip) = (worst.unwrap_or_default(), worst.map(|_| Grip::Goal));
+        session.making = worst.is_none().then_some(Making::Root);
+        Ok(session)
+    }
+
+    /// Whether it is a rig file that the user has not yet made into a scene.
+    pub fn is_untouched_rig(&self) -> bool {
+        self.is_bare && !self.document.can_undo() && !self.document.can_redo()
+    }
+
+    /// Checks the rig again, if it has changed.
+    pub fn advise(&mut self) {
+        if std::mem::replace(&mut self.advised, self.document.revision()) != self.advised {
+            self.anatomy = Anatomy::of(self.document.scene());
+        }
     }
 
     pub fn picked_goal(&self) -> Option<&GoalState> {
@@ -153,15 +187,27 @@ impl Session {
         }
     }
 
-    /// `None` is the rest pose.
+    /// `None` is the rest pose. An untouched rig's goals are made anew to suit it.
     pub fn set_clip(&mut self, clip: Option<&str>) -> bool {
-        self.edit(|draft, _| match clip {
-            Some(name) => {
-                draft.set(Place::Top("rig"), "clip", name);
-                draft.table_mut(Place::Top("play"));
+        let is_untouched = self.is_untouched_rig();
+        let is_set = self.edit(|draft, _| {
+            match clip {
+                Some(name) => {
+                    draft.set(Place::Top("rig"), "clip", name);
+                    draft.table_mut(Place::Top("play"));
+                }
+                None => draft.unset(Place::Top("rig"), "clip"),
             }
-            None => draft.unset(Place::Top("rig"), "clip"),
-        })
+            if is_untouched {
+                draft.rearrange(Vec::clear);
+            }
+        });
+        if is_set && is_untouched {
+            let body = self.anatomy.body.clone();
+            self.edit(|draft, stage| limbs::add_solves(draft, stage, &body));
+            self.document.start_afresh();
+        }
+        is_set
     }
 
     pub fn switch_solver(&mut self, kind: SolverKind) {
@@ -234,6 +280,7 @@ impl Session {
 
     pub fn save(&mut self, path: &Path) -> Result<(), String> {
         self.document.save(path)?;
+        self.is_bare = false;
         self.restage();
         self.notice = Some(Ok(format!("Saved {}", path.display())));
         Ok(())

@@ -54,9 +54,12 @@ pub struct Workbench {
 
 impl Workbench {
     pub fn open(source: &Path) -> Result<Self, String> {
+        let (session, mut view) = (Session::open(source)?, View::default());
+        view.controls.camera.z_is_up = session.anatomy.body.up().z > 0.7;
+        view.framing.follows = session.is_untouched_rig();
         Ok(Self {
-            session: Session::open(source)?,
-            view: View::default(),
+            session,
+            view,
             tab: Tab::Pose,
             steps: Steps::default(),
             comparison: Comparison::default(),
@@ -153,6 +156,7 @@ impl Workbench {
         if now - self.polled >= POLL && self.view.controls.is_idle() {
             self.polled = now;
             self.session.reload_if_changed();
+            self.session.advise();
         }
         self.session.advance(dt);
         let (document, stage) = (&self.session.document, &self.session.stage);
@@ -176,7 +180,7 @@ impl Workbench {
         view.flesh.load(&session.document);
         let slice = (tab == Tab::ReachMap).then(|| self.map.slice(session)).flatten();
         view.framing.fit(&mut view.controls, session, &view.flesh, view.pane, slice);
-        view.framing.follow(&mut view.controls, &session.stage.moment, dt);
+        view.framing.follow(&mut view.controls, &session.stage, dt);
         let hovered = view.interact(ui, session, &panes);
         if tab == Tab::Compare {
             view.backdrop = None;

@@ -5,7 +5,7 @@ use std::{fs, path::PathBuf};
 
 use serde_json::{Value, from_value, json};
 
-use crate::{SOLVERS, distance, play};
+use crate::{SOLVERS, baking::assert_plays_back, distance, play};
 
 fn corpus() -> PathBuf {
     std::env::var_os("IK_CORPUS").expect("set IK_CORPUS to the folder of real rigs").into()
@@ -15,11 +15,9 @@ fn read(path: PathBuf) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
-/// The `[rig]` table for an entry, if it is of a glTF file whose clips can be read.
+/// The `[rig]` table for an entry, if it is of a rig file.
 fn rig(entry: &Value) -> Option<String> {
-    let file = entry["file"]
-        .as_str()
-        .filter(|file| file.starts_with("gltf/") && !file.contains("meshopt"))?;
+    let file = entry["file"].as_str().filter(|file| ik_formats::is_rig_file(file))?;
     Some(format!("[rig]\nfile = {}\n", json!(corpus().join(file))))
 }
 
@@ -34,7 +32,10 @@ fn every_joint_is_where_another_loader_puts_it() {
         files += 1;
         let samples = truth["samples"].as_array().unwrap().iter();
         let timed = samples.map(|it| {
-            (format!("clip = {}\ntime = {}", it["clip_index"], it["time"]), &it["positions"])
+            (
+                format!("clip = {}\ntime = {}", it["clip_index"].as_u64().unwrap_or(0), it["time"]),
+                &it["positions"],
+            )
         });
         for (when, expected) in timed.chain([(String::new(), &truth["rest"])]) {
             let expected: Vec<Vec<f64>> = from_value(expected.clone()).unwrap();
@@ -78,5 +79,29 @@ fn each_solver_lifts_a_foot_in_mid_clip() {
             );
             assert_eq!(played.row(0, "world", root), hip);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs the real rigs in IK_CORPUS"]
+fn a_real_walk_with_a_lifted_foot_bakes_to_both_formats() {
+    let folder = tempfile::tempdir().unwrap();
+    for walker in read(corpus().join("walkers.json")).as_array().unwrap() {
+        let (rig, leg) = (rig(walker).unwrap(), &walker["legs"][0]);
+        let goal =
+            format!("{{ joint = {}, attach = {}, weight = 0.3 }}", leg["ankle"], leg["root"]);
+        let solve = format!("[[solve]]\nsolver = 'ccd'\nroot = {}\ngoal = [{goal}]", leg["root"]);
+        let scene = folder.path().join("scene.toml");
+        fs::write(
+            &scene,
+            format!(
+                "{rig}clip = {}\ntime = 0.1\n{solve}\n[play]\nseconds = 0.5\nfps = 20",
+                walker["clip"]
+            ),
+        )
+        .unwrap();
+        ["out.glb", "out.bvh"]
+            .iter()
+            .for_each(|name| assert_plays_back(&scene, &folder.path().join(name)));
     }
 }

@@ -1,7 +1,10 @@
 //! The `ik` command, from outside.
 
+mod baking;
+mod bodies;
 mod corpus;
 mod refusals;
+mod robots;
 mod scenes;
 mod smoothing;
 

@@ -48,8 +48,21 @@ fn load(bytes: &[u8], with_meshes: bool) -> Result<SceneRoot, String> {
     };
     let text =
         (!bytes.starts_with(b"Kaydara FBX Binary")).then(|| encoding_rs::UTF_8.decode(bytes).0);
+    if text.as_deref().is_some_and(is_cut_short) {
+        return Err("the file is cut short".into());
+    }
     ufbx::load_memory(text.as_ref().map_or(bytes, |text| text.as_bytes()), options)
         .map_err(|error| explain(&error))
+}
+
+/// ufbx takes the end of a text as the end of whatever is open, which would lose parents silently.
+fn is_cut_short(text: &str) -> bool {
+    let last = text
+        .rsplit(['\n', '\r'])
+        .map(|line| line.trim_matches(|it: char| it.is_whitespace() || it == '\0'))
+        .find(|line| !line.is_empty() && !line.starts_with(';'));
+    text.contains("Objects:")
+        && !(text.contains("Connections:") && last.is_some_and(|line| line.ends_with('}')))
 }
 
 fn vector<T: Real>(vector: ufbx::Vec3) -> Vector3<T> {

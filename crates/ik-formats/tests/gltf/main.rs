@@ -1,6 +1,9 @@
 //! Small glTF files made here, read against values worked out from the specification.
 
 mod meshes;
+mod meshopt;
+mod vrm;
+mod writing;
 
 use std::fs;
 
@@ -203,10 +206,6 @@ fn meshes_textures_and_unknown_channels_do_not_stop_a_skeleton() {
         .unwrap()
         .push(json!({"sampler": 0, "target": {"path": "pointer"}}));
     assert_eq!(file.sample(2.0).translation.x, 2.0);
-
-    file.json["bufferViews"][1]["extensions"] = json!({"EXT_meshopt_compression": {}});
-    let rig = file.open().unwrap();
-    assert!(rig.clips.is_empty() && rig.warnings[0].contains("meshopt"));
 }
 
 #[test]
@@ -256,7 +255,7 @@ fn damage_is_named_with_its_place() {
         ("/accessors/1/count", json!(3), "accessors[1]: it runs past the end of bufferViews[1]"),
         ("/accessors/1/count", json!(u64::MAX), "more than the limit"),
         ("/accessors/1/type", json!("VEC2"), "should have 3 components"),
-        ("/bufferViews/0/byteOffset", json!(u64::MAX), "bufferViews[0] runs past"),
+        ("/bufferViews/0/byteOffset", json!(u64::MAX), "bufferViews[0]: it runs past"),
         ("/animations/0/samplers/0/input", json!(9), "there is no accessors[9]"),
         ("/animations/0/channels/0/target/node", json!(9), "there is no nodes[9]"),
     ];

@@ -67,7 +67,7 @@ pub(super) fn fit_limits<T: Real>(rig: &mut Rig<T>, preset: &Text) -> Result<(),
         return Err(Problem::at(preset, message));
     }
     let mut joints = rig.skeleton.joints().to_vec();
-    for (joint, limit) in body.anatomical_limits(&rig.skeleton) {
+    for (joint, limit) in rig.anatomical_limits(&body) {
         joints[joint] = joints[joint].clone().with_limit(limit);
     }
     rig.skeleton = Skeleton::new(joints).map_err(|error| Problem::at(preset, error))?;

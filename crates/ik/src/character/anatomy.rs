@@ -7,7 +7,7 @@ use nalgebra::{RealField, UnitQuaternion, Vector3};
 
 use super::{Body, Limb, Side};
 use crate::{
-    Limit, ModelTransform, Real, Skeleton, Transform,
+    Limit, ModelTransform, Pose, Real, Skeleton, Transform,
     math::{Quat, Vec3},
 };
 
@@ -29,6 +29,9 @@ const TOE: Room = [60.0, 20.0, 15.0];
 const BACK: Room = [90.0, 60.0, 70.0];
 const NECK: Room = [80.0, 70.0, 90.0];
 const FOLD: f64 = 155.0;
+/// A knee or an elbow that is animated this many degrees off its hinge, on average, has none.
+const OFF_HINGE: f64 = 30.0;
+const LOOSE_FOLD: Room = [110.0, 110.0, 150.0];
 
 /// A bone's direction, and a direction square to it that fixes its roll.
 #[derive(Clone, Copy)]
@@ -71,7 +74,19 @@ struct Fitting<'a> {
     model: Vec<ModelTransform<f64>>,
     up: Vector,
     forward: Vector,
+    /// Middle joints, each with a [`bend`] that a pose gives it.
+    bends: Vec<(usize, Vector)>,
     limits: Vec<(usize, Limit<f64>)>,
+}
+
+/// The direction of the lower bone of a limb that is clearly bent, in the frame of its middle joint's parent.
+fn bend(skeleton: &Skeleton<f64>, pose: &[Transform<f64>], limb: &Limb) -> Option<Vector> {
+    let [root, mid, end] = [limb.root(), limb.mid(), limb.end()]
+        .map(|joint| skeleton.model_transform(pose, joint).position());
+    let (upper, lower) = ((mid - root).try_normalize(0.0)?, (end - mid).try_normalize(0.0)?);
+    let parent = skeleton.model_transform(pose, skeleton.joints()[limb.mid()].parent()?);
+    (upper.angle(&lower) > CLEAR_BEND.to_radians())
+        .then(|| parent.inverse_direction(lower)?.try_normalize(0.0))?
 }
 
 impl<T: Real> Body<T> {
@@ -81,9 +96,16 @@ impl<T: Real> Body<T> {
     /// They suit any axes and any rest pose. They are a supple adult's, and a little wider, since an
     /// animation that breaks its limits is changed by a solve.
     ///
+    /// `poses` are some from its animation, or none. Where they bend a knee or an elbow, its hinge is
+    /// turned to match, and where they show that it has no hinge, it gets a cone.
+    ///
     /// # Panics
-    /// If `skeleton` is not the one that the body was detected in.
-    pub fn anatomical_limits(&self, skeleton: &Skeleton<T>) -> Vec<(usize, Limit<T>)> {
+    /// If `skeleton` is not the one that the body was detected in, or a pose is too short for it.
+    pub fn anatomical_limits(
+        &self,
+        skeleton: &Skeleton<T>,
+        poses: impl IntoIterator<Item = Pose<T>>,
+    ) -> Vec<(usize, Limit<T>)> {
         let (Ok(skeleton), true) = (&skeleton.cast(), self.is_humanoid()) else {
             return Vec::new();
         };
@@ -91,7 +113,15 @@ impl<T: Real> Body<T> {
             (self.pose().iter().map(Transform::cast).collect::<Vec<_>>(), Vec::new());
         skeleton.model_pose(&pose[..], &mut model);
         let [up, forward] = [self.up(), self.forward()].map(|way| way.map(T::widen));
-        let mut fitting = Fitting { skeleton, pose, model, up, forward, limits: Vec::new() };
+        let mut fitting =
+            Fitting { skeleton, pose, model, up, forward, bends: Vec::new(), limits: Vec::new() };
+        let limbs = || self.legs().iter().chain(self.arms());
+        for pose in poses {
+            let pose: Vec<_> = pose.iter().map(Transform::cast).collect();
+            fitting.bends.extend(
+                limbs().filter_map(|limb| Some((limb.mid(), bend(skeleton, &pose, limb)?))),
+            );
+        }
         fitting.limits.extend(self.pelvis().map(|pelvis| (pelvis, Limit::Free)));
         fitting.trunk(self.spine(), self.head(), self.arms());
         self.legs().iter().for_each(|leg| _ = fitting.leg(leg));
@@ -177,14 +207,34 @@ impl Fitting<'_> {
     fn fold(&mut self, limb: &Limb, usual: Vector) -> Option<Bearing> {
         let (mid, upper, lower) =
             (limb.mid(), self.bone(limb.root(), limb.mid()), self.bone(limb.mid(), limb.end()));
-        let side = if upper.angle(&lower) > CLEAR_BEND.to_radians() { lower } else { usual };
-        let now = Bearing::new(upper, side)?;
+        let parent = self.model[self.skeleton.joints()[mid].parent()?];
+        let seen: Vec<_> = self
+            .bends
+            .iter()
+            .filter(|(joint, _)| *joint == mid)
+            .map(|(_, way)| parent.direction(*way))
+            .collect();
+        let own = bend(self.skeleton, &self.pose, limb).map(|way| parent.direction(way));
+        let now = Bearing::new(
+            upper,
+            seen.iter().copied().reduce(|sum, way| sum + way).or(own).unwrap_or(usual),
+        )?;
         let rest = now.mapped(|it| self.at_rest(mid, it))?;
-        let axis = rest.along.cross(&rest.side);
-        let bent = angle_about(axis, rest.along, self.carried(mid, lower)?);
-        let posed = angle_about(axis, rest.along, self.at_rest(mid, lower)?);
-        self.limits
-            .push((mid, Limit::hinge(axis, posed.min(0.0) - bent..=FOLD.to_radians() - bent)));
+        let (axis, resting) = (rest.along.cross(&rest.side), self.carried(mid, lower)?);
+        let off: f64 = seen
+            .iter()
+            .filter_map(|&way| {
+                Some((self.at_rest(mid, way)?.angle(&axis) - resting.angle(&axis)).abs())
+            })
+            .sum();
+        if off > OFF_HINGE.to_radians() * seen.len() as f64 {
+            self.ball(mid, now.swung_to(lower), now.swung_to(now.along + now.side), LOOSE_FOLD)?;
+        } else {
+            let [bent, posed] =
+                [resting, self.at_rest(mid, lower)?].map(|way| angle_about(axis, rest.along, way));
+            self.limits
+                .push((mid, Limit::hinge(axis, posed.min(0.0) - bent..=FOLD.to_radians() - bent)));
+        }
         let inner = limb.joints().iter().copied().take_while(|&joint| joint != limb.end());
         self.limits.extend(
             inner

@@ -11,7 +11,7 @@ use super::{
     draft::{numbers, tidy},
     guess,
 };
-use crate::stage::{GoalId, Stage};
+use crate::stage::{GoalId, GoalState, Stage};
 
 pub const POLE_KEYS: [&str; 3] = ["pole", "pole_direction", "pole_from_tip"];
 
@@ -27,12 +27,18 @@ fn goal_table(stage: &Stage, tip: usize) -> Table {
     goal
 }
 
+/// A solve, and its goal where the tip is now.
+pub fn tables(stage: &Stage, kind: SolverKind, root: usize, tip: usize) -> (Table, Table) {
+    let mut solve = Table::new();
+    solve["solver"] = value(kind.name());
+    solve["root"] = value(stage.outline.name(root));
+    (solve, goal_table(stage, tip))
+}
+
 /// Adds a solve whose goal is where the tip is now. `chain` runs from root to tip.
 pub fn add_chain(draft: &mut Draft, stage: &Stage, chain: &[usize]) {
-    let (mut solve, mut goal) = (Table::new(), goal_table(stage, chain[chain.len() - 1]));
     let kind = if chain.len() == 3 { SolverKind::TwoBone } else { SolverKind::Ccd };
-    solve["solver"] = value(kind.name());
-    solve["root"] = value(stage.outline.name(chain[0]));
+    let (mut solve, mut goal) = tables(stage, kind, chain[0], chain[chain.len() - 1]);
     if kind == SolverKind::TwoBone {
         solve["mid"] = value(stage.outline.name(chain[1]));
         goal["pole"] = value(point(stage, guess::pole_place(stage, chain)));
@@ -42,6 +48,32 @@ pub fn add_chain(draft: &mut Draft, stage: &Stage, chain: &[usize]) {
 
 pub fn add_goal(draft: &mut Draft, stage: &Stage, solve: usize, tip: usize) {
     draft.rearrange(|solves| solves[solve].1.push(goal_table(stage, tip)));
+}
+
+/// Has a goal ride on its own joint in the input pose, or stand in the world, from where it is now.
+pub fn attach(draft: &mut Draft, stage: &Stage, goal: &GoalState, rides: bool) {
+    let place = Place::Goal(goal.id);
+    let anchor = if rides {
+        stage.outline.skeleton.model_transform(&stage.moment.input, goal.joint)
+    } else {
+        Default::default()
+    };
+    let Some(at) = goal.unsmoothed.and_then(|at| anchor.inverse_point(at)) else { return };
+    let size = stage.outline.size / anchor.direction(Vector3::x()).norm();
+    draft.set(place, "position", numbers(at.iter().map(|&it| tidy(it, size))));
+    if let Some(rotation) = goal.rotation {
+        draft.set(
+            place,
+            "rotation",
+            numbers(
+                (anchor.rotation().inverse() * rotation).coords.iter().map(|&it| tidy(it, 1.0)),
+            ),
+        );
+    }
+    match rides {
+        true => draft.set(place, "attach", stage.outline.name(goal.joint)),
+        false => draft.unset(place, "attach"),
+    }
 }
 
 /// A solve goes with its last goal.

@@ -82,10 +82,6 @@ impl Draft {
         item.as_table_like_mut()
     }
 
-    pub fn has(&self, table: &str) -> bool {
-        self.toml.contains_key(table)
-    }
-
     pub fn get(&self, place: Place, key: &str) -> Option<&Item> {
         self.table(place)?.get(key)
     }

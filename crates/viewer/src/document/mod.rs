@@ -6,6 +6,7 @@
 pub mod chains;
 pub mod draft;
 pub mod guess;
+pub mod limbs;
 pub mod watch;
 
 use std::path::{Path, PathBuf};
@@ -155,6 +156,12 @@ impl Document {
             self.in_gesture = true;
         }
         Ok(())
+    }
+
+    /// Takes the present text as the one that was opened, with nothing to undo or to save.
+    pub fn start_afresh(&mut self) {
+        self.kept.clone_from(&self.text);
+        (self.undos, self.redos, self.in_gesture) = (Vec::new(), Vec::new(), false);
     }
 
     pub fn end_gesture(&mut self) {

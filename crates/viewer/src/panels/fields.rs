@@ -90,7 +90,8 @@ pub fn choice<V: Copy + PartialEq>(
         let list = egui::ComboBox::from_id_salt("choice")
             .selected_text(shown)
             .width(ui.available_width())
-            .height(420.0);
+            .height(420.0)
+            .truncate();
         let list = list.show_ui(ui, |ui| {
             choices
                 .iter()

@@ -58,6 +58,15 @@ pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing, findings: &[Fin
     if findings.len() > MOST_LISTED {
         ui.weak(format!("{} more are marked on the timeline.", findings.len() - MOST_LISTED));
     }
+    if !session.anatomy.advice.is_empty() {
+        ui.add_space(8.0);
+        ui.collapsing(
+            format!("⚠ {} about the rig", counted(session.anatomy.advice.len(), "warning")),
+            |ui| {
+                session.anatomy.advice.iter().for_each(|advice| _ = ui.label(advice));
+            },
+        );
+    }
 }
 
 pub fn fault_color(fault: Fault) -> egui::Color32 {

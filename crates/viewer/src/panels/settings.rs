@@ -89,6 +89,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
 
     theme::heading(ui, "Goal");
     position(ui, session, goal);
+    if goal.unsmoothed.is_some() && session.document.draft().get(own, "path").is_none() {
+        attachment(ui, session, goal);
+    }
     if !kind.refuses("rotation") {
         rotation(ui, session, goal, tool);
     }
@@ -192,6 +195,19 @@ fn position(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
         if let Some(draft) = Drag::begin(session).map(|drag| drag.moved(at - before)) {
             session.change(|document| document.edit(draft));
         }
+    }
+}
+
+/// Only where there is a clip to follow, or an attachment to undo.
+fn attachment(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
+    let place = Place::Goal(goal.id);
+    let mut rides = session.document.draft().get(place, "attach").is_some();
+    if (rides || session.stage.outline.clip.is_some())
+        && row(ui, "Attach", "Otherwise the goal stays where it is in the world", |ui, _| {
+            ui.checkbox(&mut rides, "Follows the clip").changed()
+        })
+    {
+        session.edit(|draft, stage| chains::attach(draft, stage, goal, rides));
     }
 }
 

@@ -1,5 +1,6 @@
 //! A scene at play. It runs in its own precision, and is shown in `f64`.
 
+mod anatomy;
 mod engine;
 mod moment;
 mod outline;
@@ -12,6 +13,7 @@ use std::{
 use ik::debug::Standing;
 use ik_scene::AnyScene;
 
+pub use anatomy::Anatomy;
 pub use engine::{Probe, TraceStep};
 pub use moment::{GoalId, GoalState, Moment, PoleState};
 pub use outline::Outline;

@@ -2,7 +2,10 @@
 
 use std::collections::HashMap;
 
-use ik::{Real, Skeleton, nalgebra::Point3};
+use ik::{
+    Real, Skeleton,
+    nalgebra::{Point3, Vector3},
+};
 use ik_scene::{Scene, Solve, SolverKind};
 
 use super::GoalId;
@@ -54,8 +57,12 @@ impl Outline {
         let parents = skeleton.joints().iter().filter_map(|joint| joint.parent());
         let branches =
             parents.filter(|&parent| std::mem::replace(&mut has_child[parent], true)).count() > 0;
+        let middle =
+            model.iter().map(|it| it.position().coords).sum::<Vector3<f64>>() / model.len() as f64;
+        // Motion capture rests with its hips at the origin.
+        let has_stand = branches && middle.norm() > size * 0.3;
         let is_stand = |joint: usize| {
-            branches && !in_a_chain[joint] && model[joint].position().coords.norm() < size * 0.01
+            has_stand && !in_a_chain[joint] && model[joint].position().coords.norm() < size * 0.01
         };
         Self {
             is_stand: (0..model.len()).map(is_stand).collect(),

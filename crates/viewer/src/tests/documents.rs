@@ -183,6 +183,37 @@ fn edits_outlast_a_touched_file_and_a_rig_that_is_half_written() {
     assert!(session.document.problem().is_none() && session.document.has_displaced_edits());
 }
 
+#[test]
+fn a_bare_rig_opens_with_its_limbs_ready_and_its_pose_untouched() {
+    let (folder, _) = write("walk.toml", "");
+    let (scene, rig) = (folder.path().join("walk.toml"), folder.path().join("walk.bvh"));
+    fs::write(&scene, include_str!("../../../../examples/scenes/elbow-flip.toml")).unwrap();
+    let AnyScene::F32(flip) = AnyScene::open(&scene).unwrap() else { panic!("not f32") };
+    flip.bake("flip", &rig, |_| {}).unwrap();
+
+    let mut session = Session::open(&rig).unwrap();
+    for clip in [None, Some("motion"), None, Some("motion")] {
+        session.set_clip(clip);
+        session.go_to(30);
+        let (outline, moment) = (&session.stage.outline, &session.stage.moment);
+        assert_eq!(
+            moment.goals.iter().map(|goal| outline.name(goal.joint)).collect::<Vec<_>>(),
+            ["foot_l", "foot_r", "hand_l", "hand_r"]
+        );
+        let input = |joint| outline.skeleton.model_transform(&moment.input, joint).position();
+        assert!(
+            (0..moment.model.len()).all(|joint| (moment.at(joint) - input(joint)).norm() < 2e-3)
+        );
+        assert!(!session.document.is_edited() && !session.document.can_undo());
+    }
+    let (moment, hand) = (session.stage.moment.clone(), at(&session, "hand_r"));
+    session.edit(|draft, stage| {
+        crate::document::chains::attach(draft, stage, &moment.goals[3], false)
+    });
+    session.go_to(0);
+    assert!((at(&session, "hand_r") - hand).norm() < 1e-3);
+}
+
 #[cfg(unix)]
 #[test]
 fn saving_keeps_a_link_and_the_permissions() {

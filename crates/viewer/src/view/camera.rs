@@ -3,7 +3,7 @@
 use std::f64::consts::FRAC_PI_2;
 
 use egui::{Pos2, Rect, Vec2, pos2};
-use ik::nalgebra::{Matrix3, Matrix4, Point3, Vector3};
+use ik::nalgebra::{Matrix3, Matrix4, Point3, UnitQuaternion, Vector3};
 
 /// The focal length, as a multiple of the view's shorter side: about 28° across.
 const FOCAL: f64 = 2.0;
@@ -76,11 +76,16 @@ impl Camera {
         self.distance = distance;
     }
 
-    /// Turns to the broad side of the points, but never quite square on.
-    pub fn face(&mut self, points: &[Point3<f64>]) {
-        let (low, high) = bounds(points.iter().map(|at| self.ground().tr_mul(&at.coords)));
+    /// Turns to the broad side of the points, but never quite square on. A body that faces `forward`
+    /// is seen from the front.
+    pub fn face(&mut self, points: &[Point3<f64>], forward: Option<Vector3<f64>>) {
+        let forward = forward.map_or(Vector3::z(), |way| self.ground().tr_mul(&way));
+        let heading = forward.x.atan2(forward.z);
+        let unturned = UnitQuaternion::new(Vector3::y() * -heading);
+        let (low, high) =
+            bounds(points.iter().map(|at| unturned * self.ground().tr_mul(&at.coords)));
         let size = high - low;
-        self.yaw = size.z.atan2(size.x).max(0.0).clamp(0.45, 1.15);
+        self.yaw = heading + size.z.atan2(size.x).max(0.0).clamp(0.45, 1.15);
         let is_flat = size.y * 1.5 < size.x.min(size.z);
         self.pitch = if is_flat { 0.6 } else { Self::default().pitch };
     }

@@ -2,6 +2,7 @@
 
 use egui::{Rect, Vec2};
 use ik::{
+    ModelTransform,
     nalgebra::{Point3, Vector3},
     smooth::{FollowCamera, Response},
 };
@@ -10,7 +11,7 @@ use super::{camera::bounds, controls::Controls, flesh::Flesh};
 use crate::{
     explain::reach_map::Slice,
     session::Session,
-    stage::{GoalState, Moment},
+    stage::{GoalState, Stage},
 };
 
 #[derive(Default)]
@@ -49,20 +50,20 @@ fn everything(session: &Session, flesh: &Flesh) -> Vec<Point3<f64>> {
     }
     let paths = outline.solves.iter().flat_map(|solve| solve.paths.iter().flatten().copied());
     // A goal that is wildly off would leave the rig a speck.
-    let is_near = |at: &Point3<f64>| (at - middle(moment)).norm() < outline.size * 8.0;
+    let is_near = |at: &Point3<f64>| (at - middle(&moment.model)).norm() < outline.size * 8.0;
     points.extend(moment.goals.iter().flat_map(handles).chain(paths).filter(is_near));
     points
 }
 
-fn middle(moment: &Moment) -> Point3<f64> {
-    let sum: Vector3<f64> = moment.model.iter().map(|joint| joint.position().coords).sum();
-    (sum / moment.model.len().max(1) as f64).into()
+fn middle(model: &[ModelTransform<f64>]) -> Point3<f64> {
+    let sum: Vector3<f64> = model.iter().map(|joint| joint.position().coords).sum();
+    (sum / model.len().max(1) as f64).into()
 }
 
 impl Framing {
     /// Has the camera fit everything again, until the user next moves it.
     pub fn reset(&mut self, controls: &mut Controls) {
-        (self.fitted, controls.camera_is_placed) = (None, false);
+        (self.fitted, self.follower, controls.camera_is_placed) = (None, None, false);
     }
 
     /// `slice` is a reach map's, with its axis.
@@ -83,6 +84,7 @@ impl Framing {
         // A rig that stands on 0, or nearly, has that as its floor.
         self.floor = if low.y.abs() < (high - low).norm() * 0.2 { 0.0 } else { low.y };
         let before = std::mem::replace(&mut self.fitted, wanted).and_then(|(_, axis)| axis);
+        let forward = session.anatomy.body.legs().first().map(|_| *session.anatomy.body.forward());
         match slice {
             Some((axis, slice)) => {
                 let toward = camera.ground().row(axis).abs();
@@ -99,12 +101,24 @@ impl Framing {
                         .map(|(across, down)| slice.at(across, down)),
                 );
             }
-            None if !self.has_faced || before.is_some() => {
-                camera.face(&everything(session, &Flesh::default()))
-            }
+            None if !self.has_faced || before.is_some() => camera.face(
+                &body(session)
+                    .into_iter()
+                    .chain(
+                        session
+                            .stage
+                            .moment
+                            .goals
+                            .iter()
+                            .filter(|_| forward.is_none())
+                            .flat_map(handles),
+                    )
+                    .collect::<Vec<_>>(),
+                forward,
+            ),
             None => {}
         }
-        self.has_faced = true;
+        (self.has_faced, self.follower) = (true, None);
         let least = if low == high { session.stage.outline.size } else { 0.0 };
         camera.frame(&points, least, rect);
     }
@@ -139,12 +153,14 @@ impl Framing {
         controls.camera_is_placed = true;
     }
 
-    /// Moves the camera as the character moves, on a spring that takes out the bob of a walk.
-    pub fn follow(&mut self, controls: &mut Controls, moment: &Moment, dt: f64) {
+    /// Moves the camera as the animation moves the character, on a spring that takes out the bob of a walk.
+    pub fn follow(&mut self, controls: &mut Controls, stage: &Stage, dt: f64) {
         if !self.follows {
             self.follower = None;
         } else if !controls.is_dragging_handle() {
-            let subject = middle(moment);
+            let mut input = Vec::new();
+            stage.outline.skeleton.model_pose(&stage.moment.input, &mut input);
+            let subject = middle(&input);
             let follower = self.follower.get_or_insert_with(|| {
                 FollowCamera::new(subject, Vector3::zeros(), Response::smooth_time(0.25))
             });

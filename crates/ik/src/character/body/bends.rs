@@ -17,14 +17,19 @@ const MOST_JOINTS: usize = 14;
 pub(super) type Bends = ([usize; 3], bool);
 
 /// A person's limb is two long bones of like length, with little above and below them.
-pub(super) fn of_biped(shape: &Shape, mirror: &Mirror, branch: &Branch) -> Bends {
+/// Its partner has an equal say, so that left and right agree.
+pub(super) fn of_biped(shape: &Shape, mirror: &Mirror, branch: &Branch, partner: &Branch) -> Bends {
     let path = &branch.path[..branch.path.len().min(MOST_JOINTS)];
     let triples = (0..path.len()).flat_map(|root| {
         (root + 1..path.len())
             .flat_map(move |mid| (mid + 1..path.len()).map(move |end| [root, mid, end]))
     });
+    let shared = |places: [usize; 3]| {
+        let other = if places[2] < partner.path.len() { partner } else { branch };
+        f64::midpoint(merit(shape, mirror, branch, places), merit(shape, mirror, other, places))
+    };
     let mut rated: Vec<_> = triples
-        .map(|places| (places, merit(shape, mirror, branch, places)))
+        .map(|places| (places, shared(places)))
         .filter(|(_, merit)| merit.is_finite())
         .collect();
     rated.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -53,6 +58,15 @@ fn merit(shape: &Shape, mirror: &Mirror, branch: &Branch, [root, mid, end]: [usi
         };
         merit -=
             (head + 1..tail).map(|inner| if is_expected(inner) { 0.03 } else { 0.2 }).sum::<f64>();
+    }
+    for (head, tail) in [(root, mid), (mid, end)] {
+        let [from, to] = [head, tail].map(|place| shape.at[path[place]]);
+        let is_kink = |&inner: &usize| {
+            !shape.is_hinge[inner]
+                && (shape.at[inner] - from).cross(&(to - from)).norm()
+                    > (to - from).norm_squared() * 0.12
+        };
+        merit -= if path[head + 1..tail].iter().any(is_kink) { 0.3 } else { 0.0 };
     }
     let above = shape.length(&path[..=root]);
     for (rest, bone) in [(above, upper), (total - shape.length(&path[..=end]), lower)] {
@@ -84,7 +98,7 @@ fn merit(shape: &Shape, mirror: &Mirror, branch: &Branch, [root, mid, end]: [usi
 }
 
 /// An animal's leg may have any number of long bones. It runs from the first of them to the last.
-pub(super) fn of_animal(shape: &Shape, mirror: &Mirror, branch: &Branch) -> Bends {
+pub(super) fn of_animal(shape: &Shape, mirror: &Mirror, branch: &Branch) -> [usize; 3] {
     let (path, last) = (&branch.path, branch.path.len() - 1);
     let bone = |place: usize| shape.distance(path[place], path[place + 1]);
     let longest = (0..last).map(bone).fold(0.0, f64::max);
@@ -107,5 +121,5 @@ pub(super) fn of_animal(shape: &Shape, mirror: &Mirror, branch: &Branch) -> Bend
     let end = named(Part::End, mid + 1..last + 1)
         .or((mid + 1..=last).rfind(|&place| bone(place - 1) > longest * 0.5))
         .unwrap_or(mid + 1);
-    ([root, mid, end], false)
+    [root, mid, end]
 }

@@ -6,6 +6,7 @@
 
 mod bends;
 mod hints;
+mod limb;
 mod shape;
 mod stance;
 mod symmetry;
@@ -18,13 +19,11 @@ use nalgebra::{UnitVector3, Vector3};
 
 pub use hints::BodyHints;
 use hints::NamedLimb;
+pub use limb::{Limb, Side};
 use shape::{Shape, Vector, mean};
 use symmetry::{Branch, Mirror};
 
 use crate::{Error, LocalPose, Pose, Real, Skeleton};
-
-/// An arm is at least this share of a leg's length.
-const SHORTEST_ARM: f64 = 0.35;
 
 /// The parts of a character, as joints of its skeleton.
 ///
@@ -55,25 +54,6 @@ pub struct Body<T: Real = f32> {
     doubts: Vec<Doubt>,
 }
 
-/// An arm or a leg.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Limb {
-    joints: Vec<usize>,
-    root: usize,
-    mid: usize,
-    end: usize,
-    toe: Option<usize>,
-    side: Side,
-}
-
-/// The character's own left or right.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[allow(missing_docs, reason = "each name is its own description")]
-pub enum Side {
-    Left,
-    Right,
-}
-
 /// Something that [`Body::detect`] is not sure of. [`BodyHints`] can settle each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -88,79 +68,6 @@ pub enum Doubt {
     Forward,
     /// The limb with this root could have its root, middle or end at another joint.
     Limb(usize),
-}
-
-impl Limb {
-    /// Every joint from the [`root`](Self::root) to the [`toe`](Self::toe), or with none, to the
-    /// [`end`](Self::end). Twist bones on the way are among them.
-    pub fn joints(&self) -> &[usize] {
-        &self.joints
-    }
-
-    /// The hip or the shoulder: the joint that turns the upper bone.
-    pub fn root(&self) -> usize {
-        self.root
-    }
-
-    /// The knee or the elbow. An animal's leg may bend again below it.
-    pub fn mid(&self) -> usize {
-        self.mid
-    }
-
-    /// The ankle or the wrist.
-    pub fn end(&self) -> usize {
-        self.end
-    }
-
-    /// The ball of the foot, if it is a leg that has one.
-    pub fn toe(&self) -> Option<usize> {
-        self.toe
-    }
-
-    /// Which side of the body it is on.
-    pub fn side(&self) -> Side {
-        self.side
-    }
-
-    fn new<T: Real>(
-        skeleton: &Skeleton<T>,
-        &NamedLimb { bends: [root, mid, end], toe }: &NamedLimb,
-    ) -> Result<Self, Error> {
-        for (upper, lower) in [(root, mid), (mid, end)].into_iter().chain(toe.map(|toe| (end, toe)))
-        {
-            if skeleton.path(upper, lower)?.len() < 2 {
-                return Err(skeleton.not_below(upper, lower));
-            }
-        }
-        Ok(Self {
-            joints: skeleton.path(root, toe.unwrap_or(end))?,
-            root,
-            mid,
-            end,
-            toe,
-            side: Side::Left,
-        })
-    }
-
-    fn on(shape: &Shape, branch: &Branch, [root, mid, end]: [usize; 3], is_leg: bool) -> Self {
-        let path = &branch.path;
-        let is_apart = |&place: &usize| {
-            is_leg && shape.distance(path[end], path[place]) > branch.length * 0.02
-        };
-        let beyond = || (end + 1..path.len()).filter(is_apart);
-        let toe = beyond()
-            .find(|&place| shape.meanings[path[place]].part == Some(words::Part::Toe))
-            .or(beyond().next());
-        let joints = path[root..=toe.unwrap_or(end)].to_vec();
-        Self {
-            joints,
-            root: path[root],
-            mid: path[mid],
-            end: path[end],
-            toe: toe.map(|toe| path[toe]),
-            side: Side::Left,
-        }
-    }
 }
 
 impl<T: Real> Body<T> {
@@ -206,6 +113,38 @@ impl<T: Real> Body<T> {
         })
     }
 
+    /// As [`detect`](Self::detect), but if `pose` leaves doubts, it tries `others` for one that leaves
+    /// fewer. Some motion capture has no usable rest pose.
+    ///
+    /// # Errors
+    /// Likewise.
+    pub fn detect_among(
+        skeleton: &Skeleton<T>,
+        pose: &Pose<T>,
+        others: impl IntoIterator<Item = Pose<T>>,
+        hints: &BodyHints,
+    ) -> Result<Self, Error> {
+        let gravity = |doubt: &Doubt| match doubt {
+            Doubt::NoLegs => 100,
+            Doubt::Crooked => 10,
+            _ => 1,
+        };
+        let faults = |body: &Self| body.doubts.iter().map(gravity).sum::<usize>();
+        let (mut best, mut others) = (Self::detect(skeleton, pose, hints)?, others.into_iter());
+        let (first_up, had_legs) = (best.up, !best.legs.is_empty());
+        while let Some(pose) = (faults(&best) > 0).then(|| others.next()).flatten() {
+            let other = Self::detect(skeleton, &pose, hints)?;
+            // Someone who lies flat looks like someone who stands along another axis.
+            let stands = !had_legs
+                || hints.likely_up.into_iter().chain([first_up]).any(|up| up.dot(&other.up) > 0.9);
+            let limbs = |body: &Self| body.legs.len() + body.arms.len();
+            if stands && limbs(&other) >= limbs(&best) && faults(&other) < faults(&best) {
+                best = other;
+            }
+        }
+        Ok(best)
+    }
+
     fn find(
         shape: &Shape,
         pose: Pose<T>,
@@ -239,18 +178,25 @@ impl<T: Real> Body<T> {
             known_legs.is_none() && stance.as_ref().is_some_and(|(stance, _)| stance.is_leg[index])
         };
         let (legs, others): (Vec<_>, Vec<_>) =
-            branches.iter().enumerate().partition(|&(index, _)| is_leg(index));
-        let mut limb = |branch: &Branch, is_leg: bool| {
-            let find = if is_leg && legs.len() > 2 { bends::of_animal } else { bends::of_biped };
-            let (places, is_close) = find(shape, &mirror, branch);
+            (0..branches.len()).partition(|&index| is_leg(index));
+        let partners = symmetry::partners(shape, &mirror, &branches);
+        let mut limb = |index: usize, is_leg: bool| {
+            let branch = &branches[index];
+            let (places, is_close) = match is_leg && legs.len() > 2 {
+                true => (bends::of_animal(shape, &mirror, branch), false),
+                false => bends::of_biped(shape, &mirror, branch, &branches[partners[index]]),
+            };
             doubts.extend(is_close.then_some(Doubt::Limb(branch.path[places[0]])));
             Limb::on(shape, branch, places, is_leg)
         };
-        let legs = known_legs
-            .unwrap_or_else(|| legs.iter().map(|(_, branch)| limb(branch, true)).collect());
-        let others: Vec<_> = others.into_iter().map(|(_, branch)| branch).collect();
+        let legs =
+            known_legs.unwrap_or_else(|| legs.iter().map(|&index| limb(index, true)).collect());
+
         let arms = known_arms.unwrap_or_else(|| {
-            arms_among(shape, &others, &legs).map(|branch| limb(branch, false)).collect()
+            stance::arms(shape, &branches, others, &legs)
+                .into_iter()
+                .map(|index| limb(index, false))
+                .collect()
         });
         let mut body = Self {
             pose,
@@ -315,10 +261,32 @@ impl<T: Real> Body<T> {
                 .collect();
             self.spine.reverse();
         }
-        if top.is_some_and(|top| {
-            (shape.at[top] - centre).dot(&left).abs() > shape.length(&leg.joints) * 0.25
-        }) {
+        let is_crooked = |trunk: Vector| {
+            let lies = self.is_humanoid() && trunk.dot(&self.up) < trunk.norm() * 0.35;
+            lies || trunk.dot(&left).abs() > shape.length(&leg.joints) * 0.25
+        };
+        let fits_its_name = |limb: &Limb| Some(shape.meanings[limb.root].side? == limb.side);
+        let is_crossed = [true, false].map(|fits| {
+            self.legs.iter().chain(&self.arms).any(|limb| fits_its_name(limb) == Some(fits))
+        }) == [true; 2];
+        if is_crossed || top.is_some_and(|top| is_crooked(shape.at[top] - centre)) {
             self.doubts.push(Doubt::Crooked);
+        }
+    }
+
+    /// The same body in the other precision.
+    pub fn cast<U: Real>(&self) -> Body<U> {
+        let Self { pose, up, forward, pelvis, spine, head, legs, arms, doubts } = self.clone();
+        Body {
+            pose: pose.iter().map(|local| local.cast()).collect(),
+            up,
+            forward,
+            pelvis,
+            spine,
+            head,
+            legs,
+            arms,
+            doubts,
         }
     }
 
@@ -384,32 +352,4 @@ fn mirror_of(shape: &Shape, legs: &[Limb], hints: &BodyHints) -> Mirror {
     let side =
         hints.up.zip(hints.forward).and_then(|(up, forward)| up.cross(&forward).try_normalize(0.0));
     Mirror { point: mean(roots()), normal: side.or(narrowest).unwrap_or(Vector3::x()) }
-}
-
-/// Not a skirt, which hangs from the hips, nor hair or ears, which hang from well above the arms.
-fn arms_among<'a>(
-    shape: &'a Shape,
-    others: &'a [&'a Branch],
-    legs: &[Limb],
-) -> impl Iterator<Item = &'a Branch> + use<'a> {
-    let least = legs
-        .iter()
-        .map(|leg| shape.length(&leg.joints) * SHORTEST_ARM)
-        .reduce(f64::min)
-        .unwrap_or(f64::INFINITY);
-    let hips = shape.meeting(legs.iter().map(|leg| leg.root));
-    let holder = |branch: &Branch| shape.parents[branch.path[0]].unwrap_or(branch.path[0]);
-    let is_long = move |branch: &&Branch| branch.length > least;
-    let is_raised = move |branch: &Branch| Some(holder(branch)) != hips;
-    let has_spine = others.iter().copied().filter(is_long).any(is_raised);
-    let possible = move || {
-        others.iter().copied().filter(is_long).filter(move |branch| is_raised(branch) || !has_spine)
-    };
-    possible().filter(move |branch| {
-        let is_under = |other: &Branch| {
-            shape.is_at_or_below(holder(branch), holder(other))
-                && shape.depths[holder(branch)] > shape.depths[holder(other)] + 1
-        };
-        !possible().any(is_under)
-    })
 }

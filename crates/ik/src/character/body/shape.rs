@@ -6,7 +6,7 @@ use core::iter::successors;
 use nalgebra::Vector3;
 
 use super::words::Meaning;
-use crate::{Pose, Real, Skeleton};
+use crate::{Limit, Pose, Real, Skeleton};
 
 pub(super) type Vector = Vector3<f64>;
 
@@ -18,6 +18,7 @@ pub(super) struct Shape {
     /// The length of the longest way down from each joint.
     pub below: Vec<f64>,
     pub meanings: Vec<Meaning>,
+    pub is_hinge: Vec<bool>,
     pub depths: Vec<usize>,
 }
 
@@ -35,6 +36,10 @@ impl Shape {
                 .iter()
                 .map(|joint| Meaning::of(if reads_names { joint.name() } else { "" }))
                 .collect(),
+            is_hinge: joints
+                .iter()
+                .map(|joint| matches!(joint.limit(), Limit::Hinge { .. }))
+                .collect(),
             depths: vec![0; joints.len()],
         };
         for &joint in skeleton.parents_first() {
@@ -45,21 +50,15 @@ impl Shape {
             let length = |child: &usize| shape.below[*child] + shape.distance(joint, *child);
             children.sort_by(|a, b| length(b).total_cmp(&length(a)).then(a.cmp(b)));
             let below = children.first().map_or(0.0, length);
-            let is_dropped = shape.meanings[joint].is_extra
-                && children.is_empty()
-                && !shape.is_robots_roll(joint, skeleton);
+            // A robot's "ankle_roll" is a real joint, where an animator's "foot_roll" is a control.
+            let is_dropped =
+                shape.meanings[joint].is_extra && children.is_empty() && !shape.is_hinge[joint];
             if let Some(parent) = shape.parents[joint].filter(|_| !is_dropped) {
                 shape.children[parent].push(joint);
             }
             (shape.children[joint], shape.below[joint]) = (children, below);
         }
         shape
-    }
-
-    /// A robot's "ankle_roll" is a real joint, where an animator's "foot_roll" is a control.
-    fn is_robots_roll<T: Real>(&self, joint: usize, skeleton: &Skeleton<T>) -> bool {
-        self.meanings[joint].is_twist
-            && matches!(skeleton.joints()[joint].limit(), crate::Limit::Hinge { .. })
     }
 
     pub fn distance(&self, a: usize, b: usize) -> f64 {

@@ -3,19 +3,21 @@
 use alloc::vec::Vec;
 
 use super::{
-    BodyHints,
+    BodyHints, Limb,
     shape::{Shape, Vector, mean, snapped},
-    symmetry::{Branch, Mirror},
+    symmetry::{Branch, Mirror, partners},
 };
 
 /// A foot is within this share of its leg's length from the floor.
 const NEAR_FLOOR: f64 = 0.22;
+/// An arm is at least this share of a leg's length.
+const SHORTEST_ARM: f64 = 0.35;
 
 pub(super) struct Stance {
     pub up: Vector,
     /// For each branch.
     pub is_leg: Vec<bool>,
-    /// How well the legs carry the body: their length and their drop.
+    /// How well the legs carry the body: how far they reach down, and out to the side.
     merit: f64,
 }
 
@@ -26,7 +28,7 @@ pub(super) fn best(
     branches: &[Branch],
     hints: &BodyHints,
 ) -> Option<(Stance, bool)> {
-    let twins = twins(shape, mirror, branches);
+    let twins = partners(shape, mirror, branches);
     let mut ups: Vec<(Vector, f64)> = Vec::new();
     let mut offer = |up: Vector, worth: f64| {
         let up = (up - mirror.normal * mirror.normal.dot(&up))
@@ -43,18 +45,18 @@ pub(super) fn best(
     (0..3)
         .flat_map(|axis| [1.0, -1.0].map(|sign| Vector::ith(axis, sign)))
         .for_each(|axis| offer(axis, 1.0));
-    // For a rig that is tilted as a whole. Few are, so these must be clearly better.
+    // For a rig that is tilted as a whole. Few are, so these must be better.
     let rise = |branch: &Branch| branch.at(shape, 0.0) - branch.at(shape, 0.8);
     branches
         .iter()
         .zip(&twins)
-        .for_each(|(branch, &twin)| offer(rise(branch) + rise(&branches[twin]), 0.85));
-    offer(mean(branches.iter().map(rise)), 0.85);
+        .for_each(|(branch, &twin)| offer(rise(branch) + rise(&branches[twin]), 0.96));
+    offer(mean(branches.iter().map(rise)), 0.96);
     if let Some(up) = hints.up {
         ups = [(up, 1.0)].into();
     }
     let stances = ups.into_iter().map(|(up, worth)| {
-        let stance = Stance::new(shape, branches, &twins, up);
+        let stance = Stance::new(shape, mirror, branches, &twins, up);
         Stance { merit: stance.merit * worth, ..stance }
     });
     let mut stances: Vec<_> = stances.filter(|stance| stance.merit > 0.0).collect();
@@ -65,30 +67,14 @@ pub(super) fn best(
     Some((best, is_close))
 }
 
-/// For each branch, the one whose top is nearest to its mirror image, or else itself.
-fn twins(shape: &Shape, mirror: &Mirror, branches: &[Branch]) -> Vec<usize> {
-    let twin = |own: usize| {
-        let meeting = |other: usize| {
-            shape
-                .meeting([own, other].into_iter().map(|it| branches[it].path[0]))
-                .map_or(0, |joint| shape.depths[joint])
-        };
-        let from = branches[own].at(shape, 0.15);
-        let unlike = |other: &usize| {
-            let gap = branches[*other].at(shape, 0.15) - from;
-            (gap + mirror.normal * 2.0 * mirror.offset(from)).norm()
-                - meeting(*other) as f64 * branches[own].length * 0.05
-        };
-        (0..branches.len())
-            .filter(|&other| other != own)
-            .min_by(|a, b| unlike(a).total_cmp(&unlike(b)))
-            .unwrap_or(own)
-    };
-    (0..branches.len()).map(twin).collect()
-}
-
 impl Stance {
-    fn new(shape: &Shape, branches: &[Branch], twins: &[usize], up: Vector) -> Self {
+    fn new(
+        shape: &Shape,
+        mirror: &Mirror,
+        branches: &[Branch],
+        twins: &[usize],
+        up: Vector,
+    ) -> Self {
         let height = |branch: &Branch, share: f64| branch.at(shape, share).dot(&up);
         let foot = |branch: &Branch| height(branch, 1.0).min(height(branch, 0.85));
         let joints = branches.iter().flat_map(|branch| &branch.path);
@@ -109,29 +95,71 @@ impl Stance {
             branches[index].at(shape, 0.0).lerp(&branches[twins[index]].at(shape, 0.0), 0.5)
         };
         let legs: Vec<usize> = (0..branches.len()).filter(|&index| is_leg[index]).collect();
-        // On all fours, a person's knees are on the floor, and an animal's are not.
-        let kneels = |index: usize| {
-            let branch = &branches[index];
-            height(branch, 0.42) - floor < branch.length * 0.14
-                && drop(branch) > branch.length * 0.25
+        let sprawl = |branch: &Branch| {
+            (branch.at(shape, 0.85) - branch.at(shape, 0.0)).dot(&mirror.normal).abs()
         };
-        let is_crawling = legs.len() == 4
-            && legs.iter().filter(|&&leg| kneels(leg) || kneels(twins[leg])).count() == 2;
+        // A person on all fours has knees on the floor and shins behind. A lizard's go out to the side.
+        let kneels = |branch: &Branch| {
+            height(branch, 0.42) - floor < branch.length * 0.14
+                && sprawl(branch) < branch.length * 0.45
+        };
+        let longest =
+            legs.iter().copied().max_by(|&a, &b| branches[a].length.total_cmp(&branches[b].length));
+        let kneeling = longest
+            .map(|leg| [leg, twins[leg]])
+            .filter(|pair| legs.len() == 4 && pair.iter().any(|&leg| kneels(&branches[leg])));
         for &leg in &legs {
             // Long arms may reach the floor, but from an upright trunk.
             let is_above = |&other: &usize| {
                 let trunk = girdle(leg) - girdle(other);
                 trunk.dot(&up) > (trunk.norm() * 0.8).max(branches[leg].length * 0.15)
             };
-            is_leg[leg] =
-                !legs.iter().any(is_above) && (!is_crawling || kneels(leg) || kneels(twins[leg]));
+            is_leg[leg] = kneeling.map_or(!legs.iter().any(is_above), |pair| pair.contains(&leg));
         }
-        let counts = |index: &&usize| is_leg[**index] || is_crawling;
-        let merit = legs
+        let carriers = legs
             .iter()
-            .filter(counts)
-            .map(|&leg| branches[leg].length * 0.3 + drop(&branches[leg]))
-            .sum();
+            .filter(|&&leg| is_leg[leg] || kneeling.is_some())
+            .map(|&leg| &branches[leg]);
+        let merit: f64 = carriers.clone().map(|leg| drop(leg) + sprawl(leg) * 0.4).sum();
+        // Legs that trail along the floor carry nothing.
+        let trail = |leg: &Branch| {
+            (leg.at(shape, 0.85) - leg.at(shape, 0.0)).dot(&up.cross(&mirror.normal)).abs()
+        };
+        // Six feet or more do not meet one floor by chance.
+        let least = longest.map_or(0.0, |leg| branches[leg].length * 0.6);
+        let is_crowded =
+            legs.iter().filter(|&&leg| is_leg[leg] && branches[leg].length > least).count() >= 6;
+        let merit =
+            if is_crowded { merit * 1.6 } else { merit - carriers.map(trail).sum::<f64>() * 0.25 };
         Self { up, is_leg, merit }
     }
+}
+
+/// Of the `others`, which are not legs. Not a skirt, which hangs from the hips, nor hair or ears,
+/// which hang from well above the arms.
+pub(super) fn arms(
+    shape: &Shape,
+    branches: &[Branch],
+    mut others: Vec<usize>,
+    legs: &[Limb],
+) -> Vec<usize> {
+    let least = legs
+        .iter()
+        .map(|leg| shape.length(leg.joints()) * SHORTEST_ARM)
+        .fold(f64::INFINITY, f64::min);
+    others.retain(|&index| branches[index].length > least);
+    let holder =
+        |index: usize| shape.parents[branches[index].path[0]].unwrap_or(branches[index].path[0]);
+    let hips = shape.meeting(legs.iter().map(Limb::root));
+    if others.iter().any(|&index| Some(holder(index)) != hips) {
+        others.retain(|&index| Some(holder(index)) != hips);
+    }
+    let is_above = |own: usize, other: usize| {
+        shape.is_at_or_below(own, other) && shape.depths[own] > shape.depths[other] + 1
+    };
+    others
+        .iter()
+        .copied()
+        .filter(|&own| !others.iter().any(|&other| is_above(holder(own), holder(other))))
+        .collect()
 }

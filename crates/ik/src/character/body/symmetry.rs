@@ -134,11 +134,29 @@ pub(super) fn limbs(shape: &Shape) -> Option<(Mirror, Vec<Branch>)> {
             && !paired.iter().any(|upper| upper != top && shape.is_at_or_below(*top, *upper))
     });
     let mut branches: Vec<_> = tops.into_iter().flat_map(|top| split(shape, top)).collect();
+    let is_aside = |branch: &Branch| {
+        [0.0, 0.15, 0.4]
+            .iter()
+            .any(|&share| mirror.offset(branch.at(shape, share)).abs() > branch.length * 0.02)
+    };
+    branches.retain(|branch| {
+        branch.path.len() >= 3 && is_aside(branch) && !doubles_back(shape, branch)
+    });
     branches.sort_by(|a, b| b.length.total_cmp(&a.length));
     let least = branches.first()?.length * SHORTEST;
-    branches.retain(|branch| branch.length >= least && branch.path.len() >= 3);
+    branches.retain(|branch| branch.length >= least);
     branches.truncate(MOST_BRANCHES);
-    Some((mirror, branches))
+    let partners = partners(shape, &mirror, &branches);
+    let is_paired = |own: usize| partners[own] != own && partners[partners[own]] == own;
+    Some((
+        mirror,
+        branches
+            .into_iter()
+            .enumerate()
+            .filter(|(own, _)| is_paired(*own))
+            .map(|(_, branch)| branch)
+            .collect(),
+    ))
 }
 
 /// One side's legs may hang from a joint of their own. A hand forks too, but late.
@@ -158,4 +176,33 @@ fn split(shape: &Shape, top: usize) -> Vec<Branch> {
         }
     }
     branches
+}
+
+/// For each branch, the one whose top is nearest to its mirror image, or else itself.
+pub(super) fn partners(shape: &Shape, mirror: &Mirror, branches: &[Branch]) -> Vec<usize> {
+    let twin = |own: usize| {
+        let meeting = |other: usize| {
+            shape
+                .meeting([own, other].into_iter().map(|it| branches[it].path[0]))
+                .map_or(0, |joint| shape.depths[joint])
+        };
+        let from = branches[own].at(shape, 0.15);
+        let unlike = |other: &usize| {
+            let gap = branches[*other].at(shape, 0.15) - from;
+            (gap + mirror.normal * 2.0 * mirror.offset(from)).norm()
+                - meeting(*other) as f64 * branches[own].length * 0.05
+        };
+        (0..branches.len())
+            .filter(|&other| other != own)
+            .min_by(|a, b| unlike(a).total_cmp(&unlike(b)))
+            .unwrap_or(own)
+    };
+    (0..branches.len()).map(twin).collect()
+}
+
+/// An animator's foot controls run from toe to heel and back, as no limb does.
+fn doubles_back(shape: &Shape, branch: &Branch) -> bool {
+    let bones = branch.path.windows(2).map(|bone| shape.at[bone[1]] - shape.at[bone[0]]);
+    let bones: Vec<_> = bones.filter(|bone| bone.norm() > branch.length * 0.1).take(3).collect();
+    bones.windows(2).any(|pair| pair[0].angle(&pair[1]) > 150_f64.to_radians())
 }

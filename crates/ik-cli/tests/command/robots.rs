@@ -1,0 +1,36 @@
+//! Mimic joints in a scene.
+
+use super::*;
+
+/// A finger of three unit bones in the XY plane, whose last joint bends half as far as the one before.
+const FINGER: &str = r#"<robot><link name="0"/><link name="1"/><link name="2"/><link name="3"/><link name="4"/>
+<joint name="a" type="continuous"><parent link="0"/><child link="1"/><axis xyz="0 0 1"/></joint>
+<joint name="b" type="revolute"><parent link="1"/><child link="2"/><axis xyz="0 0 1"/><origin xyz="1 0 0"/><limit upper="2"/></joint>
+<joint name="c" type="continuous"><parent link="2"/><child link="3"/><axis xyz="0 0 1"/><origin xyz="1 0 0"/><mimic joint="b" multiplier="0.5"/></joint>
+<joint name="tip" type="fixed"><parent link="3"/><child link="4"/><origin xyz="1 0 0"/></joint></robot>"#;
+
+#[test]
+fn a_mimic_in_the_chain_keeps_its_ratio_and_the_report_is_true() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("finger.urdf"), FINGER).unwrap();
+    for (solver, goal, reachable) in [
+        ("dls", [1.0, 2.0, 0.0], true),
+        ("ccd", [2.0, -1.5, 0.0], true),
+        ("dls", [0.1, 0.1, 0.0], false),
+    ] {
+        let rig = Value::from(folder.path().join("finger.urdf").to_str());
+        let played = play(format!(
+            "rig.file = {rig}\nsolve = [{{ solver = '{solver}', root = 'a', goal = [{{ joint = 'tip', position = {goal:?} }}] }}]"
+        ));
+        let [b, c] = ["b", "c"]
+            .map(|joint| played.row(0, "local", joint))
+            .map(|row| 2.0 * row[5].atan2(row[6]));
+        let (off, report) = (distance(&played.row(0, "world", "tip"), &goal), played.goal(0, 0));
+        assert!(b > 0.3 && (c - b / 2.0).abs() < 1e-5, "{b}, {c}");
+        assert!(
+            (report["distance"].as_f64().unwrap() - off).abs() < 1e-5
+                && report["reached"] == reachable,
+            "{report}"
+        );
+    }
+}

@@ -1,0 +1,135 @@
+use ik::nalgebra::{UnitQuaternion, Vector3};
+
+use super::*;
+
+const LEG: &str = "HIERARCHY
+ROOT Left Hüfte
+{
+  OFFSET 1 90 0
+  CHANNELS 6 Zrotation Xposition Yposition Zposition Xrotation Yrotation
+  JOINT rig:knee
+  {
+    OFFSET 0 -40 0
+    CHANNELS 1 Xrotation
+    End Site
+    {
+      OFFSET 0 -30 0
+    }
+  }
+}
+MOTION
+Frames: 2
+Frame Time: .5
+0 5 80 0 0 0 0
+90 7 80 0 0 0 90
+";
+
+#[test]
+fn the_roots_position_replaces_its_offset_and_frames_blend() {
+    let rig = open("leg.bvh", LEG).unwrap();
+    assert_eq!(at(&rig, "Left Hüfte", 0.25), Point3::new(6.0, 80.0, 0.0));
+    assert_abs_diff_eq!(
+        at(&rig, "rig:knee_end", 0.5),
+        Point3::new(47.0, 80.0, -30.0),
+        epsilon = 1e-9
+    );
+    assert_eq!((rig.clips[0].duration(), rig.warnings.len()), (0.5, 0));
+}
+
+#[test]
+fn every_order_of_channels_turns_about_the_axes_as_they_come() {
+    for order in ["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"] {
+        let channels: String = order.chars().map(|axis| format!(" {axis}rotation")).collect();
+        let text = format!(
+            "HIERARCHY ROOT a {{ OFFSET 0 0 0 CHANNELS 3{channels} End Site {{ OFFSET 1 2 3 }} }} MOTION Frames: 1 Frame Time: 0\n20 -50 110"
+        );
+        let turns = order.chars().zip([20_f64, -50.0, 110.0]).map(|(axis, degrees)| {
+            UnitQuaternion::new(Vector3::ith(axis as usize - 'X' as usize, degrees.to_radians()))
+        });
+        let expected = turns
+            .collect::<Vec<_>>()
+            .iter()
+            .rev()
+            .fold(Point3::new(1.0, 2.0, 3.0), |at, turn| turn * at);
+        assert_abs_diff_eq!(
+            at(&open("a.bvh", text).unwrap(), "a_end", 0.0),
+            expected,
+            epsilon = 1e-9
+        );
+    }
+}
+
+#[test]
+fn positions_below_the_root_replace_the_offset_unless_they_are_near_zero() {
+    for (value, adds) in [("-42", false), ("-2", true)] {
+        let text = LEG
+            .replace("1 Xrotation", "1 Yposition")
+            .replace("0 0 0 0\n", &format!("0 0 0 {value}\n"))
+            .replace(" 90\n", &format!(" {value}\n"));
+        let rig = open("leg.bvh", text).unwrap();
+        assert_eq!(
+            (at(&rig, "rig:knee", 0.0).y, rig.warnings.iter().any(|it| it.contains("added"))),
+            (38.0, adds)
+        );
+    }
+}
+
+#[test]
+fn it_reads_the_same_however_it_is_saved_or_typed() {
+    let shouted = ["End Site", "rotation", "position", "Frames", "Frame Time"]
+        .iter()
+        .fold(LEG.to_owned(), |text, word| text.replace(word, &word.to_uppercase()));
+    let forms = [
+        shouted,
+        LEG.replace('\n', "\r"),
+        LEG.replace("\n  {", "{"),
+        LEG.replace(": ", " :"),
+        LEG.replace("80 ", "8e1\n"),
+        format!("{LEG}\u{1a}\0"),
+    ];
+    assert_reads_alike("leg.BVH", LEG, &forms);
+}
+
+#[test]
+fn rows_beyond_the_count_and_a_missing_motion_are_warned_of() {
+    assert!(
+        open("leg.bvh", LEG.replace("Frames: 2", "Frames: 1")).unwrap().warnings[0]
+            .contains("from line 20")
+    );
+    assert_eq!(
+        open("leg.bvh", LEG.split("MOTION").next().unwrap()).unwrap().warnings,
+        ["it has no motion"]
+    );
+}
+
+#[test]
+fn damage_is_refused_with_its_line() {
+    assert_refuses(
+        "leg.bvh",
+        LEG,
+        &[
+            ["HIERARCHY", "PK", "line 1: expected HIERARCHY"],
+            ["1 90 0", "1 90,5 0", "line 4: expected a number with a decimal point"],
+            ["1 90 0", "1 nan 0", "line 4: expected a finite number"],
+            ["1 Xrotation", "1 Wrotation", "line 9: expected a channel"],
+            [
+                "  }\n}",
+                "  }",
+                "line 15: expected OFFSET, CHANNELS, JOINT, End Site or the } of \"Left Hüfte\"",
+            ],
+            ["Frames: 2", "Frames: 3", "cut short: it has 2 whole frames"],
+            ["Frames: 2", "Frames: 99999999999", "pass the limit"],
+            [".5", "0", "line 18: the frame time is 0.0"],
+            ["0 5 80 0 0 0 0", "0 5 80 0 0 0", "line 19: this row has too few"],
+            ["0 5 80 0 0 0 0", "0 5 80 0 0 0 0 0", "line 19: this row has too many"],
+            ["0 0 0 90", "0 0 0 90 1", "line 20: this row has too many"],
+        ],
+    );
+    let latin: Vec<u8> = LEG.chars().map(|letter| letter as u8).collect();
+    assert!(open("leg.bvh", latin).unwrap_err().contains("line 2: the name"));
+    assert!(
+        open("deep.bvh", format!("HIERARCHY\n{}", "JOINT a {\n".repeat(200_000)))
+            .unwrap_err()
+            .contains("limit of 100000")
+    );
+}

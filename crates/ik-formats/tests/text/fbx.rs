@@ -1,0 +1,157 @@
+use ik::nalgebra::Matrix4;
+use ik_anim::Skin;
+use ik_formats::{Glb, Meshes};
+
+use super::*;
+
+/// A hip with a pre-rotation, which turns about Z by 90° from 1 s to 2 s, and a quad on the knee.
+const LEG: &str = r#"; FBX 7.4.0 project file
+FBXHeaderExtension: {
+  FBXVersion: 7400
+}
+Objects: {
+  NodeAttribute: 9, "NodeAttribute::", "LimbNode" {
+    TypeFlags: "Skeleton"
+  }
+  Model: 1, "Model::Hüfte", "LimbNode" {
+    Properties70: {
+      P: "RotationActive", "bool", "", "",1
+      P: "PreRotation", "Vector3D", "Vector", "",90,0,0
+      P: "Lcl Translation", "Lcl Translation", "", "A",0,90,0
+    }
+  }
+  Model: 2, "Model::knee", "LimbNode" {
+    Properties70: {
+      P: "Lcl Translation", "Lcl Translation", "", "A",40,0,0
+    }
+  }
+  Model: 3, "Model::pad", "Mesh" {
+  }
+  Geometry: 4, "Geometry::", "Mesh" {
+    Vertices: *12 {
+      a: 0,0,0,1,0,0,1,1,0,0,1,0
+    }
+    PolygonVertexIndex: *4 {
+      a: 0,1,2,-4
+    }
+  }
+  Deformer: 5, "Deformer::", "Skin" {
+  }
+  Deformer: 6, "SubDeformer::", "Cluster" {
+    Indexes: *3 {
+      a: 0,1,2
+    }
+    Weights: *3 {
+      a: 1,1,0.5
+    }
+    Transform: *16 {
+      a: 1,0,0,0,0,1,0,0,0,0,1,0,2,0,0,1
+    }
+    TransformLink: *16 {
+      a: 1,0,0,0,0,1,0,0,0,0,1,0,-2,0,0,1
+    }
+  }
+  AnimationStack: 10, "AnimStack::kick", "" {
+    Properties70: {
+      P: "LocalStart", "KTime", "Time", "",46186158000
+      P: "LocalStop", "KTime", "Time", "",92372316000
+    }
+  }
+  AnimationLayer: 11, "AnimLayer::base", "" {
+  }
+  AnimationCurveNode: 12, "AnimCurveNode::R", "" {
+  }
+  AnimationCurve: 13, "AnimCurve::", "" {
+    KeyTime: *2 {
+      a: 0,138558474000
+    }
+    KeyValueFloat: *2 {
+      a: -90,180
+    }
+    KeyAttrFlags: *1 {
+      a: 4
+    }
+    KeyAttrDataFloat: *4 {
+      a: 0,0,0,0
+    }
+    KeyAttrRefCount: *1 {
+      a: 2
+    }
+  }
+}
+Connections: {
+  C: "OO",1,0
+  C: "OO",9,1
+  C: "OO",2,1
+  C: "OO",3,0
+  C: "OO",4,3
+  C: "OO",5,4
+  C: "OO",6,5
+  C: "OO",2,6
+  C: "OO",11,10
+  C: "OO",12,11
+  C: "OP",12,1, "Lcl Rotation"
+  C: "OP",13,12, "d|Z"
+}
+"#;
+
+#[test]
+fn a_take_is_cut_to_its_span_and_turns_inside_the_pre_rotation() {
+    let rig = open("leg.fbx", LEG).unwrap();
+    assert_eq!(
+        (rig.skeleton.joints().len(), rig.clips[0].name(), rig.clips[0].duration()),
+        (2, "kick", 1.0)
+    );
+    for degrees in [0.0, 30.0, 90.0_f64] {
+        let (sin, cos) = degrees.to_radians().sin_cos();
+        assert_abs_diff_eq!(
+            at(&rig, "knee", degrees / 90.0),
+            Point3::new(40.0 * cos, 90.0, 40.0 * sin),
+            epsilon = 1e-3
+        );
+    }
+}
+
+#[test]
+fn the_skin_follows_its_cluster_and_survives_as_a_glb() {
+    let folder = tempfile::tempdir().unwrap();
+    let (fbx, glb) = (folder.path().join("leg.fbx"), folder.path().join("leg.glb"));
+    std::fs::write(&fbx, LEG).unwrap();
+    Glb::open(&fbx).unwrap().write(&mut std::fs::File::create(&glb).unwrap()).unwrap();
+    for path in [fbx, glb] {
+        let (rig, mut model, mut skin) =
+            (Rig::<f32>::open(&path).unwrap(), Vec::new(), Skin::default());
+        let (mesh, mut pose) = (&Meshes::open(&path).unwrap().meshes[0], rig.skeleton.rest_pose());
+        rig.clips[0].sample(1.0, &mut pose);
+        rig.skeleton.model_pose(&pose, &mut model);
+        skin.update(mesh, &model, &Matrix4::identity());
+        // The last corner has no weight, and stays with its mesh.
+        for expected in [[0.0, 90.0, 42.0], [0.0, 90.0, 43.0], [-1.0, 90.0, 43.0], [0.0, 1.0, 0.0]]
+        {
+            assert!(
+                skin.positions().iter().any(|at| (at - Point3::from(expected)).norm() < 1e-3),
+                "{:?}",
+                skin.positions()
+            );
+        }
+        assert_eq!(mesh.triangles().len(), 2);
+    }
+}
+
+#[test]
+fn it_reads_the_same_however_it_is_saved() {
+    assert_reads_alike("leg.FBX", LEG, &[LEG.replace("  ", "\t")]);
+}
+
+#[test]
+fn damage_is_refused() {
+    assert_refuses(
+        "leg.fbx",
+        LEG,
+        &[
+            [LEG, "<html>", "FBX"],
+            ["a: -90,180", "a: -90", "not valid FBX"],
+            ["Connections", "Other", "cut short"],
+        ],
+    );
+}

@@ -1,0 +1,127 @@
+use std::f64::consts::PI;
+
+use ik::{
+    Limit,
+    nalgebra::{UnitQuaternion, Vector3},
+};
+
+use super::*;
+
+const ROBOT: &str = r#"<?xml version="1.0"?>
+<robot name="test">
+  <!-- <joint name="old"/> -->
+  <joint name="turn" type="revolute">
+    <parent link="base"/> <child link="arm"/>
+    <origin xyz="0 0 1" rpy="1.5707963267948966 0 1.5707963267948966"/>
+    <axis xyz="0 0 2"/> <limit lower="-1" upper="4"/>
+  </joint>
+  <joint name="bébé &amp; co" type="prismatic">
+    <parent link="arm"/> <child link="left"/>
+    <origin xyz="1 2 3"/> <limit upper="0.5"/>
+  </joint>
+  <joint name="twin" type="continuous">
+    <parent link="arm"/> <child link="right"/>
+    <axis xyz="0 1 0"/> <mimic joint="turn" multiplier="-0.5" offset="0.25"/>
+  </joint>
+  <joint name="base" type="fixed"> <parent link="right"/> <child link="tool"/> </joint>
+  <link name="arm"> <visual> <origin xyz="9 9 9"/> </visual> </link>
+  <link name="base"/> <link name="left"/> <link name="right"/> <link name="tool"/>
+  <transmission> <joint name="turn"/> </transmission>
+</robot>
+"#;
+
+#[test]
+fn joints_have_their_frames_and_limits() {
+    let rig = open("robot.urdf", ROBOT).unwrap();
+    let listed: Vec<_> =
+        rig.skeleton.joints().iter().map(|joint| (joint.name(), *joint.limit())).collect();
+    let (hinge, slider) =
+        (Limit::hinge(Vector3::z(), -1.0..=4.0), Limit::slider(Vector3::x(), 0.0..=0.5));
+    assert_eq!(
+        listed,
+        [
+            ("base_5", Limit::Fixed),
+            ("turn", hinge),
+            ("bébé & co", slider),
+            ("twin", Limit::Fixed),
+            ("base", Limit::Fixed)
+        ]
+    );
+    // The roll takes (1, 2, 3) to (1, -3, 2), and the yaw takes that to (3, 1, 2).
+    assert_abs_diff_eq!(at(&rig, "bébé & co", 0.0), Point3::new(3.0, 1.0, 3.0), epsilon = 1e-12);
+
+    let free = open(
+        "robot.urdf",
+        ROBOT
+            .replace("<mimic", "<other")
+            .replace("name=\"test\"", "version=\"1.2\"")
+            .replace("lower=\"-1\"", ""),
+    )
+    .unwrap();
+    assert_eq!(
+        [1, 3].map(|joint| *free.skeleton.joints()[joint].limit()),
+        [Vector3::z(), Vector3::y()].map(|axis| Limit::hinge(axis, -PI..=PI))
+    );
+}
+
+#[test]
+fn a_mimic_follows_its_leader_past_half_a_turn() {
+    let rig = open("robot.urdf", ROBOT).unwrap();
+    let mut pose = rig.skeleton.rest_pose();
+    pose[1].rotation *= UnitQuaternion::new(Vector3::z() * 3.5);
+    rig.mimics[0].apply(&mut pose);
+    assert_abs_diff_eq!(pose[3].rotation.scaled_axis(), Vector3::y() * -1.5, epsilon = 1e-12);
+}
+
+#[test]
+fn it_reads_the_same_however_it_is_saved_or_typed() {
+    let deep = format!("{}{}</robot>", "<a>".repeat(200_000), "</a>".repeat(200_000));
+    let forms = [
+        ROBOT.replace('"', "'"),
+        ROBOT.replace('\n', "\r"),
+        ROBOT.replace("revolute", "Revolute"),
+        ROBOT.replace("1 2 3", " 1.0\n\t+2 3e0 "),
+        ROBOT.replace("</robot>", &deep),
+    ];
+    assert_reads_alike("robot.URDF", ROBOT, &forms);
+    let plain = ROBOT.replace("bébé", "baby");
+    assert!(
+        open(
+            "robot.urdf",
+            plain.replace("old", "Jürgen").chars().map(|letter| letter as u8).collect::<Vec<_>>()
+        )
+        .is_ok()
+    );
+}
+
+#[test]
+fn damage_is_refused_with_its_line() {
+    assert_refuses(
+        "robot.urdf",
+        ROBOT,
+        &[
+            ["<robot name=\"test\">", "<sdf>", "line 2: expected <robot>"],
+            ["</robot>", "", "cut short"],
+            ["</joint>", "</link>", "line 8: this is not valid XML"],
+            [
+                "child link=\"left\"",
+                "child link=\"lfet\"",
+                "line 9: \"bébé & co\" names the link \"lfet\"",
+            ],
+            [
+                "child link=\"left\"",
+                "child link=\"arm\"",
+                "line 9: \"bébé & co\" has the same child as the joint on line 4",
+            ],
+            ["parent link=\"base\"", "parent link=\"tool\"", "loop of links"],
+            ["name=\"twin\"", "name=\"turn\"", "line 13: \"turn\" is also the name on line 4"],
+            ["0 0 2", "0 0 0", "axis that is zero"],
+            ["1 2 3", "1,5 2 3", "should be 3 numbers"],
+            ["1 2 3", "${x} 2 3", "run `xacro`"],
+            ["<limit upper=\"0.5\"/>", "", "has no <limit>"],
+            ["upper=\"4\"", "upper=\"-2\"", "runs backward"],
+            ["mimic joint=\"turn\"", "mimic joint=\"base\"", "not a joint that turns or slides"],
+            ["mimic joint=\"turn\"", "mimic joint=\"twin\"", "mimic one another"],
+        ],
+    );
+}

@@ -1,0 +1,109 @@
+//! An arm or a leg, as joints.
+
+use alloc::vec::Vec;
+
+use super::{hints::NamedLimb, shape::Shape, symmetry::Branch, words::Part};
+use crate::{Error, Real, Skeleton};
+
+/// An arm or a leg.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Limb {
+    pub(super) joints: Vec<usize>,
+    pub(super) root: usize,
+    pub(super) mid: usize,
+    pub(super) end: usize,
+    pub(super) toe: Option<usize>,
+    pub(super) side: Side,
+}
+
+/// The character's own left or right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs, reason = "each name is its own description")]
+pub enum Side {
+    Left,
+    Right,
+}
+
+impl Limb {
+    /// Every joint from the [`root`](Self::root) to the [`toe`](Self::toe), or with none, to the
+    /// [`end`](Self::end). Twist bones on the way are among them.
+    pub fn joints(&self) -> &[usize] {
+        &self.joints
+    }
+
+    /// The hip or the shoulder: the joint that turns the upper bone.
+    pub fn root(&self) -> usize {
+        self.root
+    }
+
+    /// The knee or the elbow. An animal's leg may bend again below it.
+    pub fn mid(&self) -> usize {
+        self.mid
+    }
+
+    /// The ankle or the wrist.
+    pub fn end(&self) -> usize {
+        self.end
+    }
+
+    /// The ball of the foot, if it is a leg that has one.
+    pub fn toe(&self) -> Option<usize> {
+        self.toe
+    }
+
+    /// Which side of the body it is on.
+    pub fn side(&self) -> Side {
+        self.side
+    }
+
+    pub(super) fn new<T: Real>(
+        skeleton: &Skeleton<T>,
+        &NamedLimb { bends: [root, mid, end], toe }: &NamedLimb,
+    ) -> Result<Self, Error> {
+        for (upper, lower) in [(root, mid), (mid, end)].into_iter().chain(toe.map(|toe| (end, toe)))
+        {
+            if skeleton.path(upper, lower)?.len() < 2 {
+                return Err(skeleton.not_below(upper, lower));
+            }
+        }
+        Ok(Self {
+            joints: skeleton.path(root, toe.unwrap_or(end))?,
+            root,
+            mid,
+            end,
+            toe,
+            side: Side::Left,
+        })
+    }
+
+    pub(super) fn on(
+        shape: &Shape,
+        branch: &Branch,
+        [mut root, mid, mut end]: [usize; 3],
+        is_leg: bool,
+    ) -> Self {
+        let path = &branch.path;
+        // A robot's hip or wrist is several hinges in a row.
+        let is_one_joint = |pair: &[usize]| {
+            pair.iter().all(|&it| shape.is_hinge[it]) && shape.length(pair) < branch.length * 0.25
+        };
+        root -= path[..=root].windows(2).rev().take_while(|pair| is_one_joint(pair)).count();
+        end += path[end..].windows(2).take_while(|pair| is_one_joint(pair)).count();
+        let is_apart = |&place: &usize| {
+            is_leg && shape.distance(path[end], path[place]) > branch.length * 0.02
+        };
+        let beyond = || (end + 1..path.len()).filter(is_apart);
+        let toe = beyond()
+            .find(|&place| shape.meanings[path[place]].part == Some(Part::Toe))
+            .or(beyond().next());
+        let joints = path[root..=toe.unwrap_or(end)].to_vec();
+        Self {
+            joints,
+            root: path[root],
+            mid: path[mid],
+            end: path[end],
+            toe: toe.map(|toe| path[toe]),
+            side: Side::Left,
+        }
+    }
+}

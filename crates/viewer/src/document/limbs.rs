@@ -1,0 +1,67 @@
+//! The scene that a bare rig opens as: a solve for each limb, whose goal leaves the pose as it is.
+
+use ik::{Body, Limb, Limit, nalgebra::Point3};
+use ik_scene::SolverKind;
+use toml_edit::value;
+
+use super::{Draft, chains, draft::numbers};
+use crate::stage::Stage;
+
+/// Replaces any solves. With no limbs, a robot gets its longest chain.
+pub fn add_solves(draft: &mut Draft, stage: &Stage, body: &Body<f64>) {
+    let (outline, joints) = (&stage.outline, stage.outline.skeleton.joints());
+    let is_hinge = |joint: usize| matches!(joints[joint].limit(), Limit::Hinge { .. });
+    let legs = body.legs().iter().map(|leg| (leg, 1.0));
+    let mut solves: Vec<_> = legs
+        .chain(body.arms().iter().map(|arm| (arm, -1.0)))
+        .map(|(limb, facing)| {
+            let kind = if is_hinge(limb.root()) { SolverKind::Dls } else { SolverKind::TwoBone };
+            let (mut solve, mut goal) = chains::tables(stage, kind, limb.root(), limb.end());
+            if kind == SolverKind::TwoBone {
+                solve["mid"] = value(outline.name(limb.mid()));
+            }
+            if kind == SolverKind::TwoBone && outline.clip.is_none() {
+                goal["pole"] = value(chains::point(stage, pole(stage, body, limb, facing)));
+            }
+            (solve, vec![goal])
+        })
+        .collect();
+    if solves.is_empty() {
+        solves.extend(
+            longest_run_of_hinges(stage)
+                .map(|(root, tip)| chains::tables(stage, SolverKind::Dls, root, tip))
+                .map(|(solve, goal)| (solve, vec![goal])),
+        );
+    }
+    // Under a clip, a goal rides on its own joint, and a drag is an offset from the animation.
+    for goal in solves.iter_mut().flat_map(|(_, goals)| goals).filter(|_| outline.clip.is_some()) {
+        goal["attach"] = goal["joint"].clone();
+        goal["position"] = value(numbers([0.0; 3]));
+    }
+    draft.rearrange(|old| *old = solves);
+}
+
+/// On the side that the limb is bent to. A straight knee's is in front, and a straight elbow's behind.
+fn pole(stage: &Stage, body: &Body<f64>, limb: &Limb, facing: f64) -> Point3<f64> {
+    let [root, mid, end] =
+        [limb.root(), limb.mid(), limb.end()].map(|joint| stage.moment.at(joint));
+    let (line, length) = ((end - root).normalize(), (mid - root).norm() + (end - mid).norm());
+    let out = (mid - root) - line * line.dot(&(mid - root));
+    // Under about 2° of bend, the two-bone solver takes its side from the pole.
+    mid + out.try_normalize(length * 0.008).unwrap_or(*body.forward() * facing) * length * 0.5
+}
+
+fn longest_run_of_hinges(stage: &Stage) -> Option<(usize, usize)> {
+    let skeleton = &stage.outline.skeleton;
+    // For each joint, the hinges down to it, and the first of them.
+    let mut runs = vec![(0, 0); skeleton.joints().len()];
+    for &index in skeleton.parents_first() {
+        let joint = &skeleton.joints()[index];
+        let (count, first) =
+            joint.parent().map(|parent| runs[parent]).filter(|run| run.0 > 0).unwrap_or((0, index));
+        runs[index] = (count + usize::from(matches!(joint.limit(), Limit::Hinge { .. })), first);
+    }
+    let tip =
+        (0..runs.len()).rev().max_by_key(|&joint| runs[joint].0).filter(|&tip| runs[tip].0 >= 2)?;
+    Some((runs[tip].1, tip))
+}
