@@ -18,7 +18,7 @@ pub(super) fn read<T: Real>(
         let options = ufbx::BakeOpts {
             temp_allocator: allocator(),
             result_allocator: allocator(),
-            trim_start_time: true,
+            // `trim_start_time` is off: with it, a child is given its parent's scale from the wrong time.
             resample_rate: scene.settings.frames_per_second.clamp(30.0, 240.0),
             ..ufbx::BakeOpts::default()
         };
@@ -34,9 +34,10 @@ pub(super) fn read<T: Real>(
             if numbers > MOST_NUMBERS {
                 return Err(format!("its clips pass the limit of {MOST_NUMBERS} numbers"));
             }
-            let own = node_channels(node, baked.playback_duration).map_err(|why| {
-                in_clip(format!("{:?} {why}", scene.nodes[node.typed_id as usize].element.name))
-            })?;
+            let own = node_channels(node, baked.playback_time_begin, baked.playback_duration)
+                .map_err(|why| {
+                    in_clip(format!("{:?} {why}", scene.nodes[node.typed_id as usize].element.name))
+                })?;
             channels.extend(own.into_iter().map(|channel| (joint, channel)));
         }
         clips.push(Clip::new(name, channels).lasting(T::of(baked.playback_duration)));
@@ -59,13 +60,16 @@ fn within<V: ik_smooth::Smooth<Scalar = T>, T: Real>(
 
 fn node_channels<T: Real>(
     node: &ufbx::BakedNode,
+    start: f64,
     duration: f64,
 ) -> Result<[Channel<T>; 3], String> {
     let vectors = |keys: &[ufbx::BakedVec3]| {
-        within(keys.iter().map(|key| (key.time, vector::<T>(key.value))), duration)
+        within(keys.iter().map(|key| (key.time - start, vector::<T>(key.value))), duration)
     };
-    let rotations =
-        within(node.rotation_keys.iter().map(|key| (key.time, rotation::<T>(key.value))), duration);
+    let rotations = within(
+        node.rotation_keys.iter().map(|key| (key.time - start, rotation::<T>(key.value))),
+        duration,
+    );
     let is_finite = node
         .translation_keys
         .iter()

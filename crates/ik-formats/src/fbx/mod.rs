@@ -46,8 +46,8 @@ fn load(bytes: &[u8], with_meshes: bool) -> Result<SceneRoot, String> {
         ignore_geometry: !with_meshes,
         ..LoadOpts::default()
     };
-    let text =
-        (!bytes.starts_with(b"Kaydara FBX Binary")).then(|| encoding_rs::UTF_8.decode(bytes).0);
+    let text = (!bytes.starts_with(b"Kaydara FBX Binary"))
+        .then(|| encoding_rs::UTF_8.decode(bytes).0.replace('\r', "\n"));
     if text.as_deref().is_some_and(is_cut_short) {
         return Err("the file is cut short".into());
     }
@@ -58,7 +58,8 @@ fn load(bytes: &[u8], with_meshes: bool) -> Result<SceneRoot, String> {
 /// ufbx takes the end of a text as the end of whatever is open, which would lose parents silently.
 fn is_cut_short(text: &str) -> bool {
     let last = text
-        .rsplit(['\n', '\r'])
+        .lines()
+        .rev()
         .map(|line| line.trim_matches(|it: char| it.is_whitespace() || it == '\0'))
         .find(|line| !line.is_empty() && !line.starts_with(';'));
     text.contains("Objects:")

@@ -140,7 +140,7 @@ fn the_skin_follows_its_cluster_and_survives_as_a_glb() {
 
 #[test]
 fn it_reads_the_same_however_it_is_saved() {
-    assert_reads_alike("leg.FBX", LEG, &[LEG.replace("  ", "\t")]);
+    assert_reads_alike("leg.FBX", LEG, &[LEG.replace("  ", "\t"), LEG.replace('\n', "\r")]);
 }
 
 #[test]
@@ -154,4 +154,53 @@ fn damage_is_refused() {
             ["Connections", "Other", "cut short"],
         ],
     );
+}
+
+mod corpus {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the real rigs in IK_CORPUS"]
+    fn baked_clips_agree_with_evaluating_the_whole_scene() {
+        let folder =
+            std::path::PathBuf::from(std::env::var_os("IK_CORPUS").expect("set IK_CORPUS"))
+                .join("fbx");
+        for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            let (rig, scene) = (
+                Rig::<f64>::open(&path).unwrap(),
+                ufbx::load_memory(&std::fs::read(&path).unwrap(), Default::default()).unwrap(),
+            );
+            for (clip, stack) in rig.clips.iter().zip(&scene.anim_stacks) {
+                for seconds in (0..8)
+                    .map(|frame| f64::from(frame * 2) / scene.settings.frames_per_second)
+                    .filter(|&it| it <= clip.duration())
+                {
+                    let (mut pose, posed) = (
+                        rig.skeleton.rest_pose(),
+                        ufbx::evaluate_scene(
+                            &scene,
+                            &stack.anim,
+                            stack.time_begin + seconds,
+                            Default::default(),
+                        )
+                        .unwrap(),
+                    );
+                    clip.sample(seconds, &mut pose);
+                    for (node, joint) in posed.nodes.iter().filter_map(|node| {
+                        Some((node.node_to_world, rig.skeleton.find(&node.element.name)?))
+                    }) {
+                        let (expected, ours) = (
+                            Point3::new(node.m03, node.m13, node.m23),
+                            rig.skeleton.model_transform(&pose, joint).position(),
+                        );
+                        assert!(
+                            (ours - expected).norm() < 1e-3 * (1.0 + expected.coords.norm()),
+                            "{path:?}, {}, {seconds}: {ours} and {expected}",
+                            clip.name()
+                        );
+                    }
+                }
+            }
+        }
+    }
 }
