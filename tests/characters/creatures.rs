@@ -261,6 +261,59 @@ fn controls_hair_a_skirt_and_a_tail_are_no_limbs() {
 }
 
 #[test]
+fn a_spear_a_robe_and_a_prefix_change_nothing() {
+    let mut armed = person(false);
+    line(&mut armed, "hand_r", 1.0, &[("a", [-0.08, 0.0, 0.0]), ("b", [0.0, 0.0, 1.3])]);
+    assert_found(&armed, LEG, ARM, Some("head"));
+
+    let mut robed = person(false);
+    let hem = [
+        ("a_#", [0.1, 0.0, 0.1]),
+        ("b_#", [0.03, -0.3, 0.03]),
+        ("c_#", [0.03, -0.3, 0.03]),
+        ("d_#", [0.03, -0.33, 0.03]),
+    ];
+    pair(&mut robed, "pelvis", &hem);
+    robed.joints = robed
+        .joints
+        .iter()
+        .map(|it| Joint::new(format!("Shinobi_{}", it.name()), it.parent(), *it.rest()))
+        .collect();
+    let (found, plain) = (detect(&robed), detect(&person(false)));
+    assert_eq!((found.legs(), found.arms(), found.doubts()), (plain.legs(), plain.arms(), &[][..]));
+}
+
+#[test]
+fn a_birds_leg_starts_at_its_thigh_and_a_lone_arm_is_a_doubt() {
+    let mut bird = Rig::default();
+    line(
+        &mut bird,
+        "",
+        1.0,
+        &[("pelvis", [0.0, 0.25, 0.0]), ("chest", [0.0, 0.04, 0.1]), ("head", [0.0, 0.14, 0.05])],
+    );
+    let leg = [
+        ("thigh_#", [0.04, 0.0, 0.0]),
+        ("shin_#", [0.0, -0.05, 0.06]),
+        ("tarsus_#", [0.0, -0.09, -0.07]),
+        ("foot_#", [0.0, -0.09, 0.03]),
+        ("toe_#", [0.0, -0.01, 0.04]),
+    ];
+    pair(&mut bird, "pelvis", &leg);
+    assert_eq!(
+        bends(detect(&bird).legs())[0],
+        ["thigh_l", "shin_l", "foot_l"].map(|name| bird.find(name))
+    );
+    line(
+        &mut bird,
+        "chest",
+        1.0,
+        &[("upperarm", [0.04, 0.0, 0.0]), ("forearm", [0.1, 0.0, 0.0]), ("hand", [0.1, 0.0, 0.0])],
+    );
+    assert_eq!(detect(&bird).doubts(), [Doubt::Stray(bird.find("forearm"))]);
+}
+
+#[test]
 fn animals_are_found() {
     assert_found(&horse(), &[["f", "g", "i"], ["a", "b", "d"]], &[], Some("head"));
     assert_found(&crawler(2), &[["a1", "b1", "c1"], ["a0", "b0", "c0"]], &[], None);

@@ -26,6 +26,17 @@ struct Listing<'a> {
     warnings: Vec<String>,
 }
 
+/// The joints of a limb that a solve names.
+#[derive(Serialize)]
+struct Roles<'a> {
+    kind: &'static str,
+    side: &'static str,
+    root: &'a str,
+    mid: &'a str,
+    end: &'a str,
+    toe: Option<&'a str>,
+}
+
 /// The detected body, by name.
 #[derive(Serialize)]
 struct Parts<'a> {
@@ -36,9 +47,7 @@ struct Parts<'a> {
     head: Option<&'a str>,
     legs: Vec<Vec<&'a str>>,
     arms: Vec<Vec<&'a str>>,
-    /// Of the legs, and then the arms.
-    #[serde(skip)]
-    sides: Vec<Side>,
+    limbs: Vec<Roles<'a>>,
     doubts: Vec<String>,
 }
 
@@ -94,6 +103,19 @@ impl<'a> Parts<'a> {
     fn new<T: Real>(body: &Body<T>, skeleton: &'a Skeleton<T>) -> Self {
         let name = |joint: usize| skeleton.joints()[joint].name();
         let names = |joints: &[usize]| joints.iter().copied().map(name).collect::<Vec<_>>();
+        let roles = |kind| {
+            move |limb: &Limb| {
+                let side = if limb.side() == Side::Left { "left" } else { "right" };
+                Roles {
+                    kind,
+                    side,
+                    root: name(limb.root()),
+                    mid: name(limb.mid()),
+                    end: name(limb.end()),
+                    toe: limb.toe().map(name),
+                }
+            }
+        };
         Self {
             up: body.up().map(|it| it.widen() + 0.0).into(),
             forward: body.forward().map(|it| it.widen() + 0.0).into(),
@@ -102,7 +124,12 @@ impl<'a> Parts<'a> {
             head: body.head().map(name),
             legs: body.legs().iter().map(|leg| names(leg.joints())).collect(),
             arms: body.arms().iter().map(|arm| names(arm.joints())).collect(),
-            sides: body.legs().iter().chain(body.arms()).map(Limb::side).collect(),
+            limbs: body
+                .legs()
+                .iter()
+                .map(roles("leg"))
+                .chain(body.arms().iter().map(roles("arm")))
+                .collect(),
             doubts: body
                 .doubts()
                 .iter()
@@ -125,13 +152,11 @@ impl<'a> Parts<'a> {
             ["spine".into(), self.spine.join(", ")],
             ["head".into(), self.head.unwrap_or_default().into()],
         ];
-        let limbs = self
-            .legs
-            .iter()
-            .map(|leg| ("leg", leg))
-            .chain(self.arms.iter().map(|arm| ("arm", arm)));
-        rows.extend(limbs.zip(&self.sides).map(|((kind, joints), side)| {
-            [format!("{side:?} {kind}").to_lowercase(), joints.join(", ")]
+        rows.extend(self.limbs.iter().map(|Roles { kind, side, root, mid, end, toe }| {
+            [
+                format!("{side} {kind}"),
+                [root, mid, end].into_iter().chain(toe).copied().collect::<Vec<_>>().join(", "),
+            ]
         }));
         rows.retain(|[_, found]| !found.is_empty());
         if !self.legs.is_empty() || !self.arms.is_empty() {

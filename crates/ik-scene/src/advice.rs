@@ -19,13 +19,15 @@ const MOST_NAMED: usize = 6;
 
 /// What body detection is unsure of, in words.
 pub fn explain_doubt<T: Real>(doubt: Doubt, skeleton: &Skeleton<T>) -> String {
+    let name = |joint: usize| skeleton.joints().get(joint).map_or("?", |it| it.name());
     match doubt {
         Doubt::NoLegs => "no legs were found: no two mirrored branches of the skeleton stand on a floor".into(),
         Doubt::Crooked => "the body does not stand straight in its rest pose or its first clip, so up and forward may be wrong".into(),
         Doubt::Up => "the body could stand another way up".into(),
         Doubt::Forward => "the body could face the other way, which would swap left and right".into(),
-        Doubt::Limb(root) => format!("the limb from {} could begin, bend or end at another joint", skeleton.joints().get(root).map_or("?", |it| it.name())),
-        other => format!("{other:?}"),
+        Doubt::Limb(root) => format!("the limb from {} could begin, bend or end at another joint", name(root)),
+Doubt::Stray(joint) => format!("{} is named as a knee or an elbow, and is in no limb that was found", name(joint)),
+ other => format!("{other:?}"),
     }
 }
 
@@ -219,7 +221,7 @@ impl<T: Real> Checkup<'_, T> {
         let outside = (0..joints.len())
             .filter(|&joint| Standing::of(&joints[joint], &self.input[joint]) == Standing::Outside);
         Some(format!(
-            "the input pose is outside its limits at {}, so a solve will snap it inside them: widen those in [limits], or start from a legal pose",
+            "the input pose is outside its limits at {}, so a solve will snap it inside them: if the limits are too tight, widen them in [limits], and otherwise play a clip that starts from a legal pose",
             self.named(outside)?
         ))
     }

@@ -1,5 +1,7 @@
 //! The HIERARCHY section.
 
+use std::collections::HashSet;
+
 use ik::nalgebra::Vector3;
 
 use super::words::Words;
@@ -28,6 +30,7 @@ pub(super) enum Kind {
 pub(super) fn read(words: &mut Words<'_>) -> Result<Vec<Node>, String> {
     words.expect("HIERARCHY")?;
     let (mut nodes, mut open, mut turns) = (Vec::<Node>::new(), None::<usize>, 0..);
+    let mut has_offset = HashSet::new();
     loop {
         let word = words.next();
         match (word.map(str::to_ascii_lowercase).as_deref(), open) {
@@ -43,7 +46,7 @@ pub(super) fn read(words: &mut Words<'_>) -> Result<Vec<Node>, String> {
                 );
                 open = begin(words, &mut nodes, name, open)?;
             }
-            (Some("offset"), Some(node)) => {
+            (Some("offset"), Some(node)) if has_offset.insert(node) => {
                 nodes[node].offset = Vector3::new(words.number()?, words.number()?, words.number()?)
             }
             (Some("channels"), Some(node)) if nodes[node].channels.is_empty() => {
@@ -57,7 +60,17 @@ pub(super) fn read(words: &mut Words<'_>) -> Result<Vec<Node>, String> {
                     (0..count).map(|_| channel(words)).collect::<Result<_, _>>()?;
                 nodes[node].turn = turns.next().unwrap_or(0);
             }
-            (Some("}"), Some(node)) => open = nodes[node].parent,
+            (Some("}"), Some(node)) if has_offset.contains(&node) => open = nodes[node].parent,
+            (Some("}"), Some(node)) => {
+                return words.fault(format!("{:?} has no OFFSET", nodes[node].name));
+            }
+            (Some(key @ ("offset" | "channels")), Some(node)) => {
+                return words.fault(format!(
+                    "{:?} has a second {}",
+                    nodes[node].name,
+                    key.to_uppercase()
+                ));
+            }
             (Some("motion") | None, None) if !nodes.is_empty() => return Ok(nodes),
             (_, Some(node)) => {
                 return words.unexpected(

@@ -47,7 +47,14 @@ pub(super) fn read<T: Real>(
     moving.sort_by_key(|(_, node, _)| node.turn);
     let width: usize = nodes.iter().map(|node| node.channels.len()).sum();
     if frames == 0 || width == 0 {
-        warnings.push("it has no motion".into());
+        warnings.push(
+            if frames == 0 && width > 0 {
+                "it declares no frames, so it has no motion"
+            } else {
+                "it has no motion"
+            }
+            .into(),
+        );
         return Ok(None);
     }
     if frames.saturating_mul(width as u64) > MOST_NUMBERS {

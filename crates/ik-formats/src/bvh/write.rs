@@ -54,7 +54,7 @@ impl<T: Real> Sampler<'_, T> {
 /// `progress` is told the share that is done, from 0 to 1.
 ///
 /// # Errors
-/// Those of `out`.
+/// Those of `out`, or if `fps` is not a finite number above 0.
 pub fn write_bvh<T: Real>(
     skeleton: &Skeleton<T>,
     clip: &Clip<T>,
@@ -62,6 +62,12 @@ pub fn write_bvh<T: Real>(
     out: &mut dyn Write,
     mut progress: impl FnMut(f64),
 ) -> io::Result<()> {
+    if !(fps.is_normal() && fps > 0.0) {
+        return Err(io::Error::new(
+            io::ErrorKind::InvalidInput,
+            "the frame rate should be above 0",
+        ));
+    }
     let (count, frames) =
         (skeleton.joints().len(), (clip.duration().widen() * fps).round() as usize + 1);
     let mut sampler = Sampler {

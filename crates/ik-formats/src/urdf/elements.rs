@@ -10,7 +10,7 @@ use quick_xml::{
 /// A link or a joint.
 pub(super) struct Element {
     pub line: usize,
-    /// Its own attributes as "name", and its children's as "origin xyz". A child alone is "origin".
+    /// Its own attributes as "name", and its children's as "origin xyz". A child alone is "<origin>".
     pub values: HashMap<String, String>,
 }
 
@@ -71,10 +71,13 @@ pub(super) fn read(text: &str) -> Result<Robot, String> {
                         if name == "link" { &mut robot.links } else { &mut robot.joints }
                             .push(Element { line, values });
                     }
-                    (3, _, Some(joint)) if in_joint => {
+                    // As in urdfdom, the first of two alike counts.
+                    (3, _, Some(joint))
+                        if in_joint && !joint.values.contains_key(&format!("<{name}>")) =>
+                    {
                         attributes(&tag, &format!("{name} "), &mut joint.values)
                             .map_err(not_xml)?;
-                        joint.values.entry(name.clone()).or_default();
+                        joint.values.insert(format!("<{name}>"), String::new());
                     }
                     _ => {}
                 }

@@ -13,6 +13,18 @@ use crate::mimic::Axis;
 /// Metres to either side, for a slider that has no ends.
 const ENDLESS: f64 = 1e3;
 
+const CHILDREN: [&str; 9] = [
+    "<origin>",
+    "<parent>",
+    "<child>",
+    "<axis>",
+    "<limit>",
+    "<mimic>",
+    "<dynamics>",
+    "<calibration>",
+    "<safety_controller>",
+];
+
 /// A joint's rest transform, its limit and, if it turns or slides, its axis.
 type Parts<T> = (Transform<T>, Limit<T>, Option<Axis<T>>);
 
@@ -23,6 +35,13 @@ pub(super) fn read<T: Real>(
     index: usize,
     warnings: &mut Vec<String>,
 ) -> Result<Parts<T>, String> {
+    let name = joint.text("name")?;
+    let unknown = joint.values.keys().filter(|key| {
+        key.starts_with('<') && !key.contains(':') && !CHILDREN.contains(&key.as_str())
+    });
+    warnings.extend(unknown.min().map(|child| {
+        format!("{name:?} has {child}, which URDF does not know, and which was ignored")
+    }));
     let rest = origin(joint)?.cast::<T>();
     let kind = joint.text("type")?.to_lowercase();
     let slides = match kind.as_str() {
@@ -31,8 +50,7 @@ pub(super) fn read<T: Real>(
         "fixed" => return Ok((rest, Limit::Fixed, None)),
         "floating" => return Ok((rest, Limit::Free, None)),
         "planar" => {
-            warnings
-                .push(format!("{:?} is a planar joint, which was made fixed", joint.text("name")?));
+            warnings.push(format!("{name:?} is a planar joint, which was made fixed"));
             return Ok((rest, Limit::Fixed, None));
         }
         _ => return joint.fault(format!(
@@ -44,6 +62,11 @@ pub(super) fn read<T: Real>(
         return joint.fault("has an axis that is zero or not finite");
     };
     let [low, high] = if kind == "continuous" { [-PI, PI] } else { range(joint, version)? };
+    if low == high {
+        warnings.push(format!("{name:?} cannot move, as both ends of its limit are {low}"));
+    } else if !slides && (30.0..=720.0).contains(&(high - low)) {
+        warnings.push(format!("{name:?} has no stops, as its limit from {low} to {high} is in radians: were degrees meant?"));
+    }
     let [low, high] = match slides {
         true => [low, high].map(|end| if end.is_finite() { end } else { ENDLESS.copysign(end) }),
         false if high - low >= TAU => [-PI, PI],
@@ -86,7 +109,7 @@ fn origin(joint: &Element) -> Result<Transform<f64>, String> {
 
 /// An end that is left out is 0, and from URDF 1.2 on, no end at all.
 fn range(joint: &Element, version: Option<&str>) -> Result<[f64; 2], String> {
-    if joint.get("limit").is_none() {
+    if joint.get("<limit>").is_none() {
         return joint
             .fault("has no <limit>: add one, or for a joint with no stops, make it continuous");
     }

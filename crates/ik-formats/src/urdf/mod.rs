@@ -45,6 +45,15 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
             }
         });
     }
+    if let [first, second, ..] =
+        joints.iter().filter(|joint| joint.parent().is_none()).collect::<Vec<_>>()[..]
+    {
+        warnings.push(format!(
+            "it has more than one root, as {:?} and {:?} are joined to nothing above",
+            first.name(),
+            second.name()
+        ));
+    }
     let mimics = mimics(&robot.joints, &by_name, &axes)?;
     mimics.iter().for_each(|mimic| {
         joints[mimic.joint()] = joints[mimic.joint()].clone().with_limit(Limit::Fixed)
@@ -115,7 +124,7 @@ fn mimics<T: Real>(
     for start in 0..joints.len() {
         let (placed, mut index) = (mimics.len(), start);
         while let (Some(own), Some(_), None) =
-            (axes[index], joints[index].get("mimic"), seen_from[index])
+            (axes[index], joints[index].get("<mimic>"), seen_from[index])
         {
             let joint = &joints[index];
             seen_from[index] = Some(start);

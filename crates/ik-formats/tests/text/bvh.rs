@@ -98,7 +98,7 @@ fn rows_beyond_the_count_and_a_missing_motion_are_warned_of() {
     );
     assert_eq!(
         open("leg.bvh", LEG.split("MOTION").next().unwrap()).unwrap().warnings,
-        ["it has no motion"]
+        ["it declares no frames, so it has no motion"]
     );
 }
 
@@ -116,6 +116,12 @@ fn damage_is_refused_with_its_line() {
                 "  }\n}",
                 "  }",
                 "line 15: expected OFFSET, CHANNELS, JOINT, End Site or the } of \"Left Hüfte\"",
+            ],
+            ["OFFSET 0 -40 0", "", "line 14: \"rig:knee\" has no OFFSET"],
+            [
+                "OFFSET 0 -40 0",
+                "OFFSET 0 -40 0 OFFSET 1 1 1",
+                "line 8: \"rig:knee\" has a second OFFSET",
             ],
             ["Frames: 2", "Frames: 3", "cut short: it has 2 whole frames"],
             ["Frames: 2", "Frames: 99999999999", "pass the limit"],

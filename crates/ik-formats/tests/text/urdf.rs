@@ -65,6 +65,22 @@ fn joints_have_their_frames_and_limits() {
 }
 
 #[test]
+fn likely_slips_are_warned_of() {
+    assert!(open("robot.urdf", ROBOT).unwrap().warnings.is_empty());
+    for [old, new, words] in [
+        ["<origin xyz=\"1", "<orgin xyz=\"1", "has <orgin>"],
+        ["upper=\"4\"", "upper=\"90\"", "were degrees meant"],
+        ["upper=\"0.5\"", "", "cannot move"],
+        ["</robot>", "<link name='lost'/></robot>", "more than one root"],
+    ] {
+        assert!(
+            open("robot.urdf", ROBOT.replace(old, new)).unwrap().warnings[0].contains(words),
+            "{new}"
+        );
+    }
+}
+
+#[test]
 fn a_mimic_follows_its_leader_past_half_a_turn() {
     let rig = open("robot.urdf", ROBOT).unwrap();
     let mut pose = rig.skeleton.rest_pose();
@@ -80,6 +96,7 @@ fn it_reads_the_same_however_it_is_saved_or_typed() {
         ROBOT.replace('"', "'"),
         ROBOT.replace('\n', "\r"),
         ROBOT.replace("revolute", "Revolute"),
+        ROBOT.replace("<limit upper", "<origin rpy='1 1 1'/><limit upper"),
         ROBOT.replace("1 2 3", " 1.0\n\t+2 3e0 "),
         ROBOT.replace("</robot>", &deep),
     ];

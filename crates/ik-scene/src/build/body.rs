@@ -1,6 +1,6 @@
 //! The `[body]` table, and `[rig] limits`.
 
-use ik::{Body, Real, Skeleton};
+use ik::{Body, Limit, Real, Skeleton};
 use ik_formats::Rig;
 use toml::Spanned;
 
@@ -68,7 +68,10 @@ pub(super) fn fit_limits<T: Real>(rig: &mut Rig<T>, preset: &Text) -> Result<(),
     }
     let mut joints = rig.skeleton.joints().to_vec();
     for (joint, limit) in rig.anatomical_limits(&body) {
-        joints[joint] = joints[joint].clone().with_limit(limit);
+        // A robot's own limits are the true ones.
+        if *joints[joint].limit() == Limit::Unlimited {
+            joints[joint] = joints[joint].clone().with_limit(limit);
+        }
     }
     rig.skeleton = Skeleton::new(joints).map_err(|error| Problem::at(preset, error))?;
     Ok(())

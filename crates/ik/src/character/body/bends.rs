@@ -20,6 +20,18 @@ pub(super) type Bends = ([usize; 3], bool);
 /// Its partner has an equal say, so that left and right agree.
 pub(super) fn of_biped(shape: &Shape, mirror: &Mirror, branch: &Branch, partner: &Branch) -> Bends {
     let path = &branch.path[..branch.path.len().min(MOST_JOINTS)];
+    let named = |part| path.iter().position(|&joint| shape.meanings[joint].part == Some(part));
+    if let [Some(root), Some(mid), Some(end)] = [Part::Upper, Part::Lower, Part::End].map(named) {
+        // A bird's leg has three long bones, so names that agree and are in proportion settle it.
+        let [upper, lower] = [root, end].map(|far| shape.distance(path[mid], path[far]));
+        if root < mid
+            && mid < end
+            && upper.min(lower) > upper.max(lower) * 0.35
+            && upper + lower > branch.length * 0.4
+        {
+            return ([root, mid, end], false);
+        }
+    }
     let triples = (0..path.len()).flat_map(|root| {
         (root + 1..path.len())
             .flat_map(move |mid| (mid + 1..path.len()).map(move |end| [root, mid, end]))
@@ -38,7 +50,12 @@ pub(super) fn of_biped(shape: &Shape, mirror: &Mirror, branch: &Branch, partner:
         (0..3)
             .any(|bend| shape.distance(path[places[bend]], path[best[bend]]) > branch.length * 0.1)
     };
-    (best, rated.iter().any(|(places, other)| merit - other < 0.04 && is_elsewhere(places)))
+    let ends_early = named(Part::Lower) == Some(best[2]);
+    (
+        best,
+        ends_early
+            || rated.iter().any(|(places, other)| merit - other < 0.04 && is_elsewhere(places)),
+    )
 }
 
 fn merit(shape: &Shape, mirror: &Mirror, branch: &Branch, [root, mid, end]: [usize; 3]) -> f64 {

@@ -58,7 +58,7 @@ pub struct Body<T: Real = f32> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Doubt {
-    /// No legs were found, so nothing else could be. Up and forward are guesses.
+    /// No legs were found, so up and forward are guesses.
     NoLegs,
     /// The body does not stand straight in this pose. Another may serve better.
     Crooked,
@@ -68,6 +68,8 @@ pub enum Doubt {
     Forward,
     /// The limb with this root could have its root, middle or end at another joint.
     Limb(usize),
+    /// This joint is named as a knee or an elbow, and is in no limb that was found.
+    Stray(usize),
 }
 
 impl<T: Real> Body<T> {
@@ -224,8 +226,7 @@ impl<T: Real> Body<T> {
             None => trunk::forward(shape, &self.legs, &self.arms, self.up, guess),
         };
         self.forward = level(forward).unwrap_or(forward);
-        let (left, centre) =
-            (self.up.cross(&self.forward), mean(self.legs.iter().map(|leg| shape.at[leg.root])));
+        let left = self.up.cross(&self.forward);
         for limbs in [&mut self.legs, &mut self.arms] {
             let middle = mean(limbs.iter().map(|limb| shape.at[limb.root]));
             let is_alone = limbs.len() == 1;
@@ -238,19 +239,39 @@ impl<T: Real> Body<T> {
                 |limb: &Limb| -shape.at[limb.root].lerp(&shape.at[limb.mid], 0.5).dot(&forward);
             limbs.sort_by(|a, b| a.side.cmp(&b.side).then(behind(a).total_cmp(&behind(b))));
         }
-        let Some(leg) = self.legs.first() else {
-            self.head = hints.head;
-            return self.doubts =
-                if hints.legs.is_some() { Vec::new() } else { [Doubt::NoLegs].into() };
+        let limbs = || self.legs.iter().chain(&self.arms);
+        self.doubts.extend((self.legs.is_empty() && hints.legs.is_none()).then_some(Doubt::NoLegs));
+        let Some(size) = limbs().next().map(|limb| shape.length(&limb.joints)) else {
+            return self.head = hints.head;
         };
+        let centre = mean(
+            if self.legs.is_empty() { &self.arms } else { &self.legs }
+                .iter()
+                .map(|limb| shape.at[limb.root]),
+        );
         self.doubts.extend((!is_sure).then_some(Doubt::Forward));
+        let is_stray = |&joint: &usize| {
+            !limbs().any(|limb| {
+                shape.is_at_or_below(
+                    joint,
+                    shape.parents[limb.root]
+                        .filter(|&it| shape.children[it].len() == 1)
+                        .unwrap_or(limb.root),
+                )
+            })
+        };
+        let strays = (0..shape.at.len()).filter(|&joint| shape.is_named_limb([joint].into_iter()));
+        self.doubts.extend(
+            strays
+                .take(64)
+                .find(is_stray)
+                .filter(|_| hints.legs.is_none() || hints.arms.is_none())
+                .map(Doubt::Stray),
+        );
         self.pelvis =
             shape.meeting(self.legs.iter().map(|leg| shape.parents[leg.root].unwrap_or(leg.root)));
-        let toward = if self.legs.len() > 2 && self.arms.is_empty() {
-            self.forward + self.up * 0.5
-        } else {
-            self.up
-        };
+        let toward = self.up
+            + self.forward * if self.legs.len() > 2 && self.arms.is_empty() { 2.0 } else { 0.5 };
         self.head = hints.head.or_else(|| trunk::head(shape, &self.legs, &self.arms, toward));
         let top = self.head.or(shape.meeting(self.arms.iter().map(|arm| arm.root)));
         if let Some((top, fork)) = top.zip(shape.meeting(top.into_iter().chain(self.pelvis))) {
@@ -263,7 +284,7 @@ impl<T: Real> Body<T> {
         }
         let is_crooked = |trunk: Vector| {
             let lies = self.is_humanoid() && trunk.dot(&self.up) < trunk.norm() * 0.35;
-            lies || trunk.dot(&left).abs() > shape.length(&leg.joints) * 0.25
+            lies || trunk.dot(&left).abs() > size * 0.25
         };
         let fits_its_name = |limb: &Limb| Some(shape.meanings[limb.root].side? == limb.side);
         let is_crossed = [true, false].map(|fits| {

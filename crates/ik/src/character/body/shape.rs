@@ -5,7 +5,7 @@ use core::iter::successors;
 
 use nalgebra::Vector3;
 
-use super::words::Meaning;
+use super::words::{Meaning, Part, shared_prefix};
 use crate::{Limit, Pose, Real, Skeleton};
 
 pub(super) type Vector = Vector3<f64>;
@@ -27,6 +27,7 @@ impl Shape {
         let (joints, mut model) = (skeleton.joints(), Vec::new());
         skeleton.model_pose(pose, &mut model);
         let finite = |number: T| Some(number.widen()).filter(|it| it.is_finite()).unwrap_or(0.0);
+        let prefix = shared_prefix(joints.iter().map(|joint| joint.name()));
         let mut shape = Self {
             at: model.iter().map(|joint| joint.position().coords.map(finite)).collect(),
             parents: joints.iter().map(|joint| joint.parent()).collect(),
@@ -34,7 +35,13 @@ impl Shape {
             below: vec![0.0; joints.len()],
             meanings: joints
                 .iter()
-                .map(|joint| Meaning::of(if reads_names { joint.name() } else { "" }))
+                .map(|joint| {
+                    Meaning::of(if reads_names {
+                        joint.name().strip_prefix(prefix).unwrap_or(joint.name())
+                    } else {
+                        ""
+                    })
+                })
                 .collect(),
             is_hinge: joints
                 .iter()
@@ -45,20 +52,35 @@ impl Shape {
         for &joint in skeleton.parents_first() {
             shape.depths[joint] = shape.parents[joint].map_or(0, |parent| shape.depths[parent] + 1);
         }
+        // For each joint, how many at or below it are extras, less how many are not.
+        let mut extras = vec![0_isize; joints.len()];
         for &joint in skeleton.parents_first().iter().rev() {
             let mut children = core::mem::take(&mut shape.children[joint]);
             let length = |child: &usize| shape.below[*child] + shape.distance(joint, *child);
             children.sort_by(|a, b| length(b).total_cmp(&length(a)).then(a.cmp(b)));
             let below = children.first().map_or(0.0, length);
+            extras[joint] += if shape.meanings[joint].is_extra { 1 } else { -1 };
+            let holds_no_part = children.is_empty()
+                || extras[joint] > 0
+                    && !shape
+                        .is_named_limb(children.iter().flat_map(|&child| shape.descent(child)));
             // A robot's "ankle_roll" is a real joint, where an animator's "foot_roll" is a control.
             let is_dropped =
-                shape.meanings[joint].is_extra && children.is_empty() && !shape.is_hinge[joint];
+                shape.meanings[joint].is_extra && holds_no_part && !shape.is_hinge[joint];
             if let Some(parent) = shape.parents[joint].filter(|_| !is_dropped) {
                 shape.children[parent].push(joint);
             }
+            shape.parents[joint].into_iter().for_each(|parent| extras[parent] += extras[joint]);
             (shape.children[joint], shape.below[joint]) = (children, below);
         }
         shape
+    }
+
+    /// Whether a knee or an elbow is named near the start of these joints.
+    pub fn is_named_limb(&self, joints: impl Iterator<Item = usize>) -> bool {
+        joints.take(8).any(|joint| {
+            self.meanings[joint].part == Some(Part::Lower) && !self.meanings[joint].is_extra
+        })
     }
 
     pub fn distance(&self, a: usize, b: usize) -> f64 {

@@ -64,7 +64,8 @@ pub(super) fn best(
     let best = stances.pop()?;
     let is_close =
         stances.iter().any(|other| other.up.dot(&best.up) < 0.5 && other.merit > best.merit * 0.87);
-    Some((best, is_close))
+    let is_tilted = hints.up.is_none() && hints.likely_up.is_some() && best.up.amax() < 1.0;
+    Some((best, is_close || is_tilted))
 }
 
 impl Stance {
@@ -116,6 +117,22 @@ impl Stance {
             };
             is_leg[leg] = kneeling.map_or(!legs.iter().any(is_above), |pair| pair.contains(&leg));
         }
+        // A robe reaches the floor too, beside legs that are named as legs.
+        let is_named = |leg: usize| shape.is_named_limb(branches[leg].path.iter().copied());
+        let is_nameless = |leg: usize| {
+            branches[leg].path.iter().all(|&joint| shape.meanings[joint].part.is_none())
+        };
+        for &leg in legs.iter().filter(|&&leg| is_nameless(leg)) {
+            is_leg[leg] &= !legs.iter().any(|&other| {
+                is_named(other) && holder(shape, &branches[other]) == holder(shape, &branches[leg])
+            });
+        }
+        // Nothing stands on two legs that are stretched out sideways.
+        if legs.len() == 2
+            && legs.iter().all(|&leg| drop(&branches[leg]) < sprawl(&branches[leg]) * 0.4)
+        {
+            is_leg.fill(false);
+        }
         let carriers = legs
             .iter()
             .filter(|&&leg| is_leg[leg] || kneeling.is_some())
@@ -146,10 +163,22 @@ pub(super) fn arms(
     let least = legs
         .iter()
         .map(|leg| shape.length(leg.joints()) * SHORTEST_ARM)
-        .fold(f64::INFINITY, f64::min);
-    others.retain(|&index| branches[index].length > least);
-    let holder =
-        |index: usize| shape.parents[branches[index].path[0]].unwrap_or(branches[index].path[0]);
+        .reduce(f64::min)
+        .unwrap_or(0.0);
+    let holder = |index: usize| holder(shape, &branches[index]);
+    // A centaur's neck goes on above its arms. A stag's head ends at its antlers.
+    let has_neck = |index: usize| {
+        let is_neck = |&child: &usize| {
+            shape.descent(child).nth(1).is_some() && branches.iter().all(|it| it.path[0] != child)
+        };
+        legs.len() <= 2 || shape.children[holder(index)].iter().any(is_neck)
+    };
+    let is_named = |&index: &usize| shape.is_named_limb(branches[index].path.iter().copied());
+    if others.iter().any(is_named) {
+        others.retain(is_named);
+    } else {
+        others.retain(|&index| branches[index].length > least && has_neck(index));
+    }
     let hips = shape.meeting(legs.iter().map(Limb::root));
     if others.iter().any(|&index| Some(holder(index)) != hips) {
         others.retain(|&index| Some(holder(index)) != hips);
@@ -162,4 +191,8 @@ pub(super) fn arms(
         .copied()
         .filter(|&own| !others.iter().any(|&other| is_above(holder(own), holder(other))))
         .collect()
+}
+
+fn holder(shape: &Shape, branch: &Branch) -> usize {
+    shape.parents[branch.path[0]].unwrap_or(branch.path[0])
 }

@@ -6,8 +6,8 @@ use super::shape::{Shape, Vector, snapped};
 
 /// A centipede has more, and is beyond this.
 const MOST_BRANCHES: usize = 48;
-/// A limb is at least this share of the longest, which rules out fingers, eyes and fangs.
-const SHORTEST: f64 = 0.25;
+/// A limb is at least this share of the longest, unless its names say that it is one.
+const SHORTEST: f64 = 0.12;
 /// How far a captured body's left and right bones may differ, as a share of the limb.
 const UNEVENNESS: f64 = 0.17;
 
@@ -41,6 +41,18 @@ impl Branch {
         Self { length: shape.length(&path), path }
     }
 
+    /// Without what lies beyond this length, such as a spear in one hand.
+    fn cut_to(&self, shape: &Shape, length: f64) -> Self {
+        let reached = self.path.windows(2).scan(0.0, |sum, bone| {
+            *sum += shape.length(bone);
+            Some(*sum)
+        });
+        Self::new(
+            shape,
+            self.path[..(reached.take_while(|&sum| sum <= length).count() + 1).max(3)].to_vec(),
+        )
+    }
+
     /// Its place at a share of its length.
     pub fn at(&self, shape: &Shape, share: f64) -> Vector {
         let mut left = self.length * share;
@@ -55,16 +67,22 @@ impl Branch {
     }
 }
 
-/// Whether two siblings' bones match, as they do in any pose. What they end in, such as a hand that
-/// holds something, may differ.
+/// Whether two siblings' bones match, as they do in any pose, for most of the shorter's length. What
+/// they end in, such as a hand that holds something, may differ.
 fn are_alike(shape: &Shape, a: usize, b: usize) -> bool {
-    let [first, second] = [a, b].map(|top| shape.descent(top).take(5).collect::<Vec<_>>());
+    let [first, second] = [a, b].map(|top| shape.descent(top).take(7).collect::<Vec<_>>());
     let bones =
         first.windows(2).zip(second.windows(2)).map(|(a, b)| (shape.length(a), shape.length(b)));
-    let (sum, difference) = bones
-        .fold((0.0, 0.0), |(sum, difference), (a, b)| (sum + a.max(b), difference + (a - b).abs()));
-    let is_as_long = shape.below[a].min(shape.below[b]) > shape.below[a].max(shape.below[b]) * 0.55;
-    first.len().min(second.len()) >= 3 && is_as_long && difference < sum * UNEVENNESS
+    let (shorter, longer) =
+        (shape.below[a].min(shape.below[b]), shape.below[a].max(shape.below[b]));
+    let (mut sum, mut difference) = (0.0, 0.0);
+    let mut matches = bones.enumerate().map(|(place, (a, b))| {
+        (sum, difference) = (sum + a.max(b), difference + (a - b).abs());
+        // Branches that end very differently must match all the more closely.
+        let leeway = if shorter > longer * 0.7 { UNEVENNESS } else { UNEVENNESS / 4.0 };
+        place >= 1 && difference < sum * leeway && (sum > shorter * 0.7 || place == 5)
+    });
+    matches.any(|matches| matches)
 }
 
 /// The branches that have a twin among their siblings, longest first, each with that twin.
@@ -78,9 +96,10 @@ fn twins(shape: &Shape) -> Vec<(usize, usize)> {
             );
         }
     }
-    twins.sort_by(|a, b| shape.below[b.0].total_cmp(&shape.below[a.0]));
-    let least = twins.first().map_or(0.0, |longest| shape.below[longest.0] * SHORTEST);
-    twins.retain(|twin| shape.below[twin.0] >= least);
+    let length = |&(a, b): &(usize, usize)| shape.below[a].min(shape.below[b]);
+    twins.sort_by(|a, b| length(b).total_cmp(&length(a)));
+    let least = twins.first().map_or(0.0, |longest| length(longest) * SHORTEST);
+    twins.retain(|twin| length(twin) >= least || shape.is_named_limb(shape.descent(twin.0)));
     twins.truncate(MOST_BRANCHES * 4);
     twins
 }
@@ -144,17 +163,17 @@ pub(super) fn limbs(shape: &Shape) -> Option<(Mirror, Vec<Branch>)> {
     });
     branches.sort_by(|a, b| b.length.total_cmp(&a.length));
     let least = branches.first()?.length * SHORTEST;
-    branches.retain(|branch| branch.length >= least);
+    branches.retain(|branch| {
+        branch.length >= least || shape.is_named_limb(branch.path.iter().copied())
+    });
     branches.truncate(MOST_BRANCHES);
     let partners = partners(shape, &mirror, &branches);
-    let is_paired = |own: usize| partners[own] != own && partners[partners[own]] == own;
+    let paired =
+        (0..branches.len()).filter(|&own| partners[own] != own && partners[partners[own]] == own);
     Some((
         mirror,
-        branches
-            .into_iter()
-            .enumerate()
-            .filter(|(own, _)| is_paired(*own))
-            .map(|(_, branch)| branch)
+        paired
+            .map(|own| branches[own].cut_to(shape, branches[partners[own]].length * 1.2))
             .collect(),
     ))
 }
@@ -180,6 +199,8 @@ fn split(shape: &Shape, top: usize) -> Vec<Branch> {
 
 /// For each branch, the one whose top is nearest to its mirror image, or else itself.
 pub(super) fn partners(shape: &Shape, mirror: &Mirror, branches: &[Branch]) -> Vec<usize> {
+    let near_top =
+        |branch: &Branch, other: f64| branch.at(shape, 0.15 * (other / branch.length).min(1.0));
     let twin = |own: usize| {
         let meeting = |other: usize| {
             shape
@@ -188,7 +209,8 @@ pub(super) fn partners(shape: &Shape, mirror: &Mirror, branches: &[Branch]) -> V
         };
         let from = branches[own].at(shape, 0.15);
         let unlike = |other: &usize| {
-            let gap = branches[*other].at(shape, 0.15) - from;
+            let gap = near_top(&branches[*other], branches[own].length)
+                - near_top(&branches[own], branches[*other].length);
             (gap + mirror.normal * 2.0 * mirror.offset(from)).norm()
                 - meeting(*other) as f64 * branches[own].length * 0.05
         };

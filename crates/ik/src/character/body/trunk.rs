@@ -1,6 +1,7 @@
 //! The head, and which way the body faces.
 
 use alloc::vec::Vec;
+use core::iter::successors;
 
 use super::{
     Limb, Side,
@@ -21,7 +22,7 @@ pub(super) fn forward(
     let of_legs = |sign: &dyn Fn(&Limb) -> Vector| {
         mean(legs.iter().map(|leg| sign(leg) / length(leg))).dot(&axis)
     };
-    let centre = mean(legs.iter().map(|leg| at(leg.root)));
+    let centre = mean(if legs.is_empty() { arms } else { legs }.iter().map(|limb| at(limb.root)));
     let size = legs.first().map_or(1.0, length);
 
     let foot = |leg: &Limb| {
@@ -39,7 +40,7 @@ pub(super) fn forward(
         )
     };
     let sides = legs.iter().chain(arms).filter_map(named_side).sum::<f64>()
-        / (legs.len() + arms.len()) as f64;
+        / (legs.len() + arms.len()).max(1) as f64;
     let vote = if legs.len() <= 2 {
         let knees = sure(of_legs(&|leg| at(leg.mid) - at(leg.root).lerp(&at(leg.end), 0.5)) / 0.04);
         2.0 * toes + 1.4 * sides + 0.8 * knees
@@ -90,12 +91,43 @@ pub(super) fn head(shape: &Shape, legs: &[Limb], arms: &[Limb], toward: Vector) 
         .take(6)
         .flat_map(|joint| shape.children[joint].iter().take(16).copied())
         .filter(is_free);
-    let reach = |&neck: &usize| shape.descent(neck).map(ahead).fold(f64::MIN, f64::max);
+    // Antlers, wings and pigtails come in pairs, and a neck does not.
+    let is_single = |&joint: &usize| {
+        let Some(parent) = shape.parents[joint] else { return true };
+        let sizes = |joint: usize| [shape.below[joint], shape.distance(parent, joint)];
+        let is_twin = |&other: &usize| {
+            other != joint
+                && sizes(other)
+                    .into_iter()
+                    .zip(sizes(joint))
+                    .all(|(a, b)| (a - b).abs() <= b * 0.02)
+        };
+        !shape.children[parent].iter().take(16).any(is_twin)
+    };
+    let descent = |neck: usize| {
+        successors(Some(neck), move |&joint| {
+            shape.children[joint].iter().copied().take(16).find(is_single)
+        })
+    };
+    let reach = |&neck: &usize| descent(neck).map(ahead).fold(f64::MIN, f64::max);
     let neck = necks
+        .filter(is_single)
         .max_by(|a, b| reach(a).total_cmp(&reach(b)))
         .filter(|neck| reach(neck) > ahead(first))?;
-    let path: Vec<usize> = shape.descent(neck).collect();
-    // Eyes and a jaw fork from the head. Without them, the last joint of a long neck is the crown.
-    let fork = path.iter().copied().find(|&joint| shape.children[joint].len() > 1);
-    fork.or(path.get(if path.len() > 2 { path.len() - 2 } else { path.len() - 1 }).copied())
+    let path: Vec<usize> = descent(neck).collect();
+    // Eyes and a jaw fork from the head. Without them, a last long bone ends at the crown or the nose.
+    let fork = path
+        .iter()
+        .copied()
+        .skip(path.len().saturating_sub(3))
+        .find(|&joint| shape.children[joint].len() > 1);
+    let is_tipped = match path[..] {
+        [_] => false,
+        [first, last] => {
+            shape.distance(first, last)
+                > shape.parents[first].map_or(0.0, |it| shape.distance(it, first)) * 1.5
+        }
+        _ => true,
+    };
+    fork.or(Some(path[path.len() - 1 - usize::from(is_tipped)]))
 }

@@ -50,7 +50,8 @@ const PARTS: &[(Part, &[&str])] = &[
 const EXTRAS: &[&str] = &[
     "ik", "ctrl", "ctl", "control", "pole", "target", "mch", "org", "helper", "roll", "twist",
     "weapon", "sword", "shield", "prop", "socket", "slot", "handslot", "attach", "hair", "skirt",
-    "dress", "coat", "cape", "cloth", "ear", "wing", "antenna", "horn", "antler",
+    "dress", "coat", "cape", "cloth", "robe", "cloak", "scarf", "sleeve", "ribbon", "ear", "wing",
+    "antenna", "horn", "antler",
 ];
 
 /// Lower-case words, split at anything but letters and where the case changes: "LHip_02" is "l", "hip".
@@ -72,6 +73,14 @@ fn words(name: &str) -> Vec<String> {
         }
     }
     words
+}
+
+/// What most names begin with, such as the "Shinobi_" that would make a shin of every joint.
+pub(super) fn shared_prefix<'a>(names: impl ExactSizeIterator<Item = &'a str> + Clone) -> &'a str {
+    let sample = names.clone().nth(names.len() / 2).unwrap_or("");
+    let prefix = sample.find(['_', ' ', '-', '.', '|']).map_or("", |end| &sample[..=end]);
+    let count = names.len();
+    if names.filter(|name| name.starts_with(prefix)).count() * 10 > count * 7 { prefix } else { "" }
 }
 
 impl Meaning {
