@@ -27,6 +27,8 @@ mod mimic;
 mod names;
 mod read;
 mod rig;
+#[cfg(any(feature = "fbx", feature = "gltf"))]
+mod surface;
 #[cfg(feature = "urdf")]
 mod urdf;
 

@@ -27,3 +27,11 @@ pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, String> {
     }
     Ok(bytes)
 }
+
+/// Whether a path that a file names is in that file's own folder or below it.
+#[cfg(feature = "gltf")]
+pub(crate) fn stays_below(name: &str) -> bool {
+    use std::path::Component::{CurDir, Normal};
+    !name.contains("://")
+        && Path::new(name).components().all(|part| matches!(part, Normal(_) | CurDir))
+}

@@ -6,7 +6,7 @@ use ik::nalgebra::{Matrix3x4, Matrix4, Point3};
 use ik_anim::{Binding, Mesh};
 
 use super::{depth_first, index, local, parent, vector};
-use crate::{hierarchy, read::MOST_VERTICES};
+use crate::{hierarchy, read::MOST_VERTICES, surface::Part};
 
 fn matrix(it: &ufbx::Matrix) -> Matrix4<f32> {
     let rows = Matrix3x4::new(
@@ -21,7 +21,7 @@ fn matrix(it: &ufbx::Matrix) -> Matrix4<f32> {
 pub(super) fn read(
     scene: &ufbx::Scene,
     joint_of_node: &[Option<usize>],
-) -> Result<Vec<Mesh>, String> {
+) -> Result<Vec<Part>, String> {
     let (parents, order): (Vec<_>, _) =
         (scene.nodes.iter().map(|node| parent(node)).collect(), depth_first(scene));
     let mounts =
@@ -36,33 +36,48 @@ pub(super) fn read(
         let mount = mounts[index(node)];
         let mount =
             Binding::new(mount.joint(), mount.inverse_bind() * matrix(&node.geometry_to_node));
-        meshes.push(
-            mesh(shape, mount, joint_of_node)
-                .map_err(|why| format!("the mesh of {:?}: {why}", node.element.name))?,
-        );
+        for faces in &shape.material_parts {
+            let (mesh, uvs) = mesh(shape, &faces.face_indices, mount, joint_of_node)
+                .map_err(|why| format!("the mesh of {:?}: {why}", node.element.name))?;
+            let material =
+                node.materials.get(faces.index as usize).map(|it| it.element.typed_id as usize);
+            meshes.push(Part { mesh, uvs, material });
+        }
     }
     Ok(meshes)
 }
 
 fn mesh(
     shape: &ufbx::Mesh,
+    faces: &[u32],
     mount: Binding,
     joint_of_node: &[Option<usize>],
-) -> Result<Mesh, ik_anim::MeshError> {
-    // FBX has a normal for each corner of a face. Corners that agree become one vertex.
+) -> Result<(Mesh, Vec<[f32; 2]>), ik_anim::MeshError> {
+    // FBX has a normal and a UV for each corner of a face. Corners that agree become one vertex.
     let (mut known, mut points, mut normals) = (HashMap::new(), Vec::new(), Vec::new());
+    let mut uvs = Vec::new();
     let mut vertex = |corner: u32| {
         let point = shape.vertex_indices[corner as usize];
         let normal = shape.vertex_normal.exists.then(|| shape.vertex_normal[corner as usize]);
         let normal = vector::<f32>(normal.unwrap_or_default());
-        *known.entry((point, normal.map(f32::to_bits))).or_insert_with(|| {
-            points.push(point as usize);
-            normals.push(normal);
-            points.len() as u32 - 1
-        })
+        let uv = shape
+            .vertex_uv
+            .exists
+            .then(|| shape.vertex_uv[corner as usize])
+            .map(|uv| [uv.x as f32, 1.0 - uv.y as f32]);
+        *known
+            .entry((point, normal.map(f32::to_bits), uv.map(|uv| uv.map(f32::to_bits))))
+            .or_insert_with(|| {
+                uvs.extend(uv);
+                points.push(point as usize);
+                normals.push(normal);
+                points.len() as u32 - 1
+            })
     };
     let (mut corners, mut triangles) = (vec![0; shape.max_face_triangles * 3], Vec::new());
-    for &face in shape.faces.iter().filter(|face| face.num_indices >= 3) {
+    for face in
+        faces.iter().map(|&face| shape.faces[face as usize]).filter(|face| face.num_indices >= 3)
+    {
         let count = ufbx::triangulate_face(&mut corners, shape, face) as usize;
         triangles.extend(
             corners.as_chunks::<3>().0[..count].iter().map(|triangle| triangle.map(&mut vertex)),
@@ -72,7 +87,7 @@ fn mesh(
         points.iter().map(|&point| Point3::from(vector::<f32>(shape.vertices[point]))).collect();
     let mesh =
         Mesh::rigid(positions, shape.vertex_normal.exists.then_some(normals), triangles, mount)?;
-    let Some(skin) = shape.skin_deformers.first() else { return Ok(mesh) };
+    let Some(skin) = shape.skin_deformers.first() else { return Ok((mesh, uvs)) };
 
     // The mount comes first, for any vertex with no weights.
     let bound = skin.clusters.iter().map(|cluster| {
@@ -87,5 +102,5 @@ fn mesh(
         });
         own.unwrap_or_default().iter().map(|it| (it.cluster_index + 1, it.weight as f32))
     });
-    mesh.skinned([mount].into_iter().chain(bound).collect(), weights)
+    Ok((mesh.skinned([mount].into_iter().chain(bound).collect(), weights)?, uvs))
 }

@@ -1,6 +1,8 @@
 //! FBX, binary and text, through `ufbx`.
 
 mod clips;
+#[cfg(feature = "gltf")]
+mod materials;
 mod meshes;
 
 use ik::{
@@ -41,7 +43,7 @@ fn load(bytes: &[u8], with_meshes: bool) -> Result<SceneRoot, String> {
         // Maya's joints can ignore their parents' scale, which a plain hierarchy has to imitate.
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
         scale_helper_name: "scale_helper".into(),
-        ignore_embedded: true,
+        ignore_embedded: !with_meshes,
         // Animation is always read, since it decides which helper nodes there are.
         ignore_geometry: !with_meshes,
         ..LoadOpts::default()
@@ -143,6 +145,18 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
 
 pub(crate) fn read_meshes(bytes: &[u8]) -> Result<Meshes, String> {
     let scene = load(bytes, true)?;
-    let (_, joint_of_node) = skeleton::<f64>(&scene)?;
-    Ok(Meshes { meshes: meshes::read(&scene, &joint_of_node)?, warnings: Vec::new() })
+    let parts = meshes::read(&scene, &skeleton::<f64>(&scene)?.1)?;
+    Ok(Meshes { meshes: parts.into_iter().map(|part| part.mesh).collect(), warnings: Vec::new() })
+}
+
+#[cfg(feature = "gltf")]
+pub(crate) fn read_surfaces(
+    bytes: &[u8],
+    path: &std::path::Path,
+) -> Result<crate::surface::Surfaces, String> {
+    let scene = load(bytes, true)?;
+    let parts = meshes::read(&scene, &skeleton::<f64>(&scene)?.1)?;
+    let mut surfaces = crate::surface::Surfaces { parts, ..Default::default() };
+    materials::read(&scene, path, &mut surfaces);
+    Ok(surfaces)
 }

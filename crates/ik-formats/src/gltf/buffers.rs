@@ -4,7 +4,7 @@ use std::{
     borrow::Cow,
     cell::{OnceCell, RefCell},
     collections::HashMap,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
     rc::Rc,
 };
 
@@ -100,8 +100,7 @@ impl<'a> Buffers<'a> {
             return Ok(Rc::new(bytes));
         }
         let name: Cow<'_, str> = percent_decode_str(uri).decode_utf8_lossy();
-        let stays_below = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        if name.contains("://") || !Path::new(&*name).components().all(stays_below) {
+        if !crate::read::stays_below(&name) {
             return Err(format!(
                 "{name:?} is outside the file's folder: move it beside the file or below"
             ));

@@ -139,6 +139,54 @@ fn the_skin_follows_its_cluster_and_survives_as_a_glb() {
 }
 
 #[test]
+fn a_material_and_its_texture_go_into_a_glb() {
+    let objects = r#"Material: 20, "Material::felt", "" {
+    ShadingModel: "lambert"
+    Properties70: {
+      P: "DiffuseColor", "Color", "", "A",0.5,0.25,0
+    }
+  }
+  Texture: 21, "Texture::", "" {
+    RelativeFilename: "..\maps\felt.png"
+  }
+  AnimationLayer:"#;
+    let folder = tempfile::tempdir().unwrap();
+    let json_with = |connections: &str| {
+        let (path, mut bytes) = (folder.path().join("leg.fbx"), Vec::new());
+        std::fs::write(
+            &path,
+            LEG.replace("AnimationLayer:", objects).replace(
+                "Connections: {",
+                &format!("Connections: {{\nC: \"OO\",20,3\n{connections}"),
+            ),
+        )
+        .unwrap();
+        let glb = Glb::open(&path).unwrap();
+        glb.write(&mut bytes).unwrap();
+        let json = serde_json::Deserializer::from_slice(&bytes[20..])
+            .into_iter::<serde_json::Value>()
+            .next();
+        (json.unwrap().unwrap(), glb.warnings().len())
+    };
+    let (plain, textured) = (json_with("").0, r#"C: "OP",21,20, "DiffuseColor""#);
+    assert!(
+        plain["meshes"][0]["primitives"][0]["material"] == 0
+            && plain["materials"][0]["name"] == "felt"
+    );
+    assert_eq!(
+        plain["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"],
+        serde_json::json!([0.5, 0.25, 0.0, 1])
+    );
+    assert_eq!(json_with(textured).1, 1);
+    std::fs::write(folder.path().join("felt.png"), b"\x89PNG").unwrap();
+    let (json, warnings) = json_with(textured);
+    assert!(
+        warnings == 0
+            && json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["index"] == 0
+    );
+}
+
+#[test]
 fn it_reads_the_same_however_it_is_saved() {
     assert_reads_alike("leg.FBX", LEG, &[LEG.replace("  ", "\t"), LEG.replace('\n', "\r")]);
 }

@@ -54,7 +54,9 @@ impl Outline {
         let size =
             model.iter().map(|it| (it.position() - model[0].position()).norm()).fold(0.0, f64::max);
         let mut has_child = vec![false; model.len()];
-        let parents = skeleton.joints().iter().filter_map(|joint| joint.parent());
+        let bones =
+            skeleton.joints().iter().filter(|joint| joint.rest().translation != Vector3::zeros());
+        let parents = bones.filter_map(|joint| joint.parent());
         let branches =
             parents.filter(|&parent| std::mem::replace(&mut has_child[parent], true)).count() > 0;
         let middle =

@@ -97,7 +97,7 @@ fn embed_images(glb: &mut Glb, buffers: &Buffers<'_>) {
     }
 }
 
-fn media_type(image: &[u8]) -> Option<&'static str> {
+pub(super) fn media_type(image: &[u8]) -> Option<&'static str> {
     let signatures: [(&[u8], _); 4] = [
         (b"\x89PNG", "image/png"),
         (b"\xff\xd8", "image/jpeg"),

@@ -2,6 +2,7 @@
 
 mod clips;
 mod copy;
+mod materials;
 mod skins;
 
 use std::{
@@ -14,8 +15,9 @@ use ik::{Real, Skeleton, Transform};
 use serde_json::{Value, json};
 
 use crate::{
-    Error, Meshes, Rig,
+    Error, Rig,
     format::{self, Format},
+    surface::Surfaces,
 };
 
 const FLOAT: u32 = 5126;
@@ -42,7 +44,7 @@ pub struct Glb {
 
 impl Glb {
     /// Everything in a rig file. A glTF or VRM file is kept as it is, with its buffers and images
-    /// brought inside. Another format gives its skeleton, clips and meshes.
+    /// brought inside. Another format gives its skeleton, clips, meshes and plain materials.
     ///
     /// # Errors
     /// If the file cannot be read.
@@ -51,12 +53,18 @@ impl Glb {
         if Format::of(path) == Some(Format::Gltf) {
             return format::open(path, |_, bytes| copy::of(bytes, path));
         }
-        let (rig, meshes) = (Rig::<f32>::open(path)?, Meshes::open(path)?.meshes);
+        let rig = Rig::<f32>::open(path)?;
+        let surfaces = match Format::of(path) {
+            #[cfg(feature = "fbx")]
+            Some(Format::Fbx) => {
+                format::open(path, |_, bytes| crate::fbx::read_surfaces(bytes, path))?
+            }
+            _ => Surfaces::default(),
+        };
         let mut glb = Self::with_nodes(&rig.skeleton);
-        skins::add(&mut glb, &meshes).map_err(|problem| Error { path: path.into(), problem })?;
-        glb.warnings.extend(
-            meshes.first().map(|_| "its meshes were written without their materials".into()),
-        );
+        materials::add(&mut glb, &surfaces);
+        skins::add(&mut glb, &surfaces.parts)
+            .map_err(|problem| Error { path: path.into(), problem })?;
         rig.clips.iter().for_each(|clip| glb.add_clip(clip));
         Ok(glb)
     }

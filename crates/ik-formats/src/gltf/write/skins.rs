@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use ik::nalgebra::Vector3;
-use ik_anim::Mesh;
 use serde_json::json;
 
 use super::{FLOAT, Glb, push};
+use crate::surface::Part;
 
 const UNSIGNED_SHORT: u32 = 5123;
 const UNSIGNED_INT: u32 = 5125;
@@ -18,8 +18,8 @@ pub(super) fn add_skeleton(glb: &mut Glb) {
     }
 }
 
-pub(super) fn add(glb: &mut Glb, meshes: &[Mesh]) -> Result<(), String> {
-    let meshes: Vec<_> = meshes.iter().filter(|mesh| !mesh.triangles().is_empty()).collect();
+pub(super) fn add(glb: &mut Glb, meshes: &[Part]) -> Result<(), String> {
+    let meshes: Vec<_> = meshes.iter().filter(|part| !part.mesh.triangles().is_empty()).collect();
     if meshes.is_empty() {
         add_skeleton(glb);
         return Ok(());
@@ -32,7 +32,11 @@ pub(super) fn add(glb: &mut Glb, meshes: &[Mesh]) -> Result<(), String> {
     meshes.into_iter().try_for_each(|mesh| add_mesh(glb, mesh, origin))
 }
 
-fn add_mesh(glb: &mut Glb, mesh: &Mesh, origin: usize) -> Result<(), String> {
+fn add_mesh(
+    glb: &mut Glb,
+    Part { mesh, uvs, material }: &Part,
+    origin: usize,
+) -> Result<(), String> {
     let positions: Vec<[f32; 3]> = mesh.positions().iter().map(|&at| at.into()).collect();
     let normals: Vec<[f32; 3]> = mesh
         .normals()
@@ -40,6 +44,10 @@ fn add_mesh(glb: &mut Glb, mesh: &Mesh, origin: usize) -> Result<(), String> {
         .map(|it| it.try_normalize(0.0).unwrap_or(Vector3::y()).into())
         .collect();
     let mut attributes = json!({"POSITION": glb.bounded_accessor(&positions), "NORMAL": glb.accessor(FLOAT, &normals)});
+
+    // A textured material is not valid without them.
+    let uvs = if uvs.is_empty() { &vec![[0.0; 2]; positions.len()] } else { uvs };
+    attributes["TEXCOORD_0"] = glb.accessor(FLOAT, uvs).into();
 
     // A skin may name a node only once, and a vertex a joint only once.
     let (mut slots, mut joints, mut matrices, mut vertices) =
@@ -79,8 +87,9 @@ fn add_mesh(glb: &mut Glb, mesh: &Mesh, origin: usize) -> Result<(), String> {
         glb.accessor::<u32, 1>(UNSIGNED_INT, bytemuck::cast_slice(mesh.triangles())),
         glb.accessor(FLOAT, &matrices),
     );
-    let shape =
-        glb.push("meshes", json!({"primitives": [{"attributes": attributes, "indices": indices}]}));
+    let mut primitive = json!({"attributes": attributes, "indices": indices});
+    material.iter().for_each(|&material| primitive["material"] = material.into());
+    let shape = glb.push("meshes", json!({"primitives": [primitive]}));
     let skin = glb.push("skins", json!({"joints": joints, "inverseBindMatrices": binds}));
     let node = glb.push("nodes", json!({"mesh": shape, "skin": skin}));
     push(&mut glb.json["scenes"][0]["nodes"], node.into());
