@@ -1,7 +1,8 @@
 //! Keyed motion of a skeleton's joints.
 
 use ik::{
-    Real, Transform,
+    Error, Real, Transform,
+    feet::{Gait, Planter},
     nalgebra::{Quaternion, UnitQuaternion, Vector3},
 };
 use ik_smooth::Track;
@@ -98,6 +99,24 @@ impl<T: Real> Clip<T> {
     /// Each with its joint's index.
     pub fn channels(&self) -> &[(usize, Channel<T>)] {
         &self.channels
+    }
+
+    /// For a clip that loops: how many whole laps it has played after so many `seconds`, and the time
+    /// to [`sample`](Self::sample). The clock is `f64`, since an `f32` stutters within an hour.
+    pub fn wrap(&self, seconds: f64) -> (i64, T) {
+        let duration = self.duration.widen();
+        match duration > 0.0 {
+            true => (seconds.div_euclid(duration) as i64, T::of(seconds.rem_euclid(duration))),
+            false => (0, T::zero()),
+        }
+    }
+
+    /// Its footfalls, for a foot planter.
+    ///
+    /// # Errors
+    /// As for [`Gait::new`].
+    pub fn gait(&self, planter: &Planter<T>) -> Result<Gait, Error> {
+        Gait::new(planter, self.duration, |seconds, pose| self.sample(seconds, pose))
     }
 
     /// Writes what the clip animates at `seconds` into `pose`, and leaves the rest, so start from

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use ik::{ModelTransform, Pose, Real, Reason, Report, Skeleton, nalgebra::Point3};
-use ik_scene::Scene;
+use ik::{ModelTransform, Pose, Real, Reason, Report, Skeleton, feet::Footstep, nalgebra::Point3};
+use ik_scene::{FootState, Scene};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -19,6 +19,18 @@ struct Frame<'a> {
     world: Vec<[f64; 3]>,
     local: Vec<[f64; 10]>,
     solves: Vec<Solve<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    feet: Vec<Foot<'a>>,
+}
+
+#[derive(Serialize)]
+struct Foot<'a> {
+    ankle: &'a str,
+    planted: bool,
+    footstep: Option<&'static str>,
+    sink: f64,
+    hover: f64,
+    slip: f64,
 }
 
 #[derive(Serialize)]
@@ -68,7 +80,7 @@ fn kind(reason: Reason) -> &'static str {
 
 /// Writes each frame as it is solved, on a line of its own, so that memory does not grow with time.
 pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Result<()> {
-    let skeleton = scene.skeleton();
+    let (skeleton, legs) = (scene.skeleton(), scene.walk().map_or(&[][..], |walk| walk.legs()));
     write!(out, r#"{{"joints":"#)?;
     serde_json::to_writer(&mut *out, &joints(skeleton))?;
     write!(out, r#","frames":["#)?;
@@ -89,6 +101,11 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
             world: positions(skeleton, frame.solved(), &mut model),
             local: frame.solved().iter().map(ten_numbers).collect(),
             solves: (0..scene.solves().len()).map(solve).collect(),
+            feet: frame
+                .feet()
+                .zip(legs)
+                .map(|(state, leg)| foot(&state, skeleton.joints()[leg.end()].name()))
+                .collect(),
         };
         writeln!(out, "{separator}")?;
         serde_json::to_writer(&mut *out, &frame)?;
@@ -104,6 +121,19 @@ fn positions<T: Real>(
 ) -> Vec<[f64; 3]> {
     skeleton.model_pose(pose, model);
     model.iter().map(|joint| joint.position().map(T::widen).into()).collect()
+}
+
+fn foot<'a>(FootState { report, tread, .. }: &FootState, ankle: &'a str) -> Foot<'a> {
+    Foot {
+        ankle,
+        planted: report.is_planted(),
+        footstep: report
+            .footstep()
+            .map(|step| if step == Footstep::Landed { "landed" } else { "lifted" }),
+        sink: tread.sink,
+        hover: tread.hover,
+        slip: tread.slip,
+    }
 }
 
 fn ten_numbers<T: Real>(local: &ik::Transform<T>) -> [f64; 10] {

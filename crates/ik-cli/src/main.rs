@@ -1,6 +1,7 @@
 //! The `ik` command.
 
 mod bake;
+mod feet;
 mod inspect;
 mod json;
 mod limits;
@@ -81,8 +82,11 @@ fn main() -> ExitCode {
     let (status, message) = match run(Arguments::parse().command, &mut out) {
         Err(wrong_input) => (2, wrong_input.to_string()),
         Ok(written) => match written.and_then(|()| out.flush()) {
-            Err(error) if error.kind() != ErrorKind::BrokenPipe => (1, error.to_string()),
-            _ => return ExitCode::SUCCESS,
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+            // An error about a file already names it.
+            Err(error) if error.get_ref().is_some() => (1, error.to_string()),
+            Err(error) => (1, format!("cannot write: {error}")),
+            Ok(()) => return ExitCode::SUCCESS,
         },
     };
     // With standard error closed too, there is no one left to tell.

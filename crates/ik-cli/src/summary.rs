@@ -8,7 +8,10 @@ use std::{
 use ik::{Real, Report};
 use ik_scene::Scene;
 
-use crate::table::{self, counted, number, plain};
+use crate::{
+    feet::Feet,
+    table::{self, counted, number, plain},
+};
 
 /// One goal, over the frames so far.
 #[derive(Clone, Default)]
@@ -40,13 +43,14 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
     let (joints, title) =
         (counted(skeleton.joints().len(), "joint"), plain(&path.to_string_lossy()));
     writeln!(out, "{title}: {joints}, {}\n", counted(frames, "frame"))?;
-    if scene.solves().is_empty() {
-        return writeln!(out, "There is nothing to solve: add a [[solve]] table.");
+    if scene.solves().is_empty() && scene.walk().is_none() {
+        return writeln!(out, "There is nothing to solve: add a [[solve]] or a [feet] table.");
     }
     let mut tallies: Vec<_> =
         scene.solves().iter().map(|solve| vec![Tally::default(); solve.tips().count()]).collect();
-    let mut player = scene.player();
+    let (mut player, mut feet) = (scene.player(), scene.walk().map(Feet::new));
     while let Some(frame) = player.advance() {
+        feet.iter_mut().for_each(|feet| feet.add(&frame));
         for (solve, tallies) in tallies.iter_mut().enumerate() {
             tallies
                 .iter_mut()
@@ -55,6 +59,13 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
         }
     }
 
+    if let Some(feet) = feet {
+        feet.write(skeleton, out)?;
+        if tallies.is_empty() {
+            return Ok(());
+        }
+        writeln!(out)?;
+    }
     let when =
         |time: f64| if frames > 1 { format!("at {} s, ", number(time)) } else { String::new() };
     let mut rows = Vec::new();

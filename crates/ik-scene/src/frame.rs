@@ -2,10 +2,11 @@
 
 use ik::{
     ModelTransform, Pose, Real, Report,
+    ground::{Hit, Probe},
     nalgebra::{Point3, UnitQuaternion, Vector3},
 };
 
-use crate::{Player, Pole, Trial};
+use crate::{FootState, Player, Pole, Trial};
 
 /// One solved frame.
 #[derive(Clone, Copy, Debug)]
@@ -55,6 +56,16 @@ impl<'a, T: Real> Frame<'a, T> {
     /// The local pose after IK.
     pub fn solved(&self) -> &'a Pose<T> {
         &self.player.solved
+    }
+
+    /// Each of the [walk's](crate::Scene::walk) feet.
+    pub fn feet(&self) -> impl Iterator<Item = FootState<'a>> + use<'a, T> {
+        self.player.walker.iter().flat_map(|walker| walker.feet())
+    }
+
+    /// The probes that the foot planter cast in this frame, and their answers.
+    pub fn probes(&self) -> &'a [(Probe, Option<Hit>)] {
+        self.player.walker.as_ref().map_or(&[], |walker| &walker.probes)
     }
 
     /// The goals of the solve with this index.

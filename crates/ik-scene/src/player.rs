@@ -1,10 +1,13 @@
-//! Plays a scene, a frame at a time: sample the clip, move the goals, solve, share the twist.
+//! Plays a scene, a frame at a time: sample the clip, plant the feet, move the goals, solve, share the twist.
 
 use std::sync::Arc;
 
 use ik::{Limit, Pose, Real};
 
-use crate::{Frame, Scene, Solve};
+use crate::{
+    Frame, Scene, Solve,
+    feet::{Clock, Walker},
+};
 
 /// Plays a [`Scene`]. It holds one frame, however long the scene is.
 #[derive(Clone, Debug)]
@@ -15,7 +18,10 @@ pub struct Player<T: Real = f32> {
     /// The frame that the poses are of.
     last: Option<usize>,
     pub(crate) input: Pose<T>,
-    /// What the first solve began with: the input, unless the scene is warm.
+    pub(crate) walker: Option<Walker<T>>,
+    /// The input, with its feet planted.
+    planted: Pose<T>,
+    /// What the first solve began with: that, unless the scene is warm.
     pub(crate) start: Pose<T>,
     pub(crate) solved: Pose<T>,
     spare: Pose<T>,
@@ -23,10 +29,12 @@ pub struct Player<T: Real = f32> {
 
 impl<T: Real> Player<T> {
     pub(crate) fn new(scene: Arc<Scene<T>>) -> Self {
-        let [input, start, solved, spare] = [(); 4].map(|()| scene.pose.clone());
+        let [input, planted, start, solved, spare] = [(); 5].map(|()| scene.pose.clone());
         Self {
             solves: scene.solves.clone(),
+            walker: scene.walk().map(Walker::new),
             scene,
+            planted,
             next: 0,
             last: None,
             input,
@@ -47,10 +55,11 @@ impl<T: Real> Player<T> {
     }
 
     /// Takes the shortest way for [`advance`](Self::advance) to come to the frame with this index.
-    /// That frame is next, unless the scene is warm or smoothed: there each frame depends on the one
-    /// before, so none is skipped, and going back starts again.
+    /// That frame is next, unless the scene is warm, smoothed or has feet: there each frame depends on
+    /// the one before, so none is skipped, and going back starts again.
     pub fn head_for(&mut self, frame: usize) {
-        if !self.scene.playback.warm && !self.solves.iter().any(Solve::is_smoothed) {
+        let is_smoothed = self.solves.iter().any(Solve::is_smoothed);
+        if !self.scene.playback.warm && !is_smoothed && self.walker.is_none() {
             self.next = frame.min(self.scene.frame_count());
         } else if frame < self.next {
             *self = Self::new(self.scene.clone());
@@ -67,24 +76,34 @@ impl<T: Real> Player<T> {
         (self.last, self.next) = (Some(frame), frame + 1);
         let (time, dt) =
             (frame as f64 / playback.fps, if frame > 0 { 1.0 / playback.fps } else { 0.0 });
-        self.spare.clone_from(&self.input);
+        self.spare.clone_from(&self.planted);
+        self.input.clone_from(&scene.pose);
+        let (mut laps, mut clip_time) = (0, T::zero());
         if let Some(clip) = playback.clip.map(|clip| &rig.clips[clip]) {
-            let (at, duration) = (playback.start + time, clip.duration().widen());
-            let at = if playback.looped && duration > 0.0 { at.rem_euclid(duration) } else { at };
-            clip.sample(T::of(at), &mut self.input);
+            let at = playback.start + time;
+            (laps, clip_time) = if playback.looped { clip.wrap(at) } else { (0, T::of(at)) };
+            clip.sample(clip_time, &mut self.input);
         }
         rig.mimics.iter().for_each(|mimic| mimic.apply(&mut self.input));
+        self.planted.clone_from(&self.input);
+        if let Some((walker, walk)) = self.walker.as_mut().zip(scene.walk()) {
+            let clock = Clock { seconds: time, dt, laps, clip_time: clip_time.widen() };
+            walker.advance(walk, &rig.skeleton, clock, [&mut self.input, &mut self.planted]);
+        }
         if playback.warm && frame > 0 {
             self.carry_over();
         } else {
-            self.solved.clone_from(&self.input);
+            self.solved.clone_from(&self.planted);
         }
         self.start.clone_from(&self.solved);
         for solve in &mut self.solves {
-            solve.move_goals(&rig.skeleton, &self.input, &self.solved, T::of(time), T::of(dt));
+            solve.move_goals(&rig.skeleton, &self.planted, &self.solved, T::of(time), T::of(dt));
             solve.run(&rig.skeleton, &mut self.solved, &mut self.spare, &mut ());
         }
         twist_bones.iter().for_each(|bones| bones.apply(&mut self.solved));
+        if let Some((walker, walk)) = self.walker.as_mut().zip(scene.walk()) {
+            walker.measure(walk, &rig.skeleton, time, [&self.solved, &self.input]);
+        }
         self.current()
     }
 
@@ -92,7 +111,8 @@ impl<T: Real> Player<T> {
     /// everything else follow the clip. Stretch is not kept, or it would add up.
     fn carry_over(&mut self) {
         let joints = self.scene.skeleton().joints().iter().zip(self.solved.iter_mut());
-        for ((joint, solved), (last, input)) in joints.zip(self.spare.iter().zip(self.input.iter()))
+        for ((joint, solved), (last, input)) in
+            joints.zip(self.spare.iter().zip(self.planted.iter()))
         {
             let slides = matches!(joint.limit(), Limit::Free | Limit::Slider { .. });
             if solved.rotation.coords == last.rotation.coords {

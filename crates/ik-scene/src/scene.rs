@@ -9,7 +9,7 @@ use ik::{Body, Pose, Real, Skeleton, TwistBones};
 use ik_formats::Rig;
 
 use crate::{
-    Error, Player, Solve, build,
+    Error, Player, Solve, Walk, build,
     file::File,
     names::{Names, choose},
     read_scene,
@@ -33,6 +33,7 @@ pub struct Scene<T: Real = f32> {
     /// The input pose, before the clip.
     pub(crate) pose: Pose<T>,
     pub(crate) playback: Playback,
+    pub(crate) walk: Option<Arc<Walk<T>>>,
     pub(crate) solves: Vec<Solve<T>>,
     pub(crate) twist_bones: Vec<TwistBones<T>>,
 }
@@ -67,6 +68,7 @@ impl<T: Real> From<Rig<T>> for Scene<T> {
             joint_names: Arc::new(build::joint_names(&rig.skeleton)),
             pose: rig.skeleton.rest_pose(),
             playback: Playback::STILL,
+            walk: None,
             solves: Vec::new(),
             twist_bones: Vec::new(),
             rig_file: None,
@@ -152,6 +154,11 @@ impl<T: Real> Scene<T> {
     /// If the scene was made from a rig whose hints do not fit its skeleton.
     pub fn body(&self) -> Body<T> {
         self.rig.body().expect("hints are checked as they are read")
+    }
+
+    /// What its `[feet]` table sets up, if it has one. That runs before the solves.
+    pub fn walk(&self) -> Option<&Walk<T>> {
+        self.walk.as_deref()
     }
 
     /// In the order that they run.

@@ -2,7 +2,7 @@
 
 use alloc::string::String;
 
-/// Why a skeleton or a solver could not be built.
+/// Why something could not be set up.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -34,6 +34,13 @@ pub enum Error {
         upper: String,
         /// The name of the joint that should descend from it.
         lower: String,
+    },
+    /// Something else that was given cannot be used.
+    #[error("{problem}")]
+    #[non_exhaustive]
+    BadInput {
+        /// What is wrong, in words.
+        problem: &'static str,
     },
     /// A list given to a solver has a length that it cannot use.
     #[error("{given} {what} given, but {least} to {most} are needed")]

@@ -29,7 +29,7 @@
 //! | [`Dls`] | several goals that share joints; robot arms |
 //! | [`Aim`] | heads, eyes and turrets |
 //!
-//! [`Body`] finds a character's limbs, and fits limits to them.
+//! [`Body`] finds a character's limbs, and fits limits to them. [`feet`] puts its feet on the [`ground`].
 //! To move goals smoothly at any frame rate, see [`smooth`]. To draw what a solve did, see [`debug`].
 //!
 //! # Spaces
@@ -46,6 +46,7 @@
 //!
 //! # Features
 //! `std` is on by default. Without it, turn on `libm`; the crate then needs only `alloc`.
+//! `mesh` adds ground that is made of triangles.
 
 #![no_std]
 
@@ -56,6 +57,8 @@ extern crate std;
 mod character;
 pub mod debug;
 mod error;
+pub mod feet;
+pub mod ground;
 mod math;
 mod rig;
 mod solver;

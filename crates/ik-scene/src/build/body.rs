@@ -4,10 +4,10 @@ use ik::{Body, Limit, Real, Skeleton};
 use ik_formats::Rig;
 use toml::Spanned;
 
-use super::{joint_names, vector};
+use super::{direction, joint_names};
 use crate::{
-    error::{Problem, checked},
-    file::{self, Numbers, Text},
+    error::Problem,
+    file::{self, Text},
     names::choose,
 };
 
@@ -18,17 +18,14 @@ pub(super) fn describe<T: Real>(
 ) -> Result<(), Problem> {
     let (file::Body { up, forward, head, legs, arms }, names) =
         (table.get_ref(), joint_names(&rig.skeleton));
-    let direction = |value, key| {
-        checked(value, key, "a direction", |it: Numbers<3>| vector::<f64>(it).norm().is_normal())
-    };
     let three =
         |[a, b, c]: [&Text; 3]| Ok::<_, Problem>([names.find(a)?, names.find(b)?, names.find(c)?]);
     let mut hints = rig.hints.clone();
     if let Some(up) = direction(up, "up")? {
-        hints = hints.up(up.0);
+        hints = hints.up(up);
     }
     if let Some(forward) = direction(forward, "forward")? {
-        hints = hints.forward(forward.0);
+        hints = hints.forward(forward);
     }
     if let Some(head) = head {
         hints = hints.head(names.find(head)?);

@@ -1,7 +1,9 @@
 //! From a file's keys to a checked [`Scene`].
 
 mod body;
+mod feet;
 mod goal;
+mod ground;
 mod limit;
 mod rig;
 mod solve;
@@ -18,7 +20,7 @@ use toml::Spanned;
 use crate::{
     Scene,
     error::{Problem, checked, non_negative},
-    file::{self, File, Numbers},
+    file::{self, File, Maybe, Numbers},
     names::Names,
     scene::{Playback, RigFile},
 };
@@ -41,10 +43,12 @@ pub(crate) fn scene<T: Real>(
         TwistBones::new(skeleton, joints.find(&twist.upper)?, joints.find(&twist.tip)?, &bones)
             .map_err(|error| Problem::at(&twist.upper, error))
     });
+    let mut playback = playback(file, &rig)?;
     Ok(Scene {
+        walk: feet::walk(file, folder, (&rig, &pose, &joints), &mut playback)?.map(Arc::new),
         solves: solves.collect::<Result<_, _>>()?,
         twist_bones: twist_bones.collect::<Result<_, _>>()?,
-        playback: playback(file, &rig)?,
+        playback,
         joint_names: Arc::new(joints),
         rig,
         rig_file,
@@ -102,6 +106,14 @@ fn find_clip<T: Real>(clip: &Spanned<file::Clip>, rig: &Rig<T>) -> Result<usize,
 
 fn vector<T: Real>(numbers: Numbers<3>) -> Vector3<T> {
     numbers.0.map(T::of).into()
+}
+
+fn finite(value: &Maybe<Numbers<3>>, key: &str) -> Result<Option<Vector3<f64>>, Problem> {
+    Ok(checked(value, key, "finite", |it| vector::<f64>(it).norm().is_finite())?.map(vector))
+}
+
+fn direction(value: &Maybe<Numbers<3>>, key: &str) -> Result<Option<Vector3<f64>>, Problem> {
+    Ok(checked(value, key, "a direction", |it| vector::<f64>(it).norm().is_normal())?.map(vector))
 }
 
 fn radians<T: Real>(degrees: f64) -> T {

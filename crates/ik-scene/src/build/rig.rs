@@ -40,7 +40,10 @@ pub(super) fn rig<T: Real>(
         match (file.rig.file.as_ref().zip(opened), &file.rig.builtin, file.joint.first()) {
             (Some((_, RigFile { rig, .. })), None, None) => (rig.clone(), rig.skeleton.rest_pose()),
             (None, Some(name), None) => {
-                rig(&File::parse(choose("built-in rig", name, builtin::RIGS)?)?, None)?
+                let (text, cycles) = choose("built-in rig", name, builtin::RIGS)?;
+                let (mut rig, pose) = rig(&File::parse(text)?, None)?;
+                rig.clips = builtin::clips(cycles, &rig.skeleton).into();
+                (rig, pose)
             }
             (None, None, Some(_)) => inline(&file.joint)?,
             (None, None, None) => {

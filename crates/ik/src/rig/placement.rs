@@ -17,15 +17,27 @@ use crate::math::{Quat, Real, Vec3};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Placement {
-    origin: Vec3<f64>,
-    rotation: Quat<f64>,
-    scale: Vec3<f64>,
+    pub(crate) origin: Vec3<f64>,
+    pub(crate) rotation: Quat<f64>,
+    pub(crate) scale: Vec3<f64>,
+}
+
+/// Model space is world space.
+impl Default for Placement {
+    fn default() -> Self {
+        Self::at(Point3::origin())
+    }
 }
 
 impl Placement {
     /// Model space has its origin here, and is turned so, in world space.
     pub fn new(origin: impl Into<Point3<f64>>, rotation: impl Into<UnitQuaternion<f64>>) -> Self {
         Self { origin: origin.into().into(), rotation: rotation.into().into(), scale: Vec3::one() }
+    }
+
+    /// Model space has its origin here, and the world's axes.
+    pub fn at(origin: impl Into<Point3<f64>>) -> Self {
+        Self::new(origin, UnitQuaternion::identity())
     }
 
     /// Scales the character along its model axes. A negative factor mirrors.
@@ -52,6 +64,11 @@ impl Placement {
     ) -> UnitQuaternion<T> {
         let Quat { v, w } = (self.rotation.inverse() * world.into().into()).mirrored(self.scale);
         Quat::new(T::of(v.x), T::of(v.y), T::of(v.z), T::of(w)).into()
+    }
+
+    /// A surface's normal, which scale acts on the other way. Its length is not kept.
+    pub(crate) fn normal_to_world(&self, model: Vector3<f64>) -> Vector3<f64> {
+        self.rotation.rotate(Vec3::from(model).unscaled(self.scale)).into()
     }
 
     /// A model point in world space.

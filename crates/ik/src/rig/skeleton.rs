@@ -96,7 +96,10 @@ impl<T: Real> Skeleton<T> {
     }
 
     /// The joints from `upper` down to `lower`, both included.
-    pub(crate) fn path(&self, upper: usize, lower: usize) -> Result<Vec<usize>, Error> {
+    ///
+    /// # Errors
+    /// If either is missing, or `lower` is not `upper` or below it.
+    pub fn path(&self, upper: usize, lower: usize) -> Result<Vec<usize>, Error> {
         self.check(upper)?;
         self.check(lower)?;
         let mut path = Vec::new();

@@ -1,5 +1,7 @@
 //! A scene file as it is written. `docs/scenes.md` describes each key.
 
+pub(crate) mod feet;
+
 use std::{collections::BTreeMap, fmt, marker::PhantomData};
 
 use serde::{
@@ -35,6 +37,10 @@ pub(crate) struct File {
     pub twist_bones: Vec<TwistBones>,
     pub play: Option<Play>,
     pub body: Maybe<Body>,
+    pub feet: Maybe<feet::Feet>,
+    pub ground: Maybe<feet::Ground>,
+    #[serde(default)]
+    pub platform: Vec<Spanned<feet::Platform>>,
 }
 
 #[derive(Default, Deserialize)]

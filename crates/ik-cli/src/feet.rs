@@ -1,0 +1,80 @@
+//! The table of `ik solve` for planted feet: each one's worst sink, hover and slip.
+
+use std::io::{self, Write};
+
+use ik::{Real, Skeleton, feet::Footstep};
+use ik_scene::{Frame, Walk};
+
+use crate::table::{self, number};
+
+pub struct Feet<'a, T: Real> {
+    walk: &'a Walk<T>,
+    feet: Vec<Foot>,
+    frames: usize,
+    probes: usize,
+}
+
+/// The worst of each figure so far, and its time.
+#[derive(Clone, Copy, Default)]
+struct Foot {
+    steps: usize,
+    worst: [(f64, f64); 3],
+    shortfall: (f64, f64),
+}
+
+impl<'a, T: Real> Feet<'a, T> {
+    pub fn new(walk: &'a Walk<T>) -> Self {
+        Self { walk, feet: vec![Foot::default(); walk.legs().len()], frames: 0, probes: 0 }
+    }
+
+    pub fn add(&mut self, frame: &Frame<T>) {
+        (self.frames, self.probes) = (self.frames + 1, self.probes + frame.probes().len());
+        let keep = |worst: &mut (f64, f64), value: f64| {
+            if value > worst.0 {
+                *worst = (value, frame.time());
+            }
+        };
+        for (foot, state) in self.feet.iter_mut().zip(frame.feet()) {
+            foot.steps += usize::from(state.report.footstep() == Some(Footstep::Landed));
+            let figures = [state.tread.sink, state.tread.hover, state.tread.slip];
+            foot.worst.iter_mut().zip(figures).for_each(|(worst, value)| keep(worst, value));
+            keep(
+                &mut foot.shortfall,
+                if state.report.is_planted() { state.report.shortfall() } else { 0.0 },
+            );
+        }
+    }
+
+    pub fn write(&self, skeleton: &Skeleton<T>, out: &mut impl Write) -> io::Result<()> {
+        let leg = self.walk.leg_length();
+        let shown = |(value, time): (f64, f64)| match 100.0 * value / leg {
+            ..0.05 => "0".into(),
+            percent => format!("{} ({percent:.1}%) at {time:.2} s", number(value)),
+        };
+        let rows = self.feet.iter().zip(self.walk.legs()).map(|(foot, limb)| {
+            let ([sink, hover, slip], (shortfall, time)) = (foot.worst.map(shown), foot.shortfall);
+            let why = (shortfall > 0.01 * leg).then(|| {
+                format!("at {time:.2} s, the leg is {} too short for its stride", number(shortfall))
+            });
+            [
+                skeleton.joints()[limb.end()].name().into(),
+                foot.steps.to_string(),
+                sink,
+                hover,
+                slip,
+                why.unwrap_or_default(),
+            ]
+        });
+        table::write(
+            out,
+            ["foot", "steps", "worst sink", "worst hover", "worst slip", "why"],
+            &rows.collect::<Vec<_>>(),
+        )?;
+        let probes = self.probes as f64 / self.frames as f64;
+        writeln!(
+            out,
+            "\nPercentages are of the leg's length, {}. Ground probes in a frame: {probes:.1}.",
+            number(leg)
+        )
+    }
+}

@@ -1,0 +1,195 @@
+//! The `[feet]` table.
+
+use std::path::Path;
+
+use ik::{
+    Body, Limb, Pose, Real, Skeleton,
+    feet::{Gait, Planter},
+    nalgebra::Vector3,
+};
+use ik_anim::RootMotion;
+use ik_formats::Rig;
+use toml::Spanned;
+
+use super::{direction, finite, ground};
+use crate::{
+    Walk,
+    error::{Problem, checked, share},
+    feet::Sole,
+    file::{File, feet},
+    names::Names,
+    scene::Playback,
+};
+
+/// `pose` is the input pose before the clip. A clip that walks in place is made to loop.
+pub(super) fn walk<T: Real>(
+    file: &File,
+    folder: &Path,
+    (rig, pose, names): (&Rig<T>, &Pose<T>, &Names),
+    playback: &mut Playback,
+) -> Result<Option<Walk<T>>, Problem> {
+    let Some(table) = &file.feet else {
+        let spans =
+            file.ground.iter().map(Spanned::span).chain(file.platform.iter().map(Spanned::span));
+        let message = "there is ground, and no one to walk on it: add a [feet] table".into();
+        return spans
+            .into_iter()
+            .next()
+            .map_or(Ok(None), |span| Err(Problem { span: Some(span), message }));
+    };
+    let (keys, skeleton) = (table.get_ref(), &rig.skeleton);
+    let refusal = |error: ik::Error| Problem::at(table, format!("in [feet], {error}"));
+    let body = body(file, table, rig, names)?;
+    let planter = Planter::new(skeleton, &body).map_err(refusal)?;
+    let pelvis = body.pelvis().unwrap_or_default();
+
+    let clip = playback.clip.map(|clip| &rig.clips[clip]);
+    let duration = clip.map_or(0.0, |clip| clip.duration().widen());
+    let sample = |seconds: f64, into: &mut Pose<T>| {
+        into.clone_from(pose);
+        clip.iter().for_each(|clip| clip.sample(T::of(seconds), into));
+        rig.mimics.iter().for_each(|mimic| mimic.apply(into));
+    };
+    let gait_from = |start: f64| {
+        Gait::new(&planter, T::of(duration - start), |seconds, into| {
+            sample(start + seconds.widen(), into)
+        })
+        .map_err(refusal)
+    };
+    let (mut gait, mut gait_start) = (gait_from(0.0)?, 0.0);
+    let root_motion = clip
+        .filter(|_| gait.has_root_motion())
+        .map(|clip| RootMotion::new(skeleton, clip, pelvis, body.up()));
+    playback.looped |= root_motion.is_none();
+    // What a scene skips is often no walk at all, such as a T-pose in the first frame.
+    if !playback.looped && playback.start > 0.0 {
+        gait_start = playback.start.min(duration);
+        gait = gait_from(gait_start)?;
+    }
+
+    let up = body.up().map(T::widen);
+    let velocity = match finite(&keys.velocity, "velocity")? {
+        Some(velocity) if root_motion.is_some() => velocity - gait.velocity(),
+        Some(velocity) => velocity,
+        None if root_motion.is_some() => Vector3::zeros(),
+        None => gait.velocity(),
+    };
+    if keys.pace && root_motion.is_some() {
+        return Err(Problem::at(
+            table,
+            "`pace` needs a clip that walks in place, and this one has root motion",
+        ));
+    }
+    let at = |joint| skeleton.model_transform(body.pose(), joint).position().map(T::widen);
+    let length = |leg: &Limb| {
+        (at(leg.mid()) - at(leg.root())).norm() + (at(leg.end()) - at(leg.mid())).norm()
+    };
+    Ok(Some(Walk {
+        terrain: ground::terrain(file, folder, up, body.forward().map(T::widen))?,
+        soles: soles(skeleton, &body, [gait_start, duration], sample),
+        leg_length: body.legs().iter().map(length).sum::<f64>() / body.legs().len() as f64,
+        legs: body.legs().to_vec(),
+        velocity: velocity - up * velocity.dot(&up),
+        turn: checked(&keys.turn, "turn", "finite", f64::is_finite)?.unwrap_or(0.0).to_radians(),
+        paces: keys.pace,
+        looks_ahead: keys.look_ahead.unwrap_or(true),
+        weight: share(&keys.weight, "weight")?.unwrap_or(1.0) as f32,
+        planter,
+        gait,
+        gait_start,
+        root_motion,
+        pelvis,
+    }))
+}
+
+fn body<T: Real>(
+    file: &File,
+    table: &Spanned<feet::Feet>,
+    rig: &Rig<T>,
+    names: &Names,
+) -> Result<Body<T>, Problem> {
+    let (keys, mut rig) = (table.get_ref(), rig.clone());
+    let described = file.body.as_ref().map(|body| &body.get_ref().up).unwrap_or(&None);
+    let up = direction(&keys.up, "up")?.or(direction(described, "up")?).unwrap_or(Vector3::y());
+    rig.hints = rig.hints.up(up);
+    if let Some(legs) = keys.legs.as_ref().filter(|legs| !legs.is_empty()) {
+        let legs = legs.iter().map(|leg| named_leg(&rig.skeleton, leg, names));
+        rig.hints = rig.hints.legs(legs.collect::<Result<Vec<_>, _>>()?);
+    }
+    let body = rig.body().map_err(|error| Problem::at(table, format!("in [feet], {error}")))?;
+    if body.legs().is_empty() {
+        let message =
+            "no legs were found that stand along `up`: give [feet] its `legs`, or another `up`";
+        return Err(Problem::at(table, message));
+    }
+    let mut roots: Vec<_> = body.legs().iter().map(Limb::root).collect();
+    roots.sort_unstable();
+    match roots.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => Err(Problem::at(
+            table,
+            format!("two legs have the root {:?}", rig.skeleton.joints()[pair[0]].name()),
+        )),
+        None => Ok(body),
+    }
+}
+
+fn named_leg<T: Real>(
+    skeleton: &Skeleton<T>,
+    leg: &feet::Leg,
+    names: &Names,
+) -> Result<([usize; 3], Option<usize>), Problem> {
+    let (root, ankle) = (names.find(&leg.root)?, names.find(&leg.ankle)?);
+    let knee = match &leg.knee {
+        Some(knee) => names.find(knee)?,
+        None => {
+            let path =
+                skeleton.path(root, ankle).map_err(|error| Problem::at(&leg.ankle, error))?;
+            knee(skeleton, &path).ok_or_else(|| {
+                Problem::at(&leg.ankle, "a leg needs a knee between its `root` and its `ankle`")
+            })?
+        }
+    };
+    Ok(([root, knee, ankle], leg.toe.as_ref().map(|toe| names.find(toe)).transpose()?))
+}
+
+/// The first joint inside a leg that is no twist bone. One is known by its name, or by lying in line
+/// near the top.
+fn knee<T: Real>(skeleton: &Skeleton<T>, path: &[usize]) -> Option<usize> {
+    let rest = skeleton.rest_pose();
+    let at = |place: usize| skeleton.model_transform(&rest, path[place]).position().map(T::widen);
+    let length: f64 = (1..path.len()).map(|place| (at(place) - at(place - 1)).norm()).sum();
+    let is_twist = |&place: &usize| {
+        let (name, upper) =
+            (skeleton.joints()[path[place]].name().to_lowercase(), at(place) - at(0));
+        let is_in_line =
+            upper.norm() < 0.05 * length || upper.angle(&(at(place + 1) - at(place))) < 0.15;
+        name.contains("twist") || name.contains("roll") || is_in_line && upper.norm() < 0.3 * length
+    };
+    let inside = 1..path.len() - 1;
+    inside.clone().find(|place| !is_twist(place)).or(inside.min()).map(|place| path[place])
+}
+
+/// Over a span of the clip's time.
+fn soles<T: Real>(
+    skeleton: &Skeleton<T>,
+    body: &Body<T>,
+    [start, end]: [f64; 2],
+    sample: impl Fn(f64, &mut Pose<T>),
+) -> Vec<Sole> {
+    let sole = |leg: &Limb| Sole {
+        joints: [leg.end(), leg.toe().unwrap_or(leg.end())],
+        thickness: [f64::MAX; 2],
+    };
+    let (mut soles, mut pose) =
+        (body.legs().iter().map(sole).collect::<Vec<_>>(), skeleton.rest_pose());
+    for frame in 0..=((end - start) * 60.0) as usize {
+        sample(start + frame as f64 / 60.0, &mut pose);
+        for Sole { joints, thickness } in &mut soles {
+            let height = |joint| {
+                skeleton.model_transform(&pose, joint).position().coords.dot(&body.up()).widen()
+            };
+            *thickness = [0, 1].map(|end| thickness[end].min(height(joints[end]).max(0.0)));
+        }
+    }
+    soles
+}

@@ -1,0 +1,151 @@
+//! The `[ground]` and `[[platform]]` tables.
+
+use std::path::Path;
+
+use ik::{
+    ground::TriangleMesh,
+    nalgebra::{Matrix4, UnitVector3, Vector3},
+};
+use ik_anim::Skin;
+use ik_formats::{Meshes, Rig};
+use ik_smooth::Track;
+use toml::Spanned;
+
+use super::{direction, finite};
+use crate::{
+    Terrain,
+    error::{Problem, checked},
+    feet::{Platform, Rough, Shape},
+    file::{File, Numbers, Text, feet},
+};
+
+/// Each is tried for every probe.
+const MOST_PLATFORMS: usize = 256;
+
+/// `forward` is the character's.
+pub(super) fn terrain(
+    file: &File,
+    folder: &Path,
+    up: Vector3<f64>,
+    forward: Vector3<f64>,
+) -> Result<Terrain, Problem> {
+    if let Some(extra) = file.platform.get(MOST_PLATFORMS) {
+        return Err(Problem::at(extra, format!("the limit is {MOST_PLATFORMS} platforms")));
+    }
+    let mut terrain = Terrain {
+        up: UnitVector3::new_normalize(up),
+        along: forward,
+        shape: Shape::Profile(vec![[0.0; 2]], None),
+        platforms: file.platform.iter().map(platform).collect::<Result<_, _>>()?,
+    };
+    let Some(feet::Ground { along, profile: points, mesh: name, rough: bumps }) =
+        file.ground.as_ref().map(Spanned::get_ref)
+    else {
+        return Ok(terrain);
+    };
+    let is_level = |Numbers(way): Numbers<3>| Vector3::from(way).normalize().dot(&up).abs() < 0.02;
+    if let Some(way) = direction(along, "along")? {
+        checked(along, "along", "square to up", is_level)?;
+        terrain.along = way - up * way.dot(&up);
+    }
+    terrain.shape = match name {
+        Some(name) if points.is_some() || bumps.is_some() => {
+            return Err(Problem::at(
+                name,
+                "give [ground] a `mesh`, or a `profile` and `rough`, but not both",
+            ));
+        }
+        Some(name) => Shape::Mesh(mesh(name, folder)?),
+        None => Shape::Profile(
+            points.as_ref().map_or(Ok(vec![[0.0; 2]]), profile)?,
+            bumps.as_ref().map(rough).transpose()?,
+        ),
+    };
+    Ok(terrain)
+}
+
+fn profile(points: &Spanned<Vec<Spanned<Numbers<2>>>>) -> Result<Vec<[f64; 2]>, Problem> {
+    let mut last = f64::MIN;
+    let point = |point: &Spanned<Numbers<2>>| match point.get_ref().0 {
+        [distance, height] if !(distance + height).is_finite() => {
+            Err(Problem::at(point, "a `profile` should be finite"))
+        }
+        [distance, _] if distance < std::mem::replace(&mut last, distance) => Err(Problem::at(
+            point,
+            format!("a `profile` should be in order of distance, and {distance} goes back"),
+        )),
+        point => Ok(point),
+    };
+    if points.get_ref().is_empty() {
+        return Err(Problem::at(points, "a `profile` needs at least one [distance, height]"));
+    }
+    points.get_ref().iter().map(point).collect()
+}
+
+fn positive(value: &Spanned<f64>, key: &str) -> Result<f64, Problem> {
+    checked(&Some(value.clone()), key, "above 0", |it| it > 0.0 && it.is_finite())
+        .map(|_| *value.get_ref())
+}
+
+fn rough(table: &feet::Rough) -> Result<Rough, Problem> {
+    let span =
+        checked(&table.span, "span", "two distances in order", |Numbers([from, to])| from < to)?;
+    Ok(Rough {
+        height: positive(&table.height, "height")?,
+        size: positive(&table.size, "size")?,
+        span: span.map_or([f64::NEG_INFINITY, f64::INFINITY], |span| span.0),
+    })
+}
+
+/// Every mesh of the file, where its rest pose has it.
+fn mesh(name: &Text, folder: &Path) -> Result<TriangleMesh, Problem> {
+    let path = folder.join(name.get_ref());
+    let meshes = Meshes::open(&path).map_err(|error| Problem::at(name, error))?;
+    let skeleton = Rig::<f64>::open(&path).map_err(|error| Problem::at(name, error))?.skeleton;
+    let (mut model, mut skin, mut triangles) = (Vec::new(), Skin::default(), Vec::new());
+    skeleton.model_pose(&skeleton.rest_pose(), &mut model);
+    for mesh in &meshes.meshes {
+        skin.update(mesh, &model, &Matrix4::identity());
+        let corner = |index: u32| skin.positions()[index as usize].cast::<f64>();
+        triangles.extend(mesh.triangles().iter().map(|triangle| triangle.map(corner)));
+    }
+    if triangles.is_empty() {
+        let why =
+            [&[format!("{} has no triangles", path.display())][..], &meshes.warnings].concat();
+        return Err(Problem::at(name, why.join("; ")));
+    }
+    Ok(TriangleMesh::new(triangles))
+}
+
+fn platform(table: &Spanned<feet::Platform>) -> Result<Platform, Problem> {
+    let feet::Platform { size, position, path, spin } = table.get_ref();
+    let is_size =
+        |Numbers(sides): Numbers<2>| sides.iter().all(|side| *side > 0.0 && side.is_finite());
+    checked(&Some(size.clone()), "size", "two lengths above 0", is_size)?;
+    let keys = match (finite(position, "position")?, path) {
+        (Some(position), None) => vec![(0.0, position)],
+        (None, Some(path)) => path
+            .get_ref()
+            .iter()
+            .map(|&Numbers([time, x, y, z])| (time, Vector3::new(x, y, z)))
+            .collect(),
+        _ => {
+            return Err(Problem::at(
+                table,
+                "a [[platform]] needs a `position` or a `path`, and not both",
+            ));
+        }
+    };
+    let refusal = |why: String| Problem {
+        span: path.as_ref().map(Spanned::span),
+        message: format!("a platform's `path`: {why}"),
+    };
+    if !keys.iter().all(|(_, at)| at.norm_squared().is_finite()) {
+        return Err(refusal("it should be finite".into()));
+    }
+    Ok(Platform {
+        size: size.get_ref().0,
+        path: Track::linear(keys).map_err(|error| refusal(error.to_string()))?,
+        spin: checked(spin, "spin", "finite", f64::is_finite)?.unwrap_or(0.0).to_radians(),
+    })
+}

@@ -1,0 +1,24 @@
+//! Scenes and rigs that need no file.
+
+mod cycles;
+
+pub(crate) use cycles::clips;
+
+pub(crate) const SCENES: &[(&str, &str)] = &[
+    ("two-bone", include_str!("../../builtin/two-bone.toml")),
+    ("ccd", include_str!("../../builtin/ccd.toml")),
+    ("fabrik", include_str!("../../builtin/fabrik.toml")),
+    ("reach", include_str!("../../builtin/reach.toml")),
+    ("walk", include_str!("../../builtin/walk.toml")),
+    ("quadruped", include_str!("../../builtin/quadruped.toml")),
+];
+
+pub(crate) const RIGS: &[(&str, (&str, &[cycles::Cycle]))] = &[
+    ("humanoid", (include_str!("../../builtin/humanoid.toml"), cycles::HUMANOID)),
+    ("dog", (include_str!("../../builtin/dog.toml"), cycles::DOG)),
+];
+
+/// The names that [`AnyScene::open`](crate::AnyScene::open) takes in place of a file.
+pub fn builtin_scenes() -> impl Iterator<Item = &'static str> {
+    SCENES.iter().map(|(name, _)| *name)
+}

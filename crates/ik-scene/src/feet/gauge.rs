@@ -1,0 +1,119 @@
+//! Measures a foot against the ground, from the pose alone. It takes nothing from the planter's plans.
+
+use ik::{
+    ground::{Ground, Hit, Probe},
+    nalgebra::{Point3, Rotation3, Vector3},
+};
+
+use super::terrain::Instant;
+
+/// Points along a sole.
+const POINTS: usize = 5;
+
+/// How a foot meets the ground in one frame, in world units.
+///
+/// A sole runs from under the ankle to under the toe, as far below each as the clip ever lets that
+/// joint come to its floor.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Tread {
+    /// Of the sole's lowest point, square to the ground. `None` where there is no ground.
+    pub height: Option<f64>,
+    /// How much deeper in the ground the sole is than the clip has it in its floor.
+    pub sink: f64,
+    /// While the foot is down, how much higher the sole is than the clip has it.
+    pub hover: f64,
+    /// While it is down, how far it has slid since it landed. It may roll from heel to toe.
+    pub slip: f64,
+}
+
+/// An ankle and a toe, which may be one joint.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sole {
+    pub joints: [usize; 2],
+    /// How far it is below each.
+    pub thickness: [f64; 2],
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Gauge {
+    pub tread: Tread,
+    /// The last frame's time and joints, if the foot was down.
+    last: Option<(f64, [Point3<f64>; 2])>,
+}
+
+/// One frame's foot.
+pub(super) struct Reading {
+    pub joints: [Point3<f64>; 2],
+    /// The height of the sole's lowest point over the clip's floor.
+    pub own_height: f64,
+    pub is_down: bool,
+}
+
+impl Gauge {
+    /// `leg` is a leg's length.
+    pub fn read(
+        &mut self,
+        ground: &mut Instant,
+        sole: &Sole,
+        leg: f64,
+        Reading { joints, own_height, is_down }: Reading,
+    ) {
+        let (terrain, seconds, up) = (ground.0, ground.1, *ground.0.up);
+        let mut under =
+            |at: Point3<f64>| ground.probe(&Probe::new(at + up * leg * 0.6, up * leg * -3.0));
+        let hits = joints.map(&mut under);
+        let normal = |hit: Option<Hit>| hit.map_or(up, |hit| hit.normal().normalize());
+        let [heel, toe] = [0, 1].map(|end| {
+            joints[end] - up * (sole.thickness[end] / normal(hits[end]).dot(&up).max(0.5))
+        });
+        let mut gap = |at: Point3<f64>| {
+            under(at).map(|hit| (at - hit.point()).dot(&hit.normal().normalize()))
+        };
+        let gaps = (0..POINTS).filter_map(|point| {
+            let at = heel.lerp(&toe, point as f64 / (POINTS - 1) as f64);
+            let vertical = gap(at)?;
+            // A toe that grazes a riser is not as deep as the stair is high.
+            let is_near_riser = |&radius: &f64| {
+                around(up).any(|way| gap(at + way * radius).is_none_or(|it| it >= 0.0))
+            };
+            let radii = (1..)
+                .map(|step| leg * 0.005 * f64::from(step))
+                .take_while(|&radius| radius < -vertical);
+            Some(radii.into_iter().find(is_near_riser).map_or(vertical, |radius| -radius))
+        });
+        let height = gaps.min_by(f64::total_cmp);
+
+        let platform = hits.iter().flatten().find_map(Hit::platform);
+        let slid = self.last.filter(|_| is_down).map(|(then, before)| {
+            let carried = |id| {
+                Some(terrain.platform_at(id, seconds)? * terrain.platform_at(id, then)?.inverse())
+            };
+            let moves = [0, 1].map(|end| {
+                let moved =
+                    joints[end] - platform.and_then(carried).unwrap_or_default() * before[end];
+                // Settling straight down, or square to the ground, is not sliding.
+                moved.cross(&up).norm().min(moved.cross(&normal(hits[end])).norm())
+            });
+            self.tread.slip + moves[0].min(moves[1])
+        });
+        self.last = is_down.then_some((seconds, joints));
+        self.tread = Tread {
+            height,
+            sink: height.map_or(0.0, |height| own_height.min(0.0) - height).max(0.0),
+            hover: height
+                .filter(|_| is_down)
+                .map_or(0.0, |height| height - own_height.max(0.0))
+                .max(0.0),
+            slip: slid.unwrap_or(0.0),
+        };
+    }
+}
+
+/// Eight level directions.
+fn around(up: Vector3<f64>) -> impl Iterator<Item = Vector3<f64>> {
+    let first = up.cross(&Vector3::ith(up.iamin(), 1.0)).normalize();
+    (0..8).map(move |eighth| {
+        Rotation3::new(up * (f64::from(eighth) * std::f64::consts::FRAC_PI_4)) * first
+    })
+}

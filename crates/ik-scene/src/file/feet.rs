@@ -1,0 +1,53 @@
+//! The `[feet]`, `[ground]` and `[[platform]]` tables as they are written.
+
+use serde::Deserialize;
+
+use super::{Maybe, Numbers, Text};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [feet] table")]
+pub(crate) struct Feet {
+    pub legs: Option<Vec<Leg>>,
+    pub up: Maybe<Numbers<3>>,
+    pub velocity: Maybe<Numbers<3>>,
+    pub turn: Maybe<f64>,
+    #[serde(default)]
+    pub pace: bool,
+    pub look_ahead: Option<bool>,
+    pub weight: Maybe<f64>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table of root, ankle and toe")]
+pub(crate) struct Leg {
+    pub root: Text,
+    pub knee: Option<Text>,
+    pub ankle: Text,
+    pub toe: Option<Text>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [ground] table")]
+pub(crate) struct Ground {
+    pub along: Maybe<Numbers<3>>,
+    pub profile: Maybe<Vec<toml::Spanned<Numbers<2>>>>,
+    pub mesh: Option<Text>,
+    pub rough: Option<Rough>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { height = 0.1, size = 0.5 }")]
+pub(crate) struct Rough {
+    pub height: toml::Spanned<f64>,
+    pub size: toml::Spanned<f64>,
+    pub span: Maybe<Numbers<2>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a [[platform]] table")]
+pub(crate) struct Platform {
+    pub size: toml::Spanned<Numbers<2>>,
+    pub position: Maybe<Numbers<3>>,
+    pub path: Maybe<Vec<Numbers<4>>>,
+    pub spin: Maybe<f64>,
+}

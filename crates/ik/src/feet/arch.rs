@@ -1,0 +1,150 @@
+//! How much higher than the clip's a swing must go, to clear the ground on its way.
+
+use super::{
+    UP, Vector,
+    footprint::Footprint,
+    gait::{Cursor, FootPath},
+    legs::Leg,
+    level,
+    scan::{MOST_IN_A_ROW, Spot},
+    smoother::{Bound, smooth, spline},
+};
+use crate::math::Lane;
+
+/// Three at each end are zero, so that an arch starts and ends with no speed or acceleration.
+const POINTS: usize = 20;
+const SPANS: usize = POINTS - 3;
+/// A sole is kept this far from the ground, or as far as the clip keeps it from the floor.
+const CLEARANCE: f32 = 0.02;
+const HALF_WIDTH: f32 = 0.05;
+const STIFFNESS: f32 = 60.0;
+const FIRMNESS: f32 = 3000.0;
+
+/// The control points of a spline over the time of a swing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Arch([f32; POINTS]);
+
+/// The corners of the ground along a line, as distances and heights.
+pub(super) struct Profile {
+    way: Vector,
+    corners: [(f32, f32); 4 * MOST_IN_A_ROW],
+    count: usize,
+}
+
+impl Profile {
+    /// `spots` are in order along `way`. An edge between two is put wherever it is most in the way.
+    pub fn new<'a>(way: Vector, mut spots: impl Iterator<Item = &'a Spot>) -> Self {
+        let mut profile = Self { way, corners: [(0.0, 0.0); 4 * MOST_IN_A_ROW], count: 0 };
+        let Some(mut last) = spots.next() else { return profile };
+        profile.add(last.at, last.at.y);
+        for spot in spots {
+            let (onward, back) =
+                (last.height_at(spot.at) - spot.at.y, spot.height_at(last.at) - last.at.y);
+            if onward.abs().min(back.abs()) > 0.02 {
+                match spot.at.y > last.at.y {
+                    true => profile.add(last.at, spot.at.y),
+                    false => profile.add(spot.at, last.at.y),
+                }
+            }
+            profile.add(spot.at, spot.at.y);
+            last = spot;
+        }
+        profile
+    }
+
+    fn add(&mut self, place: Vector, height: f32) {
+        let corner = (place.dot(self.way), height);
+        if let [.., first, second] = self.corners[..self.count] {
+            let (run, rise) = (corner.0 - first.0, corner.1 - first.1);
+            let off_line = (second.1 - first.1) * run - (second.0 - first.0) * rise;
+            self.count -= usize::from(off_line.abs() < 1e-4 * run);
+        }
+        self.corners[self.count] = corner;
+        self.count += 1;
+    }
+
+    /// How far a line of distances and heights must rise to be clear of the ground.
+    fn intrusion(&self, line: &[(f32, f32); 4]) -> f32 {
+        let between = |(from, low): (f32, f32), (to, high): (f32, f32), at: f32| {
+            low + (high - low) * ((at - from) / (to - from + 1e-9)).within(0.0, 1.0)
+        };
+        let corners = &self.corners[..self.count];
+        let (mut next, mut deepest) =
+            (corners.partition_point(|corner| corner.0 < line[0].0), f32::MIN);
+        for (index, &point) in line.iter().enumerate() {
+            while let Some(corner) = corners.get(next).filter(|corner| corner.0 < point.0) {
+                deepest = deepest.max(corner.1 - between(line[index.max(1) - 1], point, corner.0));
+                next += 1;
+            }
+            if (1..corners.len()).contains(&next) {
+                deepest = deepest.max(between(corners[next - 1], corners[next], point.0) - point.1);
+            }
+        }
+        deepest
+    }
+}
+
+impl Arch {
+    /// For the swing that follows the stance with this index.
+    pub fn new(
+        path: &FootPath,
+        stance: usize,
+        leg: &Leg,
+        [from, to]: [&Footprint; 2],
+        ground: &Profile,
+    ) -> Self {
+        let (before, after) = (&path.stances[stance], &path.stances[stance + 1]);
+        let lift_needed = |phase: f32| {
+            let passed = phase * (after.land - before.lift) as f32;
+            let moment =
+                path.at(Cursor { sample: before.lift + passed as usize, share: passed % 1.0 });
+            let placed = from.toward(to, &moment);
+            let blended = |ends: [f32; 2]| ends[0] + (ends[1] - ends[0]) * moment.progress;
+            let heights = [moment.local.y, moment.local.y + moment.foot.y];
+            let [heel, toe] = [0, 1].map(|joint| {
+                heights[joint] - blended([before, after].map(|it| it.thickness[joint]))
+            });
+            // A raised toe may be let down to land flat.
+            let toe = toe.min(heel);
+            let clearance = toe.at_most(CLEARANCE);
+            let ankle = level(moment.local) + UP * (heel - clearance);
+            let ball = level(moment.local + moment.foot) + UP * (toe - clearance);
+            let heading = before.heading.lerp(after.heading, moment.progress);
+            let sole =
+                [ankle - heading * leg.overhang[0], ankle, ball, ball + heading * leg.overhang[1]];
+            let mut line = sole
+                .map(|point| placed.floor + placed.turn.rotate(point))
+                .map(|it| (it.dot(ground.way), it.y));
+            line.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            (line[0].0, line[3].0) =
+                (line[0].0.min(line[1].0 - HALF_WIDTH), line[3].0.max(line[2].0 + HALF_WIDTH));
+            ground.intrusion(&line)
+        };
+        // Each knot answers for half a span on either side. The smoother keeps under a bound, so the
+        // arch is found upside down.
+        let (mut bounds, mut behind) =
+            ([Bound::default(); POINTS], lift_needed(0.5 / SPANS as f32));
+        for (knot, bound) in bounds.iter_mut().enumerate().take(SPANS + 1).skip(2) {
+            let [here, ahead] =
+                [1.0, 0.5].map(|back| lift_needed((knot as f32 - back) / SPANS as f32));
+            let is_end = knot == 2 || knot == SPANS;
+            *bound = Bound {
+                height: -behind.max(here).max(ahead),
+                weight: if is_end { 0.1 } else { 1.0 } * FIRMNESS,
+            };
+            behind = ahead;
+        }
+        let mut points = [0.0; POINTS];
+        if bounds.iter().any(|bound| bound.height < -1e-3) {
+            smooth(&mut points, [3, 3], STIFFNESS, &bounds);
+        }
+        Self(points.map(|point| -point))
+    }
+
+    #[inline]
+    pub fn at(&self, phase: f32) -> f32 {
+        let place = phase.within(0.0, 1.0) * SPANS as f32;
+        let span = (place as usize).min(SPANS - 1);
+        spline(core::array::from_fn(|index| self.0[span + index]), place - span as f32)
+    }
+}

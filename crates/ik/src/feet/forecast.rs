@@ -1,0 +1,236 @@
+//! How the character is moving, and so where its clip will be in the world a little later.
+
+use super::{
+    Gait, Motion, Turn, UP, Vector, easing,
+    gait::Cursor,
+    legs::TrunkPose,
+    level,
+    space::{Drift, Space},
+    yaw_of,
+};
+use crate::math::{HalfAngle, Lane, Quat};
+
+/// The time constant of what is measured from frame to frame.
+const STEADYING: f32 = 0.06;
+/// A turn is not expected to go on for longer than this angle.
+const MOST_TURN: f32 = 1.0;
+/// Nothing is expected of a time farther off than this.
+const FARTHEST: f32 = 2.0;
+
+/// What is carried from one frame to the next.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Travel {
+    gait: Option<u64>,
+    /// In the gait's samples.
+    position: f64,
+    /// The clip's seconds in a second.
+    rate: f32,
+    is_reversed: bool,
+    trunk: Vector,
+    /// The point that the clip is pinned by, and its yaw.
+    body: Vector,
+    facing: Turn,
+    /// Over the ground.
+    pub velocity: Vector,
+    /// How much of that the clip does not account for.
+    slide: Vector,
+    /// Likewise, in radians a second.
+    turning: f32,
+}
+
+/// A gait, placed in this frame's upright space.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Forecast<'a> {
+    pub gait: &'a Gait,
+    pub now: Outlook,
+    travel: Travel,
+    /// Samples in a second.
+    pace: f32,
+    trunk: Vector,
+}
+
+/// The clip at one time.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Outlook {
+    pub cursor: Cursor,
+    /// From clip space.
+    pub place: Drift,
+}
+
+/// How this frame's gait follows on from the last one's.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Change {
+    None,
+    /// The same moment of the last frame, before and after its time wrapped.
+    Wrapped([Cursor; 2]),
+    /// Another gait, time, or none. The turn is from the new clip space to the old.
+    Switched(Turn),
+}
+
+impl Travel {
+    /// Whether the trunk has moved farther than a walk or a stair can explain.
+    pub fn is_teleport(&self, trunk: &TrunkPose, drift: &Drift, dt: f32) -> bool {
+        let moved = level(trunk.at) - drift.point(self.trunk);
+        level(moved - self.velocity * dt).length() > 0.5 + 12.0 * dt
+            || moved.y.abs() > 1.0 + 12.0 * dt
+    }
+
+    /// `drift` is that of the ground under the character, and `None` in the first frame.
+    pub fn advance(
+        &mut self,
+        motion: &Motion,
+        space: &Space,
+        trunk: &TrunkPose,
+        drift: Option<&Drift>,
+    ) -> Change {
+        let (before, dt) = (*self, motion.dt);
+        let ease = if drift.is_some() && dt > 0.0 { easing(dt, STEADYING) } else { 0.0 };
+        if drift.is_none() {
+            *self = Self { rate: 1.0, ..Self::default() };
+        }
+        let stepped = self.keep_time(motion, ease);
+        let gait = self.gait(motion);
+        let is_steady = drift.is_some()
+            && gait.map(|it| it.id) == before.leading()
+            && (stepped.is_some() || gait.is_none());
+
+        (self.trunk, self.body, self.facing) = (level(trunk.at), level(trunk.at), Turn::identity());
+        let (mut own_move, mut own_velocity, mut change) =
+            (Vector::zero(), Vector::zero(), Change::None);
+        if let Some(gait) = gait {
+            let (cursor, last) =
+                (gait.cursor(self.position), self.position - stepped.unwrap_or(0.0));
+            own_velocity = gait.velocity;
+            if !gait.has_root_motion {
+                self.body =
+                    gait.trunk_at(cursor) - gait.velocity * (self.position as f32 / gait.rate);
+            } else {
+                // A game may have moved any of the root motion into the placement, so the trunk is what counts.
+                if gait.is_turning {
+                    self.facing = Quat::about(
+                        UP,
+                        yaw_of(trunk.axes.turn * gait.trunk_turn(cursor).inverse()),
+                    );
+                }
+                let [from, to] = [-0.25, 0.25].map(|by| {
+                    gait.trunk_at(gait.cursor(self.position + by * f64::from(gait.rate)))
+                });
+                own_velocity = (to - from) * 2.0;
+            }
+            own_velocity = self.facing.rotate(own_velocity) * self.rate;
+            own_move = self.facing.rotate(gait.trunk_at(cursor) - gait.trunk_at(gait.cursor(last)));
+            if (last - before.position).abs() > 0.5 {
+                change =
+                    Change::Wrapped([before.position, last].map(|position| gait.cursor(position)));
+            }
+        }
+        match drift {
+            Some(drift) if is_steady && dt > 0.0 => {
+                let slide = level(self.body - drift.point(before.body) - own_move) * (1.0 / dt);
+                let turned = yaw_of(self.facing * (drift.turn * before.facing).inverse()).turn();
+                self.slide = self.slide.lerp(slide, ease);
+                self.turning += (turned / dt - self.turning) * ease;
+            }
+            Some(_) if !is_steady => {
+                self.slide = before.velocity - own_velocity;
+                change = Change::Switched(before.facing.inverse() * self.facing);
+            }
+            _ => {}
+        }
+        if let Some(velocity) = motion.velocity {
+            self.slide = level(space.way_from_world(velocity)) - own_velocity;
+        }
+        self.velocity = own_velocity + self.slide;
+        change
+    }
+
+    /// Follows the clip's time. Gives the samples that it has moved by, unless it has jumped.
+    fn keep_time(&mut self, motion: &Motion, ease: f32) -> Option<f64> {
+        let (id, last) = (self.gait.take(), self.position);
+        let (gait, seconds) = motion.gait?;
+        (self.gait, self.position) = (Some(gait.id), gait.position(seconds));
+        if id != self.gait {
+            self.is_reversed = false;
+            return None;
+        }
+        let expected = f64::from(self.rate * motion.dt * gait.rate);
+        let mut step = self.position - last;
+        if gait.is_looped {
+            step -=
+                nalgebra::ComplexField::round((step - expected) / gait.length()) * gait.length();
+        }
+        if (step - expected).abs() as f32 > (0.08 + 2.0 * motion.dt) * gait.rate {
+            return None;
+        }
+        if ease > 0.0 {
+            self.rate += (step as f32 / (gait.rate * motion.dt) - self.rate) * ease;
+        }
+        if step.abs() > 1e-3 {
+            self.is_reversed = step < 0.0;
+        }
+        Some(step)
+    }
+
+    fn leading(&self) -> Option<u64> {
+        self.gait.filter(|_| !self.is_reversed)
+    }
+
+    fn gait<'a>(&self, motion: &Motion<'a>) -> Option<&'a Gait> {
+        motion.gait.map(|(gait, _)| gait).filter(|gait| Some(gait.id) == self.leading())
+    }
+
+    /// Whether `motion` has the gait that it last advanced with.
+    pub fn is_of(&self, motion: &Motion) -> bool {
+        motion.gait.map(|(gait, _)| gait.id) == self.gait
+    }
+
+    pub fn forecast<'a>(&self, motion: &Motion<'a>) -> Option<Forecast<'a>> {
+        let gait = self.gait(motion)?;
+        let cursor = gait.cursor(self.position);
+        let trunk = gait.trunk_at(cursor);
+        let place = Drift { turn: self.facing, shift: self.body - self.facing.rotate(trunk) };
+        let pace = self.rate.at_least(0.0) * gait.rate;
+        Some(Forecast { gait, now: Outlook { cursor, place }, travel: *self, pace, trunk })
+    }
+}
+
+impl Forecast<'_> {
+    /// On the floor, under the trunk.
+    pub fn body(&self) -> Vector {
+        self.travel.body
+    }
+
+    /// Seconds until the clip comes to a sample. Negative if it has passed.
+    #[inline]
+    pub fn until(&self, sample: usize) -> f32 {
+        (self.now.cursor.until(sample) / (self.pace + 1e-3)).within(-FARTHEST, FARTHEST)
+    }
+
+    /// If the character goes on as it is going.
+    #[inline]
+    pub fn after(&self, seconds: f32) -> Outlook {
+        self.outlook(self.travel.position + f64::from(self.pace * seconds), seconds)
+    }
+
+    /// Likewise, but a clip that ends holds its last pose.
+    #[inline]
+    pub fn shown_after(&self, seconds: f32) -> Outlook {
+        let end = if self.gait.is_looped { f64::MAX } else { self.gait.length() };
+        self.outlook((self.travel.position + f64::from(self.pace * seconds)).min(end), seconds)
+    }
+
+    #[inline]
+    fn outlook(&self, position: f64, seconds: f32) -> Outlook {
+        let Travel { body, facing, slide, turning, .. } = self.travel;
+        let cursor = self.gait.cursor(position);
+        let trunk = self.gait.trunk_at(cursor);
+        let half = Quat::about(
+            UP,
+            HalfAngle::from_turn((turning * seconds).within(-MOST_TURN, MOST_TURN) * 0.5),
+        );
+        // The chord of an arc is turned half as far as its end.
+        let body = body + half.rotate(facing.rotate(trunk - self.trunk) + slide * seconds);
+        let turn = half * half * facing;
+        Outlook { cursor, place: Drift { turn, shift: body - turn.rotate(trunk) } }
+    }
+}

@@ -1,0 +1,358 @@
+//! One frame of a planter, in two halves: up to the probes, and from their answers.
+
+use alloc::vec::Vec;
+
+use super::{
+    Motion, UP, Vector,
+    correction::{BodyCorrection, LegCorrection},
+    easing,
+    foot::{Foot, Orders},
+    forecast::{Change, Forecast},
+    legs::{Leg, LegPose, Legs, TrunkPose},
+    level,
+    pelvis::{LONGEST_FRAME, Pelvis, Prospect},
+    posing::carriage,
+    reach::{self, Sight},
+    reflex::Feeler,
+    scan::{Answers, Spot},
+    space::{Platforms, Space},
+    state::{Footing, PlanterState},
+    stride::Stride,
+};
+use crate::{LocalPose, Real, ground::Probe, math::Lane};
+
+/// With no ground this near its origin, a character is in the air. A capsule on a stair's edge is nearer.
+const GROUND_ABOVE: f32 = 0.6;
+const GROUND_BELOW: f32 = 0.3;
+const FADE_SECONDS: f32 = 0.15;
+
+/// What the first half hands to the second.
+#[derive(Clone, Debug)]
+pub(super) struct Frame {
+    pub space: Space,
+    pub trunk: TrunkPose,
+    pub limbs: Vec<Limb>,
+    /// The middle of the hips.
+    pub middle: Vector,
+    /// Whether there is no plan to go on from.
+    is_fresh: bool,
+    /// Whether it is time to plan the pelvis, and to look over the other plans.
+    is_tick: bool,
+    feels_for_ground: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Limb {
+    pub pose: LegPose,
+    orders: Orders,
+    /// Set at a tick: its length, and how far the pose has its hip from the gait's.
+    length: f32,
+    hip_offset: Vector,
+}
+
+fn stride<'a>(
+    forecast: &'a Forecast<'a>,
+    index: usize,
+    leg: &'a Leg,
+    pose: &'a LegPose,
+) -> Stride<'a> {
+    Stride { forecast, path: &forecast.gait.feet[index], leg, pose }
+}
+
+impl Frame {
+    pub fn new<T: Real>(legs: &Legs<T>) -> Self {
+        Self {
+            space: Space { upright: legs.upright, placement: crate::Placement::default() },
+            trunk: TrunkPose::default(),
+            limbs: alloc::vec![Limb::default(); legs.each.len()],
+            middle: Vector::zero(),
+            is_fresh: true,
+            is_tick: false,
+            feels_for_ground: false,
+        }
+    }
+
+    /// Says whether the pose is finite.
+    #[inline]
+    pub fn read<T: Real>(&mut self, legs: &Legs<T>, pose: &(impl LocalPose<T> + ?Sized)) -> bool {
+        (self.trunk, self.middle) = (legs.read_trunk(pose), Vector::zero());
+        for (limb, leg) in self.limbs.iter_mut().zip(&legs.each) {
+            limb.pose = leg.read(pose, &self.trunk);
+            self.middle += limb.pose.hip * (1.0 / legs.each.len() as f32);
+        }
+        self.limbs.iter().all(|limb| limb.pose.is_finite())
+    }
+
+    /// Brings the state into this frame, and works out what to probe.
+    pub fn begin(
+        &mut self,
+        state: &mut PlanterState,
+        legs: &[Leg],
+        motion: &Motion,
+        platforms: Platforms,
+    ) {
+        self.space.placement = motion.placement;
+        let PlanterState { body, supports, feet } = &mut *state;
+        supports.advance(&self.space, platforms, |id| {
+            let prints = feet.iter().flat_map(|foot| &foot.prints[..foot.planned]);
+            prints.map(|print| print.platform).chain([body.carrier]).any(|it| it == Some(id))
+        });
+        let (drift, dt) = (*supports.drift(body.carrier), motion.dt);
+        if dt > LONGEST_FRAME || body.travel.is_teleport(&self.trunk, &drift, dt) {
+            body.footing = Footing::Unknown;
+        }
+        let is_known = body.footing != Footing::Unknown;
+        let change =
+            body.travel.advance(motion, &self.space, &self.trunk, is_known.then_some(&drift));
+        match (body.footing, motion.is_airborne) {
+            (Footing::Unknown, is_airborne) => {
+                (body.fade, body.footing) =
+                    (1.0, if is_airborne { Footing::Airborne } else { Footing::Landing });
+            }
+            (Footing::Grounded | Footing::Landing, true) => state.fade_to(Footing::Airborne),
+            _ => {}
+        }
+        let PlanterState { body, supports, feet } = state;
+        self.is_fresh = body.footing == Footing::Landing;
+        self.is_tick = body.footing == Footing::Grounded
+            && body.pelvis.carry(&drift, level(self.middle), dt)
+            || self.is_fresh;
+        let has_risen = drift.point(level(self.middle)).y < -0.05;
+        self.feels_for_ground =
+            !motion.is_airborne && (self.is_tick || has_risen || body.footing == Footing::Airborne);
+        self.limbs.iter_mut().for_each(|limb| limb.orders.clear());
+        if body.footing == Footing::Airborne {
+            return;
+        }
+
+        let forecast = body.travel.forecast(motion);
+        let mut lifted = feet.iter().filter(|foot| !foot.goal.is_down).count();
+        for (index, ((foot, leg), Limb { pose, orders, .. })) in
+            feet.iter_mut().zip(legs).zip(&mut self.limbs).enumerate()
+        {
+            if self.is_fresh {
+                *foot = Foot {
+                    hinge: leg.hinge,
+                    correction: foot.correction,
+                    is_planted: foot.is_planted,
+                    ..Foot::default()
+                };
+            }
+            foot.carry(supports, dt);
+            if let Some(forecast) = &forecast {
+                let stride = stride(forecast, index, leg, pose);
+                stride.keep_up(foot, change, orders);
+                if self.is_tick || foot.twist_strain() > 0.9 {
+                    stride.review(foot, lifted < legs.len().div_ceil(3), orders);
+                    lifted += usize::from(foot.planned == 0);
+                }
+                stride.order(foot, self.is_tick, orders);
+            } else {
+                let feeler = Feeler { leg, pose, dt };
+                if self.is_fresh || matches!(change, Change::Switched(_)) {
+                    feeler.take_over(foot, orders);
+                } else {
+                    let (drift, contact) =
+                        (supports.drift(foot.prints[0].platform), motion.contacts.get(index));
+                    feeler.lock(
+                        foot,
+                        drift,
+                        contact.map(|&it| it > 0.5),
+                        body.travel.velocity.length(),
+                        orders,
+                    );
+                }
+                feeler.order(foot, orders);
+            }
+        }
+    }
+
+    fn probe_under_body(&self) -> Option<Probe> {
+        let top = level(self.middle) + UP * GROUND_ABOVE;
+        self.feels_for_ground.then(|| self.space.probe(top, GROUND_ABOVE + GROUND_BELOW))
+    }
+
+    /// In the order that [`finish`](Self::finish) wants their answers.
+    pub fn probes(&self) -> impl Iterator<Item = Probe> {
+        let rows = self.limbs.iter().flat_map(|limb| limb.orders.rows());
+        self.probe_under_body().into_iter().chain(rows.flat_map(|row| row.probes(&self.space)))
+    }
+
+    /// Takes the answers, and works out the corrections.
+    pub fn finish(
+        &mut self,
+        state: &mut PlanterState,
+        legs: &[Leg],
+        motion: &Motion,
+        answers: &mut impl Answers,
+        platforms: Platforms,
+    ) {
+        let under = self
+            .probe_under_body()
+            .map(|probe| Spot::new(self.middle, answers(&probe), &self.space));
+        if state.body.footing != Footing::Airborne {
+            self.place_feet(state, legs, motion, answers);
+            state.body.footing = Footing::Grounded;
+        }
+        if let Some(under) = under {
+            self.judge_footing(state, under);
+            state.supports.follow(state.body.carrier, platforms);
+        }
+        for (foot, limb) in state.feet.iter().zip(&self.limbs) {
+            if limb.orders.survey_count + limb.orders.glances[0].count > 0 {
+                foot.prints[..foot.planned]
+                    .iter()
+                    .for_each(|print| state.supports.follow(print.platform, platforms));
+            }
+        }
+        self.correct(state, legs, motion.dt);
+    }
+
+    fn place_feet(
+        &mut self,
+        state: &mut PlanterState,
+        legs: &[Leg],
+        motion: &Motion,
+        answers: &mut impl Answers,
+    ) {
+        let PlanterState { body, feet, .. } = state;
+        let (forecast, dt) = (body.travel.forecast(motion), (!self.is_fresh).then_some(motion.dt));
+        let (mut need, mut floors) = (0_f32, [f32::MAX, f32::MIN]);
+        for (index, ((foot, leg), limb)) in
+            feet.iter_mut().zip(legs).zip(&mut self.limbs).enumerate()
+        {
+            let Limb { pose, orders, hip_offset, .. } = limb;
+            let (goal, hinge) = match &forecast {
+                Some(forecast) => {
+                    let stride = stride(forecast, index, leg, pose);
+                    need = need.max(stride.path.untidiness);
+                    if self.is_tick {
+                        *hip_offset = stride.hip_offset();
+                    }
+                    (stride.answer(foot, orders, &self.space, answers, dt), stride.path.hinge)
+                }
+                None => {
+                    let goal = Feeler { leg, pose, dt: motion.dt }.answer(
+                        foot,
+                        orders,
+                        &self.space,
+                        answers,
+                        dt,
+                    );
+                    // A knee that is well bent shows its axis.
+                    let bend = pose.bend();
+                    (goal, (foot.hinge * 0.1 + bend * bend.length_squared()).unit())
+                }
+            };
+            foot.follow(goal, pose, level(self.middle), dt.unwrap_or(0.0));
+            foot.hinge = foot.hinge.lerp(hinge, dt.map_or(1.0, |dt| easing(dt, 0.2))).unit();
+            need = need.max(level(foot.goal.ankle - pose.ankle()).length_squared() / 4e-4);
+            for print in &foot.prints[..foot.planned] {
+                (need, floors) = (
+                    need.max(print.steepness * 10.0),
+                    [floors[0].min(print.at.y), floors[1].max(print.at.y)],
+                );
+            }
+        }
+        let need = need.max((floors[1] - floors[0]) / 0.02).smooth_step();
+        body.care += (need - body.care)
+            * dt.map_or(1.0, |dt| easing(dt, if need > body.care { 0.1 } else { 0.5 }));
+        if self.is_tick {
+            self.limbs
+                .iter_mut()
+                .for_each(|limb| limb.length = limb.pose.thigh.length() + limb.pose.shin.length());
+            if self.is_fresh {
+                body.pelvis = Pelvis::default();
+            }
+            let ahead = Ahead {
+                forecast: forecast.as_ref(),
+                velocity: body.travel.velocity,
+                frame: self,
+                feet,
+                legs,
+            };
+            body.pelvis.plan(&ahead, body.travel.velocity, body.care, self.is_fresh);
+        }
+    }
+
+    /// A body over a gap is still grounded while a foot bears it.
+    fn judge_footing(&self, state: &mut PlanterState, under: Spot) {
+        let bears = |foot: &Foot| {
+            foot.goal.is_down && foot.prints[0].is_solid && foot.prints[0].at.y > -GROUND_BELOW
+        };
+        let is_lost = state.body.pelvis.correction(0).lift.abs() > 1.5;
+        match state.body.footing {
+            Footing::Airborne if under.is_solid => state.fade_to(Footing::Landing),
+            Footing::Grounded if is_lost || !under.is_solid && !state.feet.iter().any(bears) => {
+                let fade = state.body.fade;
+                state.fade_to(Footing::Airborne);
+                // A character that appears in the air has nothing to fade from.
+                state.body.fade = if self.is_fresh && fade >= 1.0 { 1.0 } else { 0.0 };
+            }
+            _ => {}
+        }
+        if under.is_solid {
+            state.body.carrier = under.platform;
+        }
+    }
+
+    fn correct(&self, state: &mut PlanterState, legs: &[Leg], dt: f32) {
+        let PlanterState { body, feet, .. } = state;
+        let is_grounded = body.footing == Footing::Grounded;
+        body.fade = (body.fade + dt / FADE_SECONDS).at_most(1.0);
+        let wanted = if is_grounded {
+            body.pelvis.correction(legs.len())
+        } else {
+            BodyCorrection::default()
+        };
+        let (carriage, share) = (carriage(&wanted, self.middle), body.fade.smooth_step());
+        body.correction.show(wanted, share);
+        for ((foot, leg), Limb { pose, .. }) in feet.iter_mut().zip(legs).zip(&self.limbs) {
+            let (wanted, shortfall) = match is_grounded {
+                true => reach::fit(leg, pose, carriage.point(pose.hip), &foot.goal, body.care),
+                false => (LegCorrection::default(), 0.0),
+            };
+            foot.correction.show(wanted, share);
+            foot.shortfall = shortfall;
+            foot.set_planted(is_grounded && foot.goal.is_down && foot.prints[0].is_solid);
+            // Feet that are simply there in the first frame have not stepped.
+            foot.footstep = foot.footstep.filter(|_| !self.is_fresh || share < 1.0);
+        }
+    }
+}
+
+struct Ahead<'a> {
+    forecast: Option<&'a Forecast<'a>>,
+    velocity: Vector,
+    frame: &'a Frame,
+    feet: &'a [Foot],
+    legs: &'a [Leg],
+}
+
+impl Prospect for Ahead<'_> {
+    #[inline]
+    fn foresee(&self, seconds: f32, mut each: impl FnMut(Sight, f32)) -> Vector {
+        let all = self.feet.iter().zip(self.legs).zip(&self.frame.limbs);
+        let Some(forecast) = self.forecast else {
+            let travel = self.velocity * seconds;
+            all.for_each(|((foot, leg), limb)| {
+                each(Feeler { leg, pose: &limb.pose, dt: 0.0 }.foresee(foot, travel), limb.length)
+            });
+            return self.frame.middle + travel;
+        };
+        let (outlook, mut hips) = (forecast.shown_after(seconds), Vector::zero());
+        for (index, ((foot, leg), limb)) in all.enumerate() {
+            let stride = stride(forecast, index, leg, &limb.pose);
+            let hip = outlook.place.point(stride.path.at(outlook.cursor).hip) + limb.hip_offset;
+            hips += hip;
+            if let Some(sight) = stride.foresee(foot, outlook.cursor, seconds, hip) {
+                each(sight, limb.length);
+            }
+        }
+        hips * (1.0 / self.legs.len() as f32)
+    }
+
+    fn count(&self) -> usize {
+        self.legs.len()
+    }
+}

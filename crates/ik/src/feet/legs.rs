@@ -1,0 +1,228 @@
+//! The joints that a planter works with, and where a pose has them.
+
+use alloc::vec::Vec;
+
+use nalgebra::UnitQuaternion;
+
+use super::{
+    FORWARD, Turn, UP, Vector, level,
+    space::{Upright, narrow},
+};
+use crate::{
+    Body, Error, Limb, Limit, LocalPose, Pose, Real, Skeleton, Transform,
+    math::{Quat, Vec3},
+};
+
+/// What is the same for every character of one skeleton.
+#[derive(Debug)]
+pub(super) struct Legs<T: Real> {
+    pub upright: Upright,
+    /// From a root down to the parent of the trunk.
+    above: Vec<usize>,
+    /// The joint that carries the legs and the spine.
+    pub trunk: usize,
+    /// The joint that leans, on a body that stands erect.
+    pub torso: Option<usize>,
+    pub each: Vec<Leg>,
+    pub rest: Pose<T>,
+}
+
+#[derive(Debug)]
+pub(super) struct Leg {
+    /// From below the trunk to the toe, or with none, to the ankle.
+    path: Vec<usize>,
+    pub hip: usize,
+    pub knee: usize,
+    pub ankle: usize,
+    pub toe: Option<usize>,
+    /// What the knee bends about, in its parent's axes, until a clip shows better.
+    pub hinge: Vector,
+    /// The heights of the ankle and the toe when it stands.
+    pub standing: [f32; 2],
+    /// How far the sole reaches behind the ankle, and beyond the toe.
+    pub overhang: [f32; 2],
+}
+
+/// A joint's axes in upright space. Uneven scale is taken to act along them, with no shear.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Axes {
+    pub turn: Turn,
+    pub scale: Vector,
+}
+
+/// The trunk in one pose.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct TrunkPose {
+    pub at: Vector,
+    pub axes: Axes,
+    pub parent: Axes,
+}
+
+/// A leg in one pose.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct LegPose {
+    pub hip: Vector,
+    pub thigh: Vector,
+    pub shin: Vector,
+    /// From the ankle to the toe. Zero if there is none.
+    pub foot: Vector,
+    /// Those of the parents of the hip, the knee, the ankle and the toe.
+    pub parents: [Axes; 4],
+}
+
+impl Axes {
+    /// A child's offset and axes.
+    #[inline(always)]
+    fn child<T: Real>(self, local: &Transform<T>) -> (Vector, Self) {
+        let local = local.cast::<f32>();
+        let turn = self.turn * Turn::from(local.rotation).mirrored(self.scale);
+        let offset = self.turn.rotate(Vector::from(local.translation).scaled(self.scale));
+        (offset, Self { turn, scale: self.scale.scaled(local.scale.into()) })
+    }
+}
+
+impl LegPose {
+    #[inline]
+    pub fn ankle(&self) -> Vector {
+        self.hip + self.thigh + self.shin
+    }
+
+    /// The knee's axis in its parent's axes, as long as the sine of its bend.
+    pub fn bend(&self) -> Vector {
+        self.parents[1].turn.unrotate(self.thigh.unit().cross(self.shin.unit()))
+    }
+
+    pub fn is_finite(&self) -> bool {
+        (self.ankle().length_squared() + self.foot.length_squared()).is_finite()
+            && self.parents[2].turn.is_finite()
+    }
+}
+
+impl<T: Real> Legs<T> {
+    pub fn new(skeleton: &Skeleton<T>, body: &Body<T>) -> Result<Self, Error> {
+        let refusal = |problem| Error::BadInput { problem };
+        if body.pose().len() != skeleton.joints().len() {
+            return Err(refusal("the body was detected on another skeleton"));
+        }
+        if body.legs().is_empty() {
+            return Err(refusal("the body has no legs to plant"));
+        }
+        let pelvis = body.pelvis().ok_or(refusal("the legs hang from no common joint"))?;
+        let torso = body.spine().first().copied();
+        let fork = torso.and_then(|torso| skeleton.joints()[torso].parent());
+        let trunk = fork.filter(|&fork| skeleton.lineage(pelvis).any(|it| it == fork));
+        let (torso, trunk) = (trunk.and(torso), trunk.unwrap_or(pelvis));
+
+        let at = |joint| skeleton.model_transform(body.pose(), joint).position().map(T::widen);
+        let length = |leg: &Limb| {
+            (at(leg.mid()) - at(leg.root())).norm() + (at(leg.end()) - at(leg.mid())).norm()
+        };
+        let leg = body.legs().iter().map(length).sum::<f64>() / body.legs().len() as f64;
+        if !(leg as f32).is_normal() {
+            return Err(refusal("the legs have no length"));
+        }
+        let [forward, up] = [body.forward(), body.up()].map(|way| way.map(T::widen));
+        let turn = UnitQuaternion::face_towards(&forward, &up).inverse().into();
+        let mut above: Vec<_> = skeleton.lineage(trunk).skip(1).collect();
+        above.reverse();
+        let each = body.legs().iter().map(|limb| Leg::new(skeleton, trunk, limb));
+        let mut legs = Self {
+            upright: Upright { turn, leg },
+            each: each.collect::<Result<_, _>>()?,
+            torso: None,
+            rest: skeleton.rest_pose(),
+            above,
+            trunk,
+        };
+        let is_erect = legs.each.len() <= 2;
+        legs.torso =
+            torso.filter(|it| is_erect && legs.each.iter().all(|leg| !leg.path.contains(it)));
+        let standing = legs.read_trunk(body.pose());
+        for leg in &mut legs.each {
+            leg.measure(skeleton, body.pose(), &standing, is_erect);
+        }
+        Ok(legs)
+    }
+
+    #[inline]
+    pub fn read_trunk(&self, pose: &(impl LocalPose<T> + ?Sized)) -> TrunkPose {
+        let Upright { turn: Quat { v, w }, leg } = self.upright;
+        let turn = Quat { v: narrow(v), w: w as f32 };
+        let axes = Axes { turn, scale: Vector::one() * (1.0 / leg as f32) };
+        let mut trunk = TrunkPose { at: Vector::zero(), axes, parent: axes };
+        for &joint in self.above.iter().chain([&self.trunk]) {
+            let (offset, axes) = trunk.axes.child(&pose.local(joint));
+            trunk = TrunkPose { at: trunk.at + offset, axes, parent: trunk.axes };
+        }
+        trunk
+    }
+}
+
+impl Leg {
+    fn new<T: Real>(skeleton: &Skeleton<T>, trunk: usize, limb: &Limb) -> Result<Self, Error> {
+        if limb.root() == trunk {
+            return Err(skeleton.bad_joint(trunk, "a leg needs a joint above its root"));
+        }
+        Ok(Self {
+            path: skeleton.path(trunk, limb.toe().unwrap_or(limb.end()))?.split_off(1),
+            hip: limb.root(),
+            knee: limb.mid(),
+            ankle: limb.end(),
+            toe: limb.toe(),
+            hinge: Vector::zero(),
+            standing: [0.0; 2],
+            overhang: [0.0; 2],
+        })
+    }
+
+    /// Takes its proportions from a standing pose.
+    fn measure<T: Real>(
+        &mut self,
+        skeleton: &Skeleton<T>,
+        pose: &Pose<T>,
+        trunk: &TrunkPose,
+        is_erect: bool,
+    ) {
+        let leg = self.read(pose, trunk);
+        let heights = [leg.ankle().y, leg.ankle().y + leg.foot.y];
+        let lowest = heights[0].min(heights[1]);
+        // Motion capture rests with its hips at the origin, which says nothing of the floor.
+        let floor = if (-0.05..0.4).contains(&lowest) { 0.0 } else { lowest - 0.05 };
+        self.standing = heights.map(|height| height - floor);
+        self.overhang = match (is_erect, self.toe) {
+            (true, Some(_)) => [0.06, (level(leg.foot).length() * 0.4).clamp(0.04, 0.12)],
+            (true, None) => [0.06, 0.2],
+            (false, _) => [0.04, 0.06],
+        };
+
+        let parent = leg.parents[1];
+        let knee_forward =
+            parent.turn.unrotate(FORWARD.cross(leg.thigh + leg.shin - UP * 1e-3).unit());
+        let is_bent = leg.bend().length() > 0.1;
+        self.hinge = if is_bent { leg.bend().unit() } else { knee_forward };
+        if let Limit::Hinge { axis, range: [low, high] } =
+            skeleton.joints()[self.knee].limit().cast::<f32>()
+        {
+            let own =
+                Turn::from(pose[self.knee].cast::<f32>().rotation).rotate(Vec3::from(axis).unit());
+            let axis = Quat::flip(parent.scale).rotate(own);
+            let is_one_sided = !is_bent && (low + high).abs() > 0.5;
+            let side = if is_one_sided { low + high } else { axis.dot(self.hinge) };
+            self.hinge = axis * 1_f32.copysign(side);
+        }
+    }
+
+    #[inline]
+    pub fn read<T: Real>(&self, pose: &(impl LocalPose<T> + ?Sized), trunk: &TrunkPose) -> LegPose {
+        let (mut axes, mut parents) = (trunk.axes, [trunk.axes; 4]);
+        let mut bones = [trunk.at, Vector::zero(), Vector::zero(), Vector::zero()];
+        let mut bone = 0;
+        for &joint in &self.path {
+            let (offset, below) = axes.child(&pose.local(joint));
+            (bones[bone], parents[bone], axes) = (bones[bone] + offset, axes, below);
+            bone += usize::from([self.hip, self.knee, self.ankle].contains(&joint));
+        }
+        let [hip, thigh, shin, foot] = bones;
+        LegPose { hip, thigh, shin, foot, parents }
+    }
+}

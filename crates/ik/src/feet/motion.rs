@@ -1,0 +1,79 @@
+//! What a game tells the planter in each frame.
+
+use nalgebra::Vector3;
+
+use super::Gait;
+use crate::{Placement, math::Vec3};
+
+/// Where a character is in this frame, and what it is doing.
+///
+/// If a number in it is not finite, the planter leaves the pose alone, and starts afresh in the next frame.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Motion<'a> {
+    pub(super) placement: Placement,
+    pub(super) dt: f32,
+    pub(super) gait: Option<(&'a Gait, f64)>,
+    pub(super) velocity: Option<Vec3<f64>>,
+    pub(super) contacts: &'a [f32],
+    pub(super) weight: f32,
+    pub(super) is_airborne: bool,
+}
+
+impl<'a> Motion<'a> {
+    /// The character is at `placement`, `dt` seconds after the last frame.
+    ///
+    /// The clip's floor is at height 0 in model space, and the placement should put that about on the
+    /// ground under the pelvis. It may snap up a stair, as a capsule does.
+    pub fn new(placement: Placement, dt: impl Into<f64>) -> Self {
+        Self {
+            placement,
+            dt: dt.into() as f32,
+            gait: None,
+            velocity: None,
+            contacts: &[],
+            weight: 1.0,
+            is_airborne: false,
+        }
+    }
+
+    /// The pose is this gait's clip at so many seconds, or a blend in which that clip leads. The time
+    /// may wrap, jump or run at any rate, and the gait may change from one frame to the next.
+    ///
+    /// Without a gait, or while its time runs backward, the planter works from the pose alone.
+    pub fn gait(self, gait: &'a Gait, seconds: impl Into<f64>) -> Self {
+        Self { gait: Some((gait, seconds.into())), ..self }
+    }
+
+    /// The character's world velocity over the ground that it stands on: on a platform, without the
+    /// platform's own. By default it is measured, which lags a change by about 0.06 s.
+    pub fn velocity(self, velocity: impl Into<Vector3<f64>>) -> Self {
+        Self { velocity: Some(velocity.into().into()), ..self }
+    }
+
+    /// With no gait, says which feet are down: a number for each leg, above 0.5 while it is. By
+    /// default that is judged from their speed. See also [`Gait::with_contacts`].
+    pub fn contacts(self, contacts: &'a [f32]) -> Self {
+        Self { contacts, ..self }
+    }
+
+    /// Fades everything: 0 leaves the pose alone, and 1 is the default. Planning goes on at any weight.
+    pub fn weight(self, weight: f32) -> Self {
+        Self { weight, ..self }
+    }
+
+    /// Says that the character is off the ground, which fades the planter out at once. By default it
+    /// notices when the character has risen by 0.3 of a leg.
+    pub fn airborne(self, is_airborne: bool) -> Self {
+        Self { is_airborne, ..self }
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        let Placement { origin, rotation, scale } = self.placement;
+        let time = self.gait.map_or(0.0, |(_, time)| time);
+        (origin + self.velocity.unwrap_or_default()).is_finite()
+            && rotation.is_finite()
+            && (scale.x * scale.y * scale.z).is_normal()
+            && (time + f64::from(self.dt + self.weight)).is_finite()
+    }
+}

@@ -1,0 +1,225 @@
+//! The planter's face to a game.
+
+use alloc::sync::Arc;
+
+use nalgebra::Vector3;
+
+use super::{
+    FootReport, Motion, PlanterState,
+    frame::Frame,
+    legs::Legs,
+    posing::{Limits, Poser, carriage},
+    scan::Answers,
+    space::{Platforms, Space},
+    state::Footing,
+};
+use crate::{
+    Body, Error, LocalPose, Placement, Real, Skeleton,
+    ground::{Ground, Hit, Probe},
+    math::Lane,
+};
+
+/// Puts one character's feet on the ground, frame after frame. See the [module](super).
+///
+/// It moves the pelvis, leans the torso, and turns each leg's hip, knee, ankle and toe, within their
+/// limits. Other joints keep their pose. After set-up it never allocates.
+///
+/// A clone shares what depends only on the skeleton, so make one planter and clone it for a crowd.
+#[derive(Clone, Debug)]
+pub struct Planter<T: Real = f32> {
+    pub(super) legs: Arc<Legs<T>>,
+    limits: Limits<T>,
+    state: PlanterState,
+    frame: Frame,
+    /// Whether the frame's probes await their answers.
+    is_asking: bool,
+    lean: f32,
+}
+
+impl<T: Real> Planter<T> {
+    /// A planter for all the legs of a body, which also says which way is up.
+    ///
+    /// # Errors
+    /// If the body is not of this skeleton, has no legs, or has no joint that they all hang from.
+    pub fn new(skeleton: &Skeleton<T>, body: &Body<T>) -> Result<Self, Error> {
+        let legs = Legs::new(skeleton, body)?;
+        Ok(Self {
+            limits: Limits::new(skeleton, &legs)?,
+            state: PlanterState::new(legs.each.len()),
+            frame: Frame::new(&legs),
+            legs: Arc::new(legs),
+            is_asking: false,
+            lean: 1.0,
+        })
+    }
+
+    /// Scales how far the torso leans into a climb. The default is 1; 0 is for a game that has its own.
+    pub fn set_lean(&mut self, scale: f32) {
+        self.lean = if scale.is_finite() { scale } else { 0.0 };
+    }
+
+    /// Adjusts this frame's animated `pose`. Give it a newly animated pose each time, and not its own
+    /// last result.
+    ///
+    /// A pose that is too short or not finite is left alone. A gait of another number of legs is not used.
+    pub fn update(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        motion: Motion,
+        mut ground: impl Ground,
+    ) {
+        let motion = self.usable(motion);
+        self.begin(pose, &motion, &mut |id| ground.platform(id));
+        let ground = core::cell::RefCell::new(ground);
+        self.finish(pose, &motion, &mut |probe| ground.borrow_mut().probe(probe), &mut |id| {
+            ground.borrow_mut().platform(id)
+        });
+    }
+
+    /// The first half of [`update`](Self::update), for a game that casts its rays in a batch. It lists
+    /// all of this frame's probes. `platforms` is as [`Ground::platform`].
+    pub fn ask<P: LocalPose<T> + ?Sized, F: FnMut(u64) -> Option<Placement>>(
+        &mut self,
+        pose: &P,
+        motion: Motion,
+        mut platforms: F,
+    ) -> impl Iterator<Item = Probe> + use<'_, T, P, F> {
+        self.begin(pose, &self.usable(motion), &mut platforms);
+        self.is_asking.then(|| self.frame.probes()).into_iter().flatten()
+    }
+
+    /// The second half. It takes the same pose and motion as [`ask`](Self::ask) did, and an answer to
+    /// each probe, in order. The result is that of [`update`](Self::update), bit for bit.
+    pub fn answer(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        motion: Motion,
+        hits: impl IntoIterator<Item = Option<Hit>>,
+        mut platforms: impl FnMut(u64) -> Option<Placement>,
+    ) {
+        let mut hits = hits.into_iter();
+        self.finish(pose, &self.usable(motion), &mut |_| hits.next().flatten(), &mut platforms);
+    }
+
+    /// Each foot, in the order of the [body's legs](Body::legs).
+    pub fn feet(&self) -> impl ExactSizeIterator<Item = FootReport<'_>> {
+        let space = Space { upright: self.legs.upright, placement: self.state.supports.placement };
+        self.state.feet.iter().map(move |foot| FootReport { foot, space })
+    }
+
+    /// Whether the character is on the ground. If not, the planter has faded out, or is fading.
+    pub fn is_grounded(&self) -> bool {
+        self.state.body.footing == Footing::Grounded
+    }
+
+    /// The share of its usual speed at which the character should cross the ground just ahead: 1 on
+    /// the level, and about a half on stairs. Keep the clip's rate, and the stride shortens to suit.
+    pub fn suggested_speed(&self) -> f32 {
+        let body = &self.state.body;
+        let grade = body.pelvis.gradient().dot(body.travel.velocity.unit()) / 0.35;
+        if self.is_grounded() { (1.0 + grade * grade).inverse_root() } else { 1.0 }
+    }
+
+    /// Forgets everything, so that the next frame is taken as it comes. A jump of over half a leg, or
+    /// a frame of over 0.3 s, does the same by itself.
+    pub fn reset(&mut self) {
+        (self.state.body.footing, self.is_asking) = (Footing::Unknown, false);
+        self.state
+            .feet
+            .iter_mut()
+            .for_each(|foot| (foot.is_planted, foot.footstep, foot.planned) = (false, None, 0));
+    }
+
+    /// Says that `shift` has been added to every world position, as when a large world moves its
+    /// origin. Locks and plans are kept.
+    pub fn shift_origin(&mut self, shift: impl Into<Vector3<f64>>) {
+        self.state.supports.shift_origin(shift.into().into());
+    }
+
+    /// All that it remembers between frames. Clone it to roll back to later.
+    pub fn state(&self) -> &PlanterState {
+        &self.state
+    }
+
+    /// Goes back to a [`state`](Self::state). The same frames then give the same poses, bit for bit. A
+    /// state with another number of legs is a [`reset`](Self::reset).
+    pub fn restore(&mut self, state: &PlanterState) {
+        self.reset();
+        if state.feet.len() == self.state.feet.len() {
+            self.state.clone_from(state);
+        }
+    }
+
+    fn usable<'a>(&self, motion: Motion<'a>) -> Motion<'a> {
+        let gait = motion.gait.filter(|(gait, _)| gait.feet.len() == self.legs.each.len());
+        Motion { gait, dt: motion.dt.at_least(0.0), ..motion }
+    }
+
+    #[inline]
+    fn begin(
+        &mut self,
+        pose: &(impl LocalPose<T> + ?Sized),
+        motion: &Motion,
+        platforms: Platforms,
+    ) {
+        // A plan that was never answered has holes in it.
+        if self.is_asking {
+            self.reset();
+        }
+        self.is_asking = motion.is_finite()
+            && pose.joint_count() >= self.legs.rest.len()
+            && self.frame.read(&self.legs, pose);
+        match self.is_asking {
+            true => self.frame.begin(&mut self.state, &self.legs.each, motion, platforms),
+            false => self.reset(),
+        }
+    }
+
+    #[inline]
+    fn finish(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        motion: &Motion,
+        answers: &mut impl Answers,
+        platforms: Platforms,
+    ) {
+        if !core::mem::take(&mut self.is_asking) {
+            return;
+        }
+        if !motion.is_finite()
+            || !self.state.body.travel.is_of(motion)
+            || pose.joint_count() < self.legs.rest.len()
+        {
+            return self.reset();
+        }
+        let Self { legs, limits, state, frame, .. } = self;
+        frame.finish(state, &legs.each, motion, answers, platforms);
+        let (body, weight) = (&state.body, motion.weight.within(0.0, 1.0));
+        let shown = state.feet.iter().map(|foot| foot.correction.shown);
+        let sum = shown.fold(body.correction.shown.tilt + body.correction.shown.lean, |sum, it| {
+            sum + it.offset + it.turn + it.toe
+        });
+        if !(sum.length_squared() + body.correction.shown.lift.abs() < 1e12) {
+            return self.reset();
+        }
+        let presence = match body.footing {
+            Footing::Airborne => 1.0 - body.fade.smooth_step(),
+            _ => body.fade.smooth_step(),
+        };
+        if weight == 0.0 || body.footing == Footing::Airborne && presence == 0.0 {
+            return;
+        }
+        let moved = body.correction.weighed(weight);
+        let mut poser = Poser {
+            pose,
+            legs,
+            limits,
+            carriage: carriage(&moved, frame.middle),
+            weight: weight * presence,
+        };
+        poser.move_body(&frame.trunk, moved.lean * self.lean);
+        for (index, (foot, limb)) in state.feet.iter().zip(&frame.limbs).enumerate() {
+            poser.move_leg(index, &limb.pose, foot.hinge, &foot.correction.weighed(weight));
+        }
+    }
+}

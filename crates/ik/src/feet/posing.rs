@@ -1,0 +1,232 @@
+//! Writes corrections into a pose, within its joints' limits.
+
+use alloc::vec::Vec;
+
+use nalgebra::{UnitQuaternion, Vector3};
+
+use super::{
+    Turn, UP, Vector,
+    correction::{BodyCorrection, LegCorrection},
+    legs::{Axes, Leg, LegPose, Legs, TrunkPose},
+    space::Drift,
+    tilt_onto,
+};
+use crate::{
+    Error, Goal, LocalPose, Real, Skeleton, TwoBone,
+    math::{HalfAngle, Lane, Quat, Vec3},
+    rig::freedom::Freedom,
+};
+
+/// The limits that the planter's joints have. Most rigs have none.
+#[derive(Clone, Debug)]
+pub(super) struct Limits<T: Real> {
+    torso: Option<Freedom<T>>,
+    legs: Vec<Option<LegLimits<T>>>,
+}
+
+#[derive(Clone, Debug)]
+struct LegLimits<T: Real> {
+    /// The hip's, the knee's, the ankle's and the toe's.
+    joints: [Option<Freedom<T>>; 4],
+    solver: TwoBone<T>,
+}
+
+impl<T: Real> Limits<T> {
+    pub fn new(skeleton: &Skeleton<T>, legs: &Legs<T>) -> Result<Self, Error> {
+        let of = |joint: Option<usize>| {
+            Some(Freedom::new(&skeleton.joints()[joint?])).filter(Freedom::is_limited)
+        };
+        let of_leg = |leg: &Leg| {
+            let joints = [Some(leg.hip), Some(leg.knee), Some(leg.ankle), leg.toe].map(of);
+            let solver = || {
+                Ok(LegLimits {
+                    solver: TwoBone::new(skeleton, leg.hip, leg.knee, leg.ankle)?,
+                    joints,
+                })
+            };
+            joints.iter().any(Option::is_some).then(solver).transpose()
+        };
+        Ok(Self {
+            torso: of(legs.torso),
+            legs: legs.each.iter().map(of_leg).collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+/// Where a correction takes the trunk and all that hangs from it. It tilts about the `middle` of the hips.
+#[inline]
+pub(super) fn carriage(body: &BodyCorrection, middle: Vector) -> Drift {
+    let mut drift = Drift::default();
+    if body.tilt != Vector::zero() {
+        drift = Drift::about(middle, tilt_onto(body.tilt));
+    }
+    drift.shift.y += body.lift;
+    drift
+}
+
+/// A pose that is being corrected.
+pub(super) struct Poser<'a, T: Real, P: ?Sized> {
+    pub pose: &'a mut P,
+    pub legs: &'a Legs<T>,
+    pub limits: &'a mut Limits<T>,
+    pub carriage: Drift,
+    /// Limits take hold as the planter fades in, since the animation may be outside them.
+    pub weight: f32,
+}
+
+/// Turns a joint by a rotation in upright space, as that was before any was made.
+#[inline(always)]
+fn turn_joint<T: Real>(
+    pose: &mut (impl LocalPose<T> + ?Sized),
+    joint: usize,
+    parent: &Axes,
+    turn: Turn,
+) {
+    let Quat { v, w } = Quat { v: parent.turn.unrotate(turn.v), w: turn.w }.mirrored(parent.scale);
+    let [x, y, z, w] = [v.x, v.y, v.z, w].map(|it| T::of(it.into()));
+    pose.set_rotation(
+        joint,
+        (Quat::new(x, y, z, w) * pose.local(joint).rotation.into()).tidied().into(),
+    );
+}
+
+/// Says whether the joint had to move.
+fn restrain<T: Real>(
+    pose: &mut (impl LocalPose<T> + ?Sized),
+    joint: usize,
+    freedom: Option<&Freedom<T>>,
+    weight: f32,
+) -> bool {
+    let rotation = Quat::from(pose.local(joint).rotation);
+    let Some(freedom) = freedom.filter(|it| !it.allows(rotation)) else { return false };
+    pose.set_rotation(
+        joint,
+        rotation.nlerp(freedom.nearest_local(rotation), T::of(weight.into())).into(),
+    );
+    true
+}
+
+impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
+    #[inline]
+    pub fn move_body(&mut self, trunk: &TrunkPose, lean: Vector) {
+        let moved = self.carriage.turn.rotate(trunk.at) - trunk.at + self.carriage.shift;
+        let moved = trunk.parent.turn.unrotate(moved).unscaled(trunk.parent.scale);
+        let translation = self.pose.local(self.legs.trunk).translation;
+        self.pose.set_translation(
+            self.legs.trunk,
+            translation + Vector3::from(moved).map(|it| T::of(it.into())),
+        );
+        if self.carriage.turn.v != Vector::zero() {
+            turn_joint(self.pose, self.legs.trunk, &trunk.parent, self.carriage.turn);
+        }
+        if let Some(torso) = self.legs.torso.filter(|_| lean != Vector::zero()) {
+            turn_joint(self.pose, torso, &trunk.axes, Turn::from_turn(lean));
+            restrain(self.pose, torso, self.limits.torso.as_ref(), self.weight);
+        }
+    }
+
+    /// `hinge` is in the axes of the knee's parent.
+    #[inline]
+    pub fn move_leg(
+        &mut self,
+        index: usize,
+        animated: &LegPose,
+        hinge: Vector,
+        correction: &LegCorrection,
+    ) {
+        let leg = &self.legs.each[index];
+        let (ankle, turn) =
+            (animated.ankle() + correction.offset, Turn::from_turn(correction.turn));
+        let line = self.carriage.turn.unrotate(ankle - self.carriage.point(animated.hip));
+        let knee = bend(animated, animated.parents[1].turn.rotate(hinge), line.length_squared());
+        let yaw = Quat::about(UP, HalfAngle::from_turn(correction.yaw));
+        let hip =
+            Turn::between(yaw.rotate(animated.thigh + knee.rotate(animated.shin)), line) * yaw;
+        turn_joint(self.pose, leg.hip, &animated.parents[0], hip);
+        turn_joint(self.pose, leg.knee, &animated.parents[1], knee);
+        turn_joint(
+            self.pose,
+            leg.ankle,
+            &animated.parents[2],
+            (self.carriage.turn * hip * knee).inverse() * turn,
+        );
+        if let Some(toe) = leg.toe.filter(|_| correction.toe != Vector::zero()) {
+            turn_joint(
+                self.pose,
+                toe,
+                &animated.parents[3],
+                Turn::from_turn(turn.unrotate(correction.toe)),
+            );
+        }
+        if self.limits.legs[index].is_some() {
+            self.obey_limits(index, ankle, turn.rotate(animated.foot));
+        }
+    }
+
+    /// Where the ankle's limit would push the toe into the ground, the heel rises instead.
+    #[inline(never)]
+    fn obey_limits(&mut self, index: usize, ankle: Vector, foot: Vector) {
+        const ROUNDS: usize = 4;
+        let (legs, leg, pose) = (self.legs, &self.legs.each[index], &mut *self.pose);
+        let Some(LegLimits { joints, solver }) = &mut self.limits.legs[index] else { return };
+        let is_legal = |pose: &P| {
+            let joints = [leg.hip, leg.knee].into_iter().zip(&*joints);
+            joints.into_iter().all(|(joint, freedom)| {
+                freedom.as_ref().is_none_or(|it| it.allows(pose.local(joint).rotation.into()))
+            })
+        };
+        let read = |pose: &P| leg.read(pose, &legs.read_trunk(pose));
+        let (mut goal, mut must_solve) = (ankle, !is_legal(pose));
+        for _ in 0..ROUNDS {
+            if must_solve {
+                let (before, rotation) = (read(pose), pose.local(leg.ankle).rotation);
+                let position = Vector3::from(legs.upright.to_model(goal)).map(T::of);
+                solver.solve(pose, Goal::at(position).weight(T::of(self.weight.into())));
+                // The foot keeps its rotation, so that the ankle's limit is judged by where it should be.
+                let after = read(pose).parents[2];
+                pose.set_rotation(leg.ankle, UnitQuaternion::new_unchecked(*rotation));
+                turn_joint(pose, leg.ankle, &after, before.parents[2].turn * after.turn.inverse());
+            }
+            if !restrain(pose, leg.ankle, joints[2].as_ref(), self.weight) {
+                break;
+            }
+            let now = read(pose);
+            let lack = ankle + foot - now.ankle() - now.foot;
+            if lack.y < 1e-4 {
+                break;
+            }
+            (goal, must_solve) = (goal + lack * (lack.y / 0.005).smooth_step(), true);
+        }
+        leg.toe
+            .into_iter()
+            .for_each(|toe| _ = restrain(pose, toe, joints[3].as_ref(), self.weight));
+    }
+}
+
+/// The turn about `axis` that puts the ankle at a squared distance from the hip.
+///
+/// The axis is the knee's usual one, and not that of this pose, which says little when it is straight.
+#[inline]
+fn bend(leg: &LegPose, axis: Vector, distance_squared: f32) -> Turn {
+    /// The cosine of the deepest bend.
+    const FOLDED: f32 = -0.92;
+    let along = leg.thigh.dot(axis) * leg.shin.dot(axis);
+    let (x, y) = (leg.thigh.dot(leg.shin) - along, leg.thigh.cross(leg.shin).dot(axis));
+    let radius = (x * x + y * y).square_root() + 1e-12;
+    let gain = 0.5 * (distance_squared - (leg.thigh + leg.shin).length_squared());
+    let cosine = ((x + gain) / radius).within(FOLDED.min(x / radius), 1.0);
+    // From the change, so that a straight knee that should stay so is not bent by rounding.
+    let sine =
+        ((y * y - gain * (2.0 * x + gain)) / (radius * radius)).within(0.0, 1.0).square_root();
+    let sine = if cosine <= FOLDED { (1.0 - cosine * cosine).square_root() } else { sine };
+    let (own, mut wanted) = (
+        HalfAngle::raw_of_point(x, y, radius).unit(),
+        HalfAngle::raw_of_point(cosine, sine, 1.0).unit(),
+    );
+    if y < 0.0 {
+        // The clip bends the knee backward. It stays so until it is asked to bend much more.
+        let staying = 1.0 - ((wanted.turn() + own.turn()) / 0.3).smooth_step();
+        wanted = HalfAngle::from_turn(wanted.turn() + 2.0 * own.turn() * staying);
+    }
+    Quat::about(Vec3::unit(axis), wanted.plus(own.negated()))
+}

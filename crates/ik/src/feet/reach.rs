@@ -1,0 +1,142 @@
+//! How far a leg should stretch, and what the foot does to spare it: the heel rises.
+
+use super::{
+    Turn, UP, Vector,
+    correction::LegCorrection,
+    foot::Goal,
+    legs::{Leg, LegPose},
+    level, ramp, yaw_of,
+};
+use crate::math::{HalfAngle, Lane, Quat};
+
+/// Shares of the leg's length. Near straight, a knee moves many times as far as its ankle, and pops.
+const COMFORT: f32 = 0.98;
+const COMFORT_WHEN_STEEP: f32 = 0.96;
+const STRETCH: f32 = 0.985;
+/// The most that a heel rises beyond the clip's, and the share of it that the pelvis counts on.
+const MOST_ROLL: f32 = 0.6;
+const ROLL_PLANNED: f32 = 0.7;
+/// The sine of the angle by which a shin leans over its foot before the heel rises.
+const MOST_FLEX: f32 = 0.35;
+
+/// A leg at some time ahead.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sight {
+    /// As the clip has it.
+    pub hip: Vector,
+    pub ankle: Vector,
+    pub floor: Vector,
+    /// The clip's distance from hip to ankle.
+    pub own_reach: f32,
+    pub steepness: f32,
+}
+
+/// The farthest that the ankle should be from the hip. With no `care`, a straighter clip is left so.
+#[inline]
+pub(super) fn comfortable(length: f32, own_reach: f32, steepness: f32, care: f32) -> f32 {
+    let comfort = length * (COMFORT + (COMFORT_WHEN_STEEP - COMFORT) * steepness);
+    comfort + (own_reach - comfort).at_least(0.0) * (1.0 - care)
+}
+
+/// The angle by which a foot could still pitch down before it stood on its point.
+#[inline]
+fn room_to_roll(foot: Vector, heading: Vector) -> f32 {
+    (foot.dot(heading) * foot.length_squared().inverse_root() - 0.3).within(0.0, MOST_ROLL)
+}
+
+/// Only a foot that is behind its hip rises to reach.
+#[inline]
+fn trailing(hip: Vector, ankle: Vector, heading: Vector) -> f32 {
+    ((level(hip - ankle).dot(heading) + 0.05) / 0.35).smooth_step()
+}
+
+#[inline]
+fn pitch(heading: Vector, angle: f32) -> Turn {
+    Quat::about(UP.cross(heading).unit(), HalfAngle::from_turn(angle))
+}
+
+/// Where the ankle would be with the heel as high as the pelvis may count on.
+#[inline]
+pub(super) fn on_tiptoe(hip: Vector, ankle: Vector, foot: Vector, heading: Vector) -> Vector {
+    match ROLL_PLANNED * trailing(hip, ankle, heading) {
+        0.0 => ankle,
+        share => ankle + foot - pitch(heading, share * room_to_roll(foot, heading)).rotate(foot),
+    }
+}
+
+/// The correction that takes a leg, whose hip is now at `hip`, to its goal, and how far short it falls.
+pub(super) fn fit(
+    leg: &Leg,
+    pose: &LegPose,
+    hip: Vector,
+    goal: &Goal,
+    care: f32,
+) -> (LegCorrection, f32) {
+    let (bones, own_reach) =
+        ([pose.thigh.length(), pose.shin.length()], (pose.thigh + pose.shin).length());
+    let length = bones[0] + bones[1];
+    let (mut ankle, mut turn, mut toe) = (goal.ankle, goal.turn, Vector::zero());
+    if leg.toe.is_some() && care > 0.0 {
+        let foot = turn.rotate(pose.foot);
+        let comfort = comfortable(length, own_reach, goal.steepness, care);
+        let (size, raise) = (pose.foot.length() + 1e-6, ramp(goal.toe_raise, 0.04));
+        // People come down flat on a stair, and not on the heel.
+        let flatten = 0.8 * goal.steepness * raise / size;
+        let angles = [
+            roll_to_reach(hip, goal, foot, comfort),
+            roll_to_flex(leg, pose, bones, hip, goal, foot),
+            flatten,
+        ];
+        let angle = angles.iter().map(|angle| angle * angle).sum::<f32>().square_root() * care;
+        let roll = pitch(goal.heading, angle);
+        // A raised toe comes down before the heel goes up.
+        let (lift, spare) = (foot - roll.rotate(foot), raise * (1.0 - goal.pivot));
+        let on_toe = goal.pivot.max(ramp(lift.y - spare, 0.01) / (lift.y.abs() + 1e-6));
+        (ankle, turn) = (ankle + lift * on_toe, roll * turn);
+        toe = roll.turn() * (-on_toe * (1.0 - goal.freedom));
+    }
+    let (line, soft) = (ankle - hip, (STRETCH * length).at_least(own_reach));
+    let (over, room) = (line.length() - soft, (0.9995 * length - soft).at_least(0.0));
+    let shortfall = if over > 0.0 { over * over / (over + room) } else { 0.0 };
+    let offset = ankle - line.unit() * shortfall - pose.ankle();
+    (LegCorrection { offset, turn: turn.turn(), toe, yaw: yaw_of(goal.turn).turn() }, shortfall)
+}
+
+fn roll_to_reach(hip: Vector, goal: &Goal, foot: Vector, comfort: f32) -> f32 {
+    const EASE: f32 = 0.025;
+    let distance = (goal.ankle - hip).length();
+    let room = room_to_roll(foot, goal.heading) * trailing(hip, goal.ankle, goal.heading);
+    if distance < comfort - EASE || room <= 0.0 {
+        return 0.0;
+    }
+    let gain =
+        distance - (goal.ankle + foot - pitch(goal.heading, room).rotate(foot) - hip).length();
+    let share = ramp(distance - comfort + EASE, 2.0 * EASE) / gain.at_least(1e-3);
+    let eased = share / (1.0 + share * share * share * share).square_root().square_root();
+    room * eased * (gain / 0.01).smooth_step()
+}
+
+fn roll_to_flex(
+    leg: &Leg,
+    pose: &LegPose,
+    [thigh, shin]: [f32; 2],
+    hip: Vector,
+    goal: &Goal,
+    foot: Vector,
+) -> f32 {
+    let (line, size) = (hip - goal.ankle, foot.length() + 1e-6);
+    let distance = line.length() + 1e-6;
+    let along = ((distance * distance + shin * shin - thigh * thigh)
+        / (2.0 * distance * shin + 1e-9))
+        .within(-1.0, 1.0);
+    // Where the shin will point, if the knee goes the way that it does in the pose.
+    let line = line * (1.0 / distance);
+    let forward = goal.heading.across(line).unit();
+    let side = (-pose.shin).dot(goal.heading.across((pose.thigh + pose.shin).unit()));
+    let knee = line * along
+        + forward * ((1.0 - along * along).square_root() * (side / 0.02 + 2.0).within(-1.0, 1.0));
+    let own = -pose.shin.dot(pose.foot) / (shin * size + 1e-9);
+    let most = own.at_least((leg.standing[1] - leg.standing[0]) / size + MOST_FLEX);
+    let angle = ramp(knee.dot(foot) / size - most, 0.2);
+    MOST_ROLL * angle / (MOST_ROLL * MOST_ROLL + angle * angle).square_root()
+}

@@ -1,0 +1,66 @@
+//! What a planter says of each foot.
+
+use nalgebra::{Point3, Vector3};
+
+use super::{UP, foot::Foot, space::Space};
+
+/// A foot meets or leaves the ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Footstep {
+    /// It has come down: the time for a sound or a puff of dust.
+    Landed,
+    /// It has lifted.
+    Lifted,
+}
+
+/// One foot, as the last frame left it. Everything is in world space.
+#[derive(Clone, Copy, Debug)]
+pub struct FootReport<'a> {
+    pub(super) foot: &'a Foot,
+    pub(super) space: Space,
+}
+
+impl FootReport<'_> {
+    /// Whether it is locked to the ground.
+    pub fn is_planted(&self) -> bool {
+        self.foot.is_planted
+    }
+
+    /// What it did in that frame, if anything.
+    pub fn footstep(&self) -> Option<Footstep> {
+        self.foot.footstep
+    }
+
+    /// The ground under its ankle, where it stands or last stood.
+    pub fn contact(&self) -> Point3<f64> {
+        self.space.point_to_world(self.foot.prints[0].at)
+    }
+
+    /// Square to its sole there.
+    pub fn normal(&self) -> Vector3<f64> {
+        self.space.normal_to_world(self.foot.prints[0].turn.rotate(UP))
+    }
+
+    /// The ground's [tag](crate::ground::Hit::with_surface) there.
+    pub fn surface(&self) -> u32 {
+        self.foot.prints[0].surface
+    }
+
+    /// The platform there, if it is one.
+    pub fn platform(&self) -> Option<u64> {
+        self.foot.prints[0].platform
+    }
+
+    /// Where it is going to land next, and after that, as far as it has planned.
+    pub fn landings(&self) -> impl Iterator<Item = Point3<f64>> {
+        let prints = self.foot.prints[..self.foot.planned].iter().skip(1);
+        prints.map(|print| self.space.point_to_world(print.at))
+    }
+
+    /// How far the leg was too short for where the foot should be. A planted foot then hovers or
+    /// slides by as much: the stride is too long for the clip, or the ground too steep for the stride.
+    pub fn shortfall(&self) -> f64 {
+        self.space.way_to_world(UP * self.foot.shortfall).length()
+    }
+}

@@ -1,0 +1,192 @@
+//! Between upright space and the world, and how the ground moves through upright space as the
+//! character and its platforms move.
+
+use alloc::vec::Vec;
+
+use nalgebra::{Point3, UnitVector3, Vector3};
+
+use super::{Turn, UP, Vector};
+use crate::{
+    Placement,
+    ground::Probe,
+    math::{Quat, Vec3},
+};
+
+/// Upright space, as model space sees it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Upright {
+    /// From model axes to upright ones.
+    pub turn: Quat<f64>,
+    /// A leg, in model units.
+    pub leg: f64,
+}
+
+/// Upright space, as the world sees it in one frame.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Space {
+    pub upright: Upright,
+    pub placement: Placement,
+}
+
+#[inline]
+pub(super) fn narrow(Vec3 { x, y, z }: Vec3<f64>) -> Vector {
+    Vec3::new(x as f32, y as f32, z as f32)
+}
+
+#[inline]
+fn widen(Vec3 { x, y, z }: Vector) -> Vec3<f64> {
+    Vec3::new(x.into(), y.into(), z.into())
+}
+
+impl Upright {
+    #[inline]
+    pub fn to_model(self, vector: Vector) -> Vec3<f64> {
+        self.turn.unrotate(widen(vector)) * self.leg
+    }
+}
+
+impl Space {
+    #[inline]
+    pub fn way_to_world(&self, way: Vector) -> Vec3<f64> {
+        self.placement.rotation.rotate(self.upright.to_model(way).scaled(self.placement.scale))
+    }
+
+    #[inline]
+    pub fn point_to_world(&self, point: Vector) -> Point3<f64> {
+        (self.placement.origin + self.way_to_world(point)).into()
+    }
+
+    pub fn normal_to_world(&self, normal: Vector) -> Vector3<f64> {
+        self.placement.normal_to_world(self.upright.to_model(normal).into()).normalize()
+    }
+
+    #[inline]
+    pub fn way_from_world(&self, way: Vec3<f64>) -> Vector {
+        let model = self.placement.rotation.unrotate(way).unscaled(self.placement.scale);
+        narrow(self.upright.turn.rotate(model) * (1.0 / self.upright.leg))
+    }
+
+    #[inline]
+    pub fn normal_from_world(&self, normal: Vector3<f64>) -> Vector {
+        let model = self.placement.rotation.unrotate(normal.into()).scaled(self.placement.scale);
+        narrow(self.upright.turn.rotate(model).unit())
+    }
+
+    /// Straight down from `top`.
+    #[inline]
+    pub fn probe(&self, top: Vector, depth: f32) -> Probe {
+        let (direction, length) = UnitVector3::new_and_get(self.way_to_world(UP * -depth).into());
+        Probe { origin: self.point_to_world(top), direction, length }
+    }
+
+    /// For something that `before` saw in the last frame, and that has not moved in the world.
+    fn drift_since(&self, before: &Placement) -> Drift {
+        let (now, upright) = (&self.placement, self.upright.turn);
+        let Quat { v, w } = (now.rotation.inverse() * before.rotation).mirrored(now.scale);
+        Drift {
+            turn: Quat { v: narrow(upright.rotate(v)), w: w as f32 }.renewed(),
+            shift: self.way_from_world(before.origin - now.origin),
+        }
+    }
+}
+
+/// A rigid motion in upright space.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Drift {
+    pub turn: Turn,
+    pub shift: Vector,
+}
+
+impl Drift {
+    pub fn about(centre: Vector, turn: Turn) -> Self {
+        Self { turn, shift: centre - turn.rotate(centre) }
+    }
+
+    #[inline]
+    pub fn point(&self, point: Vector) -> Vector {
+        self.turn.rotate(point) + self.shift
+    }
+}
+
+/// The things that are stood on: the world, and the platforms that feet are on or are heading for.
+#[derive(Debug)]
+pub(super) struct Supports {
+    /// The character's, in the last frame.
+    pub placement: Placement,
+    still: Drift,
+    platforms: Vec<Option<Platform>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Platform {
+    id: u64,
+    placement: Placement,
+    drift: Drift,
+}
+
+pub(super) type Platforms<'a> = &'a mut dyn FnMut(u64) -> Option<Placement>;
+
+impl Clone for Supports {
+    fn clone(&self) -> Self {
+        Self { platforms: self.platforms.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        (self.placement, self.still) = (source.placement, source.still);
+        self.platforms.clone_from(&source.platforms);
+    }
+}
+
+impl Supports {
+    /// A platform beyond `room` is taken to stand still.
+    pub fn new(room: usize) -> Self {
+        let platforms = alloc::vec![None; room];
+        Self { placement: Placement::default(), still: Drift::default(), platforms }
+    }
+
+    /// Works out how each has moved since the last frame, and forgets those no longer `in_use`.
+    pub fn advance(&mut self, space: &Space, find: Platforms, in_use: impl Fn(u64) -> bool) {
+        let before = core::mem::replace(&mut self.placement, space.placement);
+        self.still = space.drift_since(&before);
+        for slot in self.platforms.iter_mut().filter(|slot| slot.is_some()) {
+            *slot = slot.filter(|it| in_use(it.id)).and_then(
+                |Platform { id, placement: old, .. }| {
+                    let placement = find(id).filter(is_finite)?;
+                    let turn = placement.rotation * old.rotation.inverse();
+                    let carried = Placement {
+                        origin: placement.origin + turn.rotate(before.origin - old.origin),
+                        rotation: turn * before.rotation,
+                        ..before
+                    };
+                    Some(Platform { id, placement, drift: space.drift_since(&carried) })
+                },
+            );
+        }
+    }
+
+    /// Starts to follow a platform, if it is new.
+    pub fn follow(&mut self, id: Option<u64>, find: Platforms) {
+        let is_new = |&id: &u64| self.platforms.iter().flatten().all(|it| it.id != id);
+        if let Some(id) = id.filter(is_new)
+            && let Some(slot) = self.platforms.iter_mut().find(|slot| slot.is_none())
+        {
+            let drift = self.still;
+            *slot = find(id).filter(is_finite).map(|placement| Platform { id, placement, drift });
+        }
+    }
+
+    #[inline]
+    pub fn drift(&self, id: Option<u64>) -> &Drift {
+        let platform = id.and_then(|id| self.platforms.iter().flatten().find(|it| it.id == id));
+        platform.map_or(&self.still, |it| &it.drift)
+    }
+
+    pub fn shift_origin(&mut self, shift: Vec3<f64>) {
+        self.placement.origin += shift;
+        self.platforms.iter_mut().flatten().for_each(|it| it.placement.origin += shift);
+    }
+}
+
+fn is_finite(placement: &Placement) -> bool {
+    placement.origin.is_finite() && placement.rotation.is_finite()
+}

@@ -1,0 +1,76 @@
+//! All that a planter remembers.
+
+use alloc::{vec, vec::Vec};
+
+use super::{
+    correction::{BodyCorrection, Faded},
+    foot::Foot,
+    forecast::Travel,
+    pelvis::Pelvis,
+    space::Supports,
+};
+
+/// A copy of all that a [`Planter`](super::Planter) remembers, for rollback.
+///
+/// [`clone_from`](Clone::clone_from) does not allocate between states of one skeleton.
+#[derive(Debug)]
+pub struct PlanterState {
+    pub(super) body: BodyState,
+    pub(super) supports: Supports,
+    pub(super) feet: Vec<Foot>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct BodyState {
+    pub footing: Footing,
+    /// The platform under the body.
+    pub carrier: Option<u64>,
+    pub travel: Travel,
+    pub pelvis: Pelvis,
+    /// From 0, while the ground and the locks leave the clip as it is, to 1. It bends the knees a
+    /// little, so that they have room to move.
+    pub care: f32,
+    /// How far the corrections have come from those that were held, from 0 to 1.
+    pub fade: f32,
+    pub correction: Faded<BodyCorrection>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Footing {
+    /// Nothing is known, and the next frame is taken as it comes.
+    #[default]
+    Unknown,
+    Grounded,
+    Airborne,
+    /// There is ground again, and no plan yet.
+    Landing,
+}
+
+impl PlanterState {
+    pub(super) fn new(legs: usize) -> Self {
+        Self {
+            body: BodyState::default(),
+            supports: Supports::new(legs + 1),
+            feet: vec![Foot::default(); legs],
+        }
+    }
+
+    /// Fades from the corrections as they stand to those of another footing.
+    pub(super) fn fade_to(&mut self, footing: Footing) {
+        (self.body.footing, self.body.fade) = (footing, 0.0);
+        self.body.correction.hold();
+        self.feet.iter_mut().for_each(|foot| foot.correction.hold());
+    }
+}
+
+impl Clone for PlanterState {
+    fn clone(&self) -> Self {
+        Self { body: self.body, supports: self.supports.clone(), feet: self.feet.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.body = source.body;
+        self.supports.clone_from(&source.supports);
+        self.feet.clone_from(&source.feet);
+    }
+}
