@@ -87,7 +87,8 @@ impl Session {
         let worst =
             goals.iter().find(|goal| goal.miss.is_some()).or(goals.last()).map(|goal| goal.id);
         (session.goal, session.grip) = (worst.unwrap_or_default(), worst.map(|_| Grip::Goal));
-        session.making = worst.is_none().then_some(Making::Root);
+        let is_empty = worst.is_none() && session.stage.outline.walk.is_none();
+        session.making = is_empty.then_some(Making::Root);
         Ok(session)
     }
 
@@ -152,7 +153,9 @@ impl Session {
     fn restage(&mut self) {
         let joint = self.joint.map(|joint| self.stage.outline.name(joint).to_owned());
         let tip = self.picked_goal().map(|goal| goal.joint);
+        let has_ik = self.stage.has_ik();
         self.stage = Stage::new(self.document.scene(), self.time);
+        self.stage.set_ik(has_ik);
         self.joint = joint.and_then(|name| self.stage.outline.skeleton.find(&name));
         self.making = self.making.map(|_| Making::Root);
         if self.picked_goal().map(|goal| goal.joint) != tip {

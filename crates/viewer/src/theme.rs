@@ -21,6 +21,13 @@ pub fn color(kind: Kind) -> Color32 {
     Color32::from_rgb(red, green, blue)
 }
 
+/// Of a foot's card, marks, trail and plots.
+pub fn foot_color(index: usize) -> Color32 {
+    const FEET: [[u8; 3]; 4] = [[102, 178, 255], [255, 158, 87], [84, 214, 150], [222, 146, 255]];
+    let [red, green, blue] = FEET[index % FEET.len()];
+    Color32::from_rgb(red, green, blue)
+}
+
 pub fn install(context: &Context) {
     context.set_theme(Theme::Dark);
     context.options_mut(|options| options.zoom_with_keyboard = false);

@@ -7,6 +7,7 @@ use egui::{CentralPanel, Key, Modifiers, Panel, Rect, Ui};
 use crate::{
     explain::{
         compare::{self, Comparison},
+        course::{Course, course},
         job::Job,
         steps::Steps,
         survey::{Finding, survey},
@@ -15,7 +16,7 @@ use crate::{
     panels::{self, reach_map::MapPanel, tree::Tree},
     session::{Making, Session},
     theme,
-    view::{View, canvas::Canvas, figure::Figure, gizmo::Tool, ground, map, trace},
+    view::{View, canvas::Canvas, figure::Figure, gizmo::Tool, ground, map, trace, tracks},
 };
 
 /// Seconds between looks at the files.
@@ -23,6 +24,8 @@ const POLL: f64 = 0.25;
 /// A window that is narrower than these, in points, does without that panel.
 const WIDTH_FOR_JOINTS: f32 = 1000.0;
 const WIDTH_FOR_GOALS: f32 = 700.0;
+/// Likewise for the height that the view and its plots would share.
+const HEIGHT_FOR_PLOTS: f32 = 420.0;
 
 /// What the middle of the window shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -46,6 +49,7 @@ pub struct Workbench {
     pub comparison: Comparison,
     pub map: MapPanel,
     findings: Job<u64, Vec<Finding>>,
+    course: Job<u64, Course>,
     timing: Timing,
     tree: Tree,
     polled: f64,
@@ -55,8 +59,10 @@ pub struct Workbench {
 impl Workbench {
     pub fn open(source: &Path) -> Result<Self, String> {
         let (session, mut view) = (Session::open(source)?, View::default());
-        view.controls.camera.z_is_up = session.anatomy.body.up().z > 0.7;
-        view.framing.follows = session.is_untouched_rig();
+        let walk = session.stage.outline.walk.as_ref();
+        let up = walk.map_or(session.anatomy.body.up(), |walk| walk.terrain.up());
+        view.controls.camera.z_is_up = up.z > 0.7;
+        view.framing.follows = session.is_untouched_rig() || walk.is_some();
         Ok(Self {
             session,
             view,
@@ -65,6 +71,7 @@ impl Workbench {
             comparison: Comparison::default(),
             map: MapPanel::default(),
             findings: Job::default(),
+            course: Job::default(),
             timing: Timing::default(),
             tree: Tree::default(),
             polled: 0.0,
@@ -87,6 +94,7 @@ impl Workbench {
         };
         tab && self.session.stage.moment.index == frame
             && !self.findings.is_running()
+            && !self.course.is_running()
             && self.timing.is_complete()
     }
 
@@ -94,7 +102,7 @@ impl Workbench {
         self.update(now, dt);
         let (session, findings) =
             (&mut self.session, self.findings.latest().map_or(&[][..], Vec::as_slice));
-        let width = ui.available_width();
+        let (course, width) = (self.course.latest(), ui.available_width());
         Panel::bottom("status")
             .frame(theme::panel())
             .show(ui, |ui| panels::status::show(ui, session, &self.view.flesh.warnings));
@@ -120,9 +128,10 @@ impl Workbench {
                         panels::settings::show(ui, session, &mut self.view.controls.tool)
                     });
                 }
-                egui::ScrollArea::vertical()
-                    .auto_shrink(false)
-                    .show(ui, |ui| panels::goals::show(ui, session, &self.timing, findings));
+                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    panels::feet::show(ui, session, course);
+                    panels::goals::show(ui, session, &self.timing, findings);
+                });
             });
         }
         Panel::top("tabs")
@@ -140,6 +149,17 @@ impl Workbench {
                 Panel::bottom("map")
                     .frame(theme::panel())
                     .show(ui, |ui| self.map.show(ui, &self.session));
+            }
+            Tab::Pose
+                if self.session.stage.outline.walk.is_some()
+                    && ui.available_height() >= HEIGHT_FOR_PLOTS =>
+            {
+                let dock = Panel::bottom("feet")
+                    .frame(theme::panel())
+                    .exact_size((ui.available_height() * 0.24).clamp(120.0, 200.0));
+                dock.show(ui, |ui| {
+                    panels::foot_plots::show(ui, &mut self.session, self.course.latest())
+                });
             }
             Tab::Pose | Tab::Compare => {}
         }
@@ -166,6 +186,10 @@ impl Workbench {
                 .then(|| document.scene().clone())?;
             Some(move |cancel: &_| survey(&scene, cancel))
         });
+        self.course.want(document.revision(), || {
+            let scene = stage.outline.walk.as_ref().map(|_| document.scene().clone())?;
+            Some(move |cancel: &_| course(&scene, cancel))
+        });
     }
 
     fn show_view(&mut self, ui: &mut Ui, now: f64, dt: f64) {
@@ -188,7 +212,7 @@ impl Workbench {
             return panels::compare::show(ui, &self.comparison, view, session);
         }
         let lens = view.controls.camera.lens(rect);
-        view.set_backdrop(session, lens, tab == Tab::Pose);
+        view.set_backdrop(session, self.course.latest(), lens, tab == Tab::Pose);
         let mut canvas = Canvas::new(ui.painter(), lens);
         let mut layers = view.layers;
         if let Some((cells, texture)) = self.map.latest().filter(|_| tab == Tab::ReachMap) {
@@ -197,6 +221,7 @@ impl Workbench {
             layers.reach = false;
         }
         let (stage, goal) = (&session.stage, session.picked_goal());
+        tracks::paint(&mut canvas, stage, self.course.latest(), layers);
         Figure {
             stage,
             layers,
@@ -211,7 +236,7 @@ impl Workbench {
         }
         canvas.finish();
         view.paint_gizmo(ui, session, &lens);
-        ground::paint_corner(&ui.painter_at(rect), &lens);
+        ground::paint_corner(&ui.painter_at(rect), &lens, session.stage.outline.walk.is_none());
         panels::status::banner(ui, session);
     }
 
@@ -230,14 +255,24 @@ impl Workbench {
             self.session.go_to(self.session.frame().saturating_add_signed(across));
         }
         let Self { session, view, .. } = self;
-        for key in
-            [Key::Space, Key::F, Key::A, Key::M, Key::N, Key::W, Key::E, Key::Delete, Key::Escape]
-        {
+        for key in [
+            Key::Space,
+            Key::F,
+            Key::A,
+            Key::I,
+            Key::M,
+            Key::N,
+            Key::W,
+            Key::E,
+            Key::Delete,
+            Key::Escape,
+        ] {
             match key {
                 _ if pressed(key) == 0 => {}
                 Key::Space => session.playing ^= true,
                 Key::F => view.framing.fit_selection(&mut view.controls, session, view.pane),
                 Key::A => view.framing.reset(&mut view.controls),
+                Key::I => session.stage.set_ik(!session.stage.has_ik()),
                 Key::M => view.layers.mesh ^= true,
                 Key::N => session.making = Some(Making::Root),
                 Key::W => view.controls.tool = Tool::Move,

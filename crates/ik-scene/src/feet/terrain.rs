@@ -80,6 +80,11 @@ impl Terrain {
         self.up
     }
 
+    /// The level direction in which a profile runs.
+    pub fn along(&self) -> UnitVector3<f64> {
+        self.axes() * Vector3::z_axis()
+    }
+
     /// From across, up and along to the world's axes.
     fn axes(&self) -> UnitQuaternion<f64> {
         let along = self.along - *self.up * self.along.dot(&self.up);
@@ -92,22 +97,22 @@ impl Terrain {
         Some(Isometry3::from_parts(platform.path.sample(seconds).into(), turn))
     }
 
-    /// The ground as triangles, without the platforms. A profile is cut off at the bounds of `places`,
-    /// grown by `margin`, but for its own points.
-    pub fn triangles(&self, places: &[Point3<f64>], margin: f64) -> Vec<[Point3<f64>; 3]> {
+    /// The ground as triangles, without the platforms. A profile is a block with a wall on each
+    /// side, cut off at the bounds of `places`, grown by a `margin` across and along.
+    pub fn triangles(&self, places: &[Point3<f64>], margin: [f64; 2]) -> Vec<[Point3<f64>; 3]> {
         let (points, rough) = match &self.shape {
             Shape::Mesh(mesh) => return mesh.triangles().collect(),
             Shape::Profile(points, rough) => (points, rough),
         };
         let axes = self.axes();
         let unit = (axes * Vector3::z()).dot(&self.along);
-        let bounds = |axis: usize| {
+        let bounds = |axis: usize, margin: f64| {
             let all = places.iter().map(|place| axes.inverse_transform_point(place)[axis]);
             all.fold([f64::MAX, f64::MIN], |[low, high], at| {
                 [low.min(at - margin), high.max(at + margin)]
             })
         };
-        let (sides, ends) = (bounds(0), bounds(2).map(|end| end * unit));
+        let (sides, ends) = (bounds(0, margin[0]), bounds(2, margin[1]).map(|end| end * unit));
         let divided = |[from, to]: [f64; 2], rough: &Rough| {
             let count = ((to - from) / rough.size * 6.0).ceil().clamp(1.0, MOST_SQUARES);
             (0..=count as usize).map(move |step| from + (to - from) * step as f64 / count)
@@ -128,6 +133,7 @@ impl Terrain {
             let bump = rough.map_or(0.0, |rough| rough.at(across, distance));
             axes * Point3::new(across, height + bump, distance / unit)
         };
+        let base = rows.iter().map(|row| row[1]).fold(f64::MAX, f64::min) - margin[0];
         let mut triangles = Vec::new();
         for pair in rows.windows(2) {
             let bumpy = rough.filter(|it| it.span[0] < pair[1][0] && pair[0][0] < it.span[1]);
@@ -135,6 +141,12 @@ impl Terrain {
             for side in columns.windows(2) {
                 let [a, b, c, d] = [(0, 0), (0, 1), (1, 1), (1, 0)]
                     .map(|(column, row)| place(side[column], pair[row]));
+                triangles.extend([[a, b, c], [a, c, d]]);
+            }
+            for (side, ends) in sides.into_iter().zip([[pair[1], pair[0]], [pair[0], pair[1]]]) {
+                let [a, b] = ends.map(|row| place(side, row));
+                let [d, c] =
+                    ends.map(|[distance, _]| axes * Point3::new(side, base, distance / unit));
                 triangles.extend([[a, b, c], [a, c, d]]);
             }
         }

@@ -1,6 +1,7 @@
 //! The work behind the panels that say why: timing, tracing, comparing and mapping.
 
 pub mod compare;
+pub mod course;
 pub mod job;
 pub mod reach_map;
 pub mod steps;

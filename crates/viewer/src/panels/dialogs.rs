@@ -7,7 +7,7 @@ use ik::debug::Kind;
 
 use crate::theme;
 
-const CONTROLS: [(&str, &str); 13] = [
+const CONTROLS: [(&str, &str); 14] = [
     ("Drag", "Move a goal or a pole, or else orbit"),
     ("Right, middle or Shift drag", "Pan"),
     ("Scroll", "Zoom toward the pointer"),
@@ -16,6 +16,7 @@ const CONTROLS: [(&str, &str); 13] = [
     ("N", "Make a chain"),
     ("W, E", "Move or turn with the gizmo"),
     ("M", "Show or hide the mesh"),
+    ("I", "Switch a walk's IK off or on"),
     ("Space", "Play or pause"),
     ("Left, Right", "One frame, or one step of a solve"),
     ("Up, Down", "One iteration of a solve"),
@@ -23,7 +24,7 @@ const CONTROLS: [(&str, &str); 13] = [
     ("Escape", "Pick nothing"),
 ];
 
-const MARKS: [(Kind, &str, &str); 11] = [
+const MARKS: [(Kind, &str, &str); 14] = [
     (Kind::Goal, "Diamond", "A goal that is reached"),
     (Kind::Miss, "Crossed diamond", "A goal that is missed, with a line from its tip"),
     (Kind::Pole, "Small diamond", "A pole, with the triangle that the chain bends in"),
@@ -35,6 +36,9 @@ const MARKS: [(Kind, &str, &str); 11] = [
     (Kind::Miss, "Bar", "On the timeline, frames with a miss"),
     (Kind::Pole, "Wedge", "On the timeline, a flip"),
     (Kind::Reach, "Circles", "The reach, and dashed, the blind zone"),
+    (Kind::Roll, "Disc", "In a foot's colour, where it is locked to the ground"),
+    (Kind::Roll, "Dashed ring", "In a foot's colour, where it is going to land"),
+    (Kind::Limit, "Dots", "Probes of the ground. A red ring is one that found none"),
 ];
 
 /// What the user was doing when unsaved edits got in the way.

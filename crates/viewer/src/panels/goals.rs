@@ -17,11 +17,13 @@ const MOST_LISTED: usize = 6;
 
 pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing, findings: &[Finding]) {
     let moment = session.stage.moment.clone();
-    theme::heading(
-        ui,
-        if cfg!(debug_assertions) { "Goals (timed in a debug build)" } else { "Goals" },
-    );
-    if moment.goals.is_empty() {
+    if !moment.goals.is_empty() || moment.feet.is_empty() {
+        theme::heading(
+            ui,
+            if cfg!(debug_assertions) { "Goals (timed in a debug build)" } else { "Goals" },
+        );
+    }
+    if moment.goals.is_empty() && moment.feet.is_empty() {
         ui.label("There are no goals yet.");
         ui.weak("Make a chain: click its root joint, such as a shoulder, and then its tip, such as the hand.");
     }

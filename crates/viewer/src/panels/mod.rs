@@ -2,7 +2,9 @@
 
 pub mod compare;
 pub mod dialogs;
+pub mod feet;
 mod fields;
+pub mod foot_plots;
 pub mod goals;
 pub mod joint;
 pub mod reach_map;

@@ -10,6 +10,9 @@ use crate::{
 
 const HINT: &str = "Drag a goal or a pole to move it · drag to orbit · right-drag to pan · scroll to zoom · F frames the selection";
 
+const WALK_HINT: &str =
+    "Space plays · I switches IK off · drag to orbit · right-drag to pan · scroll to zoom";
+
 pub fn show(ui: &mut Ui, session: &Session, mesh_warnings: &[String]) {
     let warnings: Vec<&str> =
         session.stage.outline.warnings.iter().chain(mesh_warnings).map(String::as_str).collect();
@@ -18,14 +21,18 @@ pub fn show(ui: &mut Ui, session: &Session, mesh_warnings: &[String]) {
             RichText::new(format!("✖ Not done: {refusal}")).color(color(Kind::Miss))
         }
         Some(Ok(news)) => RichText::new(format!("✔ {news}")).color(color(Kind::Goal)),
-        None if warnings.is_empty() => RichText::new(HINT).weak(),
+        None if warnings.is_empty() => {
+            let only_walks =
+                session.stage.outline.walk.is_some() && session.picked_goal().is_none();
+            RichText::new(if only_walks { WALK_HINT } else { HINT }).weak()
+        }
         None => RichText::new(format!("⚠ The rig's file: {}", warnings.join("; ")))
             .color(color(Kind::Stop)),
     };
     ui.add(Label::new(words.size(12.5)).truncate());
 }
 
-/// A file that does not load, or else the click that a new chain is waiting for.
+/// A file that does not load, or else the click that a new chain is waiting for, or that IK is off.
 pub fn banner(ui: &mut Ui, session: &Session) {
     let (words, edge): (String, Color32) = match (session.document.problem(), session.making) {
         (Some(problem), _) => (
@@ -37,6 +44,9 @@ pub fn banner(ui: &mut Ui, session: &Session) {
             format!("New chain from {}: click its tip", session.stage.outline.name(root)),
             theme::ACCENT,
         ),
+        (None, None) if !session.stage.has_ik() => {
+            ("IK is off: this is the clip as it is".into(), color(Kind::Stop))
+        }
         (None, None) => return,
     };
     ui.scope_builder(UiBuilder::new().max_rect(ui.max_rect().shrink(10.0)), |ui| {

@@ -27,29 +27,35 @@ pub fn show(ui: &mut Ui, tab: &mut Tab, view: &mut View, session: &Session) {
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.menu_button("Camera", |ui| camera(ui, view, session));
-            if ui.available_width() > 360.0 {
-                layers(ui, view, true);
+            if ui.available_width()
+                > if session.stage.outline.walk.is_some() { 500.0 } else { 360.0 }
+            {
+                layers(ui, view, session, true);
             } else {
-                ui.menu_button("Show", |ui| layers(ui, view, false));
+                ui.menu_button("Show", |ui| layers(ui, view, session, false));
             }
         });
     });
 }
 
-fn layers(ui: &mut Ui, view: &mut View, backward: bool) {
-    let (layers, has_mesh) = (&mut view.layers, !view.flesh.meshes.is_empty());
+fn layers(ui: &mut Ui, view: &mut View, session: &Session, backward: bool) {
+    let (layers, has_mesh) = (&mut view.layers, !view.flesh.skinned.meshes.is_empty());
+    let outline = &session.stage.outline;
+    let (walks, solves) =
+        (outline.walk.is_some(), outline.walk.is_none() || !outline.solves.is_empty());
     let mut boxes = [
-        (&mut layers.mesh, "Mesh", "The skinned mesh (M)"),
-        (&mut layers.ghost, "Ghost", "The pose before IK, dashed"),
-        (&mut layers.limits, "Limits", "Of the picked goal's chain and the picked joint"),
-        (&mut layers.reach, "Reach", "The picked goal's reach, and its blind zone, dashed"),
-        (&mut layers.labels, "Labels", "Names of goals, and of joints on their stops"),
+        (has_mesh, &mut layers.mesh, "Mesh", "The skinned mesh (M)"),
+        (true, &mut layers.ghost, "Ghost", "The pose before IK, dashed"),
+        (true, &mut layers.limits, "Limits", "Of the picked goal's chain and the picked joint"),
+        (solves, &mut layers.reach, "Reach", "The picked goal's reach, and its blind zone, dashed"),
+        (solves, &mut layers.labels, "Labels", "Names of goals, and of joints on their stops"),
+        (walks, &mut layers.probes, "Probes", "Where the planter has just felt the ground"),
+        (walks, &mut layers.trails, "Trails", "The path of each toe over the last two seconds"),
     ];
     if backward {
         boxes.reverse();
     }
-    for (shown, name, hint) in boxes.into_iter().filter(|(_, name, _)| has_mesh || *name != "Mesh")
-    {
+    for (_, shown, name, hint) in boxes.into_iter().filter(|(applies, ..)| *applies) {
         ui.checkbox(shown, name).on_hover_text(hint);
     }
 }

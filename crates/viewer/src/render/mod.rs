@@ -77,7 +77,7 @@ impl Renderer {
                 UiBuilder::new().layer_id(LayerId::background()).max_rect(context.viewport_rect());
             app.ui(&mut Ui::new(context.clone(), "root".into(), whole));
         });
-        let shown = app.view().and_then(|view| Some((view.backdrop.as_ref()?, &view.flesh)));
+        let shown = app.view().and_then(|view| Some((view.backdrop.as_ref()?, view)));
         self.scenery.update(&mut self.window, shown);
         let screen = self.window.egui_context().viewport_rect().size();
         let mut projection = shown

@@ -8,11 +8,13 @@ use kiss3d::{color::Color, glamx::Vec3, resource::GpuMesh3d, scene::SceneNode3d,
 
 use crate::{
     theme,
-    view::{Backdrop, flesh::Flesh},
+    view::{Backdrop, View, skinned::Skinned},
 };
 
 /// Dark and plain, so that the bones read over it.
 const CLAY: Color32 = Color32::from_rgb(112, 116, 126);
+const GROUND: Color32 = Color32::from_rgb(66, 74, 88);
+const PLATFORM: Color32 = Color32::from_rgb(72, 102, 124);
 const GRID: Color32 = Color32::from_rgb(74, 82, 98);
 
 /// kiss3d encodes its output with a plain gamma of 2.2.
@@ -23,6 +25,12 @@ pub fn linear(color: Color32) -> Color {
 
 pub struct Scenery {
     pub root: SceneNode3d,
+    /// The character, the ground and the platforms.
+    layers: [Layer; 3],
+}
+
+struct Layer {
+    color: Color32,
     /// What the nodes were made from, and the skins' revision that they hold.
     meshes: Arc<[Mesh]>,
     revision: Option<u64>,
@@ -38,10 +46,12 @@ impl Scenery {
             root.add_directional_light(direction.normalize())
                 .modify_light(|light| light.intensity = intensity);
         }
-        Self { root, meshes: Arc::default(), revision: None, nodes: Vec::new() }
+        let layer =
+            |color| Layer { color, meshes: Arc::default(), revision: None, nodes: Vec::new() };
+        Self { root, layers: [CLAY, GROUND, PLATFORM].map(layer) }
     }
 
-    pub fn update(&mut self, window: &mut Window, shown: Option<(&Backdrop, &Flesh)>) {
+    pub fn update(&mut self, window: &mut Window, shown: Option<(&Backdrop, &View)>) {
         for ([from, to], strength) in shown.iter().flat_map(|(backdrop, _)| &backdrop.grid) {
             let color = linear(theme::BACKDROP.lerp_to_gamma(GRID, *strength));
             window.draw_line(
@@ -52,24 +62,38 @@ impl Scenery {
                 false,
             );
         }
-        let flesh = shown.filter(|(backdrop, _)| backdrop.shows_mesh).map(|(_, flesh)| flesh);
-        flesh.into_iter().for_each(|flesh| self.upload(flesh));
-        self.nodes.iter_mut().flatten().for_each(|node| _ = node.set_visible(flesh.is_some()));
-    }
-
-    fn upload(&mut self, flesh: &Flesh) {
-        if !Arc::ptr_eq(&self.meshes, &flesh.meshes) {
-            self.nodes.drain(..).flatten().for_each(|mut node| node.remove());
-            (self.meshes, self.revision) = (flesh.meshes.clone(), None);
-            self.nodes = flesh.meshes.iter().map(|mesh| add(&mut self.root, mesh)).collect();
+        let sources = shown.map(|(backdrop, View { flesh, land, .. })| {
+            [
+                backdrop.shows_mesh.then_some(&flesh.skinned),
+                Some(&land.ground),
+                Some(&land.platforms),
+            ]
+        });
+        for (layer, source) in self.layers.iter_mut().zip(sources.unwrap_or_default()) {
+            source.into_iter().for_each(|source| layer.upload(&mut self.root, source));
+            layer
+                .nodes
+                .iter_mut()
+                .flatten()
+                .for_each(|node| _ = node.set_visible(source.is_some()));
         }
-        if self.revision.replace(flesh.revision) == self.revision {
+    }
+}
+
+impl Layer {
+    fn upload(&mut self, root: &mut SceneNode3d, source: &Skinned) {
+        if !Arc::ptr_eq(&self.meshes, &source.meshes) {
+            self.nodes.drain(..).flatten().for_each(|mut node| node.remove());
+            (self.meshes, self.revision) = (source.meshes.clone(), None);
+            self.nodes = source.meshes.iter().map(|mesh| add(root, mesh, self.color)).collect();
+        }
+        if self.revision.replace(source.revision) == self.revision {
             return;
         }
         for (node, skin) in self
             .nodes
             .iter_mut()
-            .zip(&flesh.skins)
+            .zip(&source.skins)
             .filter_map(|(node, skin)| Some((node.as_mut()?, skin)))
         {
             node.modify_vertices(&mut |list| {
@@ -85,10 +109,10 @@ impl Scenery {
 }
 
 /// wgpu refuses an empty buffer, so a mesh with no triangles gets no node.
-fn add(root: &mut SceneNode3d, mesh: &Mesh) -> Option<SceneNode3d> {
+fn add(root: &mut SceneNode3d, mesh: &Mesh, color: Color32) -> Option<SceneNode3d> {
     mesh.triangles().first()?;
     let blank = vec![Vec3::ZERO; mesh.vertex_count()];
     let mesh = GpuMesh3d::new(blank.clone(), mesh.triangles().to_vec(), Some(blank), None, true);
     let mut node = root.add_mesh(Rc::new(RefCell::new(mesh)), Vec3::ONE);
-    Some(node.set_color(linear(CLAY)).set_roughness(0.85).enable_backface_culling(false))
+    Some(node.set_color(linear(color)).set_roughness(0.85).enable_backface_culling(false))
 }

@@ -16,7 +16,9 @@ const MOST_TRACED_POINTS: usize = 2_000_000;
 pub(super) trait Engine {
     fn outline(&self) -> Outline;
     /// Solves at least one frame, and stops early at the deadline.
-    fn play_to(&mut self, frame: usize, deadline: Instant, outline: &Outline) -> Moment;
+    fn play_to(&mut self, frame: usize, deadline: Instant);
+    /// Of the last frame that it solved.
+    fn moment(&self, outline: &Outline, has_ik: bool) -> Moment;
     fn probe(&self, solve: usize) -> Option<Box<dyn Probe>>;
 }
 
@@ -47,10 +49,13 @@ impl<T: Real> Engine for Player<T> {
         Outline::new(self.scene())
     }
 
-    fn play_to(&mut self, frame: usize, deadline: Instant, outline: &Outline) -> Moment {
+    fn play_to(&mut self, frame: usize, deadline: Instant) {
         self.head_for(frame);
         while self.advance().is_some_and(|it| it.index() < frame) && Instant::now() < deadline {}
-        Moment::new(self, outline)
+    }
+
+    fn moment(&self, outline: &Outline, has_ik: bool) -> Moment {
+        Moment::new(self, outline, has_ik)
     }
 
     fn probe(&self, solve: usize) -> Option<Box<dyn Probe>> {

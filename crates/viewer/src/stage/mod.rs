@@ -4,6 +4,7 @@ mod anatomy;
 mod engine;
 mod moment;
 mod outline;
+mod walk;
 
 use std::{
     sync::Arc,
@@ -17,14 +18,16 @@ pub use anatomy::Anatomy;
 pub use engine::{Probe, TraceStep};
 pub use moment::{GoalId, GoalState, Moment, PoleState};
 pub use outline::Outline;
+pub use walk::{FootState, Ray, WalkOutline};
 
-/// How long a frame may spend on a warm or smoothed scene that has to be played from its start.
+/// How long a frame may spend on a scene that has to be played from its start.
 const CATCH_UP: Duration = Duration::from_millis(40);
 
 pub struct Stage {
     engine: Box<dyn engine::Engine>,
     pub outline: Arc<Outline>,
     pub moment: Arc<Moment>,
+    has_ik: bool,
 }
 
 impl Stage {
@@ -36,17 +39,28 @@ impl Stage {
         };
         let outline = Arc::new(engine.outline());
         let frame = (seconds * outline.fps).round() as usize;
-        let moment =
-            engine.play_to(frame.min(outline.frames - 1), Instant::now() + CATCH_UP, &outline);
-        Self { engine, outline, moment: Arc::new(moment) }
+        engine.play_to(frame.min(outline.frames - 1), Instant::now() + CATCH_UP);
+        Self { moment: Arc::new(engine.moment(&outline, true)), engine, outline, has_ik: true }
+    }
+
+    pub fn has_ik(&self) -> bool {
+        self.has_ik
+    }
+
+    /// Without IK, a walk's moments hold the input pose and no goals. Other scenes always have it.
+    pub fn set_ik(&mut self, has_ik: bool) {
+        let has_ik = has_ik || self.outline.walk.is_none();
+        if std::mem::replace(&mut self.has_ik, has_ik) != has_ik {
+            self.moment = Arc::new(self.engine.moment(&self.outline, has_ik));
+        }
     }
 
     /// Moves toward a frame, and says whether it has arrived.
     pub fn show(&mut self, frame: usize) -> bool {
         let frame = frame.min(self.outline.frames - 1);
         if self.moment.index != frame {
-            self.moment =
-                Arc::new(self.engine.play_to(frame, Instant::now() + CATCH_UP, &self.outline));
+            self.engine.play_to(frame, Instant::now() + CATCH_UP);
+            self.moment = Arc::new(self.engine.moment(&self.outline, self.has_ik));
         }
         self.moment.index == frame
     }

@@ -6,7 +6,7 @@ use ik::{
 };
 use ik_scene::{PlacedGoal, Player, Pole};
 
-use super::Outline;
+use super::{FootState, Outline, Ray};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct GoalId {
@@ -21,6 +21,8 @@ pub struct Moment {
     pub model: Vec<ModelTransform<f64>>,
     /// In the order of the file.
     pub goals: Vec<GoalState>,
+    pub feet: Vec<FootState>,
+    pub rays: Vec<Ray>,
 }
 
 pub struct GoalState {
@@ -65,14 +67,21 @@ pub struct PoleState {
 
 impl Moment {
     /// Of the player's last frame.
-    pub(super) fn new<T: Real>(player: &Player<T>, outline: &Outline) -> Self {
+    pub(super) fn new<T: Real>(player: &Player<T>, outline: &Outline, has_ik: bool) -> Self {
         let frame = player.current().expect("a scene has at least one frame");
         let widened = |pose: &Pose<T>| pose.iter().map(|local| local.cast()).collect();
-        let (input, solved) = (widened(frame.input()), widened(frame.solved()));
-        let mut moment =
-            Self { index: frame.index(), input, solved, model: Vec::new(), goals: Vec::new() };
+
+        let mut moment = Self {
+            index: frame.index(),
+            input: widened(frame.input()),
+            solved: widened(if has_ik { frame.solved() } else { frame.input() }),
+            model: Vec::new(),
+            goals: Vec::new(),
+            feet: frame.feet().map(FootState::new).collect(),
+            rays: frame.probes().iter().map(Ray::new).collect(),
+        };
         outline.skeleton.model_pose(&moment.solved, &mut moment.model);
-        for solve in 0..outline.solves.len() {
+        for solve in (0..outline.solves.len()).filter(|_| has_ik) {
             for (goal, (placed, report)) in frame.goals(solve).zip(frame.reports(solve)).enumerate()
             {
                 let state = moment.state(

@@ -8,7 +8,7 @@ use ik::{
 };
 use ik_scene::{Scene, Solve, SolverKind};
 
-use super::GoalId;
+use super::{GoalId, WalkOutline};
 
 const PATH_PARTS: usize = 96;
 
@@ -17,7 +17,8 @@ pub struct Outline {
     /// About how large the skeleton is at rest, in model units. Above 0.
     pub size: f64,
     pub solves: Vec<SolveOutline>,
-    /// For each joint, whether it is in some goal's chain.
+    pub walk: Option<WalkOutline>,
+    /// For each joint, whether it is in some goal's chain, or in a planted leg.
     in_a_chain: Vec<bool>,
     /// For each joint, whether it only carries the character from the origin, as a "root" does. Its
     /// bones are no part of the body.
@@ -49,6 +50,11 @@ impl Outline {
             .iter()
             .flat_map(|solve| solve.chains.iter().flatten())
             .for_each(|&joint| in_a_chain[joint] = true);
+        let walk = scene.walk().map(WalkOutline::new);
+        for leg in walk.iter().flat_map(|walk| &walk.legs) {
+            let joints = skeleton.path(leg.root(), leg.toe().unwrap_or(leg.end()));
+            joints.into_iter().flatten().for_each(|joint| in_a_chain[joint] = true);
+        }
         let mut model = Vec::new();
         skeleton.model_pose(&skeleton.rest_pose(), &mut model);
         let size =
@@ -76,6 +82,7 @@ impl Outline {
             warnings: scene.rig().warnings.clone(),
             skeleton,
             solves,
+            walk,
             in_a_chain,
         }
     }
@@ -84,9 +91,9 @@ impl Outline {
         self.skeleton.joints()[joint].name()
     }
 
-    /// Whether there are solves, and none of them moves this joint.
+    /// Whether there are solves or feet, and this joint is in none of their chains.
     pub fn is_idle(&self, joint: usize) -> bool {
-        !self.solves.is_empty() && !self.in_a_chain[joint]
+        (!self.solves.is_empty() || self.walk.is_some()) && !self.in_a_chain[joint]
     }
 
     pub fn chain(&self, id: GoalId) -> &[usize] {
@@ -100,19 +107,12 @@ impl Outline {
 
     /// The joints from `root` down to `tip`, if it is below.
     pub fn chain_between(&self, root: usize, tip: usize) -> Option<Vec<usize>> {
-        chain_between(&self.skeleton, root, tip)
+        self.skeleton.path(root, tip).ok()
     }
 
     pub fn seconds(&self) -> f64 {
         (self.frames - 1) as f64 / self.fps
     }
-}
-
-fn chain_between(skeleton: &Skeleton<f64>, root: usize, tip: usize) -> Option<Vec<usize>> {
-    let bones = skeleton.lineage(tip).position(|joint| joint == root)?;
-    let mut chain: Vec<_> = skeleton.lineage(tip).take(bones + 1).collect();
-    chain.reverse();
-    Some(chain)
 }
 
 impl SolveOutline {
@@ -125,7 +125,7 @@ impl SolveOutline {
             });
             parts.map(|at| at.map(T::widen).into()).collect()
         };
-        let chain = |tip| chain_between(skeleton, solve.root(), tip).unwrap_or(vec![tip]);
+        let chain = |tip| skeleton.path(solve.root(), tip).unwrap_or(vec![tip]);
         let chains: Vec<Vec<usize>> = solve.tips().map(chain).collect();
         let mut users = HashMap::<usize, usize>::new();
         chains.iter().flatten().for_each(|&joint| *users.entry(joint).or_default() += 1);

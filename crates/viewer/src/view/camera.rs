@@ -90,6 +90,12 @@ impl Camera {
         self.pitch = if is_flat { 0.6 } else { Self::default().pitch };
     }
 
+    /// Turns so that `way` goes to the right, and a little toward the eye.
+    pub fn flank(&mut self, way: Vector3<f64>) {
+        let way = self.ground().tr_mul(&way);
+        (self.yaw, self.pitch) = (way.x.atan2(way.z) - 1.35, Self::default().pitch);
+    }
+
     /// Moves so that the points fill the view. They count as at least `least` across.
     pub fn frame(&mut self, points: &[Point3<f64>], least: f64, rect: Rect) {
         let Lens { axes, focal, .. } = self.lens(rect);

@@ -25,6 +25,8 @@ pub struct Layers {
     pub limits: bool,
     pub reach: bool,
     pub labels: bool,
+    pub probes: bool,
+    pub trails: bool,
 }
 
 pub struct Figure<'a> {
@@ -47,13 +49,16 @@ impl Figure<'_> {
             if self.layers.reach && goal.aim.is_none() {
                 behind.reach(goal.root, &goal.reach, canvas.lens.eye);
             }
-            if self.layers.ghost {
-                behind.ghost(skeleton, &moment.input);
-            }
+
             let path = &self.stage.outline.solves[goal.id.solve].paths[goal.id.goal];
             path.windows(2).for_each(|part| {
                 canvas.line(part[0], part[1], 1.5, color(Kind::Goal).gamma_multiply(0.75))
             });
+        }
+        let is_moved =
+            self.goal.is_some() || self.stage.outline.walk.is_some() && self.stage.has_ik();
+        if self.layers.ghost && is_moved {
+            behind.ghost(skeleton, &moment.input);
         }
         if self.layers.limits && !self.is_backdrop {
             let chain = self.goal.map_or(&[][..], |goal| self.stage.outline.chain(goal.id));

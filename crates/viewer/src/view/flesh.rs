@@ -10,7 +10,7 @@ use ik::nalgebra::{Matrix4, Point3};
 use ik_anim::{Mesh, Skin};
 use ik_formats::Meshes;
 
-use super::camera::Lens;
+use super::{camera::Lens, skinned::Skinned};
 use crate::{
     document::{Document, watch::Stamp},
     stage::Moment,
@@ -22,11 +22,8 @@ const SAMPLED_VERTICES: usize = 4000;
 #[derive(Default)]
 pub struct Flesh {
     source: Option<(PathBuf, Stamp)>,
-    pub meshes: Arc<[Mesh]>,
-    pub skins: Vec<Skin>,
+    pub skinned: Skinned,
     pub warnings: Vec<String>,
-    /// Grows whenever the skins change.
-    pub revision: u64,
     posed: Option<(Weak<Moment>, Matrix4<f64>)>,
 }
 
@@ -42,16 +39,9 @@ impl Flesh {
             Some(Err(error)) => (Vec::new(), vec![format!("its meshes cannot be shown: {error}")]),
             None => Default::default(),
         };
-        let (source, skins) =
-            (source.map(|(path, stamp)| (path.into(), stamp)), vec![Skin::default(); meshes.len()]);
-        *self = Self {
-            source,
-            meshes: meshes.into(),
-            skins,
-            warnings,
-            revision: self.revision,
-            posed: None,
-        };
+        self.source = source.map(|(path, stamp)| (path.into(), stamp));
+        (self.warnings, self.posed) = (warnings, None);
+        self.skinned.set_meshes(&meshes.into());
     }
 
     pub fn pose(&mut self, moment: &Arc<Moment>, lens: &Lens) {
@@ -61,22 +51,19 @@ impl Flesh {
             .as_ref()
             .is_none_or(|(last, from)| last.as_ptr() != Arc::as_ptr(moment) || *from != view)
         {
-            self.skins
-                .iter_mut()
-                .zip(&*self.meshes)
-                .for_each(|(skin, mesh)| skin.update(mesh, &moment.model, &view));
+            self.skinned.pose(&moment.model, std::iter::repeat(&view));
             self.posed = Some((Arc::downgrade(moment), view));
-            self.revision += 1;
         }
     }
 
     /// Some of the vertices, in model space.
     pub fn outline(&self, moment: &Moment) -> Vec<Point3<f64>> {
         let origin = moment.model.first().map(|joint| joint.position()).unwrap_or_default();
-        let stride =
-            self.meshes.iter().map(Mesh::vertex_count).sum::<usize>() / SAMPLED_VERTICES + 1;
+        let stride = self.skinned.meshes.iter().map(Mesh::vertex_count).sum::<usize>()
+            / SAMPLED_VERTICES
+            + 1;
         let (mut skin, mut points) = (Skin::default(), Vec::new());
-        for mesh in &*self.meshes {
+        for mesh in &*self.skinned.meshes {
             skin.update(mesh, &moment.model, &Matrix4::new_translation(&-origin.coords));
             points.extend(
                 skin.positions().iter().step_by(stride).map(|at| origin + at.coords.cast()),

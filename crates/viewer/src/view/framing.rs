@@ -48,6 +48,12 @@ fn everything(session: &Session, flesh: &Flesh) -> Vec<Point3<f64>> {
     if points.is_empty() {
         points.extend(moment.model.iter().map(|joint| joint.position()));
     }
+    if let Some(walk) = &outline.walk {
+        // Room for the next steps, and for a stair under the feet.
+        let [along, up] = [walk.terrain.along(), walk.terrain.up()].map(|it| *it * walk.leg_length);
+        let feet = walk.legs.iter().map(|leg| moment.at(leg.end()));
+        points.extend(feet.flat_map(|at| [at + along * 1.2, at - along * 1.2, at - up * 0.3]));
+    }
     let paths = outline.solves.iter().flat_map(|solve| solve.paths.iter().flatten().copied());
     // A goal that is wildly off would leave the rig a speck.
     let is_near = |at: &Point3<f64>| (at - middle(&moment.model)).norm() < outline.size * 8.0;
@@ -101,7 +107,11 @@ impl Framing {
                         .map(|(across, down)| slice.at(across, down)),
                 );
             }
-            None if !self.has_faced || before.is_some() => camera.face(
+            None if self.has_faced && before.is_none() => {}
+            None if let Some(walk) = &session.stage.outline.walk => {
+                camera.flank(*walk.terrain.along())
+            }
+            None => camera.face(
                 &body(session)
                     .into_iter()
                     .chain(
@@ -116,7 +126,6 @@ impl Framing {
                     .collect::<Vec<_>>(),
                 forward,
             ),
-            None => {}
         }
         (self.has_faced, self.follower) = (true, None);
         let least = if low == high { session.stage.outline.size } else { 0.0 };

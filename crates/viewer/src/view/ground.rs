@@ -50,7 +50,7 @@ pub fn grid(camera: &Camera, lens: &Lens, floor: f64) -> Vec<GridLine> {
     lines
 }
 
-pub fn paint_corner(painter: &Painter, lens: &Lens) {
+pub fn paint_corner(painter: &Painter, lens: &Lens, has_grid: bool) {
     let (hub, font) = (lens.rect.left_bottom() + vec2(40.0, -38.0), FontId::proportional(11.5));
     for (axis, (name, kind)) in
         [("X", Kind::AxisX), ("Y", Kind::AxisY), ("Z", Kind::AxisZ)].into_iter().enumerate()
@@ -65,6 +65,9 @@ pub fn paint_corner(painter: &Painter, lens: &Lens) {
             font.clone(),
             ink,
         );
+    }
+    if !has_grid {
+        return;
     }
     let words = format!("Grid: {}", spacing(lens) as f32);
     painter.text(

@@ -9,9 +9,12 @@ pub mod flesh;
 pub mod framing;
 pub mod gizmo;
 pub mod ground;
+pub mod land;
 pub mod map;
 pub mod pick;
+pub mod skinned;
 pub mod trace;
+pub mod tracks;
 
 use egui::{CursorIcon, LayerId, Pos2, Rect, Ui};
 
@@ -21,14 +24,16 @@ use figure::Layers;
 use flesh::Flesh;
 use framing::Framing;
 use ground::GridLine;
+use land::Land;
 
-use crate::session::Session;
+use crate::{explain::course::Course, session::Session};
 
 pub struct View {
     pub controls: Controls,
     pub framing: Framing,
     pub layers: Layers,
     pub flesh: Flesh,
+    pub land: Land,
     /// The first pane, as it was last laid out.
     pub pane: Rect,
     pub backdrop: Option<Backdrop>,
@@ -46,8 +51,17 @@ impl Default for View {
         Self {
             controls: Controls::default(),
             framing: Framing::default(),
-            layers: Layers { mesh: true, ghost: true, limits: true, reach: true, labels: true },
+            layers: Layers {
+                mesh: true,
+                ghost: true,
+                limits: true,
+                reach: true,
+                labels: true,
+                probes: true,
+                trails: true,
+            },
             flesh: Flesh::default(),
+            land: Land::default(),
             pane: Rect::ZERO,
             backdrop: None,
         }
@@ -89,15 +103,23 @@ impl View {
         }
     }
 
-    pub fn set_backdrop(&mut self, session: &Session, lens: Lens, with_mesh: bool) {
+    pub fn set_backdrop(
+        &mut self,
+        session: &Session,
+        course: Option<&Course>,
+        lens: Lens,
+        with_mesh: bool,
+    ) {
         let shows_mesh = with_mesh && self.layers.mesh;
         if shows_mesh {
             self.flesh.pose(&session.stage.moment, &lens);
         }
-        self.backdrop = Some(Backdrop {
-            lens,
-            grid: ground::grid(&self.controls.camera, &lens, self.framing.floor),
-            shows_mesh,
-        });
+        let (outline, frame) = (&session.stage.outline, session.stage.moment.index);
+        self.land.pose(outline.walk.as_ref().zip(course), frame as f64 / outline.fps, &lens);
+        let grid = match outline.walk {
+            Some(_) => Vec::new(),
+            None => ground::grid(&self.controls.camera, &lens, self.framing.floor),
+        };
+        self.backdrop = Some(Backdrop { lens, grid, shows_mesh });
     }
 }

@@ -1,0 +1,119 @@
+//! How each foot is doing, the walk's worst moments, and the planter's settings.
+
+use egui::{Align, Button, Frame, Grid, Label, Layout, RichText, Ui, vec2};
+use ik::debug::Kind;
+
+use super::fields::share;
+use crate::{
+    document::{Place, draft::number},
+    explain::course::{Course, MEASURES},
+    session::Session,
+    stage::WalkOutline,
+    theme::{self, color, figure},
+};
+
+/// A fault shows, to an animator's eye, from about this share of a leg.
+const VISIBLE: f64 = 0.02;
+const FEET: Place = Place::Top("feet");
+
+pub fn show(ui: &mut Ui, session: &mut Session, course: Option<&Course>) {
+    let outline = session.stage.outline.clone();
+    let Some(walk) = &outline.walk else { return };
+    theme::heading(ui, "Feet");
+    (0..walk.legs.len()).for_each(|index| card(ui, session, walk, index));
+    ui.weak(format!("Percentages are of the leg's length, {}.", figure(walk.leg_length)));
+    if let Some(course) = course {
+        ui.add_space(8.0);
+        theme::heading(ui, "Worst of the walk");
+        worst(ui, session, walk, course);
+    }
+    ui.add_space(8.0);
+    theme::heading(ui, "Planter");
+    settings(ui, session);
+    ui.add_space(8.0);
+}
+
+fn percent(words: &str, size: f64, walk: &WalkOutline) -> RichText {
+    let text = RichText::new(format!("{words}{:.1}%", 100.0 * size / walk.leg_length));
+    if size > VISIBLE * walk.leg_length { text.color(color(Kind::Miss)) } else { text }
+}
+
+fn card(ui: &mut Ui, session: &Session, walk: &WalkOutline, index: usize) {
+    let (stage, foot) = (&session.stage, &session.stage.moment.feet[index]);
+    let name = RichText::new(stage.outline.name(walk.legs[index].end()));
+    let state = match (stage.has_ik(), foot.has_landed, foot.is_planted) {
+        (false, ..) => "As animated",
+        (_, true, _) => "Landed",
+        (.., true) => "Locked",
+        _ => "In the air",
+    };
+    let frame = Frame::new().fill(theme::CARD).corner_radius(5.0).inner_margin(vec2(8.0, 5.0));
+    frame.show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                ui.label(state);
+                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                    ui.add(Label::new(name.color(theme::foot_color(index))).truncate());
+                });
+            });
+        });
+        ui.columns(MEASURES.len(), |columns| {
+            for (ui, (name, hint, size)) in columns.iter_mut().zip(MEASURES) {
+                let size = size(&foot.treads[usize::from(stage.has_ik())]);
+                let words = percent(&format!("{name} "), size, walk).size(12.5).weak();
+                ui.label(words).on_hover_text(hint);
+            }
+        });
+        if stage.has_ik() && foot.is_planted && foot.shortfall > 0.5 * VISIBLE * walk.leg_length {
+            let short = figure(foot.shortfall);
+            ui.label(format!("The leg is {short} too short for this stride. Go slower here."));
+        }
+    });
+}
+
+fn worst(ui: &mut Ui, session: &mut Session, walk: &WalkOutline, course: &Course) {
+    let fps = session.stage.outline.fps;
+    Grid::new("worst").min_col_width(44.0).show(ui, |ui| {
+        ["", "With IK", "Without"].into_iter().for_each(|title| _ = ui.weak(title));
+        ui.end_row();
+        for (measure, (name, hint, _)) in MEASURES.into_iter().enumerate() {
+            ui.weak(name).on_hover_text(hint);
+            for has_ik in [true, false] {
+                let worst = course.worst[usize::from(has_ik)][measure];
+                let time = RichText::new(format!("{:.2} s", worst.frame as f64 / fps)).weak();
+                let button = Button::new(percent("", worst.size, walk)).right_text(time);
+                let button = ui.add(button.fill(theme::CARD).min_size(vec2(110.0, 0.0)));
+                if button.on_hover_text("Go to this frame").clicked() {
+                    session.stage.set_ik(has_ik);
+                    session.go_to(worst.frame);
+                }
+            }
+            ui.end_row();
+        }
+    });
+}
+
+fn settings(ui: &mut Ui, session: &mut Session) {
+    let mut has_ik = session.stage.has_ik();
+    ui.horizontal(|ui| {
+        let hint = "Off shows the clip as it is, for comparison. The scene is not changed (I)";
+        if ui.checkbox(&mut has_ik, "IK").on_hover_text(hint).changed() {
+            session.stage.set_ik(has_ik);
+        }
+        for (key, default, name, hint) in [
+            ("look_ahead", true, "Look ahead", "Plan from the clip's gait, and not the pose alone"),
+            ("pace", false, "Pace", "Slow down on steep ground, as the planter suggests"),
+        ] {
+            let given = session.document.draft().get(FEET, key).and_then(|it| it.as_bool());
+            let mut is_on = given.unwrap_or(default);
+            if ui.checkbox(&mut is_on, name).on_hover_text(hint).changed() {
+                session.set(FEET, key, is_on);
+            }
+        }
+    });
+    let mut weight = session.document.draft().number(FEET, "weight").unwrap_or(1.0);
+    if share(ui, "Weight", "Fades the planter out toward the clip", &mut weight) {
+        session.set(FEET, "weight", number(weight));
+    }
+}
