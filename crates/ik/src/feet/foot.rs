@@ -8,10 +8,11 @@ use super::{
     footprint::{Footprint, Survey},
     legs::LegPose,
     level,
+    reach::Heel,
     reflex::Reflex,
     report::Footstep,
     scan::Row,
-    space::{Drift, Supports},
+    space::Supports,
     yaw_of,
 };
 use crate::math::{HalfAngle, Lane, Quat};
@@ -36,7 +37,9 @@ pub(super) struct Foot {
     /// The last frame's, with the ankle's velocity over the ground.
     pub goal: Goal,
     pub velocity: Vector,
+
     pub hinge: Vector,
+    pub heel: Heel,
     pub correction: Faded<LegCorrection>,
     pub is_planted: bool,
     pub footstep: Option<Footstep>,
@@ -58,6 +61,8 @@ pub(super) struct Goal {
     pub pivot: f32,
     /// How much farther from the floor the clip has the toe than the heel.
     pub toe_raise: f32,
+    /// How much lower the toe has to come before the lock holds it instead of the ankle.
+    pub toe_to_lock: f32,
     /// 0 on the ground, and 1 in the middle of a swing.
     pub freedom: f32,
     pub is_down: bool,
@@ -100,6 +105,7 @@ impl Foot {
         (self.goal.ankle, self.goal.turn) =
             (drift.point(self.goal.ankle), drift.turn * self.goal.turn);
         self.velocity = drift.turn.rotate(self.velocity);
+
         if !self.detour.is_over() {
             self.detour = self.detour.after(dt);
             self.detour.carry(drift.turn);
@@ -125,22 +131,22 @@ impl Foot {
         self.detour.restart([offset, self.velocity - velocity], turn, seconds, hop);
     }
 
-    /// Takes this frame's plan as its goal, by way of the detour. `dt` is 0 in the first frame.
+    /// Takes this frame's plan as its goal, by way of the detour. `body` is the place under the middle
+    /// of the hips, and its speed. `dt` is 0 in the first frame.
     #[inline]
-    pub fn follow(&mut self, mut goal: Goal, pose: &LegPose, body: Vector, dt: f32) {
+    pub fn follow(&mut self, mut goal: Goal, pose: &LegPose, body: (Vector, f32), dt: f32) {
         if !self.detour.is_over() {
             let turn = self.detour.turn();
             (goal.ankle, goal.turn) = (goal.ankle + self.detour.offset(), turn * goal.turn);
             goal.heading = turn.rotate(goal.heading);
             goal.is_down &= !self.detour.is_step();
         }
-        if let Some(drag) = drag(&goal, pose, body) {
-            let ankle = drag.point(goal.ankle);
-            self.detour.nudge(ankle - goal.ankle, drag.turn);
+        if let Some((shift, turn)) = drag(&goal, pose, body) {
+            self.detour.nudge(shift, turn);
             goal = Goal {
-                ankle,
-                turn: drag.turn * goal.turn,
-                heading: drag.turn.rotate(goal.heading),
+                ankle: goal.ankle + shift,
+                turn: turn * goal.turn,
+                heading: turn.rotate(goal.heading),
                 is_down: false,
                 ..goal
             };
@@ -164,23 +170,24 @@ impl Foot {
     }
 }
 
-/// What brings a goal back within the leash, if it is outside. A twist is undone about the body,
-/// so that the legs cannot cross.
+/// What brings a goal back within the leash, if it is outside: a shift along the ground, and a turn
+/// about its normal.
 #[inline]
-fn drag(goal: &Goal, pose: &LegPose, body: Vector) -> Option<Drift> {
+fn drag(goal: &Goal, pose: &LegPose, (body, speed): (Vector, f32)) -> Option<(Vector, Turn)> {
     let out = level(goal.ankle - pose.hip);
-    let is_twisted = goal.turn.v.y.abs() > goal.turn.w.abs() * 0.4;
+    let is_twisted = goal.turn.v.y.abs() > goal.turn.w.abs() * 0.2;
     if !is_twisted && out.length_squared() < LEASH * LEASH {
         return None;
     }
-    let twist = yaw_of(goal.turn).turn();
+    let (twist, normal) = (yaw_of(goal.turn).turn(), goal.turn.rotate(UP));
     let excess = twist - twist.within(-MOST_TWIST, MOST_TWIST);
-    let mut drag = Drift::about(
-        body,
-        Quat::about(UP, HalfAngle::from_turn(twist - excess).plus(yaw_of(goal.turn).negated())),
-    );
-    let out = level(drag.point(goal.ankle) - pose.hip);
+    // In a spin on the spot, a foot keeps to its own side, so that the legs cannot cross.
+    let (arm, side) = (level(goal.ankle - body), level(pose.hip - body).unit());
+    let slack = (1.0 - twist.abs() / MOST_TWIST).at_least(0.0) + (speed - 0.3).at_least(0.0);
+    let crossing = (0.02 - slack - arm.dot(side)).at_least(0.0);
     let beyond = (out.length() - level(pose.thigh + pose.shin).length() - LEASH).at_least(0.0);
-    drag.shift -= out.unit() * beyond;
-    (excess != 0.0 || beyond > 0.0).then_some(drag)
+    let shift = side * crossing - out.unit() * beyond;
+    let shift = shift - UP * (shift.dot(normal) / normal.y.at_least(0.5));
+    let untwist = HalfAngle::from_turn(twist - excess).plus(yaw_of(goal.turn).negated());
+    (excess != 0.0 || beyond + crossing > 0.0).then(|| (shift, Quat::about(normal, untwist)))
 }

@@ -9,7 +9,7 @@ pub(super) const SPACING: f32 = 0.04;
 pub(super) const MOST_SHIFT: f32 = 0.22;
 /// On a slope the feet go uphill of the body, by this times the gradient. Otherwise the lower leg
 /// has so far to reach that the body crouches.
-const UPHILL: f32 = 0.3;
+const UPHILL: f32 = 0.4;
 pub(super) const MOST_UPHILL: f32 = 0.18;
 /// The steepest gradient that a sole is tilted to: 37°.
 const MOST_TILT: f32 = 0.75;

@@ -27,7 +27,7 @@ pub(super) struct Footprint {
     pub surface: u32,
     /// If not, there was nothing to stand on, and it is where level ground would be.
     pub is_solid: bool,
-    /// Of the ground around it, from 0 to 1.
+    /// Of the ground that the stride to it crosses, from 0 to 1.
     pub steepness: f32,
     /// Of the swing that ends here.
     pub arch: Arch,
@@ -164,7 +164,7 @@ impl Survey {
             platform: hold.plane.platform,
             surface: hold.plane.surface,
             is_solid: hold.plane.is_solid,
-            steepness: (hold.grade.abs() / 0.4).smooth_step(),
+            steepness: (hold.grade.abs() / 0.4).smooth_step() * (self.striding / 0.3).smooth_step(),
             arch: Arch::default(),
         };
         let profile = match self.in_line {

@@ -139,11 +139,12 @@ impl Frame {
                 };
             }
             foot.carry(supports, dt);
+            let may_step = lifted < legs.len().div_ceil(3);
             if let Some(forecast) = &forecast {
                 let stride = stride(forecast, index, leg, pose);
                 stride.keep_up(foot, change, orders);
                 if self.is_tick || foot.twist_strain() > 0.9 {
-                    stride.review(foot, lifted < legs.len().div_ceil(3), orders);
+                    stride.review(foot, may_step, orders);
                     lifted += usize::from(foot.planned == 0);
                 }
                 stride.order(foot, self.is_tick, orders);
@@ -158,9 +159,10 @@ impl Frame {
                         foot,
                         drift,
                         contact.map(|&it| it > 0.5),
-                        body.travel.velocity.length(),
+                        (body.travel.velocity.length(), may_step),
                         orders,
                     );
+                    lifted += usize::from(orders.is_rerouted);
                 }
                 feeler.order(foot, orders);
             }
@@ -217,6 +219,7 @@ impl Frame {
     ) {
         let PlanterState { body, feet, .. } = state;
         let (forecast, dt) = (body.travel.forecast(motion), (!self.is_fresh).then_some(motion.dt));
+        let speed = body.travel.velocity.length();
         let (mut need, mut floors) = (0_f32, [f32::MAX, f32::MIN]);
         for (index, ((foot, leg), limb)) in
             feet.iter_mut().zip(legs).zip(&mut self.limbs).enumerate()
@@ -244,7 +247,7 @@ impl Frame {
                     (goal, (foot.hinge * 0.1 + bend * bend.length_squared()).unit())
                 }
             };
-            foot.follow(goal, pose, level(self.middle), dt.unwrap_or(0.0));
+            foot.follow(goal, pose, (level(self.middle), speed), dt.unwrap_or(0.0));
             foot.hinge = foot.hinge.lerp(hinge, dt.map_or(1.0, |dt| easing(dt, 0.2))).unit();
             need = need.max(level(foot.goal.ankle - pose.ankle()).length_squared() / 4e-4);
             for print in &foot.prints[..foot.planned] {
@@ -309,7 +312,14 @@ impl Frame {
         body.correction.show(wanted, share);
         for ((foot, leg), Limb { pose, .. }) in feet.iter_mut().zip(legs).zip(&self.limbs) {
             let (wanted, shortfall) = match is_grounded {
-                true => reach::fit(leg, pose, carriage.point(pose.hip), &foot.goal, body.care),
+                true => reach::fit(
+                    leg,
+                    pose,
+                    carriage.point(pose.hip),
+                    foot,
+                    body.care,
+                    (!self.is_fresh).then_some(dt),
+                ),
                 false => (LegCorrection::default(), 0.0),
             };
             foot.correction.show(wanted, share);

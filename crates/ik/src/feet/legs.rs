@@ -159,6 +159,11 @@ impl<T: Real> Legs<T> {
 }
 
 impl Leg {
+    /// The hip, the knee, the ankle and the toe.
+    pub fn joints(&self) -> [Option<usize>; 4] {
+        [Some(self.hip), Some(self.knee), Some(self.ankle), self.toe]
+    }
+
     fn new<T: Real>(skeleton: &Skeleton<T>, trunk: usize, limb: &Limb) -> Result<Self, Error> {
         if limb.root() == trunk {
             return Err(skeleton.bad_joint(trunk, "a leg needs a joint above its root"));

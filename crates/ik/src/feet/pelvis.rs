@@ -19,7 +19,7 @@ const POINTS: usize = 15;
 pub(super) const LOOK_AHEAD: f32 = TICK * (POINTS - 4) as f32;
 /// The longest frame that a plan lasts through.
 pub(super) const LONGEST_FRAME: f32 = 0.3;
-const STIFFNESS: f32 = 60.0;
+const STIFFNESS: f32 = 160.0;
 const TILT_STIFFNESS: f32 = 40.0;
 const FIRMNESS: f32 = 1000.0;
 /// In legs a second squared. Past this a foot is left to hover, instead of jerking the body down.

@@ -219,7 +219,7 @@ impl<T: Real> Planter<T> {
         };
         poser.move_body(&frame.trunk, moved.lean * self.lean);
         for (index, (foot, limb)) in state.feet.iter().zip(&frame.limbs).enumerate() {
-            poser.move_leg(index, &limb.pose, foot.hinge, &foot.correction.weighed(weight));
+            poser.move_leg(index, &limb.pose, foot, &foot.correction.weighed(weight));
         }
     }
 }

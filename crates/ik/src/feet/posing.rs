@@ -7,6 +7,7 @@ use nalgebra::{UnitQuaternion, Vector3};
 use super::{
     Turn, UP, Vector,
     correction::{BodyCorrection, LegCorrection},
+    foot::Foot,
     legs::{Axes, Leg, LegPose, Legs, TrunkPose},
     space::Drift,
     tilt_onto,
@@ -37,7 +38,7 @@ impl<T: Real> Limits<T> {
             Some(Freedom::new(&skeleton.joints()[joint?])).filter(Freedom::is_limited)
         };
         let of_leg = |leg: &Leg| {
-            let joints = [Some(leg.hip), Some(leg.knee), Some(leg.ankle), leg.toe].map(of);
+            let joints = leg.joints().map(of);
             let solver = || {
                 Ok(LegLimits {
                     solver: TwoBone::new(skeleton, leg.hip, leg.knee, leg.ankle)?,
@@ -70,7 +71,7 @@ pub(super) struct Poser<'a, T: Real, P: ?Sized> {
     pub legs: &'a Legs<T>,
     pub limits: &'a mut Limits<T>,
     pub carriage: Drift,
-    /// Limits take hold as the planter fades in, since the animation may be outside them.
+    /// How far the planter has faded in. Limits that the animation is outside of take hold so far.
     pub weight: f32,
 }
 
@@ -107,6 +108,21 @@ fn restrain<T: Real>(
 }
 
 impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
+    /// How firmly limits hold for joints that are still as they were animated.
+    #[inline]
+    fn firmness(&self, joints: &[Option<usize>], freedoms: &[Option<Freedom<T>>]) -> f32 {
+        let is_legal = |(joint, freedom): (&Option<usize>, &Option<Freedom<T>>)| {
+            joint
+                .zip(freedom.as_ref())
+                .is_none_or(|(joint, it)| it.allows(self.pose.local(joint).rotation.into()))
+        };
+        if self.weight >= 1.0 || joints.iter().zip(freedoms).all(is_legal) {
+            1.0
+        } else {
+            self.weight
+        }
+    }
+
     #[inline]
     pub fn move_body(&mut self, trunk: &TrunkPose, lean: Vector) {
         let moved = self.carriage.turn.rotate(trunk.at) - trunk.at + self.carriage.shift;
@@ -120,25 +136,29 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
             turn_joint(self.pose, self.legs.trunk, &trunk.parent, self.carriage.turn);
         }
         if let Some(torso) = self.legs.torso.filter(|_| lean != Vector::zero()) {
+            let firmness = self.firmness(&[Some(torso)], core::slice::from_ref(&self.limits.torso));
             turn_joint(self.pose, torso, &trunk.axes, Turn::from_turn(lean));
-            restrain(self.pose, torso, self.limits.torso.as_ref(), self.weight);
+            restrain(self.pose, torso, self.limits.torso.as_ref(), firmness);
         }
     }
 
-    /// `hinge` is in the axes of the knee's parent.
     #[inline]
     pub fn move_leg(
         &mut self,
         index: usize,
         animated: &LegPose,
-        hinge: Vector,
+        foot: &Foot,
         correction: &LegCorrection,
     ) {
         let leg = &self.legs.each[index];
+        let firmness = self.limits.legs[index]
+            .as_ref()
+            .map(|limits| self.firmness(&leg.joints(), &limits.joints));
         let (ankle, turn) =
             (animated.ankle() + correction.offset, Turn::from_turn(correction.turn));
         let line = self.carriage.turn.unrotate(ankle - self.carriage.point(animated.hip));
-        let knee = bend(animated, animated.parents[1].turn.rotate(hinge), line.length_squared());
+        let knee =
+            bend(animated, animated.parents[1].turn.rotate(foot.hinge), line.length_squared());
         let yaw = Quat::about(UP, HalfAngle::from_turn(correction.yaw));
         let hip =
             Turn::between(yaw.rotate(animated.thigh + knee.rotate(animated.shin)), line) * yaw;
@@ -158,14 +178,16 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
                 Turn::from_turn(turn.unrotate(correction.toe)),
             );
         }
-        if self.limits.legs[index].is_some() {
-            self.obey_limits(index, ankle, turn.rotate(animated.foot));
+        if let Some(firmness) = firmness {
+            let normal = foot.goal.turn.rotate(UP);
+            self.obey_limits(index, [ankle, turn.rotate(animated.foot), normal], firmness);
         }
     }
 
-    /// Where the ankle's limit would push the toe into the ground, the heel rises instead.
+    /// Where the ankle's limit would push the toe into the ground, the heel rises instead. `foot` is
+    /// from the ankle to the toe, and `normal` is the ground's.
     #[inline(never)]
-    fn obey_limits(&mut self, index: usize, ankle: Vector, foot: Vector) {
+    fn obey_limits(&mut self, index: usize, [ankle, foot, normal]: [Vector; 3], firmness: f32) {
         const ROUNDS: usize = 4;
         let (legs, leg, pose) = (self.legs, &self.legs.each[index], &mut *self.pose);
         let Some(LegLimits { joints, solver }) = &mut self.limits.legs[index] else { return };
@@ -177,29 +199,31 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
         };
         let read = |pose: &P| leg.read(pose, &legs.read_trunk(pose));
         let (mut goal, mut must_solve) = (ankle, !is_legal(pose));
+        let heel_rise =
+            |foot: Vector| (leg.standing[1] - leg.standing[0] - foot.dot(normal)).at_least(0.0);
         for _ in 0..ROUNDS {
             if must_solve {
                 let (before, rotation) = (read(pose), pose.local(leg.ankle).rotation);
                 let position = Vector3::from(legs.upright.to_model(goal)).map(T::of);
-                solver.solve(pose, Goal::at(position).weight(T::of(self.weight.into())));
+                solver.solve(pose, Goal::at(position).weight(T::of(firmness.into())));
                 // The foot keeps its rotation, so that the ankle's limit is judged by where it should be.
                 let after = read(pose).parents[2];
                 pose.set_rotation(leg.ankle, UnitQuaternion::new_unchecked(*rotation));
                 turn_joint(pose, leg.ankle, &after, before.parents[2].turn * after.turn.inverse());
             }
-            if !restrain(pose, leg.ankle, joints[2].as_ref(), self.weight) {
+            if !restrain(pose, leg.ankle, joints[2].as_ref(), firmness) {
                 break;
             }
-            let now = read(pose);
-            let lack = ankle + foot - now.ankle() - now.foot;
-            if lack.y < 1e-4 {
+            let allowed = read(pose).foot;
+            let on_toe = (heel_rise(allowed) / 0.02).smooth_step();
+            let shift = (foot - allowed).across(normal) * on_toe
+                + normal * (heel_rise(allowed) - heel_rise(foot));
+            if (ankle + shift - goal).length_squared() < 1e-8 {
                 break;
             }
-            (goal, must_solve) = (goal + lack * (lack.y / 0.005).smooth_step(), true);
+            (goal, must_solve) = (ankle + shift, true);
         }
-        leg.toe
-            .into_iter()
-            .for_each(|toe| _ = restrain(pose, toe, joints[3].as_ref(), self.weight));
+        leg.toe.into_iter().for_each(|toe| _ = restrain(pose, toe, joints[3].as_ref(), firmness));
     }
 }
 

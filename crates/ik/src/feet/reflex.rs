@@ -16,6 +16,8 @@ use crate::math::{HalfAngle, Lane, Quat};
 
 /// How far ahead of a swinging foot it feels, in seconds.
 const ANTICIPATION: f32 = 0.14;
+/// How much farther the body is expected to go before a planted foot lifts.
+const STAYING: f32 = 0.12;
 /// Of the foot's height, in radians a second.
 const RESPONSE: f32 = 30.0;
 
@@ -31,6 +33,8 @@ pub(super) struct Reflex {
     /// The ground's gradient, and how fast the foot is rising to meet a change in its height.
     gradient: Vector,
     rising: f32,
+    /// 0 for a body that stands, and 1 for one that walks.
+    striding: f32,
 }
 
 /// One leg in one frame.
@@ -68,13 +72,14 @@ impl Feeler<'_> {
         (foot.planned, orders.is_rerouted) = (1, true);
     }
 
-    /// Locks or frees the foot. `contact` is the caller's word on that, and `speed` is the body's.
+    /// Locks or frees the foot. `contact` is the caller's word on that, `speed` is the body's, and
+    /// `may_step` says that the other feet would bear the body through a step.
     pub fn lock(
         &self,
         foot: &mut Foot,
         drift: &Drift,
         contact: Option<bool>,
-        speed: f32,
+        (speed, may_step): (f32, bool),
         orders: &mut Orders,
     ) {
         let (reflex, joints) = (&mut foot.reflex, self.joints());
@@ -85,6 +90,7 @@ impl Feeler<'_> {
             return;
         }
         reflex.velocity = reflex.velocity.lerp(moved[0] * (1.0 / self.dt), easing(self.dt, 0.03));
+        reflex.striding += ((speed / 0.4).smooth_step() - reflex.striding) * easing(self.dt, 0.2);
         // A foot that is dragged along by the body is down too: it is not going anywhere by itself.
         let still = if reflex.is_down { 0.5 * speed + 0.3 } else { 0.3 * speed + 0.2 };
         let lift = self.lifts().into_iter().fold(f32::MAX, f32::min);
@@ -93,8 +99,9 @@ impl Feeler<'_> {
             reflex.offset = level(drift.turn.rotate(reflex.offset)) - slid;
             reflex.twist += yaw_of(drift.turn).turn();
         }
-        let is_strained =
-            reflex.offset.length() > MOST_LAG || reflex.twist.abs() > 0.9 * MOST_TWIST;
+        let strain =
+            (reflex.offset.length() / MOST_LAG).max(reflex.twist.abs() / (0.9 * MOST_TWIST));
+        let is_strained = strain > if may_step && !foot.detour.is_step() { 0.55 } else { 1.0 };
         if is_strained || reflex.is_down && !is_down {
             (reflex.offset, reflex.twist, orders.is_rerouted) = (Vector::zero(), 0.0, true);
         }
@@ -170,9 +177,10 @@ impl Feeler<'_> {
             turn,
             floor: at,
             heading: turn.rotate(self.heading()),
-            steepness: (reflex.gradient.length() / 0.4).smooth_step(),
+            steepness: (reflex.gradient.length() / 0.4).smooth_step() * reflex.striding,
             pivot: 1.0 - ((toe - heel) / 0.03).smooth_step(),
             toe_raise: toe - heel,
+            toe_to_lock: toe - heel,
             freedom: 0.0,
             is_down: reflex.is_down,
         };
@@ -184,14 +192,16 @@ impl Feeler<'_> {
         goal
     }
 
-    /// The leg as it would be after the body has travelled so far, if it stayed as it is.
+    /// The leg as it would be after the body has travelled so far.
     pub fn foresee(&self, foot: &Foot, travel: Vector) -> Sight {
         let Goal { ankle, turn, floor, heading, steepness, .. } = foot.goal;
-        let onward = travel + UP * foot.reflex.gradient.dot(travel);
+        let stays = if foot.goal.is_down { STAYING } else { 0.0 };
+        let onward = travel * (1.0 - stays / travel.length().at_least(stays + 1e-6));
+        let (hip, onward) =
+            (self.pose.hip + travel, onward + UP * foot.reflex.gradient.dot(onward));
         Sight {
-            hip: self.pose.hip + travel,
-            ankle: reach::on_tiptoe(self.pose.hip, ankle, turn.rotate(self.pose.foot), heading)
-                + onward,
+            hip,
+            ankle: reach::on_tiptoe(hip, ankle + onward, turn.rotate(self.pose.foot), heading),
             floor: floor + onward,
             own_reach: (self.pose.thigh + self.pose.shin).length(),
             steepness,

@@ -221,6 +221,8 @@ impl Stride<'_> {
             steepness: placed.steepness,
             pivot: moment.pivot,
             toe_raise: self.pose.foot.y - flat - (next_flat - flat) * moment.progress,
+            toe_to_lock: self.pose.foot.y
+                - if phase.is_none() { stance } else { next }.locking_pitch,
             freedom,
             is_down: phase.is_none(),
         })

@@ -60,6 +60,8 @@ pub(in crate::feet) struct Stance {
     pub extent: [f32; 2],
     /// How far the sole is below the ankle and the toe.
     pub thickness: [f32; 2],
+    /// The height of the toe over the ankle as the lock passes to the toe.
+    pub locking_pitch: f32,
 }
 
 impl FootPath {
@@ -78,7 +80,9 @@ impl FootPath {
         // All the sliding that the locks have taken out so far. Each stance is centred on its share.
         let mut taken = vec![Vector::zero(); samples.len()];
         for at in 0..last {
-            taken[at + 1] = taken[at] + slide(samples, &pivots, at) * holds[at];
+            let Hold { firmness, step } = holds[at];
+
+            taken[at + 1] = taken[at] + slide(samples, &pivots, step) * firmness;
         }
         let locked = |at: usize| level(samples[at].ankle - taken[at]);
         let mut centres = Vec::new();
@@ -87,6 +91,8 @@ impl FootPath {
             let centre = span().fold(Vector::zero(), |sum, at| sum + taken[at])
                 * (1.0 / span().count() as f32);
             stance.measure(samples, |at| locked(at) + centre);
+            let toe_down = (stance.land..stance.lift).find(|&at| pivots[at] == 1.0);
+            stance.locking_pitch = samples[toe_down.unwrap_or(stance.lift)].foot.y;
             centres.push(centre);
         }
 
@@ -192,8 +198,14 @@ fn pivots(samples: &[Sample], stances: &[Stance]) -> Vec<f32> {
             .clone()
             .min_by(|a, b| (heel(a) * 2.0 + pitch(*a)).total_cmp(&(heel(b) * 2.0 + pitch(*b))))
             .unwrap_or(stance.land);
-        let toe_down =
-            span.into_iter().find(|&at| pitch(at) < pitch(flat) + NEARLY_DOWN).unwrap_or(flat);
+        let is_toe_stiller = |at: usize| {
+            let [ankle, toe] = [0, 1].map(|joint| {
+                level(samples[at + 1].joints()[joint] - samples[at].joints()[joint]).length()
+            });
+            toe < ankle + 1e-4
+        };
+        let is_toe_down = |&at: &usize| pitch(at) < pitch(flat) + NEARLY_DOWN && is_toe_stiller(at);
+        let toe_down = (stance.land..flat).find(is_toe_down).unwrap_or(flat);
         if toe_down > stance.land {
             let (swing, start) = ((stance.land - before.lift) as f32, before.lift);
             for (passed, pivot) in pivots[start..toe_down].iter_mut().enumerate() {
@@ -204,10 +216,19 @@ fn pivots(samples: &[Sample], stances: &[Stance]) -> Vec<f32> {
     pivots
 }
 
-/// How firmly the lock holds from each sample to the next, from 0 to 1.
-fn holds(samples: &[Sample], stances: &[Stance], pivots: &[f32], rate: f32) -> Vec<f32> {
-    let (mut holds, fade) = (vec![0.0_f32; samples.len() - 1], LOCK_FADE * rate);
-    for stance in stances {
+/// What a lock does from one sample to the next.
+#[derive(Clone, Copy, Default)]
+struct Hold {
+    /// From 0 to 1.
+    firmness: f32,
+    /// The sample whose slide it takes out. While a lock fades, that is the stance's nearest, so the
+    /// foot is moved no more sharply than the clip moves it.
+    step: usize,
+}
+
+fn holds(samples: &[Sample], stances: &[Stance], pivots: &[f32], rate: f32) -> Vec<Hold> {
+    let (mut holds, fade) = (vec![Hold::default(); samples.len() - 1], LOCK_FADE * rate);
+    for stance in stances.iter().filter(|stance| stance.lift > stance.land) {
         let slid = (stance.land..stance.lift).scan(Vector::zero(), |sum, at| {
             *sum += slide(samples, pivots, at);
             Some(sum.length())
@@ -219,7 +240,10 @@ fn holds(samples: &[Sample], stances: &[Stance], pivots: &[f32], rate: f32) -> V
             (stance.land.saturating_sub(fade as usize + 1), stance.lift + fade as usize + 1);
         for (at, hold) in holds.iter_mut().enumerate().take(end).skip(start) {
             let outside = stance.land.saturating_sub(at).max((at + 1).saturating_sub(stance.lift));
-            *hold = hold.max(1.0 - (outside as f32 / (fade + 1.0)).smooth_step());
+            let firmness = 1.0 - (outside as f32 / (fade + 1.0)).smooth_step();
+            if firmness > hold.firmness {
+                *hold = Hold { firmness, step: at.clamp(stance.land, stance.lift - 1) };
+            }
         }
     }
     holds
@@ -229,7 +253,7 @@ fn holds(samples: &[Sample], stances: &[Stance], pivots: &[f32], rate: f32) -> V
 fn progress(
     samples: &[Sample],
     locked: &impl Fn(usize) -> Vector,
-    holds: &[f32],
+    holds: &[Hold],
     swing: core::ops::Range<usize>,
 ) -> Vec<f32> {
     /// Counts as this much travel, evenly eased, so that a step on the spot has a progress too.
@@ -239,7 +263,8 @@ fn progress(
         let ankle = (locked(at + 1) - locked(at)).dot(way);
         let toe = ankle + (samples[at + 1].foot - samples[at].foot).dot(way);
         let phase = ((at - swing.start) as f32 + 0.5) / steps;
-        ankle.min(toe).max(0.0) * (1.0 - holds[at]) + EASED * 6.0 * phase * (1.0 - phase) / steps
+        ankle.min(toe).max(0.0) * (1.0 - holds[at].firmness)
+            + EASED * 6.0 * phase * (1.0 - phase) / steps
     };
     let mut gone = vec![0.0];
     for at in swing.clone() {

@@ -1,0 +1,172 @@
+//! A small game: a built-in character, a clock, and a capsule that snaps to the ground.
+
+use std::sync::Arc;
+
+use ik::{
+    Body, Placement, Pose, Skeleton,
+    feet::{Footstep, Gait, Motion, Planter},
+    ground::{Ground, HeightFunction},
+};
+use ik_anim::Clip;
+use ik_scene::AnyScene;
+use support::{Rotation, Vector, Y, world};
+
+#[derive(Clone)]
+pub struct Character {
+    pub skeleton: Skeleton,
+    pub body: Body,
+    pub planter: Planter,
+    pub clips: Arc<[Clip]>,
+    pub clip: Clip,
+    pub gait: Arc<Gait>,
+    pub time: f64,
+    pub rate: f64,
+    pub dt: f64,
+    /// Along its own Z.
+    pub speed: f64,
+    pub at: Vector,
+    pub rotation: Rotation,
+    pub scale: Vector,
+    pub looks_ahead: bool,
+}
+
+/// One frame, in the world.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shot {
+    pub pose: Pose,
+    pub pelvis: Vector,
+    pub legs: Vec<Leg>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Leg {
+    pub hip: Vector,
+    pub knee: Vector,
+    pub ankle: Vector,
+    pub toe: Vector,
+    /// The points of the sole that are under the ankle and the toe at rest.
+    pub sole: [Vector; 2],
+    /// The ankle, before IK.
+    pub animated: Vector,
+    /// The way that the foot points.
+    pub heading: Vector,
+    pub is_planted: bool,
+    pub footstep: Option<Footstep>,
+}
+
+impl Character {
+    /// A leg of 0.84 m, with its ankle 0.08 above its sole. Its walk goes at 1.1 m/s.
+    pub fn person(clip: &str) -> Self {
+        Self::new("walk", clip)
+    }
+
+    pub fn dog() -> Self {
+        Self::new("quadruped", "Walk")
+    }
+
+    fn new(scene: &str, clip: &str) -> Self {
+        let Ok(AnyScene::F32(scene)) = AnyScene::open(scene) else { panic!("no built-in {scene}") };
+        let (skeleton, body) = (scene.skeleton().clone(), scene.body());
+        let planter = Planter::new(&skeleton, &body).unwrap();
+        let clips = scene.rig().clips.clone();
+        let mut character = Self {
+            clip: clips[0].clone(),
+            gait: clips[0].gait(&planter).unwrap().into(),
+            time: 0.0,
+            rate: 1.0,
+            dt: 1.0 / 60.0,
+            speed: 0.0,
+            at: Vector::zeros(),
+            rotation: Rotation::identity(),
+            scale: Vector::repeat(1.0),
+            looks_ahead: true,
+            skeleton,
+            body,
+            planter,
+            clips,
+        };
+        character.play(clip);
+        character
+    }
+
+    /// Cuts to a clip, and moves at its speed.
+    pub fn play(&mut self, name: &str) {
+        self.clip = self.clips.iter().find(|clip| clip.name() == name).unwrap().clone();
+        self.gait = self.clip.gait(&self.planter).unwrap().into();
+        self.speed = self.gait.velocity().z;
+    }
+
+    pub fn animated(&self) -> Pose {
+        let mut pose = self.skeleton.rest_pose();
+        self.clip.sample(self.clip.wrap(self.time).1, &mut pose);
+        pose
+    }
+
+    /// Lets one frame's time pass.
+    pub fn advance(&mut self) {
+        self.time += self.rate * self.dt;
+        self.at += self.rotation * Vector::z() * self.speed * self.scale.z * self.dt;
+    }
+
+    pub fn motion<'a>(&self, gait: &'a Gait) -> Motion<'a> {
+        let placement = Placement::new(self.at, self.rotation).with_scale(self.scale);
+        let motion = Motion::new(placement, self.dt);
+        if self.looks_ahead { motion.gait(gait, self.time) } else { motion }
+    }
+
+    /// Plants the feet where the character is.
+    pub fn plant(&mut self, ground: impl Ground) -> Shot {
+        self.plant_with(ground, |motion| motion)
+    }
+
+    pub fn plant_with(
+        &mut self,
+        ground: impl Ground,
+        change: impl FnOnce(Motion) -> Motion,
+    ) -> Shot {
+        let (mut pose, gait) = (self.animated(), self.gait.clone());
+        let motion = change(self.motion(&gait));
+        self.planter.update(&mut pose, motion, ground);
+        self.shot(pose)
+    }
+
+    /// One frame over ground whose height along Y is given.
+    pub fn step(&mut self, height: impl Fn(Vector) -> f64) -> Shot {
+        self.advance();
+        self.at.y = height(self.at);
+        self.plant(ground(height))
+    }
+
+    pub fn walk(&mut self, seconds: f64, height: impl Fn(Vector) -> f64) -> Vec<Shot> {
+        (0..(seconds / self.dt).round() as usize).map(|_| self.step(&height)).collect()
+    }
+
+    pub fn shot(&self, pose: Pose) -> Shot {
+        let (rest, animated) = (self.skeleton.rest_pose(), self.animated());
+        let placed = |at: Vector| self.at + self.rotation * at.component_mul(&self.scale);
+        let at = |joint| placed(world(&self.skeleton, &pose, joint).position());
+        let legs = self.body.legs().iter().zip(self.planter.feet()).map(|(limb, report)| {
+            let (ankle, toe) = (limb.end(), limb.toe().unwrap());
+            let under = |joint| {
+                let height = world(&self.skeleton, &rest, joint).position().y;
+                placed(world(&self.skeleton, &pose, joint).point(-Y * height))
+            };
+            Leg {
+                hip: at(limb.root()),
+                knee: at(limb.mid()),
+                ankle: at(ankle),
+                toe: at(toe),
+                sole: [under(ankle), under(toe)],
+                animated: placed(world(&self.skeleton, &animated, ankle).position()),
+                heading: self.rotation * world(&self.skeleton, &pose, ankle).direction(Vector::z()),
+                is_planted: report.is_planted(),
+                footstep: report.footstep(),
+            }
+        });
+        Shot { legs: legs.collect(), pelvis: at(self.body.pelvis().unwrap()), pose }
+    }
+}
+
+pub fn ground(height: impl Fn(Vector) -> f64) -> impl Ground {
+    HeightFunction::new(Y, move |at| height(at.coords))
+}
