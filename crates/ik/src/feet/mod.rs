@@ -35,6 +35,7 @@ mod footprint;
 mod forecast;
 mod frame;
 mod gait;
+mod heel;
 mod legs;
 mod motion;
 mod pelvis;

@@ -116,7 +116,7 @@ impl<T: Real> Planter<T> {
     /// the level, and about a half on stairs. Keep the clip's rate, and the stride shortens to suit.
     pub fn suggested_speed(&self) -> f32 {
         let body = &self.state.body;
-        let grade = body.pelvis.gradient().dot(body.travel.velocity.unit()) / 0.35;
+        let grade = body.pelvis.gradient().dot(body.travel.velocity.unit()) / 0.32;
         if self.is_grounded() { (1.0 + grade * grade).inverse_root() } else { 1.0 }
     }
 

@@ -5,9 +5,10 @@ use super::{
     FORWARD, UP, Vector, easing,
     foot::{Foot, Goal, MOST_LAG, MOST_TWIST, Orders},
     footprint::Footprint,
+    heel,
     legs::{Leg, LegPose},
     level,
-    reach::{self, Sight},
+    reach::Sight,
     scan::{Answers, Row, Spot},
     space::{Drift, Space},
     tilt_onto, yaw_of,
@@ -201,7 +202,7 @@ impl Feeler<'_> {
             (self.pose.hip + travel, onward + UP * foot.reflex.gradient.dot(onward));
         Sight {
             hip,
-            ankle: reach::on_tiptoe(hip, ankle + onward, turn.rotate(self.pose.foot), heading),
+            ankle: heel::on_tiptoe(hip, ankle + onward, turn.rotate(self.pose.foot), heading),
             floor: floor + onward,
             own_reach: (self.pose.thigh + self.pose.shin).length(),
             steepness,

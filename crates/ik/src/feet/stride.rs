@@ -8,10 +8,11 @@ use super::{
     footprint::{self, Approach, Placed, Survey},
     forecast::{Change, Forecast, Outlook},
     gait::{Cursor, FootMoment, FootPath},
+    heel,
     legs::{Leg, LegPose},
     level,
     pelvis::LOOK_AHEAD,
-    reach::{self, Sight},
+    reach::Sight,
     scan::{Answers, Row, Spot},
     space::Space,
 };
@@ -245,7 +246,7 @@ impl Stride<'_> {
         let heading = placed.turn.rotate(self.path.stances[moment.stance as usize].heading);
         Some(Sight {
             hip,
-            ankle: reach::on_tiptoe(hip, ankle, placed.turn.rotate(moment.foot), heading),
+            ankle: heel::on_tiptoe(hip, ankle, placed.turn.rotate(moment.foot), heading),
             floor: placed.floor,
             own_reach: (moment.ankle - moment.hip).length(),
             steepness: placed.steepness,
