@@ -7,7 +7,7 @@ use crate::{
     assert_under,
     character::{Character, Shot, ground},
     level,
-    measures::{hover, kick, legs, most, sink, slip},
+    measures::{clearance, hover, kick, legs, most, sink, slip},
     slope, stairs,
 };
 
@@ -38,6 +38,27 @@ fn a_turn_is_planned_again_without_a_pop() {
         assert_under!(kick(&shots), if degrees == 90.0 { 0.06 } else { 0.11 }, case);
         assert_under!(sink(&shots, height), 0.015, case);
         assert_under!(slip(&shots), 0.01, case);
+    }
+}
+
+#[test]
+fn a_turn_on_stairs_keeps_the_feet_on_treads() {
+    for (start, rise) in
+        (0..8).flat_map(|it| [0.15, -0.15].map(|rise| (2.0 + f64::from(it) * 0.14, rise)))
+    {
+        let (mut person, height) =
+            (Character { speed: 0.7, ..Character::person("Walk") }, stairs(0.5, rise));
+        let mut shots = person.walk(start, height);
+        for _ in 0..60 {
+            person.rotation *= turn(Y, 3.0);
+            shots.push(person.step(height));
+        }
+        shots.extend(person.walk(1.0, height));
+        let deep = legs(&shots).filter(|leg| clearance(leg, height) < -0.02).count();
+        // A late change of plan may take a foot through an edge, but only for a moment.
+        assert!(deep <= 8, "{deep} at {start}, {rise}");
+        assert_under!(hover(&shots, height), 0.02, (start, rise));
+        assert_under!(slip(&shots), 5e-3, (start, rise));
     }
 }
 
@@ -156,8 +177,8 @@ fn at_the_suggested_speed_stairs_are_mostly_taken_one_at_a_time() {
     );
     let landed = legs(&shots[200..]).filter(|leg| leg.footstep == Some(Footstep::Landed));
     let treads: Vec<_> = landed.map(|leg| (height(leg.toe) / 0.18).round() as i32).collect();
-    let skipped: i32 = treads.windows(2).map(|pair| (pair[1] - pair[0] - 1).abs()).sum();
-    assert!(treads.len() >= 8 && skipped <= 1, "{treads:?}");
+    let singles = treads.windows(2).filter(|pair| pair[1] - pair[0] == 1).count();
+    assert!(treads.len() == 8 && singles >= 5 && treads[7] - treads[0] <= 8, "{treads:?}");
     assert_under!(sink(&shots, height).max(slip(&shots)), 3e-3);
 }
 

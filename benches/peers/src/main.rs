@@ -3,6 +3,7 @@
 mod arm;
 mod body;
 mod chains;
+mod feet;
 mod race;
 mod two_bone;
 
@@ -13,7 +14,7 @@ use support::workloads::Rope;
 
 type Race = fn() -> Row;
 
-const ROWS: [(&str, Race); 11] = [
+const ROWS: [(&str, Race); 13] = [
     ("two-bone", || two_bone::points(false)),
     ("two-bone-batch", || two_bone::points(true)),
     ("two-bone-pose", || two_bone::poses(false)),
@@ -25,6 +26,8 @@ const ROWS: [(&str, Race); 11] = [
     ("dls-arm-cold", || arm::panda(false)),
     ("dls-arm-warm", || arm::panda(true)),
     ("dls-humanoid", body::humanoid),
+    ("feet-biped", || feet::biped(false)),
+    ("feet-biped-limits", || feet::biped(true)),
 ];
 
 /// Times ik beside other libraries.
@@ -58,14 +61,18 @@ fn main() -> serde_json::Result<()> {
         "{:20} {:>9} {:>7}  {:16} {:>9} {:>7} {:>8}",
         "row", "ns", "solved", "peer", "ns", "solved", "speed-up"
     );
-    for Named { row, figures: Row { ns, solved, peer, peer_ns, peer_solved } } in results {
+    for Named { row, figures: Row { ns, solved, peer, peer_ns, peer_solved, probes } } in results {
         print!("{row:20} {ns:9.1} {:6.1}%  {peer:16}", 100.0 * solved);
         match peer_ns.zip(peer_solved) {
             Some((theirs, solved)) => {
-                println!(" {theirs:9.1} {:6.1}% {:8.2}", 100.0 * solved, theirs / ns)
+                print!(" {theirs:9.1} {:6.1}% {:8.2}", 100.0 * solved, theirs / ns)
             }
-            None => println!(" not run"),
+            None => print!(" not run"),
         }
+        println!(
+            "{}",
+            probes.map(|probes| format!("  {probes:.1} probes a frame")).unwrap_or_default()
+        );
     }
     Ok(())
 }

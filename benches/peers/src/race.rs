@@ -18,6 +18,9 @@ pub struct Row {
     pub peer: &'static str,
     pub peer_ns: Option<f64>,
     pub peer_solved: Option<f64>,
+    /// Of the ground, in a mean frame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probes: Option<f64>,
 }
 
 /// One library's way through all the cases.
@@ -61,6 +64,7 @@ pub fn race<A, B>(
         peer,
         peer_ns: theirs.is_some().then(|| median(their_times)),
         peer_solved: theirs.map(|side| side.solved(cases)),
+        probes: None,
     }
 }
 

@@ -35,13 +35,14 @@ fn is_solved([root, knee, tip]: [Vector; 3], goal: Vector, pole: Vector) -> bool
         && (wanted.norm() < 0.088 || bend.angle(&wanted) < 1_f64.to_radians())
 }
 
+/// `upper` and `lower` turn the two bones.
+fn judge([root, mid, tip, goal, pole]: [Vector; 5], upper: Rotation, lower: Rotation) -> bool {
+    let knee = root + upper * (mid - root);
+    is_solved([root, knee, knee + lower * (tip - mid)], goal, pole)
+}
+
 pub fn points(batch: bool) -> Row {
     let cases = workloads::limb_points();
-    let judge = |case: usize, upper: Rotation, lower: Rotation| {
-        let [root, mid, tip, goal, pole] = cases[case];
-        let knee = root + upper * (mid - root);
-        is_solved([root, knee, knee + lower * (tip - mid)], goal, pole)
-    };
     let limbs: Vec<LimbPoints> = cases.iter().map(workloads::limb).collect();
     let ours = Side {
         state: vec![LimbTurns::default(); CASES],
@@ -51,9 +52,19 @@ pub fn points(batch: bool) -> Row {
             false => turns.iter_mut().zip(&limbs).for_each(|(turns, limb)| *turns = limb.solve()),
         },
         is_solved: &|turns, case| {
-            judge(case, turns[case].root().cast(), (turns[case].root() * turns[case].mid()).cast())
+            judge(
+                cases[case],
+                turns[case].root().cast(),
+                (turns[case].root() * turns[case].mid()).cast(),
+            )
         },
     };
+    beside_one_solve(ours)
+}
+
+/// Races any side of [`CASES`] cases against the peer's solves of points.
+pub fn beside_one_solve<S>(ours: Side<'_, S>) -> Row {
+    let cases = workloads::limb_points();
     let points: Vec<[Vec3; 5]> = cases.iter().map(|case| case.map(their_vector)).collect();
     let theirs = Side {
         state: vec![[Quat::default(); 2]; CASES],
@@ -68,7 +79,7 @@ pub fn points(batch: bool) -> Row {
             }
         },
         is_solved: &|swings, case| {
-            judge(case, our_rotation(swings[case][0]), our_rotation(swings[case][1]))
+            judge(cases[case], our_rotation(swings[case][0]), our_rotation(swings[case][1]))
         },
     };
     race(CASES, ours, PEER, Some(theirs))

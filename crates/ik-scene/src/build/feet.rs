@@ -80,14 +80,10 @@ pub(super) fn walk<T: Real>(
             "`pace` needs a clip that walks in place, and this one has root motion",
         ));
     }
-    let at = |joint| skeleton.model_transform(body.pose(), joint).position().map(T::widen);
-    let length = |leg: &Limb| {
-        (at(leg.mid()) - at(leg.root())).norm() + (at(leg.end()) - at(leg.mid())).norm()
-    };
     Ok(Some(Walk {
         terrain: ground::terrain(file, folder, up, body.forward().map(T::widen))?,
         soles: soles(skeleton, &body, [gait_start, duration], sample),
-        leg_length: body.legs().iter().map(length).sum::<f64>() / body.legs().len() as f64,
+
         legs: body.legs().to_vec(),
         velocity: velocity - up * velocity.dot(&up),
         turn: checked(&keys.turn, "turn", "finite", f64::is_finite)?.unwrap_or(0.0).to_radians(),

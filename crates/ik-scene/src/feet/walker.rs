@@ -29,7 +29,7 @@ pub struct Walk<T: Real = f32> {
     pub(crate) pelvis: usize,
     pub(crate) legs: Vec<Limb>,
     pub(crate) soles: Vec<Sole>,
-    pub(crate) leg_length: f64,
+
     /// In model space, beyond any root motion.
     pub(crate) velocity: Vector3<f64>,
     /// In radians a second.
@@ -101,7 +101,7 @@ impl<T: Real> Walk<T> {
 
     /// Their mean length, from hip to knee to ankle.
     pub fn leg_length(&self) -> f64 {
-        self.leg_length
+        self.planter.leg_length()
     }
 }
 
@@ -211,8 +211,8 @@ impl<T: Real> Walker<T> {
         let floor = self.place * (pelvis - *up * pelvis.coords.dot(&up));
         let look = |above: f64| {
             let probe = Probe::new(
-                floor + *up * above * walk.leg_length,
-                *up * -(above + FAR) * walk.leg_length,
+                floor + *up * above * walk.leg_length(),
+                *up * -(above + FAR) * walk.leg_length(),
             );
             Instant(terrain, seconds).probe(&probe)
         };
@@ -246,7 +246,7 @@ impl<T: Real> Walker<T> {
             let is_down = [in_contact && (report.is_planted() || !walk.looks_ahead), in_contact];
             for ((gauge, joints), is_down) in gauges.iter_mut().zip(joints).zip(is_down) {
                 let reading = Reading { joints, own_height: heel.min(toe), is_down };
-                gauge.read(&mut Instant(&walk.terrain, seconds), sole, walk.leg_length, reading);
+                gauge.read(&mut Instant(&walk.terrain, seconds), sole, walk.leg_length(), reading);
             }
         }
     }

@@ -119,7 +119,12 @@ impl Foot {
         let turn = self.goal.turn * plan.turn.inverse();
         let size = level(offset).length() + 0.15 * yaw_of(turn).turn().abs();
         let (seconds, hop) = match landing {
-            Some(seconds) => (seconds.within(LEAST_SECONDS, 0.6), 0.0),
+            // Off the planned path there may be an edge.
+            Some(seconds) => (
+                seconds.within(LEAST_SECONDS, 0.6),
+                plan.steepness
+                    * (0.3 * level(offset).length() - 0.5 * offset.y).within(0.0, 0.5 * seconds),
+            ),
             None if size < 0.02 => (LEAST_SECONDS, 0.0),
             // A foot that is already up need not hop as high.
             None => (

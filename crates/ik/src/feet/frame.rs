@@ -276,6 +276,10 @@ impl Frame {
             };
             body.pelvis.plan(&ahead, body.travel.velocity, body.care, self.is_fresh);
         }
+        // Slow to recover, since one step with both feet on a tread is not the end of the stairs.
+        let slowing = body.pelvis.slowing(body.travel.velocity);
+        body.slowing += (slowing - body.slowing)
+            * dt.map_or(1.0, |dt| easing(dt, if slowing > body.slowing { 0.05 } else { 0.6 }));
     }
 
     /// A body over a gap is still grounded while a foot bears it.

@@ -194,6 +194,13 @@ impl Pelvis {
         Vec3::new(axis(|it| it.x), 0.0, axis(|it| it.z))
     }
 
+    /// The share of its speed that a walker gives up on the slope ahead.
+    #[inline]
+    pub fn slowing(&self, velocity: Vector) -> f32 {
+        let grade = self.gradients[2].dot(velocity) / 0.33;
+        1.0 - (1.0 + grade * grade / (velocity.length_squared() + 1e-6)).inverse_root()
+    }
+
     #[inline]
     pub fn correction(&self, legs: usize) -> BodyCorrection {
         let (gradient, lift) = (self.gradient(), spline(self.heights, self.clock / TICK));

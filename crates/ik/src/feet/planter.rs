@@ -53,6 +53,12 @@ impl<T: Real> Planter<T> {
         })
     }
 
+    /// The legs' mean length from hip to knee to ankle, in model units. All of the planter's own
+    /// distances are shares of it.
+    pub fn leg_length(&self) -> f64 {
+        self.legs.upright.leg
+    }
+
     /// Scales how far the torso leans into a climb. The default is 1; 0 is for a game that has its own.
     pub fn set_lean(&mut self, scale: f32) {
         self.lean = if scale.is_finite() { scale } else { 0.0 };
@@ -115,9 +121,7 @@ impl<T: Real> Planter<T> {
     /// The share of its usual speed at which the character should cross the ground just ahead: 1 on
     /// the level, and about a half on stairs. Keep the clip's rate, and the stride shortens to suit.
     pub fn suggested_speed(&self) -> f32 {
-        let body = &self.state.body;
-        let grade = body.pelvis.gradient().dot(body.travel.velocity.unit()) / 0.32;
-        if self.is_grounded() { (1.0 + grade * grade).inverse_root() } else { 1.0 }
+        if self.is_grounded() { 1.0 - self.state.body.slowing } else { 1.0 }
     }
 
     /// Forgets everything, so that the next frame is taken as it comes. A jump of over half a leg, or
