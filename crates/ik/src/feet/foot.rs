@@ -13,7 +13,7 @@ use super::{
     report::Footstep,
     scan::Row,
     space::Supports,
-    yaw_of,
+    twist_of, yaw_of,
 };
 use crate::math::{HalfAngle, Lane, Quat};
 
@@ -102,9 +102,11 @@ impl Foot {
             print.carry(supports.drift(print.platform));
         }
         let drift = supports.drift(self.prints[0].platform);
-        (self.goal.ankle, self.goal.turn) =
-            (drift.point(self.goal.ankle), drift.turn * self.goal.turn);
-        self.velocity = drift.turn.rotate(self.velocity);
+        self.goal.ankle = drift.point(self.goal.ankle);
+        if drift.is_turning() {
+            (self.goal.turn, self.velocity) =
+                (drift.turn * self.goal.turn, drift.turn.rotate(self.velocity));
+        }
 
         if !self.detour.is_over() {
             self.detour = self.detour.after(dt);
@@ -117,7 +119,7 @@ impl Foot {
     pub fn reroute(&mut self, plan: &Goal, velocity: Vector, landing: Option<f32>, dt: f32) {
         let offset = self.goal.ankle + self.velocity * dt - plan.ankle;
         let turn = self.goal.turn * plan.turn.inverse();
-        let size = level(offset).length() + 0.15 * yaw_of(turn).turn().abs();
+        let size = level(offset).length() + 0.15 * twist_of(turn).abs();
         let (seconds, hop) = match landing {
             // Off the planned path there may be an edge.
             Some(seconds) => (
@@ -171,7 +173,7 @@ impl Foot {
 
     /// How near its lock was to letting go for its twist, from 0 to 1.
     pub fn twist_strain(&self) -> f32 {
-        yaw_of(self.goal.turn).turn().abs() / MOST_TWIST
+        twist_of(self.goal.turn).abs() / MOST_TWIST
     }
 }
 
@@ -184,7 +186,7 @@ fn drag(goal: &Goal, pose: &LegPose, (body, speed): (Vector, f32)) -> Option<(Ve
     if !is_twisted && out.length_squared() < LEASH * LEASH {
         return None;
     }
-    let (twist, normal) = (yaw_of(goal.turn).turn(), goal.turn.rotate(UP));
+    let (twist, normal) = (twist_of(goal.turn), goal.turn.rotate(UP));
     let excess = twist - twist.within(-MOST_TWIST, MOST_TWIST);
     // In a spin on the spot, a foot keeps to its own side, so that the legs cannot cross.
     let (arm, side) = (level(goal.ankle - body), level(pose.hip - body).unit());

@@ -61,12 +61,20 @@ pub(super) fn choose(
     let mut lie = pad.lay(wanted);
     if !spots.iter().all(|spot| spots[0].is_flush_with(spot)) {
         let tries = (MOST_SHIFT / SPACING * 2.0 + 0.5) as i32;
-        let rated = (-tries..=tries).map(|step| {
-            let share = step as f32 / tries as f32;
-            let lie = pad.lay(wanted + share * MOST_SHIFT);
-            (0.3 * share * share + pad.fault(&lie), lie)
-        });
-        lie = pad.settled(rated.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(lie, |(_, lie)| lie));
+        let mut least = pad.fault(&lie);
+        // Outward, until the shift alone is worse than the best so far.
+        for share in (1..=tries).map(|step| step as f32 / tries as f32).flat_map(|it| [-it, it]) {
+            let price = 0.3 * share * share;
+            if price >= least {
+                break;
+            }
+            let other = pad.lay(wanted + share * MOST_SHIFT);
+            let cost = price + pad.fault(&other);
+            if cost < least {
+                (least, lie) = (cost, other);
+            }
+        }
+        lie = pad.settled(lie);
     }
     let under = &spots[lie.ends[0]..=lie.ends[1]];
     let across = mean_gradient(under).across(way);

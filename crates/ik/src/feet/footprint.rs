@@ -47,9 +47,15 @@ pub(super) struct Placed {
 impl Footprint {
     #[inline]
     pub fn carry(&mut self, drift: &Drift) {
-        [self.at, self.wanted, self.support] =
-            [self.at, self.wanted, self.support].map(|it| drift.point(it));
-        self.turn = (drift.turn * self.turn).tidied();
+        if drift.is_turning() {
+            for point in [&mut self.at, &mut self.wanted, &mut self.support] {
+                *point = drift.turn.rotate(*point);
+            }
+            self.turn = (drift.turn * self.turn).tidied();
+        }
+        for point in [&mut self.at, &mut self.wanted, &mut self.support] {
+            *point += drift.shift;
+        }
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use super::{
     legs::TrunkPose,
     level,
     space::{Drift, Space},
-    yaw_of,
+    twist_of, yaw_of,
 };
 use crate::math::{HalfAngle, Lane, Quat};
 
@@ -36,6 +36,8 @@ pub(super) struct Travel {
     slide: Vector,
     /// Likewise, in radians a second.
     turning: f32,
+    /// The slide and the rate when the feet were last planned.
+    planned: (Vector, f32),
 }
 
 /// A gait, placed in this frame's upright space.
@@ -127,9 +129,12 @@ impl Travel {
         match drift {
             Some(drift) if is_steady && dt > 0.0 => {
                 let slide = level(self.body - drift.point(before.body) - own_move) * (1.0 / dt);
-                let turned = yaw_of(self.facing * (drift.turn * before.facing).inverse()).turn();
+                let turned = twist_of(self.facing * (drift.turn * before.facing).inverse());
                 self.slide = self.slide.lerp(slide, ease);
                 self.turning += (turned / dt - self.turning) * ease;
+                if turned == 0.0 && self.turning.abs() < 1e-4 {
+                    self.turning = 0.0;
+                }
             }
             Some(_) if !is_steady => {
                 self.slide = before.velocity - own_velocity;
@@ -155,7 +160,7 @@ impl Travel {
         }
         let expected = f64::from(self.rate * motion.dt * gait.rate);
         let mut step = self.position - last;
-        if gait.is_looped {
+        if gait.is_looped && (step - expected).abs() > 0.5 * gait.length() {
             step -=
                 nalgebra::ComplexField::round((step - expected) / gait.length()) * gait.length();
         }
@@ -171,6 +176,20 @@ impl Travel {
         Some(step)
     }
 
+    /// Whether the character is going straight on as it was when it last [planned](Self::note_plan).
+    #[inline]
+    pub fn is_as_planned(&self) -> bool {
+        let (slide, rate) = self.planned;
+        self.leading().is_some()
+            && self.turning.abs() < 0.3
+            && (self.slide - slide).length_squared() < 0.05 * 0.05
+            && (self.rate - rate).abs() < 0.05
+    }
+
+    pub fn note_plan(&mut self) {
+        self.planned = (self.slide, self.rate);
+    }
+
     fn leading(&self) -> Option<u64> {
         self.gait.filter(|_| !self.is_reversed)
     }
@@ -184,11 +203,13 @@ impl Travel {
         motion.gait.map(|(gait, _)| gait.id) == self.gait
     }
 
+    #[inline]
     pub fn forecast<'a>(&self, motion: &Motion<'a>) -> Option<Forecast<'a>> {
         let gait = self.gait(motion)?;
         let cursor = gait.cursor(self.position);
         let trunk = gait.trunk_at(cursor);
-        let place = Drift { turn: self.facing, shift: self.body - self.facing.rotate(trunk) };
+        let place = Drift { turn: self.facing, shift: Vector::zero() };
+        let place = Drift { shift: self.body - place.way(trunk), ..place };
         let pace = self.rate.at_least(0.0) * gait.rate;
         Some(Forecast { gait, now: Outlook { cursor, place }, travel: *self, pace, trunk })
     }
@@ -224,6 +245,10 @@ impl Forecast<'_> {
         let Travel { body, facing, slide, turning, .. } = self.travel;
         let cursor = self.gait.cursor(position);
         let trunk = self.gait.trunk_at(cursor);
+        if turning == 0.0 && !self.now.place.is_turning() {
+            let shift = body - self.trunk + slide * seconds;
+            return Outlook { cursor, place: Drift { turn: facing, shift } };
+        }
         let half = Quat::about(
             UP,
             HalfAngle::from_turn((turning * seconds).within(-MOST_TURN, MOST_TURN) * 0.5),

@@ -62,7 +62,7 @@ fn stride<'a>(
 impl Frame {
     pub fn new<T: Real>(legs: &Legs<T>) -> Self {
         Self {
-            space: Space { upright: legs.upright, placement: crate::Placement::default() },
+            space: Space::new(legs.upright, crate::Placement::default()),
             trunk: TrunkPose::default(),
             limbs: alloc::vec![Limb::default(); legs.each.len()],
             middle: Vector::zero(),
@@ -91,7 +91,7 @@ impl Frame {
         motion: &Motion,
         platforms: Platforms,
     ) {
-        self.space.placement = motion.placement;
+        self.space.move_to(&motion.placement);
         let PlanterState { body, supports, feet } = &mut *state;
         supports.advance(&self.space, platforms, |id| {
             let prints = feet.iter().flat_map(|foot| &foot.prints[..foot.planned]);
@@ -114,12 +114,21 @@ impl Frame {
         }
         let PlanterState { body, supports, feet } = state;
         self.is_fresh = body.footing == Footing::Landing;
-        self.is_tick = body.footing == Footing::Grounded
+        let is_knot = body.footing == Footing::Grounded
             && body.pelvis.carry(&drift, level(self.middle), dt)
             || self.is_fresh;
+        let is_upset =
+            |foot: &Foot| !foot.detour.is_over() || foot.prints[0].platform != body.carrier;
+        if self.is_fresh
+            || matches!(change, Change::Switched(_))
+            || is_knot && (!body.travel.is_as_planned() || feet.iter().any(is_upset))
+        {
+            body.pelvis.upset();
+        }
+        self.is_tick = is_knot && !body.pelvis.go_on();
         let has_risen = drift.point(level(self.middle)).y < -0.05;
         self.feels_for_ground =
-            !motion.is_airborne && (self.is_tick || has_risen || body.footing == Footing::Airborne);
+            !motion.is_airborne && (is_knot || has_risen || body.footing == Footing::Airborne);
         self.limbs.iter_mut().for_each(|limb| limb.orders.clear());
         if body.footing == Footing::Airborne {
             return;
@@ -248,7 +257,9 @@ impl Frame {
                 }
             };
             foot.follow(goal, pose, (level(self.middle), speed), dt.unwrap_or(0.0));
-            foot.hinge = foot.hinge.lerp(hinge, dt.map_or(1.0, |dt| easing(dt, 0.2))).unit();
+            if (foot.hinge - hinge).length_squared() > 1e-8 {
+                foot.hinge = foot.hinge.lerp(hinge, dt.map_or(1.0, |dt| easing(dt, 0.2))).unit();
+            }
             need = need.max(level(foot.goal.ankle - pose.ankle()).length_squared() / 4e-4);
             for print in &foot.prints[..foot.planned] {
                 (need, floors) = (
@@ -260,6 +271,9 @@ impl Frame {
         let need = need.max((floors[1] - floors[0]) / 0.02).smooth_step();
         body.care += (need - body.care)
             * dt.map_or(1.0, |dt| easing(dt, if need > body.care { 0.1 } else { 0.5 }));
+        if body.care.max(need) < 1e-3 {
+            body.care = 0.0;
+        }
         if self.is_tick {
             self.limbs
                 .iter_mut()
@@ -275,6 +289,7 @@ impl Frame {
                 legs,
             };
             body.pelvis.plan(&ahead, body.travel.velocity, body.care, self.is_fresh);
+            body.travel.note_plan();
         }
         // Slow to recover, since one step with both feet on a tread is not the end of the stairs.
         let slowing = body.pelvis.slowing(body.travel.velocity);

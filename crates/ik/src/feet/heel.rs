@@ -6,7 +6,7 @@ use super::{
     legs::{Leg, LegPose},
     level, ramp,
 };
-use crate::math::{HalfAngle, Lane, Quat};
+use crate::math::{HalfAngle, Lane, Quat, Vec3};
 
 /// The most that a heel rises beyond the clip's, and the share of it that the pelvis counts on.
 const MOST_ROLL: f32 = 0.6;
@@ -44,6 +44,9 @@ impl Heel {
             }
             Some(_) => {}
         }
+        if self.lag[0].abs() + self.lag[1].abs() < 1e-3 {
+            self.lag = [0.0; 2];
+        }
         (angle + self.lag[0]).within(0.0, 2.0 * MOST_ROLL)
     }
 }
@@ -54,6 +57,13 @@ pub(super) struct Rolled {
     pub turn: Turn,
     /// The turn vector that keeps the toes on the ground.
     pub toe: Vector,
+}
+
+impl Rolled {
+    #[inline]
+    pub fn not(goal: &Goal) -> Self {
+        Self { ankle: goal.ankle, turn: goal.turn, toe: Vector::zero() }
+    }
 }
 
 /// The angle by which a foot could still pitch down before it stood on its point.
@@ -68,9 +78,15 @@ fn trailing(hip: Vector, ankle: Vector, heading: Vector) -> f32 {
     ((level(hip - ankle).dot(heading) - 0.06) / 0.28).smooth_step()
 }
 
+/// What a foot pitches about.
 #[inline]
-fn pitch(heading: Vector, angle: f32) -> Turn {
-    Quat::about(UP.cross(heading).unit(), HalfAngle::from_turn(angle))
+fn axle(heading: Vector) -> Vector {
+    Vec3::new(heading.z, 0.0, -heading.x).unit()
+}
+
+#[inline]
+fn pitch(axle: Vector, angle: f32) -> Turn {
+    Quat::about(axle, HalfAngle::from_turn(angle))
 }
 
 /// Where the ankle would be with the heel as high as the pelvis may count on.
@@ -78,7 +94,9 @@ fn pitch(heading: Vector, angle: f32) -> Turn {
 pub(super) fn on_tiptoe(hip: Vector, ankle: Vector, foot: Vector, heading: Vector) -> Vector {
     match ROLL_PLANNED * trailing(hip, ankle, heading) {
         0.0 => ankle,
-        share => ankle + foot - pitch(heading, share * room_to_roll(foot, heading)).rotate(foot),
+        share => {
+            ankle + foot - pitch(axle(heading), share * room_to_roll(foot, heading)).rotate(foot)
+        }
     }
 }
 
@@ -87,85 +105,99 @@ fn together(one: f32, other: f32) -> f32 {
     (one * one + other * other).square_root()
 }
 
-/// The angle that a leg needs, to reach no farther than `comfort` and to spare its ankle.
-#[inline]
-pub(super) fn needed(
-    leg: &Leg,
-    pose: &LegPose,
-    bones: [f32; 2],
-    hip: Vector,
-    goal: &Goal,
-    comfort: f32,
-) -> f32 {
-    let foot = goal.turn.rotate(pose.foot);
-    together(
-        roll_to_reach(hip, goal, foot, comfort),
-        roll_to_flex(leg, pose, bones, hip, goal, foot),
-    )
-}
-
-/// Pitches a foot down by an angle. A raised toe comes down before the heel goes up.
-#[inline]
-pub(super) fn roll(pose: &LegPose, goal: &Goal, angle: f32, care: f32) -> Rolled {
-    let (foot, normal) = (goal.turn.rotate(pose.foot), goal.turn.rotate(UP));
-    let spare = ramp(goal.toe_raise, 0.032) * (1.0 - goal.pivot);
-    // People come down flat on a stair, and not on the heel.
-    let flatten = 0.8 * goal.steepness * spare / (foot.length() + 1e-6);
-    let roll = pitch(goal.heading, together(angle, flatten) * care);
-    let lift = foot - roll.rotate(foot);
-    // A foot that points straight down rolls without rising, and is still on its toe.
-    let rise = lift.dot(normal).at_least(0.5 * lift.length()) + 1e-6;
-    let beyond = |spare: f32, easing| goal.pivot.max(ramp(rise - spare, easing) / rise);
-    // The rise is eased. The shift along the ground hardly is, or the toe would slide meanwhile.
-    let on_toe = beyond(spare, 0.01);
-    let held = beyond(goal.toe_to_lock.at_least(0.0) * (1.0 - goal.pivot), 0.001);
-    Rolled {
-        ankle: goal.ankle + lift.across(normal) * held + normal * (lift.dot(normal) * on_toe),
-        turn: roll * goal.turn,
-        toe: roll.turn() * (-on_toe * (1.0 - goal.freedom)),
-    }
-}
-
-fn roll_to_reach(hip: Vector, goal: &Goal, foot: Vector, comfort: f32) -> f32 {
-    const EASE: f32 = 0.025;
-    /// A heel stays down for a gain in reach of much less than this.
-    const WORTHWHILE: f32 = 0.03;
-    let distance = (goal.ankle - hip).length();
-    let room = room_to_roll(foot, goal.heading) * trailing(hip, goal.ankle, goal.heading);
-    if distance < comfort - EASE || room <= 0.0 {
-        return 0.0;
-    }
-    let gain =
-        distance - (goal.ankle + foot - pitch(goal.heading, room).rotate(foot) - hip).length();
-    let share = ramp(distance - comfort + EASE, 2.0 * EASE) * gain.at_least(0.0)
-        / (gain * gain + WORTHWHILE * WORTHWHILE);
-    let eased = share / (1.0 + share * share * share * share).square_root().square_root();
-    room * eased
-}
-
-fn roll_to_flex(
-    leg: &Leg,
-    pose: &LegPose,
-    [thigh, shin]: [f32; 2],
-    hip: Vector,
-    goal: &Goal,
+/// A foot at its goal, before it rolls.
+pub(super) struct Rolling<'a> {
+    pose: &'a LegPose,
+    goal: &'a Goal,
+    /// From the ankle to the hip, and to the toe.
+    line: Vector,
     foot: Vector,
-) -> f32 {
-    let (line, size) = (hip - goal.ankle, foot.length() + 1e-6);
-    let distance = line.length() + 1e-6;
-    let along = ((distance * distance + shin * shin - thigh * thigh)
-        / (2.0 * distance * shin + 1e-9))
-        .within(-1.0, 1.0);
-    // Where the shin will point, if the knee goes the way that it does in the pose.
-    let line = line * (1.0 / distance);
-    let forward = goal.heading.across(line).unit();
-    let side = (-pose.shin).dot(goal.heading.across((pose.thigh + pose.shin).unit()));
-    let knee = line * along
-        + forward * ((1.0 - along * along).square_root() * (side / 0.02 + 2.0).within(-1.0, 1.0));
-    let own = -pose.shin.dot(pose.foot) / (shin * size + 1e-9);
-    let flex =
-        MOST_FLEX[0] + (MOST_FLEX[1] - MOST_FLEX[0]) * trailing(hip, goal.ankle, goal.heading);
-    let most = own.at_least((leg.standing[1] - leg.standing[0]) / size + flex);
-    let angle = ramp(knee.dot(foot) / size - most, 0.2);
-    MOST_ROLL * angle / (MOST_ROLL * MOST_ROLL + angle * angle).square_root()
+    size: f32,
+    axle: Vector,
+    trailing: f32,
+}
+
+impl<'a> Rolling<'a> {
+    #[inline]
+    pub fn new(pose: &'a LegPose, goal: &'a Goal, hip: Vector) -> Self {
+        Self {
+            pose,
+            goal,
+            line: hip - goal.ankle,
+            foot: goal.turn.rotate(pose.foot),
+            size: pose.foot.length() + 1e-6,
+            axle: axle(goal.heading),
+            trailing: trailing(hip, goal.ankle, goal.heading),
+        }
+    }
+
+    /// The angle that a leg needs, to reach no farther than `comfort` and to spare its ankle.
+    #[inline]
+    pub fn needed(&self, leg: &Leg, bones: [f32; 2], comfort: f32) -> f32 {
+        let distance = self.line.length() + 1e-6;
+        together(self.to_reach(distance, comfort), self.to_flex(leg, bones, distance))
+    }
+
+    #[inline]
+    fn to_reach(&self, distance: f32, comfort: f32) -> f32 {
+        const EASE: f32 = 0.025;
+        /// A heel stays down for a gain in reach of much less than this.
+        const WORTHWHILE: f32 = 0.03;
+        if distance < comfort - EASE || self.trailing == 0.0 {
+            return 0.0;
+        }
+        let room = room_to_roll(self.foot, self.goal.heading) * self.trailing;
+        let gain =
+            distance - (self.foot - pitch(self.axle, room).rotate(self.foot) - self.line).length();
+        let share = ramp(distance - comfort + EASE, 2.0 * EASE) * gain.at_least(0.0)
+            / (gain * gain + WORTHWHILE * WORTHWHILE);
+        room * share / (1.0 + share * share * share * share).square_root().square_root()
+    }
+
+    #[inline]
+    fn to_flex(&self, leg: &Leg, [thigh, shin]: [f32; 2], distance: f32) -> f32 {
+        let Self { pose, line, foot, size, axle, .. } = *self;
+        let along = ((distance * distance + shin * shin - thigh * thigh)
+            / (2.0 * distance * shin + 1e-9))
+            .within(-1.0, 1.0);
+        // Where the shin will point, if the knee goes the way that it does in the pose.
+        let side = (pose.thigh.cross(pose.shin).dot(axle) * 50.0 + 2.0).within(-1.0, 1.0);
+        let knee = line * along + axle.cross(line) * ((1.0 - along * along).square_root() * side);
+        // From here on, each is a cosine times the foot's size.
+        let own = -pose.shin.dot(pose.foot) / (shin + 1e-9);
+        let flex = MOST_FLEX[0] + (MOST_FLEX[1] - MOST_FLEX[0]) * self.trailing;
+        let over = knee.dot(foot) / distance
+            - own.at_least(leg.standing[1] - leg.standing[0] + flex * size);
+        if over <= 0.0 {
+            return 0.0;
+        }
+        let angle = ramp(over / size, 0.2);
+        MOST_ROLL * angle / (MOST_ROLL * MOST_ROLL + angle * angle).square_root()
+    }
+
+    /// Pitches a foot down by an angle. A raised toe comes down before the heel goes up.
+    #[inline]
+    pub fn roll(&self, angle: f32, care: f32) -> Rolled {
+        let Self { goal, foot, .. } = *self;
+        let spare = ramp(goal.toe_raise, 0.032) * (1.0 - goal.pivot);
+        // People come down flat on a stair, and not on the heel.
+        let flatten = 0.8 * goal.steepness * spare / self.size;
+        if angle + flatten == 0.0 {
+            return Rolled::not(goal);
+        }
+        let (roll, normal) =
+            (pitch(self.axle, together(angle, flatten) * care), goal.turn.rotate(UP));
+        let lift = foot - roll.rotate(foot);
+        // A foot that points straight down rolls without rising, and is still on its toe.
+        let rise = lift.dot(normal).at_least(0.5 * lift.length()) + 1e-6;
+        let beyond = |spare: f32, easing| goal.pivot.max(ramp(rise - spare, easing) / rise);
+        // The rise is eased. The shift along the ground hardly is, or the toe would slide meanwhile.
+        let on_toe = beyond(spare, 0.01);
+        let held = beyond(goal.toe_to_lock.at_least(0.0) * (1.0 - goal.pivot), 0.001);
+        Rolled {
+            ankle: goal.ankle + lift.across(normal) * held + normal * (lift.dot(normal) * on_toe),
+            turn: roll * goal.turn,
+            toe: roll.turn() * (-on_toe * (1.0 - goal.freedom)),
+        }
+    }
 }

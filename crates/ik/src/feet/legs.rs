@@ -29,8 +29,8 @@ pub(super) struct Legs<T: Real> {
 
 #[derive(Debug)]
 pub(super) struct Leg {
-    /// From below the trunk to the toe, or with none, to the ankle.
-    path: Vec<usize>,
+    /// The joints below the trunk down to the hip, then down to the knee, the ankle and the toe.
+    bones: [Vec<usize>; 4],
     pub hip: usize,
     pub knee: usize,
     pub ankle: usize,
@@ -78,6 +78,25 @@ impl Axes {
         let turn = self.turn * Turn::from(local.rotation).mirrored(self.scale);
         let offset = self.turn.rotate(Vector::from(local.translation).scaled(self.scale));
         (offset, Self { turn, scale: self.scale.scaled(local.scale.into()) })
+    }
+
+    /// The offset of the last of a line of joints, its parent's axes, and its own.
+    #[inline(always)]
+    fn down<T: Real>(
+        self,
+        pose: &(impl LocalPose<T> + ?Sized),
+        joints: &[usize],
+    ) -> (Vector, Self, Self) {
+        let Some((&last, between)) = joints.split_last() else {
+            return (Vector::zero(), self, self);
+        };
+        let (mut bone, mut parent) = (Vector::zero(), self);
+        for &joint in between {
+            let (offset, below) = parent.child(&pose.local(joint));
+            (bone, parent) = (bone + offset, below);
+        }
+        let (offset, axes) = parent.child(&pose.local(last));
+        (bone + offset, parent, axes)
     }
 }
 
@@ -136,7 +155,7 @@ impl<T: Real> Legs<T> {
         };
         let is_erect = legs.each.len() <= 2;
         legs.torso =
-            torso.filter(|it| is_erect && legs.each.iter().all(|leg| !leg.path.contains(it)));
+            torso.filter(|it| is_erect && legs.each.iter().all(|leg| !leg.bones[0].contains(it)));
         let standing = legs.read_trunk(body.pose());
         for leg in &mut legs.each {
             leg.measure(skeleton, body.pose(), &standing, is_erect);
@@ -168,8 +187,14 @@ impl Leg {
         if limb.root() == trunk {
             return Err(skeleton.bad_joint(trunk, "a leg needs a joint above its root"));
         }
+        let below = |upper, lower| skeleton.path(upper, lower).map(|mut path| path.split_off(1));
         Ok(Self {
-            path: skeleton.path(trunk, limb.toe().unwrap_or(limb.end()))?.split_off(1),
+            bones: [
+                below(trunk, limb.root())?,
+                below(limb.root(), limb.mid())?,
+                below(limb.mid(), limb.end())?,
+                below(limb.end(), limb.toe().unwrap_or(limb.end()))?,
+            ],
             hip: limb.root(),
             knee: limb.mid(),
             ankle: limb.end(),
@@ -219,15 +244,16 @@ impl Leg {
 
     #[inline]
     pub fn read<T: Real>(&self, pose: &(impl LocalPose<T> + ?Sized), trunk: &TrunkPose) -> LegPose {
-        let (mut axes, mut parents) = (trunk.axes, [trunk.axes; 4]);
-        let mut bones = [trunk.at, Vector::zero(), Vector::zero(), Vector::zero()];
-        let mut bone = 0;
-        for &joint in &self.path {
-            let (offset, below) = axes.child(&pose.local(joint));
-            (bones[bone], parents[bone], axes) = (bones[bone] + offset, axes, below);
-            bone += usize::from([self.hip, self.knee, self.ankle].contains(&joint));
+        let (hip, above_hip, axes) = trunk.axes.down(pose, &self.bones[0]);
+        let (thigh, above_knee, axes) = axes.down(pose, &self.bones[1]);
+        let (shin, above_ankle, axes) = axes.down(pose, &self.bones[2]);
+        let (foot, above_toe, _) = axes.down(pose, &self.bones[3]);
+        LegPose {
+            hip: trunk.at + hip,
+            thigh,
+            shin,
+            foot,
+            parents: [above_hip, above_knee, above_ankle, above_toe],
         }
-        let [hip, thigh, shin, foot] = bones;
-        LegPose { hip, thigh, shin, foot, parents }
     }
 }

@@ -75,6 +75,12 @@ fn yaw_of(turn: Turn) -> HalfAngle<f32> {
     HalfAngle { cos: turn.w + 1e-12, sin: turn.v.y }.unit().short()
 }
 
+/// The angle of that.
+#[inline]
+fn twist_of(turn: Turn) -> f32 {
+    if turn.v.y.abs() < 1e-6 { 0.0 } else { yaw_of(turn).turn() }
+}
+
 /// The turn that lays level ground on a gradient.
 #[inline]
 fn tilt_onto(gradient: Vector) -> Turn {
@@ -92,5 +98,5 @@ fn easing(dt: f32, time_constant: f32) -> f32 {
 #[inline]
 fn ramp(x: f32, width: f32) -> f32 {
     let rounded = x.within(0.0, width);
-    rounded * rounded / (2.0 * width + 1e-9) + (x - width).at_least(0.0)
+    rounded * rounded * (0.5 / width) + (x - width).at_least(0.0)
 }

@@ -25,6 +25,7 @@ impl<'a> Motion<'a> {
     ///
     /// The clip's floor is at height 0 in model space, and the placement should put that about on the
     /// ground under the pelvis. It may snap up a stair, as a capsule does.
+    #[inline]
     pub fn new(placement: Placement, dt: impl Into<f64>) -> Self {
         Self {
             placement,
@@ -41,6 +42,7 @@ impl<'a> Motion<'a> {
     /// may wrap, jump or run at any rate, and the gait may change from one frame to the next.
     ///
     /// Without a gait, or while its time runs backward, the planter works from the pose alone.
+    #[inline]
     pub fn gait(self, gait: &'a Gait, seconds: impl Into<f64>) -> Self {
         Self { gait: Some((gait, seconds.into())), ..self }
     }
@@ -68,6 +70,7 @@ impl<'a> Motion<'a> {
         Self { is_airborne, ..self }
     }
 
+    #[inline]
     pub(super) fn is_finite(&self) -> bool {
         let Placement { origin, rotation, scale } = self.placement;
         let time = self.gait.map_or(0.0, |(_, time)| time);

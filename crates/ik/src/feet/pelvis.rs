@@ -1,6 +1,6 @@
-//! The body's height and tilt. Twenty times a second the next half second is planned afresh, as the
-//! gentlest path that every leg can reach from, and only its next knot is kept. So the path is smooth
-//! whatever changes, and is the same at any frame rate.
+//! The body's height and tilt. The next half second is planned as the gentlest path that every leg
+//! can reach from, and only its next knots are kept: one, or up to three while nothing changes. So the
+//! path is smooth whatever happens, and is the same at any frame rate.
 
 use super::{
     UP, Vector,
@@ -16,6 +16,8 @@ use crate::math::{Lane, Vec3};
 /// Seconds between knots.
 const TICK: f32 = 0.05;
 const POINTS: usize = 15;
+/// The four control points of the present span, and those that a steady walk goes on to use.
+const KEPT: usize = 6;
 pub(super) const LOOK_AHEAD: f32 = TICK * (POINTS - 4) as f32;
 /// The longest frame that a plan lasts through.
 pub(super) const LONGEST_FRAME: f32 = 0.3;
@@ -30,8 +32,10 @@ const LEAN: [f32; 2] = [0.4, 0.08];
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Pelvis {
     /// Control points: how far the body is above the clip's, and the ground's gradient.
-    heights: [f32; 4],
-    gradients: [Vector; 4],
+    heights: [f32; KEPT],
+    gradients: [Vector; KEPT],
+    /// How many beyond the fourth are still good.
+    spare: usize,
     /// Seconds since the second of them.
     clock: f32,
 }
@@ -91,14 +95,34 @@ pub(super) fn tilts(legs: usize) -> bool {
 }
 
 impl Pelvis {
-    /// Follows the ground under the `body`, and says whether it is time to plan.
+    /// Follows the ground under the `body`, and says whether a knot has been passed.
     #[inline]
     pub fn carry(&mut self, drift: &Drift, body: Vector, dt: f32) -> bool {
         let rise = drift.point(body).y - body.y;
-        self.heights = self.heights.map(|height| height + rise);
-        self.gradients = self.gradients.map(|gradient| level(drift.turn.rotate(gradient)));
+        self.heights.iter_mut().for_each(|height| *height += rise);
+        if drift.is_turning() {
+            self.gradients.iter_mut().for_each(|it| *it = level(drift.turn.rotate(*it)));
+        }
         self.clock += dt;
         self.clock >= TICK
+    }
+
+    /// Says that things have not gone as the plan expected.
+    #[inline]
+    pub fn upset(&mut self) {
+        self.spare = 0;
+    }
+
+    /// Goes on past a knot with the plan that it has, if it can. Otherwise it has to [plan](Self::plan).
+    #[inline]
+    pub fn go_on(&mut self) -> bool {
+        let can = self.spare > 0 && self.clock < 2.0 * TICK;
+        if can {
+            self.heights.copy_within(1.., 0);
+            self.gradients.copy_within(1.., 0);
+            (self.spare, self.clock) = (self.spare - 1, self.clock - TICK);
+        }
+        can
     }
 
     /// With `is_fresh`, there is no path yet to go on from.
@@ -106,7 +130,7 @@ impl Pelvis {
         let (fixed, ticks) = if is_fresh {
             (0, 0)
         } else {
-            (4, ((self.clock / TICK) as usize).clamp(1, POINTS - 4))
+            (4, ((self.clock / TICK) as usize).clamp(1, POINTS - KEPT))
         };
         let (first, tilts) = (fixed.max(1) - 1, tilts(legs.count()));
         let seconds = |knot: usize| (knot as f32 - 1.0) * TICK - self.clock;
@@ -130,22 +154,15 @@ impl Pelvis {
         }
         // Where a plan does not reach, the ground is taken to be as it is at the nearest knot that one does.
         let is_known = |knot: &usize| floors[*knot].count == legs.count() as f32;
-        let source: [usize; POINTS] = core::array::from_fn(|knot| {
-            (first..=knot).rfind(is_known).or((first..POINTS).find(is_known)).unwrap_or(first)
-        });
+        let mut source = [(first..POINTS).find(is_known).unwrap_or(first); POINTS];
+        for knot in first.max(1)..POINTS {
+            source[knot] = if is_known(&knot) { knot } else { source[knot - 1] };
+        }
 
-        let mut gradients = match tilts {
-            true => source.map(|knot| floors[knot].gradient()),
-            false => [grade(&floors, velocity); POINTS],
+        let gradients = match tilts {
+            true => self.tilted_toward(source.map(|knot| floors[knot].gradient()), fixed),
+            false => self.eased_toward(grade(&floors, velocity), fixed),
         };
-        gradients[..fixed].copy_from_slice(&self.gradients[..fixed]);
-        let [x, z] = [gradients.map(|it| it.x), gradients.map(|it| it.z)].map(|mut points| {
-            if points.iter().any(|point| point.abs() > 1e-5) {
-                smooth(&mut points, [fixed, 0], TILT_STIFFNESS, &[Bound::default(); POINTS]);
-            }
-            points
-        });
-        gradients = core::array::from_fn(|knot| Vec3::new(x[knot], 0.0, z[knot]));
         for knot in (first..POINTS - 1).filter(|_| tilts) {
             let (tilt, middle) = (tilt_onto(gradients[knot]), middles[knot]);
             ceilings[knot] = f32::MAX;
@@ -176,18 +193,41 @@ impl Pelvis {
             Bound { height: ceilings[knot], weight: FIRMNESS * firmness }
         });
         smooth(&mut heights, [fixed, 0], STIFFNESS, &bounds);
-        for knot in (4..4 + ticks).filter(|_| !is_fresh) {
+        for knot in (4..KEPT + ticks).filter(|_| !is_fresh) {
             let (coasting, most) =
                 (2.0 * heights[knot - 1] - heights[knot - 2], MOST_ACCELERATION * TICK * TICK);
             heights[knot] = heights[knot].within(coasting - most, coasting + most);
         }
-        self.heights.copy_from_slice(&heights[ticks..ticks + 4]);
-        self.gradients.copy_from_slice(&gradients[ticks..ticks + 4]);
+        self.heights.copy_from_slice(&heights[ticks..ticks + KEPT]);
+        self.gradients.copy_from_slice(&gradients[ticks..ticks + KEPT]);
+        self.spare = KEPT - 4;
         self.clock = (self.clock - ticks as f32 * TICK).at_least(0.0);
     }
 
+    /// The gentlest gradients that follow those `wanted`, after the first `fixed` of its own.
+    fn tilted_toward(&self, mut wanted: [Vector; POINTS], fixed: usize) -> [Vector; POINTS] {
+        wanted[..fixed].copy_from_slice(&self.gradients[..fixed]);
+        let [x, z] = [wanted.map(|it| it.x), wanted.map(|it| it.z)].map(|mut points| {
+            smooth(&mut points, [fixed, 0], TILT_STIFFNESS, &[Bound::default(); POINTS]);
+            points
+        });
+        core::array::from_fn(|knot| Vec3::new(x[knot], 0.0, z[knot]))
+    }
+
+    /// The same for one gradient throughout, where the answer is a damped spring.
     #[inline]
-    pub fn gradient(&self) -> Vector {
+    fn eased_toward(&self, wanted: Vector, fixed: usize) -> [Vector; POINTS] {
+        let mut gradients = [wanted; POINTS];
+        gradients[..fixed].copy_from_slice(&self.gradients[..fixed]);
+        for knot in fixed.max(2)..POINTS {
+            gradients[knot] +=
+                (gradients[knot - 1] - wanted) * 1.45 - (gradients[knot - 2] - wanted) * 0.57;
+        }
+        gradients
+    }
+
+    #[inline]
+    fn gradient(&self) -> Vector {
         let axis = |of: fn(&Vector) -> f32| {
             spline([0, 1, 2, 3].map(|knot| of(&self.gradients[knot])), self.clock / TICK)
         };
@@ -203,7 +243,10 @@ impl Pelvis {
 
     #[inline]
     pub fn correction(&self, legs: usize) -> BodyCorrection {
-        let (gradient, lift) = (self.gradient(), spline(self.heights, self.clock / TICK));
+        let (gradient, lift) = (
+            self.gradient(),
+            spline(core::array::from_fn(|knot| self.heights[knot]), self.clock / TICK),
+        );
         if tilts(legs) {
             return BodyCorrection { lift, tilt: gradient, lean: Vector::zero() };
         }

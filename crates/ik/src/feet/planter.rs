@@ -109,7 +109,7 @@ impl<T: Real> Planter<T> {
 
     /// Each foot, in the order of the [body's legs](Body::legs).
     pub fn feet(&self) -> impl ExactSizeIterator<Item = FootReport<'_>> {
-        let space = Space { upright: self.legs.upright, placement: self.state.supports.placement };
+        let space = Space::new(self.legs.upright, self.state.supports.placement);
         self.state.feet.iter().map(move |foot| FootReport { foot, space })
     }
 

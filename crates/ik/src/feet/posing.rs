@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     Error, Goal, LocalPose, Real, Skeleton, TwoBone,
-    math::{HalfAngle, Lane, Quat, Vec3},
+    math::{HalfAngle, Lane, Quat},
     rig::freedom::Freedom,
 };
 
@@ -125,14 +125,14 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
 
     #[inline]
     pub fn move_body(&mut self, trunk: &TrunkPose, lean: Vector) {
-        let moved = self.carriage.turn.rotate(trunk.at) - trunk.at + self.carriage.shift;
+        let moved = self.carriage.point(trunk.at) - trunk.at;
         let moved = trunk.parent.turn.unrotate(moved).unscaled(trunk.parent.scale);
         let translation = self.pose.local(self.legs.trunk).translation;
         self.pose.set_translation(
             self.legs.trunk,
             translation + Vector3::from(moved).map(|it| T::of(it.into())),
         );
-        if self.carriage.turn.v != Vector::zero() {
+        if self.carriage.is_turning() {
             turn_joint(self.pose, self.legs.trunk, &trunk.parent, self.carriage.turn);
         }
         if let Some(torso) = self.legs.torso.filter(|_| lean != Vector::zero()) {
@@ -156,20 +156,23 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
             .map(|limits| self.firmness(&leg.joints(), &limits.joints));
         let (ankle, turn) =
             (animated.ankle() + correction.offset, Turn::from_turn(correction.turn));
-        let line = self.carriage.turn.unrotate(ankle - self.carriage.point(animated.hip));
+        let (mut line, mut carried) = (ankle - self.carriage.point(animated.hip), turn);
+        if self.carriage.is_turning() {
+            (line, carried) =
+                (self.carriage.turn.unrotate(line), self.carriage.turn.inverse() * turn);
+        }
         let knee =
             bend(animated, animated.parents[1].turn.rotate(foot.hinge), line.length_squared());
-        let yaw = Quat::about(UP, HalfAngle::from_turn(correction.yaw));
-        let hip =
-            Turn::between(yaw.rotate(animated.thigh + knee.rotate(animated.shin)), line) * yaw;
+        let bent = animated.thigh + knee.rotate(animated.shin);
+        let hip = if correction.yaw == 0.0 {
+            Turn::between(bent, line)
+        } else {
+            let yaw = Quat::about(UP, HalfAngle::from_turn(correction.yaw));
+            Turn::between(yaw.rotate(bent), line) * yaw
+        };
         turn_joint(self.pose, leg.hip, &animated.parents[0], hip);
         turn_joint(self.pose, leg.knee, &animated.parents[1], knee);
-        turn_joint(
-            self.pose,
-            leg.ankle,
-            &animated.parents[2],
-            (self.carriage.turn * hip * knee).inverse() * turn,
-        );
+        turn_joint(self.pose, leg.ankle, &animated.parents[2], (hip * knee).inverse() * carried);
         if let Some(toe) = leg.toe.filter(|_| correction.toe != Vector::zero()) {
             turn_joint(
                 self.pose,
@@ -243,14 +246,13 @@ fn bend(leg: &LegPose, axis: Vector, distance_squared: f32) -> Turn {
     let sine =
         ((y * y - gain * (2.0 * x + gain)) / (radius * radius)).within(0.0, 1.0).square_root();
     let sine = if cosine <= FOLDED { (1.0 - cosine * cosine).square_root() } else { sine };
-    let (own, mut wanted) = (
-        HalfAngle::raw_of_point(x, y, radius).unit(),
-        HalfAngle::raw_of_point(cosine, sine, 1.0).unit(),
-    );
+    let (own, mut wanted) =
+        (HalfAngle::raw_of_point(x, y, radius), HalfAngle::raw_of_point(cosine, sine, 1.0));
     if y < 0.0 {
         // The clip bends the knee backward. It stays so until it is asked to bend much more.
-        let staying = 1.0 - ((wanted.turn() + own.turn()) / 0.3).smooth_step();
-        wanted = HalfAngle::from_turn(wanted.turn() + 2.0 * own.turn() * staying);
+        let (from, to) = (own.unit().turn(), wanted.unit().turn());
+        let staying = 1.0 - ((to + from) / 0.3).smooth_step();
+        wanted = HalfAngle::from_turn(to + 2.0 * from * staying);
     }
-    Quat::about(Vec3::unit(axis), wanted.plus(own.negated()))
+    Quat::about(axis, wanted.plus(own.negated())).unit()
 }

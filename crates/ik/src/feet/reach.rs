@@ -4,9 +4,9 @@ use super::{
     Vector,
     correction::LegCorrection,
     foot::Foot,
-    heel::{self, Rolled},
+    heel::{Rolled, Rolling},
     legs::{Leg, LegPose},
-    yaw_of,
+    twist_of,
 };
 use crate::math::Lane;
 
@@ -47,14 +47,14 @@ pub(super) fn fit(
     let length = bones[0] + bones[1];
     let Rolled { ankle, turn, toe } = if leg.toe.is_some() && care > 0.0 {
         let comfort = comfortable(length, own_reach, goal.steepness, care);
-        let needed = heel::needed(leg, pose, bones, hip, goal, comfort);
-        heel::roll(pose, goal, heel.follow(needed, goal.is_down, dt), care)
+        let rolling = Rolling::new(pose, goal, hip);
+        rolling.roll(heel.follow(rolling.needed(leg, bones, comfort), goal.is_down, dt), care)
     } else {
-        Rolled { ankle: goal.ankle, turn: goal.turn, toe: Vector::zero() }
+        Rolled::not(goal)
     };
     let (line, soft) = (ankle - hip, (STRETCH * length).at_least(own_reach));
     let (over, room) = (line.length() - soft, (0.9995 * length - soft).at_least(0.0));
     let shortfall = if over > 0.0 { over * over / (over + room) } else { 0.0 };
     let offset = ankle - line.unit() * shortfall - pose.ankle();
-    (LegCorrection { offset, turn: turn.turn(), toe, yaw: yaw_of(goal.turn).turn() }, shortfall)
+    (LegCorrection { offset, turn: turn.turn(), toe, yaw: twist_of(goal.turn) }, shortfall)
 }

@@ -11,7 +11,7 @@ use super::{
     reach::Sight,
     scan::{Answers, Row, Spot},
     space::{Drift, Space},
-    tilt_onto, yaw_of,
+    tilt_onto, twist_of,
 };
 use crate::math::{HalfAngle, Lane, Quat};
 
@@ -98,7 +98,7 @@ impl Feeler<'_> {
         let is_down = contact.unwrap_or(lift < 0.2 && slid.length() < still * self.dt);
         if is_down {
             reflex.offset = level(drift.turn.rotate(reflex.offset)) - slid;
-            reflex.twist += yaw_of(drift.turn).turn();
+            reflex.twist += twist_of(drift.turn);
         }
         let strain =
             (reflex.offset.length() / MOST_LAG).max(reflex.twist.abs() / (0.9 * MOST_TWIST));

@@ -2,7 +2,10 @@
 //!
 //! No probe depends on another's answer, so that all of a frame's can go in one batch.
 
-use super::{UP, Vector, level, space::Space};
+use super::{
+    UP, Vector, level,
+    space::{Space, narrow},
+};
 use crate::{
     ground::{Hit, Probe},
     math::{Lane, Vec3},
@@ -14,7 +17,7 @@ const MOST_STEP: f32 = 0.55;
 /// The steepest ground, stairs included, that a row expects.
 const MOST_RISE: f32 = 0.85;
 /// A steeper face says nothing of how a sole would lie.
-const LEAST_UPRIGHTNESS: f32 = 0.6;
+const LEAST_UPRIGHTNESS: f64 = 0.6;
 
 /// Gives each probe's answer, in the order that they were listed.
 pub(super) trait Answers: FnMut(&Probe) -> Option<Hit> {}
@@ -112,12 +115,17 @@ impl Spot {
     #[inline]
     pub fn new(place: Vector, hit: Option<Hit>, space: &Space) -> Self {
         let found = hit.and_then(|hit| {
-            let y = space.way_from_world(Vec3::from(hit.point()) - space.placement.origin).y;
+            let y = space.height_of(hit.point());
             let normal = space.normal_from_world(hit.normal());
-            let is_floor = normal.y.abs() > LEAST_UPRIGHTNESS;
+            let is_floor = normal.y * normal.y
+                > LEAST_UPRIGHTNESS * LEAST_UPRIGHTNESS * normal.length_squared();
             y.is_finite().then(|| Self {
                 at: Vec3 { y, ..place },
-                gradient: if is_floor { level(normal) * (-1.0 / normal.y) } else { Vector::zero() },
+                gradient: if is_floor {
+                    level(narrow(normal * (-1.0 / normal.y)))
+                } else {
+                    Vector::zero()
+                },
                 platform: hit.platform(),
                 surface: hit.surface(),
                 is_solid: true,

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use nalgebra::{Point3, UnitVector3, Vector3};
 
-use super::{Turn, UP, Vector};
+use super::{FORWARD, Turn, UP, Vector};
 use crate::{
     Placement,
     ground::Probe,
@@ -24,8 +24,13 @@ pub(super) struct Upright {
 /// Upright space, as the world sees it in one frame.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Space {
-    pub upright: Upright,
-    pub placement: Placement,
+    upright: Upright,
+    placement: Placement,
+    /// Its axes in the world, and the rows of their inverse.
+    axes: [Vec3<f64>; 3],
+    inverse: [Vec3<f64>; 3],
+    /// The direction of a probe, and the length of a leg along it.
+    down: (UnitVector3<f64>, f64),
 }
 
 #[inline]
@@ -46,9 +51,33 @@ impl Upright {
 }
 
 impl Space {
+    pub fn new(upright: Upright, placement: Placement) -> Self {
+        let axis = |way| placement.rotation.rotate(upright.to_model(way).scaled(placement.scale));
+        let [x, y, z] = [axis(UP.cross(FORWARD)), axis(UP), axis(FORWARD)];
+        let factor = 1.0 / x.dot(y.cross(z));
+        let inverse = [y.cross(z) * factor, z.cross(x) * factor, x.cross(y) * factor];
+        Self {
+            upright,
+            placement,
+            axes: [x, y, z],
+            inverse,
+            down: UnitVector3::new_and_get((-y).into()),
+        }
+    }
+
+    #[inline]
+    pub fn move_to(&mut self, placement: &Placement) {
+        if (placement.rotation, placement.scale) != (self.placement.rotation, self.placement.scale)
+        {
+            *self = Self::new(self.upright, *placement);
+        }
+        self.placement.origin = placement.origin;
+    }
+
     #[inline]
     pub fn way_to_world(&self, way: Vector) -> Vec3<f64> {
-        self.placement.rotation.rotate(self.upright.to_model(way).scaled(self.placement.scale))
+        let (way, [x, y, z]) = (widen(way), self.axes);
+        x * way.x + y * way.y + z * way.z
     }
 
     #[inline]
@@ -62,31 +91,38 @@ impl Space {
 
     #[inline]
     pub fn way_from_world(&self, way: Vec3<f64>) -> Vector {
-        let model = self.placement.rotation.unrotate(way).unscaled(self.placement.scale);
-        narrow(self.upright.turn.rotate(model) * (1.0 / self.upright.leg))
+        let [x, y, z] = self.inverse;
+        narrow(Vec3::new(x.dot(way), y.dot(way), z.dot(way)))
     }
 
     #[inline]
-    pub fn normal_from_world(&self, normal: Vector3<f64>) -> Vector {
-        let model = self.placement.rotation.unrotate(normal.into()).scaled(self.placement.scale);
-        narrow(self.upright.turn.rotate(model).unit())
+    pub fn height_of(&self, point: Point3<f64>) -> f32 {
+        self.inverse[1].dot(Vec3::from(point) - self.placement.origin) as f32
+    }
+
+    /// Of any length.
+    #[inline]
+    pub fn normal_from_world(&self, normal: Vector3<f64>) -> Vec3<f64> {
+        let (normal, [x, y, z]) = (normal.into(), self.axes);
+        Vec3::new(x.dot(normal), y.dot(normal), z.dot(normal))
     }
 
     /// Straight down from `top`.
     #[inline]
     pub fn probe(&self, top: Vector, depth: f32) -> Probe {
-        let (direction, length) = UnitVector3::new_and_get(self.way_to_world(UP * -depth).into());
-        Probe { origin: self.point_to_world(top), direction, length }
+        let (direction, leg) = self.down;
+        Probe { origin: self.point_to_world(top), direction, length: leg * f64::from(depth) }
     }
 
     /// For something that `before` saw in the last frame, and that has not moved in the world.
+    #[inline]
     fn drift_since(&self, before: &Placement) -> Drift {
-        let (now, upright) = (&self.placement, self.upright.turn);
-        let Quat { v, w } = (now.rotation.inverse() * before.rotation).mirrored(now.scale);
-        Drift {
-            turn: Quat { v: narrow(upright.rotate(v)), w: w as f32 }.renewed(),
-            shift: self.way_from_world(before.origin - now.origin),
+        let (now, mut turn) = (&self.placement, Turn::identity());
+        if now.rotation != before.rotation {
+            let Quat { v, w } = (now.rotation.inverse() * before.rotation).mirrored(now.scale);
+            turn = Quat { v: narrow(self.upright.turn.rotate(v)), w: w as f32 }.renewed();
         }
+        Drift { turn, shift: self.way_from_world(before.origin - now.origin) }
     }
 }
 
@@ -103,8 +139,18 @@ impl Drift {
     }
 
     #[inline]
+    pub fn is_turning(&self) -> bool {
+        self.turn.v != Vector::zero()
+    }
+
+    #[inline]
     pub fn point(&self, point: Vector) -> Vector {
-        self.turn.rotate(point) + self.shift
+        self.shift + self.way(point)
+    }
+
+    #[inline]
+    pub fn way(&self, way: Vector) -> Vector {
+        if self.is_turning() { self.turn.rotate(way) } else { way }
     }
 }
 

@@ -207,9 +207,10 @@ impl Stride<'_> {
         let (placed, moment) = self.place(foot, cursor)?;
         let phase = self.path.phase(foot.stance, cursor);
         let freedom = phase.map_or(0.0, |phase| ((0.5 - (phase - 0.5).abs()) / 0.3).smooth_step());
-        let turn = placed.turn * place.turn.inverse();
+        let turn =
+            if place.is_turning() { placed.turn * place.turn.inverse() } else { placed.turn };
         let moved = self.pose.ankle() - place.point(moment.ankle);
-        let rolled = (place.turn.rotate(moment.foot) - self.pose.foot) * moment.pivot;
+        let rolled = (place.way(moment.foot) - self.pose.foot) * moment.pivot;
         let kept = Vector { y: moved.y, ..rolled.lerp(moved, freedom) };
         let stances = &self.path.stances[foot.stance..];
         let (stance, next) = (&stances[0], stances.get(1).unwrap_or(&stances[0]));

@@ -82,11 +82,13 @@ impl Probe {
     }
 
     /// The point at this distance along it.
+    #[inline]
     pub fn at(&self, distance: f64) -> Point3<f64> {
         self.origin + *self.direction * distance
     }
 
     /// Whether a point on its line lies between its ends.
+    #[inline]
     fn spans(&self, point: Point3<f64>) -> bool {
         (0.0..=self.length).contains(&(point - self.origin).dot(&self.direction))
     }

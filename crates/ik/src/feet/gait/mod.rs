@@ -146,7 +146,10 @@ impl Gait {
     pub(super) fn position(&self, seconds: f64) -> f64 {
         let share = if self.duration > 0.0 { seconds / self.duration } else { 0.0 };
         let share = match self.is_looped {
-            true => share - nalgebra::ComplexField::floor(share),
+            true => {
+                let part = share - share as i64 as f64;
+                if part < 0.0 { part + 1.0 } else { part }
+            }
             false => share.clamp(0.0, 1.0),
         };
         share * self.length()
@@ -161,7 +164,7 @@ impl Gait {
     #[inline]
     pub(super) fn cursor(&self, position: f64) -> Cursor {
         let at = (position + self.span[0] as f64).clamp(0.0, (self.trunk.len() - 2) as f64);
-        Cursor { sample: at as usize, share: (at - (at as usize) as f64) as f32 }
+        Cursor { sample: at as u32 as usize, share: (at - f64::from(at as u32)) as f32 }
     }
 
     #[inline]
