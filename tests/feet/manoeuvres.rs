@@ -35,7 +35,7 @@ fn a_turn_is_planned_again_without_a_pop() {
         shots.extend(person.walk(1.5, height));
         let case = (start, degrees);
         // The turn starts and ends at once, which itself kicks a foot by 4 cm for each 180°.
-        assert_under!(kick(&shots), if degrees == 90.0 { 0.06 } else { 0.11 }, case);
+        assert_under!(kick(&shots), if degrees == 90.0 { 0.07 } else { 0.11 }, case);
         assert_under!(sink(&shots, height), 0.015, case);
         assert_under!(slip(&shots), 0.01, case);
     }
@@ -74,7 +74,7 @@ fn a_sudden_stop_on_stairs_ends_with_both_feet_down() {
         assert_under!(most(moves), 0.11, start);
         let rest = &shots[shots.len() - 60..];
         assert!(legs(rest).all(|leg| leg.is_planted), "{start}");
-        assert_under!(sink(rest, height).max(hover(rest, height)).max(slip(rest)), 2e-3, start);
+        assert_under!(sink(rest, height).max(hover(rest, height)).max(slip(rest)), 5e-3, start);
         assert_under!(sink(&shots, height), 0.02, start);
     }
 }

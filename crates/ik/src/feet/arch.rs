@@ -63,6 +63,19 @@ impl Profile {
         self.count += 1;
     }
 
+    /// Whether it is straight, and both footprints lie flat on it.
+    fn is_one_plane_with(&self, prints: [&Footprint; 2]) -> bool {
+        let [start, end] = self.corners[..self.count] else { return false };
+        let slope = (end.1 - start.1) / (end.0 - start.0);
+        let normals = prints.map(|print| print.turn.rotate(UP));
+        let is_on = |print: &Footprint| {
+            (start.1 + slope * (print.at.dot(self.way) - start.0) - print.at.y).abs() < 1e-3
+        };
+        prints.into_iter().all(is_on)
+            && (normals[0] - normals[1]).length() < 1e-2
+            && normals[0].dot(self.way + UP * slope).abs() < 1e-2
+    }
+
     /// How far a line of distances and heights must rise to be clear of the ground.
     fn intrusion(&self, line: &[(f32, f32); 4]) -> f32 {
         let between = |(from, low): (f32, f32), (to, high): (f32, f32), at: f32| {
@@ -93,11 +106,16 @@ impl Arch {
         [from, to]: [&Footprint; 2],
         ground: &Profile,
     ) -> Self {
+        if ground.is_one_plane_with([from, to]) {
+            return Self::default();
+        }
         let (before, after) = (&path.stances[stance], &path.stances[stance + 1]);
         let lift_needed = |phase: f32| {
             let passed = phase * (after.land - before.lift) as f32;
-            let moment =
-                path.at(Cursor { sample: before.lift + passed as usize, share: passed % 1.0 });
+            let moment = path.at(Cursor {
+                sample: before.lift + passed as u32 as usize,
+                share: passed - (passed as u32) as f32,
+            });
             let placed = from.toward(to, &moment);
             let blended = |ends: [f32; 2]| ends[0] + (ends[1] - ends[0]) * moment.progress;
             let heights = [moment.local.y, moment.local.y + moment.foot.y];
@@ -112,9 +130,9 @@ impl Arch {
             let heading = before.heading.lerp(after.heading, moment.progress);
             let sole =
                 [ankle - heading * leg.overhang[0], ankle, ball, ball + heading * leg.overhang[1]];
-            let mut line = sole
-                .map(|point| placed.floor + placed.turn.rotate(point))
-                .map(|it| (it.dot(ground.way), it.y));
+            let (way, up) = (placed.turn.unrotate(ground.way), placed.turn.unrotate(UP));
+            let floor = (placed.floor.dot(ground.way), placed.floor.y);
+            let mut line = sole.map(|point| (floor.0 + point.dot(way), floor.1 + point.dot(up)));
             line.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
             (line[0].0, line[3].0) =
                 (line[0].0.min(line[1].0 - HALF_WIDTH), line[3].0.max(line[2].0 + HALF_WIDTH));

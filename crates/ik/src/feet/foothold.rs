@@ -7,6 +7,7 @@ use crate::math::{Lane, Vec3};
 pub(super) const SPACING: f32 = 0.04;
 /// How far a foot may land from its place in the stride.
 pub(super) const MOST_SHIFT: f32 = 0.22;
+const HABIT: f32 = 0.2;
 /// On a slope the feet go uphill of the body, by this times the gradient. Otherwise the lower leg
 /// has so far to reach that the body crouches.
 const UPHILL: f32 = 0.4;
@@ -47,13 +48,15 @@ struct Lie {
 }
 
 /// `wanted` is the place that the stride asks for. `striding` is 0 for a foot that stands, and 1 for
-/// a full stride along the row.
+/// a full stride along the row. `habit` is how far the last foot was shifted to find a tread, which
+/// this one then tends to follow, so that steps do not dither between two treads.
 pub(super) fn choose(
     spots: &[Spot],
     way: Vector,
     sole: Sole,
     wanted: f32,
     striding: f32,
+    habit: &mut f32,
 ) -> Foothold {
     let pad = Pad { spots, way, sole };
     let grade = pad.grade();
@@ -61,21 +64,25 @@ pub(super) fn choose(
     let mut lie = pad.lay(wanted);
     if !spots.iter().all(|spot| spots[0].is_flush_with(spot)) {
         let tries = (MOST_SHIFT / SPACING * 2.0 + 0.5) as i32;
-        let mut least = pad.fault(&lie);
-        // Outward, until the shift alone is worse than the best so far.
+        let price = |share: f32| {
+            let off = share - HABIT * *habit / MOST_SHIFT;
+            0.3 * off * off
+        };
+        let mut least = price(0.0) + pad.fault(&lie);
+        // Outward, since most far places are then ruled out by their shift alone.
         for share in (1..=tries).map(|step| step as f32 / tries as f32).flat_map(|it| [-it, it]) {
-            let price = 0.3 * share * share;
-            if price >= least {
-                break;
+            if price(share) >= least {
+                continue;
             }
             let other = pad.lay(wanted + share * MOST_SHIFT);
-            let cost = price + pad.fault(&other);
+            let cost = price(share) + pad.fault(&other);
             if cost < least {
                 (least, lie) = (cost, other);
             }
         }
         lie = pad.settled(lie);
     }
+    *habit = lie.place - wanted;
     let under = &spots[lie.ends[0]..=lie.ends[1]];
     let across = mean_gradient(under).across(way);
     let middle = (lie.ends[0] + lie.ends[1]) as f32 * 0.5;

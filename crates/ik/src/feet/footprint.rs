@@ -147,6 +147,7 @@ impl Survey {
         &self,
         space: &Space,
         answers: &mut impl Answers,
+        habit: &mut f32,
         arch: impl FnOnce(&Footprint, &Profile) -> Arch,
     ) -> Footprint {
         let [mut path_spots, mut pad_spots] = [[Spot::default(); MOST_IN_A_ROW]; 2];
@@ -161,6 +162,7 @@ impl Survey {
             self.sole,
             (self.wanted - pad_row.start).dot(way),
             self.striding,
+            habit,
         );
         let mut print = Footprint {
             at: hold.plane.at,

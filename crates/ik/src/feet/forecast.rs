@@ -119,8 +119,9 @@ impl Travel {
                 });
                 own_velocity = (to - from) * 2.0;
             }
-            own_velocity = self.facing.rotate(own_velocity) * self.rate;
-            own_move = self.facing.rotate(gait.trunk_at(cursor) - gait.trunk_at(gait.cursor(last)));
+            let facing = Drift::new(self.facing, Vector::zero());
+            own_velocity = facing.way(own_velocity) * self.rate;
+            own_move = facing.way(gait.trunk_at(cursor) - gait.trunk_at(gait.cursor(last)));
             if (last - before.position).abs() > 0.5 {
                 change =
                     Change::Wrapped([before.position, last].map(|position| gait.cursor(position)));
@@ -208,8 +209,7 @@ impl Travel {
         let gait = self.gait(motion)?;
         let cursor = gait.cursor(self.position);
         let trunk = gait.trunk_at(cursor);
-        let place = Drift { turn: self.facing, shift: Vector::zero() };
-        let place = Drift { shift: self.body - place.way(trunk), ..place };
+        let place = Drift::taking(trunk, self.body, self.facing);
         let pace = self.rate.at_least(0.0) * gait.rate;
         Some(Forecast { gait, now: Outlook { cursor, place }, travel: *self, pace, trunk })
     }
@@ -244,18 +244,19 @@ impl Forecast<'_> {
     fn outlook(&self, position: f64, seconds: f32) -> Outlook {
         let Travel { body, facing, slide, turning, .. } = self.travel;
         let cursor = self.gait.cursor(position);
-        let trunk = self.gait.trunk_at(cursor);
         if turning == 0.0 && !self.now.place.is_turning() {
-            let shift = body - self.trunk + slide * seconds;
-            return Outlook { cursor, place: Drift { turn: facing, shift } };
+            return Outlook {
+                cursor,
+                place: Drift::new(Turn::identity(), body - self.trunk + slide * seconds),
+            };
         }
+        let trunk = self.gait.trunk_at(cursor);
         let half = Quat::about(
             UP,
             HalfAngle::from_turn((turning * seconds).within(-MOST_TURN, MOST_TURN) * 0.5),
         );
         // The chord of an arc is turned half as far as its end.
         let body = body + half.rotate(facing.rotate(trunk - self.trunk) + slide * seconds);
-        let turn = half * half * facing;
-        Outlook { cursor, place: Drift { turn, shift: body - turn.rotate(trunk) } }
+        Outlook { cursor, place: Drift::taking(trunk, body, half * half * facing) }
     }
 }

@@ -106,6 +106,7 @@ impl Frame {
             body.travel.advance(motion, &self.space, &self.trunk, is_known.then_some(&drift));
         match (body.footing, motion.is_airborne) {
             (Footing::Unknown, is_airborne) => {
+                body.habit = 0.0;
                 (body.fade, body.footing) =
                     (1.0, if is_airborne { Footing::Airborne } else { Footing::Landing });
             }
@@ -241,7 +242,10 @@ impl Frame {
                     if self.is_tick {
                         *hip_offset = stride.hip_offset();
                     }
-                    (stride.answer(foot, orders, &self.space, answers, dt), stride.path.hinge)
+                    (
+                        stride.answer(foot, orders, &self.space, answers, &mut body.habit, dt),
+                        stride.path.hinge,
+                    )
                 }
                 None => {
                     let goal = Feeler { leg, pose, dt: motion.dt }.answer(
@@ -263,8 +267,8 @@ impl Frame {
             need = need.max(level(foot.goal.ankle - pose.ankle()).length_squared() / 4e-4);
             for print in &foot.prints[..foot.planned] {
                 (need, floors) = (
-                    need.max(print.steepness * 10.0),
-                    [floors[0].min(print.at.y), floors[1].max(print.at.y)],
+                    need.at_least(print.steepness * 10.0),
+                    [floors[0].at_most(print.at.y), floors[1].at_least(print.at.y)],
                 );
             }
         }
@@ -374,7 +378,7 @@ impl Prospect for Ahead<'_> {
             let stride = stride(forecast, index, leg, &limb.pose);
             let hip = outlook.place.point(stride.path.at(outlook.cursor).hip) + limb.hip_offset;
             hips += hip;
-            if let Some(sight) = stride.foresee(foot, outlook.cursor, seconds, hip) {
+            if let Some(sight) = stride.foresee(foot, &outlook, seconds, hip) {
                 each(sight, limb.length);
             }
         }

@@ -91,10 +91,16 @@ fn pitch(axle: Vector, angle: f32) -> Turn {
 
 /// Where the ankle would be with the heel as high as the pelvis may count on.
 #[inline]
-pub(super) fn on_tiptoe(hip: Vector, ankle: Vector, foot: Vector, heading: Vector) -> Vector {
+pub(super) fn on_tiptoe(
+    hip: Vector,
+    ankle: Vector,
+    foot: impl FnOnce() -> Vector,
+    heading: Vector,
+) -> Vector {
     match ROLL_PLANNED * trailing(hip, ankle, heading) {
         0.0 => ankle,
         share => {
+            let foot = foot();
             ankle + foot - pitch(axle(heading), share * room_to_roll(foot, heading)).rotate(foot)
         }
     }

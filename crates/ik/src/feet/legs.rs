@@ -111,6 +111,7 @@ impl LegPose {
         self.parents[1].turn.unrotate(self.thigh.unit().cross(self.shin.unit()))
     }
 
+    #[inline]
     pub fn is_finite(&self) -> bool {
         (self.ankle().length_squared() + self.foot.length_squared()).is_finite()
             && self.parents[2].turn.is_finite()

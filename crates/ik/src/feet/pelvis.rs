@@ -1,5 +1,5 @@
 //! The body's height and tilt. The next half second is planned as the gentlest path that every leg
-//! can reach from, and only its next knots are kept: one, or up to three while nothing changes. So the
+//! can reach from, and only its next knots are kept: one, or up to four while nothing changes. So the
 //! path is smooth whatever happens, and is the same at any frame rate.
 
 use super::{
@@ -15,9 +15,9 @@ use crate::math::{Lane, Vec3};
 
 /// Seconds between knots.
 const TICK: f32 = 0.05;
-const POINTS: usize = 15;
+const POINTS: usize = 17;
 /// The four control points of the present span, and those that a steady walk goes on to use.
-const KEPT: usize = 6;
+const KEPT: usize = 7;
 pub(super) const LOOK_AHEAD: f32 = TICK * (POINTS - 4) as f32;
 /// The longest frame that a plan lasts through.
 pub(super) const LONGEST_FRAME: f32 = 0.3;

@@ -59,7 +59,7 @@ impl<T: Real> Limits<T> {
 pub(super) fn carriage(body: &BodyCorrection, middle: Vector) -> Drift {
     let mut drift = Drift::default();
     if body.tilt != Vector::zero() {
-        drift = Drift::about(middle, tilt_onto(body.tilt));
+        drift = Drift::taking(middle, middle, tilt_onto(body.tilt));
     }
     drift.shift.y += body.lift;
     drift
@@ -85,10 +85,7 @@ fn turn_joint<T: Real>(
 ) {
     let Quat { v, w } = Quat { v: parent.turn.unrotate(turn.v), w: turn.w }.mirrored(parent.scale);
     let [x, y, z, w] = [v.x, v.y, v.z, w].map(|it| T::of(it.into()));
-    pose.set_rotation(
-        joint,
-        (Quat::new(x, y, z, w) * pose.local(joint).rotation.into()).tidied().into(),
-    );
+    pose.set_rotation(joint, (Quat::new(x, y, z, w) * pose.local(joint).rotation.into()).into());
 }
 
 /// Says whether the joint had to move.

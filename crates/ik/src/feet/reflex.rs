@@ -202,7 +202,7 @@ impl Feeler<'_> {
             (self.pose.hip + travel, onward + UP * foot.reflex.gradient.dot(onward));
         Sight {
             hip,
-            ankle: heel::on_tiptoe(hip, ankle + onward, turn.rotate(self.pose.foot), heading),
+            ankle: heel::on_tiptoe(hip, ankle + onward, || turn.rotate(self.pose.foot), heading),
             floor: floor + onward,
             own_reach: (self.pose.thigh + self.pose.shin).length(),
             steepness,

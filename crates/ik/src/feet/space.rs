@@ -122,7 +122,7 @@ impl Space {
             let Quat { v, w } = (now.rotation.inverse() * before.rotation).mirrored(now.scale);
             turn = Quat { v: narrow(self.upright.turn.rotate(v)), w: w as f32 }.renewed();
         }
-        Drift { turn, shift: self.way_from_world(before.origin - now.origin) }
+        Drift::new(turn, self.way_from_world(before.origin - now.origin))
     }
 }
 
@@ -131,16 +131,26 @@ impl Space {
 pub(super) struct Drift {
     pub turn: Turn,
     pub shift: Vector,
+    /// Most are not, and turning a vector is most of what a planter spends its time on.
+    is_turning: bool,
 }
 
 impl Drift {
-    pub fn about(centre: Vector, turn: Turn) -> Self {
-        Self { turn, shift: centre - turn.rotate(centre) }
+    #[inline]
+    pub fn new(turn: Turn, shift: Vector) -> Self {
+        Self { turn, shift, is_turning: turn.v != Vector::zero() }
+    }
+
+    /// The one with this turn that takes one point to another.
+    #[inline]
+    pub fn taking(from: Vector, to: Vector, turn: Turn) -> Self {
+        let turned = Self::new(turn, Vector::zero());
+        Self { shift: to - turned.way(from), ..turned }
     }
 
     #[inline]
     pub fn is_turning(&self) -> bool {
-        self.turn.v != Vector::zero()
+        self.is_turning
     }
 
     #[inline]

@@ -30,6 +30,8 @@ pub(super) struct BodyState {
     /// From 0, while the ground and the locks leave the clip as it is, to 1. It bends the knees a
     /// little, so that they have room to move.
     pub care: f32,
+    /// How far the last footprint was shifted to find a tread.
+    pub habit: f32,
     /// The share of its speed that the character should give up for the slope.
     pub slowing: f32,
     /// How far the corrections have come from those that were held, from 0 to 1.

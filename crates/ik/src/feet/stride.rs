@@ -141,6 +141,7 @@ impl Stride<'_> {
         orders: &Orders,
         space: &Space,
         answers: &mut impl Answers,
+        habit: &mut f32,
         dt: Option<f32>,
     ) -> Goal {
         let mut is_rerouted = orders.is_rerouted;
@@ -156,7 +157,7 @@ impl Stride<'_> {
         }
         for survey in &orders.surveys[..orders.survey_count] {
             let last = foot.planned.checked_sub(1);
-            foot.prints[foot.planned] = survey.answer(space, answers, |print, ground| {
+            foot.prints[foot.planned] = survey.answer(space, answers, habit, |print, ground| {
                 let arch = |last| {
                     Arch::new(
                         self.path,
@@ -237,17 +238,23 @@ impl Stride<'_> {
     }
 
     /// The leg as it should be in so many `seconds`.
-    #[inline]
-    pub fn foresee(&self, foot: &Foot, cursor: Cursor, seconds: f32, hip: Vector) -> Option<Sight> {
-        let (placed, moment) = self.place(foot, cursor)?;
+    #[inline(always)]
+    pub fn foresee(
+        &self,
+        foot: &Foot,
+        outlook: &Outlook,
+        seconds: f32,
+        hip: Vector,
+    ) -> Option<Sight> {
+        let (placed, moment) = self.place(foot, outlook.cursor)?;
         let mut ankle = placed.ankle;
         if !foot.detour.is_over() {
             ankle += foot.detour.after(seconds.at_least(0.0)).offset();
         }
-        let heading = placed.turn.rotate(self.path.stances[moment.stance as usize].heading);
+        let heading = outlook.place.way(self.path.stances[moment.stance as usize].heading);
         Some(Sight {
             hip,
-            ankle: heel::on_tiptoe(hip, ankle, placed.turn.rotate(moment.foot), heading),
+            ankle: heel::on_tiptoe(hip, ankle, || placed.turn.rotate(moment.foot), heading),
             floor: placed.floor,
             own_reach: (moment.ankle - moment.hip).length(),
             steepness: placed.steepness,
