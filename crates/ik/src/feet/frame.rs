@@ -161,7 +161,7 @@ impl Frame {
             } else {
                 let feeler = Feeler { leg, pose, dt };
                 if self.is_fresh || matches!(change, Change::Switched(_)) {
-                    feeler.take_over(foot, orders);
+                    feeler.take_over(foot, level(self.middle), orders);
                 } else {
                     let (drift, contact) =
                         (supports.drift(foot.prints[0].platform), motion.contacts.get(index));

@@ -18,7 +18,7 @@ use crate::math::{HalfAngle, Lane, Quat};
 /// How far ahead of a swinging foot it feels, in seconds.
 const ANTICIPATION: f32 = 0.14;
 /// How much farther the body is expected to go before a planted foot lifts.
-const STAYING: f32 = 0.12;
+const STAYING: f32 = 0.06;
 /// Of the foot's height, in radians a second.
 const RESPONSE: f32 = 30.0;
 
@@ -60,11 +60,11 @@ impl Feeler<'_> {
         (level(self.pose.foot) + FORWARD * 0.02).unit()
     }
 
-    /// Starts from the foot's last goal, if it had one.
-    pub fn take_over(&self, foot: &mut Foot, orders: &mut Orders) {
+    /// Starts from the foot's last goal, if it had one, and otherwise from the floor under the `body`.
+    pub fn take_over(&self, foot: &mut Foot, body: Vector, orders: &mut Orders) {
         foot.reflex = Reflex { joints: self.joints(), is_down: true, ..Reflex::default() };
         if foot.planned == 0 {
-            foot.prints[0] = Footprint { at: level(self.pose.ankle()), ..Footprint::default() };
+            foot.prints[0] = Footprint { at: body, ..Footprint::default() };
             return;
         }
         let normal = foot.goal.turn.rotate(UP);

@@ -9,6 +9,8 @@ use crate::feet::{Vector, level};
 /// A joint is still below this share of the body's speed, or this many legs a second.
 const STILL: f32 = 0.3;
 const LEAST_STILL: f32 = 0.2;
+/// A low joint that goes forward at over this share of the body's speed is still swinging.
+const DRAGGED: f32 = 0.65;
 /// A foot skates if it is still for less than this share of its time on the floor.
 const PLANTS: f32 = 0.65;
 
@@ -35,7 +37,7 @@ pub(super) fn find(tracks: &Tracks, leg: usize) -> Vec<bool> {
         let either = |holds: &dyn Fn(usize) -> bool| holds(0) || holds(1);
         still.push(either(&|joint| lift(at, joint) < low && own[joint].length() < slow));
         on_floor.push(either(&|joint| {
-            lift(at, joint) < ON_FLOOR && (body - own[joint]).dot(body) >= 0.0
+            lift(at, joint) < ON_FLOOR && (body * DRAGGED - own[joint]).dot(body) >= 0.0
         }));
     }
     let count =
