@@ -1,6 +1,6 @@
 //! A small game: a built-in character, a clock, and a capsule that snaps to the ground.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use ik::{
     Body, Placement, Pose, Skeleton,
@@ -9,14 +9,14 @@ use ik::{
 };
 use ik_anim::Clip;
 use ik_scene::AnyScene;
-use support::{Rotation, Vector, Y, world};
+use support::{Rotation, Vector, World, Y, world};
 
 #[derive(Clone)]
 pub struct Character {
     pub skeleton: Skeleton,
     pub body: Body,
     pub planter: Planter,
-    pub clips: Arc<[Clip]>,
+    pub clips: Arc<[(Clip, Arc<Gait>)]>,
     pub clip: Clip,
     pub gait: Arc<Gait>,
     pub time: f64,
@@ -57,21 +57,25 @@ pub struct Leg {
 impl Character {
     /// A leg of 0.84 m, with its ankle 0.08 above its sole. Its walk goes at 1.1 m/s.
     pub fn person(clip: &str) -> Self {
-        Self::new("walk", clip)
+        static PERSON: LazyLock<Character> = LazyLock::new(|| Character::new("walk"));
+        let mut person = PERSON.clone();
+        person.play(clip);
+        person
     }
 
     pub fn dog() -> Self {
-        Self::new("quadruped", "Walk")
+        Self::new("quadruped")
     }
 
-    fn new(scene: &str, clip: &str) -> Self {
+    fn new(scene: &str) -> Self {
         let Ok(AnyScene::F32(scene)) = AnyScene::open(scene) else { panic!("no built-in {scene}") };
         let (skeleton, body) = (scene.skeleton().clone(), scene.body());
         let planter = Planter::new(&skeleton, &body).unwrap();
-        let clips = scene.rig().clips.clone();
+        let with_gait = |clip: &Clip| (clip.clone(), Arc::new(clip.gait(&planter).unwrap()));
+        let clips: Arc<[_]> = scene.rig().clips.iter().map(with_gait).collect();
         let mut character = Self {
-            clip: clips[0].clone(),
-            gait: clips[0].gait(&planter).unwrap().into(),
+            clip: clips[0].0.clone(),
+            gait: clips[0].1.clone(),
             time: 0.0,
             rate: 1.0,
             dt: 1.0 / 60.0,
@@ -85,14 +89,14 @@ impl Character {
             planter,
             clips,
         };
-        character.play(clip);
+        character.play("Walk");
         character
     }
 
     /// Cuts to a clip, and moves at its speed.
     pub fn play(&mut self, name: &str) {
-        self.clip = self.clips.iter().find(|clip| clip.name() == name).unwrap().clone();
-        self.gait = self.clip.gait(&self.planter).unwrap().into();
+        (self.clip, self.gait) =
+            self.clips.iter().find(|(clip, _)| clip.name() == name).unwrap().clone();
         self.speed = self.gait.velocity().z;
     }
 
@@ -142,28 +146,35 @@ impl Character {
     }
 
     pub fn shot(&self, pose: Pose) -> Shot {
-        let (rest, animated) = (self.skeleton.rest_pose(), self.animated());
+        let animated = self.animated();
         let placed = |at: Vector| self.at + self.rotation * at.component_mul(&self.scale);
-        let at = |joint| placed(world(&self.skeleton, &pose, joint).position());
+        let pelvis = world(&self.skeleton, &pose, self.body.pelvis().unwrap());
         let legs = self.body.legs().iter().zip(self.planter.feet()).map(|(limb, report)| {
-            let (ankle, toe) = (limb.end(), limb.toe().unwrap());
-            let under = |joint| {
-                let height = world(&self.skeleton, &rest, joint).position().y;
-                placed(world(&self.skeleton, &pose, joint).point(-Y * height))
+            let hip = world(&self.skeleton, &pose, limb.root());
+            let knee = hip.child(&pose[limb.mid()]);
+            let ankle = knee.child(&pose[limb.end()]);
+            let toe = ankle.child(&pose[limb.toe().unwrap()]);
+            // Both rigs rest with no rotations.
+            let height = |joint| -> f32 {
+                self.skeleton
+                    .lineage(joint)
+                    .map(|it| self.skeleton.joints()[it].rest().translation.y)
+                    .sum()
             };
+            let under = |at: &World, joint| placed(at.point(-Y * f64::from(height(joint))));
             Leg {
-                hip: at(limb.root()),
-                knee: at(limb.mid()),
-                ankle: at(ankle),
-                toe: at(toe),
-                sole: [under(ankle), under(toe)],
-                animated: placed(world(&self.skeleton, &animated, ankle).position()),
-                heading: self.rotation * world(&self.skeleton, &pose, ankle).direction(Vector::z()),
+                hip: placed(hip.position()),
+                knee: placed(knee.position()),
+                ankle: placed(ankle.position()),
+                toe: placed(toe.position()),
+                sole: [under(&ankle, limb.end()), under(&toe, limb.toe().unwrap())],
+                animated: placed(world(&self.skeleton, &animated, limb.end()).position()),
+                heading: self.rotation * ankle.direction(Vector::z()),
                 is_planted: report.is_planted(),
                 footstep: report.footstep(),
             }
         });
-        Shot { legs: legs.collect(), pelvis: at(self.body.pelvis().unwrap()), pose }
+        Shot { legs: legs.collect(), pelvis: placed(pelvis.position()), pose }
     }
 }
 

@@ -17,6 +17,19 @@ pub struct World {
 }
 
 impl World {
+    pub fn child<T: Real>(&self, local: &Transform<T>) -> Self {
+        let Transform { translation, rotation, scale } = widen(local);
+        let local = Matrix4::new_translation(&translation)
+            * rotation.to_homogeneous()
+            * Matrix4::new_nonuniform_scaling(&scale);
+        let signs = scale.map(f64::signum);
+        Self {
+            matrix: self.matrix * local,
+            rigid: self.rigid * rotation.to_rotation_matrix() * Matrix3::from_diagonal(&signs),
+            signs: self.signs.component_mul(&signs),
+        }
+    }
+
     pub fn position(&self) -> Vector {
         self.matrix.column(3).xyz()
     }
@@ -52,16 +65,7 @@ pub fn world<T: Real>(skeleton: &Skeleton<T>, pose: &[Transform<T>], joint: usiz
             signs: Vector::repeat(1.0),
         },
     };
-    let Transform { translation, rotation, scale } = widen(&pose[joint]);
-    let local = Matrix4::new_translation(&translation)
-        * rotation.to_homogeneous()
-        * Matrix4::new_nonuniform_scaling(&scale);
-    let signs = scale.map(f64::signum);
-    World {
-        matrix: above.matrix * local,
-        rigid: above.rigid * rotation.to_rotation_matrix() * Matrix3::from_diagonal(&signs),
-        signs: above.signs.component_mul(&signs),
-    }
+    above.child(&pose[joint])
 }
 
 pub fn turn(axis: Vector, degrees: f64) -> Rotation {

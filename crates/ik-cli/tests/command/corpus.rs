@@ -5,7 +5,7 @@ use std::{fs, path::PathBuf};
 
 use serde_json::{Value, from_value, json};
 
-use crate::{SOLVERS, baking::assert_plays_back, distance, play};
+use crate::{Played, SOLVERS, baking::assert_plays_back, distance, feet::worst, play};
 
 fn corpus() -> PathBuf {
     std::env::var_os("IK_CORPUS").expect("set IK_CORPUS to the folder of real rigs").into()
@@ -104,4 +104,74 @@ fn a_real_walk_with_a_lifted_foot_bakes_to_both_formats() {
             .iter()
             .for_each(|name| assert_plays_back(&scene, &folder.path().join(name)));
     }
+}
+
+/// Prints the table of `docs/feet.md`.
+#[test]
+#[ignore = "needs the real rigs in IK_CORPUS"]
+fn real_clips_cross_slopes_and_stairs() {
+    let mannequin = |clip, seconds| {
+        ("gltf/Mannequin_rigify.glb", json!(clip), format!("seconds = {seconds}"), 0.83)
+    };
+    let capture = |file| (file, json!(0), String::new(), 92.4);
+    let clips = [
+        (mannequin("Walk_Loop", 5.0), 2.0),
+        (capture("bvh/accad_male1_walk.bvh"), 2.0),
+        (mannequin("Idle_Loop", 5.0), 1.0),
+        (mannequin("Crouch_Fwd_Loop", 5.0), 5.0),
+        (mannequin("Sprint_Loop", 1.5), 8.0),
+        (capture("bvh/accad_male1_run.bvh"), 5.0),
+        (capture("bvh/accad_male1_walk_turn_left90.bvh"), 3.0),
+    ];
+    for ((file, clip, seconds, leg), most) in clips {
+        let scene = format!(
+            "[rig]\nfile = {}\nclip = {clip}\n[play]\n{seconds}\n[feet]\n",
+            json!(corpus().join(file))
+        );
+        let level = play(&scene);
+        let frames = level.0["frames"].as_array().unwrap();
+        let ankle = frames[0]["feet"][0]["ankle"].as_str().unwrap();
+        let [from, to] = [0, frames.len() - 1].map(|frame| level.row(frame, "input", ankle));
+        let (x, z) = (to[0] - from[0], to[2] - from[2]);
+        let along =
+            if x.hypot(z) > leg { [x, 0.0, z].map(|it| it / x.hypot(z)) } else { [1.0, 0.0, 0.0] };
+        let start = from[0] * along[0] + from[2] * along[2] - 2.0 * leg;
+        let over = |points: Vec<[f64; 2]>| {
+            let profile: Vec<_> = points
+                .iter()
+                .map(|[distance, height]| [start + distance * leg, height * leg])
+                .collect();
+            play(format!("{scene}[ground]\nalong = {along:?}\nprofile = {profile:?}"))
+        };
+        let slopes = [0.364, -0.364].map(|grade| over(vec![[0.0, 0.0], [30.0, 30.0 * grade]]));
+        let stairs = [0.18, -0.18].map(|rise| {
+            [0.0, 0.25, 0.5, 0.75].map(|shift| {
+                let corners = (0..60).flat_map(|step| {
+                    [step, step + 1]
+                        .map(|up| [0.36 * (f64::from(step) - shift), rise * f64::from(up)])
+                });
+                over(corners.collect())
+            })
+        });
+        print!("| {file} {clip} ");
+        for walks in [std::slice::from_ref(&level), &slopes, stairs.as_flattened()] {
+            let figures = [0, 1, 2].map(|it| {
+                walks.iter().map(|walk| 100.0 * worst(walk)[it] / leg).fold(0.0, f64::max)
+            });
+            print!("| {:.1}, {:.1}, {:.1} ", figures[0], figures[1], figures[2]);
+            assert!(figures.iter().all(|&it| it < most), "{file} {clip}: {figures:?}");
+            // A run keeps its flight, and a walk gains none.
+            assert!(walks.iter().all(|walk| (flight(walk) - flight(&level)).abs() < 0.05));
+        }
+        println!("| {:.0}% |", 100.0 * flight(&level));
+    }
+}
+
+/// The share of the frames in which no foot is planted.
+fn flight(played: &Played) -> f64 {
+    let frames = played.0["frames"].as_array().unwrap();
+    let flies = |frame: &&Value| {
+        frame["feet"].as_array().unwrap().iter().all(|foot| foot["planted"] == false)
+    };
+    frames.iter().filter(flies).count() as f64 / frames.len() as f64
 }

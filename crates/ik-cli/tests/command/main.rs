@@ -3,6 +3,7 @@
 mod baking;
 mod bodies;
 mod corpus;
+mod feet;
 mod refusals;
 mod robots;
 mod scenes;

@@ -14,7 +14,7 @@ use super::{
     posing::carriage,
     reach::{self, Sight},
     reflex::Feeler,
-    scan::{Answers, Spot},
+    scan::{Answers, MOST_RISE, Spot},
     space::{Platforms, Space},
     state::{Footing, PlanterState},
     stride::Stride,
@@ -179,9 +179,16 @@ impl Frame {
         }
     }
 
+    /// How far the ground under a long body's middle may be from that under its pelvis.
+    fn leeway(&self) -> f32 {
+        MOST_RISE * level(self.middle - self.trunk.at).length()
+    }
+
     fn probe_under_body(&self) -> Option<Probe> {
-        let top = level(self.middle) + UP * GROUND_ABOVE;
-        self.feels_for_ground.then(|| self.space.probe(top, GROUND_ABOVE + GROUND_BELOW))
+        self.feels_for_ground.then(|| {
+            let [above, below] = [GROUND_ABOVE, GROUND_BELOW].map(|it| it + self.leeway());
+            self.space.probe(level(self.middle) + UP * above, above + below)
+        })
     }
 
     /// In the order that [`finish`](Self::finish) wants their answers.
@@ -304,9 +311,11 @@ impl Frame {
     /// A body over a gap is still grounded while a foot bears it.
     fn judge_footing(&self, state: &mut PlanterState, under: Spot) {
         let bears = |foot: &Foot| {
-            foot.goal.is_down && foot.prints[0].is_solid && foot.prints[0].at.y > -GROUND_BELOW
+            foot.goal.is_down
+                && foot.prints[0].is_solid
+                && foot.prints[0].at.y > -GROUND_BELOW - self.leeway()
         };
-        let is_lost = state.body.pelvis.correction(0).lift.abs() > 1.5;
+        let is_lost = state.body.pelvis.correction(0).lift.abs() > 1.5 + self.leeway();
         match state.body.footing {
             Footing::Airborne if under.is_solid => state.fade_to(Footing::Landing),
             Footing::Grounded if is_lost || !under.is_solid && !state.feet.iter().any(bears) => {

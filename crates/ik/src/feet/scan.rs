@@ -15,7 +15,7 @@ pub(super) const MOST_IN_A_ROW: usize = 32;
 /// Ground that is this far above or below the ground beside it is a wall or a ledge.
 const MOST_STEP: f32 = 0.55;
 /// The steepest ground, stairs included, that a row expects.
-const MOST_RISE: f32 = 0.85;
+pub(super) const MOST_RISE: f32 = 0.85;
 /// A steeper face says nothing of how a sole would lie.
 const LEAST_UPRIGHTNESS: f64 = 0.6;
 

@@ -29,8 +29,8 @@ pub struct Course {
     pub feet: Vec<Vec<Footfall>>,
     /// With their frames, in order.
     pub rays: Vec<(usize, Ray)>,
-    /// The ground, and the place that its vertices are measured from.
-    pub ground: (Arc<[Mesh]>, Point3<f64>),
+    /// As [`land::ground`] gives it.
+    pub ground: ([Arc<[Mesh]>; 2], Point3<f64>),
     /// Without IK and with it, for each of the [`MEASURES`].
     pub worst: [[Worst; 3]; 2],
 }

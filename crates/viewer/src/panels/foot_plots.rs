@@ -8,9 +8,11 @@ use crate::{explain::course::Course, session::Session, theme};
 
 const SECONDS: f64 = 4.0;
 
+type Figure = fn(&Tread) -> Option<f64>;
+
 pub fn show(ui: &mut Ui, session: &mut Session, course: Option<&Course>) {
     let Some(course) = course else { return };
-    let plots: [(_, f64, fn(&Tread) -> Option<f64>); 2] = [
+    let plots: [(_, _, Figure); 2] = [
         ("Height of the sole, % of a leg", 20.0, |tread| tread.height),
         ("Slip since landing, % of a leg", 2.0, |tread| Some(tread.slip)),
     ];
@@ -28,7 +30,7 @@ fn plot(
     session: &mut Session,
     course: &Course,
     (title, least): (&str, f64),
-    value: fn(&Tread) -> Option<f64>,
+    value: Figure,
 ) {
     let (outline, side) = (session.stage.outline.clone(), usize::from(session.stage.has_ik()));
     let Some(walk) = &outline.walk else { return };

@@ -27,9 +27,9 @@ pub fn show(ui: &mut Ui, tab: &mut Tab, view: &mut View, session: &Session) {
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.menu_button("Camera", |ui| camera(ui, view, session));
-            if ui.available_width()
-                > if session.stage.outline.walk.is_some() { 500.0 } else { 360.0 }
-            {
+            let walks_and_solves =
+                session.stage.outline.walk.is_some() && session.picked_goal().is_some();
+            if ui.available_width() > if walks_and_solves { 500.0 } else { 360.0 } {
                 layers(ui, view, session, true);
             } else {
                 ui.menu_button("Show", |ui| layers(ui, view, session, false));

@@ -13,8 +13,9 @@ use crate::{
 
 /// Dark and plain, so that the bones read over it.
 const CLAY: Color32 = Color32::from_rgb(112, 116, 126);
-const GROUND: Color32 = Color32::from_rgb(66, 74, 88);
-const PLATFORM: Color32 = Color32::from_rgb(72, 102, 124);
+const GROUND: Color32 = Color32::from_rgb(84, 94, 110);
+const WALL: Color32 = Color32::from_rgb(50, 56, 68);
+const PLATFORM: Color32 = Color32::from_rgb(84, 122, 148);
 const GRID: Color32 = Color32::from_rgb(74, 82, 98);
 
 /// kiss3d encodes its output with a plain gamma of 2.2.
@@ -25,8 +26,8 @@ pub fn linear(color: Color32) -> Color {
 
 pub struct Scenery {
     pub root: SceneNode3d,
-    /// The character, the ground and the platforms.
-    layers: [Layer; 3],
+    /// The character, the ground, its steep faces, and the platforms.
+    layers: [Layer; 4],
 }
 
 struct Layer {
@@ -48,7 +49,7 @@ impl Scenery {
         }
         let layer =
             |color| Layer { color, meshes: Arc::default(), revision: None, nodes: Vec::new() };
-        Self { root, layers: [CLAY, GROUND, PLATFORM].map(layer) }
+        Self { root, layers: [CLAY, GROUND, WALL, PLATFORM].map(layer) }
     }
 
     pub fn update(&mut self, window: &mut Window, shown: Option<(&Backdrop, &View)>) {
@@ -65,7 +66,8 @@ impl Scenery {
         let sources = shown.map(|(backdrop, View { flesh, land, .. })| {
             [
                 backdrop.shows_mesh.then_some(&flesh.skinned),
-                Some(&land.ground),
+                Some(&land.ground[0]),
+                Some(&land.ground[1]),
                 Some(&land.platforms),
             ]
         });

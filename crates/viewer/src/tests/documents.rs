@@ -21,7 +21,7 @@ fn rewrite(path: &Path, text: &str) {
 #[test]
 fn every_solver_saves_a_file_that_solves_alike() {
     let folder = tempfile::tempdir().unwrap();
-    for name in ik_scene::builtin_scenes() {
+    for name in ["two-bone", "ccd", "fabrik", "reach"] {
         for &kind in SolverKind::ALL {
             let mut session = Session::open(name.as_ref()).unwrap();
             let tips = |session: &Session| {

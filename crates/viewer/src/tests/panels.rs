@@ -269,3 +269,28 @@ fn odd_scenes_draw_in_every_tab_at_any_size() {
         }
     }
 }
+
+#[test]
+fn a_walk_shows_its_faults_with_ik_and_without() {
+    let scene = "[rig]\nbuiltin = 'humanoid'\nclip = 'Idle'\n[play]\nseconds = 1\n[feet]\n\
+                 [ground]\nalong = [1, 0, 0]\nprofile = [[0.05, 0], [0.05, 0.042]]";
+    let (_folder, path) = write("kerb.toml", scene);
+    let mut window = window(&path);
+    let left_ankle = |window: &Window| at(&bench(window).session, "foot_l").y;
+    assert!(shows(&window, "Locked") && !shows(&window, "New chain:"));
+    assert!((left_ankle(&window) - 0.122).abs() < 1e-3);
+    assert_solves_alike(&bench(&window).session, &path);
+    assert!(bench(&window).view.land.ground.iter().all(|part| part.skins.len() == 1));
+
+    // The kerb is 5% of a leg high.
+    press(&mut window, Modifiers::NONE, Key::I);
+    assert!(
+        shows(&window, "IK is off") && shows(&window, "Sink 5.0%") && !shows(&window, "edited")
+    );
+    assert!((left_ankle(&window) - 0.08).abs() < 1e-3);
+
+    enter(&mut window, Role::SpinButton, "Weight", "0.5");
+    assert!(shows(&window, "IK is off"));
+    click(&mut window, "IK");
+    assert!(shows(&window, "Sink 2.5%") && text(&bench(&window).session).contains("weight = 0.5"));
+}

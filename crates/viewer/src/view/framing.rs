@@ -52,7 +52,7 @@ fn everything(session: &Session, flesh: &Flesh) -> Vec<Point3<f64>> {
         // Room for the next steps, and for a stair under the feet.
         let [along, up] = [walk.terrain.along(), walk.terrain.up()].map(|it| *it * walk.leg_length);
         let feet = walk.legs.iter().map(|leg| moment.at(leg.end()));
-        points.extend(feet.flat_map(|at| [at + along * 1.2, at - along * 1.2, at - up * 0.3]));
+        points.extend(feet.flat_map(|at| [at + along * 1.2, at - along * 1.2, at - up * 0.5]));
     }
     let paths = outline.solves.iter().flat_map(|solve| solve.paths.iter().flatten().copied());
     // A goal that is wildly off would leave the rig a speck.

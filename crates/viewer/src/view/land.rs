@@ -25,7 +25,8 @@ static CUBE: LazyLock<Option<Mesh>> = LazyLock::new(|| {
 
 #[derive(Default)]
 pub struct Land {
-    pub ground: Skinned,
+    /// What can be stood on, and walls.
+    pub ground: [Skinned; 2],
     pub platforms: Skinned,
 }
 
@@ -36,20 +37,27 @@ fn faceted(triangles: impl Iterator<Item = [Point3<f64>; 3]>, from: Point3<f64>)
     Mesh::rigid(corners, None, indices.collect(), Binding::new(None, Matrix4::identity())).ok()
 }
 
-/// The ground around some places, and the point that its vertices are measured from.
-pub fn ground(walk: &WalkOutline, places: &[Point3<f64>]) -> (Arc<[Mesh]>, Point3<f64>) {
+/// The ground around some places, as floors and walls, and the point that its vertices are measured from.
+pub fn ground(walk: &WalkOutline, places: &[Point3<f64>]) -> ([Arc<[Mesh]>; 2], Point3<f64>) {
     let triangles = walk.terrain.triangles(places, MARGIN.map(|legs| legs * walk.leg_length));
     let from = places.first().copied().unwrap_or_default();
-    (faceted(triangles.into_iter(), from).into_iter().collect(), from)
+    let is_wall = |[a, b, c]: &[Point3<f64>; 3]| {
+        let normal = (b - a).cross(&(c - a));
+        normal.dot(&walk.terrain.up()).abs() < 0.3 * normal.norm()
+    };
+    let part = |walls| faceted(triangles.iter().copied().filter(|it| is_wall(it) == walls), from);
+    ([false, true].map(|walls| part(walls).into_iter().collect()), from)
 }
 
 impl Land {
     pub fn pose(&mut self, walk: Option<(&WalkOutline, &Course)>, seconds: f64, lens: &Lens) {
         let Some((walk, Course { ground: (meshes, from), .. })) = walk else {
-            self.ground.clear();
+            self.ground.iter_mut().for_each(Skinned::clear);
             return self.platforms.clear();
         };
-        self.ground.place(meshes, vec![lens.view().prepend_translation(&from.coords)]);
+        for (part, meshes) in self.ground.iter_mut().zip(meshes) {
+            part.place(meshes, vec![lens.view().prepend_translation(&from.coords)]);
+        }
         let depth = *walk.terrain.up() * walk.leg_length * THICKNESS;
         let boxes = walk.terrain.platforms(seconds).map(|[corner, along, _, across]| {
             let sides = [across - corner, depth, along - corner].map(|side| side.push(0.0));
