@@ -123,9 +123,11 @@ fn real_clips_cross_slopes_and_stairs() {
         (capture("bvh/accad_male1_run.bvh"), 5.0),
         (capture("bvh/accad_male1_walk_turn_left90.bvh"), 3.0),
     ];
-    for ((file, clip, seconds, leg), most) in clips {
+    let blind = clips[..2].iter().map(|(clip, _)| (clip.clone(), 35.0, false));
+    let seeing = clips.iter().map(|(clip, most)| (clip.clone(), *most, true));
+    for ((file, clip, seconds, leg), most, looks_ahead) in seeing.chain(blind) {
         let scene = format!(
-            "[rig]\nfile = {}\nclip = {clip}\n[play]\n{seconds}\n[feet]\n",
+            "[rig]\nfile = {}\nclip = {clip}\n[play]\n{seconds}\n[feet]\nlook_ahead = {looks_ahead}\n",
             json!(corpus().join(file))
         );
         let level = play(&scene);
@@ -153,7 +155,7 @@ fn real_clips_cross_slopes_and_stairs() {
                 over(corners.collect())
             })
         });
-        print!("| {file} {clip} ");
+        print!("| {file} {clip} {} ", if looks_ahead { "" } else { "with no gait" });
         for walks in [std::slice::from_ref(&level), &slopes, stairs.as_flattened()] {
             let figures = [0, 1, 2].map(|it| {
                 walks.iter().map(|walk| 100.0 * worst(walk)[it] / leg).fold(0.0, f64::max)
@@ -161,7 +163,10 @@ fn real_clips_cross_slopes_and_stairs() {
             print!("| {:.1}, {:.1}, {:.1} ", figures[0], figures[1], figures[2]);
             assert!(figures.iter().all(|&it| it < most), "{file} {clip}: {figures:?}");
             // A run keeps its flight, and a walk gains none.
-            assert!(walks.iter().all(|walk| (flight(walk) - flight(&level)).abs() < 0.05));
+            assert!(
+                !looks_ahead
+                    || walks.iter().all(|walk| (flight(walk) - flight(&level)).abs() < 0.05)
+            );
         }
         println!("| {:.0}% |", 100.0 * flight(&level));
     }

@@ -7,6 +7,8 @@ use crate::math::Lane;
 /// Of a step that the clip does not take.
 pub(super) const STEP_SECONDS: f32 = 0.3;
 pub(super) const LEAST_SECONDS: f32 = 0.12;
+/// A foot does not lift for a shorter move.
+pub(super) const LEAST_STEP: f32 = 0.02;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Detour {

@@ -4,7 +4,7 @@
 use super::{
     Turn, UP, Vector,
     correction::{Faded, LegCorrection},
-    detour::{Detour, LEAST_SECONDS, STEP_SECONDS},
+    detour::{Detour, LEAST_SECONDS, LEAST_STEP, STEP_SECONDS},
     footprint::{Footprint, Survey},
     heel::Heel,
     legs::LegPose,
@@ -127,7 +127,7 @@ impl Foot {
                 plan.steepness
                     * (0.3 * level(offset).length() - 0.5 * offset.y).within(0.0, 0.5 * seconds),
             ),
-            None if size < 0.02 => (LEAST_SECONDS, 0.0),
+            None if size < LEAST_STEP => (LEAST_SECONDS, 0.0),
             // A foot that is already up need not hop as high.
             None => (
                 STEP_SECONDS,

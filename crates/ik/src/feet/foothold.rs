@@ -160,7 +160,9 @@ impl Pad<'_> {
         let unsupported = bearing.map(|(along, weight)| {
             let [one, other] =
                 self.around(lie.place + along).map(|index| self.gap(lie, index).at_least(0.0));
-            weight * one.max(other) / (one.max(other) + 0.04)
+            // A dip under part of a sole hardly counts, or a foot would shift far on any rough ground.
+            let gap = one.max(other) / 0.04;
+            weight * gap * gap / (gap * gap + 1.0)
         });
         let beyond = (ELBOW_ROOM / SPACING) as usize;
         let is_riser = |&index: &usize| self.gap(lie, index) < -0.06;

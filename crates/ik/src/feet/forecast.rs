@@ -137,8 +137,12 @@ impl Travel {
                     self.turning = 0.0;
                 }
             }
-            Some(_) if !is_steady => {
-                self.slide = before.velocity - own_velocity;
+            Some(drift) if !is_steady => {
+                // The speed may have changed with the clip, or not yet. Believe whichever suits the clip better.
+                let carried = level(self.body - drift.point(self.body)) * (1.0 / dt.at_least(1e-4));
+                let [old, new] = [before.velocity, carried].map(|it| it - own_velocity);
+                let is_new = gait.is_some() && new.length_squared() < old.length_squared();
+                self.slide = if is_new { new } else { old };
                 change = Change::Switched(before.facing.inverse() * self.facing);
             }
             _ => {}

@@ -4,15 +4,16 @@ use alloc::vec::Vec;
 
 use super::{
     Motion, UP, Vector,
+    ahead::Ahead,
     correction::{BodyCorrection, LegCorrection},
     easing,
     foot::{Foot, Orders},
-    forecast::{Change, Forecast},
+    forecast::Change,
     legs::{Leg, LegPose, Legs, TrunkPose},
     level,
-    pelvis::{LONGEST_FRAME, Pelvis, Prospect},
+    pelvis::{LONGEST_FRAME, Pelvis},
     posing::carriage,
-    reach::{self, Sight},
+    reach,
     reflex::Feeler,
     scan::{Answers, MOST_RISE, Spot},
     space::{Platforms, Space},
@@ -46,17 +47,8 @@ pub(super) struct Limb {
     pub pose: LegPose,
     orders: Orders,
     /// Set at a tick: its length, and how far the pose has its hip from the gait's.
-    length: f32,
-    hip_offset: Vector,
-}
-
-fn stride<'a>(
-    forecast: &'a Forecast<'a>,
-    index: usize,
-    leg: &'a Leg,
-    pose: &'a LegPose,
-) -> Stride<'a> {
-    Stride { forecast, path: &forecast.gait.feet[index], leg, pose }
+    pub length: f32,
+    pub hip_offset: Vector,
 }
 
 impl Frame {
@@ -151,7 +143,7 @@ impl Frame {
             foot.carry(supports, dt);
             let may_step = lifted < legs.len().div_ceil(3);
             if let Some(forecast) = &forecast {
-                let stride = stride(forecast, index, leg, pose);
+                let stride = Stride::new(forecast, index, leg, pose);
                 stride.keep_up(foot, change, orders);
                 if self.is_tick || foot.twist_strain() > 0.9 {
                     stride.review(foot, may_step, orders);
@@ -244,7 +236,7 @@ impl Frame {
             let Limb { pose, orders, hip_offset, .. } = limb;
             let (goal, hinge) = match &forecast {
                 Some(forecast) => {
-                    let stride = stride(forecast, index, leg, pose);
+                    let stride = Stride::new(forecast, index, leg, pose);
                     need = need.max(stride.path.untidiness);
                     if self.is_tick {
                         *hip_offset = stride.hip_offset();
@@ -295,7 +287,8 @@ impl Frame {
             let ahead = Ahead {
                 forecast: forecast.as_ref(),
                 velocity: body.travel.velocity,
-                frame: self,
+                middle: self.middle,
+                limbs: &self.limbs,
                 feet,
                 legs,
             };
@@ -305,7 +298,7 @@ impl Frame {
         // Slow to recover, since one step with both feet on a tread is not the end of the stairs.
         let slowing = body.pelvis.slowing(body.travel.velocity);
         body.slowing += (slowing - body.slowing)
-            * dt.map_or(1.0, |dt| easing(dt, if slowing > body.slowing { 0.05 } else { 0.6 }));
+            * dt.map_or(1.0, |dt| easing(dt, if slowing > body.slowing { 0.1 } else { 0.6 }));
     }
 
     /// A body over a gap is still grounded while a foot bears it.
@@ -360,41 +353,5 @@ impl Frame {
             // Feet that are simply there in the first frame have not stepped.
             foot.footstep = foot.footstep.filter(|_| !self.is_fresh || share < 1.0);
         }
-    }
-}
-
-struct Ahead<'a> {
-    forecast: Option<&'a Forecast<'a>>,
-    velocity: Vector,
-    frame: &'a Frame,
-    feet: &'a [Foot],
-    legs: &'a [Leg],
-}
-
-impl Prospect for Ahead<'_> {
-    #[inline]
-    fn foresee(&self, seconds: f32, mut each: impl FnMut(Sight, f32)) -> Vector {
-        let all = self.feet.iter().zip(self.legs).zip(&self.frame.limbs);
-        let Some(forecast) = self.forecast else {
-            let travel = self.velocity * seconds;
-            all.for_each(|((foot, leg), limb)| {
-                each(Feeler { leg, pose: &limb.pose, dt: 0.0 }.foresee(foot, travel), limb.length)
-            });
-            return self.frame.middle + travel;
-        };
-        let (outlook, mut hips) = (forecast.shown_after(seconds), Vector::zero());
-        for (index, ((foot, leg), limb)) in all.enumerate() {
-            let stride = stride(forecast, index, leg, &limb.pose);
-            let hip = outlook.place.point(stride.path.at(outlook.cursor).hip) + limb.hip_offset;
-            hips += hip;
-            if let Some(sight) = stride.foresee(foot, &outlook, seconds, hip) {
-                each(sight, limb.length);
-            }
-        }
-        hips * (1.0 / self.legs.len() as f32)
-    }
-
-    fn count(&self) -> usize {
-        self.legs.len()
     }
 }

@@ -26,6 +26,7 @@
 // Everything inside is in upright space: model space, turned so that Y is up and Z is forward, and
 // scaled so that a leg is 1 long. Times are in seconds, and angles in radians.
 
+mod ahead;
 mod arch;
 mod correction;
 mod detour;

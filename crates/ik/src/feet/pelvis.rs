@@ -237,7 +237,7 @@ impl Pelvis {
     /// The share of its speed that a walker gives up on the slope ahead.
     #[inline]
     pub fn slowing(&self, velocity: Vector) -> f32 {
-        let grade = self.gradients[2].dot(velocity) / 0.33;
+        let grade = self.gradients[KEPT - 1].dot(velocity) / 0.33;
         1.0 - (1.0 + grade * grade / (velocity.length_squared() + 1e-6)).inverse_root()
     }
 

@@ -3,7 +3,7 @@
 use super::{
     Turn, UP, Vector,
     arch::Arch,
-    detour::{LEAST_SECONDS, STEP_SECONDS},
+    detour::{LEAST_SECONDS, LEAST_STEP, STEP_SECONDS},
     foot::{Foot, Goal, MOST_LAG, MOST_PRINTS, Orders},
     footprint::{self, Approach, Placed, Survey},
     forecast::{Change, Forecast, Outlook},
@@ -27,7 +27,12 @@ pub(super) struct Stride<'a> {
     pub pose: &'a LegPose,
 }
 
-impl Stride<'_> {
+impl<'a> Stride<'a> {
+    #[inline]
+    pub fn new(forecast: &'a Forecast<'a>, index: usize, leg: &'a Leg, pose: &'a LegPose) -> Self {
+        Self { forecast, path: &forecast.gait.feet[index], leg, pose }
+    }
+
     /// Drops the footprints that are passed, or that the gait has no more use for.
     pub fn keep_up(&self, foot: &mut Foot, change: Change, orders: &mut Orders) {
         let cursor = self.forecast.now.cursor;
@@ -92,6 +97,9 @@ impl Stride<'_> {
                 let [ours, own] = [foot.goal.ankle, self.pose.ankle()]
                     .map(|ankle| level(ankle - self.pose.hip).length());
                 lag = lag.min(ours - own);
+            } else if !may_step {
+                // Standing, it waits longer for the other foot, or the character would hop.
+                lag *= 0.55;
             }
             let strain = foot.twist_strain().max(lag / MOST_LAG);
             let is_free =
@@ -144,7 +152,7 @@ impl Stride<'_> {
         habit: &mut f32,
         dt: Option<f32>,
     ) -> Goal {
-        let mut is_rerouted = orders.is_rerouted;
+        let (mut is_rerouted, is_replanned) = (orders.is_rerouted, foot.planned == 0);
         if orders.glances[0].count > 0 {
             let spot = orders.glances[0].read(None, space, answers, &mut [Spot::default()])[0];
             let print = &mut foot.prints[0];
@@ -171,8 +179,14 @@ impl Stride<'_> {
             });
             foot.planned += 1;
         }
-        let goal = self.goal(foot).unwrap_or(foot.goal);
+        let mut goal = self.goal(foot).unwrap_or(foot.goal);
         if let Some(dt) = dt.filter(|_| is_rerouted) {
+            // A foot that is asked to move by less than a step stays where it is, and does not slide.
+            let shift = (foot.goal.ankle - goal.ankle).across(foot.prints[0].turn.rotate(UP));
+            if is_replanned && goal.is_down && foot.goal.is_down && shift.length() < LEAST_STEP {
+                (foot.prints[0].at, goal.ankle) = (foot.prints[0].at + shift, goal.ankle + shift);
+            }
+
             const SOON: f32 = 0.01;
             let ankle = |seconds| {
                 self.place(foot, self.forecast.after(seconds).cursor)
