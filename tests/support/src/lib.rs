@@ -36,3 +36,8 @@ pub fn narrow_rotation<T: ik::Real>(rotation: Rotation) -> ik::nalgebra::UnitQua
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+/// Likewise that of the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/feet.md")]
+struct Manual;
