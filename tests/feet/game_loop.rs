@@ -2,7 +2,7 @@
 
 use ik::{
     Placement,
-    feet::{Footstep, Motion},
+    feet::{Footstep, Motion, Trouble},
     ground::{Ground, Hit, Probe},
 };
 use support::{Random, Y, excess, turn, widen};
@@ -215,4 +215,44 @@ fn wild_input_gives_finite_and_legal_poses() {
             }
         }
     }
+}
+
+#[test]
+fn unusable_input_is_named() {
+    let (person, dog) = (Character::person("Walk"), Character::dog());
+    let (mut planter, motion) = (person.planter.clone(), person.motion(&person.gait));
+    let mut pose = person.animated();
+    assert_eq!(planter.update(&mut pose[..3], motion, ground(level)), Some(Trouble::Pose));
+    assert_eq!(
+        planter.update(&mut pose, motion.weight(f32::NAN), ground(level)),
+        Some(Trouble::Motion)
+    );
+    assert_eq!(planter.answer(&mut pose, motion, [], |_| None), Some(Trouble::NotAsked));
+    let asked = planter.ask(&pose, motion, |_| None).count();
+    assert!((100..=planter.most_probes()).contains(&asked));
+    assert_eq!(
+        planter.answer(&mut pose, motion, vec![None; asked - 1], |_| None),
+        Some(Trouble::Answers)
+    );
+    assert_eq!(pose, person.animated());
+    assert_eq!(
+        planter.update(&mut pose, motion.gait(&dog.gait, 0.0), ground(level)),
+        Some(Trouble::Gait)
+    );
+    assert_eq!(planter.update(&mut pose, motion, ground(level)), None);
+}
+
+#[test]
+fn a_contact_stays_on_the_ground_during_a_leap() {
+    let mut person = Character::person("Walk");
+    person.walk(1.0, level);
+    let contact = |person: &Character| person.planter.feet().next().unwrap().contact();
+    let last = contact(&person);
+    for _ in 0..30 {
+        person.advance();
+        person.at.y += 0.03;
+        person.plant_with(ground(level), |motion| motion.airborne(true));
+    }
+    assert_under!((contact(&person) - last).norm(), 1e-4);
+    assert!(person.planter.feet().all(|foot| foot.landings().count() == 0));
 }

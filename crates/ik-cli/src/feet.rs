@@ -18,6 +18,7 @@ pub struct Feet<'a, T: Real> {
 #[derive(Clone, Copy, Default)]
 struct Foot {
     steps: usize,
+    has_stood: bool,
     worst: [(f64, f64); 3],
     shortfall: (f64, f64),
 }
@@ -36,6 +37,7 @@ impl<'a, T: Real> Feet<'a, T> {
         };
         for (foot, state) in self.feet.iter_mut().zip(frame.feet()) {
             foot.steps += usize::from(state.report.footstep() == Some(Footstep::Landed));
+            foot.has_stood |= state.report.is_planted();
             let figures = [state.tread.sink, state.tread.hover, state.tread.slip];
             foot.worst.iter_mut().zip(figures).for_each(|(worst, value)| keep(worst, value));
             keep(
@@ -53,9 +55,14 @@ impl<'a, T: Real> Feet<'a, T> {
         };
         let rows = self.feet.iter().zip(self.walk.legs()).map(|(foot, limb)| {
             let ([sink, hover, slip], (shortfall, time)) = (foot.worst.map(shown), foot.shortfall);
-            let why = (shortfall > 0.01 * leg).then(|| {
-                format!("at {time:.2} s, the leg is {} too short for its stride", number(shortfall))
-            });
+            let why = (shortfall > 0.01 * leg)
+                .then(|| {
+                    format!(
+                        "at {time:.2} s, the leg is {} too short for its stride",
+                        number(shortfall)
+                    )
+                })
+                .or((!foot.has_stood).then(|| "it never finds ground to stand on".into()));
             [
                 skeleton.joints()[limb.end()].name().into(),
                 foot.steps.to_string(),

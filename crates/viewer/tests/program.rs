@@ -29,7 +29,7 @@ fn wrong_input_is_refused_with_its_cause() {
         (&["--size", "9x9"], "like 1440x900"),
         (&["--time", "-1"], "0 or more"),
         (&["--snapshot", "bad.toml"], "should end in .png"),
-        (&["--clip", "Walk"], "there is no clip \"Walk\""),
+        (&["--clip", "Dance"], "there is no clip \"Dance\""),
         (&["smoothing", "--show", "steps"], "needs a scene with a goal"),
     ] {
         assert_refuses(&mut viewer(folder.path(), arguments), 2, words);

@@ -131,8 +131,10 @@ impl Foot {
             // A foot that is already up need not hop as high.
             None => (
                 STEP_SECONDS,
-                ((0.4 * size).at_most(0.07) + 0.6 * offset.y.abs() - offset.y.within(0.0, 0.07))
-                    .at_least(1e-3),
+                ((0.4 * size).at_most(0.07) + 0.6 * offset.y.abs()
+                    - offset.y.within(0.0, 0.07)
+                    - 0.3 * (offset.y - 0.2).at_least(0.0))
+                .at_least(1e-3),
             ),
         };
         self.detour.restart([offset, self.velocity - velocity], turn, seconds, hop);

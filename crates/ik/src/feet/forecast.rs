@@ -143,6 +143,10 @@ impl Travel {
                 let [old, new] = [before.velocity, carried].map(|it| it - own_velocity);
                 let is_new = gait.is_some() && new.length_squared() < old.length_squared();
                 self.slide = if is_new { new } else { old };
+                // A character that starts to stand is about to stop, if it has not yet.
+                if gait.is_some() && own_velocity.length() < 0.05 {
+                    self.slide = Vector::zero();
+                }
                 change = Change::Switched(before.facing.inverse() * self.facing);
             }
             _ => {}

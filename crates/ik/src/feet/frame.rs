@@ -124,6 +124,10 @@ impl Frame {
             !motion.is_airborne && (is_knot || has_risen || body.footing == Footing::Airborne);
         self.limbs.iter_mut().for_each(|limb| limb.orders.clear());
         if body.footing == Footing::Airborne {
+            for foot in feet {
+                foot.planned = foot.planned.min(1);
+                foot.carry(supports, dt);
+            }
             return;
         }
 

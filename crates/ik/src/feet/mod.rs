@@ -54,7 +54,7 @@ mod stride;
 pub use gait::Gait;
 pub use motion::Motion;
 pub use planter::Planter;
-pub use report::{FootReport, Footstep};
+pub use report::{FootReport, Footstep, Trouble};
 pub use state::PlanterState;
 
 use crate::math::{HalfAngle, Lane, Quat, Vec3};

@@ -6,8 +6,7 @@ use super::Gait;
 use crate::{Placement, math::Vec3};
 
 /// Where a character is in this frame, and what it is doing.
-///
-/// If a number in it is not finite, the planter leaves the pose alone, and starts afresh in the next frame.
+
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Motion<'a> {

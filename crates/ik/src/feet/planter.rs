@@ -5,11 +5,12 @@ use alloc::sync::Arc;
 use nalgebra::Vector3;
 
 use super::{
-    FootReport, Motion, PlanterState,
+    FootReport, Motion, PlanterState, Trouble,
+    foot::MOST_PRINTS,
     frame::Frame,
     legs::Legs,
     posing::{Limits, Poser, carriage},
-    scan::Answers,
+    scan::{Answers, MOST_IN_A_ROW},
     space::{Platforms, Space},
     state::Footing,
 };
@@ -31,8 +32,8 @@ pub struct Planter<T: Real = f32> {
     limits: Limits<T>,
     state: PlanterState,
     frame: Frame,
-    /// Whether the frame's probes await their answers.
-    is_asking: bool,
+    /// `Ok` while the frame's probes await their answers.
+    asked: Result<(), Trouble>,
     lean: f32,
 }
 
@@ -48,7 +49,7 @@ impl<T: Real> Planter<T> {
             state: PlanterState::new(legs.each.len()),
             frame: Frame::new(&legs),
             legs: Arc::new(legs),
-            is_asking: false,
+            asked: Err(Trouble::NotAsked),
             lean: 1.0,
         })
     }
@@ -65,21 +66,28 @@ impl<T: Real> Planter<T> {
     }
 
     /// Adjusts this frame's animated `pose`. Give it a newly animated pose each time, and not its own
-    /// last result.
+    /// last result. Says what was wrong with the input, if anything.
     ///
-    /// A pose that is too short or not finite is left alone. A gait of another number of legs is not used.
+    /// `ground` is usually `&mut` something. To share one among threads, implement [`Ground`] for `&` it.
     pub fn update(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         motion: Motion,
         mut ground: impl Ground,
-    ) {
-        let motion = self.usable(motion);
+    ) -> Option<Trouble> {
+        let (motion, misfit) = self.usable(motion);
         self.begin(pose, &motion, &mut |id| ground.platform(id));
         let ground = core::cell::RefCell::new(ground);
         self.finish(pose, &motion, &mut |probe| ground.borrow_mut().probe(probe), &mut |id| {
             ground.borrow_mut().platform(id)
-        });
+        })
+        .err()
+        .or(misfit)
+    }
+
+    /// The most probes that one frame can ask for, to size a batch by. A usual frame asks for very few.
+    pub fn most_probes(&self) -> usize {
+        1 + self.legs.each.len() * (3 + 2 * MOST_PRINTS * MOST_IN_A_ROW)
     }
 
     /// The first half of [`update`](Self::update), for a game that casts its rays in a batch. It lists
@@ -90,8 +98,8 @@ impl<T: Real> Planter<T> {
         motion: Motion,
         mut platforms: F,
     ) -> impl Iterator<Item = Probe> + use<'_, T, P, F> {
-        self.begin(pose, &self.usable(motion), &mut platforms);
-        self.is_asking.then(|| self.frame.probes()).into_iter().flatten()
+        self.begin(pose, &self.usable(motion).0, &mut platforms);
+        self.asked.is_ok().then(|| self.frame.probes()).into_iter().flatten()
     }
 
     /// The second half. It takes the same pose and motion as [`ask`](Self::ask) did, and an answer to
@@ -100,11 +108,14 @@ impl<T: Real> Planter<T> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         motion: Motion,
-        hits: impl IntoIterator<Item = Option<Hit>>,
+        hits: impl IntoIterator<Item = Option<Hit>, IntoIter: ExactSizeIterator>,
         mut platforms: impl FnMut(u64) -> Option<Placement>,
-    ) {
-        let mut hits = hits.into_iter();
-        self.finish(pose, &self.usable(motion), &mut |_| hits.next().flatten(), &mut platforms);
+    ) -> Option<Trouble> {
+        let ((motion, misfit), mut hits) = (self.usable(motion), hits.into_iter());
+        if self.asked.is_ok() && hits.len() != self.frame.probes().count() {
+            self.asked = Err(Trouble::Answers);
+        }
+        self.finish(pose, &motion, &mut |_| hits.next().flatten(), &mut platforms).err().or(misfit)
     }
 
     /// Each foot, in the order of the [body's legs](Body::legs).
@@ -124,10 +135,10 @@ impl<T: Real> Planter<T> {
         if self.is_grounded() { 1.0 - self.state.body.slowing } else { 1.0 }
     }
 
-    /// Forgets everything, so that the next frame is taken as it comes. A jump of over half a leg, or
-    /// a frame of over 0.3 s, does the same by itself.
+    /// Forgets everything, so that the next frame is taken as it comes. Call it after a teleport. It
+    /// happens by itself after a frame of over 0.3 s, or a move of over half a leg plus 12 legs a second.
     pub fn reset(&mut self) {
-        (self.state.body.footing, self.is_asking) = (Footing::Unknown, false);
+        (self.state.body.footing, self.asked) = (Footing::Unknown, Err(Trouble::NotAsked));
         self.state
             .feet
             .iter_mut()
@@ -154,9 +165,17 @@ impl<T: Real> Planter<T> {
         }
     }
 
-    fn usable<'a>(&self, motion: Motion<'a>) -> Motion<'a> {
-        let gait = motion.gait.filter(|(gait, _)| gait.feet.len() == self.legs.each.len());
-        Motion { gait, dt: motion.dt.at_least(0.0), ..motion }
+    fn usable<'a>(&self, motion: Motion<'a>) -> (Motion<'a>, Option<Trouble>) {
+        let gait = motion.gait.filter(|(gait, _)| gait.fits(&self.legs));
+        let misfit = (gait.is_some() != motion.gait.is_some()).then_some(Trouble::Gait);
+        (Motion { gait, dt: motion.dt.at_least(0.0), ..motion }, misfit)
+    }
+
+    /// Gives up the frame.
+    #[cold]
+    fn refuse(&mut self, trouble: Trouble) -> Result<(), Trouble> {
+        self.reset();
+        Err(trouble)
     }
 
     #[inline]
@@ -167,16 +186,17 @@ impl<T: Real> Planter<T> {
         platforms: Platforms,
     ) {
         // A plan that was never answered has holes in it.
-        if self.is_asking {
+        if self.asked.is_ok() {
             self.reset();
         }
-        self.is_asking = motion.is_finite()
-            && pose.joint_count() >= self.legs.rest.len()
-            && self.frame.read(&self.legs, pose);
-        match self.is_asking {
-            true => self.frame.begin(&mut self.state, &self.legs.each, motion, platforms),
-            false => self.reset(),
-        }
+        self.asked = if !motion.is_finite() {
+            self.refuse(Trouble::Motion)
+        } else if pose.joint_count() < self.legs.rest.len() || !self.frame.read(&self.legs, pose) {
+            self.refuse(Trouble::Pose)
+        } else {
+            self.frame.begin(&mut self.state, &self.legs.each, motion, platforms);
+            Ok(())
+        };
     }
 
     #[inline]
@@ -186,15 +206,15 @@ impl<T: Real> Planter<T> {
         motion: &Motion,
         answers: &mut impl Answers,
         platforms: Platforms,
-    ) {
-        if !core::mem::take(&mut self.is_asking) {
-            return;
+    ) -> Result<(), Trouble> {
+        if let Err(trouble) = core::mem::replace(&mut self.asked, Err(Trouble::NotAsked)) {
+            return self.refuse(trouble);
         }
         if !motion.is_finite()
             || !self.state.body.travel.is_of(motion)
             || pose.joint_count() < self.legs.rest.len()
         {
-            return self.reset();
+            return self.refuse(Trouble::NotAsked);
         }
         let Self { legs, limits, state, frame, .. } = self;
         frame.finish(state, &legs.each, motion, answers, platforms);
@@ -203,15 +223,15 @@ impl<T: Real> Planter<T> {
         let sum = shown.fold(body.correction.shown.tilt + body.correction.shown.lean, |sum, it| {
             sum + it.offset + it.turn + it.toe
         });
-        if !(sum.length_squared() + body.correction.shown.lift.abs() < 1e12) {
-            return self.reset();
+        if !(0.0..1e12).contains(&(sum.length_squared() + body.correction.shown.lift.abs())) {
+            return self.refuse(Trouble::Motion);
         }
         let presence = match body.footing {
             Footing::Airborne => 1.0 - body.fade.smooth_step(),
             _ => body.fade.smooth_step(),
         };
         if weight == 0.0 || body.footing == Footing::Airborne && presence == 0.0 {
-            return;
+            return Ok(());
         }
         let moved = body.correction.weighed(weight);
         let mut poser = Poser {
@@ -225,5 +245,6 @@ impl<T: Real> Planter<T> {
         for (index, (foot, limb)) in state.feet.iter().zip(&frame.limbs).enumerate() {
             poser.move_leg(index, &limb.pose, foot, &foot.correction.weighed(weight));
         }
+        Ok(())
     }
 }

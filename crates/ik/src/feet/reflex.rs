@@ -19,6 +19,8 @@ use crate::math::{HalfAngle, Lane, Quat};
 const ANTICIPATION: f32 = 0.14;
 /// How much farther the body is expected to go before a planted foot lifts.
 const STAYING: f32 = 0.06;
+/// In seconds. A toe often pauses just after it has lifted.
+const LEAST_SWING: f32 = 0.2;
 /// Of the foot's height, in radians a second.
 const RESPONSE: f32 = 30.0;
 
@@ -28,6 +30,8 @@ pub(super) struct Reflex {
     joints: [Vector; 2],
     velocity: Vector,
     is_down: bool,
+    /// Seconds until a foot that has lifted may land.
+    swinging: f32,
     /// What the lock has taken out of the animation.
     offset: Vector,
     twist: f32,
@@ -95,7 +99,9 @@ impl Feeler<'_> {
         // A foot that is dragged along by the body is down too: it is not going anywhere by itself.
         let still = if reflex.is_down { 0.5 * speed + 0.3 } else { 0.3 * speed + 0.2 };
         let lift = self.lifts().into_iter().fold(f32::MAX, f32::min);
-        let is_down = contact.unwrap_or(lift < 0.2 && slid.length() < still * self.dt);
+        reflex.swinging = if reflex.is_down { LEAST_SWING } else { reflex.swinging - self.dt };
+        let may_land = reflex.is_down || reflex.swinging <= 0.0;
+        let is_down = contact.unwrap_or(may_land && lift < 0.2 && slid.length() < still * self.dt);
         if is_down {
             reflex.offset = level(drift.turn.rotate(reflex.offset)) - slid;
             reflex.twist += twist_of(drift.turn);

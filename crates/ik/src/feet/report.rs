@@ -14,6 +14,29 @@ pub enum Footstep {
     Lifted,
 }
 
+/// Something wrong with what a planter was given. Unless it is the gait, the pose is left alone, and the
+/// next frame starts afresh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
+#[non_exhaustive]
+pub enum Trouble {
+    /// The pose is too short, or not finite.
+    #[error("the pose is too short, or not finite")]
+    Pose,
+    /// A number of the motion is not finite, or its scale is zero.
+    #[error("the motion is not finite, or has a scale of zero")]
+    Motion,
+    /// The gait was found for other legs. The planter has worked from the pose alone.
+    #[error("the gait is of another skeleton")]
+    Gait,
+    /// There was not one answer for each probe.
+    #[error("there was not one answer for each probe")]
+    Answers,
+    /// [`answer`](super::Planter::answer) did not follow an [`ask`](super::Planter::ask) with the same
+    /// motion, or the planter was restored or reset between them.
+    #[error("the answers are not for the last probes that were asked")]
+    NotAsked,
+}
+
 /// One foot, as the last frame left it. Everything is in world space.
 #[derive(Clone, Copy, Debug)]
 pub struct FootReport<'a> {

@@ -129,7 +129,7 @@ impl<'a> Stride<'a> {
         let wanted = |stance: usize| footprint::wanted(self.forecast, &self.path.stances[stance]);
         let known = foot.planned.checked_sub(1).map(|last| foot.prints[last].at);
         let near = known.unwrap_or(self.forecast.body());
-        for index in foot.planned..needed {
+        for (index, coming) in stances[..needed].iter().enumerate().skip(foot.planned) {
             let stance = foot.stance + index;
             let (from, behind) = match known.filter(|_| index == foot.planned) {
                 Some(from) => (from, Some(0.12)),
@@ -137,7 +137,7 @@ impl<'a> Stride<'a> {
             };
             let approach = Approach { from, near, behind };
             orders.surveys[orders.survey_count] =
-                Survey::new(wanted(stance), &stances[index], self.leg, approach);
+                Survey::new(wanted(stance), coming, self.leg, approach);
             orders.survey_count += 1;
         }
     }

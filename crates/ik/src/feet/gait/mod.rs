@@ -14,7 +14,7 @@ use nalgebra::Vector3;
 pub(super) use path::{FootMoment, FootPath, Stance};
 use track::Tracks;
 
-use super::{Planter, Turn, Vector, space::Upright};
+use super::{Planter, Turn, Vector, legs::Legs, space::Upright};
 use crate::{Error, Pose, Real};
 
 const MOST_SECONDS: f64 = 3600.0;
@@ -71,7 +71,7 @@ impl Gait {
         seconds: T,
         sample: impl FnMut(T, &mut Pose<T>),
     ) -> Result<Self, Error> {
-        Self::find(planter, seconds, sample, |tracks, leg| contacts::find(tracks, leg))
+        Self::find(planter, seconds, sample, contacts::find)
     }
 
     /// As [`new`](Self::new), with the clip's own contact curves. `contact` takes the index of one of
@@ -140,6 +140,13 @@ impl Gait {
     pub fn is_down(&self, leg: usize, seconds: f64) -> bool {
         let cursor = self.cursor(self.position(seconds));
         self.feet.get(leg).is_some_and(|foot| foot.phase(foot.stance_at(cursor), cursor).is_none())
+    }
+
+    /// Whether it was found on legs like these.
+    #[inline]
+    pub(super) fn fits<T: Real>(&self, legs: &Legs<T>) -> bool {
+        self.feet.len() == legs.each.len()
+            && (self.upright.leg - legs.upright.leg).abs() < 0.005 * legs.upright.leg
     }
 
     /// Where a time is, counted in samples from the clip's start.
