@@ -2,8 +2,11 @@
 
 use std::io::{self, Write};
 
-use ik::{ModelTransform, Pose, Real, Reason, Report, Skeleton, feet::Footstep, nalgebra::Point3};
-use ik_scene::{FootState, Scene};
+use ik::{
+    ModelTransform, Pose, Real, Reason, Report, Skeleton, climb::Rest, feet::Footstep,
+    nalgebra::Point3,
+};
+use ik_scene::{ClimbState, FootState, Scene};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -21,6 +24,30 @@ struct Frame<'a> {
     solves: Vec<Solve<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     feet: Vec<Foot<'a>>,
+    #[serde(flatten)]
+    climb: Option<Climb<'a>>,
+}
+
+#[derive(Serialize)]
+struct Climb<'a> {
+    holds: Vec<Option<usize>>,
+    limbs: Vec<Limb<'a>>,
+    centre_of_mass: [f64; 3],
+    rest: Option<Resting>,
+}
+
+#[derive(Serialize)]
+struct Limb<'a> {
+    joint: &'a str,
+    reached: bool,
+    distance: f64,
+    reason: Option<Why<'a>>,
+}
+
+#[derive(Serialize)]
+struct Resting {
+    kind: &'static str,
+    text: String,
 }
 
 #[derive(Serialize)]
@@ -72,6 +99,7 @@ fn kind(reason: Reason) -> &'static str {
         Reason::Limit => "limit",
         Reason::Conflict => "conflict",
         Reason::Budget => "budget",
+        Reason::Blocked => "blocked",
         Reason::Eased => "eased",
         Reason::Invalid => "invalid",
         _ => "stalled",
@@ -101,6 +129,7 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
             world: positions(skeleton, frame.solved(), &mut model),
             local: frame.solved().iter().map(ten_numbers).collect(),
             solves: (0..scene.solves().len()).map(solve).collect(),
+            climb: frame.climb().map(|state| climb(state, skeleton)),
             feet: frame
                 .feet()
                 .zip(legs)
@@ -159,5 +188,27 @@ fn goal<'a, T: Real>(
             joint: miss.joint().map(|joint| skeleton.joints()[joint].name()),
             text: miss.explain(skeleton).to_string(),
         }),
+    }
+}
+
+fn climb<'a, T: Real>(state: &ClimbState<T>, skeleton: &'a Skeleton<T>) -> Climb<'a> {
+    let climber = state.climber();
+    let limbs = climber.limbs().iter().zip(state.reports()).map(|(&joint, report)| {
+        let Goal { reached, distance, reason, .. } = goal(report, None, skeleton);
+        Limb { joint: skeleton.joints()[joint].name(), reached, distance, reason }
+    });
+    let kind = match climber.rest() {
+        _ if state.refusal().is_some() => "refused",
+        Some(Rest::Arrived) => "arrived",
+        Some(Rest::NoHold) => "no-hold",
+        Some(Rest::OutOfReach(..)) => "out-of-reach",
+        Some(Rest::Awkward(_)) => "awkward",
+        _ => "idle",
+    };
+    Climb {
+        holds: climber.holds().collect(),
+        limbs: limbs.collect(),
+        centre_of_mass: climber.centre_of_mass().map(T::widen).into(),
+        rest: state.explain(skeleton).map(|text| Resting { kind, text }),
     }
 }

@@ -1,6 +1,7 @@
 //! The `ik` command.
 
 mod bake;
+mod climb;
 mod feet;
 mod inspect;
 mod json;

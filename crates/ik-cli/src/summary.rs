@@ -9,6 +9,7 @@ use ik::{Real, Report};
 use ik_scene::Scene;
 
 use crate::{
+    climb::Ascent,
     feet::Feet,
     table::{self, counted, number, plain},
 };
@@ -43,13 +44,18 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
     let (joints, title) =
         (counted(skeleton.joints().len(), "joint"), plain(&path.to_string_lossy()));
     writeln!(out, "{title}: {joints}, {}\n", counted(frames, "frame"))?;
-    if scene.solves().is_empty() && scene.walk().is_none() {
-        return writeln!(out, "There is nothing to solve: add a [[solve]] or a [feet] table.");
+    if scene.solves().is_empty() && scene.walk().is_none() && scene.climb().is_none() {
+        return writeln!(
+            out,
+            "There is nothing to solve: add a [[solve]], a [feet] or a [climb] table."
+        );
     }
     let mut tallies: Vec<_> =
         scene.solves().iter().map(|solve| vec![Tally::default(); solve.tips().count()]).collect();
     let (mut player, mut feet) = (scene.player(), scene.walk().map(Feet::new));
+    let mut ascent = scene.climb().map(|climb| Ascent::new(climb, skeleton));
     while let Some(frame) = player.advance() {
+        ascent.iter_mut().zip(frame.climb()).for_each(|(it, state)| it.add(frame.time(), state));
         feet.iter_mut().for_each(|feet| feet.add(&frame));
         for (solve, tallies) in tallies.iter_mut().enumerate() {
             tallies
@@ -59,8 +65,9 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
         }
     }
 
-    if let Some(feet) = feet {
-        feet.write(skeleton, out)?;
+    if feet.is_some() || ascent.is_some() {
+        feet.iter().try_for_each(|feet| feet.write(skeleton, out))?;
+        ascent.iter().try_for_each(|ascent| ascent.write(out))?;
         if tallies.is_empty() {
             return Ok(());
         }

@@ -6,7 +6,7 @@ use ik::{
     nalgebra::{Point3, UnitQuaternion, Vector3},
 };
 
-use crate::{FootState, Player, Pole, Trial};
+use crate::{ClimbState, FootState, Player, Pole, Trial};
 
 /// One solved frame.
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +66,11 @@ impl<'a, T: Real> Frame<'a, T> {
     /// The probes that the foot planter cast in this frame, and their answers.
     pub fn probes(&self) -> &'a [(Probe, Option<Hit>)] {
         self.player.walker.as_ref().map_or(&[], |walker| &walker.probes)
+    }
+
+    /// How the scene's [climb](crate::Scene::climb) stands.
+    pub fn climb(&self) -> Option<&'a ClimbState<T>> {
+        self.player.climb.as_ref()
     }
 
     /// The goals of the solve with this index.

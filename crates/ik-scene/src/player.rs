@@ -1,11 +1,11 @@
-//! Plays a scene, a frame at a time: sample the clip, plant the feet, move the goals, solve, share the twist.
+//! Plays a scene, a frame at a time: sample the clip, plant the feet or climb, move the goals, solve, share the twist.
 
 use std::sync::Arc;
 
 use ik::{Limit, Pose, Real};
 
 use crate::{
-    Frame, Scene, Solve,
+    ClimbState, Frame, Scene, Solve,
     feet::{Clock, Walker},
 };
 
@@ -19,7 +19,8 @@ pub struct Player<T: Real = f32> {
     last: Option<usize>,
     pub(crate) input: Pose<T>,
     pub(crate) walker: Option<Walker<T>>,
-    /// The input, with its feet planted.
+    pub(crate) climb: Option<ClimbState<T>>,
+    /// The input, with its feet planted or on the wall.
     planted: Pose<T>,
     /// What the first solve began with: that, unless the scene is warm.
     pub(crate) start: Pose<T>,
@@ -33,6 +34,7 @@ impl<T: Real> Player<T> {
         Self {
             solves: scene.solves.clone(),
             walker: scene.walk().map(Walker::new),
+            climb: scene.climb().map(ClimbState::new),
             scene,
             planted,
             next: 0,
@@ -55,11 +57,15 @@ impl<T: Real> Player<T> {
     }
 
     /// Takes the shortest way for [`advance`](Self::advance) to come to the frame with this index.
-    /// That frame is next, unless the scene is warm, smoothed or has feet: there each frame depends on
+    /// That frame is next, unless the scene is warm, smoothed, walks or climbs: there each frame depends on
     /// the one before, so none is skipped, and going back starts again.
     pub fn head_for(&mut self, frame: usize) {
         let is_smoothed = self.solves.iter().any(Solve::is_smoothed);
-        if !self.scene.playback.warm && !is_smoothed && self.walker.is_none() {
+        if !self.scene.playback.warm
+            && !is_smoothed
+            && self.walker.is_none()
+            && self.climb.is_none()
+        {
             self.next = frame.min(self.scene.frame_count());
         } else if frame < self.next {
             *self = Self::new(self.scene.clone());
@@ -89,6 +95,9 @@ impl<T: Real> Player<T> {
         if let Some((walker, walk)) = self.walker.as_mut().zip(scene.walk()) {
             let clock = Clock { seconds: time, dt, laps, clip_time: clip_time.widen() };
             walker.advance(walk, &rig.skeleton, clock, [&mut self.input, &mut self.planted]);
+        }
+        if let Some((state, climb)) = self.climb.as_mut().zip(scene.climb()) {
+            state.advance(climb, time, dt, &mut self.planted);
         }
         if playback.warm && frame > 0 {
             self.carry_over();

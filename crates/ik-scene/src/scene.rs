@@ -9,7 +9,7 @@ use ik::{Body, Pose, Real, Skeleton, TwistBones};
 use ik_formats::Rig;
 
 use crate::{
-    Error, Player, Solve, Walk, build,
+    Climb, Error, Player, Solve, Walk, build,
     file::File,
     names::{Names, choose},
     read_scene,
@@ -34,6 +34,7 @@ pub struct Scene<T: Real = f32> {
     pub(crate) pose: Pose<T>,
     pub(crate) playback: Playback,
     pub(crate) walk: Option<Arc<Walk<T>>>,
+    pub(crate) climb: Option<Arc<Climb<T>>>,
     pub(crate) solves: Vec<Solve<T>>,
     pub(crate) twist_bones: Vec<TwistBones<T>>,
 }
@@ -69,6 +70,7 @@ impl<T: Real> From<Rig<T>> for Scene<T> {
             pose: rig.skeleton.rest_pose(),
             playback: Playback::STILL,
             walk: None,
+            climb: None,
             solves: Vec::new(),
             twist_bones: Vec::new(),
             rig_file: None,
@@ -159,6 +161,11 @@ impl<T: Real> Scene<T> {
     /// What its `[feet]` table sets up, if it has one. That runs before the solves.
     pub fn walk(&self) -> Option<&Walk<T>> {
         self.walk.as_deref()
+    }
+
+    /// What its `[climb]` table sets up, if it has one. That too runs before the solves.
+    pub fn climb(&self) -> Option<&Climb<T>> {
+        self.climb.as_deref()
     }
 
     /// In the order that they run.

@@ -30,6 +30,7 @@
 //! | [`Aim`] | heads, eyes and turrets |
 //!
 //! [`Body`] finds a character's limbs, and fits limits to them. [`feet`] puts its feet on the [`ground`].
+//! [`whole_body`] poses it from its hands and feet, and [`climb`] takes it up a wall.
 //! To move goals smoothly at any frame rate, see [`smooth`]. To draw what a solve did, see [`debug`].
 //!
 //! # Spaces
@@ -55,6 +56,7 @@ extern crate alloc;
 extern crate std;
 
 mod character;
+pub mod climb;
 pub mod debug;
 mod error;
 pub mod feet;
@@ -62,6 +64,7 @@ pub mod ground;
 mod math;
 mod rig;
 mod solver;
+pub mod whole_body;
 
 pub use character::{Body, BodyHints, Doubt, Limb, Side};
 pub use error::Error;

@@ -16,7 +16,7 @@ use crate::{
     Terrain,
     error::{Problem, checked},
     feet::{Platform, Rough, Shape},
-    file::{File, Numbers, Text, feet},
+    file::{File, Maybe, Numbers, Text, feet},
 };
 
 /// Each is tried for every probe.
@@ -122,6 +122,20 @@ fn platform(table: &Spanned<feet::Platform>) -> Result<Platform, Problem> {
     let is_size =
         |Numbers(sides): Numbers<2>| sides.iter().all(|side| *side > 0.0 && side.is_finite());
     checked(&Some(size.clone()), "size", "two lengths above 0", is_size)?;
+    Ok(Platform {
+        size: size.get_ref().0,
+        path: route(table, "platform", position, path)?,
+        spin: checked(spin, "spin", "finite", f64::is_finite)?.unwrap_or(0.0).to_radians(),
+    })
+}
+
+/// Where a `thing` is at each time, from the `position` or the `path` of its table.
+pub(super) fn route<V>(
+    table: &Spanned<V>,
+    thing: &str,
+    position: &Maybe<Numbers<3>>,
+    path: &Maybe<Vec<Numbers<4>>>,
+) -> Result<Track<Vector3<f64>>, Problem> {
     let keys = match (finite(position, "position")?, path) {
         (Some(position), None) => vec![(0.0, position)],
         (None, Some(path)) => path
@@ -132,20 +146,16 @@ fn platform(table: &Spanned<feet::Platform>) -> Result<Platform, Problem> {
         _ => {
             return Err(Problem::at(
                 table,
-                "a [[platform]] needs a `position` or a `path`, and not both",
+                format!("a {thing} needs a `position` or a `path`, and not both"),
             ));
         }
     };
     let refusal = |why: String| Problem {
         span: path.as_ref().map(Spanned::span),
-        message: format!("a platform's `path`: {why}"),
+        message: format!("a {thing}'s `path`: {why}"),
     };
     if !keys.iter().all(|(_, at)| at.norm_squared().is_finite()) {
         return Err(refusal("it should be finite".into()));
     }
-    Ok(Platform {
-        size: size.get_ref().0,
-        path: Track::linear(keys).map_err(|error| refusal(error.to_string()))?,
-        spin: checked(spin, "spin", "finite", f64::is_finite)?.unwrap_or(0.0).to_radians(),
-    })
+    Track::linear(keys).map_err(|error| refusal(error.to_string()))
 }

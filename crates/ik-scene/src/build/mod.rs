@@ -1,6 +1,7 @@
 //! From a file's keys to a checked [`Scene`].
 
 mod body;
+mod climb;
 mod feet;
 mod goal;
 mod ground;
@@ -45,6 +46,7 @@ pub(crate) fn scene<T: Real>(
     });
     let mut playback = playback(file, &rig)?;
     Ok(Scene {
+        climb: climb::climb(file, &rig, &pose, &joints)?.map(Arc::new),
         walk: feet::walk(file, folder, (&rig, &pose, &joints), &mut playback)?.map(Arc::new),
         solves: solves.collect::<Result<_, _>>()?,
         twist_bones: twist_bones.collect::<Result<_, _>>()?,

@@ -1,5 +1,6 @@
 //! A scene file as it is written. `docs/scenes.md` describes each key.
 
+pub(crate) mod climb;
 pub(crate) mod feet;
 
 use std::{collections::BTreeMap, fmt, marker::PhantomData};
@@ -37,6 +38,7 @@ pub(crate) struct File {
     pub twist_bones: Vec<TwistBones>,
     pub play: Option<Play>,
     pub body: Maybe<Body>,
+    pub climb: Maybe<climb::Climb>,
     pub feet: Maybe<feet::Feet>,
     pub ground: Maybe<feet::Ground>,
     #[serde(default)]

@@ -20,7 +20,7 @@ pub struct Goal<T: Real = f32> {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Pole<T> {
+pub(crate) enum Pole<T> {
     #[default]
     None,
     Point(Vec3<T>),
@@ -98,7 +98,7 @@ impl<T: Real> Goal<T> {
 
 /// Everything that any solver can be asked for one joint, in model space.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Request<T: Real> {
+pub(crate) struct Request<T: Real> {
     /// Its position counts only if `placed`.
     pub goal: Goal<T>,
     pub placed: bool,
@@ -109,7 +109,7 @@ pub(super) struct Request<T: Real> {
 
 /// An axis of a joint's frame that should point at something.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Sight<T> {
+pub(crate) struct Sight<T> {
     pub axis: Vec3<T>,
     pub point: Vec3<T>,
 }

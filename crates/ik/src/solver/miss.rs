@@ -24,6 +24,8 @@ pub enum Reason {
     Eased,
     /// The goal or the pose cannot be used. The pose is untouched.
     Invalid,
+    /// An obstacle, or the body itself, is in the way.
+    Blocked,
 }
 
 /// A goal that was not reached.
@@ -35,7 +37,7 @@ pub struct Miss<T: Real = f32> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Fault<T> {
+pub(crate) struct Fault<T> {
     pub cause: Cause<T>,
     pub joint: usize,
     /// Whether the distance is out of tolerance.
@@ -45,7 +47,7 @@ pub(super) struct Fault<T> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Cause<T> {
+pub(crate) enum Cause<T> {
     TooFar,
     TooClose,
     Stop(Stop<T>),
@@ -58,16 +60,48 @@ pub(super) enum Cause<T> {
     UnevenScale,
     Weight,
     Softened,
+    /// The bones between the tip and a contact are too short.
+    BeyondHold,
+    Hold,
+    Obstacle,
+    OwnBody,
     Invalid(Flaw),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Flaw {
+pub(crate) enum Flaw {
     Goal,
     Pose,
     ShortPose,
     AimAtSelf,
     NoGoal,
+    NoPose,
+    NoHold,
+    Wall,
+}
+
+impl Cause<f64> {
+    pub fn cast<T: Real>(self) -> Cause<T> {
+        match self {
+            Self::Stop(stop) => Cause::Stop(stop.cast()),
+            Self::TooFar => Cause::TooFar,
+            Self::TooClose => Cause::TooClose,
+            Self::OffHinge => Cause::OffHinge,
+            Self::OffPlane => Cause::OffPlane,
+            Self::Unimportant => Cause::Unimportant,
+            Self::Conflict => Cause::Conflict,
+            Self::Budget => Cause::Budget,
+            Self::Stalled => Cause::Stalled,
+            Self::UnevenScale => Cause::UnevenScale,
+            Self::Weight => Cause::Weight,
+            Self::Softened => Cause::Softened,
+            Self::BeyondHold => Cause::BeyondHold,
+            Self::Hold => Cause::Hold,
+            Self::Obstacle => Cause::Obstacle,
+            Self::OwnBody => Cause::OwnBody,
+            Self::Invalid(flaw) => Cause::Invalid(flaw),
+        }
+    }
 }
 
 impl<T> Fault<T> {
@@ -81,10 +115,11 @@ impl<T: Real> Miss<T> {
     /// What kind of miss it is.
     pub fn reason(&self) -> Reason {
         match self.fault.cause {
-            Cause::TooFar => Reason::TooFar,
+            Cause::TooFar | Cause::BeyondHold => Reason::TooFar,
             Cause::TooClose => Reason::TooClose,
             Cause::Stop(_) | Cause::OffHinge => Reason::Limit,
-            Cause::Conflict => Reason::Conflict,
+            Cause::Conflict | Cause::Hold => Reason::Conflict,
+            Cause::Obstacle | Cause::OwnBody => Reason::Blocked,
             Cause::Budget => Reason::Budget,
             Cause::Stalled | Cause::OffPlane | Cause::UnevenScale => Reason::Stalled,
             Cause::Weight | Cause::Softened | Cause::Unimportant => Reason::Eased,
@@ -154,6 +189,15 @@ impl<T: Real> Miss<T> {
             Cause::UnevenScale => write!(f, "the uneven scale of {joint} distorts the chain"),
             Cause::Weight => write!(f, "the goal's weight holds {joint} back"),
             Cause::Softened => write!(f, "soft extension holds {joint} back"),
+            Cause::BeyondHold => {
+                write!(f, "the body cannot span from the hold of {joint} to the goal")
+            }
+            Cause::Hold => write!(f, "the hold of {joint} keeps the body back"),
+            Cause::Obstacle => write!(f, "an obstacle is in the way of {joint}"),
+            Cause::OwnBody => write!(f, "the body itself is in the way of {joint}"),
+            Cause::Invalid(Flaw::NoPose) => write!(f, "there has been no frame to start from"),
+            Cause::Invalid(Flaw::NoHold) => write!(f, "the climber is not on the wall"),
+            Cause::Invalid(Flaw::Wall) => write!(f, "the wall is not finite, or has a zero normal"),
             Cause::Invalid(Flaw::Goal) => {
                 write!(f, "the goal for {joint} is not finite, or has a zero axis or rotation")
             }

@@ -2,15 +2,15 @@
 
 mod aim;
 mod ccd;
-mod chain;
+pub(crate) mod chain;
 mod dls;
 mod fabrik;
 mod goal;
 mod iterate;
-mod miss;
+pub(crate) mod miss;
 mod observer;
 mod report;
-mod settings;
+pub(crate) mod settings;
 mod twist_bones;
 mod two_bone;
 

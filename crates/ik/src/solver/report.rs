@@ -62,7 +62,12 @@ impl<T: Real> Report<T> {
         self.fault.map(|fault| Miss { distance: self.distance, angle: self.angle(), fault })
     }
 
-    pub(super) fn invalid(flaw: Flaw, joint: usize) -> Self {
+    /// From a distance and a turn.
+    pub(crate) fn new([distance, turn]: [T; 2], iterations: u32, fault: Option<Fault<T>>) -> Self {
+        Self { distance, turn, iterations, weak_pole: false, blocked_pole: false, fault }
+    }
+
+    pub(crate) fn invalid(flaw: Flaw, joint: usize) -> Self {
         let fault = Some(Fault::short(Cause::Invalid(flaw), joint));
         let unknown = T::of(f64::NAN);
         Self {

@@ -31,12 +31,19 @@ impl<T: Real> Tolerance<T> {
 
     /// The distance for a chain whose bones add up to this, in model units.
     #[inline(always)]
-    pub(super) fn distance_for(&self, bones: T) -> T {
+    pub(crate) fn distance_for(&self, bones: T) -> T {
         self.distance.unwrap_or(bones * T::of(SHARE_OF_BONES))
     }
 
     #[inline(always)]
-    pub(super) fn half_angle_sine(&self) -> T {
+    pub(crate) fn widened(&self) -> Tolerance<f64> {
+        Tolerance {
+            distance: self.distance.map(T::widen),
+            half_angle_sine: self.half_angle_sine.widen(),
+        }
+    }
+
+    pub(crate) fn half_angle_sine(&self) -> T {
         self.half_angle_sine
     }
 }
@@ -82,11 +89,11 @@ impl Default for Budget {
 }
 
 /// NaN becomes 0.
-pub(super) fn non_negative<T: Real>(value: T) -> T {
+pub(crate) fn non_negative<T: Real>(value: T) -> T {
     if value > T::zero() { value } else { T::zero() }
 }
 
 /// From 0 to 1. NaN becomes 0.
-pub(super) fn share<T: Real>(value: T) -> T {
+pub(crate) fn share<T: Real>(value: T) -> T {
     non_negative(value).at_most(T::one())
 }

@@ -22,6 +22,19 @@ pub(crate) enum Stop<T> {
     Slider(T),
 }
 
+impl Stop<f64> {
+    pub fn cast<T: Real>(self) -> Stop<T> {
+        match self {
+            Self::Fixed => Stop::Fixed,
+            Self::Hinge(at) => Stop::Hinge(T::of(at)),
+            Self::Swing(at) => Stop::Swing(T::of(at)),
+            Self::Twist(at) => Stop::Twist(T::of(at)),
+            Self::About(axis, at) => Stop::About(axis, T::of(at)),
+            Self::Slider(at) => Stop::Slider(T::of(at)),
+        }
+    }
+}
+
 #[inline(always)]
 pub(crate) fn unbounded<T: Real>() -> [T; 2] {
     [T::of(f64::NEG_INFINITY), T::of(f64::INFINITY)]

@@ -33,7 +33,7 @@ pub(crate) struct Link<T: Real> {
     /// That of the heaviest goal at or below it.
     pub(super) weight: T,
     /// Whether the input was outside its limit.
-    pub(super) corrected: bool,
+    pub corrected: bool,
 }
 
 /// What a solve changes.

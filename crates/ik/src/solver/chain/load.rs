@@ -65,6 +65,17 @@ impl<T: Real> Chain<T> {
         Ok(())
     }
 
+    /// Reads the pose alone, for a solver that keeps its own goals.
+    pub fn load_pose(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
+        if pose.joint_count() <= self.last_joint {
+            return Err((Flaw::ShortPose, self.last_joint));
+        }
+        self.space.load(pose, self.links[0].joint).map_err(|joint| (Flaw::Pose, joint))?;
+        self.read(pose)?;
+        self.start.copy_from_slice(&self.now);
+        Ok(())
+    }
+
     fn fade_excess(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
         for target in &self.targets {
             self.links[target.link].weight = self.links[target.link].weight.max(target.weight);

@@ -17,8 +17,9 @@ mod uneven;
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 use self::link::{lineage, place};
-pub(super) use self::{
+pub(crate) use self::{
     link::{Link, Placed, blend},
+    load::Unusable,
     measure::Ending,
     space::Space,
     target::{ANGLE_LEVER, Target, Wish},
@@ -31,7 +32,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug)]
-pub(super) struct Chain<T: Real> {
+pub(crate) struct Chain<T: Real> {
     /// Depth first, from the root.
     pub links: Vec<Link<T>>,
     pub now: Vec<Placed<T>>,

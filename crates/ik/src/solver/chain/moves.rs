@@ -87,4 +87,43 @@ impl<T: Real> Chain<T> {
                 self.links[link].freedom.turning.nearest(self.core_after(link, turn));
         }
     }
+
+    /// Moves each joint by its steps, which are its turns' and then its slides', and places the self.
+    #[inline(always)]
+    pub fn apply(&mut self, mut steps: &[T]) {
+        for index in 0..self.links.len() {
+            let freedom = &self.links[index].freedom;
+            let (turns, slides) = (freedom.turning.motion_count(), freedom.sliding.motion_count());
+            if let Some(steps) = take(&mut steps, turns) {
+                self.now[index].core = freedom.turning.moved(self.now[index].core, steps);
+            }
+            if let Some(steps) = take(&mut steps, slides) {
+                self.slide_by_steps(index, steps);
+            }
+        }
+        self.place_inline();
+    }
+
+    #[inline(never)]
+    fn slide_by_steps(&mut self, link: usize, steps: [T; 3]) {
+        let axes = match self.links[link].freedom.sliding {
+            Sliding::Rail(rail) => [rail.axis; 3],
+            Sliding::Never | Sliding::Any => Vec3::axes(),
+        };
+        let along = |i: usize| {
+            axes[i] * (steps[i] * self.lift(link, axes[i]).length_squared().inverse_root())
+        };
+        self.slide(link, (along(0) + along(1) + along(2)) * self.unit);
+    }
+}
+
+/// The next one or three steps, unless they move nothing.
+#[inline(always)]
+fn take<T: Real>(steps: &mut &[T], count: usize) -> Option<[T; 3]> {
+    let zero = T::zero();
+    match *steps.split_off(..count)? {
+        [only] if only != zero => Some([only, zero, zero]),
+        [x, y, z] if x != zero || y != zero || z != zero => Some([x, y, z]),
+        _ => None,
+    }
 }

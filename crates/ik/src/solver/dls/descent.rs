@@ -2,10 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::{
-    jacobian::{Jacobian, apply},
-    step::Stepper,
-};
+use super::{jacobian::Jacobian, step::Stepper};
 use crate::{
     math::{HalfAngle, Quat, Real, Vec3, accelerated},
     rig::freedom::Turning,
@@ -116,7 +113,7 @@ impl<T: Real> Descent<T> {
                 self.stepper.solve(&self.jacobian, &self.errors, damping);
             }
             self.before.copy_from_slice(&chain.now);
-            apply(chain, &self.stepper.steps);
+            chain.apply(&self.stepper.steps);
             let tried = self.jacobian.errors(chain, &mut self.tried_errors);
             if tried <= tolerated && self.jacobian.has_arrived(chain) {
                 chain.show(observer, Phase::Accepted);

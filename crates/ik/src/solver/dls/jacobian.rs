@@ -9,7 +9,6 @@ use core::ops::Range;
 
 use crate::{
     math::{Real, Vec3},
-    rig::freedom::Sliding,
     solver::chain::{ANGLE_LEVER, Chain, Target},
 };
 
@@ -243,44 +242,6 @@ impl<T: Real> Rows<'_, T> {
             *entry = change * task.scale;
         }
     }
-}
-
-/// Moves each joint by its steps, which are in the order of the columns, and places the chain.
-#[inline(always)]
-pub(super) fn apply<T: Real>(chain: &mut Chain<T>, mut steps: &[T]) {
-    for index in 0..chain.links.len() {
-        let freedom = &chain.links[index].freedom;
-        let (turns, slides) = (freedom.turning.motion_count(), freedom.sliding.motion_count());
-        if let Some(steps) = take(&mut steps, turns) {
-            chain.now[index].core = freedom.turning.moved(chain.now[index].core, steps);
-        }
-        if let Some(steps) = take(&mut steps, slides) {
-            slide(chain, index, steps);
-        }
-    }
-    chain.place_inline();
-}
-
-/// The next one or three steps, unless they move nothing.
-#[inline(always)]
-fn take<T: Real>(steps: &mut &[T], count: usize) -> Option<[T; 3]> {
-    let zero = T::zero();
-    match *steps.split_off(..count)? {
-        [only] if only != zero => Some([only, zero, zero]),
-        [x, y, z] if x != zero || y != zero || z != zero => Some([x, y, z]),
-        _ => None,
-    }
-}
-
-#[inline(never)]
-fn slide<T: Real>(chain: &mut Chain<T>, link: usize, steps: [T; 3]) {
-    let axes = match chain.links[link].freedom.sliding {
-        Sliding::Rail(rail) => [rail.axis; 3],
-        Sliding::Never | Sliding::Any => Vec3::axes(),
-    };
-    let along =
-        |i: usize| axes[i] * (steps[i] * chain.lift(link, axes[i]).length_squared().inverse_root());
-    chain.slide(link, (along(0) + along(1) + along(2)) * chain.unit);
 }
 
 #[cfg(test)]

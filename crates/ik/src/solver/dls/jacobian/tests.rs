@@ -59,7 +59,7 @@ fn columns_match_differences<T: Real>(step: f64, allowed: f64) {
                 let (mut steps, mut errors) = ([T::zero(); 20], [Vec3::zero(); 9]);
                 steps[index] = T::of(step);
                 chain.restart();
-                apply(&mut chain, &steps);
+                chain.apply(&steps);
                 jacobian.errors(&chain, &mut errors);
                 errors
             });

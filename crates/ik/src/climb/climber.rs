@@ -1,0 +1,417 @@
+//! The climber's face to a game.
+
+use alloc::{sync::Arc, vec, vec::Vec};
+
+use nalgebra::Point3;
+
+use super::{
+    Heading, Hold, Move, Refusal, Rest, Wall,
+    motion::{Grip, Passage, SHIFT, steer},
+    physique::{Physique, knuckle},
+    planner::{Plan, Planner, Scene},
+    wall::Site,
+};
+use crate::{
+    Body, Error, Limit, LocalPose, Miss, Real, Report, Skeleton,
+    solver::{miss::Flaw, settings::share},
+    whole_body::{
+        BodyGoal, Query, Reached, Turn,
+        engine::{Engine, Habit},
+        narrow,
+    },
+};
+
+const MOST_LIMBS: usize = 64;
+/// A limb that has not arrived after this share of its time goes back.
+const PATIENCE: f64 = 1.3;
+/// In seconds: how often a climber at rest looks again at a wall that keeps changing.
+const GLANCE: f64 = 0.25;
+
+/// Takes one character up, down and across a [`Wall`]. See the [module](super).
+///
+/// It moves the root, the spine, the head and the limbs, within their limits. Other joints keep their
+/// pose. After set-up it never allocates.
+#[derive(Clone, Debug)]
+pub struct Climber<T: Real = f32> {
+    engine: Engine,
+    physique: Arc<Physique>,
+    planner: Planner,
+    query: Query,
+    joints: Vec<usize>,
+    grips: Vec<Grip>,
+    state: State<T>,
+    seconds: f64,
+    weight: f64,
+    reports: Vec<Report<T>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum State<T: Real> {
+    Off,
+    Planning,
+    /// With whether it is going back to where it came from.
+    Moving(Passage, bool),
+    /// With a digest of the wall as it was, and the seconds since.
+    Resting(Rest<T>, f64, f64),
+}
+
+impl<T: Real> Climber<T> {
+    /// A climber that uses [all the limbs](Self::limbs_of) of a body. One of more than two legs stands on the wall.
+    ///
+    /// Give the skeleton [limits](Body::anatomical_limits), or elbows and knees bend every way.
+    ///
+    /// # Errors
+    /// As for [`with_limbs`](Self::with_limbs).
+    pub fn new(skeleton: &Skeleton<T>, body: &Body<T>) -> Result<Self, Error> {
+        Self::with_limbs(skeleton, body, None, &Self::limbs_of(skeleton, body))
+    }
+
+    /// The joints by which a body takes holds: those of its arms, unless it has more than two legs, and then
+    /// those of its legs. Each is a middle knuckle or a toe, or where there is none, the wrist or the ankle.
+    pub fn limbs_of(skeleton: &Skeleton<T>, body: &Body<T>) -> Vec<usize> {
+        let hands = body
+            .arms()
+            .iter()
+            .filter(|_| body.legs().len() <= 2)
+            .map(|arm| knuckle(skeleton, arm.end()));
+        hands.chain(body.legs().iter().map(|leg| leg.toe().unwrap_or(leg.end()))).collect()
+    }
+
+    /// `limbs` are the joints that take holds, each at or beyond the end of a limb. The `root` carries the
+    /// whole body, and by default is the lowest joint that they all hang from.
+    ///
+    /// # Errors
+    /// If there are under 2 limbs or over 64, one is not the end of a limb under the root, or the root has
+    /// a limit that keeps it from travelling.
+    pub fn with_limbs(
+        skeleton: &Skeleton<T>,
+        body: &Body<T>,
+        root: Option<usize>,
+        limbs: &[usize],
+    ) -> Result<Self, Error> {
+        if !(2..=MOST_LIMBS).contains(&limbs.len()) {
+            return Err(Error::Count {
+                what: "limbs",
+                given: limbs.len(),
+                least: 2,
+                most: MOST_LIMBS,
+            });
+        }
+        limbs.iter().chain(&root).try_for_each(|&joint| skeleton.check(joint))?;
+        let is_common =
+            |&joint: &usize| limbs.iter().all(|&limb| skeleton.lineage(limb).any(|it| it == joint));
+        let root = root.or(skeleton.lineage(limbs[0]).find(is_common));
+        let root =
+            root.ok_or(Error::BadInput { problem: "the limbs hang from no common joint" })?;
+        let mut joints = skeleton.cast::<f64>()?.joints().to_vec();
+        if !matches!(joints[root].limit(), Limit::Free | Limit::Unlimited)
+            || joints[root].stiffness() == 1.0
+        {
+            let problem = "a climber's root has to travel, so its limit should be free";
+            return Err(Error::BadJoint { index: root, name: joints[root].name().into(), problem });
+        }
+        joints[root] = joints[root].clone().with_limit(Limit::Free);
+        let (skeleton, body) = (Skeleton::new(joints)?, body.cast());
+        let mut engine = Engine::new(&skeleton, &body, root, limbs)?;
+        let physique = Physique::new(&skeleton, &body, &engine)?;
+        engine.wishes.root_pull = 0.0;
+        for (&link, stiffness) in
+            physique.limbs.iter().flat_map(|limb| limb.links.iter().zip([0.12, 0.2]))
+        {
+            // A T-pose is no guide to how a limb should bend on a wall. The middle of its range is.
+            let is_animated =
+                !physique.is_upright || !engine.chain.links[link].freedom.is_limited();
+            engine.habits[link] = Habit { core: Turn::identity(), stiffness, is_animated };
+        }
+        let grips = vec![Grip { index: usize::MAX, hold: Hold::at([0.0; 3]) }; limbs.len()];
+        Ok(Self {
+            planner: Planner::new(&engine, &grips),
+            query: Query::new(&engine),
+            physique: Arc::new(physique),
+            joints: limbs.into(),
+            state: State::Off,
+            seconds: 0.9,
+            weight: 1.0,
+            reports: vec![Report::default(); limbs.len()],
+            engine,
+            grips,
+        })
+    }
+
+    /// The joint by which each limb takes holds.
+    pub fn limbs(&self) -> &[usize] {
+        &self.joints
+    }
+
+    /// Puts each limb on one of the wall's holds. The next frame has the body there: ease it in with
+    /// [`set_weight`](Self::set_weight).
+    ///
+    /// # Errors
+    /// If there is not one hold for each limb, or one is missing or given twice. Holds that the body
+    /// cannot span are no error, and show in the reports.
+    pub fn start(&mut self, wall: &Wall, holds: &[usize]) -> Result<(), Error> {
+        let count = self.grips.len();
+        if holds.len() != count {
+            return Err(Error::Count {
+                what: "holds",
+                given: holds.len(),
+                least: count,
+                most: count,
+            });
+        } else if holds.iter().any(|&hold| wall.hold(hold).is_none()) {
+            return Err(Error::BadInput { problem: "a hold to start on is not on the wall" });
+        } else if (1..count).any(|limb| holds[..limb].contains(&holds[limb])) {
+            return Err(Error::BadInput { problem: "two limbs cannot start on one hold" });
+        }
+        self.grips
+            .iter_mut()
+            .zip(holds)
+            .for_each(|(grip, &index)| *grip = Grip { index, hold: wall.holds[index] });
+        self.begin();
+        Ok(())
+    }
+
+    /// As [`start`](Self::start), on the easiest holds near where `pose` has the body.
+    ///
+    /// # Errors
+    /// If the pose is not finite, or there are no such holds within two or three limbs' lengths.
+    pub fn start_near(
+        &mut self,
+        wall: &Wall,
+        pose: &(impl LocalPose<T> + ?Sized),
+    ) -> Result<(), Error> {
+        self.let_go();
+        self.engine
+            .read(pose)
+            .map_err(|_| Error::BadInput { problem: "the pose is too short, or not finite" })?;
+        let (site, search) = (Site { wall, unit: self.engine.unit() }, &mut self.planner.search);
+        let centre = site.place(self.engine.position(0));
+        search.gather(site, &self.physique, centre, [].into_iter());
+        let holds = search.first_stance(&self.physique, centre);
+        let holds = holds.ok_or(Error::BadInput {
+            problem: "there are not enough holds near the body to start on",
+        })?;
+        self.grips
+            .iter_mut()
+            .zip(holds)
+            .for_each(|(grip, index)| *grip = Grip { index, hold: wall.holds[index] });
+        self.begin();
+        Ok(())
+    }
+
+    fn begin(&mut self) {
+        self.planner.forget();
+        (self.state, self.engine.is_warm) = (State::Planning, false);
+    }
+
+    /// Leaves the wall. Until it starts again, it leaves the pose alone.
+    pub fn let_go(&mut self) {
+        (self.state, self.engine.is_warm) = (State::Off, false);
+    }
+
+    /// Sets where it is making for. A move that has begun is finished first.
+    pub fn set_heading(&mut self, heading: Heading) {
+        if let (true, State::Resting(rest, _, seconds)) =
+            (self.planner.set_heading(heading), self.state)
+        {
+            self.state = if rest == Rest::Idle {
+                State::Planning
+            } else {
+                State::Resting(rest, f64::NAN, seconds)
+            };
+        }
+    }
+
+    /// Sets how long a move takes, from 0.1 to 60. The default is 0.9.
+    pub fn set_seconds_per_move(&mut self, seconds: T) {
+        self.seconds = seconds.widen().max(0.1).min(60.0);
+    }
+
+    /// Blends the result with the animated pose: 0 leaves that alone, and 1 is the default.
+    pub fn set_weight(&mut self, weight: T) {
+        self.weight = share(weight).widen();
+    }
+
+    /// Begins a move of the game's own choice, if the body can make it. Unlike the climber's own, it may
+    /// cross the limbs.
+    ///
+    /// # Errors
+    /// Why not. Nothing has changed then.
+    pub fn make_move(&mut self, wall: &Wall, step: Move) -> Result<(), Refusal<T>> {
+        if !self.engine.is_warm
+            || !wall.is_usable()
+            || matches!(self.state, State::Off | State::Moving(..))
+        {
+            return Err(Refusal::Busy);
+        }
+        let suits = |hold: &&Hold| {
+            self.physique.limbs.get(step.limb).is_some_and(|it| hold.takes[usize::from(it.is_hand)])
+        };
+        let hold = *wall.hold(step.hold).filter(suits).ok_or(Refusal::Unsuitable)?;
+        if self.grips.iter().any(|grip| grip.index == step.hold) {
+            return Err(Refusal::Taken);
+        }
+        self.can_reach(step.limb, narrow(hold.position)).map_err(Refusal::OutOfReach)?;
+        let Self { engine, physique, grips, seconds, planner, .. } = self;
+        let site = Site { wall, unit: engine.unit() };
+        if let Some(miss) =
+            planner.vet(&mut Scene { engine, physique, site, grips, seconds: *seconds }, step)
+        {
+            return Err(Refusal::OutOfReach(miss));
+        }
+        planner.forget();
+        self.state = State::Moving(
+            Passage { limb: step.limb, to: Grip { index: step.hold, hold }, done: 0.0 },
+            false,
+        );
+        Ok(())
+    }
+
+    /// Whether a limb could get to a point from the last frame's pose, while the others keep their holds.
+    /// Nothing that the next frame depends on changes.
+    ///
+    /// # Errors
+    /// Why not.
+    pub fn can_reach(
+        &mut self,
+        limb: usize,
+        point: impl Into<Point3<T>>,
+    ) -> Result<Reached<'_, T>, Miss<T>> {
+        self.query.ask(&mut self.engine, limb, BodyGoal::reach(point))
+    }
+
+    /// Adjusts this frame's animated `pose`, `dt` seconds after the last, and reports on each limb. Give
+    /// it a newly animated pose each time, and not its own last result. The rest pose will do.
+    ///
+    /// If the pose or the wall is not finite, the pose is left alone, and the climb waits.
+    pub fn update(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        wall: &Wall,
+        dt: T,
+    ) -> &[Report<T>] {
+        let read = match self.state {
+            State::Off => Err((Flaw::NoHold, self.joints[0])),
+            _ if !wall.is_usable() => Err((Flaw::Wall, self.joints[0])),
+            _ => self.engine.read(pose),
+        };
+        if let Err((flaw, joint)) = read {
+            self.reports.fill(Report::invalid(flaw, joint));
+            return &self.reports;
+        }
+        let (site, dt) = (Site { wall, unit: self.engine.unit() }, share(dt).widen());
+        self.grips.iter_mut().for_each(|grip| grip.follow(site));
+        if let State::Moving(passage, _) = &mut self.state {
+            passage.to.follow(site);
+            passage.done += dt / self.seconds;
+        }
+        let passage = self.passage();
+        let place = steer(&mut self.engine, &self.physique, site, &self.grips, passage);
+        if !self.engine.is_warm {
+            self.engine.start_at(place);
+        }
+        self.engine.run(dt);
+        self.engine.write(None, pose, self.weight);
+        self.reports
+            .iter_mut()
+            .enumerate()
+            .for_each(|(limb, report)| *report = self.engine.report(limb));
+        self.decide(site, dt);
+        &self.reports
+    }
+
+    fn passage(&self) -> Option<Passage> {
+        let State::Moving(passage, _) = self.state else { return None };
+        Some(passage)
+    }
+
+    /// What to do after this frame.
+    fn decide(&mut self, site: Site, dt: f64) {
+        let mut spare = 0.0;
+        match self.state {
+            State::Moving(Passage { limb, to, done }, is_going_back) if done >= 1.0 => {
+                if self.reports[limb].reached() || is_going_back {
+                    (self.grips[limb], self.state) = (to, State::Planning);
+                    spare = (done - 1.0).min(dt / self.seconds).min(0.5 * SHIFT);
+                    if !is_going_back {
+                        self.planner.succeed();
+                    }
+                } else if done > PATIENCE {
+                    self.planner.fail();
+                    let to = core::mem::replace(&mut self.grips[limb], to);
+                    self.state = State::Moving(Passage { limb, to, done: 0.0 }, true);
+                }
+            }
+            State::Resting(rest, digest, seconds) => {
+                let has_changed = seconds + dt >= GLANCE && digest != wall_digest(site);
+                self.state = match has_changed {
+                    true => State::Planning,
+                    false => State::Resting(
+                        rest,
+                        digest,
+                        if seconds + dt >= GLANCE { 0.0 } else { seconds + dt },
+                    ),
+                };
+            }
+            _ => {}
+        }
+        let State::Planning = self.state else { return };
+        let Self { engine, physique, grips, seconds, planner, query, .. } = self;
+        let scene = &mut Scene { engine, physique, site, grips, seconds: *seconds };
+        self.state = match planner.plan(scene) {
+            Plan::Go(Move { limb, hold }) => State::Moving(
+                Passage {
+                    limb,
+                    to: Grip { index: hold, hold: site.wall.holds[hold] },
+                    done: spare,
+                },
+                false,
+            ),
+            Plan::Think => State::Planning,
+            Plan::Stop => State::Resting(planner.explain(scene, query), wall_digest(site), 0.0),
+        };
+    }
+
+    /// The hold that each limb has. One that is on its way has none.
+    pub fn holds(&self) -> impl ExactSizeIterator<Item = Option<usize>> {
+        self.grips.iter().enumerate().map(|(limb, grip)| match self.state {
+            State::Off => None,
+            State::Moving(it, is_going_back)
+                if it.limb == limb && (it.has_let_go() || is_going_back) =>
+            {
+                None
+            }
+            _ => Some(grip.index),
+        })
+    }
+
+    /// The move that is under way, from when the weight starts to shift.
+    pub fn present_move(&self) -> Option<Move> {
+        self.passage().map(|it| Move { limb: it.limb, hold: it.to.index })
+    }
+
+    /// Why it is resting, if it is. It goes on by itself when its heading or the wall changes.
+    pub fn rest(&self) -> Option<Rest<T>> {
+        match self.state {
+            State::Off => Some(Rest::Off),
+            State::Resting(rest, ..) => Some(rest),
+            State::Planning | State::Moving(..) => None,
+        }
+    }
+
+    /// Of the last result before the blend, in model space: what a camera or a capsule should follow.
+    pub fn centre_of_mass(&self) -> Point3<T> {
+        narrow(self.engine.centre_of_mass())
+    }
+}
+
+/// A number that changes when the holds do.
+fn wall_digest(site: Site) -> f64 {
+    let holds = site.wall.holds.iter().enumerate().filter(|(_, hold)| hold.is_there());
+    let each = holds.map(|(index, Hold { position, takes, .. })| {
+        let kind = f64::from(u8::from(takes[0]) + 2 * u8::from(takes[1]));
+        (position.x + 1.7 * position.y + 2.9 * position.z + kind * site.unit)
+            * (1.0 + index as f64 * 0.01)
+    });
+    each.sum::<f64>() + site.wall.obstacles.len() as f64
+}

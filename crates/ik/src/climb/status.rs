@@ -1,0 +1,77 @@
+//! What a climber is doing, and why it is not doing more.
+
+use core::fmt::{self, Display};
+
+use crate::{Miss, Real, Skeleton};
+
+/// A limb goes to a hold. Both are indices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "each name is its own description")]
+pub struct Move {
+    pub limb: usize,
+    pub hold: usize,
+}
+
+/// Why a climber is resting.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Rest<T: Real = f32> {
+    /// It has no holds yet, or its pose or its wall is not finite.
+    Off,
+    /// It has no heading.
+    Idle,
+    /// It is at its destination.
+    Arrived,
+    /// There is no free hold farther that way.
+    NoHold,
+    /// This is the nearest hold that way, and why it cannot be reached.
+    OutOfReach(Move, Miss<T>),
+    /// This is the nearest hold that way. It is in reach, but only with limbs crossed or cramped.
+    Awkward(Move),
+}
+
+/// Why a climber will not make a move that it is asked for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Refusal<T: Real = f32> {
+    /// It is not on the wall, or is in the middle of a move.
+    Busy,
+    /// There is no such limb or hold, or the hold is not for that kind of limb.
+    Unsuitable,
+    /// A limb has that hold.
+    Taken,
+    /// The limb cannot get there.
+    OutOfReach(Miss<T>),
+}
+
+impl<T: Real> Rest<T> {
+    /// In words, which may change. It does not allocate.
+    pub fn explain<'a>(&self, skeleton: &'a Skeleton<T>) -> impl Display + use<'a, T> {
+        let rest = *self;
+        fmt::from_fn(move |f| match rest {
+            Self::Off => write!(f, "it is not on the wall"),
+            Self::Idle => write!(f, "it has nowhere to go"),
+            Self::Arrived => write!(f, "it has arrived"),
+            Self::NoHold => write!(f, "there is no hold farther that way"),
+            Self::OutOfReach(Move { hold, .. }, miss) => {
+                write!(f, "the next hold is {hold}, and it falls {}", miss.explain(skeleton))
+            }
+            Self::Awkward(Move { hold, .. }) => {
+                write!(f, "the next hold is {hold}, and taking it would cross or cramp the limbs")
+            }
+        })
+    }
+}
+
+impl<T: Real> Refusal<T> {
+    /// In words, which may change. It does not allocate.
+    pub fn explain<'a>(&self, skeleton: &'a Skeleton<T>) -> impl Display + use<'a, T> {
+        let refusal = *self;
+        fmt::from_fn(move |f| match refusal {
+            Self::Busy => write!(f, "the climber is not at rest on the wall"),
+            Self::Unsuitable => write!(f, "there is no such hold for that limb"),
+            Self::Taken => write!(f, "a limb already has that hold"),
+            Self::OutOfReach(miss) => write!(f, "it falls {}", miss.explain(skeleton)),
+        })
+    }
+}

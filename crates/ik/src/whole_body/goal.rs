@@ -1,0 +1,210 @@
+//! What a whole body is asked for.
+
+use alloc::{vec, vec::Vec};
+
+use nalgebra::{Point3, UnitQuaternion, Vector3};
+
+use super::{Obstacle, Turn, Vector, widen, widen_turn};
+use crate::{Real, math::Lane, solver::chain::Chain};
+
+/// So many obstacles need no allocation.
+const USUAL_OBSTACLES: usize = 32;
+
+/// What one tip of a [`WholeBody`](super::WholeBody) is asked for, in model space. The default
+/// asks for nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[must_use]
+pub struct BodyGoal {
+    pub(super) position: Option<Vector>,
+    pub(super) rotation: Option<Turn>,
+    pub(super) offset: Vector,
+    pub(super) pole: Option<Pole>,
+    pub(super) is_contact: bool,
+    /// 1 less the weight.
+    pub(super) slack: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Pole {
+    Point(Vector),
+    Direction(Vector),
+}
+
+impl BodyGoal {
+    /// The tip holds on here, and nothing else that is asked pulls it off. The hold may move.
+    pub fn contact<T: Real>(position: impl Into<Point3<T>>) -> Self {
+        Self { is_contact: true, ..Self::reach(position) }
+    }
+
+    /// The tip comes as near to here as the contacts, the limits and the obstacles allow.
+    pub fn reach<T: Real>(position: impl Into<Point3<T>>) -> Self {
+        Self { position: Some(widen(position.into())), ..Self::default() }
+    }
+
+    /// Also turns the tip to this [model rotation](crate::ModelTransform::rotation). Where both cannot
+    /// be met, the position wins.
+    pub fn rotation<T: Real>(self, rotation: impl Into<UnitQuaternion<T>>) -> Self {
+        Self { rotation: Some(widen_turn(rotation.into())), ..self }
+    }
+
+    /// The point that should arrive, in the tip's own frame, such as the middle of a palm.
+    pub fn offset<T: Real>(self, offset: impl Into<Vector3<T>>) -> Self {
+        Self { offset: widen(offset.into()), ..self }
+    }
+
+    /// Hints that the limb's elbow or knee should bend toward this point.
+    pub fn pole<T: Real>(self, point: impl Into<Point3<T>>) -> Self {
+        Self { pole: Some(Pole::Point(widen(point.into()))), ..self }
+    }
+
+    /// Hints that it should bend in this direction.
+    pub fn pole_direction<T: Real>(self, direction: impl Into<Vector3<T>>) -> Self {
+        Self { pole: Some(Pole::Direction(widen(direction.into()).unit())), ..self }
+    }
+
+    /// Fades it in or out. Under 1, the default, it is a spring against the posture, and no contact.
+    pub fn weight<T: Real>(self, weight: T) -> Self {
+        Self { slack: 1.0 - weight.widen().max(0.0).min(1.0), ..self }
+    }
+
+    pub(super) fn is_usable(&self) -> bool {
+        let pole = self.pole.map(|(Pole::Point(it) | Pole::Direction(it))| it);
+        let sum = self.position.unwrap_or_default() + self.offset + pole.unwrap_or_default();
+        sum.length_squared().is_finite() && self.rotation.is_none_or(Turn::is_finite)
+    }
+
+    /// Whether it keeps its tip on a hold.
+    pub(super) fn holds(&self) -> bool {
+        self.is_contact && self.slack == 0.0
+    }
+
+    /// The rotation is then that of the tip's link, and the offset is in that link's frame.
+    pub(super) fn in_chain(&self, chain: &Chain<f64>, link: usize) -> Self {
+        if self.slack == 1.0 || !self.is_usable() {
+            return Self::default();
+        }
+        let space = &chain.space;
+        Self {
+            position: self.position.map(|it| space.point_in(it)),
+            rotation: self.rotation.map(|it| rotation_in_chain(chain, link, it)),
+            offset: chain.links[link].adopt(self.offset),
+            pole: self.pole.map(|pole| match pole {
+                Pole::Point(it) => Pole::Point(space.point_in(it)),
+                Pole::Direction(it) => Pole::Direction(space.direction_in(it).unit()),
+            }),
+            ..*self
+        }
+    }
+}
+
+pub(super) fn rotation_in_chain(chain: &Chain<f64>, link: usize, rotation: Turn) -> Turn {
+    chain.space.rotation_in(rotation) * chain.links[link].exit.unwrap_or_default().inverse()
+}
+
+/// Where a body's centre of mass should be, in model space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Balance {
+    pub(super) point: Vector,
+    /// The unit direction in which it is free, or zero.
+    pub(super) free: Vector,
+    pub(super) stiffness: f64,
+}
+
+impl Balance {
+    /// At this point.
+    pub fn at<T: Real>(point: impl Into<Point3<T>>) -> Self {
+        Self { point: widen(point.into()), free: Vector::zero(), stiffness: 100.0 }
+    }
+
+    /// Anywhere straight above or below this point, such as one between the feet.
+    pub fn over<T: Real>(point: impl Into<Point3<T>>, up: impl Into<Vector3<T>>) -> Self {
+        Self { free: widen(up.into()).unit(), ..Self::at(point) }
+    }
+
+    pub(crate) fn with_stiffness(self, stiffness: f64) -> Self {
+        Self { stiffness, ..self }
+    }
+}
+
+/// A spring that turns a link toward a model rotation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Bearing {
+    pub rotation: Turn,
+    pub stiffness: f64,
+}
+
+/// Everything that is asked.
+#[derive(Clone, Debug)]
+pub(crate) struct Wishes {
+    /// For each tip.
+    pub goals: Vec<BodyGoal>,
+    /// For each link.
+    pub bearings: Vec<Bearing>,
+    pub balance: Option<Balance>,
+    pub gaze: Option<Vector>,
+    pub obstacles: Vec<Obstacle>,
+    /// How firmly the root keeps to the input pose's place.
+    pub root_pull: f64,
+}
+
+impl Wishes {
+    pub(super) fn new(tips: usize, links: usize) -> Self {
+        Self {
+            goals: vec![BodyGoal::default(); tips],
+            bearings: vec![Bearing::default(); links],
+            balance: None,
+            gaze: None,
+            obstacles: vec![Obstacle::sphere([0.0; 3], f64::NAN); USUAL_OBSTACLES],
+            root_pull: 1.0,
+        }
+    }
+
+    /// A clone keeps the room for obstacles, since the list is padded with ones that are left out.
+    pub fn set_obstacles(&mut self, obstacles: impl IntoIterator<Item = Obstacle>) {
+        let room = self.obstacles.len();
+        self.obstacles.clear();
+        self.obstacles.extend(obstacles.into_iter().filter(Obstacle::is_usable));
+        self.obstacles.resize(room.max(self.obstacles.len()), Obstacle::sphere([0.0; 3], f64::NAN));
+    }
+
+    pub(super) fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
+        self.obstacles.iter().take_while(|it| it.is_usable())
+    }
+
+    /// Becomes `asked`, in chain space, and says whether that was a change.
+    pub(super) fn follow(&mut self, asked: &Self, chain: &Chain<f64>, tips: &[usize]) -> bool {
+        fn set<V: PartialEq + Copy>(slot: &mut V, value: V) -> bool {
+            core::mem::replace(slot, value) != value
+        }
+        let space = &chain.space;
+        let balance = asked.balance.filter(|it| (it.point + it.free).length().is_finite());
+        let mut has_changed = set(&mut self.root_pull, asked.root_pull.within(0.0, 1.0))
+            | set(
+                &mut self.gaze,
+                asked.gaze.filter(|it| it.length().is_finite()).map(|it| space.point_in(it)),
+            )
+            | set(
+                &mut self.balance,
+                balance.map(|it| Balance {
+                    point: space.point_in(it.point),
+                    free: space.direction_in(it.free).unit(),
+                    ..it
+                }),
+            );
+        for ((slot, goal), &link) in self.goals.iter_mut().zip(&asked.goals).zip(tips) {
+            has_changed |= set(slot, goal.in_chain(chain, link));
+        }
+        for (link, (slot, it)) in self.bearings.iter_mut().zip(&asked.bearings).enumerate() {
+            if it.stiffness + slot.stiffness > 0.0 {
+                let rotation = rotation_in_chain(chain, link, it.rotation);
+                has_changed |= set(slot, Bearing { rotation, ..*it });
+            }
+        }
+        let obstacles = || asked.obstacles().map(|it| it.in_chain(space));
+        if !obstacles().eq(self.obstacles().copied()) {
+            self.set_obstacles(obstacles());
+            has_changed = true;
+        }
+        has_changed
+    }
+}

@@ -1,0 +1,78 @@
+//! Where a body's parts are in *work space*: chain space, moved to where the root now is, and scaled so
+//! that the longest limb is 1 long.
+
+use alloc::{vec, vec::Vec};
+
+use super::{Vector, figure::Figure};
+use crate::{LocalPose, math::Quat, rig::Local, solver::chain::Chain};
+
+#[derive(Clone, Debug)]
+pub(super) struct Layout {
+    /// Each link.
+    pub at: Vec<Vector>,
+    /// Each rider, in its link's frame.
+    pub riders: Vec<Vector>,
+    /// Each rider's transform in the frame of its link's joint, with no shear.
+    mounts: Vec<Local<f64>>,
+    origin: Vector,
+    shrink: f64,
+}
+
+impl Layout {
+    pub fn new(figure: &Figure) -> Self {
+        let none =
+            Local { translation: Vector::zero(), rotation: Quat::identity(), scale: Vector::one() };
+        Self {
+            at: vec![Vector::zero(); figure.flesh.len()],
+            riders: vec![Vector::zero(); figure.riders.len()],
+            mounts: vec![none; figure.riders.len()],
+            origin: Vector::zero(),
+            shrink: 1.0,
+        }
+    }
+
+    /// A rider that is not finite, or that the pose lacks, is taken to be at its link.
+    pub fn read_riders(&mut self, figure: &Figure, chain: &Chain<f64>, pose: &impl LocalPose<f64>) {
+        for (index, rider) in figure.riders.iter().enumerate() {
+            if rider.joint >= pose.joint_count() {
+                continue;
+            }
+            let mut mount = Local::from(pose.local(rider.joint));
+            if let Some(above) = rider.parent.map(|parent| self.mounts[parent]) {
+                mount = Local {
+                    translation: above.translation
+                        + above.rotation.rotate(mount.translation.scaled(above.scale)),
+                    rotation: above.rotation * mount.rotation.mirrored(above.scale),
+                    scale: above.scale.scaled(mount.scale),
+                };
+            }
+            let offset = chain.links[rider.link].adopt(mount.translation) * (1.0 / chain.unit);
+            self.mounts[index] = mount;
+            self.riders[index] = if offset.is_finite() { offset } else { Vector::zero() };
+        }
+    }
+
+    #[inline]
+    pub fn follow(&mut self, chain: &Chain<f64>) {
+        (self.origin, self.shrink) = (chain.now[0].position, 1.0 / chain.unit);
+        for (at, placed) in self.at.iter_mut().zip(&chain.now) {
+            *at = (placed.position - self.origin) * self.shrink;
+        }
+    }
+
+    /// From chain space.
+    #[inline]
+    pub fn point(&self, point: Vector) -> Vector {
+        (point - self.origin) * self.shrink
+    }
+
+    /// The point at an offset in a link's frame, which is in chain units.
+    #[inline]
+    pub fn on_link(&self, chain: &Chain<f64>, link: usize, offset: Vector) -> Vector {
+        self.at[link] + chain.now[link].frame.rotate(offset) * self.shrink
+    }
+
+    pub fn centre_of_mass(&self, figure: &Figure) -> Vector {
+        self.at.iter().zip(&figure.flesh).fold(Vector::zero(), |sum, (&at, it)| sum + at * it.mass)
+    }
+}

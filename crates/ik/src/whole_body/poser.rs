@@ -1,0 +1,126 @@
+//! The whole-body solver's face to a game.
+
+use alloc::{vec, vec::Vec};
+
+use nalgebra::Point3;
+
+use super::{Balance, BodyGoal, Obstacle, Query, Reached, engine::Engine, narrow, widen};
+use crate::{
+    Body, Error, LocalPose, Miss, Real, Report, Skeleton, Tolerance, solver::settings::share,
+};
+
+/// Poses one character from goals for its tips, frame after frame. See the [module](super).
+///
+/// Contacts are met first. Then the body stays out of obstacles and of itself, and then tips reach.
+/// What freedom is left goes to balance, gaze, the hints, and the animated pose. When nothing changes,
+/// it comes to a complete rest within two seconds. After set-up it never allocates.
+#[derive(Clone, Debug)]
+pub struct WholeBody<T: Real = f32> {
+    engine: Engine,
+    query: Query,
+    weight: f64,
+    reports: Vec<Report<T>>,
+}
+
+impl<T: Real> WholeBody<T> {
+    /// A solver that moves `root`, the joints from there down to each of `tips`, and the limbs and the
+    /// head of the `body`. Give the root [`Limit::Free`](crate::Limit::Free) to let the body travel.
+    ///
+    /// How thick and how heavy each part is, is estimated from the skeleton.
+    ///
+    /// # Errors
+    /// If the body is not of this skeleton, a tip is neither `root` nor below it, or there are no tips,
+    /// or more than 256.
+    pub fn new(
+        skeleton: &Skeleton<T>,
+        body: &Body<T>,
+        root: usize,
+        tips: &[usize],
+    ) -> Result<Self, Error> {
+        let engine = Engine::new(&skeleton.cast()?, &body.cast(), root, tips)?;
+        Ok(Self {
+            query: Query::new(&engine),
+            engine,
+            weight: 1.0,
+            reports: vec![Report::default(); tips.len()],
+        })
+    }
+
+    /// Sets the goal of the tip with this index among the `tips`. It stands until it is set again.
+    /// A goal that is not finite is reported, and the rest are solved without it.
+    ///
+    /// # Panics
+    /// If there is no such tip.
+    pub fn set_goal(&mut self, tip: usize, goal: BodyGoal) {
+        self.engine.wishes.goals[tip] = goal;
+    }
+
+    /// Sets where the centre of mass should be.
+    pub fn set_balance(&mut self, balance: Option<Balance>) {
+        self.engine.wishes.balance = balance;
+    }
+
+    /// Sets what the head looks at, in model space.
+    pub fn set_gaze(&mut self, point: Option<Point3<T>>) {
+        self.engine.wishes.gaze = point.map(widen);
+    }
+
+    /// Replaces the obstacles. It allocates only for more than 32, and more than ever before.
+    pub fn set_obstacles(&mut self, obstacles: impl IntoIterator<Item = Obstacle>) {
+        self.engine.wishes.set_obstacles(obstacles);
+    }
+
+    /// Sets how firmly a free root keeps to where the animated pose has it, from 0 to 1, the default.
+    /// At 0 only the goals place the body, as when it is driven by trackers.
+    pub fn set_root_pull(&mut self, pull: T) {
+        self.engine.wishes.root_pull = share(pull).widen();
+    }
+
+    /// Blends the result with the animated pose: 0 leaves that alone, and 1 is the default. Solving goes
+    /// on at any weight, and reports are of the result before the blend.
+    pub fn set_weight(&mut self, weight: T) {
+        self.weight = share(weight).widen();
+    }
+
+    /// Sets how near counts as reached. The default distance is a thousandth of the longest limb.
+    pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
+        self.engine.tolerance = tolerance.widened();
+    }
+
+    /// Adjusts this frame's animated `pose`, `dt` seconds after the last, and reports on each tip. Give
+    /// it a newly animated pose each time, and not its own last result.
+    ///
+    /// A pose that is too short or not finite is left alone, and the next frame starts afresh.
+    pub fn update(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), dt: T) -> &[Report<T>] {
+        if let Err((flaw, joint)) = self.engine.read(pose) {
+            self.reports.fill(Report::invalid(flaw, joint));
+            return &self.reports;
+        }
+        self.engine.run(share(dt).widen());
+        self.engine.write(None, pose, self.weight);
+        self.reports
+            .iter_mut()
+            .enumerate()
+            .for_each(|(tip, report)| *report = self.engine.report(tip));
+        &self.reports
+    }
+
+    /// Whether a tip could meet a goal from the pose of the last [`update`](Self::update), while the
+    /// other contacts hold. Nothing that the next frame depends on changes.
+    ///
+    /// # Errors
+    /// Why not. The search is local, so a quite different pose might still reach.
+    pub fn can_reach(&mut self, tip: usize, goal: BodyGoal) -> Result<Reached<'_, T>, Miss<T>> {
+        self.query.ask(&mut self.engine, tip, goal)
+    }
+
+    /// Of the last result before the blend, in model space.
+    pub fn centre_of_mass(&self) -> Point3<T> {
+        narrow(self.engine.centre_of_mass())
+    }
+
+    /// Forgets its pose, so that the next frame starts from the animated one. The goals stay.
+    pub fn reset(&mut self) {
+        self.engine.is_warm = false;
+    }
+}

@@ -1,0 +1,30 @@
+//! What is never given up for what.
+
+use crate::math::Lane;
+
+/// Each is a very stiff spring whose force is capped well under that of the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Rank {
+    /// The tips that reach.
+    Reach,
+    /// The rotations of contacts.
+    Grip,
+    Clearance,
+    /// The positions of contacts.
+    Contact,
+}
+
+impl Rank {
+    pub const ALL: [Self; 4] = [Self::Reach, Self::Grip, Self::Clearance, Self::Contact];
+
+    /// The posture's forces are about 1.
+    pub fn most_force(self) -> f64 {
+        [6.0, 30.0, 200.0, 5000.0][self as usize]
+    }
+
+    /// Of a spring that is stretched so far.
+    #[inline]
+    pub fn stiffness(self, error: f64) -> f64 {
+        self.most_force() / error.at_least(2e-5)
+    }
+}
