@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use ik::Limit;
+use ik::{Limit, nalgebra::Point3};
 use ik_scene::SolverKind;
 use toml_edit::Value;
 
 use crate::{
-    document::{Document, Draft, Place, chains, limbs},
+    document::{Document, Draft, Place, chains, holds, limbs},
     stage::{Anatomy, GoalId, GoalState, Stage},
 };
 
@@ -29,6 +29,9 @@ pub struct Session {
     /// The part of that goal that has the gizmo.
     pub grip: Option<Grip>,
     pub making: Option<Making>,
+    /// Of a climb: the limb whose reach is shown, and the hold that is picked.
+    pub limb: usize,
+    pub hold: Option<usize>,
     /// What the last action came to: news, or why it was refused.
     pub notice: Option<Result<String, String>>,
 }
@@ -69,6 +72,8 @@ impl Session {
             goal: GoalId::default(),
             grip: None,
             making: None,
+            limb: 0,
+            hold: None,
             notice: None,
             document,
             stage,
@@ -87,7 +92,8 @@ impl Session {
         let worst =
             goals.iter().find(|goal| goal.miss.is_some()).or(goals.last()).map(|goal| goal.id);
         (session.goal, session.grip) = (worst.unwrap_or_default(), worst.map(|_| Grip::Goal));
-        let is_empty = worst.is_none() && session.stage.outline.walk.is_none();
+        let outline = &session.stage.outline;
+        let is_empty = worst.is_none() && outline.walk.is_none() && outline.climb.is_none();
         session.making = is_empty.then_some(Making::Root);
         Ok(session)
     }
@@ -158,6 +164,9 @@ impl Session {
         self.stage.set_ik(has_ik);
         self.joint = joint.and_then(|name| self.stage.outline.skeleton.find(&name));
         self.making = self.making.map(|_| Making::Root);
+        let climb = self.stage.outline.climb.as_ref();
+        self.limb = climb.map_or(0, |climb| self.limb.min(climb.limbs.len() - 1));
+        self.hold = self.hold.filter(|&hold| climb.is_some_and(|climb| hold < climb.holds.len()));
         if self.picked_goal().map(|goal| goal.joint) != tip {
             let goals = &self.stage.moment.goals;
             let same = goals.iter().find(|goal| Some(goal.joint) == tip).or(goals.first());
@@ -226,8 +235,27 @@ impl Session {
         }
     }
 
-    /// Removes whichever of a goal and its pole has the gizmo.
+    pub fn add_hold(&mut self, at: Point3<f64>) {
+        if self.edit(|draft, stage| _ = holds::add(draft, at, stage.outline.size)) {
+            self.pick_hold(
+                self.stage.outline.climb.as_ref().map_or(0, |climb| climb.holds.len() - 1),
+            );
+        }
+    }
+
+    pub fn pick_hold(&mut self, hold: usize) {
+        (self.hold, self.grip) = (Some(hold), None);
+    }
+
+    /// Removes the picked hold, or whichever of a goal and its pole has the gizmo.
     pub fn remove_picked(&mut self) {
+        if let Some(hold) = self.hold.take() {
+            let mut draft = self.document.draft().clone();
+            self.change(|document| {
+                holds::remove(&mut draft, hold).and_then(|()| document.edit(draft))
+            });
+        }
+
         let place = Place::Goal(self.goal);
         match self.grip.take() {
             Some(Grip::Goal) => self.remove_goal(),
@@ -241,12 +269,19 @@ impl Session {
     }
 
     pub fn pick_goal(&mut self, id: GoalId, grip: Grip) {
-        (self.goal, self.grip) = (id, Some(grip));
+        (self.goal, self.grip, self.hold) = (id, Some(grip), None);
     }
 
     /// A click on a joint, in the view or in the tree.
     pub fn pick_joint(&mut self, joint: usize) {
         self.joint = Some(joint);
+        let skeleton = &self.stage.outline.skeleton;
+        let limbs =
+            self.stage.outline.climb.iter().flat_map(|climb| climb.limbs.iter().enumerate());
+        let mut below = limbs.filter(|(_, tip)| skeleton.lineage(**tip).any(|it| it == joint));
+        if let (Some((limb, _)), None) = (below.next(), below.next()) {
+            self.limb = limb;
+        }
         match self.making {
             None => self.grip = None,
             Some(Making::Tip { root }) if root != joint => self.finish_chain(root, joint),

@@ -16,7 +16,7 @@ use crate::{
     panels::{self, reach_map::MapPanel, tree::Tree},
     session::{Making, Session},
     theme,
-    view::{View, canvas::Canvas, figure::Figure, gizmo::Tool, ground, map, trace, tracks},
+    view::{View, canvas::Canvas, figure::Figure, gizmo::Tool, ground, holds, map, trace, tracks},
 };
 
 /// Seconds between looks at the files.
@@ -61,8 +61,9 @@ impl Workbench {
         let (session, mut view) = (Session::open(source)?, View::default());
         let walk = session.stage.outline.walk.as_ref();
         let up = walk.map_or(session.anatomy.body.up(), |walk| walk.terrain.up());
-        view.controls.camera.z_is_up = up.z > 0.7;
-        view.framing.follows = session.is_untouched_rig() || walk.is_some();
+        let climb = session.stage.outline.climb.as_ref();
+        view.controls.camera.z_is_up = climb.map_or(up, |climb| climb.up).z > 0.7;
+        view.framing.follows = session.is_untouched_rig() || walk.is_some() || climb.is_some();
         Ok(Self {
             session,
             view,
@@ -130,6 +131,7 @@ impl Workbench {
                 }
                 egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                     panels::feet::show(ui, session, course);
+                    panels::climb::show(ui, session);
                     panels::goals::show(ui, session, &self.timing, findings);
                 });
             });
@@ -220,6 +222,7 @@ impl Workbench {
             map::paint_flips(&mut canvas, cells);
             layers.reach = false;
         }
+        let reaches = session.stage.reaches(session.limb);
         let (stage, goal) = (&session.stage, session.picked_goal());
         tracks::paint(&mut canvas, stage, self.course.latest(), layers);
         Figure {
@@ -230,13 +233,15 @@ impl Workbench {
             is_backdrop: tab == Tab::Steps,
         }
         .paint(&mut canvas);
+        holds::paint(&mut canvas, session, &reaches, layers.labels);
         if tab == Tab::Steps {
             self.steps.update(session);
             trace::paint(&mut canvas, &self.steps, &stage.outline);
         }
         canvas.finish();
         view.paint_gizmo(ui, session, &lens);
-        ground::paint_corner(&ui.painter_at(rect), &lens, session.stage.outline.walk.is_none());
+        let has_grid = view.backdrop.as_ref().is_some_and(|it| !it.grid.is_empty());
+        ground::paint_corner(&ui.painter_at(rect), &lens, has_grid);
         panels::status::banner(ui, session);
     }
 
@@ -277,8 +282,11 @@ impl Workbench {
                 Key::N => session.making = Some(Making::Root),
                 Key::W => view.controls.tool = Tool::Move,
                 Key::E => view.controls.tool = Tool::Turn,
-                Key::Delete if session.grip.is_some() => session.remove_picked(),
-                Key::Escape => (session.making, session.joint, session.grip) = (None, None, None),
+                Key::Delete => session.remove_picked(),
+                Key::Escape => {
+                    (session.making, session.joint, session.grip, session.hold) =
+                        (None, None, None, None)
+                }
                 _ => {}
             }
         }

@@ -25,7 +25,10 @@ fn wrong_input_is_refused_with_its_cause() {
     for (arguments, words) in [
         (&["bad.toml"][..], "bad.toml:3:11: there is no built-in rig"),
         (&["bad.glb"], "error: bad.glb: "),
-        (&["fabric"], "the built-ins are two-bone, ccd, fabrik, reach, walk, quadruped, smoothing"),
+        (
+            &["fabric"],
+            "the built-ins are two-bone, ccd, fabrik, reach, walk, quadruped, climb, spider, smoothing",
+        ),
         (&["--size", "9x9"], "like 1440x900"),
         (&["--time", "-1"], "0 or more"),
         (&["--snapshot", "bad.toml"], "should end in .png"),

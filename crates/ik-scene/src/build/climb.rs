@@ -133,7 +133,10 @@ fn climber<T: Real>(
 fn hold(written: &Spanned<climb::Hold>) -> Result<(Hold, Option<Track<Vector>>), Problem> {
     let table = match written.get_ref() {
         climb::Hold::Place(at) => {
-            return Ok((Hold::at::<f64>(point(&Spanned::new(written.span(), *at), "holds")?), None));
+            return Ok((
+                Hold::at::<f64>(point(&Spanned::new(written.span(), *at), "holds")?),
+                None,
+            ));
         }
         climb::Hold::Table(table) => table,
     };

@@ -11,11 +11,14 @@ pub(crate) const SCENES: &[(&str, &str)] = &[
     ("reach", include_str!("../../builtin/reach.toml")),
     ("walk", include_str!("../../builtin/walk.toml")),
     ("quadruped", include_str!("../../builtin/quadruped.toml")),
+    ("climb", include_str!("../../builtin/climb.toml")),
+    ("spider", include_str!("../../builtin/spider.toml")),
 ];
 
 pub(crate) const RIGS: &[(&str, (&str, &[cycles::Cycle]))] = &[
     ("humanoid", (include_str!("../../builtin/humanoid.toml"), cycles::HUMANOID)),
     ("dog", (include_str!("../../builtin/dog.toml"), cycles::DOG)),
+    ("spider", (include_str!("../../builtin/spider-rig.toml"), &[])),
 ];
 
 /// The names that [`AnyScene::open`](crate::AnyScene::open) takes in place of a file.

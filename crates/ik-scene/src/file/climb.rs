@@ -1,6 +1,6 @@
 //! The `[climb]` table as it is written.
 
-use std::fmt;
+use std::{fmt, marker::PhantomData};
 
 use serde::{
     Deserialize, Deserializer,
@@ -11,7 +11,7 @@ use serde::{
 };
 use toml::Spanned;
 
-use super::{Maybe, Numbers, Text, Whole};
+use super::{Expecting, Maybe, Numbers, Text, Whole};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a [climb] table")]
@@ -70,24 +70,22 @@ pub(crate) struct Move {
 
 impl<'de> Deserialize<'de> for Hold {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Either;
+        deserializer.deserialize_any(Expecting::<Self>(PhantomData))
+    }
+}
 
-        impl<'de> Visitor<'de> for Either {
-            type Value = Hold;
+impl<'de> Visitor<'de> for Expecting<Hold> {
+    type Value = Hold;
 
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a hold: [x, y, z], or a table with a `position` or a `path`")
-            }
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a hold: [x, y, z], or a table with a `position` or a `path`")
+    }
 
-            fn visit_seq<A: SeqAccess<'de>>(self, numbers: A) -> Result<Hold, A::Error> {
-                Numbers::deserialize(SeqAccessDeserializer::new(numbers)).map(Hold::Place)
-            }
+    fn visit_seq<A: SeqAccess<'de>>(self, numbers: A) -> Result<Hold, A::Error> {
+        Numbers::deserialize(SeqAccessDeserializer::new(numbers)).map(Hold::Place)
+    }
 
-            fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Hold, A::Error> {
-                Box::deserialize(MapAccessDeserializer::new(table)).map(Hold::Table)
-            }
-        }
-
-        deserializer.deserialize_any(Either)
+    fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Hold, A::Error> {
+        Box::deserialize(MapAccessDeserializer::new(table)).map(Hold::Table)
     }
 }

@@ -6,6 +6,7 @@
 pub mod chains;
 pub mod draft;
 pub mod guess;
+pub mod holds;
 pub mod limbs;
 pub mod watch;
 

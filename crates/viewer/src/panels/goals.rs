@@ -17,13 +17,14 @@ const MOST_LISTED: usize = 6;
 
 pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing, findings: &[Finding]) {
     let moment = session.stage.moment.clone();
-    if !moment.goals.is_empty() || moment.feet.is_empty() {
+    let is_bare = moment.feet.is_empty() && moment.climb.is_none();
+    if !moment.goals.is_empty() || is_bare {
         theme::heading(
             ui,
             if cfg!(debug_assertions) { "Goals (timed in a debug build)" } else { "Goals" },
         );
     }
-    if moment.goals.is_empty() && moment.feet.is_empty() {
+    if moment.goals.is_empty() && is_bare {
         ui.label("There are no goals yet.");
         ui.weak("Make a chain: click its root joint, such as a shoulder, and then its tip, such as the hand.");
     }

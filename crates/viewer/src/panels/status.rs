@@ -13,6 +13,8 @@ const HINT: &str = "Drag a goal or a pole to move it · drag to orbit · right-d
 const WALK_HINT: &str =
     "Space plays · I switches IK off · drag to orbit · right-drag to pan · scroll to zoom";
 
+const CLIMB_HINT: &str = "Space plays · drag a hold to move it · Ctrl+click adds one · drag to orbit · right-drag to pan · scroll to zoom";
+
 pub fn show(ui: &mut Ui, session: &Session, mesh_warnings: &[String]) {
     let warnings: Vec<&str> =
         session.stage.outline.warnings.iter().chain(mesh_warnings).map(String::as_str).collect();
@@ -22,9 +24,10 @@ pub fn show(ui: &mut Ui, session: &Session, mesh_warnings: &[String]) {
         }
         Some(Ok(news)) => RichText::new(format!("✔ {news}")).color(color(Kind::Goal)),
         None if warnings.is_empty() => {
-            let only_walks =
-                session.stage.outline.walk.is_some() && session.picked_goal().is_none();
-            RichText::new(if only_walks { WALK_HINT } else { HINT }).weak()
+            let outline = &session.stage.outline;
+            let only_walks = outline.walk.is_some() && session.picked_goal().is_none();
+            let hint = if only_walks { WALK_HINT } else { HINT };
+            RichText::new(if outline.climb.is_some() { CLIMB_HINT } else { hint }).weak()
         }
         None => RichText::new(format!("⚠ The rig's file: {}", warnings.join("; ")))
             .color(color(Kind::Stop)),

@@ -8,7 +8,7 @@ use std::{
 use ik::{Phase, Real, Reason, Skeleton, Step, nalgebra::Point3};
 use ik_scene::{Player, Trial};
 
-use super::{Moment, Outline};
+use super::{Moment, Outline, Reaches, climb};
 
 /// Keeps a trace to about 64 MB.
 const MOST_TRACED_POINTS: usize = 2_000_000;
@@ -20,6 +20,7 @@ pub(super) trait Engine {
     /// Of the last frame that it solved.
     fn moment(&self, outline: &Outline, has_ik: bool) -> Moment;
     fn probe(&self, solve: usize) -> Option<Box<dyn Probe>>;
+    fn reaches(&self, limb: usize) -> Reaches;
 }
 
 /// One solve of one frame.
@@ -61,6 +62,11 @@ impl<T: Real> Engine for Player<T> {
     fn probe(&self, solve: usize) -> Option<Box<dyn Probe>> {
         let trial = self.current().filter(|_| solve < self.scene().solves().len())?.trial(solve);
         Some(Box::new((trial, self.scene().skeleton().clone())))
+    }
+
+    fn reaches(&self, limb: usize) -> Reaches {
+        let state = self.current().and_then(|frame| frame.climb());
+        state.map_or(Vec::new(), |state| climb::reaches(state, self.scene().skeleton(), limb))
     }
 }
 

@@ -1,6 +1,7 @@
 //! A scene at play. It runs in its own precision, and is shown in `f64`.
 
 mod anatomy;
+mod climb;
 mod engine;
 mod moment;
 mod outline;
@@ -15,6 +16,7 @@ use ik::debug::Standing;
 use ik_scene::AnyScene;
 
 pub use anatomy::Anatomy;
+pub use climb::{ClimbOutline, ClimbState, Reaches};
 pub use engine::{Probe, TraceStep};
 pub use moment::{GoalId, GoalState, Moment, PoleState};
 pub use outline::Outline;
@@ -28,6 +30,8 @@ pub struct Stage {
     pub outline: Arc<Outline>,
     pub moment: Arc<Moment>,
     has_ik: bool,
+    /// With the frame and the limb that they are of.
+    reaches: Option<([usize; 2], Arc<Reaches>)>,
 }
 
 impl Stage {
@@ -40,7 +44,13 @@ impl Stage {
         let outline = Arc::new(engine.outline());
         let frame = (seconds * outline.fps).round() as usize;
         engine.play_to(frame.min(outline.frames - 1), Instant::now() + CATCH_UP);
-        Self { moment: Arc::new(engine.moment(&outline, true)), engine, outline, has_ik: true }
+        Self {
+            moment: Arc::new(engine.moment(&outline, true)),
+            engine,
+            outline,
+            has_ik: true,
+            reaches: None,
+        }
     }
 
     pub fn has_ik(&self) -> bool {
@@ -71,6 +81,13 @@ impl Stage {
             Standing::OnStop if self.outline.is_idle(joint) => Standing::Inside,
             standing => standing,
         }
+    }
+
+    /// Which holds a climber's limb can reach in this frame.
+    pub fn reaches(&mut self, limb: usize) -> Arc<Reaches> {
+        let key = [self.moment.index, limb];
+        self.reaches.take_if(|(known, _)| *known != key);
+        self.reaches.get_or_insert_with(|| (key, Arc::new(self.engine.reaches(limb)))).1.clone()
     }
 
     /// One solve of this frame, to run again.

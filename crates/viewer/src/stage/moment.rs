@@ -6,7 +6,7 @@ use ik::{
 };
 use ik_scene::{PlacedGoal, Player, Pole};
 
-use super::{FootState, Outline, Ray};
+use super::{ClimbState, FootState, Outline, Ray};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct GoalId {
@@ -23,6 +23,7 @@ pub struct Moment {
     pub goals: Vec<GoalState>,
     pub feet: Vec<FootState>,
     pub rays: Vec<Ray>,
+    pub climb: Option<ClimbState>,
 }
 
 pub struct GoalState {
@@ -78,6 +79,7 @@ impl Moment {
             model: Vec::new(),
             goals: Vec::new(),
             feet: frame.feet().map(FootState::new).collect(),
+            climb: frame.climb().map(|state| ClimbState::new(state, player.scene().skeleton())),
             rays: frame.probes().iter().map(Ray::new).collect(),
         };
         outline.skeleton.model_pose(&moment.solved, &mut moment.model);

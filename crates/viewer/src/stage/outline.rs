@@ -8,7 +8,7 @@ use ik::{
 };
 use ik_scene::{Scene, Solve, SolverKind};
 
-use super::{GoalId, WalkOutline};
+use super::{ClimbOutline, GoalId, WalkOutline};
 
 const PATH_PARTS: usize = 96;
 
@@ -18,6 +18,7 @@ pub struct Outline {
     pub size: f64,
     pub solves: Vec<SolveOutline>,
     pub walk: Option<WalkOutline>,
+    pub climb: Option<ClimbOutline>,
     /// For each joint, whether it is in some goal's chain, or in a planted leg.
     in_a_chain: Vec<bool>,
     /// For each joint, whether it only carries the character from the origin, as a "root" does. Its
@@ -83,6 +84,7 @@ impl Outline {
             skeleton,
             solves,
             walk,
+            climb: scene.climb().map(ClimbOutline::new),
             in_a_chain,
         }
     }
@@ -91,9 +93,11 @@ impl Outline {
         self.skeleton.joints()[joint].name()
     }
 
-    /// Whether there are solves or feet, and this joint is in none of their chains.
+    /// Whether there are solves or feet, and this joint is in none of their chains. A climber has no idle joints.
     pub fn is_idle(&self, joint: usize) -> bool {
-        (!self.solves.is_empty() || self.walk.is_some()) && !self.in_a_chain[joint]
+        (!self.solves.is_empty() || self.walk.is_some())
+            && self.climb.is_none()
+            && !self.in_a_chain[joint]
     }
 
     pub fn chain(&self, id: GoalId) -> &[usize] {

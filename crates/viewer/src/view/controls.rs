@@ -2,6 +2,7 @@
 //! whole drag.
 
 use egui::{Event, PointerButton, Pos2, Rect};
+use ik::nalgebra::Point3;
 
 use super::{
     camera::{Camera, Lens},
@@ -9,7 +10,10 @@ use super::{
     gizmo::{Change, Gizmo, Tool},
     pick,
 };
-use crate::session::{Grip, Session};
+use crate::{
+    document::{Draft, holds},
+    session::{Grip, Session},
+};
 
 /// A press that strays less than this, in points, is a click.
 const CLICK_RADIUS: f32 = 4.0;
@@ -41,13 +45,16 @@ enum Action {
     /// Moves a handle across the screen, at this depth.
     Carry(Drag, f64),
     Gizmo(Drag),
+    /// Slides a hold over the wall, from the scene and the place that it began in.
+    Slide(Draft, usize, Point3<f64>),
+    AddHold,
 }
 
 impl Controls {
     pub fn is_dragging_handle(&self) -> bool {
-        self.gesture
-            .as_ref()
-            .is_some_and(|it| matches!(it.action, Action::Carry(..) | Action::Gizmo(_)))
+        self.gesture.as_ref().is_some_and(|it| {
+            matches!(it.action, Action::Carry(..) | Action::Gizmo(_) | Action::Slide(..))
+        })
     }
 
     pub fn is_idle(&self) -> bool {
@@ -92,6 +99,8 @@ impl Controls {
                     let pans = button != PointerButton::Primary || modifiers.shift;
                     let action = if pans {
                         Action::Pan
+                    } else if modifiers.command && session.stage.outline.climb.is_some() {
+                        Action::AddHold
                     } else {
                         self.take_hold(session, &lens, has_gizmo).unwrap_or(Action::Orbit)
                     };
@@ -128,6 +137,13 @@ impl Controls {
             let depth = lens.depth(pick::handle_place(session.picked_goal()?, grip)?);
             return Some(Action::Carry(Drag::begin(session)?, depth));
         }
+        if let Some(hold) =
+            pick::hold(&session.stage, lens, self.pointer).filter(|_| session.making.is_none())
+        {
+            session.pick_hold(hold);
+            let at = session.stage.moment.climb.as_ref()?.holds[hold];
+            return Some(Action::Slide(session.document.draft().clone(), hold, at));
+        }
         let held =
             has_gizmo && self.place_gizmo(session, lens, 1.0) && self.gizmo.press(self.pointer);
         held.then(|| Drag::begin(session).map(Action::Gizmo))?
@@ -152,6 +168,19 @@ impl Controls {
             Action::Carry(drag, depth) => {
                 drag.moved(gesture.lens.shift(to - gesture.start, *depth))
             }
+            Action::AddHold => return,
+            Action::Slide(draft, hold, at) => {
+                let [from, to] = [gesture.start, to]
+                    .map(|it| pick::on_wall(&session.stage, &gesture.lens, it, *at));
+                let (Some((from, to)), mut draft) = (from.zip(to), draft.clone()) else { return };
+                holds::shift(
+                    &mut draft,
+                    *hold,
+                    (to - from).map(|it| if it.abs() < 1e-9 { 0.0 } else { it }),
+                    session.stage.outline.size,
+                );
+                draft
+            }
             Action::Gizmo(drag) => match self.gizmo.drag(to) {
                 Some(Change::Moved(shift)) => drag.moved(shift),
                 Some(Change::Turned(turn)) => drag.turned(turn),
@@ -165,7 +194,15 @@ impl Controls {
 fn click(gesture: &Gesture, session: &mut Session) {
     match (&gesture.action, pick::joint(&session.stage, &gesture.lens, gesture.start)) {
         (Action::Orbit | Action::Gizmo(_), Some(joint)) => session.pick_joint(joint),
-        (Action::Orbit, None) => (session.joint, session.grip) = (None, None),
+        (Action::Orbit, None) => (session.joint, session.grip, session.hold) = (None, None, None),
+        (Action::AddHold, _) => {
+            let stage = &session.stage;
+            let held = stage.moment.climb.as_ref().and_then(|climb| {
+                Some(climb.holds[climb.limbs.iter().find_map(|limb| limb.hold)?])
+            });
+            let at = held.and_then(|like| pick::on_wall(stage, &gesture.lens, gesture.start, like));
+            at.into_iter().for_each(|at| session.add_hold(at));
+        }
         _ => {}
     }
 }

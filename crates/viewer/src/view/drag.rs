@@ -6,7 +6,8 @@ use toml_edit::{Item, Value};
 use crate::{
     document::{
         Draft, Place,
-        draft::{as_number, number, numbers, overwrite, tidy},
+        draft::{numbers, tidy},
+        holds,
     },
     session::{Grip, Session},
     stage::PoleState,
@@ -62,15 +63,10 @@ impl Drag {
             .and_then(|goal| goal.get_mut("path"))
             .and_then(Item::as_array_mut);
         match path.filter(|_| key == "position") {
-            Some(keys) => {
-                for key in keys.iter_mut().filter_map(Value::as_array_mut) {
-                    for (old, shift) in
-                        key.iter_mut().skip(1).zip(&shift).filter(|(_, shift)| **shift != 0.0)
-                    {
-                        overwrite(old, number(tidy(as_number(old).unwrap_or(0.0) + shift, scale)));
-                    }
-                }
-            }
+            Some(keys) => keys
+                .iter_mut()
+                .filter_map(Value::as_array_mut)
+                .for_each(|key| holds::shift_point(key, shift, scale)),
             None => {
                 draft.set(place, key, numbers((value + shift).iter().map(|&it| tidy(it, scale))))
             }

@@ -2,7 +2,7 @@
 
 use egui::{Rect, Vec2};
 use ik::{
-    ModelTransform,
+    ModelTransform, Pose,
     nalgebra::{Point3, Vector3},
     smooth::{FollowCamera, Response},
 };
@@ -11,7 +11,7 @@ use super::{camera::bounds, controls::Controls, flesh::Flesh};
 use crate::{
     explain::reach_map::Slice,
     session::Session,
-    stage::{GoalState, Stage},
+    stage::{GoalState, Moment, Stage},
 };
 
 #[derive(Default)]
@@ -29,11 +29,16 @@ fn handles(goal: &GoalState) -> impl Iterator<Item = Point3<f64>> {
     [goal.position, goal.unsmoothed, goal.pole.map(|pole| pole.at)].into_iter().flatten()
 }
 
+/// The pose that travels. A climber leaves its input pose behind.
+fn subject(moment: &Moment) -> &Pose<f64> {
+    if moment.climb.is_some() { &moment.solved } else { &moment.input }
+}
+
 /// The joints before and after IK, but for those with no bone, such as a file's lights.
 fn body(session: &Session) -> Vec<Point3<f64>> {
     let (skeleton, moment, mut input) =
         (&session.stage.outline.skeleton, &session.stage.moment, Vec::new());
-    skeleton.model_pose(&moment.input, &mut input);
+    skeleton.model_pose(subject(moment), &mut input);
     let bones = skeleton
         .joints()
         .iter()
@@ -53,6 +58,12 @@ fn everything(session: &Session, flesh: &Flesh) -> Vec<Point3<f64>> {
         let [along, up] = [walk.terrain.along(), walk.terrain.up()].map(|it| *it * walk.leg_length);
         let feet = walk.legs.iter().map(|leg| moment.at(leg.end()));
         points.extend(feet.flat_map(|at| [at + along * 1.2, at - along * 1.2, at - up * 0.5]));
+    }
+    if let Some((climb, state)) = outline.climb.as_ref().zip(moment.climb.as_ref()) {
+        // Room for the next holds.
+        let held = state.limbs.iter().filter_map(|limb| Some(state.holds[limb.hold?]));
+        let [across, up] = climb.axes().map(|axis| axis * outline.size * 0.3);
+        points.extend(held.flat_map(|at| [at + across + up, at - across - up]));
     }
     let paths = outline.solves.iter().flat_map(|solve| solve.paths.iter().flatten().copied());
     // A goal that is wildly off would leave the rig a speck.
@@ -111,6 +122,9 @@ impl Framing {
             None if let Some(walk) = &session.stage.outline.walk => {
                 camera.flank(*walk.terrain.along())
             }
+            None if let Some(climb) = &session.stage.outline.climb => {
+                camera.face(&body(session), Some(*climb.normal))
+            }
             None => camera.face(
                 &body(session)
                     .into_iter()
@@ -168,7 +182,7 @@ impl Framing {
             self.follower = None;
         } else if !controls.is_dragging_handle() {
             let mut input = Vec::new();
-            stage.outline.skeleton.model_pose(&stage.moment.input, &mut input);
+            stage.outline.skeleton.model_pose(subject(&stage.moment), &mut input);
             let subject = middle(&input);
             let follower = self.follower.get_or_insert_with(|| {
                 FollowCamera::new(subject, Vector3::zeros(), Response::smooth_time(0.25))

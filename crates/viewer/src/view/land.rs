@@ -1,12 +1,21 @@
-//! A walk's ground and platforms, as meshes in view space.
+//! A walk's ground and platforms, or a climb's wall and holds, as meshes in view space.
 
-use std::sync::{Arc, LazyLock};
+use std::{
+    f64::consts::PI,
+    sync::{Arc, LazyLock},
+};
 
-use ik::nalgebra::{Matrix4, Point3, Vector3};
+use ik::nalgebra::{Matrix3, Matrix4, Point3, UnitQuaternion, Vector3};
 use ik_anim::{Binding, Mesh};
 
-use super::{camera::Lens, skinned::Skinned};
-use crate::{explain::course::Course, stage::WalkOutline};
+use super::{
+    camera::{Lens, bounds},
+    skinned::Skinned,
+};
+use crate::{
+    explain::course::Course,
+    stage::{ClimbOutline, WalkOutline},
+};
 
 /// In legs: how much ground shows beside the feet and beyond the ends of the walk, and how thick a
 /// platform looks.
@@ -23,11 +32,42 @@ static CUBE: LazyLock<Option<Mesh>> = LazyLock::new(|| {
     faceted(faces, Point3::origin())
 });
 
+static SLAB: LazyLock<Arc<[Mesh]>> = LazyLock::new(|| CUBE.iter().cloned().collect());
+
 #[derive(Default)]
 pub struct Land {
     /// What can be stood on, and walls.
     pub ground: [Skinned; 2],
     pub platforms: Skinned,
+    /// The holds and the obstacles that the wall's meshes were made for.
+    wall: (Vec<Point3<f64>>, Vec<([Point3<f64>; 2], f64)>),
+}
+
+/// A capsule of so many `parts` around, or between equal ends a ball.
+fn capsule(
+    [from, to]: [Point3<f64>; 2],
+    radius: f64,
+    parts: usize,
+) -> impl Iterator<Item = [Point3<f64>; 3]> {
+    let turn = UnitQuaternion::rotation_between(&Vector3::y(), &(to - from))
+        .unwrap_or(UnitQuaternion::from_euler_angles(PI, 0.0, 0.0));
+    let rings = parts / 2;
+    let at = move |ring: usize, part: usize| {
+        // The equator comes twice, once at each end.
+        let (end, ring) = if ring <= rings / 2 { (to, ring) } else { (from, ring - 1) };
+        let (down, around) =
+            (PI * ring as f64 / rings as f64, 2.0 * PI * part as f64 / parts as f64);
+        end + turn
+            * Vector3::new(down.sin() * around.sin(), down.cos(), down.sin() * around.cos())
+            * radius
+    };
+    (0..=rings).flat_map(move |ring| {
+        (0..parts).flat_map(move |part| {
+            let [a, b, c, d] =
+                [at(ring, part), at(ring + 1, part), at(ring + 1, part + 1), at(ring, part + 1)];
+            [[a, b, c], [a, c, d]]
+        })
+    })
 }
 
 /// Each triangle has vertices of its own, so that edges stay sharp.
@@ -50,7 +90,53 @@ pub fn ground(walk: &WalkOutline, places: &[Point3<f64>]) -> ([Arc<[Mesh]>; 2], 
 }
 
 impl Land {
+    /// `size` is the rig's.
+    pub fn pose_wall(
+        &mut self,
+        climb: &ClimbOutline,
+        holds: &[Point3<f64>],
+        size: f64,
+        lens: &Lens,
+    ) {
+        let ([across, up], from) = (climb.axes(), holds.first().copied().unwrap_or(climb.point));
+        let (mut knobs, mut props) = (self.platforms.meshes.clone(), self.ground[0].meshes.clone());
+        if self.wall.0 != holds || self.wall.1 != climb.capsules || knobs.is_empty() {
+            self.wall = (holds.into(), climb.capsules.clone());
+            let knob = |&at: &Point3<f64>| {
+                let (radius, depth) = (0.03 * size, climb.depth(at));
+                capsule(
+                    [depth, radius].map(|it| {
+                        at - *climb.normal * it.min(depth).min(0.3 * size) - up * 0.3 * radius
+                    }),
+                    radius,
+                    8,
+                )
+            };
+            knobs = faceted(holds.iter().flat_map(knob), from).into_iter().collect();
+            props = faceted(
+                climb.capsules.iter().flat_map(|&(ends, radius)| capsule(ends, radius, 32)),
+                from,
+            )
+            .into_iter()
+            .collect();
+        }
+        let view = vec![lens.view().prepend_translation(&from.coords)];
+        self.platforms.place(&knobs, view.clone());
+        self.ground[0].place(&props, view);
+
+        let axes = Matrix3::from_columns(&[across, up, *climb.normal]);
+        let (low, high) = bounds(climb.holds.iter().map(|at| axes.tr_mul(&(at - climb.point))));
+        let (margin, span) = (0.5 * size, high - low);
+        let corner = Vector3::new(low.x - margin, low.y - margin, -0.05 * size);
+        let sides = Vector3::new(span.x + 2.0 * margin, span.y + 2.0 * margin, 0.05 * size);
+        let slab = (axes * Matrix3::from_diagonal(&sides))
+            .to_homogeneous()
+            .append_translation(&(climb.point.coords + axes * corner));
+        self.ground[1].place(&SLAB, vec![lens.view() * slab]);
+    }
+
     pub fn pose(&mut self, walk: Option<(&WalkOutline, &Course)>, seconds: f64, lens: &Lens) {
+        self.wall = Default::default();
         let Some((walk, Course { ground: (meshes, from), .. })) = walk else {
             self.ground.iter_mut().for_each(Skinned::clear);
             return self.platforms.clear();

@@ -9,6 +9,7 @@ pub mod flesh;
 pub mod framing;
 pub mod gizmo;
 pub mod ground;
+pub mod holds;
 pub mod land;
 pub mod map;
 pub mod pick;
@@ -84,7 +85,9 @@ impl View {
         }
         let pointer = ui.ctx().pointer_hover_pos().filter(|_| self.controls.is_idle())?;
         let lens = self.controls.camera.lens(pane_at(pointer)?);
-        if session.making.is_none() && pick::handle(&session.stage, &lens, pointer).is_some() {
+        let is_on_handle = pick::handle(&session.stage, &lens, pointer).is_some()
+            || pick::hold(&session.stage, &lens, pointer).is_some();
+        if session.making.is_none() && is_on_handle {
             ui.set_cursor_icon(CursorIcon::Grab);
             return None;
         }
@@ -115,10 +118,15 @@ impl View {
             self.flesh.pose(&session.stage.moment, &lens);
         }
         let (outline, frame) = (&session.stage.outline, session.stage.moment.index);
-        self.land.pose(outline.walk.as_ref().zip(course), frame as f64 / outline.fps, &lens);
-        let grid = match outline.walk {
-            Some(_) => Vec::new(),
-            None => ground::grid(&self.controls.camera, &lens, self.framing.floor),
+        match outline.climb.as_ref().zip(session.stage.moment.climb.as_ref()) {
+            Some((climb, state)) => self.land.pose_wall(climb, &state.holds, outline.size, &lens),
+            None => {
+                self.land.pose(outline.walk.as_ref().zip(course), frame as f64 / outline.fps, &lens)
+            }
+        }
+        let grid = match outline.walk.is_some() || outline.climb.is_some() {
+            true => Vec::new(),
+            false => ground::grid(&self.controls.camera, &lens, self.framing.floor),
         };
         self.backdrop = Some(Backdrop { lens, grid, shows_mesh });
     }

@@ -45,6 +45,29 @@ pub fn handle(stage: &Stage, lens: &Lens, pointer: Pos2) -> Option<(GoalId, Grip
     nearest(lens, pointer, HANDLE_RADIUS, handles)
 }
 
+pub fn hold(stage: &Stage, lens: &Lens, pointer: Pos2) -> Option<usize> {
+    nearest(
+        lens,
+        pointer,
+        JOINT_RADIUS,
+        stage.moment.climb.as_ref()?.holds.iter().copied().enumerate(),
+    )
+}
+
+/// The point under the pointer that is as far out from a climb's wall as `like` is.
+pub fn on_wall(
+    stage: &Stage,
+    lens: &Lens,
+    pointer: Pos2,
+    like: Point3<f64>,
+) -> Option<Point3<f64>> {
+    let normal = stage.outline.climb.as_ref()?.normal;
+    let ray = like + lens.shift(pointer - lens.project(like)?, lens.depth(like)) - lens.eye;
+    let share = (like - lens.eye).dot(&normal) / ray.dot(&normal);
+    // Along a wall that is seen edge on, that would be far off.
+    (share > 0.1 && share < 10.0).then(|| lens.eye + ray * share)
+}
+
 /// A joint, or else the one that turns the bone under the pointer.
 pub fn joint(stage: &Stage, lens: &Lens, pointer: Pos2) -> Option<usize> {
     let (joints, moment) = (stage.outline.skeleton.joints(), &stage.moment);

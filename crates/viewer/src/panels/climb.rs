@@ -1,0 +1,86 @@
+//! What the climber is doing, each limb's hold, and the picked hold.
+
+use egui::{Align, Frame, Label, Layout, RichText, Sense, Stroke, Ui, UiBuilder, vec2};
+use ik::debug::Kind;
+
+use crate::{
+    session::Session,
+    stage::ClimbState,
+    theme::{self, color, counted},
+};
+
+pub fn show(ui: &mut Ui, session: &mut Session) {
+    let (outline, moment) = (session.stage.outline.clone(), session.stage.moment.clone());
+    let Some((climb, state)) = outline.climb.as_ref().zip(moment.climb.as_ref()) else { return };
+    let name = |limb: usize| outline.name(climb.limbs[limb]);
+    theme::heading(ui, "Climber");
+    ui.label(match (&state.rest, state.present_move) {
+        (Some(why), _) => format!("It rests: {why}."),
+        (None, Some(step)) => format!("It moves {} to hold {}.", name(step.limb), step.hold),
+        (None, None) => "It looks for a move.".into(),
+    });
+    ui.add_space(4.0);
+    for limb in 0..climb.limbs.len() {
+        let builder = UiBuilder::new().id_salt(("limb", limb)).sense(Sense::click());
+        let card =
+            ui.scope_builder(builder, |ui| card(ui, state, limb, name(limb), limb == session.limb));
+        if card.response.clicked() {
+            session.limb = limb;
+        }
+    }
+    let reaches = session.stage.reaches(session.limb);
+    let is_open = |&(hold, reach): &(usize, &Result<(), String>)| {
+        reach.is_ok() && state.holder(hold).is_none()
+    };
+    let count = counted(reaches.iter().enumerate().filter(is_open).count(), "free hold");
+    ui.weak(format!(
+        "{} can reach {count}, ringed in the view. Click a limb to see its own.",
+        name(session.limb)
+    ));
+    ui.add_space(8.0);
+    let Some((hold, reach)) = session.hold.and_then(|hold| Some((hold, reaches.get(hold)?))) else {
+        theme::heading(ui, "Holds");
+        ui.weak("Click one to learn why it is out of reach, or drag it. Ctrl+click the wall to add one.");
+        return;
+    };
+    theme::heading(ui, &format!("Hold {hold}"));
+    ui.label(match (state.holder(hold), reach) {
+        (Some(limb), _) => format!("{} has it.", name(limb)),
+        (None, Ok(())) => format!("{} can reach it.", name(session.limb)),
+        (None, Err(why)) => format!("{} falls {why}.", name(session.limb)),
+    });
+    if ui.button("Remove hold").clicked() {
+        session.remove_picked();
+    }
+    ui.add_space(8.0);
+}
+
+fn card(ui: &mut Ui, state: &ClimbState, limb: usize, name: &str, is_picked: bool) {
+    let edge = Stroke::new(1.0, if is_picked { theme::ACCENT } else { theme::CARD });
+    Frame::new()
+        .fill(theme::CARD)
+        .stroke(edge)
+        .corner_radius(5.0)
+        .inner_margin(vec2(8.0, 3.0))
+        .show(ui, |ui| {
+            ui.horizontal(|ui| {
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    ui.label(
+                        state.limbs[limb]
+                            .hold
+                            .map_or("On its way".into(), |hold| format!("On hold {hold}")),
+                    );
+                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                        ui.add(
+                            Label::new(RichText::new(name).color(theme::foot_color(limb)))
+                                .truncate(),
+                        );
+                    });
+                });
+            });
+            state.limbs[limb]
+                .miss
+                .iter()
+                .for_each(|miss| _ = ui.colored_label(color(Kind::Miss), miss));
+        });
+}

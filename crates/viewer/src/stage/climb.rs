@@ -1,0 +1,98 @@
+//! A scene's climber and wall.
+
+use ik::{
+    Real, Skeleton,
+    climb::Move,
+    nalgebra::{Point3, UnitVector3, Vector3},
+};
+use ik_scene::Climb;
+
+pub struct ClimbOutline {
+    pub point: Point3<f64>,
+    pub normal: UnitVector3<f64>,
+    pub up: UnitVector3<f64>,
+    /// The joints that take holds.
+    pub limbs: Vec<usize>,
+    /// At the start.
+    pub holds: Vec<Point3<f64>>,
+    pub capsules: Vec<([Point3<f64>; 2], f64)>,
+}
+
+pub struct ClimbState {
+    pub holds: Vec<Point3<f64>>,
+    pub limbs: Vec<LimbState>,
+    pub present_move: Option<Move>,
+    pub centre_of_mass: Point3<f64>,
+    /// Why it rests, in words.
+    pub rest: Option<String>,
+}
+
+pub struct LimbState {
+    pub hold: Option<usize>,
+    /// In words.
+    pub miss: Option<String>,
+}
+
+/// For each hold, whether one limb can reach it, or else why not, in words.
+pub type Reaches = Vec<Result<(), String>>;
+
+impl ClimbOutline {
+    pub(super) fn new<T: Real>(climb: &Climb<T>) -> Self {
+        let (point, normal) = climb.plane();
+        Self {
+            point,
+            normal,
+            up: climb.up(),
+            limbs: climb.limbs().into(),
+            holds: climb.holds().iter().map(|hold| hold.position()).collect(),
+            capsules: climb.capsules().into(),
+        }
+    }
+
+    /// Across the wall, and up it.
+    pub fn axes(&self) -> [Vector3<f64>; 2] {
+        let spare = || self.normal.cross(&Vector3::ith(self.normal.iamin(), 1.0)).normalize();
+        let across = self.up.cross(&self.normal).try_normalize(1e-6).unwrap_or_else(spare);
+        [across, self.normal.cross(&across)]
+    }
+
+    /// How far a point is out from the wall.
+    pub fn depth(&self, at: Point3<f64>) -> f64 {
+        (at - self.point).dot(&self.normal)
+    }
+}
+
+impl ClimbState {
+    pub(super) fn new<T: Real>(state: &ik_scene::ClimbState<T>, skeleton: &Skeleton<T>) -> Self {
+        let climber = state.climber();
+        let limbs = climber.holds().zip(state.reports()).map(|(hold, report)| LimbState {
+            hold,
+            miss: report.miss().map(|miss| miss.explain(skeleton).to_string()),
+        });
+        Self {
+            holds: state.holds().iter().map(|hold| hold.position()).collect(),
+            limbs: limbs.collect(),
+            present_move: climber.present_move(),
+            centre_of_mass: climber.centre_of_mass().map(T::widen),
+            rest: state.explain(skeleton),
+        }
+    }
+
+    /// The limb that has a hold.
+    pub fn holder(&self, hold: usize) -> Option<usize> {
+        self.limbs.iter().position(|limb| limb.hold == Some(hold))
+    }
+}
+
+pub(super) fn reaches<T: Real>(
+    state: &ik_scene::ClimbState<T>,
+    skeleton: &Skeleton<T>,
+    limb: usize,
+) -> Reaches {
+    let mut climber = state.climber().clone();
+    let answers = state.holds().iter().map(|hold| {
+        let answer = climber.can_reach(limb, hold.position().map(T::of));
+        answer.map(|_| ()).map_err(|miss| miss.explain(skeleton).to_string())
+    });
+    answers.collect()
+}

@@ -1,0 +1,67 @@
+//! Draws a climb: its contacts, its centre of mass, and the holds that one limb can reach.
+
+use egui::{Color32, Stroke};
+use ik::debug::Kind;
+
+use super::canvas::Canvas;
+use crate::{
+    session::Session,
+    stage::Reaches,
+    theme::{self, color},
+};
+
+/// `reaches` are those of the session's limb.
+pub fn paint(canvas: &mut Canvas, session: &Session, reaches: &Reaches, has_labels: bool) {
+    let stage = &session.stage;
+    let Some((climb, state)) = stage.outline.climb.as_ref().zip(stage.moment.climb.as_ref()) else {
+        return;
+    };
+    for (hold, &at) in state.holds.iter().enumerate() {
+        match state.holder(hold) {
+            Some(limb) => {
+                let ink = if state.limbs[limb].miss.is_some() {
+                    color(Kind::Miss)
+                } else {
+                    theme::foot_color(limb)
+                };
+                canvas.circle(at, 6.0, ink, (1.5, theme::BACKDROP));
+            }
+            None if reaches.get(hold).is_some_and(Result::is_ok) => {
+                canvas.circle(at, 8.0, Color32::TRANSPARENT, (2.0, theme::foot_color(session.limb)))
+            }
+            None => {}
+        }
+        if session.hold == Some(hold) {
+            canvas.circle(at, 12.0, Color32::TRANSPARENT, (1.5, Color32::WHITE));
+        }
+        if has_labels
+            && (session.hold == Some(hold) || state.present_move.is_some_and(|it| it.hold == hold))
+        {
+            canvas.label(at, format!("hold {hold}"), theme::TEXT);
+        }
+    }
+    if let Some(step) = state.present_move {
+        let (from, to) = (stage.moment.at(climb.limbs[step.limb]), state.holds[step.hold]);
+        for dash in (0..12).step_by(2).map(f64::from) {
+            canvas.line(
+                from.lerp(&to, dash / 11.0),
+                from.lerp(&to, (dash + 1.0) / 11.0),
+                2.0,
+                theme::foot_color(step.limb),
+            );
+        }
+    }
+    // A plumb line shows which feet are under the weight.
+    let (centre, ink) = (state.centre_of_mass, color(Kind::Limit));
+    let held = state
+        .limbs
+        .iter()
+        .filter_map(|limb| limb.hold)
+        .map(|hold| (centre - state.holds[hold]).dot(&climb.up));
+    canvas.line(centre, centre - *climb.up * held.fold(0.0, f64::max), 1.2, ink);
+    canvas.circle(centre, 7.0, theme::BACKDROP, (2.0, ink));
+    canvas.circle(centre, 2.5, ink, Stroke::NONE);
+    if has_labels {
+        canvas.label(centre, "centre of mass", ink);
+    }
+}
