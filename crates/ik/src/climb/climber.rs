@@ -114,14 +114,16 @@ impl<T: Real> Climber<T> {
         let (skeleton, body) = (Skeleton::new(joints)?, body.cast());
         let mut engine = Engine::new(&skeleton, &body, root, limbs)?;
         let physique = Physique::new(&skeleton, &body, &engine)?;
-        engine.wishes.root_pull = 0.0;
-        for (&link, stiffness) in
-            physique.limbs.iter().flat_map(|limb| limb.links.iter().zip([0.12, 0.2]))
+        (engine.wishes.root_pull, engine.wishes.padding) = (0.0, 0.05);
+        for (&link, (stiffness, margin)) in physique
+            .limbs
+            .iter()
+            .flat_map(|limb| limb.links.iter().zip([(0.12, 0.35), (0.15, 0.85)]))
         {
             // A T-pose is no guide to how a limb should bend on a wall. The middle of its range is.
             let is_animated =
                 !physique.is_upright || !engine.chain.links[link].freedom.is_limited();
-            engine.habits[link] = Habit { core: Turn::identity(), stiffness, is_animated };
+            engine.habits[link] = Habit { core: Turn::identity(), stiffness, margin, is_animated };
         }
         let grips = vec![Grip { index: usize::MAX, hold: Hold::at([0.0; 3]) }; limbs.len()];
         Ok(Self {

@@ -12,11 +12,11 @@ use crate::{
 };
 
 /// How far the root is from the holds.
-const STANDOFF: f64 = 0.33;
+const STANDOFF: f64 = 0.3;
 /// From a limb's root to its hold, in the limb's lengths: outward, and up. A hand and a foot are then
 /// at about 0.7 of full stretch.
-const HAND: [f64; 2] = [0.2, 0.38];
-const FOOT: [f64; 2] = [0.14, -0.68];
+const HAND: [f64; 2] = [0.2, 0.42];
+const FOOT: [f64; 2] = [0.14, -0.65];
 /// The radians by which a foot turns out: when it stands on its toes, and when it is held by the ankle.
 const TURN_OUT: [f64; 2] = [0.6, 1.2];
 
@@ -103,7 +103,7 @@ impl Physique {
             } else if is_hand {
                 let along = if has_digits { beyond } else { at(end) - at(mid) }.unit();
                 // At rest a thumb points forward, whether the arm is out to the side or hangs down.
-                let grip = facing(Vector::new(0.0, 1.0, 0.3), Z)
+                let grip = facing(Y + Z * if tip == end { -0.15 } else { 0.2 }, Z)
                     * facing(along, along.cross(Z) * side).inverse();
                 (
                     at(root) + Vector::new(HAND[0] * side, HAND[1], 0.0) * length,

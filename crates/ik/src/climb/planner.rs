@@ -22,7 +22,7 @@ use crate::{
 const TRIAL_STEPS: u32 = 8;
 /// The most that a limb straightens, as a share of its length, and that the trunk turns from its
 /// bearing, in radians: in an easy move, and in one for which there is no easy way.
-const MOST_STRETCH: [f64; 2] = [0.975, 1.1];
+const MOST_STRETCH: [f64; 2] = [0.985, 1.1];
 const MOST_TURN: [f64; 2] = [0.5, 0.75];
 
 #[derive(Clone, Debug)]

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// What a squared strain of one limb's length costs, against progress of a whole unit.
-const STRAIN: f64 = 0.3;
+const STRAIN: f64 = 0.24;
 /// In lengths of the limb: this far from its ease, its strain is three times the square.
 const HARD_STRAIN: f64 = 0.9;
 /// Two limbs keep at least this share of the gap that they have at ease, so they cannot cross.

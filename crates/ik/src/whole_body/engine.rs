@@ -38,6 +38,8 @@ const COLD_STEPS: u32 = 60;
 pub(crate) struct Habit {
     pub core: Turn,
     pub stiffness: f64,
+    /// In radians: this near to a stop, the joint starts to push back.
+    pub margin: f64,
     /// Whether `core` follows the input pose.
     pub is_animated: bool,
 }
@@ -143,7 +145,12 @@ impl Engine {
         skeleton.model_pose(body.pose(), &mut model);
         let (figure, links) =
             (Figure::new(skeleton, body, &model, &chain, tips.len()), chain.links.len());
-        let habit = |stiffness| Habit { core: Turn::identity(), stiffness, is_animated: true };
+        let habit = |stiffness| Habit {
+            core: Turn::identity(),
+            stiffness,
+            margin: 0.35,
+            is_animated: true,
+        };
         Ok(Self {
             wishes: Wishes::new(tips.len(), links),
             aims: Wishes::new(tips.len(), links),
@@ -266,7 +273,11 @@ impl Engine {
     pub fn run(&mut self, dt: f64) {
         self.aim();
         if !core::mem::replace(&mut self.is_warm, true) {
-            for _ in 0..COLD_STEPS {
+            for step in 0..COLD_STEPS {
+                // A hand that starts in a wall would be turned aside for good, so limbs first find their way through.
+                if step < COLD_STEPS / 3 {
+                    self.fences.clear();
+                }
                 self.step(Rank::Reach, 0.4, 1.0);
             }
             self.state.calm = 0.0;

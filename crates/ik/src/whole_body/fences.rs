@@ -56,6 +56,10 @@ impl Fences {
         &self.all[..self.count]
     }
 
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
     /// When there are too many, the nearest are kept.
     #[inline]
     fn add(
@@ -102,7 +106,7 @@ impl Fences {
                         );
                     }
                     riders().for_each(|(link, at)| {
-                        self.add(link, at, normal, [at.dot(normal) - level, 0.0], None)
+                        self.add(link, at, normal, [at.dot(normal) - level, wishes.padding], None)
                     });
                 }
                 Shape::Capsule { ends, radius } => {

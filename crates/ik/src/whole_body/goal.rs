@@ -145,6 +145,8 @@ pub(crate) struct Wishes {
     pub obstacles: Vec<Obstacle>,
     /// How firmly the root keeps to the input pose's place.
     pub root_pull: f64,
+    /// The thickness by which fingers and toes are cushioned. It would lift a foot that stands on a floor.
+    pub padding: f64,
 }
 
 impl Wishes {
@@ -156,6 +158,7 @@ impl Wishes {
             gaze: None,
             obstacles: vec![Obstacle::sphere([0.0; 3], f64::NAN); USUAL_OBSTACLES],
             root_pull: 1.0,
+            padding: 0.0,
         }
     }
 
@@ -177,6 +180,7 @@ impl Wishes {
             core::mem::replace(slot, value) != value
         }
         let space = &chain.space;
+        self.padding = asked.padding;
         let balance = asked.balance.filter(|it| (it.point + it.free).length().is_finite());
         let mut has_changed = set(&mut self.root_pull, asked.root_pull.within(0.0, 1.0))
             | set(

@@ -18,9 +18,7 @@ const GAZE: f64 = 8.0;
 const POLE: f64 = 3.0;
 /// Every motion resists a step by at least this, so that one that nothing holds stays put.
 const LEAST_STIFFNESS: f64 = 0.05;
-/// In radians: a joint that is this near to its stop starts to push back, and does so with this force
-/// at the stop.
-const MARGIN: f64 = 0.35;
+/// With which a joint pushes back at its stop.
 const STOP_FORCE: f64 = 1.5;
 /// A straight limb cannot tell which way to bend, so its hinge always keeps this margin.
 const LEAST_MARGIN: f64 = 0.06;
@@ -34,15 +32,15 @@ fn capped(vector: Vector, most: f64) -> Vector {
 /// The stiffness and the force that keep a motion off its stops. `preferred` is the step to where it
 /// would like to be, and is never pushed against.
 #[inline]
-fn stop_spring([low, high]: [f64; 2], preferred: f64, least_margin: f64) -> [f64; 2] {
+fn stop_spring([low, high]: [f64; 2], preferred: f64, [least_margin, usual]: [f64; 2]) -> [f64; 2] {
     let (room, way) = if high < -low { (high, 1.0) } else { (-low, -1.0) };
-    let widest = MARGIN.at_most(0.25 * (high - low));
+    let widest = usual.at_most(0.33 * (high - low));
     let margin = (room - way * preferred).at_least(least_margin).at_most(widest);
     if room >= margin {
         return [0.0; 2];
     }
-    let pressed = (margin - room) / MARGIN;
-    [2.0 * STOP_FORCE * pressed / MARGIN, -way * STOP_FORCE * pressed * pressed]
+    let pressed = (margin - room) / usual;
+    [2.0 * STOP_FORCE * pressed / usual, -way * STOP_FORCE * pressed * pressed]
 }
 
 impl Engine {
@@ -78,8 +76,11 @@ impl Engine {
                 && figure.limbs.iter().any(|limb| limb[1] == index);
             link.freedom.turning.motions(at.core, at.frame, |motion| {
                 let preferred = lack.dot(motion.axis);
-                let [stiffness, force] =
-                    stop_spring(motion.room, preferred, if is_middle { LEAST_MARGIN } else { 0.0 });
+                let [stiffness, force] = stop_spring(
+                    motion.room,
+                    preferred,
+                    [if is_middle { LEAST_MARGIN } else { 0.0 }, habit.margin],
+                );
                 let spring = [firmness + stiffness, firmness * preferred + force];
                 set(screw(motion.axis, pivot.cross(motion.axis)), motion, spring, pull);
             });
