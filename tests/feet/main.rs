@@ -8,6 +8,8 @@ mod grounds;
 mod manoeuvres;
 mod measures;
 
+use support::assert_under;
+
 fn level(_: support::Vector) -> f64 {
     0.0
 }

@@ -55,12 +55,3 @@ pub fn kick(shots: &[Shot]) -> f64 {
         (0..a.len()).map(move |joint| (a[joint] - b[joint] * 2.0 + c[joint]).norm())
     }))
 }
-
-/// Fails, with the figure, unless it is under the bound.
-#[macro_export]
-macro_rules! assert_under {
-    ($value:expr, $bound:expr $(, $case:expr)?) => {{
-        let (value, bound): (f64, f64) = ($value, $bound);
-        assert!(value < bound, "{} is {value}, not under {bound} {:?}", stringify!($value), ($(&$case)?));
-    }};
-}

@@ -12,6 +12,7 @@ mod faults;
 mod limits;
 mod properties;
 mod rig;
+mod tree;
 mod twist_bones;
 mod two_bone;
 

@@ -1,6 +1,6 @@
 //! A whole humanoid. Its peer, Momentum, is a Python package that this program does not run.
 
-use ik::{Dls, Tolerance};
+use ik::{Dls, Pose, Tolerance};
 use support::{
     degrees_apart, excess, rigs, widen,
     workloads::{self, BODY_TOLERANCE, CASES},
@@ -10,6 +10,15 @@ use support::{
 use crate::race::{Row, Side, race};
 
 pub fn humanoid() -> Row {
+    with_humanoid(|ours| race::<_, ()>(CASES, ours, "Momentum", None))
+}
+
+/// Races any side of [`CASES`] cases against that row.
+pub fn beside_humanoid<S>(ours: Side<'_, S>) -> Row {
+    with_humanoid(|theirs| race(CASES, ours, "dls-humanoid", Some(theirs)))
+}
+
+fn with_humanoid(run: impl FnOnce(Side<'_, (Dls, Vec<Pose>)>) -> Row) -> Row {
     let (cases, tips, rig) = (workloads::bodies(), workloads::body_tips(), rigs::humanoid());
     let [metres, radians] = BODY_TOLERANCE;
     let mut solver = Dls::new(&cases.skeleton, 0, &tips).unwrap();
@@ -38,5 +47,5 @@ pub fn humanoid() -> Row {
                     .all(|(joint, local)| excess(joint, &widen(local)) < 0.05)
         },
     };
-    race::<_, ()>(CASES, ours, "Momentum", None)
+    run(ours)
 }

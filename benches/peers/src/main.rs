@@ -3,8 +3,10 @@
 mod arm;
 mod body;
 mod chains;
+mod climb;
 mod feet;
 mod race;
+mod tree;
 mod two_bone;
 
 use clap::Parser;
@@ -14,7 +16,7 @@ use support::workloads::Rope;
 
 type Race = fn() -> Row;
 
-const ROWS: [(&str, Race); 13] = [
+const ROWS: [(&str, Race); 17] = [
     ("two-bone", || two_bone::points(false)),
     ("two-bone-batch", || two_bone::points(true)),
     ("two-bone-pose", || two_bone::poses(false)),
@@ -28,6 +30,10 @@ const ROWS: [(&str, Race); 13] = [
     ("dls-humanoid", body::humanoid),
     ("feet-biped", || feet::biped(false)),
     ("feet-biped-limits", || feet::biped(true)),
+    ("climb-humanoid", climb::frame),
+    ("climb-can-reach", climb::query),
+    ("fabrik-tree-plant", || tree::beside_dls(true)),
+    ("fabrik-tree-humanoid", || tree::beside_dls(false)),
 ];
 
 /// Times ik beside other libraries.

@@ -1,8 +1,8 @@
 //! One solver with its goals.
 
 use ik::{
-    Aim, Ccd, Dls, DlsGoal, Fabrik, Observer, Pose, Real, Report, Skeleton, TwoBone,
-    nalgebra::Vector3,
+    Aim, Ccd, Dls, DlsGoal, Fabrik, FabrikTree, Observer, Pose, Real, Report, Skeleton, TreeGoal,
+    TwoBone, nalgebra::Vector3,
 };
 use ik_smooth::Track;
 
@@ -22,7 +22,8 @@ pub(crate) enum Solver<T: Real> {
     TwoBone(TwoBone<T>),
     Ccd(Ccd<T>),
     Fabrik(Fabrik<T>),
-    /// With room for a frame's goals.
+    /// Each with room for a frame's goals.
+    FabrikTree(Box<FabrikTree<T>>, Vec<TreeGoal<T>>),
     Dls(Box<Dls<T>>, Vec<DlsGoal<T>>),
     Aim(Aim<T>),
 }
@@ -182,6 +183,14 @@ impl<T: Real> Solve<T> {
             Solver::Ccd(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
             Solver::Fabrik(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
             Solver::Aim(solver) => solver.solve_observed(pose, goal.for_aim(mark), observer),
+            Solver::FabrikTree(solver, goals) => {
+                goals.clear();
+                let each = self.goals.iter().zip(&self.marks);
+                goals.extend(each.map(|(goal, mark)| {
+                    TreeGoal::at(mark.position.unwrap_or_default()).weight(goal.weight)
+                }));
+                return self.reports.copy_from_slice(solver.solve_observed(pose, goals, observer));
+            }
             Solver::Dls(solver, goals) => {
                 goals.clear();
                 goals.extend(

@@ -26,6 +26,7 @@
 //! | [`TwoBone`], or [`LimbPoints`] on bare positions | arms and legs |
 //! | [`Ccd`] | tails, spines and other chains with limits |
 //! | [`Fabrik`] | ropes and tentacles |
+//! | [`FabrikTree`] | plants, and other trees whose tips need only positions |
 //! | [`Dls`] | several goals that share joints; robot arms |
 //! | [`Aim`] | heads, eyes and turrets |
 //!
@@ -75,6 +76,6 @@ pub use rig::{
     AxisOrder, Joint, Limit, LocalPose, ModelTransform, Placement, Pose, Reach, Skeleton, Transform,
 };
 pub use solver::{
-    Aim, AimGoal, Budget, Ccd, Dls, DlsGoal, Fabrik, Goal, LimbPoints, LimbTurns, Miss, Observer,
-    Phase, Reason, Report, Step, Tolerance, TwistBones, TwoBone,
+    Aim, AimGoal, Budget, Ccd, Dls, DlsGoal, Fabrik, FabrikTree, Goal, LimbPoints, LimbTurns, Miss,
+    Observer, Phase, Reason, Report, Step, Tolerance, TreeGoal, TwistBones, TwoBone,
 };

@@ -8,6 +8,7 @@ mod random;
 mod rig;
 pub mod rigs;
 pub mod solvers;
+pub mod walls;
 pub mod workloads;
 
 pub use excess::excess;
@@ -30,6 +31,15 @@ pub fn narrow<T: ik::Real>(vector: Vector) -> ik::nalgebra::Vector3<T> {
 /// A rotation in the precision under test.
 pub fn narrow_rotation<T: ik::Real>(rotation: Rotation) -> ik::nalgebra::UnitQuaternion<T> {
     ik::nalgebra::UnitQuaternion::new_normalize(rotation.coords.map(T::of).into())
+}
+
+/// Fails, with the figure, unless it is under the bound.
+#[macro_export]
+macro_rules! assert_under {
+    ($value:expr, $bound:expr $(, $case:expr)?) => {{
+        let (value, bound): (f64, f64) = ($value, $bound);
+        assert!(value < bound, "{} is {value}, not under {bound} {:?}", stringify!($value), ($(&$case)?));
+    }};
 }
 
 /// Makes the README's code a test.

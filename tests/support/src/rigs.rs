@@ -131,3 +131,29 @@ pub fn random_limit(random: &mut Random, size: f64) -> Limit<f64> {
         _ => Limit::Unlimited,
     }
 }
+
+/// A stem that forks four times, with three bones of 0.1 between forks, and its 16 tips.
+pub fn plant() -> (Rig, Vec<usize>) {
+    let mut rig = Rig::default();
+    let mut tips = vec![rig.add("root", None, Vector::zeros(), Limit::Unlimited)];
+    for level in 0..5 {
+        let sides: &[f64] = if level == 0 { &[0.0] } else { &[-0.6, 0.6] };
+        let forks = std::mem::take(&mut tips);
+        for (fork, side) in
+            forks.into_iter().flat_map(|fork| sides.iter().map(move |side| (fork, side)))
+        {
+            let bone = (Y + [X, Z][level % 2] * *side).normalize() * 0.1;
+            tips.push(
+                (0..3).fold(fork, |above, _| rig.add("twig", Some(above), bone, Limit::Unlimited)),
+            );
+        }
+    }
+    (rig, tips)
+}
+
+/// The [`humanoid`] with a head, which is its last joint.
+pub fn person() -> Rig {
+    let mut rig = humanoid();
+    rig.add("head", Some(rig.find("chest")), Y * 0.35, Limit::Unlimited);
+    rig
+}

@@ -167,3 +167,22 @@ pub fn pose_goal<T: Real>((position, rotation): (Vector, Rotation)) -> DlsGoal<T
 pub fn reset<T: Real>(poses: &mut [Pose<T>], to: &[Pose<T>]) {
     poses.iter_mut().zip(to).for_each(|(pose, to)| <[Transform<T>]>::copy_from_slice(pose, to));
 }
+
+/// The plant or the humanoid, and its tips. Starts and goals are from random poses: bends of up to 25°,
+/// or the middle half of each joint's range.
+pub fn trees(is_plant: bool) -> (Cases<f32, Vec<Vector>>, Vec<usize>) {
+    let (rig, tips) = if is_plant { rigs::plant() } else { (rigs::humanoid(), body_tips().into()) };
+    let mut random = Random::new(9);
+    let mut posed = || match is_plant {
+        true => (0..rig.joints.len()).fold(rig.clone(), |rig, joint| {
+            rig.turned(joint, turn(random.direction(), random.between(0.0, 25.0)))
+        }),
+        false => rig.randomly_posed(&mut random, 0.5),
+    };
+    let case = |_| {
+        let (from, to) = (posed(), posed());
+        (from.input(), tips.iter().map(|&tip| to.world(tip).position()).collect())
+    };
+    let (poses, goals) = (0..CASES).map(case).unzip();
+    (Cases { skeleton: rig.skeleton(), poses, goals }, tips)
+}

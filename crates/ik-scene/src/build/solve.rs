@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ik::{Aim, Budget, Ccd, Dls, Fabrik, Real, Skeleton, Tolerance, TwoBone};
+use ik::{Aim, Budget, Ccd, Dls, Fabrik, FabrikTree, Real, Skeleton, Tolerance, TwoBone};
 use ik_formats::Rig;
 use toml::Spanned;
 
@@ -68,6 +68,10 @@ pub(super) fn solve<T: Real>(
                 "this solve has no goal: add a [[solve.goal]] table",
             ));
         }
+        [tip, _, ..] if kind == SolverKind::Fabrik => {
+            table.goal.iter().try_for_each(only_a_position)?;
+            tip
+        }
         [_, _, ..] if kind != SolverKind::Dls => {
             let message =
                 format!("{} takes one goal: add another [[solve]], or use dls", kind.name());
@@ -100,6 +104,12 @@ pub(super) fn solve<T: Real>(
                 solver.set_taper(setting(share(&table.taper, "taper")?));
                 Solver::Ccd(solver)
             }
+            SolverKind::Fabrik if tips.len() > 1 => {
+                let mut solver = FabrikTree::new(skeleton, root, &tips).map_err(misfit)?;
+                solver.set_tolerance(tolerance);
+                solver.set_budget(budget);
+                Solver::FabrikTree(Box::new(solver), Vec::with_capacity(tips.len()))
+            }
             SolverKind::Fabrik => {
                 let mut solver = Fabrik::new(skeleton, root, tip).map_err(misfit)?;
                 solver.set_tolerance(tolerance);
@@ -122,6 +132,18 @@ pub(super) fn solve<T: Real>(
     };
     let gearing = Gearing::new(rig, root, &tips, build)?;
     Ok(Solve::new(kind, build(&rig.skeleton)?, root, goals, gearing))
+}
+
+fn only_a_position(goal: &file::Goal) -> Result<(), Problem> {
+    let keys = [
+        ("rotation", goal.rotation.is_some()),
+        ("offset", goal.offset.is_some()),
+        ("twist", goal.twist.is_some()),
+        ("pole", goal.pole.is_some()),
+        ("pole_direction", goal.pole_direction.is_some()),
+        ("pole_from_tip", goal.pole_from_tip.is_some()),
+    ];
+    keys.iter().find(|(_, is_given)| *is_given).map_or(Ok(()), |(key, _)| Err(Problem::at(&goal.joint, format!("fabrik with several goals takes only positions, and has no use for `{key}`: use dls"))))
 }
 
 fn tolerance<T: Real>(table: &file::Solve) -> Result<Tolerance<T>, Problem> {

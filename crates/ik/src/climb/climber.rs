@@ -114,7 +114,7 @@ impl<T: Real> Climber<T> {
         let (skeleton, body) = (Skeleton::new(joints)?, body.cast());
         let mut engine = Engine::new(&skeleton, &body, root, limbs)?;
         let physique = Physique::new(&skeleton, &body, &engine)?;
-        (engine.wishes.root_pull, engine.wishes.padding) = (0.0, 0.05);
+        (engine.wishes.root_pull, engine.wishes.padding) = (0.0, 0.025);
         for (&link, (stiffness, margin)) in physique
             .limbs
             .iter()

@@ -194,7 +194,7 @@ impl Search {
             let (spot, left) = (spots[index].0, spots[usize::from(own[limb])].0);
             let stance = own.iter().map(|&it| spots[usize::from(it)].0);
             let is_near = (spot.at - left.at).length_squared()
-                < 2.25 * physique.limbs[limb].length * physique.limbs[limb].length;
+                < 3.6 * physique.limbs[limb].length * physique.limbs[limb].length;
             if !is_near || spot.hold == left.hold || !allows(physique, limb, spot, stance.clone()) {
                 continue;
             }

@@ -127,6 +127,11 @@ impl<T: Real> Miss<T> {
         }
     }
 
+    /// As [`Report::distance`](crate::Report::distance).
+    pub fn distance(&self) -> T {
+        self.distance
+    }
+
     /// The joint to look at: the one at its stop, the one with the rival goal, the one with the
     /// bad transform, or else the goal's own. `None` only for a [`Report`](crate::Report) that no
     /// solve has filled.

@@ -17,7 +17,7 @@ mod two_bone;
 pub use aim::{Aim, AimGoal};
 pub use ccd::Ccd;
 pub use dls::{Dls, DlsGoal};
-pub use fabrik::Fabrik;
+pub use fabrik::{Fabrik, FabrikTree, TreeGoal};
 pub use goal::Goal;
 pub use miss::{Miss, Reason};
 pub use observer::{Observer, Phase, Step};
@@ -25,3 +25,13 @@ pub use report::Report;
 pub use settings::{Budget, Tolerance};
 pub use twist_bones::TwistBones;
 pub use two_bone::{LimbPoints, LimbTurns, TwoBone};
+
+/// The work of a DLS step grows with the cube of the goals, and its memory with their square.
+const MOST_TIPS: usize = 256;
+
+/// For a solver that takes several tips.
+pub(crate) fn check_tips(tips: &[usize]) -> Result<(), crate::Error> {
+    let refusal =
+        crate::Error::Count { what: "tips", given: tips.len(), least: 1, most: MOST_TIPS };
+    (1..=MOST_TIPS).contains(&tips.len()).then_some(()).ok_or(refusal)
+}

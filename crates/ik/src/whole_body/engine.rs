@@ -21,10 +21,12 @@ use super::{
 use crate::{
     Body, Error, LocalPose, Real, Skeleton, Tolerance, Transform,
     math::{Lane, Vec3},
-    solver::chain::{Chain, Placed, Unusable},
+    solver::{
+        chain::{Chain, Placed, Unusable},
+        check_tips,
+    },
 };
 
-const MOST_TIPS: usize = 256;
 /// The time constant, in seconds, with which the posture relaxes.
 const RELAXING: f64 = 0.1;
 /// With nothing changing, it slows down between these times, and then does not move at all.
@@ -125,14 +127,7 @@ impl Engine {
         root: usize,
         tips: &[usize],
     ) -> Result<Self, Error> {
-        if !(1..=MOST_TIPS).contains(&tips.len()) {
-            return Err(Error::Count {
-                what: "tips",
-                given: tips.len(),
-                least: 1,
-                most: MOST_TIPS,
-            });
-        }
+        check_tips(tips)?;
         if body.pose().len() != skeleton.joints().len() {
             return Err(Error::BadInput { problem: "the body was detected in another skeleton" });
         }

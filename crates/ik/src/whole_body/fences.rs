@@ -67,13 +67,13 @@ impl Fences {
         link: usize,
         point: Vector,
         normal: Vector,
-        [gap, radius]: [f64; 2],
+        [gap, cushion]: [f64; 2],
         other: Option<usize>,
     ) {
         if gap >= NEAR {
             return;
         }
-        let cushion = CUSHION.at_most(0.6 * radius);
+
         let fence = Fence { link, point, normal, gap, cushion, other, shifts: None, force: 0.0 };
         if let Some(slot) = self.all.get_mut(self.count) {
             (*slot, self.count) = (fence, self.count + 1);
@@ -92,6 +92,10 @@ impl Fences {
                 (rider.link, layout.at[rider.link] + chain.now[rider.link].frame.rotate(offset))
             })
         };
+        // What is far from its joint comes in fast.
+        let padding = |link: usize, at: Vector| {
+            wishes.padding * (1.0 + 4.0 * (at - layout.at[link]).length()).at_most(4.0)
+        };
         for obstacle in wishes.obstacles() {
             match obstacle.0 {
                 Shape::HalfSpace { point, normal } => {
@@ -101,12 +105,18 @@ impl Fences {
                             link,
                             at,
                             normal,
-                            [at.dot(normal) - level - flesh.radius, flesh.radius],
+                            [at.dot(normal) - level - flesh.radius, cushion(flesh.radius)],
                             None,
                         );
                     }
                     riders().for_each(|(link, at)| {
-                        self.add(link, at, normal, [at.dot(normal) - level, wishes.padding], None)
+                        self.add(
+                            link,
+                            at,
+                            normal,
+                            [at.dot(normal) - level, padding(link, at)],
+                            None,
+                        )
                     });
                 }
                 Shape::Capsule { ends, radius } => {
@@ -141,7 +151,13 @@ impl Fences {
         let [s, t] = nearest_shares(bone, ends);
         let (point, own) = (bone[0].lerp(bone[1], s), radii[0] + (radii[1] - radii[0]) * s);
         let away = point - ends[0].lerp(ends[1], t);
-        self.add(link, point, way_out(away, bone), [away.length() - radius - own, own], None);
+        self.add(
+            link,
+            point,
+            way_out(away, bone),
+            [away.length() - radius - own, cushion(own)],
+            None,
+        );
     }
 
     #[inline]
@@ -157,7 +173,7 @@ impl Fences {
         let [s, t] = nearest_shares(ours, theirs);
         let point = ours[0].lerp(ours[1], s);
         let away = point - theirs[0].lerp(theirs[1], t);
-        let sizes = [away.length() - clearance, 0.5 * clearance];
+        let sizes = [away.length() - clearance, cushion(0.5 * clearance)];
         self.add(bones[0].link, point, way_out(away, ours), sizes, Some(bones[1].link));
     }
 
@@ -217,6 +233,10 @@ impl Fences {
         }
         is_settled
     }
+}
+
+fn cushion(radius: f64) -> f64 {
+    CUSHION.at_most(0.6 * radius)
 }
 
 /// A bone that runs through the very middle of something leaves it sideways.

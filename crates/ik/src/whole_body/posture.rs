@@ -16,6 +16,7 @@ const ROOT_TURN: f64 = 2.0;
 const ROOT_SHIFT: f64 = 4.0;
 const GAZE: f64 = 8.0;
 const POLE: f64 = 3.0;
+const TAUT_DRAG: f64 = 10.0;
 /// Every motion resists a step by at least this, so that one that nothing holds stays put.
 const LEAST_STIFFNESS: f64 = 0.05;
 /// With which a joint pushes back at its stop.
@@ -72,8 +73,14 @@ impl Engine {
                 false => (habit.stiffness, 1.0),
             };
             let lack = at.frame.rotate((at.core.inverse() * habit.core).turn());
-            let is_middle = link.freedom.turning.motion_count() == 1
-                && figure.limbs.iter().any(|limb| limb[1] == index);
+            let is_middle = figure.limbs.iter().any(|limb| limb[1] == index);
+            // A limb that is pulled taut would snap straight, since its last degrees cost no length.
+            let drag = if is_middle {
+                (TAUT_DRAG * state.tensions[index] * state.tensions[index]).at_most(40.0)
+            } else {
+                0.0
+            };
+            let is_middle = is_middle && link.freedom.turning.motion_count() == 1;
             link.freedom.turning.motions(at.core, at.frame, |motion| {
                 let preferred = lack.dot(motion.axis);
                 let [stiffness, force] = stop_spring(
@@ -81,7 +88,7 @@ impl Engine {
                     preferred,
                     [if is_middle { LEAST_MARGIN } else { 0.0 }, habit.margin],
                 );
-                let spring = [firmness + stiffness, firmness * preferred + force];
+                let spring = [firmness + stiffness + drag, firmness * preferred + force];
                 set(screw(motion.axis, pivot.cross(motion.axis)), motion, spring, pull);
             });
             if link.freedom.sliding.motion_count() > 0 {
@@ -123,7 +130,8 @@ impl Engine {
             let ahead = chain.now[head].frame.rotate(chain.links[head].adopt(axis)).unit();
             let toward = capped(layout.point(sight) - layout.at[head], 0.1) * 10.0;
             springs[head].turn(GAZE, ahead.cross(toward) * (GAZE * share));
-            springs[head].twist(ahead, -GAZE, 0.0);
+            // Some is left about the line of sight, or the head would roll at the least push.
+            springs[head].twist(ahead, -0.5 * GAZE, 0.0);
         }
         for (link, bearing) in aims.bearings.iter().enumerate().filter(|(_, it)| it.stiffness > 0.0)
         {

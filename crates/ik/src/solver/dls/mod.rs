@@ -11,16 +11,13 @@ use alloc::{vec, vec::Vec};
 use self::descent::Descent;
 pub use self::goal::DlsGoal;
 use super::{
-    Budget, Observer, Phase, Report, Tolerance, chain::Chain, goal::Request, iterate::Search,
-    miss::Flaw, settings::share,
+    Budget, Observer, Phase, Report, Tolerance, chain::Chain, check_tips, goal::Request,
+    iterate::Search, miss::Flaw, settings::share,
 };
 use crate::{
     Error, LocalPose, Skeleton,
     math::{Quat, Real},
 };
-
-/// The work of a step grows with the cube of the goals, and its memory with their square.
-const MOST_TIPS: usize = 256;
 
 /// Damped least squares on the Jacobian: moves all the joints at once, for several goals that
 /// share them. It suits whole bodies and robot arms, and is the most reliable with limits.
@@ -62,14 +59,7 @@ impl<T: Real> Dls<T> {
     /// # Errors
     /// If a tip is neither `root` nor below it, or there are no tips, or more than 256.
     pub fn new(skeleton: &Skeleton<T>, root: usize, tips: &[usize]) -> Result<Self, Error> {
-        if !(1..=MOST_TIPS).contains(&tips.len()) {
-            return Err(Error::Count {
-                what: "tips",
-                given: tips.len(),
-                least: 1,
-                most: MOST_TIPS,
-            });
-        }
+        check_tips(tips)?;
         let mut chain = Chain::new(skeleton, root, tips)?;
         chain.position_first = false;
         let mut solver = Self {

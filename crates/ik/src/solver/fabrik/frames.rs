@@ -105,7 +105,7 @@ pub(super) fn outward<T: Real>(
 /// The turn about X that points `bone` along `wanted`. A bone on the axis points nowhere, so the
 /// angle then comes from `dragged`, the core that the inward pass asks for.
 #[inline(always)]
-fn along_hinge<T: Real>(dragged: Quat<T>, bone: Vec3<T>, wanted: Vec3<T>) -> Quat<T> {
+pub(super) fn along_hinge<T: Real>(dragged: Quat<T>, bone: Vec3<T>, wanted: Vec3<T>) -> Quat<T> {
     let HalfAngle { cos, sin } = HalfAngle::raw_about_x(dragged);
     let say = bone.length_squared() * T::of(1e-3) + T::of(1e-12);
     let x = bone.y * wanted.y + bone.z * wanted.z + (cos * cos - sin * sin) * say;

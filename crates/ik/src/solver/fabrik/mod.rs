@@ -2,10 +2,12 @@
 
 mod frames;
 mod points;
+mod tree;
 
 use alloc::vec::Vec;
 
 use self::points::Points;
+pub use self::tree::{FabrikTree, TreeGoal};
 use super::{
     Budget, Goal, Observer, Report, Tolerance,
     chain::{Chain, Ending, Placed},

@@ -1,0 +1,105 @@
+//! A real climb, rebuilt from its hands, feet and head.
+
+use std::path::PathBuf;
+
+use ik::{
+    Pose, Skeleton,
+    whole_body::{BodyGoal, WholeBody},
+};
+use support::{assert_under, degrees_apart, widen, world};
+
+use crate::film::{Film, most};
+
+const FPS: f32 = 120.0;
+
+#[test]
+#[ignore = "needs the real rigs in IK_CORPUS"]
+fn a_captured_climb_is_rebuilt_from_its_ends() {
+    let corpus = PathBuf::from(
+        std::env::var_os("IK_CORPUS").expect("set IK_CORPUS to the folder of real rigs"),
+    );
+    let rig =
+        ik_formats::Rig::<f32>::open(corpus.join("bvh/cmu_01_03_playground_climb.bvh")).unwrap();
+    let limits = ik_anim::learn_limits(&rig.skeleton, &rig.clips);
+    let skeleton = Skeleton::new(
+        rig.skeleton
+            .joints()
+            .iter()
+            .zip(limits)
+            .map(|(joint, limit)| joint.clone().with_limit(limit)),
+    )
+    .unwrap();
+    let (body, clip) = (rig.body().unwrap(), &rig.clips[0]);
+    let mut recording = Film::new(&skeleton);
+    // Frame 0 is a T-pose.
+    for frame in 1..=(clip.duration() * FPS).round() as usize {
+        let mut pose: Pose = skeleton.rest_pose();
+        clip.sample(frame as f32 / FPS, &mut pose);
+        recording.add(pose);
+    }
+    let heights = || recording.places[0].iter().map(|at| at.y);
+    let height = most(heights()) + most(heights().map(|it| -it));
+    let limbs = || body.arms().iter().chain(body.legs());
+    let tips: Vec<_> = limbs().map(|limb| limb.end()).chain(body.head()).collect();
+
+    for has_rotations in [false, true] {
+        let mut poser = WholeBody::new(&skeleton, &body, body.pelvis().unwrap(), &tips).unwrap();
+        poser.set_root_pull(0.0);
+        let mut film = Film::new(&skeleton);
+        for recorded in &recording.poses {
+            for (index, &tip) in tips.iter().enumerate() {
+                let at = world(&skeleton, recorded, tip);
+                let goal = BodyGoal::contact::<f64>(at.position());
+                poser.set_goal(
+                    index,
+                    if has_rotations { goal.rotation(at.rotation()) } else { goal },
+                );
+            }
+            let mut pose = recording.poses[0].clone();
+            poser.update(&mut pose, 1.0 / FPS);
+            film.add(pose);
+        }
+        let frames = || film.places.iter().zip(&recording.places);
+        let misses: Vec<_> = frames()
+            .map(|(ours, theirs)| {
+                most(tips.iter().map(|&it| (ours[it] - theirs[it]).norm())) / height
+            })
+            .collect();
+        let met = misses.iter().filter(|&&it| it < 0.002).count() as f64 / misses.len() as f64;
+        let turns = |film: &Film| -> Vec<f64> {
+            let pairs = film.poses.windows(2).flat_map(|it| it[0].iter().zip(it[1].iter()));
+            pairs.map(|(a, b)| degrees_apart(widen(a).rotation, widen(b).rotation)).collect()
+        };
+        let extra =
+            most(turns(&film).iter().zip(turns(&recording)).map(|(ours, theirs)| ours - theirs));
+        for (i, (a, b)) in turns(&film).iter().zip(turns(&recording)).enumerate() {
+            let n = skeleton.joints().len();
+            if a - b > 7.0 {
+                println!("{} {} {a:.1} {b:.1}", i / n, skeleton.joints()[i % n].name());
+            }
+        } //X
+        print!(
+            "| {} | {:.2}% of {} | {extra:.1}° ",
+            if has_rotations { "Positions and rotations" } else { "Positions" },
+            100.0 * met,
+            misses.len()
+        );
+        let mids: Vec<_> = limbs().map(|limb| limb.mid()).collect();
+        for joints in [&mids[..2], &mids[2..], &[body.pelvis().unwrap()]] {
+            let gaps: Vec<_> = frames()
+                .flat_map(|(ours, theirs)| {
+                    joints.iter().map(move |&it| 100.0 * (ours[it] - theirs[it]).norm() / height)
+                })
+                .collect();
+            print!(
+                "| {:.1}, {:.1} ",
+                gaps.iter().sum::<f64>() / gaps.len() as f64,
+                most(gaps.into_iter())
+            );
+        }
+        println!("|");
+        assert!(met >= 0.99);
+        //Y
+        assert_under!(film.excess(), 0.01);
+    }
+}
