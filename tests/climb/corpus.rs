@@ -45,6 +45,7 @@ fn a_captured_climb_is_rebuilt_from_its_ends() {
     for has_rotations in [false, true] {
         let mut poser = WholeBody::new(&skeleton, &body, body.pelvis().unwrap(), &tips).unwrap();
         poser.set_root_pull(0.0);
+        poser.set_prefers_middle(true);
         let mut film = Film::new(&skeleton);
         for recorded in &recording.poses {
             for (index, &tip) in tips.iter().enumerate() {
@@ -55,7 +56,7 @@ fn a_captured_climb_is_rebuilt_from_its_ends() {
                     if has_rotations { goal.rotation(at.rotation()) } else { goal },
                 );
             }
-            let mut pose = recording.poses[0].clone();
+            let mut pose = skeleton.rest_pose();
             poser.update(&mut pose, 1.0 / FPS);
             film.add(pose);
         }
@@ -72,12 +73,6 @@ fn a_captured_climb_is_rebuilt_from_its_ends() {
         };
         let extra =
             most(turns(&film).iter().zip(turns(&recording)).map(|(ours, theirs)| ours - theirs));
-        for (i, (a, b)) in turns(&film).iter().zip(turns(&recording)).enumerate() {
-            let n = skeleton.joints().len();
-            if a - b > 7.0 {
-                println!("{} {} {a:.1} {b:.1}", i / n, skeleton.joints()[i % n].name());
-            }
-        } //X
         print!(
             "| {} | {:.2}% of {} | {extra:.1}° ",
             if has_rotations { "Positions and rotations" } else { "Positions" },
@@ -99,7 +94,7 @@ fn a_captured_climb_is_rebuilt_from_its_ends() {
         }
         println!("|");
         assert!(met >= 0.99);
-        //Y
+        assert_under!(extra, if has_rotations { 12.0 } else { 10.0 });
         assert_under!(film.excess(), 0.01);
     }
 }

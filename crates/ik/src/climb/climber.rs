@@ -346,6 +346,9 @@ impl<T: Real> Climber<T> {
             }
             State::Resting(rest, digest, seconds) => {
                 let has_changed = seconds + dt >= GLANCE && digest != wall_digest(site);
+                if has_changed {
+                    self.planner.forget();
+                }
                 self.state = match has_changed {
                     true => State::Planning,
                     false => State::Resting(

@@ -112,9 +112,10 @@ impl Planner {
             return Plan::Stop;
         }
         self.search.gather(site, physique, centre, held.clone());
+        self.judge.set_terms(held.clone(), self.is_straining);
         if self.search.is_out_of_bans() || !self.search.find_route(physique, &self.judge) {
-            let may_strain =
-                self.search.lift_bans() && !self.is_straining && !self.judge.has_arrived(held);
+            self.search.lift_bans();
+            let may_strain = !self.is_straining && !self.judge.has_arrived(held);
             self.is_straining = may_strain;
             return if may_strain { Plan::Think } else { Plan::Stop };
         }

@@ -1,7 +1,5 @@
 //! Looks for the nearest better stance, best first. That is usually one move away. Where it is not, the
 //! way may lead through worse ones, such as a high step before a long reach.
-//!
-//! Every route ends in a better stance than it began in, so a climber never goes round in circles.
 
 use alloc::{vec, vec::Vec};
 
@@ -208,12 +206,12 @@ impl Search {
                     .digest
                     .wrapping_add(digest(step))
                     .wrapping_sub(digest(Move { limb, hold: left.hold })),
-                priority: judge.score(physique, after) + LEAST_GAIN * depth as f64,
+                priority: judge.score(physique, after.clone()) + LEAST_GAIN * depth as f64,
             };
             if self.bans[..self.ban_count].contains(&passage(from.digest, node.digest)) {
                 continue;
             }
-            if node.priority < best.0 {
+            if node.priority < best.0 && judge.accepts(after) {
                 *best = (node.priority, Some(node));
             } else if best.1.is_none()
                 && depth < MOST_MOVES
@@ -254,8 +252,7 @@ impl Search {
         self.ban_count == MOST_BANS
     }
 
-    /// Says whether there were any.
-    pub fn lift_bans(&mut self) -> bool {
-        core::mem::take(&mut self.ban_count) > 0
+    pub fn lift_bans(&mut self) {
+        self.ban_count = 0;
     }
 }

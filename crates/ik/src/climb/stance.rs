@@ -11,14 +11,18 @@ use crate::{
     whole_body::{Vector, widen},
 };
 
-/// What a squared strain of one limb's length costs, against progress of a whole unit.
-const STRAIN: f64 = 0.24;
+/// What a squared strain of one limb's length costs against a unit of progress: as a rule, and when
+/// there is no easy way on.
+const STRAIN: [f64; 2] = [0.24, 0.05];
 /// In lengths of the limb: this far from its ease, its strain is three times the square.
 const HARD_STRAIN: f64 = 0.9;
 /// Two limbs keep at least this share of the gap that they have at ease, so they cannot cross.
 const LEAST_GAP: f64 = 0.3;
 const MOST_STRETCH: f64 = 0.97;
-const PRIZE: f64 = 0.25;
+/// What the destination's hold is worth: on the way, and when it is had or there is no easy way on.
+const PRIZE: [f64; 2] = [0.25, 3.0];
+/// An easy route gives up no more progress than this, and a hard one must beat the record by as much.
+const SLACK: f64 = 0.1;
 /// The leading limbs have arrived when they are this near to a point.
 const NEAR: f64 = 0.4;
 
@@ -77,12 +81,25 @@ pub(super) struct Judge {
     destination: Option<Vector>,
     prize: Option<usize>,
     /// How much each limb's place counts as progress. Those in front lead, and the others follow for ease.
-    pub leads: Vec<f64>,
+    leads: Vec<f64>,
+    /// The least way that has ever been left to go, and the most that a route may leave.
+    record: f64,
+    bar: f64,
+    /// What strain costs, and what the prize is worth.
+    values: [f64; 2],
 }
 
 impl Judge {
     pub fn new(limbs: usize) -> Self {
-        Self { way: Vector::zero(), destination: None, prize: None, leads: vec![0.0; limbs] }
+        Self {
+            way: Vector::zero(),
+            destination: None,
+            prize: None,
+            leads: vec![0.0; limbs],
+            record: f64::MAX,
+            bar: f64::MAX,
+            values: [0.0; 2],
+        }
     }
 
     /// The limbs that lead are chosen only for a heading that `is_new`. If they changed on the way, so
@@ -108,6 +125,7 @@ impl Judge {
         };
         self.way = Vector { z: 0.0, ..way }.unit();
         if is_new {
+            self.record = f64::MAX;
             let middle = -physique.centre(physique.limbs.iter().map(|_| Vector::zero()));
             let ahead = |limb: usize| (physique.limbs[limb].ease - middle).dot(self.way);
             let farthest = (0..self.leads.len()).map(|limb| ahead(limb).abs()).fold(1e-9, f64::max);
@@ -130,18 +148,42 @@ impl Judge {
         }
     }
 
+    #[inline]
+    fn remaining(&self, stance: impl Iterator<Item = Spot>) -> f64 {
+        let front = self.front(stance);
+        self.destination.map_or(-front.dot(self.way), |it| flat(it - front).length())
+    }
+
+    /// Sets the terms for a search from the stance that is `held`. Easy routes lower the score, and hard ones
+    /// break the record, so neither kind can go on for ever.
+    pub fn set_terms(&mut self, held: impl Iterator<Item = Spot> + Clone, is_hard: bool) {
+        let remaining = self.remaining(held.clone());
+        self.record = self.record.min(remaining);
+        self.bar = if is_hard { self.record - SLACK } else { remaining + SLACK };
+        if held.clone().any(|spot| spot.takes == [false; 2]) {
+            self.bar = f64::MAX;
+        }
+        self.values =
+            [STRAIN[usize::from(is_hard)], PRIZE[usize::from(is_hard || self.has_arrived(held))]];
+    }
+
+    /// Whether a route may end in a stance.
+    pub fn accepts(&self, mut stance: impl Iterator<Item = Spot> + Clone) -> bool {
+        self.remaining(stance.clone()) < self.bar
+            || stance.any(|spot| Some(spot.hold) == self.prize)
+    }
+
     /// Lower is better. A hold that has gone is the first to leave.
     #[inline]
     pub fn score(&self, physique: &Physique, stance: impl Iterator<Item = Spot> + Clone) -> f64 {
-        let front = self.front(stance.clone());
-        let remaining =
-            self.destination.map_or(-front.dot(self.way), |it| flat(it - front).length());
         let extra = |spot: Spot| match spot.takes {
             [false, false] => 10.0,
-            _ if Some(spot.hold) == self.prize => -PRIZE,
+            _ if Some(spot.hold) == self.prize => -self.values[1],
             _ => 0.0,
         };
-        remaining + STRAIN * strain(physique, stance.clone()) + stance.map(extra).sum::<f64>()
+        self.remaining(stance.clone())
+            + self.values[0] * strain(physique, stance.clone())
+            + stance.map(extra).sum::<f64>()
     }
 }
 

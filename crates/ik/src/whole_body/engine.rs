@@ -79,6 +79,8 @@ pub(crate) struct Engine {
     pub(super) aims: Wishes,
     /// In work space, and in radians.
     pub(super) tolerances: [f64; 2],
+    /// Whether only the root may move.
+    pub(super) is_rigid: bool,
     pub(super) state: State,
     /// The last frame's input pose.
     input: Vec<Placed<f64>>,
@@ -151,6 +153,7 @@ impl Engine {
             aims: Wishes::new(tips.len(), links),
             tolerance: Tolerance::new(),
             tolerances: [0.0; 2],
+            is_rigid: false,
             habits: figure.flesh.iter().map(|flesh| habit(flesh.stiffness)).collect(),
             is_warm: false,
             state: State {
@@ -194,6 +197,9 @@ impl Engine {
                 habit.core = given.core;
             }
             if !*is_warm {
+                if link.turns() {
+                    chain.now[index].core = habit.core;
+                }
                 continue;
             }
             let (turns, slides) = (link.turns(), link.slides());
@@ -224,6 +230,10 @@ impl Engine {
         }
     }
 
+    pub fn wake(&mut self) {
+        self.state.calm = 0.0;
+    }
+
     /// Model units in the longest limb.
     pub fn unit(&self) -> f64 {
         self.chain.space.length_out(Vector::one().unit() * self.chain.unit)
@@ -242,15 +252,9 @@ impl Engine {
         self.survey();
     }
 
-    /// Before a first frame: puts the root at a point of model space and on its bearing, and each joint
-    /// where it prefers.
+    /// Before a first frame: puts the root at a point of model space and on its bearing.
     pub fn start_at(&mut self, point: Vector) {
         let chain = &mut self.chain;
-        for ((at, link), habit) in chain.now.iter_mut().zip(&chain.links).zip(&self.habits) {
-            if link.turns() {
-                at.core = habit.core;
-            }
-        }
         chain.now[0].core =
             chain.links[0].unmounted(rotation_in_chain(chain, 0, self.wishes.bearings[0].rotation));
         chain.slide(0, chain.space.point_in(point) - chain.now[0].offset);
@@ -268,6 +272,7 @@ impl Engine {
     pub fn run(&mut self, dt: f64) {
         self.aim();
         if !core::mem::replace(&mut self.is_warm, true) {
+            self.face_goals();
             for step in 0..COLD_STEPS {
                 // A hand that starts in a wall would be turned aside for good, so limbs first find their way through.
                 if step < COLD_STEPS / 3 {
@@ -287,6 +292,21 @@ impl Engine {
             self.step(Rank::Reach, 0.0, pace);
         }
         self.settle(WARM_STEPS - 2, pace);
+    }
+
+    /// Moves a root that nothing else places to where its pose best fits the goals. Otherwise a body that
+    /// starts facing away would meet them by crossing its limbs.
+    fn face_goals(&mut self) {
+        if self.aims.root_pull > 0.0 || self.aims.bearings[0].stiffness > 0.0 {
+            return;
+        }
+        self.is_rigid = true;
+        for _ in 0..COLD_STEPS {
+            self.fences.clear();
+            self.step(Rank::Reach, 0.0, 1.0);
+            self.state.tensions.fill(0.0);
+        }
+        self.is_rigid = false;
     }
 
     /// Solves for another goal of one tip, with no regard for time or posture. It leaves the body

@@ -19,6 +19,9 @@ const MOST_FENCES: usize = 128;
 /// Flesh starts to push back this far before it touches, so that it comes to rest without a jolt.
 const CUSHION: f64 = 0.05;
 const CUSHION_FORCE: f64 = 3.0;
+/// The stiffness of one part of the body against another. If it were rigid, two limbs that touch near
+/// their holds would be levered far apart in one frame.
+const FLESH: f64 = 1500.0;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Fence {
@@ -43,7 +46,10 @@ pub(super) struct Fences {
 
 impl Fence {
     fn stiffness(&self) -> f64 {
-        Rank::Clearance.stiffness(-self.gap)
+        match self.other {
+            Some(_) => FLESH.at_most(4.0 * Rank::Reach.most_force() / (-self.gap).at_least(1e-6)),
+            None => Rank::Clearance.stiffness(-self.gap),
+        }
     }
 }
 
@@ -173,13 +179,20 @@ impl Fences {
         let [s, t] = nearest_shares(ours, theirs);
         let point = ours[0].lerp(ours[1], s);
         let away = point - theirs[0].lerp(theirs[1], t);
+        // A wrist or an ankle is slimmer than the rest.
+        let slimming =
+            bones[0].radius * s * s + if bones[1].is_lower { bones[1].radius * t * t } else { 0.0 };
+        let clearance = (clearance - 0.5 * slimming).at_least(0.0);
         let sizes = [away.length() - clearance, cushion(0.5 * clearance)];
         self.add(bones[0].link, point, way_out(away, ours), sizes, Some(bones[1].link));
     }
 
-    /// How deep the deepest is.
+    /// How deep the body is in an obstacle.
     pub fn depth(&self) -> f64 {
-        self.near().iter().fold(0.0, |depth, fence| depth.at_least(-fence.gap))
+        self.near()
+            .iter()
+            .filter(|it| it.other.is_none())
+            .fold(0.0, |depth, fence| depth.at_least(-fence.gap))
     }
 
     pub fn cushion(&self, springs: &mut [Springs], share: f64) {

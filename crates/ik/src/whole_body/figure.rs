@@ -174,7 +174,7 @@ impl Figure {
                     below.contains(&head) || (head..chain.links[head].end).contains(&link)
                 })
             {
-                self.flesh[link] = flesh(Part::Neck, 0.9 * trunk, 0.3);
+                self.flesh[link] = flesh(Part::Neck, 0.9 * trunk, 0.8);
             } else if limbs == 1 {
                 self.flesh[link] = flesh(Part::Girdle, 0.5 * trunk, 1.0);
             }

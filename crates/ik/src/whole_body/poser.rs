@@ -76,6 +76,20 @@ impl<T: Real> WholeBody<T> {
         self.engine.wishes.root_pull = share(pull).widen();
     }
 
+    /// Makes each joint that has a limit prefer the middle of its range, instead of the input pose. That suits
+    /// a body with no animation, whose rest pose has its limbs straight and on their stops.
+    pub fn set_prefers_middle(&mut self, prefers: bool) {
+        let mut has_changed = false;
+        for (habit, link) in self.engine.habits.iter_mut().zip(&self.engine.chain.links) {
+            let is_animated = !(prefers && link.freedom.is_limited());
+            has_changed |= core::mem::replace(&mut habit.is_animated, is_animated) != is_animated;
+            habit.core = Default::default();
+        }
+        if has_changed {
+            self.engine.wake();
+        }
+    }
+
     /// Blends the result with the animated pose: 0 leaves that alone, and 1 is the default. Solving goes
     /// on at any weight, and reports are of the result before the blend.
     pub fn set_weight(&mut self, weight: T) {

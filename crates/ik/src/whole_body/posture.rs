@@ -14,9 +14,9 @@ use crate::{math::Lane, rig::freedom::Motion};
 
 const ROOT_TURN: f64 = 2.0;
 const ROOT_SHIFT: f64 = 4.0;
-const GAZE: f64 = 8.0;
+const GAZE: f64 = 12.0;
 const POLE: f64 = 3.0;
-const TAUT_DRAG: f64 = 10.0;
+
 /// Every motion resists a step by at least this, so that one that nothing holds stays put.
 const LEAST_STIFFNESS: f64 = 0.05;
 /// With which a joint pushes back at its stop.
@@ -47,12 +47,16 @@ fn stop_spring([low, high]: [f64; 2], preferred: f64, [least_margin, usual]: [f6
 impl Engine {
     /// Fills in the linkage's axes.
     pub(super) fn spring_joints(&mut self, share: f64) {
-        let Self { chain, figure, linkage, layout, habits, state, aims, .. } = self;
+        let Self { chain, figure, linkage, layout, habits, state, aims, is_rigid, .. } = self;
         for (index, (link, at)) in chain.links.iter().zip(&chain.now).enumerate() {
             let (habit, pivot) = (&habits[index], layout.at[index]);
             let mut axes = linkage.axes[linkage.spans[index].clone()].iter_mut();
             let mut set = |screw, motion: Motion<f64>, [stiffness, force]: [f64; 2], pull: f64| {
-                let (Some(axis), is_frozen) = (axes.next(), link.give <= 0.0) else { return };
+                let (Some(axis), is_frozen) =
+                    (axes.next(), link.give <= 0.0 || *is_rigid && index > 0)
+                else {
+                    return;
+                };
                 let room = if is_frozen { [0.0; 2] } else { motion.room };
                 let firmness = 1.0 / link.give.at_least(1e-3);
                 axis.pin = axis
@@ -66,21 +70,12 @@ impl Engine {
                 axis.force = force * firmness * pull * share;
             };
             let (firmness, pull) = match index == 0 && link.slides() {
-                true => (
-                    ROOT_TURN * aims.root_pull.at_least(0.3),
-                    aims.root_pull / aims.root_pull.at_least(0.3),
-                ),
+                true => (ROOT_TURN, aims.root_pull),
                 false => (habit.stiffness, 1.0),
             };
             let lack = at.frame.rotate((at.core.inverse() * habit.core).turn());
-            let is_middle = figure.limbs.iter().any(|limb| limb[1] == index);
-            // A limb that is pulled taut would snap straight, since its last degrees cost no length.
-            let drag = if is_middle {
-                (TAUT_DRAG * state.tensions[index] * state.tensions[index]).at_most(40.0)
-            } else {
-                0.0
-            };
-            let is_middle = is_middle && link.freedom.turning.motion_count() == 1;
+            let is_middle = link.freedom.turning.motion_count() == 1
+                && figure.limbs.iter().any(|limb| limb[1] == index);
             link.freedom.turning.motions(at.core, at.frame, |motion| {
                 let preferred = lack.dot(motion.axis);
                 let [stiffness, force] = stop_spring(
@@ -88,7 +83,7 @@ impl Engine {
                     preferred,
                     [if is_middle { LEAST_MARGIN } else { 0.0 }, habit.margin],
                 );
-                let spring = [firmness + stiffness + drag, firmness * preferred + force];
+                let spring = [firmness + stiffness, firmness * preferred + force];
                 set(screw(motion.axis, pivot.cross(motion.axis)), motion, spring, pull);
             });
             if link.freedom.sliding.motion_count() > 0 {
