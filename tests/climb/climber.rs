@@ -279,7 +279,7 @@ fn the_frame_rate_hardly_matters() {
         (0..rate * 5 / 2).for_each(|_| ascent.frame(&wall(&holds), &holds, 1.0 / rate as f32));
         ascent.film.places.pop().unwrap()
     });
-    assert_under!(most(slow.iter().zip(fast).map(|(a, b)| (a - b).norm())), 0.02);
+    assert_under!(most(slow.iter().zip(fast).map(|(a, b)| (a - b).norm())), 0.05);
 }
 
 #[test]

@@ -50,4 +50,5 @@ struct Readme;
 /// Likewise that of the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/feet.md")]
+#[doc = include_str!("../../../docs/climbing.md")]
 struct Manual;

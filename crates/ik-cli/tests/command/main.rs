@@ -2,6 +2,7 @@
 
 mod baking;
 mod bodies;
+mod climbing;
 mod corpus;
 mod feet;
 mod refusals;

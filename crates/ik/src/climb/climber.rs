@@ -6,9 +6,10 @@ use nalgebra::Point3;
 
 use super::{
     Heading, Hold, Move, Refusal, Rest, Wall,
-    motion::{Grip, Passage, SHIFT, steer},
+    activity::State,
+    motion::{Grip, Passage, steer},
     physique::{Physique, knuckle},
-    planner::{Plan, Planner, Scene},
+    planner::{Planner, Scene},
     wall::Site,
 };
 use crate::{
@@ -22,10 +23,6 @@ use crate::{
 };
 
 const MOST_LIMBS: usize = 64;
-/// A limb that has not arrived after this share of its time goes back.
-const PATIENCE: f64 = 1.3;
-/// In seconds: how often a climber at rest looks again at a wall that keeps changing.
-const GLANCE: f64 = 0.25;
 
 /// Takes one character up, down and across a [`Wall`]. See the [module](super).
 ///
@@ -33,26 +30,16 @@ const GLANCE: f64 = 0.25;
 /// pose. After set-up it never allocates.
 #[derive(Clone, Debug)]
 pub struct Climber<T: Real = f32> {
-    engine: Engine,
-    physique: Arc<Physique>,
-    planner: Planner,
-    query: Query,
+    pub(super) engine: Engine,
+    pub(super) physique: Arc<Physique>,
+    pub(super) planner: Planner,
+    pub(super) query: Query,
     joints: Vec<usize>,
-    grips: Vec<Grip>,
-    state: State<T>,
-    seconds: f64,
+    pub(super) grips: Vec<Grip>,
+    pub(super) state: State<T>,
+    pub(super) seconds: f64,
     weight: f64,
-    reports: Vec<Report<T>>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum State<T: Real> {
-    Off,
-    Planning,
-    /// With whether it is going back to where it came from.
-    Moving(Passage, bool),
-    /// With a digest of the wall as it was, and the seconds since.
-    Resting(Rest<T>, f64, f64),
+    pub(super) reports: Vec<Report<T>>,
 }
 
 impl<T: Real> Climber<T> {
@@ -327,56 +314,6 @@ impl<T: Real> Climber<T> {
         Some(passage)
     }
 
-    /// What to do after this frame.
-    fn decide(&mut self, site: Site, dt: f64) {
-        let mut spare = 0.0;
-        match self.state {
-            State::Moving(Passage { limb, to, done }, is_going_back) if done >= 1.0 => {
-                if self.reports[limb].reached() || is_going_back {
-                    (self.grips[limb], self.state) = (to, State::Planning);
-                    spare = (done - 1.0).min(dt / self.seconds).min(0.5 * SHIFT);
-                    if !is_going_back {
-                        self.planner.succeed();
-                    }
-                } else if done > PATIENCE {
-                    self.planner.fail();
-                    let to = core::mem::replace(&mut self.grips[limb], to);
-                    self.state = State::Moving(Passage { limb, to, done: 0.0 }, true);
-                }
-            }
-            State::Resting(rest, digest, seconds) => {
-                let has_changed = seconds + dt >= GLANCE && digest != wall_digest(site);
-                if has_changed {
-                    self.planner.forget();
-                }
-                self.state = match has_changed {
-                    true => State::Planning,
-                    false => State::Resting(
-                        rest,
-                        digest,
-                        if seconds + dt >= GLANCE { 0.0 } else { seconds + dt },
-                    ),
-                };
-            }
-            _ => {}
-        }
-        let State::Planning = self.state else { return };
-        let Self { engine, physique, grips, seconds, planner, query, .. } = self;
-        let scene = &mut Scene { engine, physique, site, grips, seconds: *seconds };
-        self.state = match planner.plan(scene) {
-            Plan::Go(Move { limb, hold }) => State::Moving(
-                Passage {
-                    limb,
-                    to: Grip { index: hold, hold: site.wall.holds[hold] },
-                    done: spare,
-                },
-                false,
-            ),
-            Plan::Think => State::Planning,
-            Plan::Stop => State::Resting(planner.explain(scene, query), wall_digest(site), 0.0),
-        };
-    }
-
     /// The hold that each limb has. One that is on its way has none.
     pub fn holds(&self) -> impl ExactSizeIterator<Item = Option<usize>> {
         self.grips.iter().enumerate().map(|(limb, grip)| match self.state {
@@ -408,15 +345,4 @@ impl<T: Real> Climber<T> {
     pub fn centre_of_mass(&self) -> Point3<T> {
         narrow(self.engine.centre_of_mass())
     }
-}
-
-/// A number that changes when the holds do.
-fn wall_digest(site: Site) -> f64 {
-    let holds = site.wall.holds.iter().enumerate().filter(|(_, hold)| hold.is_there());
-    let each = holds.map(|(index, Hold { position, takes, .. })| {
-        let kind = f64::from(u8::from(takes[0]) + 2 * u8::from(takes[1]));
-        (position.x + 1.7 * position.y + 2.9 * position.z + kind * site.unit)
-            * (1.0 + index as f64 * 0.01)
-    });
-    each.sum::<f64>() + site.wall.obstacles.len() as f64
 }

@@ -6,6 +6,7 @@
 // The planner works in wall space: X is the climber's left, Y is up the wall and Z is into it, and the
 // longest limb is 1 long.
 
+mod activity;
 mod climber;
 mod motion;
 mod physique;

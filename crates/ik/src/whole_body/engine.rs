@@ -3,9 +3,6 @@
 //! It works in `f64` whatever the pose is in, since its springs differ in stiffness by nine powers of ten.
 
 use alloc::{sync::Arc, vec, vec::Vec};
-use core::marker::PhantomData;
-
-use nalgebra::{UnitQuaternion, Vector3};
 
 use super::{
     BodyGoal, Turn, Vector,
@@ -19,10 +16,10 @@ use super::{
     step::{Load, Task},
 };
 use crate::{
-    Body, Error, LocalPose, Real, Skeleton, Tolerance, Transform,
-    math::{Lane, Vec3},
+    Body, Error, Skeleton, Tolerance,
+    math::Lane,
     solver::{
-        chain::{Chain, Placed, Unusable},
+        chain::{Chain, Placed},
         check_tips,
     },
 };
@@ -46,15 +43,24 @@ pub(crate) struct Habit {
     pub is_animated: bool,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mode {
+    Posing,
+    /// Only the root may move.
+    Rigid,
+    /// Balance, gaze and hints are left out, since they would only slow the answer.
+    Asking,
+}
+
 /// All that a frame leaves to the next.
 #[derive(Clone, Debug)]
 pub(crate) struct State {
     /// Filled when the state is put aside. The chain has the present one.
-    posture: Vec<Placed<f64>>,
+    pub(super) posture: Vec<Placed<f64>>,
     /// For each link.
     pub(super) tensions: Vec<f64>,
     /// Seconds since anything changed.
-    calm: f64,
+    pub(super) calm: f64,
     pub(super) iterations: u32,
 }
 
@@ -79,11 +85,10 @@ pub(crate) struct Engine {
     pub(super) aims: Wishes,
     /// In work space, and in radians.
     pub(super) tolerances: [f64; 2],
-    /// Whether only the root may move.
-    pub(super) is_rigid: bool,
+    pub(super) mode: Mode,
     pub(super) state: State,
     /// The last frame's input pose.
-    input: Vec<Placed<f64>>,
+    pub(super) input: Vec<Placed<f64>>,
 
     pub(super) layout: Layout,
     pub(super) linkage: Linkage,
@@ -95,30 +100,6 @@ pub(crate) struct Engine {
     pub(super) forces: Vec<Vector>,
     pub(super) loads: Vec<Load>,
     pub(super) suspects: Vec<Suspects>,
-}
-
-/// A pose, as the engine reads it.
-struct Widened<'a, T, P: ?Sized>(&'a P, PhantomData<T>);
-
-impl<T: Real, P: LocalPose<T> + ?Sized> LocalPose<f64> for Widened<'_, T, P> {
-    fn joint_count(&self) -> usize {
-        self.0.joint_count()
-    }
-
-    #[inline]
-    fn local(&self, joint: usize) -> Transform<f64> {
-        let local = self.0.local(joint);
-        let mut wide: Transform<f64> = local.cast();
-        // What was rounding in the pose's own precision should not count as uneven scale.
-        if Vec3::from(local.scale).is_even() {
-            wide.scale = wide.scale.map(|it| wide.scale.x.signed_as(it));
-        }
-        wide
-    }
-
-    fn set_rotation(&mut self, _: usize, _: UnitQuaternion<f64>) {}
-
-    fn set_translation(&mut self, _: usize, _: Vector3<f64>) {}
 }
 
 impl Engine {
@@ -153,7 +134,7 @@ impl Engine {
             aims: Wishes::new(tips.len(), links),
             tolerance: Tolerance::new(),
             tolerances: [0.0; 2],
-            is_rigid: false,
+            mode: Mode::Posing,
             habits: figure.flesh.iter().map(|flesh| habit(flesh.stiffness)).collect(),
             is_warm: false,
             state: State {
@@ -174,60 +155,6 @@ impl Engine {
             figure: Arc::new(figure),
             chain,
         })
-    }
-
-    /// Takes this frame's input pose. What it has changed by is added to the posture, so that an
-    /// animation passes through with no lag.
-    pub fn read<T: Real>(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
-        let pose = Widened(pose, PhantomData);
-        self.state.posture.copy_from_slice(&self.chain.now);
-        self.chain.load_pose(&pose).inspect_err(|_| self.is_warm = false)?;
-        self.chain.unit = self.figure.unit(&self.chain, |link| self.chain.links[link].length);
-        self.layout.read_riders(&self.figure, &self.chain, &pose);
-        self.take_input();
-        Ok(())
-    }
-
-    fn take_input(&mut self) {
-        let Self { chain, habits, state, input, wishes, is_warm, .. } = self;
-        for (index, (habit, kept)) in habits.iter_mut().zip(&state.posture).enumerate() {
-            let (link, given, last) = (&chain.links[index], chain.start[index], input[index]);
-            input[index] = given;
-            if habit.is_animated {
-                habit.core = given.core;
-            }
-            if !*is_warm {
-                if link.turns() {
-                    chain.now[index].core = habit.core;
-                }
-                continue;
-            }
-            let (turns, slides) = (link.turns(), link.slides());
-            let follows = habit.is_animated && (index > 0 || !slides || wishes.root_pull > 0.0);
-            let has_moved = given.core != last.core || given.translation != last.translation;
-            if has_moved && (follows || !turns) {
-                state.calm = 0.0;
-            }
-            if turns {
-                chain.now[index].core = match follows && has_moved {
-                    true => link
-                        .freedom
-                        .turning
-                        .nearest((kept.core * last.core.inverse() * given.core).unit()),
-                    false => kept.core,
-                };
-            }
-            if slides {
-                chain.slide(
-                    index,
-                    kept.translation - if follows { last.translation } else { given.translation },
-                );
-            }
-        }
-        chain.place();
-        if !*is_warm {
-            state.tensions.fill(0.0);
-        }
     }
 
     pub fn wake(&mut self) {
@@ -300,13 +227,13 @@ impl Engine {
         if self.aims.root_pull > 0.0 || self.aims.bearings[0].stiffness > 0.0 {
             return;
         }
-        self.is_rigid = true;
+        self.mode = Mode::Rigid;
         for _ in 0..COLD_STEPS {
             self.fences.clear();
             self.step(Rank::Reach, 0.0, 1.0);
             self.state.tensions.fill(0.0);
         }
-        self.is_rigid = false;
+        self.mode = Mode::Posing;
     }
 
     /// Solves for another goal of one tip, with no regard for time or posture. It leaves the body
@@ -318,21 +245,14 @@ impl Engine {
         if self.beyond_span(tip).is_some() {
             return;
         }
-        let mut least = f64::MAX;
-        for _ in 0..MOST_STEPS / 3 {
+        let (mut least, mut idle) = (self.worst(Rank::Reach), 0);
+        self.mode = Mode::Asking;
+        while least > 0.9 && idle < 2 && self.state.iterations < MOST_STEPS {
+            self.step(Rank::Reach, 0.0, 1.0);
             let worst = self.worst(Rank::Reach);
-            if worst > 0.8 * least {
-                break;
-            }
-            least = worst;
-            for _ in 0..3 {
-                if self.worst(Rank::Reach) < 0.9 {
-                    return;
-                }
-                self.step(Rank::Reach, 0.0, 1.0);
-            }
+            (least, idle) = (worst.min(least), if worst < 0.9 * least { 0 } else { idle + 1 });
         }
-        self.settle(0, 0.0);
+        self.mode = Mode::Posing;
     }
 
     /// A state to [put aside](Self::put_aside) into.
@@ -364,40 +284,5 @@ impl Engine {
         self.chain
             .space
             .point_out(parts.fold(Vector::zero(), |sum, (at, it)| sum + at.position * it.mass))
-    }
-
-    /// Blends a `weight` of a posture into the input pose. `None` is the present one.
-    pub fn write<T: Real>(
-        &self,
-        state: Option<&State>,
-        pose: &mut (impl LocalPose<T> + ?Sized),
-        weight: f64,
-    ) {
-        let posture = state.map_or(&self.chain.now, |state| &state.posture);
-        if weight <= 0.0 || pose.joint_count() <= self.chain.last_joint {
-            return;
-        }
-        for (link, at) in self.chain.links.iter().zip(posture) {
-            let given = || pose.local(link.joint).cast::<f64>();
-            let (mut rotation, mut translation) = (link.freedom.local_of(at.core), at.translation);
-            if weight < 1.0 {
-                rotation = Turn::from(given().rotation).unit().nlerp(rotation, weight);
-                translation = Vector::from(given().translation).lerp(translation, weight);
-                // The way between two legal rotations may pass outside a limit.
-                if link.freedom.allows(Turn::from(given().rotation).unit()) || !link.corrected {
-                    rotation = link.freedom.nearest_local(rotation);
-                }
-            }
-            if link.turns() || link.corrected && link.freedom.is_limited() {
-                let Turn { v, w } = rotation.unit();
-                pose.set_rotation(
-                    link.joint,
-                    crate::math::Quat::new(T::of(v.x), T::of(v.y), T::of(v.z), T::of(w)).into(),
-                );
-            }
-            if link.slides() {
-                pose.set_translation(link.joint, Vector3::from(translation).map(T::of));
-            }
-        }
     }
 }

@@ -31,6 +31,7 @@
 
 mod blame;
 pub(crate) mod engine;
+mod exchange;
 mod fences;
 pub(crate) mod figure;
 pub(crate) mod goal;

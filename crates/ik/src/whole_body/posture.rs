@@ -6,7 +6,7 @@
 
 use super::{
     Vector,
-    engine::Engine,
+    engine::{Engine, Mode},
     goal::Pole,
     linkage::{Axis, screw},
 };
@@ -47,13 +47,13 @@ fn stop_spring([low, high]: [f64; 2], preferred: f64, [least_margin, usual]: [f6
 impl Engine {
     /// Fills in the linkage's axes.
     pub(super) fn spring_joints(&mut self, share: f64) {
-        let Self { chain, figure, linkage, layout, habits, state, aims, is_rigid, .. } = self;
+        let Self { chain, figure, linkage, layout, habits, state, aims, mode, .. } = self;
         for (index, (link, at)) in chain.links.iter().zip(&chain.now).enumerate() {
             let (habit, pivot) = (&habits[index], layout.at[index]);
             let mut axes = linkage.axes[linkage.spans[index].clone()].iter_mut();
             let mut set = |screw, motion: Motion<f64>, [stiffness, force]: [f64; 2], pull: f64| {
                 let (Some(axis), is_frozen) =
-                    (axes.next(), link.give <= 0.0 || *is_rigid && index > 0)
+                    (axes.next(), link.give <= 0.0 || *mode == Mode::Rigid && index > 0)
                 else {
                     return;
                 };
@@ -109,6 +109,9 @@ impl Engine {
     pub(super) fn spring_links(&mut self, share: f64) {
         let Self { chain, figure, layout, aims, gentle: springs, .. } = self;
         springs.fill(Default::default());
+        if self.mode == Mode::Asking {
+            return;
+        }
         if let Some(balance) = aims.balance {
             let lack =
                 (layout.point(balance.point) - layout.centre_of_mass(figure)).across(balance.free);

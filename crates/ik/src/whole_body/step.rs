@@ -1,6 +1,11 @@
 //! One step toward everything that is asked, and the steps of one frame.
 
-use super::{Vector, engine::Engine, goal::BodyGoal, rank::Rank};
+use super::{
+    Vector,
+    engine::{Engine, Mode},
+    goal::BodyGoal,
+    rank::Rank,
+};
 use crate::{math::Lane, solver::chain::ANGLE_LEVER};
 
 /// After this many solves, whatever still passes a stop is cut off there.
@@ -142,7 +147,8 @@ impl Engine {
             self.state.tensions.fill(0.0);
             return 0.0;
         }
-        let scale = pace * (LONGEST_STEP / longest).at_most(1.0);
+        let most = if self.mode == Mode::Asking { 2.0 * LONGEST_STEP } else { LONGEST_STEP };
+        let scale = pace * (most / longest).at_most(1.0);
         for (step, axis) in self.linkage.steps.iter_mut().zip(&self.linkage.axes) {
             *step = step.within(axis.room[0], axis.room[1]) * scale;
         }

@@ -73,3 +73,19 @@ fn assert_solves_alike(session: &Session, path: &Path) {
         player.current().unwrap().solved().iter().map(|it| it.cast::<f64>()).collect();
     assert_eq!(solved[..], session.stage.moment.solved[..]);
 }
+
+/// A person at rest on four holds, with one more in reach and one that is not.
+const WALL: &str = r#"[rig]
+builtin = "humanoid"
+
+[climb]
+wall = { point = [0, 0, 0.35], normal = [0, 0, -1] }
+holds = [
+    [0.5, 1.9, 0.3], # spare
+    { position = [0.2, 1.6, 0.3] }, [-0.2, 1.6, 0.3],
+    [0.2, 0.2, 0.3], [-0.2, 0.2, 0.3],
+    [0.3, 2.6, 0.3],
+]
+start = [1, 2, 3, 4]
+moves = []
+"#;

@@ -294,3 +294,13 @@ fn a_walk_shows_its_faults_with_ik_and_without() {
     click(&mut window, "IK");
     assert!(shows(&window, "Sink 2.5%") && text(&bench(&window).session).contains("weight = 0.5"));
 }
+
+#[test]
+fn a_climb_shows_what_the_picked_limb_can_reach() {
+    let (_folder, path) = write("wall.toml", WALL);
+    let mut window = window(&path);
+    assert!(shows(&window, "hand_l can reach 1 free hold") && !shows(&window, "New chain:"));
+    assert_solves_alike(&bench(&window).session, &path);
+    click(&mut window, "On hold 4");
+    assert!(shows(&window, "toe_r can reach 0 free holds"));
+}

@@ -245,3 +245,33 @@ fn a_rig_fills_the_view_whatever_its_unit_and_place() {
         );
     }
 }
+
+#[test]
+fn holds_are_dragged_added_and_removed() {
+    let (_folder, session) = open(WALL);
+    let mut hand = Hand::framed(session);
+    let (from, to) = (Point3::new(0.2, 1.6, 0.3), Point3::new(0.35, 1.45, 0.3));
+    hand.drag(hand.screen(from), hand.screen(to));
+    assert_abs_diff_eq!(at(&hand.session, "hand_l"), to, epsilon = 1e-3);
+
+    let (pos, button) = (hand.screen(Point3::new(-0.6, 1.0, 0.3)), PointerButton::Primary);
+    for pressed in [true, false] {
+        hand.send(Event::PointerButton { pos, button, pressed, modifiers: Modifiers::COMMAND });
+    }
+    assert!(
+        text(&hand.session).contains("0.3],\n    [-0.6, 1, 0.3],\n]"),
+        "{}",
+        text(&hand.session)
+    );
+
+    hand.session.pick_hold(3);
+    hand.session.remove_picked();
+    assert_eq!(hand.session.notice, Some(Err("`start` names hold 3".into())));
+    hand.session.pick_hold(0);
+    hand.session.remove_picked();
+    assert!(
+        text(&hand.session).contains("start = [0, 1, 2, 3]")
+            && !text(&hand.session).contains("1.9")
+    );
+    assert_abs_diff_eq!(at(&hand.session, "hand_l"), to, epsilon = 1e-3);
+}

@@ -96,7 +96,9 @@ impl Figure<'_> {
         let (lens, light) = (canvas.lens, Vector3::new(-0.45, 0.6, 0.66));
         let (outline, moment) = (&self.stage.outline, &self.stage.moment);
         for (child, joint) in outline.skeleton.joints().iter().enumerate() {
-            if let Some(stand) = joint.parent().filter(|&parent| outline.is_stand[parent]) {
+            if let Some(stand) =
+                joint.parent().filter(|&parent| outline.is_stand[parent] && outline.climb.is_none())
+            {
                 canvas.line(
                     moment.at(stand),
                     moment.at(child),

@@ -44,7 +44,13 @@ fn body(session: &Session) -> Vec<Point3<f64>> {
         .iter()
         .enumerate()
         .filter_map(|(child, joint)| Some([joint.parent()?, child]));
-    bones.flatten().flat_map(|joint| [moment.at(joint), input[joint].position()]).collect()
+    // A climber leaves its stand far behind.
+    let is_left = |&joint: &usize| moment.climb.is_some() && session.stage.outline.is_stand[joint];
+    bones
+        .flatten()
+        .filter(|joint| !is_left(joint))
+        .flat_map(|joint| [moment.at(joint), input[joint].position()])
+        .collect()
 }
 
 fn everything(session: &Session, flesh: &Flesh) -> Vec<Point3<f64>> {
@@ -182,8 +188,9 @@ impl Framing {
             self.follower = None;
         } else if !controls.is_dragging_handle() {
             let mut input = Vec::new();
-            stage.outline.skeleton.model_pose(subject(&stage.moment), &mut input);
-            let subject = middle(&input);
+            stage.outline.skeleton.model_pose(&stage.moment.input, &mut input);
+            let subject =
+                stage.moment.climb.as_ref().map_or(middle(&input), |it| it.centre_of_mass);
             let follower = self.follower.get_or_insert_with(|| {
                 FollowCamera::new(subject, Vector3::zeros(), Response::smooth_time(0.25))
             });

@@ -1,5 +1,6 @@
 //! Forward and backward reaching inverse kinematics.
 
+mod branches;
 mod frames;
 mod points;
 mod tree;

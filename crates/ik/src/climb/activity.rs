@@ -1,0 +1,87 @@
+//! What a climber does next: it finishes a move, plans another, goes back, or rests.
+
+use super::{
+    Climber, Hold, Move, Rest,
+    motion::{Grip, Passage, SHIFT},
+    planner::{Plan, Scene},
+    wall::Site,
+};
+use crate::Real;
+
+/// A limb that has not arrived after this share of its time goes back.
+const PATIENCE: f64 = 1.3;
+/// In seconds: how often a climber at rest looks again at a wall that keeps changing.
+const GLANCE: f64 = 0.25;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum State<T: Real> {
+    Off,
+    Planning,
+    /// With whether it is going back to where it came from.
+    Moving(Passage, bool),
+    /// With a digest of the wall as it was, and the seconds since.
+    Resting(Rest<T>, f64, f64),
+}
+
+impl<T: Real> Climber<T> {
+    /// What to do after this frame.
+    pub(super) fn decide(&mut self, site: Site, dt: f64) {
+        let mut spare = 0.0;
+        match self.state {
+            State::Moving(Passage { limb, to, done }, is_going_back) if done >= 1.0 => {
+                if self.reports[limb].reached() || is_going_back {
+                    (self.grips[limb], self.state) = (to, State::Planning);
+                    spare = (done - 1.0).min(dt / self.seconds).min(0.5 * SHIFT);
+                    if !is_going_back {
+                        self.planner.succeed();
+                    }
+                } else if done > PATIENCE {
+                    self.planner.fail();
+                    let to = core::mem::replace(&mut self.grips[limb], to);
+                    self.state = State::Moving(Passage { limb, to, done: 0.0 }, true);
+                }
+            }
+            State::Resting(rest, digest, seconds) => {
+                let has_changed = seconds + dt >= GLANCE && digest != wall_digest(site);
+                if has_changed {
+                    self.planner.forget();
+                }
+                self.state = match has_changed {
+                    true => State::Planning,
+                    false => State::Resting(
+                        rest,
+                        digest,
+                        if seconds + dt >= GLANCE { 0.0 } else { seconds + dt },
+                    ),
+                };
+            }
+            _ => {}
+        }
+        let State::Planning = self.state else { return };
+        let Self { engine, physique, grips, seconds, planner, query, .. } = self;
+        let scene = &mut Scene { engine, physique, site, grips, seconds: *seconds };
+        self.state = match planner.plan(scene) {
+            Plan::Go(Move { limb, hold }) => State::Moving(
+                Passage {
+                    limb,
+                    to: Grip { index: hold, hold: site.wall.holds[hold] },
+                    done: spare,
+                },
+                false,
+            ),
+            Plan::Think => State::Planning,
+            Plan::Stop => State::Resting(planner.explain(scene, query), wall_digest(site), 0.0),
+        };
+    }
+}
+
+/// A number that changes when the holds do.
+fn wall_digest(site: Site) -> f64 {
+    let holds = site.wall.holds.iter().enumerate().filter(|(_, hold)| hold.is_there());
+    let each = holds.map(|(index, Hold { position, takes, .. })| {
+        let kind = f64::from(u8::from(takes[0]) + 2 * u8::from(takes[1]));
+        (position.x + 1.7 * position.y + 2.9 * position.z + kind * site.unit)
+            * (1.0 + index as f64 * 0.01)
+    });
+    each.sum::<f64>() + site.wall.obstacles.len() as f64
+}

@@ -1,0 +1,376 @@
+//! FABRIK's passes on a tree. Each tip drags its branch, and a fork goes to the mean of where its branches
+//! want it. Only forks and limits need frames: the rest are points until the end.
+
+use alloc::{vec, vec::Vec};
+
+use super::frames::along_hinge;
+use crate::{
+    math::{Quat, Real, Vec3},
+    rig::freedom::Turning,
+    solver::{
+        Observer, Phase, Step,
+        chain::{Chain, Ending, Link, Placed, Target},
+        iterate::Method,
+    },
+};
+
+/// It gives up after so many iterations in a row that gain nothing.
+const MOST_IDLE: u32 = 12;
+/// The share of a tip's gap that is added to how far past its goal it is dragged, and the share of that
+/// distance which is kept.
+const EAGERNESS: f64 = 0.8;
+const MEMORY: f64 = 0.95;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Node<T: Real> {
+    /// Whether it is an unlimited joint with one bone, and nothing below cares how that is rolled.
+    is_point: bool,
+    /// The sum of the places that goals ask of it, and how many do.
+    wanted: Vec3<T>,
+    goals: T,
+    /// Whether there is a goal at or below it.
+    is_live: bool,
+    /// Where the inward pass leaves it.
+    position: Vec3<T>,
+    frame: Quat<T>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Passes<T: Real> {
+    nodes: Vec<Node<T>>,
+    /// For each goal, how far past it its tip is dragged.
+    lures: Vec<Vec3<T>>,
+    best: Vec<Placed<T>>,
+}
+
+impl<T: Real> Method<T> for Passes<T> {
+    fn descend(
+        &mut self,
+        chain: &mut Chain<T>,
+        until: u32,
+        observer: &mut impl Observer<T>,
+    ) -> Ending {
+        let error = |chain: &Chain<T>| {
+            let gaps = chain
+                .targets
+                .iter()
+                .filter(|it| it.engaged)
+                .filter_map(|it| it.gap(&it.eased, &chain.now));
+            gaps.fold(T::zero(), |sum, gap| sum + gap.length_squared()).sqrt() / chain.unit
+        };
+        let (mut least, mut gain, mut idle) = (error(chain), T::one(), 0);
+        self.begin(chain);
+        while chain.iteration < until && idle < MOST_IDLE {
+            chain.iteration += 1;
+            self.inward(chain);
+            show(chain, self.nodes.iter().map(|it| it.position), Phase::Inward, observer);
+            self.outward(chain);
+            self.sweep(chain);
+            show(chain, [].into_iter(), Phase::Outward, observer);
+            if chain.uneven.is_some() {
+                self.recover(chain);
+            }
+            let inside = T::of(0.95);
+            if chain
+                .targets
+                .iter()
+                .all(|it| !it.engaged || it.is_placed(&chain.now, &chain.space, inside))
+            {
+                self.recover(chain);
+                return Ending::Arrived;
+            }
+            let left = error(chain);
+            idle += 1;
+            if left < least * T::of(0.995) {
+                (gain, least, idle) = (least - left, left, 0);
+                self.best.copy_from_slice(&chain.now);
+            }
+            self.lure(chain);
+        }
+        chain.now.copy_from_slice(&self.best);
+        self.recover(chain);
+        if idle == MOST_IDLE {
+            Ending::Stalled
+        } else {
+            Ending::spent(chain.iteration, gain, least)
+        }
+    }
+}
+
+/// With the links at these positions, or else where they are.
+#[inline(always)]
+fn show<T: Real, O: Observer<T>>(
+    chain: &mut Chain<T>,
+    positions: impl Iterator<Item = Vec3<T>>,
+    phase: Phase,
+    observer: &mut O,
+) {
+    if O::WATCHING {
+        chain.shown.copy_from_slice(&chain.now);
+        chain.shown.iter_mut().zip(positions).for_each(|(at, position)| at.position = position);
+        observer.observe(&Step { phase, chain });
+    }
+}
+
+impl<T: Real> Passes<T> {
+    pub fn new(chain: &Chain<T>) -> Self {
+        let is_loose = |link: usize| {
+            let link = &chain.links[link];
+            matches!(link.freedom.turning, Turning::Any) && link.give == T::one() && !link.slides()
+        };
+        let node = |link: usize| {
+            let (end, child) = (chain.links[link].end, link + 1);
+            let has_one_child = end > child && chain.links[child].end == end;
+            Node {
+                is_point: has_one_child
+                    && is_loose(link)
+                    && (is_loose(child) || end == child + 1 && !chain.links[child].slides()),
+                ..Node::default()
+            }
+        };
+        Self {
+            nodes: (0..chain.links.len()).map(node).collect(),
+            lures: vec![Vec3::zero(); chain.targets.len()],
+            best: chain.now.clone(),
+        }
+    }
+
+    fn begin(&mut self, chain: &Chain<T>) {
+        self.best.copy_from_slice(&chain.now);
+        self.lures.fill(Vec3::zero());
+        self.nodes
+            .iter_mut()
+            .for_each(|node| *node = Node { is_point: node.is_point, ..Node::default() });
+        for target in chain.targets.iter().filter(|target| target.engaged) {
+            let node = &mut self.nodes[target.link];
+            (node.wanted, node.goals) =
+                (node.wanted + target.eased.position.unwrap_or_default(), node.goals + T::one());
+            chain.lineage(target.link).for_each(|link| self.nodes[link].is_live = true);
+        }
+    }
+
+    /// On a taut branch or against a limit, the outward pass undoes most of the inward one. So a tip that
+    /// stays short is dragged ever farther past its goal.
+    fn lure(&mut self, chain: &Chain<T>) {
+        for (lure, target) in self.lures.iter_mut().zip(&chain.targets).filter(|(_, it)| it.engaged)
+        {
+            let gap = target.gap(&target.eased, &chain.now).unwrap_or_default();
+            let memory = if gap.dot(*lure) < T::zero() { 0.5 } else { MEMORY };
+            let next = *lure * T::of(memory) + gap * T::of(EAGERNESS);
+            let next = next
+                * (T::of(0.2) * chain.unit * next.length_squared().inverse_root())
+                    .at_most(T::one());
+            self.nodes[target.link].wanted += next - core::mem::replace(lure, next);
+        }
+    }
+
+    /// A link's children that lead to a goal.
+    #[inline]
+    fn children<'a>(
+        &'a self,
+        chain: &'a Chain<T>,
+        link: usize,
+    ) -> impl Iterator<Item = usize> + 'a {
+        let next = move |child: usize| Some(child).filter(|&it| it < chain.links[link].end);
+        core::iter::successors(next(link + 1), move |&child| next(chain.links[child].end))
+            .filter(|&child| self.nodes[child].is_live)
+    }
+
+    /// A link's frame, turned about `pivot` so that its children are nearer to where they were dragged.
+    #[inline]
+    fn fitted(&self, chain: &Chain<T>, link: usize, pivot: Vec3<T>, frame: Quat<T>) -> Quat<T> {
+        let (mut sine, mut cosine, mut lengths) = (Vec3::zero(), T::zero(), T::of(T::TINY));
+        for child in self.children(chain, link) {
+            let (from, to) =
+                (frame.rotate(chain.now[child].offset), self.nodes[child].position - pivot);
+            (sine, cosine) = (sine + from.cross(to), cosine + from.dot(to));
+            lengths += chain.links[child].length * to.length();
+        }
+        // For one child this is the shortest turn, and for more it is their mean.
+        let shrink = T::one() / lengths;
+        (Quat { v: sine * shrink, w: cosine * shrink + T::of(1.0 + 1e-6) } * frame).unit()
+    }
+
+    fn inward(&mut self, chain: &Chain<T>) {
+        for index in (0..chain.links.len()).rev() {
+            let (at, Node { is_point, wanted, goals, is_live, .. }) =
+                (&chain.now[index], self.nodes[index]);
+            let pivot = if goals > T::zero() { wanted * (T::one() / goals) } else { at.position };
+            if is_point && goals == T::zero() && is_live {
+                let end = self.nodes[index + 1].position;
+                self.nodes[index].position =
+                    end + (pivot - end).unit() * chain.links[index + 1].length;
+            } else if is_point || !is_live || chain.links[index].end == index + 1 {
+                (self.nodes[index].position, self.nodes[index].frame) = (pivot, at.frame);
+            } else {
+                // A fork goes along with its branches, and turns only by how they differ.
+                let (shift, count) = self.children(chain, index).fold(
+                    (Vec3::zero(), T::zero()),
+                    |(sum, count), child| {
+                        (
+                            sum + self.nodes[child].position - chain.now[child].position,
+                            count + T::one(),
+                        )
+                    },
+                );
+                let pivot = if count > T::one() && goals == T::zero() {
+                    pivot + shift * (T::one() / count)
+                } else {
+                    pivot
+                };
+                let frame =
+                    self.within_limit(chain, index, self.fitted(chain, index, pivot, at.frame));
+                let (sum, count) =
+                    self.children(chain, index).fold((wanted, goals), |(sum, count), child| {
+                        (
+                            sum + self.nodes[child].position
+                                - frame.rotate(chain.now[child].offset),
+                            count + T::one(),
+                        )
+                    });
+                (self.nodes[index].position, self.nodes[index].frame) =
+                    (sum * (T::one() / count), frame);
+            }
+        }
+    }
+
+    /// Where a frame would break the limit of a link's child, it is the parent that turns. Several children
+    /// each have their share of the say.
+    #[inline]
+    fn within_limit(&self, chain: &Chain<T>, index: usize, frame: Quat<T>) -> Quat<T> {
+        let (mut turn, mut count) = (Vec3::zero(), T::zero());
+        for child in self.children(chain, index) {
+            let (link, own) = (&chain.links[child], self.nodes[child].frame);
+            count += T::one();
+            if link.end > child + 1 && (!link.turns() || link.freedom.is_limited()) {
+                let core = link.unmounted(frame.inverse() * own);
+                let legal = if link.turns() {
+                    link.freedom.turning.nearest(core)
+                } else {
+                    chain.now[child].core
+                };
+                turn += (own * link.mounted(legal).inverse() * frame.inverse()).turn();
+            }
+        }
+        if turn == Vec3::zero() {
+            frame
+        } else {
+            Quat::from_turn(turn * (T::one() / count)) * frame
+        }
+    }
+
+    /// The cores of points, and of the joints just below them, go stale.
+    fn outward(&self, chain: &mut Chain<T>) {
+        for index in 0..chain.links.len() {
+            let (node, parent) = (&self.nodes[index], chain.links[index].parent);
+            let (above, origin) = (
+                chain.parent_frame(index),
+                if index == 0 { Vec3::zero() } else { chain.now[parent].position },
+            );
+            if chain.links[index].slides() && node.is_live {
+                let wish = above.unrotate(node.position - origin) - chain.now[index].offset;
+                chain.slide_toward(index, wish * chain.links[index].give);
+            }
+            let link = &chain.links[index];
+            let position = match index > 0 && self.nodes[parent].is_point {
+                true => {
+                    let way = node.position - origin;
+                    let way = if way.length_squared() > T::of(1e6 * T::TINY) {
+                        way
+                    } else {
+                        above.rotate(chain.now[index].offset)
+                    };
+                    origin + way.unit() * link.length
+                }
+                false => origin + above.rotate(chain.now[index].offset),
+            };
+            chain.now[index].position = position;
+            if node.is_point || link.end == index + 1 {
+                continue;
+            }
+            let (base, old) =
+                (link.mount.map_or(above, |mount| above * mount), chain.now[index].core);
+            let core = match link.freedom.turning {
+                _ if !link.turns() || !node.is_live => old,
+                Turning::Hinge(_) if chain.links[index + 1].end == link.end => {
+                    let wanted = base.unrotate(self.nodes[index + 1].position - position);
+                    along_hinge(base.inverse() * node.frame, chain.now[index + 1].offset, wanted)
+                }
+                _ => base.inverse() * self.fitted(chain, index, position, node.frame),
+            };
+            let turning = &link.freedom.turning;
+            let core = if link.give < T::one() {
+                turning.blend(old, turning.nearest(core), link.give)
+            } else {
+                turning.nearest(core)
+            };
+            (chain.now[index].core, chain.now[index].frame) = (core, (base * core).tidied());
+        }
+    }
+
+    /// Against limits the passes leave a tip short. So the joints that lead only to it each turn toward its goal.
+    fn sweep(&self, chain: &mut Chain<T>) {
+        for index in 0..chain.targets.len() {
+            let Target { link: tip, branch, engaged, carries_others, eased, .. } =
+                chain.targets[index];
+            let is_plain =
+                |link: usize| self.nodes[link].is_point || !chain.links[link].freedom.is_limited();
+            let top = (branch..tip)
+                .rev()
+                .take_while(|&link| {
+                    !is_plain(link) && chain.links[link].end == chain.links[tip].end
+                })
+                .last();
+            let (Some(top), Some(goal), true) = (top, eased.position, engaged && !carries_others)
+            else {
+                continue;
+            };
+            let mut point = chain.now[tip].position;
+            for link in (top..tip).rev() {
+                if !chain.links[link].turns() {
+                    continue;
+                }
+                let (at, Link { freedom, give, .. }) = (chain.now[link], &chain.links[link]);
+                let [from, to] = [point, goal].map(|it| at.frame.unrotate(it - at.position));
+                let turn = match freedom.turning {
+                    Turning::Hinge(_) => along_hinge(Quat::identity(), from, to),
+                    _ => Quat::between(from, to),
+                };
+                let core = freedom
+                    .turning
+                    .nearest(at.core * Quat::from_turn(turn.turn() * *give))
+                    .tidied();
+                (point, chain.now[link].core) =
+                    (at.position + (at.frame * at.core.inverse() * core).rotate(from), core);
+            }
+            (top..=tip).for_each(|link| chain.place_link(link));
+        }
+    }
+
+    /// Swings each point by the least that lays its bone along the solved one, and places the chain.
+    fn recover(&self, chain: &mut Chain<T>) {
+        for index in 0..chain.links.len() {
+            let (link, above, at) =
+                (&chain.links[index], chain.parent_frame(index), chain.now[index]);
+            let base = link.mount.map_or(above, |mount| above * mount);
+            let is_below_point = index > 0 && self.nodes[link.parent].is_point;
+            if self.nodes[index].is_point {
+                let (below, carried) = (&chain.now[index + 1], base * at.core);
+                let frame =
+                    Quat::between(carried.rotate(below.offset), below.position - at.position)
+                        * carried;
+                let core = if self.nodes[index].is_live {
+                    (base.inverse() * frame).tidied()
+                } else {
+                    at.core
+                };
+                (chain.now[index].core, chain.now[index].frame) = (core, base * core);
+            } else if is_below_point && link.end > index + 1 && self.nodes[index].is_live {
+                chain.now[index].core = (base.inverse() * at.frame).tidied();
+            } else {
+                chain.now[index].frame = base * at.core;
+            }
+        }
+        chain.place();
+    }
+}

@@ -1,0 +1,135 @@
+//! Between a game's pose and the engine's posture.
+
+use core::marker::PhantomData;
+
+use nalgebra::{UnitQuaternion, Vector3};
+
+use super::{
+    Turn,
+    engine::{Engine, State},
+};
+use crate::{
+    LocalPose, Real, Transform,
+    math::{Lane, Quat, Vec3},
+    rig::Local,
+    solver::chain::Unusable,
+};
+
+/// A pose, as the engine reads it.
+struct Widened<'a, T, P: ?Sized>(&'a P, PhantomData<T>);
+
+impl<T: Real, P: LocalPose<T> + ?Sized> LocalPose<f64> for Widened<'_, T, P> {
+    fn joint_count(&self) -> usize {
+        self.0.joint_count()
+    }
+
+    #[inline]
+    fn local(&self, joint: usize) -> Transform<f64> {
+        let local = self.0.local(joint);
+        let mut wide: Transform<f64> = local.cast();
+        // What was rounding in the pose's own precision should not count as uneven scale.
+        if Vec3::from(local.scale).is_even() {
+            wide.scale = wide.scale.map(|it| wide.scale.x.signed_as(it));
+        }
+        wide
+    }
+
+    fn set_rotation(&mut self, _: usize, _: UnitQuaternion<f64>) {}
+
+    fn set_translation(&mut self, _: usize, _: Vector3<f64>) {}
+}
+
+impl Engine {
+    /// Takes this frame's input pose. What it has changed by is added to the posture, so that an
+    /// animation passes through with no lag.
+    pub fn read<T: Real>(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
+        let pose = Widened(pose, PhantomData);
+        self.state.posture.copy_from_slice(&self.chain.now);
+        self.chain.load_pose(&pose).inspect_err(|_| self.is_warm = false)?;
+        self.chain.unit = self.figure.unit(&self.chain, |link| self.chain.links[link].length);
+        self.layout.read_riders(&self.figure, &self.chain, &pose);
+        self.take_input();
+        Ok(())
+    }
+
+    fn take_input(&mut self) {
+        let Self { chain, habits, state, input, wishes, is_warm, .. } = self;
+        for (index, (habit, kept)) in habits.iter_mut().zip(&state.posture).enumerate() {
+            let (link, given, last) = (&chain.links[index], chain.start[index], input[index]);
+            input[index] = given;
+            if habit.is_animated {
+                habit.core = given.core;
+            }
+            if !*is_warm {
+                if link.turns() {
+                    chain.now[index].core = habit.core;
+                }
+                continue;
+            }
+            let (turns, slides) = (link.turns(), link.slides());
+            let follows = habit.is_animated && (index > 0 || !slides || wishes.root_pull > 0.0);
+            let has_moved = given.core != last.core || given.translation != last.translation;
+            if has_moved && (follows || !turns) {
+                state.calm = 0.0;
+            }
+            if turns {
+                chain.now[index].core = match follows && has_moved {
+                    true => link
+                        .freedom
+                        .turning
+                        .nearest((kept.core * last.core.inverse() * given.core).unit()),
+                    false => kept.core,
+                };
+            }
+            if slides {
+                chain.slide(
+                    index,
+                    kept.translation - if follows { last.translation } else { given.translation },
+                );
+            }
+        }
+        chain.place();
+        if !*is_warm {
+            state.tensions.fill(0.0);
+        }
+    }
+
+    /// Blends a `weight` of a posture into the input pose. `None` is the present one.
+    pub fn write<T: Real>(
+        &self,
+        state: Option<&State>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        weight: f64,
+    ) {
+        let posture = state.map_or(&self.chain.now, |state| &state.posture);
+        if weight <= 0.0 || pose.joint_count() <= self.chain.last_joint {
+            return;
+        }
+        for (link, at) in self.chain.links.iter().zip(posture) {
+            let (mut rotation, mut translation) = (link.freedom.local_of(at.core), at.translation);
+            if weight < 1.0 {
+                let given = Local::from(pose.local(link.joint).cast::<f64>());
+                let (core, excess) = link.freedom.split(given.rotation.unit());
+                // The way stays inside the limit, and whatever the input has beyond it fades.
+                let core = link.freedom.turning.blend(core, at.core, weight);
+                rotation = match excess {
+                    Some(excess) => {
+                        link.freedom.before * core * excess.share(1.0 - weight) * link.freedom.after
+                    }
+                    None => link.freedom.local_of(core),
+                };
+                translation = given.translation.lerp(translation, weight);
+            }
+            if link.turns() || link.corrected && link.freedom.is_limited() {
+                let Turn { v, w } = rotation.unit();
+                pose.set_rotation(
+                    link.joint,
+                    Quat::new(T::of(v.x), T::of(v.y), T::of(v.z), T::of(w)).into(),
+                );
+            }
+            if link.slides() {
+                pose.set_translation(link.joint, Vector3::from(translation).map(T::of));
+            }
+        }
+    }
+}
