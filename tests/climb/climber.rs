@@ -329,6 +329,60 @@ fn what_cannot_climb_is_refused() {
     let mut pose = film.skeleton.rest_pose();
     assert!(!climber.update(&mut pose, &Wall::new([0.0; 3], [0.0; 3], Y, &holds), DT)[0].reached());
     assert!(climber.start_near(&wall(&holds[..3]), &pose).is_err());
+    assert!(climber.holds().all(|hold| hold.is_some()));
+    climber.let_go();
     assert!(!climber.update(&mut pose, &wall(&holds), DT)[0].reached());
     assert_eq!((pose, climber.rest()), (film.skeleton.rest_pose(), Some(Rest::Off)));
+}
+
+#[test]
+fn an_unsteady_stick_lets_it_rest() {
+    let holds = &scattered(&mut Random::new(13), 0.25)[..45];
+    let mut ascent = Ascent::person(holds);
+    let mut rests = |frame: u32| {
+        ascent.climber.set_heading(Heading::along(Y + X * 0.25 * (f64::from(frame) / 20.0).sin()));
+        ascent.frame(&wall(holds), holds, 2.0 * DT);
+        ascent.climber.rest().is_some()
+    };
+    assert!((0..600).map(&mut rests).collect::<Vec<_>>()[450..].iter().all(|&it| it));
+}
+
+#[test]
+fn it_goes_on_when_an_obstacle_moves_away() {
+    let holds = columns(&mut Random::new(14), 10);
+    let [shut, open] = [2.0, 9.0].map(|height| [Obstacle::half_space::<f64>(Y * height, -Y)]);
+    let mut ascent = Ascent::person(&holds);
+    let mut climb = |door| {
+        ascent.climb_with(&wall(&holds).obstacles(door), &holds, Heading::to_hold(19), 2.0 * DT)
+    };
+    assert!(matches!(climb(&shut), Rest::OutOfReach(_, miss) if miss.reason() == Reason::Blocked));
+    assert_eq!(climb(&open), Rest::Arrived);
+}
+
+#[test]
+fn a_hold_that_goes_or_is_pulled_away_is_lost() {
+    let mut holds = [(0.2, 1.6), (-0.2, 1.6), (0.2, 0.25), (-0.2, 0.25)].map(|(x, y)| hold(x, y));
+    let mut ascent = Ascent::person(&holds);
+    for frame in 0..120 {
+        holds[0] = hold(0.2 + 0.02 * f64::from(frame), 1.6);
+        ascent.frame(&wall(&holds), &holds, DT);
+    }
+    assert_eq!(ascent.holds().iter().flatten().count(), 3);
+    assert!(
+        matches!(ascent.climber.rest(), Some(Rest::LostHold(limb)) if ascent.holds()[limb].is_none())
+    );
+    ascent.climber.update(&mut ascent.film.skeleton.rest_pose(), &wall(&[]), DT);
+    assert_eq!(ascent.holds(), [None; 4]);
+}
+
+#[test]
+fn one_frame_that_is_not_finite_is_soon_forgotten() {
+    let holds = columns(&mut Random::new(15), 8);
+    let mut ascent = Ascent::person(&holds);
+    ascent.frame(&wall(&holds), &holds, DT);
+    let mut pose = ascent.film.skeleton.rest_pose();
+    pose[0].translation.x = f32::NAN;
+    assert!(!ascent.climber.update(&mut pose, &wall(&holds), DT)[0].reached());
+    ascent.frame(&wall(&holds), &holds, DT);
+    assert_under!(ascent.film.jump(), 1e-3);
 }

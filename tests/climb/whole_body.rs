@@ -455,3 +455,13 @@ fn a_body_that_only_trackers_place_starts_facing_their_way() {
         30.0
     );
 }
+
+#[test]
+fn a_goal_out_of_reach_fades_in_with_no_pop() {
+    let mut person = Person::new();
+    for frame in 0..120 {
+        person.poser.set_goal(0, BodyGoal::reach([0.0, 1.2, 3.0]).weight(frame as f32 / 60.0));
+        person.play(1);
+    }
+    person.film.places.drain(..45); assert_under!(person.film.jolt(), 0.015);
+}

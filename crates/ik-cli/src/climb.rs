@@ -20,7 +20,7 @@ struct Limb<T: Real> {
     first: Option<usize>,
     last: Option<usize>,
     moves: usize,
-    /// While it had a hold.
+
     worst: Option<(f64, Report<T>)>,
 }
 
@@ -33,9 +33,10 @@ impl<'a, T: Real> Ascent<'a, T> {
         for ((limb, hold), &report) in
             self.limbs.iter_mut().zip(state.climber().holds()).zip(state.reports())
         {
-            let Some(hold) = hold else { continue };
-            limb.moves += usize::from(limb.last.replace(hold).is_some_and(|last| last != hold));
-            limb.first.get_or_insert(hold);
+            if let Some(hold) = hold {
+                limb.moves += usize::from(limb.last.replace(hold).is_some_and(|last| last != hold));
+                limb.first.get_or_insert(hold);
+            }
             if limb.worst.is_none_or(|(_, worst)| report.distance() > worst.distance()) {
                 limb.worst = Some((time, report));
             }

@@ -200,6 +200,7 @@ fn climb<'a, T: Real>(state: &ClimbState<T>, skeleton: &'a Skeleton<T>) -> Climb
     let kind = match climber.rest() {
         _ if state.refusal().is_some() => "refused",
         Some(Rest::Arrived) => "arrived",
+        Some(Rest::LostHold(_)) => "lost-hold",
         Some(Rest::NoHold) => "no-hold",
         Some(Rest::OutOfReach(..)) => "out-of-reach",
         Some(Rest::Awkward(_)) => "awkward",

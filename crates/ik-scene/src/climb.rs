@@ -2,7 +2,7 @@
 
 use ik::{
     Pose, Real, Report,
-    climb::{Climber, Hold, Move, Refusal, Wall},
+    climb::{Climber, Hold, Move, Refusal, Rest, Wall},
     nalgebra::{Point3, UnitVector3, Vector3},
     whole_body::Obstacle,
 };
@@ -109,11 +109,17 @@ impl<T: Real> ClimbState<T> {
 
     /// Why the climber is at rest, if it is, in words.
     pub fn explain(&self, skeleton: &ik::Skeleton<T>) -> Option<String> {
+        let name = |limb: usize| skeleton.joints()[self.climber.limbs()[limb]].name();
         let Some((Move { limb, hold }, refusal)) = self.refusal else {
-            return self.climber.rest().map(|rest| rest.explain(skeleton).to_string());
+            return self.climber.rest().map(|rest| match rest {
+                Rest::LostHold(limb) => {
+                    format!("{} has lost its hold, and can reach no other", name(limb))
+                }
+                rest => rest.explain(skeleton).to_string(),
+            });
         };
-        let name = skeleton.joints()[self.climber.limbs()[limb]].name();
-        Some(format!("{name} cannot move to hold {hold}: {}", refusal.explain(skeleton)))
+
+        Some(format!("{} cannot move to hold {hold}: {}", name(limb), refusal.explain(skeleton)))
     }
 
     /// The move of the scene's own `moves` that could not be made, if one could not. No later one is tried.

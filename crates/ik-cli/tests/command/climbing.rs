@@ -92,6 +92,11 @@ fn wrong_climbs_are_refused_at_their_line() {
         let refusal = run(ladder(0.0, hold, rest), &[]).unwrap_err();
         assert!(refusal.contains(words), "{refusal}");
     }
+    assert!(
+        run(ladder(0.0, FIRST, "").replace("0, -1]", "0, 1]"), &[])
+            .unwrap_err()
+            .contains("behind the wall")
+    );
     let bare = "[climb]\nwall = { point = [0, 0, 1], normal = [0, 0, -1] }\nholds = []";
     assert!(run(format!("{LEG}{bare}"), &[]).unwrap_err().contains("no limbs were found"));
     assert!(

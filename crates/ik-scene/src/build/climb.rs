@@ -67,6 +67,21 @@ pub(super) fn climb<T: Real>(
         return Err(Problem::at(extra, format!("the limit is {MOST_OBSTACLES} obstacles")));
     }
     keys.obstacles.iter().try_for_each(|it| add_obstacle(&mut climb, it))?;
+    let is_behind = |hold: &Hold| {
+        (hold.position() - place).dot(&normal) < -1e-6 * (hold.position() - place).norm()
+    };
+    if !climb.holds.is_empty() && climb.holds.iter().all(is_behind) {
+        return Err(Problem::at(
+            &keys.wall.normal,
+            "every hold is behind the wall: its `normal` should point out, to the climber",
+        ));
+    }
+    if climb.up.cross(&normal).norm() < 1e-3 {
+        return Err(Problem::at(
+            &keys.wall.normal,
+            "this wall is level: give [climb] an `up` along it, for the head to point",
+        ));
+    }
     let heading = heading(keys, &mut climb, names)?;
 
     let (mut climber, wall) = (climb.climber.clone(), climb.wall(&climb.holds));

@@ -6,17 +6,23 @@ use super::{
     planner::{Plan, Scene},
     wall::Site,
 };
-use crate::Real;
+use crate::{
+    Real,
+    whole_body::{Obstacle, Vector},
+};
 
 /// A limb that has not arrived after this share of its time goes back.
 const PATIENCE: f64 = 1.3;
+/// In limbs.
+const TORN: f64 = 0.1;
 /// In seconds: how often a climber at rest looks again at a wall that keeps changing.
 const GLANCE: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum State<T: Real> {
     Off,
-    Planning,
+    /// With why it was resting, if it is only looking again.
+    Planning(Option<Rest<T>>),
     /// With whether it is going back to where it came from.
     Moving(Passage, bool),
     /// With a digest of the wall as it was, and the seconds since.
@@ -24,13 +30,31 @@ pub(super) enum State<T: Real> {
 }
 
 impl<T: Real> Climber<T> {
+    /// When the body cannot span its holds, the limb that is farthest from its own loses it.
+    fn drop_torn_holds(&mut self, site: Site) {
+        let gap = |limb: usize| self.reports[limb].distance().widen();
+        let held = self.holds().enumerate().filter_map(|(limb, hold)| hold.and(Some(limb)));
+        let Some(limb) = held
+            .max_by(|&a, &b| gap(a).total_cmp(&gap(b)))
+            .filter(|&it| gap(it) > TORN * site.unit)
+        else {
+            return;
+        };
+        self.grips[limb] = Grip::lost(self.engine.position(self.engine.figure.tips[limb]));
+        if !matches!(self.state, State::Moving(..)) {
+            self.state = State::Planning(None);
+        }
+        self.planner.forget();
+    }
+
     /// What to do after this frame.
     pub(super) fn decide(&mut self, site: Site, dt: f64) {
+        self.drop_torn_holds(site);
         let mut spare = 0.0;
         match self.state {
             State::Moving(Passage { limb, to, done }, is_going_back) if done >= 1.0 => {
                 if self.reports[limb].reached() || is_going_back {
-                    (self.grips[limb], self.state) = (to, State::Planning);
+                    (self.grips[limb], self.state) = (to, State::Planning(None));
                     spare = (done - 1.0).min(dt / self.seconds).min(0.5 * SHIFT);
                     if !is_going_back {
                         self.planner.succeed();
@@ -47,7 +71,7 @@ impl<T: Real> Climber<T> {
                     self.planner.forget();
                 }
                 self.state = match has_changed {
-                    true => State::Planning,
+                    true => State::Planning(Some(rest)),
                     false => State::Resting(
                         rest,
                         digest,
@@ -57,7 +81,7 @@ impl<T: Real> Climber<T> {
             }
             _ => {}
         }
-        let State::Planning = self.state else { return };
+        let State::Planning(rest) = self.state else { return };
         let Self { engine, physique, grips, seconds, planner, query, .. } = self;
         let scene = &mut Scene { engine, physique, site, grips, seconds: *seconds };
         self.state = match planner.plan(scene) {
@@ -69,19 +93,23 @@ impl<T: Real> Climber<T> {
                 },
                 false,
             ),
-            Plan::Think => State::Planning,
+            Plan::Think => State::Planning(rest),
             Plan::Stop => State::Resting(planner.explain(scene, query), wall_digest(site), 0.0),
         };
     }
 }
 
-/// A number that changes when the holds do.
+/// A number that changes when the wall does.
 fn wall_digest(site: Site) -> f64 {
     let holds = site.wall.holds.iter().enumerate().filter(|(_, hold)| hold.is_there());
-    let each = holds.map(|(index, Hold { position, takes, .. })| {
+    let each = holds.map(|(index, Hold { position, takes, turn })| {
         let kind = f64::from(u8::from(takes[0]) + 2 * u8::from(takes[1]));
-        (position.x + 1.7 * position.y + 2.9 * position.z + kind * site.unit)
+        (position.x
+            + 1.7 * position.y
+            + 2.9 * position.z
+            + (kind + turn.v.dot(Vector::new(1.0, 1.7, 2.9))) * site.unit)
             * (1.0 + index as f64 * 0.01)
     });
-    each.sum::<f64>() + site.wall.obstacles.len() as f64
+    let obstacles = site.wall.obstacles.iter().copied().chain([site.wall.plane()]);
+    each.chain(obstacles.filter(Obstacle::is_usable).map(|it| it.digest())).sum()
 }

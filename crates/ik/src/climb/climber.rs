@@ -14,7 +14,10 @@ use super::{
 };
 use crate::{
     Body, Error, Limit, LocalPose, Miss, Real, Report, Skeleton,
-    solver::{miss::Flaw, settings::share},
+    solver::{
+        miss::Flaw,
+        settings::{non_negative, share},
+    },
     whole_body::{
         BodyGoal, Query, Reached, Turn,
         engine::{Engine, Habit},
@@ -65,7 +68,7 @@ impl<T: Real> Climber<T> {
     }
 
     /// `limbs` are the joints that take holds, each at or beyond the end of a limb. The `root` carries the
-    /// whole body, and by default is the lowest joint that they all hang from.
+    /// whole body, and by default is the lowest joint that they and the pelvis all hang from.
     ///
     /// # Errors
     /// If there are under 2 limbs or over 64, one is not the end of a limb under the root, or the root has
@@ -85,8 +88,10 @@ impl<T: Real> Climber<T> {
             });
         }
         limbs.iter().chain(&root).try_for_each(|&joint| skeleton.check(joint))?;
-        let is_common =
-            |&joint: &usize| limbs.iter().all(|&limb| skeleton.lineage(limb).any(|it| it == joint));
+        let pelvis = body.pelvis().filter(|&pelvis| skeleton.check(pelvis).is_ok());
+        let is_common = |&joint: &usize| {
+            limbs.iter().chain(&pelvis).all(|&limb| skeleton.lineage(limb).any(|it| it == joint))
+        };
         let root = root.or(skeleton.lineage(limbs[0]).find(is_common));
         let root =
             root.ok_or(Error::BadInput { problem: "the limbs hang from no common joint" })?;
@@ -112,7 +117,7 @@ impl<T: Real> Climber<T> {
                 !physique.is_upright || !engine.chain.links[link].freedom.is_limited();
             engine.habits[link] = Habit { core: Turn::identity(), stiffness, margin, is_animated };
         }
-        let grips = vec![Grip { index: usize::MAX, hold: Hold::at([0.0; 3]) }; limbs.len()];
+        let grips = vec![Grip::lost(Default::default()); limbs.len()];
         Ok(Self {
             planner: Planner::new(&engine, &grips),
             query: Query::new(&engine),
@@ -137,7 +142,7 @@ impl<T: Real> Climber<T> {
     ///
     /// # Errors
     /// If there is not one hold for each limb, or one is missing or given twice. Holds that the body
-    /// cannot span are no error, and show in the reports.
+    /// cannot span are no error: the reports show them, and it loses one.
     pub fn start(&mut self, wall: &Wall, holds: &[usize]) -> Result<(), Error> {
         let count = self.grips.len();
         if holds.len() != count {
@@ -169,12 +174,11 @@ impl<T: Real> Climber<T> {
         wall: &Wall,
         pose: &(impl LocalPose<T> + ?Sized),
     ) -> Result<(), Error> {
-        self.let_go();
         self.engine
             .read(pose)
             .map_err(|_| Error::BadInput { problem: "the pose is too short, or not finite" })?;
         let (site, search) = (Site { wall, unit: self.engine.unit() }, &mut self.planner.search);
-        let centre = site.place(self.engine.position(0));
+        let centre = site.place(self.engine.chain.space.point_out(Default::default()));
         search.gather(site, &self.physique, centre, [].into_iter());
         let holds = search.first_stance(&self.physique, centre);
         let holds = holds.ok_or(Error::BadInput {
@@ -190,7 +194,7 @@ impl<T: Real> Climber<T> {
 
     fn begin(&mut self) {
         self.planner.forget();
-        (self.state, self.engine.is_warm) = (State::Planning, false);
+        (self.state, self.engine.is_warm) = (State::Planning(None), false);
     }
 
     /// Leaves the wall. Until it starts again, it leaves the pose alone.
@@ -198,22 +202,19 @@ impl<T: Real> Climber<T> {
         (self.state, self.engine.is_warm) = (State::Off, false);
     }
 
-    /// Sets where it is making for. A move that has begun is finished first.
+    /// Sets where it is making for. A move that has begun is finished first. A direction within 30° of the
+    /// present one, or a point within a fifth of a limb, is taken for the same.
     pub fn set_heading(&mut self, heading: Heading) {
-        if let (true, State::Resting(rest, _, seconds)) =
-            (self.planner.set_heading(heading), self.state)
+        if self.planner.set_heading(heading, self.engine.unit())
+            && matches!(self.state, State::Resting(..) | State::Planning(_))
         {
-            self.state = if rest == Rest::Idle {
-                State::Planning
-            } else {
-                State::Resting(rest, f64::NAN, seconds)
-            };
+            self.state = State::Planning(None);
         }
     }
 
     /// Sets how long a move takes, from 0.1 to 60. The default is 0.9.
     pub fn set_seconds_per_move(&mut self, seconds: T) {
-        self.seconds = seconds.widen().max(0.1).min(60.0);
+        self.seconds = non_negative(seconds).widen().clamp(0.1, 60.0);
     }
 
     /// Blends the result with the animated pose: 0 leaves that alone, and 1 is the default.
@@ -227,11 +228,23 @@ impl<T: Real> Climber<T> {
     /// # Errors
     /// Why not. Nothing has changed then.
     pub fn make_move(&mut self, wall: &Wall, step: Move) -> Result<(), Refusal<T>> {
-        if !self.engine.is_warm
-            || !wall.is_usable()
-            || matches!(self.state, State::Off | State::Moving(..))
-        {
-            return Err(Refusal::Busy);
+        self.can_move(wall, step)?;
+        self.planner.forget();
+        let to = Grip { index: step.hold, hold: wall.holds[step.hold] };
+        self.state = State::Moving(Passage { limb: step.limb, to, done: 0.0 }, false);
+        Ok(())
+    }
+
+    /// Whether [`make_move`](Self::make_move) would. It tries the whole way there, and so is stricter than
+    /// [`can_reach`](Self::can_reach) and several times slower.
+    ///
+    /// # Errors
+    /// Why not.
+    pub fn can_move(&mut self, wall: &Wall, step: Move) -> Result<(), Refusal<T>> {
+        match self.state {
+            State::Moving(..) => return Err(Refusal::Busy),
+            _ if !self.engine.is_warm || !wall.is_usable() => return Err(Refusal::Off),
+            _ => {}
         }
         let suits = |hold: &&Hold| {
             self.physique.limbs.get(step.limb).is_some_and(|it| hold.takes[usize::from(it.is_hand)])
@@ -243,17 +256,9 @@ impl<T: Real> Climber<T> {
         self.can_reach(step.limb, narrow(hold.position)).map_err(Refusal::OutOfReach)?;
         let Self { engine, physique, grips, seconds, planner, .. } = self;
         let site = Site { wall, unit: engine.unit() };
-        if let Some(miss) =
-            planner.vet(&mut Scene { engine, physique, site, grips, seconds: *seconds }, step)
-        {
-            return Err(Refusal::OutOfReach(miss));
-        }
-        planner.forget();
-        self.state = State::Moving(
-            Passage { limb: step.limb, to: Grip { index: step.hold, hold }, done: 0.0 },
-            false,
-        );
-        Ok(())
+        let miss =
+            planner.vet(&mut Scene { engine, physique, site, grips, seconds: *seconds }, step);
+        miss.map_or(Ok(()), |miss| Err(Refusal::OutOfReach(miss)))
     }
 
     /// Whether a limb could get to a point from the last frame's pose, while the others keep their holds.
@@ -314,7 +319,8 @@ impl<T: Real> Climber<T> {
         Some(passage)
     }
 
-    /// The hold that each limb has. One that is on its way has none.
+    /// The hold that each limb has. One that is on its way has none, nor has one whose hold has gone or has
+    /// been pulled out of its reach. It never falls by itself.
     pub fn holds(&self) -> impl ExactSizeIterator<Item = Option<usize>> {
         self.grips.iter().enumerate().map(|(limb, grip)| match self.state {
             State::Off => None,
@@ -323,7 +329,7 @@ impl<T: Real> Climber<T> {
             {
                 None
             }
-            _ => Some(grip.index),
+            _ => (!grip.is_lost()).then_some(grip.index),
         })
     }
 
@@ -337,7 +343,8 @@ impl<T: Real> Climber<T> {
         match self.state {
             State::Off => Some(Rest::Off),
             State::Resting(rest, ..) => Some(rest),
-            State::Planning | State::Moving(..) => None,
+            State::Planning(rest) => rest,
+            State::Moving(..) => None,
         }
     }
 

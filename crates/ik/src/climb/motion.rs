@@ -4,7 +4,7 @@
 use super::{Hold, X, Y, Z, physique::Physique, stance::Spot, wall::Site};
 use crate::{
     math::Lane,
-    whole_body::{Balance, BodyGoal, Obstacle, Turn, Vector, engine::Engine, goal::Bearing},
+    whole_body::{Balance, BodyGoal, Turn, Vector, engine::Engine, goal::Bearing},
 };
 
 /// The share of a move in which the weight shifts, before the limb lets go.
@@ -41,6 +41,15 @@ impl Grip {
             site.wall.hold(self.index).copied().unwrap_or(Hold { takes: [false; 2], ..self.hold });
     }
 
+    /// In the air, at a point of model space.
+    pub fn lost(position: Vector) -> Self {
+        Self { index: usize::MAX, hold: Hold { takes: [false; 2], ..Hold::at::<f64>(position) } }
+    }
+
+    pub fn is_lost(&self) -> bool {
+        self.hold.takes == [false; 2]
+    }
+
     pub fn spot(&self, site: Site) -> Spot {
         Spot { hold: self.index, at: site.place(self.hold.position), takes: self.hold.takes }
     }
@@ -72,8 +81,8 @@ pub(super) fn steer(
     passage: Option<Passage>,
 ) -> Vector {
     let (wall, wishes) = (site.wall, &mut engine.wishes);
-    let plane = Obstacle::half_space::<f64>(wall.point, wall.normal);
-    wishes.set_obstacles([plane].into_iter().chain(wall.obstacles.iter().copied()));
+
+    wishes.set_obstacles([wall.plane()].into_iter().chain(wall.obstacles.iter().copied()));
 
     // The body sets off before the limb does.
     let places =

@@ -24,14 +24,16 @@ const TRIAL_STEPS: u32 = 8;
 /// bearing, in radians: in an easy move, and in one for which there is no easy way.
 const MOST_STRETCH: [f64; 2] = [0.985, 1.1];
 const MOST_TURN: [f64; 2] = [0.5, 0.75];
+/// Likewise, how far a limb may be from its arc on the way.
+const MOST_STRAY: [f64; 2] = [0.002, 0.03];
 
 #[derive(Clone, Debug)]
 pub(super) struct Planner {
     pub search: Search,
     judge: Judge,
     heading: Heading,
-    /// The heading that the leading limbs and the route were chosen for.
-    planned: Option<Heading>,
+    /// Whether the limbs that lead have been chosen.
+    is_aimed: bool,
     is_straining: bool,
     aside: State,
     grips: Vec<Grip>,
@@ -60,24 +62,26 @@ impl Planner {
             search: Search::new(grips.len()),
             judge: Judge::new(grips.len()),
             heading: Heading::default(),
-            planned: None,
+            is_aimed: false,
             is_straining: false,
             aside: engine.new_state(),
             grips: grips.into(),
         }
     }
 
-    /// Says whether that is a change.
-    pub fn set_heading(&mut self, heading: Heading) -> bool {
-        if !self.planned.is_some_and(|it| it.is_like(&heading)) {
+    /// Says whether it takes that for a change.
+    pub fn set_heading(&mut self, heading: Heading, unit: f64) -> bool {
+        let is_new = !self.heading.is_like(&heading, unit);
+        if is_new {
+            self.heading = heading;
             self.forget();
         }
-        core::mem::replace(&mut self.heading, heading) != heading
+        is_new
     }
 
     pub fn forget(&mut self) {
         self.search.lift_bans();
-        (self.planned, self.search.moves_left, self.is_straining) = (None, 0, false);
+        (self.is_aimed, self.search.moves_left, self.is_straining) = (false, 0, false);
     }
 
     /// The move that it last gave has been made.
@@ -106,9 +110,14 @@ impl Planner {
         }
         let held = grips.iter().map(|grip| grip.spot(site));
         let centre = physique.centre(held.clone().map(|spot| spot.at));
-        self.judge.aim(self.heading, site, physique, centre, self.planned.is_none());
-        self.planned.get_or_insert(self.heading);
-        if self.heading.0 == Aim::Stay && held.clone().all(|spot| spot.takes != [false; 2]) {
+        self.judge.aim(
+            self.heading,
+            site,
+            physique,
+            centre,
+            !core::mem::replace(&mut self.is_aimed, true),
+        );
+        if self.heading.0 == Aim::Stay && !grips.iter().any(Grip::is_lost) {
             return Plan::Stop;
         }
         self.search.gather(site, physique, centre, held.clone());
@@ -171,7 +180,14 @@ impl Planner {
                 Some(Passage { limb, to, done }),
             );
             scene.engine.run(scene.seconds / f64::from(TRIAL_STEPS));
-            if let Some(miss) = scene.engine.report::<T>(limb).miss() {
+            if step == TRIAL_STEPS && !scene.engine.report::<T>(limb).reached() {
+                scene.engine.run(0.1);
+            }
+            let stray =
+                if step == TRIAL_STEPS { 0.0 } else { MOST_STRAY[effort] * scene.site.unit };
+            if let Some(miss) =
+                scene.engine.report::<T>(limb).miss().filter(|it| it.distance().widen() > stray)
+            {
                 return Err(Some(miss));
             }
             is_easy &= discomfort(scene).iter().zip(limits).all(|(&it, most)| it <= most);
@@ -187,7 +203,9 @@ impl Planner {
     pub fn explain<T: Real>(&self, scene: &mut Scene, query: &mut Query) -> Rest<T> {
         let Scene { physique, site, grips, .. } = *scene;
         let held = grips.iter().map(|grip| grip.spot(site));
-        if self.heading.0 == Aim::Stay {
+        if let Some(limb) = grips.iter().position(Grip::is_lost) {
+            return Rest::LostHold(limb);
+        } else if self.heading.0 == Aim::Stay {
             return Rest::Idle;
         } else if self.judge.has_arrived(held.clone()) {
             return Rest::Arrived;

@@ -40,7 +40,7 @@ pub(super) enum Aim {
 }
 
 impl Heading {
-    /// As far as it can go in this direction, in model space. Zero stays.
+    /// As far as it can go in this direction, in model space. Zero stays, and any other length climbs.
     pub fn along<T: Real>(direction: impl Into<Vector3<T>>) -> Self {
         let direction = widen(direction.into());
         Self(if direction.length().is_normal() { Aim::Along(direction.unit()) } else { Aim::Stay })
@@ -57,10 +57,11 @@ impl Heading {
         Self(Aim::Hold(index))
     }
 
-    /// Whether a route that was planned for one will do for the other.
-    pub(super) fn is_like(&self, other: &Self) -> bool {
+    /// Whether one will do for the other. A stick is never quite still, and each change of mind costs moves.
+    pub(super) fn is_like(&self, other: &Self, unit: f64) -> bool {
         match (self.0, other.0) {
-            (Aim::Along(ours), Aim::Along(theirs)) => ours.dot(theirs) > 0.95,
+            (Aim::Along(ours), Aim::Along(theirs)) => ours.dot(theirs) > 0.866,
+            (Aim::Point(ours), Aim::Point(theirs)) => (ours - theirs).length() < 0.2 * unit,
             (ours, theirs) => ours == theirs,
         }
     }

@@ -16,8 +16,10 @@ pub struct Move {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Rest<T: Real = f32> {
-    /// It has no holds yet, or its pose or its wall is not finite.
+    /// It has not started, or has let go.
     Off,
+    /// The hold of this limb has gone or has been pulled away, and there is no other for it.
+    LostHold(usize),
     /// It has no heading.
     Idle,
     /// It is at its destination.
@@ -34,7 +36,9 @@ pub enum Rest<T: Real = f32> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Refusal<T: Real = f32> {
-    /// It is not on the wall, or is in the middle of a move.
+    /// It has had no frame on the wall yet, or the wall is not finite.
+    Off,
+    /// It is in the middle of a move.
     Busy,
     /// There is no such limb or hold, or the hold is not for that kind of limb.
     Unsuitable,
@@ -50,6 +54,9 @@ impl<T: Real> Rest<T> {
         let rest = *self;
         fmt::from_fn(move |f| match rest {
             Self::Off => write!(f, "it is not on the wall"),
+            Self::LostHold(limb) => {
+                write!(f, "limb {limb} has lost its hold, and can reach no other")
+            }
             Self::Idle => write!(f, "it has nowhere to go"),
             Self::Arrived => write!(f, "it has arrived"),
             Self::NoHold => write!(f, "there is no hold farther that way"),
@@ -68,7 +75,8 @@ impl<T: Real> Refusal<T> {
     pub fn explain<'a>(&self, skeleton: &'a Skeleton<T>) -> impl Display + use<'a, T> {
         let refusal = *self;
         fmt::from_fn(move |f| match refusal {
-            Self::Busy => write!(f, "the climber is not at rest on the wall"),
+            Self::Off => write!(f, "the climber is not on the wall"),
+            Self::Busy => write!(f, "the climber is in the middle of a move"),
             Self::Unsuitable => write!(f, "there is no such hold for that limb"),
             Self::Taken => write!(f, "a limb already has that hold"),
             Self::OutOfReach(miss) => write!(f, "it falls {}", miss.explain(skeleton)),

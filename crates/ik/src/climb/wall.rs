@@ -68,7 +68,8 @@ pub struct Wall<'a> {
 }
 
 impl<'a> Wall<'a> {
-    /// `normal` points out to the climber, who keeps its head toward `up`. A hold is known by its index,
+    /// `normal` points out to the climber, who keeps its head toward `up`. Under a level roof, give a level
+    /// direction for that. A hold is known by its index,
     /// so keep their order from frame to frame.
     pub fn new<T: Real>(
         point: impl Into<Point3<T>>,
@@ -84,6 +85,10 @@ impl<'a> Wall<'a> {
     /// Other things to stay out of, such as the floor or a bulge.
     pub fn obstacles(self, obstacles: &'a [Obstacle]) -> Self {
         Self { obstacles, ..self }
+    }
+
+    pub(super) fn plane(&self) -> Obstacle {
+        Obstacle::half_space::<f64>(self.point, self.normal)
     }
 
     pub(super) fn is_usable(&self) -> bool {

@@ -5,13 +5,17 @@ use alloc::{vec, vec::Vec};
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
 use super::{Obstacle, Turn, Vector, widen, widen_turn};
-use crate::{Real, math::Lane, solver::chain::Chain};
+use crate::{
+    Real,
+    math::Lane,
+    solver::{chain::Chain, settings::share},
+};
 
 /// So many obstacles need no allocation.
 const USUAL_OBSTACLES: usize = 32;
 
 /// What one tip of a [`WholeBody`](super::WholeBody) is asked for, in model space. The default
-/// asks for nothing.
+/// asks for nothing, and can be given a rotation or a pole alone.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
 pub struct BodyGoal {
@@ -64,7 +68,7 @@ impl BodyGoal {
 
     /// Fades it in or out. Under 1, the default, it is a spring against the posture, and no contact.
     pub fn weight<T: Real>(self, weight: T) -> Self {
-        Self { slack: 1.0 - weight.widen().max(0.0).min(1.0), ..self }
+        Self { slack: 1.0 - share(weight).widen(), ..self }
     }
 
     pub(super) fn is_usable(&self) -> bool {

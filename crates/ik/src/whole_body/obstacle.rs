@@ -45,6 +45,15 @@ impl Obstacle {
         }
     }
 
+    /// A number that changes when it does.
+    pub(crate) fn digest(&self) -> f64 {
+        let (one, other, size) = match self.0 {
+            Shape::HalfSpace { point, normal } => (point, normal, -1.0),
+            Shape::Capsule { ends: [from, to], radius } => (from, to, radius),
+        };
+        (one + other * 1.3).dot(Vector::new(1.0, 1.7, 2.9)) + size
+    }
+
     pub(super) fn in_chain(&self, space: &Space<f64>) -> Self {
         Self(match self.0 {
             Shape::HalfSpace { point, normal } => {

@@ -47,6 +47,7 @@ impl<T: Real> WholeBody<T> {
     }
 
     /// Sets the goal of the tip with this index among the `tips`. It stands until it is set again.
+    /// The tip goes there at once, so ease a new goal in by its position or its [weight](BodyGoal::weight).
     /// A goal that is not finite is reported, and the rest are solved without it.
     ///
     /// # Panics

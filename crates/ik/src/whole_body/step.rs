@@ -26,8 +26,9 @@ pub(super) struct Task {
     pub lack: Vector,
     pub rank: Rank,
     pub stiffness: f64,
-    /// Whether it is only a spring against the posture.
-    pub is_fading: bool,
+    /// 1, unless its weight makes it a spring against the posture. It then lags as the posture does, and less
+    /// as that nears 1.
+    pub haste: f64,
 }
 
 /// The forces on a link and on those below it.
@@ -66,14 +67,20 @@ impl Load {
 impl Engine {
     fn tasks_of(&self, link: usize, goal: &BodyGoal) -> [Option<Task>; 2] {
         let task = |point, lack: Vector, rank: Rank, lever: f64| {
-            let (error, is_fading) = (lack.length() * lever, goal.slack > 0.0);
-            let mut stiffness = rank.stiffness(error);
-            if is_fading {
-                stiffness = stiffness.at_most(
-                    FADING_STIFFNESS * 0.5 * (1.0 - goal.slack) / (goal.slack * goal.slack),
-                );
+            let (mut stiffness, weight) = (rank.stiffness(lack.length() * lever), 1.0 - goal.slack);
+
+            if goal.slack > 0.0 {
+                stiffness =
+                    stiffness.at_most(FADING_STIFFNESS * 0.5 * weight / (goal.slack * goal.slack));
             }
-            Task { link, point, lack, rank, stiffness: stiffness * lever * lever, is_fading }
+            Task {
+                link,
+                point,
+                lack,
+                rank,
+                stiffness: stiffness * lever * lever,
+                haste: nalgebra::ComplexField::powi(weight, 16),
+            }
         };
         let [placing, turning] =
             if goal.holds() { [Rank::Contact, Rank::Grip] } else { [Rank::Reach; 2] };
@@ -104,8 +111,7 @@ impl Engine {
     /// The largest error of `lowest` rank or above, as a multiple of its tolerance.
     pub(super) fn worst(&self, lowest: Rank) -> f64 {
         let [distance, angle] = self.tolerances;
-        let tasks =
-            self.tasks.iter().flatten().flatten().filter(|it| it.rank >= lowest && !it.is_fading);
+        let tasks = self.tasks.iter().flatten().flatten().filter(|it| it.rank >= lowest);
         let depth = if lowest <= Rank::Clearance {
             self.fences.depth() / distance.at_least(1e-3)
         } else {
@@ -219,8 +225,6 @@ impl Engine {
 impl Task {
     /// The share of its force that acts, where that of the posture's is given.
     fn share(&self, posture: f64) -> f64 {
-        // As its weight nears 1, a goal stops lagging.
-        let firmness = self.stiffness / (self.stiffness + 300.0);
-        if self.is_fading { posture + (1.0 - posture) * firmness * firmness } else { 1.0 }
+        posture + (1.0 - posture) * self.haste
     }
 }

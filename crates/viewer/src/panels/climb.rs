@@ -66,9 +66,15 @@ fn card(ui: &mut Ui, state: &ClimbState, limb: usize, name: &str, is_picked: boo
             ui.horizontal(|ui| {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                     ui.label(
-                        state.limbs[limb]
-                            .hold
-                            .map_or("On its way".into(), |hold| format!("On hold {hold}")),
+                        state.limbs[limb].hold.map_or(
+                            if state.present_move.is_some_and(|it| it.limb == limb) {
+                                "On its way"
+                            } else {
+                                "No hold"
+                            }
+                            .into(),
+                            |hold| format!("On hold {hold}"),
+                        ),
                     );
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                         ui.add(

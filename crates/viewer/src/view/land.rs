@@ -39,8 +39,9 @@ pub struct Land {
     /// What can be stood on, and walls.
     pub ground: [Skinned; 2],
     pub platforms: Skinned,
-    /// The holds and the obstacles that the wall's meshes were made for.
-    wall: (Vec<Point3<f64>>, Vec<([Point3<f64>; 2], f64)>),
+    /// What the wall's meshes were made for.
+    holds: Vec<Point3<f64>>,
+    capsules: Vec<([Point3<f64>; 2], f64)>,
 }
 
 /// A capsule of so many `parts` around, or between equal ends a ball.
@@ -100,8 +101,8 @@ impl Land {
     ) {
         let ([across, up], from) = (climb.axes(), holds.first().copied().unwrap_or(climb.point));
         let (mut knobs, mut props) = (self.platforms.meshes.clone(), self.ground[0].meshes.clone());
-        if self.wall.0 != holds || self.wall.1 != climb.capsules || knobs.is_empty() {
-            self.wall = (holds.into(), climb.capsules.clone());
+        if self.holds != holds || self.capsules != climb.capsules || knobs.is_empty() {
+            (self.holds, self.capsules) = (holds.into(), climb.capsules.clone());
             let knob = |&at: &Point3<f64>| {
                 let (radius, depth) = (0.03 * size, climb.depth(at));
                 capsule(
@@ -136,7 +137,7 @@ impl Land {
     }
 
     pub fn pose(&mut self, walk: Option<(&WalkOutline, &Course)>, seconds: f64, lens: &Lens) {
-        self.wall = Default::default();
+        self.holds.clear();
         let Some((walk, Course { ground: (meshes, from), .. })) = walk else {
             self.ground.iter_mut().for_each(Skinned::clear);
             return self.platforms.clear();

@@ -71,6 +71,9 @@ impl<T: Real> Chain<T> {
             return Err((Flaw::ShortPose, self.last_joint));
         }
         self.space.load(pose, self.links[0].joint).map_err(|joint| (Flaw::Pose, joint))?;
+        if !self.space.origin.length_squared().is_finite() {
+            return Err((Flaw::Pose, self.links[0].joint));
+        }
         self.read(pose)?;
         self.start.copy_from_slice(&self.now);
         Ok(())
