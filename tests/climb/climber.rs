@@ -20,7 +20,7 @@ struct Ascent {
     moves: usize,
 }
 
-fn builtin(name: &str) -> Skeleton {
+pub fn builtin(name: &str) -> Skeleton {
     let Ok(AnyScene::F32(scene)) = AnyScene::open(name) else { panic!("no built-in {name}") };
     scene.skeleton().clone()
 }

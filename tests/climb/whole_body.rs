@@ -463,5 +463,37 @@ fn a_goal_out_of_reach_fades_in_with_no_pop() {
         person.poser.set_goal(0, BodyGoal::reach([0.0, 1.2, 3.0]).weight(frame as f32 / 60.0));
         person.play(1);
     }
-    person.film.places.drain(..45); assert_under!(person.film.jolt(), 0.015);
+    person.film.places.drain(..45);
+    assert_under!(person.film.jolt(), 0.015);
+}
+
+/// The other way to find out is to go there slowly.
+#[test]
+fn a_query_against_a_wall_finds_what_a_slow_reach_does() {
+    let (skeleton, mut random) = (crate::climber::builtin("climb"), Random::new(6));
+    let tips = ["hand_l", "hand_r", "toe_l", "toe_r"].map(|name| skeleton.find(name).unwrap());
+    let holds =
+        [[0.2, 1.6], [-0.2, 1.6], [0.2, 0.3], [-0.2, 0.3]].map(|[x, y]| Vector::new(x, y, 0.3));
+    let mut poser = WholeBody::new(&skeleton, &walls::body(&skeleton, Z), 0, &tips).unwrap();
+    poser.set_obstacles([Obstacle::half_space::<f64>(Z * walls::WALL, -Z)]);
+    (0..4).for_each(|tip| poser.set_goal(tip, BodyGoal::contact::<f64>(holds[tip])));
+    poser.update(&mut skeleton.rest_pose(), DT);
+    let (mut reachable, mut found) = (0, 0);
+    for tip in (0..60).map(|case| case % 4) {
+        let (place, mut slow) = (holds[tip] + random.direction().cross(&Z) * 1.1, poser.clone());
+        let mut arrives = |share: f64| {
+            slow.set_goal(
+                tip,
+                BodyGoal::reach::<f64>(
+                    holds[tip].lerp(&place, share) - Z * 0.5 * share * (1.0 - share),
+                ),
+            );
+            slow.update(&mut skeleton.rest_pose(), 0.05).iter().all(Report::reached)
+        };
+        if (1..=15).map(|step| arrives(f64::from(step) / 15.0)).fold(false, |_, last| last) {
+            reachable += 1;
+            found += u32::from(poser.can_reach(tip, BodyGoal::reach::<f64>(place)).is_ok());
+        }
+    }
+    assert!(reachable > 25 && found + 2 >= reachable, "{found} of {reachable}");
 }

@@ -62,11 +62,6 @@ impl<T: Real> Drawing<T> {
         Self { size, ink, model: Vec::new(), pointers: Vec::new() }
     }
 
-    /// Changes the size of what is drawn from now on.
-    pub fn set_size(&mut self, size: T) {
-        self.size = size;
-    }
-
     /// Forgets what was drawn, and keeps the memory.
     pub fn clear(&mut self) {
         self.ink.lines.clear();

@@ -5,7 +5,7 @@
 use alloc::{sync::Arc, vec, vec::Vec};
 
 use super::{
-    BodyGoal, Turn, Vector,
+    Turn, Vector,
     blame::Suspects,
     fences::Fences,
     figure::Figure,
@@ -50,6 +50,8 @@ pub(super) enum Mode {
     Rigid,
     /// Balance, gaze and hints are left out, since they would only slow the answer.
     Asking,
+    /// So are fingers and toes, and the body's own bulk.
+    Scouting,
 }
 
 /// All that a frame leaves to the next.
@@ -167,7 +169,7 @@ impl Engine {
     }
 
     /// Brings the wishes into chain space, and measures the body against them.
-    fn aim(&mut self) {
+    pub(super) fn aim(&mut self) {
         if self.aims.follow(&self.wishes, &self.chain, &self.figure.tips) {
             self.state.calm = 0.0;
         }
@@ -232,25 +234,6 @@ impl Engine {
             self.fences.clear();
             self.step(Rank::Reach, 0.0, 1.0);
             self.state.tensions.fill(0.0);
-        }
-        self.mode = Mode::Posing;
-    }
-
-    /// Solves for another goal of one tip, with no regard for time or posture. It leaves the body
-    /// there, so [put it aside](Self::put_aside) first.
-    pub fn try_goal(&mut self, tip: usize, goal: BodyGoal) {
-        const MOST_STEPS: u32 = 30;
-        self.wishes.goals[tip] = goal;
-        self.aim();
-        if self.beyond_span(tip).is_some() {
-            return;
-        }
-        let (mut least, mut idle) = (self.worst(Rank::Reach), 0);
-        self.mode = Mode::Asking;
-        while least > 0.9 && idle < 2 && self.state.iterations < MOST_STEPS {
-            self.step(Rank::Reach, 0.0, 1.0);
-            let worst = self.worst(Rank::Reach);
-            (least, idle) = (worst.min(least), if worst < 0.9 * least { 0 } else { idle + 1 });
         }
         self.mode = Mode::Posing;
     }

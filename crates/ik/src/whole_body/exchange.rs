@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     LocalPose, Real, Transform,
-    math::{Lane, Quat, Vec3},
+    math::{Lane, Quat},
     rig::Local,
     solver::chain::Unusable,
 };
@@ -25,10 +25,9 @@ impl<T: Real, P: LocalPose<T> + ?Sized> LocalPose<f64> for Widened<'_, T, P> {
 
     #[inline]
     fn local(&self, joint: usize) -> Transform<f64> {
-        let local = self.0.local(joint);
-        let mut wide: Transform<f64> = local.cast();
-        // What was rounding in the pose's own precision should not count as uneven scale.
-        if Vec3::from(local.scale).is_even() {
+        let mut wide: Transform<f64> = self.0.local(joint).cast();
+        // Exporters leave noise in a scale, and an uneven one is slower to solve.
+        if wide.scale.amax() - wide.scale.amin() < 2e-5 * wide.scale.amax() {
             wide.scale = wide.scale.map(|it| wide.scale.x.signed_as(it));
         }
         wide

@@ -90,11 +90,20 @@ impl Fences {
         }
     }
 
-    pub fn find(&mut self, figure: &Figure, chain: &Chain<f64>, layout: &Layout, wishes: &Wishes) {
+    pub fn find(
+        &mut self,
+        figure: &Figure,
+        chain: &Chain<f64>,
+        layout: &Layout,
+        wishes: &Wishes,
+        is_thorough: bool,
+    ) {
         self.count = 0;
-        figure.pairs.iter().for_each(|pair| self.between(pair, layout));
+        let (pairs, riders) =
+            if is_thorough { (&figure.pairs[..], &figure.riders[..]) } else { (&[][..], &[][..]) };
+        pairs.iter().for_each(|pair| self.between(pair, layout));
         let riders = || {
-            figure.riders.iter().zip(&layout.riders).map(|(rider, &offset)| {
+            riders.iter().zip(&layout.riders).map(|(rider, &offset)| {
                 (rider.link, layout.at[rider.link] + chain.now[rider.link].frame.rotate(offset))
             })
         };

@@ -109,7 +109,7 @@ impl Engine {
     pub(super) fn spring_links(&mut self, share: f64) {
         let Self { chain, figure, layout, aims, gentle: springs, .. } = self;
         springs.fill(Default::default());
-        if self.mode == Mode::Asking {
+        if matches!(self.mode, Mode::Asking | Mode::Scouting) {
             return;
         }
         if let Some(balance) = aims.balance {

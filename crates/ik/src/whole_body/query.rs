@@ -6,10 +6,17 @@ use nalgebra::Point3;
 
 use super::{
     BodyGoal,
-    engine::{Engine, State},
+    engine::{Engine, Mode, State},
     narrow,
+    rank::Rank,
 };
 use crate::{LocalPose, Miss, Real, Report, solver::miss::Flaw};
+
+/// In limbs: a goal that scouting gets this near to is worth a closer look.
+const NEAR: f64 = 0.02;
+const MOST_STEPS: u32 = 24;
+/// So many steps in a row that gain under 5% end a search.
+const MOST_IDLE: u32 = 4;
 
 /// A pose in which a goal is reached, and every contact is kept.
 #[derive(Clone, Copy, Debug)]
@@ -71,5 +78,51 @@ impl Query {
             engine.take_back(&self.aside);
         }
         report.miss().map_or(Ok(Reached { engine, query: self, precision: PhantomData }), Err)
+    }
+}
+
+impl Engine {
+    /// Solves for another goal of one tip, with no regard for time or posture. It leaves the body
+    /// there, so [put it aside](Self::put_aside) first.
+    fn try_goal(&mut self, tip: usize, goal: BodyGoal) {
+        self.wishes.goals[tip] = goal;
+        self.aim();
+        // Only contacts have to hold meanwhile.
+        for (other, goal) in self.aims.goals.iter_mut().enumerate() {
+            if other != tip && !goal.holds() {
+                (*goal, self.tasks[other]) = Default::default();
+            }
+        }
+        if self.beyond_span(tip).is_some() {
+            return;
+        }
+        // Only the end counts, so on the way a limb may brush the wall and pass through the body.
+        self.mode = Mode::Scouting;
+        self.survey();
+        let is_near = self.pursue(tip, NEAR / self.tolerances[0]);
+        self.mode = Mode::Asking;
+        self.survey();
+        if is_near {
+            self.pursue(tip, 0.9);
+        }
+        self.mode = Mode::Posing;
+    }
+
+    /// Steps until every error is within so many tolerances, and says so, or until a tip gets no nearer.
+    fn pursue(&mut self, tip: usize, enough: f64) -> bool {
+        let gap = |engine: &Self| {
+            engine.tasks[tip].iter().flatten().map(|it| it.lack.length()).sum::<f64>()
+        };
+        let (mut least, mut idle) = (f64::MAX, 0);
+        for _ in 0..MOST_STEPS {
+            if self.worst(Rank::Reach) <= enough || idle == MOST_IDLE {
+                break;
+            }
+            self.step(Rank::Reach, 0.0, 1.0);
+            // While the contacts are astray, the gap says little.
+            let left = gap(self) + self.worst(Rank::Grip) * self.tolerances[0];
+            (least, idle) = (left.min(least), if left < 0.95 * least { 0 } else { idle + 1 });
+        }
+        self.worst(Rank::Reach) <= enough
     }
 }

@@ -102,7 +102,13 @@ impl Engine {
     /// Measures the body as it now stands.
     pub(super) fn survey(&mut self) {
         self.layout.follow(&self.chain);
-        self.fences.find(&self.figure, &self.chain, &self.layout, &self.aims);
+        self.fences.find(
+            &self.figure,
+            &self.chain,
+            &self.layout,
+            &self.aims,
+            self.mode != Mode::Scouting,
+        );
         for (tip, &link) in self.figure.tips.iter().enumerate() {
             self.tasks[tip] = self.tasks_of(link, &self.aims.goals[tip]);
         }
@@ -135,11 +141,12 @@ impl Engine {
                 None => self.gentle[task.link].turn(task.stiffness, force),
             }
         }
-        for round in 0..MOST_ROUNDS {
+        let rounds = if self.mode == Mode::Scouting { 2 } else { MOST_ROUNDS };
+        for round in 0..rounds {
             self.linkage.springs.copy_from_slice(&self.gentle);
             self.fences.enforce(&mut self.linkage.springs);
             // Letting go as well as taking hold can cycle, so that stops halfway.
-            let may_let_go = round < MOST_ROUNDS / 2;
+            let may_let_go = round < rounds / 2;
             let is_settled = self.linkage.solve(may_let_go);
             if (lowest > Rank::Clearance || self.fences.review(&self.linkage, may_let_go))
                 && is_settled
@@ -153,8 +160,8 @@ impl Engine {
             self.state.tensions.fill(0.0);
             return 0.0;
         }
-        let most = if self.mode == Mode::Asking { 2.0 * LONGEST_STEP } else { LONGEST_STEP };
-        let scale = pace * (most / longest).at_most(1.0);
+
+        let scale = pace * (LONGEST_STEP / longest).at_most(1.0);
         for (step, axis) in self.linkage.steps.iter_mut().zip(&self.linkage.axes) {
             *step = step.within(axis.room[0], axis.room[1]) * scale;
         }
