@@ -2,7 +2,8 @@
 
 use ik::{Dls, DlsGoal, FabrikTree, Pose, Tolerance, TreeGoal};
 use support::{
-    narrow, workloads::{self, CASES, Cases},
+    narrow,
+    workloads::{self, CASES, Cases},
     world,
 };
 
@@ -11,8 +12,8 @@ use crate::race::{Row, Side, race};
 const TOLERANCE: f64 = 0.005;
 
 pub fn beside_dls(is_plant: bool) -> Row {
-let (Cases { skeleton, poses, goals: places }, tips) = workloads::trees(is_plant);
-let is_solved = |pose: &Pose, case: usize| {
+    let (Cases { skeleton, poses, goals: places }, tips) = workloads::trees(is_plant);
+    let is_solved = |pose: &Pose, case: usize| {
         tips.iter().zip(&places[case]).all(|(&tip, place)| {
             (world(&skeleton, pose, tip).position() - place).norm() <= TOLERANCE
         })
