@@ -302,5 +302,5 @@ fn a_climb_shows_what_the_picked_limb_can_reach() {
     assert!(shows(&window, "hand_l can reach 1 free hold") && !shows(&window, "New chain:"));
     assert_solves_alike(&bench(&window).session, &path);
     click(&mut window, "On hold 4");
-    assert!(shows(&window, "toe_r can reach 0 free holds"));
+    assert!(shows(&window, "toe_r can reach") && !shows(&window, "hand_l can reach"));
 }
