@@ -31,6 +31,10 @@ fn normal(value: &Spanned<Numbers<3>>) -> Result<UnitVector3<f64>, Problem> {
     Ok(UnitVector3::new_normalize(direction(&Some(value.clone()), "normal")?.unwrap_or_default()))
 }
 
+fn refusal(table: &Spanned<climb::Climb>, error: &ik::Error) -> Problem {
+    Problem::at(table, format!("in [climb], {error}"))
+}
+
 /// `pose` is the input pose before the clip.
 pub(super) fn climb<T: Real>(
     file: &File,
@@ -42,10 +46,9 @@ pub(super) fn climb<T: Real>(
     if file.feet.is_some() {
         return Err(Problem::at(table, "a scene may have [feet] or [climb], and not both"));
     }
-    let (keys, refusal) =
-        (table.get_ref(), |error: ik::Error| Problem::at(table, format!("in [climb], {error}")));
+    let keys = table.get_ref();
     let (place, normal) = (point(&keys.wall.point, "point")?, normal(&keys.wall.normal)?);
-    let body = body(rig, -*normal).map_err(refusal)?;
+    let body = body(rig, -*normal).map_err(|error| refusal(table, &error))?;
     let standing = if body.legs().len() > 2 { Vector::y() } else { body.up().map(T::widen) };
     let mut climb = Climb {
         climber: climber(table, rig, &body, names)?,
@@ -122,7 +125,6 @@ fn climber<T: Real>(
     names: &Names,
 ) -> Result<Climber<T>, Problem> {
     let (keys, skeleton) = (table.get_ref(), &rig.skeleton);
-    let refusal = |error: ik::Error| Problem::at(table, format!("in [climb], {error}"));
     let limbs = match keys.limbs.as_ref().filter(|limbs| !limbs.get_ref().is_empty()) {
         Some(limbs) => {
             limbs.get_ref().iter().map(|name| names.find(name)).collect::<Result<_, _>>()?
@@ -136,7 +138,8 @@ fn climber<T: Real>(
         None => Climber::limbs_of(skeleton, body),
     };
     let root = keys.root.as_ref().map(|name| names.find(name)).transpose()?;
-    let mut climber = Climber::with_limbs(skeleton, body, root, &limbs).map_err(refusal)?;
+    let mut climber = Climber::with_limbs(skeleton, body, root, &limbs)
+        .map_err(|error| refusal(table, &error))?;
     let seconds = checked(&keys.move_seconds, "move_seconds", "from 0.1 to 60", |it| {
         (0.1..=60.0).contains(&it)
     })?;

@@ -143,7 +143,11 @@ fn only_a_position(goal: &file::Goal) -> Result<(), Problem> {
         ("pole_direction", goal.pole_direction.is_some()),
         ("pole_from_tip", goal.pole_from_tip.is_some()),
     ];
-    keys.iter().find(|(_, is_given)| *is_given).map_or(Ok(()), |(key, _)| Err(Problem::at(&goal.joint, format!("fabrik with several goals takes only positions, and has no use for `{key}`: use dls"))))
+    let Some((key, _)) = keys.iter().find(|(_, is_given)| *is_given) else { return Ok(()) };
+    let message = format!(
+        "fabrik with several goals takes only positions, and has no use for `{key}`: use dls"
+    );
+    Err(Problem::at(&goal.joint, message))
 }
 
 fn tolerance<T: Real>(table: &file::Solve) -> Result<Tolerance<T>, Problem> {

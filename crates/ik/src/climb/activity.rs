@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Real,
-    whole_body::{Obstacle, Vector},
+    whole_body::{Obstacle, digest},
 };
 
 /// A limb that has not arrived after this share of its time goes back.
@@ -104,11 +104,7 @@ fn wall_digest(site: Site) -> f64 {
     let holds = site.wall.holds.iter().enumerate().filter(|(_, hold)| hold.is_there());
     let each = holds.map(|(index, Hold { position, takes, turn })| {
         let kind = f64::from(u8::from(takes[0]) + 2 * u8::from(takes[1]));
-        (position.x
-            + 1.7 * position.y
-            + 2.9 * position.z
-            + (kind + turn.v.dot(Vector::new(1.0, 1.7, 2.9))) * site.unit)
-            * (1.0 + index as f64 * 0.01)
+        (digest(*position) + (kind + digest(turn.v)) * site.unit) * (1.0 + index as f64 * 0.01)
     });
     let obstacles = site.wall.obstacles.iter().copied().chain([site.wall.plane()]);
     each.chain(obstacles.filter(Obstacle::is_usable).map(|it| it.digest())).sum()

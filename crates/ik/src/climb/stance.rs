@@ -1,4 +1,4 @@
-//! How good a stance is, judged from its holds alone. It costs a thousandth of what posing the body does.
+//! How good a stance is, judged from its holds alone. That is far cheaper than posing the body.
 
 use alloc::{vec, vec::Vec};
 

@@ -4,10 +4,7 @@ use alloc::vec::Vec;
 
 use nalgebra::UnitQuaternion;
 
-use super::{
-    FORWARD, Turn, UP, Vector, level,
-    space::{Upright, narrow},
-};
+use super::{FORWARD, Turn, UP, Vector, level, space::Upright};
 use crate::{
     Body, Error, Limb, Limit, LocalPose, Pose, Real, Skeleton, Transform,
     math::{Quat, Vec3},
@@ -167,7 +164,7 @@ impl<T: Real> Legs<T> {
     #[inline]
     pub fn read_trunk(&self, pose: &(impl LocalPose<T> + ?Sized)) -> TrunkPose {
         let Upright { turn: Quat { v, w }, leg } = self.upright;
-        let turn = Quat { v: narrow(v), w: w as f32 };
+        let turn = Quat { v: v.cast(), w: w as f32 };
         let axes = Axes { turn, scale: Vector::one() * (1.0 / leg as f32) };
         let mut trunk = TrunkPose { at: Vector::zero(), axes, parent: axes };
         for &joint in self.above.iter().chain([&self.trunk]) {

@@ -6,7 +6,6 @@ use super::Gait;
 use crate::{Placement, math::Vec3};
 
 /// Where a character is in this frame, and what it is doing.
-
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Motion<'a> {

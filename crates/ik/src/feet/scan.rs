@@ -2,10 +2,7 @@
 //!
 //! No probe depends on another's answer, so that all of a frame's can go in one batch.
 
-use super::{
-    UP, Vector, level,
-    space::{Space, narrow},
-};
+use super::{UP, Vector, level, space::Space};
 use crate::{
     ground::{Hit, Probe},
     math::{Lane, Vec3},
@@ -122,7 +119,7 @@ impl Spot {
             y.is_finite().then(|| Self {
                 at: Vec3 { y, ..place },
                 gradient: if is_floor {
-                    level(narrow(normal * (-1.0 / normal.y)))
+                    level((normal * (-1.0 / normal.y)).cast())
                 } else {
                     Vector::zero()
                 },

@@ -33,20 +33,10 @@ pub(super) struct Space {
     down: (UnitVector3<f64>, f64),
 }
 
-#[inline]
-pub(super) fn narrow(Vec3 { x, y, z }: Vec3<f64>) -> Vector {
-    Vec3::new(x as f32, y as f32, z as f32)
-}
-
-#[inline]
-fn widen(Vec3 { x, y, z }: Vector) -> Vec3<f64> {
-    Vec3::new(x.into(), y.into(), z.into())
-}
-
 impl Upright {
     #[inline]
     pub fn to_model(self, vector: Vector) -> Vec3<f64> {
-        self.turn.unrotate(widen(vector)) * self.leg
+        self.turn.unrotate(vector.cast()) * self.leg
     }
 }
 
@@ -76,7 +66,7 @@ impl Space {
 
     #[inline]
     pub fn way_to_world(&self, way: Vector) -> Vec3<f64> {
-        let (way, [x, y, z]) = (widen(way), self.axes);
+        let (way, [x, y, z]) = (way.cast::<f64>(), self.axes);
         x * way.x + y * way.y + z * way.z
     }
 
@@ -92,7 +82,7 @@ impl Space {
     #[inline]
     pub fn way_from_world(&self, way: Vec3<f64>) -> Vector {
         let [x, y, z] = self.inverse;
-        narrow(Vec3::new(x.dot(way), y.dot(way), z.dot(way)))
+        Vec3::new(x.dot(way), y.dot(way), z.dot(way)).cast()
     }
 
     #[inline]
@@ -120,7 +110,7 @@ impl Space {
         let (now, mut turn) = (&self.placement, Turn::identity());
         if now.rotation != before.rotation {
             let Quat { v, w } = (now.rotation.inverse() * before.rotation).mirrored(now.scale);
-            turn = Quat { v: narrow(self.upright.turn.rotate(v)), w: w as f32 }.renewed();
+            turn = Quat { v: self.upright.turn.rotate(v).cast(), w: w as f32 }.renewed();
         }
         Drift::new(turn, self.way_from_world(before.origin - now.origin))
     }

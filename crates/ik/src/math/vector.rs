@@ -114,6 +114,11 @@ impl<T: Real> Vec3<T> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn cast<U: Real>(self) -> Vec3<U> {
+        Vec3::new(U::of(self.x.widen()), U::of(self.y.widen()), U::of(self.z.widen()))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_finite(self) -> bool {
         (self.x + self.y + self.z).is_finite()
     }

@@ -56,8 +56,7 @@ pub(crate) type Vector = Vec3<f64>;
 pub(crate) type Turn = Quat<f64>;
 
 pub(crate) fn widen<T: Real>(vector: impl Into<Vec3<T>>) -> Vector {
-    let Vec3 { x, y, z } = vector.into();
-    Vec3::new(x.widen(), y.widen(), z.widen())
+    vector.into().cast()
 }
 
 pub(crate) fn widen_turn<T: Real>(rotation: nalgebra::UnitQuaternion<T>) -> Turn {
@@ -66,5 +65,10 @@ pub(crate) fn widen_turn<T: Real>(rotation: nalgebra::UnitQuaternion<T>) -> Turn
 }
 
 pub(crate) fn narrow<T: Real>(point: Vector) -> nalgebra::Point3<T> {
-    nalgebra::Point3::from(point).map(T::of)
+    point.cast::<T>().into()
+}
+
+/// A number that changes when the vector does.
+pub(crate) fn digest(vector: Vector) -> f64 {
+    vector.dot(Vector::new(1.0, 1.7, 2.9))
 }

@@ -2,7 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::{Vector, widen};
+use super::{Vector, digest, widen};
 use crate::{Real, math::Lane, solver::chain::Space};
 
 /// Something that a [`WholeBody`](super::WholeBody) stays out of, in model space.
@@ -51,7 +51,7 @@ impl Obstacle {
             Shape::HalfSpace { point, normal } => (point, normal, -1.0),
             Shape::Capsule { ends: [from, to], radius } => (from, to, radius),
         };
-        (one + other * 1.3).dot(Vector::new(1.0, 1.7, 2.9)) + size
+        digest(one + other * 1.3) + size
     }
 
     pub(super) fn in_chain(&self, space: &Space<f64>) -> Self {
@@ -79,7 +79,7 @@ impl Obstacle {
 ///
 /// Between parallel ones that would jump from end to end, so it leans a little toward the middle.
 #[inline]
-pub(crate) fn nearest_shares([a, b]: [Vector; 2], [c, d]: [Vector; 2]) -> [f64; 2] {
+pub(super) fn nearest_shares([a, b]: [Vector; 2], [c, d]: [Vector; 2]) -> [f64; 2] {
     let (u, v, w) = (b - a, d - c, a - c);
     let (uu, uv, vv) = (u.dot(u) + 1e-12, u.dot(v), v.dot(v) + 1e-12);
     let (uw, vw, lean) = (u.dot(w), v.dot(w), 1e-3 * uu * vv);

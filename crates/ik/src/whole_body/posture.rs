@@ -8,7 +8,7 @@ use super::{
     Vector,
     engine::{Engine, Mode},
     goal::Pole,
-    linkage::{Axis, screw},
+    linkage::screw,
 };
 use crate::{math::Lane, rig::freedom::Motion};
 
@@ -63,8 +63,7 @@ impl Engine {
                     .pin
                     .filter(|&end| room[end].abs() < 1e-3)
                     .or((room[1] - room[0] < 1e-6).then_some(0));
-                let Axis { screw: own, room: own_room, .. } = axis;
-                (*own, *own_room) = (screw, room);
+                (axis.screw, axis.room) = (screw, room);
                 axis.stiffness =
                     (stiffness * firmness).at_least(LEAST_STIFFNESS) + state.tensions[index];
                 axis.force = force * firmness * pull * share;

@@ -19,10 +19,7 @@ impl<T: Real> Chain<T> {
         pose: &(impl LocalPose<T> + ?Sized),
         request: impl Fn(usize) -> Request<T>,
     ) -> Result<(), Unusable> {
-        if pose.joint_count() <= self.last_joint {
-            return Err((Flaw::ShortPose, self.last_joint));
-        }
-        self.space.load(pose, self.links[0].joint).map_err(|joint| (Flaw::Pose, joint))?;
+        self.load_space(pose)?;
         self.iteration = 0;
         self.flaw = None;
         let mut fading = false;
@@ -67,16 +64,21 @@ impl<T: Real> Chain<T> {
 
     /// Reads the pose alone, for a solver that keeps its own goals.
     pub fn load_pose(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
-        if pose.joint_count() <= self.last_joint {
-            return Err((Flaw::ShortPose, self.last_joint));
-        }
-        self.space.load(pose, self.links[0].joint).map_err(|joint| (Flaw::Pose, joint))?;
+        self.load_space(pose)?;
         if !self.space.origin.length_squared().is_finite() {
             return Err((Flaw::Pose, self.links[0].joint));
         }
         self.read(pose)?;
         self.start.copy_from_slice(&self.now);
         Ok(())
+    }
+
+    #[inline(always)]
+    fn load_space(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
+        if pose.joint_count() <= self.last_joint {
+            return Err((Flaw::ShortPose, self.last_joint));
+        }
+        self.space.load(pose, self.links[0].joint).map_err(|joint| (Flaw::Pose, joint))
     }
 
     fn fade_excess(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {

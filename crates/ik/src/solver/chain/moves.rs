@@ -88,7 +88,7 @@ impl<T: Real> Chain<T> {
         }
     }
 
-    /// Moves each joint by its steps, which are its turns' and then its slides', and places the self.
+    /// Moves each joint by its steps, which are its turns' and then its slides', and places the chain.
     #[inline(always)]
     pub fn apply(&mut self, mut steps: &[T]) {
         for index in 0..self.links.len() {
