@@ -9,7 +9,7 @@ use std::{
 use ik::Real;
 use ik_scene::{BakeError, Scene};
 
-use crate::table::{counted, plain};
+use crate::table::{counted, plain, warn};
 
 /// The outer error is the input's, and the inner one the output's.
 pub fn run<T: Real>(
@@ -33,9 +33,7 @@ pub fn run<T: Real>(
         Err(BakeError::Output(error)) => return Ok(Err(error)),
         other => other?,
     };
-    for warning in scene.rig().warnings.iter().chain(&warnings) {
-        let _ = writeln!(io::stderr(), "warning: {}", plain(warning));
-    }
+    scene.rig().warnings.iter().chain(&warnings).for_each(|warning| warn(warning));
     let (joints, frames) =
         (counted(scene.skeleton().joints().len(), "joint"), counted(scene.frame_count(), "frame"));
     Ok(writeln!(out, "{}: {joints}, {frames}", plain(&output.to_string_lossy())))

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use ik::{
-    ModelTransform, Pose, Real, Reason, Report, Skeleton, climb::Rest, feet::Footstep,
+    ModelTransform, Placement, Pose, Real, Reason, Report, Skeleton, climb::Rest, feet::Footstep,
     nalgebra::Point3,
 };
-use ik_scene::{ClimbState, FootState, Scene};
+use ik_scene::{ClimbState, FootState, Scene, place_roots};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -84,11 +84,13 @@ struct Why<'a> {
     text: String,
 }
 
+/// Parents first, as is every list of joints.
 pub fn joints<T: Real>(skeleton: &Skeleton<T>) -> Vec<Joint<'_>> {
-    skeleton
-        .joints()
-        .iter()
-        .map(|joint| Joint { name: joint.name(), parent: joint.parent() })
+    let mut places = vec![0; skeleton.joints().len()];
+    skeleton.parents_first().iter().enumerate().for_each(|(place, &joint)| places[joint] = place);
+    let joints = skeleton.parents_first().iter().map(|&joint| &skeleton.joints()[joint]);
+    joints
+        .map(|joint| Joint { name: joint.name(), parent: joint.parent().map(|it| places[it]) })
         .collect()
 }
 
@@ -114,22 +116,38 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
     write!(out, r#","frames":["#)?;
     let (mut player, mut model, mut separator) = (scene.player(), Vec::new(), "");
     while let Some(frame) = player.advance() {
+        if let Some(problem) = frame.problem() {
+            return Err(io::Error::other(format!("at frame {}, {problem}", frame.index())));
+        }
+        let [before, placement] = frame.placements();
+        let [input, solved] =
+            [(frame.input(), before), (frame.solved(), placement)].map(|(pose, placement)| {
+                let mut pose = pose.clone();
+                place_roots(skeleton, &mut pose, placement);
+                pose
+            });
         let solve = |index| {
             let goals = frame.reports(index).iter().zip(frame.goals(index));
             Solve {
                 iterations: frame.reports(index).first().map_or(0, Report::iterations),
                 goals: goals
-                    .map(|(report, placed)| goal(report, placed.position, skeleton))
+                    .map(|(report, placed)| {
+                        goal(report, placed.position.map(|at| in_world(at, placement)), skeleton)
+                    })
                     .collect(),
             }
         };
         let frame = Frame {
             time: frame.time(),
-            input: positions(skeleton, frame.input(), &mut model),
-            world: positions(skeleton, frame.solved(), &mut model),
-            local: frame.solved().iter().map(ten_numbers).collect(),
+            input: positions(skeleton, &input, &mut model),
+            world: positions(skeleton, &solved, &mut model),
+            local: skeleton
+                .parents_first()
+                .iter()
+                .map(|&joint| ten_numbers(&solved[joint]))
+                .collect(),
             solves: (0..scene.solves().len()).map(solve).collect(),
-            climb: frame.climb().map(|state| climb(state, skeleton)),
+            climb: frame.climb().map(|state| climb(state, skeleton, placement)),
             feet: frame
                 .feet()
                 .zip(legs)
@@ -149,7 +167,21 @@ fn positions<T: Real>(
     model: &mut Vec<ModelTransform<T>>,
 ) -> Vec<[f64; 3]> {
     skeleton.model_pose(pose, model);
-    model.iter().map(|joint| joint.position().map(T::widen).into()).collect()
+    skeleton
+        .parents_first()
+        .iter()
+        .map(|&joint| model[joint].position().map(T::widen).into())
+        .collect()
+}
+
+/// Where the two spaces are one, a coordinate that is not finite does not spread to the others.
+fn in_world<T: Real>(point: Point3<T>, placement: Placement) -> [f64; 3] {
+    if placement == Placement::default() {
+        point.map(T::widen)
+    } else {
+        placement.point_to_world(point)
+    }
+    .into()
 }
 
 fn foot<'a>(FootState { report, tread, .. }: &FootState, ankle: &'a str) -> Foot<'a> {
@@ -173,11 +205,11 @@ fn ten_numbers<T: Real>(local: &ik::Transform<T>) -> [f64; 10] {
 
 fn goal<'a, T: Real>(
     report: &Report<T>,
-    position: Option<Point3<T>>,
+    position: Option<[f64; 3]>,
     skeleton: &'a Skeleton<T>,
 ) -> Goal<'a> {
     Goal {
-        position: position.map(|position| position.map(T::widen).into()),
+        position,
         reached: report.reached(),
         distance: report.distance().widen(),
         angle: report.angle().widen().to_degrees(),
@@ -191,7 +223,11 @@ fn goal<'a, T: Real>(
     }
 }
 
-fn climb<'a, T: Real>(state: &ClimbState<T>, skeleton: &'a Skeleton<T>) -> Climb<'a> {
+fn climb<'a, T: Real>(
+    state: &ClimbState<T>,
+    skeleton: &'a Skeleton<T>,
+    placement: Placement,
+) -> Climb<'a> {
     let climber = state.climber();
     let limbs = climber.limbs().iter().zip(state.reports()).map(|(&joint, report)| {
         let Goal { reached, distance, reason, .. } = goal(report, None, skeleton);
@@ -209,7 +245,7 @@ fn climb<'a, T: Real>(state: &ClimbState<T>, skeleton: &'a Skeleton<T>) -> Climb
     Climb {
         holds: climber.holds().collect(),
         limbs: limbs.collect(),
-        centre_of_mass: climber.centre_of_mass().map(T::widen).into(),
+        centre_of_mass: in_world(climber.centre_of_mass(), placement),
         rest: state.explain(skeleton).map(|text| Resting { kind, text }),
     }
 }

@@ -1,11 +1,22 @@
 //! The `ik` command.
 
+/// Runs something that is generic over a scene's precision.
+macro_rules! with_scene {
+    ($any:expr, |$scene:ident| $work:expr) => {
+        match $any {
+            AnyScene::F32($scene) => $work,
+            AnyScene::F64($scene) => $work,
+        }
+    };
+}
+
 mod bake;
 mod climb;
 mod feet;
 mod inspect;
 mod json;
 mod limits;
+mod replay;
 mod summary;
 mod table;
 
@@ -18,7 +29,7 @@ use std::{
 use clap::{Parser, Subcommand};
 use ik::Real;
 use ik_formats::Rig;
-use ik_scene::{AnyScene, Scene};
+use ik_scene::{AnyScene, Scene, is_recording};
 
 /// Inverse kinematics on real rigs, with the reason for every miss.
 #[derive(Parser)]
@@ -29,7 +40,15 @@ struct Arguments {
 }
 
 const EXIT_STATUS: &str = "Exits with 0 if it ran, whether or not the goals were reached; with 2 if \
-                           the input is wrong; and with 1 if the output could not be written.";
+                           the input is wrong; with 1 if the output could not be written; and with 3 if \
+                           a replay is not what was recorded.";
+
+/// How a command that ran came out.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Ran = 0,
+    Differs = 3,
+}
 
 #[derive(Subcommand)]
 enum Command {
@@ -40,7 +59,12 @@ enum Command {
         /// Print every frame's pose and reports as JSON
         #[arg(long)]
         json: bool,
+        /// Also write a recording of it, for `ik replay` and the viewer
+        #[arg(long, value_name = "OUT.ikrec")]
+        record: Option<PathBuf>,
     },
+    /// Solve a recording again, and list its suspect moments
+    Replay(replay::Arguments),
     /// List a rig's joints, clips and body, and what in it will hurt IK
     Inspect {
         /// A rig file (glTF, GLB, VRM, BVH, FBX or URDF), or a scene
@@ -82,12 +106,12 @@ fn main() -> ExitCode {
     let mut out = BufWriter::new(io::stdout().lock());
     let (status, message) = match run(Arguments::parse().command, &mut out) {
         Err(wrong_input) => (2, wrong_input.to_string()),
-        Ok(written) => match written.and_then(|()| out.flush()) {
+        Ok(written) => match written.and_then(|outcome| out.flush().map(|()| outcome)) {
             Err(error) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
             // An error about a file already names it.
             Err(error) if error.get_ref().is_some() => (1, error.to_string()),
             Err(error) => (1, format!("cannot write: {error}")),
-            Ok(()) => return ExitCode::SUCCESS,
+            Ok(outcome) => return ExitCode::from(outcome as u8),
         },
     };
     // With standard error closed too, there is no one left to tell.
@@ -99,20 +123,12 @@ fn main() -> ExitCode {
 fn run(
     command: Command,
     out: &mut impl Write,
-) -> Result<io::Result<()>, Box<dyn std::error::Error>> {
-    /// Runs something that is generic over the precision.
-    macro_rules! with_scene {
-        ($any:expr, |$scene:ident| $work:expr) => {
-            match $any {
-                AnyScene::F32($scene) => $work,
-                AnyScene::F64($scene) => $work,
-            }
-        };
-    }
-    Ok(match command {
-        Command::Solve { scene: path, json } => {
-            with_scene!(AnyScene::open(&path)?, |scene| solve(&scene, &path, json, out))
+) -> Result<io::Result<Outcome>, Box<dyn std::error::Error>> {
+    let written = match command {
+        Command::Solve { scene: path, json, record } => {
+            with_scene!(AnyScene::open(&path)?, |scene| solve(&scene, &path, json, record, out)?)
         }
+        Command::Replay(arguments) => return replay::run(&arguments, out),
         Command::Inspect { file, json } => {
             with_scene!(scene_or_rig(&file)?, |scene| inspect::write(&scene, &file, json, out))
         }
@@ -124,11 +140,16 @@ fn run(
         Command::Bake { scene: path, output } => {
             with_scene!(AnyScene::open(&path)?, |scene| bake::run(&scene, &path, &output, out)?)
         }
-    })
+    };
+    Ok(written.map(|()| Outcome::Ran))
 }
 
 fn scene_or_rig(path: &Path) -> Result<AnyScene, Box<dyn std::error::Error>> {
-    Ok(if is_scene(path) { AnyScene::open(path)? } else { AnyScene::F32(Rig::open(path)?.into()) })
+    Ok(if is_scene(path) || is_recording(path) {
+        AnyScene::open(path)?
+    } else {
+        AnyScene::F32(Rig::open(path)?.into())
+    })
 }
 
 fn is_scene(path: &Path) -> bool {
@@ -139,7 +160,24 @@ fn solve<T: Real>(
     scene: &Scene<T>,
     path: &Path,
     json: bool,
+    record: Option<PathBuf>,
     out: &mut impl Write,
-) -> io::Result<()> {
-    if json { json::write_scene(scene, out) } else { summary::write(scene, path, out) }
+) -> Result<io::Result<()>, String> {
+    if let Some(output) = &record {
+        if !is_recording(output) {
+            return Err(format!("{}: a recording's name should end in .ikrec", output.display()));
+        } else if scene.recording().is_some() {
+            return Err(format!(
+                "{}: it plays a recording, and cannot be recorded again",
+                path.display()
+            ));
+        }
+    }
+    let warnings = scene.recording().into_iter().flat_map(|(recording, _)| recording.warnings());
+    warnings.for_each(|warning| table::warn(warning));
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let recorded = record.map_or(Ok(()), |output| scene.record(&name, &output));
+    Ok(recorded.and_then(|()| {
+        if json { json::write_scene(scene, out) } else { summary::write(scene, path, out) }
+    }))
 }

@@ -20,6 +20,11 @@ pub fn plain(text: &str) -> String {
     plain
 }
 
+pub fn warn(warning: &str) {
+    // With standard error closed, there is no one to tell.
+    let _ = writeln!(io::stderr(), "warning: {}", plain(warning));
+}
+
 /// "1 joint", "2 joints".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

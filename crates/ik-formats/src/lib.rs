@@ -38,4 +38,6 @@ pub use format::{Error, is_rig_file};
 #[cfg(feature = "gltf")]
 pub use gltf::write::Glb;
 pub use mimic::Mimic;
+#[doc(hidden)]
+pub use names::unique as unique_names;
 pub use rig::{Meshes, Rig};

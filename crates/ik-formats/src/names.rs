@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 /// Keeps each name where it first appears. One that is missing or repeated is made up from `stem` or
 /// from itself, and the item's number in the file, and never takes a name that the file uses.
-pub(crate) fn unique<'a>(
+pub fn unique<'a>(
     items: impl Iterator<Item = (usize, Option<&'a str>)> + Clone,
     stem: &str,
 ) -> Vec<String> {

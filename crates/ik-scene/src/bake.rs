@@ -6,7 +6,7 @@ use ik::Real;
 use ik_anim::Baker;
 use ik_formats::Glb;
 
-use crate::{Scene, write_whole};
+use crate::{Scene, place_roots, write_whole};
 
 /// As many as a file can hold and still be read back.
 const MOST_KEYS: usize = 20_000_000;
@@ -66,7 +66,7 @@ impl<T: Real> Scene<T> {
         {
             return Err(refusal("this is the scene's own rig: give the output another name"));
         }
-        let glb = match (format, source) {
+        let glb = match (format, source.filter(|_| self.reel().is_none())) {
             (Format::Bvh, _) => None,
             (Format::Glb, Some(source)) => {
                 Some(Glb::open(source).map_err(|error| BakeError::Input(error.to_string()))?)
@@ -79,7 +79,9 @@ impl<T: Real> Scene<T> {
         let (mut baker, mut player) =
             (Baker::new(&self.skeleton().rest_pose(), self.fps()), self.player());
         while let Some(frame) = player.advance() {
-            baker.push(frame.solved());
+            let mut pose = frame.solved().clone();
+            place_roots(self.skeleton(), &mut pose, frame.placements()[1]);
+            baker.push(&pose);
             if baker.key_count() > MOST_KEYS {
                 return Err(refusal(
                     "the motion passes the limit of 20 million keys: lower `seconds` or `fps` in [play]",

@@ -4,33 +4,42 @@ use ik::{
     Pose, Real, Report,
     climb::{Climber, Hold, Move, Refusal, Rest, Wall},
     nalgebra::{Point3, UnitVector3, Vector3},
+    record::{RecordedPose, format},
     whole_body::Obstacle,
 };
 use ik_smooth::Track;
+
+use crate::recording::MOVE_NOTE;
 
 /// A scene's `[climb]` table: a character, and the wall that it climbs.
 #[derive(Debug)]
 pub struct Climb<T: Real = f32> {
     /// On its first holds.
     pub(crate) climber: Climber<T>,
-    pub(crate) point: Point3<f64>,
-    pub(crate) normal: UnitVector3<f64>,
-    pub(crate) up: UnitVector3<f64>,
+    pub(crate) face: Face,
     /// At the start.
     pub(crate) holds: Vec<Hold>,
     /// Of the holds that move, each with its index.
     pub(crate) paths: Vec<(usize, Track<Vector3<f64>>)>,
-    pub(crate) obstacles: Vec<Obstacle>,
-    pub(crate) capsules: Vec<([Point3<f64>; 2], f64)>,
     pub(crate) moves: Vec<Move>,
+}
+
+/// A wall without its holds.
+#[derive(Clone, Debug)]
+pub struct Face {
+    pub(crate) point: Point3<f64>,
+    pub(crate) normal: UnitVector3<f64>,
+    pub(crate) up: UnitVector3<f64>,
+    pub(crate) obstacles: Vec<Obstacle>,
 }
 
 /// A climb in one frame.
 #[derive(Clone, Debug)]
 pub struct ClimbState<T: Real = f32> {
-    climber: Climber<T>,
-    holds: Vec<Hold>,
-    reports: Vec<Report<T>>,
+    pub(crate) climber: Climber<T>,
+    pub(crate) face: Face,
+    pub(crate) holds: Vec<Hold>,
+    pub(crate) reports: Vec<Report<T>>,
     /// How many of the scene's own moves have begun.
     begun: usize,
     refusal: Option<(Move, Refusal<T>)>,
@@ -42,6 +51,18 @@ impl<T: Real> Climb<T> {
         self.climber.limbs()
     }
 
+    /// As it is at the start.
+    pub fn face(&self) -> &Face {
+        &self.face
+    }
+
+    /// As they are at the start.
+    pub fn holds(&self) -> &[Hold] {
+        &self.holds
+    }
+}
+
+impl Face {
     /// A point of the wall, and its normal.
     pub fn plane(&self) -> (Point3<f64>, UnitVector3<f64>) {
         (self.point, self.normal)
@@ -52,14 +73,12 @@ impl<T: Real> Climb<T> {
         self.up
     }
 
-    /// As they are at the start.
-    pub fn holds(&self) -> &[Hold] {
-        &self.holds
-    }
-
     /// The ends and the radius of each obstacle that is a capsule or a sphere.
-    pub fn capsules(&self) -> &[([Point3<f64>; 2], f64)] {
-        &self.capsules
+    pub fn capsules(&self) -> impl Iterator<Item = ([Point3<f64>; 2], f64)> {
+        self.obstacles.iter().filter_map(|obstacle| match obstacle.into() {
+            format::Obstacle::Capsule { ends, radius } => Some((ends.map(Into::into), radius)),
+            format::Obstacle::HalfSpace { .. } => None,
+        })
     }
 
     pub(crate) fn wall<'a>(&'a self, holds: &'a [Hold]) -> Wall<'a> {
@@ -69,32 +88,48 @@ impl<T: Real> Climb<T> {
 
 impl<T: Real> ClimbState<T> {
     pub(crate) fn new(climb: &Climb<T>) -> Self {
-        Self {
-            climber: climb.climber.clone(),
-            holds: climb.holds.clone(),
-            reports: Vec::new(),
-            begun: 0,
-            refusal: None,
-        }
+        Self { holds: climb.holds.clone(), ..Self::of(climb.climber.clone(), climb.face.clone()) }
     }
 
-    pub(crate) fn advance(&mut self, climb: &Climb<T>, seconds: f64, dt: f64, pose: &mut Pose<T>) {
+    pub(crate) fn of(climber: Climber<T>, face: Face) -> Self {
+        Self { climber, face, holds: Vec::new(), reports: Vec::new(), begun: 0, refusal: None }
+    }
+
+    pub(crate) fn advance(
+        &mut self,
+        climb: &Climb<T>,
+        seconds: f64,
+        dt: f64,
+        pose: &mut RecordedPose<Pose<T>, T>,
+    ) {
+        let mut holds = std::mem::take(&mut self.holds);
         for (index, path) in &climb.paths {
-            self.holds[*index] = self.holds[*index].moved_to::<f64>(path.sample(seconds));
+            holds[*index] = holds[*index].moved_to::<f64>(path.sample(seconds));
         }
-        let wall = climb.wall(&self.holds);
+        let wall = climb.face.wall(&holds);
         self.reports.clear();
         self.reports.extend_from_slice(self.climber.update(pose, &wall, T::of(dt)));
         let is_ready = self.refusal.is_none() && self.climber.present_move().is_none();
         if let Some(&step) = climb.moves.get(self.begun).filter(|_| is_ready) {
-            self.refusal = self.climber.make_move(&wall, step).err().map(|refusal| (step, refusal));
-            self.begun += 1;
+            pose.note(MOVE_NOTE, &format!("{} {}", step.limb, step.hold));
+            self.make_move(&wall, step);
         }
+        self.holds = holds;
+    }
+
+    pub(crate) fn make_move(&mut self, wall: &Wall, step: Move) {
+        self.refusal = self.climber.make_move(wall, step).err().map(|refusal| (step, refusal));
+        self.begun += 1;
     }
 
     /// Clone it to ask what it [can reach](Climber::can_reach).
     pub fn climber(&self) -> &Climber<T> {
         &self.climber
+    }
+
+    /// As it now is. Only a recorded wall moves.
+    pub fn face(&self) -> &Face {
+        &self.face
     }
 
     /// Where the wall's holds now are.

@@ -1,12 +1,12 @@
 //! What a [`Player`] has just solved.
 
 use ik::{
-    ModelTransform, Pose, Real, Report,
+    ModelTransform, Placement, Pose, Real, Report,
     ground::{Hit, Probe},
     nalgebra::{Point3, UnitQuaternion, Vector3},
 };
 
-use crate::{ClimbState, FootState, Player, Pole, Trial};
+use crate::{ClimbState, Difference, FootState, Player, Pole, Trial, recording::Tape};
 
 /// One solved frame.
 #[derive(Clone, Copy, Debug)]
@@ -43,9 +43,9 @@ impl<'a, T: Real> Frame<'a, T> {
         self.index
     }
 
-    /// Seconds since the first frame.
+    /// Seconds since the first frame, or in a recording, on the game's clock.
     pub fn time(&self) -> f64 {
-        self.index as f64 / self.player.scene().fps()
+        self.player.scene().time_of(self.index)
     }
 
     /// The local pose before IK.
@@ -58,36 +58,78 @@ impl<'a, T: Real> Frame<'a, T> {
         &self.player.solved
     }
 
-    /// Each of the [walk's](crate::Scene::walk) feet.
+    /// Each of the [walk's](crate::Scene::walk) feet, or none in a recorded frame in which no planter ran.
     pub fn feet(&self) -> impl Iterator<Item = FootState<'a>> + use<'a, T> {
-        self.player.walker.iter().flat_map(|walker| walker.feet())
+        let recorded = self.tape().and_then(Tape::planted).into_iter().flat_map(|it| it.feet());
+        self.player.walker.iter().flat_map(|walker| walker.feet()).chain(recorded)
     }
 
     /// The probes that the foot planter cast in this frame, and their answers.
     pub fn probes(&self) -> &'a [(Probe, Option<Hit>)] {
-        self.player.walker.as_ref().map_or(&[], |walker| &walker.probes)
+        let recorded = self.tape().and_then(Tape::planted).map_or(&[][..], |it| it.probes().0);
+        self.player.walker.as_ref().map_or(recorded, |walker| &walker.probes)
+    }
+
+    /// Whether the [probe](Self::probes) with this index was never recorded, and was answered from the
+    /// nearest plane that was.
+    pub fn probe_is_guessed(&self, index: usize) -> bool {
+        self.tape()
+            .and_then(Tape::planted)
+            .is_some_and(|it| it.probes().1.get(index) == Some(&true))
     }
 
     /// How the scene's [climb](crate::Scene::climb) stands.
     pub fn climb(&self) -> Option<&'a ClimbState<T>> {
-        self.player.climb.as_ref()
+        self.player.climb.as_ref().or(self.tape().and_then(Tape::climb))
     }
 
-    /// The goals of the solve with this index.
+    /// Where model space is in the world, for the [input](Self::input) and for all else. Only a recording
+    /// has the two apart. See [`place_roots`](crate::place_roots).
+    pub fn placements(&self) -> [Placement; 2] {
+        self.tape().map(|tape| tape.placements).unwrap_or_default()
+    }
+
+    /// The local pose after IK, as the recording has it.
+    pub fn recorded(&self) -> Option<&'a Pose<T>> {
+        Some(&self.tape()?.recorded)
+    }
+
+    /// How [`solved`](Self::solved) differs from that, if it does in any bit.
+    pub fn difference(&self) -> Option<Difference> {
+        self.tape()?.difference
+    }
+
+    /// The names and texts that the game has [noted](ik::record::RecordedPose::note).
+    pub fn notes(&self) -> &'a [(String, String)] {
+        self.tape().map_or(&[], |tape| &tape.notes)
+    }
+
+    /// Why this frame of a recording could not be played, as when the file has been written over.
+    pub fn problem(&self) -> Option<&'a str> {
+        self.tape()?.problem.as_deref()
+    }
+
+    pub(crate) fn tape(&self) -> Option<&'a Tape<T>> {
+        self.player.tape.as_ref()
+    }
+
+    /// The goals of the solve with this index. A recorded solve has none in a frame in which it did not run.
     ///
     /// # Panics
     /// If the scene has no such [solve](crate::Scene::solves).
     pub fn goals(&self, solve: usize) -> impl Iterator<Item = PlacedGoal<T>> + use<'a, T> {
         let solve = &self.player.solves[solve];
-        solve.goals.iter().zip(&solve.marks).map(|(goal, mark)| PlacedGoal {
-            joint: goal.joint,
-            unsmoothed: mark.unsmoothed,
-            position: mark.position,
-            rotation: mark.drawn,
-            pole: goal.pole,
-            offset: goal.offset,
-            aim: goal.aim,
-            anchor: mark.anchor,
+        solve.goals.iter().zip(&solve.marks).filter(|_| solve.is_active()).map(|(goal, mark)| {
+            PlacedGoal {
+                joint: goal.joint,
+                unsmoothed: mark.unsmoothed,
+                position: mark.position,
+                rotation: mark.drawn,
+                pole: goal.pole,
+                offset: goal.offset,
+                aim: goal.aim,
+                anchor: mark.anchor,
+            }
         })
     }
 
@@ -96,7 +138,8 @@ impl<'a, T: Real> Frame<'a, T> {
     /// # Panics
     /// If the scene has no such [solve](crate::Scene::solves).
     pub fn reports(&self, solve: usize) -> &'a [Report<T>] {
-        &self.player.solves[solve].reports
+        let solve = &self.player.solves[solve];
+        if solve.is_active() { &solve.reports } else { &[] }
     }
 
     /// The solve with this index, ready to run again as it ran in this frame.

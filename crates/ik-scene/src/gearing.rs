@@ -5,13 +5,19 @@ use std::collections::HashSet;
 use ik::{Limit, Pose, Real, Skeleton};
 use ik_formats::{Mimic, Rig};
 
-use crate::{error::Problem, solve::Solver};
+use crate::{error::Problem, solver::Solver};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Gearing<T: Real> {
     mimics: Vec<Mimic<T>>,
     /// If one of them is in the solve's own chain: its solver again, with their leaders fixed.
     pub held: Option<Solver<T>>,
+}
+
+impl<T: Real> Default for Gearing<T> {
+    fn default() -> Self {
+        Self { mimics: Vec::new(), held: None }
+    }
 }
 
 impl<T: Real> Gearing<T> {
@@ -22,7 +28,7 @@ impl<T: Real> Gearing<T> {
         build: impl Fn(&Skeleton<T>) -> Result<Solver<T>, Problem>,
     ) -> Result<Self, Problem> {
         if rig.mimics.is_empty() {
-            return Ok(Self { mimics: Vec::new(), held: None });
+            return Ok(Self::default());
         }
         let above_root = rig.skeleton.joints()[root].parent();
         let lineages = || tips.iter().map(|&tip| rig.skeleton.lineage(tip));
@@ -46,6 +52,10 @@ impl<T: Real> Gearing<T> {
         Ok(Self { mimics, held: Some(build(&Skeleton::new(joints).map_err(Problem::whole)?)?) })
     }
 
+    pub fn is_idle(&self) -> bool {
+        self.mimics.is_empty()
+    }
+
     /// Moves the mimics, and says whether that has left the tips where they were.
     pub fn follow(&self, pose: &mut Pose<T>) -> bool {
         let mut is_still = true;
@@ -57,6 +67,6 @@ impl<T: Real> Gearing<T> {
                 && (after.translation - before.translation).norm()
                     <= little * after.translation.norm();
         }
-        is_still || self.held.is_none()
+        is_still
     }
 }

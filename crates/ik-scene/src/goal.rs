@@ -45,6 +45,8 @@ pub(crate) struct Mark<T: Real> {
     pub anchor: ModelTransform<T>,
     pub unsmoothed: Option<Point3<T>>,
     pub position: Option<Point3<T>>,
+    /// Where a recorded goal that aims at `position` should also be.
+    pub place: Option<Point3<T>>,
     /// As the file means it: a product of local rotations.
     pub rotation: Option<UnitQuaternion<T>>,
     /// As the library means it. The two differ below a mirror.
@@ -52,6 +54,25 @@ pub(crate) struct Mark<T: Real> {
 }
 
 impl<T: Real> Goal<T> {
+    /// Asks for nothing.
+    pub fn bare(joint: usize) -> Self {
+        Self {
+            joint,
+            path: None,
+            attach: None,
+            rotation: None,
+            smoothing: None,
+            aim: None,
+            up: None,
+            pole: None,
+            twist: T::zero(),
+            offset: Vector3::zeros(),
+            weight: T::one(),
+            priority: 0,
+            importance: T::one(),
+        }
+    }
+
     /// The goal at `seconds`. An attached one follows `pose`, so that it never trails by a frame.
     pub fn mark(&self, skeleton: &Skeleton<T>, pose: &Pose<T>, seconds: T) -> Mark<T> {
         let mut position = self.path.as_ref().map(|path| Point3::from(path.sample(seconds)));
@@ -61,7 +82,7 @@ impl<T: Real> Goal<T> {
             position = Some(anchor.point(position.unwrap_or_default()));
             rotation = rotation.map(|rotation| product(skeleton, pose, joint) * rotation);
         }
-        Mark { anchor, unsmoothed: position, position, rotation, drawn: None }
+        Mark { anchor, unsmoothed: position, position, rotation, place: None, drawn: None }
     }
 
     /// A smoothed goal starts from where it would change nothing in `input`.
@@ -100,7 +121,7 @@ impl<T: Real> Goal<T> {
     }
 
     pub fn for_chain(&self, mark: &Mark<T>) -> ik::Goal<T> {
-        let goal = ik::Goal::at(mark.position.unwrap_or_default());
+        let goal = ik::Goal::at(mark.place.or(mark.position).unwrap_or_default());
         let goal = goal.offset(self.offset).weight(self.weight).twist(self.twist);
         let goal = mark.drawn.map_or(goal, |rotation| goal.rotation(rotation));
         match self.pole {
@@ -113,6 +134,9 @@ impl<T: Real> Goal<T> {
 
     pub fn for_dls(&self, mark: &Mark<T>) -> DlsGoal<T> {
         let goal = match (mark.position, self.aim) {
+            (Some(point), Some(axis)) if mark.place.is_some() => {
+                DlsGoal::from(self.for_chain(mark)).aim(axis, point)
+            }
             (Some(point), Some(axis)) => DlsGoal::aimed(axis, point),
             (Some(_), None) => self.for_chain(mark).into(),
             (None, _) => DlsGoal::turned(mark.drawn.unwrap_or_default()),
@@ -132,7 +156,11 @@ impl<T: Real> Goal<T> {
 }
 
 /// The product of the local rotations from the root down to `joint`.
-fn product<T: Real>(skeleton: &Skeleton<T>, pose: &Pose<T>, joint: usize) -> UnitQuaternion<T> {
+pub(crate) fn product<T: Real>(
+    skeleton: &Skeleton<T>,
+    pose: &Pose<T>,
+    joint: usize,
+) -> UnitQuaternion<T> {
     skeleton
         .lineage(joint)
         .fold(UnitQuaternion::identity(), |below, joint| pose[joint].rotation * below)

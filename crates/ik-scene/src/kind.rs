@@ -1,5 +1,7 @@
 //! The solvers that a scene can name, and the keys that only some of them have.
 
+use ik::record::format::Kind;
+
 /// A `solver` of a scene file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -14,10 +16,12 @@ pub enum SolverKind {
     Dls,
     /// [`ik::Aim`].
     Aim,
+    /// [`ik::whole_body::WholeBody`], which only a recording can have.
+    WholeBody,
 }
 
 impl SolverKind {
-    /// Every solver.
+    /// Every solver that a scene can choose.
     pub const ALL: &[Self] = &[Self::TwoBone, Self::Ccd, Self::Fabrik, Self::Dls, Self::Aim];
 
     /// As a scene file spells it, such as "two-bone".
@@ -28,6 +32,7 @@ impl SolverKind {
             Self::Fabrik => "fabrik",
             Self::Dls => "dls",
             Self::Aim => "aim",
+            Self::WholeBody => "whole-body",
         }
     }
 
@@ -41,6 +46,29 @@ impl SolverKind {
             "aim" => !matches!(self, Self::Dls | Self::Aim),
             "rotation" => self == Self::Aim,
             _ => false,
+        }
+    }
+
+    pub(crate) fn of(kind: Kind) -> Self {
+        match kind {
+            Kind::TwoBone => Self::TwoBone,
+            Kind::Ccd => Self::Ccd,
+            Kind::Fabrik | Kind::FabrikTree => Self::Fabrik,
+            Kind::Dls => Self::Dls,
+            Kind::Aim => Self::Aim,
+            Kind::WholeBody | Kind::Planter | Kind::Climber => Self::WholeBody,
+        }
+    }
+
+    pub(crate) fn for_tips(self, count: usize) -> Kind {
+        match self {
+            Self::TwoBone => Kind::TwoBone,
+            Self::Ccd => Kind::Ccd,
+            Self::Fabrik if count > 1 => Kind::FabrikTree,
+            Self::Fabrik => Kind::Fabrik,
+            Self::Dls => Kind::Dls,
+            Self::Aim => Kind::Aim,
+            Self::WholeBody => Kind::WholeBody,
         }
     }
 }

@@ -1,12 +1,16 @@
 //! Plays a scene, a frame at a time: sample the clip, plant the feet or climb, move the goals, solve, share the twist.
 
-use std::sync::Arc;
+use std::{mem::swap, sync::Arc};
 
-use ik::{Limit, Pose, Real};
+use ik::{
+    Limit, Pose, Real,
+    record::{Character, RecordedPose},
+};
 
 use crate::{
     ClimbState, Frame, Scene, Solve,
     feet::{Clock, Walker},
+    recording::{Tape, note_treads},
 };
 
 /// Plays a [`Scene`]. It holds one frame, however long the scene is.
@@ -20,6 +24,8 @@ pub struct Player<T: Real = f32> {
     pub(crate) input: Pose<T>,
     pub(crate) walker: Option<Walker<T>>,
     pub(crate) climb: Option<ClimbState<T>>,
+    /// For a recording, in place of those two.
+    pub(crate) tape: Option<Tape<T>>,
     /// The input, with its feet planted or on the wall.
     planted: Pose<T>,
     /// What the first solve began with: that, unless the scene is warm.
@@ -33,8 +39,9 @@ impl<T: Real> Player<T> {
         let [input, planted, start, solved, spare] = [(); 5].map(|()| scene.pose.clone());
         Self {
             solves: scene.solves.clone(),
-            walker: scene.walk().map(Walker::new),
-            climb: scene.climb().map(ClimbState::new),
+            walker: scene.walk().filter(|_| scene.reel().is_none()).map(Walker::new),
+            climb: scene.climb().filter(|_| scene.reel().is_none()).map(ClimbState::new),
+            tape: scene.reel().map(|_| Tape::new(scene.pose.clone())),
             scene,
             planted,
             next: 0,
@@ -58,80 +65,154 @@ impl<T: Real> Player<T> {
 
     /// Takes the shortest way for [`advance`](Self::advance) to come to the frame with this index.
     /// That frame is next, unless the scene is warm, smoothed, walks or climbs: there each frame depends on
-    /// the one before, so none is skipped, and going back starts again.
+    /// the one before, so none is skipped, and going back starts again. A recording starts from the nearest
+    /// frame before that has its solvers' state.
     pub fn head_for(&mut self, frame: usize) {
+        let frame = frame.min(self.scene.frame_count());
         let is_smoothed = self.solves.iter().any(Solve::is_smoothed);
-        if !self.scene.playback.warm
-            && !is_smoothed
-            && self.walker.is_none()
-            && self.climb.is_none()
-        {
-            self.next = frame.min(self.scene.frame_count());
-        } else if frame < self.next {
-            *self = Self::new(self.scene.clone());
+        let remembers = self.scene.playback.warm
+            || is_smoothed
+            || self.walker.is_some()
+            || self.climb.is_some();
+        let start = match self.scene.reel() {
+            Some(reel) => self.scene.start_for(reel, frame),
+            None if remembers => 0,
+            None => frame,
+        };
+        if !(start..=frame).contains(&self.next) {
+            if remembers || self.tape.is_some() {
+                *self = Self::new(self.scene.clone());
+            }
+            self.next = start;
         }
     }
 
     /// Solves the next frame, if there is one.
     pub fn advance(&mut self) -> Option<Frame<'_, T>> {
+        self.advance_recorded(&mut Character::default())
+    }
+
+    /// As [`advance`](Self::advance), and records the frame. A scene that plays a recording records nothing.
+    pub fn advance_recorded(&mut self, character: &mut Character<T>) -> Option<Frame<'_, T>> {
         let (scene, frame) = (self.scene.clone(), self.next);
-        let Scene { rig, playback, twist_bones, .. } = &*scene;
-        if frame == playback.frames {
+        if frame == scene.playback.frames {
             return None;
         }
         (self.last, self.next) = (Some(frame), frame + 1);
-        let (time, dt) =
-            (frame as f64 / playback.fps, if frame > 0 { 1.0 / playback.fps } else { 0.0 });
-        self.spare.clone_from(&self.planted);
-        self.input.clone_from(&scene.pose);
-        let (mut laps, mut clip_time) = (0, T::zero());
-        if let Some(clip) = playback.clip.map(|clip| &rig.clips[clip]) {
-            let at = playback.start + time;
-            (laps, clip_time) = if playback.looped { clip.wrap(at) } else { (0, T::of(at)) };
-            clip.sample(clip_time, &mut self.input);
-        }
-        rig.mimics.iter().for_each(|mimic| mimic.apply(&mut self.input));
-        self.planted.clone_from(&self.input);
-        if let Some((walker, walk)) = self.walker.as_mut().zip(scene.walk()) {
-            let clock = Clock { seconds: time, dt, laps, clip_time: clip_time.widen() };
-            walker.advance(walk, &rig.skeleton, clock, [&mut self.input, &mut self.planted]);
-        }
-        if let Some((state, climb)) = self.climb.as_mut().zip(scene.climb()) {
-            state.advance(climb, time, dt, &mut self.planted);
-        }
-        if playback.warm && frame > 0 {
-            self.carry_over();
-        } else {
-            self.solved.clone_from(&self.planted);
-        }
-        self.start.clone_from(&self.solved);
-        for solve in &mut self.solves {
-            solve.move_goals(&rig.skeleton, &self.planted, &self.solved, T::of(time), T::of(dt));
-            solve.run(&rig.skeleton, &mut self.solved, &mut self.spare, &mut ());
-        }
-        twist_bones.iter().for_each(|bones| bones.apply(&mut self.solved));
-        if let Some((walker, walk)) = self.walker.as_mut().zip(scene.walk()) {
-            walker.measure(walk, &rig.skeleton, time, [&self.solved, &self.input]);
+        match self.tape.as_mut().zip(scene.reel()) {
+            Some((tape, reel)) => {
+                let Self { solves, input, start, solved, spare, .. } = self;
+                tape.play((&scene, reel), frame, solves, [input, solved, spare]);
+                start.clone_from(solved);
+                let (mut unrecorded, time) = (Character::default(), scene.time_of(frame));
+                finish(
+                    &scene,
+                    solves,
+                    [time, 0.0],
+                    start,
+                    &mut unrecorded.record(solved, time),
+                    spare,
+                );
+                tape.judge(&scene, solved);
+            }
+            None => self.play(&scene, frame, character),
         }
         self.current()
     }
 
-    /// Keeps what the solves have changed since the last input, which `spare` holds, and lets
-    /// everything else follow the clip. Stretch is not kept, or it would add up.
-    fn carry_over(&mut self) {
-        let joints = self.scene.skeleton().joints().iter().zip(self.solved.iter_mut());
-        for ((joint, solved), (last, input)) in
-            joints.zip(self.spare.iter().zip(self.planted.iter()))
-        {
-            let slides = matches!(joint.limit(), Limit::Free | Limit::Slider { .. });
-            if solved.rotation.coords == last.rotation.coords {
-                solved.rotation = input.rotation;
-            }
-            if !slides || solved.translation == last.translation {
-                solved.translation = input.translation;
-            }
-            solved.scale = input.scale;
+    fn play(&mut self, scene: &Scene<T>, frame: usize, character: &mut Character<T>) {
+        let (Scene { rig, playback, .. }, skeleton) = (scene, scene.skeleton());
+        let Self { solves, input, walker, climb, planted, start, solved, spare, .. } = self;
+        let (time, dt) = (scene.time_of(frame), if frame > 0 { 1.0 / playback.fps } else { 0.0 });
+        input.clone_from(&scene.pose);
+        let (mut laps, mut clip_time) = (0, T::zero());
+        if let Some(clip) = playback.clip.map(|clip| &rig.clips[clip]) {
+            let at = playback.start + time;
+            (laps, clip_time) = if playback.looped { clip.wrap(at) } else { (0, T::of(at)) };
+            clip.sample(clip_time, input);
         }
-        self.scene.rig.mimics.iter().for_each(|mimic| mimic.apply(&mut self.solved));
+        rig.mimics.iter().for_each(|mimic| mimic.apply(input));
+        let (clock, mut walk) = (
+            Clock { seconds: time, dt, laps, clip_time: clip_time.widen() },
+            walker.as_mut().zip(scene.walk()),
+        );
+        walk.iter_mut()
+            .for_each(|(walker, walk)| walker.take_root_motion(walk, skeleton, clock, input));
+
+        swap(spare, planted);
+        swap(start, solved);
+        solved.clone_from(input);
+        let pose = &mut character.record(solved, time);
+        walk.iter_mut()
+            .for_each(|(walker, walk)| walker.advance(walk, skeleton, clock, input, pose));
+        climb
+            .iter_mut()
+            .zip(scene.climb())
+            .for_each(|(state, climb)| state.advance(climb, time, dt, pose));
+        planted.clone_from(pose);
+        if playback.warm && frame > 0 {
+            carry_over(scene, start, [spare, planted]);
+            pose.edit().clone_from(start);
+        } else {
+            start.clone_from(planted);
+        }
+        finish(scene, solves, [time, dt], planted, pose, spare);
+        if let Some((walker, walk)) = walk {
+            walker.measure(walk, skeleton, time, [pose, input]);
+            if pose.is_on() {
+                note_treads(walker.feet(), pose);
+            }
+        }
     }
+
+    /// The pose that the solve with this index began with.
+    pub(crate) fn start_of(&self, index: usize) -> Pose<T> {
+        if let Some(stand_in) = &self.solves[index].stand_in {
+            return stand_in.start.clone();
+        }
+        let (mut start, mut spare, mut unrecorded) =
+            (self.start.clone(), self.start.clone(), Character::default());
+        for earlier in self.solves[..index].iter().filter(|it| it.stand_in.is_none()) {
+            earlier.clone().run(
+                self.scene.skeleton(),
+                &mut unrecorded.record(&mut start, 0.0),
+                &mut spare,
+                &mut (),
+            );
+        }
+        start
+    }
+}
+
+/// Runs the scene's own solves and shares the twist. `input` is the pose with its feet planted.
+fn finish<T: Real>(
+    scene: &Scene<T>,
+    solves: &mut [Solve<T>],
+    [time, dt]: [f64; 2],
+    input: &Pose<T>,
+    pose: &mut RecordedPose<Pose<T>, T>,
+    spare: &mut Pose<T>,
+) {
+    for solve in solves.iter_mut().filter(|solve| solve.stand_in.is_none()) {
+        solve.move_goals(scene.skeleton(), input, pose, T::of(time), T::of(dt));
+        solve.run(scene.skeleton(), pose, spare, &mut ());
+    }
+    scene.twist_bones.iter().for_each(|bones| bones.apply(pose));
+}
+
+/// Keeps what the solves have changed since the `last` input, and lets
+/// everything else follow the clip. Stretch is not kept, or it would add up.
+fn carry_over<T: Real>(scene: &Scene<T>, pose: &mut Pose<T>, [last, input]: [&Pose<T>; 2]) {
+    let joints = scene.skeleton().joints().iter().zip(pose.iter_mut());
+    for ((joint, solved), (last, input)) in joints.zip(last.iter().zip(input.iter())) {
+        let slides = matches!(joint.limit(), Limit::Free | Limit::Slider { .. });
+        if solved.rotation.coords == last.rotation.coords {
+            solved.rotation = input.rotation;
+        }
+        if !slides || solved.translation == last.translation {
+            solved.translation = input.translation;
+        }
+        solved.scale = input.scale;
+    }
+    scene.rig.mimics.iter().for_each(|mimic| mimic.apply(pose));
 }

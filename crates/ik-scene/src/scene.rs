@@ -9,10 +9,14 @@ use ik::{Body, Pose, Real, Skeleton, TwistBones};
 use ik_formats::Rig;
 
 use crate::{
-    Climb, Error, Player, Solve, Walk, build,
+    Climb, Error, Player, Recording, Solve, Walk, build,
+    error::Problem,
     file::File,
+    is_recording,
     names::{Names, choose},
     read_scene,
+    recording::Reel,
+    write_name,
 };
 
 /// A scene in the precision that its file asks for.
@@ -37,6 +41,7 @@ pub struct Scene<T: Real = f32> {
     pub(crate) climb: Option<Arc<Climb<T>>>,
     pub(crate) solves: Vec<Solve<T>>,
     pub(crate) twist_bones: Vec<TwistBones<T>>,
+    pub(crate) is_changed: bool,
 }
 
 /// A rig as it was read, without the scene's limits.
@@ -44,6 +49,24 @@ pub struct Scene<T: Real = f32> {
 pub(crate) struct RigFile<T: Real> {
     pub path: PathBuf,
     pub rig: Rig<T>,
+    /// If the file is a recording.
+    pub reel: Option<Reel<T>>,
+}
+
+impl<T: Real> RigFile<T> {
+    /// A character of a recording, which may be the `known` one. With no recording, that is kept.
+    fn of(
+        recording: Option<(Arc<Recording>, usize)>,
+        known: Option<Arc<Self>>,
+    ) -> Result<Option<Arc<Self>>, Problem> {
+        let Some((recording, index)) = recording else { return Ok(known) };
+        let is_it =
+            |reel: &Reel<T>| Arc::ptr_eq(&reel.recording, &recording) && reel.index == index;
+        match known.filter(|known| known.reel.as_ref().is_some_and(is_it)) {
+            None => Ok(Some(build::replay::open(recording, index)?.into())),
+            known => Ok(known),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,6 +96,7 @@ impl<T: Real> From<Rig<T>> for Scene<T> {
             climb: None,
             solves: Vec::new(),
             twist_bones: Vec::new(),
+            is_changed: false,
             rig_file: None,
             rig,
         }
@@ -80,13 +104,46 @@ impl<T: Real> From<Rig<T>> for Scene<T> {
 }
 
 impl AnyScene {
-    /// Opens a scene file or, if there is no such file, the [built-in](crate::builtin_scenes) scene
+    /// Opens a scene file, the first character of a recording or, if there is no such file, the [built-in](crate::builtin_scenes) scene
     /// of that name.
     ///
     /// # Errors
     /// If the scene or its rig cannot be read, or asks for something that makes no sense.
     pub fn open(source: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::parse(&read_scene(&source)?, source)
+        match is_recording(source.as_ref()) {
+            true => Self::replay(&Recording::open(source)?.into(), 0),
+            false => Self::parse(&read_scene(&source)?, source),
+        }
+    }
+
+    /// Plays the [character](Recording::characters) with this index as it was recorded.
+    ///
+    /// # Errors
+    /// If there is no such character, or its skeleton or solvers make no sense.
+    pub fn replay(recording: &Arc<Recording>, character: usize) -> Result<Self, Error> {
+        let (path, name) = (recording.path(), recording.characters().nth(character));
+        let file = write_name(&path.file_name().unwrap_or_default().to_string_lossy());
+        let text = format!("[rig]\nfile = {file}\n");
+        let read = || {
+            let (file, folder) = (File::parse(&text)?, path.parent().unwrap_or(Path::new("")));
+            let reel = name
+                .map(|_| (recording.clone(), character))
+                .ok_or(Problem::whole("there is no such character"))?;
+            match recording.characters[character].is_f64 {
+                true => build::scene(&file, folder, RigFile::of(Some(reel), None)?).map(Self::F64),
+                false => build::scene(&file, folder, RigFile::of(Some(reel), None)?).map(Self::F32),
+            }
+        };
+        read()
+            .map_err(|problem| Problem::whole(problem.message).in_file(&path.to_string_lossy(), ""))
+    }
+
+    /// The recording that it plays, if it does.
+    pub fn recording(&self) -> Option<&Arc<Recording>> {
+        match self {
+            Self::F32(scene) => Some(scene.recording()?.0),
+            Self::F64(scene) => Some(scene.recording()?.0),
+        }
     }
 
     /// Reads a scene from its text. `path` names it in errors, and a rig file is found beside it.
@@ -130,9 +187,21 @@ impl AnyScene {
         let read = || {
             let file = File::parse(text)?;
             let wide = |word| choose("precision", word, &[("f32", false), ("f64", true)]);
-            match file.precision.as_ref().map(wide).transpose()? {
-                Some(true) => build::scene(&file, folder, wide_rig).map(Self::F64),
-                _ => build::scene(&file, folder, narrow_rig).map(Self::F32),
+            let asked = file.precision.as_ref().map(wide).transpose()?;
+            let recording = build::replay::find(&file, folder, earlier.and_then(Self::recording))?;
+            let recorded = recording.as_ref().map(|(it, index)| it.characters[*index].is_f64);
+            if let Some(word) =
+                file.precision.as_ref().filter(|_| recorded.is_some() && recorded != asked)
+            {
+                return Err(Problem::at(word, "the recording is in the other precision"));
+            }
+            match recorded.or(asked) {
+                Some(true) => {
+                    build::scene(&file, folder, RigFile::of(recording, wide_rig)?).map(Self::F64)
+                }
+                _ => {
+                    build::scene(&file, folder, RigFile::of(recording, narrow_rig)?).map(Self::F32)
+                }
             }
         };
         read().map_err(|problem| problem.in_file(&path.to_string_lossy(), text))
@@ -145,7 +214,7 @@ impl<T: Real> Scene<T> {
         &self.rig
     }
 
-    /// Parents come before children, and names are unique.
+    /// Names are unique. Parents come before children, except in a recording, which keeps the game's order.
     pub fn skeleton(&self) -> &Skeleton<T> {
         &self.rig.skeleton
     }
@@ -178,7 +247,28 @@ impl<T: Real> Scene<T> {
         self.playback.frames
     }
 
-    /// Frames in a second.
+    /// The recording that it plays, and the index of its character.
+    pub fn recording(&self) -> Option<(&Arc<Recording>, usize)> {
+        self.reel().map(|reel| (&reel.recording, reel.index))
+    }
+
+    /// Whether it plays a recording with a goal, a limit or a setting changed.
+    pub fn changes_recording(&self) -> bool {
+        self.is_changed
+    }
+
+    pub(crate) fn reel(&self) -> Option<&Reel<T>> {
+        self.rig_file.as_ref()?.reel.as_ref()
+    }
+
+    /// The [time](crate::Frame::time) of the frame with this index, or of the last.
+    pub fn time_of(&self, frame: usize) -> f64 {
+        let frame = frame.min(self.playback.frames - 1);
+        self.reel()
+            .map_or(frame as f64 / self.playback.fps, |reel| reel.character().frames[frame].1)
+    }
+
+    /// Frames in a second. A recording's may vary, and this is their median.
     pub fn fps(&self) -> f64 {
         self.playback.fps
     }

@@ -1,8 +1,12 @@
 //! One solver with its goals.
 
 use ik::{
-    Aim, Ccd, Dls, DlsGoal, Fabrik, FabrikTree, Observer, Pose, Real, Report, Skeleton, TreeGoal,
-    TwoBone, nalgebra::Vector3,
+    Observer, Pose, Real, Report, Skeleton, TreeGoal,
+    nalgebra::Vector3,
+    record::{
+        Character, RecordedPose,
+        format::{Joints, Settings},
+    },
 };
 use ik_smooth::Track;
 
@@ -10,72 +14,75 @@ use crate::{
     SolverKind,
     gearing::Gearing,
     goal::{Goal, Mark},
+    recording::StandIn,
     smoothing::Smoothed,
+    solver::Solver,
 };
 
 /// Below a mirror that is inside the chain, what a rotation asks for depends on the answer.
 const MIRROR_ROUNDS: usize = 12;
 const MIMIC_ROUNDS: usize = 40;
 
-#[derive(Clone, Debug)]
-pub(crate) enum Solver<T: Real> {
-    TwoBone(TwoBone<T>),
-    Ccd(Ccd<T>),
-    Fabrik(Fabrik<T>),
-    /// Each with room for a frame's goals.
-    FabrikTree(Box<FabrikTree<T>>, Vec<TreeGoal<T>>),
-    Dls(Box<Dls<T>>, Vec<DlsGoal<T>>),
-    Aim(Aim<T>),
-}
-
 /// A `[[solve]]` table of a [`Scene`](crate::Scene).
 #[derive(Clone, Debug)]
 pub struct Solve<T: Real = f32> {
-    kind: SolverKind,
-    solver: Solver<T>,
-    root: usize,
+    pub(crate) joints: Joints,
+    pub(crate) settings: Settings,
+    pub(crate) solver: Solver<T>,
     gearing: Gearing<T>,
     pub(crate) goals: Vec<Goal<T>>,
     smoothed: Vec<Option<Smoothed<T>>>,
     pub(crate) marks: Vec<Mark<T>>,
     pub(crate) reports: Vec<Report<T>>,
+    pub(crate) stand_in: Option<StandIn<T>>,
+    /// Whether a recorded call had the wrong number of goals.
+    pub(crate) is_miscounted: bool,
 }
 
 impl<T: Real> Solve<T> {
     pub(crate) fn new(
-        kind: SolverKind,
+        joints: Joints,
+        settings: Settings,
         solver: Solver<T>,
-        root: usize,
         goals: Vec<Goal<T>>,
         gearing: Gearing<T>,
     ) -> Self {
-        let (marks, reports) =
-            (vec![Mark::default(); goals.len()], vec![Report::default(); goals.len()]);
         Self {
-            kind,
-            solver,
-            root,
-            gearing,
+            marks: vec![Mark::default(); goals.len()],
+            reports: vec![Report::default(); goals.len()],
             smoothed: vec![None; goals.len()],
+            stand_in: None,
+            is_miscounted: false,
+            joints,
+            settings,
+            solver,
+            gearing,
             goals,
-            marks,
-            reports,
         }
     }
 
     /// Which solver it uses.
     pub fn solver(&self) -> SolverKind {
-        self.kind
+        SolverKind::of(self.joints.kind)
     }
 
     /// The topmost joint that it may move.
     pub fn root(&self) -> usize {
-        self.root
+        self.joints.root
+    }
+
+    /// Whether it ran in this frame. A recorded solve may not have.
+    pub(crate) fn is_active(&self) -> bool {
+        self.stand_in.as_ref().is_none_or(|it| it.is_active)
     }
 
     /// The path of the goal with this index, in model space. An attached goal has none.
     pub fn path(&self, goal: usize) -> Option<&Track<Vector3<T>>> {
-        self.goals.get(goal).filter(|goal| goal.attach.is_none())?.path.as_ref()
+        self.goals
+            .get(goal)
+            .filter(|goal| goal.attach.is_none() && self.stand_in.is_none())?
+            .path
+            .as_ref()
     }
 
     pub(crate) fn is_smoothed(&self) -> bool {
@@ -108,11 +115,11 @@ impl<T: Real> Solve<T> {
         }
     }
 
-    /// `spare` is scratch.
+    /// `spare` is scratch. Where it has to solve several times, only the last is recorded as a solve.
     pub(crate) fn run(
         &mut self,
         skeleton: &Skeleton<T>,
-        pose: &mut Pose<T>,
+        pose: &mut RecordedPose<Pose<T>, T>,
         spare: &mut Pose<T>,
         observer: &mut impl Observer<T>,
     ) {
@@ -121,12 +128,22 @@ impl<T: Real> Solve<T> {
             return self.solve(pose, observer);
         }
         spare.clone_from(pose);
+        let mut asked = Vec::new();
         for _ in 0..MIRROR_ROUNDS {
-            pose.clone_from(spare);
-            self.solve(pose, observer);
+            pose.edit().clone_from(spare);
+            if pose.is_on() {
+                asked.clone_from(&self.marks);
+            }
+            self.solve(&mut Character::default().record(pose.edit(), 0.0), observer);
             if self.convert_rotations(skeleton, pose) < T::default_epsilon() * T::of(64.0) {
                 break;
             }
+        }
+        if pose.is_on() {
+            pose.edit().clone_from(spare);
+            self.marks = asked;
+            self.solve(pose, &mut ());
+            self.convert_rotations(skeleton, pose);
         }
     }
 
@@ -143,8 +160,9 @@ impl<T: Real> Solve<T> {
     }
 
     fn has_inner_mirror(&self, skeleton: &Skeleton<T>, pose: &Pose<T>) -> bool {
-        let above_root = skeleton.joints()[self.root].parent();
-        self.goals.iter().filter(|goal| goal.rotation.is_some()).any(|goal| {
+        let above_root = skeleton.joints()[self.root()].parent();
+        let is_whole = pose.len() == skeleton.joints().len();
+        self.goals.iter().filter(|goal| is_whole && goal.rotation.is_some()).any(|goal| {
             let mut chain =
                 skeleton.lineage(goal.joint).take_while(|&joint| Some(joint) != above_root).skip(1);
             chain.any(|joint| pose[joint].scale.min() < T::zero())
@@ -153,25 +171,31 @@ impl<T: Real> Solve<T> {
 
     /// A mimic in the chain moves the tip after each solve, so that is repeated until it settles.
     /// The last solve holds the leaders still, so that its report is of the final pose.
-    fn solve(&mut self, pose: &mut Pose<T>, observer: &mut impl Observer<T>) {
-        for _ in 0..MIMIC_ROUNDS {
+    fn solve(&mut self, pose: &mut RecordedPose<Pose<T>, T>, observer: &mut impl Observer<T>) {
+        if self.gearing.held.is_none() {
             self.solve_once(false, pose, observer);
-            if self.gearing.follow(pose) {
+            if !self.gearing.is_idle() {
+                self.gearing.follow(pose.edit());
+            }
+            return;
+        }
+        for _ in 0..MIMIC_ROUNDS {
+            self.solve_once(false, &mut Character::default().record(pose.edit(), 0.0), observer);
+            if self.gearing.follow(pose.edit()) {
                 break;
             }
         }
-        if self.gearing.held.is_some() {
-            self.solve_once(true, pose, observer);
-        }
+        self.solve_once(true, pose, observer);
     }
 
     fn solve_once(
         &mut self,
         holds_leaders: bool,
-        pose: &mut Pose<T>,
+        pose: &mut RecordedPose<Pose<T>, T>,
         observer: &mut impl Observer<T>,
     ) {
         let (goal, mark) = (&self.goals[0], &self.marks[0]);
+        let each = self.goals.iter().zip(&self.marks).filter(|_| !self.is_miscounted);
         self.reports[0] = match self
             .gearing
             .held
@@ -182,10 +206,10 @@ impl<T: Real> Solve<T> {
             Solver::TwoBone(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
             Solver::Ccd(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
             Solver::Fabrik(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
+            Solver::Elsewhere => return,
             Solver::Aim(solver) => solver.solve_observed(pose, goal.for_aim(mark), observer),
             Solver::FabrikTree(solver, goals) => {
                 goals.clear();
-                let each = self.goals.iter().zip(&self.marks);
                 goals.extend(each.map(|(goal, mark)| {
                     TreeGoal::at(mark.position.unwrap_or_default()).weight(goal.weight)
                 }));
@@ -193,9 +217,7 @@ impl<T: Real> Solve<T> {
             }
             Solver::Dls(solver, goals) => {
                 goals.clear();
-                goals.extend(
-                    self.goals.iter().zip(&self.marks).map(|(goal, mark)| goal.for_dls(mark)),
-                );
+                goals.extend(each.map(|(goal, mark)| goal.for_dls(mark)));
                 return self.reports.copy_from_slice(solver.solve_observed(pose, goals, observer));
             }
         };

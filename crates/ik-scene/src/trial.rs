@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ik::{Observer, Pose, Real, Report, nalgebra::Point3};
+use ik::{Observer, Pose, Real, Report, nalgebra::Point3, record::Character};
 
 use crate::{Player, Scene, Solve};
 
@@ -18,11 +18,8 @@ pub struct Trial<T: Real = f32> {
 
 impl<T: Real> Trial<T> {
     pub(crate) fn new(player: &Player<T>, index: usize) -> Self {
-        let (mut start, mut spare) = (player.start.clone(), player.start.clone());
-        for earlier in &player.solves[..index] {
-            earlier.clone().run(player.scene.skeleton(), &mut start, &mut spare, &mut ());
-        }
         let (scene, solve) = (player.scene.clone(), player.solves[index].clone());
+        let (start, spare) = (player.start_of(index), player.start.clone());
         Self { scene, solve, pose: start.clone(), start, spare }
     }
 
@@ -41,7 +38,13 @@ impl<T: Real> Trial<T> {
 
     /// Solves from the present [`pose`](Self::pose), and gives a report for each goal.
     pub fn run(&mut self, observer: &mut impl Observer<T>) -> &[Report<T>] {
-        self.solve.run(self.scene.skeleton(), &mut self.pose, &mut self.spare, observer);
+        let mut unrecorded = Character::default();
+        self.solve.run(
+            self.scene.skeleton(),
+            &mut unrecorded.record(&mut self.pose, 0.0),
+            &mut self.spare,
+            observer,
+        );
         &self.solve.reports
     }
 

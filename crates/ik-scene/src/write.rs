@@ -9,6 +9,12 @@ use ik::{Body, Limb, Limit, Real, Skeleton, nalgebra::Vector3};
 /// assert_eq!(ik_scene::write_limit(&knee), "{ hinge = [1, 0, 0], degrees = [0, 150] }");
 /// ```
 pub fn write_limit<T: Real>(limit: &Limit<T>) -> String {
+    limit_with(limit, Digits::Few)
+}
+
+pub(crate) fn limit_with<T: Real>(limit: &Limit<T>, digits: Digits) -> String {
+    let (vector, degrees) = (|it| digits.vector(it), |it| digits.degrees(it));
+    let span = |radians: [T; 2]| list(radians.map(degrees));
     let keys = match *limit {
         Limit::Hinge { axis, range, .. } => {
             format!("hinge = {}, degrees = {}", vector(axis), span(range))
@@ -30,7 +36,11 @@ pub fn write_limit<T: Real>(limit: &Limit<T>) -> String {
             format!(r#"angles = "{order}", x = {x}, y = {y}, z = {z}"#)
         }
         Limit::Slider { axis, range, .. } => {
-            format!("slider = {}, range = {}", vector(axis), list(range.map(short)))
+            format!(
+                "slider = {}, range = {}",
+                vector(axis),
+                list(range.map(|it| digits.number(it)))
+            )
         }
         Limit::Fixed => return r#""fixed""#.into(),
         Limit::Free => return r#""free""#.into(),
@@ -71,7 +81,7 @@ pub fn write_body<T: Real>(body: &Body<T>, skeleton: &Skeleton<T>) -> String {
         }
     };
     let [up, forward] = [body.up(), body.forward()]
-        .map(|way| vector(way.map(|it| (it.widen() * 1e3).round() / 1e3)));
+        .map(|way| Digits::Few.vector(way.map(|it| (it.widen() * 1e3).round() / 1e3)));
     let head = body.head().map(|head| format!("head = {}\n", name(head))).unwrap_or_default();
     let (legs, arms) = (
         limbs("legs", body.legs(), ["knee", "ankle"]),
@@ -84,19 +94,33 @@ fn list<const N: usize>(numbers: [String; N]) -> String {
     format!("[{}]", numbers.join(", "))
 }
 
-/// The fewest digits that give the same `f32`.
-fn short<T: Real>(number: T) -> String {
-    format!("{:?}", number.widen() as f32 + 0.0).trim_end_matches(".0").into()
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Digits {
+    /// Those of an `f32`, and thousandths of a degree.
+    Few,
+    /// The fewest that give the same number back.
+    All,
 }
 
-fn degrees<T: Real>(radians: T) -> String {
-    short((radians.widen().to_degrees() * 1e3).round() / 1e3)
-}
+impl Digits {
+    pub fn number<T: Real>(self, number: T) -> String {
+        let text = match self == Self::All && size_of::<T>() == 8 {
+            true => format!("{:?}", number.widen() + 0.0),
+            false => format!("{:?}", number.widen() as f32 + 0.0),
+        };
+        text.trim_end_matches(".0").to_lowercase()
+    }
 
-fn vector<T: Real>(vector: Vector3<T>) -> String {
-    list(vector.data.0[0].map(short))
-}
+    pub fn degrees<T: Real>(self, radians: T) -> String {
+        let exact = radians.widen().to_degrees();
+        let rounded = (exact * 1e3).round() / 1e3;
+        match self == Self::Few || T::of(rounded.to_radians()) == radians {
+            true => self.number(rounded),
+            false => self.number(exact),
+        }
+    }
 
-fn span<T: Real>(radians: [T; 2]) -> String {
-    list(radians.map(degrees))
+    fn vector<T: Real>(self, vector: Vector3<T>) -> String {
+        list(vector.data.0[0].map(|it| self.number(it)))
+    }
 }

@@ -48,13 +48,33 @@
 //!
 //! # Features
 //! `std` is on by default. Without it, turn on `libm`; the crate then needs only `alloc`.
-//! `mesh` adds ground that is made of triangles.
+//! `mesh` adds ground that is made of triangles. `record` adds the recorder, and needs `std`.
 
 #![no_std]
 
 extern crate alloc;
-#[cfg(test)]
+#[cfg(any(test, feature = "record"))]
 extern crate std;
+
+/// Runs an expression on the recorder's tap, if the pose has one. For any other pose it compiles to nothing.
+macro_rules! tapped {
+    ($pose:expr, |$tap:ident| $work:expr) => {
+        #[cfg(feature = "record")]
+        if let Some($tap) = $pose.tap() {
+            $work;
+        }
+    };
+}
+
+/// Runs a statement only with the `record` feature.
+macro_rules! recording {
+    ($work:expr) => {
+        #[cfg(feature = "record")]
+        {
+            $work;
+        }
+    };
+}
 
 mod character;
 pub mod climb;
@@ -63,6 +83,8 @@ mod error;
 pub mod feet;
 pub mod ground;
 mod math;
+#[cfg(feature = "record")]
+pub mod record;
 mod rig;
 mod solver;
 pub mod whole_body;

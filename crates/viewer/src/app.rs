@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::{Align, Button, Key, KeyboardShortcut, Layout, MenuBar, Modifiers, Panel, Ui};
 
 use crate::{
-    document::Document,
+    document::{Document, check_scene_name},
     panels::{
         dialogs::{Answer, Dialog, Leaving, PathPrompt},
         smoothing::SmoothingScreen,
@@ -43,6 +43,7 @@ enum Command {
     Open,
     Save,
     SaveAs,
+    Export,
     Quit,
     Undo,
     Redo,
@@ -85,7 +86,7 @@ impl Screen {
 }
 
 impl App {
-    /// Opens a scene file, a rig file or a built-in.
+    /// Opens a scene file, a rig file, a recording or a built-in.
     ///
     /// # Errors
     /// In words that name the file, the place and the cause.
@@ -126,8 +127,9 @@ impl App {
         }
         match &mut self.screen {
             Screen::Scene(bench) => {
-                bench.session.go_to((seconds * bench.session.stage.outline.fps).round() as usize);
-                while !bench.session.stage.show(bench.session.frame()) {}
+                let outline = &bench.session.stage.outline;
+                let frame = outline.nearest_frame(seconds, 0..=outline.frames - 1);
+                self.go_to_frame(frame)?;
             }
             Screen::Smoothing(screen) => {
                 screen.race.advance(seconds.min(1e4));
@@ -135,6 +137,37 @@ impl App {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn go_to_frame(&mut self, frame: usize) -> Result<(), String> {
+        let Screen::Scene(bench) = &mut self.screen else {
+            return Err(format!("{SMOOTHING} has no frames"));
+        };
+        let last = bench.session.stage.outline.frames - 1;
+        if frame > last {
+            return Err(format!("{}: there is no frame {frame}: the last is {last}", self.title()));
+        }
+        bench.session.go_to(frame);
+        while !bench.session.stage.show(frame) {}
+        bench.session.pick_worst_goal();
+        Ok(())
+    }
+
+    pub(crate) fn set_character(&mut self, name: &str) -> Result<(), String> {
+        let title = self.title();
+        match &mut self.screen {
+            Screen::Scene(bench) if bench.session.stage.outline.replay.is_some() => {
+                bench.session.set_character(name);
+                bench
+                    .session
+                    .notice
+                    .take()
+                    .transpose()
+                    .map(drop)
+                    .map_err(|why| format!("{title}: {why}"))
+            }
+            _ => Err(format!("{title}: --character needs a recording")),
+        }
     }
 
     /// Starts playback.
@@ -225,6 +258,19 @@ impl App {
         };
     }
 
+    fn export(&mut self, path: &Path) {
+        let Screen::Scene(bench) = &mut self.screen else { return };
+        let text = bench.session.stage.export();
+        let write = |()| {
+            ik_scene::write_whole(path, |out| out.write_all(text.as_bytes()))
+                .map_err(|it| it.to_string())
+        };
+        match check_scene_name(path).and_then(write) {
+            Ok(()) => bench.session.notice = Some(Ok(format!("Exported {}", path.display()))),
+            Err(why) => self.dialog = Some(Dialog::Export(PathPrompt::at(path).refused(why))),
+        }
+    }
+
     fn run(&mut self, command: Command) {
         match (command, &mut self.screen) {
             (Command::Open, _) => self.dialog = Some(Dialog::Open(PathPrompt::default())),
@@ -234,6 +280,18 @@ impl App {
             (Command::SaveAs, Screen::Scene(bench)) => {
                 self.dialog =
                     Some(Dialog::SaveAs(PathPrompt::at(bench.session.document.path()), None))
+            }
+            (Command::Export, Screen::Scene(bench)) => {
+                let (path, frame) =
+                    (bench.session.document.path(), bench.session.stage.moment.index);
+                let name = format!(
+                    "{}-frame-{frame}.toml",
+                    path.file_stem().unwrap_or_default().display()
+                );
+                bench.session.go_to(frame);
+                self.dialog = Some(Dialog::Export(PathPrompt::at(
+                    &bench.session.document.path().with_file_name(name),
+                )));
             }
             (Command::Undo, Screen::Scene(bench)) => _ = bench.session.change(Document::undo),
             (Command::Redo, Screen::Scene(bench)) => _ = bench.session.change(Document::redo),
@@ -269,6 +327,7 @@ impl App {
                     Answer::Cancel => {}
                     Answer::Open(path) => self.leave(Leaving::Open(path)),
                     Answer::SaveAs(path, then) => self.save(Some(path), then),
+                    Answer::Export(path) => self.export(&path),
                     Answer::SaveThen(leaving) => self.save(None, Some(leaving)),
                     Answer::Discard(leaving) => self.leave_now(leaving),
                 }
@@ -314,6 +373,7 @@ impl App {
                 ("Open…", Command::Open),
                 ("Save", Command::Save),
                 ("Save as…", Command::SaveAs),
+                ("Export this frame…", Command::Export),
                 ("Quit", Command::Quit),
             ] {
                 self.item(ui, name, command, |_| true);

@@ -29,9 +29,15 @@ struct Arguments {
     /// Write a picture of the window and exit. This needs no display
     #[arg(long, value_name = "OUT.png", value_parser = png_path)]
     snapshot: Option<PathBuf>,
-    /// Start paused, so many seconds in
+    /// Start paused, so many seconds in. A recording's are those of the game's clock
     #[arg(long, value_name = "SECONDS", value_parser = seconds, allow_negative_numbers = true)]
     time: Option<f64>,
+    /// Start paused at this frame, from 0
+    #[arg(long, value_name = "N", conflicts_with = "time")]
+    frame: Option<usize>,
+    /// Show this character of a recording
+    #[arg(long, value_name = "NAME")]
+    character: Option<String>,
     /// The size of the window or the picture
     #[arg(long, value_name = "WxH", default_value = "1440x900", value_parser = size)]
     size: [u32; 2],
@@ -52,7 +58,7 @@ pub enum Failure {
 
 fn source_help() -> String {
     format!(
-        "A scene file, a rig file, or a built-in: {}",
+        "A scene file, a rig file, a recording, or a built-in: {}",
         builtins().collect::<Vec<_>>().join(", ")
     )
 }
@@ -85,6 +91,8 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
     let prepare = || {
         let mut app = App::open(&arguments.source)?;
         arguments.clip.iter().try_for_each(|clip| app.set_clip(clip))?;
+        arguments.character.iter().try_for_each(|name| app.set_character(name))?;
+        arguments.frame.into_iter().try_for_each(|frame| app.go_to_frame(frame))?;
         // A race that has not begun makes an empty picture.
         let under_way = (arguments.snapshot.is_some()
             && matches!(app.screen, Screen::Smoothing(_)))

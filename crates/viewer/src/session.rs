@@ -7,7 +7,7 @@ use ik_scene::SolverKind;
 use toml_edit::Value;
 
 use crate::{
-    document::{Document, Draft, Place, chains, holds, limbs},
+    document::{Document, Draft, Place, chains, holds, limbs, replay},
     stage::{Anatomy, GoalId, GoalState, Stage},
 };
 
@@ -88,14 +88,25 @@ impl Session {
                     .map(String::as_str),
             );
         }
-        let goals = &session.stage.moment.goals;
-        let worst =
-            goals.iter().find(|goal| goal.miss.is_some()).or(goals.last()).map(|goal| goal.id);
-        (session.goal, session.grip) = (worst.unwrap_or_default(), worst.map(|_| Grip::Goal));
+        session.pick_worst_goal();
         let outline = &session.stage.outline;
-        let is_empty = worst.is_none() && outline.walk.is_none() && outline.climb.is_none();
+        let is_empty = session.grip.is_none()
+            && outline.walk.is_none()
+            && outline.climb.is_none()
+            && outline.replay.is_none();
         session.making = is_empty.then_some(Making::Root);
         Ok(session)
+    }
+
+    /// One that is missed, or else one with a weak pole, or else the last.
+    pub fn pick_worst_goal(&mut self) {
+        let goals = || self.stage.moment.goals.iter();
+        let worst = goals()
+            .find(|it| it.miss.is_some())
+            .or(goals().find(|it| it.weak_pole))
+            .or(goals().last());
+        (self.goal, self.grip) =
+            (worst.map(|it| it.id).unwrap_or_default(), worst.map(|_| Grip::Goal));
     }
 
     /// Whether it is a rig file that the user has not yet made into a scene.
@@ -222,6 +233,27 @@ impl Session {
         is_set
     }
 
+    /// Plays another character of the recording, at about the same time.
+    pub fn set_character(&mut self, name: &str) -> bool {
+        let (seconds, is_untouched) =
+            (self.stage.outline.time_of(self.frame()), !self.document.can_undo());
+        let mut draft = replay::of_character(self.document.draft(), name);
+        let is_set = self.change(|document| {
+            let scene = document.preview(&draft)?;
+            replay::name_every_solve(&mut draft, &scene);
+            document.edit(draft)
+        });
+        if is_set {
+            if is_untouched && !self.document.owns_its_file() {
+                self.document.start_afresh();
+            }
+            self.go_to(
+                self.stage.outline.nearest_frame(seconds, 0..=self.stage.outline.frames - 1),
+            );
+        }
+        is_set
+    }
+
     pub fn switch_solver(&mut self, kind: SolverKind) {
         let (solve, mut news) = (self.goal.solve, None);
         if self.edit(|draft, stage| news = chains::switch_solver(draft, stage, solve, kind)) {
@@ -230,8 +262,12 @@ impl Session {
     }
 
     pub fn remove_goal(&mut self) {
-        if let Some(id) = self.picked_goal().map(|goal| goal.id) {
-            self.edit(|draft, _| chains::remove_goal(draft, id));
+        match self.picked_goal().map(|goal| goal.id) {
+            Some(id) if replay::is_recorded(self.document.draft(), id) => {
+                self.notice = Some(Err("a recorded goal stays: set its weight to 0".into()));
+            }
+            Some(id) => _ = self.edit(|draft, _| chains::remove_goal(draft, id)),
+            None => {}
         }
     }
 
@@ -249,7 +285,7 @@ impl Session {
 
     /// Removes the picked hold, or whichever of a goal and its pole has the gizmo.
     pub fn remove_picked(&mut self) {
-        if let Some(hold) = self.hold.take() {
+        if let Some(hold) = self.hold.take().filter(|_| self.stage.outline.has_own_holds()) {
             let mut draft = self.document.draft().clone();
             self.change(|document| {
                 holds::remove(&mut draft, hold).and_then(|()| document.edit(draft))

@@ -92,11 +92,10 @@ pub fn figure(value: f64) -> String {
     }
 }
 
-pub fn duration(time: Option<Duration>) -> String {
-    match time.map(|time| time.as_secs_f64() * 1e6) {
-        None => "…".into(),
-        Some(micros) if micros < 1e3 => format!("{} µs", figure(micros)),
-        Some(micros) => format!("{} ms", figure(micros / 1e3)),
+pub fn duration(time: Duration) -> String {
+    match time.as_secs_f64() * 1e6 {
+        micros if micros < 1e3 => format!("{} µs", figure(micros)),
+        micros => format!("{} ms", figure(micros / 1e3)),
     }
 }
 

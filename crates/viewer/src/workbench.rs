@@ -1,16 +1,16 @@
 //! The screen for a scene: lays out the panels around the view, and keeps their work up to date.
 
-use std::path::Path;
+use std::{ops::Range, path::Path};
 
 use egui::{CentralPanel, Key, Modifiers, Panel, Rect, Ui};
 
 use crate::{
     explain::{
         compare::{self, Comparison},
-        course::{Course, course},
+        course::{self, Course},
         job::Job,
         steps::Steps,
-        survey::{Finding, survey},
+        survey::Surveys,
         timing::Timing,
     },
     panels::{self, reach_map::MapPanel, tree::Tree},
@@ -48,22 +48,34 @@ pub struct Workbench {
     pub steps: Steps,
     pub comparison: Comparison,
     pub map: MapPanel,
-    findings: Job<u64, Vec<Finding>>,
-    course: Job<u64, Course>,
+    pub surveys: Surveys,
+    /// Whether a changed recording is to be shown beside the original, and whether it now is.
+    shows_original: bool,
+    is_split: bool,
+    /// The character that the camera was set up for.
+    character: Option<usize>,
+    course: Job<(u64, Range<usize>), Course>,
     timing: Timing,
     tree: Tree,
     polled: f64,
     focus: Option<egui::Id>,
 }
 
+fn view_for(session: &Session) -> View {
+    let (mut view, outline) = (View::default(), &session.stage.outline);
+    let (walk, climb) = (outline.walk.as_ref(), outline.climb.as_ref());
+    let up = walk.map_or(session.anatomy.body.up(), |walk| walk.terrain.up());
+    view.controls.camera.z_is_up = climb.map_or(up, |climb| climb.up).z > 0.7;
+    view.framing.follows =
+        session.is_untouched_rig() || walk.is_some() || climb.is_some() || outline.replay.is_some();
+    view
+}
+
 impl Workbench {
     pub fn open(source: &Path) -> Result<Self, String> {
-        let (session, mut view) = (Session::open(source)?, View::default());
-        let walk = session.stage.outline.walk.as_ref();
-        let up = walk.map_or(session.anatomy.body.up(), |walk| walk.terrain.up());
-        let climb = session.stage.outline.climb.as_ref();
-        view.controls.camera.z_is_up = climb.map_or(up, |climb| climb.up).z > 0.7;
-        view.framing.follows = session.is_untouched_rig() || walk.is_some() || climb.is_some();
+        let session = Session::open(source)?;
+        let (view, character) =
+            (view_for(&session), session.stage.outline.replay.as_ref().map(|it| it.character));
         Ok(Self {
             session,
             view,
@@ -71,7 +83,10 @@ impl Workbench {
             steps: Steps::default(),
             comparison: Comparison::default(),
             map: MapPanel::default(),
-            findings: Job::default(),
+            surveys: Surveys::default(),
+            shows_original: true,
+            is_split: false,
+            character,
             course: Job::default(),
             timing: Timing::default(),
             tree: Tree::default(),
@@ -94,15 +109,15 @@ impl Workbench {
             Tab::Pose | Tab::Steps => true,
         };
         tab && self.session.stage.moment.index == frame
-            && !self.findings.is_running()
+            && self.surveys.is_settled(frame)
             && !self.course.is_running()
             && self.timing.is_complete()
     }
 
     pub fn ui(&mut self, ui: &mut Ui, now: f64, dt: f64) {
         self.update(now, dt);
-        let (session, findings) =
-            (&mut self.session, self.findings.latest().map_or(&[][..], Vec::as_slice));
+        let (session, surveys) = (&mut self.session, &self.surveys);
+        let is_replay = session.stage.outline.replay.is_some();
         let (course, width) = (self.course.latest(), ui.available_width());
         Panel::bottom("status")
             .frame(theme::panel())
@@ -110,7 +125,7 @@ impl Workbench {
         if session.stage.outline.frames > 1 || !session.stage.outline.clip_names.is_empty() {
             Panel::bottom("timeline")
                 .frame(theme::panel())
-                .show(ui, |ui| panels::timeline::show(ui, session, findings));
+                .show(ui, |ui| panels::timeline::show(ui, session, surveys.own()));
         }
         if width >= WIDTH_FOR_JOINTS {
             let left = Panel::left("joints").frame(theme::panel()).default_size(264.0);
@@ -130,9 +145,17 @@ impl Workbench {
                     });
                 }
                 egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                    // A recording is opened for its suspect moments, so there they come first.
+                    if is_replay {
+                        panels::recording::show(ui, session, surveys, &mut self.shows_original);
+                        panels::suspects::show(ui, session, surveys.own());
+                        ui.add_space(8.0);
+                    }
                     panels::feet::show(ui, session, course);
                     panels::climb::show(ui, session);
-                    panels::goals::show(ui, session, &self.timing, findings);
+                    panels::goals::show(ui, session, &self.timing);
+                    panels::suspects::show(ui, session, surveys.own().filter(|_| !is_replay));
+                    panels::goals::advice(ui, session);
                 });
             });
         }
@@ -153,14 +176,15 @@ impl Workbench {
                     .show(ui, |ui| self.map.show(ui, &self.session));
             }
             Tab::Pose
-                if self.session.stage.outline.walk.is_some()
+                if (is_replay || self.session.stage.outline.walk.is_some())
                     && ui.available_height() >= HEIGHT_FOR_PLOTS =>
             {
-                let dock = Panel::bottom("feet")
+                let dock = Panel::bottom("plots")
                     .frame(theme::panel())
                     .exact_size((ui.available_height() * 0.24).clamp(120.0, 200.0));
-                dock.show(ui, |ui| {
-                    panels::foot_plots::show(ui, &mut self.session, self.course.latest())
+                dock.show(ui, |ui| match is_replay {
+                    true => panels::plots::recording(ui, &mut self.session, &self.surveys),
+                    false => panels::plots::feet(ui, &mut self.session, self.course.latest()),
                 });
             }
             Tab::Pose | Tab::Compare => {}
@@ -183,22 +207,33 @@ impl Workbench {
         self.session.advance(dt);
         let (document, stage) = (&self.session.document, &self.session.stage);
         self.timing.update(stage, document.revision(), now);
-        self.findings.want(document.revision(), || {
-            let scene = (stage.outline.frames > 1 && !stage.moment.goals.is_empty())
-                .then(|| document.scene().clone())?;
-            Some(move |cancel: &_| survey(&scene, cancel))
-        });
-        self.course.want(document.revision(), || {
+        self.surveys.update(&self.session);
+        let frames = course::span(&stage.outline, self.session.frame());
+        self.course.want((document.revision(), frames.clone()), || {
             let scene = stage.outline.walk.as_ref().map(|_| document.scene().clone())?;
-            Some(move |cancel: &_| course(&scene, cancel))
+            Some(move |cancel: &_| course::course(&scene, frames, cancel))
         });
+        let character = stage.outline.replay.as_ref().map(|it| it.character);
+        if std::mem::replace(&mut self.character, character) != character {
+            self.session.advise();
+            self.view = view_for(&self.session);
+            (self.surveys, self.course) = Default::default();
+            self.update(now, 0.0);
+        }
     }
 
     fn show_view(&mut self, ui: &mut Ui, now: f64, dt: f64) {
         let (tab, rect) = (self.shown_tab(), ui.max_rect());
         let Self { session, view, .. } = self;
+        // The view is not split under a drag.
+        if view.controls.is_idle() {
+            self.is_split = self.shows_original && self.surveys.original.is_some();
+        }
+        let original = self.surveys.original.as_ref().filter(|_| self.is_split && tab == Tab::Pose);
         let panes: Vec<Rect> = if tab == Tab::Compare {
             panels::compare::panes(rect, compare::rivals(session).len())
+        } else if original.is_some() {
+            panels::original::panes(rect)
         } else {
             vec![rect]
         };
@@ -212,6 +247,16 @@ impl Workbench {
             view.backdrop = None;
             self.comparison.update(session, now);
             return panels::compare::show(ui, &self.comparison, view, session);
+        }
+        if let Some(original) = original {
+            view.backdrop = None;
+            return panels::original::show(
+                ui,
+                &original.stage,
+                view,
+                session,
+                self.course.latest(),
+            );
         }
         let lens = view.controls.camera.lens(rect);
         view.set_backdrop(session, self.course.latest(), lens, tab == Tab::Pose);
@@ -233,7 +278,7 @@ impl Workbench {
             is_backdrop: tab == Tab::Steps,
         }
         .paint(&mut canvas);
-        holds::paint(&mut canvas, session, &reaches, layers.labels);
+        holds::paint(&mut canvas, stage, Some((session, &reaches)), layers.labels);
         if tab == Tab::Steps {
             self.steps.update(session);
             trace::paint(&mut canvas, &self.steps, &stage.outline);

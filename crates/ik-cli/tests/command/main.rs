@@ -5,6 +5,7 @@ mod bodies;
 mod climbing;
 mod corpus;
 mod feet;
+mod recordings;
 mod refusals;
 mod robots;
 mod scenes;

@@ -12,7 +12,7 @@ use toml::Spanned;
 
 use super::{direction, finite, ground::route, rotation};
 use crate::{
-    Climb,
+    Climb, Face,
     error::{Problem, checked, share},
     file::{File, Numbers, Whole, climb},
     names::{Names, choose},
@@ -52,13 +52,15 @@ pub(super) fn climb<T: Real>(
     let standing = if body.legs().len() > 2 { Vector::y() } else { body.up().map(T::widen) };
     let mut climb = Climb {
         climber: climber(table, rig, &body, names)?,
-        point: place,
-        normal,
-        up: UnitVector3::new_normalize(direction(&keys.up, "up")?.unwrap_or(standing)),
+        face: Face {
+            point: place,
+            normal,
+            up: UnitVector3::new_normalize(direction(&keys.up, "up")?.unwrap_or(standing)),
+            obstacles: Vec::new(),
+        },
         holds: Vec::new(),
         paths: Vec::new(),
-        obstacles: Vec::new(),
-        capsules: Vec::new(),
+
         moves: Vec::new(),
     };
     for written in keys.holds.get_ref() {
@@ -79,7 +81,7 @@ pub(super) fn climb<T: Real>(
             "every hold is behind the wall: its `normal` should point out, to the climber",
         ));
     }
-    if climb.up.cross(&normal).norm() < 1e-3 {
+    if climb.face.up.cross(&normal).norm() < 1e-3 {
         return Err(Problem::at(
             &keys.wall.normal,
             "this wall is level: give [climb] an `up` along it, for the head to point",
@@ -87,7 +89,7 @@ pub(super) fn climb<T: Real>(
     }
     let heading = heading(keys, &mut climb, names)?;
 
-    let (mut climber, wall) = (climb.climber.clone(), climb.wall(&climb.holds));
+    let (mut climber, wall) = (climb.climber.clone(), climb.face.wall(&climb.holds));
     climber.set_heading(heading);
     match &keys.start {
         Some(start) => {
@@ -191,11 +193,7 @@ fn add_obstacle<T: Real>(
     let radius = checked(&keys.radius, "radius", "above 0", |it| it > 0.0 && it.is_finite())?;
     let obstacle = match (&keys.normal, radius) {
         (Some(way), None) if to.is_none() => Obstacle::half_space::<f64>(from, *normal(way)?),
-        (None, Some(radius)) => {
-            let ends = [from, to.map_or(from, Point3::from)];
-            climb.capsules.push((ends, radius));
-            Obstacle::capsule(ends[0], ends[1], radius)
-        }
+        (None, Some(radius)) => Obstacle::capsule(from, to.map_or(from, Point3::from), radius),
         _ => {
             return Err(Problem::at(
                 table,
@@ -203,7 +201,7 @@ fn add_obstacle<T: Real>(
             ));
         }
     };
-    climb.obstacles.push(obstacle);
+    climb.face.obstacles.push(obstacle);
     Ok(())
 }
 
@@ -237,7 +235,7 @@ fn heading<T: Real>(
     if let Some(way) = direction(&keys.along, "along")? {
         return Ok(Heading::along(way));
     }
-    let height = |hold: usize| climb.holds[hold].position().coords.dot(&climb.up);
+    let height = |hold: usize| climb.holds[hold].position().coords.dot(&climb.face.up);
     let highest = (0..climb.holds.len()).max_by(|&a, &b| height(a).total_cmp(&height(b)));
     let hold = keys.to.as_ref().map(|to| hold_index(to, &climb.holds)).transpose()?.or(highest);
     Ok(hold.map(Heading::to_hold).unwrap_or_default())

@@ -15,7 +15,7 @@ use super::{direction, finite, ground};
 use crate::{
     Walk,
     error::{Problem, checked, share},
-    feet::Sole,
+    feet::{Sole, Stroll},
     file::{File, feet},
     names::Names,
     scene::Playback,
@@ -82,19 +82,22 @@ pub(super) fn walk<T: Real>(
     }
     Ok(Some(Walk {
         terrain: ground::terrain(file, folder, up, body.forward().map(T::widen))?,
-        soles: soles(skeleton, &body, [gait_start, duration], sample),
-
         legs: body.legs().to_vec(),
-        velocity: velocity - up * velocity.dot(&up),
-        turn: checked(&keys.turn, "turn", "finite", f64::is_finite)?.unwrap_or(0.0).to_radians(),
-        paces: keys.pace,
         looks_ahead: keys.look_ahead.unwrap_or(true),
         weight: share(&keys.weight, "weight")?.unwrap_or(1.0) as f32,
+        stroll: Some(Stroll {
+            soles: soles(skeleton, &body, [gait_start, duration], sample),
+            velocity: velocity - up * velocity.dot(&up),
+            turn: checked(&keys.turn, "turn", "finite", f64::is_finite)?
+                .unwrap_or(0.0)
+                .to_radians(),
+            paces: keys.pace,
+            gait,
+            gait_start,
+            root_motion,
+            pelvis,
+        }),
         planter,
-        gait,
-        gait_start,
-        root_motion,
-        pelvis,
     }))
 }
 

@@ -66,11 +66,11 @@ pub(super) fn goal<T: Real>(
         (None, None, Some(toes)) => Some(Pole::FromTip(toes)),
         _ => return refuse("has more than one of `pole`, `pole_direction` and `pole_from_tip`"),
     };
-    let placed = path.is_some() || table.attach.is_some();
+    let placed = path.is_some() || table.attach.is_some() || table.recorded.is_some();
     if !placed && (kind != SolverKind::Dls || table.rotation.is_none() || table.aim.is_some()) {
         return refuse("needs a `position`, a `path` or `attach`");
     }
-    if kind == SolverKind::Aim && table.aim.is_none() {
+    if kind == SolverKind::Aim && table.aim.is_none() && table.recorded.is_none() {
         return refuse("needs `aim`: the axis of the joint that should point");
     }
     if (pole.is_some() || table.twist.is_some()) && (!placed || table.aim.is_some()) {

@@ -6,6 +6,7 @@ mod feet;
 mod goal;
 mod ground;
 mod limit;
+pub(crate) mod replay;
 mod rig;
 mod solve;
 
@@ -26,6 +27,8 @@ use crate::{
     scene::{Playback, RigFile},
 };
 
+pub(crate) use solve::{MOST_ITERATIONS, MOST_RESTARTS};
+
 const MOST_FRAMES: f64 = 1e6;
 
 /// `known` is used if it is the rig file that the scene names.
@@ -35,6 +38,8 @@ pub(crate) fn scene<T: Real>(
     known: Option<Arc<RigFile<T>>>,
 ) -> Result<Scene<T>, Problem> {
     let rig_file = file.rig.file.as_ref().map(|name| rig::open(name, folder, known)).transpose()?;
+    let reel = rig_file.as_ref().and_then(|it| it.reel.as_ref());
+    reel.iter().try_for_each(|_| replay::check_keys(file))?;
     let (rig, pose) = rig::rig(file, rig_file.as_deref())?;
     let (skeleton, joints) = (&rig.skeleton, joint_names(&rig.skeleton));
     let solves = file.solve.iter().map(|solve| solve::solve(solve, &rig, &joints));
@@ -45,17 +50,27 @@ pub(crate) fn scene<T: Real>(
             .map_err(|error| Problem::at(&twist.upper, error))
     });
     let mut playback = playback(file, &rig)?;
-    Ok(Scene {
-        climb: climb::climb(file, &rig, &pose, &joints)?.map(Arc::new),
-        walk: feet::walk(file, folder, (&rig, &pose, &joints), &mut playback)?.map(Arc::new),
+    let (climb, walk) = match reel {
+        Some(_) => (None, None),
+        None => (
+            climb::climb(file, &rig, &pose, &joints)?,
+            feet::walk(file, folder, (&rig, &pose, &joints), &mut playback)?,
+        ),
+    };
+    let mut scene = Scene {
+        climb: climb.map(Arc::new),
+        walk: walk.map(Arc::new),
         solves: solves.collect::<Result<_, _>>()?,
         twist_bones: twist_bones.collect::<Result<_, _>>()?,
         playback,
+        is_changed: false,
         joint_names: Arc::new(joints),
         rig,
-        rig_file,
+        rig_file: rig_file.clone(),
         pose,
-    })
+    };
+    reel.iter().try_for_each(|reel| replay::attach(file, &mut scene, reel))?;
+    Ok(scene)
 }
 
 pub(crate) fn joint_names<T: Real>(skeleton: &Skeleton<T>) -> Names {

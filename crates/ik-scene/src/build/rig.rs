@@ -14,6 +14,7 @@ use crate::{
     builtin,
     error::Problem,
     file::{self, File, Text},
+    is_recording,
     names::{Names, choose},
     scene::RigFile,
 };
@@ -24,11 +25,13 @@ pub(super) fn open<T: Real>(
     known: Option<Arc<RigFile<T>>>,
 ) -> Result<Arc<RigFile<T>>, Problem> {
     let path = folder.join(name.get_ref());
-    if let Some(known) = known.filter(|known| known.path == path) {
+    if let Some(known) =
+        known.filter(|known| known.path == path || known.reel.is_some() && is_recording(&path))
+    {
         return Ok(known);
     }
     let rig = Rig::open(&path).map_err(|error| Problem::at(name, error))?;
-    Ok(Arc::new(RigFile { path, rig }))
+    Ok(Arc::new(RigFile { path, rig, reel: None }))
 }
 
 /// The rig with the scene's limits on it, and its input pose.
@@ -116,7 +119,8 @@ fn inline<T: Real>(tables: &[file::Joint]) -> Result<(Rig<T>, Pose<T>), Problem>
         let posed = table.pose.as_ref().map_or(Ok(rest.rotation), |it| rotation(it, name))?;
         let parent = table.parent.as_ref().map(|parent| names.find(parent)).transpose()?;
         joints.push(Joint::new(name, parent, rest));
-        inputs.push(Transform { rotation: posed, ..rest });
+        let translation = table.pose_translation.map_or(rest.translation, vector);
+        inputs.push(Transform { translation, rotation: posed, ..rest });
     }
     let written = Skeleton::new(joints)
         .map_err(|error| located(&error, |index| Some(&tables[index].name)))?;

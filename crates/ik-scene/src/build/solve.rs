@@ -2,22 +2,25 @@
 
 use std::ops::Range;
 
-use ik::{Aim, Budget, Ccd, Dls, Fabrik, FabrikTree, Real, Skeleton, Tolerance, TwoBone};
+use ik::{
+    Real, Skeleton,
+    record::format::{Joints, Settings},
+};
 use ik_formats::Rig;
 use toml::Spanned;
 
-use super::{goal::goal, radians};
+use super::goal::goal;
 use crate::{
     Solve, SolverKind,
     error::{Problem, checked, non_negative, share},
     file::{self, Whole},
     gearing::Gearing,
     names::Names,
-    solve::Solver,
+    solver::Solver,
 };
 
-const MOST_ITERATIONS: i64 = 100_000;
-const MOST_RESTARTS: i64 = 10_000;
+pub(crate) const MOST_ITERATIONS: i64 = 100_000;
+pub(crate) const MOST_RESTARTS: i64 = 10_000;
 
 /// Refuses a key that this solver would ignore.
 pub(super) fn only_for(
@@ -49,8 +52,14 @@ pub(super) fn solve<T: Real>(
     rig: &Rig<T>,
     joints: &Names,
 ) -> Result<Solve<T>, Problem> {
-    let kinds = Names::new("solver", SolverKind::ALL.iter().map(|kind| kind.name()));
-    let kind = SolverKind::ALL[kinds.find(&table.solver)?];
+    let is_recorded = table.goal.iter().any(|goal| goal.recorded.is_some());
+    let kinds: Vec<_> = SolverKind::ALL
+        .iter()
+        .copied()
+        .chain(is_recorded.then_some(SolverKind::WholeBody))
+        .collect();
+    let kind =
+        kinds[Names::new("solver", kinds.iter().map(|kind| kind.name())).find(&table.solver)?];
     only_for(kind, "mid", span(&table.mid))?;
     only_for(kind, "soften", span(&table.soften))?;
     only_for(kind, "stretch", span(&table.stretch))?;
@@ -61,77 +70,37 @@ pub(super) fn solve<T: Real>(
     let goals: Vec<_> =
         table.goal.iter().map(|table| goal(table, kind, joints)).collect::<Result<_, _>>()?;
     let tips: Vec<usize> = goals.iter().map(|goal| goal.joint).collect();
-    let tip = match tips[..] {
+    match tips[..] {
         [] => {
             return Err(Problem::at(
                 &table.solver,
                 "this solve has no goal: add a [[solve.goal]] table",
             ));
         }
-        [tip, _, ..] if kind == SolverKind::Fabrik => {
-            table.goal.iter().try_for_each(only_a_position)?;
-            tip
+        [_, _, ..] if kind == SolverKind::Fabrik => {
+            table.goal.iter().try_for_each(only_a_position)?
         }
-        [_, _, ..] if kind != SolverKind::Dls => {
+        [_, _, ..] if !matches!(kind, SolverKind::Dls | SolverKind::WholeBody) => {
             let message =
                 format!("{} takes one goal: add another [[solve]], or use dls", kind.name());
             return Err(Problem::at(&table.goal[1].joint, message));
         }
-        [tip, ..] => tip,
-    };
-    let (tolerance, budget) = (tolerance(table)?, budget(table)?);
-    let misfit = |error: ik::Error| Problem::at(&table.root, error);
-    let setting = |value: Option<f64>| T::of(value.unwrap_or(0.0));
+        _ => {}
+    }
+    let settings = settings(table)?;
+    if kind == SolverKind::TwoBone && table.mid.is_none() {
+        return Err(Problem::at(&table.solver, "two-bone needs `mid`: the knee or the elbow"));
+    }
+    let mid = table.mid.as_ref().map(|mid| joints.find(mid)).transpose()?;
+    let joints = Joints { kind: kind.for_tips(tips.len()), root, mid, tips };
     let build = |skeleton: &Skeleton<T>| -> Result<_, Problem> {
-        Ok(match kind {
-            SolverKind::TwoBone => {
-                let no_mid =
-                    || Problem::at(&table.solver, "two-bone needs `mid`: the knee or the elbow");
-                let mid = joints.find(table.mid.as_ref().ok_or_else(no_mid)?)?;
-                let mut solver = TwoBone::new(skeleton, root, mid, tip).map_err(misfit)?;
-                solver.set_tolerance(tolerance);
-                solver.set_soften(setting(share(&table.soften, "soften")?));
-                solver.set_stretch(setting(non_negative(&table.stretch, "stretch")?));
-                Solver::TwoBone(solver)
-            }
-            SolverKind::Ccd => {
-                let mut solver = Ccd::new(skeleton, root, tip).map_err(misfit)?;
-                solver.set_tolerance(tolerance);
-                solver.set_budget(budget);
-                solver.set_max_step(radians(
-                    non_negative(&table.max_step, "max_step")?.unwrap_or(360.0),
-                ));
-                solver.set_taper(setting(share(&table.taper, "taper")?));
-                Solver::Ccd(solver)
-            }
-            SolverKind::Fabrik if tips.len() > 1 => {
-                let mut solver = FabrikTree::new(skeleton, root, &tips).map_err(misfit)?;
-                solver.set_tolerance(tolerance);
-                solver.set_budget(budget);
-                Solver::FabrikTree(Box::new(solver), Vec::with_capacity(tips.len()))
-            }
-            SolverKind::Fabrik => {
-                let mut solver = Fabrik::new(skeleton, root, tip).map_err(misfit)?;
-                solver.set_tolerance(tolerance);
-                solver.set_budget(budget);
-                Solver::Fabrik(solver)
-            }
-            SolverKind::Dls => {
-                let mut solver = Dls::new(skeleton, root, &tips).map_err(misfit)?;
-                solver.set_tolerance(tolerance);
-                solver.set_budget(budget);
-                solver.set_pull(setting(share(&table.pull, "pull")?));
-                Solver::Dls(Box::new(solver), Vec::with_capacity(tips.len()))
-            }
-            SolverKind::Aim => {
-                let mut solver = Aim::new(skeleton, root, tip).map_err(misfit)?;
-                solver.set_tolerance(tolerance);
-                Solver::Aim(solver)
-            }
-        })
+        let mut solver =
+            Solver::new(skeleton, &joints).map_err(|error| Problem::at(&table.root, error))?;
+        solver.configure(&settings);
+        Ok(solver)
     };
-    let gearing = Gearing::new(rig, root, &tips, build)?;
-    Ok(Solve::new(kind, build(&rig.skeleton)?, root, goals, gearing))
+    let (gearing, solver) = (Gearing::new(rig, root, &joints.tips, build)?, build(&rig.skeleton)?);
+    Ok(Solve::new(joints, settings, solver, goals, gearing))
 }
 
 fn only_a_position(goal: &file::Goal) -> Result<(), Problem> {
@@ -150,27 +119,24 @@ fn only_a_position(goal: &file::Goal) -> Result<(), Problem> {
     Err(Problem::at(&goal.joint, message))
 }
 
-fn tolerance<T: Real>(table: &file::Solve) -> Result<Tolerance<T>, Problem> {
-    let mut tolerance = Tolerance::new();
-    if let Some(distance) = non_negative(&table.tolerance, "tolerance")? {
-        tolerance = tolerance.distance(T::of(distance));
-    }
-    if let Some(degrees) = non_negative(&table.angle_tolerance, "angle_tolerance")? {
-        tolerance = tolerance.angle(radians(degrees));
-    }
-    Ok(tolerance)
-}
-
-fn budget(table: &file::Solve) -> Result<Budget, Problem> {
+fn settings(table: &file::Solve) -> Result<Settings, Problem> {
     let count = |value, key, most: i64| {
         let count = checked(value, key, &format!("from 0 to {most}"), |Whole(count)| {
             (0..=most).contains(&count)
         })?;
         Ok::<_, Problem>(count.map(|Whole(count)| count as u32))
     };
-    let iterations = count(&table.iterations, "iterations", MOST_ITERATIONS)?;
-    Ok(iterations
-        .map_or_else(Budget::default, Budget::iterations)
-        .restarts(count(&table.restarts, "restarts", MOST_RESTARTS)?.unwrap_or(0))
-        .seed(count(&table.seed, "seed", u32::MAX.into())?.unwrap_or(0).into()))
+    Ok(Settings {
+        tolerance: non_negative(&table.tolerance, "tolerance")?,
+        angle_tolerance: non_negative(&table.angle_tolerance, "angle_tolerance")?
+            .map(f64::to_radians),
+        iterations: count(&table.iterations, "iterations", MOST_ITERATIONS)?,
+        restarts: count(&table.restarts, "restarts", MOST_RESTARTS)?,
+        seed: count(&table.seed, "seed", u32::MAX.into())?.map(u64::from),
+        soften: share(&table.soften, "soften")?,
+        stretch: non_negative(&table.stretch, "stretch")?,
+        max_step: non_negative(&table.max_step, "max_step")?.map(f64::to_radians),
+        taper: share(&table.taper, "taper")?,
+        pull: share(&table.pull, "pull")?,
+    })
 }

@@ -92,8 +92,7 @@ impl Gauge {
             let moves = [0, 1].map(|end| {
                 let moved =
                     joints[end] - platform.and_then(carried).unwrap_or_default() * before[end];
-                // Settling straight down, or square to the ground, is not sliding.
-                moved.cross(&up).norm().min(moved.cross(&normal(hits[end])).norm())
+                slid(moved, up, normal(hits[end]))
             });
             self.tread.slip + moves[0].min(moves[1])
         });
@@ -108,6 +107,11 @@ impl Gauge {
             slip: slid.unwrap_or(0.0),
         };
     }
+}
+
+/// How much of a joint's move is sliding. Settling straight down, or square to the ground, is not.
+pub(crate) fn slid(moved: Vector3<f64>, up: Vector3<f64>, normal: Vector3<f64>) -> f64 {
+    moved.cross(&up).norm().min(moved.cross(&normal).norm())
 }
 
 /// Eight level directions.

@@ -4,9 +4,9 @@ mod gauge;
 mod terrain;
 mod walker;
 
-pub(crate) use gauge::Sole;
 pub use gauge::Tread;
+pub(crate) use gauge::{Sole, slid};
 pub use terrain::Terrain;
 pub(crate) use terrain::{Platform, Rough, Shape};
-pub(crate) use walker::{Clock, Walker};
+pub(crate) use walker::{Clock, Stroll, Walker};
 pub use walker::{FootState, Walk};

@@ -25,6 +25,8 @@ pub(crate) enum Shape {
     /// Distances, in order, and heights. There is at least one.
     Profile(Vec<[f64; 2]>, Option<Rough>),
     Mesh(TriangleMesh),
+    /// A recording has only the answers to its probes.
+    Unknown,
 }
 
 /// Bumps on top of a profile.
@@ -101,6 +103,7 @@ impl Terrain {
     /// side, cut off at the bounds of `places`, grown by a `margin` across and along.
     pub fn triangles(&self, places: &[Point3<f64>], margin: [f64; 2]) -> Vec<[Point3<f64>; 3]> {
         let (points, rough) = match &self.shape {
+            Shape::Unknown => return Vec::new(),
             Shape::Mesh(mesh) => return mesh.triangles().collect(),
             Shape::Profile(points, rough) => (points, rough),
         };
@@ -169,6 +172,7 @@ impl Ground for Instant<'_> {
     fn probe(&mut self, probe: &Probe) -> Option<Hit> {
         let &mut Self(terrain, seconds) = self;
         let ground = match &terrain.shape {
+            Shape::Unknown => None,
             Shape::Mesh(mesh) => { mesh }.probe(probe),
             Shape::Profile(points, rough) => {
                 let height = |at: Point3<f64>| {

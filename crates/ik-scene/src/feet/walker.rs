@@ -5,6 +5,7 @@ use ik::{
     feet::{FootReport, Gait, Motion, Planter},
     ground::{Ground, Hit, Probe},
     nalgebra::{Isometry3, Point3, Translation3, UnitQuaternion, Vector3},
+    record::RecordedPose,
 };
 use ik_anim::RootMotion;
 
@@ -13,6 +14,7 @@ use super::{
     gauge::{Gauge, Reading},
     terrain::Instant,
 };
+use crate::place_roots;
 
 /// How far the ground is looked for, in legs, when there is none within a step.
 const FAR: f64 = 1e5;
@@ -21,22 +23,28 @@ const FAR: f64 = 1e5;
 #[derive(Debug)]
 pub struct Walk<T: Real = f32> {
     pub(crate) planter: Planter<T>,
-    pub(crate) gait: Gait,
-    /// The clip's time at which the gait begins.
-    pub(crate) gait_start: f64,
-    pub(crate) root_motion: Option<RootMotion<T>>,
     pub(crate) terrain: Terrain,
-    pub(crate) pelvis: usize,
     pub(crate) legs: Vec<Limb>,
-    pub(crate) soles: Vec<Sole>,
-
-    /// In model space, beyond any root motion.
-    pub(crate) velocity: Vector3<f64>,
-    /// In radians a second.
-    pub(crate) turn: f64,
-    pub(crate) paces: bool,
     pub(crate) looks_ahead: bool,
     pub(crate) weight: f32,
+    /// A recorded character has none.
+    pub(crate) stroll: Option<Stroll<T>>,
+}
+
+/// How a scene's own character travels.
+#[derive(Debug)]
+pub(crate) struct Stroll<T: Real> {
+    pub gait: Gait,
+    /// The clip's time at which the gait begins.
+    pub gait_start: f64,
+    pub root_motion: Option<RootMotion<T>>,
+    pub pelvis: usize,
+    pub soles: Vec<Sole>,
+    /// In model space, beyond any root motion.
+    pub velocity: Vector3<f64>,
+    /// In radians a second.
+    pub turn: f64,
+    pub paces: bool,
 }
 
 /// One foot in one frame.
@@ -55,10 +63,11 @@ pub struct FootState<'a> {
 pub(crate) struct Walker<T: Real> {
     pub planter: Planter<T>,
     /// The character's, in the world.
-    place: Isometry3<f64>,
+    pub place: Isometry3<f64>,
     platform: Option<u64>,
-    /// The root motion so far.
+    /// The root motion so far, and since the last frame.
     travelled: Option<Vector3<f64>>,
+    step: Vector3<f64>,
     clip_time: f64,
     /// Each foot's, with IK and without.
     gauges: Vec<[Gauge; 2]>,
@@ -112,39 +121,39 @@ impl<T: Real> Walker<T> {
             place: Isometry3::identity(),
             platform: None,
             travelled: None,
+            step: Vector3::zeros(),
             clip_time: 0.0,
             gauges: vec![Default::default(); walk.legs.len()],
             probes: Vec::new(),
         }
     }
 
-    /// `input` comes as the clip has it. Both poses leave with their roots in world space.
+    /// Both poses come as [`take_root_motion`](Self::take_root_motion) left the input, and leave with their roots in world space.
     pub fn advance(
         &mut self,
         walk: &Walk<T>,
         skeleton: &Skeleton<T>,
         clock: Clock,
-        [input, planted]: [&mut Pose<T>; 2],
+        input: &mut Pose<T>,
+        planted: &mut RecordedPose<Pose<T>, T>,
     ) {
-        let velocity =
-            walk.velocity * if walk.paces { self.planter.suggested_speed().into() } else { 1.0 };
-        let step = self.take_root_motion(walk, skeleton, clock, input) + velocity * clock.dt;
-        let pelvis = skeleton.model_transform(input, walk.pelvis).position().map(T::widen);
-        self.travel(walk, clock, step, pelvis);
+        let Some(stroll) = &walk.stroll else { return };
+        let velocity = stroll.velocity
+            * if stroll.paces { self.planter.suggested_speed().into() } else { 1.0 };
+        let step = self.step + velocity * clock.dt;
+        let pelvis = skeleton.model_transform(input, stroll.pelvis).position().map(T::widen);
+        self.travel(walk, stroll.turn, clock, step, pelvis);
 
-        self.clip_time = clock.clip_time - walk.gait_start;
-        let mut motion = Motion::new(
-            Placement::new(self.place.translation.vector, self.place.rotation),
-            clock.dt,
-        )
-        .weight(walk.weight);
+        self.clip_time = clock.clip_time - stroll.gait_start;
+        let placement = Placement::new(self.place.translation.vector, self.place.rotation);
+        let mut motion = Motion::new(placement, clock.dt).weight(walk.weight);
         if walk.looks_ahead {
-            motion = motion.gait(&walk.gait, self.clip_time);
+            motion = motion.gait(&stroll.gait, self.clip_time);
         }
-        if walk.root_motion.is_none() {
+        if stroll.root_motion.is_none() {
             motion = motion.velocity(self.place.rotation * velocity);
         }
-        planted.clone_from(input);
+
         self.probes.clear();
         self.planter.update(
             planted,
@@ -152,40 +161,30 @@ impl<T: Real> Walker<T> {
             Logged(Instant(&walk.terrain, clock.seconds), &mut self.probes),
         );
 
-        let (shift, turn) = (self.place.translation, self.place.rotation);
-        for pose in [input, planted] {
-            let roots = skeleton
-                .joints()
-                .iter()
-                .zip(pose.iter_mut())
-                .filter(|(joint, _)| joint.parent().is_none());
-            for (_, local) in roots {
-                let mut wide = local.cast::<f64>();
-                (wide.translation, wide.rotation) =
-                    (shift.vector + turn * wide.translation, turn * wide.rotation);
-                *local = wide.cast();
-            }
-        }
+        place_roots(skeleton, input, placement);
+        place_roots(skeleton, planted.edit(), placement);
+        planted.place(Placement::default());
     }
 
-    /// The root motion since the last frame.
-    fn take_root_motion(
+    /// Takes the root motion out of the pose, for the character to travel by.
+    pub fn take_root_motion(
         &mut self,
         walk: &Walk<T>,
         skeleton: &Skeleton<T>,
         clock: Clock,
         pose: &mut Pose<T>,
-    ) -> Vector3<f64> {
-        let Some(root_motion) = &walk.root_motion else { return Vector3::zeros() };
+    ) {
+        let Some(Stroll { root_motion: Some(root_motion), .. }) = &walk.stroll else { return };
         let travelled = root_motion.extract(skeleton, pose).map(T::widen)
             + root_motion.lap().map(T::widen) * clock.laps as f64;
-        travelled - self.travelled.replace(travelled).unwrap_or_default()
+        self.step = travelled - self.travelled.replace(travelled).unwrap_or_default();
     }
 
     /// Rides any platform, turns about the pelvis, takes a `step`, and snaps to the ground.
     fn travel(
         &mut self,
         walk: &Walk<T>,
+        turn: f64,
         Clock { seconds, dt, .. }: Clock,
         step: Vector3<f64>,
         pelvis: Point3<f64>,
@@ -198,7 +197,7 @@ impl<T: Real> Walker<T> {
             )
         };
         let half_turn = Isometry3::rotation_wrt_point(
-            UnitQuaternion::from_axis_angle(&up, walk.turn * dt * 0.5),
+            UnitQuaternion::from_axis_angle(&up, turn * dt * 0.5),
             pelvis,
         );
         self.place = self.platform.and_then(carried).unwrap_or_default()
@@ -230,9 +229,10 @@ impl<T: Real> Walker<T> {
         seconds: f64,
         poses: [&Pose<T>; 2],
     ) {
+        let Some(stroll) = &walk.stroll else { return };
         let floor = self.place.translation.vector.dot(&walk.terrain.up);
         for (index, ((sole, gauges), report)) in
-            walk.soles.iter().zip(&mut self.gauges).zip(self.planter.feet()).enumerate()
+            stroll.soles.iter().zip(&mut self.gauges).zip(self.planter.feet()).enumerate()
         {
             let joints = poses.map(|pose| {
                 sole.joints
@@ -241,7 +241,7 @@ impl<T: Real> Walker<T> {
             let [heel, toe] = [0, 1].map(|end| {
                 joints[1][end].coords.dot(&walk.terrain.up) - floor - sole.thickness[end]
             });
-            let in_contact = walk.gait.is_down(index, self.clip_time);
+            let in_contact = stroll.gait.is_down(index, self.clip_time);
             // A step of the planter's own is not a fault.
             let is_down = [in_contact && (report.is_planted() || !walk.looks_ahead), in_contact];
             for ((gauge, joints), is_down) in gauges.iter_mut().zip(joints).zip(is_down) {

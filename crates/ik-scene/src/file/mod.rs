@@ -50,6 +50,7 @@ pub(crate) struct File {
 pub(crate) struct Rig {
     pub file: Option<Text>,
     pub builtin: Option<Text>,
+    pub character: Option<Text>,
     pub clip: Maybe<Clip>,
     pub time: Maybe<f64>,
     #[serde(default, rename = "loop")]
@@ -100,6 +101,7 @@ pub(crate) struct Joint {
     pub rotation: Maybe<Numbers<4>>,
     pub scale: Option<Numbers<3>>,
     pub pose: Maybe<Numbers<4>>,
+    pub pose_translation: Option<Numbers<3>>,
 }
 
 pub(crate) enum Limit {
@@ -156,6 +158,7 @@ pub(crate) struct Solve {
 #[serde(deny_unknown_fields, expecting = "a [[solve.goal]] table")]
 pub(crate) struct Goal {
     pub joint: Text,
+    pub recorded: Maybe<Whole>,
     pub position: Maybe<Numbers<3>>,
     pub path: Maybe<Vec<Numbers<4>>>,
     pub curve: Option<Text>,

@@ -12,6 +12,11 @@ use super::{
     planner::{Planner, Scene},
     wall::Site,
 };
+#[cfg(feature = "record")]
+use crate::record::{
+    Label, Memo,
+    format::{Joints, Kind},
+};
 use crate::{
     Body, Error, Limit, LocalPose, Miss, Real, Report, Skeleton,
     solver::{
@@ -41,8 +46,12 @@ pub struct Climber<T: Real = f32> {
     pub(super) grips: Vec<Grip>,
     pub(super) state: State<T>,
     pub(super) seconds: f64,
-    weight: f64,
+    pub(super) weight: f64,
     pub(super) reports: Vec<Report<T>>,
+    #[cfg(feature = "record")]
+    pub(super) label: Label,
+    #[cfg(feature = "record")]
+    pub(super) memo: Memo,
 }
 
 impl<T: Real> Climber<T> {
@@ -103,6 +112,12 @@ impl<T: Real> Climber<T> {
             return Err(Error::BadJoint { index: root, name: joints[root].name().into(), problem });
         }
         joints[root] = joints[root].clone().with_limit(Limit::Free);
+        #[cfg(feature = "record")]
+        let label = Label::of_solver(
+            skeleton,
+            Joints { kind: Kind::Climber, root, mid: None, tips: limbs.into() },
+            Some(body),
+        );
         let (skeleton, body) = (Skeleton::new(joints)?, body.cast());
         let mut engine = Engine::new(&skeleton, &body, root, limbs)?;
         let physique = Physique::new(&skeleton, &body, &engine)?;
@@ -126,6 +141,10 @@ impl<T: Real> Climber<T> {
             state: State::Off,
             seconds: 0.9,
             weight: 1.0,
+            #[cfg(feature = "record")]
+            label,
+            #[cfg(feature = "record")]
+            memo: Memo::default(),
             reports: vec![Report::default(); limbs.len()],
             engine,
             grips,
@@ -174,6 +193,7 @@ impl<T: Real> Climber<T> {
         wall: &Wall,
         pose: &(impl LocalPose<T> + ?Sized),
     ) -> Result<(), Error> {
+        recording!(self.memo.stir());
         self.engine
             .read(pose)
             .map_err(|_| Error::BadInput { problem: "the pose is too short, or not finite" })?;
@@ -192,23 +212,26 @@ impl<T: Real> Climber<T> {
         Ok(())
     }
 
-    fn begin(&mut self) {
+    pub(super) fn begin(&mut self) {
+        recording!(self.memo.break_off());
         self.planner.forget();
         (self.state, self.engine.is_warm) = (State::Planning(None), false);
     }
 
     /// Leaves the wall. Until it starts again, it leaves the pose alone.
     pub fn let_go(&mut self) {
+        recording!(self.memo.break_off());
         (self.state, self.engine.is_warm) = (State::Off, false);
     }
 
     /// Sets where it is making for. A move that has begun is finished first. A direction within 30° of the
     /// present one, or a point within a fifth of a limb, is taken for the same.
     pub fn set_heading(&mut self, heading: Heading) {
-        if self.planner.set_heading(heading, self.engine.unit())
-            && matches!(self.state, State::Resting(..) | State::Planning(_))
-        {
-            self.state = State::Planning(None);
+        if self.planner.set_heading(heading, self.engine.unit()) {
+            recording!(self.memo.stir());
+            if matches!(self.state, State::Resting(..) | State::Planning(_)) {
+                self.state = State::Planning(None);
+            }
         }
     }
 
@@ -229,6 +252,7 @@ impl<T: Real> Climber<T> {
     /// Why not. Nothing has changed then.
     pub fn make_move(&mut self, wall: &Wall, step: Move) -> Result<(), Refusal<T>> {
         self.can_move(wall, step)?;
+        recording!(self.memo.break_off());
         self.planner.forget();
         let to = Grip { index: step.hold, hold: wall.holds[step.hold] };
         self.state = State::Moving(Passage { limb: step.limb, to, done: 0.0 }, false);
@@ -271,6 +295,7 @@ impl<T: Real> Climber<T> {
         limb: usize,
         point: impl Into<Point3<T>>,
     ) -> Result<Reached<'_, T>, Miss<T>> {
+        recording!(self.memo.stir());
         self.query.ask(&mut self.engine, limb, BodyGoal::reach(point))
     }
 
@@ -284,14 +309,24 @@ impl<T: Real> Climber<T> {
         wall: &Wall,
         dt: T,
     ) -> &[Report<T>] {
+        tapped!(pose, |tap| self.begin_call(tap, wall, dt));
+        recording!(self.memo.break_off());
+        self.run(pose, wall, dt);
+        tapped!(pose, |tap| if let Some(tap) = tap.in_call() {
+            self.memo = tap.stamp();
+            tap.end_call(if matches!(self.state, State::Off) { &[] } else { &self.reports });
+        });
+        &self.reports
+    }
+
+    fn run(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), wall: &Wall, dt: T) {
         let read = match self.state {
             State::Off => Err((Flaw::NoHold, self.joints[0])),
             _ if !wall.is_usable() => Err((Flaw::Wall, self.joints[0])),
             _ => self.engine.read(pose),
         };
         if let Err((flaw, joint)) = read {
-            self.reports.fill(Report::invalid(flaw, joint));
-            return &self.reports;
+            return self.reports.fill(Report::invalid(flaw, joint));
         }
         let (site, dt) = (Site { wall, unit: self.engine.unit() }, share(dt).widen());
         self.grips.iter_mut().for_each(|grip| grip.follow(site));
@@ -311,10 +346,9 @@ impl<T: Real> Climber<T> {
             .enumerate()
             .for_each(|(limb, report)| *report = self.engine.report(limb));
         self.decide(site, dt);
-        &self.reports
     }
 
-    fn passage(&self) -> Option<Passage> {
+    pub(super) fn passage(&self) -> Option<Passage> {
         let State::Moving(passage, _) = self.state else { return None };
         Some(passage)
     }

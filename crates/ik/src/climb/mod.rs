@@ -11,6 +11,8 @@ mod climber;
 mod motion;
 mod physique;
 mod planner;
+#[cfg(feature = "record")]
+mod record;
 mod search;
 mod stance;
 mod status;

@@ -30,11 +30,11 @@ const MOST_STRAY: [f64; 2] = [0.002, 0.03];
 #[derive(Clone, Debug)]
 pub(super) struct Planner {
     pub search: Search,
-    judge: Judge,
-    heading: Heading,
+    pub judge: Judge,
+    pub heading: Heading,
     /// Whether the limbs that lead have been chosen.
-    is_aimed: bool,
-    is_straining: bool,
+    pub is_aimed: bool,
+    pub is_straining: bool,
     aside: State,
     grips: Vec<Grip>,
 }

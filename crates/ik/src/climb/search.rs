@@ -45,8 +45,8 @@ pub(super) struct Search {
     /// Digests of moves that the body has turned out unable to make.
     bans: [u64; MOST_BANS],
     ban_count: usize,
-    /// The last route, from its end back.
-    route: [Node; MOST_MOVES],
+    /// The last route, from its end back: each move, and the digest by which to ban it.
+    route: [(Move, u64); MOST_MOVES],
     pub moves_left: usize,
 }
 
@@ -72,7 +72,7 @@ impl Search {
             seen: vec![0; 2 * MOST_NODES],
             bans: [0; MOST_BANS],
             ban_count: 0,
-            route: [Node::default(); MOST_MOVES],
+            route: Default::default(),
             moves_left: 0,
         }
     }
@@ -167,7 +167,9 @@ impl Search {
             if let Some(end) = best.1 {
                 let way =
                     core::iter::successors(Some(end), |node: &Node| Some(self.nodes[node.parent]));
-                self.route.iter_mut().zip(way).for_each(|(slot, node)| *slot = node);
+                for (slot, node) in self.route.iter_mut().zip(way) {
+                    *slot = (node.step, passage(self.nodes[node.parent].digest, node.digest));
+                }
                 self.moves_left = end.depth;
                 return true;
             }
@@ -235,15 +237,13 @@ impl Search {
 
     /// A move of the route, by how many are left with it.
     pub fn step(&self, left: usize) -> Move {
-        self.route[left - 1].step
+        self.route[left - 1].0
     }
 
     /// Rules that move out, and drops the route.
     pub fn ban(&mut self, left: usize) {
-        let node = self.route[left - 1];
         if let Some(slot) = self.bans.get_mut(self.ban_count) {
-            (*slot, self.ban_count) =
-                (passage(self.nodes[node.parent].digest, node.digest), self.ban_count + 1);
+            (*slot, self.ban_count) = (self.route[left - 1].1, self.ban_count + 1);
         }
         self.moves_left = 0;
     }
@@ -254,5 +254,28 @@ impl Search {
 
     pub fn lift_bans(&mut self) {
         self.ban_count = 0;
+    }
+}
+
+/// The moves that are left, each as a limb, a hold and a digest, and the bans.
+#[cfg(feature = "record")]
+pub(super) type Course = (Vec<(usize, usize, u64)>, Vec<u64>);
+
+#[cfg(feature = "record")]
+impl Search {
+    /// Written as a [`Course`].
+    pub fn course(&self) -> impl serde::Serialize {
+        let route = self.route[..self.moves_left].iter().map(|(it, ban)| (it.limb, it.hold, ban));
+        (crate::whole_body::record::Listed(route), &self.bans[..self.ban_count])
+    }
+
+    pub fn set_course(&mut self, (route, bans): Course, limbs: usize) -> Option<()> {
+        (route.len() <= MOST_MOVES && route.iter().all(|step| step.0 < limbs)).then_some(())?;
+        self.bans.get_mut(..bans.len())?.copy_from_slice(&bans);
+        (self.moves_left, self.ban_count) = (route.len(), bans.len());
+        for (slot, (limb, hold, ban)) in self.route.iter_mut().zip(route) {
+            *slot = (Move { limb, hold }, ban);
+        }
+        Some(())
     }
 }

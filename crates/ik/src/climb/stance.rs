@@ -77,12 +77,13 @@ pub(super) struct Spot {
 
 /// A heading in wall space.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Judge {
     pub way: Vector,
     destination: Option<Vector>,
     prize: Option<usize>,
     /// How much each limb's place counts as progress. Those in front lead, and the others follow for ease.
-    leads: Vec<f64>,
+    pub leads: Vec<f64>,
     /// The least way that has ever been left to go, and the most that a route may leave.
     record: f64,
     bar: f64,

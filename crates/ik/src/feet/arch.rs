@@ -22,6 +22,7 @@ const FIRMNESS: f32 = 3000.0;
 
 /// The control points of a spline over the time of a swing.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Arch([f32; POINTS]);
 
 /// The corners of the ground along a line, as distances and heights.

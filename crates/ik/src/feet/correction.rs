@@ -3,6 +3,7 @@
 use super::Vector;
 
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct BodyCorrection {
     pub lift: f32,
     /// The gradient that the whole body is laid on.
@@ -12,6 +13,7 @@ pub(super) struct BodyCorrection {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct LegCorrection {
     /// The ankle's.
     pub offset: Vector,
@@ -52,6 +54,7 @@ impl Correction for LegCorrection {
 /// A correction on its way from one that is held still on the body, as the character leaves the
 /// ground or comes back to it.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Faded<C> {
     held: C,
     pub shown: C,

@@ -26,6 +26,7 @@ pub(super) const MOST_LAG: f32 = 0.27;
 const LEASH: f32 = 0.75;
 
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Foot {
     pub prints: [Footprint; MOST_PRINTS],
     /// How many of those are in use.
@@ -42,6 +43,7 @@ pub(super) struct Foot {
     pub heel: Heel,
     pub correction: Faded<LegCorrection>,
     pub is_planted: bool,
+    #[cfg_attr(feature = "record", serde(skip))]
     pub footstep: Option<Footstep>,
     /// How far the leg was too short for the goal.
     pub shortfall: f32,
@@ -49,6 +51,7 @@ pub(super) struct Foot {
 
 /// Where a foot should be, before the leg's reach is considered.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Goal {
     pub ankle: Vector,
     /// From the animated foot's rotation.

@@ -19,13 +19,14 @@ const FARTHEST: f32 = 2.0;
 
 /// What is carried from one frame to the next.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Travel {
-    gait: Option<u64>,
+    pub gait: Option<u64>,
     /// In the gait's samples.
     position: f64,
     /// The clip's seconds in a second.
     rate: f32,
-    is_reversed: bool,
+    pub is_reversed: bool,
     trunk: Vector,
     /// The point that the clip is pinned by, and its yaw.
     body: Vector,

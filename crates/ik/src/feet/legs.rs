@@ -5,6 +5,11 @@ use alloc::vec::Vec;
 use nalgebra::UnitQuaternion;
 
 use super::{FORWARD, Turn, UP, Vector, level, space::Upright};
+#[cfg(feature = "record")]
+use crate::record::{
+    Label,
+    format::{Joints, Kind},
+};
 use crate::{
     Body, Error, Limb, Limit, LocalPose, Pose, Real, Skeleton, Transform,
     math::{Quat, Vec3},
@@ -22,6 +27,8 @@ pub(super) struct Legs<T: Real> {
     pub torso: Option<usize>,
     pub each: Vec<Leg>,
     pub rest: Pose<T>,
+    #[cfg(feature = "record")]
+    pub label: Label,
 }
 
 #[derive(Debug)]
@@ -150,6 +157,17 @@ impl<T: Real> Legs<T> {
             rest: skeleton.rest_pose(),
             above,
             trunk,
+            #[cfg(feature = "record")]
+            label: Label::of_solver(
+                skeleton,
+                Joints {
+                    kind: Kind::Planter,
+                    root: trunk,
+                    mid: None,
+                    tips: body.legs().iter().map(Limb::end).collect(),
+                },
+                Some(body),
+            ),
         };
         let is_erect = legs.each.len() <= 2;
         legs.torso =
@@ -159,6 +177,13 @@ impl<T: Real> Legs<T> {
             leg.measure(skeleton, body.pose(), &standing, is_erect);
         }
         Ok(legs)
+    }
+
+    /// Those that [`read_trunk`](Self::read_trunk) and [`Leg::read`] look at.
+    #[cfg(feature = "record")]
+    pub fn joints_read(&self) -> impl Iterator<Item = usize> {
+        let legs = self.each.iter().flat_map(|leg| leg.bones.iter().flatten());
+        self.above.iter().chain([&self.trunk]).chain(legs).copied()
     }
 
     #[inline]

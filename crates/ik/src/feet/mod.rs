@@ -43,6 +43,8 @@ mod pelvis;
 mod planter;
 mod posing;
 mod reach;
+#[cfg(feature = "record")]
+mod record;
 mod reflex;
 mod report;
 mod scan;

@@ -30,11 +30,26 @@ use crate::{
 pub struct Planter<T: Real = f32> {
     pub(super) legs: Arc<Legs<T>>,
     limits: Limits<T>,
-    state: PlanterState,
+    pub(super) state: PlanterState,
     frame: Frame,
     /// `Ok` while the frame's probes await their answers.
     asked: Result<(), Trouble>,
-    lean: f32,
+    pub(super) lean: f32,
+    #[cfg(feature = "record")]
+    pub(super) journal: super::record::Journal,
+}
+
+/// A batch's hits and its platforms, as a ground.
+struct Batch<H, F>(H, F);
+
+impl<H: Iterator<Item = Option<Hit>>, F: FnMut(u64) -> Option<Placement>> Ground for Batch<H, F> {
+    fn probe(&mut self, _: &Probe) -> Option<Hit> {
+        self.0.next().flatten()
+    }
+
+    fn platform(&mut self, id: u64) -> Option<Placement> {
+        self.1(id)
+    }
 }
 
 impl<T: Real> Planter<T> {
@@ -51,6 +66,8 @@ impl<T: Real> Planter<T> {
             legs: Arc::new(legs),
             asked: Err(Trouble::NotAsked),
             lean: 1.0,
+            #[cfg(feature = "record")]
+            journal: Default::default(),
         })
     }
 
@@ -73,10 +90,31 @@ impl<T: Real> Planter<T> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         motion: Motion,
+        ground: impl Ground,
+    ) -> Option<Trouble> {
+        tapped!(pose, |_tap| return self.update_recorded(pose, motion, ground));
+        self.plant(pose, motion, ground)
+    }
+
+    #[inline]
+    pub(super) fn plant(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        motion: Motion,
         mut ground: impl Ground,
     ) -> Option<Trouble> {
-        let (motion, misfit) = self.usable(motion);
         self.begin(pose, &motion, &mut |id| ground.platform(id));
+        self.take_answers(pose, motion, ground)
+    }
+
+    #[inline]
+    pub(super) fn take_answers(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        motion: Motion,
+        ground: impl Ground,
+    ) -> Option<Trouble> {
+        let (motion, misfit) = self.usable(motion);
         let ground = core::cell::RefCell::new(ground);
         self.finish(pose, &motion, &mut |probe| ground.borrow_mut().probe(probe), &mut |id| {
             ground.borrow_mut().platform(id)
@@ -98,7 +136,13 @@ impl<T: Real> Planter<T> {
         motion: Motion,
         mut platforms: F,
     ) -> impl Iterator<Item = Probe> + use<'_, T, P, F> {
-        self.begin(pose, &self.usable(motion).0, &mut platforms);
+        #[cfg(feature = "record")]
+        let has_asked = self.ask_recorded(pose, &motion, &mut platforms);
+        #[cfg(not(feature = "record"))]
+        let has_asked = false;
+        if !has_asked {
+            self.begin(pose, &motion, &mut platforms);
+        }
         self.asked.is_ok().then(|| self.frame.probes()).into_iter().flatten()
     }
 
@@ -109,13 +153,15 @@ impl<T: Real> Planter<T> {
         pose: &mut (impl LocalPose<T> + ?Sized),
         motion: Motion,
         hits: impl IntoIterator<Item = Option<Hit>, IntoIter: ExactSizeIterator>,
-        mut platforms: impl FnMut(u64) -> Option<Placement>,
+        platforms: impl FnMut(u64) -> Option<Placement>,
     ) -> Option<Trouble> {
-        let ((motion, misfit), mut hits) = (self.usable(motion), hits.into_iter());
+        let hits = hits.into_iter();
         if self.asked.is_ok() && hits.len() != self.frame.probes().count() {
             self.asked = Err(Trouble::Answers);
         }
-        self.finish(pose, &motion, &mut |_| hits.next().flatten(), &mut platforms).err().or(misfit)
+        tapped!(pose, |_tap| return self.answer_recorded(pose, motion, Batch(hits, platforms)));
+        recording!(self.stop_journal());
+        self.take_answers(pose, motion, Batch(hits, platforms))
     }
 
     /// Each foot, in the order of the [body's legs](Body::legs).
@@ -138,6 +184,7 @@ impl<T: Real> Planter<T> {
     /// Forgets everything, so that the next frame is taken as it comes. Call it after a teleport. It
     /// happens by itself after a frame of over 0.3 s, or a move of over half a leg plus 12 legs a second.
     pub fn reset(&mut self) {
+        recording!(self.journal.memo.break_off());
         (self.state.body.footing, self.asked) = (Footing::Unknown, Err(Trouble::NotAsked));
         self.state
             .feet
@@ -148,6 +195,7 @@ impl<T: Real> Planter<T> {
     /// Says that `shift` has been added to every world position, as when a large world moves its
     /// origin. Locks and plans are kept.
     pub fn shift_origin(&mut self, shift: impl Into<Vector3<f64>>) {
+        recording!(self.journal.memo.break_off());
         self.state.supports.shift_origin(shift.into().into());
     }
 
@@ -178,17 +226,24 @@ impl<T: Real> Planter<T> {
         Err(trouble)
     }
 
+    /// A plan that was never answered has holes in it.
     #[inline]
-    fn begin(
+    pub(super) fn drop_unanswered(&mut self) {
+        if self.asked.is_ok() {
+            self.reset();
+        }
+    }
+
+    #[inline]
+    pub(super) fn begin(
         &mut self,
         pose: &(impl LocalPose<T> + ?Sized),
         motion: &Motion,
         platforms: Platforms,
     ) {
-        // A plan that was never answered has holes in it.
-        if self.asked.is_ok() {
-            self.reset();
-        }
+        self.drop_unanswered();
+        recording!(self.journal.memo.break_off());
+        let motion = &self.usable(*motion).0;
         self.asked = if !motion.is_finite() {
             self.refuse(Trouble::Motion)
         } else if pose.joint_count() < self.legs.rest.len() || !self.frame.read(&self.legs, pose) {

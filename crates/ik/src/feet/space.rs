@@ -118,6 +118,7 @@ impl Space {
 
 /// A rigid motion in upright space.
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Drift {
     pub turn: Turn,
     pub shift: Vector,
@@ -156,16 +157,20 @@ impl Drift {
 
 /// The things that are stood on: the world, and the platforms that feet are on or are heading for.
 #[derive(Debug)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Supports {
     /// The character's, in the last frame.
+    #[cfg_attr(feature = "record", serde(with = "crate::record::PlacementFields"))]
     pub placement: Placement,
     still: Drift,
     platforms: Vec<Option<Platform>>,
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 struct Platform {
     id: u64,
+    #[cfg_attr(feature = "record", serde(with = "crate::record::PlacementFields"))]
     placement: Placement,
     drift: Drift,
 }

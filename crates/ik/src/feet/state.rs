@@ -21,6 +21,7 @@ pub struct PlanterState {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct BodyState {
     pub footing: Footing,
     /// The platform under the body.
@@ -40,6 +41,7 @@ pub(super) struct BodyState {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(super) enum Footing {
     /// Nothing is known, and the next frame is taken as it comes.
     #[default]

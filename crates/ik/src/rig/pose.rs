@@ -25,6 +25,14 @@ pub trait LocalPose<T: Real = f32> {
 
     /// Replaces a joint's local translation. Only sliders, free joints and stretched limbs need it.
     fn set_translation(&mut self, joint: usize, translation: Vector3<T>);
+
+    /// Where a solver reports what it is asked. Only a recorded pose has one.
+    #[cfg(feature = "record")]
+    #[doc(hidden)]
+    #[inline(always)]
+    fn tap(&mut self) -> Option<&mut crate::record::Tap> {
+        None
+    }
 }
 
 /// A local transform for each joint of a skeleton. It dereferences to a slice of them.
@@ -116,5 +124,11 @@ impl<T: Real, P: LocalPose<T> + ?Sized> LocalPose<T> for &mut P {
     #[inline(always)]
     fn set_translation(&mut self, joint: usize, translation: Vector3<T>) {
         (**self).set_translation(joint, translation);
+    }
+
+    #[cfg(feature = "record")]
+    #[inline(always)]
+    fn tap(&mut self) -> Option<&mut crate::record::Tap> {
+        (**self).tap()
     }
 }

@@ -4,6 +4,8 @@ use alloc::{format, vec, vec::Vec};
 use core::iter::successors;
 
 use super::{Joint, Pose};
+#[cfg(feature = "record")]
+use crate::record::Label;
 use crate::{Error, math::Real};
 
 /// Joints and their hierarchy, immutable and shared by every character that has this shape.
@@ -14,6 +16,8 @@ use crate::{Error, math::Real};
 pub struct Skeleton<T: Real = f32> {
     joints: Vec<Joint<T>>,
     parents_first: Vec<usize>,
+    #[cfg(feature = "record")]
+    pub(crate) label: Label,
 }
 
 impl<T: Real> Skeleton<T> {
@@ -23,7 +27,13 @@ impl<T: Real> Skeleton<T> {
     /// A missing parent, a loop of parents, or a rest transform, limit or stiffness that makes no
     /// sense. The error names the joint.
     pub fn new(joints: impl IntoIterator<Item = Joint<T>>) -> Result<Self, Error> {
-        let mut skeleton = Self { joints: joints.into_iter().collect(), parents_first: Vec::new() };
+        let joints: Vec<_> = joints.into_iter().collect();
+        let mut skeleton = Self {
+            #[cfg(feature = "record")]
+            label: Label::of_skeleton(&joints),
+            joints,
+            parents_first: Vec::new(),
+        };
         for (index, joint) in skeleton.joints.iter().enumerate() {
             if let Some(problem) = joint.problem(skeleton.joints.len()) {
                 return Err(skeleton.bad_joint(index, problem));

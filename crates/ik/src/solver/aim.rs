@@ -11,6 +11,8 @@ use super::{
     iterate::Fade,
     two_bone::pole_strength,
 };
+#[cfg(feature = "record")]
+use crate::record::{Label, format::Kind};
 use crate::{
     Error, LocalPose, Skeleton,
     math::{HalfAngle, Quat, Real, Vec3},
@@ -89,6 +91,8 @@ pub struct Aim<T: Real = f32> {
     spare: [Vec<Placed<T>>; 2],
     /// For each link, the give of the links below it that turn any way.
     give_below: Vec<T>,
+    #[cfg(feature = "record")]
+    label: Label,
 }
 
 impl<T: Real> Aim<T> {
@@ -104,6 +108,8 @@ impl<T: Real> Aim<T> {
             give_below[index - 1] = give_below[index] + if any_way { link.give } else { T::zero() };
         }
         Ok(Self {
+            #[cfg(feature = "record")]
+            label: Label::of_chain(skeleton, Kind::Aim, root, &[tip]),
             fade: Fade::new(&chain),
             spare: [chain.now.clone(), chain.now.clone()],
             give_below,
@@ -132,7 +138,23 @@ impl<T: Real> Aim<T> {
         goal: AimGoal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        let Self { chain, fade, spare, give_below } = self;
+        tapped!(pose, |tap| {
+            let settings = self.chain.tolerance.recorded();
+            tap.begin_solve(&self.label, settings, [goal.request.recorded(goal.up)])
+        });
+        let report = self.run(pose, goal, observer);
+        tapped!(pose, |tap| tap.end_call(&[report]));
+        report
+    }
+
+    #[inline]
+    fn run(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: AimGoal<T>,
+        observer: &mut impl Observer<T>,
+    ) -> Report<T> {
+        let Self { chain, fade, spare, give_below, .. } = self;
         if goal
             .up
             .is_some_and(|[axis, to]| !(axis.length_squared() + to.length_squared()).is_finite())

@@ -6,6 +6,11 @@ use super::{
     iterate::{Aiming, Method, Progress, Search, Sweep, position_first},
     settings::{non_negative, share},
 };
+#[cfg(feature = "record")]
+use crate::record::{
+    Label,
+    format::{Kind, Settings},
+};
 use crate::{
     Error, LocalPose, Skeleton,
     math::{HalfAngle, Real},
@@ -36,6 +41,11 @@ pub struct Ccd<T: Real = f32> {
     chain: Chain<T>,
     search: Search<T>,
     sweeps: Sweeps<T>,
+    #[cfg(feature = "record")]
+    label: Label,
+    /// As it was set, in radians.
+    #[cfg(feature = "record")]
+    max_step: Option<f64>,
 }
 
 /// CCD as a [`Method`].
@@ -52,7 +62,15 @@ impl<T: Real> Ccd<T> {
     /// If `tip` is neither `root` nor below it.
     pub fn new(skeleton: &Skeleton<T>, root: usize, tip: usize) -> Result<Self, Error> {
         let chain = Chain::new(skeleton, root, &[tip])?.loosened();
-        Ok(Self { search: Search::new(&chain), sweeps: Sweeps::new(&chain), chain })
+        Ok(Self {
+            #[cfg(feature = "record")]
+            label: Label::of_chain(skeleton, Kind::Ccd, root, &[tip]),
+            #[cfg(feature = "record")]
+            max_step: None,
+            search: Search::new(&chain),
+            sweeps: Sweeps::new(&chain),
+            chain,
+        })
     }
 
     /// Sets how near counts as reached.
@@ -70,6 +88,7 @@ impl<T: Real> Ccd<T> {
     pub fn set_max_step(&mut self, radians: T) {
         let cap = HalfAngle::of(non_negative(radians)).turn();
         self.sweeps.style.cap = if radians < T::pi() { cap } else { T::of(f64::INFINITY) };
+        recording!(self.max_step = (radians < T::pi()).then(|| radians.widen()));
     }
 
     /// Makes joints take less of each turn toward the root: at 0, the default, none less, and at 1
@@ -90,7 +109,17 @@ impl<T: Real> Ccd<T> {
         goal: Goal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        self.search.solve_one(&mut self.chain, &mut self.sweeps, pose, goal, observer)
+        tapped!(pose, |tap| {
+            let settings = Settings {
+                max_step: self.max_step,
+                taper: super::record::unusual(self.sweeps.style.taper, T::zero()),
+                ..self.chain.tolerance.recorded_with(self.search.budget)
+            };
+            tap.begin_solve(&self.label, settings, [goal.recorded()])
+        });
+        let report = self.search.solve_one(&mut self.chain, &mut self.sweeps, pose, goal, observer);
+        tapped!(pose, |tap| tap.end_call(&[report]));
+        report
     }
 }
 

@@ -37,6 +37,7 @@ pub struct Miss<T: Real = f32> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Fault<T> {
     pub cause: Cause<T>,
     pub joint: usize,
@@ -47,6 +48,7 @@ pub(crate) struct Fault<T> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Cause<T> {
     TooFar,
     TooClose,
@@ -69,6 +71,7 @@ pub(crate) enum Cause<T> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Flaw {
     Goal,
     Pose,
@@ -80,8 +83,8 @@ pub(crate) enum Flaw {
     Wall,
 }
 
-impl Cause<f64> {
-    pub fn cast<T: Real>(self) -> Cause<T> {
+impl<T: Real> Cause<T> {
+    pub fn cast<U: Real>(self) -> Cause<U> {
         match self {
             Self::Stop(stop) => Cause::Stop(stop.cast()),
             Self::TooFar => Cause::TooFar,
@@ -104,7 +107,11 @@ impl Cause<f64> {
     }
 }
 
-impl<T> Fault<T> {
+impl<T: Real> Fault<T> {
+    pub fn cast<U: Real>(self) -> Fault<U> {
+        Fault { cause: self.cause.cast(), joint: self.joint, short: self.short, askew: self.askew }
+    }
+
     #[inline]
     pub fn short(cause: Cause<T>, joint: usize) -> Self {
         Self { cause, joint, short: true, askew: false }

@@ -9,6 +9,8 @@ mod goal;
 mod iterate;
 pub(crate) mod miss;
 mod observer;
+#[cfg(feature = "record")]
+pub(crate) mod record;
 mod report;
 pub(crate) mod settings;
 mod twist_bones;

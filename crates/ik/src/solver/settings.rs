@@ -6,7 +6,8 @@ use crate::math::Real;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Tolerance<T: Real = f32> {
-    distance: Option<T>,
+    pub(super) distance: Option<T>,
+    pub(super) angle: T,
     half_angle_sine: T,
 }
 
@@ -14,9 +15,12 @@ pub struct Tolerance<T: Real = f32> {
 const SHARE_OF_BONES: f64 = 1e-3;
 
 impl<T: Real> Tolerance<T> {
+    pub(super) const USUAL_ANGLE: f64 = 0.5_f64.to_radians();
+
     /// A thousandth of the sum of the chain's bones, and half a degree.
     pub fn new() -> Self {
-        Self { distance: None, half_angle_sine: T::zero() }.angle(T::of(0.5_f64.to_radians()))
+        Self { distance: None, angle: T::zero(), half_angle_sine: T::zero() }
+            .angle(T::of(Self::USUAL_ANGLE))
     }
 
     /// In model units. Below 0, or NaN, counts as 0.
@@ -26,7 +30,8 @@ impl<T: Real> Tolerance<T> {
 
     /// In radians, for rotations and aims. Below 0, or NaN, counts as 0.
     pub fn angle(self, radians: T) -> Self {
-        Self { half_angle_sine: (non_negative(radians).min(T::pi()) * T::of(0.5)).sin(), ..self }
+        let angle = non_negative(radians).min(T::pi());
+        Self { angle, half_angle_sine: (angle * T::of(0.5)).sin(), ..self }
     }
 
     /// The distance for a chain whose bones add up to this, in model units.
@@ -36,10 +41,12 @@ impl<T: Real> Tolerance<T> {
     }
 
     #[inline(always)]
-    pub(crate) fn widened(&self) -> Tolerance<f64> {
+    pub(crate) fn cast<U: Real>(&self) -> Tolerance<U> {
+        let cast = |number: T| U::of(number.widen());
         Tolerance {
-            distance: self.distance.map(T::widen),
-            half_angle_sine: self.half_angle_sine.widen(),
+            distance: self.distance.map(cast),
+            angle: cast(self.angle),
+            half_angle_sine: cast(self.half_angle_sine),
         }
     }
 

@@ -13,7 +13,8 @@ use crate::{
 
 /// What held one tip back in the last step that worked on it, with the joint to name.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Suspects(Option<(Cause<f64>, usize)>);
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Suspects(pub Option<(Cause<f64>, usize)>);
 
 impl Engine {
     /// After a step's solve, and before the body moves.
@@ -134,7 +135,7 @@ impl Engine {
             let eased = (goal.slack > 0.0).then_some((Cause::Weight, joint));
             let cause = self.beyond_span(tip).or(eased).or(self.suspects[tip].0);
             let (cause, joint) = cause.unwrap_or((Cause::Budget, joint));
-            Fault { cause: cause.cast(), joint, short, askew }
+            Fault { cause, joint, short, askew }.cast()
         });
         let distance = self.chain.space.length_out(gap * self.chain.unit);
         Report::new(

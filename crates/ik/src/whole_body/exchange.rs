@@ -51,6 +51,15 @@ impl Engine {
         Ok(())
     }
 
+    /// With no posture to go on from, takes that of a `result` that was found from this `input`.
+    #[cfg(feature = "record")]
+    pub fn resume_from<T: Real>(&mut self, input: &crate::Pose<T>, result: &crate::Pose<T>) {
+        if !self.is_warm && self.read(input).is_ok() {
+            self.is_warm = self.chain.load_pose(&Widened(result, PhantomData)).is_ok();
+            self.wake();
+        }
+    }
+
     fn take_input(&mut self) {
         let Self { chain, habits, state, input, wishes, is_warm, .. } = self;
         for (index, (habit, kept)) in habits.iter_mut().zip(&state.posture).enumerate() {

@@ -42,6 +42,8 @@ mod poser;
 mod posture;
 mod query;
 mod rank;
+#[cfg(feature = "record")]
+pub(crate) mod record;
 mod step;
 
 pub use goal::{Balance, BodyGoal};

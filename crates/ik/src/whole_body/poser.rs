@@ -5,6 +5,11 @@ use alloc::{vec, vec::Vec};
 use nalgebra::Point3;
 
 use super::{Balance, BodyGoal, Obstacle, Query, Reached, engine::Engine, narrow, widen};
+#[cfg(feature = "record")]
+use crate::record::{
+    Label, Memo,
+    format::{Joints, Kind},
+};
 use crate::{
     Body, Error, LocalPose, Miss, Real, Report, Skeleton, Tolerance, solver::settings::share,
 };
@@ -16,10 +21,15 @@ use crate::{
 /// it comes to a complete rest within two seconds. After set-up it never allocates.
 #[derive(Clone, Debug)]
 pub struct WholeBody<T: Real = f32> {
-    engine: Engine,
+    pub(super) engine: Engine,
     query: Query,
-    weight: f64,
+    pub(super) weight: f64,
+    pub(super) prefers_middle: bool,
     reports: Vec<Report<T>>,
+    #[cfg(feature = "record")]
+    pub(super) label: Label,
+    #[cfg(feature = "record")]
+    pub(super) memo: Memo,
 }
 
 impl<T: Real> WholeBody<T> {
@@ -42,6 +52,16 @@ impl<T: Real> WholeBody<T> {
             query: Query::new(&engine),
             engine,
             weight: 1.0,
+            prefers_middle: false,
+            #[cfg(feature = "record")]
+            label: Label::of_solver(
+                skeleton,
+                Joints { kind: Kind::WholeBody, root, mid: None, tips: tips.into() },
+                Some(body),
+            ),
+            #[cfg(feature = "record")]
+            memo: Memo::default(),
+
             reports: vec![Report::default(); tips.len()],
         })
     }
@@ -80,6 +100,9 @@ impl<T: Real> WholeBody<T> {
     /// Makes each joint that has a limit prefer the middle of its range, instead of the input pose. That suits
     /// a body with no animation, whose rest pose has its limbs straight and on their stops.
     pub fn set_prefers_middle(&mut self, prefers: bool) {
+        if core::mem::replace(&mut self.prefers_middle, prefers) == prefers {
+            return;
+        }
         let mut has_changed = false;
         for (habit, link) in self.engine.habits.iter_mut().zip(&self.engine.chain.links) {
             let is_animated = !(prefers && link.freedom.is_limited());
@@ -87,6 +110,7 @@ impl<T: Real> WholeBody<T> {
             habit.core = Default::default();
         }
         if has_changed {
+            recording!(self.memo.stir());
             self.engine.wake();
         }
     }
@@ -99,7 +123,7 @@ impl<T: Real> WholeBody<T> {
 
     /// Sets how near counts as reached. The default distance is a thousandth of the longest limb.
     pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
-        self.engine.tolerance = tolerance.widened();
+        self.engine.tolerance = tolerance.cast();
     }
 
     /// Adjusts this frame's animated `pose`, `dt` seconds after the last, and reports on each tip. Give
@@ -107,9 +131,19 @@ impl<T: Real> WholeBody<T> {
     ///
     /// A pose that is too short or not finite is left alone, and the next frame starts afresh.
     pub fn update(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), dt: T) -> &[Report<T>] {
+        tapped!(pose, |tap| self.begin_call(tap, dt));
+        recording!(self.memo.break_off());
+        self.run(pose, dt);
+        tapped!(pose, |tap| if let Some(tap) = tap.in_call() {
+            self.memo = tap.stamp();
+            tap.end_call(&self.reports);
+        });
+        &self.reports
+    }
+
+    fn run(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), dt: T) {
         if let Err((flaw, joint)) = self.engine.read(pose) {
-            self.reports.fill(Report::invalid(flaw, joint));
-            return &self.reports;
+            return self.reports.fill(Report::invalid(flaw, joint));
         }
         self.engine.run(share(dt).widen());
         self.engine.write(None, pose, self.weight);
@@ -117,7 +151,6 @@ impl<T: Real> WholeBody<T> {
             .iter_mut()
             .enumerate()
             .for_each(|(tip, report)| *report = self.engine.report(tip));
-        &self.reports
     }
 
     /// Whether a tip could meet a goal from the pose of the last [`update`](Self::update), while the
@@ -126,6 +159,7 @@ impl<T: Real> WholeBody<T> {
     /// # Errors
     /// Why not. The search is local, so a quite different pose might still reach.
     pub fn can_reach(&mut self, tip: usize, goal: BodyGoal) -> Result<Reached<'_, T>, Miss<T>> {
+        recording!(self.memo.stir());
         self.query.ask(&mut self.engine, tip, goal)
     }
 
@@ -136,6 +170,7 @@ impl<T: Real> WholeBody<T> {
 
     /// Forgets its pose, so that the next frame starts from the animated one. The goals stay.
     pub fn reset(&mut self) {
+        recording!(self.memo.break_off());
         self.engine.is_warm = false;
     }
 }

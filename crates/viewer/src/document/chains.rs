@@ -96,7 +96,7 @@ pub fn switch_solver(
         return None;
     }
     let goals: Vec<_> = stage.moment.goals.iter().filter(|goal| goal.id.solve == index).collect();
-    let splits = goals.len() > 1;
+    let splits = goals.len() > 1 && kind != SolverKind::Dls;
     let places = goals.iter().map(|goal| Place::Goal(goal.id)).chain([Place::Solve(index)]);
     let dropped: BTreeSet<_> = places
         .flat_map(|place| draft.keys(place))
@@ -129,7 +129,7 @@ pub fn switch_solver(
             if goals[number].position.is_none() {
                 put(&mut goal, "position", point(stage, goals[number].tip));
             }
-            if kind == SolverKind::Aim && !goal.contains_key("aim") {
+            if kind == SolverKind::Aim && goals[number].aim.is_none() {
                 goal.retain(|key, _| !POLE_KEYS.contains(&key) && key != "twist");
                 let rest = stage.outline.skeleton.joints()[goals[number].joint].rest();
                 let bone = (rest.rotation.inverse() * rest.translation).try_normalize(0.0);
@@ -141,7 +141,12 @@ pub fn switch_solver(
             }
             (solve, vec![goal])
         });
-        solves.splice(index..index, switched.collect::<Vec<_>>());
+        let mut switched: Vec<_> = switched.collect();
+        if !splits && !switched.is_empty() {
+            let others: Vec<_> = switched.drain(1..).flat_map(|(_, goals)| goals).collect();
+            switched[0].1.extend(others);
+        }
+        solves.splice(index..index, switched);
     });
     (!losses.is_empty()).then(|| {
         format!("Switching to {} {}. Undo restores that", kind.name(), losses.join(" and "))

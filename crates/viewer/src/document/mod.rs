@@ -8,6 +8,7 @@ pub mod draft;
 pub mod guess;
 pub mod holds;
 pub mod limbs;
+pub mod replay;
 pub mod watch;
 
 use std::path::{Path, PathBuf};
@@ -56,22 +57,38 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into()
 }
 
+/// So that saving cannot replace what a scene is made from.
+pub fn check_scene_name(path: &Path) -> Result<(), String> {
+    let taken =
+        [(ik_formats::is_rig_file(path), "rig"), (ik_scene::is_recording(path), "recording")];
+    let refusal = |(_, kind)| {
+        Err(format!("{}: that is a {kind}'s name: a scene's should end in .toml", path.display()))
+    };
+    taken.into_iter().find(|it| it.0).map_or(Ok(()), refusal)
+}
+
 /// The scene comes first, since its errors are the better worded.
 fn load(text: &str, path: &Path) -> Result<(AnyScene, Draft), String> {
     let scene = AnyScene::parse(text, path).map_err(|error| error.to_string())?;
-    Ok((scene, Draft::parse(text).map_err(|error| format!("{}: {error}", path.display()))?))
+    let mut draft = Draft::parse(text).map_err(|error| format!("{}: {error}", path.display()))?;
+    replay::name_every_solve(&mut draft, &scene);
+    Ok((scene, draft))
 }
 
 impl Document {
-    /// `source` is a scene file, a rig file or a built-in's name.
+    /// `source` is a scene file, a rig file, a recording or a built-in's name.
     pub fn open(source: &Path) -> Result<Self, String> {
-        let (is_rig, watched) = (ik_formats::is_rig_file(source), Watched::new(source));
+        let is_recording = ik_scene::is_recording(source);
+        let (is_rig, watched) =
+            (is_recording || ik_formats::is_rig_file(source), Watched::new(source));
         let is_scene_file = !is_rig && source.is_file();
         let path = if is_scene_file { source.into() } else { source.with_extension("toml") };
         let (scene, draft) = if is_rig {
             // The rig's own error, with no line of a scene that the user never wrote.
-            let plain = |error| {
-                ik_formats::Rig::<f32>::open(source).map_or_else(|own| own.to_string(), |_| error)
+            let plain = |error| match is_recording {
+                true => AnyScene::open(source).map_or_else(|own| own.to_string(), |_| error),
+                false => ik_formats::Rig::<f32>::open(source)
+                    .map_or_else(|own| own.to_string(), |_| error),
             };
             load(&Draft::of_rig(&file_name(source)).text(), &path).map_err(plain)?
         } else {
@@ -216,12 +233,7 @@ impl Document {
     }
 
     pub fn save(&mut self, path: &Path) -> Result<(), String> {
-        if ik_formats::is_rig_file(path) {
-            return Err(format!(
-                "{}: that is a rig's name: a scene's should end in .toml",
-                path.display()
-            ));
-        }
+        check_scene_name(path)?;
         let mut draft = self.draft.clone();
         draft.relocate(&self.path, path);
         ik_scene::write_whole(path, |out| out.write_all(draft.text().as_bytes()))

@@ -1,6 +1,6 @@
 //! Plays a whole walk, for its trails, its plots, its worst moments and the ground that it covers.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use ik::nalgebra::Point3;
 use ik_anim::Mesh;
@@ -8,12 +8,14 @@ use ik_scene::{AnyScene, Tread};
 
 use super::job::Cancel;
 use crate::{
-    stage::{Ray, Stage},
+    stage::{Outline, Ray, Stage},
     view::land,
 };
 
 /// Nearly half an hour at 60 frames a second. It keeps a biped's course to about 50 MB.
 const MOST_FRAMES: usize = 100_000;
+/// A recording may last for hours, so its course is plotted anew after so many frames.
+const PAGE: usize = 1200;
 
 /// A fault of a foot: its name, what it means, and its size.
 pub type Measure = (&'static str, &'static str, fn(&Tread) -> f64);
@@ -24,9 +26,11 @@ pub const MEASURES: [Measure; 3] = [
     ("Slip", "How far a planted foot has slid since it landed", |tread| tread.slip),
 ];
 
+/// In the world.
 pub struct Course {
-    /// For each foot, each frame.
-    pub feet: Vec<Vec<Footfall>>,
+    first: usize,
+    /// For each foot, each frame from that one on.
+    pub feet: Vec<Vec<Option<Footfall>>>,
     /// With their frames, in order.
     pub rays: Vec<(usize, Ray)>,
     /// As [`land::ground`] gives it.
@@ -48,22 +52,43 @@ pub struct Worst {
     pub frame: usize,
 }
 
+impl Course {
+    pub fn fall(&self, foot: usize, frame: usize) -> Option<&Footfall> {
+        self.feet[foot].get(frame.checked_sub(self.first)?)?.as_ref()
+    }
+}
+
+/// The frames to plot a course over while this one is on show: a whole scene, or a stretch of a recording.
+pub fn span(outline: &Outline, frame: usize) -> Range<usize> {
+    let start = frame / PAGE * PAGE;
+    let span = if outline.replay.is_some() {
+        start.saturating_sub(PAGE / 2)..start + 3 * PAGE / 2
+    } else {
+        0..MOST_FRAMES
+    };
+    span.start..span.end.min(outline.frames)
+}
+
 /// `None` for a scene without feet.
-pub fn course(scene: &AnyScene, cancel: &Cancel) -> Option<Course> {
+pub fn course(scene: &AnyScene, frames: Range<usize>, cancel: &Cancel) -> Option<Course> {
     let mut stage = Stage::new(scene, 0.0);
     let outline = stage.outline.clone();
     let walk = outline.walk.as_ref()?;
-    let mut feet: Vec<Vec<Footfall>> = walk.legs.iter().map(|_| Vec::new()).collect();
+    let mut feet: Vec<Vec<_>> = walk.legs.iter().map(|_| Vec::new()).collect();
     let (mut rays, mut worst) = (Vec::new(), [[Worst::default(); 3]; 2]);
-    for frame in 0..outline.frames.min(MOST_FRAMES) {
+    for frame in frames.clone() {
+        while !stage.show(frame) {
+            cancel.check()?;
+        }
         cancel.check()?;
-        stage.show(frame);
         let moment = &stage.moment;
         rays.extend(moment.rays.iter().map(|&ray| (frame, ray)));
+        feet.iter_mut().skip(moment.feet.len()).for_each(|falls| falls.push(None));
         for ((falls, leg), foot) in feet.iter_mut().zip(&walk.legs).zip(&moment.feet) {
             let joint = leg.toe().unwrap_or(leg.end());
             let input = outline.skeleton.model_transform(&moment.input, joint).position();
-            falls.push(Footfall { at: [input, moment.at(joint)], treads: foot.treads });
+            let at = [input, moment.at(joint)].map(|at| moment.placement.point_to_world(at));
+            falls.push(Some(Footfall { at, treads: foot.treads }));
             for (worst, tread) in worst.iter_mut().zip(&foot.treads) {
                 for (worst, (.., size)) in worst.iter_mut().zip(MEASURES) {
                     if size(tread) > worst.size {
@@ -73,6 +98,17 @@ pub fn course(scene: &AnyScene, cancel: &Cancel) -> Option<Course> {
             }
         }
     }
-    let places: Vec<_> = feet.iter().flatten().map(|fall| fall.at[0]).collect();
-    Some(Course { ground: land::ground(walk, &places), feet, rays, worst })
+    let places: Vec<_> = feet.iter().flatten().flatten().map(|fall| fall.at[0]).collect();
+    let ground = match outline.replay {
+        Some(_) => land::tiles(
+            &rays,
+            stage
+                .moment
+                .placement
+                .point_to_world(Point3::from(*walk.terrain.up() * walk.leg_length))
+                - stage.moment.placement.point_to_world::<f64>(Point3::origin()),
+        ),
+        None => land::ground(walk, &places),
+    };
+    Some(Course { first: frames.start, ground, feet, rays, worst })
 }

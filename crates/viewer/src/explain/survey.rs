@@ -1,112 +1,75 @@
-//! Plays a whole scene, to find the moments that are worth a look.
+//! The suspect moments of the scene on show, and of the recording that it changes.
 
-use std::{collections::HashMap, ops::RangeInclusive};
+use std::sync::{Arc, Weak};
 
-use ik::nalgebra::Point3;
-use ik_scene::AnyScene;
+use ik_scene::{AnyScene, Recording, Survey};
 
-use super::{FLIP, job::Cancel, largest_move};
-use crate::stage::{GoalId, GoalState, Moment, Outline, Stage};
+use super::job::{Cancel, Job};
+use crate::{session::Session, stage::Stage};
 
-/// A jump is a flip when it is this many times any move of the goal, the pole or the input pose.
-const OUT_OF_PROPORTION: f64 = 4.0;
-/// Jumps that are no more than this many seconds apart are one flip.
-const ONE_FLIP: f64 = 0.2;
-const MOST_FINDINGS: usize = 1000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Fault {
-    Flip,
-    Miss,
+#[derive(Default)]
+pub struct Surveys {
+    own: Job<u64, Survey>,
+    /// While the scene changes a recording.
+    pub original: Option<Original>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Finding {
-    pub fault: Fault,
-    pub goal: GoalId,
-    pub frames: RangeInclusive<usize>,
-    /// The frame in which it is worst, which `words` describe.
-    pub worst: usize,
-    pub words: String,
-    size: f64,
+/// A recording's character, as it was recorded.
+pub struct Original {
+    of: (Weak<Recording>, usize),
+    scene: AnyScene,
+    pub stage: Stage,
+    survey: Job<(), Survey>,
 }
 
-/// In order of time.
-pub fn survey(scene: &AnyScene, cancel: &Cancel) -> Option<Vec<Finding>> {
-    let mut stage = Stage::new(scene, 0.0);
-    let (outline, mut before) = (stage.outline.clone(), stage.moment.clone());
-    let (mut findings, mut latest) = (Vec::<Finding>::new(), HashMap::<_, usize>::new());
-    for frame in 0..outline.frames {
-        cancel.check()?;
-        stage.show(frame);
-        for (last, goal) in before.goals.iter().zip(&stage.moment.goals) {
-            let flip =
-                flip(&outline, [&before, &stage.moment], [last, goal]).map(|it| (Fault::Flip, it));
-            let miss = goal.miss.clone().map(|words| {
-                (Fault::Miss, (goal.distance + goal.degrees.to_radians() * goal.length, words))
-            });
-            for (fault, (size, words)) in flip.into_iter().chain(miss) {
-                let found = Finding {
-                    fault,
-                    goal: goal.id,
-                    frames: frame..=frame,
-                    worst: frame,
-                    words,
-                    size,
-                };
-                let gap =
-                    if fault == Fault::Flip { (ONE_FLIP * outline.fps).ceil() as usize } else { 1 };
-                let is_full = findings.len() == MOST_FINDINGS;
-                match latest.get(&(fault, goal.id)).map(|&index| &mut findings[index]) {
-                    Some(run) if frame - run.frames.end() <= gap => {
-                        let frames = *run.frames.start()..=frame;
-                        if size > run.size {
-                            *run = found;
-                        }
-                        run.frames = frames;
-                    }
-                    _ if is_full => {}
-                    _ => {
-                        latest.insert((fault, goal.id), findings.len());
-                        findings.push(found);
-                    }
-                }
-            }
-        }
-        before = stage.moment.clone();
+pub fn survey(scene: &AnyScene, cancel: &Cancel) -> Option<Survey> {
+    match scene {
+        AnyScene::F32(scene) => scene.survey(|_| cancel.check()),
+        AnyScene::F64(scene) => scene.survey(|_| cancel.check()),
     }
-    Some(findings)
 }
 
-fn flip(outline: &Outline, moments: [&Moment; 2], goals: [&GoalState; 2]) -> Option<(f64, String)> {
-    let chain = outline.chain(goals[1].id);
-    let [from, to] =
-        moments.map(|moment| chain.iter().map(|&joint| moment.at(joint)).collect::<Vec<_>>());
-    let (place, jump) = largest_move(&from, &to);
-    (jump > goals[1].length * FLIP).then_some(())?;
-    let [from, to] = [0, 1].map(|end| -> Vec<Point3<f64>> {
-        let mut input = Vec::new();
-        outline.skeleton.model_pose(&moments[end].input, &mut input);
-        let goals = moments[end].goals.iter().filter(|goal| goal.id.solve == goals[1].id.solve);
-        let asked = goals.flat_map(|goal| {
-            [goal.position, goal.pole.map(|pole| pole.at)].map(Option::unwrap_or_default)
+impl Surveys {
+    pub fn update(&mut self, session: &Session) {
+        let (scene, outline) = (session.document.scene(), &session.stage.outline);
+        self.own.want(session.document.revision(), || {
+            let scene = (outline.frames > 1 || outline.replay.is_some()).then(|| scene.clone())?;
+            Some(move |cancel: &_| survey(&scene, cancel))
         });
-        asked.chain(chain.iter().map(|&joint| input[joint].position())).collect()
-    });
-    (jump > largest_move(&from, &to).1 * OUT_OF_PROPORTION).then_some(())?;
-    let why = match goals.map(|goal| goal.pole.is_some_and(|pole| is_near_line(goal, pole.at))) {
-        [true, _] | [_, true] => "the goal passes in line with the pole",
-        _ if goals.iter().any(|goal| goal.blocked_pole) => "a limit blocks the way to the pole",
-        _ if goals[1].pole.is_none() => "with no pole, the solver found another answer",
-        _ => "the solver found another answer",
-    };
-    Some((jump, format!("{} flips: {why}", outline.name(chain[place]))))
-}
+        let changed = outline.replay.as_ref().filter(|replay| replay.is_changed);
+        let Some((recording, character)) = changed.map(|it| (&it.recording, it.character)) else {
+            return self.original = None;
+        };
+        self.original
+            .take_if(|it| it.of.0.as_ptr() != Arc::as_ptr(recording) || it.of.1 != character);
+        self.original = self.original.take().or_else(|| {
+            let scene = AnyScene::replay(recording, character).ok()?;
+            let (of, stage) =
+                ((Arc::downgrade(recording), character), Stage::as_recorded(&scene, session.time));
+            Some(Original { of, stage, scene, survey: Job::default() })
+        });
+        if let Some(Original { scene, stage, survey: job, .. }) = &mut self.original {
+            stage.show(session.frame());
+            job.want((), || {
+                let scene = scene.clone();
+                Some(move |cancel: &_| survey(&scene, cancel))
+            });
+        }
+    }
 
-/// A fast goal can step over the few degrees in which a pole is reported as weak.
-fn is_near_line(goal: &GoalState, pole: Point3<f64>) -> bool {
-    let from =
-        if goal.pole.is_some_and(|it| it.key == "pole") { goal.pivot } else { goal.middle() };
-    goal.weak_pole
-        || (pole - from).angle(&(goal.place() - goal.pivot)).sin() < 15_f64.to_radians().sin()
+    pub fn own(&self) -> Option<&Survey> {
+        self.own.latest()
+    }
+
+    pub fn of_original(&self) -> Option<&Survey> {
+        self.original.as_ref()?.survey.latest()
+    }
+
+    pub fn is_settled(&self, frame: usize) -> bool {
+        !self.own.is_running()
+            && self
+                .original
+                .as_ref()
+                .is_none_or(|it| !it.survey.is_running() && it.stage.moment.index == frame)
+    }
 }

@@ -15,7 +15,8 @@ pub struct Timing {
 
 #[derive(Clone, Copy)]
 struct Measured {
-    time: Duration,
+    /// `None` for a solve that cannot be run by itself.
+    time: Option<Duration>,
     /// The document's revision and the frame.
     of: (u64, usize),
     at: f64,
@@ -31,17 +32,14 @@ impl Timing {
             self.next = (self.next + 1) % self.solves.len();
             let slot = &mut self.solves[self.next];
             if slot.is_none_or(|it| it.of != of && now - it.at >= REFRESH) {
-                *slot = stage.probe(self.next).map(|mut probe| Measured {
-                    time: probe.time(),
-                    of,
-                    at: now,
-                });
+                let time = stage.probe(self.next).map(|mut probe| probe.time());
+                *slot = Some(Measured { time, of, at: now });
             }
         }
     }
 
     pub fn of(&self, solve: usize) -> Option<Duration> {
-        Some(self.solves.get(solve)?.as_ref()?.time)
+        self.solves.get(solve)?.as_ref()?.time
     }
 
     pub fn is_complete(&self) -> bool {

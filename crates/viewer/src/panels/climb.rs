@@ -40,7 +40,12 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     ui.add_space(8.0);
     let Some((hold, reach)) = session.hold.and_then(|hold| Some((hold, reaches.get(hold)?))) else {
         theme::heading(ui, "Holds");
-        ui.weak("Click one to learn why it is out of reach, or drag it. Ctrl+click the wall to add one.");
+        let edits = if outline.has_own_holds() {
+            ", or drag it. Ctrl+click the wall to add one"
+        } else {
+            ""
+        };
+        ui.weak(format!("Click one to learn why it is out of reach{edits}."));
         return;
     };
     theme::heading(ui, &format!("Hold {hold}"));
@@ -49,7 +54,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         (None, Ok(())) => format!("{} can reach it.", name(session.limb)),
         (None, Err(why)) => format!("{} falls {why}.", name(session.limb)),
     });
-    if ui.button("Remove hold").clicked() {
+    if outline.has_own_holds() && ui.button("Remove hold").clicked() {
         session.remove_picked();
     }
     ui.add_space(8.0);

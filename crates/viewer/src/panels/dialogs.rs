@@ -34,8 +34,8 @@ const MARKS: [(Kind, &str, &str); 14] = [
     (Kind::Limit, "Arc or cone", "A limit. A small arc on a bone is its twist"),
     (Kind::Roll, "Keel", "The side of a bone that shows its roll"),
     (Kind::Ghost, "Dashed figure", "The pose before IK"),
-    (Kind::Miss, "Bar", "On the timeline, frames with a miss"),
-    (Kind::Pole, "Wedge", "On the timeline, a flip"),
+    (Kind::Miss, "Bar", "On the timeline, a miss or a slide. Orange is a stop, and purple jitter"),
+    (Kind::Pole, "Wedge", "On the timeline, a flip or a pop. Red is an input that is not finite"),
     (Kind::Reach, "Circles", "The reach, and dashed, the blind zone"),
     (Kind::Roll, "Disc", "In a foot's colour, where it is locked to the ground"),
     (Kind::Roll, "Dashed ring", "In a foot's colour, where it is going to land"),
@@ -52,6 +52,7 @@ pub enum Leaving {
 pub enum Dialog {
     Open(PathPrompt),
     SaveAs(PathPrompt, Option<Leaving>),
+    Export(PathPrompt),
     Unsaved(Leaving),
     Displaced(Leaving),
     Help,
@@ -61,6 +62,7 @@ pub enum Answer {
     Cancel,
     Open(PathBuf),
     SaveAs(PathBuf, Option<Leaving>),
+    Export(PathBuf),
     SaveThen(Leaving),
     Discard(Leaving),
 }
@@ -88,6 +90,29 @@ impl PathPrompt {
             .ok()
             .zip(std::env::home_dir())
             .map_or(path.into(), |(below, home)| home.join(below))
+    }
+
+    /// Asks where to write a scene.
+    fn save(&mut self, ui: &mut Ui, answer: impl FnOnce(PathBuf) -> Answer) -> Option<Answer> {
+        let entered = self.show(ui, "The scene file", rfd::FileDialog::save_file);
+        let mut path = self.typed();
+        if path.extension().is_none() {
+            path.set_extension("toml");
+        }
+        // Enter alone never replaces a file.
+        let exists = path.is_file();
+        if exists {
+            ui.colored_label(
+                theme::color(Kind::Stop),
+                "⚠ There is a file of that name, and saving will replace it.",
+            );
+        }
+        match buttons(ui, &[if exists { "Replace" } else { "Save" }, "Cancel"])
+            .or((entered && !exists).then_some(0))?
+        {
+            0 => Some(answer(path)),
+            _ => Some(Answer::Cancel),
+        }
     }
 
     /// Says whether Enter was pressed.
@@ -151,7 +176,7 @@ impl Dialog {
                 ui.heading("Open a file");
                 let entered = prompt.show(
                     ui,
-                    "A scene, a rig, or the name of a built-in",
+                    "A scene, a rig, a recording, or the name of a built-in",
                     rfd::FileDialog::pick_file,
                 );
                 match buttons(ui, &["Open", "Cancel"]).or(entered.then_some(0))? {
@@ -162,25 +187,11 @@ impl Dialog {
             }
             Self::SaveAs(prompt, then) => {
                 ui.heading("Save the scene");
-                let entered = prompt.show(ui, "The scene file", rfd::FileDialog::save_file);
-                let mut path = prompt.typed();
-                if path.extension().is_none() {
-                    path.set_extension("toml");
-                }
-                // Enter alone never replaces a file.
-                let exists = path.is_file();
-                if exists {
-                    ui.colored_label(
-                        theme::color(Kind::Stop),
-                        "⚠ There is a file of that name, and saving will replace it.",
-                    );
-                }
-                match buttons(ui, &[if exists { "Replace" } else { "Save" }, "Cancel"])
-                    .or((entered && !exists).then_some(0))?
-                {
-                    0 => Some(Answer::SaveAs(path, then.clone())),
-                    _ => Some(Answer::Cancel),
-                }
+                prompt.save(ui, |path| Answer::SaveAs(path, then.clone()))
+            }
+            Self::Export(prompt) => {
+                ui.heading("Export this frame as a scene");
+                prompt.save(ui, Answer::Export)
             }
             Self::Unsaved(leaving) => {
                 ui.heading("Save your edits first?");

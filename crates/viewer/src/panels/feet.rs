@@ -20,9 +20,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, course: Option<&Course>) {
     let outline = session.stage.outline.clone();
     let Some(walk) = &outline.walk else { return };
     theme::heading(ui, "Feet");
-    (0..walk.legs.len()).for_each(|index| card(ui, session, walk, index));
+    (0..session.stage.moment.feet.len()).for_each(|index| card(ui, session, walk, index));
     ui.weak(format!("Percentages are of the leg's length, {}.", figure(walk.leg_length)));
-    if let Some(course) = course {
+    if let Some(course) = course.filter(|_| outline.replay.is_none()) {
         ui.add_space(8.0);
         theme::heading(ui, "Worst of the walk");
         worst(ui, session, walk, course);
@@ -101,10 +101,13 @@ fn settings(ui: &mut Ui, session: &mut Session) {
         if ui.checkbox(&mut has_ik, "IK").on_hover_text(hint).changed() {
             session.stage.set_ik(has_ik);
         }
-        for (key, default, name, hint) in [
+        let switches = [
             ("look_ahead", true, "Look ahead", "Plan from the clip's gait, and not the pose alone"),
             ("pace", false, "Pace", "Slow down on steep ground, as the planter suggests"),
-        ] {
+        ];
+        // A recorded character has made its way already.
+        let count = if session.stage.outline.replay.is_some() { 1 } else { 2 };
+        for (key, default, name, hint) in switches.into_iter().take(count) {
             let given = session.document.draft().get(FEET, key).and_then(|it| it.as_bool());
             let mut is_on = given.unwrap_or(default);
             if ui.checkbox(&mut is_on, name).on_hover_text(hint).changed() {

@@ -1,23 +1,19 @@
 //! How each goal fared, and the moments that are worth a look.
 
-use egui::{Align, Button, Frame, Label, Layout, RichText, Sense, Stroke, Ui, UiBuilder, vec2};
+use egui::{Align, Frame, Label, Layout, RichText, Sense, Stroke, Ui, UiBuilder, vec2};
 use ik::debug::Kind;
 
 use crate::{
-    explain::{
-        survey::{Fault, Finding},
-        timing::Timing,
-    },
+    explain::timing::Timing,
     session::{Grip, Session},
     stage::GoalState,
     theme::{self, color, counted, figure},
 };
 
-const MOST_LISTED: usize = 6;
-
-pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing, findings: &[Finding]) {
+pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing) {
     let moment = session.stage.moment.clone();
-    let is_bare = moment.feet.is_empty() && moment.climb.is_none();
+    let is_bare =
+        moment.feet.is_empty() && moment.climb.is_none() && session.stage.outline.replay.is_none();
     if !moment.goals.is_empty() || is_bare {
         theme::heading(
             ui,
@@ -37,30 +33,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing, findings: &[Fin
             session.pick_goal(goal.id, Grip::Goal);
         }
     }
-    if !findings.is_empty() {
-        ui.add_space(8.0);
-        theme::heading(ui, "Worth a look");
-    }
-    for finding in findings.iter().take(MOST_LISTED) {
-        let words = format!(
-            "{:.2} s   {}",
-            finding.worst as f64 / session.stage.outline.fps,
-            finding.words
-        );
-        let words = RichText::new(words).color(fault_color(finding.fault));
-        let button = Button::new(words)
-            .right_text("")
-            .wrap()
-            .fill(theme::CARD)
-            .min_size(vec2(ui.available_width(), 0.0));
-        if ui.add(button).on_hover_text("Go to this frame").clicked() {
-            session.go_to(finding.worst);
-            session.pick_goal(finding.goal, Grip::Goal);
-        }
-    }
-    if findings.len() > MOST_LISTED {
-        ui.weak(format!("{} more are marked on the timeline.", findings.len() - MOST_LISTED));
-    }
+}
+
+pub fn advice(ui: &mut Ui, session: &Session) {
     if !session.anatomy.advice.is_empty() {
         ui.add_space(8.0);
         ui.collapsing(
@@ -70,10 +45,6 @@ pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing, findings: &[Fin
             },
         );
     }
-}
-
-pub fn fault_color(fault: Fault) -> egui::Color32 {
-    color(if fault == Fault::Flip { Kind::Pole } else { Kind::Miss })
 }
 
 pub fn verdict(goal: &GoalState) -> RichText {
@@ -90,10 +61,11 @@ pub fn costs(goal: &GoalState, timing: &Timing) -> String {
         true => format!("{} away", figure(goal.distance)),
         false => format!("{}° off", figure(goal.degrees)),
     };
+    let time = timing.of(goal.id.solve).map(|time| format!(" · {}", theme::duration(time)));
     format!(
-        "{gap} · {} · {}",
+        "{gap} · {}{}",
         counted(goal.iterations as usize, "iteration"),
-        theme::duration(timing.of(goal.id.solve))
+        time.unwrap_or_default()
     )
 }
 

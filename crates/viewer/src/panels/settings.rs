@@ -6,13 +6,14 @@ use ik_scene::SolverKind;
 use super::fields::{choice, field, fields, row, share, vector};
 use crate::{
     document::{
-        Place,
+        Draft, Place,
         chains::{self, POLE_KEYS},
         draft::{number, numbers, tidy},
         guess,
+        replay::is_recorded,
     },
     session::{Grip, Session},
-    stage::GoalState,
+    stage::{GoalId, GoalState},
     theme,
     view::{drag::Drag, gizmo::Tool},
 };
@@ -92,7 +93,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
     if goal.unsmoothed.is_some() && session.document.draft().get(own, "path").is_none() {
         attachment(ui, session, goal);
     }
-    if !kind.refuses("rotation") {
+    let is_settled =
+        goal.rotation.is_some() && session.document.draft().get(own, "rotation").is_none();
+    if !kind.refuses("rotation") && !is_settled {
         rotation(ui, session, goal, tool);
     }
     let bends = goal.aim.is_none() && goal.position.is_some();
@@ -106,7 +109,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
 
     ui.add_space(8.0);
     theme::heading(ui, "Solve");
-    let kinds: Vec<_> = SolverKind::ALL.iter().map(|&kind| (kind, kind.name())).collect();
+    let kinds: Vec<_> = SolverKind::ALL
+        .iter()
+        .chain((kind == SolverKind::WholeBody).then_some(&kind))
+        .map(|&kind| (kind, kind.name()))
+        .collect();
     let switched = choice(
         ui,
         "Solver",
@@ -114,8 +121,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
         kind,
         &kinds,
     );
-    joints(ui, session, goal, kind, chain);
-    if !matches!(kind, SolverKind::TwoBone | SolverKind::Aim) {
+    if kind != SolverKind::WholeBody {
+        joints(ui, session, goal, kind, chain);
+    }
+    if !matches!(kind, SolverKind::TwoBone | SolverKind::Aim | SolverKind::WholeBody) {
         SEARCH.into_iter().for_each(|it| setting(ui, session, solve, it));
     }
     let tolerance = Range::Positive(goal.length / 1e3);
@@ -139,7 +148,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
                 session.edit(|draft, stage| chains::add_goal(draft, stage, goal.id.solve, tip));
             }
         }
-        if ui.button("Remove goal").clicked() {
+        if !is_recorded(session.document.draft(), goal.id) && ui.button("Remove goal").clicked() {
             session.remove_goal();
         }
     });
@@ -148,12 +157,28 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
     }
 }
 
+/// What a key that the scene leaves out is in this frame of a recording.
+fn recorded(session: &Session, place: Place, key: &str) -> Option<f64> {
+    session.stage.outline.replay.as_ref()?;
+    let (solve, place) = match place {
+        Place::Solve(solve) => (solve, Place::Solve(0)),
+        Place::Goal(GoalId { solve, goal }) => (solve, Place::Goal(GoalId { solve: 0, goal })),
+        Place::Top(_) => return None,
+    };
+    Draft::parse(&session.stage.write_solve(solve)).ok()?.number(place, key)
+}
+
 fn setting(ui: &mut Ui, session: &mut Session, place: Place, (key, label, hint, range): Setting) {
     let (Range::Share(default)
     | Range::Whole(default, ..)
     | Range::Degrees(default, ..)
     | Range::Positive(default)) = range;
-    let mut value = session.document.draft().number(place, key).unwrap_or(default);
+    let mut value = session
+        .document
+        .draft()
+        .number(place, key)
+        .or_else(|| recorded(session, place, key))
+        .unwrap_or(default);
     let changed = match range {
         Range::Share(_) => share(ui, label, hint, &mut value),
         _ => row(ui, label, hint, |ui, label| {
@@ -237,7 +262,7 @@ fn pole(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
     let place = Place::Goal(goal.id);
     let key = POLE_KEYS.into_iter().find(|key| session.document.draft().get(place, key).is_some());
     let kinds = [
-        (None, "None"),
+        (None, if is_recorded(session.document.draft(), goal.id) { "As recorded" } else { "None" }),
         (Some(POLE_KEYS[0]), "A point"),
         (Some(POLE_KEYS[1]), "A direction"),
         (Some(POLE_KEYS[2]), "A direction from the tip"),

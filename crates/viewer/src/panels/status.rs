@@ -27,7 +27,10 @@ pub fn show(ui: &mut Ui, session: &Session, mesh_warnings: &[String]) {
             let outline = &session.stage.outline;
             let only_walks = outline.walk.is_some() && session.picked_goal().is_none();
             let hint = if only_walks { WALK_HINT } else { HINT };
-            RichText::new(if outline.climb.is_some() { CLIMB_HINT } else { hint }).weak()
+            RichText::new(if outline.has_own_holds() { CLIMB_HINT } else { hint }).weak()
+        }
+        None if session.stage.outline.replay.is_some() => {
+            RichText::new(format!("⚠ {}", warnings.join("; "))).color(color(Kind::Stop))
         }
         None => RichText::new(format!("⚠ The rig's file: {}", warnings.join("; ")))
             .color(color(Kind::Stop)),

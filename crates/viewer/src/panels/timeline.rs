@@ -1,18 +1,17 @@
-//! Play, pause and scrub, with misses and flips marked.
+//! Play, pause and scrub, with the suspect moments marked.
+
+use std::{mem::replace, ops::RangeInclusive};
 
 use egui::{
     Align, Button, ComboBox, DragValue, Label, Layout, Rect, Shape, Slider, Stroke, Ui, pos2,
     style::HandleShape, vec2,
 };
+use ik_scene::{Fault, Survey, Suspect};
 
-use super::goals::fault_color;
-use crate::{
-    document::Place,
-    explain::survey::{Fault, Finding},
-    session::Session,
-};
+use super::suspects::fault_color;
+use crate::{document::Place, session::Session, theme};
 
-pub fn show(ui: &mut Ui, session: &mut Session, findings: &[Finding]) {
+pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
     ui.horizontal(|ui| {
         ui.set_min_height(28.0);
         clips(ui, session);
@@ -37,7 +36,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, findings: &[Finding]) {
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             if ui.available_width() < 420.0 {
-                return scrubber(ui, session, findings);
+                return scrubber(ui, session, survey);
             }
             let mut warm = session
                 .document
@@ -45,10 +44,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, findings: &[Finding]) {
                 .get(Place::Top("play"), "warm")
                 .and_then(|it| it.as_bool())
                 .unwrap_or(false);
-            if ui
-                .checkbox(&mut warm, "Warm")
-                .on_hover_text("Each frame starts from the last result")
-                .changed()
+            if outline.replay.is_none()
+                && ui
+                    .checkbox(&mut warm, "Warm")
+                    .on_hover_text("Each frame starts from the last result")
+                    .changed()
             {
                 session.set(Place::Top("play"), "warm", warm);
             }
@@ -57,11 +57,14 @@ pub fn show(ui: &mut Ui, session: &mut Session, findings: &[Finding]) {
             let shown = session.stage.moment.index;
             let clock = format!(
                 "{:.2} of {:.2} s · frame {shown}",
-                shown as f64 / outline.fps,
-                outline.seconds()
+                outline.time_of(shown),
+                outline.time_of(outline.frames - 1)
             );
-            ui.add_sized(vec2(176.0, 20.0), Label::new(clock));
-            scrubber(ui, session, findings);
+            ui.add_sized(
+                vec2(if outline.time_of(outline.frames - 1) < 100.0 { 176.0 } else { 250.0 }, 20.0),
+                Label::new(clock),
+            );
+            scrubber(ui, session, survey);
         });
     });
 }
@@ -93,8 +96,8 @@ fn clips(ui: &mut Ui, session: &mut Session) {
     }
 }
 
-/// Bars under the track are misses, and wedges over it are flips.
-fn scrubber(ui: &mut Ui, session: &mut Session, findings: &[Finding]) {
+/// Wedges over the track are faults of an instant, and bars under it are those that last.
+fn scrubber(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
     let (mut frame, last) = (session.frame(), session.stage.outline.frames - 1);
     ui.spacing_mut().slider_width = (ui.available_width() - 4.0).max(40.0);
     let slider = ui.add(
@@ -110,21 +113,26 @@ fn scrubber(ui: &mut Ui, session: &mut Session, findings: &[Finding]) {
     let track = slider.rect.shrink2(vec2(slider.rect.height() / 5.0, 0.0));
     let x =
         |frame: usize| track.left() + track.width() * frame.min(last) as f32 / last.max(1) as f32;
-    for Finding { fault, frames, worst, .. } in findings {
+    let Some(survey) = survey else { return };
+    let bar = |frames: &RangeInclusive<usize>, y: f32, half: f32, ink| {
+        let across = x(*frames.start()) - 1.0..=x(*frames.end()) + 1.0;
+        ui.painter().rect_filled(Rect::from_x_y_ranges(across, y - half..=y + half), 1.0, ink);
+    };
+    // Runs that fall on one point of the track are drawn once.
+    let mut drawn = f32::MIN;
+    for frames in
+        survey.guessed.iter().filter(|it| replace(&mut drawn, x(*it.end()).floor()) < drawn)
+    {
+        bar(frames, track.bottom() + 5.0, 1.0, theme::FAINT);
+    }
+    for Suspect { fault, frames, worst, .. } in survey.suspects.iter().rev() {
         let (ink, top) = (fault_color(*fault), pos2(x(*worst), track.center().y - 5.0));
-        ui.painter().add(match fault {
-            Fault::Flip => Shape::convex_polygon(
-                vec![top, top + vec2(-5.0, -9.0), top + vec2(5.0, -9.0)],
-                ink,
-                Stroke::NONE,
-            ),
-            Fault::Miss => {
-                let bar = Rect::from_x_y_ranges(
-                    x(*frames.start()) - 1.0..=x(*frames.end()) + 1.0,
-                    track.bottom() - 2.0..=track.bottom() + 2.0,
-                );
-                Shape::rect_filled(bar, 1.0, ink)
+        match fault {
+            Fault::Flip | Fault::Pop | Fault::Invalid => {
+                let wedge = vec![top, top + vec2(-5.0, -9.0), top + vec2(5.0, -9.0)];
+                ui.painter().add(Shape::convex_polygon(wedge, ink, Stroke::NONE));
             }
-        });
+            _ => bar(frames, track.bottom(), 2.0, ink),
+        }
     }
 }

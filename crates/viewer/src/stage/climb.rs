@@ -2,10 +2,10 @@
 
 use ik::{
     Real, Skeleton,
-    climb::Move,
+    climb::{Hold, Move},
     nalgebra::{Point3, UnitVector3, Vector3},
 };
-use ik_scene::Climb;
+use ik_scene::Face;
 
 pub struct ClimbOutline {
     pub point: Point3<f64>,
@@ -19,6 +19,8 @@ pub struct ClimbOutline {
 }
 
 pub struct ClimbState {
+    /// As it now is.
+    pub wall: ClimbOutline,
     pub holds: Vec<Point3<f64>>,
     pub limbs: Vec<LimbState>,
     pub present_move: Option<Move>,
@@ -37,15 +39,15 @@ pub struct LimbState {
 pub type Reaches = Vec<Result<(), String>>;
 
 impl ClimbOutline {
-    pub(super) fn new<T: Real>(climb: &Climb<T>) -> Self {
-        let (point, normal) = climb.plane();
+    pub(super) fn new(face: &Face, limbs: &[usize], holds: &[Hold]) -> Self {
+        let ((point, normal), places) = (face.plane(), holds.iter().map(Hold::position));
         Self {
             point,
             normal,
-            up: climb.up(),
-            limbs: climb.limbs().into(),
-            holds: climb.holds().iter().map(|hold| hold.position()).collect(),
-            capsules: climb.capsules().into(),
+            up: face.up(),
+            limbs: limbs.into(),
+            holds: places.filter(|at| at.coords.sum().is_finite()).collect(),
+            capsules: face.capsules().collect(),
         }
     }
 
@@ -65,14 +67,16 @@ impl ClimbOutline {
 impl ClimbState {
     pub(super) fn new<T: Real>(state: &ik_scene::ClimbState<T>, skeleton: &Skeleton<T>) -> Self {
         let climber = state.climber();
+        let is_there = |&hold: &usize| hold < state.holds().len();
         let limbs = climber.holds().zip(state.reports()).map(|(hold, report)| LimbState {
-            hold,
+            hold: hold.filter(is_there),
             miss: report.miss().map(|miss| miss.explain(skeleton).to_string()),
         });
         Self {
             holds: state.holds().iter().map(|hold| hold.position()).collect(),
             limbs: limbs.collect(),
-            present_move: climber.present_move(),
+            present_move: climber.present_move().filter(|it| is_there(&it.hold)),
+            wall: ClimbOutline::new(state.face(), climber.limbs(), state.holds()),
             centre_of_mass: climber.centre_of_mass().map(T::widen),
             rest: state.explain(skeleton),
         }

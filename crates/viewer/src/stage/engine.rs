@@ -6,9 +6,9 @@ use std::{
 };
 
 use ik::{Phase, Real, Reason, Skeleton, Step, nalgebra::Point3};
-use ik_scene::{Player, Trial};
+use ik_scene::{Player, SolverKind, Trial};
 
-use super::{Moment, Outline, Reaches, climb};
+use super::{Moment, Outline, Reaches, climb, moment::Shown};
 
 /// Keeps a trace to about 64 MB.
 const MOST_TRACED_POINTS: usize = 2_000_000;
@@ -18,9 +18,11 @@ pub(super) trait Engine {
     /// Solves at least one frame, and stops early at the deadline.
     fn play_to(&mut self, frame: usize, deadline: Instant);
     /// Of the last frame that it solved.
-    fn moment(&self, outline: &Outline, has_ik: bool) -> Moment;
+    fn moment(&self, outline: &Outline, shown: Shown) -> Moment;
     fn probe(&self, solve: usize) -> Option<Box<dyn Probe>>;
     fn reaches(&self, limb: usize) -> Reaches;
+    /// The last frame as a scene, or only one solve of it.
+    fn write(&self, solve: Option<usize>) -> String;
 }
 
 /// One solve of one frame.
@@ -55,13 +57,21 @@ impl<T: Real> Engine for Player<T> {
         while self.advance().is_some_and(|it| it.index() < frame) && Instant::now() < deadline {}
     }
 
-    fn moment(&self, outline: &Outline, has_ik: bool) -> Moment {
-        Moment::new(self, outline, has_ik)
+    fn moment(&self, outline: &Outline, shown: Shown) -> Moment {
+        Moment::new(self, outline, shown)
     }
 
     fn probe(&self, solve: usize) -> Option<Box<dyn Probe>> {
-        let trial = self.current().filter(|_| solve < self.scene().solves().len())?.trial(solve);
-        Some(Box::new((trial, self.scene().skeleton().clone())))
+        let (frame, skeleton) = (self.current()?, self.scene().skeleton());
+        let has_steps = self.scene().solves().get(solve)?.solver() != SolverKind::WholeBody;
+        let trial = (has_steps && !frame.reports(solve).is_empty()).then(|| frame.trial(solve))?;
+        (trial.pose().len() == skeleton.joints().len())
+            .then(|| Box::new((trial, skeleton.clone())) as _)
+    }
+
+    fn write(&self, solve: Option<usize>) -> String {
+        let frame = self.current().expect("a scene has at least one frame");
+        solve.map_or_else(|| frame.export(), |solve| frame.write_solve(solve))
     }
 
     fn reaches(&self, limb: usize) -> Reaches {

@@ -18,6 +18,7 @@ use ik_scene::AnyScene;
 pub use anatomy::Anatomy;
 pub use climb::{ClimbOutline, ClimbState, Reaches};
 pub use engine::{Probe, TraceStep};
+use moment::Shown;
 pub use moment::{GoalId, GoalState, Moment, PoleState};
 pub use outline::Outline;
 pub use walk::{FootState, Ray, WalkOutline};
@@ -29,7 +30,7 @@ pub struct Stage {
     engine: Box<dyn engine::Engine>,
     pub outline: Arc<Outline>,
     pub moment: Arc<Moment>,
-    has_ik: bool,
+    shown: Shown,
     /// With the frame and the limb that they are of.
     reaches: Option<([usize; 2], Arc<Reaches>)>,
 }
@@ -37,6 +38,15 @@ pub struct Stage {
 impl Stage {
     /// At the frame of that time, or as near as [`show`](Self::show) gets.
     pub fn new(scene: &AnyScene, seconds: f64) -> Self {
+        Self::showing(scene, seconds, Shown::Solved)
+    }
+
+    /// With the poses that a recording has, in place of those that are solved again.
+    pub fn as_recorded(scene: &AnyScene, seconds: f64) -> Self {
+        Self::showing(scene, seconds, Shown::Recorded)
+    }
+
+    fn showing(scene: &AnyScene, seconds: f64, shown: Shown) -> Self {
         let mut engine: Box<dyn engine::Engine> = match scene {
             AnyScene::F32(scene) => Box::new(scene.player()),
             AnyScene::F64(scene) => Box::new(scene.player()),
@@ -45,23 +55,24 @@ impl Stage {
         let frame = (seconds * outline.fps).round() as usize;
         engine.play_to(frame.min(outline.frames - 1), Instant::now() + CATCH_UP);
         Self {
-            moment: Arc::new(engine.moment(&outline, true)),
+            moment: Arc::new(engine.moment(&outline, shown)),
             engine,
             outline,
-            has_ik: true,
+            shown,
             reaches: None,
         }
     }
 
     pub fn has_ik(&self) -> bool {
-        self.has_ik
+        self.shown != Shown::Input
     }
 
     /// Without IK, a walk's moments hold the input pose and no goals. Other scenes always have it.
     pub fn set_ik(&mut self, has_ik: bool) {
-        let has_ik = has_ik || self.outline.walk.is_none();
-        if std::mem::replace(&mut self.has_ik, has_ik) != has_ik {
-            self.moment = Arc::new(self.engine.moment(&self.outline, has_ik));
+        let shown =
+            if has_ik || self.outline.walk.is_none() { Shown::Solved } else { Shown::Input };
+        if std::mem::replace(&mut self.shown, shown) != shown {
+            self.moment = Arc::new(self.engine.moment(&self.outline, shown));
         }
     }
 
@@ -70,7 +81,7 @@ impl Stage {
         let frame = frame.min(self.outline.frames - 1);
         if self.moment.index != frame {
             self.engine.play_to(frame, Instant::now() + CATCH_UP);
-            self.moment = Arc::new(self.engine.moment(&self.outline, self.has_ik));
+            self.moment = Arc::new(self.engine.moment(&self.outline, self.shown));
         }
         self.moment.index == frame
     }
@@ -88,6 +99,16 @@ impl Stage {
         let key = [self.moment.index, limb];
         self.reaches.take_if(|(known, _)| *known != key);
         self.reaches.get_or_insert_with(|| (key, Arc::new(self.engine.reaches(limb)))).1.clone()
+    }
+
+    /// This frame, as a scene of its own.
+    pub fn export(&self) -> String {
+        self.engine.write(None)
+    }
+
+    /// A solve's table, with the values that it has in this frame.
+    pub fn write_solve(&self, solve: usize) -> String {
+        self.engine.write(Some(solve))
     }
 
     /// One solve of this frame, to run again.

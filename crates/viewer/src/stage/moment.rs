@@ -1,10 +1,10 @@
 //! One solved frame, in model space.
 
 use ik::{
-    ModelTransform, Pose, Reach, Real, Report, Skeleton,
+    ModelTransform, Placement, Pose, Reach, Real, Report, Skeleton, Transform,
     nalgebra::{Matrix3, Point3, UnitQuaternion, Vector3},
 };
-use ik_scene::{PlacedGoal, Player, Pole};
+use ik_scene::{PlacedGoal, Player, Pole, place_roots};
 
 use super::{ClimbState, FootState, Outline, Ray};
 
@@ -24,6 +24,18 @@ pub struct Moment {
     pub feet: Vec<FootState>,
     pub rays: Vec<Ray>,
     pub climb: Option<ClimbState>,
+    /// Where model space is in the world. Only a recording has the two apart.
+    pub placement: Placement,
+    pub notes: Vec<(String, String)>,
+    pub problem: Option<String>,
+}
+
+/// Which pose a moment has as its solved one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shown {
+    Input,
+    Solved,
+    Recorded,
 }
 
 pub struct GoalState {
@@ -68,19 +80,52 @@ pub struct PoleState {
 
 impl Moment {
     /// Of the player's last frame.
-    pub(super) fn new<T: Real>(player: &Player<T>, outline: &Outline, has_ik: bool) -> Self {
+    pub(super) fn new<T: Real>(player: &Player<T>, outline: &Outline, shown: Shown) -> Self {
         let frame = player.current().expect("a scene has at least one frame");
-        let widened = |pose: &Pose<T>| pose.iter().map(|local| local.cast()).collect();
-
+        let ([before, placement], has_ik) = (frame.placements(), shown != Shown::Input);
+        // A recorded joint that is not finite is drawn at rest, and listed as a suspect moment.
+        let widened = |pose: &Pose<T>| -> Pose<f64> {
+            let locals =
+                pose.iter().map(|local| local.cast::<f64>()).zip(outline.skeleton.joints());
+            let is_finite = |it: &Transform<f64>| {
+                (it.translation.sum() + it.rotation.coords.sum() + it.scale.sum()).is_finite()
+            };
+            locals
+                .map(|(local, joint)| if is_finite(&local) { local } else { *joint.rest() })
+                .collect()
+        };
+        let mut input = widened(frame.input());
+        if before != placement {
+            let back = Placement::new(
+                placement.point_to_model::<f64>(Point3::origin()),
+                placement.rotation_to_model::<f64>(UnitQuaternion::identity()),
+            );
+            let back = back.with_scale(Vector3::repeat(
+                placement.direction_to_model::<f64>(Vector3::x()).norm(),
+            ));
+            [before, back]
+                .into_iter()
+                .for_each(|it| place_roots(&outline.skeleton, &mut input, it));
+        }
+        let probes = frame.probes().iter().enumerate();
         let mut moment = Self {
             index: frame.index(),
-            input: widened(frame.input()),
-            solved: widened(if has_ik { frame.solved() } else { frame.input() }),
+            solved: match shown {
+                Shown::Input => input.clone(),
+                Shown::Solved => widened(frame.solved()),
+                Shown::Recorded => widened(frame.recorded().unwrap_or(frame.solved())),
+            },
             model: Vec::new(),
             goals: Vec::new(),
-            feet: frame.feet().map(FootState::new).collect(),
+            feet: frame.feet().map(|foot| FootState::new(foot, placement)).collect(),
             climb: frame.climb().map(|state| ClimbState::new(state, player.scene().skeleton())),
-            rays: frame.probes().iter().map(Ray::new).collect(),
+            rays: probes
+                .map(|(index, probe)| Ray::new(probe, frame.probe_is_guessed(index)))
+                .collect(),
+            notes: frame.notes().into(),
+            problem: frame.problem().map(Into::into),
+            input,
+            placement,
         };
         outline.skeleton.model_pose(&moment.solved, &mut moment.model);
         for solve in (0..outline.solves.len()).filter(|_| has_ik) {

@@ -1,12 +1,12 @@
 //! What stays the same through a scene's frames.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::RangeInclusive, sync::Arc};
 
 use ik::{
     Real, Skeleton,
     nalgebra::{Point3, Vector3},
 };
-use ik_scene::{Scene, Solve, SolverKind};
+use ik_scene::{Recording, Scene, Solve, SolverKind};
 
 use super::{ClimbOutline, GoalId, WalkOutline};
 
@@ -29,6 +29,14 @@ pub struct Outline {
     pub clip: Option<usize>,
     pub clip_names: Vec<String>,
     pub warnings: Vec<String>,
+    pub replay: Option<Replay>,
+}
+
+/// The recording that a scene plays.
+pub struct Replay {
+    pub recording: Arc<Recording>,
+    pub character: usize,
+    pub is_changed: bool,
 }
 
 pub struct SolveOutline {
@@ -81,10 +89,17 @@ impl Outline {
             clip: scene.clip(),
             clip_names: scene.rig().clips.iter().map(|clip| clip.name().into()).collect(),
             warnings: scene.rig().warnings.clone(),
+            replay: scene.recording().map(|(recording, character)| Replay {
+                recording: recording.clone(),
+                character,
+                is_changed: scene.changes_recording(),
+            }),
             skeleton,
             solves,
             walk,
-            climb: scene.climb().map(ClimbOutline::new),
+            climb: scene
+                .climb()
+                .map(|climb| ClimbOutline::new(climb.face(), climb.limbs(), climb.holds())),
             in_a_chain,
         }
     }
@@ -98,6 +113,11 @@ impl Outline {
         (!self.solves.is_empty() || self.walk.is_some())
             && self.climb.is_none()
             && !self.in_a_chain[joint]
+    }
+
+    /// Whether it climbs a wall that can be edited, as a recorded one cannot.
+    pub fn has_own_holds(&self) -> bool {
+        self.climb.is_some() && self.replay.is_none()
     }
 
     pub fn chain(&self, id: GoalId) -> &[usize] {
@@ -114,8 +134,17 @@ impl Outline {
         self.skeleton.path(root, tip).ok()
     }
 
-    pub fn seconds(&self) -> f64 {
-        (self.frames - 1) as f64 / self.fps
+    /// In a recording, on the game's clock.
+    pub fn time_of(&self, frame: usize) -> f64 {
+        let recorded =
+            self.replay.as_ref().and_then(|it| it.recording.time_of(it.character, frame));
+        recorded.unwrap_or(frame as f64 / self.fps)
+    }
+
+    /// Among these frames. A game's clock need not be even, or even go forward.
+    pub fn nearest_frame(&self, seconds: f64, frames: RangeInclusive<usize>) -> usize {
+        let gap = |frame: &usize| (self.time_of(*frame) - seconds.min(1e15)).abs();
+        frames.rev().min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(0)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A scene's feet and ground.
 
 use ik::{
-    Limb, Real,
+    Limb, Placement, Real,
     feet::Footstep,
     ground::{Hit, Probe},
     nalgebra::{Point3, Vector3},
@@ -25,12 +25,16 @@ pub struct FootState {
     pub treads: [Tread; 2],
 }
 
-/// A probe, down to what it hit or else to its end.
+/// A probe in the world, down to what it hit or else to its end.
 #[derive(Clone, Copy)]
 pub struct Ray {
     pub from: Point3<f64>,
     pub to: Point3<f64>,
-    pub has_hit: bool,
+    /// Of the ground, if it hit any.
+    pub normal: Option<Vector3<f64>>,
+    pub is_on_platform: bool,
+    /// Whether a recording had no answer to it.
+    pub is_guessed: bool,
 }
 
 impl WalkOutline {
@@ -41,22 +45,34 @@ impl WalkOutline {
 }
 
 impl FootState {
-    pub(super) fn new(foot: ik_scene::FootState) -> Self {
+    pub(super) fn new(foot: ik_scene::FootState, placement: Placement) -> Self {
+        let scale = placement.direction_to_model::<f64>(foot.report.normal()).norm();
+        let in_model = |mut tread: Tread| {
+            (tread.height, tread.sink) = (tread.height.map(|it| it * scale), tread.sink * scale);
+            (tread.hover, tread.slip) = (tread.hover * scale, tread.slip * scale);
+            tread
+        };
         Self {
             is_planted: foot.report.is_planted(),
             has_landed: foot.report.footstep() == Some(Footstep::Landed),
-            contact: foot.report.contact(),
-            normal: foot.report.normal(),
-            landings: foot.report.landings().collect(),
-            shortfall: foot.report.shortfall(),
-            treads: [foot.tread_without_ik, foot.tread],
+            contact: placement.point_to_model(foot.report.contact()),
+            normal: placement.direction_to_model::<f64>(foot.report.normal()) / scale,
+            landings: foot.report.landings().map(|at| placement.point_to_model(at)).collect(),
+            shortfall: foot.report.shortfall() * scale,
+            treads: [foot.tread_without_ik, foot.tread].map(in_model),
         }
     }
 }
 
 impl Ray {
-    pub(super) fn new((probe, hit): &(Probe, Option<Hit>)) -> Self {
+    pub(super) fn new((probe, hit): &(Probe, Option<Hit>), is_guessed: bool) -> Self {
         let to = hit.map_or(probe.at(probe.length()), |hit| hit.point());
-        Self { from: probe.origin(), to, has_hit: hit.is_some() }
+        Self {
+            from: probe.origin(),
+            to,
+            normal: hit.map(|it| it.normal()),
+            is_on_platform: hit.is_some_and(|it| it.platform().is_some()),
+            is_guessed,
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 use ik::{Phase, nalgebra::Vector3};
+use ik_scene::Fault;
 
 use super::*;
 use crate::{
@@ -9,7 +10,7 @@ use crate::{
         job::Cancel,
         reach_map::{ReachMap, Slice, Verdict},
         steps::Steps,
-        survey::{Fault, survey},
+        survey::survey,
     },
     race::Race,
 };
@@ -67,8 +68,9 @@ fn flips_lie_on_the_line_to_the_pole_and_vanish_when_it_leaves_the_slice() {
 #[test]
 fn the_survey_finds_the_manuals_flip_and_none_once_it_is_mended() {
     let broken = include_str!("../../../../examples/scenes/elbow-flip.toml");
-    let found =
-        |text: &str| survey(&AnyScene::parse(text, "").unwrap(), &Cancel::default()).unwrap();
+    let found = |text: &str| {
+        survey(&AnyScene::parse(text, "").unwrap(), &Cancel::default()).unwrap().suspects
+    };
     let [flip] = &found(broken)[..] else { panic!("{:?}", found(broken)) };
     assert_eq!(
         (flip.fault, flip.words.as_str()),
@@ -79,7 +81,7 @@ fn the_survey_finds_the_manuals_flip_and_none_once_it_is_mended() {
     let [miss] = &found(include_str!("../../../../examples/scenes/knee-stop.toml"))[..] else {
         panic!()
     };
-    assert_eq!((miss.fault, miss.frames.clone(), miss.worst), (Fault::Miss, 28..=30, 30));
+    assert_eq!((miss.fault, miss.frames.clone(), miss.worst), (Fault::Stop, 28..=30, 30));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod documents;
 mod explanations;
 mod panels;
 mod pointer;
+mod recordings;
 
 use std::{
     fs,

@@ -11,9 +11,9 @@ use crate::{
     workbench::{Tab, Workbench},
 };
 
-type Window = Harness<'static, App>;
+pub type Window = Harness<'static, App>;
 
-fn window(source: impl AsRef<Path>) -> Window {
+pub fn window(source: impl AsRef<Path>) -> Window {
     let app = App::open(source.as_ref()).unwrap();
     let mut window = Harness::builder()
         .with_size([1440.0, 900.0])
@@ -22,7 +22,7 @@ fn window(source: impl AsRef<Path>) -> Window {
     window
 }
 
-fn settle(window: &mut Window) {
+pub fn settle(window: &mut Window) {
     window.run_steps(2);
     while !window.state().is_settled() {
         std::thread::sleep(std::time::Duration::from_millis(10));
@@ -31,24 +31,24 @@ fn settle(window: &mut Window) {
     window.run_steps(2);
 }
 
-fn bench(window: &Window) -> &Workbench {
+pub fn bench(window: &Window) -> &Workbench {
     let Screen::Scene(bench) = &window.state().screen else { panic!("no scene is open") };
     bench
 }
 
-fn click(window: &mut Window, label: &str) {
+pub fn click(window: &mut Window, label: &str) {
     window.get_all_by_label(label).last().unwrap().click();
     settle(window);
 }
 
-fn choose(window: &mut Window, list: &str, choice: &str) {
+pub fn choose(window: &mut Window, list: &str, choice: &str) {
     window.get_by_role_and_label(Role::ComboBox, list).click();
     window.run_steps(3);
     click(window, choice);
 }
 
 /// Replaces what is in the last field of that label, and presses Enter.
-fn enter(window: &mut Window, role: Role, label: &str, typed: &str) {
+pub fn enter(window: &mut Window, role: Role, label: &str, typed: &str) {
     window.get_all_by_role_and_label(role, label).last().unwrap().focus();
     window.run_steps(2);
     window.key_press_modifiers(Modifiers::COMMAND, Key::A);
@@ -57,12 +57,12 @@ fn enter(window: &mut Window, role: Role, label: &str, typed: &str) {
     settle(window);
 }
 
-fn press(window: &mut Window, modifiers: Modifiers, key: Key) {
+pub fn press(window: &mut Window, modifiers: Modifiers, key: Key) {
     window.key_press_modifiers(modifiers, key);
     settle(window);
 }
 
-fn shows(window: &Window, words: &str) -> bool {
+pub fn shows(window: &Window, words: &str) -> bool {
     window.query_all_by_label_contains(words).next().is_some()
 }
 
@@ -215,7 +215,12 @@ fn errors_show_in_the_window() {
     window.run_steps(4);
     assert!(shows(&window, "arm.toml:1:1: unknown key `solver`") && shows(&window, "Reached"));
     press(&mut window, Modifiers::COMMAND, Key::O);
-    enter(&mut window, Role::TextInput, "A scene, a rig, or the name of a built-in", "gone.glb");
+    enter(
+        &mut window,
+        Role::TextInput,
+        "A scene, a rig, a recording, or the name of a built-in",
+        "gone.glb",
+    );
     assert!(shows(&window, "gone.glb: "));
 }
 

@@ -99,7 +99,7 @@ impl Controls {
                     let pans = button != PointerButton::Primary || modifiers.shift;
                     let action = if pans {
                         Action::Pan
-                    } else if modifiers.command && session.stage.outline.climb.is_some() {
+                    } else if modifiers.command && session.stage.outline.has_own_holds() {
                         Action::AddHold
                     } else {
                         self.take_hold(session, &lens, has_gizmo).unwrap_or(Action::Orbit)
@@ -142,7 +142,12 @@ impl Controls {
         {
             session.pick_hold(hold);
             let at = session.stage.moment.climb.as_ref()?.holds[hold];
-            return Some(Action::Slide(session.document.draft().clone(), hold, at));
+            let slides = session.stage.outline.has_own_holds();
+            return Some(if slides {
+                Action::Slide(session.document.draft().clone(), hold, at)
+            } else {
+                Action::Pan
+            });
         }
         let held =
             has_gizmo && self.place_gizmo(session, lens, 1.0) && self.gizmo.press(self.pointer);

@@ -30,7 +30,7 @@ pub struct Flesh {
 impl Flesh {
     /// Reads the meshes if the rig's file is new. A fault in them costs only the meshes.
     pub fn load(&mut self, document: &Document) {
-        let source = document.rig_file();
+        let source = document.rig_file().filter(|_| document.scene().recording().is_none());
         if source == self.source.as_ref().map(|(path, stamp)| (&**path, *stamp)) {
             return;
         }

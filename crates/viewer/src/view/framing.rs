@@ -2,7 +2,7 @@
 
 use egui::{Rect, Vec2};
 use ik::{
-    ModelTransform, Pose,
+    ModelTransform, Placement, Pose,
     nalgebra::{Point3, Vector3},
     smooth::{FollowCamera, Response},
 };
@@ -17,7 +17,9 @@ use crate::{
 #[derive(Default)]
 pub struct Framing {
     pub follows: bool,
+    /// It is in the world, where model space last had this place.
     follower: Option<FollowCamera<f64>>,
+    placement: Placement,
     /// What the camera was last fitted to.
     fitted: Option<(Vec2, Option<usize>)>,
     has_faced: bool,
@@ -191,12 +193,17 @@ impl Framing {
             stage.outline.skeleton.model_pose(&stage.moment.input, &mut input);
             let subject =
                 stage.moment.climb.as_ref().map_or(middle(&input), |it| it.centre_of_mass);
+            let placement = stage.moment.placement;
+            let subject = placement.point_to_world(subject);
+            let last = std::mem::replace(&mut self.placement, placement);
+            let last = if self.follower.is_some() { last } else { placement };
             let follower = self.follower.get_or_insert_with(|| {
                 FollowCamera::new(subject, Vector3::zeros(), Response::smooth_time(0.25))
             });
-            let before = follower.focus();
+            // Model space may snap up a stair, and the camera should not.
+            let before = last.point_to_model::<f64>(follower.focus());
             follower.update(subject, dt);
-            controls.camera.focus += follower.focus() - before;
+            controls.camera.focus += placement.point_to_model::<f64>(follower.focus()) - before;
         }
     }
 }

@@ -6,13 +6,17 @@ use ik::debug::Kind;
 use super::canvas::Canvas;
 use crate::{
     session::Session,
-    stage::Reaches,
+    stage::{Reaches, Stage},
     theme::{self, color},
 };
 
-/// `reaches` are those of the session's limb.
-pub fn paint(canvas: &mut Canvas, session: &Session, reaches: &Reaches, has_labels: bool) {
-    let stage = &session.stage;
+/// `picked` is the session, with the reaches of its limb. Without it there is no wall behind, so each hold gets a dot.
+pub fn paint(
+    canvas: &mut Canvas,
+    stage: &Stage,
+    picked: Option<(&Session, &Reaches)>,
+    has_labels: bool,
+) {
     let Some((climb, state)) = stage.outline.climb.as_ref().zip(stage.moment.climb.as_ref()) else {
         return;
     };
@@ -26,17 +30,18 @@ pub fn paint(canvas: &mut Canvas, session: &Session, reaches: &Reaches, has_labe
                 };
                 canvas.circle(at, 6.0, ink, (1.5, theme::BACKDROP));
             }
-            None if reaches.get(hold).is_some_and(Result::is_ok) => {
-                canvas.circle(at, 8.0, Color32::TRANSPARENT, (2.0, theme::foot_color(session.limb)))
-            }
-            None => {}
+            None => match picked {
+                Some((session, reaches)) if reaches.get(hold).is_some_and(Result::is_ok) => canvas
+                    .circle(at, 8.0, Color32::TRANSPARENT, (2.0, theme::foot_color(session.limb))),
+                Some(_) => {}
+                None => canvas.circle(at, 3.0, theme::FAINT, Stroke::NONE),
+            },
         }
-        if session.hold == Some(hold) {
+        let is_picked = picked.is_some_and(|(session, _)| session.hold == Some(hold));
+        if is_picked {
             canvas.circle(at, 12.0, Color32::TRANSPARENT, (1.5, Color32::WHITE));
         }
-        if has_labels
-            && (session.hold == Some(hold) || state.present_move.is_some_and(|it| it.hold == hold))
-        {
+        if has_labels && (is_picked || state.present_move.is_some_and(|it| it.hold == hold)) {
             canvas.label(at, format!("hold {hold}"), theme::TEXT);
         }
     }

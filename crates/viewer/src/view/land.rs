@@ -1,26 +1,33 @@
 //! A walk's ground and platforms, or a climb's wall and holds, as meshes in view space.
 
 use std::{
+    collections::HashSet,
     f64::consts::PI,
     sync::{Arc, LazyLock},
 };
 
-use ik::nalgebra::{Matrix3, Matrix4, Point3, UnitQuaternion, Vector3};
+use ik::{
+    Placement,
+    nalgebra::{Matrix3, Matrix4, Point3, UnitQuaternion, Vector3},
+};
 use ik_anim::{Binding, Mesh};
 
 use super::{
     camera::{Lens, bounds},
     skinned::Skinned,
+    tracks::ring,
 };
 use crate::{
     explain::course::Course,
-    stage::{ClimbOutline, WalkOutline},
+    stage::{ClimbOutline, Ray, WalkOutline},
 };
 
 /// In legs: how much ground shows beside the feet and beyond the ends of the walk, and how thick a
 /// platform looks.
 const MARGIN: [f64; 2] = [0.55, 4.0];
 const THICKNESS: f64 = 0.12;
+/// In legs, the radius of the ground that is drawn around a recorded hit.
+const TILE: f64 = 0.075;
 
 /// From 0 to 1 on each axis.
 static CUBE: LazyLock<Option<Mesh>> = LazyLock::new(|| {
@@ -90,6 +97,25 @@ pub fn ground(walk: &WalkOutline, places: &[Point3<f64>]) -> ([Arc<[Mesh]>; 2], 
     ([false, true].map(|walls| part(walls).into_iter().collect()), from)
 }
 
+/// All that a recording knows of its ground: a small tile at each hit. `leg` is as long as one, in the world.
+pub fn tiles(rays: &[(usize, Ray)], leg: Vector3<f64>) -> ([Arc<[Mesh]>; 2], Point3<f64>) {
+    let (radius, mut taken) = (TILE * leg.norm(), HashSet::new());
+    let hits = rays.iter().filter(|(_, ray)| !ray.is_guessed && !ray.is_on_platform);
+    let hits = hits.filter_map(|(_, ray)| Some((ray.to, ray.normal?.try_normalize(0.0)?)));
+    let hits: Vec<_> = hits
+        .filter(|(at, normal)| {
+            (at + normal).coords.sum().is_finite()
+                && taken.insert(at.map(|it| (2.0 * it / radius) as i64))
+        })
+        .collect();
+    let triangles = hits.iter().flat_map(|&(at, normal)| {
+        let rim = ring(at, normal, radius);
+        (0..rim.len() - 1).step_by(2).map(move |part| [at, rim[part], rim[part + 2]])
+    });
+    let from = hits.first().map(|hit| hit.0).unwrap_or_default();
+    ([faceted(triangles, from).into_iter().collect(), Arc::default()], from)
+}
+
 impl Land {
     /// `size` is the rig's.
     pub fn pose_wall(
@@ -136,14 +162,24 @@ impl Land {
         self.ground[1].place(&SLAB, vec![lens.view() * slab]);
     }
 
-    pub fn pose(&mut self, walk: Option<(&WalkOutline, &Course)>, seconds: f64, lens: &Lens) {
+    pub fn pose(
+        &mut self,
+        walk: Option<(&WalkOutline, &Course)>,
+        (seconds, placement): (f64, Placement),
+        lens: &Lens,
+    ) {
         self.holds.clear();
         let Some((walk, Course { ground: (meshes, from), .. })) = walk else {
             self.ground.iter_mut().for_each(Skinned::clear);
             return self.platforms.clear();
         };
         for (part, meshes) in self.ground.iter_mut().zip(meshes) {
-            part.place(meshes, vec![lens.view().prepend_translation(&from.coords)]);
+            let axes =
+                [0, 1, 2].map(|axis| placement.direction_to_model::<f64>(Vector3::ith(axis, 1.0)));
+            let to_model = Matrix3::from_columns(&axes)
+                .to_homogeneous()
+                .append_translation(&placement.point_to_model(*from).coords);
+            part.place(meshes, vec![lens.view() * to_model]);
         }
         let depth = *walk.terrain.up() * walk.leg_length * THICKNESS;
         let boxes = walk.terrain.platforms(seconds).map(|[corner, along, _, across]| {

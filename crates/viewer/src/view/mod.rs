@@ -119,10 +119,16 @@ impl View {
         }
         let (outline, frame) = (&session.stage.outline, session.stage.moment.index);
         match outline.climb.as_ref().zip(session.stage.moment.climb.as_ref()) {
-            Some((climb, state)) => self.land.pose_wall(climb, &state.holds, outline.size, &lens),
-            None => {
-                self.land.pose(outline.walk.as_ref().zip(course), frame as f64 / outline.fps, &lens)
+            Some((climb, state)) => {
+                // A scene's wall stays as large as it began, wherever its holds go.
+                let wall = if outline.replay.is_some() { &state.wall } else { climb };
+                self.land.pose_wall(wall, &state.wall.holds, outline.size, &lens)
             }
+            None => self.land.pose(
+                outline.walk.as_ref().zip(course),
+                (frame as f64 / outline.fps, session.stage.moment.placement),
+                &lens,
+            ),
         }
         let grid = match outline.walk.is_some() || outline.climb.is_some() {
             true => Vec::new(),

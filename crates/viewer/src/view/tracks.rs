@@ -51,7 +51,7 @@ pub fn paint(canvas: &mut Canvas, stage: &Stage, course: Option<&Course>, layers
 }
 
 /// It ends where it begins.
-fn ring(middle: Point3<f64>, normal: Vector3<f64>, radius: f64) -> [Point3<f64>; 25] {
+pub fn ring(middle: Point3<f64>, normal: Vector3<f64>, radius: f64) -> [Point3<f64>; 25] {
     let spoke = normal.cross(&Vector3::ith(normal.iamin(), 1.0)).normalize() * radius;
     std::array::from_fn(|part| middle + Rotation3::new(normal * TAU * part as f64 / 24.0) * spoke)
 }
@@ -59,11 +59,16 @@ fn ring(middle: Point3<f64>, normal: Vector3<f64>, radius: f64) -> [Point3<f64>;
 fn trails(canvas: &mut Canvas, stage: &Stage, course: &Course) {
     let (now, side) = (stage.moment.index, usize::from(stage.has_ik()));
     let frames = (TRAIL * stage.outline.fps).ceil() as usize;
-    for (index, falls) in course.feet.iter().enumerate() {
-        let recent = falls.get(now.saturating_sub(frames)..=now).unwrap_or_default();
-        for (age, pair) in recent.windows(2).rev().enumerate() {
+    for index in 0..course.feet.len() {
+        let at = |frame| {
+            Some(stage.moment.placement.point_to_model(course.fall(index, frame)?.at[side]))
+        };
+        for age in 0..frames.min(now) {
             let ink = theme::foot_color(index).gamma_multiply(1.0 - age as f32 / frames as f32);
-            canvas.line(pair[0].at[side], pair[1].at[side], 1.8, ink);
+            at(now - age - 1)
+                .zip(at(now - age))
+                .into_iter()
+                .for_each(|(from, to)| canvas.line(from, to, 1.8, ink));
         }
     }
 }
@@ -73,17 +78,21 @@ fn probes(canvas: &mut Canvas, stage: &Stage, walk: &WalkOutline, course: &Cours
     let (now, frames) = (stage.moment.index, (AFTERGLOW * stage.outline.fps).ceil() as usize);
     let first = course.rays.partition_point(|(frame, _)| frame + frames < now);
     for (frame, ray) in course.rays[first..].iter().take_while(|(frame, _)| *frame <= now) {
-        let ink = color(if ray.has_hit { Kind::Limit } else { Kind::Miss });
-        let ink = ink.gamma_multiply(1.0 - 0.8 * (now - frame) as f32 / frames as f32);
-        let top = if *frame == now {
-            ray.from
-        } else {
-            ray.to + *walk.terrain.up() * walk.leg_length * 0.04
-        };
-        canvas.line(top, ray.to, 1.0, ink.gamma_multiply(0.4));
-        match ray.has_hit {
-            true => canvas.circle(ray.to, 1.6, ink, Stroke::NONE),
-            false => canvas.circle(ray.to, 2.5, Color32::TRANSPARENT, (1.0, ink)),
+        let ink = color(if ray.normal.is_some() { Kind::Limit } else { Kind::Miss });
+        let fade = 1.0 - 0.8 * (now - frame) as f32 / frames as f32;
+        let (ink, [from, to]) = (
+            ink.gamma_multiply(fade),
+            [ray.from, ray.to].map(|at| stage.moment.placement.point_to_model::<f64>(at)),
+        );
+        let top =
+            if *frame == now { from } else { to + *walk.terrain.up() * walk.leg_length * 0.04 };
+        canvas.line(top, to, 1.0, ink.gamma_multiply(0.4));
+        if ray.is_guessed && *frame == now {
+            canvas.circle(to, 5.0, Color32::TRANSPARENT, (1.5, color(Kind::Stop)));
+        }
+        match ray.normal.is_some() {
+            true => canvas.circle(to, 1.6, ink, Stroke::NONE),
+            false => canvas.circle(to, 2.5, Color32::TRANSPARENT, (1.0, ink)),
         }
     }
 }

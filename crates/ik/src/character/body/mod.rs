@@ -7,6 +7,8 @@
 mod bends;
 mod hints;
 mod limb;
+#[cfg(feature = "record")]
+mod record;
 mod shape;
 mod stance;
 mod symmetry;

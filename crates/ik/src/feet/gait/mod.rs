@@ -6,6 +6,8 @@
 
 mod contacts;
 mod path;
+#[cfg(feature = "record")]
+mod record;
 mod track;
 
 use alloc::vec::Vec;
@@ -26,7 +28,7 @@ const MOST_SECONDS: f64 = 3600.0;
 /// height 0. It may also stand, run, turn or strafe.
 #[derive(Clone, Debug)]
 pub struct Gait {
-    /// A digest of its samples, by which a planter notices a change of gait.
+    /// A digest of its samples and its contacts, by which a planter notices a change of gait.
     pub(super) id: u64,
     /// Samples in a second.
     pub(super) rate: f32,
@@ -43,6 +45,8 @@ pub struct Gait {
     pub(super) feet: Vec<FootPath>,
     duration: f64,
     upright: Upright,
+    #[cfg(feature = "record")]
+    pub(super) label: crate::record::Label,
 }
 
 /// A time, as a sample and the share of the way to the next.
@@ -71,7 +75,7 @@ impl Gait {
         seconds: T,
         sample: impl FnMut(T, &mut Pose<T>),
     ) -> Result<Self, Error> {
-        Self::find(planter, seconds, sample, contacts::find)
+        Self::find(planter, seconds, sample, None)
     }
 
     /// As [`new`](Self::new), with the clip's own contact curves. `contact` takes the index of one of
@@ -85,16 +89,14 @@ impl Gait {
         sample: impl FnMut(T, &mut Pose<T>),
         mut contact: impl FnMut(usize, T) -> T,
     ) -> Result<Self, Error> {
-        Self::find(planter, seconds, sample, |tracks, leg| {
-            tracks.times.iter().map(|&time| contact(leg, T::of(time)) > T::of(0.5)).collect()
-        })
+        Self::find(planter, seconds, sample, Some(&mut contact))
     }
 
     fn find<T: Real>(
         planter: &Planter<T>,
         seconds: T,
-        sample: impl FnMut(T, &mut Pose<T>),
-        mut contacts: impl FnMut(&Tracks, usize) -> Vec<bool>,
+        mut sample: impl FnMut(T, &mut Pose<T>),
+        mut contact: Option<&mut dyn FnMut(usize, T) -> T>,
     ) -> Result<Self, Error> {
         let (legs, duration) = (&*planter.legs, seconds.widen());
         if !(0.0..=MOST_SECONDS).contains(&duration) {
@@ -102,11 +104,28 @@ impl Gait {
                 problem: "a gait's clip should last from 0 to 3600 seconds",
             });
         }
-        let tracks = Tracks::record(legs, duration, sample)?;
-        let path = |leg| FootPath::new(&tracks, leg, contacts(&tracks, leg));
+        #[cfg(feature = "record")]
+        let mut source = record::Source::new(legs, duration);
+        let tracks = Tracks::record(legs, duration, |time, pose| {
+            sample(time, pose);
+            recording!(source.add(&legs.rest, pose));
+        })?;
+        let path = |leg| {
+            let Some(contact) = &mut contact else {
+                return FootPath::new(&tracks, leg, contacts::find(&tracks, leg));
+            };
+            let down: Vec<_> =
+                tracks.times.iter().map(|&time| contact(leg, T::of(time)) > T::of(0.5)).collect();
+            recording!(source.add_contacts(&tracks.times, &down));
+            FootPath::new(&tracks, leg, down)
+        };
+        let feet: Vec<_> = (0..legs.each.len()).map(path).collect();
+        let stances = feet.iter().flat_map(|foot| &foot.stances);
         Ok(Self {
-            feet: (0..legs.each.len()).map(path).collect(),
-            id: tracks.digest(),
+            id: tracks.digest(stances.flat_map(|it| [it.land as u32, it.lift as u32])),
+            feet,
+            #[cfg(feature = "record")]
+            label: source.label(legs),
             rate: tracks.rate,
             span: tracks.span,
             is_looped: tracks.is_looped,

@@ -213,10 +213,10 @@ impl Tracks {
     }
 
     /// FNV-1a, over words.
-    pub fn digest(&self) -> u64 {
+    pub fn digest(&self, more: impl Iterator<Item = u32>) -> u64 {
         let numbers = self.legs.iter().flatten().flat_map(|sample| sample.ankle.to_array());
-        numbers.fold(0xcbf2_9ce4_8422_2325, |digest, number| {
-            (digest ^ u64::from(number.to_bits())).wrapping_mul(0x0100_0000_01b3)
+        numbers.map(f32::to_bits).chain(more).fold(0xcbf2_9ce4_8422_2325, |digest, number| {
+            (digest ^ u64::from(number)).wrapping_mul(0x0100_0000_01b3)
         })
     }
 }

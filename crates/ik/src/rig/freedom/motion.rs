@@ -13,6 +13,7 @@ pub(crate) struct Motion<T> {
 
 /// What holds a joint back, in the caller's terms. Angles are radians.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Stop<T> {
     Fixed,
     Hinge(T),
@@ -22,15 +23,15 @@ pub(crate) enum Stop<T> {
     Slider(T),
 }
 
-impl Stop<f64> {
-    pub fn cast<T: Real>(self) -> Stop<T> {
+impl<T: Real> Stop<T> {
+    pub fn cast<U: Real>(self) -> Stop<U> {
         match self {
             Self::Fixed => Stop::Fixed,
-            Self::Hinge(at) => Stop::Hinge(T::of(at)),
-            Self::Swing(at) => Stop::Swing(T::of(at)),
-            Self::Twist(at) => Stop::Twist(T::of(at)),
-            Self::About(axis, at) => Stop::About(axis, T::of(at)),
-            Self::Slider(at) => Stop::Slider(T::of(at)),
+            Self::Hinge(at) => Stop::Hinge(U::of(at.widen())),
+            Self::Swing(at) => Stop::Swing(U::of(at.widen())),
+            Self::Twist(at) => Stop::Twist(U::of(at.widen())),
+            Self::About(axis, at) => Stop::About(axis, U::of(at.widen())),
+            Self::Slider(at) => Stop::Slider(U::of(at.widen())),
         }
     }
 }

@@ -14,6 +14,11 @@ use super::{
     Budget, Observer, Phase, Report, Tolerance, chain::Chain, check_tips, goal::Request,
     iterate::Search, miss::Flaw, settings::share,
 };
+#[cfg(feature = "record")]
+use crate::record::{
+    Label, Tap,
+    format::{self, Event, Kind, Settings},
+};
 use crate::{
     Error, LocalPose, Skeleton,
     math::{Quat, Real},
@@ -50,6 +55,11 @@ pub struct Dls<T: Real = f32> {
     search: Search<T>,
     descent: Descent<T>,
     reports: Vec<Report<T>>,
+    #[cfg(feature = "record")]
+    label: Label,
+    /// Each link's preferred rotation as it was set, and as it is at rest.
+    #[cfg(feature = "record")]
+    preferred: Vec<[format::Rotation; 2]>,
 }
 
 impl<T: Real> Dls<T> {
@@ -66,6 +76,14 @@ impl<T: Real> Dls<T> {
             search: Search::new(&chain),
             descent: Descent::new(&chain),
             reports: vec![Report::default(); tips.len()],
+            #[cfg(feature = "record")]
+            label: Label::of_chain(skeleton, Kind::Dls, root, tips),
+            #[cfg(feature = "record")]
+            preferred: chain
+                .links
+                .iter()
+                .map(|link| [format::rotation(skeleton.joints()[link.joint].rest().rotation); 2])
+                .collect(),
             chain,
         };
         solver.set_preferred_pose(&skeleton.rest_pose());
@@ -92,11 +110,13 @@ impl<T: Real> Dls<T> {
     /// Copies the rotations that the [pull](Self::set_pull) is toward, which at first are those of
     /// the rest pose. Joints that `pose` lacks, or holds no finite rotation for, keep theirs.
     pub fn set_preferred_pose(&mut self, pose: &(impl LocalPose<T> + ?Sized)) {
-        for (link, preferred) in self.chain.links.iter().zip(&mut self.descent.preferred) {
+        for (index, link) in self.chain.links.iter().enumerate() {
             if link.joint < pose.joint_count() {
-                let rotation = Quat::from(pose.local(link.joint).rotation).unit();
+                let given = Quat::from(pose.local(link.joint).rotation);
+                let rotation = given.unit();
                 if rotation.is_finite() {
-                    *preferred = link.freedom.split(rotation).0;
+                    self.descent.preferred[index] = link.freedom.split(rotation).0;
+                    recording!(self.preferred[index][0] = format::rotation(given));
                 }
             }
         }
@@ -121,6 +141,34 @@ impl<T: Real> Dls<T> {
         goals: &[DlsGoal<T>],
         observer: &mut impl Observer<T>,
     ) -> &[Report<T>] {
+        tapped!(pose, |tap| self.begin_call(tap, goals));
+        self.run(pose, goals, observer);
+        tapped!(pose, |tap| tap.end_call(&self.reports));
+        &self.reports
+    }
+
+    #[cfg(feature = "record")]
+    fn begin_call(&self, tap: &mut Tap, goals: &[DlsGoal<T>]) {
+        let pull = super::record::unusual(self.descent.pull, T::zero());
+        let settings = Settings { pull, ..self.chain.tolerance.recorded_with(self.search.budget) };
+        let goals = goals.iter().map(|goal| goal.0.recorded(None));
+        if let Some(tap) = tap.begin_solve(&self.label, settings, goals).filter(|_| pull.is_some())
+        {
+            for (link, &[preferred, rest]) in self.chain.links.iter().zip(&self.preferred) {
+                if preferred != rest {
+                    tap.put(&Event::Preferred(link.joint, preferred));
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn run(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goals: &[DlsGoal<T>],
+        observer: &mut impl Observer<T>,
+    ) {
         let chain = &mut self.chain;
         // A goal of no weight is not there, whatever else it holds.
         let is_void = |goal: &DlsGoal<T>| goal.0.goal.weight == T::zero() && !goal.0.is_usable();
@@ -133,8 +181,7 @@ impl<T: Real> Dls<T> {
                 false => Err((Flaw::NoGoal, chain.links[0].joint)),
             };
         if let Err((flaw, joint)) = loaded {
-            self.reports.fill(Report::invalid(flaw, joint));
-            return &self.reports;
+            return self.reports.fill(Report::invalid(flaw, joint));
         }
         let ending = self.search.run(chain, &mut self.descent, observer);
         chain.store(pose);
@@ -146,6 +193,5 @@ impl<T: Real> Dls<T> {
                 chain.report(index, ending)
             };
         }
-        &self.reports
     }
 }

@@ -14,6 +14,8 @@ use super::{
     chain::{Chain, Ending, Placed},
     iterate::{Aiming, Method, Progress, Search, Sweep, position_first},
 };
+#[cfg(feature = "record")]
+use crate::record::{Label, format::Kind};
 use crate::{
     Error, LocalPose, Skeleton,
     math::{Real, Vec3, accelerated},
@@ -46,6 +48,8 @@ pub struct Fabrik<T: Real = f32> {
     chain: Chain<T>,
     search: Search<T>,
     passes: Passes<T>,
+    #[cfg(feature = "record")]
+    label: Label,
 }
 
 #[derive(Clone, Debug)]
@@ -71,7 +75,13 @@ impl<T: Real> Fabrik<T> {
             before: chain.now.clone(),
             progress: Progress::new(&chain),
         };
-        Ok(Self { search: Search::new(&chain), passes, chain })
+        Ok(Self {
+            #[cfg(feature = "record")]
+            label: Label::of_chain(skeleton, Kind::Fabrik, root, &[tip]),
+            search: Search::new(&chain),
+            passes,
+            chain,
+        })
     }
 
     /// Sets how near counts as reached.
@@ -96,7 +106,13 @@ impl<T: Real> Fabrik<T> {
         goal: Goal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        self.search.solve_one(&mut self.chain, &mut self.passes, pose, goal, observer)
+        tapped!(pose, |tap| {
+            let settings = self.chain.tolerance.recorded_with(self.search.budget);
+            tap.begin_solve(&self.label, settings, [goal.recorded()])
+        });
+        let report = self.search.solve_one(&mut self.chain, &mut self.passes, pose, goal, observer);
+        tapped!(pose, |tap| tap.end_call(&[report]));
+        report
     }
 }
 

@@ -5,6 +5,8 @@ use alloc::{vec, vec::Vec};
 use nalgebra::Point3;
 
 use super::branches::Passes;
+#[cfg(feature = "record")]
+use crate::record::{Label, format::Kind};
 use crate::{
     Budget, Error, Goal, LocalPose, Observer, Phase, Report, Skeleton, Tolerance,
     math::Real,
@@ -51,6 +53,8 @@ pub struct FabrikTree<T: Real = f32> {
     search: Search<T>,
     passes: Passes<T>,
     reports: Vec<Report<T>>,
+    #[cfg(feature = "record")]
+    label: Label,
 }
 
 impl<T: Real> FabrikTree<T> {
@@ -66,6 +70,8 @@ impl<T: Real> FabrikTree<T> {
             search: Search::new(&chain),
             passes,
             reports: vec![Report::default(); tips.len()],
+            #[cfg(feature = "record")]
+            label: Label::of_chain(skeleton, Kind::FabrikTree, root, tips),
             chain,
         })
     }
@@ -99,14 +105,29 @@ impl<T: Real> FabrikTree<T> {
         goals: &[TreeGoal<T>],
         observer: &mut impl Observer<T>,
     ) -> &[Report<T>] {
+        tapped!(pose, |tap| {
+            let settings = self.chain.tolerance.recorded_with(self.search.budget);
+            tap.begin_solve(&self.label, settings, goals.iter().map(|goal| goal.0.recorded()))
+        });
+        self.run(pose, goals, observer);
+        tapped!(pose, |tap| tap.end_call(&self.reports));
+        &self.reports
+    }
+
+    #[inline]
+    fn run(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goals: &[TreeGoal<T>],
+        observer: &mut impl Observer<T>,
+    ) {
         let chain = &mut self.chain;
         let loaded = match goals.len() == chain.targets.len() {
             true => chain.load(pose, |index| goals[index].0.into()),
             false => Err((Flaw::NoGoal, chain.links[0].joint)),
         };
         if let Err((flaw, joint)) = loaded {
-            self.reports.fill(Report::invalid(flaw, joint));
-            return &self.reports;
+            return self.reports.fill(Report::invalid(flaw, joint));
         }
         let ending = self.search.run(chain, &mut self.passes, observer);
         chain.store(pose);
@@ -115,6 +136,5 @@ impl<T: Real> FabrikTree<T> {
             .iter_mut()
             .enumerate()
             .for_each(|(index, report)| *report = chain.report(index, ending));
-        &self.reports
     }
 }

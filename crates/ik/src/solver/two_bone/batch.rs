@@ -68,6 +68,13 @@ impl<T: Real> TwoBone<T> {
         }
     }
 
+    /// Whether a pose is too short, or is being recorded.
+    #[inline(always)]
+    fn needs_care(&self, pose: &mut impl LocalPose<T>) -> bool {
+        tapped!(pose, |_tap| return true);
+        pose.joint_count() <= self.chain.last_joint
+    }
+
     /// Solves whole groups of lanes, and says how many poses that was.
     #[inline(always)]
     fn solve_lanes<S: Simd, P: LocalPose<T>>(
@@ -80,9 +87,9 @@ impl<T: Real> TwoBone<T> {
         let lanes = Wide::<T, S>::LANES;
         let groups = poses.chunks_exact_mut(lanes).zip(goals.chunks_exact(lanes));
         for ((poses, goals), reports) in groups.zip(reports.chunks_exact_mut(lanes)) {
-            if poses.iter().any(|pose| pose.joint_count() <= self.chain.last_joint) {
+            if poses.iter_mut().any(|pose| self.needs_care(pose)) {
                 for lane in 0..lanes {
-                    reports[lane] = self.solve_generally(&mut poses[lane], &goals[lane]);
+                    reports[lane] = self.solve(&mut poses[lane], goals[lane]);
                 }
                 continue;
             }

@@ -49,7 +49,7 @@ impl<T: Real> TwoBone<T> {
     }
 
     fn solve_loaded(&mut self) {
-        let Self { layout, chain, fade, sweeps, soften, stretch } = self;
+        let Self { layout, chain, fade, sweeps, soften, stretch, .. } = self;
         // Twist bones make no joint in a bone, so the reach is that of two.
         let (knee, target) = (chain.now[layout.mid].position, &mut chain.targets[0]);
         let grown = T::one() + *stretch;

@@ -23,6 +23,11 @@ use super::{
     iterate::Fade,
     settings::{non_negative, share},
 };
+#[cfg(feature = "record")]
+use crate::record::{
+    Label,
+    format::{Joints, Kind, Settings},
+};
 use crate::{Error, LocalPose, Skeleton, math::Real, rig::freedom::Freedom};
 
 /// The exact solver for an arm or a leg: bends the middle joint, and aims the root.
@@ -61,6 +66,8 @@ pub struct TwoBone<T: Real = f32> {
     sweeps: Sweeps<T>,
     soften: Option<T>,
     stretch: T,
+    #[cfg(feature = "record")]
+    label: Label,
 }
 
 impl<T: Real> TwoBone<T> {
@@ -87,6 +94,12 @@ impl<T: Real> TwoBone<T> {
             chain,
             soften: None,
             stretch: T::zero(),
+            #[cfg(feature = "record")]
+            label: Label::of_solver(
+                skeleton,
+                Joints { kind: Kind::TwoBone, root, mid: Some(mid), tips: [tip].into() },
+                None,
+            ),
         })
     }
 
@@ -113,6 +126,26 @@ impl<T: Real> TwoBone<T> {
     /// Moves the limb in `pose` to `goal`.
     #[inline]
     pub fn solve(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), goal: Goal<T>) -> Report<T> {
+        tapped!(pose, |tap| {
+            let settings = Settings {
+                soften: self.soften.map(T::widen),
+                stretch: super::record::unusual(self.stretch, T::zero()),
+                ..self.chain.tolerance.recorded()
+            };
+            tap.begin_solve(&self.label, settings, [goal.recorded()])
+        });
+        let report = self.solve_unrecorded(pose, goal);
+        tapped!(pose, |tap| tap.end_call(&[report]));
+        report
+    }
+
+    /// For a solve that is part of another.
+    #[inline]
+    pub(crate) fn solve_unrecorded(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+    ) -> Report<T> {
         match self.solve_directly(pose, &goal) {
             Some(report) => report,
             None => self.solve_generally(pose, &goal),

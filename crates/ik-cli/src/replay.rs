@@ -1,0 +1,295 @@
+//! `ik replay`: solves a recording again, says whether that is what was recorded, and lists its suspect moments.
+
+use std::{
+    error::Error,
+    io::{self, Write},
+    path::PathBuf,
+    sync::Arc,
+};
+
+use ik::Real;
+use ik_scene::{AnyScene, Difference, Recording, Scene, Survey, Suspect, write_whole};
+use serde::Serialize;
+
+use crate::{
+    Outcome, json,
+    table::{self, counted, number, plain, warn},
+};
+
+/// More are only in the JSON.
+const MOST_ROWS: usize = 40;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A recording (.ikrec), or a scene, which may play one with changes
+    file: PathBuf,
+    /// Print every frame's pose and reports as JSON, as `ik solve` does
+    #[arg(long)]
+    json: bool,
+    /// With --json, print the suspect moments and the first difference instead
+    #[arg(long, requires = "json")]
+    suspects: bool,
+    /// Take only this character. By default the list has all, and frames are the first one's
+    #[arg(long, value_name = "NAME")]
+    character: Option<String>,
+    /// Write one frame as a small scene file, for a bug report or a test
+    #[arg(long, value_name = "OUT.toml", requires = "frame", conflicts_with = "json")]
+    export: Option<PathBuf>,
+    /// The frame to export, from 0
+    #[arg(long, value_name = "N", requires = "export")]
+    frame: Option<usize>,
+}
+
+/// What one character comes to.
+#[derive(Serialize)]
+struct Summary {
+    name: String,
+    frames: usize,
+    /// Whether the scene changes what was recorded, so that a difference is no fault.
+    changed: bool,
+    first_difference: Option<Deviation>,
+    first_significant_difference: Option<Deviation>,
+    guessed_frames: usize,
+    suspects: Vec<Moment>,
+    omitted: usize,
+}
+
+#[derive(Serialize)]
+struct Deviation {
+    frame: usize,
+    time: f64,
+    joint: String,
+    distance: f64,
+    angle: f64,
+}
+
+#[derive(Serialize)]
+struct Moment {
+    kind: &'static str,
+    first: usize,
+    last: usize,
+    worst: usize,
+    time: f64,
+    joint: String,
+    size: f64,
+    text: String,
+}
+
+pub fn run(
+    arguments: &Arguments,
+    out: &mut impl Write,
+) -> Result<io::Result<Outcome>, Box<dyn Error>> {
+    let path = arguments.file.display();
+    let is_one = arguments.export.is_some() || arguments.json && !arguments.suspects;
+    let (recording, scenes) = open(arguments, is_one)?;
+    recording
+        .iter()
+        .flat_map(|it| it.warnings())
+        .for_each(|warning| warn(&format!("{path}: {warning}")));
+    let mut summaries = Vec::new();
+    for scene in scenes {
+        let scene = scene?;
+        if let Some((output, frame)) = arguments.export.as_ref().zip(arguments.frame) {
+            let text = with_scene!(&scene, |scene| export(scene, frame))
+                .map_err(|why| format!("{path}: {why}"))?;
+            if !output.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
+                return Err(
+                    format!("{}: a scene's name should end in .toml", output.display()).into()
+                );
+            }
+            return Ok(
+                write_whole(output, |out| out.write_all(text.as_bytes())).map(|()| Outcome::Ran)
+            );
+        }
+        summaries.push(
+            with_scene!(&scene, |scene| summarise(scene))
+                .map_err(|why| format!("{path}: {why}"))?,
+        );
+        if is_one && let Err(error) = with_scene!(&scene, |scene| json::write_scene(scene, out)) {
+            return Ok(Err(error));
+        }
+    }
+    let is_astray = |it: &Summary| !it.changed && it.first_significant_difference.is_some();
+    let outcome = if summaries.iter().any(is_astray) { Outcome::Differs } else { Outcome::Ran };
+    let written = match (is_one, arguments.json) {
+        (true, _) => {
+            verdicts(&summaries, recording.as_deref())
+                .iter()
+                .for_each(|it| warn(&format!("{path}: {it}")));
+            Ok(())
+        }
+        (false, true) => {
+            let warnings = recording.as_ref().map_or(&[][..], |it| it.warnings());
+            writeln!(
+                out,
+                "{}",
+                serde_json::json!({ "warnings": warnings, "characters": summaries })
+            )
+        }
+        (false, false) => write(&plain(&path.to_string()), &summaries, recording.as_deref(), out),
+    };
+    Ok(written.map(|()| outcome))
+}
+
+/// A recording, and its characters that are asked for, one at a time.
+type Opened = (Option<Arc<Recording>>, Box<dyn Iterator<Item = Result<AnyScene, ik_scene::Error>>>);
+
+fn open(arguments: &Arguments, is_one: bool) -> Result<Opened, Box<dyn Error>> {
+    let path = &arguments.file;
+    if crate::is_scene(path) && (path.extension().is_some() || !path.exists()) {
+        if arguments.character.is_some() {
+            return Err(format!("{}: a scene names its character in [rig]", path.display()).into());
+        }
+        let scene = AnyScene::open(path)?;
+        return Ok((scene.recording().cloned(), Box::new([Ok(scene)].into_iter())));
+    }
+    let recording = Arc::new(Recording::open(path)?);
+    let count = recording.characters().len();
+    let chosen = match &arguments.character {
+        Some(name) => recording
+            .find_character(name)
+            .map(|index| index..index + 1)
+            .map_err(|why| format!("{}: {why}", path.display()))?,
+        None if is_one && count > 1 => {
+            let first = recording.characters().next().unwrap_or_default();
+            warn(&format!(
+                "{}: this is {first:?}, the first of {count} characters: --character picks another",
+                path.display()
+            ));
+            0..1
+        }
+        None => 0..count,
+    };
+    Ok((
+        Some(recording.clone()),
+        Box::new(chosen.map(move |index| AnyScene::replay(&recording, index))),
+    ))
+}
+
+fn export<T: Real>(scene: &Scene<T>, index: usize) -> Result<String, String> {
+    let mut player = scene.player();
+    player.head_for(index);
+    while let Some(frame) = player.advance() {
+        if frame.index() == index {
+            return frame.problem().map_or_else(|| Ok(frame.export()), |why| Err(why.into()));
+        }
+    }
+    Err(format!("there is no frame {index}: the last is {}", scene.frame_count() - 1))
+}
+
+fn summarise<T: Real>(scene: &Scene<T>) -> Result<Summary, String> {
+    let survey: Survey = scene.survey(|_| Some(())).unwrap_or_default();
+    survey.problem.map_or(Ok(()), Err)?;
+    let name = |joint: usize| scene.skeleton().joints()[joint].name().to_owned();
+    let deviation = |(frame, it): (usize, Difference)| Deviation {
+        frame,
+        time: scene.time_of(frame),
+        joint: name(it.joint),
+        distance: it.distance,
+        angle: it.degrees,
+    };
+    let moment = |it: Suspect| Moment {
+        kind: it.fault.name(),
+        first: *it.frames.start(),
+        last: *it.frames.end(),
+        worst: it.worst,
+        time: scene.time_of(it.worst),
+        joint: name(it.joint),
+        size: it.size,
+        text: it.words,
+    };
+    Ok(Summary {
+        name: scene
+            .recording()
+            .and_then(|(it, index)| it.characters().nth(index))
+            .unwrap_or_default()
+            .into(),
+        frames: scene.frame_count(),
+        changed: scene.changes_recording(),
+        first_difference: survey.first_difference.map(deviation),
+        first_significant_difference: survey.first_significant.map(deviation),
+        guessed_frames: survey.guessed.into_iter().map(Iterator::count).sum(),
+        suspects: survey.suspects.into_iter().map(moment).collect(),
+        omitted: survey.omitted,
+    })
+}
+
+/// A sentence for each character whose replay is not the recording.
+fn verdicts(summaries: &[Summary], recording: Option<&Recording>) -> Vec<String> {
+    let verdict = |it: &Summary| {
+        let Deviation { frame, time, joint, distance, angle } =
+            it.first_significant_difference.as_ref().or(it.first_difference.as_ref())?;
+        let (name, writer) = (&it.name, recording?.writer());
+        let gap = format!(
+            "at frame {frame} ({} s), {joint} is {} away and {}° off",
+            number(*time),
+            number(*distance),
+            number(*angle)
+        );
+        let guessed = (it.guessed_frames > 0)
+            .then(|| format!("; in {}, probes were guessed", counted(it.guessed_frames, "frame")));
+        let words = match (it.changed, &it.first_significant_difference, &it.first_difference) {
+            (true, ..) => {
+                format!("with the scene's changes, {name} differs from the recording: first {gap}")
+            }
+            (_, Some(_), Some(bit)) if bit.frame < *frame => {
+                format!(
+                    "{name} differs from what {writer} recorded: slightly from frame {}, and {gap}",
+                    bit.frame
+                )
+            }
+            (_, Some(_), _) => format!("{name} differs from what {writer} recorded: first {gap}"),
+            _ => format!("{name} is within the tolerance of what {writer} recorded: first {gap}"),
+        };
+        Some(words + &guessed.unwrap_or_default())
+    };
+    summaries.iter().filter_map(verdict).collect()
+}
+
+fn write(
+    title: &str,
+    summaries: &[Summary],
+    recording: Option<&Recording>,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let frames = counted(summaries.iter().map(|it| it.frames).sum(), "frame");
+    writeln!(out, "{title}: {}, {frames}", counted(summaries.len(), "character"))?;
+    let verdicts = verdicts(summaries, recording);
+    if verdicts.is_empty() && recording.is_some() {
+        writeln!(out, "Solved again, every frame is as it was recorded, bit for bit.")?;
+    }
+    verdicts.iter().try_for_each(|verdict| writeln!(out, "Solved again, {}.", plain(verdict)))?;
+    let mut moments: Vec<_> = summaries
+        .iter()
+        .flat_map(|it| it.suspects.iter().map(move |moment| (it, moment)))
+        .collect();
+    moments.sort_by(|a, b| b.1.size.total_cmp(&a.1.size));
+    let count = moments.len() + summaries.iter().map(|it| it.omitted).sum::<usize>();
+    if count == 0 {
+        return writeln!(out, "\nNo suspect moments.");
+    }
+    writeln!(out, "\n{}, worst first:\n", counted(count, "suspect moment"))?;
+    let row = |&(of, it): &(&Summary, &Moment)| {
+        [
+            if summaries.len() > 1 { of.name.clone() } else { String::new() },
+            it.kind.into(),
+            if it.first == it.last {
+                it.first.to_string()
+            } else {
+                format!("{} to {}", it.first, it.last)
+            },
+            format!("{} ({:.2} s)", it.worst, it.time),
+            it.text.clone(),
+        ]
+    };
+    let rows: Vec<_> = moments.iter().take(MOST_ROWS).map(row).collect();
+    table::write(out, ["character", "fault", "frames", "worst", "cause"], &rows)?;
+    if count > MOST_ROWS {
+        writeln!(
+            out,
+            "\n{} lesser ones are left out. `--json --suspects` lists up to 1,000 for each character.",
+            count - MOST_ROWS
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,262 @@
+//! A scene whose rig is a recording: which character it plays, and what it changes.
+
+use std::{path::Path, sync::Arc};
+
+use ik::{
+    Real, Skeleton,
+    nalgebra::UnitVector3,
+    record::format::{self, Joints, Kind, Settings},
+};
+use toml::Spanned;
+
+use super::solve::span;
+use crate::{
+    Recording, Scene, Solve, Terrain, Walk,
+    error::{Problem, checked, share},
+    feet::Shape,
+    file::{self, File, Numbers, Whole},
+    goal::{Goal, Pole},
+    is_recording,
+    recording::{Change, Reel, StandIn},
+    scene::{Playback, RigFile},
+};
+
+/// The recording that a scene names, and the index of its character. `known` is used if it is that one.
+pub(crate) fn find(
+    file: &File,
+    folder: &Path,
+    known: Option<&Arc<Recording>>,
+) -> Result<Option<(Arc<Recording>, usize)>, Problem> {
+    let Some(name) = file.rig.file.as_ref().filter(|name| is_recording(name.get_ref().as_ref()))
+    else {
+        let goals = file.solve.iter().flat_map(|solve| &solve.goal);
+        let key =
+            span(&file.rig.character).or(goals.filter_map(|goal| span(&goal.recorded)).next());
+        let message = "this key is only for a scene whose [rig] `file` is a recording".into();
+        return key.map_or(Ok(None), |span| Err(Problem { span: Some(span), message }));
+    };
+    let path = folder.join(name.get_ref());
+    let recording = match known.filter(|known| known.path() == path) {
+        Some(known) => known.clone(),
+        None => Recording::open(&path).map_err(|error| Problem::at(name, error))?.into(),
+    };
+    let find = |name: &file::Text| {
+        recording.find_character(name.get_ref()).map_err(|why| Problem::at(name, why))
+    };
+    let index = file.rig.character.as_ref().map(find).transpose()?;
+    Ok(Some((recording, index.unwrap_or(0))))
+}
+
+pub(crate) fn open<T: Real>(
+    recording: Arc<Recording>,
+    character: usize,
+) -> Result<RigFile<T>, Problem> {
+    let reel = Reel::new(recording, character).map_err(Problem::whole)?;
+    Ok(RigFile { path: reel.recording.path().into(), rig: reel.rig(), reel: Some(reel) })
+}
+
+/// Refuses what the recording has settled already.
+pub(super) fn check_keys(file: &File) -> Result<(), Problem> {
+    let feet = file.feet.as_ref().map(Spanned::get_ref);
+    let smoothed =
+        file.solve.iter().flat_map(|solve| &solve.goal).find_map(|goal| span(&goal.smooth));
+    let of_feet = |it: &file::feet::Feet| {
+        it.legs.is_some()
+            || it.up.is_some()
+            || it.velocity.is_some()
+            || it.turn.is_some()
+            || it.pace
+    };
+    let given = [
+        ("`clip`", span(&file.rig.clip).map(Some)),
+        ("`time`", span(&file.rig.time).map(Some)),
+        ("`loop`", file.rig.looped.then_some(None)),
+        ("`smooth`", smoothed.map(Some)),
+        ("[play]", file.play.as_ref().map(|_| None)),
+        ("[climb]", span(&file.climb).map(Some)),
+        ("[ground]", span(&file.ground).map(Some)),
+        ("[[platform]]", file.platform.first().map(|it| Some(it.span()))),
+        (
+            "any key of [feet] but `look_ahead` and `weight`",
+            feet.filter(|it| of_feet(it)).map(|_| span(&file.feet)),
+        ),
+    ];
+    let Some((key, Some(span))) = given.into_iter().find(|it| it.1.is_some()) else {
+        return Ok(());
+    };
+    Err(Problem { span, message: format!("a scene that plays a recording has no use for {key}") })
+}
+
+/// The solve of the recorded goal that a table names, and what the table changes.
+fn change<T: Real>(
+    table: &file::Goal,
+    goal: &Goal<T>,
+    reel: &Reel<T>,
+) -> Result<Option<(usize, Change)>, Problem> {
+    let lanes = reel.character().lanes.iter().enumerate();
+    let recorded: Vec<_> =
+        lanes.flat_map(|(lane, it)| (0..it.0.tips.len()).map(move |goal| (lane, goal))).collect();
+    let should_be = format!("under {}, the number of recorded goals", recorded.len());
+    let is_known = |Whole(index): Whole| (0..recorded.len() as i64).contains(&index);
+    let Some(Whole(index)) = checked(&table.recorded, "recorded", &should_be, is_known)? else {
+        return Ok(None);
+    };
+    if let Some(span) = span(&table.path).or(span(&table.attach)) {
+        let message =
+            "a recorded goal can be shifted by `position`, and takes no `path` or `attach`".into();
+        return Err(Problem { span: Some(span), message });
+    }
+    let numbers = |vector: ik::nalgebra::Vector3<T>| vector.map(T::widen).into();
+    let (lane, index) = recorded[index as usize];
+    let change = Change {
+        goal: index,
+        shift: table.position.as_ref().map(|it| it.get_ref().0),
+        rotation: goal.rotation.map(|it| it.coords.map(T::widen).into()),
+        aim: goal.aim.map(numbers),
+        up: goal.up.map(|up| up.map(numbers)),
+        pole: goal.pole.map(|pole| match pole {
+            Pole::Point(it) => format::Pole::Point(numbers(it)),
+            Pole::Direction(it) => format::Pole::Direction(numbers(it)),
+            Pole::FromTip(it) => format::Pole::FromTip(numbers(it)),
+        }),
+        twist: table.twist.as_ref().map(|_| goal.twist.widen()),
+        offset: table.offset.map(|Numbers(offset)| offset),
+        weight: table.weight.as_ref().map(|_| goal.weight.widen()),
+        priority: table.priority.as_ref().map(|_| goal.priority),
+        importance: table.importance.as_ref().map(|_| goal.importance.widen()),
+    };
+    Ok(Some((lane, change)))
+}
+
+/// Has a solve take the place of a recorded one.
+fn stand_in<T: Real>(
+    solve: &mut Solve<T>,
+    (lane, changes): (usize, Vec<Option<Change>>),
+    reel: &Reel<T>,
+    skeleton: &Skeleton<T>,
+) -> Result<(), String> {
+    let (recorded, _, solver) = &reel.character().lanes[lane];
+    if (solve.joints.kind, recorded.kind) == (Kind::Fabrik, Kind::FabrikTree)
+        && solve.joints.tips == recorded.tips
+    {
+        solve.joints.kind = Kind::FabrikTree;
+    }
+    let is_in_order =
+        changes.iter().enumerate().all(|(index, it)| it.is_some_and(|it| it.goal == index));
+    if solve.joints.kind == Kind::WholeBody && !(solve.joints == *recorded && is_in_order) {
+        return Err(
+            "whole-body can only stand for a recorded one, with the same root and goals".into()
+        );
+    }
+    solve.solver = reel.solver(*solver, &solve.joints, skeleton)?;
+    let (settings, start) = (solve.settings, skeleton.rest_pose());
+    solve.stand_in = Some(StandIn {
+        lane,
+        is_named: true,
+        settings,
+        changes,
+        solver: *solver,
+        is_active: false,
+        start,
+    });
+    Ok(())
+}
+
+/// Ties a scene's solves to the recorded ones, and adds those that it does not name.
+pub(super) fn attach<T: Real>(
+    file: &File,
+    scene: &mut Scene<T>,
+    reel: &Reel<T>,
+) -> Result<(), Problem> {
+    let (skeleton, character) = (&scene.rig.skeleton, reel.character());
+    for (table, solve) in file.solve.iter().zip(&mut scene.solves) {
+        let changes =
+            table.goal.iter().zip(&solve.goals).map(|(table, goal)| change(table, goal, reel));
+        let changes: Vec<_> = changes.collect::<Result<_, _>>()?;
+        let Some(&(lane, _)) = changes.iter().flatten().next() else { continue };
+        if changes.iter().flatten().any(|it| it.0 != lane) {
+            return Err(Problem::at(
+                &table.solver,
+                "these recorded goals are not all of one recorded solve",
+            ));
+        }
+        let changes = changes.into_iter().map(|it| Some(it?.1)).collect();
+        stand_in(solve, (lane, changes), reel, skeleton)
+            .map_err(|why| Problem::at(&table.solver, why))?;
+    }
+    let users = |solves: &[Solve<T>], lane| {
+        solves.iter().filter(|it| it.stand_in.as_ref().is_some_and(|it| it.lane == lane)).count()
+    };
+    for (lane, (joints, ..)) in character.lanes.iter().enumerate() {
+        if users(&scene.solves, lane) == 0 {
+            let mut solve = as_recorded(joints);
+            let changes =
+                (0..joints.tips.len()).map(|goal| Some(Change { goal, ..Change::default() }));
+            stand_in(&mut solve, (lane, changes.collect()), reel, skeleton)
+                .map_err(Problem::whole)?;
+            solve.stand_in.iter_mut().for_each(|it| it.is_named = false);
+            scene.solves.push(solve);
+        }
+    }
+    let is_as_recorded = |solve: &Solve<T>| {
+        solve.stand_in.as_ref().is_some_and(|it| {
+            let mut changes = it.changes.iter().enumerate();
+            solve.joints == character.lanes[it.lane].0
+                && it.settings == Settings::default()
+                && changes.all(|(index, it)| it.is_some_and(|it| it.goal == index && it.is_none()))
+        })
+    };
+    let has_limits = *skeleton != reel.skeleton;
+    if has_limits {
+        character
+            .solvers
+            .iter()
+            .try_for_each(|&id| reel.check(id, skeleton))
+            .map_err(Problem::whole)?;
+    }
+    scene.walk = walk(file, reel)?.map(Arc::new);
+    scene.climb = reel.climb(skeleton).map_err(Problem::whole)?.map(Arc::new);
+    scene.is_changed = has_limits
+        || scene.solves.len() != character.lanes.len()
+        || !scene.solves.iter().all(is_as_recorded)
+        || !scene.twist_bones.is_empty()
+        || scene.walk().is_some_and(|walk| !walk.looks_ahead || walk.weight != 1.0);
+    scene.playback =
+        Playback { frames: character.frames.len(), fps: reel.fps(), ..Playback::STILL };
+    Ok(())
+}
+
+fn as_recorded<T: Real>(joints: &Joints) -> Solve<T> {
+    let goals = joints.tips.iter().map(|&tip| Goal::bare(tip)).collect();
+    Solve::new(
+        joints.clone(),
+        Settings::default(),
+        crate::solver::Solver::Elsewhere,
+        goals,
+        Default::default(),
+    )
+}
+
+fn walk<T: Real>(file: &File, reel: &Reel<T>) -> Result<Option<Walk<T>>, Problem> {
+    let Some((id, _)) = reel.character().planter else {
+        return file.feet.as_ref().map_or(Ok(None), |table| {
+            Err(Problem::at(table, "this character has no recorded feet"))
+        });
+    };
+    let (body, keys) =
+        (reel.body(id).map_err(Problem::whole)?, file.feet.as_ref().map(Spanned::get_ref));
+    let weight = keys.map(|keys| share(&keys.weight, "weight")).transpose()?.flatten();
+    Ok(Some(Walk {
+        planter: reel.planter(id, &reel.skeleton).map_err(Problem::whole)?,
+        terrain: Terrain {
+            up: UnitVector3::new_normalize(body.up().map(T::widen)),
+            along: body.forward().map(T::widen),
+            shape: Shape::Unknown,
+            platforms: Vec::new(),
+        },
+        legs: body.legs().to_vec(),
+        looks_ahead: keys.and_then(|keys| keys.look_ahead).unwrap_or(true),
+        weight: weight.unwrap_or(1.0) as f32,
+        stroll: None,
+    }))
+}

@@ -1,0 +1,149 @@
+//! Scene files that are written from a frame, or for a recording.
+
+mod solve;
+mod surroundings;
+
+use std::fmt::Write;
+
+use ik::{Limit, Pose, Real, Skeleton, Transform};
+
+use crate::{
+    Frame, Scene, SolverKind,
+    write::{Digits, limit_with},
+    write_name,
+};
+
+impl<T: Real> Frame<'_, T> {
+    /// This frame as a scene of its own, in model space, that needs no other file. It has the frame's solves,
+    /// and only the joints that they use.
+    ///
+    /// What a planter, a climber or a whole-body solver did depends on earlier frames. Before other solves,
+    /// its result is their input pose. By itself, a planter or a climber starts afresh on what was around it.
+    pub fn export(&self) -> String {
+        let (scene, skeleton) = (self.player.scene(), self.player.scene().skeleton());
+        let recorded = self.tape().into_iter().flat_map(|tape| tape.order.iter().copied());
+        let own = (0..scene.solves.len()).filter(|&index| scene.solves[index].stand_in.is_none());
+        let solves: Vec<_> = recorded
+            .chain(own)
+            .filter(|&it| scene.solves[it].solver() != SolverKind::WholeBody)
+            .collect();
+
+        let mut text = format!("# Frame {}, at {} s.\n", self.index(), number(self.time() as f32));
+        let surroundings = solves.is_empty().then(|| self.surroundings()).flatten();
+        let mut is_kept = vec![solves.is_empty(); skeleton.joints().len()];
+        let tips = solves.iter().flat_map(|&solve| scene.solves[solve].tips());
+        tips.flat_map(|tip| skeleton.lineage(tip)).for_each(|joint| is_kept[joint] = true);
+        let mut pose = match solves.first() {
+            Some(&first) => self.player.start_of(first).to_vec(),
+            None if surroundings.is_some() => self.before_planting().0.to_vec(),
+            None => self.solved().to_vec(),
+        };
+        pose.extend_from_slice(&self.input()[pose.len()..]);
+        if surroundings.is_some() {
+            text += "# It starts afresh here, with none of the plans that it had, so its pose may differ.\n";
+        } else if solves.is_empty() {
+            text += "# No chain was solved in it, so this is only its result.\n";
+        } else if self.feet().next().is_some() || self.climb().is_some() {
+            text += "# The input pose has its feet planted, or is on the wall, already.\n";
+        }
+        text += if size_of::<T>() == 8 {
+            "version = 1\nprecision = \"f64\"\n"
+        } else {
+            "version = 1\n"
+        };
+        solves.iter().for_each(|&solve| text += &self.write_solve(solve));
+        text += &surroundings.unwrap_or_default();
+        text + &write_rig(skeleton, &pose.into_iter().collect(), &is_kept)
+    }
+}
+
+impl<T: Real> Scene<T> {
+    /// For a recording: a `[[solve]]` table for each recorded one that the scene does not name. It changes
+    /// nothing until it is edited.
+    pub fn write_recorded_solves(&self) -> String {
+        let (mut text, mut index) = (String::new(), 0..);
+        let lanes = self.reel().into_iter().flat_map(|reel| &reel.character().lanes);
+        for (lane, (joints, ..)) in lanes.enumerate() {
+            let goals = joints.tips.iter().zip(&mut index).map(|(&tip, index)| {
+                format!(
+                    "\n[[solve.goal]]\njoint = {}\nrecorded = {index}\n",
+                    name(self.skeleton(), tip)
+                )
+            });
+            let table = solve::write_head(joints, self.skeleton()) + &goals.collect::<String>();
+            let mut stand_ins = self.solves.iter().filter_map(|solve| solve.stand_in.as_ref());
+            if stand_ins.any(|it| it.lane == lane && !it.is_named) {
+                text += &table;
+            }
+        }
+        text
+    }
+}
+
+fn write_rig<T: Real>(skeleton: &Skeleton<T>, pose: &Pose<T>, is_kept: &[bool]) -> String {
+    let kept = || {
+        skeleton
+            .parents_first()
+            .iter()
+            .filter(|&&it| is_kept[it])
+            .map(|&it| (it, &skeleton.joints()[it]))
+    };
+    let (mut limits, mut stiffness, mut joints) = (String::new(), String::new(), String::new());
+    for (index, joint) in kept() {
+        let own = name(skeleton, index);
+        if *joint.limit() != Limit::Unlimited {
+            let _ = writeln!(limits, "{own} = {}", limit_with(joint.limit(), Digits::All));
+        }
+        if joint.stiffness() != T::zero() {
+            let _ = writeln!(stiffness, "{own} = {}", number(joint.stiffness()));
+        }
+        let (rest, mut posed, none) = (joint.rest(), pose[index], Transform::<T>::identity());
+        let _ = writeln!(joints, "\n[[joint]]\nname = {own}");
+        if !(posed.rotation.norm().widen().is_normal() && posed.scale.sum().is_finite()) {
+            joints += "# Its input rotation or scale was not usable, which a scene can say only of a translation.\n";
+            posed = Transform { translation: [T::of(f64::NAN); 3].into(), ..*rest };
+        }
+        let keys = [
+            ("parent", joint.parent().map(|parent| name(skeleton, parent))),
+            (
+                "translation",
+                (rest.translation != none.translation).then(|| list(&rest.translation)),
+            ),
+            (
+                "rotation",
+                (rest.rotation.coords != none.rotation.coords).then(|| list(&rest.rotation.coords)),
+            ),
+            ("scale", (posed.scale != none.scale).then(|| list(&posed.scale))),
+            (
+                "pose",
+                (posed.rotation.coords != rest.rotation.coords)
+                    .then(|| list(&posed.rotation.coords)),
+            ),
+            (
+                "pose_translation",
+                (posed.translation != rest.translation).then(|| list(&posed.translation)),
+            ),
+        ];
+        joints += &write_keys(keys);
+    }
+    let table = |name: &str, keys: String| {
+        if keys.is_empty() { keys } else { format!("\n[{name}]\n{keys}") }
+    };
+    table("limits", limits) + &table("stiffness", stiffness) + &joints
+}
+
+fn write_keys(keys: impl IntoIterator<Item = (&'static str, Option<String>)>) -> String {
+    keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect()
+}
+
+fn name<T: Real>(skeleton: &Skeleton<T>, joint: usize) -> String {
+    write_name(skeleton.joints()[joint].name())
+}
+
+fn number<T: Real>(number: T) -> String {
+    Digits::All.number(number)
+}
+
+fn list<'a, T: Real>(numbers: impl IntoIterator<Item = &'a T>) -> String {
+    format!("[{}]", numbers.into_iter().map(|&it| number(it)).collect::<Vec<_>>().join(", "))
+}

@@ -1,0 +1,31 @@
+//! From model space to the world.
+
+use ik::{
+    Placement, Pose, Real, Skeleton,
+    nalgebra::{UnitQuaternion, Vector3},
+    record::format::{Place, to_rotation},
+};
+
+/// Moves a pose's roots from model space into the world. An uneven scale is taken to act along each
+/// root's own axes.
+pub fn place_roots<T: Real>(skeleton: &Skeleton<T>, pose: &mut Pose<T>, placement: Placement) {
+    if placement == Placement::default() {
+        return;
+    }
+    let Place { translation, rotation, scale } = placement.into();
+    let (shift, turn, scale) =
+        (Vector3::from(translation), to_rotation::<f64>(rotation), Vector3::from(scale));
+    // A mirror, moved past a rotation, turns that rotation's axis.
+    let signs = scale.map(f64::signum) * scale.product().signum();
+    for (_, local) in
+        skeleton.joints().iter().zip(pose.iter_mut()).filter(|it| it.0.parent().is_none())
+    {
+        let mut wide = local.cast::<f64>();
+        let own = UnitQuaternion::new_unchecked(
+            wide.rotation.coords.component_mul(&signs.push(1.0)).into(),
+        );
+        wide.translation = shift + turn * wide.translation.component_mul(&scale);
+        (wide.rotation, wide.scale) = (turn * own, wide.scale.component_mul(&scale));
+        *local = wide.cast();
+    }
+}

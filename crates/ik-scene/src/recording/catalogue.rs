@@ -1,0 +1,340 @@
+//! What a recording holds, and where. It is read once from end to end, and only its index is kept.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    fs::File,
+    io::BufReader,
+    path::{Path, PathBuf},
+    sync::{Mutex, PoisonError},
+};
+
+use ik::record::format::{
+    self, Block, Definition, Joints, Kind, MOST_BYTES, STATE_VERSION, Setup, append,
+};
+
+use super::{
+    blocks::{self, Found, damaged, unreadable},
+    take::{Call, Take},
+};
+use crate::{Error, error::Problem, names::Names};
+
+/// In one character's frames, all told.
+const MOST_SOLVES: usize = 1024;
+const MOST_HOLDS: usize = 1 << 20;
+
+/// An open recording. Frames stay on the disk until they are played, as the rig of a
+/// [`Scene`](crate::Scene).
+#[derive(Debug)]
+pub struct Recording {
+    path: PathBuf,
+    file: Mutex<File>,
+    writer: String,
+    /// Each id, to the first with the same definition.
+    aliases: HashMap<u64, u64>,
+    definitions: HashMap<u64, Definition>,
+    pub(crate) characters: Vec<Character>,
+    warnings: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Character {
+    pub name: String,
+    pub skeleton: u64,
+    pub is_f64: bool,
+    /// Each one's place in the file, and its time.
+    pub frames: Vec<(u64, f64)>,
+    /// Those where a replay can start.
+    pub keys: Vec<usize>,
+    /// Its solves, each as its joints, how many like it come before it in a frame, and its first solver.
+    pub lanes: Vec<(Joints, usize, u64)>,
+    pub solvers: BTreeSet<u64>,
+    pub gaits: BTreeSet<u64>,
+    /// The first of each kind, with its frame.
+    pub planter: Option<(u64, usize)>,
+    pub climber: Option<(u64, usize)>,
+    pub has_state: bool,
+    /// Whether some state is of another version, and has to be rebuilt.
+    pub has_stale_state: bool,
+    has_foreign_solve: bool,
+}
+
+impl Character {
+    /// Which of its solves a call is. `earlier` has those of the frame so far.
+    pub fn lane_of(&self, joints: &Joints, earlier: &[usize]) -> Result<usize, usize> {
+        let nth = earlier.iter().filter(|&&lane| self.lanes[lane].0 == *joints).count();
+        self.lanes.iter().position(|lane| lane.1 == nth && lane.0 == *joints).ok_or(nth)
+    }
+}
+
+/// What is needed only while reading.
+#[derive(Default)]
+struct Scan {
+    known: HashMap<Vec<u8>, u64>,
+    bytes: usize,
+    characters: HashMap<u64, usize>,
+}
+
+impl Recording {
+    /// Checks the whole file. One that was cut off opens with its whole frames, and a
+    /// [warning](Self::warnings).
+    ///
+    /// # Errors
+    /// If it cannot be read, is damaged, is of a later version, or has no frames.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Self::read(path).map_err(|why| Problem::whole(why).in_file(&path.to_string_lossy(), ""))
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The build that wrote it, such as "ik 0.1.0 on x86_64 linux".
+    pub fn writer(&self) -> &str {
+        &self.writer
+    }
+
+    /// Their names, which are made unique.
+    pub fn characters(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.characters.iter().map(|it| it.name.as_str())
+    }
+
+    /// The time of a character's frame on the game's clock, if there is such a frame.
+    pub fn time_of(&self, character: usize, frame: usize) -> Option<f64> {
+        Some(self.characters.get(character)?.frames.get(frame)?.1)
+    }
+
+    /// The index of the character that a scene would mean by this name.
+    ///
+    /// # Errors
+    /// Words for why there is none, with the nearest names.
+    pub fn find_character(&self, name: &str) -> Result<usize, String> {
+        Names::new("character", self.characters()).search(name)
+    }
+
+    /// What is missing from it, or has to be rebuilt, in words.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    fn read(path: &Path) -> Result<Self, String> {
+        match path.metadata() {
+            Ok(file) if !file.is_file() => return Err("this is not a regular file".into()),
+            Err(_) if !path.exists() => return Err("there is no such file".into()),
+            _ => {}
+        }
+        let file = File::open(path).map_err(unreadable)?;
+        let mut recording = Self {
+            path: path.into(),
+            file: file.try_clone().map_err(unreadable)?.into(),
+            writer: String::new(),
+            aliases: HashMap::new(),
+            definitions: HashMap::new(),
+            characters: Vec::new(),
+            warnings: Vec::new(),
+        };
+        let mut file = BufReader::with_capacity(1 << 18, &file);
+        let (mut next, mut block, mut scan) =
+            (blocks::read_start(&mut file)?, Vec::new(), Scan::default());
+        let (is_whole, end) = loop {
+            let offset = next;
+            if let Found::Cut = blocks::read_next(&mut file, &mut next, &mut block)? {
+                break (false, offset);
+            }
+            match postcard::from_bytes::<Block>(&block).map_err(|_| "a block cannot be read") {
+                Ok(Block::End) => break (true, next),
+                Ok(Block::Writer(name)) => {
+                    recording.writer = name;
+                    Ok(())
+                }
+                Ok(Block::Definition(id, definition)) => {
+                    recording.define(id, definition, &mut scan)
+                }
+                Ok(Block::Frame(_)) => recording.add_frame(offset, &block, &scan),
+                Err(why) => Err(why),
+            }
+            .map_err(|why| damaged(offset, why))?;
+        };
+        recording.conclude(is_whole, end, file.get_ref().metadata().map_err(unreadable)?.len())?;
+        Ok(recording)
+    }
+
+    fn conclude(&mut self, is_whole: bool, end: u64, size: u64) -> Result<(), String> {
+        self.characters.retain(|it| !it.frames.is_empty());
+        match (self.characters.is_empty(), is_whole) {
+            (true, true) => return Err("the recording has no frames".into()),
+            (true, false) => return Err("the recording was cut off before its first frame".into()),
+            (false, true) if end < size => return Err(damaged(end, "there is more after its end")),
+            (false, true) => {}
+            (false, false) => self.warnings.push(format!(
+                "the recording was cut off at byte {end}, or is still being written: its whole frames are kept"
+            )),
+        }
+        let names = self.characters.iter().map(|it| Some(it.name.as_str())).enumerate();
+        let names = ik_formats::unique_names(names, "character");
+        for (character, name) in self.characters.iter_mut().zip(names) {
+            if character.has_stale_state {
+                self.warnings.push(format!(
+                    "another release recorded the solvers' private state for {name:?}, so it is rebuilt, and results may differ"
+                ));
+            }
+            if character.has_foreign_solve {
+                self.warnings.push(format!(
+                    "a solver of another skeleton ran on {name:?}: its results are shown, and not solved again"
+                ));
+            }
+            character.name = name;
+        }
+        Ok(())
+    }
+
+    fn define(
+        &mut self,
+        id: u64,
+        mut definition: Definition,
+        scan: &mut Scan,
+    ) -> Result<(), &'static str> {
+        if self.aliases.contains_key(&id) {
+            return Ok(());
+        }
+        match &mut definition {
+            Definition::Skeleton(_) => {}
+            Definition::Character { skeleton, .. } | Definition::Solver(Setup { skeleton, .. }) => {
+                *skeleton = self
+                    .joints(*skeleton)
+                    .and(self.alias(*skeleton))
+                    .ok_or("a skeleton is missing")?;
+            }
+            Definition::Gait(format::Gait { planter, .. }) => {
+                let is_planter = self.setup(*planter).filter(|it| it.joints.kind == Kind::Planter);
+                *planter =
+                    is_planter.and(self.alias(*planter)).ok_or("a gait's planter is missing")?;
+            }
+        }
+        if let Definition::Character { name, skeleton, is_f64 } = definition {
+            scan.characters.insert(id, self.characters.len());
+            self.characters.push(Character { name, skeleton, is_f64, ..Character::default() });
+            self.aliases.insert(id, id);
+            return Ok(());
+        }
+        // A game may make its solvers anew in every frame.
+        let mut bytes = Vec::new();
+        append(&mut bytes, &definition);
+        let size = bytes.len();
+        let first = *scan.known.entry(bytes).or_insert(id);
+        self.aliases.insert(id, first);
+        if first == id {
+            self.definitions.insert(id, definition);
+            scan.bytes += size;
+        }
+        (scan.bytes <= MOST_BYTES)
+            .then_some(())
+            .ok_or("its skeletons and gaits pass the limit of 256 MiB")
+    }
+
+    fn add_frame(&mut self, offset: u64, block: &[u8], scan: &Scan) -> Result<(), &'static str> {
+        let take = Take::parse(block)?;
+        let index =
+            *scan.characters.get(&take.head.character).ok_or("a frame's character is missing")?;
+        let mut character = std::mem::take(&mut self.characters[index]);
+        let count = self.joints(character.skeleton).map_or(0, <[_]>::len);
+        if take.joint_count > count || take.joints().any(|joint| joint >= count) {
+            return Err("a frame names a joint that its skeleton lacks");
+        } else if !take.head.seconds.is_finite() {
+            return Err("a frame's time is not finite");
+        } else if take.head.is_key {
+            character.keys.push(character.frames.len());
+        } else if character.keys.is_empty() {
+            return Err("a character's first frame is no key frame");
+        }
+        let mut lanes = Vec::new();
+        take.calls().try_for_each(|call| self.add_call(&mut character, call, count, &mut lanes))?;
+        character.has_foreign_solve |= take.has_foreign_solve;
+        character.frames.push((offset, take.head.seconds));
+        self.characters[index] = character;
+        Ok(())
+    }
+
+    fn add_call(
+        &self,
+        character: &mut Character,
+        call: &Call,
+        joint_count: usize,
+        lanes: &mut Vec<usize>,
+    ) -> Result<(), &'static str> {
+        let fits =
+            |setup: &&Setup| self.joints(setup.skeleton).is_some_and(|it| it.len() == joint_count);
+        let (setup, id) = (self.setup(call.solver).filter(fits).zip(self.alias(call.solver)))
+            .ok_or("a call's solver is missing, or is of another skeleton")?;
+        if call.settings.restarts.is_some_and(|it| i64::from(it) > crate::build::MOST_RESTARTS) {
+            return Err("a solve has more restarts than the limit of 10,000");
+        }
+        character.solvers.insert(id);
+        character.has_state |= call.state.is_some();
+        character.has_stale_state |= call.state.is_some_and(|it| it.version != STATE_VERSION);
+        let frame = character.frames.len();
+        match (setup.joints.kind, call.motion, call.climbing) {
+            (Kind::Planter, Some(motion), None) => {
+                character.planter.get_or_insert((id, frame));
+                for (gait, _) in motion.gait.iter() {
+                    character.gaits.insert(
+                        self.gait(*gait).and(self.alias(*gait)).ok_or("a gait is missing")?,
+                    );
+                }
+            }
+            (Kind::Climber, None, Some(climbing)) => {
+                if climbing.hold_count > MOST_HOLDS
+                    || call.holds.iter().any(|it| it.0 >= climbing.hold_count)
+                {
+                    return Err("a wall has over a million holds, or lacks one");
+                }
+                character.climber.get_or_insert((id, frame));
+            }
+            (Kind::Planter | Kind::Climber, ..) | (_, Some(_), _) | (.., Some(_)) => {
+                return Err("a call is not of its solver's kind");
+            }
+            (kind, ..) if (kind == Kind::WholeBody) != call.posing.is_some() => {
+                return Err("a call is not of its solver's kind");
+            }
+            _ => lanes.push(match character.lane_of(&setup.joints, lanes) {
+                Ok(lane) => lane,
+                Err(_) if character.lanes.len() == MOST_SOLVES => {
+                    return Err("a character has more solves than the limit of 1,024");
+                }
+                Err(nth) => {
+                    character.lanes.push((setup.joints.clone(), nth, id));
+                    character.lanes.len() - 1
+                }
+            }),
+        }
+        Ok(())
+    }
+
+    pub(super) fn alias(&self, id: u64) -> Option<u64> {
+        self.aliases.get(&id).copied()
+    }
+
+    fn definition(&self, id: u64) -> Option<&Definition> {
+        self.definitions.get(&self.alias(id)?)
+    }
+
+    pub(super) fn joints(&self, id: u64) -> Option<&[format::Joint]> {
+        let Definition::Skeleton(joints) = self.definition(id)? else { return None };
+        Some(joints)
+    }
+
+    pub(super) fn setup(&self, id: u64) -> Option<&Setup> {
+        let Definition::Solver(setup) = self.definition(id)? else { return None };
+        Some(setup)
+    }
+
+    pub(super) fn gait(&self, id: u64) -> Option<&format::Gait> {
+        let Definition::Gait(gait) = self.definition(id)? else { return None };
+        Some(gait)
+    }
+
+    pub(super) fn read_block(&self, offset: u64, block: &mut Vec<u8>) -> Result<(), String> {
+        blocks::read_at(&self.file.lock().unwrap_or_else(PoisonError::into_inner), offset, block)
+    }
+}

@@ -1,0 +1,184 @@
+//! A recorded planter, solved again, and its feet measured.
+
+use std::fmt::Write;
+
+use ik::{
+    Limb, Placement, Pose, Real, Skeleton,
+    feet::{FootReport, Motion, Planter, Trouble},
+    nalgebra::{Point3, Vector3},
+    record::{RecordedPose, format},
+};
+
+use super::{Reel, TREAD_NOTE, ground::Felt, take::Call, verdict};
+use crate::{FootState, Tread, Walk, feet::slid};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Planted<T: Real> {
+    planter: Planter<T>,
+    pub(super) felt: Felt,
+    pub trouble: Option<Trouble>,
+    feet: Vec<Foot>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Foot {
+    /// With IK, and without.
+    treads: [Tread; 2],
+    /// While it is planted: its platform, and its soles on that.
+    last: Option<(Option<u64>, Soles)>,
+}
+
+/// An ankle and a toe, with IK and without.
+type Soles = [[Point3<f64>; 2]; 2];
+
+impl<T: Real> Planted<T> {
+    pub(super) fn new(planter: Planter<T>) -> Self {
+        let feet = vec![Foot::default(); planter.feet().len()];
+        Self { planter, felt: Felt::default(), trouble: None, feet }
+    }
+
+    /// With `Some` state it starts again, from those bytes if there are any and they can be used.
+    pub(super) fn replay(
+        &mut self,
+        (call, recorded): (&Call, &format::Motion),
+        state: Option<Option<&[u8]>>,
+        (reel, walk): (&Reel<T>, Option<&Walk<T>>),
+        pose: &mut Pose<T>,
+    ) {
+        let gait = recorded.gait.filter(|_| walk.is_none_or(|walk| walk.looks_ahead));
+        let gait = gait
+            .and_then(|(id, seconds)| Some((reel.gaits.get(&reel.recording.alias(id)?)?, seconds)));
+        let weight = recorded.weight * walk.map_or(1.0, |walk| walk.weight);
+        let mut motion = Motion::new(recorded.placement.into(), recorded.dt)
+            .contacts(&call.contacts)
+            .weight(weight)
+            .airborne(recorded.is_airborne);
+        motion = gait.map_or(motion, |(gait, seconds)| motion.gait(gait, seconds));
+        motion = recorded.velocity.map_or(motion, |velocity| motion.velocity(velocity));
+        if let Some(state) = state
+            && state.and_then(|it| self.planter.load_state(it, gait.map(|it| it.0))).is_none()
+        {
+            self.planter.reset();
+        }
+        self.planter.set_lean(recorded.lean);
+        let ground =
+            self.felt.during(call, self.planter.leg_length() * recorded.placement.scale[1].abs());
+        self.trouble = match call.trouble {
+            // Only a batch can go wrong so, and a replay has none.
+            Some(Trouble::Answers | Trouble::NotAsked) => {
+                self.planter.reset();
+                call.trouble
+            }
+            _ => self.planter.update(pose, motion, ground),
+        };
+    }
+
+    pub(super) fn is_of(&self, walk: &Walk<T>) -> bool {
+        self.feet.len() == walk.legs.len()
+    }
+
+    pub fn probes(&self) -> (&[(ik::ground::Probe, Option<ik::ground::Hit>)], &[bool]) {
+        (&self.felt.probes, &self.felt.guesses)
+    }
+
+    pub fn feet(&self) -> impl Iterator<Item = FootState<'_>> {
+        let state = |(report, foot): (_, &Foot)| FootState {
+            report,
+            tread: foot.treads[0],
+            tread_without_ik: foot.treads[1],
+        };
+        self.planter.feet().zip(&self.feet).map(state)
+    }
+
+    /// A scene notes what it measured against its whole ground, and that holds while a foot is where it was.
+    /// Otherwise there is only the plane that the foot is planted on.
+    pub(super) fn measure(
+        &mut self,
+        (walk, skeleton): (&Walk<T>, &Skeleton<T>),
+        [solved, input, recorded]: [(&Pose<T>, Placement); 3],
+        notes: &[(&str, &str)],
+    ) {
+        let note = notes.iter().find(|note| note.0 == TREAD_NOTE).map_or("", |note| note.1);
+        let mut numbers = note.split(' ').map(|number| number.parse().ok());
+        let up = input.1.point_to_world(Point3::from(*walk.terrain.up));
+        let floor = input.1.point_to_world::<f64>(Point3::origin());
+        let ground = (floor, (up - floor).normalize());
+        for ((foot, report), leg) in self.feet.iter_mut().zip(self.planter.feet()).zip(&walk.legs) {
+            let [ours, before, theirs] =
+                [solved, input, recorded].map(|it| sole(leg, skeleton, it));
+            foot.estimate(
+                &report,
+                [ours, before],
+                ground,
+                report.platform().and_then(|id| self.felt.platform(id)),
+            );
+            let mut noted = || {
+                let [height, sink, hover, slip] = [(); 4].map(|()| numbers.next().flatten());
+                Some(Tread { height, sink: sink?, hover: hover?, slip: slip? })
+            };
+            let is_same = (0..2).all(|end| {
+                (ours[end] - theirs[end]).norm() <= verdict::DISTANCE * walk.leg_length()
+            });
+            let noted = [noted().filter(|_| is_same), noted()];
+            foot.treads = [0, 1].map(|side| noted[side].unwrap_or(foot.treads[side]));
+        }
+    }
+}
+
+/// The ankle and the toe, in the world.
+fn sole<T: Real>(
+    leg: &Limb,
+    skeleton: &Skeleton<T>,
+    (pose, placement): (&Pose<T>, Placement),
+) -> [Point3<f64>; 2] {
+    [leg.end(), leg.toe().unwrap_or(leg.end())]
+        .map(|joint| placement.point_to_world(skeleton.model_transform(pose, joint).position()))
+}
+
+impl Foot {
+    /// The clip has its floor at a point, with a unit direction up.
+    fn estimate(
+        &mut self,
+        report: &FootReport,
+        soles: Soles,
+        (floor, up): (Point3<f64>, Vector3<f64>),
+        platform: Option<Placement>,
+    ) {
+        let last = self.last.take().filter(|last| last.0 == report.platform());
+        if !report.is_planted() {
+            return self.treads = Default::default();
+        }
+        let platform = platform.unwrap_or_default();
+        self.last =
+            Some((report.platform(), soles.map(|sole| sole.map(|at| platform.point_to_model(at)))));
+        for (side, tread) in self.treads.iter_mut().enumerate() {
+            let rise = |end: usize| {
+                (soles[side][end] - report.contact()).dot(&report.normal())
+                    - (soles[1][end] - floor).dot(&up)
+            };
+            let moved = |before: [Point3<f64>; 2], end: usize| {
+                slid(soles[side][end] - platform.point_to_world(before[end]), up, report.normal())
+            };
+            let slip = last.map(|(_, it)| tread.slip + moved(it[side], 0).min(moved(it[side], 1)));
+            let height = rise(0).min(rise(1));
+            *tread = Tread {
+                height: Some(height),
+                sink: (-height).max(0.0),
+                hover: height.max(0.0),
+                slip: slip.unwrap_or(0.0),
+            };
+        }
+    }
+}
+
+pub(crate) fn note_treads<'a, T: Real>(
+    feet: impl Iterator<Item = FootState<'a>>,
+    pose: &mut RecordedPose<Pose<T>, T>,
+) {
+    let mut note = String::new();
+    for Tread { height, sink, hover, slip } in feet.flat_map(|it| [it.tread, it.tread_without_ik]) {
+        let height = height.map_or("-".into(), |height| format!("{height:?}"));
+        let _ = write!(note, "{height} {sink:?} {hover:?} {slip:?} ");
+    }
+    pose.note(TREAD_NOTE, note.trim_end());
+}

@@ -1,0 +1,190 @@
+//! One character of a recording, in its own precision.
+
+use std::{collections::HashMap, sync::Arc};
+
+use ik::{
+    Body, Real, Skeleton,
+    climb::Climber,
+    feet::{Gait, Planter},
+    record::format::{self, Joints, Kind, Setup},
+    whole_body::WholeBody,
+};
+use ik_formats::Rig;
+
+use super::{Recording, catalogue::Character, take::Take};
+use crate::{Climb, solver::Solver};
+
+/// Frames are counted at this rate where a recording's own cannot be told.
+const USUAL_FPS: f64 = 60.0;
+
+#[derive(Debug)]
+pub(crate) struct Reel<T: Real> {
+    pub recording: Arc<Recording>,
+    pub index: usize,
+    /// As recorded, but for names that had to be made unique.
+    pub skeleton: Skeleton<T>,
+    pub(super) gaits: HashMap<u64, Gait>,
+}
+
+impl<T: Real> Reel<T> {
+    /// Makes each of its solvers once, so that what makes no sense is refused now.
+    pub fn new(recording: Arc<Recording>, index: usize) -> Result<Self, String> {
+        let refusal = |why: String| format!("the recording is damaged: {why}");
+        let character = &recording.characters[index];
+        let mut joints = recording.joints(character.skeleton).unwrap_or_default().to_vec();
+        let names =
+            ik_formats::unique_names(joints.iter().map(|it| Some(&*it.name)).enumerate(), "joint");
+        joints.iter_mut().zip(names).for_each(|(joint, name)| joint.name = name);
+        if joints.is_empty() {
+            return Err(format!("the skeleton of {:?} has no joints", character.name));
+        }
+        let skeleton = format::to_skeleton(&joints).map_err(|error| refusal(error.to_string()))?;
+        let mut reel =
+            Self { recording: recording.clone(), index, skeleton, gaits: HashMap::new() };
+        character
+            .solvers
+            .iter()
+            .try_for_each(|&id| reel.check(id, &reel.skeleton))
+            .map_err(refusal)?;
+        for (&id, gait) in character.gaits.iter().filter_map(|id| Some((id, recording.gait(*id)?)))
+        {
+            let planter = reel.planter(gait.planter, &reel.skeleton).map_err(refusal)?;
+            reel.gaits.insert(id, gait.find(&planter).map_err(|error| refusal(error.to_string()))?);
+        }
+        Ok(reel)
+    }
+
+    pub fn character(&self) -> &Character {
+        &self.recording.characters[self.index]
+    }
+
+    /// With the body of its first solver that has one as its hints.
+    pub fn rig(&self) -> Rig<T> {
+        let mut rig = Rig::from(self.skeleton.clone());
+        let bodies = self
+            .character()
+            .solvers
+            .iter()
+            .filter_map(|&id| self.recording.setup(id)?.body.as_ref());
+        if let Some(body) = { bodies }.next() {
+            let hints = rig.hints.clone().up(body.up).forward(body.forward);
+            let hints = hints.legs(body.legs.iter().map(|it| (it.bends, it.toe)));
+            rig.hints = hints.arms(body.arms.iter().map(|it| it.bends));
+        }
+        rig.warnings = self.recording.warnings().to_vec();
+        rig
+    }
+
+    /// The median.
+    pub fn fps(&self) -> f64 {
+        let frames = self.character().frames.windows(2).take(4096);
+        let mut rates: Vec<_> = frames.map(|pair| 1.0 / (pair[1].1 - pair[0].1)).collect();
+        rates.retain(|rate| (1e-3..1e6).contains(rate));
+        rates.sort_by(f64::total_cmp);
+        rates.get(rates.len() / 2).map_or(USUAL_FPS, |&rate| f64::from(rate as f32))
+    }
+
+    /// Whether a solver can be made, with the changes that `edited` has.
+    pub fn check(&self, id: u64, edited: &Skeleton<T>) -> Result<(), String> {
+        let joints = &self.setup(id)?.joints;
+        match joints.kind {
+            Kind::Planter => self.planter(id, edited).map(drop),
+            Kind::Climber => self.climber(id, edited).map(drop),
+            Kind::WholeBody => self.poser(id, edited).map(drop),
+            _ => self.solver(id, joints, edited).map(drop),
+        }
+    }
+
+    pub(super) fn setup(&self, id: u64) -> Result<&Setup, String> {
+        self.recording.setup(id).ok_or("a solver is missing".into())
+    }
+
+    /// A solver's own skeleton, with each joint that `edited` has changed from the character's.
+    fn skeleton_of(&self, setup: &Setup, edited: &Skeleton<T>) -> Result<Skeleton<T>, ik::Error> {
+        let own = format::to_skeleton(self.recording.joints(setup.skeleton).unwrap_or_default())?;
+        let mut joints = own.joints().to_vec();
+        for (joint, (edited, recorded)) in
+            joints.iter_mut().zip(edited.joints().iter().zip(self.skeleton.joints()))
+        {
+            if edited != recorded {
+                *joint =
+                    joint.clone().with_limit(*edited.limit()).with_stiffness(edited.stiffness());
+            }
+        }
+        Skeleton::new(joints)
+    }
+
+    /// On the skeleton of the recorded solver `id`.
+    pub fn solver(
+        &self,
+        id: u64,
+        joints: &Joints,
+        edited: &Skeleton<T>,
+    ) -> Result<Solver<T>, String> {
+        let solver =
+            self.skeleton_of(self.setup(id)?, edited).and_then(|it| Solver::new(&it, joints));
+        solver.map_err(|error| error.to_string())
+    }
+
+    fn with_body<S>(
+        &self,
+        id: u64,
+        edited: &Skeleton<T>,
+        make: impl FnOnce(&Skeleton<T>, &Body<T>, &Joints) -> Result<S, ik::Error>,
+    ) -> Result<S, String> {
+        let setup = self.setup(id)?;
+        let body = setup.body.as_ref().ok_or("a solver has no body")?;
+        let made =
+            self.skeleton_of(setup, edited).and_then(|it| make(&it, &body.on(&it)?, &setup.joints));
+        made.map_err(|error| error.to_string())
+    }
+
+    pub fn body(&self, id: u64) -> Result<Body<T>, String> {
+        self.with_body(id, &self.skeleton, |_, body, _| Ok(body.clone()))
+    }
+
+    pub fn planter(&self, id: u64, edited: &Skeleton<T>) -> Result<Planter<T>, String> {
+        self.with_body(id, edited, |skeleton, body, _| Planter::new(skeleton, body))
+    }
+
+    pub(super) fn climber(&self, id: u64, edited: &Skeleton<T>) -> Result<Climber<T>, String> {
+        self.with_body(id, edited, |skeleton, body, it| {
+            Climber::with_limbs(skeleton, body, Some(it.root), &it.tips)
+        })
+    }
+
+    pub(super) fn poser(&self, id: u64, edited: &Skeleton<T>) -> Result<WholeBody<T>, String> {
+        self.with_body(id, edited, |skeleton, body, it| {
+            WholeBody::new(skeleton, body, it.root, &it.tips)
+        })
+    }
+
+    /// The wall as the character first met it.
+    pub fn climb(&self, edited: &Skeleton<T>) -> Result<Option<Climb<T>>, String> {
+        let Some((id, frame)) = self.character().climber else { return Ok(None) };
+        let mut block = Vec::new();
+        let take = self.take(frame, &mut block)?;
+        let mut holds = Vec::new();
+        let climb =
+            take.calls().find_map(|call| Some((call, call.climbing?))).map(|(call, climbing)| {
+                super::climber::update_holds(&mut holds, call, &climbing);
+                let (climber, face) =
+                    (self.climber(id, edited)?, super::climber::face(call, &climbing));
+                Ok(Climb { climber, face, holds, paths: Vec::new(), moves: Vec::new() })
+            });
+        climb.transpose()
+    }
+
+    pub(super) fn take<'a>(
+        &self,
+        frame: usize,
+        block: &'a mut Vec<u8>,
+    ) -> Result<Take<'a>, String> {
+        self.recording.read_block(self.character().frames[frame].0, block)?;
+        let is_same = |take: &Take| take.joints().all(|joint| joint < self.skeleton.joints().len());
+        Take::parse(block)
+            .ok()
+            .filter(is_same)
+            .ok_or("the recording has changed since it was opened".into())
+    }
+}

@@ -1,0 +1,333 @@
+//! Plays a recording's frames: makes each call again, and keeps the recorded result beside its own.
+
+use ik::{
+    Placement, Pose, Real, Transform,
+    climb::Hold,
+    record::format::{Kind, Part, STATE_VERSION},
+    whole_body::WholeBody,
+};
+
+use super::{
+    Difference, Reel,
+    climber::{face, replay_poser, update_holds},
+    planter::Planted,
+    take::{Call, Step, Take},
+    verdict::{are_alike, difference},
+};
+use crate::{ClimbState, Scene, Solve, SolverKind};
+
+/// A changed scene goes on from its own state, and takes the recorded one only once in so many key frames,
+/// about a minute. So any frame can be had soon, and is the same however it was come to.
+const KEYS_IN_A_CHAPTER: usize = 120;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Tape<T: Real> {
+    block: Vec<u8>,
+    /// For each call in a frame of a solver that remembers.
+    slots: Vec<Option<Slot<T>>>,
+    holds: Vec<Hold>,
+    /// The slots that this frame has used for the scene's walk and its climb.
+    planter: Option<usize>,
+    climber: Option<usize>,
+
+    pub recorded: Pose<T>,
+    /// Of the input pose, and of the result.
+    pub placements: [Placement; 2],
+    /// The solves that ran, in order.
+    pub order: Vec<usize>,
+    pub notes: Vec<(String, String)>,
+    pub difference: Option<Difference>,
+    /// Whether a changed scene went back to the recorded state.
+    pub is_cut: bool,
+    pub problem: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+struct Slot<T: Real> {
+    solver: u64,
+    memory: Memory<T>,
+    /// Whether it is to take the next state that comes.
+    is_lost: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Memory<T: Real> {
+    Planter(Box<Planted<T>>),
+    Climber(Box<ClimbState<T>>),
+    Poser(Box<WholeBody<T>>),
+}
+
+/// One frame's work.
+struct Run<'a, T: Real> {
+    scene: &'a Scene<T>,
+    reel: &'a Reel<T>,
+    take: &'a Take<'a>,
+    solves: &'a mut [Solve<T>],
+    pose: &'a mut Pose<T>,
+    spare: &'a mut Pose<T>,
+    lanes: Vec<usize>,
+    slots: usize,
+}
+
+impl<T: Real> Scene<T> {
+    /// Whether the recorded state is of no use to it from one key frame to the next.
+    fn keeps_own_state(&self, reel: &Reel<T>) -> bool {
+        self.is_changed || reel.character().has_stale_state
+    }
+
+    /// The last frame up to this one at which a replay can start.
+    pub(crate) fn start_for(&self, reel: &Reel<T>, frame: usize) -> usize {
+        let character = reel.character();
+        let key = character.keys.partition_point(|&key| key <= frame).saturating_sub(1);
+        match character.has_state {
+            false => frame,
+            true if self.keeps_own_state(reel) => character.keys[key - key % KEYS_IN_A_CHAPTER],
+            true => character.keys[key],
+        }
+    }
+}
+
+impl<T: Real> Tape<T> {
+    pub fn new(rest: Pose<T>) -> Self {
+        Self {
+            block: Vec::new(),
+            slots: Vec::new(),
+            holds: Vec::new(),
+            planter: None,
+            climber: None,
+            recorded: rest,
+            placements: Default::default(),
+            order: Vec::new(),
+            notes: Vec::new(),
+            difference: None,
+            is_cut: false,
+            problem: None,
+        }
+    }
+
+    fn memory(&self, slot: Option<usize>) -> Option<&Memory<T>> {
+        Some(&self.slots[slot?].as_ref()?.memory)
+    }
+
+    pub fn planted(&self) -> Option<&Planted<T>> {
+        let Memory::Planter(planted) = self.memory(self.planter)? else { return None };
+        Some(planted)
+    }
+
+    pub fn climb(&self) -> Option<&ClimbState<T>> {
+        let Memory::Climber(climb) = self.memory(self.climber)? else { return None };
+        Some(climb)
+    }
+
+    pub fn play(
+        &mut self,
+        (scene, reel): (&Scene<T>, &Reel<T>),
+        frame: usize,
+        solves: &mut [Solve<T>],
+        [input, pose, spare]: [&mut Pose<T>; 3],
+    ) {
+        input.clone_from(&scene.pose);
+        (self.planter, self.climber, self.placements) = Default::default();
+        self.order.clear();
+        self.notes.clear();
+        solves.iter_mut().filter_map(|it| it.stand_in.as_mut()).for_each(|it| it.is_active = false);
+        self.is_cut = scene.keeps_own_state(reel)
+            && scene.start_for(reel, frame) == frame
+            && !self.slots.is_empty();
+        if self.is_cut {
+            self.slots.clear();
+        }
+        let mut block = std::mem::take(&mut self.block);
+        let take = reel.take(frame, &mut block);
+        take.iter()
+            .flat_map(|take| &take.input)
+            .for_each(|&(joint, part)| part.apply(&mut input[joint]));
+        pose.clone_from(input);
+        self.recorded.clone_from(input);
+        let played = take.and_then(|take| {
+            let mut run =
+                Run { scene, reel, take: &take, solves, pose, spare, lanes: Vec::new(), slots: 0 };
+            self.run(&mut run, input)
+        });
+        (self.problem, self.block) = (played.err(), block);
+    }
+
+    /// After the scene's own solves too.
+    pub fn judge(&mut self, scene: &Scene<T>, pose: &Pose<T>) {
+        self.difference = difference(scene.skeleton(), pose, &self.recorded);
+    }
+
+    fn run(&mut self, run: &mut Run<T>, input: &Pose<T>) -> Result<(), String> {
+        let (take, mut placements) = (run.take, Vec::new());
+
+        for step in &take.steps {
+            match step {
+                &Step::Set(joint, part) => {
+                    edit(part, &mut run.pose[joint], &mut self.recorded[joint])
+                }
+                &Step::Placed(place) => placements.push(place),
+                Step::Call(call) => {
+                    placements.extend(call.motion.map(|it| it.placement));
+                    call.writes
+                        .iter()
+                        .for_each(|&(joint, part)| part.apply(&mut self.recorded[joint]));
+                    self.call(run, call)?;
+                }
+            }
+        }
+        placements.retain(|it| {
+            it.translation.iter().chain(&it.rotation).chain(&it.scale).sum::<f64>().is_finite()
+        });
+        self.placements = [placements.first(), placements.last()]
+            .map(|it| it.map(|&it| it.into()).unwrap_or_default());
+        let own = take.notes.iter().filter(|note| !note.0.starts_with("ik."));
+        self.notes.extend(own.map(|&(name, text)| (name.into(), text.into())));
+        if let (Some(walk), Some(Slot { memory: Memory::Planter(planted), .. })) =
+            (run.scene.walk(), self.planter.and_then(|slot| self.slots[slot].as_mut()))
+        {
+            let [first, last] = self.placements;
+            let poses = [(&*run.pose, last), (input, first), (&self.recorded, last)];
+            planted.measure((walk, run.scene.skeleton()), poses, &take.notes);
+        }
+        Ok(())
+    }
+
+    /// A pose that was too short for its skeleton is as short again.
+    fn call(&mut self, run: &mut Run<T>, call: &Call) -> Result<(), String> {
+        let count = run.take.joint_count;
+        if count >= run.pose.len() {
+            return self.call_whole(run, call);
+        }
+        let mut whole = std::mem::replace(run.pose, run.pose[..count].iter().copied().collect());
+        let result = self.call_whole(run, call);
+        whole[..count].copy_from_slice(run.pose);
+        *run.pose = whole;
+        result
+    }
+
+    fn call_whole(&mut self, run: &mut Run<T>, call: &Call) -> Result<(), String> {
+        let (scene, reel, joints) = (run.scene, run.reel, &run.reel.setup(call.solver)?.joints);
+        let mut posed = None;
+        if !matches!(joints.kind, Kind::Planter | Kind::Climber) {
+            let lane =
+                reel.character().lane_of(joints, &run.lanes).map_err(|_| "a solve is missing")?;
+            run.lanes.push(lane);
+            for (index, solve) in run.solves.iter_mut().enumerate() {
+                if solve.stand_in.as_ref().is_some_and(|it| it.lane == lane) {
+                    self.order.push(index);
+                    let goals =
+                        solve.follow(call, scene.skeleton(), run.pose, run.take.head.seconds);
+                    match solve.solver() {
+                        SolverKind::WholeBody => posed = Some((index, goals)),
+                        _ => solve.replay(call, (reel, scene.skeleton()), [run.pose, run.spare])?,
+                    }
+                }
+            }
+        }
+        if !matches!(joints.kind, Kind::Planter | Kind::Climber | Kind::WholeBody) {
+            return Ok(());
+        }
+        let index = run.slots;
+        run.slots += 1;
+        self.slots.resize(self.slots.len().max(run.slots), None);
+        let slot = Slot::fill(&mut self.slots[index], call, joints.kind, scene, reel)?;
+        let state = slot.state_for(call, scene, reel);
+        match (&mut slot.memory, &call.motion, &call.climbing, call.posing.as_ref().zip(posed)) {
+            (Memory::Planter(planted), Some(motion), ..) => {
+                planted.replay((call, motion), state, (reel, scene.walk()), run.pose);
+                self.planter =
+                    scene.walk().filter(|walk| planted.is_of(walk)).map(|_| index).or(self.planter);
+            }
+            (Memory::Climber(climb), _, Some(climbing), _) => {
+                update_holds(&mut self.holds, call, climbing);
+                if reel.character().has_stale_state && !scene.is_changed {
+                    climb.keep_to(call, climbing, &self.holds);
+                }
+                climb.replay(
+                    (call, climbing),
+                    state,
+                    (&self.holds, &run.take.notes),
+                    (run.pose, &self.recorded),
+                );
+                let is_shown =
+                    scene.climb().is_some_and(|it| it.limbs() == climb.climber().limbs());
+                self.climber = is_shown.then_some(index).or(self.climber);
+            }
+            (Memory::Poser(poser), .., Some((posing, (solve, goals)))) => {
+                let solve = &mut run.solves[solve];
+                let reports = replay_poser(
+                    poser,
+                    (call, posing),
+                    state,
+                    (&goals, &solve.settings),
+                    (run.pose, &self.recorded),
+                );
+                solve.reports.copy_from_slice(reports);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl<T: Real> Slot<T> {
+    /// Makes the call's solver, unless the slot has it.
+    fn fill<'a>(
+        slot: &'a mut Option<Self>,
+        call: &Call,
+        kind: Kind,
+        scene: &Scene<T>,
+        reel: &Reel<T>,
+    ) -> Result<&'a mut Self, String> {
+        let (solver, skeleton) =
+            (reel.recording.alias(call.solver).unwrap_or_default(), scene.skeleton());
+        let kept = slot.take().filter(|slot| slot.solver == solver);
+        Ok(slot.insert(match kept {
+            Some(kept) => kept,
+            None => Self {
+                solver,
+                is_lost: true,
+                memory: match kind {
+                    Kind::Planter => {
+                        Memory::Planter(Planted::new(reel.planter(solver, skeleton)?).into())
+                    }
+                    Kind::Climber if let Some(climbing) = &call.climbing => Memory::Climber(
+                        ClimbState::of(reel.climber(solver, skeleton)?, face(call, climbing))
+                            .into(),
+                    ),
+                    _ => Memory::Poser(reel.poser(solver, skeleton)?.into()),
+                },
+            },
+        }))
+    }
+
+    /// `Some` if it is to start again, with the recorded state if that suits it.
+    fn state_for<'a>(
+        &mut self,
+        call: &Call<'a>,
+        scene: &Scene<T>,
+        reel: &Reel<T>,
+    ) -> Option<Option<&'a [u8]>> {
+        let state = call.state?;
+        let is_due =
+            std::mem::take(&mut self.is_lost) || state.is_break || !scene.keeps_own_state(reel);
+        // A body's posture is measured from the middle of each limit. A planter's state knows of none.
+        let suits = state.version == STATE_VERSION
+            && (matches!(self.memory, Memory::Planter(_)) || *scene.skeleton() == reel.skeleton);
+        is_due.then(|| suits.then_some(state.bytes))
+    }
+}
+
+/// Makes the game's own change. Where a replay has come to differ, it changes that by as much.
+fn edit<T: Real>(part: Part, ours: &mut Transform<T>, recorded: &mut Transform<T>) {
+    let before = *recorded;
+    part.apply(recorded);
+    if are_alike(ours, &before) {
+        return *ours = *recorded;
+    }
+    ours.translation += recorded.translation - before.translation;
+    if recorded.rotation.coords != before.rotation.coords {
+        ours.rotation = recorded.rotation * before.rotation.inverse() * ours.rotation;
+    }
+    ours.scale = recorded.scale;
+}

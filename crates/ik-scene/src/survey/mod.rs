@@ -1,0 +1,230 @@
+//! Plays a whole scene, to find the moments that are worth a look. `docs/recording.md` gives each one's test.
+
+mod jolts;
+mod list;
+mod strand;
+mod swivel;
+
+use std::ops::RangeInclusive;
+
+use ik::{Real, Reason, Report, Skeleton, climb::Rest};
+
+use self::{
+    list::List,
+    strand::{Owner, Strand},
+};
+use crate::{Difference, Frame, Scene};
+
+/// A planted foot has slid when it has gone this share of a leg.
+const SLIDE: f64 = 0.05;
+
+/// What is wrong in a [`Suspect`] moment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Fault {
+    /// A goal, a pose or a motion was not finite, or could not be used for another reason.
+    Invalid,
+    /// A goal was not reached, and no limit is to blame.
+    Miss,
+    /// A joint's stop kept a goal from being reached, or halted the joint at speed.
+    Stop,
+    /// A limb's bend went over to the other side.
+    Flip,
+    /// A joint jumped, and the animation did not.
+    Pop,
+    /// A joint shook, and the animation did not.
+    Jitter,
+    /// A planted foot moved over the ground.
+    Slide,
+}
+
+impl Fault {
+    /// As `ik replay` spells it, such as "flip".
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Invalid => "invalid",
+            Self::Miss => "miss",
+            Self::Stop => "stop",
+            Self::Flip => "flip",
+            Self::Pop => "pop",
+            Self::Jitter => "jitter",
+            Self::Slide => "slide",
+        }
+    }
+}
+
+/// A run of frames in which one thing is wrong.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Suspect {
+    /// What is.
+    pub fault: Fault,
+    /// From its first frame to its last.
+    pub frames: RangeInclusive<usize>,
+    /// The frame in which it is worst, which the other fields are of.
+    pub worst: usize,
+    /// The joint to look at.
+    pub joint: usize,
+    /// The indices of the solve and of the goal, unless it is a foot's or a climber's.
+    pub goal: Option<[usize; 2]>,
+    /// How far it takes a joint from where it should be, as a share of the limb's length. An invalid input's
+    /// is infinite.
+    pub size: f64,
+    /// Its cause, in words.
+    pub words: String,
+}
+
+/// What a whole scene comes to.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Survey {
+    /// The worst first. At most 1,000 are kept.
+    pub suspects: Vec<Suspect>,
+    /// How many lesser ones are left out.
+    pub omitted: usize,
+    /// For each frame, the largest distance from a goal, or slip of a foot, as a share of its limb's length.
+    pub errors: Vec<f32>,
+    /// For each frame, how fast the fastest joint that IK moves is turning, in radians a second.
+    pub speeds: Vec<f32>,
+    /// Of a recording: the first frame that differs from the recorded one in any bit.
+    pub first_difference: Option<(usize, Difference)>,
+    /// The first that differs [significantly](Difference::is_significant).
+    pub first_significant: Option<(usize, Difference)>,
+    /// The frames in which a [probe was guessed](Frame::probe_is_guessed).
+    pub guessed: Vec<RangeInclusive<usize>>,
+    /// The [problem](Frame::problem) that ended it early.
+    pub problem: Option<String>,
+}
+
+impl<T: Real> Scene<T> {
+    /// Plays every frame and shows it to `each`, which stops the survey by giving `None`.
+    pub fn survey(&self, mut each: impl FnMut(Frame<'_, T>) -> Option<()>) -> Option<Survey> {
+        let (mut survey, mut list) = (Survey::default(), List::default());
+        let (mut player, mut strands) = (self.player(), Strand::all(self));
+        while let Some(frame) = player.advance() {
+            if let Some(problem) = frame.problem() {
+                survey.problem = Some(format!("at frame {}, {problem}", frame.index()));
+                break;
+            }
+            each(frame)?;
+            survey.compare(&frame);
+            let (mut error, mut speed) = (0.0_f64, 0.0_f64);
+            let has_bad_input = bad_input(&frame, &mut list);
+            for strand in &mut strands {
+                strand.add(&frame);
+                error = error.max(shortcomings(&frame, strand, has_bad_input, &mut list));
+                speed = speed.max(strand.speed());
+                swivel::review(strand, self.skeleton(), &mut list);
+                jolts::review(strand, self.skeleton(), &mut list);
+            }
+            survey.errors.push(error as f32);
+            survey.speeds.push(speed as f32);
+        }
+        strands.iter_mut().for_each(|strand| swivel::conclude(strand, self.skeleton(), &mut list));
+        (survey.suspects, survey.omitted) = list.finish();
+        Some(survey)
+    }
+}
+
+impl Survey {
+    fn compare<T: Real>(&mut self, frame: &Frame<T>) {
+        let (index, difference) = (frame.index(), frame.difference().map(|it| (frame.index(), it)));
+        self.first_difference = self.first_difference.or(difference);
+        self.first_significant =
+            self.first_significant.or(difference.filter(|it| it.1.is_significant));
+        if (0..frame.probes().len()).any(|probe| frame.probe_is_guessed(probe)) {
+            let run = self.guessed.pop_if(|run| run.end() + 1 == index);
+            self.guessed.push(run.map_or(index, |run| *run.start())..=index);
+        }
+    }
+}
+
+/// Says whether the input pose is not finite. No solver may have read the joint, and it would show all the same.
+fn bad_input<T: Real>(frame: &Frame<T>, list: &mut List) -> bool {
+    let is_bad = |it: &ik::Transform<T>| {
+        !(it.translation.sum() + it.rotation.coords.sum() + it.scale.sum()).is_finite()
+    };
+    let joint = frame.input().iter().position(is_bad);
+    if let Some(joint) = joint {
+        let words = || {
+            format!(
+                "the input transform of {} is not finite",
+                name(frame.player.scene().skeleton(), joint)
+            )
+        };
+        list.add(Fault::Invalid, Owner::Input, (frame.index(), joint), f64::INFINITY, words);
+    }
+    joint.is_some()
+}
+
+/// Lists what the solvers themselves say is wrong, and gives the strand's error.
+fn shortcomings<T: Real>(
+    frame: &Frame<T>,
+    strand: &Strand,
+    has_bad_input: bool,
+    list: &mut List,
+) -> f64 {
+    let (skeleton, tip) = (frame.player.scene().skeleton(), strand.tip());
+    let mut add = |fault, joint, size, words: &dyn Fn() -> String| {
+        if fault != Fault::Invalid || !has_bad_input {
+            list.add(fault, strand.owner, (frame.index(), joint), size, words);
+        }
+    };
+    if let Owner::Foot(index) = strand.owner {
+        let tip = frame.player.scene().walk().map_or(tip, |walk| walk.legs()[index].end());
+        if let Some(trouble) = frame.tape().and_then(|it| it.planted()?.trouble) {
+            add(Fault::Invalid, tip, f64::INFINITY, &|| {
+                format!("the feet were not planted as asked: {trouble}")
+            });
+        }
+        let Some(foot) = frame.feet().nth(index) else { return 0.0 };
+        let [slip, short] =
+            [foot.tread.slip, foot.report.shortfall()].map(|it| it / strand.length());
+        if slip > SLIDE {
+            let why = match short > 0.005 {
+                true => "the leg is too short for the stride",
+                false => "its lock is fading, or a limit or a later solve moves it",
+            };
+            let words =
+                || format!("{} slides {} while planted: {why}", name(skeleton, tip), percent(slip));
+            add(Fault::Slide, tip, slip, &words);
+        }
+        return slip;
+    }
+    let Some(report) = report(frame, strand.owner) else { return 0.0 };
+    let size = report.distance().widen() / strand.length() + report.angle().widen() * strand::LEVER;
+    let Some(miss) = report.miss().filter(|miss| miss.reason() != Reason::Eased) else {
+        return if report.reached() { size } else { 0.0 };
+    };
+    let (joint, explained) = (miss.joint().unwrap_or(tip), miss.explain(skeleton));
+    let words = || format!("{} is {explained}", name(skeleton, tip));
+    match miss.reason() {
+        Reason::Invalid => add(Fault::Invalid, joint, f64::INFINITY, &|| explained.to_string()),
+        Reason::Limit => add(Fault::Stop, joint, size, &words),
+        _ => add(Fault::Miss, joint, size, &words),
+    }
+    size
+}
+
+/// A climber that is off the wall has none, nor has a limb on its way from one hold to the next.
+fn report<T: Real>(frame: &Frame<T>, owner: Owner) -> Option<Report<T>> {
+    match owner {
+        Owner::Goal(solve, goal) => frame.reports(solve).get(goal).copied(),
+        Owner::Limb(limb) => {
+            let state = frame.climb().filter(|it| it.climber().rest() != Some(Rest::Off))?;
+            let is_moving = state.climber().present_move().is_some_and(|it| it.limb == limb);
+            let report = state.reports().get(limb).copied()?;
+            (!is_moving || report.distance().widen().is_nan()).then_some(report)
+        }
+        Owner::Foot(_) | Owner::Input => None,
+    }
+}
+
+fn name<T: Real>(skeleton: &Skeleton<T>, joint: usize) -> &str {
+    skeleton.joints()[joint].name()
+}
+
+fn percent(share: f64) -> String {
+    let percent = share * 100.0;
+    format!("{percent:.*}% of the limb", usize::from(percent < 9.95))
+}

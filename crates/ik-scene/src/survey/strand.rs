@@ -1,0 +1,266 @@
+//! A line of joints that IK moves, and its last few frames.
+
+use std::collections::VecDeque;
+
+use ik::{
+    ModelTransform, Placement, Pose, Real, Reason, Skeleton, Transform,
+    nalgebra::{Point3, Vector3},
+};
+
+use super::{report, swivel::Swivel};
+use crate::{Frame, Pole, Scene};
+
+/// Enough for the middle one to have five on each side.
+pub(super) const WINDOW: usize = 11;
+/// A turn of the tip counts as the move of a point this share of the limb from it.
+pub(super) const LEVER: f64 = 0.2;
+/// A climber's limb is watched up to so many joints from its tip.
+const LIMB_JOINTS: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Owner {
+    Goal(usize, usize),
+    Foot(usize),
+    Limb(usize),
+    Input,
+}
+
+impl Owner {
+    /// The same for all that one solver moves.
+    pub fn group(self) -> Self {
+        match self {
+            Self::Goal(solve, _) => Self::Goal(solve, 0),
+            Self::Foot(_) => Self::Foot(0),
+            Self::Limb(_) => Self::Limb(0),
+            Self::Input => Self::Input,
+        }
+    }
+}
+
+pub(super) struct Strand {
+    pub owner: Owner,
+    /// From its root to its tip.
+    pub joints: Vec<usize>,
+    /// In the units of its reports.
+    length: f64,
+    /// In those of its samples' space.
+    unit: f64,
+    pub samples: VecDeque<Sample>,
+    pub swivel: Swivel,
+}
+
+/// One frame, in lengths of the limb. A goal's is in the space of its root's parent, so that what moves
+/// that is not blamed on it. Any other is in the world.
+#[derive(Default)]
+pub(super) struct Sample {
+    pub frame: usize,
+    pub seconds: f64,
+    /// Each joint, then two points that turn with the tip.
+    pub solved: Vec<Point3<f64>>,
+    pub input: Vec<Point3<f64>>,
+    /// Each joint's, after IK and before.
+    pub locals: Vec<[Transform<f64>; 2]>,
+    pub asked: Asked,
+    /// Whether it can be compared with its neighbours.
+    pub is_sound: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Asked {
+    pub is_active: bool,
+    pub goal: Option<Point3<f64>>,
+    /// From the root, or a direction of the limb's length.
+    pub pole: Option<Vector3<f64>>,
+    pub weight: f64,
+    pub miss: Option<Reason>,
+    pub is_weak: bool,
+    pub is_blocked: bool,
+}
+
+impl Strand {
+    pub fn all<T: Real>(scene: &Scene<T>) -> Vec<Self> {
+        let skeleton = scene.skeleton();
+        let goals = scene.solves().iter().enumerate().flat_map(|(index, solve)| {
+            let chain = |tip| skeleton.path(solve.root(), tip).unwrap_or(vec![tip]);
+            solve.tips().enumerate().map(move |(goal, tip)| (Owner::Goal(index, goal), chain(tip)))
+        });
+        let legs = scene.walk().into_iter().flat_map(|walk| walk.legs()).enumerate();
+        let legs = legs.map(|(index, leg)| (Owner::Foot(index), leg.joints().to_vec()));
+        let limbs = scene.climb().into_iter().flat_map(|climb| climb.limbs()).enumerate().map(
+            |(index, &tip)| {
+                let mut joints: Vec<_> = skeleton.lineage(tip).take(LIMB_JOINTS).collect();
+                joints.reverse();
+                (Owner::Limb(index), joints)
+            },
+        );
+        let strand = |(owner, joints)| Self {
+            owner,
+            joints,
+            length: 1.0,
+            unit: 1.0,
+            samples: VecDeque::new(),
+            swivel: Swivel::default(),
+        };
+        goals.chain(legs).chain(limbs).map(strand).collect()
+    }
+
+    pub fn tip(&self) -> usize {
+        self.joints[self.joints.len() - 1]
+    }
+
+    pub fn length(&self) -> f64 {
+        self.length
+    }
+
+    /// The joint of a sample's point.
+    pub fn joint(&self, point: usize) -> usize {
+        self.joints[point.min(self.joints.len() - 1)]
+    }
+
+    pub fn add<T: Real>(&mut self, frame: &Frame<T>) {
+        let (scene, [before, after]) = (frame.player.scene(), frame.placements());
+        let skeleton = scene.skeleton();
+        let mut sample = if self.samples.len() == WINDOW {
+            self.samples.pop_front().unwrap_or_default()
+        } else {
+            Sample::default()
+        };
+        let parent = |pose| {
+            skeleton.joints()[self.joints[0]]
+                .parent()
+                .map(|it| skeleton.model_transform(pose, it))
+                .unwrap_or_default()
+        };
+        let above = parent(frame.solved());
+        let spaces = match self.owner {
+            Owner::Goal(..) => Default::default(),
+            _ => [(above, after), (parent(frame.input()), before)],
+        };
+        // At rest, since a slider or a stretch would change it from frame to frame.
+        let scale = |joint: usize| frame.input()[joint].scale.amax().widen();
+        let bones = self.joints.windows(2).rev().fold(0.0, |below, pair| {
+            (below + skeleton.joints()[pair[1]].rest().translation.norm().widen()) * scale(pair[0])
+        });
+        let size = |(space, placement): (ModelTransform<T>, Placement)| {
+            let [from, to] = [Vector3::zeros(), Vector3::repeat(T::one()).normalize()];
+            (placement.point_to_world(space.point(to))
+                - placement.point_to_world(space.point(from)))
+            .norm()
+        };
+        let or_one = |length: f64| if length.is_normal() { length } else { 1.0 };
+        if !self.samples.back().is_some_and(|it| it.is_sound) {
+            self.unit = or_one(bones * size(spaces[0]));
+        }
+        self.length = match self.owner {
+            Owner::Foot(_) => self.unit,
+            _ => or_one(bones * size((above, Placement::default()))),
+        };
+        self.trace(frame.solved(), spaces[0], &mut sample.solved);
+        self.trace(frame.input(), spaces[1], &mut sample.input);
+        sample.locals.clear();
+        sample.locals.extend(
+            self.joints
+                .iter()
+                .map(|&joint| [frame.solved()[joint].cast(), frame.input()[joint].cast()]),
+        );
+        sample.asked = self.asked(frame, skeleton, &above, sample.solved[0]);
+        let is_refused = sample.asked.miss == Some(Reason::Invalid)
+            || matches!(self.owner, Owner::Foot(_))
+                && frame.tape().and_then(|it| it.planted()?.trouble).is_some();
+        let follows = self.samples.back().is_none_or(|last| frame.time() > last.seconds);
+        sample.is_sound = follows
+            && !is_refused
+            && !frame.tape().is_some_and(|tape| tape.is_cut)
+            && sample
+                .solved
+                .iter()
+                .chain(&sample.input)
+                .map(|at| at.coords.sum())
+                .sum::<f64>()
+                .is_finite();
+        (sample.frame, sample.seconds) = (frame.index(), frame.time());
+        self.samples.push_back(sample);
+    }
+
+    fn trace<T: Real>(
+        &self,
+        pose: &Pose<T>,
+        (mut at, placement): (ModelTransform<T>, Placement),
+        points: &mut Vec<Point3<f64>>,
+    ) {
+        let place = |point| placement.point_to_world(point) / self.unit;
+        points.clear();
+        for &joint in &self.joints {
+            at = at.child(&pose[joint]);
+            points.push(place(at.position()));
+        }
+        let tip = points[points.len() - 1];
+        for axis in [Vector3::x(), Vector3::y()] {
+            let way = placement.point_to_world(at.direction(axis).into())
+                - placement.point_to_world(Point3::<T>::origin());
+            points.push(tip + way.try_normalize(0.0).unwrap_or_default() * LEVER);
+        }
+    }
+
+    fn asked<T: Real>(
+        &self,
+        frame: &Frame<T>,
+        skeleton: &Skeleton<T>,
+        above: &ModelTransform<T>,
+        root: Point3<f64>,
+    ) -> Asked {
+        let report = report(frame, self.owner);
+        let mut asked = Asked {
+            is_active: match self.owner {
+                Owner::Foot(_) => frame.feet().next().is_some(),
+                Owner::Limb(_) => frame
+                    .climb()
+                    .is_some_and(|it| it.climber().rest() != Some(ik::climb::Rest::Off)),
+                _ => report.is_some(),
+            },
+            miss: report.and_then(|it| it.miss()).map(|miss| miss.reason()),
+            is_weak: report.is_some_and(|it| it.pole_is_weak()),
+            is_blocked: report.is_some_and(|it| it.pole_is_blocked()),
+            ..Asked::default()
+        };
+        if let (Owner::Goal(solve, index), true) = (self.owner, asked.is_active) {
+            let solve = &frame.player.solves[solve];
+            let (goal, mark) = (&solve.goals[index], &solve.marks[index]);
+            let inside = |at: Point3<T>| Some(above.inverse_point(at)?.map(T::widen) / self.unit);
+            let way = |way: Vector3<T>| {
+                (inside(above.position() + way)? - Point3::origin()).try_normalize(0.0)
+            };
+            asked.goal = mark.position.and_then(inside);
+            asked.weight = goal.weight.widen();
+            asked.pole = goal.pole.and_then(|pole| match pole {
+                Pole::Point(at) => Some(inside(at.into())? - root),
+                Pole::Direction(direction) => way(direction),
+                Pole::FromTip(toes) => way(mark.drawn.unwrap_or_else(|| {
+                    skeleton.model_transform(frame.input(), goal.joint).rotation()
+                }) * toes),
+            });
+        }
+        asked
+    }
+
+    /// Of its fastest joint in the last frame, in radians a second.
+    pub fn speed(&self) -> f64 {
+        let (Some(now), Some(last)) = (self.samples.back(), self.samples.iter().nth_back(1)) else {
+            return 0.0;
+        };
+        let turns = (0..self.joints.len()).map(|joint| now.turn_since(last, joint, 0));
+        if now.seconds > last.seconds {
+            turns.fold(0.0, f64::max) / (now.seconds - last.seconds)
+        } else {
+            0.0
+        }
+    }
+}
+
+impl Sample {
+    /// The radians by which a joint has turned, after IK for `side` 0, and before it for 1.
+    pub fn turn_since(&self, last: &Self, joint: usize, side: usize) -> f64 {
+        let [now, then] = [self, last].map(|it| it.locals[joint][side].rotation.coords);
+        4.0 * (0.5 * (now - then).norm().min((now + then).norm())).asin()
+    }
+}

@@ -1,0 +1,105 @@
+//! What is written once, and that frames refer to by its id.
+
+use alloc::{string::String, vec::Vec};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Limit, Part, Place, Vector};
+use crate::{Error, Real, Skeleton};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Definition {
+    Skeleton(Vec<Joint>),
+    Character { name: String, skeleton: u64, is_f64: bool },
+    Solver(Setup),
+    Gait(Gait),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Joint {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub rest: Place,
+    pub limit: Limit,
+    pub stiffness: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Kind {
+    TwoBone,
+    Ccd,
+    Fabrik,
+    FabrikTree,
+    Dls,
+    Aim,
+    WholeBody,
+    Planter,
+    Climber,
+}
+
+/// What a solver was made from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    pub skeleton: u64,
+    pub joints: Joints,
+    pub body: Option<Body>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Joints {
+    pub kind: Kind,
+    pub root: usize,
+    pub mid: Option<usize>,
+    pub tips: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Body {
+    pub pose: Vec<Place>,
+    pub up: Vector,
+    pub forward: Vector,
+    pub pelvis: Option<usize>,
+    pub spine: Vec<usize>,
+    pub head: Option<usize>,
+    pub legs: Vec<Limb>,
+    pub arms: Vec<Limb>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limb {
+    /// The root, the middle and the end.
+    pub bends: [usize; 3],
+    pub toe: Option<usize>,
+    pub is_right: bool,
+}
+
+/// The clip that a gait was found from, as far as the legs go.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gait {
+    pub planter: u64,
+    pub seconds: f64,
+    /// Evenly spaced from the start to the end, each as it differs from the rest pose.
+    pub samples: Vec<Vec<(usize, Part)>>,
+    /// For each leg and sample, if the game gave them.
+    pub contacts: Option<Vec<Vec<bool>>>,
+}
+
+impl<T: Real> From<&crate::Joint<T>> for Joint {
+    fn from(joint: &crate::Joint<T>) -> Self {
+        Self {
+            name: joint.name().into(),
+            parent: joint.parent(),
+            rest: joint.rest().into(),
+            limit: joint.limit().cast::<f64>().into(),
+            stiffness: joint.stiffness().widen(),
+        }
+    }
+}
+
+pub fn to_skeleton<T: Real>(joints: &[Joint]) -> Result<Skeleton<T>, Error> {
+    Skeleton::new(joints.iter().map(|joint| {
+        crate::Joint::new(&joint.name, joint.parent, joint.rest.into())
+            .with_limit(crate::Limit::from(joint.limit).cast())
+            .with_stiffness(T::of(joint.stiffness))
+    }))
+}

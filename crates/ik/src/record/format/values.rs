@@ -1,0 +1,197 @@
+//! Numbers, transforms and limits. An `f64` holds any `f32`, so only poses come in two widths.
+
+use nalgebra::{UnitQuaternion, Vector3};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    AxisOrder, Real, Transform,
+    math::{Quat, Vec3},
+};
+
+pub type Vector = [f64; 3];
+/// X, Y, Z and W.
+pub type Rotation = [f64; 4];
+
+pub(crate) fn vector<T: Real>(vector: impl Into<Vec3<T>>) -> Vector {
+    vector.into().to_array().map(T::widen)
+}
+
+pub(crate) fn rotation<T: Real>(rotation: impl Into<Quat<T>>) -> Rotation {
+    let Quat { v, w } = rotation.into();
+    [v.x, v.y, v.z, w].map(T::widen)
+}
+
+pub fn to_vector<T: Real>(numbers: Vector) -> Vector3<T> {
+    numbers.map(T::of).into()
+}
+
+/// As it was given, whatever its length.
+pub fn to_rotation<T: Real>(numbers: Rotation) -> UnitQuaternion<T> {
+    UnitQuaternion::new_unchecked(numbers.map(T::of).into())
+}
+
+pub(crate) fn to_vec3(numbers: Vector) -> Vec3<f64> {
+    to_vector(numbers).into()
+}
+
+pub(crate) fn to_quat(numbers: Rotation) -> Quat<f64> {
+    to_rotation(numbers).into()
+}
+
+/// A new value for one part of a joint's local transform.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Part {
+    Translation32([f32; 3]),
+    Rotation32([f32; 4]),
+    Scale32([f32; 3]),
+    Translation64([f64; 3]),
+    Rotation64([f64; 4]),
+    Scale64([f64; 3]),
+}
+
+impl Part {
+    #[inline(always)]
+    fn of<T: Real, const N: usize>(
+        numbers: [T; N],
+        narrow: impl Fn([f32; N]) -> Self,
+        wide: impl Fn([f64; N]) -> Self,
+    ) -> Self {
+        let numbers = numbers.map(T::widen);
+        if size_of::<T>() == 4 { narrow(numbers.map(|it| it as f32)) } else { wide(numbers) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn translation<T: Real>(translation: Vector3<T>) -> Self {
+        Self::of(translation.into(), Self::Translation32, Self::Translation64)
+    }
+
+    #[inline(always)]
+    pub(crate) fn rotation<T: Real>(rotation: UnitQuaternion<T>) -> Self {
+        Self::of(rotation.coords.into(), Self::Rotation32, Self::Rotation64)
+    }
+
+    /// Gives `each` the parts of `to` that differ from those of `from` in any bit.
+    #[inline(always)]
+    pub fn between<T: Real>(from: &Transform<T>, to: &Transform<T>, mut each: impl FnMut(Self)) {
+        let differ = |from: &[T], to: &[T]| {
+            let bits = |it: &T| match size_of::<T>() {
+                4 => (it.widen() as f32).to_bits().into(),
+                _ => it.widen().to_bits(),
+            };
+            from.iter().zip(to).fold(0, |all, (from, to)| all | bits(from) ^ bits(to)) != 0
+        };
+        if differ(from.translation.as_slice(), to.translation.as_slice()) {
+            each(Self::translation(to.translation));
+        }
+        if differ(from.rotation.coords.as_slice(), to.rotation.coords.as_slice()) {
+            each(Self::rotation(to.rotation));
+        }
+        if differ(from.scale.as_slice(), to.scale.as_slice()) {
+            each(Self::of(to.scale.into(), Self::Scale32, Self::Scale64));
+        }
+    }
+
+    pub fn apply<T: Real>(self, local: &mut Transform<T>) {
+        match self {
+            Self::Translation32(it) => local.translation = to_vector(it.map(f64::from)),
+            Self::Rotation32(it) => local.rotation = to_rotation(it.map(f64::from)),
+            Self::Scale32(it) => local.scale = to_vector(it.map(f64::from)),
+            Self::Translation64(it) => local.translation = to_vector(it),
+            Self::Rotation64(it) => local.rotation = to_rotation(it),
+            Self::Scale64(it) => local.scale = to_vector(it),
+        }
+    }
+}
+
+/// A joint's in its parent's space, or a character's or a platform's in the world.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub translation: Vector,
+    pub rotation: Rotation,
+    pub scale: Vector,
+}
+
+impl<T: Real> From<&Transform<T>> for Place {
+    fn from(it: &Transform<T>) -> Self {
+        Self {
+            translation: vector(it.translation),
+            rotation: rotation(it.rotation),
+            scale: vector(it.scale),
+        }
+    }
+}
+
+impl<T: Real> From<Place> for Transform<T> {
+    fn from(it: Place) -> Self {
+        Self::new(to_vector(it.translation), to_rotation(it.rotation), to_vector(it.scale))
+    }
+}
+
+impl From<crate::Placement> for Place {
+    fn from(it: crate::Placement) -> Self {
+        Self {
+            translation: vector(it.origin),
+            rotation: rotation(it.rotation),
+            scale: vector(it.scale),
+        }
+    }
+}
+
+impl From<Place> for crate::Placement {
+    fn from(it: Place) -> Self {
+        Self::new(it.translation, to_rotation(it.rotation)).with_scale(it.scale)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Limit {
+    Unlimited,
+    Fixed,
+    Free,
+    Hinge { axis: Vector, range: [f64; 2] },
+    Ball { axis: Vector, centre: Vector, toward: Vector, swing: [f64; 2], twist: [f64; 2] },
+    Angles { order: Order, ranges: [[f64; 2]; 3] },
+    Slider { axis: Vector, range: [f64; 2] },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Order(#[serde(with = "OrderVariants")] AxisOrder);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "AxisOrder")]
+enum OrderVariants {
+    Xyz,
+    Xzy,
+    Yxz,
+    Yzx,
+    Zxy,
+    Zyx,
+}
+
+/// The two have the same variants and fields.
+macro_rules! convert_limit {
+    ($from:ty => $to:ty, $order:expr) => {
+        impl From<$from> for $to {
+            fn from(limit: $from) -> Self {
+                type Source = $from;
+                match limit {
+                    Source::Unlimited => Self::Unlimited,
+                    Source::Fixed => Self::Fixed,
+                    Source::Free => Self::Free,
+                    Source::Hinge { axis, range } => Self::Hinge { axis: axis.into(), range },
+                    Source::Slider { axis, range } => Self::Slider { axis: axis.into(), range },
+                    Source::Angles { order, ranges } => {
+                        Self::Angles { order: $order(order), ranges }
+                    }
+                    Source::Ball { axis, centre, toward, swing, twist } => {
+                        let [axis, centre, toward] = [axis, centre, toward].map(Into::into);
+                        Self::Ball { axis, centre, toward, swing, twist }
+                    }
+                }
+            }
+        }
+    };
+}
+
+convert_limit!(crate::Limit<f64> => Limit, Order);
+convert_limit!(Limit => crate::Limit<f64>, |Order(order)| order);
