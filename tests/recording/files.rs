@@ -176,7 +176,10 @@ fn state_of_another_version_is_rebuilt_and_said_to_be() {
         );
         let (scene, mut gaps) = (saved.scene(""), Vec::new());
         let survey = scene
-            .survey(|frame| Some(gaps.push(frame.difference().map_or(0.0, |it| it.distance))))
+            .survey(|frame| {
+                gaps.push(frame.difference().map_or(0.0, |it| it.distance));
+                Some(())
+            })
             .unwrap();
         assert!(survey.first_difference.is_some());
         assert!(survey.suspects.iter().all(|it| it.fault != Fault::Invalid));
@@ -235,7 +238,7 @@ fn mutate(cases: u64) {
             for index in 0..recording.characters().len() {
                 if let Ok(AnyScene::F32(scene)) = AnyScene::replay(&recording, index) {
                     scene.survey(|frame| {
-                        Some(drop((frame.index() % 16 == 1).then(|| frame.export())))
+                        (frame.index() % 16 != 1 || !frame.export().is_empty()).then_some(())
                     });
                 }
             }

@@ -66,7 +66,7 @@ pub fn chains<T: Real>(recorder: &Recorder, frames: usize) -> Vec<Pose<T>> {
             leg.solve(pose, Goal::at(places[0]).pole_from_tip(ahead).rotation(turn).weight(weight));
             ccd.solve(pose, Goal::at(places[1]).pole(places[4]).twist(n(0.3)));
             pose.edit()[head].scale *= n(1.1);
-            if frame % 4 != 0 {
+            if !frame.is_multiple_of(4) {
                 fabrik
                     .solve(pose, Goal::at(places[2]).pole_direction(ahead).offset(ahead * n(0.1)));
                 ccd.solve(pose, Goal::at(places[3]));
@@ -224,8 +224,8 @@ pub fn reach(recorder: &Recorder, frames: usize) -> Vec<Pose> {
     let (body, rest) = (walls::body(&skeleton, Z), skeleton.rest_pose());
     let tips = [body.legs()[0].end(), body.legs()[1].end(), body.arms()[0].end()];
     let mut poser = WholeBody::new(&skeleton, &body, body.pelvis().unwrap(), &tips).unwrap();
-    for tip in 0..2 {
-        let foot = BodyGoal::contact(skeleton.model_transform(&rest, tips[tip]).position());
+    for (tip, &joint) in tips[..2].iter().enumerate() {
+        let foot = BodyGoal::contact(skeleton.model_transform(&rest, joint).position());
         poser.set_goal(tip, foot.rotation(UnitQuaternion::<f32>::identity()).pole_direction(Z));
     }
     poser.set_balance(Some(Balance::over(Point3::origin(), Y)));

@@ -51,4 +51,5 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/feet.md")]
 #[doc = include_str!("../../../docs/climbing.md")]
+#[doc = include_str!("../../../docs/recording.md")]
 struct Manual;
