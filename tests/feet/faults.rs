@@ -197,3 +197,17 @@ fn nothing_flickers_at_high_rates() {
         assert_under!(most(gaps), 1e-3, rate);
     }
 }
+
+#[test]
+fn a_fixed_joint_keeps_its_rotation() {
+    let mut person = Character::person("Walk");
+    let fixed = ["knee_l", "foot_r", "spine"].map(|name| person.skeleton.find(name).unwrap());
+    let mut joints = person.skeleton.joints().to_vec();
+    fixed.into_iter().for_each(|it| joints[it] = joints[it].clone().with_limit(ik::Limit::Fixed));
+    person.planter =
+        ik::feet::Planter::new(&ik::Skeleton::new(joints).unwrap(), &person.body).unwrap();
+    for _ in 0..90 {
+        let (shot, animated) = (person.step(crate::slope(20.0)), person.animated());
+        assert_eq!(fixed.map(|it| shot.pose[it]), fixed.map(|it| animated[it]));
+    }
+}

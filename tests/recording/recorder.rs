@@ -74,10 +74,13 @@ fn a_miss_is_told_once_and_a_faded_goal_is_none() {
         recorder.take_miss()
     };
     let near = Goal::at([0.0, -0.6, 0.0]);
+    let far = Goal::at([0.0, -2.0, 0.0]);
     assert_eq!(
-        [near, Goal::at([0.0, -2.0, 0.0]), near, near.weight(0.5)].map(&mut misses),
-        [false, true, false, false]
+        [near.weight(0.5), far, far, near, far].map(&mut misses),
+        [false, true, false, false, false]
     );
+    assert_eq!([near; 8].map(&mut misses), [false; 8]);
+    assert!(misses(far));
 }
 
 /// Takes so many bytes.
@@ -126,9 +129,27 @@ fn a_stream_is_ended_when_its_last_user_goes() {
     character.record(&mut skeleton.rest_pose(), f64::NAN).note("a \"name\"", "some\ntext");
     drop(character);
     let saved = Saved::new(bytes.0.lock().unwrap().clone());
-    assert_eq!(saved.open().unwrap().warnings(), [""; 0]);
+    let recording = saved.open().unwrap();
+    let [warning] = recording.warnings() else { panic!("it was cut off") };
+    assert!(warning.starts_with("no solve was recorded"));
     assert_eq!(
         at(&saved.scene(""), 0, |it| it.notes().to_vec()),
         [("a \"name\"".into(), "some\ntext".into())]
     );
+}
+
+#[test]
+fn a_pause_or_another_characters_clock_costs_the_ring_nothing() {
+    let (recorder, skeleton) = (Recorder::ring(1.0, 100_000), rigs::leg().skeleton::<f32>());
+    let [mut hero, mut other] = ["hero", "other"].map(|name| recorder.character(name, &skeleton));
+    for frame in 0..200 {
+        let seconds = f64::from(frame) * DT;
+        hero.record(&mut skeleton.rest_pose(), seconds + if frame > 195 { 1e3 } else { 0.0 });
+        other.record(&mut skeleton.rest_pose(), seconds - 1e6);
+    }
+    let saved = Saved::of_ring(&recorder);
+    for name in ["hero", "other"] {
+        let count = saved.scene(&format!("character = '{name}'")).frame_count();
+        assert!((46..=92).contains(&count), "{name}: {count}");
+    }
 }

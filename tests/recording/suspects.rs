@@ -7,7 +7,7 @@ pub mod example;
 use std::ops::RangeInclusive;
 
 use ik::{
-    Goal, Placement, TwoBone,
+    Aim, AimGoal, Goal, Placement, TwoBone,
     feet::{Motion, Planter},
     nalgebra::Point3,
     record::Recorder,
@@ -158,4 +158,66 @@ fn bad_input_is_the_worst_and_its_jumps_are_not_listed_again() {
     assert_eq!((found[0].0, &found[0].1), (Fault::Invalid, &(117..=117)), "{found:?}");
     assert_eq!(found[0].2, "the input transform of pelvis is not finite");
     assert!(found[1..].iter().all(|it| *it.1.end() < 112), "{found:?}");
+}
+
+#[test]
+fn systems_that_record_in_turn_make_one_frame_and_a_rollback_hides_nothing() {
+    let (saved, live) = record(|recorder| {
+        let scene = builtin("walk");
+        let (skeleton, body) = (scene.skeleton(), scene.body());
+        let (mut planter, limb) = (Planter::new(skeleton, &body).unwrap(), &body.arms()[0]);
+        let mut arm = TwoBone::new(skeleton, limb.root(), limb.mid(), limb.end()).unwrap();
+        let mut character = recorder.character("stander", skeleton);
+        let frame = |frame: usize| {
+            // In every eighth frame, the last four are played again.
+            let tick = frame - frame / 8 * 4;
+            let (mut pose, seconds, origin) =
+                (skeleton.rest_pose(), tick as f64 * DT, if tick < 20 { 0.0 } else { -500.0 });
+            planter.shift_origin([if tick == 20 && frame == 36 { -500.0 } else { 0.0 }, 0.0, 0.0]);
+            let motion = Motion::new(Placement::at([origin, 0.0, 0.0]), DT);
+            planter.update(&mut character.record(&mut pose, seconds), motion, Course(0.0));
+            pose[limb.end()].scale *= 1.5;
+            arm.solve(
+                &mut character.record(&mut pose, seconds),
+                Goal::at([0.3, if tick < 51 { 1.2 } else { 1.4 }, 0.3]),
+            );
+            pose
+        };
+        (0..140).map(frame).collect::<Vec<_>>()
+    });
+    let scene = saved.scene("");
+    crate::assert_replays(&scene, &live);
+    let found = faults(&scene);
+    assert!(
+        matches!(&found[..], [(Fault::Pop, _, words)] if words.ends_with("the goal jumps")),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn an_aim_that_passes_overhead_flips_and_a_goal_that_is_undone_is_missed() {
+    let skeleton = rigs::leg().skeleton();
+    let found = of_game(|recorder| {
+        let (mut aim, mut character) =
+            (Aim::new(&skeleton, 2, 2).unwrap(), recorder.character("eye", &skeleton));
+        for frame in 0..100 {
+            let goal = AimGoal::new([0.0, 0.0, 1.0], [0.01, 1.0, 1.0 - frame as f32 * 0.02])
+                .up([0.0, 1.0, 0.0], [0.0, 1.0, 0.0]);
+            aim.solve(&mut character.record(&mut skeleton.rest_pose(), frame as f64 * DT), goal);
+        }
+    });
+    // It is within 5° of straight up for 8 frames on either side.
+    assert_only(&found, Fault::Flip, 42..=58, "its aim passes in line with its up direction");
+
+    let found = of_game(|recorder| {
+        let (mut leg, mut character) =
+            (TwoBone::new(&skeleton, 0, 1, 2).unwrap(), recorder.character("leg", &skeleton));
+        for frame in 0..20 {
+            let mut pose = skeleton.rest_pose();
+            let mut pose = character.record(&mut pose, frame as f64 * DT);
+            leg.solve(&mut pose, Goal::at([0.0, -0.6, 0.0]));
+            pose.edit()[0].translation.x = 0.085;
+        }
+    });
+    assert_only(&found, Fault::Miss, 0..=19, "a later solve or edit takes it 10% of the limb away");
 }

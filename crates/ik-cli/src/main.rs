@@ -126,7 +126,7 @@ fn run(
 ) -> Result<io::Result<Outcome>, Box<dyn std::error::Error>> {
     let written = match command {
         Command::Solve { scene: path, json, record } => {
-            with_scene!(AnyScene::open(&path)?, |scene| solve(&scene, &path, json, record, out)?)
+            with_scene!(open_scene(&path)?, |scene| solve(&scene, &path, json, record, out)?)
         }
         Command::Replay(arguments) => return replay::run(&arguments, out),
         Command::Inspect { file, json } => {
@@ -138,15 +138,31 @@ fn run(
             out.write_all(table.map_err(|why| format!("{}: {why}", file.display()))?.as_bytes())
         }
         Command::Bake { scene: path, output } => {
-            with_scene!(AnyScene::open(&path)?, |scene| bake::run(&scene, &path, &output, out)?)
+            with_scene!(open_scene(&path)?, |scene| bake::run(&scene, &path, &output, out)?)
         }
     };
     Ok(written.map(|()| Outcome::Ran))
 }
 
+/// A bare recording plays its first character.
+fn open_scene(path: &Path) -> Result<AnyScene, ik_scene::Error> {
+    let scene = AnyScene::open(path)?;
+    if let Some(recording) =
+        scene.recording().filter(|it| is_recording(path) && it.characters().len() > 1)
+    {
+        let (first, count) =
+            (recording.characters().next().unwrap_or_default(), recording.characters().len());
+        table::warn(&format!(
+            "{}: this is {first:?}, the first of {count} characters: a scene's [rig] can name another",
+            path.display()
+        ));
+    }
+    Ok(scene)
+}
+
 fn scene_or_rig(path: &Path) -> Result<AnyScene, Box<dyn std::error::Error>> {
     Ok(if is_scene(path) || is_recording(path) {
-        AnyScene::open(path)?
+        open_scene(path)?
     } else {
         AnyScene::F32(Rig::open(path)?.into())
     })

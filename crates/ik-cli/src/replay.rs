@@ -61,6 +61,7 @@ struct Deviation {
     joint: String,
     distance: f64,
     angle: f64,
+    in_report: bool,
 }
 
 #[derive(Serialize)]
@@ -97,9 +98,12 @@ pub fn run(
                     format!("{}: a scene's name should end in .toml", output.display()).into()
                 );
             }
-            return Ok(
-                write_whole(output, |out| out.write_all(text.as_bytes())).map(|()| Outcome::Ran)
-            );
+            // Its opening comments say what the frame has lost.
+            let mut comments = text.lines().map_while(|line| line.strip_prefix("# "));
+            let written = write_whole(output, |out| out.write_all(text.as_bytes()));
+            return Ok(written
+                .and_then(|()| comments.try_for_each(|line| writeln!(out, "{line}")))
+                .map(|()| Outcome::Ran));
         }
         summaries.push(
             with_scene!(&scene, |scene| summarise(scene))
@@ -187,6 +191,7 @@ fn summarise<T: Real>(scene: &Scene<T>) -> Result<Summary, String> {
         joint: name(it.joint),
         distance: it.distance,
         angle: it.degrees,
+        in_report: it.is_in_report,
     };
     let moment = |it: Suspect| Moment {
         kind: it.fault.name(),
@@ -217,15 +222,18 @@ fn summarise<T: Real>(scene: &Scene<T>) -> Result<Summary, String> {
 /// A sentence for each character whose replay is not the recording.
 fn verdicts(summaries: &[Summary], recording: Option<&Recording>) -> Vec<String> {
     let verdict = |it: &Summary| {
-        let Deviation { frame, time, joint, distance, angle } =
+        let Deviation { frame, time, joint, distance, angle, in_report } =
             it.first_significant_difference.as_ref().or(it.first_difference.as_ref())?;
         let (name, writer) = (&it.name, recording?.writer());
-        let gap = format!(
-            "at frame {frame} ({} s), {joint} is {} away and {}° off",
-            number(*time),
-            number(*distance),
-            number(*angle)
-        );
+        let gap = match in_report {
+            true => format!("the goal of {joint} has another report"),
+            false => format!(
+                "{joint} is {} away, and its local rotation {}° off",
+                number(*distance),
+                number(*angle)
+            ),
+        };
+        let gap = format!("at frame {frame} ({} s), {gap}", number(*time));
         let guessed = (it.guessed_frames > 0)
             .then(|| format!("; in {}, probes were guessed", counted(it.guessed_frames, "frame")));
         let words = match (it.changed, &it.first_significant_difference, &it.first_difference) {

@@ -2,7 +2,7 @@
 
 use std::{fmt, io, path::Path};
 
-use ik::Real;
+use ik::{Pose, Real, smooth::Smooth};
 use ik_anim::Baker;
 use ik_formats::Glb;
 
@@ -10,6 +10,8 @@ use crate::{Scene, place_roots, write_whole};
 
 /// As many as a file can hold and still be read back.
 const MOST_KEYS: usize = 20_000_000;
+/// A longer gap in a recording is a pause.
+const MOST_KEYS_IN_A_FRAME: f64 = 16.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Format {
@@ -78,10 +80,33 @@ impl<T: Real> Scene<T> {
         let solving = if format == Format::Glb { 0.9 } else { 0.4 };
         let (mut baker, mut player) =
             (Baker::new(&self.skeleton().rest_pose(), self.fps()), self.player());
+        // A recording's frames may be uneven, and a clip's keys are not. This counts keys since the last.
+        let (mut last, mut due) = (None::<(f64, Pose<T>)>, 0.0);
         while let Some(frame) = player.advance() {
             let mut pose = frame.solved().clone();
             place_roots(self.skeleton(), &mut pose, frame.placements()[1]);
-            baker.push(&pose);
+            let (then, before) =
+                last.replace((frame.time(), pose.clone())).unwrap_or((f64::NAN, pose.clone()));
+            let step = if self.reel().is_none() || then.is_nan() {
+                1.0
+            } else {
+                ((frame.time() - then) * self.fps()).clamp(0.0, MOST_KEYS_IN_A_FRAME)
+            };
+            due += step;
+            while due > 1.0 - 1e-3 {
+                due -= 1.0;
+                let share = T::of(1.0 - due / step);
+                match due < 1e-3 {
+                    true => baker.push(&pose),
+                    false => baker.push(
+                        &before
+                            .iter()
+                            .zip(pose.iter())
+                            .map(|(from, &to)| from.toward(to, share))
+                            .collect::<Pose<T>>(),
+                    ),
+                }
+            }
             if baker.key_count() > MOST_KEYS {
                 return Err(refusal(
                     "the motion passes the limit of 20 million keys: lower `seconds` or `fps` in [play]",

@@ -44,7 +44,7 @@ impl<T: Real> Frame<'_, T> {
         } else if solves.is_empty() {
             text += "# No chain was solved in it, so this is only its result.\n";
         } else if self.feet().next().is_some() || self.climb().is_some() {
-            text += "# The input pose has its feet planted, or is on the wall, already.\n";
+            text += "# Its planter or climber depends on earlier frames, so what that did is in the input pose.\n";
         }
         text += if size_of::<T>() == 8 {
             "version = 1\nprecision = \"f64\"\n"

@@ -19,7 +19,8 @@ use super::{
 use crate::{Error, error::Problem, names::Names};
 
 /// In one character's frames, all told.
-const MOST_SOLVES: usize = 1024;
+pub(super) const MOST_SOLVES: usize = 1024;
+const TOO_MANY: &str = "a character has more solves than the limit of 1,024";
 const MOST_HOLDS: usize = 1 << 20;
 
 /// An open recording. Frames stay on the disk until they are played, as the rig of a
@@ -43,7 +44,9 @@ pub(crate) struct Character {
     pub is_f64: bool,
     /// Each one's place in the file, and its time.
     pub frames: Vec<(u64, f64)>,
-    /// Those where a replay can start.
+    /// The later parts of frames, each as its frame and its place.
+    pub sequels: Vec<(usize, u64)>,
+    /// Those frames where a replay can start.
     pub keys: Vec<usize>,
     /// Its solves, each as its joints, how many like it come before it in a frame, and its first solver.
     pub lanes: Vec<(Joints, usize, u64)>,
@@ -56,6 +59,8 @@ pub(crate) struct Character {
     /// Whether some state is of another version, and has to be rebuilt.
     pub has_stale_state: bool,
     has_foreign_solve: bool,
+    /// Of the last frame so far: its solvers, its solves, and its pose's length.
+    open: (Vec<u64>, Vec<usize>, usize),
 }
 
 impl Character {
@@ -151,6 +156,7 @@ impl Recording {
                 Ok(Block::Definition(id, definition)) => {
                     recording.define(id, definition, &mut scan)
                 }
+                Ok(Block::Extra(..)) => Ok(()),
                 Ok(Block::Frame(_)) => recording.add_frame(offset, &block, &scan),
                 Err(why) => Err(why),
             }
@@ -184,6 +190,13 @@ impl Recording {
                     "a solver of another skeleton ran on {name:?}: its results are shown, and not solved again"
                 ));
             }
+            if character.solvers.is_empty() && !character.has_foreign_solve {
+                self.warnings.push(format!("no solve was recorded for {name:?}: hand the solvers the recorded pose itself, and not its `edit()`"));
+            }
+            let steps = character.frames.windows(2);
+            if 2 * steps.clone().filter(|pair| pair[1].1 == pair[0].1).count() > steps.len() {
+                self.warnings.push(format!("the clock of {name:?} mostly stands still, and flips, pops and jitter are found only where it runs"));
+            }
             character.name = name;
         }
         Ok(())
@@ -210,6 +223,19 @@ impl Recording {
                 let is_planter = self.setup(*planter).filter(|it| it.joints.kind == Kind::Planter);
                 *planter =
                     is_planter.and(self.alias(*planter)).ok_or("a gait's planter is missing")?;
+            }
+        }
+        if let Definition::Solver(Setup {
+            skeleton,
+            joints: Joints { kind, root, mid, tips },
+            ..
+        }) = &definition
+        {
+            let count = self.joints(*skeleton).map_or(0, <[_]>::len);
+            if mid.is_some() != (*kind == Kind::TwoBone)
+                || tips.iter().chain(mid).chain([root]).any(|&it| it >= count)
+            {
+                return Err("a solver's joints do not fit its kind or its skeleton");
             }
         }
         if let Definition::Character { name, skeleton, is_f64 } = definition {
@@ -248,10 +274,26 @@ impl Recording {
         } else if character.keys.is_empty() {
             return Err("a character's first frame is no key frame");
         }
-        let mut lanes = Vec::new();
+        // Systems that record one after another, at one time, make one frame. A solver's second call begins the next.
+        let (mut solvers, mut lanes, length) = std::mem::take(&mut character.open);
+        let is_sequel = !take.head.is_key
+            && character.frames.last().is_some_and(|last| last.1 == take.head.seconds)
+            && length == take.joint_count
+            && solvers.len() < MOST_SOLVES
+            && take
+                .calls()
+                .all(|call| !solvers.contains(&self.alias(call.solver).unwrap_or_default()));
+        if is_sequel {
+            character.sequels.push((character.frames.len() - 1, offset));
+        } else {
+            character.frames.push((offset, take.head.seconds));
+            (solvers, lanes) = Default::default();
+        }
+        // A part with no call counts too, so that a frame cannot grow for ever.
+        solvers.extend(take.calls().filter_map(|call| self.alias(call.solver)).chain([0]));
         take.calls().try_for_each(|call| self.add_call(&mut character, call, count, &mut lanes))?;
         character.has_foreign_solve |= take.has_foreign_solve;
-        character.frames.push((offset, take.head.seconds));
+        character.open = (solvers, lanes, take.joint_count);
         self.characters[index] = character;
         Ok(())
     }
@@ -270,10 +312,13 @@ impl Recording {
         if call.settings.restarts.is_some_and(|it| i64::from(it) > crate::build::MOST_RESTARTS) {
             return Err("a solve has more restarts than the limit of 10,000");
         }
+        if call.slot >= MOST_SOLVES {
+            return Err(TOO_MANY);
+        }
         character.solvers.insert(id);
         character.has_state |= call.state.is_some();
         character.has_stale_state |= call.state.is_some_and(|it| it.version != STATE_VERSION);
-        let frame = character.frames.len();
+        let frame = character.frames.len() - 1;
         match (setup.joints.kind, call.motion, call.climbing) {
             (Kind::Planter, Some(motion), None) => {
                 character.planter.get_or_insert((id, frame));
@@ -300,7 +345,7 @@ impl Recording {
             _ => lanes.push(match character.lane_of(&setup.joints, lanes) {
                 Ok(lane) => lane,
                 Err(_) if character.lanes.len() == MOST_SOLVES => {
-                    return Err("a character has more solves than the limit of 1,024");
+                    return Err(TOO_MANY);
                 }
                 Err(nth) => {
                     character.lanes.push((setup.joints.clone(), nth, id));

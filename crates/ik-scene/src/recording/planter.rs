@@ -24,8 +24,8 @@ pub(crate) struct Planted<T: Real> {
 struct Foot {
     /// With IK, and without.
     treads: [Tread; 2],
-    /// While it is planted: its platform, and its soles on that.
-    last: Option<(Option<u64>, Soles)>,
+    /// While it is planted: its platform, and its footprint and its soles on that.
+    last: Option<(Option<u64>, Point3<f64>, Soles)>,
 }
 
 /// An ankle and a toe, with IK and without.
@@ -102,7 +102,7 @@ impl<T: Real> Planted<T> {
         let mut numbers = note.split(' ').map(|number| number.parse().ok());
         let up = input.1.point_to_world(Point3::from(*walk.terrain.up));
         let floor = input.1.point_to_world::<f64>(Point3::origin());
-        let ground = (floor, (up - floor).normalize());
+        let ground = (floor, (up - floor).normalize(), (up - floor).norm() * walk.leg_length());
         for ((foot, report), leg) in self.feet.iter_mut().zip(self.planter.feet()).zip(&walk.legs) {
             let [ours, before, theirs] =
                 [solved, input, recorded].map(|it| sole(leg, skeleton, it));
@@ -136,21 +136,29 @@ fn sole<T: Real>(
 }
 
 impl Foot {
-    /// The clip has its floor at a point, with a unit direction up.
+    /// The clip has its floor at a point, with a unit direction up, and a leg of this length.
     fn estimate(
         &mut self,
         report: &FootReport,
         soles: Soles,
-        (floor, up): (Point3<f64>, Vector3<f64>),
+        (floor, up, leg): (Point3<f64>, Vector3<f64>, f64),
         platform: Option<Placement>,
     ) {
-        let last = self.last.take().filter(|last| last.0 == report.platform());
+        let platform = platform.unwrap_or_default();
+        // A footprint that is elsewhere is a new one, as after a teleport or a shift of the origin.
+        let print = platform.point_to_model::<f64>(report.contact());
+        let last = self
+            .last
+            .take()
+            .filter(|last| last.0 == report.platform() && (last.1 - print).norm() < 0.1 * leg);
         if !report.is_planted() {
             return self.treads = Default::default();
         }
-        let platform = platform.unwrap_or_default();
-        self.last =
-            Some((report.platform(), soles.map(|sole| sole.map(|at| platform.point_to_model(at)))));
+        self.last = Some((
+            report.platform(),
+            print,
+            soles.map(|sole| sole.map(|at| platform.point_to_model(at))),
+        ));
         for (side, tread) in self.treads.iter_mut().enumerate() {
             let rise = |end: usize| {
                 (soles[side][end] - report.contact()).dot(&report.normal())
@@ -159,7 +167,7 @@ impl Foot {
             let moved = |before: [Point3<f64>; 2], end: usize| {
                 slid(soles[side][end] - platform.point_to_world(before[end]), up, report.normal())
             };
-            let slip = last.map(|(_, it)| tread.slip + moved(it[side], 0).min(moved(it[side], 1)));
+            let slip = last.map(|(.., it)| tread.slip + moved(it[side], 0).min(moved(it[side], 1)));
             let height = rise(0).min(rise(1));
             *tread = Tread {
                 height: Some(height),

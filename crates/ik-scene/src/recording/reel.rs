@@ -11,7 +11,11 @@ use ik::{
 };
 use ik_formats::Rig;
 
-use super::{Recording, catalogue::Character, take::Take};
+use super::{
+    Recording,
+    catalogue::{Character, MOST_SOLVES},
+    take::Take,
+};
 use crate::{Climb, solver::Solver};
 
 /// Frames are counted at this rate where a recording's own cannot be told.
@@ -178,10 +182,29 @@ impl<T: Real> Reel<T> {
     pub(super) fn take<'a>(
         &self,
         frame: usize,
-        block: &'a mut Vec<u8>,
+        blocks: &'a mut Vec<Vec<u8>>,
     ) -> Result<Take<'a>, String> {
-        self.recording.read_block(self.character().frames[frame].0, block)?;
-        let is_same = |take: &Take| take.joints().all(|joint| joint < self.skeleton.joints().len());
+        let Character { frames, sequels, .. } = self.character();
+        let sequels = sequels[sequels.partition_point(|it| it.0 < frame)..]
+            .iter()
+            .take_while(|it| it.0 == frame);
+        blocks.resize(1 + sequels.clone().count(), Vec::new());
+        let offsets = [frames[frame].0].into_iter().chain(sequels.map(|it| it.1));
+        offsets
+            .zip(blocks.iter_mut())
+            .try_for_each(|(offset, block)| self.recording.read_block(offset, block))?;
+        let mut take = self.parse(&blocks[0])?;
+        for block in &blocks[1..] {
+            take.extend(self.parse(block)?);
+        }
+        Ok(take)
+    }
+
+    fn parse<'a>(&self, block: &'a [u8]) -> Result<Take<'a>, String> {
+        let is_same = |take: &Take| {
+            take.joints().all(|joint| joint < self.skeleton.joints().len())
+                && take.calls().all(|call| call.slot < MOST_SOLVES)
+        };
         Take::parse(block)
             .ok()
             .filter(is_same)

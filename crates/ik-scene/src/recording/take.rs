@@ -22,6 +22,8 @@ pub(super) enum Step<'a> {
     /// The game's own change.
     Set(usize, Part),
     Placed(Place),
+    /// A later part of the frame begins, with this input.
+    Input(Vec<(usize, Part)>),
     Call(Box<Call<'a>>),
 }
 
@@ -29,6 +31,7 @@ pub(super) enum Step<'a> {
 #[derive(Default)]
 pub(super) struct Call<'a> {
     pub solver: u64,
+    pub slot: usize,
     pub settings: Settings,
     pub goals: Vec<Goal>,
     pub preferred: Vec<(usize, Rotation)>,
@@ -78,6 +81,7 @@ impl<'a> Take<'a> {
                 Event::Placed(place) => take.steps.push(Step::Placed(place)),
                 Event::Note { name, text } => take.notes.push((name, text)),
                 Event::Foreign => take.has_foreign_solve = true,
+                Event::Extra(..) => {}
                 Event::Call(solver) => {
                     let mut call = Box::new(Call { solver, ..Call::default() });
                     while call.add(next()?.ok_or("a call has no end")?)? {}
@@ -89,13 +93,20 @@ impl<'a> Take<'a> {
         Ok(take)
     }
 
+    /// Goes on with a later part of the same frame.
+    pub fn extend(&mut self, sequel: Self) {
+        self.steps.push(Step::Input(sequel.input));
+        self.steps.extend(sequel.steps);
+        self.notes.extend(sequel.notes);
+    }
+
     pub fn calls(&self) -> impl Iterator<Item = &Call<'a>> {
         self.steps
             .iter()
             .filter_map(|step| if let Step::Call(call) = step { Some(&**call) } else { None })
     }
 
-    /// Every joint that it names.
+    /// Every joint that it names, if it is of one part.
     pub fn joints(&self) -> impl Iterator<Item = usize> {
         let edits = self.steps.iter().filter_map(|step| match step {
             Step::Set(joint, _) => Some(*joint),
@@ -128,6 +139,8 @@ impl<'a> Call<'a> {
             Event::Climbing(climbing) => self.climbing = Some(climbing),
             Event::Hold(index, hold) => self.holds.push((index, hold)),
             Event::Grip(hold) => self.grips.push(hold),
+            Event::Slot(slot) => self.slot = slot,
+            Event::Extra(..) => {}
             Event::Input(_)
             | Event::Placed(_)
             | Event::Note { .. }

@@ -12,7 +12,7 @@ use super::{
     climber::{face, replay_poser, update_holds},
     planter::Planted,
     take::{Call, Step, Take},
-    verdict::{are_alike, difference},
+    verdict::{are_alike, difference, misreported},
 };
 use crate::{ClimbState, Scene, Solve, SolverKind};
 
@@ -22,8 +22,10 @@ const KEYS_IN_A_CHAPTER: usize = 120;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tape<T: Real> {
-    block: Vec<u8>,
-    /// For each call in a frame of a solver that remembers.
+    block: Vec<Vec<u8>>,
+    /// The tip of a goal whose report was not the recorded one.
+    misreported: Option<usize>,
+    /// For each solver that remembers.
     slots: Vec<Option<Slot<T>>>,
     holds: Vec<Hold>,
     /// The slots that this frame has used for the scene's walk and its climb.
@@ -66,7 +68,6 @@ struct Run<'a, T: Real> {
     pose: &'a mut Pose<T>,
     spare: &'a mut Pose<T>,
     lanes: Vec<usize>,
-    slots: usize,
 }
 
 impl<T: Real> Scene<T> {
@@ -91,6 +92,7 @@ impl<T: Real> Tape<T> {
     pub fn new(rest: Pose<T>) -> Self {
         Self {
             block: Vec::new(),
+            misreported: None,
             slots: Vec::new(),
             holds: Vec::new(),
             planter: None,
@@ -127,7 +129,7 @@ impl<T: Real> Tape<T> {
         [input, pose, spare]: [&mut Pose<T>; 3],
     ) {
         input.clone_from(&scene.pose);
-        (self.planter, self.climber, self.placements) = Default::default();
+        (self.planter, self.climber, self.placements, self.misreported) = Default::default();
         self.order.clear();
         self.notes.clear();
         solves.iter_mut().filter_map(|it| it.stand_in.as_mut()).for_each(|it| it.is_active = false);
@@ -145,8 +147,7 @@ impl<T: Real> Tape<T> {
         pose.clone_from(input);
         self.recorded.clone_from(input);
         let played = take.and_then(|take| {
-            let mut run =
-                Run { scene, reel, take: &take, solves, pose, spare, lanes: Vec::new(), slots: 0 };
+            let mut run = Run { scene, reel, take: &take, solves, pose, spare, lanes: Vec::new() };
             self.run(&mut run, input)
         });
         (self.problem, self.block) = (played.err(), block);
@@ -154,7 +155,8 @@ impl<T: Real> Tape<T> {
 
     /// After the scene's own solves too.
     pub fn judge(&mut self, scene: &Scene<T>, pose: &Pose<T>) {
-        self.difference = difference(scene.skeleton(), pose, &self.recorded);
+        let in_report = self.misreported.filter(|_| !scene.is_changed).map(Difference::in_report);
+        self.difference = difference(scene.skeleton(), pose, &self.recorded).or(in_report);
     }
 
     fn run(&mut self, run: &mut Run<T>, input: &Pose<T>) -> Result<(), String> {
@@ -164,6 +166,15 @@ impl<T: Real> Tape<T> {
             match step {
                 &Step::Set(joint, part) => {
                     edit(part, &mut run.pose[joint], &mut self.recorded[joint])
+                }
+                Step::Input(parts) => {
+                    let mut input = run.scene.pose.clone();
+                    parts.iter().for_each(|&(joint, part)| part.apply(&mut input[joint]));
+                    for ((input, ours), recorded) in
+                        input.iter().zip(run.pose.iter_mut()).zip(self.recorded.iter_mut())
+                    {
+                        Part::between(&{ *recorded }, input, |part| edit(part, ours, recorded));
+                    }
                 }
                 &Step::Placed(place) => placements.push(place),
                 Step::Call(call) => {
@@ -217,9 +228,12 @@ impl<T: Real> Tape<T> {
                     self.order.push(index);
                     let goals =
                         solve.follow(call, scene.skeleton(), run.pose, run.take.head.seconds);
-                    match solve.solver() {
-                        SolverKind::WholeBody => posed = Some((index, goals)),
-                        _ => solve.replay(call, (reel, scene.skeleton()), [run.pose, run.spare])?,
+                    if solve.solver() == SolverKind::WholeBody {
+                        posed = Some((index, goals));
+                    } else {
+                        solve.replay(call, (reel, scene.skeleton()), [run.pose, run.spare])?;
+                        self.misreported =
+                            self.misreported.or(misreported(call, &solve.reports, &joints.tips));
                     }
                 }
             }
@@ -227,9 +241,8 @@ impl<T: Real> Tape<T> {
         if !matches!(joints.kind, Kind::Planter | Kind::Climber | Kind::WholeBody) {
             return Ok(());
         }
-        let index = run.slots;
-        run.slots += 1;
-        self.slots.resize(self.slots.len().max(run.slots), None);
+        let index = call.slot;
+        self.slots.resize(self.slots.len().max(index + 1), None);
         let slot = Slot::fill(&mut self.slots[index], call, joints.kind, scene, reel)?;
         let state = slot.state_for(call, scene, reel);
         match (&mut slot.memory, &call.motion, &call.climbing, call.posing.as_ref().zip(posed)) {
@@ -249,6 +262,8 @@ impl<T: Real> Tape<T> {
                     (&self.holds, &run.take.notes),
                     (run.pose, &self.recorded),
                 );
+                self.misreported =
+                    self.misreported.or(misreported(call, climb.reports(), &joints.tips));
                 let is_shown =
                     scene.climb().is_some_and(|it| it.limbs() == climb.climber().limbs());
                 self.climber = is_shown.then_some(index).or(self.climber);
@@ -263,6 +278,7 @@ impl<T: Real> Tape<T> {
                     (run.pose, &self.recorded),
                 );
                 solve.reports.copy_from_slice(reports);
+                self.misreported = self.misreported.or(misreported(call, reports, &joints.tips));
             }
             _ => {}
         }

@@ -1,6 +1,8 @@
 //! Whether a replayed frame is the recorded one.
 
-use ik::{Pose, Real, Skeleton};
+use ik::{Pose, Real, Report, Skeleton, record::format::Outcome};
+
+use super::take::Call;
 
 /// A joint may be this share of its skeleton's size from where it was, and turned by these degrees.
 pub(super) const DISTANCE: f64 = 0.002;
@@ -18,6 +20,26 @@ pub struct Difference {
     pub degrees: f64,
     /// Whether that is more than another build or machine may explain: 0.2% of the skeleton's size, or 1°.
     pub is_significant: bool,
+    /// Whether the pose is the same to the bit, and it is the reason given for this joint's goal that differs.
+    pub is_in_report: bool,
+}
+
+impl Difference {
+    pub(super) fn in_report(joint: usize) -> Self {
+        Self { joint, distance: 0.0, degrees: 0.0, is_significant: true, is_in_report: true }
+    }
+}
+
+/// The first of the `tips` whose report has another reason than the recorded one.
+pub(super) fn misreported<T: Real>(
+    call: &Call,
+    reports: &[Report<T>],
+    tips: &[usize],
+) -> Option<usize> {
+    let mut pairs = call.outcomes.iter().zip(reports).zip(tips);
+    pairs
+        .find(|((recorded, report), _)| recorded.miss != Outcome::from(*report).miss)
+        .map(|(_, &tip)| tip)
 }
 
 /// Two numbers that are both NaN are alike.
@@ -61,7 +83,16 @@ pub(super) fn difference<T: Real>(
         let degrees = gap(4.0 * (0.5 * chord).asin().to_degrees(), is_alike);
         let distance = gap((here[joint] - there[joint]).norm(), is_alike);
         let excess = (distance / (DISTANCE * size)).max(degrees / DEGREES);
-        (excess, Difference { joint, distance, degrees, is_significant: excess > 1.0 })
+        (
+            excess,
+            Difference {
+                joint,
+                distance,
+                degrees,
+                is_significant: excess > 1.0,
+                is_in_report: false,
+            },
+        )
     };
     let worst = (0..ours.len())
         .map(of)

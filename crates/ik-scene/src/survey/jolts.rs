@@ -1,6 +1,6 @@
 //! Pops, jitter and sudden stops: motion that is rough where the animation is smooth.
 
-use std::{array::from_fn, collections::VecDeque};
+use std::array::from_fn;
 
 use ik::{Real, Reason, Skeleton, debug::Standing, nalgebra::Vector3};
 
@@ -19,7 +19,7 @@ const HARD_STOP: f64 = 5.0;
 /// The sample that is judged.
 const MIDDLE: usize = WINDOW / 2;
 
-type Samples = VecDeque<Sample>;
+type Samples = [Sample; WINDOW];
 type Velocities = [Vector3<f64>; WINDOW - 1];
 
 /// Of anything that a sample has, toward each sample from the one before.
@@ -51,10 +51,9 @@ fn shake(velocities: &Velocities) -> (f64, bool) {
 
 /// After a new sample.
 pub(super) fn review<T: Real>(strand: &Strand, skeleton: &Skeleton<T>, list: &mut List) {
-    let samples = &strand.samples;
-    if samples.len() < WINDOW || !samples.iter().all(|it| it.is_sound) {
+    let Some(samples) = strand.window().filter(|it| it.iter().all(|it| it.is_sound)) else {
         return;
-    }
+    };
     let (now, dt) = (&samples[MIDDLE], samples[MIDDLE].seconds - samples[MIDDLE - 1].seconds);
     let slack = (dt * 60.0).max(1.0);
     for point in 0..now.solved.len() {
@@ -73,18 +72,22 @@ pub(super) fn review<T: Real>(strand: &Strand, skeleton: &Skeleton<T>, list: &mu
                 format!(
                     "{joint} shakes by {}: {}",
                     percent(size * dt / 2.0),
-                    why_it_shakes(strand, size)
+                    why_it_shakes(strand, samples, size)
                 )
             };
             list.add(Fault::Jitter, strand.owner, at, size * dt / 2.0, words);
         } else if jump > POP * slack && jump > OUT_OF_PROPORTION * dt * spike(&input).max(size) {
             let words = || {
-                format!("{joint} jumps by {}: {}", percent(jump), why_it_jumps(strand, jump / dt))
+                format!(
+                    "{joint} jumps by {}: {}",
+                    percent(jump),
+                    why_it_jumps(strand, samples, jump / dt)
+                )
             };
             list.add(Fault::Pop, strand.owner, at, jump, words);
         }
     }
-    sudden_stops(strand, skeleton, list);
+    sudden_stops(strand, samples, skeleton, list);
 }
 
 /// The velocities of the goal and of the pole.
@@ -98,9 +101,9 @@ fn asked(samples: &Samples) -> [Velocities; 2] {
     ]
 }
 
-fn why_it_jumps(strand: &Strand, speed: f64) -> &'static str {
-    let [last, now] = [MIDDLE - 1, MIDDLE].map(|index| &strand.samples[index]);
-    let [goal, pole] = asked(&strand.samples).map(|it| spike(&it) > speed / OUT_OF_PROPORTION);
+fn why_it_jumps(strand: &Strand, samples: &Samples, speed: f64) -> &'static str {
+    let [last, now] = [MIDDLE - 1, MIDDLE].map(|index| &samples[index]);
+    let [goal, pole] = asked(samples).map(|it| spike(&it) > speed / OUT_OF_PROPORTION);
     let is_straight = |it: &Sample| {
         let joints = &it.solved[..strand.joints.len()];
         joints.len() > 2 && (joints[joints.len() - 1] - joints[0]).norm() > 0.985
@@ -121,7 +124,7 @@ fn why_it_jumps(strand: &Strand, speed: f64) -> &'static str {
         _ if goal => "the goal jumps",
         (last, now) if pole || last.pole.is_some() != now.pole.is_some() => "the pole jumps",
         _ if is_straight(last) || is_straight(now) => {
-            "the limb snaps straight, which `soften` would ease"
+            "the limb snaps straight, which more `soften` would ease"
         }
         (last, now) if last.is_weak || now.is_weak => "the pole is nearly on the line to the goal",
         (last, now) if last.is_blocked || now.is_blocked => "a limit blocks the way to the pole",
@@ -129,10 +132,9 @@ fn why_it_jumps(strand: &Strand, speed: f64) -> &'static str {
     }
 }
 
-fn why_it_shakes(strand: &Strand, size: f64) -> &'static str {
-    let [goal, pole] =
-        asked(&strand.samples).map(|it| shake(&it).0 > size / (4.0 * OUT_OF_PROPORTION));
-    let any = |holds: fn(&Sample) -> bool| strand.samples.iter().any(holds);
+fn why_it_shakes(strand: &Strand, samples: &Samples, size: f64) -> &'static str {
+    let [goal, pole] = asked(samples).map(|it| shake(&it).0 > size / (4.0 * OUT_OF_PROPORTION));
+    let any = |holds: fn(&Sample) -> bool| samples.iter().any(holds);
     match strand.owner {
         _ if any(|it| !it.asked.is_active) && any(|it| it.asked.is_active) => {
             "IK keeps going on and off"
@@ -150,8 +152,12 @@ fn why_it_shakes(strand: &Strand, size: f64) -> &'static str {
 }
 
 /// A joint that turns fast, and then not at all, on a stop. A miss there is listed by itself.
-fn sudden_stops<T: Real>(strand: &Strand, skeleton: &Skeleton<T>, list: &mut List) {
-    let samples = &strand.samples;
+fn sudden_stops<T: Real>(
+    strand: &Strand,
+    samples: &Samples,
+    skeleton: &Skeleton<T>,
+    list: &mut List,
+) {
     if samples.iter().any(|it| it.asked.miss.is_some() || !it.asked.is_active) {
         return;
     }

@@ -17,6 +17,8 @@ use crate::{Difference, Frame, Scene};
 
 /// A planted foot has slid when it has gone this share of a leg.
 const SLIDE: f64 = 0.05;
+/// A goal that was reached is undone when its tip ends this share of the limb away.
+const UNDONE: f64 = 0.02;
 
 /// What is wrong in a [`Suspect`] moment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -139,16 +141,17 @@ impl Survey {
     }
 }
 
-/// Says whether the input pose is not finite. No solver may have read the joint, and it would show all the same.
+/// Says whether the pose is not finite, before IK or after. No solver may have read the joint, and it would show all the same.
 fn bad_input<T: Real>(frame: &Frame<T>, list: &mut List) -> bool {
     let is_bad = |it: &ik::Transform<T>| {
         !(it.translation.sum() + it.rotation.coords.sum() + it.scale.sum()).is_finite()
     };
-    let joint = frame.input().iter().position(is_bad);
-    if let Some(joint) = joint {
+    let found = |pose: &ik::Pose<T>, which| Some((pose.iter().position(is_bad)?, which));
+    let joint = found(frame.input(), "input").or_else(|| found(frame.solved(), "edited"));
+    if let Some((joint, which)) = joint {
         let words = || {
             format!(
-                "the input transform of {} is not finite",
+                "the {which} transform of {} is not finite",
                 name(frame.player.scene().skeleton(), joint)
             )
         };
@@ -177,6 +180,12 @@ fn shortcomings<T: Real>(
                 format!("the feet were not planted as asked: {trouble}")
             });
         }
+        let is_bad = |hit: &ik::ground::Hit| !(hit.point().coords + hit.normal()).sum().is_finite();
+        if frame.probes().iter().filter_map(|it| it.1.as_ref()).any(is_bad) {
+            add(Fault::Invalid, tip, f64::INFINITY, &|| {
+                "the ground gave a hit that is not finite".into()
+            });
+        }
         let Some(foot) = frame.feet().nth(index) else { return 0.0 };
         let [slip, short] =
             [foot.tread.slip, foot.report.shortfall()].map(|it| it / strand.length());
@@ -194,7 +203,20 @@ fn shortcomings<T: Real>(
     let Some(report) = report(frame, strand.owner) else { return 0.0 };
     let size = report.distance().widen() / strand.length() + report.angle().widen() * strand::LEVER;
     let Some(miss) = report.miss().filter(|miss| miss.reason() != Reason::Eased) else {
-        return if report.reached() { size } else { 0.0 };
+        let Some(gap) =
+            undone(frame, strand).filter(|gap| report.reached() && *gap > UNDONE + size)
+        else {
+            return if report.reached() { size } else { 0.0 };
+        };
+        let words = || {
+            format!(
+                "{} reached its goal, and a later solve or edit takes it {} away",
+                name(skeleton, tip),
+                percent(gap)
+            )
+        };
+        add(Fault::Miss, tip, gap, &words);
+        return gap;
     };
     let (joint, explained) = (miss.joint().unwrap_or(tip), miss.explain(skeleton));
     let words = || format!("{} is {explained}", name(skeleton, tip));
@@ -204,6 +226,18 @@ fn shortcomings<T: Real>(
         _ => add(Fault::Miss, joint, size, &words),
     }
     size
+}
+
+/// How far a goal's tip is from it at the end of the frame, unless another solve has the same tip.
+fn undone<T: Real>(frame: &Frame<T>, strand: &Strand) -> Option<f64> {
+    let Owner::Goal(solve, index) = strand.owner else { return None };
+    let (solves, skeleton) = (&frame.player.solves, frame.player.scene().skeleton());
+    let (goal, position) = (&solves[solve].goals[index], solves[solve].marks[index].position?);
+    let mut rivals = solves.iter().enumerate().filter(|it| it.0 != solve && it.1.is_active());
+    let is_own = goal.aim.is_none() && !rivals.any(|it| it.1.tips().any(|tip| tip == goal.joint));
+    let tip =
+        is_own.then(|| skeleton.model_transform(frame.solved(), goal.joint).point(goal.offset))?;
+    Some((tip - position).norm().widen() / strand.length())
 }
 
 /// A climber that is off the wall has none, nor has a limb on its way from one hold to the next.

@@ -12,8 +12,12 @@ use crate::{Frame, Pole, Scene};
 
 /// Enough for the middle one to have five on each side.
 pub(super) const WINDOW: usize = 11;
+/// So many more are kept, for a game that goes back.
+const ROLLBACK: usize = 16;
 /// A turn of the tip counts as the move of a point this share of the limb from it.
 pub(super) const LEVER: f64 = 0.2;
+/// An aim is all turn, so it counts for more.
+const AIM_LEVER: f64 = 0.5;
 /// A climber's limb is watched up to so many joints from its tip.
 const LIMB_JOINTS: usize = 5;
 
@@ -45,6 +49,7 @@ pub(super) struct Strand {
     length: f64,
     /// In those of its samples' space.
     unit: f64,
+    lever: f64,
     pub samples: VecDeque<Sample>,
     pub swivel: Swivel,
 }
@@ -60,6 +65,8 @@ pub(super) struct Sample {
     pub input: Vec<Point3<f64>>,
     /// Each joint's, after IK and before.
     pub locals: Vec<[Transform<f64>; 2]>,
+    /// For an aim that has an up axis: its unit direction, and that axis.
+    pub sight: Option<[Vector3<f64>; 2]>,
     pub asked: Asked,
     /// Whether it can be compared with its neighbours.
     pub is_sound: bool,
@@ -98,6 +105,7 @@ impl Strand {
             joints,
             length: 1.0,
             unit: 1.0,
+            lever: LEVER,
             samples: VecDeque::new(),
             swivel: Swivel::default(),
         };
@@ -120,11 +128,10 @@ impl Strand {
     pub fn add<T: Real>(&mut self, frame: &Frame<T>) {
         let (scene, [before, after]) = (frame.player.scene(), frame.placements());
         let skeleton = scene.skeleton();
-        let mut sample = if self.samples.len() == WINDOW {
-            self.samples.pop_front().unwrap_or_default()
-        } else {
-            Sample::default()
-        };
+        // A game that rolls back, or whose clock stands still, makes those frames again.
+        while self.samples.pop_back_if(|last| last.seconds >= frame.time()).is_some() {}
+        let is_full = self.samples.len() == WINDOW + ROLLBACK;
+        let mut sample = self.samples.pop_front_if(|_| is_full).unwrap_or_default();
         let parent = |pose| {
             skeleton.joints()[self.joints[0]]
                 .parent()
@@ -155,7 +162,21 @@ impl Strand {
             Owner::Foot(_) => self.unit,
             _ => or_one(bones * size((above, Placement::default()))),
         };
-        self.trace(frame.solved(), spaces[0], &mut sample.solved);
+        let goal = if let Owner::Goal(solve, index) = self.owner {
+            Some(&frame.player.solves[solve].goals[index])
+        } else {
+            None
+        };
+        if goal.is_some_and(|goal| goal.aim.is_some()) {
+            self.lever = AIM_LEVER;
+        }
+        let tip = self.trace(frame.solved(), spaces[0], &mut sample.solved);
+        sample.sight = goal.and_then(|goal| {
+            let [ahead, up] =
+                [goal.aim?, goal.up?[0]].map(|axis| tip.direction(axis).map(T::widen));
+            let ahead = ahead.try_normalize(0.0)?;
+            Some([ahead, (up - ahead * up.dot(&ahead)).try_normalize(0.0)? * AIM_LEVER])
+        });
         self.trace(frame.input(), spaces[1], &mut sample.input);
         sample.locals.clear();
         sample.locals.extend(
@@ -167,9 +188,8 @@ impl Strand {
         let is_refused = sample.asked.miss == Some(Reason::Invalid)
             || matches!(self.owner, Owner::Foot(_))
                 && frame.tape().and_then(|it| it.planted()?.trouble).is_some();
-        let follows = self.samples.back().is_none_or(|last| frame.time() > last.seconds);
-        sample.is_sound = follows
-            && !is_refused
+
+        sample.is_sound = !is_refused
             && !frame.tape().is_some_and(|tape| tape.is_cut)
             && sample
                 .solved
@@ -180,14 +200,21 @@ impl Strand {
                 .is_finite();
         (sample.frame, sample.seconds) = (frame.index(), frame.time());
         self.samples.push_back(sample);
+        self.samples.make_contiguous();
     }
 
+    /// The latest samples, once there are enough to judge the middle one.
+    pub fn window(&self) -> Option<&[Sample; WINDOW]> {
+        self.samples.as_slices().0.last_chunk()
+    }
+
+    /// Gives the tip's transform.
     fn trace<T: Real>(
         &self,
         pose: &Pose<T>,
         (mut at, placement): (ModelTransform<T>, Placement),
         points: &mut Vec<Point3<f64>>,
-    ) {
+    ) -> ModelTransform<T> {
         let place = |point| placement.point_to_world(point) / self.unit;
         points.clear();
         for &joint in &self.joints {
@@ -198,8 +225,9 @@ impl Strand {
         for axis in [Vector3::x(), Vector3::y()] {
             let way = placement.point_to_world(at.direction(axis).into())
                 - placement.point_to_world(Point3::<T>::origin());
-            points.push(tip + way.try_normalize(0.0).unwrap_or_default() * LEVER);
+            points.push(tip + way.try_normalize(0.0).unwrap_or_default() * self.lever);
         }
+        at
     }
 
     fn asked<T: Real>(

@@ -38,10 +38,15 @@ struct Swing {
     is_on_line: bool,
     is_blocked: bool,
     has_pole: bool,
+    is_aim: bool,
 }
 
 /// The unit line from the root to the tip, and the joint that is farthest from it, with the way there.
+/// An aim has its own line and side.
 fn bend(sample: &Sample, joints: usize) -> Option<(Vector3<f64>, usize, Vector3<f64>)> {
+    if let Some([ahead, up]) = sample.sight {
+        return Some((ahead, joints - 1, up));
+    }
     let (root, points) = (sample.solved[0], &sample.solved[..joints]);
     let line = (points[joints - 1] - root).try_normalize(1e-6)?;
     let across = points.iter().map(|at| (at - root) - line * (at - root).dot(&line)).enumerate();
@@ -79,7 +84,11 @@ pub(super) fn review<T: Real>(strand: &mut Strand, skeleton: &Skeleton<T>, list:
         from: was,
         ..Swing::default()
     });
-    let moved = (now.solved[joint] - last.solved[joint]).norm();
+    let moved = if now.sight.is_some() {
+        turn * way.norm()
+    } else {
+        (now.solved[joint] - last.solved[joint]).norm()
+    };
     let change = |now: Option<Vector3<f64>>, last: Option<Vector3<f64>>| {
         now.zip(last).map_or(0.0, |(a, b)| (a - b).norm())
     };
@@ -100,6 +109,7 @@ pub(super) fn review<T: Real>(strand: &mut Strand, skeleton: &Skeleton<T>, list:
     swing.radius = swing.radius.max(way.norm());
     swing.is_on_line |= on_line(now) || on_line(last);
     swing.is_blocked |= now.asked.is_blocked || last.asked.is_blocked;
+    swing.is_aim = now.sight.is_some();
     swing.has_pole |= now.asked.pole.is_some();
     if moved > swing.worst.0 {
         swing.worst = (moved, now.frame, strand.joints[joint]);
@@ -116,6 +126,7 @@ pub(super) fn conclude<T: Real>(strand: &mut Strand, skeleton: &Skeleton<T>, lis
         return;
     }
     let why = match swing {
+        Swing { is_aim: true, .. } => "its aim passes in line with its up direction",
         Swing { is_on_line: true, .. } if pole > goal => "the pole crosses the line to the goal",
         Swing { is_on_line: true, .. } => "the goal passes in line with the pole",
         Swing { is_blocked: true, .. } => "a limit blocks the way to the pole",

@@ -130,7 +130,7 @@ impl<T: Real> Climber<T> {
             tap.put(&Event::Hold(index, hold.into()));
         }
         wall.obstacles.iter().for_each(|it| tap.put(&Event::Obstacle(it.into())));
-        if tap.put_state(self.memo, |bytes| self.save(bytes)) {
+        if tap.put_state(&self.label, self.memo, |bytes| self.save(bytes)) {
             let holds = self.grips.iter().map(|grip| (!grip.is_lost()).then_some(grip.index));
             holds.for_each(|hold| tap.put(&Event::Grip(hold)));
         }

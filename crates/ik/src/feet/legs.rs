@@ -122,6 +122,12 @@ impl LegPose {
     }
 }
 
+/// Whether no solver may turn a joint.
+pub(super) fn is_fixed<T: Real>(skeleton: &Skeleton<T>, joint: usize) -> bool {
+    let joint = &skeleton.joints()[joint];
+    matches!(joint.limit(), Limit::Fixed | Limit::Slider { .. }) || joint.stiffness() == T::one()
+}
+
 impl<T: Real> Legs<T> {
     pub fn new(skeleton: &Skeleton<T>, body: &Body<T>) -> Result<Self, Error> {
         let refusal = |problem| Error::BadInput { problem };
@@ -170,8 +176,11 @@ impl<T: Real> Legs<T> {
             ),
         };
         let is_erect = legs.each.len() <= 2;
-        legs.torso =
-            torso.filter(|it| is_erect && legs.each.iter().all(|leg| !leg.bones[0].contains(it)));
+        legs.torso = torso.filter(|it| {
+            is_erect
+                && !is_fixed(skeleton, *it)
+                && legs.each.iter().all(|leg| !leg.bones[0].contains(it))
+        });
         let standing = legs.read_trunk(body.pose());
         for leg in &mut legs.each {
             leg.measure(skeleton, body.pose(), &standing, is_erect);

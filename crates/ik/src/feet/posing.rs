@@ -8,7 +8,7 @@ use super::{
     Turn, UP, Vector,
     correction::{BodyCorrection, LegCorrection},
     foot::Foot,
-    legs::{Axes, Leg, LegPose, Legs, TrunkPose},
+    legs::{Axes, Leg, LegPose, Legs, TrunkPose, is_fixed},
     space::Drift,
     tilt_onto,
 };
@@ -29,6 +29,8 @@ pub(super) struct Limits<T: Real> {
 struct LegLimits<T: Real> {
     /// The hip's, the knee's, the ankle's and the toe's.
     joints: [Option<Freedom<T>>; 4],
+    /// Those of them that may not turn at all.
+    fixed: [Option<usize>; 4],
     solver: TwoBone<T>,
 }
 
@@ -38,14 +40,20 @@ impl<T: Real> Limits<T> {
             Some(Freedom::new(&skeleton.joints()[joint?])).filter(Freedom::is_limited)
         };
         let of_leg = |leg: &Leg| {
-            let joints = leg.joints().map(of);
+            let (joints, fixed) = (
+                leg.joints().map(of),
+                leg.joints().map(|it| it.filter(|&it| is_fixed(skeleton, it))),
+            );
             let solver = || {
                 Ok(LegLimits {
                     solver: TwoBone::new(skeleton, leg.hip, leg.knee, leg.ankle)?,
                     joints,
+                    fixed,
                 })
             };
-            joints.iter().any(Option::is_some).then(solver).transpose()
+            (joints.iter().any(Option::is_some) || fixed.iter().any(Option::is_some))
+                .then(solver)
+                .transpose()
         };
         Ok(Self {
             torso: of(legs.torso),
@@ -148,9 +156,10 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
         correction: &LegCorrection,
     ) {
         let leg = &self.legs.each[index];
-        let firmness = self.limits.legs[index]
-            .as_ref()
-            .map(|limits| self.firmness(&leg.joints(), &limits.joints));
+        let held = self.limits.legs[index].as_ref().map(|limits| {
+            let fixed = limits.fixed.map(|joint| Some((joint?, self.pose.local(joint?).rotation)));
+            (self.firmness(&leg.joints(), &limits.joints), fixed)
+        });
         let (ankle, turn) =
             (animated.ankle() + correction.offset, Turn::from_turn(correction.turn));
         let (mut line, mut carried) = (ankle - self.carriage.point(animated.hip), turn);
@@ -178,9 +187,13 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
                 Turn::from_turn(turn.unrotate(correction.toe)),
             );
         }
-        if let Some(firmness) = firmness {
+        if let Some((firmness, fixed)) = held {
             let normal = foot.goal.turn.rotate(UP);
             self.obey_limits(index, [ankle, turn.rotate(animated.foot), normal], firmness);
+            fixed
+                .into_iter()
+                .flatten()
+                .for_each(|(joint, rotation)| self.pose.set_rotation(joint, rotation));
         }
     }
 
@@ -190,7 +203,7 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
     fn obey_limits(&mut self, index: usize, [ankle, foot, normal]: [Vector; 3], firmness: f32) {
         const ROUNDS: usize = 4;
         let (legs, leg, pose) = (self.legs, &self.legs.each[index], &mut *self.pose);
-        let Some(LegLimits { joints, solver }) = &mut self.limits.legs[index] else { return };
+        let Some(LegLimits { joints, solver, .. }) = &mut self.limits.legs[index] else { return };
         let is_legal = |pose: &P| {
             let joints = [leg.hip, leg.knee].into_iter().zip(&*joints);
             joints.into_iter().all(|(joint, freedom)| {

@@ -126,7 +126,7 @@ impl<T: Real> Planter<T> {
             lean: self.lean,
         }));
         motion.contacts.iter().for_each(|&contact| tap.put(&Event::Contact(contact)));
-        tap.put_state(memo, |bytes| {
+        tap.put_state(&self.legs.label, memo, |bytes| {
             // A gait's id is a digest, which another build may work out otherwise.
             let (mut body, id) = (state.body, motion.gait.map(|(gait, _)| gait.id));
             body.travel.gait = body.travel.gait.map(|last| u64::from(Some(last) == id));

@@ -12,7 +12,7 @@ use super::{
 use crate::{LocalPose, Placement, Real, Skeleton, Transform};
 
 /// A key frame comes after this many seconds or frames, whichever is sooner.
-pub(super) const KEY_SECONDS: f64 = 0.5;
+const KEY_SECONDS: f64 = 0.5;
 const KEY_FRAMES: u32 = 32;
 
 /// One character of a [`Recorder`]. The default is off.
@@ -41,7 +41,7 @@ impl<T: Real> Character<T> {
                 rest: skeleton.rest_pose().to_vec(),
                 tap: Tap::new(skeleton.joints().len()),
                 head: Head { character: label.id(), seconds: 0.0, is_key: true },
-                key: (0.0, KEY_FRAMES),
+                key: (0.0, u32::MAX),
                 unedited: Vec::with_capacity(skeleton.joints().len()),
                 label,
             })
@@ -51,7 +51,8 @@ impl<T: Real> Character<T> {
     /// Begins a frame from the animated `pose`. Hand the result to the solvers in its place. The frame
     /// ends when that is dropped.
     ///
-    /// `seconds` is the game's clock, which should be the same for all characters.
+    /// `seconds` is the game's clock. Systems that run one after another may each record with the same time,
+    /// and a replay takes them for one frame.
     #[inline]
     pub fn record<'a, P: LocalPose<T> + ?Sized>(
         &'a mut self,
@@ -82,7 +83,9 @@ impl<T: Real> Recording<T> {
     fn begin(&mut self, pose: &(impl LocalPose<T> + ?Sized), seconds: f64) {
         let seconds = if seconds.is_finite() { seconds } else { self.head.seconds };
         let (key_seconds, frames) = self.key;
-        let is_key = frames >= KEY_FRAMES || (seconds - key_seconds).abs() >= KEY_SECONDS;
+        // A second part of one frame is no place to start from, unless the clock has stopped.
+        let most = if seconds == self.head.seconds { 4 * KEY_FRAMES } else { KEY_FRAMES };
+        let is_key = frames >= most || (seconds - key_seconds).abs() >= KEY_SECONDS;
         self.key = if is_key { (seconds, 1) } else { (key_seconds, frames + 1) };
         self.head = Head { seconds, is_key, ..self.head };
         self.unedited.clear();
@@ -185,8 +188,8 @@ impl<P: LocalPose<T> + ?Sized, T: Real> Drop for RecordedPose<'_, P, T> {
     #[inline]
     fn drop(&mut self) {
         self.tap();
-        if let Some(Recording { recorder, tap, head, .. }) = self.recording.as_deref_mut() {
-            tap.end_frame(recorder, *head);
+        if let Some(Recording { recorder, tap, .. }) = self.recording.as_deref_mut() {
+            tap.end_frame(recorder);
         }
     }
 }

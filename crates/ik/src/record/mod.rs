@@ -34,6 +34,5 @@ mod tap;
 pub use character::{Character, RecordedPose};
 pub(crate) use label::Label;
 pub use recorder::Recorder;
-#[doc(hidden)]
 pub use tap::Tap;
 pub(crate) use tap::{Memo, PlacementFields};

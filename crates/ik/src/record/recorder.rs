@@ -10,7 +10,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use super::{Character, Label, format::Head, ring::Ring, stream::Stream};
+use super::{Character, Label, ring::Ring, stream::Stream};
 use crate::{Real, Skeleton};
 
 /// Takes the frames of any number of [`Character`]s, from any threads. See the [module](super).
@@ -32,7 +32,7 @@ enum Sink {
 }
 
 impl Recorder {
-    /// Keeps the last `seconds`, or as much of them as fits in `bytes`, until it is [saved](Self::save).
+    /// Keeps each character's last `seconds`, or as much of them as fits in `bytes`, to be [saved](Self::save).
     /// It takes that memory at once. Allow 150 KB for each second of each biped at 60 frames a second.
     pub fn ring(seconds: f64, bytes: usize) -> Self {
         Self::with(Sink::Ring(Ring::new(seconds, bytes)))
@@ -63,8 +63,8 @@ impl Recorder {
         self.0.as_ref().is_some_and(|shared| !shared.has_stopped.load(Relaxed))
     }
 
-    /// Whether a goal has been missed, or an input refused, since this was last asked. A miss that is
-    /// [on purpose](crate::Reason::Eased) does not count.
+    /// Whether a character has begun to miss a goal, or to have its input refused, since this was last asked.
+    /// A miss that goes on is told once, and one that is [on purpose](crate::Reason::Eased) never.
     pub fn take_miss(&self) -> bool {
         self.0.as_ref().is_some_and(|shared| shared.has_missed.swap(false, Relaxed))
     }
@@ -98,11 +98,11 @@ impl Recorder {
     }
 
     /// `labels` are those that the frame is the first to name since the character's last key frame.
-    pub(super) fn submit(&self, head: Head, frame: &[u8], labels: &[Label], has_missed: bool) {
+    pub(super) fn submit(&self, frame: &[u8], labels: &[Label], has_missed: bool) {
         let Some((shared, mut sink)) = self.0.as_ref().zip(self.sink()) else { return };
         let written = match &mut *sink {
             Sink::Ring(ring) => {
-                ring.push(frame, head.seconds, labels);
+                ring.push(frame, labels);
                 Ok(())
             }
             Sink::Stream(stream) => labels

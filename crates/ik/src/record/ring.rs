@@ -1,17 +1,24 @@
 //! Keeps the latest frames, in memory that is taken once.
 
-use alloc::{collections::VecDeque, vec};
+use alloc::{collections::VecDeque, vec, vec::Vec};
+use core::iter::from_fn;
 use std::{
-    collections::{HashMap, HashSet},
-    io::{self, Write},
+    collections::HashMap,
+    io::{self, BufWriter, Write},
 };
 
-use super::{Label, character::KEY_SECONDS, format::Block, stream::Stream};
+use super::{
+    Label,
+    format::{Block, Head},
+    stream::Stream,
+};
 
-/// Before each frame are its length and its time.
-const LEAD: usize = 16;
+/// Before each frame is its length.
+const LEAD: usize = size_of::<usize>();
 /// So many characters, solvers and gaits need no allocation.
 const USUAL_LABELS: usize = 256;
+/// A clock that jumps, as after a pause, counts as having gone on by these seconds.
+const LONGEST_STEP: f64 = 0.25;
 
 pub(super) struct Ring {
     seconds: f64,
@@ -29,8 +36,6 @@ impl Ring {
         // Filled, so that the system hands over its pages now and not in the middle of a frame.
         let mut bytes = VecDeque::from(vec![1; room]);
         bytes.clear();
-        // What comes before a character's first key frame is of no use.
-        let seconds = seconds.max(0.0) + KEY_SECONDS;
         Self {
             seconds,
             room,
@@ -41,23 +46,15 @@ impl Ring {
         }
     }
 
-    /// The length and the time of the oldest frame.
-    fn lead(&self) -> Option<(usize, f64)> {
-        let word = |at: usize| core::array::from_fn(|index| self.bytes[at + index]);
-        (!self.bytes.is_empty())
-            .then(|| (u64::from_le_bytes(word(0)) as usize, f64::from_le_bytes(word(8))))
-    }
-
-    pub fn push(&mut self, frame: &[u8], seconds: f64, labels: &[Label]) {
-        let fits = |ring: &Self| ring.bytes.len() + LEAD + frame.len() <= ring.room;
-        while let Some((length, _)) =
-            self.lead().filter(|(_, then)| !fits(self) || (seconds - then).abs() > self.seconds)
-        {
+    pub fn push(&mut self, frame: &[u8], labels: &[Label]) {
+        while self.bytes.len() + LEAD + frame.len() > self.room {
+            // A frame that can never fit leaves the ring empty, so that no replay steps over the gap.
+            if self.bytes.is_empty() {
+                return;
+            }
+            let length = usize::from_ne_bytes(core::array::from_fn(|index| self.bytes[index]));
             self.bytes.drain(..LEAD + length);
             self.oldest += 1;
-        }
-        if !fits(self) {
-            return;
         }
         for label in labels {
             if self.labels.len() == self.labels.capacity() {
@@ -66,29 +63,53 @@ impl Ring {
             }
             self.labels.insert(label.id(), (label.clone(), self.next));
         }
-        self.bytes.extend(&(frame.len() as u64).to_le_bytes());
-        self.bytes.extend(&seconds.to_le_bytes());
+        self.bytes.extend(&frame.len().to_ne_bytes());
         self.bytes.extend(frame);
         self.next += 1;
     }
 
     pub fn save(&mut self, writer: impl Write) -> io::Result<()> {
-        let mut stream = Stream::begin(writer)?;
-        let mut labels: vec::Vec<_> =
-            self.labels.values().filter(|(_, named)| *named >= self.oldest).collect();
+        let mut rest = &*self.bytes.make_contiguous();
+        let frames = from_fn(|| {
+            let (length, after) = rest.split_first_chunk()?;
+            let frame;
+            (frame, rest) = after.split_at(usize::from_ne_bytes(*length));
+            let Ok(Block::Frame(head)) = postcard::from_bytes::<Block>(frame) else { return None };
+            Some((head, frame))
+        });
+        let frames: Vec<_> = frames.collect();
+        let starts = starts(frames.iter().map(|it| it.0), self.seconds);
+        let first = self.oldest + starts.values().min().map_or(0, |&it| it as u64);
+
+        let mut stream = Stream::begin(BufWriter::with_capacity(1 << 16, writer))?;
+        let mut labels: Vec<_> =
+            self.labels.values().filter(|(_, named)| *named >= first).collect();
         labels.sort_by_key(|(label, _)| label.id());
         labels.into_iter().try_for_each(|(label, _)| stream.define(label))?;
-        let (mut rest, mut begun) = (&*self.bytes.make_contiguous(), HashSet::new());
-        while let Some(length) = rest.first_chunk().map(|it| u64::from_le_bytes(*it) as usize) {
-            let frame;
-            (frame, rest) = rest[LEAD..].split_at(length);
-            if let Ok(Block::Frame(head)) = postcard::from_bytes::<Block>(frame) {
-                begun.extend(head.is_key.then_some(head.character));
-                if begun.contains(&head.character) {
-                    stream.write(frame)?;
-                }
+        for (index, (head, frame)) in frames.iter().enumerate() {
+            if starts.get(&head.character).is_some_and(|&start| index >= start) {
+                stream.write(frame)?;
             }
         }
         stream.end()
     }
+}
+
+/// For each character, the index of its last key frame that has `seconds` after it, or else of its first.
+fn starts(
+    heads: impl DoubleEndedIterator<Item = Head> + ExactSizeIterator,
+    seconds: f64,
+) -> HashMap<u64, usize> {
+    let (mut starts, mut clocks) = (HashMap::new(), HashMap::new());
+    for (index, head) in heads.enumerate().rev() {
+        let (later, covered, is_enough) =
+            clocks.entry(head.character).or_insert((head.seconds, 0.0, false));
+        *covered += (core::mem::replace(later, head.seconds) - head.seconds)
+            .clamp(-LONGEST_STEP, LONGEST_STEP);
+        if head.is_key && !*is_enough {
+            starts.insert(head.character, index);
+            *is_enough = *covered >= seconds;
+        }
+    }
+    starts
 }

@@ -20,8 +20,10 @@ use crate::{
 const USUAL_SOLVERS: usize = 32;
 const USUAL_BYTES: usize = 24 << 10;
 const BYTES_FOR_A_JOINT: usize = 128;
+/// Misses that are fewer frames apart are one.
+const ONE_MISS: u32 = 8;
 
-/// What [`LocalPose::tap`] gives. It is no part of the API.
+/// The frame that is being recorded, which [`LocalPose::tap`] hands to a solver. A game can only pass it on.
 #[derive(Debug)]
 pub struct Tap {
     bytes: Vec<u8>,
@@ -33,16 +35,21 @@ pub struct Tap {
     submitted: usize,
     /// Where the call that is under way began.
     call: Option<usize>,
-    /// For each call in a frame of a solver that remembers, and how many this frame has had.
+    /// One for each solver that remembers, and that of the call under way.
     slots: Vec<Slot>,
-    slots_used: usize,
+    slot: usize,
+    /// The stamp that this frame's are all above.
+    frame_stamp: u64,
     /// The holds that have been written since the last key frame.
     pub(crate) holds: Vec<Hold>,
     pub(crate) has_missed: bool,
+    /// Frames since the last with a miss.
+    since_miss: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Slot {
+    solver: u64,
     stamp: u64,
     /// Since the last key frame.
     has_state: bool,
@@ -88,7 +95,9 @@ impl Tap {
             submitted: 0,
             call: None,
             slots: Vec::with_capacity(USUAL_SOLVERS),
-            slots_used: 0,
+            slot: 0,
+            frame_stamp: 0,
+            since_miss: u32::MAX,
             holds: Vec::new(),
             has_missed: false,
         }
@@ -96,7 +105,8 @@ impl Tap {
 
     pub(super) fn begin_frame(&mut self, head: Head, character: &Label) {
         self.bytes.clear();
-        (self.slots_used, self.has_missed, self.call) = (0, false, None);
+        (self.has_missed, self.call) = (false, None);
+        self.frame_stamp = self.slots.iter().map(|slot| slot.stamp).max().unwrap_or(0);
         if head.is_key {
             self.labels.clear();
             self.holds.clear();
@@ -107,14 +117,16 @@ impl Tap {
         append(&mut self.bytes, &<Block>::Frame(head));
     }
 
-    pub(super) fn end_frame(&mut self, recorder: &Recorder, head: Head) {
+    pub(super) fn end_frame(&mut self, recorder: &Recorder) {
         // A call is left open by a panic in the game's own ground or pose.
         if let Some(start) = self.call.take() {
             self.bytes.truncate(start);
             self.slots.clear();
             self.holds.clear();
         }
-        recorder.submit(head, &self.bytes, &self.labels[self.submitted..], self.has_missed);
+        let is_new_miss = self.has_missed && self.since_miss >= ONE_MISS;
+        self.since_miss = if self.has_missed { 0 } else { self.since_miss.saturating_add(1) };
+        recorder.submit(&self.bytes, &self.labels[self.submitted..], is_new_miss);
         self.submitted = self.labels.len();
     }
 
@@ -171,9 +183,16 @@ impl Tap {
     }
 
     /// For a solver that remembers: has `save` write its state if a replay needs that, and says whether it did.
-    pub(crate) fn put_state(&mut self, memo: Memo, save: impl FnOnce(&mut Vec<u8>)) -> bool {
-        self.slots.resize(self.slots.len().max(self.slots_used + 1), Slot::default());
-        let slot = &mut self.slots[self.slots_used];
+    pub(crate) fn put_state(
+        &mut self,
+        solver: &Label,
+        memo: Memo,
+        save: impl FnOnce(&mut Vec<u8>),
+    ) -> bool {
+        self.slot = self.slot_for(solver.id(), memo);
+        self.put(&Event::Slot(self.slot));
+        let slot = &mut self.slots[self.slot];
+        slot.solver = solver.id();
         let is_break = memo.stamp == 0 || memo.stamp != slot.stamp;
         let is_needed =
             !core::mem::replace(&mut slot.has_state, true) || is_break || memo.is_stirred;
@@ -186,11 +205,25 @@ impl Tap {
         is_needed
     }
 
+    /// The one that it had last, or else one that this frame has not used: its like's, a new one, or the stalest.
+    fn slot_for(&mut self, solver: u64, memo: Memo) -> usize {
+        let slots = || self.slots.iter().enumerate();
+        let idle = || slots().filter(|(_, slot)| slot.stamp <= self.frame_stamp);
+        let own = slots().find(|(_, slot)| memo.stamp != 0 && slot.stamp == memo.stamp);
+        let stalest = || {
+            idle().min_by_key(|(_, slot)| slot.stamp).filter(|_| self.slots.len() >= USUAL_SOLVERS)
+        };
+        let found = own.or_else(|| idle().find(|(_, slot)| slot.solver == solver)).or_else(stalest);
+        found.map(|(index, _)| index).unwrap_or_else(|| {
+            self.slots.push(Slot::default());
+            self.slots.len() - 1
+        })
+    }
+
     /// After the call that [`put_state`](Self::put_state) began.
     pub(crate) fn stamp(&mut self) -> Memo {
         let stamp = serial();
-        self.slots[self.slots_used].stamp = stamp;
-        self.slots_used += 1;
+        self.slots[self.slot].stamp = stamp;
         Memo { stamp, is_stirred: false }
     }
 

@@ -26,9 +26,9 @@ pub trait LocalPose<T: Real = f32> {
     /// Replaces a joint's local translation. Only sliders, free joints and stretched limbs need it.
     fn set_translation(&mut self, joint: usize, translation: Vector3<T>);
 
-    /// Where a solver reports what it is asked. Only a recorded pose has one.
+    /// Where a solver reports what it is asked, if the pose is [being recorded](crate::record). A pose that
+    /// wraps another should pass this on, or its solves are recorded only as edits.
     #[cfg(feature = "record")]
-    #[doc(hidden)]
     #[inline(always)]
     fn tap(&mut self) -> Option<&mut crate::record::Tap> {
         None

@@ -112,7 +112,7 @@ impl<T: Real> Ccd<T> {
         tapped!(pose, |tap| {
             let settings = Settings {
                 max_step: self.max_step,
-                taper: super::record::unusual(self.sweeps.style.taper, T::zero()),
+                taper: super::record::unless_zero(self.sweeps.style.taper),
                 ..self.chain.tolerance.recorded_with(self.search.budget)
             };
             tap.begin_solve(&self.label, settings, [goal.recorded()])

@@ -43,27 +43,25 @@ impl<T: Real> super::Goal<T> {
     }
 }
 
-/// `None` if it is the `usual` one.
-pub(super) fn unusual<T: Real>(value: T, usual: T) -> Option<f64> {
-    (value != usual).then(|| value.widen())
+pub(super) fn unless_zero<T: Real>(value: T) -> Option<f64> {
+    (value != T::zero()).then(|| value.widen())
 }
 
 impl<T: Real> Tolerance<T> {
     pub(crate) fn recorded(&self) -> Settings {
-        let usual = T::of(Self::USUAL_ANGLE);
         Settings {
             tolerance: self.distance.map(T::widen),
-            angle_tolerance: unusual(self.angle, usual),
+            angle_tolerance: Some(self.angle.widen()),
             ..Settings::default()
         }
     }
 
     pub(super) fn recorded_with(&self, budget: Budget) -> Settings {
-        let (Budget { iterations, restarts, seed }, usual) = (budget, Budget::default());
+        let Budget { iterations, restarts, seed } = budget;
         Settings {
-            iterations: (iterations != usual.iterations).then_some(iterations),
-            restarts: (restarts != usual.restarts).then_some(restarts),
-            seed: (seed != usual.seed).then_some(seed),
+            iterations: Some(iterations),
+            restarts: (restarts > 0).then_some(restarts),
+            seed: (seed > 0).then_some(seed),
             ..self.recorded()
         }
     }

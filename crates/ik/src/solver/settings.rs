@@ -15,12 +15,10 @@ pub struct Tolerance<T: Real = f32> {
 const SHARE_OF_BONES: f64 = 1e-3;
 
 impl<T: Real> Tolerance<T> {
-    pub(super) const USUAL_ANGLE: f64 = 0.5_f64.to_radians();
-
     /// A thousandth of the sum of the chain's bones, and half a degree.
     pub fn new() -> Self {
         Self { distance: None, angle: T::zero(), half_angle_sine: T::zero() }
-            .angle(T::of(Self::USUAL_ANGLE))
+            .angle(T::of(0.5_f64.to_radians()))
     }
 
     /// In model units. Below 0, or NaN, counts as 0.

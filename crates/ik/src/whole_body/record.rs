@@ -94,7 +94,7 @@ impl<T: Real> WholeBody<T> {
             weight: self.weight,
         }));
         wishes.obstacles().for_each(|it| tap.put(&Event::Obstacle(it.into())));
-        tap.put_state(self.memo, |bytes| self.engine.save(bytes));
+        tap.put_state(&self.label, self.memo, |bytes| self.engine.save(bytes));
     }
 
     /// Sets all that a recorded call has, but for its goals and its tolerance.

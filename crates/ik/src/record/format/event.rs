@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Part, Place, Rotation, Vector};
-use crate::{Real, Report, feet, ground};
+use crate::{Real, Reason, Report, feet, ground};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Event<'a> {
@@ -38,9 +38,13 @@ pub enum Event<'a> {
     Hold(usize, Hold),
     /// For each limb of a climber in turn, before the call.
     Grip(Option<usize>),
+    /// Which of the character's solvers that remember this call is of.
+    Slot(usize),
+    /// For a later release to add to the format, anywhere after `Input`. A tag that a reader does not know is skipped.
+    Extra(u32, #[serde(serialize_with = "all_at_once")] &'a [u8]),
 }
 
-/// `None` is the default.
+/// `None` is 0 or no cap, or for the tolerance a thousandth of the bones. What has another default is always given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     pub tolerance: Option<f64>,
@@ -83,16 +87,34 @@ pub enum Pole {
 /// A goal's report.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
-    pub is_reached: bool,
+    /// Its reason, and the joint to look at.
+    pub miss: Option<(Why, Option<usize>)>,
     pub distance: f64,
     pub iterations: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Why(#[serde(with = "ReasonVariants")] Reason);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Reason")]
+enum ReasonVariants {
+    TooFar,
+    TooClose,
+    Limit,
+    Conflict,
+    Budget,
+    Stalled,
+    Eased,
+    Invalid,
+    Blocked,
 }
 
 impl<T: Real> From<&Report<T>> for Outcome {
     #[inline]
     fn from(report: &Report<T>) -> Self {
         Self {
-            is_reached: report.reached(),
+            miss: report.miss().map(|miss| (Why(miss.reason()), miss.joint())),
             distance: report.distance().widen(),
             iterations: report.iterations(),
         }

@@ -33,6 +33,8 @@ pub enum Block<D = Definition> {
     Definition(u64, D),
     Frame(Head),
     End,
+    /// For a later release to add to the format. A tag that a reader does not know is skipped.
+    Extra(u32, Vec<u8>),
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

@@ -149,7 +149,7 @@ impl<T: Real> Dls<T> {
 
     #[cfg(feature = "record")]
     fn begin_call(&self, tap: &mut Tap, goals: &[DlsGoal<T>]) {
-        let pull = super::record::unusual(self.descent.pull, T::zero());
+        let pull = super::record::unless_zero(self.descent.pull);
         let settings = Settings { pull, ..self.chain.tolerance.recorded_with(self.search.budget) };
         let goals = goals.iter().map(|goal| goal.0.recorded(None));
         if let Some(tap) = tap.begin_solve(&self.label, settings, goals).filter(|_| pull.is_some())

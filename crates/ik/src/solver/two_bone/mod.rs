@@ -129,7 +129,7 @@ impl<T: Real> TwoBone<T> {
         tapped!(pose, |tap| {
             let settings = Settings {
                 soften: self.soften.map(T::widen),
-                stretch: super::record::unusual(self.stretch, T::zero()),
+                stretch: super::record::unless_zero(self.stretch),
                 ..self.chain.tolerance.recorded()
             };
             tap.begin_solve(&self.label, settings, [goal.recorded()])
