@@ -3,8 +3,8 @@
 use std::{fmt::Write, hint::black_box};
 
 use ik::{
-    Aim, AimGoal, Budget, Dls, DlsGoal, Goal, LimbPoints, LimbTurns, Report, Step, TwistBones,
-    TwoBone,
+    Aim, AimGoal, Budget, Ccd, Dls, DlsGoal, Fabrik, Goal, LimbPoints, LimbTurns, Report, Step,
+    TwistBones, TwoBone,
 };
 use support::{
     Random, X, Y, Z, narrow, narrow_rotation, rigs,
@@ -90,9 +90,13 @@ fn run_batches() {
     let mut leg = TwoBone::new(&rig.skeleton(), 0, 1, 2).unwrap();
     let (mut poses, mut reports) =
         (vec![rig.input(); goals.len()], vec![Report::default(); goals.len()]);
+    let mut tail = Ccd::new(&rig.skeleton(), 0, 2).unwrap();
+    let mut rope = Fabrik::new(&rigs::rope(2).skeleton(), 0, 2).unwrap();
     let limbs = [LimbPoints::<f32>::new([0.0; 3], narrow(X), narrow(Y), narrow(Z)); 50];
     assert_no_allocation(|| {
         leg.solve_batch(&mut poses, &goals, &mut reports);
+        tail.solve_batch(&mut poses, &goals, &mut reports);
+        rope.solve_batch(&mut poses, &goals, &mut reports);
         LimbPoints::solve_batch(&limbs, &mut [LimbTurns::default(); 50]);
     });
 }

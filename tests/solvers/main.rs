@@ -5,6 +5,7 @@
 mod aim;
 mod allocation;
 mod batches;
+mod chain_batches;
 mod chains;
 mod dls;
 mod drawing;

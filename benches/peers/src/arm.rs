@@ -48,8 +48,8 @@ pub fn panda(warm: bool) -> Row {
     let ours = Side {
         state: (solver, cases.poses.clone()),
         reset: &|(_, poses)| workloads::reset(poses, &cases.poses),
-        solve_all: &|(solver, poses)| {
-            for (pose, goals) in poses.iter_mut().zip(&goals) {
+        solve: &|(solver, poses), span| {
+            for (pose, goals) in poses[span.clone()].iter_mut().zip(&goals[span]) {
                 std::hint::black_box(solver.solve(pose, goals));
             }
         },
@@ -76,9 +76,10 @@ pub fn panda(warm: bool) -> Row {
     let theirs = Side {
         state: (robot, vec![[0.0; 7]; count]),
         reset: &|(_, answers)| answers.fill([0.0; 7]),
-        solve_all: &|(robot, answers)| {
-            let mut random = Random::new(0);
-            for ((answer, frame), goal) in answers.iter_mut().zip(&frames).zip(&cases.goals) {
+        solve: &|(robot, answers), span| {
+            for case in span {
+                let (answer, frame, goal) = (&mut answers[case], &frames[case], &cases.goals[case]);
+                let mut random = Random::new(case as u64);
                 let (mut start, mut began) = (goal.start, None);
                 while robot.inverse_kinematics(&start, flange, frame, options, answer).is_err()
                     && !warm

@@ -27,8 +27,8 @@ fn with_humanoid(run: impl FnOnce(Side<'_, (Dls, Vec<Pose>)>) -> Row) -> Row {
     let ours = Side {
         state: (solver, cases.poses.clone()),
         reset: &|(_, poses)| workloads::reset(poses, &cases.poses),
-        solve_all: &|(solver, poses)| {
-            for (pose, goals) in poses.iter_mut().zip(&goals) {
+        solve: &|(solver, poses), span| {
+            for (pose, goals) in poses[span.clone()].iter_mut().zip(&goals[span]) {
                 std::hint::black_box(solver.solve(pose, goals));
             }
         },

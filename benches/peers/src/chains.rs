@@ -1,6 +1,6 @@
 //! Ten bones: FABRIK beside `rebirth-ik`, and CCD beside `skelly`.
 
-use ik::{Ccd, Fabrik, Goal, Pose, nalgebra::Quaternion};
+use ik::{Ccd, Fabrik, Goal, Pose, Report, nalgebra::Quaternion};
 use rebirth_ik::{Config, Constraint, Effector, NodeId};
 use skelly::{
     Posture, Skelly,
@@ -38,19 +38,19 @@ fn is_solved(
 }
 
 /// Our side, with either solver. Its default tolerance and iterations are the row's.
-fn against<S, B>(
+fn one_by_one<S>(
     cases: &Cases<f32, Vector>,
     kind: Rope,
     solver: S,
-    solve: impl Fn(&mut S, &mut Pose, Goal) -> ik::Report,
-    (peer, theirs): (&'static str, Side<'_, B>),
+    solve: impl Fn(&mut S, &mut Pose, Goal) -> Report,
+    run: impl FnOnce(Side<'_, (S, Vec<Pose>)>) -> Row,
 ) -> Row {
     let goals: Vec<Goal> = cases.goals.iter().map(|&goal| Goal::at(narrow(goal))).collect();
     let ours = Side {
         state: (solver, cases.poses.clone()),
         reset: &|(_, poses)| workloads::reset(poses, &cases.poses),
-        solve_all: &|(solver, poses)| {
-            for (pose, &goal) in poses.iter_mut().zip(&goals) {
+        solve: &|(solver, poses), span| {
+            for (pose, &goal) in poses[span.clone()].iter_mut().zip(&goals[span]) {
                 std::hint::black_box(solve(solver, pose, goal));
             }
         },
@@ -58,7 +58,43 @@ fn against<S, B>(
             is_solved(cases, kind, case, |joint| poses[case][joint].rotation.cast())
         },
     };
-    race(CASES, ours, peer, Some(theirs))
+    run(ours)
+}
+
+/// A batch beside our own single solves.
+fn beside_single<S: Clone>(
+    cases: &Cases<f32, Vector>,
+    kind: Rope,
+    solver: S,
+    together: impl Fn(&mut S, &mut [Pose], &[Goal], &mut [Report]),
+    alone: impl Fn(&mut S, &mut Pose, Goal) -> Report,
+) -> Row {
+    let goals: Vec<Goal> = cases.goals.iter().map(|&goal| Goal::at(narrow(goal))).collect();
+    let batch = Side {
+        state: (solver.clone(), cases.poses.clone(), vec![Report::default(); CASES]),
+        reset: &|(_, poses, _)| workloads::reset(poses, &cases.poses),
+        solve: &|(solver, poses, reports), span| {
+            together(solver, &mut poses[span.clone()], &goals[span.clone()], &mut reports[span]);
+        },
+        is_solved: &|(_, poses, _), case| {
+            is_solved(cases, kind, case, |joint| poses[case][joint].rotation.cast())
+        },
+    };
+    one_by_one(cases, kind, solver, alone, |single| {
+        race(CASES, batch, "ik, one by one", Some(single)).batched(true)
+    })
+}
+
+pub fn fabrik_batch(kind: Rope) -> Row {
+    let cases = workloads::ropes(kind);
+    let solver = Fabrik::new(&cases.skeleton, 0, ROPE_BONES).unwrap();
+    beside_single(&cases, kind, solver, Fabrik::solve_batch, Fabrik::solve)
+}
+
+pub fn ccd_batch(kind: Rope) -> Row {
+    let cases = workloads::ropes(kind);
+    let solver = Ccd::new(&cases.skeleton, 0, ROPE_BONES).unwrap();
+    beside_single(&cases, kind, solver, Ccd::solve_batch, Ccd::solve)
 }
 
 pub fn fabrik(kind: Rope) -> Row {
@@ -79,8 +115,8 @@ pub fn fabrik(kind: Rope) -> Row {
     let theirs = Side {
         state: (rebirth_ik::Fabrik::new(&skeletons[0], config), skeletons.clone()),
         reset: &|(_, ropes)| ropes.clone_from(&skeletons),
-        solve_all: &|(solver, ropes)| {
-            for rope in ropes {
+        solve: &|(solver, ropes), span| {
+            for rope in &mut ropes[span] {
                 std::hint::black_box(solver.solve(rope));
             }
         },
@@ -91,7 +127,7 @@ pub fn fabrik(kind: Rope) -> Row {
         },
     };
     let solver = Fabrik::new(&cases.skeleton, 0, ROPE_BONES).unwrap();
-    against(&cases, kind, solver, |solver, pose, goal| solver.solve(pose, goal), (PEER, theirs))
+    one_by_one(&cases, kind, solver, Fabrik::solve, |ours| race(CASES, ours, PEER, Some(theirs)))
 }
 
 fn their_rope(pose: &Pose, goal: Vector, kind: Rope) -> rebirth_ik::Skeleton {
@@ -133,8 +169,8 @@ pub fn ccd() -> Row {
                 }
             }
         },
-        solve_all: &|(solver, postures)| {
-            for (posture, goal) in postures.iter_mut().zip(&cases.goals) {
+        solve: &|(solver, postures), span| {
+            for (posture, goal) in postures[span.clone()].iter_mut().zip(&cases.goals[span]) {
                 solver.set_position_goal(
                     tip,
                     na::Point3::new(goal.x as f32, goal.y as f32, goal.z as f32),
@@ -155,11 +191,7 @@ pub fn ccd() -> Row {
         },
     };
     let solver = Ccd::new(&cases.skeleton, 0, ROPE_BONES).unwrap();
-    against(
-        &cases,
-        Rope::Cold,
-        solver,
-        |solver, pose, goal| solver.solve(pose, goal),
-        ("skelly 0.4.0", theirs),
-    )
+    one_by_one(&cases, Rope::Cold, solver, Ccd::solve, |ours| {
+        race(CASES, ours, "skelly 0.4.0", Some(theirs))
+    })
 }

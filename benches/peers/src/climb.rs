@@ -37,8 +37,8 @@ pub fn frame() -> Row {
             ours.clone_from(&climber);
             workloads::reset(poses, &rest);
         },
-        solve_all: &|(climber, poses, held)| {
-            for (pose, held) in poses.iter_mut().zip(held) {
+        solve: &|(climber, poses, held), span| {
+            for (pose, held) in poses[span.clone()].iter_mut().zip(&mut held[span]) {
                 climber.update(pose, &wall(&holds), DT);
                 held.iter_mut().zip(climber.holds()).for_each(|(slot, hold)| *slot = hold);
             }
@@ -67,9 +67,9 @@ pub fn query() -> Row {
     beside_humanoid(Side {
         state: (climber, vec![false; CASES]),
         reset: &|_| {},
-        solve_all: &|(climber, answers)| {
-            for (case, answer) in answers.iter_mut().enumerate() {
-                *answer = climber.can_reach(case % 4, places[case]).is_ok();
+        solve: &|(climber, answers), span| {
+            for case in span {
+                answers[case] = climber.can_reach(case % 4, places[case]).is_ok();
             }
         },
         is_solved: &|(_, answers), case| answers[case],

@@ -78,9 +78,10 @@ pub fn biped(with_limits: bool) -> Row {
             workloads::reset(poses, &animated);
             probes.set(0);
         },
-        solve_all: &|(planter, poses)| {
+        solve: &|(planter, poses), span| {
             let mut ground = Counted(HeightFunction::new(Y, |at| height(at.z)), &probes);
-            for (frame, (pose, &origin)) in poses.iter_mut().zip(&origins).enumerate() {
+            for frame in span {
+                let (pose, origin) = (&mut poses[frame], origins[frame]);
                 let motion = Motion::new(Placement::at(origin), DT).gait(&gait, frame as f64 * DT);
                 planter.update(pose, motion, &mut ground);
             }

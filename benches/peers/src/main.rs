@@ -16,7 +16,7 @@ use support::workloads::Rope;
 
 type Race = fn() -> Row;
 
-const ROWS: [(&str, Race); 17] = [
+const ROWS: [(&str, Race); 22] = [
     ("two-bone", || two_bone::points(false)),
     ("two-bone-batch", || two_bone::points(true)),
     ("two-bone-pose", || two_bone::poses(false)),
@@ -25,6 +25,11 @@ const ROWS: [(&str, Race); 17] = [
     ("fabrik-warm", || chains::fabrik(Rope::Warm)),
     ("fabrik-cones", || chains::fabrik(Rope::Cones)),
     ("ccd-cold", chains::ccd),
+    ("fabrik-cold-batch", || chains::fabrik_batch(Rope::Cold)),
+    ("fabrik-warm-batch", || chains::fabrik_batch(Rope::Warm)),
+    ("fabrik-cones-batch", || chains::fabrik_batch(Rope::Cones)),
+    ("ccd-cold-batch", || chains::ccd_batch(Rope::Cold)),
+    ("ccd-cones-batch", || chains::ccd_batch(Rope::Cones)),
     ("dls-arm-cold", || arm::panda(false)),
     ("dls-arm-warm", || arm::panda(true)),
     ("dls-humanoid", body::humanoid),
@@ -64,14 +69,21 @@ fn main() -> serde_json::Result<()> {
         return Ok(());
     }
     println!(
-        "{:20} {:>9} {:>7}  {:16} {:>9} {:>7} {:>8}",
-        "row", "ns", "solved", "peer", "ns", "solved", "speed-up"
+        "{:20} {:>9} {:>9} {:>7}  {:16} {:>9} {:>9} {:>7} {:>8}",
+        "row", "ns", "p99", "solved", "peer", "ns", "p99", "solved", "speed-up"
     );
-    for Named { row, figures: Row { ns, solved, peer, peer_ns, peer_solved, probes } } in results {
-        print!("{row:20} {ns:9.1} {:6.1}%  {peer:16}", 100.0 * solved);
+    let tail = |ns: Option<f64>| ns.map(|ns| format!("{ns:.0}")).unwrap_or_default();
+    for Named { row, figures } in results {
+        let Row { ns, p99_ns, solved, peer, peer_ns, peer_p99_ns, peer_solved, probes } = figures;
+        print!("{row:20} {ns:9.1} {:>9} {:6.1}%  {peer:16}", tail(p99_ns), 100.0 * solved);
         match peer_ns.zip(peer_solved) {
             Some((theirs, solved)) => {
-                print!(" {theirs:9.1} {:6.1}% {:8.2}", 100.0 * solved, theirs / ns)
+                print!(
+                    " {theirs:9.1} {:>9} {:6.1}% {:8.2}",
+                    tail(peer_p99_ns),
+                    100.0 * solved,
+                    theirs / ns
+                )
             }
             None => print!(" not run"),
         }

@@ -2,6 +2,7 @@
 
 use std::{
     hint::black_box,
+    ops::Range,
     time::{Duration, Instant},
 };
 
@@ -9,18 +10,28 @@ use serde::Serialize;
 
 const TIME_FOR_A_ROW: Duration = Duration::from_millis(1500);
 const LEAST_ROUNDS: usize = 11;
+const ROUNDS_BY_CASE: usize = 5;
 
 /// Nanoseconds for a case, and the share of cases that were solved.
 #[derive(Serialize)]
 pub struct Row {
     pub ns: f64,
+    /// The 99th percentile. A batch has none, since its cases are not solved one by one.
+    pub p99_ns: Option<f64>,
     pub solved: f64,
     pub peer: &'static str,
     pub peer_ns: Option<f64>,
+    pub peer_p99_ns: Option<f64>,
     pub peer_solved: Option<f64>,
     /// Of the ground, in a mean frame.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub probes: Option<f64>,
+}
+
+impl Row {
+    pub fn batched(self, is_batch: bool) -> Self {
+        Self { p99_ns: self.p99_ns.filter(|_| !is_batch), ..self }
+    }
 }
 
 /// One library's way through all the cases.
@@ -28,7 +39,8 @@ pub struct Side<'a, S> {
     pub state: S,
     /// Restores the inputs. Not timed.
     pub reset: &'a dyn Fn(&mut S),
-    pub solve_all: &'a dyn Fn(&mut S),
+    /// Solves some of the cases. They come in order.
+    pub solve: &'a dyn Fn(&mut S, Range<usize>),
     /// Checks one case's answer by independent kinematics. Not timed.
     pub is_solved: &'a dyn Fn(&S, usize) -> bool,
 }
@@ -36,9 +48,24 @@ pub struct Side<'a, S> {
 impl<S> Side<'_, S> {
     fn round(&mut self, cases: usize) -> f64 {
         (self.reset)(&mut self.state);
+        self.time(0..cases) / cases as f64
+    }
+
+    fn time(&mut self, span: Range<usize>) -> f64 {
         let start = Instant::now();
-        (self.solve_all)(black_box(&mut self.state));
-        start.elapsed().as_secs_f64() * 1e9 / cases as f64
+        (self.solve)(black_box(&mut self.state), span);
+        start.elapsed().as_secs_f64() * 1e9
+    }
+
+    /// Each case counts at its median, so that an interrupt does not make a slow case. Reading the
+    /// clock is part of each time.
+    fn slowest_percent(&mut self, cases: usize) -> f64 {
+        let mut times = vec![Vec::with_capacity(ROUNDS_BY_CASE); cases];
+        for _ in 0..ROUNDS_BY_CASE {
+            (self.reset)(&mut self.state);
+            (0..cases).for_each(|case| times[case].push(self.time(case..case + 1)));
+        }
+        quantile(times.into_iter().map(|times| quantile(times, 0.5)).collect(), 0.99)
     }
 
     fn solved(&self, cases: usize) -> f64 {
@@ -59,16 +86,18 @@ pub fn race<A, B>(
         their_times.extend(theirs.as_mut().map(|side| side.round(cases)));
     }
     Row {
-        ns: median(our_times),
+        ns: quantile(our_times, 0.5),
         solved: ours.solved(cases),
+        p99_ns: Some(ours.slowest_percent(cases)),
         peer,
-        peer_ns: theirs.is_some().then(|| median(their_times)),
-        peer_solved: theirs.map(|side| side.solved(cases)),
+        peer_ns: theirs.is_some().then(|| quantile(their_times, 0.5)),
+        peer_solved: theirs.as_ref().map(|side| side.solved(cases)),
+        peer_p99_ns: theirs.map(|mut side| side.slowest_percent(cases)),
         probes: None,
     }
 }
 
-fn median(mut times: Vec<f64>) -> f64 {
+fn quantile(mut times: Vec<f64>, share: f64) -> f64 {
     times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
+    times[(times.len() as f64 * share) as usize]
 }

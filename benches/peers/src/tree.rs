@@ -33,16 +33,16 @@ pub fn beside_dls(is_plant: bool) -> Row {
     let ours = Side {
         state: (tree, poses.clone()),
         reset: &|(_, own)| workloads::reset(own, &poses),
-        solve_all: &|(tree, own)| {
-            own.iter_mut().zip(&tree_goals).for_each(|(pose, goals)| _ = tree.solve(pose, goals))
+        solve: &|(tree, own), span| {
+            span.for_each(|case| _ = tree.solve(&mut own[case], &tree_goals[case]))
         },
         is_solved: &|(_, own), case| is_solved(&own[case], case),
     };
     let theirs = Side {
         state: (dls, poses.clone()),
         reset: &|(_, own)| workloads::reset(own, &poses),
-        solve_all: &|(dls, own)| {
-            own.iter_mut().zip(&dls_goals).for_each(|(pose, goals)| _ = dls.solve(pose, goals))
+        solve: &|(dls, own), span| {
+            span.for_each(|case| _ = dls.solve(&mut own[case], &dls_goals[case]))
         },
         is_solved: &|(_, own), case| is_solved(&own[case], case),
     };

@@ -47,9 +47,14 @@ pub fn points(batch: bool) -> Row {
     let ours = Side {
         state: vec![LimbTurns::default(); CASES],
         reset: &|_| {},
-        solve_all: &|turns| match batch {
-            true => LimbPoints::solve_batch(&limbs, turns),
-            false => turns.iter_mut().zip(&limbs).for_each(|(turns, limb)| *turns = limb.solve()),
+        solve: &|turns, span| {
+            let (turns, limbs) = (&mut turns[span.clone()], &limbs[span]);
+            match batch {
+                true => LimbPoints::solve_batch(limbs, turns),
+                false => {
+                    turns.iter_mut().zip(limbs).for_each(|(turns, limb)| *turns = limb.solve())
+                }
+            }
         },
         is_solved: &|turns, case| {
             judge(
@@ -59,7 +64,7 @@ pub fn points(batch: bool) -> Row {
             )
         },
     };
-    beside_one_solve(ours)
+    beside_one_solve(ours).batched(batch)
 }
 
 /// Races any side of [`CASES`] cases against the peer's solves of points.
@@ -69,8 +74,10 @@ pub fn beside_one_solve<S>(ours: Side<'_, S>) -> Row {
     let theirs = Side {
         state: vec![[Quat::default(); 2]; CASES],
         reset: &|_| {},
-        solve_all: &|swings| {
-            for (swings, &[root, mid, tip, goal, pole]) in swings.iter_mut().zip(&points) {
+        solve: &|swings, span| {
+            for (swings, &[root, mid, tip, goal, pole]) in
+                swings[span.clone()].iter_mut().zip(&points[span])
+            {
                 let (knee, ankle) = two_bone(root, mid, tip, goal, Some(pole));
                 *swings = [
                     segment_rotation(mid - root, knee - root),
@@ -106,11 +113,13 @@ pub fn poses(batch: bool) -> Row {
     let ours = Side {
         state: (leg, cases.poses.clone(), vec![Report::default(); CASES]),
         reset: &|(_, poses, _)| workloads::reset(poses, &cases.poses),
-        solve_all: &|(leg, poses, reports)| {
+        solve: &|(leg, poses, reports), span| {
+            let (poses, goals, reports) =
+                (&mut poses[span.clone()], &goals[span.clone()], &mut reports[span]);
             if batch {
-                return leg.solve_batch(poses, &goals, reports);
+                return leg.solve_batch(poses, goals, reports);
             }
-            for ((pose, &goal), report) in poses.iter_mut().zip(&goals).zip(reports) {
+            for ((pose, &goal), report) in poses.iter_mut().zip(goals).zip(reports) {
                 *report = leg.solve(pose, goal);
             }
         },
@@ -135,8 +144,9 @@ pub fn poses(batch: bool) -> Row {
         reset: &|(poses, _)| {
             poses.iter_mut().zip(&inputs).for_each(|(pose, input)| pose.copy_from_slice(input))
         },
-        solve_all: &|(poses, distances)| {
-            for ((pose, &[goal, pole]), distance) in poses.iter_mut().zip(&marks).zip(distances) {
+        solve: &|(poses, distances), span| {
+            let cases = poses[span.clone()].iter_mut().zip(&marks[span.clone()]);
+            for ((pose, &[goal, pole]), distance) in cases.zip(&mut distances[span]) {
                 *distance = std::hint::black_box(&their_leg).solve(pose, goal, pole);
             }
         },
@@ -148,7 +158,7 @@ pub fn poses(batch: bool) -> Row {
             judge(&pose, case)
         },
     };
-    race(CASES, ours, PEER, Some(theirs))
+    race(CASES, ours, PEER, Some(theirs)).batched(batch)
 }
 
 #[derive(Clone, Copy)]

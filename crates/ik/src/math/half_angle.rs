@@ -88,6 +88,30 @@ impl<L: Lane> HalfAngle<L> {
     pub fn raw_share(self, share: L) -> Self {
         Self { cos: self.cos * share + (share.like(1.0) - share), sin: self.sin * share }
     }
+
+    /// The angle of the point (`x`, `y`).
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn of_point(x: L, y: L) -> Self {
+        Self::raw_of_point(x, y, (x * x + y * y).square_root()).unit()
+    }
+
+    /// The part of a rotation that is about X. Of unit length only if that is all of it.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn raw_about_x(rotation: Quat<L>) -> Self {
+        Self { cos: rotation.w, sin: rotation.v.x }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn about_x(self) -> Quat<L> {
+        Quat::new(self.sin, self.sin.like(0.0), self.sin.like(0.0), self.cos)
+    }
+
+    /// As [`Quat::turn`], up to a whole turn either way.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn turn(self) -> L {
+        let one = self.cos.like(1.0);
+        one.like(4.0) * self.sin / (one + self.cos).at_least(one.like(L::ROUNDING))
+    }
 }
 
 impl<T: Real> HalfAngle<T> {
@@ -96,36 +120,19 @@ impl<T: Real> HalfAngle<T> {
         Self { cos: T::one(), sin: T::zero() }
     }
 
+    /// In every lane.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn spread<L: Lane>(self, like: L) -> HalfAngle<L> {
+        HalfAngle { cos: like.spread(self.cos), sin: like.spread(self.sin) }
+    }
+
     pub fn of(radians: T) -> Self {
         let (sin, cos) = (radians * T::of(0.5)).sin_cos();
         Self { cos, sin }
     }
 
-    /// The angle of the point (`x`, `y`).
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn of_point(x: T, y: T) -> Self {
-        Self::raw_of_point(x, y, (x * x + y * y).sqrt()).unit()
-    }
-
-    /// The part of a rotation that is about X. Of unit length only if that is all of it.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn raw_about_x(rotation: Quat<T>) -> Self {
-        Self { cos: rotation.w, sin: rotation.v.x }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn about_x(self) -> Quat<T> {
-        Quat::new(self.sin, T::zero(), T::zero(), self.cos)
-    }
-
     pub fn radians(self) -> T {
         self.sin.atan2(self.cos) * T::of(2.0)
-    }
-
-    /// As [`Quat::turn`], up to a whole turn either way.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn turn(self) -> T {
-        T::of(4.0) * self.sin / (T::one() + self.cos).at_least(T::of(T::ROUNDING))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

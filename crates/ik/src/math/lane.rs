@@ -1,6 +1,6 @@
 //! One number, or several that go through the same instructions together.
 
-use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+use core::ops::{Add, BitAnd, BitAndAssign, BitOr, Div, Mul, Neg, Not, Sub};
 
 /// The names differ from nalgebra's so that a [`super::Real`] can have both sets of methods.
 #[doc(hidden)]
@@ -14,6 +14,7 @@ pub trait Lane:
 {
     type Mask: Copy
         + BitAnd<Output = Self::Mask>
+        + BitAndAssign
         + BitOr<Output = Self::Mask>
         + Not<Output = Self::Mask>;
 
@@ -33,6 +34,12 @@ pub trait Lane:
     fn below(self, other: Self) -> Self::Mask;
     fn pick(mask: Self::Mask, yes: Self, no: Self) -> Self;
     fn any(mask: Self::Mask) -> bool;
+
+    /// One number in every lane.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn spread<T: super::Real>(self, value: T) -> Self {
+        self.like(value.widen())
+    }
 
     /// As [`Self::any`], for a case that is kept out of the usual path's way.
     #[cfg_attr(not(debug_assertions), inline(always))]

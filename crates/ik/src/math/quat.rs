@@ -104,12 +104,41 @@ impl<L: Lane> Quat<L> {
     pub fn pick(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self { v: Vec3::pick(mask, yes.v, no.v), w: L::pick(mask, yes.w, no.w) }
     }
+
+    /// The axis times `4 tan(angle / 4)`: within 2% of the angle up to a radian, with no
+    /// trigonometry, and exactly undone by [`Self::from_turn`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn turn(self) -> Vec3<L> {
+        self.v * (self.w.like(4.0).signed_as(self.w) / (self.w.like(1.0) + self.w.unsigned()))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn from_turn(turn: Vec3<L>) -> Self {
+        let one = turn.x.like(1.0);
+        let squared = turn.length_squared() * one.like(1.0 / 16.0);
+        let factor = one / (one + squared);
+        Self { v: turn * (factor * one.like(0.5)), w: (one - squared) * factor }
+    }
+
+    /// The turned X axis.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn x_axis(self) -> Vec3<L> {
+        let Self { v: Vec3 { x, y, z }, w } = self;
+        let (y2, z2) = (y + y, z + z);
+        Vec3::new(w.like(1.0) - y * y2 - z * z2, x * y2 + w * z2, x * z2 - w * y2)
+    }
 }
 
 impl<T: Real> Quat<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn identity() -> Self {
         Self { v: Vec3::zero(), w: T::one() }
+    }
+
+    /// In every lane.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn spread<L: Lane>(self, like: L) -> Quat<L> {
+        Quat { v: self.v.spread(like), w: like.spread(self.w) }
     }
 
     /// Of unit length, at little cost if it is already.
@@ -147,20 +176,6 @@ impl<T: Real> Quat<T> {
         Self::raw_between(from, to).unit()
     }
 
-    /// The axis times `4 tan(angle / 4)`: within 2% of the angle up to a radian, with no
-    /// trigonometry, and exactly undone by [`Self::from_turn`].
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn turn(self) -> Vec3<T> {
-        self.v * (T::of(4.0).signed_as(self.w) / (T::one() + self.w.abs()))
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn from_turn(turn: Vec3<T>) -> Self {
-        let squared = turn.length_squared() * T::of(1.0 / 16.0);
-        let factor = T::one() / (T::one() + squared);
-        Self { v: turn * (factor * T::of(0.5)), w: (T::one() - squared) * factor }
-    }
-
     /// In radians, from 0 to π.
     pub fn angle(self) -> T {
         self.v.length().atan2(self.w.abs()) * T::of(2.0)
@@ -176,14 +191,6 @@ impl<T: Real> Quat<T> {
     pub fn nlerp(self, to: Self, share: T) -> Self {
         let (from, to) = (self.times(T::one() - share), to.times(share.signed_as(self.dot(to))));
         Self { v: from.v + to.v, w: from.w + to.w }.unit()
-    }
-
-    /// The turned X axis.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn x_axis(self) -> Vec3<T> {
-        let Self { v: Vec3 { x, y, z }, w } = self;
-        let (y2, z2) = (y + y, z + z);
-        Vec3::new(T::one() - y * y2 - z * z2, x * y2 + w * z2, x * z2 - w * y2)
     }
 
     /// The half turn, or none, by which conjugation mirrors a rotation as the signs of `scale` do.

@@ -98,6 +98,12 @@ impl<T: Real> Vec3<T> {
         Self::default()
     }
 
+    /// In every lane.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn spread<L: Lane>(self, like: L) -> Vec3<L> {
+        Vec3::new(like.spread(self.x), like.spread(self.y), like.spread(self.z))
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn one() -> Self {
         Self::new(T::one(), T::one(), T::one())

@@ -53,9 +53,36 @@ impl<T: Real, S: Simd> Wide<T, S> {
     pub fn lane(&self, lane: usize) -> T {
         self.0.as_slice()[lane]
     }
+
+    /// 1 in each lane of `mask`, and 0 in the others.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn flags(self, mask: <Self as Lane>::Mask) -> Self {
+        Self::pick(mask, self.like(1.0), self.like(0.0))
+    }
 }
 
 impl<T: Real, S: Simd> Quat<Wide<T, S>> {
+    /// Puts a rotation in each lane of `mask`, for a case that lanes cannot work out together.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn replaced(
+        mut self,
+        mask: <Wide<T, S> as Lane>::Mask,
+        with: impl Fn(usize) -> Quat<T>,
+    ) -> Self {
+        if Wide::<T, S>::rarely(mask) {
+            let flags = self.w.flags(mask);
+            for lane in (0..Wide::<T, S>::LANES).filter(|&lane| flags.lane(lane) > T::zero()) {
+                let (Quat { v, w }, own) = (with(lane), &mut self.v);
+                for (to, from) in
+                    [(&mut own.x, v.x), (&mut own.y, v.y), (&mut own.z, v.z), (&mut self.w, w)]
+                {
+                    to.0.as_mut_slice()[lane] = from;
+                }
+            }
+        }
+        self
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn lane(&self, lane: usize) -> Quat<T> {
         Quat::new(self.v.x.lane(lane), self.v.y.lane(lane), self.v.z.lane(lane), self.w.lane(lane))

@@ -1,8 +1,10 @@
 //! The solvers, and what they share. They know nothing of time, files or drawing.
 
 mod aim;
+mod batch;
 mod ccd;
 pub(crate) mod chain;
+mod descent;
 mod dls;
 mod fabrik;
 mod goal;

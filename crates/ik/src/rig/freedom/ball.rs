@@ -7,7 +7,7 @@ use super::{
     Span,
     motion::{Motion, Stop},
 };
-use crate::math::{HalfAngle, Quat, Real, Vec3};
+use crate::math::{HalfAngle, Lane, Quat, Real, Vec3};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ball<T> {
@@ -44,21 +44,28 @@ impl<T: Real> Ball<T> {
 
     #[inline(always)]
     pub fn nearest(&self, core: Quat<T>) -> Quat<T> {
-        let Quat { v: Vec3 { x, y, z }, w } = core;
-        if let Some(cone) = self.round
-            && !HalfAngle::raw_about_x(core).passes(self.twist.stop)
-        {
-            let (along, across) = (w * w + x * x, y * y + z * z);
-            if across * cone.cos * cone.cos <= along * cone.sin * cone.sin {
-                return core;
-            }
-            if along > T::of(1e-6) {
-                let (along, across) = (cone.cos / along.sqrt(), cone.sin / across.sqrt());
-                return Quat::new(x * along, y * across, z * across, w * along);
-            }
+        if let Some((legal, false)) = self.nearest_in_cone(core) {
+            return legal;
         }
         let (swing, twist) = split(core);
         self.stopped(swing, twist)
+    }
+
+    /// The quick way for a round cone, and where that does not hold: past the twist's stop, or
+    /// turned right back.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn nearest_in_cone<L: Lane>(&self, core: Quat<L>) -> Option<(Quat<L>, L::Mask)> {
+        let Quat { v: Vec3 { x, y, z }, w } = core;
+        let cone = self.round?.spread(w);
+        let twisted = HalfAngle::raw_about_x(core).passes(self.twist.stop.spread(w));
+        let (along, across) = (w * w + x * x, y * y + z * z);
+        let outside = (along * cone.sin * cone.sin).below(across * cone.cos * cone.cos);
+        if !L::any(outside) {
+            return Some((core, twisted));
+        }
+        let (own, side) = (cone.cos / along.square_root(), cone.sin / across.square_root());
+        let edge = Quat::new(x * own, y * side, z * side, w * own);
+        Some((Quat::pick(outside, edge, core), twisted | outside & along.below(w.like(1e-6))))
     }
 
     fn stopped(&self, swing: Vec3<T>, twist: HalfAngle<T>) -> Quat<T> {

@@ -9,12 +9,13 @@ mod ball;
 mod motion;
 mod outline;
 
+use fearless_simd::Simd;
 use nalgebra::{Matrix3, Rotation3, UnitQuaternion};
 
 pub(crate) use self::motion::{Motion, Stop};
 use self::{angles::Angles, ball::Ball};
 use super::{Joint, Limit};
-use crate::math::{HalfAngle, Quat, Real, Vec3};
+use crate::math::{HalfAngle, Lane, Quat, Real, Vec3, Wide};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Freedom<T: Real> {
@@ -75,13 +76,14 @@ impl<T: Real> Span<T> {
 
     /// The turns from `angle` to the low stop and to the high one.
     #[inline(always)]
-    pub fn room(&self, angle: HalfAngle<T>) -> [T; 2] {
+    pub fn room<L: Lane>(&self, angle: HalfAngle<L>) -> [L; 2] {
+        let zero = angle.cos.like(0.0);
         if !self.has_stops() {
-            return motion::unbounded();
+            return [zero.like(f64::NEG_INFINITY), zero.like(f64::INFINITY)];
         }
-        let back = angle.short().negated();
-        let (low, high) = (self.stop.negated().plus(back).turn(), self.stop.plus(back).turn());
-        [low.at_most(T::zero()), high.at_least(T::zero())]
+        let (stop, back) = (self.stop.spread(zero), angle.short().negated());
+        let (low, high) = (stop.negated().plus(back).turn(), stop.plus(back).turn());
+        [low.at_most(zero), high.at_least(zero)]
     }
 
     /// A stop in the caller's radians.
@@ -239,6 +241,22 @@ impl<T: Real> Turning<T> {
             Self::Ball(ball) => ball.nearest(core),
             Self::Angles(angles) => angles.nearest(core),
         }
+    }
+
+    /// The same for each lane. Hinges and round cones take them together.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn nearest_each<S: Simd>(&self, core: Quat<Wide<T, S>>) -> Quat<Wide<T, S>> {
+        let every = core.w.like(0.0).below(core.w.like(1.0));
+        let (legal, unsure) = match self {
+            Self::Never | Self::Any => return core,
+            Self::Hinge(span) => {
+                let angle = HalfAngle::raw_about_x(core).unit();
+                return angle.stopped_at(span.stop.spread(core.w)).about_x();
+            }
+            Self::Ball(ball) => ball.nearest_in_cone(core).unwrap_or((core, every)),
+            Self::Angles(_) => (core, every),
+        };
+        legal.replaced(unsure, |lane| self.nearest(core.lane(lane)))
     }
 
     /// A legal core, and if `core` is not one, the turn that takes that to it.

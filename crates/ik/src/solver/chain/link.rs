@@ -2,7 +2,7 @@
 
 use crate::{
     Reach,
-    math::{Quat, Real, Vec3},
+    math::{Lane, Quat, Real, Vec3},
     rig::freedom::{Freedom, Sliding, Turning},
 };
 
@@ -37,8 +37,8 @@ pub(crate) struct Link<T: Real> {
 }
 
 /// What a solve changes.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Placed<T: Real> {
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placed<T> {
     pub core: Quat<T>,
     /// In the parent link's frame.
     pub offset: Vec3<T>,
@@ -50,12 +50,33 @@ pub(crate) struct Placed<T: Real> {
     pub frame: Quat<T>,
 }
 
+impl<T: Real> Default for Placed<T> {
+    fn default() -> Self {
+        Self::blank(T::zero())
+    }
+}
+
+impl<L: Lane> Placed<L> {
+    /// Unturned, at the origin.
+    #[inline(always)]
+    pub fn blank(like: L) -> Self {
+        let (none, zero) = (Quat::<f32>::identity().spread(like), Vec3::<f32>::zero().spread(like));
+        Self { core: none, offset: zero, translation: zero, position: zero, frame: none }
+    }
+
+    /// The core after a turn in chain space, legal or not.
+    #[inline(always)]
+    pub fn core_after(&self, turn: Quat<L>) -> Quat<L> {
+        (self.core * Quat { v: self.frame.unrotate(turn.v), w: turn.w }).tidied()
+    }
+}
+
 impl<T: Real> Link<T> {
     /// The turn from the parent's frame to this link's.
     #[inline(always)]
-    pub fn mounted(&self, core: Quat<T>) -> Quat<T> {
+    pub fn mounted<L: Lane>(&self, core: Quat<L>) -> Quat<L> {
         match self.mount {
-            Some(mount) => mount * core,
+            Some(mount) => mount.spread(core.w) * core,
             None => core,
         }
     }
@@ -95,7 +116,7 @@ pub(super) fn lineage<T: Real>(links: &[Link<T>], link: usize) -> impl Iterator<
 }
 
 #[inline(always)]
-pub(super) fn place<T: Real>(links: &[Link<T>], placed: &mut [Placed<T>]) {
+pub(crate) fn place<T: Real, L: Lane>(links: &[Link<T>], placed: &mut [Placed<L>]) {
     let placed = &mut placed[..links.len()];
     let (mut position, mut frame) = (placed[0].offset, links[0].mounted(placed[0].core));
     (placed[0].position, placed[0].frame) = (position, frame);

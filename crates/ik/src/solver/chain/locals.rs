@@ -135,6 +135,14 @@ impl<T: Real> Chain<T> {
         }
     }
 
+    /// Gives each link the mount and the exit that it has with no mirror and no excess.
+    #[inline]
+    pub fn frame_usually(&mut self) {
+        if core::mem::take(&mut self.reframed) {
+            (0..self.links.len()).for_each(|index| self.frame_link(index, Vec3::one(), None));
+        }
+    }
+
     /// Works out a link's mount and exit. They are the same in every frame, but for mirrors and for
     /// what a fading goal leaves of an `excess`. That rides on the exit, so solvers never see it.
     #[cold]

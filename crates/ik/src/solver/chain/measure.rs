@@ -3,7 +3,7 @@
 use super::{Chain, Target};
 use crate::{
     Report,
-    math::{HalfAngle, Real},
+    math::{HalfAngle, Lane, Real},
     solver::miss::{Cause, Fault, Flaw},
 };
 
@@ -25,6 +25,13 @@ impl Ending {
         let more = T::of(f64::from(iterations.max(10)) * 2.0);
         if gain * more > left { Self::CutShort } else { Self::Crawling }
     }
+}
+
+/// The least gain that is worth moving for, with this tolerance. All are in units of the chain's length.
+#[inline(always)]
+pub(crate) fn least_gain<L: Lane>(tolerance: L, error: L) -> L {
+    tolerance.at_most(error.like(1e-3)) * error.like(0.004)
+        + (error.like(1.0) + error) * error.like(2.0 * L::ROUNDING)
 }
 
 impl<T: Real> Chain<T> {
@@ -59,14 +66,14 @@ impl<T: Real> Chain<T> {
     #[inline]
     pub fn least_gain(&self, error: T) -> T {
         let unit = self.unit * self.space.size.unwrap_or(T::one());
-        let finest = self.targets.iter().fold(T::of(1e-3), |finest, target| {
+        let finest = self.targets.iter().fold(T::one(), |finest, target| {
             let wish = &target.eased;
             let angle = self.tolerance.half_angle_sine() * T::of(2.0 * super::ANGLE_LEVER);
             let turned = wish.rotation.is_some() || wish.sight.is_some();
             let finest = if turned { finest.at_most(angle) } else { finest };
             if wish.position.is_some() { finest.at_most(target.tolerance / unit) } else { finest }
         });
-        finest * T::of(0.004) + (T::one() + error) * T::of(2.0 * T::ROUNDING)
+        least_gain(finest, error)
     }
 
     #[inline]

@@ -16,11 +16,11 @@ mod uneven;
 
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 
-use self::link::{lineage, place};
+use self::link::lineage;
 pub(crate) use self::{
-    link::{Link, Placed, blend},
+    link::{Link, Placed, blend, place},
     load::Unusable,
-    measure::Ending,
+    measure::{Ending, least_gain},
     space::Space,
     target::{ANGLE_LEVER, Target, Wish},
 };

@@ -1,6 +1,6 @@
 //! Turning and sliding one link, within its limit.
 
-use super::{Chain, Placed};
+use super::Chain;
 use crate::{
     math::{Quat, Real, Vec3},
     rig::freedom::{Motion, Sliding},
@@ -72,19 +72,12 @@ impl<T: Real> Chain<T> {
         self.slide(link, shift);
     }
 
-    /// The core that a link would have after a turn in chain space, legal or not.
-    #[inline(always)]
-    pub fn core_after(&self, link: usize, turn: Quat<T>) -> Quat<T> {
-        let Placed { core, frame, .. } = self.now[link];
-        (core * Quat { v: frame.unrotate(turn.v), w: turn.w }).tidied()
-    }
-
     /// Turns a link by a turn in chain space, as far as its limit allows.
     #[inline]
     pub fn turn(&mut self, link: usize, turn: Quat<T>) {
         if self.links[link].turns() {
             self.now[link].core =
-                self.links[link].freedom.turning.nearest(self.core_after(link, turn));
+                self.links[link].freedom.turning.nearest(self.now[link].core_after(turn));
         }
     }
 

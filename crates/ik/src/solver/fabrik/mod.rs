@@ -1,7 +1,9 @@
 //! Forward and backward reaching inverse kinematics.
 
+mod batch;
 mod branches;
 mod frames;
+mod passes;
 mod points;
 mod tree;
 
@@ -187,23 +189,4 @@ fn merit<T: Real>(
     let stir = before.iter().zip(&chain.now).map(turned).fold(T::of(T::TINY), T::at_least).sqrt()
         * T::of(2.0);
     gain * nearest.within(T::zero(), T::one()) * (error * T::of(MOST_STIR) / stir).at_most(T::one())
-}
-
-/// How far past the goal to drag the tip, so that it ends on the goal. Bones come with their lengths.
-///
-/// A pull along the last bone reaches the root reduced by `c`, the product of the cosines between
-/// the bones, and comes back reduced by `c` again. So the passes undo `c²` of it, which is nearly
-/// all on a taut chain.
-#[inline]
-fn overshoot<T: Real>(bones: impl Iterator<Item = (Vec3<T>, T)>, gap: Vec3<T>, unit: T) -> Vec3<T> {
-    let (mut along, mut carried, mut count) = (None, T::one(), T::one());
-    for (bone, length) in bones.filter(|&(_, length)| length > T::zero()) {
-        let direction = bone * (T::one() / length);
-        carried *= along.map_or(T::one(), |before: Vec3<T>| before.dot(direction));
-        (along, count) = (Some(direction), count + T::one());
-    }
-    let (along, undone) = (along.unwrap_or_default(), (carried * carried).at_most(T::of(0.995)));
-    // The estimate holds only while no bone turns far.
-    let most = unit * T::of(0.5) / count;
-    along * (gap.dot(along) * undone / (T::one() - undone)).within(-most, most)
 }

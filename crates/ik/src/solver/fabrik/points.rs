@@ -5,12 +5,22 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::overshoot;
+use super::passes::{Cone, drag_in, drag_out, overshoot};
 use crate::{
-    math::{Quat, Real, Vec3},
+    math::{Lane, Quat, Real, Vec3},
     rig::freedom::Turning,
-    solver::{Observer, Phase, Step, chain::Chain, iterate::Aiming},
+    solver::{
+        Observer, Phase, Step,
+        chain::{Chain, Link, Placed},
+        iterate::Aiming,
+    },
 };
+
+/// The passes stop this far inside the tolerance, since finding the rotations rounds.
+pub(super) const INSIDE: f64 = 0.95;
+
+/// They give up when an iteration leaves more than this share of the squared error.
+pub(super) const SLOWEST: f64 = 0.9;
 
 #[derive(Clone, Debug)]
 pub(super) struct Points<T> {
@@ -18,8 +28,7 @@ pub(super) struct Points<T> {
     points: Vec<Vec3<T>>,
     /// From each point to the next.
     lengths: Vec<T>,
-    /// The cosine and the sine of the most that each joint may bend.
-    cones: Vec<Option<[T; 2]>>,
+    pub cones: Vec<Cone<T>>,
     has_cones: bool,
 }
 
@@ -45,7 +54,27 @@ impl<T: Real> Points<T> {
         })
     }
 
-    /// Whether each cone lines up with the bones on both sides of it, in this pose.
+    /// Whether a joint's cone, if it has one, lines up with the bones on both sides of it.
+    #[inline(always)]
+    pub fn lines_up<L: Lane>(
+        &self,
+        links: &[Link<T>],
+        now: &[Placed<L>],
+        index: usize,
+        length_to: impl Fn(usize) -> L,
+    ) -> L::Mask {
+        let (after, nearly) = (now[index + 1].offset.x, now[0].core.w.like(1.0 - 1e-6));
+        let onward = (length_to(index + 1) * nearly).below(after);
+        if self.cones[index].is_none() {
+            return onward | !onward;
+        } else if index == 0 {
+            return onward;
+        }
+        let centre = links[index].mount.unwrap_or_default().x_axis().spread(nearly);
+        onward & (length_to(index) * nearly).below(now[index].offset.dot(centre))
+    }
+
+    /// Whether points can stand for the chain in this pose, and for this goal.
     #[inline]
     fn fits(&self, chain: &Chain<T>, aiming: Aiming) -> bool {
         let tip = &chain.links[chain.links.len() - 1];
@@ -55,15 +84,8 @@ impl<T: Real> Points<T> {
         {
             return false;
         }
-        let along =
-            |bone: Vec3<T>, axis: Vec3<T>, length: T| bone.dot(axis) > length * T::of(1.0 - 1e-6);
-        let lines_up = |index: usize| {
-            let (link, below) = (&chain.links[index], &chain.links[index + 1]);
-            let centre = link.mount.unwrap_or_default().x_axis();
-            self.cones[index].is_none()
-                || along(chain.now[index + 1].offset, Vec3::axes()[0], below.length)
-                    && (index == 0 || along(chain.now[index].offset, centre, link.length))
-        };
+        let lines_up =
+            |index| self.lines_up(&chain.links, &chain.now, index, |it| chain.links[it].length);
         (aiming == Aiming::Position || unhindered)
             && (!self.has_cones || (0..chain.links.len() - 1).all(lines_up))
     }
@@ -100,7 +122,7 @@ impl<T: Real> Points<T> {
             lengths[bones - 1] = last.length();
         }
 
-        let allowed = (chain.targets[0].tolerance * T::of(0.95)).powi(2);
+        let allowed = (chain.targets[0].tolerance * T::of(INSIDE)).powi(2);
         let mut error = (goal - points[bones]).length_squared();
         if goal.length_squared() >= lengths.iter().fold(T::zero(), |sum, &bone| sum + bone).powi(2)
         {
@@ -112,65 +134,19 @@ impl<T: Real> Points<T> {
         let mut lure = goal;
         while chain.iteration < until {
             chain.iteration += 1;
-            // A joint's cone bounds the bone after it going out, and the bone before it going in.
-            let inward =
-                lengths[1..].iter().rev().zip(core::iter::once(&None).chain(cones.iter().rev()));
-            drag(lure, Vec3::zero(), points[1..].iter_mut().rev(), inward);
+            drag_in(points, lengths, cones, lure, true);
             show(chain, points, Some(lengths[0]), observer);
-            drag(Vec3::zero(), centre, points.iter_mut(), lengths.iter().zip(cones));
+            drag_out(points, lengths, cones, centre, true);
             show(chain, points, None, observer);
             let (gap, before) = (goal - points[bones], error);
             error = gap.length_squared();
-            if chain.space.length_squared_out(gap) <= allowed || error > before * T::of(0.9) {
+            if chain.space.length_squared_out(gap) <= allowed || error > before * T::of(SLOWEST) {
                 break;
             }
-            let ends = points.windows(2).zip(&*lengths);
-            lure = goal
-                + overshoot(
-                    ends.map(|(ends, &length)| (ends[1] - ends[0], length)),
-                    gap,
-                    chain.unit,
-                );
+            lure = goal + overshoot(points, lengths, gap, chain.unit);
         }
         recover(chain, points, lengths, last);
         aiming.orient_tip(chain);
-    }
-}
-
-/// Moves the first point to `to`, and each of the others toward the one before, to a bone's length
-/// and within its cone. `heading` is what the first cone is centred on.
-#[inline(always)]
-fn drag<'a, T: Real>(
-    mut to: Vec3<T>,
-    mut heading: Vec3<T>,
-    mut points: impl Iterator<Item = &'a mut Vec3<T>>,
-    bones: impl Iterator<Item = (&'a T, &'a Option<[T; 2]>)>,
-) {
-    if let Some(first) = points.next() {
-        *first = to;
-    }
-    for (point, (&length, cone)) in points.zip(bones) {
-        let away = *point - to;
-        let squared = away.length_squared() + T::of(T::TINY);
-        // The root and the division do not wait for each other this way.
-        let (distance, reciprocal) = (squared.sqrt(), T::one() / squared);
-        match *cone {
-            Some([cos, sin]) if away.dot(heading) < cos * distance => {
-                let side = away.across(heading);
-                let side = if side.length_squared() > squared * T::of(1e-6) {
-                    side
-                } else {
-                    heading.perpendicular()
-                };
-                heading = (heading * cos + side.unit() * sin).unit();
-                to += heading * length;
-            }
-            _ => {
-                heading = away * (distance * reciprocal);
-                to += away * (distance * (reciprocal * length));
-            }
-        }
-        *point = to;
     }
 }
 

@@ -12,8 +12,9 @@ use oorandom::Rand32;
 
 pub(super) use self::{
     fade::Fade,
-    single::{Aiming, Progress, position_first},
-    sweep::Sweep,
+    single::{Aiming, Pace, Progress, position_first},
+    sweep::{Ratio, Sweep},
+    unbend::{Arch, is_near_stop},
 };
 use super::{
     Budget, Goal, Observer, Phase, Report,

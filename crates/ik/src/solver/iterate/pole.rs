@@ -74,7 +74,7 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
         let is_legal = |share: T| {
             let allows = |link: usize, turn| {
                 let this = &chain.links[link];
-                this.turns() && this.freedom.turning.allows(chain.core_after(link, turn))
+                this.turns() && this.freedom.turning.allows(chain.now[link].core_after(turn))
             };
             allows(top, turn(share)) && (!hold_tip || allows(tip, turn(share).inverse()))
         };

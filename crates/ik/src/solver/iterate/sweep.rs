@@ -2,11 +2,11 @@
 
 use super::{Aiming, single::Pace};
 use crate::{
-    math::{HalfAngle, Quat, Real, Vec3},
+    math::{HalfAngle, Lane, Quat, Real, Vec3, accelerated},
     rig::freedom::Turning,
     solver::{
         Observer, Phase,
-        chain::{ANGLE_LEVER, Chain, Link},
+        chain::{ANGLE_LEVER, Chain, Link, Placed},
     },
 };
 
@@ -46,37 +46,70 @@ impl<T: Real> Sweep<T> {
     /// This follows a unit error in that direction through a sweep, to first order, and asks for as
     /// much more as the sweep would fall short.
     #[inline(always)]
-    fn lure(&self, chain: &Chain<T>, aiming: Aiming, turning: usize, mut left: T) -> Vec3<T> {
-        let (goal, gap) = (aiming.task(chain).1, aiming.gap(chain));
-        let (point, outward) = (goal - gap, goal.unit());
-        let mut error = outward;
-        for (link, at) in
-            chain.links[..turning].iter().zip(&chain.now).rev().filter(|(link, _)| link.turns())
-        {
-            let lever = point - at.position;
-            let along = |axis: Vec3<T>| {
-                axis * (error.dot(axis)
-                    / (axis.length_squared()
-                        + lever.length_squared() * T::of(1e-4)
-                        + T::of(T::TINY)))
-            };
-            let fixed = match link.freedom.turning {
-                Turning::Hinge(span) => {
-                    // A hinge that the goal presses on its stop is no help.
-                    let way = at.frame.x_axis().cross(lever);
-                    let room = span.room(HalfAngle::raw_about_x(at.core))
-                        [usize::from(gap.dot(way) > T::zero())];
-                    along(way) * (room.abs() * T::of(20.0)).at_most(T::one())
-                }
-                _ if lever == Vec3::zero() => Vec3::zero(),
-                _ => error - along(lever),
-            };
-            error -= fixed * (self.share(link, left) * link.give);
+    pub fn lure<L: Lane>(
+        &self,
+        turning: &[Link<T>],
+        now: &[Placed<L>],
+        goal: Vec3<L>,
+        gap: Vec3<L>,
+    ) -> Vec3<L> {
+        if self.most <= T::one() || self.boldness <= T::one() {
+            return goal;
+        }
+        let (point, outward, one) = (goal - gap, goal.unit(), goal.x.like(1.0));
+        let (mut error, mut left) = (outward, Self::joints_in(turning));
+        for (link, at) in turning.iter().zip(now).rev() {
+            if !link.turns() {
+                continue;
+            }
+            let (lever, share) =
+                (point - at.position, one.spread(self.share(link, left) * link.give));
+            let reach = lever.length_squared();
+            if let Turning::Hinge(span) = link.freedom.turning {
+                // A hinge that the goal presses on its stop is no help.
+                let way = at.frame.x_axis().cross(lever);
+                let [low, high] = span.room(HalfAngle::raw_about_x(at.core));
+                let room = L::pick(one.like(0.0).below(gap.dot(way)), high, -low);
+                let size = way.length_squared() + reach * one.like(1e-4) + one.like(L::TINY);
+                error -=
+                    way * (share * (room * one.like(20.0)).at_most(one) / size) * error.dot(way);
+            } else {
+                let share = L::pick(one.like(0.0).below(reach), share, one.like(0.0));
+                let kept = lever * (share / (reach * one.like(1.0 + 1e-4) + one.like(L::TINY)));
+                error = error * (one - share) + kept * error.dot(lever);
+            }
             left -= T::one();
         }
-        let met = (T::one() - error.dot(outward)).within(T::one() / self.boldness, T::one());
-        let most = goal.length() * T::of(0.25);
-        goal + outward * (gap.dot(outward) * (T::one() / met - T::one())).within(-most, most)
+        let met = (one - error.dot(outward)).within(one.spread(T::one() / self.boldness), one);
+        let most = goal.length() * one.like(0.25);
+        goal + outward * (gap.dot(outward) * (one / met - one)).within(-most, most)
+    }
+
+    #[inline(always)]
+    fn joints_in(turning: &[Link<T>]) -> T {
+        T::of(turning.iter().filter(|link| link.turns()).count() as f64)
+    }
+
+    /// The shares of a sweep over these links.
+    #[inline(always)]
+    pub fn shares(&self, turning: &[Link<T>]) -> Shares<T> {
+        let left = Self::joints_in(turning);
+        let taper = self.taper / (left - T::one()).at_least(T::one());
+        Shares { style: *self, left, strength: T::one(), taper }
+    }
+
+    /// `share` of a turn, up to the cap. It has one division, since each joint waits for the last.
+    #[inline(always)]
+    pub fn part<L: Lane>(&self, turn: Ratio<L>, share: T) -> Quat<L> {
+        let Ratio { mut above, below } = turn;
+        above = above * below.spread(share);
+        if self.cap.is_finite() {
+            let most = below * below.spread(self.cap * T::of(0.25));
+            above = above * (most * above.length_squared().inverse_root()).at_most(below.like(1.0));
+        }
+        let (across, along) = (above.length_squared(), below * below);
+        Quat { v: above * (below + below), w: along - across }
+            .times(below.like(1.0) / (along + across))
     }
 
     #[inline(always)]
@@ -90,6 +123,15 @@ impl<T: Real> Sweep<T> {
     /// frame of the joint in hand, so a sweep is linear in the chain.
     #[inline]
     pub fn run(&self, chain: &mut Chain<T>, aiming: Aiming, observer: &mut impl Observer<T>) {
+        accelerated(
+            #[inline(always)]
+            || self.sweep(chain, aiming, observer),
+        );
+        aiming.orient_tip(chain);
+    }
+
+    #[inline(always)]
+    fn sweep(&self, chain: &mut Chain<T>, aiming: Aiming, observer: &mut impl Observer<T>) {
         let (mut point, goal) = aiming.task(chain);
         let target = &chain.targets[0];
         let tip = target.link;
@@ -99,37 +141,26 @@ impl<T: Real> Sweep<T> {
         let mut needed = target.eased.rotation.filter(|_| stuck);
         let lever = (chain.unit * T::of(ANGLE_LEVER)).powi(2);
         let turning = tip + usize::from(aiming.swings_tip(chain));
-        let mut left = T::of(chain.links[..turning].iter().filter(|l| l.turns()).count() as f64);
-        let taper = self.taper / (left - T::one()).at_least(T::one());
-        let mut strength = T::one();
-        let goal = if self.most > T::one() && self.boldness > T::one() {
-            self.lure(chain, aiming, turning, left)
-        } else {
-            goal
-        };
+        let mut shares = self.shares(&chain.links[..turning]);
+        let goal = self.lure(&chain.links[..turning], &chain.now, goal, aiming.gap(chain));
 
         for index in (0..=tip).rev() {
             let (link, at) = (&chain.links[index], chain.now[index]);
             let (mut core, mut moved) = (at.core, false);
             if index < turning && link.turns() {
-                let share = self.share(link, left) * strength * strength * link.give;
                 let to = at.frame.unrotate(goal - at.position);
                 let twist = needed.map(|frame| (at.frame.inverse() * frame).turn());
-                let turn = best_turn(&link.freedom.turning, point, to, twist, lever) * share;
-                let size = turn.length_squared();
-                let turn =
-                    if size > self.cap * self.cap { turn * (self.cap / size.sqrt()) } else { turn };
-                core = link.freedom.turning.nearest(core * Quat::from_turn(turn)).tidied();
-                (left, strength, moved) = (left - T::one(), strength - taper, true);
+                let turn = best_turn(&link.freedom.turning, point, to, twist, lever);
+                core = link.freedom.turning.nearest(core * self.part(turn, shares.next(link)));
+                (chain.now[index].core, moved) = (core.tidied(), true);
             }
             let (turn, joint) = (link.mounted(core), link.joint);
             point = turn.rotate(point);
             needed = needed.map(|frame| frame * turn.inverse());
-            chain.now[index].core = core;
             if link.slides() {
                 let gap = chain.parent_frame(index).unrotate(goal - at.position) - point;
                 let share =
-                    (T::of(SPREAD) / (left + T::one())).at_most(self.most.at_most(T::one()));
+                    (T::of(SPREAD) / (shares.left + T::one())).at_most(self.most.at_most(T::one()));
                 chain.slide_toward(index, gap * (share * link.give));
                 moved = true;
             }
@@ -138,8 +169,55 @@ impl<T: Real> Sweep<T> {
                 chain.show(observer, Phase::Joint(joint));
             }
         }
-        chain.place();
-        aiming.orient_tip(chain);
+        chain.place_inline();
+    }
+}
+
+/// Deals out the shares of one sweep, from the tip to the root.
+pub(crate) struct Shares<T> {
+    style: Sweep<T>,
+    /// How many joints have yet to turn.
+    left: T,
+    strength: T,
+    taper: T,
+}
+
+impl<T: Real> Shares<T> {
+    #[inline(always)]
+    pub fn next(&mut self, link: &Link<T>) -> T {
+        let share = self.style.share(link, self.left) * self.strength * self.strength * link.give;
+        (self.left, self.strength) = (self.left - T::one(), self.strength - self.taper);
+        share
+    }
+}
+
+/// A turn's axis times the tangent of a quarter of its angle, with the division still to do.
+#[derive(Clone, Copy)]
+pub(crate) struct Ratio<L> {
+    above: Vec3<L>,
+    below: L,
+}
+
+impl<L: Lane> Ratio<L> {
+    /// The shortest turn between vectors, and where they are too nearly opposite for it to hold.
+    #[inline(always)]
+    pub fn between(from: Vec3<L>, to: Vec3<L>) -> (Self, L::Mask) {
+        let lengths = (from.length_squared() * to.length_squared()).square_root();
+        // With a vector of no length, this leaves no turn.
+        let w = lengths + (from.dot(to) + lengths.like(L::TINY).square_root());
+        let below = ((lengths + lengths) * w).square_root() + w;
+        (Self { above: from.cross(to), below }, w.below(lengths * lengths.like(0.01)))
+    }
+
+    /// The best turn about X from `from` to `to`, with `pull` added to their cosine and sine.
+    #[inline(always)]
+    pub fn about_x(from: Vec3<L>, to: Vec3<L>, pull: [L; 2]) -> Self {
+        let cos = from.y * to.y + from.z * to.z + pull[0];
+        let sin = from.y * to.z - from.z * to.y + pull[1];
+        // With the tip or the goal on the axis, the angle is only rounding.
+        let noise = (from.length_squared() + to.length_squared()) * cos.like(16.0 * L::ROUNDING);
+        let (angle, zero) = (HalfAngle::of_point(cos + noise, sin), cos.like(0.0));
+        Self { above: Vec3::new(angle.sin, zero, zero), below: cos.like(1.0) + angle.cos }
     }
 }
 
@@ -152,19 +230,19 @@ fn best_turn<T: Real>(
     to: Vec3<T>,
     twist: Option<Vec3<T>>,
     lever: T,
-) -> Vec3<T> {
-    let (lever, wanted) = twist.map_or((T::zero(), Vec3::zero()), |twist| (lever, twist));
+) -> Ratio<T> {
     if let Turning::Hinge(_) = turning {
-        let cos = from.y * to.y + from.z * to.z + lever;
-        let sin = from.y * to.z - from.z * to.y + lever * wanted.x;
-        // With the tip or the goal on the axis, the angle is only rounding.
-        let noise = (from.length_squared() + to.length_squared()) * T::of(16.0 * T::ROUNDING);
-        return Vec3::new(HalfAngle::of_point(cos + noise, sin).turn(), T::zero(), T::zero());
+        return Ratio::about_x(from, to, twist.map_or([T::zero(); 2], |it| [lever, lever * it.x]));
     }
-    let swing = Quat::between(from, to).turn();
-    if twist.is_none() {
-        return swing;
+    if twist.is_none()
+        && let (turn, false) = Ratio::between(from, to)
+    {
+        return turn;
     }
-    let across = wanted.across(from.unit());
-    swing.lerp(across, lever / (lever + from.length_squared())) + (wanted - across)
+    let mut turn = Quat::between(from, to).turn();
+    if let Some(wanted) = twist {
+        let across = wanted.across(from.unit());
+        turn = turn.lerp(across, lever / (lever + from.length_squared())) + (wanted - across);
+    }
+    Ratio { above: turn, below: T::of(4.0) }
 }

@@ -5,9 +5,9 @@
 //! by itself. Both keep the result continuous.
 
 use crate::{
-    math::{HalfAngle, Quat, Real, Vec3},
-    rig::freedom::Turning,
-    solver::chain::{Chain, Target},
+    math::{HalfAngle, Lane, Quat, Real, Vec3},
+    rig::freedom::{Span, Turning},
+    solver::chain::{Chain, Link, Target},
 };
 
 /// A hinge within this many radians of its stop, and of straight, is bent.
@@ -43,6 +43,20 @@ fn bend_for<T: Real>(chain: &Chain<T>, target: &Target<T>) -> T {
     ((error / chain.unit).sqrt() * T::of(2.0)).at_most(T::one())
 }
 
+/// In radians, nearly.
+#[inline(always)]
+fn from_stop<T: Real, L: Lane>(span: &Span<T>, angle: HalfAngle<L>) -> L {
+    let stop = span.stop.spread(angle.cos);
+    (stop.sin * angle.cos.unsigned() - stop.cos * angle.sin.unsigned()) * stop.cos.like(2.0)
+}
+
+/// Whether a hinge is near enough to a stop that it may need lifting off.
+#[inline(always)]
+pub(crate) fn is_near_stop<T: Real, L: Lane>(span: &Span<T>, angle: HalfAngle<L>) -> L::Mask {
+    let near = if span.has_stops() { NEARLY_STRAIGHT } else { f64::NEG_INFINITY };
+    from_stop(span, angle).below(angle.cos.like(near))
+}
+
 /// Bends each straight hinge that rests on its stop, as the knees and elbows of a T-pose do.
 #[inline]
 fn lift_off_stops<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
@@ -55,16 +69,14 @@ fn lift_off_stops<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
             below = at.position;
         }
         if let Turning::Hinge(span) = this.freedom.turning
-            && span.has_stops()
             && this.turns()
         {
             let angle = HalfAngle::raw_about_x(at.core).short();
-            let from_stop =
-                (span.stop.sin * angle.cos - span.stop.cos * angle.sin.abs()) * T::of(2.0);
-            if from_stop < T::of(NEARLY_STRAIGHT) && lower != Vec3::zero() {
+            if is_near_stop(&span, angle) && lower != Vec3::zero() {
                 let above = chain.lineage(link).map(|link| at.position - chain.now[link].position);
                 let upper = above.take(4).find(|bone| *bone != Vec3::zero()).unwrap_or(-lower);
-                let crooked = (upper.unit() - lower.unit()).length().at_least(from_stop);
+                let crooked =
+                    (upper.unit() - lower.unit()).length().at_least(from_stop(&span, angle));
                 let share = (T::one() - crooked * T::of(1.0 / NEARLY_STRAIGHT)).smooth_step();
                 let bend = bend_for(chain, &chain.targets[index]).at_most(span.stop.turn()) * share;
                 if bend > T::zero() {
@@ -87,46 +99,80 @@ fn curl<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
     let (top, root) = (target.branch, chain.now[target.branch].position);
     let line = target.effector(&chain.now) - root;
     let bones = target.reach.bones() - chain.links[top].reach.bones();
-    if line.length_squared() <= (bones * T::of(1.0 - NEARLY_TAUT)).powi(2) {
+    if !is_taut(line, bones) {
         return false;
     }
-    let slack = T::one() - line.length() / bones;
-    let fade = (T::one() - slack * T::of(1.0 / NEARLY_TAUT)).smooth_step();
     let goal = target.eased.position.unwrap_or_default() - root;
     let last = target.link + usize::from(target.has_offset());
     let joints = (top + 1..last).filter(|&link| chain.links[link].turns()).count();
-    // An even arc of `n` bones, with `a` radians at each joint, is shorter by `a² (n² - 1) / 24`.
-    let (shorter, count) = (T::one() - goal.length() / line.length(), T::of(joints as f64 + 1.0));
-    let each = (shorter.at_least(T::zero()) * T::of(24.0) / (count * count - T::one()))
-        .sqrt()
-        .at_most(T::of(MOST_CURL) / count)
-        * fade;
-    if joints == 0 || each <= T::zero() {
-        return false;
-    }
-    let along = line.unit();
-    let across = |vector: Vec3<T>| vector.across(along) * (T::one() / bones);
-    // Each choice of side gives way to the one before it, wherever that is clear.
     let middle = chain.now[(top + last) / 2].position - root;
-    let side = -target.pole_from(root).unit().across(along) * T::of(1e3)
-        - across(middle) * T::of(1e2)
-        + across(goal)
-        + along.perpendicular() * T::of(1e-4);
-    let axis = along.cross(side).unit();
-
+    let Some(arch) = Arch::new(line, bones, joints, [goal, target.pole_from(root), middle]) else {
+        return false;
+    };
     for link in top + 1..last {
-        let axis = match chain.links[link].freedom.turning {
-            Turning::Hinge(_) => {
-                let hinge = chain.now[link].frame.x_axis();
-                hinge * (hinge.cross(along).length()).signed_as(hinge.dot(axis))
-            }
-            _ => axis,
-        };
-        chain.turn(link, Quat::from_turn(axis * (each * chain.links[link].give)));
+        chain.turn(link, arch.turn(&chain.links[link], chain.now[link].frame));
     }
     // Back onto its line, so that it is an arch and not a hook.
     chain.place();
     let curled = chain.targets[index].effector(&chain.now) - root;
     chain.turn(top, Quat::between(curled, line).share(chain.links[top].give));
     true
+}
+
+#[inline(always)]
+fn is_taut<L: Lane>(line: Vec3<L>, bones: L) -> L::Mask {
+    let nearly = bones * bones.like(1.0 - NEARLY_TAUT);
+    (nearly * nearly).below(line.length_squared())
+}
+
+/// The bend that [`curl`] gives.
+pub(crate) struct Arch<L> {
+    /// Radians at each joint.
+    pub each: L,
+    axis: Vec3<L>,
+    along: Vec3<L>,
+}
+
+impl<L: Lane> Arch<L> {
+    /// `line` is to the tip, and the other vectors are from the root too. `None` if nothing bends.
+    #[inline(always)]
+    pub fn new(
+        line: Vec3<L>,
+        bones: L,
+        joints: usize,
+        [goal, pole, middle]: [Vec3<L>; 3],
+    ) -> Option<Self> {
+        if joints == 0 || !L::any(is_taut(line, bones)) {
+            return None;
+        }
+        let (zero, one, count) = (bones.like(0.0), bones.like(1.0), joints as f64 + 1.0);
+        let slack = one - line.length() / bones;
+        let fade = (one - slack * one.like(1.0 / NEARLY_TAUT)).smooth_step();
+        // An even arc of `n` bones, with `a` radians at each joint, is shorter by `a² (n² - 1) / 24`.
+        let shorter = (one - goal.length() / line.length()).at_least(zero);
+        let each = (shorter * one.like(24.0 / (count * count - 1.0)))
+            .square_root()
+            .at_most(one.like(MOST_CURL / count))
+            * fade;
+        // Each choice of side gives way to the one before it, wherever that is clear.
+        let along = line.unit();
+        let side = (goal - middle * one.like(1e2)).across(along) * (one / bones)
+            - pole.unit().across(along) * one.like(1e3)
+            + along.perpendicular() * one.like(1e-4);
+        let arch = Self { each, axis: along.cross(side).unit(), along };
+        if L::any(zero.below(each)) { Some(arch) } else { None }
+    }
+
+    /// For a link with this frame, in chain space.
+    #[inline(always)]
+    pub fn turn<T: Real>(&self, link: &Link<T>, frame: Quat<L>) -> Quat<L> {
+        let axis = match link.freedom.turning {
+            Turning::Hinge(_) => {
+                let hinge = frame.x_axis();
+                hinge * hinge.cross(self.along).length().signed_as(hinge.dot(self.axis))
+            }
+            _ => self.axis,
+        };
+        Quat::from_turn(axis * (self.each * self.each.spread(link.give)))
+    }
 }

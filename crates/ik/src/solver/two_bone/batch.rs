@@ -2,47 +2,12 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use super::{
-    TwoBone,
-    direct::{Descent, Outcome, Poses},
-};
+use super::{TwoBone, direct::Outcome};
 use crate::{
     Goal, LocalPose, Report,
-    math::{Quat, Real, Vec3, Wide, simd_level},
-    rig::Local,
+    math::{Real, Wide, simd_level},
+    solver::batch::{PoseLanes, gather_goals, needs_care},
 };
-
-struct PoseLanes<'a, S, P> {
-    simd: S,
-    poses: &'a [P],
-}
-
-impl<T: Real, S: Simd, P: LocalPose<T>> Poses<T> for PoseLanes<'_, S, P> {
-    type Lane = Wide<T, S>;
-
-    #[inline(always)]
-    fn local(&self, joint: usize) -> Local<Wide<T, S>> {
-        let [x, y, z, i, j, k, w, width, height, depth] = Wide::gather(
-            self.simd,
-            #[inline(always)]
-            |lane| {
-                let Local { translation: t, rotation: Quat { v, w }, scale: s } =
-                    self.poses[lane].local(joint).into();
-                [t.x, t.y, t.z, v.x, v.y, v.z, w, s.x, s.y, s.z]
-            },
-        );
-        Local {
-            translation: Vec3::new(x, y, z),
-            rotation: Quat::new(i, j, k, w),
-            scale: Vec3::new(width, height, depth),
-        }
-    }
-
-    #[inline(always)]
-    fn spread(&self, value: T) -> Wide<T, S> {
-        Wide::splat(self.simd, value)
-    }
-}
 
 impl<T: Real> TwoBone<T> {
     /// Solves this limb in each of `poses`, for the goal at the same index, and fills `reports`.
@@ -68,13 +33,6 @@ impl<T: Real> TwoBone<T> {
         }
     }
 
-    /// Whether a pose is too short, or is being recorded.
-    #[inline(always)]
-    fn needs_care(&self, pose: &mut impl LocalPose<T>) -> bool {
-        tapped!(pose, |_tap| return true);
-        pose.joint_count() <= self.chain.last_joint
-    }
-
     /// Solves whole groups of lanes, and says how many poses that was.
     #[inline(always)]
     fn solve_lanes<S: Simd, P: LocalPose<T>>(
@@ -87,7 +45,7 @@ impl<T: Real> TwoBone<T> {
         let lanes = Wide::<T, S>::LANES;
         let groups = poses.chunks_exact_mut(lanes).zip(goals.chunks_exact(lanes));
         for ((poses, goals), reports) in groups.zip(reports.chunks_exact_mut(lanes)) {
-            if poses.iter_mut().any(|pose| self.needs_care(pose)) {
+            if poses.iter_mut().any(|pose| needs_care(pose, self.chain.last_joint)) {
                 for lane in 0..lanes {
                     reports[lane] = self.solve(&mut poses[lane], goals[lane]);
                 }
@@ -118,31 +76,5 @@ impl<T: Real> TwoBone<T> {
             }
         }
         goals.len() - goals.len() % lanes
-    }
-}
-
-#[inline(always)]
-fn gather_goals<T: Real, S: Simd>(simd: S, goals: &[Goal<T>]) -> Descent<Wide<T, S>> {
-    let [x, y, z, pole_x, pole_y, pole_z, pole_is_point] = Wide::gather(
-        simd,
-        #[inline(always)]
-        |lane| {
-            let Descent { position: at, pole, pole_is_point, .. } = Descent::new(&goals[lane]);
-            [at.x, at.y, at.z, pole.x, pole.y, pole.z, pole_is_point]
-        },
-    );
-    let mut rotation = None;
-    if goals.iter().any(|goal| goal.rotation.is_some()) {
-        let [i, j, k, w] = Wide::gather(simd, |lane| {
-            let Quat { v, w } = goals[lane].rotation.unwrap_or_default();
-            [v.x, v.y, v.z, w]
-        });
-        rotation = Some(Quat::new(i, j, k, w));
-    }
-    Descent {
-        position: Vec3::new(x, y, z),
-        pole: Vec3::new(pole_x, pole_y, pole_z),
-        pole_is_point,
-        rotation,
     }
 }

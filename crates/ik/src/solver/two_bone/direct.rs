@@ -11,62 +11,12 @@ use super::{
 use crate::{
     Goal, LocalPose, Report,
     math::{HalfAngle, Lane, Quat, Real, Vec3},
-    rig::Local,
     solver::{
+        descent::{Descent, NOISE, OnePose, Poses, departure, is_untidy},
         goal::Pole,
         miss::{Cause, Fault},
     },
 };
-
-/// Scale may be this uneven and count as even. Exporters leave about as much.
-const NOISE: f64 = 2e-4;
-
-/// One pose, or a pose in each lane.
-pub(super) trait Poses<T> {
-    type Lane: Lane;
-
-    fn local(&self, joint: usize) -> Local<Self::Lane>;
-
-    /// The same number in every lane.
-    fn spread(&self, value: T) -> Self::Lane;
-
-    #[inline(always)]
-    fn spread_vector(&self, Vec3 { x, y, z }: Vec3<T>) -> Vec3<Self::Lane> {
-        Vec3::new(self.spread(x), self.spread(y), self.spread(z))
-    }
-
-    #[inline(always)]
-    fn spread_quat(&self, Quat { v, w }: Quat<T>) -> Quat<Self::Lane> {
-        Quat { v: self.spread_vector(v), w: self.spread(w) }
-    }
-}
-
-struct OnePose<'a, P: ?Sized>(&'a P);
-
-impl<T: Real, P: LocalPose<T> + ?Sized> Poses<T> for OnePose<'_, P> {
-    type Lane = T;
-
-    #[inline(always)]
-    fn local(&self, joint: usize) -> Local<T> {
-        self.0.local(joint).into()
-    }
-
-    #[inline(always)]
-    fn spread(&self, value: T) -> T {
-        value
-    }
-}
-
-/// A goal on its way down the hierarchy.
-#[derive(Clone, Copy)]
-pub(super) struct Descent<L> {
-    pub position: Vec3<L>,
-    /// From the goal, for a point. Zero for none.
-    pub pole: Vec3<L>,
-    /// 1 if the pole is a point, and 0 if it is a direction.
-    pub pole_is_point: L,
-    pub rotation: Option<Quat<L>>,
-}
 
 /// New local rotations, and what is needed to judge them. Lengths are in the root's frame.
 #[derive(Clone, Copy)]
@@ -83,43 +33,6 @@ pub(super) struct Outcome<L> {
     /// How far soft extension holds the tip back, in model units.
     pub lag: L,
     pub pole_strength: L,
-}
-
-impl<T: Real> Descent<T> {
-    #[inline(always)]
-    pub fn new(goal: &Goal<T>) -> Self {
-        let (pole, pole_is_point) = match goal.pole {
-            Pole::Point(point) => (point - goal.position, T::one()),
-            Pole::Direction(direction) => (direction, T::zero()),
-            Pole::None | Pole::Heading(_) => (Vec3::zero(), T::zero()),
-        };
-        Self { position: goal.position, pole, pole_is_point, rotation: goal.rotation }
-    }
-}
-
-impl<L: Lane> Descent<L> {
-    /// Into a joint's frame, scale aside.
-    #[inline(always)]
-    fn enter(&mut self, local: &Local<L>) {
-        self.position = local.rotation.unrotate(self.position - local.translation);
-        self.pole = local.rotation.unrotate(self.pole);
-        if let Some(rotation) = &mut self.rotation {
-            *rotation = local.rotation.inverse() * *rotation;
-        }
-    }
-}
-
-/// How far a scale is from `size` on every axis.
-#[inline(always)]
-fn departure<L: Lane>(scale: Vec3<L>, size: L) -> L {
-    (scale.x - size).unsigned() + (scale.y - size).unsigned() + (scale.z - size).unsigned()
-}
-
-/// Whether a rotation is too far from unit length to be used as it is.
-#[inline(always)]
-fn is_untidy<L: Lane>(rotation: Quat<L>) -> L::Mask {
-    let one = rotation.w.like(1.0);
-    !(rotation.dot(rotation) - one).unsigned().below(one.like(16.0 * L::ROUNDING))
 }
 
 impl<T: Real> TwoBone<T> {
@@ -156,26 +69,7 @@ impl<T: Real> TwoBone<T> {
         let (links, mid) = (&self.chain.links, self.layout.mid);
         let (zero, one) = (poses.spread(T::zero()), poses.spread(T::one()));
         let (noise, rounding) = (one.like(NOISE), one.like(8.0 * T::ROUNDING));
-        let mut size = one;
-        let mut unfit = one.below(zero);
-        for &joint in &self.chain.space.ancestors {
-            let local = poses.local(joint);
-            goal.enter(&local);
-            unfit = unfit | is_untidy(local.rotation);
-            if P::Lane::any(!departure(local.scale, one).below(one.like(T::TINY))) {
-                let Vec3 { x, y, z } = local.scale;
-                // A rotation would have to be mirrored too, so then only plain scale will do.
-                let seen = if goal.rotation.is_some() {
-                    local.scale
-                } else {
-                    Vec3::new(x.unsigned(), y.unsigned(), z.unsigned())
-                };
-                unfit = unfit | !departure(seen, x.unsigned()).below(x.unsigned() * noise);
-                (goal.position, goal.pole) =
-                    (goal.position.unscaled(local.scale), goal.pole.unscaled(local.scale));
-                size = size * x.unsigned();
-            }
-        }
+        let (size, mut unfit) = goal.descend(poses, &self.chain.space.ancestors);
         // The root's own scale stays on the limb's side, as a factor on its bones.
         let root = poses.local(links[0].joint);
         goal.enter(&root);

@@ -211,7 +211,7 @@ impl<T: Real> Solve<'_, T> {
                 let bone = chain.now[chain.targets[0].link].position - at.position;
                 let bone = if bone == Vec3::zero() { task.lower } else { bone };
                 let (turn, bent) = task.bend_freely(Some(bone), Some(rest), soften);
-                let stopped = !link.freedom.turning.allows(chain.core_after(mid, turn));
+                let stopped = !link.freedom.turning.allows(chain.now[mid].core_after(turn));
                 chain.turn(mid, turn);
                 (bent, stopped)
             }

@@ -1,5 +1,7 @@
 //! Cyclic coordinate descent.
 
+mod batch;
+
 use super::{
     Budget, Goal, Observer, Report, Tolerance,
     chain::{Chain, Ending},

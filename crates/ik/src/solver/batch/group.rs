@@ -1,0 +1,259 @@
+//! The working chain of a group of characters, one in each lane.
+
+use fearless_simd::Simd;
+
+use super::{PoseLanes, gather_goals};
+use crate::{
+    Goal, LocalPose, Report,
+    math::{HalfAngle, Lane, Quat, Real, Vec3, Wide},
+    rig::freedom::Turning,
+    solver::{
+        chain::{Chain, Link, Placed, place},
+        descent::{Poses, departure},
+        goal::{Pole, Request},
+        iterate::{Arch, is_near_stop},
+    },
+};
+
+/// The group is on the stack, where this many take 40 KB with the widest lanes.
+pub(crate) const MOST_LINKS: usize = 32;
+
+type Mask<T, S> = <Wide<T, S> as Lane>::Mask;
+
+/// As a [`Chain`], everything is in chain space.
+pub(crate) struct Group<T: Real, S: Simd> {
+    pub now: [Placed<Wide<T, S>>; MOST_LINKS],
+    /// Of the bone from each link's parent.
+    pub lengths: [Wide<T, S>; MOST_LINKS],
+    pub goal: Vec3<Wide<T, S>>,
+    /// The sum of the bones.
+    pub unit: Wide<T, S>,
+    pub tolerance: Wide<T, S>,
+    pub iterations: Wide<T, S>,
+    /// The lanes that are still to be moved.
+    pub searching: Mask<T, S>,
+    /// Those that need no solve of their own, so far.
+    usual: Mask<T, S>,
+    /// From the root, or zero.
+    pole: Vec3<Wide<T, S>>,
+    rotation: Option<Quat<Wide<T, S>>>,
+    /// Model units in a unit of chain space.
+    size: Wide<T, S>,
+    /// What is left at the end, in model units. It is infinite for a lane that is not usual.
+    distance: Wide<T, S>,
+}
+
+impl<T: Real, S: Simd> Group<T, S> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(simd: S) -> Self {
+        let zero = Wide::splat(simd, T::zero());
+        let (blank, none) = (Placed::blank(zero), zero.below(zero));
+        Self {
+            now: [blank; MOST_LINKS],
+            lengths: [zero; MOST_LINKS],
+            goal: blank.position,
+            unit: zero,
+            tolerance: zero,
+            iterations: zero,
+            searching: none,
+            usual: none,
+            pole: blank.position,
+            rotation: None,
+            size: zero,
+            distance: zero,
+        }
+    }
+
+    pub fn has_rotations(&self) -> bool {
+        self.rotation.is_some()
+    }
+
+    /// Leaves these lanes to be solved by themselves.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn give_up(&mut self, lanes: Mask<T, S>) {
+        (self.usual, self.searching) = (self.usual & !lanes, self.searching & !lanes);
+    }
+
+    /// From the tip to the goal.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn gap(&self, links: &[Link<T>]) -> Vec3<Wide<T, S>> {
+        self.goal - self.now[links.len() - 1].position
+    }
+
+    /// Where `gap` is within `slack` times the tolerance.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_within(&self, gap: Vec3<Wide<T, S>>, slack: f64) -> Mask<T, S> {
+        let allowed = self.tolerance * self.tolerance.like(slack);
+        gap.length_squared().below(allowed * allowed)
+    }
+
+    /// Counts an iteration of the lanes that are searching.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn count(&mut self) {
+        self.iterations = self.iterations + self.unit.flags(self.searching);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn load<P: LocalPose<T>>(
+        &mut self,
+        chain: &Chain<T>,
+        poses: &PoseLanes<'_, S, P>,
+        goals: &[Goal<T>],
+    ) {
+        let (links, mut goal) = (&chain.links, gather_goals(poses.simd, goals));
+        let tip = &links[links.len() - 1];
+        let tip_is_free = matches!(tip.freedom.turning, Turning::Any) && tip.give == T::one();
+        let [is_plain, is_turned] = Wide::gather(
+            poses.simd,
+            #[inline(always)]
+            |lane| {
+                let goal = &goals[lane];
+                let is_plain = goal.weight == T::one()
+                    && goal.offset == Vec3::zero()
+                    && !matches!(goal.pole, Pole::Heading(_))
+                    && (tip_is_free || goal.rotation.is_none())
+                    && Request::from(*goal).is_usable();
+                [is_plain, goal.rotation.is_some()].map(|is| if is { T::one() } else { T::zero() })
+            },
+        );
+        let (size, unfit) = goal.descend(poses, &chain.space.ancestors);
+        let zero = size.like(0.0);
+        let origin = self.read(links, poses);
+        (self.goal, self.size, self.iterations) = (goal.position - origin, size, zero);
+        (self.pole, self.rotation) = (goal.pole + self.goal * goal.pole_is_point, goal.rotation);
+        self.tolerance = match chain.tolerance.distance {
+            Some(distance) => size.spread(distance) / size,
+            None => self.unit * size.spread(chain.tolerance.distance_for(T::one())),
+        };
+        let is_there = self.is_within(self.gap(links), 1.0);
+        self.searching = self.usual & !is_there;
+        let in_reach = self.goal.length_squared().below(self.unit * self.unit);
+        self.give_up(unfit | !zero.below(is_plain) | !in_reach | is_there & zero.below(is_turned));
+    }
+
+    /// Fills the links and places them. Gives the root's translation.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read<P: LocalPose<T>>(
+        &mut self,
+        links: &[Link<T>],
+        poses: &PoseLanes<'_, S, P>,
+    ) -> Vec3<Wide<T, S>> {
+        let (zero, one) = (poses.spread(T::zero()), poses.spread(T::one()));
+        let (mut origin, mut scale) = (self.now[0].offset, one);
+        (self.usual, self.unit) = (zero.below(one), zero);
+        for (index, link) in links.iter().enumerate() {
+            let local = poses.local(link.joint);
+            let untidy = local.rotation.dot(local.rotation) - one;
+            let is_even = departure(local.scale, local.scale.x)
+                .below(local.scale.x * one.like(4.0 * T::ROUNDING));
+            self.usual &= is_even & (untidy * untidy).below(one.like(T::ROUNDING));
+            let mut core = local.rotation.tidied();
+            if link.freedom.is_limited() {
+                let [before, after] = [link.freedom.before, link.freedom.after];
+                let given = before.inverse().spread(one) * core * after.inverse().spread(one);
+                core = link.freedom.turning.nearest_each(given);
+                let excess = (core.inverse() * given).v.length_squared();
+                self.usual &= excess.below(one.like(64.0 * T::ROUNDING * T::ROUNDING));
+                if let Turning::Hinge(span) = link.freedom.turning
+                    && index > 0
+                    && link.turns()
+                {
+                    self.usual &= !is_near_stop(&span, HalfAngle::raw_about_x(core));
+                }
+            }
+            self.now[index].core = core;
+            if index == 0 {
+                origin = local.translation;
+            } else {
+                let mut offset = local.translation * scale;
+                if let Some(exit) = links[index - 1].exit {
+                    offset = exit.spread(one).rotate(offset);
+                }
+                (self.now[index].offset, self.lengths[index]) = (offset, offset.length());
+                self.unit = self.unit + self.lengths[index];
+            }
+            scale = scale * local.scale.x;
+        }
+        place(links, &mut self.now);
+        origin
+    }
+
+    /// Gives the straight chains their first bend, as a single solve does.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn curl(&mut self, links: &[Link<T>]) {
+        let (tip, zero) = (links.len() - 1, self.unit.like(0.0));
+        let (line, middle) = (self.now[tip].position, self.now[tip / 2].position);
+        let joints = links[1..tip].iter().filter(|link| link.turns()).count();
+        let Some(arch) = Arch::new(line, self.unit, joints, [self.goal, self.pole, middle]) else {
+            return;
+        };
+        let bent = self.searching & zero.below(arch.each);
+        for (index, link) in links.iter().enumerate().take(tip).skip(1) {
+            self.turn(link, index, arch.turn(link, self.now[index].frame), bent);
+        }
+        place(links, &mut self.now);
+        let back = Quat::raw_arc(self.now[tip].position.unit(), line.unit(), middle).unit();
+        let eased = if links[0].give < T::one() { bent } else { zero.below(zero) };
+        self.turn(
+            &links[0],
+            0,
+            back.replaced(eased, |lane| back.lane(lane).share(links[0].give)),
+            bent,
+        );
+        place(links, &mut self.now);
+    }
+
+    /// As [`Chain::turn`].
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn turn(&mut self, link: &Link<T>, index: usize, turn: Quat<Wide<T, S>>, lanes: Mask<T, S>) {
+        if link.turns() {
+            let at = &mut self.now[index];
+            at.core =
+                Quat::pick(lanes, link.freedom.turning.nearest_each(at.core_after(turn)), at.core);
+        }
+    }
+
+    /// Measures the lanes, and turns their cores into local rotations.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn finish(&mut self, links: &[Link<T>]) {
+        let (gap, tip, one) = (self.gap(links), links.len() - 1, self.unit.like(1.0));
+        let unmoved = self.iterations.below(one) & !self.searching;
+        let mut arrived = self.usual & (unmoved | self.is_within(gap, Chain::<T>::INSIDE));
+        // With no budget, a curl alone may have arrived.
+        arrived &= !(self.searching & self.iterations.below(one));
+        self.distance = Wide::pick(arrived, gap.length() * self.size, one.like(f64::INFINITY));
+        if let Some(rotation) = self.rotation {
+            let at = &mut self.now[tip];
+            at.core = (at.core * at.frame.inverse() * rotation).unit();
+        }
+        for (link, at) in links[..tip].iter().zip(&mut self.now) {
+            if link.freedom.is_limited() {
+                at.core =
+                    link.freedom.before.spread(one) * at.core * link.freedom.after.spread(one);
+            }
+            at.core = at.core.tidied();
+        }
+    }
+
+    /// Writes a finished lane and reports it, unless it needs a solve of its own.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn store(
+        &self,
+        links: &[Link<T>],
+        lane: usize,
+        pose: &mut impl LocalPose<T>,
+        goal: &Goal<T>,
+    ) -> Option<Report<T>> {
+        let distance = Some(self.distance.lane(lane)).filter(|it| it.is_finite())?;
+        let iterations = self.iterations.lane(lane).widen() as u32;
+        let moved = links.len() - usize::from(goal.rotation.is_none());
+        if iterations > 0 {
+            for (link, at) in links[..moved].iter().zip(&self.now) {
+                if link.turns() {
+                    pose.set_rotation(link.joint, at.core.lane(lane).into());
+                }
+            }
+        }
+        Some(Report::new([distance, T::zero()], iterations, None))
+    }
+}

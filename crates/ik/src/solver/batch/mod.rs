@@ -1,0 +1,100 @@
+//! One chain of many characters, searched together on SIMD lanes.
+//!
+//! The lanes take the usual solve: a goal that is reached, with no setback on the way. They leave the
+//! pose of any other as it was, and it is then solved by itself.
+
+mod gather;
+mod group;
+
+use fearless_simd::{Simd, dispatch};
+
+pub(super) use self::{
+    gather::{PoseLanes, gather_goals, needs_care},
+    group::{Group, MOST_LINKS},
+};
+use super::{Budget, chain::Chain, goal::Pole};
+use crate::{
+    Goal, LocalPose, Report,
+    math::{Real, Wide, simd_level},
+};
+
+/// A solver of one chain whose search can run on lanes.
+pub(super) trait Batched<T: Real> {
+    fn chain(&self) -> &Chain<T>;
+
+    fn chain_mut(&mut self) -> &mut Chain<T>;
+
+    fn budget(&self) -> Budget;
+
+    /// Whether [`Self::search`] knows this chain's kinds of joint.
+    fn suits_lanes(&self) -> bool;
+
+    /// Moves the lanes that are searching, and leaves them placed.
+    fn search<S: Simd>(&self, group: &mut Group<T, S>, iterations: u32);
+
+    fn solve_alone(&mut self, pose: &mut impl LocalPose<T>, goal: Goal<T>) -> Report<T>;
+}
+
+pub(super) fn solve_batch<T: Real, P: LocalPose<T>>(
+    solver: &mut impl Batched<T>,
+    poses: &mut [P],
+    goals: &[Goal<T>],
+    reports: &mut [Report<T>],
+) {
+    if poses.len() != goals.len() || poses.len() != reports.len() {
+        return reports.fill(Report::default());
+    }
+    let links = &solver.chain().links;
+    let suits = solver.suits_lanes()
+        && (2..=MOST_LINKS).contains(&links.len())
+        && links.iter().all(|link| link.freedom.sliding.motion_count() == 0);
+    let mut done = 0;
+    if suits {
+        done = dispatch!(simd_level(), simd => solve_groups(simd, solver, poses, goals, reports));
+    }
+    for index in done..poses.len() {
+        reports[index] = solver.solve_alone(&mut poses[index], goals[index]);
+    }
+}
+
+/// Solves whole groups of lanes, and says how many poses that was.
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn solve_groups<T: Real, S: Simd, P: LocalPose<T>>(
+    simd: S,
+    solver: &mut impl Batched<T>,
+    poses: &mut [P],
+    goals: &[Goal<T>],
+    reports: &mut [Report<T>],
+) -> usize {
+    let lanes = Wide::<T, S>::LANES;
+    let mut group = Group::new(simd);
+    let groups = poses.chunks_exact_mut(lanes).zip(goals.chunks_exact(lanes));
+    for ((poses, goals), reports) in groups.zip(reports.chunks_exact_mut(lanes)) {
+        let last_joint = solver.chain().last_joint;
+        let is_open = !poses.iter_mut().any(|pose| needs_care(pose, last_joint));
+        if is_open {
+            solver.chain_mut().frame_usually();
+            group.load(solver.chain(), &PoseLanes { simd, poses }, goals);
+            // A search for a rotation keeps its last quarter for the position alone.
+            let iterations = solver.budget().iterations;
+            let reserve = if group.has_rotations() { iterations / 4 } else { 0 };
+            group.curl(&solver.chain().links);
+            solver.search(&mut group, iterations - reserve);
+            group.finish(&solver.chain().links);
+        }
+        for (lane, ((pose, goal), report)) in poses.iter_mut().zip(goals).zip(reports).enumerate() {
+            let together =
+                if is_open { group.store(&solver.chain().links, lane, pose, goal) } else { None };
+            *report = match together {
+                Some(report) if goal.pole == Pole::None && goal.twist == T::zero() => report,
+                // A solve of a chain that has arrived only rolls it.
+                _ => {
+                    let alone = solver.solve_alone(pose, *goal);
+                    let iterations = alone.iterations + together.map_or(0, |it| it.iterations);
+                    Report { iterations, ..alone }
+                }
+            };
+        }
+    }
+    goals.len() - goals.len() % lanes
+}

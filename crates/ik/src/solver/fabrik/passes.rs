@@ -1,0 +1,109 @@
+//! FABRIK's two passes over points, for one chain or a chain in each lane.
+
+use crate::math::{Lane, Real, Vec3};
+
+/// The cosine and the sine of the most that a joint may bend.
+pub(super) type Cone<T> = Option<[T; 2]>;
+
+/// Drags the last point to `lure`, and all but the root after it. Only `moving` lanes change.
+#[inline(always)]
+pub(super) fn drag_in<T: Real, L: Lane>(
+    points: &mut [Vec3<L>],
+    lengths: &[L],
+    cones: &[Cone<T>],
+    lure: Vec3<L>,
+    moving: L::Mask,
+) {
+    let bones = lengths.len();
+    let (points, cones) = (&mut points[..=bones], &cones[..bones]);
+    let mut drag = Drag::new(lure, Vec3::<T>::zero().spread(lure.x), moving);
+    points[bones] = Vec3::pick(moving, lure, points[bones]);
+    for index in (1..bones).rev() {
+        // Going in, a joint's cone bounds the bone before it.
+        drag.pull(&mut points[index], lengths[index], cones.get(index + 1).copied().flatten());
+    }
+}
+
+/// Drags the points back to the root, whose cone is centred on `centre`.
+#[inline(always)]
+pub(super) fn drag_out<T: Real, L: Lane>(
+    points: &mut [Vec3<L>],
+    lengths: &[L],
+    cones: &[Cone<T>],
+    centre: Vec3<L>,
+    moving: L::Mask,
+) {
+    let bones = lengths.len();
+    let (points, cones) = (&mut points[..=bones], &cones[..bones]);
+    let mut drag = Drag::new(points[0], centre, moving);
+    for index in 0..bones {
+        drag.pull(&mut points[index + 1], lengths[index], cones[index]);
+    }
+}
+
+/// A pass on its way. Each point waits for the last, so the steps between them are kept few.
+struct Drag<L: Lane> {
+    /// Where the last bone starts.
+    from: Vec3<L>,
+    bone: Vec3<L>,
+    /// The unit direction of that.
+    heading: Vec3<L>,
+    moving: L::Mask,
+}
+
+impl<L: Lane> Drag<L> {
+    #[inline(always)]
+    fn new(from: Vec3<L>, heading: Vec3<L>, moving: L::Mask) -> Self {
+        Self { from, bone: Vec3::<f32>::zero().spread(from.x), heading, moving }
+    }
+
+    /// Brings a point toward the one before, to a bone's length and within its cone.
+    #[inline(always)]
+    fn pull<T: Real>(&mut self, point: &mut Vec3<L>, length: L, cone: Cone<T>) {
+        let away @ Vec3 { x, y, z } = (*point - self.from) - self.bone;
+        let squared = (x * x + y * y) + (z * z + x.like(L::TINY));
+        let (distance, reciprocal) = (squared.square_root(), x.like(1.0) / squared);
+        let mut heading = away * (distance * reciprocal);
+        self.from += self.bone;
+        self.bone = away * length * (distance * reciprocal);
+        if let Some([cos, sin]) = cone {
+            let (cos, sin, centre) = (x.spread(cos), x.spread(sin), self.heading);
+            let outside = away.dot(centre).below(cos * distance);
+            if L::any(outside & self.moving) {
+                let side = away.across(centre);
+                let is_clear = (squared * x.like(1e-6)).below(side.length_squared());
+                let side = Vec3::pick(is_clear, side, centre.perpendicular());
+                heading = Vec3::pick(outside, (centre * cos + side.unit() * sin).unit(), heading);
+                self.bone = Vec3::pick(outside, heading * length, self.bone);
+            }
+        }
+        self.heading = heading;
+        *point = Vec3::pick(self.moving, self.from + self.bone, *point);
+    }
+}
+
+/// How far past the goal to drag the tip, so that it ends on the goal.
+///
+/// A pull along the last bone reaches the root reduced by `c`, the product of the cosines between
+/// the bones, and comes back reduced by `c` again. So the passes undo `c²` of it, which is nearly
+/// all on a taut chain.
+#[inline(always)]
+pub(super) fn overshoot<L: Lane>(
+    points: &[Vec3<L>],
+    lengths: &[L],
+    gap: Vec3<L>,
+    unit: L,
+) -> Vec3<L> {
+    let (zero, one) = (unit.like(0.0), unit.like(1.0));
+    let (mut along, mut carried, mut count) = (Vec3::new(zero, zero, zero), one, one);
+    for (ends, &length) in points.windows(2).zip(lengths) {
+        let (counts, direction) = (zero.below(length), (ends[1] - ends[0]) * (one / length));
+        carried = carried * L::pick(counts & one.below(count), along.dot(direction), one);
+        along = Vec3::pick(counts, direction, along);
+        count = count + L::pick(counts, one, zero);
+    }
+    let undone = (carried * carried).at_most(one.like(0.995));
+    // The estimate holds only while no bone turns far.
+    let most = unit * one.like(0.5) / count;
+    along * (gap.dot(along) * undone / (one - undone)).within(-most, most)
+}
