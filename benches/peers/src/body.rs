@@ -1,16 +1,29 @@
-//! A whole humanoid. Its peer, Momentum, is a Python package that this program does not run.
+//! A whole humanoid. Its peer is Momentum, where that is installed.
 
 use ik::{Dls, Pose, Tolerance};
 use support::{
-    degrees_apart, excess, rigs, widen,
-    workloads::{self, BODY_TOLERANCE, CASES},
+    Rig, Rotation, Vector, degrees_apart, excess, rigs, widen,
+    workloads::{self, BODY_TOLERANCE, CASES, Cases},
     world,
 };
 
-use crate::race::{Row, Side, race};
+use crate::{
+    momentum::Momentum,
+    race::{Row, Side, race},
+};
 
 pub fn humanoid() -> Row {
-    with_humanoid(|ours| race::<_, ()>(CASES, ours, "Momentum", None))
+    let (cases, tips, rig) = (workloads::bodies(), workloads::body_tips(), rigs::humanoid());
+    let is_solved = |peer: &Momentum, case| is_solved(&rig, tips, &cases, &peer.answer(case), case);
+    let theirs = Momentum::start(&rig, tips, &cases).map(|state| Side {
+        state,
+        reset: &|_| {},
+        solve: &|peer, span| peer.solve(span),
+        is_solved: &is_solved,
+    });
+    let row = with_humanoid(|ours| race(CASES, ours, "Momentum 0.1.114", theirs));
+    // One case would be timed with the pipe to its process.
+    Row { peer_p99_ns: None, ..row }
 }
 
 /// Races any side of [`CASES`] cases against that row.
@@ -32,20 +45,28 @@ fn with_humanoid(run: impl FnOnce(Side<'_, (Dls, Vec<Pose>)>) -> Row) -> Row {
                 std::hint::black_box(solver.solve(pose, goals));
             }
         },
-        is_solved: &|(_, poses), case| {
-            let is_met = |(&tip, (position, rotation))| {
-                let at = world(&cases.skeleton, &poses[case], tip);
-                let gap: support::Vector = at.position() - position;
-                gap.norm() <= metres
-                    && degrees_apart(at.rotation(), rotation).to_radians() <= radians
-            };
-            tips.iter().zip(cases.goals[case]).all(is_met)
-                && rig
-                    .joints
-                    .iter()
-                    .zip(poses[case].iter())
-                    .all(|(joint, local)| excess(joint, &widen(local)) < 0.05)
-        },
+        is_solved: &|(_, poses), case| is_solved(&rig, tips, &cases, &poses[case], case),
     };
     run(ours)
+}
+
+fn is_solved(
+    rig: &Rig,
+    tips: [usize; 4],
+    cases: &Cases<f32, [(Vector, Rotation); 4]>,
+    pose: &Pose,
+    case: usize,
+) -> bool {
+    let [metres, radians] = BODY_TOLERANCE;
+    let is_met = |(&tip, (position, rotation)): (_, (Vector, _))| {
+        let at = world(&cases.skeleton, pose, tip);
+        (at.position() - position).norm() <= metres
+            && degrees_apart(at.rotation(), rotation).to_radians() <= radians
+    };
+    tips.iter().zip(cases.goals[case]).all(is_met)
+        && rig
+            .joints
+            .iter()
+            .zip(pose.iter())
+            .all(|(joint, local)| excess(joint, &widen(local)) < 0.05)
 }

@@ -5,6 +5,8 @@ mod body;
 mod chains;
 mod climb;
 mod feet;
+mod growth;
+mod momentum;
 mod race;
 mod tree;
 mod two_bone;
@@ -16,7 +18,7 @@ use support::workloads::Rope;
 
 type Race = fn() -> Row;
 
-const ROWS: [(&str, Race); 22] = [
+const ROWS: [(&str, Race); 24] = [
     ("two-bone", || two_bone::points(false)),
     ("two-bone-batch", || two_bone::points(true)),
     ("two-bone-pose", || two_bone::poses(false)),
@@ -39,6 +41,8 @@ const ROWS: [(&str, Race); 22] = [
     ("climb-can-reach", climb::query),
     ("fabrik-tree-plant", || tree::beside_dls(true)),
     ("fabrik-tree-humanoid", || tree::beside_dls(false)),
+    ("growth-skeleton", growth::skeleton),
+    ("growth-effectors", growth::effectors),
 ];
 
 /// Times ik beside other libraries.
