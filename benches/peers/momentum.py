@@ -56,7 +56,6 @@ def solver_for(character: Any, goals: list[Any]) -> Any:
     options = solver2.GaussNewtonSolverOptions()
     options.min_iterations = options.max_iterations = ITERATIONS
     options.regularization = REGULARIZATION
-    options.use_block_jtj = True
     return solver2.GaussNewtonSolver(solver2.SkeletonSolverFunction(character, errors), options)
 
 
