@@ -104,13 +104,7 @@ impl App {
         };
         bench.session.set_clip(Some(name));
         bench.session.document.end_gesture();
-        bench
-            .session
-            .notice
-            .take()
-            .transpose()
-            .map(drop)
-            .map_err(|why| format!("{}: {why}", bench.session.document.title()))
+        bench.session.take_refusal()
     }
 
     /// Pauses at so many seconds. A bare rig takes its first clip for that.
@@ -158,13 +152,7 @@ impl App {
         match &mut self.screen {
             Screen::Scene(bench) if bench.session.stage.outline.replay.is_some() => {
                 bench.session.set_character(name);
-                bench
-                    .session
-                    .notice
-                    .take()
-                    .transpose()
-                    .map(drop)
-                    .map_err(|why| format!("{title}: {why}"))
+                bench.session.take_refusal()
             }
             _ => Err(format!("{title}: --character needs a recording")),
         }

@@ -254,6 +254,12 @@ impl Session {
         is_set
     }
 
+    /// Clears the notice, and gives it after the scene's title if it was a refusal.
+    pub fn take_refusal(&mut self) -> Result<(), String> {
+        let notice = self.notice.take().transpose();
+        notice.map(drop).map_err(|why| format!("{}: {why}", self.document.title()))
+    }
+
     pub fn switch_solver(&mut self, kind: SolverKind) {
         let (solve, mut news) = (self.goal.solve, None);
         if self.edit(|draft, stage| news = chains::switch_solver(draft, stage, solve, kind)) {

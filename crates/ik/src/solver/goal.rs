@@ -94,6 +94,14 @@ impl<T: Real> Goal<T> {
     pub fn weight(self, weight: T) -> Self {
         Self { weight, ..self }
     }
+
+    /// Whether a [`Descent`](super::descent::Descent) can stand for it, its twist aside.
+    #[inline(always)]
+    pub(super) fn is_plain(&self) -> bool {
+        self.weight == T::one()
+            && self.offset == Vec3::zero()
+            && !matches!(self.pole, Pole::Heading(_))
+    }
 }
 
 /// Everything that any solver can be asked for one joint, in model space.

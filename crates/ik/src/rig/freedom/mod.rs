@@ -74,6 +74,12 @@ impl<T: Real> Span<T> {
         self.stop.cos > T::zero()
     }
 
+    /// The nearest core that a hinge with this span allows.
+    #[inline(always)]
+    fn nearest<L: Lane>(&self, core: Quat<L>) -> Quat<L> {
+        HalfAngle::raw_about_x(core).unit().stopped_at(self.stop.spread(core.w)).about_x()
+    }
+
     /// The turns from `angle` to the low stop and to the high one.
     #[inline(always)]
     pub fn room<L: Lane>(&self, angle: HalfAngle<L>) -> [L; 2] {
@@ -184,8 +190,8 @@ impl<T: Real> Freedom<T> {
     }
 
     #[inline(always)]
-    fn core_of(&self, local: Quat<T>) -> Quat<T> {
-        self.before.inverse() * local * self.after.inverse()
+    pub fn core_of<L: Lane>(&self, local: Quat<L>) -> Quat<L> {
+        self.before.inverse().spread(local.w) * local * self.after.inverse().spread(local.w)
     }
 
     /// The legal core for a local rotation and, if that is outside the limit, the turn that is left.
@@ -235,9 +241,7 @@ impl<T: Real> Turning<T> {
     pub fn nearest(&self, core: Quat<T>) -> Quat<T> {
         match self {
             Self::Never | Self::Any => core,
-            Self::Hinge(span) => {
-                HalfAngle::raw_about_x(core).unit().stopped_at(span.stop).about_x()
-            }
+            Self::Hinge(span) => span.nearest(core),
             Self::Ball(ball) => ball.nearest(core),
             Self::Angles(angles) => angles.nearest(core),
         }
@@ -249,10 +253,7 @@ impl<T: Real> Turning<T> {
         let every = core.w.like(0.0).below(core.w.like(1.0));
         let (legal, unsure) = match self {
             Self::Never | Self::Any => return core,
-            Self::Hinge(span) => {
-                let angle = HalfAngle::raw_about_x(core).unit();
-                return angle.stopped_at(span.stop.spread(core.w)).about_x();
-            }
+            Self::Hinge(span) => return span.nearest(core),
             Self::Ball(ball) => ball.nearest_in_cone(core).unwrap_or((core, every)),
             Self::Angles(_) => (core, every),
         };

@@ -10,7 +10,7 @@ use crate::{
     solver::{
         chain::{Chain, Link, Placed, place},
         descent::{Poses, departure},
-        goal::{Pole, Request},
+        goal::Request,
         iterate::{Arch, is_near_stop},
     },
 };
@@ -101,16 +101,13 @@ impl<T: Real, S: Simd> Group<T, S> {
         goals: &[Goal<T>],
     ) {
         let (links, mut goal) = (&chain.links, gather_goals(poses.simd, goals));
-        let tip = &links[links.len() - 1];
-        let tip_is_free = matches!(tip.freedom.turning, Turning::Any) && tip.give == T::one();
+        let tip_is_free = links[links.len() - 1].turns_freely();
         let [is_plain, is_turned] = Wide::gather(
             poses.simd,
             #[inline(always)]
             |lane| {
                 let goal = &goals[lane];
-                let is_plain = goal.weight == T::one()
-                    && goal.offset == Vec3::zero()
-                    && !matches!(goal.pole, Pole::Heading(_))
+                let is_plain = goal.is_plain()
                     && (tip_is_free || goal.rotation.is_none())
                     && Request::from(*goal).is_usable();
                 [is_plain, goal.rotation.is_some()].map(|is| if is { T::one() } else { T::zero() })
@@ -149,8 +146,7 @@ impl<T: Real, S: Simd> Group<T, S> {
             self.usual &= is_even & (untidy * untidy).below(one.like(T::ROUNDING));
             let mut core = local.rotation.tidied();
             if link.freedom.is_limited() {
-                let [before, after] = [link.freedom.before, link.freedom.after];
-                let given = before.inverse().spread(one) * core * after.inverse().spread(one);
+                let given = link.freedom.core_of(core);
                 core = link.freedom.turning.nearest_each(given);
                 let excess = (core.inverse() * given).v.length_squared();
                 self.usual &= excess.below(one.like(64.0 * T::ROUNDING * T::ROUNDING));

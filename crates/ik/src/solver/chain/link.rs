@@ -105,6 +105,12 @@ impl<T: Real> Link<T> {
         self.give > T::zero() && !matches!(self.freedom.turning, Turning::Never)
     }
 
+    /// With no limit and no stiffness.
+    #[inline(always)]
+    pub fn turns_freely(&self) -> bool {
+        matches!(self.freedom.turning, Turning::Any) && self.give == T::one()
+    }
+
     #[inline(always)]
     pub fn slides(&self) -> bool {
         self.give > T::zero() && !matches!(self.freedom.sliding, Sliding::Never)

@@ -77,8 +77,7 @@ impl<T: Real> Points<T> {
     /// Whether points can stand for the chain in this pose, and for this goal.
     #[inline]
     fn fits(&self, chain: &Chain<T>, aiming: Aiming) -> bool {
-        let tip = &chain.links[chain.links.len() - 1];
-        let unhindered = matches!(tip.freedom.turning, Turning::Any) && tip.give == T::one();
+        let unhindered = chain.links[chain.links.len() - 1].turns_freely();
         if chain.uneven.is_some()
             || (chain.targets[0].has_offset() && (self.has_cones || !unhindered))
         {

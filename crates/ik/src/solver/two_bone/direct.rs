@@ -41,10 +41,8 @@ impl<T: Real> TwoBone<T> {
     pub(super) fn is_usual(&self, pose: &(impl LocalPose<T> + ?Sized), goal: &Goal<T>) -> bool {
         self.layout.is_plain
             && pose.joint_count() > self.chain.last_joint
-            && goal.weight == T::one()
+            && goal.is_plain()
             && goal.twist == T::zero()
-            && goal.offset == Vec3::zero()
-            && !matches!(goal.pole, Pole::Heading(_))
     }
 
     #[inline(always)]
