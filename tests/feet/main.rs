@@ -1,6 +1,7 @@
 //! The foot planter, driven as a game drives it, and measured by independent kinematics.
 
 mod character;
+mod crowd;
 mod faults;
 mod gaits;
 mod game_loop;

@@ -1,6 +1,7 @@
 //! What the planter changes in a pose, as plain differences that can be faded.
 
 use super::Vector;
+use crate::math::{Lanes, Vec3};
 
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
@@ -14,14 +15,27 @@ pub(super) struct BodyCorrection {
 
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct LegCorrection {
+pub(super) struct LegCorrection<L = f32> {
     /// The ankle's.
-    pub offset: Vector,
+    pub offset: Vec3<L>,
     /// As turn vectors: the foot's, and the toes' beyond that.
-    pub turn: Vector,
-    pub toe: Vector,
+    pub turn: Vec3<L>,
+    pub toe: Vec3<L>,
     /// The angle about up by which the knee follows the foot.
-    pub yaw: f32,
+    pub yaw: L,
+}
+
+impl<L: Lanes<One = f32>> LegCorrection<L> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn lane(&self, lane: usize) -> LegCorrection {
+        let Self { offset, turn, toe, yaw } = self;
+        LegCorrection {
+            offset: offset.lane(lane),
+            turn: turn.lane(lane),
+            toe: toe.lane(lane),
+            yaw: yaw.lane(lane),
+        }
+    }
 }
 
 pub(super) trait Correction: Copy + Default {

@@ -3,11 +3,11 @@
 
 use super::{
     Turn, UP, Vector,
+    animated::LegPose,
     correction::{Faded, LegCorrection},
     detour::{Detour, LEAST_SECONDS, LEAST_STEP, STEP_SECONDS},
     footprint::{Footprint, Survey},
     heel::Heel,
-    legs::LegPose,
     level,
     reflex::Reflex,
     report::Footstep,

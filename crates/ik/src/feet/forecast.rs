@@ -1,9 +1,10 @@
 //! How the character is moving, and so where its clip will be in the world a little later.
 
 use super::{
-    Gait, Motion, Turn, UP, Vector, easing,
+    Gait, Motion, Turn, UP, Vector,
+    animated::TrunkPose,
+    easing,
     gait::Cursor,
-    legs::TrunkPose,
     level,
     space::{Drift, Space},
     twist_of, yaw_of,

@@ -3,24 +3,28 @@
 use alloc::vec::Vec;
 
 use super::{
-    Motion, UP, Vector,
+    Motion, Trouble, Turn, UP, Vector,
     ahead::Ahead,
-    correction::{BodyCorrection, LegCorrection},
+    animated::{Animated, LegPose, TrunkPose},
+    correction::BodyCorrection,
     easing,
     foot::{Foot, Orders},
     forecast::Change,
-    legs::{Leg, LegPose, Legs, TrunkPose},
+    legs::{Leg, Legs},
     level,
     pelvis::{LONGEST_FRAME, Pelvis},
     posing::carriage,
-    reach,
     reflex::Feeler,
     scan::{Answers, MOST_RISE, Spot},
-    space::{Platforms, Space},
-    state::{Footing, PlanterState},
+    space::{Drift, Platforms, Space},
+    state::{BodyState, Footing, PlanterState},
     stride::Stride,
 };
-use crate::{LocalPose, Real, ground::Probe, math::Lane};
+use crate::{
+    Real,
+    ground::{Ground, Probe},
+    math::{Lane, Lanes},
+};
 
 /// With no ground this near its origin, a character is in the air. A capsule on a stair's edge is nearer.
 const GROUND_ABOVE: f32 = 0.6;
@@ -36,15 +40,20 @@ pub(super) struct Frame {
     /// The middle of the hips.
     pub middle: Vector,
     /// Whether there is no plan to go on from.
-    is_fresh: bool,
+    pub is_fresh: bool,
     /// Whether it is time to plan the pelvis, and to look over the other plans.
     is_tick: bool,
     feels_for_ground: bool,
+    /// Where the body's correction takes the trunk: as it is wanted, and from posing on, as it is shown.
+    pub carriage: Drift,
+    /// What the frame has been given up for.
+    pub trouble: Option<Trouble>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Limb {
     pub pose: LegPose,
+    above_knee: Turn,
     orders: Orders,
     /// Set at a tick: its length, and how far the pose has its hip from the gait's.
     pub length: f32,
@@ -61,22 +70,45 @@ impl Frame {
             is_fresh: true,
             is_tick: false,
             feels_for_ground: false,
+            carriage: Drift::default(),
+            trouble: Some(Trouble::NotAsked),
         }
     }
 
-    /// Says whether the pose is finite.
+    /// Takes its own lane of the poses.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn take<L: Lanes<One = f32>>(
+        &mut self,
+        lane: usize,
+        trunk: &TrunkPose<L>,
+        legs: &[Animated<L>],
+    ) {
+        (self.trunk, self.middle) = (trunk.lane(lane), Vector::zero());
+        for (limb, leg) in self.limbs.iter_mut().zip(legs) {
+            (limb.pose, limb.above_knee) = (leg.pose.lane(lane), leg.parents[1].turn.lane(lane));
+            self.middle += limb.pose.hip * (1.0 / legs.len() as f32);
+        }
+    }
+
+    /// Brings the state into this frame, and works out what to probe, unless the input is unusable.
     #[inline]
-    pub fn read<T: Real>(&mut self, legs: &Legs<T>, pose: &(impl LocalPose<T> + ?Sized)) -> bool {
-        (self.trunk, self.middle) = (legs.read_trunk(pose), Vector::zero());
-        for (limb, leg) in self.limbs.iter_mut().zip(&legs.each) {
-            limb.pose = leg.read(pose, &self.trunk);
-            self.middle += limb.pose.hip * (1.0 / legs.each.len() as f32);
+    pub fn start(
+        &mut self,
+        state: &mut PlanterState,
+        legs: &[Leg],
+        motion: &Motion,
+        platforms: Platforms,
+    ) {
+        if !motion.is_finite() {
+            self.trouble = Some(Trouble::Motion);
         }
-        self.limbs.iter().all(|limb| limb.pose.is_finite())
+        match self.trouble {
+            None => self.begin(state, legs, motion, platforms),
+            Some(_) => state.reset(),
+        }
     }
 
-    /// Brings the state into this frame, and works out what to probe.
-    pub fn begin(
+    fn begin(
         &mut self,
         state: &mut PlanterState,
         legs: &[Leg],
@@ -193,15 +225,18 @@ impl Frame {
         self.probe_under_body().into_iter().chain(rows.flat_map(|row| row.probes(&self.space)))
     }
 
-    /// Takes the answers, and works out the corrections.
+    /// Takes the answers, and works out where the body and the feet should be.
     pub fn finish(
         &mut self,
         state: &mut PlanterState,
         legs: &[Leg],
         motion: &Motion,
-        answers: &mut impl Answers,
-        platforms: Platforms,
+        ground: &mut impl Ground,
     ) {
+        if self.trouble.is_some() {
+            return;
+        }
+        let answers = &mut |probe: &Probe| ground.probe(probe);
         let under = self
             .probe_under_body()
             .map(|probe| Spot::new(self.middle, answers(&probe), &self.space));
@@ -209,6 +244,7 @@ impl Frame {
             self.place_feet(state, legs, motion, answers);
             state.body.footing = Footing::Grounded;
         }
+        let platforms = &mut |id| ground.platform(id);
         if let Some(under) = under {
             self.judge_footing(state, under);
             state.supports.follow(state.body.carrier, platforms);
@@ -220,7 +256,7 @@ impl Frame {
                     .for_each(|print| state.supports.follow(print.platform, platforms));
             }
         }
-        self.correct(state, legs, motion.dt);
+        self.correct_body(&mut state.body, motion.dt);
     }
 
     fn place_feet(
@@ -237,7 +273,7 @@ impl Frame {
         for (index, ((foot, leg), limb)) in
             feet.iter_mut().zip(legs).zip(&mut self.limbs).enumerate()
         {
-            let Limb { pose, orders, hip_offset, .. } = limb;
+            let Limb { pose, above_knee, orders, hip_offset, .. } = limb;
             let (goal, hinge) = match &forecast {
                 Some(forecast) => {
                     let stride = Stride::new(forecast, index, leg, pose);
@@ -259,7 +295,7 @@ impl Frame {
                         dt,
                     );
                     // A knee that is well bent shows its axis.
-                    let bend = pose.bend();
+                    let bend = pose.bend(*above_knee);
                     (goal, (foot.hinge * 0.1 + bend * bend.length_squared()).unit())
                 }
             };
@@ -328,34 +364,14 @@ impl Frame {
         }
     }
 
-    fn correct(&self, state: &mut PlanterState, legs: &[Leg], dt: f32) {
-        let PlanterState { body, feet, .. } = state;
-        let is_grounded = body.footing == Footing::Grounded;
+    /// Works out the body's correction. The legs' follow from it.
+    fn correct_body(&mut self, body: &mut BodyState, dt: f32) {
         body.fade = (body.fade + dt / FADE_SECONDS).at_most(1.0);
-        let wanted = if is_grounded {
-            body.pelvis.correction(legs.len())
-        } else {
-            BodyCorrection::default()
+        let wanted = match body.footing {
+            Footing::Grounded => body.pelvis.correction(self.limbs.len()),
+            _ => BodyCorrection::default(),
         };
-        let (carriage, share) = (carriage(&wanted, self.middle), body.fade.smooth_step());
-        body.correction.show(wanted, share);
-        for ((foot, leg), Limb { pose, .. }) in feet.iter_mut().zip(legs).zip(&self.limbs) {
-            let (wanted, shortfall) = match is_grounded {
-                true => reach::fit(
-                    leg,
-                    pose,
-                    carriage.point(pose.hip),
-                    foot,
-                    body.care,
-                    (!self.is_fresh).then_some(dt),
-                ),
-                false => (LegCorrection::default(), 0.0),
-            };
-            foot.correction.show(wanted, share);
-            foot.shortfall = shortfall;
-            foot.set_planted(is_grounded && foot.goal.is_down && foot.prints[0].is_solid);
-            // Feet that are simply there in the first frame have not stepped.
-            foot.footstep = foot.footstep.filter(|_| !self.is_fresh || share < 1.0);
-        }
+        self.carriage = carriage(&wanted, self.middle);
+        body.correction.show(wanted, body.fade.smooth_step());
     }
 }

@@ -1,17 +1,22 @@
-//! The joints that a planter works with, and where a pose has them.
+//! The joints that a planter works with.
 
 use alloc::vec::Vec;
 
 use nalgebra::UnitQuaternion;
 
-use super::{FORWARD, Turn, UP, Vector, level, space::Upright};
+use super::{
+    FORWARD, Turn, UP, Vector,
+    animated::{Animated, TrunkPose},
+    level,
+    space::Upright,
+};
 #[cfg(feature = "record")]
 use crate::record::{
     Label,
     format::{Joints, Kind},
 };
 use crate::{
-    Body, Error, Limb, Limit, LocalPose, Pose, Real, Skeleton, Transform,
+    Body, Error, Limb, Limit, Pose, Real, Skeleton,
     math::{Quat, Vec3},
 };
 
@@ -19,8 +24,8 @@ use crate::{
 #[derive(Debug)]
 pub(super) struct Legs<T: Real> {
     pub upright: Upright,
-    /// From a root down to the parent of the trunk.
-    above: Vec<usize>,
+    /// From a root down to the trunk.
+    pub to_trunk: Vec<usize>,
     /// The joint that carries the legs and the spine.
     pub trunk: usize,
     /// The joint that leans, on a body that stands erect.
@@ -34,7 +39,7 @@ pub(super) struct Legs<T: Real> {
 #[derive(Debug)]
 pub(super) struct Leg {
     /// The joints below the trunk down to the hip, then down to the knee, the ankle and the toe.
-    bones: [Vec<usize>; 4],
+    pub bones: [Vec<usize>; 4],
     pub hip: usize,
     pub knee: usize,
     pub ankle: usize,
@@ -45,81 +50,6 @@ pub(super) struct Leg {
     pub standing: [f32; 2],
     /// How far the sole reaches behind the ankle, and beyond the toe.
     pub overhang: [f32; 2],
-}
-
-/// A joint's axes in upright space. Uneven scale is taken to act along them, with no shear.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Axes {
-    pub turn: Turn,
-    pub scale: Vector,
-}
-
-/// The trunk in one pose.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct TrunkPose {
-    pub at: Vector,
-    pub axes: Axes,
-    pub parent: Axes,
-}
-
-/// A leg in one pose.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct LegPose {
-    pub hip: Vector,
-    pub thigh: Vector,
-    pub shin: Vector,
-    /// From the ankle to the toe. Zero if there is none.
-    pub foot: Vector,
-    /// Those of the parents of the hip, the knee, the ankle and the toe.
-    pub parents: [Axes; 4],
-}
-
-impl Axes {
-    /// A child's offset and axes.
-    #[inline(always)]
-    fn child<T: Real>(self, local: &Transform<T>) -> (Vector, Self) {
-        let local = local.cast::<f32>();
-        let turn = self.turn * Turn::from(local.rotation).mirrored(self.scale);
-        let offset = self.turn.rotate(Vector::from(local.translation).scaled(self.scale));
-        (offset, Self { turn, scale: self.scale.scaled(local.scale.into()) })
-    }
-
-    /// The offset of the last of a line of joints, its parent's axes, and its own.
-    #[inline(always)]
-    fn down<T: Real>(
-        self,
-        pose: &(impl LocalPose<T> + ?Sized),
-        joints: &[usize],
-    ) -> (Vector, Self, Self) {
-        let Some((&last, between)) = joints.split_last() else {
-            return (Vector::zero(), self, self);
-        };
-        let (mut bone, mut parent) = (Vector::zero(), self);
-        for &joint in between {
-            let (offset, below) = parent.child(&pose.local(joint));
-            (bone, parent) = (bone + offset, below);
-        }
-        let (offset, axes) = parent.child(&pose.local(last));
-        (bone + offset, parent, axes)
-    }
-}
-
-impl LegPose {
-    #[inline]
-    pub fn ankle(&self) -> Vector {
-        self.hip + self.thigh + self.shin
-    }
-
-    /// The knee's axis in its parent's axes, as long as the sine of its bend.
-    pub fn bend(&self) -> Vector {
-        self.parents[1].turn.unrotate(self.thigh.unit().cross(self.shin.unit()))
-    }
-
-    #[inline]
-    pub fn is_finite(&self) -> bool {
-        (self.ankle().length_squared() + self.foot.length_squared()).is_finite()
-            && self.parents[2].turn.is_finite()
-    }
 }
 
 /// Whether no solver may turn a joint.
@@ -153,15 +83,15 @@ impl<T: Real> Legs<T> {
         }
         let [forward, up] = [body.forward(), body.up()].map(|way| way.map(T::widen));
         let turn = UnitQuaternion::face_towards(&forward, &up).inverse().into();
-        let mut above: Vec<_> = skeleton.lineage(trunk).skip(1).collect();
-        above.reverse();
+        let mut to_trunk: Vec<_> = skeleton.lineage(trunk).collect();
+        to_trunk.reverse();
         let each = body.legs().iter().map(|limb| Leg::new(skeleton, trunk, limb));
         let mut legs = Self {
             upright: Upright { turn, leg },
             each: each.collect::<Result<_, _>>()?,
             torso: None,
             rest: skeleton.rest_pose(),
-            above,
+            to_trunk,
             trunk,
             #[cfg(feature = "record")]
             label: Label::of_solver(
@@ -181,31 +111,18 @@ impl<T: Real> Legs<T> {
                 && !is_fixed(skeleton, *it)
                 && legs.each.iter().all(|leg| !leg.bones[0].contains(it))
         });
-        let standing = legs.read_trunk(body.pose());
+        let standing = TrunkPose::of(&legs, body.pose());
         for leg in &mut legs.each {
             leg.measure(skeleton, body.pose(), &standing, is_erect);
         }
         Ok(legs)
     }
 
-    /// Those that [`read_trunk`](Self::read_trunk) and [`Leg::read`] look at.
+    /// Those that a planter looks at.
     #[cfg(feature = "record")]
     pub fn joints_read(&self) -> impl Iterator<Item = usize> {
         let legs = self.each.iter().flat_map(|leg| leg.bones.iter().flatten());
-        self.above.iter().chain([&self.trunk]).chain(legs).copied()
-    }
-
-    #[inline]
-    pub fn read_trunk(&self, pose: &(impl LocalPose<T> + ?Sized)) -> TrunkPose {
-        let Upright { turn: Quat { v, w }, leg } = self.upright;
-        let turn = Quat { v: v.cast(), w: w as f32 };
-        let axes = Axes { turn, scale: Vector::one() * (1.0 / leg as f32) };
-        let mut trunk = TrunkPose { at: Vector::zero(), axes, parent: axes };
-        for &joint in self.above.iter().chain([&self.trunk]) {
-            let (offset, axes) = trunk.axes.child(&pose.local(joint));
-            trunk = TrunkPose { at: trunk.at + offset, axes, parent: trunk.axes };
-        }
-        trunk
+        self.to_trunk.iter().chain(legs).copied()
     }
 }
 
@@ -245,7 +162,8 @@ impl Leg {
         trunk: &TrunkPose,
         is_erect: bool,
     ) {
-        let leg = self.read(pose, trunk);
+        let animated = Animated::of(self, trunk, pose);
+        let (leg, bend) = (animated.pose, animated.bend());
         let heights = [leg.ankle().y, leg.ankle().y + leg.foot.y];
         let lowest = heights[0].min(heights[1]);
         // Motion capture rests with its hips at the origin, which says nothing of the floor.
@@ -257,11 +175,11 @@ impl Leg {
             (false, _) => [0.04, 0.06],
         };
 
-        let parent = leg.parents[1];
+        let parent = animated.parents[1];
         let knee_forward =
             parent.turn.unrotate(FORWARD.cross(leg.thigh + leg.shin - UP * 1e-3).unit());
-        let is_bent = leg.bend().length() > 0.1;
-        self.hinge = if is_bent { leg.bend().unit() } else { knee_forward };
+        let is_bent = bend.length() > 0.1;
+        self.hinge = if is_bent { bend.unit() } else { knee_forward };
         if let Limit::Hinge { axis, range: [low, high] } =
             skeleton.joints()[self.knee].limit().cast::<f32>()
         {
@@ -271,21 +189,6 @@ impl Leg {
             let is_one_sided = !is_bent && (low + high).abs() > 0.5;
             let side = if is_one_sided { low + high } else { axis.dot(self.hinge) };
             self.hinge = axis * 1_f32.copysign(side);
-        }
-    }
-
-    #[inline]
-    pub fn read<T: Real>(&self, pose: &(impl LocalPose<T> + ?Sized), trunk: &TrunkPose) -> LegPose {
-        let (hip, above_hip, axes) = trunk.axes.down(pose, &self.bones[0]);
-        let (thigh, above_knee, axes) = axes.down(pose, &self.bones[1]);
-        let (shin, above_ankle, axes) = axes.down(pose, &self.bones[2]);
-        let (foot, above_toe, _) = axes.down(pose, &self.bones[3]);
-        LegPose {
-            hip: trunk.at + hip,
-            thigh,
-            shin,
-            foot,
-            parents: [above_hip, above_knee, above_ankle, above_toe],
         }
     }
 }

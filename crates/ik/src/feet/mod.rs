@@ -27,8 +27,11 @@
 // scaled so that a leg is 1 long. Times are in seconds, and angles in radians.
 
 mod ahead;
+mod animated;
 mod arch;
+mod bend;
 mod correction;
+mod crowd;
 mod detour;
 mod foot;
 mod foothold;
@@ -52,7 +55,9 @@ mod smoother;
 mod space;
 mod state;
 mod stride;
+mod troop;
 
+pub use crowd::Crowd;
 pub use gait::Gait;
 pub use motion::Motion;
 pub use planter::Planter;
@@ -67,21 +72,22 @@ type Turn = Quat<f32>;
 const UP: Vector = Vec3 { x: 0.0, y: 1.0, z: 0.0 };
 const FORWARD: Vector = Vec3 { x: 0.0, y: 0.0, z: 1.0 };
 
-#[inline]
-fn level(vector: Vector) -> Vector {
-    Vec3 { y: 0.0, ..vector }
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn level<L: Lane>(vector: Vec3<L>) -> Vec3<L> {
+    Vec3 { y: vector.y.like(0.0), ..vector }
 }
 
 /// The part of a turn that is about [`UP`].
-#[inline]
-fn yaw_of(turn: Turn) -> HalfAngle<f32> {
-    HalfAngle { cos: turn.w + 1e-12, sin: turn.v.y }.unit().short()
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn yaw_of<L: Lane>(turn: Quat<L>) -> HalfAngle<L> {
+    HalfAngle { cos: turn.w + turn.w.like(1e-12), sin: turn.v.y }.unit().short()
 }
 
 /// The angle of that.
-#[inline]
-fn twist_of(turn: Turn) -> f32 {
-    if turn.v.y.abs() < 1e-6 { 0.0 } else { yaw_of(turn).turn() }
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn twist_of<L: Lane>(turn: Quat<L>) -> L {
+    let (zero, is_none) = (turn.w.like(0.0), turn.v.y.unsigned().below(turn.w.like(1e-6)));
+    if L::any(!is_none) { L::pick(is_none, zero, yaw_of(turn).turn()) } else { zero }
 }
 
 /// The turn that lays level ground on a gradient.
@@ -98,8 +104,9 @@ fn easing(dt: f32, time_constant: f32) -> f32 {
 }
 
 /// `max(x, 0)`, rounded off between 0 and `width`, and so `width / 2` lower beyond.
-#[inline]
-fn ramp(x: f32, width: f32) -> f32 {
-    let rounded = x.within(0.0, width);
-    rounded * rounded * (0.5 / width) + (x - width).at_least(0.0)
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn ramp<L: Lane>(x: L, width: f64) -> L {
+    let (zero, end) = (x.like(0.0), x.like(width));
+    let rounded = x.within(zero, end);
+    rounded * rounded * x.like(0.5 / width) + (x - end).at_least(zero)
 }

@@ -2,8 +2,11 @@
 
 use nalgebra::Vector3;
 
-use super::Gait;
-use crate::{Placement, math::Vec3};
+use super::{Gait, Trouble, legs::Legs};
+use crate::{
+    Placement, Real,
+    math::{Lane, Vec3},
+};
 
 /// Where a character is in this frame, and what it is doing.
 #[derive(Clone, Copy, Debug)]
@@ -66,6 +69,19 @@ impl<'a> Motion<'a> {
     /// notices when the character has risen by 0.3 of a leg.
     pub fn airborne(self, is_airborne: bool) -> Self {
         Self { is_airborne, ..self }
+    }
+
+    /// As a planter with these legs can use it, and what was wrong with it.
+    #[inline]
+    pub(super) fn usable<T: Real>(self, legs: &Legs<T>) -> (Self, Option<Trouble>) {
+        let gait = self.gait.filter(|(gait, _)| gait.fits(legs));
+        let misfit = (gait.is_some() != self.gait.is_some()).then_some(Trouble::Gait);
+        (Self { gait, dt: self.dt(), ..self }, misfit)
+    }
+
+    #[inline]
+    pub(super) fn dt(&self) -> f32 {
+        self.dt.at_least(0.0)
     }
 
     #[inline]

@@ -1,23 +1,24 @@
 //! The planter's face to a game.
 
-use alloc::sync::Arc;
+use alloc::{sync::Arc, vec, vec::Vec};
+use core::slice;
 
 use nalgebra::Vector3;
 
 use super::{
     FootReport, Motion, PlanterState, Trouble,
+    animated::Animated,
     foot::MOST_PRINTS,
     frame::Frame,
     legs::Legs,
-    posing::{Limits, Poser, carriage},
-    scan::{Answers, MOST_IN_A_ROW},
-    space::{Platforms, Space},
-    state::Footing,
+    posing::Limits,
+    scan::MOST_IN_A_ROW,
+    space::Platforms,
+    troop::{self, Troop},
 };
 use crate::{
     Body, Error, LocalPose, Placement, Real, Skeleton,
     ground::{Ground, Hit, Probe},
-    math::Lane,
 };
 
 /// Puts one character's feet on the ground, frame after frame. See the [module](super).
@@ -29,11 +30,11 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Planter<T: Real = f32> {
     pub(super) legs: Arc<Legs<T>>,
-    limits: Limits<T>,
+    pub(super) limits: Limits<T>,
     pub(super) state: PlanterState,
+    /// It has no trouble only while its probes await their answers.
     frame: Frame,
-    /// `Ok` while the frame's probes await their answers.
-    asked: Result<(), Trouble>,
+    animated: Vec<Animated>,
     pub(super) lean: f32,
     #[cfg(feature = "record")]
     pub(super) journal: super::record::Journal,
@@ -63,8 +64,8 @@ impl<T: Real> Planter<T> {
             limits: Limits::new(skeleton, &legs)?,
             state: PlanterState::new(legs.each.len()),
             frame: Frame::new(&legs),
+            animated: vec![Animated::blank(0.0); legs.each.len()],
             legs: Arc::new(legs),
-            asked: Err(Trouble::NotAsked),
             lean: 1.0,
             #[cfg(feature = "record")]
             journal: Default::default(),
@@ -112,15 +113,25 @@ impl<T: Real> Planter<T> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         motion: Motion,
-        ground: impl Ground,
+        mut ground: impl Ground,
     ) -> Option<Trouble> {
-        let (motion, misfit) = self.usable(motion);
-        let ground = core::cell::RefCell::new(ground);
-        self.finish(pose, &motion, &mut |probe| ground.borrow_mut().probe(probe), &mut |id| {
-            ground.borrow_mut().platform(id)
-        })
-        .err()
-        .or(misfit)
+        let Self { legs, limits, state, frame, animated, lean, .. } = self;
+        let (motion, misfit) = motion.usable(legs);
+        if !motion.is_finite()
+            || !state.body.travel.is_of(&motion)
+            || pose.joint_count() < legs.rest.len()
+        {
+            frame.trouble.get_or_insert(Trouble::NotAsked);
+        }
+        frame.finish(state, &legs.each, &motion, &mut ground);
+        let (frames, states) = (slice::from_mut(frame), slice::from_mut(state));
+        Troop { legs, limits, lean: *lean, frames, states, motions: &[motion], poses: &mut [pose] }
+            .pose(animated);
+        let trouble = self.frame.trouble.replace(Trouble::NotAsked);
+        if trouble.is_some() {
+            self.reset();
+        }
+        trouble.or(misfit)
     }
 
     /// The most probes that one frame can ask for, to size a batch by. A usual frame asks for very few.
@@ -143,7 +154,7 @@ impl<T: Real> Planter<T> {
         if !has_asked {
             self.begin(pose, &motion, &mut platforms);
         }
-        self.asked.is_ok().then(|| self.frame.probes()).into_iter().flatten()
+        self.frame.trouble.is_none().then(|| self.frame.probes()).into_iter().flatten()
     }
 
     /// The second half. It takes the same pose and motion as [`ask`](Self::ask) did, and an answer to
@@ -156,8 +167,8 @@ impl<T: Real> Planter<T> {
         platforms: impl FnMut(u64) -> Option<Placement>,
     ) -> Option<Trouble> {
         let hits = hits.into_iter();
-        if self.asked.is_ok() && hits.len() != self.frame.probes().count() {
-            self.asked = Err(Trouble::Answers);
+        if self.frame.trouble.is_none() && hits.len() != self.frame.probes().count() {
+            self.frame.trouble = Some(Trouble::Answers);
         }
         tapped!(pose, |_tap| return self.answer_recorded(pose, motion, Batch(hits, platforms)));
         recording!(self.stop_journal());
@@ -166,37 +177,33 @@ impl<T: Real> Planter<T> {
 
     /// Each foot, in the order of the [body's legs](Body::legs).
     pub fn feet(&self) -> impl ExactSizeIterator<Item = FootReport<'_>> {
-        let space = Space::new(self.legs.upright, self.state.supports.placement);
-        self.state.feet.iter().map(move |foot| FootReport { foot, space })
+        self.state.reports(self.legs.upright)
     }
 
     /// Whether the character is on the ground. If not, the planter has faded out, or is fading.
     pub fn is_grounded(&self) -> bool {
-        self.state.body.footing == Footing::Grounded
+        self.state.is_grounded()
     }
 
     /// The share of its usual speed at which the character should cross the ground just ahead: 1 on
     /// the level, and about a half on stairs. Keep the clip's rate, and the stride shortens to suit.
     pub fn suggested_speed(&self) -> f32 {
-        if self.is_grounded() { 1.0 - self.state.body.slowing } else { 1.0 }
+        self.state.suggested_speed()
     }
 
     /// Forgets everything, so that the next frame is taken as it comes. Call it after a teleport. It
     /// happens by itself after a frame of over 0.3 s, or a move of over half a leg plus 12 legs a second.
     pub fn reset(&mut self) {
         recording!(self.journal.memo.break_off());
-        (self.state.body.footing, self.asked) = (Footing::Unknown, Err(Trouble::NotAsked));
-        self.state
-            .feet
-            .iter_mut()
-            .for_each(|foot| (foot.is_planted, foot.footstep, foot.planned) = (false, None, 0));
+        self.state.reset();
+        self.frame.trouble = Some(Trouble::NotAsked);
     }
 
     /// Says that `shift` has been added to every world position, as when a large world moves its
     /// origin. Locks and plans are kept.
     pub fn shift_origin(&mut self, shift: impl Into<Vector3<f64>>) {
         recording!(self.journal.memo.break_off());
-        self.state.supports.shift_origin(shift.into().into());
+        self.state.shift_origin(shift);
     }
 
     /// All that it remembers between frames. Clone it to roll back to later.
@@ -213,23 +220,10 @@ impl<T: Real> Planter<T> {
         }
     }
 
-    fn usable<'a>(&self, motion: Motion<'a>) -> (Motion<'a>, Option<Trouble>) {
-        let gait = motion.gait.filter(|(gait, _)| gait.fits(&self.legs));
-        let misfit = (gait.is_some() != motion.gait.is_some()).then_some(Trouble::Gait);
-        (Motion { gait, dt: motion.dt.at_least(0.0), ..motion }, misfit)
-    }
-
-    /// Gives up the frame.
-    #[cold]
-    fn refuse(&mut self, trouble: Trouble) -> Result<(), Trouble> {
-        self.reset();
-        Err(trouble)
-    }
-
     /// A plan that was never answered has holes in it.
     #[inline]
     pub(super) fn drop_unanswered(&mut self) {
-        if self.asked.is_ok() {
+        if self.frame.trouble.is_none() {
             self.reset();
         }
     }
@@ -243,63 +237,16 @@ impl<T: Real> Planter<T> {
     ) {
         self.drop_unanswered();
         recording!(self.journal.memo.break_off());
-        let motion = &self.usable(*motion).0;
-        self.asked = if !motion.is_finite() {
-            self.refuse(Trouble::Motion)
-        } else if pose.joint_count() < self.legs.rest.len() || !self.frame.read(&self.legs, pose) {
-            self.refuse(Trouble::Pose)
-        } else {
-            self.frame.begin(&mut self.state, &self.legs.each, motion, platforms);
-            Ok(())
-        };
-    }
-
-    #[inline]
-    fn finish(
-        &mut self,
-        pose: &mut (impl LocalPose<T> + ?Sized),
-        motion: &Motion,
-        answers: &mut impl Answers,
-        platforms: Platforms,
-    ) -> Result<(), Trouble> {
-        if let Err(trouble) = core::mem::replace(&mut self.asked, Err(Trouble::NotAsked)) {
-            return self.refuse(trouble);
+        let motion = &motion.usable(&self.legs).0;
+        self.frame.trouble = Some(Trouble::Pose);
+        if pose.joint_count() >= self.legs.rest.len() {
+            troop::read(
+                &self.legs,
+                |_, joint| pose.local(joint),
+                slice::from_mut(&mut self.frame),
+                &mut self.animated,
+            );
         }
-        if !motion.is_finite()
-            || !self.state.body.travel.is_of(motion)
-            || pose.joint_count() < self.legs.rest.len()
-        {
-            return self.refuse(Trouble::NotAsked);
-        }
-        let Self { legs, limits, state, frame, .. } = self;
-        frame.finish(state, &legs.each, motion, answers, platforms);
-        let (body, weight) = (&state.body, motion.weight.within(0.0, 1.0));
-        let shown = state.feet.iter().map(|foot| foot.correction.shown);
-        let sum = shown.fold(body.correction.shown.tilt + body.correction.shown.lean, |sum, it| {
-            sum + it.offset + it.turn + it.toe
-        });
-        if !(0.0..1e12).contains(&(sum.length_squared() + body.correction.shown.lift.abs())) {
-            return self.refuse(Trouble::Motion);
-        }
-        let presence = match body.footing {
-            Footing::Airborne => 1.0 - body.fade.smooth_step(),
-            _ => body.fade.smooth_step(),
-        };
-        if weight == 0.0 || body.footing == Footing::Airborne && presence == 0.0 {
-            return Ok(());
-        }
-        let moved = body.correction.weighed(weight);
-        let mut poser = Poser {
-            pose,
-            legs,
-            limits,
-            carriage: carriage(&moved, frame.middle),
-            weight: weight * presence,
-        };
-        poser.move_body(&frame.trunk, moved.lean * self.lean);
-        for (index, (foot, limb)) in state.feet.iter().zip(&frame.limbs).enumerate() {
-            poser.move_leg(index, &limb.pose, foot, &foot.correction.weighed(weight));
-        }
-        Ok(())
+        self.frame.start(&mut self.state, &self.legs.each, motion, platforms);
     }
 }

@@ -6,15 +6,16 @@ use nalgebra::{UnitQuaternion, Vector3};
 
 use super::{
     Turn, UP, Vector,
+    animated::{Animated, LegPose, TrunkPose},
     correction::{BodyCorrection, LegCorrection},
     foot::Foot,
-    legs::{Axes, Leg, LegPose, Legs, TrunkPose, is_fixed},
+    legs::{Leg, Legs, is_fixed},
     space::Drift,
     tilt_onto,
 };
 use crate::{
     Error, Goal, LocalPose, Real, Skeleton, TwoBone,
-    math::{HalfAngle, Lane, Quat},
+    math::{Lane, Quat},
     rig::freedom::Freedom,
 };
 
@@ -74,31 +75,25 @@ pub(super) fn carriage(body: &BodyCorrection, middle: Vector) -> Drift {
 }
 
 /// A pose that is being corrected.
-pub(super) struct Poser<'a, T: Real, P: ?Sized> {
+pub(super) struct Poser<'a, T: Real, P> {
     pub pose: &'a mut P,
     pub legs: &'a Legs<T>,
     pub limits: &'a mut Limits<T>,
-    pub carriage: Drift,
+
     /// How far the planter has faded in. Limits that the animation is outside of take hold so far.
     pub weight: f32,
 }
 
-/// Turns a joint by a rotation in upright space, as that was before any was made.
+/// Puts a turn before a joint's local rotation.
 #[inline(always)]
-fn turn_joint<T: Real>(
-    pose: &mut (impl LocalPose<T> + ?Sized),
-    joint: usize,
-    parent: &Axes,
-    turn: Turn,
-) {
-    let Quat { v, w } = Quat { v: parent.turn.unrotate(turn.v), w: turn.w }.mirrored(parent.scale);
+fn turn_joint<T: Real>(pose: &mut impl LocalPose<T>, joint: usize, Quat { v, w }: Turn) {
     let [x, y, z, w] = [v.x, v.y, v.z, w].map(|it| T::of(it.into()));
     pose.set_rotation(joint, (Quat::new(x, y, z, w) * pose.local(joint).rotation.into()).into());
 }
 
 /// Says whether the joint had to move.
 fn restrain<T: Real>(
-    pose: &mut (impl LocalPose<T> + ?Sized),
+    pose: &mut impl LocalPose<T>,
     joint: usize,
     freedom: Option<&Freedom<T>>,
     weight: f32,
@@ -112,7 +107,7 @@ fn restrain<T: Real>(
     true
 }
 
-impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
+impl<T: Real, P: LocalPose<T>> Poser<'_, T, P> {
     /// How firmly limits hold for joints that are still as they were animated.
     #[inline]
     fn firmness(&self, joints: &[Option<usize>], freedoms: &[Option<Freedom<T>>]) -> f32 {
@@ -129,77 +124,75 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
     }
 
     #[inline]
-    pub fn move_body(&mut self, trunk: &TrunkPose, lean: Vector) {
-        let moved = self.carriage.point(trunk.at) - trunk.at;
+    pub fn move_body(&mut self, trunk: &TrunkPose, carriage: &Drift, lean: Vector) {
+        let moved = carriage.point(trunk.at) - trunk.at;
         let moved = trunk.parent.turn.unrotate(moved).unscaled(trunk.parent.scale);
         let translation = self.pose.local(self.legs.trunk).translation;
         self.pose.set_translation(
             self.legs.trunk,
             translation + Vector3::from(moved).map(|it| T::of(it.into())),
         );
-        if self.carriage.is_turning() {
-            turn_joint(self.pose, self.legs.trunk, &trunk.parent, self.carriage.turn);
+        if carriage.is_turning() {
+            turn_joint(self.pose, self.legs.trunk, trunk.parent.localised(carriage.turn));
         }
         if let Some(torso) = self.legs.torso.filter(|_| lean != Vector::zero()) {
             let firmness = self.firmness(&[Some(torso)], core::slice::from_ref(&self.limits.torso));
-            turn_joint(self.pose, torso, &trunk.axes, Turn::from_turn(lean));
+            turn_joint(self.pose, torso, trunk.axes.localised(Turn::from_turn(lean)));
             restrain(self.pose, torso, self.limits.torso.as_ref(), firmness);
         }
     }
 
-    #[inline]
+    /// `turns` carry out the foot's correction, at the `weight` that it was given.
+    #[inline(always)]
     pub fn move_leg(
         &mut self,
         index: usize,
+        turns: [Turn; 4],
         animated: &LegPose,
         foot: &Foot,
-        correction: &LegCorrection,
+        weight: f32,
     ) {
+        if self.limits.legs[index].is_some() {
+            return self.move_limited_leg(index, turns, animated, foot, weight);
+        }
+        self.turn_leg(index, turns);
+    }
+
+    #[inline(always)]
+    fn turn_leg(&mut self, index: usize, [hip, knee, ankle, toe]: [Turn; 4]) {
         let leg = &self.legs.each[index];
-        let held = self.limits.legs[index].as_ref().map(|limits| {
-            let fixed = limits.fixed.map(|joint| Some((joint?, self.pose.local(joint?).rotation)));
-            (self.firmness(&leg.joints(), &limits.joints), fixed)
-        });
-        let (ankle, turn) =
-            (animated.ankle() + correction.offset, Turn::from_turn(correction.turn));
-        let (mut line, mut carried) = (ankle - self.carriage.point(animated.hip), turn);
-        if self.carriage.is_turning() {
-            (line, carried) =
-                (self.carriage.turn.unrotate(line), self.carriage.turn.inverse() * turn);
+        turn_joint(self.pose, leg.hip, hip);
+        turn_joint(self.pose, leg.knee, knee);
+        turn_joint(self.pose, leg.ankle, ankle);
+        if let Some(joint) = leg.toe.filter(|_| toe.v != Vector::zero()) {
+            turn_joint(self.pose, joint, toe);
         }
-        let knee =
-            bend(animated, animated.parents[1].turn.rotate(foot.hinge), line.length_squared());
-        let bent = animated.thigh + knee.rotate(animated.shin);
-        let hip = if correction.yaw == 0.0 {
-            Turn::between(bent, line)
-        } else {
-            let yaw = Quat::about(UP, HalfAngle::from_turn(correction.yaw));
-            Turn::between(yaw.rotate(bent), line) * yaw
-        };
-        turn_joint(self.pose, leg.hip, &animated.parents[0], hip);
-        turn_joint(self.pose, leg.knee, &animated.parents[1], knee);
-        turn_joint(self.pose, leg.ankle, &animated.parents[2], (hip * knee).inverse() * carried);
-        if let Some(toe) = leg.toe.filter(|_| correction.toe != Vector::zero()) {
-            turn_joint(
-                self.pose,
-                toe,
-                &animated.parents[3],
-                Turn::from_turn(turn.unrotate(correction.toe)),
-            );
-        }
-        if let Some((firmness, fixed)) = held {
-            let normal = foot.goal.turn.rotate(UP);
-            self.obey_limits(index, [ankle, turn.rotate(animated.foot), normal], firmness);
-            fixed
-                .into_iter()
-                .flatten()
-                .for_each(|(joint, rotation)| self.pose.set_rotation(joint, rotation));
+    }
+
+    #[inline(never)]
+    fn move_limited_leg(
+        &mut self,
+        index: usize,
+        turns: [Turn; 4],
+        animated: &LegPose,
+        foot: &Foot,
+        weight: f32,
+    ) {
+        let Some(limits) = &self.limits.legs[index] else { return };
+        let fixed = limits.fixed.map(|joint| Some((joint?, self.pose.local(joint?).rotation)));
+        let firmness = self.firmness(&self.legs.each[index].joints(), &limits.joints);
+        self.turn_leg(index, turns);
+        let LegCorrection { offset, turn, .. } = foot.correction.weighed(weight);
+        let (ankle, toe) = (animated.ankle() + offset, Turn::from_turn(turn).rotate(animated.foot));
+        self.obey_limits(index, [ankle, toe, foot.goal.turn.rotate(UP)], firmness);
+        for (joint, rotation) in fixed.into_iter().flatten() {
+            self.pose.set_rotation(joint, rotation);
         }
     }
 
     /// Where the ankle's limit would push the toe into the ground, the heel rises instead. `foot` is
     /// from the ankle to the toe, and `normal` is the ground's.
-    #[inline(never)]
+    #[inline]
     fn obey_limits(&mut self, index: usize, [ankle, foot, normal]: [Vector; 3], firmness: f32) {
         const ROUNDS: usize = 4;
         let (legs, leg, pose) = (self.legs, &self.legs.each[index], &mut *self.pose);
@@ -210,7 +203,7 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
                 freedom.as_ref().is_none_or(|it| it.allows(pose.local(joint).rotation.into()))
             })
         };
-        let read = |pose: &P| leg.read(pose, &legs.read_trunk(pose));
+        let read = |pose: &P| Animated::of(leg, &TrunkPose::of(legs, pose), pose);
         let (mut goal, mut must_solve) = (ankle, !is_legal(pose));
         let heel_rise =
             |foot: Vector| (leg.standing[1] - leg.standing[0] - foot.dot(normal)).at_least(0.0);
@@ -222,12 +215,16 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
                 // The foot keeps its rotation, so that the ankle's limit is judged by where it should be.
                 let after = read(pose).parents[2];
                 pose.set_rotation(leg.ankle, UnitQuaternion::new_unchecked(*rotation));
-                turn_joint(pose, leg.ankle, &after, before.parents[2].turn * after.turn.inverse());
+                turn_joint(
+                    pose,
+                    leg.ankle,
+                    after.localised(before.parents[2].turn * after.turn.inverse()),
+                );
             }
             if !restrain(pose, leg.ankle, joints[2].as_ref(), firmness) {
                 break;
             }
-            let allowed = read(pose).foot;
+            let allowed = read(pose).pose.foot;
             let on_toe = (heel_rise(allowed) / 0.02).smooth_step();
             let shift = (foot - allowed).across(normal) * on_toe
                 + normal * (heel_rise(allowed) - heel_rise(foot));
@@ -238,31 +235,4 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Poser<'_, T, P> {
         }
         leg.toe.into_iter().for_each(|toe| _ = restrain(pose, toe, joints[3].as_ref(), firmness));
     }
-}
-
-/// The turn about `axis` that puts the ankle at a squared distance from the hip.
-///
-/// The axis is the knee's usual one, and not that of this pose, which says little when it is straight.
-#[inline]
-fn bend(leg: &LegPose, axis: Vector, distance_squared: f32) -> Turn {
-    /// The cosine of the deepest bend.
-    const FOLDED: f32 = -0.92;
-    let along = leg.thigh.dot(axis) * leg.shin.dot(axis);
-    let (x, y) = (leg.thigh.dot(leg.shin) - along, leg.thigh.cross(leg.shin).dot(axis));
-    let radius = (x * x + y * y).square_root() + 1e-12;
-    let gain = 0.5 * (distance_squared - (leg.thigh + leg.shin).length_squared());
-    let cosine = ((x + gain) / radius).within(FOLDED.min(x / radius), 1.0);
-    // From the change, so that a straight knee that should stay so is not bent by rounding.
-    let sine =
-        ((y * y - gain * (2.0 * x + gain)) / (radius * radius)).within(0.0, 1.0).square_root();
-    let sine = if cosine <= FOLDED { (1.0 - cosine * cosine).square_root() } else { sine };
-    let (own, mut wanted) =
-        (HalfAngle::raw_of_point(x, y, radius), HalfAngle::raw_of_point(cosine, sine, 1.0));
-    if y < 0.0 {
-        // The clip bends the knee backward. It stays so until it is asked to bend much more.
-        let (from, to) = (own.unit().turn(), wanted.unit().turn());
-        let staying = 1.0 - ((to + from) / 0.3).smooth_step();
-        wanted = HalfAngle::from_turn(to + 2.0 * from * staying);
-    }
-    Quat::about(axis, wanted.plus(own.negated())).unit()
 }

@@ -2,18 +2,19 @@
 
 use super::{
     Vector,
+    animated::LegPose,
     correction::LegCorrection,
-    foot::Foot,
-    heel::{Rolled, Rolling},
-    legs::{Leg, LegPose},
+    heel::{Heel, Rolled, Rolling, Stand},
+    legs::Leg,
     twist_of,
 };
-use crate::math::Lane;
+use crate::math::{Lane, Lanes, Vec3};
 
 /// Shares of the leg's length. Near straight, a knee moves many times as far as its ankle, and pops.
-const COMFORT: f32 = 0.98;
-const COMFORT_WHEN_STEEP: f32 = 0.96;
-const STRETCH: f32 = 0.985;
+const COMFORT: f64 = 0.98;
+const COMFORT_WHEN_STEEP: f64 = 0.96;
+const STRETCH: f64 = 0.985;
+
 /// A leg at some time ahead.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sight {
@@ -27,34 +28,55 @@ pub(super) struct Sight {
 }
 
 /// The farthest that the ankle should be from the hip. With no `care`, a straighter clip is left so.
-#[inline]
-pub(super) fn comfortable(length: f32, own_reach: f32, steepness: f32, care: f32) -> f32 {
-    let comfort = length * (COMFORT + (COMFORT_WHEN_STEEP - COMFORT) * steepness);
-    comfort + (own_reach - comfort).at_least(0.0) * (1.0 - care)
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(super) fn comfortable<L: Lane>(length: L, own_reach: L, steepness: L, care: L) -> L {
+    let comfort =
+        length * (care.like(COMFORT) + care.like(COMFORT_WHEN_STEEP - COMFORT) * steepness);
+    comfort + (own_reach - comfort).at_least(care.like(0.0)) * (care.like(1.0) - care)
 }
 
-/// The correction that takes a leg, whose hip is now at `hip`, to its goal, and how far short it falls.
-pub(super) fn fit(
-    leg: &Leg,
-    pose: &LegPose,
-    hip: Vector,
-    Foot { goal, heel, .. }: &mut Foot,
-    care: f32,
-    dt: Option<f32>,
-) -> (LegCorrection, f32) {
-    let (bones, own_reach) =
-        ([pose.thigh.length(), pose.shin.length()], (pose.thigh + pose.shin).length());
-    let length = bones[0] + bones[1];
-    let Rolled { ankle, turn, toe } = if leg.toe.is_some() && care > 0.0 {
-        let comfort = comfortable(length, own_reach, goal.steepness, care);
-        let rolling = Rolling::new(pose, goal, hip);
-        rolling.roll(heel.follow(rolling.needed(leg, bones, comfort), goal.is_down, dt), care)
-    } else {
-        Rolled::not(goal)
-    };
-    let (line, soft) = (ankle - hip, (STRETCH * length).at_least(own_reach));
-    let (over, room) = (line.length() - soft, (0.9995 * length - soft).at_least(0.0));
-    let shortfall = if over > 0.0 { over * over / (over + room) } else { 0.0 };
-    let offset = ankle - line.unit() * shortfall - pose.ankle();
-    (LegCorrection { offset, turn: turn.turn(), toe, yaw: twist_of(goal.turn) }, shortfall)
+/// A leg, and what is asked of it in one frame.
+pub(super) struct Fitting<L> {
+    /// Where the body's correction puts it.
+    pub hip: Vec3<L>,
+    pub goal: Stand<L>,
+    pub heel: Heel<L>,
+    pub care: L,
+    /// Negative in the first frame.
+    pub dt: L,
+}
+
+impl<L: Lanes<One = f32>> Fitting<L> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn blank(zero: L) -> Self {
+        let (goal, heel) = (Stand::blank(zero), Heel::blank(zero));
+        Self { hip: goal.ankle, goal, heel, care: zero, dt: zero }
+    }
+
+    /// Moves the heel on. Gives the correction that takes the leg to its goal, and how far short it falls.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn fit(&mut self, leg: &Leg, pose: &LegPose<L>) -> (LegCorrection<L>, L) {
+        let Self { hip, care, dt, ref goal, .. } = *self;
+        let (bones, own_reach) =
+            ([pose.thigh.length(), pose.shin.length()], (pose.thigh + pose.shin).length());
+        let (length, zero) = (bones[0] + bones[1], care.like(0.0));
+        let Rolled { ankle, turn, toe } = if leg.toe.is_some() && L::any(zero.below(care)) {
+            let comfort = comfortable(length, own_reach, goal.steepness, care);
+            let (rolling, mut heel) = (Rolling::new(pose, goal, hip), self.heel);
+            let angle = heel.follow(rolling.needed(leg, bones, comfort), goal.is_down.is_set(), dt);
+            self.heel = Heel::pick(zero.below(care), heel, self.heel);
+            rolling.roll(angle, care)
+        } else {
+            Rolled::not(goal)
+        };
+        let (line, soft) = (ankle - hip, (zero.like(STRETCH) * length).at_least(own_reach));
+        let (over, room) =
+            (line.length() - soft, (zero.like(0.9995) * length - soft).at_least(zero));
+        let (mut offset, mut shortfall) = (ankle - pose.ankle(), zero);
+        if L::any(zero.below(over)) {
+            shortfall = L::pick(zero.below(over), over * over / (over + room), zero);
+            offset -= line.unit() * shortfall;
+        }
+        (LegCorrection { offset, turn: turn.turn(), toe, yaw: twist_of(goal.turn) }, shortfall)
+    }
 }

@@ -2,11 +2,13 @@
 //! when it stops.
 
 use super::{
-    FORWARD, UP, Vector, easing,
+    FORWARD, UP, Vector,
+    animated::LegPose,
+    easing,
     foot::{Foot, Goal, MOST_LAG, MOST_TWIST, Orders},
     footprint::Footprint,
     heel,
-    legs::{Leg, LegPose},
+    legs::Leg,
     level,
     reach::Sight,
     scan::{Answers, Row, Spot},
@@ -209,7 +211,7 @@ impl Feeler<'_> {
             (self.pose.hip + travel, onward + UP * foot.reflex.gradient.dot(onward));
         Sight {
             hip,
-            ankle: heel::on_tiptoe(hip, ankle + onward, || turn.rotate(self.pose.foot), heading),
+            ankle: heel::on_tiptoe([hip, ankle + onward], (turn, self.pose.foot), heading),
             floor: floor + onward,
             own_reach: (self.pose.thigh + self.pose.shin).length(),
             steepness,

@@ -35,6 +35,10 @@ pub enum Trouble {
     /// motion, or the planter was restored or reset between them.
     #[error("the answers are not for the last probes that were asked")]
     NotAsked,
+    /// A [`Crowd`](super::Crowd) was given slices of different lengths, or a state with another number of
+    /// legs. The state is left alone too.
+    #[error("the crowd's slices differ in length, or the state is of another skeleton")]
+    Crowd,
 }
 
 /// One foot, as the last frame left it. Everything is in world space.

@@ -2,15 +2,19 @@
 
 use alloc::{vec, vec::Vec};
 
+use nalgebra::Vector3;
+
 use super::{
+    FootReport,
     correction::{BodyCorrection, Faded},
     foot::Foot,
     forecast::Travel,
     pelvis::Pelvis,
-    space::Supports,
+    space::{Space, Supports, Upright},
 };
 
-/// A copy of all that a [`Planter`](super::Planter) remembers, for rollback.
+/// All that a [`Planter`](super::Planter) remembers: a copy for rollback, or one character of a
+/// [`Crowd`](super::Crowd).
 ///
 /// [`clone_from`](Clone::clone_from) does not allocate between states of one skeleton.
 #[derive(Debug)]
@@ -59,6 +63,37 @@ impl PlanterState {
             supports: Supports::new(legs + 1),
             feet: vec![Foot::default(); legs],
         }
+    }
+
+    /// As [`Planter::is_grounded`](super::Planter::is_grounded).
+    pub fn is_grounded(&self) -> bool {
+        self.body.footing == Footing::Grounded
+    }
+
+    /// As [`Planter::suggested_speed`](super::Planter::suggested_speed).
+    pub fn suggested_speed(&self) -> f32 {
+        if self.is_grounded() { 1.0 - self.body.slowing } else { 1.0 }
+    }
+
+    /// As [`Planter::reset`](super::Planter::reset).
+    pub fn reset(&mut self) {
+        self.body.footing = Footing::Unknown;
+        for foot in &mut self.feet {
+            (foot.is_planted, foot.footstep, foot.planned) = (false, None, 0);
+        }
+    }
+
+    /// As [`Planter::shift_origin`](super::Planter::shift_origin).
+    pub fn shift_origin(&mut self, shift: impl Into<Vector3<f64>>) {
+        self.supports.shift_origin(shift.into().into());
+    }
+
+    pub(super) fn reports(
+        &self,
+        upright: Upright,
+    ) -> impl ExactSizeIterator<Item = FootReport<'_>> {
+        let space = Space::new(upright, self.supports.placement);
+        self.feet.iter().map(move |foot| FootReport { foot, space })
     }
 
     /// Fades from the corrections as they stand to those of another footing.

@@ -2,6 +2,7 @@
 
 use super::{
     Turn, UP, Vector,
+    animated::LegPose,
     arch::Arch,
     detour::{LEAST_SECONDS, LEAST_STEP, STEP_SECONDS},
     foot::{Foot, Goal, MOST_LAG, MOST_PRINTS, Orders},
@@ -9,7 +10,7 @@ use super::{
     forecast::{Change, Forecast, Outlook},
     gait::{Cursor, FootMoment, FootPath},
     heel,
-    legs::{Leg, LegPose},
+    legs::Leg,
     level,
     pelvis::LOOK_AHEAD,
     reach::Sight,
@@ -268,7 +269,7 @@ impl<'a> Stride<'a> {
         let heading = outlook.place.way(self.path.stances[moment.stance as usize].heading);
         Some(Sight {
             hip,
-            ankle: heel::on_tiptoe(hip, ankle, || placed.turn.rotate(moment.foot), heading),
+            ankle: heel::on_tiptoe([hip, ankle], (placed.turn, moment.foot), heading),
             floor: placed.floor,
             own_reach: (moment.ankle - moment.hip).length(),
             steepness: placed.steepness,

@@ -106,6 +106,18 @@ impl<L: Lane> HalfAngle<L> {
         Quat::new(self.sin, self.sin.like(0.0), self.sin.like(0.0), self.cos)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn from_turn(turn: L) -> Self {
+        let (one, squared) = (turn.like(1.0), turn * turn * turn.like(1.0 / 16.0));
+        let factor = one / (one + squared);
+        Self { cos: (one - squared) * factor, sin: turn * factor * one.like(0.5) }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn pick(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self { cos: L::pick(mask, yes.cos, no.cos), sin: L::pick(mask, yes.sin, no.sin) }
+    }
+
     /// As [`Quat::turn`], up to a whole turn either way.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn turn(self) -> L {
@@ -133,13 +145,6 @@ impl<T: Real> HalfAngle<T> {
 
     pub fn radians(self) -> T {
         self.sin.atan2(self.cos) * T::of(2.0)
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn from_turn(turn: T) -> Self {
-        let squared = turn * turn * T::of(1.0 / 16.0);
-        let factor = T::one() / (T::one() + squared);
-        Self { cos: (T::one() - squared) * factor, sin: turn * factor * T::of(0.5) }
     }
 }
 

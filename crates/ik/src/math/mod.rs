@@ -4,6 +4,7 @@
 
 mod half_angle;
 mod lane;
+mod lanes;
 mod quat;
 mod real;
 mod vector;
@@ -11,6 +12,7 @@ mod wide;
 
 pub(crate) use half_angle::HalfAngle;
 pub(crate) use lane::Lane;
+pub(crate) use lanes::Lanes;
 pub(crate) use quat::Quat;
 pub use real::Real;
 pub(crate) use vector::Vec3;

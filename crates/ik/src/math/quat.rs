@@ -89,6 +89,41 @@ impl<L: Lane> Quat<L> {
         arc
     }
 
+    /// The shortest turn between vectors of any length, not of unit length. None if either is zero.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn raw_between(from: Vec3<L>, to: Vec3<L>) -> Self {
+        let lengths = (from.length_squared() * to.length_squared()).square_root();
+        let w = lengths + from.dot(to);
+        let is_plain = (lengths * w.like(0.01)).below(w) & w.like(1e-18).below(lengths);
+        let plain = Self { v: from.cross(to), w };
+        if L::rarely(!is_plain) {
+            return Self::pick(is_plain, plain, Self::between_awkward(from, to));
+        }
+        plain
+    }
+
+    #[cold]
+    fn between_awkward(from: Vec3<L>, to: Vec3<L>) -> Self {
+        let (least, none) = (from.x.like(1e6 * L::TINY), Quat::<f32>::identity().spread(from.x));
+        let is_zero = from.length_squared().below(least) | to.length_squared().below(least);
+        Self::pick(is_zero, none, Self::raw_arc(from.unit(), to.unit(), none.v).unit())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn between(from: Vec3<L>, to: Vec3<L>) -> Self {
+        Self::raw_between(from, to).unit()
+    }
+
+    /// This rotation as it looks from the other side of a scale's mirrors.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn mirrored(self, scale: Vec3<L>) -> Self {
+        if !L::rarely(scale.reverses()) {
+            return self;
+        }
+        let Vec3 { x, y, z } = scale.signs();
+        Self { v: self.v.scaled(Vec3::new(y * z, z * x, x * y)), w: self.w }
+    }
+
     /// This frame, swung by the least that points its own `axis` along `to`. The product of their
     /// lengths must be 1. The result's length falls from 2 to 0 as the swing grows to half a turn.
     ///
@@ -151,31 +186,6 @@ impl<T: Real> Quat<T> {
         }
     }
 
-    /// The shortest turn between vectors of any length, not of unit length. None if either is zero.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn raw_between(from: Vec3<T>, to: Vec3<T>) -> Self {
-        let lengths = (from.length_squared() * to.length_squared()).sqrt();
-        let w = lengths + from.dot(to);
-        if w > lengths * T::of(0.01) && lengths > T::of(1e-18) {
-            Self { v: from.cross(to), w }
-        } else {
-            Self::between_awkward(from, to)
-        }
-    }
-
-    #[cold]
-    fn between_awkward(from: Vec3<T>, to: Vec3<T>) -> Self {
-        if from.length_squared().min(to.length_squared()) < T::of(1e6 * T::TINY) {
-            return Self::identity();
-        }
-        Self::raw_arc(from.unit(), to.unit(), Vec3::zero()).unit()
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn between(from: Vec3<T>, to: Vec3<T>) -> Self {
-        Self::raw_between(from, to).unit()
-    }
-
     /// In radians, from 0 to π.
     pub fn angle(self) -> T {
         self.v.length().atan2(self.w.abs()) * T::of(2.0)
@@ -203,16 +213,6 @@ impl<T: Real> Quat<T> {
             odd_one_out(x == y && x != z),
             odd_one_out(x == y && x == z),
         )
-    }
-
-    /// This rotation as it looks from the other side of a scale's mirrors.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn mirrored(self, scale: Vec3<T>) -> Self {
-        if scale.reverses() {
-            Self { v: Self::flip(scale).rotate(self.v), w: self.w }
-        } else {
-            self
-        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -77,6 +77,24 @@ impl<L: Lane> Vec3<L> {
         Self::new(self.x / scale.x, self.y / scale.y, self.z / scale.z)
     }
 
+    /// Whether this scale reverses any axis.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn reverses(self) -> L::Mask {
+        let zero = self.x.like(0.0);
+        self.x.below(zero) | self.y.below(zero) | self.z.below(zero)
+    }
+
+    /// -1 on each axis that this scale reverses, and 1 on the others.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn signs(self) -> Self {
+        let (zero, one) = (self.x.like(0.0), self.x.like(1.0));
+        Self::new(
+            L::pick(self.x.below(zero), -one, one),
+            L::pick(self.y.below(zero), -one, one),
+            L::pick(self.z.below(zero), -one, one),
+        )
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn lerp(self, to: Self, share: L) -> Self {
         self + (to - self) * share
@@ -136,12 +154,6 @@ impl<T: Real> Vec3<T> {
         let size = self.x.abs();
         let spread = (self.y.abs() - size).abs() + (self.z.abs() - size).abs();
         spread <= size * T::of(4.0 * T::ROUNDING)
-    }
-
-    /// Whether this scale reverses any axis.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn reverses(self) -> bool {
-        self.x < T::zero() || self.y < T::zero() || self.z < T::zero()
     }
 }
 

@@ -8,7 +8,7 @@ use core::ops::{Add, Div, Mul, Neg, Sub};
 
 use fearless_simd::{Level, prelude::*};
 
-use super::{Lane, Quat, Real};
+use super::{Lane, Lanes, Quat, Real};
 
 /// The best instructions that this processor has, or without `std` those that the build assumes.
 pub(crate) fn simd_level() -> Level {
@@ -30,8 +30,6 @@ pub(crate) fn accelerated<R>(work: impl FnOnce() -> R) -> R {
 pub(crate) struct Wide<T: Real, S: Simd>(T::Native<S>);
 
 impl<T: Real, S: Simd> Wide<T, S> {
-    pub const LANES: usize = <T::Native<S> as SimdBase<S>>::LEN;
-
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn splat(simd: S, value: T) -> Self {
         Self(SimdBase::splat(simd, value))
@@ -43,15 +41,10 @@ impl<T: Real, S: Simd> Wide<T, S> {
         let mut columns = [Self::splat(simd, T::zero()); N];
         for lane in 0..Self::LANES {
             for (column, value) in columns.iter_mut().zip(row(lane)) {
-                column.0.as_mut_slice()[lane] = value;
+                column.set_lane(lane, value);
             }
         }
         columns
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn lane(&self, lane: usize) -> T {
-        self.0.as_slice()[lane]
     }
 
     /// 1 in each lane of `mask`, and 0 in the others.
@@ -72,20 +65,25 @@ impl<T: Real, S: Simd> Quat<Wide<T, S>> {
         if Wide::<T, S>::rarely(mask) {
             let flags = self.w.flags(mask);
             for lane in (0..Wide::<T, S>::LANES).filter(|&lane| flags.lane(lane) > T::zero()) {
-                let (Quat { v, w }, own) = (with(lane), &mut self.v);
-                for (to, from) in
-                    [(&mut own.x, v.x), (&mut own.y, v.y), (&mut own.z, v.z), (&mut self.w, w)]
-                {
-                    to.0.as_mut_slice()[lane] = from;
-                }
+                self.set_lane(lane, with(lane));
             }
         }
         self
     }
+}
+
+impl<T: Real, S: Simd> Lanes for Wide<T, S> {
+    type One = T;
+    const LANES: usize = <T::Native<S> as SimdBase<S>>::LEN;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn lane(&self, lane: usize) -> Quat<T> {
-        Quat::new(self.v.x.lane(lane), self.v.y.lane(lane), self.v.z.lane(lane), self.w.lane(lane))
+    fn lane(&self, lane: usize) -> T {
+        self.0.as_slice()[lane]
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn set_lane(&mut self, lane: usize, value: T) {
+        self.0.as_mut_slice()[lane] = value;
     }
 }
 

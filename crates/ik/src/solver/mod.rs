@@ -19,6 +19,7 @@ mod twist_bones;
 mod two_bone;
 
 pub use aim::{Aim, AimGoal};
+pub(crate) use batch::needs_care;
 pub use ccd::Ccd;
 pub use dls::{Dls, DlsGoal};
 pub use fabrik::{Fabrik, FabrikTree, TreeGoal};

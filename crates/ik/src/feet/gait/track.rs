@@ -5,7 +5,12 @@ use alloc::{vec, vec::Vec};
 
 use crate::{
     Error, Pose, Real,
-    feet::{Turn, Vector, legs::Legs, level, yaw_of},
+    feet::{
+        Turn, Vector,
+        animated::{Animated, TrunkPose},
+        legs::Legs,
+        level, yaw_of,
+    },
     math::Vec3,
 };
 
@@ -68,17 +73,18 @@ impl Tracks {
             if pose.len() < legs.rest.len() {
                 return Err(Error::NoSuchJoint { index: legs.rest.len() - 1, count: pose.len() });
             }
-            let trunk = legs.read_trunk(&pose);
+            let trunk = TrunkPose::of(legs, &pose);
             trunks.push((level(trunk.at), trunk.axes.turn));
             for ((leg, samples), hinge) in legs.each.iter().zip(&mut samples).zip(&mut hinges) {
-                let leg = leg.read(&pose, &trunk);
-                if !leg.is_finite() {
+                let animated = Animated::of(leg, &trunk, &pose);
+                let (leg, bend) = (animated.pose, animated.bend());
+                if !animated.checksum().is_finite() {
                     return Err(Error::BadInput {
                         problem: "the clip puts a leg somewhere that is not finite",
                     });
                 }
                 samples.push(Sample { hip: leg.hip, ankle: leg.ankle(), foot: leg.foot });
-                *hinge += leg.bend() * leg.bend().length();
+                *hinge += bend * bend.length();
             }
         }
         let lowest = |samples: &Vec<Sample>| {

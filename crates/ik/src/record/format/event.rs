@@ -155,6 +155,7 @@ enum TroubleVariants {
     Gait,
     Answers,
     NotAsked,
+    Crowd,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,7 +5,7 @@ use fearless_simd::Simd;
 use super::{PoseLanes, gather_goals};
 use crate::{
     Goal, LocalPose, Report,
-    math::{HalfAngle, Lane, Quat, Real, Vec3, Wide},
+    math::{HalfAngle, Lane, Lanes, Quat, Real, Vec3, Wide},
     rig::freedom::Turning,
     solver::{
         chain::{Chain, Link, Placed, place},

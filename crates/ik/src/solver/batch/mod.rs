@@ -8,14 +8,15 @@ mod group;
 
 use fearless_simd::{Simd, dispatch};
 
+pub(crate) use self::gather::needs_care;
 pub(super) use self::{
-    gather::{PoseLanes, gather_goals, needs_care},
+    gather::{PoseLanes, gather_goals},
     group::{Group, MOST_LINKS},
 };
 use super::{Budget, chain::Chain, goal::Pole};
 use crate::{
     Goal, LocalPose, Report,
-    math::{Real, Wide, simd_level},
+    math::{Lanes, Real, Wide, simd_level},
 };
 
 /// A solver of one chain whose search can run on lanes.

@@ -5,7 +5,7 @@ use fearless_simd::{Simd, dispatch};
 use super::{TwoBone, direct::Outcome};
 use crate::{
     Goal, LocalPose, Report,
-    math::{Real, Wide, simd_level},
+    math::{Lanes, Real, Wide, simd_level},
     solver::batch::{PoseLanes, gather_goals, needs_care},
 };
 

@@ -4,7 +4,7 @@ use fearless_simd::{Simd, dispatch};
 use nalgebra::{Point3, UnitQuaternion};
 
 use super::kernel::Task;
-use crate::math::{Lane, Quat, Real, Vec3, Wide, simd_level};
+use crate::math::{Lane, Lanes, Quat, Real, Vec3, Wide, simd_level};
 
 /// Three joint positions and a goal, all in any one space: a two-bone solve with no skeleton,
 /// limits or state.
