@@ -9,6 +9,7 @@ mod dls;
 mod fabrik;
 mod goal;
 mod iterate;
+pub(crate) mod linkage;
 pub(crate) mod miss;
 mod observer;
 #[cfg(feature = "record")]
@@ -31,7 +32,7 @@ pub use settings::{Budget, Tolerance};
 pub use twist_bones::TwistBones;
 pub use two_bone::{LimbPoints, LimbTurns, TwoBone};
 
-/// The work of a DLS step grows with the cube of the goals, and its memory with their square.
+/// Setting a solver up, and explaining its misses, compare each goal with every other.
 const MOST_TIPS: usize = 256;
 
 /// For a solver that takes several tips.

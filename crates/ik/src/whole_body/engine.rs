@@ -11,13 +11,13 @@ use super::{
     figure::Figure,
     goal::{Wishes, rotation_in_chain},
     layout::Layout,
-    linkage::{Linkage, Springs},
     rank::Rank,
     step::{Load, Task},
 };
 use crate::{
     Body, Error, Skeleton, Tolerance,
     math::Lane,
+    solver::linkage::{Linkage, Springs},
     solver::{
         chain::{Chain, Placed},
         check_tips,

@@ -7,11 +7,14 @@ use super::{
     figure::{Figure, Pair},
     goal::Wishes,
     layout::Layout,
-    linkage::{Linkage, Springs},
     obstacle::{Shape, nearest_shares},
     rank::Rank,
 };
-use crate::{math::Lane, solver::chain::Chain};
+use crate::{
+    math::Lane,
+    solver::chain::Chain,
+    solver::linkage::{Linkage, Springs},
+};
 
 /// What is farther apart than this is not looked at in a step.
 const NEAR: f64 = 0.12;

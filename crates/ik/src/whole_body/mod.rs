@@ -36,7 +36,6 @@ mod fences;
 pub(crate) mod figure;
 pub(crate) mod goal;
 mod layout;
-mod linkage;
 mod obstacle;
 mod poser;
 mod posture;

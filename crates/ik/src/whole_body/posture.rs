@@ -8,9 +8,8 @@ use super::{
     Vector,
     engine::{Engine, Mode},
     goal::Pole,
-    linkage::screw,
 };
-use crate::{math::Lane, rig::freedom::Motion};
+use crate::{math::Lane, rig::freedom::Motion, solver::linkage::screw};
 
 const ROOT_TURN: f64 = 2.0;
 const ROOT_SHIFT: f64 = 4.0;

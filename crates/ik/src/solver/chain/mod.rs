@@ -158,6 +158,14 @@ impl<T: Real> Chain<T> {
         }
     }
 
+    /// Brings a link and those below it up to date, given that the others are.
+    pub fn place_from(&mut self, top: usize) {
+        if top == 0 || self.uneven.is_some() {
+            return self.place();
+        }
+        (top..self.links[top].end).for_each(|link| self.place_link(link));
+    }
+
     /// Brings one link up to date, given that its parent is.
     #[inline(always)]
     pub fn place_link(&mut self, index: usize) {

@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::{jacobian::Jacobian, step::Stepper};
+use super::{jacobian::Jacobian, step::Stepper, tree_step::TreeStepper};
 use crate::{
     math::{HalfAngle, Quat, Real, Vec3, accelerated},
     rig::freedom::Turning,
@@ -22,6 +22,9 @@ const CAUTION: f64 = 5.0;
 /// Each try places the whole chain, so a stalled search gets only a few.
 const MOST_SWAPS: usize = 8;
 
+/// A step in task space grows with the cube of the tasks, and is the faster for up to this many.
+const MOST_DENSE_TASKS: usize = 12;
+
 /// The rows of the lowest priority in a stage, against those above it.
 const OUTRANKED: f64 = 0.1;
 
@@ -32,6 +35,8 @@ pub(super) struct Descent<T: Real> {
     pub preferred: Vec<Quat<T>>,
     jacobian: Jacobian<T>,
     stepper: Stepper<T>,
+    /// If there can be too many tasks for `stepper`.
+    tree: Option<TreeStepper>,
     errors: Vec<Vec3<T>>,
     tried_errors: Vec<Vec3<T>>,
     /// The pose before a step.
@@ -46,7 +51,8 @@ impl<T: Real> Descent<T> {
         Self {
             pull: T::zero(),
             preferred: vec![Quat::identity(); chain.links.len()],
-            stepper: Stepper::new(jacobian.columns.len(), most_tasks),
+            stepper: Stepper::new(jacobian.columns.len(), most_tasks.min(MOST_DENSE_TASKS)),
+            tree: (most_tasks > MOST_DENSE_TASKS).then(|| TreeStepper::new(chain)),
             jacobian,
             errors: vec![Vec3::zero(); most_tasks],
             tried_errors: vec![Vec3::zero(); most_tasks],
@@ -57,15 +63,23 @@ impl<T: Real> Descent<T> {
 
     /// Chooses the goals of priority `lowest` and above.
     fn select(&mut self, chain: &Chain<T>, lowest: i32) {
-        let counts = |target: &&Target<T>| target.engaged && target.priority >= lowest;
-        let chosen = || chain.targets.iter().filter(counts);
-        let outranked = chosen().any(|target| target.priority > lowest);
+        let chosen = |target: &&Target<T>| target.engaged && target.priority >= lowest;
+        let outranked = chain.targets.iter().filter(chosen).any(|target| target.priority > lowest);
+        // Neighbours mostly share a priority, so the last one's weightiest goal is kept.
+        let mut weightiest = None;
         self.jacobian.select(chain, |target| {
-            if !counts(&target) || target.importance <= T::zero() {
+            if !chosen(&target) || target.importance <= T::zero() {
                 return T::zero();
             }
-            let peers = chosen().filter(|other| other.priority == target.priority);
-            let most = peers.fold(T::zero(), |most, other| most.at_least(other.importance));
+            weightiest.take_if(|(priority, _)| *priority != target.priority);
+            let (_, most) = *weightiest.get_or_insert_with(|| {
+                let peers =
+                    chain.targets.iter().filter(chosen).filter(|it| it.priority == target.priority);
+                (
+                    target.priority,
+                    peers.fold(T::zero(), |most, other| most.at_least(other.importance)),
+                )
+            });
             let rank = if outranked && target.priority == lowest { OUTRANKED } else { 1.0 };
             (target.importance / most).sqrt() * T::of(rank)
         });
@@ -99,17 +113,21 @@ impl<T: Real> Descent<T> {
         }
         let (mut caution, mut gain, mut idle) = (T::one(), cost.sqrt(), 0);
         let (mut linearised, mut nearly_there) = (false, false);
+        let is_large = self.jacobian.task_count() > MOST_DENSE_TASKS;
         self.stepper.unpin();
+        self.tree.iter_mut().for_each(TreeStepper::unpin);
         while chain.iteration < until {
             chain.iteration += 1;
-            if nearly_there {
+            let least = T::of((8.0 * T::ROUNDING).max(1e-9));
+            let damping = (cost * T::of(DAMPING) + least) * caution;
+            if let Some(tree) = self.tree.as_mut().filter(|_| is_large) {
+                tree.solve(chain, &self.jacobian, &self.errors, damping, &mut self.stepper.steps);
+            } else if nearly_there {
                 self.stepper.solve_again(&self.jacobian, &self.errors);
             } else {
                 if !core::mem::replace(&mut linearised, true) {
                     self.jacobian.linearise(chain);
                 }
-                let least = T::of((8.0 * T::ROUNDING).max(1e-9));
-                let damping = (cost * T::of(DAMPING) + least) * caution;
                 self.stepper.solve(&self.jacobian, &self.errors, damping);
             }
             self.before.copy_from_slice(&chain.now);

@@ -9,7 +9,10 @@ use core::ops::Range;
 
 use crate::{
     math::{Real, Vec3},
-    solver::chain::{ANGLE_LEVER, Chain, Target},
+    solver::{
+        chain::{ANGLE_LEVER, Chain, Target},
+        linkage::{Springs, screw},
+    },
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +38,19 @@ struct Standing<T> {
     ahead: Vec3<T>,
     toward: Vec3<T>,
     nearness: T,
+}
+
+impl<T: Real> Standing<T> {
+    #[inline(always)]
+    fn update(&mut self, task: &Task<T>, chain: &Chain<T>) {
+        let target = &chain.targets[task.target];
+        self.effector = target.effector(&chain.now);
+        if let (Kind::Aim, Some(sight)) = (task.kind, target.eased.sight) {
+            let away = sight - self.effector;
+            (self.ahead, self.toward) = (target.ahead(&chain.now), away.unit());
+            self.nearness = T::one() / away.length().at_least(chain.unit * T::of(1e-3));
+        }
+    }
 }
 
 /// One way that one joint can move.
@@ -113,7 +129,7 @@ impl<T: Real> Jacobian<T> {
 
     /// Chooses the goals to work on. Those that `scale` gives zero are left out.
     #[inline]
-    pub fn select(&mut self, chain: &Chain<T>, scale: impl Fn(&Target<T>) -> T) {
+    pub fn select(&mut self, chain: &Chain<T>, mut scale: impl FnMut(&Target<T>) -> T) {
         self.task_count = 0;
         let mut waiting = self.order.iter().peekable();
         for link in 0..chain.links.len() {
@@ -170,18 +186,35 @@ impl<T: Real> Jacobian<T> {
         cost
     }
 
+    /// Adds each task to its link, as a spring that its error stretches. It needs no columns.
+    #[inline]
+    pub fn add_springs(&self, chain: &Chain<T>, errors: &[Vec3<T>], springs: &mut [Springs]) {
+        for (task, error) in self.tasks[..self.task_count].iter().zip(errors) {
+            let (springs, mut at) =
+                (&mut springs[chain.targets[task.target].link], Standing::default());
+            at.update(task, chain);
+            let (scale, effector) = (task.scale.widen(), at.effector.cast());
+            let (stiffness, force) = (scale * scale, error.cast() * scale);
+            match task.kind {
+                Kind::Position => springs.pull(effector, stiffness, force),
+                Kind::Rotation => springs.turn(stiffness, force),
+                Kind::Aim => {
+                    for row in Vec3::axes() {
+                        let way = row.across(at.toward.cast()) * at.nearness.widen();
+                        let spin = at.ahead.cast().cross(row) + effector.cross(way);
+                        springs.add(screw(spin, way), stiffness, force.dot(row));
+                    }
+                }
+            }
+        }
+    }
+
     /// Fills the columns: what a step of 1 along each motion takes off each error.
     #[inline(always)]
     pub fn linearise(&mut self, chain: &Chain<T>) {
         let Self { tasks, standings, columns, entries, tasks_before, .. } = self;
         for (task, standing) in tasks[..self.task_count].iter().zip(standings.iter_mut()) {
-            let target = &chain.targets[task.target];
-            standing.effector = target.effector(&chain.now);
-            if let (Kind::Aim, Some(sight)) = (task.kind, target.eased.sight) {
-                let away = sight - standing.effector;
-                (standing.ahead, standing.toward) = (target.ahead(&chain.now), away.unit());
-                standing.nearness = T::one() / away.length().at_least(chain.unit * T::of(1e-3));
-            }
+            standing.update(task, chain);
         }
         let (mut count, mut start) = (0, 0);
         for (index, (link, at)) in chain.links.iter().zip(&chain.now).enumerate() {

@@ -5,6 +5,7 @@ mod descent;
 mod goal;
 mod jacobian;
 mod step;
+mod tree_step;
 
 use alloc::{vec, vec::Vec};
 

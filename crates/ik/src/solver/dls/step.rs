@@ -10,7 +10,7 @@ use super::{cholesky::Triangle, jacobian::Jacobian};
 use crate::math::{Real, Vec3};
 
 /// After this many solves, whatever still passes a stop is just cut off there.
-const MOST_ROUNDS: usize = 6;
+pub(super) const MOST_ROUNDS: usize = 6;
 
 #[derive(Clone, Debug)]
 pub(super) struct Stepper<T> {

@@ -25,11 +25,11 @@ pub(super) fn unbend<T: Real>(chain: &mut Chain<T>) -> bool {
     let mut bent = false;
     for index in 0..chain.targets.len() {
         if chain.targets[index].engaged && chain.targets[index].eased.position.is_some() {
-            let moved = (chain.has_hinges && lift_off_stops(chain, index)) || curl(chain, index);
-            if moved {
-                chain.place();
+            let lifted = if chain.has_hinges { lift_off_stops(chain, index) } else { None };
+            if let Some(top) = lifted.or_else(|| curl(chain, index)) {
+                chain.place_from(top);
+                bent = true;
             }
-            bent |= moved;
         }
     }
     bent
@@ -57,10 +57,11 @@ pub(crate) fn is_near_stop<T: Real, L: Lane>(span: &Span<T>, angle: HalfAngle<L>
     from_stop(span, angle).below(angle.cos.like(near))
 }
 
-/// Bends each straight hinge that rests on its stop, as the knees and elbows of a T-pose do.
+/// Bends each straight hinge that rests on its stop, as the knees and elbows of a T-pose do. Gives the
+/// topmost that it bent.
 #[inline]
-fn lift_off_stops<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
-    let (mut link, mut bent) = (chain.targets[index].link, false);
+fn lift_off_stops<T: Real>(chain: &mut Chain<T>, index: usize) -> Option<usize> {
+    let (mut link, mut bent) = (chain.targets[index].link, None);
     let mut below = chain.targets[index].effector(&chain.now);
     while link > 0 {
         let (this, at) = (&chain.links[link], &chain.now[link]);
@@ -82,7 +83,7 @@ fn lift_off_stops<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
                 if bend > T::zero() {
                     let steps = [bend.signed_as(-angle.sin) * this.give, T::zero(), T::zero()];
                     chain.now[link].core = this.freedom.turning.moved(at.core, steps);
-                    bent = true;
+                    bent = Some(link);
                 }
             }
         }
@@ -92,31 +93,29 @@ fn lift_off_stops<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
 }
 
 /// Bends a straight chain into an arc of about the goal's length, bulging toward its pole or else
-/// away from its goal.
+/// away from its goal. Gives the link at the top of the arc.
 #[inline]
-fn curl<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
+fn curl<T: Real>(chain: &mut Chain<T>, index: usize) -> Option<usize> {
     let target = &chain.targets[index];
     let (top, root) = (target.branch, chain.now[target.branch].position);
     let line = target.effector(&chain.now) - root;
     let bones = target.reach.bones() - chain.links[top].reach.bones();
     if !is_taut(line, bones) {
-        return false;
+        return None;
     }
     let goal = target.eased.position.unwrap_or_default() - root;
     let last = target.link + usize::from(target.has_offset());
     let joints = (top + 1..last).filter(|&link| chain.links[link].turns()).count();
     let middle = chain.now[(top + last) / 2].position - root;
-    let Some(arch) = Arch::new(line, bones, joints, [goal, target.pole_from(root), middle]) else {
-        return false;
-    };
+    let arch = Arch::new(line, bones, joints, [goal, target.pole_from(root), middle])?;
     for link in top + 1..last {
         chain.turn(link, arch.turn(&chain.links[link], chain.now[link].frame));
     }
     // Back onto its line, so that it is an arch and not a hook.
-    chain.place();
+    chain.place_from(top);
     let curled = chain.targets[index].effector(&chain.now) - root;
     chain.turn(top, Quat::between(curled, line).share(chain.links[top].give));
-    true
+    Some(top)
 }
 
 #[inline(always)]

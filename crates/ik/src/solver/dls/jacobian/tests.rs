@@ -4,6 +4,7 @@ use super::*;
 use crate::{
     AxisOrder, DlsGoal, Joint, Limit, Skeleton, Transform,
     nalgebra::{UnitQuaternion, Vector3},
+    solver::dls::{step::Stepper, tree_step::TreeStepper},
 };
 
 /// A tree with each kind of limit, under scales and mirrors, posed inside its limits.
@@ -82,4 +83,25 @@ fn columns_match_differences_in_f32() {
 #[test]
 fn columns_match_differences_in_f64() {
     columns_match_differences::<f64>(1e-5, 1e-8);
+}
+
+#[test]
+fn the_step_for_many_goals_is_the_step_for_few() {
+    let mut pinned = 0;
+    for seed in 0..40 {
+        let mut chain = loaded_chain::<f64>(seed);
+        (chain.links[1].give, chain.links[4].give) = (0.3, 0.0);
+        let (mut jacobian, mut errors) = (Jacobian::new(&chain), [Vec3::zero(); 9]);
+        jacobian.select(&chain, |_| 0.7);
+        jacobian.linearise(&chain);
+        jacobian.errors(&chain, &mut errors);
+        let (mut few, mut steps, damping) = (Stepper::new(20, 9), [0.0; 20], 0.02);
+        few.solve(&jacobian, &errors, damping);
+        TreeStepper::new(&chain).solve(&chain, &jacobian, &errors, damping, &mut steps);
+        for ((ours, theirs), column) in steps.iter().zip(&few.steps).zip(&jacobian.columns) {
+            assert!((ours - theirs).abs() < 1e-9, "seed {seed}: {steps:?} and {:?}", few.steps);
+            pinned += usize::from(column.room.contains(ours));
+        }
+    }
+    assert!(pinned > 10, "only {pinned} motions met a stop");
 }

@@ -8,14 +8,16 @@
 use alloc::{vec, vec::Vec};
 use core::ops::Range;
 
-use super::Vector;
-use crate::{math::accelerated, solver::chain::Chain};
+use super::chain::Chain;
+use crate::math::{Real, Vec3, accelerated};
+
+type Vector = Vec3<f64>;
 
 /// A turn about the origin and then a shift; or a torque about it and then a force.
-pub(super) type Screw = [f64; 6];
+pub(crate) type Screw = [f64; 6];
 
 #[inline(always)]
-pub(super) fn screw(first: Vector, second: Vector) -> Screw {
+pub(crate) fn screw(first: Vector, second: Vector) -> Screw {
     [first.x, first.y, first.z, second.x, second.y, second.z]
 }
 
@@ -31,7 +33,7 @@ fn add_times(sum: &mut Screw, part: &Screw, factor: f64) {
 
 /// All the springs on one link.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Springs {
+pub(crate) struct Springs {
     stiffness: [Screw; 6],
     force: Screw,
 }
@@ -39,7 +41,7 @@ pub(super) struct Springs {
 impl Springs {
     /// On one coordinate, which a motion of the link changes by its product with `row`.
     #[inline(always)]
-    fn add(&mut self, row: Screw, stiffness: f64, force: f64) {
+    pub fn add(&mut self, row: Screw, stiffness: f64, force: f64) {
         for (line, part) in self.stiffness.iter_mut().zip(row) {
             add_times(line, &row, part * stiffness);
         }
@@ -84,7 +86,7 @@ impl Springs {
 
 /// One way that one joint can move, with its own spring.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Axis {
+pub(crate) struct Axis {
     pub screw: Screw,
     pub stiffness: f64,
     pub force: f64,
@@ -99,7 +101,7 @@ pub(super) struct Axis {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Linkage {
+pub(crate) struct Linkage {
     /// For each link. A solve uses them up.
     pub springs: Vec<Springs>,
     /// Each link's turns and then its slides.
@@ -112,7 +114,7 @@ pub(super) struct Linkage {
 }
 
 impl Linkage {
-    pub fn new(chain: &Chain<f64>) -> Self {
+    pub fn new<T: Real>(chain: &Chain<T>) -> Self {
         let (mut spans, mut count) = (Vec::new(), 0);
         for link in &chain.links {
             let own = link.freedom.turning.motion_count() + link.freedom.sliding.motion_count();
