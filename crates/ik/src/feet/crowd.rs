@@ -9,12 +9,12 @@ use super::{
     FootReport, Motion, Planter, PlanterState, Trouble,
     animated::Animated,
     frame::Frame,
-    troop::{self, MOST_LANES, Troop},
+    troop::{self, Troop},
 };
 use crate::{
     LocalPose, Real,
     ground::Ground,
-    math::{Lanes, Wide, simd_level},
+    math::{Lanes, MOST_LANES, Wide, simd_level},
     solver::needs_care,
 };
 

@@ -14,11 +14,8 @@ use super::{
 };
 use crate::{
     LocalPose, Real, Transform,
-    math::{Lane, Lanes},
+    math::{Lane, Lanes, MOST_LANES},
 };
-
-/// The widest lanes hold so many.
-pub(super) const MOST_LANES: usize = 16;
 
 /// Fills each frame and `animated` from poses that are long enough, and notes what is not finite.
 #[cfg_attr(not(debug_assertions), inline(always))]

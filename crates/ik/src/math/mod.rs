@@ -16,4 +16,4 @@ pub(crate) use lanes::Lanes;
 pub(crate) use quat::Quat;
 pub use real::Real;
 pub(crate) use vector::Vec3;
-pub(crate) use wide::{Wide, accelerated, simd_level};
+pub(crate) use wide::{MOST_LANES, Wide, accelerated, keep_scalar, simd_level};

@@ -26,6 +26,16 @@ pub(crate) fn accelerated<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
+/// In a loop over lanes, stops the compiler from using gather and scatter instructions, which are
+/// several times slower than plain copies.
+#[inline(always)]
+pub(crate) fn keep_scalar() {
+    core::hint::black_box(());
+}
+
+/// The widest lanes hold so many.
+pub(crate) const MOST_LANES: usize = 16;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Wide<T: Real, S: Simd>(T::Native<S>);
 
@@ -35,16 +45,50 @@ impl<T: Real, S: Simd> Wide<T, S> {
         Self(SimdBase::splat(simd, value))
     }
 
-    /// Turns a row of `N` numbers for each lane into `N` vectors.
+    /// Turns a row of `N` numbers for each lane into `N` vectors. Numbers move four at a time, so it is
+    /// fastest where each four are neighbours in memory.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gather<const N: usize>(simd: S, row: impl Fn(usize) -> [T; N]) -> [Self; N] {
-        let mut columns = [Self::splat(simd, T::zero()); N];
+        const { assert!(4 <= N && N <= 16) };
+        // The last four overlap those before.
+        let start = |part: usize| (4 * part).min(N - 4);
+        let mut parts = [[[T::zero(); 4]; MOST_LANES]; 4];
         for lane in 0..Self::LANES {
-            for (column, value) in columns.iter_mut().zip(row(lane)) {
-                column.set_lane(lane, value);
+            keep_scalar();
+            let row = row(lane);
+            for (index, part) in parts[..N.div_ceil(4)].iter_mut().enumerate() {
+                part[lane].copy_from_slice(&row[start(index)..][..4]);
             }
         }
+        let mut columns = [Self::splat(simd, T::zero()); N];
+        for (index, part) in parts[..N.div_ceil(4)].iter().enumerate() {
+            columns[start(index)..][..4].copy_from_slice(&Self::from_fours(simd, part));
+        }
         columns
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn from_fours(simd: S, fours: &[[T; 4]; MOST_LANES]) -> [Self; 4] {
+        let numbers = fours.as_flattened();
+        let mut parts = [Self::splat(simd, T::zero()).0; 4];
+        for (part, numbers) in parts.iter_mut().zip(numbers.chunks_exact(Self::LANES)) {
+            *part = SimdBase::from_slice(simd, numbers);
+        }
+        let (early, late) = (parts[0].deinterleave(parts[1]), parts[2].deinterleave(parts[3]));
+        let ((x, z), (y, w)) = (early.0.deinterleave(late.0), early.1.deinterleave(late.1));
+        [Self(x), Self(y), Self(z), Self(w)]
+    }
+
+    /// Turns four vectors into four numbers for each lane.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn scatter([x, y, z, w]: [Self; 4]) -> [[T; 4]; MOST_LANES] {
+        let (even, odd) = (x.0.interleave(z.0), y.0.interleave(w.0));
+        let (early, late) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
+        let mut fours = [[T::zero(); 4]; MOST_LANES];
+        for (index, part) in [early.0, early.1, late.0, late.1].iter().enumerate() {
+            part.store_slice(&mut fours.as_flattened_mut()[index * Self::LANES..][..Self::LANES]);
+        }
+        fours
     }
 
     /// 1 in each lane of `mask`, and 0 in the others.
@@ -55,6 +99,12 @@ impl<T: Real, S: Simd> Wide<T, S> {
 }
 
 impl<T: Real, S: Simd> Quat<Wide<T, S>> {
+    /// Each lane's, for less than taking them one by one costs.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn scattered(self) -> Scattered<T> {
+        Scattered(Wide::scatter([self.v.x, self.v.y, self.v.z, self.w]))
+    }
+
     /// Puts a rotation in each lane of `mask`, for a case that lanes cannot work out together.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn replaced(
@@ -69,6 +119,17 @@ impl<T: Real, S: Simd> Quat<Wide<T, S>> {
             }
         }
         self
+    }
+}
+
+/// A rotation for each lane.
+pub(crate) struct Scattered<T>([[T; 4]; MOST_LANES]);
+
+impl<T: Real> Scattered<T> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Quat<T> {
+        let [x, y, z, w] = self.0[lane];
+        Quat::new(x, y, z, w)
     }
 }
 

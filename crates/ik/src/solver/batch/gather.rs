@@ -20,13 +20,13 @@ impl<T: Real, S: Simd, P: LocalPose<T>> Poses<T> for PoseLanes<'_, S, P> {
 
     #[inline(always)]
     fn local(&self, joint: usize) -> Local<Wide<T, S>> {
-        let [x, y, z, i, j, k, w, width, height, depth] = Wide::gather(
+        let [i, j, k, w, x, y, z, width, height, depth] = Wide::gather(
             self.simd,
             #[inline(always)]
             |lane| {
                 let Local { translation: t, rotation: Quat { v, w }, scale: s } =
                     self.poses[lane].local(joint).into();
-                [t.x, t.y, t.z, v.x, v.y, v.z, w, s.x, s.y, s.z]
+                [v.x, v.y, v.z, w, t.x, t.y, t.z, s.x, s.y, s.z]
             },
         );
         Local {

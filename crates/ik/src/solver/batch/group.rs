@@ -102,17 +102,12 @@ impl<T: Real, S: Simd> Group<T, S> {
     ) {
         let (links, mut goal) = (&chain.links, gather_goals(poses.simd, goals));
         let tip_is_free = links[links.len() - 1].turns_freely();
-        let [is_plain, is_turned] = Wide::gather(
-            poses.simd,
-            #[inline(always)]
-            |lane| {
-                let goal = &goals[lane];
-                let is_plain = goal.is_plain()
-                    && (tip_is_free || goal.rotation.is_none())
-                    && Request::from(*goal).is_usable();
-                [is_plain, goal.rotation.is_some()].map(|is| if is { T::one() } else { T::zero() })
-            },
-        );
+        let (mut is_plain, mut is_turned) = (self.unit, self.unit);
+        for (lane, goal) in goals.iter().enumerate() {
+            let suits = goal.is_plain() && (tip_is_free || goal.rotation.is_none());
+            is_plain.set_flag(lane, suits && Request::from(*goal).is_usable());
+            is_turned.set_flag(lane, goal.rotation.is_some());
+        }
         let (size, unfit) = goal.descend(poses, &chain.space.ancestors);
         let zero = size.like(0.0);
         let origin = self.read(links, poses);
@@ -125,7 +120,7 @@ impl<T: Real, S: Simd> Group<T, S> {
         let is_there = self.is_within(self.gap(links), 1.0);
         self.searching = self.usual & !is_there;
         let in_reach = self.goal.length_squared().below(self.unit * self.unit);
-        self.give_up(unfit | !zero.below(is_plain) | !in_reach | is_there & zero.below(is_turned));
+        self.give_up(unfit | !is_plain.is_set() | !in_reach | is_there & is_turned.is_set());
     }
 
     /// Fills the links and places them. Gives the root's translation.

@@ -4,7 +4,7 @@ use fearless_simd::{Simd, dispatch};
 use nalgebra::{Point3, UnitQuaternion};
 
 use super::kernel::Task;
-use crate::math::{Lane, Lanes, Quat, Real, Vec3, Wide, simd_level};
+use crate::math::{Lane, Lanes, Quat, Real, Vec3, Wide, keep_scalar, simd_level};
 
 /// Three joint positions and a goal, all in any one space: a two-bone solve with no skeleton,
 /// limits or state.
@@ -97,7 +97,9 @@ fn solve_lanes<T: Real, S: Simd>(simd: S, limbs: &[LimbPoints<T>], turns: &mut [
     let whole = limbs.len() - limbs.len() % lanes;
     for (limbs, turns) in limbs.chunks_exact(lanes).zip(turns.chunks_exact_mut(lanes)) {
         let (root, mid) = solve(Wide::gather(simd, |lane| limbs[lane].row()));
+        let (root, mid) = (root.scattered(), mid.scattered());
         for (lane, turns) in turns.iter_mut().enumerate() {
+            keep_scalar();
             *turns = LimbTurns { root: root.lane(lane), mid: mid.lane(lane) };
         }
     }
