@@ -1,6 +1,8 @@
 //! Batches of CCD and FABRIK, against single solves and the independent kinematics.
 
-use ik::{Budget, Ccd, Fabrik, Goal, Limit, Pose, Real, Reason, Report, Transform};
+use ik::{
+    Budget, Ccd, Fabrik, Goal, Limit, Observer, Phase, Pose, Real, Reason, Report, Step, Transform,
+};
 use support::{
     Random, Rig, Vector, X, Y, excess, narrow, narrow_rotation, rigs, turn, widen, world,
 };
@@ -167,4 +169,33 @@ fn a_batch_of_chains_leaves_alone_what_it_should() {
         let expected = [2, 40].contains(&index).then_some(Reason::Invalid);
         assert_eq!(report.miss().map(|miss| miss.reason()), expected, "{index}");
     }
+}
+
+/// A rope that nobody watches is solved by a shorter way.
+#[test]
+fn watching_fabrik_changes_nothing() {
+    struct Passes(usize);
+    impl Observer for Passes {
+        fn observe(&mut self, step: &Step) {
+            self.0 += usize::from(step.phase() == Phase::Outward);
+        }
+    }
+    let (mut random, mut passes) = (Random::new(12), Passes(0));
+    for (index, rig) in rigs(&mut random).iter().enumerate() {
+        let mut solver = Fabrik::new(&rig.skeleton(), 0, tip(rig)).unwrap();
+        for _ in 0..POSES {
+            let (mut pose, goal, _) = case::<f32>(rig, &mut random);
+            // The second time, most are there already.
+            for _ in 0..2 {
+                let mut watched = pose.clone();
+                let reports = [
+                    solver.solve(&mut pose, goal),
+                    solver.solve_observed(&mut watched, goal, &mut passes),
+                ];
+                assert_eq!(format!("{:?}", reports[0]), format!("{:?}", reports[1]), "rig {index}");
+                assert_eq!(pose, watched, "rig {index}");
+            }
+        }
+    }
+    assert!(passes.0 > 8 * POSES);
 }

@@ -1,6 +1,6 @@
 //! From local transforms to links, and back.
 
-use super::{Chain, Link, Placed, load::Unusable};
+use super::{Chain, Placed, load::Unusable};
 use crate::{
     LocalPose, Reach,
     math::{Quat, Real, Vec3, accelerated},
@@ -13,9 +13,17 @@ use crate::{
 struct Above<T: Real> {
     /// Unless it is 1.
     scale: Option<Vec3<T>>,
+    exit: Option<Quat<T>>,
     reach: Reach<T>,
     position: Vec3<T>,
     frame: Quat<T>,
+}
+
+/// The last link of a run.
+enum Stop<T> {
+    Leaf(usize),
+    /// With the turn by which it is outside its limit, if any.
+    Unfinished(usize, Option<Quat<T>>),
 }
 
 impl<T: Real> Chain<T> {
@@ -32,14 +40,15 @@ impl<T: Real> Chain<T> {
     fn read_links(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
         self.uneven = None;
         let mut reframe = core::mem::take(&mut self.reframed);
-        let mut above = Above::default();
-        for index in 0..self.links.len() {
-            let Link { joint, parent, .. } = self.links[index];
-            // Along a branch, what is needed of the parent is still in registers.
-            if parent + 1 < index {
-                above = self.above(parent);
-            }
-            above = self.read_link(index, pose.local(joint).into(), above, &mut reframe);
+        let mut index = 0;
+        while index < self.links.len() {
+            index = 1 + match self.read_run(pose, index, reframe) {
+                Stop::Leaf(last) => last,
+                Stop::Unfinished(last, excess) => {
+                    self.finish_link(last, excess, &mut reframe);
+                    last
+                }
+            };
         }
         for target in &mut self.targets {
             let link = &self.links[target.link];
@@ -66,54 +75,63 @@ impl<T: Real> Chain<T> {
 
     #[inline(always)]
     fn above(&self, index: usize) -> Above<T> {
-        let (link, at) = (&self.links[index], &self.now[index]);
-        let scale = Some(link.scale).filter(|&scale| scale != Vec3::one());
-        Above { scale, reach: link.reach, position: at.position, frame: at.frame }
-    }
-
-    /// `reframe` says whether mounts may be out of date, and becomes true if this link's changes.
-    #[inline(always)]
-    fn read_link(
-        &mut self,
-        index: usize,
-        local: Local<T>,
-        above: Above<T>,
-        reframe: &mut bool,
-    ) -> Above<T> {
-        let mut offset =
-            above.scale.map_or(local.translation, |scale| local.translation.scaled(scale));
         if index == 0 {
-            offset = Vec3::zero();
-        } else if let Some(exit) = &self.links[self.links[index].parent].exit {
-            offset = exit.rotate(offset);
+            return Above::default();
         }
-        let link = &mut self.links[index];
-        let (core, excess) = link.freedom.split(local.rotation.renewed());
-        let length = offset.length();
-        let (reach, position) =
-            (above.reach.with_bone(length), above.position + above.frame.rotate(offset));
-        let frame = above.frame * link.mounted(core);
-        (link.corrected, link.length, link.reach) = (excess.is_some(), length, reach);
-        (link.local_scale, link.scale) = (local.scale, local.scale);
-        self.now[index] = Placed { core, offset, translation: local.translation, position, frame };
-
-        let unscaled = above.scale.is_none() && local.scale == Vec3::one();
-        if unscaled && !*reframe && excess.is_none() && link.freedom.sliding.motion_count() == 0 {
-            return Above { scale: None, reach, position, frame };
-        }
-        self.finish_link(index, &above, excess, reframe);
-        self.above(index)
+        let parent = self.links[index].parent;
+        let (link, at) = (&self.links[parent], &self.now[parent]);
+        let scale = Some(link.scale).filter(|&scale| scale != Vec3::one());
+        Above { scale, exit: link.exit, reach: link.reach, position: at.position, frame: at.frame }
     }
 
-    /// What only some links need: scale, mirrors, an input outside its limit, and sliding.
-    #[inline(never)]
-    fn finish_link(
+    /// Reads links from `first` on, to the end of their branch or to one that is unfinished. On the
+    /// way, what a link needs of its parent stays in registers.
+    #[inline(always)]
+    fn read_run(
         &mut self,
-        index: usize,
-        above: &Above<T>,
-        excess: Option<Quat<T>>,
-        reframe: &mut bool,
-    ) {
+        pose: &(impl LocalPose<T> + ?Sized),
+        first: usize,
+        reframe: bool,
+    ) -> Stop<T> {
+        let Above { scale, mut exit, mut reach, mut position, mut frame } = self.above(first);
+        let is_unusual = reframe || scale.is_some();
+        let (links, now) = (&mut self.links[first..], &mut self.now[first..]);
+        let mut index = first;
+        for (link, at) in links.iter_mut().zip(now) {
+            let local = Local::from(pose.local(link.joint));
+            let mut offset =
+                scale.map_or(local.translation, |scale| local.translation.scaled(scale));
+            if index == 0 {
+                offset = Vec3::zero();
+            } else if let Some(exit) = exit {
+                offset = exit.rotate(offset);
+            }
+            let (core, excess) = link.freedom.split(local.rotation.renewed());
+            let length = offset.length();
+            (reach, position) = (reach.with_bone(length), position + frame.rotate(offset));
+            (frame, exit) = (frame * link.mounted(core), link.exit);
+            (link.corrected, link.length, link.reach) = (excess.is_some(), length, reach);
+            (link.local_scale, link.scale) = (local.scale, local.scale);
+            *at = Placed { core, offset, translation: local.translation, position, frame };
+            if is_unusual
+                || local.scale != Vec3::one()
+                || excess.is_some()
+                || link.freedom.sliding.motion_count() > 0
+            {
+                return Stop::Unfinished(index, excess);
+            } else if link.end == index + 1 {
+                break;
+            }
+            index += 1;
+        }
+        Stop::Leaf(index)
+    }
+
+    /// What only some links need: scale, mirrors, an input outside its limit, and sliding. `reframe`
+    /// says whether mounts may be out of date, and becomes true if this link's changes.
+    #[inline(never)]
+    fn finish_link(&mut self, index: usize, excess: Option<Quat<T>>, reframe: &mut bool) {
+        let above = self.above(index);
         let (link, above_scale) = (&mut self.links[index], above.scale.unwrap_or(Vec3::one()));
         link.scale = above_scale.scaled(link.local_scale);
         if !link.scale.is_even() && link.end > index + 1 {

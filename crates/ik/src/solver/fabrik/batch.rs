@@ -6,6 +6,7 @@ use super::{
     Fabrik,
     passes::{drag_in, drag_out, overshoot},
     points::{INSIDE, SLOWEST},
+    swings::SHORTEST,
 };
 use crate::{
     Budget, Goal, LocalPose, Report,
@@ -111,7 +112,7 @@ fn recover<T: Real, S: Simd>(
         let frame = base * group.now[index].core;
         let wanted = points[index + 1] - points[index];
         let raw = frame.raw_swung(bone * (one / (length * length)), wanted);
-        let (size, swings) = (raw.dot(raw), moved & one.like(1e-9).below(length));
+        let (size, swings) = (raw.dot(raw), moved & one.like(SHORTEST).below(length));
         // So near half a turn, this way of swinging is not accurate.
         group.give_up(swings & size.below(one.like(0.01)));
         above = Quat::pick(swings, raw.times(size.inverse_root()), frame);

@@ -2,15 +2,17 @@
 
 mod batch;
 mod branches;
+mod direct;
 mod frames;
 mod passes;
 mod points;
+mod swings;
 mod tree;
 
 use alloc::vec::Vec;
 
-use self::points::Points;
 pub use self::tree::{FabrikTree, TreeGoal};
+use self::{direct::Rope, points::Points};
 use super::{
     Budget, Goal, Observer, Report, Tolerance,
     chain::{Chain, Ending, Placed},
@@ -50,6 +52,7 @@ pub struct Fabrik<T: Real = f32> {
     chain: Chain<T>,
     search: Search<T>,
     passes: Passes<T>,
+    rope: Option<Rope<T>>,
     #[cfg(feature = "record")]
     label: Label,
 }
@@ -81,6 +84,7 @@ impl<T: Real> Fabrik<T> {
             #[cfg(feature = "record")]
             label: Label::of_chain(skeleton, Kind::Fabrik, root, &[tip]),
             search: Search::new(&chain),
+            rope: Rope::new(&chain),
             passes,
             chain,
         })
@@ -98,7 +102,15 @@ impl<T: Real> Fabrik<T> {
 
     /// Moves the chain in `pose` toward `goal`.
     pub fn solve(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), goal: Goal<T>) -> Report<T> {
-        self.solve_observed(pose, goal, &mut ())
+        tapped!(pose, |_tap| return self.solve_observed(pose, goal, &mut ()));
+        let Self { rope, chain, search, .. } = self;
+        let direct = rope.as_mut().and_then(|rope| {
+            accelerated(
+                #[inline(always)]
+                || rope.solve(chain, pose, &goal, search.budget.iterations),
+            )
+        });
+        direct.unwrap_or_else(|| self.solve_observed(pose, goal, &mut ()))
     }
 
     /// As [`solve`](Self::solve), showing each pass to `observer`.

@@ -21,6 +21,9 @@ pub(super) fn drag_in<T: Real, L: Lane>(
     for index in (1..bones).rev() {
         // Going in, a joint's cone bounds the bone before it.
         drag.pull(&mut points[index], lengths[index], cones.get(index + 1).copied().flatten());
+        if index % 32 == 0 {
+            drag.settle(lengths[index]);
+        }
     }
 }
 
@@ -57,6 +60,18 @@ impl<L: Lane> Drag<L> {
         Self { from, bone: Vec3::<f32>::zero().spread(from.x), heading, moving }
     }
 
+    /// A pull out of a flat chain's plane dies away along it. This ends it before it comes to denormal
+    /// numbers, which some processors are very slow on.
+    #[inline(always)]
+    fn settle(&mut self, length: L) {
+        let (least, zero) = (length * length.like(1e-12), length.like(0.0));
+        for Vec3 { x, y, z } in [&mut self.from, &mut self.bone] {
+            for part in [x, y, z] {
+                *part = L::pick(part.unsigned().below(least), zero, *part);
+            }
+        }
+    }
+
     /// Brings a point toward the one before, to a bone's length and within its cone.
     #[inline(always)]
     fn pull<T: Real>(&mut self, point: &mut Vec3<L>, length: L, cone: Cone<T>) {
@@ -65,7 +80,7 @@ impl<L: Lane> Drag<L> {
         let (distance, reciprocal) = (squared.square_root(), x.like(1.0) / squared);
         let mut heading = away * (distance * reciprocal);
         self.from += self.bone;
-        self.bone = away * length * (distance * reciprocal);
+        self.bone = away * (length * reciprocal) * distance;
         if let Some([cos, sin]) = cone {
             let (cos, sin, centre) = (x.spread(cos), x.spread(sin), self.heading);
             let outside = away.dot(centre).below(cos * distance);
@@ -106,4 +121,23 @@ pub(super) fn overshoot<L: Lane>(
     // The estimate holds only while no bone turns far.
     let most = unit * one.like(0.5) / count;
     along * (gap.dot(along) * undone / (one - undone)).within(-most, most)
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::*;
+
+    #[test]
+    fn a_pull_out_of_a_long_chains_plane_ends_before_its_squares_are_denormal() {
+        let on_arc = |index: u16| (f32::from(index) * 0.003).sin_cos();
+        let mut points: Vec<_> =
+            (0..=1000).map(on_arc).map(|(sin, cos)| Vec3::new(sin, 1.0 - cos, 0.0)).collect();
+        let lure = points[1000] + Vec3::new(-0.01, 0.01, 0.01);
+        drag_in::<f32, f32>(&mut points, &[0.003; 1000], &[None; 1000], lure, true);
+        let is_faint = |point: &&Vec3<f32>| point.z != 0.0 && !(point.z * point.z).is_normal();
+        assert!(points[990].z > 1e-4);
+        assert_eq!(points.iter().filter(is_faint).count(), 0);
+    }
 }

@@ -5,7 +5,10 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::passes::{Cone, drag_in, drag_out, overshoot};
+use super::{
+    passes::{Cone, drag_in, drag_out, overshoot},
+    swings::{SHORTEST, Swings, keeps_length},
+};
 use crate::{
     math::{Lane, Quat, Real, Vec3},
     rig::freedom::Turning,
@@ -105,8 +108,9 @@ impl<T: Real> Points<T> {
             return;
         }
         let (points, lengths) = (&mut self.points[..=bones], &mut self.lengths[..bones]);
-        for (index, (link, at)) in chain.links.iter().zip(&chain.now).enumerate().skip(1) {
-            (points[index], lengths[index - 1]) = (at.position, link.length);
+        let (links, now) = (&chain.links[..=tip], &chain.now[..=tip]);
+        for index in 1..=tip {
+            (points[index], lengths[index - 1]) = (now[index].position, links[index].length);
         }
         // The last bone runs to the point that should arrive, in the frame of the last that turns.
         let mut last = chain.now[tip].offset;
@@ -121,76 +125,99 @@ impl<T: Real> Points<T> {
             lengths[bones - 1] = last.length();
         }
 
-        let allowed = (chain.targets[0].tolerance * T::of(INSIDE)).powi(2);
-        let mut error = (goal - points[bones]).length_squared();
+        let centre = chain.links[0].mount.unwrap_or_default().x_axis();
+        let (cones, unit, tolerance) =
+            (&self.cones[..bones], chain.unit, chain.targets[0].tolerance);
+        Course { lengths, cones, centre, goal, unit, tolerance, until }.run(
+            points,
+            chain,
+            #[inline(always)]
+            |chain, points, first_bone| show(chain, points, first_bone, observer),
+        );
+        recover(chain, points, lengths, last);
+        aiming.orient_tip(chain);
+    }
+}
+
+/// What the passes work to.
+pub(super) struct Course<'a, T> {
+    pub lengths: &'a [T],
+    pub cones: &'a [Cone<T>],
+    /// Of the root's cone.
+    pub centre: Vec3<T>,
+    pub goal: Vec3<T>,
+    pub unit: T,
+    pub tolerance: T,
+    /// The iteration to stop at.
+    pub until: u32,
+}
+
+impl<T: Real> Course<'_, T> {
+    /// Makes passes for as long as they gain. Of `chain` it needs only the space and the count of iterations.
+    #[inline(always)]
+    pub fn run(
+        self,
+        points: &mut [Vec3<T>],
+        chain: &mut Chain<T>,
+        mut show: impl FnMut(&mut Chain<T>, &[Vec3<T>], Option<T>),
+    ) {
+        let Self { lengths, cones, centre, goal, .. } = self;
+        let (tip, allowed) = (lengths.len(), (self.tolerance * T::of(INSIDE)).powi(2));
+        let mut error = (goal - points[tip]).length_squared();
         if goal.length_squared() >= lengths.iter().fold(T::zero(), |sum, &bone| sum + bone).powi(2)
         {
             // Out of reach, the answer is a straight line, which the outward pass then draws.
             points[1..].fill(goal);
         }
-        let (cones, centre) =
-            (&self.cones[..bones], chain.links[0].mount.unwrap_or_default().x_axis());
         let mut lure = goal;
-        while chain.iteration < until {
+        while chain.iteration < self.until {
             chain.iteration += 1;
             drag_in(points, lengths, cones, lure, true);
-            show(chain, points, Some(lengths[0]), observer);
+            show(chain, points, Some(lengths[0]));
             drag_out(points, lengths, cones, centre, true);
-            show(chain, points, None, observer);
-            let (gap, before) = (goal - points[bones], error);
+            show(chain, points, None);
+            let (gap, before) = (goal - points[tip], error);
             error = gap.length_squared();
             if chain.space.length_squared_out(gap) <= allowed || error > before * T::of(SLOWEST) {
                 break;
             }
-            lure = goal + overshoot(points, lengths, gap, chain.unit);
+            lure = goal + overshoot(points, lengths, gap, self.unit);
         }
-        recover(chain, points, lengths, last);
-        aiming.orient_tip(chain);
     }
 }
 
 /// Swings each joint by the least that points its bone along the solved one.
 #[inline(always)]
 fn recover<T: Real>(chain: &mut Chain<T>, points: &[Vec3<T>], lengths: &[T], last: Vec3<T>) {
-    let (mut position, mut frame) = (Vec3::zero(), Quat::identity());
-    // The frame again, at whatever length it has come to, so that no joint waits for a square root.
-    let (mut raw, mut size) = (frame, T::one());
+    let (mut position, mut swings) = (Vec3::zero(), Swings::at(Quat::identity()));
     let mut on_points = chain.targets[0].point == Vec3::zero();
-    for (index, link) in chain.links.iter().enumerate() {
+    let (links, now) = (&chain.links[..], &mut chain.now[..chain.links.len()]);
+    for (index, link) in links.iter().enumerate() {
         // While every bone lies along its points, the points are the joints' positions.
         position = match points.get(index) {
             Some(&point) if on_points => point,
-            _ => position + frame.rotate(chain.now[index].offset),
+            _ => position + swings.frame.rotate(now[index].offset),
         };
-        let base = link.mount.map_or(frame, |mount| frame * mount);
-        let mut core = chain.now[index].core;
-        raw = raw * link.mounted(core);
+        let base = link.mount.map_or(swings.frame, |mount| swings.frame * mount);
+        let mut core = now[index].core;
+        swings.raw = swings.raw * link.mounted(core);
         let length = lengths.get(index).copied().unwrap_or_default();
-        if length > T::of(1e-9) {
-            let bone = if index + 1 == lengths.len() { last } else { chain.now[index + 1].offset };
+        if length > T::of(SHORTEST) {
+            let bone = if index + 1 == lengths.len() { last } else { now[index + 1].offset };
             let wanted = points[index + 1] - points[index];
-            let (before, squared) = (size, length * length);
-            on_points &= (wanted.length_squared() - squared).abs() < squared * T::of(1e-3);
-            raw = raw.raw_swung(bone * (T::one() / squared), wanted);
-            size = raw.dot(raw);
-            frame = raw.times(size.sqrt() * (T::one() / size));
-            if size < before * T::of(0.01) || !(T::of(1e-6)..T::of(1e12)).contains(&size) {
-                frame = Quat::between((base * core).rotate(bone), wanted) * base * core;
-                (raw, size) = (frame, T::one());
-            }
-            core = base.inverse() * frame;
+            on_points &= keeps_length(wanted, length);
+            core = swings.point(base, core, [bone, wanted], length);
             if link.freedom.is_limited() {
                 let legal = link.freedom.turning.nearest(core);
                 if legal != core {
-                    (core, frame, on_points) = (legal, base * legal, false);
-                    (raw, size) = (frame, T::one());
+                    (core, swings, on_points) = (legal, Swings::at(base * legal), false);
                 }
             }
         } else {
-            frame = base * core;
+            swings.frame = base * core;
         }
-        let at = &mut chain.now[index];
-        (at.core, at.position, at.frame) = (core, position, frame);
+        let at = &mut now[index];
+        (at.core, at.position, at.frame) = (core, position, swings.frame);
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) use self::{
     fade::Fade,
     single::{Aiming, Pace, Progress, position_first},
     sweep::{Ratio, Sweep},
-    unbend::{Arch, is_near_stop},
+    unbend::{Arch, is_near_stop, is_taut},
 };
 use super::{
     Budget, Goal, Observer, Phase, Report,

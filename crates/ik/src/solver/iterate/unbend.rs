@@ -119,7 +119,7 @@ fn curl<T: Real>(chain: &mut Chain<T>, index: usize) -> Option<usize> {
 }
 
 #[inline(always)]
-fn is_taut<L: Lane>(line: Vec3<L>, bones: L) -> L::Mask {
+pub(crate) fn is_taut<L: Lane>(line: Vec3<L>, bones: L) -> L::Mask {
     let nearly = bones * bones.like(1.0 - NEARLY_TAUT);
     (nearly * nearly).below(line.length_squared())
 }
