@@ -23,7 +23,8 @@ impl<L: Lane> HalfAngle<L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn unit(self) -> Self {
         let size = self.cos * self.cos + self.sin * self.sin;
-        let factor = size.inverse_root();
+        // The root and the quotient do not wait for each other.
+        let factor = size.square_root() * (size.like(1.0) / size);
         let none = size.below(size.like(1e7 * L::TINY));
         Self {
             cos: L::pick(none, size.like(1.0), self.cos * factor),

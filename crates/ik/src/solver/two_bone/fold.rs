@@ -50,17 +50,15 @@ impl<L: Lane> Fold<L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn flat(upper: Vec3<L>, lower: Vec3<L>, axis: Vec3<L>, sine: L) -> Self {
         let (first, second) = (upper.length_squared(), lower.length_squared());
-        let product = (first * second).square_root();
-        let farthest = first + second + product + product;
+        let (a, b) = (first.square_root(), second.square_root());
         Self {
             axis,
             spokes: [upper, lower],
             upper_squared: first,
             height: None,
-            bend: HalfAngle::raw_of_point(upper.dot(lower), sine, product),
-            // The squared difference of the lengths, in a form that does not cancel when they are equal.
-            nearest: (first - second) * (first - second) / (farthest + farthest.like(L::TINY)),
-            farthest,
+            bend: HalfAngle::raw_of_point(upper.dot(lower), sine, a * b),
+            nearest: (a - b) * (a - b),
+            farthest: (a + b) * (a + b),
         }
     }
 

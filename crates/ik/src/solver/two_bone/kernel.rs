@@ -39,6 +39,8 @@ pub(super) struct Task<L> {
     pub lower: Vec3<L>,
     /// The goal's distance.
     pub distance: L,
+    /// Its square, which is known sooner.
+    squared: L,
     /// Its unit direction.
     pub line: Vec3<L>,
     /// The axis that the middle joint should bend about, to point at the pole. Not of unit length.
@@ -96,7 +98,15 @@ impl<L: Lane> Task<L> {
             );
         }
         let normal = pole.cross(line);
-        Self { upper, lower, distance, line, normal, pole_strength: pole_strength(normal, pole) }
+        Self {
+            upper,
+            lower,
+            distance,
+            squared,
+            line,
+            normal,
+            pole_strength: pole_strength(normal, pole),
+        }
     }
 
     /// The normal that the pole asks for, carried back to the limb as it comes in, at about the
@@ -184,11 +194,12 @@ impl<L: Lane> Task<L> {
         stop: Option<HalfAngle<L>>,
         soften: Option<L>,
     ) -> (HalfAngle<L>, Bent<L>) {
-        let mut distance = self.distance;
+        let (mut distance, mut squared) = (self.distance, self.squared);
         if let Some(soften) = soften {
             distance = self.softened(fold.reach(), soften);
+            squared = distance * distance;
         }
-        let opening = fold.open(distance * distance, side);
+        let opening = fold.open(squared, side);
         let (mut turn, mut awkward) = (opening.turn, !side.like(0.0).below(opening.clearance));
         if let Some(stop) = stop {
             (awkward, turn) = (awkward | turn.passes(stop), turn.stopped_at(stop));
@@ -228,8 +239,9 @@ impl<L: Lane> Task<L> {
             // Together they leave the answer, times its own `w`, which is no use near half a turn.
             let swing = Quat { v: from.cross(self.line), w: one + from.dot(self.line) };
             let turn = swing.raw_swung(bent.normal, self.normal.unit());
-            if L::any(one.like(0.1).below(turn.dot(turn))) {
-                return turn.unit();
+            let size = turn.dot(turn);
+            if L::any(one.like(0.1).below(size)) {
+                return turn.times(one / size).times(size.square_root());
             }
         }
         let swing = if L::any(partial) {
