@@ -2,7 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 use ik::{
-    Ccd, Dls, Joint, Limit, Placement, Skeleton, Transform, TwoBone,
+    Ccd, Dls, Joint, Limit, Placement, Pose, Real, Skeleton, Transform, TwoBone,
     nalgebra::Point3,
     smooth::{Decay, Rate, lerp},
 };
@@ -10,22 +10,23 @@ use support::{Random, Rig, Vector, X, Y, degrees_apart, rigs, world};
 
 use crate::assert_near;
 
+fn any_local(random: &mut Random) -> Transform<f64> {
+    let scale = Vector::from_fn(|_, _| random.between(0.5, 2.0) * random.pick(&[1.0, -1.0]));
+    Transform { translation: random.direction(), rotation: random.rotation(), scale }
+}
+
+/// Thirty joints with two roots, in which parents come after their children.
+fn tangle(random: &mut Random) -> Skeleton<f64> {
+    let joints = (0..30).map(|index| {
+        let parent = (index < 28).then(|| index + 1 + random.below(29 - index));
+        Joint::new("", parent, any_local(random))
+    });
+    Skeleton::new(joints).unwrap()
+}
+
 #[test]
 fn model_transforms_match_matrices_in_any_order_and_scale() {
-    let mut random = Random::new(1);
-    let local = |random: &mut Random| {
-        let scale = Vector::from_fn(|_, _| random.between(0.5, 2.0) * random.pick(&[1.0, -1.0]));
-        Transform { translation: random.direction(), rotation: random.rotation(), scale }
-    };
-    // Parents come after their children here.
-    let joints = (0..30).map(|index| {
-        Joint::new(
-            "",
-            (index < 28).then(|| index + 1 + random.below(29 - index)),
-            local(&mut random),
-        )
-    });
-    let skeleton = Skeleton::new(joints).unwrap();
+    let skeleton = tangle(&mut Random::new(1));
     let (pose, mut model) = (skeleton.rest_pose(), Vec::new());
     skeleton.model_pose(&pose, &mut model);
     for (joint, whole) in model.into_iter().enumerate() {
@@ -41,6 +42,31 @@ fn model_transforms_match_matrices_in_any_order_and_scale() {
             assert!(degrees_apart(actual.rotation(), expected.rotation()) < 1e-9);
         }
     }
+}
+
+#[test]
+fn a_batch_of_model_poses_has_the_bits_of_single_ones() {
+    fn check<T: Real>(random: &mut Random) {
+        let skeleton = tangle(random).cast::<T>().unwrap();
+        // Only some lanes have mirrors, and some poses are left over.
+        let pose = |index| {
+            let locals = (0..30).map(|_| any_local(random));
+            let plain = |it: Transform<f64>| Transform { scale: it.scale.abs(), ..it };
+            locals.map(|it| if index % 20 == 3 { it } else { plain(it) }.cast()).collect()
+        };
+        let poses: Vec<Pose<T>> = (0..53).map(pose).collect();
+        let (mut one, mut all) = (Vec::new(), vec![Default::default(); 5000]);
+        skeleton.model_pose_batch(&poses, &mut all);
+        assert_eq!(all.len(), 53 * 30);
+        for (pose, model) in poses.iter().zip(all.chunks(30)) {
+            skeleton.model_pose(pose, &mut one);
+            assert_eq!(one, model);
+        }
+        Skeleton::new([]).unwrap().model_pose_batch(&poses, &mut all);
+        assert_eq!(all, []);
+    }
+    check::<f32>(&mut Random::new(3));
+    check::<f64>(&mut Random::new(4));
 }
 
 #[test]

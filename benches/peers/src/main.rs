@@ -4,12 +4,15 @@ mod arm;
 mod body;
 mod chains;
 mod climb;
+mod crowd;
 mod feet;
 mod growth;
+mod kinematics;
 mod momentum;
 mod race;
 mod tree;
 mod two_bone;
+mod walk;
 
 use clap::Parser;
 use race::Row;
@@ -18,7 +21,7 @@ use support::workloads::Rope;
 
 type Race = fn() -> Row;
 
-const ROWS: [(&str, Race); 24] = [
+const ROWS: [(&str, Race); 29] = [
     ("two-bone", || two_bone::points(false)),
     ("two-bone-batch", || two_bone::points(true)),
     ("two-bone-pose", || two_bone::poses(false)),
@@ -32,15 +35,20 @@ const ROWS: [(&str, Race); 24] = [
     ("fabrik-cones-batch", || chains::fabrik_batch(Rope::Cones)),
     ("ccd-cold-batch", || chains::ccd_batch(Rope::Cold)),
     ("ccd-cones-batch", || chains::ccd_batch(Rope::Cones)),
+    ("kinematics-batch", kinematics::batch),
     ("dls-arm-cold", || arm::panda(false)),
     ("dls-arm-warm", || arm::panda(true)),
     ("dls-humanoid", body::humanoid),
     ("feet-biped", || feet::biped(false)),
     ("feet-biped-limits", || feet::biped(true)),
+    ("crowd", crowd::bipeds),
+    ("crowd-batch", crowd::batch),
+    ("crowd-threads", crowd::threads),
     ("climb-humanoid", climb::frame),
     ("climb-can-reach", climb::query),
     ("fabrik-tree-plant", || tree::beside_dls(true)),
     ("fabrik-tree-humanoid", || tree::beside_dls(false)),
+    ("growth-crowd", crowd::growth),
     ("growth-skeleton", growth::skeleton),
     ("growth-effectors", growth::effectors),
 ];

@@ -11,6 +11,7 @@ use serde::Serialize;
 const TIME_FOR_A_ROW: Duration = Duration::from_millis(1500);
 const LEAST_ROUNDS: usize = 11;
 const ROUNDS_BY_CASE: usize = 5;
+const FRAMES: usize = 120;
 
 /// Nanoseconds for a case, and the share of cases that were solved.
 #[derive(Serialize)]
@@ -93,6 +94,27 @@ pub fn race<A, B>(
         peer_ns: theirs.is_some().then(|| quantile(their_times, 0.5)),
         peer_solved: theirs.as_ref().map(|side| side.solved(cases)),
         peer_p99_ns: theirs.map(|mut side| side.slowest_percent(cases)),
+        probes: None,
+    }
+}
+
+/// For sides whose `reset` moves all their cases on by a frame. A time is that of a frame, for each
+/// case, so the percentile is over frames. The answers are checked in the last.
+pub fn race_frames<A, B>(
+    (our_cases, mut ours): (usize, Side<'_, A>),
+    peer: &'static str,
+    (their_cases, mut theirs): (usize, Side<'_, B>),
+) -> Row {
+    let (our_times, their_times): (Vec<_>, Vec<_>) =
+        (0..FRAMES).map(|_| (ours.round(our_cases), theirs.round(their_cases))).unzip();
+    Row {
+        p99_ns: Some(quantile(our_times.clone(), 0.99)),
+        ns: quantile(our_times, 0.5),
+        solved: ours.solved(our_cases),
+        peer,
+        peer_p99_ns: Some(quantile(their_times.clone(), 0.99)),
+        peer_ns: Some(quantile(their_times, 0.5)),
+        peer_solved: Some(theirs.solved(their_cases)),
         probes: None,
     }
 }

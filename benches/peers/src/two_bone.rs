@@ -69,6 +69,10 @@ pub fn points(batch: bool) -> Row {
 
 /// Races any side of [`CASES`] cases against the peer's solves of points.
 pub fn beside_one_solve<S>(ours: Side<'_, S>) -> Row {
+    with_their_points(|theirs| race(CASES, ours, PEER, Some(theirs)))
+}
+
+pub fn with_their_points(run: impl FnOnce(Side<'_, Vec<[Quat; 2]>>) -> Row) -> Row {
     let cases = workloads::limb_points();
     let points: Vec<[Vec3; 5]> = cases.iter().map(|case| case.map(their_vector)).collect();
     let theirs = Side {
@@ -89,7 +93,7 @@ pub fn beside_one_solve<S>(ours: Side<'_, S>) -> Row {
             judge(cases[case], our_rotation(swings[case][0]), our_rotation(swings[case][1]))
         },
     };
-    race(CASES, ours, PEER, Some(theirs))
+    run(theirs)
 }
 
 pub fn poses(batch: bool) -> Row {

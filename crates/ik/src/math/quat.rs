@@ -155,6 +155,20 @@ impl<L: Lane> Quat<L> {
         Self { v: turn * (factor * one.like(0.5)), w: (one - squared) * factor }
     }
 
+    /// The turned X, Y and Z axes. They stay at right angles if rounding has changed the length.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn axes(self) -> [Vec3<L>; 3] {
+        let Self { v: Vec3 { x, y, z }, w } = self;
+        let (xx, yy, zz, ww) = (x * x, y * y, z * z, w * w);
+        let (x2, y2, z2) = (x + x, y + y, z + z);
+        let (xy, yz, zx, wx, wy, wz) = (x * y2, y * z2, z * x2, w * x2, w * y2, w * z2);
+        [
+            Vec3::new(ww + xx - yy - zz, xy + wz, zx - wy),
+            Vec3::new(xy - wz, ww - xx + yy - zz, yz + wx),
+            Vec3::new(zx + wy, yz - wx, ww - xx - yy + zz),
+        ]
+    }
+
     /// The turned X axis.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn x_axis(self) -> Vec3<L> {

@@ -36,6 +36,15 @@ pub(crate) fn keep_scalar() {
 /// The widest lanes hold so many.
 pub(crate) const MOST_LANES: usize = 16;
 
+/// A lane's row of numbers moves in up to this many parts of four.
+const MOST_PARTS: usize = 5;
+
+/// Where a part begins in a row of `N`. The last overlaps the one before.
+#[inline(always)]
+fn start_of<const N: usize>(part: usize) -> usize {
+    (4 * part).min(N - 4)
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Wide<T: Real, S: Simd>(T::Native<S>);
 
@@ -49,10 +58,9 @@ impl<T: Real, S: Simd> Wide<T, S> {
     /// fastest where each four are neighbours in memory.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gather<const N: usize>(simd: S, row: impl Fn(usize) -> [T; N]) -> [Self; N] {
-        const { assert!(4 <= N && N <= 16) };
-        // The last four overlap those before.
-        let start = |part: usize| (4 * part).min(N - 4);
-        let mut parts = [[[T::zero(); 4]; MOST_LANES]; 4];
+        const { assert!(4 <= N && N <= 4 * MOST_PARTS) };
+        let start = start_of::<N>;
+        let mut parts = [[[T::zero(); 4]; MOST_LANES]; MOST_PARTS];
         for lane in 0..Self::LANES {
             keep_scalar();
             let row = row(lane);
@@ -79,9 +87,20 @@ impl<T: Real, S: Simd> Wide<T, S> {
         [Self(x), Self(y), Self(z), Self(w)]
     }
 
-    /// Turns four vectors into four numbers for each lane.
+    /// Undoes [`Self::gather`].
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn scatter([x, y, z, w]: [Self; 4]) -> [[T; 4]; MOST_LANES] {
+    pub fn rows<const N: usize>(columns: [Self; N]) -> Rows<T, N> {
+        const { assert!(4 <= N && N <= 4 * MOST_PARTS) };
+        let mut parts = [[[T::zero(); 4]; MOST_LANES]; MOST_PARTS];
+        for (index, part) in parts[..N.div_ceil(4)].iter_mut().enumerate() {
+            let four = &columns[start_of::<N>(index)..];
+            *part = Self::to_fours([four[0], four[1], four[2], four[3]]);
+        }
+        Rows(parts)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn to_fours([x, y, z, w]: [Self; 4]) -> [[T; 4]; MOST_LANES] {
         let (even, odd) = (x.0.interleave(z.0), y.0.interleave(w.0));
         let (early, late) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
         let mut fours = [[T::zero(); 4]; MOST_LANES];
@@ -102,7 +121,7 @@ impl<T: Real, S: Simd> Quat<Wide<T, S>> {
     /// Each lane's, for less than taking them one by one costs.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn scattered(self) -> Scattered<T> {
-        Scattered(Wide::scatter([self.v.x, self.v.y, self.v.z, self.w]))
+        Scattered(Wide::to_fours([self.v.x, self.v.y, self.v.z, self.w]))
     }
 
     /// Puts a rotation in each lane of `mask`, for a case that lanes cannot work out together.
@@ -119,6 +138,20 @@ impl<T: Real, S: Simd> Quat<Wide<T, S>> {
             }
         }
         self
+    }
+}
+
+/// `N` numbers for each lane.
+pub(crate) struct Rows<T, const N: usize>([[[T; 4]; MOST_LANES]; MOST_PARTS]);
+
+impl<T: Real, const N: usize> Rows<T, N> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> [T; N] {
+        let mut row = [T::zero(); N];
+        for (index, part) in self.0[..N.div_ceil(4)].iter().enumerate() {
+            row[start_of::<N>(index)..][..4].copy_from_slice(&part[lane]);
+        }
+        row
     }
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod freedom;
 mod joint;
 mod limit;
 mod model;
+mod model_batch;
 mod placement;
 mod pose;
 mod reach;

@@ -20,20 +20,7 @@ impl<T: Real, S: Simd, P: LocalPose<T>> Poses<T> for PoseLanes<'_, S, P> {
 
     #[inline(always)]
     fn local(&self, joint: usize) -> Local<Wide<T, S>> {
-        let [i, j, k, w, x, y, z, width, height, depth] = Wide::gather(
-            self.simd,
-            #[inline(always)]
-            |lane| {
-                let Local { translation: t, rotation: Quat { v, w }, scale: s } =
-                    self.poses[lane].local(joint).into();
-                [v.x, v.y, v.z, w, t.x, t.y, t.z, s.x, s.y, s.z]
-            },
-        );
-        Local {
-            translation: Vec3::new(x, y, z),
-            rotation: Quat::new(i, j, k, w),
-            scale: Vec3::new(width, height, depth),
-        }
+        Local::gather(self.simd, self.poses, joint)
     }
 
     #[inline(always)]

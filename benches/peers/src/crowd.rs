@@ -1,0 +1,128 @@
+//! A frame of 10,000 walking bipeds.
+
+use ik::{
+    Pose,
+    feet::{Crowd, Motion, Planter, PlanterState, Trouble},
+};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use support::{Random, workloads::CASES};
+
+use crate::{
+    race::{Row, Side, race_frames},
+    two_bone::{PEER, with_their_points},
+    walk::{DT, LAP, Walk, ground},
+};
+
+const CHARACTERS: usize = 10_000;
+
+/// What plants the feet.
+enum Way {
+    Singly(Vec<Planter>),
+    Together(Crowd, Vec<PlanterState>, Option<ThreadPool>),
+}
+
+impl Way {
+    fn together(walk: &Walk, count: usize, threads: Option<usize>) -> Self {
+        let crowd = Crowd::new(&walk.planter);
+        let pool = threads.map(|it| ThreadPoolBuilder::new().num_threads(it).build().unwrap());
+        let states = vec![crowd.new_state(); count];
+        Self::Together(crowd, states, pool)
+    }
+}
+
+struct March<'a> {
+    way: Way,
+    /// Each character's time in the clip, and where along the ground it set out.
+    clocks: Vec<(f64, f64)>,
+    poses: Vec<Pose>,
+    motions: Vec<Motion<'a>>,
+    troubles: Vec<Option<Trouble>>,
+}
+
+impl<'a> March<'a> {
+    fn animate(&mut self, walk: &'a Walk) {
+        self.motions.clear();
+        for ((seconds, lead), pose) in self.clocks.iter_mut().zip(&mut self.poses) {
+            *seconds += DT;
+            walk.sample(*seconds, pose);
+            self.motions.push(walk.motion(*seconds, *lead));
+        }
+    }
+
+    fn plant(&mut self) {
+        let Self { way, poses, motions, troubles, .. } = self;
+        match way {
+            Way::Singly(planters) => {
+                for (index, planter) in planters.iter_mut().enumerate() {
+                    troubles[index] = planter.update(&mut poses[index], motions[index], ground());
+                }
+            }
+            Way::Together(crowd, states, None) => {
+                crowd.update(states, poses, motions, ground(), troubles)
+            }
+            Way::Together(crowd, states, Some(pool)) => {
+                pool.install(|| crowd.par_update(states, poses, motions, ground(), troubles))
+            }
+        }
+    }
+}
+
+fn with_march(
+    walk: &Walk,
+    count: usize,
+    way: Way,
+    run: impl FnOnce(Side<'_, March>) -> Row,
+) -> Row {
+    let mut random = Random::new(14);
+    let clocks =
+        (0..count).map(|_| (random.between(0.0, 10.0), random.between(0.0, LAP))).collect();
+    let (poses, troubles) = (vec![walk.pose(0.0); count], vec![None; count]);
+    run(Side {
+        state: March { way, clocks, poses, motions: Vec::new(), troubles },
+        reset: &|march| march.animate(walk),
+        solve: &|march, _| march.plant(),
+        is_solved: &|march, index| {
+            let (seconds, lead) = march.clocks[index];
+            march.troubles[index].is_none() && walk.is_planted(&march.poses[index], seconds, lead)
+        },
+    })
+}
+
+/// Beside one two-bone solve of `rebirth-ik`.
+pub fn bipeds() -> Row {
+    let walk = Walk::new(false);
+    with_march(&walk, CHARACTERS, Way::together(&walk, CHARACTERS, None), |ours| {
+        with_their_points(|theirs| race_frames((CHARACTERS, ours), PEER, (CASES, theirs)))
+    })
+}
+
+fn beside(
+    threads: Option<usize>,
+    name: &'static str,
+    count: usize,
+    other: impl Fn(&Walk) -> Way,
+) -> Row {
+    let walk = Walk::new(false);
+    with_march(&walk, CHARACTERS, Way::together(&walk, CHARACTERS, threads), |ours| {
+        with_march(&walk, count, other(&walk), |theirs| {
+            race_frames((CHARACTERS, ours), name, (count, theirs))
+        })
+    })
+}
+
+/// Beside a planter for each character.
+pub fn batch() -> Row {
+    beside(None, "ik, one by one", CHARACTERS, |walk| {
+        Way::Singly(vec![walk.planter.clone(); CHARACTERS])
+    })
+}
+
+/// Two threads, beside none.
+pub fn threads() -> Row {
+    beside(Some(2), "ik, one thread", CHARACTERS, |walk| Way::together(walk, CHARACTERS, None))
+}
+
+/// Beside a tenth as many.
+pub fn growth() -> Row {
+    beside(None, "ik, 1,000", CHARACTERS / 10, |walk| Way::together(walk, CHARACTERS / 10, None))
+}
