@@ -12,6 +12,8 @@ pub struct Feet<'a, T: Real> {
     feet: Vec<Foot>,
     frames: usize,
     probes: usize,
+    /// How many more walk in a crowd.
+    others: usize,
 }
 
 /// The worst of each figure so far, and its time.
@@ -25,11 +27,18 @@ struct Foot {
 
 impl<'a, T: Real> Feet<'a, T> {
     pub fn new(walk: &'a Walk<T>) -> Self {
-        Self { walk, feet: vec![Foot::default(); walk.legs().len()], frames: 0, probes: 0 }
+        Self {
+            walk,
+            feet: vec![Foot::default(); walk.legs().len()],
+            frames: 0,
+            probes: 0,
+            others: 0,
+        }
     }
 
     pub fn add(&mut self, frame: &Frame<T>) {
         (self.frames, self.probes) = (self.frames + 1, self.probes + frame.probes().len());
+        self.others = frame.crowd_solved().len();
         let keep = |worst: &mut (f64, f64), value: f64| {
             if value > worst.0 {
                 *worst = (value, frame.time());
@@ -82,6 +91,10 @@ impl<'a, T: Real> Feet<'a, T> {
             out,
             "\nPercentages are of the leg's length, {}. Ground probes in a frame: {probes:.1}.",
             number(leg)
-        )
+        )?;
+        if self.others > 0 {
+            writeln!(out, "The figures are for the first of a crowd of {}.", self.others + 1)?;
+        }
+        Ok(())
     }
 }

@@ -58,6 +58,16 @@ impl<'a, T: Real> Frame<'a, T> {
         &self.player.solved
     }
 
+    /// The local poses of the others in the scene's crowd, before IK. Their roots are in the world.
+    pub fn crowd_input(&self) -> &'a [Pose<T>] {
+        self.player.extras.as_ref().map_or(&[], |extras| &extras.inputs)
+    }
+
+    /// The same with their feet planted.
+    pub fn crowd_solved(&self) -> &'a [Pose<T>] {
+        self.player.extras.as_ref().map_or(&[], |extras| &extras.planted)
+    }
+
     /// Each of the [walk's](crate::Scene::walk) feet, or none in a recorded frame in which no planter ran.
     pub fn feet(&self) -> impl Iterator<Item = FootState<'a>> + use<'a, T> {
         let recorded = self.tape().and_then(Tape::planted).into_iter().flat_map(|it| it.feet());

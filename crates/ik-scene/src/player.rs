@@ -9,7 +9,7 @@ use ik::{
 
 use crate::{
     ClimbState, Frame, Scene, Solve,
-    feet::{Clock, Walker},
+    feet::{Clock, Extras, Walker},
     recording::{Tape, note_treads},
 };
 
@@ -23,8 +23,9 @@ pub struct Player<T: Real = f32> {
     last: Option<usize>,
     pub(crate) input: Pose<T>,
     pub(crate) walker: Option<Walker<T>>,
+    pub(crate) extras: Option<Extras<T>>,
     pub(crate) climb: Option<ClimbState<T>>,
-    /// For a recording, in place of those two.
+    /// For a recording, in place of those three.
     pub(crate) tape: Option<Tape<T>>,
     /// The input, with its feet planted or on the wall.
     planted: Pose<T>,
@@ -40,6 +41,7 @@ impl<T: Real> Player<T> {
         Self {
             solves: scene.solves.clone(),
             walker: scene.walk().filter(|_| scene.reel().is_none()).map(Walker::new),
+            extras: Extras::new(&scene),
             climb: scene.climb().filter(|_| scene.reel().is_none()).map(ClimbState::new),
             tape: scene.reel().map(|_| Tape::new(scene.pose.clone())),
             scene,
@@ -121,23 +123,15 @@ impl<T: Real> Player<T> {
     }
 
     fn play(&mut self, scene: &Scene<T>, frame: usize, character: &mut Character<T>) {
-        let (Scene { rig, playback, .. }, skeleton) = (scene, scene.skeleton());
-        let Self { solves, input, walker, climb, planted, start, solved, spare, .. } = self;
+        let (playback, skeleton) = (&scene.playback, scene.skeleton());
+        let Self { solves, input, walker, extras, climb, planted, start, solved, spare, .. } = self;
         let (time, dt) = (scene.time_of(frame), if frame > 0 { 1.0 / playback.fps } else { 0.0 });
-        input.clone_from(&scene.pose);
-        let (mut laps, mut clip_time) = (0, T::zero());
-        if let Some(clip) = playback.clip.map(|clip| &rig.clips[clip]) {
-            let at = playback.start + time;
-            (laps, clip_time) = if playback.looped { clip.wrap(at) } else { (0, T::of(at)) };
-            clip.sample(clip_time, input);
+        let (clock, mut walk) =
+            (scene.sample([time, dt], 0.0, input), walker.as_mut().zip(scene.walk()));
+        if let Some((walker, walk)) = &mut walk {
+            walker.capsule.take_root_motion(walk, skeleton, clock, input);
+            extras.iter_mut().for_each(|extras| extras.advance(scene, walk, clock));
         }
-        rig.mimics.iter().for_each(|mimic| mimic.apply(input));
-        let (clock, mut walk) = (
-            Clock { seconds: time, dt, laps, clip_time: clip_time.widen() },
-            walker.as_mut().zip(scene.walk()),
-        );
-        walk.iter_mut()
-            .for_each(|(walker, walk)| walker.take_root_motion(walk, skeleton, clock, input));
 
         swap(spare, planted);
         swap(start, solved);
@@ -181,6 +175,22 @@ impl<T: Real> Player<T> {
             );
         }
         start
+    }
+}
+
+impl<T: Real> Scene<T> {
+    /// Fills `pose` with the input at a time, with the clip `lead` seconds ahead.
+    pub(crate) fn sample(&self, [seconds, dt]: [f64; 2], lead: f64, pose: &mut Pose<T>) -> Clock {
+        let Self { rig, playback, .. } = self;
+        pose.clone_from(&self.pose);
+        let (mut laps, mut clip_time) = (0, T::zero());
+        if let Some(clip) = playback.clip.map(|clip| &rig.clips[clip]) {
+            let at = playback.start + seconds + lead;
+            (laps, clip_time) = if playback.looped { clip.wrap(at) } else { (0, T::of(at)) };
+            clip.sample(clip_time, pose);
+        }
+        rig.mimics.iter().for_each(|mimic| mimic.apply(pose));
+        Clock { seconds, dt, laps, clip_time: clip_time.widen() }
     }
 }
 

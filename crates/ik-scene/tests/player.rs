@@ -1,6 +1,6 @@
-//! What the `ik` command does not use: seeking, trials, and writing limits.
+//! What the `ik` command does not use: seeking, trials, crowds, and writing limits.
 
-use ik::{AxisOrder, Limit};
+use ik::{AxisOrder, Limit, Pose};
 use ik_scene::{AnyScene, Scene, write_limit};
 
 /// The arm's solve begins where the spine's leaves it.
@@ -61,4 +61,40 @@ fn a_written_limit_reads_back() {
             scene(&format!("joint = [{{ name = 'a' }}]\nlimits.a = {}", write_limit(&limit)));
         assert_eq!(*scene.skeleton().joints()[0].limit(), limit);
     }
+}
+
+#[test]
+fn a_crowd_walks_out_of_step_with_its_feet_on_a_ramp() {
+    let scene = scene(
+        "rig = { builtin = 'humanoid', clip = 'Walk' }
+        feet.crowd = { rows = 4, columns = 5, spacing = 2 }
+        ground.profile = [[-20, -6], [20, 6]]
+        play.seconds = 1",
+    );
+    let (skeleton, mut player) = (scene.skeleton(), scene.player());
+    let at =
+        |pose: &Pose, name| skeleton.model_transform(pose, skeleton.find(name).unwrap()).position();
+    // A toe's joint is 0.02 above its sole.
+    let depth = |pose: &Pose| {
+        let [left, right] =
+            ["toe_l", "toe_r"].map(|toe| at(pose, toe)).map(|at| 0.3 * at.z + 0.02 - at.y);
+        left.max(right)
+    };
+    let mut deepest = [0_f32; 2];
+    while let Some(frame) = player.advance() {
+        assert_eq!(frame.crowd_solved().len(), 19);
+        for (deepest, poses) in deepest.iter_mut().zip([frame.crowd_input(), frame.crowd_solved()])
+        {
+            *deepest = poses.iter().map(depth).fold(*deepest, f32::max);
+        }
+    }
+    assert!(deepest[0] > 0.05 && deepest[1] < 0.01, "{deepest:?}");
+
+    let frame = player.current().unwrap();
+    let all: Vec<_> = frame.crowd_solved().iter().chain([frame.solved()]).collect();
+    for (index, pose) in all.iter().enumerate() {
+        assert!(all[..index].iter().all(|it| (at(it, "pelvis") - at(pose, "pelvis")).norm() > 1.0));
+    }
+    let leads = all.iter().filter(|pose| at(pose, "toe_l").z > at(pose, "toe_r").z).count();
+    assert!((5..=15).contains(&leads), "{leads} lead with the left");
 }

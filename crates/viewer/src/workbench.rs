@@ -16,7 +16,9 @@ use crate::{
     panels::{self, reach_map::MapPanel, tree::Tree},
     session::{Making, Session},
     theme,
-    view::{View, canvas::Canvas, figure::Figure, gizmo::Tool, ground, holds, map, trace, tracks},
+    view::{
+        View, canvas::Canvas, crowd, figure::Figure, gizmo::Tool, ground, holds, map, trace, tracks,
+    },
 };
 
 /// Seconds between looks at the files.
@@ -269,6 +271,7 @@ impl Workbench {
         }
         let reaches = session.stage.reaches(session.limb);
         let (stage, goal) = (&session.stage, session.picked_goal());
+        crowd::paint(&mut canvas, stage);
         tracks::paint(&mut canvas, stage, self.course.latest(), layers);
         Figure {
             stage,

@@ -11,7 +11,7 @@ use ik_anim::RootMotion;
 use ik_formats::Rig;
 use toml::Spanned;
 
-use super::{direction, finite, ground};
+use super::{crowd, direction, finite, ground};
 use crate::{
     Walk,
     error::{Problem, checked, share},
@@ -80,8 +80,12 @@ pub(super) fn walk<T: Real>(
             "`pace` needs a clip that walks in place, and this one has root motion",
         ));
     }
+    let (forward, leg) = (body.forward().map(T::widen), planter.leg_length());
+    let lap = if playback.looped { duration } else { 0.0 };
+    let model = crowd::Model { joints: skeleton.joints().len(), leg, up, forward, lap };
+    let crowd = keys.crowd.as_ref().map_or(Ok(Vec::new()), |it| crowd::marks(it, &model))?;
     Ok(Some(Walk {
-        terrain: ground::terrain(file, folder, up, body.forward().map(T::widen))?,
+        terrain: ground::terrain(file, folder, up, forward)?,
         legs: body.legs().to_vec(),
         looks_ahead: keys.look_ahead.unwrap_or(true),
         weight: share(&keys.weight, "weight")?.unwrap_or(1.0) as f32,
@@ -92,6 +96,7 @@ pub(super) fn walk<T: Real>(
                 .unwrap_or(0.0)
                 .to_radians(),
             paces: keys.pace,
+            crowd,
             gait,
             gait_start,
             root_motion,

@@ -2,6 +2,7 @@
 
 mod body;
 mod climb;
+mod crowd;
 mod feet;
 mod goal;
 mod ground;

@@ -11,6 +11,7 @@ pub(crate) const SCENES: &[(&str, &str)] = &[
     ("reach", include_str!("../../builtin/reach.toml")),
     ("walk", include_str!("../../builtin/walk.toml")),
     ("quadruped", include_str!("../../builtin/quadruped.toml")),
+    ("crowd", include_str!("../../builtin/crowd.toml")),
     ("climb", include_str!("../../builtin/climb.toml")),
     ("spider", include_str!("../../builtin/spider.toml")),
 ];

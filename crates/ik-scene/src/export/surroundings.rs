@@ -34,7 +34,7 @@ impl<T: Real> Frame<'_, T> {
     /// The input pose in model space, and where that is in the world.
     pub(super) fn before_planting(&self) -> (Pose<T>, Placement) {
         let mut pose = self.input().clone();
-        let Some(place) = self.player.walker.as_ref().map(|it| it.place) else {
+        let Some(place) = self.player.walker.as_ref().map(|it| it.capsule.place) else {
             return (pose, self.placements()[0]);
         };
         let [there, back] =

@@ -1,9 +1,13 @@
 //! A character that crosses a scene's ground, as a game would move it, with its feet planted.
 
+mod capsule;
+mod extras;
 mod gauge;
 mod terrain;
 mod walker;
 
+pub(crate) use capsule::Capsule;
+pub(crate) use extras::{Extras, Mark};
 pub use gauge::Tread;
 pub(crate) use gauge::{Sole, slid};
 pub use terrain::Terrain;

@@ -1,23 +1,20 @@
-//! Moves the character as a game's capsule would, and runs its planter.
+//! A scene's walk, and its own character's planter.
 
 use ik::{
     Limb, Placement, Pose, Real, Skeleton,
-    feet::{FootReport, Gait, Motion, Planter},
+    feet::{FootReport, Gait, Planter},
     ground::{Ground, Hit, Probe},
-    nalgebra::{Isometry3, Point3, Translation3, UnitQuaternion, Vector3},
+    nalgebra::Vector3,
     record::RecordedPose,
 };
 use ik_anim::RootMotion;
 
 use super::{
-    Sole, Terrain, Tread,
+    Capsule, Mark, Sole, Terrain, Tread,
     gauge::{Gauge, Reading},
     terrain::Instant,
 };
 use crate::place_roots;
-
-/// How far the ground is looked for, in legs, when there is none within a step.
-const FAR: f64 = 1e5;
 
 /// A scene's `[feet]` table: a character, and the ground that it crosses.
 #[derive(Debug)]
@@ -45,6 +42,8 @@ pub(crate) struct Stroll<T: Real> {
     /// In radians a second.
     pub turn: f64,
     pub paces: bool,
+    /// The others that walk with it.
+    pub crowd: Vec<Mark>,
 }
 
 /// One foot in one frame.
@@ -62,12 +61,7 @@ pub struct FootState<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct Walker<T: Real> {
     pub planter: Planter<T>,
-    /// The character's, in the world.
-    pub place: Isometry3<f64>,
-    platform: Option<u64>,
-    /// The root motion so far, and since the last frame.
-    travelled: Option<Vector3<f64>>,
-    step: Vector3<f64>,
+    pub capsule: Capsule,
     clip_time: f64,
     /// Each foot's, with IK and without.
     gauges: Vec<[Gauge; 2]>,
@@ -118,17 +112,14 @@ impl<T: Real> Walker<T> {
     pub fn new(walk: &Walk<T>) -> Self {
         Self {
             planter: walk.planter.clone(),
-            place: Isometry3::identity(),
-            platform: None,
-            travelled: None,
-            step: Vector3::zeros(),
+            capsule: Capsule::default(),
             clip_time: 0.0,
             gauges: vec![Default::default(); walk.legs.len()],
             probes: Vec::new(),
         }
     }
 
-    /// Both poses come as [`take_root_motion`](Self::take_root_motion) left the input, and leave with their roots in world space.
+    /// Both poses come as [`Capsule::take_root_motion`] left the input, and leave with their roots in world space.
     pub fn advance(
         &mut self,
         walk: &Walk<T>,
@@ -138,21 +129,9 @@ impl<T: Real> Walker<T> {
         planted: &mut RecordedPose<Pose<T>, T>,
     ) {
         let Some(stroll) = &walk.stroll else { return };
-        let velocity = stroll.velocity
-            * if stroll.paces { self.planter.suggested_speed().into() } else { 1.0 };
-        let step = self.step + velocity * clock.dt;
-        let pelvis = skeleton.model_transform(input, stroll.pelvis).position().map(T::widen);
-        self.travel(walk, stroll.turn, clock, step, pelvis);
-
+        let pace = self.planter.suggested_speed();
+        let motion = self.capsule.advance((walk, stroll), skeleton, clock, input, pace);
         self.clip_time = clock.clip_time - stroll.gait_start;
-        let placement = Placement::new(self.place.translation.vector, self.place.rotation);
-        let mut motion = Motion::new(placement, clock.dt).weight(walk.weight);
-        if walk.looks_ahead {
-            motion = motion.gait(&stroll.gait, self.clip_time);
-        }
-        if stroll.root_motion.is_none() {
-            motion = motion.velocity(self.place.rotation * velocity);
-        }
 
         self.probes.clear();
         self.planter.update(
@@ -161,64 +140,10 @@ impl<T: Real> Walker<T> {
             Logged(Instant(&walk.terrain, clock.seconds), &mut self.probes),
         );
 
+        let placement = self.capsule.placement();
         place_roots(skeleton, input, placement);
         place_roots(skeleton, planted.edit(), placement);
         planted.place(Placement::default());
-    }
-
-    /// Takes the root motion out of the pose, for the character to travel by.
-    pub fn take_root_motion(
-        &mut self,
-        walk: &Walk<T>,
-        skeleton: &Skeleton<T>,
-        clock: Clock,
-        pose: &mut Pose<T>,
-    ) {
-        let Some(Stroll { root_motion: Some(root_motion), .. }) = &walk.stroll else { return };
-        let travelled = root_motion.extract(skeleton, pose).map(T::widen)
-            + root_motion.lap().map(T::widen) * clock.laps as f64;
-        self.step = travelled - self.travelled.replace(travelled).unwrap_or_default();
-    }
-
-    /// Rides any platform, turns about the pelvis, takes a `step`, and snaps to the ground.
-    fn travel(
-        &mut self,
-        walk: &Walk<T>,
-        turn: f64,
-        Clock { seconds, dt, .. }: Clock,
-        step: Vector3<f64>,
-        pelvis: Point3<f64>,
-    ) {
-        let (terrain, up) = (&walk.terrain, walk.terrain.up);
-        let carried = |id| {
-            Some(
-                terrain.platform_at(id, seconds)?
-                    * terrain.platform_at(id, seconds - dt)?.inverse(),
-            )
-        };
-        let half_turn = Isometry3::rotation_wrt_point(
-            UnitQuaternion::from_axis_angle(&up, turn * dt * 0.5),
-            pelvis,
-        );
-        self.place = self.platform.and_then(carried).unwrap_or_default()
-            * self.place
-            * half_turn
-            * Translation3::from(step)
-            * half_turn;
-        self.place.rotation.renormalize();
-
-        let floor = self.place * (pelvis - *up * pelvis.coords.dot(&up));
-        let look = |above: f64| {
-            let probe = Probe::new(
-                floor + *up * above * walk.leg_length(),
-                *up * -(above + FAR) * walk.leg_length(),
-            );
-            Instant(terrain, seconds).probe(&probe)
-        };
-        let hit = look(1.0).or_else(|| look(FAR));
-        self.platform = hit.and_then(|hit| hit.platform());
-        self.place.translation.vector +=
-            *up * hit.map_or(0.0, |hit| (hit.point() - floor).dot(&up));
     }
 
     /// Measures the feet of the poses after IK and before.
@@ -230,7 +155,7 @@ impl<T: Real> Walker<T> {
         poses: [&Pose<T>; 2],
     ) {
         let Some(stroll) = &walk.stroll else { return };
-        let floor = self.place.translation.vector.dot(&walk.terrain.up);
+        let floor = self.capsule.place.translation.vector.dot(&walk.terrain.up);
         for (index, ((sole, gauges), report)) in
             stroll.soles.iter().zip(&mut self.gauges).zip(self.planter.feet()).enumerate()
         {

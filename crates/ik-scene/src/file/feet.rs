@@ -15,6 +15,15 @@ pub(crate) struct Feet {
     pub pace: bool,
     pub look_ahead: Option<bool>,
     pub weight: Maybe<f64>,
+    pub crowd: Maybe<Crowd>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { rows = 10, columns = 10 }")]
+pub(crate) struct Crowd {
+    pub rows: usize,
+    pub columns: usize,
+    pub spacing: Maybe<f64>,
 }
 
 #[derive(Deserialize)]

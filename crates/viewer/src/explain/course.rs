@@ -75,6 +75,9 @@ pub fn course(scene: &AnyScene, frames: Range<usize>, cancel: &Cancel) -> Option
     let outline = stage.outline.clone();
     let walk = outline.walk.as_ref()?;
     let mut feet: Vec<Vec<_>> = walk.legs.iter().map(|_| Vec::new()).collect();
+    // How far a crowd spreads, so that there is ground under all of it.
+    let (along, across) = (*walk.terrain.along(), walk.terrain.up().cross(&walk.terrain.along()));
+    let (ways, mut outermost) = ([along, -along, across, -across], [None::<Point3<f64>>; 4]);
     let (mut rays, mut worst) = (Vec::new(), [[Worst::default(); 3]; 2]);
     for frame in frames.clone() {
         while !stage.show(frame) {
@@ -83,6 +86,11 @@ pub fn course(scene: &AnyScene, frames: Range<usize>, cancel: &Cancel) -> Option
         cancel.check()?;
         let moment = &stage.moment;
         rays.extend(moment.rays.iter().map(|&ray| (frame, ray)));
+        for &at in &moment.crowd {
+            for (outermost, way) in outermost.iter_mut().zip(ways) {
+                *outermost = outermost.filter(|it| (it - at).dot(&way) > 0.0).or(Some(at));
+            }
+        }
         feet.iter_mut().skip(moment.feet.len()).for_each(|falls| falls.push(None));
         for ((falls, leg), foot) in feet.iter_mut().zip(&walk.legs).zip(&moment.feet) {
             let joint = leg.toe().unwrap_or(leg.end());
@@ -98,7 +106,8 @@ pub fn course(scene: &AnyScene, frames: Range<usize>, cancel: &Cancel) -> Option
             }
         }
     }
-    let places: Vec<_> = feet.iter().flatten().flatten().map(|fall| fall.at[0]).collect();
+    let trodden = feet.iter().flatten().flatten().map(|fall| fall.at[0]);
+    let places: Vec<_> = trodden.chain(outermost.into_iter().flatten()).collect();
     let ground = match outline.replay {
         Some(_) => land::tiles(
             &rays,

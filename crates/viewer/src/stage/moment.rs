@@ -23,6 +23,8 @@ pub struct Moment {
     pub goals: Vec<GoalState>,
     pub feet: Vec<FootState>,
     pub rays: Vec<Ray>,
+    /// The joints of the others in a crowd, one character after another.
+    pub crowd: Vec<Point3<f64>>,
     pub climb: Option<ClimbState>,
     /// Where model space is in the world. Only a recording has the two apart.
     pub placement: Placement,
@@ -107,6 +109,9 @@ impl Moment {
                 .into_iter()
                 .for_each(|it| place_roots(&outline.skeleton, &mut input, it));
         }
+        let (others, mut crowd) =
+            (if has_ik { frame.crowd_solved() } else { frame.crowd_input() }, Vec::new());
+        player.scene().skeleton().model_pose_batch(others, &mut crowd);
         let probes = frame.probes().iter().enumerate();
         let mut moment = Self {
             index: frame.index(),
@@ -122,6 +127,7 @@ impl Moment {
             rays: probes
                 .map(|(index, probe)| Ray::new(probe, frame.probe_is_guessed(index)))
                 .collect(),
+            crowd: crowd.iter().map(|joint| joint.position().map(T::widen)).collect(),
             notes: frame.notes().into(),
             problem: frame.problem().map(Into::into),
             input,

@@ -66,6 +66,7 @@ fn everything(session: &Session, flesh: &Flesh) -> Vec<Point3<f64>> {
         let [along, up] = [walk.terrain.along(), walk.terrain.up()].map(|it| *it * walk.leg_length);
         let feet = walk.legs.iter().map(|leg| moment.at(leg.end()));
         points.extend(feet.flat_map(|at| [at + along * 1.2, at - along * 1.2, at - up * 0.5]));
+        points.extend(&moment.crowd);
     }
     if let Some((climb, state)) = outline.climb.as_ref().zip(moment.climb.as_ref()) {
         // Room for the next holds.
@@ -128,7 +129,11 @@ impl Framing {
             }
             None if self.has_faced && before.is_none() => {}
             None if let Some(walk) = &session.stage.outline.walk => {
-                camera.flank(*walk.terrain.along())
+                camera.flank(*walk.terrain.along());
+                if !session.stage.moment.crowd.is_empty() {
+                    // From ahead and above, where the ranks do not hide each other.
+                    (camera.yaw, camera.pitch) = (camera.yaw + 0.45, 0.5);
+                }
             }
             None if let Some(climb) = &session.stage.outline.climb => {
                 camera.face(&body(session), Some(*climb.normal))

@@ -3,6 +3,7 @@
 pub mod camera;
 pub mod canvas;
 pub mod controls;
+pub mod crowd;
 pub mod drag;
 pub mod figure;
 pub mod flesh;
