@@ -197,3 +197,27 @@ fn what_does_not_belong_is_refused_and_left_alone() {
     assert_eq!(troubles[2..7], [None, Some(Trouble::Crowd), None, Some(Trouble::Pose), None]);
     assert!(poses[3] == animated[3] && poses[4] != animated[4]);
 }
+
+#[test]
+fn a_crowd_that_appears_at_once_does_not_plan_at_once() {
+    let like = Character::person("Walk");
+    let (mut crowd, mut random) = (Crowd::new(&like.planter), Random::new(3));
+    let person = |_| Character { time: random.between(0.0, 9.0), ..like.clone() };
+    let mut people: Vec<_> = (0..160).map(person).collect();
+    let (mut states, mut troubles) = (vec![crowd.new_state(); 160], vec![None; 160]);
+    let frame = |_| {
+        people.iter_mut().for_each(Character::advance);
+        let mut poses: Vec<_> = people.iter().map(Character::animated).collect();
+        let motions: Vec<_> = people.iter().map(|it| it.motion(&it.gait)).collect();
+        let mut probes = 0;
+        let ground = HeightFunction::new(Y, |_| {
+            probes += 1;
+            0.0
+        });
+        crowd.update(&mut states, &mut poses, &motions, ground, &mut troubles);
+        probes
+    };
+    let probes: Vec<usize> = (0..60).map(frame).skip(24).collect();
+    let (most, mean) = (*probes.iter().max().unwrap(), probes.iter().sum::<usize>() / probes.len());
+    assert!(most < 2 * mean, "{probes:?}");
+}

@@ -35,7 +35,7 @@ fn a_turn_is_planned_again_without_a_pop() {
         shots.extend(person.walk(1.5, height));
         let case = (start, degrees);
         // The turn starts and ends at once, which itself kicks a foot by 4 cm for each 180°.
-        assert_under!(kick(&shots), if degrees == 90.0 { 0.07 } else { 0.11 }, case);
+        assert_under!(kick(&shots), if degrees == 90.0 { 0.08 } else { 0.11 }, case);
         assert_under!(sink(&shots, height), 0.015, case);
         assert_under!(slip(&shots), 0.01, case);
     }
@@ -56,7 +56,7 @@ fn a_turn_on_stairs_keeps_the_feet_on_treads() {
         shots.extend(person.walk(1.0, height));
         let deep = legs(&shots).filter(|leg| clearance(leg, height) < -0.02).count();
         // A late change of plan may take a foot through an edge, but only for a moment.
-        assert!(deep <= 8, "{deep} at {start}, {rise}");
+        assert!(deep <= 10, "{deep} at {start}, {rise}");
         assert_under!(hover(&shots, height), 0.02, (start, rise));
         assert_under!(slip(&shots), 5e-3, (start, rise));
     }

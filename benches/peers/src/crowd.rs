@@ -1,10 +1,13 @@
 //! A frame of 10,000 walking bipeds.
 
+use std::hint::black_box;
+
 use ik::{
     Pose,
     feet::{Crowd, Motion, Planter, PlanterState, Trouble},
 };
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+use rebirth_ik::{Vec3, two_bone};
 use support::{Random, workloads::CASES};
 
 use crate::{
@@ -120,6 +123,33 @@ pub fn batch() -> Row {
 /// Two threads, beside none.
 pub fn threads() -> Row {
     beside(Some(2), "ik, one thread", CHARACTERS, |walk| Way::together(walk, CHARACTERS, None))
+}
+
+/// The most that two threads gain on this machine: the peer's solves, on numbers that are in the cache.
+pub fn threads_ceiling() -> Row {
+    const TURNS: usize = 200;
+    let work = |_| {
+        let solved = (0..CASES).map(|case| {
+            let (aside, up) = (Vec3::X * (case as f32 / CASES as f32), Vec3::Y);
+            two_bone(Vec3::ZERO, up, up + Vec3::Z, black_box(up + aside), Some(Vec3::Z))
+                .1
+                .distance(up + aside)
+        });
+        solved.fold(0.0, f32::max)
+    };
+    let pool = ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+    let is_solved = &|worst: &f32, _| *worst < 1e-3;
+    let together = Side {
+        state: 0.0,
+        reset: &|_| {},
+        solve: &|worst, _| {
+            *worst = pool.install(|| (0..TURNS).into_par_iter().map(work).reduce(|| 0.0, f32::max))
+        },
+        is_solved,
+    };
+    let alone =
+        Side { solve: &|worst, _| *worst = (0..TURNS).map(work).fold(0.0, f32::max), ..together };
+    race_frames((TURNS * CASES, together), "the same, alone", (TURNS * CASES, alone))
 }
 
 /// Beside a tenth as many.

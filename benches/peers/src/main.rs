@@ -21,7 +21,7 @@ use support::workloads::Rope;
 
 type Race = fn() -> Row;
 
-const ROWS: [(&str, Race); 29] = [
+const ROWS: [(&str, Race); 30] = [
     ("two-bone", || two_bone::points(false)),
     ("two-bone-batch", || two_bone::points(true)),
     ("two-bone-pose", || two_bone::poses(false)),
@@ -44,6 +44,7 @@ const ROWS: [(&str, Race); 29] = [
     ("crowd", crowd::bipeds),
     ("crowd-batch", crowd::batch),
     ("crowd-threads", crowd::threads),
+    ("threads-ceiling", crowd::threads_ceiling),
     ("climb-humanoid", climb::frame),
     ("climb-can-reach", climb::query),
     ("fabrik-tree-plant", || tree::beside_dls(true)),

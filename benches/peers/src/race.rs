@@ -11,7 +11,8 @@ use serde::Serialize;
 const TIME_FOR_A_ROW: Duration = Duration::from_millis(1500);
 const LEAST_ROUNDS: usize = 11;
 const ROUNDS_BY_CASE: usize = 5;
-const FRAMES: usize = 120;
+/// Frames that a crowd takes to settle into its walk, and those that are then timed.
+const FRAMES: [usize; 2] = [30, 120];
 
 /// Nanoseconds for a case, and the share of cases that were solved.
 #[derive(Serialize)]
@@ -99,21 +100,24 @@ pub fn race<A, B>(
 }
 
 /// For sides whose `reset` moves all their cases on by a frame. A time is that of a frame, for each
-/// case, so the percentile is over frames. The answers are checked in the last.
+/// case, and its mean and percentile are over the frames. The answers are checked in the last.
 pub fn race_frames<A, B>(
     (our_cases, mut ours): (usize, Side<'_, A>),
     peer: &'static str,
     (their_cases, mut theirs): (usize, Side<'_, B>),
 ) -> Row {
-    let (our_times, their_times): (Vec<_>, Vec<_>) =
-        (0..FRAMES).map(|_| (ours.round(our_cases), theirs.round(their_cases))).unzip();
+    let mut frame = |_| (ours.round(our_cases), theirs.round(their_cases));
+    (0..FRAMES[0]).for_each(|index| _ = frame(index));
+    let (our_times, their_times): (Vec<_>, Vec<_>) = (0..FRAMES[1]).map(frame).unzip();
+
+    let mean = |times: &[f64]| times.iter().sum::<f64>() / times.len() as f64;
     Row {
-        p99_ns: Some(quantile(our_times.clone(), 0.99)),
-        ns: quantile(our_times, 0.5),
+        ns: mean(&our_times),
+        p99_ns: Some(quantile(our_times, 0.99)),
         solved: ours.solved(our_cases),
         peer,
-        peer_p99_ns: Some(quantile(their_times.clone(), 0.99)),
-        peer_ns: Some(quantile(their_times, 0.5)),
+        peer_ns: Some(mean(&their_times)),
+        peer_p99_ns: Some(quantile(their_times, 0.99)),
         peer_solved: Some(theirs.solved(their_cases)),
         probes: None,
     }

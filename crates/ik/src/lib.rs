@@ -48,7 +48,8 @@
 //!
 //! # Features
 //! `std` is on by default. Without it, turn on `libm`; the crate then needs only `alloc`.
-//! `mesh` adds ground that is made of triangles. `record` adds the recorder, and needs `std`.
+//! `mesh` adds ground that is made of triangles. `record` adds the recorder, and `rayon` plants a
+//! [`Crowd`](feet::Crowd) on several threads. Those two need `std`.
 
 #![no_std]
 

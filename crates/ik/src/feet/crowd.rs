@@ -214,6 +214,10 @@ impl<T: Real> Crew<T> {
         ground: &mut impl Ground,
     ) {
         let Self { planter: Planter { legs, limits, lean, .. }, frames } = self;
+        // A large crowd is in no cache. Fetched together, its states cost less than one by one.
+        for foot in states.iter().flat_map(|state| &state.feet) {
+            core::hint::black_box(*foot);
+        }
         let lanes = &poses[..L::LANES];
         troop::read(
             legs,

@@ -322,7 +322,7 @@ impl Frame {
                 .iter_mut()
                 .for_each(|limb| limb.length = limb.pose.thigh.length() + limb.pose.shin.length());
             if self.is_fresh {
-                body.pelvis = Pelvis::default();
+                body.pelvis = Pelvis::starting_at(motion.gait.map_or(0.0, |(_, seconds)| seconds));
             }
             let ahead = Ahead {
                 forecast: forecast.as_ref(),

@@ -18,6 +18,8 @@ const TICK: f32 = 0.05;
 const POINTS: usize = 17;
 /// The four control points of the present span, and those that a steady walk goes on to use.
 const KEPT: usize = 7;
+/// Knots from one plan to the next, in a steady walk.
+const BAR: usize = KEPT - 3;
 pub(super) const LOOK_AHEAD: f32 = TICK * (POINTS - 4) as f32;
 /// The longest frame that a plan lasts through.
 pub(super) const LONGEST_FRAME: f32 = 0.3;
@@ -36,7 +38,11 @@ pub(super) struct Pelvis {
     heights: [f32; KEPT],
     gradients: [Vector; KEPT],
     /// How many beyond the fourth are still good.
-    spare: usize,
+    spare: u8,
+    /// The first plan after an upset lasts so many knots less, so that a crowd that is upset together
+    /// falls out of step again.
+    stagger: u8,
+    is_upset: bool,
     /// Seconds since the second of them.
     clock: f32,
 }
@@ -96,6 +102,19 @@ pub(super) fn tilts(legs: usize) -> bool {
 }
 
 impl Pelvis {
+    /// With no plan yet. Its knots are timed by the clip's `seconds`, so that a crowd that appears in one
+    /// frame does not plan in the same frames ever after.
+    pub fn starting_at(seconds: f64) -> Self {
+        let ticks = seconds.abs() / f64::from(TICK);
+        let whole = ticks as u64;
+        Self {
+            stagger: (whole % BAR as u64) as u8,
+            is_upset: true,
+            clock: ((ticks - whole as f64) as f32).at_most(0.999) * TICK,
+            ..Self::default()
+        }
+    }
+
     /// Follows the ground under the `body`, and says whether a knot has been passed.
     #[inline]
     pub fn carry(&mut self, drift: &Drift, body: Vector, dt: f32) -> bool {
@@ -111,7 +130,7 @@ impl Pelvis {
     /// Says that things have not gone as the plan expected.
     #[inline]
     pub fn upset(&mut self) {
-        self.spare = 0;
+        (self.spare, self.is_upset) = (0, true);
     }
 
     /// Goes on past a knot with the plan that it has, if it can. Otherwise it has to [plan](Self::plan).
@@ -201,7 +220,8 @@ impl Pelvis {
         }
         self.heights.copy_from_slice(&heights[ticks..ticks + KEPT]);
         self.gradients.copy_from_slice(&gradients[ticks..ticks + KEPT]);
-        self.spare = KEPT - 4;
+        let early = if core::mem::take(&mut self.is_upset) { self.stagger } else { 0 };
+        self.spare = (BAR as u8 - 1).saturating_sub(early);
         self.clock = (self.clock - ticks as f32 * TICK).at_least(0.0);
     }
 

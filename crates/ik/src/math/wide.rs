@@ -120,8 +120,8 @@ impl<T: Real, S: Simd> Wide<T, S> {
 impl<T: Real, S: Simd> Quat<Wide<T, S>> {
     /// Each lane's, for less than taking them one by one costs.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn scattered(self) -> Scattered<T> {
-        Scattered(Wide::to_fours([self.v.x, self.v.y, self.v.z, self.w]))
+    pub fn scattered(self) -> Rows<T, 4> {
+        Wide::rows([self.v.x, self.v.y, self.v.z, self.w])
     }
 
     /// Puts a rotation in each lane of `mask`, for a case that lanes cannot work out together.
@@ -155,13 +155,10 @@ impl<T: Real, const N: usize> Rows<T, N> {
     }
 }
 
-/// A rotation for each lane.
-pub(crate) struct Scattered<T>([[T; 4]; MOST_LANES]);
-
-impl<T: Real> Scattered<T> {
+impl<T: Real> Rows<T, 4> {
     #[inline(always)]
-    pub fn lane(&self, lane: usize) -> Quat<T> {
-        let [x, y, z, w] = self.0[lane];
+    pub fn rotation(&self, lane: usize) -> Quat<T> {
+        let [x, y, z, w] = self.lane(lane);
         Quat::new(x, y, z, w)
     }
 }

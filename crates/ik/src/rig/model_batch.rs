@@ -40,6 +40,11 @@ impl<T: Real> Skeleton<T> {
         let origin = Placed::origin(Wide::splat(simd, T::zero()));
         for (index, poses) in poses.chunks_exact(lanes).enumerate() {
             let model = &mut model[index * lanes * joints..][..lanes * joints];
+            // The processor fetches one run of memory ahead by itself, and not one for each lane.
+            for joint in &mut *model {
+                keep_scalar();
+                joint.0.position.x = T::zero();
+            }
             let (mut last, mut placed) = (None, origin);
             for &joint in self.parents_first() {
                 // Reading a fork's parent back saves room for every joint's lanes.

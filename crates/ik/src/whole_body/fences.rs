@@ -12,8 +12,10 @@ use super::{
 };
 use crate::{
     math::Lane,
-    solver::chain::Chain,
-    solver::linkage::{Linkage, Springs},
+    solver::{
+        chain::Chain,
+        linkage::{Linkage, Springs},
+    },
 };
 
 /// What is farther apart than this is not looked at in a step.

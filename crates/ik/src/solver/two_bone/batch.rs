@@ -52,11 +52,12 @@ impl<T: Real> TwoBone<T> {
                 continue;
             }
             let all = self.outcome(&PoseLanes { simd, poses }, gather_goals(simd, goals));
+            let (roots, mids) = (all.root.scattered(), all.mid.scattered());
             for lane in 0..lanes {
                 let (pose, goal) = (&mut poses[lane], &goals[lane]);
                 let outcome = Outcome {
-                    root: all.root.lane(lane),
-                    mid: all.mid.lane(lane),
+                    root: roots.rotation(lane),
+                    mid: mids.rotation(lane),
                     tip: goal.rotation.and(all.tip.as_ref()).map(|tip| tip.lane(lane)),
                     distance: all.distance.lane(lane),
                     bones: all.bones.lane(lane),

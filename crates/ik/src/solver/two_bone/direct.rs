@@ -70,6 +70,7 @@ impl<T: Real> TwoBone<T> {
         let (size, mut unfit) = goal.descend(poses, &self.chain.space.ancestors);
         // The root's own scale stays on the limb's side, as a factor on its bones.
         let root = poses.local(links[0].joint);
+        let squared = (goal.position - root.translation).length_squared();
         goal.enter(&root);
         unfit = unfit
             | is_untidy(root.rotation)
@@ -107,7 +108,7 @@ impl<T: Real> TwoBone<T> {
             (position, pole, thigh) =
                 (twist.unrotate(position), twist.unrotate(pole), twist.unrotate(upper));
         }
-        let task = Task::new(thigh, knee.rotation.rotate(shin), position, pole);
+        let task = Task::at_squared(thigh, knee.rotation.rotate(shin), (position, squared), pole);
         let soften = self.soften.map(|share| poses.spread(share));
         let (mid_rotation, bent) = match self.layout.knee {
             Knee::Free { rest_axis } => {

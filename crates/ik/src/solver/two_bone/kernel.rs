@@ -86,7 +86,17 @@ impl<L: Lane> Task<L> {
     /// A `pole` of zero is none.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(upper: Vec3<L>, lower: Vec3<L>, goal: Vec3<L>, pole: Vec3<L>) -> Self {
-        let squared = goal.length_squared();
+        Self::at_squared(upper, lower, (goal, goal.length_squared()), pole)
+    }
+
+    /// With the goal's squared distance, which a caller may know sooner than its direction.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn at_squared(
+        upper: Vec3<L>,
+        lower: Vec3<L>,
+        (goal, squared): (Vec3<L>, L),
+        pole: Vec3<L>,
+    ) -> Self {
         let distance = squared.square_root();
         let mut line = goal * (distance * (squared.like(1.0) / squared));
         let at_root = squared.below(squared.like(1e6 * L::TINY));

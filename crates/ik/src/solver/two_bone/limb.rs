@@ -100,7 +100,7 @@ fn solve_lanes<T: Real, S: Simd>(simd: S, limbs: &[LimbPoints<T>], turns: &mut [
         let (root, mid) = (root.scattered(), mid.scattered());
         for (lane, turns) in turns.iter_mut().enumerate() {
             keep_scalar();
-            *turns = LimbTurns { root: root.lane(lane), mid: mid.lane(lane) };
+            *turns = LimbTurns { root: root.rotation(lane), mid: mid.rotation(lane) };
         }
     }
     for (limb, turns) in limbs[whole..].iter().zip(&mut turns[whole..]) {
