@@ -1,5 +1,7 @@
 //! Makes a clip from one pose after another.
 
+use std::collections::BTreeMap;
+
 use ik::{Real, Transform};
 use ik_smooth::{Smooth, Track};
 
@@ -19,6 +21,7 @@ use crate::{Channel, Clip};
 pub struct Baker<T: Real = f32> {
     rest: Vec<Transform<T>>,
     joints: Vec<Parts<T>>,
+    morphs: BTreeMap<usize, Vec<f32>>,
     fps: f64,
     frames: usize,
     keys: usize,
@@ -51,6 +54,7 @@ impl<T: Real> Baker<T> {
         Self {
             rest: rest.into(),
             joints: vec![Parts::default(); rest.len()],
+            morphs: BTreeMap::new(),
             fps,
             frames: 0,
             keys: 0,
@@ -66,6 +70,16 @@ impl<T: Real> Baker<T> {
                 + record(&mut parts.scale, self.frames, local.scale);
         }
         self.frames += 1;
+    }
+
+    /// Gives the frame that was pushed last these weights, each with its morph's index. A morph that is given
+    /// in one frame should be in all.
+    pub fn set_morphs(&mut self, weights: impl IntoIterator<Item = (usize, f32)>) {
+        for (morph, weight) in weights {
+            let values = self.morphs.entry(morph).or_default();
+            values.truncate(self.frames.saturating_sub(1));
+            self.keys += record(values, self.frames.saturating_sub(1), weight);
+        }
     }
 
     /// How many values it holds, which is what its memory grows with.
@@ -84,7 +98,12 @@ impl<T: Real> Baker<T> {
             ];
             channels.extend(own.into_iter().flatten().map(|channel| (joint, channel)));
         }
-        Clip::new(name, channels).lasting(T::of(self.frames.saturating_sub(1) as f64 / fps))
+        let morphs = self
+            .morphs
+            .into_iter()
+            .filter_map(|(morph, it)| Some((morph, track(it, f32::NAN, fps)?)));
+        let duration = T::of(self.frames.saturating_sub(1) as f64 / fps);
+        Clip::new(name, channels).lasting(duration).with_morphs(morphs)
     }
 }
 

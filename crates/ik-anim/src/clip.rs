@@ -1,5 +1,7 @@
 //! Keyed motion of a skeleton's joints.
 
+use std::borrow::Cow;
+
 use ik::{
     Error, Real, Transform,
     feet::{Gait, Planter},
@@ -7,7 +9,13 @@ use ik::{
 };
 use ik_smooth::Track;
 
-/// Tracks for the parts of joints' local transforms.
+use crate::{Event, compress::Packed};
+
+/// The range of a clip's frames in a second.
+const LEAST_FPS: f64 = 20.0;
+const MOST_FPS: f64 = 240.0;
+
+/// Tracks for the parts of joints' local transforms and for the weights of morphs, and events.
 ///
 /// ```
 /// use ik::{Transform, nalgebra::Vector3};
@@ -25,7 +33,11 @@ use ik_smooth::Track;
 pub struct Clip<T: Real = f32> {
     name: String,
     duration: T,
+    /// In place of the channels and the morphs, once it is compressed.
+    packed: Option<Packed>,
     channels: Vec<(usize, Channel<T>)>,
+    morphs: Vec<(usize, Track<f32>)>,
+    events: Vec<Event>,
 }
 
 /// One part of one joint's local transform, over time.
@@ -77,7 +89,43 @@ impl<T: Real> Clip<T> {
             .iter()
             .flat_map(|(_, channel)| channel.times().last().copied())
             .fold(T::zero(), T::max);
-        Self { name: name.into(), duration, channels }
+        let (morphs, events) = Default::default();
+        Self { name: name.into(), duration, packed: None, channels, morphs, events }
+    }
+
+    /// Adds tracks of weights, each with its [morph](crate::Morph)'s index. The clip lasts to their last key.
+    /// One that was compressed no longer is.
+    #[must_use]
+    pub fn with_morphs(self, tracks: impl IntoIterator<Item = (usize, Track<f32>)>) -> Self {
+        let mut clip = match &self.packed {
+            Some(it) => Self { channels: it.channels(), morphs: it.morphs(), packed: None, ..self },
+            None => self,
+        };
+        clip.morphs.extend(tracks);
+        let end = clip.morphs.iter().map(|(_, track)| track.end()).fold(0.0, f32::max);
+        // A key's time is rounded, and that should not make the clip longer.
+        if end > clip.duration.widen() as f32 { clip.lasting(T::of(end.into())) } else { clip }
+    }
+
+    /// Adds events. One that lies outside the clip is moved to its nearest end.
+    #[must_use]
+    pub fn with_events(mut self, events: impl IntoIterator<Item = Event>) -> Self {
+        let inside =
+            |it: Event| Event::new(it.name(), it.seconds().max(0.0).min(self.duration.widen()));
+        self.events.extend(events.into_iter().map(inside));
+        self.events.sort_by(|a, b| a.seconds().total_cmp(&b.seconds()));
+        self
+    }
+
+    /// Gives it another name.
+    #[must_use]
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    pub(crate) fn packed_as(&self, packed: Packed) -> Self {
+        let empty = Self::new(&self.name, []).lasting(self.duration);
+        Self { packed: Some(packed), events: self.events.clone(), ..empty }
     }
 
     /// Makes it last at least this many seconds.
@@ -96,9 +144,47 @@ impl<T: Real> Clip<T> {
         self.duration
     }
 
-    /// Each with its joint's index.
-    pub fn channels(&self) -> &[(usize, Channel<T>)] {
-        &self.channels
+    /// Each with its joint's index. A compressed clip makes them anew, with a key in every frame.
+    pub fn channels(&self) -> Cow<'_, [(usize, Channel<T>)]> {
+        self.packed.as_ref().map_or(Cow::Borrowed(&self.channels), |it| it.channels().into())
+    }
+
+    /// Likewise the tracks of weights, each with its morph's index.
+    pub fn morphs(&self) -> Cow<'_, [(usize, Track<f32>)]> {
+        self.packed.as_ref().map_or(Cow::Borrowed(&self.morphs), |it| it.morphs().into())
+    }
+
+    /// In the order of their times.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// How many evenly timed frames it was made of, both ends included, as far as its closest keys tell. They
+    /// are taken to be from 20 to 240 a second.
+    pub fn frame_count(&self) -> usize {
+        if let Some(packed) = &self.packed {
+            return packed.steps + 1;
+        }
+        let densest = self.channels.iter().map(|(_, it)| it.times()).max_by_key(|it| it.len());
+        let densest =
+            densest.map(|times| times.iter().map(|time| time.widen()).collect::<Vec<_>>());
+        let weights = self.morphs.iter().map(|(_, it)| it.times()).max_by_key(|it| it.len());
+        let weights = weights.map(|times| times.iter().map(|&time| time.into()).collect());
+        let times = densest.into_iter().chain(weights).max_by_key(Vec::len).unwrap_or_default();
+        let mut gaps: Vec<_> =
+            times.windows(2).map(|it| it[1] - it[0]).filter(|&it| it > 0.0).collect();
+        gaps.sort_by(f64::total_cmp);
+        // The mean of those near the median, since late keys' times are coarsely rounded.
+        let median = gaps.get(gaps.len() / 2).copied().unwrap_or(1.0 / 30.0);
+        gaps.retain(|gap| (gap / median - 1.0).abs() < 0.25);
+        let fps = if gaps.is_empty() {
+            1.0 / median
+        } else {
+            gaps.len() as f64 / gaps.iter().sum::<f64>()
+        };
+        let fps = (fps * (LEAST_FPS / fps - 1e-3).ceil().max(1.0)).min(MOST_FPS);
+        let duration = self.duration.widen();
+        ((duration * fps).round() as usize).max((duration > 0.0).into()).saturating_add(1)
     }
 
     /// For a clip that loops: how many whole laps it has played after so many `seconds`, and the time
@@ -109,6 +195,11 @@ impl<T: Real> Clip<T> {
             true => (seconds.div_euclid(duration) as i64, T::of(seconds.rem_euclid(duration))),
             false => (0, T::zero()),
         }
+    }
+
+    /// The time to sample it at, by a clock that runs on past its ends.
+    pub(crate) fn time(&self, clock: f64, is_looping: bool) -> T {
+        if is_looping { self.wrap(clock).1 } else { T::of(clock).clamp(T::zero(), self.duration) }
     }
 
     /// Its footfalls, for a foot planter.
@@ -127,5 +218,16 @@ impl<T: Real> Clip<T> {
                 channel.sample(seconds, local);
             }
         }
+        self.packed.iter().for_each(|packed| packed.sample(seconds.widen(), pose));
+    }
+
+    /// The same for the weights of morphs, which start from their own [rest](crate::Morph::rest).
+    pub fn sample_morphs(&self, seconds: T, weights: &mut [f32]) {
+        for (morph, track) in &self.morphs {
+            if let Some(weight) = weights.get_mut(*morph) {
+                *weight = track.sample(seconds.widen() as f32);
+            }
+        }
+        self.packed.iter().for_each(|packed| packed.sample_morphs(seconds.widen(), weights));
     }
 }

@@ -30,9 +30,9 @@ pub fn learn_limits<T: Real>(skeleton: &Skeleton<T>, clips: &[Clip<T>]) -> Vec<L
     let joints = skeleton.joints();
     let (mut channels, mut bones) =
         (vec![Vec::new(); joints.len()], vec![Vector::zeros(); joints.len()]);
-    for (index, clip) in clips.iter().enumerate() {
-        clip.channels()
-            .iter()
+    let tracks: Vec<_> = clips.iter().map(Clip::channels).collect();
+    for (index, own) in tracks.iter().enumerate() {
+        own.iter()
             .filter(|(joint, _)| *joint < joints.len())
             .for_each(|(joint, channel)| channels[*joint].push((index, channel)));
     }

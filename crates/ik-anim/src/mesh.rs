@@ -1,31 +1,32 @@
 //! A triangle mesh that follows a skeleton.
 
-use ik::nalgebra::{Matrix4, Point3, Vector3};
+use ik::{
+    ModelTransform, Real,
+    nalgebra::{Matrix4, Point3, Vector3},
+};
+
+use crate::{Error, MorphTarget, error::require};
 
 /// Triangles whose vertices follow joints, by linear blend skinning. See [`Skin`](crate::Skin).
 #[derive(Clone, Debug)]
 pub struct Mesh {
-    pub(crate) positions: Vec<Point3<f32>>,
-    pub(crate) normals: Vec<Vector3<f32>>,
+    positions: Vec<Point3<f32>>,
+    normals: Vec<Vector3<f32>>,
     triangles: Vec<[u32; 3]>,
-    pub(crate) bindings: Vec<Binding>,
+    bindings: Vec<Binding>,
     /// Each vertex's bindings and their weights, which add up to 1, one vertex after another.
     influences: Vec<(u32, f32)>,
     /// How many of those each vertex has. At least 1.
     counts: Vec<u32>,
+    targets: Vec<MorphTarget>,
 }
 
 /// Ties a [`Mesh`] to one joint.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Binding {
-    pub(crate) joint: Option<usize>,
-    pub(crate) inverse_bind: Matrix4<f32>,
+    joint: Option<usize>,
+    inverse_bind: Matrix4<f32>,
 }
-
-/// Why some arrays make no [`Mesh`].
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct MeshError(String);
 
 impl Binding {
     /// `inverse_bind` takes the mesh's vertices into the joint's own frame or, with no joint, into
@@ -56,22 +57,25 @@ impl Mesh {
         normals: Option<Vec<Vector3<f32>>>,
         triangles: Vec<[u32; 3]>,
         binding: Binding,
-    ) -> Result<Self, MeshError> {
+    ) -> Result<Self, Error> {
         let count = positions.len();
         if let Some(vertex) = triangles.as_flattened().iter().find(|&&it| it as usize >= count) {
-            return Err(MeshError(format!(
-                "a triangle uses vertex {vertex}, and there are {count}"
-            )));
+            return Err(Error(format!("a triangle uses vertex {vertex}, and there are {count}")));
         }
         let normals = normals.unwrap_or_else(|| average_normals(&positions, &triangles));
         if normals.len() != count {
-            return Err(MeshError(format!(
-                "it has {} normals for {count} vertices",
-                normals.len()
-            )));
+            return Err(Error(format!("it has {} normals for {count} vertices", normals.len())));
         }
         let (influences, counts) = (vec![(0, 1.0); count], vec![1; count]);
-        Ok(Self { positions, normals, triangles, bindings: vec![binding], influences, counts })
+        Ok(Self {
+            positions,
+            normals,
+            triangles,
+            bindings: vec![binding],
+            influences,
+            counts,
+            targets: Vec::new(),
+        })
     }
 
     /// Binds it anew. For each vertex, `weights` gives any number of indices into `bindings`, each
@@ -83,7 +87,7 @@ impl Mesh {
         self,
         bindings: Vec<Binding>,
         weights: impl IntoIterator<Item = W>,
-    ) -> Result<Self, MeshError> {
+    ) -> Result<Self, Error> {
         let (mut influences, mut counts) = (Vec::new(), Vec::with_capacity(self.positions.len()));
         for vertex in weights {
             let start = influences.len();
@@ -98,17 +102,58 @@ impl Mesh {
         }
         let (vertices, joints) = (self.positions.len(), bindings.len());
         if counts.len() != vertices {
-            return Err(MeshError(format!(
+            return Err(Error(format!(
                 "it has {} sets of weights for {vertices} vertices",
                 counts.len()
             )));
         }
         match influences.iter().find(|(binding, _)| *binding as usize >= joints) {
             Some((joint, _)) => {
-                Err(MeshError(format!("a vertex follows joint {joint} of a skin of {joints}")))
+                Err(Error(format!("a vertex follows joint {joint} of a skin of {joints}")))
             }
             None => Ok(Self { bindings, influences, counts, ..self }),
         }
+    }
+
+    /// Adds morph targets.
+    ///
+    /// # Errors
+    /// If one moves a missing vertex.
+    pub fn with_targets(
+        mut self,
+        targets: impl IntoIterator<Item = MorphTarget>,
+    ) -> Result<Self, Error> {
+        let count = self.positions.len();
+        self.targets.extend(targets);
+        for &(vertex, ..) in self.targets.iter().flat_map(MorphTarget::offsets) {
+            require!(
+                (vertex as usize) < count,
+                "a morph moves vertex {vertex}, and there are {count}"
+            );
+        }
+        Ok(self)
+    }
+
+    /// Its morph targets.
+    pub fn targets(&self) -> &[MorphTarget] {
+        &self.targets
+    }
+
+    /// For each binding, the matrix that skins its vertices, which is what a vertex shader needs: the inverse
+    /// bind, then the joint's transform in `model` space, then the affine `placement`.
+    ///
+    /// The placement is applied before rounding to `f32`, so it can bring a far character near the origin.
+    /// A joint that `model` lacks stands at the model's origin.
+    pub fn matrices<T: Real>(
+        &self,
+        model: &[ModelTransform<T>],
+        placement: &Matrix4<T>,
+    ) -> impl ExactSizeIterator<Item = Matrix4<f32>> {
+        self.bindings.iter().map(move |binding| {
+            let joint = binding.joint.and_then(|joint| model.get(joint));
+            let placed = joint.map_or(*placement, |joint| placement * joint.matrix());
+            placed.map(|number| number.widen() as f32) * binding.inverse_bind
+        })
     }
 
     /// Indices of vertices, anticlockwise from outside.

@@ -19,7 +19,7 @@ use crate::Mesh;
 ///
 /// let (mut model, mut skin) = (Vec::new(), Skin::default());
 /// skeleton.model_pose(&skeleton.rest_pose(), &mut model);
-/// skin.update(&mesh, &model, &Matrix4::<f32>::identity());
+/// skin.update(&mesh, &model, &[], &Matrix4::<f32>::identity());
 /// assert_eq!(skin.positions()[1], Point3::new(1.0, 2.0, 0.0));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -31,38 +31,48 @@ pub struct Skin {
 }
 
 impl Skin {
-    /// Poses `mesh` by the joints' transforms in `model` space, and then by the affine `placement`.
-    /// That is applied before rounding to `f32`, so it can bring a far character near the origin.
-    /// A joint that `model` lacks stands at the model's origin.
+    /// Shapes `mesh` by the weights of its `morphs`, of which any that are missing are 0, and skins it by its
+    /// [matrices](Mesh::matrices) for the joints' transforms in `model` space and this `placement`.
     pub fn update<T: Real>(
         &mut self,
         mesh: &Mesh,
         model: &[ModelTransform<T>],
+        morphs: &[f32],
         placement: &Matrix4<T>,
     ) {
         self.matrices.clear();
-        self.matrices.extend(mesh.bindings.iter().map(|binding| {
-            let joint = binding.joint.and_then(|joint| model.get(joint));
-            let placed = joint.map_or(*placement, |joint| placement * joint.matrix());
-            placed.map(|number| number.widen() as f32) * binding.inverse_bind
-        }));
-        self.positions.clear();
-        self.normals.clear();
+        self.matrices.extend(mesh.matrices(model, placement));
+        self.morph(mesh, morphs);
+        self.deform(mesh);
+    }
 
-        for ((position, normal), weights) in
-            mesh.positions.iter().zip(&mesh.normals).zip(mesh.weights())
-        {
+    fn morph(&mut self, mesh: &Mesh, weights: &[f32]) {
+        mesh.positions().clone_into(&mut self.positions);
+        mesh.normals().clone_into(&mut self.normals);
+        for target in mesh.targets() {
+            let Some(&weight) = weights.get(target.morph()).filter(|it| it.is_normal()) else {
+                continue;
+            };
+            for &(vertex, position, normal) in target.offsets() {
+                self.positions[vertex as usize] += position * weight;
+                self.normals[vertex as usize] += normal * weight;
+            }
+        }
+    }
+
+    fn deform(&mut self, mesh: &Mesh) {
+        let vertices = self.positions.iter_mut().zip(&mut self.normals);
+        for ((position, normal), weights) in vertices.zip(mesh.weights()) {
             let mut blend = Matrix4::zeros();
             for &(binding, weight) in weights {
                 blend += self.matrices[binding as usize] * weight;
             }
             let [x, y, z, origin] = [0, 1, 2, 3].map(|column| blend.column(column).xyz());
-            self.positions.push((origin + x * position.x + y * position.y + z * position.z).into());
+            *position = (origin + x * position.x + y * position.y + z * position.z).into();
             // The inverse transpose but for its size, so that uneven scale and mirrors are right.
             let across = y.cross(&z);
-            let normal = across * normal.x + z.cross(&x) * normal.y + x.cross(&y) * normal.z;
-            self.normals
-                .push(normal / normal.norm().max(f32::MIN_POSITIVE).copysign(x.dot(&across)));
+            let turned = across * normal.x + z.cross(&x) * normal.y + x.cross(&y) * normal.z;
+            *normal = turned / turned.norm().max(f32::MIN_POSITIVE).copysign(x.dot(&across));
         }
     }
 

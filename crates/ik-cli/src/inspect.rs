@@ -10,7 +10,7 @@ use ik_scene::Scene;
 use serde::Serialize;
 
 use crate::{
-    json,
+    clips, json,
     table::{self, counted, number, plain},
 };
 
@@ -20,7 +20,8 @@ const DEEPEST_INDENT: usize = 24;
 #[derive(Serialize)]
 struct Listing<'a> {
     joints: Vec<json::Joint<'a>>,
-    clips: Vec<Clip<'a>>,
+    clips: Vec<clips::Clip<'a>>,
+    morphs: Vec<Morph<'a>>,
     #[serde(flatten)]
     parts: Parts<'a>,
     warnings: Vec<String>,
@@ -52,27 +53,30 @@ struct Parts<'a> {
 }
 
 #[derive(Serialize)]
-struct Clip<'a> {
+struct Morph<'a> {
     name: &'a str,
-    duration: f64,
+    mesh: &'a str,
+    rest: f32,
 }
 
 pub fn write<T: Real>(
     scene: &Scene<T>,
     path: &Path,
-    json: bool,
+    [json, compress_all]: [bool; 2],
     out: &mut impl Write,
 ) -> io::Result<()> {
     let (rig, body) = (scene.rig(), scene.body());
     let warnings = [rig.warnings.clone(), scene.advice(&body)].concat();
     let parts = Parts::new(&body, &rig.skeleton);
-    let clips: Vec<_> = rig
-        .clips
+    let clips = clips::measure(rig, &body, compress_all);
+    let morphs: Vec<_> = rig
+        .morphs
         .iter()
-        .map(|clip| Clip { name: clip.name(), duration: clip.duration().widen() })
+        .map(|it| Morph { name: it.name(), mesh: it.mesh(), rest: it.rest() })
         .collect();
     if json {
-        let listing = Listing { joints: json::joints(&rig.skeleton), clips, parts, warnings };
+        let listing =
+            Listing { joints: json::joints(&rig.skeleton), clips, morphs, parts, warnings };
         serde_json::to_writer(&mut *out, &listing)?;
         return writeln!(out);
     }
@@ -81,14 +85,18 @@ pub fn write<T: Real>(
     writeln!(out, "{title}: {joints}, {}\n", counted(clips.len(), "clip"))?;
     table::write(out, ["joint", "bone", "rest x", "y", "z"], &joint_rows(&rig.skeleton))?;
     if !clips.is_empty() {
-        let row = |(index, clip): (usize, &Clip<'_>)| {
-            [index.to_string(), clip.name.into(), number(clip.duration)]
+        writeln!(out)?;
+        clips::write(&clips, out)?;
+    }
+    if !morphs.is_empty() {
+        let row = |own: &[Morph<'_>]| {
+            [own[0].mesh.into(), own.iter().map(|it| it.name).collect::<Vec<_>>().join(", ")]
         };
         writeln!(out)?;
         table::write(
             out,
-            ["clip", "name", "seconds"],
-            &clips.iter().enumerate().map(row).collect::<Vec<_>>(),
+            ["mesh", "morphs"],
+            &morphs.chunk_by(|a, b| a.mesh == b.mesh).map(row).collect::<Vec<_>>(),
         )?;
     }
     parts.write(out)?;

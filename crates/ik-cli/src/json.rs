@@ -9,6 +9,8 @@ use ik::{
 use ik_scene::{ClimbState, FootState, Scene, place_roots};
 use serde::Serialize;
 
+use crate::layers;
+
 #[derive(Serialize)]
 pub struct Joint<'a> {
     name: &'a str,
@@ -24,6 +26,10 @@ struct Frame<'a> {
     solves: Vec<Solve<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     feet: Vec<Foot<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    layers: Vec<layers::Layer<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    morphs: &'a [f32],
     #[serde(flatten)]
     climb: Option<Climb<'a>>,
 }
@@ -147,6 +153,8 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
                 .map(|&joint| ten_numbers(&solved[joint]))
                 .collect(),
             solves: (0..scene.solves().len()).map(solve).collect(),
+            layers: frame.animator().map(layers::layers).unwrap_or_default(),
+            morphs: frame.morphs(),
             climb: frame.climb().map(|state| climb(state, skeleton, placement)),
             feet: frame
                 .feet()

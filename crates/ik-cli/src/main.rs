@@ -12,11 +12,14 @@ macro_rules! with_scene {
 
 mod bake;
 mod climb;
+mod clips;
 mod feet;
 mod inspect;
 mod json;
+mod layers;
 mod limits;
 mod replay;
+mod retarget;
 mod summary;
 mod table;
 
@@ -28,7 +31,6 @@ use std::{
 
 use clap::{Parser, Subcommand};
 use ik::Real;
-use ik_formats::Rig;
 use ik_scene::{AnyScene, Scene, is_recording};
 
 /// Inverse kinematics on real rigs, with the reason for every miss.
@@ -65,13 +67,16 @@ enum Command {
     },
     /// Solve a recording again, and list its suspect moments
     Replay(replay::Arguments),
-    /// List a rig's joints, clips and body, and what in it will hurt IK
+    /// List a rig's joints, clips and body, how well its clips compress, and what in it will hurt IK
     Inspect {
         /// A rig file (glTF, GLB, VRM, BVH, FBX or URDF), or a scene
         file: PathBuf,
         /// Print JSON
         #[arg(long)]
         json: bool,
+        /// Compress every clip, however long that takes
+        #[arg(long)]
+        compress_all: bool,
     },
     /// Print a [limits] table that is learned from a rig's clips
     #[allow(rustdoc::broken_intra_doc_links, reason = "this is help text")]
@@ -93,6 +98,8 @@ enum Command {
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,
     },
+    /// Put one rig's motion on another, and store it
+    Retarget(retarget::Arguments),
 }
 
 fn scene_help() -> String {
@@ -129,8 +136,14 @@ fn run(
             with_scene!(open_scene(&path)?, |scene| solve(&scene, &path, json, record, out)?)
         }
         Command::Replay(arguments) => return replay::run(&arguments, out),
-        Command::Inspect { file, json } => {
-            with_scene!(scene_or_rig(&file)?, |scene| inspect::write(&scene, &file, json, out))
+        Command::Retarget(arguments) => retarget::run(&arguments, out)?,
+        Command::Inspect { file, json, compress_all } => {
+            with_scene!(scene_or_rig(&file)?, |scene| inspect::write(
+                &scene,
+                &file,
+                [json, compress_all],
+                out
+            ))
         }
         Command::Limits { file, clip, anatomical } => {
             let table =
@@ -164,7 +177,7 @@ fn scene_or_rig(path: &Path) -> Result<AnyScene, Box<dyn std::error::Error>> {
     Ok(if is_scene(path) || is_recording(path) {
         open_scene(path)?
     } else {
-        AnyScene::F32(Rig::open(path)?.into())
+        AnyScene::F32(Scene::of_rig(path)?)
     })
 }
 

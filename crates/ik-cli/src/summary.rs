@@ -11,6 +11,7 @@ use ik_scene::Scene;
 use crate::{
     climb::Ascent,
     feet::Feet,
+    layers::Story,
     table::{self, counted, number, plain},
 };
 
@@ -44,7 +45,8 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
     let (joints, title) =
         (counted(skeleton.joints().len(), "joint"), plain(&path.to_string_lossy()));
     writeln!(out, "{title}: {joints}, {}\n", counted(frames, "frame"))?;
-    if scene.solves().is_empty() && scene.walk().is_none() && scene.climb().is_none() {
+    let moves_feet = scene.walk().is_some() || scene.climb().is_some();
+    if scene.solves().is_empty() && !moves_feet && scene.blending().is_none() {
         return writeln!(
             out,
             "There is nothing to solve: add a [[solve]], a [feet] or a [climb] table."
@@ -54,7 +56,9 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
         scene.solves().iter().map(|solve| vec![Tally::default(); solve.tips().count()]).collect();
     let (mut player, mut feet) = (scene.player(), scene.walk().map(Feet::new));
     let mut ascent = scene.climb().map(|climb| Ascent::new(climb, skeleton));
+    let mut story = Story::default();
     while let Some(frame) = player.advance() {
+        frame.animator().into_iter().for_each(|animator| story.add(frame.time(), animator));
         ascent.iter_mut().zip(frame.climb()).for_each(|(it, state)| it.add(frame.time(), state));
         feet.iter_mut().for_each(|feet| feet.add(&frame));
         for (solve, tallies) in tallies.iter_mut().enumerate() {
@@ -65,12 +69,12 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
         }
     }
 
-    if feet.is_some() || ascent.is_some() {
-        feet.iter().try_for_each(|feet| feet.write(skeleton, out))?;
-        ascent.iter().try_for_each(|ascent| ascent.write(out))?;
-        if tallies.is_empty() {
-            return Ok(());
-        }
+    story.write(out)?;
+    feet.iter().try_for_each(|feet| feet.write(skeleton, out))?;
+    ascent.iter().try_for_each(|ascent| ascent.write(out))?;
+    if tallies.is_empty() {
+        return Ok(());
+    } else if moves_feet {
         writeln!(out)?;
     }
     let when =

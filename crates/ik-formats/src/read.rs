@@ -10,6 +10,10 @@ pub(crate) const MOST_NUMBERS: u64 = 100_000_000;
 #[cfg(any(feature = "fbx", feature = "gltf"))]
 pub(crate) const MOST_VERTICES: u64 = 5_000_000;
 
+/// Over every use of every mesh.
+#[cfg(feature = "gltf")]
+pub(crate) const MOST_MORPHS: usize = 100_000;
+
 pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, String> {
     let about = fs::metadata(path).map_err(|error| format!("cannot be read: {error}"))?;
     if !about.is_file() {

@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use ik::{Body, BodyHints, Limit, Pose, Real, Skeleton};
-use ik_anim::{Clip, Mesh};
+use ik_anim::{Actor, Clip, Mesh, Morph};
 
 use crate::{
     Error, Mimic,
@@ -21,6 +21,8 @@ pub struct Rig<T: Real = f32> {
     pub skeleton: Skeleton<T>,
     /// In the file's order. Their names are unique too. Clones of a rig share them.
     pub clips: Arc<[Clip<T>]>,
+    /// The weights of its meshes' morph targets, in the order by which its clips and [`Meshes`] know them.
+    pub morphs: Vec<Morph>,
     /// The joints that follow others, in the order to apply them.
     pub mimics: Vec<Mimic<T>>,
     /// What the file says of its body: its axes, and a VRM's humanoid map.
@@ -79,6 +81,11 @@ impl<T: Real> Rig<T> {
         )
     }
 
+    /// The rig with its [`body`](Self::body), as a [`Retargeter`](ik_anim::Retargeter) takes it.
+    pub fn actor<'a>(&'a self, body: &'a Body<T>) -> Actor<'a, T> {
+        Actor::new(&self.skeleton, body).clips(&self.clips).morphs(&self.morphs)
+    }
+
     /// At a share of the way through a clip.
     fn pose(&self, clip: &Clip<T>, share: f64) -> Pose<T> {
         let mut pose = self.skeleton.rest_pose();
@@ -124,6 +131,7 @@ impl<T: Real> From<Skeleton<T>> for Rig<T> {
         Self {
             skeleton,
             clips: Arc::default(),
+            morphs: Vec::new(),
             mimics: Vec::new(),
             hints: BodyHints::new(),
             warnings: Vec::new(),

@@ -228,8 +228,9 @@ impl<T: Real> Checkup<'_, T> {
 
     /// Motion capture often begins with a frame of calibration.
     fn false_start(&self, index: usize, clip: &Clip<T>) -> Option<String> {
+        let channels = clip.channels();
         let turns = || {
-            clip.channels().iter().filter_map(|(_, channel)| {
+            channels.iter().filter_map(|(_, channel)| {
                 if let Channel::Rotation(track) = channel { Some(track) } else { None }
             })
         };

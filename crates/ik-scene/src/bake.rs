@@ -19,7 +19,7 @@ enum Format {
     Bvh,
 }
 
-/// Why a scene was not baked. Its text names the file and the cause.
+/// Why a scene was not baked or retargeted. Its text names the file and the cause.
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum BakeError {
@@ -106,6 +106,7 @@ impl<T: Real> Scene<T> {
                             .collect::<Pose<T>>(),
                     ),
                 }
+                baker.set_morphs(frame.morphs().iter().copied().enumerate());
             }
             if baker.key_count() > MOST_KEYS {
                 return Err(refusal(

@@ -6,6 +6,8 @@ use ik::{
     nalgebra::{Point3, UnitQuaternion, Vector3},
 };
 
+use ik_anim::graph::Animator;
+
 use crate::{ClimbState, Difference, FootState, Player, Pole, Trial, recording::Tape};
 
 /// One solved frame.
@@ -56,6 +58,16 @@ impl<'a, T: Real> Frame<'a, T> {
     /// The local pose after IK.
     pub fn solved(&self) -> &'a Pose<T> {
         &self.player.solved
+    }
+
+    /// The weight of each of the rig's morphs.
+    pub fn morphs(&self) -> &'a [f32] {
+        &self.player.morphs
+    }
+
+    /// How the scene's [layers](crate::Scene::blending) stand.
+    pub fn animator(&self) -> Option<&'a Animator<T>> {
+        self.player.animator.as_ref()
     }
 
     /// The local poses of the others in the scene's crowd, before IK. Their roots are in the world.

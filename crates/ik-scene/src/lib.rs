@@ -14,6 +14,7 @@
 
 mod advice;
 mod bake;
+mod blending;
 mod build;
 mod builtin;
 mod climb;
@@ -30,6 +31,7 @@ mod names;
 mod place;
 mod player;
 mod recording;
+mod retarget;
 mod scene;
 mod smoothing;
 mod solve;
@@ -41,6 +43,7 @@ mod write;
 
 pub use advice::explain_doubt;
 pub use bake::BakeError;
+pub use blending::Blending;
 pub use builtin::builtin_scenes;
 pub use climb::{Climb, ClimbState, Face};
 pub use disk::write_whole;
@@ -52,6 +55,7 @@ pub use kind::SolverKind;
 pub use place::place_roots;
 pub use player::Player;
 pub use recording::{Difference, Recording, is_recording};
+pub use retarget::{RetargetOptions, Retargeted};
 pub use scene::{AnyScene, Scene};
 pub use solve::Solve;
 pub use source::read_scene;

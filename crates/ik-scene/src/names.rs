@@ -33,6 +33,14 @@ impl Names {
         Self { kind, names, by_folded }
     }
 
+    pub fn name(&self, index: usize) -> &str {
+        &self.names[index]
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
     pub fn find(&self, name: &Text) -> Result<usize, Problem> {
         self.find_at(name.get_ref(), name)
     }

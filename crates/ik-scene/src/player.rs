@@ -1,4 +1,4 @@
-//! Plays a scene, a frame at a time: sample the clip, plant the feet or climb, move the goals, solve, share the twist.
+//! Plays a scene, a frame at a time: sample the clip or the layers, plant the feet or climb, move the goals, solve, share the twist.
 
 use std::{mem::swap, sync::Arc};
 
@@ -6,6 +6,8 @@ use ik::{
     Limit, Pose, Real,
     record::{Character, RecordedPose},
 };
+
+use ik_anim::{Morph, graph::Animator};
 
 use crate::{
     ClimbState, Frame, Scene, Solve,
@@ -22,6 +24,8 @@ pub struct Player<T: Real = f32> {
     /// The frame that the poses are of.
     last: Option<usize>,
     pub(crate) input: Pose<T>,
+    pub(crate) morphs: Vec<f32>,
+    pub(crate) animator: Option<Animator<T>>,
     pub(crate) walker: Option<Walker<T>>,
     pub(crate) extras: Option<Extras<T>>,
     pub(crate) climb: Option<ClimbState<T>>,
@@ -40,6 +44,8 @@ impl<T: Real> Player<T> {
         let [input, planted, start, solved, spare] = [(); 5].map(|()| scene.pose.clone());
         Self {
             solves: scene.solves.clone(),
+            morphs: scene.rig.morphs.iter().map(Morph::rest).collect(),
+            animator: scene.blending().map(|it| Animator::new(it.graph())),
             walker: scene.walk().filter(|_| scene.reel().is_none()).map(Walker::new),
             extras: Extras::new(&scene),
             climb: scene.climb().filter(|_| scene.reel().is_none()).map(ClimbState::new),
@@ -66,7 +72,7 @@ impl<T: Real> Player<T> {
     }
 
     /// Takes the shortest way for [`advance`](Self::advance) to come to the frame with this index.
-    /// That frame is next, unless the scene is warm, smoothed, walks or climbs: there each frame depends on
+    /// That frame is next, unless the scene is warm, smoothed, has layers, walks or climbs: there each frame depends on
     /// the one before, so none is skipped, and going back starts again. A recording starts from the nearest
     /// frame before that has its solvers' state.
     pub fn head_for(&mut self, frame: usize) {
@@ -74,6 +80,7 @@ impl<T: Real> Player<T> {
         let is_smoothed = self.solves.iter().any(Solve::is_smoothed);
         let remembers = self.scene.playback.warm
             || is_smoothed
+            || self.animator.is_some()
             || self.walker.is_some()
             || self.climb.is_some();
         let start = match self.scene.reel() {
@@ -124,10 +131,31 @@ impl<T: Real> Player<T> {
 
     fn play(&mut self, scene: &Scene<T>, frame: usize, character: &mut Character<T>) {
         let (playback, skeleton) = (&scene.playback, scene.skeleton());
-        let Self { solves, input, walker, extras, climb, planted, start, solved, spare, .. } = self;
+        let Self {
+            solves,
+            input,
+            morphs,
+            animator,
+            walker,
+            extras,
+            climb,
+            planted,
+            start,
+            solved,
+            spare,
+            ..
+        } = self;
         let (time, dt) = (scene.time_of(frame), if frame > 0 { 1.0 / playback.fps } else { 0.0 });
         let (clock, mut walk) =
             (scene.sample([time, dt], 0.0, input), walker.as_mut().zip(scene.walk()));
+        if let Some((animator, blending)) = animator.as_mut().zip(scene.blending()) {
+            blending.sample(animator, [time, dt], input);
+            scene.rig.mimics.iter().for_each(|mimic| mimic.apply(input));
+            morphs.copy_from_slice(animator.morphs());
+        } else if let Some(clip) = playback.clip {
+            scene.rig.clips[clip].sample_morphs(T::of(clock.clip_time), morphs);
+        }
+        scene.held_morphs.iter().for_each(|&(morph, weight)| morphs[morph] = weight);
         if let Some((walker, walk)) = &mut walk {
             walker.capsule.take_root_motion(walk, skeleton, clock, input);
             extras.iter_mut().for_each(|extras| extras.advance(scene, walk, clock));
@@ -137,8 +165,9 @@ impl<T: Real> Player<T> {
         swap(start, solved);
         solved.clone_from(input);
         let pose = &mut character.record(solved, time);
-        walk.iter_mut()
-            .for_each(|(walker, walk)| walker.advance(walk, skeleton, clock, input, pose));
+        walk.iter_mut().for_each(|(walker, walk)| {
+            walker.advance(walk, skeleton, (clock, animator.as_ref()), input, pose)
+        });
         climb
             .iter_mut()
             .zip(scene.climb())

@@ -9,7 +9,7 @@ use ik::{Body, Pose, Real, Skeleton, TwistBones};
 use ik_formats::Rig;
 
 use crate::{
-    Climb, Error, Player, Recording, Solve, Walk, build,
+    Blending, Climb, Error, Player, Recording, Solve, Walk, build,
     error::Problem,
     file::File,
     is_recording,
@@ -37,6 +37,9 @@ pub struct Scene<T: Real = f32> {
     /// The input pose, before the clip.
     pub(crate) pose: Pose<T>,
     pub(crate) playback: Playback,
+    pub(crate) blending: Option<Arc<Blending<T>>>,
+    /// Each with its morph's index.
+    pub(crate) held_morphs: Vec<(usize, f32)>,
     pub(crate) walk: Option<Arc<Walk<T>>>,
     pub(crate) climb: Option<Arc<Climb<T>>>,
     pub(crate) solves: Vec<Solve<T>>,
@@ -92,6 +95,8 @@ impl<T: Real> From<Rig<T>> for Scene<T> {
             joint_names: Arc::new(build::joint_names(&rig.skeleton)),
             pose: rig.skeleton.rest_pose(),
             playback: Playback::STILL,
+            blending: None,
+            held_morphs: Vec::new(),
             walk: None,
             climb: None,
             solves: Vec::new(),
@@ -209,6 +214,16 @@ impl AnyScene {
 }
 
 impl<T: Real> Scene<T> {
+    /// A rig file at rest, with nothing to solve.
+    ///
+    /// # Errors
+    /// As for [`Rig::open`].
+    pub fn of_rig(path: impl AsRef<Path>) -> Result<Self, ik_formats::Error> {
+        let rig = Rig::open(&path)?;
+        let file = RigFile { path: path.as_ref().into(), rig: rig.clone(), reel: None };
+        Ok(Self { rig_file: Some(file.into()), ..rig.into() })
+    }
+
     /// The rig, with the scene's limits on its skeleton.
     pub fn rig(&self) -> &Rig<T> {
         &self.rig
@@ -225,6 +240,11 @@ impl<T: Real> Scene<T> {
     /// If the scene was made from a rig whose hints do not fit its skeleton.
     pub fn body(&self) -> Body<T> {
         self.rig.body().expect("hints are checked as they are read")
+    }
+
+    /// What its `[[layer]]` tables set up, if it has any. That gives the input pose.
+    pub fn blending(&self) -> Option<&Blending<T>> {
+        self.blending.as_deref()
     }
 
     /// What its `[feet]` table sets up, if it has one. That runs before the solves.

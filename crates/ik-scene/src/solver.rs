@@ -7,6 +7,7 @@ use ik::{
 };
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a scene has few solves, and each keeps its kind")]
 pub(crate) enum Solver<T: Real> {
     TwoBone(TwoBone<T>),
     Ccd(Ccd<T>),

@@ -19,7 +19,7 @@ pub fn read_scene(source: impl AsRef<Path>) -> Result<String, Error> {
         let builtins = Names::new("built-in scene", builtin::builtin_scenes());
         return match builtins.search(&name) {
             Ok(index) => Ok(builtin::SCENES[index].1.into()),
-            Err(_) if path.exists() => Err(refusal("this is not a regular file".into())),
+            Err(_) if path.exists() => read_text(path),
             Err(_) if path.extension().is_some() => Err(refusal("there is no such file".into())),
             Err(why) => Err(refusal(format!("there is no such file, and {why}"))),
         };
@@ -30,8 +30,19 @@ pub fn read_scene(source: impl AsRef<Path>) -> Result<String, Error> {
             "this is a rig, not a scene: name it in a scene file, as {hint}"
         )));
     }
+    read_text(path)
+}
+
+/// The text of a TOML file.
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+    let name = path.to_string_lossy();
+    let refusal = |message: String| Problem::whole(message).in_file(&name, "");
     let unreadable = |error| refusal(format!("cannot be read: {error}"));
-    let size = fs::metadata(path).map_err(unreadable)?.len();
+    let about = fs::metadata(path).map_err(unreadable)?;
+    let size = about.len();
+    if !about.is_file() {
+        return Err(refusal("this is not a regular file".into()));
+    }
     if size > MOST_BYTES {
         return Err(refusal(format!("the file has {size} bytes, and the limit is 32 MiB")));
     }

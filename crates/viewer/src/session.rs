@@ -92,6 +92,7 @@ impl Session {
         let outline = &session.stage.outline;
         let is_empty = session.grip.is_none()
             && outline.walk.is_none()
+            && outline.layers.is_none()
             && outline.climb.is_none()
             && outline.replay.is_none();
         session.making = is_empty.then_some(Making::Root);

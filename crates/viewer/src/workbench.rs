@@ -153,10 +153,12 @@ impl Workbench {
                         panels::suspects::show(ui, session, surveys.own());
                         ui.add_space(8.0);
                     }
+                    panels::layers::show(ui, session);
                     panels::feet::show(ui, session, course);
                     panels::climb::show(ui, session);
                     panels::goals::show(ui, session, &self.timing);
                     panels::suspects::show(ui, session, surveys.own().filter(|_| !is_replay));
+                    panels::layers::morphs(ui, session);
                     panels::goals::advice(ui, session);
                 });
             });

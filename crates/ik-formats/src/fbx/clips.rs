@@ -40,7 +40,26 @@ pub(super) fn read<T: Real>(
                 })?;
             channels.extend(own.into_iter().map(|channel| (joint, channel)));
         }
-        clips.push(Clip::new(name, channels).lasting(T::of(baked.playback_duration)));
+        let mut weights = Vec::new();
+        for element in baked.elements.iter() {
+            let owner = &scene.elements[element.element_id as usize];
+            let percents = element.props.iter().find(|prop| &*prop.name == "DeformPercent");
+            let Some(percents) =
+                percents.filter(|_| owner.type_ == ufbx::ElementType::BlendChannel)
+            else {
+                continue;
+            };
+            let keys = percents
+                .keys
+                .iter()
+                .map(|key| (key.time - baked.playback_time_begin, (key.value.x / 100.0) as f32));
+            let track = within(keys, baked.playback_duration)
+                .map_err(|why| in_clip(format!("{:?}: {why}", owner.name)))?;
+            weights.push((owner.typed_id as usize, track));
+        }
+        clips.push(
+            Clip::new(name, channels).lasting(T::of(baked.playback_duration)).with_morphs(weights),
+        );
     }
     Ok(clips)
 }

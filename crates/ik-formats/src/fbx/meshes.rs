@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use ik::nalgebra::{Matrix3x4, Matrix4, Point3};
 use ik_anim::{Binding, Mesh};
 
-use super::{depth_first, index, local, parent, vector};
+use super::{depth_first, index, local, morphs, parent, vector};
 use crate::{hierarchy, read::MOST_VERTICES, surface::Part};
 
 fn matrix(it: &ufbx::Matrix) -> Matrix4<f32> {
@@ -52,7 +52,7 @@ fn mesh(
     faces: &[u32],
     mount: Binding,
     joint_of_node: &[Option<usize>],
-) -> Result<(Mesh, Vec<[f32; 2]>), ik_anim::MeshError> {
+) -> Result<(Mesh, Vec<[f32; 2]>), ik_anim::Error> {
     // FBX has a normal and a UV for each corner of a face. Corners that agree become one vertex.
     let (mut known, mut points, mut normals) = (HashMap::new(), Vec::new(), Vec::new());
     let mut uvs = Vec::new();
@@ -86,7 +86,8 @@ fn mesh(
     let positions =
         points.iter().map(|&point| Point3::from(vector::<f32>(shape.vertices[point]))).collect();
     let mesh =
-        Mesh::rigid(positions, shape.vertex_normal.exists.then_some(normals), triangles, mount)?;
+        Mesh::rigid(positions, shape.vertex_normal.exists.then_some(normals), triangles, mount)?
+            .with_targets(morphs::targets(shape, &points))?;
     let Some(skin) = shape.skin_deformers.first() else { return Ok((mesh, uvs)) };
 
     // The mount comes first, for any vertex with no weights.

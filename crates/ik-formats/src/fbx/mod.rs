@@ -4,6 +4,7 @@ mod clips;
 #[cfg(feature = "gltf")]
 mod materials;
 mod meshes;
+mod morphs;
 
 use ik::{
     BodyHints, Real, Skeleton, Transform,
@@ -133,6 +134,7 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
     let (skeleton, joint_of_node) = skeleton(&scene)?;
     let mut rig = Rig::from(skeleton);
     rig.clips = clips::read(&scene, &joint_of_node)?.into();
+    rig.morphs = morphs::read(&scene);
     // The axes come in the order +X, -X, +Y and so on.
     if let Some(up) = Some(scene.settings.axes.up)
         .filter(|&up| up != CoordinateAxis::Unknown)

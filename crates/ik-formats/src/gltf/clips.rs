@@ -15,6 +15,7 @@ use super::{
     accessor::Accessors,
     buffers::Buffers,
     document::{self, Document, item},
+    morphs::{self, Morphs},
 };
 use crate::names;
 
@@ -28,14 +29,16 @@ pub(super) fn are_compressed(document: &Document) -> bool {
 pub(super) fn read<T: Real>(
     document: &Document,
     buffers: &Buffers<'_>,
-    joint_of_node: &[Option<usize>],
+    (joint_of_node, morphs): (&[Option<usize>], &Morphs),
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<Clip<T>>, String> {
     let accessors = Accessors::new(document, buffers);
     let animations = document.animations.iter().enumerate();
     let names =
         names::unique(animations.clone().map(|(index, it)| (index, it.name.as_deref())), "clip");
+    let mut warning = None;
     let clip = |((index, animation), name): ((usize, &document::Animation), String)| {
-        let (mut channels, mut duration) = (Vec::new(), T::zero());
+        let (mut channels, mut weights, mut duration) = (Vec::new(), Vec::new(), T::zero());
         for (number, channel) in animation.channels.iter().enumerate() {
             let mut read = || -> Result<(), String> {
                 let sampler = item(&animation.samplers, "samplers", channel.sampler)?;
@@ -44,9 +47,20 @@ pub(super) fn read<T: Real>(
                     .into_iter()
                     .map(|[t]| widen(t))
                     .collect();
-                // Morph weights, and nodes outside the skeleton, count toward the duration too.
+                // Nodes outside the skeleton count toward the duration too.
                 duration = times.last().map_or(duration, |&end| duration.max(end));
-                if let Some(node) = channel.target.node
+                let own = channel.target.node.and_then(|node| morphs.of_node.get(&node));
+                if let Some(own) = own.filter(|_| channel.target.path == "weights") {
+                    let times = times.iter().map(|time| time.widen() as f32).collect();
+                    match (Keys { accessors: &accessors, sampler, times }).weights(own.len()) {
+                        Ok(tracks) => weights.extend(own.clone().zip(tracks)),
+                        Err(why) => {
+                            _ = warning.get_or_insert(format!(
+                                "animations[{index}].channels[{number}]: {why}"
+                            ))
+                        }
+                    }
+                } else if let Some(node) = channel.target.node
                     && let Some(joint) = *item(joint_of_node, "nodes", node)?
                 {
                     let keys = Keys { accessors: &accessors, sampler, times };
@@ -58,9 +72,11 @@ pub(super) fn read<T: Real>(
             };
             read().map_err(|why| format!("animations[{index}].channels[{number}]: {why}"))?;
         }
-        Ok(Clip::new(name, channels).lasting(duration))
+        Ok(Clip::new(name, channels).lasting(duration).with_morphs(weights))
     };
-    animations.zip(names).map(clip).collect()
+    let clips = animations.zip(names).map(clip).collect();
+    warnings.extend(warning.map(|why| morphs::left_out(&why)));
+    clips
 }
 
 fn widen<T: Real>(number: f32) -> T {
@@ -72,6 +88,21 @@ struct Keys<'a, T> {
     accessors: &'a Accessors<'a>,
     sampler: &'a Sampler,
     times: Vec<T>,
+}
+
+impl Keys<'_, f32> {
+    /// A track for each of so many morphs, whose numbers take turns.
+    fn weights(&self, count: usize) -> Result<Vec<Track<f32>>, String> {
+        let rows = self.accessors.read::<1>(self.sampler.output.value())?;
+        if !rows.len().is_multiple_of(count) {
+            return Err(format!("{} weights are not {count} for each key", rows.len()));
+        }
+        let track = |morph: usize| {
+            let own: Vec<_> = rows.iter().copied().skip(morph).step_by(count).collect();
+            self.track_of(&own, |value| Some(value.x), |velocity| velocity.x)
+        };
+        (0..count).map(track).collect()
+    }
 }
 
 impl<T: Real> Keys<'_, T> {
@@ -97,10 +128,18 @@ impl<T: Real> Keys<'_, T> {
         value: impl Fn(SVector<T, N>) -> Option<V>,
         velocity: impl Fn(SVector<T, N>) -> V::Delta,
     ) -> Result<Track<V>, String> {
+        self.track_of(&self.accessors.read::<N>(self.sampler.output.value())?, value, velocity)
+    }
+
+    fn track_of<const N: usize, V: Smooth<Scalar = T>>(
+        &self,
+        rows: &[[f32; N]],
+        value: impl Fn(SVector<T, N>) -> Option<V>,
+        velocity: impl Fn(SVector<T, N>) -> V::Delta,
+    ) -> Result<Track<V>, String> {
         let Checked::Valid(interpolation) = self.sampler.interpolation else {
             return Err("its interpolation is not LINEAR, STEP or CUBICSPLINE".into());
         };
-        let rows = self.accessors.read::<N>(self.sampler.output.value())?;
         let each = if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
         if rows.len() != each * self.times.len() {
             return Err(format!(

@@ -9,7 +9,9 @@ use serde::Deserialize;
 
 use super::{
     accessor::Accessors,
+    buffers::Buffers,
     document::{Document, item},
+    morphs::{self, Morphs},
     nodes,
 };
 use crate::{Meshes, hierarchy, read::MOST_VERTICES};
@@ -45,8 +47,11 @@ struct Primitive {
 pub(super) fn read(
     document: &Document,
     shapes: &Shapes,
-    accessors: &Accessors<'_>,
+    mut morphs: Morphs,
+    buffers: &Buffers<'_>,
 ) -> Result<Meshes, String> {
+    // Each has its own count of numbers, so that too many targets cannot cost a mesh.
+    let [accessors, target_accessors] = &[(); 2].map(|()| Accessors::new(document, buffers));
     let (_, joint_of_node) = nodes::skeleton::<f64>(document)?;
     let (mut meshes, mut compressions) = (Vec::new(), BTreeSet::new());
     let (mut vertices, mut bindings) = (0_u64, 0);
@@ -84,12 +89,22 @@ pub(super) fn read(
                 Some(skin) => primitive.skinned(accessors, mesh, skin, &joint_of_node),
                 None => Ok(mesh),
             });
-            meshes
-                .push(mesh.map_err(|why| format!("meshes[{shape}].primitives[{number}]: {why}"))?);
+            let here = |why| format!("meshes[{shape}].primitives[{number}]: {why}");
+            let mesh = mesh.map_err(here)?;
+            let targets =
+                morphs.targets(target_accessors, [index, shape, number], mesh.vertex_count());
+            let targets = targets.unwrap_or_else(|why| {
+                morphs.warning.get_or_insert(morphs::left_out(&here(why)));
+                Vec::new()
+            });
+            meshes.push(mesh.with_targets(targets).map_err(|why| here(why.to_string()))?);
         }
     }
     let warn = |name| format!("its meshes are compressed with {name}, and were not read");
-    Ok(Meshes { meshes, warnings: compressions.into_iter().map(warn).collect() })
+    Ok(Meshes {
+        meshes,
+        warnings: compressions.into_iter().map(warn).chain(morphs.warning).collect(),
+    })
 }
 
 fn mounts(document: &Document, joint_of_node: &[Option<usize>]) -> Result<Vec<Binding>, String> {

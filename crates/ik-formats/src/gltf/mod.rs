@@ -11,6 +11,7 @@ mod document;
 mod meshes;
 #[cfg(feature = "meshopt")]
 mod meshopt;
+mod morphs;
 mod nodes;
 #[cfg(feature = "vrm")]
 mod vrm;
@@ -20,7 +21,7 @@ use std::path::Path;
 
 use ik::{BodyHints, Real};
 
-use self::{accessor::Accessors, buffers::Buffers, document::Document};
+use self::{buffers::Buffers, document::Document, morphs::Morphs};
 use crate::{Meshes, Rig};
 
 pub(crate) fn read<T: Real>(bytes: &[u8], path: &Path) -> Result<Rig<T>, String> {
@@ -32,13 +33,16 @@ pub(crate) fn read<T: Real>(bytes: &[u8], path: &Path) -> Result<Rig<T>, String>
     rig.hints = BodyHints::new().likely_up([0.0, 1.0, 0.0]);
     #[cfg(feature = "vrm")]
     vrm::read(&document::parse(json)?, &joint_of_node, &mut rig);
+    let morphs = Morphs::new(&document, json);
     if clips::are_compressed(&document) {
         rig.warnings.push("its clips were not read: they need the `meshopt` feature".into());
     } else {
         let binary = glb.as_ref().and_then(|glb| glb.bin.as_deref());
+        let buffers = Buffers::new(&document, binary, path);
         rig.clips =
-            clips::read(&document, &Buffers::new(&document, binary, path), &joint_of_node)?.into();
+            clips::read(&document, &buffers, (&joint_of_node, &morphs), &mut rig.warnings)?.into();
     }
+    rig.morphs = morphs.all;
     Ok(rig)
 }
 
@@ -47,7 +51,7 @@ pub(crate) fn read_meshes(bytes: &[u8], path: &Path) -> Result<Meshes, String> {
     let json = glb.as_ref().map_or(bytes, |glb| &glb.json);
     let document = document::parse(json)?;
     let buffers = Buffers::new(&document, glb.as_ref().and_then(|glb| glb.bin.as_deref()), path);
-    meshes::read(&document, &document::parse(json)?, &Accessors::new(&document, &buffers))
+    meshes::read(&document, &document::parse(json)?, Morphs::new(&document, json), &buffers)
 }
 
 /// The chunks of a GLB, or nothing for a file that does not begin as one.

@@ -56,7 +56,7 @@ fn vertices_follow_their_joints() {
     pose[skeleton.find("upper").unwrap()].rotation =
         UnitQuaternion::new(Vector3::x() * 90_f32.to_radians());
     skeleton.model_pose(&pose, &mut model);
-    skin.update(strip, &model, &Matrix4::identity());
+    skin.update(strip, &model, &[], &Matrix4::identity());
     let expected =
         [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 1.0], [1.0, 1.5, 0.5]].map(Point3::from);
     assert_abs_diff_eq!(skin.positions(), &expected[..], epsilon = 1e-6);
@@ -66,7 +66,7 @@ fn vertices_follow_their_joints() {
         epsilon = 1e-6
     );
 
-    skin.update(fan, &model, &Matrix4::new_scaling(10.0));
+    skin.update(fan, &model, &[], &Matrix4::new_scaling(10.0));
     assert_abs_diff_eq!(skin.positions()[1], Point3::new(10.0, -20.0, 0.0), epsilon = 1e-4);
     assert_abs_diff_eq!(skin.normals()[1], Vector3::y(), epsilon = 1e-6);
 }

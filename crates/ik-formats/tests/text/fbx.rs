@@ -124,7 +124,7 @@ fn the_skin_follows_its_cluster_and_survives_as_a_glb() {
         let (mesh, mut pose) = (&Meshes::open(&path).unwrap().meshes[0], rig.skeleton.rest_pose());
         rig.clips[0].sample(1.0, &mut pose);
         rig.skeleton.model_pose(&pose, &mut model);
-        skin.update(mesh, &model, &Matrix4::identity());
+        skin.update(mesh, &model, &[], &Matrix4::identity());
         // The last corner has no weight, and stays with its mesh.
         for expected in [[0.0, 90.0, 42.0], [0.0, 90.0, 43.0], [-1.0, 90.0, 43.0], [0.0, 1.0, 0.0]]
         {

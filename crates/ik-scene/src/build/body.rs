@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// Adds what the table says to the rig's hints.
-pub(super) fn describe<T: Real>(
+pub(crate) fn describe<T: Real>(
     rig: &mut Rig<T>,
     table: &Spanned<file::Body>,
 ) -> Result<(), Problem> {

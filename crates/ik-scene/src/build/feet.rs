@@ -13,7 +13,7 @@ use toml::Spanned;
 
 use super::{crowd, direction, finite, ground};
 use crate::{
-    Walk,
+    Blending, Walk,
     error::{Problem, checked, share},
     feet::{Sole, Stroll},
     file::{File, feet},
@@ -25,10 +25,11 @@ use crate::{
 pub(super) fn walk<T: Real>(
     file: &File,
     folder: &Path,
-    (rig, pose, names): (&Rig<T>, &Pose<T>, &Names),
+    (rig, pose): (&Rig<T>, &Pose<T>),
+    (body, blending): (Option<Body<T>>, Option<&Blending<T>>),
     playback: &mut Playback,
 ) -> Result<Option<Walk<T>>, Problem> {
-    let Some(table) = &file.feet else {
+    let Some((table, body)) = file.feet.as_ref().zip(body) else {
         let spans =
             file.ground.iter().map(Spanned::span).chain(file.platform.iter().map(Spanned::span));
         let message = "there is ground, and no one to walk on it: add a [feet] table".into();
@@ -39,7 +40,6 @@ pub(super) fn walk<T: Real>(
     };
     let (keys, skeleton) = (table.get_ref(), &rig.skeleton);
     let refusal = |error: ik::Error| Problem::at(table, format!("in [feet], {error}"));
-    let body = body(file, table, rig, names)?;
     let planter = Planter::new(skeleton, &body).map_err(refusal)?;
     let pelvis = body.pelvis().unwrap_or_default();
 
@@ -69,10 +69,9 @@ pub(super) fn walk<T: Real>(
 
     let up = body.up().map(T::widen);
     let velocity = match finite(&keys.velocity, "velocity")? {
-        Some(velocity) if root_motion.is_some() => velocity - gait.velocity(),
-        Some(velocity) => velocity,
-        None if root_motion.is_some() => Vector3::zeros(),
-        None => gait.velocity(),
+        Some(velocity) if root_motion.is_some() => Some(velocity - gait.velocity()),
+        None if root_motion.is_some() => Some(Vector3::zeros()),
+        velocity => velocity,
     };
     if keys.pace && root_motion.is_some() {
         return Err(Problem::at(
@@ -83,6 +82,25 @@ pub(super) fn walk<T: Real>(
     let (forward, leg) = (body.forward().map(T::widen), planter.leg_length());
     let lap = if playback.looped { duration } else { 0.0 };
     let model = crowd::Model { joints: skeleton.joints().len(), leg, up, forward, lap };
+    if let Some(crowd) = keys.crowd.as_ref().filter(|_| blending.is_some()) {
+        return Err(Problem::at(crowd, "a `crowd` plays [rig]'s `clip`, and not layers"));
+    }
+    let mut soles: Vec<_> = body.legs().iter().map(sole).collect();
+    match blending.map(Blending::graph) {
+        None => thin(&mut soles, (skeleton, &body), [gait_start, duration], sample),
+        Some(graph) => {
+            for (_, clip) in
+                rig.clips.iter().enumerate().filter(|(it, _)| graph.gait(*it).is_some())
+            {
+                thin(
+                    &mut soles,
+                    (skeleton, &body),
+                    [0.0, clip.duration().widen()],
+                    |seconds, into| clip.sample(T::of(seconds), into),
+                );
+            }
+        }
+    }
     let crowd = keys.crowd.as_ref().map_or(Ok(Vec::new()), |it| crowd::marks(it, &model))?;
     Ok(Some(Walk {
         terrain: ground::terrain(file, folder, up, forward)?,
@@ -90,8 +108,8 @@ pub(super) fn walk<T: Real>(
         looks_ahead: keys.look_ahead.unwrap_or(true),
         weight: share(&keys.weight, "weight")?.unwrap_or(1.0) as f32,
         stroll: Some(Stroll {
-            soles: soles(skeleton, &body, [gait_start, duration], sample),
-            velocity: velocity - up * velocity.dot(&up),
+            soles,
+            velocity: velocity.map(|it| it - up * it.dot(&up)),
             turn: checked(&keys.turn, "turn", "finite", f64::is_finite)?
                 .unwrap_or(0.0)
                 .to_radians(),
@@ -106,7 +124,7 @@ pub(super) fn walk<T: Real>(
     }))
 }
 
-fn body<T: Real>(
+pub(super) fn body<T: Real>(
     file: &File,
     table: &Spanned<feet::Feet>,
     rig: &Rig<T>,
@@ -173,27 +191,25 @@ fn knee<T: Real>(skeleton: &Skeleton<T>, path: &[usize]) -> Option<usize> {
     inside.clone().find(|place| !is_twist(place)).or(inside.min()).map(|place| path[place])
 }
 
-/// Over a span of the clip's time.
-fn soles<T: Real>(
-    skeleton: &Skeleton<T>,
-    body: &Body<T>,
+fn sole(leg: &Limb) -> Sole {
+    Sole { joints: [leg.end(), leg.toe().unwrap_or(leg.end())], thickness: [f64::MAX; 2] }
+}
+
+/// Makes each sole as thin as a span of a clip's time shows it to be.
+fn thin<T: Real>(
+    soles: &mut [Sole],
+    (skeleton, body): (&Skeleton<T>, &Body<T>),
     [start, end]: [f64; 2],
     sample: impl Fn(f64, &mut Pose<T>),
-) -> Vec<Sole> {
-    let sole = |leg: &Limb| Sole {
-        joints: [leg.end(), leg.toe().unwrap_or(leg.end())],
-        thickness: [f64::MAX; 2],
-    };
-    let (mut soles, mut pose) =
-        (body.legs().iter().map(sole).collect::<Vec<_>>(), skeleton.rest_pose());
+) {
+    let mut pose = skeleton.rest_pose();
     for frame in 0..=((end - start) * 60.0) as usize {
         sample(start + frame as f64 / 60.0, &mut pose);
-        for Sole { joints, thickness } in &mut soles {
+        for Sole { joints, thickness } in &mut *soles {
             let height = |joint| {
                 skeleton.model_transform(&pose, joint).position().coords.dot(&body.up()).widen()
             };
             *thickness = [0, 1].map(|end| thickness[end].min(height(joints[end]).max(0.0)));
         }
     }
-    soles
 }

@@ -105,7 +105,7 @@ fn mesh(name: &Text, folder: &Path) -> Result<TriangleMesh, Problem> {
     let (mut model, mut skin, mut triangles) = (Vec::new(), Skin::default(), Vec::new());
     skeleton.model_pose(&skeleton.rest_pose(), &mut model);
     for mesh in &meshes.meshes {
-        skin.update(mesh, &model, &Matrix4::identity());
+        skin.update(mesh, &model, &[], &Matrix4::identity());
         let corner = |index: u32| skin.positions()[index as usize].cast::<f64>();
         triangles.extend(mesh.triangles().iter().map(|triangle| triangle.map(corner)));
     }

@@ -6,7 +6,9 @@ mod crowd;
 mod feet;
 mod goal;
 mod ground;
+mod layers;
 mod limit;
+mod morphs;
 pub(crate) mod replay;
 mod rig;
 mod solve;
@@ -28,6 +30,7 @@ use crate::{
     scene::{Playback, RigFile},
 };
 
+pub(crate) use body::describe as describe_body;
 pub(crate) use solve::{MOST_ITERATIONS, MOST_RESTARTS};
 
 const MOST_FRAMES: f64 = 1e6;
@@ -41,7 +44,8 @@ pub(crate) fn scene<T: Real>(
     let rig_file = file.rig.file.as_ref().map(|name| rig::open(name, folder, known)).transpose()?;
     let reel = rig_file.as_ref().and_then(|it| it.reel.as_ref());
     reel.iter().try_for_each(|_| replay::check_keys(file))?;
-    let (rig, pose) = rig::rig(file, rig_file.as_deref())?;
+    let (mut rig, pose) = rig::rig(file, rig_file.as_deref())?;
+    layers::add_events(file, &mut rig)?;
     let (skeleton, joints) = (&rig.skeleton, joint_names(&rig.skeleton));
     let solves = file.solve.iter().map(|solve| solve::solve(solve, &rig, &joints));
     let twist_bones = file.twist_bones.iter().map(|twist| {
@@ -51,14 +55,19 @@ pub(crate) fn scene<T: Real>(
             .map_err(|error| Problem::at(&twist.upper, error))
     });
     let mut playback = playback(file, &rig)?;
+    let feet = file.feet.as_ref().filter(|_| reel.is_none());
+    let body = feet.map(|table| feet::body(file, table, &rig, &joints)).transpose()?;
+    let blending = layers::blending(file, (&rig, &joints), body.as_ref())?;
     let (climb, walk) = match reel {
         Some(_) => (None, None),
         None => (
             climb::climb(file, &rig, &pose, &joints)?,
-            feet::walk(file, folder, (&rig, &pose, &joints), &mut playback)?,
+            feet::walk(file, folder, (&rig, &pose), (body, blending.as_ref()), &mut playback)?,
         ),
     };
     let mut scene = Scene {
+        blending: blending.map(Arc::new),
+        held_morphs: morphs::held(file, &rig.morphs)?,
         climb: climb.map(Arc::new),
         walk: walk.map(Arc::new),
         solves: solves.collect::<Result<_, _>>()?,
@@ -98,6 +107,9 @@ fn playback<T: Real>(file: &File, rig: &Rig<T>) -> Result<Playback, Problem> {
             file.solve.iter().flat_map(|solve| &solve.goal).filter_map(|goal| goal.path.as_ref());
         let longest =
             paths.flat_map(|path| path.get_ref()).map(|key| key.0[0]).fold(clip.max(0.0), f64::max);
+        let keys =
+            file.parameters.values().filter_map(|it| it.keys.as_ref()).flat_map(Spanned::get_ref);
+        let longest = keys.map(|key| key.0[0]).fold(longest, f64::max);
         let seconds = non_negative(&play.seconds, "seconds")?.unwrap_or(longest);
         let steps = (seconds * playback.fps).round();
         if steps > MOST_FRAMES {

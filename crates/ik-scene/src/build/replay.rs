@@ -74,6 +74,7 @@ pub(super) fn check_keys(file: &File) -> Result<(), Problem> {
         ("`smooth`", smoothed.map(Some)),
         ("[play]", file.play.as_ref().map(|_| None)),
         ("[climb]", span(&file.climb).map(Some)),
+        ("[[layer]]", file.layer.first().map(|it| Some(it.span()))),
         ("[ground]", span(&file.ground).map(Some)),
         ("[[platform]]", file.platform.first().map(|it| Some(it.span()))),
         (

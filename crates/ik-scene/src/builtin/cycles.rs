@@ -56,7 +56,38 @@ pub(super) const HUMANOID: &[Cycle] = &[
         legs: BIPED,
         body: breathe,
     },
+    Cycle {
+        name: "Run",
+        frames: 42,
+        stride: 2.24,
+        duty: 0.34,
+        lift: 0.2,
+        pitch: [-6.0, 58.0],
+        lag: 0.12,
+        legs: BIPED,
+        body: run,
+    },
+    still("Aim", |puppet, _| puppet.aim(0.0, 0.0)),
+    still("AimLeft", |puppet, _| puppet.aim(60.0, 0.0)),
+    still("AimRight", |puppet, _| puppet.aim(-60.0, 0.0)),
+    still("AimUp", |puppet, _| puppet.aim(0.0, 35.0)),
+    still("AimDown", |puppet, _| puppet.aim(0.0, -35.0)),
 ];
+
+/// One pose of a biped that stands.
+const fn still(name: &'static str, body: fn(&mut Puppet, f64)) -> Cycle {
+    Cycle {
+        name,
+        frames: 0,
+        stride: 0.0,
+        duty: 1.0,
+        lift: 0.0,
+        pitch: [0.0; 2],
+        lag: 0.0,
+        legs: BIPED,
+        body,
+    }
+}
 
 pub(super) const DOG: &[Cycle] = &[Cycle {
     name: "Walk",
@@ -106,6 +137,18 @@ impl Puppet<'_> {
             self.turn(&format!("elbow_{side}"), [0.0, -sign * (22.0 - 0.6 * swing * sign), 0.0]);
         }
     }
+
+    /// With both hands out in front, so many degrees to the left and upward.
+    fn aim(&mut self, yaw: f64, pitch: f64) {
+        self.shift("pelvis", [0.0, -0.012, 0.01]);
+        self.turn("spine", [0.0, 0.4 * yaw, 0.0]);
+        self.turn("chest", [-0.3 * pitch, 0.6 * yaw, 0.0]);
+        self.turn("neck", [-0.5 * pitch, 0.0, 0.0]);
+        for (side, sign) in [("l", 1.0), ("r", -1.0)] {
+            self.turn(&format!("shoulder_{side}"), [0.0, -95.0 * sign, (0.7 * pitch - 5.0) * sign]);
+            self.turn(&format!("elbow_{side}"), [0.0, -24.0 * sign, 0.0]);
+        }
+    }
 }
 
 fn stroll(puppet: &mut Puppet, phase: f64) {
@@ -117,6 +160,19 @@ fn stroll(puppet: &mut Puppet, phase: f64) {
     puppet.turn("chest", [0.0, 5.0 * ahead, 0.0]);
     puppet.turn("neck", [0.0, -4.0 * ahead, 0.0]);
     puppet.hang_arms(17.0 * ahead);
+}
+
+fn run(puppet: &mut Puppet, phase: f64) {
+    let (ahead, bounce) = ((TAU * (phase + 0.08)).cos(), (2.0 * TAU * (phase - 0.17)).cos());
+    puppet.shift("pelvis", [0.01 * (TAU * phase).sin(), -0.05 - 0.03 * bounce, 0.0]);
+    puppet.turn("pelvis", [7.0, -7.0 * ahead, 0.0]);
+    puppet.turn("spine", [3.0, 8.0 * ahead, 0.0]);
+    puppet.turn("chest", [0.0, 9.0 * ahead, 0.0]);
+    puppet.turn("neck", [-7.0, -10.0 * ahead, 0.0]);
+    for (side, sign) in [("l", 1.0), ("r", -1.0)] {
+        puppet.turn(&format!("shoulder_{side}"), [12.0 + 32.0 * ahead * sign, 0.0, -76.0 * sign]);
+        puppet.turn(&format!("elbow_{side}"), [0.0, -sign * (88.0 - 14.0 * ahead * sign), 0.0]);
+    }
 }
 
 fn breathe(puppet: &mut Puppet, phase: f64) {
@@ -146,11 +202,12 @@ impl Cycle {
         let swing = if phase > self.duty { (phase - self.duty) / (1.0 - self.duty) } else { 0.0 };
         let ahead = self.stride * (0.5 * self.duty - phase + ease(swing)) - self.lag;
         let [landing, leaving] = self.pitch;
-        let peak = self.duty + 0.07;
+        // The heel rises through the last 45% of a stance.
+        let (rising, peak) = (0.55 * self.duty, self.duty + 0.07);
         let pitch = match phase < peak {
             true => {
                 landing * (1.0 - ease(phase / 0.12))
-                    + leaving * ease((phase - 0.33) / (peak - 0.33)).powi(2)
+                    + leaving * ease((phase - rising) / (peak - rising)).powi(2)
             }
             false => leaving + (landing - leaving) * ease((phase - peak) / (1.0 - peak)),
         };
@@ -171,7 +228,7 @@ impl Cycle {
         };
         let mut solvers: Vec<_> = self.legs.iter().map(solver).collect();
         for frame in 0..=self.frames {
-            let phase = (frame % self.frames) as f64 / self.frames as f64;
+            let phase = (frame as f64 / self.frames.max(1) as f64).fract();
             puppet.pose.clone_from(&rest);
             (self.body)(&mut puppet, phase);
             for (&(_, landing, knee), (solver, joints)) in self.legs.iter().zip(&mut solvers) {

@@ -10,6 +10,7 @@ pub(crate) const SCENES: &[(&str, &str)] = &[
     ("fabrik", include_str!("../../builtin/fabrik.toml")),
     ("reach", include_str!("../../builtin/reach.toml")),
     ("walk", include_str!("../../builtin/walk.toml")),
+    ("locomotion", include_str!("../../builtin/locomotion.toml")),
     ("quadruped", include_str!("../../builtin/quadruped.toml")),
     ("crowd", include_str!("../../builtin/crowd.toml")),
     ("climb", include_str!("../../builtin/climb.toml")),

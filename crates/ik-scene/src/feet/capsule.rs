@@ -7,7 +7,7 @@ use ik::{
     nalgebra::{Isometry3, Point3, Translation3, UnitQuaternion, Vector3},
 };
 
-use super::{Clock, Stroll, Walk, terrain::Instant};
+use super::{Clock, Lead, Stroll, Walk, terrain::Instant};
 
 /// How far the ground is looked for, in legs, when there is none within a step.
 const FAR: f64 = 1e5;
@@ -35,20 +35,22 @@ impl Capsule {
     /// [`take_root_motion`](Self::take_root_motion) left it, and `pace` is the planter's suggested speed.
     pub fn advance<'a, T: Real>(
         &mut self,
-        (walk, stroll): (&Walk<T>, &'a Stroll<T>),
+        (walk, stroll): (&Walk<T>, &Stroll<T>),
         skeleton: &Skeleton<T>,
-        clock: Clock,
+        (clock, lead): (Clock, Lead<'a>),
         input: &Pose<T>,
         pace: f32,
     ) -> Motion<'a> {
-        let velocity = stroll.velocity * if stroll.paces { pace.into() } else { 1.0 };
+        let velocity =
+            stroll.velocity.unwrap_or(lead.velocity) * if stroll.paces { pace.into() } else { 1.0 };
         let step = self.step + velocity * clock.dt;
         let pelvis = skeleton.model_transform(input, stroll.pelvis).position().map(T::widen);
         self.travel(walk, stroll.turn, clock, step, pelvis);
 
-        let mut motion = Motion::new(self.placement(), clock.dt).weight(walk.weight);
-        if walk.looks_ahead {
-            motion = motion.gait(&stroll.gait, clock.clip_time - stroll.gait_start);
+        let mut motion =
+            Motion::new(self.placement(), clock.dt).contacts(lead.contacts).weight(walk.weight);
+        if let Some((gait, seconds)) = lead.gait.filter(|_| walk.looks_ahead) {
+            motion = motion.gait(gait, seconds);
         }
         if stroll.root_motion.is_none() {
             motion = motion.velocity(self.place.rotation * velocity);

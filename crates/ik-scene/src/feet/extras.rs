@@ -52,7 +52,8 @@ impl<T: Real> Extras<T> {
             let clock = scene.sample([seconds, dt], stroll.crowd[index].lead, input);
             capsule.take_root_motion(walk, skeleton, clock, input);
             let pace = states[index].suggested_speed();
-            motions.push(capsule.advance((walk, stroll), skeleton, clock, input, pace));
+            let lead = stroll.lead(clock, None);
+            motions.push(capsule.advance((walk, stroll), skeleton, (clock, lead), input, pace));
         }
         planted.clone_from(inputs);
         crowd.update(states, planted, &motions, Instant(&walk.terrain, seconds), troubles);

@@ -12,5 +12,5 @@ pub use gauge::Tread;
 pub(crate) use gauge::{Sole, slid};
 pub use terrain::Terrain;
 pub(crate) use terrain::{Platform, Rough, Shape};
-pub(crate) use walker::{Clock, Stroll, Walker};
+pub(crate) use walker::{Clock, Lead, Stroll, Walker};
 pub use walker::{FootState, Walk};

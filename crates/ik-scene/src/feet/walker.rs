@@ -7,7 +7,7 @@ use ik::{
     nalgebra::Vector3,
     record::RecordedPose,
 };
-use ik_anim::RootMotion;
+use ik_anim::{RootMotion, graph::Animator};
 
 use super::{
     Capsule, Mark, Sole, Terrain, Tread,
@@ -37,13 +37,37 @@ pub(crate) struct Stroll<T: Real> {
     pub root_motion: Option<RootMotion<T>>,
     pub pelvis: usize,
     pub soles: Vec<Sole>,
-    /// In model space, beyond any root motion.
-    pub velocity: Vector3<f64>,
+    /// In model space, beyond any root motion. By default it is that of what plays.
+    pub velocity: Option<Vector3<f64>>,
     /// In radians a second.
     pub turn: f64,
     pub paces: bool,
     /// The others that walk with it.
     pub crowd: Vec<Mark>,
+}
+
+/// What the input pose's feet are doing in one frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Lead<'a> {
+    /// With its time.
+    pub gait: Option<(&'a Gait, f64)>,
+    pub contacts: &'a [f32],
+    /// In model space.
+    pub velocity: Vector3<f64>,
+}
+
+impl<T: Real> Stroll<T> {
+    /// By the scene's layers, if it has any.
+    pub fn lead<'a>(&'a self, clock: Clock, animator: Option<&'a Animator<T>>) -> Lead<'a> {
+        match animator {
+            Some(it) => Lead { gait: it.gait(), contacts: it.contacts(), velocity: it.velocity() },
+            None => Lead {
+                gait: Some((&self.gait, clock.clip_time - self.gait_start)),
+                contacts: &[],
+                velocity: self.gait.velocity(),
+            },
+        }
+    }
 }
 
 /// One foot in one frame.
@@ -62,7 +86,8 @@ pub struct FootState<'a> {
 pub(crate) struct Walker<T: Real> {
     pub planter: Planter<T>,
     pub capsule: Capsule,
-    clip_time: f64,
+    /// For each foot, whether the input has it down.
+    contacts: Vec<bool>,
     /// Each foot's, with IK and without.
     gauges: Vec<[Gauge; 2]>,
     pub probes: Vec<(Probe, Option<Hit>)>,
@@ -113,7 +138,7 @@ impl<T: Real> Walker<T> {
         Self {
             planter: walk.planter.clone(),
             capsule: Capsule::default(),
-            clip_time: 0.0,
+            contacts: vec![false; walk.legs.len()],
             gauges: vec![Default::default(); walk.legs.len()],
             probes: Vec::new(),
         }
@@ -124,14 +149,17 @@ impl<T: Real> Walker<T> {
         &mut self,
         walk: &Walk<T>,
         skeleton: &Skeleton<T>,
-        clock: Clock,
+        (clock, animator): (Clock, Option<&Animator<T>>),
         input: &mut Pose<T>,
         planted: &mut RecordedPose<Pose<T>, T>,
     ) {
         let Some(stroll) = &walk.stroll else { return };
         let pace = self.planter.suggested_speed();
-        let motion = self.capsule.advance((walk, stroll), skeleton, clock, input, pace);
-        self.clip_time = clock.clip_time - stroll.gait_start;
+        let lead = stroll.lead(clock, animator);
+        let motion = self.capsule.advance((walk, stroll), skeleton, (clock, lead), input, pace);
+        for (leg, is_down) in self.contacts.iter_mut().enumerate() {
+            *is_down = lead.gait.is_some_and(|(gait, seconds)| gait.is_down(leg, seconds));
+        }
 
         self.probes.clear();
         self.planter.update(
@@ -166,7 +194,7 @@ impl<T: Real> Walker<T> {
             let [heel, toe] = [0, 1].map(|end| {
                 joints[1][end].coords.dot(&walk.terrain.up) - floor - sole.thickness[end]
             });
-            let in_contact = stroll.gait.is_down(index, self.clip_time);
+            let in_contact = self.contacts[index];
             // A step of the planter's own is not a fault.
             let is_down = [in_contact && (report.is_planted() || !walk.looks_ahead), in_contact];
             for ((gauge, joints), is_down) in gauges.iter_mut().zip(joints).zip(is_down) {

@@ -2,6 +2,7 @@
 
 pub(crate) mod climb;
 pub(crate) mod feet;
+pub(crate) mod layers;
 
 use std::{collections::BTreeMap, fmt, marker::PhantomData};
 
@@ -43,6 +44,14 @@ pub(crate) struct File {
     pub ground: Maybe<feet::Ground>,
     #[serde(default)]
     pub platform: Vec<Spanned<feet::Platform>>,
+    #[serde(default)]
+    pub parameters: BTreeMap<Text, layers::Parameter>,
+    #[serde(default)]
+    pub layer: Vec<Spanned<layers::Layer>>,
+    #[serde(default)]
+    pub event: Vec<layers::Event>,
+    #[serde(default)]
+    pub morphs: BTreeMap<Text, Spanned<f64>>,
 }
 
 #[derive(Default, Deserialize)]

@@ -8,6 +8,7 @@ pub mod draft;
 pub mod guess;
 pub mod holds;
 pub mod limbs;
+pub mod parameters;
 pub mod replay;
 pub mod watch;
 

@@ -7,6 +7,7 @@ pub mod feet;
 mod fields;
 pub mod goals;
 pub mod joint;
+pub mod layers;
 pub mod original;
 pub mod plots;
 pub mod reach_map;

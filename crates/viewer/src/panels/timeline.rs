@@ -17,7 +17,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
         clips(ui, session);
         let outline = session.stage.outline.clone();
         if outline.frames == 1 {
-            if outline.clip.is_some()
+            if (outline.clip.is_some() || outline.layers.is_some())
                 && ui.button("Play").on_hover_text("Adds [play] to the scene").clicked()
             {
                 session.playing = session.edit(|draft, _| _ = draft.table_mut(Place::Top("play")));
@@ -71,7 +71,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
 
 fn clips(ui: &mut Ui, session: &mut Session) {
     let outline = session.stage.outline.clone();
-    if outline.clip_names.is_empty() {
+    if outline.clip_names.is_empty() || outline.layers.is_some() {
         return;
     }
     let (name, mut chosen) =

@@ -3,6 +3,7 @@
 mod anatomy;
 mod climb;
 mod engine;
+mod layers;
 mod moment;
 mod outline;
 mod walk;
@@ -18,6 +19,7 @@ use ik_scene::AnyScene;
 pub use anatomy::Anatomy;
 pub use climb::{ClimbOutline, ClimbState, Reaches};
 pub use engine::{Probe, TraceStep};
+use layers::{LayersOutline, LayersState};
 use moment::Shown;
 pub use moment::{GoalId, GoalState, Moment, PoleState};
 pub use outline::Outline;

@@ -6,7 +6,7 @@ use ik::{
 };
 use ik_scene::{PlacedGoal, Player, Pole, place_roots};
 
-use super::{ClimbState, FootState, Outline, Ray};
+use super::{ClimbState, FootState, LayersState, Outline, Ray};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct GoalId {
@@ -19,6 +19,8 @@ pub struct Moment {
     pub input: Pose<f64>,
     pub solved: Pose<f64>,
     pub model: Vec<ModelTransform<f64>>,
+    pub morphs: Vec<f32>,
+    pub layers: LayersState,
     /// In the order of the file.
     pub goals: Vec<GoalState>,
     pub feet: Vec<FootState>,
@@ -121,6 +123,8 @@ impl Moment {
                 Shown::Recorded => widened(frame.recorded().unwrap_or(frame.solved())),
             },
             model: Vec::new(),
+            morphs: frame.morphs().into(),
+            layers: frame.animator().map(LayersState::new).unwrap_or_default(),
             goals: Vec::new(),
             feet: frame.feet().map(|foot| FootState::new(foot, placement)).collect(),
             climb: frame.climb().map(|state| ClimbState::new(state, player.scene().skeleton())),

@@ -1,6 +1,10 @@
 //! What stays the same through a scene's frames.
 
-use std::{collections::HashMap, ops::RangeInclusive, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    ops::RangeInclusive,
+    sync::Arc,
+};
 
 use ik::{
     Real, Skeleton,
@@ -8,7 +12,7 @@ use ik::{
 };
 use ik_scene::{Recording, Scene, Solve, SolverKind};
 
-use super::{ClimbOutline, GoalId, WalkOutline};
+use super::{ClimbOutline, GoalId, LayersOutline, WalkOutline};
 
 const PATH_PARTS: usize = 96;
 
@@ -28,6 +32,9 @@ pub struct Outline {
     pub fps: f64,
     pub clip: Option<usize>,
     pub clip_names: Vec<String>,
+    pub layers: Option<LayersOutline>,
+    /// Each name, with the first morph that has it.
+    pub morphs: BTreeMap<String, usize>,
     pub warnings: Vec<String>,
     pub replay: Option<Replay>,
 }
@@ -88,6 +95,15 @@ impl Outline {
             fps: scene.fps(),
             clip: scene.clip(),
             clip_names: scene.rig().clips.iter().map(|clip| clip.name().into()).collect(),
+            layers: scene.blending().map(LayersOutline::new),
+            morphs: scene
+                .rig()
+                .morphs
+                .iter()
+                .enumerate()
+                .rev()
+                .map(|(index, it)| (it.name().into(), index))
+                .collect(),
             warnings: scene.rig().warnings.clone(),
             replay: scene.recording().map(|(recording, character)| Replay {
                 recording: recording.clone(),

@@ -51,7 +51,7 @@ impl Flesh {
             .as_ref()
             .is_none_or(|(last, from)| last.as_ptr() != Arc::as_ptr(moment) || *from != view)
         {
-            self.skinned.pose(&moment.model, std::iter::repeat(&view));
+            self.skinned.pose(&moment.model, &moment.morphs, std::iter::repeat(&view));
             self.posed = Some((Arc::downgrade(moment), view));
         }
     }
@@ -64,7 +64,12 @@ impl Flesh {
             + 1;
         let (mut skin, mut points) = (Skin::default(), Vec::new());
         for mesh in &*self.skinned.meshes {
-            skin.update(mesh, &moment.model, &Matrix4::new_translation(&-origin.coords));
+            skin.update(
+                mesh,
+                &moment.model,
+                &moment.morphs,
+                &Matrix4::new_translation(&-origin.coords),
+            );
             points.extend(
                 skin.positions().iter().step_by(stride).map(|at| origin + at.coords.cast()),
             );

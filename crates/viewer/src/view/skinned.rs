@@ -33,10 +33,11 @@ impl Skinned {
     pub fn pose<'a>(
         &mut self,
         model: &[ModelTransform<f64>],
+        morphs: &[f32],
         views: impl IntoIterator<Item = &'a Matrix4<f64>>,
     ) {
         for ((skin, mesh), view) in self.skins.iter_mut().zip(&*self.meshes).zip(views) {
-            skin.update(mesh, model, view);
+            skin.update(mesh, model, morphs, view);
         }
         self.revision += 1;
     }
@@ -45,7 +46,7 @@ impl Skinned {
     pub fn place(&mut self, meshes: &Arc<[Mesh]>, views: Vec<Matrix4<f64>>) {
         self.set_meshes(meshes);
         if self.places != views {
-            self.pose(&[], &views);
+            self.pose(&[], &[], &views);
             self.places = views;
         }
     }

@@ -4,16 +4,16 @@ use ik::{Real, Transform, nalgebra::Vector4};
 use ik_anim::{Channel, Clip};
 use serde_json::json;
 
-use super::{FLOAT, Glb};
+use super::{FLOAT, Glb, morphs};
 use crate::names;
 
 impl Glb {
-    /// Adds a clip, after any others. Its joints are those that [`Rig::open`](crate::Rig::open) gives
+    /// Adds a clip, after any others. Its joints and morphs are those that [`Rig::open`](crate::Rig::open) gives
     /// for the file. Each key is written, and the way from one to the next is made linear. A name that
-    /// is taken gets a number.
-    pub fn add_clip<T: Real>(&mut self, clip: &Clip<T>) {
-        let own: Vec<_> =
-            clip.channels().iter().filter(|(joint, _)| *joint < self.joints.len()).collect();
+    /// is taken gets a number, and the one that it ends up with is returned.
+    pub fn add_clip<T: Real>(&mut self, clip: &Clip<T>) -> String {
+        let all = clip.channels();
+        let own: Vec<_> = all.iter().filter(|(joint, _)| *joint < self.joints.len()).collect();
         let (mut samplers, mut channels) = (Vec::new(), Vec::new());
         let mut last_times = None::<(Vec<[f32; 1]>, usize)>;
         // An animation needs a channel, and lasts only as long as its longest.
@@ -49,6 +49,12 @@ impl Glb {
             channels.push(json!({"sampler": samplers.len(), "target": {"node": self.joints[joint].0, "path": path}}));
             samplers.push(json!({"input": input, "output": output, "interpolation": "LINEAR"}));
         }
+        for (node, sampler) in morphs::samplers(self, clip) {
+            channels.push(
+                json!({"sampler": samplers.len(), "target": {"node": node, "path": "weights"}}),
+            );
+            samplers.push(sampler);
+        }
         let others = self.json["animations"]
             .as_array()
             .map_or(&[][..], Vec::as_slice)
@@ -56,6 +62,7 @@ impl Glb {
             .map(|other| other["name"].as_str());
         let name = names::unique(others.chain([Some(clip.name())]).enumerate(), "clip").pop();
         self.push("animations", json!({"name": name, "channels": channels, "samplers": samplers}));
+        name.unwrap_or_default()
     }
 
     fn values<T: Real>(

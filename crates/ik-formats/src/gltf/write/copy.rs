@@ -8,6 +8,7 @@ use super::Glb;
 use crate::gltf::{
     buffers::Buffers,
     document::{self, Document},
+    morphs::Morphs,
     nodes, split,
 };
 
@@ -33,7 +34,11 @@ pub(super) fn of(bytes: &[u8], path: &Path) -> Result<Glb, String> {
     {
         joints[joint] = (node, *skeleton.joints()[joint].rest());
     }
-    let mut glb = Glb { json, binary: Vec::new(), joints, warnings: Vec::new() };
+    let Morphs { all, of_node, .. } = Morphs::new(&document, text);
+    let morphed =
+        of_node.into_iter().map(|(node, own)| (node, own.map(|it| (it, all[it].rest())).collect()));
+    let mut glb =
+        Glb { json, binary: Vec::new(), joints, morphed: morphed.collect(), warnings: Vec::new() };
     merge_buffers(&mut glb, &document, &buffers)?;
     embed_images(&mut glb, &buffers);
     Ok(glb)

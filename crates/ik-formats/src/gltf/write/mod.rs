@@ -3,6 +3,7 @@
 mod clips;
 mod copy;
 mod materials;
+mod morphs;
 mod skins;
 
 use std::{
@@ -39,6 +40,7 @@ pub struct Glb {
     binary: Vec<u8>,
     /// For each joint, its node and its rest transform.
     joints: Vec<(usize, Transform)>,
+    morphed: Vec<morphs::Morphed>,
     warnings: Vec<String>,
 }
 
@@ -63,9 +65,9 @@ impl Glb {
         };
         let mut glb = Self::with_nodes(&rig.skeleton);
         materials::add(&mut glb, &surfaces);
-        skins::add(&mut glb, &surfaces.parts)
+        skins::add(&mut glb, &surfaces.parts, &rig.morphs)
             .map_err(|problem| Error { path: path.into(), problem })?;
-        rig.clips.iter().for_each(|clip| glb.add_clip(clip));
+        rig.clips.iter().for_each(|clip| _ = glb.add_clip(clip));
         Ok(glb)
     }
 
@@ -81,7 +83,8 @@ impl Glb {
             json!({"asset": {"version": "2.0", "generator": "ik"}, "scene": 0, "scenes": [{}]});
         let joints =
             skeleton.joints().iter().map(|joint| joint.rest().cast()).enumerate().collect();
-        let mut glb = Self { json, binary: Vec::new(), joints, warnings: Vec::new() };
+        let mut glb =
+            Self { json, binary: Vec::new(), joints, morphed: Vec::new(), warnings: Vec::new() };
         for (index, joint) in skeleton.joints().iter().enumerate() {
             glb.push("nodes", json!({"name": joint.name()}));
             glb.place_node(index);

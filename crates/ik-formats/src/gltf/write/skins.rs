@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use ik::nalgebra::Vector3;
+use ik_anim::Morph;
 use serde_json::json;
 
-use super::{FLOAT, Glb, push};
+use super::{FLOAT, Glb, morphs, push};
 use crate::surface::Part;
 
 const UNSIGNED_SHORT: u32 = 5123;
@@ -18,7 +19,7 @@ pub(super) fn add_skeleton(glb: &mut Glb) {
     }
 }
 
-pub(super) fn add(glb: &mut Glb, meshes: &[Part]) -> Result<(), String> {
+pub(super) fn add(glb: &mut Glb, meshes: &[Part], morphs: &[Morph]) -> Result<(), String> {
     let meshes: Vec<_> = meshes.iter().filter(|part| !part.mesh.triangles().is_empty()).collect();
     if meshes.is_empty() {
         add_skeleton(glb);
@@ -29,12 +30,13 @@ pub(super) fn add(glb: &mut Glb, meshes: &[Part]) -> Result<(), String> {
     let origin = glb.push("nodes", json!({"name": "origin", "children": roots}));
     push(&mut glb.json["scenes"][0]["nodes"], origin.into());
     add_skeleton(glb);
-    meshes.into_iter().try_for_each(|mesh| add_mesh(glb, mesh, origin))
+    meshes.into_iter().try_for_each(|mesh| add_mesh(glb, mesh, morphs, origin))
 }
 
 fn add_mesh(
     glb: &mut Glb,
     Part { mesh, uvs, material }: &Part,
+    morphs: &[Morph],
     origin: usize,
 ) -> Result<(), String> {
     let positions: Vec<[f32; 3]> = mesh.positions().iter().map(|&at| at.into()).collect();
@@ -93,5 +95,6 @@ fn add_mesh(
     let skin = glb.push("skins", json!({"joints": joints, "inverseBindMatrices": binds}));
     let node = glb.push("nodes", json!({"mesh": shape, "skin": skin}));
     push(&mut glb.json["scenes"][0]["nodes"], node.into());
+    morphs::add_targets(glb, [node, shape], mesh, morphs);
     Ok(())
 }

@@ -1,0 +1,254 @@
+//! One character's way through a graph.
+
+use ik::{
+    Placement, Real, Transform,
+    feet::{Gait, Motion},
+    nalgebra::{Point3, Vector3},
+};
+use ik_smooth::{Response, Spring};
+
+use super::{
+    Graph, Layer, Plan,
+    clock::{Leaf, Stride},
+    machine::Machine,
+    sample::Sample,
+};
+use crate::{Clip, Event, event};
+
+/// A walk leads the feet from a small weight on, since a clip that stands plans no steps.
+const WALK_PRECEDENCE: f64 = 12.0;
+/// Another clip takes the lead when it has so many times the weight, so that it does not pass to and fro.
+const TAKE_OVER: f64 = 1.3;
+
+/// Plays a [`Graph`] for one character. After it is made, it does not allocate.
+#[derive(Clone, Debug)]
+pub struct Animator<T: Real = f32> {
+    graph: Graph<T>,
+    /// Each parameter as it was set, and as blends see it.
+    given: Vec<f64>,
+    smoothed: Vec<f64>,
+    springs: Vec<Option<Spring<f64>>>,
+    machines: Vec<Machine<T>>,
+    stride: Stride,
+    shown: Sample<T>,
+    scratch: [Sample<T>; 3],
+    /// The clip that the feet follow.
+    leader: Option<Leaf>,
+    /// That of the last frame, if there has been one.
+    dt: Option<f64>,
+}
+
+/// A clip that has some weight in this frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Playing<'a, T: Real = f32> {
+    clip: &'a Clip<T>,
+    leaf: Leaf,
+    layer: usize,
+    state: usize,
+}
+
+impl<'a, T: Real> Playing<'a, T> {
+    /// The clip.
+    pub fn clip(&self) -> &'a Clip<T> {
+        self.clip
+    }
+
+    /// The index of its layer.
+    pub fn layer(&self) -> usize {
+        self.layer
+    }
+
+    /// The index of its state in that layer.
+    pub fn state(&self) -> usize {
+        self.state
+    }
+
+    /// Its share of its layer, from 0 to 1.
+    pub fn weight(&self) -> f64 {
+        self.leaf.weight
+    }
+
+    /// The clip's time.
+    pub fn seconds(&self) -> T {
+        self.clip.time(self.leaf.span[1], self.leaf.is_looping)
+    }
+
+    /// The clip's events that this frame has passed, in order.
+    pub fn events(&self) -> impl Iterator<Item = &'a Event> + use<'a, T> {
+        let lap = self.leaf.is_looping.then(|| self.clip.duration().widen());
+        event::passed(self.clip.events(), self.leaf.span, lap)
+    }
+}
+
+impl<T: Real> Animator<T> {
+    /// At the start of each layer's first state. Transitions that are due in its first frame are cuts.
+    pub fn new(graph: &Graph<T>) -> Self {
+        let Plan { parameters, layers, rest, .. } = &*graph.0;
+        let given: Vec<_> = parameters.iter().map(|parameter| parameter.start).collect();
+        let springs = parameters.iter().map(|it| {
+            (it.smooth_time > 0.0)
+                .then(|| Spring::new(it.start, Response::smooth_time(it.smooth_time)))
+        });
+        Self {
+            graph: graph.clone(),
+            smoothed: given.clone(),
+            given,
+            springs: springs.collect(),
+            machines: layers.iter().map(|layer| Machine::new(layer, rest)).collect(),
+            stride: Stride::default(),
+            shown: rest.clone(),
+            scratch: [(); 3].map(|()| rest.clone()),
+            leader: None,
+            dt: None,
+        }
+    }
+
+    /// What it plays.
+    pub fn graph(&self) -> &Graph<T> {
+        &self.graph
+    }
+
+    /// Sets the [parameter](Graph::find_parameter) with this index. A value that is not finite is ignored.
+    ///
+    /// # Panics
+    /// If there is no such parameter.
+    pub fn set(&mut self, parameter: usize, value: f64) {
+        self.given[parameter] = if value.is_finite() { value } else { self.given[parameter] };
+    }
+
+    /// Each parameter, as it was last set.
+    pub fn parameters(&self) -> &[f64] {
+        &self.given
+    }
+
+    /// Goes on by `dt` seconds, and writes every joint's local transform into `pose`. A `dt` that is negative
+    /// or not finite counts as 0.
+    pub fn update(&mut self, dt: f64, pose: &mut [Transform<T>]) {
+        let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
+        let is_first = self.dt.replace(dt).is_none();
+        let Self { graph, given, smoothed, springs, machines, stride, shown, scratch, .. } = self;
+        let plan = &*graph.0;
+        for ((spring, smoothed), &given) in springs.iter_mut().zip(&mut *smoothed).zip(&*given) {
+            spring.iter_mut().filter(|_| is_first).for_each(|spring| spring.reset(given));
+            // A parameter is held from frame to frame, and does not glide between them.
+            spring.iter_mut().for_each(|spring| spring.jump_goal(given));
+            *smoothed = spring.as_mut().map_or(given, |spring| spring.update(given, dt));
+        }
+        for (machine, layer) in machines.iter_mut().zip(&plan.layers) {
+            let most = if is_first { layer.states.len() } else { 1 };
+            (0..most).all(|_| machine.decide(layer, given));
+            machine.weigh(layer, smoothed, dt);
+        }
+        // The lowest layer that walks sets the pace. A walk sets out with its feet side by side.
+        *stride =
+            machines.iter().find_map(|it| stride.after(dt, plan, it.leaves())).unwrap_or_default();
+
+        shown.copy_from(&plan.rest);
+        for ((machine, layer), reference) in
+            machines.iter_mut().zip(&plan.layers).zip(&plan.references)
+        {
+            machine.keep_time(plan, stride, dt);
+            let weight = layer.weight_at(smoothed);
+            match reference {
+                _ if weight == 0.0 => machine.skip(),
+                Some(reference) => {
+                    let sample = machine.sample(plan, &reference.morphs, dt, scratch);
+                    shown.add_difference([reference, sample], weight, &layer.mask);
+                }
+                None => {
+                    let sample = machine.sample(plan, &shown.morphs, dt, scratch);
+                    shown.overlay(sample, weight, &layer.mask, footing(plan, layer, smoothed));
+                }
+            }
+        }
+        pose.iter_mut().zip(&shown.joints).for_each(|(local, shown)| *local = *shown);
+        self.choose_leader();
+    }
+
+    fn choose_leader(&mut self) {
+        let (plan, mut left, mut best) = (&*self.graph.0, 1.0, (0.0, None));
+        for (machine, layer) in self.machines.iter().zip(&plan.layers).rev() {
+            let share = left * footing(plan, layer, &self.smoothed);
+            left -= share;
+            for leaf in machine.leaves() {
+                let leads = self.leader.is_some_and(|leader| leader.clip == leaf.clip);
+                let claim = share
+                    * leaf.weight
+                    * if leaf.walks(plan) { WALK_PRECEDENCE } else { 1.0 }
+                    * if leads { TAKE_OVER } else { 1.0 };
+                best = if claim > best.0 { (claim, Some(*leaf)) } else { best };
+            }
+        }
+        self.leader = best.1;
+    }
+
+    /// The weight of each of the graph's [morphs](super::GraphBuilder::morphs).
+    pub fn morphs(&self) -> &[f32] {
+        &self.shown.morphs
+    }
+
+    /// The index of the state that a layer is in, or on its way to.
+    ///
+    /// # Panics
+    /// If there is no such layer.
+    pub fn state(&self, layer: usize) -> usize {
+        self.machines[layer].state()
+    }
+
+    /// Whether a layer is still on its way.
+    ///
+    /// # Panics
+    /// Likewise.
+    pub fn is_in_transition(&self, layer: usize) -> bool {
+        self.machines[layer].is_in_transition()
+    }
+
+    /// The clips that made this frame, with their weights and their events, from the lowest layer up. A layer
+    /// that has no weight has none.
+    pub fn playing(&self) -> impl Iterator<Item = Playing<'_, T>> {
+        let plan = &*self.graph.0;
+        let is_shown =
+            |(layer, _): &(usize, _)| plan.layers[*layer].weight_at(&self.smoothed) != 0.0;
+        self.machines.iter().enumerate().filter(is_shown).flat_map(move |(layer, machine)| {
+            machine.leaves().iter().rev().map(move |leaf| Playing {
+                clip: &plan.clips[leaf.clip],
+                leaf: *leaf,
+                layer,
+                state: machine.state_of(leaf),
+            })
+        })
+    }
+
+    /// How fast the blend travels, in model units a second. Move the character so, and its feet do not slide.
+    /// It is zero unless the graph has [feet](super::GraphBuilder::feet).
+    pub fn velocity(&self) -> Vector3<f64> {
+        self.shown.velocity
+    }
+
+    /// For each leg, the share of the blend that has its foot down.
+    pub fn contacts(&self) -> &[f32] {
+        &self.shown.contacts
+    }
+
+    /// The gait of the clip that leads the feet, and that clip's time.
+    pub fn gait(&self) -> Option<(&Gait, f64)> {
+        let Leaf { clip, span, is_looping, .. } = self.leader?;
+        Some((self.graph.gait(clip)?, self.graph.clips()[clip].time(span[1], is_looping).widen()))
+    }
+
+    /// What a foot planter needs to know of this frame: its time, gait, contacts and velocity. If the character
+    /// moves at another [velocity](Motion::velocity), set that on the result.
+    pub fn motion(&self, placement: Placement) -> Motion<'_> {
+        let velocity = placement.point_to_world(self.velocity().into())
+            - placement.point_to_world(Point3::<f64>::origin());
+        let motion = Motion::new(placement, self.dt.unwrap_or(0.0));
+        let motion = motion.contacts(self.contacts()).velocity(velocity);
+        self.gait().map_or(motion, |(gait, seconds)| motion.gait(gait, seconds))
+    }
+}
+
+/// The share of the legs that a layer takes from those below it.
+fn footing<T: Real>(plan: &Plan<T>, layer: &Layer, parameters: &[f64]) -> f64 {
+    let hip = plan.hip.filter(|_| layer.reference.is_none());
+    hip.map_or(0.0, |hip| layer.weight_at(parameters) * f64::from(layer.mask.weight(hip)))
+}

@@ -1,0 +1,91 @@
+//! Everything that is blended: the joints, the morphs, and what the feet are doing.
+
+use ik::{Real, Transform, nalgebra::Vector3};
+
+use super::{Plan, clock::Leaf};
+use crate::{Mask, add_difference, blend, overlay};
+
+#[derive(Clone, Debug)]
+pub(super) struct Sample<T: Real> {
+    pub joints: Vec<Transform<T>>,
+    pub morphs: Vec<f32>,
+    /// For each leg, 1 while its foot is down.
+    pub contacts: Vec<f32>,
+    /// In model space.
+    pub velocity: Vector3<f64>,
+}
+
+fn mix(numbers: &mut [f32], others: &[f32], how: impl Fn(f32, f32) -> f32) {
+    numbers.iter_mut().zip(others).for_each(|(number, &other)| *number = how(*number, other));
+}
+
+impl<T: Real> Sample<T> {
+    /// Standing still.
+    pub fn new(joints: Vec<Transform<T>>, morphs: Vec<f32>, legs: usize) -> Self {
+        Self { joints, morphs, contacts: vec![1.0; legs], velocity: Vector3::zeros() }
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.joints.copy_from_slice(&other.joints);
+        self.morphs.copy_from_slice(&other.morphs);
+        self.contacts.copy_from_slice(&other.contacts);
+        self.velocity = other.velocity;
+    }
+
+    /// A leaf's clip when its clock reads `clock`. The morphs that it leaves alone are `morphs`.
+    pub fn take(&mut self, plan: &Plan<T>, leaf: &Leaf, clock: f64, morphs: &[f32]) {
+        let clip = &plan.clips[leaf.clip];
+        let time = clip.time(clock, leaf.is_looping);
+        self.joints.copy_from_slice(&plan.rest.joints);
+        self.morphs.copy_from_slice(morphs);
+        clip.sample(time, &mut self.joints);
+        clip.sample_morphs(time, &mut self.morphs);
+
+        let Some(gait) = plan.gait(leaf.clip) else { return };
+        for (leg, contact) in self.contacts.iter_mut().enumerate() {
+            *contact = gait.is_down(leg, time.widen()).into();
+        }
+        let is_moving = leaf.is_looping || (0.0..clip.duration().widen()).contains(&clock);
+        self.velocity = gait.velocity() * if is_moving { leaf.rate } else { 0.0 };
+        if gait.has_root_motion() {
+            // Only the steady part, so the hips keep their sway.
+            let travel = gait.velocity().map(T::of) * time;
+            plan.roots.iter().for_each(|&root| self.joints[root].translation -= travel);
+        }
+    }
+
+    /// Begins a sum, whose weights must come to 1.
+    pub fn clear(&mut self) {
+        blend::clear(&mut self.joints);
+        self.morphs.fill(0.0);
+        self.contacts.fill(0.0);
+        self.velocity = Vector3::zeros();
+    }
+
+    pub fn accumulate(&mut self, other: &Self, weight: f64) {
+        let add = |sum: f32, other: f32| sum + other * weight as f32;
+        blend::accumulate(&mut self.joints, &other.joints, T::of(weight));
+        mix(&mut self.morphs, &other.morphs, add);
+        mix(&mut self.contacts, &other.contacts, add);
+        self.velocity += other.velocity * weight;
+    }
+
+    pub fn finish(&mut self) {
+        blend::average(&mut self.joints, T::one());
+    }
+
+    /// `footing` is the share of the legs that the layer takes.
+    pub fn overlay(&mut self, layer: &Self, weight: f64, mask: &Mask, footing: f64) {
+        let toward = |share: f64| move |from: f32, to: f32| from + (to - from) * share as f32;
+        overlay(&mut self.joints, &layer.joints, T::of(weight), mask);
+        mix(&mut self.morphs, &layer.morphs, toward(weight));
+        mix(&mut self.contacts, &layer.contacts, toward(footing));
+        self.velocity = self.velocity.lerp(&layer.velocity, footing);
+    }
+
+    pub fn add_difference(&mut self, [reference, layer]: [&Self; 2], weight: f64, mask: &Mask) {
+        add_difference(&mut self.joints, [&reference.joints, &layer.joints], T::of(weight), mask);
+        mix(&mut self.morphs, &layer.morphs, |sum, to| sum + to * weight as f32);
+        mix(&mut self.morphs, &reference.morphs, |sum, from| sum - from * weight as f32);
+    }
+}

@@ -1,0 +1,178 @@
+//! Plans where the target's feet go through a whole clip, and takes its legs there.
+
+use ik::{
+    Goal, Joint, Limit, Pose, Skeleton, TwoBone,
+    feet::{Gait, Planter},
+    nalgebra::Isometry3,
+};
+
+use super::{
+    Model, Puppet, Vector,
+    actor::Build,
+    stances::{self, Moment},
+    unmirrored,
+};
+use crate::Error;
+
+/// The share of its length that a leg is straightened to, unless the source's is straighter.
+const COMFORTABLE: f64 = 0.985;
+const STRAIGHTEST: f64 = 0.999;
+/// In legs.
+const MOST_CROUCH: f64 = 0.2;
+const CROUCH_SECONDS: f64 = 0.08;
+/// A clip whose legs end within this many legs of how they began is a loop.
+const LOOP_GAP: f64 = 0.02;
+
+pub(super) struct Footwork {
+    /// For each leg, in each frame.
+    legs: Vec<Vec<Moment>>,
+    /// How far the body sinks in each frame, so that its planted feet are in reach.
+    crouches: Vec<f64>,
+    /// How fast the ground slides by, in a frame.
+    slide: Vector,
+    solvers: Vec<TwoBone<f64>>,
+}
+
+impl Footwork {
+    /// `sample` writes the source's pose at so many seconds. The frames are `fps` to a second.
+    pub fn plan(
+        puppet: &mut Puppet,
+        (frames, fps): (usize, f64),
+        mut sample: impl FnMut(f64, &mut Pose<f64>),
+    ) -> Result<Self, Error> {
+        let planter = Planter::new(&puppet.source.skeleton, &puppet.source.body)?;
+        let gait = Gait::new(&planter, (frames - 1) as f64 / fps, &mut sample)?;
+        let (from_source, scale) = (puppet.source.axes.inverse(), puppet.scale);
+        let slide = if gait.has_root_motion() { Vector::zeros() } else { gait.velocity() };
+        let slide = from_source * slide * scale / fps;
+
+        let mut legs = vec![Vec::with_capacity(frames); puppet.target.legs.len()];
+        for frame in 0..frames {
+            let seconds = frame as f64 / fps;
+            sample(seconds, &mut puppet.given);
+            puppet.follow();
+            let Puppet { source, target, source_model, model, .. } = &*puppet;
+            let (upright, slid) = (target.axes.inverse(), slide * frame as f64);
+            let at =
+                |joint: usize| from_source * source_model[joint].position().coords * scale + slid;
+            for (index, (leg, own)) in source.body.legs().iter().zip(target.body.legs()).enumerate()
+            {
+                let hip = upright * model[own.root()].position().coords + slid;
+                let rotation = upright * model[own.end()].rotation() * target.frames[own.end()];
+                legs[index].push(Moment {
+                    hip,
+                    foot: Isometry3::from_parts(
+                        (hip + at(leg.end()) - at(leg.root())).into(),
+                        rotation,
+                    ),
+                    source: [leg.end(), leg.toe().unwrap_or(leg.end())].map(at),
+                    is_down: gait.is_down(index, seconds),
+                });
+            }
+        }
+
+        let (target, steps) = (&puppet.target, frames - 1);
+        let lap = legs[0][steps].hip - legs[0][0].hip;
+        let is_loop = steps > 0
+            && legs.iter().all(|leg| {
+                let ends = [leg[0], leg[steps]].map(|it| it.foot.translation.vector);
+                (ends[1] - ends[0] - lap).norm() < LOOP_GAP * target.size
+            });
+        // A loop is planned as the middle one of three, so that its ends still meet.
+        let lead = if is_loop { steps } else { 0 };
+        let mut crouches = vec![0.0; frames + 2 * lead];
+        for (moments, leg) in legs.iter_mut().zip(&target.legs) {
+            let before = moments[..lead].iter().map(|it| shifted(it, -lap));
+            let after = moments[frames - lead..].iter().map(|it| shifted(it, lap));
+            let mut all: Vec<_> = before.chain(moments.iter().copied()).chain(after).collect();
+            let reaches: Vec<_> =
+                all.iter().map(|it| (it.foot.translation.vector - it.hip).norm()).collect();
+            stances::hold(&mut all, leg, fps);
+            for ((crouch, moment), reach) in crouches.iter_mut().zip(&all).zip(reaches) {
+                *crouch = needed_crouch(moment, reach, leg.length).max(*crouch);
+            }
+            *moments = all[lead..lead + frames].to_vec();
+        }
+        let crouches = smoothed(&crouches, (CROUCH_SECONDS * fps).ceil() as usize);
+        Ok(Self {
+            legs,
+            crouches: crouches[lead..lead + frames].to_vec(),
+            slide,
+            solvers: solvers(target)?,
+        })
+    }
+
+    /// Corrects the pose that the puppet has just taken.
+    pub fn plant(&mut self, frame: usize, puppet: &mut Puppet) {
+        puppet.carry(*puppet.target.body.up() * -self.crouches[frame]);
+        let Puppet { target, pose, model, .. } = puppet;
+        for (index, (limb, leg)) in target.body.legs().iter().zip(&target.legs).enumerate() {
+            let foot = self.legs[index][frame].foot;
+            let [hip, knee, ankle] =
+                [limb.root(), limb.mid(), limb.end()].map(|it| model[it].position());
+            let (line, thigh) = (
+                (ankle - hip).normalize(),
+                model[limb.root()].rotation() * target.frames[limb.root()],
+            );
+            // A straight knee says nothing of where it points, and one that is bent far says it best.
+            let bent = knee - hip - line * line.dot(&(knee - hip));
+            let usual = line.cross(&(thigh * leg.hinge));
+            let pole = usual * 0.1 * leg.length + bent * bent.normalize().dot(&usual).max(0.0);
+            let goal =
+                Goal::at(target.axes * (foot.translation.vector - self.slide * frame as f64))
+                    .rotation(target.axes * foot.rotation * target.frames[limb.end()].inverse());
+            self.solvers[index].solve(pose, goal.pole_direction(pole));
+        }
+    }
+}
+
+fn shifted(moment: &Moment, by: Vector) -> Moment {
+    let mut foot = moment.foot;
+    foot.translation.vector += by;
+    Moment { hip: moment.hip + by, foot, source: moment.source.map(|it| it + by), ..*moment }
+}
+
+fn needed_crouch(moment: &Moment, own_reach: f64, length: f64) -> f64 {
+    let reach = own_reach.max(COMFORTABLE * length).min(STRAIGHTEST * length);
+    let way = moment.hip - moment.foot.translation.vector;
+    let crouch = way.y - (reach * reach - way.xz().norm_squared()).max(0.0).sqrt();
+    if moment.is_down { crouch.min(MOST_CROUCH * length) } else { 0.0 }
+}
+
+/// A smooth curve that is nowhere below these: their largest nearby, blurred twice.
+fn smoothed(numbers: &[f64], radius: usize) -> Vec<f64> {
+    let filtered = |numbers: &[f64], radius: usize, of: fn(&[f64]) -> f64| -> Vec<f64> {
+        let window = |at: usize| at.saturating_sub(radius)..(at + radius + 1).min(numbers.len());
+        (0..numbers.len()).map(|at| of(&numbers[window(at)])).collect()
+    };
+    let mean = |window: &[f64]| window.iter().sum::<f64>() / window.len() as f64;
+    let largest =
+        filtered(numbers, 2 * radius, |window| window.iter().copied().fold(0.0, f64::max));
+    filtered(&filtered(&largest, radius, mean), radius, mean)
+}
+
+/// For legs whose knees are hinges that do not bend backward, and that have no other limits.
+fn solvers(target: &Build) -> Result<Vec<TwoBone<f64>>, Error> {
+    let (skeleton, mut model) = (&target.skeleton, Vec::<Model>::new());
+    skeleton.model_pose(target.body.pose(), &mut model);
+    let plain = skeleton.joints().iter().zip(target.body.pose().iter());
+    let mut joints: Vec<_> =
+        plain.map(|(it, &local)| Joint::new(it.name(), it.parent(), local)).collect();
+    for (limb, leg) in target.body.legs().iter().zip(&target.legs) {
+        let [hip, knee, ankle] = [limb.root(), limb.mid(), limb.end()].map(|it| model[it]);
+        let axis = knee.rotation() * target.frames[limb.mid()] * leg.hinge;
+        let (thigh, shin) = (knee.position() - hip.position(), ankle.position() - knee.position());
+        let bend = thigh.cross(&shin).dot(&axis).atan2(thigh.dot(&shin));
+        let parent = &model[joints[limb.mid()].parent().unwrap_or(limb.root())];
+        let own = unmirrored(parent, knee.rotation().inverse() * axis);
+        joints[limb.mid()] =
+            joints[limb.mid()].clone().with_limit(Limit::hinge(own, -bend..=3.0 - bend));
+    }
+    let hinged = Skeleton::new(joints)?;
+    let solver = |limb: &ik::Limb| {
+        let mut solver = TwoBone::new(&hinged, limb.root(), limb.mid(), limb.end())?;
+        solver.set_tolerance(ik::Tolerance::new().distance(1e-6 * target.size).angle(1e-5));
+        Ok(solver)
+    };
+    target.body.legs().iter().map(solver).collect()
+}

@@ -1,0 +1,270 @@
+//! Plays one character's motion on another.
+
+mod actor;
+mod feet;
+mod map;
+mod names;
+mod stances;
+
+use std::ops::{Bound, RangeBounds};
+
+pub use actor::Actor;
+use actor::Build;
+use feet::Footwork;
+use ik::{
+    ModelTransform, Pose, Real, Transform,
+    nalgebra::{Quaternion, UnitQuaternion, Vector3},
+};
+use ik_smooth::slerp;
+use map::Drive;
+
+use crate::{Baker, Clip, Error, Event, error::require};
+
+type Vector = Vector3<f64>;
+type Rotation = UnitQuaternion<f64>;
+type Model = ModelTransform<f64>;
+
+/// At fewer keys a second, a planted foot strays between them.
+const LEAST_FPS: f64 = 59.0;
+const MOST_SECONDS: f64 = 3600.0;
+const MOST_KEYS: usize = 20_000_000;
+
+/// Takes motion from one skeleton to another, whatever their axes, units, rest poses and numbers of joints.
+///
+/// The parts of the two bodies are paired, and other joints by name. Each bone is turned to point as the source's
+/// does, a spine's bend is spread over the target's joints, and travel is scaled by the length of the legs.
+/// Joint limits and animated scale play no part.
+///
+/// ```no_run
+/// # use ik::{Body, Skeleton};
+/// # use ik_anim::{Actor, Clip, Retargeter};
+/// # fn f(dancer: (&Skeleton, &Body), knight: (&Skeleton, &Body), clips: &[Clip]) -> Result<(), ik_anim::Error> {
+/// let source = Actor::new(dancer.0, dancer.1).clips(clips);
+/// let dance = Retargeter::new(source, Actor::new(knight.0, knight.1))?.clip(&clips[0], ..)?;
+/// # Ok(()) }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Retargeter {
+    puppet: Puppet,
+    /// For each of the target's morphs, the source's.
+    morphs: Vec<Option<usize>>,
+    plants_feet: bool,
+}
+
+/// The two characters, and their poses in one frame.
+#[derive(Clone, Debug)]
+struct Puppet {
+    source: Build,
+    target: Build,
+    drives: Vec<Option<Drive>>,
+    /// The target's joint that its whole body hangs from, if it has legs.
+    carrier: Option<usize>,
+    /// The target's units to one of the source's.
+    scale: f64,
+    given: Pose<f64>,
+    source_model: Vec<Model>,
+    pose: Pose<f64>,
+    model: Vec<Model>,
+}
+
+/// An axis of rotation as the children of a joint write it, which differs below a mirror.
+fn unmirrored(parent: &Model, axis: Vector) -> Vector {
+    let sign = |way: Vector| parent.direction(way).dot(&(parent.rotation() * way)).signum();
+    let signs = Vector::from_fn(|axis, _| sign(Vector::ith(axis, 1.0)));
+    axis.component_mul(&signs) * signs.product()
+}
+
+impl Puppet {
+    /// Gives the target the pose that the source has been `given`.
+    fn follow(&mut self) {
+        let Self { source, target, given, source_model, pose, model, .. } = self;
+        source.skeleton.model_pose(given, source_model);
+        let across = target.axes * source.axes.inverse();
+        for &joint in target.skeleton.parents_first() {
+            let parent =
+                target.skeleton.joints()[joint].parent().map(|it| model[it]).unwrap_or_default();
+            pose[joint] = target.body.pose()[joint];
+            if let Some(Drive { from, share, slides }) = self.drives[joint] {
+                let [first, second] =
+                    from.map(|it| source_model[it].rotation() * source.frames[it]);
+                let wanted = across * slerp(first, second, share) * target.frames[joint].inverse();
+                let turn = parent.rotation().inverse() * wanted;
+                let turn = Quaternion::from_parts(turn.w, unmirrored(&parent, turn.imag()));
+                // Rounding alone should not make a joint that holds still need keys.
+                if turn.dot(&pose[joint].rotation).abs() < turn.norm() * (1.0 - 1e-13) {
+                    pose[joint].rotation = Rotation::new_normalize(turn);
+                }
+                if slides {
+                    let above =
+                        source.skeleton.joints()[from[0]].parent().map(|it| source_model[it]);
+                    let slid = given[from[0]].translation - source.body.pose()[from[0]].translation;
+                    let slid = across * above.unwrap_or_default().direction(slid) * self.scale;
+                    pose[joint].translation += parent.inverse_direction(slid).unwrap_or_default();
+                }
+            }
+            model[joint] = parent.child(&pose[joint]);
+        }
+        if self.carrier.is_some() {
+            let hips = actor::middle(source.body.legs(), source_model);
+            let wanted = across * (hips - *source.body.up() * source.ankle_height) * self.scale
+                + *target.body.up() * target.ankle_height;
+            let shift = wanted - actor::middle(target.body.legs(), model);
+            self.carry(shift);
+        }
+    }
+
+    /// Moves the target's whole body, in model space.
+    fn carry(&mut self, shift: Vector) {
+        let Some(carrier) = self.carrier else { return };
+        let parent = self.target.skeleton.joints()[carrier].parent().map(|it| self.model[it]);
+        self.pose[carrier].translation +=
+            parent.unwrap_or_default().inverse_direction(shift).unwrap_or_default();
+        self.target.skeleton.model_pose(&self.pose, &mut self.model);
+    }
+}
+
+impl Retargeter {
+    /// Pairs the joints of two actors. Those with no legs are paired by name alone.
+    ///
+    /// # Errors
+    /// If a body is not of its skeleton, or the two have different numbers of legs.
+    pub fn new<S: Real, T: Real>(source: Actor<S>, target: Actor<T>) -> Result<Self, Error> {
+        let morphs = names::morphs(source.morphs, target.morphs);
+        let (source, target) = (Build::new(&source)?, Build::new(&target)?);
+        let body = &target.body;
+        let parts =
+            body.legs().iter().chain(body.arms()).map(|limb| limb.root()).chain(body.head());
+        let parts: Vec<_> = body.pelvis().into_iter().chain(parts).collect();
+        let carrier = actor::meeting(&target.skeleton, &parts)
+            .or(body.pelvis())
+            .filter(|_| !body.legs().is_empty());
+        let puppet = Puppet {
+            drives: map::map(&source, &target, carrier)?,
+            scale: Some(target.size / source.size).filter(|it| it.is_normal()).unwrap_or(1.0),
+            given: source.skeleton.rest_pose(),
+            source_model: vec![Model::default(); source.frames.len()],
+            pose: target.skeleton.rest_pose(),
+            model: vec![Model::default(); target.frames.len()],
+            carrier,
+            source,
+            target,
+        };
+        Ok(Self { puppet, morphs, plants_feet: true })
+    }
+
+    /// Makes one of the target's joints follow this one of the source's or, with `None`, move with its parent.
+    ///
+    /// # Panics
+    /// If either skeleton lacks its joint.
+    pub fn set_source(&mut self, joint: usize, source: Option<usize>) {
+        assert!(
+            source.is_none_or(|it| it < self.puppet.given.len()),
+            "the source has no such joint"
+        );
+        let is_carried = self.puppet.carrier.is_some();
+        self.puppet.drives[joint] = source.map(|it| Drive { slides: !is_carried, ..Drive::of(it) });
+    }
+
+    /// The source's joints that one of the target's follows: none, one, or two that it lies between.
+    pub fn sources(&self, joint: usize) -> impl Iterator<Item = usize> + use<> {
+        let drive = self.puppet.drives.get(joint).copied().flatten();
+        drive
+            .into_iter()
+            .flat_map(|it| it.from.into_iter().take(if it.share > 0.0 { 2 } else { 1 }))
+    }
+
+    /// The source's morph that one of the target's follows.
+    pub fn morph_source(&self, morph: usize) -> Option<usize> {
+        *self.morphs.get(morph)?
+    }
+
+    /// The target's units of travel to one of the source's.
+    pub fn scale(&self) -> f64 {
+        self.puppet.scale
+    }
+
+    /// Whether [`clip`](Self::clip) keeps planted feet planted, as it does by default.
+    pub fn set_plants_feet(&mut self, plants_feet: bool) {
+        self.plants_feet = plants_feet;
+    }
+
+    /// Retargets one local pose, with no allocation. One frame does not show which feet are planted, so
+    /// they may slide: follow it with a [`Planter`](ik::feet::Planter).
+    pub fn pose<T: Real>(&mut self, source: &[Transform<T>], target: &mut [Transform<T>]) {
+        self.puppet.given.iter_mut().zip(source).for_each(|(given, local)| *given = local.cast());
+        self.puppet.follow();
+        target.iter_mut().zip(self.puppet.pose.iter()).for_each(|(local, own)| *local = own.cast());
+    }
+
+    /// Retargets some `seconds` of a clip, or with `..` all of it, with its morphs and its events. The result
+    /// starts at time 0, and has about 60 frames a second, or the clip's own if those are more.
+    ///
+    /// Wherever the source's foot is planted, IK holds the target's still, and a loop stays a loop.
+    ///
+    /// # Errors
+    /// If nothing is paired, if the seconds lie outside the clip, or past an hour or 20 million keys.
+    pub fn clip<T: Real>(
+        &mut self,
+        clip: &Clip<T>,
+        seconds: impl RangeBounds<f64>,
+    ) -> Result<Clip<T>, Error> {
+        let Self { puppet, morphs, plants_feet } = self;
+        let is_paired =
+            puppet.drives.iter().any(Option::is_some) || morphs.iter().any(Option::is_some);
+        require!(is_paired, "no legs were found, and the two have no joint's name in common");
+        let duration = clip.duration().widen();
+        let [start, end] =
+            [(seconds.start_bound(), 0.0), (seconds.end_bound(), duration)].map(|it| match it {
+                (Bound::Included(&time) | Bound::Excluded(&time), _) => time,
+                (Bound::Unbounded, time) => time,
+            });
+        require!(
+            (0.0..=duration).contains(&start) && start <= end,
+            "there is nothing from {start} s to {end:.3} s in a clip of {duration:.3} s"
+        );
+        let length = end.min(duration) - start;
+        require!(length <= MOST_SECONDS, "the limit for retargeting is {MOST_SECONDS} seconds");
+        let own_fps = (clip.frame_count() - 1) as f64 / duration;
+        let steps = (length * own_fps * (LEAST_FPS / own_fps).ceil()).round() as usize;
+        let fps = if steps > 0 { steps as f64 / length } else { LEAST_FPS };
+        let keys = puppet.drives.iter().flatten().count() + morphs.iter().flatten().count() + 1;
+        require!(keys * steps <= MOST_KEYS, "the limit for retargeting is {MOST_KEYS} keys");
+
+        let rest: Vec<Transform<T>> =
+            puppet.source.skeleton.rest_pose().iter().map(Transform::cast).collect();
+        let mut sampled = rest.clone();
+        let mut sample = |seconds: f64, pose: &mut Pose<f64>| {
+            sampled.copy_from_slice(&rest);
+            clip.sample(T::of(start + seconds), &mut sampled);
+            pose.iter_mut().zip(&sampled).for_each(|(wide, local)| *wide = local.cast());
+        };
+        let plants_feet = *plants_feet && puppet.carrier.is_some();
+        let mut footwork = plants_feet
+            .then(|| Footwork::plan(puppet, (steps + 1, fps), &mut sample))
+            .transpose()?;
+
+        let tracks = clip.morphs();
+        let track = |(own, source): (usize, &Option<usize>)| {
+            Some((own, &tracks.iter().rfind(|(morph, _)| Some(*morph) == *source)?.1))
+        };
+        let tracks: Vec<_> = morphs.iter().enumerate().filter_map(track).collect();
+        let mut pose: Vec<Transform<T>> =
+            puppet.target.skeleton.rest_pose().iter().map(Transform::cast).collect();
+        let mut baker = Baker::new(&pose, fps);
+        for frame in 0..=steps {
+            let seconds = frame as f64 / fps;
+            sample(seconds, &mut puppet.given);
+            puppet.follow();
+            footwork.iter_mut().for_each(|footwork| footwork.plant(frame, puppet));
+            pose.iter_mut().zip(puppet.pose.iter()).for_each(|(local, own)| *local = own.cast());
+            baker.push(&pose);
+            baker.set_morphs(
+                tracks.iter().map(|(own, track)| (*own, track.sample((start + seconds) as f32))),
+            );
+        }
+        let events = clip.events().iter().filter(|event| (start..=end).contains(&event.seconds()));
+        Ok(baker
+            .finish(clip.name())
+            .with_events(events.map(|it| Event::new(it.name(), it.seconds() - start))))
+    }
+}

@@ -1,0 +1,107 @@
+//! Pairs joints and morphs that two rigs call by about the same name.
+
+use std::collections::HashMap;
+
+use ik::Skeleton;
+
+use crate::Morph;
+
+/// What exporters put in front of a name.
+const PREFIXES: &[&str] = &["def", "mixamorig", "bip", "b", "j"];
+const FINGERS: [&[&str]; 5] =
+    [&["thumb"], &["index"], &["middle", "mid"], &["ring"], &["pinky", "little"]];
+/// Joints that are named after a finger, and are none of its knuckles.
+const NOT_KNUCKLES: &[&str] = &["metacarpal", "palm", "end", "leaf", "tip", "nub"];
+
+/// In lower case, without any namespace, and split where the case changes or a number begins.
+fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.rsplit([':', '|']).next().unwrap_or(name).chars().collect();
+    let mut spaced = String::new();
+    for (index, &letter) in letters.iter().enumerate() {
+        let before = letters[index.saturating_sub(1)];
+        let is_capital = letter.is_uppercase()
+            && (before.is_lowercase()
+                || letters.get(index + 1).is_some_and(|it| it.is_lowercase()));
+        spaced.extend((is_capital || letter.is_numeric() != before.is_numeric()).then_some(' '));
+        spaced.extend(if letter.is_alphanumeric() { letter } else { ' ' }.to_lowercase());
+    }
+    spaced.split_whitespace().map(String::from).collect()
+}
+
+/// The same for "mixamorig:LeftEye" and "DEF-eye.L".
+fn key(name: &str) -> String {
+    let (mut side, mut key) = ("", String::new());
+    for word in words(name) {
+        match &*word {
+            "l" | "left" => side = " l",
+            "r" | "right" => side = " r",
+            word if key.is_empty() && PREFIXES.contains(&word) => {}
+            word => key += word.trim_start_matches('0'),
+        }
+    }
+    key + side
+}
+
+/// For each of the target's joints, the source's of the same name, or else the only one that is like it.
+pub(super) fn namesakes(source: &Skeleton<f64>, target: &Skeleton<f64>) -> Vec<Option<usize>> {
+    let (mut exact, mut alike) = (HashMap::new(), HashMap::new());
+    for (index, joint) in source.joints().iter().enumerate() {
+        exact.entry(joint.name()).or_insert(index);
+        alike.entry(key(joint.name())).and_modify(|it| *it = None).or_insert(Some(index));
+    }
+    exact.remove("");
+    alike.remove("");
+    let find = |name: &str| exact.get(name).copied().or_else(|| *alike.get(&key(name))?);
+    target.joints().iter().map(|joint| find(joint.name())).collect()
+}
+
+/// The knuckles of each finger of a hand, from the wrist on.
+pub(super) fn fingers(skeleton: &Skeleton<f64>, wrist: usize) -> [Vec<usize>; 5] {
+    let (mut fingers, mut is_inside) =
+        (<[Vec<usize>; 5]>::default(), vec![false; skeleton.joints().len()]);
+    is_inside[wrist] = true;
+    for &joint in skeleton.parents_first() {
+        if skeleton.joints()[joint].parent().is_some_and(|parent| is_inside[parent]) {
+            is_inside[joint] = true;
+            let words = words(skeleton.joints()[joint].name());
+            let has = |any: &[&str]| words.iter().any(|word| any.contains(&&**word));
+            if let Some(finger) = FINGERS.into_iter().position(has).filter(|_| !has(NOT_KNUCKLES)) {
+                fingers[finger].push(joint);
+            }
+        }
+    }
+    fingers
+}
+
+/// For each of the target's morphs, the source's of that name: on a mesh of the same name, if there is one.
+pub(super) fn morphs(source: &[Morph], target: &[Morph]) -> Vec<Option<usize>> {
+    // Maya puts its deformer's name first, as in "blendShape1.smile".
+    let name = |morph: &Morph| match morph.name().rsplit_once('.') {
+        Some((_, own)) if own.len() > 1 && own.contains(char::is_alphabetic) => key(own),
+        _ => key(morph.name()),
+    };
+    let mut known = HashMap::new();
+    for (index, morph) in source.iter().enumerate().rev() {
+        known.extend([Some(morph.mesh()), None].map(|mesh| ((name(morph), mesh), index)));
+    }
+    let find = |morph: &Morph| {
+        [Some(morph.mesh()), None]
+            .into_iter()
+            .find_map(|mesh| known.get(&(name(morph), mesh)).copied())
+    };
+    target.iter().map(find).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::key;
+
+    #[test]
+    fn a_key_sees_through_an_exporters_habits() {
+        assert_eq!(key("mixamorig:LeftEye"), key("DEF-eye.L"));
+        assert_eq!(key("Tail_01"), key("TAIL1"));
+        assert_eq!(key("LEar"), key("ear_l"));
+        assert_ne!(key("eye.L"), key("eye.R"));
+        assert_ne!(key("tail10"), key("tail1"));
+    }
+}

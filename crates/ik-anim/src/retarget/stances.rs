@@ -1,0 +1,175 @@
+//! Holds one foot still wherever the source's is planted, over a whole clip.
+//!
+//! Everything is along the target's left, up and forward, and in its units. For a clip that walks in place, it is
+//! as seen from the ground that slides by.
+
+use std::ops::Range;
+
+use ik::nalgebra::{Isometry3, Vector6};
+use ik_smooth::{Easing, Smooth};
+
+use super::{Rotation, Vector, actor::Leg};
+
+/// Lengths are in legs. A foot that is slower than this for long enough is planted, however high it is.
+const STILL: f64 = 0.25;
+const LEAST_SECONDS: f64 = 0.12;
+/// A foot that has crept this far is let go, and has so long to catch up.
+const MOST_CREEP: f64 = 0.25;
+const CATCH_UP_SECONDS: f64 = 0.2;
+/// A footprint this near the floor is on it.
+const ON_FLOOR: f64 = 0.08;
+/// In radians. A foot that turns farther in one stance is pivoting, and keeps its turn.
+const PIVOT: f64 = 0.6;
+/// In radians. Below the first a planted foot is laid flat, and from the second on it keeps its tilt.
+const FLAT: [f64; 2] = [0.05, 0.25];
+/// For so long, a correction goes on changing as it did when the foot lifted.
+const COASTING_SECONDS: f64 = 0.1;
+
+/// One leg in one frame.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Moment {
+    pub hip: Vector,
+    /// The ankle, and the foot's frame.
+    pub foot: Isometry3<f64>,
+    /// The source's ankle and toe, scaled.
+    pub source: [Vector; 2],
+    /// Whether the source's gait has the foot down and, once it has been held, whether it is planted.
+    pub is_down: bool,
+}
+
+/// Corrects the feet of these moments, which are `fps` to a second.
+pub(super) fn hold(moments: &mut [Moment], leg: &Leg, fps: f64) {
+    let mut corrections = vec![None; moments.len()];
+    for stance in stances(moments, leg.length, fps) {
+        let feet = planted(&moments[stance.clone()], leg);
+        for (frame, foot) in stance.zip(feet) {
+            corrections[frame] = Some(moments[frame].foot.delta_to(foot));
+        }
+    }
+    let has_floor = corrections.iter().zip(&*moments).any(|(correction, moment)| {
+        correction.is_some_and(|it| {
+            (moment.foot.translation.y + it.y - leg.ankle_height).abs() < 1e-6 * leg.length
+        })
+    });
+    let filled = fill(&corrections, fps);
+    for ((moment, correction), filled) in moments.iter_mut().zip(corrections).zip(filled) {
+        (moment.foot, moment.is_down) = (moment.foot.moved_by(filled), correction.is_some());
+        // A longer foot than the source's would drag its toe through the floor.
+        let lowest =
+            moment.foot.translation.y + ((moment.foot.rotation * leg.toe).y - leg.toe.y).min(0.0);
+        let depth = (leg.ankle_height - lowest) / leg.length;
+        if has_floor && !moment.is_down && depth > 0.0 {
+            // Far below it, the ground itself is lower.
+            let share = 1.0 - Easing::SmoothStep.apply(depth / ON_FLOOR - 1.0);
+            moment.foot.translation.y += depth * leg.length * share;
+        }
+    }
+}
+
+fn runs(flags: &[bool], value: bool) -> impl Iterator<Item = Range<usize>> {
+    let all = flags.chunk_by(|a, b| a == b).scan(0, |end, run| {
+        *end += run.len();
+        Some((run[0], *end - run.len()..*end))
+    });
+    all.filter(move |(flag, _)| *flag == value).map(|(_, run)| run)
+}
+
+fn stances(moments: &[Moment], leg: f64, fps: f64) -> Vec<Range<usize>> {
+    let apart = |a: usize, b: usize| {
+        let [ankle, toe] = [0, 1].map(|it| (moments[a].source[it] - moments[b].source[it]).norm());
+        ankle.min(toe) / leg
+    };
+    let frames = |seconds: f64| (seconds * fps).ceil() as usize;
+    let is_still = |frame: usize| {
+        let [from, to] =
+            [frame.saturating_sub(frames(0.03)), (frame + frames(0.03)).min(moments.len() - 1)];
+        apart(from, to) * fps <= STILL * (to - from) as f64
+    };
+    // The source's gait knows nothing of a cut, such as the one after a first frame in a T-pose.
+    let is_cut = |frame: usize| frame + 1 < moments.len() && apart(frame, frame + 1) * fps > 6.0;
+    let mut is_down: Vec<_> =
+        (0..moments.len()).map(|it| moments[it].is_down && !is_cut(it)).collect();
+    let still: Vec<_> = (0..moments.len()).map(is_still).collect();
+    for run in runs(&still, true).filter(|run| run.len() > frames(LEAST_SECONDS)) {
+        is_down[run].fill(true);
+    }
+    let mut stances = Vec::new();
+    for Range { mut start, end } in runs(&is_down, true) {
+        while start < end {
+            let slid =
+                (start + 1..end).find(|&frame| apart(start, frame) > MOST_CREEP).unwrap_or(end);
+            stances.push(start..slid);
+            start = slid + frames(CATCH_UP_SECONDS);
+        }
+    }
+    stances
+}
+
+fn median(numbers: impl Iterator<Item = f64>) -> f64 {
+    let mut numbers: Vec<_> = numbers.collect();
+    numbers.sort_by(f64::total_cmp);
+    numbers[numbers.len() / 2]
+}
+
+/// The foot through one stance: it rocks on its ankle as it lands, lies flat, and rises on its toe.
+fn planted(stance: &[Moment], leg: &Leg) -> Vec<Isometry3<f64>> {
+    let tilt = |turn: Rotation| {
+        Rotation::rotation_between(&Vector::y(), &(turn * Vector::y())).unwrap_or_default()
+    };
+    let heading = |moment: &Moment| tilt(moment.foot.rotation).inverse() * moment.foot.rotation;
+    let first = heading(&stance[0]);
+    let turns = || stance.iter().map(|moment| first.delta_to(heading(moment)).y);
+    let is_pivoting = turns().fold(0.0, f64::max) - turns().fold(0.0, f64::min) > PIVOT;
+    let usual = first.moved_by(Vector::y() * median(turns()));
+
+    // Each frame's rotation, and the way from its ankle to where the toe would be if the foot were flat.
+    let lie = |moment: &Moment| {
+        let (heading, tilt) =
+            (if is_pivoting { heading(moment) } else { usual }, tilt(moment.foot.rotation));
+        let kept = Easing::SmoothStep.apply((tilt.angle() - FLAT[0]) / (FLAT[1] - FLAT[0]));
+        let rotation = Rotation::identity().toward(tilt, kept) * heading;
+        let (flat, toe) = (heading * leg.toe, rotation * leg.toe);
+        (
+            rotation,
+            flat.lerp(&toe, Easing::SmoothStep.apply((flat.y - toe.y) / (0.03 * toe.norm()))),
+        )
+    };
+    let lies: Vec<_> = stance.iter().map(lie).collect();
+    let mut print = Vector::from_fn(|axis, _| {
+        median(
+            stance
+                .iter()
+                .zip(&lies)
+                .map(|(it, (_, toe))| it.foot.translation.vector[axis] + toe[axis]),
+        )
+    });
+    let floor = leg.ankle_height + leg.toe.y;
+    if (print.y - floor).abs() < ON_FLOOR * leg.length {
+        print.y = floor;
+    }
+    lies.into_iter()
+        .map(|(rotation, toe)| Isometry3::from_parts((print - toe).into(), rotation))
+        .collect()
+}
+
+/// Carries the corrections of the stances smoothly through the swings between.
+fn fill(known: &[Option<Vector6<f64>>], fps: f64) -> Vec<Vector6<f64>> {
+    let mut filled: Vec<_> = known.iter().map(|it| it.unwrap_or_default()).collect();
+    let at = |frame: Option<usize>| *known.get(frame?)?;
+    for gap in runs(&known.iter().map(Option::is_some).collect::<Vec<_>>(), false) {
+        let [from, to] = [at(gap.start.checked_sub(1)), at(Some(gap.end))];
+        let slopes = [(from, at(gap.start.checked_sub(2))), (to, at(Some(gap.end + 1)))].map(
+            |(edge, inner)| edge.zip(inner).map(|(edge, inner)| edge - inner).unwrap_or_default(),
+        );
+        let [from, to] = [from.or(to), to.or(from)].map(Option::unwrap_or_default);
+        let steps = (gap.len() + 1) as f64;
+        let coast =
+            |step: f64| step * (1.0 - step / steps.min(COASTING_SECONDS * fps)).max(0.0).powi(2);
+        for (step, frame) in (1..).map(f64::from).zip(gap) {
+            filled[frame] = from.lerp(&to, Easing::SmoothStep.apply(step / steps))
+                + slopes[0] * coast(step)
+                + slopes[1] * coast(steps - step);
+        }
+    }
+    filled
+}

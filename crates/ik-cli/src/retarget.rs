@@ -1,0 +1,79 @@
+//! `ik retarget`, and what it says of the pairing.
+
+use std::{
+    error::Error,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use ik_scene::{AnyScene, BakeError, RetargetOptions, Retargeted};
+
+use crate::{
+    scene_or_rig,
+    table::{self, counted, number, plain},
+};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The rig file or scene whose motion to take
+    source: PathBuf,
+    /// The rig file or scene to put it on
+    target: PathBuf,
+    /// A .glb file, which keeps all that the target has and gains a clip. It may be the target itself
+    #[arg(short, long, value_name = "OUT.glb")]
+    output: PathBuf,
+    /// The source's clip [default: its first]
+    #[arg(long, value_name = "NAME")]
+    clip: Option<String>,
+    /// A name for the new clip [default: the source clip's]
+    #[arg(long)]
+    name: Option<String>,
+    /// A TOML file that corrects the pairing of joints, or either body
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// Leave out what comes before this time of the clip
+    #[arg(long, value_name = "SECONDS")]
+    start: Option<f64>,
+    /// Leave out what comes after this one
+    #[arg(long, value_name = "SECONDS")]
+    end: Option<f64>,
+    /// Do not hold planted feet still with IK
+    #[arg(long)]
+    no_feet: bool,
+}
+
+/// The outer error is the input's, and the inner one the output's.
+pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<io::Result<()>, Box<dyn Error>> {
+    let Arguments { source, target, output, clip, name, map, start, end, no_feet } = arguments;
+    let mut options = RetargetOptions::default();
+    (options.clip, options.name, options.map) = (clip.as_deref(), name.as_deref(), map.as_deref());
+    options.seconds = start.unwrap_or(options.seconds.start)..end.unwrap_or(options.seconds.end);
+    options.plants_feet = !no_feet;
+    let (source, target) = (scene_or_rig(source)?, scene_or_rig(target)?);
+    match with_scene!(&source, |from| with_scene!(&target, |to| from
+        .retarget(to, &options, output)))
+    {
+        Ok(retargeted) => Ok(report(&retargeted, output, out)),
+        Err(BakeError::Output(error)) => Ok(Err(error)),
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn report(retargeted: &Retargeted, output: &Path, out: &mut impl Write) -> io::Result<()> {
+    let Retargeted { name, seconds, morphs, scale, pairs, warnings, .. } = retargeted;
+    warnings.iter().for_each(|warning| table::warn(warning));
+    let morphs = Some(*morphs).filter(|&count| count > 0);
+    writeln!(
+        out,
+        "{}: added {:?}, of {} s, on {}{}, with travel scaled by {}\n",
+        plain(&output.to_string_lossy()),
+        name,
+        number(*seconds),
+        counted(pairs.len(), "joint"),
+        morphs.map(|count| format!(" and {}", counted(count, "morph"))).unwrap_or_default(),
+        number(*scale)
+    )?;
+    let rows: Vec<_> =
+        pairs.iter().map(|(joint, from)| [joint.clone(), from.join(" and ")]).collect();
+    table::write(out, ["joint", "follows"], &rows)
+}

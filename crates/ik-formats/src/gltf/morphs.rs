@@ -1,0 +1,117 @@
+//! From morph targets to [`Morph`]s. A weight belongs to a node, so each use of a mesh has its own.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use ik::nalgebra::Vector3;
+use ik_anim::{Morph, MorphTarget};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::{
+    accessor::Accessors,
+    document::{self, Document},
+};
+use crate::read::MOST_MORPHS;
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Shapes {
+    meshes: Vec<Shape>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Shape {
+    name: Option<String>,
+    weights: Vec<f32>,
+    primitives: Vec<Primitive>,
+    extras: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Primitive {
+    targets: Vec<BTreeMap<String, usize>>,
+    extras: Value,
+}
+
+#[derive(Default)]
+pub(super) struct Morphs {
+    pub all: Vec<Morph>,
+    /// Why there are none, if they could not be read. That stops nothing else.
+    pub warning: Option<String>,
+    /// For each node that has some, which they are.
+    pub of_node: BTreeMap<usize, Range<usize>>,
+    shapes: Vec<Shape>,
+}
+
+impl Morphs {
+    pub fn new(document: &Document, json: &[u8]) -> Self {
+        Self::read(document, json)
+            .unwrap_or_else(|why| Self { warning: Some(left_out(&why)), ..Self::default() })
+    }
+
+    fn read(document: &Document, json: &[u8]) -> Result<Self, String> {
+        let mut morphs =
+            Self { shapes: document::parse::<Shapes>(json)?.meshes, ..Self::default() };
+        let most_targets = |shape: &Shape| shape.primitives.iter().map(|it| it.targets.len()).max();
+        let counts: Vec<_> = morphs.shapes.iter().map(most_targets).collect();
+        for (index, node) in document.nodes.iter().enumerate() {
+            let Some(shape) = node.mesh.map(|it| it.value()) else { continue };
+            let Some(&Some(count @ 1..)) = counts.get(shape) else { continue };
+            let (shape, first) = (&morphs.shapes[shape], morphs.all.len());
+            if first + count > MOST_MORPHS {
+                return Err(format!("they pass the limit of {MOST_MORPHS}"));
+            }
+            let mesh = node.name.clone().or(shape.name.clone()).unwrap_or(format!("node_{index}"));
+            // The specification has no names. Exporters agree on this key, and VRM's has it on the primitive.
+            let names = [&shape.extras, &shape.primitives[0].extras].map(|it| &it["targetNames"]);
+            let weights = node.weights.as_ref().unwrap_or(&shape.weights);
+            morphs.all.extend((0..count).map(|target| {
+                let name = names.iter().find_map(|names| names[target].as_str());
+                let rest = weights.get(target).copied().filter(|it| it.is_finite()).unwrap_or(0.0);
+                Morph::new(
+                    name.map_or_else(|| format!("{mesh}_{target}"), String::from),
+                    &mesh,
+                    rest,
+                )
+            }));
+            morphs.of_node.insert(index, first..first + count);
+        }
+        Ok(morphs)
+    }
+
+    /// Those of one primitive of a node's mesh, which has so many `vertices`.
+    pub fn targets(
+        &self,
+        accessors: &Accessors<'_>,
+        [node, shape, primitive]: [usize; 3],
+        vertices: usize,
+    ) -> Result<Vec<MorphTarget>, String> {
+        let Some(own) = self.of_node.get(&node) else { return Ok(Vec::new()) };
+        let target = |(morph, attributes): (usize, &BTreeMap<String, usize>)| {
+            let read = |name: &str| match attributes
+                .get(name)
+                .map(|&it| accessors.read::<3>(it))
+                .transpose()?
+            {
+                Some(rows) if rows.len() != vertices => {
+                    Err(format!("a target's {name} is not one for each vertex"))
+                }
+                rows => Ok(rows.unwrap_or_default()),
+            };
+            let (positions, normals) = (read("POSITION")?, read("NORMAL")?);
+            let at = |rows: &[[f32; 3]], vertex: usize| {
+                Vector3::from(rows.get(vertex).copied().unwrap_or_default())
+            };
+            let offsets = (0..positions.len().max(normals.len()))
+                .map(|vertex| (vertex as u32, at(&positions, vertex), at(&normals, vertex)));
+            Ok(MorphTarget::new(morph, offsets))
+        };
+        own.clone().zip(&self.shapes[shape].primitives[primitive].targets).map(target).collect()
+    }
+}
+
+pub(super) fn left_out(why: &str) -> String {
+    format!("morph targets were left out: {why}")
+}

@@ -1,0 +1,39 @@
+//! A scene's layers, and the parameters that drive them.
+
+use std::ops::RangeInclusive;
+
+use ik::{Pose, Real};
+use ik_anim::graph::{Animator, Graph};
+use ik_smooth::Track;
+
+/// A scene's `[[layer]]` tables, which give the input pose in place of one clip.
+#[derive(Debug)]
+pub struct Blending<T: Real = f32> {
+    pub(crate) graph: Graph<T>,
+    /// For each of the graph's parameters, its value over the scene's time, and its slider's range.
+    pub(crate) parameters: Vec<(Track<f64>, RangeInclusive<f64>)>,
+}
+
+impl<T: Real> Blending<T> {
+    /// Its parameters are in the order of the file.
+    pub fn graph(&self) -> &Graph<T> {
+        &self.graph
+    }
+
+    /// For each parameter, the values that a slider should offer.
+    pub fn ranges(&self) -> impl Iterator<Item = RangeInclusive<f64>> {
+        self.parameters.iter().map(|(_, range)| range.clone())
+    }
+
+    pub(crate) fn sample(
+        &self,
+        animator: &mut Animator<T>,
+        [seconds, dt]: [f64; 2],
+        pose: &mut Pose<T>,
+    ) {
+        for (index, (track, _)) in self.parameters.iter().enumerate() {
+            animator.set(index, track.sample(seconds));
+        }
+        animator.update(dt, pose);
+    }
+}

@@ -1,0 +1,27 @@
+//! The `[morphs]` table.
+
+use std::collections::BTreeSet;
+
+use ik_anim::Morph;
+
+use crate::{
+    error::{Problem, checked},
+    file::File,
+    names::Names,
+};
+
+/// The index and the weight of each morph that the scene holds still. A name stands for all that have it.
+pub(super) fn held(file: &File, morphs: &[Morph]) -> Result<Vec<(usize, f32)>, Problem> {
+    let names = Names::new("morph", morphs.iter().map(Morph::name).collect::<BTreeSet<_>>());
+    let mut weights = std::collections::HashMap::new();
+    for (key, weight) in &file.morphs {
+        let weight =
+            checked(&Some(weight.clone()), key.get_ref(), "finite", |it| (it as f32).is_finite())?;
+        weights.insert(names.name(names.find(key)?), weight.unwrap_or(0.0) as f32);
+    }
+    Ok(morphs
+        .iter()
+        .enumerate()
+        .filter_map(|(index, it)| Some((index, *weights.get(it.name())?)))
+        .collect())
+}

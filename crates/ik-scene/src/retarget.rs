@@ -1,0 +1,194 @@
+//! Stores one rig's motion on another, with a map file's corrections.
+
+use std::{collections::BTreeMap, ops::Range, path::Path};
+
+use ik::{Body, Real};
+use ik_anim::{Clip, Retargeter};
+use ik_formats::{Glb, Rig};
+use serde::Deserialize;
+
+use crate::{
+    BakeError, Scene, build,
+    error::Problem,
+    explain_doubt,
+    file::{self, Maybe, Text},
+    source::read_text,
+    write_whole,
+};
+
+/// A map file as it is written. `docs/animation.md` describes each key.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Map {
+    #[serde(default)]
+    joints: BTreeMap<Text, Text>,
+    source: Maybe<file::Body>,
+    target: Maybe<file::Body>,
+}
+
+/// What to [retarget](Scene::retarget), and how.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RetargetOptions<'a> {
+    /// The source's clip. By default it is that of its scene, or else its first.
+    pub clip: Option<&'a str>,
+    /// The part of it to take. By default, all.
+    pub seconds: Range<f64>,
+    /// The new clip's name. By default it keeps its own.
+    pub name: Option<&'a str>,
+    /// A file that corrects the bodies and the pairing of joints.
+    pub map: Option<&'a Path>,
+    /// Whether planted feet are held still, as they are by default.
+    pub plants_feet: bool,
+}
+
+impl Default for RetargetOptions<'_> {
+    fn default() -> Self {
+        Self { clip: None, seconds: 0.0..f64::INFINITY, name: None, map: None, plants_feet: true }
+    }
+}
+
+/// What was [retargeted](Scene::retarget).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Retargeted {
+    /// The new clip's name, which has a number if the target had one like it.
+    pub name: String,
+    /// Its duration.
+    pub seconds: f64,
+    /// How many of the target's morphs it moves.
+    pub morphs: usize,
+    /// The target's units of travel to one of the source's.
+    pub scale: f64,
+    /// The name of each of the target's joints that follows the source, and of the one or two that it follows.
+    pub pairs: Vec<(String, Vec<String>)>,
+    /// What had to be judged, or could not be kept.
+    pub warnings: Vec<String>,
+}
+
+impl<T: Real> Scene<T> {
+    /// The file that its rig came from, unless that is a recording.
+    fn own_file(&self) -> Option<&Path> {
+        self.rig_file.as_ref().filter(|file| file.reel.is_none()).map(|file| &*file.path)
+    }
+
+    /// Plays a clip of this scene's rig on that of `target`, and writes a GLB file, whole or not at all. It has
+    /// all that the target's file has, and the new clip as its last. The output may be that same file.
+    ///
+    /// # Errors
+    /// If `output` has another extension or is the source's file, if the two rigs cannot be paired, or if a file
+    /// cannot be read or written.
+    pub fn retarget<U: Real>(
+        &self,
+        target: &Scene<U>,
+        options: &RetargetOptions,
+        output: &Path,
+    ) -> Result<Retargeted, BakeError> {
+        let refusal = |why: &str| Err(BakeError::Input(format!("{}: {why}", output.display())));
+        let is_output = |file: Option<&Path>| {
+            file.and_then(|it| it.canonicalize().ok())
+                .is_some_and(|it| output.canonicalize().ok() == Some(it))
+        };
+        if output.extension().is_none_or(|it| !it.eq_ignore_ascii_case("glb")) {
+            return refusal("the output's name should end in .glb");
+        } else if is_output(self.own_file()) && !is_output(target.own_file()) {
+            return refusal("this is the source: give the output another name");
+        }
+        let text = options.map.map(read_text).transpose().map_err(input)?.unwrap_or_default();
+        let in_map = |problem: Problem| {
+            input(problem.in_file(&options.map.unwrap_or(output).to_string_lossy(), &text))
+        };
+        let map: Map = toml::from_str(&text).map_err(|error| in_map(error.into()))?;
+
+        let (from, from_body) = described(&self.rig, &map.source).map_err(in_map)?;
+        let (to, to_body) = described(&target.rig, &map.target).map_err(in_map)?;
+        let mut warnings =
+            [doubts("source", &from, &from_body), doubts("target", &to, &to_body)].concat();
+        let clip = pick_clip(&from, options.clip, self.clip(), &mut warnings)?;
+        let mut retargeter =
+            Retargeter::new(from.actor(&from_body), to.actor(&to_body)).map_err(|why| {
+                input(format!(
+                    "{why}: `ik inspect` shows what was found, and a --map file can correct it"
+                ))
+            })?;
+        let (sources, joints) = (&self.joint_names, &target.joint_names);
+        for (joint, source) in &map.joints {
+            let source = (!source.get_ref().trim().is_empty()).then(|| sources.find(source));
+            retargeter.set_source(
+                joints.find(joint).map_err(in_map)?,
+                source.transpose().map_err(in_map)?,
+            );
+        }
+        retargeter.set_plants_feet(options.plants_feet);
+        let made = retargeter.clip(clip, options.seconds.clone()).map_err(input)?;
+
+        let mut glb = match target.own_file() {
+            Some(file) => Glb::open(file).map_err(input)?,
+            None => {
+                let mut glb = Glb::new(&to.skeleton);
+                to.clips.iter().for_each(|clip| _ = glb.add_clip(clip));
+                glb
+            }
+        };
+        let made = made.named(options.name.unwrap_or(clip.name()));
+        let name = glb.add_clip(&made);
+        write_whole(output, |out| glb.write(out)).map_err(BakeError::Output)?;
+        warnings.extend_from_slice(glb.warnings());
+        let pair = |joint: usize| {
+            let followed: Vec<_> =
+                retargeter.sources(joint).map(|it| sources.name(it).into()).collect();
+            (!followed.is_empty()).then(|| (joints.name(joint).into(), followed))
+        };
+        let pairs = (0..to.skeleton.joints().len()).filter_map(pair).collect();
+        Ok(Retargeted {
+            name,
+            seconds: made.duration().widen(),
+            morphs: made.morphs().len(),
+            scale: retargeter.scale(),
+            pairs,
+            warnings,
+        })
+    }
+}
+
+fn input(why: impl ToString) -> BakeError {
+    BakeError::Input(why.to_string())
+}
+
+fn described<T: Real>(
+    rig: &Rig<T>,
+    table: &Maybe<file::Body>,
+) -> Result<(Rig<T>, Body<T>), Problem> {
+    let mut rig = rig.clone();
+    table.iter().try_for_each(|table| build::describe_body(&mut rig, table))?;
+    let body = rig.body().map_err(Problem::whole)?;
+    Ok((rig, body))
+}
+
+fn doubts<T: Real>(role: &str, rig: &Rig<T>, body: &Body<T>) -> Vec<String> {
+    let doubts = body.doubts().iter().map(|&doubt| explain_doubt(doubt, &rig.skeleton));
+    rig.warnings
+        .iter()
+        .cloned()
+        .chain(doubts)
+        .map(|words| format!("in the {role}, {words}"))
+        .collect()
+}
+
+fn pick_clip<'a, T: Real>(
+    rig: &'a Rig<T>,
+    name: Option<&str>,
+    own: Option<usize>,
+    warnings: &mut Vec<String>,
+) -> Result<&'a Clip<T>, BakeError> {
+    let named = name.map(|name| build::clip_names(rig).search(name)).transpose();
+    let index = named.map_err(|why| input(format!("in the source, {why}")))?.or(own);
+    let clip = rig.clips.get(index.unwrap_or(0)).ok_or_else(|| input("the source has no clips"))?;
+    if index.is_none() && rig.clips.len() > 1 {
+        let (name, count) = (clip.name(), rig.clips.len());
+        warnings.push(format!(
+            "this is {name:?}, the first of the source's {count} clips: --clip picks another"
+        ));
+    }
+    Ok(clip)
+}

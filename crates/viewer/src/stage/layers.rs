@@ -1,0 +1,58 @@
+//! A scene's layers and morphs.
+
+use std::ops::RangeInclusive;
+
+use ik::Real;
+use ik_anim::graph::Animator;
+use ik_scene::Blending;
+
+/// What stays the same.
+pub struct LayersOutline {
+    /// Each one's name, and the range of its slider.
+    pub parameters: Vec<(String, RangeInclusive<f64>)>,
+}
+
+/// One frame.
+#[derive(Default)]
+pub struct LayersState {
+    pub parameters: Vec<f64>,
+    pub layers: Vec<LayerState>,
+}
+
+pub struct LayerState {
+    pub name: String,
+    /// That which it is in or going to, if it has several.
+    pub state: Option<String>,
+    pub is_in_transition: bool,
+    /// Each one's name and weight.
+    pub clips: Vec<(String, f64)>,
+}
+
+impl LayersOutline {
+    pub(super) fn new<T: Real>(blending: &Blending<T>) -> Self {
+        let names = blending.graph().parameters().iter().map(|it| it.name().into());
+        Self { parameters: names.zip(blending.ranges()).collect() }
+    }
+}
+
+impl LayersState {
+    pub(super) fn new<T: Real>(animator: &Animator<T>) -> Self {
+        let layers =
+            animator.graph().layers().iter().enumerate().map(|(index, layer)| LayerState {
+                name: layer.name().into(),
+                state: (layer.states().len() > 1)
+                    .then(|| layer.states()[animator.state(index)].name().into()),
+                is_in_transition: animator.is_in_transition(index),
+                clips: Vec::new(),
+            });
+        let mut layers: Vec<_> = layers.collect();
+        for playing in animator.playing() {
+            let (clips, name) = (&mut layers[playing.layer()].clips, playing.clip().name());
+            match clips.iter_mut().find(|(other, _)| other == name) {
+                Some((_, weight)) => *weight += playing.weight(),
+                None => clips.push((name.into(), playing.weight())),
+            }
+        }
+        Self { parameters: animator.parameters().into(), layers }
+    }
+}
