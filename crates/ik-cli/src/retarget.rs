@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Leave out what comes after this one
     #[arg(long, value_name = "SECONDS")]
     end: Option<f64>,
+    /// How much farther out the arms should hang [default: judged from the hips and shoulders]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true)]
+    arm_spread: Option<f64>,
     /// Do not hold planted feet still with IK
     #[arg(long)]
     no_feet: bool,
@@ -44,11 +47,15 @@ pub struct Arguments {
 
 /// The outer error is the input's, and the inner one the output's.
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<io::Result<()>, Box<dyn Error>> {
-    let Arguments { source, target, output, clip, name, map, start, end, no_feet } = arguments;
+    let Arguments { source, target, output, clip, name, map, start, end, arm_spread, no_feet } =
+        arguments;
     let mut options = RetargetOptions::default();
     (options.clip, options.name, options.map) = (clip.as_deref(), name.as_deref(), map.as_deref());
     options.seconds = start.unwrap_or(options.seconds.start)..end.unwrap_or(options.seconds.end);
-    options.plants_feet = !no_feet;
+    (options.arm_spread, options.plants_feet) = (arm_spread.map(f64::to_radians), !no_feet);
+    if [start, end, arm_spread].into_iter().flatten().any(|it| !it.is_finite()) {
+        return Err("--start, --end and --arm-spread should be finite".into());
+    }
     let (source, target) = (scene_or_rig(source)?, scene_or_rig(target)?);
     match with_scene!(&source, |from| with_scene!(&target, |to| from
         .retarget(to, &options, output)))
@@ -60,18 +67,23 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<io::Result<()>
 }
 
 fn report(retargeted: &Retargeted, output: &Path, out: &mut impl Write) -> io::Result<()> {
-    let Retargeted { name, seconds, morphs, scale, pairs, warnings, .. } = retargeted;
+    let Retargeted { name, seconds, morphs, scale, arm_spread, pairs, warnings, .. } = retargeted;
     warnings.iter().for_each(|warning| table::warn(warning));
     let morphs = Some(*morphs).filter(|&count| count > 0);
     writeln!(
         out,
-        "{}: added {:?}, of {} s, on {}{}, with travel scaled by {}\n",
+        "{}: added {:?}, of {} s, on {}{}, with travel scaled by {}{}\n",
         plain(&output.to_string_lossy()),
         name,
         number(*seconds),
         counted(pairs.len(), "joint"),
         morphs.map(|count| format!(" and {}", counted(count, "morph"))).unwrap_or_default(),
-        number(*scale)
+        number(*scale),
+        if *arm_spread == 0.0 {
+            String::new()
+        } else {
+            format!(" and arms spread by {:.0}°", arm_spread.to_degrees())
+        }
     )?;
     let rows: Vec<_> =
         pairs.iter().map(|(joint, from)| [joint.clone(), from.join(" and ")]).collect();

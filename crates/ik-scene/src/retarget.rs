@@ -40,11 +40,20 @@ pub struct RetargetOptions<'a> {
     pub map: Option<&'a Path>,
     /// Whether planted feet are held still, as they are by default.
     pub plants_feet: bool,
+    /// As for [`Retargeter::set_arm_spread`].
+    pub arm_spread: Option<f64>,
 }
 
 impl Default for RetargetOptions<'_> {
     fn default() -> Self {
-        Self { clip: None, seconds: 0.0..f64::INFINITY, name: None, map: None, plants_feet: true }
+        Self {
+            clip: None,
+            seconds: 0.0..f64::INFINITY,
+            name: None,
+            map: None,
+            plants_feet: true,
+            arm_spread: None,
+        }
     }
 }
 
@@ -60,6 +69,8 @@ pub struct Retargeted {
     pub morphs: usize,
     /// The target's units of travel to one of the source's.
     pub scale: f64,
+    /// How much farther out its arms hang, in radians.
+    pub arm_spread: f64,
     /// The name of each of the target's joints that follows the source, and of the one or two that it follows.
     pub pairs: Vec<(String, Vec<String>)>,
     /// What had to be judged, or could not be kept.
@@ -120,6 +131,7 @@ impl<T: Real> Scene<T> {
             );
         }
         retargeter.set_plants_feet(options.plants_feet);
+        options.arm_spread.into_iter().for_each(|radians| retargeter.set_arm_spread(radians));
         let made = retargeter.clip(clip, options.seconds.clone()).map_err(input)?;
 
         let mut glb = match target.own_file() {
@@ -145,6 +157,7 @@ impl<T: Real> Scene<T> {
             seconds: made.duration().widen(),
             morphs: made.morphs().len(),
             scale: retargeter.scale(),
+            arm_spread: retargeter.arm_spread(),
             pairs,
             warnings,
         })

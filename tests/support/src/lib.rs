@@ -50,6 +50,7 @@ struct Readme;
 /// Likewise that of the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/feet.md")]
+#[doc = include_str!("../../../docs/animation.md")]
 #[doc = include_str!("../../../docs/climbing.md")]
 #[doc = include_str!("../../../docs/recording.md")]
 struct Manual;

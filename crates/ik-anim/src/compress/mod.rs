@@ -25,6 +25,9 @@ const MORPH_TOLERANCE: f64 = 0.002;
 const ROUNDING: f32 = 2e-7;
 /// The share of the tolerance that is kept back for rounding as the clip is played.
 const MARGIN: f64 = 0.02;
+/// At 1, each curve of a chain would add an even share to the allowance. But errors seldom line up, and a
+/// trunk's keys move the most, so they get more of it.
+const HEAD_START: f64 = 0.25;
 
 /// A [compressed](Compressor) clip, and what it cost.
 #[derive(Clone, Debug)]
@@ -188,7 +191,7 @@ impl Compressor {
         Ok(moves.into_iter().map(parts).collect())
     }
 
-    /// Shares the tolerance evenly among the curves of each longest chain.
+    /// The error that there may be after each curve. It rises along each chain, to the tolerance at its end.
     fn allowances(&self, moving: Vec<Vec<Part>>, tolerance: f64) -> Vec<Vec<(Part, f64)>> {
         let (joints, order) = (self.skeleton.joints(), self.skeleton.parents_first());
         let mut below = vec![0; joints.len()];
@@ -203,7 +206,7 @@ impl Compressor {
             let share = (tolerance - spent[joint]) / (below[joint] + moving[joint].len()) as f64;
             for &part in &moving[joint] {
                 spent[joint] += share;
-                curves[joint].push((part, spent[joint]));
+                curves[joint].push((part, tolerance * (spent[joint] / tolerance).powf(HEAD_START)));
             }
         }
         curves

@@ -69,6 +69,8 @@ pub(super) struct Build {
     pub ankle_height: f64,
     /// Where the arms or the front legs hang from.
     pub chest: Option<usize>,
+    /// For a humanoid: about how many radians out its arms must hang, to clear its waist.
+    pub stoutness: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
@@ -113,6 +115,13 @@ fn bones(limb: &Limb, model: &[Model]) -> [Vector; 2] {
     [mid - root, end - mid]
 }
 
+/// A skeleton says little of flesh, but a waist tends to be twice as wide as the hip joints are apart.
+fn stoutness(body: &Body<f64>, model: &[Model]) -> f64 {
+    let [hips, shoulders] = [body.legs(), body.arms()].map(|limbs| across(limbs, model).norm());
+    let arm: f64 = bones(&body.arms()[0], model).iter().map(Vector::norm).sum();
+    (hips - 0.5 * shoulders).atan2(0.6 * arm)
+}
+
 impl Build {
     pub fn new<T: Real>(actor: &Actor<T>) -> Result<Self, Error> {
         let (skeleton, body) = (crate::widened(actor.skeleton), actor.body.cast::<f64>());
@@ -135,6 +144,7 @@ impl Build {
             size: reach.fold(0.0, f64::max),
             ankle_height: 0.0,
             chest: meeting(&skeleton, &fronts.collect::<Vec<_>>()),
+            stoutness: body.is_humanoid().then(|| stoutness(&body, &standing)),
             skeleton,
             body,
         };
@@ -146,7 +156,7 @@ impl Build {
         // In model space, as it stands. A joint that has none of its own shares its parent's.
         let mut frames = vec![None; standing.len()];
         if self.body.is_humanoid() && *self.body.pose() != self.skeleton.rest_pose() {
-            self.frame_trunk(standing, &mut frames);
+            self.frame_trunk(standing, samples, &mut frames);
         }
         for arm in self.body.arms() {
             let sign = if arm.side() == Side::Left { 1.0 } else { -1.0 };
@@ -193,20 +203,36 @@ impl Build {
         self.frames = standing.iter().zip(frames).map(own).collect();
     }
 
-    /// For a body that was found in a frame of a clip, where its trunk may lean and twist.
-    fn frame_trunk(&self, standing: &[Model], frames: &mut [Option<Rotation>]) {
+    /// For a body that was found in a frame of a clip, where its trunk may lean and twist. Each joint is taken to be
+    /// straight on average.
+    fn frame_trunk(
+        &self,
+        standing: &[Model],
+        samples: &[Vec<Model>],
+        frames: &mut [Option<Rotation>],
+    ) {
         let (legs, arms, spine) = (self.body.legs(), self.body.arms(), self.body.spine());
-        let trunk = middle(arms, standing) - middle(legs, standing);
-        let [hips, shoulders] =
-            [legs, arms].map(|limbs| frame(across(limbs, standing), trunk).unwrap_or(self.axes));
-        self.body.pelvis().into_iter().for_each(|pelvis| frames[pelvis] = Some(hips));
         let back = spine.iter().position(|&it| Some(it) == self.chest).map_or(0, |it| it + 1);
-        for (place, &joint) in spine[..back].iter().enumerate() {
-            frames[joint] =
-                Some(ik_smooth::slerp(hips, shoulders, (place + 1) as f64 / back as f64));
-        }
-        if let Some(head) = self.body.head().filter(|_| trunk.angle(&self.body.up()) < 0.5) {
-            frames[head] = Some(self.axes);
+        let pelvis = self.body.pelvis().into_iter();
+        for (place, joint) in
+            pelvis.chain(spine.iter().copied()).chain(self.body.head()).enumerate()
+        {
+            let share = (place as f64 / back.max(1) as f64).min(1.0);
+            let own = |model: &[Model]| {
+                let [hips, shoulders] = [legs, arms].map(|limbs| across(limbs, model).normalize());
+                let trunk = (middle(arms, model) - middle(legs, model)).normalize();
+                // A head stays level on a trunk that leans a little.
+                let is_level =
+                    Some(joint) == self.body.head() && trunk.angle(&self.body.up()) < 0.5;
+                let ways =
+                    [hips.lerp(&shoulders, share), if is_level { *self.body.up() } else { trunk }];
+                ways.map(|way| model[joint].rotation().inverse() * way)
+            };
+            let add = |[left, up]: [Vector; 2], [more_left, more_up]: [Vector; 2]| {
+                [left + more_left, up + more_up]
+            };
+            let [left, up] = samples.iter().map(|model| own(model)).fold(own(standing), add);
+            frames[joint] = frame(left, up).map(|own| standing[joint].rotation() * own);
         }
     }
 

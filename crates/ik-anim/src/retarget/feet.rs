@@ -7,12 +7,13 @@ use ik::{
 };
 
 use super::{
-    Model, Puppet, Vector,
+    Model, Rotation, Vector,
     actor::Build,
-    stances::{self, Moment},
-    unmirrored,
+    puppet::{Puppet, unmirrored},
+    stances::{self, Moment, heel_rise},
 };
 use crate::Error;
+use ik_smooth::Easing;
 
 /// The share of its length that a leg is straightened to, unless the source's is straighter.
 const COMFORTABLE: f64 = 0.985;
@@ -20,6 +21,10 @@ const STRAIGHTEST: f64 = 0.999;
 /// In legs.
 const MOST_CROUCH: f64 = 0.2;
 const CROUCH_SECONDS: f64 = 0.08;
+/// A foot whose ankle is between these heights is less and less thought of as rolling on its toe.
+const ROLLING: [f64; 2] = [0.4, 0.8];
+/// The toes are taken to be this share as long as the way to them from the ankle.
+const TOES: f64 = 0.8;
 /// A clip whose legs end within this many legs of how they began is a loop.
 const LOOP_GAP: f64 = 0.02;
 
@@ -59,12 +64,22 @@ impl Footwork {
             {
                 let hip = upright * model[own.root()].position().coords + slid;
                 let rotation = upright * model[own.end()].rotation() * target.frames[own.end()];
+                // A foot of another length than the source's needs its heel raised by another height.
+                let toes = [target.legs[index].toe, source.legs[index].toe * scale];
+                let [own_rise, rise] = toes.map(|toe| heel_rise(toe, stances::split(rotation)));
+                let ankle = hip + at(leg.end()) - at(leg.root());
+                let height = (ankle.y - target.ankle_height) / target.size;
+                let aloft =
+                    Easing::SmoothStep.apply((height - ROLLING[0]) / (ROLLING[1] - ROLLING[0]));
+                let length = target.legs[index].length;
                 legs[index].push(Moment {
                     hip,
+                    reach: (ankle - hip).norm().clamp(COMFORTABLE * length, STRAIGHTEST * length),
                     foot: Isometry3::from_parts(
-                        (hip + at(leg.end()) - at(leg.root())).into(),
+                        (ankle + (own_rise - rise) * (1.0 - aloft)).into(),
                         rotation,
                     ),
+                    toe_clearance: 0.0,
                     source: [leg.end(), leg.toe().unwrap_or(leg.end())].map(at),
                     is_down: gait.is_down(index, seconds),
                 });
@@ -85,11 +100,9 @@ impl Footwork {
             let before = moments[..lead].iter().map(|it| shifted(it, -lap));
             let after = moments[frames - lead..].iter().map(|it| shifted(it, lap));
             let mut all: Vec<_> = before.chain(moments.iter().copied()).chain(after).collect();
-            let reaches: Vec<_> =
-                all.iter().map(|it| (it.foot.translation.vector - it.hip).norm()).collect();
             stances::hold(&mut all, leg, fps);
-            for ((crouch, moment), reach) in crouches.iter_mut().zip(&all).zip(reaches) {
-                *crouch = needed_crouch(moment, reach, leg.length).max(*crouch);
+            for (crouch, moment) in crouches.iter_mut().zip(&all) {
+                *crouch = needed_crouch(moment, leg.length).max(*crouch);
             }
             *moments = all[lead..lead + frames].to_vec();
         }
@@ -107,7 +120,7 @@ impl Footwork {
         puppet.carry(*puppet.target.body.up() * -self.crouches[frame]);
         let Puppet { target, pose, model, .. } = puppet;
         for (index, (limb, leg)) in target.body.legs().iter().zip(&target.legs).enumerate() {
-            let foot = self.legs[index][frame].foot;
+            let Moment { foot, reach, .. } = self.legs[index][frame];
             let [hip, knee, ankle] =
                 [limb.root(), limb.mid(), limb.end()].map(|it| model[it].position());
             let (line, thigh) = (
@@ -118,12 +131,31 @@ impl Footwork {
             let bent = knee - hip - line * line.dot(&(knee - hip));
             let usual = line.cross(&(thigh * leg.hinge));
             let pole = usual * 0.1 * leg.length + bent * bent.normalize().dot(&usual).max(0.0);
-            let goal =
-                Goal::at(target.axes * (foot.translation.vector - self.slide * frame as f64))
-                    .rotation(target.axes * foot.rotation * target.frames[limb.end()].inverse());
+            // A knee that is pulled straight snaps.
+            let way =
+                target.axes * (foot.translation.vector - self.slide * frame as f64) - hip.coords;
+            let goal = Goal::at(hip + way.cap_magnitude(reach))
+                .rotation(target.axes * foot.rotation * target.frames[limb.end()].inverse());
             self.solvers[index].solve(pose, goal.pole_direction(pole));
         }
+        puppet.place();
+        (0..self.legs.len())
+            .for_each(|leg| lift_toes(puppet, leg, self.legs[leg][frame].toe_clearance));
     }
+}
+
+/// Bends toes that would point into the ground.
+fn lift_toes(puppet: &mut Puppet, leg: usize, clearance: f64) {
+    let target = &puppet.target;
+    let Some(toe) = target.body.legs()[leg].toe() else { return };
+    let frame = puppet.model[toe].rotation() * target.frames[toe];
+    let [left, up, forward] = [Vector::x(), Vector::y(), Vector::z()].map(|axis| frame * axis);
+    let pitch = (-forward.dot(&target.body.up())).atan2(up.dot(&target.body.up()));
+    let room = clearance.max(0.0) / (TOES * target.legs[leg].toe.norm());
+    // Past the vertical, a foot kneels or lies on its instep.
+    let stands = 1.0 - Easing::SmoothStep.apply((pitch - 1.7) / 0.5);
+    let excess = (pitch - 2.0 * room).max(0.0) * stands;
+    puppet.set_frame(toe, Rotation::new(left * -excess.min(1.0)) * frame);
 }
 
 fn shifted(moment: &Moment, by: Vector) -> Moment {
@@ -132,10 +164,9 @@ fn shifted(moment: &Moment, by: Vector) -> Moment {
     Moment { hip: moment.hip + by, foot, source: moment.source.map(|it| it + by), ..*moment }
 }
 
-fn needed_crouch(moment: &Moment, own_reach: f64, length: f64) -> f64 {
-    let reach = own_reach.max(COMFORTABLE * length).min(STRAIGHTEST * length);
+fn needed_crouch(moment: &Moment, length: f64) -> f64 {
     let way = moment.hip - moment.foot.translation.vector;
-    let crouch = way.y - (reach * reach - way.xz().norm_squared()).max(0.0).sqrt();
+    let crouch = way.y - (moment.reach.powi(2) - way.xz().norm_squared()).max(0.0).sqrt();
     if moment.is_down { crouch.min(MOST_CROUCH * length) } else { 0.0 }
 }
 

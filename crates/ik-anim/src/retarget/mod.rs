@@ -4,6 +4,7 @@ mod actor;
 mod feet;
 mod map;
 mod names;
+mod puppet;
 mod stances;
 
 use std::ops::{Bound, RangeBounds};
@@ -13,10 +14,10 @@ use actor::Build;
 use feet::Footwork;
 use ik::{
     ModelTransform, Pose, Real, Transform,
-    nalgebra::{Quaternion, UnitQuaternion, Vector3},
+    nalgebra::{UnitQuaternion, Vector3},
 };
-use ik_smooth::slerp;
 use map::Drive;
+use puppet::Puppet;
 
 use crate::{Baker, Clip, Error, Event, error::require};
 
@@ -51,78 +52,6 @@ pub struct Retargeter {
     plants_feet: bool,
 }
 
-/// The two characters, and their poses in one frame.
-#[derive(Clone, Debug)]
-struct Puppet {
-    source: Build,
-    target: Build,
-    drives: Vec<Option<Drive>>,
-    /// The target's joint that its whole body hangs from, if it has legs.
-    carrier: Option<usize>,
-    /// The target's units to one of the source's.
-    scale: f64,
-    given: Pose<f64>,
-    source_model: Vec<Model>,
-    pose: Pose<f64>,
-    model: Vec<Model>,
-}
-
-/// An axis of rotation as the children of a joint write it, which differs below a mirror.
-fn unmirrored(parent: &Model, axis: Vector) -> Vector {
-    let sign = |way: Vector| parent.direction(way).dot(&(parent.rotation() * way)).signum();
-    let signs = Vector::from_fn(|axis, _| sign(Vector::ith(axis, 1.0)));
-    axis.component_mul(&signs) * signs.product()
-}
-
-impl Puppet {
-    /// Gives the target the pose that the source has been `given`.
-    fn follow(&mut self) {
-        let Self { source, target, given, source_model, pose, model, .. } = self;
-        source.skeleton.model_pose(given, source_model);
-        let across = target.axes * source.axes.inverse();
-        for &joint in target.skeleton.parents_first() {
-            let parent =
-                target.skeleton.joints()[joint].parent().map(|it| model[it]).unwrap_or_default();
-            pose[joint] = target.body.pose()[joint];
-            if let Some(Drive { from, share, slides }) = self.drives[joint] {
-                let [first, second] =
-                    from.map(|it| source_model[it].rotation() * source.frames[it]);
-                let wanted = across * slerp(first, second, share) * target.frames[joint].inverse();
-                let turn = parent.rotation().inverse() * wanted;
-                let turn = Quaternion::from_parts(turn.w, unmirrored(&parent, turn.imag()));
-                // Rounding alone should not make a joint that holds still need keys.
-                if turn.dot(&pose[joint].rotation).abs() < turn.norm() * (1.0 - 1e-13) {
-                    pose[joint].rotation = Rotation::new_normalize(turn);
-                }
-                if slides {
-                    let above =
-                        source.skeleton.joints()[from[0]].parent().map(|it| source_model[it]);
-                    let slid = given[from[0]].translation - source.body.pose()[from[0]].translation;
-                    let slid = across * above.unwrap_or_default().direction(slid) * self.scale;
-                    pose[joint].translation += parent.inverse_direction(slid).unwrap_or_default();
-                }
-            }
-            model[joint] = parent.child(&pose[joint]);
-        }
-        if self.carrier.is_some() {
-            let hips = actor::middle(source.body.legs(), source_model);
-            let wanted = across * (hips - *source.body.up() * source.ankle_height) * self.scale
-                + *target.body.up() * target.ankle_height;
-            let shift = wanted - actor::middle(target.body.legs(), model);
-            self.carry(shift);
-        }
-    }
-
-    /// Moves the target's whole body, in model space.
-    fn carry(&mut self, shift: Vector) {
-        let Some(carrier) = self.carrier else { return };
-        let parent = self.target.skeleton.joints()[carrier].parent().map(|it| self.model[it]);
-        self.pose[carrier].translation +=
-            parent.unwrap_or_default().inverse_direction(shift).unwrap_or_default();
-        self.target.skeleton.model_pose(&self.pose, &mut self.model);
-    }
-}
-
 impl Retargeter {
     /// Pairs the joints of two actors. Those with no legs are paired by name alone.
     ///
@@ -130,25 +59,7 @@ impl Retargeter {
     /// If a body is not of its skeleton, or the two have different numbers of legs.
     pub fn new<S: Real, T: Real>(source: Actor<S>, target: Actor<T>) -> Result<Self, Error> {
         let morphs = names::morphs(source.morphs, target.morphs);
-        let (source, target) = (Build::new(&source)?, Build::new(&target)?);
-        let body = &target.body;
-        let parts =
-            body.legs().iter().chain(body.arms()).map(|limb| limb.root()).chain(body.head());
-        let parts: Vec<_> = body.pelvis().into_iter().chain(parts).collect();
-        let carrier = actor::meeting(&target.skeleton, &parts)
-            .or(body.pelvis())
-            .filter(|_| !body.legs().is_empty());
-        let puppet = Puppet {
-            drives: map::map(&source, &target, carrier)?,
-            scale: Some(target.size / source.size).filter(|it| it.is_normal()).unwrap_or(1.0),
-            given: source.skeleton.rest_pose(),
-            source_model: vec![Model::default(); source.frames.len()],
-            pose: target.skeleton.rest_pose(),
-            model: vec![Model::default(); target.frames.len()],
-            carrier,
-            source,
-            target,
-        };
+        let puppet = Puppet::new(Build::new(&source)?, Build::new(&target)?)?;
         Ok(Self { puppet, morphs, plants_feet: true })
     }
 
@@ -162,6 +73,7 @@ impl Retargeter {
             "the source has no such joint"
         );
         let is_carried = self.puppet.carrier.is_some();
+        self.puppet.loose_feet.retain(|&[foot, _]| foot != joint);
         self.puppet.drives[joint] = source.map(|it| Drive { slides: !is_carried, ..Drive::of(it) });
     }
 
@@ -183,6 +95,17 @@ impl Retargeter {
         self.puppet.scale
     }
 
+    /// How much farther out from the body the target's arms hang than the source's, in radians.
+    pub fn arm_spread(&self) -> f64 {
+        self.puppet.arm_spread
+    }
+
+    /// Sets that, for arms that sink into a wide body. By default it is judged from the hips' width beside the
+    /// shoulders'. One that is not finite is ignored.
+    pub fn set_arm_spread(&mut self, radians: f64) {
+        self.puppet.arm_spread = if radians.is_finite() { radians } else { self.puppet.arm_spread };
+    }
+
     /// Whether [`clip`](Self::clip) keeps planted feet planted, as it does by default.
     pub fn set_plants_feet(&mut self, plants_feet: bool) {
         self.plants_feet = plants_feet;
@@ -193,6 +116,7 @@ impl Retargeter {
     pub fn pose<T: Real>(&mut self, source: &[Transform<T>], target: &mut [Transform<T>]) {
         self.puppet.given.iter_mut().zip(source).for_each(|(given, local)| *given = local.cast());
         self.puppet.follow();
+        self.puppet.bring_loose_feet();
         target.iter_mut().zip(self.puppet.pose.iter()).for_each(|(local, own)| *local = own.cast());
     }
 
@@ -256,6 +180,7 @@ impl Retargeter {
             sample(seconds, &mut puppet.given);
             puppet.follow();
             footwork.iter_mut().for_each(|footwork| footwork.plant(frame, puppet));
+            puppet.bring_loose_feet();
             pose.iter_mut().zip(puppet.pose.iter()).for_each(|(local, own)| *local = own.cast());
             baker.push(&pose);
             baker.set_morphs(

@@ -55,6 +55,11 @@ pub(super) fn namesakes(source: &Skeleton<f64>, target: &Skeleton<f64>) -> Vec<O
     target.joints().iter().map(|joint| find(joint.name())).collect()
 }
 
+/// A foot that deforms the mesh, and no control or end site.
+pub(super) fn is_foot(name: &str) -> bool {
+    key(name).split(' ').next() == Some("foot")
+}
+
 /// The knuckles of each finger of a hand, from the wrist on.
 pub(super) fn fingers(skeleton: &Skeleton<f64>, wrist: usize) -> [Vec<usize>; 5] {
     let (mut fingers, mut is_inside) =

@@ -22,6 +22,11 @@ const ON_FLOOR: f64 = 0.08;
 const PIVOT: f64 = 0.6;
 /// In radians. Below the first a planted foot is laid flat, and from the second on it keeps its tilt.
 const FLAT: [f64; 2] = [0.05, 0.25];
+/// In radians. A foot that is tilted between these rolls off its toe, and one that is upside down has no heading.
+const UPSET: [f64; 2] = [1.6, 2.8];
+/// A swinging foot is at least this high, from so long after it lifts until so long before it lands.
+const CLEARANCE: f64 = 0.025;
+const RISING_SECONDS: f64 = 0.08;
 /// For so long, a correction goes on changing as it did when the foot lifted.
 const COASTING_SECONDS: f64 = 0.1;
 
@@ -29,12 +34,16 @@ const COASTING_SECONDS: f64 = 0.1;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Moment {
     pub hip: Vector,
+    /// The farthest that the ankle may be from that.
+    pub reach: f64,
     /// The ankle, and the foot's frame.
     pub foot: Isometry3<f64>,
     /// The source's ankle and toe, scaled.
     pub source: [Vector; 2],
     /// Whether the source's gait has the foot down and, once it has been held, whether it is planted.
     pub is_down: bool,
+    /// Once it has been held: how much higher the toe is than if it were on the ground.
+    pub toe_clearance: f64,
 }
 
 /// Corrects the feet of these moments, which are `fps` to a second.
@@ -46,24 +55,59 @@ pub(super) fn hold(moments: &mut [Moment], leg: &Leg, fps: f64) {
             corrections[frame] = Some(moments[frame].foot.delta_to(foot));
         }
     }
-    let has_floor = corrections.iter().zip(&*moments).any(|(correction, moment)| {
-        correction.is_some_and(|it| {
-            (moment.foot.translation.y + it.y - leg.ankle_height).abs() < 1e-6 * leg.length
-        })
-    });
-    let filled = fill(&corrections, fps);
-    for ((moment, correction), filled) in moments.iter_mut().zip(corrections).zip(filled) {
-        (moment.foot, moment.is_down) = (moment.foot.moved_by(filled), correction.is_some());
-        // A longer foot than the source's would drag its toe through the floor.
-        let lowest =
-            moment.foot.translation.y + ((moment.foot.rotation * leg.toe).y - leg.toe.y).min(0.0);
-        let depth = (leg.ankle_height - lowest) / leg.length;
-        if has_floor && !moment.is_down && depth > 0.0 {
-            // Far below it, the ground itself is lower.
-            let share = 1.0 - Easing::SmoothStep.apply(depth / ON_FLOOR - 1.0);
-            moment.foot.translation.y += depth * leg.length * share;
+    let (filled, is_down) = (fill(&corrections, fps), corrections.iter().map(Option::is_some));
+    for ((moment, correction), is_down) in moments.iter_mut().zip(filled).zip(is_down) {
+        (moment.foot, moment.is_down) = (moment.foot.moved_by(correction), is_down);
+    }
+    clear_the_ground(moments, leg, fps);
+}
+
+/// Keeps a swinging foot above the lower of the footprints that it goes between.
+fn clear_the_ground(moments: &mut [Moment], leg: &Leg, fps: f64) {
+    // Each as the height that the ankle would have if the foot were flat there.
+    let toe = |moment: &Moment| {
+        moment.foot.translation.y + (moment.foot.rotation * leg.toe).y - leg.toe.y
+    };
+    let sole = |moment: &Moment| toe(moment).min(moment.foot.translation.y);
+    let is_down: Vec<_> = moments.iter().map(|moment| moment.is_down).collect();
+    for moment in moments.iter_mut().filter(|moment| moment.is_down) {
+        moment.toe_clearance = toe(moment) - sole(moment);
+    }
+    for swing in runs(&is_down, false) {
+        let edges =
+            [swing.start.checked_sub(1), Some(swing.end).filter(|&end| end < moments.len())];
+        let ground = edges.iter().flatten().map(|&edge| sole(&moments[edge])).reduce(f64::min);
+        // Where a clip ends, a foot may be on its way down a stair.
+        let ground = ground.map_or(f64::MIN, |it| {
+            if edges.contains(&None) { it.min(leg.ankle_height) } else { it }
+        });
+        for frame in swing {
+            let nearest =
+                edges.iter().flatten().map(|edge| edge.abs_diff(frame)).min().unwrap_or(0);
+            // It is off the ground at once, or it would scrape as it gets under way.
+            let left = (1.0 - nearest as f64 / fps / RISING_SECONDS).max(0.0);
+            let wanted = CLEARANCE * leg.length * (1.0 - left * left);
+            let moment = &mut moments[frame];
+            moment.foot.translation.y +=
+                (ground + wanted - sole(moment)).clamp(0.0, 2.0 * ON_FLOOR * leg.length);
+            moment.toe_clearance = toe(moment) - ground;
         }
     }
+}
+
+/// A foot's rotation as a tilt from level, and the heading that comes before that.
+pub(super) fn split(rotation: Rotation) -> [Rotation; 2] {
+    let tilt =
+        Rotation::rotation_between(&Vector::y(), &(rotation * Vector::y())).unwrap_or_default();
+    [tilt, tilt.inverse() * rotation]
+}
+
+/// How far a foot's ankle is from where it would be if the foot lay flat: nowhere else, unless its heel is raised.
+pub(super) fn heel_rise(toe: Vector, [tilt, heading]: [Rotation; 2]) -> Vector {
+    let rise = heading * toe - tilt * heading * toe;
+    let dip = -(tilt * heading * Vector::z()).y;
+    let upset = (tilt.angle() - UPSET[0]) / (UPSET[1] - UPSET[0]);
+    rise * Easing::SmoothStep.apply(dip / 0.03) * (1.0 - Easing::SmoothStep.apply(upset))
 }
 
 fn runs(flags: &[bool], value: bool) -> impl Iterator<Item = Range<usize>> {
@@ -113,10 +157,7 @@ fn median(numbers: impl Iterator<Item = f64>) -> f64 {
 
 /// The foot through one stance: it rocks on its ankle as it lands, lies flat, and rises on its toe.
 fn planted(stance: &[Moment], leg: &Leg) -> Vec<Isometry3<f64>> {
-    let tilt = |turn: Rotation| {
-        Rotation::rotation_between(&Vector::y(), &(turn * Vector::y())).unwrap_or_default()
-    };
-    let heading = |moment: &Moment| tilt(moment.foot.rotation).inverse() * moment.foot.rotation;
+    let heading = |moment: &Moment| split(moment.foot.rotation)[1];
     let first = heading(&stance[0]);
     let turns = || stance.iter().map(|moment| first.delta_to(heading(moment)).y);
     let is_pivoting = turns().fold(0.0, f64::max) - turns().fold(0.0, f64::min) > PIVOT;
@@ -124,15 +165,11 @@ fn planted(stance: &[Moment], leg: &Leg) -> Vec<Isometry3<f64>> {
 
     // Each frame's rotation, and the way from its ankle to where the toe would be if the foot were flat.
     let lie = |moment: &Moment| {
-        let (heading, tilt) =
-            (if is_pivoting { heading(moment) } else { usual }, tilt(moment.foot.rotation));
+        let [tilt, own] = split(moment.foot.rotation);
         let kept = Easing::SmoothStep.apply((tilt.angle() - FLAT[0]) / (FLAT[1] - FLAT[0]));
-        let rotation = Rotation::identity().toward(tilt, kept) * heading;
-        let (flat, toe) = (heading * leg.toe, rotation * leg.toe);
-        (
-            rotation,
-            flat.lerp(&toe, Easing::SmoothStep.apply((flat.y - toe.y) / (0.03 * toe.norm()))),
-        )
+        let [tilt, heading] =
+            [Rotation::identity().toward(tilt, kept), if is_pivoting { own } else { usual }];
+        (tilt * heading, heading * leg.toe - heel_rise(leg.toe, [tilt, heading]))
     };
     let lies: Vec<_> = stance.iter().map(lie).collect();
     let mut print = Vector::from_fn(|axis, _| {

@@ -75,7 +75,9 @@ fn a_baked_file_can_be_baked_again_and_keeps_its_clips() {
         assert_plays_back(&scene, output);
     }
     let listing = ik([OsStr::new("inspect"), again.as_ref()]).unwrap();
-    assert!(listing.contains("0     motion   3\n1     scene    2\n2     scene_2  2"), "{listing}");
+    for row in ["0     motion   3 ", "1     scene    2 ", "2     scene_2  2 "] {
+        assert!(listing.contains(row), "{listing}");
+    }
 }
 
 #[test]

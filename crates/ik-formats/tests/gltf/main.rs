@@ -2,6 +2,7 @@
 
 mod meshes;
 mod meshopt;
+mod morphs;
 mod vrm;
 mod writing;
 

@@ -139,6 +139,59 @@ fn the_skin_follows_its_cluster_and_survives_as_a_glb() {
 }
 
 #[test]
+fn a_blend_shape_is_keyed_in_per_cent_and_survives_as_a_glb() {
+    let objects = r#"Deformer: 20, "Deformer::", "BlendShape" {
+  }
+  Deformer: 21, "SubDeformer::dent", "BlendShapeChannel" {
+    DeformPercent: 0
+    FullWeights: *1 {
+      a: 100
+    }
+  }
+  Geometry: 22, "Geometry::dent", "Shape" {
+    Indexes: *1 {
+      a: 3
+    }
+    Vertices: *3 {
+      a: 0,0,10
+    }
+  }
+  AnimationCurveNode: 23, "AnimCurveNode::DeformPercent", "" {
+  }
+  AnimationLayer:"#;
+    let connections = r#"Connections: {
+  C: "OO",20,4
+  C: "OO",21,20
+  C: "OO",22,21
+  C: "OO",23,11
+  C: "OP",23,21, "DeformPercent"
+  C: "OP",13,23, "d|DeformPercent""#;
+    let folder = tempfile::tempdir().unwrap();
+    let (fbx, glb) = (folder.path().join("leg.fbx"), folder.path().join("leg.glb"));
+    std::fs::write(
+        &fbx,
+        LEG.replace("AnimationLayer:", objects).replace("Connections: {", connections),
+    )
+    .unwrap();
+    Glb::open(&fbx).unwrap().write(&mut std::fs::File::create(&glb).unwrap()).unwrap();
+    for path in [fbx, glb] {
+        let (rig, mut weights, mut model) = (Rig::<f32>::open(&path).unwrap(), [0.0], Vec::new());
+        assert_eq!(rig.morphs[0].name(), "dent");
+        rig.clips[0].sample_morphs(0.5, &mut weights);
+        rig.skeleton.model_pose(&rig.skeleton.rest_pose(), &mut model);
+        let mut skin = Skin::default();
+        skin.update(
+            &Meshes::open(&path).unwrap().meshes[0],
+            &model,
+            &weights,
+            &Matrix4::identity(),
+        );
+        let is_dented = |at: &Point3<f32>| (at - Point3::new(0.0, 1.0, 4.5)).norm() < 1e-3;
+        assert!(skin.positions().iter().any(is_dented), "{weights:?} {:?}", skin.positions());
+    }
+}
+
+#[test]
 fn a_material_and_its_texture_go_into_a_glb() {
     let objects = r#"Material: 20, "Material::felt", "" {
     ShadingModel: "lambert"

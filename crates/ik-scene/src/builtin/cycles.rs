@@ -58,12 +58,12 @@ pub(super) const HUMANOID: &[Cycle] = &[
     },
     Cycle {
         name: "Run",
-        frames: 42,
-        stride: 2.24,
-        duty: 0.34,
+        frames: 40,
+        stride: 2.0,
+        duty: 0.33,
         lift: 0.2,
-        pitch: [-6.0, 58.0],
-        lag: 0.12,
+        pitch: [-4.0, 58.0],
+        lag: 0.15,
         legs: BIPED,
         body: run,
     },
@@ -164,7 +164,7 @@ fn stroll(puppet: &mut Puppet, phase: f64) {
 
 fn run(puppet: &mut Puppet, phase: f64) {
     let (ahead, bounce) = ((TAU * (phase + 0.08)).cos(), (2.0 * TAU * (phase - 0.17)).cos());
-    puppet.shift("pelvis", [0.01 * (TAU * phase).sin(), -0.05 - 0.03 * bounce, 0.0]);
+    puppet.shift("pelvis", [0.01 * (TAU * phase).sin(), -0.06 - 0.025 * bounce, 0.0]);
     puppet.turn("pelvis", [7.0, -7.0 * ahead, 0.0]);
     puppet.turn("spine", [3.0, 8.0 * ahead, 0.0]);
     puppet.turn("chest", [0.0, 9.0 * ahead, 0.0]);

@@ -20,16 +20,25 @@ const HALF_WIDTH: f32 = 0.05;
 const STIFFNESS: f32 = 60.0;
 const FIRMNESS: f32 = 3000.0;
 
-/// The control points of a spline over the time of a swing.
+/// A spline over the time of a swing.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Arch([f32; POINTS]);
+pub(super) struct Arch {
+    points: [f32; POINTS],
+    /// How far the ground on the way rises above the line between the footprints.
+    relief: f32,
+}
 
 /// The corners of the ground along a line, as distances and heights.
 pub(super) struct Profile {
     way: Vector,
     corners: [(f32, f32); 4 * MOST_IN_A_ROW],
     count: usize,
+}
+
+/// The height at a distance, on the line between two corners, which is level beyond them.
+fn between((from, low): (f32, f32), (to, high): (f32, f32), at: f32) -> f32 {
+    low + (high - low) * ((at - from) / (to - from + 1e-9)).within(0.0, 1.0)
 }
 
 impl Profile {
@@ -77,11 +86,14 @@ impl Profile {
             && normals[0].dot(self.way + UP * slope).abs() < 1e-2
     }
 
+    fn relief(&self, ends: [Vector; 2]) -> f32 {
+        let [start, end] = ends.map(|it| (it.dot(self.way), it.y));
+        let above = |corner: &(f32, f32)| corner.1 - between(start, end, corner.0);
+        self.corners[..self.count].iter().map(above).fold(0.0, f32::max)
+    }
+
     /// How far a line of distances and heights must rise to be clear of the ground.
     fn intrusion(&self, line: &[(f32, f32); 4]) -> f32 {
-        let between = |(from, low): (f32, f32), (to, high): (f32, f32), at: f32| {
-            low + (high - low) * ((at - from) / (to - from + 1e-9)).within(0.0, 1.0)
-        };
         let corners = &self.corners[..self.count];
         let (mut next, mut deepest) =
             (corners.partition_point(|corner| corner.0 < line[0].0), f32::MIN);
@@ -157,13 +169,22 @@ impl Arch {
         if bounds.iter().any(|bound| bound.height < -1e-3) {
             smooth(&mut points, [3, 3], STIFFNESS, &bounds);
         }
-        Self(points.map(|point| -point))
+        Self { points: points.map(|point| -point), relief: ground.relief([from.at, to.at]) }
     }
 
     #[inline]
     pub fn at(&self, phase: f32) -> f32 {
         let place = phase.within(0.0, 1.0) * SPANS as f32;
         let span = (place as usize).min(SPANS - 1);
-        spline(core::array::from_fn(|index| self.0[span + index]), place - span as f32)
+        spline(core::array::from_fn(|index| self.points[span + index]), place - span as f32)
+    }
+
+    /// How much higher still a foot must go, if a blend has moved it so far from the path that this is for.
+    #[inline]
+    pub fn margin(&self, strayed: Vector) -> f32 {
+        if self.relief == 0.0 {
+            return 0.0;
+        }
+        (0.3 * level(strayed).length() - strayed.y).within(0.0, 2.0 * self.relief)
     }
 }

@@ -68,6 +68,8 @@ pub(super) struct Goal {
     pub toe_to_lock: f32,
     /// 0 on the ground, and 1 in the middle of a swing.
     pub freedom: f32,
+    /// How much of its place is a blend's doing, and not the gait's.
+    pub strayed: Option<Vector>,
     pub is_down: bool,
 }
 

@@ -192,6 +192,7 @@ impl Feeler<'_> {
             toe_raise: toe - heel,
             toe_to_lock: toe - heel,
             freedom: 0.0,
+            strayed: None,
             is_down: reflex.is_down,
         };
         if let Some(dt) = dt.filter(|_| orders.is_rerouted) {

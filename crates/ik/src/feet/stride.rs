@@ -58,7 +58,7 @@ impl<'a> Stride<'a> {
         let cursor = self.forecast.now.cursor;
         (foot.stance, foot.planned, orders.is_rerouted) =
             (self.path.stance_at(cursor), foot.planned.min(1), true);
-        foot.prints[0].turn = foot.prints[0].turn * turn;
+        (foot.prints[0].turn, foot.goal.strayed) = (foot.prints[0].turn * turn, None);
         if self.path.phase(foot.stance, cursor).is_some() {
             return;
         }
@@ -196,7 +196,14 @@ impl<'a> Stride<'a> {
             let velocity = ankle(SOON).zip(ankle(0.0)).map(|(to, from)| (to - from) * (1.0 / SOON));
             let landing = (!goal.is_down)
                 .then(|| self.forecast.until(self.path.stances[foot.stance + 1].land));
-            foot.reroute(&goal, velocity.unwrap_or_default(), landing, dt);
+            let straying = goal.strayed.zip(foot.goal.strayed).filter(|_| dt > 0.0);
+            let straying = straying.map(|(now, last)| goal.turn.rotate(now - last) * (1.0 / dt));
+            foot.reroute(
+                &goal,
+                velocity.unwrap_or_default() + straying.unwrap_or_default(),
+                landing,
+                dt,
+            );
         }
         goal
     }
@@ -228,11 +235,13 @@ impl<'a> Stride<'a> {
         let moved = self.pose.ankle() - place.point(moment.ankle);
         let rolled = (place.way(moment.foot) - self.pose.foot) * moment.pivot;
         let kept = Vector { y: moved.y, ..rolled.lerp(moved, freedom) };
+        let margin = if freedom > 0.0 { freedom * foot.prints[1].arch.margin(moved) } else { 0.0 };
         let stances = &self.path.stances[foot.stance..];
         let (stance, next) = (&stances[0], stances.get(1).unwrap_or(&stances[0]));
         let [flat, next_flat] = [stance, next].map(|it| it.thickness[1] - it.thickness[0]);
         Some(Goal {
-            ankle: placed.ankle + turn.rotate(kept),
+            ankle: placed.ankle + turn.rotate(kept) + UP * margin,
+            strayed: Some(kept),
             turn,
             floor: placed.floor,
             heading: placed.turn.rotate(stance.heading.lerp(next.heading, moment.progress)),

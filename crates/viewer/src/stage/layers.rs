@@ -53,6 +53,10 @@ impl LayersState {
                 None => clips.push((name.into(), playing.weight())),
             }
         }
+        for LayerState { clips, .. } in &mut layers {
+            clips.retain(|(_, weight)| *weight >= 0.005);
+            clips.sort_by(|a, b| b.1.total_cmp(&a.1));
+        }
         Self { parameters: animator.parameters().into(), layers }
     }
 }

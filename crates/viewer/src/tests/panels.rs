@@ -309,3 +309,19 @@ fn a_climb_shows_what_the_picked_limb_can_reach() {
     click(&mut window, "On hold 4");
     assert!(shows(&window, "toe_r can reach") && !shows(&window, "hand_l can reach"));
 }
+
+#[test]
+fn a_parameters_slider_sets_a_character_walking() {
+    let scene = "[rig]\nbuiltin = 'humanoid'\n[parameters]\nspeed = { value = 0 }\n[play]\nseconds = 1\n\
+        [[layer]]\nstate = [{ clip = 'Idle' }, { clip = 'Walk' }]\n\
+        transition = [{ to = 'Walk', when = 'speed > 0.5', seconds = 0 }]";
+    let (_folder, path) = write("layers.toml", scene);
+    let mut window = window(path);
+    (0..3).for_each(|_| press(&mut window, Modifiers::NONE, Key::ArrowRight));
+    assert!(shows(&window, "Idle 100%"));
+    enter(&mut window, Role::SpinButton, "speed", "0.8");
+    assert!(shows(&window, "Walk 100%"), "{}", text(&bench(&window).session));
+    // What came before is as it was.
+    press(&mut window, Modifiers::NONE, Key::ArrowLeft);
+    assert!(shows(&window, "Idle 100%"));
+}
