@@ -61,7 +61,7 @@ fn retargeted_walks_stand_upright_on_planted_feet() {
                 retargeter.clip(&source.clips[0], 0.05..).unwrap()
             });
             let [found, before] =
-                [&made, &loose].map(|it| Trail::of(&target, it, Vector::zeros()).measure(&target));
+                [&made, &loose].map(|it| Trail::of(&target, it, Vector::zeros()).measure());
             let lean = |part: u8| {
                 let pose = sampled(
                     &target.skeleton,

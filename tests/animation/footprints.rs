@@ -1,4 +1,4 @@
-//! Judges a biped's feet on a flat floor, from the positions of their joints alone.
+//! Judges a biped's feet on a flat floor with Y up, from the positions of their joints alone.
 
 use super::*;
 
@@ -6,9 +6,17 @@ use super::*;
 const ON_FLOOR: f64 = 0.005;
 const LEAST_FRAMES: usize = 6;
 
-/// Each frame's ankles and toes, 60 frames to a second.
+/// Frames, 60 to a second.
 #[derive(Default)]
-pub struct Trail(Vec<Vec<Vector>>);
+pub struct Trail(Vec<[Foot; 2]>);
+
+/// In legs.
+#[derive(Clone, Copy)]
+struct Foot {
+    /// The ankle and the toe, each from where it is at rest.
+    points: [Vector; 2],
+    is_down: bool,
+}
 
 /// Lengths are in legs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,54 +30,63 @@ pub struct Measures {
     pub kick: f64,
 }
 
-fn points<T: Real>(figure: &Figure<T>, pose: &[Transform<T>], at: Vector) -> Vec<Vector> {
-    let joints = figure.body.legs().iter().flat_map(|leg| [leg.end(), leg.toe().unwrap()]);
-    joints.map(|joint| figure.at(pose, joint) + at).collect()
-}
-
 impl Trail {
     /// Of a clip that is carried along at some velocity.
-    pub fn of<T: Real>(figure: &Figure<T>, clip: &Clip<T>, velocity: Vector) -> Self {
-        let frame = |frame: usize| {
-            let seconds = frame as f64 / 60.0;
-            points(figure, &sampled(&figure.skeleton, clip, seconds), velocity * seconds)
+    pub fn of(figure: &Figure, clip: &Clip, velocity: Vector) -> Self {
+        let mut trail = Self::default();
+        for seconds in (0..=(clip.duration() * 60.0) as u32).map(|frame| f64::from(frame) / 60.0) {
+            trail.push(
+                figure,
+                &sampled(&figure.skeleton, clip, seconds),
+                velocity * seconds,
+                |_| None,
+            );
+        }
+        trail
+    }
+
+    /// Where `is_down` does not say of a leg, its foot's height does.
+    pub fn push(
+        &mut self,
+        figure: &Figure,
+        pose: &Pose,
+        at: Vector,
+        is_down: impl Fn(usize) -> Option<bool>,
+    ) {
+        let moved = |joint| {
+            (figure.at(pose, joint) + at - figure.at(figure.body.pose(), joint))
+                / figure.leg_length()
         };
-        Self((0..=(clip.duration().widen() * 60.0) as usize).map(frame).collect())
+        self.0.push([0, 1].map(|index| {
+            let leg = &figure.body.legs()[index];
+            let points = [leg.end(), leg.toe().unwrap()].map(moved);
+            Foot {
+                points,
+                is_down: is_down(index).unwrap_or(points.iter().any(|it| it.y < ON_FLOOR)),
+            }
+        }));
     }
 
-    pub fn push<T: Real>(&mut self, figure: &Figure<T>, pose: &[Transform<T>], at: Vector) {
-        self.0.push(points(figure, pose, at));
-    }
-
-    pub fn measure<T: Real>(&self, figure: &Figure<T>) -> Measures {
-        let (rest, leg) =
-            (points(figure, figure.body.pose(), Vector::zeros()), figure.leg_length());
-        let (up, mut found) = (figure.body.up().map(T::widen), Measures::default());
-        let height = |frame: &[Vector], point: usize| (frame[point] - rest[point]).dot(&up) / leg;
-        for foot in [[0, 1], [2, 3]] {
-            let is_down = |frame: &Vec<Vector>| foot.iter().any(|&it| height(frame, it) < ON_FLOOR);
-            let runs = self.0.chunk_by(|a, b| is_down(a) == is_down(b));
-            for stance in runs.filter(|run| is_down(&run[0]) && run.len() >= LEAST_FRAMES) {
-                // A foot rocks on its ankle, and then rises on its toe.
-                let step = |pair: &[Vec<Vector>]| {
-                    let steps = foot
-                        .map(|it| pair[1][it] - pair[0][it])
-                        .map(|step| step - up * step.dot(&up));
-                    steps[usize::from(steps[1].norm() < steps[0].norm())]
-                };
-                let mut slid = Vector::zeros();
+    pub fn measure(&self) -> Measures {
+        let mut found = Measures::default();
+        for leg in [0, 1] {
+            let feet: Vec<_> = self.0.iter().map(|frame| frame[leg]).collect();
+            let runs = feet.chunk_by(|a, b| a.is_down == b.is_down);
+            for stance in runs.filter(|run| run[0].is_down && run.len() >= LEAST_FRAMES) {
+                let mut slid = Vector::zeros().xz();
                 for pair in stance.windows(2) {
-                    slid += step(pair);
-                    found.slip = found.slip.max(slid.norm() / leg);
+                    // A foot rocks on its ankle, and then rises on its toe.
+                    let [ankle, toe] =
+                        [0, 1].map(|it| (pair[1].points[it] - pair[0].points[it]).xz());
+                    slid += if toe.norm() < ankle.norm() { toe } else { ankle };
+                    found.slip = found.slip.max(slid.norm());
                 }
                 found.stances += 1;
             }
-            found.depth =
-                self.0.iter().map(|frame| -height(frame, foot[1])).fold(found.depth, f64::max);
-            let kick = |it: &[Vec<Vector>]| {
-                (it[2][foot[0]] - 2.0 * it[1][foot[0]] + it[0][foot[0]]).norm() / leg
-            };
-            found.kick = self.0.windows(3).map(kick).fold(found.kick, f64::max);
+            found.depth = feet.iter().map(|foot| -foot.points[1].y).fold(found.depth, f64::max);
+            let kick =
+                |it: &[Foot]| (it[2].points[0] - 2.0 * it[1].points[0] + it[0].points[0]).norm();
+            found.kick = feet.windows(3).map(kick).fold(found.kick, f64::max);
         }
         found
     }

@@ -109,7 +109,7 @@ fn short_legs_with_long_feet_keep_them_planted_and_a_loop_stays_a_loop() {
     let mut retargeter = Retargeter::new(PERSON.actor(), target.actor()).unwrap();
     let (walk, velocity) = (PERSON.clip("Walk"), Z * 1.1 * retargeter.scale());
     let made = retargeter.clip(walk, ..).unwrap();
-    let measures = Trail::of(&target, &made, velocity).measure(&target);
+    let measures = Trail::of(&target, &made, velocity).measure();
     assert!(measures.stances >= 2, "{measures:?}");
     assert_under!(measures.slip, 0.01);
     assert_under!(measures.depth, 0.005);
@@ -120,7 +120,7 @@ fn short_legs_with_long_feet_keep_them_planted_and_a_loop_stays_a_loop() {
     });
 
     retargeter.set_plants_feet(false);
-    let loose = Trail::of(&target, &retargeter.clip(walk, ..).unwrap(), velocity).measure(&target);
+    let loose = Trail::of(&target, &retargeter.clip(walk, ..).unwrap(), velocity).measure();
     assert!(loose.slip > 0.03 && loose.depth > 0.03, "{loose:?}");
 }
 

@@ -79,14 +79,15 @@ fn planted_feet_hold_from_idle_to_a_run_and_back() {
             animator.motion(Placement::at(at)),
             HeightFunction::new(Y, |_| 0.0),
         );
-        trail.push(&PERSON, &pose, at);
+        trail.push(&PERSON, &pose, at, |leg| planter.feet().nth(leg).map(|it| it.is_planted()));
         if frame % 120 == 59 && wanted_speed(frame) != 2.0 {
             assert_abs_diff_eq!(animator.velocity().z, wanted_speed(frame), epsilon = 0.05);
         }
     }
-    let measures = trail.measure(&PERSON);
+    let measures = trail.measure();
     assert!(measures.stances > 15, "{measures:?}");
-    assert_under!(measures.slip, 0.01, measures);
+    // As it comes to a stop, the planter takes no step for less than this.
+    assert_under!(measures.slip, 0.02, measures);
     assert_under!(measures.depth, 0.01, measures);
 }
 

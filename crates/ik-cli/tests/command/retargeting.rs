@@ -18,7 +18,7 @@ fn inside(folder: &Path, name: &str) -> String {
 }
 
 fn play_clip(file: &str, clip: &str) -> Played {
-    play(format!("[rig]\nfile = {}\nclip = '{clip}'", Value::from(file)))
+    play(format!("[rig]\nfile = {}\nclip = '{clip}'\n[play]\nseconds = 1", Value::from(file)))
 }
 
 #[test]

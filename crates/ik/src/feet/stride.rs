@@ -196,14 +196,14 @@ impl<'a> Stride<'a> {
             let velocity = ankle(SOON).zip(ankle(0.0)).map(|(to, from)| (to - from) * (1.0 / SOON));
             let landing = (!goal.is_down)
                 .then(|| self.forecast.until(self.path.stances[foot.stance + 1].land));
-            let straying = goal.strayed.zip(foot.goal.strayed).filter(|_| dt > 0.0);
-            let straying = straying.map(|(now, last)| goal.turn.rotate(now - last) * (1.0 / dt));
-            foot.reroute(
-                &goal,
-                velocity.unwrap_or_default() + straying.unwrap_or_default(),
-                landing,
-                dt,
-            );
+            let mut velocity = velocity.unwrap_or_default();
+            match goal.strayed.zip(foot.goal.strayed).filter(|_| dt > 0.0) {
+                Some((now, last)) => velocity += goal.turn.rotate(now - last) * (1.0 / dt),
+                // Another gait has taken the lead, and a heel goes on rising as the pose has it.
+                None if goal.is_down && foot.goal.is_down => velocity.y = foot.velocity.y,
+                None => {}
+            }
+            foot.reroute(&goal, velocity, landing, dt);
         }
         goal
     }
@@ -234,11 +234,19 @@ impl<'a> Stride<'a> {
             if place.is_turning() { placed.turn * place.turn.inverse() } else { placed.turn };
         let moved = self.pose.ankle() - place.point(moment.ankle);
         let rolled = (place.way(moment.foot) - self.pose.foot) * moment.pivot;
-        let kept = Vector { y: moved.y, ..rolled.lerp(moved, freedom) };
-        let margin = if freedom > 0.0 { freedom * foot.prints[1].arch.margin(moved) } else { 0.0 };
         let stances = &self.path.stances[foot.stance..];
         let (stance, next) = (&stances[0], stances.get(1).unwrap_or(&stances[0]));
-        let [flat, next_flat] = [stance, next].map(|it| it.thickness[1] - it.thickness[0]);
+        let [heel, toe] = [0, 1].map(|it| {
+            stance.thickness[it] + (next.thickness[it] - stance.thickness[it]) * moment.progress
+        });
+        // Two poses that stand on the floor can blend into one whose toe is under it.
+        let [own, blended] =
+            [moment.foot, self.pose.foot].map(|foot| moment.local.y - heel.at_least(toe - foot.y));
+        let kept = Vector {
+            y: moved.y.at_least(own.at_most(0.0) - blended),
+            ..rolled.lerp(moved, freedom)
+        };
+        let margin = if freedom > 0.0 { freedom * foot.prints[1].arch.margin(moved) } else { 0.0 };
         Some(Goal {
             ankle: placed.ankle + turn.rotate(kept) + UP * margin,
             strayed: Some(kept),
@@ -247,7 +255,7 @@ impl<'a> Stride<'a> {
             heading: placed.turn.rotate(stance.heading.lerp(next.heading, moment.progress)),
             steepness: placed.steepness,
             pivot: moment.pivot,
-            toe_raise: self.pose.foot.y - flat - (next_flat - flat) * moment.progress,
+            toe_raise: self.pose.foot.y - (toe - heel),
             toe_to_lock: self.pose.foot.y
                 - if phase.is_none() { stance } else { next }.locking_pitch,
             freedom,
