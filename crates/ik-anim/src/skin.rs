@@ -7,6 +7,11 @@ use ik::{
 
 use crate::Mesh;
 
+type Columns = [[f32; 4]; 4];
+
+/// So many vertices are transformed side by side, in loops that the compiler makes SIMD of.
+const BLOCK: usize = 16;
+
 /// A [`Mesh`] in a pose. After the first [`update`](Self::update) it does not allocate.
 ///
 /// ```
@@ -25,7 +30,7 @@ use crate::Mesh;
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Skin {
-    matrices: Vec<Matrix4<f32>>,
+    matrices: Vec<Columns>,
     positions: Vec<Point3<f32>>,
     normals: Vec<Vector3<f32>>,
 }
@@ -41,7 +46,7 @@ impl Skin {
         placement: &Matrix4<T>,
     ) {
         self.matrices.clear();
-        self.matrices.extend(mesh.matrices(model, placement));
+        self.matrices.extend(mesh.matrices(model, placement).map(Columns::from));
         self.morph(mesh, morphs);
         self.deform(mesh);
     }
@@ -61,18 +66,27 @@ impl Skin {
     }
 
     fn deform(&mut self, mesh: &Mesh) {
-        let vertices = self.positions.iter_mut().zip(&mut self.normals);
-        for ((position, normal), weights) in vertices.zip(mesh.weights()) {
-            let mut blend = Matrix4::zeros();
-            for &(binding, weight) in weights {
-                blend += self.matrices[binding as usize] * weight;
+        let mut weights = mesh.weights();
+        let mut block = Block::default();
+        let blocks = self.positions.chunks_mut(BLOCK).zip(self.normals.chunks_mut(BLOCK));
+        for (positions, normals) in blocks {
+            let vertices = positions.iter_mut().zip(&*normals).zip(&mut weights);
+            for (lane, ((position, normal), weights)) in vertices.enumerate() {
+                let [x, y, z, origin] = blended(&self.matrices, weights);
+                let placed = |row: usize| {
+                    origin[row] + x[row] * position.x + y[row] * position.y + z[row] * position.z
+                };
+                *position = Point3::new(placed(0), placed(1), placed(2));
+                block.axes[lane] = [x, y, z, [normal.x, normal.y, normal.z, 0.0]];
             }
-            let [x, y, z, origin] = [0, 1, 2, 3].map(|column| blend.column(column).xyz());
-            *position = (origin + x * position.x + y * position.y + z * position.z).into();
-            // The inverse transpose but for its size, so that uneven scale and mirrors are right.
-            let across = y.cross(&z);
-            let turned = across * normal.x + z.cross(&x) * normal.y + x.cross(&y) * normal.z;
-            *normal = turned / turned.norm().max(f32::MIN_POSITIVE).copysign(x.dot(&across));
+            block.turn_normals();
+            for (lane, normal) in normals.iter_mut().enumerate() {
+                *normal = Vector3::new(
+                    block.turned[0][lane],
+                    block.turned[1][lane],
+                    block.turned[2][lane],
+                );
+            }
         }
     }
 
@@ -84,5 +98,44 @@ impl Skin {
     /// One for each vertex: of unit length, or zero where the mesh is crushed to a line.
     pub fn normals(&self) -> &[Vector3<f32>] {
         &self.normals
+    }
+}
+
+#[inline(always)]
+fn blended(matrices: &[Columns], weights: &[(u32, f32)]) -> Columns {
+    let mut sum = Columns::default();
+    for &(binding, weight) in weights {
+        let matrix = matrices[binding as usize].as_flattened();
+        for (sum, number) in sum.as_flattened_mut().iter_mut().zip(matrix) {
+            *sum += number * weight;
+        }
+    }
+    sum
+}
+
+#[derive(Default)]
+struct Block {
+    /// The three axes of each vertex's matrix, and its normal.
+    axes: [Columns; BLOCK],
+    turned: [[f32; BLOCK]; 3],
+}
+
+impl Block {
+    /// By the inverse transpose but for its size, so that uneven scale and mirrors are right.
+    fn turn_normals(&mut self) {
+        for lane in 0..BLOCK {
+            let [x, y, z, normal] = &self.axes[lane];
+            let cross = |a: &[f32; 4], b: &[f32; 4]| {
+                [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+            };
+            let (yz, zx, xy) = (cross(y, z), cross(z, x), cross(x, y));
+            let row = |row: usize| yz[row] * normal[0] + zx[row] * normal[1] + xy[row] * normal[2];
+            let (i, j, k) = (row(0), row(1), row(2));
+            let side = x[0] * yz[0] + x[1] * yz[1] + x[2] * yz[2];
+            let scale =
+                (i * i + j * j + k * k).sqrt().max(f32::MIN_POSITIVE).copysign(side).recip();
+            (self.turned[0][lane], self.turned[1][lane], self.turned[2][lane]) =
+                (i * scale, j * scale, k * scale);
+        }
     }
 }
