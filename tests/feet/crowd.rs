@@ -137,7 +137,7 @@ fn the_number_of_threads_changes_nothing() {
                     crowd.par_update(&mut states, &mut poses, &motions, yard, &mut troubles)
                 }),
                 None => crowd.update(&mut states, &mut poses, &motions, yard, &mut troubles),
-            }
+            };
             (poses.iter().map(bits).collect::<Vec<_>>(), troubles.clone())
         };
         (0..20).map(frame).collect::<Vec<_>>()
@@ -188,6 +188,8 @@ fn what_does_not_belong_is_refused_and_left_alone() {
     let (animated, mut troubles) = (advance(&mut people, 0), [None; 16]);
     let (mut poses, motions) = (animated.clone(), motions(&people, 0));
 
+    let unheard = crowd.update(&mut states, &mut poses, &motions, Yard(0.0), &mut []);
+    assert_eq!(unheard, Some(Trouble::Crowd));
     crowd.update(&mut states[1..], &mut poses, &motions, Yard(0.0), &mut troubles);
     assert_eq!((troubles, &poses), ([Some(Trouble::Crowd); 16], &animated));
 

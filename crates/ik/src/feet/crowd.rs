@@ -94,10 +94,10 @@ impl<T: Real> Crowd<T> {
     }
 
     /// As [`Planter::update`] for the state, the pose and the motion at each index, and fills
-    /// `troubles` with what that returns. It never allocates.
+    /// `troubles` with what that returns. It gives the first of those, and never allocates.
     ///
     /// A body with over eight legs is planted without lanes, and so are the characters beside a pose that
-    /// is being recorded. If the slices differ in length, nothing is planted and every trouble is
+    /// is being recorded. If the slices differ in length, nothing is planted and the trouble is
     /// [`Crowd`](Trouble::Crowd).
     pub fn update<P: LocalPose<T>>(
         &mut self,
@@ -106,10 +106,12 @@ impl<T: Real> Crowd<T> {
         motions: &[Motion],
         mut ground: impl Ground,
         troubles: &mut [Option<Trouble>],
-    ) {
-        if let Some(all) = Part::new(states, poses, motions, troubles) {
-            self.crews[0].update(all, &mut ground);
-        }
+    ) -> Option<Trouble> {
+        let Some(all) = Part::new(states, poses, motions, troubles) else {
+            return Some(Trouble::Crowd);
+        };
+        self.crews[0].update(all, &mut ground);
+        troubles.iter().find_map(|&trouble| trouble)
     }
 
     /// As [`update`](Self::update), on the threads of the current `rayon` pool. The results do not depend
@@ -125,12 +127,14 @@ impl<T: Real> Crowd<T> {
         motions: &[Motion],
         ground: impl Ground + Clone + Sync,
         troubles: &mut [Option<Trouble>],
-    ) {
+    ) -> Option<Trouble> {
         use rayon::prelude::*;
 
         /// So that a thread that is held up leaves its work to the others.
         const PARTS_FOR_A_THREAD: usize = 16;
-        let Some(all) = Part::new(states, poses, motions, troubles) else { return };
+        let Some(all) = Part::new(states, poses, motions, troubles) else {
+            return Some(Trouble::Crowd);
+        };
         let parts = PARTS_FOR_A_THREAD * rayon::current_num_threads();
         while self.crews.len() < parts {
             self.crews.push(self.crews[0].clone());
@@ -149,6 +153,7 @@ impl<T: Real> Crowd<T> {
             .for_each(|(crew, states, poses, motions, troubles)| {
                 crew.update(Part { states, poses, motions, troubles }, &mut ground.clone());
             });
+        troubles.iter().find_map(|&trouble| trouble)
     }
 }
 
