@@ -112,5 +112,6 @@ fn a_playhead_meets_each_event_once_a_lap_at_any_speed() {
         assert_eq!(heard(Playhead::looping().with_speed(2.0), steps), "abcabcab");
         assert_eq!(heard(Playhead::looping().with_speed(-2.0), steps), "cbacbac");
         assert_eq!(heard(Playhead::once(), steps), "abc");
+        assert_eq!(heard(Playhead::once().with_speed(-1.0), steps), "cba");
     }
 }

@@ -133,12 +133,49 @@ fn a_state_that_plays_once_gives_its_events_and_then_gives_way() {
     let (mut animator, mut heard) = (start(vec![blow, held("rest", 0.0)], [layer]), Vec::new());
     for frame in 1..=16 {
         animator.update(0.0625, &mut []);
-        heard.extend(
-            animator.playing().flat_map(|it| it.events()).map(|it| (frame, it.name().to_owned())),
-        );
+        heard.extend(animator.events().map(|it| (frame, it.name().to_owned())));
         assert_eq!(animator.state(0), usize::from(frame > 8));
     }
     assert_eq!(heard, [(4, "hit".into()), (9, "end".into())]);
+}
+
+#[test]
+fn a_blend_gives_a_shared_event_once_and_loses_no_other() {
+    let stepping = |name| held(name, 0.0).with_events([Event::new("step", 0.3)]);
+    let clips = vec![stepping("0"), stepping("1").with_events([Event::new("wave", 0.6)])];
+    for share in [0.1, 0.5, 0.9] {
+        let line = Tree::line("p", [(0.0, Tree::clip("0")), (1.0, Tree::clip("1"))]).unwrap();
+        let layer = Layer::new("base").state(State::new("both", line));
+        let (mut animator, mut heard) = (start(clips.clone(), [layer]), Vec::new());
+        animator.set(0, share);
+        for _ in 0..16 {
+            animator.update(0.125, &mut []);
+            heard.extend(animator.events().map(|it| it.name().to_owned()));
+        }
+        assert_eq!(heard, ["step", "wave", "step", "wave"]);
+    }
+}
+
+#[test]
+fn a_game_can_play_a_state_again_and_start_afresh() {
+    let blow = held("blow", 8.0).with_events([Event::new("hit", 0.1)]);
+    let layer = Layer::new("base")
+        .state(State::new("rest", Tree::clip("rest")))
+        .state(State::new("blow", Tree::clip("blow")).once());
+    // Clips that no tree names may share a name.
+    let clips = vec![blow, held("rest", 0.0), held("motion", 0.0), held("motion", 0.0)];
+    let mut animator = start(clips, [layer]);
+    let layer = animator.graph().find_layer("base").unwrap();
+    let state = animator.graph().layers()[layer].find_state("blow").unwrap();
+    for expected in [4.0, 6.0] {
+        animator.play(layer, state, Fade::Smooth, 0.5);
+        let angle = degrees(&mut animator, 0.25)[0];
+        assert!(angle >= expected - 0.01 && angle <= 8.01, "{angle}");
+        assert_eq!(animator.events().count(), 1);
+    }
+    animator.set(0, 3.0);
+    animator.reset();
+    assert_eq!((degrees(&mut animator, 0.1)[0], animator.parameters()), (0.0, &[0.0][..]));
 }
 
 #[test]

@@ -46,6 +46,29 @@ fn walks_of_different_lengths_blend_in_step() {
     assert!(disagreement(false) > 0.4);
 }
 
+#[test]
+fn the_layer_that_has_the_legs_sets_the_pace() {
+    let walking = |name, speed: f64| {
+        Layer::new(name).state(State::new("walk", Tree::clip("Walk")).speed(speed))
+    };
+    let speed_of = |layers: &[Layer]| {
+        let graph = Graph::builder(&PERSON.skeleton, [PERSON.clip("Walk").clone()]);
+        let graph = layers.iter().cloned().fold(graph, GraphBuilder::layer).feet(&PERSON.body);
+        let mut animator = Animator::new(&graph.build().unwrap());
+        animator.update(0.1, &mut []);
+        animator.velocity().norm()
+    };
+    let (alone, arms) = (speed_of(&[walking("legs", 1.0)]), ik_anim::Mask::none());
+    assert!(alone > 0.5);
+    for layers in [
+        [walking("hidden", 0.0), walking("legs", 1.0)],
+        [walking("legs", 1.0), walking("off", 3.0).weight(0.0)],
+        [walking("legs", 1.0), walking("arms", 3.0).mask(arms)],
+    ] {
+        assert_abs_diff_eq!(speed_of(&layers), alone, epsilon = 1e-6);
+    }
+}
+
 fn locomotion(fade: Fade) -> Layer {
     let moving =
         Tree::line("speed", [(1.1, Tree::clip("Walk")), (3.0, Tree::clip("Run"))]).unwrap();
@@ -109,7 +132,7 @@ fn a_frame_does_not_allocate() {
                 animator.set(0, wanted_speed(frame * 77 % 660));
                 animator.update(1.0 / 60.0, &mut pose);
                 _ = std::hint::black_box((
-                    animator.playing().flat_map(|it| it.events()).count(),
+                    animator.events().count(),
                     animator.motion(Placement::default()),
                 ));
                 PERSON.skeleton.model_pose(&pose, &mut model);

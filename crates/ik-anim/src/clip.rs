@@ -107,7 +107,8 @@ impl<T: Real> Clip<T> {
         if end > clip.duration.widen() as f32 { clip.lasting(T::of(end.into())) } else { clip }
     }
 
-    /// Adds events. One that lies outside the clip is moved to its nearest end.
+    /// Adds events. One that lies outside the clip is moved to its nearest end, so give the clip its
+    /// [length](Self::lasting) first.
     #[must_use]
     pub fn with_events(mut self, events: impl IntoIterator<Item = Event>) -> Self {
         let inside =
@@ -142,6 +143,11 @@ impl<T: Real> Clip<T> {
     /// In seconds, from time 0.
     pub fn duration(&self) -> T {
         self.duration
+    }
+
+    /// Whether a [`Compressor`](crate::Compressor) made it.
+    pub fn is_compressed(&self) -> bool {
+        self.packed.is_some()
     }
 
     /// Each with its joint's index. A compressed clip makes them anew, with a key in every frame.

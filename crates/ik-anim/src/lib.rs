@@ -11,7 +11,7 @@
 //! | Make clips small | [`Compressor`] |
 //!
 //! Poses are slices of local [`Transform`](ik::Transform)s, and times are seconds. Set-up allocates and may
-//! fail. What runs in every frame does neither.
+//! fail. What runs in every frame does neither, though an index that is out of range panics, as for a slice.
 
 mod baker;
 mod blend;

@@ -17,16 +17,16 @@ use crate::{Clip, Event, event};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Playhead {
-    /// It does not wrap.
-    clock: f64,
+    /// It does not wrap. `None` until it first moves.
+    clock: Option<f64>,
     speed: f64,
     is_looping: bool,
 }
 
 impl Playhead {
-    /// At the start of a clip that holds its last pose.
+    /// At the start of a clip that holds its last pose. One that sets out backward starts at the end.
     pub fn once() -> Self {
-        Self { clock: 0.0, speed: 1.0, is_looping: false }
+        Self { clock: None, speed: 1.0, is_looping: false }
     }
 
     /// At the start of a clip that repeats.
@@ -45,9 +45,19 @@ impl Playhead {
         self.speed = speed;
     }
 
+    /// What was [set](Self::set_speed).
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    fn clock<T: Real>(&self, clip: &Clip<T>) -> f64 {
+        let starts_at_end = !self.is_looping && self.speed < 0.0;
+        self.clock.unwrap_or(if starts_at_end { end(clip) } else { 0.0 })
+    }
+
     /// Jumps to a time of the clip, with no events on the way. One that is not finite is ignored.
     pub fn seek(&mut self, seconds: f64) {
-        self.clock = if seconds.is_finite() { seconds } else { self.clock };
+        self.clock = if seconds.is_finite() { Some(seconds) } else { self.clock };
     }
 
     /// Goes on by `dt` seconds, and gives the events that it has passed, in order. A step that is longer
@@ -57,23 +67,28 @@ impl Playhead {
         clip: &'a Clip<T>,
         dt: f64,
     ) -> impl Iterator<Item = &'a Event> + use<'a, T> {
-        let duration = clip.duration().widen();
-        // Just past the end, so that an event there is behind it.
-        let held = |clock: f64| clock.clamp(0.0, duration.next_up());
-        let from = if self.is_looping { self.clock } else { held(self.clock) };
-        self.seek(from + self.speed * dt.max(0.0));
-        self.clock = if self.is_looping { self.clock } else { held(self.clock) };
-        event::passed(clip.events(), [from, self.clock], self.is_looping.then_some(duration))
+        let Self { speed, is_looping, .. } = *self;
+        let held = |clock: f64| if is_looping { clock } else { clock.clamp(0.0, end(clip)) };
+        let from = held(self.clock(clip));
+        let to = Some(from + speed * dt.max(0.0)).filter(|it| it.is_finite()).map_or(from, held);
+        self.clock = Some(to);
+        event::passed(clip.events(), [from, to], is_looping.then(|| clip.duration().widen()))
     }
 
     /// The time to [sample](Clip::sample) the clip at.
     pub fn seconds<T: Real>(&self, clip: &Clip<T>) -> T {
-        clip.time(self.clock, self.is_looping)
+        clip.time(self.clock(clip), self.is_looping)
     }
 
     /// Whether it has come to the end that it is heading for. One that loops never does.
     pub fn has_finished<T: Real>(&self, clip: &Clip<T>) -> bool {
-        let left = if self.speed < 0.0 { self.clock } else { clip.duration().widen() - self.clock };
+        let clock = self.clock(clip);
+        let left = if self.speed < 0.0 { clock } else { clip.duration().widen() - clock };
         !self.is_looping && left <= 0.0
     }
+}
+
+/// Just past the clip's end, so that an event there is behind it.
+fn end<T: Real>(clip: &Clip<T>) -> f64 {
+    clip.duration().widen().next_up()
 }

@@ -67,7 +67,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<io::Result<()>
 }
 
 fn report(retargeted: &Retargeted, output: &Path, out: &mut impl Write) -> io::Result<()> {
-    let Retargeted { name, seconds, morphs, scale, arm_spread, pairs, warnings, .. } = retargeted;
+    let Retargeted { name, seconds, morphs, scale, arm_spread, pairs, unpaired, warnings, .. } =
+        retargeted;
     warnings.iter().for_each(|warning| table::warn(warning));
     let morphs = Some(*morphs).filter(|&count| count > 0);
     writeln!(
@@ -87,5 +88,9 @@ fn report(retargeted: &Retargeted, output: &Path, out: &mut impl Write) -> io::R
     )?;
     let rows: Vec<_> =
         pairs.iter().map(|(joint, from)| [joint.clone(), from.join(" and ")]).collect();
-    table::write(out, ["joint", "follows"], &rows)
+    table::write(out, ["joint", "follows"], &rows)?;
+    if !unpaired.is_empty() {
+        writeln!(out, "\nThese move with their parents: {}", plain(&unpaired.join(", ")))?;
+    }
+    Ok(())
 }

@@ -45,11 +45,9 @@ impl<T: Real> Gearing<T> {
         if !mimics.iter().any(|mimic| carriers.contains(&mimic.joint())) {
             return Ok(Self { mimics, held: None });
         }
-        let mut joints = rig.skeleton.joints().to_vec();
-        for joint in mimics.iter().flat_map(|mimic| [mimic.leader(), mimic.joint()]) {
-            joints[joint] = joints[joint].clone().with_limit(Limit::Fixed);
-        }
-        Ok(Self { mimics, held: Some(build(&Skeleton::new(joints).map_err(Problem::whole)?)?) })
+        let geared = mimics.iter().flat_map(|mimic| [mimic.leader(), mimic.joint()]);
+        let held = rig.skeleton.with_limits(geared.map(|joint| (joint, Limit::Fixed)));
+        Ok(Self { held: Some(build(&held.map_err(Problem::whole)?)?), mimics })
     }
 
     pub fn is_idle(&self) -> bool {

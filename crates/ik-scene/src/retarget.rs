@@ -73,6 +73,8 @@ pub struct Retargeted {
     pub arm_spread: f64,
     /// The name of each of the target's joints that follows the source, and of the one or two that it follows.
     pub pairs: Vec<(String, Vec<String>)>,
+    /// The names of the target's other joints, which move with their parents.
+    pub unpaired: Vec<String>,
     /// What had to be judged, or could not be kept.
     pub warnings: Vec<String>,
 }
@@ -126,8 +128,12 @@ impl<T: Real> Scene<T> {
         for (joint, source) in &map.joints {
             let source = (!source.get_ref().trim().is_empty()).then(|| sources.find(source));
             retargeter.set_source(
-                joints.find(joint).map_err(in_map)?,
-                source.transpose().map_err(in_map)?,
+                joints
+                    .find(joint)
+                    .map_err(|why| in_map(side(why, "the target's joints go on the left")))?,
+                source
+                    .transpose()
+                    .map_err(|why| in_map(side(why, "the source's joints go on the right")))?,
             );
         }
         retargeter.set_plants_feet(options.plants_feet);
@@ -152,6 +158,7 @@ impl<T: Real> Scene<T> {
             (!followed.is_empty()).then(|| (joints.name(joint).into(), followed))
         };
         let pairs = (0..to.skeleton.joints().len()).filter_map(pair).collect();
+        let unpaired = (0..to.skeleton.joints().len()).filter(|&joint| pair(joint).is_none());
         Ok(Retargeted {
             name,
             seconds: made.duration().widen(),
@@ -159,6 +166,7 @@ impl<T: Real> Scene<T> {
             scale: retargeter.scale(),
             arm_spread: retargeter.arm_spread(),
             pairs,
+            unpaired: unpaired.map(|joint| joints.name(joint).into()).collect(),
             warnings,
         })
     }
@@ -166,6 +174,10 @@ impl<T: Real> Scene<T> {
 
 fn input(why: impl ToString) -> BakeError {
     BakeError::Input(why.to_string())
+}
+
+fn side(problem: Problem, rule: &str) -> Problem {
+    Problem { message: format!("{rule}, and {}", problem.message), ..problem }
 }
 
 fn described<T: Real>(

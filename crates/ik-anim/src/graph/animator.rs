@@ -5,20 +5,23 @@ use ik::{
     feet::{Gait, Motion},
     nalgebra::{Point3, Vector3},
 };
-use ik_smooth::{Response, Spring};
+use ik_smooth::{Easing, Response, Spring};
 
 use super::{
-    Graph, Layer, Plan,
+    Fade, Graph, Layer, Plan, Playing,
     clock::{Leaf, Stride},
-    machine::Machine,
+    machine::{Change, Machine},
     sample::Sample,
 };
-use crate::{Clip, Event, event};
+use crate::Event;
 
 /// A walk leads the feet from a small weight on, since a clip that stands plans no steps.
 const WALK_PRECEDENCE: f64 = 12.0;
 /// Another clip takes the lead when it has so many times the weight, so that it does not pass to and fro.
 const TAKE_OVER: f64 = 1.3;
+
+/// How much a layer that has no share of the legs counts toward the pace: enough to set it if it walks alone.
+const FAINT: f64 = 1e-9;
 
 /// Plays a [`Graph`] for one character. After it is made, it does not allocate.
 #[derive(Clone, Debug)]
@@ -36,48 +39,6 @@ pub struct Animator<T: Real = f32> {
     leader: Option<Leaf>,
     /// That of the last frame, if there has been one.
     dt: Option<f64>,
-}
-
-/// A clip that has some weight in this frame.
-#[derive(Clone, Copy, Debug)]
-pub struct Playing<'a, T: Real = f32> {
-    clip: &'a Clip<T>,
-    leaf: Leaf,
-    layer: usize,
-    state: usize,
-}
-
-impl<'a, T: Real> Playing<'a, T> {
-    /// The clip.
-    pub fn clip(&self) -> &'a Clip<T> {
-        self.clip
-    }
-
-    /// The index of its layer.
-    pub fn layer(&self) -> usize {
-        self.layer
-    }
-
-    /// The index of its state in that layer.
-    pub fn state(&self) -> usize {
-        self.state
-    }
-
-    /// Its share of its layer, from 0 to 1.
-    pub fn weight(&self) -> f64 {
-        self.leaf.weight
-    }
-
-    /// The clip's time.
-    pub fn seconds(&self) -> T {
-        self.clip.time(self.leaf.span[1], self.leaf.is_looping)
-    }
-
-    /// The clip's events that this frame has passed, in order.
-    pub fn events(&self) -> impl Iterator<Item = &'a Event> + use<'a, T> {
-        let lap = self.leaf.is_looping.then(|| self.clip.duration().widen());
-        event::passed(self.clip.events(), self.leaf.span, lap)
-    }
 }
 
 impl<T: Real> Animator<T> {
@@ -116,6 +77,29 @@ impl<T: Real> Animator<T> {
         self.given[parameter] = if value.is_finite() { value } else { self.given[parameter] };
     }
 
+    /// Sends a [layer](Graph::find_layer) to one of its [states](Layer::find_state) over so many `seconds`, whatever
+    /// its transitions say, as for a blow or a shot. A state that is playing starts again. From there, the
+    /// transitions apply as usual.
+    ///
+    /// # Panics
+    /// If there is no such layer or state.
+    pub fn play(&mut self, layer: usize, state: usize, fade: Fade, seconds: f64) {
+        assert!(state < self.graph.layers()[layer].states.len(), "the layer has no state {state}");
+        let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
+        let change = Change { fade, seconds, easing: Easing::SmoothStep, is_interruptible: true };
+        self.machines[layer].begin(state, change);
+    }
+
+    /// Makes it as it was when it was new, as for a character that respawns.
+    pub fn reset(&mut self) {
+        let parameters = self.graph.parameters();
+        self.given.iter_mut().zip(parameters).for_each(|(given, it)| *given = it.start);
+        self.smoothed.copy_from_slice(&self.given);
+        self.machines.iter_mut().for_each(Machine::reset);
+        self.shown.copy_from(&self.graph.0.rest);
+        (self.stride, self.leader, self.dt) = Default::default();
+    }
+
     /// Each parameter, as it was last set.
     pub fn parameters(&self) -> &[f64] {
         &self.given
@@ -139,9 +123,12 @@ impl<T: Real> Animator<T> {
             (0..most).all(|_| machine.decide(layer, given));
             machine.weigh(layer, smoothed, dt);
         }
-        // The lowest layer that walks sets the pace. A walk sets out with its feet side by side.
-        *stride =
-            machines.iter().find_map(|it| stride.after(dt, plan, it.leaves())).unwrap_or_default();
+        let walks = from_the_top(plan, machines, smoothed).flat_map(|(machine, layer, legs)| {
+            let share = legs + FAINT * (layer.weight_at(smoothed).abs().min(1.0) + FAINT);
+            machine.leaves().iter().map(move |leaf| Leaf { weight: leaf.weight * share, ..*leaf })
+        });
+        // A walk sets out with its feet side by side.
+        *stride = stride.after(dt, plan, walks).unwrap_or_default();
 
         shown.copy_from(&plan.rest);
         for ((machine, layer), reference) in
@@ -166,10 +153,8 @@ impl<T: Real> Animator<T> {
     }
 
     fn choose_leader(&mut self) {
-        let (plan, mut left, mut best) = (&*self.graph.0, 1.0, (0.0, None));
-        for (machine, layer) in self.machines.iter().zip(&plan.layers).rev() {
-            let share = left * footing(plan, layer, &self.smoothed);
-            left -= share;
+        let (plan, mut best) = (&*self.graph.0, (0.0, None));
+        for (machine, _, share) in from_the_top(plan, &self.machines, &self.smoothed) {
             for leaf in machine.leaves() {
                 let leads = self.leader.is_some_and(|leader| leader.clip == leaf.clip);
                 let claim = share
@@ -210,17 +195,26 @@ impl<T: Real> Animator<T> {
         let is_shown =
             |(layer, _): &(usize, _)| plan.layers[*layer].weight_at(&self.smoothed) != 0.0;
         self.machines.iter().enumerate().filter(is_shown).flat_map(move |(layer, machine)| {
-            machine.leaves().iter().rev().map(move |leaf| Playing {
-                clip: &plan.clips[leaf.clip],
-                leaf: *leaf,
+            let leaves = machine.leaves();
+            (0..leaves.len()).rev().map(move |index| Playing {
+                clips: &plan.clips,
+                leaves,
+                index,
                 layer,
-                state: machine.state_of(leaf),
             })
         })
     }
 
-    /// How fast the blend travels, in model units a second. Move the character so, and its feet do not slide.
-    /// It is zero unless the graph has [feet](super::GraphBuilder::feet).
+    /// The events that this frame has passed, in all the clips that are [playing](Self::playing).
+    ///
+    /// Where several clips of a layer have an event of one name, it comes from just one: the heaviest of the
+    /// newest state. So a blend of a walk and a run gives each footstep once.
+    pub fn events(&self) -> impl Iterator<Item = &Event> {
+        self.playing().flat_map(|playing| playing.events())
+    }
+
+    /// How fast the blend travels, in model space and units a second. Turn that into the world and move the
+    /// character so, and its feet do not slide. It is zero unless the graph has [feet](super::GraphBuilder::feet).
     pub fn velocity(&self) -> Vector3<f64> {
         self.shown.velocity
     }
@@ -251,4 +245,17 @@ impl<T: Real> Animator<T> {
 fn footing<T: Real>(plan: &Plan<T>, layer: &Layer, parameters: &[f64]) -> f64 {
     let hip = plan.hip.filter(|_| layer.reference.is_none());
     hip.map_or(0.0, |hip| layer.weight_at(parameters) * f64::from(layer.mask.weight(hip)))
+}
+
+/// Each layer, with the share of the legs that those above leave it.
+fn from_the_top<'a, T: Real>(
+    plan: &'a Plan<T>,
+    machines: &'a [Machine<T>],
+    parameters: &'a [f64],
+) -> impl Iterator<Item = (&'a Machine<T>, &'a Layer, f64)> + Clone {
+    machines.iter().zip(&plan.layers).rev().scan(1.0, move |left, (machine, layer)| {
+        let share = *left * footing(plan, layer, parameters);
+        *left -= share;
+        Some((machine, layer, share))
+    })
 }

@@ -9,8 +9,9 @@ use crate::cadence;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Leaf {
     pub clip: usize,
-    /// Which of its layer's visits it belongs to.
+    /// Which of its layer's visits it belongs to, and to what state that is.
     pub visit: usize,
+    pub state: usize,
     /// Its share of its layer.
     pub weight: f64,
     /// That of the clip in its tree, and that of its state.
@@ -33,9 +34,9 @@ impl Leaf {
     }
 }
 
-fn mean<'a>(leaves: impl Iterator<Item = &'a Leaf>, of: impl Fn(&Leaf) -> f64) -> Option<f64> {
+fn mean(leaves: impl Iterator<Item = Leaf>, of: impl Fn(&Leaf) -> f64) -> Option<f64> {
     let add =
-        |[sum, total]: [f64; 2], leaf: &Leaf| [sum + of(leaf) * leaf.weight, total + leaf.weight];
+        |[sum, total]: [f64; 2], leaf: Leaf| [sum + of(&leaf) * leaf.weight, total + leaf.weight];
     let [sum, total] = leaves.fold([0.0; 2], add);
     (total > 0.0).then(|| sum / total)
 }
@@ -50,8 +51,13 @@ pub(super) struct Stride {
 
 impl Stride {
     /// At the pace of the walks among these leaves. `None` if there are none.
-    pub fn after<T: Real>(&self, dt: f64, plan: &Plan<T>, leaves: &[Leaf]) -> Option<Self> {
-        let walks = || leaves.iter().filter(|leaf| leaf.walks(plan));
+    pub fn after<T: Real>(
+        &self,
+        dt: f64,
+        plan: &Plan<T>,
+        leaves: impl Iterator<Item = Leaf> + Clone,
+    ) -> Option<Self> {
+        let walks = || leaves.clone().filter(|leaf| leaf.walks(plan));
         let speed = mean(walks(), |leaf| leaf.state_speed)?;
         let step_seconds = |step: f64| {
             let own =
@@ -87,7 +93,8 @@ impl Progress {
     ) {
         let Some(&Leaf { state_speed, is_looping, .. }) = leaves.first() else { return };
         let duration = |leaf: &Leaf| plan.clips[leaf.clip].duration().widen();
-        let others = leaves.iter().filter(|leaf| !leaf.walks(plan) && duration(leaf) > 0.0);
+        let others =
+            leaves.iter().copied().filter(|leaf| !leaf.walks(plan) && duration(leaf) > 0.0);
         let rate =
             mean(others, |leaf| duration(leaf) / leaf.own_speed).map_or(0.0, |it| state_speed / it);
         // Just past the end, so that an event there is behind it.
@@ -110,7 +117,7 @@ impl Progress {
                 }
             };
         }
-        let timed = leaves.iter().filter(|leaf| duration(leaf) > 0.0);
+        let timed = leaves.iter().copied().filter(|leaf| duration(leaf) > 0.0);
         // A still pose is over as soon as it has been shown.
         self.played += mean(timed, |leaf| (leaf.rate * dt).abs() / duration(leaf)).unwrap_or(1.0);
     }

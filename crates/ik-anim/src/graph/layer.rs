@@ -103,6 +103,11 @@ impl Layer {
         &self.states
     }
 
+    /// The index of the state with this name.
+    pub fn find_state(&self, name: &str) -> Option<usize> {
+        self.states.iter().position(|state| state.name == name)
+    }
+
     /// Finds its names, and gives the indices of its states' clips.
     pub(super) fn find(
         &mut self,

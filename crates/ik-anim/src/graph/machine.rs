@@ -15,6 +15,15 @@ use super::{
 /// So many states can fade at once. A transition that would add one more is inertialized instead.
 const MOST_VISITS: usize = 4;
 
+/// How a layer passes to a new state.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Change {
+    pub fade: Fade,
+    pub seconds: f64,
+    pub easing: Easing,
+    pub is_interruptible: bool,
+}
+
 /// A stay in a state, which fades in over the earlier ones.
 #[derive(Clone, Copy, Debug)]
 struct Visit {
@@ -79,6 +88,12 @@ impl<T: Real> Machine<T> {
         }
     }
 
+    pub fn reset(&mut self) {
+        (self.visits[0], self.visit_count) = (Visit::at_once(0), 1);
+        (self.leaf_count, self.locked) = (0, 0.0);
+        self.skip();
+    }
+
     fn newest(&self) -> &Visit {
         &self.visits[self.visit_count - 1]
     }
@@ -86,10 +101,6 @@ impl<T: Real> Machine<T> {
     /// The one that it is in, or going to.
     pub fn state(&self) -> usize {
         self.newest().state
-    }
-
-    pub fn state_of(&self, leaf: &Leaf) -> usize {
-        self.visits[leaf.visit].state
     }
 
     pub fn is_in_transition(&self) -> bool {
@@ -105,16 +116,16 @@ impl<T: Real> Machine<T> {
         let Visit { state, progress, .. } = *self.newest();
         let is_due = |it: &&Transition| it.is_due(state, progress.played, parameters);
         let due = layer.transitions.iter().find(is_due).filter(|_| self.locked <= 0.0);
-        due.inspect(|transition| self.begin(transition)).is_some()
+        due.inspect(|transition| self.begin(transition.to.index, transition.change)).is_some()
     }
 
-    fn begin(&mut self, transition: &Transition) {
-        let (arrived, easing) = (Visit::at_once(transition.to.index), transition.easing);
+    pub fn begin(&mut self, state: usize, change: Change) {
+        let (arrived, easing) = (Visit::at_once(state), change.easing);
         // What was not shown needs no fading from.
-        let seconds = if self.last_dt.is_some() { transition.seconds } else { 0.0 };
-        self.locked = if transition.is_interruptible { 0.0 } else { seconds };
+        let seconds = if self.last_dt.is_some() { change.seconds } else { 0.0 };
+        self.locked = if change.is_interruptible { 0.0 } else { seconds };
         let arriving = Visit { seconds, easing, ..arrived };
-        match transition.fade {
+        match change.fade {
             Fade::Smooth if seconds > 0.0 && self.visit_count < MOST_VISITS => {
                 self.visits[self.visit_count] = arriving;
                 self.visit_count += 1;
@@ -156,6 +167,7 @@ impl<T: Real> Machine<T> {
                 self.leaves[self.leaf_count] = Leaf {
                     clip,
                     visit: index,
+                    state: visit.state,
                     weight,
                     own_speed,
                     state_speed: state.speed.get(parameters),

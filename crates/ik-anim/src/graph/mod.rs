@@ -33,18 +33,20 @@ mod clock;
 mod inertia;
 mod layer;
 mod machine;
+mod playing;
 mod sample;
 mod transition;
 mod tree;
 
 use std::sync::Arc;
 
-pub use animator::{Animator, Playing};
+pub use animator::Animator;
 use ik::{
     Body, Real, Skeleton,
     feet::{Gait, Planter},
 };
 pub use layer::{Layer, State};
+pub use playing::Playing;
 use sample::Sample;
 pub use transition::{Condition, Fade, Transition};
 use tree::Choices;
@@ -141,6 +143,11 @@ impl<T: Real> Graph<T> {
         &self.0.layers
     }
 
+    /// The index of the layer with this name.
+    pub fn find_layer(&self, name: &str) -> Option<usize> {
+        self.0.layers.iter().position(|layer| layer.name() == name)
+    }
+
     /// Those that it was built on.
     pub fn clips(&self) -> &[Clip<T>] {
         &self.0.clips
@@ -199,7 +206,7 @@ impl<'a, T: Real> GraphBuilder<'a, T> {
             );
         }
         let parameter_names = Choices::new("parameter", parameters.iter().map(Parameter::name))?;
-        let clip_names = Choices::new("clip", clips.iter().map(Clip::name))?;
+        let clip_names = Choices::with_repeats("clip", clips.iter().map(Clip::name));
         Choices::new("layer", layers.iter().map(Layer::name))?;
 
         let planter = body.map(|body| Planter::new(skeleton, body)).transpose()?;

@@ -2,7 +2,10 @@
 
 use ik_smooth::Easing;
 
-use super::tree::{Choices, Named};
+use super::{
+    machine::Change,
+    tree::{Choices, Named},
+};
 use crate::{Error, error::require};
 
 /// How one state gives way to the next.
@@ -60,10 +63,7 @@ pub struct Transition {
     from: Option<Named>,
     pub(super) to: Named,
     conditions: Vec<Condition>,
-    pub(super) seconds: f64,
-    pub(super) easing: Easing,
-    pub(super) fade: Fade,
-    pub(super) is_interruptible: bool,
+    pub(super) change: Change,
 }
 
 impl Transition {
@@ -79,10 +79,12 @@ impl Transition {
             from: None,
             to: Named::new(to),
             conditions: Vec::new(),
-            seconds,
-            easing: Easing::SmoothStep,
-            fade: Fade::Smooth,
-            is_interruptible: true,
+            change: Change {
+                seconds,
+                easing: Easing::SmoothStep,
+                fade: Fade::Smooth,
+                is_interruptible: true,
+            },
         }
     }
 
@@ -94,21 +96,21 @@ impl Transition {
 
     /// The default is smoothstep, with which no joint's velocity jumps.
     pub fn easing(self, easing: Easing) -> Self {
-        Self { easing, ..self }
+        Self { change: Change { easing, ..self.change }, ..self }
     }
 
     /// The default is [`Fade::Smooth`].
     pub fn fade(self, fade: Fade) -> Self {
-        Self { fade, ..self }
+        Self { change: Change { fade, ..self.change }, ..self }
     }
 
     /// By default, a transition out of the new state may start before this one ends.
     pub fn interruptible(self, is_interruptible: bool) -> Self {
-        Self { is_interruptible, ..self }
+        Self { change: Change { is_interruptible, ..self.change }, ..self }
     }
 
     pub(super) fn find(&mut self, states: &Choices, parameters: &Choices) -> Result<(), Error> {
-        let seconds = self.seconds;
+        let seconds = self.change.seconds;
         require!((0.0..f64::MAX).contains(&seconds), "a transition cannot last {seconds} seconds");
         self.from.iter_mut().chain([&mut self.to]).try_for_each(|state| state.find(states))?;
         if self.conditions.is_empty() {

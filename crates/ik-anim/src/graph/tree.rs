@@ -18,10 +18,11 @@ impl Named {
 
     pub fn find(&mut self, among: &Choices) -> Result<(), Error> {
         let Choices { kind, indices } = among;
-        self.index = *indices.get(&*self.name).ok_or_else(|| {
+        let index = indices.get(&*self.name).ok_or_else(|| {
             let some: Vec<_> = indices.keys().take(12).collect();
             Error(format!("there is no {kind} {:?} among {some:?}", self.name))
         })?;
+        self.index = index.ok_or_else(|| among.repeated(&self.name))?;
         Ok(())
     }
 }
@@ -29,7 +30,8 @@ impl Named {
 /// The names of one kind of thing.
 pub(super) struct Choices {
     kind: &'static str,
-    indices: std::collections::BTreeMap<String, usize>,
+    /// `None` for a name that several have.
+    indices: std::collections::BTreeMap<String, Option<usize>>,
 }
 
 impl Choices {
@@ -37,12 +39,24 @@ impl Choices {
         kind: &'static str,
         names: impl Iterator<Item = &'a str>,
     ) -> Result<Self, Error> {
+        let choices = Self::with_repeats(kind, names);
+        match choices.indices.iter().find(|(_, index)| index.is_none()) {
+            Some((name, _)) => Err(choices.repeated(name)),
+            None => Ok(choices),
+        }
+    }
+
+    /// A name that several have is an error only where it is used.
+    pub fn with_repeats<'a>(kind: &'static str, names: impl Iterator<Item = &'a str>) -> Self {
         let mut choices = Self { kind, indices: Default::default() };
         for (index, name) in names.enumerate() {
-            let is_new = choices.indices.insert(name.into(), index).is_none();
-            require!(is_new, "two {kind}s are named {name:?}");
+            choices.indices.entry(name.into()).and_modify(|it| *it = None).or_insert(Some(index));
         }
-        Ok(choices)
+        choices
+    }
+
+    fn repeated(&self, name: &str) -> Error {
+        Error(format!("two {}s are named {name:?}", self.kind))
     }
 }
 

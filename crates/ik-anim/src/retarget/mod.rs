@@ -143,9 +143,10 @@ impl Retargeter {
                 (Bound::Unbounded, time) => time,
             });
         require!(
-            (0.0..=duration).contains(&start) && start <= end,
-            "there is nothing from {start} s to {end:.3} s in a clip of {duration:.3} s"
+            (0.0..=duration).contains(&start),
+            "the start, at {start} s, lies outside a clip of {duration:.3} s"
         );
+        require!(start <= end, "the end, at {end} s, comes before the start, at {start} s");
         let length = end.min(duration) - start;
         require!(length <= MOST_SECONDS, "the limit for retargeting is {MOST_SECONDS} seconds");
         let own_fps = (clip.frame_count() - 1) as f64 / duration;

@@ -56,7 +56,7 @@ fn what_cannot_be_retargeted_is_refused_and_nothing_is_written() {
         (&[WALK, "quadruped"][..], "4"),
         (&[&leg, "reach"], "the source has no clips"),
         (&["walk", "reach", "--clip", "Wlak"], r#"did you mean "Walk"?"#),
-        (&[WALK, "reach", "--start", "99"], "nothing from 99 s"),
+        (&[WALK, "reach", "--start", "99"], "at 99 s, lies outside"),
         (&[WALK, "reach", "--map", &map], "map.toml:3:"),
     ] {
         let found = ik([&["retarget", "-o", &output], arguments].concat()).unwrap_err();

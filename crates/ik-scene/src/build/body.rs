@@ -63,13 +63,9 @@ pub(super) fn fit_limits<T: Real>(rig: &mut Rig<T>, preset: &Text) -> Result<(),
         );
         return Err(Problem::at(preset, message));
     }
-    let mut joints = rig.skeleton.joints().to_vec();
-    for (joint, limit) in rig.anatomical_limits(&body) {
-        // A robot's own limits are the true ones.
-        if *joints[joint].limit() == Limit::Unlimited {
-            joints[joint] = joints[joint].clone().with_limit(limit);
-        }
-    }
-    rig.skeleton = Skeleton::new(joints).map_err(|error| Problem::at(preset, error))?;
+    let mut limits = rig.anatomical_limits(&body);
+    // A robot's own limits are the true ones.
+    limits.retain(|&(joint, _)| *rig.skeleton.joints()[joint].limit() == Limit::Unlimited);
+    rig.skeleton = rig.skeleton.with_limits(limits).map_err(|error| Problem::at(preset, error))?;
     Ok(())
 }

@@ -171,6 +171,14 @@ impl<T: Real> Reader<'_, T> {
             return Err(Problem::at(table, "a layer needs a [[layer.state]]"));
         }
         let name = name.as_ref().map_or(format!("layer {index}"), |name| name.get_ref().clone());
+        if let (Some(place), None) = (weight, additive)
+            && matches!(place.get_ref(), keys::Input::Number(it) if !(0.0..=1.0).contains(it))
+        {
+            return Err(Problem::at(
+                place,
+                "`weight` should be from 0 to 1, unless the layer is `additive`",
+            ));
+        }
         let mut layer = Layer::new(&name).weight(self.input(weight)?);
         if let Some(reference) = additive {
             layer = layer.additive(self.clip(reference)?);
@@ -327,6 +335,10 @@ impl<T: Real> Reader<'_, T> {
     }
 
     fn condition<V>(&self, text: &str, place: &Spanned<V>) -> Result<Condition, Problem> {
+        if ["&&", "||", " and ", " or "].iter().any(|word| text.contains(word)) {
+            let advice = "list conditions that must all hold, as in [\"a > 0\", \"b < 1\"], or give each alternative its own transition";
+            return Err(Problem::at(place, advice));
+        }
         let split =
             |(sign, comparison): (&str, Comparison)| Some((text.rsplit_once(sign)?, comparison));
         let parts = COMPARISONS.into_iter().find_map(split);

@@ -1,0 +1,60 @@
+//! What an animator tells of each clip that made its frame.
+
+use ik::Real;
+
+use super::clock::Leaf;
+use crate::{Clip, Event, event};
+
+/// A clip that has some weight in this frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Playing<'a, T: Real = f32> {
+    pub(super) clips: &'a [Clip<T>],
+    /// All of its layer's, and which of them it is.
+    pub(super) leaves: &'a [Leaf],
+    pub(super) index: usize,
+    pub(super) layer: usize,
+}
+
+impl<'a, T: Real> Playing<'a, T> {
+    /// The clip.
+    pub fn clip(&self) -> &'a Clip<T> {
+        &self.clips[self.leaf().clip]
+    }
+
+    fn leaf(&self) -> &'a Leaf {
+        &self.leaves[self.index]
+    }
+
+    /// The index of its layer.
+    pub fn layer(&self) -> usize {
+        self.layer
+    }
+
+    /// The index of its state in that layer.
+    pub fn state(&self) -> usize {
+        self.leaf().state
+    }
+
+    /// Its share of its layer, from 0 to 1, whatever that layer's own weight is.
+    pub fn weight(&self) -> f64 {
+        self.leaf().weight
+    }
+
+    /// The clip's time.
+    pub fn seconds(&self) -> T {
+        self.clip().time(self.leaf().span[1], self.leaf().is_looping)
+    }
+
+    /// Those of the frame's [events](super::Animator::events) that are this clip's, in order.
+    pub fn events(&self) -> impl Iterator<Item = &'a Event> + use<'a, T> {
+        let (Self { clips, leaves, index, .. }, clip, leaf) = (*self, self.clip(), self.leaf());
+        let rank = move |index: usize| (leaves[index].visit, leaves[index].weight, index);
+        let is_its_own = move |event: &&Event| {
+            let rivals = (0..leaves.len()).filter(|&other| rank(other) > rank(index));
+            let mut theirs = rivals.flat_map(|rival| clips[leaves[rival].clip].events());
+            theirs.all(|it| it.name() != event.name())
+        };
+        let lap = leaf.is_looping.then(|| clip.duration().widen());
+        event::passed(clip.events(), leaf.span, lap).filter(is_its_own)
+    }
+}
