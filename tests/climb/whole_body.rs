@@ -339,6 +339,21 @@ fn a_query_answers_with_a_pose_or_a_reason_and_disturbs_nothing() {
     );
 }
 
+#[test]
+fn a_query_does_not_keep_a_new_goal_from_waking_the_body() {
+    let [asked, left_alone] = [true, false].map(|asks| {
+        let mut person = Person::new();
+        person.play(200);
+        person.poser.set_goal(0, BodyGoal::reach([0.3, 0.7, 0.5]));
+        if asks {
+            _ = person.poser.can_reach(1, BodyGoal::reach([-0.3, 1.2, 0.3]));
+        }
+        person.play(30);
+        person.film.poses
+    });
+    assert!(asked == left_alone);
+}
+
 /// A pose that was made within the limits shows that its hand's place can be reached.
 #[test]
 fn a_query_finds_nearly_all_that_can_be_reached() {

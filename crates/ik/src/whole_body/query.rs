@@ -64,6 +64,10 @@ impl Query {
         if !engine.is_warm {
             report = Report::invalid(Flaw::NoPose, usize::MAX);
         } else if let Some(&own) = engine.wishes.goals.get(tip) {
+            // A wish that was set since the last frame would otherwise pass for an old one in the next.
+            if engine.aims.follow(&engine.wishes, &engine.chain, &engine.figure.tips) {
+                engine.wake();
+            }
             engine.put_aside(&mut self.aside);
             engine.try_goal(tip, BodyGoal { is_contact: false, slack: 0.0, ..goal });
             let is_held = |other: &usize| *other != tip && engine.wishes.goals[*other].holds();
