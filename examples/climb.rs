@@ -1,16 +1,12 @@
 //! Takes your own character up a ladder: `cargo run --example climb -- [FILE]`.
 
-use ik::{Skeleton, climb::*, nalgebra::Point3};
+use ik::{climb::*, nalgebra::Point3};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let file = std::env::args().nth(1);
     let rig = ik_formats::Rig::<f32>::open(file.as_deref().unwrap_or("examples/walk.bvh"))?;
     let body = rig.body()?;
-    let mut joints = rig.skeleton.joints().to_vec();
-    for (joint, limit) in rig.anatomical_limits(&body) {
-        joints[joint] = joints[joint].clone().with_limit(limit);
-    }
-    let skeleton = Skeleton::new(joints)?;
+    let skeleton = rig.skeleton.with_limits(rig.anatomical_limits(&body))?;
     let mut climber = Climber::new(&skeleton, &body)?;
 
     // Two holds on each of twelve rungs, sized by the leg, just ahead of the character.

@@ -1,6 +1,6 @@
 //! Solves in place on an engine's own glam arrays: one character in the world, then a crowd.
 //!
-//! glam's types convert to nalgebra's with nalgebra's `convert-glam033` feature.
+//! It needs the `glam` feature of `ik`.
 
 use glam::{DQuat, DVec3, Quat, Vec3};
 use ik::{
@@ -22,11 +22,7 @@ impl LocalPose for EnginePose {
     }
 
     fn local(&self, joint: usize) -> Transform {
-        Transform {
-            translation: self.translations[joint].into(),
-            rotation: self.rotations[joint].into(),
-            scale: self.scales[joint].into(),
-        }
+        Transform::new(self.translations[joint], self.rotations[joint], self.scales[joint])
     }
 
     fn set_rotation(&mut self, joint: usize, rotation: UnitQuaternion<f32>) {

@@ -29,7 +29,7 @@ use std::{
     process::ExitCode,
 };
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use ik::Real;
 use ik_scene::{AnyScene, Scene, is_recording};
 
@@ -100,6 +100,12 @@ enum Command {
     },
     /// Put one rig's motion on another, and store it
     Retarget(retarget::Arguments),
+    /// Print a script that completes this command in a shell, as in `source <(ik completions bash)`
+    Completions {
+        /// The shell that it is for
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
 }
 
 fn scene_help() -> String {
@@ -137,6 +143,12 @@ fn run(
         }
         Command::Replay(arguments) => return replay::run(&arguments, out),
         Command::Retarget(arguments) => retarget::run(&arguments, out)?,
+        Command::Completions { shell } => {
+            // Into memory, since the generator panics on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "ik", &mut script);
+            out.write_all(&script)
+        }
         Command::Inspect { file, json, compress_all } => {
             with_scene!(scene_or_rig(&file)?, |scene| inspect::write(
                 &scene,

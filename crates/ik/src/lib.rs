@@ -47,9 +47,16 @@
 //! [`Limit`]. The same input gives the same output: there is no clock and no hidden randomness.
 //!
 //! # Features
-//! `std` is on by default. Without it, turn on `libm`; the crate then needs only `alloc`.
-//! `mesh` adds ground that is made of triangles. `record` adds the recorder, and `rayon` plants a
-//! [`Crowd`](feet::Crowd) on several threads. Those two need `std`.
+//! | Feature | Adds |
+//! |---|---|
+//! | `std`, the default | SIMD lanes that are chosen at run time |
+//! | `libm` | What is needed without `std`. The crate then needs only `alloc` |
+//! | `glam` | glam 0.33's vectors and quaternions go in as they are, and come out with `.into()` |
+//! | `mint` | Likewise mint's vectors and points. Its quaternion converts to one that must be normalised |
+//! | `serde` | For [`Skeleton`], [`Joint`], [`Limit`], [`Pose`] and [`Transform`] |
+//! | `mesh` | Ground that is made of triangles |
+//! | `record` | The recorder. It needs `std` |
+//! | `rayon` | A [`Crowd`](feet::Crowd) on several threads. It needs `std` |
 
 #![no_std]
 

@@ -85,3 +85,11 @@ fn solve(solver: &str, goal: &str) -> String {
 }
 
 const SOLVERS: [&str; 4] = ["two-bone", "ccd", "fabrik", "dls"];
+
+#[test]
+fn each_shell_gets_completions_of_every_command() {
+    for shell in ["bash", "zsh", "Fish", "powershell"] {
+        let script = ik(["completions", shell]).unwrap();
+        assert!(["retarget", "compress-all"].iter().all(|word| script.contains(word)), "{shell}");
+    }
+}

@@ -7,6 +7,7 @@ use crate::math::Real;
 
 /// A joint of a [`Skeleton`](crate::Skeleton).
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Joint<T: Real = f32> {
     name: String,
     parent: Option<usize>,

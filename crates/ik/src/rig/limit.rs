@@ -13,6 +13,7 @@ use crate::math::Real;
 /// radians. A range is `[low, high]` and may cross half a turn, as 135° to 225° does; one that
 /// spans a whole turn has no stops.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Limit<T: Real = f32> {
     /// Turns any way, and stays where it is.
@@ -66,6 +67,7 @@ pub enum Limit<T: Real = f32> {
 /// that leaves it, then about the resulting Z. BVH lists its channels the same way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "each name is its own description")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum AxisOrder {
     Xyz,
     Xzy,

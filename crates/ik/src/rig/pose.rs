@@ -37,6 +37,7 @@ pub trait LocalPose<T: Real = f32> {
 
 /// A local transform for each joint of a skeleton. It dereferences to a slice of them.
 #[derive(Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
 pub struct Pose<T: Real = f32> {
     locals: Vec<Transform<T>>,
 }

@@ -3,7 +3,7 @@
 use alloc::{format, vec, vec::Vec};
 use core::iter::successors;
 
-use super::{Joint, Pose};
+use super::{Joint, Limit, Pose};
 #[cfg(feature = "record")]
 use crate::record::Label;
 use crate::{Error, math::Real};
@@ -85,6 +85,22 @@ impl<T: Real> Skeleton<T> {
         self.joints.iter().map(|joint| *joint.rest()).collect()
     }
 
+    /// A copy with these joints' limits replaced, as for a rig that was read from a file.
+    ///
+    /// # Errors
+    /// If a joint is missing, or a limit makes no sense.
+    pub fn with_limits(
+        &self,
+        limits: impl IntoIterator<Item = (usize, Limit<T>)>,
+    ) -> Result<Self, Error> {
+        let mut joints = self.joints.clone();
+        for (joint, limit) in limits {
+            self.check(joint)?;
+            joints[joint] = joints[joint].clone().with_limit(limit);
+        }
+        Self::new(joints)
+    }
+
     /// The same skeleton in the other precision.
     ///
     /// # Errors
@@ -138,5 +154,21 @@ impl<T: Real> Skeleton<T> {
 
     pub(crate) fn bad_joint(&self, index: usize, problem: &'static str) -> Error {
         Error::BadJoint { index, name: self.joints[index].name().into(), problem }
+    }
+}
+
+/// As the list of its joints.
+#[cfg(feature = "serde")]
+impl<T: Real + serde::Serialize> serde::Serialize for Skeleton<T> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.joints.serialize(serializer)
+    }
+}
+
+/// With the checks of [`Skeleton::new`].
+#[cfg(feature = "serde")]
+impl<'de, T: Real + serde::Deserialize<'de>> serde::Deserialize<'de> for Skeleton<T> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::new(Vec::deserialize(deserializer)?).map_err(serde::de::Error::custom)
     }
 }

@@ -9,6 +9,7 @@ use crate::math::{Quat, Real, Vec3, Wide};
 
 /// A transform in local space, which is the parent joint's: scale, then rotate, then translate.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Transform<T: Real = f32> {
     /// Where the joint is, in its parent's space.
     pub translation: Vector3<T>,

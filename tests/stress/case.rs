@@ -1,39 +1,34 @@
-//! What every solve promises, on random rigs with random and degenerate goals.
+//! A random rig with random and degenerate goals, and what every solve of it promises.
 
-use ik::{
-    Aim, AimGoal, Budget, Dls, DlsGoal, Goal, Joint, Limit, Pose, Real, Reason, Report, Step,
-    Transform, TwoBone,
-};
+use ik::{Goal, Joint, Limit, Pose, Real, Reason, Report, Tolerance, Transform};
 use support::{
-    Random, Rig, Rotation, Vector, degrees_apart, excess, narrow, narrow_rotation, rigs,
-    solvers::{ALL, Kind, Solver},
-    turn, widen, world,
+    Random, Rig, Rotation, Vector, degrees_apart, excess, narrow, narrow_rotation, rigs, turn,
+    widen, world,
 };
 
-const QUICK: u64 = 1200;
 const SLACK_DEGREES: f64 = 0.02;
 
-struct Case {
-    seed: u64,
-    random: Random,
-    rig: Rig,
-    size: f64,
-    root: usize,
+pub struct Case {
+    pub seed: u64,
+    pub random: Random,
+    pub rig: Rig,
+    pub size: f64,
+    pub root: usize,
     is_even: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Wanted {
-    tip: usize,
-    position: Vector,
-    rotation: Option<Rotation>,
-    offset: Vector,
-    weight: f64,
+pub struct Wanted {
+    pub tip: usize,
+    pub position: Vector,
+    pub rotation: Option<Rotation>,
+    pub offset: Vector,
+    pub weight: f64,
 }
 
 impl Case {
     /// Up to two ancestors, then a chain or a tree of three joints or more.
-    fn new(seed: u64, branches: bool) -> Self {
+    pub fn new(seed: u64, branches: bool) -> Self {
         let mut random = Random::new(seed);
         let (size, root) = (random.pick(&[1.0, 1.0, 1e-3, 250.0]), random.below(3));
         let (straight, limited, scaled) =
@@ -86,7 +81,7 @@ impl Case {
         Self { seed, random, rig, size, root, is_even }
     }
 
-    fn wanted(&mut self, tip: usize) -> Wanted {
+    pub fn wanted(&mut self, tip: usize) -> Wanted {
         let (random, size) = (&mut self.random, self.size);
         let (root, end) = (self.rig.world(self.root).position(), self.rig.world(tip).position());
         let other = self.rig.randomly_posed(random, 1.0).world(tip);
@@ -111,7 +106,7 @@ impl Case {
         }
     }
 
-    fn goal<T: Real>(&mut self, wanted: &Wanted) -> Goal<T> {
+    pub fn goal<T: Real>(&mut self, wanted: &Wanted) -> Goal<T> {
         let goal = Goal::at(narrow(wanted.position))
             .offset(narrow(wanted.offset))
             .weight(T::of(wanted.weight));
@@ -131,15 +126,21 @@ impl Case {
         self.random.pick(&poles).twist(T::of(self.random.pick(&[0.0, 0.0, 0.0, 1.0])))
     }
 
-    fn path(&self, tip: usize) -> Vec<usize> {
+    pub fn path(&self, tip: usize) -> Vec<usize> {
         std::iter::successors(Some(tip), |&joint| self.rig.joints[joint].parent())
             .filter(|&joint| joint >= self.root)
             .collect()
     }
 
+    /// The most weight among the goals that a joint moves.
+    pub fn heaviest_below(&self, joint: usize, wanted: &[Wanted]) -> Option<f64> {
+        let below = wanted.iter().filter(|it| self.path(it.tip).contains(&joint));
+        below.map(|it| it.weight).reduce(f64::max)
+    }
+
     /// Finite and legal, with nothing changed that may not be. `weight_at` is `None` for a joint
     /// that the solver must leave alone.
-    fn check_pose<T: Real>(&self, pose: &Pose<T>, weight_at: impl Fn(usize) -> Option<f64>) {
+    pub fn check_pose<T: Real>(&self, pose: &Pose<T>, weight_at: impl Fn(usize) -> Option<f64>) {
         let (seed, input) = (self.seed, self.rig.input::<T>());
         for (index, joint) in self.rig.joints.iter().enumerate() {
             let (after, before) = (widen(&pose[index]), widen(&input[index]));
@@ -181,7 +182,7 @@ impl Case {
         }
     }
 
-    fn check_report<T: Real>(
+    pub fn check_report<T: Real>(
         &self,
         pose: &Pose<T>,
         wanted: &Wanted,
@@ -240,174 +241,7 @@ impl Case {
     }
 }
 
-fn one_goal<T: Real>(kind: Kind, cases: u64) {
-    let mut reached = 0;
-    for seed in 0..cases {
-        let mut case = Case::new(seed, false);
-        let (root, tip, tolerance) = (case.root, case.rig.tip(), 1e-3 * case.size);
-        let skeleton = case.rig.skeleton::<T>();
-        let (mut solver, mut mid) = (Solver::new(kind, &skeleton, root, tip, tolerance), None);
-        match &mut solver {
-            Solver::TwoBone(solver) => {
-                let mid = *mid.insert(root + 1 + case.random.below(tip - root - 1));
-                **solver = TwoBone::new(&skeleton, root, mid, tip).unwrap();
-                solver.set_tolerance(
-                    ik::Tolerance::new()
-                        .distance(T::of(tolerance))
-                        .angle(T::of(0.05_f64.to_radians())),
-                );
-                solver.set_soften(T::of(case.random.pick(&[0.0, 0.1])));
-            }
-            Solver::Ccd(solver) => {
-                solver.set_budget(Budget::iterations(30).restarts(case.random.pick(&[0, 2])))
-            }
-            Solver::Fabrik(solver) => {
-                solver.set_budget(Budget::iterations(30).restarts(case.random.pick(&[0, 2])))
-            }
-            Solver::Dls(solver) => solver.set_pull(T::of(case.random.pick(&[0.0, 0.3]))),
-        }
-        // Twice, since nothing of one solve may leak into the next.
-        for _ in 0..2 {
-            let wanted = case.wanted(tip);
-            let goal = case.goal::<T>(&wanted);
-            let (mut pose, mut watched) = (case.rig.input(), case.rig.input());
-            let report = solver.solve(&mut pose, goal);
-            let moves = |joint: usize| {
-                joint >= root && mid.is_none_or(|mid| [root, mid, tip].contains(&joint))
-            };
-            case.check_pose(&pose, |joint| moves(joint).then_some(wanted.weight));
-            case.check_report(&pose, &wanted, &report, tolerance);
-            reached += u64::from(report.reached());
-
-            let mut steps = 0;
-            let again = solver.solve_observed(&mut watched, goal, &mut |_: &Step<T>| steps += 1);
-            assert!(
-                steps >= 2 && again == report && watched == pose,
-                "seed {seed}: watching changed the solve"
-            );
-        }
-    }
-    assert!(reached > cases / 4, "only {reached} arrived, so little was tested");
-}
-
-fn several_goals<T: Real>(cases: u64) {
-    for seed in 0..cases {
-        let mut case = Case::new(seed, true);
-        let (root, count, tolerance) = (case.root, case.rig.joints.len(), 1e-3 * case.size);
-        let tips: Vec<usize> =
-            (0..=case.random.below(4)).map(|_| root + case.random.below(count - root)).collect();
-        let wanted: Vec<Wanted> = tips.iter().map(|&tip| case.wanted(tip)).collect();
-        let goals: Vec<DlsGoal<T>> = (wanted.iter())
-            .map(|wanted| {
-                let (priority, importance) =
-                    (case.random.pick(&[0, 0, 1, -7]), case.random.pick(&[1.0, 1.0, 20.0, 0.0]));
-                DlsGoal::from(case.goal::<T>(wanted))
-                    .priority(priority)
-                    .importance(T::of(importance))
-            })
-            .collect();
-        let mut solver = Dls::new(&case.rig.skeleton(), root, &tips).unwrap();
-        solver.set_tolerance(
-            ik::Tolerance::new().distance(T::of(tolerance)).angle(T::of(0.05_f64.to_radians())),
-        );
-        solver.set_budget(Budget::iterations(40).restarts(1));
-        let mut pose = case.rig.input();
-        let reports = solver.solve(&mut pose, &goals);
-        case.check_pose(&pose, |joint| {
-            wanted
-                .iter()
-                .filter(|it| case.path(it.tip).contains(&joint))
-                .map(|it| it.weight)
-                .reduce(f64::max)
-        });
-        for (wanted, report) in wanted.iter().zip(reports) {
-            case.check_report(&pose, wanted, report, tolerance);
-            assert!(report.iterations() <= 80, "seed {seed}");
-        }
-    }
-}
-
-fn aims<T: Real>(cases: u64) {
-    for seed in 0..cases {
-        let mut case = Case::new(seed, false);
-        let (root, tip) = (case.root, case.rig.tip());
-        let Wanted { position, offset, weight, .. } = case.wanted(tip);
-        let [axis, crown, up] = [(); 3].map(|()| case.random.direction());
-        let goal = AimGoal::new(narrow(axis), narrow(position))
-            .offset(narrow(offset))
-            .weight(T::of(weight));
-        let goal = case.random.pick(&[
-            goal,
-            goal.up(narrow(crown), narrow(up)),
-            goal.up(narrow(axis), narrow(up)),
-        ]);
-        let (skeleton, mut pose) = (case.rig.skeleton::<T>(), case.rig.input());
-        let report = Aim::new(&skeleton, root, tip).unwrap().solve(&mut pose, goal);
-        let refused = report.miss().is_some_and(|miss| miss.reason() == Reason::Invalid);
-        case.check_pose(&pose, |joint| (joint >= root && !refused).then_some(weight));
-        let eye = world(&skeleton, &pose, tip);
-        let sight = position - eye.point(offset);
-        if sight.norm() > 0.05 * case.size.max(eye.position().norm()) {
-            let angle =
-                eye.direction(axis).cross(&sight).norm().atan2(eye.direction(axis).dot(&sight));
-            assert!(
-                !refused && (report.angle().widen() - angle).abs() < 2e-3,
-                "seed {seed}: {report:?}, measured {angle}"
-            );
-            assert!(
-                !report.reached() || angle < 0.51_f64.to_radians(),
-                "seed {seed}: a false arrival"
-            );
-        }
-    }
-}
-
-#[test]
-fn two_bone_is_finite_legal_and_truthful() {
-    one_goal::<f32>(Kind::TwoBone, QUICK);
-    one_goal::<f64>(Kind::TwoBone, QUICK);
-}
-
-#[test]
-fn ccd_is_finite_legal_and_truthful() {
-    one_goal::<f32>(Kind::Ccd, QUICK);
-    one_goal::<f64>(Kind::Ccd, QUICK);
-}
-
-#[test]
-fn fabrik_is_finite_legal_and_truthful() {
-    one_goal::<f32>(Kind::Fabrik, QUICK);
-    one_goal::<f64>(Kind::Fabrik, QUICK);
-}
-
-#[test]
-fn dls_is_finite_legal_and_truthful() {
-    one_goal::<f32>(Kind::Dls, QUICK);
-    one_goal::<f64>(Kind::Dls, QUICK);
-}
-
-#[test]
-fn dls_on_trees_is_finite_legal_and_truthful() {
-    several_goals::<f32>(QUICK);
-    several_goals::<f64>(QUICK);
-}
-
-#[test]
-fn aim_is_finite_legal_and_truthful() {
-    aims::<f32>(QUICK);
-    aims::<f64>(QUICK);
-}
-
-#[test]
-#[ignore = "takes minutes in a debug build"]
-fn all_of_it_holds_for_many_more_seeds() {
-    const MANY: u64 = 50_000;
-    for kind in ALL {
-        one_goal::<f32>(kind, MANY);
-        one_goal::<f64>(kind, MANY);
-    }
-    several_goals::<f32>(MANY);
-    several_goals::<f64>(MANY);
-    aims::<f32>(MANY);
-    aims::<f64>(MANY);
+/// Those that [`Case::check_report`] goes by.
+pub fn tolerance_of<T: Real>(distance: f64) -> Tolerance<T> {
+    Tolerance::new().distance(T::of(distance)).angle(T::of(0.05_f64.to_radians()))
 }
