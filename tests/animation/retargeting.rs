@@ -139,5 +139,6 @@ fn morphs_follow_their_names_and_a_part_of_a_clip_keeps_its_events() {
     made.sample_morphs(0.25, &mut weights);
     assert_abs_diff_eq!(weights[..], [0.5, 0.0][..], epsilon = 1e-6);
     assert_eq!((made.duration(), made.events()), (0.5, &[Event::new("word", 0.25)][..]));
-    assert!(retargeter.clip(&clip, 99.0..).unwrap_err().to_string().contains("nothing from 99 s"));
+    let refusal = retargeter.clip(&clip, 99.0..).unwrap_err().to_string();
+    assert!(refusal.contains("the start, at 99 s, lies outside"), "{refusal}");
 }

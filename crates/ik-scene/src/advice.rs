@@ -41,6 +41,7 @@ struct Checkup<'a, T: Real> {
 
 impl<T: Real> Scene<T> {
     /// Each thing about the rig that will hurt IK, with its remedy. `body` is from [`body`](Self::body).
+    #[doc(hidden)]
     pub fn advice(&self, body: &Body<T>) -> Vec<String> {
         let (mut input, mut rest) = (self.pose.clone(), Vec::new());
         self.playback

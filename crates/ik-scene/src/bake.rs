@@ -49,6 +49,7 @@ impl<T: Real> Scene<T> {
     /// # Errors
     /// If `output` has another extension or is the rig's own file, if the motion has over 20 million
     /// keys, or if a file cannot be read or written.
+    #[doc(hidden)]
     pub fn bake(
         &self,
         name: &str,

@@ -61,6 +61,7 @@ impl From<toml::de::Error> for Problem {
 
 impl Error {
     /// What is wrong, without the file and the place.
+    #[doc(hidden)]
     pub fn cause(&self) -> &str {
         &self.message
     }

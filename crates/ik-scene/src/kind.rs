@@ -22,6 +22,7 @@ pub enum SolverKind {
 
 impl SolverKind {
     /// Every solver that a scene can choose.
+    #[doc(hidden)]
     pub const ALL: &[Self] = &[Self::TwoBone, Self::Ccd, Self::Fabrik, Self::Dls, Self::Aim];
 
     /// As a scene file spells it, such as "two-bone".
@@ -37,6 +38,7 @@ impl SolverKind {
     }
 
     /// Whether it refuses this key of a solve or a goal, which other solvers take.
+    #[doc(hidden)]
     pub fn refuses(self, key: &str) -> bool {
         match key {
             "mid" | "soften" | "stretch" => self != Self::TwoBone,

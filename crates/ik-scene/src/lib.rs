@@ -1,5 +1,5 @@
 //! Scene files: TOML that says which rig to load and what to solve on it. The `ik` command and
-//! the viewer are thin fronts on this crate.
+//! the viewer are thin fronts on this crate. What only they need is hidden, and is no part of the API.
 //!
 //! ```
 //! use ik_scene::AnyScene;
@@ -41,24 +41,30 @@ mod survey;
 mod trial;
 mod write;
 
-pub use advice::explain_doubt;
-pub use bake::BakeError;
-pub use blending::Blending;
 pub use builtin::builtin_scenes;
-pub use climb::{Climb, ClimbState, Face};
-pub use disk::write_whole;
 pub use error::Error;
-pub use feet::{FootState, Terrain, Tread, Walk};
-pub use frame::{Frame, PlacedGoal};
-pub use goal::Pole;
+pub use frame::Frame;
 pub use kind::SolverKind;
-pub use place::place_roots;
 pub use player::Player;
-pub use recording::{Difference, Recording, is_recording};
-pub use retarget::{RetargetOptions, Retargeted};
 pub use scene::{AnyScene, Scene};
 pub use solve::Solve;
-pub use source::read_scene;
-pub use survey::{Fault, Survey, Suspect};
-pub use trial::Trial;
-pub use write::{write_body, write_limit, write_name};
+
+// For the two programs, which depend on an exact version of this crate.
+#[doc(hidden)]
+pub use {
+    advice::explain_doubt,
+    bake::BakeError,
+    blending::Blending,
+    climb::{Climb, ClimbState, Face},
+    disk::write_whole,
+    feet::{FootState, Terrain, Tread, Walk},
+    frame::PlacedGoal,
+    goal::Pole,
+    place::place_roots,
+    recording::{Difference, Recording, is_recording},
+    retarget::{RetargetOptions, Retargeted},
+    source::read_scene,
+    survey::{Fault, Survey, Suspect},
+    trial::Trial,
+    write::{write_body, write_limit, write_name},
+};

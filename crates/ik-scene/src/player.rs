@@ -75,6 +75,7 @@ impl<T: Real> Player<T> {
     /// That frame is next, unless the scene is warm, smoothed, has layers, walks or climbs: there each frame depends on
     /// the one before, so none is skipped, and going back starts again. A recording starts from the nearest
     /// frame before that has its solvers' state.
+    #[doc(hidden)]
     pub fn head_for(&mut self, frame: usize) {
         let frame = frame.min(self.scene.frame_count());
         let is_smoothed = self.solves.iter().any(Solve::is_smoothed);
@@ -102,6 +103,7 @@ impl<T: Real> Player<T> {
     }
 
     /// As [`advance`](Self::advance), and records the frame. A scene that plays a recording records nothing.
+    #[doc(hidden)]
     pub fn advance_recorded(&mut self, character: &mut Character<T>) -> Option<Frame<'_, T>> {
         let (scene, frame) = (self.scene.clone(), self.next);
         if frame == scene.playback.frames {

@@ -91,6 +91,7 @@ impl<T: Real> Scene<T> {
     /// # Errors
     /// If `output` has another extension or is the source's file, if the two rigs cannot be paired, or if a file
     /// cannot be read or written.
+    #[doc(hidden)]
     pub fn retarget<U: Real>(
         &self,
         target: &Scene<U>,

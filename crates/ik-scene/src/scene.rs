@@ -125,6 +125,7 @@ impl AnyScene {
     ///
     /// # Errors
     /// If there is no such character, or its skeleton or solvers make no sense.
+    #[doc(hidden)]
     pub fn replay(recording: &Arc<Recording>, character: usize) -> Result<Self, Error> {
         let (path, name) = (recording.path(), recording.characters().nth(character));
         let file = write_name(&path.file_name().unwrap_or_default().to_string_lossy());
@@ -144,6 +145,7 @@ impl AnyScene {
     }
 
     /// The recording that it plays, if it does.
+    #[doc(hidden)]
     pub fn recording(&self) -> Option<&Arc<Recording>> {
         match self {
             Self::F32(scene) => Some(scene.recording()?.0),
@@ -164,11 +166,13 @@ impl AnyScene {
     ///
     /// # Errors
     /// As for [`open`](Self::open).
+    #[doc(hidden)]
     pub fn reparse(&self, text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::build(text, path.as_ref(), Some(self))
     }
 
     /// The file that the rig came from, unless it is built in or written in the scene.
+    #[doc(hidden)]
     pub fn rig_file(&self) -> Option<&Path> {
         match self {
             Self::F32(scene) => Some(&scene.rig_file.as_ref()?.path),
@@ -177,6 +181,7 @@ impl AnyScene {
     }
 
     /// The index of the joint that the scene would mean by this name, whatever its letter case.
+    #[doc(hidden)]
     pub fn find_joint(&self, name: &str) -> Option<usize> {
         let (Self::F32(Scene { joint_names, .. }) | Self::F64(Scene { joint_names, .. })) = self;
         joint_names.search(name).ok()
@@ -218,6 +223,7 @@ impl<T: Real> Scene<T> {
     ///
     /// # Errors
     /// As for [`Rig::open`].
+    #[doc(hidden)]
     pub fn of_rig(path: impl AsRef<Path>) -> Result<Self, ik_formats::Error> {
         let rig = Rig::open(&path)?;
         let file = RigFile { path: path.as_ref().into(), rig: rig.clone(), reel: None };
@@ -243,16 +249,19 @@ impl<T: Real> Scene<T> {
     }
 
     /// What its `[[layer]]` tables set up, if it has any. That gives the input pose.
+    #[doc(hidden)]
     pub fn blending(&self) -> Option<&Blending<T>> {
         self.blending.as_deref()
     }
 
     /// What its `[feet]` table sets up, if it has one. That runs before the solves.
+    #[doc(hidden)]
     pub fn walk(&self) -> Option<&Walk<T>> {
         self.walk.as_deref()
     }
 
     /// What its `[climb]` table sets up, if it has one. That too runs before the solves.
+    #[doc(hidden)]
     pub fn climb(&self) -> Option<&Climb<T>> {
         self.climb.as_deref()
     }
@@ -268,11 +277,13 @@ impl<T: Real> Scene<T> {
     }
 
     /// The recording that it plays, and the index of its character.
+    #[doc(hidden)]
     pub fn recording(&self) -> Option<(&Arc<Recording>, usize)> {
         self.reel().map(|reel| (&reel.recording, reel.index))
     }
 
     /// Whether it plays a recording with a goal, a limit or a setting changed.
+    #[doc(hidden)]
     pub fn changes_recording(&self) -> bool {
         self.is_changed
     }
@@ -294,6 +305,7 @@ impl<T: Real> Scene<T> {
     }
 
     /// The index of the rig's clip that gives the input pose, if one does.
+    #[doc(hidden)]
     pub fn clip(&self) -> Option<usize> {
         self.playback.clip
     }
@@ -302,6 +314,7 @@ impl<T: Real> Scene<T> {
     ///
     /// # Errors
     /// Words for why there is none, with the nearest names.
+    #[doc(hidden)]
     pub fn find_clip(&self, name: &str) -> Result<usize, String> {
         build::clip_names(&self.rig).search(name)
     }

@@ -77,6 +77,7 @@ impl<T: Real> Solve<T> {
     }
 
     /// The path of the goal with this index, in model space. An attached goal has none.
+    #[doc(hidden)]
     pub fn path(&self, goal: usize) -> Option<&Track<Vector3<T>>> {
         self.goals
             .get(goal)

@@ -1,6 +1,6 @@
 //! The `[body]` table, and `[rig] limits`.
 
-use ik::{Body, Limit, Real, Skeleton};
+use ik::{Body, Limit, Real};
 use ik_formats::Rig;
 use toml::Spanned;
 

@@ -19,6 +19,7 @@ impl<T: Real> Frame<'_, T> {
     ///
     /// What a planter, a climber or a whole-body solver did depends on earlier frames. Before other solves,
     /// its result is their input pose. By itself, a planter or a climber starts afresh on what was around it.
+    #[doc(hidden)]
     pub fn export(&self) -> String {
         let (scene, skeleton) = (self.player.scene(), self.player.scene().skeleton());
         let recorded = self.tape().into_iter().flat_map(|tape| tape.order.iter().copied());
@@ -60,6 +61,7 @@ impl<T: Real> Frame<'_, T> {
 impl<T: Real> Scene<T> {
     /// For a recording: a `[[solve]]` table for each recorded one that the scene does not name. It changes
     /// nothing until it is edited.
+    #[doc(hidden)]
     pub fn write_recorded_solves(&self) -> String {
         let (mut text, mut index) = (String::new(), 0..);
         let lanes = self.reel().into_iter().flat_map(|reel| &reel.character().lanes);

@@ -23,6 +23,7 @@ impl<T: Real> Frame<'_, T> {
     ///
     /// # Panics
     /// If the scene has no such [solve](crate::Scene::solves).
+    #[doc(hidden)]
     pub fn write_solve(&self, index: usize) -> String {
         let (solve, skeleton) = (&self.player.solves[index], self.player.scene().skeleton());
         let (kind, it) = (solve.solver(), solve.settings);

@@ -28,6 +28,7 @@ impl<T: Real> Scene<T> {
     ///
     /// # Errors
     /// Those of the disk, in words that name the file.
+    #[doc(hidden)]
     pub fn record(&self, name: &str, output: &Path) -> io::Result<()> {
         write_whole(output, |out| {
             let (sender, blocks) = channel();

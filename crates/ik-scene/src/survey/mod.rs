@@ -100,6 +100,7 @@ pub struct Survey {
 
 impl<T: Real> Scene<T> {
     /// Plays every frame and shows it to `each`, which stops the survey by giving `None`.
+    #[doc(hidden)]
     pub fn survey(&self, mut each: impl FnMut(Frame<'_, T>) -> Option<()>) -> Option<Survey> {
         let (mut survey, mut list) = (Survey::default(), List::default());
         let (mut player, mut strands) = (self.player(), Strand::all(self));

@@ -383,6 +383,7 @@ impl<T: Real> Climber<T> {
     }
 
     /// Of the last result before the blend, in model space: what a camera or a capsule should follow.
+    #[doc(alias = "center_of_mass")]
     pub fn centre_of_mass(&self) -> Point3<T> {
         narrow(self.engine.centre_of_mass())
     }

@@ -121,6 +121,7 @@ impl<T: Real> Limit<T> {
     /// than back. Swing and twist are then measured from the bone's shortest turn to there.
     /// Other limits have no cone, and are returned as they are.
     #[must_use]
+    #[doc(alias = "centered_on")]
     pub fn centred_on(mut self, direction: impl Into<Vector3<T>>) -> Self {
         if let Self::Ball { centre, .. } = &mut self {
             *centre = direction.into();

@@ -164,6 +164,7 @@ impl<T: Real> WholeBody<T> {
     }
 
     /// Of the last result before the blend, in model space.
+    #[doc(alias = "center_of_mass")]
     pub fn centre_of_mass(&self) -> Point3<T> {
         narrow(self.engine.centre_of_mass())
     }

@@ -33,6 +33,7 @@ impl<T: Real> Reached<'_, T> {
     }
 
     /// In model space.
+    #[doc(alias = "center_of_mass")]
     pub fn centre_of_mass(&self) -> Point3<T> {
         narrow(self.query.centre_of_mass)
     }
