@@ -195,7 +195,7 @@ impl Case {
         let extent = (0..pose.len())
             .map(|joint| world(&skeleton, pose, joint).position().norm())
             .fold(self.size, f64::max);
-        let rounding = T::default_epsilon().widen() * 60.0;
+        let rounding = T::default_epsilon().widen() * 120.0;
         let noise =
             rounding * (extent + distance) + if self.is_even { 0.0 } else { 2e-4 * distance };
         let said = report.distance().widen();

@@ -2,7 +2,7 @@
 
 use ik::*;
 use support::{
-    Vector, narrow,
+    Vector, excess, narrow,
     solvers::{ALL, Kind, Solver},
     world,
 };
@@ -102,8 +102,12 @@ pub fn aim<T: Real>(seed: u64, tally: &mut Tally) {
     let sight = position - eye.point(offset);
     if sight.norm() > 0.05 * case.size.max(eye.position().norm()) {
         let angle = eye.direction(axis).cross(&sight).norm().atan2(eye.direction(axis).dot(&sight));
+        // Coming within its limits can bring the eye onto the goal.
+        let is_outside =
+            |joint: usize| excess(&case.rig.joints[joint], &case.rig.pose[joint]) > 0.01;
+        assert!(!refused || case.path(tip).into_iter().any(is_outside), "seed {seed}: {report:?}");
         assert!(
-            !refused && (report.angle().widen() - angle).abs() < 2e-3,
+            (report.angle().widen() - angle).abs() < 2e-3,
             "seed {seed}: {report:?}, measured {angle}"
         );
         assert!(!report.reached() || angle < 0.51_f64.to_radians(), "seed {seed}: a false arrival");
