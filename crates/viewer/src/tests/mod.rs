@@ -2,6 +2,7 @@
 
 mod documents;
 mod explanations;
+mod layers;
 mod panels;
 mod pointer;
 mod recordings;
