@@ -89,3 +89,10 @@ fn what_cannot_be_planted_is_refused_in_words() {
     let broken = Gait::new(&person.planter, 1.0, |_, pose| pose[0].translation.x = f32::NAN);
     assert!(words(broken.unwrap_err()).contains("not finite"));
 }
+
+#[test]
+fn a_clip_too_far_off_for_f32_to_see_its_floor_has_no_speed() {
+    let person = Character::person("Walk");
+    let gait = Gait::new(&person.planter, 1.0, |_, pose| pose[0].translation.y = 1e9).unwrap();
+    assert_eq!(gait.velocity().norm(), 0.0);
+}

@@ -132,7 +132,8 @@ impl Tracks {
         for (samples, lowest) in self.legs.iter().zip(&self.lowest) {
             for (pair, joint) in samples.windows(2).flat_map(|pair| [(pair, 0), (pair, 1)]) {
                 let [from, to] = [0, 1].map(|end| pair[end].joints()[joint]);
-                if from.y.min(to.y) < lowest[joint] + ON_FLOOR {
+                // Far from the origin the margin rounds away, and the lowest must still count.
+                if from.y.min(to.y) <= lowest[joint] + ON_FLOOR {
                     across.push((from.x - to.x) * self.rate);
                     along.push((from.z - to.z) * self.rate);
                 }
