@@ -3,7 +3,7 @@
 use ik::{
     Placement, Real, Transform,
     feet::{Gait, Motion},
-    nalgebra::{Point3, Vector3},
+    nalgebra::Vector3,
 };
 use ik_smooth::{Easing, Response, Spring};
 
@@ -233,8 +233,7 @@ impl<T: Real> Animator<T> {
     /// What a foot planter needs to know of this frame: its time, gait, contacts and velocity. If the character
     /// moves at another [velocity](Motion::velocity), set that on the result.
     pub fn motion(&self, placement: Placement) -> Motion<'_> {
-        let velocity = placement.point_to_world(self.velocity().into())
-            - placement.point_to_world(Point3::<f64>::origin());
+        let velocity = placement.direction_to_world(self.velocity());
         let motion = Motion::new(placement, self.dt.unwrap_or(0.0));
         let motion = motion.contacts(self.contacts()).velocity(velocity);
         self.gait().map_or(motion, |(gait, seconds)| motion.gait(gait, seconds))

@@ -100,9 +100,9 @@ impl<T: Real> Planted<T> {
     ) {
         let note = notes.iter().find(|note| note.0 == TREAD_NOTE).map_or("", |note| note.1);
         let mut numbers = note.split(' ').map(|number| number.parse().ok());
-        let up = input.1.point_to_world(Point3::from(*walk.terrain.up));
+        let up = input.1.direction_to_world(*walk.terrain.up);
         let floor = input.1.point_to_world::<f64>(Point3::origin());
-        let ground = (floor, (up - floor).normalize(), (up - floor).norm() * walk.leg_length());
+        let ground = (floor, up.normalize(), up.norm() * walk.leg_length());
         for ((foot, report), leg) in self.feet.iter_mut().zip(self.planter.feet()).zip(&walk.legs) {
             let [ours, before, theirs] =
                 [solved, input, recorded].map(|it| sole(leg, skeleton, it));

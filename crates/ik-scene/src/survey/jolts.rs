@@ -2,7 +2,11 @@
 
 use std::array::from_fn;
 
-use ik::{Real, Reason, Skeleton, debug::Standing, nalgebra::Vector3};
+use ik::{
+    Real, Reason, Skeleton,
+    debug::Standing,
+    nalgebra::{Point3, Vector3},
+};
 
 use super::{
     Fault, List, name, percent,
@@ -108,6 +112,11 @@ fn why_it_jumps(strand: &Strand, samples: &Samples, speed: f64) -> &'static str 
         let joints = &it.solved[..strand.joints.len()];
         joints.len() > 2 && (joints[joints.len() - 1] - joints[0]).norm() > 0.985
     };
+    let is_reversed = |it: &Sample| {
+        let line =
+            |joints: &[Point3<f64>]| (joints[strand.joints.len() - 1] - joints[0]).normalize();
+        line(&it.input).dot(&line(&it.solved)) < -0.95
+    };
     match (last.asked, now.asked) {
         (last, now) if now.is_active && !last.is_active => "IK comes on with no fade",
         (last, now) if last.is_active && !now.is_active => "IK goes off with no fade",
@@ -128,7 +137,13 @@ fn why_it_jumps(strand: &Strand, samples: &Samples, speed: f64) -> &'static str 
         }
         (last, now) if last.is_weak || now.is_weak => "the pole is nearly on the line to the goal",
         (last, now) if last.is_blocked || now.is_blocked => "a limit blocks the way to the pole",
-        _ => "the goal's rotation jumps, or the solver found another answer",
+        _ if is_reversed(now) => {
+            "the goal is nearly opposite the animated limb, which swings to it the other way round"
+        }
+        (_, now) if now.has_rotation => {
+            "the goal's rotation jumps, or the solver found another answer"
+        }
+        _ => "the solver found another answer",
     }
 }
 

@@ -15,8 +15,8 @@ use self::{
 };
 use crate::{Difference, Frame, Scene};
 
-/// A planted foot has slid when it has gone this share of a leg.
-const SLIDE: f64 = 0.05;
+/// A foot that slides, hovers or sinks by this share of a leg is suspect.
+const MISSTEP: f64 = 0.05;
 /// A goal that was reached is undone when its tip ends this share of the limb away.
 const UNDONE: f64 = 0.02;
 
@@ -38,6 +38,10 @@ pub enum Fault {
     Jitter,
     /// A planted foot moved over the ground.
     Slide,
+    /// A planted foot is above the ground.
+    Hover,
+    /// A foot is in the ground.
+    Sink,
 }
 
 impl Fault {
@@ -51,6 +55,8 @@ impl Fault {
             Self::Pop => "pop",
             Self::Jitter => "jitter",
             Self::Slide => "slide",
+            Self::Hover => "hover",
+            Self::Sink => "sink",
         }
     }
 }
@@ -188,9 +194,10 @@ fn shortcomings<T: Real>(
             });
         }
         let Some(foot) = frame.feet().nth(index) else { return 0.0 };
-        let [slip, short] =
-            [foot.tread.slip, foot.report.shortfall()].map(|it| it / strand.length());
-        if slip > SLIDE {
+        let [slip, hover, sink, short] =
+            [foot.tread.slip, foot.tread.hover, foot.tread.sink, foot.report.shortfall()]
+                .map(|it| it / strand.length());
+        if slip > MISSTEP {
             let why = match short > 0.005 {
                 true => "the leg is too short for the stride",
                 false => "its lock is fading, or a limit or a later solve moves it",
@@ -198,6 +205,21 @@ fn shortcomings<T: Real>(
             let words =
                 || format!("{} slides {} while planted: {why}", name(skeleton, tip), percent(slip));
             add(Fault::Slide, tip, slip, &words);
+        }
+        let unfit = "it may not fit the tread, or a limit or a later solve moves it";
+        if hover > MISSTEP {
+            let why =
+                if short > 0.005 { "the leg is too short to reach the ground" } else { unfit };
+            let words = || {
+                format!("{} hovers {} while planted: {why}", name(skeleton, tip), percent(hover))
+            };
+            add(Fault::Hover, tip, hover, &words);
+        }
+        if sink > MISSTEP {
+            let words = || {
+                format!("{} is {} deep in the ground: {unfit}", name(skeleton, tip), percent(sink))
+            };
+            add(Fault::Sink, tip, sink, &words);
         }
         return slip;
     }

@@ -80,6 +80,7 @@ pub(super) struct Asked {
     pub pole: Option<Vector3<f64>>,
     pub weight: f64,
     pub miss: Option<Reason>,
+    pub has_rotation: bool,
     pub is_weak: bool,
     pub is_blocked: bool,
 }
@@ -223,8 +224,7 @@ impl Strand {
         }
         let tip = points[points.len() - 1];
         for axis in [Vector3::x(), Vector3::y()] {
-            let way = placement.point_to_world(at.direction(axis).into())
-                - placement.point_to_world(Point3::<T>::origin());
+            let way = placement.direction_to_world(at.direction(axis));
             points.push(tip + way.try_normalize(0.0).unwrap_or_default() * self.lever);
         }
         at
@@ -259,6 +259,7 @@ impl Strand {
                 (inside(above.position() + way)? - Point3::origin()).try_normalize(0.0)
             };
             asked.goal = mark.position.and_then(inside);
+            asked.has_rotation = mark.rotation.is_some();
             asked.weight = goal.weight.widen();
             asked.pole = goal.pole.and_then(|pole| match pole {
                 Pole::Point(at) => Some(inside(at.into())? - root),

@@ -72,8 +72,21 @@ impl Placement {
     }
 
     /// A model point in world space.
-    pub fn point_to_world<T: Real>(&self, model: Point3<T>) -> Point3<f64> {
-        let model = Vec3::from(model.map(T::widen));
-        (self.origin + self.rotation.rotate(model.scaled(self.scale))).into()
+    pub fn point_to_world<T: Real>(&self, model: impl Into<Point3<T>>) -> Point3<f64> {
+        (self.origin + self.direction_to_world::<T>(model.into().coords).into()).into()
+    }
+
+    /// A model direction in world space. Scale changes its length.
+    pub fn direction_to_world<T: Real>(&self, model: impl Into<Vector3<T>>) -> Vector3<f64> {
+        self.rotation.rotate(Vec3::from(model.into().map(T::widen)).scaled(self.scale)).into()
+    }
+
+    /// A model rotation in world space.
+    pub fn rotation_to_world<T: Real>(
+        &self,
+        model: impl Into<UnitQuaternion<T>>,
+    ) -> UnitQuaternion<f64> {
+        let [x, y, z, w] = model.into().coords.map(T::widen).into();
+        (self.rotation * Quat::new(x, y, z, w).mirrored(self.scale)).into()
     }
 }

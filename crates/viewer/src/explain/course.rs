@@ -111,11 +111,7 @@ pub fn course(scene: &AnyScene, frames: Range<usize>, cancel: &Cancel) -> Option
     let ground = match outline.replay {
         Some(_) => land::tiles(
             &rays,
-            stage
-                .moment
-                .placement
-                .point_to_world(Point3::from(*walk.terrain.up() * walk.leg_length))
-                - stage.moment.placement.point_to_world::<f64>(Point3::origin()),
+            stage.moment.placement.direction_to_world(*walk.terrain.up() * walk.leg_length),
         ),
         None => land::ground(walk, &places),
     };
