@@ -1,6 +1,6 @@
 //! Solves in place on an engine's own glam arrays: one character in the world, then a crowd.
 //!
-//! It needs the `glam` feature of `ik`.
+//! It needs `glam = "0.33"`, and the `glam` feature of `ik`.
 
 use glam::{DQuat, DVec3, Quat, Vec3};
 use ik::{

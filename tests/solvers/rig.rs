@@ -87,6 +87,39 @@ fn a_placement_is_one_more_parent() {
     assert!(
         degrees_apart(placement.rotation_to_model(in_world.rotation()), in_model.rotation()) < 1e-9
     );
+    assert!(
+        degrees_apart(placement.rotation_to_world(in_model.rotation()), in_world.rotation()) < 1e-9
+    );
+    let way = Vector::new(0.3, -1.0, 2.0);
+    let carried = placement.direction_to_world(in_model.point(way) - in_model.position());
+    assert_near(carried, in_world.point(way) - in_world.position(), 1e-9);
+}
+
+#[test]
+fn a_coordinate_is_read_and_set_even_past_half_a_turn() {
+    let rest = Transform {
+        rotation: support::turn(support::X, 90.0),
+        ..Transform::from_translation([1.0, 0.0, 0.0])
+    };
+    let joint = |limit| Joint::<f64>::new("", None, rest).with_limit(limit);
+    let hinge = joint(Limit::hinge([0.0, 0.0, 2.0], -0.1..=3.7));
+    let slider = joint(Limit::slider([0.0, 3.0, 0.0], 0.0..=0.5));
+
+    let turned = Transform { rotation: rest.rotation * support::turn(support::Z, 200.0), ..rest };
+    assert_abs_diff_eq!(hinge.coordinate(&turned).unwrap().to_degrees(), 200.0, epsilon = 1e-9);
+    assert!(
+        degrees_apart(hinge.local_at(200_f64.to_radians()).unwrap().rotation, turned.rotation)
+            < 1e-9
+    );
+    let slid = Transform { translation: Vector::new(1.0, 0.0, 0.25), ..rest };
+    assert_abs_diff_eq!(slider.coordinate(&slid).unwrap(), 0.25, epsilon = 1e-12);
+
+    let ball = joint(Limit::Unlimited);
+    assert_eq!((ball.coordinate(&turned), ball.local_at(1.0)), (None, None));
+    let middle = Skeleton::new([hinge, slider, ball]).unwrap().middle_pose();
+    assert_abs_diff_eq!(middle[0].rotation.angle_to(&rest.rotation), 1.8, epsilon = 1e-9);
+    assert_near(middle[1].translation, slid.translation, 1e-12);
+    assert_eq!(middle[2], rest);
 }
 
 #[test]

@@ -101,7 +101,7 @@ pub fn write<T: Real>(
     }
     parts.write(out)?;
     if !body.doubts().is_empty() {
-        writeln!(out, "\nTo settle that, correct this table and put it in the scene:\n")?;
+        writeln!(out, "\nIf it is a character, correct this table and put it in the scene:\n")?;
         write!(out, "{}", ik_scene::write_body(&body, &rig.skeleton))?;
     }
     warnings.iter().try_for_each(|warning| writeln!(out, "\nwarning: {}", plain(warning)))

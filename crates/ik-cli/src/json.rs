@@ -9,7 +9,7 @@ use ik::{
 use ik_scene::{ClimbState, FootState, Scene, place_roots};
 use serde::Serialize;
 
-use crate::layers;
+use crate::{coordinates::coordinate, layers};
 
 #[derive(Serialize)]
 pub struct Joint<'a> {
@@ -23,6 +23,8 @@ struct Frame<'a> {
     input: Vec<[f64; 3]>,
     world: Vec<[f64; 3]>,
     local: Vec<[f64; 10]>,
+    #[serde(skip_serializing_if = "is_all_null")]
+    coordinates: Vec<Option<f64>>,
     solves: Vec<Solve<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     feet: Vec<Foot<'a>>,
@@ -152,6 +154,9 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
                 .iter()
                 .map(|&joint| ten_numbers(&solved[joint]))
                 .collect(),
+            coordinates: (skeleton.parents_first().iter())
+                .map(|&joint| coordinate(&skeleton.joints()[joint], &frame.solved()[joint]))
+                .collect(),
             solves: (0..scene.solves().len()).map(solve).collect(),
             layers: frame.animator().map(layers::layers).unwrap_or_default(),
             morphs: frame.morphs(),
@@ -167,6 +172,10 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
         separator = ",";
     }
     writeln!(out, "\n]}}")
+}
+
+fn is_all_null(numbers: &[Option<f64>]) -> bool {
+    numbers.iter().all(Option::is_none)
 }
 
 fn positions<T: Real>(

@@ -13,6 +13,7 @@ macro_rules! with_scene {
 mod bake;
 mod climb;
 mod clips;
+mod coordinates;
 mod feet;
 mod inspect;
 mod json;

@@ -5,11 +5,12 @@ use std::{
     path::Path,
 };
 
-use ik::{Real, Report};
-use ik_scene::Scene;
+use ik::{Real, Reason, Report};
+use ik_scene::{Scene, SolverKind};
 
 use crate::{
     climb::Ascent,
+    coordinates,
     feet::Feet,
     layers::Story,
     table::{self, counted, number, plain},
@@ -79,11 +80,17 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
     }
     let when =
         |time: f64| if frames > 1 { format!("at {} s, ", number(time)) } else { String::new() };
-    let mut rows = Vec::new();
+    let (mut rows, mut is_stuck) = (Vec::new(), false);
     for (solve, tallies) in scene.solves().iter().zip(tallies) {
         for (tip, tally) in solve.tips().zip(tallies) {
             let (time, worst) = tally.worst.unwrap_or_default();
             let miss = worst.miss().map(|miss| format!("{}{}", when(time), miss.explain(skeleton)));
+            // Restarts would pop in an animation, and the closed forms have none.
+            is_stuck |= frames == 1
+                && matches!(solve.solver(), SolverKind::Ccd | SolverKind::Fabrik | SolverKind::Dls)
+                && worst
+                    .miss()
+                    .is_some_and(|it| matches!(it.reason(), Reason::Limit | Reason::Stalled));
             let pole = tally.pole.map(|(time, words)| format!("{}{words}", when(time)));
             let degrees = worst.angle().widen().to_degrees();
             rows.push([
@@ -102,5 +109,13 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
     }
     let (distance, iterations) =
         if frames > 1 { ("worst distance", "most iterations") } else { ("distance", "iterations") };
-    table::write(out, ["solver", "goal", "reached", distance, "angle", iterations, "why"], &rows)
+    table::write(out, ["solver", "goal", "reached", distance, "angle", iterations, "why"], &rows)?;
+    player.current().map_or(Ok(()), |last| coordinates::write(scene, last.solved(), out))?;
+    if is_stuck {
+        writeln!(
+            out,
+            "\nThe search is local. If the goal may be in reach, give the [[solve]] `restarts = 20`."
+        )?;
+    }
+    Ok(())
 }

@@ -1,14 +1,11 @@
 //! A joint that is geared to another.
 
-use ik::{
-    Real, Transform,
-    nalgebra::{UnitQuaternion, UnitVector3},
-};
+use ik::{Joint, LocalPose, Real};
 
-/// A robot's joint whose travel is `multiplier * leader's + offset`, as a gripper's second finger's is.
+/// A robot's joint whose [coordinate](Joint::coordinate) is `multiplier * leader's + offset`, as a gripper's second finger's is.
 ///
 /// Its limit is `Fixed`, so that no solver moves it by itself. [`apply`](Self::apply) it after a solve.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Mimic<T: Real = f32> {
     pub(crate) own: Axis<T>,
     pub(crate) leader: Axis<T>,
@@ -16,16 +13,12 @@ pub struct Mimic<T: Real = f32> {
     pub(crate) offset: T,
 }
 
-/// A joint's one way to move.
-#[derive(Clone, Copy, Debug)]
+/// A joint that turns or slides.
+#[derive(Clone, Debug)]
 pub(crate) struct Axis<T: Real> {
     pub joint: usize,
-    pub rest: Transform<T>,
-    /// In its own frame.
-    pub direction: UnitVector3<T>,
-    pub slides: bool,
-    /// An angle is read as the one within half a turn of this.
-    pub middle: T,
+    /// With its hinge or slider, even if it is a mimic.
+    pub moving: Joint<T>,
 }
 
 impl<T: Real> Mimic<T> {
@@ -43,22 +36,12 @@ impl<T: Real> Mimic<T> {
     ///
     /// # Panics
     /// If the pose lacks either joint.
-    pub fn apply(&self, pose: &mut [Transform<T>]) {
-        let Axis { joint, rest, direction, slides, middle } = self.leader;
-        let travel = if slides {
-            (pose[joint].translation - rest.translation).dot(&(rest.rotation * direction))
-        } else {
-            let turn = rest.rotation.inverse() * pose[joint].rotation;
-            let angle = turn.imag().dot(&direction).atan2(turn.scalar()) * T::of(2.0);
-            angle - ((angle - middle) / T::two_pi()).round() * T::two_pi()
-        };
-        let (Axis { joint, rest, direction, slides, .. }, travel) =
-            (self.own, travel * self.multiplier + self.offset);
-        if slides {
-            pose[joint].translation = rest.translation + rest.rotation * direction.scale(travel);
-        } else {
-            pose[joint].rotation =
-                rest.rotation * UnitQuaternion::from_axis_angle(&direction, travel);
+    pub fn apply(&self, pose: &mut (impl LocalPose<T> + ?Sized)) {
+        let led = self.leader.moving.coordinate(&pose.local(self.leader.joint));
+        let local = led.and_then(|it| self.own.moving.local_at(it * self.multiplier + self.offset));
+        if let Some(local) = local {
+            pose.set_rotation(self.own.joint, local.rotation);
+            pose.set_translation(self.own.joint, local.translation);
         }
     }
 }

@@ -222,7 +222,7 @@ impl<T: Real> Checkup<'_, T> {
         let outside = (0..joints.len())
             .filter(|&joint| Standing::of(&joints[joint], &self.input[joint]) == Standing::Outside);
         Some(format!(
-            "the input pose is outside its limits at {}, so a solve will snap it inside them: if the limits are too tight, widen them in [limits], and otherwise play a clip that starts from a legal pose",
+            "the input pose is outside its limits at {}, so a solve will snap it inside them: if the limits are too tight, widen them in [limits], and otherwise start from a legal pose, with a clip or a [pose] table",
             self.named(outside)?
         ))
     }

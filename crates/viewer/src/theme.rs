@@ -17,7 +17,7 @@ pub const FAINT: Color32 = Color32::from_rgb(156, 165, 181);
 pub const ACCENT: Color32 = Color32::from_rgb(102, 178, 255);
 
 pub fn color(kind: Kind) -> Color32 {
-    let [red, green, blue] = kind.color();
+    let [red, green, blue] = kind.colour();
     Color32::from_rgb(red, green, blue)
 }
 

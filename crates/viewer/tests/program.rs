@@ -65,7 +65,7 @@ fn a_snapshot_has_the_size_asked_for_and_follows_the_time() {
         assert_eq!(picture.dimensions(), (1000, 700));
         let green = picture
             .enumerate_pixels()
-            .filter(|(.., pixel)| pixel.0 == ik::debug::Kind::Goal.color());
+            .filter(|(.., pixel)| pixel.0 == ik::debug::Kind::Goal.colour());
         let (panel, view): (Vec<_>, Vec<_>) = green.partition(|(x, ..)| *x > 700);
         assert!(!panel.is_empty(), "the panel should say that the goal is reached");
         view[view.len() / 2].1

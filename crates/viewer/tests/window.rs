@@ -47,7 +47,7 @@ fn pixels(folder: &Path, kind: Kind) -> Vec<[i32; 2]> {
     let file = fs::read(folder.join("Xvfb_screen0")).unwrap();
     let field =
         |index: usize| u32::from_be_bytes(file[index * 4..][..4].try_into().unwrap()) as usize;
-    let (start, stride, [red, green, blue]) = (field(0) + field(19) * 12, field(12), kind.color());
+    let (start, stride, [red, green, blue]) = (field(0) + field(19) * 12, field(12), kind.colour());
     let view = (80..650).flat_map(|y| (270..770).map(move |x| [x, y]));
     view.filter(|&[x, y]| {
         file[start + y as usize * stride + x as usize * 4..][..3] == [blue, green, red]

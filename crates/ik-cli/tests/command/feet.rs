@@ -133,3 +133,26 @@ fn wrong_walks_are_refused_at_their_line() {
     assert!(run(format!("{LEG}[feet]"), &[]).unwrap_err().contains("no legs were found"));
     assert!(run(format!("{LEG}[ground]"), &[]).unwrap_err().contains("add a [feet] table"));
 }
+
+#[test]
+fn a_rig_that_stands_along_z_walks_on_its_feet() {
+    let humanoid = include_str!("../../../ik-scene/builtin/humanoid.toml");
+    let turned =
+        humanoid.replacen(r#"name = "pelvis","#, r#"name = "pelvis", rotation = [1, 0, 0, 1],"#, 1);
+    assert_ne!(turned, humanoid);
+    assert_eq!(play(turned + "\n[feet]").0["frames"][0]["feet"][0]["ankle"], "foot_l");
+}
+
+#[test]
+fn a_foot_in_the_ground_or_over_it_is_suspect() {
+    let folder = tempfile::tempdir().unwrap();
+    for (kerb, words) in [(0.1, "deep in the ground"), (-0.1, "hovers 12% of the limb")] {
+        let ground = format!(
+            "weight = 0\n[ground]\nalong = [1, 0, 0]\nprofile = [[0.03, 0], [0.03, {kerb}]]"
+        );
+        let path = folder.path().join("kerb.toml");
+        fs::write(&path, person("Idle", 0.2, &ground)).unwrap();
+        let listed = ik(["replay", path.to_str().unwrap()]).unwrap();
+        assert!(listed.contains(words) && listed.contains("foot_l"), "{listed}");
+    }
+}

@@ -1,4 +1,4 @@
-//! Mimic joints in a scene.
+//! Mimics, poses and joint angles in a scene.
 
 use super::*;
 
@@ -33,4 +33,28 @@ fn a_mimic_in_the_chain_keeps_its_ratio_and_the_report_is_true() {
             "{report}"
         );
     }
+}
+
+#[test]
+fn a_pose_goes_in_and_comes_out_as_coordinates() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("finger.urdf"), FINGER).unwrap();
+    let rig = Value::from(folder.path().join("finger.urdf").to_str());
+    let posed = |pose: &str| format!("rig.file = {rig}\npose = {{ {pose} }}\n");
+
+    // The bones point along -30°, 60° and, by the mimic, 105°.
+    let played = play(posed("A = -30, b = 90"));
+    assert!(distance(&played.row(0, "input", "tip"), &[1.107206, 1.331951, 0.0]) < 1e-5);
+    let coordinates = played.0["frames"][0]["coordinates"].as_array().unwrap();
+    let numbers: Vec<_> = coordinates.iter().filter_map(Value::as_f64).collect();
+    assert!(
+        coordinates.len() == 5 && numbers.len() == 2 && distance(&numbers, &[-30.0, 90.0]) < 1e-3
+    );
+
+    let solve = "solve = [{ solver = 'dls', root = 'a', tolerance = 1e-5, goal = [{ joint = 'tip', position = [1.107206, 1.331951, 0] }] }]";
+    let table = run(posed("b = 45") + solve, &[]).unwrap();
+    assert!(table.ends_with("joint  ends at\na      -30°\nb      90°\n"), "{table}");
+
+    assert!(run(posed("tip = 1"), &[]).unwrap_err().contains("\"tip\" is neither"));
+    assert!(run(posed("a = nan"), &[]).unwrap_err().contains("should be finite"));
 }

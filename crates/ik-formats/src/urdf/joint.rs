@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use ik::{
-    Limit, Real, Transform,
+    Joint, Limit, Real, Transform,
     nalgebra::{Quaternion, UnitQuaternion, UnitVector3, Vector3},
 };
 
@@ -79,13 +79,7 @@ pub(super) fn read<T: Real>(
     Ok((
         rest,
         limit,
-        Some(Axis {
-            joint: index,
-            rest,
-            direction,
-            slides,
-            middle: T::of(f64::midpoint(low, high)),
-        }),
+        Some(Axis { joint: index, moving: Joint::new("", None, rest).with_limit(limit) }),
     ))
 }
 

@@ -124,13 +124,13 @@ fn mimics<T: Real>(
     for start in 0..joints.len() {
         let (placed, mut index) = (mimics.len(), start);
         while let (Some(own), Some(_), None) =
-            (axes[index], joints[index].get("<mimic>"), seen_from[index])
+            (axes[index].clone(), joints[index].get("<mimic>"), seen_from[index])
         {
             let joint = &joints[index];
             seen_from[index] = Some(start);
             let name = joint.text("mimic joint")?;
             let Some((&next, leader)) =
-                by_name.get(name).and_then(|next| Some((next, axes[*next]?)))
+                by_name.get(name).and_then(|next| Some((next, axes[*next].clone()?)))
             else {
                 return joint
                     .fault(format!("mimics {name:?}, which is not a joint that turns or slides"));

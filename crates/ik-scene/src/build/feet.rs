@@ -132,9 +132,11 @@ pub(super) fn body<T: Real>(
 ) -> Result<Body<T>, Problem> {
     let (keys, mut rig) = (table.get_ref(), rig.clone());
     let described = file.body.as_ref().map(|body| &body.get_ref().up).unwrap_or(&None);
-    let up = direction(&keys.up, "up")?.or(direction(described, "up")?).unwrap_or(Vector3::y());
+    let given = direction(&keys.up, "up")?.or(direction(described, "up")?);
+    let named = keys.legs.as_ref().filter(|legs| !legs.is_empty());
+    let up = given.or_else(|| named.is_none().then(|| default_up(&rig))).unwrap_or(Vector3::y());
     rig.hints = rig.hints.up(up);
-    if let Some(legs) = keys.legs.as_ref().filter(|legs| !legs.is_empty()) {
+    if let Some(legs) = named {
         let legs = legs.iter().map(|leg| named_leg(&rig.skeleton, leg, names));
         rig.hints = rig.hints.legs(legs.collect::<Result<Vec<_>, _>>()?);
     }
@@ -152,6 +154,20 @@ pub(super) fn body<T: Real>(
             format!("two legs have the root {:?}", rig.skeleton.joints()[pair[0]].name()),
         )),
         None => Ok(body),
+    }
+}
+
+/// Y, unless the rig is clearly one whose legs stand another way, and Y would have it walk on other limbs or none.
+fn default_up<T: Real>(rig: &Rig<T>) -> Vector3<f64> {
+    let own = rig.body().ok().filter(|it| it.doubts().is_empty() && it.up().y.widen() < 0.5);
+    let Some(own) = own else { return Vector3::y() };
+    let mut upright = rig.clone();
+    upright.hints = upright.hints.up([0.0_f64, 1.0, 0.0]);
+    let is_own = |leg: &Limb| own.legs().iter().any(|it| it.end() == leg.end());
+    match upright.body().is_ok_and(|body| !body.legs().is_empty() && body.legs().iter().all(is_own))
+    {
+        true => Vector3::y(),
+        false => own.up().map(T::widen),
     }
 }
 

@@ -73,6 +73,7 @@ pub(super) fn check_keys(file: &File) -> Result<(), Problem> {
         ("`loop`", file.rig.looped.then_some(None)),
         ("`smooth`", smoothed.map(Some)),
         ("[play]", file.play.as_ref().map(|_| None)),
+        ("[pose]", file.pose.keys().next().map(|it| Some(it.span()))),
         ("[climb]", span(&file.climb).map(Some)),
         ("[[layer]]", file.layer.first().map(|it| Some(it.span()))),
         ("[ground]", span(&file.ground).map(Some)),

@@ -1,4 +1,4 @@
-//! The `[rig]`, `[[joint]]`, `[limits]` and `[stiffness]` tables.
+//! The `[rig]`, `[[joint]]`, `[limits]`, `[stiffness]` and `[pose]` tables.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use ik::{Joint, Pose, Real, Skeleton, Transform};
+use ik::{Joint, Limit, Pose, Real, Skeleton, Transform};
 use ik_formats::Rig;
 
 use super::{body, joint_names, limit::limit, rotation, vector};
@@ -39,7 +39,7 @@ pub(super) fn rig<T: Real>(
     file: &File,
     opened: Option<&RigFile<T>>,
 ) -> Result<(Rig<T>, Pose<T>), Problem> {
-    let (mut rig, pose) =
+    let (mut rig, mut pose) =
         match (file.rig.file.as_ref().zip(opened), &file.rig.builtin, file.joint.first()) {
             (Some((_, RigFile { rig, .. })), None, None) => (rig.clone(), rig.skeleton.rest_pose()),
             (None, Some(name), None) => {
@@ -73,7 +73,31 @@ pub(super) fn rig<T: Real>(
     rig.skeleton = amend(&rig.skeleton, &file.stiffness, |joint, _, entry| {
         Ok(joint.with_stiffness(T::of(*entry.get_ref())))
     })?;
+    if !file.pose.is_empty() {
+        set_coordinates(file, &rig, &mut pose)?;
+    }
     Ok((rig, pose))
+}
+
+fn set_coordinates<T: Real>(file: &File, rig: &Rig<T>, pose: &mut Pose<T>) -> Result<(), Problem> {
+    let names = joint_names(&rig.skeleton);
+    for (key, value) in &file.pose {
+        let (index, name, number) = (names.find(key)?, key.get_ref(), *value.get_ref());
+        let joint = &rig.skeleton.joints()[index];
+        let is_hinge = matches!(joint.limit(), Limit::Hinge { .. });
+        let coordinate = T::of(if is_hinge { number.to_radians() } else { number });
+        if !coordinate.is_finite() {
+            return Err(Problem::at(value, format!("in [pose], {name:?} should be finite")));
+        }
+        pose[index] = joint.local_at(coordinate).ok_or_else(|| {
+            Problem::at(
+                key,
+                format!("[pose] takes only hinges and sliders, and {name:?} is neither"),
+            )
+        })?;
+    }
+    rig.mimics.iter().for_each(|mimic| mimic.apply(pose));
+    Ok(())
 }
 
 /// Changes each joint that a table names.

@@ -34,6 +34,8 @@ pub(crate) struct File {
     #[serde(default)]
     pub stiffness: BTreeMap<Text, Spanned<f64>>,
     #[serde(default)]
+    pub pose: BTreeMap<Text, Spanned<f64>>,
+    #[serde(default)]
     pub solve: Vec<Solve>,
     #[serde(default)]
     pub twist_bones: Vec<TwistBones>,

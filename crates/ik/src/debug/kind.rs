@@ -40,7 +40,8 @@ pub enum Kind {
 
 impl Kind {
     /// A colour that reads on a dark background, as sRGB bytes.
-    pub fn color(self) -> [u8; 3] {
+    #[doc(alias = "color")]
+    pub fn colour(self) -> [u8; 3] {
         match self {
             Self::Bone => [176, 190, 208],
             Self::Roll => [84, 150, 226],

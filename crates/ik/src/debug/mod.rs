@@ -15,7 +15,7 @@
 //! drawing.limits(&skeleton, &pose, [0, 1]);
 //! drawing.goal(skeleton.model_transform(&pose, 2).position(), target, report.reached());
 //! for line in drawing.lines() {
-//!     draw_line(line.from.into(), line.to.into(), line.kind.color());
+//!     draw_line(line.from.into(), line.to.into(), line.kind.colour());
 //! }
 //! # Ok::<(), Error>(())
 //! ```

@@ -85,6 +85,13 @@ impl<T: Real> Skeleton<T> {
         self.joints.iter().map(|joint| *joint.rest()).collect()
     }
 
+    /// The rest pose, with each hinge and slider in the middle of its range. A robot's cold solve does
+    /// better from here, since its rest pose is often stretched out or on a stop.
+    pub fn middle_pose(&self) -> Pose<T> {
+        let middle = |joint: &Joint<T>| joint.local_at(joint.middle()?);
+        self.joints.iter().map(|joint| middle(joint).unwrap_or(*joint.rest())).collect()
+    }
+
     /// A copy with these joints' limits replaced, as for a rig that was read from a file.
     ///
     /// # Errors

@@ -33,7 +33,7 @@ impl Gizmo {
     /// Not to be called during a drag.
     pub fn place(&mut self, lens: &Lens, at: Point3<f64>, tool: Tool, pixels_per_point: f32) {
         let (rect, axis) = (lens.rect, |kind: ik::debug::Kind| {
-            let [red, green, blue] = kind.color();
+            let [red, green, blue] = kind.colour();
             transform_gizmo::Color32::from_rgb(red, green, blue)
         });
         let (width, height) = (f64::from(rect.width().max(1.0)), f64::from(rect.height().max(1.0)));
