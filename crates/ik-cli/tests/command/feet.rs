@@ -145,8 +145,9 @@ fn a_rig_that_stands_along_z_walks_on_its_feet() {
 
 #[test]
 fn a_foot_in_the_ground_or_over_it_is_suspect() {
+    // With its foot, the limb is 0.99 long.
     let folder = tempfile::tempdir().unwrap();
-    for (kerb, words) in [(0.1, "deep in the ground"), (-0.1, "hovers 12% of the limb")] {
+    for (kerb, words) in [(0.1, "deep in the ground"), (-0.1, "hovers 10% of the limb")] {
         let ground = format!(
             "weight = 0\n[ground]\nalong = [1, 0, 0]\nprofile = [[0.03, 0], [0.03, {kerb}]]"
         );
