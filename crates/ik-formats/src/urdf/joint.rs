@@ -3,12 +3,11 @@
 use std::f64::consts::{PI, TAU};
 
 use ik::{
-    Joint, Limit, Real, Transform,
-    nalgebra::{Quaternion, UnitQuaternion, UnitVector3, Vector3},
+    Limit, Real, Transform,
+    nalgebra::{Quaternion, UnitQuaternion, Vector3},
 };
 
 use super::elements::Element;
-use crate::mimic::Axis;
 
 /// Metres to either side, for a slider that has no ends.
 const ENDLESS: f64 = 1e3;
@@ -25,16 +24,12 @@ const CHILDREN: [&str; 9] = [
     "<safety_controller>",
 ];
 
-/// A joint's rest transform, its limit and, if it turns or slides, its axis.
-type Parts<T> = (Transform<T>, Limit<T>, Option<Axis<T>>);
-
-/// `index` is its place in the skeleton.
+/// A joint's rest transform and its limit.
 pub(super) fn read<T: Real>(
     joint: &Element,
     version: Option<&str>,
-    index: usize,
     warnings: &mut Vec<String>,
-) -> Result<Parts<T>, String> {
+) -> Result<(Transform<T>, Limit<T>), String> {
     let name = joint.text("name")?;
     let unknown = joint.values.keys().filter(|key| {
         key.starts_with('<') && !key.contains(':') && !CHILDREN.contains(&key.as_str())
@@ -47,11 +42,11 @@ pub(super) fn read<T: Real>(
     let slides = match kind.as_str() {
         "revolute" | "continuous" => false,
         "prismatic" => true,
-        "fixed" => return Ok((rest, Limit::Fixed, None)),
-        "floating" => return Ok((rest, Limit::Free, None)),
+        "fixed" => return Ok((rest, Limit::Fixed)),
+        "floating" => return Ok((rest, Limit::Free)),
         "planar" => {
             warnings.push(format!("{name:?} is a planar joint, which was made fixed"));
-            return Ok((rest, Limit::Fixed, None));
+            return Ok((rest, Limit::Fixed));
         }
         _ => return joint.fault(format!(
             "has the type {kind:?}, not revolute, continuous, prismatic, fixed, floating or planar"
@@ -72,15 +67,8 @@ pub(super) fn read<T: Real>(
         false if high - low >= TAU => [-PI, PI],
         false => [low, high].map(|end| end - (f64::midpoint(low, high) / TAU).trunc() * TAU),
     };
-    let (direction, range) =
-        (UnitVector3::new_unchecked(axis.map(T::of)), T::of(low)..=T::of(high));
-    let limit =
-        if slides { Limit::slider(*direction, range) } else { Limit::hinge(*direction, range) };
-    Ok((
-        rest,
-        limit,
-        Some(Axis { joint: index, moving: Joint::new("", None, rest).with_limit(limit) }),
-    ))
+    let (axis, range) = (axis.map(T::of), T::of(low)..=T::of(high));
+    Ok((rest, if slides { Limit::slider(axis, range) } else { Limit::hinge(axis, range) }))
 }
 
 /// Roll, pitch and yaw are about the parent's fixed X, Y and Z, in that order.

@@ -34,14 +34,12 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
             None => Joint::new(&*names[robot.joints.len() + link], None, Transform::identity())
                 .with_limit(Limit::Fixed),
             Some(index) => {
-                let (rest, limit, axis) = joint::read(
-                    &robot.joints[index],
-                    robot.version.as_deref(),
-                    joints.len(),
-                    &mut warnings,
-                )?;
-                axes[index] = axis;
-                Joint::new(&*names[index], parent, rest).with_limit(limit)
+                let (rest, limit) =
+                    joint::read(&robot.joints[index], robot.version.as_deref(), &mut warnings)?;
+                let made = Joint::new(&*names[index], parent, rest).with_limit(limit);
+                axes[index] = matches!(limit, Limit::Hinge { .. } | Limit::Slider { .. })
+                    .then(|| Axis { joint: joints.len(), moving: made.clone() });
+                made
             }
         });
     }
