@@ -153,13 +153,15 @@ impl<T: Real> Scene<T> {
         let name = glb.add_clip(&made);
         write_whole(output, |out| glb.write(out)).map_err(BakeError::Output)?;
         warnings.extend_from_slice(glb.warnings());
-        let pair = |joint: usize| {
+        let (mut pairs, mut unpaired) = (Vec::new(), Vec::new());
+        for joint in 0..to.skeleton.joints().len() {
             let followed: Vec<_> =
                 retargeter.sources(joint).map(|it| sources.name(it).into()).collect();
-            (!followed.is_empty()).then(|| (joints.name(joint).into(), followed))
-        };
-        let pairs = (0..to.skeleton.joints().len()).filter_map(pair).collect();
-        let unpaired = (0..to.skeleton.joints().len()).filter(|&joint| pair(joint).is_none());
+            match followed.is_empty() {
+                true => unpaired.push(joints.name(joint).into()),
+                false => pairs.push((joints.name(joint).into(), followed)),
+            }
+        }
         Ok(Retargeted {
             name,
             seconds: made.duration().widen(),
@@ -167,7 +169,7 @@ impl<T: Real> Scene<T> {
             scale: retargeter.scale(),
             arm_spread: retargeter.arm_spread(),
             pairs,
-            unpaired: unpaired.map(|joint| joints.name(joint).into()).collect(),
+            unpaired,
             warnings,
         })
     }

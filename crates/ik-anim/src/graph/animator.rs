@@ -5,7 +5,7 @@ use ik::{
     feet::{Gait, Motion},
     nalgebra::Vector3,
 };
-use ik_smooth::{Easing, Response, Spring};
+use ik_smooth::{Response, Spring};
 
 use super::{
     Fade, Graph, Layer, Plan, Playing,
@@ -86,8 +86,7 @@ impl<T: Real> Animator<T> {
     pub fn play(&mut self, layer: usize, state: usize, fade: Fade, seconds: f64) {
         assert!(state < self.graph.layers()[layer].states.len(), "the layer has no state {state}");
         let seconds = if seconds.is_finite() { seconds.max(0.0) } else { 0.0 };
-        let change = Change { fade, seconds, easing: Easing::SmoothStep, is_interruptible: true };
-        self.machines[layer].begin(state, change);
+        self.machines[layer].begin(state, Change::new(fade, seconds));
     }
 
     /// Makes it as it was when it was new, as for a character that respawns.

@@ -24,6 +24,13 @@ pub(super) struct Change {
     pub is_interruptible: bool,
 }
 
+impl Change {
+    /// By smoothstep, and open to interruption.
+    pub fn new(fade: Fade, seconds: f64) -> Self {
+        Self { fade, seconds, easing: Easing::SmoothStep, is_interruptible: true }
+    }
+}
+
 /// A stay in a state, which fades in over the earlier ones.
 #[derive(Clone, Copy, Debug)]
 struct Visit {

@@ -79,12 +79,7 @@ impl Transition {
             from: None,
             to: Named::new(to),
             conditions: Vec::new(),
-            change: Change {
-                seconds,
-                easing: Easing::SmoothStep,
-                fade: Fade::Smooth,
-                is_interruptible: true,
-            },
+            change: Change::new(Fade::Smooth, seconds),
         }
     }
 
