@@ -56,5 +56,6 @@ fn a_pose_goes_in_and_comes_out_as_coordinates() {
     assert!(table.ends_with("joint  ends at\na      -30°\nb      90°\n"), "{table}");
 
     assert!(run(posed("tip = 1"), &[]).unwrap_err().contains("\"tip\" is neither"));
+    assert!(run(posed("a = 1, A = 2"), &[]).unwrap_err().contains("are the same joint"));
     assert!(run(posed("a = nan"), &[]).unwrap_err().contains("should be finite"));
 }

@@ -80,9 +80,9 @@ pub(super) fn rig<T: Real>(
 }
 
 fn set_coordinates<T: Real>(file: &File, rig: &Rig<T>, pose: &mut Pose<T>) -> Result<(), Problem> {
-    let names = joint_names(&rig.skeleton);
+    let mut keys = Keys::of(&rig.skeleton);
     for (key, value) in &file.pose {
-        let (index, name, number) = (names.find(key)?, key.get_ref(), *value.get_ref());
+        let (index, name, number) = (keys.claim(key)?, key.get_ref(), *value.get_ref());
         let joint = &rig.skeleton.joints()[index];
         let is_hinge = matches!(joint.limit(), Limit::Hinge { .. });
         let coordinate = T::of(if is_hinge { number.to_radians() } else { number });
@@ -106,19 +106,34 @@ fn amend<T: Real, E>(
     table: &BTreeMap<Text, E>,
     change: impl Fn(Joint<T>, &str, &E) -> Result<Joint<T>, Problem>,
 ) -> Result<Skeleton<T>, Problem> {
-    let (names, mut joints) = (joint_names(skeleton), skeleton.joints().to_vec());
-    let mut keys = vec![None; joints.len()];
+    let (mut keys, mut joints) = (Keys::of(skeleton), skeleton.joints().to_vec());
     for (key, entry) in table {
-        let index = names.find(key)?;
-        if let Some(other) = keys[index].replace(key) {
-            return Err(Problem::at(
-                key,
-                format!("{:?} and {:?} are the same joint", other.get_ref(), key.get_ref()),
-            ));
-        }
+        let index = keys.claim(key)?;
         joints[index] = change(joints[index].clone(), key.get_ref(), entry)?;
     }
-    Skeleton::new(joints).map_err(|error| located(&error, |index| keys[index]))
+    Skeleton::new(joints).map_err(|error| located(&error, |index| keys.claimed[index]))
+}
+
+/// The keys of a table that may name each joint once.
+struct Keys<'a> {
+    names: Names,
+    claimed: Vec<Option<&'a Text>>,
+}
+
+impl<'a> Keys<'a> {
+    fn of<T: Real>(skeleton: &Skeleton<T>) -> Self {
+        Self { names: joint_names(skeleton), claimed: vec![None; skeleton.joints().len()] }
+    }
+
+    /// The index of the key's joint.
+    fn claim(&mut self, key: &'a Text) -> Result<usize, Problem> {
+        let index = self.names.find(key)?;
+        let Some(other) = self.claimed[index].replace(key) else { return Ok(index) };
+        Err(Problem::at(
+            key,
+            format!("{:?} and {:?} are the same joint", other.get_ref(), key.get_ref()),
+        ))
+    }
 }
 
 /// Puts an error about a joint where the file speaks of it.
