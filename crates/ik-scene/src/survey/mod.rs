@@ -15,7 +15,7 @@ use self::{
 };
 use crate::{Difference, Frame, Scene};
 
-/// A foot that slides, hovers or sinks by this share of a leg is suspect.
+/// A foot that slides, hovers or sinks by this share of its limb, foot included, is suspect.
 const MISSTEP: f64 = 0.05;
 /// A goal that was reached is undone when its tip ends this share of the limb away.
 const UNDONE: f64 = 0.02;
