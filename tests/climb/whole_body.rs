@@ -1,75 +1,17 @@
 //! A person who stands, reaches, balances and keeps out of things.
 
-use ik::{Limit, Pose, Reason, Report, Skeleton, Transform, whole_body::*};
+use ik::{Limit, Pose, Reason, Report, Transform, whole_body::*};
 use support::{
     Random, Rig, Vector, X, Y, Z, assert_under, degrees_apart,
     rigs::{self, EXTREMITIES},
-    turn, walls,
+    turn,
 };
 
 use crate::{
     DT,
     film::{Film, most},
+    person::Person,
 };
-
-const FEET: [Vector; 2] = [Vector::new(0.1, 0.04, 0.0), Vector::new(-0.1, 0.04, 0.0)];
-
-struct Person {
-    poser: WholeBody,
-    input: Pose,
-    film: Film,
-    reports: Vec<Report>,
-}
-
-impl Person {
-    fn of(rig: &Rig) -> Self {
-        let skeleton: Skeleton = rig.skeleton();
-        let (body, tips) = (walls::body(&skeleton, Z), EXTREMITIES.map(|name| rig.find(name)));
-        let mut poser = WholeBody::new(&skeleton, &body, rig.find("pelvis"), &tips).unwrap();
-        (0..2).for_each(|foot| poser.set_goal(2 + foot, BodyGoal::contact::<f64>(FEET[foot])));
-        Self { poser, input: rig.input(), film: Film::new(&skeleton), reports: Vec::new() }
-    }
-
-    /// With both feet planted.
-    fn new() -> Self {
-        Self::of(&rigs::person())
-    }
-
-    fn play(&mut self, frames: usize) {
-        for _ in 0..frames {
-            let mut pose = self.input.clone();
-            self.reports = self.poser.update(&mut pose, DT).into();
-            self.film.add(pose);
-        }
-    }
-
-    /// Eases the left hand's goal from where the hand is, in so many frames.
-    fn reach(&mut self, to: Vector, frames: usize) {
-        self.play(1);
-        let from = self.film.at("hand_l");
-        for share in (1..=frames).map(|it| it as f64 / frames as f64) {
-            self.poser.set_goal(
-                0,
-                BodyGoal::reach::<f64>(from.lerp(&to, share * share * (3.0 - 2.0 * share))),
-            );
-            self.play(1);
-        }
-    }
-
-    /// The farthest that a foot has ever been from its place.
-    fn slip(&self) -> f64 {
-        most(
-            ["foot_l", "foot_r"]
-                .into_iter()
-                .zip(FEET)
-                .flat_map(|(name, place)| self.film.track(name).map(move |at| (at - place).norm())),
-        )
-    }
-
-    fn words(&self, tip: usize) -> String {
-        self.reports[tip].miss().unwrap().explain(&self.film.skeleton).to_string()
-    }
-}
 
 #[test]
 fn a_goal_out_of_reach_never_pulls_a_contact_off_and_the_body_comes_to_rest() {
@@ -299,77 +241,6 @@ fn joints_stay_out_of_obstacles_and_limbs_out_of_the_body() {
 }
 
 #[test]
-fn a_query_answers_with_a_pose_or_a_reason_and_disturbs_nothing() {
-    let (mut asked, mut left_alone, mut random) = (Person::new(), Person::new(), Random::new(2));
-    assert_eq!(
-        asked.poser.can_reach(0, BodyGoal::reach([0.0; 3])).unwrap_err().reason(),
-        Reason::Invalid
-    );
-    let (rail, mut answers) = (Vector::new(-0.45, 1.1, 0.3), [0; 2]);
-    for frame in 0..100 {
-        for person in [&mut asked, &mut left_alone] {
-            person.poser.set_goal(1, BodyGoal::contact::<f64>(rail + Y * 0.001 * f64::from(frame)));
-            person.play(1);
-        }
-        let goal = Vector::new(0.2, 1.1, 0.3) + random.direction() * random.between(0.2, 1.5);
-        let answer = asked.poser.can_reach(0, BodyGoal::reach::<f64>(goal));
-        answers[usize::from(answer.is_ok())] += 1;
-        match answer {
-            Ok(reached) => {
-                let (mut pose, mut film) = (asked.input.clone(), Film::new(&asked.film.skeleton));
-                reached.write(&mut pose);
-                film.add(pose);
-                let gaps =
-                    EXTREMITIES.iter().zip([goal, asked.film.at("hand_r"), FEET[0], FEET[1]]);
-                assert_under!(
-                    most(gaps.map(|(name, place)| (film.at(name) - place).norm())),
-                    1e-3,
-                    frame
-                );
-                assert_under!(film.excess(), 0.01);
-            }
-            Err(miss) => assert!(miss.distance() > 8e-4 && miss.reason() != Reason::Invalid),
-        }
-    }
-    assert!(answers.iter().all(|&count| count > 15), "{answers:?}");
-    assert_eq!(asked.film.poses, left_alone.film.poses);
-    assert_eq!(
-        asked.poser.can_reach(9, BodyGoal::default()).unwrap_err().reason(),
-        Reason::Invalid
-    );
-}
-
-#[test]
-fn a_query_does_not_keep_a_new_goal_from_waking_the_body() {
-    let [asked, left_alone] = [true, false].map(|asks| {
-        let mut person = Person::new();
-        person.play(200);
-        person.poser.set_goal(0, BodyGoal::reach([0.3, 0.7, 0.5]));
-        if asks {
-            _ = person.poser.can_reach(1, BodyGoal::reach([-0.3, 1.2, 0.3]));
-        }
-        person.play(30);
-        person.film.poses
-    });
-    assert!(asked == left_alone);
-}
-
-/// A pose that was made within the limits shows that its hand's place can be reached.
-#[test]
-fn a_query_finds_nearly_all_that_can_be_reached() {
-    let (rig, mut random, mut found) = (rigs::person(), Random::new(3), 0);
-    for _ in 0..100 {
-        let (posed, mut person) = (rig.randomly_posed(&mut random, 0.7), Person::new());
-        let place = |tip: usize| posed.world(rig.find(EXTREMITIES[tip])).position();
-        (1..4).for_each(|tip| person.poser.set_goal(tip, BodyGoal::contact::<f64>(place(tip))));
-        person.play(1);
-        found += usize::from(person.poser.can_reach(0, BodyGoal::reach::<f64>(place(0))).is_ok());
-    }
-    println!("{found} of 100");
-    assert!(found >= 95, "{found}");
-}
-
-#[test]
 fn any_axes_scale_or_mirror_gives_the_same_pose() {
     let play = |rig: &Rig| {
         let mut person = Person::of(rig);
@@ -480,35 +351,4 @@ fn a_goal_out_of_reach_fades_in_with_no_pop() {
     }
     person.film.places.drain(..45);
     assert_under!(person.film.jolt(), 0.015);
-}
-
-/// The other way to find out is to go there slowly.
-#[test]
-fn a_query_against_a_wall_finds_what_a_slow_reach_does() {
-    let (skeleton, mut random) = (crate::climber::builtin("climb"), Random::new(6));
-    let tips = ["hand_l", "hand_r", "toe_l", "toe_r"].map(|name| skeleton.find(name).unwrap());
-    let holds =
-        [[0.2, 1.6], [-0.2, 1.6], [0.2, 0.3], [-0.2, 0.3]].map(|[x, y]| Vector::new(x, y, 0.3));
-    let mut poser = WholeBody::new(&skeleton, &walls::body(&skeleton, Z), 0, &tips).unwrap();
-    poser.set_obstacles([Obstacle::half_space::<f64>(Z * walls::WALL, -Z)]);
-    (0..4).for_each(|tip| poser.set_goal(tip, BodyGoal::contact::<f64>(holds[tip])));
-    poser.update(&mut skeleton.rest_pose(), DT);
-    let (mut reachable, mut found) = (0, 0);
-    for tip in (0..60).map(|case| case % 4) {
-        let (place, mut slow) = (holds[tip] + random.direction().cross(&Z) * 1.1, poser.clone());
-        let mut arrives = |share: f64| {
-            slow.set_goal(
-                tip,
-                BodyGoal::reach::<f64>(
-                    holds[tip].lerp(&place, share) - Z * 0.5 * share * (1.0 - share),
-                ),
-            );
-            slow.update(&mut skeleton.rest_pose(), 0.05).iter().all(Report::reached)
-        };
-        if (1..=15).map(|step| arrives(f64::from(step) / 15.0)).fold(false, |_, last| last) {
-            reachable += 1;
-            found += u32::from(poser.can_reach(tip, BodyGoal::reach::<f64>(place)).is_ok());
-        }
-    }
-    assert!(reachable > 25 && found + 2 >= reachable, "{found} of {reachable}");
 }
