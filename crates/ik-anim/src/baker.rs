@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use ik::{Real, Transform};
+use ik::{
+    Real, Transform,
+    nalgebra::{UnitQuaternion, Vector3},
+};
 use ik_smooth::{Smooth, Track};
 
-use crate::{Channel, Clip};
+use crate::{Channel, Clip, Event};
 
 /// Collects poses at a steady rate. What does not change costs no memory.
 ///
@@ -21,7 +24,8 @@ use crate::{Channel, Clip};
 pub struct Baker<T: Real = f32> {
     rest: Vec<Transform<T>>,
     joints: Vec<Parts<T>>,
-    morphs: BTreeMap<usize, Vec<f32>>,
+    morphs: BTreeMap<usize, Keys<f32>>,
+    events: Vec<Event>,
     fps: f64,
     frames: usize,
     keys: usize,
@@ -29,19 +33,34 @@ pub struct Baker<T: Real = f32> {
 
 #[derive(Clone, Debug, Default)]
 struct Parts<T: Real> {
-    translation: Vec<ik::nalgebra::Vector3<T>>,
-    rotation: Vec<ik::nalgebra::UnitQuaternion<T>>,
-    scale: Vec<ik::nalgebra::Vector3<T>>,
+    translation: Keys<Vector3<T>>,
+    rotation: Keys<UnitQuaternion<T>>,
+    scale: Keys<Vector3<T>>,
 }
 
-/// `values` has one for all the frames so far, or one for each. Gives how many it grew by.
-fn record<V: Copy + PartialEq>(values: &mut Vec<V>, frames: usize, value: V) -> usize {
-    let before = values.len();
-    if values[..] != [value] {
-        values.resize(frames, values.first().copied().unwrap_or(value));
-        values.push(value);
-    }
-    values.len() - before
+#[derive(Clone, Debug, Default)]
+struct Keys<V> {
+    /// One for all the frames so far, or one for each.
+    values: Vec<V>,
+    /// In order, and at most one between two frames.
+    jumps: Vec<Jump<V>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Jump<V> {
+    /// The frame after it, and how far from the frame before to that one it is.
+    frame: usize,
+    share: f64,
+    /// The values on its two sides.
+    sides: [V; 2],
+}
+
+/// The stretch of a clip that was played from one frame to the next.
+struct Played {
+    /// The clip's times in the two frames.
+    times: [f64; 2],
+    /// If a loop started again, how far from the one frame to the other that was.
+    seam: Option<f64>,
 }
 
 impl<T: Real> Baker<T> {
@@ -55,6 +74,7 @@ impl<T: Real> Baker<T> {
             rest: rest.into(),
             joints: vec![Parts::default(); rest.len()],
             morphs: BTreeMap::new(),
+            events: Vec::new(),
             fps,
             frames: 0,
             keys: 0,
@@ -65,21 +85,58 @@ impl<T: Real> Baker<T> {
     pub fn push(&mut self, pose: &[Transform<T>]) {
         for (joint, parts) in self.joints.iter_mut().enumerate() {
             let local = pose.get(joint).unwrap_or(&self.rest[joint]);
-            self.keys += record(&mut parts.translation, self.frames, local.translation)
-                + record(&mut parts.rotation, self.frames, local.rotation)
-                + record(&mut parts.scale, self.frames, local.scale);
+            self.keys += parts.translation.record(self.frames, local.translation)
+                + parts.rotation.record(self.frames, local.rotation)
+                + parts.scale.record(self.frames, local.scale);
         }
         self.frames += 1;
     }
 
     /// Gives the frame that was pushed last these weights, each with its morph's index. A morph that is given
-    /// in one frame should be in all.
+    /// in one frame should be in all that follow.
     pub fn set_morphs(&mut self, weights: impl IntoIterator<Item = (usize, f32)>) {
+        let earlier = self.frames.saturating_sub(1);
         for (morph, weight) in weights {
-            let values = self.morphs.entry(morph).or_default();
-            values.truncate(self.frames.saturating_sub(1));
-            self.keys += record(values, self.frames.saturating_sub(1), weight);
+            let keys = self.morphs.entry(morph).or_default();
+            keys.values.truncate(earlier);
+            self.keys += keys.record(earlier, weight);
         }
+    }
+
+    /// Says that the last two frames were made from `clip`, as its clock went over a `span` of seconds. Whatever
+    /// jumps in that span, as stepped keys do, then jumps at the same moment in the result, and does not glide from
+    /// the one frame to the other.
+    pub fn keep_steps(&mut self, clip: &Clip<T>, span: [f64; 2], is_looping: bool) {
+        let laps = span.map(|seconds| if is_looping { clip.wrap(seconds).0 } else { 0 });
+        let seam = laps[0].max(laps[1]) as f64 * clip.duration().widen();
+        let played = Played {
+            times: span.map(|seconds| clip.time(seconds, is_looping).widen()),
+            seam: (laps[0] != laps[1]).then(|| (seam - span[0]) / (span[1] - span[0])),
+        };
+        for (joint, channel) in clip.channels().iter() {
+            let Some(parts) = self.joints.get_mut(*joint) else { continue };
+            self.keys += match channel {
+                Channel::Translation(track) => parts.translation.keep_step(track, &played),
+                Channel::Rotation(track) => parts.rotation.keep_step(track, &played),
+                Channel::Scale(track) => parts.scale.keep_step(track, &played),
+                Channel::RawRotation(_) => 0,
+            };
+        }
+        for (morph, track) in clip.morphs().iter() {
+            self.keys +=
+                self.morphs.get_mut(morph).map_or(0, |keys| keys.keep_step(track, &played));
+        }
+    }
+
+    /// Adds an event of `clip`, which was [passed](Clip::events_in) as its clock went over this `span` of seconds from
+    /// the last frame but one to the last.
+    pub fn keep_event(&mut self, event: &Event, clip: &Clip<T>, [from, to]: [f64; 2]) {
+        let (earlier, lap) = (from.min(to), clip.duration().widen());
+        let laps = if lap > 0.0 { ((earlier - event.seconds()) / lap).ceil() } else { 0.0 };
+        let share = ((event.seconds() + laps * lap - from) / (to - from)).clamp(0.0, 1.0);
+        let frame = self.frames as f64 - 2.0 + share;
+        self.events.push(Event::new(event.name(), frame.max(0.0) / self.fps));
+        self.keys += 1;
     }
 
     /// How many values it holds, which is what its memory grows with.
@@ -92,26 +149,82 @@ impl<T: Real> Baker<T> {
         let (fps, mut channels) = (self.fps, Vec::new());
         for (joint, (parts, rest)) in self.joints.into_iter().zip(self.rest).enumerate() {
             let own = [
-                track(parts.translation, rest.translation, fps).map(Channel::Translation),
-                track(parts.rotation, rest.rotation, fps).map(Channel::Rotation),
-                track(parts.scale, rest.scale, fps).map(Channel::Scale),
+                parts.translation.into_track(rest.translation, fps).map(Channel::Translation),
+                parts.rotation.into_track(rest.rotation, fps).map(Channel::Rotation),
+                parts.scale.into_track(rest.scale, fps).map(Channel::Scale),
             ];
             channels.extend(own.into_iter().flatten().map(|channel| (joint, channel)));
         }
         let morphs = self
             .morphs
             .into_iter()
-            .filter_map(|(morph, it)| Some((morph, track(it, f32::NAN, fps)?)));
+            .filter_map(|(morph, keys)| Some((morph, keys.into_track(f32::NAN, fps)?)));
         let duration = T::of(self.frames.saturating_sub(1) as f64 / fps);
-        Clip::new(name, channels).lasting(duration).with_morphs(morphs)
+        Clip::new(name, channels).lasting(duration).with_morphs(morphs).with_events(self.events)
     }
 }
 
-fn track<T: Real, V: Smooth<Scalar = T> + PartialEq>(
-    values: Vec<V>,
-    rest: V,
-    fps: f64,
-) -> Option<Track<V>> {
-    let time = |frame: usize| T::of((frame as f64 / fps).min(f32::MAX.into()));
-    (values[..] != [rest]).then(|| Track::linear((0..).map(time).zip(values)).ok())?
+impl<T: Real, V: Smooth<Scalar = T> + PartialEq> Keys<V> {
+    /// Adds the value of the frame after so many `frames`. Gives how many keys it grew by.
+    fn record(&mut self, frames: usize, value: V) -> usize {
+        let (values, before) = (self.values.len(), self.values.first().copied());
+        if (values, before) != (1, Some(value)) {
+            self.values.resize(frames, before.unwrap_or(value));
+            self.values.push(value);
+        }
+        self.values.len() - values
+    }
+
+    /// Makes the last two values jump if `source` did between them. Gives how many keys it grew by.
+    fn keep_step(&mut self, source: &Track<V>, played: &Played) -> usize {
+        let (&[.., before, after], [from, to]) = (&self.values[..], played.times.map(T::of)) else {
+            return 0;
+        };
+        let frame = self.values.len() - 1;
+        if before == after || self.jumps.last().is_some_and(|it| it.frame == frame) {
+            return 0;
+        }
+        let jump = match played.seam {
+            Some(share) => (source.jumps(T::zero(), source.end()).next()).map(|_| Jump {
+                frame,
+                share,
+                sides: [before, after],
+            }),
+            None => source.jumps(from.min(to), from.max(to)).last().map(|time| {
+                let mut sides = [source.sample_before(time), source.sample(time)];
+                if to < from {
+                    sides.reverse();
+                }
+                // On each side of the jump, the result moves as the source does.
+                let carried = |value: V, from: V, to: V| {
+                    if from == to { value } else { value.moved_by(from.delta_to(to)) }
+                };
+                let sides = [
+                    carried(before, source.sample(from), sides[0]),
+                    carried(after, source.sample(to), sides[1]),
+                ];
+                Jump { frame, share: ((time - from) / (to - from)).widen(), sides }
+            }),
+        };
+        self.jumps.extend(jump);
+        2 * usize::from(jump.is_some())
+    }
+
+    /// `None` if it stays at `rest`.
+    fn into_track(self, rest: V, fps: f64) -> Option<Track<V>> {
+        let time = |frame: f64| T::of((frame / fps).min(f32::MAX.into()));
+        let mut keys = Vec::with_capacity(self.values.len() + 2 * self.jumps.len());
+        let mut jumps = self.jumps.iter().peekable();
+        for (frame, &value) in self.values.iter().enumerate() {
+            let (last, now) = (time(frame as f64 - 1.0), time(frame as f64));
+            if let Some(jump) = jumps.next_if(|jump| jump.frame == frame) {
+                // At the earlier frame's very time, it would take that frame's value away.
+                let at =
+                    Some(time(frame as f64 - 1.0 + jump.share)).filter(|&at| at > last && at < now);
+                keys.extend(jump.sides.map(|side| (at.unwrap_or(now), side)));
+            }
+            keys.push((now, value));
+        }
+        (self.values[..] != [rest]).then(|| Track::linear(keys).ok())?
+    }
 }

@@ -1,4 +1,6 @@
 //! Mixes local poses. Nothing here allocates, and poses of different lengths are mixed as far as both go.
+//!
+//! These functions have no memory, so they take the shorter arc between two rotations, and that changes sides at half a turn.
 
 use ik::{
     Real, Transform,
@@ -11,7 +13,8 @@ use crate::Mask;
 /// Makes `pose` the weighted mean of any number of others. The weights need not add up to 1. Those that are
 /// not above 0 are skipped, and with none left, `pose` stays as it is.
 ///
-/// Rotations are averaged as quaternions, which for two poses is [`nlerp`].
+/// Rotations are averaged as quaternions, which for two poses is [`nlerp`]. That takes the shorter arc, so the result
+/// jumps as two poses pass half a turn apart. An [`Animator`](crate::graph::Animator) remembers the arc, and does not.
 ///
 /// ```
 /// use ik::Transform;
@@ -68,7 +71,11 @@ pub(crate) fn average<T: Real>(sum: &mut [Transform<T>], total: T) {
 }
 
 /// Each joint that a mask leaves some of `weight` for.
-fn shares<T: Real>(count: usize, weight: T, mask: &Mask) -> impl Iterator<Item = (usize, T)> {
+pub(crate) fn shares<T: Real>(
+    count: usize,
+    weight: T,
+    mask: &Mask,
+) -> impl Iterator<Item = (usize, T)> {
     let weight = if weight.is_finite() { weight } else { T::zero() };
     let shares = (0..count).map(move |joint| (joint, weight * T::of(mask.weight(joint).into())));
     shares.filter(|&(_, share)| share != T::zero())
@@ -96,13 +103,22 @@ pub fn add_difference<T: Real>(
     mask: &Mask,
 ) {
     for (joint, share) in shares(pose.len().min(layer.len()).min(reference.len()), weight, mask) {
-        let (local, from, to) = (&mut pose[joint], &reference[joint], &layer[joint]);
-        let turn = slerp(UnitQuaternion::identity(), from.rotation.inverse() * to.rotation, share);
-        let growth = |from: T, to: T| {
-            if from == T::zero() { T::one() } else { T::one() + (to / from - T::one()) * share }
-        };
-        local.translation += (to.translation - from.translation) * share;
-        local.rotation *= turn;
-        local.scale.component_mul_assign(&from.scale.zip_map(&to.scale, growth));
+        pose[joint] = with_difference(pose[joint], [&reference[joint], &layer[joint]], share);
     }
+}
+
+#[inline]
+pub(crate) fn with_difference<T: Real>(
+    mut local: Transform<T>,
+    [from, to]: [&Transform<T>; 2],
+    share: T,
+) -> Transform<T> {
+    let growth = |from: T, to: T| {
+        if from == T::zero() { T::one() } else { T::one() + (to / from - T::one()) * share }
+    };
+    local.translation += (to.translation - from.translation) * share;
+    local.rotation *=
+        slerp(UnitQuaternion::identity(), from.rotation.inverse() * to.rotation, share);
+    local.scale.component_mul_assign(&from.scale.zip_map(&to.scale, growth));
+    local
 }

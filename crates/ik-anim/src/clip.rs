@@ -208,6 +208,12 @@ impl<T: Real> Clip<T> {
         if is_looping { self.wrap(clock).1 } else { T::of(clock).clamp(T::zero(), self.duration) }
     }
 
+    /// The events that a clock passes as it goes over a `span` of seconds, which may run on past the clip's ends.
+    /// The span holds its earlier end, and not its later one.
+    pub fn events_in(&self, span: [f64; 2], is_looping: bool) -> impl Iterator<Item = &Event> {
+        crate::event::passed(&self.events, span, is_looping.then(|| self.duration.widen()))
+    }
+
     /// Its footfalls, for a foot planter.
     ///
     /// # Errors

@@ -78,6 +78,18 @@ impl Mesh {
         })
     }
 
+    /// Makes all of it follow one binding, as a [`rigid`](Self::rigid) mesh does.
+    #[must_use]
+    pub fn bound_to(self, binding: Binding) -> Self {
+        let count = self.positions.len();
+        Self {
+            bindings: vec![binding],
+            influences: vec![(0, 1.0); count],
+            counts: vec![1; count],
+            ..self
+        }
+    }
+
     /// Binds it anew. For each vertex, `weights` gives any number of indices into `bindings`, each
     /// with its weight. They are scaled to add up to 1, and a vertex with none follows the first.
     ///

@@ -18,6 +18,7 @@ pub fn run<T: Real>(
     output: &Path,
     out: &mut impl Write,
 ) -> Result<io::Result<()>, BakeError> {
+    scene.warnings().iter().for_each(|warning| warn(warning));
     // A terminal gets one line that counts up, and a log gets a line for each tenth.
     let (begun, mut shown) = (Instant::now(), None);
     let (step, end) = if io::stderr().is_terminal() { (1, '\r') } else { (10, '\n') };
@@ -33,7 +34,7 @@ pub fn run<T: Real>(
         Err(BakeError::Output(error)) => return Ok(Err(error)),
         other => other?,
     };
-    scene.rig().warnings.iter().chain(&warnings).for_each(|warning| warn(warning));
+    warnings.iter().for_each(|warning| warn(warning));
     let (joints, frames) =
         (counted(scene.skeleton().joints().len(), "joint"), counted(scene.frame_count(), "frame"));
     Ok(writeln!(out, "{}: {joints}, {frames}", plain(&output.to_string_lossy())))

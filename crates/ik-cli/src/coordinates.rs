@@ -5,31 +5,59 @@ use std::{
     io::{self, Write},
 };
 
-use ik::{Joint, Limit, Pose, Real, Transform};
+use ik::{Limit, Pose, Real};
 use ik_scene::Scene;
 
 use crate::table::{self, number};
 
-/// Degrees for a hinge, and a distance for a slider.
-pub fn coordinate<T: Real>(joint: &Joint<T>, local: &Transform<T>) -> Option<f64> {
-    let value = joint.coordinate(local)?.widen();
-    Some(if is_hinge(joint) { value.to_degrees() } else { value })
+/// For each joint, degrees if it is a hinge, and a distance if it is a slider.
+pub fn coordinates<T: Real>(scene: &Scene<T>, pose: &Pose<T>) -> Vec<Option<f64>> {
+    let joints = scene.skeleton().joints();
+    let mut all: Vec<_> =
+        joints.iter().zip(pose.iter()).map(|(joint, local)| joint.coordinate(local)).collect();
+    let geared = scene.rig().mimics.iter().flat_map(|mimic| mimic.coordinates(pose));
+    geared.for_each(|(joint, coordinate)| all[joint] = Some(coordinate));
+    let shown = |(value, joint): (Option<T>, &ik::Joint<T>)| {
+        value.map(|it| if joint.limit().has_angle() { it.widen().to_degrees() } else { it.widen() })
+    };
+    all.into_iter().zip(joints).map(shown).collect()
 }
 
-fn is_hinge<T: Real>(joint: &Joint<T>) -> bool {
-    matches!(joint.limit(), Limit::Hinge { .. })
-}
-
-/// Lists the joints that the solves move, if a number describes each.
+/// Lists the joints that the solves move, if each is a hinge, a slider or planar.
 pub fn write<T: Real>(scene: &Scene<T>, pose: &Pose<T>, out: &mut impl Write) -> io::Result<()> {
     let (skeleton, joints) = (scene.skeleton(), scene.skeleton().joints());
     let chains = (scene.solves().iter())
         .flat_map(|solve| solve.tips().filter_map(|tip| skeleton.path(solve.root(), tip).ok()));
-    let moving: BTreeSet<_> =
+    let mut moving: BTreeSet<_> =
         chains.flatten().filter(|&joint| *joints[joint].limit() != Limit::Fixed).collect();
+    for mimic in &scene.rig().mimics {
+        let geared = || mimic.followers().chain([mimic.leader()]);
+        if geared().any(|joint| moving.contains(&joint)) {
+            moving.extend(geared());
+        }
+    }
+    let coordinates = coordinates(scene, pose);
     let row = |&index: &usize| {
-        let (joint, unit) = (&joints[index], if is_hinge(&joints[index]) { "°" } else { "" });
-        Some([joint.name().into(), format!("{}{unit}", number(coordinate(joint, &pose[index])?))])
+        let joint = &joints[index];
+        let place = match (coordinates[index], joint.limit()) {
+            (Some(value), limit) => {
+                format!("{}{}", number(value), if limit.has_angle() { "°" } else { "" })
+            }
+            (None, &Limit::Planar { normal, .. }) => {
+                let (rest, local) = (joint.rest().cast::<f64>(), pose[index].cast::<f64>());
+                let shift = rest.rotation.inverse() * (local.translation - rest.translation);
+                let angle = (rest.rotation.inverse() * local.rotation)
+                    .scaled_axis()
+                    .dot(&normal.map(T::widen).normalize());
+                format!(
+                    "[{}], {}°",
+                    shift.data.0[0].map(number).join(", "),
+                    number(angle.to_degrees())
+                )
+            }
+            _ => return None,
+        };
+        Some([joint.name().into(), place])
     };
     let rows = moving.iter().map(row).collect::<Option<Vec<_>>>();
     let Some(rows) = rows.filter(|rows| !rows.is_empty()) else { return Ok(()) };

@@ -20,6 +20,9 @@ const DEEPEST_INDENT: usize = 24;
 #[derive(Serialize)]
 struct Listing<'a> {
     joints: Vec<json::Joint<'a>>,
+    /// The one that each joint of a robot carries.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    links: Vec<&'a str>,
     clips: Vec<clips::Clip<'a>>,
     morphs: Vec<Morph<'a>>,
     #[serde(flatten)]
@@ -66,7 +69,7 @@ pub fn write<T: Real>(
     out: &mut impl Write,
 ) -> io::Result<()> {
     let (rig, body) = (scene.rig(), scene.body());
-    let warnings = [rig.warnings.clone(), scene.advice(&body)].concat();
+    let warnings = [&rig.warnings, scene.ground_warnings(), &scene.advice(&body)].concat();
     let parts = Parts::new(&body, &rig.skeleton);
     let clips = clips::measure(rig, &body, compress_all);
     let morphs: Vec<_> = rig
@@ -75,15 +78,25 @@ pub fn write<T: Real>(
         .map(|it| Morph { name: it.name(), mesh: it.mesh(), rest: it.rest() })
         .collect();
     if json {
+        let links = rig
+            .skeleton
+            .parents_first()
+            .iter()
+            .filter_map(|&joint| Some(&**rig.links.get(joint)?))
+            .collect();
         let listing =
-            Listing { joints: json::joints(&rig.skeleton), clips, morphs, parts, warnings };
-        serde_json::to_writer(&mut *out, &listing)?;
+            Listing { joints: json::joints(&rig.skeleton), links, clips, morphs, parts, warnings };
+        json::write(&listing, out)?;
         return writeln!(out);
     }
     let (joints, title) =
         (counted(rig.skeleton.joints().len(), "joint"), plain(&path.to_string_lossy()));
     writeln!(out, "{title}: {joints}, {}\n", counted(clips.len(), "clip"))?;
-    table::write(out, ["joint", "bone", "rest x", "y", "z"], &joint_rows(&rig.skeleton))?;
+    table::write(
+        out,
+        ["joint", "link", "bone", "rest x", "y", "z"],
+        &joint_rows(&rig.skeleton, &rig.links),
+    )?;
     if !clips.is_empty() {
         writeln!(out)?;
         clips::write(&clips, out)?;
@@ -175,8 +188,8 @@ impl<'a> Parts<'a> {
     }
 }
 
-/// Depth first, with each joint's distance from its parent and its position, at rest in world space.
-fn joint_rows<T: Real>(skeleton: &Skeleton<T>) -> Vec<[String; 5]> {
+/// Depth first, with each joint's link, its distance from its parent and its position, at rest in world space.
+fn joint_rows<T: Real>(skeleton: &Skeleton<T>, links: &[String]) -> Vec<[String; 6]> {
     let (joints, mut model) = (skeleton.joints(), Vec::new());
     skeleton.model_pose(&skeleton.rest_pose(), &mut model);
     let (mut children, mut waiting) = (vec![Vec::new(); joints.len()], Vec::new());
@@ -197,7 +210,8 @@ fn joint_rows<T: Real>(skeleton: &Skeleton<T>) -> Vec<[String; 5]> {
         let bone =
             joints[index].parent().map(|parent| shown((at - model[parent].position()).norm()));
         let name = format!("{}{}", " ".repeat(depth), joints[index].name());
-        rows.push([name, bone.unwrap_or_default(), shown(at[0]), shown(at[1]), shown(at[2])]);
+        let link = links.get(index).cloned().unwrap_or_default();
+        rows.push([name, link, bone.unwrap_or_default(), shown(at[0]), shown(at[1]), shown(at[2])]);
     }
     rows
 }

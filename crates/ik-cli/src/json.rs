@@ -6,10 +6,10 @@ use ik::{
     ModelTransform, Placement, Pose, Real, Reason, Report, Skeleton, climb::Rest, feet::Footstep,
     nalgebra::Point3,
 };
-use ik_scene::{ClimbState, FootState, Scene, place_roots};
+use ik_scene::{ClimbState, FootState, Scene, commands_terminal, place_roots};
 use serde::Serialize;
 
-use crate::{coordinates::coordinate, layers};
+use crate::{coordinates::coordinates, layers};
 
 #[derive(Serialize)]
 pub struct Joint<'a> {
@@ -92,6 +92,26 @@ struct Why<'a> {
     text: String,
 }
 
+/// Compact JSON that is safe to print. JSON itself asks for only some control characters to be escaped.
+struct Printable;
+
+impl serde_json::ser::Formatter for Printable {
+    fn write_string_fragment<W: ?Sized + Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        text.chars().try_for_each(|letter| match commands_terminal(letter) {
+            true => write!(out, "\\u{:04x}", u32::from(letter)),
+            false => out.write_all(letter.encode_utf8(&mut [0; 4]).as_bytes()),
+        })
+    }
+}
+
+pub fn write(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Printable))?)
+}
+
 /// Parents first, as is every list of joints.
 pub fn joints<T: Real>(skeleton: &Skeleton<T>) -> Vec<Joint<'_>> {
     let mut places = vec![0; skeleton.joints().len()];
@@ -120,7 +140,7 @@ fn kind(reason: Reason) -> &'static str {
 pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Result<()> {
     let (skeleton, legs) = (scene.skeleton(), scene.walk().map_or(&[][..], |walk| walk.legs()));
     write!(out, r#"{{"joints":"#)?;
-    serde_json::to_writer(&mut *out, &joints(skeleton))?;
+    write(&joints(skeleton), out)?;
     write!(out, r#","frames":["#)?;
     let (mut player, mut model, mut separator) = (scene.player(), Vec::new(), "");
     while let Some(frame) = player.advance() {
@@ -145,6 +165,7 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
                     .collect(),
             }
         };
+        let coordinates = coordinates(scene, frame.solved());
         let frame = Frame {
             time: frame.time(),
             input: positions(skeleton, &input, &mut model),
@@ -154,9 +175,7 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
                 .iter()
                 .map(|&joint| ten_numbers(&solved[joint]))
                 .collect(),
-            coordinates: (skeleton.parents_first().iter())
-                .map(|&joint| coordinate(&skeleton.joints()[joint], &frame.solved()[joint]))
-                .collect(),
+            coordinates: skeleton.parents_first().iter().map(|&joint| coordinates[joint]).collect(),
             solves: (0..scene.solves().len()).map(solve).collect(),
             layers: frame.animator().map(layers::layers).unwrap_or_default(),
             morphs: frame.morphs(),
@@ -168,7 +187,7 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
                 .collect(),
         };
         writeln!(out, "{separator}")?;
-        serde_json::to_writer(&mut *out, &frame)?;
+        write(&frame, out)?;
         separator = ",";
     }
     writeln!(out, "\n]}}")

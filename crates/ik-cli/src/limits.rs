@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use ik::{Limit, Real};
-use ik_scene::{Scene, write_limit, write_name};
+use ik_scene::{Scene, explain_doubt, write_limit, write_name};
 
-use crate::table::counted;
+use crate::table::{counted, warn};
 
 /// `names` picks some of the rig's clips. With none, all are used.
 pub fn table<T: Real>(
@@ -14,8 +14,11 @@ pub fn table<T: Real>(
     anatomical: bool,
 ) -> Result<String, String> {
     let (rig, skeleton) = (scene.rig(), scene.skeleton());
+    scene.warnings().iter().for_each(|warning| warn(warning));
     let (mut table, limits): (_, Vec<(usize, Limit<T>)>) = if anatomical {
-        let limits = rig.anatomical_limits(&scene.body());
+        let body = scene.body();
+        body.doubts().iter().for_each(|&doubt| warn(&explain_doubt(doubt, skeleton)));
+        let limits = rig.anatomical_limits(&body);
         if limits.is_empty() {
             return Err(
                 "anatomical limits need 2 legs and 2 arms: `ik inspect` shows what was found"
@@ -47,7 +50,7 @@ pub fn table<T: Real>(
             table,
             "{} = {}{remark}",
             write_name(skeleton.joints()[joint].name()),
-            write_limit(&limit)
+            write_limit(&limit, skeleton)
         );
     }
     Ok(table)

@@ -117,6 +117,7 @@ fn scene_help() -> String {
 }
 
 fn main() -> ExitCode {
+    ik_scene::tidy_up_when_stopped();
     let mut out = BufWriter::new(io::stdout().lock());
     let (status, message) = match run(Arguments::parse().command, &mut out) {
         Err(wrong_input) => (2, wrong_input.to_string()),
@@ -214,9 +215,9 @@ fn solve<T: Real>(
                 path.display()
             ));
         }
+        scene.check_output(output)?;
     }
-    let warnings = scene.recording().into_iter().flat_map(|(recording, _)| recording.warnings());
-    warnings.for_each(|warning| table::warn(warning));
+    scene.warnings().iter().for_each(|warning| table::warn(warning));
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let recorded = record.map_or(Ok(()), |output| scene.record(&name, &output));
     Ok(recorded.and_then(|()| {

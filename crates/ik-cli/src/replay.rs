@@ -1,6 +1,7 @@
 //! `ik replay`: solves a recording again, says whether that is what was recorded, and lists its suspect moments.
 
 use std::{
+    collections::HashSet,
     error::Error,
     io::{self, Write},
     path::PathBuf,
@@ -83,13 +84,12 @@ pub fn run(
     let path = arguments.file.display();
     let is_one = arguments.export.is_some() || arguments.json && !arguments.suspects;
     let (recording, scenes) = open(arguments, is_one)?;
-    recording
-        .iter()
-        .flat_map(|it| it.warnings())
-        .for_each(|warning| warn(&format!("{path}: {warning}")));
-    let mut summaries = Vec::new();
+    let (mut summaries, mut warned) = (Vec::new(), HashSet::new());
     for scene in scenes {
         let scene = scene?;
+        // Each character of a recording has all its warnings.
+        let warnings = with_scene!(&scene, |scene| scene.warnings());
+        warnings.iter().filter(|&it| warned.insert(it.clone())).for_each(|warning| warn(warning));
         if let Some((output, frame)) = arguments.export.as_ref().zip(arguments.frame) {
             let text = with_scene!(&scene, |scene| export(scene, frame))
                 .map_err(|why| format!("{path}: {why}"))?;
@@ -98,6 +98,7 @@ pub fn run(
                     format!("{}: a scene's name should end in .toml", output.display()).into()
                 );
             }
+            scene.check_output(output)?;
             // Its opening comments say what the frame has lost.
             let mut comments = text.lines().map_while(|line| line.strip_prefix("# "));
             let written = write_whole(output, |out| out.write_all(text.as_bytes()));
@@ -124,11 +125,8 @@ pub fn run(
         }
         (false, true) => {
             let warnings = recording.as_ref().map_or(&[][..], |it| it.warnings());
-            writeln!(
-                out,
-                "{}",
-                serde_json::json!({ "warnings": warnings, "characters": summaries })
-            )
+            json::write(&serde_json::json!({ "warnings": warnings, "characters": summaries }), out)
+                .and_then(|()| writeln!(out))
         }
         (false, false) => write(&plain(&path.to_string()), &summaries, recording.as_deref(), out),
     };

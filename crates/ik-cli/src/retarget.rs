@@ -57,9 +57,12 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<io::Result<()>
         return Err("--start, --end and --arm-spread should be finite".into());
     }
     let (source, target) = (scene_or_rig(source)?, scene_or_rig(target)?);
-    match with_scene!(&source, |from| with_scene!(&target, |to| from
-        .retarget(to, &options, output)))
-    {
+    match with_scene!(&source, |from| with_scene!(&target, |to| from.retarget(
+        to,
+        &options,
+        output,
+        |warning| table::warn(&warning)
+    ))) {
         Ok(retargeted) => Ok(report(&retargeted, output, out)),
         Err(BakeError::Output(error)) => Ok(Err(error)),
         Err(error) => Err(error.into()),
@@ -67,9 +70,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<io::Result<()>
 }
 
 fn report(retargeted: &Retargeted, output: &Path, out: &mut impl Write) -> io::Result<()> {
-    let Retargeted { name, seconds, morphs, scale, arm_spread, pairs, unpaired, warnings, .. } =
-        retargeted;
-    warnings.iter().for_each(|warning| table::warn(warning));
+    let Retargeted { name, seconds, morphs, scale, arm_spread, pairs, unpaired, .. } = retargeted;
     let morphs = Some(*morphs).filter(|&count| count > 0);
     writeln!(
         out,

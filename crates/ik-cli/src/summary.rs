@@ -114,7 +114,7 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
     if is_stuck {
         writeln!(
             out,
-            "\nThe search is local. If the goal may be in reach, give the [[solve]] `restarts = 20`."
+            "\nThe search is local. If the goal may be in reach, give the [[solve]] `restarts = 100`."
         )?;
     }
     Ok(())

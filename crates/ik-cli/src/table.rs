@@ -2,23 +2,11 @@
 
 use std::io::{self, Write};
 
+pub use ik_scene::plain;
 use unicode_width::UnicodeWidthStr;
 
 /// One very long name should not push every row wide.
 const WIDEST_COLUMN: usize = 100;
-
-/// Escapes control characters, so that a name from a file cannot command the terminal.
-pub fn plain(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() {
-            plain.extend(character.escape_default())
-        } else {
-            plain.push(character)
-        }
-    }
-    plain
-}
 
 pub fn warn(warning: &str) {
     // With standard error closed, there is no one to tell.

@@ -6,17 +6,18 @@ use crate::read;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
-    /// A VRM file is a GLB.
+    /// A VRM file is a GLB, and so is a VRM animation.
     Gltf,
     Bvh,
     Fbx,
     Urdf,
 }
 
-const EXTENSIONS: [(&str, Format); 6] = [
+const EXTENSIONS: [(&str, Format); 7] = [
     ("gltf", Format::Gltf),
     ("glb", Format::Gltf),
     ("vrm", Format::Gltf),
+    ("vrma", Format::Gltf),
     ("bvh", Format::Bvh),
     ("fbx", Format::Fbx),
     ("urdf", Format::Urdf),
@@ -54,7 +55,7 @@ pub fn is_rig_file(path: impl AsRef<Path>) -> bool {
 
 pub(crate) fn open<V>(
     path: &Path,
-    parse: impl FnOnce(Format, &[u8]) -> Result<V, String>,
+    parse: impl FnOnce(Format, Vec<u8>) -> Result<V, String>,
 ) -> Result<V, Error> {
     let unknown = || {
         format!(
@@ -63,6 +64,6 @@ pub(crate) fn open<V>(
         )
     };
     let parsed =
-        Format::of(path).ok_or_else(unknown).and_then(|format| parse(format, &read::bytes(path)?));
+        Format::of(path).ok_or_else(unknown).and_then(|format| parse(format, read::bytes(path)?));
     parsed.map_err(|problem| Error { path: path.into(), problem })
 }

@@ -11,6 +11,8 @@ pub(crate) struct Source<'a> {
     pub parent: Option<usize>,
     pub is_bone: bool,
     pub has_mesh: bool,
+    /// Whether it is in a scene of the file other than the one that is shown.
+    pub is_elsewhere: bool,
 }
 
 /// The skeleton, and for each node its joint if it has one. `order` has parents first.
@@ -34,9 +36,9 @@ pub(crate) fn skeleton<T: Real>(
     }
 
     let order: Vec<usize> = order.iter().copied().filter(|&node| kept[node]).collect();
-    // Bones have first claim on a name.
+    // What is shown has first claim on a name, and there, the bones.
     let mut claims = order.clone();
-    claims.sort_by_key(|&node| (!nodes[node].is_bone, node));
+    claims.sort_by_key(|&node| (nodes[node].is_elsewhere, !nodes[node].is_bone, node));
     let mut names = vec![String::new(); nodes.len()];
     let unique = names::unique(claims.iter().map(|&node| (node, nodes[node].name)), "node");
     claims.into_iter().zip(unique).for_each(|(node, name)| names[node] = name);

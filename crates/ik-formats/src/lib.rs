@@ -23,7 +23,8 @@ mod format;
 mod gltf;
 #[cfg(any(feature = "fbx", feature = "gltf"))]
 mod hierarchy;
-mod mimic;
+#[cfg(any(feature = "fbx", feature = "gltf"))]
+mod linked;
 mod names;
 mod read;
 mod rig;
@@ -36,8 +37,8 @@ mod urdf;
 pub use bvh::write::write_bvh;
 pub use format::{Error, is_rig_file};
 #[cfg(feature = "gltf")]
-pub use gltf::write::Glb;
-pub use mimic::Mimic;
+pub use gltf::write::{Glb, Props};
+pub use ik::Mimic;
 #[doc(hidden)]
 pub use names::unique as unique_names;
 pub use rig::{Meshes, Rig};

@@ -2,7 +2,8 @@
 
 use std::{fs, path::Path};
 
-const MOST_BYTES: u64 = 1 << 30;
+/// Of a file, and of all its buffers and images together.
+pub(crate) const MOST_BYTES: u64 = 1 << 30;
 /// In all of a file's clips, or all its meshes.
 #[cfg(any(feature = "bvh", feature = "fbx", feature = "gltf"))]
 pub(crate) const MOST_NUMBERS: u64 = 100_000_000;
@@ -20,7 +21,11 @@ pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, String> {
         return Err("this is not a regular file".into());
     }
     if about.len() > MOST_BYTES {
-        return Err(format!("the file has {} bytes, and the limit is 1 GiB", about.len()));
+        return Err(format!(
+            "the file has {} bytes, and the limit is {} MiB",
+            about.len(),
+            MOST_BYTES >> 20
+        ));
     }
     let bytes = fs::read(path).map_err(|error| format!("cannot be read: {error}"))?;
     if bytes.is_empty() {
@@ -30,12 +35,4 @@ pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, String> {
         return Err("this is a Git LFS pointer, not the file itself: run `git lfs pull`".into());
     }
     Ok(bytes)
-}
-
-/// Whether a path that a file names is in that file's own folder or below it.
-#[cfg(feature = "gltf")]
-pub(crate) fn stays_below(name: &str) -> bool {
-    use std::path::Component::{CurDir, Normal};
-    !name.contains("://")
-        && Path::new(name).components().all(|part| matches!(part, Normal(_) | CurDir))
 }

@@ -1,12 +1,17 @@
 //! What a file holds.
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
-use ik::{Body, BodyHints, Limit, Pose, Real, Skeleton};
+#[cfg(any(feature = "fbx", feature = "urdf"))]
+use ik::nalgebra::{UnitQuaternion, Vector3};
+use ik::{Body, BodyHints, Limit, Mimic, Placement, Pose, Real, Skeleton};
 use ik_anim::{Actor, Clip, Mesh, Morph};
 
 use crate::{
-    Error, Mimic,
+    Error,
     format::{self, Format},
 };
 
@@ -23,8 +28,14 @@ pub struct Rig<T: Real = f32> {
     pub clips: Arc<[Clip<T>]>,
     /// The weights of its meshes' morph targets, in the order by which its clips and [`Meshes`] know them.
     pub morphs: Vec<Morph>,
-    /// The joints that follow others, in the order to apply them.
+    /// The skeleton's [mimics](Skeleton::mimics), to apply to a pose that a clip or your own code has made.
     pub mimics: Vec<Mimic<T>>,
+    /// For a robot, the name of the link that each joint carries. Other rigs have none.
+    pub links: Vec<String>,
+    /// Takes it from the file's own units and axes to metres with +Y up, as far as the file says what it has.
+    pub placement: Placement,
+    /// The other files that it names, such as buffers and images.
+    pub linked_files: Vec<PathBuf>,
     /// What the file says of its body: its axes, and a VRM's humanoid map.
     pub hints: BodyHints,
     /// What was left out or had to be judged, in words.
@@ -49,13 +60,13 @@ impl<T: Real> Rig<T> {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         format::open(path.as_ref(), |format, bytes| match format {
             #[cfg(feature = "gltf")]
-            Format::Gltf => crate::gltf::read(bytes, path.as_ref()),
+            Format::Gltf => crate::gltf::read(&bytes, path.as_ref()),
             #[cfg(feature = "bvh")]
-            Format::Bvh => crate::bvh::read(bytes),
+            Format::Bvh => crate::bvh::read(&bytes),
             #[cfg(feature = "fbx")]
-            Format::Fbx => crate::fbx::read(bytes),
+            Format::Fbx => crate::fbx::read(&bytes, path.as_ref()),
             #[cfg(feature = "urdf")]
-            Format::Urdf => crate::urdf::read(bytes),
+            Format::Urdf => crate::urdf::read(&bytes),
             #[allow(unreachable_patterns, reason = "reached when a feature is off")]
             other => Err(other.left_out()),
         })
@@ -79,6 +90,22 @@ impl<T: Real> Rig<T> {
             frames.map(|(clip, share)| self.pose(clip, share)),
             &self.hints,
         )
+    }
+
+    /// The index of the joint with exactly this name, or else of the one that carries the [link](Self::links) of
+    /// that name.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.skeleton.find(name).or_else(|| self.links.iter().position(|link| link == name))
+    }
+
+    /// Takes what a file says of its `up`, which is a unit axis, and of its unit of length.
+    #[cfg(any(feature = "fbx", feature = "urdf"))]
+    pub(crate) fn set_axes(&mut self, up: Option<Vector3<f64>>, metres_per_unit: f64) {
+        self.hints = up.map_or_else(BodyHints::new, |up| BodyHints::new().likely_up(up));
+        let over = UnitQuaternion::new(Vector3::z() * std::f64::consts::PI);
+        let upright = UnitQuaternion::rotation_between(&up.unwrap_or(Vector3::y()), &Vector3::y());
+        self.placement =
+            Placement::new([0.0; 3], upright.unwrap_or(over)).with_scale([metres_per_unit; 3]);
     }
 
     /// The rig with its [`body`](Self::body), as a [`Retargeter`](ik_anim::Retargeter) takes it.
@@ -117,9 +144,9 @@ impl Meshes {
         }
         format::open(path.as_ref(), |format, _bytes| match format {
             #[cfg(feature = "gltf")]
-            Format::Gltf => crate::gltf::read_meshes(_bytes, path.as_ref()),
+            Format::Gltf => crate::gltf::read_meshes(&_bytes, path.as_ref()),
             #[cfg(feature = "fbx")]
-            Format::Fbx => crate::fbx::read_meshes(_bytes),
+            Format::Fbx => crate::fbx::read_meshes(&_bytes),
             other => Err(other.left_out()),
         })
     }
@@ -129,10 +156,13 @@ impl Meshes {
 impl<T: Real> From<Skeleton<T>> for Rig<T> {
     fn from(skeleton: Skeleton<T>) -> Self {
         Self {
+            mimics: skeleton.mimics(),
             skeleton,
             clips: Arc::default(),
             morphs: Vec::new(),
-            mimics: Vec::new(),
+            links: Vec::new(),
+            placement: Placement::default(),
+            linked_files: Vec::new(),
             hints: BodyHints::new(),
             warnings: Vec::new(),
         }

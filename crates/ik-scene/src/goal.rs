@@ -16,6 +16,8 @@ pub(crate) struct Goal<T: Real> {
     pub attach: Option<usize>,
     /// Likewise.
     pub rotation: Option<UnitQuaternion<T>>,
+    /// An axis of the joint, and likewise the direction for it.
+    pub align: Option<[Vector3<T>; 2]>,
     pub smoothing: Option<Smoothing>,
     pub aim: Option<Vector3<T>>,
     pub up: Option<[Vector3<T>; 2]>,
@@ -51,6 +53,8 @@ pub(crate) struct Mark<T: Real> {
     pub rotation: Option<UnitQuaternion<T>>,
     /// As the library means it. The two differ below a mirror.
     pub drawn: Option<UnitQuaternion<T>>,
+    /// For the axis that is aligned.
+    pub direction: Option<Vector3<T>>,
 }
 
 impl<T: Real> Goal<T> {
@@ -61,6 +65,7 @@ impl<T: Real> Goal<T> {
             path: None,
             attach: None,
             rotation: None,
+            align: None,
             smoothing: None,
             aim: None,
             up: None,
@@ -77,12 +82,22 @@ impl<T: Real> Goal<T> {
     pub fn mark(&self, skeleton: &Skeleton<T>, pose: &Pose<T>, seconds: T) -> Mark<T> {
         let mut position = self.path.as_ref().map(|path| Point3::from(path.sample(seconds)));
         let (mut rotation, mut anchor) = (self.rotation, ModelTransform::default());
+        let mut direction = self.align.map(|[_, direction]| direction);
         if let Some(joint) = self.attach {
             anchor = skeleton.model_transform(pose, joint);
             position = Some(anchor.point(position.unwrap_or_default()));
             rotation = rotation.map(|rotation| product(skeleton, pose, joint) * rotation);
+            direction = direction.map(|direction| anchor.direction(direction));
         }
-        Mark { anchor, unsmoothed: position, position, rotation, place: None, drawn: None }
+        Mark {
+            anchor,
+            unsmoothed: position,
+            position,
+            rotation,
+            direction,
+            place: None,
+            drawn: None,
+        }
     }
 
     /// A smoothed goal starts from where it would change nothing in `input`.
@@ -97,7 +112,8 @@ impl<T: Real> Goal<T> {
         if let (Some(axis), Some(sight)) = (self.aim, mark.position) {
             position += joint.direction(axis).normalize() * (sight - position).norm();
         }
-        Some(Smoothed::new(smoothing, position, product(skeleton, input, self.joint)))
+        let axis = self.align.map(|[axis, _]| joint.direction(axis));
+        Some(Smoothed::new(smoothing, position, product(skeleton, input, self.joint), axis))
     }
 
     /// The model rotation that the joint has in `pose` if its product of local rotations is `rotation`.
@@ -133,14 +149,19 @@ impl<T: Real> Goal<T> {
     }
 
     pub fn for_dls(&self, mark: &Mark<T>) -> DlsGoal<T> {
+        let align = self.align.zip(mark.direction).map(|([axis, _], direction)| (axis, direction));
         let goal = match (mark.position, self.aim) {
             (Some(point), Some(axis)) if mark.place.is_some() => {
                 DlsGoal::from(self.for_chain(mark)).aim(axis, point)
             }
             (Some(point), Some(axis)) => DlsGoal::aimed(axis, point),
             (Some(_), None) => self.for_chain(mark).into(),
-            (None, _) => DlsGoal::turned(mark.drawn.unwrap_or_default()),
+            (None, _) => match align {
+                Some((axis, direction)) => DlsGoal::aligned(axis, direction),
+                None => DlsGoal::turned(mark.drawn.unwrap_or_default()),
+            },
         };
+        let goal = align.map_or(goal, |(axis, direction)| goal.align(axis, direction));
         let goal = mark.drawn.map_or(goal, |rotation| goal.rotation(rotation));
         goal.offset(self.offset)
             .weight(self.weight)

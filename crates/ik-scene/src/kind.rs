@@ -43,10 +43,10 @@ impl SolverKind {
         match key {
             "mid" | "soften" | "stretch" => self != Self::TwoBone,
             "max_step" | "taper" => self != Self::Ccd,
-            "pull" | "priority" | "importance" => self != Self::Dls,
+            "pull" | "priority" | "importance" | "axis" | "direction" => self != Self::Dls,
             "up" | "up_axis" => self != Self::Aim,
             "aim" => !matches!(self, Self::Dls | Self::Aim),
-            "rotation" => self == Self::Aim,
+            "rotation" | "rpy" => self == Self::Aim,
             _ => false,
         }
     }

@@ -24,8 +24,8 @@ mod export;
 mod feet;
 mod file;
 mod frame;
-mod gearing;
 mod goal;
+mod inputs;
 mod kind;
 mod names;
 mod place;
@@ -56,7 +56,7 @@ pub use {
     bake::BakeError,
     blending::Blending,
     climb::{Climb, ClimbState, Face},
-    disk::write_whole,
+    disk::{tidy_up_when_stopped, write_whole},
     feet::{FootState, Terrain, Tread, Walk},
     frame::PlacedGoal,
     goal::Pole,
@@ -66,5 +66,5 @@ pub use {
     source::read_scene,
     survey::{Fault, Survey, Suspect},
     trial::Trial,
-    write::{write_body, write_limit, write_name},
+    write::{commands_terminal, plain, write_body, write_limit, write_name},
 };

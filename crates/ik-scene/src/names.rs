@@ -14,7 +14,9 @@ const COMPARED: usize = 64;
 pub(crate) struct Names {
     /// "joint", "clip" and so on.
     kind: &'static str,
+    /// Its own, and then one link's for each of those, if it has links.
     names: Vec<String>,
+    count: usize,
     by_folded: HashMap<String, Vec<usize>>,
 }
 
@@ -30,7 +32,16 @@ impl Names {
         for (index, name) in names.iter().enumerate() {
             by_folded.entry(folded(name)).or_default().push(index);
         }
-        Self { kind, names, by_folded }
+        Self { kind, count: names.len(), names, by_folded }
+    }
+
+    /// A robot's joints, each of which can also be found by the link that it carries.
+    pub fn with_links(self, links: &[String]) -> Self {
+        if links.len() != self.count {
+            return self;
+        }
+        let names = self.names.iter().chain(links).map(String::as_str);
+        Self { count: self.count, ..Self::new("joint or link", names) }
     }
 
     pub fn name(&self, index: usize) -> &str {
@@ -49,13 +60,26 @@ impl Names {
         self.search(name).map_err(|message| Problem::at(place, message))
     }
 
-    /// The exact name, or else the only one that is like it.
+    /// As [`find`](Self::find), and whether the name is only that of a link.
+    pub fn find_with_link(&self, name: &Text) -> Result<(usize, bool), Problem> {
+        let index = self.look_up(name.get_ref()).map_err(|message| Problem::at(name, message))?;
+        Ok((index % self.count, index >= self.count))
+    }
+
+    /// The exact name, or else the only one that is like it. A joint comes before a link.
     pub fn search(&self, name: &str) -> Result<usize, String> {
+        self.look_up(name).map(|index| index % self.count)
+    }
+
+    fn look_up(&self, name: &str) -> Result<usize, String> {
         let kind = self.kind;
         match self.by_folded.get(&folded(name)).map(Vec::as_slice) {
             Some(&[only]) => Ok(only),
             Some(alike) => {
-                alike.iter().copied().find(|&index| self.names[index] == name).ok_or_else(|| {
+                let only_joint =
+                    (alike[0] < self.count && alike[1] >= self.count).then_some(alike[0]);
+                let exact = alike.iter().copied().find(|&index| self.names[index] == name);
+                exact.or(only_joint).ok_or_else(|| {
                     format!(
                         "{name:?} could be more than one {kind}: {}",
                         self.listed(alike.iter().copied())
@@ -90,8 +114,10 @@ impl Names {
     }
 
     fn listed(&self, indices: impl Iterator<Item = usize>) -> String {
-        let quoted: Vec<_> =
+        let mut quoted: Vec<_> =
             indices.take(6).map(|index| format!("{:?}", self.names[index])).collect();
+        // A robot's root has its link's name.
+        quoted.dedup();
         quoted.join(" or ")
     }
 }

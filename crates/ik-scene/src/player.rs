@@ -3,7 +3,7 @@
 use std::{mem::swap, sync::Arc};
 
 use ik::{
-    Limit, Pose, Real,
+    Pose, Real,
     record::{Character, RecordedPose},
 };
 
@@ -174,6 +174,10 @@ impl<T: Real> Player<T> {
             .iter_mut()
             .zip(scene.climb())
             .for_each(|(state, climb)| state.advance(climb, time, dt, pose));
+        // The planter moves a leg's joints, and not those that mimic them.
+        if walk.is_some() && !scene.rig.mimics.is_empty() {
+            scene.rig.mimics.iter().for_each(|mimic| mimic.apply(pose.edit()));
+        }
         planted.clone_from(pose);
         if playback.warm && frame > 0 {
             carry_over(scene, start, [spare, planted]);
@@ -246,11 +250,10 @@ fn finish<T: Real>(
 fn carry_over<T: Real>(scene: &Scene<T>, pose: &mut Pose<T>, [last, input]: [&Pose<T>; 2]) {
     let joints = scene.skeleton().joints().iter().zip(pose.iter_mut());
     for ((joint, solved), (last, input)) in joints.zip(last.iter().zip(input.iter())) {
-        let slides = matches!(joint.limit(), Limit::Free | Limit::Slider { .. });
         if solved.rotation.coords == last.rotation.coords {
             solved.rotation = input.rotation;
         }
-        if !slides || solved.translation == last.translation {
+        if !joint.limit().may_translate() || solved.translation == last.translation {
             solved.translation = input.translation;
         }
         solved.scale = input.scale;

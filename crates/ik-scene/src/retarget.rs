@@ -12,6 +12,7 @@ use crate::{
     error::Problem,
     explain_doubt,
     file::{self, Maybe, Text},
+    inputs::{is_same_file, spare},
     source::read_text,
     write_whole,
 };
@@ -75,8 +76,6 @@ pub struct Retargeted {
     pub pairs: Vec<(String, Vec<String>)>,
     /// The names of the target's other joints, which move with their parents.
     pub unpaired: Vec<String>,
-    /// What had to be judged, or could not be kept.
-    pub warnings: Vec<String>,
 }
 
 impl<T: Real> Scene<T> {
@@ -88,8 +87,10 @@ impl<T: Real> Scene<T> {
     /// Plays a clip of this scene's rig on that of `target`, and writes a GLB file, whole or not at all. It has
     /// all that the target's file has, and the new clip as its last. The output may be that same file.
     ///
+    /// `warn` is told what had to be judged, or could not be kept.
+    ///
     /// # Errors
-    /// If `output` has another extension or is the source's file, if the two rigs cannot be paired, or if a file
+    /// If `output` has another extension or is any other file that is read, if the two rigs cannot be paired, or if a file
     /// cannot be read or written.
     #[doc(hidden)]
     pub fn retarget<U: Real>(
@@ -97,16 +98,25 @@ impl<T: Real> Scene<T> {
         target: &Scene<U>,
         options: &RetargetOptions,
         output: &Path,
+        mut warn: impl FnMut(String),
     ) -> Result<Retargeted, BakeError> {
-        let refusal = |why: &str| Err(BakeError::Input(format!("{}: {why}", output.display())));
-        let is_output = |file: Option<&Path>| {
-            file.and_then(|it| it.canonicalize().ok())
-                .is_some_and(|it| output.canonicalize().ok() == Some(it))
+        let is_glb =
+            |file: &Path| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("glb"));
+        if !is_glb(output) {
+            return Err(input(format!(
+                "{}: the output's name should end in .glb",
+                output.display()
+            )));
+        }
+        // The output has all that the target's file has, so nothing is lost if it takes that one's place.
+        let is_target = |file: &Path| {
+            is_same_file(file, output) && file.canonicalize().is_ok_and(|it| is_glb(&it))
         };
-        if output.extension().is_none_or(|it| !it.eq_ignore_ascii_case("glb")) {
-            return refusal("the output's name should end in .glb");
-        } else if is_output(self.own_file()) && !is_output(target.own_file()) {
-            return refusal("this is the source: give the output another name");
+        if !target.own_file().is_some_and(is_target) {
+            self.check_output(output)
+                .and(target.check_output(output))
+                .and(spare(options.map, output))
+                .map_err(input)?;
         }
         let text = options.map.map(read_text).transpose().map_err(input)?.unwrap_or_default();
         let in_map = |problem: Problem| {
@@ -116,9 +126,9 @@ impl<T: Real> Scene<T> {
 
         let (from, from_body) = described(&self.rig, &map.source).map_err(in_map)?;
         let (to, to_body) = described(&target.rig, &map.target).map_err(in_map)?;
-        let mut warnings =
-            [doubts("source", &from, &from_body), doubts("target", &to, &to_body)].concat();
-        let clip = pick_clip(&from, options.clip, self.clip(), &mut warnings)?;
+        doubts("source", &from, &from_body).into_iter().for_each(&mut warn);
+        doubts("target", &to, &to_body).into_iter().for_each(&mut warn);
+        let clip = pick_clip(&from, options.clip, self.clip(), &mut warn)?;
         let mut retargeter =
             Retargeter::new(from.actor(&from_body), to.actor(&to_body)).map_err(|why| {
                 input(format!(
@@ -152,7 +162,7 @@ impl<T: Real> Scene<T> {
         let made = made.named(options.name.unwrap_or(clip.name()));
         let name = glb.add_clip(&made);
         write_whole(output, |out| glb.write(out)).map_err(BakeError::Output)?;
-        warnings.extend_from_slice(glb.warnings());
+        glb.warnings().iter().cloned().for_each(warn);
         let (mut pairs, mut unpaired) = (Vec::new(), Vec::new());
         for joint in 0..to.skeleton.joints().len() {
             let followed: Vec<_> =
@@ -170,7 +180,6 @@ impl<T: Real> Scene<T> {
             arm_spread: retargeter.arm_spread(),
             pairs,
             unpaired,
-            warnings,
         })
     }
 }
@@ -207,14 +216,14 @@ fn pick_clip<'a, T: Real>(
     rig: &'a Rig<T>,
     name: Option<&str>,
     own: Option<usize>,
-    warnings: &mut Vec<String>,
+    mut warn: impl FnMut(String),
 ) -> Result<&'a Clip<T>, BakeError> {
     let named = name.map(|name| build::clip_names(rig).search(name)).transpose();
     let index = named.map_err(|why| input(format!("in the source, {why}")))?.or(own);
     let clip = rig.clips.get(index.unwrap_or(0)).ok_or_else(|| input("the source has no clips"))?;
     if index.is_none() && rig.clips.len() > 1 {
         let (name, count) = (clip.name(), rig.clips.len());
-        warnings.push(format!(
+        warn(format!(
             "this is {name:?}, the first of the source's {count} clips: --clip picks another"
         ));
     }

@@ -12,6 +12,7 @@ use crate::{
     Blending, Climb, Error, Player, Recording, Solve, Walk, build,
     error::Problem,
     file::File,
+    inputs::Inputs,
     is_recording,
     names::{Names, choose},
     read_scene,
@@ -45,6 +46,7 @@ pub struct Scene<T: Real = f32> {
     pub(crate) solves: Vec<Solve<T>>,
     pub(crate) twist_bones: Vec<TwistBones<T>>,
     pub(crate) is_changed: bool,
+    pub(crate) inputs: Inputs,
 }
 
 /// A rig as it was read, without the scene's limits.
@@ -92,7 +94,7 @@ impl Playback {
 impl<T: Real> From<Rig<T>> for Scene<T> {
     fn from(rig: Rig<T>) -> Self {
         Self {
-            joint_names: Arc::new(build::joint_names(&rig.skeleton)),
+            joint_names: Arc::new(build::joint_names(&rig.skeleton).with_links(&rig.links)),
             pose: rig.skeleton.rest_pose(),
             playback: Playback::STILL,
             blending: None,
@@ -102,6 +104,7 @@ impl<T: Real> From<Rig<T>> for Scene<T> {
             solves: Vec::new(),
             twist_bones: Vec::new(),
             is_changed: false,
+            inputs: Inputs::default(),
             rig_file: None,
             rig,
         }
@@ -131,13 +134,13 @@ impl AnyScene {
         let file = write_name(&path.file_name().unwrap_or_default().to_string_lossy());
         let text = format!("[rig]\nfile = {file}\n");
         let read = || {
-            let (file, folder) = (File::parse(&text)?, path.parent().unwrap_or(Path::new("")));
+            let file = File::parse(&text)?;
             let reel = name
                 .map(|_| (recording.clone(), character))
                 .ok_or(Problem::whole("there is no such character"))?;
             match recording.characters[character].is_f64 {
-                true => build::scene(&file, folder, RigFile::of(Some(reel), None)?).map(Self::F64),
-                false => build::scene(&file, folder, RigFile::of(Some(reel), None)?).map(Self::F32),
+                true => build::scene(&file, path, RigFile::of(Some(reel), None)?).map(Self::F64),
+                false => build::scene(&file, path, RigFile::of(Some(reel), None)?).map(Self::F32),
             }
         };
         read()
@@ -180,6 +183,18 @@ impl AnyScene {
         }
     }
 
+    /// As [`Scene::check_output`].
+    ///
+    /// # Errors
+    /// Likewise.
+    #[doc(hidden)]
+    pub fn check_output(&self, output: &Path) -> Result<(), String> {
+        match self {
+            Self::F32(scene) => scene.check_output(output),
+            Self::F64(scene) => scene.check_output(output),
+        }
+    }
+
     /// The index of the joint that the scene would mean by this name, whatever its letter case.
     #[doc(hidden)]
     pub fn find_joint(&self, name: &str) -> Option<usize> {
@@ -207,11 +222,9 @@ impl AnyScene {
             }
             match recorded.or(asked) {
                 Some(true) => {
-                    build::scene(&file, folder, RigFile::of(recording, wide_rig)?).map(Self::F64)
+                    build::scene(&file, path, RigFile::of(recording, wide_rig)?).map(Self::F64)
                 }
-                _ => {
-                    build::scene(&file, folder, RigFile::of(recording, narrow_rig)?).map(Self::F32)
-                }
+                _ => build::scene(&file, path, RigFile::of(recording, narrow_rig)?).map(Self::F32),
             }
         };
         read().map_err(|problem| problem.in_file(&path.to_string_lossy(), text))

@@ -2,7 +2,7 @@
 
 use ik::{
     Real,
-    nalgebra::{Point3, UnitQuaternion},
+    nalgebra::{Point3, UnitQuaternion, UnitVector3, Vector3},
 };
 use ik_smooth::{Decay, Rate, Response, Smooth, Spring};
 
@@ -20,6 +20,7 @@ pub(crate) enum Smoothing {
 pub(crate) struct Smoothed<T: Real> {
     position: Chaser<Point3<T>>,
     rotation: Chaser<UnitQuaternion<T>>,
+    direction: Option<Chaser<UnitVector3<T>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -46,10 +47,16 @@ impl<T: Real, V: Smooth<Scalar = T>> Chaser<V> {
 
 impl<T: Real> Smoothed<T> {
     /// At rest.
-    pub fn new(smoothing: Smoothing, position: Point3<T>, rotation: UnitQuaternion<T>) -> Self {
+    pub fn new(
+        smoothing: Smoothing,
+        position: Point3<T>,
+        rotation: UnitQuaternion<T>,
+        direction: Option<Vector3<T>>,
+    ) -> Self {
         Self {
             position: Chaser::new(smoothing, position),
             rotation: Chaser::new(smoothing, rotation),
+            direction: direction.and_then(unit).map(|it| Chaser::new(smoothing, it)),
         }
     }
 
@@ -60,5 +67,12 @@ impl<T: Real> Smoothed<T> {
             *position = self.position.update(*position, dt);
         }
         mark.rotation = mark.rotation.map(|rotation| self.rotation.update(rotation, dt));
+        if let Some((chaser, goal)) = self.direction.as_mut().zip(mark.direction.and_then(unit)) {
+            mark.direction = Some(*chaser.update(goal, dt));
+        }
     }
+}
+
+fn unit<T: Real>(direction: Vector3<T>) -> Option<UnitVector3<T>> {
+    UnitVector3::try_new(direction, T::zero())
 }

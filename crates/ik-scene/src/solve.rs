@@ -12,7 +12,6 @@ use ik_smooth::Track;
 
 use crate::{
     SolverKind,
-    gearing::Gearing,
     goal::{Goal, Mark},
     recording::StandIn,
     smoothing::Smoothed,
@@ -21,7 +20,6 @@ use crate::{
 
 /// Below a mirror that is inside the chain, what a rotation asks for depends on the answer.
 const MIRROR_ROUNDS: usize = 12;
-const MIMIC_ROUNDS: usize = 40;
 
 /// A `[[solve]]` table of a [`Scene`](crate::Scene).
 #[derive(Clone, Debug)]
@@ -29,9 +27,10 @@ pub struct Solve<T: Real = f32> {
     pub(crate) joints: Joints,
     pub(crate) settings: Settings,
     pub(crate) solver: Solver<T>,
-    gearing: Gearing<T>,
+    /// Whether its root stands for a link, and so may not move.
+    pub(crate) holds_root: bool,
     pub(crate) goals: Vec<Goal<T>>,
-    smoothed: Vec<Option<Smoothed<T>>>,
+    pub(crate) smoothed: Vec<Option<Smoothed<T>>>,
     pub(crate) marks: Vec<Mark<T>>,
     pub(crate) reports: Vec<Report<T>>,
     pub(crate) stand_in: Option<StandIn<T>>,
@@ -45,7 +44,6 @@ impl<T: Real> Solve<T> {
         settings: Settings,
         solver: Solver<T>,
         goals: Vec<Goal<T>>,
-        gearing: Gearing<T>,
     ) -> Self {
         Self {
             marks: vec![Mark::default(); goals.len()],
@@ -56,7 +54,7 @@ impl<T: Real> Solve<T> {
             joints,
             settings,
             solver,
-            gearing,
+            holds_root: false,
             goals,
         }
     }
@@ -170,40 +168,10 @@ impl<T: Real> Solve<T> {
         })
     }
 
-    /// A mimic in the chain moves the tip after each solve, so that is repeated until it settles.
-    /// The last solve holds the leaders still, so that its report is of the final pose.
     fn solve(&mut self, pose: &mut RecordedPose<Pose<T>, T>, observer: &mut impl Observer<T>) {
-        if self.gearing.held.is_none() {
-            self.solve_once(false, pose, observer);
-            if !self.gearing.is_idle() {
-                self.gearing.follow(pose.edit());
-            }
-            return;
-        }
-        for _ in 0..MIMIC_ROUNDS {
-            self.solve_once(false, &mut Character::default().record(pose.edit(), 0.0), observer);
-            if self.gearing.follow(pose.edit()) {
-                break;
-            }
-        }
-        self.solve_once(true, pose, observer);
-    }
-
-    fn solve_once(
-        &mut self,
-        holds_leaders: bool,
-        pose: &mut RecordedPose<Pose<T>, T>,
-        observer: &mut impl Observer<T>,
-    ) {
         let (goal, mark) = (&self.goals[0], &self.marks[0]);
         let each = self.goals.iter().zip(&self.marks).filter(|_| !self.is_miscounted);
-        self.reports[0] = match self
-            .gearing
-            .held
-            .as_mut()
-            .filter(|_| holds_leaders)
-            .unwrap_or(&mut self.solver)
-        {
+        self.reports[0] = match &mut self.solver {
             Solver::TwoBone(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
             Solver::Ccd(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
             Solver::Fabrik(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),

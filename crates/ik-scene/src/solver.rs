@@ -45,8 +45,8 @@ impl<T: Real> Solver<T> {
         let (tolerance, or_zero) =
             (tolerance(settings), |value: Option<f64>| T::of(value.unwrap_or(0.0)));
         let budget = (settings.iterations.map_or_else(Budget::default, Budget::iterations))
-            .restarts(settings.restarts.unwrap_or(0))
             .seed(settings.seed.unwrap_or(0));
+        let budget = settings.restarts.map_or(budget, |restarts| budget.restarts(restarts));
         match self {
             Self::TwoBone(solver) => {
                 solver.set_tolerance(tolerance);

@@ -2,23 +2,47 @@
 
 use ik::{Body, Limb, Limit, Real, Skeleton, nalgebra::Vector3};
 
-/// A limit as a value of the `[limits]` table, to a thousandth of a degree.
+/// A limit of one of this skeleton's joints as a value of the `[limits]` table, to a thousandth of a degree.
 ///
 /// ```
-/// let knee = ik::Limit::hinge([1.0, 0.0, 0.0], 0.0..=150_f32.to_radians());
-/// assert_eq!(ik_scene::write_limit(&knee), "{ hinge = [1, 0, 0], degrees = [0, 150] }");
+/// use ik::{Joint, Limit, Skeleton, Transform};
+///
+/// let leg = Skeleton::new([Joint::new("knee", None, Transform::identity())])?;
+/// let knee = Limit::hinge([1.0, 0.0, 0.0], 0.0..=150_f32.to_radians());
+/// assert_eq!(ik_scene::write_limit(&knee, &leg), "{ hinge = [1, 0, 0], degrees = [0, 150] }");
+/// # Ok::<(), ik::Error>(())
 /// ```
-pub fn write_limit<T: Real>(limit: &Limit<T>) -> String {
-    limit_with(limit, Digits::Few)
+pub fn write_limit<T: Real>(limit: &Limit<T>, skeleton: &Skeleton<T>) -> String {
+    limit_with(limit, skeleton, Digits::Few)
 }
 
-pub(crate) fn limit_with<T: Real>(limit: &Limit<T>, digits: Digits) -> String {
+pub(crate) fn limit_with<T: Real>(
+    limit: &Limit<T>,
+    skeleton: &Skeleton<T>,
+    digits: Digits,
+) -> String {
     let (vector, degrees) = (|it| digits.vector(it), |it| digits.degrees(it));
     let span = |radians: [T; 2]| list(radians.map(degrees));
+    let single_axis = |axis, range: [T; 2]| match limit.has_angle() {
+        true => format!("hinge = {}, degrees = {}", vector(axis), span(range)),
+        false => format!(
+            "slider = {}, range = {}",
+            vector(axis),
+            list(range.map(|it| digits.number(it)))
+        ),
+    };
     let keys = match *limit {
-        Limit::Hinge { axis, range, .. } => {
-            format!("hinge = {}, degrees = {}", vector(axis), span(range))
+        Limit::Hinge { axis, range, .. } | Limit::Slider { axis, range, .. } => {
+            single_axis(axis, range)
         }
+        Limit::Mimic { axis, range, slides, leader, multiplier, offset, .. } => format!(
+            "{}, mimic = {}, multiplier = {}, offset = {}",
+            single_axis(axis, range),
+            write_name(skeleton.joints().get(leader).map_or("", |it| it.name())),
+            digits.number(multiplier),
+            if slides { digits.number(offset) } else { degrees(offset) }
+        ),
+        Limit::Planar { normal, .. } => format!("planar = {}", vector(normal)),
         Limit::Ball { axis, centre, toward, swing, twist, .. } => {
             let centre = if centre == axis {
                 String::new()
@@ -35,13 +59,6 @@ pub(crate) fn limit_with<T: Real>(limit: &Limit<T>, digits: Digits) -> String {
             let (order, [x, y, z]) = (format!("{order:?}").to_lowercase(), ranges.map(span));
             format!(r#"angles = "{order}", x = {x}, y = {y}, z = {z}"#)
         }
-        Limit::Slider { axis, range, .. } => {
-            format!(
-                "slider = {}, range = {}",
-                vector(axis),
-                list(range.map(|it| digits.number(it)))
-            )
-        }
         Limit::Fixed => return r#""fixed""#.into(),
         Limit::Free => return r#""free""#.into(),
         _ => return r#""unlimited""#.into(),
@@ -49,12 +66,32 @@ pub(crate) fn limit_with<T: Real>(limit: &Limit<T>, digits: Digits) -> String {
     format!("{{ {keys} }}")
 }
 
+/// Whether a terminal would act on a character, and not just show it: a control character, a line break, or a mark
+/// that changes the direction of the text.
+pub fn commands_terminal(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text that is safe to print, with an escape for each character that [commands a terminal](commands_terminal).
+pub fn plain(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for letter in text.chars() {
+        if commands_terminal(letter) {
+            plain.extend(letter.escape_default())
+        } else {
+            plain.push(letter)
+        }
+    }
+    plain
+}
+
 /// A joint's name as a key or a value, whatever is in it.
 pub fn write_name(name: &str) -> String {
     // Always on one line, as a key must be, and with nothing that could command a terminal.
     let escape = |letter: char| match letter {
         '"' | '\\' => format!("\\{letter}"),
-        _ if letter.is_control() => format!("\\u{:04x}", u32::from(letter)),
+        _ if commands_terminal(letter) => format!("\\u{:04x}", u32::from(letter)),
         _ => letter.into(),
     };
     format!("\"{}\"", name.chars().map(escape).collect::<String>())

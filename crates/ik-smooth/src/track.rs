@@ -107,7 +107,37 @@ impl<T: Real, V: Smooth<Scalar = T>> Track<V> {
 
     /// The value at `seconds`, in time logarithmic in the keys. NaN gives the first key's.
     pub fn sample(&self, seconds: T) -> V {
-        let next = self.times.partition_point(|&time| time <= seconds);
+        self.sample_up_to(self.times.partition_point(|&time| time <= seconds), seconds)
+    }
+
+    /// The value that it has just before `seconds`. That is the [`sample`](Self::sample) there, unless it jumps.
+    pub fn sample_before(&self, seconds: T) -> V {
+        match self.times.partition_point(|&time| time < seconds) {
+            next if self.times.get(next) == Some(&seconds) && !matches!(self.mode, Mode::Step) => {
+                self.values[next]
+            }
+            next => self.sample_up_to(next, seconds),
+        }
+    }
+
+    /// The times after `from`, and up to `to`, at which it jumps to another value: those of stepped keys, and those
+    /// that two keys share.
+    pub fn jumps(&self, from: T, to: T) -> impl Iterator<Item = T>
+    where
+        V: PartialEq,
+    {
+        let first = self.times.partition_point(|&time| time <= from).max(1);
+        let keys = (first..self.times.len()).take_while(move |&key| self.times[key] <= to);
+        let jumps = |&key: &usize| {
+            (matches!(self.mode, Mode::Step) || self.times[key] == self.times[key - 1])
+                && self.values[key] != self.values[key - 1]
+        };
+        keys.filter(jumps).map(|key| self.times[key])
+    }
+
+    /// `next` is the first key that has not been passed.
+    #[inline]
+    fn sample_up_to(&self, next: usize, seconds: T) -> V {
         if next == 0 || next == self.times.len() {
             return self.values[next.saturating_sub(1)];
         }

@@ -103,7 +103,8 @@ pub use ik_smooth as smooth;
 pub use math::Real;
 pub use nalgebra;
 pub use rig::{
-    AxisOrder, Joint, Limit, LocalPose, ModelTransform, Placement, Pose, Reach, Skeleton, Transform,
+    AxisOrder, Joint, Limit, LocalPose, Mimic, ModelTransform, Placement, Pose, Reach, Skeleton,
+    Transform,
 };
 pub use solver::{
     Aim, AimGoal, Budget, Ccd, Dls, DlsGoal, Fabrik, FabrikTree, Goal, LimbPoints, LimbTurns, Miss,

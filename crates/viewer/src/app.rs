@@ -253,7 +253,8 @@ impl App {
             ik_scene::write_whole(path, |out| out.write_all(text.as_bytes()))
                 .map_err(|it| it.to_string())
         };
-        match check_scene_name(path).and_then(write) {
+        let is_free = bench.session.document.scene().check_output(path);
+        match check_scene_name(path).and(is_free).and_then(write) {
             Ok(()) => bench.session.notice = Some(Ok(format!("Exported {}", path.display()))),
             Err(why) => self.dialog = Some(Dialog::Export(PathPrompt::at(path).refused(why))),
         }

@@ -101,6 +101,10 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
         app.show_tab(arguments.show).map(|()| app)
     };
     let mut app = prepare().map_err(Failure::Input)?;
+    if let (Some(path), Screen::Scene(bench)) = (&arguments.snapshot, &app.screen) {
+        // A picture may be one of the rig's textures.
+        bench.session.document.scene().check_output(path).map_err(Failure::Input)?;
+    }
     match &arguments.snapshot {
         Some(path) => render::snapshot(&mut app, arguments.size, path),
         None => render::run_window(&mut app, arguments.size),
@@ -109,13 +113,12 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
 
 /// Runs `ik-viewer` with the process's arguments.
 pub fn main() -> ExitCode {
+    ik_scene::tidy_up_when_stopped();
     let (status, message) = match run(&Arguments::parse()) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Input(message)) => (2, message),
         Err(Failure::Output(message)) => (1, message),
     };
-    // A name in a file must not drive the terminal.
-    let plain = message.replace(char::is_control, "\u{fffd}");
-    let _ = writeln!(io::stderr(), "error: {plain}");
+    let _ = writeln!(io::stderr(), "error: {}", ik_scene::plain(&message));
     ExitCode::from(status)
 }

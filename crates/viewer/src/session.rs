@@ -205,7 +205,7 @@ impl Session {
     }
 
     pub fn set_limit(&mut self, joint: usize, limit: &Limit<f64>) {
-        match ik_scene::write_limit(limit).parse() {
+        match ik_scene::write_limit(limit, &self.stage.outline.skeleton).parse() {
             Ok(value) => self.set_for_joint("limits", joint, value),
             Err(_) => self.notice = Some(Err("a limit's numbers must be finite".into())),
         }

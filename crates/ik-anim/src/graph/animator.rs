@@ -11,6 +11,7 @@ use super::{
     Fade, Graph, Layer, Plan, Playing,
     clock::{Leaf, Stride},
     machine::{Change, Machine},
+    mixer::Mixer,
     sample::Sample,
 };
 use crate::Event;
@@ -32,6 +33,8 @@ pub struct Animator<T: Real = f32> {
     smoothed: Vec<f64>,
     springs: Vec<Option<Spring<f64>>>,
     machines: Vec<Machine<T>>,
+    /// For each layer, that of its mix with those below.
+    mixers: Vec<Mixer<T>>,
     stride: Stride,
     shown: Sample<T>,
     scratch: [Sample<T>; 3],
@@ -56,6 +59,7 @@ impl<T: Real> Animator<T> {
             given,
             springs: springs.collect(),
             machines: layers.iter().map(|layer| Machine::new(layer, rest)).collect(),
+            mixers: vec![Mixer::new(rest.joints.len(), 1); layers.len()],
             stride: Stride::default(),
             shown: rest.clone(),
             scratch: [(); 3].map(|()| rest.clone()),
@@ -95,6 +99,7 @@ impl<T: Real> Animator<T> {
         self.given.iter_mut().zip(parameters).for_each(|(given, it)| *given = it.start);
         self.smoothed.copy_from_slice(&self.given);
         self.machines.iter_mut().for_each(Machine::reset);
+        self.mixers.iter_mut().for_each(Mixer::reset);
         self.shown.copy_from(&self.graph.0.rest);
         (self.stride, self.leader, self.dt) = Default::default();
     }
@@ -109,7 +114,9 @@ impl<T: Real> Animator<T> {
     pub fn update(&mut self, dt: f64, pose: &mut [Transform<T>]) {
         let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
         let is_first = self.dt.replace(dt).is_none();
-        let Self { graph, given, smoothed, springs, machines, stride, shown, scratch, .. } = self;
+        let Self {
+            graph, given, smoothed, springs, machines, mixers, stride, shown, scratch, ..
+        } = self;
         let plan = &*graph.0;
         for ((spring, smoothed), &given) in springs.iter_mut().zip(&mut *smoothed).zip(&*given) {
             spring.iter_mut().filter(|_| is_first).for_each(|spring| spring.reset(given));
@@ -130,8 +137,8 @@ impl<T: Real> Animator<T> {
         *stride = stride.after(dt, plan, walks).unwrap_or_default();
 
         shown.copy_from(&plan.rest);
-        for ((machine, layer), reference) in
-            machines.iter_mut().zip(&plan.layers).zip(&plan.references)
+        for ((machine, mixer), (layer, reference)) in
+            machines.iter_mut().zip(mixers).zip(plan.layers.iter().zip(&plan.references))
         {
             machine.keep_time(plan, stride, dt);
             let weight = layer.weight_at(smoothed);
@@ -139,13 +146,20 @@ impl<T: Real> Animator<T> {
                 _ if weight == 0.0 => machine.skip(),
                 Some(reference) => {
                     let sample = machine.sample(plan, &reference.morphs, dt, scratch);
-                    shown.add_difference([reference, sample], weight, &layer.mask);
+                    shown.add_difference([reference, sample], weight, &layer.mask, mixer);
                 }
                 None => {
                     let sample = machine.sample(plan, &shown.morphs, dt, scratch);
-                    shown.overlay(sample, weight, &layer.mask, footing(plan, layer, smoothed));
+                    shown.overlay(
+                        sample,
+                        weight,
+                        &layer.mask,
+                        footing(plan, layer, smoothed),
+                        mixer,
+                    );
                 }
             }
+            mixer.finish(&mut shown.joints, dt);
         }
         pose.iter_mut().zip(&shown.joints).for_each(|(local, shown)| *local = *shown);
         self.choose_leader();
@@ -177,6 +191,14 @@ impl<T: Real> Animator<T> {
     /// If there is no such layer.
     pub fn state(&self, layer: usize) -> usize {
         self.machines[layer].state()
+    }
+
+    /// The weight that a layer has in this frame.
+    ///
+    /// # Panics
+    /// Likewise.
+    pub fn layer_weight(&self, layer: usize) -> f64 {
+        self.graph.layers()[layer].weight_at(&self.smoothed)
     }
 
     /// Whether a layer is still on its way.

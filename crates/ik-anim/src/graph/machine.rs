@@ -9,11 +9,15 @@ use super::{
     Fade, Layer, Plan, Transition,
     clock::{Leaf, Progress, Stride},
     inertia::Inertia,
+    mixer::Mixer,
     sample::Sample,
 };
 
 /// So many states can fade at once. A transition that would add one more is inertialized instead.
 const MOST_VISITS: usize = 4;
+
+/// The mixer remembers so many clips that play at once. Past that, each has little weight to jump with.
+const MOST_REMEMBERED: usize = 16;
 
 /// How a layer passes to a new state.
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +38,8 @@ impl Change {
 /// A stay in a state, which fades in over the earlier ones.
 #[derive(Clone, Copy, Debug)]
 struct Visit {
+    /// How many visits the machine had begun before it.
+    serial: u64,
     state: usize,
     /// It stands for the frozen pose.
     is_frozen: bool,
@@ -46,7 +52,7 @@ struct Visit {
 impl Visit {
     fn at_once(state: usize) -> Self {
         let (progress, easing) = (Progress::default(), Easing::Linear);
-        Self { state, is_frozen: false, progress, elapsed: 0.0, seconds: 0.0, easing }
+        Self { serial: 0, state, is_frozen: false, progress, elapsed: 0.0, seconds: 0.0, easing }
     }
 
     fn share(&self) -> f64 {
@@ -64,6 +70,7 @@ pub(super) struct Machine<T: Real> {
     visit_count: usize,
     leaves: Vec<Leaf>,
     leaf_count: usize,
+    mixer: Mixer<T>,
     frozen: Sample<T>,
     frozen_weight: f64,
     inertia: Inertia<T>,
@@ -84,6 +91,10 @@ impl<T: Real> Machine<T> {
             visit_count: 1,
             leaves: vec![Leaf::default(); MOST_VISITS * layer.most_leaves],
             leaf_count: 0,
+            mixer: Mixer::new(
+                rest.joints.len(),
+                (MOST_VISITS * layer.most_leaves + 1).min(MOST_REMEMBERED),
+            ),
             frozen: rest.clone(),
             frozen_weight: 0.0,
             inertia: Inertia::new(rest),
@@ -131,7 +142,7 @@ impl<T: Real> Machine<T> {
         // What was not shown needs no fading from.
         let seconds = if self.last_dt.is_some() { change.seconds } else { 0.0 };
         self.locked = if change.is_interruptible { 0.0 } else { seconds };
-        let arriving = Visit { seconds, easing, ..arrived };
+        let arriving = Visit { serial: self.newest().serial + 1, seconds, easing, ..arrived };
         match change.fade {
             Fade::Smooth if seconds > 0.0 && self.visit_count < MOST_VISITS => {
                 self.visits[self.visit_count] = arriving;
@@ -139,12 +150,14 @@ impl<T: Real> Machine<T> {
             }
             Fade::Frozen if seconds > 0.0 => {
                 self.frozen.copy_from(&self.last);
+                self.mixer.reset();
                 self.inertia.begin(0.0, easing);
                 self.visits[..2].copy_from_slice(&[Visit { is_frozen: true, ..arrived }, arriving]);
                 self.visit_count = 2;
             }
             _ => {
                 self.inertia.begin(seconds, easing);
+                self.mixer.reset();
                 (self.visits[0], self.visit_count, self.has_jumped) = (arrived, 1, seconds > 0.0);
             }
         }
@@ -195,6 +208,7 @@ impl<T: Real> Machine<T> {
     /// Stands in for [`sample`](Self::sample) while the layer has no weight.
     pub fn skip(&mut self) {
         (self.last_dt, self.has_jumped) = (None, false);
+        self.mixer.reset();
         self.inertia.begin(0.0, Easing::Linear);
     }
 
@@ -206,24 +220,40 @@ impl<T: Real> Machine<T> {
         dt: f64,
         [now, then, spare]: &mut [Sample<T>; 3],
     ) -> &Sample<T> {
-        let mut mix = |end: usize, sum: &mut Sample<T>| match self.leaves() {
-            [only] if self.frozen_weight == 0.0 => sum.take(plan, only, only.span[end], morphs),
-            leaves => {
-                sum.clear();
-                if self.frozen_weight > 0.0 {
-                    sum.accumulate(&self.frozen, self.frozen_weight);
+        let Self { leaves, leaf_count, visits, mixer, frozen, frozen_weight, .. } = self;
+        let mut mix = |end: usize, dt: f64, sum: &mut Sample<T>| {
+            match &leaves[..*leaf_count] {
+                [only] if *frozen_weight == 0.0 => sum.take(plan, only, only.span[end], morphs),
+                leaves => {
+                    sum.clear();
+                    if *frozen_weight > 0.0 {
+                        sum.accumulate(
+                            frozen,
+                            *frozen_weight,
+                            mixer,
+                            (visits[0].serial, usize::MAX),
+                        );
+                    }
+                    // From the oldest on, so that a newcomer cannot change the side that rotations are added on.
+                    for leaf in leaves.iter().rev() {
+                        spare.take(plan, leaf, leaf.span[end], morphs);
+                        sum.accumulate(
+                            spare,
+                            leaf.weight,
+                            mixer,
+                            (visits[leaf.visit].serial, leaf.clip),
+                        );
+                    }
+                    sum.finish();
                 }
-                // From the oldest on, so that a newcomer cannot change the side that rotations are added on.
-                for leaf in leaves.iter().rev() {
-                    spare.take(plan, leaf, leaf.span[end], morphs);
-                    sum.accumulate(spare, leaf.weight);
-                }
-                sum.finish();
             }
+            mixer.finish(&mut sum.joints, dt);
         };
-        mix(1, now);
         if self.has_jumped {
-            mix(0, then);
+            mix(0, 0.0, then);
+        }
+        mix(1, dt, now);
+        if self.has_jumped {
             let dts = [self.last_dt.unwrap_or(0.0), dt];
             self.inertia.measure([&self.before, &self.last, then, now], dts);
         }

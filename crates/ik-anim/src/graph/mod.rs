@@ -33,6 +33,7 @@ mod clock;
 mod inertia;
 mod layer;
 mod machine;
+mod mixer;
 mod playing;
 mod sample;
 mod transition;

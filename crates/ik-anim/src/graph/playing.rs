@@ -3,7 +3,7 @@
 use ik::Real;
 
 use super::clock::Leaf;
-use crate::{Clip, Event, event};
+use crate::{Clip, Event};
 
 /// A clip that has some weight in this frame.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +19,11 @@ impl<'a, T: Real> Playing<'a, T> {
     /// The clip.
     pub fn clip(&self) -> &'a Clip<T> {
         &self.clips[self.leaf().clip]
+    }
+
+    /// Its index among the graph's [clips](super::Graph::clips).
+    pub fn clip_index(&self) -> usize {
+        self.leaf().clip
     }
 
     fn leaf(&self) -> &'a Leaf {
@@ -45,6 +50,16 @@ impl<'a, T: Real> Playing<'a, T> {
         self.clip().time(self.leaf().span[1], self.leaf().is_looping)
     }
 
+    /// Its clock before this frame and in it, in seconds. That runs on past the clip's ends.
+    pub fn span(&self) -> [f64; 2] {
+        self.leaf().span
+    }
+
+    /// Whether it starts again at its end.
+    pub fn is_looping(&self) -> bool {
+        self.leaf().is_looping
+    }
+
     /// Those of the frame's [events](super::Animator::events) that are this clip's, in order.
     pub fn events(&self) -> impl Iterator<Item = &'a Event> + use<'a, T> {
         let (Self { clips, leaves, index, .. }, clip, leaf) = (*self, self.clip(), self.leaf());
@@ -54,7 +69,6 @@ impl<'a, T: Real> Playing<'a, T> {
             let mut theirs = rivals.flat_map(|rival| clips[leaves[rival].clip].events());
             theirs.all(|it| it.name() != event.name())
         };
-        let lap = leaf.is_looping.then(|| clip.duration().widen());
-        event::passed(clip.events(), leaf.span, lap).filter(is_its_own)
+        clip.events_in(leaf.span, leaf.is_looping).filter(is_its_own)
     }
 }

@@ -2,8 +2,12 @@
 
 use ik::{Real, Transform, nalgebra::Vector3};
 
-use super::{Plan, clock::Leaf};
-use crate::{Mask, add_difference, blend, overlay};
+use super::{
+    Plan,
+    clock::Leaf,
+    mixer::{Key, Mixer},
+};
+use crate::{Mask, blend};
 
 #[derive(Clone, Debug)]
 pub(super) struct Sample<T: Real> {
@@ -62,9 +66,9 @@ impl<T: Real> Sample<T> {
         self.velocity = Vector3::zeros();
     }
 
-    pub fn accumulate(&mut self, other: &Self, weight: f64) {
+    pub fn accumulate(&mut self, other: &Self, weight: f64, mixer: &mut Mixer<T>, key: Key) {
         let add = |sum: f32, other: f32| sum + other * weight as f32;
-        blend::accumulate(&mut self.joints, &other.joints, T::of(weight));
+        mixer.accumulate(&mut self.joints, &other.joints, T::of(weight), key);
         mix(&mut self.morphs, &other.morphs, add);
         mix(&mut self.contacts, &other.contacts, add);
         self.velocity += other.velocity * weight;
@@ -75,16 +79,34 @@ impl<T: Real> Sample<T> {
     }
 
     /// `footing` is the share of the legs that the layer takes.
-    pub fn overlay(&mut self, layer: &Self, weight: f64, mask: &Mask, footing: f64) {
+    pub fn overlay(
+        &mut self,
+        layer: &Self,
+        weight: f64,
+        mask: &Mask,
+        footing: f64,
+        mixer: &mut Mixer<T>,
+    ) {
         let toward = |share: f64| move |from: f32, to: f32| from + (to - from) * share as f32;
-        overlay(&mut self.joints, &layer.joints, T::of(weight), mask);
+        mixer.overlay(&mut self.joints, &layer.joints, T::of(weight), mask);
         mix(&mut self.morphs, &layer.morphs, toward(weight));
         mix(&mut self.contacts, &layer.contacts, toward(footing));
         self.velocity = self.velocity.lerp(&layer.velocity, footing);
     }
 
-    pub fn add_difference(&mut self, [reference, layer]: [&Self; 2], weight: f64, mask: &Mask) {
-        add_difference(&mut self.joints, [&reference.joints, &layer.joints], T::of(weight), mask);
+    pub fn add_difference(
+        &mut self,
+        [reference, layer]: [&Self; 2],
+        weight: f64,
+        mask: &Mask,
+        mixer: &mut Mixer<T>,
+    ) {
+        mixer.add_difference(
+            &mut self.joints,
+            [&reference.joints, &layer.joints],
+            T::of(weight),
+            mask,
+        );
         mix(&mut self.morphs, &layer.morphs, |sum, to| sum + to * weight as f32);
         mix(&mut self.morphs, &reference.morphs, |sum, from| sum - from * weight as f32);
     }

@@ -11,6 +11,8 @@ const MOST_CHANNELS: u64 = 9;
 
 pub(super) struct Node {
     pub name: String,
+    /// An `End Site` has no name in the file, so its name is made up.
+    pub is_end_site: bool,
     pub parent: Option<usize>,
     pub offset: Vector3<f64>,
     /// Where its channels come among all, since a file may list them after a child's.
@@ -45,6 +47,7 @@ pub(super) fn read(words: &mut Words<'_>) -> Result<Vec<Node>, String> {
                     &nodes[parent].name[..nodes[parent].name.floor_char_boundary(250)]
                 );
                 open = begin(words, &mut nodes, name, open)?;
+                nodes.last_mut().into_iter().for_each(|node| node.is_end_site = true);
             }
             (Some("offset"), Some(node)) if has_offset.insert(node) => {
                 nodes[node].offset = Vector3::new(words.number()?, words.number()?, words.number()?)
@@ -95,14 +98,18 @@ fn begin(
     name: String,
     parent: Option<usize>,
 ) -> Result<Option<usize>, String> {
-    if name.contains(char::REPLACEMENT_CHARACTER) {
-        return words.fault(format!("the name {name:?} is not UTF-8: save the file as UTF-8"));
-    }
     if nodes.len() == MOST_JOINTS {
         return words.fault(format!("the joints pass the limit of {MOST_JOINTS}"));
     }
     words.expect("{")?;
-    nodes.push(Node { name, parent, offset: Vector3::zeros(), turn: 0, channels: Vec::new() });
+    nodes.push(Node {
+        name,
+        is_end_site: false,
+        parent,
+        offset: Vector3::zeros(),
+        turn: 0,
+        channels: Vec::new(),
+    });
     Ok(Some(nodes.len() - 1))
 }
 

@@ -21,12 +21,10 @@ struct Keys<T: Real> {
     scales: Vec<Vector3<T>>,
 }
 
-/// How far the positions of the joints below the root are from zero, and from their offsets.
-#[derive(Default)]
-struct Evidence {
-    from_zero: f64,
-    from_offset: f64,
-}
+/// Positions that replace a bone's offset have about all of it, and those that add to it about none.
+const LEAST_SHARE_OF_BONE: f64 = 0.5;
+/// The offset of hips under a root is no bone but a height, and even lying down they keep about a tenth of that.
+const LEAST_SHARE_OF_HEIGHT: f64 = 0.05;
 
 pub(super) fn read<T: Real>(
     words: &mut Words<'_>,
@@ -63,17 +61,13 @@ pub(super) fn read<T: Real>(
         ));
     }
     let step = frame_time(words, frames)?;
-    let (mut row, mut evidence) = (vec![0.0; width], Evidence::default());
+    let mut row = vec![0.0; width];
     let mut last = None;
     for frame in 0..frames {
         last = Some(read_row(words, &mut row, last, frame, frames)?);
         let mut rest = &row[..];
         for (_, node, keys) in &mut moving {
-            keys.push(
-                node,
-                rest.split_off(..node.channels.len()).unwrap_or_default(),
-                &mut evidence,
-            );
+            keys.push(node, rest.split_off(..node.channels.len()).unwrap_or_default());
         }
     }
     if words.next().is_some() {
@@ -83,17 +77,19 @@ pub(super) fn read<T: Real>(
         warnings.push(format!("it has more rows than the {frames} frames that it declares, and those from line {} on were left out", words.line));
     }
 
-    let adds = evidence.from_zero < evidence.from_offset;
+    let adds = positions_add(
+        nodes,
+        moving.iter().map(|(joint, _, keys)| (*joint, &keys.translations[..])),
+    );
     if adds {
-        warnings.push("its positions below the root are nearer zero than their offsets, so they were added to the offsets".into());
+        warnings.push(
+            "its positions below the root are about zero, so they were added to the offsets".into(),
+        );
     }
     let mut channels = Vec::new();
     for (joint, node, mut keys) in moving {
         if adds && node.parent.is_some() {
-            let keyed = |axis| node.channels.contains(&(Kind::Position, axis));
-            let offset = Vector3::from_fn(|axis, _| {
-                T::of(if keyed(axis) { node.offset[axis] } else { 0.0 })
-            });
+            let offset = keyed_offset(node).map(T::of);
             keys.translations.iter_mut().for_each(|translation| *translation += offset);
         }
         let own = [
@@ -104,6 +100,41 @@ pub(super) fn read<T: Real>(
         channels.extend(own.into_iter().flatten().map(|channel| (joint, channel)));
     }
     Ok(Some(Clip::new("motion", channels)))
+}
+
+/// The part of a joint's offset that it has position channels for.
+fn keyed_offset(node: &Node) -> Vector3<f64> {
+    let is_keyed = |axis| node.channels.contains(&(Kind::Position, axis));
+    Vector3::from_fn(|axis, _| if is_keyed(axis) { node.offset[axis] } else { 0.0 })
+}
+
+/// Whether the positions below the roots are to be added to the offsets, as MakeHuman's are. Most files' replace them,
+/// and none says which. The bones decide it, or if none of them has positions, the hips.
+fn positions_add<'a, T: Real>(
+    nodes: &[Node],
+    positions: impl Iterator<Item = (usize, &'a [Vector3<T>])>,
+) -> bool {
+    // The hips are the first joint below a root that is away from it.
+    let mut is_below_hips = vec![false; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        is_below_hips[index] = node.parent.is_some_and(|parent| {
+            is_below_hips[parent]
+                || nodes[parent].parent.is_some() && nodes[parent].offset != Vector3::zeros()
+        });
+    }
+    // For bones and for hips: how much offset the positions have on average, and how much there is.
+    let (mut bones, mut hips) = ([0.0; 2], [0.0; 2]);
+    for (joint, positions) in positions.filter(|it| nodes[it.0].parent.is_some()) {
+        let offset = keyed_offset(&nodes[joint]);
+        let Some(along) = offset.try_normalize(0.0) else { continue };
+        let sum: f64 = positions.iter().map(|it| it.map(T::widen).dot(&along)).sum();
+        let tally = if is_below_hips[joint] { &mut bones } else { &mut hips };
+        *tally = [tally[0] + sum / positions.len() as f64, tally[1] + offset.norm()];
+    }
+    match bones[1] > 0.0 {
+        true => bones[0].abs() < bones[1] * LEAST_SHARE_OF_BONE,
+        false => hips[0].abs() < hips[1] * LEAST_SHARE_OF_HEIGHT,
+    }
 }
 
 fn frame_time(words: &mut Words<'_>, frames: u64) -> Result<f64, String> {
@@ -154,17 +185,11 @@ fn misfit<V>(words: &mut Words<'_>, [first, last]: [usize; 2], width: usize) -> 
 
 impl<T: Real> Keys<T> {
     /// Rotations are multiplied in the order that they are listed, wherever the positions come.
-    fn push(&mut self, node: &Node, values: &[f64], evidence: &mut Evidence) {
+    fn push(&mut self, node: &Node, values: &[f64]) {
         let (mut translation, mut rotation, mut scale) = (None, None::<UnitQuaternion<f64>>, None);
         for (&(kind, axis), &value) in node.channels.iter().zip(values) {
             match kind {
-                Kind::Position => {
-                    translation.get_or_insert(node.offset)[axis] = value;
-                    if node.parent.is_some() {
-                        evidence.from_zero += value.abs();
-                        evidence.from_offset += (value - node.offset[axis]).abs();
-                    }
-                }
+                Kind::Position => translation.get_or_insert(node.offset)[axis] = value,
                 Kind::Rotation => {
                     *rotation.get_or_insert_default() *=
                         UnitQuaternion::new(Vector3::ith(axis, value.to_radians()))

@@ -6,7 +6,7 @@
 use std::io::{self, Write};
 
 use ik::{
-    ModelTransform, Pose, Real, Skeleton,
+    ModelTransform, Placement, Pose, Real, Skeleton,
     nalgebra::{UnitQuaternion, Vector3},
 };
 use ik_anim::Clip;
@@ -18,6 +18,8 @@ struct Sampler<'a, T: Real> {
     skeleton: &'a Skeleton<T>,
     clip: &'a Clip<T>,
     fps: f64,
+    /// What the roots are placed in.
+    origin: ModelTransform<f64>,
     pose: Pose<T>,
     model: Vec<ModelTransform<f64>>,
     /// Each joint's model rotation at rest, inverted.
@@ -28,7 +30,7 @@ impl<T: Real> Sampler<'_, T> {
     fn place(&mut self) {
         for &joint in self.skeleton.parents_first() {
             let parent = self.skeleton.joints()[joint].parent().map(|parent| self.model[parent]);
-            self.model[joint] = parent.unwrap_or_default().child(&self.pose[joint].cast());
+            self.model[joint] = parent.unwrap_or(self.origin).child(&self.pose[joint].cast());
         }
     }
 
@@ -49,7 +51,7 @@ impl<T: Real> Sampler<'_, T> {
 }
 
 /// Writes a clip as BVH, at `fps` frames a second from time 0 to its end. Played back, each joint is
-/// where the clip puts it. A name's braces and control characters become underscores.
+/// where the clip and then `placement` put it. A name's braces and control characters become underscores.
 ///
 /// `progress` is told the share that is done, from 0 to 1.
 ///
@@ -59,6 +61,7 @@ pub fn write_bvh<T: Real>(
     skeleton: &Skeleton<T>,
     clip: &Clip<T>,
     fps: f64,
+    placement: Placement,
     out: &mut dyn Write,
     mut progress: impl FnMut(f64),
 ) -> io::Result<()> {
@@ -74,6 +77,7 @@ pub fn write_bvh<T: Real>(
         skeleton,
         clip,
         fps,
+        origin: ModelTransform::default().child(&placement.into()),
         pose: skeleton.rest_pose(),
         model: vec![ModelTransform::default(); count],
         unrest: Vec::new(),

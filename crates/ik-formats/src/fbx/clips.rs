@@ -1,106 +1,207 @@
-//! From animation stacks to clips. ufbx bakes their layers, curves and pivots into linear keys.
+//! From animation stacks to clips. ufbx evaluates their layers, curves and pivots, and that is sampled into linear keys.
+//!
+//! Its own baking is not used, since that stops at a curve's last key where the curve goes on.
 
-use ik::Real;
+use std::collections::{BTreeMap, HashMap};
+
+use ik::{Real, Transform};
 use ik_anim::{Channel, Clip};
-use ik_smooth::{Track, TrackError};
+use ik_smooth::{Smooth, Track};
+use ufbx::{AnimCurve, AnimStack, BlendChannel, Element, Node, Scene};
 
-use super::{allocator, explain, rotation, vector};
+use super::{
+    times::{INSTANT, Moment, Times},
+    transform,
+};
 use crate::{names, read::MOST_NUMBERS};
 
+/// The properties that make a node's transform, and whether each is in degrees.
+const TRANSFORM: [(&str, bool); 10] = [
+    ("Lcl Translation", false),
+    ("Lcl Rotation", true),
+    ("Lcl Scaling", false),
+    ("PreRotation", true),
+    ("PostRotation", true),
+    ("RotationOrder", false),
+    ("RotationOffset", false),
+    ("RotationPivot", false),
+    ("ScalingOffset", false),
+    ("ScalingPivot", false),
+];
+
+/// A sample of a transform counts as so many numbers, with its times.
+const NUMBERS_IN_A_SAMPLE: u64 = 13;
+
+/// One animation stack.
+struct Take<'a> {
+    stack: &'a AnimStack,
+    /// By the element's id and the name of the property, over all layers.
+    curves: HashMap<(u32, &'a str), Vec<&'a AnimCurve>>,
+    span: [f64; 2],
+    rate: f64,
+}
+
+/// Each curve with whether it is in degrees.
+type Curves<'a> = Vec<(&'a AnimCurve, bool)>;
+
+/// For each node, whether any take moves it.
+#[cfg(feature = "gltf")]
+pub(super) fn moving_nodes(scene: &Scene) -> Vec<bool> {
+    let mut moves = vec![false; scene.nodes.len()];
+    for take in scene.anim_stacks.into_iter().map(|stack| Take::new(scene, stack)) {
+        take.moving_nodes(scene).into_keys().for_each(|node| moves[node] = true);
+    }
+    moves
+}
+
 pub(super) fn read<T: Real>(
-    scene: &ufbx::Scene,
+    scene: &Scene,
     joint_of_node: &[Option<usize>],
 ) -> Result<Vec<Clip<T>>, String> {
     let stacks = || (0..scene.anim_stacks.len()).map(|index| &scene.anim_stacks[index]);
     let names = names::unique(stacks().map(|stack| Some(&*stack.element.name)).enumerate(), "clip");
-    let (mut clips, mut numbers) = (Vec::new(), 0);
-    for (stack, name) in stacks().zip(names) {
-        let options = ufbx::BakeOpts {
-            temp_allocator: allocator(),
-            result_allocator: allocator(),
-            // `trim_start_time` is off: with it, a child is given its parent's scale from the wrong time.
-            resample_rate: scene.settings.frames_per_second.clamp(30.0, 240.0),
-            ..ufbx::BakeOpts::default()
-        };
-        let in_clip = |why| format!("clip {name:?}: {why}");
-        let baked = ufbx::bake_anim(scene, &stack.anim, options)
-            .map_err(|error| in_clip(explain(&error)))?;
-        let mut channels = Vec::new();
-        for node in baked.nodes.iter() {
-            let Some(&Some(joint)) = joint_of_node.get(node.typed_id as usize) else { continue };
-            numbers += 4
-                * (node.translation_keys.len() + node.rotation_keys.len() + node.scale_keys.len())
-                    as u64;
-            if numbers > MOST_NUMBERS {
-                return Err(format!("its clips pass the limit of {MOST_NUMBERS} numbers"));
-            }
-            let own = node_channels(node, baked.playback_time_begin, baked.playback_duration)
-                .map_err(|why| {
-                    in_clip(format!("{:?} {why}", scene.nodes[node.typed_id as usize].element.name))
-                })?;
-            channels.extend(own.into_iter().map(|channel| (joint, channel)));
-        }
-        let mut weights = Vec::new();
-        for element in baked.elements.iter() {
-            let owner = &scene.elements[element.element_id as usize];
-            let percents = element.props.iter().find(|prop| &*prop.name == "DeformPercent");
-            let Some(percents) =
-                percents.filter(|_| owner.type_ == ufbx::ElementType::BlendChannel)
-            else {
-                continue;
-            };
-            let keys = percents
-                .keys
-                .iter()
-                .map(|key| (key.time - baked.playback_time_begin, (key.value.x / 100.0) as f32));
-            let track = within(keys, baked.playback_duration)
-                .map_err(|why| in_clip(format!("{:?}: {why}", owner.name)))?;
-            weights.push((owner.typed_id as usize, track));
-        }
-        clips.push(
-            Clip::new(name, channels).lasting(T::of(baked.playback_duration)).with_morphs(weights),
-        );
-    }
-    Ok(clips)
-}
-
-/// A stack's curves can run on past its ends, as when several takes share them.
-fn within<V: ik_smooth::Smooth<Scalar = T>, T: Real>(
-    keys: impl Iterator<Item = (f64, V)>,
-    duration: f64,
-) -> Result<Track<V>, TrackError> {
-    let whole = Track::linear(keys.map(|(time, value)| (T::of(time), value)))?;
-    let end = if duration > 0.0 { T::of(duration) } else { whole.end().max(T::zero()) };
-    let inner = whole.times().iter().copied().filter(|&time| time > T::zero() && time < end);
-    Track::linear(
-        [T::zero()].into_iter().chain(inner).chain([end]).map(|time| (time, whole.sample(time))),
-    )
-}
-
-fn node_channels<T: Real>(
-    node: &ufbx::BakedNode,
-    start: f64,
-    duration: f64,
-) -> Result<[Channel<T>; 3], String> {
-    let vectors = |keys: &[ufbx::BakedVec3]| {
-        within(keys.iter().map(|key| (key.time - start, vector::<T>(key.value))), duration)
+    let mut room = (MOST_NUMBERS / NUMBERS_IN_A_SAMPLE) as usize;
+    let clip = |(stack, name): (&AnimStack, String)| {
+        let clip = Take::new(scene, stack).clip(scene, joint_of_node, &mut room);
+        clip.map(|clip| clip.named(&name)).map_err(|why| format!("clip {name:?}: {why}"))
     };
-    let rotations = within(
-        node.rotation_keys.iter().map(|key| (key.time - start, rotation::<T>(key.value))),
-        duration,
-    );
-    let is_finite = node
-        .translation_keys
-        .iter()
-        .chain(node.scale_keys.iter())
-        .all(|key| vector::<f32>(key.value).sum().is_finite())
-        && node.rotation_keys.iter().all(|key| rotation::<f32>(key.value).coords.sum().is_finite());
-    match (vectors(&node.translation_keys), rotations, vectors(&node.scale_keys)) {
-        (Ok(translation), Ok(rotation), Ok(scale)) if is_finite => Ok([
-            Channel::Translation(translation),
-            Channel::Rotation(rotation),
-            Channel::Scale(scale),
-        ]),
-        _ => Err("has a key that is not finite, or is out of order".into()),
+    stacks().zip(names).map(clip).collect()
+}
+
+impl<'a> Take<'a> {
+    fn new(scene: &Scene, stack: &'a AnimStack) -> Self {
+        let mut curves = HashMap::<_, Vec<&AnimCurve>>::new();
+        for prop in stack.anim.layers.into_iter().flat_map(|layer| &layer.anim_props) {
+            let own = prop.anim_value.curves.iter().filter_map(|curve| curve.as_deref());
+            curves.entry((prop.element.element_id, &*prop.prop_name)).or_default().extend(own);
+        }
+        let last_key = curves.values().flatten().map(|curve| curve.max_time).fold(0.0, f64::max);
+        let (begin, end) = (stack.anim.time_begin, stack.anim.time_end);
+        let span = if begin < end { [begin, end] } else { [0.0, last_key] };
+        Self { stack, curves, span, rate: scene.settings.frames_per_second.clamp(30.0, 240.0) }
     }
+
+    /// `None` if the take does not set the property. It may do so with no curves.
+    fn curves_of(&self, element: &Element, name: &str, is_angle: bool) -> Option<Curves<'a>> {
+        let curves = self.curves.get(&(element.element_id, name))?;
+        Some(curves.iter().map(|&curve| (curve, is_angle)).collect())
+    }
+
+    /// The curves that each node's local transform depends on, for those that the take sets.
+    fn moving_nodes(&self, scene: &Scene) -> BTreeMap<usize, Curves<'a>> {
+        let curves = |node: &Node| {
+            let own = TRANSFORM
+                .iter()
+                .map(|&(name, is_angle)| self.curves_of(&node.element, name, is_angle));
+            // What ignores its parent's scale is still moved by it, and a helper node has that scale.
+            let scaled = std::iter::successors(node.parent.as_deref(), |it| {
+                it.inherit_scale_node.as_deref()
+            });
+            let helpers = scaled.take(if node.is_scale_helper { usize::MAX } else { 1 });
+            let above = helpers.filter_map(|it| it.scale_helper.as_deref());
+            let all = own.chain(above.map(|it| self.curves_of(&it.element, "Lcl Scaling", false)));
+            all.flatten().reduce(|all, more| [all, more].concat())
+        };
+        scene
+            .nodes
+            .iter()
+            .enumerate()
+            .filter_map(|(index, node)| Some((index, curves(node)?)))
+            .collect()
+    }
+
+    /// The element and the property that have a morph's keys. Up to FBX 7.1 those are on the geometry.
+    fn morph_keys<'b>(&self, channel: &'b BlendChannel) -> Option<(&'b Element, &'b str)> {
+        let linked =
+            channel.element.connections_dst.iter().filter(|it| &*it.dst_prop == "DeformPercent");
+        let mut places = [(&channel.element, "DeformPercent")]
+            .into_iter()
+            .chain(linked.map(|it| (&*it.src, &*it.src_prop)));
+        places.find(|(element, name)| self.curves_of(element, name, false).is_some())
+    }
+
+    fn moments(&self, curves: Curves<'a>, room: &mut usize) -> Result<Vec<Moment>, String> {
+        let weights = self
+            .stack
+            .anim
+            .layers
+            .into_iter()
+            .filter_map(|it| self.curves_of(&it.element, "Weight", false));
+        // Curves have many times in common, and each is counted before they are merged.
+        let mut times = Times::new(self.span, self.rate, room.saturating_mul(2));
+        let added = curves
+            .into_iter()
+            .chain(weights.flatten())
+            .try_for_each(|(curve, is_angle)| times.add(curve, is_angle));
+        let moments = added.map(|()| times.finish());
+        let left = moments.as_ref().and_then(|it| room.checked_sub(it.len()));
+        *room = left.ok_or(format!("the clips pass the limit of {MOST_NUMBERS} numbers"))?;
+        Ok(moments.unwrap_or_default())
+    }
+
+    /// Keys from time 0, with two at a jump.
+    fn sample<V>(&self, moments: &[Moment], evaluate: impl Fn(f64) -> V) -> Vec<(f64, V)> {
+        let ([start, end], mut keys) = (self.span, Vec::with_capacity(moments.len()));
+        for &(time, jumps) in moments {
+            if jumps && time > start {
+                keys.push((time - start, evaluate(time - INSTANT)));
+            }
+            keys.push((
+                time - start,
+                evaluate(if jumps && time < end { time + INSTANT } else { time }),
+            ));
+        }
+        keys
+    }
+
+    fn clip<T: Real>(
+        &self,
+        scene: &Scene,
+        joint_of_node: &[Option<usize>],
+        room: &mut usize,
+    ) -> Result<Clip<T>, String> {
+        let (anim, mut channels, mut weights) = (&*self.stack.anim, Vec::new(), Vec::new());
+        let not_finite = |it: &Element| format!("{:?} has a key that is not finite", it.name);
+        for (index, curves) in self.moving_nodes(scene) {
+            let (node, Some(joint)) = (&scene.nodes[index], joint_of_node[index]) else { continue };
+            let evaluate = |time| transform::<T>(&ufbx::evaluate_transform(anim, node, time));
+            let keys = self.sample(&self.moments(curves, room)?, evaluate);
+            let is_finite = |(_, it): &(f64, Transform<T>)| {
+                let Transform { translation, rotation, scale } = it.cast::<f32>();
+                (translation.sum() + rotation.coords.sum() + scale.sum()).is_finite()
+            };
+            let own = [
+                track(&keys, |it| it.translation).map(Channel::Translation),
+                track(&keys, |it| it.rotation).map(Channel::Rotation),
+                track(&keys, |it| it.scale).map(Channel::Scale),
+            ];
+            let is_finite = keys.iter().all(is_finite);
+            for channel in own {
+                channels.push((
+                    joint,
+                    channel.filter(|_| is_finite).ok_or_else(|| not_finite(&node.element))?,
+                ));
+            }
+        }
+        for (index, channel) in scene.blend_channels.iter().enumerate() {
+            let Some((element, name)) = self.morph_keys(channel) else { continue };
+            let curves = self.curves_of(element, name, false).unwrap_or_default();
+            let evaluate = |time| ufbx::evaluate_prop(anim, element, name, time).value_vec4.x;
+            let keys = self.sample(&self.moments(curves, room)?, evaluate);
+            let track = track(&keys, |percent| (percent / 100.0) as f32);
+            let track = track.filter(|_| keys.iter().all(|key| (key.1 as f32).is_finite()));
+            weights.push((index, track.ok_or_else(|| not_finite(&channel.element))?));
+        }
+        Ok(Clip::new("", channels).lasting(T::of(self.span[1] - self.span[0])).with_morphs(weights))
+    }
+}
+
+/// One part of some keys. What never changes has one key. `None` if a time is not finite.
+fn track<K, T: Real, V: Smooth<Scalar = T> + PartialEq>(
+    keys: &[(f64, K)],
+    part: impl Fn(&K) -> V,
+) -> Option<Track<V>> {
+    let is_still = keys.array_windows().all(|[from, to]| part(&from.1) == part(&to.1));
+    let kept = if is_still { &keys[..1] } else { keys };
+    Track::linear(kept.iter().map(|(time, key)| (T::of(*time), part(key)))).ok()
 }

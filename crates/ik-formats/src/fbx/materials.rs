@@ -1,8 +1,14 @@
 //! Materials, as ufbx maps them to metalness and roughness.
 
-use std::{collections::HashMap, path::Path};
+#![cfg_attr(not(feature = "gltf"), allow(dead_code))]
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use crate::{
+    linked::Linked,
     read,
     surface::{Material, Surfaces},
 };
@@ -37,16 +43,20 @@ pub(super) fn read(scene: &ufbx::Scene, file: &Path, surfaces: &mut Surfaces) {
     }
 }
 
-/// Inside the file, or else in its folder or below: at the path that it gives, or by its name alone.
+/// Where a texture's file may be: at the relative path that it gives, or beside the FBX file.
+pub(super) fn places(texture: &ufbx::Texture, file: &Path) -> Vec<PathBuf> {
+    let name = &*texture.relative_filename;
+    let names = [name, name.rsplit(['/', '\\']).next().unwrap_or_default()];
+    names.into_iter().filter_map(|name| Linked::Image.resolve(file, name).ok()).collect()
+}
+
 fn image(texture: &ufbx::Texture, file: &Path) -> Result<Vec<u8>, String> {
     if !texture.content.is_empty() {
         return Ok(texture.content.to_vec());
     }
-    let name = texture.relative_filename.replace('\\', "/");
-    let mut places = [&*name, name.rsplit('/').next().unwrap_or_default()]
-        .into_iter()
-        .filter(|it| read::stays_below(it));
-    places
-        .find_map(|place| read::bytes(&file.with_file_name(place)).ok())
-        .ok_or(format!("{name:?} is not in the file, its folder or below"))
+    let found = places(texture, file).iter().find_map(|place| read::bytes(place).ok());
+    found.ok_or(format!(
+        "{:?} is not in the file, beside it, or at that path",
+        texture.relative_filename
+    ))
 }

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
-use ik::nalgebra::{Matrix3x4, Matrix4, Point3};
+use ik::nalgebra::{Matrix3x4, Matrix4, Point3, Vector3};
 use ik_anim::{Binding, Mesh};
 
-use super::{depth_first, index, local, morphs, parent, vector};
+use super::{depth_first, index, load_with, local, morphs, parent, vector};
 use crate::{hierarchy, read::MOST_VERTICES, surface::Part};
 
 fn matrix(it: &ufbx::Matrix) -> Matrix4<f32> {
@@ -18,7 +18,26 @@ fn matrix(it: &ufbx::Matrix) -> Matrix4<f32> {
     whole
 }
 
+/// For each node, from its frame as the file has it to the one at its pivot. ufbx moves a node's children and geometry
+/// with its pivot, and leaves a skin's bind matrices. The list is empty if no bone of a skin has been moved.
+fn pivot_shifts(bytes: &[u8], scene: &ufbx::Scene) -> Result<Vec<Matrix4<f32>>, String> {
+    let mut bones =
+        scene.skin_clusters.into_iter().filter_map(|cluster| cluster.bone_node.as_deref());
+    let is_moved =
+        |bone: &ufbx::Node| vector::<f64>(bone.adjust_pre_translation) != Vector3::zeros();
+    if !bones.any(|bone| is_moved(bone) || bone.children.into_iter().any(is_moved)) {
+        return Ok(Vec::new());
+    }
+    let unmoved = load_with(bytes, false, ufbx::PivotHandling::Retain)?;
+    let shift = |(node, unmoved): (&ufbx::Node, &ufbx::Node)| {
+        matrix(&ufbx::matrix_mul(&ufbx::matrix_invert(&node.node_to_world), &unmoved.node_to_world))
+    };
+    Ok(scene.nodes.into_iter().zip(&unmoved.nodes).map(shift).collect())
+}
+
+/// `scene` was loaded from `bytes`.
 pub(super) fn read(
+    bytes: &[u8],
     scene: &ufbx::Scene,
     joint_of_node: &[Option<usize>],
 ) -> Result<Vec<Part>, String> {
@@ -26,6 +45,16 @@ pub(super) fn read(
         (scene.nodes.iter().map(|node| parent(node)).collect(), depth_first(scene));
     let mounts =
         hierarchy::mounts(&parents, &order, joint_of_node, |node| Ok(local(&scene.nodes[node])))?;
+    let shifts = pivot_shifts(bytes, scene)?;
+    let bind = |cluster: &ufbx::SkinCluster| {
+        let bone = cluster.bone_node.as_deref().map(index);
+        let shift =
+            bone.and_then(|bone| shifts.get(bone).copied()).unwrap_or_else(Matrix4::identity);
+        Binding::new(
+            bone.and_then(|bone| joint_of_node[bone]),
+            shift * matrix(&cluster.geometry_to_bone),
+        )
+    };
     let (mut meshes, mut vertices) = (Vec::new(), 0);
     for node in order.into_iter().map(|node| &scene.nodes[node]).filter(|node| node.visible) {
         let Some(shape) = node.mesh.as_deref() else { continue };
@@ -37,7 +66,7 @@ pub(super) fn read(
         let mount =
             Binding::new(mount.joint(), mount.inverse_bind() * matrix(&node.geometry_to_node));
         for faces in &shape.material_parts {
-            let (mesh, uvs) = mesh(shape, &faces.face_indices, mount, joint_of_node)
+            let (mesh, uvs) = mesh(shape, &faces.face_indices, mount, bind)
                 .map_err(|why| format!("the mesh of {:?}: {why}", node.element.name))?;
             let material =
                 node.materials.get(faces.index as usize).map(|it| it.element.typed_id as usize);
@@ -51,7 +80,7 @@ fn mesh(
     shape: &ufbx::Mesh,
     faces: &[u32],
     mount: Binding,
-    joint_of_node: &[Option<usize>],
+    bind: impl Fn(&ufbx::SkinCluster) -> Binding,
 ) -> Result<(Mesh, Vec<[f32; 2]>), ik_anim::Error> {
     // FBX has a normal and a UV for each corner of a face. Corners that agree become one vertex.
     let (mut known, mut points, mut normals) = (HashMap::new(), Vec::new(), Vec::new());
@@ -91,12 +120,7 @@ fn mesh(
     let Some(skin) = shape.skin_deformers.first() else { return Ok((mesh, uvs)) };
 
     // The mount comes first, for any vertex with no weights.
-    let bound = skin.clusters.iter().map(|cluster| {
-        Binding::new(
-            cluster.bone_node.as_ref().and_then(|bone| joint_of_node[index(bone)]),
-            matrix(&cluster.geometry_to_bone),
-        )
-    });
+    let bound = skin.clusters.into_iter().map(bind);
     let weights = points.iter().map(|&point| {
         let own = skin.vertices.get(point).map(|it| {
             &skin.weights.as_ref()[it.weight_begin as usize..][..it.num_weights as usize]

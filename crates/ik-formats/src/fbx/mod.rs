@@ -1,16 +1,18 @@
 //! FBX, binary and text, through `ufbx`.
 
 mod clips;
-#[cfg(feature = "gltf")]
 mod materials;
 mod meshes;
 mod morphs;
+mod times;
+
+use std::path::Path;
 
 use ik::{
-    BodyHints, Real, Skeleton, Transform,
+    Real, Skeleton, Transform,
     nalgebra::{Quaternion, UnitQuaternion, Vector3},
 };
-use ufbx::{AllocatorOpts, CoordinateAxis, LoadOpts, Scene, SceneRoot};
+use ufbx::{AllocatorOpts, CoordinateAxis, LoadOpts, PivotHandling, Scene, SceneRoot};
 
 use crate::{
     Meshes, Rig,
@@ -36,6 +38,15 @@ fn explain(error: &ufbx::Error) -> String {
 }
 
 fn load(bytes: &[u8], with_meshes: bool) -> Result<SceneRoot, String> {
+    // A node turns about its rotation pivot, so that is where its joint is.
+    load_with(bytes, with_meshes, PivotHandling::AdjustToRotationPivot)
+}
+
+fn load_with(
+    bytes: &[u8],
+    with_meshes: bool,
+    pivot_handling: PivotHandling,
+) -> Result<SceneRoot, String> {
     let options = LoadOpts {
         temp_allocator: allocator(),
         result_allocator: allocator(),
@@ -43,6 +54,7 @@ fn load(bytes: &[u8], with_meshes: bool) -> Result<SceneRoot, String> {
         node_depth_limit: DEEPEST,
         // Maya's joints can ignore their parents' scale, which a plain hierarchy has to imitate.
         inherit_mode_handling: ufbx::InheritModeHandling::Compensate,
+        pivot_handling,
         scale_helper_name: "scale_helper".into(),
         ignore_embedded: !with_meshes,
         // Animation is always read, since it decides which helper nodes there are.
@@ -78,7 +90,10 @@ fn rotation<T: Real>(turn: ufbx::Quat) -> UnitQuaternion<T> {
 }
 
 fn local<T: Real>(node: &ufbx::Node) -> Transform<T> {
-    let own = &node.local_transform;
+    transform(&node.local_transform)
+}
+
+fn transform<T: Real>(own: &ufbx::Transform) -> Transform<T> {
     Transform {
         translation: vector(own.translation),
         rotation: rotation(own.rotation),
@@ -113,6 +128,7 @@ fn skeleton<T: Real>(scene: &Scene) -> Result<(Skeleton<T>, Vec<Option<usize>>),
             parent: parent(node),
             is_bone: node.bone.is_some(),
             has_mesh: node.mesh.is_some(),
+            is_elsewhere: false,
         }
     };
     let mut sources: Vec<_> = (0..scene.nodes.len()).map(source).collect();
@@ -129,36 +145,70 @@ fn skeleton<T: Real>(scene: &Scene) -> Result<(Skeleton<T>, Vec<Option<usize>>),
     hierarchy::skeleton(&sources, &order, |node| Ok(local(&scene.nodes[node])))
 }
 
-pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
+pub(crate) fn read<T: Real>(bytes: &[u8], path: &Path) -> Result<Rig<T>, String> {
     let scene = load(bytes, false)?;
     let (skeleton, joint_of_node) = skeleton(&scene)?;
+    rig(&scene, path, skeleton, &joint_of_node)
+}
+
+fn rig<T: Real>(
+    scene: &Scene,
+    path: &Path,
+    skeleton: Skeleton<T>,
+    joint_of_node: &[Option<usize>],
+) -> Result<Rig<T>, String> {
     let mut rig = Rig::from(skeleton);
-    rig.clips = clips::read(&scene, &joint_of_node)?.into();
-    rig.morphs = morphs::read(&scene);
+    rig.clips = clips::read(scene, joint_of_node)?.into();
+    rig.morphs = morphs::read(scene);
+    rig.linked_files =
+        scene.textures.into_iter().flat_map(|it| materials::places(it, path)).collect();
+    let settings = &scene.settings;
     // The axes come in the order +X, -X, +Y and so on.
-    if let Some(up) = Some(scene.settings.axes.up)
-        .filter(|&up| up != CoordinateAxis::Unknown)
-        .map(|up| up as usize)
-    {
-        rig.hints = BodyHints::new().likely_up(Vector3::ith(up / 2, [1.0, -1.0][up % 2]));
-    }
+    let up =
+        Some(settings.axes.up).filter(|&up| up != CoordinateAxis::Unknown).map(|up| up as usize);
+    let has_unit =
+        settings.props.find_prop("UnitScaleFactor").is_some() && settings.unit_meters > 0.0;
+    let metres = if has_unit && (settings.unit_meters as f32).is_normal() {
+        settings.unit_meters
+    } else {
+        1.0
+    };
+    rig.set_axes(up.map(|up| Vector3::ith(up / 2, [1.0, -1.0][up % 2])), metres);
     Ok(rig)
 }
 
 pub(crate) fn read_meshes(bytes: &[u8]) -> Result<Meshes, String> {
     let scene = load(bytes, true)?;
-    let parts = meshes::read(&scene, &skeleton::<f64>(&scene)?.1)?;
+    let parts = meshes::read(bytes, &scene, &skeleton::<f64>(&scene)?.1)?;
     Ok(Meshes { meshes: parts.into_iter().map(|part| part.mesh).collect(), warnings: Vec::new() })
 }
 
+/// All that goes into a GLB: a rig, how many of its joints are the skeleton's, and its surfaces. The other joints are
+/// props: nodes outside the skeleton that a take moves, and those above them.
 #[cfg(feature = "gltf")]
-pub(crate) fn read_surfaces(
+pub(crate) fn read_whole(
     bytes: &[u8],
-    path: &std::path::Path,
-) -> Result<crate::surface::Surfaces, String> {
+    path: &Path,
+) -> Result<(Rig, usize, crate::surface::Surfaces), String> {
     let scene = load(bytes, true)?;
-    let parts = meshes::read(&scene, &skeleton::<f64>(&scene)?.1)?;
+    let (skeleton, mut joint_of_node) = skeleton::<f32>(&scene)?;
+    let (order, mut is_prop) = (depth_first(&scene), clips::moving_nodes(&scene));
+    for &node in order.iter().rev() {
+        if let (true, Some(parent)) = (is_prop[node], parent(&scene.nodes[node])) {
+            is_prop[parent] = true;
+        }
+    }
+    let mut joints = skeleton.joints().to_vec();
+    for node in order.into_iter().filter(|&node| is_prop[node]).map(|node| &scene.nodes[node]) {
+        if joint_of_node[index(node)].is_none() {
+            joint_of_node[index(node)] = Some(joints.len());
+            let above = parent(node).and_then(|parent| joint_of_node[parent]);
+            joints.push(ik::Joint::new(&*node.element.name, above, local(node)));
+        }
+    }
+    let with_props = Skeleton::new(joints).map_err(|error| error.to_string())?;
+    let parts = meshes::read(bytes, &scene, &joint_of_node)?;
     let mut surfaces = crate::surface::Surfaces { parts, ..Default::default() };
     materials::read(&scene, path, &mut surfaces);
-    Ok(surfaces)
+    Ok((rig(&scene, path, with_props, &joint_of_node)?, skeleton.joints().len(), surfaces))
 }

@@ -40,9 +40,12 @@ pub(super) fn targets(mesh: &ufbx::Mesh, points: &[usize]) -> Vec<MorphTarget> {
         let shape = channel.target_shape.as_deref()?;
         let offsets = shape.offset_vertices.iter().zip(shape.position_offsets.iter()).enumerate();
         let offsets = offsets.flat_map(|(index, (&point, &position))| {
-            let normal = vector(shape.normal_offsets.get(index).copied().unwrap_or_default());
+            let normal =
+                vector::<f32>(shape.normal_offsets.get(index).copied().unwrap_or_default());
+            // Blender stores a shape's vertex group so.
+            let weight = shape.offset_weights.get(index).map_or(1.0, |&weight| weight as f32);
             let own = vertices.get(&(point as usize)).into_iter().flatten();
-            own.map(move |&vertex| (vertex, vector(position), normal))
+            own.map(move |&vertex| (vertex, vector::<f32>(position) * weight, normal * weight))
         });
         Some(MorphTarget::new(channel.element.typed_id as usize, offsets))
     };

@@ -2,16 +2,38 @@
 
 use std::cell::Cell;
 
-use gltf::json::{
-    accessor::{ComponentType, GenericComponentType, IndexComponentType, sparse::Sparse},
-    validation::Checked,
-};
-
 use super::{
     buffers::Buffers,
-    document::{Document, item},
+    document::{Document, Sparse, Whole, item},
 };
 use crate::read::MOST_NUMBERS;
+
+/// The kind of number that an accessor holds, by its code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Component {
+    I8 = 5120,
+    U8 = 5121,
+    I16 = 5122,
+    U16 = 5123,
+    U32 = 5125,
+    F32 = 5126,
+}
+
+impl Component {
+    fn of(code: Whole) -> Option<Self> {
+        [Self::I8, Self::U8, Self::I16, Self::U16, Self::U32, Self::F32]
+            .into_iter()
+            .find(|&it| it as usize == code.0)
+    }
+
+    fn size(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::U32 | Self::F32 => 4,
+        }
+    }
+}
 
 pub(super) struct Accessors<'a> {
     document: &'a Document,
@@ -31,16 +53,26 @@ impl<'a> Accessors<'a> {
         self.elements(index).map_err(|why| format!("accessors[{index}]: {why}"))
     }
 
+    /// The numbers of an accessor of scalars or vectors, one element after another.
+    pub fn read_flat(&self, index: usize) -> Result<Vec<f32>, String> {
+        match item(&self.document.accessors, "accessors", index)?.shape as usize {
+            2 => self.read::<2>(index).map(Vec::into_flattened),
+            3 => self.read::<3>(index).map(Vec::into_flattened),
+            4 => self.read::<4>(index).map(Vec::into_flattened),
+            _ => self.read::<1>(index).map(Vec::into_flattened),
+        }
+    }
+
     fn elements<const N: usize>(&self, index: usize) -> Result<Vec<[f32; N]>, String> {
         let accessor = &self.document.accessors[index];
-        let Checked::Valid(GenericComponentType(kind)) = accessor.component_type else {
+        let Some(kind) = Component::of(accessor.component_type) else {
             return Err("its componentType is unknown".into());
         };
-        if !matches!(accessor.type_, Checked::Valid(shape) if shape.multiplicity() == N) {
+        if accessor.shape as usize != N {
             return Err(format!("its type should have {N} components"));
         }
         let read =
-            self.numbers_read.get().saturating_add(accessor.count.0.saturating_mul(N as u64));
+            self.numbers_read.get().saturating_add(accessor.count.0.saturating_mul(N) as u64);
         if read > MOST_NUMBERS {
             return Err(format!(
                 "the accessors hold more than the limit of {MOST_NUMBERS} numbers"
@@ -48,34 +80,30 @@ impl<'a> Accessors<'a> {
         }
         self.numbers_read.set(read);
 
-        let count = accessor.count.0 as usize;
+        let count = accessor.count.0;
         let decode = |bytes: &[u8]| {
             std::array::from_fn(|i| number(kind, accessor.normalized, &bytes[i * kind.size()..]))
         };
         let mut elements: Vec<[f32; N]> = match accessor.buffer_view {
-            Some(view) => {
-                let offset = accessor.byte_offset.map_or(0, |offset| offset.0);
-                self.rows(view.value(), offset, count, N * kind.size())?.map(decode).collect()
-            }
+            Some(view) => self
+                .rows(view.0, accessor.byte_offset.0, count, N * kind.size())?
+                .map(decode)
+                .collect(),
             None => vec![[0.0; N]; count],
         };
-        if let Some(Sparse { count: changed, indices, values, .. }) = &accessor.sparse {
-            let Checked::Valid(IndexComponentType(index_kind)) = indices.component_type else {
+        if let Some(Sparse { count: changed, indices, values }) = accessor.sparse.as_deref() {
+            let Some(index_kind) = Component::of(indices.component_type) else {
                 return Err("the componentType of its sparse indices is unknown".into());
             };
-            let changed = changed.0.min(count as u64) as usize;
+            let changed = changed.0.min(count);
             let places = self.rows(
-                indices.buffer_view.value(),
+                indices.buffer_view.0,
                 indices.byte_offset.0,
                 changed,
                 index_kind.size(),
             )?;
-            let values = self.rows(
-                values.buffer_view.value(),
-                values.byte_offset.0,
-                changed,
-                N * kind.size(),
-            )?;
+            let values =
+                self.rows(values.buffer_view.0, values.byte_offset.0, changed, N * kind.size())?;
             for (place, value) in places.zip(values) {
                 let place = place.iter().rev().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
                 *elements.get_mut(place).ok_or("a sparse index is past its end")? = decode(value);
@@ -91,7 +119,7 @@ impl<'a> Accessors<'a> {
     fn rows(
         &self,
         view: usize,
-        offset: u64,
+        offset: usize,
         count: usize,
         width: usize,
     ) -> Result<impl Iterator<Item = &[u8]>, String> {
@@ -100,7 +128,7 @@ impl<'a> Accessors<'a> {
         let needed = count
             .checked_sub(1)
             .map_or(0, |last| last.saturating_mul(stride).saturating_add(width));
-        match usize::try_from(offset).ok().and_then(|offset| bytes.get(offset..)) {
+        match bytes.get(offset..) {
             Some(bytes) if needed <= bytes.len() => {
                 Ok((0..count).map(move |row| &bytes[row * stride..][..width]))
             }
@@ -110,15 +138,15 @@ impl<'a> Accessors<'a> {
 }
 
 /// The little-endian number that `bytes` begins with.
-fn number(kind: ComponentType, normalized: bool, bytes: &[u8]) -> f32 {
+fn number(kind: Component, normalized: bool, bytes: &[u8]) -> f32 {
     let (two, four) = (|| [bytes[0], bytes[1]], || [bytes[0], bytes[1], bytes[2], bytes[3]]);
     let (value, full) = match kind {
-        ComponentType::F32 => return f32::from_le_bytes(four()),
-        ComponentType::I8 => (f32::from(bytes[0].cast_signed()), 127.0),
-        ComponentType::U8 => (f32::from(bytes[0]), 255.0),
-        ComponentType::I16 => (f32::from(i16::from_le_bytes(two())), 32767.0),
-        ComponentType::U16 => (f32::from(u16::from_le_bytes(two())), 65535.0),
-        ComponentType::U32 => return u32::from_le_bytes(four()) as f32,
+        Component::F32 => return f32::from_le_bytes(four()),
+        Component::I8 => (f32::from(bytes[0].cast_signed()), 127.0),
+        Component::U8 => (f32::from(bytes[0]), 255.0),
+        Component::I16 => (f32::from(i16::from_le_bytes(two())), 32767.0),
+        Component::U16 => (f32::from(u16::from_le_bytes(two())), 65535.0),
+        Component::U32 => return u32::from_le_bytes(four()) as f32,
     };
     if normalized { (value / full).max(-1.0) } else { value }
 }

@@ -8,23 +8,24 @@ use ik_anim::{Binding, Mesh};
 use serde::Deserialize;
 
 use super::{
+    File,
     accessor::Accessors,
-    buffers::Buffers,
-    document::{Document, item},
-    morphs::{self, Morphs},
-    nodes,
+    document::{Document, Skin, Whole, item},
+    instances, morphs, nodes,
 };
 use crate::{Meshes, hierarchy, read::MOST_VERTICES};
 
 /// Over all instances: primitives, and the joints that each is bound to.
 const MOST_BINDINGS: usize = 1_000_000;
 
-const TRIANGLES: u32 = 4;
-const STRIP: u32 = 5;
-const FAN: u32 = 6;
+const TRIANGLES: Whole = Whole(4);
+const STRIP: Whole = Whole(5);
+const FAN: Whole = Whole(6);
 
 #[derive(Deserialize)]
-pub(super) struct Shapes {
+struct Shapes {
+    #[serde(default)]
+    nodes: Vec<instances::Node>,
     #[serde(default)]
     meshes: Vec<Shape>,
 }
@@ -37,35 +38,34 @@ struct Shape {
 
 #[derive(Deserialize)]
 struct Primitive {
-    attributes: BTreeMap<String, usize>,
-    indices: Option<usize>,
-    mode: Option<u32>,
+    attributes: BTreeMap<String, Whole>,
+    indices: Option<Whole>,
+    mode: Option<Whole>,
     #[serde(default)]
     extensions: BTreeMap<String, serde::de::IgnoredAny>,
 }
 
-pub(super) fn read(
-    document: &Document,
-    shapes: &Shapes,
-    mut morphs: Morphs,
-    buffers: &Buffers<'_>,
-) -> Result<Meshes, String> {
+pub(super) fn read(file: &File<'_>) -> Result<Meshes, String> {
+    let (document, buffers, shapes) =
+        (&file.document, file.buffers(), file.container.parse::<Shapes>()?);
     // Each has its own count of numbers, so that too many targets cannot cost a mesh.
-    let [accessors, target_accessors] = &[(); 2].map(|()| Accessors::new(document, buffers));
-    let (_, joint_of_node) = nodes::skeleton::<f64>(document)?;
-    let (mut meshes, mut compressions) = (Vec::new(), BTreeSet::new());
-    let (mut vertices, mut bindings) = (0_u64, 0);
-    for (index, (node, mount)) in
-        document.nodes.iter().zip(mounts(document, &joint_of_node)?).enumerate()
-    {
-        let Some(shape) = node.mesh.map(|shape| shape.value()) else { continue };
+    let [accessors, target_accessors] = &[(); 2].map(|()| Accessors::new(document, &buffers));
+    let (_, joint_of_node) = file.skeleton::<f64>()?;
+    let (mut meshes, mut compressions, mut warning) =
+        (Vec::new(), BTreeSet::new(), file.morphs.warning.clone());
+    let (mut vertices, mut bindings) = (0_usize, 0_usize);
+    for (index, mount) in shown_mounts(document, &joint_of_node)? {
+        let (node, instances) = (&document.nodes[index], &shapes.nodes[index]);
+        let Some(Whole(shape)) = node.mesh else { continue };
         let at_node = |why| format!("nodes[{index}]: {why}");
-        let skin = node.skin.map(|skin| item(&document.skins, "skins", skin.value()));
+        let skin = node.skin.map(|skin| item(&document.skins, "skins", skin.0));
         let skin = skin.transpose().map_err(at_node)?;
+        // A skin places its vertices itself, so it has no instances.
+        let count = if skin.is_some() { 1 } else { instances.count(document) };
         for (number, primitive) in
             item(&shapes.meshes, "meshes", shape).map_err(at_node)?.primitives.iter().enumerate()
         {
-            bindings += 1 + skin.map_or(0, |skin| skin.joints.len());
+            bindings = bindings.saturating_add(count + skin.map_or(0, |skin| skin.joints.len()));
             if bindings > MOST_BINDINGS {
                 return Err(format!(
                     "its meshes pass the limit of {MOST_BINDINGS} bindings to joints"
@@ -80,54 +80,70 @@ pub(super) fn read(
             else {
                 continue;
             };
-            vertices = vertices
-                .saturating_add(document.accessors.get(positions).map_or(0, |it| it.count.0));
-            if vertices > MOST_VERTICES {
+            vertices =
+                vertices.saturating_add(primitive.size(document, positions).saturating_mul(count));
+            if vertices as u64 > MOST_VERTICES {
                 return Err(format!("its meshes pass the limit of {MOST_VERTICES} vertices"));
             }
-            let mesh = primitive.rigid(accessors, positions, mount).and_then(|mesh| match skin {
+            let mesh = primitive.rigid(accessors, positions.0, mount).and_then(|mesh| match skin {
                 Some(skin) => primitive.skinned(accessors, mesh, skin, &joint_of_node),
                 None => Ok(mesh),
             });
             let here = |why| format!("meshes[{shape}].primitives[{number}]: {why}");
             let mesh = mesh.map_err(here)?;
+            if skin.is_none()
+                && let Some(places) = instances.places(accessors, count).map_err(at_node)?
+            {
+                let placed = |place| Binding::new(mount.joint(), mount.inverse_bind() * place);
+                meshes.extend(places.into_iter().map(|place| mesh.clone().bound_to(placed(place))));
+                continue;
+            }
             let targets =
-                morphs.targets(target_accessors, [index, shape, number], mesh.vertex_count());
+                file.morphs.targets(target_accessors, [index, shape, number], mesh.vertex_count());
             let targets = targets.unwrap_or_else(|why| {
-                morphs.warning.get_or_insert(morphs::left_out(&here(why)));
+                warning.get_or_insert(morphs::left_out(&here(why)));
                 Vec::new()
             });
             meshes.push(mesh.with_targets(targets).map_err(|why| here(why.to_string()))?);
         }
     }
     let warn = |name| format!("its meshes are compressed with {name}, and were not read");
-    Ok(Meshes {
-        meshes,
-        warnings: compressions.into_iter().map(warn).chain(morphs.warning).collect(),
-    })
+    Ok(Meshes { meshes, warnings: compressions.into_iter().map(warn).chain(warning).collect() })
 }
 
-fn mounts(document: &Document, joint_of_node: &[Option<usize>]) -> Result<Vec<Binding>, String> {
+/// Each node of the default scene, with how it hangs from the skeleton.
+fn shown_mounts(
+    document: &Document,
+    joint_of_node: &[Option<usize>],
+) -> Result<impl Iterator<Item = (usize, Binding)>, String> {
     let parents = nodes::parents(&document.nodes)?;
     let order = nodes::depth_first(&document.nodes, &parents)?;
     let local = |node: usize| {
         nodes::rest(&document.nodes[node]).map_err(|why| format!("nodes[{node}]: {why}"))
     };
-    hierarchy::mounts(&parents, &order, joint_of_node, local)
+    let is_shown = nodes::shown(document, &parents, &order);
+    let mounts = hierarchy::mounts(&parents, &order, joint_of_node, local)?;
+    Ok(mounts.into_iter().enumerate().filter(move |(node, _)| is_shown[*node]))
 }
 
 impl Primitive {
+    /// Its vertices, or half its triangles if those are more, as they are in no ordinary mesh.
+    fn size(&self, document: &Document, positions: Whole) -> usize {
+        let count = |accessor: Whole| document.accessors.get(accessor.0).map_or(0, |it| it.count.0);
+        let indices_in_a_triangle = if matches!(self.mode, Some(STRIP | FAN)) { 1 } else { 3 };
+        count(positions).max(self.indices.map_or(0, count) / (2 * indices_in_a_triangle))
+    }
     /// What it would have to be decoded from. A Draco mesh may carry plain data too.
     fn compression(&self, document: &Document) -> Option<&'static str> {
         let mut used = self.attributes.values().chain(&self.indices);
-        let is_empty = |&index: &usize| {
+        let is_empty = |&Whole(index): &Whole| {
             document.accessors.get(index).is_some_and(|it| it.buffer_view.is_none())
         };
         if self.extensions.contains_key("KHR_draco_mesh_compression") && used.clone().any(is_empty)
         {
             return Some("Draco");
         }
-        used.any(|&accessor| document.lacks_decoder(accessor)).then_some("meshopt")
+        used.any(|&accessor| document.lacks_decoder(accessor.0)).then_some("meshopt")
     }
 
     fn rigid(
@@ -138,11 +154,11 @@ impl Primitive {
     ) -> Result<Mesh, String> {
         let positions: Vec<_> =
             accessors.read::<3>(positions)?.into_iter().map(Point3::from).collect();
-        let normals = self.attributes.get("NORMAL").map(|&index| accessors.read::<3>(index));
+        let normals = self.attributes.get("NORMAL").map(|&index| accessors.read::<3>(index.0));
         let normals =
             normals.transpose()?.map(|rows| rows.into_iter().map(Vector3::from).collect());
         let indices: Vec<u32> = match self.indices {
-            Some(index) => accessors.read(index)?.into_iter().map(|[it]| it as u32).collect(),
+            Some(index) => accessors.read(index.0)?.into_iter().map(|[it]| it as u32).collect(),
             None => (0..positions.len() as u32).collect(),
         };
         let threes = indices.windows(3);
@@ -161,7 +177,7 @@ impl Primitive {
         &self,
         accessors: &Accessors<'_>,
         mesh: Mesh,
-        skin: &gltf::json::Skin,
+        skin: &Skin,
         joint_of_node: &[Option<usize>],
     ) -> Result<Mesh, String> {
         let mut sets = Vec::new();
@@ -169,7 +185,8 @@ impl Primitive {
         while let Some((&joints, &weights)) =
             attribute("JOINTS", sets.len()).zip(attribute("WEIGHTS", sets.len()))
         {
-            let (joints, weights) = (accessors.read::<4>(joints)?, accessors.read::<4>(weights)?);
+            let (joints, weights) =
+                (accessors.read::<4>(joints.0)?, accessors.read::<4>(weights.0)?);
             if [joints.len(), weights.len()] != [mesh.vertex_count(); 2] {
                 return Err("its joints and weights are not one for each vertex".into());
             }
@@ -180,7 +197,7 @@ impl Primitive {
         }
         let matrices = match skin.inverse_bind_matrices {
             Some(index) => accessors
-                .read::<16>(index.value())?
+                .read::<16>(index.0)?
                 .iter()
                 .map(|it| Matrix4::from_column_slice(it))
                 .collect(),
@@ -193,7 +210,7 @@ impl Primitive {
             .joints
             .iter()
             .zip(matrices)
-            .map(|(node, matrix)| Binding::new(joint_of_node[node.value()], matrix));
+            .map(|(node, matrix)| Binding::new(joint_of_node[node.0], matrix));
         let weights = (0..mesh.vertex_count()).map(|vertex| {
             sets.iter().flat_map(move |(joints, weights)| {
                 joints[vertex].map(|it| it as u32).into_iter().zip(weights[vertex])

@@ -23,7 +23,7 @@ fn rows<const WORDS: usize>(bytes: &[u8], count: usize) -> meshopt::Result<Vec<u
 
 /// The decoder's own checks on sizes are assertions, so each is made here first.
 pub(super) fn expand(packed: &Packed, bytes: &[u8]) -> Result<Vec<u8>, String> {
-    let (count, stride) = (packed.count, packed.byte_stride);
+    let (count, stride) = (packed.count.0, packed.byte_stride.0);
     macro_rules! rows_of {
         ($($words:literal)*) => {
             match stride {

@@ -5,11 +5,12 @@ use std::{collections::BTreeMap, ops::Range};
 use ik::nalgebra::Vector3;
 use ik_anim::{Morph, MorphTarget};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::{
+    Container,
     accessor::Accessors,
-    document::{self, Document},
+    document::{Document, Whole},
 };
 use crate::read::MOST_MORPHS;
 
@@ -25,14 +26,29 @@ struct Shape {
     name: Option<String>,
     weights: Vec<f32>,
     primitives: Vec<Primitive>,
-    extras: Value,
+    extras: Option<Box<RawValue>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Primitive {
-    targets: Vec<BTreeMap<String, usize>>,
-    extras: Value,
+    targets: Vec<Target>,
+    extras: Option<Box<RawValue>>,
+}
+
+/// The accessors of a target's offsets.
+#[derive(Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+struct Target {
+    position: Option<Whole>,
+    normal: Option<Whole>,
+}
+
+/// The specification has no names. Exporters agree on this key of `extras`.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Names {
+    target_names: Vec<Option<String>>,
 }
 
 #[derive(Default)]
@@ -46,29 +62,30 @@ pub(super) struct Morphs {
 }
 
 impl Morphs {
-    pub fn new(document: &Document, json: &[u8]) -> Self {
-        Self::read(document, json)
+    pub fn new(document: &Document, container: &Container<'_>) -> Self {
+        Self::read(document, container)
             .unwrap_or_else(|why| Self { warning: Some(left_out(&why)), ..Self::default() })
     }
 
-    fn read(document: &Document, json: &[u8]) -> Result<Self, String> {
-        let mut morphs =
-            Self { shapes: document::parse::<Shapes>(json)?.meshes, ..Self::default() };
+    fn read(document: &Document, container: &Container<'_>) -> Result<Self, String> {
+        let mut morphs = Self { shapes: container.parse::<Shapes>()?.meshes, ..Self::default() };
         let most_targets = |shape: &Shape| shape.primitives.iter().map(|it| it.targets.len()).max();
         let counts: Vec<_> = morphs.shapes.iter().map(most_targets).collect();
         for (index, node) in document.nodes.iter().enumerate() {
-            let Some(shape) = node.mesh.map(|it| it.value()) else { continue };
+            let Some(shape) = node.mesh.map(|it| it.0) else { continue };
             let Some(&Some(count @ 1..)) = counts.get(shape) else { continue };
             let (shape, first) = (&morphs.shapes[shape], morphs.all.len());
             if first + count > MOST_MORPHS {
                 return Err(format!("they pass the limit of {MOST_MORPHS}"));
             }
             let mesh = node.name.clone().or(shape.name.clone()).unwrap_or(format!("node_{index}"));
-            // The specification has no names. Exporters agree on this key, and VRM's has it on the primitive.
-            let names = [&shape.extras, &shape.primitives[0].extras].map(|it| &it["targetNames"]);
+            // VRM's exporter has the names on the primitive.
+            let names = [&shape.extras, &shape.primitives[0].extras]
+                .map(|it| serde_json::from_str::<Names>(it.as_ref()?.get()).ok());
             let weights = node.weights.as_ref().unwrap_or(&shape.weights);
             morphs.all.extend((0..count).map(|target| {
-                let name = names.iter().find_map(|names| names[target].as_str());
+                let name =
+                    names.iter().flatten().find_map(|it| it.target_names.get(target)?.as_deref());
                 let rest = weights.get(target).copied().filter(|it| it.is_finite()).unwrap_or(0.0);
                 Morph::new(
                     name.map_or_else(|| format!("{mesh}_{target}"), String::from),
@@ -81,6 +98,15 @@ impl Morphs {
         Ok(morphs)
     }
 
+    /// Those that a channel of a node sets, if its path is "weights", or names one as "weights/2" does.
+    pub fn animated_by(&self, node: usize, path: &str) -> Option<Range<usize>> {
+        let mut own = self.of_node.get(&node)?.clone();
+        match path.strip_prefix("weights")? {
+            "" => Some(own),
+            one => own.nth(one.strip_prefix('/')?.parse().ok()?).map(|morph| morph..morph + 1),
+        }
+    }
+
     /// Those of one primitive of a node's mesh, which has so many `vertices`.
     pub fn targets(
         &self,
@@ -89,10 +115,9 @@ impl Morphs {
         vertices: usize,
     ) -> Result<Vec<MorphTarget>, String> {
         let Some(own) = self.of_node.get(&node) else { return Ok(Vec::new()) };
-        let target = |(morph, attributes): (usize, &BTreeMap<String, usize>)| {
-            let read = |name: &str| match attributes
-                .get(name)
-                .map(|&it| accessors.read::<3>(it))
+        let target = |(morph, target): (usize, &Target)| {
+            let read = |name: &str, accessor: Option<Whole>| match accessor
+                .map(|it| accessors.read::<3>(it.0))
                 .transpose()?
             {
                 Some(rows) if rows.len() != vertices => {
@@ -100,7 +125,8 @@ impl Morphs {
                 }
                 rows => Ok(rows.unwrap_or_default()),
             };
-            let (positions, normals) = (read("POSITION")?, read("NORMAL")?);
+            let (positions, normals) =
+                (read("POSITION", target.position)?, read("NORMAL", target.normal)?);
             let at = |rows: &[[f32; 3]], vertex: usize| {
                 Vector3::from(rows.get(vertex).copied().unwrap_or_default())
             };

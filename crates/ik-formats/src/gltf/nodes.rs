@@ -1,19 +1,20 @@
 //! From nodes to a skeleton.
 
-use gltf::json::Node;
 use ik::{
     Real, Skeleton, Transform,
     nalgebra::{Matrix3, Matrix4, Rotation3, UnitQuaternion, Vector3},
 };
 
-use super::document::{Document, item};
+use super::document::{Document, Node, item};
 use crate::hierarchy::{self, Source};
 
 const MOST_NODES: usize = 1_000_000;
 
-/// The skeleton, and for each node its joint if it has one. With no skin, every node is a joint.
+/// The skeleton, and for each node its joint if it has one. With no skin, every node is a joint. The `bones` are
+/// joints whether or not a skin has them.
 pub(super) fn skeleton<T: Real>(
     document: &Document,
+    bones: impl Iterator<Item = usize>,
 ) -> Result<(Skeleton<T>, Vec<Option<usize>>), String> {
     let nodes = &document.nodes;
     if !(1..=MOST_NODES).contains(&nodes.len()) {
@@ -27,15 +28,18 @@ pub(super) fn skeleton<T: Real>(
     let mut skinned = vec![document.skins.is_empty(); nodes.len()];
     for (index, skin) in document.skins.iter().enumerate() {
         for joint in &skin.joints {
-            item(nodes, "nodes", joint.value()).map_err(|why| format!("skins[{index}]: {why}"))?;
-            skinned[joint.value()] = true;
+            item(nodes, "nodes", joint.0).map_err(|why| format!("skins[{index}]: {why}"))?;
+            skinned[joint.0] = true;
         }
     }
+    bones.filter(|&bone| bone < nodes.len()).for_each(|bone| skinned[bone] = true);
+    let is_shown = shown(document, &parents, &order);
     let node = |index: usize| Source {
         name: nodes[index].name.as_deref(),
         parent: parents[index],
         is_bone: skinned[index],
         has_mesh: nodes[index].mesh.is_some(),
+        is_elsewhere: !is_shown[index],
     };
     let sources: Vec<_> = (0..nodes.len()).map(node).collect();
     hierarchy::skeleton(&sources, &order, |node| {
@@ -43,8 +47,21 @@ pub(super) fn skeleton<T: Real>(
     })
 }
 
+/// For each node, whether it is in the default scene, or with none named, the first. If that has no nodes, all are.
+pub(super) fn shown(document: &Document, parents: &[Option<usize>], order: &[usize]) -> Vec<bool> {
+    let scene = document.scenes.get(document.scene.unwrap_or_default().0);
+    let roots =
+        scene.into_iter().flat_map(|scene| &scene.nodes).filter(|root| root.0 < parents.len());
+    let mut is_shown = vec![roots.clone().next().is_none(); parents.len()];
+    roots.for_each(|root| is_shown[root.0] = true);
+    for &node in order {
+        is_shown[node] |= parents[node].is_some_and(|parent| is_shown[parent]);
+    }
+    is_shown
+}
+
 fn children(node: &Node) -> impl DoubleEndedIterator<Item = usize> {
-    node.children.iter().flatten().map(|child| child.value())
+    node.children.iter().flatten().map(|child| child.0)
 }
 
 pub(super) fn parents(nodes: &[Node]) -> Result<Vec<Option<usize>>, String> {
@@ -80,12 +97,12 @@ pub(super) fn depth_first(nodes: &[Node], parents: &[Option<usize>]) -> Result<V
 
 pub(super) fn rest<T: Real>(node: &Node) -> Result<Transform<T>, &'static str> {
     let wide = |vector: [f32; 3]| Vector3::from(vector.map(f64::from));
-    let Transform { translation, rotation, scale } = match node.matrix {
+    let Transform { translation, rotation, scale } = match &node.matrix {
         Some(matrix) => decompose(&Matrix4::from_column_slice(&matrix.map(f64::from)))?,
         None => Transform {
             translation: wide(node.translation.unwrap_or([0.0; 3])),
             rotation: UnitQuaternion::new_unchecked(
-                node.rotation.unwrap_or_default().0.map(f64::from).into(),
+                node.rotation.unwrap_or([0.0, 0.0, 0.0, 1.0]).map(f64::from).into(),
             ),
             scale: wide(node.scale.unwrap_or([1.0; 3])),
         },

@@ -3,13 +3,16 @@
 
 mod elements;
 mod joint;
+mod mimics;
 
 use std::collections::HashMap;
 
-use ik::{BodyHints, Joint, Limit, Real, Skeleton, Transform};
+use ik::{Joint, Limit, Real, Skeleton, Transform, nalgebra::Vector3};
 
-use crate::{Mimic, Rig, mimic::Axis, names};
+use crate::{Rig, names};
 use elements::{Element, Robot};
+use joint::Motion;
+use mimics::Parsed;
 
 const MOST_JOINTS: usize = 100_000;
 
@@ -27,22 +30,30 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
     let claims = robot.joints.iter().chain(&robot.links).map(|element| element.get("name"));
     let names = names::unique(claims.enumerate(), "link");
 
-    let (mut joints, mut axes, mut warnings) =
-        (Vec::new(), vec![None; robot.joints.len()], Vec::new());
-    for Placed { link, joint, parent } in order {
-        joints.push(match joint {
-            None => Joint::new(&*names[robot.joints.len() + link], None, Transform::identity())
-                .with_limit(Limit::Fixed),
-            Some(index) => {
-                let (rest, limit) =
-                    joint::read(&robot.joints[index], robot.version.as_deref(), &mut warnings)?;
-                let made = Joint::new(&*names[index], parent, rest).with_limit(limit);
-                axes[index] = matches!(limit, Limit::Hinge { .. } | Limit::Slider { .. })
-                    .then(|| Axis { joint: joints.len(), moving: made.clone() });
-                made
-            }
-        });
+    let mut places = vec![0; robot.joints.len()];
+    for (place, placed) in order.iter().enumerate() {
+        placed.joint.into_iter().for_each(|index| places[index] = place);
     }
+    let mut warnings = Vec::new();
+    let parse = |(element, joint)| {
+        let (rest, motion) = joint::read(element, robot.version.as_deref(), &mut warnings)?;
+        Ok(Parsed { joint, rest, motion })
+    };
+    let mut parsed: Vec<_> =
+        robot.joints.iter().zip(places).map(parse).collect::<Result<_, String>>()?;
+    mimics::gear(&robot.joints, &by_name, &mut parsed, &mut warnings)?;
+
+    let joint = |&Placed { link, joint, parent }: &Placed| match joint {
+        None => Joint::new(&*names[robot.joints.len() + link], None, Transform::identity())
+            .with_limit(Limit::Fixed),
+        Some(index) => Joint::new(&*names[index], parent, parsed[index].rest).with_limit(
+            match parsed[index].motion {
+                Motion::Single(single) => single.limit(),
+                Motion::Other(limit) => limit,
+            },
+        ),
+    };
+    let joints: Vec<_> = order.iter().map(joint).collect();
     if let [first, second, ..] =
         joints.iter().filter(|joint| joint.parent().is_none()).collect::<Vec<_>>()[..]
     {
@@ -52,12 +63,14 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
             second.name()
         ));
     }
-    let mimics = mimics(&robot.joints, &by_name, &axes)?;
-    mimics.iter().for_each(|mimic| {
-        joints[mimic.joint()] = joints[mimic.joint()].clone().with_limit(Limit::Fixed)
-    });
-    let rig = Rig::from(Skeleton::new(joints).map_err(|error| error.to_string())?);
-    Ok(Rig { mimics, warnings, hints: BodyHints::new().likely_up([0.0, 0.0, 1.0]), ..rig })
+    let skeleton = Skeleton::new(joints).and_then(|skeleton| skeleton.cast());
+    let mut rig = Rig { warnings, ..skeleton.map_err(|error| error.to_string())?.into() };
+    rig.links = order
+        .iter()
+        .map(|it| robot.links[it.link].get("name").unwrap_or_default().into())
+        .collect();
+    rig.set_axes(Some(Vector3::z()), 1.0);
+    Ok(rig)
 }
 
 fn index(elements: &[Element]) -> Result<HashMap<&str, usize>, String> {
@@ -110,44 +123,4 @@ fn tree(robot: &Robot) -> Result<Vec<Placed>, String> {
         Some(joint) => robot.joints[joint].fault("is in, or below, a loop of links"),
         None => Ok(order),
     }
-}
-
-/// Each after its leader, where that is a mimic too.
-fn mimics<T: Real>(
-    joints: &[Element],
-    by_name: &HashMap<&str, usize>,
-    axes: &[Option<Axis<T>>],
-) -> Result<Vec<Mimic<T>>, String> {
-    let (mut mimics, mut seen_from) = (Vec::new(), vec![None; joints.len()]);
-    for start in 0..joints.len() {
-        let (placed, mut index) = (mimics.len(), start);
-        while let (Some(own), Some(_), None) =
-            (axes[index].clone(), joints[index].get("<mimic>"), seen_from[index])
-        {
-            let joint = &joints[index];
-            seen_from[index] = Some(start);
-            let name = joint.text("mimic joint")?;
-            let Some((&next, leader)) =
-                by_name.get(name).and_then(|next| Some((next, axes[*next].clone()?)))
-            else {
-                return joint
-                    .fault(format!("mimics {name:?}, which is not a joint that turns or slides"));
-            };
-            if seen_from[next] == Some(start) {
-                return joint.fault("is in a loop of joints that mimic one another");
-            }
-            let [multiplier, offset] = [
-                joint.number("mimic multiplier")?.unwrap_or(1.0),
-                joint.number("mimic offset")?.unwrap_or(0.0),
-            ]
-            .map(T::of);
-            if !(multiplier + offset).is_finite() {
-                return joint.fault("has a `mimic` that is not finite");
-            }
-            mimics.push(Mimic { own, leader, multiplier, offset });
-            index = next;
-        }
-        mimics[placed..].reverse();
-    }
-    Ok(mimics)
 }

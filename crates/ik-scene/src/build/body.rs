@@ -8,6 +8,7 @@ use super::{direction, joint_names};
 use crate::{
     error::Problem,
     file::{self, Text},
+    inputs::Inputs,
     names::choose,
 };
 
@@ -17,7 +18,7 @@ pub(crate) fn describe<T: Real>(
     table: &Spanned<file::Body>,
 ) -> Result<(), Problem> {
     let (file::Body { up, forward, head, legs, arms }, names) =
-        (table.get_ref(), joint_names(&rig.skeleton));
+        (table.get_ref(), joint_names(&rig.skeleton).with_links(&rig.links));
     let three =
         |[a, b, c]: [&Text; 3]| Ok::<_, Problem>([names.find(a)?, names.find(b)?, names.find(c)?]);
     let mut hints = rig.hints.clone();
@@ -52,7 +53,11 @@ pub(crate) fn describe<T: Real>(
     Ok(())
 }
 
-pub(super) fn fit_limits<T: Real>(rig: &mut Rig<T>, preset: &Text) -> Result<(), Problem> {
+pub(super) fn fit_limits<T: Real>(
+    rig: &mut Rig<T>,
+    preset: &Text,
+    inputs: &mut Inputs,
+) -> Result<(), Problem> {
     choose("preset of limits", preset, &[("anatomical", ())])?;
     let body = rig.body().map_err(|error| Problem::at(preset, error))?;
     if !body.is_humanoid() {
@@ -63,6 +68,7 @@ pub(super) fn fit_limits<T: Real>(rig: &mut Rig<T>, preset: &Text) -> Result<(),
         );
         return Err(Problem::at(preset, message));
     }
+    inputs.add_body(&body, &rig.skeleton);
     let mut limits = rig.anatomical_limits(&body);
     // A robot's own limits are the true ones.
     limits.retain(|&(joint, _)| *rig.skeleton.joints()[joint].limit() == Limit::Unlimited);

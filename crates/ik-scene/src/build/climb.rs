@@ -15,6 +15,7 @@ use crate::{
     Climb, Face,
     error::{Problem, checked, share},
     file::{File, Numbers, Whole, climb},
+    inputs::Inputs,
     names::{Names, choose},
 };
 
@@ -41,6 +42,7 @@ pub(super) fn climb<T: Real>(
     rig: &Rig<T>,
     pose: &Pose<T>,
     names: &Names,
+    inputs: &mut Inputs,
 ) -> Result<Option<Climb<T>>, Problem> {
     let Some(table) = &file.climb else { return Ok(None) };
     if file.feet.is_some() {
@@ -49,6 +51,7 @@ pub(super) fn climb<T: Real>(
     let keys = table.get_ref();
     let (place, normal) = (point(&keys.wall.point, "point")?, normal(&keys.wall.normal)?);
     let body = body(rig, -*normal).map_err(|error| refusal(table, &error))?;
+    inputs.add_body(&body, &rig.skeleton);
     let standing = if body.legs().len() > 2 { Vector::y() } else { body.up().map(T::widen) };
     let mut climb = Climb {
         climber: climber(table, rig, &body, names)?,

@@ -17,6 +17,7 @@ use crate::{
     error::{Problem, checked, share},
     feet::{Sole, Stroll},
     file::{File, feet},
+    inputs::Inputs,
     names::Names,
     scene::Playback,
 };
@@ -24,7 +25,7 @@ use crate::{
 /// `pose` is the input pose before the clip. A clip that walks in place is made to loop.
 pub(super) fn walk<T: Real>(
     file: &File,
-    folder: &Path,
+    (folder, inputs): (&Path, &mut Inputs),
     (rig, pose): (&Rig<T>, &Pose<T>),
     (body, blending): (Option<Body<T>>, Option<&Blending<T>>),
     playback: &mut Playback,
@@ -103,7 +104,7 @@ pub(super) fn walk<T: Real>(
     }
     let crowd = keys.crowd.as_ref().map_or(Ok(Vec::new()), |it| crowd::marks(it, &model))?;
     Ok(Some(Walk {
-        terrain: ground::terrain(file, folder, up, forward)?,
+        terrain: ground::terrain(file, (folder, inputs), up, forward)?,
         legs: body.legs().to_vec(),
         looks_ahead: keys.look_ahead.unwrap_or(true),
         weight: share(&keys.weight, "weight")?.unwrap_or(1.0) as f32,

@@ -1,11 +1,11 @@
 //! One `[[solve.goal]]` table.
 
-use ik::Real;
+use ik::{Real, nalgebra::UnitQuaternion};
 use ik_smooth::{Easing, Rate, Response, Track};
 use toml::Spanned;
 
 use super::{
-    radians, rotation,
+    direction, finite, radians, rotation,
     solve::{only_for, span},
     vector,
 };
@@ -29,6 +29,9 @@ pub(super) fn goal<T: Real>(
     only_for(kind, "up", span(&table.up))?;
     only_for(kind, "up_axis", span(&table.up_axis))?;
     only_for(kind, "rotation", span(&table.rotation))?;
+    only_for(kind, "rpy", span(&table.rpy))?;
+    only_for(kind, "axis", span(&table.axis))?;
+    only_for(kind, "direction", span(&table.direction))?;
     let name = table.joint.get_ref();
     let refuse = |why: &str| Err(Problem::at(&table.joint, format!("the goal for {name:?} {why}")));
     let given =
@@ -66,8 +69,26 @@ pub(super) fn goal<T: Real>(
         (None, None, Some(toes)) => Some(Pole::FromTip(toes)),
         _ => return refuse("has more than one of `pole`, `pole_direction` and `pole_from_tip`"),
     };
+    let rotation = match (&table.rotation, finite(&table.rpy, "rpy")?) {
+        (Some(_), Some(_)) => return refuse("has both `rotation` and `rpy`: keep one"),
+        (Some(numbers), None) => Some(rotation(numbers, name)?),
+        (None, degrees) => degrees.map(|it| {
+            UnitQuaternion::from_euler_angles(radians(it.x), radians(it.y), radians(it.z))
+        }),
+    };
+    let align = match (direction(&table.axis, "axis")?, direction(&table.direction, "direction")?) {
+        (None, None) => None,
+        (Some(_), Some(_)) if rotation.is_some() || table.aim.is_some() => {
+            return refuse("has an `axis` and also a rotation or an `aim`: keep one");
+        }
+        (Some(axis), Some(direction)) => {
+            Some([axis, direction].map(|it| it.normalize().map(T::of)))
+        }
+        _ => return refuse("needs both `axis` and `direction`, or neither"),
+    };
+    let is_turned = rotation.is_some() || align.is_some();
     let placed = path.is_some() || table.attach.is_some() || table.recorded.is_some();
-    if !placed && (kind != SolverKind::Dls || table.rotation.is_none() || table.aim.is_some()) {
+    if !placed && (kind != SolverKind::Dls || !is_turned || table.aim.is_some()) {
         return refuse("needs a `position`, a `path` or `attach`");
     }
     if kind == SolverKind::Aim && table.aim.is_none() && table.recorded.is_none() {
@@ -90,7 +111,8 @@ pub(super) fn goal<T: Real>(
         path,
         smoothing: table.smooth.as_ref().map(smoothing).transpose()?,
         attach: table.attach.as_ref().map(|joint| joints.find(joint)).transpose()?,
-        rotation: table.rotation.as_ref().map(|numbers| rotation(numbers, name)).transpose()?,
+        rotation,
+        align,
         aim: checked(&table.aim, "aim", "a direction", is_axis)?.map(vector),
         up,
         pole,

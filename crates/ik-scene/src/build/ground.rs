@@ -17,6 +17,7 @@ use crate::{
     error::{Problem, checked},
     feet::{Platform, Rough, Shape},
     file::{File, Maybe, Numbers, Text, feet},
+    inputs::Inputs,
 };
 
 /// Each is tried for every probe.
@@ -25,7 +26,7 @@ const MOST_PLATFORMS: usize = 256;
 /// `forward` is the character's.
 pub(super) fn terrain(
     file: &File,
-    folder: &Path,
+    (folder, inputs): (&Path, &mut Inputs),
     up: Vector3<f64>,
     forward: Vector3<f64>,
 ) -> Result<Terrain, Problem> {
@@ -55,7 +56,7 @@ pub(super) fn terrain(
                 "give [ground] a `mesh`, or a `profile` and `rough`, but not both",
             ));
         }
-        Some(name) => Shape::Mesh(mesh(name, folder)?),
+        Some(name) => Shape::Mesh(mesh(name, folder, inputs)?),
         None => Shape::Profile(
             points.as_ref().map_or(Ok(vec![[0.0; 2]]), profile)?,
             bumps.as_ref().map(rough).transpose()?,
@@ -98,10 +99,11 @@ fn rough(table: &feet::Rough) -> Result<Rough, Problem> {
 }
 
 /// Every mesh of the file, where its rest pose has it.
-fn mesh(name: &Text, folder: &Path) -> Result<TriangleMesh, Problem> {
+fn mesh(name: &Text, folder: &Path, inputs: &mut Inputs) -> Result<TriangleMesh, Problem> {
     let path = folder.join(name.get_ref());
     let meshes = Meshes::open(&path).map_err(|error| Problem::at(name, error))?;
-    let skeleton = Rig::<f64>::open(&path).map_err(|error| Problem::at(name, error))?.skeleton;
+    let Rig { skeleton, linked_files, warnings, .. } =
+        Rig::<f64>::open(&path).map_err(|error| Problem::at(name, error))?;
     let (mut model, mut skin, mut triangles) = (Vec::new(), Skin::default(), Vec::new());
     skeleton.model_pose(&skeleton.rest_pose(), &mut model);
     for mesh in &meshes.meshes {
@@ -114,6 +116,11 @@ fn mesh(name: &Text, folder: &Path) -> Result<TriangleMesh, Problem> {
             [&[format!("{} has no triangles", path.display())][..], &meshes.warnings].concat();
         return Err(Problem::at(name, why.join("; ")));
     }
+    let of_nodes = warnings.iter().filter(|warning| !meshes.warnings.contains(warning));
+    inputs
+        .warnings
+        .extend(of_nodes.chain(&meshes.warnings).map(|it| format!("{}: {it}", path.display())));
+    inputs.files.extend(linked_files.into_iter().chain([path]));
     Ok(TriangleMesh::new(triangles))
 }
 

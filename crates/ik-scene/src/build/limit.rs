@@ -14,6 +14,12 @@ use crate::{
 
 const WHOLE_TURN: Numbers<2> = Numbers([-180.0, 180.0]);
 
+/// In degrees. A mimic's range counts whole turns, so this stands for no stops.
+const ENDLESS: Numbers<2> = Numbers([-1e8, 1e8]);
+
+/// The library takes more degrees than these for a mistake of units.
+const MOST_DEGREES: f64 = 720.0;
+
 const ORDERS: &[(&str, AxisOrder)] = &[
     ("xyz", AxisOrder::Xyz),
     ("xzy", AxisOrder::Xzy),
@@ -26,6 +32,7 @@ const ORDERS: &[(&str, AxisOrder)] = &[
 pub(super) fn limit<T: Real>(
     joint: &str,
     entry: &Spanned<file::Limit>,
+    joints: &Names,
 ) -> Result<Limit<T>, Problem> {
     let refuse = |why: &str| Err(Problem::at(entry, format!("the limit of {joint:?} {why}")));
     let table = match entry.get_ref() {
@@ -49,6 +56,10 @@ pub(super) fn limit<T: Real>(
         z,
         slider,
         range,
+        planar,
+        mimic,
+        multiplier,
+        offset,
     } = &**table;
     for (key, given, kind, has_kind) in [
         ("degrees", degrees.is_some(), "hinge", hinge.is_some()),
@@ -60,16 +71,29 @@ pub(super) fn limit<T: Real>(
         ("y", y.is_some(), "angles", angles.is_some()),
         ("z", z.is_some(), "angles", angles.is_some()),
         ("range", range.is_some(), "slider", slider.is_some()),
+        ("mimic", mimic.is_some(), "hinge` or `slider", hinge.or(*slider).is_some()),
+        ("multiplier", multiplier.is_some(), "mimic", mimic.is_some()),
+        ("offset", offset.is_some(), "mimic", mimic.is_some()),
     ] {
         if given && !has_kind {
             return refuse(&format!("has `{key}`, which goes only with `{kind}`"));
         }
     }
-    match (*hinge, *ball, angles, *slider) {
-        (Some(axis), None, None, None) => {
+    let leader = mimic.as_ref().map(|name| joints.find(name)).transpose()?;
+    let geared = |limit: Limit<T>| {
+        let (multiplier, offset) = (T::of(multiplier.unwrap_or(1.0)), offset.unwrap_or(0.0));
+        let offset = if limit.has_angle() { radians(offset) } else { T::of(offset) };
+        leader.map_or(limit, |leader| limit.mimicking(leader, multiplier, offset))
+    };
+    match (*hinge, *ball, angles, *slider, *planar) {
+        (Some(axis), None, None, None, None) if leader.is_some() => {
+            let Numbers([low, high]) = degrees.unwrap_or(ENDLESS);
+            Ok(geared(Limit::hinge(vector(axis), radians(low)..=radians(high))))
+        }
+        (Some(axis), None, None, None, None) => {
             Ok(Limit::hinge(vector(axis), span(degrees.unwrap_or(WHOLE_TURN))))
         }
-        (None, Some(axis), None, None) => {
+        (None, Some(axis), None, None, None) => {
             let twist = span(twist.unwrap_or(WHOLE_TURN));
             let limit = match (swing.unwrap_or(Swing::Round(180.0)), *toward) {
                 (Swing::Round(swing), None) => Limit::ball(vector(axis), radians(swing), twist),
@@ -80,24 +104,26 @@ pub(super) fn limit<T: Real>(
             };
             Ok(limit.centred_on(vector(centre.unwrap_or(axis))))
         }
-        (None, None, Some(order), None) => {
+        (None, None, Some(order), None, None) => {
             let ranges = [x, y, z].map(|range| span(range.unwrap_or(Numbers([0.0; 2]))));
             Ok(Limit::angles(choose("order of angles", order, ORDERS)?, ranges))
         }
-        (None, None, None, Some(axis)) => match range {
+        (None, None, None, Some(axis), None) => match range {
             Some(Numbers([low, high])) => {
-                Ok(Limit::slider(vector(axis), T::of(*low)..=T::of(*high)))
+                Ok(geared(Limit::slider(vector(axis), T::of(*low)..=T::of(*high))))
             }
             None => refuse("needs a `range` for its slider"),
         },
-        _ => refuse("needs exactly one of `hinge`, `ball`, `angles` and `slider`"),
+        (None, None, None, None, Some(normal)) => Ok(Limit::planar(vector(normal))),
+        _ => refuse("needs exactly one of `hinge`, `ball`, `angles`, `slider` and `planar`"),
     }
 }
 
-/// Whole turns are taken off, since the library would take a large angle for a mistake of units.
+/// A range that is too far from zero for the library has whole turns taken off.
 fn span<T: Real>(Numbers([low, high]): Numbers<2>) -> RangeInclusive<T> {
-    let turns = 360.0 * (f64::midpoint(low, high) / 360.0).trunc();
-    let unbounded = (360.0..f64::INFINITY).contains(&(high - low));
+    let is_far = low.abs().max(high.abs()) > MOST_DEGREES;
+    let turns = if is_far { 360.0 * (f64::midpoint(low, high) / 360.0).trunc() } else { 0.0 };
+    let unbounded = is_far && (360.0..f64::INFINITY).contains(&(high - low));
     let [low, high] = if unbounded { WHOLE_TURN.0 } else { [low - turns, high - turns] };
     radians(low)..=radians(high)
 }

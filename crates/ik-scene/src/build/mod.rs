@@ -26,6 +26,7 @@ use crate::{
     Scene,
     error::{Problem, checked, non_negative},
     file::{self, File, Maybe, Numbers},
+    inputs::Inputs,
     names::Names,
     scene::{Playback, RigFile},
 };
@@ -35,19 +36,21 @@ pub(crate) use solve::{MOST_ITERATIONS, MOST_RESTARTS};
 
 const MOST_FRAMES: f64 = 1e6;
 
-/// `known` is used if it is the rig file that the scene names.
+/// `path` is where the scene is, and `known` is used if it is the rig file that the scene names.
 pub(crate) fn scene<T: Real>(
     file: &File,
-    folder: &Path,
+    path: &Path,
     known: Option<Arc<RigFile<T>>>,
 ) -> Result<Scene<T>, Problem> {
+    let (folder, mut inputs) = (path.parent().unwrap_or(Path::new("")), Inputs::default());
+    inputs.files.push(path.into());
     let rig_file = file.rig.file.as_ref().map(|name| rig::open(name, folder, known)).transpose()?;
     let reel = rig_file.as_ref().and_then(|it| it.reel.as_ref());
     reel.iter().try_for_each(|_| replay::check_keys(file))?;
-    let (mut rig, pose) = rig::rig(file, rig_file.as_deref())?;
+    let (mut rig, pose) = rig::rig(file, rig_file.as_deref(), &mut inputs)?;
     layers::add_events(file, &mut rig)?;
-    let (skeleton, joints) = (&rig.skeleton, joint_names(&rig.skeleton));
-    let solves = file.solve.iter().map(|solve| solve::solve(solve, &rig, &joints));
+    let (skeleton, joints) = (&rig.skeleton, joint_names(&rig.skeleton).with_links(&rig.links));
+    let solves = file.solve.iter().map(|solve| solve::solve(solve, skeleton, &joints));
     let twist_bones = file.twist_bones.iter().map(|twist| {
         let bones =
             twist.bones.iter().map(|bone| joints.find(bone)).collect::<Result<Vec<_>, _>>()?;
@@ -57,12 +60,19 @@ pub(crate) fn scene<T: Real>(
     let mut playback = playback(file, &rig)?;
     let feet = file.feet.as_ref().filter(|_| reel.is_none());
     let body = feet.map(|table| feet::body(file, table, &rig, &joints)).transpose()?;
+    body.iter().for_each(|body| inputs.add_body(body, skeleton));
     let blending = layers::blending(file, (&rig, &joints), body.as_ref())?;
     let (climb, walk) = match reel {
         Some(_) => (None, None),
         None => (
-            climb::climb(file, &rig, &pose, &joints)?,
-            feet::walk(file, folder, (&rig, &pose), (body, blending.as_ref()), &mut playback)?,
+            climb::climb(file, &rig, &pose, &joints, &mut inputs)?,
+            feet::walk(
+                file,
+                (folder, &mut inputs),
+                (&rig, &pose),
+                (body, blending.as_ref()),
+                &mut playback,
+            )?,
         ),
     };
     let mut scene = Scene {
@@ -74,6 +84,7 @@ pub(crate) fn scene<T: Real>(
         twist_bones: twist_bones.collect::<Result<_, _>>()?,
         playback,
         is_changed: false,
+        inputs,
         joint_names: Arc::new(joints),
         rig,
         rig_file: rig_file.clone(),

@@ -116,6 +116,7 @@ fn change<T: Real>(
         rotation: goal.rotation.map(|it| it.coords.map(T::widen).into()),
         aim: goal.aim.map(numbers),
         up: goal.up.map(|up| up.map(numbers)),
+        align: goal.align.map(|align| align.map(numbers)),
         pole: goal.pole.map(|pole| match pole {
             Pole::Point(it) => format::Pole::Point(numbers(it)),
             Pole::Direction(it) => format::Pole::Direction(numbers(it)),
@@ -230,13 +231,7 @@ pub(super) fn attach<T: Real>(
 
 fn as_recorded<T: Real>(joints: &Joints) -> Solve<T> {
     let goals = joints.tips.iter().map(|&tip| Goal::bare(tip)).collect();
-    Solve::new(
-        joints.clone(),
-        Settings::default(),
-        crate::solver::Solver::Elsewhere,
-        goals,
-        Default::default(),
-    )
+    Solve::new(joints.clone(), Settings::default(), crate::solver::Solver::Elsewhere, goals)
 }
 
 fn walk<T: Real>(file: &File, reel: &Reel<T>) -> Result<Option<Walk<T>>, Problem> {

@@ -1,7 +1,7 @@
 //! The `[rig]`, `[[joint]]`, `[limits]`, `[stiffness]` and `[pose]` tables.
 
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, HashMap, HashSet},
     path::Path,
     sync::Arc,
 };
@@ -14,6 +14,7 @@ use crate::{
     builtin,
     error::Problem,
     file::{self, File, Text},
+    inputs::Inputs,
     is_recording,
     names::{Names, choose},
     scene::RigFile,
@@ -38,13 +39,14 @@ pub(super) fn open<T: Real>(
 pub(super) fn rig<T: Real>(
     file: &File,
     opened: Option<&RigFile<T>>,
+    inputs: &mut Inputs,
 ) -> Result<(Rig<T>, Pose<T>), Problem> {
     let (mut rig, mut pose) =
         match (file.rig.file.as_ref().zip(opened), &file.rig.builtin, file.joint.first()) {
             (Some((_, RigFile { rig, .. })), None, None) => (rig.clone(), rig.skeleton.rest_pose()),
             (None, Some(name), None) => {
                 let (text, cycles) = choose("built-in rig", name, builtin::RIGS)?;
-                let (mut rig, pose) = rig(&File::parse(text)?, None)?;
+                let (mut rig, pose) = rig(&File::parse(text)?, None, inputs)?;
                 rig.clips = builtin::clips(cycles, &rig.skeleton).into();
                 (rig, pose)
             }
@@ -65,14 +67,15 @@ pub(super) fn rig<T: Real>(
         body::describe(&mut rig, table)?;
     }
     if let Some(preset) = &file.rig.limits {
-        body::fit_limits(&mut rig, preset)?;
+        body::fit_limits(&mut rig, preset, inputs)?;
     }
-    rig.skeleton = amend(&rig.skeleton, &file.limits, |joint, name, entry| {
-        Ok(joint.with_limit(limit(name, entry)?))
+    rig.skeleton = amend(&rig.skeleton, &file.limits, |joint, (name, names), entry| {
+        Ok(joint.with_limit(limit(name, entry, names)?))
     })?;
     rig.skeleton = amend(&rig.skeleton, &file.stiffness, |joint, _, entry| {
         Ok(joint.with_stiffness(T::of(*entry.get_ref())))
     })?;
+    rig.mimics = rig.skeleton.mimics();
     if !file.pose.is_empty() {
         set_coordinates(file, &rig, &mut pose)?;
     }
@@ -80,12 +83,20 @@ pub(super) fn rig<T: Real>(
 }
 
 fn set_coordinates<T: Real>(file: &File, rig: &Rig<T>, pose: &mut Pose<T>) -> Result<(), Problem> {
-    let mut keys = Keys::of(&rig.skeleton);
+    let (mut keys, joints) = (Keys::of(&rig.skeleton), rig.skeleton.joints());
+    let led: HashMap<_, _> = rig.mimics.iter().map(|mimic| (mimic.leader(), mimic)).collect();
     for (key, value) in &file.pose {
         let (index, name, number) = (keys.claim(key)?, key.get_ref(), *value.get_ref());
-        let joint = &rig.skeleton.joints()[index];
-        let is_hinge = matches!(joint.limit(), Limit::Hinge { .. });
-        let coordinate = T::of(if is_hinge { number.to_radians() } else { number });
+        let joint = &joints[index];
+        if let Limit::Mimic { leader, .. } = *joint.limit() {
+            let leader = joints[leader].name();
+            return Err(Problem::at(
+                key,
+                format!("{name:?} mimics {leader:?}, so give [pose] that one"),
+            ));
+        }
+        let coordinate =
+            T::of(if joint.limit().has_angle() { number.to_radians() } else { number });
         if !coordinate.is_finite() {
             return Err(Problem::at(value, format!("in [pose], {name:?} should be finite")));
         }
@@ -95,8 +106,11 @@ fn set_coordinates<T: Real>(file: &File, rig: &Rig<T>, pose: &mut Pose<T>) -> Re
                 format!("[pose] takes only hinges and sliders, and {name:?} is neither"),
             )
         })?;
+        // The leader's rotation cannot hold its whole turns.
+        led.get(&index).into_iter().for_each(|mimic| mimic.set(pose, coordinate));
     }
-    rig.mimics.iter().for_each(|mimic| mimic.apply(pose));
+    let unnamed = rig.mimics.iter().filter(|mimic| keys.claimed[mimic.leader()].is_none());
+    unnamed.for_each(|mimic| mimic.apply(pose));
     Ok(())
 }
 
@@ -104,12 +118,12 @@ fn set_coordinates<T: Real>(file: &File, rig: &Rig<T>, pose: &mut Pose<T>) -> Re
 fn amend<T: Real, E>(
     skeleton: &Skeleton<T>,
     table: &BTreeMap<Text, E>,
-    change: impl Fn(Joint<T>, &str, &E) -> Result<Joint<T>, Problem>,
+    change: impl Fn(Joint<T>, (&str, &Names), &E) -> Result<Joint<T>, Problem>,
 ) -> Result<Skeleton<T>, Problem> {
     let (mut keys, mut joints) = (Keys::of(skeleton), skeleton.joints().to_vec());
     for (key, entry) in table {
         let index = keys.claim(key)?;
-        joints[index] = change(joints[index].clone(), key.get_ref(), entry)?;
+        joints[index] = change(joints[index].clone(), (key.get_ref(), &keys.names), entry)?;
     }
     Skeleton::new(joints).map_err(|error| located(&error, |index| keys.claimed[index]))
 }

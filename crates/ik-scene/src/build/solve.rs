@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use ik::{
-    Real, Skeleton,
+    Limit, Real, Skeleton,
     record::format::{Joints, Settings},
 };
-use ik_formats::Rig;
 use toml::Spanned;
 
 use super::goal::goal;
@@ -14,7 +13,6 @@ use crate::{
     Solve, SolverKind,
     error::{Problem, checked, non_negative, share},
     file::{self, Whole},
-    gearing::Gearing,
     names::Names,
     solver::Solver,
 };
@@ -49,7 +47,7 @@ pub(super) fn span<V>(value: &Option<Spanned<V>>) -> Option<Range<usize>> {
 
 pub(super) fn solve<T: Real>(
     table: &file::Solve,
-    rig: &Rig<T>,
+    skeleton: &Skeleton<T>,
     joints: &Names,
 ) -> Result<Solve<T>, Problem> {
     let is_recorded = table.goal.iter().any(|goal| goal.recorded.is_some());
@@ -66,7 +64,7 @@ pub(super) fn solve<T: Real>(
     only_for(kind, "max_step", span(&table.max_step))?;
     only_for(kind, "taper", span(&table.taper))?;
     only_for(kind, "pull", span(&table.pull))?;
-    let root = joints.find(&table.root)?;
+    let (root, is_link) = joints.find_with_link(&table.root)?;
     let goals: Vec<_> =
         table.goal.iter().map(|table| goal(table, kind, joints)).collect::<Result<_, _>>()?;
     let tips: Vec<usize> = goals.iter().map(|goal| goal.joint).collect();
@@ -92,20 +90,32 @@ pub(super) fn solve<T: Real>(
         return Err(Problem::at(&table.solver, "two-bone needs `mid`: the knee or the elbow"));
     }
     let mid = table.mid.as_ref().map(|mid| joints.find(mid)).transpose()?;
-    let joints = Joints { kind: kind.for_tips(tips.len()), root, mid, tips };
-    let build = |skeleton: &Skeleton<T>| -> Result<_, Problem> {
-        let mut solver =
-            Solver::new(skeleton, &joints).map_err(|error| Problem::at(&table.root, error))?;
-        solver.configure(&settings);
-        Ok(solver)
+    // A chain from a link begins at the joint below it. If several lead on, it begins at the link's own, held still.
+    let below = is_link.then(|| only_way_down(skeleton, root, &tips)).flatten();
+    let holds_root = is_link && below.is_none();
+    let joints = Joints { kind: kind.for_tips(tips.len()), root: below.unwrap_or(root), mid, tips };
+    let solver = match holds_root {
+        true => {
+            skeleton.with_limits([(root, Limit::Fixed)]).and_then(|it| Solver::new(&it, &joints))
+        }
+        false => Solver::new(skeleton, &joints),
     };
-    let (gearing, solver) = (Gearing::new(rig, root, &joints.tips, build)?, build(&rig.skeleton)?);
-    Ok(Solve::new(joints, settings, solver, goals, gearing))
+    let mut solver = solver.map_err(|error| Problem::at(&table.root, error))?;
+    solver.configure(&settings);
+    Ok(Solve { holds_root, ..Solve::new(joints, settings, solver, goals) })
+}
+
+/// The child of `joint` that leads to all the `tips`, if one does.
+fn only_way_down<T: Real>(skeleton: &Skeleton<T>, joint: usize, tips: &[usize]) -> Option<usize> {
+    let is_child = |&it: &usize| skeleton.joints()[it].parent() == Some(joint);
+    let mut ways = tips.iter().map(|&tip| skeleton.lineage(tip).find(is_child));
+    ways.next()?.filter(|&first| ways.all(|other| other == Some(first)))
 }
 
 fn only_a_position(goal: &file::Goal) -> Result<(), Problem> {
     let keys = [
         ("rotation", goal.rotation.is_some()),
+        ("rpy", goal.rpy.is_some()),
         ("offset", goal.offset.is_some()),
         ("twist", goal.twist.is_some()),
         ("pole", goal.pole.is_some()),

@@ -33,7 +33,16 @@ impl<T: Real> Frame<'_, T> {
         let surroundings = solves.is_empty().then(|| self.surroundings()).flatten();
         let mut is_kept = vec![solves.is_empty(); skeleton.joints().len()];
         let tips = solves.iter().flat_map(|&solve| scene.solves[solve].tips());
-        tips.flat_map(|tip| skeleton.lineage(tip)).for_each(|joint| is_kept[joint] = true);
+        keep_with_ancestors(skeleton, tips, &mut is_kept);
+        for mimic in &scene.rig.mimics {
+            // Each of these bounds the others, so all are kept or none.
+            let geared = || mimic.followers().chain([mimic.leader()]);
+            if geared().any(|joint| is_kept[joint]) {
+                keep_with_ancestors(skeleton, geared(), &mut is_kept);
+            }
+        }
+        let held = solves.iter().map(|&it| &scene.solves[it]).filter(|solve| solve.holds_root);
+        let held: Vec<_> = held.map(|solve| solve.root()).collect();
         let mut pose = match solves.first() {
             Some(&first) => self.player.start_of(first).to_vec(),
             None if surroundings.is_some() => self.before_planting().0.to_vec(),
@@ -54,7 +63,7 @@ impl<T: Real> Frame<'_, T> {
         };
         solves.iter().for_each(|&solve| text += &self.write_solve(solve));
         text += &surroundings.unwrap_or_default();
-        text + &write_rig(skeleton, &pose.into_iter().collect(), &is_kept)
+        text + &write_rig(skeleton, &pose.into_iter().collect(), &is_kept, &held)
     }
 }
 
@@ -82,7 +91,31 @@ impl<T: Real> Scene<T> {
     }
 }
 
-fn write_rig<T: Real>(skeleton: &Skeleton<T>, pose: &Pose<T>, is_kept: &[bool]) -> String {
+/// A kept joint's limit may name its leader, so that is kept too.
+fn keep_with_ancestors<T: Real>(
+    skeleton: &Skeleton<T>,
+    joints: impl Iterator<Item = usize>,
+    is_kept: &mut [bool],
+) {
+    let mut waiting: Vec<_> = joints.collect();
+    while let Some(index) = waiting.pop() {
+        let joint = &skeleton.joints()[index];
+        if !std::mem::replace(&mut is_kept[index], true) {
+            waiting.extend(joint.parent());
+            if let Limit::Mimic { leader, .. } = *joint.limit() {
+                waiting.push(leader);
+            }
+        }
+    }
+}
+
+/// The `held` joints are written as fixed.
+fn write_rig<T: Real>(
+    skeleton: &Skeleton<T>,
+    pose: &Pose<T>,
+    is_kept: &[bool],
+    held: &[usize],
+) -> String {
     let kept = || {
         skeleton
             .parents_first()
@@ -93,8 +126,9 @@ fn write_rig<T: Real>(skeleton: &Skeleton<T>, pose: &Pose<T>, is_kept: &[bool]) 
     let (mut limits, mut stiffness, mut joints) = (String::new(), String::new(), String::new());
     for (index, joint) in kept() {
         let own = name(skeleton, index);
-        if *joint.limit() != Limit::Unlimited {
-            let _ = writeln!(limits, "{own} = {}", limit_with(joint.limit(), Digits::All));
+        let limit = if held.contains(&index) { &Limit::Fixed } else { joint.limit() };
+        if *limit != Limit::Unlimited {
+            let _ = writeln!(limits, "{own} = {}", limit_with(limit, skeleton, Digits::All));
         }
         if joint.stiffness() != T::zero() {
             let _ = writeln!(stiffness, "{own} = {}", number(joint.stiffness()));

@@ -1,6 +1,10 @@
 //! A solve as it was in one frame.
 
-use ik::{Real, Skeleton, nalgebra::UnitQuaternion, record::format::Joints};
+use ik::{
+    Real, Skeleton,
+    nalgebra::{UnitQuaternion, Vector3},
+    record::format::Joints,
+};
 
 use super::{list, name, number, write_keys};
 use crate::{
@@ -69,23 +73,32 @@ impl<T: Real> Frame<'_, T> {
             Pole::Direction(it) => ("pole_direction", Some(list(&it))),
             Pole::FromTip(it) => ("pole_from_tip", Some(list(&it))),
         });
+        let align = goal.align.zip(mark.direction).filter(|_| kind == SolverKind::Dls);
+        let align = align.map(|([axis, _], direction)| [axis, direction]);
+        let is_direction = |it: &Vector3<T>| it.norm().widen().is_normal();
         let rotation = mark.drawn.filter(|it| it.norm().widen().is_normal());
         let is_spoilt = rotation.is_none() && mark.drawn.is_some()
             || !(goal.weight + goal.importance).is_finite()
+            || align.is_some_and(|it| !it.iter().all(is_direction))
             || aim.is_some_and(|axis| axis.amax() == T::zero());
+        let align = align.filter(|_| !is_spoilt && rotation.is_none());
         let unusual =
             |value: T, usual: T| (value != usual && value.is_finite()).then(|| number(value));
         let position = match mark.position {
             _ if is_spoilt => {
                 Some("[nan, nan, nan] # in place of another number that was not usable".into())
             }
-            None if kind != SolverKind::Dls || rotation.is_none() => Some(list(&[T::zero(); 3])),
+            None if kind != SolverKind::Dls || rotation.is_none() && align.is_none() => {
+                Some(list(&[T::zero(); 3]))
+            }
             position => position.map(|at| list(&at.coords)),
         };
         let keys = [
             ("joint", Some(name(self.player.scene().skeleton(), goal.joint))),
             ("position", position),
             ("rotation", rotation.map(|it| list(&self.as_product(goal.joint, it).coords))),
+            ("axis", align.map(|[axis, _]| list(&axis))),
+            ("direction", align.map(|[_, direction]| list(&direction))),
             ("aim", aim.map(|axis| if is_spoilt { "[0, 0, 1]".into() } else { list(&axis) })),
             ("up_axis", goal.up.map(|[axis, _]| list(&axis))),
             ("up", goal.up.map(|[_, direction]| list(&direction))),

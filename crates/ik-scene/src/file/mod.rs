@@ -136,6 +136,10 @@ pub(crate) struct LimitTable {
     pub z: Option<Numbers<2>>,
     pub slider: Option<Numbers<3>>,
     pub range: Option<Numbers<2>>,
+    pub planar: Option<Numbers<3>>,
+    pub mimic: Option<Text>,
+    pub multiplier: Option<f64>,
+    pub offset: Option<f64>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -176,6 +180,9 @@ pub(crate) struct Goal {
     pub smooth: Maybe<Smooth>,
     pub attach: Option<Text>,
     pub rotation: Maybe<Numbers<4>>,
+    pub rpy: Maybe<Numbers<3>>,
+    pub axis: Maybe<Numbers<3>>,
+    pub direction: Maybe<Numbers<3>>,
     pub aim: Maybe<Numbers<3>>,
     pub up_axis: Maybe<Numbers<3>>,
     pub up: Maybe<Numbers<3>>,

@@ -29,6 +29,8 @@ const MOST_HOLDS: usize = 1 << 20;
 pub struct Recording {
     path: PathBuf,
     file: Mutex<File>,
+    /// That of the file's format.
+    pub(super) version: u32,
     writer: String,
     /// Each id, to the first with the same definition.
     aliases: HashMap<u64, u64>,
@@ -130,7 +132,10 @@ impl Recording {
             _ => {}
         }
         let file = File::open(path).map_err(unreadable)?;
+        let mut reader = BufReader::with_capacity(1 << 18, &file);
+        let (version, mut next) = blocks::read_start(&mut reader)?;
         let mut recording = Self {
+            version,
             path: path.into(),
             file: file.try_clone().map_err(unreadable)?.into(),
             writer: String::new(),
@@ -139,12 +144,10 @@ impl Recording {
             characters: Vec::new(),
             warnings: Vec::new(),
         };
-        let mut file = BufReader::with_capacity(1 << 18, &file);
-        let (mut next, mut block, mut scan) =
-            (blocks::read_start(&mut file)?, Vec::new(), Scan::default());
+        let (mut block, mut scan) = (Vec::new(), Scan::default());
         let (is_whole, end) = loop {
             let offset = next;
-            if let Found::Cut = blocks::read_next(&mut file, &mut next, &mut block)? {
+            if let Found::Cut = blocks::read_next(&mut reader, &mut next, &mut block)? {
                 break (false, offset);
             }
             match postcard::from_bytes::<Block>(&block).map_err(|_| "a block cannot be read") {
@@ -162,7 +165,7 @@ impl Recording {
             }
             .map_err(|why| damaged(offset, why))?;
         };
-        recording.conclude(is_whole, end, file.get_ref().metadata().map_err(unreadable)?.len())?;
+        recording.conclude(is_whole, end, file.metadata().map_err(unreadable)?.len())?;
         Ok(recording)
     }
 
@@ -260,7 +263,7 @@ impl Recording {
     }
 
     fn add_frame(&mut self, offset: u64, block: &[u8], scan: &Scan) -> Result<(), &'static str> {
-        let take = Take::parse(block)?;
+        let take = Take::parse(block, self.version)?;
         let index =
             *scan.characters.get(&take.head.character).ok_or("a frame's character is missing")?;
         let mut character = std::mem::take(&mut self.characters[index]);

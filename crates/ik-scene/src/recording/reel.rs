@@ -205,7 +205,7 @@ impl<T: Real> Reel<T> {
             take.joints().all(|joint| joint < self.skeleton.joints().len())
                 && take.calls().all(|call| call.slot < MOST_SOLVES)
         };
-        Take::parse(block)
+        Take::parse(block, self.recording.version)
             .ok()
             .filter(is_same)
             .ok_or("the recording has changed since it was opened".into())

@@ -41,6 +41,7 @@ pub(crate) struct Change {
     pub rotation: Option<format::Rotation>,
     pub aim: Option<format::Vector>,
     pub up: Option<[format::Vector; 2]>,
+    pub align: Option<[format::Vector; 2]>,
     pub pole: Option<format::Pole>,
     pub twist: Option<f64>,
     pub offset: Option<format::Vector>,
@@ -67,9 +68,9 @@ impl Change {
         }
         format::Goal {
             position,
-            aim,
+            aim: aim.filter(|_| self.align.is_none()),
             rotation: self.rotation.or(goal.rotation),
-            up: self.up.or(goal.up),
+            up: self.up.or(self.align).or(goal.up),
             pole: self.pole.or(goal.pole),
             twist: self.twist.unwrap_or(goal.twist),
             offset: self.offset.unwrap_or(goal.offset),
@@ -86,7 +87,11 @@ fn adopt<T: Real>(joint: usize, goal: &format::Goal) -> (Goal<T>, Mark<T>) {
     let point = |at: format::Vector| to_vector::<T>(at).into();
     let sight = goal.aim.map(|[_, at]| point(at));
     let position = sight.or(goal.position.map(point));
+    // An axis and a direction are an aim's up, if there is an aim.
+    let axes = goal.up.map(|up| up.map(to_vector));
+    let (up, align) = if sight.is_some() { (axes, None) } else { (None, axes) };
     let mark = Mark {
+        direction: align.map(|[_, direction]| direction),
         unsmoothed: position,
         position,
         place: goal.position.filter(|_| sight.is_some()).map(point),
@@ -95,7 +100,8 @@ fn adopt<T: Real>(joint: usize, goal: &format::Goal) -> (Goal<T>, Mark<T>) {
     };
     let goal = Goal {
         aim: goal.aim.map(|[axis, _]| to_vector(axis)),
-        up: goal.up.map(|up| up.map(to_vector)),
+        up,
+        align,
         pole: goal.pole.map(|pole| match pole {
             format::Pole::Point(it) => Pole::Point(to_vector(it)),
             format::Pole::Direction(it) => Pole::Direction(to_vector(it)),

@@ -52,7 +52,8 @@ pub(super) struct Call<'a> {
 }
 
 impl<'a> Take<'a> {
-    pub fn parse(block: &'a [u8]) -> Result<Self, &'static str> {
+    /// `version` is that of the file's format.
+    pub fn parse(block: &'a [u8], version: u32) -> Result<Self, &'static str> {
         let Ok((Block::Frame(head), mut rest)) = postcard::take_from_bytes::<Block>(block) else {
             return Err("a frame has no head");
         };
@@ -85,6 +86,10 @@ impl<'a> Take<'a> {
                 Event::Call(solver) => {
                     let mut call = Box::new(Call { solver, ..Call::default() });
                     while call.add(next()?.ok_or("a call has no end")?)? {}
+                    // No solver restarted unasked then. Only those that iterate have the setting.
+                    if version == 1 && call.settings.iterations.is_some() {
+                        call.settings.restarts.get_or_insert(0);
+                    }
                     take.steps.push(Step::Call(call));
                 }
                 _ => return Err("an event is outside any call"),

@@ -27,7 +27,10 @@ pub enum Standing {
 impl Standing {
     /// Of `joint`, when it has this local transform.
     pub fn of<T: Real>(joint: &Joint<T>, local: &Transform<T>) -> Self {
-        if matches!(joint.limit(), Limit::Unlimited | Limit::Fixed | Limit::Free) {
+        if matches!(
+            joint.limit(),
+            Limit::Unlimited | Limit::Fixed | Limit::Free | Limit::Mimic { .. }
+        ) {
             return Self::Inside;
         }
         let freedom = Freedom::new(joint);

@@ -55,7 +55,8 @@ pub(super) struct Leg {
 /// Whether no solver may turn a joint.
 pub(super) fn is_fixed<T: Real>(skeleton: &Skeleton<T>, joint: usize) -> bool {
     let joint = &skeleton.joints()[joint];
-    matches!(joint.limit(), Limit::Fixed | Limit::Slider { .. }) || joint.stiffness() == T::one()
+    matches!(joint.limit(), Limit::Fixed | Limit::Slider { .. } | Limit::Mimic { .. })
+        || joint.stiffness() == T::one()
 }
 
 impl<T: Real> Legs<T> {

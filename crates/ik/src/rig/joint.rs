@@ -2,9 +2,7 @@
 
 use alloc::string::String;
 
-use nalgebra::{UnitQuaternion, UnitVector3};
-
-use super::{Limit, Transform};
+use super::{Limit, Transform, axis::SingleAxis};
 use crate::math::Real;
 
 /// A joint of a [`Skeleton`](crate::Skeleton).
@@ -63,52 +61,27 @@ impl<T: Real> Joint<T> {
     }
 
     /// Where a hinge or a slider stands in a local transform: radians from rest, or a distance from rest in its
-    /// parent's units. An angle is the one within half a turn of the middle of its range. `None` for other limits.
+    /// parent's units. Of the angles that give the rotation, it is the one in its range, or else the nearest to that.
+    /// `None` for other limits.
+    ///
+    /// A rotation does not count whole turns. For geared joints, [`Mimic::coordinates`](crate::Mimic::coordinates) does.
     #[doc(alias = "angle")]
     pub fn coordinate(&self, local: &Transform<T>) -> Option<T> {
-        match self.limit {
-            Limit::Hinge { axis, .. } => {
-                let turn = self.rest.rotation.inverse() * local.rotation;
-                let angle = turn.imag().dot(&axis.normalize()).atan2(turn.scalar()) * T::of(2.0);
-                Some(angle - ((angle - self.middle()?) / T::two_pi()).round() * T::two_pi())
-            }
-            Limit::Slider { axis, .. } => {
-                let way = self.rest.rotation * axis.normalize();
-                Some((local.translation - self.rest.translation).dot(&way))
-            }
-            _ => None,
-        }
+        SingleAxis::of(self).map(|axis| axis.coordinate(local))
     }
 
     /// The local transform of a hinge or a slider at a [`coordinate`](Self::coordinate), inside its range
     /// or not. `None` for other limits.
     pub fn local_at(&self, coordinate: T) -> Option<Transform<T>> {
-        let mut local = self.rest;
-        match self.limit {
-            Limit::Hinge { axis, .. } => {
-                local.rotation *=
-                    UnitQuaternion::from_axis_angle(&UnitVector3::new_normalize(axis), coordinate);
-            }
-            Limit::Slider { axis, .. } => {
-                local.translation += self.rest.rotation * axis.normalize() * coordinate;
-            }
-            _ => return None,
-        }
-        Some(local)
-    }
-
-    /// The coordinate in the middle of its range, or 0 where that is endless.
-    pub(super) fn middle(&self) -> Option<T> {
-        let (Limit::Hinge { range, .. } | Limit::Slider { range, .. }) = self.limit else {
-            return None;
-        };
-        Some(Some((range[0] + range[1]) * T::of(0.5)).filter(T::is_finite).unwrap_or(T::zero()))
+        SingleAxis::of(self).map(|axis| axis.moved(self.rest, coordinate))
     }
 
     /// What makes it unusable in a skeleton of `count` joints.
     pub(super) fn problem(&self, count: usize) -> Option<&'static str> {
         if self.parent.is_some_and(|parent| parent >= count) {
             Some("its parent is not in the skeleton")
+        } else if matches!(self.limit, Limit::Mimic { leader, .. } if leader >= count) {
+            Some("the joint that it mimics is not in the skeleton")
         } else if !self.rest.is_finite() {
             Some("its rest transform is not finite")
         } else if (self.rest.rotation.norm() - T::one()).abs() > T::of(1e-3) {

@@ -61,6 +61,28 @@ pub enum Limit<T: Real = f32> {
     },
     /// Turns and moves any way, as a pelvis does.
     Free,
+    /// Moves in a plane and turns about its normal, as a wheeled base does. See [`Limit::planar`].
+    #[non_exhaustive]
+    Planar {
+        /// What it turns about, and does not move along.
+        normal: Vector3<T>,
+    },
+    /// A hinge or a slider that is geared to another. See [`Limit::mimicking`].
+    #[non_exhaustive]
+    Mimic {
+        /// What it turns about or moves along.
+        axis: Vector3<T>,
+        /// How far. A range of angles may span any number of turns.
+        range: [T; 2],
+        /// Whether it is a slider.
+        slides: bool,
+        /// The index of the joint that it follows.
+        leader: usize,
+        /// How far it goes for each radian or unit that the leader goes.
+        multiplier: T,
+        /// Where it stands when the leader is at rest.
+        offset: T,
+    },
 }
 
 /// The order of three turns. `Xyz` is `motion = Rx * Ry * Rz`: about X, then about the Y axis as
@@ -139,12 +161,63 @@ impl<T: Real> Limit<T> {
         Self::Slider { axis: axis.into(), range: ends(range) }
     }
 
+    /// A base on wheels: it goes anywhere in the plane through its rest translation, and turns about
+    /// the plane's `normal`.
+    pub fn planar(normal: impl Into<Vector3<T>>) -> Self {
+        Self::Planar { normal: normal.into() }
+    }
+
+    /// Gears a hinge or a slider to the joint with the index `leader`, as a gripper's second finger is to its
+    /// first. Its [coordinate](crate::Joint::coordinate) is then `multiplier * leader's + offset`, and solvers
+    /// move the two as one, as far as both ranges allow. See [`Mimic`](crate::Mimic).
+    ///
+    /// While the leader is not a hinge, a slider or a mimic, the joint is as good as fixed. Other limits have
+    /// no coordinate, and are returned as they are.
+    #[must_use]
+    #[doc(alias = "geared", alias = "coupled")]
+    pub fn mimicking(self, leader: usize, multiplier: T, offset: T) -> Self {
+        let Some((axis, range, slides)) = self.single_axis() else { return self };
+        Self::Mimic { axis, range, slides, leader, multiplier, offset }
+    }
+
+    /// The axis and the range of a hinge, a slider or a mimic, and whether it slides.
+    pub(crate) fn single_axis(&self) -> Option<(Vector3<T>, [T; 2], bool)> {
+        match *self {
+            Self::Hinge { axis, range } => Some((axis, range, false)),
+            Self::Slider { axis, range } => Some((axis, range, true)),
+            Self::Mimic { axis, range, slides, .. } => Some((axis, range, slides)),
+            _ => None,
+        }
+    }
+
+    /// Whether its [coordinate](crate::Joint::coordinate) is an angle, and not a distance or nothing.
+    pub fn has_angle(&self) -> bool {
+        self.single_axis().is_some_and(|(.., slides)| !slides)
+    }
+
+    /// Whether a solver may change the joint's translation.
+    pub fn may_translate(&self) -> bool {
+        matches!(
+            self,
+            Self::Free
+                | Self::Planar { .. }
+                | Self::Slider { .. }
+                | Self::Mimic { slides: true, .. }
+        )
+    }
+
     pub(crate) fn cast<U: Real>(&self) -> Limit<U> {
         let cast = |number: T| U::of(number.widen());
         match *self {
             Self::Unlimited => Limit::Unlimited,
             Self::Fixed => Limit::Fixed,
             Self::Free => Limit::Free,
+            Self::Planar { normal } => Limit::Planar { normal: normal.map(cast) },
+            Self::Mimic { axis, range, slides, leader, multiplier, offset } => {
+                let (axis, range) = (axis.map(cast), range.map(cast));
+                let [multiplier, offset] = [multiplier, offset].map(cast);
+                Limit::Mimic { axis, range, slides, leader, multiplier, offset }
+            }
             Self::Hinge { axis, range } => {
                 Limit::Hinge { axis: axis.map(cast), range: range.map(cast) }
             }
@@ -166,6 +239,8 @@ impl<T: Real> Limit<T> {
             Self::Unlimited | Self::Fixed | Self::Free => None,
             Self::Hinge { axis, range } => axis_problem(axis).or(angles_problem(range)),
             Self::Slider { axis, range } => axis_problem(axis).or(range_problem(range)),
+            Self::Planar { normal } => axis_problem(normal),
+            Self::Mimic { axis, range, .. } => axis_problem(axis).or(range_problem(range)),
             Self::Angles { ranges, .. } => ranges.iter().find_map(angles_problem),
             Self::Ball { axis, centre, toward, swing, twist } => {
                 if !swing.iter().all(|&angle| angle >= T::zero() && angle.is_finite()) {

@@ -1,8 +1,10 @@
 //! Skeletons, their poses, and the limits of their joints.
 
+mod axis;
 pub(crate) mod freedom;
 mod joint;
 mod limit;
+mod mimic;
 mod model;
 mod model_batch;
 mod placement;
@@ -13,6 +15,7 @@ mod transform;
 
 pub use joint::Joint;
 pub use limit::{AxisOrder, Limit};
+pub use mimic::Mimic;
 pub use model::ModelTransform;
 pub use placement::Placement;
 pub use pose::{LocalPose, Pose};

@@ -90,3 +90,11 @@ impl Placement {
         (self.rotation * Quat::new(x, y, z, w).mirrored(self.scale)).into()
     }
 }
+
+/// The transform of a root that stands in the world as this places it.
+impl From<Placement> for super::Transform<f64> {
+    fn from(placement: Placement) -> Self {
+        let Placement { origin, rotation, scale } = placement;
+        Self { translation: origin.into(), rotation: rotation.into(), scale: scale.into() }
+    }
+}

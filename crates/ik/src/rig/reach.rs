@@ -5,7 +5,7 @@ use crate::{Error, math::Real};
 
 /// The distances from a chain's root between which bone lengths let its tip be.
 ///
-/// Stops on turning may rule out more. Sliders count with their whole travel, and a free joint
+/// Stops on turning may rule out more. Sliders count with their whole travel, and a free or planar joint
 /// makes the reach infinite.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Reach<T: Real = f32> {
@@ -67,8 +67,10 @@ impl<T: Real> Skeleton<T> {
                 reach = reach.with_bone(above.direction(local.translation).norm());
             }
             match *joint.limit() {
-                Limit::Free => reach = reach.with_travel(T::of(f64::INFINITY)),
-                Limit::Slider { axis, range } => {
+                Limit::Free | Limit::Planar { .. } => {
+                    reach = reach.with_travel(T::of(f64::INFINITY))
+                }
+                Limit::Slider { axis, range } | Limit::Mimic { axis, range, slides: true, .. } => {
                     let axis = joint.rest().rotation * axis.normalize();
                     let at = (local.translation - joint.rest().translation).dot(&axis);
                     let room = (at - range[0]).max(range[1] - at);

@@ -3,7 +3,7 @@
 use alloc::{format, vec, vec::Vec};
 use core::iter::successors;
 
-use super::{Joint, Limit, Pose};
+use super::{Joint, Limit, Pose, axis::SingleAxis};
 #[cfg(feature = "record")]
 use crate::record::Label;
 use crate::{Error, math::Real};
@@ -24,7 +24,7 @@ impl<T: Real> Skeleton<T> {
     /// Takes joints in any order, with any number of roots.
     ///
     /// # Errors
-    /// A missing parent, a loop of parents, or a rest transform, limit or stiffness that makes no
+    /// A missing parent, a loop of parents or of mimics, or a rest transform, limit or stiffness that makes no
     /// sense. The error names the joint.
     pub fn new(joints: impl IntoIterator<Item = Joint<T>>) -> Result<Self, Error> {
         let joints: Vec<_> = joints.into_iter().collect();
@@ -40,6 +40,7 @@ impl<T: Real> Skeleton<T> {
             }
         }
         skeleton.parents_first = skeleton.sort()?;
+        skeleton.find_mimics()?;
         Ok(skeleton)
     }
 
@@ -85,11 +86,16 @@ impl<T: Real> Skeleton<T> {
         self.joints.iter().map(|joint| *joint.rest()).collect()
     }
 
-    /// The rest pose, with each hinge and slider in the middle of its range. A robot's cold solve does
-    /// better from here, since its rest pose is often stretched out or on a stop.
+    /// The rest pose, with each hinge and slider in the middle of its range. A robot's cold solve is
+    /// quicker from here, since its rest pose is often stretched out or on a stop.
     pub fn middle_pose(&self) -> Pose<T> {
-        let middle = |joint: &Joint<T>| joint.local_at(joint.middle()?);
-        self.joints.iter().map(|joint| middle(joint).unwrap_or(*joint.rest())).collect()
+        let middle = |joint: &Joint<T>| match (joint.limit(), SingleAxis::of(joint)) {
+            (Limit::Mimic { .. }, _) | (_, None) => *joint.rest(),
+            (_, Some(axis)) => axis.moved(axis.rest, axis.middle()),
+        };
+        let mut pose: Pose<T> = self.joints.iter().map(middle).collect();
+        self.mimics().iter().for_each(|mimic| mimic.set(&mut pose, mimic.middle()));
+        pose
     }
 
     /// A copy with these joints' limits replaced, as for a rig that was read from a file.

@@ -1,12 +1,13 @@
 //! Aiming, shared over several joints.
 
-use alloc::{vec, vec::Vec};
+use alloc::{boxed::Box, vec, vec::Vec};
 
 use nalgebra::{Point3, Vector3};
 
 use super::{
-    Observer, Phase, Report, Tolerance,
+    Budget, Observer, Phase, Report, Tolerance,
     chain::{ANGLE_LEVER, Chain, Ending, Placed},
+    dls::Geared,
     goal::{Request, Sight},
     iterate::Fade,
     two_bone::pole_strength,
@@ -38,7 +39,8 @@ pub struct AimGoal<T: Real = f32> {
 impl<T: Real> AimGoal<T> {
     /// Points `axis`, which is in the tip's own frame, at `point`, which is in model space.
     pub fn new(axis: impl Into<Vector3<T>>, point: impl Into<Point3<T>>) -> Self {
-        let sight = Sight { axis: axis.into().into(), point: point.into().into() };
+        let sight =
+            Sight { axis: axis.into().into(), point: point.into().into(), is_direction: false };
         Self { request: Request { sight: Some(sight), ..Request::unplaced() }, up: None }
     }
 
@@ -91,6 +93,7 @@ pub struct Aim<T: Real = f32> {
     spare: [Vec<Placed<T>>; 2],
     /// For each link, the give of the links below it that turn any way.
     give_below: Vec<T>,
+    geared: Option<Box<Geared<T>>>,
     #[cfg(feature = "record")]
     label: Label,
 }
@@ -111,6 +114,7 @@ impl<T: Real> Aim<T> {
             #[cfg(feature = "record")]
             label: Label::of_chain(skeleton, Kind::Aim, root, &[tip]),
             fade: Fade::new(&chain),
+            geared: Geared::new(&chain),
             spare: [chain.now.clone(), chain.now.clone()],
             give_below,
             chain,
@@ -154,12 +158,15 @@ impl<T: Real> Aim<T> {
         goal: AimGoal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        let Self { chain, fade, spare, give_below, .. } = self;
+        let Self { chain, fade, spare, give_below, geared, .. } = self;
         if goal
             .up
             .is_some_and(|[axis, to]| !(axis.length_squared() + to.length_squared()).is_finite())
         {
             return chain.refusal(0);
+        } else if let Some(geared) = geared {
+            let report = geared.solve(chain, pose, goal.request, Budget::default(), observer);
+            return Report { blocked_pole: goal.up.is_some(), ..report };
         }
         if let Err((flaw, joint)) = chain.load(pose, |_| goal.request) {
             return Report::invalid(flaw, joint);

@@ -120,6 +120,8 @@ pub(crate) struct Request<T: Real> {
 pub(crate) struct Sight<T> {
     pub axis: Vec3<T>,
     pub point: Vec3<T>,
+    /// Whether `point` is infinitely far, so that it is a direction.
+    pub is_direction: bool,
 }
 
 impl<T: Real> Request<T> {
@@ -139,8 +141,10 @@ impl<T: Real> Request<T> {
         let sizes = position.length_squared() + pole.length_squared() + offset.length_squared();
         (sizes + twist + weight + self.importance).is_finite()
             && rotation.is_none_or(|rotation| rotation.renewed().is_finite())
-            && self.sight.is_none_or(|Sight { axis, point }| {
-                (axis.length_squared() + point.length_squared()).is_finite() && axis != Vec3::zero()
+            && self.sight.is_none_or(|Sight { axis, point, is_direction }| {
+                (axis.length_squared() + point.length_squared()).is_finite()
+                    && axis != Vec3::zero()
+                    && (!is_direction || point.length_squared() > T::zero())
             })
     }
 

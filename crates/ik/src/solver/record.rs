@@ -2,7 +2,7 @@
 
 use super::{
     Budget, Miss, Tolerance,
-    goal::{Pole, Request, Sight},
+    goal::{Pole, Request},
     miss::Fault,
 };
 use crate::{
@@ -16,11 +16,14 @@ use crate::{
 impl<T: Real> Request<T> {
     pub(super) fn recorded(&self, up: Option<[Vec3<T>; 2]>) -> format::Goal {
         let goal = &self.goal;
+        let sight = |is_direction: bool| {
+            self.sight.filter(|it| it.is_direction == is_direction).map(|it| [it.axis, it.point])
+        };
         format::Goal {
             position: self.placed.then(|| vector(goal.position)),
             rotation: goal.rotation.map(rotation),
-            aim: self.sight.map(|Sight { axis, point }| [axis, point].map(vector)),
-            up: up.map(|up| up.map(vector)),
+            aim: sight(false).map(|aim| aim.map(vector)),
+            up: up.or(sight(true)).map(|up| up.map(vector)),
             pole: match goal.pole {
                 Pole::None => None,
                 Pole::Point(it) => Some(format::Pole::Point(vector(it))),
@@ -60,7 +63,7 @@ impl<T: Real> Tolerance<T> {
         let Budget { iterations, restarts, seed } = budget;
         Settings {
             iterations: Some(iterations),
-            restarts: (restarts > 0).then_some(restarts),
+            restarts,
             seed: (seed > 0).then_some(seed),
             ..self.recorded()
         }

@@ -64,21 +64,26 @@ impl<T: Real> Default for Tolerance<T> {
 #[must_use]
 pub struct Budget {
     pub(super) iterations: u32,
-    pub(super) restarts: u32,
+    /// `None` leaves it to the solver.
+    pub(super) restarts: Option<u32>,
     pub(super) seed: u64,
 }
 
 impl Budget {
     /// At most this many iterations for an attempt. The default is 100.
     pub fn iterations(iterations: u32) -> Self {
-        Self { iterations, restarts: 0, seed: 0 }
+        Self { iterations, restarts: None, seed: 0 }
     }
 
     /// After a miss, tries again up to this many times from random legal poses.
     ///
     /// This is for cold solves. In an animation, a restart can land anywhere and shows as a pop.
+    ///
+    /// By default only [`Dls`](crate::Dls) restarts, and only on a robot: a chain that is mostly hinges and sliders,
+    /// where one search often ends against a stop. It tries up to 32 times, and keeps a restart only if that meets
+    /// every goal. It does not try while a goal is fading, or if the bones rule one out. 0 turns that off.
     pub fn restarts(self, restarts: u32) -> Self {
-        Self { restarts, ..self }
+        Self { restarts: Some(restarts), ..self }
     }
 
     /// Picks the random poses. Every solve starts from this seed, which is 0 by default.

@@ -139,5 +139,6 @@ impl Engine {
                 pose.set_translation(link.joint, Vector3::from(translation).map(T::of));
             }
         }
+        self.chain.leaders.iter().for_each(|(_, mimic)| mimic.apply(pose));
     }
 }

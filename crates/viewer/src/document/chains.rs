@@ -62,13 +62,12 @@ pub fn attach(draft: &mut Draft, stage: &Stage, goal: &GoalState, rides: bool) {
     let size = stage.outline.size / anchor.direction(Vector3::x()).norm();
     draft.set(place, "position", numbers(at.iter().map(|&it| tidy(it, size))));
     if let Some(rotation) = goal.rotation {
-        draft.set(
-            place,
-            "rotation",
-            numbers(
-                (anchor.rotation().inverse() * rotation).coords.iter().map(|&it| tidy(it, 1.0)),
-            ),
-        );
+        draft.set_rotation(place, anchor.rotation().inverse() * rotation);
+    }
+    if let Some(written) = draft.numbers::<3>(place, "direction") {
+        let model = goal.anchor.direction(written.into()).normalize();
+        let direction = anchor.rotation().inverse() * model;
+        draft.set(place, "direction", numbers(direction.iter().map(|&it| tidy(it, 1.0))));
     }
     match rides {
         true => draft.set(place, "attach", stage.outline.name(goal.joint)),

@@ -2,6 +2,7 @@
 
 use std::path::{self, Path};
 
+use ik::nalgebra::UnitQuaternion;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike, TomlError, Value};
 
 use crate::stage::GoalId;
@@ -93,6 +94,31 @@ impl Draft {
     pub fn numbers<const N: usize>(&self, place: Place, key: &str) -> Option<[f64; N]> {
         let list = self.get(place, key)?.as_array()?;
         list.iter().filter_map(as_number).collect::<Vec<_>>().try_into().ok()
+    }
+
+    /// A goal's rotation, whichever way it is written.
+    pub fn rotation(&self, place: Place) -> Option<UnitQuaternion<f64>> {
+        let quaternion =
+            self.numbers(place, "rotation").map(|it| UnitQuaternion::new_normalize(it.into()));
+        let angles =
+            self.numbers(place, "rpy").map(|degrees: [f64; 3]| degrees.map(f64::to_radians));
+        quaternion
+            .or(angles
+                .map(|[roll, pitch, yaw]| UnitQuaternion::from_euler_angles(roll, pitch, yaw)))
+    }
+
+    /// Sets it the way that it is written.
+    pub fn set_rotation(&mut self, place: Place, rotation: UnitQuaternion<f64>) {
+        let angles =
+            <[f64; 3]>::from(rotation.euler_angles()).map(|it| tidy(it.to_degrees(), 100.0));
+        match self.get(place, "rpy") {
+            Some(_) => self.set(place, "rpy", numbers(angles)),
+            None => self.set(
+                place,
+                "rotation",
+                numbers(rotation.coords.iter().map(|&it| tidy(it, 1.0))),
+            ),
+        }
     }
 
     pub fn keys(&self, place: Place) -> impl Iterator<Item = &str> {

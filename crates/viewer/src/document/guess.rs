@@ -84,6 +84,7 @@ pub fn limit(kind: &str, stage: &Stage, index: usize) -> Limit<f64> {
         "ball" => Limit::ball(bone, 60_f64.to_radians(), either_way(45.0)),
         "angles" => Limit::angles(AxisOrder::Xyz, [45.0; 3].map(either_way)),
         "slider" => Limit::slider(bone, -coming.norm() / 2.0..=coming.norm() / 2.0),
+        "planar" => Limit::planar(Vector3::ith(bone.iamin(), 1.0)),
         "fixed" => Limit::Fixed,
         "free" => Limit::Free,
         _ => Limit::Unlimited,

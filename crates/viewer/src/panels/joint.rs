@@ -14,7 +14,8 @@ use crate::{
     theme,
 };
 
-const KINDS: [&str; 7] = ["unlimited", "hinge", "ball", "angles", "slider", "fixed", "free"];
+const KINDS: [&str; 8] =
+    ["unlimited", "hinge", "ball", "angles", "slider", "planar", "fixed", "free"];
 
 const ORDERS: [(AxisOrder, &str); 6] = [
     (AxisOrder::Xyz, "xyz"),
@@ -31,6 +32,8 @@ pub fn kind_of(limit: &Limit<f64>) -> &'static str {
         Limit::Ball { .. } => "ball",
         Limit::Angles { .. } => "angles",
         Limit::Slider { .. } => "slider",
+        Limit::Planar { .. } => "planar",
+        Limit::Mimic { .. } => "mimic",
         Limit::Fixed => "fixed",
         Limit::Free => "free",
         _ => "unlimited",
@@ -47,14 +50,15 @@ pub fn show(ui: &mut Ui, session: &mut Session, index: usize) {
         _ => ui.weak("Not on a stop"),
     };
     let mut limit = *joint.limit();
-    let chosen = choice(
-        ui,
-        "Limit",
-        "How the joint may move from its rest pose",
-        kind_of(&limit),
-        &KINDS.map(|kind| (kind, kind)),
-    );
-    if let Some(kind) = chosen {
+    let mut kinds = KINDS.map(|kind| (kind, kind)).to_vec();
+    // Only a file can say which joint a mimic follows.
+    if let Limit::Mimic { leader, .. } = limit {
+        ui.add(Label::new(format!("Follows {}", outline.name(leader))).truncate());
+        kinds.push(("mimic", "mimic"));
+    }
+    let chosen =
+        choice(ui, "Limit", "How the joint may move from its rest pose", kind_of(&limit), &kinds);
+    if let Some(kind) = chosen.filter(|&kind| kind != "mimic") {
         session.set_limit(index, &guess::limit(kind, &session.stage, index));
     } else if edit(ui, &mut limit, outline.size) {
         session.set_limit(index, &limit);
@@ -109,6 +113,13 @@ fn edit(ui: &mut Ui, limit: &mut Limit<f64>, size: f64) -> bool {
         Limit::Slider { axis, range, .. } => {
             direction(ui, "Axis", "What it moves along, in its own frame", axis)
                 | vector(ui, "Range", "How far from rest", range, size / 400.0)
+        }
+        Limit::Planar { normal, .. } => {
+            direction(ui, "Normal", "What it turns about, and does not move along", normal)
+        }
+        Limit::Mimic { multiplier, .. } => {
+            let hint = "How far it goes for each radian or unit that its leader goes";
+            vector(ui, "Multiplier", hint, std::slice::from_mut(multiplier), 0.01)
         }
         _ => false,
     }

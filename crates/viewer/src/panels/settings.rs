@@ -58,7 +58,7 @@ const SEARCH: [Setting; 2] = [
     (
         "restarts",
         "Restarts",
-        "Further attempts from random legal poses",
+        "Further attempts from random legal poses. Until it is set, dls makes up to 32 on a robot",
         Range::Whole(0.0, 0.0, 100.0),
     ),
 ];
@@ -93,8 +93,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
     if goal.unsmoothed.is_some() && session.document.draft().get(own, "path").is_none() {
         attachment(ui, session, goal);
     }
-    let is_settled =
-        goal.rotation.is_some() && session.document.draft().get(own, "rotation").is_none();
+    let is_settled = goal.rotation.is_some() && session.document.draft().rotation(own).is_none()
+        || session.document.draft().get(own, "axis").is_some();
     if !kind.refuses("rotation") && !is_settled {
         rotation(ui, session, goal, tool);
     }
@@ -253,7 +253,13 @@ fn rotation(ui: &mut Ui, session: &mut Session, goal: &GoalState, tool: &mut Too
         (true, true) => {
             session.set(Place::Goal(goal.id), "rotation", guess::rotation(&session.stage, goal))
         }
-        (true, false) => _ = session.edit(|draft, _| draft.unset(Place::Goal(goal.id), "rotation")),
+        (true, false) => {
+            _ = session.edit(|draft, _| {
+                ["rotation", "rpy"]
+                    .into_iter()
+                    .for_each(|key| draft.unset(Place::Goal(goal.id), key))
+            })
+        }
         (false, _) => {}
     }
 }

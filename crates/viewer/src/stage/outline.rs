@@ -104,7 +104,7 @@ impl Outline {
                 .rev()
                 .map(|(index, it)| (it.name().into(), index))
                 .collect(),
-            warnings: scene.rig().warnings.clone(),
+            warnings: scene.warnings(),
             replay: scene.recording().map(|(recording, character)| Replay {
                 recording: recording.clone(),
                 character,

@@ -1,6 +1,6 @@
 //! Turns a move of a goal or a pole into an edit of the file.
 
-use ik::nalgebra::{Matrix3, UnitQuaternion, Vector3, Vector4};
+use ik::nalgebra::{Matrix3, UnitQuaternion, Vector3};
 use toml_edit::{Item, Value};
 
 use crate::{
@@ -78,14 +78,10 @@ impl Drag {
     pub fn turned(&self, turn: UnitQuaternion<f64>) -> Draft {
         let mut draft = self.draft.clone();
         if let (Held::Goal { rotation: Some(model), .. }, Some(written)) =
-            (&self.held, draft.numbers(self.place, "rotation"))
+            (&self.held, draft.rotation(self.place))
         {
             // As a turn in the goal's own frame, which is the same whatever it is attached to.
-            let new = UnitQuaternion::new_normalize(Vector4::from(written).into())
-                * model.inverse()
-                * turn
-                * model;
-            draft.set(self.place, "rotation", numbers(new.coords.iter().map(|&it| tidy(it, 1.0))));
+            draft.set_rotation(self.place, written * model.inverse() * turn * model);
         }
         draft
     }

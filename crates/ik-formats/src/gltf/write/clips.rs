@@ -1,93 +1,289 @@
 //! From a clip to an animation.
 
+use std::collections::HashMap;
+
 use ik::{Real, Transform, nalgebra::Vector4};
 use ik_anim::{Channel, Clip};
-use serde_json::json;
+use ik_smooth::Track;
+use serde::Serialize;
+use serde_json::{Value, json, value::RawValue};
 
-use super::{FLOAT, Glb, morphs};
-use crate::names;
+use super::{Component, Glb, json::text, place_node};
+use crate::{gltf::events, names};
+
+/// An animation in the making.
+#[derive(Default, Serialize)]
+pub(super) struct Animation {
+    name: String,
+    channels: Vec<Box<RawValue>>,
+    samplers: Vec<Box<RawValue>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extras: Option<events::Extras>,
+    #[serde(skip)]
+    duration: f32,
+    /// The last channel's times and their accessor, which the next may share.
+    #[serde(skip)]
+    last_times: Option<(Vec<f32>, usize)>,
+}
+
+/// A channel's keys.
+pub(super) struct Keys {
+    times: Vec<f32>,
+    /// Those of one key after another.
+    numbers: Vec<f32>,
+    is_stepped: bool,
+}
+
+/// How a channel's numbers are stored.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    /// How many make an element of the accessor.
+    pub width: usize,
+    /// Whether each is true or false, as a node's visibility is.
+    pub is_flag: bool,
+}
+
+impl Keys {
+    /// From time 0 to `duration`. `jumps` are among the `times`, and `sample` adds the numbers at a time or, if it is
+    /// told so, just before it.
+    fn new<T: Real>(
+        times: impl Iterator<Item = T>,
+        mut jumps: Vec<T>,
+        duration: f32,
+        mut sample: impl FnMut(T, bool, &mut Vec<f32>),
+    ) -> Self {
+        let order = |a: &T, b: &T| a.widen().total_cmp(&b.widen());
+        let ends = [T::zero(), T::of(duration.into())];
+        let mut all: Vec<T> = times.filter(|&time| time > T::zero()).chain(ends).collect();
+        all.sort_by(order);
+        all.dedup();
+        jumps.sort_by(order);
+        let mut keys = Self {
+            times: Vec::with_capacity(all.len()),
+            numbers: Vec::new(),
+            is_stepped: !jumps.is_empty(),
+        };
+        // The indices of the keys that are only there to hold a value until it jumps.
+        let mut holds = Vec::new();
+        for time in all {
+            let (narrow, has_jump) =
+                (time.widen() as f32, jumps.binary_search_by(|it| order(it, &time)).is_ok());
+            // A later time that rounds to the same takes the key over.
+            if keys.times.last() == Some(&narrow) {
+                keys.numbers.truncate(keys.numbers.len() - keys.width());
+                keys.times.pop();
+            }
+            // glTF's times must rise, so the value before a jump goes at the last time before it that there is.
+            if has_jump && keys.times.last().is_some_and(|&last| last < narrow.next_down()) {
+                holds.push(keys.times.len());
+                keys.times.push(narrow.next_down());
+                sample(time, true, &mut keys.numbers);
+            }
+            keys.times.push(narrow);
+            sample(time, false, &mut keys.numbers);
+        }
+        keys.step_if_possible(&holds);
+        keys
+    }
+
+    fn width(&self) -> usize {
+        self.numbers.len() / self.times.len()
+    }
+
+    /// If it changes only by jumps, it needs no keys that hold.
+    fn step_if_possible(&mut self, holds: &[usize]) {
+        let width = self.width();
+        let row = |key: usize| &self.numbers[key * width..][..width];
+        let is_hold = |key: usize| holds.binary_search(&key).is_ok();
+        self.is_stepped &=
+            (1..self.times.len()).all(|key| is_hold(key - 1) || row(key - 1) == row(key));
+        if self.is_stepped {
+            let kept = || (0..self.times.len()).filter(|&key| !is_hold(key));
+            (self.times, self.numbers) = (
+                kept().map(|key| self.times[key]).collect(),
+                kept().flat_map(row).copied().collect(),
+            );
+        }
+    }
+
+    fn of_channel<T: Real>(
+        channel: &Channel<T>,
+        rest: Transform,
+        duration: f32,
+        metres_per_unit: f32,
+    ) -> Self {
+        let (times, end) = (channel.times().iter().copied(), T::of(f64::INFINITY));
+        let narrow = |it: &T| it.widen() as f32;
+        macro_rules! keys {
+            ($track:expr, $numbers:expr) => {
+                Self::new(
+                    times,
+                    $track.jumps(T::zero(), end).collect(),
+                    duration,
+                    |time, is_before, numbers| {
+                        $numbers(
+                            if is_before {
+                                $track.sample_before(time)
+                            } else {
+                                $track.sample(time)
+                            },
+                            numbers,
+                        )
+                    },
+                )
+            };
+        }
+        // Each on the same side as the last, for players that do not take the short way.
+        let rotation = |coords: Vector4<T>, numbers: &mut Vec<f32>| {
+            let last = numbers.last_chunk().map_or(Vector4::w(), |&it: &[f32; 4]| it.into());
+            let unit =
+                coords.map(|it| narrow(&it)).try_normalize(0.0).unwrap_or(rest.rotation.coords);
+            numbers.extend(&(unit * 1_f32.copysign(unit.dot(&last))));
+        };
+        let vector = |factor: f32| {
+            move |vector: ik::nalgebra::Vector3<T>, numbers: &mut Vec<f32>| {
+                numbers.extend(vector.iter().map(|it| narrow(it) * factor))
+            }
+        };
+        match channel {
+            Channel::Translation(track) => keys!(track, vector(metres_per_unit)),
+            Channel::Scale(track) => keys!(track, vector(1.0)),
+            Channel::Rotation(track) => {
+                keys!(track, |it: ik::nalgebra::UnitQuaternion<T>, to| rotation(it.coords, to))
+            }
+            _ => Self::new(times, Vec::new(), duration, |time, _, numbers| {
+                let mut local = rest.cast();
+                channel.sample(time, &mut local);
+                rotation(local.rotation.coords, numbers);
+            }),
+        }
+    }
+
+    /// For numbers that make one channel, each with its index among `tracks` and its value where it has none there.
+    /// `None` if none has a track.
+    pub fn of_numbers(
+        numbers: &[(usize, f32)],
+        tracks: &HashMap<usize, &Track<f32>>,
+        duration: f32,
+    ) -> Option<Self> {
+        let own = || numbers.iter().filter_map(|(number, _)| tracks.get(number));
+        own().next()?;
+        let mut times: Vec<f32> = Vec::new();
+        // Most have the same times.
+        own().for_each(|track| {
+            if !times.ends_with(track.times()) {
+                times.extend(track.times())
+            }
+        });
+        let jumps = own().flat_map(|track| track.jumps(0.0, f32::INFINITY)).collect();
+        Some(Self::new(times.into_iter(), jumps, duration, |time, is_before, row| {
+            let sample = |track: &&Track<f32>| {
+                if is_before { track.sample_before(time) } else { track.sample(time) }
+            };
+            row.extend(
+                numbers.iter().map(|(number, rest)| tracks.get(number).map_or(*rest, sample)),
+            );
+        }))
+    }
+}
+
+impl Animation {
+    pub fn duration(&self) -> f32 {
+        self.duration
+    }
+}
 
 impl Glb {
     /// Adds a clip, after any others. Its joints and morphs are those that [`Rig::open`](crate::Rig::open) gives
-    /// for the file. Each key is written, and the way from one to the next is made linear. A name that
-    /// is taken gets a number, and the one that it ends up with is returned.
+    /// for the file. Each key is written, and the way from one to the next is made linear, but for jumps, which stay
+    /// jumps. A name that is taken gets a number, and the one that it ends up with is returned.
     pub fn add_clip<T: Real>(&mut self, clip: &Clip<T>) -> String {
-        let all = clip.channels();
-        let own: Vec<_> = all.iter().filter(|(joint, _)| *joint < self.joints.len()).collect();
-        let (mut samplers, mut channels) = (Vec::new(), Vec::new());
-        let mut last_times = None::<(Vec<[f32; 1]>, usize)>;
-        // An animation needs a channel, and lasts only as long as its longest.
-        let resting = own.is_empty().then_some((0, None)).filter(|_| !self.joints.is_empty());
-        for (joint, channel) in
-            own.into_iter().map(|(joint, channel)| (*joint, Some(channel))).chain(resting)
-        {
-            let keys = channel
-                .map_or(&[][..], Channel::times)
-                .iter()
-                .copied()
-                .filter(|&time| time > T::zero());
-            let mut times: Vec<T> =
-                [T::zero()].into_iter().chain(keys).chain([clip.duration()]).collect();
-            times.dedup_by_key(|time| time.widen() as f32);
-            let locals = times.iter().map(|&time| {
-                let mut local = self.joints[joint].1.cast();
-                channel.into_iter().for_each(|channel| channel.sample(time, &mut local));
-                local.cast::<f32>()
-            });
-            let locals: Vec<_> = locals.collect();
-            let (path, output) = self.values(channel, &locals);
-            let times: Vec<_> = times.into_iter().map(|time| [time.widen() as f32]).collect();
-            let input = last_times
-                .take()
-                .filter(|(last, _)| *last == times)
-                .map_or_else(|| self.bounded_accessor(&times), |(_, input)| input);
-            last_times = Some((times, input));
-
-            if self.json["nodes"][self.joints[joint].0].get("matrix").is_some() {
-                self.place_node(joint);
-            }
-            channels.push(json!({"sampler": samplers.len(), "target": {"node": self.joints[joint].0, "path": path}}));
-            samplers.push(json!({"input": input, "output": output, "interpolation": "LINEAR"}));
-        }
-        for (node, sampler) in morphs::samplers(self, clip) {
-            channels.push(
-                json!({"sampler": samplers.len(), "target": {"node": node, "path": "weights"}}),
-            );
-            samplers.push(sampler);
-        }
-        let others = self.json["animations"]
-            .as_array()
-            .map_or(&[][..], Vec::as_slice)
-            .iter()
-            .map(|other| other["name"].as_str());
-        let name = names::unique(others.chain([Some(clip.name())]).enumerate(), "clip").pop();
-        self.push("animations", json!({"name": name, "channels": channels, "samplers": samplers}));
-        name.unwrap_or_default()
+        self.add_clip_with_props(clip, &Clip::new("", []))
     }
 
-    fn values<T: Real>(
-        &mut self,
-        channel: Option<&Channel<T>>,
-        locals: &[Transform],
-    ) -> (&'static str, usize) {
-        let vectors =
-            |part: fn(&Transform) -> [f32; 3]| locals.iter().map(part).collect::<Vec<_>>();
-        match channel {
-            Some(Channel::Translation(_)) => {
-                ("translation", self.accessor(FLOAT, &vectors(|local| local.translation.into())))
-            }
-            Some(Channel::Scale(_)) => {
-                ("scale", self.accessor(FLOAT, &vectors(|local| local.scale.into())))
-            }
-            _ => {
-                // Each on the same side as the last, for players that do not take the short way.
-                let turns = locals.iter().scan(Vector4::w(), |last: &mut Vector4<f32>, local| {
-                    *last = local.rotation.coords.normalize()
-                        * 1_f32.copysign(local.rotation.coords.dot(last));
-                    Some(<[f32; 4]>::from(*last))
-                });
-                ("rotation", self.accessor(FLOAT, &turns.collect::<Vec<_>>()))
-            }
+    /// The same, with a clip for its [`props`](Self::props) in the same animation.
+    pub fn add_clip_with_props<T: Real>(&mut self, clip: &Clip<T>, props: &Clip) -> String {
+        let others = self.clip_names.iter().map(Option::as_deref);
+        let name = names::unique(others.chain([Some(clip.name())]).enumerate(), "clip")
+            .pop()
+            .unwrap_or_default();
+        self.clip_names.push(Some(name.clone()));
+        let (duration, extras) = (clip.duration().widen() as f32, events::write(clip.events()));
+        let mut animation =
+            Animation { name: name.clone(), duration, extras, ..Animation::default() };
+
+        for (joint, channel) in clip.channels().iter() {
+            self.add_node_channel(&mut animation, self.joints.get(*joint).copied(), channel);
         }
+        self.add_morph_channels(&mut animation, clip);
+        self.add_prop_channels(&mut animation, props);
+        // An animation needs a channel, and lasts only as long as its longest.
+        if let (true, Some(&(node, rest))) = (animation.channels.is_empty(), self.joints.first()) {
+            let still = Track::step([(0.0, rest.rotation)]).map(Channel::Rotation);
+            still
+                .iter()
+                .for_each(|it| self.add_node_channel(&mut animation, Some((node, rest)), it));
+        }
+        self.json.push("animations", animation);
+        name
+    }
+
+    /// `place` is the node, with its rest transform.
+    pub(super) fn add_node_channel<T: Real>(
+        &mut self,
+        animation: &mut Animation,
+        place: Option<(usize, Transform)>,
+        channel: &Channel<T>,
+    ) {
+        let Some((node, rest)) = place else { return };
+        if self.nodes_with_matrices.remove(&node) {
+            self.json.edit("nodes", node, |node| {
+                node.remove("matrix");
+                place_node(node, &rest);
+            });
+        }
+        let (path, width) = match channel {
+            Channel::Translation(_) => ("translation", 3),
+            Channel::Scale(_) => ("scale", 3),
+            _ => ("rotation", 4),
+        };
+        let keys = Keys::of_channel(channel, rest, animation.duration, self.metres_per_unit);
+        self.add_channel(
+            animation,
+            json!({"node": node, "path": path}),
+            keys,
+            Layout { width, is_flag: false },
+        );
+    }
+
+    pub(super) fn add_channel(
+        &mut self,
+        animation: &mut Animation,
+        target: Value,
+        keys: Keys,
+        layout: Layout,
+    ) {
+        let Keys { times, numbers, is_stepped } = keys;
+        let output = match layout.is_flag {
+            true => self.flat_accessor(
+                Component::U8,
+                &Vec::from_iter(numbers.iter().map(|&it| it as u8)),
+                layout.width,
+            ),
+            false => self.flat_accessor(Component::F32, &numbers, layout.width),
+        };
+        let output = self.json.push("accessors", output);
+        let input = match animation.last_times.take() {
+            Some((last, input)) if last == times => input,
+            _ => self.bounded_accessor::<1>(times.as_chunks().0),
+        };
+        animation.last_times = Some((times, input));
+        let interpolation = if is_stepped || layout.is_flag { "STEP" } else { "LINEAR" };
+        animation
+            .channels
+            .push(text(json!({"sampler": animation.samplers.len(), "target": target})));
+        animation
+            .samplers
+            .push(text(json!({"input": input, "output": output, "interpolation": interpolation})));
     }
 }

@@ -1,104 +1,166 @@
-//! Takes over a glTF file whole, with all that it refers to moved into one binary chunk.
+//! Takes over a glTF file whole, with all that it refers to moved inside.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path, sync::Arc};
 
-use serde_json::{Value, json};
+use base64::{Engine, prelude::BASE64_STANDARD};
 
-use super::Glb;
-use crate::gltf::{
-    buffers::Buffers,
-    document::{self, Document},
-    morphs::Morphs,
-    nodes, split,
+use super::{
+    Glb, Props,
+    json::{Json, Object},
+};
+use crate::{
+    gltf::{File, accessor::Accessors, buffers::Buffers, clips, document::Whole},
+    linked::Linked,
 };
 
 const MESHOPT: [&str; 2] = ["EXT_meshopt_compression", "KHR_meshopt_compression"];
 
-pub(super) fn of(bytes: &[u8], path: &Path) -> Result<Glb, String> {
-    let chunks = split(bytes)?;
-    let text = chunks.as_ref().map_or(bytes, |glb| &glb.json);
-    let (document, json): (Document, Value) = (document::parse(text)?, document::parse(text)?);
-    // serde would take a list in place of an object, which the edits below could not.
-    let has_objects =
-        |list: &str| json[list].as_array().into_iter().flatten().all(Value::is_object);
-    if !json.is_object()
-        || !["nodes", "buffers", "bufferViews", "images"].into_iter().all(has_objects)
-    {
-        return Err("this is not valid glTF: a node, buffer or image is not an object".into());
-    }
-    let buffers = Buffers::new(&document, chunks.as_ref().and_then(|glb| glb.bin.as_deref()), path);
-    let (skeleton, joint_of_node) = nodes::skeleton::<f32>(&document)?;
+pub(super) fn of(bytes: Arc<Vec<u8>>, path: &Path) -> Result<Glb, String> {
+    let file = File::new(&bytes, path)?;
+    let (document, buffers) = (&file.document, file.buffers());
+    let (skeleton, joint_of_node) = file.skeleton::<f32>()?;
     let mut joints = vec![Default::default(); skeleton.joints().len()];
     for (node, joint) in
-        joint_of_node.into_iter().enumerate().filter_map(|(node, joint)| Some((node, joint?)))
+        joint_of_node.iter().enumerate().filter_map(|(node, joint)| Some((node, (*joint)?)))
     {
         joints[joint] = (node, *skeleton.joints()[joint].rest());
     }
-    let Morphs { all, of_node, .. } = Morphs::new(&document, text);
-    let morphed =
-        of_node.into_iter().map(|(node, own)| (node, own.map(|it| (it, all[it].rest())).collect()));
-    let mut glb =
-        Glb { json, binary: Vec::new(), joints, morphed: morphed.collect(), warnings: Vec::new() };
-    merge_buffers(&mut glb, &document, &buffers)?;
+    drop(skeleton);
+    let rests = |own: &std::ops::Range<usize>| {
+        own.clone().map(|it| (it, file.morphs.all[it].rest())).collect()
+    };
+    let json = Json::new(file.container.parse()?)
+        .map_err(|list| format!("this is not valid glTF: `{list}` is not a list of objects"))?;
+    let mut glb = Glb {
+        json,
+        joints,
+        metres_per_unit: 1.0,
+        nodes_with_matrices: (0..document.nodes.len())
+            .filter(|&it| document.nodes[it].matrix.is_some())
+            .collect(),
+        morphed: file.morphs.of_node.iter().map(|(&node, own)| (node, rests(own))).collect(),
+        clip_names: document.animations.iter().map(|it| it.name.clone()).collect(),
+        ..Glb::default()
+    };
+    if file.container.has_other_chunks {
+        glb.warnings.push("a chunk of the GLB that glTF does not define was left out".into());
+    }
+    if !clips::are_compressed(document) {
+        glb.props = Props::read(
+            &file,
+            &Accessors::new(document, &buffers),
+            &joint_of_node,
+            &mut glb.warnings,
+        );
+    }
+    let places = gather_buffers(&mut glb, &file, &bytes, &buffers)?;
+    move_views(&mut glb, &places)?;
     embed_images(&mut glb, &buffers);
     Ok(glb)
 }
 
-fn merge_buffers(glb: &mut Glb, document: &Document, buffers: &Buffers<'_>) -> Result<(), String> {
-    let old = std::mem::replace(&mut glb.json["buffers"], json!([{}]));
-    let mut places = Vec::new();
-    for (index, buffer) in document.buffers.iter().enumerate() {
-        places.push(match buffers.buffer(index) {
-            Ok(bytes) => (0, glb.append(&bytes[..buffer.byte_length.0 as usize])),
-            // meshopt's stand-in for the expanded data has no bytes of its own.
-            Err(_) if buffer.uri.is_none() && index > 0 => {
-                (glb.push("buffers", old[index].clone()), 0)
-            }
-            Err(why) => return Err(format!("buffers[{index}]: {why}")),
-        });
-    }
-    for (index, view) in glb
-        .json
-        .get_mut("bufferViews")
-        .and_then(Value::as_array_mut)
-        .into_iter()
-        .flatten()
-        .enumerate()
-    {
-        for pointer in
-            [String::new()].into_iter().chain(MESHOPT.map(|name| format!("/extensions/{name}")))
-        {
-            let Some(span) = view.pointer_mut(&pointer).filter(|span| span.is_object()) else {
-                continue;
-            };
-            let place =
-                span["buffer"].as_u64().and_then(|old| places.get(usize::try_from(old).ok()?));
-            let &(buffer, shift) = place.ok_or(format!(
-                "bufferViews[{index}] names a buffer that the file does not have"
-            ))?;
-            span["byteOffset"] =
-                span["byteOffset"].as_u64().unwrap_or(0).saturating_add(shift as u64).into();
-            span["buffer"] = buffer.into();
+/// For each of the file's buffers, the one that has its bytes now, and their offset in that.
+///
+/// A GLB has one binary chunk, and the buffers are joined in it. That can stand for only one buffer's name and extras,
+/// so any other that has some stays apart, with its bytes in a data URI.
+fn gather_buffers(
+    glb: &mut Glb,
+    file: &File<'_>,
+    bytes: &Arc<Vec<u8>>,
+    buffers: &Buffers<'_>,
+) -> Result<Vec<(usize, usize)>, String> {
+    let (mut places, mut offsets) = (Vec::new(), HashMap::new());
+    glb.buffers.push(Object::default());
+    for (index, mut entry) in glb.json.take("buffers").enumerate() {
+        let (length, loaded) = (file.document.buffers[index].byte_length.0, buffers.loaded(index));
+        let own = buffers.buffer(index);
+        // meshopt's stand-in for the expanded data has no bytes of its own.
+        if own.is_err() && loaded.is_none() && entry.get::<Object>("extensions").is_some() {
+            places.push((glb.buffers.len(), 0));
+            glb.buffers.push(entry);
+            continue;
         }
+        let own = own.map_err(|why| format!("buffers[{index}]: {why}"))?;
+        entry.remove("uri");
+        entry.remove("byteLength");
+        if !entry.is_empty() && !glb.buffers[0].is_empty() {
+            entry.set("byteLength", length);
+            entry.set(
+                "uri",
+                format!(
+                    "data:application/octet-stream;base64,{}",
+                    BASE64_STANDARD.encode(&own[..length])
+                ),
+            );
+            places.push((glb.buffers.len(), 0));
+            glb.buffers.push(entry);
+            continue;
+        } else if !entry.is_empty() {
+            glb.buffers[0] = entry;
+        }
+        let chunk = file.container.binary.as_ref().map_or(0, |chunk| chunk.start);
+        let (source, start) = loaded.transpose()?.map_or((bytes, chunk), |loaded| (loaded, 0));
+        // Buffers that name one file share its bytes.
+        let key = (Arc::as_ptr(source), length);
+        places.push((
+            0,
+            *offsets
+                .entry(key)
+                .or_insert_with(|| glb.append(source.clone(), start..start + length)),
+        ));
     }
-    Ok(())
+    Ok(places)
+}
+
+fn move_views(glb: &mut Glb, places: &[(usize, usize)]) -> Result<(), String> {
+    let move_span = |span: &mut Object| {
+        let &(buffer, shift) = places.get(span.get::<Whole>("buffer")?.0)?;
+        span.set(
+            "byteOffset",
+            span.get::<Whole>("byteOffset").unwrap_or_default().0.saturating_add(shift),
+        );
+        span.set("buffer", buffer);
+        Some(())
+    };
+    let move_view = |view: &mut Object| {
+        let mut extensions: Object = view.get("extensions").unwrap_or_default();
+        for name in MESHOPT {
+            let Some(mut packed) = extensions.get(name) else { continue };
+            move_span(&mut packed)?;
+            extensions.set(name, packed);
+            view.set("extensions", &extensions);
+        }
+        move_span(view)
+    };
+    (0..glb.json.count("bufferViews")).try_for_each(|index| {
+        (glb.json.edit("bufferViews", index, move_view).flatten()).ok_or_else(|| {
+            format!("bufferViews[{index}] names a buffer that the file does not have")
+        })
+    })
 }
 
 fn embed_images(glb: &mut Glb, buffers: &Buffers<'_>) {
-    for index in 0..glb.json["images"].as_array().map_or(0, Vec::len) {
-        let Some(uri) = glb.json["images"][index]["uri"].as_str() else { continue };
-        let loaded = buffers.load(uri).and_then(|bytes| {
-            Ok((media_type(&bytes).ok_or("it is not PNG, JPEG, WebP or KTX2")?, bytes))
+    let mut views = HashMap::new();
+    for (index, mut image) in glb.json.take("images").enumerate() {
+        let loaded = image.get::<String>("uri").map(|uri| {
+            let bytes = buffers.load(&uri, Linked::Image)?;
+            Ok::<_, String>((media_type(&bytes).ok_or("it is not PNG, JPEG, WebP or KTX2")?, bytes))
         });
         match loaded {
-            Ok((media_type, bytes)) => {
-                let view = glb.view(&bytes);
-                let image = &mut glb.json["images"][index];
-                (image["bufferView"], image["mimeType"]) = (view.into(), media_type.into());
-                image.as_object_mut().map(|image| image.remove("uri"));
+            Some(Ok((media_type, bytes))) => {
+                image.set(
+                    "bufferView",
+                    *views.entry(Arc::as_ptr(&bytes)).or_insert_with(|| glb.view(bytes)),
+                );
+                image.set("mimeType", media_type);
+                image.remove("uri");
             }
-            Err(why) => glb.warnings.push(format!("images[{index}] was left as a link: {why}")),
+            Some(Err(why)) => {
+                glb.warnings.push(format!("images[{index}] was left as a link: {why}"))
+            }
+            None => {}
         }
+        glb.json.push("images", image);
     }
 }
 

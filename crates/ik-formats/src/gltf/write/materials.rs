@@ -16,9 +16,9 @@ pub(super) fn add(glb: &mut Glb, surfaces: &Surfaces) {
             });
         glb.warnings.extend(usable.err().map(|why| format!("a texture was left out: {why}")));
         textures.push(usable.ok().map(|(bytes, kind)| {
-            let view = glb.view(bytes);
-            let source = glb.push("images", json!({"bufferView": view, "mimeType": kind}));
-            glb.push("textures", json!({"source": source}))
+            let view = glb.view(bytes.clone().into());
+            let source = glb.json.push("images", json!({"bufferView": view, "mimeType": kind}));
+            glb.json.push("textures", json!({"source": source}))
         }));
     }
     let share = |value: f64| if value.is_nan() { 0.0 } else { value.clamp(0.0, 1.0) };
@@ -28,6 +28,6 @@ pub(super) fn add(glb: &mut Glb, surfaces: &Surfaces) {
         if let Some(texture) = material.image.and_then(|image| textures[image]) {
             pbr["baseColorTexture"] = json!({"index": texture});
         }
-        glb.push("materials", json!({"name": material.name, "pbrMetallicRoughness": pbr}));
+        glb.json.push("materials", json!({"name": material.name, "pbrMetallicRoughness": pbr}));
     }
 }

@@ -2,54 +2,103 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use ik::nalgebra::Vector3;
-use ik_anim::Morph;
+use ik::{
+    ModelTransform, Real, Skeleton,
+    nalgebra::{Matrix4, UnitQuaternion, Vector3},
+};
+use ik_anim::Mesh;
 use serde_json::json;
 
-use super::{FLOAT, Glb, morphs, push};
-use crate::surface::Part;
+use super::{Component, Glb};
+use crate::{Rig, surface::Part};
 
-const UNSIGNED_SHORT: u32 = 5123;
-const UNSIGNED_INT: u32 = 5125;
-
-/// A skin with no mesh, by which other tools know the nodes for bones. Its joints need one root.
-pub(super) fn add_skeleton(glb: &mut Glb) {
-    if glb.json["scenes"][0]["nodes"].as_array().is_some_and(|roots| roots.len() == 1) {
-        glb.push("skins", json!({"joints": Vec::from_iter(0..glb.joints.len())}));
-    }
+fn roots<T: Real>(skeleton: &Skeleton<T>) -> Vec<usize> {
+    (0..skeleton.joints().len())
+        .filter(|&joint| skeleton.joints()[joint].parent().is_none())
+        .collect()
 }
 
-pub(super) fn add(glb: &mut Glb, meshes: &[Part], morphs: &[Morph]) -> Result<(), String> {
-    let meshes: Vec<_> = meshes.iter().filter(|part| !part.mesh.triangles().is_empty()).collect();
-    if meshes.is_empty() {
-        add_skeleton(glb);
+/// A skin with no mesh, by which other tools know the first `count` nodes for bones. They need one root.
+fn add_skeleton(glb: &mut Glb, count: usize) {
+    glb.json.push("skins", json!({"joints": Vec::from_iter(0..count)}));
+}
+
+/// For a skeleton alone.
+pub(super) fn add_scene<T: Real>(glb: &mut Glb, skeleton: &Skeleton<T>) {
+    let roots = roots(skeleton);
+    if roots.len() == 1 {
+        add_skeleton(glb, skeleton.joints().len());
+    }
+    glb.json.push("scenes", json!({"nodes": roots}));
+}
+
+/// Adds the scene and its meshes. The rig's joints after the first `joint_count` are props, and `upright` brings its
+/// up to +Y.
+pub(super) fn add(
+    glb: &mut Glb,
+    rig: &Rig,
+    joint_count: usize,
+    upright: UnitQuaternion<f32>,
+    parts: &[Part],
+) -> Result<(), String> {
+    let parts: Vec<_> = parts.iter().filter(|part| !part.mesh.triangles().is_empty()).collect();
+    if parts.is_empty() && upright == UnitQuaternion::identity() && joint_count == glb.joints.len()
+    {
+        add_scene(glb, &rig.skeleton);
         return Ok(());
     }
     // It is that one root, and holds what follows no joint.
-    let roots = glb.json["scenes"][0]["nodes"].take();
-    let origin = glb.push("nodes", json!({"name": "origin", "children": roots}));
-    push(&mut glb.json["scenes"][0]["nodes"], origin.into());
-    add_skeleton(glb);
-    meshes.into_iter().try_for_each(|mesh| add_mesh(glb, mesh, morphs, origin))
+    let origin = json!({"name": "origin", "rotation": upright.coords.as_slice(), "children": roots(&rig.skeleton)});
+    let origin = glb.json.push("nodes", origin);
+    add_skeleton(glb, joint_count);
+    let (mut nodes, mut model) = (vec![origin], Vec::new());
+    rig.skeleton.model_pose(&rig.skeleton.rest_pose(), &mut model);
+    for part in parts {
+        nodes.push(add_mesh(glb, part, (rig, &model), origin)?);
+    }
+    glb.json.push("scenes", json!({"nodes": nodes}));
+    Ok(())
 }
 
+/// A player turns triangles round under a mirrored node, and not under a mirrored joint. Here every mesh follows
+/// joints, so those that are mirrored in the `model` pose are turned round beforehand.
+fn outward_triangles(mesh: &Mesh, model: &[ModelTransform]) -> Vec<[u32; 3]> {
+    let determinants: Vec<_> =
+        mesh.matrices(model, &Matrix4::identity()).map(|it| it.determinant()).collect();
+    let is_mirrored = |weights: &[(u32, f32)]| {
+        weights
+            .iter()
+            .map(|&(binding, weight)| weight.copysign(determinants[binding as usize]))
+            .sum::<f32>()
+            < 0.0
+    };
+    let mirrored: Vec<_> = mesh.weights().map(is_mirrored).collect();
+    mesh.triangles()
+        .iter()
+        .map(|&[a, b, c]| if mirrored[a as usize] { [a, c, b] } else { [a, b, c] })
+        .collect()
+}
+
+/// Gives its node.
 fn add_mesh(
     glb: &mut Glb,
     Part { mesh, uvs, material }: &Part,
-    morphs: &[Morph],
+    (rig, model): (&Rig, &[ModelTransform]),
     origin: usize,
-) -> Result<(), String> {
-    let positions: Vec<[f32; 3]> = mesh.positions().iter().map(|&at| at.into()).collect();
+) -> Result<usize, String> {
+    let metres = glb.metres_per_unit;
+    let positions: Vec<[f32; 3]> =
+        mesh.positions().iter().map(|&at| (at * metres).into()).collect();
     let normals: Vec<[f32; 3]> = mesh
         .normals()
         .iter()
         .map(|it| it.try_normalize(0.0).unwrap_or(Vector3::y()).into())
         .collect();
-    let mut attributes = json!({"POSITION": glb.bounded_accessor(&positions), "NORMAL": glb.accessor(FLOAT, &normals)});
+    let mut attributes = json!({"POSITION": glb.bounded_accessor(&positions), "NORMAL": glb.accessor(Component::F32, &normals)});
 
     // A textured material is not valid without them.
     let uvs = if uvs.is_empty() { &vec![[0.0; 2]; positions.len()] } else { uvs };
-    attributes["TEXCOORD_0"] = glb.accessor(FLOAT, uvs).into();
+    attributes["TEXCOORD_0"] = glb.accessor(Component::F32, uvs).into();
 
     // A skin may name a node only once, and a vertex a joint only once.
     let (mut slots, mut joints, mut matrices, mut vertices) =
@@ -62,7 +111,9 @@ fn add_mesh(
             let node = binding.joint().unwrap_or(origin);
             let slot = *slots.entry(node).or_insert_with(|| {
                 joints.push(node);
-                matrices.push(bytemuck::cast(binding.inverse_bind().data.0));
+                let mut matrix = binding.inverse_bind();
+                matrix.fixed_view_mut::<3, 1>(0, 3).scale_mut(metres);
+                matrices.push(bytemuck::cast(matrix.data.0));
                 joints.len() - 1
             });
             *merged
@@ -82,19 +133,21 @@ fn add_mesh(
             .map(four)
             .map(|four| (four.map(|it| it.0), four.map(|it| it.1)))
             .unzip();
-        attributes[format!("JOINTS_{set}")] = glb.accessor(UNSIGNED_SHORT, &joints).into();
-        attributes[format!("WEIGHTS_{set}")] = glb.accessor(FLOAT, &weights).into();
+        attributes[format!("JOINTS_{set}")] = glb.accessor(Component::U16, &joints).into();
+        attributes[format!("WEIGHTS_{set}")] = glb.accessor(Component::F32, &weights).into();
     }
     let (indices, binds) = (
-        glb.accessor::<u32, 1>(UNSIGNED_INT, bytemuck::cast_slice(mesh.triangles())),
-        glb.accessor(FLOAT, &matrices),
+        glb.accessor::<u32, 1>(
+            Component::U32,
+            bytemuck::cast_slice(&outward_triangles(mesh, model)),
+        ),
+        glb.accessor(Component::F32, &matrices),
     );
     let mut primitive = json!({"attributes": attributes, "indices": indices});
     material.iter().for_each(|&material| primitive["material"] = material.into());
-    let shape = glb.push("meshes", json!({"primitives": [primitive]}));
-    let skin = glb.push("skins", json!({"joints": joints, "inverseBindMatrices": binds}));
-    let node = glb.push("nodes", json!({"mesh": shape, "skin": skin}));
-    push(&mut glb.json["scenes"][0]["nodes"], node.into());
-    morphs::add_targets(glb, [node, shape], mesh, morphs);
-    Ok(())
+    let mut shape = json!({"primitives": [primitive]});
+    glb.add_targets(&mut shape, glb.json.count("nodes"), mesh, &rig.morphs);
+    let shape = glb.json.push("meshes", shape);
+    let skin = glb.json.push("skins", json!({"joints": joints, "inverseBindMatrices": binds}));
+    Ok(glb.json.push("nodes", json!({"mesh": shape, "skin": skin})))
 }

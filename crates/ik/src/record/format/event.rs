@@ -44,7 +44,7 @@ pub enum Event<'a> {
     Extra(u32, #[serde(serialize_with = "all_at_once")] &'a [u8]),
 }
 
-/// `None` is 0 or no cap, or for the tolerance a thousandth of the bones. What has another default is always given.
+/// `None` is 0 or no cap, for the tolerance a thousandth of the bones, and for restarts the solver's choice. What has another default is always given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     pub tolerance: Option<f64>,
@@ -66,7 +66,7 @@ pub struct Goal {
     pub rotation: Option<Rotation>,
     /// An axis, and the point for it.
     pub aim: Option<[Vector; 2]>,
-    /// An axis, and the direction for it.
+    /// An axis, and the direction for it: an aim's up, or the one axis that damped least squares aligns.
     pub up: Option<[Vector; 2]>,
     pub pole: Option<Pole>,
     pub twist: f64,

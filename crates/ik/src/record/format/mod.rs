@@ -19,7 +19,8 @@ pub use values::*;
 
 /// The line ends show a file that was copied as text.
 pub const MAGIC: [u8; 8] = *b"\x89IKREC\r\n";
-pub const VERSION: u32 = 1;
+/// Version 1 has no planar or mimic limits, and there [`Settings::restarts`] of `None` means none.
+pub const VERSION: u32 = 2;
 /// Of the solvers' private state. Raise it with any change to what that holds or means.
 pub const STATE_VERSION: u32 = 1;
 /// The largest block, in bytes.

@@ -148,10 +148,36 @@ pub enum Limit {
     Unlimited,
     Fixed,
     Free,
-    Hinge { axis: Vector, range: [f64; 2] },
-    Ball { axis: Vector, centre: Vector, toward: Vector, swing: [f64; 2], twist: [f64; 2] },
-    Angles { order: Order, ranges: [[f64; 2]; 3] },
-    Slider { axis: Vector, range: [f64; 2] },
+    Hinge {
+        axis: Vector,
+        range: [f64; 2],
+    },
+    Ball {
+        axis: Vector,
+        centre: Vector,
+        toward: Vector,
+        swing: [f64; 2],
+        twist: [f64; 2],
+    },
+    Angles {
+        order: Order,
+        ranges: [[f64; 2]; 3],
+    },
+    Slider {
+        axis: Vector,
+        range: [f64; 2],
+    },
+    Planar {
+        normal: Vector,
+    },
+    Mimic {
+        axis: Vector,
+        range: [f64; 2],
+        slides: bool,
+        leader: usize,
+        multiplier: f64,
+        offset: f64,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -178,6 +204,10 @@ macro_rules! convert_limit {
                     Source::Unlimited => Self::Unlimited,
                     Source::Fixed => Self::Fixed,
                     Source::Free => Self::Free,
+                    Source::Planar { normal } => Self::Planar { normal: normal.into() },
+                    Source::Mimic { axis, range, slides, leader, multiplier, offset } => {
+                        Self::Mimic { axis: axis.into(), range, slides, leader, multiplier, offset }
+                    }
                     Source::Hinge { axis, range } => Self::Hinge { axis: axis.into(), range },
                     Source::Slider { axis, range } => Self::Slider { axis: axis.into(), range },
                     Source::Angles { order, ranges } => {

@@ -42,6 +42,7 @@ pub(crate) enum Sliding<T: Real> {
     Never,
     Any,
     Rail(Rail<T>),
+    Plane(Plane<T>),
 }
 
 /// A range of angles about one axis.
@@ -59,6 +60,14 @@ pub(crate) struct Rail<T> {
     pub origin: Vec3<T>,
     pub axis: Vec3<T>,
     pub range: [T; 2],
+}
+
+/// A planar joint's plane, in the parent's space.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Plane<T> {
+    pub origin: Vec3<T>,
+    /// Of unit length, and square to each other.
+    pub axes: [Vec3<T>; 2],
 }
 
 impl<T: Real> Span<T> {
@@ -119,12 +128,43 @@ impl<T: Real> Rail<T> {
     }
 }
 
+impl<T: Real> Plane<T> {
+    /// The part of a shift that lies in the plane.
+    pub fn flatten(&self, shift: Vec3<T>) -> Vec3<T> {
+        let [first, second] = self.axes.map(|axis| axis * shift.dot(axis));
+        first + second
+    }
+}
+
+impl<T: Real> Sliding<T> {
+    /// The nearest legal translation, if this one is illegal by more than rounding.
+    pub fn correction(&self, translation: Vec3<T>) -> Option<Vec3<T>> {
+        let (legal, origin) = match self {
+            Self::Never | Self::Any => return None,
+            Self::Rail(rail) => (rail.nearest(translation), rail.origin),
+            Self::Plane(plane) => {
+                (plane.origin + plane.flatten(translation - plane.origin), plane.origin)
+            }
+        };
+        let rounding = (legal.length() + origin.length()) * T::of(8.0 * T::ROUNDING);
+        ((legal - translation).length() > rounding).then_some(legal)
+    }
+}
+
 impl<T: Real> Freedom<T> {
     pub fn new(joint: &Joint<T>) -> Self {
         let rest = Quat::from(joint.rest().rotation).unit();
         match *joint.limit() {
             Limit::Unlimited => Self::unframed(Turning::Any, Sliding::Never),
-            Limit::Fixed => Self::fixed(),
+            // A mimic never moves by itself. A chain moves it with its leader.
+            Limit::Fixed | Limit::Mimic { .. } => Self::fixed(),
+            Limit::Planar { normal } => {
+                let up = rest.rotate(Vec3::from(normal).unit());
+                let ahead = up.perpendicular().unit();
+                let (origin, axes) = (joint.rest().translation.into(), [ahead, up.cross(ahead)]);
+                let wheel = Self::hinge(rest, normal.into(), [-T::pi(), T::pi()]);
+                Self { sliding: Sliding::Plane(Plane { origin, axes }), ..wheel }
+            }
             Limit::Free => Self::unframed(Turning::Any, Sliding::Any),
             Limit::Slider { axis, range } => {
                 let axis = rest.rotate(Vec3::from(axis).unit());
@@ -185,8 +225,9 @@ impl<T: Real> Freedom<T> {
         !matches!(self.turning, Turning::Never | Turning::Any)
     }
 
-    pub fn is_on_rail(&self) -> bool {
-        matches!(self.sliding, Sliding::Rail(_))
+    /// Whether some translations are illegal, and others are not.
+    pub fn is_guided(&self) -> bool {
+        matches!(self.sliding, Sliding::Rail(_) | Sliding::Plane(_))
     }
 
     #[inline(always)]

@@ -106,11 +106,23 @@ impl<T: Real> Turning<T> {
 }
 
 impl<T: Real> Sliding<T> {
+    /// The direction of each of its motions in the parent's space, and then zeros.
+    #[inline(always)]
+    pub fn axes(&self) -> [Vec3<T>; 3] {
+        let none = Vec3::zero();
+        match self {
+            Self::Never => [none; 3],
+            Self::Rail(rail) => [rail.axis, none, none],
+            Self::Plane(plane) => [plane.axes[0], plane.axes[1], none],
+            Self::Any => Vec3::axes(),
+        }
+    }
     #[inline(always)]
     pub fn motion_count(&self) -> usize {
         match self {
             Self::Never => 0,
             Self::Rail(_) => 1,
+            Self::Plane(_) => 2,
             Self::Any => 3,
         }
     }

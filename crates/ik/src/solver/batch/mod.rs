@@ -47,6 +47,7 @@ pub(super) fn solve_batch<T: Real, P: LocalPose<T>>(
     }
     let links = &solver.chain().links;
     let suits = solver.suits_lanes()
+        && !solver.chain().has_mimics()
         && (2..=MOST_LINKS).contains(&links.len())
         && links.iter().all(|link| link.freedom.sliding.motion_count() == 0);
     let mut done = 0;

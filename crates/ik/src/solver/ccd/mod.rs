@@ -2,9 +2,12 @@
 
 mod batch;
 
+use alloc::boxed::Box;
+
 use super::{
     Budget, Goal, Observer, Report, Tolerance,
     chain::{Chain, Ending},
+    dls::Geared,
     iterate::{Aiming, Method, Progress, Search, Sweep, position_first},
     settings::{non_negative, share},
 };
@@ -43,6 +46,7 @@ pub struct Ccd<T: Real = f32> {
     chain: Chain<T>,
     search: Search<T>,
     sweeps: Sweeps<T>,
+    geared: Option<Box<Geared<T>>>,
     #[cfg(feature = "record")]
     label: Label,
     /// As it was set, in radians.
@@ -71,6 +75,7 @@ impl<T: Real> Ccd<T> {
             max_step: None,
             search: Search::new(&chain),
             sweeps: Sweeps::new(&chain),
+            geared: Geared::new(&chain),
             chain,
         })
     }
@@ -119,7 +124,11 @@ impl<T: Real> Ccd<T> {
             };
             tap.begin_solve(&self.label, settings, [goal.recorded()])
         });
-        let report = self.search.solve_one(&mut self.chain, &mut self.sweeps, pose, goal, observer);
+        let Self { chain, search, sweeps, geared, .. } = self;
+        let report = match geared {
+            Some(geared) => geared.solve(chain, pose, goal.into(), search.budget, observer),
+            None => search.solve_one(chain, sweeps, pose, goal.into(), observer),
+        };
         tapped!(pose, |tap| tap.end_call(&[report]));
         report
     }

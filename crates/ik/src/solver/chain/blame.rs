@@ -15,7 +15,7 @@ const ON_STOP: f64 = 2e-4;
 
 /// What the joints above a goal feel, as shares of its whole pull.
 struct Strain<T> {
-    /// The strongest pull against a stop, with the stop and its link.
+    /// The strongest pull against a stop, with the stop and its joint.
     stop: Option<(T, Stop<T>, usize)>,
     /// The joint of a goal that shares a link that is pulled and free to move.
     rival: Option<usize>,
@@ -44,8 +44,8 @@ impl<T: Real> Chain<T> {
         let strain = self.strain(target, only_turned && self.position_first);
         if let Some(rival) = strain.rival {
             (Cause::Conflict, rival)
-        } else if let Some((_, stop, link)) = strain.stop {
-            (Cause::Stop(stop), self.links[link].joint)
+        } else if let Some((_, stop, joint)) = strain.stop {
+            (Cause::Stop(stop), joint)
         } else if only_turned && !tip.turns() {
             (Cause::Stop(Stop::Fixed), tip.joint)
         } else if only_turned && matches!(tip.freedom.turning, Turning::Hinge(_)) {
@@ -87,7 +87,8 @@ impl<T: Real> Chain<T> {
             .last()
     }
 
-    fn out_of_reach(&self, target: &Target<T>) -> Option<Cause<T>> {
+    /// Why bone lengths alone rule a goal out, if they do.
+    pub fn out_of_reach(&self, target: &Target<T>) -> Option<Cause<T>> {
         let goal = target.asked.position?;
         let distortion = self.distortion();
         let (distance, direction) = (goal.length(), goal.unit());
@@ -106,7 +107,7 @@ impl<T: Real> Chain<T> {
     fn frozen_link(&self, target: &Target<T>) -> Option<usize> {
         let above = || self.lineage(target.link).skip(usize::from(target.eased.sight.is_none()));
         let frozen = |&link: &usize| !self.links[link].turns() && !self.links[link].slides();
-        let moving = above().filter(|link| !frozen(link)).count();
+        let moving = above().filter(|link| !frozen(link)).count() + self.gears.len();
         above()
             .filter(frozen)
             .filter(|&link| self.links[link].answerable)
@@ -123,38 +124,61 @@ impl<T: Real> Chain<T> {
             turn = Vec3::zero();
         }
         if let Some(sight) = target.eased.sight {
-            turn += Quat::between(target.ahead(&self.now), sight - effector).turn();
+            turn += Quat::between(target.ahead(&self.now), sight - target.eye(&self.now)).turn();
         }
         let torque = turn * T::of(ANGLE_LEVER * ANGLE_LEVER);
         let whole = force.length() + torque.length();
 
+        let moment = |link: usize| {
+            torque + (effector - self.now[link].position).cross(force) * (T::one() / self.unit)
+        };
+
         let mut strain = Strain { stop: None, rival: None };
+        // `stop` gives the joint and the stop at the high or the low end of the motion's room.
+        let mut feel = |(link, give): (usize, T),
+                        pull: T,
+                        room: [T; 2],
+                        stop: &dyn Fn(bool) -> (usize, Stop<T>)| {
+            let (high, pull) = (pull > T::zero(), pull.abs() / whole);
+            if room[usize::from(high)].abs() > T::of(ON_STOP) {
+                if pull > T::of(0.02) && give > T::zero() && strain.rival.is_none() {
+                    strain.rival = self.rival(target, link);
+                }
+            } else if pull > strain.stop.map_or(T::of(1e-4), |(most, ..)| most) {
+                let (joint, stop) = stop(high);
+                strain.stop = Some((pull, stop, joint));
+            }
+        };
         for index in self.lineage(target.link).take(if tip_only { 1 } else { usize::MAX }) {
             let (link, at) = (&self.links[index], &self.now[index]);
-            let mut feel = |pull: T, room: [T; 2], stop: &dyn Fn(bool) -> Stop<T>| {
-                let (high, pull) = (pull > T::zero(), pull.abs() / whole);
-                if room[usize::from(high)].abs() > T::of(ON_STOP) {
-                    if pull > T::of(0.02) && link.give > T::zero() && strain.rival.is_none() {
-                        strain.rival = self.rival(target, index);
-                    }
-                } else if pull > strain.stop.map_or(T::of(1e-4), |(most, ..)| most) {
-                    strain.stop = Some((pull, stop(high), index));
-                }
-            };
-            let moment = torque + (effector - at.position).cross(force) * (T::one() / self.unit);
             let (turning, mut count) = (&link.freedom.turning, 0);
             turning.motions(at.core, at.frame, |motion| {
-                feel(motion.axis.dot(moment), motion.room, &|high| {
-                    turning.stop(at.core, count, high)
+                feel((index, link.give), motion.axis.dot(moment(index)), motion.room, &|high| {
+                    (link.joint, turning.stop(at.core, count, high))
                 });
                 count += 1;
             });
             self.slides(index, |motion| {
                 let end = |high| match link.freedom.sliding {
-                    Sliding::Rail(rail) => Stop::Slider(rail.range[usize::from(high)]),
-                    Sliding::Never | Sliding::Any => Stop::Fixed,
+                    Sliding::Rail(rail) => {
+                        (link.joint, Stop::Slider(rail.range[usize::from(high)]))
+                    }
+                    _ => (link.joint, Stop::Fixed),
                 };
-                feel(motion.axis.dot(force), motion.room, &end);
+                feel((index, link.give), motion.axis.dot(force), motion.room, &end);
+            });
+        }
+        for (index, gear) in self.gears.iter().enumerate() {
+            let is_above = |link: usize| (link..self.links[link].end).contains(&target.link);
+            let pull = self
+                .gear_motions(index)
+                .filter(|it| is_above(it.link))
+                .fold(T::zero(), |sum, it| {
+                    sum + it.spin.dot(moment(it.link)) + it.drift.dot(force) / self.unit
+                });
+            // A gear ties branches together, so any other goal may be holding it.
+            feel((0, gear.give), pull, self.gear_room(index), &|high| {
+                gear.mimic.stops[usize::from(high)]
             });
         }
         strain

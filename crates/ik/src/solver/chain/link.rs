@@ -48,6 +48,8 @@ pub(crate) struct Placed<T> {
     pub position: Vec3<T>,
     /// Likewise.
     pub frame: Quat<T>,
+    /// On the first link of a [`Gear`](super::Gear), the leader's coordinate.
+    pub led: T,
 }
 
 impl<T: Real> Default for Placed<T> {
@@ -61,7 +63,14 @@ impl<L: Lane> Placed<L> {
     #[inline(always)]
     pub fn blank(like: L) -> Self {
         let (none, zero) = (Quat::<f32>::identity().spread(like), Vec3::<f32>::zero().spread(like));
-        Self { core: none, offset: zero, translation: zero, position: zero, frame: none }
+        Self {
+            core: none,
+            offset: zero,
+            translation: zero,
+            position: zero,
+            frame: none,
+            led: zero.x,
+        }
     }
 
     /// The core after a turn in chain space, legal or not.
@@ -138,7 +147,7 @@ pub(crate) fn place<T: Real, L: Lane>(links: &[Link<T>], placed: &mut [Placed<L>
     }
 }
 
-/// Moves `posture` by `share` toward `other`. Positions and frames go stale.
+/// Moves `posture` by `share` toward `other`. Positions, frames and geared links go stale.
 pub(crate) fn blend<T: Real>(
     links: &[Link<T>],
     posture: &mut [Placed<T>],
@@ -151,5 +160,6 @@ pub(crate) fn blend<T: Real>(
         }
         at.offset = at.offset.lerp(other.offset, share);
         at.translation = at.translation.lerp(other.translation, share);
+        at.led += (other.led - at.led) * share;
     }
 }

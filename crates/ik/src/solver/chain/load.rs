@@ -51,6 +51,9 @@ impl<T: Real> Chain<T> {
         } else if fading {
             self.fade_excess(pose)?;
         }
+        if !self.gears.is_empty() {
+            self.load_gears(pose)?;
+        }
         for target in &mut self.targets {
             if let (Some(rotation), Some(exit)) =
                 (&mut target.eased.rotation, self.links[target.link].exit)
@@ -115,13 +118,14 @@ impl<T: Real> Chain<T> {
         let boneless = target.reach.bones() < T::of(1e6 * T::TINY).sqrt();
         let size = if boneless { request.goal.position.length() * T::of(1e-2) } else { bones };
         target.tolerance = self.tolerance.distance_for(size);
-        let away = target.asked.position.or(target.asked.sight).unwrap_or_default();
+        let sight = target.asked.sight.filter(|_| !target.sight_is_direction);
+        let away = target.asked.position.or(sight).unwrap_or_default();
         let unit =
             if boneless { away.length().at_least(T::of(1e-9)) } else { target.reach.bones() };
         self.unit = self.unit.at_least(unit);
         if !away.length_squared().is_finite() {
             self.flaw = Some((Flaw::Goal, link.joint));
-        } else if let Some(sight) = target.asked.sight {
+        } else if let Some(sight) = sight {
             let rounding = request.sight.map_or(T::zero(), |sight| sight.point.length()) + bones;
             let distance = self.space.length_out(sight - target.effector(&self.now));
             if distance <= rounding * T::of(8.0 * T::ROUNDING) && target.engaged {

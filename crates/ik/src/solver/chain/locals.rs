@@ -112,7 +112,7 @@ impl<T: Real> Chain<T> {
             (frame, exit) = (frame * link.mounted(core), link.exit);
             (link.corrected, link.length, link.reach) = (excess.is_some(), length, reach);
             (link.local_scale, link.scale) = (local.scale, local.scale);
-            *at = Placed { core, offset, translation: local.translation, position, frame };
+            *at = Placed { core, offset, translation: local.translation, position, frame, ..*at };
             if is_unusual
                 || local.scale != Vec3::one()
                 || excess.is_some()
@@ -181,18 +181,16 @@ impl<T: Real> Chain<T> {
         };
     }
 
-    /// Brings a sliding joint onto its rail, and adds its travel to `reach`, which is its parent's.
+    /// Brings a sliding joint onto its rail or its plane, and adds its travel to `reach`, which is its parent's.
     #[inline(never)]
     fn read_slide(&mut self, index: usize, reach: Reach<T>) {
+        let (sliding, given) = (self.links[index].freedom.sliding, self.now[index].translation);
+        if let Some(legal) = sliding.correction(given) {
+            self.links[index].corrected = true;
+            self.translate(index, given.lerp(legal, self.links[index].weight));
+        }
         let mut travel = T::of(f64::INFINITY);
-        if let Sliding::Rail(rail) = self.links[index].freedom.sliding {
-            let given = self.now[index].translation;
-            let legal = rail.nearest(given);
-            let rounding = (legal.length() + rail.origin.length()) * T::of(8.0 * T::ROUNDING);
-            if (legal - given).length() > rounding {
-                self.links[index].corrected = true;
-                self.translate(index, given.lerp(legal, self.links[index].weight));
-            }
+        if let Sliding::Rail(rail) = sliding {
             let [low, high] = rail.room(self.now[index].translation);
             travel = high.max(-low) * self.lift(index, rail.axis).length();
         }
@@ -238,9 +236,13 @@ impl<T: Real> Chain<T> {
             if now.core != start.core || (link.corrected && limited) {
                 pose.set_rotation(link.joint, self.local_rotation(index).tidied().into());
             }
-            if now.translation != start.translation || (link.corrected && !limited) {
+            if now.translation != start.translation || (link.corrected && link.freedom.is_guided())
+            {
                 pose.set_translation(link.joint, now.translation.into());
             }
+        }
+        if self.has_mimics() {
+            self.store_mimics(pose);
         }
     }
 }

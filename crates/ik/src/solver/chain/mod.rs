@@ -5,6 +5,7 @@
 //! constant `mount`s. A solver then sees only cores to turn, and is the same on every rig.
 
 mod blame;
+mod gears;
 mod link;
 mod load;
 mod locals;
@@ -18,6 +19,7 @@ use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 use self::link::lineage;
 pub(crate) use self::{
+    gears::Gear,
     link::{Link, Placed, blend, place},
     load::Unusable,
     measure::{Ending, least_gain},
@@ -26,7 +28,7 @@ pub(crate) use self::{
 };
 use super::{Observer, Phase, Step, Tolerance, miss::Flaw};
 use crate::{
-    Error, Reach, Skeleton,
+    Error, Mimic, Reach, Skeleton,
     math::{Real, Vec3},
     rig::freedom::{Freedom, Turning},
 };
@@ -41,6 +43,9 @@ pub(crate) struct Chain<T: Real> {
     /// What an observer is looking at.
     pub shown: Vec<Placed<T>>,
     pub targets: Vec<Target<T>>,
+    pub gears: Vec<Gear<T>>,
+    /// Each link that leads joints outside the chain, with their mimic.
+    pub leaders: Vec<(usize, Mimic<T>)>,
     pub space: Space<T>,
     pub tolerance: Tolerance<T>,
     /// The longest path's bones, in chain space. Never zero, so lengths can be measured in it.
@@ -106,11 +111,13 @@ impl<T: Real> Chain<T> {
             .collect();
         let joints = links.iter().map(|link| link.joint).chain(skeleton.lineage(root));
         let placed = vec![Placed::default(); links.len()];
-        Ok(Self {
+        let mut chain = Self {
+            gears: Vec::new(),
+            leaders: Vec::new(),
             last_joint: joints.max().unwrap_or(root),
             targets: ends.iter().map(|&end| Target::new(&links, &ends, end)).collect(),
             axes: vec![Vec3::axes(); links.len()],
-            has_hinges: links.iter().any(|link| matches!(link.freedom.turning, Turning::Hinge(_))),
+            has_hinges: false,
             links,
             now: placed.clone(),
             start: placed.clone(),
@@ -123,7 +130,11 @@ impl<T: Real> Chain<T> {
             uneven: None,
             flaw: None,
             reframed: true,
-        })
+        };
+        chain.find_gears(skeleton);
+        chain.has_hinges =
+            chain.links.iter().any(|link| matches!(link.freedom.turning, Turning::Hinge(_)));
+        Ok(chain)
     }
 
     /// Scales the gives so that the loosest joint above the tip has 1. In a sweep, stiffness would
@@ -216,7 +227,7 @@ impl<T: Real> Chain<T> {
     /// Goes `share` of the way back to another posture, and stays legal.
     pub fn blend_toward(&mut self, other: &[Placed<T>], share: T) {
         blend(&self.links, &mut self.now, other, share);
-        self.place();
+        self.place_blended();
     }
 
     /// Shows the present cores to an observer, without disturbing anything.

@@ -26,8 +26,9 @@ impl<T: Real> Chain<T> {
         let placed = |axis| self.parent_frame(link).rotate(self.lift(link, axis));
         match self.links[link].freedom.sliding {
             Sliding::Never => {}
-            Sliding::Any => {
-                Vec3::axes().into_iter().for_each(|x| visit(Motion::unbounded(placed(x).unit())));
+            sliding @ (Sliding::Any | Sliding::Plane(_)) => {
+                let axes = sliding.axes().into_iter().take(sliding.motion_count());
+                axes.for_each(|axis| visit(Motion::unbounded(placed(axis).unit())));
             }
             Sliding::Rail(rail) => {
                 let (axis, room) = (placed(rail.axis), rail.room(self.now[link].translation));
@@ -43,6 +44,7 @@ impl<T: Real> Chain<T> {
         let shift = match self.links[link].freedom.sliding {
             Sliding::Never => return,
             Sliding::Any => shift,
+            Sliding::Plane(plane) => plane.flatten(shift),
             Sliding::Rail(rail) => {
                 let [low, high] = rail.room(from);
                 rail.axis * shift.dot(rail.axis).within(low, high)
@@ -64,12 +66,8 @@ impl<T: Real> Chain<T> {
             let lifted = self.lift(link, axis);
             axis * (wish.dot(lifted) / (lifted.length_squared() + T::of(T::TINY)))
         };
-        let shift = match self.links[link].freedom.sliding {
-            Sliding::Never => return,
-            Sliding::Rail(rail) => along(rail.axis),
-            Sliding::Any => Vec3::axes().into_iter().fold(Vec3::zero(), |sum, x| sum + along(x)),
-        };
-        self.slide(link, shift);
+        let axes = self.links[link].freedom.sliding.axes();
+        self.slide(link, axes.into_iter().fold(Vec3::zero(), |sum, axis| sum + along(axis)));
     }
 
     /// Turns a link by a turn in chain space, as far as its limit allows.
@@ -81,7 +79,8 @@ impl<T: Real> Chain<T> {
         }
     }
 
-    /// Moves each joint by its steps, which are its turns' and then its slides', and places the chain.
+    /// Moves each joint by its steps, which are its turns' and then its slides', and places the chain. Any steps
+    /// after the links' are the gears'.
     #[inline(always)]
     pub fn apply(&mut self, mut steps: &[T]) {
         for index in 0..self.links.len() {
@@ -94,28 +93,30 @@ impl<T: Real> Chain<T> {
                 self.slide_by_steps(index, steps);
             }
         }
+        if !steps.is_empty() {
+            self.step_gears(steps);
+        }
         self.place_inline();
     }
 
     #[inline(never)]
     fn slide_by_steps(&mut self, link: usize, steps: [T; 3]) {
-        let axes = match self.links[link].freedom.sliding {
-            Sliding::Rail(rail) => [rail.axis; 3],
-            Sliding::Never | Sliding::Any => Vec3::axes(),
-        };
-        let along = |i: usize| {
-            axes[i] * (steps[i] * self.lift(link, axes[i]).length_squared().inverse_root())
-        };
-        self.slide(link, (along(0) + along(1) + along(2)) * self.unit);
+        let sliding = self.links[link].freedom.sliding;
+        let motions = sliding.axes().into_iter().zip(steps).take(sliding.motion_count());
+        let shift = motions.fold(Vec3::zero(), |sum, (axis, step)| {
+            sum + axis * (step * self.lift(link, axis).length_squared().inverse_root())
+        });
+        self.slide(link, shift * self.unit);
     }
 }
 
-/// The next one or three steps, unless they move nothing.
+/// The next steps, unless they move nothing.
 #[inline(always)]
 fn take<T: Real>(steps: &mut &[T], count: usize) -> Option<[T; 3]> {
     let zero = T::zero();
     match *steps.split_off(..count)? {
         [only] if only != zero => Some([only, zero, zero]),
+        [x, y] if x != zero || y != zero => Some([x, y, zero]),
         [x, y, z] if x != zero || y != zero || z != zero => Some([x, y, z]),
         _ => None,
     }

@@ -32,6 +32,8 @@ pub(crate) struct Target<T: Real> {
     pub axis: Vec3<T>,
     /// The same in the joint's own frame.
     pub own_axis: Vec3<T>,
+    /// Whether the sight of its wishes is a direction, and not a point.
+    pub sight_is_direction: bool,
     /// Never a heading, which has become a direction.
     pub pole: Pole<T>,
     pub twist: Option<HalfAngle<T>>,
@@ -92,8 +94,12 @@ impl<T: Real> Target<T> {
         self.asked = Wish {
             position: request.placed.then(|| space.point_in(goal.position)),
             rotation: goal.rotation.map(|rotation| space.rotation_in(rotation.renewed())),
-            sight: request.sight.map(|sight| space.point_in(sight.point)),
+            sight: request.sight.map(|sight| match sight.is_direction {
+                true => space.direction_in(sight.point).unit(),
+                false => space.point_in(sight.point),
+            }),
         };
+        self.sight_is_direction = request.sight.is_some_and(|sight| sight.is_direction);
         self.eased = self.asked;
         let own_frame = || placed[self.link].frame * link.exit.unwrap_or_default();
         self.pole = match goal.pole {
@@ -117,7 +123,7 @@ impl<T: Real> Target<T> {
                 rotation: (self.asked.rotation)
                     .map(|to| (to * own_frame().inverse()).share(weight) * own_frame()),
                 sight: self.asked.sight.map(|to| {
-                    let ahead = self.ahead(placed);
+                    let (from, ahead) = (self.eye(placed), self.ahead(placed));
                     let turn = Quat::between(ahead, to - from).share(weight);
                     from + turn.rotate(ahead) * (to - from).length()
                 }),
@@ -130,6 +136,12 @@ impl<T: Real> Target<T> {
     pub fn effector(&self, placed: &[Placed<T>]) -> Vec3<T> {
         let at = &placed[self.link];
         if self.has_offset() { at.position + at.frame.rotate(self.point) } else { at.position }
+    }
+
+    /// What to take from a wish's sight, to have the line of sight.
+    #[inline(always)]
+    pub fn eye(&self, placed: &[Placed<T>]) -> Vec3<T> {
+        if self.sight_is_direction { Vec3::zero() } else { self.effector(placed) }
     }
 
     #[inline(always)]
@@ -163,7 +175,7 @@ impl<T: Real> Target<T> {
                 Some(_) => Vec3::unit(direction),
                 None => space.direction_out(direction).unit(),
             };
-            let chord = seen(sight - self.effector(placed)) - seen(self.ahead(placed));
+            let chord = seen(sight - self.eye(placed)) - seen(self.ahead(placed));
             chord.length_squared() * T::of(0.25)
         })
     }

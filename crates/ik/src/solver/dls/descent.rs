@@ -48,11 +48,14 @@ pub(super) struct Descent<T: Real> {
 impl<T: Real> Descent<T> {
     pub fn new(chain: &Chain<T>) -> Self {
         let (jacobian, most_tasks) = (Jacobian::new(chain), 3 * chain.targets.len());
+        // A tree step takes each joint by itself, so it cannot keep gears.
+        let is_dense = most_tasks <= MOST_DENSE_TASKS || !chain.gears.is_empty();
+        let dense_tasks = if is_dense { most_tasks } else { MOST_DENSE_TASKS };
         Self {
             pull: T::zero(),
             preferred: vec![Quat::identity(); chain.links.len()],
-            stepper: Stepper::new(jacobian.columns.len(), most_tasks.min(MOST_DENSE_TASKS)),
-            tree: (most_tasks > MOST_DENSE_TASKS).then(|| TreeStepper::new(chain)),
+            stepper: Stepper::new(jacobian.columns.len(), dense_tasks),
+            tree: (!is_dense).then(|| TreeStepper::new(chain)),
             jacobian,
             errors: vec![Vec3::zero(); most_tasks],
             tried_errors: vec![Vec3::zero(); most_tasks],

@@ -8,7 +8,7 @@ use crate::{
     solver::goal::{Request, Sight},
 };
 
-/// A position, a rotation or an aim for one tip of a [`Dls`](crate::Dls), in model space, with its
+/// A position, a rotation, an aim or the direction of one axis, for one tip of a [`Dls`](crate::Dls), in model space, with its
 /// rank among the other goals.
 ///
 /// Any [`Goal`] converts to one. Its pole rolls only the joints that lead to no other goal.
@@ -35,6 +35,12 @@ impl<T: Real> DlsGoal<T> {
         Self(Request::unplaced()).aim(axis, point)
     }
 
+    /// Turns `axis`, which is in the tip's own frame, to lie along `direction`, wherever the tip is.
+    #[inline]
+    pub fn aligned(axis: impl Into<Vector3<T>>, direction: impl Into<Vector3<T>>) -> Self {
+        Self(Request::unplaced()).align(axis, direction)
+    }
+
     /// Also turns the tip to this [model rotation](crate::ModelTransform::rotation).
     #[inline]
     pub fn rotation(self, rotation: impl Into<UnitQuaternion<T>>) -> Self {
@@ -44,8 +50,18 @@ impl<T: Real> DlsGoal<T> {
     /// Also points `axis`, which is in the tip's own frame, at `point`.
     #[inline]
     pub fn aim(self, axis: impl Into<Vector3<T>>, point: impl Into<Point3<T>>) -> Self {
-        let sight = Sight { axis: axis.into().into(), point: point.into().into() };
+        let sight =
+            Sight { axis: axis.into().into(), point: point.into().into(), is_direction: false };
         Self(Request { sight: Some(sight), ..self.0 })
+    }
+
+    /// Also turns `axis`, which is in the tip's own frame, to lie along `direction`, which is in model space. The
+    /// tip is free to turn about it, as a drill that points down at any yaw is. It takes the place of an
+    /// [aim](Self::aim).
+    #[inline]
+    pub fn align(self, axis: impl Into<Vector3<T>>, direction: impl Into<Vector3<T>>) -> Self {
+        let (axis, point) = (axis.into().into(), direction.into().into());
+        Self(Request { sight: Some(Sight { axis, point, is_direction: true }), ..self.0 })
     }
 
     /// The point that should arrive, or that the aim starts from, in the tip's own frame.

@@ -8,7 +8,7 @@ use alloc::{vec, vec::Vec};
 use core::ops::Range;
 
 use crate::{
-    math::{Real, Vec3},
+    math::{Quat, Real, Vec3},
     solver::{
         chain::{ANGLE_LEVER, Chain, Target},
         linkage::{Springs, screw},
@@ -46,10 +46,24 @@ impl<T: Real> Standing<T> {
         let target = &chain.targets[task.target];
         self.effector = target.effector(&chain.now);
         if let (Kind::Aim, Some(sight)) = (task.kind, target.eased.sight) {
-            let away = sight - self.effector;
+            let away = sight - target.eye(&chain.now);
             (self.ahead, self.toward) = (target.ahead(&chain.now), away.unit());
-            self.nearness = T::one() / away.length().at_least(chain.unit * T::of(1e-3));
+            self.nearness = match target.sight_is_direction {
+                true => T::zero(),
+                false => T::one() / away.length().at_least(chain.unit * T::of(1e-3)),
+            };
         }
+    }
+
+    /// What a motion takes off the task's error, from how it turns the link and moves the effector.
+    #[inline(always)]
+    fn change(&self, task: &Task<T>, spin: Vec3<T>, velocity: impl Fn() -> Vec3<T>) -> Vec3<T> {
+        let change = match task.kind {
+            Kind::Position => velocity(),
+            Kind::Rotation => spin,
+            Kind::Aim => spin.cross(self.ahead) + velocity().across(self.toward) * self.nearness,
+        };
+        change * task.scale
     }
 }
 
@@ -74,7 +88,7 @@ pub(super) struct Jacobian<T> {
     /// For each link and one more, how many tasks are on the links before it.
     tasks_before: Vec<usize>,
     standings: Vec<Standing<T>>,
-    /// Every motion of every link, turns first. One that moves no task has an empty range.
+    /// Every motion of every link, turns first, and then each gear. One that moves no task has an empty range.
     pub columns: Vec<Column<T>>,
     entries: Vec<Vec3<T>>,
 }
@@ -88,15 +102,21 @@ impl<T: Real> Jacobian<T> {
             freedom.turning.motion_count() + freedom.sliding.motion_count()
         };
         let above = |target: &Target<T>| chain.lineage(target.link).map(motions).sum::<usize>();
-        let most = 3 * order.len();
+        let (most, gears) = (3 * order.len(), chain.gears.len());
         Self {
             order,
             tasks: vec![Task { target: 0, kind: Kind::Position, scale: T::zero() }; most],
             task_count: 0,
             tasks_before: vec![0; chain.links.len() + 1],
             standings: vec![Standing::default(); most],
-            columns: vec![Column::default(); (0..chain.links.len()).map(motions).sum()],
-            entries: vec![Vec3::zero(); 3 * chain.targets.iter().map(above).sum::<usize>()],
+            columns: vec![
+                Column::default();
+                (0..chain.links.len()).map(motions).sum::<usize>() + gears
+            ],
+            entries: vec![
+                Vec3::zero();
+                3 * chain.targets.iter().map(above).sum::<usize>() + most * gears
+            ],
         }
     }
 
@@ -175,6 +195,12 @@ impl<T: Real> Jacobian<T> {
             let lack = match task.kind {
                 Kind::Position => target.gap(&target.eased, now).unwrap_or_default(),
                 Kind::Rotation => target.turn_left(now).unwrap_or_default().turn(),
+                // Along the arc and not the chord, which has no slope when the axis points the opposite way.
+                Kind::Aim if target.sight_is_direction => {
+                    let (ahead, direction) =
+                        (target.ahead(now), target.eased.sight.unwrap_or_default());
+                    Quat::between(ahead, direction).turn().cross(ahead)
+                }
                 Kind::Aim => {
                     let sight = target.eased.sight.unwrap_or_default();
                     (sight - target.effector(now)).unit() - target.ahead(now)
@@ -246,6 +272,29 @@ impl<T: Real> Jacobian<T> {
                 );
             });
         }
+        if !chain.gears.is_empty() {
+            self.linearise_gears(chain, count, start);
+        }
+    }
+
+    /// A gear's column is the sum of its links' motions. The first is column `first`, whose entries begin at `start`.
+    #[inline(never)]
+    fn linearise_gears(&mut self, chain: &Chain<T>, first: usize, start: usize) {
+        let count = self.task_count;
+        for (index, gear) in chain.gears.iter().enumerate() {
+            let (start, room) = (start + index * count, chain.gear_room(index));
+            let entries = &mut self.entries[start..start + count];
+            entries.fill(Vec3::zero());
+            for motion in chain.gear_motions(index) {
+                let (link, pivot) = (&chain.links[motion.link], chain.now[motion.link].position);
+                for task in self.tasks_before[motion.link]..self.tasks_before[link.end] {
+                    let standing = &self.standings[task];
+                    let velocity = motion.drift + motion.spin.cross(standing.effector - pivot);
+                    entries[task] += standing.change(&self.tasks[task], motion.spin, || velocity);
+                }
+            }
+            self.columns[first + index] = Column { tasks: 0..count, start, give: gear.give, room };
+        }
     }
 }
 
@@ -264,15 +313,7 @@ impl<T: Real> Rows<'_, T> {
             entries.iter_mut().zip(self.tasks.iter().zip(self.standings))
         {
             let velocity = || drift.unwrap_or_else(|| spin.cross(standing.effector - self.pivot));
-            let change = match task.kind {
-                Kind::Position => velocity(),
-                Kind::Rotation => spin,
-                Kind::Aim => {
-                    spin.cross(standing.ahead)
-                        + velocity().across(standing.toward) * standing.nearness
-                }
-            };
-            *entry = change * task.scale;
+            *entry = standing.change(task, spin, velocity);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod cholesky;
 mod descent;
+mod geared;
 mod goal;
 mod jacobian;
 mod step;
@@ -10,6 +11,7 @@ mod tree_step;
 use alloc::{vec, vec::Vec};
 
 use self::descent::Descent;
+pub(super) use self::geared::Geared;
 pub use self::goal::DlsGoal;
 use super::{
     Budget, Observer, Phase, Report, Tolerance, chain::Chain, check_tips, goal::Request,
@@ -28,7 +30,8 @@ use crate::{
 /// Damped least squares on the Jacobian: moves all the joints at once, for several goals that
 /// share them. It suits whole bodies and robot arms, and is the most reliable with limits.
 ///
-/// Give the root [`Limit::Free`](crate::Limit::Free) to let the body travel.
+/// Give the root [`Limit::Free`](crate::Limit::Free) to let the body travel. A robot arm needs no settings either:
+/// after a miss it [restarts](Budget::restarts) by itself.
 ///
 /// ```
 /// use ik::{Dls, DlsGoal, Joint, Skeleton, Transform};
@@ -74,7 +77,7 @@ impl<T: Real> Dls<T> {
         let mut chain = Chain::new(skeleton, root, tips)?;
         chain.position_first = false;
         let mut solver = Self {
-            search: Search::new(&chain),
+            search: Search::restarting(&chain),
             descent: Descent::new(&chain),
             reports: vec![Report::default(); tips.len()],
             #[cfg(feature = "record")]

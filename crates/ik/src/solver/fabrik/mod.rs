@@ -9,13 +9,14 @@ mod points;
 mod swings;
 mod tree;
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 
 pub use self::tree::{FabrikTree, TreeGoal};
 use self::{direct::Rope, points::Points};
 use super::{
     Budget, Goal, Observer, Report, Tolerance,
     chain::{Chain, Ending, Placed},
+    dls::Geared,
     iterate::{Aiming, Method, Progress, Search, Sweep, position_first},
 };
 #[cfg(feature = "record")]
@@ -53,6 +54,7 @@ pub struct Fabrik<T: Real = f32> {
     search: Search<T>,
     passes: Passes<T>,
     rope: Option<Rope<T>>,
+    geared: Option<Box<Geared<T>>>,
     #[cfg(feature = "record")]
     label: Label,
 }
@@ -85,6 +87,7 @@ impl<T: Real> Fabrik<T> {
             label: Label::of_chain(skeleton, Kind::Fabrik, root, &[tip]),
             search: Search::new(&chain),
             rope: Rope::new(&chain),
+            geared: Geared::new(&chain),
             passes,
             chain,
         })
@@ -124,7 +127,11 @@ impl<T: Real> Fabrik<T> {
             let settings = self.chain.tolerance.recorded_with(self.search.budget);
             tap.begin_solve(&self.label, settings, [goal.recorded()])
         });
-        let report = self.search.solve_one(&mut self.chain, &mut self.passes, pose, goal, observer);
+        let Self { chain, search, passes, geared, .. } = self;
+        let report = match geared {
+            Some(geared) => geared.solve(chain, pose, goal.into(), search.budget, observer),
+            None => search.solve_one(chain, passes, pose, goal.into(), observer),
+        };
         tapped!(pose, |tap| tap.end_call(&[report]));
         report
     }

@@ -1,6 +1,6 @@
 //! FABRIK for several tips.
 
-use alloc::{vec, vec::Vec};
+use alloc::{boxed::Box, vec, vec::Vec};
 
 use nalgebra::Point3;
 
@@ -10,7 +10,7 @@ use crate::record::{Label, format::Kind};
 use crate::{
     Budget, Error, Goal, LocalPose, Observer, Phase, Report, Skeleton, Tolerance,
     math::Real,
-    solver::{chain::Chain, check_tips, iterate::Search, miss::Flaw},
+    solver::{chain::Chain, check_tips, dls::Geared, iterate::Search, miss::Flaw},
 };
 
 /// Where one tip of a [`FabrikTree`] should be, in model space.
@@ -52,6 +52,7 @@ pub struct FabrikTree<T: Real = f32> {
     chain: Chain<T>,
     search: Search<T>,
     passes: Passes<T>,
+    geared: Option<Box<Geared<T>>>,
     reports: Vec<Report<T>>,
     #[cfg(feature = "record")]
     label: Label,
@@ -68,6 +69,7 @@ impl<T: Real> FabrikTree<T> {
         let passes = Passes::new(&chain);
         Ok(Self {
             search: Search::new(&chain),
+            geared: Geared::new(&chain),
             passes,
             reports: vec![Report::default(); tips.len()],
             #[cfg(feature = "record")]
@@ -129,7 +131,10 @@ impl<T: Real> FabrikTree<T> {
         if let Err((flaw, joint)) = loaded {
             return self.reports.fill(Report::invalid(flaw, joint));
         }
-        let ending = self.search.run(chain, &mut self.passes, observer);
+        let ending = match &mut self.geared {
+            Some(geared) => geared.run(chain, self.search.budget, observer),
+            None => self.search.run(chain, &mut self.passes, observer),
+        };
         chain.store(pose);
         chain.show(observer, Phase::Finish);
         self.reports

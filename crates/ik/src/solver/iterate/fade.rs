@@ -71,7 +71,7 @@ impl<T: Real> Fade<T> {
             level = next;
         }
         chain.now.copy_from_slice(&self.blended);
-        chain.place();
+        chain.place_blended();
         engage(chain, T::one());
         if !any_firm {
             return Ending::Arrived;
@@ -96,8 +96,8 @@ impl<T: Real> Fade<T> {
         for (target, landed) in chain.targets.iter().zip(&mut self.landed) {
             let mut here = target.eased;
             if !chain.meets(target, T::one()) {
-                let from = target.effector(&chain.now);
-                here.position = here.position.and(Some(from));
+                let from = target.eye(&chain.now);
+                here.position = here.position.and(Some(target.effector(&chain.now)));
                 here.rotation = here.rotation.and(Some(chain.now[target.link].frame));
                 here.sight = here
                     .sight

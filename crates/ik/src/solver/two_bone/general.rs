@@ -7,7 +7,7 @@ use super::{
     swivel::legal_swivel,
 };
 use crate::{
-    Goal, LocalPose, Reach, Report,
+    Budget, Goal, LocalPose, Reach, Report,
     math::{HalfAngle, Quat, Real, Vec3},
     solver::{
         ccd::Sweeps,
@@ -40,6 +40,9 @@ impl<T: Real> TwoBone<T> {
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: &Goal<T>,
     ) -> Report<T> {
+        if let Some(geared) = &mut self.geared {
+            return geared.solve(&mut self.chain, pose, (*goal).into(), Budget::default(), &mut ());
+        }
         if let Err((flaw, joint)) = self.chain.load(pose, |_| (*goal).into()) {
             return Report::invalid(flaw, joint);
         }
@@ -232,7 +235,7 @@ impl<T: Real> Solve<'_, T> {
         let growth = ((along * along + squared * lacking).sqrt() - along) / squared;
         let factor = T::one() + growth.at_most(self.stretch);
         for (at, link) in now.iter_mut().zip(&self.chain.links).skip(1) {
-            if !link.freedom.is_on_rail() {
+            if !link.freedom.is_guided() {
                 (at.offset, at.translation) = (at.offset * factor, at.translation * factor);
             }
         }

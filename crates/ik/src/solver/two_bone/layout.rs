@@ -73,7 +73,12 @@ impl<T: Real> Layout<T> {
                 Knee::Free { rest_axis: if is_bent { normal.unit() * T::of(100.0) } else { faint } }
             }
         };
-        let slides = chain.links.iter().any(|link| link.freedom.is_on_rail());
-        Self { mid, knee, is_plain: chain.links[0].turns() && chain.links[mid].turns() && !slides }
+        let is_unusual =
+            chain.has_mimics() || chain.links.iter().any(|link| link.freedom.is_guided());
+        Self {
+            mid,
+            knee,
+            is_plain: chain.links[0].turns() && chain.links[mid].turns() && !is_unusual,
+        }
     }
 }

@@ -13,6 +13,8 @@ mod layout;
 mod limb;
 mod swivel;
 
+use alloc::boxed::Box;
+
 pub(super) use self::kernel::pole_strength;
 use self::layout::Layout;
 pub use self::limb::{LimbPoints, LimbTurns};
@@ -20,6 +22,7 @@ use super::{
     Goal, Observer, Phase, Report, Tolerance,
     ccd::Sweeps,
     chain::Chain,
+    dls::Geared,
     iterate::Fade,
     settings::{non_negative, share},
 };
@@ -64,6 +67,7 @@ pub struct TwoBone<T: Real = f32> {
     fade: Fade<T>,
     /// For limits that the closed form cannot meet.
     sweeps: Sweeps<T>,
+    geared: Option<Box<Geared<T>>>,
     soften: Option<T>,
     stretch: T,
     #[cfg(feature = "record")]
@@ -91,6 +95,7 @@ impl<T: Real> TwoBone<T> {
             layout: Layout::new(skeleton, &mut chain, mid_link),
             fade: Fade::new(&chain),
             sweeps: Sweeps::new(&chain),
+            geared: Geared::new(&chain),
             chain,
             soften: None,
             stretch: T::zero(),

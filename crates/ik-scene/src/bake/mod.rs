@@ -1,17 +1,18 @@
 //! Stores a scene's solved motion.
 
+mod motion;
+
 use std::{fmt, io, path::Path};
 
-use ik::{Pose, Real, smooth::Smooth};
-use ik_anim::Baker;
-use ik_formats::Glb;
+use ik::Real;
+use ik_anim::Clip;
+use ik_formats::{Glb, Props};
 
-use crate::{Scene, place_roots, write_whole};
+use crate::{Scene, write_whole};
+use motion::Motion;
 
 /// As many as a file can hold and still be read back.
 const MOST_KEYS: usize = 20_000_000;
-/// A longer gap in a recording is a pause.
-const MOST_KEYS_IN_A_FRAME: f64 = 16.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Format {
@@ -47,7 +48,7 @@ impl<T: Real> Scene<T> {
     /// `progress` is told the share that is done, from 0 to 1. The result lists what could not be kept.
     ///
     /// # Errors
-    /// If `output` has another extension or is the rig's own file, if the motion has over 20 million
+    /// If `output` has another extension or is a file that the scene reads, if the motion has over 20 million
     /// keys, or if a file cannot be read or written.
     #[doc(hidden)]
     pub fn bake(
@@ -62,13 +63,8 @@ impl<T: Real> Scene<T> {
             Some(extension) if extension == "bvh" => Format::Bvh,
             _ => return Err(refusal("the output's name should end in .glb or .bvh")),
         };
+        self.check_output(output).map_err(BakeError::Input)?;
         let source = self.rig_file.as_ref().map(|file| &file.path);
-        if source
-            .and_then(|it| it.canonicalize().ok())
-            .is_some_and(|source| output.canonicalize().is_ok_and(|it| it == source))
-        {
-            return Err(refusal("this is the scene's own rig: give the output another name"));
-        }
         let glb = match (format, source.filter(|_| self.reel().is_none())) {
             (Format::Bvh, _) => None,
             (Format::Glb, Some(source)) => {
@@ -79,57 +75,49 @@ impl<T: Real> Scene<T> {
 
         // Text takes longer to write than a pose does to solve.
         let solving = if format == Format::Glb { 0.9 } else { 0.4 };
-        let (mut baker, mut player) =
-            (Baker::new(&self.skeleton().rest_pose(), self.fps()), self.player());
-        // A recording's frames may be uneven, and a clip's keys are not. This counts keys since the last.
-        let (mut last, mut due) = (None::<(f64, Pose<T>)>, 0.0);
+        let no_props = Props::default();
+        let mut motion = Motion::new(self, glb.as_ref().map_or(&no_props, Glb::props));
+        let mut player = self.player();
         while let Some(frame) = player.advance() {
-            let mut pose = frame.solved().clone();
-            place_roots(self.skeleton(), &mut pose, frame.placements()[1]);
-            let (then, before) =
-                last.replace((frame.time(), pose.clone())).unwrap_or((f64::NAN, pose.clone()));
-            let step = if self.reel().is_none() || then.is_nan() {
-                1.0
-            } else {
-                ((frame.time() - then) * self.fps()).clamp(0.0, MOST_KEYS_IN_A_FRAME)
-            };
-            due += step;
-            while due > 1.0 - 1e-3 {
-                due -= 1.0;
-                let share = T::of(1.0 - due / step);
-                match due < 1e-3 {
-                    true => baker.push(&pose),
-                    false => baker.push(
-                        &before
-                            .iter()
-                            .zip(pose.iter())
-                            .map(|(from, &to)| from.toward(to, share))
-                            .collect::<Pose<T>>(),
-                    ),
-                }
-                baker.set_morphs(frame.morphs().iter().copied().enumerate());
-            }
-            if baker.key_count() > MOST_KEYS {
+            motion.add(&frame);
+            if motion.key_count() > MOST_KEYS {
                 return Err(refusal(
                     "the motion passes the limit of 20 million keys: lower `seconds` or `fps` in [play]",
                 ));
             }
             progress(solving * frame.index() as f64 / self.frame_count() as f64);
         }
-        let clip = baker.finish(name);
+        let (clip, props) = motion.finish(name);
         let written = match glb {
             Some(mut glb) => {
-                glb.add_clip(&clip);
+                glb.add_clip_with_props(&clip, &props);
+                drop((clip, props));
                 write_whole(output, |out| glb.write(out)).map(|()| glb.warnings().to_vec())
             }
             None => {
                 let progress = |share: f64| progress(solving + share * (1.0 - solving));
                 write_whole(output, |out| {
-                    ik_formats::write_bvh(self.skeleton(), &clip, self.fps(), out, progress)
+                    ik_formats::write_bvh(
+                        self.skeleton(),
+                        &clip,
+                        self.fps(),
+                        self.rig.placement,
+                        out,
+                        progress,
+                    )
                 })
-                .map(|()| Vec::new())
+                .map(|()| lost_in_bvh(&clip))
             }
         };
         written.map_err(BakeError::Output)
     }
+}
+
+fn lost_in_bvh<T: Real>(clip: &Clip<T>) -> Vec<String> {
+    let has_morphs = clip.morphs().iter().any(|(_, track)| track.times().len() > 1);
+    let lost = [("morphs", has_morphs), ("events", !clip.events().is_empty())];
+    let words = |(what, _)| {
+        format!("a BVH file has no place for the motion's {what}: bake to .glb to keep them")
+    };
+    lost.into_iter().filter(|it| it.1).map(words).collect()
 }

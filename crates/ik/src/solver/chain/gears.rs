@@ -1,0 +1,208 @@
+//! Geared joints in a chain.
+//!
+//! Where a chain has only the leader of a [`Mimic`], that is a joint like any other, and its followers are set
+//! after the solve. Where it has a follower, all the mimic's links are fixed, and a [`Gear`] moves them as one.
+
+use alloc::{collections::BTreeMap, vec::Vec};
+
+use super::{Chain, Unusable};
+use crate::{
+    Limit, LocalPose, Mimic, Skeleton,
+    math::{Real, Vec3},
+    rig::freedom::Freedom,
+    solver::miss::Flaw,
+};
+
+/// A mimic that has a follower in the chain.
+#[derive(Clone, Debug)]
+pub(crate) struct Gear<T: Real> {
+    pub mimic: Mimic<T>,
+    /// Each of its links, with the index of that joint among the mimic's members.
+    links: Vec<(usize, usize)>,
+    /// 1 less the stiffness of its stiffest joint.
+    pub give: T,
+}
+
+/// How one link of a gear moves in chain space, for a step of 1.
+#[derive(Clone, Copy)]
+pub(crate) struct LinkMotion<T> {
+    pub link: usize,
+    pub spin: Vec3<T>,
+    pub drift: Vec3<T>,
+}
+
+impl<T: Real> Chain<T> {
+    pub(super) fn find_gears(&mut self, skeleton: &Skeleton<T>) {
+        let mimics = skeleton.mimics();
+        if mimics.is_empty() {
+            return;
+        }
+        let link_of: BTreeMap<_, _> = self.links.iter().map(|link| link.joint).zip(0..).collect();
+        for mimic in mimics {
+            let joints = || mimic.members.iter().map(|member| member.joint);
+            let links: Vec<(usize, usize)> = (joints().enumerate())
+                .filter_map(|(member, joint)| Some((*link_of.get(&joint)?, member)))
+                .collect();
+            let Some(&(first, _)) = links.first() else { continue };
+            let stiffness =
+                joints().map(|it| skeleton.joints()[it].stiffness()).fold(T::zero(), T::max);
+            // A joint above the root may not move, so it holds all that are geared to it.
+            let is_held = joints().any(|joint| self.space.ancestors.contains(&joint));
+            if !is_held {
+                self.last_joint = joints().fold(self.last_joint, usize::max);
+            }
+            if !is_held && links == [(first, 0)] {
+                let (leader, link) = (&skeleton.joints()[mimic.leader()], &mut self.links[first]);
+                let [low, high] = mimic.range;
+                let narrowed = match *leader.limit() {
+                    Limit::Slider { axis, .. } => Limit::slider(axis, low..=high),
+                    Limit::Hinge { axis, .. } if low.is_finite() => Limit::hinge(axis, low..=high),
+                    limit => limit,
+                };
+                link.freedom = Freedom::new(&leader.clone().with_limit(narrowed));
+                link.give = T::one() - stiffness;
+                self.leaders.push((first, mimic));
+                continue;
+            }
+            for &(link, _) in &links {
+                (self.links[link].freedom, self.links[link].answerable) =
+                    (Freedom::fixed(), is_held);
+            }
+            if !is_held {
+                self.gears.push(Gear { mimic, links, give: T::one() - stiffness });
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_mimics(&self) -> bool {
+        !(self.gears.is_empty() && self.leaders.is_empty())
+    }
+
+    /// That of the heaviest goal that the gear moves.
+    fn gear_weight(&self, gear: &Gear<T>) -> T {
+        gear.links.iter().fold(T::zero(), |most, &(link, _)| most.max(self.links[link].weight))
+    }
+
+    /// Brings each gear's links to their leader, and adds their travel to the goals' reach.
+    #[cold]
+    pub(super) fn load_gears(
+        &mut self,
+        pose: &(impl LocalPose<T> + ?Sized),
+    ) -> Result<(), Unusable> {
+        for index in 0..self.gears.len() {
+            let gear = &self.gears[index];
+            let (given, [low, high]) = (gear.mimic.coordinate(pose), gear.mimic.range);
+            if !given.is_finite() {
+                return Err((Flaw::Pose, gear.mimic.leader()));
+            }
+            for &(link, member) in
+                gear.links.iter().filter(|it| gear.mimic.members[it.1].axis.slides)
+            {
+                let member = &gear.mimic.members[member];
+                let farthest = [low, high].map(|led| {
+                    let moved = member.axis.moved(member.axis.rest, member.follow(led)).translation;
+                    self.lift(link, Vec3::from(moved) - self.now[link].translation).length()
+                });
+                let below = link..self.links[link].end;
+                for target in self.targets.iter_mut().filter(|it| below.contains(&it.link)) {
+                    target.reach = target.reach.with_travel(farthest[0].max(farthest[1]));
+                }
+            }
+            self.set_gear(
+                index,
+                given + (given.within(low, high) - given) * self.gear_weight(gear),
+            );
+        }
+        self.place();
+        Ok(())
+    }
+
+    /// Writes the joints that follow what has moved, and leaders that are outside the chain.
+    #[cold]
+    pub(super) fn store_mimics(&self, pose: &mut (impl LocalPose<T> + ?Sized)) {
+        for (_, mimic) in
+            self.leaders.iter().filter(|(link, _)| self.links[*link].weight > T::zero())
+        {
+            mimic.apply(pose);
+        }
+        for (index, gear) in self.gears.iter().enumerate() {
+            if self.gear_weight(gear) > T::zero() {
+                gear.mimic.set(pose, self.led(index));
+            }
+        }
+    }
+
+    /// The coordinate of a gear's leader.
+    pub fn led(&self, gear: usize) -> T {
+        self.now[self.gears[gear].links[0].0].led
+    }
+
+    /// Puts a gear's leader at a coordinate, and its links where that has them. Positions and frames go stale.
+    pub fn set_gear(&mut self, gear: usize, led: T) {
+        self.now[self.gears[gear].links[0].0].led = led;
+        // One that no goal pulls on is not written back, so it has to stay as the pose has it.
+        if self.gear_weight(&self.gears[gear]) == T::zero() {
+            return;
+        }
+        for index in 0..self.gears[gear].links.len() {
+            let (link, member) = self.gears[gear].links[index];
+            let member = &self.gears[gear].mimic.members[member];
+            let local = member.axis.moved(member.axis.rest, member.follow(led));
+            match member.axis.slides {
+                true => self.translate(link, local.translation.into()),
+                false => self.now[link].core = local.rotation.into(),
+            }
+        }
+    }
+
+    /// Places a chain whose posture was blended, which leaves geared links only near their leaders.
+    pub fn place_blended(&mut self) {
+        (0..self.gears.len()).for_each(|gear| self.set_gear(gear, self.led(gear)));
+        self.place();
+    }
+
+    /// How each link of a gear moves as its leader's coordinate grows by `by`.
+    fn link_motions(&self, gear: usize, by: T) -> impl Iterator<Item = LinkMotion<T>> {
+        let gear = &self.gears[gear];
+        gear.links.iter().map(move |&(link, member)| {
+            let (member, none) = (&gear.mimic.members[member], Vec3::zero());
+            let axis = *member.axis.axis * (member.multiplier * by);
+            if member.axis.slides {
+                let shift = self.lift(link, (member.axis.rest.rotation * axis).into());
+                LinkMotion { link, spin: none, drift: self.parent_frame(link).rotate(shift) }
+            } else {
+                LinkMotion { link, spin: self.now[link].frame.rotate(axis.into()), drift: none }
+            }
+        })
+    }
+
+    /// The leader's coordinate in a step of 1. That turns the fastest link by a radian, or slides it by the chain's
+    /// length, so that a gear is damped like any other joint whatever its ratio.
+    fn step_size(&self, gear: usize) -> T {
+        let speed = |it: LinkMotion<T>| it.spin.length() + it.drift.length() / self.unit;
+        let fastest = self.link_motions(gear, T::one()).map(speed).fold(T::zero(), T::max);
+        if fastest > T::of(T::TINY) { T::one() / fastest } else { T::one() }
+    }
+
+    /// How each link of a gear moves in a step of 1.
+    pub fn gear_motions(&self, gear: usize) -> impl Iterator<Item = LinkMotion<T>> {
+        self.link_motions(gear, self.step_size(gear))
+    }
+
+    /// The steps that would take a gear to its low stop and to its high one.
+    pub fn gear_room(&self, gear: usize) -> [T; 2] {
+        let (led, size) = (self.led(gear), self.step_size(gear));
+        let [low, high] = self.gears[gear].mimic.range.map(|end| (end - led) / size);
+        [low.at_most(T::zero()), high.at_least(T::zero())]
+    }
+
+    #[inline(never)]
+    pub(super) fn step_gears(&mut self, steps: &[T]) {
+        for (gear, &step) in steps.iter().enumerate().filter(|(_, step)| **step != T::zero()) {
+            let (led, [low, high]) = (self.led(gear), self.gears[gear].mimic.range);
+            let moved = led + step * self.step_size(gear);
+            self.set_gear(gear, moved.within(low.min(led), high.max(led)));
+        }
+    }
+}
