@@ -235,3 +235,40 @@ fn a_graph_that_makes_no_sense_says_where() {
         assert!(found.contains(words), "{found}");
     }
 }
+
+/// The most degrees that the first joint turns in a frame, at 120 frames a second.
+fn fastest_turn(mut animator: Animator<f64>, parameter: impl Fn(f64) -> f64) -> f64 {
+    let mut pose = pole(3).rest_pose();
+    let rotation = |frame: u32| {
+        animator.set(0, parameter(f64::from(frame) / 120.0));
+        animator.update(1.0 / 120.0, &mut pose);
+        pose[0].rotation
+    };
+    let rotations: Vec<_> = (0..360).map(rotation).collect();
+    rotations.windows(2).map(|it| degrees_apart(it[0], it[1])).fold(0.0, f64::max)
+}
+
+#[test]
+fn no_joint_jumps_as_two_poses_pass_half_a_turn_apart() {
+    // The spin makes 3° a frame, where a flip would make up to 180°.
+    let spin = |name: &str, way: f64| {
+        baked(&pole(3), name, 1.0, |seconds, pose| {
+            pose[0].rotation = turn(Z, 360.0 * way * seconds)
+        })
+    };
+    let clips = || vec![spin("0", 1.0), held("1", 10.0), spin("2", -1.0)];
+    for (fade, begins, to) in (FADES.into_iter())
+        .flat_map(|fade| (0..20).map(move |it| (fade, f64::from(it) * 0.05, f64::from(1 + it % 2))))
+    {
+        let animator = start(clips(), [switch(|it| it.fade(fade))]);
+        let fastest = fastest_turn(animator, |seconds| if seconds < begins { 0.0 } else { to });
+        assert_under!(fastest, 15.0, (fade, begins));
+    }
+    let alone = |tree| Layer::new("").state(State::new("only", tree));
+    for other in ["1", "2"] {
+        let mix = Tree::line("p", [(0.0, Tree::clip("0")), (1.0, Tree::clip(other))]).unwrap();
+        assert_under!(fastest_turn(start(clips(), [alone(mix)]), |_| 0.5), 15.0, other);
+        let layers = [alone(Tree::clip("0")), alone(Tree::clip(other)).weight(0.5)];
+        assert_under!(fastest_turn(start(clips(), layers), |_| 0.0), 15.0, other);
+    }
+}

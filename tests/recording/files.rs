@@ -131,10 +131,10 @@ fn any_damaged_byte_is_refused_with_its_place() {
 #[test]
 fn what_is_newer_or_no_recording_is_refused_in_words() {
     let bytes = record(|recorder| games::chains::<f32>(recorder, 1)).0.bytes;
-    let newer = [&bytes[..8], &[2], &bytes[9..]].concat();
+    let newer = [&bytes[..8], &[3], &bytes[9..]].concat();
     let as_text: Vec<_> = bytes.iter().copied().filter(|&it| it != b'\r').collect();
     for (bytes, cause) in [
-        (newer, "this is version 2 of the recording format, and this program reads version 1"),
+        (newer, "this is version 3 of the recording format"),
         (as_text, "copied as text"),
         ([&bytes[..], b"more"].concat(), "more after its end"),
         (b"[rig]\nbuiltin = 'humanoid'".to_vec(), "not an ik recording"),

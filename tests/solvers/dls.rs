@@ -55,7 +55,7 @@ fn restarts_solve_a_robot_arm_and_repeat_exactly() {
         (reached, poses)
     };
     let budget = Budget::iterations(30).restarts(100);
-    let (once, restarted) = (run(Budget::iterations(30)), run(budget));
+    let (once, restarted) = (run(budget.restarts(0)), run(budget));
     assert!(once.0 < 950 && restarted.0 >= 998, "{} and {}", once.0, restarted.0);
     assert!(restarted == run(budget) && restarted.1 != run(budget.seed(1)).1);
 }

@@ -13,6 +13,7 @@ mod ecosystem;
 mod faults;
 mod limits;
 mod rig;
+mod robots;
 mod tree;
 mod twist_bones;
 mod two_bone;

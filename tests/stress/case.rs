@@ -50,7 +50,9 @@ impl Case {
                         * (1.0 + random.between(-spread, spread))
                 });
             }
-            let limit = if random.chance(limited) {
+            let limit = if random.chance(limited * 0.05) {
+                Limit::planar(random.direction())
+            } else if random.chance(limited) {
                 rigs::random_limit(&mut random, size)
             } else {
                 Limit::Unlimited
@@ -156,7 +158,7 @@ impl Case {
                 assert_eq!(pose[index], input[index], "seed {seed}: joint {index} moved");
                 continue;
             };
-            let slides = matches!(joint.limit(), Limit::Slider { .. } | Limit::Free);
+            let slides = joint.limit().may_translate();
             assert!(
                 slides || after.translation == before.translation,
                 "seed {seed}: joint {index} slid"
@@ -221,9 +223,7 @@ impl Case {
         assert!(miss.explain(&skeleton).to_string().contains(named), "seed {seed}");
 
         let path = self.path(wanted.tip);
-        let slides = path.iter().any(|&joint| {
-            matches!(self.rig.joints[joint].limit(), Limit::Slider { .. } | Limit::Free)
-        });
+        let slides = path.iter().any(|&joint| self.rig.joints[joint].limit().may_translate());
         if self.is_even && !slides {
             let at = |joint| self.rig.world(joint);
             let bones: f64 = path

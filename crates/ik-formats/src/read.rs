@@ -1,9 +1,11 @@
 //! Reading a whole file, and the limits on its size.
 
-use std::{fs, path::Path};
+use std::{borrow::Cow, fs, path::Path};
 
 /// Of a file, and of all its buffers and images together.
 pub(crate) const MOST_BYTES: u64 = 1 << 30;
+/// Of a text, which takes up to three times as much again to decode.
+const MOST_TEXT_BYTES: usize = 256 << 20;
 /// In all of a file's clips, or all its meshes.
 #[cfg(any(feature = "bvh", feature = "fbx", feature = "gltf"))]
 pub(crate) const MOST_NUMBERS: u64 = 100_000_000;
@@ -35,4 +37,15 @@ pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, String> {
         return Err("this is a Git LFS pointer, not the file itself: run `git lfs pull`".into());
     }
     Ok(bytes)
+}
+
+/// UTF-8, or what a byte-order mark names. Bytes that are neither become replacement characters.
+pub(crate) fn text(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
+    match bytes.len() {
+        ..=MOST_TEXT_BYTES => Ok(encoding_rs::UTF_8.decode(bytes).0),
+        size => Err(format!(
+            "its text has {size} bytes, and the limit is {} MiB",
+            MOST_TEXT_BYTES >> 20
+        )),
+    }
 }

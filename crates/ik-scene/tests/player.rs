@@ -46,6 +46,8 @@ fn a_frame_and_its_trial_are_the_same_however_they_are_come_to() {
 fn a_written_limit_reads_back() {
     let span = |low: f64, high: f64| low.to_radians() as f32..=high.to_radians() as f32;
     let (thirty, seventy) = span(30.0, 70.0).into_inner();
+    let joints = "joint = [{ name = 'a' }, { name = 'b' }]\nlimits.b = { slider = [1, 0, 0], range = [0, 1] }";
+    let bare = scene(joints);
     for limit in [
         Limit::Fixed,
         Limit::Free,
@@ -56,9 +58,12 @@ fn a_written_limit_reads_back() {
             .centred_on([1.0, 0.2, 0.0]),
         Limit::angles(AxisOrder::Zxy, [span(-35.0, 50.0), span(0.0, 0.0), span(1.0, 2.0)]),
         Limit::slider([0.0, 0.0, 1.0], -0.25..=1e-3),
+        Limit::planar([0.0, 1.0, 0.0]),
+        Limit::slider([0.0, 0.0, 1.0], -0.25..=1.0).mimicking(1, -0.5, 0.125),
+        Limit::hinge([1.0, 0.0, 0.0], span(-30.0, 70.0)).mimicking(1, 2.0, thirty),
     ] {
-        let scene =
-            scene(&format!("joint = [{{ name = 'a' }}]\nlimits.a = {}", write_limit(&limit)));
+        let text = write_limit(&limit, bare.skeleton());
+        let scene = scene(&format!("{joints}\nlimits.a = {text}"));
         assert_eq!(*scene.skeleton().joints()[0].limit(), limit);
     }
 }

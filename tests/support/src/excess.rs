@@ -53,6 +53,13 @@ pub fn excess(joint: &Joint<f64>, local: &Transform<f64>) -> f64 {
             100.0 * (shift - axis * shift.dot(&axis).clamp(range[0], range[1])).norm()
                 / (range[1] - range[0])
         }
+        Limit::Planar { normal, .. } => {
+            let shift = local.translation - rest.translation;
+            let lift = shift.dot(&(rest.rotation * normal.normalize())).abs();
+            let size = shift.norm() + rest.translation.norm();
+            let tilt = degrees_apart(motion, turn(normal, twist(motion, normal).to_degrees()));
+            tilt.max(if lift > 0.0 { (lift / size).to_degrees() } else { 0.0 })
+        }
         _ => 0.0,
     }
 }

@@ -148,6 +148,11 @@ impl Rig {
                         rest.translation + rest.rotation * axis.normalize() * within(range);
                     continue;
                 }
+                Limit::Planar { normal, .. } => {
+                    let shift = random.direction().cross(&normal.normalize()) * share;
+                    local.translation += rest.rotation * shift * rest.translation.norm();
+                    turn(normal, random.between(-90.0, 90.0) * share)
+                }
                 Limit::Free => {
                     local.translation = rest.translation + random.direction() * 0.2 * share;
                     turn(random.direction(), random.between(0.0, 40.0 * share))
@@ -190,6 +195,11 @@ fn map_limit<T: Real>(limit: &Limit<f64>, change: impl Fn(Vector) -> Vector) -> 
         }
         Limit::Angles { order, ranges, .. } => Limit::angles(order, ranges.map(span)),
         Limit::Slider { axis, range, .. } => Limit::slider(map(axis), span(range)),
+        Limit::Planar { normal, .. } => Limit::planar(map(normal)),
+        Limit::Mimic { axis, range, slides, leader, multiplier, offset, .. } => {
+            let own = if slides { Limit::slider } else { Limit::hinge };
+            own(map(axis), span(range)).mimicking(leader, T::of(multiplier), T::of(offset))
+        }
         Limit::Fixed => Limit::Fixed,
         Limit::Free => Limit::Free,
         _ => Limit::Unlimited,

@@ -90,7 +90,7 @@ fn a_bake_that_fails_leaves_what_was_there() {
     bake("ccd".as_ref(), &rig).unwrap();
     let before = fs::read(&rig).unwrap();
     fs::write(&scene, "rig.file = 'rig.bvh'").unwrap();
-    assert!(bake(&scene, &rig).unwrap_err().contains("the scene's own rig"));
+    assert!(bake(&scene, &rig).unwrap_err().contains("would be lost"));
     assert!(bake(&scene, &folder.path().join("out.fbx")).unwrap_err().contains(".glb or .bvh"));
     assert!(bake("absent.toml".as_ref(), &rig).is_err());
     let unwritable = Command::new(env!("CARGO_BIN_EXE_ik"))

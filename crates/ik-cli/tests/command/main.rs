@@ -6,6 +6,7 @@ mod climbing;
 mod corpus;
 mod feet;
 mod layers;
+mod outputs;
 mod recordings;
 mod refusals;
 mod retargeting;

@@ -48,14 +48,36 @@ fn a_pose_goes_in_and_comes_out_as_coordinates() {
     let coordinates = played.0["frames"][0]["coordinates"].as_array().unwrap();
     let numbers: Vec<_> = coordinates.iter().filter_map(Value::as_f64).collect();
     assert!(
-        coordinates.len() == 5 && numbers.len() == 2 && distance(&numbers, &[-30.0, 90.0]) < 1e-3
+        coordinates.len() == 5
+            && numbers.len() == 3
+            && distance(&numbers, &[-30.0, 90.0, 45.0]) < 1e-3
     );
 
     let solve = "solve = [{ solver = 'dls', root = 'a', tolerance = 1e-5, goal = [{ joint = 'tip', position = [1.107206, 1.331951, 0] }] }]";
     let table = run(posed("b = 45") + solve, &[]).unwrap();
-    assert!(table.ends_with("joint  ends at\na      -30°\nb      90°\n"), "{table}");
+    assert!(table.ends_with("joint  ends at\na      -30°\nb      90°\nc      45°\n"), "{table}");
 
     assert!(run(posed("tip = 1"), &[]).unwrap_err().contains("\"tip\" is neither"));
     assert!(run(posed("a = 1, A = 2"), &[]).unwrap_err().contains("are the same joint"));
     assert!(run(posed("a = nan"), &[]).unwrap_err().contains("should be finite"));
+}
+
+#[test]
+fn a_goal_names_links_and_gives_angles_or_one_axis() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("finger.urdf");
+    fs::write(
+        &path,
+        FINGER.replace("name=\"4\"", "name=\"nail\"").replace("link=\"4\"", "link=\"nail\""),
+    )
+    .unwrap();
+    assert!(ik([OsStr::new("inspect"), path.as_ref()]).unwrap().contains("nail"));
+    let rig = Value::from(path.to_str());
+    for turned in ["rpy = [0, 0, 90]", "axis = [1, 0, 0], direction = [0, 2, 0]"] {
+        let played = play(format!(
+            "rig.file = {rig}\nsolve = [{{ solver = 'dls', root = '0', goal = [{{ joint = 'nail', {turned} }}] }}]"
+        ));
+        let [knuckle, tip] = ["c", "tip"].map(|joint| played.row(0, "world", joint));
+        assert!(distance(&tip, &[knuckle[0], knuckle[1] + 1.0, 0.0]) < 1e-2, "{turned}");
+    }
 }

@@ -10,7 +10,7 @@ use ik::{BodyHints, Joint, Real, Skeleton, Transform};
 use crate::{Rig, names};
 
 pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
-    let (text, _, has_bad_bytes) = encoding_rs::UTF_8.decode(bytes);
+    let text = crate::read::text(bytes)?;
     let mut words = words::Words::new(&text);
     let nodes = hierarchy::read(&mut words)?;
     // The file's own names have first claim.
@@ -27,9 +27,7 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
         Skeleton::new(nodes.iter().zip(names).map(joint)).map_err(|error| error.to_string())?,
     );
     rig.hints = BodyHints::new().likely_up([0.0, 1.0, 0.0]);
-    if let Some(node) =
-        nodes.iter().find(|it| has_bad_bytes && it.name.contains(char::REPLACEMENT_CHARACTER))
-    {
+    if let Some(node) = nodes.iter().find(|it| it.name.contains(char::REPLACEMENT_CHARACTER)) {
         rig.warnings.push(format!(
             "its names are not all UTF-8, and some have lost letters, as {:?} has: save the file as UTF-8 to keep them",
             node.name

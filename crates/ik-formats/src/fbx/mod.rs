@@ -19,17 +19,15 @@ use crate::{
     hierarchy::{self, Source},
 };
 
-/// Compressed arrays can expand a thousandfold.
-const MOST_MEMORY: usize = 2 << 30;
+/// For the file and what ufbx makes of it. Compressed arrays can expand a thousandfold.
+const MOST_MEMORY: usize = 1600 << 20;
 const DEEPEST: u32 = 10_000;
-
-fn allocator() -> AllocatorOpts {
-    AllocatorOpts { memory_limit: MOST_MEMORY, ..AllocatorOpts::default() }
-}
 
 fn explain(error: &ufbx::Error) -> String {
     match error.type_ {
-        ufbx::ErrorType::MemoryLimit => "reading it passes the limit of 2 GiB of memory".into(),
+        ufbx::ErrorType::MemoryLimit => {
+            format!("reading it passes the limit of {} MiB of memory", MOST_MEMORY >> 20)
+        }
         ufbx::ErrorType::NodeDepthLimit => format!("its nodes pass the limit of {DEEPEST} deep"),
         _ => format!("this is not valid FBX: {} {}", error.description, error.info())
             .trim_end()
@@ -47,6 +45,17 @@ fn load_with(
     with_meshes: bool,
     pivot_handling: PivotHandling,
 ) -> Result<SceneRoot, String> {
+    let text = match bytes.starts_with(b"Kaydara FBX Binary") {
+        true => None,
+        false => Some(crate::read::text(bytes)?.replace('\r', "\n")),
+    };
+    if text.as_deref().is_some_and(is_cut_short) {
+        return Err("the file is cut short".into());
+    }
+    // It has two allocators, and to each a limit of zero is none.
+    let held = bytes.len() + text.as_ref().map_or(0, String::len);
+    let memory_limit = (MOST_MEMORY.saturating_sub(held) / 2).max(1);
+    let allocator = || AllocatorOpts { memory_limit, ..AllocatorOpts::default() };
     let options = LoadOpts {
         temp_allocator: allocator(),
         result_allocator: allocator(),
@@ -61,11 +70,6 @@ fn load_with(
         ignore_geometry: !with_meshes,
         ..LoadOpts::default()
     };
-    let text = (!bytes.starts_with(b"Kaydara FBX Binary"))
-        .then(|| encoding_rs::UTF_8.decode(bytes).0.replace('\r', "\n"));
-    if text.as_deref().is_some_and(is_cut_short) {
-        return Err("the file is cut short".into());
-    }
     ufbx::load_memory(text.as_ref().map_or(bytes, |text| text.as_bytes()), options)
         .map_err(|error| explain(&error))
 }

@@ -49,7 +49,7 @@ impl<'a> Container<'a> {
         };
         let binary = others.first().filter(|it| it.0 == BINARY).map(|it| it.1.clone());
         let container = Self {
-            json: encoding_rs::UTF_8.decode(&bytes[json.clone()]).0,
+            json: crate::read::text(&bytes[json.clone()])?,
             has_other_chunks: others.len() > usize::from(binary.is_some()),
             binary,
         };

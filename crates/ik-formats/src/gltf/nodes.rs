@@ -8,7 +8,7 @@ use ik::{
 use super::document::{Document, Node, item};
 use crate::hierarchy::{self, Source};
 
-const MOST_NODES: usize = 1_000_000;
+const MOST_NODES: usize = 500_000;
 
 /// The skeleton, and for each node its joint if it has one. With no skin, every node is a joint. The `bones` are
 /// joints whether or not a skin has them.

@@ -15,9 +15,15 @@ use joint::Motion;
 use mimics::Parsed;
 
 const MOST_JOINTS: usize = 100_000;
+/// A tag or an attribute takes some hundred bytes once it is read.
+const MOST_PARTS: usize = 5_000_000;
 
 pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
-    let robot = elements::read(&encoding_rs::UTF_8.decode(bytes).0)?;
+    let text = crate::read::text(bytes)?;
+    if text.matches(['<', '=']).count() > MOST_PARTS {
+        return Err(format!("it passes the limit of {MOST_PARTS} tags and attributes"));
+    }
+    let robot = elements::read(&text)?;
     if robot.links.is_empty() || robot.links.len().max(robot.joints.len()) > MOST_JOINTS {
         return Err(format!(
             "it has {} links, and a robot needs 1 to {MOST_JOINTS}",

@@ -210,7 +210,7 @@ fn meshes_textures_and_unknown_channels_do_not_stop_a_skeleton() {
 }
 
 #[test]
-fn buffers_are_found_beside_the_file_or_inside_it_and_nowhere_else() {
+fn buffers_are_found_beside_the_file_or_inside_it() {
     let mut file = slide();
     let mut with_uri = |uri: &str, mark: &str| {
         file.json["buffers"] = json!([{"byteLength": file.buffer.len(), "uri": uri}]);
@@ -227,13 +227,63 @@ fn buffers_are_found_beside_the_file_or_inside_it_and_nowhere_else() {
         ),
         Ok(3.0)
     );
-    for outside in ["../x.bin", "a/%2E%2E/%2E%2E/x.bin", "/x.bin", "file:///x.bin"] {
-        assert!(
-            with_uri(outside, "").unwrap_err().contains("outside the file's folder"),
-            "{outside}"
-        );
+    for outside in ["../x.key", "a/%2E%2E/%2E%2E/x"] {
+        let error = with_uri(outside, "").unwrap_err();
+        assert!(error.contains("outside the file's folder"), "{error}");
+    }
+    for absolute in ["/x.bin", "file:///x.bin", "C:\\x.bin"] {
+        let error = with_uri(absolute, "").unwrap_err();
+        assert!(error.contains("not a relative path"), "{error}");
     }
     assert!(with_uri("%FF.bin", "").unwrap_err().contains("buffers[0]"));
+}
+
+#[test]
+fn only_a_bin_file_may_be_outside_the_folder() {
+    let (mut file, folder) = (slide(), tempfile::tempdir().unwrap());
+    let [rigs, data] = ["rigs", "data"].map(|name| folder.path().join(name));
+    [&rigs, &data].iter().for_each(|it| fs::create_dir(it).unwrap());
+    ["a.BIN", "a.key"].iter().for_each(|it| fs::write(data.join(it), &file.buffer).unwrap());
+    let mut opens = |uri: &str| {
+        file.json["buffers"] = json!([{"byteLength": file.buffer.len(), "uri": uri}]);
+        fs::write(rigs.join("rig.gltf"), file.json.to_string()).unwrap();
+        Rig::<f32>::open(rigs.join("rig.gltf")).is_ok()
+    };
+    assert!(opens("../data/a.BIN") && !opens("../data/a.key"));
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(data.join("a.key"), rigs.join("link.bin")).unwrap();
+        assert!(!opens("link.bin"));
+    }
+}
+
+#[test]
+fn extras_may_be_anything_and_an_index_may_have_a_point() {
+    for extras in [json!("a note"), json!(7), json!([1, 2]), json!({"events": 3})] {
+        let mut file = slide();
+        file.json["nodes"] = json!([{"children": [1.0], "extras": extras}, {}]);
+        file.json["animations"][0]["extras"] = extras;
+        file.json["accessors"][1]["count"] = json!(2.0);
+        assert_eq!(file.open().unwrap().skeleton.joints()[1].parent(), Some(0));
+        assert_eq!(file.sample(2.0).translation.x, 2.0);
+    }
+}
+
+#[test]
+fn a_pointer_to_a_nodes_transform_plays() {
+    let mut file = slide();
+    let pointer = json!({"KHR_animation_pointer": {"pointer": "/nodes/0/translation"}});
+    file.json["animations"][0]["channels"][0]["target"] =
+        json!({"path": "pointer", "extensions": pointer});
+    assert_eq!(file.sample(2.0).translation.x, 2.0);
+}
+
+#[test]
+fn the_default_scenes_nodes_own_their_names() {
+    let mut file = File::new(json!([{"name": "hip"}, {"name": "hip", "translation": [0, 1, 0]}]));
+    (file.json["scene"], file.json["scenes"]) = (json!(1), json!([{"nodes": [0]}, {"nodes": [1]}]));
+    let skeleton = file.open().unwrap().skeleton;
+    assert_eq!(skeleton.joints()[skeleton.find("hip").unwrap()].rest().translation.y, 1.0);
 }
 
 #[test]

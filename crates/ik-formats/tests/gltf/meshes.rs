@@ -97,3 +97,25 @@ fn a_draco_mesh_is_left_out_with_a_warning() {
     let read = meshes(&file).unwrap();
     assert!(read.meshes.len() == 1 && read.warnings[0].contains("Draco"));
 }
+
+#[test]
+fn meshes_are_those_of_the_default_scene_at_each_of_their_instances() {
+    let mut file = File::new(json!([{"mesh": 0}, {"mesh": 0, "translation": [0, 0, 5]}]));
+    let (corners, places) = (file.accessor(&CORNERS[..3]), file.accessor(&CORNERS[1..3]));
+    file.json["meshes"] = json!([{"primitives": [{"attributes": {"POSITION": corners}}]}]);
+    file.json["nodes"][1]["extensions"] =
+        json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": places}}});
+    (file.json["scene"], file.json["scenes"]) = (json!(1), json!([{"nodes": [0]}, {"nodes": [1]}]));
+    let (skeleton, mut model) = (file.open().unwrap().skeleton, Vec::new());
+    skeleton.model_pose(&skeleton.rest_pose(), &mut model);
+    let first_corner = |mesh| {
+        let mut skin = Skin::default();
+        skin.update(mesh, &model, &[], &Matrix4::identity());
+        skin.positions()[0]
+    };
+    let read = meshes(&file).unwrap().meshes;
+    assert_eq!(
+        read.iter().map(first_corner).collect::<Vec<_>>(),
+        [[1.0, 0.0, 5.0], [0.0, 2.0, 5.0]].map(Point3::from)
+    );
+}

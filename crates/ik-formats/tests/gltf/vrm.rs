@@ -15,19 +15,21 @@ fn avatar(extensions: impl Fn(Vec<(String, usize)>) -> Value) -> Rig {
         map.push((name, node as usize));
     }
     let mut file = File::new(nodes.into());
-    file.json["extensions"] = extensions(map);
-    open(&[("avatar.VRM", &file.glb())]).unwrap()
+    // Only the head is skinned, as on a figure of rigid parts.
+    (file.json["extensions"], file.json["skins"]) = (extensions(map), json!([{"joints": [1]}]));
+    let is_motion = file.json["extensions"].get("VRMC_vrm_animation").is_some();
+    open(&[(if is_motion { "motion.vrma" } else { "avatar.VRM" }, &file.glb())]).unwrap()
 }
 
 #[test]
-fn both_versions_give_the_limbs_and_the_facing() {
+fn both_versions_and_an_animation_give_the_limbs_and_the_facing() {
     let old = avatar(
         |map| json!({"VRM": {"humanoid": {"humanBones": Value::from_iter(map.iter().map(|(bone, node)| json!({"bone": bone, "node": node})))}}}),
     );
-    let new = avatar(
-        |map| json!({"VRMC_vrm": {"humanoid": {"humanBones": Value::from_iter(map.into_iter().map(|(bone, node)| (bone, json!({"node": node}))))}}}),
-    );
-    for (rig, facing) in [(old, -1.0), (new, 1.0)] {
+    let [new, motion] = ["VRMC_vrm", "VRMC_vrm_animation"].map(|key| avatar(
+        |map| json!({key: {"humanoid": {"humanBones": Value::from_iter(map.into_iter().map(|(bone, node)| (bone, json!({"node": node}))))}}}),
+    ));
+    for (rig, facing) in [(old, -1.0), (new, 1.0), (motion, 1.0)] {
         let body = rig.body().unwrap();
         let mut roots: Vec<_> = body.legs().iter().map(ik::Limb::root).collect();
         roots.sort_unstable();

@@ -10,7 +10,7 @@ fn a_file_keeps_what_it_has_and_takes_in_what_it_links_to() {
     let mut file = slide();
     file.json["nodes"][0] = json!({"name": "bone", "children": [1]});
     file.push("nodes", json!({"name": "tip", "matrix": [2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 0, 5, 0, 1], "extras": {"mine": true}}));
-    file.json["buffers"] = json!([{"uri": "data:application/octet-stream;base64,AAAA", "byteLength": 3}, {"uri": "keys.bin", "byteLength": file.buffer.len()}]);
+    file.json["buffers"] = json!([{"uri": "data:application/octet-stream;base64,AAAA", "byteLength": 3, "name": "first", "extras": 5}, {"uri": "keys.bin", "byteLength": file.buffer.len()}]);
     (0..2).for_each(|view| file.json["bufferViews"][view]["buffer"] = 1.into());
     file.json["animations"][0]["name"] = "wave".into();
     (file.json["materials"], file.json["images"]) =
@@ -44,6 +44,7 @@ fn a_file_keeps_what_it_has_and_takes_in_what_it_links_to() {
             && json["nodes"][1]["extras"]["mine"] == true
             && json["nodes"][1]["matrix"].is_null()
     );
+    assert!(json["buffers"][0]["name"] == "first" && json["buffers"][0]["extras"] == 5);
     let image = &json["bufferViews"][json["images"][0]["bufferView"].as_u64().unwrap() as usize];
     assert!(
         bytes[28 + length + image["byteOffset"].as_u64().unwrap() as usize..]

@@ -59,19 +59,45 @@ fn every_order_of_channels_turns_about_the_axes_as_they_come() {
     }
 }
 
+/// Hips 100 above a still root, and a spine 10 above them, with these heights in their channels.
+fn hips_under_a_root(hips: f64, spine: Option<f64>) -> Rig<f64> {
+    let (channel, value) = spine.map_or(("Xrotation", 0.0), |height| ("Yposition", height));
+    let text = format!(
+        "HIERARCHY ROOT root {{ OFFSET 0 0 0 CHANNELS 1 Yposition
+        JOINT hips {{ OFFSET 0 100 0 CHANNELS 1 Yposition
+        JOINT spine {{ OFFSET 0 10 0 CHANNELS 1 {channel} }} }} }}
+        MOTION Frames: 1 Frame Time: 1\n0 {hips} {value}"
+    );
+    open("body.bvh", text).unwrap()
+}
+
 #[test]
-fn positions_below_the_root_replace_the_offset_unless_they_are_near_zero() {
-    for (value, adds) in [("-42", false), ("-2", true)] {
-        let text = LEG
-            .replace("1 Xrotation", "1 Yposition")
-            .replace("0 0 0 0\n", &format!("0 0 0 {value}\n"))
-            .replace(" 90\n", &format!(" {value}\n"));
-        let rig = open("leg.bvh", text).unwrap();
-        assert_eq!(
-            (at(&rig, "rig:knee", 0.0).y, rig.warnings.iter().any(|it| it.contains("added"))),
-            (38.0, adds)
-        );
+fn positions_replace_the_offset_unless_the_bones_would_have_no_length() {
+    for (hips, spine, height, adds) in [
+        (95.0, None, 105.0, false),
+        (12.0, None, 22.0, false),
+        (2.0, Some(10.0), 12.0, false),
+        (-1.0, None, 109.0, true),
+        (-60.0, Some(0.0), 50.0, true),
+    ] {
+        let rig = hips_under_a_root(hips, spine);
+        assert_eq!((at(&rig, "spine", 0.0).y, rig.warnings.len()), (height, adds.into()));
     }
+}
+
+#[test]
+fn an_end_site_leaves_a_real_joint_its_name() {
+    let text = "HIERARCHY ROOT a { OFFSET 0 0 0 End Site { OFFSET 1 0 0 }
+        JOINT a_end { OFFSET 0 2 0 } }";
+    assert_eq!(at(&open("a.bvh", text).unwrap(), "a_end", 0.0), Point3::new(0.0, 2.0, 0.0));
+}
+
+#[test]
+fn a_name_that_is_not_utf8_opens_with_a_warning() {
+    let latin: Vec<u8> = LEG.chars().map(|letter| letter as u8).collect();
+    let rig = open("leg.bvh", latin).unwrap();
+    assert_eq!(rig.skeleton.joints()[0].name(), "Left H\u{fffd}fte");
+    assert!(rig.warnings[0].contains("UTF-8"), "{:?}", rig.warnings);
 }
 
 #[test]
@@ -131,8 +157,6 @@ fn damage_is_refused_with_its_line() {
             ["0 0 0 90", "0 0 0 90 1", "line 20: this row has too many"],
         ],
     );
-    let latin: Vec<u8> = LEG.chars().map(|letter| letter as u8).collect();
-    assert!(open("leg.bvh", latin).unwrap_err().contains("line 2: the name"));
     assert!(
         open("deep.bvh", format!("HIERARCHY\n{}", "JOINT a {\n".repeat(200_000)))
             .unwrap_err()

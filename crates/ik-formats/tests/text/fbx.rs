@@ -112,34 +112,61 @@ fn a_take_is_cut_to_its_span_and_turns_inside_the_pre_rotation() {
     }
 }
 
-#[test]
-fn the_skin_follows_its_cluster_and_survives_as_a_glb() {
+/// Asserts that the mesh has these corners at a time, in the FBX and, in metres, in a GLB made from it.
+fn assert_corners(text: &str, seconds: f32, corners: &[[f32; 3]]) {
     let folder = tempfile::tempdir().unwrap();
     let (fbx, glb) = (folder.path().join("leg.fbx"), folder.path().join("leg.glb"));
-    std::fs::write(&fbx, LEG).unwrap();
+    let centimetres = "GlobalSettings: {\nProperties70: {\nP: \"UnitScaleFactor\", \"double\", \"Number\", \"\",1\n}\n}\nObjects:";
+    std::fs::write(&fbx, text.replace("Objects:", centimetres)).unwrap();
     Glb::open(&fbx).unwrap().write(&mut std::fs::File::create(&glb).unwrap()).unwrap();
-    for path in [fbx, glb] {
+    for (path, scale) in [(fbx, 1.0), (glb, 100.0)] {
         let (rig, mut model, mut skin) =
             (Rig::<f32>::open(&path).unwrap(), Vec::new(), Skin::default());
         let (mesh, mut pose) = (&Meshes::open(&path).unwrap().meshes[0], rig.skeleton.rest_pose());
-        rig.clips[0].sample(1.0, &mut pose);
+        let mut weights = vec![0.0; rig.morphs.len()];
+        rig.clips[0].sample(seconds, &mut pose);
+        rig.clips[0].sample_morphs(seconds, &mut weights);
         rig.skeleton.model_pose(&pose, &mut model);
-        skin.update(mesh, &model, &[], &Matrix4::identity());
-        // The last corner has no weight, and stays with its mesh.
-        for expected in [[0.0, 90.0, 42.0], [0.0, 90.0, 43.0], [-1.0, 90.0, 43.0], [0.0, 1.0, 0.0]]
-        {
-            assert!(
-                skin.positions().iter().any(|at| (at - Point3::from(expected)).norm() < 1e-3),
-                "{:?}",
-                skin.positions()
-            );
+        skin.update(mesh, &model, &weights, &Matrix4::new_scaling(scale));
+        for &corner in corners {
+            let is_there = |at: &Point3<f32>| (at - Point3::from(corner)).norm() < 1e-3;
+            assert!(skin.positions().iter().any(is_there), "{path:?}: {:?}", skin.positions());
         }
         assert_eq!(mesh.triangles().len(), 2);
     }
 }
 
 #[test]
-fn a_blend_shape_is_keyed_in_per_cent_and_survives_as_a_glb() {
+fn the_skin_follows_its_cluster() {
+    // The last corner has no weight, and stays with its mesh.
+    let corners = [[0.0, 90.0, 42.0], [0.0, 90.0, 43.0], [-1.0, 90.0, 43.0], [0.0, 1.0, 0.0]];
+    assert_corners(LEG, 1.0, &corners);
+}
+
+#[test]
+fn a_joint_stands_at_its_pivot_and_its_skin_stays_in_place() {
+    let pivots = "P: \"RotationPivot\", \"Vector3D\", \"Vector\", \"\",5,0,0
+        P: \"ScalingPivot\", \"Vector3D\", \"Vector\", \"\",5,0,0\n";
+    let own = "P: \"Lcl Translation\", \"Lcl Translation\", \"\", \"A\",40";
+    let text = LEG.replace(own, &format!("{pivots}{own}"));
+    let knee = at(&open("leg.fbx", &text).unwrap(), "knee", 1.0);
+    assert_abs_diff_eq!(knee, Point3::new(0.0, 90.0, 45.0), epsilon = 1e-3);
+    assert_corners(&text, 1.0, &[[0.0, 90.0, 42.0], [-1.0, 90.0, 43.0]]);
+}
+
+#[test]
+fn a_prop_keeps_its_keys_in_a_glb() {
+    let text = LEG.replace("12,1, \"Lcl Rotation", "12,3, \"Lcl Translation");
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("leg.fbx"), text).unwrap();
+    let glb = Glb::open(folder.path().join("leg.fbx")).unwrap();
+    let mut pose = glb.props().rest().to_vec();
+    glb.props().clips()[0].sample(0.5, &mut pose);
+    assert_abs_diff_eq!(pose[0].translation.z, 45.0, epsilon = 1e-3);
+}
+
+#[test]
+fn a_blend_shape_is_keyed_in_per_cent_and_has_weights_for_its_vertices() {
     let objects = r#"Deformer: 20, "Deformer::", "BlendShape" {
   }
   Deformer: 21, "SubDeformer::dent", "BlendShapeChannel" {
@@ -166,29 +193,32 @@ fn a_blend_shape_is_keyed_in_per_cent_and_survives_as_a_glb() {
   C: "OO",23,11
   C: "OP",23,21, "DeformPercent"
   C: "OP",13,23, "d|DeformPercent""#;
-    let folder = tempfile::tempdir().unwrap();
-    let (fbx, glb) = (folder.path().join("leg.fbx"), folder.path().join("leg.glb"));
-    std::fs::write(
-        &fbx,
-        LEG.replace("AnimationLayer:", objects).replace("Connections: {", connections),
-    )
-    .unwrap();
-    Glb::open(&fbx).unwrap().write(&mut std::fs::File::create(&glb).unwrap()).unwrap();
-    for path in [fbx, glb] {
-        let (rig, mut weights, mut model) = (Rig::<f32>::open(&path).unwrap(), [0.0], Vec::new());
-        assert_eq!(rig.morphs[0].name(), "dent");
-        rig.clips[0].sample_morphs(0.5, &mut weights);
-        rig.skeleton.model_pose(&rig.skeleton.rest_pose(), &mut model);
-        let mut skin = Skin::default();
-        skin.update(
-            &Meshes::open(&path).unwrap().meshes[0],
-            &model,
-            &weights,
-            &Matrix4::identity(),
-        );
-        let is_dented = |at: &Point3<f32>| (at - Point3::new(0.0, 1.0, 4.5)).norm() < 1e-3;
-        assert!(skin.positions().iter().any(is_dented), "{weights:?} {:?}", skin.positions());
-    }
+    let text = LEG.replace("AnimationLayer:", objects).replace("Connections: {", connections);
+    assert_eq!(open("leg.fbx", &text).unwrap().morphs[0].name(), "dent");
+    assert_corners(&text, 0.5, &[[0.0, 1.0, 4.5]]);
+
+    // Blender's `FullWeights` has a number for each vertex of the shape.
+    let weighted = text
+        .replace(
+            "FBXVersion: 7400",
+            "FBXVersion: 7400\nCreator: \"Blender (stable FBX IO) - 4.0.0 - 5.8.0\"",
+        )
+        .replace("*1 {\n      a: 100", "*2 {\n      a: 20,100")
+        .replace("*1 {\n      a: 3", "*2 {\n      a: 3,0")
+        .replace("*3 {\n      a: 0,0,10", "*6 {\n      a: 0,0,10,0,0,0");
+    assert_corners(&weighted, 0.5, &[[0.0, 1.0, 0.9]]);
+}
+
+#[test]
+fn an_old_files_blend_shape_is_keyed_on_its_geometry() {
+    let shape = "Properties70: {\nP: \"dent\", \"Number\", \"\", \"A\",0\n}
+        Shape: \"dent\" {\nIndexes: *1 {\na: 3\n}\nVertices: *3 {\na: 0,0,10\n}\n}\nPolygonVertexIndex:";
+    let text = LEG
+        .replace("7400", "7100")
+        .replace("PolygonVertexIndex:", shape)
+        .replace("12,1, \"Lcl Rotation\"", "12,4, \"dent\"")
+        .replace("d|Z", "d|dent");
+    assert_corners(&text, 0.5, &[[0.0, 1.0, 4.5]]);
 }
 
 #[test]

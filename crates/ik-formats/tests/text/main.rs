@@ -2,6 +2,7 @@
 
 mod bvh;
 mod fbx;
+mod fbx_curves;
 mod urdf;
 
 use approx::assert_abs_diff_eq;

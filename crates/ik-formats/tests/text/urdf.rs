@@ -43,7 +43,7 @@ fn joints_have_their_frames_and_limits() {
             ("base_5", Limit::Fixed),
             ("turn", hinge),
             ("bébé & co", slider),
-            ("twin", Limit::Fixed),
+            ("twin", Limit::hinge(Vector3::y(), -1.75..=0.75).mimicking(1, -0.5, 0.25)),
             ("base", Limit::Fixed)
         ]
     );
@@ -71,6 +71,8 @@ fn likely_slips_are_warned_of() {
         ["<origin xyz=\"1", "<orgin xyz=\"1", "has <orgin>"],
         ["upper=\"4\"", "upper=\"90\"", "were degrees meant"],
         ["upper=\"0.5\"", "", "cannot move"],
+        ["upper=\"4\"", "upper=\"-2\"", "has no stops, as its limit runs backward"],
+        ["mimic joint=\"turn\"", "mimic joint=\"gone\"", "moves by itself"],
         ["</robot>", "<link name='lost'/></robot>", "more than one root"],
     ] {
         assert!(
@@ -78,6 +80,24 @@ fn likely_slips_are_warned_of() {
             "{new}"
         );
     }
+}
+
+#[test]
+fn a_mimic_of_a_fixed_joint_stands_at_its_offset() {
+    let rig = open("robot.urdf", ROBOT.replace("joint=\"turn\"", "joint=\"base\"")).unwrap();
+    let twin = &rig.skeleton.joints()[3];
+    assert_eq!(*twin.limit(), Limit::Fixed);
+    assert_abs_diff_eq!(twin.rest().rotation.scaled_axis(), Vector3::y() * 0.25, epsilon = 1e-12);
+}
+
+#[test]
+fn a_link_names_the_joint_that_carries_it_unless_a_joint_has_that_name() {
+    let rig = open("robot.urdf", ROBOT.replace("\"prismatic\"", "\"planar\"")).unwrap();
+    assert_eq!(
+        ["left", "tool", "base", "gone"].map(|it| rig.find(it)),
+        [Some(2), Some(4), Some(4), None]
+    );
+    assert_eq!(*rig.skeleton.joints()[2].limit(), Limit::planar(Vector3::x()));
 }
 
 #[test]
@@ -136,8 +156,6 @@ fn damage_is_refused_with_its_line() {
             ["1 2 3", "1,5 2 3", "should be 3 numbers"],
             ["1 2 3", "${x} 2 3", "run `xacro`"],
             ["<limit upper=\"0.5\"/>", "", "has no <limit>"],
-            ["upper=\"4\"", "upper=\"-2\"", "runs backward"],
-            ["mimic joint=\"turn\"", "mimic joint=\"base\"", "not a joint that turns or slides"],
             ["mimic joint=\"turn\"", "mimic joint=\"twin\"", "mimic one another"],
         ],
     );

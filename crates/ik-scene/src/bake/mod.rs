@@ -11,7 +11,7 @@ use ik_formats::{Glb, Props};
 use crate::{Scene, write_whole};
 use motion::Motion;
 
-/// As many as a file can hold and still be read back.
+/// With those of the rig's own clips. It is as many as a file can hold and still be read back.
 const MOST_KEYS: usize = 20_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,8 +48,8 @@ impl<T: Real> Scene<T> {
     /// `progress` is told the share that is done, from 0 to 1. The result lists what could not be kept.
     ///
     /// # Errors
-    /// If `output` has another extension or is a file that the scene reads, if the motion has over 20 million
-    /// keys, or if a file cannot be read or written.
+    /// If `output` has another extension or is a file that the scene reads, if the motion and the rig's
+    /// clips have over 20 million keys, or if a file cannot be read or written.
     #[doc(hidden)]
     pub fn bake(
         &self,
@@ -64,6 +64,9 @@ impl<T: Real> Scene<T> {
             _ => return Err(refusal("the output's name should end in .glb or .bvh")),
         };
         self.check_output(output).map_err(BakeError::Input)?;
+        let room = MOST_KEYS.checked_sub(self.rig.clips.iter().map(key_count).sum());
+        let room =
+            room.ok_or_else(|| refusal("the rig's clips pass a bake's limit of 20 million keys"))?;
         let source = self.rig_file.as_ref().map(|file| &file.path);
         let glb = match (format, source.filter(|_| self.reel().is_none())) {
             (Format::Bvh, _) => None,
@@ -80,9 +83,9 @@ impl<T: Real> Scene<T> {
         let mut player = self.player();
         while let Some(frame) = player.advance() {
             motion.add(&frame);
-            if motion.key_count() > MOST_KEYS {
+            if motion.key_count() > room {
                 return Err(refusal(
-                    "the motion passes the limit of 20 million keys: lower `seconds` or `fps` in [play]",
+                    "the motion and the rig's clips pass the limit of 20 million keys: lower `seconds` or `fps` in [play]",
                 ));
             }
             progress(solving * frame.index() as f64 / self.frame_count() as f64);
@@ -111,6 +114,11 @@ impl<T: Real> Scene<T> {
         };
         written.map_err(BakeError::Output)
     }
+}
+
+fn key_count<T: Real>(clip: &Clip<T>) -> usize {
+    let of_joints: usize = clip.channels().iter().map(|(_, channel)| channel.times().len()).sum();
+    of_joints + clip.morphs().iter().map(|(_, track)| track.times().len()).sum::<usize>()
 }
 
 fn lost_in_bvh<T: Real>(clip: &Clip<T>) -> Vec<String> {

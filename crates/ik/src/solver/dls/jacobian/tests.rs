@@ -8,11 +8,12 @@ use crate::{
 };
 
 /// A tree with each kind of limit, under scales and mirrors, posed inside its limits.
-fn loaded_chain<T: Real>(seed: u64) -> Chain<T> {
+/// One that `is_geared` also has followers, on both branches.
+fn loaded_chain<T: Real>(seed: u64, is_geared: bool) -> Chain<T> {
     let mut random = oorandom::Rand32::new(seed);
     let mut vector = || Vector3::from_fn(|_, _| T::of(f64::from(random.rand_float()) * 2.0 - 1.0));
     let range = || T::of(-1.0)..=T::of(1.3);
-    let limits = [
+    let mut limits = vec![
         (None, Limit::Unlimited),
         (Some(0), Limit::Free),
         (Some(1), Limit::hinge(vector(), range())),
@@ -21,8 +22,14 @@ fn loaded_chain<T: Real>(seed: u64) -> Chain<T> {
         (Some(4), Limit::Unlimited),
         (Some(2), Limit::oval_ball(vector(), vector(), [1.6, 1.1].map(T::of), range())),
         (Some(6), Limit::angles(AxisOrder::Zyx, [range(), range(), range()])),
+        (Some(7), Limit::planar(vector())),
     ];
-    let joints = limits.map(|(parent, limit)| {
+    let wide = || T::of(-3.0)..=T::of(3.0);
+    if is_geared {
+        limits[5].1 = Limit::hinge(vector(), wide()).mimicking(2, T::of(-1.5), T::of(0.1));
+        limits[6].1 = Limit::slider(vector(), wide()).mimicking(2, T::of(0.5), T::zero());
+    }
+    let joints = limits.into_iter().map(|(parent, limit)| {
         let scale = vector().map(|sign| T::of(1.1).copysign(sign));
         let rest =
             Transform { translation: vector(), rotation: UnitQuaternion::new(vector()), scale };
@@ -31,14 +38,13 @@ fn loaded_chain<T: Real>(seed: u64) -> Chain<T> {
     let skeleton = Skeleton::new(joints).unwrap();
     let mut pose = skeleton.rest_pose();
     pose.iter_mut().for_each(|local| local.rotation *= UnitQuaternion::new(vector() * T::of(0.3)));
-    let tips = [7, 5, 3];
+    let tips = [8, 5, 3];
     let goals = tips.map(|tip| {
         // A rotation's rows are its error's derivative only where that error is zero.
         let rotation = skeleton.model_transform(&pose, tip).rotation();
-        DlsGoal::at(vector())
-            .rotation(rotation)
-            .aim(vector(), vector() + Vector3::x() * T::of(12.0))
-            .offset(vector())
+        let goal = DlsGoal::at(vector()).rotation(rotation).offset(vector());
+        let far = vector() + Vector3::x() * T::of(12.0);
+        if tip == 5 { goal.align(vector(), far) } else { goal.aim(vector(), far) }
     });
     let mut chain = Chain::new(&skeleton, 1, &tips).unwrap();
     chain.load(&pose, |index| goals[index].0).unwrap();
@@ -50,14 +56,15 @@ fn loaded_chain<T: Real>(seed: u64) -> Chain<T> {
 
 fn columns_match_differences<T: Real>(step: f64, allowed: f64) {
     for seed in 0..20 {
-        let mut chain = loaded_chain::<T>(seed);
+        let mut chain = loaded_chain::<T>(seed, seed % 2 == 1);
         let mut jacobian = Jacobian::new(&chain);
         jacobian.select(&chain, |_| T::of(0.7));
         jacobian.linearise(&chain);
-        assert_eq!((jacobian.task_count(), jacobian.columns.len()), (9, 20));
+        let count = jacobian.columns.len();
+        assert_eq!((jacobian.task_count(), count), (9, [23, 17][seed as usize % 2]));
         for (index, column) in jacobian.columns.iter().enumerate() {
             let [ahead, behind] = [step, -step].map(|step| {
-                let (mut steps, mut errors) = ([T::zero(); 20], [Vec3::zero(); 9]);
+                let (mut steps, mut errors) = (vec![T::zero(); count], [Vec3::zero(); 9]);
                 steps[index] = T::of(step);
                 chain.restart();
                 chain.apply(&steps);
@@ -89,13 +96,13 @@ fn columns_match_differences_in_f64() {
 fn the_step_for_many_goals_is_the_step_for_few() {
     let mut pinned = 0;
     for seed in 0..40 {
-        let mut chain = loaded_chain::<f64>(seed);
+        let mut chain = loaded_chain::<f64>(seed, false);
         (chain.links[1].give, chain.links[4].give) = (0.3, 0.0);
         let (mut jacobian, mut errors) = (Jacobian::new(&chain), [Vec3::zero(); 9]);
         jacobian.select(&chain, |_| 0.7);
         jacobian.linearise(&chain);
         jacobian.errors(&chain, &mut errors);
-        let (mut few, mut steps, damping) = (Stepper::new(20, 9), [0.0; 20], 0.02);
+        let (mut few, mut steps, damping) = (Stepper::new(23, 9), [0.0; 23], 0.02);
         few.solve(&jacobian, &errors, damping);
         TreeStepper::new(&chain).solve(&chain, &jacobian, &errors, damping, &mut steps);
         for ((ours, theirs), column) in steps.iter().zip(&few.steps).zip(&jacobian.columns) {
