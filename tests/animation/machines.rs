@@ -264,11 +264,12 @@ fn no_joint_jumps_as_two_poses_pass_half_a_turn_apart() {
         let fastest = fastest_turn(animator, |seconds| if seconds < begins { 0.0 } else { to });
         assert_under!(fastest, 15.0, (fade, begins));
     }
-    let alone = |tree| Layer::new("").state(State::new("only", tree));
+    let alone = |name, tree| Layer::new(name).state(State::new("only", tree));
     for other in ["1", "2"] {
         let mix = Tree::line("p", [(0.0, Tree::clip("0")), (1.0, Tree::clip(other))]).unwrap();
-        assert_under!(fastest_turn(start(clips(), [alone(mix)]), |_| 0.5), 15.0, other);
-        let layers = [alone(Tree::clip("0")), alone(Tree::clip(other)).weight(0.5)];
+        assert_under!(fastest_turn(start(clips(), [alone("mix", mix)]), |_| 0.5), 15.0, other);
+        let layers =
+            [alone("below", Tree::clip("0")), alone("above", Tree::clip(other)).weight(0.5)];
         assert_under!(fastest_turn(start(clips(), layers), |_| 0.0), 15.0, other);
     }
 }

@@ -100,7 +100,7 @@ fn a_telescope_stops_where_its_shortest_stage_does() {
     assert!(rig.solve(Kind::Dls, at(X * 2.2)).report.reached());
     let solved = rig.solve(Kind::Dls, at(X * 3.0));
     assert_near(solved.at(3), X * 2.3, 1e-5);
-    assert!(solved.words().contains("j1"), "{}", solved.words());
+    assert_eq!(solved.report.miss().unwrap().reason(), Reason::TooFar);
 }
 
 #[test]

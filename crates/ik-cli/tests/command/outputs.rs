@@ -6,6 +6,8 @@ use serde_json::json;
 
 use super::*;
 
+const WALK: &str = "rig = { builtin = 'humanoid', clip = 'Walk' }\nfeet = {}\nplay.seconds = 0.2\n";
+
 /// Runs `ik` in a folder, and gives its exit status, standard output and standard error.
 fn ik_in(folder: &Path, arguments: &str) -> (Option<i32>, String, String) {
     let mut command = Command::new(env!("CARGO_BIN_EXE_ik"));
@@ -48,7 +50,8 @@ fn folder_with_rig() -> tempfile::TempDir {
 #[test]
 fn a_bake_keeps_steps_props_and_events() {
     let folder = folder_with_rig();
-    let scene = "rig = { file = 'rig.gltf', clip = 0 }\nplay.fps = 10
+    let scene = "rig.file = 'rig.gltf'\nplay = { fps = 10, seconds = 0.9 }
+        layer = [{ state = [{ clip = 'blink' }] }]
         event = [{ name = 'gone', clip = 'blink', time = 0.45 }]";
     fs::write(folder.path().join("scene.toml"), scene).unwrap();
     let (status, _, errors) = ik_in(folder.path(), "bake scene.toml -o out.glb");
@@ -74,8 +77,9 @@ fn a_robot_is_baked_upright() {
     let mast = r#"<robot><link name="a"/><link name="b"/><joint name="top" type="fixed">
         <parent link="a"/><child link="b"/><origin xyz="1 2 3"/></joint></robot>"#;
     fs::write(folder.path().join("mast.urdf"), mast).unwrap();
+    fs::write(folder.path().join("mast.toml"), "rig.file = 'mast.urdf'").unwrap();
     for name in ["mast.glb", "mast.bvh"] {
-        assert_eq!(ik_in(folder.path(), &format!("bake mast.urdf -o {name}")).0, Some(0));
+        assert_eq!(ik_in(folder.path(), &format!("bake mast.toml -o {name}")).0, Some(0));
         let played = play(format!("rig.file = {}", json!(folder.path().join(name))));
         assert!(distance(&played.row(0, "world", "top"), &[1.0, 3.0, -2.0]) < 1e-5, "{name}");
     }
@@ -85,10 +89,14 @@ fn a_robot_is_baked_upright() {
 fn no_command_replaces_a_file_that_it_reads() {
     let folder = folder_with_rig();
     let (folder, ik) = (folder.path(), |arguments| ik_in(folder.path(), arguments));
-    assert_eq!([ik("bake rig.gltf -o level.glb").0, ik("bake walk -o walk.glb").0], [Some(0); 2]);
-    let scene = "rig = { builtin = 'humanoid', clip = 'Walk' }\nfeet = {}\nplay.seconds = 0.1\n";
+    fs::write(folder.join("short.toml"), WALK).unwrap();
+    fs::write(folder.join("level.toml"), "rig.file = 'rig.gltf'").unwrap();
+    assert_eq!(
+        [ik("bake level.toml -o level.glb").0, ik("bake short.toml -o walk.glb").0],
+        [Some(0); 2]
+    );
     for (name, ground) in [("scene.toml", "level.glb"), ("linked.toml", "rig.gltf")] {
-        fs::write(folder.join(name), format!("{scene}ground.mesh = '{ground}'")).unwrap();
+        fs::write(folder.join(name), format!("{WALK}ground.mesh = '{ground}'")).unwrap();
     }
     fs::create_dir(folder.join("sub")).unwrap();
     fs::hard_link(folder.join("keys.bin"), folder.join("keys.glb")).unwrap();
@@ -97,7 +105,7 @@ fn no_command_replaces_a_file_that_it_reads() {
         ("bake scene.toml -o sub/../level.glb", "level.glb"),
         ("bake linked.toml -o keys.glb", "keys.bin"),
         ("replay scene.toml --frame 0 --export ./scene.toml", "scene.toml"),
-        ("retarget walk.glb walk -o walk.glb", "walk.glb"),
+        ("retarget walk.glb short.toml -o walk.glb", "walk.glb"),
     ] {
         let (before, (status, _, errors)) = (fs::read(folder.join(input)).unwrap(), ik(command));
         assert!(status == Some(2) && errors.contains("would be lost"), "{command}: {errors}");
@@ -108,17 +116,20 @@ fn no_command_replaces_a_file_that_it_reads() {
 #[test]
 fn every_command_prints_the_readers_warnings_and_no_name_raw() {
     let folder = tempfile::tempdir().unwrap();
-    assert_eq!(ik_in(folder.path(), "bake walk -o walk.bvh").0, Some(0));
+    fs::write(folder.path().join("short.toml"), WALK).unwrap();
+    assert_eq!(ik_in(folder.path(), "bake short.toml -o walk.bvh").0, Some(0));
     let text = fs::read_to_string(folder.path().join("walk.bvh")).unwrap();
     let text = text.replace("Head", "He\u{202e}ad") + "1 2 3\n";
     fs::write(folder.path().join("walk.bvh"), text).unwrap();
+    let scene = "rig = { file = 'walk.bvh', clip = 0 }\nplay.seconds = 0.1";
+    fs::write(folder.path().join("scene.toml"), scene).unwrap();
     for command in [
         "inspect walk.bvh",
-        "solve walk.bvh --json",
-        "bake walk.bvh -o out.glb",
-        "replay walk.bvh",
+        "solve scene.toml --json",
+        "bake scene.toml -o out.glb",
+        "replay scene.toml",
         "limits walk.bvh",
-        "retarget walk.bvh walk -o out.glb",
+        "retarget walk.bvh short.toml -o out.glb",
     ] {
         let (status, out, errors) = ik_in(folder.path(), command);
         assert_eq!(status, Some(0), "{command}: {errors}");

@@ -47,13 +47,10 @@ fn load_with(
 ) -> Result<SceneRoot, String> {
     let text = match bytes.starts_with(b"Kaydara FBX Binary") {
         true => None,
-        false => Some(crate::read::text(bytes)?.replace('\r', "\n")),
+        false => Some(with_line_feeds(crate::read::text(bytes)?.into_owned())?),
     };
-    if text.as_deref().is_some_and(is_cut_short) {
-        return Err("the file is cut short".into());
-    }
     // It has two allocators, and to each a limit of zero is none.
-    let held = bytes.len() + text.as_ref().map_or(0, String::len);
+    let held = bytes.len() + text.as_ref().map_or(0, Vec::capacity);
     let memory_limit = (MOST_MEMORY.saturating_sub(held) / 2).max(1);
     let allocator = || AllocatorOpts { memory_limit, ..AllocatorOpts::default() };
     let options = LoadOpts {
@@ -70,15 +67,23 @@ fn load_with(
         ignore_geometry: !with_meshes,
         ..LoadOpts::default()
     };
-    ufbx::load_memory(text.as_ref().map_or(bytes, |text| text.as_bytes()), options)
-        .map_err(|error| explain(&error))
+    ufbx::load_memory(text.as_deref().unwrap_or(bytes), options).map_err(|error| explain(&error))
+}
+
+/// The bytes of a whole text, for ufbx, to which only a line feed ends a comment.
+fn with_line_feeds(text: String) -> Result<Vec<u8>, String> {
+    if is_cut_short(&text) {
+        return Err("the file is cut short".into());
+    }
+    let mut bytes = text.into_bytes();
+    bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    Ok(bytes)
 }
 
 /// ufbx takes the end of a text as the end of whatever is open, which would lose parents silently.
 fn is_cut_short(text: &str) -> bool {
     let last = text
-        .lines()
-        .rev()
+        .rsplit(['\r', '\n'])
         .map(|line| line.trim_matches(|it: char| it.is_whitespace() || it == '\0'))
         .find(|line| !line.is_empty() && !line.starts_with(';'));
     text.contains("Objects:")

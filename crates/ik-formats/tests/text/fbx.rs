@@ -203,9 +203,9 @@ fn a_blend_shape_is_keyed_in_per_cent_and_has_weights_for_its_vertices() {
             "FBXVersion: 7400",
             "FBXVersion: 7400\nCreator: \"Blender (stable FBX IO) - 4.0.0 - 5.8.0\"",
         )
-        .replace("*1 {\n      a: 100", "*2 {\n      a: 20,100")
-        .replace("*1 {\n      a: 3", "*2 {\n      a: 3,0")
-        .replace("*3 {\n      a: 0,0,10", "*6 {\n      a: 0,0,10,0,0,0");
+        .replace("*1 {\n      a: 100", "*2 {\n      a: 100,20")
+        .replace("*1 {\n      a: 3", "*2 {\n      a: 0,3")
+        .replace("*3 {\n      a: 0,0,10", "*6 {\n      a: 0,0,0,0,0,10");
     assert_corners(&weighted, 0.5, &[[0.0, 1.0, 0.9]]);
 }
 
@@ -215,6 +215,7 @@ fn an_old_files_blend_shape_is_keyed_on_its_geometry() {
         Shape: \"dent\" {\nIndexes: *1 {\na: 3\n}\nVertices: *3 {\na: 0,0,10\n}\n}\nPolygonVertexIndex:";
     let text = LEG
         .replace("7400", "7100")
+        .replace("7.4.0", "7.1.0")
         .replace("PolygonVertexIndex:", shape)
         .replace("12,1, \"Lcl Rotation\"", "12,4, \"dent\"")
         .replace("d|Z", "d|dent");

@@ -65,7 +65,7 @@ pub fn attach(draft: &mut Draft, stage: &Stage, goal: &GoalState, rides: bool) {
         draft.set_rotation(place, anchor.rotation().inverse() * rotation);
     }
     if let Some(written) = draft.numbers::<3>(place, "direction") {
-        let model = goal.anchor.direction(written.into()).normalize();
+        let model = (goal.anchor * Vector3::from(written)).normalize();
         let direction = anchor.rotation().inverse() * model;
         draft.set(place, "direction", numbers(direction.iter().map(|&it| tidy(it, 1.0))));
     }

@@ -40,7 +40,7 @@ fn loaded_chain<T: Real>(seed: u64, is_geared: bool) -> Chain<T> {
     pose.iter_mut().for_each(|local| local.rotation *= UnitQuaternion::new(vector() * T::of(0.3)));
     let tips = [8, 5, 3];
     let goals = tips.map(|tip| {
-        // A rotation's rows are its error's derivative only where that error is zero.
+        // A rotation's rows, or an axis's, are its error's derivative only where that error is zero.
         let rotation = skeleton.model_transform(&pose, tip).rotation();
         let goal = DlsGoal::at(vector()).rotation(rotation).offset(vector());
         let far = vector() + Vector3::x() * T::of(12.0);
@@ -50,6 +50,9 @@ fn loaded_chain<T: Real>(seed: u64, is_geared: bool) -> Chain<T> {
     chain.load(&pose, |index| goals[index].0).unwrap();
     for target in &mut chain.targets {
         target.eased.rotation = Some(chain.now[target.link].frame);
+        if target.sight_is_direction {
+            target.eased.sight = Some(target.ahead(&chain.now));
+        }
     }
     chain
 }
