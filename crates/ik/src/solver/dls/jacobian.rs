@@ -287,10 +287,11 @@ impl<T: Real> Jacobian<T> {
             entries.fill(Vec3::zero());
             for motion in chain.gear_motions(index) {
                 let (link, pivot) = (&chain.links[motion.link], chain.now[motion.link].position);
-                for task in self.tasks_before[motion.link]..self.tasks_before[link.end] {
+                let moved = self.tasks_before[motion.link]..self.tasks_before[link.end];
+                for (task, entry) in moved.clone().zip(&mut entries[moved]) {
                     let standing = &self.standings[task];
                     let velocity = motion.drift + motion.spin.cross(standing.effector - pivot);
-                    entries[task] += standing.change(&self.tasks[task], motion.spin, || velocity);
+                    *entry += standing.change(&self.tasks[task], motion.spin, || velocity);
                 }
             }
             self.columns[first + index] = Column { tasks: 0..count, start, give: gear.give, room };
