@@ -104,6 +104,20 @@ fn a_telescope_stops_where_its_shortest_stage_does() {
 }
 
 #[test]
+fn a_follower_off_the_chain_goes_on_as_its_leader_passes_half_a_turn() {
+    let mut rig = Rig::chain([(X, Limit::hinge(Z, -4.0..=4.0))]);
+    let half_speed = Limit::hinge(Z, -100.0..=100.0).mimicking(0, 0.5, 0.0);
+    let follower = rig.add("follower", None, Y, half_speed);
+    let (skeleton, mut pose) = (rig.skeleton(), rig.input());
+    let mut solver = Solver::new(Kind::Ccd, &skeleton, 0, 1, 1e-4);
+    for degrees in (0..80).map(|step| f64::from(step) * 10.0) {
+        solver.solve(&mut pose, at(turn(Z, degrees) * X));
+        let off = degrees_apart(widen(&pose[follower]).rotation, turn(Z, degrees / 2.0));
+        assert_under!(off, 0.1, degrees);
+    }
+}
+
+#[test]
 fn a_planar_base_drives_and_turns_but_does_not_rise() {
     let rig = Rig::chain([(X + Z, Limit::planar(Z))]);
     for kind in ITERATIVE {

@@ -9,6 +9,8 @@ pub(crate) struct Surfaces {
     pub materials: Vec<Material>,
     /// Each one's bytes, or why they cannot be had.
     pub images: Vec<Result<Vec<u8>, String>>,
+    /// What the file shows that a GLB will lack, in words.
+    pub warnings: Vec<String>,
 }
 
 /// The triangles of one material.

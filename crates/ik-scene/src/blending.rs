@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use ik::{Pose, Real};
+use ik::{Real, Transform};
 use ik_anim::graph::{Animator, Graph};
 use ik_smooth::Track;
 
@@ -25,11 +25,11 @@ impl<T: Real> Blending<T> {
         self.parameters.iter().map(|(_, range)| range.clone())
     }
 
-    pub(crate) fn sample(
+    pub(crate) fn sample<U: Real>(
         &self,
-        animator: &mut Animator<T>,
+        animator: &mut Animator<U>,
         [seconds, dt]: [f64; 2],
-        pose: &mut Pose<T>,
+        pose: &mut [Transform<U>],
     ) {
         for (index, (track, _)) in self.parameters.iter().enumerate() {
             animator.set(index, track.sample(seconds));

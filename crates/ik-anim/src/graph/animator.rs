@@ -193,14 +193,6 @@ impl<T: Real> Animator<T> {
         self.machines[layer].state()
     }
 
-    /// The weight that a layer has in this frame.
-    ///
-    /// # Panics
-    /// Likewise.
-    pub fn layer_weight(&self, layer: usize) -> f64 {
-        self.graph.layers()[layer].weight_at(&self.smoothed)
-    }
-
     /// Whether a layer is still on its way.
     ///
     /// # Panics

@@ -3,7 +3,7 @@
 //! A [`Graph`] says what may happen, and is shared. An [`Animator`] is one character's way through it.
 //!
 //! ```
-//! use ik::{Joint, Skeleton, Transform, nalgebra::Vector3};
+//! use ik::{Joint, Skeleton, Transform, Transform, nalgebra::Vector3};
 //! use ik_anim::{Channel, Clip, graph::*};
 //!
 //! let skeleton = Skeleton::new([Joint::new("pelvis", None, Transform::identity())])?;
@@ -43,7 +43,7 @@ use std::sync::Arc;
 
 pub use animator::Animator;
 use ik::{
-    Body, Real, Skeleton,
+    Body, Real, Skeleton, Transform,
     feet::{Gait, Planter},
 };
 pub use layer::{Layer, State};
@@ -53,7 +53,7 @@ pub use transition::{Condition, Fade, Transition};
 use tree::Choices;
 pub use tree::{Input, Tree};
 
-use crate::{Cadence, Clip, Error, Morph, error::require};
+use crate::{Cadence, Clip, Error, Mask, Morph, error::require};
 
 /// A number that a game sets, and that a [`Graph`] goes by.
 #[derive(Clone, Debug)]
@@ -127,6 +127,49 @@ impl<T: Real> Graph<T> {
             parameters: Vec::new(),
             layers: Vec::new(),
         }
+    }
+
+    /// The same layers for nodes outside the skeleton, such as props. An animator of it keeps step with one of this
+    /// graph that is given the same parameters and times.
+    ///
+    /// `clips` has one for each of this graph's, and as long. A mask weighs each node as it does its joint in `joints_above`.
+    ///
+    /// # Panics
+    /// If the number of clips is wrong.
+    pub fn for_props<U: Real>(
+        &self,
+        rest: &[Transform<U>],
+        clips: &[Clip<U>],
+        joints_above: &[Option<usize>],
+    ) -> Graph<U> {
+        let plan = &*self.0;
+        assert_eq!(
+            clips.len(),
+            plan.clips.len(),
+            "each of the graph's clips needs one for the props"
+        );
+        let mut layers = plan.layers.clone();
+        for layer in &mut layers {
+            // The hip's weight comes last, since it decides how much a layer has to say about the stride.
+            let weights = joints_above
+                .iter()
+                .chain([&plan.hip])
+                .map(|it| layer.mask.weight(it.unwrap_or(usize::MAX)));
+            layer.mask = weights
+                .enumerate()
+                .fold(Mask::none(), |mask, (node, it)| mask.with_joint(node, it));
+        }
+        let rest = Sample::new(rest.into(), Vec::new(), plan.rest.contacts.len());
+        Graph(Arc::new(Plan {
+            references: layers.iter().map(|layer| reference(layer, clips, &rest)).collect(),
+            clips: clips.into(),
+            parameters: plan.parameters.clone(),
+            roots: Vec::new(),
+            hip: plan.hip.map(|_| joints_above.len()),
+            gaits: plan.gaits.clone(),
+            layers,
+            rest,
+        }))
     }
 
     /// In the order that they were added.
@@ -226,15 +269,9 @@ impl<'a, T: Real> GraphBuilder<'a, T> {
         }
         let legs = body.map_or(&[][..], Body::legs);
         let rest = Sample::new(skeleton.rest_pose().to_vec(), morphs, legs.len());
-        let reference = |layer: &Layer| {
-            let (clip, mut sample) = (&clips[layer.reference.as_ref()?.index], rest.clone());
-            clip.sample(T::zero(), &mut sample.joints);
-            clip.sample_morphs(T::zero(), &mut sample.morphs);
-            Some(sample)
-        };
         let joints = skeleton.joints();
         Ok(Graph(Arc::new(Plan {
-            references: layers.iter().map(reference).collect(),
+            references: layers.iter().map(|layer| reference(layer, &clips, &rest)).collect(),
             roots: (0..joints.len()).filter(|&joint| joints[joint].parent().is_none()).collect(),
             hip: legs.first().map(|leg| leg.root()),
             clips,
@@ -244,4 +281,12 @@ impl<'a, T: Real> GraphBuilder<'a, T> {
             gaits,
         })))
     }
+}
+
+/// The pose that an additive layer is measured from.
+fn reference<T: Real>(layer: &Layer, clips: &[Clip<T>], rest: &Sample<T>) -> Option<Sample<T>> {
+    let (clip, mut sample) = (&clips[layer.reference.as_ref()?.index], rest.clone());
+    clip.sample(T::zero(), &mut sample.joints);
+    clip.sample_morphs(T::zero(), &mut sample.morphs);
+    Some(sample)
 }

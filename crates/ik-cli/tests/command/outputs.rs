@@ -72,6 +72,26 @@ fn a_bake_keeps_steps_props_and_events() {
 }
 
 #[test]
+fn props_are_blended_as_joints_are() {
+    let folder = folder_with_rig();
+    for (keys, expected) in
+        [("additive = 'blink'", 1.0), ("mask.bone = 1", 0.5), ("weight = 1", 0.25)]
+    {
+        let speed = if keys.starts_with("additive") { 1.0 } else { 0.5 };
+        let scene = format!(
+            "rig.file = 'rig.gltf'\nplay = {{ fps = 10, seconds = 0.5 }}
+            layer = [{{ state = [{{ clip = 'blink' }}] }}, {{ {keys}, state = [{{ clip = 'blink', speed = {speed} }}] }}]"
+        );
+        fs::write(folder.path().join("scene.toml"), scene).unwrap();
+        assert_eq!(ik_in(folder.path(), "bake scene.toml -o out.glb").2, "");
+        let glb = ik_formats::Glb::open(folder.path().join("out.glb")).unwrap();
+        let mut props = glb.props().rest().to_vec();
+        glb.props().clips()[1].sample(0.5, &mut props);
+        assert!((props[0].translation.x - expected).abs() < 1e-5, "{keys}: {props:?}");
+    }
+}
+
+#[test]
 fn a_robot_is_baked_upright() {
     let folder = tempfile::tempdir().unwrap();
     let mast = r#"<robot><link name="a"/><link name="b"/><joint name="top" type="fixed">

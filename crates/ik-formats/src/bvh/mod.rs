@@ -1,6 +1,7 @@
 //! Biovision Hierarchy: a tree of offsets, and then a row of numbers for each frame.
 
 mod hierarchy;
+mod keys;
 mod motion;
 mod words;
 pub(crate) mod write;

@@ -1,30 +1,15 @@
 //! The MOTION section.
 
-use ik::{
-    Real,
-    nalgebra::{UnitQuaternion, Vector3},
-};
+use ik::Real;
 use ik_anim::{Channel, Clip};
 use ik_smooth::{Smooth, Track};
 
 use super::{
-    hierarchy::{Kind, Node},
+    hierarchy::Node,
+    keys::{Keys, keyed_offset, positions_add},
     words::Words,
 };
 use crate::read::MOST_NUMBERS;
-
-/// One joint's values, frame by frame, for the kinds of channel that it has.
-#[derive(Default)]
-struct Keys<T: Real> {
-    translations: Vec<Vector3<T>>,
-    rotations: Vec<UnitQuaternion<T>>,
-    scales: Vec<Vector3<T>>,
-}
-
-/// Positions that replace a bone's offset have about all of it, and those that add to it about none.
-const LEAST_SHARE_OF_BONE: f64 = 0.5;
-/// The offset of hips under a root is no bone but a height, and even lying down they keep about a tenth of that.
-const LEAST_SHARE_OF_HEIGHT: f64 = 0.05;
 
 pub(super) fn read<T: Real>(
     words: &mut Words<'_>,
@@ -77,10 +62,7 @@ pub(super) fn read<T: Real>(
         warnings.push(format!("it has more rows than the {frames} frames that it declares, and those from line {} on were left out", words.line));
     }
 
-    let adds = positions_add(
-        nodes,
-        moving.iter().map(|(joint, _, keys)| (*joint, &keys.translations[..])),
-    );
+    let adds = positions_add(nodes, &moving, frames as usize);
     if adds {
         warnings.push(
             "its positions below the root are about zero, so they were added to the offsets".into(),
@@ -100,41 +82,6 @@ pub(super) fn read<T: Real>(
         channels.extend(own.into_iter().flatten().map(|channel| (joint, channel)));
     }
     Ok(Some(Clip::new("motion", channels)))
-}
-
-/// The part of a joint's offset that it has position channels for.
-fn keyed_offset(node: &Node) -> Vector3<f64> {
-    let is_keyed = |axis| node.channels.contains(&(Kind::Position, axis));
-    Vector3::from_fn(|axis, _| if is_keyed(axis) { node.offset[axis] } else { 0.0 })
-}
-
-/// Whether the positions below the roots are to be added to the offsets, as MakeHuman's are. Most files' replace them,
-/// and none says which. The bones decide it, or if none of them has positions, the hips.
-fn positions_add<'a, T: Real>(
-    nodes: &[Node],
-    positions: impl Iterator<Item = (usize, &'a [Vector3<T>])>,
-) -> bool {
-    // The hips are the first joint below a root that is away from it.
-    let mut is_below_hips = vec![false; nodes.len()];
-    for (index, node) in nodes.iter().enumerate() {
-        is_below_hips[index] = node.parent.is_some_and(|parent| {
-            is_below_hips[parent]
-                || nodes[parent].parent.is_some() && nodes[parent].offset != Vector3::zeros()
-        });
-    }
-    // For bones and for hips: how much offset the positions have on average, and how much there is.
-    let (mut bones, mut hips) = ([0.0; 2], [0.0; 2]);
-    for (joint, positions) in positions.filter(|it| nodes[it.0].parent.is_some()) {
-        let offset = keyed_offset(&nodes[joint]);
-        let Some(along) = offset.try_normalize(0.0) else { continue };
-        let sum: f64 = positions.iter().map(|it| it.map(T::widen).dot(&along)).sum();
-        let tally = if is_below_hips[joint] { &mut bones } else { &mut hips };
-        *tally = [tally[0] + sum / positions.len() as f64, tally[1] + offset.norm()];
-    }
-    match bones[1] > 0.0 {
-        true => bones[0].abs() < bones[1] * LEAST_SHARE_OF_BONE,
-        false => hips[0].abs() < hips[1] * LEAST_SHARE_OF_HEIGHT,
-    }
 }
 
 fn frame_time(words: &mut Words<'_>, frames: u64) -> Result<f64, String> {
@@ -181,27 +128,6 @@ fn misfit<V>(words: &mut Words<'_>, [first, last]: [usize; 2], width: usize) -> 
         "this row has too {} numbers for the {width} channels",
         if first == last { "many" } else { "few" }
     ))
-}
-
-impl<T: Real> Keys<T> {
-    /// Rotations are multiplied in the order that they are listed, wherever the positions come.
-    fn push(&mut self, node: &Node, values: &[f64]) {
-        let (mut translation, mut rotation, mut scale) = (None, None::<UnitQuaternion<f64>>, None);
-        for (&(kind, axis), &value) in node.channels.iter().zip(values) {
-            match kind {
-                Kind::Position => translation.get_or_insert(node.offset)[axis] = value,
-                Kind::Rotation => {
-                    *rotation.get_or_insert_default() *=
-                        UnitQuaternion::new(Vector3::ith(axis, value.to_radians()))
-                }
-                Kind::Scale => scale.get_or_insert(Vector3::repeat(1.0))[axis] = value,
-            }
-        }
-        self.translations.extend(translation.map(|it| it.map(T::of)));
-        self.rotations
-            .extend(rotation.map(|it| UnitQuaternion::new_unchecked(it.coords.map(T::of).into())));
-        self.scales.extend(scale.map(|it| it.map(T::of)));
-    }
 }
 
 fn track<T: Real, V: Smooth<Scalar = T>>(values: Vec<V>, step: f64) -> Option<Track<V>> {

@@ -218,6 +218,11 @@ pub(crate) fn read_whole(
     let with_props = Skeleton::new(joints).map_err(|error| error.to_string())?;
     let parts = meshes::read(bytes, &scene, &joint_of_node)?;
     let mut surfaces = crate::surface::Surfaces { parts, ..Default::default() };
+    if !(scene.cameras.is_empty() && scene.lights.is_empty()) {
+        surfaces.warnings.push(
+            "its cameras and lights were left out, but for the nodes of those that move".into(),
+        );
+    }
     materials::read(&scene, path, &mut surfaces);
     Ok((rig(&scene, path, with_props, &joint_of_node)?, skeleton.joints().len(), surfaces))
 }

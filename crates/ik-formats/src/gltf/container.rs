@@ -14,6 +14,7 @@ const BINARY: &[u8; 4] = b"BIN\0";
 /// The bytes of the file's header, and of a chunk's.
 const HEADER: usize = 12;
 const CHUNK_HEADER: usize = 8;
+const MOST_CHUNKS: usize = 1000;
 
 /// Each takes some hundred bytes once it is read, however few it has in the file. Each node, accessor and channel is
 /// an object, and a number in a list is a value.
@@ -24,8 +25,8 @@ pub(super) struct Container<'a> {
     json: Cow<'a, str>,
     /// Where a GLB's own buffer is in the file.
     pub binary: Option<Range<usize>>,
-    /// Whether a GLB has chunks that glTF does not define.
-    pub has_other_chunks: bool,
+    /// Where its chunks that glTF does not define are, with their headers.
+    pub other_chunks: Range<usize>,
 }
 
 /// Read by itself first, since the rest of another version's file has another shape.
@@ -48,11 +49,12 @@ impl<'a> Container<'a> {
             return Err("the GLB container is damaged: its first chunk is not JSON".into());
         };
         let binary = others.first().filter(|it| it.0 == BINARY).map(|it| it.1.clone());
-        let container = Self {
-            json: crate::read::text(&bytes[json.clone()])?,
-            has_other_chunks: others.len() > usize::from(binary.is_some()),
-            binary,
-        };
+        let unknown = &others[usize::from(binary.is_some())..];
+        let other_chunks = unknown.first().zip(unknown.last());
+        let other_chunks =
+            other_chunks.map_or(0..0, |(first, last)| first.1.start - CHUNK_HEADER..last.1.end);
+        let container =
+            Self { json: crate::read::text(&bytes[json.clone()])?, other_chunks, binary };
         let count = |byte: u8| container.json.bytes().filter(|&it| it == byte).count();
         if count(b'{') > MOST_OBJECTS || count(b',') > MOST_VALUES {
             return Err(format!(
@@ -77,7 +79,6 @@ impl<'a> Container<'a> {
 /// A chunk's type, and where its bytes are.
 type Chunk<'a> = (&'a [u8; 4], Range<usize>);
 
-/// The first three, which is one more than glTF defines.
 fn chunks(bytes: &[u8]) -> Result<Vec<Chunk<'_>>, String> {
     let word = |at: usize| bytes.get(at..).and_then(<[u8]>::first_chunk::<4>);
     let number = |at: usize| word(at).map(|&word| u32::from_le_bytes(word) as usize);
@@ -95,7 +96,10 @@ fn chunks(bytes: &[u8]) -> Result<Vec<Chunk<'_>>, String> {
         _ => return Err("the GLB header is damaged".into()),
     };
     let (mut chunks, mut at) = (Vec::new(), HEADER);
-    while at < length && chunks.len() < 3 {
+    while at < length {
+        if chunks.len() == MOST_CHUNKS {
+            return Err(format!("the GLB passes the limit of {MOST_CHUNKS} chunks"));
+        }
         let end = number(at).map(|size| at + CHUNK_HEADER + size).filter(|&end| end <= length);
         let (Some(kind), Some(end)) = (word(at + 4), end) else {
             return Err(format!(
@@ -108,12 +112,21 @@ fn chunks(bytes: &[u8]) -> Result<Vec<Chunk<'_>>, String> {
     Ok(chunks)
 }
 
-/// Writes a GLB. Its binary chunk is the `pieces`, each filled up to a multiple of four bytes.
-pub(super) fn write(json: &[u8], pieces: &[&[u8]], out: &mut dyn Write) -> io::Result<()> {
+/// Writes a GLB. Its binary chunk is the `pieces`, each filled up to a multiple of four bytes. `other_chunks` follow
+/// as they are.
+pub(super) fn write(
+    json: &[u8],
+    pieces: &[&[u8]],
+    other_chunks: &[u8],
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let padded = |bytes: &[u8]| bytes.len().next_multiple_of(4);
     let binary: usize = pieces.iter().map(|piece| padded(piece)).sum();
-    let whole =
-        HEADER + CHUNK_HEADER + padded(json) + if binary > 0 { CHUNK_HEADER + binary } else { 0 };
+    let whole = HEADER
+        + CHUNK_HEADER
+        + padded(json)
+        + other_chunks.len()
+        + if binary > 0 { CHUNK_HEADER + binary } else { 0 };
     let whole = u32::try_from(whole).map_err(|_| io::Error::other("a GLB cannot pass 4 GiB"))?;
     out.write_all([*MAGIC, 2_u32.to_le_bytes(), whole.to_le_bytes()].as_flattened())?;
     let mut chunk = |kind: &[u8; 4], pieces: &[&[u8]], filler: u8| {
@@ -125,5 +138,8 @@ pub(super) fn write(json: &[u8], pieces: &[&[u8]], out: &mut dyn Write) -> io::R
         })
     };
     chunk(JSON, &[json], b' ')?;
-    if binary > 0 { chunk(BINARY, pieces, 0) } else { Ok(()) }
+    if binary > 0 {
+        chunk(BINARY, pieces, 0)?;
+    }
+    out.write_all(other_chunks)
 }

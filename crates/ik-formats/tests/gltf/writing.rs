@@ -61,3 +61,15 @@ fn a_file_keeps_what_it_has_and_takes_in_what_it_links_to() {
     rig.clips[0].sample(2.0, &mut played);
     assert_eq!(played[0].translation.x, 2.0);
 }
+
+#[test]
+fn a_chunk_that_gltf_does_not_define_is_kept() {
+    let (chunk, folder) = (b"\x04\0\0\0XTRAmine", tempfile::tempdir().unwrap());
+    let mut source = [&slide().glb()[..], chunk].concat();
+    let length = source.len() as u32;
+    source[8..12].copy_from_slice(&length.to_le_bytes());
+    fs::write(folder.path().join("rig.glb"), source).unwrap();
+    let mut bytes = Vec::new();
+    Glb::open(folder.path().join("rig.glb")).unwrap().write(&mut bytes).unwrap();
+    assert!(bytes.ends_with(chunk) && bytes[8..12] == (bytes.len() as u32).to_le_bytes());
+}

@@ -59,29 +59,31 @@ fn every_order_of_channels_turns_about_the_axes_as_they_come() {
     }
 }
 
-/// Hips 100 above a still root, and a spine 10 above them, with these heights in their channels.
-fn hips_under_a_root(hips: f64, spine: Option<f64>) -> Rig<f64> {
+/// Hips 100 above a still root and its helper, with a spine 10 above them and a leg of 95. `hips` are their height, their
+/// travel and their pitch, and the spine may have a height too.
+fn hips_under_a_root([y, z, pitch]: [f64; 3], spine: Option<f64>) -> Rig<f64> {
     let (channel, value) = spine.map_or(("Xrotation", 0.0), |height| ("Yposition", height));
     let text = format!(
-        "HIERARCHY ROOT root {{ OFFSET 0 0 0 CHANNELS 1 Yposition
-        JOINT hips {{ OFFSET 0 100 0 CHANNELS 1 Yposition
-        JOINT spine {{ OFFSET 0 10 0 CHANNELS 1 {channel} }} }} }}
-        MOTION Frames: 1 Frame Time: 1\n0 {hips} {value}"
+        "HIERARCHY ROOT root {{ OFFSET 0 0 0 CHANNELS 1 Yposition JOINT helper {{ OFFSET 1 0 0
+        JOINT hips {{ OFFSET 0 100 20 CHANNELS 3 Yposition Zposition Xrotation
+        JOINT spine {{ OFFSET 0 10 0 CHANNELS 1 {channel} }} End Site {{ OFFSET 0 -95 0 }} }} }} }}
+        MOTION Frames: 1 Frame Time: 1\n0 {y} {z} {pitch} {value}"
     );
     open("body.bvh", text).unwrap()
 }
 
 #[test]
-fn positions_replace_the_offset_unless_the_bones_would_have_no_length() {
+fn positions_replace_the_offset_unless_that_makes_nonsense() {
     for (hips, spine, height, adds) in [
-        (95.0, None, 105.0, false),
-        (12.0, None, 22.0, false),
-        (2.0, Some(10.0), 12.0, false),
-        (-1.0, None, 109.0, true),
-        (-60.0, Some(0.0), 50.0, true),
+        ([95.0, 0.0, 0.0], None, 95.0, false),
+        ([40.0, -170.0, 70.0], None, 40.0, false),
+        ([-3.0, 0.0, 90.0], None, -3.0, false),
+        ([2.0, 0.0, 0.0], Some(10.0), 2.0, false),
+        ([-8.0, 50.0, 0.0], None, 92.0, true),
+        ([-60.0, 0.0, 90.0], Some(0.0), 40.0, true),
     ] {
         let rig = hips_under_a_root(hips, spine);
-        assert_eq!((at(&rig, "spine", 0.0).y, rig.warnings.len()), (height, adds.into()));
+        assert_eq!((at(&rig, "hips", 0.0).y, rig.warnings.len()), (height, adds.into()));
     }
 }
 

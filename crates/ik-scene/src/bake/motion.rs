@@ -1,7 +1,7 @@
 //! Turns a scene's frames into a clip for its rig, and one for the props of the rig's file.
 
-use ik::{Pose, Real, Transform, smooth::Smooth};
-use ik_anim::{Baker, Clip};
+use ik::{Pose, Real, smooth::Smooth};
+use ik_anim::{Baker, Clip, graph::Animator};
 use ik_formats::Props;
 
 use crate::{Frame, Scene, place_roots};
@@ -14,6 +14,8 @@ pub(super) struct Motion<'a, T: Real> {
     baker: Baker<T>,
     props: &'a Props,
     prop_baker: Baker,
+    /// Blends the props as the scene's layers blend the joints.
+    prop_animator: Option<Animator>,
     /// The props' other numbers. One is NaN until a clip has given it.
     numbers: Vec<f32>,
     /// The last frame's time, and its pose in the world.
@@ -27,8 +29,7 @@ pub(super) struct Motion<'a, T: Real> {
 struct Played {
     clip: usize,
     layer: usize,
-    /// That of its layer, and its own share of that layer.
-    layer_weight: f64,
+    /// Its share of its layer.
     weight: f64,
     /// Its clock before this frame and in it.
     span: [f64; 2],
@@ -42,6 +43,13 @@ impl<'a, T: Real> Motion<'a, T> {
             baker: Baker::new(&scene.skeleton().rest_pose(), scene.fps()),
             props,
             prop_baker: Baker::new(props.rest(), scene.fps()),
+            prop_animator: scene.blending().filter(|_| !props.rest().is_empty()).map(|it| {
+                Animator::new(&it.graph().for_props(
+                    props.rest(),
+                    props.clips(),
+                    props.joints_above(),
+                ))
+            }),
             numbers: vec![f32::NAN; props.number_count()],
             last: None,
             due: 0.0,
@@ -60,7 +68,7 @@ impl<'a, T: Real> Motion<'a, T> {
     pub fn add(&mut self, frame: &Frame<T>) {
         self.add_pose(frame);
         let played = self.played(frame);
-        self.add_props(&played);
+        self.add_props(frame, &played);
         for it in &played {
             self.baker.keep_steps(&self.scene.rig.clips[it.clip], it.span, it.is_looping);
         }
@@ -99,20 +107,14 @@ impl<'a, T: Real> Motion<'a, T> {
             let playback = &self.scene.playback;
             let frames = [frame.index().saturating_sub(1), frame.index()];
             let span = frames.map(|index| playback.start + self.scene.time_of(index));
-            let alone = |clip| Played {
-                clip,
-                layer: 0,
-                layer_weight: 1.0,
-                weight: 1.0,
-                span,
-                is_looping: playback.looped,
-            };
+            let alone =
+                |clip| Played { clip, layer: 0, weight: 1.0, span, is_looping: playback.looped };
             return playback.clip.map(alone).into_iter().collect();
         };
         let playing = animator.playing().map(|it| Played {
             clip: it.clip_index(),
             layer: it.layer(),
-            layer_weight: animator.layer_weight(it.layer()).clamp(0.0, 1.0),
+
             weight: it.weight(),
             span: it.span(),
             is_looping: it.is_looping(),
@@ -121,7 +123,7 @@ impl<'a, T: Real> Motion<'a, T> {
     }
 
     /// Nodes are blended as joints are. Any other number could be a flag, so the heaviest clip that has it gives it.
-    fn add_props(&mut self, played: &[Played]) {
+    fn add_props(&mut self, frame: &Frame<T>, played: &[Played]) {
         let (clips, mut pose) = (self.props.clips(), self.props.rest().to_vec());
         if clips.is_empty() {
             return;
@@ -131,18 +133,15 @@ impl<'a, T: Real> Motion<'a, T> {
             let own = &self.scene.rig.clips[it.clip];
             if it.is_looping { own.wrap(it.span[1]).1.widen() as f32 } else { it.span[1] as f32 }
         };
-        for layer in played.chunk_by(|a, b| a.layer == b.layer) {
-            let mut layer = layer.to_vec();
-            layer.sort_by(|a, b| a.weight.total_cmp(&b.weight));
-            let (mut mix, mut total) = (pose.clone(), 0.0);
-            for it in &layer {
-                let mut sample = pose.clone();
-                clips[it.clip].sample(time(it), &mut sample);
-                clips[it.clip].sample_morphs(time(it), &mut self.numbers);
-                total += it.weight;
-                move_toward(&mut mix, &sample, it.weight / total);
-            }
-            move_toward(&mut pose, &mix, layer[0].layer_weight);
+        let mut by_weight = played.to_vec();
+        by_weight.sort_by(|a, b| a.layer.cmp(&b.layer).then(a.weight.total_cmp(&b.weight)));
+        for it in &by_weight {
+            clips[it.clip].sample(time(it), &mut pose);
+            clips[it.clip].sample_morphs(time(it), &mut self.numbers);
+        }
+        if let Some((animator, blending)) = self.prop_animator.as_mut().zip(self.scene.blending()) {
+            let dt = if frame.index() > 0 { 1.0 / self.scene.fps() } else { 0.0 };
+            blending.sample(animator, [frame.time(), dt], &mut pose);
         }
         self.prop_baker.push(&pose);
         self.prop_baker
@@ -166,11 +165,5 @@ impl<'a, T: Real> Motion<'a, T> {
                 self.baker.keep_event(event, clip, [from, to]);
             }
         }
-    }
-}
-
-fn move_toward(pose: &mut [Transform], goal: &[Transform], share: f64) {
-    for (local, &goal) in pose.iter_mut().zip(goal).filter(|(local, goal)| *local != *goal) {
-        *local = if share < 1.0 { local.toward(goal, share as f32) } else { goal };
     }
 }

@@ -40,11 +40,9 @@ pub(super) fn of(bytes: Arc<Vec<u8>>, path: &Path) -> Result<Glb, String> {
             .collect(),
         morphed: file.morphs.of_node.iter().map(|(&node, own)| (node, rests(own))).collect(),
         clip_names: document.animations.iter().map(|it| it.name.clone()).collect(),
+        other_chunks: bytes[file.container.other_chunks.clone()].into(),
         ..Glb::default()
     };
-    if file.container.has_other_chunks {
-        glb.warnings.push("a chunk of the GLB that glTF does not define was left out".into());
-    }
     if !clips::are_compressed(document) {
         glb.props = Props::read(
             &file,

@@ -47,6 +47,8 @@ pub struct Glb {
     /// The binary chunk: parts of files that were read, which are not copied, and parts that were made.
     pieces: Vec<(Arc<Vec<u8>>, Range<usize>)>,
     binary_length: usize,
+    /// Those of the source that glTF does not define.
+    other_chunks: Vec<u8>,
     /// For each joint, its node and its rest transform.
     joints: Vec<(usize, Transform)>,
     /// What the rig's lengths are multiplied by as they are written.
@@ -84,11 +86,12 @@ impl Glb {
         };
         let placement = Transform::from(rig.placement).cast::<f32>();
         let mut glb = Self::with_nodes(&rig.skeleton, placement.scale.x);
+        glb.warnings.clone_from(&surfaces.warnings);
         materials::add(&mut glb, &surfaces);
         skins::add(&mut glb, &rig, joint_count, placement.rotation, &surfaces.parts)
             .map_err(|problem| Error { path: path.into(), problem })?;
         rig.clips.iter().for_each(|clip| _ = glb.add_clip(clip));
-        glb.props = Props::split_off(&mut glb.joints, joint_count, &rig.clips);
+        glb.props = Props::split_off(&mut glb.joints, joint_count, &rig);
         Ok(glb)
     }
 
@@ -146,7 +149,7 @@ impl Glb {
             length => buffers[0].set("byteLength", length),
         }
         let pieces: Vec<_> = self.pieces.iter().map(|(bytes, part)| &bytes[part.clone()]).collect();
-        container::write(&self.json.to_bytes(&buffers)?, &pieces, out)
+        container::write(&self.json.to_bytes(&buffers)?, &pieces, &self.other_chunks, out)
     }
 
     /// Adds a part of some bytes to the binary chunk, and gives the offset that it begins at.

@@ -24,6 +24,7 @@ use crate::gltf::{
 pub struct Props {
     nodes: Vec<usize>,
     rest: Vec<Transform>,
+    joints_above: Vec<Option<usize>>,
     properties: Vec<Property>,
     number_count: usize,
     clips: Vec<Clip>,
@@ -44,6 +45,11 @@ impl Props {
         &self.rest
     }
 
+    /// For each of the nodes, the nearest joint that it hangs from.
+    pub fn joints_above(&self) -> &[Option<usize>] {
+        &self.joints_above
+    }
+
     /// How many other numbers there are.
     pub fn number_count(&self) -> usize {
         self.number_count
@@ -58,7 +64,7 @@ impl Props {
     pub(super) fn split_off(
         joints: &mut Vec<(usize, Transform)>,
         count: usize,
-        clips: &[Clip],
+        rig: &crate::Rig,
     ) -> Self {
         let (nodes, rest) = joints.drain(count..).unzip();
         let own = |clip: &Clip| {
@@ -67,7 +73,20 @@ impl Props {
                 all.iter().filter_map(|(joint, it)| Some((joint.checked_sub(count)?, it.clone())));
             Clip::new("", channels).lasting(clip.duration())
         };
-        Self { nodes, rest, clips: clips.iter().map(own).collect(), ..Self::default() }
+        let mut joints_above: Vec<Option<usize>> = Vec::new();
+        for prop in &rig.skeleton.joints()[count..] {
+            let above = |parent: usize| {
+                parent.checked_sub(count).map_or(Some(parent), |it| joints_above[it])
+            };
+            joints_above.push(prop.parent().and_then(above));
+        }
+        Self {
+            nodes,
+            rest,
+            joints_above,
+            clips: rig.clips.iter().map(own).collect(),
+            ..Self::default()
+        }
     }
 
     /// A channel that is damaged is left out, with a warning.
@@ -114,6 +133,13 @@ impl Props {
             reader.props.clips.push(Clip::new("", channels).lasting(duration).with_morphs(numbers));
         }
         warnings.extend(warning);
+        // The nodes have been checked already, as the skeleton was read.
+        let parents = nodes::parents(&file.document.nodes).unwrap_or_default();
+        let mut above = joint_of_node.to_vec();
+        for node in nodes::depth_first(&file.document.nodes, &parents).unwrap_or_default() {
+            above[node] = above[node].or(parents[node].and_then(|parent| above[parent]));
+        }
+        reader.props.joints_above = reader.props.nodes.iter().map(|&node| above[node]).collect();
         reader.props
     }
 }

@@ -1,7 +1,7 @@
 //! Geared joints in a chain.
 //!
 //! Where a chain has only the leader of a [`Mimic`], that is a joint like any other, and its followers are set
-//! after the solve. Where it has a follower, all the mimic's links are fixed, and a [`Gear`] moves them as one.
+//! after the solve. Where it has a follower, or a leader of many turns, all the mimic's links are fixed, and a [`Gear`] moves them as one.
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
@@ -51,9 +51,12 @@ impl<T: Real> Chain<T> {
             if !is_held {
                 self.last_joint = joints().fold(self.last_joint, usize::max);
             }
-            if !is_held && links == [(first, 0)] {
+            // A hinge's rotation does not count whole turns, and a gear does.
+            let [low, high] = mimic.range;
+            let counts_turns =
+                !mimic.members[0].axis.slides && low.is_finite() && high - low > T::two_pi();
+            if !is_held && !counts_turns && links == [(first, 0)] {
                 let (leader, link) = (&skeleton.joints()[mimic.leader()], &mut self.links[first]);
-                let [low, high] = mimic.range;
                 let narrowed = match *leader.limit() {
                     Limit::Slider { axis, .. } => Limit::slider(axis, low..=high),
                     Limit::Hinge { axis, .. } if low.is_finite() => Limit::hinge(axis, low..=high),
