@@ -160,7 +160,11 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
                 iterations: frame.reports(index).first().map_or(0, Report::iterations),
                 goals: goals
                     .map(|(report, placed)| {
-                        goal(report, placed.position.map(|at| in_world(at, placement)), skeleton)
+                        goal(
+                            report,
+                            placed.goal.point().map(|at| in_world(at, placement)),
+                            skeleton,
+                        )
                     })
                     .collect(),
             }

@@ -5,8 +5,8 @@ use std::{
     path::Path,
 };
 
-use ik::{Real, Reason, Report};
-use ik_scene::{Scene, SolverKind};
+use ik::{Real, Reason, Report, SolverKind};
+use ik_scene::Scene;
 
 use crate::{
     climb::Ascent,

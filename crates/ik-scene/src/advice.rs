@@ -1,12 +1,12 @@
 //! What in a rig will hurt IK, and what to do about it.
 
 use ik::{
-    Body, Doubt, Limb, Limit, ModelTransform, Pose, Real, Skeleton, debug::Standing,
+    Body, Doubt, Limb, Limit, ModelTransform, Pose, Real, Skeleton, SolverKind, debug::Standing,
     nalgebra::Vector3,
 };
 use ik_anim::{Channel, Clip};
 
-use crate::{Scene, SolverKind};
+use crate::Scene;
 
 /// Degrees of bend under which a limb shows no side, as for the two-bone solver.
 const STRAIGHT: f64 = 2.0;
@@ -93,7 +93,7 @@ impl<T: Real> Checkup<'_, T> {
                     .lineage(goal.joint)
                     .take_while(|&joint| Some(joint) != above)
                     .collect();
-                (chain, solve.solver() == SolverKind::TwoBone, goal.pole.is_some())
+                (chain, solve.solver() == SolverKind::TwoBone, goal.keys.pole.is_some())
             })
         })
     }

@@ -1,42 +1,19 @@
 //! What a [`Player`] has just solved.
 
 use ik::{
-    ModelTransform, Placement, Pose, Real, Report,
+    Placement, Pose, Real, Report,
     ground::{Hit, Probe},
-    nalgebra::{Point3, UnitQuaternion, Vector3},
 };
 
 use ik_anim::graph::Animator;
 
-use crate::{ClimbState, Difference, FootState, Player, Pole, Trial, recording::Tape};
+use crate::{ClimbState, Difference, FootState, PlacedGoal, Player, Trial, recording::Tape};
 
 /// One solved frame.
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'a, T: Real = f32> {
     pub(crate) player: &'a Player<T>,
     pub(crate) index: usize,
-}
-
-/// What a goal asked for in one [`Frame`], in model space.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct PlacedGoal<T: Real = f32> {
-    /// The tip.
-    pub joint: usize,
-    /// Where its path and its attachment put it.
-    pub unsmoothed: Option<Point3<T>>,
-    /// That after smoothing: what the solver saw.
-    pub position: Option<Point3<T>>,
-    /// The tip's orientation, as [`ModelTransform::rotation`] means it.
-    pub rotation: Option<UnitQuaternion<T>>,
-    /// Which way the chain should bend.
-    pub pole: Option<Pole<T>>,
-    /// The point that should arrive, in the tip's own frame.
-    pub offset: Vector3<T>,
-    /// The axis, in that frame, that should point at the position instead.
-    pub aim: Option<Vector3<T>>,
-    /// The frame that the file's position is in: that of `attach`, or else the identity.
-    pub anchor: ModelTransform<T>,
 }
 
 impl<'a, T: Real> Frame<'a, T> {
@@ -153,18 +130,7 @@ impl<'a, T: Real> Frame<'a, T> {
     #[doc(hidden)]
     pub fn goals(&self, solve: usize) -> impl Iterator<Item = PlacedGoal<T>> + use<'a, T> {
         let solve = &self.player.solves[solve];
-        solve.goals.iter().zip(&solve.marks).filter(|_| solve.is_active()).map(|(goal, mark)| {
-            PlacedGoal {
-                joint: goal.joint,
-                unsmoothed: mark.unsmoothed,
-                position: mark.position,
-                rotation: mark.drawn,
-                pole: goal.pole,
-                offset: goal.offset,
-                aim: goal.aim,
-                anchor: mark.anchor,
-            }
-        })
+        solve.placed.iter().copied().filter(|_| solve.is_active())
     }
 
     /// A report for each goal of the solve with this index, as that solve left it.

@@ -1,103 +1,95 @@
 //! A scene's goal, which may move, and what it asks of a solver in one frame.
 
 use ik::{
-    AimGoal, DlsGoal, ModelTransform, Pose, Real, Skeleton, Transform,
+    AnyGoal, ModelTransform, Pose, Real, Skeleton, Transform,
     nalgebra::{Point3, UnitQuaternion, Vector3},
 };
 use ik_smooth::Track;
 
 use crate::smoothing::{Smoothed, Smoothing};
 
-#[derive(Clone, Debug)]
-pub(crate) struct Goal<T: Real> {
+/// A `[[solve.goal]]` table.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AnimatedGoal<T: Real> {
     pub joint: usize,
-    /// In the frame of `attach`, if there is one.
+    /// The point that it goes to or aims at.
     pub path: Option<Track<Vector3<T>>>,
+    /// The joint in whose frame the path, the rotation and an aligned direction are.
     pub attach: Option<usize>,
-    /// Likewise.
-    pub rotation: Option<UnitQuaternion<T>>,
-    /// An axis of the joint, and likewise the direction for it.
-    pub align: Option<[Vector3<T>; 2]>,
     pub smoothing: Option<Smoothing>,
-    pub aim: Option<Vector3<T>>,
-    pub up: Option<[Vector3<T>; 2]>,
-    pub pole: Option<Pole<T>>,
-    pub twist: T,
-    pub offset: Vector3<T>,
-    pub weight: T,
-    pub priority: i32,
-    pub importance: T,
+    /// All but that point. The rotation is a product of local rotations.
+    pub keys: AnyGoal<T>,
 }
 
-/// Which way a chain should bend.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Pole<T: Real = f32> {
-    /// `pole`: toward a point in model space.
-    Point(Vector3<T>),
-    /// `pole_direction`: along a direction in model space.
-    Direction(Vector3<T>),
-    /// `pole_from_tip`: along a direction in the tip's frame.
-    FromTip(Vector3<T>),
-}
-
-/// Where a goal is in one frame, in model space.
+/// What a goal asked for in one [`Frame`](crate::Frame), in model space.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Mark<T: Real> {
-    pub anchor: ModelTransform<T>,
+pub struct PlacedGoal<T: Real = f32> {
+    /// The tip.
+    pub joint: usize,
+    /// What the solver was given.
+    pub goal: AnyGoal<T>,
+    /// Where its path and its attachment put its point, before any smoothing.
     pub unsmoothed: Option<Point3<T>>,
-    pub position: Option<Point3<T>>,
-    /// Where a recorded goal that aims at `position` should also be.
-    pub place: Option<Point3<T>>,
-    /// As the file means it: a product of local rotations.
-    pub rotation: Option<UnitQuaternion<T>>,
-    /// As the library means it. The two differ below a mirror.
-    pub drawn: Option<UnitQuaternion<T>>,
-    /// For the axis that is aligned.
-    pub direction: Option<Vector3<T>>,
+    /// The frame that the file's position is in: that of `attach`, or else the identity.
+    pub anchor: ModelTransform<T>,
+    /// The rotation as the file means it: a product of local rotations. Below a mirror, that is not the goal's.
+    pub product: Option<UnitQuaternion<T>>,
 }
 
-impl<T: Real> Goal<T> {
-    /// Asks for nothing.
-    pub fn bare(joint: usize) -> Self {
-        Self {
-            joint,
-            path: None,
-            attach: None,
-            rotation: None,
-            align: None,
-            smoothing: None,
-            aim: None,
-            up: None,
-            pole: None,
-            twist: T::zero(),
-            offset: Vector3::zeros(),
-            weight: T::one(),
-            priority: 0,
-            importance: T::one(),
+impl<T: Real> PlacedGoal<T> {
+    /// Sets the point that it goes to or aims at.
+    pub(crate) fn set_point(&mut self, point: Point3<T>) {
+        match &mut self.goal.aim {
+            Some((_, aimed_at)) => *aimed_at = point,
+            None => self.goal.position = Some(point),
         }
     }
 
+    /// The direction for its one axis. An aim's up is not that, and is neither attached nor smoothed.
+    pub(crate) fn direction_mut(&mut self) -> Option<&mut Vector3<T>> {
+        self.goal.align.as_mut().filter(|_| self.goal.aim.is_none()).map(|[_, it]| it)
+    }
+
+    /// The model rotation that the joint has in `pose` if its product of local rotations is as the file asks.
+    pub(crate) fn model_rotation(
+        &self,
+        skeleton: &Skeleton<T>,
+        pose: &Pose<T>,
+    ) -> Option<UnitQuaternion<T>> {
+        let mirrors = |&parent: &usize| {
+            skeleton.lineage(parent).any(|joint| pose[joint].scale.min() < T::zero())
+        };
+        let wanted = self.product?;
+        let Some(parent) = skeleton.joints()[self.joint].parent().filter(mirrors) else {
+            return Some(wanted);
+        };
+        let local = Transform {
+            rotation: product(skeleton, pose, parent).inverse() * wanted,
+            ..pose[self.joint]
+        };
+        Some(skeleton.model_transform(pose, parent).child(&local).rotation())
+    }
+}
+
+impl<T: Real> AnimatedGoal<T> {
     /// The goal at `seconds`. An attached one follows `pose`, so that it never trails by a frame.
-    pub fn mark(&self, skeleton: &Skeleton<T>, pose: &Pose<T>, seconds: T) -> Mark<T> {
-        let mut position = self.path.as_ref().map(|path| Point3::from(path.sample(seconds)));
-        let (mut rotation, mut anchor) = (self.rotation, ModelTransform::default());
-        let mut direction = self.align.map(|[_, direction]| direction);
+    pub fn place(&self, skeleton: &Skeleton<T>, pose: &Pose<T>, seconds: T) -> PlacedGoal<T> {
+        let mut placed = PlacedGoal {
+            joint: self.joint,
+            goal: AnyGoal { rotation: None, ..self.keys },
+            unsmoothed: self.path.as_ref().map(|path| path.sample(seconds).into()),
+            anchor: ModelTransform::default(),
+            product: self.keys.rotation,
+        };
         if let Some(joint) = self.attach {
-            anchor = skeleton.model_transform(pose, joint);
-            position = Some(anchor.point(position.unwrap_or_default()));
-            rotation = rotation.map(|rotation| product(skeleton, pose, joint) * rotation);
-            direction = direction.map(|direction| anchor.direction(direction));
+            let anchor = skeleton.model_transform(pose, joint);
+            placed.unsmoothed = Some(anchor.point(placed.unsmoothed.unwrap_or_default()));
+            placed.product = placed.product.map(|it| product(skeleton, pose, joint) * it);
+            placed.direction_mut().into_iter().for_each(|it| *it = anchor.direction(*it));
+            placed.anchor = anchor;
         }
-        Mark {
-            anchor,
-            unsmoothed: position,
-            position,
-            rotation,
-            direction,
-            place: None,
-            drawn: None,
-        }
+        placed.unsmoothed.into_iter().for_each(|point| placed.set_point(point));
+        placed
     }
 
     /// A smoothed goal starts from where it would change nothing in `input`.
@@ -105,74 +97,15 @@ impl<T: Real> Goal<T> {
         &self,
         skeleton: &Skeleton<T>,
         input: &Pose<T>,
-        mark: &Mark<T>,
+        goal: &AnyGoal<T>,
     ) -> Option<Smoothed<T>> {
         let (smoothing, joint) = (self.smoothing?, skeleton.model_transform(input, self.joint));
-        let mut position = joint.point(self.offset);
-        if let (Some(axis), Some(sight)) = (self.aim, mark.position) {
-            position += joint.direction(axis).normalize() * (sight - position).norm();
+        let mut position = joint.point(goal.offset);
+        if let Some((axis, point)) = goal.aim {
+            position += joint.direction(axis).normalize() * (point - position).norm();
         }
-        let axis = self.align.map(|[axis, _]| joint.direction(axis));
+        let axis = goal.align.map(|[axis, _]| joint.direction(axis));
         Some(Smoothed::new(smoothing, position, product(skeleton, input, self.joint), axis))
-    }
-
-    /// The model rotation that the joint has in `pose` if its product of local rotations is `rotation`.
-    pub fn drawn(
-        &self,
-        skeleton: &Skeleton<T>,
-        pose: &Pose<T>,
-        rotation: UnitQuaternion<T>,
-    ) -> UnitQuaternion<T> {
-        let mirrors = |&parent: &usize| {
-            skeleton.lineage(parent).any(|joint| pose[joint].scale.min() < T::zero())
-        };
-        let Some(parent) = skeleton.joints()[self.joint].parent().filter(mirrors) else {
-            return rotation;
-        };
-        let local = Transform {
-            rotation: product(skeleton, pose, parent).inverse() * rotation,
-            ..pose[self.joint]
-        };
-        skeleton.model_transform(pose, parent).child(&local).rotation()
-    }
-
-    pub fn for_chain(&self, mark: &Mark<T>) -> ik::Goal<T> {
-        let goal = ik::Goal::at(mark.place.or(mark.position).unwrap_or_default());
-        let goal = goal.offset(self.offset).weight(self.weight).twist(self.twist);
-        let goal = mark.drawn.map_or(goal, |rotation| goal.rotation(rotation));
-        match self.pole {
-            None => goal,
-            Some(Pole::Point(point)) => goal.pole(point),
-            Some(Pole::Direction(direction)) => goal.pole_direction(direction),
-            Some(Pole::FromTip(toes)) => goal.pole_from_tip(toes),
-        }
-    }
-
-    pub fn for_dls(&self, mark: &Mark<T>) -> DlsGoal<T> {
-        let align = self.align.zip(mark.direction).map(|([axis, _], direction)| (axis, direction));
-        let goal = match (mark.position, self.aim) {
-            (Some(point), Some(axis)) if mark.place.is_some() => {
-                DlsGoal::from(self.for_chain(mark)).aim(axis, point)
-            }
-            (Some(point), Some(axis)) => DlsGoal::aimed(axis, point),
-            (Some(_), None) => self.for_chain(mark).into(),
-            (None, _) => match align {
-                Some((axis, direction)) => DlsGoal::aligned(axis, direction),
-                None => DlsGoal::turned(mark.drawn.unwrap_or_default()),
-            },
-        };
-        let goal = align.map_or(goal, |(axis, direction)| goal.align(axis, direction));
-        let goal = mark.drawn.map_or(goal, |rotation| goal.rotation(rotation));
-        goal.offset(self.offset)
-            .weight(self.weight)
-            .priority(self.priority)
-            .importance(self.importance)
-    }
-
-    pub fn for_aim(&self, mark: &Mark<T>) -> AimGoal<T> {
-        let goal = AimGoal::new(self.aim.unwrap_or_default(), mark.position.unwrap_or_default());
-        let goal = goal.offset(self.offset).weight(self.weight);
-        self.up.map_or(goal, |[axis, direction]| goal.up(axis, direction))
     }
 }
 

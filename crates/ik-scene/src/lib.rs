@@ -35,7 +35,6 @@ mod retarget;
 mod scene;
 mod smoothing;
 mod solve;
-mod solver;
 mod source;
 mod survey;
 mod trial;
@@ -44,7 +43,7 @@ mod write;
 pub use builtin::builtin_scenes;
 pub use error::Error;
 pub use frame::Frame;
-pub use kind::SolverKind;
+pub use kind::{SOLVERS, refuses};
 pub use player::Player;
 pub use scene::{AnyScene, Scene};
 pub use solve::Solve;
@@ -58,8 +57,7 @@ pub use {
     climb::{Climb, ClimbState, Face},
     disk::{tidy_up_when_stopped, write_whole},
     feet::{FootState, Terrain, Tread, Walk},
-    frame::PlacedGoal,
-    goal::Pole,
+    goal::PlacedGoal,
     place::place_roots,
     recording::{Difference, Recording, is_recording},
     retarget::{RetargetOptions, Retargeted},

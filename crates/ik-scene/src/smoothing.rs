@@ -6,7 +6,7 @@ use ik::{
 };
 use ik_smooth::{Decay, Rate, Response, Smooth, Spring};
 
-use crate::goal::Mark;
+use crate::goal::PlacedGoal;
 
 /// A goal's `smooth` key.
 #[derive(Clone, Copy, Debug)]
@@ -60,15 +60,17 @@ impl<T: Real> Smoothed<T> {
         }
     }
 
-    /// Goes on by `dt` seconds toward `mark`, and puts where it has got to in its place.
-    pub fn update(&mut self, mark: &mut Mark<T>, dt: T) {
+    /// Goes on by `dt` seconds toward `placed`, and puts where it has got to in its place.
+    pub fn update(&mut self, placed: &mut PlacedGoal<T>, dt: T) {
         // A position that is not finite goes through, so that it is reported and not hidden.
-        if let Some(position) = mark.position.as_mut().filter(|at| at.coords.norm().is_finite()) {
-            *position = self.position.update(*position, dt);
+        if let Some(point) = placed.unsmoothed.filter(|at| at.coords.norm().is_finite()) {
+            placed.set_point(self.position.update(point, dt));
         }
-        mark.rotation = mark.rotation.map(|rotation| self.rotation.update(rotation, dt));
-        if let Some((chaser, goal)) = self.direction.as_mut().zip(mark.direction.and_then(unit)) {
-            mark.direction = Some(*chaser.update(goal, dt));
+        placed.product = placed.product.map(|rotation| self.rotation.update(rotation, dt));
+        if let Some((chaser, direction)) = self.direction.as_mut().zip(placed.direction_mut())
+            && let Some(goal) = unit(*direction)
+        {
+            *direction = *chaser.update(goal, dt);
         }
     }
 }

@@ -1,21 +1,16 @@
 //! One solver with its goals.
 
 use ik::{
-    Observer, Pose, Real, Report, Skeleton, TreeGoal,
+    AnyGoal, AnySolver, Observer, Pose, Real, Report, Settings, Skeleton, SolverKind, SolverSpec,
     nalgebra::Vector3,
-    record::{
-        Character, RecordedPose,
-        format::{Joints, Settings},
-    },
+    record::{Character, RecordedPose},
 };
 use ik_smooth::Track;
 
 use crate::{
-    SolverKind,
-    goal::{Goal, Mark},
+    goal::{AnimatedGoal, PlacedGoal},
     recording::StandIn,
     smoothing::Smoothed,
-    solver::Solver,
 };
 
 /// Below a mirror that is inside the chain, what a rotation asks for depends on the answer.
@@ -24,14 +19,17 @@ const MIRROR_ROUNDS: usize = 12;
 /// A `[[solve]]` table of a [`Scene`](crate::Scene).
 #[derive(Clone, Debug)]
 pub struct Solve<T: Real = f32> {
-    pub(crate) joints: Joints,
+    pub(crate) spec: SolverSpec,
     pub(crate) settings: Settings,
-    pub(crate) solver: Solver<T>,
+    /// `None` for a solver that remembers, which a recording's player keeps.
+    pub(crate) solver: Option<AnySolver<T>>,
     /// Whether its root stands for a link, and so may not move.
     pub(crate) holds_root: bool,
-    pub(crate) goals: Vec<Goal<T>>,
+    pub(crate) goals: Vec<AnimatedGoal<T>>,
     pub(crate) smoothed: Vec<Option<Smoothed<T>>>,
-    pub(crate) marks: Vec<Mark<T>>,
+    pub(crate) placed: Vec<PlacedGoal<T>>,
+    /// Room for the goals as the solver takes them.
+    given: Vec<AnyGoal<T>>,
     pub(crate) reports: Vec<Report<T>>,
     pub(crate) stand_in: Option<StandIn<T>>,
     /// Whether a recorded call had the wrong number of goals.
@@ -40,18 +38,22 @@ pub struct Solve<T: Real = f32> {
 
 impl<T: Real> Solve<T> {
     pub(crate) fn new(
-        joints: Joints,
+        spec: SolverSpec,
         settings: Settings,
-        solver: Solver<T>,
-        goals: Vec<Goal<T>>,
+        solver: Option<AnySolver<T>>,
+        goals: Vec<AnimatedGoal<T>>,
     ) -> Self {
         Self {
-            marks: vec![Mark::default(); goals.len()],
+            placed: goals
+                .iter()
+                .map(|it| PlacedGoal { joint: it.joint, ..PlacedGoal::default() })
+                .collect(),
+            given: Vec::new(),
             reports: vec![Report::default(); goals.len()],
             smoothed: vec![None; goals.len()],
             stand_in: None,
             is_miscounted: false,
-            joints,
+            spec,
             settings,
             solver,
             holds_root: false,
@@ -59,14 +61,14 @@ impl<T: Real> Solve<T> {
         }
     }
 
-    /// Which solver it uses.
+    /// Which solver it uses, as a scene names them.
     pub fn solver(&self) -> SolverKind {
-        SolverKind::of(self.joints.kind)
+        if self.spec.kind == SolverKind::FabrikTree { SolverKind::Fabrik } else { self.spec.kind }
     }
 
     /// The topmost joint that it may move.
     pub fn root(&self) -> usize {
-        self.joints.root
+        self.spec.root
     }
 
     /// Whether it ran in this frame. A recorded solve may not have.
@@ -103,13 +105,14 @@ impl<T: Real> Solve<T> {
         seconds: T,
         dt: T,
     ) {
-        for ((goal, mark), smoothed) in
-            self.goals.iter().zip(&mut self.marks).zip(&mut self.smoothed)
+        for ((goal, placed), smoothed) in
+            self.goals.iter().zip(&mut self.placed).zip(&mut self.smoothed)
         {
-            *mark = goal.mark(skeleton, pose, seconds);
-            *smoothed = smoothed.take().or_else(|| goal.start_smoothing(skeleton, input, mark));
+            *placed = goal.place(skeleton, pose, seconds);
+            *smoothed =
+                smoothed.take().or_else(|| goal.start_smoothing(skeleton, input, &placed.goal));
             if let Some(smoothed) = smoothed {
-                smoothed.update(mark, dt);
+                smoothed.update(placed, dt);
             }
         }
     }
@@ -131,7 +134,7 @@ impl<T: Real> Solve<T> {
         for _ in 0..MIRROR_ROUNDS {
             pose.edit().clone_from(spare);
             if pose.is_on() {
-                asked.clone_from(&self.marks);
+                asked.clone_from(&self.placed);
             }
             self.solve(&mut Character::default().record(pose.edit(), 0.0), observer);
             if self.convert_rotations(skeleton, pose) < T::default_epsilon() * T::of(64.0) {
@@ -140,7 +143,7 @@ impl<T: Real> Solve<T> {
         }
         if pose.is_on() {
             pose.edit().clone_from(spare);
-            self.marks = asked;
+            self.placed = asked;
             self.solve(pose, &mut ());
             self.convert_rotations(skeleton, pose);
         }
@@ -148,20 +151,17 @@ impl<T: Real> Solve<T> {
 
     /// Returns the most that any rotation changed by, in radians.
     fn convert_rotations(&mut self, skeleton: &Skeleton<T>, pose: &Pose<T>) -> T {
-        self.goals.iter().zip(&mut self.marks).fold(T::zero(), |most, (goal, mark)| {
-            let Some(drawn) = mark.rotation.map(|rotation| goal.drawn(skeleton, pose, rotation))
-            else {
-                return most;
-            };
-            let before = mark.drawn.replace(drawn).unwrap_or(drawn);
-            most.max((drawn * before.inverse()).imag().norm() * T::of(2.0))
+        self.placed.iter_mut().fold(T::zero(), |most, placed| {
+            let Some(rotation) = placed.model_rotation(skeleton, pose) else { return most };
+            let before = placed.goal.rotation.replace(rotation).unwrap_or(rotation);
+            most.max((rotation * before.inverse()).imag().norm() * T::of(2.0))
         })
     }
 
     fn has_inner_mirror(&self, skeleton: &Skeleton<T>, pose: &Pose<T>) -> bool {
         let above_root = skeleton.joints()[self.root()].parent();
         let is_whole = pose.len() == skeleton.joints().len();
-        self.goals.iter().filter(|goal| is_whole && goal.rotation.is_some()).any(|goal| {
+        self.placed.iter().filter(|goal| is_whole && goal.product.is_some()).any(|goal| {
             let mut chain =
                 skeleton.lineage(goal.joint).take_while(|&joint| Some(joint) != above_root).skip(1);
             chain.any(|joint| pose[joint].scale.min() < T::zero())
@@ -169,26 +169,10 @@ impl<T: Real> Solve<T> {
     }
 
     fn solve(&mut self, pose: &mut RecordedPose<Pose<T>, T>, observer: &mut impl Observer<T>) {
-        let (goal, mark) = (&self.goals[0], &self.marks[0]);
-        let each = self.goals.iter().zip(&self.marks).filter(|_| !self.is_miscounted);
-        self.reports[0] = match &mut self.solver {
-            Solver::TwoBone(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
-            Solver::Ccd(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
-            Solver::Fabrik(solver) => solver.solve_observed(pose, goal.for_chain(mark), observer),
-            Solver::Elsewhere => return,
-            Solver::Aim(solver) => solver.solve_observed(pose, goal.for_aim(mark), observer),
-            Solver::FabrikTree(solver, goals) => {
-                goals.clear();
-                goals.extend(each.map(|(goal, mark)| {
-                    TreeGoal::at(mark.position.unwrap_or_default()).weight(goal.weight)
-                }));
-                return self.reports.copy_from_slice(solver.solve_observed(pose, goals, observer));
-            }
-            Solver::Dls(solver, goals) => {
-                goals.clear();
-                goals.extend(each.map(|(goal, mark)| goal.for_dls(mark)));
-                return self.reports.copy_from_slice(solver.solve_observed(pose, goals, observer));
-            }
-        };
+        self.given.clear();
+        self.given.extend(self.placed.iter().filter(|_| !self.is_miscounted).map(|it| it.goal));
+        if let Some(solver) = &mut self.solver {
+            self.reports.copy_from_slice(solver.solve_observed(pose, &self.given, observer));
+        }
     }
 }

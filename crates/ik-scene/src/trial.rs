@@ -33,7 +33,7 @@ impl<T: Real> Trial<T> {
     /// # Panics
     /// If the solve has no such goal.
     pub fn move_goal(&mut self, goal: usize, position: Point3<T>) {
-        self.solve.marks[goal].position = Some(position);
+        self.solve.placed[goal].set_point(position);
     }
 
     /// Solves from the present [`pose`](Self::pose), and gives a report for each goal.

@@ -34,7 +34,7 @@ fn a_frame_and_its_trial_are_the_same_however_they_are_come_to() {
             let mut trial = frame.trial(1);
             trial.move_goal(0, [9.0, 0.0, 0.0].into());
             assert!(!trial.run(&mut ())[0].reached());
-            trial.move_goal(0, frame.goals(1).next().unwrap().position.unwrap());
+            trial.move_goal(0, frame.goals(1).next().unwrap().goal.position.unwrap());
             trial.rewind();
             assert_eq!(trial.run(&mut ()), frame.reports(1));
             assert!(*frame.solved() == poses[index] && *trial.pose() == poses[index]);

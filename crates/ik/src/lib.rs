@@ -30,6 +30,8 @@
 //! | [`Dls`] | several goals that share joints; robot arms |
 //! | [`Aim`] | heads, eyes and turrets |
 //!
+//! [`AnySolver`] is any of these, for a tool or a game that chooses its solvers from data.
+//!
 //! [`Body`] finds a character's limbs, and fits limits to them. [`feet`] puts its feet on the [`ground`].
 //! [`whole_body`] poses it from its hands and feet, and [`climb`] takes it up a wall.
 //! To move goals smoothly at any frame rate, see [`smooth`]. To draw what a solve did, see [`debug`].
@@ -53,36 +55,20 @@
 //! | `libm` | What is needed without `std`. The crate then needs only `alloc` |
 //! | `glam` | glam 0.33's vectors and quaternions go in as they are, and come out with `.into()` |
 //! | `mint` | Likewise mint's vectors and points. Its quaternion converts to one that must be normalised |
-//! | `serde` | For [`Skeleton`], [`Joint`], [`Limit`], [`Pose`] and [`Transform`] |
+//! | `serde` | For [`Skeleton`], [`Joint`], [`Limit`], [`Pose`], [`Transform`] and [`Placement`] |
 //! | `mesh` | Ground that is made of triangles |
 //! | `record` | The recorder. It needs `std` |
 //! | `rayon` | A [`Crowd`](feet::Crowd) on several threads. It needs `std` |
 
 #![no_std]
+#![cfg_attr(
+    not(feature = "record"),
+    allow(dead_code, reason = "only the recorder reads some fields")
+)]
 
 extern crate alloc;
 #[cfg(any(test, feature = "record"))]
 extern crate std;
-
-/// Runs an expression on the recorder's tap, if the pose has one. For any other pose it compiles to nothing.
-macro_rules! tapped {
-    ($pose:expr, |$tap:ident| $work:expr) => {
-        #[cfg(feature = "record")]
-        if let Some($tap) = $pose.tap() {
-            $work;
-        }
-    };
-}
-
-/// Runs a statement only with the `record` feature.
-macro_rules! recording {
-    ($work:expr) => {
-        #[cfg(feature = "record")]
-        {
-            $work;
-        }
-    };
-}
 
 mod character;
 pub mod climb;
@@ -107,6 +93,7 @@ pub use rig::{
     Transform,
 };
 pub use solver::{
-    Aim, AimGoal, Budget, Ccd, Dls, DlsGoal, Fabrik, FabrikTree, Goal, LimbPoints, LimbTurns, Miss,
-    Observer, Phase, Reason, Report, Step, Tolerance, TreeGoal, TwistBones, TwoBone,
+    Aim, AimGoal, AnyGoal, AnySolver, Budget, Ccd, Dls, DlsGoal, Fabrik, FabrikTree, Goal,
+    LimbPoints, LimbTurns, Miss, Observer, Phase, Pole, Reason, Report, Setting, SettingRange,
+    SettingValue, Settings, SolverKind, SolverSpec, Step, Tolerance, TreeGoal, TwistBones, TwoBone,
 };

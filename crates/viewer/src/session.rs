@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use ik::{Limit, nalgebra::Point3};
-use ik_scene::SolverKind;
+use ik::{Limit, SolverKind, nalgebra::Point3};
 use toml_edit::Value;
 
 use crate::{

@@ -1,6 +1,9 @@
 //! One `[[solve.goal]]` table.
 
-use ik::{Real, nalgebra::UnitQuaternion};
+use ik::{
+    AnyGoal, Pole, Real, SolverKind,
+    nalgebra::{Point3, UnitQuaternion},
+};
 use ik_smooth::{Easing, Rate, Response, Track};
 use toml::Spanned;
 
@@ -10,10 +13,9 @@ use super::{
     vector,
 };
 use crate::{
-    SolverKind,
     error::{Problem, checked, non_negative, share},
     file::{self, Maybe, Numbers, Text, Whole},
-    goal::{Goal, Pole},
+    goal::AnimatedGoal,
     names::{Names, choose},
     smoothing::Smoothing,
 };
@@ -22,7 +24,7 @@ pub(super) fn goal<T: Real>(
     table: &file::Goal,
     kind: SolverKind,
     joints: &Names,
-) -> Result<Goal<T>, Problem> {
+) -> Result<AnimatedGoal<T>, Problem> {
     only_for(kind, "priority", span(&table.priority))?;
     only_for(kind, "importance", span(&table.importance))?;
     only_for(kind, "aim", span(&table.aim))?;
@@ -106,21 +108,24 @@ pub(super) fn goal<T: Real>(
     let priority = checked(&table.priority, "priority", "within ±2 billion", |Whole(it)| {
         i32::try_from(it).is_ok()
     })?;
-    Ok(Goal {
+    Ok(AnimatedGoal {
         joint: joints.find(&table.joint)?,
         path,
         smoothing: table.smooth.as_ref().map(smoothing).transpose()?,
         attach: table.attach.as_ref().map(|joint| joints.find(joint)).transpose()?,
-        rotation,
-        align,
-        aim: checked(&table.aim, "aim", "a direction", is_axis)?.map(vector),
-        up,
-        pole,
-        twist: radians(table.twist.as_ref().map_or(0.0, |twist| *twist.get_ref())),
-        offset: table.offset.map(vector).unwrap_or_default(),
-        weight: T::of(share(&table.weight, "weight")?.unwrap_or(1.0)),
-        priority: priority.map_or(0, |Whole(priority)| priority as i32),
-        importance: T::of(non_negative(&table.importance, "importance")?.unwrap_or(1.0)),
+        keys: AnyGoal {
+            rotation,
+            align: align.or(up),
+            aim: checked(&table.aim, "aim", "a direction", is_axis)?
+                .map(|axis| (vector(axis), Point3::origin())),
+            pole,
+            twist: radians(table.twist.as_ref().map_or(0.0, |twist| *twist.get_ref())),
+            offset: table.offset.map(vector).unwrap_or_default(),
+            weight: T::of(share(&table.weight, "weight")?.unwrap_or(1.0)),
+            priority: priority.map_or(0, |Whole(priority)| priority as i32),
+            importance: T::of(non_negative(&table.importance, "importance")?.unwrap_or(1.0)),
+            ..AnyGoal::default()
+        },
     })
 }
 

@@ -32,7 +32,6 @@ use crate::{
 };
 
 pub(crate) use body::describe as describe_body;
-pub(crate) use solve::{MOST_ITERATIONS, MOST_RESTARTS};
 
 const MOST_FRAMES: f64 = 1e6;
 

@@ -2,11 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use ik::{
-    Real, Skeleton,
-    nalgebra::UnitVector3,
-    record::format::{self, Joints, Kind, Settings},
-};
+use ik::{Real, Settings, Skeleton, SolverKind, SolverSpec, nalgebra::UnitVector3};
 use toml::Spanned;
 
 use super::solve::span;
@@ -15,7 +11,7 @@ use crate::{
     error::{Problem, checked, share},
     feet::Shape,
     file::{self, File, Numbers, Whole},
-    goal::{Goal, Pole},
+    goal::AnimatedGoal,
     is_recording,
     recording::{Change, Reel, StandIn},
     scene::{Playback, RigFile},
@@ -92,7 +88,7 @@ pub(super) fn check_keys(file: &File) -> Result<(), Problem> {
 /// The solve of the recorded goal that a table names, and what the table changes.
 fn change<T: Real>(
     table: &file::Goal,
-    goal: &Goal<T>,
+    goal: &AnimatedGoal<T>,
     reel: &Reel<T>,
 ) -> Result<Option<(usize, Change)>, Problem> {
     let lanes = reel.character().lanes.iter().enumerate();
@@ -108,25 +104,20 @@ fn change<T: Real>(
             "a recorded goal can be shifted by `position`, and takes no `path` or `attach`".into();
         return Err(Problem { span: Some(span), message });
     }
-    let numbers = |vector: ik::nalgebra::Vector3<T>| vector.map(T::widen).into();
-    let (lane, index) = recorded[index as usize];
+    let ((lane, index), keys) = (recorded[index as usize], goal.keys.cast::<f64>());
     let change = Change {
         goal: index,
-        shift: table.position.as_ref().map(|it| it.get_ref().0),
-        rotation: goal.rotation.map(|it| it.coords.map(T::widen).into()),
-        aim: goal.aim.map(numbers),
-        up: goal.up.map(|up| up.map(numbers)),
-        align: goal.align.map(|align| align.map(numbers)),
-        pole: goal.pole.map(|pole| match pole {
-            Pole::Point(it) => format::Pole::Point(numbers(it)),
-            Pole::Direction(it) => format::Pole::Direction(numbers(it)),
-            Pole::FromTip(it) => format::Pole::FromTip(numbers(it)),
-        }),
-        twist: table.twist.as_ref().map(|_| goal.twist.widen()),
-        offset: table.offset.map(|Numbers(offset)| offset),
-        weight: table.weight.as_ref().map(|_| goal.weight.widen()),
-        priority: table.priority.as_ref().map(|_| goal.priority),
-        importance: table.importance.as_ref().map(|_| goal.importance.widen()),
+        shift: table.position.as_ref().map(|it| it.get_ref().0.into()),
+        rotation: keys.rotation,
+        aim: keys.aim.map(|(axis, _)| axis),
+        drops_aim: table.axis.is_some(),
+        align: keys.align,
+        pole: keys.pole,
+        twist: table.twist.as_ref().map(|_| keys.twist),
+        offset: table.offset.map(|Numbers(offset)| offset.into()),
+        weight: table.weight.as_ref().map(|_| keys.weight),
+        priority: table.priority.as_ref().map(|_| keys.priority),
+        importance: table.importance.as_ref().map(|_| keys.importance),
     };
     Ok(Some((lane, change)))
 }
@@ -139,19 +130,19 @@ fn stand_in<T: Real>(
     skeleton: &Skeleton<T>,
 ) -> Result<(), String> {
     let (recorded, _, solver) = &reel.character().lanes[lane];
-    if (solve.joints.kind, recorded.kind) == (Kind::Fabrik, Kind::FabrikTree)
-        && solve.joints.tips == recorded.tips
+    if (solve.spec.kind, recorded.kind) == (SolverKind::Fabrik, SolverKind::FabrikTree)
+        && solve.spec.tips == recorded.tips
     {
-        solve.joints.kind = Kind::FabrikTree;
+        solve.spec.kind = SolverKind::FabrikTree;
     }
     let is_in_order =
         changes.iter().enumerate().all(|(index, it)| it.is_some_and(|it| it.goal == index));
-    if solve.joints.kind == Kind::WholeBody && !(solve.joints == *recorded && is_in_order) {
+    if solve.spec.kind == SolverKind::WholeBody && !(solve.spec == *recorded && is_in_order) {
         return Err(
             "whole-body can only stand for a recorded one, with the same root and goals".into()
         );
     }
-    solve.solver = reel.solver(*solver, &solve.joints, skeleton)?;
+    solve.solver = reel.solver(*solver, &solve.spec, skeleton)?;
     let (settings, start) = (solve.settings, skeleton.rest_pose());
     solve.stand_in = Some(StandIn {
         lane,
@@ -204,7 +195,7 @@ pub(super) fn attach<T: Real>(
     let is_as_recorded = |solve: &Solve<T>| {
         solve.stand_in.as_ref().is_some_and(|it| {
             let mut changes = it.changes.iter().enumerate();
-            solve.joints == character.lanes[it.lane].0
+            solve.spec == character.lanes[it.lane].0
                 && it.settings == Settings::default()
                 && changes.all(|(index, it)| it.is_some_and(|it| it.goal == index && it.is_none()))
         })
@@ -229,9 +220,13 @@ pub(super) fn attach<T: Real>(
     Ok(())
 }
 
-fn as_recorded<T: Real>(joints: &Joints) -> Solve<T> {
-    let goals = joints.tips.iter().map(|&tip| Goal::bare(tip)).collect();
-    Solve::new(joints.clone(), Settings::default(), crate::solver::Solver::Elsewhere, goals)
+fn as_recorded<T: Real>(joints: &SolverSpec) -> Solve<T> {
+    let goals = joints
+        .tips
+        .iter()
+        .map(|&joint| AnimatedGoal { joint, ..AnimatedGoal::default() })
+        .collect();
+    Solve::new(joints.clone(), Settings::default(), None, goals)
 }
 
 fn walk<T: Real>(file: &File, reel: &Reel<T>) -> Result<Option<Walk<T>>, Problem> {

@@ -2,23 +2,17 @@
 
 use std::ops::Range;
 
-use ik::{
-    Limit, Real, Skeleton,
-    record::format::{Joints, Settings},
-};
+use ik::{AnySolver, Limit, Real, SettingRange, Settings, Skeleton, SolverKind, SolverSpec};
 use toml::Spanned;
 
 use super::goal::goal;
 use crate::{
-    Solve, SolverKind,
+    Solve,
     error::{Problem, checked, non_negative, share},
     file::{self, Whole},
+    kind::{SOLVERS, refuses},
     names::Names,
-    solver::Solver,
 };
-
-pub(crate) const MOST_ITERATIONS: i64 = 100_000;
-pub(crate) const MOST_RESTARTS: i64 = 10_000;
 
 /// Refuses a key that this solver would ignore.
 pub(super) fn only_for(
@@ -26,11 +20,11 @@ pub(super) fn only_for(
     key: &str,
     span: Option<Range<usize>>,
 ) -> Result<(), Problem> {
-    if span.is_none() || !kind.refuses(key) {
+    if span.is_none() || !refuses(kind, key) {
         return Ok(());
     }
     let users: Vec<_> =
-        SolverKind::ALL.iter().filter(|it| !it.refuses(key)).map(|it| it.name()).collect();
+        SOLVERS.iter().filter(|&&it| !refuses(it, key)).map(|it| it.name()).collect();
     Err(Problem {
         span,
         message: format!(
@@ -51,19 +45,11 @@ pub(super) fn solve<T: Real>(
     joints: &Names,
 ) -> Result<Solve<T>, Problem> {
     let is_recorded = table.goal.iter().any(|goal| goal.recorded.is_some());
-    let kinds: Vec<_> = SolverKind::ALL
-        .iter()
-        .copied()
-        .chain(is_recorded.then_some(SolverKind::WholeBody))
-        .collect();
+    let kinds: Vec<_> =
+        SOLVERS.iter().copied().chain(is_recorded.then_some(SolverKind::WholeBody)).collect();
     let kind =
         kinds[Names::new("solver", kinds.iter().map(|kind| kind.name())).find(&table.solver)?];
     only_for(kind, "mid", span(&table.mid))?;
-    only_for(kind, "soften", span(&table.soften))?;
-    only_for(kind, "stretch", span(&table.stretch))?;
-    only_for(kind, "max_step", span(&table.max_step))?;
-    only_for(kind, "taper", span(&table.taper))?;
-    only_for(kind, "pull", span(&table.pull))?;
     let (root, is_link) = joints.find_with_link(&table.root)?;
     let goals: Vec<_> =
         table.goal.iter().map(|table| goal(table, kind, joints)).collect::<Result<_, _>>()?;
@@ -85,7 +71,7 @@ pub(super) fn solve<T: Real>(
         }
         _ => {}
     }
-    let settings = settings(table)?;
+    let settings = settings(table, kind)?;
     if kind == SolverKind::TwoBone && table.mid.is_none() {
         return Err(Problem::at(&table.solver, "two-bone needs `mid`: the knee or the elbow"));
     }
@@ -93,16 +79,18 @@ pub(super) fn solve<T: Real>(
     // A chain from a link begins at the joint below it. If several lead on, it begins at the link's own, held still.
     let below = is_link.then(|| only_way_down(skeleton, root, &tips)).flatten();
     let holds_root = is_link && below.is_none();
-    let joints = Joints { kind: kind.for_tips(tips.len()), root: below.unwrap_or(root), mid, tips };
-    let solver = match holds_root {
-        true => {
-            skeleton.with_limits([(root, Limit::Fixed)]).and_then(|it| Solver::new(&it, &joints))
-        }
-        false => Solver::new(skeleton, &joints),
-    };
-    let mut solver = solver.map_err(|error| Problem::at(&table.root, error))?;
-    solver.configure(&settings);
-    Ok(Solve { holds_root, ..Solve::new(joints, settings, solver, goals) })
+    let kind =
+        if kind == SolverKind::Fabrik && tips.len() > 1 { SolverKind::FabrikTree } else { kind };
+    let spec = SolverSpec { kind, root: below.unwrap_or(root), mid, tips };
+    let solver = (kind != SolverKind::WholeBody).then(|| match holds_root {
+        true => AnySolver::new(&skeleton.with_limits([(root, Limit::Fixed)])?, &spec),
+        false => AnySolver::new(skeleton, &spec),
+    });
+    let mut solver = solver.transpose().map_err(|error| Problem::at(&table.root, error))?;
+    solver.iter_mut().for_each(|solver| solver.configure(&settings));
+    let mut solve = Solve::new(spec, settings, solver, goals);
+    solve.holds_root = holds_root;
+    Ok(solve)
 }
 
 /// The child of `joint` that leads to all the `tips`, if one does.
@@ -129,24 +117,25 @@ fn only_a_position(goal: &file::Goal) -> Result<(), Problem> {
     Err(Problem::at(&goal.joint, message))
 }
 
-fn settings(table: &file::Solve) -> Result<Settings, Problem> {
-    let count = |value, key, most: i64| {
-        let count = checked(value, key, &format!("from 0 to {most}"), |Whole(count)| {
-            (0..=most).contains(&count)
-        })?;
-        Ok::<_, Problem>(count.map(|Whole(count)| count as u32))
-    };
-    Ok(Settings {
-        tolerance: non_negative(&table.tolerance, "tolerance")?,
-        angle_tolerance: non_negative(&table.angle_tolerance, "angle_tolerance")?
-            .map(f64::to_radians),
-        iterations: count(&table.iterations, "iterations", MOST_ITERATIONS)?,
-        restarts: count(&table.restarts, "restarts", MOST_RESTARTS)?,
-        seed: count(&table.seed, "seed", u32::MAX.into())?.map(u64::from),
-        soften: share(&table.soften, "soften")?,
-        stretch: non_negative(&table.stretch, "stretch")?,
-        max_step: non_negative(&table.max_step, "max_step")?.map(f64::to_radians),
-        taper: share(&table.taper, "taper")?,
-        pull: share(&table.pull, "pull")?,
+fn settings(table: &file::Solve, kind: SolverKind) -> Result<Settings, Problem> {
+    table.settings.iter().try_fold(Settings::default(), |all, (setting, value)| {
+        let (key, given) = (setting.name(), &Some(value.clone()));
+        only_for(kind, key, span(given))?;
+        Ok(match setting.range() {
+            SettingRange::Share => all.with_real(*setting, share(given, key)?),
+            SettingRange::NonNegative => all.with_real(*setting, non_negative(given, key)?),
+            SettingRange::Angle => {
+                all.with_real(*setting, non_negative(given, key)?.map(f64::to_radians))
+            }
+            SettingRange::Count(most) => {
+                let count =
+                    Whole::try_from(*value.get_ref()).map_err(|why| Problem::at(value, why))?;
+                let (count, range) =
+                    (&Some(Spanned::new(value.span(), count)), format!("from 0 to {most}"));
+                let count =
+                    checked(count, key, &range, |Whole(it)| (0..=most.into()).contains(&it))?;
+                all.with_whole(*setting, count.map(|Whole(it)| it as u64))
+            }
+        })
     })
 }

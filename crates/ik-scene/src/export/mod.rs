@@ -5,10 +5,10 @@ mod surroundings;
 
 use std::fmt::Write;
 
-use ik::{Limit, Pose, Real, Skeleton, Transform};
+use ik::{Limit, Pose, Real, Skeleton, SolverKind, Transform};
 
 use crate::{
-    Frame, Scene, SolverKind,
+    Frame, Scene,
     write::{Digits, limit_with},
     write_name,
 };

@@ -3,6 +3,7 @@
 pub(crate) mod climb;
 pub(crate) mod feet;
 pub(crate) mod layers;
+mod solve;
 
 use std::{collections::BTreeMap, fmt, marker::PhantomData};
 
@@ -12,6 +13,7 @@ use serde::{
 };
 use toml::Spanned;
 
+pub(crate) use self::solve::Solve;
 use crate::error::Problem;
 
 const VERSION: i64 = 1;
@@ -147,26 +149,6 @@ pub(crate) struct LimitTable {
 pub(crate) enum Swing {
     Round(f64),
     Oval(Numbers<2>),
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a [[solve]] table")]
-pub(crate) struct Solve {
-    pub solver: Text,
-    pub root: Text,
-    pub mid: Option<Text>,
-    pub soften: Maybe<f64>,
-    pub stretch: Maybe<f64>,
-    pub max_step: Maybe<f64>,
-    pub taper: Maybe<f64>,
-    pub pull: Maybe<f64>,
-    pub iterations: Maybe<Whole>,
-    pub restarts: Maybe<Whole>,
-    pub seed: Maybe<Whole>,
-    pub tolerance: Maybe<f64>,
-    pub angle_tolerance: Maybe<f64>,
-    #[serde(default)]
-    pub goal: Vec<Goal>,
 }
 
 #[derive(Deserialize)]

@@ -24,8 +24,8 @@ pub(super) fn damaged(offset: u64, why: impl std::fmt::Display) -> String {
     format!("the recording is damaged at byte {offset}: {why}")
 }
 
-/// Gives the format's version, and the place of the first block.
-pub(super) fn read_start(file: &mut impl Read) -> Result<(u32, u64), String> {
+/// Gives the place of the first block.
+pub(super) fn read_start(file: &mut impl Read) -> Result<u64, String> {
     let mut start = Vec::new();
     file.take(MAGIC.len() as u64 + 4).read_to_end(&mut start).map_err(unreadable)?;
     let (magic, version) = start.split_at(start.len().min(MAGIC.len()));
@@ -36,7 +36,7 @@ pub(super) fn read_start(file: &mut impl Read) -> Result<(u32, u64), String> {
         }
         _ if !MAGIC.starts_with(magic) => Err("this is not an ik recording".into()),
         Err(_) => Err("the recording was cut off before its first frame".into()),
-        Ok(version @ 1..=VERSION) => Ok((version, start.len() as u64)),
+        Ok(1..=VERSION) => Ok(start.len() as u64),
         Ok(version) => Err(format!(
             "this is version {version} of the recording format, and this program reads versions 1 to {VERSION}"
         )),

@@ -8,8 +8,9 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use ik::record::format::{
-    self, Block, Definition, Joints, Kind, MOST_BYTES, STATE_VERSION, Setup, append,
+use ik::{
+    Setting, SettingRange, SolverKind, SolverSpec,
+    record::format::{self, Block, Definition, MOST_BYTES, STATE_VERSION, Setup, append},
 };
 
 use super::{
@@ -29,8 +30,6 @@ const MOST_HOLDS: usize = 1 << 20;
 pub struct Recording {
     path: PathBuf,
     file: Mutex<File>,
-    /// That of the file's format.
-    pub(super) version: u32,
     writer: String,
     /// Each id, to the first with the same definition.
     aliases: HashMap<u64, u64>,
@@ -51,7 +50,7 @@ pub(crate) struct Character {
     /// Those frames where a replay can start.
     pub keys: Vec<usize>,
     /// Its solves, each as its joints, how many like it come before it in a frame, and its first solver.
-    pub lanes: Vec<(Joints, usize, u64)>,
+    pub lanes: Vec<(SolverSpec, usize, u64)>,
     pub solvers: BTreeSet<u64>,
     pub gaits: BTreeSet<u64>,
     /// The first of each kind, with its frame.
@@ -67,7 +66,7 @@ pub(crate) struct Character {
 
 impl Character {
     /// Which of its solves a call is. `earlier` has those of the frame so far.
-    pub fn lane_of(&self, joints: &Joints, earlier: &[usize]) -> Result<usize, usize> {
+    pub fn lane_of(&self, joints: &SolverSpec, earlier: &[usize]) -> Result<usize, usize> {
         let nth = earlier.iter().filter(|&&lane| self.lanes[lane].0 == *joints).count();
         self.lanes.iter().position(|lane| lane.1 == nth && lane.0 == *joints).ok_or(nth)
     }
@@ -133,9 +132,8 @@ impl Recording {
         }
         let file = File::open(path).map_err(unreadable)?;
         let mut reader = BufReader::with_capacity(1 << 18, &file);
-        let (version, mut next) = blocks::read_start(&mut reader)?;
+        let mut next = blocks::read_start(&mut reader)?;
         let mut recording = Self {
-            version,
             path: path.into(),
             file: file.try_clone().map_err(unreadable)?.into(),
             writer: String::new(),
@@ -223,19 +221,20 @@ impl Recording {
                     .ok_or("a skeleton is missing")?;
             }
             Definition::Gait(format::Gait { planter, .. }) => {
-                let is_planter = self.setup(*planter).filter(|it| it.joints.kind == Kind::Planter);
+                let is_planter =
+                    self.setup(*planter).filter(|it| it.spec.kind == SolverKind::Planter);
                 *planter =
                     is_planter.and(self.alias(*planter)).ok_or("a gait's planter is missing")?;
             }
         }
         if let Definition::Solver(Setup {
             skeleton,
-            joints: Joints { kind, root, mid, tips },
+            spec: SolverSpec { kind, root, mid, tips },
             ..
         }) = &definition
         {
             let count = self.joints(*skeleton).map_or(0, <[_]>::len);
-            if mid.is_some() != (*kind == Kind::TwoBone)
+            if mid.is_some() != (*kind == SolverKind::TwoBone)
                 || tips.iter().chain(mid).chain([root]).any(|&it| it >= count)
             {
                 return Err("a solver's joints do not fit its kind or its skeleton");
@@ -263,7 +262,7 @@ impl Recording {
     }
 
     fn add_frame(&mut self, offset: u64, block: &[u8], scan: &Scan) -> Result<(), &'static str> {
-        let take = Take::parse(block, self.version)?;
+        let take = Take::parse(block)?;
         let index =
             *scan.characters.get(&take.head.character).ok_or("a frame's character is missing")?;
         let mut character = std::mem::take(&mut self.characters[index]);
@@ -312,7 +311,9 @@ impl Recording {
             |setup: &&Setup| self.joints(setup.skeleton).is_some_and(|it| it.len() == joint_count);
         let (setup, id) = (self.setup(call.solver).filter(fits).zip(self.alias(call.solver)))
             .ok_or("a call's solver is missing, or is of another skeleton")?;
-        if call.settings.restarts.is_some_and(|it| i64::from(it) > crate::build::MOST_RESTARTS) {
+        if let SettingRange::Count(most) = Setting::Restarts.range()
+            && call.settings.whole(Setting::Restarts) > Some(most.into())
+        {
             return Err("a solve has more restarts than the limit of 10,000");
         }
         if call.slot >= MOST_SOLVES {
@@ -322,8 +323,8 @@ impl Recording {
         character.has_state |= call.state.is_some();
         character.has_stale_state |= call.state.is_some_and(|it| it.version != STATE_VERSION);
         let frame = character.frames.len() - 1;
-        match (setup.joints.kind, call.motion, call.climbing) {
-            (Kind::Planter, Some(motion), None) => {
+        match (setup.spec.kind, call.motion, call.climbing) {
+            (SolverKind::Planter, Some(motion), None) => {
                 character.planter.get_or_insert((id, frame));
                 for (gait, _) in motion.gait.iter() {
                     character.gaits.insert(
@@ -331,7 +332,7 @@ impl Recording {
                     );
                 }
             }
-            (Kind::Climber, None, Some(climbing)) => {
+            (SolverKind::Climber, None, Some(climbing)) => {
                 if climbing.hold_count > MOST_HOLDS
                     || call.holds.iter().any(|it| it.0 >= climbing.hold_count)
                 {
@@ -339,19 +340,19 @@ impl Recording {
                 }
                 character.climber.get_or_insert((id, frame));
             }
-            (Kind::Planter | Kind::Climber, ..) | (_, Some(_), _) | (.., Some(_)) => {
+            (SolverKind::Planter | SolverKind::Climber, ..) | (_, Some(_), _) | (.., Some(_)) => {
                 return Err("a call is not of its solver's kind");
             }
-            (kind, ..) if (kind == Kind::WholeBody) != call.posing.is_some() => {
+            (kind, ..) if (kind == SolverKind::WholeBody) != call.posing.is_some() => {
                 return Err("a call is not of its solver's kind");
             }
-            _ => lanes.push(match character.lane_of(&setup.joints, lanes) {
+            _ => lanes.push(match character.lane_of(&setup.spec, lanes) {
                 Ok(lane) => lane,
                 Err(_) if character.lanes.len() == MOST_SOLVES => {
                     return Err(TOO_MANY);
                 }
                 Err(nth) => {
-                    character.lanes.push((setup.joints.clone(), nth, id));
+                    character.lanes.push((setup.spec.clone(), nth, id));
                     character.lanes.len() - 1
                 }
             }),

@@ -1,15 +1,15 @@
 //! A recorded climber or whole-body solver, solved again.
 
 use ik::{
-    Pose, Real, Report,
+    AnyGoal, Pose, Real, Report, Settings,
     climb::{Hold, Move},
     nalgebra::{UnitVector3, Vector3},
-    record::format::{self, Climbing, Posing, Settings, to_rotation},
+    record::format::{Climbing, Posing, to_rotation},
     whole_body::{Obstacle, WholeBody},
 };
 
 use super::{MOVE_NOTE, take::Call};
-use crate::{ClimbState, Face, solver::tolerance};
+use crate::{ClimbState, Face};
 
 /// A call has only the holds that have changed.
 pub(super) fn update_holds(holds: &mut Vec<Hold>, call: &Call, climbing: &Climbing) {
@@ -37,7 +37,7 @@ impl<T: Real> ClimbState<T> {
     pub(super) fn keep_to(&mut self, call: &Call, climbing: &Climbing, holds: &[Hold]) {
         let recorded = climbing.present_move.map(|(limb, hold, _)| Move { limb, hold });
         if self.climber.present_move() != recorded || !call.grips.is_empty() {
-            self.climber.load_stance(climbing, &climbing.wall(holds, &[]), &call.grips);
+            self.climber.restore_stance(climbing, &climbing.wall(holds, &[]), &call.grips);
         }
     }
 
@@ -53,10 +53,11 @@ impl<T: Real> ClimbState<T> {
         self.face = face(call, climbing);
         let obstacles = obstacles(call);
         let wall = climbing.wall(holds, &obstacles);
-        self.climber.load_orders(climbing);
-        if state.is_some_and(|state| state.and_then(|it| self.climber.load_state(it)).is_none()) {
-            self.climber.load_stance(climbing, &wall, &call.grips);
-            self.climber.load_posture(pose, recorded);
+        self.climber.restore_orders(climbing);
+        if state.is_some_and(|state| state.and_then(|it| self.climber.restore_state(it)).is_none())
+        {
+            self.climber.restore_stance(climbing, &wall, &call.grips);
+            self.climber.restore_posture(pose, recorded);
         }
         self.climber.update(pose, &wall, T::of(climbing.dt)).clone_into(&mut self.reports);
         let ordered = notes.iter().find(|note| note.0 == MOVE_NOTE).and_then(|(_, text)| {
@@ -74,15 +75,15 @@ pub(super) fn replay_poser<'a, T: Real>(
     poser: &'a mut WholeBody<T>,
     (call, posing): (&Call, &Posing),
     state: Option<Option<&[u8]>>,
-    (goals, settings): (&[format::Goal], &Settings),
+    (goals, settings): (&[AnyGoal<f64>], &Settings),
     (pose, recorded): (&mut Pose<T>, &Pose<T>),
 ) -> &'a [Report<T>] {
     goals.iter().enumerate().for_each(|(tip, goal)| poser.set_goal(tip, goal.into()));
-    poser.set_tolerance(tolerance(settings));
-    poser.load_wishes(posing, &obstacles(call));
-    if state.is_some_and(|state| state.and_then(|it| poser.load_state(it)).is_none()) {
+    poser.set_tolerance(settings.tolerance());
+    poser.restore_tasks(posing, &obstacles(call));
+    if state.is_some_and(|state| state.and_then(|it| poser.restore_state(it)).is_none()) {
         poser.reset();
-        poser.load_posture(pose, recorded);
+        poser.restore_posture(pose, recorded);
     }
     poser.update(pose, T::of(posing.dt))
 }

@@ -56,7 +56,7 @@ impl<T: Real> Planted<T> {
         motion = gait.map_or(motion, |(gait, seconds)| motion.gait(gait, seconds));
         motion = recorded.velocity.map_or(motion, |velocity| motion.velocity(velocity));
         if let Some(state) = state
-            && state.and_then(|it| self.planter.load_state(it, gait.map(|it| it.0))).is_none()
+            && state.and_then(|it| self.planter.restore_state(it, gait.map(|it| it.0))).is_none()
         {
             self.planter.reset();
         }

@@ -3,10 +3,10 @@
 use std::{collections::HashMap, sync::Arc};
 
 use ik::{
-    Body, Real, Skeleton,
+    AnySolver, Body, Real, Skeleton, SolverKind, SolverSpec,
     climb::Climber,
     feet::{Gait, Planter},
-    record::format::{self, Joints, Kind, Setup},
+    record::format::{self, Setup},
     whole_body::WholeBody,
 };
 use ik_formats::Rig;
@@ -16,7 +16,7 @@ use super::{
     catalogue::{Character, MOST_SOLVES},
     take::Take,
 };
-use crate::{Climb, solver::Solver};
+use crate::Climb;
 
 /// Frames are counted at this rate where a recording's own cannot be told.
 const USUAL_FPS: f64 = 60.0;
@@ -90,11 +90,11 @@ impl<T: Real> Reel<T> {
 
     /// Whether a solver can be made, with the changes that `edited` has.
     pub fn check(&self, id: u64, edited: &Skeleton<T>) -> Result<(), String> {
-        let joints = &self.setup(id)?.joints;
+        let joints = &self.setup(id)?.spec;
         match joints.kind {
-            Kind::Planter => self.planter(id, edited).map(drop),
-            Kind::Climber => self.climber(id, edited).map(drop),
-            Kind::WholeBody => self.poser(id, edited).map(drop),
+            SolverKind::Planter => self.planter(id, edited).map(drop),
+            SolverKind::Climber => self.climber(id, edited).map(drop),
+            SolverKind::WholeBody => self.poser(id, edited).map(drop),
             _ => self.solver(id, joints, edited).map(drop),
         }
     }
@@ -118,28 +118,29 @@ impl<T: Real> Reel<T> {
         Skeleton::new(joints)
     }
 
-    /// On the skeleton of the recorded solver `id`.
+    /// On the skeleton of the recorded solver `id`. A whole-body solver is kept elsewhere.
     pub fn solver(
         &self,
         id: u64,
-        joints: &Joints,
+        joints: &SolverSpec,
         edited: &Skeleton<T>,
-    ) -> Result<Solver<T>, String> {
+    ) -> Result<Option<AnySolver<T>>, String> {
+        let skeleton = self.skeleton_of(self.setup(id)?, edited);
         let solver =
-            self.skeleton_of(self.setup(id)?, edited).and_then(|it| Solver::new(&it, joints));
-        solver.map_err(|error| error.to_string())
+            (joints.kind != SolverKind::WholeBody).then(|| AnySolver::new(&skeleton?, joints));
+        solver.transpose().map_err(|error| error.to_string())
     }
 
     fn with_body<S>(
         &self,
         id: u64,
         edited: &Skeleton<T>,
-        make: impl FnOnce(&Skeleton<T>, &Body<T>, &Joints) -> Result<S, ik::Error>,
+        make: impl FnOnce(&Skeleton<T>, &Body<T>, &SolverSpec) -> Result<S, ik::Error>,
     ) -> Result<S, String> {
         let setup = self.setup(id)?;
         let body = setup.body.as_ref().ok_or("a solver has no body")?;
         let made =
-            self.skeleton_of(setup, edited).and_then(|it| make(&it, &body.on(&it)?, &setup.joints));
+            self.skeleton_of(setup, edited).and_then(|it| make(&it, &body.on(&it)?, &setup.spec));
         made.map_err(|error| error.to_string())
     }
 
@@ -205,7 +206,7 @@ impl<T: Real> Reel<T> {
             take.joints().all(|joint| joint < self.skeleton.joints().len())
                 && take.calls().all(|call| call.slot < MOST_SOLVES)
         };
-        Take::parse(block, self.recording.version)
+        Take::parse(block)
             .ok()
             .filter(is_same)
             .ok_or("the recording has changed since it was opened".into())

@@ -1,20 +1,13 @@
 //! A solve of a scene that takes the place of a recorded one, with whatever the scene changes.
 
 use ik::{
-    Pose, Real, Skeleton,
-    nalgebra::Vector3,
-    record::{
-        Character,
-        format::{self, Settings, to_rotation, to_vector},
-    },
+    AnyGoal, Pole, Pose, Real, Setting, Settings, Skeleton,
+    nalgebra::{UnitQuaternion, Vector3},
+    record::{Character, format::to_rotation},
 };
 
 use super::{Reel, take::Call};
-use crate::{
-    Solve,
-    goal::{Goal, Mark, Pole},
-    solver::{Solver, overridden},
-};
+use crate::{PlacedGoal, Solve};
 
 #[derive(Clone, Debug)]
 pub(crate) struct StandIn<T: Real> {
@@ -37,14 +30,15 @@ pub(crate) struct StandIn<T: Real> {
 pub(crate) struct Change {
     pub goal: usize,
     /// Added to the position, or to the point that is aimed at.
-    pub shift: Option<format::Vector>,
-    pub rotation: Option<format::Rotation>,
-    pub aim: Option<format::Vector>,
-    pub up: Option<[format::Vector; 2]>,
-    pub align: Option<[format::Vector; 2]>,
-    pub pole: Option<format::Pole>,
+    pub shift: Option<Vector3<f64>>,
+    pub rotation: Option<UnitQuaternion<f64>>,
+    pub aim: Option<Vector3<f64>>,
+    /// Whether `align` takes the place of an aim, and is not that aim's up.
+    pub drops_aim: bool,
+    pub align: Option<[Vector3<f64>; 2]>,
+    pub pole: Option<Pole<Vector3<f64>>>,
     pub twist: Option<f64>,
-    pub offset: Option<format::Vector>,
+    pub offset: Option<Vector3<f64>>,
     pub weight: Option<f64>,
     pub priority: Option<i32>,
     pub importance: Option<f64>,
@@ -55,22 +49,20 @@ impl Change {
         *self == Self { goal: self.goal, ..Self::default() }
     }
 
-    fn apply(&self, goal: format::Goal) -> format::Goal {
-        let shifted = |at: format::Vector| {
-            self.shift.map_or(at, |shift| (Vector3::from(at) + Vector3::from(shift)).into())
-        };
+    fn apply(&self, goal: AnyGoal<f64>) -> AnyGoal<f64> {
+        let shifted = |at| self.shift.map_or(at, |shift| at + shift);
         let mut position = goal.position.map(shifted);
-        let mut aim = goal.aim.map(|[axis, point]| [self.aim.unwrap_or(axis), shifted(point)]);
+        let mut aim = goal.aim.map(|(axis, point)| (self.aim.unwrap_or(axis), shifted(point)));
         match (position, aim, self.aim) {
-            (Some(point), None, Some(axis)) => (position, aim) = (None, Some([axis, point])),
-            (None, None, _) => position = self.shift,
+            (Some(point), None, Some(axis)) => (position, aim) = (None, Some((axis, point))),
+            (None, None, _) => position = self.shift.map(Into::into),
             _ => {}
         }
-        format::Goal {
+        AnyGoal {
             position,
-            aim: aim.filter(|_| self.align.is_none()),
+            aim: aim.filter(|_| !self.drops_aim),
             rotation: self.rotation.or(goal.rotation),
-            up: self.up.or(self.align).or(goal.up),
+            align: self.align.or(goal.align),
             pole: self.pole.or(goal.pole),
             twist: self.twist.unwrap_or(goal.twist),
             offset: self.offset.unwrap_or(goal.offset),
@@ -82,41 +74,6 @@ impl Change {
     }
 }
 
-/// A recorded goal as a scene has its own.
-fn adopt<T: Real>(joint: usize, goal: &format::Goal) -> (Goal<T>, Mark<T>) {
-    let point = |at: format::Vector| to_vector::<T>(at).into();
-    let sight = goal.aim.map(|[_, at]| point(at));
-    let position = sight.or(goal.position.map(point));
-    // An axis and a direction are an aim's up, if there is an aim.
-    let axes = goal.up.map(|up| up.map(to_vector));
-    let (up, align) = if sight.is_some() { (axes, None) } else { (None, axes) };
-    let mark = Mark {
-        direction: align.map(|[_, direction]| direction),
-        unsmoothed: position,
-        position,
-        place: goal.position.filter(|_| sight.is_some()).map(point),
-        drawn: goal.rotation.map(to_rotation),
-        ..Mark::default()
-    };
-    let goal = Goal {
-        aim: goal.aim.map(|[axis, _]| to_vector(axis)),
-        up,
-        align,
-        pole: goal.pole.map(|pole| match pole {
-            format::Pole::Point(it) => Pole::Point(to_vector(it)),
-            format::Pole::Direction(it) => Pole::Direction(to_vector(it)),
-            format::Pole::FromTip(it) => Pole::FromTip(to_vector(it)),
-        }),
-        twist: T::of(goal.twist),
-        offset: to_vector(goal.offset),
-        weight: T::of(goal.weight),
-        priority: goal.priority,
-        importance: T::of(goal.importance),
-        ..Goal::bare(joint)
-    };
-    (goal, mark)
-}
-
 impl<T: Real> Solve<T> {
     /// Takes its goals and settings from a recorded call. Gives the recorded goals, as it has changed them.
     pub(super) fn follow(
@@ -125,20 +82,21 @@ impl<T: Real> Solve<T> {
         skeleton: &Skeleton<T>,
         pose: &Pose<T>,
         seconds: f64,
-    ) -> Vec<format::Goal> {
+    ) -> Vec<AnyGoal<f64>> {
         if pose.len() == skeleton.joints().len() {
             self.move_goals(skeleton, pose, pose, T::of(seconds), T::zero());
         }
         let Some(stand_in) = &mut self.stand_in else { return Vec::new() };
         stand_in.is_active = true;
         stand_in.start.clone_from(pose);
-        self.settings = overridden(call.settings, stand_in.settings);
+        self.settings = stand_in.settings.or(call.settings);
         let mut goals = Vec::new();
         for (index, change) in stand_in.changes.iter().enumerate() {
             if let Some(change) = change {
                 goals.push(change.apply(call.goals.get(change.goal).copied().unwrap_or_default()));
-                (self.goals[index], self.marks[index]) =
-                    adopt(self.goals[index].joint, &goals[goals.len() - 1]);
+                let (joint, goal) = (self.goals[index].joint, goals[goals.len() - 1].cast());
+                self.placed[index] =
+                    PlacedGoal { joint, goal, unsmoothed: goal.point(), ..PlacedGoal::default() };
             }
         }
         goals
@@ -156,11 +114,12 @@ impl<T: Real> Solve<T> {
             return Ok(());
         };
         if std::mem::replace(&mut stand_in.solver, id) != id {
-            self.solver = reel.solver(id, &self.joints, skeleton)?;
+            self.solver = reel.solver(id, &self.spec, skeleton)?;
         }
-        self.solver.configure(&self.settings);
-        self.is_miscounted = call.goals.len() != reel.setup(id)?.joints.tips.len();
-        if let (Solver::Dls(solver, _), Some(_)) = (&mut self.solver, self.settings.pull) {
+        self.solver.iter_mut().for_each(|solver| solver.configure(&self.settings));
+        self.is_miscounted = call.goals.len() != reel.setup(id)?.spec.tips.len();
+        if let (Some(solver), Some(_)) = (&mut self.solver, self.settings.real::<T>(Setting::Pull))
+        {
             let mut preferred = skeleton.rest_pose();
             call.preferred
                 .iter()

@@ -1,10 +1,11 @@
 //! One frame of one character, as the file has it.
 
 use ik::{
+    AnyGoal, Setting, Settings,
     feet::Trouble,
     record::format::{
-        Block, Climbing, Event, Goal, Head, Hit, Hold, Motion, Obstacle, Outcome, Part, Place,
-        Posing, Probe, Rotation, Settings, State,
+        Block, Climbing, Event, Head, Hit, Hold, Motion, Obstacle, Outcome, Part, Place, Posing,
+        Probe, Rotation, State,
     },
 };
 
@@ -33,7 +34,7 @@ pub(super) struct Call<'a> {
     pub solver: u64,
     pub slot: usize,
     pub settings: Settings,
-    pub goals: Vec<Goal>,
+    pub goals: Vec<AnyGoal<f64>>,
     pub preferred: Vec<(usize, Rotation)>,
     pub state: Option<State<'a>>,
     pub motion: Option<Motion>,
@@ -52,8 +53,7 @@ pub(super) struct Call<'a> {
 }
 
 impl<'a> Take<'a> {
-    /// `version` is that of the file's format.
-    pub fn parse(block: &'a [u8], version: u32) -> Result<Self, &'static str> {
+    pub fn parse(block: &'a [u8]) -> Result<Self, &'static str> {
         let Ok((Block::Frame(head), mut rest)) = postcard::take_from_bytes::<Block>(block) else {
             return Err("a frame has no head");
         };
@@ -86,10 +86,6 @@ impl<'a> Take<'a> {
                 Event::Call(solver) => {
                     let mut call = Box::new(Call { solver, ..Call::default() });
                     while call.add(next()?.ok_or("a call has no end")?)? {}
-                    // No solver restarted unasked then. Only those that iterate have the setting.
-                    if version == 1 && call.settings.iterations.is_some() {
-                        call.settings.restarts.get_or_insert(0);
-                    }
                     take.steps.push(Step::Call(call));
                 }
                 _ => return Err("an event is outside any call"),
@@ -129,7 +125,12 @@ impl<'a> Call<'a> {
         match event {
             Event::Done => return Ok(false),
             Event::Set(joint, part) => self.writes.push((joint, part)),
-            Event::Settings(settings) => self.settings = settings,
+            Event::Version1Settings(settings) => self.settings = settings.into(),
+            Event::Setting(index, value) => {
+                let known = Setting::ALL.get(index as usize);
+                self.settings =
+                    known.map_or(self.settings, |&it| self.settings.with(it, Some(value)));
+            }
             Event::Goal(goal) => self.goals.push(goal),
             Event::Preferred(joint, rotation) => self.preferred.push((joint, rotation)),
             Event::Outcome(outcome) => self.outcomes.push(outcome),

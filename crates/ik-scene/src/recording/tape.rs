@@ -1,9 +1,9 @@
 //! Plays a recording's frames: makes each call again, and keeps the recorded result beside its own.
 
 use ik::{
-    Placement, Pose, Real, Transform,
+    Placement, Pose, Real, SolverKind, Transform,
     climb::Hold,
-    record::format::{Kind, Part, STATE_VERSION},
+    record::format::{Part, STATE_VERSION},
     whole_body::WholeBody,
 };
 
@@ -14,7 +14,7 @@ use super::{
     take::{Call, Step, Take},
     verdict::{are_alike, difference, misreported},
 };
-use crate::{ClimbState, Scene, Solve, SolverKind};
+use crate::{ClimbState, Scene, Solve};
 
 /// A changed scene goes on from its own state, and takes the recorded one only once in so many key frames,
 /// about a minute. So any frame can be had soon, and is the same however it was come to.
@@ -217,9 +217,9 @@ impl<T: Real> Tape<T> {
     }
 
     fn call_whole(&mut self, run: &mut Run<T>, call: &Call) -> Result<(), String> {
-        let (scene, reel, joints) = (run.scene, run.reel, &run.reel.setup(call.solver)?.joints);
+        let (scene, reel, joints) = (run.scene, run.reel, &run.reel.setup(call.solver)?.spec);
         let mut posed = None;
-        if !matches!(joints.kind, Kind::Planter | Kind::Climber) {
+        if !matches!(joints.kind, SolverKind::Planter | SolverKind::Climber) {
             let lane =
                 reel.character().lane_of(joints, &run.lanes).map_err(|_| "a solve is missing")?;
             run.lanes.push(lane);
@@ -238,7 +238,8 @@ impl<T: Real> Tape<T> {
                 }
             }
         }
-        if !matches!(joints.kind, Kind::Planter | Kind::Climber | Kind::WholeBody) {
+        if !matches!(joints.kind, SolverKind::Planter | SolverKind::Climber | SolverKind::WholeBody)
+        {
             return Ok(());
         }
         let index = call.slot;
@@ -291,7 +292,7 @@ impl<T: Real> Slot<T> {
     fn fill<'a>(
         slot: &'a mut Option<Self>,
         call: &Call,
-        kind: Kind,
+        kind: SolverKind,
         scene: &Scene<T>,
         reel: &Reel<T>,
     ) -> Result<&'a mut Self, String> {
@@ -304,10 +305,10 @@ impl<T: Real> Slot<T> {
                 solver,
                 is_lost: true,
                 memory: match kind {
-                    Kind::Planter => {
+                    SolverKind::Planter => {
                         Memory::Planter(Planted::new(reel.planter(solver, skeleton)?).into())
                     }
-                    Kind::Climber if let Some(climbing) = &call.climbing => Memory::Climber(
+                    SolverKind::Climber if let Some(climbing) = &call.climbing => Memory::Climber(
                         ClimbState::of(reel.climber(solver, skeleton)?, face(call, climbing))
                             .into(),
                     ),

@@ -255,11 +255,11 @@ fn shortcomings<T: Real>(
 fn undone<T: Real>(frame: &Frame<T>, strand: &Strand) -> Option<f64> {
     let Owner::Goal(solve, index) = strand.owner else { return None };
     let (solves, skeleton) = (&frame.player.solves, frame.player.scene().skeleton());
-    let (goal, position) = (&solves[solve].goals[index], solves[solve].marks[index].position?);
+    let crate::PlacedGoal { joint, goal, .. } = solves[solve].placed[index];
+    let position = goal.point()?;
     let mut rivals = solves.iter().enumerate().filter(|it| it.0 != solve && it.1.is_active());
-    let is_own = goal.aim.is_none() && !rivals.any(|it| it.1.tips().any(|tip| tip == goal.joint));
-    let tip =
-        is_own.then(|| skeleton.model_transform(frame.solved(), goal.joint).point(goal.offset))?;
+    let is_own = goal.aim.is_none() && !rivals.any(|it| it.1.tips().any(|tip| tip == joint));
+    let tip = is_own.then(|| skeleton.model_transform(frame.solved(), joint).point(goal.offset))?;
     Some((tip - position).norm().widen() / strand.length())
 }
 

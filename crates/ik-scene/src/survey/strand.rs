@@ -3,12 +3,12 @@
 use std::collections::VecDeque;
 
 use ik::{
-    ModelTransform, Placement, Pose, Real, Reason, Skeleton, Transform,
+    ModelTransform, Placement, Pole, Pose, Real, Reason, Skeleton, Transform,
     nalgebra::{Point3, Vector3},
 };
 
 use super::{report, swivel::Swivel};
-use crate::{Frame, Pole, Scene};
+use crate::{Frame, Scene};
 
 /// Enough for the middle one to have five on each side.
 pub(super) const WINDOW: usize = 11;
@@ -164,7 +164,7 @@ impl Strand {
             _ => or_one(bones * size((above, Placement::default()))),
         };
         let goal = if let Owner::Goal(solve, index) = self.owner {
-            Some(&frame.player.solves[solve].goals[index])
+            Some(&frame.player.solves[solve].placed[index].goal)
         } else {
             None
         };
@@ -174,7 +174,7 @@ impl Strand {
         let tip = self.trace(frame.solved(), spaces[0], &mut sample.solved);
         sample.sight = goal.and_then(|goal| {
             let [ahead, up] =
-                [goal.aim?, goal.up?[0]].map(|axis| tip.direction(axis).map(T::widen));
+                [goal.aim?.0, goal.align?[0]].map(|axis| tip.direction(axis).map(T::widen));
             let ahead = ahead.try_normalize(0.0)?;
             Some([ahead, (up - ahead * up.dot(&ahead)).try_normalize(0.0)? * AIM_LEVER])
         });
@@ -253,20 +253,21 @@ impl Strand {
         };
         if let (Owner::Goal(solve, index), true) = (self.owner, asked.is_active) {
             let solve = &frame.player.solves[solve];
-            let (goal, mark) = (&solve.goals[index], &solve.marks[index]);
+            let crate::PlacedGoal { joint, goal, product, .. } = solve.placed[index];
             let inside = |at: Point3<T>| Some(above.inverse_point(at)?.map(T::widen) / self.unit);
             let way = |way: Vector3<T>| {
                 (inside(above.position() + way)? - Point3::origin()).try_normalize(0.0)
             };
-            asked.goal = mark.position.and_then(inside);
-            asked.has_rotation = mark.rotation.is_some();
+            asked.goal = goal.point().and_then(inside);
+            asked.has_rotation = product.is_some();
             asked.weight = goal.weight.widen();
             asked.pole = goal.pole.and_then(|pole| match pole {
                 Pole::Point(at) => Some(inside(at.into())? - root),
                 Pole::Direction(direction) => way(direction),
-                Pole::FromTip(toes) => way(mark.drawn.unwrap_or_else(|| {
-                    skeleton.model_transform(frame.input(), goal.joint).rotation()
-                }) * toes),
+                Pole::FromTip(toes) => way(goal
+                    .rotation
+                    .unwrap_or_else(|| skeleton.model_transform(frame.input(), joint).rotation())
+                    * toes),
             });
         }
         asked

@@ -19,7 +19,7 @@ const TORN: f64 = 0.1;
 const GLANCE: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum State<T: Real> {
+pub(crate) enum State<T: Real> {
     Off,
     /// With why it was resting, if it is only looking again.
     Planning(Option<Rest<T>>),
@@ -48,7 +48,7 @@ impl<T: Real> Climber<T> {
     }
 
     /// What to do after this frame.
-    pub(super) fn decide(&mut self, site: Site, dt: f64) {
+    pub(crate) fn decide(&mut self, site: Site, dt: f64) {
         self.drop_torn_holds(site);
         let mut spare = 0.0;
         match self.state {

@@ -12,13 +12,9 @@ use super::{
     planner::{Planner, Scene},
     wall::Site,
 };
-#[cfg(feature = "record")]
-use crate::record::{
-    Label, Memo,
-    format::{Joints, Kind},
-};
 use crate::{
-    Body, Error, Limit, LocalPose, Miss, Real, Report, Skeleton,
+    Body, Error, Limit, LocalPose, Miss, Real, Report, Skeleton, SolverKind, SolverSpec,
+    rig::tap::{Origin, StateStamp, offer_to_tap},
     solver::{
         miss::Flaw,
         settings::{non_negative, share},
@@ -38,20 +34,18 @@ const MOST_LIMBS: usize = 64;
 /// pose. After set-up it never allocates.
 #[derive(Clone, Debug)]
 pub struct Climber<T: Real = f32> {
-    pub(super) engine: Engine,
+    pub(crate) engine: Engine,
     pub(super) physique: Arc<Physique>,
-    pub(super) planner: Planner,
-    pub(super) query: Query,
+    pub(crate) planner: Planner,
+    pub(crate) query: Query,
     joints: Vec<usize>,
-    pub(super) grips: Vec<Grip>,
-    pub(super) state: State<T>,
-    pub(super) seconds: f64,
-    pub(super) weight: f64,
-    pub(super) reports: Vec<Report<T>>,
-    #[cfg(feature = "record")]
-    pub(super) label: Label,
-    #[cfg(feature = "record")]
-    pub(super) memo: Memo,
+    pub(crate) grips: Vec<Grip>,
+    pub(crate) state: State<T>,
+    pub(crate) seconds: f64,
+    pub(crate) weight: f64,
+    pub(crate) reports: Vec<Report<T>>,
+    pub(crate) origin: Origin,
+    pub(crate) stamp: StateStamp,
 }
 
 impl<T: Real> Climber<T> {
@@ -112,12 +106,7 @@ impl<T: Real> Climber<T> {
             return Err(Error::BadJoint { index: root, name: joints[root].name().into(), problem });
         }
         joints[root] = joints[root].clone().with_limit(Limit::Free);
-        #[cfg(feature = "record")]
-        let label = Label::of_solver(
-            skeleton,
-            Joints { kind: Kind::Climber, root, mid: None, tips: limbs.into() },
-            Some(body),
-        );
+        let origin = SolverSpec::new(SolverKind::Climber, root, limbs).origin_with(skeleton, body);
         let (skeleton, body) = (Skeleton::new(joints)?, body.cast());
         let mut engine = Engine::new(&skeleton, &body, root, limbs)?;
         let physique = Physique::new(&skeleton, &body, &engine)?;
@@ -141,10 +130,8 @@ impl<T: Real> Climber<T> {
             state: State::Off,
             seconds: 0.9,
             weight: 1.0,
-            #[cfg(feature = "record")]
-            label,
-            #[cfg(feature = "record")]
-            memo: Memo::default(),
+            origin,
+            stamp: StateStamp::default(),
             reports: vec![Report::default(); limbs.len()],
             engine,
             grips,
@@ -193,7 +180,7 @@ impl<T: Real> Climber<T> {
         wall: &Wall,
         pose: &(impl LocalPose<T> + ?Sized),
     ) -> Result<(), Error> {
-        recording!(self.memo.stir());
+        self.stamp.mark_changed();
         self.engine
             .read(pose)
             .map_err(|_| Error::BadInput { problem: "the pose is too short, or not finite" })?;
@@ -212,15 +199,15 @@ impl<T: Real> Climber<T> {
         Ok(())
     }
 
-    pub(super) fn begin(&mut self) {
-        recording!(self.memo.break_off());
+    pub(crate) fn begin(&mut self) {
+        self.stamp.mark_replaced();
         self.planner.forget();
         (self.state, self.engine.is_warm) = (State::Planning(None), false);
     }
 
     /// Leaves the wall. Until it starts again, it leaves the pose alone.
     pub fn let_go(&mut self) {
-        recording!(self.memo.break_off());
+        self.stamp.mark_replaced();
         (self.state, self.engine.is_warm) = (State::Off, false);
     }
 
@@ -228,7 +215,7 @@ impl<T: Real> Climber<T> {
     /// present one, or a point within a fifth of a limb, is taken for the same.
     pub fn set_heading(&mut self, heading: Heading) {
         if self.planner.set_heading(heading, self.engine.unit()) {
-            recording!(self.memo.stir());
+            self.stamp.mark_changed();
             if matches!(self.state, State::Resting(..) | State::Planning(_)) {
                 self.state = State::Planning(None);
             }
@@ -252,7 +239,7 @@ impl<T: Real> Climber<T> {
     /// Why not. Nothing has changed then.
     pub fn make_move(&mut self, wall: &Wall, step: Move) -> Result<(), Refusal<T>> {
         self.can_move(wall, step)?;
-        recording!(self.memo.break_off());
+        self.stamp.mark_replaced();
         self.planner.forget();
         let to = Grip { index: step.hold, hold: wall.holds[step.hold] };
         self.state = State::Moving(Passage { limb: step.limb, to, done: 0.0 }, false);
@@ -295,7 +282,7 @@ impl<T: Real> Climber<T> {
         limb: usize,
         point: impl Into<Point3<T>>,
     ) -> Result<Reached<'_, T>, Miss<T>> {
-        recording!(self.memo.stir());
+        self.stamp.mark_changed();
         self.query.ask(&mut self.engine, limb, BodyGoal::reach(point))
     }
 
@@ -309,17 +296,13 @@ impl<T: Real> Climber<T> {
         wall: &Wall,
         dt: T,
     ) -> &[Report<T>] {
-        tapped!(pose, |tap| self.begin_call(tap, wall, dt));
-        recording!(self.memo.break_off());
+        offer_to_tap!(self, pose, (wall, dt));
         self.run(pose, wall, dt);
-        tapped!(pose, |tap| if let Some(tap) = tap.in_call() {
-            self.memo = tap.stamp();
-            tap.end_call(if matches!(self.state, State::Off) { &[] } else { &self.reports });
-        });
         &self.reports
     }
 
-    fn run(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), wall: &Wall, dt: T) {
+    pub(crate) fn run(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), wall: &Wall, dt: T) {
+        self.stamp.mark_replaced();
         let read = match self.state {
             State::Off => Err((Flaw::NoHold, self.joints[0])),
             _ if !wall.is_usable() => Err((Flaw::Wall, self.joints[0])),
@@ -348,7 +331,7 @@ impl<T: Real> Climber<T> {
         self.decide(site, dt);
     }
 
-    pub(super) fn passage(&self) -> Option<Passage> {
+    pub(crate) fn passage(&self) -> Option<Passage> {
         let State::Moving(passage, _) = self.state else { return None };
         Some(passage)
     }

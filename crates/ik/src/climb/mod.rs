@@ -6,15 +6,13 @@
 // The planner works in wall space: X is the climber's left, Y is up the wall and Z is into it, and the
 // longest limb is 1 long.
 
-mod activity;
+pub(crate) mod activity;
 mod climber;
-mod motion;
+pub(crate) mod motion;
 mod physique;
 mod planner;
-#[cfg(feature = "record")]
-mod record;
-mod search;
-mod stance;
+pub(crate) mod search;
+pub(crate) mod stance;
 mod status;
 mod wall;
 

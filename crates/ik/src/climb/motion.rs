@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// The share of a move in which the weight shifts, before the limb lets go.
-pub(super) const SHIFT: f64 = 0.2;
+pub(crate) const SHIFT: f64 = 0.2;
 /// How far a limb comes away from the wall.
 const ARC: f64 = 0.11;
 const BALANCE: f64 = 25.0;
@@ -20,14 +20,14 @@ const LEAN: f64 = 0.5;
 
 /// A limb's hold, as it was last seen.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Grip {
+pub(crate) struct Grip {
     pub index: usize,
     pub hold: Hold,
 }
 
 /// A move under way.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Passage {
+pub(crate) struct Passage {
     pub limb: usize,
     pub to: Grip,
     /// From 0 to 1.

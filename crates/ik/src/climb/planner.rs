@@ -28,7 +28,7 @@ const MOST_TURN: [f64; 2] = [0.5, 0.75];
 const MOST_STRAY: [f64; 2] = [0.002, 0.03];
 
 #[derive(Clone, Debug)]
-pub(super) struct Planner {
+pub(crate) struct Planner {
     pub search: Search,
     pub judge: Judge,
     pub heading: Heading,
@@ -40,16 +40,16 @@ pub(super) struct Planner {
 }
 
 /// The climber, as the planner needs it.
-pub(super) struct Scene<'a> {
+pub(crate) struct Scene<'a> {
     pub engine: &'a mut Engine,
-    pub physique: &'a Physique,
+    pub(super) physique: &'a Physique,
     pub site: Site<'a>,
     pub grips: &'a [Grip],
     /// Of a move.
     pub seconds: f64,
 }
 
-pub(super) enum Plan {
+pub(crate) enum Plan {
     Go(Move),
     /// It goes on in the next frame, so that no frame is long.
     Think,

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::whole_body::Vector;
 
-pub(super) const MOST_MOVES: usize = 8;
+pub(crate) const MOST_MOVES: usize = 8;
 /// Beside those that are held. A spot's index is a byte.
 const MOST_SPOTS: usize = 128;
 const MOST_NODES: usize = 1024;
@@ -33,7 +33,7 @@ struct Node {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Search {
+pub(crate) struct Search {
     /// The first are those that the limbs hold. Each has its distance from the nearest limb's ease.
     spots: Vec<(Spot, f64)>,
     spot_count: usize,
@@ -78,7 +78,7 @@ impl Search {
     }
 
     /// Takes the `held` spots, and the free holds that are nearest to the limbs of a body at `centre`.
-    pub fn gather(
+    pub(super) fn gather(
         &mut self,
         site: Site,
         physique: &Physique,
@@ -114,7 +114,7 @@ impl Search {
     }
 
     /// The easiest stance near `centre` among the spots, as each limb's hold.
-    pub fn first_stance(
+    pub(super) fn first_stance(
         &mut self,
         physique: &Physique,
         centre: Vector,
@@ -146,7 +146,7 @@ impl Search {
     }
 
     /// Looks for a route from the spots that are held, and says whether it has found one.
-    pub fn find_route(&mut self, physique: &Physique, judge: &Judge) -> bool {
+    pub(super) fn find_route(&mut self, physique: &Physique, judge: &Judge) -> bool {
         let limbs = physique.limbs.len();
         let held = self.spots[..limbs].iter().map(|it| it.0);
         let first =
@@ -258,15 +258,13 @@ impl Search {
 }
 
 /// The moves that are left, each as a limb, a hold and a digest, and the bans.
-#[cfg(feature = "record")]
-pub(super) type Course = (Vec<(usize, usize, u64)>, Vec<u64>);
+pub(crate) type Course = (Vec<(usize, usize, u64)>, Vec<u64>);
 
-#[cfg(feature = "record")]
 impl Search {
-    /// Written as a [`Course`].
-    pub fn course(&self) -> impl serde::Serialize {
-        let route = self.route[..self.moves_left].iter().map(|(it, ban)| (it.limb, it.hold, ban));
-        (crate::whole_body::record::Listed(route), &self.bans[..self.ban_count])
+    /// The two lists of a [`Course`].
+    pub fn course(&self) -> (impl Iterator<Item = (usize, usize, u64)> + Clone, &[u64]) {
+        let route = self.route[..self.moves_left].iter().map(|(it, ban)| (it.limb, it.hold, *ban));
+        (route, &self.bans[..self.ban_count])
     }
 
     pub fn set_course(&mut self, (route, bans): Course, limbs: usize) -> Option<()> {

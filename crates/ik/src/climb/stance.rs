@@ -28,10 +28,10 @@ const NEAR: f64 = 0.4;
 
 /// Where a [`Climber`](super::Climber) is making for. By default it stays where it is.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Heading(pub(super) Aim);
+pub struct Heading(pub(crate) Aim);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) enum Aim {
+pub(crate) enum Aim {
     #[default]
     Stay,
     Along(Vector),
@@ -58,7 +58,7 @@ impl Heading {
     }
 
     /// Whether one will do for the other. A stick is never quite still, and each change of mind costs moves.
-    pub(super) fn is_like(&self, other: &Self, unit: f64) -> bool {
+    pub(crate) fn is_like(&self, other: &Self, unit: f64) -> bool {
         match (self.0, other.0) {
             (Aim::Along(ours), Aim::Along(theirs)) => ours.dot(theirs) > 0.866,
             (Aim::Point(ours), Aim::Point(theirs)) => (ours - theirs).length() < 0.2 * unit,
@@ -69,7 +69,7 @@ impl Heading {
 
 /// A hold in wall space.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Spot {
+pub(crate) struct Spot {
     pub hold: usize,
     pub at: Vector,
     pub takes: [bool; 2],
@@ -77,8 +77,8 @@ pub(super) struct Spot {
 
 /// A heading in wall space.
 #[derive(Clone, Debug)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Judge {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Judge {
     pub way: Vector,
     destination: Option<Vector>,
     prize: Option<usize>,
@@ -106,7 +106,7 @@ impl Judge {
 
     /// The limbs that lead are chosen only for a heading that `is_new`. If they changed on the way, so
     /// would the scores, and the climber could go round in circles.
-    pub fn aim(
+    pub(super) fn aim(
         &mut self,
         heading: Heading,
         site: Site,
@@ -177,7 +177,11 @@ impl Judge {
 
     /// Lower is better. A hold that has gone is the first to leave.
     #[inline]
-    pub fn score(&self, physique: &Physique, stance: impl Iterator<Item = Spot> + Clone) -> f64 {
+    pub(super) fn score(
+        &self,
+        physique: &Physique,
+        stance: impl Iterator<Item = Spot> + Clone,
+    ) -> f64 {
         let extra = |spot: Spot| match spot.takes {
             [false, false] => 10.0,
             _ if Some(spot.hold) == self.prize => -self.values[1],

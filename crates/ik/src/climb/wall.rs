@@ -12,10 +12,10 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Hold {
-    pub(super) position: Vector,
-    pub(super) turn: Turn,
+    pub(crate) position: Vector,
+    pub(crate) turn: Turn,
     /// Whether a foot may take it, and whether a hand may.
-    pub(super) takes: [bool; 2],
+    pub(crate) takes: [bool; 2],
 }
 
 impl Hold {
@@ -50,7 +50,7 @@ impl Hold {
         self.position.into()
     }
 
-    pub(super) fn is_there(&self) -> bool {
+    pub(crate) fn is_there(&self) -> bool {
         self.position.length_squared().is_finite() && self.turn.is_finite()
     }
 }
@@ -59,12 +59,12 @@ impl Hold {
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Wall<'a> {
-    pub(super) point: Vector,
-    pub(super) normal: Vector,
+    pub(crate) point: Vector,
+    pub(crate) normal: Vector,
     /// From wall space.
-    pub(super) turn: Turn,
-    pub(super) holds: &'a [Hold],
-    pub(super) obstacles: &'a [Obstacle],
+    pub(crate) turn: Turn,
+    pub(crate) holds: &'a [Hold],
+    pub(crate) obstacles: &'a [Obstacle],
 }
 
 impl<'a> Wall<'a> {
@@ -87,22 +87,22 @@ impl<'a> Wall<'a> {
         Self { obstacles, ..self }
     }
 
-    pub(super) fn plane(&self) -> Obstacle {
+    pub(crate) fn plane(&self) -> Obstacle {
         Obstacle::half_space::<f64>(self.point, self.normal)
     }
 
-    pub(super) fn is_usable(&self) -> bool {
+    pub(crate) fn is_usable(&self) -> bool {
         self.point.is_finite() && self.turn.is_finite() && self.normal.length() > 0.5
     }
 
-    pub(super) fn hold(&self, index: usize) -> Option<&Hold> {
+    pub(crate) fn hold(&self, index: usize) -> Option<&Hold> {
         self.holds.get(index).filter(|hold| hold.is_there())
     }
 }
 
 /// A wall as one climber measures it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Site<'a> {
+pub(crate) struct Site<'a> {
     pub wall: &'a Wall<'a>,
     /// The longest limb, in model units.
     pub unit: f64,

@@ -22,7 +22,7 @@ const FIRMNESS: f32 = 3000.0;
 
 /// A spline over the time of a swing.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Arch {
     points: [f32; POINTS],
     /// How far the ground on the way rises above the line between the footprints.

@@ -4,7 +4,7 @@ use super::Vector;
 use crate::math::{Lanes, Vec3};
 
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct BodyCorrection {
     pub lift: f32,
     /// The gradient that the whole body is laid on.
@@ -14,7 +14,7 @@ pub(super) struct BodyCorrection {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct LegCorrection<L = f32> {
     /// The ankle's.
     pub offset: Vec3<L>,
@@ -68,7 +68,7 @@ impl Correction for LegCorrection {
 /// A correction on its way from one that is held still on the body, as the character leaves the
 /// ground or comes back to it.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Faded<C> {
     held: C,
     pub shown: C,

@@ -15,7 +15,7 @@ use crate::{
     LocalPose, Real,
     ground::Ground,
     math::{Lanes, MOST_LANES, Wide, simd_level},
-    solver::needs_care,
+    solver::must_solve_alone,
 };
 
 /// The lanes' legs are on the stack, where this many take 20 KB.
@@ -203,7 +203,7 @@ impl<T: Real> Crew<T> {
             let group = part.some(first, lanes);
             let is_usual = group.states.len() == lanes
                 && group.states.iter().all(|state| state.feet.len() == legs)
-                && !group.poses.iter_mut().any(|pose| needs_care(pose, last_joint));
+                && !group.poses.iter_mut().any(|pose| must_solve_alone(pose, last_joint));
             match animated.get_mut(..legs).filter(|_| is_usual) {
                 Some(animated) => self.update_together(group, animated, ground),
                 None => self.update_singly(group, ground),
@@ -257,7 +257,7 @@ impl<T: Real> Crew<T> {
                 *trouble = Some(Trouble::Crowd);
                 continue;
             }
-            recording!(planter.journal.memo.break_off());
+            planter.stamp.mark_replaced();
             swap(&mut planter.state, state);
             *trouble = planter.update(pose, motion, &mut *ground);
             swap(&mut planter.state, state);

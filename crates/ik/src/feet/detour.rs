@@ -11,7 +11,7 @@ pub(super) const LEAST_SECONDS: f32 = 0.12;
 pub(super) const LEAST_STEP: f32 = 0.02;
 
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Detour {
     /// The ankle's, and the foot's rotation as a turn vector.
     offset: Fading,
@@ -23,7 +23,7 @@ pub(super) struct Detour {
 
 /// Goes to rest at zero along a cubic.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Fading {
     value: Vector,
     rate: Vector,

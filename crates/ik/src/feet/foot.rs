@@ -18,32 +18,32 @@ use super::{
 use crate::math::{HalfAngle, Lane, Quat};
 
 /// The last one stood on, and two more. That covers the pelvis's look ahead in all but a scurry.
-pub(super) const MOST_PRINTS: usize = 3;
+pub(crate) const MOST_PRINTS: usize = 3;
 /// A lock lets go before the foot is turned so far from the clip's, or left so far behind.
-pub(super) const MOST_TWIST: f32 = 0.77;
-pub(super) const MOST_LAG: f32 = 0.27;
+pub(crate) const MOST_TWIST: f32 = 0.77;
+pub(crate) const MOST_LAG: f32 = 0.27;
 /// Even in a step, a foot is never so much farther from its hip than the clip's is.
 const LEASH: f32 = 0.75;
 
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Foot {
-    pub prints: [Footprint; MOST_PRINTS],
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Foot {
+    pub(super) prints: [Footprint; MOST_PRINTS],
     /// How many of those are in use.
     pub planned: usize,
     /// The gait's stance that the first is for.
     pub stance: usize,
-    pub reflex: Reflex,
-    pub detour: Detour,
+    pub(super) reflex: Reflex,
+    pub(super) detour: Detour,
     /// The last frame's, with the ankle's velocity over the ground.
     pub goal: Goal,
     pub velocity: Vector,
 
     pub hinge: Vector,
-    pub heel: Heel,
-    pub correction: Faded<LegCorrection>,
+    pub(super) heel: Heel,
+    pub(super) correction: Faded<LegCorrection>,
     pub is_planted: bool,
-    #[cfg_attr(feature = "record", serde(skip))]
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub footstep: Option<Footstep>,
     /// How far the leg was too short for the goal.
     pub shortfall: f32,
@@ -51,8 +51,8 @@ pub(super) struct Foot {
 
 /// Where a foot should be, before the leg's reach is considered.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Goal {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Goal {
     pub ankle: Vector,
     /// From the animated foot's rotation.
     pub turn: Turn,
@@ -75,12 +75,12 @@ pub(super) struct Goal {
 
 /// What a foot needs to know of the ground in this frame.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Orders {
+pub(crate) struct Orders {
     /// For the footprints that follow those planned.
-    pub surveys: [Survey; MOST_PRINTS],
+    pub(super) surveys: [Survey; MOST_PRINTS],
     pub survey_count: usize,
     /// Under the foot, and ahead of it.
-    pub glances: [Row; 2],
+    pub(super) glances: [Row; 2],
     /// Whether the foot's present place depends on something that has changed.
     pub is_rerouted: bool,
 }
@@ -92,7 +92,7 @@ impl Orders {
             (0, 0, 0, false);
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+    pub(super) fn rows(&self) -> impl Iterator<Item = &Row> {
         self.glances
             .iter()
             .chain(self.surveys[..self.survey_count].iter().flat_map(|survey| &survey.rows))
@@ -148,7 +148,7 @@ impl Foot {
     /// Takes this frame's plan as its goal, by way of the detour. `body` is the place under the middle
     /// of the hips, and its speed. `dt` is 0 in the first frame.
     #[inline]
-    pub fn follow(&mut self, mut goal: Goal, pose: &LegPose, body: (Vector, f32), dt: f32) {
+    pub(super) fn follow(&mut self, mut goal: Goal, pose: &LegPose, body: (Vector, f32), dt: f32) {
         if !self.detour.is_over() {
             let turn = self.detour.turn();
             (goal.ankle, goal.turn) = (goal.ankle + self.detour.offset(), turn * goal.turn);

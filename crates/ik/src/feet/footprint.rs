@@ -15,7 +15,7 @@ use super::{
 use crate::math::Lane;
 
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Footprint {
     /// Where the stance's anchor is put, and how clip space is turned there.
     pub at: Vector,

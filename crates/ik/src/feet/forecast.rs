@@ -20,8 +20,8 @@ const FARTHEST: f32 = 2.0;
 
 /// What is carried from one frame to the next.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Travel {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Travel {
     pub gait: Option<u64>,
     /// In the gait's samples.
     position: f64,
@@ -44,7 +44,7 @@ pub(super) struct Travel {
 
 /// A gait, placed in this frame's upright space.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Forecast<'a> {
+pub(crate) struct Forecast<'a> {
     pub gait: &'a Gait,
     pub now: Outlook,
     travel: Travel,
@@ -55,7 +55,7 @@ pub(super) struct Forecast<'a> {
 
 /// The clip at one time.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Outlook {
+pub(crate) struct Outlook {
     pub cursor: Cursor,
     /// From clip space.
     pub place: Drift,
@@ -63,7 +63,7 @@ pub(super) struct Outlook {
 
 /// How this frame's gait follows on from the last one's.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Change {
+pub(crate) enum Change {
     None,
     /// The same moment of the last frame, before and after its time wrapped.
     Wrapped([Cursor; 2]),
@@ -73,14 +73,14 @@ pub(super) enum Change {
 
 impl Travel {
     /// Whether the trunk has moved farther than a walk or a stair can explain.
-    pub fn is_teleport(&self, trunk: &TrunkPose, drift: &Drift, dt: f32) -> bool {
+    pub(super) fn is_teleport(&self, trunk: &TrunkPose, drift: &Drift, dt: f32) -> bool {
         let moved = level(trunk.at) - drift.point(self.trunk);
         level(moved - self.velocity * dt).length() > 0.5 + 12.0 * dt
             || moved.y.abs() > 1.0 + 12.0 * dt
     }
 
     /// `drift` is that of the ground under the character, and `None` in the first frame.
-    pub fn advance(
+    pub(super) fn advance(
         &mut self,
         motion: &Motion,
         space: &Space,

@@ -16,7 +16,7 @@ const SETTLING: f64 = 25.0;
 /// The angle by which a heel is raised. On the ground that is what the leg needs. In the air the need
 /// can end at once, as the foot passes the vertical, so there the heel keeps its speed and settles.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Heel<L = f32> {
     /// Each with its rate: what was asked, and how far the heel is from that.
     asked: [L; 2],

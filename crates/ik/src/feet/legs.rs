@@ -10,19 +10,15 @@ use super::{
     level,
     space::Upright,
 };
-#[cfg(feature = "record")]
-use crate::record::{
-    Label,
-    format::{Joints, Kind},
-};
 use crate::{
-    Body, Error, Limb, Limit, Pose, Real, Skeleton,
+    Body, Error, Limb, Limit, Pose, Real, Skeleton, SolverKind, SolverSpec,
     math::{Quat, Vec3},
+    rig::tap::Origin,
 };
 
 /// What is the same for every character of one skeleton.
 #[derive(Debug)]
-pub(super) struct Legs<T: Real> {
+pub(crate) struct Legs<T: Real> {
     pub upright: Upright,
     /// From a root down to the trunk.
     pub to_trunk: Vec<usize>,
@@ -32,12 +28,11 @@ pub(super) struct Legs<T: Real> {
     pub torso: Option<usize>,
     pub each: Vec<Leg>,
     pub rest: Pose<T>,
-    #[cfg(feature = "record")]
-    pub label: Label,
+    pub(crate) origin: Origin,
 }
 
 #[derive(Debug)]
-pub(super) struct Leg {
+pub(crate) struct Leg {
     /// The joints below the trunk down to the hip, then down to the knee, the ankle and the toe.
     pub bones: [Vec<usize>; 4],
     pub hip: usize,
@@ -53,7 +48,7 @@ pub(super) struct Leg {
 }
 
 /// Whether no solver may turn a joint.
-pub(super) fn is_fixed<T: Real>(skeleton: &Skeleton<T>, joint: usize) -> bool {
+pub(crate) fn is_fixed<T: Real>(skeleton: &Skeleton<T>, joint: usize) -> bool {
     let joint = &skeleton.joints()[joint];
     matches!(joint.limit(), Limit::Fixed | Limit::Slider { .. } | Limit::Mimic { .. })
         || joint.stiffness() == T::one()
@@ -87,6 +82,7 @@ impl<T: Real> Legs<T> {
         let mut to_trunk: Vec<_> = skeleton.lineage(trunk).collect();
         to_trunk.reverse();
         let each = body.legs().iter().map(|limb| Leg::new(skeleton, trunk, limb));
+        let ankles: Vec<_> = body.legs().iter().map(Limb::end).collect();
         let mut legs = Self {
             upright: Upright { turn, leg },
             each: each.collect::<Result<_, _>>()?,
@@ -94,17 +90,8 @@ impl<T: Real> Legs<T> {
             rest: skeleton.rest_pose(),
             to_trunk,
             trunk,
-            #[cfg(feature = "record")]
-            label: Label::of_solver(
-                skeleton,
-                Joints {
-                    kind: Kind::Planter,
-                    root: trunk,
-                    mid: None,
-                    tips: body.legs().iter().map(Limb::end).collect(),
-                },
-                Some(body),
-            ),
+            origin: SolverSpec::new(SolverKind::Planter, trunk, &ankles)
+                .origin_with(skeleton, body),
         };
         let is_erect = legs.each.len() <= 2;
         legs.torso = torso.filter(|it| {
@@ -120,7 +107,6 @@ impl<T: Real> Legs<T> {
     }
 
     /// Those that a planter looks at.
-    #[cfg(feature = "record")]
     pub fn joints_read(&self) -> impl Iterator<Item = usize> {
         let legs = self.each.iter().flat_map(|leg| leg.bones.iter().flatten());
         self.to_trunk.iter().chain(legs).copied()

@@ -12,13 +12,13 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Motion<'a> {
-    pub(super) placement: Placement,
-    pub(super) dt: f32,
-    pub(super) gait: Option<(&'a Gait, f64)>,
-    pub(super) velocity: Option<Vec3<f64>>,
-    pub(super) contacts: &'a [f32],
-    pub(super) weight: f32,
-    pub(super) is_airborne: bool,
+    pub(crate) placement: Placement,
+    pub(crate) dt: f32,
+    pub(crate) gait: Option<(&'a Gait, f64)>,
+    pub(crate) velocity: Option<Vec3<f64>>,
+    pub(crate) contacts: &'a [f32],
+    pub(crate) weight: f32,
+    pub(crate) is_airborne: bool,
 }
 
 impl<'a> Motion<'a> {
@@ -73,19 +73,19 @@ impl<'a> Motion<'a> {
 
     /// As a planter with these legs can use it, and what was wrong with it.
     #[inline]
-    pub(super) fn usable<T: Real>(self, legs: &Legs<T>) -> (Self, Option<Trouble>) {
+    pub(crate) fn usable<T: Real>(self, legs: &Legs<T>) -> (Self, Option<Trouble>) {
         let gait = self.gait.filter(|(gait, _)| gait.fits(legs));
         let misfit = (gait.is_some() != self.gait.is_some()).then_some(Trouble::Gait);
         (Self { gait, dt: self.dt(), ..self }, misfit)
     }
 
     #[inline]
-    pub(super) fn dt(&self) -> f32 {
+    pub(crate) fn dt(&self) -> f32 {
         self.dt.at_least(0.0)
     }
 
     #[inline]
-    pub(super) fn is_finite(&self) -> bool {
+    pub(crate) fn is_finite(&self) -> bool {
         let Placement { origin, rotation, scale } = self.placement;
         let time = self.gait.map_or(0.0, |(_, time)| time);
         (origin + self.velocity.unwrap_or_default()).is_finite()

@@ -32,7 +32,7 @@ const MOST_ACCELERATION: f32 = 25.0;
 const LEAN: [f32; 2] = [0.4, 0.08];
 
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Pelvis {
     /// Control points: how far the body is above the clip's, and the ground's gradient.
     heights: [f32; KEPT],

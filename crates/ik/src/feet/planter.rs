@@ -1,6 +1,6 @@
 //! The planter's face to a game.
 
-use alloc::{sync::Arc, vec, vec::Vec};
+use alloc::{boxed::Box, sync::Arc, vec, vec::Vec};
 use core::slice;
 
 use nalgebra::Vector3;
@@ -19,6 +19,7 @@ use super::{
 use crate::{
     Body, Error, LocalPose, Placement, Real, Skeleton,
     ground::{Ground, Hit, Probe},
+    rig::tap::{StateStamp, offer_to_tap},
 };
 
 /// Puts one character's feet on the ground, frame after frame. See the [module](super).
@@ -29,15 +30,30 @@ use crate::{
 /// A clone shares what depends only on the skeleton, so make one planter and clone it for a crowd.
 #[derive(Clone, Debug)]
 pub struct Planter<T: Real = f32> {
-    pub(super) legs: Arc<Legs<T>>,
+    pub(crate) legs: Arc<Legs<T>>,
     pub(super) limits: Limits<T>,
-    pub(super) state: PlanterState,
+    pub(crate) state: PlanterState,
     /// It has no trouble only while its probes await their answers.
     frame: Frame,
     animated: Vec<Animated>,
-    pub(super) lean: f32,
-    #[cfg(feature = "record")]
-    pub(super) journal: super::record::Journal,
+    pub(crate) lean: f32,
+    pub(crate) stamp: StateStamp,
+    /// An `ask` cannot tell whether its pose is tapped, so this is kept from the first tapped `answer` on.
+    pub(crate) before_ask: Option<Box<BeforeAsk>>,
+}
+
+/// The planter as it was before an `ask`, and where the game said in that call that its platforms were.
+#[derive(Clone, Debug)]
+pub(crate) struct BeforeAsk {
+    pub stamp: StateStamp,
+    pub state: PlanterState,
+    pub platforms: Vec<(u64, Option<Placement>)>,
+}
+
+/// Whether a call is a whole `update`, or only its second half.
+pub(crate) enum Call {
+    Update,
+    Answer,
 }
 
 /// A batch's hits and its platforms, as a ground.
@@ -67,8 +83,8 @@ impl<T: Real> Planter<T> {
             animated: vec![Animated::blank(0.0); legs.each.len()],
             legs: Arc::new(legs),
             lean: 1.0,
-            #[cfg(feature = "record")]
-            journal: Default::default(),
+            stamp: StateStamp::default(),
+            before_ask: None,
         })
     }
 
@@ -93,12 +109,12 @@ impl<T: Real> Planter<T> {
         motion: Motion,
         ground: impl Ground,
     ) -> Option<Trouble> {
-        tapped!(pose, |_tap| return self.update_recorded(pose, motion, ground));
+        offer_to_tap!(self, pose, (Call::Update, motion, ground));
         self.plant(pose, motion, ground)
     }
 
     #[inline]
-    pub(super) fn plant(
+    pub(crate) fn plant(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         motion: Motion,
@@ -109,7 +125,7 @@ impl<T: Real> Planter<T> {
     }
 
     #[inline]
-    pub(super) fn take_answers(
+    pub(crate) fn take_answers(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         motion: Motion,
@@ -147,13 +163,19 @@ impl<T: Real> Planter<T> {
         motion: Motion,
         mut platforms: F,
     ) -> impl Iterator<Item = Probe> + use<'_, T, P, F> {
-        #[cfg(feature = "record")]
-        let has_asked = self.ask_recorded(pose, &motion, &mut platforms);
-        #[cfg(not(feature = "record"))]
-        let has_asked = false;
-        if !has_asked {
-            self.begin(pose, &motion, &mut platforms);
+        self.drop_unanswered();
+        let mut before = self.before_ask.take();
+        if let Some(before) = &mut before {
+            before.stamp = self.stamp;
+            before.state.clone_from(&self.state);
+            before.platforms.clear();
         }
+        self.begin(pose, &motion, &mut |id| {
+            let placement = platforms(id);
+            before.iter_mut().for_each(|before| before.platforms.push((id, placement)));
+            placement
+        });
+        self.before_ask = before;
         self.frame.trouble.is_none().then(|| self.frame.probes()).into_iter().flatten()
     }
 
@@ -170,8 +192,8 @@ impl<T: Real> Planter<T> {
         if self.frame.trouble.is_none() && hits.len() != self.frame.probes().count() {
             self.frame.trouble = Some(Trouble::Answers);
         }
-        tapped!(pose, |_tap| return self.answer_recorded(pose, motion, Batch(hits, platforms)));
-        recording!(self.stop_journal());
+        offer_to_tap!(self, pose, (Call::Answer, motion, Batch(hits, platforms)));
+        self.before_ask = None;
         self.take_answers(pose, motion, Batch(hits, platforms))
     }
 
@@ -194,7 +216,7 @@ impl<T: Real> Planter<T> {
     /// Forgets everything, so that the next frame is taken as it comes. Call it after a teleport. It
     /// happens by itself after a frame of over 0.3 s, or a move of over half a leg plus 12 legs a second.
     pub fn reset(&mut self) {
-        recording!(self.journal.memo.break_off());
+        self.stamp.mark_replaced();
         self.state.reset();
         self.frame.trouble = Some(Trouble::NotAsked);
     }
@@ -202,7 +224,7 @@ impl<T: Real> Planter<T> {
     /// Says that `shift` has been added to every world position, as when a large world moves its
     /// origin. Locks and plans are kept.
     pub fn shift_origin(&mut self, shift: impl Into<Vector3<f64>>) {
-        recording!(self.journal.memo.break_off());
+        self.stamp.mark_replaced();
         self.state.shift_origin(shift);
     }
 
@@ -222,21 +244,21 @@ impl<T: Real> Planter<T> {
 
     /// A plan that was never answered has holes in it.
     #[inline]
-    pub(super) fn drop_unanswered(&mut self) {
+    pub(crate) fn drop_unanswered(&mut self) {
         if self.frame.trouble.is_none() {
             self.reset();
         }
     }
 
     #[inline]
-    pub(super) fn begin(
+    pub(crate) fn begin(
         &mut self,
         pose: &(impl LocalPose<T> + ?Sized),
         motion: &Motion,
         platforms: Platforms,
     ) {
         self.drop_unanswered();
-        recording!(self.journal.memo.break_off());
+        self.stamp.mark_replaced();
         let motion = &motion.usable(&self.legs).0;
         self.frame.trouble = Some(Trouble::Pose);
         if pose.joint_count() >= self.legs.rest.len() {

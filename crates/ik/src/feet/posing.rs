@@ -211,7 +211,7 @@ impl<T: Real, P: LocalPose<T>> Poser<'_, T, P> {
             if must_solve {
                 let (before, rotation) = (read(pose), pose.local(leg.ankle).rotation);
                 let position = Vector3::from(legs.upright.to_model(goal)).map(T::of);
-                solver.solve_unrecorded(pose, Goal::at(position).weight(T::of(firmness.into())));
+                solver.run(pose, Goal::at(position).weight(T::of(firmness.into())));
                 // The foot keeps its rotation, so that the ankle's limit is judged by where it should be.
                 let after = read(pose).parents[2];
                 pose.set_rotation(leg.ankle, UnitQuaternion::new_unchecked(*rotation));

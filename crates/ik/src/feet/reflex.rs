@@ -27,7 +27,7 @@ const LEAST_SWING: f32 = 0.2;
 const RESPONSE: f32 = 30.0;
 
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct Reflex {
     /// The animated ankle and toe in the last frame, and the ankle's velocity over the ground.
     joints: [Vector; 2],

@@ -14,7 +14,7 @@ use crate::{
 
 /// Upright space, as model space sees it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Upright {
+pub(crate) struct Upright {
     /// From model axes to upright ones.
     pub turn: Quat<f64>,
     /// A leg, in model units.
@@ -23,7 +23,7 @@ pub(super) struct Upright {
 
 /// Upright space, as the world sees it in one frame.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Space {
+pub(crate) struct Space {
     upright: Upright,
     placement: Placement,
     /// Its axes in the world, and the rows of their inverse.
@@ -118,8 +118,8 @@ impl Space {
 
 /// A rigid motion in upright space.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Drift {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Drift {
     pub turn: Turn,
     pub shift: Vector,
     /// Most are not, and turning a vector is most of what a planter spends its time on.
@@ -157,25 +157,23 @@ impl Drift {
 
 /// The things that are stood on: the world, and the platforms that feet are on or are heading for.
 #[derive(Debug)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Supports {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Supports {
     /// The character's, in the last frame.
-    #[cfg_attr(feature = "record", serde(with = "crate::record::PlacementFields"))]
     pub placement: Placement,
     still: Drift,
     platforms: Vec<Option<Platform>>,
 }
 
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 struct Platform {
     id: u64,
-    #[cfg_attr(feature = "record", serde(with = "crate::record::PlacementFields"))]
     placement: Placement,
     drift: Drift,
 }
 
-pub(super) type Platforms<'a> = &'a mut dyn FnMut(u64) -> Option<Placement>;
+pub(crate) type Platforms<'a> = &'a mut dyn FnMut(u64) -> Option<Placement>;
 
 impl Clone for Supports {
     fn clone(&self) -> Self {

@@ -19,19 +19,19 @@ use super::{
 /// [`clone_from`](Clone::clone_from) does not allocate between states of one skeleton.
 #[derive(Debug)]
 pub struct PlanterState {
-    pub(super) body: BodyState,
-    pub(super) supports: Supports,
-    pub(super) feet: Vec<Foot>,
+    pub(crate) body: BodyState,
+    pub(crate) supports: Supports,
+    pub(crate) feet: Vec<Foot>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct BodyState {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct BodyState {
     pub footing: Footing,
     /// The platform under the body.
     pub carrier: Option<u64>,
     pub travel: Travel,
-    pub pelvis: Pelvis,
+    pub(super) pelvis: Pelvis,
     /// From 0, while the ground and the locks leave the clip as it is, to 1. It bends the knees a
     /// little, so that they have room to move.
     pub care: f32,
@@ -41,12 +41,12 @@ pub(super) struct BodyState {
     pub slowing: f32,
     /// How far the corrections have come from those that were held, from 0 to 1.
     pub fade: f32,
-    pub correction: Faded<BodyCorrection>,
+    pub(super) correction: Faded<BodyCorrection>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
-pub(super) enum Footing {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) enum Footing {
     /// Nothing is known, and the next frame is taken as it comes.
     #[default]
     Unknown,
@@ -57,7 +57,7 @@ pub(super) enum Footing {
 }
 
 impl PlanterState {
-    pub(super) fn new(legs: usize) -> Self {
+    pub(crate) fn new(legs: usize) -> Self {
         Self {
             body: BodyState::default(),
             supports: Supports::new(legs + 1),
@@ -88,7 +88,7 @@ impl PlanterState {
         self.supports.shift_origin(shift.into().into());
     }
 
-    pub(super) fn reports(
+    pub(crate) fn reports(
         &self,
         upright: Upright,
     ) -> impl ExactSizeIterator<Item = FootReport<'_>> {
@@ -97,7 +97,7 @@ impl PlanterState {
     }
 
     /// Fades from the corrections as they stand to those of another footing.
-    pub(super) fn fade_to(&mut self, footing: Footing) {
+    pub(crate) fn fade_to(&mut self, footing: Footing) {
         (self.body.footing, self.body.fade) = (footing, 0.0);
         self.body.correction.hold();
         self.feet.iter_mut().for_each(|foot| foot.correction.hold());

@@ -7,7 +7,7 @@ use nalgebra::{Quaternion, UnitQuaternion};
 use super::{HalfAngle, Lane, Real, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Quat<L> {
     pub v: Vec3<L>,
     pub w: L,

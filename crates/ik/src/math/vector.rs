@@ -7,7 +7,7 @@ use nalgebra::{Point3, Vector3};
 use super::{Lane, Real};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Vec3<L> {
     pub x: L,
     pub y: L,

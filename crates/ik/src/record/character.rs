@@ -6,10 +6,14 @@ use core::{fmt, ops::Deref};
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::{
-    Label, Recorder, Tap,
+    Recorder,
     format::{Definition, Event, Head, Part},
+    frame::FrameWriter,
 };
-use crate::{LocalPose, Placement, Real, Skeleton, Transform};
+use crate::{
+    LocalPose, Placement, Real, Skeleton, Transform,
+    rig::tap::{Origin, Tap},
+};
 
 /// A key frame comes after this many seconds or frames, whichever is sooner.
 const KEY_SECONDS: f64 = 0.5;
@@ -20,9 +24,9 @@ pub struct Character<T: Real = f32>(Option<Box<Recording<T>>>);
 
 struct Recording<T: Real> {
     recorder: Recorder,
-    label: Label,
+    origin: Origin,
     rest: Vec<Transform<T>>,
-    tap: Tap,
+    tap: Tap<FrameWriter>,
     head: Head,
     /// When the last key frame was, and the frames since.
     key: (f64, u32),
@@ -34,16 +38,19 @@ impl<T: Real> Character<T> {
     pub(super) fn new(recorder: &Recorder, name: &str, skeleton: &Skeleton<T>) -> Self {
         Self(recorder.is_on().then(|| {
             let (name, is_f64) = (name.into(), size_of::<T>() == 8);
-            let label =
-                skeleton.label.derive(|skeleton| Definition::Character { name, skeleton, is_f64 });
+            let origin = Origin::new(&skeleton.origin, || Definition::Character {
+                name,
+                skeleton: skeleton.origin.id(),
+                is_f64,
+            });
             Box::new(Recording {
                 recorder: recorder.clone(),
                 rest: skeleton.rest_pose().to_vec(),
-                tap: Tap::new(skeleton.joints().len()),
-                head: Head { character: label.id(), seconds: 0.0, is_key: true },
+                tap: Tap(FrameWriter::new(skeleton.joints().len())),
+                head: Head { character: origin.id(), seconds: 0.0, is_key: true },
                 key: (0.0, u32::MAX),
                 unedited: Vec::with_capacity(skeleton.joints().len()),
-                label,
+                origin,
             })
         }))
     }
@@ -89,9 +96,9 @@ impl<T: Real> Recording<T> {
         self.key = if is_key { (seconds, 1) } else { (key_seconds, frames + 1) };
         self.head = Head { seconds, is_key, ..self.head };
         self.unedited.clear();
-        self.tap.begin_frame(self.head, &self.label);
-        self.tap.put_changes(&self.rest, pose);
-        self.tap.put(&Event::Input(pose.joint_count().min(self.rest.len())));
+        self.tap.0.begin_frame(self.head, &self.origin);
+        self.tap.0.put_changes(&self.rest, pose);
+        self.tap.0.put(&Event::Input(pose.joint_count().min(self.rest.len())));
     }
 }
 
@@ -131,12 +138,23 @@ impl<P: LocalPose<T> + ?Sized, T: Real> RecordedPose<'_, P, T> {
 
     #[inline]
     fn put(&mut self, event: &Event) {
-        self.tap().into_iter().for_each(|tap| tap.put(event));
+        self.writer().into_iter().for_each(|tap| tap.0.put(event));
     }
 
     #[inline]
     fn put_part(&mut self, joint: usize, part: Part) {
-        self.tap().into_iter().for_each(|tap| tap.put_part(joint, part));
+        self.writer().into_iter().for_each(|tap| tap.0.put_part(joint, part));
+    }
+
+    /// Any edit goes first, so that events stay in order.
+    #[inline]
+    fn writer(&mut self) -> Option<&mut Tap<FrameWriter>> {
+        let Recording { tap, unedited, .. } = self.recording.as_deref_mut()?;
+        if !unedited.is_empty() {
+            tap.0.put_changes(unedited, self.pose);
+            unedited.clear();
+        }
+        Some(tap)
     }
 }
 
@@ -163,15 +181,9 @@ impl<P: LocalPose<T> + ?Sized, T: Real> LocalPose<T> for RecordedPose<'_, P, T> 
         self.pose.set_translation(joint, translation);
     }
 
-    /// Any edit goes first, so that events stay in order.
     #[inline]
     fn tap(&mut self) -> Option<&mut Tap> {
-        let Recording { tap, unedited, .. } = self.recording.as_deref_mut()?;
-        if !unedited.is_empty() {
-            tap.put_changes(unedited, self.pose);
-            unedited.clear();
-        }
-        Some(tap)
+        Some(self.writer()?)
     }
 }
 
@@ -189,7 +201,7 @@ impl<P: LocalPose<T> + ?Sized, T: Real> Drop for RecordedPose<'_, P, T> {
     fn drop(&mut self) {
         self.tap();
         if let Some(Recording { recorder, tap, .. }) = self.recording.as_deref_mut() {
-            tap.end_frame(recorder);
+            tap.0.end_frame(recorder);
         }
     }
 }

@@ -22,17 +22,18 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod body;
+mod calls;
 mod character;
-#[doc(hidden)]
 pub mod format;
-mod label;
+mod frame;
+mod gait;
+mod origin;
 mod recorder;
 mod ring;
 mod stream;
-mod tap;
 
 pub use character::{Character, RecordedPose};
-pub(crate) use label::Label;
 pub use recorder::Recorder;
-pub use tap::Tap;
-pub(crate) use tap::{Memo, PlacementFields};
+
+pub use crate::rig::tap::Tap;

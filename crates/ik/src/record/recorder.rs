@@ -10,7 +10,8 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use super::{Character, Label, ring::Ring, stream::Stream};
+use super::{Character, ring::Ring, stream::Stream};
+use crate::rig::tap::Origin;
 use crate::{Real, Skeleton};
 
 /// Takes the frames of any number of [`Character`]s, from any threads. See the [module](super).
@@ -97,17 +98,17 @@ impl Recorder {
         self.0.as_ref().map(|shared| shared.sink.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// `labels` are those that the frame is the first to name since the character's last key frame.
-    pub(super) fn submit(&self, frame: &[u8], labels: &[Label], has_missed: bool) {
+    /// `origins` are those that the frame is the first to name since the character's last key frame.
+    pub(super) fn submit(&self, frame: &[u8], origins: &[Origin], has_missed: bool) {
         let Some((shared, mut sink)) = self.0.as_ref().zip(self.sink()) else { return };
         let written = match &mut *sink {
             Sink::Ring(ring) => {
-                ring.push(frame, labels);
+                ring.push(frame, origins);
                 Ok(())
             }
-            Sink::Stream(stream) => labels
+            Sink::Stream(stream) => origins
                 .iter()
-                .try_for_each(|label| stream.define(label))
+                .try_for_each(|origin| stream.define(origin))
                 .and_then(|()| stream.write(frame))
                 .and_then(|()| if has_missed { stream.flush() } else { Ok(()) }),
             Sink::Stopped(_) => Ok(()),

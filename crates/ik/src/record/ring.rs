@@ -8,15 +8,15 @@ use std::{
 };
 
 use super::{
-    Label,
     format::{Block, Head},
     stream::Stream,
 };
+use crate::rig::tap::Origin;
 
 /// Before each frame is its length.
 const LEAD: usize = size_of::<usize>();
 /// So many characters, solvers and gaits need no allocation.
-const USUAL_LABELS: usize = 256;
+const USUAL_ORIGINS: usize = 256;
 /// A clock that jumps, as after a pause, counts as having gone on by these seconds.
 const LONGEST_STEP: f64 = 0.25;
 
@@ -28,7 +28,7 @@ pub(super) struct Ring {
     oldest: u64,
     next: u64,
     /// Each with the number of the last frame that named it anew.
-    labels: HashMap<u64, (Label, u64)>,
+    origins: HashMap<u64, (Origin, u64)>,
 }
 
 impl Ring {
@@ -42,11 +42,11 @@ impl Ring {
             bytes,
             oldest: 0,
             next: 0,
-            labels: HashMap::with_capacity(USUAL_LABELS),
+            origins: HashMap::with_capacity(USUAL_ORIGINS),
         }
     }
 
-    pub fn push(&mut self, frame: &[u8], labels: &[Label]) {
+    pub fn push(&mut self, frame: &[u8], origins: &[Origin]) {
         while self.bytes.len() + LEAD + frame.len() > self.room {
             // A frame that can never fit leaves the ring empty, so that no replay steps over the gap.
             if self.bytes.is_empty() {
@@ -56,12 +56,12 @@ impl Ring {
             self.bytes.drain(..LEAD + length);
             self.oldest += 1;
         }
-        for label in labels {
-            if self.labels.len() == self.labels.capacity() {
-                self.labels.retain(|_, (_, named)| *named >= self.oldest);
-                self.labels.reserve(self.labels.len());
+        for origin in origins {
+            if self.origins.len() == self.origins.capacity() {
+                self.origins.retain(|_, (_, named)| *named >= self.oldest);
+                self.origins.reserve(self.origins.len());
             }
-            self.labels.insert(label.id(), (label.clone(), self.next));
+            self.origins.insert(origin.id(), (origin.clone(), self.next));
         }
         self.bytes.extend(&frame.len().to_ne_bytes());
         self.bytes.extend(frame);
@@ -82,10 +82,10 @@ impl Ring {
         let first = self.oldest + starts.values().min().map_or(0, |&it| it as u64);
 
         let mut stream = Stream::begin(BufWriter::with_capacity(1 << 16, writer))?;
-        let mut labels: Vec<_> =
-            self.labels.values().filter(|(_, named)| *named >= first).collect();
-        labels.sort_by_key(|(label, _)| label.id());
-        labels.into_iter().try_for_each(|(label, _)| stream.define(label))?;
+        let mut origins: Vec<_> =
+            self.origins.values().filter(|(_, named)| *named >= first).collect();
+        origins.sort_by_key(|(origin, _)| origin.id());
+        origins.into_iter().try_for_each(|(origin, _)| stream.define(origin))?;
         for (index, (head, frame)) in frames.iter().enumerate() {
             if starts.get(&head.character).is_some_and(|&start| index >= start) {
                 stream.write(frame)?;

@@ -6,15 +6,13 @@ use std::{
     io::{self, Write},
 };
 
-use super::{
-    Label,
-    format::{Block, MAGIC, MOST_BYTES, VERSION, append, prefix, this_build},
-};
+use super::format::{Block, MAGIC, MOST_BYTES, VERSION, append, prefix, this_build};
+use crate::rig::tap::Origin;
 
 pub(super) struct Stream<W> {
     writer: W,
     /// The definitions that the file has.
-    written: HashMap<u64, Label>,
+    written: HashMap<u64, Origin>,
     /// A block goes out in one write, so that a crash seldom cuts one in two.
     bytes: Vec<u8>,
 }
@@ -43,17 +41,17 @@ impl<W: Write> Stream<W> {
     }
 
     /// Writes a definition, after those that it refers to, unless the file has it.
-    pub fn define(&mut self, label: &Label) -> io::Result<()> {
-        if self.written.contains_key(&label.id()) {
+    pub fn define(&mut self, origin: &Origin) -> io::Result<()> {
+        if self.written.contains_key(&origin.id()) {
             return Ok(());
         }
-        label.base().into_iter().try_for_each(|base| self.define(base))?;
+        origin.base().into_iter().try_for_each(|base| self.define(base))?;
         if self.written.len() == self.written.capacity() {
-            self.written.retain(|_, label| label.is_in_use());
+            self.written.retain(|_, origin| origin.is_in_use());
             self.written.reserve(self.written.len());
         }
-        self.written.insert(label.id(), label.clone());
-        self.write(&label.block())
+        self.written.insert(origin.id(), origin.clone());
+        self.write(&origin.block())
     }
 
     pub fn flush(&mut self) -> io::Result<()> {

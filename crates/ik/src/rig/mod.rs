@@ -11,6 +11,7 @@ mod placement;
 mod pose;
 mod reach;
 mod skeleton;
+pub(crate) mod tap;
 mod transform;
 
 pub use joint::Joint;

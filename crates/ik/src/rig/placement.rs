@@ -16,6 +16,7 @@ use crate::math::{Quat, Real, Vec3};
 /// assert!((goal.x - 0.0001).abs() < 1e-9);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Placement {
     pub(crate) origin: Vec3<f64>,
     pub(crate) rotation: Quat<f64>,

@@ -30,7 +30,7 @@ pub trait LocalPose<T: Real = f32> {
     /// wraps another should pass this on, or its solves are recorded only as edits.
     #[cfg(feature = "record")]
     #[inline(always)]
-    fn tap(&mut self) -> Option<&mut crate::record::Tap> {
+    fn tap(&mut self) -> Option<&mut super::tap::Tap> {
         None
     }
 }
@@ -129,7 +129,7 @@ impl<T: Real, P: LocalPose<T> + ?Sized> LocalPose<T> for &mut P {
 
     #[cfg(feature = "record")]
     #[inline(always)]
-    fn tap(&mut self) -> Option<&mut crate::record::Tap> {
+    fn tap(&mut self) -> Option<&mut super::tap::Tap> {
         (**self).tap()
     }
 }

@@ -3,9 +3,7 @@
 use alloc::{format, vec, vec::Vec};
 use core::iter::successors;
 
-use super::{Joint, Limit, Pose, axis::SingleAxis};
-#[cfg(feature = "record")]
-use crate::record::Label;
+use super::{Joint, Limit, Pose, axis::SingleAxis, tap::Origin};
 use crate::{Error, math::Real};
 
 /// Joints and their hierarchy, immutable and shared by every character that has this shape.
@@ -16,8 +14,7 @@ use crate::{Error, math::Real};
 pub struct Skeleton<T: Real = f32> {
     joints: Vec<Joint<T>>,
     parents_first: Vec<usize>,
-    #[cfg(feature = "record")]
-    pub(crate) label: Label,
+    pub(crate) origin: Origin,
 }
 
 impl<T: Real> Skeleton<T> {
@@ -29,8 +26,7 @@ impl<T: Real> Skeleton<T> {
     pub fn new(joints: impl IntoIterator<Item = Joint<T>>) -> Result<Self, Error> {
         let joints: Vec<_> = joints.into_iter().collect();
         let mut skeleton = Self {
-            #[cfg(feature = "record")]
-            label: Label::of_skeleton(&joints),
+            origin: Origin::new(&Origin::NONE, || joints.clone()),
             joints,
             parents_first: Vec::new(),
         };

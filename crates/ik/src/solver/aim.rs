@@ -12,12 +12,13 @@ use super::{
     iterate::Fade,
     two_bone::pole_strength,
 };
-#[cfg(feature = "record")]
-use crate::record::{Label, format::Kind};
 use crate::{
-    Error, LocalPose, Skeleton,
+    Error, LocalPose, Settings, Skeleton, SolverKind, SolverSpec,
     math::{HalfAngle, Quat, Real, Vec3},
-    rig::freedom::Turning,
+    rig::{
+        freedom::Turning,
+        tap::{Origin, offer_to_tap},
+    },
 };
 
 /// One pass is exact without limits. The others hand on what limits have refused.
@@ -31,9 +32,9 @@ const WORTH_A_ROLL: f64 = 0.1;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct AimGoal<T: Real = f32> {
-    request: Request<T>,
+    pub(super) request: Request<T>,
     /// An axis of the tip's frame, and a direction in model space.
-    up: Option<[Vec3<T>; 2]>,
+    pub(super) up: Option<[Vec3<T>; 2]>,
 }
 
 impl<T: Real> AimGoal<T> {
@@ -94,8 +95,7 @@ pub struct Aim<T: Real = f32> {
     /// For each link, the give of the links below it that turn any way.
     give_below: Vec<T>,
     geared: Option<Box<Geared<T>>>,
-    #[cfg(feature = "record")]
-    label: Label,
+    pub(crate) origin: Origin,
 }
 
 impl<T: Real> Aim<T> {
@@ -111,8 +111,7 @@ impl<T: Real> Aim<T> {
             give_below[index - 1] = give_below[index] + if any_way { link.give } else { T::zero() };
         }
         Ok(Self {
-            #[cfg(feature = "record")]
-            label: Label::of_chain(skeleton, Kind::Aim, root, &[tip]),
+            origin: SolverSpec::new(SolverKind::Aim, root, &[tip]).origin(skeleton),
             fade: Fade::new(&chain),
             geared: Geared::new(&chain),
             spare: [chain.now.clone(), chain.now.clone()],
@@ -124,6 +123,16 @@ impl<T: Real> Aim<T> {
     /// Sets how near counts as reached. Only the angle matters here.
     pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
         self.chain.tolerance = tolerance;
+    }
+
+    /// What has been set, by name.
+    pub fn settings(&self) -> Settings {
+        self.chain.tolerance.into()
+    }
+
+    /// Sets each of its settings, to its default if `settings` gives no value.
+    pub fn configure(&mut self, settings: &Settings) {
+        self.set_tolerance(settings.tolerance());
     }
 
     /// Turns the joints in `pose` toward `goal`.
@@ -142,17 +151,12 @@ impl<T: Real> Aim<T> {
         goal: AimGoal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        tapped!(pose, |tap| {
-            let settings = self.chain.tolerance.recorded();
-            tap.begin_solve(&self.label, settings, [goal.request.recorded(goal.up)])
-        });
-        let report = self.run(pose, goal, observer);
-        tapped!(pose, |tap| tap.end_call(&[report]));
-        report
+        offer_to_tap!(self, pose, (goal, observer));
+        self.run(pose, goal, observer)
     }
 
     #[inline]
-    fn run(
+    pub(crate) fn run(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: AimGoal<T>,

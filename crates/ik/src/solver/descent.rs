@@ -61,9 +61,9 @@ impl<T: Real> Descent<T> {
     #[inline(always)]
     pub fn new(goal: &Goal<T>) -> Self {
         let (pole, pole_is_point) = match goal.pole {
-            Pole::Point(point) => (point - goal.position, T::one()),
-            Pole::Direction(direction) => (direction, T::zero()),
-            Pole::None | Pole::Heading(_) => (Vec3::zero(), T::zero()),
+            Some(Pole::Point(point)) => (point - goal.position, T::one()),
+            Some(Pole::Direction(direction)) => (direction, T::zero()),
+            None | Some(Pole::FromTip(_)) => (Vec3::zero(), T::zero()),
         };
         Self { position: goal.position, pole, pole_is_point, rotation: goal.rotation }
     }

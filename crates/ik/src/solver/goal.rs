@@ -13,20 +13,39 @@ use crate::math::{HalfAngle, Quat, Real, Vec3};
 pub struct Goal<T: Real = f32> {
     pub(super) position: Vec3<T>,
     pub(super) rotation: Option<Quat<T>>,
-    pub(super) pole: Pole<T>,
+    pub(super) pole: Option<Pole<Vec3<T>>>,
     pub(super) twist: T,
     pub(super) offset: Vec3<T>,
     pub(super) weight: T,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Pole<T> {
-    #[default]
-    None,
-    Point(Vec3<T>),
-    Direction(Vec3<T>),
-    /// An axis of the tip's own frame.
-    Heading(Vec3<T>),
+/// Which side a chain bends to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum Pole<V = Vector3<f32>> {
+    /// Toward a point in model space, as [`Goal::pole`] sets.
+    Point(V),
+    /// Along a direction in model space, as [`Goal::pole_direction`] sets.
+    Direction(V),
+    /// Along a direction in the tip's own frame, as [`Goal::pole_from_tip`] sets.
+    FromTip(V),
+}
+
+impl<V> Pole<V> {
+    /// The same kind of pole, with its vector converted.
+    pub fn map<W>(self, convert: impl FnOnce(V) -> W) -> Pole<W> {
+        match self {
+            Self::Point(it) => Pole::Point(convert(it)),
+            Self::Direction(it) => Pole::Direction(convert(it)),
+            Self::FromTip(it) => Pole::FromTip(convert(it)),
+        }
+    }
+
+    /// Its point or its direction.
+    pub fn vector(self) -> V {
+        let (Self::Point(vector) | Self::Direction(vector) | Self::FromTip(vector)) = self;
+        vector
+    }
 }
 
 impl<T: Real> Goal<T> {
@@ -36,7 +55,7 @@ impl<T: Real> Goal<T> {
         Self {
             position: position.into().into(),
             rotation: None,
-            pole: Pole::None,
+            pole: None,
             twist: T::zero(),
             offset: Vec3::zero(),
             weight: T::one(),
@@ -55,13 +74,13 @@ impl<T: Real> Goal<T> {
     /// out there, and the report [says so](crate::Report::pole_is_weak).
     #[inline]
     pub fn pole(self, point: impl Into<Point3<T>>) -> Self {
-        Self { pole: Pole::Point(point.into().into()), ..self }
+        Self { pole: Some(Pole::Point(point.into().into())), ..self }
     }
 
     /// Bends the chain in this direction, instead of toward a [`pole`](Self::pole).
     #[inline]
     pub fn pole_direction(self, direction: impl Into<Vector3<T>>) -> Self {
-        Self { pole: Pole::Direction(direction.into().into()), ..self }
+        Self { pole: Some(Pole::Direction(direction.into().into())), ..self }
     }
 
     /// Bends the knee the way that the foot points, instead of toward a [`pole`](Self::pole).
@@ -70,7 +89,7 @@ impl<T: Real> Goal<T> {
     /// [`rotation`](Self::rotation), or without one, that of the input pose.
     #[inline]
     pub fn pole_from_tip(self, toes: impl Into<Vector3<T>>) -> Self {
-        Self { pole: Pole::Heading(toes.into().into()), ..self }
+        Self { pole: Some(Pole::FromTip(toes.into().into())), ..self }
     }
 
     /// Then rolls the chain by these radians, right-handed about the line from root to goal. With no
@@ -100,7 +119,7 @@ impl<T: Real> Goal<T> {
     pub(super) fn is_plain(&self) -> bool {
         self.weight == T::one()
             && self.offset == Vec3::zero()
-            && !matches!(self.pole, Pole::Heading(_))
+            && !matches!(self.pole, Some(Pole::FromTip(_)))
     }
 }
 
@@ -133,10 +152,7 @@ impl<T: Real> Request<T> {
     #[inline]
     pub fn is_usable(&self) -> bool {
         let Goal { position, rotation, pole, twist, offset, weight } = self.goal;
-        let pole = match pole {
-            Pole::None => Vec3::zero(),
-            Pole::Point(vector) | Pole::Direction(vector) | Pole::Heading(vector) => vector,
-        };
+        let pole = pole.map_or(Vec3::zero(), Pole::vector);
         // Squares, so that a number too large to square is refused here too.
         let sizes = position.length_squared() + pole.length_squared() + offset.length_squared();
         (sizes + twist + weight + self.importance).is_finite()

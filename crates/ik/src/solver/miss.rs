@@ -31,13 +31,13 @@ pub enum Reason {
 /// A goal that was not reached.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Miss<T: Real = f32> {
-    pub(super) distance: T,
-    pub(super) angle: T,
-    pub(super) fault: Fault<T>,
+    pub(crate) distance: T,
+    pub(crate) angle: T,
+    pub(crate) fault: Fault<T>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Fault<T> {
     pub cause: Cause<T>,
     pub joint: usize,
@@ -48,7 +48,7 @@ pub(crate) struct Fault<T> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Cause<T> {
     TooFar,
     TooClose,
@@ -71,7 +71,7 @@ pub(crate) enum Cause<T> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Flaw {
     Goal,
     Pose,

@@ -1,7 +1,10 @@
 //! The solvers, and what they share. They know nothing of time, files or drawing.
 
 mod aim;
+mod any;
+mod any_goal;
 mod batch;
+mod budget;
 mod ccd;
 pub(crate) mod chain;
 mod descent;
@@ -12,23 +15,26 @@ mod iterate;
 pub(crate) mod linkage;
 pub(crate) mod miss;
 mod observer;
-#[cfg(feature = "record")]
-pub(crate) mod record;
 mod report;
 pub(crate) mod settings;
+mod spec;
 mod twist_bones;
 mod two_bone;
 
 pub use aim::{Aim, AimGoal};
-pub(crate) use batch::needs_care;
+pub use any::AnySolver;
+pub use any_goal::AnyGoal;
+pub(crate) use batch::must_solve_alone;
+pub use budget::{Budget, Tolerance};
 pub use ccd::Ccd;
 pub use dls::{Dls, DlsGoal};
 pub use fabrik::{Fabrik, FabrikTree, TreeGoal};
-pub use goal::Goal;
+pub use goal::{Goal, Pole};
 pub use miss::{Miss, Reason};
 pub use observer::{Observer, Phase, Step};
 pub use report::Report;
-pub use settings::{Budget, Tolerance};
+pub use settings::{Setting, SettingRange, SettingValue, Settings};
+pub use spec::{SolverKind, SolverSpec};
 pub use twist_bones::TwistBones;
 pub use two_bone::{LimbPoints, LimbTurns, TwoBone};
 

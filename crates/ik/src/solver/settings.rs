@@ -1,100 +1,144 @@
-//! When a goal counts as reached, and how long a solver may search.
+//! The solvers' settings by name. Scene files, recordings and the viewer all go by this one table.
 
+use super::SolverKind::{self, *};
 use crate::math::Real;
 
-/// How near counts as reached.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[must_use]
-pub struct Tolerance<T: Real = f32> {
-    pub(super) distance: Option<T>,
-    pub(super) angle: T,
-    half_angle_sine: T,
-}
-
-/// The default distance, as a share of the chain's bones.
-const SHARE_OF_BONES: f64 = 1e-3;
-
-impl<T: Real> Tolerance<T> {
-    /// A thousandth of the sum of the chain's bones, and half a degree.
-    pub fn new() -> Self {
-        Self { distance: None, angle: T::zero(), half_angle_sine: T::zero() }
-            .angle(T::of(0.5_f64.to_radians()))
-    }
-
-    /// In model units. Below 0, or NaN, counts as 0.
-    pub fn distance(self, distance: T) -> Self {
-        Self { distance: Some(non_negative(distance)), ..self }
-    }
-
-    /// In radians, for rotations and aims. Below 0, or NaN, counts as 0.
-    pub fn angle(self, radians: T) -> Self {
-        let angle = non_negative(radians).min(T::pi());
-        Self { angle, half_angle_sine: (angle * T::of(0.5)).sin(), ..self }
-    }
-
-    /// The distance for a chain whose bones add up to this, in model units.
-    #[inline(always)]
-    pub(crate) fn distance_for(&self, bones: T) -> T {
-        self.distance.unwrap_or(bones * T::of(SHARE_OF_BONES))
-    }
-
-    #[inline(always)]
-    pub(crate) fn cast<U: Real>(&self) -> Tolerance<U> {
-        let cast = |number: T| U::of(number.widen());
-        Tolerance {
-            distance: self.distance.map(cast),
-            angle: cast(self.angle),
-            half_angle_sine: cast(self.half_angle_sine),
+/// Each row is a variant, its name, its range, the solvers that have it, and what it means.
+macro_rules! settings {
+    ($($variant:ident, $name:literal, $range:expr, $solvers:expr, $about:literal;)*) => {
+        /// One number that a solver can be given. Each is also a `set_` method of the solvers that have it.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Setting {
+            $(#[doc = $about] $variant,)*
         }
-    }
 
-    pub(crate) fn half_angle_sine(&self) -> T {
-        self.half_angle_sine
-    }
+        impl Setting {
+            /// Every one. Recordings store a setting by its index here, so new ones go at the end.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+
+        const TABLE: &[(&str, SettingRange, &[SolverKind], &str)] = {
+            use SettingRange::*;
+            &[$(($name, $range, $solvers, $about)),*]
+        };
+    };
 }
 
-impl<T: Real> Default for Tolerance<T> {
-    fn default() -> Self {
-        Self::new()
-    }
+const ITERATIVE: &[SolverKind] = &[Ccd, Fabrik, FabrikTree, Dls];
+const WITH_GOALS: &[SolverKind] = &[TwoBone, Ccd, Fabrik, FabrikTree, Dls, Aim, WholeBody];
+
+settings! {
+    Tolerance, "tolerance", NonNegative, WITH_GOALS, "The distance that counts as reached.";
+    AngleTolerance, "angle_tolerance", Angle, WITH_GOALS, "The angle that counts as reached.";
+    Iterations, "iterations", Count(100_000), ITERATIVE, "The most iterations in each attempt.";
+    Restarts, "restarts", Count(10_000), ITERATIVE,
+        "Further attempts from random legal poses. Until it is set, dls makes up to 32 on a robot.";
+    Seed, "seed", Count(u32::MAX), ITERATIVE, "Picks the random poses of the restarts.";
+    Soften, "soften", Share, &[TwoBone], "The last share of the reach, in which the tip lags its goal.";
+    Stretch, "stretch", NonNegative, &[TwoBone], "The share by which the bones may grow.";
+    MaxStep, "max_step", Angle, &[Ccd], "The most that a joint turns in a sweep.";
+    Taper, "taper", Share, &[Ccd], "How much less the root turns than the tip.";
+    Pull, "pull", Share, &[Dls], "How far toward the preferred pose each solve starts.";
 }
 
-/// How long an iterative solver may search. It stops sooner when it arrives or stalls.
+/// The values that make sense for a [`Setting`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SettingRange {
+    /// From 0 to 1.
+    Share,
+    /// 0 or more.
+    NonNegative,
+    /// Radians, 0 or more.
+    Angle,
+    /// A whole number, of which a file may ask for up to this much.
+    Count(u32),
+}
+
+impl Setting {
+    /// Its key in a scene file, such as "max_step".
+    pub fn name(self) -> &'static str {
+        TABLE[self as usize].0
+    }
+
+    /// The one with this [name](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|setting| setting.name() == name)
+    }
+
+    /// The values that make sense for it.
+    pub fn range(self) -> SettingRange {
+        TABLE[self as usize].1
+    }
+
+    /// Whether this kind of solver has it.
+    pub fn is_for(self, solver: SolverKind) -> bool {
+        TABLE[self as usize].2.contains(&solver)
+    }
+
+    /// What it means, in a sentence.
+    pub fn about(self) -> &'static str {
+        TABLE[self as usize].3
+    }
+}
+
+/// The value of a [`Setting`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub enum SettingValue {
+    /// For any range but a count.
+    Real(f64),
+    /// For a [count](SettingRange::Count).
+    Whole(u64),
+}
+
+/// A value for some of the settings. The others have their defaults.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
-pub struct Budget {
-    pub(super) iterations: u32,
-    /// `None` leaves it to the solver.
-    pub(super) restarts: Option<u32>,
-    pub(super) seed: u64,
-}
+pub struct Settings([Option<SettingValue>; Setting::ALL.len()]);
 
-impl Budget {
-    /// At most this many iterations for an attempt. The default is 100.
-    pub fn iterations(iterations: u32) -> Self {
-        Self { iterations, restarts: None, seed: 0 }
+impl Settings {
+    /// The same, with a value for one setting, or with its default again.
+    pub fn with(mut self, setting: Setting, value: Option<SettingValue>) -> Self {
+        self.0[setting as usize] = value;
+        self
     }
 
-    /// After a miss, tries again up to this many times from random legal poses.
-    ///
-    /// This is for cold solves. In an animation, a restart can land anywhere and shows as a pop.
-    ///
-    /// By default only [`Dls`](crate::Dls) restarts, and only on a robot: a chain that is mostly hinges and sliders,
-    /// where one search often ends against a stop. It tries up to 32 times, and keeps a restart only if that meets
-    /// every goal. It does not try while a goal is fading, or if the bones rule one out. 0 turns that off.
-    pub fn restarts(self, restarts: u32) -> Self {
-        Self { restarts: Some(restarts), ..self }
+    /// As [`with`](Self::with), for a real number.
+    pub fn with_real<T: Real>(self, setting: Setting, value: Option<T>) -> Self {
+        self.with(setting, value.map(|it| SettingValue::Real(it.widen())))
     }
 
-    /// Picks the random poses. Every solve starts from this seed, which is 0 by default.
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+    /// As [`with`](Self::with), for a count.
+    pub fn with_whole(self, setting: Setting, value: Option<u64>) -> Self {
+        self.with(setting, value.map(SettingValue::Whole))
     }
-}
 
-impl Default for Budget {
-    fn default() -> Self {
-        Self::iterations(100)
+    /// For a setting whose default is 0.
+    pub(super) fn unless_zero<T: Real>(self, setting: Setting, value: T) -> Self {
+        self.with_real(setting, Some(value).filter(|&it| it != T::zero()))
+    }
+
+    /// A setting's value, if it has been given a real one.
+    pub fn real<T: Real>(&self, setting: Setting) -> Option<T> {
+        let SettingValue::Real(value) = self.0[setting as usize]? else { return None };
+        Some(T::of(value))
+    }
+
+    /// A setting's value, if it has been given a whole one.
+    pub fn whole(&self, setting: Setting) -> Option<u64> {
+        let SettingValue::Whole(value) = self.0[setting as usize]? else { return None };
+        Some(value)
+    }
+
+    /// The settings that have been given a value.
+    pub fn iter(&self) -> impl Iterator<Item = (Setting, SettingValue)> {
+        Setting::ALL.iter().zip(&self.0).filter_map(|(&setting, &value)| Some((setting, value?)))
+    }
+
+    /// These, and where they have no value, that of `others`.
+    pub fn or(self, others: Self) -> Self {
+        Self(core::array::from_fn(|index| self.0[index].or(others.0[index])))
     }
 }
 

@@ -13,8 +13,8 @@ use crate::{
 
 /// What held one tip back in the last step that worked on it, with the joint to name.
 #[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
-pub(super) struct Suspects(pub Option<(Cause<f64>, usize)>);
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Suspects(pub Option<(Cause<f64>, usize)>);
 
 impl Engine {
     /// After a step's solve, and before the body moves.
@@ -89,7 +89,7 @@ impl Engine {
 
     /// Where the bones alone are too short: from a root that cannot travel, or from a contact. Gives
     /// the cause and its joint.
-    pub(super) fn beyond_span(&self, tip: usize) -> Option<(Cause<f64>, usize)> {
+    pub(crate) fn beyond_span(&self, tip: usize) -> Option<(Cause<f64>, usize)> {
         let (chain, link, goal) = (&self.chain, self.figure.tips[tip], &self.aims.goals[tip]);
         let (position, slack) =
             (goal.position?, goal.offset.length() + self.tolerances[0] * chain.unit);

@@ -44,7 +44,7 @@ pub(crate) struct Habit {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Mode {
+pub(crate) enum Mode {
     Posing,
     /// Only the root may move.
     Rigid,
@@ -58,12 +58,12 @@ pub(super) enum Mode {
 #[derive(Clone, Debug)]
 pub(crate) struct State {
     /// Filled when the state is put aside. The chain has the present one.
-    pub(super) posture: Vec<Placed<f64>>,
+    pub(crate) posture: Vec<Placed<f64>>,
     /// For each link.
-    pub(super) tensions: Vec<f64>,
+    pub(crate) tensions: Vec<f64>,
     /// Seconds since anything changed.
-    pub(super) calm: f64,
-    pub(super) iterations: u32,
+    pub(crate) calm: f64,
+    pub(crate) iterations: u32,
 }
 
 impl State {
@@ -84,24 +84,24 @@ pub(crate) struct Engine {
     /// Whether there is a posture to go on from.
     pub is_warm: bool,
     /// The wishes in chain space.
-    pub(super) aims: Wishes,
+    pub(crate) aims: Wishes,
     /// In work space, and in radians.
-    pub(super) tolerances: [f64; 2],
-    pub(super) mode: Mode,
-    pub(super) state: State,
+    pub(crate) tolerances: [f64; 2],
+    pub(crate) mode: Mode,
+    pub(crate) state: State,
     /// The last frame's input pose.
-    pub(super) input: Vec<Placed<f64>>,
+    pub(crate) input: Vec<Placed<f64>>,
 
     pub(super) layout: Layout,
-    pub(super) linkage: Linkage,
+    pub(crate) linkage: Linkage,
     /// All of a step's springs but the fences.
-    pub(super) gentle: Vec<Springs>,
+    pub(crate) gentle: Vec<Springs>,
     pub(super) fences: Fences,
     /// For each tip, with the force on its position in the last step.
     pub(super) tasks: Vec<[Option<Task>; 2]>,
-    pub(super) forces: Vec<Vector>,
+    pub(crate) forces: Vec<Vector>,
     pub(super) loads: Vec<Load>,
-    pub(super) suspects: Vec<Suspects>,
+    pub(crate) suspects: Vec<Suspects>,
 }
 
 impl Engine {
@@ -169,7 +169,7 @@ impl Engine {
     }
 
     /// Brings the wishes into chain space, and measures the body against them.
-    pub(super) fn aim(&mut self) {
+    pub(crate) fn aim(&mut self) {
         if self.aims.follow(&self.wishes, &self.chain, &self.figure.tips) {
             self.state.calm = 0.0;
         }

@@ -52,7 +52,6 @@ impl Engine {
     }
 
     /// With no posture to go on from, takes that of a `result` that was found from this `input`.
-    #[cfg(feature = "record")]
     pub fn resume_from<T: Real>(&mut self, input: &crate::Pose<T>, result: &crate::Pose<T>) {
         if !self.is_warm && self.read(input).is_ok() {
             self.is_warm = self.chain.load_pose(&Widened(result, PhantomData)).is_ok();

@@ -6,7 +6,7 @@ use nalgebra::{Point3, UnitQuaternion, Vector3};
 
 use super::{Obstacle, Turn, Vector, widen, widen_turn};
 use crate::{
-    Real,
+    Pole, Real,
     math::Lane,
     solver::{chain::Chain, settings::share},
 };
@@ -19,19 +19,13 @@ const USUAL_OBSTACLES: usize = 32;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
 pub struct BodyGoal {
-    pub(super) position: Option<Vector>,
-    pub(super) rotation: Option<Turn>,
-    pub(super) offset: Vector,
-    pub(super) pole: Option<Pole>,
-    pub(super) is_contact: bool,
+    pub(crate) position: Option<Vector>,
+    pub(crate) rotation: Option<Turn>,
+    pub(crate) offset: Vector,
+    pub(crate) pole: Option<Pole<Vector>>,
+    pub(crate) is_contact: bool,
     /// 1 less the weight.
-    pub(super) slack: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Pole {
-    Point(Vector),
-    Direction(Vector),
+    pub(crate) slack: f64,
 }
 
 impl BodyGoal {
@@ -71,19 +65,19 @@ impl BodyGoal {
         Self { slack: 1.0 - share(weight).widen(), ..self }
     }
 
-    pub(super) fn is_usable(&self) -> bool {
-        let pole = self.pole.map(|(Pole::Point(it) | Pole::Direction(it))| it);
+    pub(crate) fn is_usable(&self) -> bool {
+        let pole = self.pole.map(Pole::vector);
         let sum = self.position.unwrap_or_default() + self.offset + pole.unwrap_or_default();
         sum.length_squared().is_finite() && self.rotation.is_none_or(Turn::is_finite)
     }
 
     /// Whether it keeps its tip on a hold.
-    pub(super) fn holds(&self) -> bool {
+    pub(crate) fn holds(&self) -> bool {
         self.is_contact && self.slack == 0.0
     }
 
     /// The rotation is then that of the tip's link, and the offset is in that link's frame.
-    pub(super) fn in_chain(&self, chain: &Chain<f64>, link: usize) -> Self {
+    pub(crate) fn in_chain(&self, chain: &Chain<f64>, link: usize) -> Self {
         if self.slack == 1.0 || !self.is_usable() {
             return Self::default();
         }
@@ -94,24 +88,26 @@ impl BodyGoal {
             offset: chain.links[link].adopt(self.offset),
             pole: self.pole.map(|pole| match pole {
                 Pole::Point(it) => Pole::Point(space.point_in(it)),
-                Pole::Direction(it) => Pole::Direction(space.direction_in(it).unit()),
+                Pole::Direction(it) | Pole::FromTip(it) => {
+                    Pole::Direction(space.direction_in(it).unit())
+                }
             }),
             ..*self
         }
     }
 }
 
-pub(super) fn rotation_in_chain(chain: &Chain<f64>, link: usize, rotation: Turn) -> Turn {
+pub(crate) fn rotation_in_chain(chain: &Chain<f64>, link: usize, rotation: Turn) -> Turn {
     chain.space.rotation_in(rotation) * chain.links[link].exit.unwrap_or_default().inverse()
 }
 
 /// Where a body's centre of mass should be, in model space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Balance {
-    pub(super) point: Vector,
+    pub(crate) point: Vector,
     /// The unit direction in which it is free, or zero.
-    pub(super) free: Vector,
-    pub(super) stiffness: f64,
+    pub(crate) free: Vector,
+    pub(crate) stiffness: f64,
 }
 
 impl Balance {
@@ -154,7 +150,7 @@ pub(crate) struct Wishes {
 }
 
 impl Wishes {
-    pub(super) fn new(tips: usize, links: usize) -> Self {
+    pub(crate) fn new(tips: usize, links: usize) -> Self {
         Self {
             goals: vec![BodyGoal::default(); tips],
             bearings: vec![Bearing::default(); links],
@@ -174,12 +170,12 @@ impl Wishes {
         self.obstacles.resize(room.max(self.obstacles.len()), Obstacle::sphere([0.0; 3], f64::NAN));
     }
 
-    pub(super) fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
+    pub(crate) fn obstacles(&self) -> impl Iterator<Item = &Obstacle> {
         self.obstacles.iter().take_while(|it| it.is_usable())
     }
 
     /// Becomes `asked`, in chain space, and says whether that was a change.
-    pub(super) fn follow(&mut self, asked: &Self, chain: &Chain<f64>, tips: &[usize]) -> bool {
+    pub(crate) fn follow(&mut self, asked: &Self, chain: &Chain<f64>, tips: &[usize]) -> bool {
         fn set<V: PartialEq + Copy>(slot: &mut V, value: V) -> bool {
             core::mem::replace(slot, value) != value
         }

@@ -29,20 +29,18 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod blame;
+pub(crate) mod blame;
 pub(crate) mod engine;
 mod exchange;
 mod fences;
 pub(crate) mod figure;
 pub(crate) mod goal;
 mod layout;
-mod obstacle;
+pub(crate) mod obstacle;
 mod poser;
 mod posture;
 mod query;
 mod rank;
-#[cfg(feature = "record")]
-pub(crate) mod record;
 mod step;
 
 pub use goal::{Balance, BodyGoal};

@@ -9,10 +9,10 @@ use crate::{Real, math::Lane, solver::chain::Space};
 ///
 /// One that is not finite, or has a normal of zero, is left out.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Obstacle(pub(super) Shape);
+pub struct Obstacle(pub(crate) Shape);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Shape {
+pub(crate) enum Shape {
     HalfSpace { point: Vector, normal: Vector },
     Capsule { ends: [Vector; 2], radius: f64 },
 }
@@ -54,7 +54,7 @@ impl Obstacle {
         digest(one + other * 1.3) + size
     }
 
-    pub(super) fn in_chain(&self, space: &Space<f64>) -> Self {
+    pub(crate) fn in_chain(&self, space: &Space<f64>) -> Self {
         Self(match self.0 {
             Shape::HalfSpace { point, normal } => {
                 // Under uneven scale, a normal does not turn as its plane does.
@@ -79,7 +79,7 @@ impl Obstacle {
 ///
 /// Between parallel ones that would jump from end to end, so it leans a little toward the middle.
 #[inline]
-pub(super) fn nearest_shares([a, b]: [Vector; 2], [c, d]: [Vector; 2]) -> [f64; 2] {
+pub(crate) fn nearest_shares([a, b]: [Vector; 2], [c, d]: [Vector; 2]) -> [f64; 2] {
     let (u, v, w) = (b - a, d - c, a - c);
     let (uu, uv, vv) = (u.dot(u) + 1e-12, u.dot(v), v.dot(v) + 1e-12);
     let (uw, vw, lean) = (u.dot(w), v.dot(w), 1e-3 * uu * vv);

@@ -5,13 +5,10 @@ use alloc::{vec, vec::Vec};
 use nalgebra::Point3;
 
 use super::{Balance, BodyGoal, Obstacle, Query, Reached, engine::Engine, narrow, widen};
-#[cfg(feature = "record")]
-use crate::record::{
-    Label, Memo,
-    format::{Joints, Kind},
-};
 use crate::{
-    Body, Error, LocalPose, Miss, Real, Report, Skeleton, Tolerance, solver::settings::share,
+    Body, Error, LocalPose, Miss, Real, Report, Skeleton, SolverKind, SolverSpec, Tolerance,
+    rig::tap::{Origin, StateStamp, offer_to_tap},
+    solver::settings::share,
 };
 
 /// Poses one character from goals for its tips, frame after frame. See the [module](super).
@@ -21,15 +18,13 @@ use crate::{
 /// it comes to a complete rest within two seconds. After set-up it never allocates.
 #[derive(Clone, Debug)]
 pub struct WholeBody<T: Real = f32> {
-    pub(super) engine: Engine,
+    pub(crate) engine: Engine,
     query: Query,
-    pub(super) weight: f64,
-    pub(super) prefers_middle: bool,
-    reports: Vec<Report<T>>,
-    #[cfg(feature = "record")]
-    pub(super) label: Label,
-    #[cfg(feature = "record")]
-    pub(super) memo: Memo,
+    pub(crate) weight: f64,
+    pub(crate) prefers_middle: bool,
+    pub(crate) reports: Vec<Report<T>>,
+    pub(crate) origin: Origin,
+    pub(crate) stamp: StateStamp,
 }
 
 impl<T: Real> WholeBody<T> {
@@ -53,15 +48,8 @@ impl<T: Real> WholeBody<T> {
             engine,
             weight: 1.0,
             prefers_middle: false,
-            #[cfg(feature = "record")]
-            label: Label::of_solver(
-                skeleton,
-                Joints { kind: Kind::WholeBody, root, mid: None, tips: tips.into() },
-                Some(body),
-            ),
-            #[cfg(feature = "record")]
-            memo: Memo::default(),
-
+            origin: SolverSpec::new(SolverKind::WholeBody, root, tips).origin_with(skeleton, body),
+            stamp: StateStamp::default(),
             reports: vec![Report::default(); tips.len()],
         })
     }
@@ -110,7 +98,7 @@ impl<T: Real> WholeBody<T> {
             habit.core = Default::default();
         }
         if has_changed {
-            recording!(self.memo.stir());
+            self.stamp.mark_changed();
             self.engine.wake();
         }
     }
@@ -131,17 +119,13 @@ impl<T: Real> WholeBody<T> {
     ///
     /// A pose that is too short or not finite is left alone, and the next frame starts afresh.
     pub fn update(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), dt: T) -> &[Report<T>] {
-        tapped!(pose, |tap| self.begin_call(tap, dt));
-        recording!(self.memo.break_off());
+        offer_to_tap!(self, pose, dt);
         self.run(pose, dt);
-        tapped!(pose, |tap| if let Some(tap) = tap.in_call() {
-            self.memo = tap.stamp();
-            tap.end_call(&self.reports);
-        });
         &self.reports
     }
 
-    fn run(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), dt: T) {
+    pub(crate) fn run(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), dt: T) {
+        self.stamp.mark_replaced();
         if let Err((flaw, joint)) = self.engine.read(pose) {
             return self.reports.fill(Report::invalid(flaw, joint));
         }
@@ -159,7 +143,7 @@ impl<T: Real> WholeBody<T> {
     /// # Errors
     /// Why not. The search is local, so a quite different pose might still reach.
     pub fn can_reach(&mut self, tip: usize, goal: BodyGoal) -> Result<Reached<'_, T>, Miss<T>> {
-        recording!(self.memo.stir());
+        self.stamp.mark_changed();
         self.query.ask(&mut self.engine, tip, goal)
     }
 
@@ -171,7 +155,7 @@ impl<T: Real> WholeBody<T> {
 
     /// Forgets its pose, so that the next frame starts from the animated one. The goals stay.
     pub fn reset(&mut self) {
-        recording!(self.memo.break_off());
+        self.stamp.mark_replaced();
         self.engine.is_warm = false;
     }
 }

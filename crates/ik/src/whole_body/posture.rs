@@ -7,9 +7,8 @@
 use super::{
     Vector,
     engine::{Engine, Mode},
-    goal::Pole,
 };
-use crate::{math::Lane, rig::freedom::Motion, solver::linkage::screw};
+use crate::{Pole, math::Lane, rig::freedom::Motion, solver::linkage::screw};
 
 const ROOT_TURN: f64 = 2.0;
 const ROOT_SHIFT: f64 = 4.0;
@@ -143,7 +142,7 @@ impl Engine {
             let [root, mid, end] = limb.map(|link| layout.at[link]);
             let toward = match pole {
                 Pole::Point(point) => capped(layout.point(point) - root, 0.1) * 10.0,
-                Pole::Direction(direction) => direction,
+                Pole::Direction(direction) | Pole::FromTip(direction) => direction,
             };
             let (line, upper, weight) =
                 ((end - root).unit(), chain.links[limb[1]].parent, POLE * (1.0 - goal.slack));

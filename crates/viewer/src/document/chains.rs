@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use ik::nalgebra::{Point3, Vector3};
-use ik_scene::SolverKind;
+use ik::{
+    SolverKind,
+    nalgebra::{Point3, Vector3},
+};
 use toml_edit::{Item, Table, Value, value};
 
 use super::{
@@ -99,7 +101,7 @@ pub fn switch_solver(
     let places = goals.iter().map(|goal| Place::Goal(goal.id)).chain([Place::Solve(index)]);
     let dropped: BTreeSet<_> = places
         .flat_map(|place| draft.keys(place))
-        .filter(|&key| kind.refuses(key) && key != "mid")
+        .filter(|&key| ik_scene::refuses(kind, key) && key != "mid")
         .collect();
     let losses = [
         splits.then(|| format!("split it into {} solves", goals.len())),
@@ -111,8 +113,8 @@ pub fn switch_solver(
         let switched = tables.into_iter().enumerate().map(|(number, mut goal)| {
             let mut chain = stage.outline.branch(goals[number].id);
             let mut solve = solve.clone();
-            solve.retain(|key, _| !kind.refuses(key));
-            goal.retain(|key, _| !kind.refuses(key));
+            solve.retain(|key, _| !ik_scene::refuses(kind, key));
+            goal.retain(|key, _| !ik_scene::refuses(kind, key));
             if number > 0 {
                 solve.decor_mut().clear();
             }

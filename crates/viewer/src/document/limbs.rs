@@ -1,7 +1,6 @@
 //! The scene that a bare rig opens as: a solve for each limb, whose goal leaves the pose as it is.
 
-use ik::{Body, Limb, Limit, nalgebra::Point3};
-use ik_scene::SolverKind;
+use ik::{Body, Limb, Limit, SolverKind, nalgebra::Point3};
 use toml_edit::value;
 
 use super::{Draft, chains, draft::numbers};

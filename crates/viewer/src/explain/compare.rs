@@ -1,6 +1,6 @@
 //! The scene as each solver would leave it.
 
-use ik_scene::SolverKind::{self, Aim, Ccd, Dls, Fabrik, TwoBone};
+use ik::SolverKind::{self, Aim, Ccd, Dls, Fabrik, TwoBone};
 
 use super::timing::Timing;
 use crate::{

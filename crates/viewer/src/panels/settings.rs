@@ -1,7 +1,8 @@
 //! The picked goal's keys, and its solver's.
 
 use egui::{Button, Ui};
-use ik_scene::SolverKind;
+
+use ik::{SettingRange, SolverKind};
 
 use super::fields::{choice, field, fields, row, share, vector};
 use crate::{
@@ -19,7 +20,7 @@ use crate::{
 };
 
 /// A key, its label, what it means, and its range with the default first.
-type Setting = (&'static str, &'static str, &'static str, Range);
+type Setting<'a> = (&'static str, &'a str, &'static str, Range);
 
 #[derive(Clone, Copy)]
 enum Range {
@@ -52,41 +53,28 @@ const GOAL: [Setting; 4] = [
     ),
 ];
 
-/// A file may ask for more, but a slip here should not freeze the window.
-const SEARCH: [Setting; 2] = [
-    ("iterations", "Iterations", "The most for each attempt", Range::Whole(100.0, 0.0, 2000.0)),
-    (
-        "restarts",
-        "Restarts",
-        "Further attempts from random legal poses. Until it is set, dls makes up to 32 on a robot",
-        Range::Whole(0.0, 0.0, 100.0),
-    ),
-];
+/// A file may ask for a higher count, but a slip here should not freeze the window.
+const COUNT_DIVISOR: u32 = 100;
 
-const SOLVER: [Setting; 5] = [
-    (
-        "soften",
-        "Soften",
-        "The last share of the reach, in which the tip lags its goal",
-        Range::Share(0.0),
-    ),
-    ("stretch", "Stretch", "The share by which the bones may grow", Range::Share(0.0)),
-    (
-        "max_step",
-        "Max step",
-        "The most that a joint turns in a sweep",
-        Range::Degrees(360.0, 0.0, 360.0),
-    ),
-    ("taper", "Taper", "How much less the root turns than the tip", Range::Share(0.0)),
-    ("pull", "Pull", "Toward the rest pose", Range::Share(0.0)),
-];
+/// The field for a solver's setting. `length` is the chain's.
+fn solver_field(setting: ik::Setting, length: f64) -> Range {
+    use ik::Setting::*;
+    match (setting, setting.range()) {
+        (Tolerance, _) => Range::Positive(length / 1e3),
+        (AngleTolerance, _) => Range::Degrees(0.5, 0.0, 180.0),
+        (Iterations, _) => Range::Whole(100.0, 0.0, 2000.0),
+        (_, SettingRange::Count(most)) => Range::Whole(0.0, 0.0, (most / COUNT_DIVISOR).into()),
+        (_, SettingRange::Angle) => Range::Degrees(360.0, 0.0, 360.0),
+        (_, SettingRange::Share | SettingRange::NonNegative) => Range::Share(0.0),
+    }
+}
 
 pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
     let (moment, outline) = (session.stage.moment.clone(), session.stage.outline.clone());
     let Some(goal) = moment.goal(session.goal) else { return };
     let (kind, chain) = (outline.solves[goal.id.solve].kind, outline.chain(goal.id));
     let (own, solve) = (Place::Goal(goal.id), Place::Solve(goal.id.solve));
-    let taken = |setting: &Setting| !kind.refuses(setting.0);
+    let taken = |setting: &Setting| !ik_scene::refuses(kind, setting.0);
 
     theme::heading(ui, "Goal");
     position(ui, session, goal);
@@ -95,7 +83,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
     }
     let is_settled = goal.rotation.is_some() && session.document.draft().rotation(own).is_none()
         || session.document.draft().get(own, "axis").is_some();
-    if !kind.refuses("rotation") && !is_settled {
+    if !ik_scene::refuses(kind, "rotation") && !is_settled {
         rotation(ui, session, goal, tool);
     }
     let bends = goal.aim.is_none() && goal.position.is_some();
@@ -109,7 +97,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
 
     ui.add_space(8.0);
     theme::heading(ui, "Solve");
-    let kinds: Vec<_> = SolverKind::ALL
+    let kinds: Vec<_> = ik_scene::SOLVERS
         .iter()
         .chain((kind == SolverKind::WholeBody).then_some(&kind))
         .map(|&kind| (kind, kind.name()))
@@ -124,17 +112,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
     if kind != SolverKind::WholeBody {
         joints(ui, session, goal, kind, chain);
     }
-    if !matches!(kind, SolverKind::TwoBone | SolverKind::Aim | SolverKind::WholeBody) {
-        SEARCH.into_iter().for_each(|it| setting(ui, session, solve, it));
+    for &it in ik::Setting::ALL.iter().filter(|it| it.is_for(kind)) {
+        let (first, rest) = it.name().split_at(1);
+        let label = first.to_uppercase() + &rest.replace('_', " ");
+        setting(ui, session, solve, (it.name(), &label, it.about(), solver_field(it, goal.length)));
     }
-    let tolerance = Range::Positive(goal.length / 1e3);
-    setting(
-        ui,
-        session,
-        solve,
-        ("tolerance", "Tolerance", "The distance that counts as reached", tolerance),
-    );
-    SOLVER.into_iter().filter(taken).for_each(|it| setting(ui, session, solve, it));
 
     ui.add_space(4.0);
     ui.horizontal(|ui| {

@@ -2,8 +2,7 @@
 
 use egui::{Align, Layout, RichText, Slider, Ui};
 use egui_plot::{GridMark, HLine, Line, LineStyle, MarkerShape, Points, VLine};
-use ik::{Phase, debug::Kind};
-use ik_scene::SolverKind;
+use ik::{Phase, SolverKind, debug::Kind};
 
 use crate::{
     document::Place,

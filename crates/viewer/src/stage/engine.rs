@@ -5,8 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ik::{Phase, Real, Reason, Skeleton, Step, nalgebra::Point3};
-use ik_scene::{Player, SolverKind, Trial};
+use ik::{Phase, Real, Reason, Skeleton, SolverKind, Step, nalgebra::Point3};
+use ik_scene::{Player, Trial};
 
 use super::{Moment, Outline, Reaches, climb, moment::Shown};
 

@@ -1,10 +1,10 @@
 //! One solved frame, in model space.
 
 use ik::{
-    ModelTransform, Placement, Pose, Reach, Real, Report, Skeleton, Transform,
+    ModelTransform, Placement, Pole, Pose, Reach, Real, Report, Skeleton, Transform,
     nalgebra::{Matrix3, Point3, UnitQuaternion, Vector3},
 };
-use ik_scene::{PlacedGoal, Player, Pole, place_roots};
+use ik_scene::{PlacedGoal, Player, place_roots};
 
 use super::{ClimbState, FootState, LayersState, Outline, Ray};
 
@@ -181,13 +181,18 @@ impl Moment {
             joint: placed.joint,
             root: self.at(chain[0]),
             pivot: self.at(outline.branch(id)[0]),
-            tip: joint.point(placed.offset.map(T::widen)),
-            aim: placed.aim.and_then(|axis| joint.direction(axis.map(T::widen)).try_normalize(0.0)),
+            tip: joint.point(placed.goal.offset.map(T::widen)),
+            aim: placed
+                .goal
+                .aim
+                .map(|(axis, _)| axis)
+                .and_then(|axis| joint.direction(axis.map(T::widen)).try_normalize(0.0)),
             reach: outline.skeleton.reach(&self.solved, chain[0], placed.joint).unwrap_or_default(),
             length: if length.is_normal() { length } else { outline.size },
             unsmoothed: finite(placed.unsmoothed),
-            position: finite(placed.position),
+            position: finite(placed.goal.point()),
             rotation: placed
+                .goal
                 .rotation
                 .map(|it| UnitQuaternion::new_normalize(it.coords.map(T::widen).into())),
             anchor: placed.anchor.matrix().fixed_view::<3, 3>(0, 0).map(T::widen),
@@ -205,7 +210,7 @@ impl Moment {
                 outline.skeleton.model_transform(&self.input, placed.joint).rotation()
             })
         };
-        state.pole = match placed.pole {
+        state.pole = match placed.goal.pole {
             Some(Pole::Point(at)) => {
                 let value = at.map(T::widen);
                 Some(PoleState {

@@ -7,10 +7,10 @@ use std::{
 };
 
 use ik::{
-    Real, Skeleton,
+    Real, Skeleton, SolverKind,
     nalgebra::{Point3, Vector3},
 };
-use ik_scene::{Recording, Scene, Solve, SolverKind};
+use ik_scene::{Recording, Scene, Solve};
 
 use super::{ClimbOutline, GoalId, LayersOutline, WalkOutline};
 

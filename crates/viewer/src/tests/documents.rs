@@ -1,7 +1,6 @@
 //! Editing, saving and reloading.
 
-use ik::Limit;
-use ik_scene::SolverKind;
+use ik::{Limit, SolverKind};
 
 use super::*;
 use crate::document::{Document, Place};
@@ -22,7 +21,7 @@ fn rewrite(path: &Path, text: &str) {
 fn every_solver_saves_a_file_that_solves_alike() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["two-bone", "ccd", "fabrik", "reach"] {
-        for &kind in SolverKind::ALL {
+        for &kind in ik_scene::SOLVERS {
             let mut session = Session::open(name.as_ref()).unwrap();
             let tips = |session: &Session| {
                 session.stage.moment.goals.iter().map(|it| it.joint).collect::<Vec<_>>()

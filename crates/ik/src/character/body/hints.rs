@@ -10,16 +10,16 @@ use crate::Real;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct BodyHints {
-    pub(super) up: Option<Vector3<f64>>,
-    pub(super) likely_up: Option<Vector3<f64>>,
-    pub(super) forward: Option<Vector3<f64>>,
-    pub(super) head: Option<usize>,
-    pub(super) legs: Option<Vec<NamedLimb>>,
-    pub(super) arms: Option<Vec<NamedLimb>>,
+    pub(crate) up: Option<Vector3<f64>>,
+    pub(crate) likely_up: Option<Vector3<f64>>,
+    pub(crate) forward: Option<Vector3<f64>>,
+    pub(crate) head: Option<usize>,
+    pub(crate) legs: Option<Vec<NamedLimb>>,
+    pub(crate) arms: Option<Vec<NamedLimb>>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct NamedLimb {
+pub(crate) struct NamedLimb {
     pub bends: [usize; 3],
     pub toe: Option<usize>,
 }

@@ -8,12 +8,12 @@ use crate::{Error, Real, Skeleton};
 /// An arm or a leg.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Limb {
-    pub(super) joints: Vec<usize>,
-    pub(super) root: usize,
-    pub(super) mid: usize,
-    pub(super) end: usize,
-    pub(super) toe: Option<usize>,
-    pub(super) side: Side,
+    pub(crate) joints: Vec<usize>,
+    pub(crate) root: usize,
+    pub(crate) mid: usize,
+    pub(crate) end: usize,
+    pub(crate) toe: Option<usize>,
+    pub(crate) side: Side,
 }
 
 /// The character's own left or right.
@@ -56,7 +56,7 @@ impl Limb {
         self.side
     }
 
-    pub(super) fn new<T: Real>(
+    pub(crate) fn new<T: Real>(
         skeleton: &Skeleton<T>,
         &NamedLimb { bends: [root, mid, end], toe }: &NamedLimb,
     ) -> Result<Self, Error> {

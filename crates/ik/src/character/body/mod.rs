@@ -5,10 +5,8 @@
 //! joints (`bends`), and the facing and the head (`trunk`). Names only tip the balance (`words`).
 
 mod bends;
-mod hints;
-mod limb;
-#[cfg(feature = "record")]
-mod record;
+pub(crate) mod hints;
+pub(crate) mod limb;
 mod shape;
 mod stance;
 mod symmetry;
@@ -45,15 +43,15 @@ use crate::{Error, LocalPose, Pose, Real, Skeleton};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Body<T: Real = f32> {
-    pose: Pose<T>,
-    up: Vector,
-    forward: Vector,
-    pelvis: Option<usize>,
-    spine: Vec<usize>,
-    head: Option<usize>,
-    legs: Vec<Limb>,
-    arms: Vec<Limb>,
-    doubts: Vec<Doubt>,
+    pub(crate) pose: Pose<T>,
+    pub(crate) up: Vector,
+    pub(crate) forward: Vector,
+    pub(crate) pelvis: Option<usize>,
+    pub(crate) spine: Vec<usize>,
+    pub(crate) head: Option<usize>,
+    pub(crate) legs: Vec<Limb>,
+    pub(crate) arms: Vec<Limb>,
+    pub(crate) doubts: Vec<Doubt>,
 }
 
 /// Something that [`Body::detect`] is not sure of. [`BodyHints`] can settle each.

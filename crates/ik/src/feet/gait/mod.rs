@@ -6,8 +6,7 @@
 
 mod contacts;
 mod path;
-#[cfg(feature = "record")]
-mod record;
+pub(crate) mod samples;
 mod track;
 
 use alloc::vec::Vec;
@@ -17,7 +16,7 @@ pub(super) use path::{FootMoment, FootPath, Stance};
 use track::Tracks;
 
 use super::{Planter, Turn, Vector, legs::Legs, space::Upright};
-use crate::{Error, Pose, Real};
+use crate::{Error, Pose, Real, rig::tap::Origin};
 
 const MOST_SECONDS: f64 = 3600.0;
 
@@ -29,29 +28,28 @@ const MOST_SECONDS: f64 = 3600.0;
 #[derive(Clone, Debug)]
 pub struct Gait {
     /// A digest of its samples and its contacts, by which a planter notices a change of gait.
-    pub(super) id: u64,
+    pub(crate) id: u64,
     /// Samples in a second.
-    pub(super) rate: f32,
+    pub(crate) rate: f32,
     /// The samples of the clip's start and end. Those outside are its extension.
-    pub(super) span: [usize; 2],
-    pub(super) is_looped: bool,
+    pub(crate) span: [usize; 2],
+    pub(crate) is_looped: bool,
     /// Whether the pose itself travels, and whether it ends up facing another way.
-    pub(super) has_root_motion: bool,
-    pub(super) is_turning: bool,
+    pub(crate) has_root_motion: bool,
+    pub(crate) is_turning: bool,
     /// The mean.
-    pub(super) velocity: Vector,
+    pub(crate) velocity: Vector,
     /// The trunk's place on the floor, and its rotation.
     trunk: Vec<(Vector, Turn)>,
-    pub(super) feet: Vec<FootPath>,
+    pub(crate) feet: Vec<FootPath>,
     duration: f64,
     upright: Upright,
-    #[cfg(feature = "record")]
-    pub(super) label: crate::record::Label,
+    pub(crate) origin: Origin,
 }
 
 /// A time, as a sample and the share of the way to the next.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Cursor {
+pub(crate) struct Cursor {
     pub sample: usize,
     pub share: f32,
 }
@@ -104,11 +102,10 @@ impl Gait {
                 problem: "a gait's clip should last from 0 to 3600 seconds",
             });
         }
-        #[cfg(feature = "record")]
-        let mut source = record::Source::new(legs, duration);
+        let mut samples = samples::Samples::new(legs, duration);
         let tracks = Tracks::record(legs, duration, |time, pose| {
             sample(time, pose);
-            recording!(source.add(&legs.rest, pose));
+            samples.add(pose);
         })?;
         let path = |leg| {
             let Some(contact) = &mut contact else {
@@ -116,7 +113,7 @@ impl Gait {
             };
             let down: Vec<_> =
                 tracks.times.iter().map(|&time| contact(leg, T::of(time)) > T::of(0.5)).collect();
-            recording!(source.add_contacts(&tracks.times, &down));
+            samples.contacts.push(tracks.times.iter().copied().zip(down.clone()).collect());
             FootPath::new(&tracks, leg, down)
         };
         let feet: Vec<_> = (0..legs.each.len()).map(path).collect();
@@ -124,8 +121,7 @@ impl Gait {
         Ok(Self {
             id: tracks.digest(stances.flat_map(|it| [it.land as u32, it.lift as u32])),
             feet,
-            #[cfg(feature = "record")]
-            label: source.label(legs),
+            origin: Origin::new(&legs.origin, || samples),
             rate: tracks.rate,
             span: tracks.span,
             is_looped: tracks.is_looped,
@@ -163,13 +159,13 @@ impl Gait {
 
     /// Whether it was found on legs like these.
     #[inline]
-    pub(super) fn fits<T: Real>(&self, legs: &Legs<T>) -> bool {
+    pub(crate) fn fits<T: Real>(&self, legs: &Legs<T>) -> bool {
         self.feet.len() == legs.each.len()
             && (self.upright.leg - legs.upright.leg).abs() < 0.005 * legs.upright.leg
     }
 
     /// Where a time is, counted in samples from the clip's start.
-    pub(super) fn position(&self, seconds: f64) -> f64 {
+    pub(crate) fn position(&self, seconds: f64) -> f64 {
         let share = if self.duration > 0.0 { seconds / self.duration } else { 0.0 };
         let share = match self.is_looped {
             true => {
@@ -182,23 +178,23 @@ impl Gait {
     }
 
     /// In samples.
-    pub(super) fn length(&self) -> f64 {
+    pub(crate) fn length(&self) -> f64 {
         (self.span[1] - self.span[0]) as f64
     }
 
     /// At a [`position`](Self::position), or as far outside the clip as its extension goes.
     #[inline]
-    pub(super) fn cursor(&self, position: f64) -> Cursor {
+    pub(crate) fn cursor(&self, position: f64) -> Cursor {
         let at = (position + self.span[0] as f64).clamp(0.0, (self.trunk.len() - 2) as f64);
         Cursor { sample: at as u32 as usize, share: (at - f64::from(at as u32)) as f32 }
     }
 
     #[inline]
-    pub(super) fn trunk_at(&self, Cursor { sample, share }: Cursor) -> Vector {
+    pub(crate) fn trunk_at(&self, Cursor { sample, share }: Cursor) -> Vector {
         self.trunk[sample].0.lerp(self.trunk[sample + 1].0, share)
     }
 
-    pub(super) fn trunk_turn(&self, Cursor { sample, share }: Cursor) -> Turn {
+    pub(crate) fn trunk_turn(&self, Cursor { sample, share }: Cursor) -> Turn {
         self.trunk[sample].1.nlerp(self.trunk[sample + 1].1, share)
     }
 }

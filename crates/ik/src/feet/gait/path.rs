@@ -22,7 +22,7 @@ const LOCK_FADE: f32 = 0.05;
 const MOST_SKATE: f32 = 0.6;
 
 #[derive(Clone, Debug)]
-pub(in crate::feet) struct FootPath {
+pub(crate) struct FootPath {
     moments: Vec<FootMoment>,
     /// The first begins at the first sample, and the last ends at the last.
     pub stances: Vec<Stance>,
@@ -48,7 +48,7 @@ pub(in crate::feet) struct FootMoment {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(in crate::feet) struct Stance {
+pub(crate) struct Stance {
     /// Its first and last samples.
     pub land: usize,
     pub lift: usize,
@@ -131,7 +131,7 @@ impl FootPath {
     }
 
     #[inline(always)]
-    pub fn at(&self, Cursor { sample, share }: Cursor) -> FootMoment {
+    pub(in crate::feet) fn at(&self, Cursor { sample, share }: Cursor) -> FootMoment {
         let (from, to) = (&self.moments[sample], &self.moments[sample + 1]);
         let progress = if to.stance == from.stance { to.progress } else { 1.0 };
         FootMoment {

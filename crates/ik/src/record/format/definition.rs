@@ -4,8 +4,8 @@ use alloc::{string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Limit, Part, Place, Vector};
-use crate::{Error, Real, Skeleton};
+use super::{LimitVariants, Part, Place, Vector};
+use crate::{Error, Limit, Real, Skeleton, SolverSpec};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Definition {
@@ -20,37 +20,17 @@ pub struct Joint {
     pub name: String,
     pub parent: Option<usize>,
     pub rest: Place,
-    pub limit: Limit,
+    #[serde(with = "LimitVariants")]
+    pub limit: Limit<f64>,
     pub stiffness: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Kind {
-    TwoBone,
-    Ccd,
-    Fabrik,
-    FabrikTree,
-    Dls,
-    Aim,
-    WholeBody,
-    Planter,
-    Climber,
 }
 
 /// What a solver was made from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Setup {
     pub skeleton: u64,
-    pub joints: Joints,
+    pub spec: SolverSpec,
     pub body: Option<Body>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Joints {
-    pub kind: Kind,
-    pub root: usize,
-    pub mid: Option<usize>,
-    pub tips: Vec<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -90,7 +70,7 @@ impl<T: Real> From<&crate::Joint<T>> for Joint {
             name: joint.name().into(),
             parent: joint.parent(),
             rest: joint.rest().into(),
-            limit: joint.limit().cast::<f64>().into(),
+            limit: joint.limit().cast(),
             stiffness: joint.stiffness().widen(),
         }
     }
@@ -99,7 +79,7 @@ impl<T: Real> From<&crate::Joint<T>> for Joint {
 pub fn to_skeleton<T: Real>(joints: &[Joint]) -> Result<Skeleton<T>, Error> {
     Skeleton::new(joints.iter().map(|joint| {
         crate::Joint::new(&joint.name, joint.parent, joint.rest.into())
-            .with_limit(crate::Limit::from(joint.limit).cast())
+            .with_limit(joint.limit.cast())
             .with_stiffness(T::of(joint.stiffness))
     }))
 }

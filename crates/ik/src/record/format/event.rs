@@ -1,9 +1,10 @@
 //! What happens in one frame of one character, in the order that it happens.
 
+use nalgebra::{Point3, UnitQuaternion, Vector3};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Part, Place, Rotation, Vector};
-use crate::{Real, Reason, Report, feet, ground};
+use crate::{AnyGoal, Pole, Real, Reason, Report, Setting, SettingValue, Settings, feet, ground};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Event<'a> {
@@ -22,8 +23,8 @@ pub enum Event<'a> {
     /// A call of the solver with this id, up to the next `Done`.
     Call(u64),
     Done,
-    Settings(Settings),
-    Goal(Goal),
+    Version1Settings(Version1Settings),
+    Goal(#[serde(with = "GoalFields")] AnyGoal<f64>),
     Preferred(usize, Rotation),
     Outcome(Outcome),
     State(#[serde(borrow)] State<'a>),
@@ -42,46 +43,48 @@ pub enum Event<'a> {
     Slot(usize),
     /// For a later release to add to the format, anywhere after `Input`. A tag that a reader does not know is skipped.
     Extra(u32, #[serde(serialize_with = "all_at_once")] &'a [u8]),
+    /// One that is not at its default, by its index in [`Setting::ALL`]. A reader skips an index that it does not know.
+    Setting(u32, SettingValue),
 }
 
-/// `None` is 0 or no cap, for the tolerance a thousandth of the bones, and for restarts the solver's choice. What has another default is always given.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Settings {
-    pub tolerance: Option<f64>,
-    pub angle_tolerance: Option<f64>,
-    pub iterations: Option<u32>,
-    pub restarts: Option<u32>,
-    pub seed: Option<u64>,
-    pub soften: Option<f64>,
-    pub stretch: Option<f64>,
-    pub max_step: Option<f64>,
-    pub taper: Option<f64>,
-    pub pull: Option<f64>,
+/// Version 1 stored a solver's settings in this fixed order.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Version1Settings {
+    tolerances: [Option<f64>; 2],
+    counts: [Option<u64>; 3],
+    others: [Option<f64>; 5],
 }
 
-/// The goal of any solver.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Goal {
-    pub position: Option<Vector>,
-    pub rotation: Option<Rotation>,
-    /// An axis, and the point for it.
-    pub aim: Option<[Vector; 2]>,
-    /// An axis, and the direction for it: an aim's up, or the one axis that damped least squares aligns.
-    pub up: Option<[Vector; 2]>,
-    pub pole: Option<Pole>,
-    pub twist: f64,
-    pub offset: Vector,
-    pub weight: f64,
-    pub priority: i32,
-    pub importance: f64,
-    pub is_contact: bool,
+impl From<Version1Settings> for Settings {
+    fn from(Version1Settings { tolerances, mut counts, others }: Version1Settings) -> Self {
+        // No solver restarted unasked then. Only those that iterate have the setting.
+        let [iterations, restarts, _] = &mut counts;
+        *restarts = restarts.or(iterations.map(|_| 0));
+        let [tolerances, others] =
+            [&tolerances[..], &others].map(|it| it.iter().map(|it| it.map(SettingValue::Real)));
+        let values = tolerances.chain(counts.map(|it| it.map(SettingValue::Whole))).chain(others);
+        Setting::ALL
+            .iter()
+            .zip(values)
+            .fold(Self::default(), |all, (&it, value)| all.with(it, value))
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Pole {
-    Point(Vector),
-    Direction(Vector),
-    FromTip(Vector),
+/// A goal in the file. A new field of the library's needs an event of its own, since this layout is fixed.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "AnyGoal<f64>")]
+pub(crate) struct GoalFields {
+    position: Option<Point3<f64>>,
+    rotation: Option<UnitQuaternion<f64>>,
+    aim: Option<(Vector3<f64>, Point3<f64>)>,
+    align: Option<[Vector3<f64>; 2]>,
+    pole: Option<Pole<Vector3<f64>>>,
+    twist: f64,
+    offset: Vector3<f64>,
+    weight: f64,
+    priority: i32,
+    importance: f64,
+    is_contact: bool,
 }
 
 /// A goal's report.

@@ -1,5 +1,5 @@
-//! A recording's bytes, as `docs/recording.md` describes them. `ik-scene` reads with these types,
-//! and they are no part of the API.
+//! A recording's bytes, as `docs/recording.md` describes them. A tool that reads recordings parses each block with
+//! `postcard` into these types, as `ik-scene` does.
 //!
 //! The order of fields and variants is the format. A change to it needs a new [`VERSION`], and a
 //! reader for the old one.
@@ -19,7 +19,7 @@ pub use values::*;
 
 /// The line ends show a file that was copied as text.
 pub const MAGIC: [u8; 8] = *b"\x89IKREC\r\n";
-/// Version 1 has no planar or mimic limits, and there [`Settings::restarts`] of `None` means none.
+/// Version 1 has no planar or mimic limits, and has [its own layout](Version1Settings) for settings.
 pub const VERSION: u32 = 2;
 /// Of the solvers' private state. Raise it with any change to what that holds or means.
 pub const STATE_VERSION: u32 = 1;

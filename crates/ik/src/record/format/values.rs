@@ -4,7 +4,7 @@ use nalgebra::{UnitQuaternion, Vector3};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AxisOrder, Real, Transform,
+    AxisOrder, Limit, Real, Transform,
     math::{Quat, Vec3},
 };
 
@@ -143,85 +143,20 @@ impl From<Place> for crate::Placement {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Limit {
+/// The file's order of the variants, which is not the library's.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Limit<f64>")]
+pub(super) enum LimitVariants {
     Unlimited,
     Fixed,
     Free,
-    Hinge {
-        axis: Vector,
-        range: [f64; 2],
-    },
-    Ball {
-        axis: Vector,
-        centre: Vector,
-        toward: Vector,
-        swing: [f64; 2],
-        twist: [f64; 2],
-    },
-    Angles {
-        order: Order,
-        ranges: [[f64; 2]; 3],
-    },
-    Slider {
-        axis: Vector,
-        range: [f64; 2],
-    },
-    Planar {
-        normal: Vector,
-    },
-    Mimic {
-        axis: Vector,
-        range: [f64; 2],
-        slides: bool,
-        leader: usize,
-        multiplier: f64,
-        offset: f64,
-    },
+    Hinge { axis: Axis, range: Span },
+    Ball { axis: Axis, centre: Axis, toward: Axis, swing: Span, twist: Span },
+    Angles { order: AxisOrder, ranges: [Span; 3] },
+    Slider { axis: Axis, range: Span },
+    Planar { normal: Axis },
+    Mimic { axis: Axis, range: Span, slides: bool, leader: usize, multiplier: f64, offset: f64 },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Order(#[serde(with = "OrderVariants")] AxisOrder);
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "AxisOrder")]
-enum OrderVariants {
-    Xyz,
-    Xzy,
-    Yxz,
-    Yzx,
-    Zxy,
-    Zyx,
-}
-
-/// The two have the same variants and fields.
-macro_rules! convert_limit {
-    ($from:ty => $to:ty, $order:expr) => {
-        impl From<$from> for $to {
-            fn from(limit: $from) -> Self {
-                type Source = $from;
-                match limit {
-                    Source::Unlimited => Self::Unlimited,
-                    Source::Fixed => Self::Fixed,
-                    Source::Free => Self::Free,
-                    Source::Planar { normal } => Self::Planar { normal: normal.into() },
-                    Source::Mimic { axis, range, slides, leader, multiplier, offset } => {
-                        Self::Mimic { axis: axis.into(), range, slides, leader, multiplier, offset }
-                    }
-                    Source::Hinge { axis, range } => Self::Hinge { axis: axis.into(), range },
-                    Source::Slider { axis, range } => Self::Slider { axis: axis.into(), range },
-                    Source::Angles { order, ranges } => {
-                        Self::Angles { order: $order(order), ranges }
-                    }
-                    Source::Ball { axis, centre, toward, swing, twist } => {
-                        let [axis, centre, toward] = [axis, centre, toward].map(Into::into);
-                        Self::Ball { axis, centre, toward, swing, twist }
-                    }
-                }
-            }
-        }
-    };
-}
-
-convert_limit!(crate::Limit<f64> => Limit, Order);
-convert_limit!(Limit => crate::Limit<f64>, |Order(order)| order);
+type Axis = Vector3<f64>;
+type Span = [f64; 2];

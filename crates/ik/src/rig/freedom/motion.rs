@@ -13,7 +13,7 @@ pub(crate) struct Motion<T> {
 
 /// What holds a joint back, in the caller's terms. Angles are radians.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[cfg_attr(feature = "record", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Stop<T> {
     Fixed,
     Hinge(T),

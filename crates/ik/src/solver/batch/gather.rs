@@ -31,8 +31,11 @@ impl<T: Real, S: Simd, P: LocalPose<T>> Poses<T> for PoseLanes<'_, S, P> {
 
 /// Whether a pose is too short for `last_joint`, or is being recorded.
 #[inline(always)]
-pub(crate) fn needs_care<T: Real>(pose: &mut impl LocalPose<T>, last_joint: usize) -> bool {
-    tapped!(pose, |_tap| return true);
+pub(crate) fn must_solve_alone<T: Real>(pose: &mut impl LocalPose<T>, last_joint: usize) -> bool {
+    #[cfg(feature = "record")]
+    if pose.tap().is_some() {
+        return true;
+    }
     pose.joint_count() <= last_joint
 }
 

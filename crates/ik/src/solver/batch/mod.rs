@@ -8,12 +8,12 @@ mod group;
 
 use fearless_simd::{Simd, dispatch};
 
-pub(crate) use self::gather::needs_care;
+pub(crate) use self::gather::must_solve_alone;
 pub(super) use self::{
     gather::{PoseLanes, gather_goals},
     group::{Group, MOST_LINKS},
 };
-use super::{Budget, chain::Chain, goal::Pole};
+use super::{Budget, chain::Chain};
 use crate::{
     Goal, LocalPose, Report,
     math::{Lanes, Real, Wide, simd_level},
@@ -73,7 +73,7 @@ fn solve_groups<T: Real, S: Simd, P: LocalPose<T>>(
     let groups = poses.chunks_exact_mut(lanes).zip(goals.chunks_exact(lanes));
     for ((poses, goals), reports) in groups.zip(reports.chunks_exact_mut(lanes)) {
         let last_joint = solver.chain().last_joint;
-        let is_open = !poses.iter_mut().any(|pose| needs_care(pose, last_joint));
+        let is_open = !poses.iter_mut().any(|pose| must_solve_alone(pose, last_joint));
         if is_open {
             solver.chain_mut().frame_usually();
             group.load(solver.chain(), &PoseLanes { simd, poses }, goals);
@@ -88,7 +88,7 @@ fn solve_groups<T: Real, S: Simd, P: LocalPose<T>>(
             let together =
                 if is_open { group.store(&solver.chain().links, lane, pose, goal) } else { None };
             *report = match together {
-                Some(report) if goal.pole == Pole::None && goal.twist == T::zero() => report,
+                Some(report) if goal.pole.is_none() && goal.twist == T::zero() => report,
                 // A solve of a chain that has arrived only rolls it.
                 _ => {
                     let alone = solver.solve_alone(pose, *goal);

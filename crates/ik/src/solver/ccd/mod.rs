@@ -11,14 +11,10 @@ use super::{
     iterate::{Aiming, Method, Progress, Search, Sweep, position_first},
     settings::{non_negative, share},
 };
-#[cfg(feature = "record")]
-use crate::record::{
-    Label,
-    format::{Kind, Settings},
-};
 use crate::{
-    Error, LocalPose, Skeleton,
+    Error, LocalPose, Setting, Settings, Skeleton, SolverKind, SolverSpec,
     math::{HalfAngle, Real},
+    rig::tap::{Origin, offer_to_tap},
 };
 
 /// Cyclic coordinate descent: turns each joint in turn, from the tip to the root, to bring the tip
@@ -47,11 +43,9 @@ pub struct Ccd<T: Real = f32> {
     search: Search<T>,
     sweeps: Sweeps<T>,
     geared: Option<Box<Geared<T>>>,
-    #[cfg(feature = "record")]
-    label: Label,
+    pub(crate) origin: Origin,
     /// As it was set, in radians.
-    #[cfg(feature = "record")]
-    max_step: Option<f64>,
+    max_step: Option<T>,
 }
 
 /// CCD as a [`Method`].
@@ -69,9 +63,7 @@ impl<T: Real> Ccd<T> {
     pub fn new(skeleton: &Skeleton<T>, root: usize, tip: usize) -> Result<Self, Error> {
         let chain = Chain::new(skeleton, root, &[tip])?.loosened();
         Ok(Self {
-            #[cfg(feature = "record")]
-            label: Label::of_chain(skeleton, Kind::Ccd, root, &[tip]),
-            #[cfg(feature = "record")]
+            origin: SolverSpec::new(SolverKind::Ccd, root, &[tip]).origin(skeleton),
             max_step: None,
             search: Search::new(&chain),
             sweeps: Sweeps::new(&chain),
@@ -95,13 +87,29 @@ impl<T: Real> Ccd<T> {
     pub fn set_max_step(&mut self, radians: T) {
         let cap = HalfAngle::of(non_negative(radians)).turn();
         self.sweeps.style.cap = if radians < T::pi() { cap } else { T::of(f64::INFINITY) };
-        recording!(self.max_step = (radians < T::pi()).then(|| radians.widen()));
+        self.max_step = (radians < T::pi()).then_some(radians);
     }
 
     /// Makes joints take less of each turn toward the root: at 0, the default, none less, and at 1
     /// the root takes nothing.
     pub fn set_taper(&mut self, taper: T) {
         self.sweeps.style.taper = share(taper);
+    }
+
+    /// What has been set, by name.
+    pub fn settings(&self) -> Settings {
+        Settings::from(self.chain.tolerance)
+            .with_budget(self.search.budget)
+            .with_real(Setting::MaxStep, self.max_step)
+            .unless_zero(Setting::Taper, self.sweeps.style.taper)
+    }
+
+    /// Sets each of its settings, to its default if `settings` gives no value.
+    pub fn configure(&mut self, settings: &Settings) {
+        self.set_tolerance(settings.tolerance());
+        self.set_budget(settings.budget());
+        self.set_max_step(settings.real(Setting::MaxStep).unwrap_or(T::pi()));
+        self.set_taper(settings.real(Setting::Taper).unwrap_or_default());
     }
 
     /// Moves the chain in `pose` toward `goal`.
@@ -116,21 +124,22 @@ impl<T: Real> Ccd<T> {
         goal: Goal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        tapped!(pose, |tap| {
-            let settings = Settings {
-                max_step: self.max_step,
-                taper: super::record::unless_zero(self.sweeps.style.taper),
-                ..self.chain.tolerance.recorded_with(self.search.budget)
-            };
-            tap.begin_solve(&self.label, settings, [goal.recorded()])
-        });
+        offer_to_tap!(self, pose, (goal, observer));
+        self.run(pose, goal, observer)
+    }
+
+    #[inline]
+    pub(crate) fn run(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+        observer: &mut impl Observer<T>,
+    ) -> Report<T> {
         let Self { chain, search, sweeps, geared, .. } = self;
-        let report = match geared {
+        match geared {
             Some(geared) => geared.solve(chain, pose, goal.into(), search.budget, observer),
             None => search.solve_one(chain, sweeps, pose, goal.into(), observer),
-        };
-        tapped!(pose, |tap| tap.end_call(&[report]));
-        report
+        }
     }
 }
 

@@ -34,8 +34,8 @@ pub(crate) struct Target<T: Real> {
     pub own_axis: Vec3<T>,
     /// Whether the sight of its wishes is a direction, and not a point.
     pub sight_is_direction: bool,
-    /// Never a heading, which has become a direction.
-    pub pole: Pole<T>,
+    /// In chain space. A pole from the tip has become a direction.
+    pub pole: Option<Pole<Vec3<T>>>,
     pub twist: Option<HalfAngle<T>>,
     pub weak_pole: bool,
     pub blocked_pole: bool,
@@ -102,15 +102,14 @@ impl<T: Real> Target<T> {
         self.sight_is_direction = request.sight.is_some_and(|sight| sight.is_direction);
         self.eased = self.asked;
         let own_frame = || placed[self.link].frame * link.exit.unwrap_or_default();
-        self.pole = match goal.pole {
-            Pole::None => Pole::None,
+        self.pole = goal.pole.map(|pole| match pole {
             Pole::Point(point) => Pole::Point(space.point_in(point)),
             Pole::Direction(direction) => Pole::Direction(space.direction_in(direction)),
-            Pole::Heading(toes) => {
+            Pole::FromTip(toes) => {
                 let rotation = self.asked.rotation.unwrap_or_else(own_frame);
                 Pole::Direction(rotation.rotate(toes.scaled(link.scale)))
             }
-        };
+        });
         let handed =
             |twist: HalfAngle<T>| if space.is_mirrored() { twist.negated() } else { twist };
         self.twist = request.twist(self.weight).map(handed);
@@ -190,9 +189,9 @@ impl<T: Real> Target<T> {
     #[inline]
     pub fn pole_from(&self, origin: Vec3<T>) -> Vec3<T> {
         match self.pole {
-            Pole::Point(point) => point - origin,
-            Pole::Direction(direction) => direction,
-            Pole::None | Pole::Heading(_) => Vec3::zero(),
+            Some(Pole::Point(point)) => point - origin,
+            Some(Pole::Direction(direction)) => direction,
+            None | Some(Pole::FromTip(_)) => Vec3::zero(),
         }
     }
 

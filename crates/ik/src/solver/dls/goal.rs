@@ -14,7 +14,7 @@ use crate::{
 /// Any [`Goal`] converts to one. Its pole rolls only the joints that lead to no other goal.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-pub struct DlsGoal<T: Real = f32>(pub(super) Request<T>);
+pub struct DlsGoal<T: Real = f32>(pub(in crate::solver) Request<T>);
 
 impl<T: Real> DlsGoal<T> {
     /// Brings the tip here.

@@ -17,14 +17,10 @@ use super::{
     Budget, Observer, Phase, Report, Tolerance, chain::Chain, check_tips, goal::Request,
     iterate::Search, miss::Flaw, settings::share,
 };
-#[cfg(feature = "record")]
-use crate::record::{
-    Label, Tap,
-    format::{self, Event, Kind, Settings},
-};
 use crate::{
-    Error, LocalPose, Skeleton,
+    Error, LocalPose, Setting, Settings, Skeleton, SolverKind, SolverSpec,
     math::{Quat, Real},
+    rig::tap::{Origin, offer_to_tap},
 };
 
 /// Damped least squares on the Jacobian: moves all the joints at once, for several goals that
@@ -58,12 +54,10 @@ pub struct Dls<T: Real = f32> {
     chain: Chain<T>,
     search: Search<T>,
     descent: Descent<T>,
-    reports: Vec<Report<T>>,
-    #[cfg(feature = "record")]
-    label: Label,
+    pub(crate) reports: Vec<Report<T>>,
+    pub(crate) origin: Origin,
     /// Each link's preferred rotation as it was set, and as it is at rest.
-    #[cfg(feature = "record")]
-    preferred: Vec<[format::Rotation; 2]>,
+    preferred: Vec<[Quat<T>; 2]>,
 }
 
 impl<T: Real> Dls<T> {
@@ -80,13 +74,11 @@ impl<T: Real> Dls<T> {
             search: Search::restarting(&chain),
             descent: Descent::new(&chain),
             reports: vec![Report::default(); tips.len()],
-            #[cfg(feature = "record")]
-            label: Label::of_chain(skeleton, Kind::Dls, root, tips),
-            #[cfg(feature = "record")]
+            origin: SolverSpec::new(SolverKind::Dls, root, tips).origin(skeleton),
             preferred: chain
                 .links
                 .iter()
-                .map(|link| [format::rotation(skeleton.joints()[link.joint].rest().rotation); 2])
+                .map(|link| [skeleton.joints()[link.joint].rest().rotation.into(); 2])
                 .collect(),
             chain,
         };
@@ -120,10 +112,24 @@ impl<T: Real> Dls<T> {
                 let rotation = given.unit();
                 if rotation.is_finite() {
                     self.descent.preferred[index] = link.freedom.split(rotation).0;
-                    recording!(self.preferred[index][0] = format::rotation(given));
+                    self.preferred[index][0] = given;
                 }
             }
         }
+    }
+
+    /// What has been set, by name.
+    pub fn settings(&self) -> Settings {
+        Settings::from(self.chain.tolerance)
+            .with_budget(self.search.budget)
+            .unless_zero(Setting::Pull, self.descent.pull)
+    }
+
+    /// Sets each of its settings, to its default if `settings` gives no value.
+    pub fn configure(&mut self, settings: &Settings) {
+        self.set_tolerance(settings.tolerance());
+        self.set_budget(settings.budget());
+        self.set_pull(settings.real(Setting::Pull).unwrap_or_default());
     }
 
     /// Moves the joints in `pose` toward `goals`, which has one for each tip, in the same order, as
@@ -145,29 +151,19 @@ impl<T: Real> Dls<T> {
         goals: &[DlsGoal<T>],
         observer: &mut impl Observer<T>,
     ) -> &[Report<T>] {
-        tapped!(pose, |tap| self.begin_call(tap, goals));
+        offer_to_tap!(self, pose, (goals, observer));
         self.run(pose, goals, observer);
-        tapped!(pose, |tap| tap.end_call(&self.reports));
         &self.reports
     }
 
-    #[cfg(feature = "record")]
-    fn begin_call(&self, tap: &mut Tap, goals: &[DlsGoal<T>]) {
-        let pull = super::record::unless_zero(self.descent.pull);
-        let settings = Settings { pull, ..self.chain.tolerance.recorded_with(self.search.budget) };
-        let goals = goals.iter().map(|goal| goal.0.recorded(None));
-        if let Some(tap) = tap.begin_solve(&self.label, settings, goals).filter(|_| pull.is_some())
-        {
-            for (link, &[preferred, rest]) in self.chain.links.iter().zip(&self.preferred) {
-                if preferred != rest {
-                    tap.put(&Event::Preferred(link.joint, preferred));
-                }
-            }
-        }
+    /// Each joint whose preferred rotation has been set to another than its rest rotation.
+    pub(crate) fn preferred_rotations(&self) -> impl Iterator<Item = (usize, Quat<T>)> {
+        let links = self.chain.links.iter().zip(&self.preferred);
+        links.filter(|(_, [given, rest])| given != rest).map(|(link, it)| (link.joint, it[0]))
     }
 
     #[inline]
-    fn run(
+    pub(crate) fn run(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goals: &[DlsGoal<T>],

@@ -14,7 +14,7 @@ use crate::{
     Goal, LocalPose, Report,
     math::{Quat, Real, Vec3},
     rig::Local,
-    solver::{chain::Chain, goal::Pole, iterate::is_taut},
+    solver::{chain::Chain, iterate::is_taut},
 };
 
 /// In the frame of the joint that it starts at.
@@ -59,7 +59,7 @@ impl<T: Real> Rope<T> {
         until: u32,
     ) -> Option<Report<T>> {
         let is_usual = goal.is_plain()
-            && (goal.rotation, goal.pole, goal.twist) == (None, Pole::None, T::zero())
+            && (goal.rotation, goal.pole, goal.twist) == (None, None, T::zero())
             && pose.joint_count() > chain.last_joint;
         if !is_usual || chain.space.load(pose, self.joints[0]).is_err() {
             return None;

@@ -19,11 +19,10 @@ use super::{
     dls::Geared,
     iterate::{Aiming, Method, Progress, Search, Sweep, position_first},
 };
-#[cfg(feature = "record")]
-use crate::record::{Label, format::Kind};
 use crate::{
-    Error, LocalPose, Skeleton,
+    Error, LocalPose, Settings, Skeleton, SolverKind, SolverSpec,
     math::{Real, Vec3, accelerated},
+    rig::tap::{Origin, offer_to_tap},
 };
 
 /// The passes may turn a bone by this many radians for an error of the chain's whole length.
@@ -55,8 +54,7 @@ pub struct Fabrik<T: Real = f32> {
     passes: Passes<T>,
     rope: Option<Rope<T>>,
     geared: Option<Box<Geared<T>>>,
-    #[cfg(feature = "record")]
-    label: Label,
+    pub(crate) origin: Origin,
 }
 
 #[derive(Clone, Debug)]
@@ -83,8 +81,7 @@ impl<T: Real> Fabrik<T> {
             progress: Progress::new(&chain),
         };
         Ok(Self {
-            #[cfg(feature = "record")]
-            label: Label::of_chain(skeleton, Kind::Fabrik, root, &[tip]),
+            origin: SolverSpec::new(SolverKind::Fabrik, root, &[tip]).origin(skeleton),
             search: Search::new(&chain),
             rope: Rope::new(&chain),
             geared: Geared::new(&chain),
@@ -103,9 +100,20 @@ impl<T: Real> Fabrik<T> {
         self.search.budget = budget;
     }
 
+    /// What has been set, by name.
+    pub fn settings(&self) -> Settings {
+        Settings::from(self.chain.tolerance).with_budget(self.search.budget)
+    }
+
+    /// Sets each of its settings, to its default if `settings` gives no value.
+    pub fn configure(&mut self, settings: &Settings) {
+        self.set_tolerance(settings.tolerance());
+        self.set_budget(settings.budget());
+    }
+
     /// Moves the chain in `pose` toward `goal`.
     pub fn solve(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), goal: Goal<T>) -> Report<T> {
-        tapped!(pose, |_tap| return self.solve_observed(pose, goal, &mut ()));
+        offer_to_tap!(self, pose, (goal, &mut ()));
         let Self { rope, chain, search, .. } = self;
         let direct = rope.as_mut().and_then(|rope| {
             accelerated(
@@ -123,17 +131,22 @@ impl<T: Real> Fabrik<T> {
         goal: Goal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        tapped!(pose, |tap| {
-            let settings = self.chain.tolerance.recorded_with(self.search.budget);
-            tap.begin_solve(&self.label, settings, [goal.recorded()])
-        });
+        offer_to_tap!(self, pose, (goal, observer));
+        self.run(pose, goal, observer)
+    }
+
+    #[inline]
+    pub(crate) fn run(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+        observer: &mut impl Observer<T>,
+    ) -> Report<T> {
         let Self { chain, search, passes, geared, .. } = self;
-        let report = match geared {
+        match geared {
             Some(geared) => geared.solve(chain, pose, goal.into(), search.budget, observer),
             None => search.solve_one(chain, passes, pose, goal.into(), observer),
-        };
-        tapped!(pose, |tap| tap.end_call(&[report]));
-        report
+        }
     }
 }
 

@@ -5,18 +5,18 @@ use alloc::{boxed::Box, vec, vec::Vec};
 use nalgebra::Point3;
 
 use super::branches::Passes;
-#[cfg(feature = "record")]
-use crate::record::{Label, format::Kind};
 use crate::{
-    Budget, Error, Goal, LocalPose, Observer, Phase, Report, Skeleton, Tolerance,
+    Budget, Error, Goal, LocalPose, Observer, Phase, Report, Settings, Skeleton, SolverKind,
+    SolverSpec, Tolerance,
     math::Real,
+    rig::tap::{Origin, offer_to_tap},
     solver::{chain::Chain, check_tips, dls::Geared, iterate::Search, miss::Flaw},
 };
 
 /// Where one tip of a [`FabrikTree`] should be, in model space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-pub struct TreeGoal<T: Real = f32>(Goal<T>);
+pub struct TreeGoal<T: Real = f32>(pub(in crate::solver) Goal<T>);
 
 impl<T: Real> TreeGoal<T> {
     /// Brings the tip here.
@@ -53,9 +53,8 @@ pub struct FabrikTree<T: Real = f32> {
     search: Search<T>,
     passes: Passes<T>,
     geared: Option<Box<Geared<T>>>,
-    reports: Vec<Report<T>>,
-    #[cfg(feature = "record")]
-    label: Label,
+    pub(crate) reports: Vec<Report<T>>,
+    pub(crate) origin: Origin,
 }
 
 impl<T: Real> FabrikTree<T> {
@@ -72,8 +71,7 @@ impl<T: Real> FabrikTree<T> {
             geared: Geared::new(&chain),
             passes,
             reports: vec![Report::default(); tips.len()],
-            #[cfg(feature = "record")]
-            label: Label::of_chain(skeleton, Kind::FabrikTree, root, tips),
+            origin: SolverSpec::new(SolverKind::FabrikTree, root, tips).origin(skeleton),
             chain,
         })
     }
@@ -86,6 +84,17 @@ impl<T: Real> FabrikTree<T> {
     /// Sets how long it may search. An iteration is both passes.
     pub fn set_budget(&mut self, budget: Budget) {
         self.search.budget = budget;
+    }
+
+    /// What has been set, by name.
+    pub fn settings(&self) -> Settings {
+        Settings::from(self.chain.tolerance).with_budget(self.search.budget)
+    }
+
+    /// Sets each of its settings, to its default if `settings` gives no value.
+    pub fn configure(&mut self, settings: &Settings) {
+        self.set_tolerance(settings.tolerance());
+        self.set_budget(settings.budget());
     }
 
     /// Moves the joints in `pose` toward `goals`, which has one for each tip, in the same order, as do
@@ -107,17 +116,13 @@ impl<T: Real> FabrikTree<T> {
         goals: &[TreeGoal<T>],
         observer: &mut impl Observer<T>,
     ) -> &[Report<T>] {
-        tapped!(pose, |tap| {
-            let settings = self.chain.tolerance.recorded_with(self.search.budget);
-            tap.begin_solve(&self.label, settings, goals.iter().map(|goal| goal.0.recorded()))
-        });
+        offer_to_tap!(self, pose, (goals, observer));
         self.run(pose, goals, observer);
-        tapped!(pose, |tap| tap.end_call(&self.reports));
         &self.reports
     }
 
     #[inline]
-    fn run(
+    pub(crate) fn run(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goals: &[TreeGoal<T>],

@@ -5,7 +5,7 @@
 
 use crate::{
     math::{HalfAngle, Quat, Real, Vec3},
-    solver::{chain::Chain, goal::Pole, two_bone::pole_strength},
+    solver::{chain::Chain, two_bone::pole_strength},
 };
 
 /// A chain that bulges by less than this share of its length has no side to speak of.
@@ -17,7 +17,7 @@ pub(super) fn roll_to_poles<T: Real>(chain: &mut Chain<T>) -> bool {
     let mut rolled = false;
     for index in 0..chain.targets.len() {
         let target = &chain.targets[index];
-        if target.engaged && (target.pole != Pole::None || target.twist.is_some()) {
+        if target.engaged && (target.pole.is_some() || target.twist.is_some()) {
             rolled |= roll_branch(chain, index);
         }
     }
@@ -59,7 +59,7 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
                 let target = &mut chain.targets[index];
                 let pole = target.pole_from(root);
                 let strength = pole_strength(pole.cross(axis), pole);
-                target.weak_pole = target.pole != Pole::None && strength < T::one();
+                target.weak_pole = target.pole.is_some() && strength < T::one();
                 let share = strength * weight * bulge.smooth_step();
                 let roll = angle_to(pole).raw_share(share).unit().plus(twist.unwrap_or_default());
                 wanted = Some(Quat::about(axis, roll).rotate(side));

@@ -6,7 +6,7 @@ use super::{TwoBone, direct::Outcome};
 use crate::{
     Goal, LocalPose, Report,
     math::{Lanes, Real, Wide, simd_level},
-    solver::batch::{PoseLanes, gather_goals, needs_care},
+    solver::batch::{PoseLanes, gather_goals, must_solve_alone},
 };
 
 impl<T: Real> TwoBone<T> {
@@ -45,7 +45,7 @@ impl<T: Real> TwoBone<T> {
         let lanes = Wide::<T, S>::LANES;
         let groups = poses.chunks_exact_mut(lanes).zip(goals.chunks_exact(lanes));
         for ((poses, goals), reports) in groups.zip(reports.chunks_exact_mut(lanes)) {
-            if poses.iter_mut().any(|pose| needs_care(pose, self.chain.last_joint)) {
+            if poses.iter_mut().any(|pose| must_solve_alone(pose, self.chain.last_joint)) {
                 for lane in 0..lanes {
                     reports[lane] = self.solve(&mut poses[lane], goals[lane]);
                 }

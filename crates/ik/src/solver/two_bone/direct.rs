@@ -13,7 +13,6 @@ use crate::{
     math::{HalfAngle, Lane, Quat, Real, Vec3},
     solver::{
         descent::{Descent, NOISE, OnePose, Poses, departure, is_untidy},
-        goal::Pole,
         miss::{Cause, Fault},
     },
 };
@@ -206,7 +205,7 @@ impl<T: Real> TwoBone<T> {
             distance,
             turn: T::zero(),
             iterations: 1,
-            weak_pole: outcome.pole_strength < T::one() && !matches!(goal.pole, Pole::None),
+            weak_pole: outcome.pole_strength < T::one() && goal.pole.is_some(),
             blocked_pole: false,
             fault: cause.map(|cause| Fault::short(cause, tip.joint)),
         })

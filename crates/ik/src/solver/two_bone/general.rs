@@ -12,7 +12,6 @@ use crate::{
     solver::{
         ccd::Sweeps,
         chain::{Chain, Ending},
-        goal::Pole,
         iterate::Aiming,
     },
 };
@@ -94,7 +93,7 @@ impl<T: Real> Solve<'_, T> {
             sweeps.place_only(self.chain, SWEEPS);
             // Sweeps end a little differently each time, which would shake a limb that is fed back.
             let gain = before - Aiming::Position.error(self.chain);
-            if self.chain.targets[0].pole == Pole::None && gain < self.chain.least_gain(before) {
+            if self.chain.targets[0].pole.is_none() && gain < self.chain.least_gain(before) {
                 self.chain.restart();
                 Aiming::Position.orient_tip(self.chain);
             }
@@ -160,7 +159,7 @@ impl<T: Real> Solve<'_, T> {
         let (weight, twist) = (target.weight, target.twist.filter(|_| first));
         if first {
             self.chain.targets[0].weak_pole =
-                target.pole != Pole::None && task.pole_strength < T::one();
+                target.pole.is_some() && task.pole_strength < T::one();
         }
 
         let (mut bent, stopped) = self.bend(&task, side, self.soften.filter(|_| first));

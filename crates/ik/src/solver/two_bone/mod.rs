@@ -26,12 +26,14 @@ use super::{
     iterate::Fade,
     settings::{non_negative, share},
 };
-#[cfg(feature = "record")]
-use crate::record::{
-    Label,
-    format::{Joints, Kind, Settings},
+use crate::{
+    Error, LocalPose, Setting, Settings, Skeleton, SolverKind, SolverSpec,
+    math::Real,
+    rig::{
+        freedom::Freedom,
+        tap::{Origin, offer_to_tap},
+    },
 };
-use crate::{Error, LocalPose, Skeleton, math::Real, rig::freedom::Freedom};
 
 /// The exact solver for an arm or a leg: bends the middle joint, and aims the root.
 ///
@@ -70,8 +72,7 @@ pub struct TwoBone<T: Real = f32> {
     geared: Option<Box<Geared<T>>>,
     soften: Option<T>,
     stretch: T,
-    #[cfg(feature = "record")]
-    label: Label,
+    pub(crate) origin: Origin,
 }
 
 impl<T: Real> TwoBone<T> {
@@ -99,12 +100,11 @@ impl<T: Real> TwoBone<T> {
             chain,
             soften: None,
             stretch: T::zero(),
-            #[cfg(feature = "record")]
-            label: Label::of_solver(
-                skeleton,
-                Joints { kind: Kind::TwoBone, root, mid: Some(mid), tips: [tip].into() },
-                None,
-            ),
+            origin: SolverSpec {
+                mid: Some(mid),
+                ..SolverSpec::new(SolverKind::TwoBone, root, &[tip])
+            }
+            .origin(skeleton),
         })
     }
 
@@ -128,25 +128,30 @@ impl<T: Real> TwoBone<T> {
         self.stretch = non_negative(share_of_length);
     }
 
+    /// What has been set, by name.
+    pub fn settings(&self) -> Settings {
+        Settings::from(self.chain.tolerance)
+            .with_real(Setting::Soften, self.soften)
+            .unless_zero(Setting::Stretch, self.stretch)
+    }
+
+    /// Sets each of its settings, to its default if `settings` gives no value.
+    pub fn configure(&mut self, settings: &Settings) {
+        self.set_tolerance(settings.tolerance());
+        self.set_soften(settings.real(Setting::Soften).unwrap_or_default());
+        self.set_stretch(settings.real(Setting::Stretch).unwrap_or_default());
+    }
+
     /// Moves the limb in `pose` to `goal`.
     #[inline]
     pub fn solve(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), goal: Goal<T>) -> Report<T> {
-        tapped!(pose, |tap| {
-            let settings = Settings {
-                soften: self.soften.map(T::widen),
-                stretch: super::record::unless_zero(self.stretch),
-                ..self.chain.tolerance.recorded()
-            };
-            tap.begin_solve(&self.label, settings, [goal.recorded()])
-        });
-        let report = self.solve_unrecorded(pose, goal);
-        tapped!(pose, |tap| tap.end_call(&[report]));
-        report
+        offer_to_tap!(self, pose, goal);
+        self.run(pose, goal)
     }
 
-    /// For a solve that is part of another.
+    /// Is never recorded, so it suits a solve that is part of another.
     #[inline]
-    pub(crate) fn solve_unrecorded(
+    pub(crate) fn run(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: Goal<T>,

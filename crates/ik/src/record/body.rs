@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::{Body, Limb, NamedLimb, Side};
-use crate::{Error, Real, Skeleton, record::format};
+use super::format;
+use crate::{Body, Error, Limb, Real, Side, Skeleton, character::body::hints::NamedLimb};
 
 impl<T: Real> From<&Body<T>> for format::Body {
     fn from(body: &Body<T>) -> Self {
@@ -26,7 +26,10 @@ impl<T: Real> From<&Body<T>> for format::Body {
 }
 
 impl format::Body {
-    #[doc(hidden)]
+    /// The body on its skeleton.
+    ///
+    /// # Errors
+    /// If it does not fit that.
     pub fn on<T: Real>(&self, skeleton: &Skeleton<T>) -> Result<Body<T>, Error> {
         if self.pose.len() != skeleton.joints().len() {
             return Err(Error::BadInput { problem: "the body is of another skeleton" });

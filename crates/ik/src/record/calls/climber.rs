@@ -4,21 +4,23 @@ use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Climber, Heading, Hold, Move, Rest, Wall,
-    activity::State,
-    motion::{Grip, Passage},
-    search::Course,
-    stance::{Aim, Judge},
-};
+use super::whole_body::Listed;
 use crate::{
-    Pose, Real,
-    record::{
-        Tap,
-        format::{self, Climbing, Event, append, rotation, to_quat, to_vec3, vector},
+    LocalPose, Miss, Pose, Real, Report,
+    climb::{
+        Climber, Heading, Hold, Move, Rest, Wall,
+        activity::State,
+        motion::{Grip, Passage},
+        search::Course,
+        stance::{Aim, Judge},
     },
-    solver::record::KeptMiss,
-    whole_body::{Obstacle, record::Listed},
+    record::{
+        format::{self, Climbing, Event, append, rotation, to_quat, to_vec3, vector},
+        frame::FrameWriter,
+    },
+    rig::tap::Intercept,
+    solver::miss::Fault,
+    whole_body::Obstacle,
 };
 
 impl From<&Hold> for format::Hold {
@@ -34,7 +36,7 @@ impl From<format::Hold> for Hold {
 }
 
 impl Climbing {
-    #[doc(hidden)]
+    /// The recorded wall, with its holds and obstacles.
     pub fn wall<'a>(&self, holds: &'a [Hold], obstacles: &'a [Obstacle]) -> Wall<'a> {
         let [point, normal] = [self.point, self.normal].map(to_vec3);
         Wall { point, normal, turn: to_quat(self.turn), holds, obstacles }
@@ -58,7 +60,8 @@ enum KeptRest {
     Idle,
     Arrived,
     NoHold,
-    OutOfReach([usize; 2], KeptMiss),
+    /// The move, and the distance, the angle and the fault of its miss.
+    OutOfReach([usize; 2], [f64; 2], Fault<f64>),
     Awkward([usize; 2]),
 }
 
@@ -70,7 +73,9 @@ impl KeptRest {
             Rest::Idle => Self::Idle,
             Rest::Arrived => Self::Arrived,
             Rest::NoHold => Self::NoHold,
-            Rest::OutOfReach(it, miss) => Self::OutOfReach([it.limb, it.hold], KeptMiss::new(miss)),
+            Rest::OutOfReach(it, Miss { distance, angle, fault }) => {
+                Self::OutOfReach([it.limb, it.hold], [distance, angle].map(T::widen), fault.cast())
+            }
             Rest::Awkward(it) => Self::Awkward([it.limb, it.hold]),
         }
     }
@@ -84,8 +89,11 @@ impl KeptRest {
             Self::Idle => Rest::Idle,
             Self::Arrived => Rest::Arrived,
             Self::NoHold => Rest::NoHold,
-            Self::OutOfReach(it, miss) => {
-                Rest::OutOfReach(step(it)?, miss.miss(climber.engine.chain.last_joint)?)
+            Self::OutOfReach(it, [distance, angle], fault) => {
+                let miss =
+                    Miss { distance: T::of(distance), angle: T::of(angle), fault: fault.cast() };
+                let is_known = miss.joint().is_none_or(|it| it <= climber.engine.chain.last_joint);
+                is_known.then_some(Rest::OutOfReach(step(it)?, miss))?
             }
             Self::Awkward(it) => Rest::Awkward(step(it)?),
         })
@@ -100,10 +108,24 @@ fn grip((index, hold): KeptGrip) -> Grip {
     Grip { index, hold: hold.into() }
 }
 
+impl<'a, T: Real, P: LocalPose<T> + ?Sized> Intercept<P, (&Wall<'_>, T)> for &'a mut Climber<T> {
+    type Output = &'a [Report<T>];
+
+    fn intercept(self, pose: &mut P, (wall, dt): (&Wall<'_>, T)) -> Self::Output {
+        FrameWriter::of(pose).into_iter().for_each(|writer| self.begin_call(writer, wall, dt));
+        self.run(pose, wall, dt);
+        if let Some(writer) = FrameWriter::of(pose).and_then(FrameWriter::in_call) {
+            self.stamp = writer.stamp();
+            writer.end_call(if matches!(self.state, State::Off) { &[] } else { &self.reports });
+        }
+        &self.reports
+    }
+}
+
 impl<T: Real> Climber<T> {
-    pub(super) fn begin_call(&self, tap: &mut Tap, wall: &Wall, dt: T) {
-        let Some(tap) = tap.begin_call(&self.label) else { return };
-        tap.put(&Event::Climbing(Climbing {
+    fn begin_call(&self, writer: &mut FrameWriter, wall: &Wall, dt: T) {
+        let Some(writer) = writer.begin_call::<T>(&self.origin) else { return };
+        writer.put(&Event::Climbing(Climbing {
             dt: dt.widen(),
             point: vector(wall.point),
             normal: vector(wall.normal),
@@ -120,19 +142,19 @@ impl<T: Real> Climber<T> {
             is_on_wall: !matches!(self.state, State::Off),
             present_move: self.passage().map(|it| (it.limb, it.to.index, it.done)),
         }));
-        tap.holds.truncate(wall.holds.len());
+        writer.holds.truncate(wall.holds.len());
         for (index, hold) in wall.holds.iter().enumerate() {
-            match tap.holds.get_mut(index) {
+            match writer.holds.get_mut(index) {
                 Some(known) if known == hold => continue,
                 Some(known) => *known = *hold,
-                None => tap.holds.push(*hold),
+                None => writer.holds.push(*hold),
             }
-            tap.put(&Event::Hold(index, hold.into()));
+            writer.put(&Event::Hold(index, hold.into()));
         }
-        wall.obstacles.iter().for_each(|it| tap.put(&Event::Obstacle(it.into())));
-        if tap.put_state(&self.label, self.memo, |bytes| self.save(bytes)) {
+        wall.obstacles.iter().for_each(|it| writer.put(&Event::Obstacle(it.into())));
+        if writer.put_state(&self.origin, self.stamp, |bytes| self.save(bytes)) {
             let holds = self.grips.iter().map(|grip| (!grip.is_lost()).then_some(grip.index));
-            holds.for_each(|hold| tap.put(&Event::Grip(hold)));
+            holds.for_each(|hold| writer.put(&Event::Grip(hold)));
         }
     }
 
@@ -148,15 +170,15 @@ impl<T: Real> Climber<T> {
             }
         };
         let planner = &self.planner;
+        let (route, bans) = planner.search.course();
         let plans =
-            (planner.search.course(), &planner.judge, [planner.is_aimed, planner.is_straining]);
+            ((Listed(route), bans), &planner.judge, [planner.is_aimed, planner.is_straining]);
         self.engine.save(bytes);
         append(bytes, &(state, Listed(self.grips.iter().map(kept)), plans));
     }
 
-    /// `None` if it is not a state of such a climber, which then needs [`load_stance`](Self::load_stance).
-    #[doc(hidden)]
-    pub fn load_state(&mut self, bytes: &[u8]) -> Option<()> {
+    /// For a replay: takes a recorded state. Gives `None` if it is not one of such a climber, which then needs [`restore_stance`](Self::restore_stance).
+    pub fn restore_state(&mut self, bytes: &[u8]) -> Option<()> {
         let (state, grips, (course, judge, flags)): (_, Vec<KeptGrip>, (Course, Judge, [bool; 2])) =
             postcard::from_bytes(self.engine.load(bytes)?).ok()?;
         let limbs = self.grips.len();
@@ -180,17 +202,15 @@ impl<T: Real> Climber<T> {
         Some(())
     }
 
-    /// With no state, starts from the recorded `result` of the call that comes next.
-    #[doc(hidden)]
-    pub fn load_posture(&mut self, input: &Pose<T>, result: &Pose<T>) {
+    /// For a replay with no state: starts from the recorded `result` of the call that comes next.
+    pub fn restore_posture(&mut self, input: &Pose<T>, result: &Pose<T>) {
         if !matches!(self.state, State::Off) {
             self.engine.resume_from(input, result);
         }
     }
 
-    /// Takes the heading and the settings of a recorded call.
-    #[doc(hidden)]
-    pub fn load_orders(&mut self, climbing: &Climbing) {
+    /// For a replay: takes the heading and the settings of a recorded call.
+    pub fn restore_orders(&mut self, climbing: &Climbing) {
         let heading = Heading(match climbing.heading {
             format::Heading::Stay => Aim::Stay,
             format::Heading::Along(way) => Aim::Along(to_vec3(way)),
@@ -203,9 +223,8 @@ impl<T: Real> Climber<T> {
         self.set_weight(T::of(climbing.weight));
     }
 
-    /// With no state to go on from: takes the holds and the move that a recorded call began with.
-    #[doc(hidden)]
-    pub fn load_stance(&mut self, climbing: &Climbing, wall: &Wall, holds: &[Option<usize>]) {
+    /// For a replay with no state: takes the holds and the move that a recorded call began with.
+    pub fn restore_stance(&mut self, climbing: &Climbing, wall: &Wall, holds: &[Option<usize>]) {
         if !climbing.is_on_wall {
             return self.let_go();
         }

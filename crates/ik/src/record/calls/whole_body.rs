@@ -1,53 +1,45 @@
-//! A whole-body solver's wishes and state, as a recording has them.
+//! A whole-body solver's tasks and state, as a recording has them.
 
 use alloc::vec::Vec;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{
-    Balance, BodyGoal, Obstacle, Turn, Vector, WholeBody,
-    blame::Suspects,
-    engine::Engine,
-    goal::{Bearing, Pole},
-    obstacle::Shape,
-};
 use crate::{
-    Pose, Real,
+    AnyGoal, LocalPose, Pole, Pose, Real, Report,
     record::{
-        Tap,
-        format::{self, Event, Posing, append, rotation, to_quat, to_vec3, vector},
+        format::{self, Event, GoalFields, Posing, append, to_vec3, vector},
+        frame::FrameWriter,
+    },
+    rig::tap::Intercept,
+    whole_body::{
+        Balance, BodyGoal, Obstacle, Turn, Vector, WholeBody, blame::Suspects, engine::Engine,
+        goal::Bearing, obstacle::Shape,
     },
 };
 
-impl From<&BodyGoal> for format::Goal {
+impl From<&BodyGoal> for AnyGoal<f64> {
     fn from(goal: &BodyGoal) -> Self {
         Self {
-            position: goal.position.map(vector),
-            rotation: goal.rotation.map(rotation),
-            pole: goal.pole.map(|pole| match pole {
-                Pole::Point(it) => format::Pole::Point(vector(it)),
-                Pole::Direction(it) => format::Pole::Direction(vector(it)),
-            }),
-            offset: vector(goal.offset),
+            position: goal.position.map(Into::into),
+            rotation: goal.rotation.map(Into::into),
+            pole: goal.pole.map(|pole| pole.map(Into::into)),
+            offset: goal.offset.into(),
             weight: 1.0 - goal.slack,
-            importance: 1.0,
             is_contact: goal.is_contact,
             ..Self::default()
         }
     }
 }
 
-impl From<&format::Goal> for BodyGoal {
-    fn from(goal: &format::Goal) -> Self {
+/// It takes the numbers as they are, and leaves out a pole from the tip.
+impl From<&AnyGoal<f64>> for BodyGoal {
+    fn from(goal: &AnyGoal<f64>) -> Self {
+        let pole = goal.pole.filter(|pole| !matches!(pole, Pole::FromTip(_)));
         Self {
-            position: goal.position.map(to_vec3),
-            rotation: goal.rotation.map(to_quat),
-            offset: to_vec3(goal.offset),
-            pole: goal.pole.and_then(|pole| match pole {
-                format::Pole::Point(it) => Some(Pole::Point(to_vec3(it))),
-                format::Pole::Direction(it) => Some(Pole::Direction(to_vec3(it))),
-                format::Pole::FromTip(_) => None,
-            }),
+            position: goal.position.map(Into::into),
+            rotation: goal.rotation.map(Into::into),
+            offset: goal.offset.into(),
+            pole: pole.map(|pole| pole.map(Into::into)),
             is_contact: goal.is_contact,
             slack: 0.0,
         }
@@ -77,15 +69,30 @@ impl From<&format::Obstacle> for Obstacle {
     }
 }
 
+impl<'a, T: Real, P: LocalPose<T> + ?Sized> Intercept<P, T> for &'a mut WholeBody<T> {
+    type Output = &'a [Report<T>];
+
+    fn intercept(self, pose: &mut P, dt: T) -> Self::Output {
+        FrameWriter::of(pose).into_iter().for_each(|writer| self.begin_call(writer, dt));
+        self.run(pose, dt);
+        if let Some(writer) = FrameWriter::of(pose).and_then(FrameWriter::in_call) {
+            self.stamp = writer.stamp();
+            writer.end_call(&self.reports);
+        }
+        &self.reports
+    }
+}
+
 impl<T: Real> WholeBody<T> {
-    pub(super) fn begin_call(&self, tap: &mut Tap, dt: T) {
+    fn begin_call(&self, writer: &mut FrameWriter, dt: T) {
         let Engine { wishes, tolerance, .. } = &self.engine;
         let goals = wishes.goals.iter().map(Into::into);
-        let Some(tap) = tap.begin_solve(&self.label, tolerance.cast::<T>().recorded(), goals)
+        let Some(writer) =
+            writer.begin_solve::<T>(&self.origin, tolerance.cast::<T>().into(), goals)
         else {
             return;
         };
-        tap.put(&Event::Posing(Posing {
+        writer.put(&Event::Posing(Posing {
             dt: dt.widen(),
             balance: wishes.balance.map(|it| [it.point, it.free].map(vector)),
             gaze: wishes.gaze.map(vector),
@@ -93,13 +100,12 @@ impl<T: Real> WholeBody<T> {
             prefers_middle: self.prefers_middle,
             weight: self.weight,
         }));
-        wishes.obstacles().for_each(|it| tap.put(&Event::Obstacle(it.into())));
-        tap.put_state(&self.label, self.memo, |bytes| self.engine.save(bytes));
+        wishes.obstacles().for_each(|it| writer.put(&Event::Obstacle(it.into())));
+        writer.put_state(&self.origin, self.stamp, |bytes| self.engine.save(bytes));
     }
 
-    /// Sets all that a recorded call has, but for its goals and its tolerance.
-    #[doc(hidden)]
-    pub fn load_wishes(&mut self, posing: &Posing, obstacles: &[Obstacle]) {
+    /// For a replay: sets all that a recorded call has, but for its goals and its tolerance.
+    pub fn restore_tasks(&mut self, posing: &Posing, obstacles: &[Obstacle]) {
         let balance = |[point, free]: [format::Vector; 2]| Balance {
             free: to_vec3(free),
             ..Balance::at(point)
@@ -112,21 +118,19 @@ impl<T: Real> WholeBody<T> {
         self.set_weight(T::of(posing.weight));
     }
 
-    /// With no state, starts from the recorded `result` of the call that comes next.
-    #[doc(hidden)]
-    pub fn load_posture(&mut self, input: &Pose<T>, result: &Pose<T>) {
+    /// For a replay with no state: starts from the recorded `result` of the call that comes next.
+    pub fn restore_posture(&mut self, input: &Pose<T>, result: &Pose<T>) {
         self.engine.resume_from(input, result);
     }
 
-    /// `None` if it is not a state of such a solver.
-    #[doc(hidden)]
-    pub fn load_state(&mut self, bytes: &[u8]) -> Option<()> {
+    /// For a replay: takes a recorded state. Gives `None` if it is not one of such a solver.
+    pub fn restore_state(&mut self, bytes: &[u8]) -> Option<()> {
         self.engine.load(bytes).map(drop)
     }
 }
 
 /// Writes an iterator as a list, with no allocation.
-pub(crate) struct Listed<I>(pub I);
+pub(super) struct Listed<I>(pub I);
 
 impl<I: Iterator<Item: Serialize> + Clone> Serialize for Listed<I> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -154,10 +158,13 @@ struct Kept<Links, Pins, Tips, Obstacles> {
 
 /// The core and the translation of the posture and of the last input, the tension, and the bearing.
 type KeptLink = ([(Turn, Vector); 2], f64, Option<(Turn, f64)>);
-type KeptTip = (format::Goal, Vector, Suspects);
+
+/// A tip's goal in chain space, the force on it, and what is to blame if it misses.
+#[derive(Serialize, Deserialize)]
+struct KeptTip(#[serde(with = "GoalFields")] AnyGoal<f64>, Vector, Suspects);
 
 impl Engine {
-    pub(crate) fn save(&self, bytes: &mut Vec<u8>) {
+    pub(super) fn save(&self, bytes: &mut Vec<u8>) {
         let aims = &self.aims;
         let link = |link: usize| -> KeptLink {
             let Bearing { rotation, stiffness } = aims.bearings[link];
@@ -168,7 +175,7 @@ impl Engine {
             )
         };
         let tip = |tip: usize| -> KeptTip {
-            ((&aims.goals[tip]).into(), self.forces[tip], self.suspects[tip])
+            KeptTip((&aims.goals[tip]).into(), self.forces[tip], self.suspects[tip])
         };
         let obstacles = aims.obstacles.iter().take_while(|it| it.is_usable());
         let kept = Kept {
@@ -186,7 +193,7 @@ impl Engine {
     }
 
     /// Gives the bytes that follow its own.
-    pub(crate) fn load<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a [u8]> {
+    pub(super) fn load<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a [u8]> {
         type Owned = Kept<Vec<KeptLink>, Vec<Option<bool>>, Vec<KeptTip>, Vec<format::Obstacle>>;
         let (kept, rest) = postcard::take_from_bytes::<Owned>(bytes).ok()?;
         let counts = [self.input.len(), self.linkage.axes.len(), self.forces.len()];
@@ -210,7 +217,7 @@ impl Engine {
         for (axis, pin) in self.linkage.axes.iter_mut().zip(kept.pins) {
             axis.pin = pin.map(usize::from);
         }
-        for (tip, (goal, force, suspects)) in kept.tips.into_iter().enumerate() {
+        for (tip, KeptTip(goal, force, suspects)) in kept.tips.into_iter().enumerate() {
             (self.aims.goals[tip], self.forces[tip], self.suspects[tip]) =
                 ((&goal).into(), force, suspects);
         }

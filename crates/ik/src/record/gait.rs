@@ -2,58 +2,44 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::Gait;
+use super::format::{self, Part};
 use crate::{
     Error, Pose, Real,
-    feet::{Planter, legs::Legs},
-    record::{
-        Label,
-        format::{self, Definition, Part},
-    },
+    feet::{Gait, Planter, gait::samples::Samples},
 };
-
-/// Keeps a clip's samples as a gait is found from them.
-pub(super) struct Source {
-    joints: Vec<usize>,
-    gait: format::Gait,
-}
 
 /// The nearest of `count` samples that are spread evenly over `seconds`.
 fn nearest(time: f64, seconds: f64, count: usize) -> usize {
     ((time / seconds * (count - 1) as f64 + 0.5) as usize).min(count - 1)
 }
 
-impl Source {
-    pub fn new<T: Real>(legs: &Legs<T>, seconds: f64) -> Self {
-        let gait =
-            format::Gait { planter: legs.label.id(), seconds, samples: Vec::new(), contacts: None };
-        Self { joints: legs.joints_read().collect(), gait }
-    }
-
-    pub fn add<T: Real>(&mut self, rest: &Pose<T>, pose: &Pose<T>) {
+/// `planter` is the id of the planter that the gait was found for.
+pub(super) fn definition<T: Real>(source: &Samples<T>, planter: u64) -> format::Gait {
+    let sample = |locals: &[crate::Transform<T>]| {
         let mut parts = Vec::new();
-        for &joint in self.joints.iter().filter(|&&joint| joint < pose.len()) {
-            Part::between(&rest[joint], &pose[joint], |part| parts.push((joint, part)));
+        for ((joint, rest), local) in source.joints.iter().zip(locals) {
+            Part::between(rest, local, |part| parts.push((*joint, part)));
         }
-        self.gait.samples.push(parts);
-    }
-
-    /// The game's own contacts for the next leg, at these times.
-    pub fn add_contacts(&mut self, times: &[f64], down: &[bool]) {
-        let mut each = vec![false; self.gait.samples.len()];
-        for (&time, &is_down) in times.iter().zip(down) {
-            each[nearest(time, self.gait.seconds, self.gait.samples.len())] = is_down;
+        parts
+    };
+    let samples: Vec<_> = source.locals.chunks(source.joints.len()).map(sample).collect();
+    let contacts = |leg: &Vec<(f64, bool)>| {
+        let mut each = vec![false; samples.len()];
+        for &(time, is_down) in leg {
+            each[nearest(time, source.seconds, samples.len())] = is_down;
         }
-        self.gait.contacts.get_or_insert_default().push(each);
-    }
-
-    pub fn label<T: Real>(self, legs: &Legs<T>) -> Label {
-        legs.label.derive(|_| Definition::Gait(self.gait))
-    }
+        each
+    };
+    let contacts =
+        (!source.contacts.is_empty()).then(|| source.contacts.iter().map(contacts).collect());
+    format::Gait { planter, seconds: source.seconds, samples, contacts }
 }
 
 impl format::Gait {
-    #[doc(hidden)]
+    /// Finds the gait again.
+    ///
+    /// # Errors
+    /// If the samples do not fit the planter's legs.
     pub fn find<T: Real>(&self, planter: &Planter<T>) -> Result<Gait, Error> {
         let (rest, count) = (&planter.legs.rest, self.samples.len());
         let is_whole = |legs: &Vec<Vec<bool>>| {

@@ -1,0 +1,146 @@
+//! A planter's frames and state, as a recording has them.
+
+use alloc::{boxed::Box, vec::Vec};
+use core::mem;
+
+use crate::{
+    LocalPose, Placement, Real,
+    feet::{
+        Gait, Motion, Planter, PlanterState, Trouble,
+        foot::{Foot, MOST_PRINTS},
+        planter::{BeforeAsk, Call},
+        space::Supports,
+        state::BodyState,
+    },
+    ground::{Ground, Hit, Probe},
+    record::{
+        format::{self, Event, append, vector},
+        frame::FrameWriter,
+    },
+    rig::tap::{Intercept, StateStamp},
+};
+
+/// So many platforms in one `ask` need no allocation.
+const USUAL_PLATFORMS: usize = 32;
+
+/// A ground that writes its answers down as events.
+struct Logged<'a, G>(G, &'a mut Vec<u8>);
+
+impl<G: Ground> Ground for Logged<'_, G> {
+    fn probe(&mut self, probe: &Probe) -> Option<Hit> {
+        let hit = self.0.probe(probe);
+        append(self.1, &Event::Probe(probe.into(), hit.map(Into::into)));
+        hit
+    }
+
+    fn platform(&mut self, id: u64) -> Option<Placement> {
+        let placement = self.0.platform(id);
+        append(self.1, &Event::Platform(id, placement.map(Into::into)));
+        placement
+    }
+}
+
+/// An `ask` and its `answer` are recorded as the `update` that they equal.
+impl<T: Real, P: LocalPose<T> + ?Sized, G: Ground> Intercept<P, (Call, Motion<'_>, G)>
+    for &mut Planter<T>
+{
+    type Output = Option<Trouble>;
+
+    fn intercept(
+        self,
+        pose: &mut P,
+        (call, motion, ground): (Call, Motion<'_>, G),
+    ) -> Option<Trouble> {
+        let mut events = Vec::new();
+        if let Some(writer) = FrameWriter::of(pose) {
+            self.begin_recorded(writer, &call, &motion);
+            // The pose holds the writer, so the ground's events wait here until the call is over.
+            events = mem::take(&mut writer.spare);
+            events.clear();
+        }
+        let trouble = match call {
+            Call::Update => self.plant(pose, motion, Logged(ground, &mut events)),
+            Call::Answer => self.take_answers(pose, motion, Logged(ground, &mut events)),
+        };
+        if let Some(writer) = FrameWriter::of(pose).and_then(FrameWriter::in_call) {
+            writer.put_bytes(&events);
+            trouble.into_iter().for_each(|trouble| writer.put(&Event::Trouble(trouble)));
+            writer.has_missed |= trouble.is_some();
+            self.stamp = writer.stamp();
+            writer.end_call::<T>(&[]);
+        }
+        FrameWriter::of(pose).into_iter().for_each(|it| it.spare = mem::take(&mut events));
+        trouble
+    }
+}
+
+impl<T: Real> Planter<T> {
+    fn begin_recorded(&mut self, writer: &mut FrameWriter, call: &Call, motion: &Motion) {
+        match (call, &self.before_ask) {
+            (Call::Update, _) => {
+                self.drop_unanswered();
+                self.begin_call(writer, motion, self.stamp, &self.state);
+            }
+            (Call::Answer, Some(before)) => {
+                let Some(writer) = self.begin_call(writer, motion, before.stamp, &before.state)
+                else {
+                    return;
+                };
+                for &(id, placement) in &before.platforms {
+                    writer.put(&Event::Platform(id, placement.map(Into::into)));
+                }
+            }
+            (Call::Answer, None) => {
+                let (state, platforms) = (self.state.clone(), Vec::with_capacity(USUAL_PLATFORMS));
+                self.before_ask =
+                    Some(Box::new(BeforeAsk { stamp: StateStamp::default(), state, platforms }));
+            }
+        }
+    }
+
+    fn begin_call<'a>(
+        &self,
+        writer: &'a mut FrameWriter,
+        motion: &Motion,
+        stamp: StateStamp,
+        state: &PlanterState,
+    ) -> Option<&'a mut FrameWriter> {
+        let writer = writer.begin_call::<T>(&self.legs.origin)?;
+        let gait = motion.gait.map(|(gait, seconds)| (writer.name(&gait.origin), seconds));
+        writer.put(&Event::Motion(format::Motion {
+            placement: motion.placement.into(),
+            dt: motion.dt,
+            gait,
+            velocity: motion.velocity.map(vector),
+            weight: motion.weight,
+            is_airborne: motion.is_airborne,
+            lean: self.lean,
+        }));
+        motion.contacts.iter().for_each(|&contact| writer.put(&Event::Contact(contact)));
+        writer.put_state(&self.legs.origin, stamp, |bytes| {
+            // A gait's id is a digest, which another build may work out otherwise.
+            let (mut body, id) = (state.body, motion.gait.map(|(gait, _)| gait.id));
+            body.travel.gait = body.travel.gait.map(|last| u64::from(Some(last) == id));
+            append(bytes, &(body, &state.supports, &state.feet));
+        });
+        Some(writer)
+    }
+
+    /// For a replay: takes a recorded state, for a call with this gait. Gives `None` if it is not one of such a planter.
+    pub fn restore_state(&mut self, bytes: &[u8], gait: Option<&Gait>) -> Option<()> {
+        let (mut body, supports, feet): (BodyState, Supports, Vec<Foot>) =
+            postcard::from_bytes(bytes).ok()?;
+        let gait = gait.filter(|gait| body.travel.gait == Some(1) && gait.fits(&self.legs));
+        body.travel.gait = body.travel.gait.map(|_| gait.map_or(0, |gait| gait.id));
+        let is_sound = |(index, foot): (usize, &Foot)| {
+            let stances =
+                gait.filter(|_| !body.travel.is_reversed).map(|it| it.feet[index].stances.len());
+            foot.planned <= MOST_PRINTS
+                && foot.stance < u32::MAX as usize
+                && stances
+                    .is_none_or(|count| foot.planned < 2 || foot.stance + foot.planned <= count)
+        };
+        (feet.len() == self.state.feet.len() && feet.iter().enumerate().all(is_sound))
+            .then(|| self.restore(&PlanterState { body, supports, feet }))
+    }
+}
