@@ -20,7 +20,7 @@ use crate::{
         settings::{non_negative, share},
     },
     whole_body::{
-        BodyGoal, Query, Reached, Turn,
+        BodyGoal, Query, Reached, Rotation,
         engine::{Engine, Habit},
         narrow,
     },
@@ -119,7 +119,8 @@ impl<T: Real> Climber<T> {
             // A T-pose is no guide to how a limb should bend on a wall. The middle of its range is.
             let is_animated =
                 !physique.is_upright || !engine.chain.links[link].freedom.is_limited();
-            engine.habits[link] = Habit { core: Turn::identity(), stiffness, margin, is_animated };
+            engine.habits[link] =
+                Habit { core: Rotation::identity(), stiffness, margin, is_animated };
         }
         let grips = vec![Grip::lost(Default::default()); limbs.len()];
         Ok(Self {

@@ -23,16 +23,16 @@ pub use wall::{Hold, Wall};
 
 use nalgebra::{Matrix3, Rotation3, UnitQuaternion};
 
-use crate::whole_body::{Turn, Vector};
+use crate::whole_body::{Rotation, Vector};
 
 const X: Vector = Vector { x: 1.0, y: 0.0, z: 0.0 };
 const Y: Vector = Vector { x: 0.0, y: 1.0, z: 0.0 };
 const Z: Vector = Vector { x: 0.0, y: 0.0, z: 1.0 };
 
 /// The rotation that takes Z to `z`, and Y as near to `y` as that allows.
-fn facing(z: Vector, y: Vector) -> Turn {
+fn facing(z: Vector, y: Vector) -> Rotation {
     let (z, across) = (z.unit(), y.unit().across(z.unit()));
     let y = if across.length() > 1e-6 { across } else { z.perpendicular() }.unit();
     let axes = Matrix3::from_columns(&[y.cross(z), y, z].map(Into::into));
-    Turn::from(UnitQuaternion::from(Rotation3::from_matrix_unchecked(axes))).unit()
+    Rotation::from(UnitQuaternion::from(Rotation3::from_matrix_unchecked(axes))).unit()
 }

@@ -4,7 +4,7 @@
 use super::{Hold, X, Y, Z, physique::Physique, stance::Spot, wall::Site};
 use crate::{
     math::Lane,
-    whole_body::{Balance, BodyGoal, Turn, Vector, engine::Engine, goal::Bearing},
+    whole_body::{Balance, BodyGoal, Rotation, Vector, engine::Engine, goal::Bearing},
 };
 
 /// The share of a move in which the weight shifts, before the limb lets go.
@@ -93,8 +93,11 @@ pub(super) fn steer(
             None => site.place(grip.hold.position),
         });
     let mut centre = physique.centre(places.clone());
-    let lean =
-        if physique.is_upright { lean(physique, places.clone(), centre) } else { Turn::identity() };
+    let lean = if physique.is_upright {
+        lean(physique, places.clone(), centre)
+    } else {
+        Rotation::identity()
+    };
     let mut gaze = Vector::new(0.0, 0.3, 1.0);
     if let Some(Passage { limb, to, done }) = passage {
         let others = places.zip(&physique.limbs).enumerate().filter(|(other, _)| *other != limb);
@@ -141,7 +144,7 @@ pub(super) fn steer(
 }
 
 /// The trunk's roll about the wall's normal.
-fn lean(physique: &Physique, places: impl Iterator<Item = Vector>, centre: Vector) -> Turn {
+fn lean(physique: &Physique, places: impl Iterator<Item = Vector>, centre: Vector) -> Rotation {
     let (moment, spread) =
         places.zip(&physique.limbs).fold((0.0, 1e-3), |(moment, spread), (place, limb)| {
             (
@@ -149,5 +152,5 @@ fn lean(physique: &Physique, places: impl Iterator<Item = Vector>, centre: Vecto
                 spread + limb.ease.y * limb.ease.y,
             )
         });
-    Turn::from_turn(Z * (-LEAN * moment / spread).within(-0.35, 0.35))
+    Rotation::from_rotation_vector(Z * (-LEAN * moment / spread).within(-0.35, 0.35))
 }

@@ -8,7 +8,7 @@ use super::{X, Y, Z, facing};
 use crate::{
     Body, Error, ModelTransform, Real, Skeleton,
     math::HalfAngle,
-    whole_body::{Turn, Vector, engine::Engine, figure::Part, widen},
+    whole_body::{Rotation, Vector, engine::Engine, figure::Part, widen},
 };
 
 /// How far the root is from the holds.
@@ -33,7 +33,7 @@ pub(super) struct Limb {
     /// The links of its root, middle and end.
     pub links: [usize; 3],
     /// Of the end, on a plain hold.
-    pub grip: Turn,
+    pub grip: Rotation,
 }
 
 /// In wall space.
@@ -42,7 +42,7 @@ pub(super) struct Physique {
     pub is_upright: bool,
     pub limbs: Vec<Limb>,
     /// The root's link and the chest's, each with its rotation.
-    pub trunk: [(usize, Turn); 2],
+    pub trunk: [(usize, Rotation); 2],
     /// From the root.
     pub centre_of_mass: Vector,
 }
@@ -62,7 +62,7 @@ impl Physique {
             turn.rotate((model[joint].position() - of(0).position()).into()) * (1.0 / unit)
         };
         let at = |link: usize| place(chain.links[link].joint);
-        let rotation = |link: usize| turn * Turn::from(of(link).rotation());
+        let rotation = |link: usize| turn * Rotation::from(of(link).rotation());
 
         let mut limbs = Vec::<Limb>::new();
         for (&tip, limb) in figure.tips.iter().zip(&figure.tip_limbs) {
@@ -98,7 +98,7 @@ impl Physique {
                 (
                     at(tip),
                     (at(mid) - at(root)).across((at(end) - at(root)).unit()).unit(),
-                    Turn::identity(),
+                    Rotation::identity(),
                 )
             } else if is_hand {
                 let along = if has_digits { beyond } else { at(end) - at(mid) }.unit();
@@ -112,7 +112,7 @@ impl Physique {
                 )
             } else {
                 let along = if has_digits { beyond.across(Y) + Z * 1e-3 } else { Z };
-                let out = Turn::about(
+                let out = Rotation::about(
                     Y,
                     HalfAngle::of(side * TURN_OUT[usize::from(tip == end && has_digits)]),
                 );
@@ -176,7 +176,7 @@ pub(super) fn knuckle<T: Real>(skeleton: &Skeleton<T>, wrist: usize) -> usize {
         let (second, rest) = (below(first).next()?, joints[first].rest().cast::<f64>());
         let (base, bone) = (
             Vector::from(rest.translation),
-            Turn::from(rest.rotation).rotate(widen(joints[second].rest().translation)),
+            Rotation::from(rest.rotation).rotate(widen(joints[second].rest().translation)),
         );
         // Some rigs give each finger a bone in the palm.
         Some(if base.length() < bone.length() { (second, base + bone) } else { (first, base) })

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Miss, Real,
     whole_body::{
-        BodyGoal, Query, Turn,
+        BodyGoal, Query, Rotation,
         engine::{Engine, State},
     },
 };
@@ -234,12 +234,11 @@ impl Planner {
 /// The straightest limb's stretch, and the trunk's turn from facing the wall.
 fn discomfort(Scene { engine, physique, site, .. }: &Scene) -> [f64; 2] {
     let stretches = physique.limbs.iter().map(|limb| {
-        let [root, mid, end] = limb.links.map(|link| engine.chain.now[link].position);
+        let [root, mid, end] = limb.links.map(|link| engine.chain.current[link].chain_position);
         (end - root).length() / ((mid - root).length() + (end - mid).length() + 1e-30)
     });
-    let turns = physique
-        .trunk
-        .iter()
-        .map(|&(link, rotation): &(usize, Turn)| engine.turn_from(link, site.wall.turn * rotation));
+    let turns = physique.trunk.iter().map(|&(link, rotation): &(usize, Rotation)| {
+        engine.turn_from(link, site.wall.turn * rotation)
+    });
     [stretches.fold(0.0, f64::max), turns.fold(0.0, f64::max)]
 }

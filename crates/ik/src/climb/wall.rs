@@ -5,7 +5,7 @@ use nalgebra::{Point3, UnitQuaternion, Vector3};
 use super::facing;
 use crate::{
     Real,
-    whole_body::{Obstacle, Turn, Vector, widen, widen_turn},
+    whole_body::{Obstacle, Rotation, Vector, widen, widen_rotation},
 };
 
 /// A place for one hand or one foot, in model space. One that is not finite is not there.
@@ -13,7 +13,7 @@ use crate::{
 #[must_use]
 pub struct Hold {
     pub(crate) position: Vector,
-    pub(crate) turn: Turn,
+    pub(crate) turn: Rotation,
     /// Whether a foot may take it, and whether a hand may.
     pub(crate) takes: [bool; 2],
 }
@@ -21,13 +21,13 @@ pub struct Hold {
 impl Hold {
     /// The joint that takes it goes here.
     pub fn at<T: Real>(position: impl Into<Point3<T>>) -> Self {
-        Self { position: widen(position.into()), turn: Turn::identity(), takes: [true; 2] }
+        Self { position: widen(position.into()), turn: Rotation::identity(), takes: [true; 2] }
     }
 
     /// Turns the grip by this rotation in model space, as far as the limb's limits allow. Unturned, a
     /// hand points up the wall with its palm to it, and a foot is level.
     pub fn turned<T: Real>(self, rotation: impl Into<UnitQuaternion<T>>) -> Self {
-        Self { turn: widen_turn(rotation.into()), ..self }
+        Self { turn: widen_rotation(rotation.into()), ..self }
     }
 
     /// The same hold in another place.
@@ -62,7 +62,7 @@ pub struct Wall<'a> {
     pub(crate) point: Vector,
     pub(crate) normal: Vector,
     /// From wall space.
-    pub(crate) turn: Turn,
+    pub(crate) turn: Rotation,
     pub(crate) holds: &'a [Hold],
     pub(crate) obstacles: &'a [Obstacle],
 }

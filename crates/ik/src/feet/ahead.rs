@@ -1,8 +1,8 @@
 //! The legs as they are going to be, which is what the pelvis is planned from.
 
 use super::{
-    Vector, foot::Foot, forecast::Forecast, frame::Limb, legs::Leg, pelvis::Prospect, reach::Sight,
-    reflex::Feeler, stride::Stride,
+    Vector, foot::Foot, forecast::Forecast, frame::Limb, legs::Leg, pelvis::Prospect,
+    reach::AimAxis, reflex::Feeler, stride::Stride,
 };
 
 pub(super) struct Ahead<'a> {
@@ -18,7 +18,7 @@ pub(super) struct Ahead<'a> {
 
 impl Prospect for Ahead<'_> {
     #[inline]
-    fn foresee(&self, seconds: f32, mut each: impl FnMut(Sight, f32)) -> Vector {
+    fn foresee(&self, seconds: f32, mut each: impl FnMut(AimAxis, f32)) -> Vector {
         let all = self.feet.iter().zip(self.legs).zip(self.limbs);
         let Some(forecast) = self.forecast else {
             let travel = self.velocity * seconds;

@@ -35,7 +35,7 @@ impl<L: Lanes<One = f32>> Bending<L> {
     /// What to put before the local rotations of the hip, the knee, the ankle and the toe.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn turns(&self, Animated { pose, parents }: &Animated<L>) -> [Quat<L>; 4] {
-        let (turn, zero) = (Quat::from_turn(self.turn), self.yaw.like(0.0));
+        let (turn, zero) = (Quat::from_rotation_vector(self.turn), self.yaw.like(0.0));
         let carried = match self.tilt {
             Some(tilt) => tilt.inverse() * turn,
             None => turn,
@@ -43,14 +43,14 @@ impl<L: Lanes<One = f32>> Bending<L> {
         let knee = bend(pose, parents[1].turn.rotate(self.hinge), self.line.length_squared());
         let bent = pose.thigh + knee.rotate(pose.shin);
         let hip = if L::any(zero.below(self.yaw.unsigned())) {
-            let yaw = Quat::about(UP.spread(zero), HalfAngle::from_turn(self.yaw));
+            let yaw = Quat::about(UP.spread(zero), HalfAngle::from_approx_angle(self.yaw));
             Quat::between(yaw.rotate(bent), self.line) * yaw
         } else {
             Quat::between(bent, self.line)
         };
         let mut toe = Turn::identity().spread(zero);
         if L::any(zero.below(self.toe.length_squared())) {
-            toe = parents[3].localised(Quat::from_turn(turn.unrotate(self.toe)));
+            toe = parents[3].localised(Quat::from_rotation_vector(turn.unrotate(self.toe)));
         }
         let ankle = (hip * knee).inverse() * carried;
         [parents[0].localised(hip), parents[1].localised(knee), parents[2].localised(ankle), toe]
@@ -77,9 +77,9 @@ fn bend<L: Lanes>(leg: &LegPose<L>, axis: Vec3<L>, distance_squared: L) -> Quat<
         (HalfAngle::raw_of_point(x, y, radius), HalfAngle::raw_of_point(cosine, sine, one));
     if L::rarely(y.below(zero)) {
         // The clip bends the knee backward. It stays so until it is asked to bend much more.
-        let (from, to) = (own.unit().turn(), wanted.unit().turn());
+        let (from, to) = (own.unit().approx_angle(), wanted.unit().approx_angle());
         let staying = one - ((to + from) / one.like(0.3)).smooth_step();
-        let backward = HalfAngle::from_turn(to + (from + from) * staying);
+        let backward = HalfAngle::from_approx_angle(to + (from + from) * staying);
         wanted = HalfAngle::pick(y.below(zero), backward, wanted);
     }
     Quat::about(axis, wanted.plus(own.negated())).unit()

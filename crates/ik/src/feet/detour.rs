@@ -43,14 +43,14 @@ impl Fading {
 impl Detour {
     /// Starts from this difference in place, velocity and rotation.
     pub fn restart(&mut self, [value, rate]: [Vector; 2], turn: Turn, seconds: f32, hop: f32) {
-        let turn = Fading { value: turn.turn(), ..self.turn };
+        let turn = Fading { value: turn.rotation_vector(), ..self.turn };
         *self = Self { offset: Fading { value, rate }, turn, left: seconds, seconds, hop };
     }
 
     /// Adds to the difference at once.
     pub fn nudge(&mut self, offset: Vector, turn: Turn) {
         self.offset.value += offset;
-        self.turn.value = (turn * self.turn()).turn();
+        self.turn.value = (turn * self.turn()).rotation_vector();
         if self.left < LEAST_SECONDS && !self.is_step() {
             (self.left, self.seconds) = (LEAST_SECONDS, LEAST_SECONDS);
         }
@@ -93,6 +93,6 @@ impl Detour {
 
     #[inline]
     pub fn turn(&self) -> Turn {
-        Turn::from_turn(self.turn.value)
+        Turn::from_rotation_vector(self.turn.value)
     }
 }

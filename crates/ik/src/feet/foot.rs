@@ -202,6 +202,6 @@ fn drag(goal: &Goal, pose: &LegPose, (body, speed): (Vector, f32)) -> Option<(Ve
     let beyond = (out.length() - level(pose.thigh + pose.shin).length() - LEASH).at_least(0.0);
     let shift = side * crossing - out.unit() * beyond;
     let shift = shift - UP * (shift.dot(normal) / normal.y.at_least(0.5));
-    let untwist = HalfAngle::from_turn(twist - excess).plus(yaw_of(goal.turn).negated());
+    let untwist = HalfAngle::from_approx_angle(twist - excess).plus(yaw_of(goal.turn).negated());
     (excess != 0.0 || beyond + crossing > 0.0).then(|| (shift, Quat::about(normal, untwist)))
 }

@@ -36,7 +36,7 @@ pub(super) struct Footprint {
 
 /// A foot's place at one moment of a stride.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Placed {
+pub(super) struct LinkPose {
     /// The point between the footprints.
     pub floor: Vector,
     /// From clip space.
@@ -52,7 +52,7 @@ impl Footprint {
             for point in [&mut self.at, &mut self.wanted, &mut self.support] {
                 *point = drift.turn.rotate(*point);
             }
-            self.turn = (drift.turn * self.turn).tidied();
+            self.turn = (drift.turn * self.turn).renormalized();
         }
         for point in [&mut self.at, &mut self.wanted, &mut self.support] {
             *point += drift.shift;
@@ -60,18 +60,18 @@ impl Footprint {
     }
 
     #[inline]
-    pub fn under(&self, moment: &FootMoment) -> Placed {
+    pub fn under(&self, moment: &FootMoment) -> LinkPose {
         let Self { at, turn, steepness, .. } = *self;
-        Placed { floor: at, turn, ankle: at + turn.rotate(moment.local), steepness }
+        LinkPose { floor: at, turn, ankle: at + turn.rotate(moment.local), steepness }
     }
 
     /// On the way to `next`, without the arch.
     #[inline]
-    pub fn toward(&self, next: &Self, moment: &FootMoment) -> Placed {
+    pub fn toward(&self, next: &Self, moment: &FootMoment) -> LinkPose {
         let (floor, turn) =
             (self.at.lerp(next.at, moment.progress), self.turn.nlerp(next.turn, moment.progress));
         let steepness = self.steepness + (next.steepness - self.steepness) * moment.progress;
-        Placed { floor, turn, ankle: floor + turn.rotate(moment.local), steepness }
+        LinkPose { floor, turn, ankle: floor + turn.rotate(moment.local), steepness }
     }
 }
 
@@ -186,7 +186,7 @@ impl Survey {
     }
 }
 
-impl Placed {
+impl LinkPose {
     #[inline]
     pub fn raised(self, by: f32) -> Self {
         Self { ankle: self.ankle + UP * by, ..self }

@@ -263,7 +263,7 @@ impl Forecast<'_> {
         let trunk = self.gait.trunk_at(cursor);
         let half = Quat::about(
             UP,
-            HalfAngle::from_turn((turning * seconds).within(-MOST_TURN, MOST_TURN) * 0.5),
+            HalfAngle::from_approx_angle((turning * seconds).within(-MOST_TURN, MOST_TURN) * 0.5),
         );
         // The chord of an arc is turned half as far as its end.
         let body = body + half.rotate(facing.rotate(trunk - self.trunk) + slide * seconds);

@@ -155,7 +155,7 @@ fn axle<L: Lane>(heading: Vec3<L>) -> Vec3<L> {
 
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn pitch<L: Lane>(axle: Vec3<L>, angle: L) -> Quat<L> {
-    Quat::about(axle, HalfAngle::from_turn(angle))
+    Quat::about(axle, HalfAngle::from_approx_angle(angle))
 }
 
 /// Where the ankle would be with the heel as high as the pelvis may count on. `turn` takes `foot` to
@@ -282,7 +282,11 @@ impl<'a, L: Lane> Rolling<'a, L> {
         Rolled {
             ankle: Vec3::pick(rolls, ankle, flat.ankle),
             turn: Quat::pick(rolls, roll * goal.turn, flat.turn),
-            toe: Vec3::pick(rolls, roll.turn() * (-on_toe * (one - goal.freedom)), flat.toe),
+            toe: Vec3::pick(
+                rolls,
+                roll.rotation_vector() * (-on_toe * (one - goal.freedom)),
+                flat.toe,
+            ),
         }
     }
 }

@@ -78,14 +78,14 @@ fn level<L: Lane>(vector: Vec3<L>) -> Vec3<L> {
 /// The part of a turn that is about [`UP`].
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn yaw_of<L: Lane>(turn: Quat<L>) -> HalfAngle<L> {
-    HalfAngle { cos: turn.w + turn.w.like(1e-12), sin: turn.v.y }.unit().short()
+    HalfAngle { cos: turn.w + turn.w.like(1e-12), sin: turn.v.y }.unit().shortest()
 }
 
 /// The angle of that.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn twist_of<L: Lane>(turn: Quat<L>) -> L {
     let (zero, is_none) = (turn.w.like(0.0), turn.v.y.unsigned().below(turn.w.like(1e-6)));
-    if L::any(!is_none) { L::pick(is_none, zero, yaw_of(turn).turn()) } else { zero }
+    if L::any(!is_none) { L::pick(is_none, zero, yaw_of(turn).approx_angle()) } else { zero }
 }
 
 /// The turn that lays level ground on a gradient.

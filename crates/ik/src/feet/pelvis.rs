@@ -6,7 +6,7 @@ use super::{
     UP, Vector,
     correction::BodyCorrection,
     level,
-    reach::{self, Sight},
+    reach::{self, AimAxis},
     smoother::{Bound, smooth, spline},
     space::Drift,
     tilt_onto,
@@ -92,7 +92,7 @@ impl Spread {
 pub(super) trait Prospect {
     /// Shows each leg as it should be in so many seconds, with its length, where that is known. Gives
     /// the middle of the hips.
-    fn foresee(&self, seconds: f32, each: impl FnMut(Sight, f32)) -> Vector;
+    fn foresee(&self, seconds: f32, each: impl FnMut(AimAxis, f32)) -> Vector;
     fn count(&self) -> usize;
 }
 
@@ -154,7 +154,7 @@ impl Pelvis {
         };
         let (first, tilts) = (fixed.max(1) - 1, tilts(legs.count()));
         let seconds = |knot: usize| (knot as f32 - 1.0) * TICK - self.clock;
-        let ceiling = |hip: Vector, sight: &Sight, length: f32| {
+        let ceiling = |hip: Vector, sight: &AimAxis, length: f32| {
             let reach = reach::comfortable(length, sight.own_reach, sight.steepness, care);
             // Past this a stride is too long to be worth crouching for.
             let lowest = 0.75 * sight.own_reach;

@@ -137,7 +137,7 @@ impl<T: Real, P: LocalPose<T>> Poser<'_, T, P> {
         }
         if let Some(torso) = self.legs.torso.filter(|_| lean != Vector::zero()) {
             let firmness = self.firmness(&[Some(torso)], core::slice::from_ref(&self.limits.torso));
-            turn_joint(self.pose, torso, trunk.axes.localised(Turn::from_turn(lean)));
+            turn_joint(self.pose, torso, trunk.axes.localised(Turn::from_rotation_vector(lean)));
             restrain(self.pose, torso, self.limits.torso.as_ref(), firmness);
         }
     }
@@ -183,7 +183,8 @@ impl<T: Real, P: LocalPose<T>> Poser<'_, T, P> {
         let firmness = self.firmness(&self.legs.each[index].joints(), &limits.joints);
         self.turn_leg(index, turns);
         let LegCorrection { offset, turn, .. } = foot.correction.weighed(weight);
-        let (ankle, toe) = (animated.ankle() + offset, Turn::from_turn(turn).rotate(animated.foot));
+        let (ankle, toe) =
+            (animated.ankle() + offset, Turn::from_rotation_vector(turn).rotate(animated.foot));
         self.obey_limits(index, [ankle, toe, foot.goal.turn.rotate(UP)], firmness);
         for (joint, rotation) in fixed.into_iter().flatten() {
             self.pose.set_rotation(joint, rotation);

@@ -17,7 +17,7 @@ const STRETCH: f64 = 0.985;
 
 /// A leg at some time ahead.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Sight {
+pub(super) struct AimAxis {
     /// As the clip has it.
     pub hip: Vector,
     pub ankle: Vector,
@@ -77,6 +77,9 @@ impl<L: Lanes<One = f32>> Fitting<L> {
             shortfall = L::pick(zero.below(over), over * over / (over + room), zero);
             offset -= line.unit() * shortfall;
         }
-        (LegCorrection { offset, turn: turn.turn(), toe, yaw: twist_of(goal.turn) }, shortfall)
+        (
+            LegCorrection { offset, turn: turn.rotation_vector(), toe, yaw: twist_of(goal.turn) },
+            shortfall,
+        )
     }
 }

@@ -10,7 +10,7 @@ use super::{
     heel,
     legs::Leg,
     level,
-    reach::Sight,
+    reach::AimAxis,
     scan::{Answers, Row, Spot},
     space::{Drift, Space},
     tilt_onto, twist_of,
@@ -166,7 +166,8 @@ impl Feeler<'_> {
             let room = self.lifts().into_iter().fold(f32::MAX, f32::min).at_least(0.0);
             height = (wanted + error + reflex.rising * dt).at_least(implied(&bearing) - room);
         }
-        let turn = tilt_onto(reflex.gradient) * Quat::about(UP, HalfAngle::from_turn(reflex.twist));
+        let turn = tilt_onto(reflex.gradient)
+            * Quat::about(UP, HalfAngle::from_approx_angle(reflex.twist));
         let Spot { at: support, platform, surface, is_solid, .. } = bearing;
         let at = place + UP * height;
         *print = Footprint {
@@ -204,13 +205,13 @@ impl Feeler<'_> {
     }
 
     /// The leg as it would be after the body has travelled so far.
-    pub fn foresee(&self, foot: &Foot, travel: Vector) -> Sight {
+    pub fn foresee(&self, foot: &Foot, travel: Vector) -> AimAxis {
         let Goal { ankle, turn, floor, heading, steepness, .. } = foot.goal;
         let stays = if foot.goal.is_down { STAYING } else { 0.0 };
         let onward = travel * (1.0 - stays / travel.length().at_least(stays + 1e-6));
         let (hip, onward) =
             (self.pose.hip + travel, onward + UP * foot.reflex.gradient.dot(onward));
-        Sight {
+        AimAxis {
             hip,
             ankle: heel::on_tiptoe([hip, ankle + onward], (turn, self.pose.foot), heading),
             floor: floor + onward,

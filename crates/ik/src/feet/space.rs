@@ -110,7 +110,7 @@ impl Space {
         let (now, mut turn) = (&self.placement, Turn::identity());
         if now.rotation != before.rotation {
             let Quat { v, w } = (now.rotation.inverse() * before.rotation).mirrored(now.scale);
-            turn = Quat { v: self.upright.turn.rotate(v).cast(), w: w as f32 }.renewed();
+            turn = Quat { v: self.upright.turn.rotate(v).cast(), w: w as f32 }.ensure_unit();
         }
         Drift::new(turn, self.way_from_world(before.origin - now.origin))
     }

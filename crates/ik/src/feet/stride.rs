@@ -6,14 +6,14 @@ use super::{
     arch::Arch,
     detour::{LEAST_SECONDS, LEAST_STEP, STEP_SECONDS},
     foot::{Foot, Goal, MOST_LAG, MOST_PRINTS, Orders},
-    footprint::{self, Approach, Placed, Survey},
+    footprint::{self, Approach, LinkPose, Survey},
     forecast::{Change, Forecast, Outlook},
     gait::{Cursor, FootMoment, FootPath},
     heel,
     legs::Leg,
     level,
     pelvis::LOOK_AHEAD,
-    reach::Sight,
+    reach::AimAxis,
     scan::{Answers, Row, Spot},
     space::Space,
 };
@@ -210,7 +210,7 @@ impl<'a> Stride<'a> {
 
     /// Where the plan has the clip's foot at a time, if it reaches so far.
     #[inline(always)]
-    fn place(&self, foot: &Foot, cursor: Cursor) -> Option<(Placed, FootMoment)> {
+    fn place(&self, foot: &Foot, cursor: Cursor) -> Option<(LinkPose, FootMoment)> {
         let moment = self.path.at(cursor);
         let prints = foot.prints[..foot.planned]
             .get((moment.stance as usize).checked_sub(foot.stance)?..)?;
@@ -277,14 +277,14 @@ impl<'a> Stride<'a> {
         outlook: &Outlook,
         seconds: f32,
         hip: Vector,
-    ) -> Option<Sight> {
+    ) -> Option<AimAxis> {
         let (placed, moment) = self.place(foot, outlook.cursor)?;
         let mut ankle = placed.ankle;
         if !foot.detour.is_over() {
             ankle += foot.detour.after(seconds.at_least(0.0)).offset();
         }
         let heading = outlook.place.way(self.path.stances[moment.stance as usize].heading);
-        Some(Sight {
+        Some(AimAxis {
             hip,
             ankle: heel::on_tiptoe([hip, ankle], (placed.turn, moment.foot), heading),
             floor: placed.floor,

@@ -41,9 +41,9 @@ impl<L: Lane> HalfAngle<L> {
         }
     }
 
-    /// As [`Quat::tidied`].
+    /// As [`Quat::renormalized`].
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn tidied(self) -> Self {
+    pub fn renormalized(self) -> Self {
         let Self { cos, sin } = self;
         let factor = cos.like(1.5) - cos.like(0.5) * (cos * cos + sin * sin);
         Self { cos: cos * factor, sin: sin * factor }
@@ -64,7 +64,7 @@ impl<L: Lane> HalfAngle<L> {
 
     /// The same turn between -180° and 180°.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn short(self) -> Self {
+    pub fn shortest(self) -> Self {
         Self { cos: self.cos.unsigned(), sin: self.sin * self.cos.like(1.0).signed_as(self.cos) }
     }
 
@@ -77,7 +77,7 @@ impl<L: Lane> HalfAngle<L> {
     /// This angle, or the nearer of `stop` and `-stop`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn stopped_at(self, stop: Self) -> Self {
-        let (angle, past) = (self.short(), self.passes(stop));
+        let (angle, past) = (self.shortest(), self.passes(stop));
         Self {
             cos: L::pick(past, stop.cos, angle.cos),
             sin: L::pick(past, stop.sin.signed_as(angle.sin), angle.sin),
@@ -108,7 +108,7 @@ impl<L: Lane> HalfAngle<L> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn from_turn(turn: L) -> Self {
+    pub fn from_approx_angle(turn: L) -> Self {
         let (one, squared) = (turn.like(1.0), turn * turn * turn.like(1.0 / 16.0));
         let factor = one / (one + squared);
         Self { cos: (one - squared) * factor, sin: turn * factor * one.like(0.5) }
@@ -119,9 +119,9 @@ impl<L: Lane> HalfAngle<L> {
         Self { cos: L::pick(mask, yes.cos, no.cos), sin: L::pick(mask, yes.sin, no.sin) }
     }
 
-    /// As [`Quat::turn`], up to a whole turn either way.
+    /// As [`Quat::rotation_vector`], up to a whole turn either way.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn turn(self) -> L {
+    pub fn approx_angle(self) -> L {
         let one = self.cos.like(1.0);
         one.like(4.0) * self.sin / (one + self.cos).at_least(one.like(L::ROUNDING))
     }

@@ -46,13 +46,13 @@ impl<L: Lane> Quat<L> {
 
     /// Removes the rounding from a length that is already near 1, by one Newton step.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn tidied(self) -> Self {
+    pub fn renormalized(self) -> Self {
         self.times(self.w.like(1.5) - self.w.like(0.5) * self.dot(self))
     }
 
     /// Of the two quaternions for this rotation, the one that turns the short way.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn short(self) -> Self {
+    pub fn shortest(self) -> Self {
         self.times(self.w.like(1.0).signed_as(self.w))
     }
 
@@ -141,14 +141,14 @@ impl<L: Lane> Quat<L> {
     }
 
     /// The axis times `4 tan(angle / 4)`: within 2% of the angle up to a radian, with no
-    /// trigonometry, and exactly undone by [`Self::from_turn`].
+    /// trigonometry, and exactly undone by [`Self::from_rotation_vector`].
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn turn(self) -> Vec3<L> {
+    pub fn rotation_vector(self) -> Vec3<L> {
         self.v * (self.w.like(4.0).signed_as(self.w) / (self.w.like(1.0) + self.w.unsigned()))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn from_turn(turn: Vec3<L>) -> Self {
+    pub fn from_rotation_vector(turn: Vec3<L>) -> Self {
         let one = turn.x.like(1.0);
         let squared = turn.length_squared() * one.like(1.0 / 16.0);
         let factor = one / (one + squared);
@@ -192,7 +192,7 @@ impl<T: Real> Quat<T> {
 
     /// Of unit length, at little cost if it is already.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn renewed(self) -> Self {
+    pub fn ensure_unit(self) -> Self {
         if (self.dot(self) - T::one()).abs() < T::of(3.0 * T::ROUNDING) {
             self
         } else {
@@ -206,8 +206,8 @@ impl<T: Real> Quat<T> {
     }
 
     /// Exactly this share of the angle, the short way.
-    pub fn share(self, share: T) -> Self {
-        Self::about(self.short().v.unit(), HalfAngle::of(self.angle() * share))
+    pub fn fraction(self, share: T) -> Self {
+        Self::about(self.shortest().v.unit(), HalfAngle::of(self.angle() * share))
     }
 
     /// The short way from `self` to `to`, at nearly even speed.

@@ -6,9 +6,9 @@ use nalgebra::{Point3, Vector3};
 
 use super::{
     Budget, Observer, Phase, Report, Tolerance,
-    chain::{ANGLE_LEVER, Chain, Ending, Placed},
+    chain::{ANGLE_LEVER, Chain, Ending, LinkPose},
     dls::Geared,
-    goal::{Request, Sight},
+    goal::{AimAxis, Request},
     iterate::Fade,
     two_bone::pole_strength,
 };
@@ -41,8 +41,8 @@ impl<T: Real> AimGoal<T> {
     /// Points `axis`, which is in the tip's own frame, at `point`, which is in model space.
     pub fn new(axis: impl Into<Vector3<T>>, point: impl Into<Point3<T>>) -> Self {
         let sight =
-            Sight { axis: axis.into().into(), point: point.into().into(), is_direction: false };
-        Self { request: Request { sight: Some(sight), ..Request::unplaced() }, up: None }
+            AimAxis { axis: axis.into().into(), point: point.into().into(), is_direction: false };
+        Self { request: Request { aim: Some(sight), ..Request::unplaced() }, up: None }
     }
 
     /// Also rolls the tip so that `axis`, in its own frame, leans toward `direction`, in model
@@ -91,7 +91,7 @@ pub struct Aim<T: Real = f32> {
     chain: Chain<T>,
     fade: Fade<T>,
     /// Room for two postures.
-    spare: [Vec<Placed<T>>; 2],
+    spare: [Vec<LinkPose<T>>; 2],
     /// For each link, the give of the links below it that turn any way.
     give_below: Vec<T>,
     geared: Option<Box<Geared<T>>>,
@@ -108,13 +108,14 @@ impl<T: Real> Aim<T> {
         let mut give_below = vec![T::zero(); chain.links.len()];
         for (index, link) in chain.links.iter().enumerate().skip(1).rev() {
             let any_way = link.freedom.turning.motion_count() == 3;
-            give_below[index - 1] = give_below[index] + if any_way { link.give } else { T::zero() };
+            give_below[index - 1] =
+                give_below[index] + if any_way { link.compliance } else { T::zero() };
         }
         Ok(Self {
             origin: SolverSpec::new(SolverKind::Aim, root, &[tip]).origin(skeleton),
             fade: Fade::new(&chain),
             geared: Geared::new(&chain),
-            spare: [chain.now.clone(), chain.now.clone()],
+            spare: [chain.current.clone(), chain.current.clone()],
             give_below,
             chain,
         })
@@ -191,10 +192,10 @@ impl<T: Real> Aim<T> {
 fn eased_up<T: Real>(chain: &mut Chain<T>, [axis, direction]: [Vec3<T>; 2]) -> [Vec3<T>; 2] {
     let target = &mut chain.targets[0];
     let (axis, direction) =
-        (chain.links[target.link].adopt(axis), chain.space.direction_in(direction));
-    let line = (target.eased.sight.unwrap_or_default() - target.effector(&chain.now)).unit();
-    let swing = Quat::between(target.ahead(&chain.now), line);
-    let carried = (swing * chain.now[target.link].frame).rotate(axis);
+        (chain.links[target.link].vector_from_joint(axis), chain.space.direction_in(direction));
+    let line = (target.faded.aim.unwrap_or_default() - target.effector(&chain.current)).unit();
+    let swing = Quat::between(target.ahead(&chain.current), line);
+    let carried = (swing * chain.current[target.link].chain_rotation).rotate(axis);
     let strength = pole_strength(direction.cross(line), direction);
     target.weak_pole = strength < T::one();
     let share = strength * target.weight;
@@ -218,7 +219,7 @@ fn search<T: Real>(
     chain: &mut Chain<T>,
     give_below: &[T],
     up: Option<[Vec3<T>; 2]>,
-    [best, rolled]: &mut [Vec<Placed<T>>; 2],
+    [best, rolled]: &mut [Vec<LinkPose<T>>; 2],
     observer: &mut impl Observer<T>,
 ) -> Ending {
     let Some([axis, direction]) = up else { return settle(chain, give_below, best, observer) };
@@ -230,7 +231,7 @@ fn search<T: Real>(
     let mut ending = settle(chain, give_below, best, observer);
     if ending != Ending::Arrived {
         let with_roll = error(chain);
-        rolled.copy_from_slice(&chain.now);
+        rolled.copy_from_slice(&chain.current);
         chain.restart();
         settle(chain, give_below, best, observer);
         let cost = (with_roll - error(chain)) / T::of(WORTH_A_ROLL * ANGLE_LEVER);
@@ -238,7 +239,8 @@ fn search<T: Real>(
         ending = settle(chain, give_below, best, observer);
     }
     let target = &mut chain.targets[0];
-    let (crown, ahead) = (chain.now[target.link].frame.rotate(axis), target.ahead(&chain.now));
+    let (crown, ahead) =
+        (chain.current[target.link].chain_rotation.rotate(axis), target.ahead(&chain.current));
     target.blocked_pole =
         roll_between(crown, direction, ahead).sin.abs() > chain.tolerance.half_angle_sine();
     ending
@@ -257,11 +259,11 @@ fn is_settled<T: Real>(chain: &Chain<T>) -> bool {
 fn settle<T: Real>(
     chain: &mut Chain<T>,
     give_below: &[T],
-    best: &mut [Placed<T>],
+    best: &mut [LinkPose<T>],
     observer: &mut impl Observer<T>,
 ) -> Ending {
     let (mut least, mut idle) = (error(chain), 0);
-    best.copy_from_slice(&chain.now);
+    best.copy_from_slice(&chain.current);
     for _ in 0..MOST_PASSES {
         pass(chain, give_below, None, observer);
         if is_settled(chain) {
@@ -270,7 +272,7 @@ fn settle<T: Real>(
         let now = error(chain);
         if now < least - chain.least_gain(least) {
             (least, idle) = (now, 0);
-            best.copy_from_slice(&chain.now);
+            best.copy_from_slice(&chain.current);
         } else if idle == 2 {
             break;
         } else {
@@ -291,18 +293,18 @@ fn pass<T: Real>(
 ) -> T {
     chain.iteration += 1;
     let target = &chain.targets[0];
-    let sight = target.eased.sight.unwrap_or_default();
-    let (mut eye, mut ahead) = (target.effector(&chain.now), target.ahead(&chain.now));
-    let mut crown = up.map(|[axis, _]| chain.now[target.link].frame.rotate(axis));
+    let sight = target.faded.aim.unwrap_or_default();
+    let (mut eye, mut ahead) = (target.effector(&chain.current), target.ahead(&chain.current));
+    let mut crown = up.map(|[axis, _]| chain.current[target.link].chain_rotation.rotate(axis));
     let mut rolled = T::zero();
     for (index, &below) in give_below.iter().enumerate() {
-        chain.place_link(index);
-        let (link, at) = (&chain.links[index], chain.now[index]);
+        chain.update_link(index);
+        let (link, at) = (&chain.links[index], chain.current[index]);
         if !link.turns() {
             continue;
         }
         // The point on the line of sight that is as far from this joint as the goal is.
-        let (start, to) = (eye - at.position, sight - at.position);
+        let (start, to) = (eye - at.chain_position, sight - at.chain_position);
         let along = start.dot(ahead);
         let chord =
             (along * along + to.length_squared() - start.length_squared()).at_least(T::zero());
@@ -317,23 +319,23 @@ fn pass<T: Real>(
             );
             (turn, rolled) = (Quat::about(line, roll) * turn, roll.sin.abs());
         }
-        let mut sharers = link.give + below;
+        let mut sharers = link.compliance + below;
         if let Turning::Hinge(_) = link.freedom.turning {
-            let axis = at.frame.x_axis();
+            let axis = at.chain_rotation.x_axis();
             if from.unit().cross(axis).length() > T::of(1e-3) {
                 turn = Quat::about(axis, roll_between(from, to, axis));
             }
             sharers += parallel_give(chain, index);
         }
         let joint = link.joint;
-        chain.turn(index, turn.share(link.give / sharers));
-        chain.place_link(index);
-        let taken = chain.now[index].frame * at.frame.inverse();
-        (eye, ahead) = (at.position + taken.rotate(start), taken.rotate(ahead));
+        chain.turn(index, turn.fraction(link.compliance / sharers));
+        chain.update_link(index);
+        let taken = chain.current[index].chain_rotation * at.chain_rotation.inverse();
+        (eye, ahead) = (at.chain_position + taken.rotate(start), taken.rotate(ahead));
         crown = crown.map(|crown| taken.rotate(crown));
         chain.show(observer, Phase::Joint(joint));
     }
-    chain.place();
+    chain.update_kinematics();
     rolled
 }
 
@@ -341,10 +343,10 @@ fn pass<T: Real>(
 /// yaw cannot leave any of its turn to the pitch.
 fn parallel_give<T: Real>(chain: &Chain<T>, index: usize) -> T {
     let mut turn = Quat::identity();
-    let below = chain.links.iter().zip(&chain.now).skip(index + 1).take(16);
+    let below = chain.links.iter().zip(&chain.current).skip(index + 1).take(16);
     below.fold(T::zero(), |sum, (link, at)| {
-        turn = turn * link.mounted(at.core);
+        turn = turn * link.with_pre_rotation(at.core);
         let is_hinge = matches!(link.freedom.turning, Turning::Hinge(_));
-        if is_hinge { sum + link.give * turn.x_axis().x.powi(2) } else { sum }
+        if is_hinge { sum + link.compliance * turn.x_axis().x.powi(2) } else { sum }
     })
 }

@@ -4,7 +4,7 @@ use nalgebra::{Point3, UnitQuaternion, Vector3};
 
 use super::{
     AimGoal, DlsGoal, Goal, Pole, TreeGoal,
-    goal::{Request, Sight},
+    goal::{AimAxis, Request},
 };
 use crate::Real;
 
@@ -101,9 +101,9 @@ impl<T: Real> AnyGoal<T> {
 }
 
 impl<T: Real> From<Request<T>> for AnyGoal<T> {
-    fn from(Request { goal, placed, sight, priority, importance }: Request<T>) -> Self {
+    fn from(Request { goal, placed, aim: sight, priority, importance }: Request<T>) -> Self {
         let of_kind =
-            |is_direction: bool| sight.filter(|it: &Sight<T>| it.is_direction == is_direction);
+            |is_direction: bool| sight.filter(|it: &AimAxis<T>| it.is_direction == is_direction);
         Self {
             position: placed.then(|| goal.position.into()),
             rotation: goal.rotation.map(Into::into),

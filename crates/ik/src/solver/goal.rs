@@ -129,14 +129,14 @@ pub(crate) struct Request<T: Real> {
     /// Its position counts only if `placed`.
     pub goal: Goal<T>,
     pub placed: bool,
-    pub sight: Option<Sight<T>>,
+    pub aim: Option<AimAxis<T>>,
     pub priority: i32,
     pub importance: T,
 }
 
 /// An axis of a joint's frame that should point at something.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Sight<T> {
+pub(crate) struct AimAxis<T> {
     pub axis: Vec3<T>,
     pub point: Vec3<T>,
     /// Whether `point` is infinitely far, so that it is a direction.
@@ -156,8 +156,8 @@ impl<T: Real> Request<T> {
         // Squares, so that a number too large to square is refused here too.
         let sizes = position.length_squared() + pole.length_squared() + offset.length_squared();
         (sizes + twist + weight + self.importance).is_finite()
-            && rotation.is_none_or(|rotation| rotation.renewed().is_finite())
-            && self.sight.is_none_or(|Sight { axis, point, is_direction }| {
+            && rotation.is_none_or(|rotation| rotation.ensure_unit().is_finite())
+            && self.aim.is_none_or(|AimAxis { axis, point, is_direction }| {
                 (axis.length_squared() + point.length_squared()).is_finite()
                     && axis != Vec3::zero()
                     && (!is_direction || point.length_squared() > T::zero())
@@ -174,6 +174,6 @@ impl<T: Real> Request<T> {
 impl<T: Real> From<Goal<T>> for Request<T> {
     #[inline]
     fn from(goal: Goal<T>) -> Self {
-        Self { goal, placed: true, sight: None, priority: 0, importance: T::one() }
+        Self { goal, placed: true, aim: None, priority: 0, importance: T::one() }
     }
 }

@@ -87,13 +87,16 @@ impl<T: Real> Step<'_, T> {
     /// The index and the model-space position of each joint of the chain, parents first.
     pub fn positions(&self) -> impl Iterator<Item = (usize, Point3<T>)> {
         let Chain { links, shown, space, .. } = self.chain;
-        links.iter().zip(shown).map(|(link, at)| (link.joint, space.point_out(at.position).into()))
+        links
+            .iter()
+            .zip(shown)
+            .map(|(link, at)| (link.joint, space.point_out(at.chain_position).into()))
     }
 
     /// The largest distance from a tip to its goal, in model units.
     pub fn distance(&self) -> T {
         let Chain { targets, shown, space, .. } = self.chain;
-        let gaps = targets.iter().filter_map(|target| target.gap(&target.asked, shown));
+        let gaps = targets.iter().filter_map(|target| target.gap(&target.requested, shown));
         gaps.map(|gap| space.length_out(gap)).fold(T::zero(), T::max)
     }
 }

@@ -151,7 +151,7 @@ impl<T: Real> TwistBones<T> {
 
     /// The radians by which a frame is rolled about the bone from how it is at rest.
     fn roll(&self, frame: Quat<T>, rest: Quat<T>) -> T {
-        let motion = (frame * rest.inverse()).short();
+        let motion = (frame * rest.inverse()).shortest();
         HalfAngle { cos: motion.w, sin: motion.v.dot(self.axis) }.radians()
     }
 }

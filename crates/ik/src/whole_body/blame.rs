@@ -80,9 +80,9 @@ impl Engine {
             motions.filter(|it| it.3 > 0.02 * pull).max_by(|a, b| a.3.total_cmp(&b.3))?;
         let link = &self.chain.links[index];
         let stop = match link.freedom.sliding {
-            _ if link.give <= 0.0 => Stop::Fixed,
+            _ if link.compliance <= 0.0 => Stop::Fixed,
             Sliding::Rail(rail) => Stop::Slider(rail.range[end]),
-            _ => link.freedom.turning.stop(self.chain.now[index].core, motion, end == 1),
+            _ => link.freedom.turning.stop(self.chain.current[index].core, motion, end == 1),
         };
         Some((Cause::Stop(stop), link.joint))
     }
@@ -125,8 +125,11 @@ impl Engine {
             self.tasks[tip].map(|task| task.map(|it| it.lack).unwrap_or_default());
         if let Some(position) = goal.position.filter(|_| goal.slack == 1.0) {
             let link = self.figure.tips[tip];
-            let point =
-                self.layout.on_link(&self.chain, link, self.chain.links[link].adopt(goal.offset));
+            let point = self.layout.on_link(
+                &self.chain,
+                link,
+                self.chain.links[link].vector_from_joint(goal.offset),
+            );
             gap = self.layout.point(self.chain.space.point_in(position)) - point;
         }
         let (short, askew) =

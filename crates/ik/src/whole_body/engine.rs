@@ -5,7 +5,7 @@
 use alloc::{sync::Arc, vec, vec::Vec};
 
 use super::{
-    Turn, Vector,
+    Rotation, Vector,
     blame::Suspects,
     fences::Fences,
     figure::Figure,
@@ -19,7 +19,7 @@ use crate::{
     math::Lane,
     solver::linkage::{Linkage, Springs},
     solver::{
-        chain::{Chain, Placed},
+        chain::{Chain, LinkPose},
         check_tips,
     },
 };
@@ -35,7 +35,7 @@ const COLD_STEPS: u32 = 60;
 /// What a joint's own spring pulls toward.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Habit {
-    pub core: Turn,
+    pub core: Rotation,
     pub stiffness: f64,
     /// In radians: this near to a stop, the joint starts to push back.
     pub margin: f64,
@@ -58,7 +58,7 @@ pub(crate) enum Mode {
 #[derive(Clone, Debug)]
 pub(crate) struct State {
     /// Filled when the state is put aside. The chain has the present one.
-    pub(crate) posture: Vec<Placed<f64>>,
+    pub(crate) posture: Vec<LinkPose<f64>>,
     /// For each link.
     pub(crate) tensions: Vec<f64>,
     /// Seconds since anything changed.
@@ -90,7 +90,7 @@ pub(crate) struct Engine {
     pub(crate) mode: Mode,
     pub(crate) state: State,
     /// The last frame's input pose.
-    pub(crate) input: Vec<Placed<f64>>,
+    pub(crate) input: Vec<LinkPose<f64>>,
 
     pub(super) layout: Layout,
     pub(crate) linkage: Linkage,
@@ -126,7 +126,7 @@ impl Engine {
         let (figure, links) =
             (Figure::new(skeleton, body, &model, &chain, tips.len()), chain.links.len());
         let habit = |stiffness| Habit {
-            core: Turn::identity(),
+            core: Rotation::identity(),
             stiffness,
             margin: 0.35,
             is_animated: true,
@@ -140,12 +140,12 @@ impl Engine {
             habits: figure.flesh.iter().map(|flesh| habit(flesh.stiffness)).collect(),
             is_warm: false,
             state: State {
-                posture: chain.now.clone(),
+                posture: chain.current.clone(),
                 tensions: vec![0.0; links],
                 calm: 0.0,
                 iterations: 0,
             },
-            input: chain.now.clone(),
+            input: chain.current.clone(),
             layout: Layout::new(&figure),
             linkage: Linkage::new(&chain),
             gentle: vec![Springs::default(); links],
@@ -184,17 +184,21 @@ impl Engine {
     /// Before a first frame: puts the root at a point of model space and on its bearing.
     pub fn start_at(&mut self, point: Vector) {
         let chain = &mut self.chain;
-        chain.now[0].core =
-            chain.links[0].unmounted(rotation_in_chain(chain, 0, self.wishes.bearings[0].rotation));
-        chain.slide(0, chain.space.point_in(point) - chain.now[0].offset);
-        chain.place();
+        chain.current[0].core = chain.links[0].without_pre_rotation(rotation_in_chain(
+            chain,
+            0,
+            self.wishes.bearings[0].rotation,
+        ));
+        chain.slide(0, chain.space.point_in(point) - chain.current[0].offset);
+        chain.update_kinematics();
     }
 
     /// About the radians between a link and a model rotation.
-    pub fn turn_from(&self, link: usize, rotation: Turn) -> f64 {
-        (rotation_in_chain(&self.chain, link, rotation) * self.chain.now[link].frame.inverse())
-            .turn()
-            .length()
+    pub fn turn_from(&self, link: usize, rotation: Rotation) -> f64 {
+        (rotation_in_chain(&self.chain, link, rotation)
+            * self.chain.current[link].chain_rotation.inverse())
+        .rotation_vector()
+        .length()
     }
 
     /// Lets `dt` seconds pass. With no posture to go on from, it finds one at rest.
@@ -245,7 +249,7 @@ impl Engine {
 
     pub fn put_aside(&self, aside: &mut State) {
         aside.copy_from(&self.state);
-        aside.posture.copy_from_slice(&self.chain.now);
+        aside.posture.copy_from_slice(&self.chain.current);
     }
 
     /// Goes back to a state of this same frame, and to the wishes as they now are.
@@ -258,14 +262,14 @@ impl Engine {
 
     /// In model space.
     pub fn position(&self, link: usize) -> Vector {
-        self.chain.space.point_out(self.chain.now[link].position)
+        self.chain.space.point_out(self.chain.current[link].chain_position)
     }
 
     /// In model space.
     pub fn centre_of_mass(&self) -> Vector {
-        let parts = self.chain.now.iter().zip(&self.figure.flesh);
-        self.chain
-            .space
-            .point_out(parts.fold(Vector::zero(), |sum, (at, it)| sum + at.position * it.mass))
+        let parts = self.chain.current.iter().zip(&self.figure.flesh);
+        self.chain.space.point_out(
+            parts.fold(Vector::zero(), |sum, (at, it)| sum + at.chain_position * it.mass),
+        )
     }
 }

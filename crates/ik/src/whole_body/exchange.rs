@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::{
-    Turn,
+    Rotation,
     engine::{Engine, State},
 };
 use crate::{
@@ -43,7 +43,7 @@ impl Engine {
     /// animation passes through with no lag.
     pub fn read<T: Real>(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
         let pose = Widened(pose, PhantomData);
-        self.state.posture.copy_from_slice(&self.chain.now);
+        self.state.posture.copy_from_slice(&self.chain.current);
         self.chain.load_pose(&pose).inspect_err(|_| self.is_warm = false)?;
         self.chain.unit = self.figure.unit(&self.chain, |link| self.chain.links[link].length);
         self.layout.read_riders(&self.figure, &self.chain, &pose);
@@ -69,7 +69,7 @@ impl Engine {
             }
             if !*is_warm {
                 if link.turns() {
-                    chain.now[index].core = habit.core;
+                    chain.current[index].core = habit.core;
                 }
                 continue;
             }
@@ -80,7 +80,7 @@ impl Engine {
                 state.calm = 0.0;
             }
             if turns {
-                chain.now[index].core = match follows && has_moved {
+                chain.current[index].core = match follows && has_moved {
                     true => link
                         .freedom
                         .turning
@@ -95,7 +95,7 @@ impl Engine {
                 );
             }
         }
-        chain.place();
+        chain.update_kinematics();
         if !*is_warm {
             state.tensions.fill(0.0);
         }
@@ -108,7 +108,7 @@ impl Engine {
         pose: &mut (impl LocalPose<T> + ?Sized),
         weight: f64,
     ) {
-        let posture = state.map_or(&self.chain.now, |state| &state.posture);
+        let posture = state.map_or(&self.chain.current, |state| &state.posture);
         if weight <= 0.0 || pose.joint_count() <= self.chain.last_joint {
             return;
         }
@@ -121,14 +121,17 @@ impl Engine {
                 let core = link.freedom.turning.blend(core, at.core, weight);
                 rotation = match excess {
                     Some(excess) => {
-                        link.freedom.before * core * excess.share(1.0 - weight) * link.freedom.after
+                        link.freedom.before
+                            * core
+                            * excess.fraction(1.0 - weight)
+                            * link.freedom.after
                     }
                     None => link.freedom.local_of(core),
                 };
                 translation = given.translation.lerp(translation, weight);
             }
             if link.turns() || link.corrected && link.freedom.is_limited() {
-                let Turn { v, w } = rotation.unit();
+                let Rotation { v, w } = rotation.unit();
                 pose.set_rotation(
                     link.joint,
                     Quat::new(T::of(v.x), T::of(v.y), T::of(v.z), T::of(w)).into(),

@@ -109,7 +109,10 @@ impl Fences {
         pairs.iter().for_each(|pair| self.between(pair, layout));
         let riders = || {
             riders.iter().zip(&layout.riders).map(|(rider, &offset)| {
-                (rider.link, layout.at[rider.link] + chain.now[rider.link].frame.rotate(offset))
+                (
+                    rider.link,
+                    layout.at[rider.link] + chain.current[rider.link].chain_rotation.rotate(offset),
+                )
             })
         };
         // What is far from its joint comes in fast.

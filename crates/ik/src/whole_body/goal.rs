@@ -4,7 +4,7 @@ use alloc::{vec, vec::Vec};
 
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
-use super::{Obstacle, Turn, Vector, widen, widen_turn};
+use super::{Obstacle, Rotation, Vector, widen, widen_rotation};
 use crate::{
     Pole, Real,
     math::Lane,
@@ -20,7 +20,7 @@ const USUAL_OBSTACLES: usize = 32;
 #[must_use]
 pub struct BodyGoal {
     pub(crate) position: Option<Vector>,
-    pub(crate) rotation: Option<Turn>,
+    pub(crate) rotation: Option<Rotation>,
     pub(crate) offset: Vector,
     pub(crate) pole: Option<Pole<Vector>>,
     pub(crate) is_contact: bool,
@@ -42,7 +42,7 @@ impl BodyGoal {
     /// Also turns the tip to this [model rotation](crate::ModelTransform::rotation). Where both cannot
     /// be met, the position wins.
     pub fn rotation<T: Real>(self, rotation: impl Into<UnitQuaternion<T>>) -> Self {
-        Self { rotation: Some(widen_turn(rotation.into())), ..self }
+        Self { rotation: Some(widen_rotation(rotation.into())), ..self }
     }
 
     /// The point that should arrive, in the tip's own frame, such as the middle of a palm.
@@ -68,7 +68,7 @@ impl BodyGoal {
     pub(crate) fn is_usable(&self) -> bool {
         let pole = self.pole.map(Pole::vector);
         let sum = self.position.unwrap_or_default() + self.offset + pole.unwrap_or_default();
-        sum.length_squared().is_finite() && self.rotation.is_none_or(Turn::is_finite)
+        sum.length_squared().is_finite() && self.rotation.is_none_or(Rotation::is_finite)
     }
 
     /// Whether it keeps its tip on a hold.
@@ -85,7 +85,7 @@ impl BodyGoal {
         Self {
             position: self.position.map(|it| space.point_in(it)),
             rotation: self.rotation.map(|it| rotation_in_chain(chain, link, it)),
-            offset: chain.links[link].adopt(self.offset),
+            offset: chain.links[link].vector_from_joint(self.offset),
             pole: self.pole.map(|pole| match pole {
                 Pole::Point(it) => Pole::Point(space.point_in(it)),
                 Pole::Direction(it) | Pole::FromTip(it) => {
@@ -97,8 +97,9 @@ impl BodyGoal {
     }
 }
 
-pub(crate) fn rotation_in_chain(chain: &Chain<f64>, link: usize, rotation: Turn) -> Turn {
-    chain.space.rotation_in(rotation) * chain.links[link].exit.unwrap_or_default().inverse()
+pub(crate) fn rotation_in_chain(chain: &Chain<f64>, link: usize, rotation: Rotation) -> Rotation {
+    chain.space.rotation_in(rotation)
+        * chain.links[link].post_rotation.unwrap_or_default().inverse()
 }
 
 /// Where a body's centre of mass should be, in model space.
@@ -129,7 +130,7 @@ impl Balance {
 /// A spring that turns a link toward a model rotation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Bearing {
-    pub rotation: Turn,
+    pub rotation: Rotation,
     pub stiffness: f64,
 }
 

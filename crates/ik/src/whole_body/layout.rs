@@ -46,7 +46,8 @@ impl Layout {
                     scale: above.scale.scaled(mount.scale),
                 };
             }
-            let offset = chain.links[rider.link].adopt(mount.translation) * (1.0 / chain.unit);
+            let offset =
+                chain.links[rider.link].vector_from_joint(mount.translation) * (1.0 / chain.unit);
             self.mounts[index] = mount;
             self.riders[index] = if offset.is_finite() { offset } else { Vector::zero() };
         }
@@ -54,9 +55,9 @@ impl Layout {
 
     #[inline]
     pub fn follow(&mut self, chain: &Chain<f64>) {
-        (self.origin, self.shrink) = (chain.now[0].position, 1.0 / chain.unit);
-        for (at, placed) in self.at.iter_mut().zip(&chain.now) {
-            *at = (placed.position - self.origin) * self.shrink;
+        (self.origin, self.shrink) = (chain.current[0].chain_position, 1.0 / chain.unit);
+        for (at, placed) in self.at.iter_mut().zip(&chain.current) {
+            *at = (placed.chain_position - self.origin) * self.shrink;
         }
     }
 
@@ -69,7 +70,7 @@ impl Layout {
     /// The point at an offset in a link's frame, which is in chain units.
     #[inline]
     pub fn on_link(&self, chain: &Chain<f64>, link: usize, offset: Vector) -> Vector {
-        self.at[link] + chain.now[link].frame.rotate(offset) * self.shrink
+        self.at[link] + chain.current[link].chain_rotation.rotate(offset) * self.shrink
     }
 
     pub fn centre_of_mass(&self, figure: &Figure) -> Vector {

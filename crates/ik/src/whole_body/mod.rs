@@ -52,15 +52,15 @@ pub use query::Reached;
 use crate::math::{Quat, Real, Vec3};
 
 pub(crate) type Vector = Vec3<f64>;
-pub(crate) type Turn = Quat<f64>;
+pub(crate) type Rotation = Quat<f64>;
 
 pub(crate) fn widen<T: Real>(vector: impl Into<Vec3<T>>) -> Vector {
     vector.into().cast()
 }
 
-pub(crate) fn widen_turn<T: Real>(rotation: nalgebra::UnitQuaternion<T>) -> Turn {
+pub(crate) fn widen_rotation<T: Real>(rotation: nalgebra::UnitQuaternion<T>) -> Rotation {
     let [[x, y, z, w]] = rotation.coords.map(T::widen).data.0;
-    Turn::new(x, y, z, w).unit()
+    Rotation::new(x, y, z, w).unit()
 }
 
 pub(crate) fn narrow<T: Real>(point: Vector) -> nalgebra::Point3<T> {

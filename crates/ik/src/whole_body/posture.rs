@@ -46,17 +46,17 @@ impl Engine {
     /// Fills in the linkage's axes.
     pub(super) fn spring_joints(&mut self, share: f64) {
         let Self { chain, figure, linkage, layout, habits, state, aims, mode, .. } = self;
-        for (index, (link, at)) in chain.links.iter().zip(&chain.now).enumerate() {
+        for (index, (link, at)) in chain.links.iter().zip(&chain.current).enumerate() {
             let (habit, pivot) = (&habits[index], layout.at[index]);
             let mut axes = linkage.axes[linkage.spans[index].clone()].iter_mut();
             let mut set = |screw, motion: Motion<f64>, [stiffness, force]: [f64; 2], pull: f64| {
                 let (Some(axis), is_frozen) =
-                    (axes.next(), link.give <= 0.0 || *mode == Mode::Rigid && index > 0)
+                    (axes.next(), link.compliance <= 0.0 || *mode == Mode::Rigid && index > 0)
                 else {
                     return;
                 };
                 let room = if is_frozen { [0.0; 2] } else { motion.room };
-                let firmness = 1.0 / link.give.at_least(1e-3);
+                let firmness = 1.0 / link.compliance.at_least(1e-3);
                 axis.pin = axis
                     .pin
                     .filter(|&end| room[end].abs() < 1e-3)
@@ -70,10 +70,10 @@ impl Engine {
                 true => (ROOT_TURN, aims.root_pull),
                 false => (habit.stiffness, 1.0),
             };
-            let lack = at.frame.rotate((at.core.inverse() * habit.core).turn());
+            let lack = at.chain_rotation.rotate((at.core.inverse() * habit.core).rotation_vector());
             let is_middle = link.freedom.turning.motion_count() == 1
                 && figure.limbs.iter().any(|limb| limb[1] == index);
-            link.freedom.turning.motions(at.core, at.frame, |motion| {
+            link.freedom.turning.motions(at.core, at.chain_rotation, |motion| {
                 let preferred = lack.dot(motion.axis);
                 let [stiffness, force] = stop_spring(
                     motion.room,
@@ -122,7 +122,10 @@ impl Engine {
             }
         }
         if let Some(((head, axis), sight)) = figure.head.zip(aims.gaze) {
-            let ahead = chain.now[head].frame.rotate(chain.links[head].adopt(axis)).unit();
+            let ahead = chain.current[head]
+                .chain_rotation
+                .rotate(chain.links[head].vector_from_joint(axis))
+                .unit();
             let toward = capped(layout.point(sight) - layout.at[head], 0.1) * 10.0;
             springs[head].turn(GAZE, ahead.cross(toward) * (GAZE * share));
             // Some is left about the line of sight, or the head would roll at the least push.
@@ -131,7 +134,7 @@ impl Engine {
         for (link, bearing) in aims.bearings.iter().enumerate().filter(|(_, it)| it.stiffness > 0.0)
         {
             // It fades toward half a turn, where the way round would flip.
-            let lack = bearing.rotation * chain.now[link].frame.inverse();
+            let lack = bearing.rotation * chain.current[link].chain_rotation.inverse();
             springs[link]
                 .turn(bearing.stiffness, lack.v * (2.0 * lack.w * bearing.stiffness * share));
         }

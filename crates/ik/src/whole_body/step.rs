@@ -91,7 +91,7 @@ impl Engine {
         let turned = goal.rotation.map(|rotation| {
             task(
                 None,
-                (rotation * self.chain.now[link].frame.inverse()).turn(),
+                (rotation * self.chain.current[link].chain_rotation.inverse()).rotation_vector(),
                 turning,
                 0.5 * ANGLE_LEVER,
             )

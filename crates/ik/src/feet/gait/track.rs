@@ -216,7 +216,7 @@ impl Tracks {
 
     pub fn is_turning(&self) -> bool {
         let [first, last] = self.span.map(|sample| self.trunk[sample].1);
-        yaw_of(last * first.inverse()).turn().abs() > 0.5
+        yaw_of(last * first.inverse()).approx_angle().abs() > 0.5
     }
 
     /// FNV-1a, over words.

@@ -12,7 +12,7 @@ use crate::{
     },
     rig::tap::Intercept,
     whole_body::{
-        Balance, BodyGoal, Obstacle, Turn, Vector, WholeBody, blame::Suspects, engine::Engine,
+        Balance, BodyGoal, Obstacle, Rotation, Vector, WholeBody, blame::Suspects, engine::Engine,
         goal::Bearing, obstacle::Shape,
     },
 };
@@ -157,7 +157,7 @@ struct Kept<Links, Pins, Tips, Obstacles> {
 }
 
 /// The core and the translation of the posture and of the last input, the tension, and the bearing.
-type KeptLink = ([(Turn, Vector); 2], f64, Option<(Turn, f64)>);
+type KeptLink = ([(Rotation, Vector); 2], f64, Option<(Rotation, f64)>);
 
 /// A tip's goal in chain space, the force on it, and what is to blame if it misses.
 #[derive(Serialize, Deserialize)]
@@ -169,7 +169,7 @@ impl Engine {
         let link = |link: usize| -> KeptLink {
             let Bearing { rotation, stiffness } = aims.bearings[link];
             (
-                [self.chain.now[link], self.input[link]].map(|at| (at.core, at.translation)),
+                [self.chain.current[link], self.input[link]].map(|at| (at.core, at.translation)),
                 self.state.tensions[link],
                 (stiffness != 0.0).then_some((rotation, stiffness)),
             )
@@ -205,7 +205,7 @@ impl Engine {
         (self.is_warm, self.state.calm) = (kept.is_warm, kept.calm);
         for (link, (placed, tension, bearing)) in kept.links.into_iter().enumerate() {
             for (at, kept) in
-                [&mut self.chain.now[link], &mut self.input[link]].into_iter().zip(placed)
+                [&mut self.chain.current[link], &mut self.input[link]].into_iter().zip(placed)
             {
                 (at.core, at.translation) = kept;
             }

@@ -69,7 +69,7 @@ impl<T: Real> Ball<T> {
     }
 
     fn stopped(&self, swing: Vec3<T>, twist: HalfAngle<T>) -> Quat<T> {
-        let swing = Quat::from_turn(self.nearest_swing(swing) * T::of(4.0));
+        let swing = Quat::from_rotation_vector(self.nearest_swing(swing) * T::of(4.0));
         swing * twist.stopped_at(self.twist.stop).about_x()
     }
 
@@ -147,7 +147,7 @@ impl<T: Real> Ball<T> {
         let [outward, along] = self.bearings(swing);
         let chart = (T::one() + swing.length_squared()) * T::of(0.25);
         let swing = swing + (outward * steps[0] + along * steps[1]) * chart;
-        self.stopped(swing, twist.plus(HalfAngle::from_turn(steps[2])))
+        self.stopped(swing, twist.plus(HalfAngle::from_approx_angle(steps[2])))
     }
 
     pub fn stop(&self, core: Quat<T>, motion: usize, high: bool) -> Stop<T> {
@@ -169,5 +169,5 @@ fn split<T: Real>(core: Quat<T>) -> (Vec3<T>, HalfAngle<T>) {
     let twist = HalfAngle::raw_about_x(core).unit();
     let Quat { v: Vec3 { x, y, z }, w } = core;
     let swing = Vec3::new(T::zero(), y * twist.cos - z * twist.sin, z * twist.cos + y * twist.sin);
-    (swing * (T::one() / (T::one() + w * twist.cos + x * twist.sin)), twist.short())
+    (swing * (T::one() / (T::one() + w * twist.cos + x * twist.sin)), twist.shortest())
 }

@@ -96,8 +96,9 @@ impl<T: Real> Span<T> {
         if !self.has_stops() {
             return [zero.like(f64::NEG_INFINITY), zero.like(f64::INFINITY)];
         }
-        let (stop, back) = (self.stop.spread(zero), angle.short().negated());
-        let (low, high) = (stop.negated().plus(back).turn(), stop.plus(back).turn());
+        let (stop, back) = (self.stop.spread(zero), angle.shortest().negated());
+        let (low, high) =
+            (stop.negated().plus(back).approx_angle(), stop.plus(back).approx_angle());
         [low.at_most(zero), high.at_least(zero)]
     }
 
@@ -325,8 +326,9 @@ impl<T: Real> Turning<T> {
         match self {
             // The short way may lie across the gap between the stops.
             Self::Hinge(span) if span.has_stops() => {
-                let [from, to] = [from, to].map(|core| HalfAngle::raw_about_x(core).short().turn());
-                HalfAngle::from_turn(from + (to - from) * share).about_x()
+                let [from, to] =
+                    [from, to].map(|core| HalfAngle::raw_about_x(core).shortest().approx_angle());
+                HalfAngle::from_approx_angle(from + (to - from) * share).about_x()
             }
             _ => self.nearest(from.nlerp(to, share)),
         }
@@ -336,7 +338,7 @@ impl<T: Real> Turning<T> {
     pub fn select(&self, shares: [T; 3]) -> Quat<T> {
         match self {
             Self::Never | Self::Any => {
-                Quat::from_turn(Vec3::new(shares[0], shares[1], shares[2]) * T::of(3.0))
+                Quat::from_rotation_vector(Vec3::new(shares[0], shares[1], shares[2]) * T::of(3.0))
             }
             Self::Hinge(span) => span.at(shares[0]).about_x(),
             Self::Ball(ball) => ball.select(shares),

@@ -82,11 +82,14 @@ impl<T: Real> Turning<T> {
     pub fn moved(&self, core: Quat<T>, steps: [T; 3]) -> Quat<T> {
         match self {
             Self::Never => core,
-            Self::Any => (Quat::from_turn(Vec3::new(steps[0], steps[1], steps[2])) * core).tidied(),
+            Self::Any => (Quat::from_rotation_vector(Vec3::new(steps[0], steps[1], steps[2]))
+                * core)
+                .renormalized(),
             Self::Hinge(span) => {
-                let angle = HalfAngle::raw_about_x(core).plus(HalfAngle::from_turn(steps[0]));
+                let angle =
+                    HalfAngle::raw_about_x(core).plus(HalfAngle::from_approx_angle(steps[0]));
                 if angle.passes(span.stop) { angle.stopped_at(span.stop) } else { angle }
-                    .tidied()
+                    .renormalized()
                     .about_x()
             }
             Self::Ball(ball) => ball.moved(core, steps),

@@ -5,7 +5,7 @@ use crate::math::{HalfAngle, Quat, Real, Vec3};
 
 impl<T: Real> Span<T> {
     fn radians_left(&self, angle: HalfAngle<T>) -> [T; 2] {
-        let (now, stop) = (angle.unit().short().radians(), self.stop.radians());
+        let (now, stop) = (angle.unit().shortest().radians(), self.stop.radians());
         if self.has_stops() { [-stop - now, stop - now] } else { unbounded() }
     }
 }

@@ -8,7 +8,7 @@ use crate::{
     math::{HalfAngle, Lane, Lanes, Quat, Real, Vec3, Wide},
     rig::freedom::Turning,
     solver::{
-        chain::{Chain, Link, Placed, place},
+        chain::{Chain, Link, LinkPose, place},
         descent::{Poses, departure},
         goal::Request,
         iterate::{Arch, is_near_stop},
@@ -22,7 +22,7 @@ type Mask<T, S> = <Wide<T, S> as Lane>::Mask;
 
 /// As a [`Chain`], everything is in chain space.
 pub(crate) struct Group<T: Real, S: Simd> {
-    pub now: [Placed<Wide<T, S>>; MOST_LINKS],
+    pub now: [LinkPose<Wide<T, S>>; MOST_LINKS],
     /// Of the bone from each link's parent.
     pub lengths: [Wide<T, S>; MOST_LINKS],
     pub goal: Vec3<Wide<T, S>>,
@@ -47,17 +47,17 @@ impl<T: Real, S: Simd> Group<T, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(simd: S) -> Self {
         let zero = Wide::splat(simd, T::zero());
-        let (blank, none) = (Placed::blank(zero), zero.below(zero));
+        let (blank, none) = (LinkPose::blank(zero), zero.below(zero));
         Self {
             now: [blank; MOST_LINKS],
             lengths: [zero; MOST_LINKS],
-            goal: blank.position,
+            goal: blank.chain_position,
             unit: zero,
             tolerance: zero,
             iterations: zero,
             searching: none,
             usual: none,
-            pole: blank.position,
+            pole: blank.chain_position,
             rotation: None,
             size: zero,
             distance: zero,
@@ -77,7 +77,7 @@ impl<T: Real, S: Simd> Group<T, S> {
     /// From the tip to the goal.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gap(&self, links: &[Link<T>]) -> Vec3<Wide<T, S>> {
-        self.goal - self.now[links.len() - 1].position
+        self.goal - self.now[links.len() - 1].chain_position
     }
 
     /// Where `gap` is within `slack` times the tolerance.
@@ -139,7 +139,7 @@ impl<T: Real, S: Simd> Group<T, S> {
             let is_even = departure(local.scale, local.scale.x)
                 .below(local.scale.x * one.like(4.0 * T::ROUNDING));
             self.usual &= is_even & (untidy * untidy).below(one.like(T::ROUNDING));
-            let mut core = local.rotation.tidied();
+            let mut core = local.rotation.renormalized();
             if link.freedom.is_limited() {
                 let given = link.freedom.core_of(core);
                 core = link.freedom.turning.nearest_each(given);
@@ -157,7 +157,7 @@ impl<T: Real, S: Simd> Group<T, S> {
                 origin = local.translation;
             } else {
                 let mut offset = local.translation * scale;
-                if let Some(exit) = links[index - 1].exit {
+                if let Some(exit) = links[index - 1].post_rotation {
                     offset = exit.spread(one).rotate(offset);
                 }
                 (self.now[index].offset, self.lengths[index]) = (offset, offset.length());
@@ -173,22 +173,22 @@ impl<T: Real, S: Simd> Group<T, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn curl(&mut self, links: &[Link<T>]) {
         let (tip, zero) = (links.len() - 1, self.unit.like(0.0));
-        let (line, middle) = (self.now[tip].position, self.now[tip / 2].position);
+        let (line, middle) = (self.now[tip].chain_position, self.now[tip / 2].chain_position);
         let joints = links[1..tip].iter().filter(|link| link.turns()).count();
         let Some(arch) = Arch::new(line, self.unit, joints, [self.goal, self.pole, middle]) else {
             return;
         };
         let bent = self.searching & zero.below(arch.each);
         for (index, link) in links.iter().enumerate().take(tip).skip(1) {
-            self.turn(link, index, arch.turn(link, self.now[index].frame), bent);
+            self.turn(link, index, arch.turn(link, self.now[index].chain_rotation), bent);
         }
         place(links, &mut self.now);
-        let back = Quat::raw_arc(self.now[tip].position.unit(), line.unit(), middle).unit();
-        let eased = if links[0].give < T::one() { bent } else { zero.below(zero) };
+        let back = Quat::raw_arc(self.now[tip].chain_position.unit(), line.unit(), middle).unit();
+        let eased = if links[0].compliance < T::one() { bent } else { zero.below(zero) };
         self.turn(
             &links[0],
             0,
-            back.replaced(eased, |lane| back.lane(lane).share(links[0].give)),
+            back.replaced(eased, |lane| back.lane(lane).fraction(links[0].compliance)),
             bent,
         );
         place(links, &mut self.now);
@@ -215,14 +215,14 @@ impl<T: Real, S: Simd> Group<T, S> {
         self.distance = Wide::pick(arrived, gap.length() * self.size, one.like(f64::INFINITY));
         if let Some(rotation) = self.rotation {
             let at = &mut self.now[tip];
-            at.core = (at.core * at.frame.inverse() * rotation).unit();
+            at.core = (at.core * at.chain_rotation.inverse() * rotation).unit();
         }
         for (link, at) in links[..tip].iter().zip(&mut self.now) {
             if link.freedom.is_limited() {
                 at.core =
                     link.freedom.before.spread(one) * at.core * link.freedom.after.spread(one);
             }
-            at.core = at.core.tidied();
+            at.core = at.core.renormalized();
         }
     }
 

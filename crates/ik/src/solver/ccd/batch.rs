@@ -94,16 +94,16 @@ fn sweep<T: Real, S: Simd>(
         let at = &mut group.now[index];
         let (mut core, offset) = (at.core, at.offset);
         if link.turns() {
-            let to = at.frame.unrotate(goal - at.position);
+            let to = at.chain_rotation.unrotate(goal - at.chain_position);
             let (turn, is_opposite) = match link.freedom.turning {
                 Turning::Hinge(_) => (Ratio::about_x(point, to, [zero; 2]), zero.below(zero)),
                 _ => Ratio::between(point, to),
             };
             core = link.freedom.turning.nearest_each(core * style.part(turn, shares.next(link)));
-            at.core = Quat::pick(group.searching, core.tidied(), at.core);
+            at.core = Quat::pick(group.searching, core.renormalized(), at.core);
             group.give_up(group.searching & is_opposite);
         }
-        point = link.mounted(core).rotate(point) + offset;
+        point = link.with_pre_rotation(core).rotate(point) + offset;
     }
     place(links, &mut group.now);
 }

@@ -85,7 +85,7 @@ impl<T: Real> Ccd<T> {
     /// Caps a joint's turn in one sweep, in radians, which spreads a large bend over more joints.
     /// There is no cap by default, nor at π or above.
     pub fn set_max_step(&mut self, radians: T) {
-        let cap = HalfAngle::of(non_negative(radians)).turn();
+        let cap = HalfAngle::of(non_negative(radians)).approx_angle();
         self.sweeps.style.cap = if radians < T::pi() { cap } else { T::of(f64::INFINITY) };
         self.max_step = (radians < T::pi()).then_some(radians);
     }

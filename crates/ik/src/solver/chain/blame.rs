@@ -29,7 +29,7 @@ impl<T: Real> Chain<T> {
         if let Some(cause) = self.out_of_reach(target) {
             return (cause, tip.joint);
         }
-        if target.hold < T::one() || self.meets(target, T::one()) {
+        if target.blend < T::one() || self.meets(target, T::one()) {
             let cause = if target.weight < T::one() { Cause::Weight } else { Cause::Softened };
             return (cause, tip.joint);
         }
@@ -39,8 +39,8 @@ impl<T: Real> Chain<T> {
         if ending == Ending::CutShort {
             return (Cause::Budget, tip.joint);
         }
-        let placed = target.is_placed(&self.now, &self.space, T::one());
-        let only_turned = placed && target.eased.rotation.is_some();
+        let placed = target.is_placed(&self.current, &self.space, T::one());
+        let only_turned = placed && target.faded.rotation.is_some();
         let strain = self.strain(target, only_turned && self.position_first);
         if let Some(rival) = strain.rival {
             (Cause::Conflict, rival)
@@ -79,17 +79,19 @@ impl<T: Real> Chain<T> {
 
     /// In a chain of nothing but hinges, the topmost whose axis the gap lies along.
     fn hinge_across_gap(&self, target: &Target<T>) -> Option<usize> {
-        let gap = target.gap(&target.eased, &self.now)?.unit();
+        let gap = target.gap(&target.faded, &self.current)?.unit();
         let turning = || self.lineage(target.link).skip(1).filter(|&link| self.links[link].turns());
         let all_hinges = turning().all(|link| self.links[link].freedom.turning.motion_count() == 1);
         turning()
-            .filter(|&link| all_hinges && self.now[link].frame.x_axis().dot(gap).abs() > T::of(0.5))
+            .filter(|&link| {
+                all_hinges && self.current[link].chain_rotation.x_axis().dot(gap).abs() > T::of(0.5)
+            })
             .last()
     }
 
     /// Why bone lengths alone rule a goal out, if they do.
     pub fn out_of_reach(&self, target: &Target<T>) -> Option<Cause<T>> {
-        let goal = target.asked.position?;
+        let goal = target.requested.position?;
         let distortion = self.distortion();
         let (distance, direction) = (goal.length(), goal.unit());
         let direction = if distance > T::zero() { direction } else { Vec3::axes()[0] };
@@ -105,32 +107,36 @@ impl<T: Real> Chain<T> {
     /// A link that may not turn, and is to blame for it: the topmost, when too few joints are left
     /// to reach everything that the bones could.
     fn frozen_link(&self, target: &Target<T>) -> Option<usize> {
-        let above = || self.lineage(target.link).skip(usize::from(target.eased.sight.is_none()));
+        let above = || self.lineage(target.link).skip(usize::from(target.faded.aim.is_none()));
         let frozen = |&link: &usize| !self.links[link].turns() && !self.links[link].slides();
         let moving = above().filter(|link| !frozen(link)).count() + self.gears.len();
         above()
             .filter(frozen)
-            .filter(|&link| self.links[link].answerable)
+            .filter(|&link| self.links[link].may_be_blamed)
             .last()
             .filter(|_| moving < 2)
     }
 
     fn strain(&self, target: &Target<T>, tip_only: bool) -> Strain<T> {
-        let effector = target.effector(&self.now);
-        let gap = target.gap(&target.eased, &self.now).filter(|_| !tip_only).unwrap_or_default();
+        let effector = target.effector(&self.current);
+        let gap =
+            target.gap(&target.faded, &self.current).filter(|_| !tip_only).unwrap_or_default();
         let force = gap * (T::one() / self.unit);
-        let mut turn = target.turn_left(&self.now).unwrap_or_default().turn();
+        let mut turn = target.rotation_error(&self.current).unwrap_or_default().rotation_vector();
         if self.position_first && !tip_only {
             turn = Vec3::zero();
         }
-        if let Some(sight) = target.eased.sight {
-            turn += Quat::between(target.ahead(&self.now), sight - target.eye(&self.now)).turn();
+        if let Some(sight) = target.faded.aim {
+            turn += Quat::between(target.ahead(&self.current), sight - target.eye(&self.current))
+                .rotation_vector();
         }
         let torque = turn * T::of(ANGLE_LEVER * ANGLE_LEVER);
         let whole = force.length() + torque.length();
 
         let moment = |link: usize| {
-            torque + (effector - self.now[link].position).cross(force) * (T::one() / self.unit)
+            torque
+                + (effector - self.current[link].chain_position).cross(force)
+                    * (T::one() / self.unit)
         };
 
         let mut strain = Strain { stop: None, rival: None };
@@ -150,12 +156,15 @@ impl<T: Real> Chain<T> {
             }
         };
         for index in self.lineage(target.link).take(if tip_only { 1 } else { usize::MAX }) {
-            let (link, at) = (&self.links[index], &self.now[index]);
+            let (link, at) = (&self.links[index], &self.current[index]);
             let (turning, mut count) = (&link.freedom.turning, 0);
-            turning.motions(at.core, at.frame, |motion| {
-                feel((index, link.give), motion.axis.dot(moment(index)), motion.room, &|high| {
-                    (link.joint, turning.stop(at.core, count, high))
-                });
+            turning.motions(at.core, at.chain_rotation, |motion| {
+                feel(
+                    (index, link.compliance),
+                    motion.axis.dot(moment(index)),
+                    motion.room,
+                    &|high| (link.joint, turning.stop(at.core, count, high)),
+                );
                 count += 1;
             });
             self.slides(index, |motion| {
@@ -165,7 +174,7 @@ impl<T: Real> Chain<T> {
                     }
                     _ => (link.joint, Stop::Fixed),
                 };
-                feel((index, link.give), motion.axis.dot(force), motion.room, &end);
+                feel((index, link.compliance), motion.axis.dot(force), motion.room, &end);
             });
         }
         for (index, gear) in self.gears.iter().enumerate() {
@@ -177,7 +186,7 @@ impl<T: Real> Chain<T> {
                     sum + it.spin.dot(moment(it.link)) + it.drift.dot(force) / self.unit
                 });
             // A gear ties branches together, so any other goal may be holding it.
-            feel((0, gear.give), pull, self.gear_room(index), &|high| {
+            feel((0, gear.compliance), pull, self.gear_room(index), &|high| {
                 gear.mimic.stops[usize::from(high)]
             });
         }
@@ -190,7 +199,7 @@ impl<T: Real> Chain<T> {
         let rivals = self.targets.iter().filter(|other| {
             let distinct = !core::ptr::eq(*other, target);
             distinct
-                && other.engaged
+                && other.is_active
                 && other.priority >= target.priority
                 && below.contains(&other.link)
         });

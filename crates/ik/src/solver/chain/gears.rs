@@ -20,7 +20,7 @@ pub(crate) struct Gear<T: Real> {
     /// Each of its links, with the index of that joint among the mimic's members.
     links: Vec<(usize, usize)>,
     /// 1 less the stiffness of its stiffest joint.
-    pub give: T,
+    pub compliance: T,
 }
 
 /// How one link of a gear moves in chain space, for a step of 1.
@@ -63,16 +63,16 @@ impl<T: Real> Chain<T> {
                     limit => limit,
                 };
                 link.freedom = Freedom::new(&leader.clone().with_limit(narrowed));
-                link.give = T::one() - stiffness;
+                link.compliance = T::one() - stiffness;
                 self.leaders.push((first, mimic));
                 continue;
             }
             for &(link, _) in &links {
-                (self.links[link].freedom, self.links[link].answerable) =
+                (self.links[link].freedom, self.links[link].may_be_blamed) =
                     (Freedom::fixed(), is_held);
             }
             if !is_held {
-                self.gears.push(Gear { mimic, links, give: T::one() - stiffness });
+                self.gears.push(Gear { mimic, links, compliance: T::one() - stiffness });
             }
         }
     }
@@ -105,7 +105,7 @@ impl<T: Real> Chain<T> {
                 let member = &gear.mimic.members[member];
                 let farthest = [low, high].map(|led| {
                     let moved = member.axis.moved(member.axis.rest, member.follow(led)).translation;
-                    self.lift(link, Vec3::from(moved) - self.now[link].translation).length()
+                    self.lift(link, Vec3::from(moved) - self.current[link].translation).length()
                 });
                 let below = link..self.links[link].end;
                 for target in self.targets.iter_mut().filter(|it| below.contains(&it.link)) {
@@ -117,7 +117,7 @@ impl<T: Real> Chain<T> {
                 given + (given.within(low, high) - given) * self.gear_weight(gear),
             );
         }
-        self.place();
+        self.update_kinematics();
         Ok(())
     }
 
@@ -138,12 +138,12 @@ impl<T: Real> Chain<T> {
 
     /// The coordinate of a gear's leader.
     pub fn led(&self, gear: usize) -> T {
-        self.now[self.gears[gear].links[0].0].led
+        self.current[self.gears[gear].links[0].0].leader_coordinate
     }
 
     /// Puts a gear's leader at a coordinate, and its links where that has them. Positions and frames go stale.
     pub fn set_gear(&mut self, gear: usize, led: T) {
-        self.now[self.gears[gear].links[0].0].led = led;
+        self.current[self.gears[gear].links[0].0].leader_coordinate = led;
         // One that no goal pulls on is not written back, so it has to stay as the pose has it.
         if self.gear_weight(&self.gears[gear]) == T::zero() {
             return;
@@ -154,15 +154,15 @@ impl<T: Real> Chain<T> {
             let local = member.axis.moved(member.axis.rest, member.follow(led));
             match member.axis.slides {
                 true => self.translate(link, local.translation.into()),
-                false => self.now[link].core = local.rotation.into(),
+                false => self.current[link].core = local.rotation.into(),
             }
         }
     }
 
     /// Places a chain whose posture was blended, which leaves geared links only near their leaders.
-    pub fn place_blended(&mut self) {
+    pub fn update_blended(&mut self) {
         (0..self.gears.len()).for_each(|gear| self.set_gear(gear, self.led(gear)));
-        self.place();
+        self.update_kinematics();
     }
 
     /// How each link of a gear moves as its leader's coordinate grows by `by`.
@@ -175,7 +175,11 @@ impl<T: Real> Chain<T> {
                 let shift = self.lift(link, (member.axis.rest.rotation * axis).into());
                 LinkMotion { link, spin: none, drift: self.parent_frame(link).rotate(shift) }
             } else {
-                LinkMotion { link, spin: self.now[link].frame.rotate(axis.into()), drift: none }
+                LinkMotion {
+                    link,
+                    spin: self.current[link].chain_rotation.rotate(axis.into()),
+                    drift: none,
+                }
             }
         })
     }

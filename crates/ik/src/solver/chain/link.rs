@@ -16,13 +16,13 @@ pub(crate) struct Link<T: Real> {
     pub end: usize,
     pub freedom: Freedom<T>,
     /// 1 less the stiffness.
-    pub give: T,
+    pub compliance: T,
     /// Whether a report may blame it for not moving: false if the solver chose to leave it.
-    pub answerable: bool,
+    pub may_be_blamed: bool,
     /// From the parent's frame to where the core begins, if that is any turn at all.
-    pub mount: Option<Quat<T>>,
+    pub pre_rotation: Option<Quat<T>>,
     /// From this link's frame to the joint's own, likewise.
-    pub exit: Option<Quat<T>>,
+    pub post_rotation: Option<Quat<T>>,
     /// Of the joint's own frame, in chain space.
     pub scale: Vec3<T>,
     pub(super) local_scale: Vec3<T>,
@@ -38,27 +38,27 @@ pub(crate) struct Link<T: Real> {
 
 /// What a solve changes.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Placed<T> {
+pub(crate) struct LinkPose<T> {
     pub core: Quat<T>,
     /// In the parent link's frame.
     pub offset: Vec3<T>,
     /// The same offset as the pose has it.
     pub translation: Vec3<T>,
-    /// In chain space, as of the last [`Chain::place`].
-    pub position: Vec3<T>,
+    /// In chain space, as of the last [`Chain::update_kinematics`].
+    pub chain_position: Vec3<T>,
     /// Likewise.
-    pub frame: Quat<T>,
+    pub chain_rotation: Quat<T>,
     /// On the first link of a [`Gear`](super::Gear), the leader's coordinate.
-    pub led: T,
+    pub leader_coordinate: T,
 }
 
-impl<T: Real> Default for Placed<T> {
+impl<T: Real> Default for LinkPose<T> {
     fn default() -> Self {
         Self::blank(T::zero())
     }
 }
 
-impl<L: Lane> Placed<L> {
+impl<L: Lane> LinkPose<L> {
     /// Unturned, at the origin.
     #[inline(always)]
     pub fn blank(like: L) -> Self {
@@ -67,24 +67,24 @@ impl<L: Lane> Placed<L> {
             core: none,
             offset: zero,
             translation: zero,
-            position: zero,
-            frame: none,
-            led: zero.x,
+            chain_position: zero,
+            chain_rotation: none,
+            leader_coordinate: zero.x,
         }
     }
 
     /// The core after a turn in chain space, legal or not.
     #[inline(always)]
     pub fn core_after(&self, turn: Quat<L>) -> Quat<L> {
-        (self.core * Quat { v: self.frame.unrotate(turn.v), w: turn.w }).tidied()
+        (self.core * Quat { v: self.chain_rotation.unrotate(turn.v), w: turn.w }).renormalized()
     }
 }
 
 impl<T: Real> Link<T> {
     /// The turn from the parent's frame to this link's.
     #[inline(always)]
-    pub fn mounted<L: Lane>(&self, core: Quat<L>) -> Quat<L> {
-        match self.mount {
+    pub fn with_pre_rotation<L: Lane>(&self, core: Quat<L>) -> Quat<L> {
+        match self.pre_rotation {
             Some(mount) => mount.spread(core.w) * core,
             None => core,
         }
@@ -92,8 +92,8 @@ impl<T: Real> Link<T> {
 
     /// The core that gives this turn from the parent's frame.
     #[inline(always)]
-    pub fn unmounted(&self, turn: Quat<T>) -> Quat<T> {
-        match self.mount {
+    pub fn without_pre_rotation(&self, turn: Quat<T>) -> Quat<T> {
+        match self.pre_rotation {
             Some(mount) => mount.inverse() * turn,
             None => turn,
         }
@@ -101,9 +101,9 @@ impl<T: Real> Link<T> {
 
     /// Takes a vector from the joint's own frame to this link's.
     #[inline(always)]
-    pub fn adopt(&self, vector: Vec3<T>) -> Vec3<T> {
+    pub fn vector_from_joint(&self, vector: Vec3<T>) -> Vec3<T> {
         let scaled = vector.scaled(self.scale);
-        match self.exit {
+        match self.post_rotation {
             Some(exit) => exit.rotate(scaled),
             None => scaled,
         }
@@ -111,18 +111,18 @@ impl<T: Real> Link<T> {
 
     #[inline(always)]
     pub fn turns(&self) -> bool {
-        self.give > T::zero() && !matches!(self.freedom.turning, Turning::Never)
+        self.compliance > T::zero() && !matches!(self.freedom.turning, Turning::Never)
     }
 
     /// With no limit and no stiffness.
     #[inline(always)]
     pub fn turns_freely(&self) -> bool {
-        matches!(self.freedom.turning, Turning::Any) && self.give == T::one()
+        matches!(self.freedom.turning, Turning::Any) && self.compliance == T::one()
     }
 
     #[inline(always)]
     pub fn slides(&self) -> bool {
-        self.give > T::zero() && !matches!(self.freedom.sliding, Sliding::Never)
+        self.compliance > T::zero() && !matches!(self.freedom.sliding, Sliding::Never)
     }
 }
 
@@ -131,27 +131,27 @@ pub(super) fn lineage<T: Real>(links: &[Link<T>], link: usize) -> impl Iterator<
 }
 
 #[inline(always)]
-pub(crate) fn place<T: Real, L: Lane>(links: &[Link<T>], placed: &mut [Placed<L>]) {
+pub(crate) fn place<T: Real, L: Lane>(links: &[Link<T>], placed: &mut [LinkPose<L>]) {
     let placed = &mut placed[..links.len()];
-    let (mut position, mut frame) = (placed[0].offset, links[0].mounted(placed[0].core));
-    (placed[0].position, placed[0].frame) = (position, frame);
+    let (mut position, mut frame) = (placed[0].offset, links[0].with_pre_rotation(placed[0].core));
+    (placed[0].chain_position, placed[0].chain_rotation) = (position, frame);
     for (index, link) in links.iter().enumerate().skip(1) {
         // Along a branch, the parent is still in registers.
         if link.parent + 1 != index {
-            Placed { position, frame, .. } = placed[link.parent];
+            LinkPose { chain_position: position, chain_rotation: frame, .. } = placed[link.parent];
         }
         let at = &mut placed[index];
         position += frame.rotate(at.offset);
-        frame = frame * link.mounted(at.core);
-        (at.position, at.frame) = (position, frame);
+        frame = frame * link.with_pre_rotation(at.core);
+        (at.chain_position, at.chain_rotation) = (position, frame);
     }
 }
 
 /// Moves `posture` by `share` toward `other`. Positions, frames and geared links go stale.
 pub(crate) fn blend<T: Real>(
     links: &[Link<T>],
-    posture: &mut [Placed<T>],
-    other: &[Placed<T>],
+    posture: &mut [LinkPose<T>],
+    other: &[LinkPose<T>],
     share: T,
 ) {
     for ((link, at), other) in links.iter().zip(posture).zip(other) {
@@ -160,6 +160,6 @@ pub(crate) fn blend<T: Real>(
         }
         at.offset = at.offset.lerp(other.offset, share);
         at.translation = at.translation.lerp(other.translation, share);
-        at.led += (other.led - at.led) * share;
+        at.leader_coordinate += (other.leader_coordinate - at.leader_coordinate) * share;
     }
 }

@@ -30,7 +30,7 @@ impl<T: Real> Chain<T> {
             }
             target.weigh(share(request.goal.weight));
             target.offset = request.goal.offset;
-            target.own_axis = request.sight.map_or(Vec3::zero(), |sight| sight.axis);
+            target.own_axis = request.aim.map_or(Vec3::zero(), |sight| sight.axis);
             fading |= target.weight < T::one();
         }
         // A fading goal starts from the input as it is, inside its limits or not.
@@ -56,12 +56,12 @@ impl<T: Real> Chain<T> {
         }
         for target in &mut self.targets {
             if let (Some(rotation), Some(exit)) =
-                (&mut target.eased.rotation, self.links[target.link].exit)
+                (&mut target.faded.rotation, self.links[target.link].post_rotation)
             {
                 *rotation = *rotation * exit.inverse();
             }
         }
-        self.start.copy_from_slice(&self.now);
+        self.start.copy_from_slice(&self.current);
         Ok(())
     }
 
@@ -72,7 +72,7 @@ impl<T: Real> Chain<T> {
             return Err((Flaw::Pose, self.links[0].joint));
         }
         self.read(pose)?;
-        self.start.copy_from_slice(&self.now);
+        self.start.copy_from_slice(&self.current);
         Ok(())
     }
 
@@ -99,7 +99,7 @@ impl<T: Real> Chain<T> {
     fn ask(&mut self, index: usize, request: &Request<T>) {
         let target = &mut self.targets[index];
         let link = &self.links[target.link];
-        target.ask(request, &self.space, link, &self.now);
+        target.ask(request, &self.space, link, &self.current);
         target.reach = link.reach;
         if target.has_offset() {
             target.reach = link.reach.with_bone(target.point.length());
@@ -107,8 +107,9 @@ impl<T: Real> Chain<T> {
         let bones = match self.space.size {
             Some(size) => target.reach.bones() * size,
             None => {
-                let ends = lineage(&self.links, target.link).map(|link| self.now[link].position);
-                let (start, sum) = (target.effector(&self.now), T::zero());
+                let ends =
+                    lineage(&self.links, target.link).map(|link| self.current[link].chain_position);
+                let (start, sum) = (target.effector(&self.current), T::zero());
                 let add =
                     |(from, sum): (Vec3<T>, T), to| (to, sum + self.space.length_out(from - to));
                 ends.fold((start, sum), add).1
@@ -118,17 +119,17 @@ impl<T: Real> Chain<T> {
         let boneless = target.reach.bones() < T::of(1e6 * T::TINY).sqrt();
         let size = if boneless { request.goal.position.length() * T::of(1e-2) } else { bones };
         target.tolerance = self.tolerance.distance_for(size);
-        let sight = target.asked.sight.filter(|_| !target.sight_is_direction);
-        let away = target.asked.position.or(sight).unwrap_or_default();
+        let sight = target.requested.aim.filter(|_| !target.aims_at_direction);
+        let away = target.requested.position.or(sight).unwrap_or_default();
         let unit =
             if boneless { away.length().at_least(T::of(1e-9)) } else { target.reach.bones() };
         self.unit = self.unit.at_least(unit);
         if !away.length_squared().is_finite() {
             self.flaw = Some((Flaw::Goal, link.joint));
         } else if let Some(sight) = sight {
-            let rounding = request.sight.map_or(T::zero(), |sight| sight.point.length()) + bones;
-            let distance = self.space.length_out(sight - target.effector(&self.now));
-            if distance <= rounding * T::of(8.0 * T::ROUNDING) && target.engaged {
+            let rounding = request.aim.map_or(T::zero(), |sight| sight.point.length()) + bones;
+            let distance = self.space.length_out(sight - target.effector(&self.current));
+            if distance <= rounding * T::of(8.0 * T::ROUNDING) && target.is_active {
                 self.flaw = Some((Flaw::AimAtSelf, link.joint));
             }
         }

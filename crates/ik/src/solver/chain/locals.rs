@@ -1,6 +1,6 @@
 //! From local transforms to links, and back.
 
-use super::{Chain, Placed, load::Unusable};
+use super::{Chain, LinkPose, load::Unusable};
 use crate::{
     LocalPose, Reach,
     math::{Quat, Real, Vec3, accelerated},
@@ -53,8 +53,8 @@ impl<T: Real> Chain<T> {
         for target in &mut self.targets {
             let link = &self.links[target.link];
             if target.has_offset() || target.own_axis != Vec3::zero() {
-                target.point = link.adopt(target.offset);
-                target.axis = link.adopt(target.own_axis).unit();
+                target.point = link.vector_from_joint(target.offset);
+                target.axis = link.vector_from_joint(target.own_axis).unit();
             } else {
                 target.point = Vec3::zero();
             }
@@ -66,7 +66,8 @@ impl<T: Real> Chain<T> {
             return Ok(());
         }
         let broken = |&index: &usize| {
-            let Placed { position, frame, .. } = self.now[index];
+            let LinkPose { chain_position: position, chain_rotation: frame, .. } =
+                self.current[index];
             !(position.length_squared() + frame.w + self.links[index].scale.length()).is_finite()
         };
         let index = (0..self.links.len()).find(broken).unwrap_or(0);
@@ -79,9 +80,15 @@ impl<T: Real> Chain<T> {
             return Above::default();
         }
         let parent = self.links[index].parent;
-        let (link, at) = (&self.links[parent], &self.now[parent]);
+        let (link, at) = (&self.links[parent], &self.current[parent]);
         let scale = Some(link.scale).filter(|&scale| scale != Vec3::one());
-        Above { scale, exit: link.exit, reach: link.reach, position: at.position, frame: at.frame }
+        Above {
+            scale,
+            exit: link.post_rotation,
+            reach: link.reach,
+            position: at.chain_position,
+            frame: at.chain_rotation,
+        }
     }
 
     /// Reads links from `first` on, to the end of their branch or to one that is unfinished. On the
@@ -95,7 +102,7 @@ impl<T: Real> Chain<T> {
     ) -> Stop<T> {
         let Above { scale, mut exit, mut reach, mut position, mut frame } = self.above(first);
         let is_unusual = reframe || scale.is_some();
-        let (links, now) = (&mut self.links[first..], &mut self.now[first..]);
+        let (links, now) = (&mut self.links[first..], &mut self.current[first..]);
         let mut index = first;
         for (link, at) in links.iter_mut().zip(now) {
             let local = Local::from(pose.local(link.joint));
@@ -106,13 +113,20 @@ impl<T: Real> Chain<T> {
             } else if let Some(exit) = exit {
                 offset = exit.rotate(offset);
             }
-            let (core, excess) = link.freedom.split(local.rotation.renewed());
+            let (core, excess) = link.freedom.split(local.rotation.ensure_unit());
             let length = offset.length();
             (reach, position) = (reach.with_bone(length), position + frame.rotate(offset));
-            (frame, exit) = (frame * link.mounted(core), link.exit);
+            (frame, exit) = (frame * link.with_pre_rotation(core), link.post_rotation);
             (link.corrected, link.length, link.reach) = (excess.is_some(), length, reach);
             (link.local_scale, link.scale) = (local.scale, local.scale);
-            *at = Placed { core, offset, translation: local.translation, position, frame, ..*at };
+            *at = LinkPose {
+                core,
+                offset,
+                translation: local.translation,
+                chain_position: position,
+                chain_rotation: frame,
+                ..*at
+            };
             if is_unusual
                 || local.scale != Vec3::one()
                 || excess.is_some()
@@ -149,7 +163,7 @@ impl<T: Real> Chain<T> {
             self.read_slide(index, above.reach);
         }
         if *reframe || slides {
-            self.place_link(index);
+            self.update_link(index);
         }
     }
 
@@ -165,17 +179,17 @@ impl<T: Real> Chain<T> {
     /// what a fading goal leaves of an `excess`. That rides on the exit, so solvers never see it.
     #[cold]
     fn frame_link(&mut self, index: usize, above_scale: Vec3<T>, excess: Option<Quat<T>>) {
-        let above_exit = self.links[self.links[index].parent].exit.filter(|_| index > 0);
+        let above_exit = self.links[self.links[index].parent].post_rotation.filter(|_| index > 0);
         let link = &mut self.links[index];
-        let kept = excess.map(|excess| excess.share(T::one() - link.weight)).unwrap_or_default();
+        let kept = excess.map(|excess| excess.fraction(T::one() - link.weight)).unwrap_or_default();
         let mut frames =
             link.freedom.is_limited().then(|| (link.freedom.before, kept * link.freedom.after));
         if above_scale.reverses() {
             let (flip, (before, after)) = (Quat::flip(above_scale), frames.unwrap_or_default());
             frames = Some((flip * before, after * flip.inverse()));
         }
-        link.exit = frames.map(|(_, after)| after);
-        link.mount = match (above_exit, frames) {
+        link.post_rotation = frames.map(|(_, after)| after);
+        link.pre_rotation = match (above_exit, frames) {
             (Some(exit), Some((before, _))) => Some(exit * before),
             (exit, frames) => exit.or(frames.map(|(before, _)| before)),
         };
@@ -184,18 +198,18 @@ impl<T: Real> Chain<T> {
     /// Brings a sliding joint onto its rail or its plane, and adds its travel to `reach`, which is its parent's.
     #[inline(never)]
     fn read_slide(&mut self, index: usize, reach: Reach<T>) {
-        let (sliding, given) = (self.links[index].freedom.sliding, self.now[index].translation);
+        let (sliding, given) = (self.links[index].freedom.sliding, self.current[index].translation);
         if let Some(legal) = sliding.correction(given) {
             self.links[index].corrected = true;
             self.translate(index, given.lerp(legal, self.links[index].weight));
         }
         let mut travel = T::of(f64::INFINITY);
         if let Sliding::Rail(rail) = sliding {
-            let [low, high] = rail.room(self.now[index].translation);
+            let [low, high] = rail.room(self.current[index].translation);
             travel = high.max(-low) * self.lift(index, rail.axis).length();
         }
         let link = &mut self.links[index];
-        link.length = self.now[index].offset.length();
+        link.length = self.current[index].offset.length();
         link.reach = reach.with_bone(link.length).with_travel(travel);
     }
 
@@ -203,21 +217,22 @@ impl<T: Real> Chain<T> {
     #[inline]
     fn is_finite(&self) -> bool {
         self.targets.iter().all(|target| {
-            let at = &self.now[target.link];
-            (at.position.length_squared() + at.frame.dot(at.frame)).is_finite()
+            let at = &self.current[target.link];
+            (at.chain_position.length_squared() + at.chain_rotation.dot(at.chain_rotation))
+                .is_finite()
         })
     }
 
     #[inline(always)]
     pub(super) fn local_rotation(&self, index: usize) -> Quat<T> {
         let link = &self.links[index];
-        let Some(exit) = link.exit.filter(|_| link.corrected) else {
-            return link.freedom.local_of(self.now[index].core);
+        let Some(exit) = link.post_rotation.filter(|_| link.corrected) else {
+            return link.freedom.local_of(self.current[index].core);
         };
         let above = if index == 0 { Vec3::one() } else { self.links[link.parent].scale };
         // `exit` holds what is left of the excess, then undoes the flip of any mirror above.
         let after = if above.reverses() { exit * Quat::flip(above) } else { exit };
-        link.freedom.before * self.now[index].core * after
+        link.freedom.before * self.current[index].core * after
     }
 
     /// Writes the joints that have moved.
@@ -231,10 +246,10 @@ impl<T: Real> Chain<T> {
             if link.weight == T::zero() {
                 continue;
             }
-            let (now, start) = (&self.now[index], &self.start[index]);
+            let (now, start) = (&self.current[index], &self.start[index]);
             let limited = link.freedom.is_limited();
             if now.core != start.core || (link.corrected && limited) {
-                pose.set_rotation(link.joint, self.local_rotation(index).tidied().into());
+                pose.set_rotation(link.joint, self.local_rotation(index).renormalized().into());
             }
             if now.translation != start.translation || (link.corrected && link.freedom.is_guided())
             {

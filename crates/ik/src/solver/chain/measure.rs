@@ -41,22 +41,24 @@ impl<T: Real> Chain<T> {
 
     #[inline(always)]
     pub fn meets(&self, target: &Target<T>, slack: T) -> bool {
-        target.is_placed(&self.now, &self.space, slack)
-            && target.is_turned(&self.now, &self.space, &self.tolerance, slack)
+        target.is_placed(&self.current, &self.space, slack)
+            && target.is_turned(&self.current, &self.space, &self.tolerance, slack)
     }
 
     /// Whether every engaged goal is within tolerance.
     #[inline]
     pub fn is_solved(&self) -> bool {
-        self.targets.iter().all(|target| !target.engaged || self.meets(target, T::one()))
+        self.targets.iter().all(|target| !target.is_active || self.meets(target, T::one()))
     }
 
     /// A goal's squared errors of position and of angle, in units of the chain's length.
     #[inline]
     pub fn errors(&self, target: &Target<T>) -> [T; 2] {
-        let gap = target.gap(&target.eased, &self.now).unwrap_or_default();
-        let turn = target.turn_left(&self.now).map_or(T::zero(), |q| q.turn().length_squared());
-        let aim = target.aim_error(&target.eased, &self.now, &self.space).unwrap_or_default();
+        let gap = target.gap(&target.faded, &self.current).unwrap_or_default();
+        let turn = target
+            .rotation_error(&self.current)
+            .map_or(T::zero(), |q| q.rotation_vector().length_squared());
+        let aim = target.aim_error(&target.faded, &self.current, &self.space).unwrap_or_default();
         let angles = (turn + aim * T::of(4.0)) * T::of(super::ANGLE_LEVER * super::ANGLE_LEVER);
         [gap.length_squared() / (self.unit * self.unit), angles]
     }
@@ -67,9 +69,9 @@ impl<T: Real> Chain<T> {
     pub fn least_gain(&self, error: T) -> T {
         let unit = self.unit * self.space.size.unwrap_or(T::one());
         let finest = self.targets.iter().fold(T::one(), |finest, target| {
-            let wish = &target.eased;
+            let wish = &target.faded;
             let angle = self.tolerance.half_angle_sine() * T::of(2.0 * super::ANGLE_LEVER);
-            let turned = wish.rotation.is_some() || wish.sight.is_some();
+            let turned = wish.rotation.is_some() || wish.aim.is_some();
             let finest = if turned { finest.at_most(angle) } else { finest };
             if wish.position.is_some() { finest.at_most(target.tolerance / unit) } else { finest }
         });
@@ -80,18 +82,19 @@ impl<T: Real> Chain<T> {
     pub fn report(&self, index: usize, ending: Ending) -> Report<T> {
         let target = &self.targets[index];
         let link = &self.links[target.link];
-        let gap = target.gap(&target.asked, &self.now);
+        let gap = target.gap(&target.requested, &self.current);
         let distance = gap.map_or(T::zero(), |gap| self.space.length_out(gap));
         let (mut turn, mut askew) = (T::zero(), false);
         let allowed = self.tolerance.half_angle_sine().powi(2);
-        if let Some(rotation) = target.asked.rotation {
-            let own_frame = self.now[target.link].frame * link.exit.unwrap_or_default();
+        if let Some(rotation) = target.requested.rotation {
+            let own_frame =
+                self.current[target.link].chain_rotation * link.post_rotation.unwrap_or_default();
             let left = rotation * own_frame.inverse();
-            (turn, askew) = (left.turn().length(), left.v.length_squared() > allowed);
+            (turn, askew) = (left.rotation_vector().length(), left.v.length_squared() > allowed);
         }
-        if let Some(error) = target.aim_error(&target.asked, &self.now, &self.space) {
+        if let Some(error) = target.aim_error(&target.requested, &self.current, &self.space) {
             let cos = (T::one() - error).at_least(T::zero()).sqrt();
-            turn = turn.at_least(HalfAngle { cos, sin: error.sqrt() }.turn());
+            turn = turn.at_least(HalfAngle { cos, sin: error.sqrt() }.approx_angle());
             askew |= error > allowed;
         }
         let short = !distance.is_finite() || distance > target.tolerance;

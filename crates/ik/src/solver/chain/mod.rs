@@ -20,11 +20,11 @@ use alloc::{collections::BTreeMap, vec, vec::Vec};
 use self::link::lineage;
 pub(crate) use self::{
     gears::Gear,
-    link::{Link, Placed, blend, place},
+    link::{Link, LinkPose, blend, place},
     load::Unusable,
     measure::{Ending, least_gain},
     space::Space,
-    target::{ANGLE_LEVER, Target, Wish},
+    target::{ANGLE_LEVER, Target, TargetPose},
 };
 use super::{Observer, Phase, Step, Tolerance, miss::Flaw};
 use crate::{
@@ -37,11 +37,11 @@ use crate::{
 pub(crate) struct Chain<T: Real> {
     /// Depth first, from the root.
     pub links: Vec<Link<T>>,
-    pub now: Vec<Placed<T>>,
+    pub current: Vec<LinkPose<T>>,
     /// As loaded.
-    pub start: Vec<Placed<T>>,
+    pub start: Vec<LinkPose<T>>,
     /// What an observer is looking at.
-    pub shown: Vec<Placed<T>>,
+    pub shown: Vec<LinkPose<T>>,
     pub targets: Vec<Target<T>>,
     pub gears: Vec<Gear<T>>,
     /// Each link that leads joints outside the chain, with their mimic.
@@ -89,10 +89,10 @@ impl<T: Real> Chain<T> {
                 parent,
                 end: links.len() + 1,
                 freedom: Freedom::new(&skeleton.joints()[joint]),
-                give: T::one() - skeleton.joints()[joint].stiffness(),
-                answerable: true,
-                mount: None,
-                exit: None,
+                compliance: T::one() - skeleton.joints()[joint].stiffness(),
+                may_be_blamed: true,
+                pre_rotation: None,
+                post_rotation: None,
                 scale: Vec3::one(),
                 local_scale: Vec3::one(),
                 length: T::zero(),
@@ -110,7 +110,7 @@ impl<T: Real> Chain<T> {
             .filter_map(|&tip| links.iter().position(|link| link.joint == tip))
             .collect();
         let joints = links.iter().map(|link| link.joint).chain(skeleton.lineage(root));
-        let placed = vec![Placed::default(); links.len()];
+        let placed = vec![LinkPose::default(); links.len()];
         let mut chain = Self {
             gears: Vec::new(),
             leaders: Vec::new(),
@@ -119,7 +119,7 @@ impl<T: Real> Chain<T> {
             axes: vec![Vec3::axes(); links.len()],
             has_hinges: false,
             links,
-            now: placed.clone(),
+            current: placed.clone(),
             start: placed.clone(),
             shown: placed,
             space: Space::new(skeleton, root),
@@ -142,9 +142,11 @@ impl<T: Real> Chain<T> {
     pub fn loosened(mut self) -> Self {
         let above_tip =
             self.links.iter().rev().skip(1).filter(|link| link.turns() || link.slides());
-        let most = above_tip.fold(T::zero(), |most, link| most.max(link.give));
+        let most = above_tip.fold(T::zero(), |most, link| most.max(link.compliance));
         if most > T::zero() {
-            self.links.iter_mut().for_each(|link| link.give = (link.give / most).min(T::one()));
+            self.links
+                .iter_mut()
+                .for_each(|link| link.compliance = (link.compliance / most).min(T::one()));
         }
         self
     }
@@ -156,47 +158,49 @@ impl<T: Real> Chain<T> {
 
     /// Forward kinematics: brings positions and frames up to date.
     #[inline]
-    pub fn place(&mut self) {
-        self.place_inline();
+    pub fn update_kinematics(&mut self) {
+        self.update_kinematics_inline();
     }
 
     /// The same, for hot loops that are compiled for a processor's own instructions.
     #[inline(always)]
-    pub fn place_inline(&mut self) {
-        place(&self.links, &mut self.now);
+    pub fn update_kinematics_inline(&mut self) {
+        place(&self.links, &mut self.current);
         if self.uneven.is_some() {
             self.place_exactly();
         }
     }
 
     /// Brings a link and those below it up to date, given that the others are.
-    pub fn place_from(&mut self, top: usize) {
+    pub fn update_kinematics_from(&mut self, top: usize) {
         if top == 0 || self.uneven.is_some() {
-            return self.place();
+            return self.update_kinematics();
         }
-        (top..self.links[top].end).for_each(|link| self.place_link(link));
+        (top..self.links[top].end).for_each(|link| self.update_link(link));
     }
 
     /// Brings one link up to date, given that its parent is.
     #[inline(always)]
-    pub fn place_link(&mut self, index: usize) {
+    pub fn update_link(&mut self, index: usize) {
         let (link, above) = (&self.links[index], self.parent_frame(index));
-        let origin = if index == 0 { Vec3::zero() } else { self.now[link.parent].position };
-        let at = &mut self.now[index];
-        (at.position, at.frame) = (origin + above.rotate(at.offset), above * link.mounted(at.core));
+        let origin =
+            if index == 0 { Vec3::zero() } else { self.current[link.parent].chain_position };
+        let at = &mut self.current[index];
+        (at.chain_position, at.chain_rotation) =
+            (origin + above.rotate(at.offset), above * link.with_pre_rotation(at.core));
     }
 
     #[inline]
-    pub fn restore(&mut self, from: &[Placed<T>]) {
-        self.now.copy_from_slice(from);
+    pub fn restore(&mut self, from: &[LinkPose<T>]) {
+        self.current.copy_from_slice(from);
         if self.uneven.is_some() {
             self.place_exactly();
         }
     }
 
     /// Swaps the present posture with another.
-    pub fn exchange(&mut self, other: &mut Vec<Placed<T>>) {
-        core::mem::swap(&mut self.now, other);
+    pub fn exchange(&mut self, other: &mut Vec<LinkPose<T>>) {
+        core::mem::swap(&mut self.current, other);
         if self.uneven.is_some() {
             self.place_exactly();
         }
@@ -204,37 +208,37 @@ impl<T: Real> Chain<T> {
 
     /// The highest priority of an engaged goal that is under `ceiling`, if there is one.
     pub fn priority_below(&self, ceiling: Option<i32>) -> Option<i32> {
-        let priorities = self.targets.iter().filter(|t| t.engaged).map(|target| target.priority);
+        let priorities = self.targets.iter().filter(|t| t.is_active).map(|target| target.priority);
         priorities.filter(|&priority| ceiling.is_none_or(|ceiling| priority < ceiling)).max()
     }
 
     /// Whether turning a link changes anything that an engaged goal asks for.
     pub fn turning_matters(&self, link: usize) -> bool {
         self.targets.iter().any(|target| {
-            let wish = &target.eased;
-            let own = target.has_offset() || wish.rotation.is_some() || wish.sight.is_some();
-            target.engaged
+            let wish = &target.faded;
+            let own = target.has_offset() || wish.rotation.is_some() || wish.aim.is_some();
+            target.is_active
                 && (link + usize::from(!own)..self.links[link].end).contains(&target.link)
         })
     }
 
     /// Goes back to the loaded pose.
     pub fn restart(&mut self) {
-        self.now.copy_from_slice(&self.start);
-        self.place();
+        self.current.copy_from_slice(&self.start);
+        self.update_kinematics();
     }
 
     /// Goes `share` of the way back to another posture, and stays legal.
-    pub fn blend_toward(&mut self, other: &[Placed<T>], share: T) {
-        blend(&self.links, &mut self.now, other, share);
-        self.place_blended();
+    pub fn blend_toward(&mut self, other: &[LinkPose<T>], share: T) {
+        blend(&self.links, &mut self.current, other, share);
+        self.update_blended();
     }
 
     /// Shows the present cores to an observer, without disturbing anything.
     #[inline(always)]
     pub fn show<O: Observer<T>>(&mut self, observer: &mut O, phase: Phase) {
         if O::WATCHING {
-            self.shown.copy_from_slice(&self.now);
+            self.shown.copy_from_slice(&self.current);
             place(&self.links, &mut self.shown);
             observer.observe(&Step { phase, chain: self });
         }

@@ -10,13 +10,17 @@ impl<T: Real> Chain<T> {
     /// The frame that a link's offset and mount are in.
     #[inline(always)]
     pub fn parent_frame(&self, link: usize) -> Quat<T> {
-        if link == 0 { Quat::identity() } else { self.now[self.links[link].parent].frame }
+        if link == 0 {
+            Quat::identity()
+        } else {
+            self.current[self.links[link].parent].chain_rotation
+        }
     }
 
     /// Takes a change of a joint's local translation to its parent link's frame.
     #[inline(always)]
     pub fn lift(&self, link: usize, shift: Vec3<T>) -> Vec3<T> {
-        if link == 0 { shift } else { self.links[self.links[link].parent].adopt(shift) }
+        if link == 0 { shift } else { self.links[self.links[link].parent].vector_from_joint(shift) }
     }
 
     /// Visits each way that a joint can slide, with unit axes in chain space and steps in chain
@@ -31,7 +35,7 @@ impl<T: Real> Chain<T> {
                 axes.for_each(|axis| visit(Motion::unbounded(placed(axis).unit())));
             }
             Sliding::Rail(rail) => {
-                let (axis, room) = (placed(rail.axis), rail.room(self.now[link].translation));
+                let (axis, room) = (placed(rail.axis), rail.room(self.current[link].translation));
                 let room = room.map(|end| end * axis.length() / self.unit);
                 visit(Motion { axis: axis.unit(), room });
             }
@@ -40,7 +44,7 @@ impl<T: Real> Chain<T> {
 
     /// Changes a sliding joint's local translation by `shift`, as far as its limit allows.
     pub fn slide(&mut self, link: usize, shift: Vec3<T>) {
-        let from = self.now[link].translation;
+        let from = self.current[link].translation;
         let shift = match self.links[link].freedom.sliding {
             Sliding::Never => return,
             Sliding::Any => shift,
@@ -55,9 +59,9 @@ impl<T: Real> Chain<T> {
 
     /// Gives a joint a new local translation, legal or not.
     pub(super) fn translate(&mut self, link: usize, to: Vec3<T>) {
-        self.now[link].offset =
+        self.current[link].offset =
             if link == 0 { to - self.space.origin } else { self.lift(link, to) };
-        self.now[link].translation = to;
+        self.current[link].translation = to;
     }
 
     /// Slides a joint as nearly by `wish`, which is in its parent link's frame, as it may.
@@ -74,8 +78,8 @@ impl<T: Real> Chain<T> {
     #[inline]
     pub fn turn(&mut self, link: usize, turn: Quat<T>) {
         if self.links[link].turns() {
-            self.now[link].core =
-                self.links[link].freedom.turning.nearest(self.now[link].core_after(turn));
+            self.current[link].core =
+                self.links[link].freedom.turning.nearest(self.current[link].core_after(turn));
         }
     }
 
@@ -87,7 +91,7 @@ impl<T: Real> Chain<T> {
             let freedom = &self.links[index].freedom;
             let (turns, slides) = (freedom.turning.motion_count(), freedom.sliding.motion_count());
             if let Some(steps) = take(&mut steps, turns) {
-                self.now[index].core = freedom.turning.moved(self.now[index].core, steps);
+                self.current[index].core = freedom.turning.moved(self.current[index].core, steps);
             }
             if let Some(steps) = take(&mut steps, slides) {
                 self.slide_by_steps(index, steps);
@@ -96,7 +100,7 @@ impl<T: Real> Chain<T> {
         if !steps.is_empty() {
             self.step_gears(steps);
         }
-        self.place_inline();
+        self.update_kinematics_inline();
     }
 
     #[inline(never)]

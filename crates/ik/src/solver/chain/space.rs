@@ -36,7 +36,7 @@ impl<T: Real> Space<T> {
         self.size = Some(T::one());
         for (&joint, local) in self.ancestors.iter().zip(&mut self.locals) {
             *local = pose.local(joint).into();
-            local.rotation = local.rotation.renewed();
+            local.rotation = local.rotation.ensure_unit();
             let Local { translation, rotation, scale } = *local;
             if !(translation + scale + rotation.v.unscaled(scale)).is_finite() {
                 return Err(joint);

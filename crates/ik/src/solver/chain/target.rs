@@ -1,6 +1,6 @@
 //! A goal in chain space.
 
-use super::{Link, Placed, Space, lineage};
+use super::{Link, LinkPose, Space, lineage};
 use crate::{
     Reach, Tolerance,
     math::{HalfAngle, Quat, Real, Vec3},
@@ -21,9 +21,9 @@ pub(crate) struct Target<T: Real> {
     /// Whether other goals hang from its link.
     pub carries_others: bool,
     /// What the caller asked for.
-    pub asked: Wish<T>,
+    pub requested: TargetPose<T>,
     /// What the solver aims for: that, faded by the weight.
-    pub eased: Wish<T>,
+    pub faded: TargetPose<T>,
     /// The point that should arrive, in the link's frame.
     pub point: Vec3<T>,
     /// The same in the joint's own frame.
@@ -33,7 +33,7 @@ pub(crate) struct Target<T: Real> {
     /// The same in the joint's own frame.
     pub own_axis: Vec3<T>,
     /// Whether the sight of its wishes is a direction, and not a point.
-    pub sight_is_direction: bool,
+    pub aims_at_direction: bool,
     /// In chain space. A pole from the tip has become a direction.
     pub pole: Option<Pole<Vec3<T>>>,
     pub twist: Option<HalfAngle<T>>,
@@ -41,9 +41,9 @@ pub(crate) struct Target<T: Real> {
     pub blocked_pole: bool,
     pub weight: T,
     /// How much of the result is solved with this goal: 1 unless it is faint.
-    pub hold: T,
+    pub blend: T,
     /// Whether the search in progress works on it.
-    pub engaged: bool,
+    pub is_active: bool,
     pub priority: i32,
     pub importance: T,
     pub reach: Reach<T>,
@@ -52,12 +52,12 @@ pub(crate) struct Target<T: Real> {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Wish<T: Real> {
+pub(crate) struct TargetPose<T: Real> {
     pub position: Option<Vec3<T>>,
     /// For the joint's own frame when asked, and for the link's when eased.
     pub rotation: Option<Quat<T>>,
     /// What to aim at.
-    pub sight: Option<Vec3<T>>,
+    pub aim: Option<Vec3<T>>,
 }
 
 impl<T: Real> Target<T> {
@@ -77,8 +77,8 @@ impl<T: Real> Target<T> {
     #[inline]
     pub(super) fn weigh(&mut self, weight: T) {
         self.weight = weight;
-        self.hold = (weight * T::of(1.0 / FAINT)).smooth_step();
-        self.engaged = self.hold > T::zero();
+        self.blend = (weight * T::of(1.0 / FAINT)).smooth_step();
+        self.is_active = self.blend > T::zero();
     }
 
     /// Brings a request into chain space. `placed` is the input pose.
@@ -88,25 +88,26 @@ impl<T: Real> Target<T> {
         request: &Request<T>,
         space: &Space<T>,
         link: &Link<T>,
-        placed: &[Placed<T>],
+        placed: &[LinkPose<T>],
     ) {
         let goal = &request.goal;
-        self.asked = Wish {
+        self.requested = TargetPose {
             position: request.placed.then(|| space.point_in(goal.position)),
-            rotation: goal.rotation.map(|rotation| space.rotation_in(rotation.renewed())),
-            sight: request.sight.map(|sight| match sight.is_direction {
+            rotation: goal.rotation.map(|rotation| space.rotation_in(rotation.ensure_unit())),
+            aim: request.aim.map(|sight| match sight.is_direction {
                 true => space.direction_in(sight.point).unit(),
                 false => space.point_in(sight.point),
             }),
         };
-        self.sight_is_direction = request.sight.is_some_and(|sight| sight.is_direction);
-        self.eased = self.asked;
-        let own_frame = || placed[self.link].frame * link.exit.unwrap_or_default();
+        self.aims_at_direction = request.aim.is_some_and(|sight| sight.is_direction);
+        self.faded = self.requested;
+        let own_frame =
+            || placed[self.link].chain_rotation * link.post_rotation.unwrap_or_default();
         self.pole = goal.pole.map(|pole| match pole {
             Pole::Point(point) => Pole::Point(space.point_in(point)),
             Pole::Direction(direction) => Pole::Direction(space.direction_in(direction)),
             Pole::FromTip(toes) => {
-                let rotation = self.asked.rotation.unwrap_or_else(own_frame);
+                let rotation = self.requested.rotation.unwrap_or_else(own_frame);
                 Pole::Direction(rotation.rotate(toes.scaled(link.scale)))
             }
         });
@@ -117,13 +118,13 @@ impl<T: Real> Target<T> {
         (self.priority, self.importance) = (request.priority, request.importance);
         if self.weight < T::one() {
             let (from, weight) = (self.effector(placed), self.weight);
-            self.eased = Wish {
-                position: self.asked.position.map(|to| from.lerp(to, weight)),
-                rotation: (self.asked.rotation)
-                    .map(|to| (to * own_frame().inverse()).share(weight) * own_frame()),
-                sight: self.asked.sight.map(|to| {
+            self.faded = TargetPose {
+                position: self.requested.position.map(|to| from.lerp(to, weight)),
+                rotation: (self.requested.rotation)
+                    .map(|to| (to * own_frame().inverse()).fraction(weight) * own_frame()),
+                aim: self.requested.aim.map(|to| {
                     let (from, ahead) = (self.eye(placed), self.ahead(placed));
-                    let turn = Quat::between(ahead, to - from).share(weight);
+                    let turn = Quat::between(ahead, to - from).fraction(weight);
                     from + turn.rotate(ahead) * (to - from).length()
                 }),
             };
@@ -132,15 +133,19 @@ impl<T: Real> Target<T> {
 
     /// Where the point that should arrive is.
     #[inline(always)]
-    pub fn effector(&self, placed: &[Placed<T>]) -> Vec3<T> {
+    pub fn effector(&self, placed: &[LinkPose<T>]) -> Vec3<T> {
         let at = &placed[self.link];
-        if self.has_offset() { at.position + at.frame.rotate(self.point) } else { at.position }
+        if self.has_offset() {
+            at.chain_position + at.chain_rotation.rotate(self.point)
+        } else {
+            at.chain_position
+        }
     }
 
     /// What to take from a wish's sight, to have the line of sight.
     #[inline(always)]
-    pub fn eye(&self, placed: &[Placed<T>]) -> Vec3<T> {
-        if self.sight_is_direction { Vec3::zero() } else { self.effector(placed) }
+    pub fn eye(&self, placed: &[LinkPose<T>]) -> Vec3<T> {
+        if self.aims_at_direction { Vec3::zero() } else { self.effector(placed) }
     }
 
     #[inline(always)]
@@ -150,26 +155,31 @@ impl<T: Real> Target<T> {
 
     /// Where the axis that should aim points.
     #[inline(always)]
-    pub fn ahead(&self, placed: &[Placed<T>]) -> Vec3<T> {
-        placed[self.link].frame.rotate(self.axis)
+    pub fn ahead(&self, placed: &[LinkPose<T>]) -> Vec3<T> {
+        placed[self.link].chain_rotation.rotate(self.axis)
     }
 
     /// From the effector to a wish's position.
     #[inline(always)]
-    pub fn gap(&self, wish: &Wish<T>, placed: &[Placed<T>]) -> Option<Vec3<T>> {
+    pub fn gap(&self, wish: &TargetPose<T>, placed: &[LinkPose<T>]) -> Option<Vec3<T>> {
         wish.position.map(|position| position - self.effector(placed))
     }
 
     /// The turn in chain space that would give the eased rotation.
     #[inline(always)]
-    pub fn turn_left(&self, placed: &[Placed<T>]) -> Option<Quat<T>> {
-        self.eased.rotation.map(|rotation| rotation * placed[self.link].frame.inverse())
+    pub fn rotation_error(&self, placed: &[LinkPose<T>]) -> Option<Quat<T>> {
+        self.faded.rotation.map(|rotation| rotation * placed[self.link].chain_rotation.inverse())
     }
 
     /// The sine of half the angle between the aim and a wish's, squared, in model space.
     #[inline(always)]
-    pub fn aim_error(&self, wish: &Wish<T>, placed: &[Placed<T>], space: &Space<T>) -> Option<T> {
-        wish.sight.map(|sight| {
+    pub fn aim_error(
+        &self,
+        wish: &TargetPose<T>,
+        placed: &[LinkPose<T>],
+        space: &Space<T>,
+    ) -> Option<T> {
+        wish.aim.map(|sight| {
             let seen = |direction| match space.size {
                 Some(_) => Vec3::unit(direction),
                 None => space.direction_out(direction).unit(),
@@ -182,7 +192,7 @@ impl<T: Real> Target<T> {
     /// Where the link's own origin has to be, for both the position and the rotation to be met.
     #[inline(always)]
     pub fn wrist(&self) -> Option<Vec3<T>> {
-        Some(self.eased.position? - self.eased.rotation?.rotate(self.point))
+        Some(self.faded.position? - self.faded.rotation?.rotate(self.point))
     }
 
     /// The direction of the pole from `origin`, or zero for none.
@@ -197,9 +207,9 @@ impl<T: Real> Target<T> {
 
     /// Whether the eased position is within `slack` times the tolerance.
     #[inline(always)]
-    pub fn is_placed(&self, placed: &[Placed<T>], space: &Space<T>, slack: T) -> bool {
+    pub fn is_placed(&self, placed: &[LinkPose<T>], space: &Space<T>, slack: T) -> bool {
         let allowed = self.tolerance * slack;
-        let gap = self.gap(&self.eased, placed);
+        let gap = self.gap(&self.faded, placed);
         gap.is_none_or(|gap| space.length_squared_out(gap) <= allowed * allowed)
     }
 
@@ -207,13 +217,13 @@ impl<T: Real> Target<T> {
     #[inline(always)]
     pub fn is_turned(
         &self,
-        placed: &[Placed<T>],
+        placed: &[LinkPose<T>],
         space: &Space<T>,
         tolerance: &Tolerance<T>,
         slack: T,
     ) -> bool {
         let allowed = (tolerance.half_angle_sine() * slack).powi(2);
-        self.turn_left(placed).is_none_or(|turn| turn.v.length_squared() <= allowed)
-            && self.aim_error(&self.eased, placed, space).is_none_or(|error| error <= allowed)
+        self.rotation_error(placed).is_none_or(|turn| turn.v.length_squared() <= allowed)
+            && self.aim_error(&self.faded, placed, space).is_none_or(|error| error <= allowed)
     }
 }

@@ -14,17 +14,17 @@ impl<T: Real> Chain<T> {
             let link = &self.links[index];
             let above = if index == 0 { Vec3::axes() } else { self.axes[link.parent] };
             if index > 0 {
-                let (parent, at) = (self.now[link.parent], &mut self.now[index]);
+                let (parent, at) = (self.current[link.parent], &mut self.current[index]);
                 let bone = combine(above, at.translation);
-                at.offset = parent.frame.unrotate(bone);
-                at.position = parent.position + bone;
+                at.offset = parent.chain_rotation.unrotate(bone);
+                at.chain_position = parent.chain_position + bone;
             }
             let rotation = self.local_rotation(index);
             let own = Vec3::axes().map(|axis| rotation.rotate(axis.scaled(link.local_scale)));
             self.axes[index] = own.map(|axis| combine(above, axis));
         }
         for target in &mut self.targets {
-            let (axes, frame) = (self.axes[target.link], self.now[target.link].frame);
+            let (axes, frame) = (self.axes[target.link], self.current[target.link].chain_rotation);
             target.point = frame.unrotate(combine(axes, target.offset));
             target.axis = frame.unrotate(combine(axes, target.own_axis)).unit();
         }

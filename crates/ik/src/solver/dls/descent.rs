@@ -8,7 +8,7 @@ use crate::{
     rig::freedom::Turning,
     solver::{
         Observer, Phase,
-        chain::{Chain, Ending, Placed, Target},
+        chain::{Chain, Ending, LinkPose, Target},
         iterate::Method,
     },
 };
@@ -40,9 +40,9 @@ pub(super) struct Descent<T: Real> {
     errors: Vec<Vec3<T>>,
     tried_errors: Vec<Vec3<T>>,
     /// The pose before a step.
-    before: Vec<Placed<T>>,
+    before: Vec<LinkPose<T>>,
     /// The pose that a search of several priorities began from.
-    origin: Vec<Placed<T>>,
+    origin: Vec<LinkPose<T>>,
 }
 
 impl<T: Real> Descent<T> {
@@ -59,14 +59,14 @@ impl<T: Real> Descent<T> {
             jacobian,
             errors: vec![Vec3::zero(); most_tasks],
             tried_errors: vec![Vec3::zero(); most_tasks],
-            before: chain.now.clone(),
-            origin: chain.now.clone(),
+            before: chain.current.clone(),
+            origin: chain.current.clone(),
         }
     }
 
     /// Chooses the goals of priority `lowest` and above.
     fn select(&mut self, chain: &Chain<T>, lowest: i32) {
-        let chosen = |target: &&Target<T>| target.engaged && target.priority >= lowest;
+        let chosen = |target: &&Target<T>| target.is_active && target.priority >= lowest;
         let outranked = chain.targets.iter().filter(chosen).any(|target| target.priority > lowest);
         // Neighbours mostly share a priority, so the last one's weightiest goal is kept.
         let mut weightiest = None;
@@ -133,7 +133,7 @@ impl<T: Real> Descent<T> {
                 }
                 self.stepper.solve(&self.jacobian, &self.errors, damping);
             }
-            self.before.copy_from_slice(&chain.now);
+            self.before.copy_from_slice(&chain.current);
             chain.apply(&self.stepper.steps);
             let tried = self.jacobian.errors(chain, &mut self.tried_errors);
             if tried <= tolerated && self.jacobian.has_arrived(chain) {
@@ -170,16 +170,16 @@ impl<T: Real> Descent<T> {
     /// that one. Returns the new cost if a swap lowers it.
     #[cold]
     fn try_other_stops(&mut self, chain: &mut Chain<T>, cost: T) -> Option<T> {
-        self.before.copy_from_slice(&chain.now);
+        self.before.copy_from_slice(&chain.current);
         let mut tries = 0..MOST_SWAPS;
         for index in 0..chain.links.len() {
-            let (link, core) = (&chain.links[index], chain.now[index].core);
+            let (link, core) = (&chain.links[index], chain.current[index].core);
             let Turning::Hinge(span) = link.freedom.turning else { continue };
             let [low, high] = span.room(HalfAngle::raw_about_x(core));
             if link.turns() && high.min(-low) < T::of(1e-4) {
                 tries.next()?;
-                chain.now[index].core = core.inverse();
-                chain.place();
+                chain.current[index].core = core.inverse();
+                chain.update_kinematics();
                 let tried = self.jacobian.errors(chain, &mut self.tried_errors);
                 if tried < cost * T::of(0.99) {
                     core::mem::swap(&mut self.errors, &mut self.tried_errors);
@@ -205,7 +205,7 @@ impl<T: Real> Descent<T> {
                 .nth(skip)
         };
         let levels = (0..).take_while(|&skip| priorities(chain, skip).is_some()).count();
-        self.origin.copy_from_slice(&chain.now);
+        self.origin.copy_from_slice(&chain.current);
         let (mut first, mut last) = (None, Ending::Arrived);
         for left in (1..=levels).rev() {
             self.select(chain, priorities(chain, left - 1).unwrap_or_default());
@@ -239,11 +239,11 @@ impl<T: Real> Method<T> for Descent<T> {
         for (index, &preferred) in self.preferred.iter().enumerate() {
             let link = &chain.links[index];
             if link.turns() && chain.turning_matters(index) {
-                let core = &mut chain.now[index].core;
-                *core = link.freedom.turning.blend(*core, preferred, self.pull * link.give);
+                let core = &mut chain.current[index].core;
+                *core = link.freedom.turning.blend(*core, preferred, self.pull * link.compliance);
             }
         }
-        chain.place();
+        chain.update_kinematics();
     }
 
     #[inline]

@@ -67,15 +67,15 @@ impl<T: Real> Method<T> for PositionFirst<T> {
         until: u32,
         observer: &mut impl Observer<T>,
     ) -> Ending {
-        let Some(rotation) = chain.targets[0].eased.rotation else {
+        let Some(rotation) = chain.targets[0].faded.rotation else {
             return self.0.descend(chain, until, observer);
         };
         let reserve = until.saturating_sub(chain.iteration) / 4;
         let ending = self.0.descend(chain, until - reserve, observer);
         if ending != Ending::Arrived {
-            chain.targets[0].eased.rotation = None;
+            chain.targets[0].faded.rotation = None;
             self.0.descend(chain, until, observer);
-            chain.targets[0].eased.rotation = Some(rotation);
+            chain.targets[0].faded.rotation = Some(rotation);
         }
         ending
     }

@@ -5,7 +5,7 @@ use nalgebra::{Point3, UnitQuaternion, Vector3};
 use crate::{
     Goal,
     math::Real,
-    solver::goal::{Request, Sight},
+    solver::goal::{AimAxis, Request},
 };
 
 /// A position, a rotation, an aim or the direction of one axis, for one tip of a [`Dls`](crate::Dls), in model space, with its
@@ -51,8 +51,8 @@ impl<T: Real> DlsGoal<T> {
     #[inline]
     pub fn aim(self, axis: impl Into<Vector3<T>>, point: impl Into<Point3<T>>) -> Self {
         let sight =
-            Sight { axis: axis.into().into(), point: point.into().into(), is_direction: false };
-        Self(Request { sight: Some(sight), ..self.0 })
+            AimAxis { axis: axis.into().into(), point: point.into().into(), is_direction: false };
+        Self(Request { aim: Some(sight), ..self.0 })
     }
 
     /// Also turns `axis`, which is in the tip's own frame, to lie along `direction`, which is in model space. The
@@ -61,7 +61,7 @@ impl<T: Real> DlsGoal<T> {
     #[inline]
     pub fn align(self, axis: impl Into<Vector3<T>>, direction: impl Into<Vector3<T>>) -> Self {
         let (axis, point) = (axis.into().into(), direction.into().into());
-        Self(Request { sight: Some(Sight { axis, point, is_direction: true }), ..self.0 })
+        Self(Request { aim: Some(AimAxis { axis, point, is_direction: true }), ..self.0 })
     }
 
     /// The point that should arrive, or that the aim starts from, in the tip's own frame.

@@ -44,11 +44,11 @@ impl<T: Real> Standing<T> {
     #[inline(always)]
     fn update(&mut self, task: &Task<T>, chain: &Chain<T>) {
         let target = &chain.targets[task.target];
-        self.effector = target.effector(&chain.now);
-        if let (Kind::Aim, Some(sight)) = (task.kind, target.eased.sight) {
-            let away = sight - target.eye(&chain.now);
-            (self.ahead, self.toward) = (target.ahead(&chain.now), away.unit());
-            self.nearness = match target.sight_is_direction {
+        self.effector = target.effector(&chain.current);
+        if let (Kind::Aim, Some(sight)) = (task.kind, target.faded.aim) {
+            let away = sight - target.eye(&chain.current);
+            (self.ahead, self.toward) = (target.ahead(&chain.current), away.unit());
+            self.nearness = match target.aims_at_direction {
                 true => T::zero(),
                 false => T::one() / away.length().at_least(chain.unit * T::of(1e-3)),
             };
@@ -156,11 +156,11 @@ impl<T: Real> Jacobian<T> {
             self.tasks_before[link] = self.task_count;
             while let Some(&index) = waiting.next_if(|&&index| chain.targets[index].link == link) {
                 let target = &chain.targets[index];
-                let (wish, scale) = (&target.eased, scale(target));
+                let (wish, scale) = (&target.faded, scale(target));
                 for (kind, asked, lever) in [
                     (Kind::Position, wish.position.is_some(), T::one() / chain.unit),
                     (Kind::Rotation, wish.rotation.is_some(), T::of(ANGLE_LEVER)),
-                    (Kind::Aim, wish.sight.is_some(), T::of(ANGLE_LEVER)),
+                    (Kind::Aim, wish.aim.is_some(), T::of(ANGLE_LEVER)),
                 ] {
                     if asked && scale > T::zero() {
                         self.tasks[self.task_count] =
@@ -180,8 +180,8 @@ impl<T: Real> Jacobian<T> {
         self.tasks[..self.task_count].iter().all(|task| {
             let target = &chain.targets[task.target];
             match task.kind {
-                Kind::Position => target.is_placed(&chain.now, &chain.space, inside),
-                _ => target.is_turned(&chain.now, &chain.space, &chain.tolerance, inside),
+                Kind::Position => target.is_placed(&chain.current, &chain.space, inside),
+                _ => target.is_turned(&chain.current, &chain.space, &chain.tolerance, inside),
             }
         })
     }
@@ -191,18 +191,18 @@ impl<T: Real> Jacobian<T> {
     pub fn errors(&self, chain: &Chain<T>, errors: &mut [Vec3<T>]) -> T {
         let mut cost = T::zero();
         for (task, error) in self.tasks[..self.task_count].iter().zip(errors) {
-            let (target, now) = (&chain.targets[task.target], &chain.now);
+            let (target, now) = (&chain.targets[task.target], &chain.current);
             let lack = match task.kind {
-                Kind::Position => target.gap(&target.eased, now).unwrap_or_default(),
-                Kind::Rotation => target.turn_left(now).unwrap_or_default().turn(),
+                Kind::Position => target.gap(&target.faded, now).unwrap_or_default(),
+                Kind::Rotation => target.rotation_error(now).unwrap_or_default().rotation_vector(),
                 // Along the arc and not the chord, which has no slope when the axis points the opposite way.
-                Kind::Aim if target.sight_is_direction => {
+                Kind::Aim if target.aims_at_direction => {
                     let (ahead, direction) =
-                        (target.ahead(now), target.eased.sight.unwrap_or_default());
-                    Quat::between(ahead, direction).turn().cross(ahead)
+                        (target.ahead(now), target.faded.aim.unwrap_or_default());
+                    Quat::between(ahead, direction).rotation_vector().cross(ahead)
                 }
                 Kind::Aim => {
-                    let sight = target.eased.sight.unwrap_or_default();
+                    let sight = target.faded.aim.unwrap_or_default();
                     (sight - target.effector(now)).unit() - target.ahead(now)
                 }
             };
@@ -243,22 +243,24 @@ impl<T: Real> Jacobian<T> {
             standing.update(task, chain);
         }
         let (mut count, mut start) = (0, 0);
-        for (index, (link, at)) in chain.links.iter().zip(&chain.now).enumerate() {
+        for (index, (link, at)) in chain.links.iter().zip(&chain.current).enumerate() {
             let first = tasks_before[index];
-            let moved = first..if link.give > T::zero() { tasks_before[link.end] } else { first };
+            let moved =
+                first..if link.compliance > T::zero() { tasks_before[link.end] } else { first };
             let rows = Rows {
                 tasks: &tasks[moved.clone()],
                 standings: &standings[moved.clone()],
-                pivot: at.position,
+                pivot: at.chain_position,
             };
             let mut next = |room: [T; 2]| {
-                columns[count] = Column { tasks: moved.clone(), start, give: link.give, room };
+                columns[count] =
+                    Column { tasks: moved.clone(), start, give: link.compliance, room };
                 (count, start) = (count + 1, start + moved.len());
                 start - moved.len()
             };
             link.freedom.turning.motions(
                 at.core,
-                at.frame,
+                at.chain_rotation,
                 #[inline(always)]
                 |motion| {
                     rows.fill(&mut entries[next(motion.room)..], motion.axis, None);
@@ -286,7 +288,8 @@ impl<T: Real> Jacobian<T> {
             let entries = &mut self.entries[start..start + count];
             entries.fill(Vec3::zero());
             for motion in chain.gear_motions(index) {
-                let (link, pivot) = (&chain.links[motion.link], chain.now[motion.link].position);
+                let (link, pivot) =
+                    (&chain.links[motion.link], chain.current[motion.link].chain_position);
                 let moved = self.tasks_before[motion.link]..self.tasks_before[link.end];
                 for (task, entry) in moved.clone().zip(&mut entries[moved]) {
                     let standing = &self.standings[task];
@@ -294,7 +297,8 @@ impl<T: Real> Jacobian<T> {
                     *entry += standing.change(&self.tasks[task], motion.spin, || velocity);
                 }
             }
-            self.columns[first + index] = Column { tasks: 0..count, start, give: gear.give, room };
+            self.columns[first + index] =
+                Column { tasks: 0..count, start, give: gear.compliance, room };
         }
     }
 }

@@ -50,18 +50,18 @@ impl TreeStepper {
 
     fn set_axes<T: Real>(&mut self, chain: &Chain<T>, damping: f64) {
         let mut axes = self.0.axes.iter_mut();
-        for (index, (link, at)) in chain.links.iter().zip(&chain.now).enumerate() {
-            let moves = link.give > T::zero();
-            let stiffness = if moves { damping / link.give.widen() } else { 1.0 };
+        for (index, (link, at)) in chain.links.iter().zip(&chain.current).enumerate() {
+            let moves = link.compliance > T::zero();
+            let stiffness = if moves { damping / link.compliance.widen() } else { 1.0 };
             let mut set = |motion: Motion<T>, screw: Screw| {
                 let Some(axis) = axes.next() else { return };
                 (axis.screw, axis.stiffness) = (if moves { screw } else { [0.0; 6] }, stiffness);
                 axis.room = motion.room.map(T::widen);
                 axis.pin = axis.pin.filter(|&end| axis.room[end].abs() < 1e-3);
             };
-            link.freedom.turning.motions(at.core, at.frame, |motion| {
+            link.freedom.turning.motions(at.core, at.chain_rotation, |motion| {
                 let axis = motion.axis.cast();
-                set(motion, screw(axis, at.position.cast().cross(axis)));
+                set(motion, screw(axis, at.chain_position.cast().cross(axis)));
             });
             chain.slides(index, |motion| {
                 set(motion, screw(Vec3::zero(), (motion.axis * chain.unit).cast()));

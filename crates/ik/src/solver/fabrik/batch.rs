@@ -71,9 +71,9 @@ impl<T: Real> Batched<T> for Fabrik<T> {
             group.give_up(group.searching & !lines_up);
         }
         for (point, at) in points.iter_mut().zip(&group.now) {
-            *point = at.position;
+            *point = at.chain_position;
         }
-        let centre = links[0].mount.unwrap_or_default().x_axis().spread(unit);
+        let centre = links[0].pre_rotation.unwrap_or_default().x_axis().spread(unit);
         let (mut lure, mut error) = (goal, group.gap(links).length_squared());
         for _ in 0..iterations {
             group.count();
@@ -105,7 +105,7 @@ fn recover<T: Real, S: Simd>(
     let (mut position, mut above) = (points[0], Quat::<T>::identity().spread(one));
     for (index, link) in links[..links.len() - 1].iter().enumerate() {
         let (bone, length) = (group.now[index + 1].offset, group.lengths[index + 1]);
-        let base = match link.mount {
+        let base = match link.pre_rotation {
             Some(mount) => above * mount.spread(one),
             None => above,
         };
@@ -120,11 +120,12 @@ fn recover<T: Real, S: Simd>(
         if link.freedom.is_limited() {
             core = link.freedom.turning.nearest_each(core);
             // The core has the base's rounding too, which would double at each joint.
-            above = (base * core).tidied();
+            above = (base * core).renormalized();
         }
         group.now[index].core = core;
         position += above.rotate(bone);
     }
     let tip = &mut group.now[links.len() - 1];
-    (tip.position, tip.frame) = (position, above * links[links.len() - 1].mounted(tip.core));
+    (tip.chain_position, tip.chain_rotation) =
+        (position, above * links[links.len() - 1].with_pre_rotation(tip.core));
 }

@@ -9,7 +9,7 @@ use crate::{
     rig::freedom::Turning,
     solver::{
         Observer, Phase, Step,
-        chain::{Chain, Ending, Link, Placed, Target},
+        chain::{Chain, Ending, Link, LinkPose, Target},
         iterate::Method,
     },
 };
@@ -40,7 +40,7 @@ pub(super) struct Passes<T: Real> {
     nodes: Vec<Node<T>>,
     /// For each goal, how far past it its tip is dragged.
     lures: Vec<Vec3<T>>,
-    best: Vec<Placed<T>>,
+    best: Vec<LinkPose<T>>,
 }
 
 impl<T: Real> Method<T> for Passes<T> {
@@ -54,8 +54,8 @@ impl<T: Real> Method<T> for Passes<T> {
             let gaps = chain
                 .targets
                 .iter()
-                .filter(|it| it.engaged)
-                .filter_map(|it| it.gap(&it.eased, &chain.now));
+                .filter(|it| it.is_active)
+                .filter_map(|it| it.gap(&it.faded, &chain.current));
             gaps.fold(T::zero(), |sum, gap| sum + gap.length_squared()).sqrt() / chain.unit
         };
         let (mut least, mut gain, mut idle) = (error(chain), T::one(), 0);
@@ -74,7 +74,7 @@ impl<T: Real> Method<T> for Passes<T> {
             if chain
                 .targets
                 .iter()
-                .all(|it| !it.engaged || it.is_placed(&chain.now, &chain.space, inside))
+                .all(|it| !it.is_active || it.is_placed(&chain.current, &chain.space, inside))
             {
                 self.recover(chain);
                 return Ending::Arrived;
@@ -83,11 +83,11 @@ impl<T: Real> Method<T> for Passes<T> {
             idle += 1;
             if left < least * T::of(0.995) {
                 (gain, least, idle) = (least - left, left, 0);
-                self.best.copy_from_slice(&chain.now);
+                self.best.copy_from_slice(&chain.current);
             }
             self.lure(chain);
         }
-        chain.now.copy_from_slice(&self.best);
+        chain.current.copy_from_slice(&self.best);
         self.recover(chain);
         if idle == MOST_IDLE {
             Ending::Stalled
@@ -106,8 +106,12 @@ fn show<T: Real, O: Observer<T>>(
     observer: &mut O,
 ) {
     if O::WATCHING {
-        chain.shown.copy_from_slice(&chain.now);
-        chain.shown.iter_mut().zip(positions).for_each(|(at, position)| at.position = position);
+        chain.shown.copy_from_slice(&chain.current);
+        chain
+            .shown
+            .iter_mut()
+            .zip(positions)
+            .for_each(|(at, position)| at.chain_position = position);
         observer.observe(&Step { phase, chain });
     }
 }
@@ -116,7 +120,9 @@ impl<T: Real> Passes<T> {
     pub fn new(chain: &Chain<T>) -> Self {
         let is_loose = |link: usize| {
             let link = &chain.links[link];
-            matches!(link.freedom.turning, Turning::Any) && link.give == T::one() && !link.slides()
+            matches!(link.freedom.turning, Turning::Any)
+                && link.compliance == T::one()
+                && !link.slides()
         };
         let node = |link: usize| {
             let (end, child) = (chain.links[link].end, link + 1);
@@ -131,20 +137,20 @@ impl<T: Real> Passes<T> {
         Self {
             nodes: (0..chain.links.len()).map(node).collect(),
             lures: vec![Vec3::zero(); chain.targets.len()],
-            best: chain.now.clone(),
+            best: chain.current.clone(),
         }
     }
 
     fn begin(&mut self, chain: &Chain<T>) {
-        self.best.copy_from_slice(&chain.now);
+        self.best.copy_from_slice(&chain.current);
         self.lures.fill(Vec3::zero());
         self.nodes
             .iter_mut()
             .for_each(|node| *node = Node { is_point: node.is_point, ..Node::default() });
-        for target in chain.targets.iter().filter(|target| target.engaged) {
+        for target in chain.targets.iter().filter(|target| target.is_active) {
             let node = &mut self.nodes[target.link];
             (node.wanted, node.goals) =
-                (node.wanted + target.eased.position.unwrap_or_default(), node.goals + T::one());
+                (node.wanted + target.faded.position.unwrap_or_default(), node.goals + T::one());
             chain.lineage(target.link).for_each(|link| self.nodes[link].is_live = true);
         }
     }
@@ -152,9 +158,10 @@ impl<T: Real> Passes<T> {
     /// On a taut branch or against a limit, the outward pass undoes most of the inward one. So a tip that
     /// stays short is dragged ever farther past its goal.
     fn lure(&mut self, chain: &Chain<T>) {
-        for (lure, target) in self.lures.iter_mut().zip(&chain.targets).filter(|(_, it)| it.engaged)
+        for (lure, target) in
+            self.lures.iter_mut().zip(&chain.targets).filter(|(_, it)| it.is_active)
         {
-            let gap = target.gap(&target.eased, &chain.now).unwrap_or_default();
+            let gap = target.gap(&target.faded, &chain.current).unwrap_or_default();
             let memory = if gap.dot(*lure) < T::zero() { 0.5 } else { MEMORY };
             let next = *lure * T::of(memory) + gap * T::of(EAGERNESS);
             let next = next
@@ -182,7 +189,7 @@ impl<T: Real> Passes<T> {
         let (mut sine, mut cosine, mut lengths) = (Vec3::zero(), T::zero(), T::of(T::TINY));
         for child in self.children(chain, link) {
             let (from, to) =
-                (frame.rotate(chain.now[child].offset), self.nodes[child].position - pivot);
+                (frame.rotate(chain.current[child].offset), self.nodes[child].position - pivot);
             (sine, cosine) = (sine + from.cross(to), cosine + from.dot(to));
             lengths += chain.links[child].length * to.length();
         }
@@ -194,21 +201,22 @@ impl<T: Real> Passes<T> {
     fn inward(&mut self, chain: &Chain<T>) {
         for index in (0..chain.links.len()).rev() {
             let (at, Node { is_point, wanted, goals, is_live, .. }) =
-                (&chain.now[index], self.nodes[index]);
-            let pivot = if goals > T::zero() { wanted * (T::one() / goals) } else { at.position };
+                (&chain.current[index], self.nodes[index]);
+            let pivot =
+                if goals > T::zero() { wanted * (T::one() / goals) } else { at.chain_position };
             if is_point && goals == T::zero() && is_live {
                 let end = self.nodes[index + 1].position;
                 self.nodes[index].position =
                     end + (pivot - end).unit() * chain.links[index + 1].length;
             } else if is_point || !is_live || chain.links[index].end == index + 1 {
-                (self.nodes[index].position, self.nodes[index].frame) = (pivot, at.frame);
+                (self.nodes[index].position, self.nodes[index].frame) = (pivot, at.chain_rotation);
             } else {
                 // A fork goes along with its branches, and turns only by how they differ.
                 let (shift, count) = self.children(chain, index).fold(
                     (Vec3::zero(), T::zero()),
                     |(sum, count), child| {
                         (
-                            sum + self.nodes[child].position - chain.now[child].position,
+                            sum + self.nodes[child].position - chain.current[child].chain_position,
                             count + T::one(),
                         )
                     },
@@ -218,13 +226,16 @@ impl<T: Real> Passes<T> {
                 } else {
                     pivot
                 };
-                let frame =
-                    self.within_limit(chain, index, self.fitted(chain, index, pivot, at.frame));
+                let frame = self.within_limit(
+                    chain,
+                    index,
+                    self.fitted(chain, index, pivot, at.chain_rotation),
+                );
                 let (sum, count) =
                     self.children(chain, index).fold((wanted, goals), |(sum, count), child| {
                         (
                             sum + self.nodes[child].position
-                                - frame.rotate(chain.now[child].offset),
+                                - frame.rotate(chain.current[child].offset),
                             count + T::one(),
                         )
                     });
@@ -243,19 +254,20 @@ impl<T: Real> Passes<T> {
             let (link, own) = (&chain.links[child], self.nodes[child].frame);
             count += T::one();
             if link.end > child + 1 && (!link.turns() || link.freedom.is_limited()) {
-                let core = link.unmounted(frame.inverse() * own);
+                let core = link.without_pre_rotation(frame.inverse() * own);
                 let legal = if link.turns() {
                     link.freedom.turning.nearest(core)
                 } else {
-                    chain.now[child].core
+                    chain.current[child].core
                 };
-                turn += (own * link.mounted(legal).inverse() * frame.inverse()).turn();
+                turn += (own * link.with_pre_rotation(legal).inverse() * frame.inverse())
+                    .rotation_vector();
             }
         }
         if turn == Vec3::zero() {
             frame
         } else {
-            Quat::from_turn(turn * (T::one() / count)) * frame
+            Quat::from_rotation_vector(turn * (T::one() / count)) * frame
         }
     }
 
@@ -265,11 +277,11 @@ impl<T: Real> Passes<T> {
             let (node, parent) = (&self.nodes[index], chain.links[index].parent);
             let (above, origin) = (
                 chain.parent_frame(index),
-                if index == 0 { Vec3::zero() } else { chain.now[parent].position },
+                if index == 0 { Vec3::zero() } else { chain.current[parent].chain_position },
             );
             if chain.links[index].slides() && node.is_live {
-                let wish = above.unrotate(node.position - origin) - chain.now[index].offset;
-                chain.slide_toward(index, wish * chain.links[index].give);
+                let wish = above.unrotate(node.position - origin) - chain.current[index].offset;
+                chain.slide_toward(index, wish * chain.links[index].compliance);
             }
             let link = &chain.links[index];
             let position = match index > 0 && self.nodes[parent].is_point {
@@ -278,41 +290,47 @@ impl<T: Real> Passes<T> {
                     let way = if way.length_squared() > T::of(1e6 * T::TINY) {
                         way
                     } else {
-                        above.rotate(chain.now[index].offset)
+                        above.rotate(chain.current[index].offset)
                     };
                     origin + way.unit() * link.length
                 }
-                false => origin + above.rotate(chain.now[index].offset),
+                false => origin + above.rotate(chain.current[index].offset),
             };
-            chain.now[index].position = position;
+            chain.current[index].chain_position = position;
             if node.is_point || link.end == index + 1 {
                 continue;
             }
             let (base, old) =
-                (link.mount.map_or(above, |mount| above * mount), chain.now[index].core);
+                (link.pre_rotation.map_or(above, |mount| above * mount), chain.current[index].core);
             let core = match link.freedom.turning {
                 _ if !link.turns() || !node.is_live => old,
                 Turning::Hinge(_) if chain.links[index + 1].end == link.end => {
                     let wanted = base.unrotate(self.nodes[index + 1].position - position);
-                    along_hinge(base.inverse() * node.frame, chain.now[index + 1].offset, wanted)
+                    along_hinge(
+                        base.inverse() * node.frame,
+                        chain.current[index + 1].offset,
+                        wanted,
+                    )
                 }
                 _ => base.inverse() * self.fitted(chain, index, position, node.frame),
             };
             let turning = &link.freedom.turning;
-            let core = if link.give < T::one() {
-                turning.blend(old, turning.nearest(core), link.give)
+            let core = if link.compliance < T::one() {
+                turning.blend(old, turning.nearest(core), link.compliance)
             } else {
                 turning.nearest(core)
             };
-            (chain.now[index].core, chain.now[index].frame) = (core, (base * core).tidied());
+            (chain.current[index].core, chain.current[index].chain_rotation) =
+                (core, (base * core).renormalized());
         }
     }
 
     /// Against limits the passes leave a tip short. So the joints that lead only to it each turn toward its goal.
     fn sweep(&self, chain: &mut Chain<T>) {
         for index in 0..chain.targets.len() {
-            let Target { link: tip, branch, engaged, carries_others, eased, .. } =
-                chain.targets[index];
+            let Target {
+                link: tip, branch, is_active: engaged, carries_others, faded: eased, ..
+            } = chain.targets[index];
             let is_plain =
                 |link: usize| self.nodes[link].is_point || !chain.links[link].freedom.is_limited();
             let top = (branch..tip)
@@ -325,25 +343,29 @@ impl<T: Real> Passes<T> {
             else {
                 continue;
             };
-            let mut point = chain.now[tip].position;
+            let mut point = chain.current[tip].chain_position;
             for link in (top..tip).rev() {
                 if !chain.links[link].turns() {
                     continue;
                 }
-                let (at, Link { freedom, give, .. }) = (chain.now[link], &chain.links[link]);
-                let [from, to] = [point, goal].map(|it| at.frame.unrotate(it - at.position));
+                let (at, Link { freedom, compliance: give, .. }) =
+                    (chain.current[link], &chain.links[link]);
+                let [from, to] =
+                    [point, goal].map(|it| at.chain_rotation.unrotate(it - at.chain_position));
                 let turn = match freedom.turning {
                     Turning::Hinge(_) => along_hinge(Quat::identity(), from, to),
                     _ => Quat::between(from, to),
                 };
                 let core = freedom
                     .turning
-                    .nearest(at.core * Quat::from_turn(turn.turn() * *give))
-                    .tidied();
-                (point, chain.now[link].core) =
-                    (at.position + (at.frame * at.core.inverse() * core).rotate(from), core);
+                    .nearest(at.core * Quat::from_rotation_vector(turn.rotation_vector() * *give))
+                    .renormalized();
+                (point, chain.current[link].core) = (
+                    at.chain_position + (at.chain_rotation * at.core.inverse() * core).rotate(from),
+                    core,
+                );
             }
-            (top..=tip).for_each(|link| chain.place_link(link));
+            (top..=tip).for_each(|link| chain.update_link(link));
         }
     }
 
@@ -351,26 +373,28 @@ impl<T: Real> Passes<T> {
     fn recover(&self, chain: &mut Chain<T>) {
         for index in 0..chain.links.len() {
             let (link, above, at) =
-                (&chain.links[index], chain.parent_frame(index), chain.now[index]);
-            let base = link.mount.map_or(above, |mount| above * mount);
+                (&chain.links[index], chain.parent_frame(index), chain.current[index]);
+            let base = link.pre_rotation.map_or(above, |mount| above * mount);
             let is_below_point = index > 0 && self.nodes[link.parent].is_point;
             if self.nodes[index].is_point {
-                let (below, carried) = (&chain.now[index + 1], base * at.core);
-                let frame =
-                    Quat::between(carried.rotate(below.offset), below.position - at.position)
-                        * carried;
+                let (below, carried) = (&chain.current[index + 1], base * at.core);
+                let frame = Quat::between(
+                    carried.rotate(below.offset),
+                    below.chain_position - at.chain_position,
+                ) * carried;
                 let core = if self.nodes[index].is_live {
-                    (base.inverse() * frame).tidied()
+                    (base.inverse() * frame).renormalized()
                 } else {
                     at.core
                 };
-                (chain.now[index].core, chain.now[index].frame) = (core, base * core);
+                (chain.current[index].core, chain.current[index].chain_rotation) =
+                    (core, base * core);
             } else if is_below_point && link.end > index + 1 && self.nodes[index].is_live {
-                chain.now[index].core = (base.inverse() * at.frame).tidied();
+                chain.current[index].core = (base.inverse() * at.chain_rotation).renormalized();
             } else {
-                chain.now[index].frame = base * at.core;
+                chain.current[index].chain_rotation = base * at.core;
             }
         }
-        chain.place();
+        chain.update_kinematics();
     }
 }

@@ -86,7 +86,7 @@ impl<T: Real> Rope<T> {
             }
             for (bone, &joint) in self.bones.iter().zip(&self.joints) {
                 if bone.solved != bone.given {
-                    pose.set_rotation(joint, bone.solved.tidied().into());
+                    pose.set_rotation(joint, bone.solved.renormalized().into());
                 }
             }
         }
@@ -101,7 +101,7 @@ impl<T: Real> Rope<T> {
         let (mut position, mut frame, mut unit) = (Vec3::zero(), Quat::identity(), T::zero());
         let ends = self.points[1..].iter_mut().zip(&mut self.lengths).zip(&self.joints[1..]);
         for (bone, ((point, length), &joint)) in self.bones.iter_mut().zip(ends) {
-            let (given, scale) = (local.rotation.renewed(), local.scale);
+            let (given, scale) = (local.rotation.ensure_unit(), local.scale);
             local = pose.local(joint).into();
             frame = frame * given;
             position += frame.rotate(local.translation);
@@ -114,7 +114,7 @@ impl<T: Real> Rope<T> {
         }
         let is_sound = (unit * unit).is_finite()
             && position.is_finite()
-            && local.rotation.renewed().is_finite()
+            && local.rotation.ensure_unit().is_finite()
             && local.scale == Vec3::one();
         is_sound.then_some(unit)
     }

@@ -5,7 +5,7 @@ use crate::{
     rig::freedom::Turning,
     solver::{
         Observer, Phase, Step,
-        chain::{Chain, Placed},
+        chain::{Chain, LinkPose},
         iterate::Aiming,
     },
 };
@@ -16,37 +16,41 @@ use crate::{
 pub(super) fn inward<T: Real, O: Observer<T>>(
     chain: &mut Chain<T>,
     aiming: Aiming,
-    dragged: &mut [Placed<T>],
+    dragged: &mut [LinkPose<T>],
     observer: &mut O,
 ) {
     let (point, goal) = aiming.task(chain);
     let tip = chain.links.len() - 1;
-    let at = &chain.now[tip];
+    let at = &chain.current[tip];
     // With nothing asked of the tip's own frame, it goes wherever its parent takes it.
     let mut child = match aiming {
-        Aiming::Pose => chain.targets[0].eased.rotation,
+        Aiming::Pose => chain.targets[0].faded.rotation,
         Aiming::Position if point == Vec3::zero() => None,
-        Aiming::Position => {
-            Some(Quat::between(at.frame.rotate(point), goal - at.position) * at.frame)
-        }
+        Aiming::Position => Some(
+            Quat::between(at.chain_rotation.rotate(point), goal - at.chain_position)
+                * at.chain_rotation,
+        ),
     };
     let mut position = goal - child.map_or(Vec3::zero(), |frame| frame.rotate(point));
-    (dragged[tip].position, dragged[tip].frame) = (position, child.unwrap_or(at.frame));
+    (dragged[tip].chain_position, dragged[tip].chain_rotation) =
+        (position, child.unwrap_or(at.chain_rotation));
     for index in (0..tip).rev() {
-        let (at, below, link) = (&chain.now[index], &chain.now[index + 1], &chain.links[index + 1]);
-        let swing = Quat::between(below.position - at.position, position - at.position);
-        let mut frame = swing * at.frame;
+        let (at, below, link) =
+            (&chain.current[index], &chain.current[index + 1], &chain.links[index + 1]);
+        let swing =
+            Quat::between(below.chain_position - at.chain_position, position - at.chain_position);
+        let mut frame = swing * at.chain_rotation;
         let turns =
             link.turns() && (index + 1 < tip || aiming == Aiming::Pose || aiming.swings_tip(chain));
         if let Some(child) = child.filter(|_| !turns || link.freedom.is_limited()) {
-            let core = link.unmounted(frame.inverse() * child);
+            let core = link.without_pre_rotation(frame.inverse() * child);
             let legal = if turns { link.freedom.turning.nearest(core) } else { below.core };
             if legal != core {
-                frame = child * link.mounted(legal).inverse();
+                frame = child * link.with_pre_rotation(legal).inverse();
             }
         }
         position -= frame.rotate(below.offset);
-        (dragged[index].position, dragged[index].frame) = (position, frame);
+        (dragged[index].chain_position, dragged[index].chain_rotation) = (position, frame);
         child = Some(frame);
     }
     if O::WATCHING {
@@ -60,7 +64,7 @@ pub(super) fn inward<T: Real, O: Observer<T>>(
 pub(super) fn outward<T: Real>(
     chain: &mut Chain<T>,
     aiming: Aiming,
-    dragged: &[Placed<T>],
+    dragged: &[LinkPose<T>],
     observer: &mut impl Observer<T>,
 ) {
     let (point, goal) = aiming.task(chain);
@@ -68,35 +72,36 @@ pub(super) fn outward<T: Real>(
     let (mut position, mut frame) = (Vec3::zero(), Quat::identity());
     for index in 0..=tip {
         if chain.links[index].slides() {
-            let wish = frame.unrotate(dragged[index].position - position) - chain.now[index].offset;
-            chain.slide_toward(index, wish * chain.links[index].give);
+            let wish = frame.unrotate(dragged[index].chain_position - position)
+                - chain.current[index].offset;
+            chain.slide_toward(index, wish * chain.links[index].compliance);
         }
-        position += frame.rotate(chain.now[index].offset);
+        position += frame.rotate(chain.current[index].offset);
         let link = &chain.links[index];
-        let base = link.mount.map_or(frame, |mount| frame * mount);
+        let base = link.pre_rotation.map_or(frame, |mount| frame * mount);
         if link.turns() && (index < tip || swings_tip) {
-            let (bone, end) = match chain.now.get(index + 1) {
-                Some(below) => (below.offset, dragged[index + 1].position),
+            let (bone, end) = match chain.current.get(index + 1) {
+                Some(below) => (below.offset, dragged[index + 1].chain_position),
                 None => (point, goal),
             };
-            let mut core = base.inverse() * dragged[index].frame;
+            let mut core = base.inverse() * dragged[index].chain_rotation;
             let wanted = base.unrotate(end - position);
             core = match link.freedom.turning {
                 Turning::Hinge(_) => along_hinge(core, bone, wanted),
                 _ => (Quat::raw_between(core.rotate(bone), wanted) * core).unit(),
             };
             core = link.freedom.turning.nearest(core);
-            if link.give < T::one() {
-                core = link.freedom.turning.blend(chain.now[index].core, core, link.give);
+            if link.compliance < T::one() {
+                core = link.freedom.turning.blend(chain.current[index].core, core, link.compliance);
             }
-            chain.now[index].core = core;
+            chain.current[index].core = core;
         }
-        let at = &mut chain.now[index];
+        let at = &mut chain.current[index];
         frame = base * at.core;
-        (at.position, at.frame) = (position, frame);
+        (at.chain_position, at.chain_rotation) = (position, frame);
     }
     if chain.uneven.is_some() {
-        chain.place();
+        chain.update_kinematics();
     }
     aiming.orient_tip(chain);
     chain.show(observer, Phase::Outward);

@@ -15,7 +15,7 @@ pub use self::tree::{FabrikTree, TreeGoal};
 use self::{direct::Rope, points::Points};
 use super::{
     Budget, Goal, Observer, Report, Tolerance,
-    chain::{Chain, Ending, Placed},
+    chain::{Chain, Ending, LinkPose},
     dls::Geared,
     iterate::{Aiming, Method, Progress, Search, Sweep, position_first},
 };
@@ -62,8 +62,8 @@ struct Passes<T: Real> {
     /// Present if the joints are of kinds that points alone can stand for.
     points: Option<Points<T>>,
     /// Where the inward pass leaves each link.
-    dragged: Vec<Placed<T>>,
-    before: Vec<Placed<T>>,
+    dragged: Vec<LinkPose<T>>,
+    before: Vec<LinkPose<T>>,
     progress: Progress<T>,
 }
 
@@ -76,8 +76,8 @@ impl<T: Real> Fabrik<T> {
         let chain = Chain::new(skeleton, root, &[tip])?.loosened();
         let passes = Passes {
             points: Points::new(&chain),
-            dragged: chain.now.clone(),
-            before: chain.now.clone(),
+            dragged: chain.current.clone(),
+            before: chain.current.clone(),
             progress: Progress::new(&chain),
         };
         Ok(Self {
@@ -187,7 +187,7 @@ impl<T: Real> Passes<T> {
         let Self { dragged, before, progress, .. } = self;
         progress.run(chain, aiming, until, |chain, pace| {
             let (error, gap) = (aiming.error(chain), aiming.gap(chain));
-            before.copy_from_slice(&chain.now);
+            before.copy_from_slice(&chain.current);
             frames::inward(chain, aiming, dragged, observer);
             frames::outward(chain, aiming, dragged, observer);
             let kept = merit(chain, aiming, before, error, gap);
@@ -209,16 +209,18 @@ impl<T: Real> Passes<T> {
 fn merit<T: Real>(
     chain: &Chain<T>,
     aiming: Aiming,
-    before: &[Placed<T>],
+    before: &[LinkPose<T>],
     error: T,
     gap: Vec3<T>,
 ) -> T {
     let gain = (T::one() - aiming.error(chain) / error).smooth_step();
     let moved = gap - aiming.gap(chain);
     let nearest = gap.dot(moved) / (moved.length_squared() + T::of(T::TINY));
-    let turned =
-        |(from, to): (&Placed<T>, &Placed<T>)| (from.frame.inverse() * to.frame).v.length_squared();
-    let stir = before.iter().zip(&chain.now).map(turned).fold(T::of(T::TINY), T::at_least).sqrt()
-        * T::of(2.0);
+    let turned = |(from, to): (&LinkPose<T>, &LinkPose<T>)| {
+        (from.chain_rotation.inverse() * to.chain_rotation).v.length_squared()
+    };
+    let stir =
+        before.iter().zip(&chain.current).map(turned).fold(T::of(T::TINY), T::at_least).sqrt()
+            * T::of(2.0);
     gain * nearest.within(T::zero(), T::one()) * (error * T::of(MOST_STIR) / stir).at_most(T::one())
 }

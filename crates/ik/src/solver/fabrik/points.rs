@@ -14,7 +14,7 @@ use crate::{
     rig::freedom::Turning,
     solver::{
         Observer, Phase, Step,
-        chain::{Chain, Link, Placed},
+        chain::{Chain, Link, LinkPose},
         iterate::Aiming,
     },
 };
@@ -40,7 +40,7 @@ impl<T: Real> Points<T> {
         let count = chain.links.len();
         let mut cones = Vec::with_capacity(count);
         for (index, link) in chain.links.iter().enumerate() {
-            let suits = link.give == T::one() && !link.slides();
+            let suits = link.compliance == T::one() && !link.slides();
             cones.push(match link.freedom.turning {
                 Turning::Any if suits => None,
                 Turning::Ball(ball) if suits && ball.cone().is_some() => ball.cone(),
@@ -62,7 +62,7 @@ impl<T: Real> Points<T> {
     pub fn lines_up<L: Lane>(
         &self,
         links: &[Link<T>],
-        now: &[Placed<L>],
+        now: &[LinkPose<L>],
         index: usize,
         length_to: impl Fn(usize) -> L,
     ) -> L::Mask {
@@ -73,7 +73,7 @@ impl<T: Real> Points<T> {
         } else if index == 0 {
             return onward;
         }
-        let centre = links[index].mount.unwrap_or_default().x_axis().spread(nearly);
+        let centre = links[index].pre_rotation.unwrap_or_default().x_axis().spread(nearly);
         onward & (length_to(index) * nearly).below(now[index].offset.dot(centre))
     }
 
@@ -87,7 +87,7 @@ impl<T: Real> Points<T> {
             return false;
         }
         let lines_up =
-            |index| self.lines_up(&chain.links, &chain.now, index, |it| chain.links[it].length);
+            |index| self.lines_up(&chain.links, &chain.current, index, |it| chain.links[it].length);
         (aiming == Aiming::Position || unhindered)
             && (!self.has_cones || (0..chain.links.len() - 1).all(lines_up))
     }
@@ -108,24 +108,24 @@ impl<T: Real> Points<T> {
             return;
         }
         let (points, lengths) = (&mut self.points[..=bones], &mut self.lengths[..bones]);
-        let (links, now) = (&chain.links[..=tip], &chain.now[..=tip]);
+        let (links, now) = (&chain.links[..=tip], &chain.current[..=tip]);
         for index in 1..=tip {
-            (points[index], lengths[index - 1]) = (now[index].position, links[index].length);
+            (points[index], lengths[index - 1]) = (now[index].chain_position, links[index].length);
         }
         // The last bone runs to the point that should arrive, in the frame of the last that turns.
-        let mut last = chain.now[tip].offset;
+        let mut last = chain.current[tip].offset;
         if point != Vec3::zero() {
-            let at = &chain.now[tip];
+            let at = &chain.current[tip];
             last = if bones > tip {
                 point
             } else {
-                last + chain.links[tip].mounted(at.core).rotate(point)
+                last + chain.links[tip].with_pre_rotation(at.core).rotate(point)
             };
-            points[bones] = at.position + at.frame.rotate(point);
+            points[bones] = at.chain_position + at.chain_rotation.rotate(point);
             lengths[bones - 1] = last.length();
         }
 
-        let centre = chain.links[0].mount.unwrap_or_default().x_axis();
+        let centre = chain.links[0].pre_rotation.unwrap_or_default().x_axis();
         let (cones, unit, tolerance) =
             (&self.cones[..bones], chain.unit, chain.targets[0].tolerance);
         Course { lengths, cones, centre, goal, unit, tolerance, until }.run(
@@ -191,16 +191,16 @@ impl<T: Real> Course<'_, T> {
 fn recover<T: Real>(chain: &mut Chain<T>, points: &[Vec3<T>], lengths: &[T], last: Vec3<T>) {
     let (mut position, mut swings) = (Vec3::zero(), Swings::at(Quat::identity()));
     let mut on_points = chain.targets[0].point == Vec3::zero();
-    let (links, now) = (&chain.links[..], &mut chain.now[..chain.links.len()]);
+    let (links, now) = (&chain.links[..], &mut chain.current[..chain.links.len()]);
     for (index, link) in links.iter().enumerate() {
         // While every bone lies along its points, the points are the joints' positions.
         position = match points.get(index) {
             Some(&point) if on_points => point,
             _ => position + swings.frame.rotate(now[index].offset),
         };
-        let base = link.mount.map_or(swings.frame, |mount| swings.frame * mount);
+        let base = link.pre_rotation.map_or(swings.frame, |mount| swings.frame * mount);
         let mut core = now[index].core;
-        swings.raw = swings.raw * link.mounted(core);
+        swings.raw = swings.raw * link.with_pre_rotation(core);
         let length = lengths.get(index).copied().unwrap_or_default();
         if length > T::of(SHORTEST) {
             let bone = if index + 1 == lengths.len() { last } else { now[index + 1].offset };
@@ -217,7 +217,7 @@ fn recover<T: Real>(chain: &mut Chain<T>, points: &[Vec3<T>], lengths: &[T], las
             swings.frame = base * core;
         }
         let at = &mut now[index];
-        (at.core, at.position, at.frame) = (core, position, swings.frame);
+        (at.core, at.chain_position, at.chain_rotation) = (core, position, swings.frame);
     }
 }
 
@@ -232,10 +232,10 @@ fn show<T: Real, O: Observer<T>>(
     if !O::WATCHING {
         return;
     }
-    chain.shown.copy_from_slice(&chain.now);
-    chain.shown.iter_mut().zip(points).for_each(|(at, &point)| at.position = point);
+    chain.shown.copy_from_slice(&chain.current);
+    chain.shown.iter_mut().zip(points).for_each(|(at, &point)| at.chain_position = point);
     if let Some(length) = first_bone {
-        chain.shown[0].position = points[1] - points[1].unit() * length;
+        chain.shown[0].chain_position = points[1] - points[1].unit() * length;
     }
     let phase = if first_bone.is_some() { Phase::Inward } else { Phase::Outward };
     observer.observe(&Step { phase, chain });

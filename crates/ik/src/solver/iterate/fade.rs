@@ -8,19 +8,22 @@ use alloc::{vec, vec::Vec};
 
 use crate::{
     math::Real,
-    solver::chain::{Chain, Ending, Placed, Wish, blend},
+    solver::chain::{Chain, Ending, LinkPose, TargetPose, blend},
 };
 
 #[derive(Clone, Debug)]
 pub(crate) struct Fade<T: Real> {
-    blended: Vec<Placed<T>>,
+    blended: Vec<LinkPose<T>>,
     /// For each goal, the same blend of where those solves left it.
-    landed: Vec<Wish<T>>,
+    landed: Vec<TargetPose<T>>,
 }
 
 impl<T: Real> Fade<T> {
     pub fn new(chain: &Chain<T>) -> Self {
-        Self { blended: chain.now.clone(), landed: vec![Wish::default(); chain.targets.len()] }
+        Self {
+            blended: chain.current.clone(),
+            landed: vec![TargetPose::default(); chain.targets.len()],
+        }
     }
 
     /// `solve` works on the engaged goals, and is told how many such solves share the budget.
@@ -30,9 +33,9 @@ impl<T: Real> Fade<T> {
         chain: &mut Chain<T>,
         mut solve: impl FnMut(&mut Chain<T>, u32) -> Ending,
     ) -> Ending {
-        if chain.targets.iter().any(|target| target.engaged && target.hold < T::one()) {
+        if chain.targets.iter().any(|target| target.is_active && target.blend < T::one()) {
             self.blend(chain, &mut solve)
-        } else if chain.targets.iter().any(|target| target.engaged) {
+        } else if chain.targets.iter().any(|target| target.is_active) {
             solve(chain, 1)
         } else {
             Ending::Arrived
@@ -46,11 +49,11 @@ impl<T: Real> Fade<T> {
         solve: &mut dyn FnMut(&mut Chain<T>, u32) -> Ending,
     ) -> Ending {
         let hold_below = |chain: &Chain<T>, ceiling: T| {
-            let holds = chain.targets.iter().map(|target| target.hold);
+            let holds = chain.targets.iter().map(|target| target.blend);
             holds.filter(|&hold| hold < ceiling).fold(T::zero(), T::max)
         };
         let engage = |chain: &mut Chain<T>, least: T| {
-            chain.targets.iter_mut().for_each(|target| target.engaged = target.hold >= least);
+            chain.targets.iter_mut().for_each(|target| target.is_active = target.blend >= least);
         };
         let mut level = hold_below(chain, T::of(2.0));
         let any_firm = level == T::one();
@@ -66,12 +69,12 @@ impl<T: Real> Fade<T> {
             chain.restart();
             ending = solve(chain, parts);
             let share = (level - next) / (T::one() - next);
-            blend(&chain.links, &mut self.blended, &chain.now, share);
+            blend(&chain.links, &mut self.blended, &chain.current, share);
             self.note_landings(chain, share, level == T::one());
             level = next;
         }
-        chain.now.copy_from_slice(&self.blended);
-        chain.place_blended();
+        chain.current.copy_from_slice(&self.blended);
+        chain.update_blended();
         engage(chain, T::one());
         if !any_firm {
             return Ending::Arrived;
@@ -80,7 +83,7 @@ impl<T: Real> Fade<T> {
         // nearer would undo a compromise with a faint goal. Their poles are applied already.
         self.exchange_wishes(chain);
         self.blended.copy_from_slice(&chain.start);
-        chain.start.copy_from_slice(&chain.now);
+        chain.start.copy_from_slice(&chain.current);
         for target in &mut chain.targets {
             (target.pole, target.twist) = Default::default();
         }
@@ -88,33 +91,33 @@ impl<T: Real> Fade<T> {
         chain.start.copy_from_slice(&self.blended);
         self.exchange_wishes(chain);
         // The faint goals are part of the reason for any miss.
-        chain.targets.iter_mut().for_each(|target| target.engaged = target.hold > T::zero());
+        chain.targets.iter_mut().for_each(|target| target.is_active = target.blend > T::zero());
         ending
     }
 
     fn note_landings(&mut self, chain: &Chain<T>, share: T, first: bool) {
         for (target, landed) in chain.targets.iter().zip(&mut self.landed) {
-            let mut here = target.eased;
+            let mut here = target.faded;
             if !chain.meets(target, T::one()) {
-                let from = target.eye(&chain.now);
-                here.position = here.position.and(Some(target.effector(&chain.now)));
-                here.rotation = here.rotation.and(Some(chain.now[target.link].frame));
-                here.sight = here
-                    .sight
-                    .map(|sight| from + target.ahead(&chain.now) * (sight - from).length());
+                let from = target.eye(&chain.current);
+                here.position = here.position.and(Some(target.effector(&chain.current)));
+                here.rotation = here.rotation.and(Some(chain.current[target.link].chain_rotation));
+                here.aim = here
+                    .aim
+                    .map(|sight| from + target.ahead(&chain.current) * (sight - from).length());
             }
             let before = if first { here } else { *landed };
-            *landed = Wish {
+            *landed = TargetPose {
                 position: before.position.zip(here.position).map(|(a, b)| a.lerp(b, share)),
                 rotation: before.rotation.zip(here.rotation).map(|(a, b)| a.nlerp(b, share)),
-                sight: before.sight.zip(here.sight).map(|(a, b)| a.lerp(b, share)),
+                aim: before.aim.zip(here.aim).map(|(a, b)| a.lerp(b, share)),
             };
         }
     }
 
     fn exchange_wishes(&mut self, chain: &mut Chain<T>) {
         for (target, landed) in chain.targets.iter_mut().zip(&mut self.landed) {
-            core::mem::swap(&mut target.eased, landed);
+            core::mem::swap(&mut target.faded, landed);
         }
     }
 }

@@ -17,7 +17,7 @@ pub(super) fn roll_to_poles<T: Real>(chain: &mut Chain<T>) -> bool {
     let mut rolled = false;
     for index in 0..chain.targets.len() {
         let target = &chain.targets[index];
-        if target.engaged && (target.pole.is_some() || target.twist.is_some()) {
+        if target.is_active && (target.pole.is_some() || target.twist.is_some()) {
             rolled |= roll_branch(chain, index);
         }
     }
@@ -30,9 +30,10 @@ pub(super) fn roll_to_poles<T: Real>(chain: &mut Chain<T>) -> bool {
 fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
     let target = &chain.targets[index];
     let (tip, twist, weight) = (target.link, target.twist, target.weight);
-    let wish = &target.eased;
-    let hold_tip = target.carries_others || wish.rotation.is_some() || wish.sight.is_some();
-    let end = if hold_tip { chain.now[tip].position } else { target.effector(&chain.now) };
+    let wish = &target.faded;
+    let hold_tip = target.carries_others || wish.rotation.is_some() || wish.aim.is_some();
+    let end =
+        if hold_tip { chain.current[tip].chain_position } else { target.effector(&chain.current) };
     let last = tip + usize::from(target.has_offset() && !hold_tip);
     let (mut wanted, mut rolled) = (None, false);
     // Each try reads the whole branch, so a long chain gets only a few.
@@ -44,12 +45,13 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
         if top > branch && (!link.turns() || link.freedom.turning.motion_count() < 3) {
             continue;
         }
-        let root = chain.now[top].position;
+        let root = chain.current[top].chain_position;
         let axis = (end - root).unit();
         if axis == Vec3::zero() || tries.next().is_none() {
             break;
         }
-        let bulges = chain.now[top + 1..last].iter().map(|at| (at.position - root).across(axis));
+        let bulges =
+            chain.current[top + 1..last].iter().map(|at| (at.chain_position - root).across(axis));
         let side = bulges.fold(Vec3::zero(), |sum, bulge| sum + bulge);
         let bulge = side.length() / (T::of((last - top - 1) as f64 * FLAT) * chain.unit);
         let angle_to = |to: Vec3<T>| HalfAngle::of_point(side.dot(to), axis.dot(side.cross(to)));
@@ -63,7 +65,7 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
                 let share = strength * weight * bulge.smooth_step();
                 let roll = angle_to(pole).raw_share(share).unit().plus(twist.unwrap_or_default());
                 wanted = Some(Quat::about(axis, roll).rotate(side));
-                roll.short()
+                roll.shortest()
             }
         };
         if roll.sin.abs() < T::of(1e-5) {
@@ -74,7 +76,7 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
         let is_legal = |share: T| {
             let allows = |link: usize, turn| {
                 let this = &chain.links[link];
-                this.turns() && this.freedom.turning.allows(chain.now[link].core_after(turn))
+                this.turns() && this.freedom.turning.allows(chain.current[link].core_after(turn))
             };
             allows(top, turn(share)) && (!hold_tip || allows(tip, turn(share).inverse()))
         };
@@ -84,7 +86,7 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
             if hold_tip {
                 chain.turn(tip, turn(share).inverse());
             }
-            chain.place();
+            chain.update_kinematics();
             rolled = true;
         }
         blocked = (T::one() - share) * roll.sin.abs() > T::of(1e-3);

@@ -10,7 +10,7 @@ use crate::{
     rig::freedom::Sliding,
     solver::{
         Budget, Observer, Phase,
-        chain::{Chain, Ending, Placed, Target},
+        chain::{Chain, Ending, LinkPose, Target},
     },
 };
 
@@ -22,7 +22,7 @@ pub(super) struct Restarts<T: Real> {
     /// Whether it restarts without being asked to.
     is_automatic: bool,
     /// The best so far.
-    posture: Vec<Placed<T>>,
+    posture: Vec<LinkPose<T>>,
     /// Each goal's errors of position and of angle in that, or zeros where they are within tolerance.
     errors: Vec<[T; 2]>,
     candidate: Vec<[T; 2]>,
@@ -39,7 +39,7 @@ pub(super) fn is_robot<T: Real>(chain: &Chain<T>) -> bool {
 impl<T: Real> Restarts<T> {
     pub fn new(chain: &Chain<T>, is_automatic: bool) -> Self {
         let errors = vec![[T::zero(); 2]; chain.targets.len()];
-        Self { is_automatic, posture: chain.now.clone(), candidate: errors.clone(), errors }
+        Self { is_automatic, posture: chain.current.clone(), candidate: errors.clone(), errors }
     }
 
     /// After a miss: compares it with the pose that the search began from, and runs any restarts.
@@ -88,7 +88,7 @@ impl<T: Real> Restarts<T> {
         let better = self.candidate_wins(chain);
         if better {
             self.errors.copy_from_slice(&self.candidate);
-            self.posture.copy_from_slice(&chain.now);
+            self.posture.copy_from_slice(&chain.current);
         }
         better
     }
@@ -120,15 +120,16 @@ impl<T: Real> Restarts<T> {
 /// Whether a restart could meet every goal that this search has missed, and would not spoil a fade.
 fn may_arrive_elsewhere<T: Real>(chain: &Chain<T>, ending: Ending) -> bool {
     let is_open = |it: &Target<T>| it.weight == T::one() && chain.out_of_reach(it).is_none();
-    ending != Ending::CutShort && chain.targets.iter().filter(|it| it.hold > T::zero()).all(is_open)
+    ending != Ending::CutShort
+        && chain.targets.iter().filter(|it| it.blend > T::zero()).all(is_open)
 }
 
 fn measure<T: Real>(chain: &Chain<T>, errors: &mut [[T; 2]]) {
     for (target, errors) in chain.targets.iter().zip(errors) {
-        let placed = target.is_placed(&chain.now, &chain.space, T::one());
-        let turned = target.is_turned(&chain.now, &chain.space, &chain.tolerance, T::one());
+        let placed = target.is_placed(&chain.current, &chain.space, T::one());
+        let turned = target.is_turned(&chain.current, &chain.space, &chain.tolerance, T::one());
         let [position, angle] = chain.errors(target);
-        let counted = |error: T, met| if met || !target.engaged { T::zero() } else { error };
+        let counted = |error: T, met| if met || !target.is_active { T::zero() } else { error };
         *errors = [counted(position, placed), counted(angle, turned)];
     }
 }
@@ -147,9 +148,9 @@ fn scatter<T: Real>(chain: &mut Chain<T>, mut random: Option<&mut Rand32>) {
         }
         // A free joint carries the whole body, which is best left facing the way it was.
         if link.turns() && !matches!(link.freedom.sliding, Sliding::Any) {
-            chain.now[index].core = link.freedom.turning.select(shares);
+            chain.current[index].core = link.freedom.turning.select(shares);
         } else if let (Sliding::Rail(rail), true) = (link.freedom.sliding, link.slides()) {
-            let [low, high] = rail.room(chain.now[index].translation);
+            let [low, high] = rail.room(chain.current[index].translation);
             let along = if is_random { shares[0].abs() } else { T::of(0.5) };
             let shift: Vec3<T> = rail.axis * (low + (high - low) * along);
             chain.slide(index, shift);
@@ -158,10 +159,10 @@ fn scatter<T: Real>(chain: &mut Chain<T>, mut random: Option<&mut Rand32>) {
     for index in 0..chain.gears.len() {
         let gear = &chain.gears[index];
         let (middle, high) = (gear.mimic.middle(), gear.mimic.range[1]);
-        if gear.give > T::zero() {
+        if gear.compliance > T::zero() {
             let spread = if high.is_finite() { high - middle } else { T::pi() };
             chain.set_gear(index, middle + spread * share());
         }
     }
-    chain.place();
+    chain.update_kinematics();
 }

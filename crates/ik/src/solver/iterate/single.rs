@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::unbend::unbend;
 use crate::{
     math::{Real, Vec3},
-    solver::chain::{Chain, Ending, Placed},
+    solver::chain::{Chain, Ending, LinkPose},
 };
 
 /// What a search for a single goal is working on.
@@ -25,7 +25,7 @@ pub(crate) fn position_first<T: Real>(
     until: u32,
     mut search: impl FnMut(&mut Chain<T>, Aiming, u32) -> Ending,
 ) -> Ending {
-    if chain.targets[0].eased.rotation.is_none() {
+    if chain.targets[0].faded.rotation.is_none() {
         return search(chain, Aiming::Position, until);
     }
     Aiming::Pose.orient_tip(chain);
@@ -46,34 +46,34 @@ impl Aiming {
         let target = &chain.targets[0];
         match self {
             Self::Pose => (Vec3::zero(), target.wrist().unwrap_or_default()),
-            Self::Position => (target.point, target.eased.position.unwrap_or_default()),
+            Self::Position => (target.point, target.faded.position.unwrap_or_default()),
         }
     }
 
     /// From the point to where it should be, in chain space.
     #[inline(always)]
     pub fn gap<T: Real>(self, chain: &Chain<T>) -> Vec3<T> {
-        let ((point, goal), at) = (self.task(chain), &chain.now[chain.targets[0].link]);
-        goal - at.position - at.frame.rotate(point)
+        let ((point, goal), at) = (self.task(chain), &chain.current[chain.targets[0].link]);
+        goal - at.chain_position - at.chain_rotation.rotate(point)
     }
 
     /// Whether the tip's own joint turns to bring the point there.
     #[inline(always)]
     pub fn swings_tip<T: Real>(self, chain: &Chain<T>) -> bool {
-        chain.targets[0].has_offset() && chain.targets[0].eased.rotation.is_none()
+        chain.targets[0].has_offset() && chain.targets[0].faded.rotation.is_none()
     }
 
     /// Turns the tip toward its rotation, unless that would move a point that is being placed.
     #[inline(always)]
     pub fn orient_tip<T: Real>(self, chain: &mut Chain<T>) {
         let target = &chain.targets[0];
-        if let Some(turn) = target.turn_left(&chain.now)
+        if let Some(turn) = target.rotation_error(&chain.current)
             && (self == Self::Pose || !target.has_offset())
         {
             let tip = target.link;
             chain.turn(tip, turn);
             // Under uneven scale, turning the tip also bends its offset.
-            if chain.uneven.is_some() { chain.place() } else { chain.place_link(tip) }
+            if chain.uneven.is_some() { chain.update_kinematics() } else { chain.update_link(tip) }
         }
     }
 
@@ -89,7 +89,7 @@ impl Aiming {
         let inside = T::of(Chain::<T>::INSIDE);
         match self {
             Self::Pose => chain.meets(&chain.targets[0], inside),
-            Self::Position => chain.targets[0].is_placed(&chain.now, &chain.space, inside),
+            Self::Position => chain.targets[0].is_placed(&chain.current, &chain.space, inside),
         }
     }
 }
@@ -109,12 +109,12 @@ pub(crate) struct Pace {
 /// Keeps the best pose of a search, and notices when it stops improving.
 #[derive(Clone, Debug)]
 pub(crate) struct Progress<T: Real> {
-    best: Vec<Placed<T>>,
+    best: Vec<LinkPose<T>>,
 }
 
 impl<T: Real> Progress<T> {
     pub fn new(chain: &Chain<T>) -> Self {
-        Self { best: chain.now.clone() }
+        Self { best: chain.current.clone() }
     }
 
     /// Calls `iterate` until it arrives, runs out of iterations or stops gaining.
@@ -131,7 +131,7 @@ impl<T: Real> Progress<T> {
         }
         let mut best = aiming.error(chain);
         let (mut began, mut idle, mut gain, mut may_unbend) = (chain.iteration, 0, best, true);
-        self.best.copy_from_slice(&chain.now);
+        self.best.copy_from_slice(&chain.current);
         while chain.iteration < until && idle < PATIENCE {
             chain.iteration += 1;
             iterate(chain, Pace { done: chain.iteration - began - 1, idle });
@@ -141,7 +141,7 @@ impl<T: Real> Progress<T> {
             let error = aiming.error(chain);
             if error < best - chain.least_gain(best) {
                 (idle, gain, best) = (0, (best - error) / T::of(f64::from(idle + 1)), error);
-                self.best.copy_from_slice(&chain.now);
+                self.best.copy_from_slice(&chain.current);
             } else {
                 idle += 1;
             }

@@ -6,7 +6,7 @@ use crate::{
     rig::freedom::Turning,
     solver::{
         Observer, Phase,
-        chain::{ANGLE_LEVER, Chain, Link, Placed},
+        chain::{ANGLE_LEVER, Chain, Link, LinkPose},
     },
 };
 
@@ -49,7 +49,7 @@ impl<T: Real> Sweep<T> {
     pub fn lure<L: Lane>(
         &self,
         turning: &[Link<T>],
-        now: &[Placed<L>],
+        now: &[LinkPose<L>],
         goal: Vec3<L>,
         gap: Vec3<L>,
     ) -> Vec3<L> {
@@ -63,11 +63,11 @@ impl<T: Real> Sweep<T> {
                 continue;
             }
             let (lever, share) =
-                (point - at.position, one.spread(self.share(link, left) * link.give));
+                (point - at.chain_position, one.spread(self.share(link, left) * link.compliance));
             let reach = lever.length_squared();
             if let Turning::Hinge(span) = link.freedom.turning {
                 // A hinge that the goal presses on its stop is no help.
-                let way = at.frame.x_axis().cross(lever);
+                let way = at.chain_rotation.x_axis().cross(lever);
                 let [low, high] = span.room(HalfAngle::raw_about_x(at.core));
                 let room = L::pick(one.like(0.0).below(gap.dot(way)), high, -low);
                 let size = way.length_squared() + reach * one.like(1e-4) + one.like(L::TINY);
@@ -136,40 +136,41 @@ impl<T: Real> Sweep<T> {
         let target = &chain.targets[0];
         let tip = target.link;
         let stuck = aiming == Aiming::Pose
-            && !target.is_turned(&chain.now, &chain.space, &chain.tolerance, T::of(0.1));
+            && !target.is_turned(&chain.current, &chain.space, &chain.tolerance, T::of(0.1));
         // The frame that the joint in hand would need for the tip's rotation to be met.
-        let mut needed = target.eased.rotation.filter(|_| stuck);
+        let mut needed = target.faded.rotation.filter(|_| stuck);
         let lever = (chain.unit * T::of(ANGLE_LEVER)).powi(2);
         let turning = tip + usize::from(aiming.swings_tip(chain));
         let mut shares = self.shares(&chain.links[..turning]);
-        let goal = self.lure(&chain.links[..turning], &chain.now, goal, aiming.gap(chain));
+        let goal = self.lure(&chain.links[..turning], &chain.current, goal, aiming.gap(chain));
 
         for index in (0..=tip).rev() {
-            let (link, at) = (&chain.links[index], chain.now[index]);
+            let (link, at) = (&chain.links[index], chain.current[index]);
             let (mut core, mut moved) = (at.core, false);
             if index < turning && link.turns() {
-                let to = at.frame.unrotate(goal - at.position);
-                let twist = needed.map(|frame| (at.frame.inverse() * frame).turn());
+                let to = at.chain_rotation.unrotate(goal - at.chain_position);
+                let twist =
+                    needed.map(|frame| (at.chain_rotation.inverse() * frame).rotation_vector());
                 let turn = best_turn(&link.freedom.turning, point, to, twist, lever);
                 core = link.freedom.turning.nearest(core * self.part(turn, shares.next(link)));
-                (chain.now[index].core, moved) = (core.tidied(), true);
+                (chain.current[index].core, moved) = (core.renormalized(), true);
             }
-            let (turn, joint) = (link.mounted(core), link.joint);
+            let (turn, joint) = (link.with_pre_rotation(core), link.joint);
             point = turn.rotate(point);
             needed = needed.map(|frame| frame * turn.inverse());
             if link.slides() {
-                let gap = chain.parent_frame(index).unrotate(goal - at.position) - point;
+                let gap = chain.parent_frame(index).unrotate(goal - at.chain_position) - point;
                 let share =
                     (T::of(SPREAD) / (shares.left + T::one())).at_most(self.most.at_most(T::one()));
-                chain.slide_toward(index, gap * (share * link.give));
+                chain.slide_toward(index, gap * (share * link.compliance));
                 moved = true;
             }
-            point += chain.now[index].offset;
+            point += chain.current[index].offset;
             if moved {
                 chain.show(observer, Phase::Joint(joint));
             }
         }
-        chain.place_inline();
+        chain.update_kinematics_inline();
     }
 }
 
@@ -185,7 +186,8 @@ pub(crate) struct Shares<T> {
 impl<T: Real> Shares<T> {
     #[inline(always)]
     pub fn next(&mut self, link: &Link<T>) -> T {
-        let share = self.style.share(link, self.left) * self.strength * self.strength * link.give;
+        let share =
+            self.style.share(link, self.left) * self.strength * self.strength * link.compliance;
         (self.left, self.strength) = (self.left - T::one(), self.strength - self.taper);
         share
     }
@@ -239,7 +241,7 @@ fn best_turn<T: Real>(
     {
         return turn;
     }
-    let mut turn = Quat::between(from, to).turn();
+    let mut turn = Quat::between(from, to).rotation_vector();
     if let Some(wanted) = twist {
         let across = wanted.across(from.unit());
         turn = turn.lerp(across, lever / (lever + from.length_squared())) + (wanted - across);

@@ -24,10 +24,10 @@ const MOST_CURL: f64 = 3.0;
 pub(super) fn unbend<T: Real>(chain: &mut Chain<T>) -> bool {
     let mut bent = false;
     for index in 0..chain.targets.len() {
-        if chain.targets[index].engaged && chain.targets[index].eased.position.is_some() {
+        if chain.targets[index].is_active && chain.targets[index].faded.position.is_some() {
             let lifted = if chain.has_hinges { lift_off_stops(chain, index) } else { None };
             if let Some(top) = lifted.or_else(|| curl(chain, index)) {
-                chain.place_from(top);
+                chain.update_kinematics_from(top);
                 bent = true;
             }
         }
@@ -37,9 +37,9 @@ pub(super) fn unbend<T: Real>(chain: &mut Chain<T>) -> bool {
 
 /// In radians. Nothing for a goal that only a straight chain comes nearest to.
 fn bend_for<T: Real>(chain: &Chain<T>, target: &Target<T>) -> T {
-    let goal = target.eased.position.unwrap_or_default();
+    let goal = target.faded.position.unwrap_or_default();
     let spare = (target.reach.farthest() - goal.length()).at_least(T::zero());
-    let error = (goal - target.effector(&chain.now)).length().at_most(spare * T::of(2.0));
+    let error = (goal - target.effector(&chain.current)).length().at_most(spare * T::of(2.0));
     ((error / chain.unit).sqrt() * T::of(2.0)).at_most(T::one())
 }
 
@@ -62,27 +62,31 @@ pub(crate) fn is_near_stop<T: Real, L: Lane>(span: &Span<T>, angle: HalfAngle<L>
 #[inline]
 fn lift_off_stops<T: Real>(chain: &mut Chain<T>, index: usize) -> Option<usize> {
     let (mut link, mut bent) = (chain.targets[index].link, None);
-    let mut below = chain.targets[index].effector(&chain.now);
+    let mut below = chain.targets[index].effector(&chain.current);
     while link > 0 {
-        let (this, at) = (&chain.links[link], &chain.now[link]);
-        let (parent, lower) = (this.parent, below - at.position);
+        let (this, at) = (&chain.links[link], &chain.current[link]);
+        let (parent, lower) = (this.parent, below - at.chain_position);
         if this.length > T::zero() {
-            below = at.position;
+            below = at.chain_position;
         }
         if let Turning::Hinge(span) = this.freedom.turning
             && this.turns()
         {
-            let angle = HalfAngle::raw_about_x(at.core).short();
+            let angle = HalfAngle::raw_about_x(at.core).shortest();
             if is_near_stop(&span, angle) && lower != Vec3::zero() {
-                let above = chain.lineage(link).map(|link| at.position - chain.now[link].position);
+                let above = chain
+                    .lineage(link)
+                    .map(|link| at.chain_position - chain.current[link].chain_position);
                 let upper = above.take(4).find(|bone| *bone != Vec3::zero()).unwrap_or(-lower);
                 let crooked =
                     (upper.unit() - lower.unit()).length().at_least(from_stop(&span, angle));
                 let share = (T::one() - crooked * T::of(1.0 / NEARLY_STRAIGHT)).smooth_step();
-                let bend = bend_for(chain, &chain.targets[index]).at_most(span.stop.turn()) * share;
+                let bend = bend_for(chain, &chain.targets[index]).at_most(span.stop.approx_angle())
+                    * share;
                 if bend > T::zero() {
-                    let steps = [bend.signed_as(-angle.sin) * this.give, T::zero(), T::zero()];
-                    chain.now[link].core = this.freedom.turning.moved(at.core, steps);
+                    let steps =
+                        [bend.signed_as(-angle.sin) * this.compliance, T::zero(), T::zero()];
+                    chain.current[link].core = this.freedom.turning.moved(at.core, steps);
                     bent = Some(link);
                 }
             }
@@ -97,24 +101,24 @@ fn lift_off_stops<T: Real>(chain: &mut Chain<T>, index: usize) -> Option<usize> 
 #[inline]
 fn curl<T: Real>(chain: &mut Chain<T>, index: usize) -> Option<usize> {
     let target = &chain.targets[index];
-    let (top, root) = (target.branch, chain.now[target.branch].position);
-    let line = target.effector(&chain.now) - root;
+    let (top, root) = (target.branch, chain.current[target.branch].chain_position);
+    let line = target.effector(&chain.current) - root;
     let bones = target.reach.bones() - chain.links[top].reach.bones();
     if !is_taut(line, bones) {
         return None;
     }
-    let goal = target.eased.position.unwrap_or_default() - root;
+    let goal = target.faded.position.unwrap_or_default() - root;
     let last = target.link + usize::from(target.has_offset());
     let joints = (top + 1..last).filter(|&link| chain.links[link].turns()).count();
-    let middle = chain.now[(top + last) / 2].position - root;
+    let middle = chain.current[(top + last) / 2].chain_position - root;
     let arch = Arch::new(line, bones, joints, [goal, target.pole_from(root), middle])?;
     for link in top + 1..last {
-        chain.turn(link, arch.turn(&chain.links[link], chain.now[link].frame));
+        chain.turn(link, arch.turn(&chain.links[link], chain.current[link].chain_rotation));
     }
     // Back onto its line, so that it is an arch and not a hook.
-    chain.place_from(top);
-    let curled = chain.targets[index].effector(&chain.now) - root;
-    chain.turn(top, Quat::between(curled, line).share(chain.links[top].give));
+    chain.update_kinematics_from(top);
+    let curled = chain.targets[index].effector(&chain.current) - root;
+    chain.turn(top, Quat::between(curled, line).fraction(chain.links[top].compliance));
     Some(top)
 }
 
@@ -172,6 +176,6 @@ impl<L: Lane> Arch<L> {
             }
             _ => self.axis,
         };
-        Quat::from_turn(axis * (self.each * self.each.spread(link.give)))
+        Quat::from_rotation_vector(axis * (self.each * self.each.spread(link.compliance)))
     }
 }

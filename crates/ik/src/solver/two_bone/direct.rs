@@ -113,7 +113,7 @@ impl<T: Real> TwoBone<T> {
             Knee::Free { rest_axis } => {
                 let rest = Some(poses.spread_vector(rest_axis));
                 let (turn, bent) = task.bend_freely(None, rest, soften);
-                ((turn * knee.rotation).tidied(), bent)
+                ((turn * knee.rotation).renormalized(), bent)
             }
             Knee::Hinge { axis, stop, lean, bends_both_ways } => {
                 let (axis, lean) = (poses.spread_vector(axis), poses.spread(lean));
@@ -147,7 +147,7 @@ impl<T: Real> TwoBone<T> {
         let gap = turn.rotate(reached.scaled(root.scale) * (one / root.scale.x)) - goal.position;
         let bones = upper.length() + shin.length();
         Outcome {
-            root: (root.rotation * turn).tidied(),
+            root: (root.rotation * turn).renormalized(),
             mid: mid_rotation,
             tip,
             distance: P::Lane::pick(unfit, one.like(f64::INFINITY), gap.length() * size),

@@ -53,18 +53,18 @@ impl<T: Real> TwoBone<T> {
     fn solve_loaded(&mut self) {
         let Self { layout, chain, fade, sweeps, soften, stretch, .. } = self;
         // Twist bones make no joint in a bone, so the reach is that of two.
-        let (knee, target) = (chain.now[layout.mid].position, &mut chain.targets[0]);
+        let (knee, target) = (chain.current[layout.mid].chain_position, &mut chain.targets[0]);
         let grown = T::one() + *stretch;
         // An offset is part of the lower bone, unless the tip turns.
-        let end = match target.eased.rotation {
-            Some(_) => chain.now[target.link].position,
-            None => target.effector(&chain.now),
+        let end = match target.faded.rotation {
+            Some(_) => chain.current[target.link].chain_position,
+            None => target.effector(&chain.current),
         };
-        let offset = target.effector(&chain.now) - end;
+        let offset = target.effector(&chain.current) - end;
         let reach = Reach::default().with_bone(knee.length()).with_bone((end - knee).length());
         target.reach =
             reach.with_bone(offset.length()).with_travel(reach.bones() * (grown - T::one()));
-        let goal = target.eased.position.unwrap_or_default();
+        let goal = target.faded.position.unwrap_or_default();
         fade.run(chain, |chain, _| {
             Solve { chain, layout, soften: *soften, stretch: *stretch, goal }.run(sweeps);
             Ending::Stalled
@@ -101,22 +101,25 @@ impl<T: Real> Solve<'_, T> {
     }
 
     fn is_placed(&self) -> bool {
-        self.chain.targets[0].is_placed(&self.chain.now, &self.chain.space, T::one())
+        self.chain.targets[0].is_placed(&self.chain.current, &self.chain.space, T::one())
     }
 
     /// The side of straight that a hinge is bent to now.
     fn side(&self) -> T {
-        let (now, mid) = (&self.chain.now, self.layout.mid);
-        let lower = self.chain.targets[0].effector(now) - now[mid].position;
+        let (now, mid) = (&self.chain.current, self.layout.mid);
+        let lower = self.chain.targets[0].effector(now) - now[mid].chain_position;
         T::one().signed_as(
-            now[mid].frame.x_axis().dot((now[mid].position - now[0].position).cross(lower)),
+            now[mid]
+                .chain_rotation
+                .x_axis()
+                .dot((now[mid].chain_position - now[0].chain_position).cross(lower)),
         )
     }
 
     /// Solves in closed form. Says whether a limit stopped that from being the best answer.
     fn attempt(&mut self, side: Option<T>) -> bool {
         let target = &self.chain.targets[0];
-        let turns_tip = target.eased.rotation.is_some() && self.chain.links[target.link].turns();
+        let turns_tip = target.faded.rotation.is_some() && self.chain.links[target.link].turns();
         let has_offset = target.has_offset();
         let mut aiming = if turns_tip { Aiming::Pose } else { Aiming::Position };
         let mut stopped = self.place_tip(aiming, side, true);
@@ -125,7 +128,7 @@ impl<T: Real> Solve<'_, T> {
             // The tip could not turn all the way, so place the point from where it did turn to.
             let target = &self.chain.targets[0];
             if !target.is_turned(
-                &self.chain.now,
+                &self.chain.current,
                 &self.chain.space,
                 &self.chain.tolerance,
                 T::of(0.01),
@@ -148,12 +151,13 @@ impl<T: Real> Solve<'_, T> {
     /// times keep the side that the first chose.
     fn place_tip(&mut self, aiming: Aiming, side: Option<T>, first: bool) -> bool {
         if first {
-            self.chain.targets[0].eased.position = Some(self.goal);
+            self.chain.targets[0].faded.position = Some(self.goal);
         }
         let (point, goal) = aiming.task(self.chain);
-        let (now, target) = (&self.chain.now, &self.chain.targets[0]);
-        let (root, knee, tip) = (now[0].position, now[self.layout.mid].position, now[target.link]);
-        let lower = tip.position + tip.frame.rotate(point) - knee;
+        let (now, target) = (&self.chain.current, &self.chain.targets[0]);
+        let (root, knee, tip) =
+            (now[0].chain_position, now[self.layout.mid].chain_position, now[target.link]);
+        let lower = tip.chain_position + tip.chain_rotation.rotate(point) - knee;
         let pole = if first { target.pole_from(root) } else { Vec3::zero() };
         let task = Task::new(knee - root, lower, goal - root, pole);
         let (weight, twist) = (target.weight, target.twist.filter(|_| first));
@@ -164,8 +168,8 @@ impl<T: Real> Solve<'_, T> {
 
         let (mut bent, stopped) = self.bend(&task, side, self.soften.filter(|_| first));
         let effector = |chain: &Chain<T>| {
-            let tip = &chain.now[chain.targets[0].link];
-            tip.position + tip.frame.rotate(point) - root
+            let tip = &chain.current[chain.targets[0].link];
+            tip.chain_position + tip.chain_rotation.rotate(point) - root
         };
         if first && self.stretch > T::zero() {
             let before = effector(self.chain).length();
@@ -173,7 +177,7 @@ impl<T: Real> Solve<'_, T> {
             bent.lag = (bent.lag - (effector(self.chain).length() - before)).at_least(T::zero());
         }
         if bent.lag > T::zero() {
-            self.chain.targets[0].eased.position = Some(self.goal - task.line * bent.lag);
+            self.chain.targets[0].faded.position = Some(self.goal - task.line * bent.lag);
         }
         let bent = bent.with_tip(effector(self.chain), task.upper);
         let turn = Quat::about(task.line, twist.unwrap_or_default()) * task.aim(&bent, weight);
@@ -181,7 +185,7 @@ impl<T: Real> Solve<'_, T> {
         self.chain.targets[0].blocked_pole |=
             swivel.is_blocked && (pole != Vec3::zero() || twist.is_some());
         self.chain.turn(0, swivel.turn);
-        self.chain.place();
+        self.chain.update_kinematics();
         stopped || !swivel.is_legal
     }
 
@@ -189,10 +193,10 @@ impl<T: Real> Solve<'_, T> {
     /// whose stops the closed form knows, got in the way.
     fn bend(&mut self, task: &Task<T>, side: Option<T>, soften: Option<T>) -> (Bent<T>, bool) {
         let (chain, mid) = (&mut *self.chain, self.layout.mid);
-        let (link, at) = (&chain.links[mid], chain.now[mid]);
+        let (link, at) = (&chain.links[mid], chain.current[mid]);
         let (bent, stopped) = match self.layout.knee {
             Knee::Hinge { stop, lean, bends_both_ways, .. } => {
-                let axis = at.frame.x_axis();
+                let axis = at.chain_rotation.x_axis();
                 let centred =
                     Quat::about(axis, HalfAngle::raw_about_x(at.core)).unrotate(task.lower);
                 // A mirror above the hinge reverses its bones and its axis alike, so sides hold.
@@ -200,32 +204,33 @@ impl<T: Real> Solve<'_, T> {
                 let side = side.unwrap_or_else(own_side);
                 let (angle, bent) = task.bend_hinge(Hinge { axis, centred, stop }, side, soften);
                 if link.turns() {
-                    chain.now[mid].core = angle.about_x();
+                    chain.current[mid].core = angle.about_x();
                 }
                 (bent, false)
             }
             Knee::Free { rest_axis } => {
-                let (parent, frame) = (&chain.links[mid - 1], chain.now[mid - 1].frame);
+                let (parent, frame) =
+                    (&chain.links[mid - 1], chain.current[mid - 1].chain_rotation);
                 // An axis of rotation is reversed once more by an odd number of mirrors.
                 let handed = parent.scale.x * parent.scale.y * parent.scale.z;
-                let rest = frame.rotate(parent.adopt(rest_axis)).unit()
+                let rest = frame.rotate(parent.vector_from_joint(rest_axis)).unit()
                     * rest_axis.length().signed_as(handed);
-                let bone = chain.now[chain.targets[0].link].position - at.position;
+                let bone = chain.current[chain.targets[0].link].chain_position - at.chain_position;
                 let bone = if bone == Vec3::zero() { task.lower } else { bone };
                 let (turn, bent) = task.bend_freely(Some(bone), Some(rest), soften);
-                let stopped = !link.freedom.turning.allows(chain.now[mid].core_after(turn));
+                let stopped = !link.freedom.turning.allows(chain.current[mid].core_after(turn));
                 chain.turn(mid, turn);
                 (bent, stopped)
             }
         };
-        chain.place();
+        chain.update_kinematics();
         (bent, stopped)
     }
 
     /// Grows the bones, but not the offset, until `effector` is `distance` from the root.
     fn lengthen(&mut self, effector: Vec3<T>, distance: T) {
-        let now = &mut self.chain.now;
-        let bones = now[now.len() - 1].position - now[0].position;
+        let now = &mut self.chain.current;
+        let bones = now[now.len() - 1].chain_position - now[0].chain_position;
         let (squared, along) = (bones.length_squared(), bones.dot(effector));
         let lacking = distance * distance - effector.length_squared();
         if lacking <= distance * distance * T::of(16.0 * T::ROUNDING) || squared <= T::zero() {
@@ -238,6 +243,6 @@ impl<T: Real> Solve<'_, T> {
                 (at.offset, at.translation) = (at.offset * factor, at.translation * factor);
             }
         }
-        self.chain.place();
+        self.chain.update_kinematics();
     }
 }

@@ -44,10 +44,12 @@ impl<T: Real> Layout<T> {
         let (mut upper, mut lower) = (Vec3::zero(), Vec3::zero());
         // With no size at rest there is nothing to learn, and zeros say so.
         if chain.load(&skeleton.rest_pose(), |_| at_rest.into()).is_ok() {
-            let (parent, knee) = (&chain.links[mid - 1], chain.now[mid].position);
-            let frame = chain.now[mid - 1].frame * parent.exit.unwrap_or_default();
+            let (parent, knee) = (&chain.links[mid - 1], chain.current[mid].chain_position);
+            let frame =
+                chain.current[mid - 1].chain_rotation * parent.post_rotation.unwrap_or_default();
             let local = |bone: Vec3<T>| frame.unrotate(bone).unscaled(parent.scale).unit();
-            (upper, lower) = (local(knee), local(chain.now[chain.now.len() - 1].position - knee));
+            (upper, lower) =
+                (local(knee), local(chain.current[chain.current.len() - 1].chain_position - knee));
         }
         let freedom = &chain.links[mid].freedom;
         let knee = match freedom.turning {

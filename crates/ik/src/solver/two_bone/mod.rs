@@ -90,7 +90,7 @@ impl<T: Real> TwoBone<T> {
         }
         let mut chain = Chain::new(skeleton, root, &[tip])?.loosened();
         for link in chain.links.iter_mut().filter(|link| ![root, mid, tip].contains(&link.joint)) {
-            (link.freedom, link.answerable) = (Freedom::fixed(), false);
+            (link.freedom, link.may_be_blamed) = (Freedom::fixed(), false);
         }
         Ok(Self {
             layout: Layout::new(skeleton, &mut chain, mid_link),

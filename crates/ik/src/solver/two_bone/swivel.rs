@@ -39,27 +39,27 @@ pub(super) fn legal_swivel<T: Real>(
     turn: Quat<T>,
 ) -> Swivel<T> {
     let root = &chain.links[0];
-    if !root.turns() || root.freedom.turning.allows(chain.now[0].core_after(turn)) {
+    if !root.turns() || root.freedom.turning.allows(chain.current[0].core_after(turn)) {
         return Swivel { turn, is_legal: root.turns(), is_blocked: !root.turns() };
     }
-    let rolled = |roll: T, turn| Quat::about(task.line, HalfAngle::from_turn(roll)) * turn;
+    let rolled = |roll: T, turn| Quat::about(task.line, HalfAngle::from_approx_angle(roll)) * turn;
     let search = |turn| {
         least_excess(|roll| {
-            root.freedom.turning.excess(chain.now[0].core_after(rolled(roll, turn)))
+            root.freedom.turning.excess(chain.current[0].core_after(rolled(roll, turn)))
         })
     };
     let (mut roll, is_legal) = search(turn);
     if !is_legal && root.freedom.turning.motion_count() == 3 {
         // A straight limb's roll makes no difference to its root's swing, but decides whether the
         // knee can make up for the stop. So choose it for a limb that is bent by what is lacking.
-        let thigh = chain.now[0].frame.unrotate(task.upper.unit());
-        let pointed = chain.now[0].core_after(Quat::between(task.upper, task.line));
+        let thigh = chain.current[0].chain_rotation.unrotate(task.upper.unit());
+        let pointed = chain.current[0].core_after(Quat::between(task.upper, task.line));
         let lacking =
             (root.freedom.turning.nearest(pointed).rotate(thigh) - pointed.rotate(thigh)).length();
         let more =
             lacking.at_most(T::of(IMAGINED_BEND)) - (task.upper.unit() - bent.direction).length();
         if more > T::zero() {
-            roll = search(turn * Quat::from_turn(bent.normal * -more)).0;
+            roll = search(turn * Quat::from_rotation_vector(bent.normal * -more)).0;
         }
         // Far out of reach, a limb that has only just met its stop keeps the pole's roll.
         let beyond = (task.distance - bent.lag - bent.tip.length()).at_least(T::zero());

@@ -49,9 +49,9 @@ fn loaded_chain<T: Real>(seed: u64, is_geared: bool) -> Chain<T> {
     let mut chain = Chain::new(&skeleton, 1, &tips).unwrap();
     chain.load(&pose, |index| goals[index].0).unwrap();
     for target in &mut chain.targets {
-        target.eased.rotation = Some(chain.now[target.link].frame);
-        if target.sight_is_direction {
-            target.eased.sight = Some(target.ahead(&chain.now));
+        target.faded.rotation = Some(chain.current[target.link].chain_rotation);
+        if target.aims_at_direction {
+            target.faded.aim = Some(target.ahead(&chain.current));
         }
     }
     chain
@@ -100,7 +100,7 @@ fn the_step_for_many_goals_is_the_step_for_few() {
     let mut pinned = 0;
     for seed in 0..40 {
         let mut chain = loaded_chain::<f64>(seed, false);
-        (chain.links[1].give, chain.links[4].give) = (0.3, 0.0);
+        (chain.links[1].compliance, chain.links[4].compliance) = (0.3, 0.0);
         let (mut jacobian, mut errors) = (Jacobian::new(&chain), [Vec3::zero(); 9]);
         jacobian.select(&chain, |_| 0.7);
         jacobian.linearise(&chain);
