@@ -4,6 +4,7 @@
 
 mod aim;
 mod allocation;
+mod any;
 mod batches;
 mod chain_batches;
 mod chains;

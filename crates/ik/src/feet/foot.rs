@@ -36,7 +36,7 @@ pub(crate) struct Foot {
     pub(super) reflex: Reflex,
     pub(super) detour: Detour,
     /// The last frame's, with the ankle's velocity over the ground.
-    pub goal: Goal,
+    pub goal: FootGoal,
     pub velocity: Vector,
 
     pub hinge: Vector,
@@ -52,7 +52,7 @@ pub(crate) struct Foot {
 /// Where a foot should be, before the leg's reach is considered.
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct Goal {
+pub(crate) struct FootGoal {
     pub ankle: Vector,
     /// From the animated foot's rotation.
     pub turn: Turn,
@@ -121,7 +121,7 @@ impl Foot {
 
     /// Goes on from where the foot was heading to a new plan, which moves at `velocity`. A plan in
     /// the air comes with the seconds until it lands.
-    pub fn reroute(&mut self, plan: &Goal, velocity: Vector, landing: Option<f32>, dt: f32) {
+    pub fn reroute(&mut self, plan: &FootGoal, velocity: Vector, landing: Option<f32>, dt: f32) {
         let offset = self.goal.ankle + self.velocity * dt - plan.ankle;
         let turn = self.goal.turn * plan.turn.inverse();
         let size = level(offset).length() + 0.15 * twist_of(turn).abs();
@@ -148,7 +148,7 @@ impl Foot {
     /// Takes this frame's plan as its goal, by way of the detour. `body` is the place under the middle
     /// of the hips, and its speed. `dt` is 0 in the first frame.
     #[inline]
-    pub(super) fn follow(&mut self, mut goal: Goal, pose: &LegPose, body: (Vector, f32), dt: f32) {
+    pub(super) fn follow(&mut self, mut goal: FootGoal, pose: &LegPose, body: (Vector, f32), dt: f32) {
         if !self.detour.is_over() {
             let turn = self.detour.turn();
             (goal.ankle, goal.turn) = (goal.ankle + self.detour.offset(), turn * goal.turn);
@@ -157,7 +157,7 @@ impl Foot {
         }
         if let Some((shift, turn)) = drag(&goal, pose, body) {
             self.detour.nudge(shift, turn);
-            goal = Goal {
+            goal = FootGoal {
                 ankle: goal.ankle + shift,
                 turn: turn * goal.turn,
                 heading: turn.rotate(goal.heading),
@@ -187,7 +187,7 @@ impl Foot {
 /// What brings a goal back within the leash, if it is outside: a shift along the ground, and a turn
 /// about its normal.
 #[inline]
-fn drag(goal: &Goal, pose: &LegPose, (body, speed): (Vector, f32)) -> Option<(Vector, Turn)> {
+fn drag(goal: &FootGoal, pose: &LegPose, (body, speed): (Vector, f32)) -> Option<(Vector, Turn)> {
     let out = level(goal.ankle - pose.hip);
     let is_twisted = goal.turn.v.y.abs() > goal.turn.w.abs() * 0.2;
     if !is_twisted && out.length_squared() < LEASH * LEASH {

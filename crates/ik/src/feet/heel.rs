@@ -1,6 +1,6 @@
 //! When a heel rises beyond the clip's, and how the foot rolls onto its toe.
 
-use super::{UP, animated::LegPose, foot::Goal, legs::Leg, level, ramp};
+use super::{UP, animated::LegPose, foot::FootGoal, legs::Leg, level, ramp};
 use crate::math::{HalfAngle, Lane, Lanes, Quat, Vec3};
 
 /// The most that a heel rises beyond the clip's, and the share of it that the pelvis counts on.
@@ -72,7 +72,7 @@ impl<L: Lanes<One = f32>> Heel<L> {
     }
 }
 
-/// What the heel goes by of a [`Goal`].
+/// What the heel goes by of a [`FootGoal`].
 #[derive(Clone, Copy)]
 pub(super) struct Stand<L> {
     pub ankle: Vec3<L>,
@@ -104,7 +104,7 @@ impl<L: Lanes<One = f32>> Stand<L> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn set_lane(&mut self, lane: usize, goal: &Goal) {
+    pub fn set_lane(&mut self, lane: usize, goal: &FootGoal) {
         self.ankle.set_lane(lane, goal.ankle);
         self.turn.set_lane(lane, goal.turn);
         self.heading.set_lane(lane, goal.heading);

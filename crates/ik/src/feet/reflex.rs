@@ -5,7 +5,7 @@ use super::{
     FORWARD, UP, Vector,
     animated::LegPose,
     easing,
-    foot::{Foot, Goal, MOST_LAG, MOST_TWIST, Orders},
+    foot::{Foot, FootGoal, MOST_LAG, MOST_TWIST, Orders},
     footprint::Footprint,
     heel,
     legs::Leg,
@@ -139,7 +139,7 @@ impl Feeler<'_> {
         space: &Space,
         answers: &mut impl Answers,
         dt: Option<f32>,
-    ) -> Goal {
+    ) -> FootGoal {
         let (mut under, mut ahead) = ([Spot::default(); 2], [Spot::default()]);
         orders.glances[0].read(None, space, answers, &mut under);
         let ahead = orders.glances[1].read(None, space, answers, &mut ahead);
@@ -183,7 +183,7 @@ impl Feeler<'_> {
         foot.planned = 1;
 
         let [heel, toe] = self.lifts();
-        let goal = Goal {
+        let goal = FootGoal {
             ankle: at + turn.rotate(UP * self.pose.ankle().y),
             turn,
             floor: at,
@@ -206,7 +206,7 @@ impl Feeler<'_> {
 
     /// The leg as it would be after the body has travelled so far.
     pub fn foresee(&self, foot: &Foot, travel: Vector) -> AimAxis {
-        let Goal { ankle, turn, floor, heading, steepness, .. } = foot.goal;
+        let FootGoal { ankle, turn, floor, heading, steepness, .. } = foot.goal;
         let stays = if foot.goal.is_down { STAYING } else { 0.0 };
         let onward = travel * (1.0 - stays / travel.length().at_least(stays + 1e-6));
         let (hip, onward) =

@@ -5,7 +5,7 @@ use super::{
     animated::LegPose,
     arch::Arch,
     detour::{LEAST_SECONDS, LEAST_STEP, STEP_SECONDS},
-    foot::{Foot, Goal, MOST_LAG, MOST_PRINTS, Orders},
+    foot::{Foot, FootGoal, MOST_LAG, MOST_PRINTS, Orders},
     footprint::{self, Approach, LinkPose, Survey},
     forecast::{Change, Forecast, Outlook},
     gait::{Cursor, FootMoment, FootPath},
@@ -152,7 +152,7 @@ impl<'a> Stride<'a> {
         answers: &mut impl Answers,
         habit: &mut f32,
         dt: Option<f32>,
-    ) -> Goal {
+    ) -> FootGoal {
         let (mut is_rerouted, is_replanned) = (orders.is_rerouted, foot.planned == 0);
         if orders.glances[0].count > 0 {
             let spot = orders.glances[0].read(None, space, answers, &mut [Spot::default()])[0];
@@ -225,7 +225,7 @@ impl<'a> Stride<'a> {
 
     /// The plan, for the pose as it is. A blend or a layer may have moved its foot from the gait's.
     #[inline]
-    fn goal(&self, foot: &Foot) -> Option<Goal> {
+    fn goal(&self, foot: &Foot) -> Option<FootGoal> {
         let Outlook { cursor, place } = self.forecast.now;
         let (placed, moment) = self.place(foot, cursor)?;
         let phase = self.path.phase(foot.stance, cursor);
@@ -247,7 +247,7 @@ impl<'a> Stride<'a> {
             ..rolled.lerp(moved, freedom)
         };
         let margin = if freedom > 0.0 { freedom * foot.prints[1].arch.margin(moved) } else { 0.0 };
-        Some(Goal {
+        Some(FootGoal {
             ankle: placed.ankle + turn.rotate(kept) + UP * margin,
             strayed: Some(kept),
             turn,

@@ -30,12 +30,19 @@ struct Recording<T: Real> {
     head: Head,
     /// When the last key frame was, and the frames since.
     key: (f64, u32),
-    /// The pose as it was when the game took it to edit. Empty unless it has.
+    /// The pose as it was when the game took it to edit, or empty if the game has not.
     unedited: Vec<Transform<T>>,
 }
 
+impl Recorder {
+    /// Adds a character, which the viewer will list by this name. Keep it with the character's solvers.
+    pub fn character<T: Real>(&self, name: &str, skeleton: &Skeleton<T>) -> Character<T> {
+        Character::new(self, name, skeleton)
+    }
+}
+
 impl<T: Real> Character<T> {
-    pub(super) fn new(recorder: &Recorder, name: &str, skeleton: &Skeleton<T>) -> Self {
+    fn new(recorder: &Recorder, name: &str, skeleton: &Skeleton<T>) -> Self {
         Self(recorder.is_on().then(|| {
             let (name, is_f64) = (name.into(), size_of::<T>() == 8);
             let origin = Origin::new(&skeleton.origin, || Definition::Character {

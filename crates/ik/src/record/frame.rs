@@ -12,30 +12,30 @@ use crate::{
     rig::tap::{Origin, StateStamp, serial},
 };
 
-/// So many solvers and gaits on one character need no allocation, nor a frame of so many bytes beside
-/// its joints'.
+/// Room is set aside for this many solvers and gaits on one character, and for a frame of this many bytes plus
+/// some for each joint. Up to those sizes, recording does not allocate.
 const USUAL_SOLVERS: usize = 32;
 const USUAL_BYTES: usize = 24 << 10;
 const BYTES_FOR_A_JOINT: usize = 128;
-/// Misses that are fewer frames apart are one.
+/// Misses that are fewer than this many frames apart are reported as one.
 const ONE_MISS: u32 = 8;
 
 /// What is behind a recorded pose's [tap](LocalPose::tap).
 #[derive(Debug)]
 pub(super) struct FrameWriter {
     bytes: Vec<u8>,
-    /// For what cannot go straight into the frame.
+    /// Scratch space for bytes that cannot go straight into the frame.
     pub spare: Vec<u8>,
     joint_count: usize,
-    /// What has been named since the last key frame, and how much of that the recorder has had.
+    /// The origins that frames have referred to since the last key frame, and how many of them the recorder has.
     origins: Vec<Origin>,
     submitted: usize,
     /// Where the call that is under way began.
     call: Option<usize>,
-    /// One for each solver that remembers, and that of the call under way.
+    /// There is a slot for each solver that remembers. `slot` is the index of the one whose call is under way.
     slots: Vec<Slot>,
     slot: usize,
-    /// The stamp that this frame's are all above.
+    /// Every stamp that is given in this frame is greater than this one.
     frame_stamp: u64,
     /// The holds that have been written since the last key frame.
     pub holds: Vec<Hold>,
@@ -48,12 +48,12 @@ pub(super) struct FrameWriter {
 struct Slot {
     solver: u64,
     stamp: u64,
-    /// Since the last key frame.
+    /// Whether its state has been written since the last key frame.
     has_state: bool,
 }
 
 impl FrameWriter {
-    /// That of a pose, if it is being recorded.
+    /// The writer of a pose, if it is being recorded.
     #[inline]
     pub fn of<T: Real>(pose: &mut (impl LocalPose<T> + ?Sized)) -> Option<&mut Self> {
         pose.tap()?.0.downcast_mut()
@@ -130,7 +130,7 @@ impl FrameWriter {
         self.bytes.extend_from_slice(events);
     }
 
-    /// Has the file define it, and gives its id.
+    /// Makes sure that the file defines an origin, and gives its id.
     pub fn name(&mut self, origin: &Origin) -> u64 {
         if self.origins.iter().all(|known| known.id() != origin.id()) {
             self.origins.push(origin.clone());
@@ -150,7 +150,7 @@ impl FrameWriter {
         Some(self)
     }
 
-    /// The same, for a solver that has settings and goals.
+    /// Begins a call of a solver that has settings and goals.
     pub fn begin_solve<T: Real>(
         &mut self,
         solver: &Origin,
@@ -165,7 +165,7 @@ impl FrameWriter {
         Some(writer)
     }
 
-    /// Itself, if a call is under way.
+    /// Gives this writer back if a call is under way.
     pub fn in_call(&mut self) -> Option<&mut Self> {
         self.call.is_some().then_some(self)
     }
@@ -193,7 +193,8 @@ impl FrameWriter {
         is_needed
     }
 
-    /// The one that it had last, or else one that this frame has not used: its like's, a new one, or the stalest.
+    /// Picks the slot that the solver had last. Failing that, it picks one that this frame has not used: that of a
+    /// clone of the solver, a new one, or the one that has been idle longest.
     fn slot_for(&mut self, solver: u64, stamp: StateStamp) -> usize {
         let slots = || self.slots.iter().enumerate();
         let idle = || slots().filter(|(_, slot)| slot.stamp <= self.frame_stamp);
@@ -208,7 +209,7 @@ impl FrameWriter {
         })
     }
 
-    /// After the call that [`put_state`](Self::put_state) began.
+    /// Gives a new stamp for the solver, after the call whose state [`put_state`](Self::put_state) was given.
     pub fn stamp(&mut self) -> StateStamp {
         let stamp = serial();
         self.slots[self.slot].stamp = stamp;

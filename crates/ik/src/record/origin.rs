@@ -31,7 +31,7 @@ impl Origin {
         Arc::strong_count(self.source()) > 1
     }
 
-    /// That of the skeleton which it comes from.
+    /// The number of joints in the skeleton that it comes from.
     pub(super) fn joint_count<T: Real>(&self) -> usize {
         let own = || self.source().data.downcast_ref::<Vec<Joint<T>>>().map_or(0, Vec::len);
         self.base().map_or_else(own, Self::joint_count::<T>)

@@ -10,11 +10,10 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use super::{Character, ring::Ring, stream::Stream};
+use super::{ring::Ring, stream::Stream};
 use crate::rig::tap::Origin;
-use crate::{Real, Skeleton};
 
-/// Takes the frames of any number of [`Character`]s, from any threads. See the [module](super).
+/// Takes the frames of any number of [`Character`](super::Character)s, from any threads. See the [module](super).
 ///
 /// A clone is the same recorder. The default is off, and so are its characters.
 #[derive(Clone, Default)]
@@ -51,11 +50,6 @@ impl Recorder {
     fn with(sink: Sink) -> Self {
         let has_stopped = matches!(sink, Sink::Stopped(_)).into();
         Self(Some(Arc::new(Shared { sink: sink.into(), has_stopped, has_missed: false.into() })))
-    }
-
-    /// Adds a character, which the viewer will list by this name. Keep it with the character's solvers.
-    pub fn character<T: Real>(&self, name: &str, skeleton: &Skeleton<T>) -> Character<T> {
-        Character::new(self, name, skeleton)
     }
 
     /// Whether it is recording. It is not once it has [finished](Self::finish), or its writer has failed.

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{LimitVariants, Part, Place, Vector};
 use crate::{Error, Limit, Real, Skeleton, SolverSpec};
 
+/// Something that frames refer to by its id.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Definition {
     Skeleton(Vec<Joint>),
@@ -15,6 +16,7 @@ pub enum Definition {
     Gait(Gait),
 }
 
+/// A [`Joint`](crate::Joint) of a skeleton.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Joint {
     pub name: String,
@@ -33,6 +35,7 @@ pub struct Setup {
     pub body: Option<Body>,
 }
 
+/// A [`Body`](crate::Body), with the local pose in which it was detected.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Body {
     pub pose: Vec<Place>,
@@ -45,6 +48,7 @@ pub struct Body {
     pub arms: Vec<Limb>,
 }
 
+/// A leg or an arm of a body.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Limb {
     /// The root, the middle and the end.

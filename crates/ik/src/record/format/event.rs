@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::{Part, Place, Rotation, Vector};
 use crate::{AnyGoal, Pole, Real, Reason, Report, Setting, SettingValue, Settings, feet, ground};
 
+/// One thing that happened in a frame. New variants go at the end.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Event<'a> {
     /// Before `Input`, how the input differs from the rest pose. In a call, its result. Elsewhere, the
@@ -96,6 +97,7 @@ pub struct Outcome {
     pub iterations: u32,
 }
 
+/// The reason for a miss.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Why(#[serde(with = "ReasonVariants")] Reason);
 
@@ -138,6 +140,7 @@ fn all_at_once<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::
     serializer.serialize_bytes(bytes)
 }
 
+/// A planter's [`Motion`](feet::Motion), and its lean.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Motion {
     pub placement: Place,
@@ -161,6 +164,7 @@ enum TroubleVariants {
     Crowd,
 }
 
+/// A [`Probe`](ground::Probe) of the ground, in world space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Probe {
     pub origin: Vector,
@@ -168,6 +172,7 @@ pub struct Probe {
     pub length: f64,
 }
 
+/// The ground's answer to a probe, in world space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hit {
     pub point: Vector,
@@ -197,7 +202,7 @@ impl From<Hit> for ground::Hit {
     }
 }
 
-/// A whole-body solver's wishes, beside its goals and obstacles.
+/// A whole-body solver's tasks, beside its goals and obstacles.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Posing {
     pub dt: f64,
@@ -209,12 +214,14 @@ pub struct Posing {
     pub weight: f64,
 }
 
+/// An [`Obstacle`](crate::whole_body::Obstacle), in model space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Obstacle {
     HalfSpace { point: Vector, normal: Vector },
     Capsule { ends: [Vector; 2], radius: f64 },
 }
 
+/// A climber's wall, heading and settings in one call, in model space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Climbing {
     pub dt: f64,
@@ -231,6 +238,7 @@ pub struct Climbing {
     pub present_move: Option<(usize, usize, f64)>,
 }
 
+/// Where a climber is told to go.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Heading {
     Stay,
@@ -239,6 +247,7 @@ pub enum Heading {
     Hold(usize),
 }
 
+/// A [`Hold`](crate::climb::Hold), in model space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hold {
     pub position: Vector,

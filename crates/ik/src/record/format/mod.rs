@@ -38,6 +38,7 @@ pub enum Block<D = Definition> {
     Extra(u32, Vec<u8>),
 }
 
+/// What a frame begins with.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Head {
     pub character: u64,
