@@ -7,10 +7,10 @@ use alloc::{vec, vec::Vec};
 
 use crate::math::{Real, Vec3};
 
-/// Three rows.
+/// The rows of a 3 by 3 matrix.
 pub(super) type Block<T> = [Vec3<T>; 3];
 
-/// The lower triangle, a row of blocks after another.
+/// A symmetric matrix's lower triangle, stored one row of blocks after another.
 #[derive(Clone, Debug)]
 pub(super) struct Triangle<T> {
     blocks: Vec<Block<T>>,
@@ -23,7 +23,7 @@ fn row_start(row: usize) -> usize {
 }
 
 impl<T: Real> Triangle<T> {
-    /// With room for `most` blocks a side.
+    /// Makes room for `most` blocks a side.
     pub fn new(most: usize) -> Self {
         Self { blocks: vec![[Vec3::zero(); 3]; row_start(most)], size: 0 }
     }
@@ -31,6 +31,7 @@ impl<T: Real> Triangle<T> {
     /// Becomes `diagonal` times the identity, of `size` blocks a side.
     #[inline(always)]
     pub fn reset(&mut self, size: usize, diagonal: T) {
+        debug_assert!(row_start(size) <= self.blocks.len(), "more tasks than were made room for");
         self.size = size;
         self.blocks[..row_start(size)].fill([Vec3::zero(); 3]);
         for row in 0..size {
@@ -64,7 +65,7 @@ impl<T: Real> Triangle<T> {
                 let other = &done[row_start(column)..row_start(column + 1)];
                 let mut block = rest[column];
                 for (left, right) in rest[..column].iter().zip(other) {
-                    block = less_product(block, left, right);
+                    block = minus_product(block, left, right);
                 }
                 rest[column] = [0, 1, 2].map(|i| forward(&other[column], block[i]));
             }
@@ -72,7 +73,7 @@ impl<T: Real> Triangle<T> {
             for (column, left) in rest[..row].iter_mut().enumerate() {
                 let reciprocals = diagonal(&done[row_start(column) + column]);
                 let factor = [0, 1, 2].map(|i| left[i].scaled(reciprocals));
-                block = less_product(block, left, &factor);
+                block = minus_product(block, left, &factor);
                 *left = factor;
             }
             rest[row] = factor_block(block, floor);
@@ -108,7 +109,7 @@ fn times<T: Real>(block: &Block<T>, vector: Vec3<T>) -> Vec3<T> {
 
 /// `block - left * rightᵀ`.
 #[inline(always)]
-fn less_product<T: Real>([a, b, c]: Block<T>, left: &Block<T>, right: &Block<T>) -> Block<T> {
+fn minus_product<T: Real>([a, b, c]: Block<T>, left: &Block<T>, right: &Block<T>) -> Block<T> {
     [a - times(right, left[0]), b - times(right, left[1]), c - times(right, left[2])]
 }
 

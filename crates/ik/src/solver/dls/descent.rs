@@ -1,42 +1,44 @@
-//! Steps downhill with adaptive damping, a priority at a time.
+//! The Levenberg-Marquardt loop, and the strict priorities around it.
 
 use alloc::{vec, vec::Vec};
 
-use super::{jacobian::Jacobian, step::Stepper, tree_step::TreeStepper};
+use super::{jacobian::Jacobian, step::Stepper, tree_step::tree_step};
 use crate::{
     math::{HalfAngle, Quat, Real, Vec3, accelerated},
     rig::freedom::Turning,
     solver::{
         Observer, Phase,
         chain::{Chain, Ending, LinkPose, Target},
-        iterate::Method,
+        iterate::Method, linkage::Linkage,
     },
 };
 
-/// The damping for a squared error of 1. Near the goal it vanishes, and steps become Newton's.
+/// The damping is this share of the cost. Near the goal it vanishes, and steps become Gauss-Newton's.
 const DAMPING: f64 = 0.1;
-
-/// What the damping grows by after a step that made things worse.
-const CAUTION: f64 = 5.0;
-
-/// Each try places the whole chain, so a stalled search gets only a few.
+/// A step that raises the cost multiplies the damping by this, so that the next try is shorter.
+const DAMPING_GROWTH: f64 = 5.0;
+/// A step that lowers the cost halves the damping, down to this share of its usual value.
+const LEAST_DAMPING_FACTOR: f64 = 0.1;
+/// A search has stalled at this count. A rejected step adds 1 to it, and one that gains next to nothing adds 3.
+const MOST_IDLE: u32 = 8;
+/// A jump to a quite different pose has to bring the error under this share, so that near ties do not flicker.
+const CLEARLY_LOWER: f64 = 0.99;
+/// A stalled search tries this many hinges at their other stop, since each try places the whole chain.
 const MOST_SWAPS: usize = 8;
-
-/// A step in task space grows with the cube of the tasks, and is the faster for up to this many.
+/// The dense step costs the cube of the tasks, and is faster than the tree step for up to this many.
 const MOST_DENSE_TASKS: usize = 12;
-
-/// The rows of the lowest priority in a stage, against those above it.
-const OUTRANKED: f64 = 0.1;
+/// While several priorities are solved together, the rows of the lowest are scaled by this.
+const LOW_PRIORITY_SCALE: f64 = 0.1;
 
 #[derive(Clone, Debug)]
 pub(super) struct Descent<T: Real> {
     pub pull: T,
-    /// A core for each link.
+    /// Each link's core in the preferred pose.
     pub preferred: Vec<Quat<T>>,
     jacobian: Jacobian<T>,
     stepper: Stepper<T>,
-    /// If there can be too many tasks for `stepper`.
-    tree: Option<TreeStepper>,
+    /// This is there only if there can be too many tasks for `stepper`.
+    tree: Option<Linkage>,
     errors: Vec<Vec3<T>>,
     tried_errors: Vec<Vec3<T>>,
     /// The pose before a step.
@@ -55,7 +57,7 @@ impl<T: Real> Descent<T> {
             pull: T::zero(),
             preferred: vec![Quat::identity(); chain.links.len()],
             stepper: Stepper::new(jacobian.columns.len(), dense_tasks),
-            tree: (!is_dense).then(|| TreeStepper::new(chain)),
+            tree: (!is_dense).then(|| Linkage::new(chain)),
             jacobian,
             errors: vec![Vec3::zero(); most_tasks],
             tried_errors: vec![Vec3::zero(); most_tasks],
@@ -67,28 +69,25 @@ impl<T: Real> Descent<T> {
     /// Chooses the goals of priority `lowest` and above.
     fn select(&mut self, chain: &Chain<T>, lowest: i32) {
         let chosen = |target: &&Target<T>| target.is_active && target.priority >= lowest;
-        let outranked = chain.targets.iter().filter(chosen).any(|target| target.priority > lowest);
-        // Neighbours mostly share a priority, so the last one's weightiest goal is kept.
-        let mut weightiest = None;
+        let has_higher = chain.targets.iter().filter(chosen).any(|target| target.priority > lowest);
+        // Neighbours mostly share a priority, so the last one's greatest importance is kept.
+        let mut greatest = None;
         self.jacobian.select(chain, |target| {
             if !chosen(&target) || target.importance <= T::zero() {
                 return T::zero();
             }
-            weightiest.take_if(|(priority, _)| *priority != target.priority);
-            let (_, most) = *weightiest.get_or_insert_with(|| {
+            greatest.take_if(|(priority, _)| *priority != target.priority);
+            let (_, most) = *greatest.get_or_insert_with(|| {
                 let peers =
                     chain.targets.iter().filter(chosen).filter(|it| it.priority == target.priority);
-                (
-                    target.priority,
-                    peers.fold(T::zero(), |most, other| most.at_least(other.importance)),
-                )
+                (target.priority, peers.fold(T::zero(), |most, it| most.at_least(it.importance)))
             });
-            let rank = if outranked && target.priority == lowest { OUTRANKED } else { 1.0 };
-            (target.importance / most).sqrt() * T::of(rank)
+            let scale = if has_higher && target.priority == lowest { LOW_PRIORITY_SCALE } else { 1.0 };
+            (target.importance / most).sqrt() * T::of(scale)
         });
     }
 
-    /// Levenberg-Marquardt on the chosen goals.
+    /// Runs Levenberg-Marquardt on the chosen goals.
     #[inline(never)]
     fn minimise(
         &mut self,
@@ -114,18 +113,19 @@ impl<T: Real> Descent<T> {
         if cost <= tolerated && self.jacobian.has_arrived(chain) {
             return Ending::Arrived;
         }
-        let (mut caution, mut gain, mut idle) = (T::one(), cost.sqrt(), 0);
-        let (mut linearised, mut nearly_there) = (false, false);
+        let (mut factor, mut gain, mut idle) = (T::one(), cost.sqrt(), 0);
+        let (mut linearised, mut reuses_matrix) = (false, false);
         let is_large = self.jacobian.task_count() > MOST_DENSE_TASKS;
         self.stepper.unpin();
-        self.tree.iter_mut().for_each(TreeStepper::unpin);
+        self.tree.iter_mut().for_each(Linkage::unpin);
         while chain.iteration < until {
             chain.iteration += 1;
+            // Damping under the rounding error would leave the matrix singular.
             let least = T::of((8.0 * T::ROUNDING).max(1e-9));
-            let damping = (cost * T::of(DAMPING) + least) * caution;
+            let damping = (cost * T::of(DAMPING) + least) * factor;
             if let Some(tree) = self.tree.as_mut().filter(|_| is_large) {
-                tree.solve(chain, &self.jacobian, &self.errors, damping, &mut self.stepper.steps);
-            } else if nearly_there {
+                tree_step(tree, chain, &self.jacobian, &self.errors, damping, &mut self.stepper.steps);
+            } else if reuses_matrix {
                 self.stepper.solve_again(&self.jacobian, &self.errors);
             } else {
                 if !core::mem::replace(&mut linearised, true) {
@@ -140,27 +140,27 @@ impl<T: Real> Descent<T> {
                 chain.show(observer, Phase::Accepted);
                 return Ending::Arrived;
             }
-            // If one more step as good as this would arrive, the same matrix will do for it.
+            // If this step cut the error tenfold, and another like it would arrive with room to spare, the matrix is reused once.
             let repeats =
                 tried * tried * T::of(64.0) < tolerated * cost && tried * T::of(100.0) < cost;
-            nearly_there = repeats && !nearly_there;
+            reuses_matrix = repeats && !reuses_matrix;
             if tried < cost {
                 chain.show(observer, Phase::Accepted);
                 (gain, cost, linearised) = (cost.sqrt() - tried.sqrt(), tried, false);
                 core::mem::swap(&mut self.errors, &mut self.tried_errors);
-                caution = (caution * T::of(0.5)).at_least(T::of(0.1));
+                factor = (factor * T::of(0.5)).at_least(T::of(LEAST_DAMPING_FACTOR));
                 let slight = gain < cost.sqrt() * T::of(0.1)
                     && gain < chain.least_gain(cost.sqrt()) * T::of(0.25);
                 idle = if slight { idle + 3 } else { 0 };
             } else {
                 chain.show(observer, Phase::Rejected);
                 chain.restore(&self.before);
-                caution *= T::of(CAUTION);
+                factor *= T::of(DAMPING_GROWTH);
                 idle += 1;
             }
-            if idle >= 8 {
+            if idle >= MOST_IDLE {
                 let Some(lower) = self.try_other_stops(chain, cost) else { return Ending::Stalled };
-                (cost, caution, idle, linearised) = (lower, T::one(), 0, false);
+                (cost, factor, idle, linearised) = (lower, T::one(), 0, false);
             }
         }
         Ending::spent(chain.iteration, gain, cost.sqrt())
@@ -181,7 +181,7 @@ impl<T: Real> Descent<T> {
                 chain.current[index].core = core.inverse();
                 chain.update_kinematics();
                 let tried = self.jacobian.errors(chain, &mut self.tried_errors);
-                if tried < cost * T::of(0.99) {
+                if tried < cost * T::of(CLEARLY_LOWER) {
                     core::mem::swap(&mut self.errors, &mut self.tried_errors);
                     return Some(tried);
                 }
@@ -191,7 +191,7 @@ impl<T: Real> Descent<T> {
         None
     }
 
-    /// Strict priorities. All the goals are solved together, with the lowest weighed lightly. If
+    /// Keeps priorities strict. All the goals are solved together, with the lowest weighed lightly. If
     /// they cannot all be met, the lowest are dropped and the rest solved from there, and so on up.
     #[inline(never)]
     fn by_priority(
@@ -222,7 +222,7 @@ impl<T: Real> Descent<T> {
             chain.exchange(&mut self.origin);
             self.minimise(chain, until, observer);
             let alone = self.jacobian.errors(chain, &mut self.errors).sqrt();
-            if !self.jacobian.has_arrived(chain) && alone > cornered * T::of(0.99) {
+            if !self.jacobian.has_arrived(chain) && alone > cornered * T::of(CLEARLY_LOWER) {
                 chain.restore(&self.origin);
             }
         }

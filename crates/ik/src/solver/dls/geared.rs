@@ -26,7 +26,7 @@ pub(crate) struct Geared<T: Real> {
 struct PositionFirst<T: Real>(Descent<T>);
 
 impl<T: Real> Geared<T> {
-    /// `None` if the chain has no gears.
+    /// Returns `None` if the chain has no gears.
     pub fn new(chain: &Chain<T>) -> Option<Box<Self>> {
         (!chain.gears.is_empty()).then(|| {
             let descent = PositionFirst(Descent::new(chain));
@@ -45,7 +45,7 @@ impl<T: Real> Geared<T> {
         self.search.run(chain, &mut self.descent, observer)
     }
 
-    /// The whole of a solve for one goal.
+    /// Loads the chain, solves it for one goal, and writes the pose.
     #[cold]
     pub fn solve(
         &mut self,
@@ -70,6 +70,7 @@ impl<T: Real> Method<T> for PositionFirst<T> {
         let Some(rotation) = chain.targets[0].faded.rotation else {
             return self.0.descend(chain, until, observer);
         };
+        // A quarter of the iterations is kept for the position alone.
         let reserve = until.saturating_sub(chain.iteration) / 4;
         let ending = self.0.descend(chain, until - reserve, observer);
         if ending != Ending::Arrived {

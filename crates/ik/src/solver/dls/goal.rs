@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// A position, a rotation, an aim or the direction of one axis, for one tip of a [`Dls`](crate::Dls), in model space, with its
-/// rank among the other goals.
+/// priority among the other goals.
 ///
 /// Any [`Goal`] converts to one. Its pole rolls only the joints that lead to no other goal.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,9 +50,8 @@ impl<T: Real> DlsGoal<T> {
     /// Also points `axis`, which is in the tip's own frame, at `point`.
     #[inline]
     pub fn aim(self, axis: impl Into<Vector3<T>>, point: impl Into<Point3<T>>) -> Self {
-        let sight =
-            AimAxis { axis: axis.into().into(), point: point.into().into(), is_direction: false };
-        Self(Request { aim: Some(sight), ..self.0 })
+        let (axis, point) = (axis.into().into(), point.into().into());
+        Self(Request { aim: Some(AimAxis { axis, point, is_direction: false }), ..self.0 })
     }
 
     /// Also turns `axis`, which is in the tip's own frame, to lie along `direction`, which is in model space. The

@@ -30,25 +30,25 @@ struct Task<T> {
     scale: T,
 }
 
-/// A task as the chain now stands.
+/// What a task's rows depend on in the present pose, in chain space.
 #[derive(Clone, Copy, Debug, Default)]
-struct Standing<T> {
+struct TaskState<T> {
     effector: Vec3<T>,
-    /// For an aim: where it points, and the unit direction and the reciprocal distance of its goal.
+    /// An aim has the direction that it points in, and the unit direction and the reciprocal distance of its goal.
     ahead: Vec3<T>,
     toward: Vec3<T>,
-    nearness: T,
+    inverse_distance: T,
 }
 
-impl<T: Real> Standing<T> {
+impl<T: Real> TaskState<T> {
     #[inline(always)]
     fn update(&mut self, task: &Task<T>, chain: &Chain<T>) {
         let target = &chain.targets[task.target];
         self.effector = target.effector(&chain.current);
-        if let (Kind::Aim, Some(sight)) = (task.kind, target.faded.aim) {
-            let away = sight - target.eye(&chain.current);
+        if let (Kind::Aim, Some(aim)) = (task.kind, target.faded.aim) {
+            let away = aim - target.eye(&chain.current);
             (self.ahead, self.toward) = (target.ahead(&chain.current), away.unit());
-            self.nearness = match target.aims_at_direction {
+            self.inverse_distance = match target.aims_at_direction {
                 true => T::zero(),
                 false => T::one() / away.length().at_least(chain.unit * T::of(1e-3)),
             };
@@ -57,25 +57,25 @@ impl<T: Real> Standing<T> {
 
     /// What a motion takes off the task's error, from how it turns the link and moves the effector.
     #[inline(always)]
-    fn change(&self, task: &Task<T>, spin: Vec3<T>, velocity: impl Fn() -> Vec3<T>) -> Vec3<T> {
+    fn change(&self, task: &Task<T>, angular: Vec3<T>, velocity: impl Fn() -> Vec3<T>) -> Vec3<T> {
         let change = match task.kind {
             Kind::Position => velocity(),
-            Kind::Rotation => spin,
-            Kind::Aim => spin.cross(self.ahead) + velocity().across(self.toward) * self.nearness,
+            Kind::Rotation => angular,
+            Kind::Aim => angular.cross(self.ahead) + velocity().across(self.toward) * self.inverse_distance,
         };
         change * task.scale
     }
 }
 
-/// One way that one joint can move.
+/// One linear that one joint can move.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Column<T> {
     /// The tasks that it moves.
     pub tasks: Range<usize>,
     /// Where its entries start.
     pub start: usize,
-    /// The link's give, which weighs it against the other columns.
-    pub give: T,
+    /// The link's compliance, which weighs it against the other columns.
+    pub compliance: T,
     pub room: [T; 2],
 }
 
@@ -87,8 +87,8 @@ pub(super) struct Jacobian<T> {
     task_count: usize,
     /// For each link and one more, how many tasks are on the links before it.
     tasks_before: Vec<usize>,
-    standings: Vec<Standing<T>>,
-    /// Every motion of every link, turns first, and then each gear. One that moves no task has an empty range.
+    states: Vec<TaskState<T>>,
+    /// Every motion of every link, rotations first, and then each gear. One that moves no task has an empty range.
     pub columns: Vec<Column<T>>,
     entries: Vec<Vec3<T>>,
 }
@@ -103,20 +103,16 @@ impl<T: Real> Jacobian<T> {
         };
         let above = |target: &Target<T>| chain.lineage(target.link).map(motions).sum::<usize>();
         let (most, gears) = (3 * order.len(), chain.gears.len());
+        let columns = (0..chain.links.len()).map(motions).sum::<usize>() + gears;
+        let entries = 3 * chain.targets.iter().map(above).sum::<usize>() + most * gears;
         Self {
             order,
             tasks: vec![Task { target: 0, kind: Kind::Position, scale: T::zero() }; most],
             task_count: 0,
             tasks_before: vec![0; chain.links.len() + 1],
-            standings: vec![Standing::default(); most],
-            columns: vec![
-                Column::default();
-                (0..chain.links.len()).map(motions).sum::<usize>() + gears
-            ],
-            entries: vec![
-                Vec3::zero();
-                3 * chain.targets.iter().map(above).sum::<usize>() + most * gears
-            ],
+            states: vec![TaskState::default(); most],
+            columns: vec![Column::default(); columns],
+            entries: vec![Vec3::zero(); entries],
         }
     }
 
@@ -133,10 +129,10 @@ impl<T: Real> Jacobian<T> {
     #[inline(always)]
     pub fn step_for(&self, column: &Column<T>, forces: &[Vec3<T>]) -> T {
         let pulls = self.entries(column).iter().zip(&forces[column.tasks.clone()]);
-        pulls.fold(T::zero(), |sum, (entry, force)| sum + entry.dot(*force)) * column.give
+        pulls.fold(T::zero(), |sum, (entry, force)| sum + entry.dot(*force)) * column.compliance
     }
 
-    /// No less than the highest cost at which every chosen goal can be within tolerance.
+    /// Above this cost, some chosen goal is sure to be out of tolerance, so the exact test can be skipped.
     #[inline]
     pub fn tolerated_cost(&self, chain: &Chain<T>) -> T {
         let Some(size) = chain.space.size else { return T::of(f64::INFINITY) };
@@ -156,11 +152,11 @@ impl<T: Real> Jacobian<T> {
             self.tasks_before[link] = self.task_count;
             while let Some(&index) = waiting.next_if(|&&index| chain.targets[index].link == link) {
                 let target = &chain.targets[index];
-                let (wish, scale) = (&target.faded, scale(target));
+                let (faded, scale) = (&target.faded, scale(target));
                 for (kind, asked, lever) in [
-                    (Kind::Position, wish.position.is_some(), T::one() / chain.unit),
-                    (Kind::Rotation, wish.rotation.is_some(), T::of(ANGLE_LEVER)),
-                    (Kind::Aim, wish.aim.is_some(), T::of(ANGLE_LEVER)),
+                    (Kind::Position, faded.position.is_some(), T::one() / chain.unit),
+                    (Kind::Rotation, faded.rotation.is_some(), T::of(ANGLE_LEVER)),
+                    (Kind::Aim, faded.aim.is_some(), T::of(ANGLE_LEVER)),
                 ] {
                     if asked && scale > T::zero() {
                         self.tasks[self.task_count] =
@@ -170,6 +166,7 @@ impl<T: Real> Jacobian<T> {
                 }
             }
         }
+        debug_assert!(waiting.peek().is_none(), "the targets are in the order of their links");
         self.tasks_before[chain.links.len()] = self.task_count;
     }
 
@@ -186,27 +183,27 @@ impl<T: Real> Jacobian<T> {
         })
     }
 
-    /// Fills in what each task lacks, and returns the sum of its squares.
+    /// Fills in each task's error, and returns the cost, which is the sum of their squares.
     #[inline(always)]
     pub fn errors(&self, chain: &Chain<T>, errors: &mut [Vec3<T>]) -> T {
         let mut cost = T::zero();
         for (task, error) in self.tasks[..self.task_count].iter().zip(errors) {
             let (target, now) = (&chain.targets[task.target], &chain.current);
-            let lack = match task.kind {
+            let unscaled = match task.kind {
                 Kind::Position => target.gap(&target.faded, now).unwrap_or_default(),
                 Kind::Rotation => target.rotation_error(now).unwrap_or_default().rotation_vector(),
-                // Along the arc and not the chord, which has no slope when the axis points the opposite way.
+                // This follows the arc, since the chord has no slope when the axis points the opposite linear.
                 Kind::Aim if target.aims_at_direction => {
                     let (ahead, direction) =
                         (target.ahead(now), target.faded.aim.unwrap_or_default());
                     Quat::between(ahead, direction).rotation_vector().cross(ahead)
                 }
                 Kind::Aim => {
-                    let sight = target.faded.aim.unwrap_or_default();
-                    (sight - target.effector(now)).unit() - target.ahead(now)
+                    let aim = target.faded.aim.unwrap_or_default();
+                    (aim - target.effector(now)).unit() - target.ahead(now)
                 }
             };
-            *error = lack * task.scale;
+            *error = unscaled * task.scale;
             cost += error.length_squared();
         }
         cost
@@ -217,18 +214,18 @@ impl<T: Real> Jacobian<T> {
     pub fn add_springs(&self, chain: &Chain<T>, errors: &[Vec3<T>], springs: &mut [Springs]) {
         for (task, error) in self.tasks[..self.task_count].iter().zip(errors) {
             let (springs, mut at) =
-                (&mut springs[chain.targets[task.target].link], Standing::default());
+                (&mut springs[chain.targets[task.target].link], TaskState::default());
             at.update(task, chain);
             let (scale, effector) = (task.scale.widen(), at.effector.cast());
             let (stiffness, force) = (scale * scale, error.cast() * scale);
             match task.kind {
-                Kind::Position => springs.pull(effector, stiffness, force),
-                Kind::Rotation => springs.turn(stiffness, force),
+                Kind::Position => springs.add_position(effector, stiffness, force),
+                Kind::Rotation => springs.add_rotation(stiffness, force),
                 Kind::Aim => {
                     for row in Vec3::axes() {
-                        let way = row.across(at.toward.cast()) * at.nearness.widen();
-                        let spin = at.ahead.cast().cross(row) + effector.cross(way);
-                        springs.add(screw(spin, way), stiffness, force.dot(row));
+                        let linear = row.across(at.toward.cast()) * at.inverse_distance.widen();
+                        let angular = at.ahead.cast().cross(row) + effector.cross(linear);
+                        springs.add(screw(angular, linear), stiffness, force.dot(row));
                     }
                 }
             }
@@ -238,9 +235,9 @@ impl<T: Real> Jacobian<T> {
     /// Fills the columns: what a step of 1 along each motion takes off each error.
     #[inline(always)]
     pub fn linearise(&mut self, chain: &Chain<T>) {
-        let Self { tasks, standings, columns, entries, tasks_before, .. } = self;
-        for (task, standing) in tasks[..self.task_count].iter().zip(standings.iter_mut()) {
-            standing.update(task, chain);
+        let Self { tasks, states, columns, entries, tasks_before, .. } = self;
+        for (task, state) in tasks[..self.task_count].iter().zip(states.iter_mut()) {
+            state.update(task, chain);
         }
         let (mut count, mut start) = (0, 0);
         for (index, (link, at)) in chain.links.iter().zip(&chain.current).enumerate() {
@@ -249,12 +246,12 @@ impl<T: Real> Jacobian<T> {
                 first..if link.compliance > T::zero() { tasks_before[link.end] } else { first };
             let rows = Rows {
                 tasks: &tasks[moved.clone()],
-                standings: &standings[moved.clone()],
+                states: &states[moved.clone()],
                 pivot: at.chain_position,
             };
             let mut next = |room: [T; 2]| {
                 columns[count] =
-                    Column { tasks: moved.clone(), start, give: link.compliance, room };
+                    Column { tasks: moved.clone(), start, compliance: link.compliance, room };
                 (count, start) = (count + 1, start + moved.len());
                 start - moved.len()
             };
@@ -267,13 +264,11 @@ impl<T: Real> Jacobian<T> {
                 },
             );
             chain.slides(index, |motion| {
-                rows.fill(
-                    &mut entries[next(motion.room)..],
-                    Vec3::zero(),
-                    Some(motion.axis * chain.unit),
-                );
+                let slide = Some(motion.axis * chain.unit);
+                rows.fill(&mut entries[next(motion.room)..], Vec3::zero(), slide);
             });
         }
+        debug_assert_eq!(count + chain.gears.len(), columns.len());
         if !chain.gears.is_empty() {
             self.linearise_gears(chain, count, start);
         }
@@ -292,13 +287,13 @@ impl<T: Real> Jacobian<T> {
                     (&chain.links[motion.link], chain.current[motion.link].chain_position);
                 let moved = self.tasks_before[motion.link]..self.tasks_before[link.end];
                 for (task, entry) in moved.clone().zip(&mut entries[moved]) {
-                    let standing = &self.standings[task];
-                    let velocity = motion.drift + motion.spin.cross(standing.effector - pivot);
-                    *entry += standing.change(&self.tasks[task], motion.spin, || velocity);
+                    let state = &self.states[task];
+                    let velocity = motion.drift + motion.spin.cross(state.effector - pivot);
+                    *entry += state.change(&self.tasks[task], motion.spin, || velocity);
                 }
             }
             self.columns[first + index] =
-                Column { tasks: 0..count, start, give: gear.compliance, room };
+                Column { tasks: 0..count, start, compliance: gear.compliance, room };
         }
     }
 }
@@ -306,19 +301,19 @@ impl<T: Real> Jacobian<T> {
 /// The tasks below one link.
 struct Rows<'a, T> {
     tasks: &'a [Task<T>],
-    standings: &'a [Standing<T>],
+    states: &'a [TaskState<T>],
     pivot: Vec3<T>,
 }
 
 impl<T: Real> Rows<'_, T> {
-    /// Fills a column for a turn about `spin`, or else for a slide along `drift`.
+    /// Fills a column for a rotation about `angular`, or else for a slide along `slide`.
     #[inline(always)]
-    fn fill(&self, entries: &mut [Vec3<T>], spin: Vec3<T>, drift: Option<Vec3<T>>) {
-        for (entry, (task, standing)) in
-            entries.iter_mut().zip(self.tasks.iter().zip(self.standings))
+    fn fill(&self, entries: &mut [Vec3<T>], angular: Vec3<T>, slide: Option<Vec3<T>>) {
+        for (entry, (task, state)) in
+            entries.iter_mut().zip(self.tasks.iter().zip(self.states))
         {
-            let velocity = || drift.unwrap_or_else(|| spin.cross(standing.effector - self.pivot));
-            *entry = standing.change(task, spin, velocity);
+            let velocity = || slide.unwrap_or_else(|| angular.cross(state.effector - self.pivot));
+            *entry = state.change(task, angular, velocity);
         }
     }
 }

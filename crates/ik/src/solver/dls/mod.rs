@@ -1,4 +1,15 @@
-//! Damped least squares.
+//! Damped least squares (Wampler 1986; Nakamura and Hanafusa 1986), run as Levenberg-Marquardt with a damping
+//! that follows the error (after Sugihara 2011).
+//!
+//! 1. Turn each goal into tasks of three rows, and measure their errors `e`. The cost is `|e|²` (`jacobian`).
+//! 2. Set the damping `λ` to a share of the cost. A far goal then pulls gently, and a near one converges fast.
+//! 3. Solve `(J W Jᵀ + λ I) y = e`, and step by `W Jᵀ y`. `W` holds the joints' compliances (`step`).
+//! 4. Pin any motion that would pass its stop, and solve for the rest again (`linkage::pin`).
+//! 5. Keep the step and lower the damping if the cost fell. Otherwise undo it and raise the damping.
+//! 6. Repeat from 2. If the goals cannot all be met, drop the lowest priority and go on (`descent`).
+//!
+//! The matrix of step 3 is as large as the tasks, which is the fastest way for a few. From 13 tasks on, `tree_step`
+//! finds the same step with the `Linkage` that [`whole_body`](crate::whole_body) uses.
 
 mod cholesky;
 mod descent;
@@ -171,12 +182,12 @@ impl<T: Real> Dls<T> {
     ) {
         let chain = &mut self.chain;
         // A goal of no weight is not there, whatever else it holds.
-        let is_void = |goal: &DlsGoal<T>| goal.0.goal.weight == T::zero() && !goal.0.is_usable();
+        let is_absent = |goal: &DlsGoal<T>| goal.0.goal.weight == T::zero() && !goal.0.is_usable();
         let nothing = DlsGoal(Request::unplaced()).weight(T::zero());
         let loaded =
             match goals.len() == chain.targets.len() {
                 true => chain.load(pose, |index| {
-                    if is_void(&goals[index]) { nothing.0 } else { goals[index].0 }
+                    if is_absent(&goals[index]) { nothing.0 } else { goals[index].0 }
                 }),
                 false => Err((Flaw::NoGoal, chain.links[0].joint)),
             };
@@ -187,7 +198,7 @@ impl<T: Real> Dls<T> {
         chain.store(pose);
         chain.show(observer, Phase::Finish);
         for (index, report) in self.reports.iter_mut().enumerate() {
-            *report = if is_void(&goals[index]) {
+            *report = if is_absent(&goals[index]) {
                 chain.refusal(index)
             } else {
                 chain.report(index, ending)

@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     AxisOrder, DlsGoal, Joint, Limit, Skeleton, Transform,
     nalgebra::{UnitQuaternion, Vector3},
-    solver::dls::{step::Stepper, tree_step::TreeStepper},
+    solver::{dls::{step::Stepper, tree_step::tree_step}, linkage::Linkage},
 };
 
 /// A tree with each kind of limit, under scales and mirrors, posed inside its limits.
@@ -107,7 +107,7 @@ fn the_step_for_many_goals_is_the_step_for_few() {
         jacobian.errors(&chain, &mut errors);
         let (mut few, mut steps, damping) = (Stepper::new(23, 9), [0.0; 23], 0.02);
         few.solve(&jacobian, &errors, damping);
-        TreeStepper::new(&chain).solve(&chain, &jacobian, &errors, damping, &mut steps);
+        tree_step(&mut Linkage::new(&chain), &chain, &jacobian, &errors, damping, &mut steps);
         for ((ours, theirs), column) in steps.iter().zip(&few.steps).zip(&jacobian.columns) {
             assert!((ours - theirs).abs() < 1e-9, "seed {seed}: {steps:?} and {:?}", few.steps);
             pinned += usize::from(column.room.contains(ours));
