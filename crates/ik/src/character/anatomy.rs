@@ -25,7 +25,7 @@ const ANKLE: Room = [55.0, 35.0, 35.0];
 const WRIST: Room = [80.0, 80.0, 110.0];
 const CLAVICLE: Room = [30.0, 30.0, 20.0];
 const TOE: Room = [60.0, 20.0, 15.0];
-/// Shared among the joints of each.
+/// The back's and the neck's ranges are shared among their joints.
 const BACK: Room = [90.0, 60.0, 70.0];
 const NECK: Room = [80.0, 70.0, 90.0];
 const FOLD: f64 = 155.0;
@@ -44,7 +44,7 @@ fn shortest_turn(from: Vector, to: Vector) -> UnitQuaternion<f64> {
     Quat::between(Vec3::from(from), Vec3::from(to)).into()
 }
 
-/// Radians about `axis`.
+/// The radians from one direction to another, about `axis`.
 fn angle_about(axis: Vector, from: Vector, to: Vector) -> f64 {
     RealField::atan2(from.cross(&to).dot(&axis), from.dot(&to) - from.dot(&axis) * to.dot(&axis))
 }
@@ -74,7 +74,7 @@ struct Fitting<'a> {
     model: Vec<ModelTransform<f64>>,
     up: Vector,
     forward: Vector,
-    /// Middle joints, each with a [`bend`] that a pose gives it.
+    /// Each middle joint that the animation bends, with the [`bend`] that one of its poses gives it.
     bends: Vec<(usize, Vector)>,
     limits: Vec<(usize, Limit<f64>)>,
 }
@@ -142,21 +142,22 @@ impl Fitting<'_> {
         self.up.cross(&self.forward) * if limb.side() == Side::Left { 1.0 } else { -1.0 }
     }
 
-    /// From model space to the frame that the joint's limit is in, as its parent is now.
+    /// Takes a direction from model space to the frame that the joint's limit is in, with its parent as it is now.
     fn at_rest(&self, joint: usize, direction: Vector) -> Option<Vector> {
         let own = &self.skeleton.joints()[joint];
         let parent = own.parent().map(|parent| self.model[parent]).unwrap_or_default();
         Some(own.rest().rotation.inverse() * parent.inverse_direction(direction)?)
     }
 
-    /// Likewise for a direction that turns with the joint: where it is when the joint is at rest.
+    /// As [`Self::at_rest`], for a direction that rotates with the joint. It gives where that is when the joint is at
+    /// rest.
     fn carried(&self, joint: usize, direction: Vector) -> Option<Vector> {
         let motion =
             self.skeleton.joints()[joint].rest().rotation.inverse() * self.pose[joint].rotation;
         Some(motion.inverse() * self.at_rest(joint, direction)?)
     }
 
-    /// `now` is the bone in the pose, and `middle` the bone in the middle of its room.
+    /// Adds a ball limit. `now` is the bone in the pose, and `middle` is the bone in the middle of its ranges.
     fn ball(
         &mut self,
         joint: usize,

@@ -9,7 +9,7 @@ use super::{
 use crate::{LocalPose, Real, Skeleton};
 
 impl<T: Real> Drawing<T> {
-    /// Every bone and joint, with a box on each joint that is on a stop or outside its limit.
+    /// Draws every bone and joint, with a box on each joint that is on a stop or outside its limit.
     ///
     /// # Panics
     /// If the pose has fewer joints than the skeleton.
@@ -40,7 +40,7 @@ impl<T: Real> Drawing<T> {
         ink.joint = None;
     }
 
-    /// A second pose, such as the one before IK, as a dashed stick figure.
+    /// Draws a second pose, such as the one before IK, as a dashed stick figure.
     ///
     /// # Panics
     /// If the pose has fewer joints than the skeleton.

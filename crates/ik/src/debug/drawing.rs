@@ -25,7 +25,7 @@ pub struct Line<T: Real = f32> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Face<T: Real = f32> {
-    /// A bone's run anticlockwise, seen from outside. A limit's are meant to be seen from both sides.
+    /// A bone's corners run anticlockwise, seen from outside. A limit's faces are meant to be seen from both sides.
     pub corners: [Point3<T>; 3],
     /// What it is part of.
     pub kind: Kind,
@@ -68,12 +68,12 @@ impl<T: Real> Drawing<T> {
         self.ink.faces.clear();
     }
 
-    /// In the order that they were drawn.
+    /// The lines, in the order that they were drawn.
     pub fn lines(&self) -> &[Line<T>] {
         &self.ink.lines
     }
 
-    /// For a renderer that can fill triangles.
+    /// The faces, for a renderer that can fill triangles.
     pub fn faces(&self) -> &[Face<T>] {
         &self.ink.faces
     }

@@ -11,7 +11,7 @@ use crate::{Reach, Real};
 const CIRCLE_PARTS: usize = 72;
 
 impl<T: Real> Drawing<T> {
-    /// A goal's marker and, unless it was reached, the line to it from the tip.
+    /// Draws a goal's marker and, unless it was reached, the line to it from the tip.
     pub fn goal(&mut self, tip: impl Into<Point3<T>>, goal: impl Into<Point3<T>>, reached: bool) {
         let goal = goal.into();
         self.ink.diamond(if reached { Kind::Goal } else { Kind::Miss }, goal, self.size);
@@ -21,7 +21,7 @@ impl<T: Real> Drawing<T> {
         }
     }
 
-    /// The three axes of an orientation, such as a goal's.
+    /// Draws the three axes of an orientation, such as a goal's.
     pub fn axes(&mut self, at: impl Into<Point3<T>>, rotation: impl Into<UnitQuaternion<T>>) {
         let (at, rotation) = (at.into(), rotation.into());
         let axes = [(Kind::AxisX, 3.4), (Kind::AxisY, 2.8), (Kind::AxisZ, 2.2)];
@@ -30,7 +30,7 @@ impl<T: Real> Drawing<T> {
         }
     }
 
-    /// A pole, and the triangle that the chain bends in. Where that is a sliver, the pole is
+    /// Draws a pole, and the triangle that the chain bends in. Where that is a sliver, the pole is
     /// [weak](crate::Report::pole_is_weak).
     pub fn pole(
         &mut self,
@@ -45,8 +45,8 @@ impl<T: Real> Drawing<T> {
         }
     }
 
-    /// The two spheres about a chain's root that its tip stays between. Each is drawn as its
-    /// outline from `eye`, and a ring about Y. An infinite reach has neither.
+    /// Draws the two spheres about a chain's root that its tip stays between. Each is its outline from `eye`, and a
+    /// ring about Y. An infinite reach has neither.
     pub fn reach(
         &mut self,
         root: impl Into<Point3<T>>,

@@ -6,9 +6,9 @@ use crate::{
     rig::freedom::{Freedom, Sliding},
 };
 
-/// A tenth of a degree, in radians.
+/// A joint is on its stop within this many radians, which is a tenth of a degree.
 const NEAR: f64 = 1.745e-3;
-/// The same for a slider, as a share of its travel.
+/// A slider is on its stop within this share of its travel.
 const NEAR_ON_RAIL: f64 = 1e-3;
 
 /// Where a joint is in its [`Limit`].
@@ -25,7 +25,7 @@ pub enum Standing {
 }
 
 impl Standing {
-    /// Of `joint`, when it has this local transform.
+    /// Where `joint` is in its limit, when it has this local transform.
     pub fn of<T: Real>(joint: &Joint<T>, local: &Transform<T>) -> Self {
         if matches!(
             joint.limit(),

@@ -9,7 +9,8 @@ pub(crate) struct HalfAngle<L> {
 }
 
 impl<L: Lane> HalfAngle<L> {
-    /// The angle of the point (`x`, `y`) at distance `radius`. Not of unit length; `cos >= 0`.
+    /// The angle of the point (`x`, `y`), which is `radius` from the origin. The result is not normalized, and its
+    /// cosine is never negative.
     ///
     /// `tan(a / 2)` is both `y / (r + x)` and `(r - x) / y`; each side uses the one that does not
     /// cancel.
@@ -19,11 +20,11 @@ impl<L: Lane> HalfAngle<L> {
         Self { cos: L::pick(behind, y.unsigned(), sum), sin: L::pick(behind, sum.signed_as(y), y) }
     }
 
-    /// Zero length becomes no angle.
+    /// Normalizes it. A length of zero becomes an angle of zero.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn unit(self) -> Self {
         let size = self.cos * self.cos + self.sin * self.sin;
-        // The root and the quotient do not wait for each other.
+        // Written so, the square root and the division run side by side.
         let factor = size.square_root() * (size.like(1.0) / size);
         let none = size.below(size.like(1e7 * L::TINY));
         Self {
@@ -32,7 +33,7 @@ impl<L: Lane> HalfAngle<L> {
         }
     }
 
-    /// `cos * first + sin * second`.
+    /// Gives `cos * first + sin * second`, which is how a hinge's local rotation follows from its angle.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn combine(self, [first, second]: [Quat<L>; 2]) -> Quat<L> {
         Quat {
@@ -62,7 +63,7 @@ impl<L: Lane> HalfAngle<L> {
         Self { cos: self.cos, sin: -self.sin }
     }
 
-    /// The same turn between -180° and 180°.
+    /// The same rotation as an angle between -180° and 180°.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn shortest(self) -> Self {
         Self { cos: self.cos.unsigned(), sin: self.sin * self.cos.like(1.0).signed_as(self.cos) }
@@ -84,7 +85,7 @@ impl<L: Lane> HalfAngle<L> {
         }
     }
 
-    /// Roughly this share of a unit angle; exact at 0, one half and 1. Not of unit length.
+    /// Roughly this share of a normalized angle, and exactly so at 0, one half and 1. The result is not normalized.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_share(self, share: L) -> Self {
         Self { cos: self.cos * share + (share.like(1.0) - share), sin: self.sin * share }
@@ -96,7 +97,7 @@ impl<L: Lane> HalfAngle<L> {
         Self::raw_of_point(x, y, (x * x + y * y).square_root()).unit()
     }
 
-    /// The part of a rotation that is about X. Of unit length only if that is all of it.
+    /// The twist of a rotation about X. It is normalized only if the rotation has no swing.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_about_x(rotation: Quat<L>) -> Self {
         Self { cos: rotation.w, sin: rotation.v.x }
@@ -119,7 +120,7 @@ impl<L: Lane> HalfAngle<L> {
         Self { cos: L::pick(mask, yes.cos, no.cos), sin: L::pick(mask, yes.sin, no.sin) }
     }
 
-    /// As [`Quat::rotation_vector`], up to a whole turn either way.
+    /// Gives `4 tan(angle / 4)`, as [`Quat::rotation_vector`] does, for up to a whole turn either way.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn approx_angle(self) -> L {
         let one = self.cos.like(1.0);
@@ -133,7 +134,7 @@ impl<T: Real> HalfAngle<T> {
         Self { cos: T::one(), sin: T::zero() }
     }
 
-    /// In every lane.
+    /// The same angle in every lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn spread<L: Lane>(self, like: L) -> HalfAngle<L> {
         HalfAngle { cos: like.spread(self.cos), sin: like.spread(self.sin) }

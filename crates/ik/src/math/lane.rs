@@ -2,7 +2,8 @@
 
 use core::ops::{Add, BitAnd, BitAndAssign, BitOr, Div, Mul, Neg, Not, Sub};
 
-/// The names differ from nalgebra's so that a [`super::Real`] can have both sets of methods.
+/// The arithmetic that a number and a SIMD vector share. The method names differ from nalgebra's, so that `f32` can
+/// have both sets.
 #[doc(hidden)]
 pub trait Lane:
     Copy
@@ -18,30 +19,30 @@ pub trait Lane:
         + BitOr<Output = Self::Mask>
         + Not<Output = Self::Mask>;
 
-    /// Whether it is one number.
+    /// Whether it is a plain number, and not a SIMD vector.
     const IS_SINGLE: bool;
-    /// The gap between 1 and the next number.
+    /// The machine epsilon: the gap between 1 and the next number.
     const ROUNDING: f64;
     /// A number that is safe to divide by, and negligible beside any real one.
     const TINY: f64;
 
-    /// A constant. It takes `self` because lanes carry the proof that their instructions exist.
+    /// A constant in every lane. It takes `self` because a SIMD vector carries the proof that its instructions exist.
     fn like(self, value: f64) -> Self;
     fn square_root(self) -> Self;
     fn unsigned(self) -> Self;
     fn signed_as(self, sign: Self) -> Self;
-    /// False where either side is NaN.
+    /// Less than, which is false where either side is NaN.
     fn below(self, other: Self) -> Self::Mask;
     fn pick(mask: Self::Mask, yes: Self, no: Self) -> Self;
     fn any(mask: Self::Mask) -> bool;
 
-    /// One number in every lane.
+    /// Copies a number into every lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn spread<T: super::Real>(self, value: T) -> Self {
         self.like(value.widen())
     }
 
-    /// As [`Self::any`], for a case that is kept out of the usual path's way.
+    /// As [`Self::any`], with a hint to the compiler that it is seldom true.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn rarely(mask: Self::Mask) -> bool {
         let any = Self::any(mask);

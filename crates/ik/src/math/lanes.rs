@@ -1,4 +1,4 @@
-//! Single numbers into lanes and out of them, for code that serves one character or a group alike.
+//! Reading and writing single lanes, for code that serves one character and a batch alike.
 
 use super::{Lane, Quat, Real, Vec3};
 

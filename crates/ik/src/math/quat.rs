@@ -1,4 +1,5 @@
-//! A quaternion of four lanes. It is of unit length unless a comment says otherwise.
+//! A quaternion of numbers or of SIMD lanes. It is normalized, unless it comes from a function whose name begins with
+//! `raw_`.
 
 use core::ops::Mul;
 
@@ -50,7 +51,7 @@ impl<L: Lane> Quat<L> {
         self.times(self.w.like(1.5) - self.w.like(0.5) * self.dot(self))
     }
 
-    /// Of the two quaternions for this rotation, the one that turns the short way.
+    /// Of the two quaternions for this rotation, the one whose angle is at most half a turn.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn shortest(self) -> Self {
         self.times(self.w.like(1.0).signed_as(self.w))
@@ -70,8 +71,8 @@ impl<L: Lane> Quat<L> {
         vector + twice * self.w + twice.cross(self.v)
     }
 
-    /// The shortest turn between unit vectors, not of unit length. For opposites it is half a turn
-    /// about `spare`, which is at right angles to them.
+    /// The shortest rotation between unit vectors. For opposite ones it is half a turn about `spare`, which is at right
+    /// angles to them.
     ///
     /// Built on their sum, which cancels exactly, it stays accurate beside opposites.
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -89,7 +90,7 @@ impl<L: Lane> Quat<L> {
         arc
     }
 
-    /// The shortest turn between vectors of any length, not of unit length. None if either is zero.
+    /// The shortest rotation between vectors of any length. It is the identity if either is zero.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_between(from: Vec3<L>, to: Vec3<L>) -> Self {
         let lengths = (from.length_squared() * to.length_squared()).square_root();
@@ -124,8 +125,8 @@ impl<L: Lane> Quat<L> {
         Self { v: self.v.scaled(Vec3::new(y * z, z * x, x * y)), w: self.w }
     }
 
-    /// This frame, swung by the least that points its own `axis` along `to`. The product of their
-    /// lengths must be 1. The result's length falls from 2 to 0 as the swing grows to half a turn.
+    /// Swings this rotation by the least that points its own `axis` along `to`. The product of their lengths must be 1.
+    /// The result's length falls from 2 to 0 as the swing grows to half a turn.
     ///
     /// With the vectors as quaternions it is `self - to * self * axis`, which is much less work than
     /// finding the swing first.
@@ -155,7 +156,7 @@ impl<L: Lane> Quat<L> {
         Self { v: turn * (factor * one.like(0.5)), w: (one - squared) * factor }
     }
 
-    /// The turned X, Y and Z axes. They stay at right angles if rounding has changed the length.
+    /// The rotated X, Y and Z axes. They stay at right angles even if rounding has changed the length.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn axes(self) -> [Vec3<L>; 3] {
         let Self { v: Vec3 { x, y, z }, w } = self;
@@ -169,7 +170,7 @@ impl<L: Lane> Quat<L> {
         ]
     }
 
-    /// The turned X axis.
+    /// The rotated X axis.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn x_axis(self) -> Vec3<L> {
         let Self { v: Vec3 { x, y, z }, w } = self;
@@ -184,13 +185,13 @@ impl<T: Real> Quat<T> {
         Self { v: Vec3::zero(), w: T::one() }
     }
 
-    /// In every lane.
+    /// The same rotation in every lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn spread<L: Lane>(self, like: L) -> Quat<L> {
         Quat { v: self.v.spread(like), w: like.spread(self.w) }
     }
 
-    /// Of unit length, at little cost if it is already.
+    /// Normalizes it, at little cost if it is normalized already.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn ensure_unit(self) -> Self {
         if (self.dot(self) - T::one()).abs() < T::of(3.0 * T::ROUNDING) {
@@ -200,12 +201,12 @@ impl<T: Real> Quat<T> {
         }
     }
 
-    /// In radians, from 0 to π.
+    /// Its angle in radians, from 0 to π.
     pub fn angle(self) -> T {
         self.v.length().atan2(self.w.abs()) * T::of(2.0)
     }
 
-    /// Exactly this share of the angle, the short way.
+    /// The rotation about the same axis by exactly this share of the angle, taken the short way.
     pub fn fraction(self, share: T) -> Self {
         Self::about(self.shortest().v.unit(), HalfAngle::of(self.angle() * share))
     }

@@ -44,7 +44,7 @@ impl<L: Lane> Vec3<L> {
         self.length_squared().square_root()
     }
 
-    /// Zero stays zero.
+    /// Normalizes it. Zero stays zero.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn unit(self) -> Self {
         self * self.length_squared().inverse_root()
@@ -116,7 +116,7 @@ impl<T: Real> Vec3<T> {
         Self::default()
     }
 
-    /// In every lane.
+    /// The same vector in every lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn spread<L: Lane>(self, like: L) -> Vec3<L> {
         Vec3::new(like.spread(self.x), like.spread(self.y), like.spread(self.z))
@@ -148,7 +148,7 @@ impl<T: Real> Vec3<T> {
         (self.x + self.y + self.z).is_finite()
     }
 
-    /// Whether this scale keeps angles, mirrored or not.
+    /// Whether this scale is the same on all axes, but for its signs. Such a scale keeps angles.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn is_even(self) -> bool {
         let size = self.x.abs();

@@ -33,10 +33,10 @@ pub(crate) fn keep_scalar() {
     core::hint::black_box(());
 }
 
-/// The widest lanes hold so many.
+/// The widest SIMD vector holds this many numbers.
 pub(crate) const MOST_LANES: usize = 16;
 
-/// A lane's row of numbers moves in up to this many parts of four.
+/// A row of numbers is transposed in at most this many parts of four.
 const MOST_PARTS: usize = 5;
 
 /// Where a part begins in a row of `N`. The last overlaps the one before.
@@ -54,7 +54,7 @@ impl<T: Real, S: Simd> Wide<T, S> {
         Self(SimdBase::splat(simd, value))
     }
 
-    /// Turns a row of `N` numbers for each lane into `N` vectors. Numbers move four at a time, so it is
+    /// Transposes a row of `N` numbers for each lane into `N` SIMD vectors. Numbers move four at a time, so it is
     /// fastest where each four are neighbours in memory.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gather<const N: usize>(simd: S, row: impl Fn(usize) -> [T; N]) -> [Self; N] {
@@ -118,7 +118,7 @@ impl<T: Real, S: Simd> Wide<T, S> {
 }
 
 impl<T: Real, S: Simd> Quat<Wide<T, S>> {
-    /// Each lane's, for less than taking them one by one costs.
+    /// Transposes it into a rotation for each lane, which is quicker than reading the lanes one by one.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn scattered(self) -> Rows<T, 4> {
         Wide::rows([self.v.x, self.v.y, self.v.z, self.w])
@@ -141,7 +141,7 @@ impl<T: Real, S: Simd> Quat<Wide<T, S>> {
     }
 }
 
-/// `N` numbers for each lane.
+/// A row of `N` numbers for each lane.
 pub(crate) struct Rows<T, const N: usize>([[[T; 4]; MOST_LANES]; MOST_PARTS]);
 
 impl<T: Real, const N: usize> Rows<T, N> {

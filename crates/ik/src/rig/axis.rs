@@ -1,4 +1,4 @@
-//! Between the local transform of a hinge or a slider and its one number.
+//! Converts between the local transform of a hinge or a slider and its coordinate.
 
 use nalgebra::{UnitQuaternion, UnitVector3};
 
@@ -9,7 +9,7 @@ use crate::math::Real;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SingleAxis<T: Real> {
     pub rest: Transform<T>,
-    /// In the joint's own frame.
+    /// The axis is in the joint's own frame.
     pub axis: UnitVector3<T>,
     pub range: [T; 2],
     pub slides: bool,
@@ -30,7 +30,7 @@ impl<T: Real> SingleAxis<T> {
         self.slides || self.range[1] - self.range[0] <= T::two_pi() + rounding(self.range)
     }
 
-    /// The distance from rest, or any one of the angles from rest.
+    /// The distance from rest, or the angle from rest without regard to whole turns.
     pub fn measure(&self, local: &Transform<T>) -> T {
         if self.slides {
             return (local.translation - self.rest.translation)
@@ -67,25 +67,25 @@ pub(crate) fn unwrap_near<T: Real>(angle: T, near: T) -> T {
     angle - ((angle - near) / T::two_pi()).round() * T::two_pi()
 }
 
-/// The same among those in `range`. If there is none, the one that is nearest to the range.
+/// As [`unwrap_near`], among the angles in `range`. If there is none, it gives the one that is nearest to the range.
 pub(crate) fn unwrap_into<T: Real>(angle: T, range @ [low, high]: [T; 2], near: T) -> T {
     let nearest = snapped(unwrap_near(angle, near.within(low, high)), range);
     if (low..=high).contains(&nearest) {
         return nearest;
     }
-    // Half a turn inside the end that it has passed, or the middle of a narrower range.
+    // Aim half a turn inside the end that it has passed, or at the middle of a narrower range.
     let inset = T::pi().min((high - low) * T::of(0.5));
     snapped(unwrap_near(angle, if nearest < low { low + inset } else { high - inset }), range)
 }
 
-/// A joint on its stop can be measured a little past it.
+/// Rounding can put a joint that is on its stop a little past it. This puts it back.
 fn snapped<T: Real>(coordinate: T, [low, high]: [T; 2]) -> T {
     let inside = coordinate.within(low, high);
     let slack = rounding([inside, (high - low).min(T::two_pi())]);
     if (inside - coordinate).abs() <= slack { inside } else { coordinate }
 }
 
-/// How far off a coordinate of the size of these numbers can be measured.
+/// The rounding error of a coordinate that is as large as these numbers.
 fn rounding<T: Real>([first, second]: [T; 2]) -> T {
     (first.abs() + second.abs()) * T::of(16.0 * T::ROUNDING)
 }

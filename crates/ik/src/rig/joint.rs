@@ -17,7 +17,7 @@ pub struct Joint<T: Real = f32> {
 }
 
 impl<T: Real> Joint<T> {
-    /// A joint with no limit on its turning. `parent` is an index into the same list, and `rest` is local.
+    /// A joint that may rotate any way. `parent` is an index into the same list, and `rest` is local.
     pub fn new(name: impl Into<String>, parent: Option<usize>, rest: Transform<T>) -> Self {
         Self { name: name.into(), parent, rest, limit: Limit::Unlimited, stiffness: T::zero() }
     }
@@ -55,7 +55,7 @@ impl<T: Real> Joint<T> {
         &self.limit
     }
 
-    /// From 0 to 1.
+    /// Its stiffness, from 0 to 1.
     pub fn stiffness(&self) -> T {
         self.stiffness
     }

@@ -26,7 +26,7 @@ pub enum Limit<T: Real = f32> {
     Hinge {
         /// What it turns about.
         axis: Vector3<T>,
-        /// How far.
+        /// Its range, in radians.
         range: [T; 2],
     },
     /// Swings within a cone and twists about its bone. See [`Limit::ball`].
@@ -72,7 +72,7 @@ pub enum Limit<T: Real = f32> {
     Mimic {
         /// What it turns about or moves along.
         axis: Vector3<T>,
-        /// How far. A range of angles may span any number of turns.
+        /// Its range. A range of angles may span any number of turns.
         range: [T; 2],
         /// Whether it is a slider.
         slides: bool,

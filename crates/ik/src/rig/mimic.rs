@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{Error, math::Real};
 
-/// Where only followers that also turn without end can count a leader's turns, so many are tried each way.
+/// When the followers can all turn without end, the leader's whole turns are found by trying this many each way.
 const MOST_COUNTED_TURNS: i32 = 32;
 
 /// A follower within these radians of where its leader wants it agrees with it.
@@ -36,7 +36,7 @@ const AGREEMENT: f64 = 1e-3;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Mimic<T: Real = f32> {
-    /// The leader first.
+    /// The leader comes first.
     pub(crate) members: Vec<Member<T>>,
     /// The leader's coordinates at which all are in their ranges. It is infinite if they have no stops.
     pub(crate) range: [T; 2],

@@ -11,12 +11,12 @@ use crate::math::{Lane, Quat, Real, Vec3};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ModelTransform<T: Real = f32>(pub(super) Placed<T>);
 
-/// A [`ModelTransform`], or one in each lane. The fields keep their order, so that lanes copy them in runs.
+/// A [`ModelTransform`], or one in each lane. The fields keep their order, so that a batch can copy them in runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub(super) struct Placed<L> {
     pub position: Vec3<L>,
-    /// The joint's own, with their scale.
+    /// The joint's own axes, with their scale.
     pub axes: [Vec3<L>; 3],
     pub rotation: Quat<L>,
     /// Each axis is -1 where an odd number of scales has reversed it.

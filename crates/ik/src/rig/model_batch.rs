@@ -28,7 +28,7 @@ impl<T: Real> Skeleton<T> {
         }
     }
 
-    /// Places whole groups of lanes, and says how many poses that was.
+    /// Does as many poses as fill whole SIMD vectors, and says how many that was.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn place_groups<S: Simd, P: LocalPose<T>>(
         &self,
@@ -40,14 +40,14 @@ impl<T: Real> Skeleton<T> {
         let origin = Placed::origin(Wide::splat(simd, T::zero()));
         for (index, poses) in poses.chunks_exact(lanes).enumerate() {
             let model = &mut model[index * lanes * joints..][..lanes * joints];
-            // The processor fetches one run of memory ahead by itself, and not one for each lane.
+            // The processor prefetches one run of memory, but not one for each lane. Touching it in order fetches it.
             for joint in &mut *model {
                 keep_scalar();
                 joint.0.position.x = T::zero();
             }
             let (mut last, mut placed) = (None, origin);
             for &joint in self.parents_first() {
-                // Reading a fork's parent back saves room for every joint's lanes.
+                // A fork's parent is read back from the output, so that no buffer of every joint's lanes is needed.
                 match self.joints()[joint].parent() {
                     None => placed = origin,
                     parent if parent == last => {}

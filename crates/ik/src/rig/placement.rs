@@ -67,7 +67,7 @@ impl Placement {
         Quat::new(T::of(v.x), T::of(v.y), T::of(v.z), T::of(w)).into()
     }
 
-    /// A surface's normal, which scale acts on the other way. Its length is not kept.
+    /// A surface's normal in world space. Scale acts on it the other way, and its length is not kept.
     pub(crate) fn normal_to_world(&self, model: Vector3<f64>) -> Vector3<f64> {
         self.rotation.rotate(Vec3::from(model).unscaled(self.scale)).into()
     }

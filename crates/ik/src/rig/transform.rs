@@ -13,14 +13,14 @@ use crate::math::{Quat, Real, Vec3, Wide};
 pub struct Transform<T: Real = f32> {
     /// Where the joint is, in its parent's space.
     pub translation: Vector3<T>,
-    /// How it is turned from its parent.
+    /// Its rotation from its parent.
     pub rotation: UnitQuaternion<T>,
-    /// Along its own axes. A negative factor mirrors.
+    /// Its scale along its own axes. A negative factor mirrors.
     pub scale: Vector3<T>,
 }
 
 impl<T: Real> Transform<T> {
-    /// From its three parts.
+    /// A transform from its three parts.
     pub fn new(
         translation: impl Into<Vector3<T>>,
         rotation: impl Into<UnitQuaternion<T>>,
@@ -29,12 +29,12 @@ impl<T: Real> Transform<T> {
         Self { translation: translation.into(), rotation: rotation.into(), scale: scale.into() }
     }
 
-    /// Changes nothing.
+    /// The transform that changes nothing.
     pub fn identity() -> Self {
         Self::from_translation(Vector3::zeros())
     }
 
-    /// Only moves.
+    /// A transform that only translates.
     pub fn from_translation(translation: impl Into<Vector3<T>>) -> Self {
         Self {
             translation: translation.into(),

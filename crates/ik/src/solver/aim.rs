@@ -1,4 +1,9 @@
-//! Aiming, shared over several joints.
+//! Look-at, shared over several joints.
+//!
+//! 1. Go through the joints from the root down. That is one pass.
+//! 2. Find the rotation of each that would put the goal on the line of sight, and then roll the up axis upright.
+//! 3. Take the joint's share of that, by its compliance against that of the joints below, and stop at its limit.
+//! 4. Repeat, so that other joints take what a limit refused. If the roll costs the aim, give the roll up by degrees.
 
 use alloc::{boxed::Box, vec, vec::Vec};
 
@@ -25,7 +30,7 @@ use crate::{
 const MOST_PASSES: u32 = 16;
 const ROLLING_PASSES: u32 = 8;
 
-/// The radians of aim at which the up vector has been given up altogether.
+/// The up vector is given up altogether when keeping it would cost the aim this many radians.
 const WORTH_A_ROLL: f64 = 0.1;
 
 /// What an [`Aim`] should point at.
@@ -65,7 +70,7 @@ impl<T: Real> AimGoal<T> {
     }
 }
 
-/// Points a head, an eye or a turret at something, sharing the turn among the joints above it.
+/// Points a head, an eye or a turret at something, sharing the rotation among the joints above it.
 ///
 /// The joints take equal shares, less their [stiffness](crate::Joint::with_stiffness), and what
 /// one's limit refuses goes to the others. The report's [`angle`](Report::angle) is what is left.
@@ -92,7 +97,7 @@ pub struct Aim<T: Real = f32> {
     fade: Fade<T>,
     /// Room for two postures.
     spare: [Vec<LinkPose<T>>; 2],
-    /// For each link, the give of the links below it that turn any way.
+    /// For each link, the sum of the compliances of the links below it that can rotate any way.
     give_below: Vec<T>,
     geared: Option<Box<Geared<T>>>,
     pub(crate) origin: Origin,
@@ -145,7 +150,7 @@ impl<T: Real> Aim<T> {
         self.solve_observed(pose, goal, &mut ())
     }
 
-    /// As [`solve`](Self::solve), showing each joint's turn to `observer`.
+    /// As [`solve`](Self::solve), showing each joint's move to `observer`.
     pub fn solve_observed(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
@@ -250,7 +255,7 @@ fn error<T: Real>(chain: &Chain<T>) -> T {
     chain.errors(&chain.targets[0])[1].sqrt()
 }
 
-/// Far inside the tolerance, so that the number of passes does not show as jitter.
+/// Whether it is far inside the tolerance, so that the number of passes does not show as jitter.
 fn is_settled<T: Real>(chain: &Chain<T>) -> bool {
     chain.meets(&chain.targets[0], T::of(0.05))
 }
@@ -303,7 +308,7 @@ fn pass<T: Real>(
         if !link.turns() {
             continue;
         }
-        // The point on the line of sight that is as far from this joint as the goal is.
+        // Find the point on the line of sight that is as far from this joint as the goal is.
         let (start, to) = (eye - at.chain_position, sight - at.chain_position);
         let along = start.dot(ahead);
         let chord =
@@ -339,8 +344,8 @@ fn pass<T: Real>(
     rolled
 }
 
-/// The give of the next few hinges below a hinge, as far as they turn about the same axis. A turret's
-/// yaw cannot leave any of its turn to the pitch.
+/// The compliance of the next few hinges below a hinge, as far as they are parallel to it. A turret's yaw cannot leave
+/// any of its work to the pitch.
 fn parallel_give<T: Real>(chain: &Chain<T>, index: usize) -> T {
     let mut turn = Quat::identity();
     let below = chain.links.iter().zip(&chain.current).skip(index + 1).take(16);

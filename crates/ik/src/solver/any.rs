@@ -29,7 +29,7 @@ pub struct AnySolver<T: Real = f32> {
     reports: Vec<Report<T>>,
 }
 
-/// A solver of several goals has room for a frame's beside it.
+/// A solver of several goals is kept with a buffer for one frame's goals.
 #[derive(Clone, Debug)]
 enum Solver<T: Real> {
     TwoBone(Box<TwoBone<T>>),

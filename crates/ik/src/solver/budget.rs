@@ -16,18 +16,18 @@ pub struct Tolerance<T: Real = f32> {
 const SHARE_OF_BONES: f64 = 1e-3;
 
 impl<T: Real> Tolerance<T> {
-    /// A thousandth of the sum of the chain's bones, and half a degree.
+    /// The default, which is a thousandth of the sum of the chain's bones, and half a degree.
     pub fn new() -> Self {
         Self { distance: None, angle: T::zero(), half_angle_sine: T::zero() }
             .angle(T::of(0.5_f64.to_radians()))
     }
 
-    /// In model units. Below 0, or NaN, counts as 0.
+    /// Sets the distance, in model units. Below 0, or NaN, counts as 0.
     pub fn distance(self, distance: T) -> Self {
         Self { distance: Some(non_negative(distance)), ..self }
     }
 
-    /// In radians, for rotations and aims. Below 0, or NaN, counts as 0.
+    /// Sets the angle for rotations and aims, in radians. Below 0, or NaN, counts as 0.
     pub fn angle(self, radians: T) -> Self {
         let angle = non_negative(radians).min(T::pi());
         Self { angle, half_angle_sine: (angle * T::of(0.5)).sin(), ..self }
@@ -114,7 +114,7 @@ impl Settings {
         self.real(Setting::AngleTolerance).map_or(near, |radians| near.angle(radians))
     }
 
-    /// Likewise the budget.
+    /// The budget that these give, with defaults for what they leave out.
     pub fn budget(&self) -> Budget {
         let count = |setting| self.whole(setting).map(|it| it.try_into().unwrap_or(u32::MAX));
         Budget {

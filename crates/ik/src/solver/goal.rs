@@ -114,7 +114,7 @@ impl<T: Real> Goal<T> {
         Self { weight, ..self }
     }
 
-    /// Whether a [`Descent`](super::descent::Descent) can stand for it, its twist aside.
+    /// Whether the fast paths can take it, if it has no twist.
     #[inline(always)]
     pub(super) fn is_plain(&self) -> bool {
         self.weight == T::one()
@@ -126,7 +126,7 @@ impl<T: Real> Goal<T> {
 /// Everything that any solver can be asked for one joint, in model space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Request<T: Real> {
-    /// Its position counts only if `placed`.
+    /// The goal's position counts only if `placed` is set.
     pub goal: Goal<T>,
     pub placed: bool,
     pub aim: Option<AimAxis<T>>,
@@ -153,7 +153,7 @@ impl<T: Real> Request<T> {
     pub fn is_usable(&self) -> bool {
         let Goal { position, rotation, pole, twist, offset, weight } = self.goal;
         let pole = pole.map_or(Vec3::zero(), Pole::vector);
-        // Squares, so that a number too large to square is refused here too.
+        // The lengths are squared, so that a number too large to square is refused here too.
         let sizes = position.length_squared() + pole.length_squared() + offset.length_squared();
         (sizes + twist + weight + self.importance).is_finite()
             && rotation.is_none_or(|rotation| rotation.ensure_unit().is_finite())

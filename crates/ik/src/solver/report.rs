@@ -7,7 +7,7 @@ use crate::math::Real;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Report<T: Real = f32> {
     pub(super) distance: T,
-    /// As a `Quat::turn`, so that a solve does no trigonometry for an angle that no one reads.
+    /// The angle left, as `4 tan(angle / 4)`, so that a solve does no trigonometry for an angle that no one reads.
     pub(super) turn: T,
     pub(super) iterations: u32,
     pub(super) weak_pole: bool,
@@ -22,8 +22,8 @@ impl<T: Real> Report<T> {
         self.fault.is_none()
     }
 
-    /// From the tip to its goal, whatever the goal's weight, in model units. It is 0 if no position
-    /// was asked for, and NaN if the goal or the pose is not finite.
+    /// The distance from the tip to its goal, whatever the goal's weight, in model units. It is 0 if no position was
+    /// asked for, and NaN if the goal or the pose is not finite.
     #[inline]
     pub fn distance(&self) -> T {
         self.distance
@@ -62,7 +62,6 @@ impl<T: Real> Report<T> {
         self.fault.map(|fault| Miss { distance: self.distance, angle: self.angle(), fault })
     }
 
-    /// From a distance and a turn.
     pub(crate) fn new([distance, turn]: [T; 2], iterations: u32, fault: Option<Fault<T>>) -> Self {
         Self { distance, turn, iterations, weak_pole: false, blocked_pole: false, fault }
     }

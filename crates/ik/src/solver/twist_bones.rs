@@ -37,12 +37,12 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct TwistBones<T: Real = f32> {
-    /// From below the elbow down to the wrist.
+    /// The joints from below the elbow down to the wrist.
     path: Vec<usize>,
     /// The wrist's rotation at rest, and the unit direction to it, in the elbow's frame.
     rest: Quat<T>,
     axis: Vec3<T>,
-    /// Parents first.
+    /// Each twist bone comes after any that is above it.
     bones: Vec<Bone<T>>,
     last_joint: usize,
 }
@@ -50,13 +50,13 @@ pub struct TwistBones<T: Real = f32> {
 #[derive(Clone, Debug)]
 struct Bone<T: Real> {
     joint: usize,
-    /// From below the elbow down to this bone.
+    /// The joints from below the elbow down to this bone.
     path: Vec<usize>,
-    /// In the elbow's frame.
+    /// Its rotation at rest, in the elbow's frame.
     rest: Quat<T>,
     share: T,
     freedom: Freedom<T>,
-    /// For a bone in the line: the next joint toward the wrist, which must turn back.
+    /// A bone that lies in the line has a next joint toward the wrist, which must twist back.
     next: Option<(usize, Freedom<T>)>,
 }
 
@@ -124,7 +124,7 @@ impl<T: Real> TwistBones<T> {
             let turn = HalfAngle::of(roll * bone.share - self.roll(frame, bone.rest));
             let mut axis = frame.unrotate(self.axis);
             if let Some((next, _)) = bone.next {
-                // About the line to the next joint, which then does not move even if it is off-axis.
+                // Twist about the line to the next joint, so that it does not move even if it is off the axis.
                 let line = Vec3::from(pose.local(next).translation).unit();
                 axis = if line == Vec3::zero() {
                     axis

@@ -1,7 +1,6 @@
 //! How near each goal was met, and why not nearer.
 //!
-//! A step finds the force on every stop, fence and contact. Whatever takes the pull of a missed goal
-//! is to blame for it.
+//! A step finds the force on every stop, collision and contact. Whatever takes the pull of a missed goal is to blame.
 
 use super::{engine::Engine, rank::Rank};
 use crate::{
@@ -17,7 +16,7 @@ use crate::{
 pub(crate) struct Suspects(pub Option<(Cause<f64>, usize)>);
 
 impl Engine {
-    /// After a step's solve, and before the body moves.
+    /// Notes what holds each tip back. It runs after a step has been solved, and before the body moves.
     pub(super) fn keep_suspects(&mut self, lowest: Rank) {
         for tip in 0..self.tasks.len() {
             let tasks = self.tasks[tip].iter().zip(self.tolerances);
@@ -87,8 +86,8 @@ impl Engine {
         Some((Cause::Stop(stop), link.joint))
     }
 
-    /// Where the bones alone are too short: from a root that cannot travel, or from a contact. Gives
-    /// the cause and its joint.
+    /// Whether the bones alone are too short, from a root that cannot travel or from a contact. Gives the cause and its
+    /// joint.
     pub(crate) fn beyond_span(&self, tip: usize) -> Option<(Cause<f64>, usize)> {
         let (chain, link, goal) = (&self.chain, self.figure.tips[tip], &self.aims.goals[tip]);
         let (position, slack) =
@@ -114,7 +113,7 @@ impl Engine {
         Some((Cause::BeyondHold, chain.links[end].joint))
     }
 
-    /// Of the posture as it was last surveyed.
+    /// The report for a tip, in the posture that was last measured.
     pub fn report<T: Real>(&self, tip: usize) -> Report<T> {
         let (goal, joint) =
             (&self.wishes.goals[tip], self.chain.links[self.figure.tips[tip]].joint);

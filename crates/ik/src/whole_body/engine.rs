@@ -1,4 +1,10 @@
-//! The solver behind [`WholeBody`](super::WholeBody) and the climber: its state, and a frame of it.
+//! The solver behind [`WholeBody`](super::WholeBody) and the climber: damped least squares in joint space.
+//!
+//! 1. Add what the animation has changed by to the last frame's posture (`pose_io`).
+//! 2. Make every task a spring on one link. Goals and collisions are very stiff springs, whose force is capped by
+//!    their `priority`. The posture, balance, gaze and poles are soft ones (`posture`).
+//! 3. Find the step at which the springs balance, with the [`Linkage`] that `Dls` uses for many goals (`step`).
+//! 4. Repeat a few times. If tasks still conflict, drop the lowest priority until the higher ones are met.
 //!
 //! It works in `f64` whatever the pose is in, since its springs differ in stiffness by nine powers of ten.
 
@@ -26,18 +32,18 @@ use crate::{
 
 /// The time constant, in seconds, with which the posture relaxes.
 const RELAXING: f64 = 0.1;
-/// With nothing changing, it slows down between these times, and then does not move at all.
+/// When nothing changes, the body slows down between these two times, in seconds, and then does not move at all.
 const FALLING_ASLEEP: [f64; 2] = [1.0, 2.0];
-/// Steps with every goal, in a frame and in a first frame.
+/// The most steps with every task: in a frame that follows another, and in a first frame.
 const WARM_STEPS: u32 = 6;
 const COLD_STEPS: u32 = 60;
 
-/// What a joint's own spring pulls toward.
+/// A joint's own spring, which pulls its core toward a preferred one.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Habit {
     pub core: Rotation,
     pub stiffness: f64,
-    /// In radians: this near to a stop, the joint starts to push back.
+    /// Within this many radians of a stop, the joint starts to push back.
     pub margin: f64,
     /// Whether `core` follows the input pose.
     pub is_animated: bool,
@@ -48,20 +54,20 @@ pub(crate) enum Mode {
     Posing,
     /// Only the root may move.
     Rigid,
-    /// Balance, gaze and hints are left out, since they would only slow the answer.
+    /// A reach query leaves balance, gaze and poles out, since they would only slow the answer.
     Asking,
-    /// So are fingers and toes, and the body's own bulk.
+    /// Its first steps also leave out fingers, toes and the body's collisions with itself.
     Scouting,
 }
 
 /// All that a frame leaves to the next.
 #[derive(Clone, Debug)]
 pub(crate) struct State {
-    /// Filled when the state is put aside. The chain has the present one.
+    /// This is filled only in a checkpoint. The chain has the present posture.
     pub(crate) posture: Vec<LinkPose<f64>>,
-    /// For each link.
+    /// For each link, how hard the last step pulled on it.
     pub(crate) tensions: Vec<f64>,
-    /// Seconds since anything changed.
+    /// The seconds since anything changed.
     pub(crate) calm: f64,
     pub(crate) iterations: u32,
 }
@@ -77,15 +83,15 @@ impl State {
 pub(crate) struct Engine {
     pub chain: Chain<f64>,
     pub figure: Arc<Figure>,
-    /// In model space.
+    /// What the caller asks for, in model space.
     pub wishes: Wishes,
     pub tolerance: Tolerance<f64>,
     pub habits: Vec<Habit>,
     /// Whether there is a posture to go on from.
     pub is_warm: bool,
-    /// The wishes in chain space.
+    /// The same tasks in chain space.
     pub(crate) aims: Wishes,
-    /// In work space, and in radians.
+    /// The tolerances of distance, in work space, and of angle, in radians.
     pub(crate) tolerances: [f64; 2],
     pub(crate) mode: Mode,
     pub(crate) state: State,
@@ -94,10 +100,10 @@ pub(crate) struct Engine {
 
     pub(super) layout: Layout,
     pub(crate) linkage: Linkage,
-    /// All of a step's springs but the fences.
+    /// All of a step's springs but those of collisions.
     pub(crate) gentle: Vec<Springs>,
     pub(super) fences: Fences,
-    /// For each tip, with the force on its position in the last step.
+    /// For each tip, the errors of its position and its rotation, and the force on its position in the last step.
     pub(super) tasks: Vec<[Option<Task>; 2]>,
     pub(crate) forces: Vec<Vector>,
     pub(super) loads: Vec<Load>,
@@ -105,7 +111,7 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    /// The body's limbs and head are solved too where they are under `root`, though they have no goals.
+    /// The body's limbs and head are solved too if they are under `root`, though they have no goals.
     pub fn new(
         skeleton: &Skeleton<f64>,
         body: &Body<f64>,
@@ -163,12 +169,12 @@ impl Engine {
         self.state.calm = 0.0;
     }
 
-    /// Model units in the longest limb.
+    /// The length of the longest limb, in model units.
     pub fn unit(&self) -> f64 {
         self.chain.space.length_out(Vector::one().unit() * self.chain.unit)
     }
 
-    /// Brings the wishes into chain space, and measures the body against them.
+    /// Brings the tasks into chain space, and measures the body against them.
     pub(crate) fn aim(&mut self) {
         if self.aims.follow(&self.wishes, &self.chain, &self.figure.tips) {
             self.state.calm = 0.0;
@@ -181,7 +187,7 @@ impl Engine {
         self.survey();
     }
 
-    /// Before a first frame: puts the root at a point of model space and on its bearing.
+    /// Before a first frame, this puts the root at a point of model space, with the rotation that its task asks for.
     pub fn start_at(&mut self, point: Vector) {
         let chain = &mut self.chain;
         chain.current[0].core = chain.links[0].without_pre_rotation(rotation_in_chain(
@@ -193,7 +199,7 @@ impl Engine {
         chain.update_kinematics();
     }
 
-    /// About the radians between a link and a model rotation.
+    /// Roughly the radians between a link's rotation and a model rotation.
     pub fn turn_from(&self, link: usize, rotation: Rotation) -> f64 {
         (rotation_in_chain(&self.chain, link, rotation)
             * self.chain.current[link].chain_rotation.inverse())
@@ -242,7 +248,7 @@ impl Engine {
         self.mode = Mode::Posing;
     }
 
-    /// A state to [put aside](Self::put_aside) into.
+    /// Room for a [checkpoint](Self::checkpoint).
     pub fn new_state(&self) -> State {
         self.state.clone()
     }
@@ -252,7 +258,7 @@ impl Engine {
         aside.posture.copy_from_slice(&self.chain.current);
     }
 
-    /// Goes back to a state of this same frame, and to the wishes as they now are.
+    /// Goes back to a checkpoint of this same frame, and takes the tasks as they now are.
     pub fn take_back(&mut self, aside: &State) {
         self.chain.restore(&aside.posture);
         self.linkage.axes.iter_mut().for_each(|axis| axis.pin = None);
@@ -260,12 +266,12 @@ impl Engine {
         self.state.copy_from(aside);
     }
 
-    /// In model space.
+    /// Where a link is, in model space.
     pub fn position(&self, link: usize) -> Vector {
         self.chain.space.point_out(self.chain.current[link].chain_position)
     }
 
-    /// In model space.
+    /// The centre of mass, in model space.
     pub fn centre_of_mass(&self) -> Vector {
         let parts = self.chain.current.iter().zip(&self.figure.flesh);
         self.chain.space.point_out(

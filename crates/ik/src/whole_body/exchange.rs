@@ -1,4 +1,4 @@
-//! Between a game's pose and the engine's posture.
+//! Reads a game's pose into the solver's posture, and writes it back.
 
 use core::marker::PhantomData;
 
@@ -15,7 +15,7 @@ use crate::{
     solver::chain::Unusable,
 };
 
-/// A pose, as the engine reads it.
+/// A view of a pose in `f64`.
 struct Widened<'a, T, P: ?Sized>(&'a P, PhantomData<T>);
 
 impl<T: Real, P: LocalPose<T> + ?Sized> LocalPose<f64> for Widened<'_, T, P> {
@@ -101,7 +101,7 @@ impl Engine {
         }
     }
 
-    /// Blends a `weight` of a posture into the input pose. `None` is the present one.
+    /// Blends a `weight` of the posture into the input pose.
     pub fn write<T: Real>(
         &self,
         state: Option<&State>,
@@ -117,7 +117,7 @@ impl Engine {
             if weight < 1.0 {
                 let given = Local::from(pose.local(link.joint).cast::<f64>());
                 let (core, excess) = link.freedom.split(given.rotation.unit());
-                // The way stays inside the limit, and whatever the input has beyond it fades.
+                // The blend stays inside the limit, and whatever the input has beyond the limit fades.
                 let core = link.freedom.turning.blend(core, at.core, weight);
                 rotation = match excess {
                     Some(excess) => {

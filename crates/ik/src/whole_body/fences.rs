@@ -1,4 +1,4 @@
-//! The places where a body is near an obstacle or itself, and what keeps them apart.
+//! Collisions: the places where a body is near an obstacle or itself, and the springs that keep them apart.
 
 use alloc::{vec, vec::Vec};
 
@@ -18,10 +18,10 @@ use crate::{
     },
 };
 
-/// What is farther apart than this is not looked at in a step.
+/// Parts that are farther apart than this share of a limb are ignored in a step.
 const NEAR: f64 = 0.12;
 const MOST_FENCES: usize = 128;
-/// Flesh starts to push back this far before it touches, so that it comes to rest without a jolt.
+/// A part starts to push back this share of a limb before it touches, so that it comes to rest without a jolt.
 const CUSHION: f64 = 0.05;
 const CUSHION_FORCE: f64 = 3.0;
 /// The stiffness of one part of the body against another. If it were rigid, two limbs that touch near
@@ -32,13 +32,13 @@ const FLESH: f64 = 1500.0;
 pub(super) struct Fence {
     pub link: usize,
     pub point: Vector,
-    /// The way out.
+    /// The unit direction that leads out of the collision.
     pub normal: Vector,
     pub gap: f64,
     cushion: f64,
     /// The link that it is near, unless that is an obstacle.
     pub other: Option<usize>,
-    /// While it is in force, how far along the normal each of the two must move.
+    /// While the collision is active, this is how far along the normal each of the two links must move.
     shifts: Option<[f64; 2]>,
     pub force: f64,
 }
@@ -115,7 +115,7 @@ impl Fences {
                 )
             })
         };
-        // What is far from its joint comes in fast.
+        // A point that is far from its joint moves fast, so it gets more padding.
         let padding = |link: usize, at: Vector| {
             wishes.padding * (1.0 + 4.0 * (at - layout.at[link]).length()).at_most(4.0)
         };
@@ -162,7 +162,7 @@ impl Fences {
         }
     }
 
-    /// Between a capsule and a bone, which tapers.
+    /// Adds the collision of a capsule with a bone, which tapers from one radius to the other.
     fn around(
         &mut self,
         ends: [Vector; 2],
@@ -186,7 +186,7 @@ impl Fences {
     #[inline]
     fn between(&mut self, &Pair { bones, clearance }: &Pair, layout: &Layout) {
         let [ours, theirs] = bones.map(|bone| bone.ends.map(|link| layout.at[link]));
-        // Twice the way between their middles, and so on: most pairs end here.
+        // This is a quick bound on their distance, from their middles and their lengths. Most pairs end here.
         let apart = (ours[0] + ours[1]) - (theirs[0] + theirs[1]);
         let along = (ours[1] - ours[0]).dot(apart).abs() + (theirs[1] - theirs[0]).dot(apart).abs();
         let (squared, room) = (apart.length_squared(), 2.0 * (clearance + NEAR));
@@ -226,7 +226,7 @@ impl Fences {
         }
     }
 
-    /// Adds those that are in force.
+    /// Adds a spring for each active collision.
     pub fn enforce(&self, springs: &mut [Springs]) {
         for fence in self.near() {
             let links = [Some(fence.link), fence.other].into_iter().flatten();
@@ -241,8 +241,8 @@ impl Fences {
         }
     }
 
-    /// Puts in force those that a step would cross, and with `may_let_go`, lifts those that hold it
-    /// back. Says whether they were right as they were.
+    /// Activates the collisions that a step would pass through. With `may_release`, it also drops those that hold the
+    /// step back. Says whether they were right as they were.
     ///
     /// A spring is on one link only, so two links that would meet each give way by half.
     pub fn review(&mut self, linkage: &Linkage, may_let_go: bool) -> bool {

@@ -1,5 +1,5 @@
-//! What is guessed of a body from its skeleton: how thick and how heavy each part is, and how firmly
-//! each joint keeps to its pose.
+//! A ragdoll that is estimated from a skeleton: how thick and how heavy each part is, and how firmly each joint keeps
+//! to its pose.
 
 use alloc::{vec, vec::Vec};
 
@@ -9,7 +9,7 @@ use crate::{Body, ModelTransform, Skeleton, math::Lane, solver::chain::Chain};
 /// The radii of a limb's upper and lower halves, as shares of its length. With one density
 /// throughout, they give a person's limbs about their usual shares of the mass.
 const GIRTH: [f64; 2] = [0.078, 0.057];
-/// A joint off the chain that is farther from it than so many units is a rigger's handle, and not flesh.
+/// A joint off the chain that is farther from it than this share of a limb is a rigger's control, and cannot collide.
 const MOST_OVERHANG: f64 = 0.45;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,9 +27,9 @@ pub(crate) enum Part {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Flesh {
     pub part: Part,
-    /// Around the joint.
+    /// The body's radius around the joint.
     pub radius: f64,
-    /// The share of the body's that is taken to be at the joint.
+    /// The share of the body's mass that is taken to be at the joint.
     pub mass: f64,
     pub stiffness: f64,
 }
@@ -56,7 +56,7 @@ pub(super) struct Pair {
 pub(super) struct Rider {
     pub joint: usize,
     pub link: usize,
-    /// Among the riders, unless that is the link.
+    /// Its parent's index among the attachments, or `None` if its parent is the link.
     pub parent: Option<usize>,
 }
 
@@ -68,7 +68,7 @@ pub(crate) struct Figure {
     pub tip_limbs: Vec<Option<usize>>,
     /// The links of each limb's root, middle and end.
     pub limbs: Vec<[usize; 3]>,
-    /// For each link.
+    /// Each link has one segment.
     pub flesh: Vec<Flesh>,
     /// The head's link, and the way that it looks in the joint's own frame.
     pub head: Option<(usize, Vector)>,
@@ -159,7 +159,7 @@ impl Figure {
         }
     }
 
-    /// The trunk's thickness is guessed from how far to the side the limbs begin.
+    /// Gives each link its segment. The trunk's thickness is estimated from how far to the side the limbs begin.
     fn flesh_out(&mut self, chain: &Chain<f64>, at: &[Vector], left: Vector) {
         let length = |link: usize| (at[link] - at[chain.links[link].parent]).length();
         let widths = self.limbs.iter().map(|limb| at[limb[0]].dot(left).abs());
@@ -209,8 +209,8 @@ impl Figure {
         }
     }
 
-    /// Each bone is a cylinder, with half its mass at each end. The root, the head, the hands and the
-    /// feet are lumps besides.
+    /// Shares out the mass. Each bone is a cylinder with half its mass at each end, and the root, the head, the hands
+    /// and the feet have some more.
     fn weigh(&mut self, at: &[Vector]) {
         let mut add = |link: usize, mass: f64| self.flesh[link].mass += mass;
         for &Bone { ends: [from, to], radius, is_lower, .. } in &self.bones {
@@ -225,7 +225,8 @@ impl Figure {
         self.flesh.iter_mut().for_each(|flesh| flesh.mass /= total);
     }
 
-    /// The lower half of a limb keeps clear of all that is not that limb, but by no more than it does at rest.
+    /// Lists the bones that may collide. The lower half of a limb keeps clear of all that is not that limb, but by no
+    /// more than it does at rest.
     fn pair_bones(&mut self, at: &[Vector]) {
         for (index, &lower) in self.bones.iter().enumerate().filter(|(_, it)| it.is_lower) {
             for (other, &bone) in self.bones.iter().enumerate() {
@@ -242,7 +243,7 @@ impl Figure {
     }
 }
 
-/// `links` has each joint's link, if it has one.
+/// Finds the attachments. `links` has each joint's link, if it has one.
 fn riders(
     skeleton: &Skeleton<f64>,
     links: &[Option<usize>],

@@ -11,7 +11,7 @@ use crate::{
     solver::{chain::Chain, settings::share},
 };
 
-/// So many obstacles need no allocation.
+/// Up to this many obstacles need no allocation.
 const USUAL_OBSTACLES: usize = 32;
 
 /// What one tip of a [`WholeBody`](super::WholeBody) is asked for, in model space. The default
@@ -24,7 +24,7 @@ pub struct BodyGoal {
     pub(crate) offset: Vector,
     pub(crate) pole: Option<Pole<Vector>>,
     pub(crate) is_contact: bool,
-    /// 1 less the weight.
+    /// This is 1 less the weight, so that the default has a full weight.
     pub(crate) slack: f64,
 }
 
@@ -76,7 +76,8 @@ impl BodyGoal {
         self.is_contact && self.slack == 0.0
     }
 
-    /// The rotation is then that of the tip's link, and the offset is in that link's frame.
+    /// The same goal in chain space. Its rotation is then that of the tip's link, and its offset is in that link's
+    /// frame.
     pub(crate) fn in_chain(&self, chain: &Chain<f64>, link: usize) -> Self {
         if self.slack == 1.0 || !self.is_usable() {
             return Self::default();
@@ -127,26 +128,27 @@ impl Balance {
     }
 }
 
-/// A spring that turns a link toward a model rotation.
+/// A spring that rotates a link toward a model rotation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Bearing {
     pub rotation: Rotation,
     pub stiffness: f64,
 }
 
-/// Everything that is asked.
+/// Everything that the solver is asked for.
 #[derive(Clone, Debug)]
 pub(crate) struct Wishes {
-    /// For each tip.
+    /// There is a goal for each tip.
     pub goals: Vec<BodyGoal>,
-    /// For each link.
+    /// There is a rotation task for each link. Most have no stiffness.
     pub bearings: Vec<Bearing>,
     pub balance: Option<Balance>,
     pub gaze: Option<Vector>,
     pub obstacles: Vec<Obstacle>,
     /// How firmly the root keeps to the input pose's place.
     pub root_pull: f64,
-    /// The thickness by which fingers and toes are cushioned. It would lift a foot that stands on a floor.
+    /// The share of a limb by which fingers and toes are cushioned. It is 0 by default, or it would lift a foot off the
+    /// floor.
     pub padding: f64,
 }
 
@@ -175,7 +177,7 @@ impl Wishes {
         self.obstacles.iter().take_while(|it| it.is_usable())
     }
 
-    /// Becomes `asked`, in chain space, and says whether that was a change.
+    /// Takes `asked` into chain space, and says whether that was a change.
     pub(crate) fn follow(&mut self, asked: &Self, chain: &Chain<f64>, tips: &[usize]) -> bool {
         fn set<V: PartialEq + Copy>(slot: &mut V, value: V) -> bool {
             core::mem::replace(slot, value) != value

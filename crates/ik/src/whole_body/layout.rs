@@ -8,11 +8,11 @@ use crate::{LocalPose, math::Quat, rig::Local, solver::chain::Chain};
 
 #[derive(Clone, Debug)]
 pub(super) struct Layout {
-    /// Each link.
+    /// The position of each link.
     pub at: Vec<Vector>,
-    /// Each rider, in its link's frame.
+    /// The position of each attachment, in its link's frame.
     pub riders: Vec<Vector>,
-    /// Each rider's transform in the frame of its link's joint, with no shear.
+    /// Each attachment's transform in the frame of its link's joint, with no shear.
     mounts: Vec<Local<f64>>,
     origin: Vector,
     shrink: f64,
@@ -31,7 +31,7 @@ impl Layout {
         }
     }
 
-    /// A rider that is not finite, or that the pose lacks, is taken to be at its link.
+    /// An attachment that is not finite, or that the pose lacks, is taken to be at its link.
     pub fn read_riders(&mut self, figure: &Figure, chain: &Chain<f64>, pose: &impl LocalPose<f64>) {
         for (index, rider) in figure.riders.iter().enumerate() {
             if rider.joint >= pose.joint_count() {
@@ -61,7 +61,7 @@ impl Layout {
         }
     }
 
-    /// From chain space.
+    /// Takes a point from chain space to work space.
     #[inline]
     pub fn point(&self, point: Vector) -> Vector {
         (point - self.origin) * self.shrink

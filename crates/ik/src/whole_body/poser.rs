@@ -1,4 +1,4 @@
-//! The whole-body solver's face to a game.
+//! The whole-body solver's public interface.
 
 use alloc::{vec, vec::Vec};
 
@@ -54,12 +54,9 @@ impl<T: Real> WholeBody<T> {
         })
     }
 
-    /// Sets the goal of the tip with this index among the `tips`. It stands until it is set again.
-    /// The tip goes there at once, so ease a new goal in by its position or its [weight](BodyGoal::weight).
-    /// A goal that is not finite is reported, and the rest are solved without it.
-    ///
-    /// # Panics
-    /// If there is no such tip.
+    /// Sets the goal of the tip with this index among the `tips`. It stands until it is set again. The tip goes there
+    /// at once, so ease a new goal in by its position or its [weight](BodyGoal::weight). A goal that is not finite is
+    /// reported, and the rest are solved without it. An index that is past the tips changes nothing.
     pub fn set_goal(&mut self, tip: usize, goal: BodyGoal) {
         self.engine.wishes.goals[tip] = goal;
     }
@@ -147,7 +144,7 @@ impl<T: Real> WholeBody<T> {
         self.query.ask(&mut self.engine, tip, goal)
     }
 
-    /// Of the last result before the blend, in model space.
+    /// The centre of mass of the last result before the blend, in model space.
     #[doc(alias = "center_of_mass")]
     pub fn centre_of_mass(&self) -> Point3<T> {
         narrow(self.engine.centre_of_mass())

@@ -1,5 +1,5 @@
-//! The gentle springs, which use whatever freedom the goals leave: each joint's toward its preferred
-//! pose and away from its stops, balance, gaze, and the hints for elbows and knees.
+//! The soft springs, which use whatever freedom the goals leave: each joint's toward its preferred pose and away from
+//! its stops, balance, gaze, and the poles of elbows and knees.
 //!
 //! Each adds its whole stiffness, and a `share` of its force. A step then goes that share of the way to
 //! where they all balance, so the whole posture relaxes at one rate.
@@ -15,14 +15,14 @@ const ROOT_SHIFT: f64 = 4.0;
 const GAZE: f64 = 12.0;
 const POLE: f64 = 3.0;
 
-/// Every motion resists a step by at least this, so that one that nothing holds stays put.
+/// Every motion has at least this stiffness, so that one that nothing holds stays put.
 const LEAST_STIFFNESS: f64 = 0.05;
-/// With which a joint pushes back at its stop.
+/// The force with which a joint pushes back when it is on its stop.
 const STOP_FORCE: f64 = 1.5;
-/// A straight limb cannot tell which way to bend, so its hinge always keeps this margin.
+/// A straight limb cannot tell which way to bend, so its hinge always keeps this many radians from its stop.
 const LEAST_MARGIN: f64 = 0.06;
 
-/// No longer than `most`, and nearly itself when much shorter.
+/// Shortens a vector smoothly, so that it is never longer than `most`.
 #[inline]
 fn capped(vector: Vector, most: f64) -> Vector {
     vector * (1.0 + vector.length_squared() / (most * most)).inverse_root()
@@ -102,7 +102,7 @@ impl Engine {
         }
     }
 
-    /// Fills in the gentle springs on the links.
+    /// Fills in the soft springs on the links.
     pub(super) fn spring_links(&mut self, share: f64) {
         let Self { chain, figure, layout, aims, gentle: springs, .. } = self;
         springs.fill(Default::default());
@@ -128,12 +128,12 @@ impl Engine {
                 .unit();
             let toward = capped(layout.point(sight) - layout.at[head], 0.1) * 10.0;
             springs[head].turn(GAZE, ahead.cross(toward) * (GAZE * share));
-            // Some is left about the line of sight, or the head would roll at the least push.
+            // Half the stiffness stays about the line of sight, or the head would roll at the least push.
             springs[head].twist(ahead, -0.5 * GAZE, 0.0);
         }
         for (link, bearing) in aims.bearings.iter().enumerate().filter(|(_, it)| it.stiffness > 0.0)
         {
-            // It fades toward half a turn, where the way round would flip.
+            // The force fades toward half a turn, where the shorter way round would flip.
             let lack = bearing.rotation * chain.current[link].chain_rotation.inverse();
             springs[link]
                 .turn(bearing.stiffness, lack.v * (2.0 * lack.w * bearing.stiffness * share));
@@ -152,7 +152,7 @@ impl Engine {
             let (side, toward) =
                 (capped((mid - root).across(line), 0.05) * 20.0, toward.across(line));
             springs[upper].twist(line, weight, weight * side.cross(toward).dot(line) * share);
-            // A straight limb has no side to turn, and is nudged toward the hint.
+            // A straight limb has no side to swivel, and is nudged toward the pole.
             let nudge = toward * (0.1 * weight * (1.0 - side.length_squared()) * share);
             springs[upper].pull(mid, 0.0, nudge);
         }

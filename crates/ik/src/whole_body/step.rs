@@ -1,4 +1,4 @@
-//! One step toward everything that is asked, and the steps of one frame.
+//! One step toward all the tasks, and the steps of one frame.
 
 use super::{
     Vector,
@@ -10,24 +10,25 @@ use crate::{math::Lane, solver::chain::ANGLE_LEVER};
 
 /// After this many solves, whatever still passes a stop is cut off there.
 const MOST_ROUNDS: usize = 6;
-/// In radians or units. A linear model is no guide farther.
+/// No joint moves farther in one step than this many radians or limbs, since the linear model is no guide beyond that.
 const LONGEST_STEP: f64 = 0.5;
-/// Of a goal with half its weight.
+/// A goal that is fading in acts as a spring. This is its stiffness at weight 0.5, where the posture's springs have
+/// about 1.
 const FADING_STIFFNESS: f64 = 3.0;
 /// Steps go on until the errors are this share of the tolerance, so that stopping does not show.
 const FINE: f64 = 0.1;
 
-/// One goal's position or rotation, as the body now stands.
+/// The error of one goal's position or rotation, as the body now stands.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Task {
     pub link: usize,
-    /// `None` for a rotation.
+    /// The point that should arrive, in work space. A rotation has none.
     pub point: Option<Vector>,
     pub lack: Vector,
     pub rank: Rank,
     pub stiffness: f64,
-    /// 1, unless its weight makes it a spring against the posture. It then lags as the posture does, and less
-    /// as that nears 1.
+    /// It is 1 for a goal of full weight, which is followed with no lag. A fading goal has less, and lags as the
+    /// posture does.
     pub haste: f64,
 }
 
@@ -54,7 +55,7 @@ impl Load {
         self.moments.iter_mut().zip(other.moments).for_each(|(sum, it)| *sum += it);
     }
 
-    /// About how fast their torque on a joint changes as it turns.
+    /// Roughly how fast their torque on a joint changes as it rotates.
     fn tension(&self, pivot: Vector) -> f64 {
         let parts = self.moments.iter().zip(pivot.to_array());
         parts
@@ -114,7 +115,7 @@ impl Engine {
         }
     }
 
-    /// The largest error of `lowest` rank or above, as a multiple of its tolerance.
+    /// The largest error of the tasks from the `lowest` priority up, as a multiple of its tolerance.
     pub(super) fn worst(&self, lowest: Rank) -> f64 {
         let [distance, angle] = self.tolerances;
         let tasks = self.tasks.iter().flatten().flatten().filter(|it| it.rank >= lowest);
@@ -128,8 +129,8 @@ impl Engine {
         })
     }
 
-    /// Works on what is of `lowest` rank or above, and goes a `share` of the way to the best posture.
-    /// All of that is scaled by `pace`. Gives the longest step of any joint.
+    /// Steps toward the tasks from the `lowest` priority up, and a `share` of the way to the best posture. All of that
+    /// is scaled by `pace`. Gives the longest step of any joint.
     pub(super) fn step(&mut self, lowest: Rank, share: f64, pace: f64) -> f64 {
         self.state.iterations += 1;
         self.spring_joints(share);
@@ -145,7 +146,6 @@ impl Engine {
         for round in 0..rounds {
             self.linkage.springs.copy_from_slice(&self.gentle);
             self.fences.enforce(&mut self.linkage.springs);
-            // Letting go as well as taking hold can cycle, so that stops halfway.
             let may_let_go = round < rounds / 2;
             let is_settled = self.linkage.solve(may_let_go);
             if (lowest > Rank::Clearance || self.fences.review(&self.linkage, may_let_go))
@@ -171,8 +171,8 @@ impl Engine {
         longest
     }
 
-    /// A taut limb resists a turn as a taut string does, which a linear model misses: it would swing
-    /// the limb from side to side. So each joint is damped by the tension that the last step found in it.
+    /// A taut limb resists a rotation as a taut string does. A linear model misses that, and would swing the limb from
+    /// side to side. So each joint is damped by the tension that the last step found in it.
     fn weigh_loads(&mut self, lowest: Rank, share: f64) {
         let Self { loads, linkage, tasks, forces, fences, chain, layout, state, .. } = self;
         loads.fill(Load::default());
@@ -202,8 +202,8 @@ impl Engine {
         }
     }
 
-    /// Takes up to `most` steps with everything. Then, a rank at a time, it drops what is in the way
-    /// of anything higher.
+    /// Takes up to `most` steps with every task. Then, a priority at a time, it drops what is in the way of anything
+    /// higher.
     pub(super) fn settle(&mut self, most: u32, pace: f64) {
         for rank in Rank::ALL {
             let (most, pace) = match rank {
@@ -230,7 +230,7 @@ impl Engine {
 }
 
 impl Task {
-    /// The share of its force that acts, where that of the posture's is given.
+    /// The share of its force that acts in a step in which this share of the posture's does.
     fn share(&self, posture: f64) -> f64 {
         posture + (1.0 - posture) * self.haste
     }

@@ -13,7 +13,7 @@ use super::{
 /// Only the first so many joints of a branch are looked at.
 const MOST_JOINTS: usize = 14;
 
-/// Places in a branch's path, and whether others are nearly as likely.
+/// The indices in a branch's path of a limb's root, middle and end, and whether others are nearly as likely.
 pub(super) type Bends = ([usize; 3], bool);
 
 /// A person's limb is two long bones of like length, with little above and below them.

@@ -1,8 +1,11 @@
-//! Finds the parts of a body in a skeleton.
+//! Finds the parts of a body in a skeleton, and fits a person's limits to them (`anatomy`).
 //!
-//! Limbs are the branches that have a mirrored twin (`symmetry`). Up is the way in which they best
-//! carry the body, which also tells legs from arms (`stance`). Then come each limb's three main
-//! joints (`bends`), and the facing and the head (`trunk`). Names only tip the balance (`words`).
+//! 1. Find the plane of symmetry. The limbs are the branches that have a mirrored twin (`symmetry`).
+//! 2. Find which way is up, as the way in which the limbs best carry the body. That tells legs from arms (`support`).
+//! 3. Pick each limb's three main joints, by the lengths of its bones (`limb_joints`).
+//! 4. Find which way the body faces, and then its head and its spine (`trunk`).
+//!
+//! The joints' names only tip the balance in each step (`names`).
 
 mod bends;
 pub(crate) mod hints;
@@ -316,12 +319,12 @@ impl<T: Real> Body<T> {
         &self.pose
     }
 
-    /// In model space.
+    /// Which way is up, in model space.
     pub fn up(&self) -> UnitVector3<T> {
         UnitVector3::new_normalize(self.up.map(T::of))
     }
 
-    /// In model space, and square to [`up`](Self::up).
+    /// Which way it faces, in model space. It is at right angles to [`up`](Self::up).
     pub fn forward(&self) -> UnitVector3<T> {
         UnitVector3::new_normalize(self.forward.map(T::of))
     }
@@ -341,12 +344,12 @@ impl<T: Real> Body<T> {
         self.head
     }
 
-    /// The left ones and then the right, each from front to back. A quadruped has four.
+    /// Its legs: the left ones and then the right, each from front to back. A quadruped has four.
     pub fn legs(&self) -> &[Limb] {
         &self.legs
     }
 
-    /// In the same order.
+    /// Its arms, in the same order as the legs.
     pub fn arms(&self) -> &[Limb] {
         &self.arms
     }
@@ -362,7 +365,7 @@ impl<T: Real> Body<T> {
     }
 }
 
-/// For a body whose limbs are not twins, but are known.
+/// The plane of symmetry of a body whose legs are known, though they are not twins.
 fn mirror_of(shape: &Shape, legs: &[Limb], hints: &BodyHints) -> Mirror {
     let roots = || legs.iter().map(|leg| shape.at[leg.root]);
     let between = roots()

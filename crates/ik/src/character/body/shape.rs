@@ -13,7 +13,7 @@ pub(super) type Vector = Vector3<f64>;
 pub(super) struct Shape {
     pub at: Vec<Vector>,
     pub parents: Vec<Option<usize>>,
-    /// Without the extras, and the longest branch first.
+    /// Each joint's children, with the longest branch first. Controls, props, hair and cloth are left out.
     pub children: Vec<Vec<usize>>,
     /// The length of the longest way down from each joint.
     pub below: Vec<f64>,

@@ -15,7 +15,7 @@ const SHORTEST_ARM: f64 = 0.35;
 
 pub(super) struct Stance {
     pub up: Vector,
-    /// For each branch.
+    /// For each branch, whether the body stands on it.
     pub is_leg: Vec<bool>,
     /// How well the legs carry the body: how far they reach down, and out to the side.
     merit: f64,
@@ -45,7 +45,7 @@ pub(super) fn best(
     (0..3)
         .flat_map(|axis| [1.0, -1.0].map(|sign| Vector::ith(axis, sign)))
         .for_each(|axis| offer(axis, 1.0));
-    // For a rig that is tilted as a whole. Few are, so these must be better.
+    // These are for a rig that is tilted as a whole. Few are, so these must score better.
     let rise = |branch: &Branch| branch.at(shape, 0.0) - branch.at(shape, 0.8);
     branches
         .iter()
@@ -152,8 +152,8 @@ impl Stance {
     }
 }
 
-/// Of the `others`, which are not legs. Not a skirt, which hangs from the hips, nor hair or ears,
-/// which hang from well above the arms.
+/// Picks the arms from the `others`, which are not legs. A skirt hangs from the hips, and hair and ears hang from well
+/// above the arms, so they are left out.
 pub(super) fn arms(
     shape: &Shape,
     branches: &[Branch],

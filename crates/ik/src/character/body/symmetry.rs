@@ -4,7 +4,7 @@ use alloc::{vec, vec::Vec};
 
 use super::shape::{Shape, Vector, snapped};
 
-/// A centipede has more, and is beyond this.
+/// At most this many branches are looked at. A centipede has more, and is not detected.
 const MOST_BRANCHES: usize = 48;
 /// A limb is at least this share of the longest, unless its names say that it is one.
 const SHORTEST: f64 = 0.12;
@@ -41,7 +41,7 @@ impl Branch {
         Self { length: shape.length(&path), path }
     }
 
-    /// Without what lies beyond this length, such as a spear in one hand.
+    /// The same branch without what lies beyond this length, such as a spear in one hand.
     fn cut_to(&self, shape: &Shape, length: f64) -> Self {
         let reached = self.path.windows(2).scan(0.0, |sum, bone| {
             *sum += shape.length(bone);
@@ -104,7 +104,7 @@ fn twins(shape: &Shape) -> Vec<(usize, usize)> {
     twins
 }
 
-/// The plane, and the branches to either side of it.
+/// Finds the plane of symmetry, and the branches to either side of it.
 pub(super) fn limbs(shape: &Shape) -> Option<(Mirror, Vec<Branch>)> {
     let twins = twins(shape);
     let mut tops: Vec<usize> = twins.iter().flat_map(|&(a, b)| [a, b]).collect();
@@ -178,7 +178,8 @@ pub(super) fn limbs(shape: &Shape) -> Option<(Mirror, Vec<Branch>)> {
     ))
 }
 
-/// One side's legs may hang from a joint of their own. A hand forks too, but late.
+/// Splits a branch that holds several limbs, as when one side's legs hang from a joint of their own. A hand forks too,
+/// but late.
 fn split(shape: &Shape, top: usize) -> Vec<Branch> {
     let (mut waiting, mut branches) = (vec![top], Vec::new());
     while let Some(top) = waiting.pop() {

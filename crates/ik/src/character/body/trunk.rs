@@ -64,7 +64,7 @@ pub(super) fn forward(
     (snapped(if vote < 0.0 { -axis } else { axis }), vote.abs() >= 0.6)
 }
 
-/// On the branch that leads on from the uppermost or foremost limbs, `toward` the head.
+/// Finds the head, on the branch that leads on from the uppermost or foremost limbs in the direction `toward`.
 pub(super) fn head(shape: &Shape, legs: &[Limb], arms: &[Limb], toward: Vector) -> Option<usize> {
     let limbs = || legs.iter().chain(arms);
     let is_free = |&joint: &usize| {

@@ -26,7 +26,7 @@ pub(super) enum Part {
     Tail,
 }
 
-/// Found anywhere in a name with its separators removed. The first that matches counts.
+/// These stems are looked for anywhere in a name with its separators removed. The first that matches counts.
 const PARTS: &[(Part, &[&str])] = &[
     (Part::Toe, &["toe", "ball"]),
     (Part::End, &["foot", "ankle", "hand", "wrist", "paw", "hoof", "palm"]),

@@ -1,4 +1,5 @@
-//! A core of three angles, always `Rx * Ry * Rz`: the joint's frame renames the axes to suit.
+//! A limit of three Euler angles. The core is always `Rx * Ry * Rz`, since the joint's frame renames the axes to suit
+//! the order.
 
 use super::motion::{Motion, Stop, unbounded};
 use crate::{
@@ -10,7 +11,7 @@ use crate::{
 pub(crate) struct Angles<T> {
     middles: [T; 3],
     half_widths: [T; 3],
-    /// The caller's axis for each of ours.
+    /// For each of the core's axes, the index that the caller knows it by.
     names: [usize; 3],
     /// Whether renaming reversed the third axis, as it does for an odd permutation.
     reversed: bool,
@@ -35,7 +36,7 @@ impl<T: Real> Angles<T> {
         self.middles[axis] + off.within(-self.half_widths[axis], self.half_widths[axis])
     }
 
-    /// Legal angles for `core`, or near it.
+    /// The legal angles that give `core`, or else a rotation near it.
     ///
     /// With `a`, `b`, `c` the half angles, `(w + y, x + z)` points at `a + c`, and `(w - y, x - z)`
     /// at `a - c`. In gimbal lock one of them vanishes and its direction is noise, so the outer
@@ -65,7 +66,7 @@ impl<T: Real> Angles<T> {
         compose(self.fit(core))
     }
 
-    /// Axes are in the frame before `core`.
+    /// The motion about each of the three axes, which are given in the frame before `core`.
     pub fn motions(&self, core: Quat<T>) -> [Motion<T>; 3] {
         let (angles, [x, y, z]) = (self.fit(core), Vec3::axes());
         let axes = [x, HalfAngle::of(angles[0]).about_x().rotate(y), core.rotate(z)];

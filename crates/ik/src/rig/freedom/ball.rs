@@ -1,4 +1,4 @@
-//! A ball joint's core: a swing of X, times a twist about X.
+//! A swing-twist limit. The core is a swing of the X axis, times a twist about X.
 //!
 //! A swing is a point in the YZ plane, its axis times `tan(angle / 4)`. The legal ones fill an
 //! ellipse. This chart keeps angles and is smooth at rest, where an azimuth is undefined.
@@ -19,7 +19,7 @@ pub(crate) struct Ball<T> {
 }
 
 impl<T: Real> Ball<T> {
-    /// `swing` is toward Y, which is about Z, and then toward Z.
+    /// `swing` has the cone's half angles toward Y and toward Z.
     pub fn new(swing: [T; 2], twist: Span<T>) -> Self {
         let swing = swing.map(|angle| angle.min(T::pi()));
         // A flat ellipse would divide by zero.
@@ -51,8 +51,8 @@ impl<T: Real> Ball<T> {
         self.stopped(swing, twist)
     }
 
-    /// The quick way for a round cone, and where that does not hold: past the twist's stop, or
-    /// turned right back.
+    /// A quick [`Self::nearest`] for a circular cone. The mask is set where the answer does not hold, which is past the
+    /// twist's stop or at a swing of half a turn.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn nearest_in_cone<L: Lane>(&self, core: Quat<L>) -> Option<(Quat<L>, L::Mask)> {
         let Quat { v: Vec3 { x, y, z }, w } = core;
@@ -73,7 +73,7 @@ impl<T: Real> Ball<T> {
         swing * twist.stopped_at(self.twist.stop).about_x()
     }
 
-    /// The swing with the ellipse squeezed to a unit circle.
+    /// Scales a swing so that the ellipse becomes the unit circle.
     #[inline(always)]
     fn squeezed(&self, swing: Vec3<T>) -> Vec3<T> {
         Vec3::new(T::zero(), swing.y / self.radii[0], swing.z / self.radii[1])
@@ -99,7 +99,7 @@ impl<T: Real> Ball<T> {
         swing * self.squeezed(swing).length_squared().inverse_root()
     }
 
-    /// The chart's direction straight at the ellipse, and the one along it.
+    /// The unit directions in the swing plane that lead straight at the ellipse, and along it.
     #[inline(always)]
     fn bearings(&self, swing: Vec3<T>) -> [Vec3<T>; 2] {
         let outward = if swing.length_squared() < T::of(1e-16) {
@@ -112,13 +112,13 @@ impl<T: Real> Ball<T> {
         [outward, Vec3::new(T::zero(), -outward.z, outward.y)]
     }
 
-    /// Swinging outward, swinging along the edge, and twisting; axes are in the frame before `core`.
+    /// The three motions: swinging outward, swinging along the edge, and twisting. Axes are in the frame before `core`.
     #[inline]
     pub fn motions(&self, core: Quat<T>) -> [Motion<T>; 3] {
         let (swing, twist) = split(core);
         let squared = swing.length_squared();
         let (two, shrink) = (T::of(2.0), T::one() / (T::one() + squared));
-        // The angular velocity of a unit step in the chart.
+        // This is the angular velocity of a unit step in the swing plane.
         let axis = |bearing: Vec3<T>| {
             let bent = swing.cross(bearing) + swing * swing.dot(bearing);
             (bearing * (T::one() - squared) + bent * two) * shrink
@@ -163,7 +163,7 @@ impl<T: Real> Ball<T> {
     }
 }
 
-/// A core's swing, in the chart, and its twist.
+/// Splits a core into its point in the swing plane and its twist.
 #[inline(always)]
 fn split<T: Real>(core: Quat<T>) -> (Vec3<T>, HalfAngle<T>) {
     let twist = HalfAngle::raw_about_x(core).unit();

@@ -23,8 +23,8 @@ pub(crate) struct Freedom<T: Real> {
     pub sliding: Sliding<T>,
     pub before: Quat<T>,
     pub after: Quat<T>,
-    /// A hinge's local rotations at cores of no angle and of half a turn. The one at any other is
-    /// `cos * basis[0] + sin * basis[1]`, of the half angle.
+    /// A hinge's local rotations when its core is at 0° and at 180°. At any other angle, the local rotation is `cos *
+    /// basis[0] + sin * basis[1]`, with the cosine and the sine of half of it.
     pub basis: [Quat<T>; 2],
 }
 
@@ -48,7 +48,7 @@ pub(crate) enum Sliding<T: Real> {
 /// A range of angles about one axis.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Span<T> {
-    /// The radians that zero stands for.
+    /// The middle of the range, in the caller's radians. A core's angle is measured from there.
     pub middle: T,
     /// How far from the middle it may go, either way.
     pub stop: HalfAngle<T>,
@@ -66,7 +66,7 @@ pub(crate) struct Rail<T> {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Plane<T> {
     pub origin: Vec3<T>,
-    /// Of unit length, and square to each other.
+    /// Two directions in the plane, of unit length and at right angles.
     pub axes: [Vec3<T>; 2],
 }
 
@@ -89,7 +89,7 @@ impl<T: Real> Span<T> {
         HalfAngle::raw_about_x(core).unit().stopped_at(self.stop.spread(core.w)).about_x()
     }
 
-    /// The turns from `angle` to the low stop and to the high one.
+    /// The angles from `angle` to the low stop and to the high one.
     #[inline(always)]
     pub fn room<L: Lane>(&self, angle: HalfAngle<L>) -> [L; 2] {
         let zero = angle.cos.like(0.0);
@@ -102,7 +102,7 @@ impl<T: Real> Span<T> {
         [low.at_most(zero), high.at_least(zero)]
     }
 
-    /// A stop in the caller's radians.
+    /// The low or the high stop, in the caller's radians.
     fn end(&self, high: bool) -> T {
         if high { self.middle + self.stop.radians() } else { self.middle - self.stop.radians() }
     }
@@ -236,7 +236,7 @@ impl<T: Real> Freedom<T> {
         self.before.inverse().spread(local.w) * local * self.after.inverse().spread(local.w)
     }
 
-    /// The legal core for a local rotation and, if that is outside the limit, the turn that is left.
+    /// The legal core for a local rotation. If the rotation is outside the limit, it also gives the excess.
     #[inline(always)]
     pub fn split(&self, local: Quat<T>) -> (Quat<T>, Option<Quat<T>>) {
         match self.turning {
@@ -289,7 +289,7 @@ impl<T: Real> Turning<T> {
         }
     }
 
-    /// The same for each lane. Hinges and round cones take them together.
+    /// As [`Self::nearest`], for each lane. Hinges and circular cones do all the lanes at once.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn nearest_each<S: Simd>(&self, core: Quat<Wide<T, S>>) -> Quat<Wide<T, S>> {
         let every = core.w.like(0.0).below(core.w.like(1.0));
@@ -302,7 +302,7 @@ impl<T: Real> Turning<T> {
         legal.replaced(unsure, |lane| self.nearest(core.lane(lane)))
     }
 
-    /// A legal core, and if `core` is not one, the turn that takes that to it.
+    /// The nearest legal core. If `core` is illegal, it also gives the rotation from that to `core`.
     #[inline(always)]
     fn split_excess(&self, core: Quat<T>) -> (Quat<T>, Option<Quat<T>>) {
         let legal = self.nearest(core);
@@ -310,7 +310,7 @@ impl<T: Real> Turning<T> {
         (legal, excess.filter(|excess| !is_rounding(excess.v.length_squared())))
     }
 
-    /// About the squared half angle between a core and the nearest legal one.
+    /// How far a core is outside the limit, as roughly the square of half the angle.
     #[inline]
     pub fn excess(&self, core: Quat<T>) -> T {
         (self.nearest(core).inverse() * core).v.length_squared()
@@ -334,7 +334,7 @@ impl<T: Real> Turning<T> {
         }
     }
 
-    /// The legal core that three numbers from -1 to 1 select. Zeros give the middle of its ranges.
+    /// The legal core that three numbers from -1 to 1 stand for. Zeros give the middle of the ranges.
     pub fn select(&self, shares: [T; 3]) -> Quat<T> {
         match self {
             Self::Never | Self::Any => {

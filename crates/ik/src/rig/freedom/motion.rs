@@ -1,11 +1,11 @@
-//! A joint's freedom as separate motions, each with the room left before its stops.
+//! One degree of freedom of a joint, with the room that is left before its stops.
 
 use super::{Sliding, Turning};
 use crate::math::{HalfAngle, Quat, Real, Vec3};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Motion<T> {
-    /// What a step of 1 turns about or moves along.
+    /// The axis that it rotates about or slides along.
     pub axis: Vec3<T>,
     /// The steps that would reach the low stop and the high one.
     pub room: [T; 2],
@@ -57,8 +57,8 @@ impl<T: Real> Turning<T> {
         }
     }
 
-    /// Visits each way that a legal `core` can turn. `frame` is the joint's, with the core in it,
-    /// and the axes come out in the space that it is in.
+    /// Visits each way that a legal `core` can rotate. `frame` is the link's rotation in some space, and the axes come
+    /// out in that space.
     #[inline(always)]
     pub fn motions(&self, core: Quat<T>, frame: Quat<T>, mut visit: impl FnMut(Motion<T>)) {
         let motions = match self {

@@ -11,8 +11,8 @@ impl<T: Real> Span<T> {
 }
 
 impl<T: Real> Freedom<T> {
-    /// The turns about one axis each that a legal `core` has: a hinge's, a ball's twist if that has
-    /// stops, or three angles.
+    /// The rotations about a single axis that a legal `core` can make: a hinge's, a ball's twist if that has stops, or
+    /// three Euler angles.
     pub fn turns(&self, core: Quat<T>) -> impl Iterator<Item = Motion<T>> {
         let about_x = |span: Span<T>| {
             let room = span.radians_left(HalfAngle::raw_about_x(core));
@@ -30,14 +30,14 @@ impl<T: Real> Freedom<T> {
             .map(|turn| Motion { axis: self.before.rotate(turn.axis), ..turn })
     }
 
-    /// A ball's swing straight at its cone. The room is exact only near the cone.
+    /// A ball's swing straight toward its cone. The room is exact only near the cone.
     pub fn swing_outward(&self, core: Quat<T>) -> Option<Motion<T>> {
         let Turning::Ball(ball) = self.turning else { return None };
         let outward = ball.has_edge().then(|| ball.motions(core)[0])?;
         Some(Motion { axis: self.before.rotate(outward.axis), ..outward })
     }
 
-    /// The direction of a ball's axis when it is on its cone, by the radians around that.
+    /// Gives the direction of a ball's bone on its cone, as a function of the radians around the cone.
     pub fn cone_edge(&self) -> Option<impl Fn(T) -> Vec3<T>> {
         let Turning::Ball(ball) = self.turning else { return None };
         ball.has_edge().then_some(move |around: T| {

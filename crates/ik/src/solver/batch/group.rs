@@ -15,15 +15,15 @@ use crate::{
     },
 };
 
-/// The group is on the stack, where this many take 40 KB with the widest lanes.
+/// A batch's chain is on the stack, where this many links take 40 KB with the widest lanes.
 pub(crate) const MOST_LINKS: usize = 32;
 
 type Mask<T, S> = <Wide<T, S> as Lane>::Mask;
 
-/// As a [`Chain`], everything is in chain space.
+/// A [`Chain`] in each lane. Everything is in chain space.
 pub(crate) struct Group<T: Real, S: Simd> {
     pub now: [LinkPose<Wide<T, S>>; MOST_LINKS],
-    /// Of the bone from each link's parent.
+    /// The length of the bone from each link's parent.
     pub lengths: [Wide<T, S>; MOST_LINKS],
     pub goal: Vec3<Wide<T, S>>,
     /// The sum of the bones.
@@ -32,14 +32,14 @@ pub(crate) struct Group<T: Real, S: Simd> {
     pub iterations: Wide<T, S>,
     /// The lanes that are still to be moved.
     pub searching: Mask<T, S>,
-    /// Those that need no solve of their own, so far.
+    /// The lanes that have not yet been given up, to be solved by themselves.
     usual: Mask<T, S>,
-    /// From the root, or zero.
+    /// The pole's direction from the root, or zero for none.
     pole: Vec3<Wide<T, S>>,
     rotation: Option<Quat<Wide<T, S>>>,
     /// Model units in a unit of chain space.
     size: Wide<T, S>,
-    /// What is left at the end, in model units. It is infinite for a lane that is not usual.
+    /// The distance that is left at the end, in model units. It is infinite in a lane that was given up.
     distance: Wide<T, S>,
 }
 
@@ -123,7 +123,7 @@ impl<T: Real, S: Simd> Group<T, S> {
         self.give_up(unfit | !is_plain.is_set() | !in_reach | is_there & is_turned.is_set());
     }
 
-    /// Fills the links and places them. Gives the root's translation.
+    /// Fills the links, updates the kinematics, and gives the root's translation.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read<P: LocalPose<T>>(
         &mut self,
@@ -204,13 +204,13 @@ impl<T: Real, S: Simd> Group<T, S> {
         }
     }
 
-    /// Measures the lanes, and turns their cores into local rotations.
+    /// Measures each lane's result, and converts its cores to local rotations.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn finish(&mut self, links: &[Link<T>]) {
         let (gap, tip, one) = (self.gap(links), links.len() - 1, self.unit.like(1.0));
         let unmoved = self.iterations.below(one) & !self.searching;
         let mut arrived = self.usual & (unmoved | self.is_within(gap, Chain::<T>::INSIDE));
-        // With no budget, a curl alone may have arrived.
+        // With no iterations allowed, the first bend alone may have arrived. A single solve has to judge that.
         arrived &= !(self.searching & self.iterations.below(one));
         self.distance = Wide::pick(arrived, gap.length() * self.size, one.like(f64::INFINITY));
         if let Some(rotation) = self.rotation {

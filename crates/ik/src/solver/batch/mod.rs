@@ -30,7 +30,7 @@ pub(super) trait Batched<T: Real> {
     /// Whether [`Self::search`] knows this chain's kinds of joint.
     fn suits_lanes(&self) -> bool;
 
-    /// Moves the lanes that are searching, and leaves them placed.
+    /// Moves the lanes that are searching, and leaves their kinematics up to date.
     fn search<S: Simd>(&self, group: &mut Group<T, S>, iterations: u32);
 
     fn solve_alone(&mut self, pose: &mut impl LocalPose<T>, goal: Goal<T>) -> Report<T>;
@@ -59,7 +59,7 @@ pub(super) fn solve_batch<T: Real, P: LocalPose<T>>(
     }
 }
 
-/// Solves whole groups of lanes, and says how many poses that was.
+/// Solves as many poses as fill whole SIMD vectors, and says how many that was.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn solve_groups<T: Real, S: Simd, P: LocalPose<T>>(
     simd: S,
@@ -89,7 +89,7 @@ fn solve_groups<T: Real, S: Simd, P: LocalPose<T>>(
                 if is_open { group.store(&solver.chain().links, lane, pose, goal) } else { None };
             *report = match together {
                 Some(report) if goal.pole.is_none() && goal.twist == T::zero() => report,
-                // A solve of a chain that has arrived only rolls it.
+                // A lane that has arrived still needs its pole, and a single solve then does only that swivel.
                 _ => {
                     let alone = solver.solve_alone(pose, *goal);
                     let iterations = alone.iterations + together.map_or(0, |it| it.iterations);

@@ -61,7 +61,7 @@ impl<T: Real> Batched<T> for Ccd<T> {
         let links = &self.chain.links[..];
         let mut gap = group.gap(links);
         let (mut best, mut is_idle) = (gap.length() / group.unit, group.unit.below(group.unit));
-        // Only a curl can have brought it here, and a single solve then makes no sweep.
+        // Only the first bend can have brought a lane this near, and a single solve then makes no sweep.
         group.give_up(group.searching & group.is_within(gap, Chain::<T>::INSIDE));
         for done in 0..iterations {
             if !Wide::<T, S>::any(group.searching) {

@@ -1,4 +1,14 @@
-//! Cyclic coordinate descent.
+//! Cyclic coordinate descent (Wang and Chen 1991; Welman 1993).
+//!
+//! ```text
+//! root ---- o ---- joint ---- o ---- tip
+//!                     `-------------------> goal
+//! ```
+//!
+//! 1. Go through the joints from the tip to the root. That is one sweep (`iterate::sweep`).
+//! 2. Find the rotation of each that would point the line from it to the tip at the goal.
+//! 3. Take a share of that, so that the bend spreads along the chain, and stop at the joint's limit.
+//! 4. Repeat, aiming a little past the goal, since on a taut chain plain CCD only creeps.
 
 mod batch;
 
@@ -44,7 +54,7 @@ pub struct Ccd<T: Real = f32> {
     sweeps: Sweeps<T>,
     geared: Option<Box<Geared<T>>>,
     pub(crate) origin: Origin,
-    /// As it was set, in radians.
+    /// The cap as it was set, in radians.
     max_step: Option<T>,
 }
 
@@ -82,16 +92,16 @@ impl<T: Real> Ccd<T> {
         self.search.budget = budget;
     }
 
-    /// Caps a joint's turn in one sweep, in radians, which spreads a large bend over more joints.
-    /// There is no cap by default, nor at π or above.
+    /// Caps a joint's rotation in one sweep, in radians, which spreads a large bend over more joints. There is no cap
+    /// by default, nor at π or above.
     pub fn set_max_step(&mut self, radians: T) {
         let cap = HalfAngle::of(non_negative(radians)).approx_angle();
         self.sweeps.style.cap = if radians < T::pi() { cap } else { T::of(f64::INFINITY) };
         self.max_step = (radians < T::pi()).then_some(radians);
     }
 
-    /// Makes joints take less of each turn toward the root: at 0, the default, none less, and at 1
-    /// the root takes nothing.
+    /// Makes the joints nearer the root rotate less. At 0, the default, all do their share, and at 1 the root does
+    /// nothing.
     pub fn set_taper(&mut self, taper: T) {
         self.sweeps.style.taper = share(taper);
     }
@@ -117,7 +127,7 @@ impl<T: Real> Ccd<T> {
         self.solve_observed(pose, goal, &mut ())
     }
 
-    /// As [`solve`](Self::solve), showing each joint's turn to `observer`.
+    /// As [`solve`](Self::solve), showing each joint's move to `observer`.
     pub fn solve_observed(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
@@ -148,7 +158,7 @@ impl<T: Real> Sweeps<T> {
         Self { style: Sweep::shared(), progress: Progress::new(chain) }
     }
 
-    /// Up to `sweeps` more iterations for the position alone.
+    /// Runs up to `sweeps` more iterations, for the position alone.
     pub fn place_only(&mut self, chain: &mut Chain<T>, sweeps: u32) {
         self.search(chain, Aiming::Position, chain.iteration + sweeps, &mut ());
     }

@@ -10,14 +10,14 @@ use crate::{
     solver::miss::Cause,
 };
 
-/// A joint within this of its stop, in radians or in chain lengths, is on it.
+/// A joint counts as on its stop within this many radians, or this share of the chain's length.
 const ON_STOP: f64 = 2e-4;
 
-/// What the joints above a goal feel, as shares of its whole pull.
+/// How a goal's pull falls on the joints above it, as shares of the whole pull.
 struct Strain<T> {
     /// The strongest pull against a stop, with the stop and its joint.
     stop: Option<(T, Stop<T>, usize)>,
-    /// The joint of a goal that shares a link that is pulled and free to move.
+    /// If a link is pulled and is free to move, another goal must be holding it. This is that goal's joint.
     rival: Option<usize>,
 }
 
@@ -73,11 +73,11 @@ impl<T: Real> Chain<T> {
             x.max(y).max(z) / x.min(y).min(z)
         };
         let factor = self.links.iter().fold(T::one(), |all, link| all * ratio(link));
-        // Exporters leave this much by accident.
+        // Exporters leave this much unevenness by accident.
         if factor < T::of(1.001) { T::one() } else { factor }
     }
 
-    /// In a chain of nothing but hinges, the topmost whose axis the gap lies along.
+    /// In a chain of nothing but hinges, finds the topmost whose axis points along the gap, so that it cannot close it.
     fn hinge_across_gap(&self, target: &Target<T>) -> Option<usize> {
         let gap = target.gap(&target.faded, &self.current)?.unit();
         let turning = || self.lineage(target.link).skip(1).filter(|&link| self.links[link].turns());
@@ -104,8 +104,8 @@ impl<T: Real> Chain<T> {
         }
     }
 
-    /// A link that may not turn, and is to blame for it: the topmost, when too few joints are left
-    /// to reach everything that the bones could.
+    /// Finds a link to blame for not being allowed to rotate. That is the topmost such link, and only when too few
+    /// others are left to reach everything that the bones could.
     fn frozen_link(&self, target: &Target<T>) -> Option<usize> {
         let above = || self.lineage(target.link).skip(usize::from(target.faded.aim.is_none()));
         let frozen = |&link: &usize| !self.links[link].turns() && !self.links[link].slides();
@@ -193,7 +193,7 @@ impl<T: Real> Chain<T> {
         strain
     }
 
-    /// The joint of the weightiest other goal below `link` that is not outranked by `target`.
+    /// The joint of the most pressing other goal below `link`, among those whose priority is at least `target`'s.
     fn rival(&self, target: &Target<T>, link: usize) -> Option<usize> {
         let below = link..self.links[link].end;
         let rivals = self.targets.iter().filter(|other| {

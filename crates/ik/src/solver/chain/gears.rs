@@ -19,7 +19,7 @@ pub(crate) struct Gear<T: Real> {
     pub mimic: Mimic<T>,
     /// Each of its links, with the index of that joint among the mimic's members.
     links: Vec<(usize, usize)>,
-    /// 1 less the stiffness of its stiffest joint.
+    /// It is 1 less the stiffness of its stiffest joint.
     pub compliance: T,
 }
 
@@ -82,7 +82,7 @@ impl<T: Real> Chain<T> {
         !(self.gears.is_empty() && self.leaders.is_empty())
     }
 
-    /// That of the heaviest goal that the gear moves.
+    /// The greatest weight among the goals that the gear moves.
     fn gear_weight(&self, gear: &Gear<T>) -> T {
         gear.links.iter().fold(T::zero(), |most, &(link, _)| most.max(self.links[link].weight))
     }
@@ -141,10 +141,10 @@ impl<T: Real> Chain<T> {
         self.current[self.gears[gear].links[0].0].leader_coordinate
     }
 
-    /// Puts a gear's leader at a coordinate, and its links where that has them. Positions and frames go stale.
+    /// Puts a gear's leader at a coordinate, and moves its links to match. It does not update the kinematics.
     pub fn set_gear(&mut self, gear: usize, led: T) {
         self.current[self.gears[gear].links[0].0].leader_coordinate = led;
-        // One that no goal pulls on is not written back, so it has to stay as the pose has it.
+        // A gear that no goal pulls on is not written back, so its links have to stay as the pose has them.
         if self.gear_weight(&self.gears[gear]) == T::zero() {
             return;
         }
@@ -159,7 +159,7 @@ impl<T: Real> Chain<T> {
         }
     }
 
-    /// Places a chain whose posture was blended, which leaves geared links only near their leaders.
+    /// Updates the kinematics after a blend, which leaves geared links only near to where their leaders want them.
     pub fn update_blended(&mut self) {
         (0..self.gears.len()).for_each(|gear| self.set_gear(gear, self.led(gear)));
         self.update_kinematics();
@@ -184,8 +184,8 @@ impl<T: Real> Chain<T> {
         })
     }
 
-    /// The leader's coordinate in a step of 1. That turns the fastest link by a radian, or slides it by the chain's
-    /// length, so that a gear is damped like any other joint whatever its ratio.
+    /// How far a step of 1 moves the leader. That rotates the fastest link by a radian, or slides it by the chain's
+    /// length, so a gear is damped like any other joint whatever its ratio.
     fn step_size(&self, gear: usize) -> T {
         let speed = |it: LinkMotion<T>| it.spin.length() + it.drift.length() / self.unit;
         let fastest = self.link_motions(gear, T::one()).map(speed).fold(T::zero(), T::max);

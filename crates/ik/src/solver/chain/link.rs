@@ -6,47 +6,46 @@ use crate::{
     rig::freedom::{Freedom, Sliding, Turning},
 };
 
-/// What does not change during a solve.
+/// The part of a link that does not change during a solve.
 #[derive(Clone, Debug)]
 pub(crate) struct Link<T: Real> {
     pub joint: usize,
-    /// An index of `links`. The root has its own.
+    /// The parent's index among the links. The root is its own parent.
     pub parent: usize,
     /// One past this link's last descendant.
     pub end: usize,
     pub freedom: Freedom<T>,
-    /// 1 less the stiffness.
+    /// How readily it moves, which is 1 less the joint's stiffness.
     pub compliance: T,
     /// Whether a report may blame it for not moving: false if the solver chose to leave it.
     pub may_be_blamed: bool,
-    /// From the parent's frame to where the core begins, if that is any turn at all.
+    /// The constant rotation between the parent link's frame and the core, unless that is the identity.
     pub pre_rotation: Option<Quat<T>>,
-    /// From this link's frame to the joint's own, likewise.
+    /// The constant rotation between this link's frame and the joint's own, unless that is the identity.
     pub post_rotation: Option<Quat<T>>,
-    /// Of the joint's own frame, in chain space.
+    /// The scale of the joint's own frame, in chain space.
     pub scale: Vec3<T>,
     pub(super) local_scale: Vec3<T>,
-    /// Of the bone from the parent.
+    /// The length of the bone from the parent, in chain space.
     pub length: T,
-    /// From the root to here.
+    /// The reach of the bones from the root to here.
     pub reach: Reach<T>,
-    /// That of the heaviest goal at or below it.
+    /// The greatest weight among the goals at or below it.
     pub(super) weight: T,
     /// Whether the input was outside its limit.
     pub corrected: bool,
 }
 
-/// What a solve changes.
+/// The part of a link that a solve changes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LinkPose<T> {
     pub core: Quat<T>,
-    /// In the parent link's frame.
+    /// Where the link is, in its parent link's frame.
     pub offset: Vec3<T>,
-    /// The same offset as the pose has it.
+    /// The joint's local translation, which is the same offset before scale and limit frames.
     pub translation: Vec3<T>,
-    /// In chain space, as of the last [`Chain::update_kinematics`].
+    /// This and the next are as of the last [`Chain::update_kinematics`].
     pub chain_position: Vec3<T>,
-    /// Likewise.
     pub chain_rotation: Quat<T>,
     /// On the first link of a [`Gear`](super::Gear), the leader's coordinate.
     pub leader_coordinate: T,
@@ -59,7 +58,7 @@ impl<T: Real> Default for LinkPose<T> {
 }
 
 impl<L: Lane> LinkPose<L> {
-    /// Unturned, at the origin.
+    /// The identity, at the origin.
     #[inline(always)]
     pub fn blank(like: L) -> Self {
         let (none, zero) = (Quat::<f32>::identity().spread(like), Vec3::<f32>::zero().spread(like));
@@ -73,7 +72,7 @@ impl<L: Lane> LinkPose<L> {
         }
     }
 
-    /// The core after a turn in chain space, legal or not.
+    /// The core that a further rotation in chain space would give, whether or not that is legal.
     #[inline(always)]
     pub fn core_after(&self, turn: Quat<L>) -> Quat<L> {
         (self.core * Quat { v: self.chain_rotation.unrotate(turn.v), w: turn.w }).renormalized()
@@ -81,7 +80,7 @@ impl<L: Lane> LinkPose<L> {
 }
 
 impl<T: Real> Link<T> {
-    /// The turn from the parent's frame to this link's.
+    /// The rotation from the parent link's frame to this link's.
     #[inline(always)]
     pub fn with_pre_rotation<L: Lane>(&self, core: Quat<L>) -> Quat<L> {
         match self.pre_rotation {
@@ -90,7 +89,7 @@ impl<T: Real> Link<T> {
         }
     }
 
-    /// The core that gives this turn from the parent's frame.
+    /// The core that gives this rotation from the parent link's frame.
     #[inline(always)]
     pub fn without_pre_rotation(&self, turn: Quat<T>) -> Quat<T> {
         match self.pre_rotation {
@@ -114,7 +113,7 @@ impl<T: Real> Link<T> {
         self.compliance > T::zero() && !matches!(self.freedom.turning, Turning::Never)
     }
 
-    /// With no limit and no stiffness.
+    /// Whether it has no limit and no stiffness.
     #[inline(always)]
     pub fn turns_freely(&self) -> bool {
         matches!(self.freedom.turning, Turning::Any) && self.compliance == T::one()
@@ -136,7 +135,7 @@ pub(crate) fn place<T: Real, L: Lane>(links: &[Link<T>], placed: &mut [LinkPose<
     let (mut position, mut frame) = (placed[0].offset, links[0].with_pre_rotation(placed[0].core));
     (placed[0].chain_position, placed[0].chain_rotation) = (position, frame);
     for (index, link) in links.iter().enumerate().skip(1) {
-        // Along a branch, the parent is still in registers.
+        // Along a branch, the parent's position and rotation are still in registers.
         if link.parent + 1 != index {
             LinkPose { chain_position: position, chain_rotation: frame, .. } = placed[link.parent];
         }
@@ -147,7 +146,7 @@ pub(crate) fn place<T: Real, L: Lane>(links: &[Link<T>], placed: &mut [LinkPose<
     }
 }
 
-/// Moves `posture` by `share` toward `other`. Positions, frames and geared links go stale.
+/// Moves `posture` by `share` toward `other`. It updates neither the kinematics nor geared links.
 pub(crate) fn blend<T: Real>(
     links: &[Link<T>],
     posture: &mut [LinkPose<T>],

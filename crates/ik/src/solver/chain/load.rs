@@ -11,8 +11,7 @@ use crate::{
 pub(crate) type Unusable = (Flaw, usize);
 
 impl<T: Real> Chain<T> {
-    /// Reads the pose and a request for each target. After a flawed request, every goal has a
-    /// weight of zero.
+    /// Reads the pose, and a request for each target. If a request is unusable, every goal gets a weight of zero.
     #[inline]
     pub fn load(
         &mut self,

@@ -1,4 +1,4 @@
-//! From local transforms to links, and back.
+//! Reads a pose's local transforms into the links, and writes them back.
 
 use super::{Chain, LinkPose, load::Unusable};
 use crate::{
@@ -11,7 +11,7 @@ use crate::{
 /// What a link needs of its parent. The default is for the root.
 #[derive(Clone, Copy, Default)]
 struct Above<T: Real> {
-    /// Unless it is 1.
+    /// It is `None` for a scale of 1.
     scale: Option<Vec3<T>>,
     exit: Option<Quat<T>>,
     reach: Reach<T>,
@@ -19,15 +19,15 @@ struct Above<T: Real> {
     frame: Quat<T>,
 }
 
-/// The last link of a run.
+/// Where reading a run of links stopped.
 enum Stop<T> {
     Leaf(usize),
-    /// With the turn by which it is outside its limit, if any.
+    /// This link needs more work. If it is outside its limit, the rotation is the excess.
     Unfinished(usize, Option<Quat<T>>),
 }
 
 impl<T: Real> Chain<T> {
-    /// Fills the links from the pose, and places them.
+    /// Fills the links from the pose, and updates the kinematics.
     #[inline(never)]
     pub(super) fn read(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
         accelerated(
@@ -141,8 +141,8 @@ impl<T: Real> Chain<T> {
         Stop::Leaf(index)
     }
 
-    /// What only some links need: scale, mirrors, an input outside its limit, and sliding. `reframe`
-    /// says whether mounts may be out of date, and becomes true if this link's changes.
+    /// Does what only some links need: scale, mirrors, an input outside its limit, and sliding. `reframe` says whether
+    /// pre-rotations may be out of date, and becomes true if this link's changes.
     #[inline(never)]
     fn finish_link(&mut self, index: usize, excess: Option<Quat<T>>, reframe: &mut bool) {
         let above = self.above(index);
@@ -167,7 +167,7 @@ impl<T: Real> Chain<T> {
         }
     }
 
-    /// Gives each link the mount and the exit that it has with no mirror and no excess.
+    /// Gives each link the pre-rotation and the post-rotation that it has with no mirror and no excess.
     #[inline]
     pub fn frame_usually(&mut self) {
         if core::mem::take(&mut self.reframed) {
@@ -175,8 +175,9 @@ impl<T: Real> Chain<T> {
         }
     }
 
-    /// Works out a link's mount and exit. They are the same in every frame, but for mirrors and for
-    /// what a fading goal leaves of an `excess`. That rides on the exit, so solvers never see it.
+    /// Works out a link's pre-rotation and post-rotation. Only a mirror changes them, or the `excess` of an input
+    /// outside its limit, which a fading goal leaves in part. That goes into the post-rotation, so solvers never see
+    /// it.
     #[cold]
     fn frame_link(&mut self, index: usize, above_scale: Vec3<T>, excess: Option<Quat<T>>) {
         let above_exit = self.links[self.links[index].parent].post_rotation.filter(|_| index > 0);
@@ -213,7 +214,7 @@ impl<T: Real> Chain<T> {
         link.reach = reach.with_bone(link.length).with_travel(travel);
     }
 
-    /// Anything not finite in a link reaches the goals below it.
+    /// Looks only at the tips, since a number that is not finite spreads to every link below it.
     #[inline]
     fn is_finite(&self) -> bool {
         self.targets.iter().all(|target| {
@@ -230,7 +231,7 @@ impl<T: Real> Chain<T> {
             return link.freedom.local_of(self.current[index].core);
         };
         let above = if index == 0 { Vec3::one() } else { self.links[link.parent].scale };
-        // `exit` holds what is left of the excess, then undoes the flip of any mirror above.
+        // The post-rotation holds what is left of the excess, and then undoes the flip of any mirror above.
         let after = if above.reverses() { exit * Quat::flip(above) } else { exit };
         link.freedom.before * self.current[index].core * after
     }
@@ -238,7 +239,7 @@ impl<T: Real> Chain<T> {
     /// Writes the joints that have moved.
     #[inline]
     pub fn store(&mut self, pose: &mut (impl LocalPose<T> + ?Sized)) {
-        // Only overflow on absurd sizes gets here.
+        // This happens only when absurd sizes overflow.
         if !self.is_finite() {
             self.restart();
         }

@@ -20,7 +20,8 @@ pub(crate) enum Ending {
 }
 
 impl Ending {
-    /// For a search that has used all its `iterations`, by what the last gained and what is left.
+    /// Why a search stopped that has used all its `iterations`, judged by the last one's gain and the error that is
+    /// left.
     pub fn spent<T: Real>(iterations: u32, gain: T, left: T) -> Self {
         let more = T::of(f64::from(iterations.max(10)) * 2.0);
         if gain * more > left { Self::CutShort } else { Self::Crawling }
@@ -45,7 +46,7 @@ impl<T: Real> Chain<T> {
             && target.is_turned(&self.current, &self.space, &self.tolerance, slack)
     }
 
-    /// Whether every engaged goal is within tolerance.
+    /// Whether every active goal is within tolerance.
     #[inline]
     pub fn is_solved(&self) -> bool {
         self.targets.iter().all(|target| !target.is_active || self.meets(target, T::one()))
@@ -114,7 +115,7 @@ impl<T: Real> Chain<T> {
         }
     }
 
-    /// The report for a goal that its solver has found unusable, and not passed on.
+    /// The report for a goal that its solver has found unusable, and has not loaded.
     pub fn refusal(&self, index: usize) -> Report<T> {
         Report::invalid(Flaw::Goal, self.links[self.targets[index].link].joint)
     }

@@ -1,8 +1,14 @@
 //! The working copy of a chain or a tree of joints, which every solver moves.
 //!
-//! Loading a pose turns it into rigid links in *chain space*: the space of the root's parent, moved
-//! to the root. Scale goes into the links' offsets, and mirrors and limit frames into their
-//! constant `mount`s. A solver then sees only cores to turn, and is the same on every rig.
+//! Loading a pose turns it into rigid links in *chain space*: the space of the root's parent, moved to the root.
+//! Scale goes into the links' offsets. Mirrors and the limits' frames go into two constant rotations, so that
+//!
+//! ```text
+//! link's rotation  = parent link's rotation * pre_rotation * core
+//! joint's rotation = link's rotation * post_rotation
+//! ```
+//!
+//! A solver then sees only cores to rotate, and is the same on every rig.
 
 mod blame;
 mod gears;
@@ -35,12 +41,12 @@ use crate::{
 
 #[derive(Clone, Debug)]
 pub(crate) struct Chain<T: Real> {
-    /// Depth first, from the root.
+    /// The links are in depth-first order, from the root.
     pub links: Vec<Link<T>>,
     pub current: Vec<LinkPose<T>>,
-    /// As loaded.
+    /// The posture as it was loaded.
     pub start: Vec<LinkPose<T>>,
-    /// What an observer is looking at.
+    /// The posture that an observer is shown.
     pub shown: Vec<LinkPose<T>>,
     pub targets: Vec<Target<T>>,
     pub gears: Vec<Gear<T>>,
@@ -48,16 +54,16 @@ pub(crate) struct Chain<T: Real> {
     pub leaders: Vec<(usize, Mimic<T>)>,
     pub space: Space<T>,
     pub tolerance: Tolerance<T>,
-    /// The longest path's bones, in chain space. Never zero, so lengths can be measured in it.
+    /// The length of the longest path's bones, in chain space. It is never zero, so lengths can be divided by it.
     pub unit: T,
     pub iteration: u32,
     /// Whether a position is met before its rotation, rather than traded against it.
     pub position_first: bool,
     /// The first link with a scale that changes angles below it.
     pub uneven: Option<usize>,
-    /// Each link's exact axes, while `uneven`.
+    /// While the scale is uneven, this has each link's exact axes.
     axes: Vec<[Vec3<T>; 3]>,
-    /// Whether some link's mount is not the one that it usually has.
+    /// Whether a mirror or an excess has changed some link's pre-rotation.
     reframed: bool,
     /// Whether any joint is a hinge.
     pub has_hinges: bool,
@@ -68,7 +74,7 @@ pub(crate) struct Chain<T: Real> {
 }
 
 impl<T: Real> Chain<T> {
-    /// The joints from `root` down to each of `tips`.
+    /// A chain of the joints from `root` down to each of `tips`.
     pub fn new(skeleton: &Skeleton<T>, root: usize, tips: &[usize]) -> Result<Self, Error> {
         let mut children = BTreeMap::<usize, Vec<usize>>::new();
         for &tip in tips {
@@ -137,8 +143,8 @@ impl<T: Real> Chain<T> {
         Ok(chain)
     }
 
-    /// Scales the gives so that the loosest joint above the tip has 1. In a sweep, stiffness would
-    /// otherwise slow the solve as well as share it out.
+    /// Scales the compliances so that the loosest joint above the tip has 1. In a sweep, stiffness would otherwise slow
+    /// the solve as well as share the work out.
     pub fn loosened(mut self) -> Self {
         let above_tip =
             self.links.iter().rev().skip(1).filter(|link| link.turns() || link.slides());
@@ -156,7 +162,7 @@ impl<T: Real> Chain<T> {
         lineage(&self.links, link)
     }
 
-    /// Forward kinematics: brings positions and frames up to date.
+    /// Forward kinematics: brings each link's position and rotation in chain space up to date.
     #[inline]
     pub fn update_kinematics(&mut self) {
         self.update_kinematics_inline();
@@ -206,13 +212,13 @@ impl<T: Real> Chain<T> {
         }
     }
 
-    /// The highest priority of an engaged goal that is under `ceiling`, if there is one.
+    /// The highest priority of an active goal that is under `ceiling`, if there is one.
     pub fn priority_below(&self, ceiling: Option<i32>) -> Option<i32> {
         let priorities = self.targets.iter().filter(|t| t.is_active).map(|target| target.priority);
         priorities.filter(|&priority| ceiling.is_none_or(|ceiling| priority < ceiling)).max()
     }
 
-    /// Whether turning a link changes anything that an engaged goal asks for.
+    /// Whether rotating a link changes anything that an active goal asks for.
     pub fn turning_matters(&self, link: usize) -> bool {
         self.targets.iter().any(|target| {
             let wish = &target.faded;

@@ -1,4 +1,4 @@
-//! Turning and sliding one link, within its limit.
+//! Rotating and sliding one link, within its limit.
 
 use super::Chain;
 use crate::{
@@ -7,7 +7,7 @@ use crate::{
 };
 
 impl<T: Real> Chain<T> {
-    /// The frame that a link's offset and mount are in.
+    /// The rotation in chain space of the frame that a link's offset is in.
     #[inline(always)]
     pub fn parent_frame(&self, link: usize) -> Quat<T> {
         if link == 0 {
@@ -64,7 +64,7 @@ impl<T: Real> Chain<T> {
         self.current[link].translation = to;
     }
 
-    /// Slides a joint as nearly by `wish`, which is in its parent link's frame, as it may.
+    /// Slides a joint as nearly by `wanted` as it may. That is in its parent link's frame.
     pub fn slide_toward(&mut self, link: usize, wish: Vec3<T>) {
         let along = |axis: Vec3<T>| {
             let lifted = self.lift(link, axis);
@@ -74,7 +74,7 @@ impl<T: Real> Chain<T> {
         self.slide(link, axes.into_iter().fold(Vec3::zero(), |sum, axis| sum + along(axis)));
     }
 
-    /// Turns a link by a turn in chain space, as far as its limit allows.
+    /// Rotates a link by a rotation in chain space, as far as its limit allows.
     #[inline]
     pub fn turn(&mut self, link: usize, turn: Quat<T>) {
         if self.links[link].turns() {
@@ -83,8 +83,8 @@ impl<T: Real> Chain<T> {
         }
     }
 
-    /// Moves each joint by its steps, which are its turns' and then its slides', and places the chain. Any steps
-    /// after the links' are the gears'.
+    /// Moves each joint by its steps, the angular ones first, and updates the kinematics. Any steps after the links'
+    /// are the gears'.
     #[inline(always)]
     pub fn apply(&mut self, mut steps: &[T]) {
         for index in 0..self.links.len() {
@@ -114,7 +114,7 @@ impl<T: Real> Chain<T> {
     }
 }
 
-/// The next steps, unless they move nothing.
+/// Takes the next `count` steps off the list, and gives them unless they are all zero.
 #[inline(always)]
 fn take<T: Real>(steps: &mut &[T], count: usize) -> Option<[T; 3]> {
     let zero = T::zero();

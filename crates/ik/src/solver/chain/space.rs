@@ -1,4 +1,4 @@
-//! The way between model space and chain space.
+//! Converts between model space and chain space.
 
 use alloc::vec::Vec;
 
@@ -17,7 +17,7 @@ pub(crate) struct Space<T: Real> {
     locals: Vec<Local<T>>,
     /// The root's input translation.
     pub origin: Vec3<T>,
-    /// Model units in a unit of chain space, unless that depends on the direction.
+    /// How many model units there are in a unit of chain space. Under uneven scale there is no such number.
     pub size: Option<T>,
 }
 
@@ -89,7 +89,7 @@ impl<T: Real> Space<T> {
         self.length_squared_out(vector).sqrt()
     }
 
-    /// Whether right-handed turns in model space are left-handed in chain space.
+    /// Whether right-handed rotations in model space are left-handed in chain space.
     pub fn is_mirrored(&self) -> bool {
         let mirrors = |at: &&Local<T>| at.scale.x * at.scale.y * at.scale.z < T::zero();
         self.locals.iter().filter(mirrors).count() % 2 == 1

@@ -26,35 +26,35 @@ pub(crate) struct Target<T: Real> {
     pub faded: TargetPose<T>,
     /// The point that should arrive, in the link's frame.
     pub point: Vec3<T>,
-    /// The same in the joint's own frame.
+    /// The same point in the joint's own frame.
     pub offset: Vec3<T>,
     /// The unit axis that should aim, in the link's frame.
     pub axis: Vec3<T>,
-    /// The same in the joint's own frame.
+    /// The same axis in the joint's own frame.
     pub own_axis: Vec3<T>,
-    /// Whether the sight of its wishes is a direction, and not a point.
+    /// Whether its aim is a direction, and not a point.
     pub aims_at_direction: bool,
-    /// In chain space. A pole from the tip has become a direction.
+    /// The pole in chain space, where one from the tip has become a direction.
     pub pole: Option<Pole<Vec3<T>>>,
     pub twist: Option<HalfAngle<T>>,
     pub weak_pole: bool,
     pub blocked_pole: bool,
     pub weight: T,
-    /// How much of the result is solved with this goal: 1 unless it is faint.
+    /// How much of the result is solved with this goal. It is 1 unless the weight is very small.
     pub blend: T,
     /// Whether the search in progress works on it.
     pub is_active: bool,
     pub priority: i32,
     pub importance: T,
     pub reach: Reach<T>,
-    /// In model units.
+    /// The distance that counts as reached, in model units.
     pub tolerance: T,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct TargetPose<T: Real> {
     pub position: Option<Vec3<T>>,
-    /// For the joint's own frame when asked, and for the link's when eased.
+    /// A requested rotation is for the joint's own frame, and a faded one is for the link's.
     pub rotation: Option<Quat<T>>,
     /// What to aim at.
     pub aim: Option<Vec3<T>>,
@@ -142,7 +142,7 @@ impl<T: Real> Target<T> {
         }
     }
 
-    /// What to take from a wish's sight, to have the line of sight.
+    /// Where the line of sight starts. For an aim at a direction, that is the origin.
     #[inline(always)]
     pub fn eye(&self, placed: &[LinkPose<T>]) -> Vec3<T> {
         if self.aims_at_direction { Vec3::zero() } else { self.effector(placed) }
@@ -159,19 +159,19 @@ impl<T: Real> Target<T> {
         placed[self.link].chain_rotation.rotate(self.axis)
     }
 
-    /// From the effector to a wish's position.
+    /// The vector from the effector to a position that is asked for.
     #[inline(always)]
     pub fn gap(&self, wish: &TargetPose<T>, placed: &[LinkPose<T>]) -> Option<Vec3<T>> {
         wish.position.map(|position| position - self.effector(placed))
     }
 
-    /// The turn in chain space that would give the eased rotation.
+    /// The rotation in chain space that would bring the link to the faded rotation.
     #[inline(always)]
     pub fn rotation_error(&self, placed: &[LinkPose<T>]) -> Option<Quat<T>> {
         self.faded.rotation.map(|rotation| rotation * placed[self.link].chain_rotation.inverse())
     }
 
-    /// The sine of half the angle between the aim and a wish's, squared, in model space.
+    /// The error of an aim in model space, as the squared sine of half the angle.
     #[inline(always)]
     pub fn aim_error(
         &self,
@@ -205,7 +205,7 @@ impl<T: Real> Target<T> {
         }
     }
 
-    /// Whether the eased position is within `slack` times the tolerance.
+    /// Whether the faded position is met within `slack` times the tolerance.
     #[inline(always)]
     pub fn is_placed(&self, placed: &[LinkPose<T>], space: &Space<T>, slack: T) -> bool {
         let allowed = self.tolerance * slack;
@@ -213,7 +213,7 @@ impl<T: Real> Target<T> {
         gap.is_none_or(|gap| space.length_squared_out(gap) <= allowed * allowed)
     }
 
-    /// Whether the eased rotation and aim are within `slack` times the tolerance.
+    /// Whether the faded rotation and aim are met within `slack` times the tolerance.
     #[inline(always)]
     pub fn is_turned(
         &self,

@@ -7,7 +7,7 @@ use super::Chain;
 use crate::math::{Real, Vec3};
 
 impl<T: Real> Chain<T> {
-    /// Corrects positions and offsets. Frames must be up to date.
+    /// Corrects the links' positions and offsets. Their rotations must be up to date.
     #[cold]
     pub(super) fn place_exactly(&mut self) {
         for index in 0..self.links.len() {

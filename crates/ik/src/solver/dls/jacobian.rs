@@ -67,7 +67,7 @@ impl<T: Real> TaskState<T> {
     }
 }
 
-/// One linear that one joint can move.
+/// One degree of freedom of one joint.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Column<T> {
     /// The tasks that it moves.
@@ -192,7 +192,7 @@ impl<T: Real> Jacobian<T> {
             let unscaled = match task.kind {
                 Kind::Position => target.gap(&target.faded, now).unwrap_or_default(),
                 Kind::Rotation => target.rotation_error(now).unwrap_or_default().rotation_vector(),
-                // This follows the arc, since the chord has no slope when the axis points the opposite linear.
+                // This follows the arc, since the chord has no slope when the axis points the opposite way.
                 Kind::Aim if target.aims_at_direction => {
                     let (ahead, direction) =
                         (target.ahead(now), target.faded.aim.unwrap_or_default());

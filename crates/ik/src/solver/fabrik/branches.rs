@@ -14,16 +14,17 @@ use crate::{
     },
 };
 
-/// It gives up after so many iterations in a row that gain nothing.
+/// It gives up after this many iterations in a row that gain nothing.
 const MOST_IDLE: u32 = 12;
-/// The share of a tip's gap that is added to how far past its goal it is dragged, and the share of that
-/// distance which is kept.
+/// A tip that stays short is dragged past its goal. Each iteration adds the first share of its gap to that overshoot,
+/// and keeps the second share of what it was.
 const EAGERNESS: f64 = 0.8;
 const MEMORY: f64 = 0.95;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Node<T: Real> {
-    /// Whether it is an unlimited joint with one bone, and nothing below cares how that is rolled.
+    /// Whether a point can stand for it: it is an unlimited joint with one bone, and nothing below cares about its
+    /// twist.
     is_point: bool,
     /// The sum of the places that goals ask of it, and how many do.
     wanted: Vec3<T>,
@@ -38,7 +39,7 @@ struct Node<T: Real> {
 #[derive(Clone, Debug)]
 pub(super) struct Passes<T: Real> {
     nodes: Vec<Node<T>>,
-    /// For each goal, how far past it its tip is dragged.
+    /// For each goal, how far past it the tip is dragged.
     lures: Vec<Vec3<T>>,
     best: Vec<LinkPose<T>>,
 }
@@ -97,7 +98,7 @@ impl<T: Real> Method<T> for Passes<T> {
     }
 }
 
-/// With the links at these positions, or else where they are.
+/// Shows the links to an observer at these positions, or else where they are.
 #[inline(always)]
 fn show<T: Real, O: Observer<T>>(
     chain: &mut Chain<T>,
@@ -183,7 +184,7 @@ impl<T: Real> Passes<T> {
             .filter(|&child| self.nodes[child].is_live)
     }
 
-    /// A link's frame, turned about `pivot` so that its children are nearer to where they were dragged.
+    /// Rotates a link's frame about `pivot`, so that its children are nearer to where they were dragged.
     #[inline]
     fn fitted(&self, chain: &Chain<T>, link: usize, pivot: Vec3<T>, frame: Quat<T>) -> Quat<T> {
         let (mut sine, mut cosine, mut lengths) = (Vec3::zero(), T::zero(), T::of(T::TINY));
@@ -193,7 +194,7 @@ impl<T: Real> Passes<T> {
             (sine, cosine) = (sine + from.cross(to), cosine + from.dot(to));
             lengths += chain.links[child].length * to.length();
         }
-        // For one child this is the shortest turn, and for more it is their mean.
+        // For one child this is the shortest rotation, and for more it is their mean.
         let shrink = T::one() / lengths;
         (Quat { v: sine * shrink, w: cosine * shrink + T::of(1.0 + 1e-6) } * frame).unit()
     }
@@ -245,8 +246,8 @@ impl<T: Real> Passes<T> {
         }
     }
 
-    /// Where a frame would break the limit of a link's child, it is the parent that turns. Several children
-    /// each have their share of the say.
+    /// Where a frame would break the limit of a link's child, it is the parent that rotates. Several children each have
+    /// an equal say.
     #[inline]
     fn within_limit(&self, chain: &Chain<T>, index: usize, frame: Quat<T>) -> Quat<T> {
         let (mut turn, mut count) = (Vec3::zero(), T::zero());
@@ -271,7 +272,7 @@ impl<T: Real> Passes<T> {
         }
     }
 
-    /// The cores of points, and of the joints just below them, go stale.
+    /// The outward pass. It leaves the cores of points, and of the joints just below them, out of date.
     fn outward(&self, chain: &mut Chain<T>) {
         for index in 0..chain.links.len() {
             let (node, parent) = (&self.nodes[index], chain.links[index].parent);
@@ -369,7 +370,7 @@ impl<T: Real> Passes<T> {
         }
     }
 
-    /// Swings each point by the least that lays its bone along the solved one, and places the chain.
+    /// Swings each point's joint by the least that lays its bone along the solved one, and updates the kinematics.
     fn recover(&self, chain: &mut Chain<T>) {
         for index in 0..chain.links.len() {
             let (link, above, at) =

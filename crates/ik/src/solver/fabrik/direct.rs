@@ -1,7 +1,7 @@
-//! The usual solve of a rope: unlimited joints with no scale, a plain position, and nobody watching.
+//! FABRIK's fast path, for unlimited joints with no scale, a plain position, and no observer.
 //!
-//! It does the sums of [points](super::points) and gets their bits, but never fills the working chain,
-//! which costs as much as a warm solve's passes. It leaves the pose alone unless it arrives.
+//! It runs the same passes as [points](super::points) and gets the same bits, but never fills the working chain, which
+//! costs as much as a warm solve's passes. It leaves the pose alone unless it arrives.
 
 use alloc::{vec, vec::Vec};
 
@@ -17,7 +17,7 @@ use crate::{
     solver::{chain::Chain, iterate::is_taut},
 };
 
-/// In the frame of the joint that it starts at.
+/// A bone, in the frame of the joint that it starts at.
 #[derive(Clone, Copy, Debug, Default)]
 struct Bone<T: Real> {
     along: Vec3<T>,
@@ -32,7 +32,7 @@ pub(super) struct Rope<T: Real> {
     bones: Vec<Bone<T>>,
     points: Vec<Vec3<T>>,
     lengths: Vec<T>,
-    /// All `None`.
+    /// No joint has a cone, but the passes take a list of them.
     cones: Vec<Cone<T>>,
 }
 
@@ -94,7 +94,8 @@ impl<T: Real> Rope<T> {
         distance.is_finite().then(|| Report::new([distance, T::zero()], chain.iteration, None))
     }
 
-    /// Gives the sum of the bones, unless there is scale, a bone of no length or a number that is not finite.
+    /// Reads the pose, and gives the sum of the bones. Gives `None` for a scale, a bone of no length or a number that
+    /// is not finite.
     #[inline(always)]
     fn read(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Option<T> {
         let mut local = Local::from(pose.local(self.joints[0]));

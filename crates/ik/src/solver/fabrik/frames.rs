@@ -59,7 +59,7 @@ pub(super) fn inward<T: Real, O: Observer<T>>(
     }
 }
 
-/// Puts the root back, and points each bone at where the inward pass left its end, within limits.
+/// Puts the root back, and points each bone at where the inward pass left its end, within its limit.
 #[inline]
 pub(super) fn outward<T: Real>(
     chain: &mut Chain<T>,
@@ -107,8 +107,8 @@ pub(super) fn outward<T: Real>(
     chain.show(observer, Phase::Outward);
 }
 
-/// The turn about X that points `bone` along `wanted`. A bone on the axis points nowhere, so the
-/// angle then comes from `dragged`, the core that the inward pass asks for.
+/// The rotation about X that points `bone` along `wanted`. A bone on the axis points nowhere, so the angle then comes
+/// from `dragged`, the core that the inward pass asks for.
 #[inline(always)]
 pub(super) fn along_hinge<T: Real>(dragged: Quat<T>, bone: Vec3<T>, wanted: Vec3<T>) -> Quat<T> {
     let HalfAngle { cos, sin } = HalfAngle::raw_about_x(dragged);

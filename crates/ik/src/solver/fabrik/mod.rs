@@ -1,4 +1,18 @@
-//! Forward and backward reaching inverse kinematics.
+//! Forward and backward reaching inverse kinematics (Aristidou and Lasenby 2011).
+//!
+//! ```text
+//! inward:   root    o<---o<---o<---tip=goal     the root comes adrift
+//! outward:  root--->o--->o--->o--->tip  goal    the tip falls a little short
+//! ```
+//!
+//! 1. Put the tip on the goal, and drag each joint after it to its bone's length. That is the inward pass.
+//! 2. Put the root back, and drag each joint after that. That is the outward pass.
+//! 3. Repeat, aiming a little past the goal, since on a taut chain the second pass undoes most of the first.
+//! 4. Swing each joint by the least that lays its bone along the solved one (`rotations`).
+//!
+//! `passes` does steps 1 to 3 on bare points, which is enough for unlimited joints and round cones. `points` feeds it
+//! from the working chain, `direct` from the pose itself, and `batch` from SIMD lanes. Other limits need passes that
+//! carry rotations too (`limited`), and several tips need forks (`tree_passes`).
 
 mod batch;
 mod branches;
@@ -25,7 +39,7 @@ use crate::{
     rig::tap::{Origin, offer_to_tap},
 };
 
-/// The passes may turn a bone by this many radians for an error of the chain's whole length.
+/// The passes may rotate a bone by this many radians for an error of the chain's whole length.
 const MOST_STIR: f64 = 2.0;
 
 /// FABRIK: drags the chain to the goal by its tip, then back to where it is fixed, as one would a
@@ -59,7 +73,7 @@ pub struct Fabrik<T: Real = f32> {
 
 #[derive(Clone, Debug)]
 struct Passes<T: Real> {
-    /// Present if the joints are of kinds that points alone can stand for.
+    /// This is there if the joints are of kinds that points alone can stand for.
     points: Option<Points<T>>,
     /// Where the inward pass leaves each link.
     dragged: Vec<LinkPose<T>>,
@@ -174,8 +188,8 @@ impl<T: Real> Method<T> for Passes<T> {
 }
 
 impl<T: Real> Passes<T> {
-    /// Against limits, passes can lose ground, or swing joints far for a small gain, which shows as
-    /// a pop. So only as much of them is kept as has earned it, and a CCD sweep follows.
+    /// Against limits, passes can lose ground, or swing joints far for a small gain, which shows as a pop. So only the
+    /// share of them that has gained something is kept, and a CCD sweep follows.
     #[inline(never)]
     fn with_frames(
         &mut self,
@@ -204,8 +218,8 @@ impl<T: Real> Passes<T> {
     }
 }
 
-/// The share of the passes to keep, given the pose, the error and the gap before them. It has no
-/// steps in it, since any would be pops.
+/// The share of the passes to keep, given the pose, the error and the gap before them. It is a continuous function,
+/// since any jump in it would be a pop.
 fn merit<T: Real>(
     chain: &Chain<T>,
     aiming: Aiming,

@@ -5,7 +5,8 @@ use crate::math::{Lane, Real, Vec3};
 /// The cosine and the sine of the most that a joint may bend.
 pub(super) type Cone<T> = Option<[T; 2]>;
 
-/// Drags the last point to `lure`, and all but the root after it. Only `moving` lanes change.
+/// The inward pass. It puts the last point on `target`, and drags all but the root after it. Only `moving` lanes
+/// change.
 #[inline(always)]
 pub(super) fn drag_in<T: Real, L: Lane>(
     points: &mut [Vec3<L>],
@@ -27,7 +28,7 @@ pub(super) fn drag_in<T: Real, L: Lane>(
     }
 }
 
-/// Drags the points back to the root, whose cone is centred on `centre`.
+/// The outward pass. It drags the points back to the root, whose cone is centred on `centre`.
 #[inline(always)]
 pub(super) fn drag_out<T: Real, L: Lane>(
     points: &mut [Vec3<L>],
@@ -44,12 +45,12 @@ pub(super) fn drag_out<T: Real, L: Lane>(
     }
 }
 
-/// A pass on its way. Each point waits for the last, so the steps between them are kept few.
+/// A pass in progress. Each point has to wait for the one before, so the operations between them are kept few.
 struct Drag<L: Lane> {
     /// Where the last bone starts.
     from: Vec3<L>,
     bone: Vec3<L>,
-    /// The unit direction of that.
+    /// The unit direction of that bone.
     heading: Vec3<L>,
     moving: L::Mask,
 }

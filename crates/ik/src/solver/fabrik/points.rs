@@ -27,9 +27,9 @@ pub(super) const SLOWEST: f64 = 0.9;
 
 #[derive(Clone, Debug)]
 pub(super) struct Points<T> {
-    /// Each joint that turns, then the point that should arrive.
+    /// The position of each joint that rotates, and then of the point that should arrive.
     points: Vec<Vec3<T>>,
-    /// From each point to the next.
+    /// The distance from each point to the next.
     lengths: Vec<T>,
     pub cones: Vec<Cone<T>>,
     has_cones: bool,
@@ -92,7 +92,7 @@ impl<T: Real> Points<T> {
             && (!self.has_cones || (0..chain.links.len() - 1).all(lines_up))
     }
 
-    /// If the chain fits, makes passes for as long as they gain, and leaves it placed.
+    /// If the chain fits, makes passes for as long as they gain, and leaves its kinematics up to date.
     #[inline(always)]
     pub fn solve(
         &mut self,
@@ -221,7 +221,8 @@ fn recover<T: Real>(chain: &mut Chain<T>, points: &[Vec3<T>], lengths: &[T], las
     }
 }
 
-/// After the inward pass, `first_bone` is given: the root's own drift is never needed, only shown.
+/// Shows the points to an observer. After the inward pass the root has drifted, which only an observer needs to know,
+/// so `first_bone` is then given to work that out.
 #[inline(always)]
 fn show<T: Real, O: Observer<T>>(
     chain: &mut Chain<T>,

@@ -1,4 +1,4 @@
-//! From solved points to rotations, a bone at a time from the root.
+//! Finds the rotations for solved points, a bone at a time from the root.
 
 use crate::math::{Quat, Real, Vec3};
 
@@ -13,11 +13,11 @@ pub(super) fn keeps_length<T: Real>(solved: Vec3<T>, length: T) -> bool {
 }
 
 pub(super) struct Swings<T> {
-    /// The last joint's.
+    /// The last joint's rotation in chain space.
     pub frame: Quat<T>,
-    /// The same at whatever length it has come to, so that no joint waits for a square root.
+    /// The same rotation before it is normalized, so that no joint has to wait for a square root.
     pub raw: Quat<T>,
-    /// That length, squared.
+    /// The squared length of that.
     size: T,
 }
 

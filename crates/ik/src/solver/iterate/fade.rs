@@ -1,8 +1,8 @@
 //! Keeps the pose continuous as a goal's weight leaves zero.
 //!
-//! Moving the goal by its weight is not enough. A straight knee bends by the square root of the
-//! distance, and a faint goal would pin its tip as firmly as a full one. So the poses solved with
-//! and without each faint goal are blended, each for the span of holds over which it applies.
+//! Moving the goal by its weight is not enough. A straight knee bends by the square root of the distance, and a goal
+//! of little weight would pin its tip as firmly as a full one. So the chain is solved with and without each such
+//! goal, and the poses are blended by the goals' `blend` shares.
 
 use alloc::{vec, vec::Vec};
 
@@ -14,7 +14,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(crate) struct Fade<T: Real> {
     blended: Vec<LinkPose<T>>,
-    /// For each goal, the same blend of where those solves left it.
+    /// For each goal, the same blend of where those solves left its tip.
     landed: Vec<TargetPose<T>>,
 }
 
@@ -26,7 +26,7 @@ impl<T: Real> Fade<T> {
         }
     }
 
-    /// `solve` works on the engaged goals, and is told how many such solves share the budget.
+    /// `solve` works on the active goals, and is told how many such solves share the budget.
     #[inline(always)]
     pub fn run(
         &mut self,
@@ -79,8 +79,8 @@ impl<T: Real> Fade<T> {
         if !any_firm {
             return Ending::Arrived;
         }
-        // Blending has moved the firm goals' tips a little, so they go back to where they landed. Any
-        // nearer would undo a compromise with a faint goal. Their poles are applied already.
+        // Blending has moved the tips of the full goals a little, so they go back to where the solves left them. Going
+        // any nearer would undo a compromise with a fading goal. Their poles have been applied already.
         self.exchange_wishes(chain);
         self.blended.copy_from_slice(&chain.start);
         chain.start.copy_from_slice(&chain.current);
@@ -90,7 +90,7 @@ impl<T: Real> Fade<T> {
         solve(chain, parts);
         chain.start.copy_from_slice(&self.blended);
         self.exchange_wishes(chain);
-        // The faint goals are part of the reason for any miss.
+        // The fading goals count again, since they are part of the reason for any miss.
         chain.targets.iter_mut().for_each(|target| target.is_active = target.blend > T::zero());
         ending
     }

@@ -1,4 +1,9 @@
-//! What surrounds every search: fading, a first bend, restarts, keeping the best pose, and poles.
+//! What surrounds the search of every iterative solver.
+//!
+//! 1. Solve once for each level of fading, and blend the results (`fade`).
+//! 2. Bend what is straight, so that the search has a direction to go in (`prebend`).
+//! 3. Run the solver's own [`Method`]. After a miss, perhaps try again from other poses (`restart`).
+//! 4. Swivel the chain toward its pole, which leaves the tip where it is (`pole`).
 
 mod fade;
 mod pole;
@@ -43,7 +48,7 @@ pub(super) struct Search<T: Real> {
 }
 
 impl<T: Real> Search<T> {
-    /// It restarts only as its budget says.
+    /// A search that restarts only when its budget says so.
     pub fn new(chain: &Chain<T>) -> Self {
         Self {
             budget: Budget::default(),
@@ -52,7 +57,7 @@ impl<T: Real> Search<T> {
         }
     }
 
-    /// Where its budget does not say, it restarts if the chain is a robot's.
+    /// A search that also restarts unasked, if the chain is a robot's.
     pub fn restarting(chain: &Chain<T>) -> Self {
         Self { restarts: Restarts::new(chain, restart::is_robot(chain)), ..Self::new(chain) }
     }
@@ -92,7 +97,7 @@ impl<T: Real> Search<T> {
             let mut ending = attempts(chain, method, budget, restarts, observer);
             if pole::roll_to_poles(chain) {
                 chain.show(observer, Phase::Pole);
-                // A roll leaves the tip where it was, unless the scale is uneven.
+                // A swivel leaves the tip where it was, unless the scale is uneven.
                 if ending == Ending::Arrived && !chain.is_solved() {
                     ending = method.descend(chain, until, observer);
                 }
@@ -102,7 +107,7 @@ impl<T: Real> Search<T> {
     }
 }
 
-/// The chain must be in its `start` pose.
+/// Runs the method, and then any restarts. The chain must be in its `start` posture.
 #[inline]
 fn attempts<T: Real>(
     chain: &mut Chain<T>,

@@ -1,7 +1,7 @@
-//! Turns a solved chain toward its pole.
+//! Swivels a solved chain toward its pole.
 //!
-//! A roll about the line from a joint to the tip leaves the tip where it is, so the pole can never
-//! cost the goal. The roll goes as far as the limits allow.
+//! A swivel about the line from a joint to the tip leaves the tip where it is, so the pole can never cost the goal.
+//! It goes as far as the limits allow.
 
 use crate::{
     math::{HalfAngle, Quat, Real, Vec3},
@@ -11,7 +11,7 @@ use crate::{
 /// A chain that bulges by less than this share of its length has no side to speak of.
 const FLAT: f64 = 0.005;
 
-/// Says whether it rolled anything.
+/// Says whether it moved anything.
 #[inline]
 pub(super) fn roll_to_poles<T: Real>(chain: &mut Chain<T>) -> bool {
     let mut rolled = false;
@@ -24,8 +24,7 @@ pub(super) fn roll_to_poles<T: Real>(chain: &mut Chain<T>) -> bool {
     rolled
 }
 
-/// Rolls at the topmost joint of the goal's own branch that can, and lets those below finish what
-/// its limit stops.
+/// Swivels about the topmost joint of the goal's own branch that can, and lets those below finish what its limit stops.
 #[inline(never)]
 fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
     let target = &chain.targets[index];
@@ -41,7 +40,7 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
     let (branch, mut blocked) = (target.branch, false);
     for top in branch..last.saturating_sub(1) {
         let link = &chain.links[top];
-        // The first is tried even if it cannot roll, to learn whether any roll is needed.
+        // The first is tried even if it cannot swivel, to learn whether any swivel is needed.
         if top > branch && (!link.turns() || link.freedom.turning.motion_count() < 3) {
             continue;
         }
@@ -98,7 +97,7 @@ fn roll_branch<T: Real>(chain: &mut Chain<T>, index: usize) -> bool {
     rolled
 }
 
-/// 1 if that is legal, or else a share at which legal turns to illegal.
+/// Gives 1 if that is legal. Otherwise it finds, by bisection, a share at the edge of what is legal.
 fn furthest_legal<T: Real>(is_legal: impl Fn(T) -> bool) -> T {
     if is_legal(T::one()) {
         return T::one();

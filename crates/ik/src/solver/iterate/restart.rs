@@ -21,15 +21,15 @@ const ROBOT_RESTARTS: u32 = 32;
 pub(super) struct Restarts<T: Real> {
     /// Whether it restarts without being asked to.
     is_automatic: bool,
-    /// The best so far.
+    /// The best posture so far.
     posture: Vec<LinkPose<T>>,
-    /// Each goal's errors of position and of angle in that, or zeros where they are within tolerance.
+    /// Each goal's errors of position and of angle in that posture, or zeros where they are within tolerance.
     errors: Vec<[T; 2]>,
     candidate: Vec<[T; 2]>,
 }
 
-/// Whether most of the joints that move have a single axis. Such a chain cannot roll round a stop as one of balls
-/// can, so its goals have several separate answers, and a search often ends short of all of them.
+/// Whether most of the joints that move have a single axis. Such a chain cannot swivel round a stop as a chain of balls
+/// can. Its goals have several separate answers, and a search often ends short of all of them.
 pub(super) fn is_robot<T: Real>(chain: &Chain<T>) -> bool {
     let moving = || chain.links.iter().filter(|link| link.turns() || link.slides());
     let balls = moving().filter(|link| link.freedom.turning.motion_count() == 3).count();
@@ -42,7 +42,7 @@ impl<T: Real> Restarts<T> {
         Self { is_automatic, posture: chain.current.clone(), candidate: errors.clone(), errors }
     }
 
-    /// After a miss: compares it with the pose that the search began from, and runs any restarts.
+    /// Follows a miss. It compares that with the pose that the search began from, and runs any restarts.
     #[inline(never)]
     pub fn run(
         &mut self,
@@ -66,7 +66,7 @@ impl<T: Real> Restarts<T> {
             if chain.is_solved() || budget.iterations == 0 {
                 break;
             }
-            // From the middle of the ranges, goals that are near each other get answers that are too.
+            // The first unasked restart is from the middle of the ranges, so that nearby goals get nearby answers.
             scatter(chain, Some(&mut random).filter(|_| !is_unasked || restart > 0));
             chain.show(observer, Phase::Restart);
             let until = chain.iteration.saturating_add(budget.iterations);
@@ -93,7 +93,7 @@ impl<T: Real> Restarts<T> {
         better
     }
 
-    /// The highest priority at which the two differ decides.
+    /// Compares the candidate with the best. The highest priority at which the two differ decides.
     fn candidate_wins(&self, chain: &Chain<T>) -> bool {
         let mut above = None;
         while let Some(priority) = chain.priority_below(above) {
@@ -134,7 +134,7 @@ fn measure<T: Real>(chain: &Chain<T>, errors: &mut [[T; 2]]) {
     }
 }
 
-/// Puts every joint that can move an engaged goal at a `random` legal place, or else in the middle of its range.
+/// Puts every joint that can move an active goal at a `random` legal place, or else in the middle of its range.
 fn scatter<T: Real>(chain: &mut Chain<T>, mut random: Option<&mut Rand32>) {
     let is_random = random.is_some();
     let mut share =

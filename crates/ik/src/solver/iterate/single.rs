@@ -13,8 +13,8 @@ use crate::{
 pub(crate) enum Aiming {
     /// The position alone. A tip with a rotation to meet does what it can by itself.
     Position,
-    /// The position and the rotation: the tip's joint goes where both are met, and the chain takes
-    /// on whatever turn the tip cannot.
+    /// The position and the rotation. The tip's joint goes where both are met, and the chain takes on whatever rotation
+    /// the tip cannot.
     Pose,
 }
 
@@ -50,7 +50,7 @@ impl Aiming {
         }
     }
 
-    /// From the point to where it should be, in chain space.
+    /// The vector from the point to where it should be, in chain space.
     #[inline(always)]
     pub fn gap<T: Real>(self, chain: &Chain<T>) -> Vec3<T> {
         let ((point, goal), at) = (self.task(chain), &chain.current[chain.targets[0].link]);
@@ -63,7 +63,7 @@ impl Aiming {
         chain.targets[0].has_offset() && chain.targets[0].faded.rotation.is_none()
     }
 
-    /// Turns the tip toward its rotation, unless that would move a point that is being placed.
+    /// Rotates the tip toward the goal's rotation, unless that would move a point that is being placed.
     #[inline(always)]
     pub fn orient_tip<T: Real>(self, chain: &mut Chain<T>) {
         let target = &chain.targets[0];
@@ -77,7 +77,7 @@ impl Aiming {
         }
     }
 
-    /// In units of the chain's length.
+    /// The error, in units of the chain's length.
     #[inline(always)]
     pub fn error<T: Real>(self, chain: &Chain<T>) -> T {
         let [position, angle] = chain.errors(&chain.targets[0]);
@@ -97,7 +97,7 @@ impl Aiming {
 /// A search gives up after this many iterations in a row that gain nothing.
 const PATIENCE: u32 = 5;
 
-/// How a search is going.
+/// How far a search has come.
 #[derive(Clone, Copy)]
 pub(crate) struct Pace {
     /// The iterations before this one.

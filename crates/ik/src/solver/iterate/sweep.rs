@@ -10,19 +10,20 @@ use crate::{
     },
 };
 
-/// A joint with `k` joints left in the sweep, itself included, takes this over `k` of its turn.
+/// A joint with `k` joints left in the sweep, itself included, takes this over `k` of its best rotation. At 1 the bend
+/// would be even, and near 2 the search converges fastest.
 const SPREAD: f64 = 1.9;
 
 /// How a sweep shares the work among the joints.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sweep<T> {
-    /// The largest share of its turn that a joint takes.
+    /// The largest share of its best rotation that a joint takes.
     most: T,
-    /// The largest turn of a joint in one sweep, as a [`Quat::turn`].
+    /// The largest rotation of a joint in one sweep, as the length of a [`Quat::rotation_vector`].
     pub cap: T,
     /// How much less than the tip the root takes, from 0 to 1.
     pub taper: T,
-    /// How many times the error the [lure](Self::lure) may ask for.
+    /// The [overshoot](Self::overshoot) may ask for up to this many times the error.
     boldness: T,
 }
 
@@ -32,15 +33,14 @@ impl<T: Real> Sweep<T> {
         Self { most: T::of(1.5), cap: T::of(f64::INFINITY), taper: T::zero(), boldness: T::one() }
     }
 
-    /// Grows bolder as the sweeps go on, since early ones make large turns, for which the first
-    /// order is a poor guide. Stops overshooting when they gain nothing: no turn can then make
-    /// things worse.
+    /// The style for one iteration. The overshoot grows as the sweeps go on, since it is a first-order estimate and
+    /// early sweeps rotate far. When sweeps gain nothing it stops, so that no joint can make things worse.
     pub fn at(self, pace: Pace) -> Self {
         let boldness = T::of((1.0 + 0.5 * f64::from(pace.done)).min(50.0));
         Self { boldness, most: if pace.idle > 1 { T::one() } else { self.most }, ..self }
     }
 
-    /// Where to aim, so that the sweep ends on the goal.
+    /// The point to aim at, so that the sweep ends on the goal.
     ///
     /// On a taut chain, turns hardly move the tip toward or away from the root, and plain CCD creeps.
     /// This follows a unit error in that direction through a sweep, to first order, and asks for as
@@ -98,7 +98,7 @@ impl<T: Real> Sweep<T> {
         Shares { style: *self, left, strength: T::one(), taper }
     }
 
-    /// `share` of a turn, up to the cap. It has one division, since each joint waits for the last.
+    /// Gives `share` of a rotation, up to the cap. It has only one division, since each joint waits for the last.
     #[inline(always)]
     pub fn part<L: Lane>(&self, turn: Ratio<L>, share: T) -> Quat<L> {
         let Ratio { mut above, below } = turn;
@@ -119,8 +119,8 @@ impl<T: Real> Sweep<T> {
         (T::of(SPREAD) / left).at_most(if exact { T::one() } else { self.most })
     }
 
-    /// Moves each joint from the tip to the root. Only the tip's point is carried along, in the
-    /// frame of the joint in hand, so a sweep is linear in the chain.
+    /// Moves each joint from the tip to the root. Only the tip's point is carried along, in the frame of the present
+    /// joint, so the cost of a sweep is linear in the chain.
     #[inline]
     pub fn run(&self, chain: &mut Chain<T>, aiming: Aiming, observer: &mut impl Observer<T>) {
         accelerated(
@@ -137,7 +137,7 @@ impl<T: Real> Sweep<T> {
         let tip = target.link;
         let stuck = aiming == Aiming::Pose
             && !target.is_turned(&chain.current, &chain.space, &chain.tolerance, T::of(0.1));
-        // The frame that the joint in hand would need for the tip's rotation to be met.
+        // This is the rotation that the present link would need for the tip's rotation to be met.
         let mut needed = target.faded.rotation.filter(|_| stuck);
         let lever = (chain.unit * T::of(ANGLE_LEVER)).powi(2);
         let turning = tip + usize::from(aiming.swings_tip(chain));
@@ -177,7 +177,7 @@ impl<T: Real> Sweep<T> {
 /// Deals out the shares of one sweep, from the tip to the root.
 pub(crate) struct Shares<T> {
     style: Sweep<T>,
-    /// How many joints have yet to turn.
+    /// How many joints have yet to rotate.
     left: T,
     strength: T,
     taper: T,
@@ -193,7 +193,7 @@ impl<T: Real> Shares<T> {
     }
 }
 
-/// A turn's axis times the tangent of a quarter of its angle, with the division still to do.
+/// A rotation's axis times the tangent of a quarter of its angle, as a fraction whose division is still to do.
 #[derive(Clone, Copy)]
 pub(crate) struct Ratio<L> {
     above: Vec3<L>,
@@ -201,17 +201,17 @@ pub(crate) struct Ratio<L> {
 }
 
 impl<L: Lane> Ratio<L> {
-    /// The shortest turn between vectors, and where they are too nearly opposite for it to hold.
+    /// The shortest rotation between vectors. The mask is set where they are too nearly opposite for it to hold.
     #[inline(always)]
     pub fn between(from: Vec3<L>, to: Vec3<L>) -> (Self, L::Mask) {
         let lengths = (from.length_squared() * to.length_squared()).square_root();
-        // With a vector of no length, this leaves no turn.
+        // The tiny term makes this the identity if a vector has no length.
         let w = lengths + (from.dot(to) + lengths.like(L::TINY).square_root());
         let below = ((lengths + lengths) * w).square_root() + w;
         (Self { above: from.cross(to), below }, w.below(lengths * lengths.like(0.01)))
     }
 
-    /// The best turn about X from `from` to `to`, with `pull` added to their cosine and sine.
+    /// The best rotation about X from `from` to `to`, with `pull` added to the cosine and the sine between them.
     #[inline(always)]
     pub fn about_x(from: Vec3<L>, to: Vec3<L>, pull: [L; 2]) -> Self {
         let cos = from.y * to.y + from.z * to.z + pull[0];
@@ -223,8 +223,8 @@ impl<L: Lane> Ratio<L> {
     }
 }
 
-/// The turn, in a joint's own frame, that best takes `from` to `to`. If the tip needs a `twist`
-/// too, the two are weighed by their levers, of which the twist's has the square `lever`.
+/// The rotation in a link's frame that best takes `from` to `to`. If the tip needs a `twist` too, the two are weighed
+/// by their lever arms. `lever` is the square of the twist's.
 #[inline(always)]
 fn best_turn<T: Real>(
     turning: &Turning<T>,

@@ -16,7 +16,7 @@ const NEARLY_STRAIGHT: f64 = 0.2;
 /// A chain within this share of its full length is bent.
 const NEARLY_TAUT: f64 = 0.002;
 
-/// The most that a straight chain is bent in all, in radians.
+/// The most that a straight chain is bent, in radians over all its joints.
 const MOST_CURL: f64 = 3.0;
 
 /// Says whether it bent anything.
@@ -35,7 +35,7 @@ pub(super) fn unbend<T: Real>(chain: &mut Chain<T>) -> bool {
     bent
 }
 
-/// In radians. Nothing for a goal that only a straight chain comes nearest to.
+/// How many radians to bend a hinge by. It is 0 for a goal that a straight chain comes nearest to.
 fn bend_for<T: Real>(chain: &Chain<T>, target: &Target<T>) -> T {
     let goal = target.faded.position.unwrap_or_default();
     let spare = (target.reach.farthest() - goal.length()).at_least(T::zero());
@@ -43,7 +43,7 @@ fn bend_for<T: Real>(chain: &Chain<T>, target: &Target<T>) -> T {
     ((error / chain.unit).sqrt() * T::of(2.0)).at_most(T::one())
 }
 
-/// In radians, nearly.
+/// Roughly the radians from a hinge's angle to its nearer stop.
 #[inline(always)]
 fn from_stop<T: Real, L: Lane>(span: &Span<T>, angle: HalfAngle<L>) -> L {
     let stop = span.stop.spread(angle.cos);
@@ -115,7 +115,7 @@ fn curl<T: Real>(chain: &mut Chain<T>, index: usize) -> Option<usize> {
     for link in top + 1..last {
         chain.turn(link, arch.turn(&chain.links[link], chain.current[link].chain_rotation));
     }
-    // Back onto its line, so that it is an arch and not a hook.
+    // Swing the arc back onto its line, or it would be a hook.
     chain.update_kinematics_from(top);
     let curled = chain.targets[index].effector(&chain.current) - root;
     chain.turn(top, Quat::between(curled, line).fraction(chain.links[top].compliance));
@@ -130,14 +130,15 @@ pub(crate) fn is_taut<L: Lane>(line: Vec3<L>, bones: L) -> L::Mask {
 
 /// The bend that [`curl`] gives.
 pub(crate) struct Arch<L> {
-    /// Radians at each joint.
+    /// The bend at each joint, in radians.
     pub each: L,
     axis: Vec3<L>,
     along: Vec3<L>,
 }
 
 impl<L: Lane> Arch<L> {
-    /// `line` is to the tip, and the other vectors are from the root too. `None` if nothing bends.
+    /// `line` runs from the root to the tip, and the other vectors are from the root too. Gives `None` if nothing
+    /// bends.
     #[inline(always)]
     pub fn new(
         line: Vec3<L>,
@@ -157,7 +158,8 @@ impl<L: Lane> Arch<L> {
             .square_root()
             .at_most(one.like(MOST_CURL / count))
             * fade;
-        // Each choice of side gives way to the one before it, wherever that is clear.
+        // The side comes from the pole, or else from the bend that it has, or else from the goal. The factors rank
+        // them.
         let along = line.unit();
         let side = (goal - middle * one.like(1e2)).across(along) * (one / bones)
             - pole.unit().across(along) * one.like(1e3)
@@ -166,7 +168,7 @@ impl<L: Lane> Arch<L> {
         if L::any(zero.below(each)) { Some(arch) } else { None }
     }
 
-    /// For a link with this frame, in chain space.
+    /// The rotation in chain space for a link whose own rotation there is `frame`.
     #[inline(always)]
     pub fn turn<T: Real>(&self, link: &Link<T>, frame: Quat<L>) -> Quat<L> {
         let axis = match link.freedom.turning {

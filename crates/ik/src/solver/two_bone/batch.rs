@@ -33,7 +33,7 @@ impl<T: Real> TwoBone<T> {
         }
     }
 
-    /// Solves whole groups of lanes, and says how many poses that was.
+    /// Solves as many poses as fill whole SIMD vectors, and says how many that was.
     #[inline(always)]
     fn solve_lanes<S: Simd, P: LocalPose<T>>(
         &mut self,

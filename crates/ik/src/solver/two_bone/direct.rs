@@ -1,7 +1,7 @@
-//! The usual frame of a two-bone solve: a full weight, no offset, and a limb of even scale.
+//! The fast path of the two-bone solve, for a full weight, no offset, and a limb of even scale.
 //!
-//! The goal is pushed down into the root's own frame, where the limb is just its local transforms.
-//! The result is measured, and written only if it arrives, or misses for a reason that is plain.
+//! The goal is brought down into the root's own frame, where the limb is just its local transforms. The result is
+//! measured, and is written only if it arrives, or misses for a plain reason.
 
 use super::{
     TwoBone,
@@ -23,7 +23,7 @@ pub(super) struct Outcome<L> {
     pub root: Quat<L>,
     pub mid: Quat<L>,
     pub tip: Option<Quat<L>>,
-    /// In model units, and infinite if the scale was not even enough.
+    /// The distance left, in model units. It is infinite if the scale was not even enough.
     pub distance: L,
     /// The sum of the two bones, in model units.
     pub bones: L,
@@ -35,7 +35,7 @@ pub(super) struct Outcome<L> {
 }
 
 impl<T: Real> TwoBone<T> {
-    /// Whether this way can be tried at all.
+    /// Whether the fast path can be tried at all.
     #[inline(always)]
     pub(super) fn is_usual(&self, pose: &(impl LocalPose<T> + ?Sized), goal: &Goal<T>) -> bool {
         self.layout.is_plain
@@ -79,7 +79,7 @@ impl<T: Real> TwoBone<T> {
             (poses.local(links[mid].joint), poses.local(links[links.len() - 1].joint));
         unfit = unfit | is_untidy(knee.rotation);
         let (mut upper, mut shin) = (knee.translation, foot.translation);
-        // The turns from the root to the knee's parent, and from the knee to the tip's parent.
+        // These are the rotations of any twist bones, above the knee and below it.
         let (mut thigh_twist, mut shin_twist) = (None, None);
         for (index, link) in links.iter().enumerate().take(links.len() - 1).skip(1).rev() {
             if index != mid {
@@ -158,7 +158,7 @@ impl<T: Real> TwoBone<T> {
         }
     }
 
-    /// Writes an outcome and reports it, unless it needs the general way.
+    /// Writes an outcome and reports it, unless it needs the general solve.
     #[inline(always)]
     pub(super) fn accept(
         &self,

@@ -1,4 +1,4 @@
-//! How the distance between the ends of two bones depends on the angle between them.
+//! The triangle of a limb: how the distance between the ends of two bones depends on the angle between them.
 //!
 //! With `b` the angle as seen along the joint's axis, which need not be square to either bone, the
 //! squared distance is `nearest + (farthest - nearest) cos²(b / 2)`. So the half angle, which a
@@ -8,7 +8,7 @@ use crate::math::{HalfAngle, Lane, Vec3};
 
 #[derive(Clone, Copy)]
 pub(super) struct Fold<L> {
-    /// Of unit length.
+    /// The unit axis of the middle joint.
     pub axis: Vec3<L>,
     /// The parts of the upper and the lower bone that are across the axis.
     spokes: [Vec3<L>; 2],
@@ -16,22 +16,22 @@ pub(super) struct Fold<L> {
     upper_squared: L,
     /// How far the tip is along the axis, if the bones are not square to it.
     height: Option<L>,
-    /// The present `b`. Not of unit length.
+    /// The present angle `b`, not normalized.
     bend: HalfAngle<L>,
-    /// Squared, and with no height.
+    /// The least and the greatest squared distance between the ends, leaving the height out.
     nearest: L,
     farthest: L,
 }
 
-/// A fold opened to some distance.
+/// A triangle that has been solved for some distance.
 #[derive(Clone, Copy)]
 pub(super) struct Opening<L> {
-    /// The turn of the lower bone that gives it.
+    /// The angle by which the lower bone has to rotate.
     pub turn: HalfAngle<L>,
-    /// From the root to the tip, found without waiting for `turn`.
+    /// The vector from the root to the tip, found without waiting for that angle.
     pub tip: Vec3<L>,
     pub distance_squared: L,
-    /// Above zero where `tip` is accurate: the upper bone and the distance are not tiny.
+    /// It is above zero where `tip` is accurate, which is where neither the upper bone nor the distance is tiny.
     pub clearance: L,
 }
 
@@ -105,7 +105,7 @@ impl<L: Lane> Fold<L> {
         }
     }
 
-    /// From the root to the tip, after this turn of the lower bone.
+    /// The vector from the root to the tip, after the lower bone has rotated by this angle.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn tip_after(&self, HalfAngle { cos, sin }: HalfAngle<L>) -> Vec3<L> {
         let [upper, lower] = self.spokes;

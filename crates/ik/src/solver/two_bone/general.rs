@@ -1,4 +1,5 @@
-//! A two-bone solve with everything: fading, offsets, stretch, any limits and any scale.
+//! The two-bone solve on the working chain, which can do everything: fading, offsets, stretch, any limits and any
+//! scale.
 
 use super::{
     TwoBone,
@@ -16,10 +17,10 @@ use crate::{
     },
 };
 
-/// Repeats of the closed form for a limb whose bones change length as it bends.
+/// The closed form is repeated this many times for a limb whose bones change length as it bends.
 const UNEVEN_ROUNDS: u32 = 12;
 
-/// CCD sweeps for a limb that a limit has pushed off the closed form's answer.
+/// A limb that a limit has pushed off the closed form's answer gets this many CCD sweeps.
 const SWEEPS: u32 = 32;
 
 /// One solve in progress.
@@ -52,7 +53,7 @@ impl<T: Real> TwoBone<T> {
 
     fn solve_loaded(&mut self) {
         let Self { layout, chain, fade, sweeps, soften, stretch, .. } = self;
-        // Twist bones make no joint in a bone, so the reach is that of two.
+        // Twist bones do not bend, so the reach is that of two bones.
         let (knee, target) = (chain.current[layout.mid].chain_position, &mut chain.targets[0]);
         let grown = T::one() + *stretch;
         // An offset is part of the lower bone, unless the tip turns.
@@ -189,8 +190,8 @@ impl<T: Real> Solve<'_, T> {
         stopped || !swivel.is_legal
     }
 
-    /// Bends the middle joint, and places the chain. Says whether a limit other than a hinge's,
-    /// whose stops the closed form knows, got in the way.
+    /// Bends the middle joint, and updates the kinematics. Says whether a limit got in the way, other than a hinge's,
+    /// whose stops the closed form knows.
     fn bend(&mut self, task: &Task<T>, side: Option<T>, soften: Option<T>) -> (Bent<T>, bool) {
         let (chain, mid) = (&mut *self.chain, self.layout.mid);
         let (link, at) = (&chain.links[mid], chain.current[mid]);

@@ -1,7 +1,6 @@
 //! The geometry of two bones, with no trigonometry, for one limb or for a limb in each lane.
 //!
-//! Everything is relative to the root, in any one frame. Bend the middle joint until the tip is as
-//! far away as the goal; swing the root to the goal; roll about that line to the pole.
+//! Every vector is relative to the root, in any one frame. The [module above](super) has the steps.
 
 use super::fold::Fold;
 use crate::math::{HalfAngle, Lane, Quat, Vec3};
@@ -33,17 +32,17 @@ pub(crate) fn pole_strength<L: Lane>(normal: Vec3<L>, pole: Vec3<L>) -> L {
 /// A limb as it comes in, and where it should go.
 #[derive(Clone, Copy)]
 pub(super) struct Task<L> {
-    /// From the root to the middle joint.
+    /// The bone from the root to the middle joint.
     pub upper: Vec3<L>,
-    /// From there to the point that should arrive.
+    /// The bone from there to the point that should arrive.
     pub lower: Vec3<L>,
     /// The goal's distance.
     pub distance: L,
-    /// Its square, which is known sooner.
+    /// The square of that distance, which is known sooner.
     squared: L,
-    /// Its unit direction.
+    /// The unit direction of the goal.
     pub line: Vec3<L>,
-    /// The axis that the middle joint should bend about, to point at the pole. Not of unit length.
+    /// The axis that the middle joint should bend about, to point at the pole. It is not normalized.
     pub normal: Vec3<L>,
     pub pole_strength: L,
 }
@@ -51,7 +50,7 @@ pub(super) struct Task<L> {
 /// A limb with its middle joint bent.
 #[derive(Clone, Copy)]
 pub(super) struct Bent<L> {
-    /// From the root to the point that should arrive.
+    /// The vector from the root to the point that should arrive.
     pub tip: Vec3<L>,
     /// Its unit direction.
     pub direction: Vec3<L>,
@@ -62,7 +61,7 @@ pub(super) struct Bent<L> {
 }
 
 impl<L: Lane> Bent<L> {
-    /// With its tip here instead. `upper` is the upper bone.
+    /// The same limb with its tip at another place. `upper` is the upper bone.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn with_tip(self, tip: Vec3<L>, upper: Vec3<L>) -> Self {
         // Where equal bones fold flat, the tip comes to the root from this side.
@@ -119,8 +118,8 @@ impl<L: Lane> Task<L> {
         }
     }
 
-    /// The normal that the pole asks for, carried back to the limb as it comes in, at about the
-    /// pole's strength.
+    /// The bend axis that the pole asks for, rotated back to the limb as it comes in. Its length is about the pole's
+    /// strength.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn normal_for_pole(&self, spare: Vec3<L>) -> Vec3<L> {
         let from = direction_of(self.upper + self.lower, self.upper, spare);
@@ -129,9 +128,8 @@ impl<L: Lane> Task<L> {
             .unrotate(self.normal.unit() * self.pole_strength)
     }
 
-    /// Bends a joint that can turn any way, and gives its turn. `bone` is the lower bone itself,
-    /// if there is an offset. A straight limb with no pole bends about `rest` plus the axis of
-    /// what little bend it has, which is as long as its sine.
+    /// Bends a joint that can rotate any way, and gives its rotation. `bone` is the lower bone itself, if there is an
+    /// offset. A straight limb with no pole bends about `rest` plus the axis of what little bend it has.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bend_freely(
         &self,
@@ -171,8 +169,8 @@ impl<L: Lane> Task<L> {
         (Quat::about(axis, angle) * flatten, bent)
     }
 
-    /// The side, 1 or -1, to bend a hinge to that bends both ways: the input's, or if that is
-    /// straight the pole's, or else `lean`.
+    /// Which side, 1 or -1, a hinge that bends both ways should take. It is the input's side, or for a straight input
+    /// the pole's, or else `lean`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn side(&self, axis: Vec3<L>, lean: L) -> L {
         let lengths = self.upper.length_squared() * self.lower.length_squared();
@@ -236,14 +234,14 @@ impl<L: Lane> Task<L> {
         self.distance - past + past * zone * (zone * zone + past * past).inverse_root()
     }
 
-    /// The root's turn that puts a bent limb's tip on the goal line, rolled `weight` of the way to
-    /// the pole. With no pole, the bend is carried along from the input by the shortest arc.
+    /// The root's rotation that puts a bent limb's tip on the goal line, swivelled `weight` of the way to the pole.
+    /// With no pole, the bend is carried along from the input by the shortest arc.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn aim(&self, bent: &Bent<L>, weight: L) -> Quat<L> {
         let one = weight.like(1.0);
         let (from, share) = (bent.direction, self.pole_strength * weight);
         let partial = share.below(one);
-        // Among many lanes, one nearly always needs the long way, so they do not try the short.
+        // This shortcut is for a single limb. Among many lanes, one nearly always needs the long way.
         if L::IS_SINGLE && !L::any(partial) {
             // Each of these steps keeps the part of a rotation that takes one vector to another.
             // Together they leave the answer, times its own `w`, which is no use near half a turn.
@@ -261,7 +259,7 @@ impl<L: Lane> Task<L> {
         } else {
             Quat::raw_arc(from, self.line, bent.normal)
         };
-        // The swing's rotation of the normal, times the swing's squared length.
+        // This is the normal after the swing, times the swing's squared length.
         let once = swing.v.cross(bent.normal);
         let carried = bent.normal * swing.dot(swing)
             + ((once * swing.w) + swing.v.cross(once)) * one.like(2.0);
@@ -269,7 +267,7 @@ impl<L: Lane> Task<L> {
         let radius = (x * x + y * y).square_root();
         let mut roll = HalfAngle::raw_of_point(x, y, radius);
         if L::any(partial | radius.below(one.like(L::TINY).square_root() * one.like(1e4))) {
-            // Small numbers have lost their squares, so start again from unit ones.
+            // The squares of small numbers have underflowed, so start again from unit vectors.
             let (carried, normal) = (swing.unit().rotate(bent.normal), self.normal.unit());
             let (x, y) = (carried.dot(normal), carried.dot(normal.cross(self.line)));
             roll = HalfAngle::raw_of_point(x, y, (x * x + y * y).square_root())
@@ -281,8 +279,8 @@ impl<L: Lane> Task<L> {
     }
 }
 
-/// The unit direction of `vector`. Where that is only rounding beside `instead`, that of `instead`,
-/// and where both are zero, some direction at right angles to `axis`.
+/// The unit direction of `vector`. If that is too short to trust beside `instead`, it is the direction of `instead`,
+/// and if both are zero, some direction at right angles to `axis`.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn direction_of<L: Lane>(vector: Vec3<L>, instead: Vec3<L>, axis: Vec3<L>) -> Vec3<L> {
     let squared = vector.length_squared();

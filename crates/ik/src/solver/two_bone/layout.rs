@@ -8,8 +8,8 @@ use crate::{
     solver::chain::Chain,
 };
 
-/// A hinge that goes less than these radians past straight is a knee that can lock, and bends only
-/// the other way. Using that sliver would roll the thigh over to keep the knee at the pole.
+/// A hinge that goes less than this many radians past straight is a knee that can lock, and is bent only the other way.
+/// Using that sliver would twist the thigh right round to keep the knee at the pole.
 const HYPEREXTENSION: f64 = 0.35;
 
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +17,7 @@ pub(super) struct Layout<T> {
     /// The middle joint's index among the links.
     pub mid: usize,
     pub knee: Knee<T>,
-    /// Whether the root and the middle joint both turn, and nothing slides.
+    /// Whether the root and the middle joint both rotate, and nothing slides.
     pub is_plain: bool,
 }
 
@@ -25,8 +25,8 @@ pub(super) struct Layout<T> {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Knee<T> {
     Free {
-        /// For a straight limb with no pole: the rest pose's bend, long enough to outweigh the
-        /// input's, or if there is none a faint one.
+        /// The axis to bend a straight limb about when it has no pole. It is the rest pose's, made long enough to
+        /// outweigh the input's, or a very short one if the rest pose is straight too.
         rest_axis: Vec3<T>,
     },
     Hinge {
@@ -42,7 +42,7 @@ impl<T: Real> Layout<T> {
     pub fn new(skeleton: &Skeleton<T>, chain: &mut Chain<T>, mid: usize) -> Self {
         let at_rest = Goal::at([T::zero(); 3]).weight(T::zero());
         let (mut upper, mut lower) = (Vec3::zero(), Vec3::zero());
-        // With no size at rest there is nothing to learn, and zeros say so.
+        // A limb of no size at rest tells nothing, and its bones stay zero here.
         if chain.load(&skeleton.rest_pose(), |_| at_rest.into()).is_ok() {
             let (parent, knee) = (&chain.links[mid - 1], chain.current[mid].chain_position);
             let frame =

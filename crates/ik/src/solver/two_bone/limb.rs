@@ -25,7 +25,7 @@ pub struct LimbPoints<T: Real = f32> {
     points: [[T; 3]; 5],
 }
 
-/// The two turns that solve a [`LimbPoints`], in the space that its positions are in.
+/// The two rotations that solve a [`LimbPoints`], in the space that its positions are in.
 ///
 /// The upper bone's new rotation in that space is `root * old`, and the lower bone's is
 /// `root * mid * old`.
@@ -36,13 +36,13 @@ pub struct LimbTurns<T: Real = f32> {
 }
 
 impl<T: Real> LimbTurns<T> {
-    /// Turns the whole limb about its root, after [`mid`](Self::mid).
+    /// Rotates the whole limb about its root, after [`mid`](Self::mid).
     #[inline]
     pub fn root(&self) -> UnitQuaternion<T> {
         self.root.into()
     }
 
-    /// Turns the lower bone about the middle joint.
+    /// Rotates the lower bone about the middle joint.
     #[inline]
     pub fn mid(&self) -> UnitQuaternion<T> {
         self.mid.into()
@@ -69,9 +69,8 @@ impl<T: Real> LimbPoints<T> {
         self
     }
 
-    /// The turns that bring the tip as near to the goal as the bones allow. If a position is not
-    /// finite, they turn nothing.
-    // Inlined into a caller's loop, it is vectorised with every rare branch taken, and is slower.
+    /// The rotations that bring the tip as near to the goal as the bones allow. If a position is not finite, both are
+    /// the identity.
     #[inline(never)]
     pub fn solve(&self) -> LimbTurns<T> {
         let (root, mid) = solve(self.row());
@@ -118,7 +117,7 @@ fn solve<L: Lane>(row: [L; 15]) -> (Quat<L>, Quat<L>) {
     let (zero, one) = (root.x.like(0.0), root.x.like(1.0));
     let (mid, bent) = task.bend_freely(None, None, None);
     let root = task.aim(&bent, one);
-    // Whatever was not finite has reached the root's turn by now.
+    // Any number that was not finite has spread to the root's rotation by now.
     let broken = !root.w.unsigned().below(one + one);
     if L::rarely(broken) {
         let still = Quat::new(zero, zero, zero, one);

@@ -1,8 +1,20 @@
-//! The analytic solver for arms and legs.
+//! The analytic solver for arms and legs (Tolani, Goswami and Badler 2000).
 //!
-//! There are two ways through it, on the same [`kernel`]. [`direct`] goes straight from local
-//! transforms to local transforms, one limb at a time or in lanes, and covers the usual frame.
-//! Whatever it cannot vouch for goes to [`general`], which has the whole [`Chain`] to work with.
+//! ```text
+//!            mid       ^ pole
+//!           /   \
+//!    upper /     \ lower
+//!         /       \
+//!     root - - - - tip - - - > goal
+//! ```
+//!
+//! 1. Bend the middle joint until the tip is as far from the root as the goal is (`triangle`).
+//! 2. Swing the root until the tip is on the line to the goal (`kernel`).
+//! 3. Swivel about that line until the middle joint points at the pole.
+//! 4. If the root's limit forbids that swivel, take the nearest one that it allows (`swivel`).
+//!
+//! `direct` does this straight on local transforms, for one limb or for SIMD lanes, and covers the usual frame.
+//! Whatever it cannot vouch for goes to `general`, which runs the same kernel on the working chain.
 
 mod batch;
 mod direct;
@@ -67,7 +79,7 @@ pub struct TwoBone<T: Real = f32> {
     layout: Layout<T>,
     chain: Chain<T>,
     fade: Fade<T>,
-    /// For limits that the closed form cannot meet.
+    /// CCD finishes what a limit keeps the closed form from reaching.
     sweeps: Sweeps<T>,
     geared: Option<Box<Geared<T>>>,
     soften: Option<T>,
@@ -149,7 +161,7 @@ impl<T: Real> TwoBone<T> {
         self.run(pose, goal)
     }
 
-    /// Is never recorded, so it suits a solve that is part of another.
+    /// Solves with no offer to a recorder, which suits a solve that is part of another.
     #[inline]
     pub(crate) fn run(
         &mut self,

@@ -1,8 +1,7 @@
 //! Finds a legal way for a limb's root to point at its goal.
 //!
-//! Every roll about the goal line reaches the goal, so a root that the pole would take past its
-//! limit can often give up some of the pole instead. Rolls are measured as `HalfAngle::turn`, in
-//! which half a turn is 4.
+//! Every swivel about the goal line reaches the goal, so a root that the pole would take past its limit can often give
+//! up some of the pole instead. Swivels are measured as `HalfAngle::approx_angle`, in which half a turn is 4.
 
 use super::kernel::{Bent, Task};
 use crate::{
@@ -11,10 +10,10 @@ use crate::{
     solver::chain::Chain,
 };
 
-/// How many rolls to try on each side, up to half a turn.
+/// How many swivels to try on each side, up to half a turn.
 const SAMPLES: i32 = 18;
 
-/// The most, in radians, that a straight limb is taken to be bent when choosing its roll.
+/// The most, in radians, that a straight limb is taken to be bent when its swivel is chosen.
 const IMAGINED_BEND: f64 = 0.2;
 
 /// A limb in its own plane of symmetry has two equal answers. The second must be better by this
@@ -22,16 +21,16 @@ const IMAGINED_BEND: f64 = 0.2;
 const TIE: f64 = 1e-3;
 
 pub(super) struct Swivel<T> {
-    /// For the root, in chain space.
+    /// The root's further rotation, in chain space.
     pub turn: Quat<T>,
     /// Whether that is within its limit, and so reaches the goal line.
     pub is_legal: bool,
-    /// Whether the turn that was asked for could not be had.
+    /// Whether the rotation that was asked for could not be had.
     pub is_blocked: bool,
 }
 
-/// The legal turn nearest to `turn` that differs only by a roll about the goal line. If there is
-/// none, it is one from which bending the middle joint gets nearest.
+/// The legal rotation nearest to `delta` that differs from it only by a swivel. If there is none, it is one from which
+/// bending the middle joint gets nearest.
 pub(super) fn legal_swivel<T: Real>(
     chain: &Chain<T>,
     task: &Task<T>,
@@ -50,8 +49,8 @@ pub(super) fn legal_swivel<T: Real>(
     };
     let (mut roll, is_legal) = search(turn);
     if !is_legal && root.freedom.turning.motion_count() == 3 {
-        // A straight limb's roll makes no difference to its root's swing, but decides whether the
-        // knee can make up for the stop. So choose it for a limb that is bent by what is lacking.
+        // A straight limb's swivel makes no difference to its root's swing, but decides whether the knee can make up
+        // for the stop. So choose it for a limb that is bent by what is lacking.
         let thigh = chain.current[0].chain_rotation.unrotate(task.upper.unit());
         let pointed = chain.current[0].core_after(Quat::between(task.upper, task.line));
         let lacking =
@@ -61,7 +60,7 @@ pub(super) fn legal_swivel<T: Real>(
         if more > T::zero() {
             roll = search(turn * Quat::from_rotation_vector(bent.normal * -more)).0;
         }
-        // Far out of reach, a limb that has only just met its stop keeps the pole's roll.
+        // Far out of reach, a limb that has only just met its stop keeps the pole's swivel.
         let beyond = (task.distance - bent.lag - bent.tip.length()).at_least(T::zero());
         if beyond > chain.unit * T::of(1e-5) {
             roll *= (lacking * chain.unit / beyond).smooth_step();
@@ -70,7 +69,7 @@ pub(super) fn legal_swivel<T: Real>(
     Swivel { turn: rolled(roll, turn), is_legal, is_blocked: true }
 }
 
-/// The legal roll nearest to zero, and true; or the least illegal one, and false.
+/// Gives the legal swivel nearest to zero and true, or else the least illegal one and false.
 fn least_excess<T: Real>(excess: impl Fn(T) -> T + Copy) -> (T, bool) {
     let mut least = (T::zero(), excess(T::zero()));
     if is_rounding(least.1) {
@@ -94,7 +93,7 @@ fn least_excess<T: Real>(excess: impl Fn(T) -> T + Copy) -> (T, bool) {
             return (roll, true);
         }
     }
-    // A hinge is legal at one roll only, which sampling passes by.
+    // A hinge is legal at only one swivel, which the samples pass by, so close in on the best of them.
     let (mut roll, mut lowest, mut reach) = (least.0, least.1, step);
     for _ in 0..22 {
         reach *= T::of(0.5);
@@ -111,7 +110,7 @@ fn least_excess<T: Real>(excess: impl Fn(T) -> T + Copy) -> (T, bool) {
     (roll, false)
 }
 
-/// The last legal roll on the way from a legal one to an illegal one.
+/// Finds the last legal swivel between a legal one and an illegal one, by bisection.
 fn edge<T: Real>(mut legal: T, mut illegal: T, excess: impl Fn(T) -> T) -> T {
     for _ in 0..14 {
         let middle = (legal + illegal) * T::of(0.5);
