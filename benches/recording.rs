@@ -47,7 +47,7 @@ impl Biped {
 
 fn biped() -> (Skeleton, Biped, Vec<Pose>) {
     let Ok(AnyScene::F32(scene)) = AnyScene::open("walk") else { panic!("no built-in walk") };
-    let (known, clip) = (scene.body(), &scene.rig().clips[scene.clip().unwrap()]);
+    let (known, clip) = (scene.body(), &scene.rig().clips[scene.playback().clip.unwrap()]);
     let own =
         scene.skeleton().joints().iter().map(|it| Joint::new(it.name(), it.parent(), *it.rest()));
     let finger =

@@ -108,6 +108,25 @@ fn chains(criterion: &mut Criterion) {
     bench(criterion, "aim", &cases.poses, look);
 }
 
+/// Each fast path beside the general one. A twist too small to show, or a call with an observer, rules the fast one out.
+fn fast_paths(criterion: &mut Criterion) {
+    let cases = workloads::ropes(Rope::Warm);
+    let goal = |case: usize| Goal::at(narrow(cases.goals[case]));
+    let mut rope = Fabrik::new(&cases.skeleton, 0, ROPE_BONES).unwrap();
+    let fast = each(|pose, case| rope.solve(pose, goal(case)).reached());
+    bench(criterion, "fast_path-fabrik", &cases.poses, fast);
+    let general = each(|pose, case| rope.solve_observed(pose, goal(case), &mut ()).reached());
+    bench(criterion, "fast_path-fabrik-without", &cases.poses, general);
+
+    let cases = workloads::legs();
+    let goals: Vec<Goal> = cases.goals.iter().map(workloads::leg_goal).collect();
+    let mut leg = TwoBone::new(&cases.skeleton, LEG[0], LEG[1], LEG[2]).unwrap();
+    for (name, twist) in [("fast_path-two-bone", 0.0), ("fast_path-two-bone-without", 1e-9)] {
+        let solve = each(|pose, case| leg.solve(pose, goals[case].twist(twist)).reached());
+        bench(criterion, name, &cases.poses, solve);
+    }
+}
+
 fn dls(criterion: &mut Criterion) {
     for (name, warm, restarts) in [("dls-arm-cold", false, 100), ("dls-arm-warm", true, 0)] {
         let cases = workloads::arms(warm);
@@ -160,5 +179,5 @@ fn growth(criterion: &mut Criterion) {
     }
 }
 
-criterion_group!(benches, two_bone, chains, dls, growth);
+criterion_group!(benches, two_bone, chains, fast_paths, dls, growth);
 criterion_main!(benches);

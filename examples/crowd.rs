@@ -39,10 +39,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         poses.par_iter_mut().enumerate().map(animate).collect_into_vec(&mut motions);
 
         let (start, ground) = (Instant::now(), HeightFunction::new(*up, hills));
-        crowd.par_update(&mut states, &mut poses, &motions, ground, &mut troubles);
+        let mismatch = crowd.par_update(&mut states, &mut poses, &motions, ground, &mut troubles);
         times.push(start.elapsed());
 
-        if let Some(trouble) = troubles.iter().flatten().next() {
+        if let Some(trouble) = mismatch.or(troubles.iter().find_map(|it| *it)) {
             return Err(trouble.to_string().into());
         }
         let feet = states.iter().flat_map(|state| crowd.feet(state));

@@ -55,7 +55,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let placement = Placement::at(at.coords + *up * hill(at));
 
         // Solve.
-        planter.update(&mut pose, animator.motion(placement), HeightFunction::new(*up, hill));
+        if let Some(trouble) =
+            planter.update(&mut pose, animator.motion(placement), HeightFunction::new(*up, hill))
+        {
+            eprintln!("{trouble}");
+        }
         gaze.solve(&mut pose, AimGoal::new(nose, placement.point_to_model(summit)));
 
         // Skin, in model space. A renderer that skins by itself takes `mesh.matrices` instead.

@@ -23,7 +23,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let placement = Placement::at(travel + *up * stairs(hip.cast() + travel));
 
         let motion = Motion::new(placement, 1.0 / 60.0).gait(&gait, seconds);
-        planter.update(&mut pose, motion, HeightFunction::new(*up, stairs));
+        if let Some(trouble) = planter.update(&mut pose, motion, HeightFunction::new(*up, stairs)) {
+            eprintln!("{trouble}");
+        }
         for foot in planter.feet().filter(|foot| foot.footstep() == Some(Footstep::Landed)) {
             println!("{seconds:.2} s: a foot lands at {:.2}", foot.contact());
         }

@@ -78,3 +78,18 @@ fn pole(joints: usize) -> Skeleton<f64> {
     };
     Skeleton::new((0..joints).map(joint)).unwrap()
 }
+
+#[test]
+fn an_animator_plays_on_any_local_pose() {
+    use ik_anim::graph::{Animator, Graph, Layer, State, Tree};
+    let skeleton = pole(2);
+    let clip = baked(&skeleton, "grow", 1.0, |time, pose| pose[1].scale.x = 1.0 + time);
+    let layer = Layer::new("all").state(State::new("grow", Tree::clip("grow")));
+    let graph = Graph::builder(&skeleton, vec![clip]).layer(layer).build().unwrap();
+    let (mut animator, mut array) = (Animator::new(&graph), [Transform::identity(); 2]);
+    let recorder = ik::record::Recorder::ring(1.0, 1 << 20);
+    let mut character = recorder.character("pole", &skeleton);
+    animator.update(0.5, &mut character.record(&mut array, 0.0));
+    assert_eq!(array[1].translation, Y);
+    assert!((array[1].scale.x - 1.5).abs() < 1e-9);
+}

@@ -97,7 +97,7 @@ fn planted_feet_hold_from_idle_to_a_run_and_back() {
         animator.set(0, wanted_speed(frame));
         animator.update(1.0 / 60.0, &mut pose);
         at += animator.velocity() / 60.0;
-        planter.update(
+        _ = planter.update(
             &mut pose,
             animator.motion(Placement::at(at)),
             HeightFunction::new(Y, |_| 0.0),

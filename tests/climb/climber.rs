@@ -169,6 +169,7 @@ fn at_a_gap_it_says_why_and_goes_on_when_a_hold_is_added() {
 /// No one move is any gain: the feet have to go up into a crouch before the next hold is in reach.
 #[test]
 fn it_steps_high_to_make_a_long_reach() {
+    let mut scratch = ik::whole_body::ReachScratch::default();
     let places = [
         (0.2, 1.6),
         (-0.2, 1.6),
@@ -182,7 +183,7 @@ fn it_steps_high_to_make_a_long_reach() {
     let mut ascent = Ascent::person(&holds);
     ascent.climber.start(&wall(&holds), &[0, 1, 2, 3]).unwrap();
     ascent.frame(&wall(&holds), &holds, DT);
-    assert!(ascent.climber.can_reach(0, holds[6].position().cast()).is_err());
+    assert!(ascent.climber.can_reach(0, holds[6].position().cast(), &mut scratch).is_err());
     assert_eq!(ascent.climb(&holds, Heading::to_hold(6)), Rest::Arrived);
     ascent.assert_is_sound(());
 }
@@ -284,6 +285,7 @@ fn the_frame_rate_hardly_matters() {
 
 #[test]
 fn a_clone_plays_the_same_and_no_frame_allocates() {
+    let mut scratch = ik::whole_body::ReachScratch::default();
     let holds = columns(&mut Random::new(11), 8);
     let mut ascent = Ascent::person(&holds);
     ascent.climber.set_heading(Heading::along(Y));
@@ -291,11 +293,12 @@ fn a_clone_plays_the_same_and_no_frame_allocates() {
     let (mut clone, rest) = (ascent.climber.clone(), ascent.film.skeleton.rest_pose());
     (0..700).for_each(|_| ascent.frame(&wall(&holds), &holds, DT));
     let mut pose = rest.clone();
+    _ = clone.can_reach(0, [0.0; 3], &mut scratch);
     let count = allocation_counter::measure(|| {
         for frame in 0..700 {
             pose.clone_from(&rest);
             clone.update(&mut pose, &wall(&holds), DT);
-            _ = clone.can_reach(frame % 4, holds[frame % 16].position().cast());
+            _ = clone.can_reach(frame % 4, holds[frame % 16].position().cast(), &mut scratch);
         }
     });
     assert!(clone.rest().is_some() && ascent.moves > 4);

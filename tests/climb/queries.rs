@@ -15,9 +15,10 @@ use crate::{
 
 #[test]
 fn a_query_answers_with_a_pose_or_a_reason_and_disturbs_nothing() {
+    let mut scratch = ik::whole_body::ReachScratch::default();
     let (mut asked, mut left_alone, mut random) = (Person::new(), Person::new(), Random::new(2));
     assert_eq!(
-        asked.poser.can_reach(0, BodyGoal::reach([0.0; 3])).unwrap_err().reason(),
+        asked.poser.can_reach(0, BodyGoal::reach([0.0; 3]), &mut scratch).unwrap_err().reason(),
         Reason::Invalid
     );
     let (rail, mut answers) = (Vector::new(-0.45, 1.1, 0.3), [0; 2]);
@@ -27,7 +28,7 @@ fn a_query_answers_with_a_pose_or_a_reason_and_disturbs_nothing() {
             person.play(1);
         }
         let goal = Vector::new(0.2, 1.1, 0.3) + random.direction() * random.between(0.2, 1.5);
-        let answer = asked.poser.can_reach(0, BodyGoal::reach::<f64>(goal));
+        let answer = asked.poser.can_reach(0, BodyGoal::reach::<f64>(goal), &mut scratch);
         answers[usize::from(answer.is_ok())] += 1;
         match answer {
             Ok(reached) => {
@@ -49,19 +50,23 @@ fn a_query_answers_with_a_pose_or_a_reason_and_disturbs_nothing() {
     assert!(answers.iter().all(|&count| count > 15), "{answers:?}");
     assert_eq!(asked.film.poses, left_alone.film.poses);
     assert_eq!(
-        asked.poser.can_reach(9, BodyGoal::default()).unwrap_err().reason(),
+        {
+            asked.poser.set_goal(9, BodyGoal::reach([0.0; 3]));
+            asked.poser.can_reach(9, BodyGoal::default(), &mut scratch).unwrap_err().reason()
+        },
         Reason::Invalid
     );
 }
 
 #[test]
 fn a_query_does_not_keep_a_new_goal_from_waking_the_body() {
+    let mut scratch = ik::whole_body::ReachScratch::default();
     let [asked, left_alone] = [true, false].map(|asks| {
         let mut person = Person::new();
         person.play(200);
         person.poser.set_goal(0, BodyGoal::reach([0.3, 0.7, 0.5]));
         if asks {
-            _ = person.poser.can_reach(1, BodyGoal::reach([-0.3, 1.2, 0.3]));
+            _ = person.poser.can_reach(1, BodyGoal::reach([-0.3, 1.2, 0.3]), &mut scratch);
         }
         person.play(30);
         person.film.poses
@@ -72,13 +77,16 @@ fn a_query_does_not_keep_a_new_goal_from_waking_the_body() {
 /// A pose that was made within the limits shows that its hand's place can be reached.
 #[test]
 fn a_query_finds_nearly_all_that_can_be_reached() {
+    let mut scratch = ik::whole_body::ReachScratch::default();
     let (rig, mut random, mut found) = (rigs::person(), Random::new(3), 0);
     for _ in 0..100 {
         let (posed, mut person) = (rig.randomly_posed(&mut random, 0.7), Person::new());
         let place = |tip: usize| posed.world(rig.find(EXTREMITIES[tip])).position();
         (1..4).for_each(|tip| person.poser.set_goal(tip, BodyGoal::contact::<f64>(place(tip))));
         person.play(1);
-        found += usize::from(person.poser.can_reach(0, BodyGoal::reach::<f64>(place(0))).is_ok());
+        found += usize::from(
+            person.poser.can_reach(0, BodyGoal::reach::<f64>(place(0)), &mut scratch).is_ok(),
+        );
     }
     println!("{found} of 100");
     assert!(found >= 95, "{found}");
@@ -87,6 +95,7 @@ fn a_query_finds_nearly_all_that_can_be_reached() {
 /// The other way to find out is to go there slowly.
 #[test]
 fn a_query_against_a_wall_finds_what_a_slow_reach_does() {
+    let mut scratch = ik::whole_body::ReachScratch::default();
     let (skeleton, mut random) = (crate::climber::builtin("climb"), Random::new(6));
     let tips = ["hand_l", "hand_r", "toe_l", "toe_r"].map(|name| skeleton.find(name).unwrap());
     let holds =
@@ -109,7 +118,9 @@ fn a_query_against_a_wall_finds_what_a_slow_reach_does() {
         };
         if (1..=15).map(|step| arrives(f64::from(step) / 15.0)).fold(false, |_, last| last) {
             reachable += 1;
-            found += u32::from(poser.can_reach(tip, BodyGoal::reach::<f64>(place)).is_ok());
+            found += u32::from(
+                poser.can_reach(tip, BodyGoal::reach::<f64>(place), &mut scratch).is_ok(),
+            );
         }
     }
     assert!(reachable > 25 && found + 2 >= reachable, "{found} of {reachable}");

@@ -266,6 +266,7 @@ fn any_axes_scale_or_mirror_gives_the_same_pose() {
 
 #[test]
 fn wild_input_gives_finite_and_legal_poses() {
+    let mut scratch = ik::whole_body::ReachScratch::default();
     for seed in 0..8 {
         let mut random = Random::new(seed);
         let rig = rigs::person().limited(0, if seed % 4 == 0 { Limit::Fixed } else { Limit::Free });
@@ -291,7 +292,7 @@ fn wild_input_gives_finite_and_legal_poses() {
             person.poser.set_gaze(Some(at.cast().into()));
             let mut pose: Pose = rig.randomly_posed(&mut random, 1.0).input();
             person.poser.update(&mut pose, random.pick(&[DT, 0.0, 5.0, -1.0, f32::NAN]));
-            _ = person.poser.can_reach(tip, turned);
+            _ = person.poser.can_reach(tip, turned, &mut scratch);
             person.film.add(pose);
         }
         assert!(person.film.jump().is_finite(), "{seed}");
@@ -306,8 +307,10 @@ fn wild_input_gives_finite_and_legal_poses() {
 
 #[test]
 fn frames_and_queries_do_not_allocate() {
+    let mut scratch = ik::whole_body::ReachScratch::default();
     let Person { poser, input, .. } = Person::new();
     let (mut poser, mut pose) = (poser.clone(), input);
+    _ = poser.can_reach(0, BodyGoal::default(), &mut scratch);
     let count = allocation_counter::measure(|| {
         for frame in 0..20 {
             poser.set_obstacles(
@@ -315,7 +318,7 @@ fn frames_and_queries_do_not_allocate() {
             );
             poser.set_goal(0, BodyGoal::reach([0.1 * frame as f32, 1.0, 0.5]));
             poser.update(&mut pose, DT);
-            _ = poser.can_reach(1, BodyGoal::reach([-0.5, 1.0, 0.1 * frame as f32]));
+            _ = poser.can_reach(1, BodyGoal::reach([-0.5, 1.0, 0.1 * frame as f32]), &mut scratch);
         }
     });
     assert_eq!(count.count_total, 0);

@@ -130,7 +130,7 @@ impl Character {
     ) -> Shot {
         let (mut pose, gait) = (self.animated(), self.gait.clone());
         let motion = change(self.motion(&gait));
-        self.planter.update(&mut pose, motion, ground);
+        _ = self.planter.update(&mut pose, motion, ground);
         self.shot(pose)
     }
 

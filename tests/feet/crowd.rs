@@ -103,7 +103,7 @@ fn each_gets_the_bits_of_a_planter_of_its_own() {
             let mut alone = advance(&mut people, frame);
             let (mut together, motions) = (alone.clone(), motions(&people, frame));
             let yard = Yard(0.003 * frame as f64);
-            crowd.update(&mut states, &mut together, &motions, yard, &mut troubles);
+            _ = crowd.update(&mut states, &mut together, &motions, yard, &mut troubles);
             for (index, planter) in planters.iter_mut().enumerate() {
                 let trouble = planter.update(&mut alone[index], motions[index], yard);
                 troubled += usize::from(trouble.is_some());
@@ -157,7 +157,7 @@ fn a_character_can_join_and_leave() {
     for _ in 0..30 {
         let expected = person.step(height).pose;
         let (mut poses, motion) = (vec![person.animated(); 16], person.motion(&person.gait));
-        crowd.update(&mut states, &mut poses, &[motion; 16], yard, &mut [None; 16]);
+        _ = crowd.update(&mut states, &mut poses, &[motion; 16], yard, &mut [None; 16]);
         assert_eq!(poses[9], expected);
     }
     twin.planter.restore(&states[9]);
@@ -174,7 +174,7 @@ fn a_frame_does_not_allocate() {
         let mut poses = advance(&mut people, frame);
         let motions = motions(&people, frame);
         let counted = allocation_counter::measure(|| {
-            crowd.update(&mut states, &mut poses, &motions, Yard(0.0), &mut troubles);
+            _ = crowd.update(&mut states, &mut poses, &motions, Yard(0.0), &mut troubles);
         });
         assert_eq!(counted.count_total, 0);
     }
@@ -190,12 +190,12 @@ fn what_does_not_belong_is_refused_and_left_alone() {
 
     let unheard = crowd.update(&mut states, &mut poses, &motions, Yard(0.0), &mut []);
     assert_eq!(unheard, Some(Trouble::Crowd));
-    crowd.update(&mut states[1..], &mut poses, &motions, Yard(0.0), &mut troubles);
+    _ = crowd.update(&mut states[1..], &mut poses, &motions, Yard(0.0), &mut troubles);
     assert_eq!((troubles, &poses), ([Some(Trouble::Crowd); 16], &animated));
 
     states[3] = Character::dog().planter.state().clone();
     poses[5] = Skeleton::new([like.skeleton.joints()[0].clone()]).unwrap().rest_pose();
-    crowd.update(&mut states, &mut poses, &motions, Yard(0.0), &mut troubles);
+    _ = crowd.update(&mut states, &mut poses, &motions, Yard(0.0), &mut troubles);
     assert_eq!(troubles[2..7], [None, Some(Trouble::Crowd), None, Some(Trouble::Pose), None]);
     assert!(poses[3] == animated[3] && poses[4] != animated[4]);
 }
@@ -216,7 +216,7 @@ fn a_crowd_that_appears_at_once_does_not_plan_at_once() {
             probes += 1;
             0.0
         });
-        crowd.update(&mut states, &mut poses, &motions, ground, &mut troubles);
+        _ = crowd.update(&mut states, &mut poses, &motions, ground, &mut troubles);
         probes
     };
     let probes: Vec<usize> = (0..60).map(frame).skip(24).collect();

@@ -64,7 +64,7 @@ fn root_motion_may_stay_in_the_pose() {
         sample(person.time as f32, &mut pose);
         person.at.y = height(Z * 1.1 * person.time);
         let motion = person.motion(&gait);
-        person.planter.update(&mut pose, motion, ground(height));
+        _ = person.planter.update(&mut pose, motion, ground(height));
         person.shot(pose)
     };
     let shots: Vec<_> = (0..240).map(frame).collect();

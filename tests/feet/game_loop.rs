@@ -37,7 +37,7 @@ fn a_batch_of_probes_gives_the_same_bits() {
             let (mut pose, motion) = (direct.animated(), direct.motion(&direct.gait));
             let probes: Vec<_> = planter.ask(&pose, motion, |_| None).collect();
             let hits = probes.iter().map(|probe| ground(height).probe(probe));
-            planter.answer(&mut pose, motion, hits, |_| None);
+            _ = planter.answer(&mut pose, motion, hits, |_| None);
             assert_eq!(pose, expected);
         }
     }
@@ -115,9 +115,9 @@ fn nothing_allocates() {
                 hits.extend(
                     planter.ask(&pose, motion, |_| None).map(|probe| ground(height).probe(&probe)),
                 );
-                planter.answer(&mut pose, motion, hits.drain(..), |_| None);
+                _ = planter.answer(&mut pose, motion, hits.drain(..), |_| None);
                 planter.restore(&saved);
-                planter.update(&mut pose, motion, ground(height));
+                _ = planter.update(&mut pose, motion, ground(height));
                 pose.copy_from_slice(&rest);
             }
         });

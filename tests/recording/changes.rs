@@ -1,6 +1,6 @@
 //! A recording, solved again with something changed.
 
-use ik_scene::Fault;
+use ik_analysis::Fault;
 use support::{assert_under, world};
 
 use crate::{
@@ -64,7 +64,7 @@ fn a_probe_that_was_never_recorded_gets_the_nearest_plane_and_is_marked() {
     let (saved, _) = record(|recorder| games::walk(recorder, Walk::Plain, 400));
     let scene = saved.scene("[feet]\nlook_ahead = false");
     let (mut guesses, mut right) = (0, 0);
-    let survey = scene.survey(|frame| {
+    let survey = ik_analysis::survey(&scene, |frame| {
         for (_, (_, hit)) in
             frame.probes().iter().enumerate().filter(|it| frame.probe_is_guessed(it.0))
         {

@@ -3,7 +3,8 @@
 use std::{ops::Range, path::Path, sync::Arc};
 
 use ik::record::{Recorder, format::prefix};
-use ik_scene::{AnyScene, Fault, Recording};
+use ik_analysis::Fault;
+use ik_scene::{AnyScene, Recording};
 use support::{Random, assert_under};
 
 use crate::{
@@ -175,12 +176,11 @@ fn state_of_another_version_is_rebuilt_and_said_to_be() {
             saved.open().unwrap().warnings()[0].contains("it is rebuilt, and results may differ")
         );
         let (scene, mut gaps) = (saved.scene(""), Vec::new());
-        let survey = scene
-            .survey(|frame| {
-                gaps.push(frame.difference().map_or(0.0, |it| it.distance));
-                Some(())
-            })
-            .unwrap();
+        let survey = ik_analysis::survey(&scene, |frame| {
+            gaps.push(frame.difference().map_or(0.0, |it| it.distance));
+            Some(())
+        })
+        .unwrap();
         assert!(survey.first_difference.is_some());
         assert!(survey.suspects.iter().all(|it| it.fault != Fault::Invalid));
         assert_under!(gaps[from..].iter().copied().fold(0.0, f64::max), bound);
@@ -237,7 +237,7 @@ fn mutate(cases: u64) {
         let played = std::panic::catch_unwind(|| {
             for index in 0..recording.characters().len() {
                 if let Ok(AnyScene::F32(scene)) = AnyScene::replay(&recording, index) {
-                    scene.survey(|frame| {
+                    ik_analysis::survey(&scene, |frame| {
                         (frame.index() % 16 != 1 || !frame.export().is_empty()).then_some(())
                     });
                 }

@@ -128,7 +128,7 @@ pub enum Walk {
 /// The built-in walker crosses the [`Course`], and looks at the sky.
 pub fn walk(recorder: &Recorder, kind: Walk, frames: usize) -> Vec<Pose> {
     let scene = builtin("walk");
-    let (skeleton, clip) = (scene.skeleton(), &scene.rig().clips[scene.clip().unwrap()]);
+    let (skeleton, clip) = (scene.skeleton(), &scene.rig().clips[scene.playback().clip.unwrap()]);
     let mut planter = Planter::new(skeleton, &scene.body()).unwrap();
     let gait = clip.gait(&planter).unwrap();
     let late = |leg, time: f32| f32::from(gait.is_down(leg, f64::from(time) - 0.05));
@@ -150,7 +150,7 @@ pub fn walk(recorder: &Recorder, kind: Walk, frames: usize) -> Vec<Pose> {
             70 => planter.reset(),
             80 => planter.set_lean(0.3),
             100..103 => {
-                planter.update(&mut pose, motion.gait(&gait, seconds), &mut ground);
+                _ = planter.update(&mut pose, motion.gait(&gait, seconds), &mut ground);
                 continue;
             }
             120 => pose[0].translation.x = f32::NAN,
@@ -171,9 +171,9 @@ pub fn walk(recorder: &Recorder, kind: Walk, frames: usize) -> Vec<Pose> {
                     .map(|it| ground.probe(it))
                     .chain((frame == 90).then_some(None))
                     .collect();
-                planter.answer(pose, motion, hits, |id| ground.platform(id));
+                _ = planter.answer(pose, motion, hits, |id| ground.platform(id));
             } else {
-                planter.update(pose, motion, &mut ground);
+                _ = planter.update(pose, motion, &mut ground);
             }
             gaze.solve(pose, AimGoal::new([0.0, 0.0, 1.0], [0.0, 3.0, 5.0]));
         }
@@ -184,6 +184,7 @@ pub fn walk(recorder: &Recorder, kind: Walk, frames: usize) -> Vec<Pose> {
 
 /// With `is_eventful`, the game steers, asks, orders moves, takes a hold away, and lets go.
 pub fn climb(recorder: &Recorder, is_eventful: bool, frames: usize) -> Vec<Pose> {
+    let mut scratch = ik::whole_body::ReachScratch::default();
     let (skeleton, mut holds) =
         (rigs::person().skeleton(), walls::scattered(&mut Random::new(3), 0.3));
     let mut climber = Climber::new(&skeleton, &walls::body(&skeleton, Z)).unwrap();
@@ -200,7 +201,7 @@ pub fn climb(recorder: &Recorder, is_eventful: bool, frames: usize) -> Vec<Pose>
         let wall = walls::wall(&holds).obstacles(&floor);
         match event {
             50 => climber.set_heading(Heading::default()),
-            60..64 => _ = climber.can_reach(0, [0.3, 1.8, 0.3]).is_ok(),
+            60..64 => _ = climber.can_reach(0, [0.3, 1.8, 0.3], &mut scratch).is_ok(),
             100 => assert!(
                 (0..holds.len())
                     .any(|hold| climber.make_move(&wall, Move { limb: 2, hold }).is_ok())
@@ -220,6 +221,7 @@ pub fn climb(recorder: &Recorder, is_eventful: bool, frames: usize) -> Vec<Pose>
 
 /// A whole body on two contacts reaches about, comes to rest, and is reset.
 pub fn reach(recorder: &Recorder, frames: usize) -> Vec<Pose> {
+    let mut scratch = ik::whole_body::ReachScratch::default();
     let skeleton = rigs::person().skeleton();
     let (body, rest) = (walls::body(&skeleton, Z), skeleton.rest_pose());
     let tips = [body.legs()[0].end(), body.legs()[1].end(), body.arms()[0].end()];
@@ -242,7 +244,7 @@ pub fn reach(recorder: &Recorder, frames: usize) -> Vec<Pose> {
         match frame {
             20 => poser.set_prefers_middle(true),
             30 => poser.set_root_pull(0.3),
-            40 => _ = poser.can_reach(2, BodyGoal::reach([0.0, 1.0, 0.5])).is_ok(),
+            40 => _ = poser.can_reach(2, BodyGoal::reach([0.0, 1.0, 0.5]), &mut scratch).is_ok(),
             220 => poser.reset(),
             _ => {}
         }

@@ -14,7 +14,8 @@ use std::{
 };
 
 use ik::{Pose, Real, Skeleton, record::Recorder};
-use ik_scene::{AnyScene, Frame, Recording, Scene, Survey};
+use ik_analysis::Survey;
+use ik_scene::{AnyScene, Frame, Recording, Scene};
 use tempfile::TempDir;
 
 const DT: f64 = 1.0 / 60.0;
@@ -88,7 +89,7 @@ fn builtin(name: &str) -> Scene {
 }
 
 fn survey<T: Real>(scene: &Scene<T>) -> Survey {
-    scene.survey(|_| Some(())).unwrap()
+    ik_analysis::survey(scene, |_| Some(())).unwrap()
 }
 
 /// Of a new player, which goes straight there.

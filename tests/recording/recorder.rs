@@ -43,7 +43,7 @@ fn a_ring_keeps_to_its_bytes() {
 fn a_bipeds_frame_in_the_ring_does_not_allocate() {
     let scene = builtin("walk");
     let (skeleton, body, clip) =
-        (scene.skeleton(), scene.body(), &scene.rig().clips[scene.clip().unwrap()]);
+        (scene.skeleton(), scene.body(), &scene.rig().clips[scene.playback().clip.unwrap()]);
     let (mut planter, limb) = (Planter::new(skeleton, &body).unwrap(), &body.arms()[0]);
     let (gait, mut pose) = (clip.gait(&planter).unwrap(), skeleton.rest_pose());
     let mut arm = TwoBone::new(skeleton, limb.root(), limb.mid(), limb.end()).unwrap();
@@ -54,7 +54,11 @@ fn a_bipeds_frame_in_the_ring_does_not_allocate() {
             clip.sample(clip.wrap(seconds).1, &mut pose);
             let mut pose = character.record(&mut pose, seconds);
             let place = Placement::at([0.0, Course(seconds).height(seconds), seconds]);
-            planter.update(&mut pose, Motion::new(place, DT).gait(&gait, seconds), Course(seconds));
+            _ = planter.update(
+                &mut pose,
+                Motion::new(place, DT).gait(&gait, seconds),
+                Course(seconds),
+            );
             pose.edit()[limb.root()].rotation = Default::default();
             arm.solve(&mut pose, Goal::at([0.3, 1.2, 0.3]));
             pose.note("state", "walking");

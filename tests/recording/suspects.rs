@@ -12,7 +12,8 @@ use ik::{
     nalgebra::Point3,
     record::Recorder,
 };
-use ik_scene::{Fault, Scene};
+use ik_analysis::Fault;
+use ik_scene::Scene;
 use support::{Random, X, rigs};
 
 use crate::{
@@ -137,7 +138,7 @@ fn a_foot_that_a_later_solve_drags_is_sliding() {
         for frame in 0..100 {
             let mut pose = skeleton.rest_pose();
             let mut pose = character.record(&mut pose, frame as f64 * DT);
-            planter.update(
+            _ = planter.update(
                 &mut pose,
                 Motion::new(Placement::at([1e4, 0.0, -1e4]), DT),
                 Course(0.0),
@@ -175,7 +176,7 @@ fn systems_that_record_in_turn_make_one_frame_and_a_rollback_hides_nothing() {
                 (skeleton.rest_pose(), tick as f64 * DT, if tick < 20 { 0.0 } else { -500.0 });
             planter.shift_origin([if tick == 20 && frame == 36 { -500.0 } else { 0.0 }, 0.0, 0.0]);
             let motion = Motion::new(Placement::at([origin, 0.0, 0.0]), DT);
-            planter.update(&mut character.record(&mut pose, seconds), motion, Course(0.0));
+            _ = planter.update(&mut character.record(&mut pose, seconds), motion, Course(0.0));
             pose[limb.end()].scale *= 1.5;
             arm.solve(
                 &mut character.record(&mut pose, seconds),

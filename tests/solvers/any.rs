@@ -1,8 +1,8 @@
 //! Solvers that are chosen from data, and settings by name.
 
 use ik::{
-    AnyGoal, AnySolver, Budget, Reason, Setting, SettingRange, SettingValue,
-    Settings, SolverKind, SolverSpec, Tolerance,
+    AnyGoal, AnySolver, Budget, Reason, Setting, SettingRange, SettingValue, Settings, SolverKind,
+    SolverSpec, Tolerance,
 };
 use support::{
     Random, Z, narrow, rigs,
@@ -65,6 +65,7 @@ fn each_solver_keeps_exactly_the_settings_that_the_table_gives_it() {
 
 #[test]
 fn settings_keep_the_places_that_recordings_know_them_by() {
-    let released = "tolerance angle_tolerance iterations restarts seed soften stretch max_step taper pull";
+    let released =
+        "tolerance angle_tolerance iterations restarts seed soften stretch max_step taper pull";
     assert!(released.split(' ').zip(Setting::ALL).all(|(name, it)| it.name() == name));
 }

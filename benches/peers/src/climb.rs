@@ -65,11 +65,11 @@ pub fn query() -> Row {
     };
     let places: Vec<_> = (0..CASES).map(&mut place).collect();
     beside_humanoid(Side {
-        state: (climber, vec![false; CASES]),
+        state: (ik::whole_body::ReachScratch::default(), vec![false; CASES]),
         reset: &|_| {},
-        solve: &|(climber, answers), span| {
+        solve: &|(scratch, answers), span| {
             for case in span {
-                answers[case] = climber.can_reach(case % 4, places[case]).is_ok();
+                answers[case] = climber.can_reach(case % 4, places[case], scratch).is_ok();
             }
         },
         is_solved: &|(_, answers), case| answers[case],

@@ -55,7 +55,8 @@ impl Walk {
             true => scene.skeleton().clone(),
             false => Skeleton::new(scene.skeleton().joints().iter().map(unlimited)).unwrap(),
         };
-        let (body, clip) = (scene.body().clone(), scene.rig().clips[scene.clip().unwrap()].clone());
+        let (body, clip) =
+            (scene.body().clone(), scene.rig().clips[scene.playback().clip.unwrap()].clone());
         let planter = Planter::new(&skeleton, &body).unwrap();
         Self { gait: clip.gait(&planter).unwrap(), planter, skeleton, body, clip }
     }

@@ -40,15 +40,15 @@ struct Parts<T: Real> {
 
 #[derive(Clone, Debug, Default)]
 struct Keys<V> {
-    /// One for all the frames so far, or one for each.
+    /// There is one value if all the frames so far are alike, or else one for each frame.
     values: Vec<V>,
-    /// In order, and at most one between two frames.
+    /// The steps in the values, in order. There is at most one between two frames.
     jumps: Vec<Jump<V>>,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Jump<V> {
-    /// The frame after it, and how far from the frame before to that one it is.
+    /// The frame after the jump, and where between the frame before and that one the jump is, as a share.
     frame: usize,
     share: f64,
     /// The values on its two sides.
@@ -210,7 +210,7 @@ impl<T: Real, V: Smooth<Scalar = T> + PartialEq> Keys<V> {
         2 * usize::from(jump.is_some())
     }
 
-    /// `None` if it stays at `rest`.
+    /// The keys as a track, or `None` if they stay at `rest`.
     fn into_track(self, rest: V, fps: f64) -> Option<Track<V>> {
         let time = |frame: f64| T::of((frame / fps).min(f32::MAX.into()));
         let mut keys = Vec::with_capacity(self.values.len() + 2 * self.jumps.len());

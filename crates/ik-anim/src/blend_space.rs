@@ -5,7 +5,7 @@ use ik::nalgebra::Vector2;
 
 use crate::{Error, error::require};
 
-/// In a plane, the search for a triangle is linear.
+/// The search for a triangle is linear in the points, so their number is bounded.
 const MOST_POINTS: usize = 10_000;
 /// Points that are nearer than this share of the plane's size are in one place.
 const NEAREST: f64 = 1e-7;
@@ -19,7 +19,7 @@ const NEAREST: f64 = 1e-7;
 /// ```
 #[derive(Clone, Debug)]
 pub struct BlendLine {
-    /// In order, each with the index that it was given at.
+    /// The points in rising order, each with the index that it was given at.
     points: Vec<(f64, usize)>,
 }
 
@@ -62,12 +62,12 @@ impl BlendLine {
 /// ```
 #[derive(Clone, Debug)]
 pub struct BlendPlane {
-    /// From 0 to 1 on each axis.
+    /// The points, scaled to run from 0 to 1 on each axis.
     points: Vec<Vector2<f64>>,
     corner: Vector2<f64>,
     size: Vector2<f64>,
     triangles: Vec<[usize; 3]>,
-    /// The hull's, or those from point to point if all are in a line.
+    /// The edges of the hull, or those from point to point if all the points are in a line.
     edges: Vec<[usize; 2]>,
 }
 

@@ -4,7 +4,7 @@ use ik::{Real, feet::Gait};
 
 use crate::Clip;
 
-/// How often a gait is asked whether a foot is down.
+/// How many times a second a gait is asked whether a foot is down.
 const RATE: f64 = 480.0;
 /// Past so many half strides in one frame, the rest is taken at one pace.
 const MOST_STEPS: usize = 64;
@@ -74,7 +74,7 @@ impl Cadence {
         self.beats[step.rem_euclid(count) as usize] + step.div_euclid(count) * self.duration
     }
 
-    /// Of the half stride with this whole number.
+    /// The seconds that the half stride with this whole number lasts.
     pub(crate) fn step_seconds(&self, step: f64) -> f64 {
         self.beat(step + 1.0) - self.beat(step)
     }

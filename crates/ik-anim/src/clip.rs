@@ -33,7 +33,7 @@ const MOST_FPS: f64 = 240.0;
 pub struct Clip<T: Real = f32> {
     name: String,
     duration: T,
-    /// In place of the channels and the morphs, once it is compressed.
+    /// A compressed clip has this in place of the channels and the morphs.
     packed: Option<Packed>,
     channels: Vec<(usize, Channel<T>)>,
     morphs: Vec<(usize, Track<f32>)>,
@@ -140,7 +140,7 @@ impl<T: Real> Clip<T> {
         &self.name
     }
 
-    /// In seconds, from time 0.
+    /// Its length in seconds, from time 0.
     pub fn duration(&self) -> T {
         self.duration
     }
@@ -150,7 +150,7 @@ impl<T: Real> Clip<T> {
         self.packed.is_some()
     }
 
-    /// Each with its joint's index. A compressed clip makes them anew, with a key in every frame.
+    /// Its channels, each with its joint's index. A compressed clip makes them anew, with a key in every frame.
     pub fn channels(&self) -> Cow<'_, [(usize, Channel<T>)]> {
         self.packed.as_ref().map_or(Cow::Borrowed(&self.channels), |it| it.channels().into())
     }
@@ -160,7 +160,7 @@ impl<T: Real> Clip<T> {
         self.packed.as_ref().map_or(Cow::Borrowed(&self.morphs), |it| it.morphs().into())
     }
 
-    /// In the order of their times.
+    /// Its events, in the order of their times.
     pub fn events(&self) -> &[Event] {
         &self.events
     }
@@ -180,7 +180,7 @@ impl<T: Real> Clip<T> {
         let mut gaps: Vec<_> =
             times.windows(2).map(|it| it[1] - it[0]).filter(|&it| it > 0.0).collect();
         gaps.sort_by(f64::total_cmp);
-        // The mean of those near the median, since late keys' times are coarsely rounded.
+        // Take the mean of the gaps that are near the median, since late keys' times are coarsely rounded.
         let median = gaps.get(gaps.len() / 2).copied().unwrap_or(1.0 / 30.0);
         gaps.retain(|gap| (gap / median - 1.0).abs() < 0.25);
         let fps = if gaps.is_empty() {

@@ -8,7 +8,7 @@ pub struct Event {
 }
 
 impl Event {
-    /// At so many `seconds` from the clip's start.
+    /// An event that is this many `seconds` from the clip's start.
     pub fn new(name: impl Into<String>, seconds: f64) -> Self {
         Self { name: name.into(), seconds }
     }
@@ -18,7 +18,7 @@ impl Event {
         &self.name
     }
 
-    /// From the clip's start.
+    /// Its time from the clip's start.
     pub fn seconds(&self) -> f64 {
         self.seconds
     }

@@ -16,7 +16,7 @@ type Rotation = UnitQuaternion<f64>;
 const MARGIN: f64 = 1.0;
 /// Degrees off its axis that a hinge may be: no more than rounding.
 const HINGE_PLAY: f64 = 0.04;
-/// A joint that strays from an axis by less than this share of its turn is nearly a hinge.
+/// A joint that strays from an axis by less than this share of its angle about it is nearly a hinge.
 const NEAR_HINGE: f64 = 0.2;
 /// Degrees between the samples taken from one key to the next.
 const FINEST_STEP: f64 = 2.0;
@@ -87,10 +87,10 @@ fn motions<T: Real>(channel: &Channel<T>, rest: &Transform<T>) -> Vec<Rotation> 
     };
     let mut motions = vec![at(channel.times()[0])];
     for span in channel.times().windows(2) {
-        let turn = at(span[1]).angle_to(&motions[motions.len() - 1]).to_degrees();
+        let angle = at(span[1]).angle_to(&motions[motions.len() - 1]).to_degrees();
         // A cubic can stray far between keys that are alike.
         let least = if matches!(channel, Channel::RawRotation(_)) { 32.0 } else { 1.0 };
-        let parts = (turn / FINEST_STEP).ceil().max(least);
+        let parts = (angle / FINEST_STEP).ceil().max(least);
         motions.extend(
             (1..=parts as u32)
                 .map(|part| at(span[0] + (span[1] - span[0]) * T::of(f64::from(part) / parts))),
@@ -109,7 +109,7 @@ fn fit<T: Real>(motions: &[Rotation], bone: Vector) -> Limit<T> {
     let spread: Matrix3<f64> = motions.iter().map(|it| it.imag() * it.imag().transpose()).sum();
     let eigen = spread.symmetric_eigen();
     let mut axis: Vector = eigen.eigenvectors.column(eigen.eigenvalues.imax()).into();
-    // So that it bends the positive way.
+    // Point the axis so that the joint bends the positive way.
     axis *= motions.iter().map(|it| it.imag().dot(&axis) * it.w).sum::<f64>().signum();
     let (swing, twist) = (widest_swing(motions, axis, axis), twist_range(motions, axis, axis));
     if swing.to_degrees() < HINGE_PLAY {
@@ -126,7 +126,7 @@ fn fit<T: Real>(motions: &[Rotation], bone: Vector) -> Limit<T> {
     Limit::ball(narrow(axis), T::of(swing.to_radians()), span(twist)).centred_on(narrow(centre))
 }
 
-/// In whole degrees, with the margin.
+/// Widens a range by the margin, to whole degrees.
 fn span<T: Real>([low, high]: [f64; 2]) -> RangeInclusive<T> {
     let (low, high) = ((low.to_degrees() - MARGIN).floor(), (high.to_degrees() + MARGIN).ceil());
     let [low, high] = if high - low >= 360.0 { [-180.0, 180.0] } else { [low, high] };
@@ -152,7 +152,7 @@ fn cone_centre(motions: &[Rotation], axis: Vector) -> Vector {
     usable.map_or(axis, |centre| centre.map(|it| (it * 1e3).round() / 1e3).normalize())
 }
 
-/// All of the circle but its widest empty arc.
+/// The range of the twist, which is all of the circle but its widest empty arc.
 fn twist_range(motions: &[Rotation], axis: Vector, centre: Vector) -> [f64; 2] {
     let untilt = Rotation::rotation_between(&centre, &axis).unwrap_or_default();
     let twist = |motion: &Rotation| {

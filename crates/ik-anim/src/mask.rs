@@ -17,7 +17,7 @@ use ik::{Real, Skeleton};
 #[must_use]
 pub struct Mask {
     weights: Vec<f32>,
-    /// That of the joints beyond those.
+    /// The weight of any joint that is past the end of that list.
     others: f32,
 }
 

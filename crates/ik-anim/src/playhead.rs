@@ -17,7 +17,7 @@ use crate::{Clip, Event, event};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Playhead {
-    /// It does not wrap. `None` until it first moves.
+    /// The clock does not wrap. It is `None` until the playhead first moves.
     clock: Option<f64>,
     speed: f64,
     is_looping: bool,

@@ -79,12 +79,12 @@ impl Skin {
                 *position = Point3::new(placed(0), placed(1), placed(2));
                 block.axes[lane] = [x, y, z, [normal.x, normal.y, normal.z, 0.0]];
             }
-            block.turn_normals();
+            block.skin_normals();
             for (lane, normal) in normals.iter_mut().enumerate() {
                 *normal = Vector3::new(
-                    block.turned[0][lane],
-                    block.turned[1][lane],
-                    block.turned[2][lane],
+                    block.skinned[0][lane],
+                    block.skinned[1][lane],
+                    block.skinned[2][lane],
                 );
             }
         }
@@ -117,12 +117,12 @@ fn blended(matrices: &[Columns], weights: &[(u32, f32)]) -> Columns {
 struct Block {
     /// The three axes of each vertex's matrix, and its normal.
     axes: [Columns; BLOCK],
-    turned: [[f32; BLOCK]; 3],
+    skinned: [[f32; BLOCK]; 3],
 }
 
 impl Block {
     /// By the inverse transpose but for its size, so that uneven scale and mirrors are right.
-    fn turn_normals(&mut self) {
+    fn skin_normals(&mut self) {
         for lane in 0..BLOCK {
             let [x, y, z, normal] = &self.axes[lane];
             let cross = |a: &[f32; 4], b: &[f32; 4]| {
@@ -134,7 +134,7 @@ impl Block {
             let side = x[0] * yz[0] + x[1] * yz[1] + x[2] * yz[2];
             let scale =
                 (i * i + j * j + k * k).sqrt().max(f32::MIN_POSITIVE).copysign(side).recip();
-            (self.turned[0][lane], self.turned[1][lane], self.turned[2][lane]) =
+            (self.skinned[0][lane], self.skinned[1][lane], self.skinned[2][lane]) =
                 (i * scale, j * scale, k * scale);
         }
     }

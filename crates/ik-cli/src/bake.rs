@@ -7,7 +7,8 @@ use std::{
 };
 
 use ik::Real;
-use ik_scene::{BakeError, Scene};
+use ik_bake::BakeError;
+use ik_scene::Scene;
 
 use crate::table::{counted, plain, warn};
 
@@ -30,7 +31,7 @@ pub fn run<T: Real>(
         }
     };
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let warnings = match scene.bake(&name, output, progress) {
+    let warnings = match ik_bake::bake(scene, &name, output, progress) {
         Err(BakeError::Output(error)) => return Ok(Err(error)),
         other => other?,
     };

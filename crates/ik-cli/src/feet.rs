@@ -47,7 +47,7 @@ impl<'a, T: Real> Feet<'a, T> {
         for (foot, state) in self.feet.iter_mut().zip(frame.feet()) {
             foot.steps += usize::from(state.report.footstep() == Some(Footstep::Landed));
             foot.has_stood |= state.report.is_planted();
-            let figures = [state.tread.sink, state.tread.hover, state.tread.slip];
+            let figures = [state.errors.sink, state.errors.hover, state.errors.slip];
             foot.worst.iter_mut().zip(figures).for_each(|(worst, value)| keep(worst, value));
             keep(
                 &mut foot.shortfall,

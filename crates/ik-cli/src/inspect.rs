@@ -69,7 +69,8 @@ pub fn write<T: Real>(
     out: &mut impl Write,
 ) -> io::Result<()> {
     let (rig, body) = (scene.rig(), scene.body());
-    let warnings = [&rig.warnings, scene.ground_warnings(), &scene.advice(&body)].concat();
+    let warnings =
+        [&rig.warnings, scene.ground_warnings(), &ik_analysis::advice(scene, &body)].concat();
     let parts = Parts::new(&body, &rig.skeleton);
     let clips = clips::measure(rig, &body, compress_all);
     let morphs: Vec<_> = rig
@@ -115,7 +116,7 @@ pub fn write<T: Real>(
     parts.write(out)?;
     if !body.doubts().is_empty() {
         writeln!(out, "\nIf it is a character, correct this table and put it in the scene:\n")?;
-        write!(out, "{}", ik_scene::write_body(&body, &rig.skeleton))?;
+        write!(out, "{}", ik_scene_file::write_body(&body, &rig.skeleton))?;
     }
     warnings.iter().try_for_each(|warning| writeln!(out, "\nwarning: {}", plain(warning)))
 }

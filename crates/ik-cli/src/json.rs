@@ -6,7 +6,8 @@ use ik::{
     ModelTransform, Placement, Pose, Real, Reason, Report, Skeleton, climb::Rest, feet::Footstep,
     nalgebra::Point3,
 };
-use ik_scene::{ClimbState, FootState, Scene, commands_terminal, place_roots};
+use ik_scene::{ClimbState, FootState, Scene, place_roots};
+use ik_scene_file::commands_terminal;
 use serde::Serialize;
 
 use crate::{coordinates::coordinates, layers};
@@ -71,11 +72,11 @@ struct Foot<'a> {
 #[derive(Serialize)]
 struct Solve<'a> {
     iterations: u32,
-    goals: Vec<Goal<'a>>,
+    goals: Vec<GoalReport<'a>>,
 }
 
 #[derive(Serialize)]
-struct Goal<'a> {
+struct GoalReport<'a> {
     position: Option<[f64; 3]>,
     reached: bool,
     distance: f64,
@@ -224,16 +225,16 @@ fn in_world<T: Real>(point: Point3<T>, placement: Placement) -> [f64; 3] {
     .into()
 }
 
-fn foot<'a>(FootState { report, tread, .. }: &FootState, ankle: &'a str) -> Foot<'a> {
+fn foot<'a>(FootState { report, errors, .. }: &FootState, ankle: &'a str) -> Foot<'a> {
     Foot {
         ankle,
         planted: report.is_planted(),
         footstep: report
             .footstep()
             .map(|step| if step == Footstep::Landed { "landed" } else { "lifted" }),
-        sink: tread.sink,
-        hover: tread.hover,
-        slip: tread.slip,
+        sink: errors.sink,
+        hover: errors.hover,
+        slip: errors.slip,
     }
 }
 
@@ -247,8 +248,8 @@ fn goal<'a, T: Real>(
     report: &Report<T>,
     position: Option<[f64; 3]>,
     skeleton: &'a Skeleton<T>,
-) -> Goal<'a> {
-    Goal {
+) -> GoalReport<'a> {
+    GoalReport {
         position,
         reached: report.reached(),
         distance: report.distance().widen(),
@@ -270,7 +271,7 @@ fn climb<'a, T: Real>(
 ) -> Climb<'a> {
     let climber = state.climber();
     let limbs = climber.limbs().iter().zip(state.reports()).map(|(&joint, report)| {
-        let Goal { reached, distance, reason, .. } = goal(report, None, skeleton);
+        let GoalReport { reached, distance, reason, .. } = goal(report, None, skeleton);
         Limb { joint: skeleton.joints()[joint].name(), reached, distance, reason }
     });
     let kind = match climber.rest() {

@@ -3,7 +3,8 @@
 use std::fmt::Write;
 
 use ik::{Limit, Real};
-use ik_scene::{Scene, explain_doubt, write_limit, write_name};
+use ik_scene::{Scene, explain_doubt};
+use ik_scene_file::{write_limit, write_name};
 
 use crate::table::{counted, warn};
 
@@ -27,8 +28,9 @@ pub fn table<T: Real>(
         }
         ("# A person's limits, fitted to this rig.\n".to_owned(), limits)
     } else {
-        let named =
-            names.iter().map(|name| scene.find_clip(name).map(|index| rig.clips[index].clone()));
+        let named = names.iter().map(|name| {
+            ik_scene::clip_names(rig).search(name).map(|index| rig.clips[index].clone())
+        });
         let named: Vec<_> = named.collect::<Result<_, _>>()?;
         let clips = if names.is_empty() { &rig.clips[..] } else { &named };
         if clips.is_empty() {

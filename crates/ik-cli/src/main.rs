@@ -117,7 +117,7 @@ fn scene_help() -> String {
 }
 
 fn main() -> ExitCode {
-    ik_scene::tidy_up_when_stopped();
+    ik_scene_file::tidy_up_when_stopped();
     let mut out = BufWriter::new(io::stdout().lock());
     let (status, message) = match run(Arguments::parse().command, &mut out) {
         Err(wrong_input) => (2, wrong_input.to_string()),

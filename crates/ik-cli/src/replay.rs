@@ -9,7 +9,9 @@ use std::{
 };
 
 use ik::Real;
-use ik_scene::{AnyScene, Difference, Recording, Scene, Survey, Suspect, write_whole};
+use ik_analysis::{Survey, Suspect};
+use ik_scene::{AnyScene, Difference, Recording, Scene};
+use ik_scene_file::write_whole;
 use serde::Serialize;
 
 use crate::{
@@ -180,7 +182,7 @@ fn export<T: Real>(scene: &Scene<T>, index: usize) -> Result<String, String> {
 }
 
 fn summarise<T: Real>(scene: &Scene<T>) -> Result<Summary, String> {
-    let survey: Survey = scene.survey(|_| Some(())).unwrap_or_default();
+    let survey: Survey = ik_analysis::survey(scene, |_| Some(())).unwrap_or_default();
     survey.problem.map_or(Ok(()), Err)?;
     let name = |joint: usize| scene.skeleton().joints()[joint].name().to_owned();
     let deviation = |(frame, it): (usize, Difference)| Deviation {

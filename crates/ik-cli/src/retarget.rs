@@ -6,7 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use ik_scene::{AnyScene, BakeError, RetargetOptions, Retargeted};
+use ik_bake::{BakeError, RetargetOptions, Retargeted};
+use ik_scene::AnyScene;
 
 use crate::{
     scene_or_rig,
@@ -57,7 +58,8 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<io::Result<()>
         return Err("--start, --end and --arm-spread should be finite".into());
     }
     let (source, target) = (scene_or_rig(source)?, scene_or_rig(target)?);
-    match with_scene!(&source, |from| with_scene!(&target, |to| from.retarget(
+    match with_scene!(&source, |from| with_scene!(&target, |to| ik_bake::retarget(
+        from,
         to,
         &options,
         output,

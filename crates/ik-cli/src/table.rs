@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-pub use ik_scene::plain;
+pub use ik_scene_file::plain;
 use unicode_width::UnicodeWidthStr;
 
 /// One very long name should not push every row wide.

@@ -39,6 +39,5 @@ pub use format::{Error, is_rig_file};
 #[cfg(feature = "gltf")]
 pub use gltf::write::{Glb, Props};
 pub use ik::Mimic;
-#[doc(hidden)]
 pub use names::unique as unique_names;
 pub use rig::{Meshes, Rig};

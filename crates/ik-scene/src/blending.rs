@@ -25,7 +25,8 @@ impl<T: Real> Blending<T> {
         self.parameters.iter().map(|(_, range)| range.clone())
     }
 
-    pub(crate) fn sample<U: Real>(
+    /// Sets an animator's parameters as they are at a time, and moves it on by `dt` seconds into `pose`.
+    pub fn sample<U: Real>(
         &self,
         animator: &mut Animator<U>,
         [seconds, dt]: [f64; 2],

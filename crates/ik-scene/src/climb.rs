@@ -14,12 +14,12 @@ use crate::recording::MOVE_NOTE;
 /// A scene's `[climb]` table: a character, and the wall that it climbs.
 #[derive(Debug)]
 pub struct Climb<T: Real = f32> {
-    /// On its first holds.
+    /// The climber, on its first holds.
     pub(crate) climber: Climber<T>,
     pub(crate) face: Face,
-    /// At the start.
+    /// The holds as they are at the start.
     pub(crate) holds: Vec<Hold>,
-    /// Of the holds that move, each with its index.
+    /// The paths of the holds that move, each with its index.
     pub(crate) paths: Vec<(usize, Track<Vector3<f64>>)>,
     pub(crate) moves: Vec<Move>,
 }
@@ -51,12 +51,12 @@ impl<T: Real> Climb<T> {
         self.climber.limbs()
     }
 
-    /// As it is at the start.
+    /// The wall as it is at the start.
     pub fn face(&self) -> &Face {
         &self.face
     }
 
-    /// As they are at the start.
+    /// The holds as they are at the start.
     pub fn holds(&self) -> &[Hold] {
         &self.holds
     }
@@ -122,12 +122,12 @@ impl<T: Real> ClimbState<T> {
         self.begun += 1;
     }
 
-    /// Clone it to ask what it [can reach](Climber::can_reach).
+    /// The climber as this frame has left it.
     pub fn climber(&self) -> &Climber<T> {
         &self.climber
     }
 
-    /// As it now is. Only a recorded wall moves.
+    /// The wall as it now is. Only a recorded wall moves.
     pub fn face(&self) -> &Face {
         &self.face
     }
@@ -137,7 +137,7 @@ impl<T: Real> ClimbState<T> {
         &self.holds
     }
 
-    /// For each limb.
+    /// A report for each limb.
     pub fn reports(&self) -> &[Report<T>] {
         &self.reports
     }

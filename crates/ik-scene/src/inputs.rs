@@ -2,17 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use ik::{Body, Real, Skeleton};
+use ik::{Body, Doubt, Real, Skeleton};
+use ik_scene_file::refuse_overwrite;
 
-use crate::{Scene, explain_doubt};
+use crate::Scene;
 
 /// What building a scene has met, beside its rig's own file.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Inputs {
     pub files: Vec<PathBuf>,
-    /// Those of the readers. Each names its file.
+    /// The readers' warnings. Each names its file.
     pub warnings: Vec<String>,
-    /// About each body that the scene uses.
+    /// The doubts about each body that the scene uses.
     doubts: Vec<String>,
 }
 
@@ -29,25 +30,18 @@ impl Inputs {
     }
 }
 
-/// Whether two paths lead to one regular file, however they are spelled or linked.
-pub(crate) fn is_same_file(first: &Path, second: &Path) -> bool {
-    // To open a pipe would wait for its other end.
-    first.is_file() && second.is_file() && same_file::is_same_file(first, second).unwrap_or(false)
-}
-
-/// Refuses an `output` that is one of the `inputs`.
-pub(crate) fn spare<'a>(
-    inputs: impl IntoIterator<Item = &'a Path>,
-    output: &Path,
-) -> Result<(), String> {
-    let Some(input) = inputs.into_iter().find(|input| is_same_file(input, output)) else {
-        return Ok(());
-    };
-    let alias = if input == output { String::new() } else { format!(" as {}", input.display()) };
-    Err(format!(
-        "{}: this file is read{alias}, and would be lost: give the output another name",
-        output.display()
-    ))
+/// What body detection is unsure of, in words.
+pub fn explain_doubt<T: Real>(doubt: Doubt, skeleton: &Skeleton<T>) -> String {
+    let name = |joint: usize| skeleton.joints().get(joint).map_or("?", |it| it.name());
+    match doubt {
+        Doubt::NoLegs => "no legs were found: no two mirrored branches of the skeleton stand on a floor".into(),
+        Doubt::Crooked => "the body does not stand straight in its rest pose or its first clip, so up and forward may be wrong".into(),
+        Doubt::Up => "the body could stand another way up".into(),
+        Doubt::Forward => "the body could face the other way, which would swap left and right".into(),
+        Doubt::Limb(root) => format!("the limb from {} could begin, bend or end at another joint", name(root)),
+Doubt::Stray(joint) => format!("{} is named as a knee or an elbow, and is in no limb that was found", name(joint)),
+ other => format!("{other:?}"),
+    }
 }
 
 impl<T: Real> Scene<T> {
@@ -60,7 +54,6 @@ impl<T: Real> Scene<T> {
     }
 
     /// Those of the [warnings](Self::warnings) that are about files other than its rig's.
-    #[doc(hidden)]
     pub fn ground_warnings(&self) -> &[String] {
         &self.inputs.warnings
     }
@@ -69,9 +62,8 @@ impl<T: Real> Scene<T> {
     ///
     /// # Errors
     /// Words that name the file.
-    #[doc(hidden)]
     pub fn check_output(&self, output: &Path) -> Result<(), String> {
         let rig = self.rig_file.iter().map(|file| &file.path).chain(&self.rig.linked_files);
-        spare(rig.chain(&self.inputs.files).map(PathBuf::as_path), output)
+        refuse_overwrite(rig.chain(&self.inputs.files).map(PathBuf::as_path), output)
     }
 }

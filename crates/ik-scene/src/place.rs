@@ -13,7 +13,7 @@ pub fn place_roots<T: Real>(skeleton: &Skeleton<T>, pose: &mut Pose<T>, placemen
         return;
     }
     let Place { translation, rotation, scale } = placement.into();
-    let (shift, turn, scale) =
+    let (shift, world_rotation, scale) =
         (Vector3::from(translation), to_rotation::<f64>(rotation), Vector3::from(scale));
     // A mirror, moved past a rotation, turns that rotation's axis.
     let signs = scale.map(f64::signum) * scale.product().signum();
@@ -24,8 +24,8 @@ pub fn place_roots<T: Real>(skeleton: &Skeleton<T>, pose: &mut Pose<T>, placemen
         let own = UnitQuaternion::new_unchecked(
             wide.rotation.coords.component_mul(&signs.push(1.0)).into(),
         );
-        wide.translation = shift + turn * wide.translation.component_mul(&scale);
-        (wide.rotation, wide.scale) = (turn * own, wide.scale.component_mul(&scale));
+        wide.translation = shift + world_rotation * wide.translation.component_mul(&scale);
+        (wide.rotation, wide.scale) = (world_rotation * own, wide.scale.component_mul(&scale));
         *local = wide.cast();
     }
 }

@@ -11,8 +11,8 @@ use ik_anim::{Morph, graph::Animator};
 
 use crate::{
     ClimbState, Frame, Scene, Solve,
-    feet::{Clock, Extras, Walker},
-    recording::{Tape, note_treads},
+    feet::{Clock, CrowdWalkers, Walker},
+    recording::{Replay, note_foot_errors},
 };
 
 /// Plays a [`Scene`]. It holds one frame, however long the scene is.
@@ -27,10 +27,10 @@ pub struct Player<T: Real = f32> {
     pub(crate) morphs: Vec<f32>,
     pub(crate) animator: Option<Animator<T>>,
     pub(crate) walker: Option<Walker<T>>,
-    pub(crate) extras: Option<Extras<T>>,
+    pub(crate) crowd: Option<CrowdWalkers<T>>,
     pub(crate) climb: Option<ClimbState<T>>,
-    /// For a recording, in place of those three.
-    pub(crate) tape: Option<Tape<T>>,
+    /// A recording has this in place of the walker, the crowd and the climb.
+    pub(crate) replay: Option<Replay<T>>,
     /// The input, with its feet planted or on the wall.
     planted: Pose<T>,
     /// What the first solve began with: that, unless the scene is warm.
@@ -46,10 +46,10 @@ impl<T: Real> Player<T> {
             solves: scene.solves.clone(),
             morphs: scene.rig.morphs.iter().map(Morph::rest).collect(),
             animator: scene.blending().map(|it| Animator::new(it.graph())),
-            walker: scene.walk().filter(|_| scene.reel().is_none()).map(Walker::new),
-            extras: Extras::new(&scene),
-            climb: scene.climb().filter(|_| scene.reel().is_none()).map(ClimbState::new),
-            tape: scene.reel().map(|_| Tape::new(scene.pose.clone())),
+            walker: scene.walk().filter(|_| scene.track().is_none()).map(Walker::new),
+            crowd: CrowdWalkers::new(&scene),
+            climb: scene.climb().filter(|_| scene.track().is_none()).map(ClimbState::new),
+            replay: scene.track().map(|_| Replay::new(scene.pose.clone())),
             scene,
             planted,
             next: 0,
@@ -75,7 +75,6 @@ impl<T: Real> Player<T> {
     /// That frame is next, unless the scene is warm, smoothed, has layers, walks or climbs: there each frame depends on
     /// the one before, so none is skipped, and going back starts again. A recording starts from the nearest
     /// frame before that has its solvers' state.
-    #[doc(hidden)]
     pub fn head_for(&mut self, frame: usize) {
         let frame = frame.min(self.scene.frame_count());
         let is_smoothed = self.solves.iter().any(Solve::is_smoothed);
@@ -84,13 +83,13 @@ impl<T: Real> Player<T> {
             || self.animator.is_some()
             || self.walker.is_some()
             || self.climb.is_some();
-        let start = match self.scene.reel() {
-            Some(reel) => self.scene.start_for(reel, frame),
+        let start = match self.scene.track() {
+            Some(track) => self.scene.start_for(track, frame),
             None if remembers => 0,
             None => frame,
         };
         if !(start..=frame).contains(&self.next) {
-            if remembers || self.tape.is_some() {
+            if remembers || self.replay.is_some() {
                 *self = Self::new(self.scene.clone());
             }
             self.next = start;
@@ -103,17 +102,16 @@ impl<T: Real> Player<T> {
     }
 
     /// As [`advance`](Self::advance), and records the frame. A scene that plays a recording records nothing.
-    #[doc(hidden)]
     pub fn advance_recorded(&mut self, character: &mut Character<T>) -> Option<Frame<'_, T>> {
         let (scene, frame) = (self.scene.clone(), self.next);
         if frame == scene.playback.frames {
             return None;
         }
         (self.last, self.next) = (Some(frame), frame + 1);
-        match self.tape.as_mut().zip(scene.reel()) {
-            Some((tape, reel)) => {
+        match self.replay.as_mut().zip(scene.track()) {
+            Some((replay, track)) => {
                 let Self { solves, input, start, solved, spare, .. } = self;
-                tape.play((&scene, reel), frame, solves, [input, solved, spare]);
+                replay.play((&scene, track), frame, solves, [input, solved, spare]);
                 start.clone_from(solved);
                 let (mut unrecorded, time) = (Character::default(), scene.time_of(frame));
                 finish(
@@ -124,7 +122,7 @@ impl<T: Real> Player<T> {
                     &mut unrecorded.record(solved, time),
                     spare,
                 );
-                tape.judge(&scene, solved);
+                replay.judge(&scene, solved);
             }
             None => self.play(&scene, frame, character),
         }
@@ -139,7 +137,7 @@ impl<T: Real> Player<T> {
             morphs,
             animator,
             walker,
-            extras,
+            crowd,
             climb,
             planted,
             start,
@@ -160,7 +158,7 @@ impl<T: Real> Player<T> {
         scene.held_morphs.iter().for_each(|&(morph, weight)| morphs[morph] = weight);
         if let Some((walker, walk)) = &mut walk {
             walker.capsule.take_root_motion(walk, skeleton, clock, input);
-            extras.iter_mut().for_each(|extras| extras.advance(scene, walk, clock));
+            crowd.iter_mut().for_each(|crowd| crowd.advance(scene, walk, clock));
         }
 
         swap(spare, planted);
@@ -189,19 +187,19 @@ impl<T: Real> Player<T> {
         if let Some((walker, walk)) = walk {
             walker.measure(walk, skeleton, time, [pose, input]);
             if pose.is_on() {
-                note_treads(walker.feet(), pose);
+                note_foot_errors(walker.feet(), pose);
             }
         }
     }
 
     /// The pose that the solve with this index began with.
     pub(crate) fn start_of(&self, index: usize) -> Pose<T> {
-        if let Some(stand_in) = &self.solves[index].stand_in {
-            return stand_in.start.clone();
+        if let Some(recorded) = &self.solves[index].recorded {
+            return recorded.start.clone();
         }
         let (mut start, mut spare, mut unrecorded) =
             (self.start.clone(), self.start.clone(), Character::default());
-        for earlier in self.solves[..index].iter().filter(|it| it.stand_in.is_none()) {
+        for earlier in self.solves[..index].iter().filter(|it| it.recorded.is_none()) {
             earlier.clone().run(
                 self.scene.skeleton(),
                 &mut unrecorded.record(&mut start, 0.0),
@@ -238,7 +236,7 @@ fn finish<T: Real>(
     pose: &mut RecordedPose<Pose<T>, T>,
     spare: &mut Pose<T>,
 ) {
-    for solve in solves.iter_mut().filter(|solve| solve.stand_in.is_none()) {
+    for solve in solves.iter_mut().filter(|solve| solve.recorded.is_none()) {
         solve.move_goals(scene.skeleton(), input, pose, T::of(time), T::of(dt));
         solve.run(scene.skeleton(), pose, spare, &mut ());
     }

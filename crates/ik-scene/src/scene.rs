@@ -7,17 +7,11 @@ use std::{
 
 use ik::{Body, Pose, Real, Skeleton, TwistBones};
 use ik_formats::Rig;
+use ik_scene_file::{Names, Problem, choose, tables::File, write_name};
 
 use crate::{
-    Blending, Climb, Error, Player, Recording, Solve, Walk, build,
-    error::Problem,
-    file::File,
-    inputs::Inputs,
-    is_recording,
-    names::{Names, choose},
-    read_scene,
-    recording::Reel,
-    write_name,
+    Blending, Climb, Error, Player, Recording, Solve, Walk, build, inputs::Inputs, is_recording,
+    read_scene, recording::CharacterTrack,
 };
 
 /// A scene in the precision that its file asks for.
@@ -39,7 +33,7 @@ pub struct Scene<T: Real = f32> {
     pub(crate) pose: Pose<T>,
     pub(crate) playback: Playback,
     pub(crate) blending: Option<Arc<Blending<T>>>,
-    /// Each with its morph's index.
+    /// The weights that the scene holds still, each with its morph's index.
     pub(crate) held_morphs: Vec<(usize, f32)>,
     pub(crate) walk: Option<Arc<Walk<T>>>,
     pub(crate) climb: Option<Arc<Climb<T>>>,
@@ -54,8 +48,8 @@ pub struct Scene<T: Real = f32> {
 pub(crate) struct RigFile<T: Real> {
     pub path: PathBuf,
     pub rig: Rig<T>,
-    /// If the file is a recording.
-    pub reel: Option<Reel<T>>,
+    /// The character's track, if the file is a recording.
+    pub track: Option<CharacterTrack<T>>,
 }
 
 impl<T: Real> RigFile<T> {
@@ -65,28 +59,36 @@ impl<T: Real> RigFile<T> {
         known: Option<Arc<Self>>,
     ) -> Result<Option<Arc<Self>>, Problem> {
         let Some((recording, index)) = recording else { return Ok(known) };
-        let is_it =
-            |reel: &Reel<T>| Arc::ptr_eq(&reel.recording, &recording) && reel.index == index;
-        match known.filter(|known| known.reel.as_ref().is_some_and(is_it)) {
+        let is_it = |track: &CharacterTrack<T>| {
+            Arc::ptr_eq(&track.recording, &recording) && track.index == index
+        };
+        match known.filter(|known| known.track.as_ref().is_some_and(is_it)) {
             None => Ok(Some(build::replay::open(recording, index)?.into())),
             known => Ok(known),
         }
     }
 }
 
+/// Which frames a scene plays, and from which clip.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Playback {
+#[non_exhaustive]
+pub struct Playback {
+    /// The index of the rig's clip that gives the input pose, if one does.
     pub clip: Option<usize>,
     /// The clip's time at frame 0.
     pub start: f64,
+    /// Whether the clip starts again at its end.
     pub looped: bool,
+    /// How many frames there are.
     pub frames: usize,
+    /// How many frames there are in a second.
     pub fps: f64,
+    /// Whether each frame's solves start from the last result.
     pub warm: bool,
 }
 
 impl Playback {
-    pub const STILL: Self =
+    pub(crate) const STILL: Self =
         Self { clip: None, start: 0.0, looped: false, frames: 1, fps: 60.0, warm: false };
 }
 
@@ -128,19 +130,18 @@ impl AnyScene {
     ///
     /// # Errors
     /// If there is no such character, or its skeleton or solvers make no sense.
-    #[doc(hidden)]
     pub fn replay(recording: &Arc<Recording>, character: usize) -> Result<Self, Error> {
         let (path, name) = (recording.path(), recording.characters().nth(character));
         let file = write_name(&path.file_name().unwrap_or_default().to_string_lossy());
         let text = format!("[rig]\nfile = {file}\n");
         let read = || {
             let file = File::parse(&text)?;
-            let reel = name
+            let track = name
                 .map(|_| (recording.clone(), character))
                 .ok_or(Problem::whole("there is no such character"))?;
             match recording.characters[character].is_f64 {
-                true => build::scene(&file, path, RigFile::of(Some(reel), None)?).map(Self::F64),
-                false => build::scene(&file, path, RigFile::of(Some(reel), None)?).map(Self::F32),
+                true => build::scene(&file, path, RigFile::of(Some(track), None)?).map(Self::F64),
+                false => build::scene(&file, path, RigFile::of(Some(track), None)?).map(Self::F32),
             }
         };
         read()
@@ -148,7 +149,6 @@ impl AnyScene {
     }
 
     /// The recording that it plays, if it does.
-    #[doc(hidden)]
     pub fn recording(&self) -> Option<&Arc<Recording>> {
         match self {
             Self::F32(scene) => Some(scene.recording()?.0),
@@ -169,17 +169,15 @@ impl AnyScene {
     ///
     /// # Errors
     /// As for [`open`](Self::open).
-    #[doc(hidden)]
     pub fn reparse(&self, text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::build(text, path.as_ref(), Some(self))
     }
 
     /// The file that the rig came from, unless it is built in or written in the scene.
-    #[doc(hidden)]
     pub fn rig_file(&self) -> Option<&Path> {
         match self {
-            Self::F32(scene) => Some(&scene.rig_file.as_ref()?.path),
-            Self::F64(scene) => Some(&scene.rig_file.as_ref()?.path),
+            Self::F32(scene) => scene.rig_file(),
+            Self::F64(scene) => scene.rig_file(),
         }
     }
 
@@ -187,7 +185,6 @@ impl AnyScene {
     ///
     /// # Errors
     /// Likewise.
-    #[doc(hidden)]
     pub fn check_output(&self, output: &Path) -> Result<(), String> {
         match self {
             Self::F32(scene) => scene.check_output(output),
@@ -196,7 +193,6 @@ impl AnyScene {
     }
 
     /// The index of the joint that the scene would mean by this name, whatever its letter case.
-    #[doc(hidden)]
     pub fn find_joint(&self, name: &str) -> Option<usize> {
         let (Self::F32(Scene { joint_names, .. }) | Self::F64(Scene { joint_names, .. })) = self;
         joint_names.search(name).ok()
@@ -236,10 +232,9 @@ impl<T: Real> Scene<T> {
     ///
     /// # Errors
     /// As for [`Rig::open`].
-    #[doc(hidden)]
     pub fn of_rig(path: impl AsRef<Path>) -> Result<Self, ik_formats::Error> {
         let rig = Rig::open(&path)?;
-        let file = RigFile { path: path.as_ref().into(), rig: rig.clone(), reel: None };
+        let file = RigFile { path: path.as_ref().into(), rig: rig.clone(), track: None };
         Ok(Self { rig_file: Some(file.into()), ..rig.into() })
     }
 
@@ -262,24 +257,21 @@ impl<T: Real> Scene<T> {
     }
 
     /// What its `[[layer]]` tables set up, if it has any. That gives the input pose.
-    #[doc(hidden)]
     pub fn blending(&self) -> Option<&Blending<T>> {
         self.blending.as_deref()
     }
 
     /// What its `[feet]` table sets up, if it has one. That runs before the solves.
-    #[doc(hidden)]
     pub fn walk(&self) -> Option<&Walk<T>> {
         self.walk.as_deref()
     }
 
     /// What its `[climb]` table sets up, if it has one. That too runs before the solves.
-    #[doc(hidden)]
     pub fn climb(&self) -> Option<&Climb<T>> {
         self.climb.as_deref()
     }
 
-    /// In the order that they run.
+    /// Its solves, in the order that they run.
     pub fn solves(&self) -> &[Solve<T>] {
         &self.solves
     }
@@ -290,26 +282,24 @@ impl<T: Real> Scene<T> {
     }
 
     /// The recording that it plays, and the index of its character.
-    #[doc(hidden)]
     pub fn recording(&self) -> Option<(&Arc<Recording>, usize)> {
-        self.reel().map(|reel| (&reel.recording, reel.index))
+        self.track().map(|track| (&track.recording, track.index))
     }
 
     /// Whether it plays a recording with a goal, a limit or a setting changed.
-    #[doc(hidden)]
     pub fn changes_recording(&self) -> bool {
         self.is_changed
     }
 
-    pub(crate) fn reel(&self) -> Option<&Reel<T>> {
-        self.rig_file.as_ref()?.reel.as_ref()
+    pub(crate) fn track(&self) -> Option<&CharacterTrack<T>> {
+        self.rig_file.as_ref()?.track.as_ref()
     }
 
     /// The [time](crate::Frame::time) of the frame with this index, or of the last.
     pub fn time_of(&self, frame: usize) -> f64 {
         let frame = frame.min(self.playback.frames - 1);
-        self.reel()
-            .map_or(frame as f64 / self.playback.fps, |reel| reel.character().frames[frame].1)
+        self.track()
+            .map_or(frame as f64 / self.playback.fps, |track| track.character().frames[frame].1)
     }
 
     /// Frames in a second. A recording's may vary, and this is their median.
@@ -317,19 +307,24 @@ impl<T: Real> Scene<T> {
         self.playback.fps
     }
 
-    /// The index of the rig's clip that gives the input pose, if one does.
-    #[doc(hidden)]
-    pub fn clip(&self) -> Option<usize> {
-        self.playback.clip
+    /// Which frames it plays, and from which clip.
+    pub fn playback(&self) -> &Playback {
+        &self.playback
     }
 
-    /// The index of the rig's clip that the scene would mean by this name.
-    ///
-    /// # Errors
-    /// Words for why there is none, with the nearest names.
-    #[doc(hidden)]
-    pub fn find_clip(&self, name: &str) -> Result<usize, String> {
-        build::clip_names(&self.rig).search(name)
+    /// The input pose before any clip: the rest pose, with what the file sets.
+    pub fn base_pose(&self) -> &Pose<T> {
+        &self.pose
+    }
+
+    /// The names by which a scene file can refer to its joints.
+    pub fn joint_names(&self) -> &Names {
+        &self.joint_names
+    }
+
+    /// The file that the rig came from, unless it is built in or written in the scene.
+    pub fn rig_file(&self) -> Option<&Path> {
+        Some(&self.rig_file.as_ref()?.path)
     }
 
     /// A player at the start of the scene.

@@ -46,7 +46,7 @@ impl<T: Real, V: Smooth<Scalar = T>> Chaser<V> {
 }
 
 impl<T: Real> Smoothed<T> {
-    /// At rest.
+    /// Starts at rest.
     pub fn new(
         smoothing: Smoothing,
         position: Point3<T>,

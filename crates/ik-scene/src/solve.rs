@@ -9,7 +9,7 @@ use ik_smooth::Track;
 
 use crate::{
     goal::{AnimatedGoal, PlacedGoal},
-    recording::StandIn,
+    recording::RecordedSolve,
     smoothing::Smoothed,
 };
 
@@ -31,7 +31,7 @@ pub struct Solve<T: Real = f32> {
     /// Room for the goals as the solver takes them.
     given: Vec<AnyGoal<T>>,
     pub(crate) reports: Vec<Report<T>>,
-    pub(crate) stand_in: Option<StandIn<T>>,
+    pub(crate) recorded: Option<RecordedSolve<T>>,
     /// Whether a recorded call had the wrong number of goals.
     pub(crate) is_miscounted: bool,
 }
@@ -51,7 +51,7 @@ impl<T: Real> Solve<T> {
             given: Vec::new(),
             reports: vec![Report::default(); goals.len()],
             smoothed: vec![None; goals.len()],
-            stand_in: None,
+            recorded: None,
             is_miscounted: false,
             spec,
             settings,
@@ -73,17 +73,21 @@ impl<T: Real> Solve<T> {
 
     /// Whether it ran in this frame. A recorded solve may not have.
     pub(crate) fn is_active(&self) -> bool {
-        self.stand_in.as_ref().is_none_or(|it| it.is_active)
+        self.recorded.as_ref().is_none_or(|it| it.is_active)
     }
 
     /// The path of the goal with this index, in model space. An attached goal has none.
-    #[doc(hidden)]
     pub fn path(&self, goal: usize) -> Option<&Track<Vector3<T>>> {
         self.goals
             .get(goal)
-            .filter(|goal| goal.attach.is_none() && self.stand_in.is_none())?
+            .filter(|goal| goal.attach.is_none() && self.recorded.is_none())?
             .path
             .as_ref()
+    }
+
+    /// Whether the goal with this index has a pole.
+    pub fn has_pole(&self, goal: usize) -> bool {
+        self.goals.get(goal).is_some_and(|goal| goal.keys.pole.is_some())
     }
 
     pub(crate) fn is_smoothed(&self) -> bool {

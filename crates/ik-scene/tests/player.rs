@@ -1,7 +1,8 @@
 //! What the `ik` command does not use: seeking, trials, crowds, and writing limits.
 
 use ik::{AxisOrder, Limit, Pose};
-use ik_scene::{AnyScene, Scene, write_limit};
+use ik_scene::{AnyScene, Scene};
+use ik_scene_file::write_limit;
 
 /// The arm's solve begins where the spine's leaves it.
 const WAVE: &str = r#"

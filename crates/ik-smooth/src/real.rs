@@ -15,7 +15,6 @@ pub trait Real:
     fn widen(self) -> f64;
 }
 
-#[doc(hidden)]
 pub trait Sealed {}
 
 macro_rules! real {

@@ -70,7 +70,7 @@ extern crate alloc;
 #[cfg(any(test, feature = "record"))]
 extern crate std;
 
-mod character;
+mod body;
 pub mod climb;
 pub mod debug;
 mod error;
@@ -83,7 +83,7 @@ mod rig;
 mod solver;
 pub mod whole_body;
 
-pub use character::{Body, BodyHints, Doubt, Limb, Side};
+pub use body::{Body, BodyHints, Doubt, Limb, Side};
 pub use error::Error;
 pub use ik_smooth as smooth;
 pub use math::Real;

@@ -110,23 +110,23 @@ impl App {
     /// Pauses at so many seconds. A bare rig takes its first clip for that.
     pub(crate) fn go_to(&mut self, seconds: f64) -> Result<(), String> {
         if let Screen::Scene(bench) = &self.screen {
-            let outline = bench.session.stage.outline.clone();
-            if let Some(first) = outline
+            let info = bench.session.stage.info.clone();
+            if let Some(first) = info
                 .clip_names
                 .first()
-                .filter(|_| outline.clip.is_none() && bench.session.is_untouched_rig())
+                .filter(|_| info.clip.is_none() && bench.session.is_untouched_rig())
             {
                 self.set_clip(first)?;
             }
         }
         match &mut self.screen {
             Screen::Scene(bench) => {
-                let outline = &bench.session.stage.outline;
-                let frame = outline.nearest_frame(seconds, 0..=outline.frames - 1);
+                let info = &bench.session.stage.info;
+                let frame = info.nearest_frame(seconds, 0..=info.frames - 1);
                 self.go_to_frame(frame)?;
             }
             Screen::Smoothing(screen) => {
-                screen.race.advance(seconds.min(1e4));
+                screen.demo.advance(seconds.min(1e4));
                 screen.playing = false;
             }
         }
@@ -137,7 +137,7 @@ impl App {
         let Screen::Scene(bench) = &mut self.screen else {
             return Err(format!("{SMOOTHING} has no frames"));
         };
-        let last = bench.session.stage.outline.frames - 1;
+        let last = bench.session.stage.info.frames - 1;
         if frame > last {
             return Err(format!("{}: there is no frame {frame}: the last is {last}", self.title()));
         }
@@ -150,7 +150,7 @@ impl App {
     pub(crate) fn set_character(&mut self, name: &str) -> Result<(), String> {
         let title = self.title();
         match &mut self.screen {
-            Screen::Scene(bench) if bench.session.stage.outline.replay.is_some() => {
+            Screen::Scene(bench) if bench.session.stage.info.replay.is_some() => {
                 bench.session.set_character(name);
                 bench.session.take_refusal()
             }
@@ -250,7 +250,7 @@ impl App {
         let Screen::Scene(bench) = &mut self.screen else { return };
         let text = bench.session.stage.export();
         let write = |()| {
-            ik_scene::write_whole(path, |out| out.write_all(text.as_bytes()))
+            ik_scene_file::write_whole(path, |out| out.write_all(text.as_bytes()))
                 .map_err(|it| it.to_string())
         };
         let is_free = bench.session.document.scene().check_output(path);

@@ -113,12 +113,12 @@ fn run(arguments: &Arguments) -> Result<(), Failure> {
 
 /// Runs `ik-viewer` with the process's arguments.
 pub fn main() -> ExitCode {
-    ik_scene::tidy_up_when_stopped();
+    ik_scene_file::tidy_up_when_stopped();
     let (status, message) = match run(&Arguments::parse()) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Input(message)) => (2, message),
         Err(Failure::Output(message)) => (1, message),
     };
-    let _ = writeln!(io::stderr(), "error: {}", ik_scene::plain(&message));
+    let _ = writeln!(io::stderr(), "error: {}", ik_scene_file::plain(&message));
     ExitCode::from(status)
 }

@@ -6,9 +6,9 @@ mod command;
 mod document;
 mod explain;
 mod panels;
-mod race;
 mod render;
 mod session;
+mod smoothing;
 mod stage;
 #[cfg(test)]
 mod tests;
@@ -16,5 +16,4 @@ mod theme;
 mod view;
 mod workbench;
 
-#[doc(hidden)]
 pub use {app::App, command::main};

@@ -26,7 +26,7 @@ pub struct Session {
     /// The goal that the panels explain, if the scene has any.
     pub goal: GoalId,
     /// The part of that goal that has the gizmo.
-    pub grip: Option<Grip>,
+    pub grip: Option<Handle>,
     pub making: Option<Making>,
     /// Of a climb: the limb whose reach is shown, and the hold that is picked.
     pub limb: usize,
@@ -36,7 +36,7 @@ pub struct Session {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Grip {
+pub enum Handle {
     Goal,
     Pole,
 }
@@ -78,22 +78,18 @@ impl Session {
             stage,
         };
         if session.is_bare {
-            let outline = session.stage.outline.clone();
+            let info = session.stage.info.clone();
             session.set_clip(
-                outline
-                    .clip_names
-                    .first()
-                    .filter(|_| session.anatomy.needs_clip)
-                    .map(String::as_str),
+                info.clip_names.first().filter(|_| session.anatomy.needs_clip).map(String::as_str),
             );
         }
         session.pick_worst_goal();
-        let outline = &session.stage.outline;
+        let info = &session.stage.info;
         let is_empty = session.grip.is_none()
-            && outline.walk.is_none()
-            && outline.layers.is_none()
-            && outline.climb.is_none()
-            && outline.replay.is_none();
+            && info.walk.is_none()
+            && info.layers.is_none()
+            && info.climb.is_none()
+            && info.replay.is_none();
         session.making = is_empty.then_some(Making::Root);
         Ok(session)
     }
@@ -106,7 +102,7 @@ impl Session {
             .or(goals().find(|it| it.weak_pole))
             .or(goals().last());
         (self.goal, self.grip) =
-            (worst.map(|it| it.id).unwrap_or_default(), worst.map(|_| Grip::Goal));
+            (worst.map(|it| it.id).unwrap_or_default(), worst.map(|_| Handle::Goal));
     }
 
     /// Whether it is a rig file that the user has not yet made into a scene.
@@ -135,11 +131,11 @@ impl Session {
 
     /// The frame that should be on show.
     pub fn frame(&self) -> usize {
-        ((self.time * self.stage.outline.fps).round() as usize).min(self.stage.outline.frames - 1)
+        ((self.time * self.stage.info.fps).round() as usize).min(self.stage.info.frames - 1)
     }
 
     pub fn go_to(&mut self, frame: usize) {
-        self.time = frame.min(self.stage.outline.frames - 1) as f64 / self.stage.outline.fps;
+        self.time = frame.min(self.stage.info.frames - 1) as f64 / self.stage.info.fps;
         self.playing = false;
         self.stage.show(frame);
     }
@@ -148,7 +144,7 @@ impl Session {
     pub fn advance(&mut self, dt: f64) {
         if self.playing && self.stage.moment.index == self.frame() {
             self.time = (self.time + dt * self.speed)
-                % (self.stage.outline.frames as f64 / self.stage.outline.fps);
+                % (self.stage.info.frames as f64 / self.stage.info.fps);
         }
         self.stage.show(self.frame());
     }
@@ -168,14 +164,14 @@ impl Session {
     }
 
     fn restage(&mut self) {
-        let joint = self.joint.map(|joint| self.stage.outline.name(joint).to_owned());
+        let joint = self.joint.map(|joint| self.stage.info.name(joint).to_owned());
         let tip = self.picked_goal().map(|goal| goal.joint);
         let has_ik = self.stage.has_ik();
         self.stage = Stage::new(self.document.scene(), self.time);
         self.stage.set_ik(has_ik);
-        self.joint = joint.and_then(|name| self.stage.outline.skeleton.find(&name));
+        self.joint = joint.and_then(|name| self.stage.info.skeleton.find(&name));
         self.making = self.making.map(|_| Making::Root);
-        let climb = self.stage.outline.climb.as_ref();
+        let climb = self.stage.info.climb.as_ref();
         self.limb = climb.map_or(0, |climb| self.limb.min(climb.limbs.len() - 1));
         self.hold = self.hold.filter(|&hold| climb.is_some_and(|climb| hold < climb.holds.len()));
         if self.picked_goal().map(|goal| goal.joint) != tip {
@@ -199,12 +195,12 @@ impl Session {
     pub fn set_for_joint(&mut self, table: &'static str, joint: usize, value: Value) {
         let names_it = |key: &&str| self.document.scene().find_joint(key) == Some(joint);
         let key = self.document.draft().keys(Place::Top(table)).find(names_it);
-        let key = key.unwrap_or(self.stage.outline.name(joint)).to_owned();
+        let key = key.unwrap_or(self.stage.info.name(joint)).to_owned();
         self.set(Place::Top(table), &key, value);
     }
 
     pub fn set_limit(&mut self, joint: usize, limit: &Limit<f64>) {
-        match ik_scene::write_limit(limit, &self.stage.outline.skeleton).parse() {
+        match ik_scene_file::write_limit(limit, &self.stage.info.skeleton).parse() {
             Ok(value) => self.set_for_joint("limits", joint, value),
             Err(_) => self.notice = Some(Err("a limit's numbers must be finite".into())),
         }
@@ -236,7 +232,7 @@ impl Session {
     /// Plays another character of the recording, at about the same time.
     pub fn set_character(&mut self, name: &str) -> bool {
         let (seconds, is_untouched) =
-            (self.stage.outline.time_of(self.frame()), !self.document.can_undo());
+            (self.stage.info.time_of(self.frame()), !self.document.can_undo());
         let mut draft = replay::of_character(self.document.draft(), name);
         let is_set = self.change(|document| {
             let scene = document.preview(&draft)?;
@@ -247,9 +243,7 @@ impl Session {
             if is_untouched && !self.document.owns_its_file() {
                 self.document.start_afresh();
             }
-            self.go_to(
-                self.stage.outline.nearest_frame(seconds, 0..=self.stage.outline.frames - 1),
-            );
+            self.go_to(self.stage.info.nearest_frame(seconds, 0..=self.stage.info.frames - 1));
         }
         is_set
     }
@@ -278,10 +272,8 @@ impl Session {
     }
 
     pub fn add_hold(&mut self, at: Point3<f64>) {
-        if self.edit(|draft, stage| _ = holds::add(draft, at, stage.outline.size)) {
-            self.pick_hold(
-                self.stage.outline.climb.as_ref().map_or(0, |climb| climb.holds.len() - 1),
-            );
+        if self.edit(|draft, stage| _ = holds::add(draft, at, stage.info.size)) {
+            self.pick_hold(self.stage.info.climb.as_ref().map_or(0, |climb| climb.holds.len() - 1));
         }
     }
 
@@ -291,7 +283,7 @@ impl Session {
 
     /// Removes the picked hold, or whichever of a goal and its pole has the gizmo.
     pub fn remove_picked(&mut self) {
-        if let Some(hold) = self.hold.take().filter(|_| self.stage.outline.has_own_holds()) {
+        if let Some(hold) = self.hold.take().filter(|_| self.stage.info.has_own_holds()) {
             let mut draft = self.document.draft().clone();
             self.change(|document| {
                 holds::remove(&mut draft, hold).and_then(|()| document.edit(draft))
@@ -300,8 +292,8 @@ impl Session {
 
         let place = Place::Goal(self.goal);
         match self.grip.take() {
-            Some(Grip::Goal) => self.remove_goal(),
-            Some(Grip::Pole) => {
+            Some(Handle::Goal) => self.remove_goal(),
+            Some(Handle::Pole) => {
                 _ = self.edit(|draft, _| {
                     chains::POLE_KEYS.iter().for_each(|key| draft.unset(place, key))
                 })
@@ -310,16 +302,15 @@ impl Session {
         }
     }
 
-    pub fn pick_goal(&mut self, id: GoalId, grip: Grip) {
+    pub fn pick_goal(&mut self, id: GoalId, grip: Handle) {
         (self.goal, self.grip, self.hold) = (id, Some(grip), None);
     }
 
     /// A click on a joint, in the view or in the tree.
     pub fn pick_joint(&mut self, joint: usize) {
         self.joint = Some(joint);
-        let skeleton = &self.stage.outline.skeleton;
-        let limbs =
-            self.stage.outline.climb.iter().flat_map(|climb| climb.limbs.iter().enumerate());
+        let skeleton = &self.stage.info.skeleton;
+        let limbs = self.stage.info.climb.iter().flat_map(|climb| climb.limbs.iter().enumerate());
         let mut below = limbs.filter(|(_, tip)| skeleton.lineage(**tip).any(|it| it == joint));
         if let (Some((limb, _)), None) = (below.next(), below.next()) {
             self.limb = limb;
@@ -332,18 +323,17 @@ impl Session {
     }
 
     fn finish_chain(&mut self, first: usize, second: usize) {
-        let outline = self.stage.outline.clone();
-        let Some(chain) =
-            outline.chain_between(first, second).or(outline.chain_between(second, first))
+        let info = self.stage.info.clone();
+        let Some(chain) = info.chain_between(first, second).or(info.chain_between(second, first))
         else {
-            let (first, name) = (outline.name(first), outline.name(second));
+            let (first, name) = (info.name(first), info.name(second));
             self.notice = Some(Err(format!("{name} is not below {first}, so it is the root now")));
             self.making = Some(Making::Tip { root: second });
             return;
         };
         if self.edit(|draft, stage| chains::add_chain(draft, stage, &chain)) {
             self.making = None;
-            self.pick_goal(GoalId { solve: outline.solves.len(), goal: 0 }, Grip::Goal);
+            self.pick_goal(GoalId { solve: info.solves.len(), goal: 0 }, Handle::Goal);
         }
     }
 

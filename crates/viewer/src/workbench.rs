@@ -7,17 +7,18 @@ use egui::{CentralPanel, Key, Modifiers, Panel, Rect, Ui};
 use crate::{
     explain::{
         compare::{self, Comparison},
-        course::{self, Course},
         job::Job,
         steps::Steps,
         survey::Surveys,
         timing::Timing,
+        walk::{self, WalkSummary},
     },
     panels::{self, reach_map::MapPanel, tree::Tree},
     session::{Making, Session},
     theme,
     view::{
-        View, canvas::Canvas, crowd, figure::Figure, gizmo::Tool, ground, holds, map, trace, tracks,
+        View, canvas::Canvas, crowd, feet, gizmo::Tool, grid, holds, map,
+        skeleton::SkeletonDrawing, trace,
     },
 };
 
@@ -56,7 +57,7 @@ pub struct Workbench {
     is_split: bool,
     /// The character that the camera was set up for.
     character: Option<usize>,
-    course: Job<(u64, Range<usize>), Course>,
+    summary: Job<(u64, Range<usize>), WalkSummary>,
     timing: Timing,
     tree: Tree,
     polled: f64,
@@ -64,12 +65,12 @@ pub struct Workbench {
 }
 
 fn view_for(session: &Session) -> View {
-    let (mut view, outline) = (View::default(), &session.stage.outline);
-    let (walk, climb) = (outline.walk.as_ref(), outline.climb.as_ref());
+    let (mut view, info) = (View::default(), &session.stage.info);
+    let (walk, climb) = (info.walk.as_ref(), info.climb.as_ref());
     let up = walk.map_or(session.anatomy.body.up(), |walk| walk.terrain.up());
     view.controls.camera.z_is_up = climb.map_or(up, |climb| climb.up).z > 0.7;
     view.framing.follows =
-        session.is_untouched_rig() || walk.is_some() || climb.is_some() || outline.replay.is_some();
+        session.is_untouched_rig() || walk.is_some() || climb.is_some() || info.replay.is_some();
     view
 }
 
@@ -77,7 +78,7 @@ impl Workbench {
     pub fn open(source: &Path) -> Result<Self, String> {
         let session = Session::open(source)?;
         let (view, character) =
-            (view_for(&session), session.stage.outline.replay.as_ref().map(|it| it.character));
+            (view_for(&session), session.stage.info.replay.as_ref().map(|it| it.character));
         Ok(Self {
             session,
             view,
@@ -89,7 +90,7 @@ impl Workbench {
             shows_original: true,
             is_split: false,
             character,
-            course: Job::default(),
+            summary: Job::default(),
             timing: Timing::default(),
             tree: Tree::default(),
             polled: 0.0,
@@ -112,19 +113,19 @@ impl Workbench {
         };
         tab && self.session.stage.moment.index == frame
             && self.surveys.is_settled(frame)
-            && !self.course.is_running()
+            && !self.summary.is_running()
             && self.timing.is_complete()
     }
 
     pub fn ui(&mut self, ui: &mut Ui, now: f64, dt: f64) {
         self.update(now, dt);
         let (session, surveys) = (&mut self.session, &self.surveys);
-        let is_replay = session.stage.outline.replay.is_some();
-        let (course, width) = (self.course.latest(), ui.available_width());
+        let is_replay = session.stage.info.replay.is_some();
+        let (summary, width) = (self.summary.latest(), ui.available_width());
         Panel::bottom("status")
             .frame(theme::panel())
-            .show(ui, |ui| panels::status::show(ui, session, &self.view.flesh.warnings));
-        if session.stage.outline.frames > 1 || !session.stage.outline.clip_names.is_empty() {
+            .show(ui, |ui| panels::status::show(ui, session, &self.view.rig_mesh.warnings));
+        if session.stage.info.frames > 1 || !session.stage.info.clip_names.is_empty() {
             Panel::bottom("timeline")
                 .frame(theme::panel())
                 .show(ui, |ui| panels::timeline::show(ui, session, surveys.own()));
@@ -154,7 +155,7 @@ impl Workbench {
                         ui.add_space(8.0);
                     }
                     panels::layers::show(ui, session);
-                    panels::feet::show(ui, session, course);
+                    panels::feet::show(ui, session, summary);
                     panels::climb::show(ui, session);
                     panels::goals::show(ui, session, &self.timing);
                     panels::suspects::show(ui, session, surveys.own().filter(|_| !is_replay));
@@ -180,7 +181,7 @@ impl Workbench {
                     .show(ui, |ui| self.map.show(ui, &self.session));
             }
             Tab::Pose
-                if (is_replay || self.session.stage.outline.walk.is_some())
+                if (is_replay || self.session.stage.info.walk.is_some())
                     && ui.available_height() >= HEIGHT_FOR_PLOTS =>
             {
                 let dock = Panel::bottom("plots")
@@ -188,7 +189,7 @@ impl Workbench {
                     .exact_size((ui.available_height() * 0.24).clamp(120.0, 200.0));
                 dock.show(ui, |ui| match is_replay {
                     true => panels::plots::recording(ui, &mut self.session, &self.surveys),
-                    false => panels::plots::feet(ui, &mut self.session, self.course.latest()),
+                    false => panels::plots::feet(ui, &mut self.session, self.summary.latest()),
                 });
             }
             Tab::Pose | Tab::Compare => {}
@@ -212,16 +213,16 @@ impl Workbench {
         let (document, stage) = (&self.session.document, &self.session.stage);
         self.timing.update(stage, document.revision(), now);
         self.surveys.update(&self.session);
-        let frames = course::span(&stage.outline, self.session.frame());
-        self.course.want((document.revision(), frames.clone()), || {
-            let scene = stage.outline.walk.as_ref().map(|_| document.scene().clone())?;
-            Some(move |cancel: &_| course::course(&scene, frames, cancel))
+        let frames = walk::span(&stage.info, self.session.frame());
+        self.summary.want((document.revision(), frames.clone()), || {
+            let scene = stage.info.walk.as_ref().map(|_| document.scene().clone())?;
+            Some(move |cancel: &_| walk::summary(&scene, frames, cancel))
         });
-        let character = stage.outline.replay.as_ref().map(|it| it.character);
+        let character = stage.info.replay.as_ref().map(|it| it.character);
         if std::mem::replace(&mut self.character, character) != character {
             self.session.advise();
             self.view = view_for(&self.session);
-            (self.surveys, self.course) = Default::default();
+            (self.surveys, self.summary) = Default::default();
             self.update(now, 0.0);
         }
     }
@@ -242,9 +243,9 @@ impl Workbench {
             vec![rect]
         };
         view.pane = panes[0];
-        view.flesh.load(&session.document);
+        view.rig_mesh.load(&session.document);
         let slice = (tab == Tab::ReachMap).then(|| self.map.slice(session)).flatten();
-        view.framing.fit(&mut view.controls, session, &view.flesh, view.pane, slice);
+        view.framing.fit(&mut view.controls, session, &view.rig_mesh, view.pane, slice);
         view.framing.follow(&mut view.controls, &session.stage, dt);
         let hovered = view.interact(ui, session, &panes);
         if tab == Tab::Compare {
@@ -259,11 +260,11 @@ impl Workbench {
                 &original.stage,
                 view,
                 session,
-                self.course.latest(),
+                self.summary.latest(),
             );
         }
         let lens = view.controls.camera.lens(rect);
-        view.set_backdrop(session, self.course.latest(), lens, tab == Tab::Pose);
+        view.set_backdrop(session, self.summary.latest(), lens, tab == Tab::Pose);
         let mut canvas = Canvas::new(ui.painter(), lens);
         let mut layers = view.layers;
         if let Some((cells, texture)) = self.map.latest().filter(|_| tab == Tab::ReachMap) {
@@ -274,8 +275,8 @@ impl Workbench {
         let reaches = session.stage.reaches(session.limb);
         let (stage, goal) = (&session.stage, session.picked_goal());
         crowd::paint(&mut canvas, stage);
-        tracks::paint(&mut canvas, stage, self.course.latest(), layers);
-        Figure {
+        feet::paint(&mut canvas, stage, self.summary.latest(), layers);
+        SkeletonDrawing {
             stage,
             layers,
             goal,
@@ -286,12 +287,12 @@ impl Workbench {
         holds::paint(&mut canvas, stage, Some((session, &reaches)), layers.labels);
         if tab == Tab::Steps {
             self.steps.update(session);
-            trace::paint(&mut canvas, &self.steps, &stage.outline);
+            trace::paint(&mut canvas, &self.steps, &stage.info);
         }
         canvas.finish();
         view.paint_gizmo(ui, session, &lens);
         let has_grid = view.backdrop.as_ref().is_some_and(|it| !it.grid.is_empty());
-        ground::paint_corner(&ui.painter_at(rect), &lens, has_grid);
+        grid::paint_corner(&ui.painter_at(rect), &lens, has_grid);
         panels::status::banner(ui, session);
     }
 
@@ -331,7 +332,7 @@ impl Workbench {
                 Key::M => view.layers.mesh ^= true,
                 Key::N => session.making = Some(Making::Root),
                 Key::W => view.controls.tool = Tool::Move,
-                Key::E => view.controls.tool = Tool::Turn,
+                Key::E => view.controls.tool = Tool::Rotate,
                 Key::Delete => session.remove_picked(),
                 Key::Escape => {
                     (session.making, session.joint, session.grip, session.hold) =

@@ -22,7 +22,7 @@ pub(super) struct Fit<'a> {
     /// For each joint, the parts that get a curve, and the error that there may be after each.
     pub curves: Vec<Vec<(Part, f64)>>,
     /// How far around each joint the error counts.
-    pub flesh: f64,
+    pub skin_radius: f64,
 }
 
 /// A box's corners in a joint's own frame, each with the place where it should be.
@@ -88,7 +88,7 @@ impl Fit<'_> {
     }
 
     fn around(&self, joint: &Model) -> [Point3<f64>; 2] {
-        [-self.flesh, self.flesh].map(|side| joint.position() + Vector3::repeat(side))
+        [-self.skin_radius, self.skin_radius].map(|side| joint.position() + Vector3::repeat(side))
     }
 
     /// For each joint, the lowest and the highest corner of what hangs from it.

@@ -18,15 +18,15 @@ const MOST_JOINTS: usize = 10_000;
 const MOST_SAMPLES: usize = 100_000_000;
 /// A translation, a rotation and a scale in `f32`.
 const PLAIN_BYTES: usize = 40;
-/// Around a joint, as a share of the height: the error counts in a cube twice as wide.
-const FLESH: f64 = 0.02;
+/// The skin around a joint is taken to be this share of the height away, and the error counts there too.
+const SKIN_RADIUS: f64 = 0.02;
 const MORPH_TOLERANCE: f64 = 0.002;
 /// A part that is never farther from rest than this share of its size is at rest but for rounding.
 const ROUNDING: f32 = 2e-7;
 /// The share of the tolerance that is kept back for rounding as the clip is played.
 const MARGIN: f64 = 0.02;
-/// At 1, each curve of a chain would add an even share to the allowance. But errors seldom line up, and a
-/// trunk's keys move the most, so they get more of it.
+/// The power by which the allowed error rises along a chain. At 1, each curve would add an even share. But errors
+/// seldom line up, and a trunk's keys move the most, so they get more of it.
 const HEAD_START: f64 = 0.25;
 
 /// A [compressed](Compressor) clip, and what it cost.
@@ -37,10 +37,11 @@ pub struct Compressed<T: Real = f32> {
     pub clip: Clip<T>,
     /// The memory that its keys take.
     pub bytes: usize,
-    /// Against 40 bytes for each joint in each [frame](Clip::frame_count), and 4 for each morph that moves.
+    /// How many times smaller it is than 40 bytes for each joint in each [frame](Clip::frame_count), and 4 for each
+    /// morph that moves.
     pub ratio: f64,
-    /// The farthest that any joint, or the flesh around one, is from where it should be in any frame, in
-    /// model units. It passes the tolerance only if that is finer than six bytes can hold a rotation.
+    /// The farthest that any joint, or the skin around one, is from where it should be in any frame, in model units. It
+    /// passes the tolerance only if that is finer than six bytes can hold a rotation.
     pub error: f64,
 }
 
@@ -104,7 +105,7 @@ impl Compressor {
         Self { tolerance: Some(distance), ..self }
     }
 
-    /// In model units.
+    /// The height that the default tolerance goes by, in model units.
     pub fn height(&self) -> f64 {
         self.height
     }
@@ -138,7 +139,7 @@ impl Compressor {
             skeleton: &self.skeleton,
             curves: self
                 .allowances(self.moving((0..frames).map(pose))?, tolerance * (1.0 - MARGIN)),
-            flesh: FLESH * self.height,
+            skin_radius: SKIN_RADIUS * self.height,
         };
 
         let (mut segments, mut error, tracks) = (Vec::new(), 0.0, clip.morphs());

@@ -1,14 +1,14 @@
 //! One character's way through a graph.
 
 use ik::{
-    Placement, Real, Transform,
+    LocalPose, Placement, Real,
     feet::{Gait, Motion},
     nalgebra::Vector3,
 };
 use ik_smooth::{Response, Spring};
 
 use super::{
-    Fade, Graph, Layer, Plan, Playing,
+    Compiled, Fade, Graph, Layer, Playing,
     clock::{Leaf, Stride},
     machine::{Change, Machine},
     mixer::Mixer,
@@ -16,7 +16,8 @@ use super::{
 };
 use crate::Event;
 
-/// A walk leads the feet from a small weight on, since a clip that stands plans no steps.
+/// A walk's weight counts this many times over when the clip that leads the feet is chosen, since a clip that stands
+/// plans no steps.
 const WALK_PRECEDENCE: f64 = 12.0;
 /// Another clip takes the lead when it has so many times the weight, so that it does not pass to and fro.
 const TAKE_OVER: f64 = 1.3;
@@ -33,21 +34,21 @@ pub struct Animator<T: Real = f32> {
     smoothed: Vec<f64>,
     springs: Vec<Option<Spring<f64>>>,
     machines: Vec<Machine<T>>,
-    /// For each layer, that of its mix with those below.
+    /// Each layer has a mixer, which blends it with the layers below.
     mixers: Vec<Mixer<T>>,
     stride: Stride,
     shown: Sample<T>,
     scratch: [Sample<T>; 3],
     /// The clip that the feet follow.
     leader: Option<Leaf>,
-    /// That of the last frame, if there has been one.
+    /// The last frame's `dt`, if there has been a frame.
     dt: Option<f64>,
 }
 
 impl<T: Real> Animator<T> {
-    /// At the start of each layer's first state. Transitions that are due in its first frame are cuts.
+    /// An animator at the start of each layer's first state. Transitions that are due in its first frame are cuts.
     pub fn new(graph: &Graph<T>) -> Self {
-        let Plan { parameters, layers, rest, .. } = &*graph.0;
+        let Compiled { parameters, layers, rest, .. } = &*graph.0;
         let given: Vec<_> = parameters.iter().map(|parameter| parameter.start).collect();
         let springs = parameters.iter().map(|it| {
             (it.smooth_time > 0.0)
@@ -109,70 +110,78 @@ impl<T: Real> Animator<T> {
         &self.given
     }
 
-    /// Goes on by `dt` seconds, and writes every joint's local transform into `pose`. A `dt` that is negative
-    /// or not finite counts as 0.
-    pub fn update(&mut self, dt: f64, pose: &mut [Transform<T>]) {
+    /// Goes on by `dt` seconds, and writes every joint's local transform into `pose`, which may be an engine's own. A
+    /// `dt` that is negative or not finite counts as 0.
+    pub fn update(&mut self, dt: f64, pose: &mut (impl LocalPose<T> + ?Sized)) {
         let dt = if dt.is_finite() { dt.max(0.0) } else { 0.0 };
         let is_first = self.dt.replace(dt).is_none();
         let Self {
             graph, given, smoothed, springs, machines, mixers, stride, shown, scratch, ..
         } = self;
-        let plan = &*graph.0;
+        let compiled = &*graph.0;
         for ((spring, smoothed), &given) in springs.iter_mut().zip(&mut *smoothed).zip(&*given) {
             spring.iter_mut().filter(|_| is_first).for_each(|spring| spring.reset(given));
             // A parameter is held from frame to frame, and does not glide between them.
             spring.iter_mut().for_each(|spring| spring.jump_goal(given));
             *smoothed = spring.as_mut().map_or(given, |spring| spring.update(given, dt));
         }
-        for (machine, layer) in machines.iter_mut().zip(&plan.layers) {
+        for (machine, layer) in machines.iter_mut().zip(&compiled.layers) {
             let most = if is_first { layer.states.len() } else { 1 };
             (0..most).all(|_| machine.decide(layer, given));
             machine.weigh(layer, smoothed, dt);
         }
-        let walks = from_the_top(plan, machines, smoothed).flat_map(|(machine, layer, legs)| {
-            let share = legs + FAINT * (layer.weight_at(smoothed).abs().min(1.0) + FAINT);
-            machine.leaves().iter().map(move |leaf| Leaf { weight: leaf.weight * share, ..*leaf })
-        });
+        let walks =
+            from_the_top(compiled, machines, smoothed).flat_map(|(machine, layer, legs)| {
+                let share = legs + FAINT * (layer.weight_at(smoothed).abs().min(1.0) + FAINT);
+                machine
+                    .leaves()
+                    .iter()
+                    .map(move |leaf| Leaf { weight: leaf.weight * share, ..*leaf })
+            });
         // A walk sets out with its feet side by side.
-        *stride = stride.after(dt, plan, walks).unwrap_or_default();
+        *stride = stride.after(dt, compiled, walks).unwrap_or_default();
 
-        shown.copy_from(&plan.rest);
+        shown.copy_from(&compiled.rest);
         for ((machine, mixer), (layer, reference)) in
-            machines.iter_mut().zip(mixers).zip(plan.layers.iter().zip(&plan.references))
+            machines.iter_mut().zip(mixers).zip(compiled.layers.iter().zip(&compiled.references))
         {
-            machine.keep_time(plan, stride, dt);
+            machine.keep_time(compiled, stride, dt);
             let weight = layer.weight_at(smoothed);
             match reference {
                 _ if weight == 0.0 => machine.skip(),
                 Some(reference) => {
-                    let sample = machine.sample(plan, &reference.morphs, dt, scratch);
+                    let sample = machine.sample(compiled, &reference.morphs, dt, scratch);
                     shown.add_difference([reference, sample], weight, &layer.mask, mixer);
                 }
                 None => {
-                    let sample = machine.sample(plan, &shown.morphs, dt, scratch);
+                    let sample = machine.sample(compiled, &shown.morphs, dt, scratch);
                     shown.overlay(
                         sample,
                         weight,
                         &layer.mask,
-                        footing(plan, layer, smoothed),
+                        leg_share(compiled, layer, smoothed),
                         mixer,
                     );
                 }
             }
             mixer.finish(&mut shown.joints, dt);
         }
-        pose.iter_mut().zip(&shown.joints).for_each(|(local, shown)| *local = *shown);
+        for (joint, local) in shown.joints.iter().enumerate().take(pose.joint_count()) {
+            pose.set_translation(joint, local.translation);
+            pose.set_rotation(joint, local.rotation);
+            pose.set_scale(joint, local.scale);
+        }
         self.choose_leader();
     }
 
     fn choose_leader(&mut self) {
-        let (plan, mut best) = (&*self.graph.0, (0.0, None));
-        for (machine, _, share) in from_the_top(plan, &self.machines, &self.smoothed) {
+        let (compiled, mut best) = (&*self.graph.0, (0.0, None));
+        for (machine, _, share) in from_the_top(compiled, &self.machines, &self.smoothed) {
             for leaf in machine.leaves() {
                 let leads = self.leader.is_some_and(|leader| leader.clip == leaf.clip);
                 let claim = share
                     * leaf.weight
-                    * if leaf.walks(plan) { WALK_PRECEDENCE } else { 1.0 }
+                    * if leaf.walks(compiled) { WALK_PRECEDENCE } else { 1.0 }
                     * if leads { TAKE_OVER } else { 1.0 };
                 best = if claim > best.0 { (claim, Some(*leaf)) } else { best };
             }
@@ -204,13 +213,13 @@ impl<T: Real> Animator<T> {
     /// The clips that made this frame, with their weights and their events, from the lowest layer up. A layer
     /// that has no weight has none.
     pub fn playing(&self) -> impl Iterator<Item = Playing<'_, T>> {
-        let plan = &*self.graph.0;
+        let compiled = &*self.graph.0;
         let is_shown =
-            |(layer, _): &(usize, _)| plan.layers[*layer].weight_at(&self.smoothed) != 0.0;
+            |(layer, _): &(usize, _)| compiled.layers[*layer].weight_at(&self.smoothed) != 0.0;
         self.machines.iter().enumerate().filter(is_shown).flat_map(move |(layer, machine)| {
             let leaves = machine.leaves();
             (0..leaves.len()).rev().map(move |index| Playing {
-                clips: &plan.clips,
+                clips: &compiled.clips,
                 leaves,
                 index,
                 layer,
@@ -254,19 +263,19 @@ impl<T: Real> Animator<T> {
 }
 
 /// The share of the legs that a layer takes from those below it.
-fn footing<T: Real>(plan: &Plan<T>, layer: &Layer, parameters: &[f64]) -> f64 {
-    let hip = plan.hip.filter(|_| layer.reference.is_none());
+fn leg_share<T: Real>(compiled: &Compiled<T>, layer: &Layer, parameters: &[f64]) -> f64 {
+    let hip = compiled.hip.filter(|_| layer.reference.is_none());
     hip.map_or(0.0, |hip| layer.weight_at(parameters) * f64::from(layer.mask.weight(hip)))
 }
 
 /// Each layer, with the share of the legs that those above leave it.
 fn from_the_top<'a, T: Real>(
-    plan: &'a Plan<T>,
+    compiled: &'a Compiled<T>,
     machines: &'a [Machine<T>],
     parameters: &'a [f64],
 ) -> impl Iterator<Item = (&'a Machine<T>, &'a Layer, f64)> + Clone {
-    machines.iter().zip(&plan.layers).rev().scan(1.0, move |left, (machine, layer)| {
-        let share = *left * footing(plan, layer, parameters);
+    machines.iter().zip(&compiled.layers).rev().scan(1.0, move |left, (machine, layer)| {
+        let share = *left * leg_share(compiled, layer, parameters);
         *left -= share;
         Some((machine, layer, share))
     })

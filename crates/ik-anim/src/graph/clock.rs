@@ -2,7 +2,7 @@
 
 use ik::Real;
 
-use super::Plan;
+use super::Compiled;
 use crate::cadence;
 
 /// A clip of a state that is playing.
@@ -14,7 +14,7 @@ pub(super) struct Leaf {
     pub state: usize,
     /// Its share of its layer.
     pub weight: f64,
-    /// That of the clip in its tree, and that of its state.
+    /// The speed of the clip in its tree, and the speed of its state.
     pub own_speed: f64,
     pub state_speed: f64,
     pub is_looping: bool,
@@ -25,12 +25,12 @@ pub(super) struct Leaf {
 }
 
 impl Leaf {
-    fn cadence<'a, T: Real>(&self, plan: &'a Plan<T>) -> Option<&'a cadence::Cadence> {
-        plan.cadence(self.clip).filter(|_| self.is_looping)
+    fn cadence<'a, T: Real>(&self, compiled: &'a Compiled<T>) -> Option<&'a cadence::Cadence> {
+        compiled.cadence(self.clip).filter(|_| self.is_looping)
     }
 
-    pub fn walks<T: Real>(&self, plan: &Plan<T>) -> bool {
-        self.cadence(plan).is_some()
+    pub fn walks<T: Real>(&self, compiled: &Compiled<T>) -> bool {
+        self.cadence(compiled).is_some()
     }
 }
 
@@ -50,18 +50,19 @@ pub(super) struct Stride {
 }
 
 impl Stride {
-    /// At the pace of the walks among these leaves. `None` if there are none.
+    /// The stride after `dt`, at the pace of the walks among these leaves. Gives `None` if there are none.
     pub fn after<T: Real>(
         &self,
         dt: f64,
-        plan: &Plan<T>,
+        compiled: &Compiled<T>,
         leaves: impl Iterator<Item = Leaf> + Clone,
     ) -> Option<Self> {
-        let walks = || leaves.clone().filter(|leaf| leaf.walks(plan));
+        let walks = || leaves.clone().filter(|leaf| leaf.walks(compiled));
         let speed = mean(walks(), |leaf| leaf.state_speed)?;
         let step_seconds = |step: f64| {
-            let own =
-                |it: &Leaf| it.cadence(plan).map_or(0.0, |c| c.step_seconds(step) / it.own_speed);
+            let own = |it: &Leaf| {
+                it.cadence(compiled).map_or(0.0, |c| c.step_seconds(step) / it.own_speed)
+            };
             mean(walks(), own).unwrap_or(1.0)
         };
         let phase = cadence::advance(self.phases[1], speed * dt, step_seconds);
@@ -87,14 +88,14 @@ impl Progress {
     pub fn advance<T: Real>(
         &mut self,
         dt: f64,
-        plan: &Plan<T>,
+        compiled: &Compiled<T>,
         stride: &Stride,
         leaves: &mut [Leaf],
     ) {
         let Some(&Leaf { state_speed, is_looping, .. }) = leaves.first() else { return };
-        let duration = |leaf: &Leaf| plan.clips[leaf.clip].duration().widen();
+        let duration = |leaf: &Leaf| compiled.clips[leaf.clip].duration().widen();
         let others =
-            leaves.iter().copied().filter(|leaf| !leaf.walks(plan) && duration(leaf) > 0.0);
+            leaves.iter().copied().filter(|leaf| !leaf.walks(compiled) && duration(leaf) > 0.0);
         let rate =
             mean(others, |leaf| duration(leaf) / leaf.own_speed).map_or(0.0, |it| state_speed / it);
         // Just past the end, so that an event there is behind it.
@@ -107,7 +108,7 @@ impl Progress {
         self.laps = if is_looping { self.laps } else { self.laps.clamp(0.0, end) };
 
         for leaf in &mut *leaves {
-            (leaf.span, leaf.rate) = match leaf.cadence(plan) {
+            (leaf.span, leaf.rate) = match leaf.cadence(compiled) {
                 Some(cadence) => (
                     stride.phases.map(|phase| cadence.seconds(phase)),
                     stride.rate * cadence.step_seconds((2.0 * stride.phases[1]).floor()),

@@ -1,4 +1,4 @@
-//! The difference that an inertialized transition lets die away.
+//! Inertialization: the offset between the old motion and the new, which dies away (Bollo 2018).
 
 use ik::{Real, Transform, nalgebra::Vector3};
 use ik_smooth::{Delta, Easing, Smooth};
@@ -59,7 +59,7 @@ impl<T: Real> Inertia<T> {
         (self.elapsed, self.seconds, self.easing) = (0.0, seconds, easing);
     }
 
-    /// From the frame before last and the last as they were shown, and the new state then and now.
+    /// Measures the offset from four samples: the last two frames as they were shown, and the new state then and now.
     pub fn measure(&mut self, samples: [&Sample<T>; 4], dts: [f64; 2]) {
         self.joints.measure(samples.map(|it| &it.joints[..]), dts);
         self.morphs.measure(samples.map(|it| &it.morphs[..]), dts);

@@ -17,17 +17,17 @@ pub struct State {
 }
 
 impl State {
-    /// It loops, at a speed of 1.
+    /// A state that loops, at a speed of 1.
     pub fn new(name: &str, tree: Tree) -> Self {
         Self { name: name.into(), tree, speed: 1.0.into(), is_looping: true }
     }
 
-    /// It plays once, and holds its last pose.
+    /// Makes it play once, and hold its last pose.
     pub fn once(self) -> Self {
         Self { is_looping: false, ..self }
     }
 
-    /// A number or a parameter. Below 0, it plays backward.
+    /// Sets its speed, as a number or a parameter. Below 0, it plays backward.
     pub fn speed(self, speed: impl Into<Input>) -> Self {
         Self { speed: speed.into(), ..self }
     }
@@ -53,7 +53,7 @@ pub struct Layer {
 }
 
 impl Layer {
-    /// With no states yet. It replaces the pose of every joint.
+    /// A layer with no states yet, which replaces the pose of every joint.
     pub fn new(name: &str) -> Self {
         Self {
             name: name.into(),
@@ -83,7 +83,7 @@ impl Layer {
         Self { mask, ..self }
     }
 
-    /// A number or a parameter, from 0 to 1. An additive layer takes any.
+    /// Sets its weight, as a number or a parameter, from 0 to 1. An additive layer takes any weight.
     pub fn weight(self, weight: impl Into<Input>) -> Self {
         Self { weight: weight.into(), ..self }
     }
@@ -98,7 +98,7 @@ impl Layer {
         &self.name
     }
 
-    /// In the order that they were added.
+    /// Its states, in the order that they were added.
     pub fn states(&self) -> &[State] {
         &self.states
     }

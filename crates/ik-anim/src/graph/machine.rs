@@ -6,7 +6,7 @@ use ik::Real;
 use ik_smooth::Easing;
 
 use super::{
-    Fade, Layer, Plan, Transition,
+    Compiled, Fade, Layer, Transition,
     clock::{Leaf, Progress, Stride},
     inertia::Inertia,
     mixer::Mixer,
@@ -29,7 +29,7 @@ pub(super) struct Change {
 }
 
 impl Change {
-    /// By smoothstep, and open to interruption.
+    /// A change that eases by smoothstep, and can be interrupted.
     pub fn new(fade: Fade, seconds: f64) -> Self {
         Self { fade, seconds, easing: Easing::SmoothStep, is_interruptible: true }
     }
@@ -41,7 +41,7 @@ struct Visit {
     /// How many visits the machine had begun before it.
     serial: u64,
     state: usize,
-    /// It stands for the frozen pose.
+    /// Whether it stands for the frozen pose.
     is_frozen: bool,
     progress: Progress,
     elapsed: f64,
@@ -65,7 +65,8 @@ impl Visit {
 
 #[derive(Clone, Debug)]
 pub(super) struct Machine<T: Real> {
-    /// The first `visit_count`, from the oldest on. Likewise the leaves, from the newest visit's back.
+    /// The first `visit_count` are in use, from the oldest on. The leaves run the other way, from the newest visit's
+    /// back.
     visits: [Visit; MOST_VISITS],
     visit_count: usize,
     leaves: Vec<Leaf>,
@@ -116,7 +117,7 @@ impl<T: Real> Machine<T> {
         &self.visits[self.visit_count - 1]
     }
 
-    /// The one that it is in, or going to.
+    /// The state that it is in, or is going to.
     pub fn state(&self) -> usize {
         self.newest().state
     }
@@ -182,7 +183,7 @@ impl<T: Real> Machine<T> {
                 self.frozen_weight = weight;
                 continue;
             }
-            // Never quite 0, since a state's clock goes by the weights of its clips.
+            // The weight is never quite 0, since a state's clock goes by the weights of its clips.
             state.tree.weigh(parameters, weight.max(1e-12), &mut |clip, own_speed, weight| {
                 self.leaves[self.leaf_count] = Leaf {
                     clip,
@@ -199,9 +200,9 @@ impl<T: Real> Machine<T> {
         }
     }
 
-    pub fn keep_time(&mut self, plan: &Plan<T>, stride: &Stride, dt: f64) {
+    pub fn keep_time(&mut self, compiled: &Compiled<T>, stride: &Stride, dt: f64) {
         for leaves in self.leaves[..self.leaf_count].chunk_by_mut(|a, b| a.visit == b.visit) {
-            self.visits[leaves[0].visit].progress.advance(dt, plan, stride, leaves);
+            self.visits[leaves[0].visit].progress.advance(dt, compiled, stride, leaves);
         }
     }
 
@@ -215,7 +216,7 @@ impl<T: Real> Machine<T> {
     /// This frame's pose. The morphs that its clips leave alone are `morphs`.
     pub fn sample(
         &mut self,
-        plan: &Plan<T>,
+        compiled: &Compiled<T>,
         morphs: &[f32],
         dt: f64,
         [now, then, spare]: &mut [Sample<T>; 3],
@@ -223,7 +224,9 @@ impl<T: Real> Machine<T> {
         let Self { leaves, leaf_count, visits, mixer, frozen, frozen_weight, .. } = self;
         let mut mix = |end: usize, dt: f64, sum: &mut Sample<T>| {
             match &leaves[..*leaf_count] {
-                [only] if *frozen_weight == 0.0 => sum.take(plan, only, only.span[end], morphs),
+                [only] if *frozen_weight == 0.0 => {
+                    sum.sample_leaf(compiled, only, only.span[end], morphs)
+                }
                 leaves => {
                     sum.clear();
                     if *frozen_weight > 0.0 {
@@ -234,9 +237,10 @@ impl<T: Real> Machine<T> {
                             (visits[0].serial, usize::MAX),
                         );
                     }
-                    // From the oldest on, so that a newcomer cannot change the side that rotations are added on.
+                    // Add them from the oldest on, so that a new one cannot change the side that rotations are added
+                    // on.
                     for leaf in leaves.iter().rev() {
-                        spare.take(plan, leaf, leaf.span[end], morphs);
+                        spare.sample_leaf(compiled, leaf, leaf.span[end], morphs);
                         sum.accumulate(
                             spare,
                             leaf.weight,

@@ -50,7 +50,7 @@ pub(super) type Key = (u64, usize);
 struct Joint<T: Real> {
     /// If an arc has changed in this frame, what the rotation would be without that.
     unchanged: Option<Quaternion<T>>,
-    /// As a rotation's axis times its angle, when it began, and the seconds that it has left.
+    /// The offset as it began, as an axis times an angle, and the seconds that it has left.
     offset: Vector3<T>,
     seconds_left: f64,
 }

@@ -65,7 +65,7 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    /// With its value until it is first set.
+    /// A parameter that has this value until it is first set.
     pub fn new(name: &str, value: f64) -> Self {
         Self { name: name.into(), start: value, smooth_time: 0.0 }
     }
@@ -84,20 +84,20 @@ impl Parameter {
 
 /// Layers of state machines for one skeleton. It never changes, and a clone shares it.
 #[derive(Clone, Debug)]
-pub struct Graph<T: Real = f32>(Arc<Plan<T>>);
+pub struct Graph<T: Real = f32>(Arc<Compiled<T>>);
 
 #[derive(Debug)]
-struct Plan<T: Real> {
+struct Compiled<T: Real> {
     clips: Arc<[Clip<T>]>,
     parameters: Vec<Parameter>,
     layers: Vec<Layer>,
     rest: Sample<T>,
-    /// For each layer that is additive.
+    /// The reference pose of each layer that is additive.
     references: Vec<Option<Sample<T>>>,
     roots: Vec<usize>,
     /// A joint of a leg: a layer moves the feet as much as it moves this.
     hip: Option<usize>,
-    /// For each clip that is played, if the graph has feet.
+    /// The gait of each clip that is played, if the graph has feet.
     gaits: Vec<Option<(Gait, Option<Cadence>)>>,
 }
 
@@ -142,37 +142,37 @@ impl<T: Real> Graph<T> {
         clips: &[Clip<U>],
         joints_above: &[Option<usize>],
     ) -> Graph<U> {
-        let plan = &*self.0;
+        let compiled = &*self.0;
         assert_eq!(
             clips.len(),
-            plan.clips.len(),
+            compiled.clips.len(),
             "each of the graph's clips needs one for the props"
         );
-        let mut layers = plan.layers.clone();
+        let mut layers = compiled.layers.clone();
         for layer in &mut layers {
             // The hip's weight comes last, since it decides how much a layer has to say about the stride.
             let weights = joints_above
                 .iter()
-                .chain([&plan.hip])
+                .chain([&compiled.hip])
                 .map(|it| layer.mask.weight(it.unwrap_or(usize::MAX)));
             layer.mask = weights
                 .enumerate()
                 .fold(Mask::none(), |mask, (node, it)| mask.with_joint(node, it));
         }
-        let rest = Sample::new(rest.into(), Vec::new(), plan.rest.contacts.len());
-        Graph(Arc::new(Plan {
+        let rest = Sample::new(rest.into(), Vec::new(), compiled.rest.contacts.len());
+        Graph(Arc::new(Compiled {
             references: layers.iter().map(|layer| reference(layer, clips, &rest)).collect(),
             clips: clips.into(),
-            parameters: plan.parameters.clone(),
+            parameters: compiled.parameters.clone(),
             roots: Vec::new(),
-            hip: plan.hip.map(|_| joints_above.len()),
-            gaits: plan.gaits.clone(),
+            hip: compiled.hip.map(|_| joints_above.len()),
+            gaits: compiled.gaits.clone(),
             layers,
             rest,
         }))
     }
 
-    /// In the order that they were added.
+    /// Its parameters, in the order that they were added.
     pub fn parameters(&self) -> &[Parameter] {
         &self.0.parameters
     }
@@ -182,7 +182,7 @@ impl<T: Real> Graph<T> {
         self.0.parameters.iter().position(|parameter| parameter.name == name)
     }
 
-    /// From the bottom up.
+    /// Its layers, from the bottom up.
     pub fn layers(&self) -> &[Layer] {
         &self.0.layers
     }
@@ -192,7 +192,7 @@ impl<T: Real> Graph<T> {
         self.0.layers.iter().position(|layer| layer.name() == name)
     }
 
-    /// Those that it was built on.
+    /// The clips that it was built on.
     pub fn clips(&self) -> &[Clip<T>] {
         &self.0.clips
     }
@@ -203,7 +203,7 @@ impl<T: Real> Graph<T> {
     }
 }
 
-impl<T: Real> Plan<T> {
+impl<T: Real> Compiled<T> {
     fn gait(&self, clip: usize) -> Option<&Gait> {
         Some(&self.gaits.get(clip)?.as_ref()?.0)
     }
@@ -270,7 +270,7 @@ impl<'a, T: Real> GraphBuilder<'a, T> {
         let legs = body.map_or(&[][..], Body::legs);
         let rest = Sample::new(skeleton.rest_pose().to_vec(), morphs, legs.len());
         let joints = skeleton.joints();
-        Ok(Graph(Arc::new(Plan {
+        Ok(Graph(Arc::new(Compiled {
             references: layers.iter().map(|layer| reference(layer, &clips, &rest)).collect(),
             roots: (0..joints.len()).filter(|&joint| joints[joint].parent().is_none()).collect(),
             hip: legs.first().map(|leg| leg.root()),

@@ -9,7 +9,7 @@ use crate::{Clip, Event};
 #[derive(Clone, Copy, Debug)]
 pub struct Playing<'a, T: Real = f32> {
     pub(super) clips: &'a [Clip<T>],
-    /// All of its layer's, and which of them it is.
+    /// All the leaves of its layer, and which of them it is.
     pub(super) leaves: &'a [Leaf],
     pub(super) index: usize,
     pub(super) layer: usize,

@@ -3,7 +3,7 @@
 use ik::{Real, Transform, nalgebra::Vector3};
 
 use super::{
-    Plan,
+    Compiled,
     clock::Leaf,
     mixer::{Key, Mixer},
 };
@@ -15,7 +15,7 @@ pub(super) struct Sample<T: Real> {
     pub morphs: Vec<f32>,
     /// For each leg, 1 while its foot is down.
     pub contacts: Vec<f32>,
-    /// In model space.
+    /// How fast the body travels, in model space.
     pub velocity: Vector3<f64>,
 }
 
@@ -24,7 +24,7 @@ fn mix(numbers: &mut [f32], others: &[f32], how: impl Fn(f32, f32) -> f32) {
 }
 
 impl<T: Real> Sample<T> {
-    /// Standing still.
+    /// A sample that stands still.
     pub fn new(joints: Vec<Transform<T>>, morphs: Vec<f32>, legs: usize) -> Self {
         Self { joints, morphs, contacts: vec![1.0; legs], velocity: Vector3::zeros() }
     }
@@ -37,24 +37,24 @@ impl<T: Real> Sample<T> {
     }
 
     /// A leaf's clip when its clock reads `clock`. The morphs that it leaves alone are `morphs`.
-    pub fn take(&mut self, plan: &Plan<T>, leaf: &Leaf, clock: f64, morphs: &[f32]) {
-        let clip = &plan.clips[leaf.clip];
+    pub fn sample_leaf(&mut self, compiled: &Compiled<T>, leaf: &Leaf, clock: f64, morphs: &[f32]) {
+        let clip = &compiled.clips[leaf.clip];
         let time = clip.time(clock, leaf.is_looping);
-        self.joints.copy_from_slice(&plan.rest.joints);
+        self.joints.copy_from_slice(&compiled.rest.joints);
         self.morphs.copy_from_slice(morphs);
         clip.sample(time, &mut self.joints);
         clip.sample_morphs(time, &mut self.morphs);
 
-        let Some(gait) = plan.gait(leaf.clip) else { return };
+        let Some(gait) = compiled.gait(leaf.clip) else { return };
         for (leg, contact) in self.contacts.iter_mut().enumerate() {
             *contact = gait.is_down(leg, time.widen()).into();
         }
         let is_moving = leaf.is_looping || (0.0..clip.duration().widen()).contains(&clock);
         self.velocity = gait.velocity() * if is_moving { leaf.rate } else { 0.0 };
         if gait.has_root_motion() {
-            // Only the steady part, so the hips keep their sway.
+            // Only the steady part of the travel is taken out, so the hips keep their sway.
             let travel = gait.velocity().map(T::of) * time;
-            plan.roots.iter().for_each(|&root| self.joints[root].translation -= travel);
+            compiled.roots.iter().for_each(|&root| self.joints[root].translation -= travel);
         }
     }
 
@@ -78,20 +78,20 @@ impl<T: Real> Sample<T> {
         blend::average(&mut self.joints, T::one());
     }
 
-    /// `footing` is the share of the legs that the layer takes.
+    /// `leg_share` is the share of the legs that the layer takes.
     pub fn overlay(
         &mut self,
         layer: &Self,
         weight: f64,
         mask: &Mask,
-        footing: f64,
+        leg_share: f64,
         mixer: &mut Mixer<T>,
     ) {
         let toward = |share: f64| move |from: f32, to: f32| from + (to - from) * share as f32;
         mixer.overlay(&mut self.joints, &layer.joints, T::of(weight), mask);
         mix(&mut self.morphs, &layer.morphs, toward(weight));
-        mix(&mut self.contacts, &layer.contacts, toward(footing));
-        self.velocity = self.velocity.lerp(&layer.velocity, footing);
+        mix(&mut self.contacts, &layer.contacts, toward(leg_share));
+        self.velocity = self.velocity.lerp(&layer.velocity, leg_share);
     }
 
     pub fn add_difference(

@@ -73,7 +73,7 @@ impl Transition {
         Self { from: Some(Named::new(from)), ..Self::from_any(to, seconds) }
     }
 
-    /// The same from every other state.
+    /// As [`new`](Self::new), from every other state.
     pub fn from_any(to: &str, seconds: f64) -> Self {
         Self {
             from: None,
@@ -89,12 +89,12 @@ impl Transition {
         self
     }
 
-    /// The default is smoothstep, with which no joint's velocity jumps.
+    /// Sets how the weight passes. The default is smoothstep, with which no joint's velocity jumps.
     pub fn easing(self, easing: Easing) -> Self {
         Self { change: Change { easing, ..self.change }, ..self }
     }
 
-    /// The default is [`Fade::Smooth`].
+    /// Sets the kind of fade. The default is [`Fade::Smooth`].
     pub fn fade(self, fade: Fade) -> Self {
         Self { change: Change { fade, ..self.change }, ..self }
     }

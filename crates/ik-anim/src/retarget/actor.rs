@@ -42,10 +42,10 @@ impl<'a, T: Real> Actor<'a, T> {
 
     fn sampled_poses(&self) -> impl Iterator<Item = Pose<f64>> {
         let each = (SAMPLED_POSES / self.clips.len().max(1)).max(1);
-        let moments = (self.clips.iter().take(SAMPLED_POSES)).flat_map(move |clip| {
+        let leg_frames = (self.clips.iter().take(SAMPLED_POSES)).flat_map(move |clip| {
             (0..each).map(move |part| (clip, (part as f64 + 0.5) / each as f64))
         });
-        moments.map(|(clip, share)| {
+        leg_frames.map(|(clip, share)| {
             let mut pose = self.skeleton.rest_pose();
             clip.sample(clip.duration() * T::of(share), &mut pose);
             pose.iter().map(|local| local.cast()).collect()
@@ -53,12 +53,12 @@ impl<'a, T: Real> Actor<'a, T> {
     }
 }
 
-/// An actor, measured.
+/// An actor's proportions and frames, as they were measured.
 #[derive(Clone, Debug)]
-pub(super) struct Build {
+pub(super) struct Proportions {
     pub skeleton: Skeleton<f64>,
     pub body: Body<f64>,
-    /// From left, up and forward to model space.
+    /// The rotation from left, up and forward to model space.
     pub axes: Rotation,
     /// For each joint: its rotation in model space times this is its frame.
     pub frames: Vec<Rotation>,
@@ -97,14 +97,14 @@ fn across(limbs: &[Limb], model: &[Model]) -> Vector {
     limbs.iter().map(|limb| (model[limb.root()].position().coords - middle) * sign(limb)).sum()
 }
 
-/// Of the limbs' roots.
+/// The middle of the limbs' roots.
 pub(super) fn middle(limbs: &[Limb], model: &[Model]) -> Vector {
     let roots = limbs.iter().map(|limb| model[limb.root()].position().coords);
     roots.sum::<Vector>() / limbs.len() as f64
 }
 
 /// The nearest joint that all of these are at or below.
-pub(super) fn meeting(skeleton: &Skeleton<f64>, joints: &[usize]) -> Option<usize> {
+pub(super) fn common_ancestor(skeleton: &Skeleton<f64>, joints: &[usize]) -> Option<usize> {
     let mut visits = vec![0; skeleton.joints().len()];
     joints.iter().flat_map(|&joint| skeleton.lineage(joint)).for_each(|it| visits[it] += 1);
     skeleton.lineage(*joints.first()?).find(|&joint| visits[joint] == joints.len())
@@ -115,14 +115,14 @@ fn bones(limb: &Limb, model: &[Model]) -> [Vector; 2] {
     [mid - root, end - mid]
 }
 
-/// A skeleton says little of flesh, but a waist tends to be twice as wide as the hip joints are apart.
+/// A skeleton says little of girth, but a waist tends to be twice as wide as the hip joints are apart.
 fn stoutness(body: &Body<f64>, model: &[Model]) -> f64 {
     let [hips, shoulders] = [body.legs(), body.arms()].map(|limbs| across(limbs, model).norm());
     let arm: f64 = bones(&body.arms()[0], model).iter().map(Vector::norm).sum();
     (hips - 0.5 * shoulders).atan2(0.6 * arm)
 }
 
-impl Build {
+impl Proportions {
     pub fn new<T: Real>(actor: &Actor<T>) -> Result<Self, Error> {
         let (skeleton, body) = (crate::widened(actor.skeleton), actor.body.cast::<f64>());
         let count = skeleton.joints().len();
@@ -137,23 +137,23 @@ impl Build {
         let hanging = if body.arms().is_empty() { body.legs() } else { body.arms() };
         let fronts = hanging.chunk_by(|a, b| a.side() == b.side()).map(|side| side[0].root());
         let reach = standing.iter().map(|it| (it.position() - standing[0].position()).norm());
-        let mut build = Self {
+        let mut proportions = Self {
             axes: frame(body.up().cross(&body.forward()), *body.up()).unwrap_or_default(),
             frames: Vec::new(),
             legs: Vec::new(),
             size: reach.fold(0.0, f64::max),
             ankle_height: 0.0,
-            chest: meeting(&skeleton, &fronts.collect::<Vec<_>>()),
+            chest: common_ancestor(&skeleton, &fronts.collect::<Vec<_>>()),
             stoutness: body.is_humanoid().then(|| stoutness(&body, &standing)),
             skeleton,
             body,
         };
-        build.measure(&standing, &samples);
-        Ok(build)
+        proportions.measure(&standing, &samples);
+        Ok(proportions)
     }
 
     fn measure(&mut self, standing: &[Model], samples: &[Vec<Model>]) {
-        // In model space, as it stands. A joint that has none of its own shares its parent's.
+        // These are in model space, as it stands. A joint that has no frame of its own shares its parent's.
         let mut frames = vec![None; standing.len()];
         if self.body.is_humanoid() && *self.body.pose() != self.skeleton.rest_pose() {
             self.frame_trunk(standing, samples, &mut frames);

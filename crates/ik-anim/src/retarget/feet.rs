@@ -8,9 +8,9 @@ use ik::{
 
 use super::{
     Model, Rotation, Vector,
-    actor::Build,
-    puppet::{Puppet, unmirrored},
-    stances::{self, Moment, heel_rise},
+    actor::Proportions,
+    stances::{self, LegFrame, heel_rise},
+    transfer::{Transfer, unmirrored},
 };
 use crate::Error;
 use ik_smooth::Easing;
@@ -18,7 +18,7 @@ use ik_smooth::Easing;
 /// The share of its length that a leg is straightened to, unless the source's is straighter.
 const COMFORTABLE: f64 = 0.985;
 const STRAIGHTEST: f64 = 0.999;
-/// In legs.
+/// The body sinks by at most this share of a leg, to keep its planted feet in reach.
 const MOST_CROUCH: f64 = 0.2;
 const CROUCH_SECONDS: f64 = 0.08;
 /// A foot whose ankle is between these heights is less and less thought of as rolling on its toe.
@@ -28,9 +28,9 @@ const TOES: f64 = 0.8;
 /// A clip whose legs end within this many legs of how they began is a loop.
 const LOOP_GAP: f64 = 0.02;
 
-pub(super) struct Footwork {
+pub(super) struct FootPlan {
     /// For each leg, in each frame.
-    legs: Vec<Vec<Moment>>,
+    legs: Vec<Vec<LegFrame>>,
     /// How far the body sinks in each frame, so that its planted feet are in reach.
     crouches: Vec<f64>,
     /// How fast the ground slides by, in a frame.
@@ -38,25 +38,25 @@ pub(super) struct Footwork {
     solvers: Vec<TwoBone<f64>>,
 }
 
-impl Footwork {
+impl FootPlan {
     /// `sample` writes the source's pose at so many seconds. The frames are `fps` to a second.
     pub fn plan(
-        puppet: &mut Puppet,
+        transfer: &mut Transfer,
         (frames, fps): (usize, f64),
         mut sample: impl FnMut(f64, &mut Pose<f64>),
     ) -> Result<Self, Error> {
-        let planter = Planter::new(&puppet.source.skeleton, &puppet.source.body)?;
+        let planter = Planter::new(&transfer.source.skeleton, &transfer.source.body)?;
         let gait = Gait::new(&planter, (frames - 1) as f64 / fps, &mut sample)?;
-        let (from_source, scale) = (puppet.source.axes.inverse(), puppet.scale);
+        let (from_source, scale) = (transfer.source.axes.inverse(), transfer.scale);
         let slide = if gait.has_root_motion() { Vector::zeros() } else { gait.velocity() };
         let slide = from_source * slide * scale / fps;
 
-        let mut legs = vec![Vec::with_capacity(frames); puppet.target.legs.len()];
+        let mut legs = vec![Vec::with_capacity(frames); transfer.target.legs.len()];
         for frame in 0..frames {
             let seconds = frame as f64 / fps;
-            sample(seconds, &mut puppet.given);
-            puppet.follow();
-            let Puppet { source, target, source_model, model, .. } = &*puppet;
+            sample(seconds, &mut transfer.given);
+            transfer.follow();
+            let Transfer { source, target, source_model, model, .. } = &*transfer;
             let (upright, slid) = (target.axes.inverse(), slide * frame as f64);
             let at =
                 |joint: usize| from_source * source_model[joint].position().coords * scale + slid;
@@ -72,7 +72,7 @@ impl Footwork {
                 let aloft =
                     Easing::SmoothStep.apply((height - ROLLING[0]) / (ROLLING[1] - ROLLING[0]));
                 let length = target.legs[index].length;
-                legs[index].push(Moment {
+                legs[index].push(LegFrame {
                     hip,
                     reach: (ankle - hip).norm().clamp(COMFORTABLE * length, STRAIGHTEST * length),
                     foot: Isometry3::from_parts(
@@ -86,7 +86,7 @@ impl Footwork {
             }
         }
 
-        let (target, steps) = (&puppet.target, frames - 1);
+        let (target, steps) = (&transfer.target, frames - 1);
         let lap = legs[0][steps].hip - legs[0][0].hip;
         let is_loop = steps > 0
             && legs.iter().all(|leg| {
@@ -96,15 +96,15 @@ impl Footwork {
         // A loop is planned as the middle one of three, so that its ends still meet.
         let lead = if is_loop { steps } else { 0 };
         let mut crouches = vec![0.0; frames + 2 * lead];
-        for (moments, leg) in legs.iter_mut().zip(&target.legs) {
-            let before = moments[..lead].iter().map(|it| shifted(it, -lap));
-            let after = moments[frames - lead..].iter().map(|it| shifted(it, lap));
-            let mut all: Vec<_> = before.chain(moments.iter().copied()).chain(after).collect();
+        for (leg_frames, leg) in legs.iter_mut().zip(&target.legs) {
+            let before = leg_frames[..lead].iter().map(|it| shifted(it, -lap));
+            let after = leg_frames[frames - lead..].iter().map(|it| shifted(it, lap));
+            let mut all: Vec<_> = before.chain(leg_frames.iter().copied()).chain(after).collect();
             stances::hold(&mut all, leg, fps);
-            for (crouch, moment) in crouches.iter_mut().zip(&all) {
-                *crouch = needed_crouch(moment, leg.length).max(*crouch);
+            for (crouch, leg_frame) in crouches.iter_mut().zip(&all) {
+                *crouch = needed_crouch(leg_frame, leg.length).max(*crouch);
             }
-            *moments = all[lead..lead + frames].to_vec();
+            *leg_frames = all[lead..lead + frames].to_vec();
         }
         let crouches = smoothed(&crouches, (CROUCH_SECONDS * fps).ceil() as usize);
         Ok(Self {
@@ -115,12 +115,12 @@ impl Footwork {
         })
     }
 
-    /// Corrects the pose that the puppet has just taken.
-    pub fn plant(&mut self, frame: usize, puppet: &mut Puppet) {
-        puppet.carry(*puppet.target.body.up() * -self.crouches[frame]);
-        let Puppet { target, pose, model, .. } = puppet;
+    /// Corrects the pose that the target has just been given.
+    pub fn plant(&mut self, frame: usize, transfer: &mut Transfer) {
+        transfer.carry(*transfer.target.body.up() * -self.crouches[frame]);
+        let Transfer { target, pose, model, .. } = transfer;
         for (index, (limb, leg)) in target.body.legs().iter().zip(&target.legs).enumerate() {
-            let Moment { foot, reach, .. } = self.legs[index][frame];
+            let LegFrame { foot, reach, .. } = self.legs[index][frame];
             let [hip, knee, ankle] =
                 [limb.root(), limb.mid(), limb.end()].map(|it| model[it].position());
             let (line, thigh) = (
@@ -138,36 +138,41 @@ impl Footwork {
                 .rotation(target.axes * foot.rotation * target.frames[limb.end()].inverse());
             self.solvers[index].solve(pose, goal.pole_direction(pole));
         }
-        puppet.place();
+        transfer.place();
         (0..self.legs.len())
-            .for_each(|leg| lift_toes(puppet, leg, self.legs[leg][frame].toe_clearance));
+            .for_each(|leg| lift_toes(transfer, leg, self.legs[leg][frame].toe_clearance));
     }
 }
 
 /// Bends toes that would point into the ground.
-fn lift_toes(puppet: &mut Puppet, leg: usize, clearance: f64) {
-    let target = &puppet.target;
+fn lift_toes(transfer: &mut Transfer, leg: usize, clearance: f64) {
+    let target = &transfer.target;
     let Some(toe) = target.body.legs()[leg].toe() else { return };
-    let frame = puppet.model[toe].rotation() * target.frames[toe];
+    let frame = transfer.model[toe].rotation() * target.frames[toe];
     let [left, up, forward] = [Vector::x(), Vector::y(), Vector::z()].map(|axis| frame * axis);
     let pitch = (-forward.dot(&target.body.up())).atan2(up.dot(&target.body.up()));
     let room = clearance.max(0.0) / (TOES * target.legs[leg].toe.norm());
     // Past the vertical, a foot kneels or lies on its instep.
     let stands = 1.0 - Easing::SmoothStep.apply((pitch - 1.7) / 0.5);
     let excess = (pitch - 2.0 * room).max(0.0) * stands;
-    puppet.set_frame(toe, Rotation::new(left * -excess.min(1.0)) * frame);
+    transfer.set_frame(toe, Rotation::new(left * -excess.min(1.0)) * frame);
 }
 
-fn shifted(moment: &Moment, by: Vector) -> Moment {
-    let mut foot = moment.foot;
+fn shifted(leg_frame: &LegFrame, by: Vector) -> LegFrame {
+    let mut foot = leg_frame.foot;
     foot.translation.vector += by;
-    Moment { hip: moment.hip + by, foot, source: moment.source.map(|it| it + by), ..*moment }
+    LegFrame {
+        hip: leg_frame.hip + by,
+        foot,
+        source: leg_frame.source.map(|it| it + by),
+        ..*leg_frame
+    }
 }
 
-fn needed_crouch(moment: &Moment, length: f64) -> f64 {
-    let way = moment.hip - moment.foot.translation.vector;
-    let crouch = way.y - (moment.reach.powi(2) - way.xz().norm_squared()).max(0.0).sqrt();
-    if moment.is_down { crouch.min(MOST_CROUCH * length) } else { 0.0 }
+fn needed_crouch(leg_frame: &LegFrame, length: f64) -> f64 {
+    let way = leg_frame.hip - leg_frame.foot.translation.vector;
+    let crouch = way.y - (leg_frame.reach.powi(2) - way.xz().norm_squared()).max(0.0).sqrt();
+    if leg_frame.is_down { crouch.min(MOST_CROUCH * length) } else { 0.0 }
 }
 
 /// A smooth curve that is nowhere below these: their largest nearby, blurred twice.
@@ -182,8 +187,8 @@ fn smoothed(numbers: &[f64], radius: usize) -> Vec<f64> {
     filtered(&filtered(&largest, radius, mean), radius, mean)
 }
 
-/// For legs whose knees are hinges that do not bend backward, and that have no other limits.
-fn solvers(target: &Build) -> Result<Vec<TwoBone<f64>>, Error> {
+/// The solvers of the legs, with knees that are hinges and do not bend backward, and no other limits.
+fn solvers(target: &Proportions) -> Result<Vec<TwoBone<f64>>, Error> {
     let (skeleton, mut model) = (&target.skeleton, Vec::<Model>::new());
     skeleton.model_pose(target.body.pose(), &mut model);
     let plain = skeleton.joints().iter().zip(target.body.pose().iter());

@@ -2,7 +2,7 @@
 
 use ik::Limb;
 
-use super::{actor::Build, names};
+use super::{actor::Proportions, names};
 use crate::{Error, error::require};
 
 /// A joint takes the frame that is `share` of the way from one of the source's joints to another.
@@ -20,10 +20,10 @@ impl Drive {
     }
 }
 
-/// For each of the target's joints. `carrier` is the one that takes the body from place to place.
+/// Finds the drive of each of the target's joints. `carrier` is the one that takes the body from place to place.
 pub(super) fn map(
-    source: &Build,
-    target: &Build,
+    source: &Proportions,
+    target: &Proportions,
     carrier: Option<usize>,
 ) -> Result<Vec<Option<Drive>>, Error> {
     let (from, to) = (&source.body, &target.body);
@@ -33,9 +33,9 @@ pub(super) fn map(
         from.legs().len(),
         to.legs().len()
     );
-    let namesakes = names::namesakes(&source.skeleton, &target.skeleton);
+    let same_names = names::same_names(&source.skeleton, &target.skeleton);
     let by_name = |joint| Drive { slides: true, ..Drive::of(joint) };
-    let mut drives: Vec<_> = namesakes.into_iter().map(|joint| joint.map(by_name)).collect();
+    let mut drives: Vec<_> = same_names.into_iter().map(|joint| joint.map(by_name)).collect();
     let Some(carrier) = carrier else { return Ok(drives) };
 
     // One name can mean different parts of two bodies, so names decide nothing on the way to a limb's end.
@@ -70,14 +70,14 @@ pub(super) fn map(
     Ok(drives)
 }
 
-fn whole_trunk(build: &Build) -> Vec<usize> {
-    build.body.spine().iter().copied().chain(build.body.head()).collect()
+fn whole_trunk(proportions: &Proportions) -> Vec<usize> {
+    proportions.body.spine().iter().copied().chain(proportions.body.head()).collect()
 }
 
 /// The joints up to the chest, and those from there to the head, if the chest is on the way.
-fn trunk(build: &Build) -> Option<[Vec<usize>; 2]> {
-    let mut back = whole_trunk(build);
-    let neck = back.split_off(back.iter().position(|&joint| Some(joint) == build.chest)? + 1);
+fn trunk(proportions: &Proportions) -> Option<[Vec<usize>; 2]> {
+    let mut back = whole_trunk(proportions);
+    let neck = back.split_off(back.iter().position(|&joint| Some(joint) == proportions.chest)? + 1);
     Some([back, neck])
 }
 
@@ -92,7 +92,11 @@ fn spread(drives: &mut [Option<Drive>], base: usize, chain: &[usize], own: &[usi
     }
 }
 
-fn limb(drives: &mut [Option<Drive>], [source, target]: [&Build; 2], [limb, own]: [&Limb; 2]) {
+fn limb(
+    drives: &mut [Option<Drive>],
+    [source, target]: [&Proportions; 2],
+    [limb, own]: [&Limb; 2],
+) {
     // A bone turns with the last joint above its far end, which may be a twist bone or a robot's third hinge.
     let above = |joint: usize| source.skeleton.joints()[joint].parent().unwrap_or(joint);
     let pairs =
@@ -104,9 +108,10 @@ fn limb(drives: &mut [Option<Drive>], [source, target]: [&Build; 2], [limb, own]
 }
 
 /// A clavicle or the like: a joint between the trunk and a limb.
-fn girdle(build: &Build, limb: &Limb) -> Option<usize> {
-    let parent = build.skeleton.joints()[limb.root()].parent()?;
-    let others = build.body.legs().iter().chain(build.body.arms()).filter(|it| *it != limb);
-    let mut ends = others.map(Limb::root).chain(build.body.head());
-    (!ends.any(|end| build.skeleton.lineage(end).any(|it| it == parent))).then_some(parent)
+fn girdle(proportions: &Proportions, limb: &Limb) -> Option<usize> {
+    let parent = proportions.skeleton.joints()[limb.root()].parent()?;
+    let others =
+        proportions.body.legs().iter().chain(proportions.body.arms()).filter(|it| *it != limb);
+    let mut ends = others.map(Limb::root).chain(proportions.body.head());
+    (!ends.any(|end| proportions.skeleton.lineage(end).any(|it| it == parent))).then_some(parent)
 }

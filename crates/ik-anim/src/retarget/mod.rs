@@ -4,20 +4,20 @@ mod actor;
 mod feet;
 mod map;
 mod names;
-mod puppet;
 mod stances;
+mod transfer;
 
 use std::ops::{Bound, RangeBounds};
 
 pub use actor::Actor;
-use actor::Build;
-use feet::Footwork;
+use actor::Proportions;
+use feet::FootPlan;
 use ik::{
     ModelTransform, Pose, Real, Transform,
     nalgebra::{UnitQuaternion, Vector3},
 };
 use map::Drive;
-use puppet::Puppet;
+use transfer::Transfer;
 
 use crate::{Baker, Clip, Error, Event, error::require};
 
@@ -46,7 +46,7 @@ const MOST_KEYS: usize = 20_000_000;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Retargeter {
-    puppet: Puppet,
+    transfer: Transfer,
     /// For each of the target's morphs, the source's.
     morphs: Vec<Option<usize>>,
     plants_feet: bool,
@@ -59,8 +59,8 @@ impl Retargeter {
     /// If a body is not of its skeleton, or the two have different numbers of legs.
     pub fn new<S: Real, T: Real>(source: Actor<S>, target: Actor<T>) -> Result<Self, Error> {
         let morphs = names::morphs(source.morphs, target.morphs);
-        let puppet = Puppet::new(Build::new(&source)?, Build::new(&target)?)?;
-        Ok(Self { puppet, morphs, plants_feet: true })
+        let transfer = Transfer::new(Proportions::new(&source)?, Proportions::new(&target)?)?;
+        Ok(Self { transfer, morphs, plants_feet: true })
     }
 
     /// Makes one of the target's joints follow this one of the source's or, with `None`, move with its parent.
@@ -69,17 +69,18 @@ impl Retargeter {
     /// If either skeleton lacks its joint.
     pub fn set_source(&mut self, joint: usize, source: Option<usize>) {
         assert!(
-            source.is_none_or(|it| it < self.puppet.given.len()),
+            source.is_none_or(|it| it < self.transfer.given.len()),
             "the source has no such joint"
         );
-        let is_carried = self.puppet.carrier.is_some();
-        self.puppet.loose_feet.retain(|&[foot, _]| foot != joint);
-        self.puppet.drives[joint] = source.map(|it| Drive { slides: !is_carried, ..Drive::of(it) });
+        let is_carried = self.transfer.carrier.is_some();
+        self.transfer.loose_feet.retain(|&[foot, _]| foot != joint);
+        self.transfer.drives[joint] =
+            source.map(|it| Drive { slides: !is_carried, ..Drive::of(it) });
     }
 
     /// The source's joints that one of the target's follows: none, one, or two that it lies between.
     pub fn sources(&self, joint: usize) -> impl Iterator<Item = usize> + use<> {
-        let drive = self.puppet.drives.get(joint).copied().flatten();
+        let drive = self.transfer.drives.get(joint).copied().flatten();
         drive
             .into_iter()
             .flat_map(|it| it.from.into_iter().take(if it.share > 0.0 { 2 } else { 1 }))
@@ -92,18 +93,19 @@ impl Retargeter {
 
     /// The target's units of travel to one of the source's.
     pub fn scale(&self) -> f64 {
-        self.puppet.scale
+        self.transfer.scale
     }
 
     /// How much farther out from the body the target's arms hang than the source's, in radians.
     pub fn arm_spread(&self) -> f64 {
-        self.puppet.arm_spread
+        self.transfer.arm_spread
     }
 
     /// Sets that, for arms that sink into a wide body. By default it is judged from the hips' width beside the
     /// shoulders'. One that is not finite is ignored.
     pub fn set_arm_spread(&mut self, radians: f64) {
-        self.puppet.arm_spread = if radians.is_finite() { radians } else { self.puppet.arm_spread };
+        self.transfer.arm_spread =
+            if radians.is_finite() { radians } else { self.transfer.arm_spread };
     }
 
     /// Whether [`clip`](Self::clip) keeps planted feet planted, as it does by default.
@@ -114,10 +116,13 @@ impl Retargeter {
     /// Retargets one local pose, with no allocation. One frame does not show which feet are planted, so
     /// they may slide: follow it with a [`Planter`](ik::feet::Planter).
     pub fn pose<T: Real>(&mut self, source: &[Transform<T>], target: &mut [Transform<T>]) {
-        self.puppet.given.iter_mut().zip(source).for_each(|(given, local)| *given = local.cast());
-        self.puppet.follow();
-        self.puppet.bring_loose_feet();
-        target.iter_mut().zip(self.puppet.pose.iter()).for_each(|(local, own)| *local = own.cast());
+        self.transfer.given.iter_mut().zip(source).for_each(|(given, local)| *given = local.cast());
+        self.transfer.follow();
+        self.transfer.bring_loose_feet();
+        target
+            .iter_mut()
+            .zip(self.transfer.pose.iter())
+            .for_each(|(local, own)| *local = own.cast());
     }
 
     /// Retargets some `seconds` of a clip, or with `..` all of it, with its morphs and its events. The result
@@ -132,9 +137,9 @@ impl Retargeter {
         clip: &Clip<T>,
         seconds: impl RangeBounds<f64>,
     ) -> Result<Clip<T>, Error> {
-        let Self { puppet, morphs, plants_feet } = self;
+        let Self { transfer, morphs, plants_feet } = self;
         let is_paired =
-            puppet.drives.iter().any(Option::is_some) || morphs.iter().any(Option::is_some);
+            transfer.drives.iter().any(Option::is_some) || morphs.iter().any(Option::is_some);
         require!(is_paired, "no legs were found, and the two have no joint's name in common");
         let duration = clip.duration().widen();
         let [start, end] =
@@ -152,20 +157,20 @@ impl Retargeter {
         let own_fps = (clip.frame_count() - 1) as f64 / duration;
         let steps = (length * own_fps * (LEAST_FPS / own_fps).ceil()).round() as usize;
         let fps = if steps > 0 { steps as f64 / length } else { LEAST_FPS };
-        let keys = puppet.drives.iter().flatten().count() + morphs.iter().flatten().count() + 1;
+        let keys = transfer.drives.iter().flatten().count() + morphs.iter().flatten().count() + 1;
         require!(keys * steps <= MOST_KEYS, "the limit for retargeting is {MOST_KEYS} keys");
 
         let rest: Vec<Transform<T>> =
-            puppet.source.skeleton.rest_pose().iter().map(Transform::cast).collect();
+            transfer.source.skeleton.rest_pose().iter().map(Transform::cast).collect();
         let mut sampled = rest.clone();
         let mut sample = |seconds: f64, pose: &mut Pose<f64>| {
             sampled.copy_from_slice(&rest);
             clip.sample(T::of(start + seconds), &mut sampled);
             pose.iter_mut().zip(&sampled).for_each(|(wide, local)| *wide = local.cast());
         };
-        let plants_feet = *plants_feet && puppet.carrier.is_some();
-        let mut footwork = plants_feet
-            .then(|| Footwork::plan(puppet, (steps + 1, fps), &mut sample))
+        let plants_feet = *plants_feet && transfer.carrier.is_some();
+        let mut foot_plan = plants_feet
+            .then(|| FootPlan::plan(transfer, (steps + 1, fps), &mut sample))
             .transpose()?;
 
         let tracks = clip.morphs();
@@ -174,15 +179,15 @@ impl Retargeter {
         };
         let tracks: Vec<_> = morphs.iter().enumerate().filter_map(track).collect();
         let mut pose: Vec<Transform<T>> =
-            puppet.target.skeleton.rest_pose().iter().map(Transform::cast).collect();
+            transfer.target.skeleton.rest_pose().iter().map(Transform::cast).collect();
         let mut baker = Baker::new(&pose, fps);
         for frame in 0..=steps {
             let seconds = frame as f64 / fps;
-            sample(seconds, &mut puppet.given);
-            puppet.follow();
-            footwork.iter_mut().for_each(|footwork| footwork.plant(frame, puppet));
-            puppet.bring_loose_feet();
-            pose.iter_mut().zip(puppet.pose.iter()).for_each(|(local, own)| *local = own.cast());
+            sample(seconds, &mut transfer.given);
+            transfer.follow();
+            foot_plan.iter_mut().for_each(|foot_plan| foot_plan.plant(frame, transfer));
+            transfer.bring_loose_feet();
+            pose.iter_mut().zip(transfer.pose.iter()).for_each(|(local, own)| *local = own.cast());
             baker.push(&pose);
             baker.set_morphs(
                 tracks.iter().map(|(own, track)| (*own, track.sample((start + seconds) as f32))),

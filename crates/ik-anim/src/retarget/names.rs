@@ -13,7 +13,7 @@ const FINGERS: [&[&str]; 5] =
 /// Joints that are named after a finger, and are none of its knuckles.
 const NOT_KNUCKLES: &[&str] = &["metacarpal", "palm", "end", "leaf", "tip", "nub"];
 
-/// In lower case, without any namespace, and split where the case changes or a number begins.
+/// A name's words in lower case, without any namespace, and split where the case changes or a number begins.
 fn words(name: &str) -> Vec<String> {
     let letters: Vec<char> = name.rsplit([':', '|']).next().unwrap_or(name).chars().collect();
     let mut spaced = String::new();
@@ -28,7 +28,7 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(String::from).collect()
 }
 
-/// The same for "mixamorig:LeftEye" and "DEF-eye.L".
+/// A key that is the same for "mixamorig:LeftEye" and "DEF-eye.L".
 fn key(name: &str) -> String {
     let (mut side, mut key) = ("", String::new());
     for word in words(name) {
@@ -43,7 +43,7 @@ fn key(name: &str) -> String {
 }
 
 /// For each of the target's joints, the source's of the same name, or else the only one that is like it.
-pub(super) fn namesakes(source: &Skeleton<f64>, target: &Skeleton<f64>) -> Vec<Option<usize>> {
+pub(super) fn same_names(source: &Skeleton<f64>, target: &Skeleton<f64>) -> Vec<Option<usize>> {
     let (mut exact, mut alike) = (HashMap::new(), HashMap::new());
     for (index, joint) in source.joints().iter().enumerate() {
         exact.entry(joint.name()).or_insert(index);
@@ -55,7 +55,7 @@ pub(super) fn namesakes(source: &Skeleton<f64>, target: &Skeleton<f64>) -> Vec<O
     target.joints().iter().map(|joint| find(joint.name())).collect()
 }
 
-/// A foot that deforms the mesh, and no control or end site.
+/// Whether a name is that of a foot that deforms the mesh, and not of a control or an end site.
 pub(super) fn is_foot(name: &str) -> bool {
     key(name).split(' ').next() == Some("foot")
 }

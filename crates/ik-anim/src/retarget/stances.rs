@@ -10,19 +10,20 @@ use ik_smooth::{Easing, Smooth};
 
 use super::{Rotation, Vector, actor::Leg};
 
-/// Lengths are in legs. A foot that is slower than this for long enough is planted, however high it is.
+/// A foot that is slower than this many legs a second for long enough is planted, however high it is.
 const STILL: f64 = 0.25;
 const LEAST_SECONDS: f64 = 0.12;
-/// A foot that has crept this far is let go, and has so long to catch up.
+/// A foot that has crept this share of a leg is let go, and has this many seconds to catch up.
 const MOST_CREEP: f64 = 0.25;
 const CATCH_UP_SECONDS: f64 = 0.2;
-/// A footprint this near the floor is on it.
+/// A footprint within this share of a leg from the floor is on it.
 const ON_FLOOR: f64 = 0.08;
-/// In radians. A foot that turns farther in one stance is pivoting, and keeps its turn.
+/// A foot that yaws by more than this many radians in one stance is pivoting, and keeps its yaw.
 const PIVOT: f64 = 0.6;
-/// In radians. Below the first a planted foot is laid flat, and from the second on it keeps its tilt.
+/// A planted foot that is tilted by less than the first of these radians is laid flat. From the second on it keeps its
+/// tilt.
 const FLAT: [f64; 2] = [0.05, 0.25];
-/// In radians. A foot that is tilted between these rolls off its toe, and one that is upside down has no heading.
+/// Between these radians of tilt, a foot rolls off its toe. One that is upside down has no heading.
 const UPSET: [f64; 2] = [1.6, 2.8];
 /// A swinging foot is at least this high, from so long after it lifts until so long before it lands.
 const CLEARANCE: f64 = 0.025;
@@ -32,7 +33,7 @@ const COASTING_SECONDS: f64 = 0.1;
 
 /// One leg in one frame.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Moment {
+pub(super) struct LegFrame {
     pub hip: Vector,
     /// The farthest that the ankle may be from that.
     pub reach: f64,
@@ -47,36 +48,36 @@ pub(super) struct Moment {
 }
 
 /// Corrects the feet of these moments, which are `fps` to a second.
-pub(super) fn hold(moments: &mut [Moment], leg: &Leg, fps: f64) {
-    let mut corrections = vec![None; moments.len()];
-    for stance in stances(moments, leg.length, fps) {
-        let feet = planted(&moments[stance.clone()], leg);
+pub(super) fn hold(leg_frames: &mut [LegFrame], leg: &Leg, fps: f64) {
+    let mut corrections = vec![None; leg_frames.len()];
+    for stance in stances(leg_frames, leg.length, fps) {
+        let feet = planted(&leg_frames[stance.clone()], leg);
         for (frame, foot) in stance.zip(feet) {
-            corrections[frame] = Some(moments[frame].foot.delta_to(foot));
+            corrections[frame] = Some(leg_frames[frame].foot.delta_to(foot));
         }
     }
     let (filled, is_down) = (fill(&corrections, fps), corrections.iter().map(Option::is_some));
-    for ((moment, correction), is_down) in moments.iter_mut().zip(filled).zip(is_down) {
-        (moment.foot, moment.is_down) = (moment.foot.moved_by(correction), is_down);
+    for ((leg_frame, correction), is_down) in leg_frames.iter_mut().zip(filled).zip(is_down) {
+        (leg_frame.foot, leg_frame.is_down) = (leg_frame.foot.moved_by(correction), is_down);
     }
-    clear_the_ground(moments, leg, fps);
+    clear_the_ground(leg_frames, leg, fps);
 }
 
 /// Keeps a swinging foot above the lower of the footprints that it goes between.
-fn clear_the_ground(moments: &mut [Moment], leg: &Leg, fps: f64) {
-    // Each as the height that the ankle would have if the foot were flat there.
-    let toe = |moment: &Moment| {
-        moment.foot.translation.y + (moment.foot.rotation * leg.toe).y - leg.toe.y
+fn clear_the_ground(leg_frames: &mut [LegFrame], leg: &Leg, fps: f64) {
+    // Each footprint is taken as the height that the ankle would have if the foot were flat there.
+    let toe = |leg_frame: &LegFrame| {
+        leg_frame.foot.translation.y + (leg_frame.foot.rotation * leg.toe).y - leg.toe.y
     };
-    let sole = |moment: &Moment| toe(moment).min(moment.foot.translation.y);
-    let is_down: Vec<_> = moments.iter().map(|moment| moment.is_down).collect();
-    for moment in moments.iter_mut().filter(|moment| moment.is_down) {
-        moment.toe_clearance = toe(moment) - sole(moment);
+    let sole = |leg_frame: &LegFrame| toe(leg_frame).min(leg_frame.foot.translation.y);
+    let is_down: Vec<_> = leg_frames.iter().map(|leg_frame| leg_frame.is_down).collect();
+    for leg_frame in leg_frames.iter_mut().filter(|leg_frame| leg_frame.is_down) {
+        leg_frame.toe_clearance = toe(leg_frame) - sole(leg_frame);
     }
     for swing in runs(&is_down, false) {
         let edges =
-            [swing.start.checked_sub(1), Some(swing.end).filter(|&end| end < moments.len())];
-        let ground = edges.iter().flatten().map(|&edge| sole(&moments[edge])).reduce(f64::min);
+            [swing.start.checked_sub(1), Some(swing.end).filter(|&end| end < leg_frames.len())];
+        let ground = edges.iter().flatten().map(|&edge| sole(&leg_frames[edge])).reduce(f64::min);
         // Where a clip ends, a foot may be on its way down a stair.
         let ground = ground.map_or(f64::MIN, |it| {
             if edges.contains(&None) { it.min(leg.ankle_height) } else { it }
@@ -87,10 +88,10 @@ fn clear_the_ground(moments: &mut [Moment], leg: &Leg, fps: f64) {
             // It is off the ground at once, or it would scrape as it gets under way.
             let left = (1.0 - nearest as f64 / fps / RISING_SECONDS).max(0.0);
             let wanted = CLEARANCE * leg.length * (1.0 - left * left);
-            let moment = &mut moments[frame];
-            moment.foot.translation.y +=
-                (ground + wanted - sole(moment)).clamp(0.0, 2.0 * ON_FLOOR * leg.length);
-            moment.toe_clearance = toe(moment) - ground;
+            let leg_frame = &mut leg_frames[frame];
+            leg_frame.foot.translation.y +=
+                (ground + wanted - sole(leg_frame)).clamp(0.0, 2.0 * ON_FLOOR * leg.length);
+            leg_frame.toe_clearance = toe(leg_frame) - ground;
         }
     }
 }
@@ -118,22 +119,23 @@ fn runs(flags: &[bool], value: bool) -> impl Iterator<Item = Range<usize>> {
     all.filter(move |(flag, _)| *flag == value).map(|(_, run)| run)
 }
 
-fn stances(moments: &[Moment], leg: f64, fps: f64) -> Vec<Range<usize>> {
+fn stances(leg_frames: &[LegFrame], leg: f64, fps: f64) -> Vec<Range<usize>> {
     let apart = |a: usize, b: usize| {
-        let [ankle, toe] = [0, 1].map(|it| (moments[a].source[it] - moments[b].source[it]).norm());
+        let [ankle, toe] =
+            [0, 1].map(|it| (leg_frames[a].source[it] - leg_frames[b].source[it]).norm());
         ankle.min(toe) / leg
     };
     let frames = |seconds: f64| (seconds * fps).ceil() as usize;
     let is_still = |frame: usize| {
         let [from, to] =
-            [frame.saturating_sub(frames(0.03)), (frame + frames(0.03)).min(moments.len() - 1)];
+            [frame.saturating_sub(frames(0.03)), (frame + frames(0.03)).min(leg_frames.len() - 1)];
         apart(from, to) * fps <= STILL * (to - from) as f64
     };
     // The source's gait knows nothing of a cut, such as the one after a first frame in a T-pose.
-    let is_cut = |frame: usize| frame + 1 < moments.len() && apart(frame, frame + 1) * fps > 6.0;
+    let is_cut = |frame: usize| frame + 1 < leg_frames.len() && apart(frame, frame + 1) * fps > 6.0;
     let mut is_down: Vec<_> =
-        (0..moments.len()).map(|it| moments[it].is_down && !is_cut(it)).collect();
-    let still: Vec<_> = (0..moments.len()).map(is_still).collect();
+        (0..leg_frames.len()).map(|it| leg_frames[it].is_down && !is_cut(it)).collect();
+    let still: Vec<_> = (0..leg_frames.len()).map(is_still).collect();
     for run in runs(&still, true).filter(|run| run.len() > frames(LEAST_SECONDS)) {
         is_down[run].fill(true);
     }
@@ -156,16 +158,16 @@ fn median(numbers: impl Iterator<Item = f64>) -> f64 {
 }
 
 /// The foot through one stance: it rocks on its ankle as it lands, lies flat, and rises on its toe.
-fn planted(stance: &[Moment], leg: &Leg) -> Vec<Isometry3<f64>> {
-    let heading = |moment: &Moment| split(moment.foot.rotation)[1];
+fn planted(stance: &[LegFrame], leg: &Leg) -> Vec<Isometry3<f64>> {
+    let heading = |leg_frame: &LegFrame| split(leg_frame.foot.rotation)[1];
     let first = heading(&stance[0]);
-    let turns = || stance.iter().map(|moment| first.delta_to(heading(moment)).y);
+    let turns = || stance.iter().map(|leg_frame| first.delta_to(heading(leg_frame)).y);
     let is_pivoting = turns().fold(0.0, f64::max) - turns().fold(0.0, f64::min) > PIVOT;
     let usual = first.moved_by(Vector::y() * median(turns()));
 
     // Each frame's rotation, and the way from its ankle to where the toe would be if the foot were flat.
-    let lie = |moment: &Moment| {
-        let [tilt, own] = split(moment.foot.rotation);
+    let lie = |leg_frame: &LegFrame| {
+        let [tilt, own] = split(leg_frame.foot.rotation);
         let kept = Easing::SmoothStep.apply((tilt.angle() - FLAT[0]) / (FLAT[1] - FLAT[0]));
         let [tilt, heading] =
             [Rotation::identity().toward(tilt, kept), if is_pivoting { own } else { usual }];

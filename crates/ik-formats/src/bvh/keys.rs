@@ -53,17 +53,24 @@ pub(super) fn positions_add<T: Real>(
     moving: &[(usize, &Node, Keys<T>)],
     frames: usize,
 ) -> bool {
-    // For each joint, the length of the offsets from its root to it.
-    let mut depths = vec![0.0; nodes.len()];
+    // For each joint, the length of the offsets from its root to it, and where that root begins.
+    let mut depths: Vec<_> = nodes.iter().map(|node| (0.0, node.offset)).collect();
+    for (joint, _, keys) in moving {
+        depths[*joint].1 =
+            keys.translations.first().map_or(depths[*joint].1, |it| it.map(T::widen));
+    }
     for (index, node) in nodes.iter().enumerate() {
-        depths[index] = node.parent.map_or(0.0, |parent| depths[parent] + node.offset.norm());
+        if let Some((depth, root)) = node.parent.map(|parent| depths[parent]) {
+            depths[index] = (depth + node.offset.norm(), root);
+        }
     }
     let (mut kept, mut whole, mut hips) = (0.0, 0.0, None);
     for (joint, node, keys) in moving.iter().filter(|it| it.1.parent.is_some()) {
         let offset = keyed_offset(node);
         let Some(along) = offset.try_normalize(0.0) else { continue };
-        // The hips' offset is their height, which is most of the way from the root.
-        if node.offset.norm() > 0.8 * depths[*joint] && hips.is_none() {
+        // The hips' offset is their height, which is most of the way up from the floor.
+        let (depth, root) = depths[*joint];
+        if node.offset.norm() > 0.8 * (depth + root[node.offset.iamax()].abs()) && hips.is_none() {
             hips = Some(*joint);
             continue;
         }

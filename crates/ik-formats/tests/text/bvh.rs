@@ -165,3 +165,20 @@ fn damage_is_refused_with_its_line() {
             .contains("limit of 100000")
     );
 }
+
+#[test]
+fn a_limb_under_a_root_that_is_off_the_floor_is_not_taken_for_the_hips() {
+    let channels = "CHANNELS 3 Xposition Yposition Zposition";
+    for knee in [-45, -1] {
+        let text = format!(
+            "HIERARCHY\nROOT hip {{ OFFSET 0 0 0 {channels}\nJOINT knee {{ OFFSET 0 -44 0 {channels}\n}} }}\n\
+             MOTION\nFrames: 1\nFrame Time: 0.1\n5 88 0 0 {knee} 0\n"
+        );
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("leg.bvh"), text).unwrap();
+        let rig = ik_formats::Rig::<f64>::open(folder.path().join("leg.bvh")).unwrap();
+        let mut pose = rig.skeleton.rest_pose();
+        rig.clips[0].sample(0.0, &mut pose);
+        assert_eq!(pose[1].translation.y, -45.0);
+    }
+}

@@ -2,22 +2,21 @@
 
 use ik::{Body, Limit, Real};
 use ik_formats::Rig;
+use ik_scene_file::{
+    Problem, choose,
+    tables::{self, Text},
+};
 use toml::Spanned;
 
 use super::{direction, joint_names};
-use crate::{
-    error::Problem,
-    file::{self, Text},
-    inputs::Inputs,
-    names::choose,
-};
+use crate::inputs::Inputs;
 
-/// Adds what the table says to the rig's hints.
-pub(crate) fn describe<T: Real>(
-    rig: &mut Rig<T>,
-    table: &Spanned<file::Body>,
-) -> Result<(), Problem> {
-    let (file::Body { up, forward, head, legs, arms }, names) =
+/// Adds what a `[body]` table says to a rig's hints.
+///
+/// # Errors
+/// If it names a joint that the rig lacks, or a limb that is not one line of descent.
+pub fn describe<T: Real>(rig: &mut Rig<T>, table: &Spanned<tables::Body>) -> Result<(), Problem> {
+    let (tables::Body { up, forward, head, legs, arms }, names) =
         (table.get_ref(), joint_names(&rig.skeleton).with_links(&rig.links));
     let three =
         |[a, b, c]: [&Text; 3]| Ok::<_, Problem>([names.find(a)?, names.find(b)?, names.find(c)?]);
@@ -32,7 +31,7 @@ pub(crate) fn describe<T: Real>(
         hints = hints.head(names.find(head)?);
     }
     if let Some(legs) = legs {
-        let leg = |leg: &file::Leg| {
+        let leg = |leg: &tables::Leg| {
             Ok((
                 three([&leg.root, &leg.knee, &leg.ankle])?,
                 leg.toe.as_ref().map(|toe| names.find(toe)).transpose()?,

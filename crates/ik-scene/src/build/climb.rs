@@ -7,19 +7,17 @@ use ik::{
     whole_body::Obstacle,
 };
 use ik_formats::Rig;
+use ik_scene_file::{
+    Names, Problem, checked, choose, share,
+    tables::{File, Numbers, Whole, climb},
+};
 use ik_smooth::Track;
 use toml::Spanned;
 
 use super::{direction, finite, ground::route, rotation};
-use crate::{
-    Climb, Face,
-    error::{Problem, checked, share},
-    file::{File, Numbers, Whole, climb},
-    inputs::Inputs,
-    names::{Names, choose},
-};
+use crate::{Climb, Face, inputs::Inputs};
 
-/// Each is looked at in every step of a solve.
+/// The number is bounded because each obstacle is looked at in every step of a solve.
 const MOST_OBSTACLES: usize = 256;
 
 type Vector = Vector3<f64>;

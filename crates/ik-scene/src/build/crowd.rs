@@ -1,18 +1,15 @@
 //! The `crowd` of a `[feet]` table.
 
 use ik::nalgebra::Vector3;
+use ik_scene_file::{Problem, checked, tables::feet::Crowd};
 use oorandom::Rand32;
 use toml::Spanned;
 
-use crate::{
-    error::{Problem, checked},
-    feet::Mark,
-    file::feet::Crowd,
-};
+use crate::feet::CrowdStart;
 
 const MOST_CHARACTERS: usize = 100_000;
 const MOST_JOINTS: usize = 5_000_000;
-/// In legs.
+/// The characters stand this many legs apart.
 const SPACING: f64 = 1.8;
 /// How far each may be from its place in the grid, as a share of the spacing.
 const STRAYING: f64 = 0.22;
@@ -28,7 +25,7 @@ pub(super) struct Model {
 }
 
 /// A mark for each but the scene's own character, who leads from the middle of the first row.
-pub(super) fn marks(table: &Spanned<Crowd>, model: &Model) -> Result<Vec<Mark>, Problem> {
+pub(super) fn marks(table: &Spanned<Crowd>, model: &Model) -> Result<Vec<CrowdStart>, Problem> {
     let Crowd { rows, columns, ref spacing } = *table.get_ref();
     let count = rows.saturating_mul(columns);
     if count == 0 {
@@ -47,7 +44,7 @@ pub(super) fn marks(table: &Spanned<Crowd>, model: &Model) -> Result<Vec<Mark>, 
         let across = (index % columns) as f64 - (columns / 2) as f64 + aside;
         let behind = (index / columns) as f64 + back;
         let place = model.up.cross(&model.forward) * across - model.forward * behind;
-        Mark { place: place * spacing, lead: lead * model.lap }
+        CrowdStart { place: place * spacing, lead: lead * model.lap }
     };
     Ok((0..count).filter(|&index| index != columns / 2).map(mark).collect())
 }

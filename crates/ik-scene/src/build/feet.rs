@@ -9,16 +9,17 @@ use ik::{
 };
 use ik_anim::RootMotion;
 use ik_formats::Rig;
+use ik_scene_file::{
+    Names, Problem, checked, share,
+    tables::{File, feet},
+};
 use toml::Spanned;
 
 use super::{crowd, direction, finite, ground};
 use crate::{
     Blending, Walk,
-    error::{Problem, checked, share},
-    feet::{Sole, Stroll},
-    file::{File, feet},
+    feet::{Sole, Travel},
     inputs::Inputs,
-    names::Names,
     scene::Playback,
 };
 
@@ -108,10 +109,10 @@ pub(super) fn walk<T: Real>(
         legs: body.legs().to_vec(),
         looks_ahead: keys.look_ahead.unwrap_or(true),
         weight: share(&keys.weight, "weight")?.unwrap_or(1.0) as f32,
-        stroll: Some(Stroll {
+        travel: Some(Travel {
             soles,
             velocity: velocity.map(|it| it - up * it.dot(&up)),
-            turn: checked(&keys.turn, "turn", "finite", f64::is_finite)?
+            yaw_rate: checked(&keys.turn, "turn", "finite", f64::is_finite)?
                 .unwrap_or(0.0)
                 .to_radians(),
             paces: keys.pace,

@@ -4,6 +4,10 @@ use ik::{
     AnyGoal, Pole, Real, SolverKind,
     nalgebra::{Point3, UnitQuaternion},
 };
+use ik_scene_file::{
+    Names, Problem, checked, choose, non_negative, share,
+    tables::{self, Maybe, Numbers, Text, Whole},
+};
 use ik_smooth::{Easing, Rate, Response, Track};
 use toml::Spanned;
 
@@ -12,16 +16,10 @@ use super::{
     solve::{only_for, span},
     vector,
 };
-use crate::{
-    error::{Problem, checked, non_negative, share},
-    file::{self, Maybe, Numbers, Text, Whole},
-    goal::AnimatedGoal,
-    names::{Names, choose},
-    smoothing::Smoothing,
-};
+use crate::{goal::AnimatedGoal, smoothing::Smoothing};
 
 pub(super) fn goal<T: Real>(
-    table: &file::Goal,
+    table: &tables::Goal,
     kind: SolverKind,
     joints: &Names,
 ) -> Result<AnimatedGoal<T>, Problem> {
@@ -144,8 +142,8 @@ fn curve(name: &Text) -> Result<Curve, Problem> {
     name.get_ref().parse().map(Curve::Eased).or_else(|_| choose("curve", name, &curves))
 }
 
-fn smoothing(table: &Spanned<file::Smooth>) -> Result<Smoothing, Problem> {
-    let file::Smooth { half_life, smooth_time } = table.get_ref();
+fn smoothing(table: &Spanned<tables::Smooth>) -> Result<Smoothing, Problem> {
+    let tables::Smooth { half_life, smooth_time } = table.get_ref();
     match (non_negative(half_life, "half_life")?, non_negative(smooth_time, "smooth_time")?) {
         (Some(seconds), None) => Ok(Smoothing::Decay(Rate::half_life(seconds))),
         (None, Some(seconds)) => Ok(Smoothing::Spring(Response::smooth_time(seconds))),

@@ -8,19 +8,21 @@ use ik::{
 };
 use ik_anim::Skin;
 use ik_formats::{Meshes, Rig};
+use ik_scene_file::{
+    Problem, checked,
+    tables::{File, Maybe, Numbers, Text, feet},
+};
 use ik_smooth::Track;
 use toml::Spanned;
 
 use super::{direction, finite};
 use crate::{
     Terrain,
-    error::{Problem, checked},
     feet::{Platform, Rough, Shape},
-    file::{File, Maybe, Numbers, Text, feet},
     inputs::Inputs,
 };
 
-/// Each is tried for every probe.
+/// The number is bounded because each platform is tried for every probe.
 const MOST_PLATFORMS: usize = 256;
 
 /// `forward` is the character's.

@@ -8,22 +8,21 @@ use ik_anim::{
     graph::{Condition, Fade, Graph, Input, Layer, Parameter, State, Transition, Tree},
 };
 use ik_formats::Rig;
+use ik_scene_file::{
+    Names, Problem, checked, choose, non_negative, share,
+    tables::{File, Maybe, Text, layers as keys},
+};
 use ik_smooth::{Easing, Track};
 use toml::Spanned;
 
 use super::clip_names;
-use crate::{
-    Blending,
-    error::{Problem, checked, non_negative, share},
-    file::{File, Maybe, Text, layers as keys},
-    names::{Names, choose},
-};
+use crate::Blending;
 
 const MOST_LAYERS: usize = 256;
 
 type Comparison = fn(&str, f64) -> Condition;
 
-/// Those of two characters come first.
+/// Operators of two characters come first, so that ">=" is not read as ">".
 const COMPARISONS: [(&str, Comparison); 7] = [
     (">=", Condition::at_least),
     ("<=", Condition::at_most),
@@ -114,8 +113,9 @@ fn parameter(
     if keys.iter().any(|(_, value)| !(value * 2.0).is_finite()) {
         return Err(Problem::at(name, "a value in `keys` is not finite"));
     }
-    let is_range =
-        |it: crate::file::Numbers<2>| it.0[0] < it.0[1] && (it.0[1] - it.0[0]).is_finite();
+    let is_range = |it: ik_scene_file::tables::Numbers<2>| {
+        it.0[0] < it.0[1] && (it.0[1] - it.0[0]).is_finite()
+    };
     let around =
         keys.iter().fold([0.0_f64, 1.0], |[low, high], key| [low.min(key.1), high.max(key.1)]);
     let [low, high] = checked(&table.range, "range", "a number and a higher one", is_range)?

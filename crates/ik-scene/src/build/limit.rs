@@ -3,18 +3,17 @@
 use std::ops::RangeInclusive;
 
 use ik::{AxisOrder, Limit, Real};
+use ik_scene_file::{
+    Names, Problem, choose,
+    tables::{self, LimitTable, Numbers, Swing},
+};
 use toml::Spanned;
 
 use super::{radians, vector};
-use crate::{
-    error::Problem,
-    file::{self, LimitTable, Numbers, Swing},
-    names::{Names, choose},
-};
 
 const WHOLE_TURN: Numbers<2> = Numbers([-180.0, 180.0]);
 
-/// In degrees. A mimic's range counts whole turns, so this stands for no stops.
+/// This is in degrees. A mimic's range counts whole turns, so this stands for no stops.
 const ENDLESS: Numbers<2> = Numbers([-1e8, 1e8]);
 
 /// The library takes more degrees than these for a mistake of units.
@@ -31,13 +30,13 @@ const ORDERS: &[(&str, AxisOrder)] = &[
 
 pub(super) fn limit<T: Real>(
     joint: &str,
-    entry: &Spanned<file::Limit>,
+    entry: &Spanned<tables::Limit>,
     joints: &Names,
 ) -> Result<Limit<T>, Problem> {
     let refuse = |why: &str| Err(Problem::at(entry, format!("the limit of {joint:?} {why}")));
     let table = match entry.get_ref() {
-        file::Limit::Table(table) => table,
-        file::Limit::Word(word) => {
+        tables::Limit::Table(table) => table,
+        tables::Limit::Word(word) => {
             let index = Names::new("limit", ["free", "fixed", "unlimited"]).find_at(word, entry)?;
             return Ok([Limit::Free, Limit::Fixed, Limit::Unlimited][index]);
         }

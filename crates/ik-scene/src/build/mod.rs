@@ -20,18 +20,19 @@ use ik::{
     nalgebra::{UnitQuaternion, Vector3, Vector4},
 };
 use ik_formats::Rig;
+use ik_scene_file::{
+    Names, Problem, checked, non_negative,
+    tables::{self, File, Maybe, Numbers},
+};
 use toml::Spanned;
 
 use crate::{
     Scene,
-    error::{Problem, checked, non_negative},
-    file::{self, File, Maybe, Numbers},
     inputs::Inputs,
-    names::Names,
     scene::{Playback, RigFile},
 };
 
-pub(crate) use body::describe as describe_body;
+pub use body::describe as describe_body;
 
 const MOST_FRAMES: f64 = 1e6;
 
@@ -44,8 +45,8 @@ pub(crate) fn scene<T: Real>(
     let (folder, mut inputs) = (path.parent().unwrap_or(Path::new("")), Inputs::default());
     inputs.files.push(path.into());
     let rig_file = file.rig.file.as_ref().map(|name| rig::open(name, folder, known)).transpose()?;
-    let reel = rig_file.as_ref().and_then(|it| it.reel.as_ref());
-    reel.iter().try_for_each(|_| replay::check_keys(file))?;
+    let track = rig_file.as_ref().and_then(|it| it.track.as_ref());
+    track.iter().try_for_each(|_| replay::check_keys(file))?;
     let (mut rig, pose) = rig::rig(file, rig_file.as_deref(), &mut inputs)?;
     layers::add_events(file, &mut rig)?;
     let (skeleton, joints) = (&rig.skeleton, joint_names(&rig.skeleton).with_links(&rig.links));
@@ -57,11 +58,11 @@ pub(crate) fn scene<T: Real>(
             .map_err(|error| Problem::at(&twist.upper, error))
     });
     let mut playback = playback(file, &rig)?;
-    let feet = file.feet.as_ref().filter(|_| reel.is_none());
+    let feet = file.feet.as_ref().filter(|_| track.is_none());
     let body = feet.map(|table| feet::body(file, table, &rig, &joints)).transpose()?;
     body.iter().for_each(|body| inputs.add_body(body, skeleton));
     let blending = layers::blending(file, (&rig, &joints), body.as_ref())?;
-    let (climb, walk) = match reel {
+    let (climb, walk) = match track {
         Some(_) => (None, None),
         None => (
             climb::climb(file, &rig, &pose, &joints, &mut inputs)?,
@@ -89,7 +90,7 @@ pub(crate) fn scene<T: Real>(
         rig_file: rig_file.clone(),
         pose,
     };
-    reel.iter().try_for_each(|reel| replay::attach(file, &mut scene, reel))?;
+    track.iter().try_for_each(|track| replay::attach(file, &mut scene, track))?;
     Ok(scene)
 }
 
@@ -97,7 +98,8 @@ pub(crate) fn joint_names<T: Real>(skeleton: &Skeleton<T>) -> Names {
     Names::new("joint", skeleton.joints().iter().map(|joint| joint.name()))
 }
 
-pub(crate) fn clip_names<T: Real>(rig: &Rig<T>) -> Names {
+/// The names of a rig's clips.
+pub fn clip_names<T: Real>(rig: &Rig<T>) -> Names {
     Names::new("clip", rig.clips.iter().map(|clip| clip.name()))
 }
 
@@ -132,14 +134,14 @@ fn playback<T: Real>(file: &File, rig: &Rig<T>) -> Result<Playback, Problem> {
     Ok(playback)
 }
 
-fn find_clip<T: Real>(clip: &Spanned<file::Clip>, rig: &Rig<T>) -> Result<usize, Problem> {
+fn find_clip<T: Real>(clip: &Spanned<tables::Clip>, rig: &Rig<T>) -> Result<usize, Problem> {
     let count = rig.clips.len();
     let found = match clip.get_ref() {
-        file::Clip::Name(name) => clip_names(rig).search(name),
-        file::Clip::Index(index) => (usize::try_from(index.0).ok().filter(|&index| index < count))
-            .ok_or_else(|| {
-                format!("there is no clip {index:?}: the rig has {count}, counting from 0")
-            }),
+        tables::Clip::Name(name) => clip_names(rig).search(name),
+        tables::Clip::Index(index) => (usize::try_from(index.0)
+            .ok()
+            .filter(|&index| index < count))
+        .ok_or_else(|| format!("there is no clip {index:?}: the rig has {count}, counting from 0")),
     };
     found.map_err(|why| Problem::at(clip, [&[why][..], &rig.warnings].concat().join("; ")))
 }

@@ -3,12 +3,7 @@
 use std::collections::BTreeSet;
 
 use ik_anim::Morph;
-
-use crate::{
-    error::{Problem, checked},
-    file::File,
-    names::Names,
-};
+use ik_scene_file::{Names, Problem, checked, tables::File};
 
 /// The index and the weight of each morph that the scene holds still. A name stands for all that have it.
 pub(super) fn held(file: &File, morphs: &[Morph]) -> Result<Vec<(usize, f32)>, Problem> {

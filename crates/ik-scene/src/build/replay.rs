@@ -3,17 +3,19 @@
 use std::{path::Path, sync::Arc};
 
 use ik::{Real, Settings, Skeleton, SolverKind, SolverSpec, nalgebra::UnitVector3};
+use ik_scene_file::{
+    Problem, checked, share,
+    tables::{self, File, Numbers, Whole},
+};
 use toml::Spanned;
 
 use super::solve::span;
 use crate::{
     Recording, Scene, Solve, Terrain, Walk,
-    error::{Problem, checked, share},
     feet::Shape,
-    file::{self, File, Numbers, Whole},
     goal::AnimatedGoal,
     is_recording,
-    recording::{Change, Reel, StandIn},
+    recording::{Change, CharacterTrack, RecordedSolve},
     scene::{Playback, RigFile},
 };
 
@@ -36,7 +38,7 @@ pub(crate) fn find(
         Some(known) => known.clone(),
         None => Recording::open(&path).map_err(|error| Problem::at(name, error))?.into(),
     };
-    let find = |name: &file::Text| {
+    let find = |name: &tables::Text| {
         recording.find_character(name.get_ref()).map_err(|why| Problem::at(name, why))
     };
     let index = file.rig.character.as_ref().map(find).transpose()?;
@@ -47,8 +49,8 @@ pub(crate) fn open<T: Real>(
     recording: Arc<Recording>,
     character: usize,
 ) -> Result<RigFile<T>, Problem> {
-    let reel = Reel::new(recording, character).map_err(Problem::whole)?;
-    Ok(RigFile { path: reel.recording.path().into(), rig: reel.rig(), reel: Some(reel) })
+    let track = CharacterTrack::new(recording, character).map_err(Problem::whole)?;
+    Ok(RigFile { path: track.recording.path().into(), rig: track.rig(), track: Some(track) })
 }
 
 /// Refuses what the recording has settled already.
@@ -56,7 +58,7 @@ pub(super) fn check_keys(file: &File) -> Result<(), Problem> {
     let feet = file.feet.as_ref().map(Spanned::get_ref);
     let smoothed =
         file.solve.iter().flat_map(|solve| &solve.goal).find_map(|goal| span(&goal.smooth));
-    let of_feet = |it: &file::feet::Feet| {
+    let of_feet = |it: &tables::feet::Feet| {
         it.legs.is_some()
             || it.up.is_some()
             || it.velocity.is_some()
@@ -87,13 +89,14 @@ pub(super) fn check_keys(file: &File) -> Result<(), Problem> {
 
 /// The solve of the recorded goal that a table names, and what the table changes.
 fn change<T: Real>(
-    table: &file::Goal,
+    table: &tables::Goal,
     goal: &AnimatedGoal<T>,
-    reel: &Reel<T>,
+    track: &CharacterTrack<T>,
 ) -> Result<Option<(usize, Change)>, Problem> {
-    let lanes = reel.character().lanes.iter().enumerate();
-    let recorded: Vec<_> =
-        lanes.flat_map(|(lane, it)| (0..it.0.tips.len()).map(move |goal| (lane, goal))).collect();
+    let solves = track.character().solves.iter().enumerate();
+    let recorded: Vec<_> = solves
+        .flat_map(|(solve_index, it)| (0..it.0.tips.len()).map(move |goal| (solve_index, goal)))
+        .collect();
     let should_be = format!("under {}, the number of recorded goals", recorded.len());
     let is_known = |Whole(index): Whole| (0..recorded.len() as i64).contains(&index);
     let Some(Whole(index)) = checked(&table.recorded, "recorded", &should_be, is_known)? else {
@@ -104,7 +107,7 @@ fn change<T: Real>(
             "a recorded goal can be shifted by `position`, and takes no `path` or `attach`".into();
         return Err(Problem { span: Some(span), message });
     }
-    let ((lane, index), keys) = (recorded[index as usize], goal.keys.cast::<f64>());
+    let ((solve_index, index), keys) = (recorded[index as usize], goal.keys.cast::<f64>());
     let change = Change {
         goal: index,
         shift: table.position.as_ref().map(|it| it.get_ref().0.into()),
@@ -119,17 +122,17 @@ fn change<T: Real>(
         priority: table.priority.as_ref().map(|_| keys.priority),
         importance: table.importance.as_ref().map(|_| keys.importance),
     };
-    Ok(Some((lane, change)))
+    Ok(Some((solve_index, change)))
 }
 
 /// Has a solve take the place of a recorded one.
-fn stand_in<T: Real>(
+fn take_over<T: Real>(
     solve: &mut Solve<T>,
-    (lane, changes): (usize, Vec<Option<Change>>),
-    reel: &Reel<T>,
+    (solve_index, changes): (usize, Vec<Option<Change>>),
+    track: &CharacterTrack<T>,
     skeleton: &Skeleton<T>,
 ) -> Result<(), String> {
-    let (recorded, _, solver) = &reel.character().lanes[lane];
+    let (recorded, _, solver) = &track.character().solves[solve_index];
     if (solve.spec.kind, recorded.kind) == (SolverKind::Fabrik, SolverKind::FabrikTree)
         && solve.spec.tips == recorded.tips
     {
@@ -142,10 +145,10 @@ fn stand_in<T: Real>(
             "whole-body can only stand for a recorded one, with the same root and goals".into()
         );
     }
-    solve.solver = reel.solver(*solver, &solve.spec, skeleton)?;
+    solve.solver = track.solver(*solver, &solve.spec, skeleton)?;
     let (settings, start) = (solve.settings, skeleton.rest_pose());
-    solve.stand_in = Some(StandIn {
-        lane,
+    solve.recorded = Some(RecordedSolve {
+        solve_index,
         is_named: true,
         settings,
         changes,
@@ -160,63 +163,66 @@ fn stand_in<T: Real>(
 pub(super) fn attach<T: Real>(
     file: &File,
     scene: &mut Scene<T>,
-    reel: &Reel<T>,
+    track: &CharacterTrack<T>,
 ) -> Result<(), Problem> {
-    let (skeleton, character) = (&scene.rig.skeleton, reel.character());
+    let (skeleton, character) = (&scene.rig.skeleton, track.character());
     for (table, solve) in file.solve.iter().zip(&mut scene.solves) {
         let changes =
-            table.goal.iter().zip(&solve.goals).map(|(table, goal)| change(table, goal, reel));
+            table.goal.iter().zip(&solve.goals).map(|(table, goal)| change(table, goal, track));
         let changes: Vec<_> = changes.collect::<Result<_, _>>()?;
-        let Some(&(lane, _)) = changes.iter().flatten().next() else { continue };
-        if changes.iter().flatten().any(|it| it.0 != lane) {
+        let Some(&(solve_index, _)) = changes.iter().flatten().next() else { continue };
+        if changes.iter().flatten().any(|it| it.0 != solve_index) {
             return Err(Problem::at(
                 &table.solver,
                 "these recorded goals are not all of one recorded solve",
             ));
         }
         let changes = changes.into_iter().map(|it| Some(it?.1)).collect();
-        stand_in(solve, (lane, changes), reel, skeleton)
+        take_over(solve, (solve_index, changes), track, skeleton)
             .map_err(|why| Problem::at(&table.solver, why))?;
     }
-    let users = |solves: &[Solve<T>], lane| {
-        solves.iter().filter(|it| it.stand_in.as_ref().is_some_and(|it| it.lane == lane)).count()
+    let users = |solves: &[Solve<T>], solve_index| {
+        solves
+            .iter()
+            .filter(|it| it.recorded.as_ref().is_some_and(|it| it.solve_index == solve_index))
+            .count()
     };
-    for (lane, (joints, ..)) in character.lanes.iter().enumerate() {
-        if users(&scene.solves, lane) == 0 {
+    for (solve_index, (joints, ..)) in character.solves.iter().enumerate() {
+        if users(&scene.solves, solve_index) == 0 {
             let mut solve = as_recorded(joints);
             let changes =
                 (0..joints.tips.len()).map(|goal| Some(Change { goal, ..Change::default() }));
-            stand_in(&mut solve, (lane, changes.collect()), reel, skeleton)
+            take_over(&mut solve, (solve_index, changes.collect()), track, skeleton)
                 .map_err(Problem::whole)?;
-            solve.stand_in.iter_mut().for_each(|it| it.is_named = false);
+            solve.recorded.iter_mut().for_each(|it| it.is_named = false);
             scene.solves.push(solve);
         }
     }
     let is_as_recorded = |solve: &Solve<T>| {
-        solve.stand_in.as_ref().is_some_and(|it| {
+        solve.recorded.as_ref().is_some_and(|it| {
             let mut changes = it.changes.iter().enumerate();
-            solve.spec == character.lanes[it.lane].0
+            solve.spec == character.solves[it.solve_index].0
                 && it.settings == Settings::default()
                 && changes.all(|(index, it)| it.is_some_and(|it| it.goal == index && it.is_none()))
         })
     };
-    let has_limits = *skeleton != reel.skeleton;
+    let has_limits = *skeleton != track.skeleton;
     if has_limits {
         character
             .solvers
             .iter()
-            .try_for_each(|&id| reel.check(id, skeleton))
+            .try_for_each(|&id| track.check(id, skeleton))
             .map_err(Problem::whole)?;
     }
-    scene.walk = walk(file, reel)?.map(Arc::new);
-    scene.climb = reel.climb(skeleton).map_err(Problem::whole)?.map(Arc::new);
+    scene.walk = walk(file, track)?.map(Arc::new);
+    scene.climb = track.climb(skeleton).map_err(Problem::whole)?.map(Arc::new);
     scene.is_changed = has_limits
-        || scene.solves.len() != character.lanes.len()
+        || scene.solves.len() != character.solves.len()
         || !scene.solves.iter().all(is_as_recorded)
         || !scene.twist_bones.is_empty()
         || scene.walk().is_some_and(|walk| !walk.looks_ahead || walk.weight != 1.0);
     scene.playback =
-        Playback { frames: character.frames.len(), fps: reel.fps(), ..Playback::STILL };
+        Playback { frames: character.frames.len(), fps: track.fps(), ..Playback::STILL };
     Ok(())
 }
 
@@ -229,17 +235,17 @@ fn as_recorded<T: Real>(joints: &SolverSpec) -> Solve<T> {
     Solve::new(joints.clone(), Settings::default(), None, goals)
 }
 
-fn walk<T: Real>(file: &File, reel: &Reel<T>) -> Result<Option<Walk<T>>, Problem> {
-    let Some((id, _)) = reel.character().planter else {
+fn walk<T: Real>(file: &File, track: &CharacterTrack<T>) -> Result<Option<Walk<T>>, Problem> {
+    let Some((id, _)) = track.character().planter else {
         return file.feet.as_ref().map_or(Ok(None), |table| {
             Err(Problem::at(table, "this character has no recorded feet"))
         });
     };
     let (body, keys) =
-        (reel.body(id).map_err(Problem::whole)?, file.feet.as_ref().map(Spanned::get_ref));
+        (track.body(id).map_err(Problem::whole)?, file.feet.as_ref().map(Spanned::get_ref));
     let weight = keys.map(|keys| share(&keys.weight, "weight")).transpose()?.flatten();
     Ok(Some(Walk {
-        planter: reel.planter(id, &reel.skeleton).map_err(Problem::whole)?,
+        planter: track.planter(id, &track.skeleton).map_err(Problem::whole)?,
         terrain: Terrain {
             up: UnitVector3::new_normalize(body.up().map(T::widen)),
             along: body.forward().map(T::widen),
@@ -249,6 +255,6 @@ fn walk<T: Real>(file: &File, reel: &Reel<T>) -> Result<Option<Walk<T>>, Problem
         legs: body.legs().to_vec(),
         looks_ahead: keys.and_then(|keys| keys.look_ahead).unwrap_or(true),
         weight: weight.unwrap_or(1.0) as f32,
-        stroll: None,
+        travel: None,
     }))
 }

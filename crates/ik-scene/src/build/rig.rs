@@ -8,17 +8,13 @@ use std::{
 
 use ik::{Joint, Limit, Pose, Real, Skeleton, Transform};
 use ik_formats::Rig;
+use ik_scene_file::{
+    Names, Problem, choose,
+    tables::{self, File, Text},
+};
 
 use super::{body, joint_names, limit::limit, rotation, vector};
-use crate::{
-    builtin,
-    error::Problem,
-    file::{self, File, Text},
-    inputs::Inputs,
-    is_recording,
-    names::{Names, choose},
-    scene::RigFile,
-};
+use crate::{builtin, inputs::Inputs, is_recording, scene::RigFile};
 
 pub(super) fn open<T: Real>(
     name: &Text,
@@ -27,12 +23,12 @@ pub(super) fn open<T: Real>(
 ) -> Result<Arc<RigFile<T>>, Problem> {
     let path = folder.join(name.get_ref());
     if let Some(known) =
-        known.filter(|known| known.path == path || known.reel.is_some() && is_recording(&path))
+        known.filter(|known| known.path == path || known.track.is_some() && is_recording(&path))
     {
         return Ok(known);
     }
     let rig = Rig::open(&path).map_err(|error| Problem::at(name, error))?;
-    Ok(Arc::new(RigFile { path, rig, reel: None }))
+    Ok(Arc::new(RigFile { path, rig, track: None }))
 }
 
 /// The rig with the scene's limits on it, and its input pose.
@@ -156,7 +152,7 @@ fn located<'a>(error: &ik::Error, place: impl Fn(usize) -> Option<&'a Text>) -> 
     Problem { span: place.map(Text::span), message: error.to_string() }
 }
 
-fn inline<T: Real>(tables: &[file::Joint]) -> Result<(Rig<T>, Pose<T>), Problem> {
+fn inline<T: Real>(tables: &[tables::Joint]) -> Result<(Rig<T>, Pose<T>), Problem> {
     let names = Names::new("joint", tables.iter().map(|table| table.name.get_ref().as_str()));
     let (mut joints, mut inputs, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for table in tables {

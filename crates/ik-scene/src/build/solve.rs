@@ -3,16 +3,14 @@
 use std::ops::Range;
 
 use ik::{AnySolver, Limit, Real, SettingRange, Settings, Skeleton, SolverKind, SolverSpec};
+use ik_scene_file::{
+    Names, Problem, SOLVERS, checked, non_negative, refuses, share,
+    tables::{self, Whole},
+};
 use toml::Spanned;
 
 use super::goal::goal;
-use crate::{
-    Solve,
-    error::{Problem, checked, non_negative, share},
-    file::{self, Whole},
-    kind::{SOLVERS, refuses},
-    names::Names,
-};
+use crate::Solve;
 
 /// Refuses a key that this solver would ignore.
 pub(super) fn only_for(
@@ -40,7 +38,7 @@ pub(super) fn span<V>(value: &Option<Spanned<V>>) -> Option<Range<usize>> {
 }
 
 pub(super) fn solve<T: Real>(
-    table: &file::Solve,
+    table: &tables::Solve,
     skeleton: &Skeleton<T>,
     joints: &Names,
 ) -> Result<Solve<T>, Problem> {
@@ -100,7 +98,7 @@ fn only_way_down<T: Real>(skeleton: &Skeleton<T>, joint: usize, tips: &[usize]) 
     ways.next()?.filter(|&first| ways.all(|other| other == Some(first)))
 }
 
-fn only_a_position(goal: &file::Goal) -> Result<(), Problem> {
+fn only_a_position(goal: &tables::Goal) -> Result<(), Problem> {
     let keys = [
         ("rotation", goal.rotation.is_some()),
         ("rpy", goal.rpy.is_some()),
@@ -117,7 +115,7 @@ fn only_a_position(goal: &file::Goal) -> Result<(), Problem> {
     Err(Problem::at(&goal.joint, message))
 }
 
-fn settings(table: &file::Solve, kind: SolverKind) -> Result<Settings, Problem> {
+fn settings(table: &tables::Solve, kind: SolverKind) -> Result<Settings, Problem> {
     table.settings.iter().try_fold(Settings::default(), |all, (setting, value)| {
         let (key, given) = (setting.name(), &Some(value.clone()));
         only_for(kind, key, span(given))?;

@@ -25,7 +25,7 @@ pub(crate) struct Cycle {
     /// The joints of each leg, the phase at which it lands, and the way that its knee points.
     legs: &'static [([&'static str; 4], f64, f64)],
     /// Poses everything else at a phase.
-    body: fn(&mut Puppet, f64),
+    body: fn(&mut Poser, f64),
 }
 
 const BIPED: &[([&str; 4], f64, f64)] = &[
@@ -43,7 +43,7 @@ pub(super) const HUMANOID: &[Cycle] = &[
         pitch: [-14.0, 42.0],
         lag: 0.075,
         legs: BIPED,
-        body: stroll,
+        body: walk,
     },
     Cycle {
         name: "Idle",
@@ -67,15 +67,15 @@ pub(super) const HUMANOID: &[Cycle] = &[
         legs: BIPED,
         body: run,
     },
-    still("Aim", |puppet, _| puppet.aim(0.0, 0.0)),
-    still("AimLeft", |puppet, _| puppet.aim(60.0, 0.0)),
-    still("AimRight", |puppet, _| puppet.aim(-60.0, 0.0)),
-    still("AimUp", |puppet, _| puppet.aim(0.0, 35.0)),
-    still("AimDown", |puppet, _| puppet.aim(0.0, -35.0)),
+    still("Aim", |poser, _| poser.aim(0.0, 0.0)),
+    still("AimLeft", |poser, _| poser.aim(60.0, 0.0)),
+    still("AimRight", |poser, _| poser.aim(-60.0, 0.0)),
+    still("AimUp", |poser, _| poser.aim(0.0, 35.0)),
+    still("AimDown", |poser, _| poser.aim(0.0, -35.0)),
 ];
 
 /// One pose of a biped that stands.
-const fn still(name: &'static str, body: fn(&mut Puppet, f64)) -> Cycle {
+const fn still(name: &'static str, body: fn(&mut Poser, f64)) -> Cycle {
     Cycle {
         name,
         frames: 0,
@@ -106,18 +106,18 @@ pub(super) const DOG: &[Cycle] = &[Cycle {
     body: amble,
 }];
 
-struct Puppet<'a> {
+struct Poser<'a> {
     skeleton: &'a Skeleton<f64>,
     pose: Pose<f64>,
 }
 
-impl Puppet<'_> {
+impl Poser<'_> {
     fn joint(&self, name: &str) -> usize {
         self.skeleton.find(name).expect("a cycle names joints of its own rig")
     }
 
     /// By degrees about Z, then X, then Y.
-    fn turn(&mut self, name: &str, [x, y, z]: [f64; 3]) {
+    fn rotate(&mut self, name: &str, [x, y, z]: [f64; 3]) {
         let (joint, about) = (self.joint(name), |axis, degrees: f64| {
             UnitQuaternion::from_axis_angle(&axis, degrees.to_radians())
         });
@@ -133,63 +133,66 @@ impl Puppet<'_> {
     /// `swing` is the left arm's, in degrees backward.
     fn hang_arms(&mut self, swing: f64) {
         for (side, sign) in [("l", 1.0), ("r", -1.0)] {
-            self.turn(&format!("shoulder_{side}"), [4.0 + swing * sign, 0.0, -80.0 * sign]);
-            self.turn(&format!("elbow_{side}"), [0.0, -sign * (22.0 - 0.6 * swing * sign), 0.0]);
+            self.rotate(&format!("shoulder_{side}"), [4.0 + swing * sign, 0.0, -80.0 * sign]);
+            self.rotate(&format!("elbow_{side}"), [0.0, -sign * (22.0 - 0.6 * swing * sign), 0.0]);
         }
     }
 
     /// With both hands out in front, so many degrees to the left and upward.
     fn aim(&mut self, yaw: f64, pitch: f64) {
         self.shift("pelvis", [0.0, -0.012, 0.01]);
-        self.turn("spine", [0.0, 0.4 * yaw, 0.0]);
-        self.turn("chest", [-0.3 * pitch, 0.6 * yaw, 0.0]);
-        self.turn("neck", [-0.5 * pitch, 0.0, 0.0]);
+        self.rotate("spine", [0.0, 0.4 * yaw, 0.0]);
+        self.rotate("chest", [-0.3 * pitch, 0.6 * yaw, 0.0]);
+        self.rotate("neck", [-0.5 * pitch, 0.0, 0.0]);
         for (side, sign) in [("l", 1.0), ("r", -1.0)] {
-            self.turn(&format!("shoulder_{side}"), [0.0, -95.0 * sign, (0.7 * pitch - 5.0) * sign]);
-            self.turn(&format!("elbow_{side}"), [0.0, -24.0 * sign, 0.0]);
+            self.rotate(
+                &format!("shoulder_{side}"),
+                [0.0, -95.0 * sign, (0.7 * pitch - 5.0) * sign],
+            );
+            self.rotate(&format!("elbow_{side}"), [0.0, -24.0 * sign, 0.0]);
         }
     }
 }
 
-fn stroll(puppet: &mut Puppet, phase: f64) {
+fn walk(poser: &mut Poser, phase: f64) {
     let (ahead, aside) = ((TAU * phase).cos(), (TAU * (phase - 0.05)).sin());
-    puppet
+    poser
         .shift("pelvis", [0.015 * aside, -0.041 - 0.017 * (2.0 * TAU * (phase - 0.02)).cos(), 0.0]);
-    puppet.turn("pelvis", [2.0, -5.0 * ahead, 1.5 * aside]);
-    puppet.turn("spine", [1.0, 4.0 * ahead, -1.5 * aside]);
-    puppet.turn("chest", [0.0, 5.0 * ahead, 0.0]);
-    puppet.turn("neck", [0.0, -4.0 * ahead, 0.0]);
-    puppet.hang_arms(17.0 * ahead);
+    poser.rotate("pelvis", [2.0, -5.0 * ahead, 1.5 * aside]);
+    poser.rotate("spine", [1.0, 4.0 * ahead, -1.5 * aside]);
+    poser.rotate("chest", [0.0, 5.0 * ahead, 0.0]);
+    poser.rotate("neck", [0.0, -4.0 * ahead, 0.0]);
+    poser.hang_arms(17.0 * ahead);
 }
 
-fn run(puppet: &mut Puppet, phase: f64) {
+fn run(poser: &mut Poser, phase: f64) {
     let (ahead, bounce) = ((TAU * (phase + 0.08)).cos(), (2.0 * TAU * (phase - 0.17)).cos());
-    puppet.shift("pelvis", [0.01 * (TAU * phase).sin(), -0.06 - 0.025 * bounce, 0.0]);
-    puppet.turn("pelvis", [7.0, -7.0 * ahead, 0.0]);
-    puppet.turn("spine", [3.0, 8.0 * ahead, 0.0]);
-    puppet.turn("chest", [0.0, 9.0 * ahead, 0.0]);
-    puppet.turn("neck", [-7.0, -10.0 * ahead, 0.0]);
+    poser.shift("pelvis", [0.01 * (TAU * phase).sin(), -0.06 - 0.025 * bounce, 0.0]);
+    poser.rotate("pelvis", [7.0, -7.0 * ahead, 0.0]);
+    poser.rotate("spine", [3.0, 8.0 * ahead, 0.0]);
+    poser.rotate("chest", [0.0, 9.0 * ahead, 0.0]);
+    poser.rotate("neck", [-7.0, -10.0 * ahead, 0.0]);
     for (side, sign) in [("l", 1.0), ("r", -1.0)] {
-        puppet.turn(&format!("shoulder_{side}"), [12.0 + 32.0 * ahead * sign, 0.0, -76.0 * sign]);
-        puppet.turn(&format!("elbow_{side}"), [0.0, -sign * (88.0 - 14.0 * ahead * sign), 0.0]);
+        poser.rotate(&format!("shoulder_{side}"), [12.0 + 32.0 * ahead * sign, 0.0, -76.0 * sign]);
+        poser.rotate(&format!("elbow_{side}"), [0.0, -sign * (88.0 - 14.0 * ahead * sign), 0.0]);
     }
 }
 
-fn breathe(puppet: &mut Puppet, phase: f64) {
+fn breathe(poser: &mut Poser, phase: f64) {
     let breath = (TAU * phase).sin();
-    puppet.shift("pelvis", [0.008 * breath, -0.012, 0.01]);
-    puppet.turn("chest", [breath, 0.0, 0.0]);
-    puppet.hang_arms(0.0);
+    poser.shift("pelvis", [0.008 * breath, -0.012, 0.01]);
+    poser.rotate("chest", [breath, 0.0, 0.0]);
+    poser.hang_arms(0.0);
 }
 
-fn amble(puppet: &mut Puppet, phase: f64) {
+fn amble(poser: &mut Poser, phase: f64) {
     let (sway, nod) = ((TAU * phase).cos(), (2.0 * TAU * phase).cos());
-    puppet.shift("pelvis", [0.0, -0.03 - 0.005 * nod, 0.0]);
-    puppet.turn("pelvis", [0.0, -3.0 * sway, 0.0]);
-    puppet.turn("spine", [0.0, 4.0 * sway, 0.0]);
-    puppet.turn("neck", [3.0 * nod, -sway, 0.0]);
-    puppet.turn("tail", [0.0, 14.0 * sway, 0.0]);
-    puppet.turn("tail_2", [0.0, 12.0 * (TAU * phase).sin(), 0.0]);
+    poser.shift("pelvis", [0.0, -0.03 - 0.005 * nod, 0.0]);
+    poser.rotate("pelvis", [0.0, -3.0 * sway, 0.0]);
+    poser.rotate("spine", [0.0, 4.0 * sway, 0.0]);
+    poser.rotate("neck", [3.0 * nod, -sway, 0.0]);
+    poser.rotate("tail", [0.0, 14.0 * sway, 0.0]);
+    poser.rotate("tail_2", [0.0, 12.0 * (TAU * phase).sin(), 0.0]);
 }
 
 fn ease(share: f64) -> f64 {
@@ -218,9 +221,9 @@ impl Cycle {
         let rest = skeleton.rest_pose();
         let narrowed = |pose: &Pose<f64>| pose.iter().map(|local| local.cast()).collect::<Vec<_>>();
         let mut baker = Baker::new(&narrowed(&rest), FPS);
-        let mut puppet = Puppet { skeleton, pose: rest.clone() };
+        let mut poser = Poser { skeleton, pose: rest.clone() };
         let solver = |(names, ..): &([&str; 4], f64, f64)| {
-            let [hip, knee, ankle, toe] = names.map(|name| puppet.joint(name));
+            let [hip, knee, ankle, toe] = names.map(|name| poser.joint(name));
             (
                 TwoBone::new(skeleton, hip, knee, ankle).expect("a cycle's legs are limbs"),
                 [ankle, toe],
@@ -229,19 +232,19 @@ impl Cycle {
         let mut solvers: Vec<_> = self.legs.iter().map(solver).collect();
         for frame in 0..=self.frames {
             let phase = (frame as f64 / self.frames.max(1) as f64).fract();
-            puppet.pose.clone_from(&rest);
-            (self.body)(&mut puppet, phase);
+            poser.pose.clone_from(&rest);
+            (self.body)(&mut poser, phase);
             for (&(_, landing, knee), (solver, joints)) in self.legs.iter().zip(&mut solvers) {
                 let [ankle, toe] =
                     joints.map(|joint| skeleton.model_transform(&rest, joint).position());
                 let (offset, pitch) = self.foot((phase - landing).rem_euclid(1.0));
-                let [turn, heel_rise] = [pitch, pitch.max(0.0)]
+                let [rotate, heel_rise] = [pitch, pitch.max(0.0)]
                     .map(|it| UnitQuaternion::from_axis_angle(&Vector3::x_axis(), it));
-                let goal = Goal::at(toe + heel_rise * (ankle - toe) + offset).rotation(turn);
-                solver.solve(&mut puppet.pose, goal.pole_direction([0.0, 0.0, knee]));
-                puppet.pose[joints[1]].rotation = heel_rise.inverse();
+                let goal = Goal::at(toe + heel_rise * (ankle - toe) + offset).rotation(rotate);
+                solver.solve(&mut poser.pose, goal.pole_direction([0.0, 0.0, knee]));
+                poser.pose[joints[1]].rotation = heel_rise.inverse();
             }
-            baker.push(&narrowed(&puppet.pose));
+            baker.push(&narrowed(&poser.pose));
         }
         baker.finish(self.name)
     }

@@ -6,12 +6,9 @@ mod surroundings;
 use std::fmt::Write;
 
 use ik::{Limit, Pose, Real, Skeleton, SolverKind, Transform};
+use ik_scene_file::{Digits, limit_with, write_name};
 
-use crate::{
-    Frame, Scene,
-    write::{Digits, limit_with},
-    write_name,
-};
+use crate::{Frame, Scene};
 
 impl<T: Real> Frame<'_, T> {
     /// This frame as a scene of its own, in model space, that needs no other file. It has the frame's solves,
@@ -19,11 +16,10 @@ impl<T: Real> Frame<'_, T> {
     ///
     /// What a planter, a climber or a whole-body solver did depends on earlier frames. Before other solves,
     /// its result is their input pose. By itself, a planter or a climber starts afresh on what was around it.
-    #[doc(hidden)]
     pub fn export(&self) -> String {
         let (scene, skeleton) = (self.player.scene(), self.player.scene().skeleton());
-        let recorded = self.tape().into_iter().flat_map(|tape| tape.order.iter().copied());
-        let own = (0..scene.solves.len()).filter(|&index| scene.solves[index].stand_in.is_none());
+        let recorded = self.replay().into_iter().flat_map(|replay| replay.order.iter().copied());
+        let own = (0..scene.solves.len()).filter(|&index| scene.solves[index].recorded.is_none());
         let solves: Vec<_> = recorded
             .chain(own)
             .filter(|&it| scene.solves[it].solver() != SolverKind::WholeBody)
@@ -70,11 +66,10 @@ impl<T: Real> Frame<'_, T> {
 impl<T: Real> Scene<T> {
     /// For a recording: a `[[solve]]` table for each recorded one that the scene does not name. It changes
     /// nothing until it is edited.
-    #[doc(hidden)]
     pub fn write_recorded_solves(&self) -> String {
         let (mut text, mut index) = (String::new(), 0..);
-        let lanes = self.reel().into_iter().flat_map(|reel| &reel.character().lanes);
-        for (lane, (joints, ..)) in lanes.enumerate() {
+        let solves = self.track().into_iter().flat_map(|track| &track.character().solves);
+        for (solve_index, (joints, ..)) in solves.enumerate() {
             let goals = joints.tips.iter().zip(&mut index).map(|(&tip, index)| {
                 format!(
                     "\n[[solve.goal]]\njoint = {}\nrecorded = {index}\n",
@@ -82,8 +77,8 @@ impl<T: Real> Scene<T> {
                 )
             });
             let table = solve::write_head(joints, self.skeleton()) + &goals.collect::<String>();
-            let mut stand_ins = self.solves.iter().filter_map(|solve| solve.stand_in.as_ref());
-            if stand_ins.any(|it| it.lane == lane && !it.is_named) {
+            let mut stand_ins = self.solves.iter().filter_map(|solve| solve.recorded.as_ref());
+            if stand_ins.any(|it| it.solve_index == solve_index && !it.is_named) {
                 text += &table;
             }
         }

@@ -4,9 +4,10 @@ use ik::{
     AnyGoal, Pole, Real, SettingRange, SettingValue, Skeleton, SolverKind, SolverSpec,
     nalgebra::{UnitQuaternion, Vector3},
 };
+use ik_scene_file::{Digits, refuses};
 
 use super::{list, name, number, write_keys};
-use crate::{Frame, PlacedGoal, goal::product, kind::refuses, write::Digits};
+use crate::{Frame, PlacedGoal, goal::product};
 
 pub(super) fn write_head<T: Real>(joints: &SolverSpec, skeleton: &Skeleton<T>) -> String {
     let keys = [
@@ -22,7 +23,6 @@ impl<T: Real> Frame<'_, T> {
     ///
     /// # Panics
     /// If the scene has no such [solve](crate::Scene::solves).
-    #[doc(hidden)]
     pub fn write_solve(&self, index: usize) -> String {
         let (solve, skeleton) = (&self.player.solves[index], self.player.scene().skeleton());
         let kind = solve.solver();

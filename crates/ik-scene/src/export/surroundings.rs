@@ -7,9 +7,10 @@ use ik::{
     nalgebra::{Point3, Vector3},
     record::format,
 };
+use ik_scene_file::write_body;
 
 use super::{list, name};
-use crate::{ClimbState, Frame, Walk, place_roots, write_body};
+use crate::{ClimbState, Frame, Walk, place_roots};
 
 /// Holds that are farther from every limb than this many times the limbs are apart are left out.
 const NEAR: f64 = 1.5;
@@ -91,9 +92,9 @@ impl<T: Real> Frame<'_, T> {
             .filter(|(_, it)| gaps(it.position()).any(|gap| gap <= NEAR * span));
         let (mut holds, mut kept) = (String::new(), Vec::new());
         for (index, hold) in near {
-            let format::Hold { position, turn, takes } = hold.into();
-            let rotation =
-                (turn != [0.0, 0.0, 0.0, 1.0]).then(|| format!(", rotation = {}", list(&turn)));
+            let format::Hold { position, turn: orientation, takes } = hold.into();
+            let rotation = (orientation != [0.0, 0.0, 0.0, 1.0])
+                .then(|| format!(", rotation = {}", list(&orientation)));
             let only = [(1, ", only = \"feet\""), (0, ", only = \"hands\"")]
                 .into_iter()
                 .find(|it| !takes[it.0]);

@@ -7,14 +7,14 @@ use ik::{
     nalgebra::{Isometry3, Point3, Translation3, UnitQuaternion, Vector3},
 };
 
-use super::{Clock, Lead, Stroll, Walk, terrain::Instant};
+use super::{Clock, Lead, Travel, Walk, terrain::Instant};
 
 /// How far the ground is looked for, in legs, when there is none within a step.
 const FAR: f64 = 1e5;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Capsule {
-    /// In the world.
+    /// Where it is in the world.
     pub place: Isometry3<f64>,
     platform: Option<u64>,
     /// The root motion so far, and since the last frame.
@@ -35,24 +35,24 @@ impl Capsule {
     /// [`take_root_motion`](Self::take_root_motion) left it, and `pace` is the planter's suggested speed.
     pub fn advance<'a, T: Real>(
         &mut self,
-        (walk, stroll): (&Walk<T>, &Stroll<T>),
+        (walk, travel): (&Walk<T>, &Travel<T>),
         skeleton: &Skeleton<T>,
         (clock, lead): (Clock, Lead<'a>),
         input: &Pose<T>,
         pace: f32,
     ) -> Motion<'a> {
         let velocity =
-            stroll.velocity.unwrap_or(lead.velocity) * if stroll.paces { pace.into() } else { 1.0 };
+            travel.velocity.unwrap_or(lead.velocity) * if travel.paces { pace.into() } else { 1.0 };
         let step = self.step + velocity * clock.dt;
-        let pelvis = skeleton.model_transform(input, stroll.pelvis).position().map(T::widen);
-        self.travel(walk, stroll.turn, clock, step, pelvis);
+        let pelvis = skeleton.model_transform(input, travel.pelvis).position().map(T::widen);
+        self.travel(walk, travel.yaw_rate, clock, step, pelvis);
 
         let mut motion =
             Motion::new(self.placement(), clock.dt).contacts(lead.contacts).weight(walk.weight);
         if let Some((gait, seconds)) = lead.gait.filter(|_| walk.looks_ahead) {
             motion = motion.gait(gait, seconds);
         }
-        if stroll.root_motion.is_none() {
+        if travel.root_motion.is_none() {
             motion = motion.velocity(self.place.rotation * velocity);
         }
         motion
@@ -66,7 +66,7 @@ impl Capsule {
         clock: Clock,
         pose: &mut Pose<T>,
     ) {
-        let Some(Stroll { root_motion: Some(root_motion), .. }) = &walk.stroll else { return };
+        let Some(Travel { root_motion: Some(root_motion), .. }) = &walk.travel else { return };
         let travelled = root_motion.extract(skeleton, pose).map(T::widen)
             + root_motion.lap().map(T::widen) * clock.laps as f64;
         self.step = travelled - self.travelled.replace(travelled).unwrap_or_default();
@@ -76,7 +76,7 @@ impl Capsule {
     fn travel<T: Real>(
         &mut self,
         walk: &Walk<T>,
-        turn: f64,
+        yaw: f64,
         Clock { seconds, dt, .. }: Clock,
         step: Vector3<f64>,
         pelvis: Point3<f64>,
@@ -88,15 +88,15 @@ impl Capsule {
                     * terrain.platform_at(id, seconds - dt)?.inverse(),
             )
         };
-        let half_turn = Isometry3::rotation_wrt_point(
-            UnitQuaternion::from_axis_angle(&up, turn * dt * 0.5),
+        let half_yaw = Isometry3::rotation_wrt_point(
+            UnitQuaternion::from_axis_angle(&up, yaw * dt * 0.5),
             pelvis,
         );
         self.place = self.platform.and_then(carried).unwrap_or_default()
             * self.place
-            * half_turn
+            * half_yaw
             * Translation3::from(step)
-            * half_turn;
+            * half_yaw;
         self.place.rotation.renormalize();
 
         let floor = self.place * (pelvis - *up * pelvis.coords.dot(&up));

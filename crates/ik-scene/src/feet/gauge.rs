@@ -7,7 +7,7 @@ use ik::{
 
 use super::terrain::Instant;
 
-/// Points along a sole.
+/// A sole is measured at this many points along it.
 const POINTS: usize = 5;
 
 /// How a foot meets the ground in one frame, in world units.
@@ -16,8 +16,8 @@ const POINTS: usize = 5;
 /// joint come to its floor.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
-pub struct Tread {
-    /// Of the sole's lowest point, square to the ground. `None` where there is no ground.
+pub struct FootErrors {
+    /// The height of the sole's lowest point, square to the ground. `None` where there is no ground.
     pub height: Option<f64>,
     /// How much deeper in the ground the sole is than the clip has it in its floor.
     pub sink: f64,
@@ -31,13 +31,13 @@ pub struct Tread {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sole {
     pub joints: [usize; 2],
-    /// How far it is below each.
+    /// How far the sole is below each of those joints.
     pub thickness: [f64; 2],
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Gauge {
-    pub tread: Tread,
+    pub errors: FootErrors,
     /// The last frame's time and joints, if the foot was down.
     last: Option<(f64, [Point3<f64>; 2])>,
 }
@@ -94,10 +94,10 @@ impl Gauge {
                     joints[end] - platform.and_then(carried).unwrap_or_default() * before[end];
                 slid(moved, up, normal(hits[end]))
             });
-            self.tread.slip + moves[0].min(moves[1])
+            self.errors.slip + moves[0].min(moves[1])
         });
         self.last = is_down.then_some((seconds, joints));
-        self.tread = Tread {
+        self.errors = FootErrors {
             height,
             sink: height.map_or(0.0, |height| own_height.min(0.0) - height).max(0.0),
             hover: height

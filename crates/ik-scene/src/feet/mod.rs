@@ -1,16 +1,16 @@
 //! A character that crosses a scene's ground, as a game would move it, with its feet planted.
 
 mod capsule;
-mod extras;
+mod crowd;
 mod gauge;
 mod terrain;
 mod walker;
 
 pub(crate) use capsule::Capsule;
-pub(crate) use extras::{Extras, Mark};
-pub use gauge::Tread;
+pub(crate) use crowd::{CrowdStart, CrowdWalkers};
+pub use gauge::FootErrors;
 pub(crate) use gauge::{Sole, slid};
 pub use terrain::Terrain;
 pub(crate) use terrain::{Platform, Rough, Shape};
-pub(crate) use walker::{Clock, Lead, Stroll, Walker};
+pub(crate) use walker::{Clock, Lead, Travel, Walker};
 pub use walker::{FootState, Walk};

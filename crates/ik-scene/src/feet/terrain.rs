@@ -40,10 +40,10 @@ pub(crate) struct Rough {
 /// A level rectangle that moves.
 #[derive(Clone, Debug)]
 pub(crate) struct Platform {
-    /// Across and along.
+    /// Its size across the terrain and along it.
     pub size: [f64; 2],
     pub path: Track<Vector3<f64>>,
-    /// In radians a second.
+    /// How fast it yaws, in radians a second.
     pub spin: f64,
 }
 
@@ -87,7 +87,7 @@ impl Terrain {
         self.axes() * Vector3::z_axis()
     }
 
-    /// From across, up and along to the world's axes.
+    /// The rotation from across, up and along to the world's axes.
     fn axes(&self) -> UnitQuaternion<f64> {
         let along = self.along - *self.up * self.along.dot(&self.up);
         UnitQuaternion::face_towards(&along, &self.up)
@@ -95,8 +95,9 @@ impl Terrain {
 
     pub(crate) fn platform_at(&self, index: u64, seconds: f64) -> Option<Isometry3<f64>> {
         let platform = self.platforms.get(usize::try_from(index).ok()?)?;
-        let turn = UnitQuaternion::from_axis_angle(&self.up, platform.spin * seconds) * self.axes();
-        Some(Isometry3::from_parts(platform.path.sample(seconds).into(), turn))
+        let orientation =
+            UnitQuaternion::from_axis_angle(&self.up, platform.spin * seconds) * self.axes();
+        Some(Isometry3::from_parts(platform.path.sample(seconds).into(), orientation))
     }
 
     /// The ground as triangles, without the platforms. A profile is a block with a wall on each

@@ -10,7 +10,7 @@ use ik::{
 use ik_anim::{RootMotion, graph::Animator};
 
 use super::{
-    Capsule, Mark, Sole, Terrain, Tread,
+    Capsule, CrowdStart, FootErrors, Sole, Terrain,
     gauge::{Gauge, Reading},
     terrain::Instant,
 };
@@ -24,40 +24,40 @@ pub struct Walk<T: Real = f32> {
     pub(crate) legs: Vec<Limb>,
     pub(crate) looks_ahead: bool,
     pub(crate) weight: f32,
-    /// A recorded character has none.
-    pub(crate) stroll: Option<Stroll<T>>,
+    /// How the character travels. A recorded one has only its placements.
+    pub(crate) travel: Option<Travel<T>>,
 }
 
 /// How a scene's own character travels.
 #[derive(Debug)]
-pub(crate) struct Stroll<T: Real> {
+pub(crate) struct Travel<T: Real> {
     pub gait: Gait,
     /// The clip's time at which the gait begins.
     pub gait_start: f64,
     pub root_motion: Option<RootMotion<T>>,
     pub pelvis: usize,
     pub soles: Vec<Sole>,
-    /// In model space, beyond any root motion. By default it is that of what plays.
+    /// Its velocity in model space, beyond any root motion. By default it is that of what plays.
     pub velocity: Option<Vector3<f64>>,
-    /// In radians a second.
-    pub turn: f64,
+    /// How fast it yaws, in radians a second.
+    pub yaw_rate: f64,
     pub paces: bool,
     /// The others that walk with it.
-    pub crowd: Vec<Mark>,
+    pub crowd: Vec<CrowdStart>,
 }
 
 /// What the input pose's feet are doing in one frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Lead<'a> {
-    /// With its time.
+    /// The gait that leads the feet, with its time.
     pub gait: Option<(&'a Gait, f64)>,
     pub contacts: &'a [f32],
-    /// In model space.
+    /// How fast the input travels, in model space.
     pub velocity: Vector3<f64>,
 }
 
-impl<T: Real> Stroll<T> {
-    /// By the scene's layers, if it has any.
+impl<T: Real> Travel<T> {
+    /// What leads the feet in a frame: the scene's layers if it has any, or else its clip.
     pub fn lead<'a>(&'a self, clock: Clock, animator: Option<&'a Animator<T>>) -> Lead<'a> {
         match animator {
             Some(it) => Lead { gait: it.gait(), contacts: it.contacts(), velocity: it.velocity() },
@@ -76,10 +76,10 @@ impl<T: Real> Stroll<T> {
 pub struct FootState<'a> {
     /// What the planter says of it.
     pub report: FootReport<'a>,
-    /// As it is measured in the solved pose.
-    pub tread: Tread,
+    /// Its errors against the ground, measured in the solved pose.
+    pub errors: FootErrors,
     /// The same in the input pose.
-    pub tread_without_ik: Tread,
+    pub errors_without_ik: FootErrors,
 }
 
 #[derive(Clone, Debug)]
@@ -88,12 +88,12 @@ pub(crate) struct Walker<T: Real> {
     pub capsule: Capsule,
     /// For each foot, whether the input has it down.
     contacts: Vec<bool>,
-    /// Each foot's, with IK and without.
+    /// Each foot has two gauges, with IK and without.
     gauges: Vec<[Gauge; 2]>,
     pub probes: Vec<(Probe, Option<Hit>)>,
 }
 
-/// When a frame is.
+/// The times of one frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Clock {
     pub seconds: f64,
@@ -153,16 +153,16 @@ impl<T: Real> Walker<T> {
         input: &mut Pose<T>,
         planted: &mut RecordedPose<Pose<T>, T>,
     ) {
-        let Some(stroll) = &walk.stroll else { return };
+        let Some(travel) = &walk.travel else { return };
         let pace = self.planter.suggested_speed();
-        let lead = stroll.lead(clock, animator);
-        let motion = self.capsule.advance((walk, stroll), skeleton, (clock, lead), input, pace);
+        let lead = travel.lead(clock, animator);
+        let motion = self.capsule.advance((walk, travel), skeleton, (clock, lead), input, pace);
         for (leg, is_down) in self.contacts.iter_mut().enumerate() {
             *is_down = lead.gait.is_some_and(|(gait, seconds)| gait.is_down(leg, seconds));
         }
 
         self.probes.clear();
-        self.planter.update(
+        _ = self.planter.update(
             planted,
             motion,
             Logged(Instant(&walk.terrain, clock.seconds), &mut self.probes),
@@ -182,10 +182,10 @@ impl<T: Real> Walker<T> {
         seconds: f64,
         poses: [&Pose<T>; 2],
     ) {
-        let Some(stroll) = &walk.stroll else { return };
+        let Some(travel) = &walk.travel else { return };
         let floor = self.capsule.place.translation.vector.dot(&walk.terrain.up);
         for (index, ((sole, gauges), report)) in
-            stroll.soles.iter().zip(&mut self.gauges).zip(self.planter.feet()).enumerate()
+            travel.soles.iter().zip(&mut self.gauges).zip(self.planter.feet()).enumerate()
         {
             let joints = poses.map(|pose| {
                 sole.joints
@@ -207,8 +207,8 @@ impl<T: Real> Walker<T> {
     pub fn feet(&self) -> impl Iterator<Item = FootState<'_>> {
         let state = |(report, [with, without]): (_, &[Gauge; 2])| FootState {
             report,
-            tread: with.tread,
-            tread_without_ik: without.tread,
+            errors: with.errors,
+            errors_without_ik: without.errors,
         };
         self.planter.feet().zip(&self.gauges).map(state)
     }

@@ -8,7 +8,7 @@ use ik::{
     whole_body::{Obstacle, WholeBody},
 };
 
-use super::{MOVE_NOTE, take::Call};
+use super::{MOVE_NOTE, recorded_frame::Call};
 use crate::{ClimbState, Face};
 
 /// A call has only the holds that have changed.

@@ -1,4 +1,4 @@
-//! The ground, as far as the recorded probes have felt it.
+//! The ground, as far as the recorded probes have shown it.
 
 use std::collections::VecDeque;
 
@@ -9,15 +9,15 @@ use ik::{
     record::format::{self, Place},
 };
 
-use super::take::Call;
+use super::recorded_frame::Call;
 
-/// Some seconds of a walk.
+/// It remembers this many hits, which is some seconds of a walk.
 const MOST_REMEMBERED: usize = 512;
-/// In legs: a probe this near to a recorded one is that one, as another machine has rounded it.
+/// A probe within this share of a leg from a recorded one is that one, as another machine has rounded it.
 const SAME: f64 = 1e-3;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Felt {
+pub(super) struct KnownGround {
     /// The latest hits, each with where its platform then was.
     hits: VecDeque<(Hit, Option<Placement>)>,
     /// Where each of their platforms was last seen.
@@ -29,12 +29,12 @@ pub(super) struct Felt {
 
 /// The ground of one call.
 pub(super) struct Replayed<'a> {
-    felt: &'a mut Felt,
+    known: &'a mut KnownGround,
     recorded: &'a [(format::Probe, Option<format::Hit>)],
     leg: f64,
 }
 
-impl Felt {
+impl KnownGround {
     /// `leg` is a leg's length in the world.
     pub fn during<'a>(&'a mut self, call: &'a Call, leg: f64) -> Replayed<'a> {
         self.probes.clear();
@@ -50,7 +50,7 @@ impl Felt {
         }
         self.hits.drain(..self.hits.len().saturating_sub(MOST_REMEMBERED));
         self.platforms.drain(..self.platforms.len().saturating_sub(MOST_REMEMBERED));
-        Replayed { felt: self, recorded: &call.probes, leg }
+        Replayed { known: self, recorded: &call.probes, leg }
     }
 
     pub fn platform(&self, id: u64) -> Option<Placement> {
@@ -88,15 +88,15 @@ impl Ground for Replayed<'_> {
                 + (*probe.direction() * probe.length() - way).norm();
             apart <= SAME * self.leg
         };
-        let in_turn = self.recorded.get(self.felt.probes.len());
+        let in_turn = self.recorded.get(self.known.probes.len());
         let recorded = in_turn.into_iter().chain(self.recorded).find(is_same);
-        let hit = recorded.map_or_else(|| self.felt.guess(probe), |it| it.1.map(Into::into));
-        self.felt.probes.push((*probe, hit));
-        self.felt.guesses.push(recorded.is_none());
+        let hit = recorded.map_or_else(|| self.known.guess(probe), |it| it.1.map(Into::into));
+        self.known.probes.push((*probe, hit));
+        self.known.guesses.push(recorded.is_none());
         hit
     }
 
     fn platform(&mut self, id: u64) -> Option<Placement> {
-        self.felt.platform(id)
+        self.known.platform(id)
     }
 }

@@ -1,29 +1,29 @@
 //! Recordings: reading one, and solving it again. `docs/recording.md` describes the file.
 
 mod blocks;
-mod catalogue;
 mod climber;
+mod difference;
 mod ground;
+mod index;
 mod planter;
-mod reel;
+mod recorded_frame;
+mod recorded_solve;
+mod replay;
 mod save;
-mod stand_in;
-mod take;
-mod tape;
-mod verdict;
+mod track;
 
 use std::path::Path;
 
-pub use catalogue::Recording;
-pub(crate) use planter::note_treads;
-pub(crate) use reel::Reel;
-pub(crate) use stand_in::{Change, StandIn};
-pub(crate) use tape::Tape;
-pub use verdict::Difference;
+pub use difference::Difference;
+pub use index::Recording;
+pub(crate) use planter::note_foot_errors;
+pub(crate) use recorded_solve::{Change, RecordedSolve};
+pub(crate) use replay::Replay;
+pub(crate) use track::CharacterTrack;
 
 /// The names of the notes by which a scene records what it does beside IK.
 pub(crate) const MOVE_NOTE: &str = "ik.move";
-const TREAD_NOTE: &str = "ik.treads";
+const FOOT_ERRORS_NOTE: &str = "ik.treads";
 
 /// Whether a file's name ends in `.ikrec`, in any letter case.
 pub fn is_recording(path: &Path) -> bool {

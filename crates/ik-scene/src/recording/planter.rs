@@ -9,21 +9,23 @@ use ik::{
     record::{RecordedPose, format},
 };
 
-use super::{Reel, TREAD_NOTE, ground::Felt, take::Call, verdict};
-use crate::{FootState, Tread, Walk, feet::slid};
+use super::{
+    CharacterTrack, FOOT_ERRORS_NOTE, difference, ground::KnownGround, recorded_frame::Call,
+};
+use crate::{FootErrors, FootState, Walk, feet::slid};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Planted<T: Real> {
     planter: Planter<T>,
-    pub(super) felt: Felt,
+    pub(super) known: KnownGround,
     pub trouble: Option<Trouble>,
     feet: Vec<Foot>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Foot {
-    /// With IK, and without.
-    treads: [Tread; 2],
+    /// Its errors with IK, and without.
+    errors: [FootErrors; 2],
     /// While it is planted: its platform, and its footprint and its soles on that.
     last: Option<(Option<u64>, Point3<f64>, Soles)>,
 }
@@ -34,7 +36,7 @@ type Soles = [[Point3<f64>; 2]; 2];
 impl<T: Real> Planted<T> {
     pub(super) fn new(planter: Planter<T>) -> Self {
         let feet = vec![Foot::default(); planter.feet().len()];
-        Self { planter, felt: Felt::default(), trouble: None, feet }
+        Self { planter, known: KnownGround::default(), trouble: None, feet }
     }
 
     /// With `Some` state it starts again, from those bytes if there are any and they can be used.
@@ -42,12 +44,13 @@ impl<T: Real> Planted<T> {
         &mut self,
         (call, recorded): (&Call, &format::Motion),
         state: Option<Option<&[u8]>>,
-        (reel, walk): (&Reel<T>, Option<&Walk<T>>),
+        (track, walk): (&CharacterTrack<T>, Option<&Walk<T>>),
         pose: &mut Pose<T>,
     ) {
         let gait = recorded.gait.filter(|_| walk.is_none_or(|walk| walk.looks_ahead));
-        let gait = gait
-            .and_then(|(id, seconds)| Some((reel.gaits.get(&reel.recording.alias(id)?)?, seconds)));
+        let gait = gait.and_then(|(id, seconds)| {
+            Some((track.gaits.get(&track.recording.alias(id)?)?, seconds))
+        });
         let weight = recorded.weight * walk.map_or(1.0, |walk| walk.weight);
         let mut motion = Motion::new(recorded.placement.into(), recorded.dt)
             .contacts(&call.contacts)
@@ -62,7 +65,7 @@ impl<T: Real> Planted<T> {
         }
         self.planter.set_lean(recorded.lean);
         let ground =
-            self.felt.during(call, self.planter.leg_length() * recorded.placement.scale[1].abs());
+            self.known.during(call, self.planter.leg_length() * recorded.placement.scale[1].abs());
         self.trouble = match call.trouble {
             // Only a batch can go wrong so, and a replay has none.
             Some(Trouble::Answers | Trouble::NotAsked) => {
@@ -78,14 +81,14 @@ impl<T: Real> Planted<T> {
     }
 
     pub fn probes(&self) -> (&[(ik::ground::Probe, Option<ik::ground::Hit>)], &[bool]) {
-        (&self.felt.probes, &self.felt.guesses)
+        (&self.known.probes, &self.known.guesses)
     }
 
     pub fn feet(&self) -> impl Iterator<Item = FootState<'_>> {
         let state = |(report, foot): (_, &Foot)| FootState {
             report,
-            tread: foot.treads[0],
-            tread_without_ik: foot.treads[1],
+            errors: foot.errors[0],
+            errors_without_ik: foot.errors[1],
         };
         self.planter.feet().zip(&self.feet).map(state)
     }
@@ -98,7 +101,7 @@ impl<T: Real> Planted<T> {
         [solved, input, recorded]: [(&Pose<T>, Placement); 3],
         notes: &[(&str, &str)],
     ) {
-        let note = notes.iter().find(|note| note.0 == TREAD_NOTE).map_or("", |note| note.1);
+        let note = notes.iter().find(|note| note.0 == FOOT_ERRORS_NOTE).map_or("", |note| note.1);
         let mut numbers = note.split(' ').map(|number| number.parse().ok());
         let up = input.1.direction_to_world(*walk.terrain.up);
         let floor = input.1.point_to_world::<f64>(Point3::origin());
@@ -110,17 +113,17 @@ impl<T: Real> Planted<T> {
                 &report,
                 [ours, before],
                 ground,
-                report.platform().and_then(|id| self.felt.platform(id)),
+                report.platform().and_then(|id| self.known.platform(id)),
             );
             let mut noted = || {
                 let [height, sink, hover, slip] = [(); 4].map(|()| numbers.next().flatten());
-                Some(Tread { height, sink: sink?, hover: hover?, slip: slip? })
+                Some(FootErrors { height, sink: sink?, hover: hover?, slip: slip? })
             };
             let is_same = (0..2).all(|end| {
-                (ours[end] - theirs[end]).norm() <= verdict::DISTANCE * walk.leg_length()
+                (ours[end] - theirs[end]).norm() <= difference::DISTANCE * walk.leg_length()
             });
             let noted = [noted().filter(|_| is_same), noted()];
-            foot.treads = [0, 1].map(|side| noted[side].unwrap_or(foot.treads[side]));
+            foot.errors = [0, 1].map(|side| noted[side].unwrap_or(foot.errors[side]));
         }
     }
 }
@@ -152,14 +155,14 @@ impl Foot {
             .take()
             .filter(|last| last.0 == report.platform() && (last.1 - print).norm() < 0.1 * leg);
         if !report.is_planted() {
-            return self.treads = Default::default();
+            return self.errors = Default::default();
         }
         self.last = Some((
             report.platform(),
             print,
             soles.map(|sole| sole.map(|at| platform.point_to_model(at))),
         ));
-        for (side, tread) in self.treads.iter_mut().enumerate() {
+        for (side, errors) in self.errors.iter_mut().enumerate() {
             let rise = |end: usize| {
                 (soles[side][end] - report.contact()).dot(&report.normal())
                     - (soles[1][end] - floor).dot(&up)
@@ -167,9 +170,10 @@ impl Foot {
             let moved = |before: [Point3<f64>; 2], end: usize| {
                 slid(soles[side][end] - platform.point_to_world(before[end]), up, report.normal())
             };
-            let slip = last.map(|(.., it)| tread.slip + moved(it[side], 0).min(moved(it[side], 1)));
+            let slip =
+                last.map(|(.., it)| errors.slip + moved(it[side], 0).min(moved(it[side], 1)));
             let height = rise(0).min(rise(1));
-            *tread = Tread {
+            *errors = FootErrors {
                 height: Some(height),
                 sink: (-height).max(0.0),
                 hover: height.max(0.0),
@@ -179,14 +183,16 @@ impl Foot {
     }
 }
 
-pub(crate) fn note_treads<'a, T: Real>(
+pub(crate) fn note_foot_errors<'a, T: Real>(
     feet: impl Iterator<Item = FootState<'a>>,
     pose: &mut RecordedPose<Pose<T>, T>,
 ) {
     let mut note = String::new();
-    for Tread { height, sink, hover, slip } in feet.flat_map(|it| [it.tread, it.tread_without_ik]) {
+    for FootErrors { height, sink, hover, slip } in
+        feet.flat_map(|it| [it.errors, it.errors_without_ik])
+    {
         let height = height.map_or("-".into(), |height| format!("{height:?}"));
         let _ = write!(note, "{height} {sink:?} {hover:?} {slip:?} ");
     }
-    pose.note(TREAD_NOTE, note.trim_end());
+    pose.note(FOOT_ERRORS_NOTE, note.trim_end());
 }

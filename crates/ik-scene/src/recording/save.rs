@@ -7,8 +7,9 @@ use std::{
 };
 
 use ik::{Real, record::Recorder};
+use ik_scene_file::write_whole;
 
-use crate::{Scene, write_whole};
+use crate::Scene;
 
 /// A recorder owns its writer, and a file that is written whole only lends its own.
 struct Relay(Sender<Vec<u8>>);
@@ -28,7 +29,6 @@ impl<T: Real> Scene<T> {
     ///
     /// # Errors
     /// Those of the disk, in words that name the file.
-    #[doc(hidden)]
     pub fn record(&self, name: &str, output: &Path) -> io::Result<()> {
         write_whole(output, |out| {
             let (sender, blocks) = channel();

@@ -1,7 +1,8 @@
 //! What a climber does next: it finishes a move, plans another, goes back, or rests.
 
 use super::{
-    Climber, Hold, Move, Rest,
+    Climber, Hold, Move,
+    climber::State,
     motion::{Grip, Passage, SHIFT},
     planner::{Plan, Scene},
     wall::Site,
@@ -18,17 +19,6 @@ const TORN: f64 = 0.1;
 /// In seconds: how often a climber at rest looks again at a wall that keeps changing.
 const GLANCE: f64 = 0.25;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum State<T: Real> {
-    Off,
-    /// With why it was resting, if it is only looking again.
-    Planning(Option<Rest<T>>),
-    /// With whether it is going back to where it came from.
-    Moving(Passage, bool),
-    /// With a digest of the wall as it was, and the seconds since.
-    Resting(Rest<T>, f64, f64),
-}
-
 impl<T: Real> Climber<T> {
     /// When the body cannot span its holds, the limb that is farthest from its own loses it.
     fn drop_torn_holds(&mut self, site: Site) {
@@ -40,7 +30,7 @@ impl<T: Real> Climber<T> {
         else {
             return;
         };
-        self.grips[limb] = Grip::lost(self.engine.position(self.engine.figure.tips[limb]));
+        self.grips[limb] = Grip::lost(self.solver.position(self.solver.ragdoll.tips[limb]));
         if !matches!(self.state, State::Moving(..)) {
             self.state = State::Planning(None);
         }
@@ -82,8 +72,8 @@ impl<T: Real> Climber<T> {
             _ => {}
         }
         let State::Planning(rest) = self.state else { return };
-        let Self { engine, physique, grips, seconds, planner, query, .. } = self;
-        let scene = &mut Scene { engine, physique, site, grips, seconds: *seconds };
+        let Self { solver, physique, grips, seconds, planner, .. } = self;
+        let scene = &mut Scene { solver, physique, site, grips, seconds: *seconds };
         self.state = match planner.plan(scene) {
             Plan::Go(Move { limb, hold }) => State::Moving(
                 Passage {
@@ -94,7 +84,7 @@ impl<T: Real> Climber<T> {
                 false,
             ),
             Plan::Think => State::Planning(rest),
-            Plan::Stop => State::Resting(planner.explain(scene, query), wall_digest(site), 0.0),
+            Plan::Stop => State::Resting(planner.explain(scene), wall_digest(site), 0.0),
         };
     }
 }

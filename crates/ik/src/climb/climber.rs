@@ -6,7 +6,6 @@ use nalgebra::Point3;
 
 use super::{
     Heading, Hold, Move, Refusal, Rest, Wall,
-    activity::State,
     motion::{Grip, Passage, steer},
     physique::{Physique, knuckle},
     planner::{Planner, Scene},
@@ -20,13 +19,23 @@ use crate::{
         settings::{non_negative, share},
     },
     whole_body::{
-        BodyGoal, Query, Reached, Rotation,
-        engine::{Engine, Habit},
-        narrow,
+        BodyGoal, ReachScratch, Reached, Rotation, narrow,
+        solver::{BodySolver, JointSpring},
     },
 };
 
 const MOST_LIMBS: usize = 64;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum State<T: Real> {
+    Off,
+    /// With why it was resting, if it is only looking again.
+    Planning(Option<Rest<T>>),
+    /// With whether it is going back to where it came from.
+    Moving(Passage, bool),
+    /// With a digest of the wall as it was, and the seconds since.
+    Resting(Rest<T>, f64, f64),
+}
 
 /// Takes one character up, down and across a [`Wall`]. See the [module](super).
 ///
@@ -34,10 +43,9 @@ const MOST_LIMBS: usize = 64;
 /// pose. After set-up it never allocates.
 #[derive(Clone, Debug)]
 pub struct Climber<T: Real = f32> {
-    pub(crate) engine: Engine,
+    pub(crate) solver: BodySolver,
     pub(super) physique: Arc<Physique>,
     pub(crate) planner: Planner,
-    pub(crate) query: Query,
     joints: Vec<usize>,
     pub(crate) grips: Vec<Grip>,
     pub(crate) state: State<T>,
@@ -108,9 +116,9 @@ impl<T: Real> Climber<T> {
         joints[root] = joints[root].clone().with_limit(Limit::Free);
         let origin = SolverSpec::new(SolverKind::Climber, root, limbs).origin_with(skeleton, body);
         let (skeleton, body) = (Skeleton::new(joints)?, body.cast());
-        let mut engine = Engine::new(&skeleton, &body, root, limbs)?;
-        let physique = Physique::new(&skeleton, &body, &engine)?;
-        (engine.wishes.root_pull, engine.wishes.padding) = (0.0, 0.025);
+        let mut solver = BodySolver::new(&skeleton, &body, root, limbs)?;
+        let physique = Physique::new(&skeleton, &body, &solver)?;
+        (solver.model_tasks.root_pull, solver.model_tasks.padding) = (0.0, 0.025);
         for (&link, (stiffness, margin)) in physique
             .limbs
             .iter()
@@ -118,14 +126,13 @@ impl<T: Real> Climber<T> {
         {
             // A T-pose is no guide to how a limb should bend on a wall. The middle of its range is.
             let is_animated =
-                !physique.is_upright || !engine.chain.links[link].freedom.is_limited();
-            engine.habits[link] =
-                Habit { core: Rotation::identity(), stiffness, margin, is_animated };
+                !physique.is_upright || !solver.chain.links[link].freedom.is_limited();
+            solver.joint_springs[link] =
+                JointSpring { core: Rotation::identity(), stiffness, margin, is_animated };
         }
         let grips = vec![Grip::lost(Default::default()); limbs.len()];
         Ok(Self {
-            planner: Planner::new(&engine, &grips),
-            query: Query::new(&engine),
+            planner: Planner::new(&solver, &grips),
             physique: Arc::new(physique),
             joints: limbs.into(),
             state: State::Off,
@@ -134,7 +141,7 @@ impl<T: Real> Climber<T> {
             origin,
             stamp: StateStamp::default(),
             reports: vec![Report::default(); limbs.len()],
-            engine,
+            solver,
             grips,
         })
     }
@@ -182,11 +189,11 @@ impl<T: Real> Climber<T> {
         pose: &(impl LocalPose<T> + ?Sized),
     ) -> Result<(), Error> {
         self.stamp.mark_changed();
-        self.engine
+        self.solver
             .read(pose)
             .map_err(|_| Error::BadInput { problem: "the pose is too short, or not finite" })?;
-        let (site, search) = (Site { wall, unit: self.engine.unit() }, &mut self.planner.search);
-        let centre = site.place(self.engine.chain.space.point_out(Default::default()));
+        let (site, search) = (Site { wall, unit: self.solver.unit() }, &mut self.planner.search);
+        let centre = site.place(self.solver.chain.space.point_out(Default::default()));
         search.gather(site, &self.physique, centre, [].into_iter());
         let holds = search.first_stance(&self.physique, centre);
         let holds = holds.ok_or(Error::BadInput {
@@ -203,19 +210,19 @@ impl<T: Real> Climber<T> {
     pub(crate) fn begin(&mut self) {
         self.stamp.mark_replaced();
         self.planner.forget();
-        (self.state, self.engine.is_warm) = (State::Planning(None), false);
+        (self.state, self.solver.is_warm) = (State::Planning(None), false);
     }
 
     /// Leaves the wall. Until it starts again, it leaves the pose alone.
     pub fn let_go(&mut self) {
         self.stamp.mark_replaced();
-        (self.state, self.engine.is_warm) = (State::Off, false);
+        (self.state, self.solver.is_warm) = (State::Off, false);
     }
 
     /// Sets where it is making for. A move that has begun is finished first. A direction within 30° of the
     /// present one, or a point within a fifth of a limb, is taken for the same.
     pub fn set_heading(&mut self, heading: Heading) {
-        if self.planner.set_heading(heading, self.engine.unit()) {
+        if self.planner.set_heading(heading, self.solver.unit()) {
             self.stamp.mark_changed();
             if matches!(self.state, State::Resting(..) | State::Planning(_)) {
                 self.state = State::Planning(None);
@@ -255,7 +262,7 @@ impl<T: Real> Climber<T> {
     pub fn can_move(&mut self, wall: &Wall, step: Move) -> Result<(), Refusal<T>> {
         match self.state {
             State::Moving(..) => return Err(Refusal::Busy),
-            _ if !self.engine.is_warm || !wall.is_usable() => return Err(Refusal::Off),
+            _ if !self.solver.is_warm || !wall.is_usable() => return Err(Refusal::Off),
             _ => {}
         }
         let suits = |hold: &&Hold| {
@@ -265,26 +272,30 @@ impl<T: Real> Climber<T> {
         if self.grips.iter().any(|grip| grip.index == step.hold) {
             return Err(Refusal::Taken);
         }
-        self.can_reach(step.limb, narrow(hold.position)).map_err(Refusal::OutOfReach)?;
-        let Self { engine, physique, grips, seconds, planner, .. } = self;
-        let site = Site { wall, unit: engine.unit() };
+        self.stamp.mark_changed();
+        let goal = BodyGoal::reach::<T>(narrow(hold.position));
+        if let Some(miss) = self.planner.miss(&mut self.solver, step.limb, goal) {
+            return Err(Refusal::OutOfReach(miss));
+        }
+        let Self { solver, physique, grips, seconds, planner, .. } = self;
+        let site = Site { wall, unit: solver.unit() };
         let miss =
-            planner.vet(&mut Scene { engine, physique, site, grips, seconds: *seconds }, step);
+            planner.vet(&mut Scene { solver, physique, site, grips, seconds: *seconds }, step);
         miss.map_or(Ok(()), |miss| Err(Refusal::OutOfReach(miss)))
     }
 
     /// Whether a limb could get to a point from the last frame's pose, while the others keep their holds.
-    /// Nothing that the next frame depends on changes.
+    /// The search runs in `scratch`, and leaves the climber as it is.
     ///
     /// # Errors
     /// Why not.
-    pub fn can_reach(
-        &mut self,
+    pub fn can_reach<'a>(
+        &self,
         limb: usize,
         point: impl Into<Point3<T>>,
-    ) -> Result<Reached<'_, T>, Miss<T>> {
-        self.stamp.mark_changed();
-        self.query.ask(&mut self.engine, limb, BodyGoal::reach(point))
+        scratch: &'a mut ReachScratch,
+    ) -> Result<Reached<'a, T>, Miss<T>> {
+        scratch.ask(&self.solver, limb, BodyGoal::reach(point))
     }
 
     /// Adjusts this frame's animated `pose`, `dt` seconds after the last, and reports on each limb. Give
@@ -307,28 +318,28 @@ impl<T: Real> Climber<T> {
         let read = match self.state {
             State::Off => Err((Flaw::NoHold, self.joints[0])),
             _ if !wall.is_usable() => Err((Flaw::Wall, self.joints[0])),
-            _ => self.engine.read(pose),
+            _ => self.solver.read(pose),
         };
         if let Err((flaw, joint)) = read {
             return self.reports.fill(Report::invalid(flaw, joint));
         }
-        let (site, dt) = (Site { wall, unit: self.engine.unit() }, share(dt).widen());
+        let (site, dt) = (Site { wall, unit: self.solver.unit() }, share(dt).widen());
         self.grips.iter_mut().for_each(|grip| grip.follow(site));
         if let State::Moving(passage, _) = &mut self.state {
             passage.to.follow(site);
             passage.done += dt / self.seconds;
         }
         let passage = self.passage();
-        let place = steer(&mut self.engine, &self.physique, site, &self.grips, passage);
-        if !self.engine.is_warm {
-            self.engine.start_at(place);
+        let place = steer(&mut self.solver, &self.physique, site, &self.grips, passage);
+        if !self.solver.is_warm {
+            self.solver.start_at(place);
         }
-        self.engine.run(dt);
-        self.engine.write(None, pose, self.weight);
+        self.solver.run(dt);
+        self.solver.write(pose, self.weight);
         self.reports
             .iter_mut()
             .enumerate()
-            .for_each(|(limb, report)| *report = self.engine.report(limb));
+            .for_each(|(limb, report)| *report = self.solver.report(limb));
         self.decide(site, dt);
     }
 
@@ -369,6 +380,6 @@ impl<T: Real> Climber<T> {
     /// Of the last result before the blend, in model space: what a camera or a capsule should follow.
     #[doc(alias = "center_of_mass")]
     pub fn centre_of_mass(&self) -> Point3<T> {
-        narrow(self.engine.centre_of_mass())
+        narrow(self.solver.centre_of_mass())
     }
 }

@@ -6,8 +6,8 @@
 // The planner works in wall space: X is the climber's left, Y is up the wall and Z is into it, and the
 // longest limb is 1 long.
 
-pub(crate) mod activity;
-mod climber;
+mod activity;
+pub(crate) mod climber;
 pub(crate) mod motion;
 mod physique;
 mod planner;

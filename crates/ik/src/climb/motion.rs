@@ -4,7 +4,7 @@
 use super::{Hold, X, Y, Z, physique::Physique, stance::Spot, wall::Site};
 use crate::{
     math::Lane,
-    whole_body::{Balance, BodyGoal, Rotation, Vector, engine::Engine, goal::Bearing},
+    whole_body::{Balance, BodyGoal, Rotation, Vector, goal::RotationTask, solver::BodySolver},
 };
 
 /// The share of a move in which the weight shifts, before the limb lets go.
@@ -72,17 +72,17 @@ fn plateau(x: f64, up: f64, down: f64) -> f64 {
     (x / up).smooth_step() * ((1.0 - x) / (1.0 - down)).smooth_step()
 }
 
-/// Sets the engine's wishes. Gives where the root should be, in model space.
+/// Sets the solver's tasks. Gives where the root should be, in model space.
 pub(super) fn steer(
-    engine: &mut Engine,
+    solver: &mut BodySolver,
     physique: &Physique,
     site: Site,
     grips: &[Grip],
     passage: Option<Passage>,
 ) -> Vector {
-    let (wall, wishes) = (site.wall, &mut engine.wishes);
+    let (wall, model_tasks) = (site.wall, &mut solver.model_tasks);
 
-    wishes.set_obstacles([wall.plane()].into_iter().chain(wall.obstacles.iter().copied()));
+    model_tasks.set_obstacles([wall.plane()].into_iter().chain(wall.obstacles.iter().copied()));
 
     // The body sets off before the limb does.
     let places =
@@ -110,12 +110,13 @@ pub(super) fn steer(
         let look = Vector::new(sight.x.within(-0.5, 0.5), (1.5 * sight.y).within(-0.7, 0.9), 1.0);
         gaze = gaze.lerp(look, plateau(done, 0.4, 0.55));
     }
-    wishes.balance = Some(
+    model_tasks.balance = Some(
         Balance::at::<f64>(site.in_model(centre + physique.centre_of_mass)).with_stiffness(BALANCE),
     );
-    wishes.gaze = physique.is_upright.then(|| site.in_model(centre + gaze * 100.0));
+    model_tasks.gaze = physique.is_upright.then(|| site.in_model(centre + gaze * 100.0));
     for ((link, rotation), stiffness) in physique.trunk.into_iter().zip(TRUNK).rev() {
-        wishes.bearings[link] = Bearing { rotation: wall.turn * lean * rotation, stiffness };
+        model_tasks.rotations[link] =
+            RotationTask { rotation: wall.turn * lean * rotation, stiffness };
     }
 
     for (index, (limb, &Grip { hold, .. })) in physique.limbs.iter().zip(grips).enumerate() {
@@ -135,10 +136,10 @@ pub(super) fn steer(
                 stiffness + (firmness(to.hold) - stiffness) * share,
             );
         }
-        wishes.goals[index] = goal.pole_direction::<f64>(wall.turn.rotate(limb.pole));
+        model_tasks.goals[index] = goal.pole_direction::<f64>(wall.turn.rotate(limb.pole));
         let stiffness = if physique.is_upright { stiffness } else { stiffness - 0.8 * GRIP[0] };
-        wishes.bearings[limb.links[2]] =
-            Bearing { rotation: turn * wall.turn * limb.grip, stiffness };
+        model_tasks.rotations[limb.links[2]] =
+            RotationTask { rotation: turn * wall.turn * limb.grip, stiffness };
     }
     site.in_model(centre)
 }

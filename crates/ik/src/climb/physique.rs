@@ -8,7 +8,7 @@ use super::{X, Y, Z, facing};
 use crate::{
     Body, Error, ModelTransform, Real, Skeleton,
     math::HalfAngle,
-    whole_body::{Rotation, Vector, engine::Engine, figure::Part, widen},
+    whole_body::{Rotation, Vector, ragdoll::Part, solver::BodySolver, widen},
 };
 
 /// How far the root is from the holds.
@@ -48,8 +48,12 @@ pub(super) struct Physique {
 }
 
 impl Physique {
-    pub fn new(skeleton: &Skeleton<f64>, body: &Body<f64>, engine: &Engine) -> Result<Self, Error> {
-        let (chain, figure, mut model) = (&engine.chain, &*engine.figure, Vec::new());
+    pub fn new(
+        skeleton: &Skeleton<f64>,
+        body: &Body<f64>,
+        solver: &BodySolver,
+    ) -> Result<Self, Error> {
+        let (chain, ragdoll, mut model) = (&solver.chain, &*solver.ragdoll, Vec::new());
         skeleton.model_pose(body.pose(), &mut model);
         let (up, forward) = (Vector::from(*body.up()), Vector::from(*body.forward()));
         let is_upright = body.legs().len() <= 2;
@@ -57,7 +61,7 @@ impl Physique {
         let of = |link: usize| -> &ModelTransform<f64> { &model[chain.links[link].joint] };
         let bone =
             |link: usize| (of(link).position() - of(chain.links[link].parent).position()).norm();
-        let unit = figure.unit(chain, bone);
+        let unit = ragdoll.unit(chain, bone);
         let place = |joint: usize| {
             turn.rotate((model[joint].position() - of(0).position()).into()) * (1.0 / unit)
         };
@@ -65,7 +69,7 @@ impl Physique {
         let rotation = |link: usize| turn * Rotation::from(of(link).rotation());
 
         let mut limbs = Vec::<Limb>::new();
-        for (&tip, limb) in figure.tips.iter().zip(&figure.tip_limbs) {
+        for (&tip, limb) in ragdoll.tips.iter().zip(&ragdoll.tip_limbs) {
             let joint = chain.links[tip].joint;
             let refusal = |problem| Error::BadJoint {
                 index: joint,
@@ -73,8 +77,8 @@ impl Physique {
                 problem,
             };
             let links = limb
-                .map(|limb| figure.limbs[limb])
-                .filter(|links| figure.flesh[tip].part == Part::End && tip >= links[2]);
+                .map(|limb| ragdoll.limbs[limb])
+                .filter(|links| ragdoll.segments[tip].part == Part::End && tip >= links[2]);
             let links @ [root, mid, end] = links.ok_or_else(|| {
                 refusal("it is not at the end of a limb, so it cannot take a hold")
             })?;
@@ -138,10 +142,10 @@ impl Physique {
             });
         }
         let chest = (0..chain.links.len())
-            .rfind(|&link| figure.flesh[link].part == Part::Trunk)
+            .rfind(|&link| ragdoll.segments[link].part == Part::Trunk)
             .unwrap_or(0);
-        let resting = figure
-            .flesh
+        let resting = ragdoll
+            .segments
             .iter()
             .enumerate()
             .fold(Vector::zero(), |sum, (link, it)| sum + at(link) * it.mass);

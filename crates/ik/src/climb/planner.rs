@@ -14,8 +14,8 @@ use super::{
 use crate::{
     Miss, Real,
     whole_body::{
-        BodyGoal, Query, Rotation,
-        engine::{Engine, State},
+        BodyGoal, Rotation,
+        solver::{BodySolver, State},
     },
 };
 
@@ -41,7 +41,7 @@ pub(crate) struct Planner {
 
 /// The climber, as the planner needs it.
 pub(crate) struct Scene<'a> {
-    pub engine: &'a mut Engine,
+    pub solver: &'a mut BodySolver,
     pub(super) physique: &'a Physique,
     pub site: Site<'a>,
     pub grips: &'a [Grip],
@@ -57,14 +57,14 @@ pub(crate) enum Plan {
 }
 
 impl Planner {
-    pub fn new(engine: &Engine, grips: &[Grip]) -> Self {
+    pub fn new(solver: &BodySolver, grips: &[Grip]) -> Self {
         Self {
             search: Search::new(grips.len()),
             judge: Judge::new(grips.len()),
             heading: Heading::default(),
             is_aimed: false,
             is_straining: false,
-            aside: engine.new_state(),
+            aside: solver.new_checkpoint(),
             grips: grips.into(),
         }
     }
@@ -147,13 +147,13 @@ impl Planner {
     }
 
     fn begin_trial(&mut self, scene: &Scene) {
-        scene.engine.put_aside(&mut self.aside);
+        scene.solver.checkpoint(&mut self.aside);
         self.grips.copy_from_slice(scene.grips);
     }
 
     fn end_trial(&self, scene: &mut Scene) {
-        steer(scene.engine, scene.physique, scene.site, scene.grips, None);
-        scene.engine.take_back(&self.aside);
+        steer(scene.solver, scene.physique, scene.site, scene.grips, None);
+        scene.solver.roll_back(&self.aside);
     }
 
     /// Fails with the miss, or with none if the move is only uncomfortable.
@@ -173,20 +173,20 @@ impl Planner {
         for step in 1..=TRIAL_STEPS {
             let done = f64::from(step) / f64::from(TRIAL_STEPS);
             steer(
-                scene.engine,
+                scene.solver,
                 scene.physique,
                 scene.site,
                 &self.grips,
                 Some(Passage { limb, to, done }),
             );
-            scene.engine.run(scene.seconds / f64::from(TRIAL_STEPS));
-            if step == TRIAL_STEPS && !scene.engine.report::<T>(limb).reached() {
-                scene.engine.run(0.1);
+            scene.solver.run(scene.seconds / f64::from(TRIAL_STEPS));
+            if step == TRIAL_STEPS && !scene.solver.report::<T>(limb).reached() {
+                scene.solver.run(0.1);
             }
             let stray =
                 if step == TRIAL_STEPS { 0.0 } else { MOST_STRAY[effort] * scene.site.unit };
             if let Some(miss) =
-                scene.engine.report::<T>(limb).miss().filter(|it| it.distance().widen() > stray)
+                scene.solver.report::<T>(limb).miss().filter(|it| it.distance().widen() > stray)
             {
                 return Err(Some(miss));
             }
@@ -200,7 +200,7 @@ impl Planner {
     }
 
     /// Why it has stopped.
-    pub fn explain<T: Real>(&self, scene: &mut Scene, query: &mut Query) -> Rest<T> {
+    pub fn explain<T: Real>(&mut self, scene: &mut Scene) -> Rest<T> {
         let Scene { physique, site, grips, .. } = *scene;
         let held = grips.iter().map(|grip| grip.spot(site));
         if let Some(limb) = grips.iter().position(Grip::is_lost) {
@@ -225,20 +225,33 @@ impl Planner {
         });
         let Some((step, _)) = moves.min_by(|a, b| a.1.total_cmp(&b.1)) else { return Rest::NoHold };
         let goal = BodyGoal::reach::<f64>(site.wall.holds[step.hold].position);
-        query
-            .ask(scene.engine, step.limb, goal)
-            .map_or_else(|miss| Rest::OutOfReach(step, miss), |_| Rest::Awkward(step))
+        self.miss(scene.solver, step.limb, goal)
+            .map_or(Rest::Awkward(step), |miss| Rest::OutOfReach(step, miss))
+    }
+
+    /// Why a limb cannot reach a goal, if it cannot. The body is put back as it was.
+    pub fn miss<T: Real>(
+        &mut self,
+        solver: &mut BodySolver,
+        limb: usize,
+        goal: BodyGoal,
+    ) -> Option<Miss<T>> {
+        solver.follow_tasks();
+        solver.checkpoint(&mut self.aside);
+        let report = solver.try_reach(limb, goal);
+        solver.roll_back(&self.aside);
+        report.miss()
     }
 }
 
 /// The straightest limb's stretch, and the trunk's turn from facing the wall.
-fn discomfort(Scene { engine, physique, site, .. }: &Scene) -> [f64; 2] {
+fn discomfort(Scene { solver, physique, site, .. }: &Scene) -> [f64; 2] {
     let stretches = physique.limbs.iter().map(|limb| {
-        let [root, mid, end] = limb.links.map(|link| engine.chain.current[link].chain_position);
+        let [root, mid, end] = limb.links.map(|link| solver.chain.current[link].chain_position);
         (end - root).length() / ((mid - root).length() + (end - mid).length() + 1e-30)
     });
     let turns = physique.trunk.iter().map(|&(link, rotation): &(usize, Rotation)| {
-        engine.turn_from(link, site.wall.turn * rotation)
+        solver.angle_from(link, site.wall.turn * rotation)
     });
     [stretches.fold(0.0, f64::max), turns.fold(0.0, f64::max)]
 }

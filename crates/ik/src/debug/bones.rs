@@ -4,7 +4,7 @@ use nalgebra::{Point3, Vector3};
 
 use super::{
     Drawing, Kind, Standing,
-    drawing::{Ink, across, side_of},
+    drawing::{Painter, across, side_of},
 };
 use crate::{LocalPose, Real, Skeleton};
 
@@ -14,30 +14,30 @@ impl<T: Real> Drawing<T> {
     /// # Panics
     /// If the pose has fewer joints than the skeleton.
     pub fn bones(&mut self, skeleton: &Skeleton<T>, pose: &(impl LocalPose<T> + ?Sized)) {
-        let Self { size, ink, model, .. } = self;
+        let Self { size, painter, model, .. } = self;
         skeleton.model_pose(pose, model);
         for (index, joint) in skeleton.joints().iter().enumerate() {
             let at = model[index].position();
             if let Some(parent) = joint.parent() {
-                ink.joint = Some(parent);
+                painter.joint = Some(parent);
                 let keel = model[parent].direction(side_of(joint.rest().translation));
-                bone(ink, model[parent].position(), at, keel, *size);
+                bone(painter, model[parent].position(), at, keel, *size);
             }
-            ink.joint = Some(index);
+            painter.joint = Some(index);
             for arm in (0..3).map(|axis| Vector3::ith(axis, *size * T::of(0.25))) {
-                ink.line(Kind::Joint, at - arm, at + arm);
+                painter.line(Kind::Joint, at - arm, at + arm);
             }
             let half = *size * T::of(0.62);
             match Standing::of(joint, &pose.local(index)) {
                 Standing::Inside => {}
-                Standing::OnStop => ink.cube(Kind::Stop, at, half),
+                Standing::OnStop => painter.cube(Kind::Stop, at, half),
                 Standing::Outside => {
-                    ink.cube(Kind::Outside, at, half);
-                    ink.star(Kind::Outside, at, half);
+                    painter.cube(Kind::Outside, at, half);
+                    painter.star(Kind::Outside, at, half);
                 }
             }
         }
-        ink.joint = None;
+        painter.joint = None;
     }
 
     /// Draws a second pose, such as the one before IK, as a dashed stick figure.
@@ -45,12 +45,12 @@ impl<T: Real> Drawing<T> {
     /// # Panics
     /// If the pose has fewer joints than the skeleton.
     pub fn ghost(&mut self, skeleton: &Skeleton<T>, pose: &(impl LocalPose<T> + ?Sized)) {
-        let Self { size, ink, model, .. } = self;
+        let Self { size, painter, model, .. } = self;
         skeleton.model_pose(pose, model);
         for (joint, at) in skeleton.joints().iter().zip(&*model) {
             if let Some(parent) = joint.parent() {
-                ink.joint = Some(parent);
-                ink.dashes(
+                painter.joint = Some(parent);
+                painter.dashes(
                     Kind::Ghost,
                     model[parent].position(),
                     at.position(),
@@ -58,11 +58,17 @@ impl<T: Real> Drawing<T> {
                 );
             }
         }
-        ink.joint = None;
+        painter.joint = None;
     }
 }
 
-fn bone<T: Real>(ink: &mut Ink<T>, head: Point3<T>, tail: Point3<T>, keel: Vector3<T>, size: T) {
+fn bone<T: Real>(
+    painter: &mut Painter<T>,
+    head: Point3<T>,
+    tail: Point3<T>,
+    keel: Vector3<T>,
+    size: T,
+) {
     // A bone of no length has no direction, which leaves its corners NaN and so undrawn.
     let length = (tail - head).norm();
     let along = (tail - head) / length;
@@ -73,11 +79,11 @@ fn bone<T: Real>(ink: &mut Ink<T>, head: Point3<T>, tail: Point3<T>, keel: Vecto
     for (index, &corner) in ring.iter().enumerate() {
         let next = ring[(index + 1) % 4];
         let edge = if index == 0 { Kind::Roll } else { Kind::Bone };
-        ink.line(edge, head, corner);
-        ink.line(edge, corner, tail);
-        ink.line(Kind::Bone, corner, next);
+        painter.line(edge, head, corner);
+        painter.line(edge, corner, tail);
+        painter.line(Kind::Bone, corner, next);
         let face = if index == 0 || index == 3 { Kind::Roll } else { Kind::Bone };
-        ink.face(face, [head, next, corner]);
-        ink.face(face, [tail, corner, next]);
+        painter.face(face, [head, next, corner]);
+        painter.face(face, [tail, corner, next]);
     }
 }

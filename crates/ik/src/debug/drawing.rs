@@ -37,7 +37,7 @@ pub struct Face<T: Real = f32> {
 #[derive(Clone, Debug)]
 pub struct Drawing<T: Real = f32> {
     pub(super) size: T,
-    pub(super) ink: Ink<T>,
+    pub(super) painter: Painter<T>,
     /// Scratch: the model pose.
     pub(super) model: Vec<ModelTransform<T>>,
     /// Scratch: for each joint, its longest bone in its own frame.
@@ -45,7 +45,7 @@ pub struct Drawing<T: Real = f32> {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Ink<T: Real> {
+pub(super) struct Painter<T: Real> {
     lines: Vec<Line<T>>,
     faces: Vec<Face<T>>,
     /// The owner of what is drawn next.
@@ -58,28 +58,28 @@ impl<T: Real> Drawing<T> {
     /// `size` is a goal marker's radius in model units, and everything else is in proportion. A
     /// fiftieth of a character's height looks right.
     pub fn new(size: T) -> Self {
-        let ink = Ink { lines: Vec::new(), faces: Vec::new(), joint: None };
-        Self { size, ink, model: Vec::new(), pointers: Vec::new() }
+        let painter = Painter { lines: Vec::new(), faces: Vec::new(), joint: None };
+        Self { size, painter, model: Vec::new(), pointers: Vec::new() }
     }
 
     /// Forgets what was drawn, and keeps the memory.
     pub fn clear(&mut self) {
-        self.ink.lines.clear();
-        self.ink.faces.clear();
+        self.painter.lines.clear();
+        self.painter.faces.clear();
     }
 
     /// The lines, in the order that they were drawn.
     pub fn lines(&self) -> &[Line<T>] {
-        &self.ink.lines
+        &self.painter.lines
     }
 
     /// The faces, for a renderer that can fill triangles.
     pub fn faces(&self) -> &[Face<T>] {
-        &self.ink.faces
+        &self.painter.faces
     }
 }
 
-impl<T: Real> Ink<T> {
+impl<T: Real> Painter<T> {
     pub fn line(&mut self, kind: Kind, from: Point3<T>, to: Point3<T>) {
         if (to - from).sum().is_finite() {
             self.lines.push(Line { from, to, kind, joint: self.joint });

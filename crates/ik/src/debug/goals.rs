@@ -14,10 +14,10 @@ impl<T: Real> Drawing<T> {
     /// Draws a goal's marker and, unless it was reached, the line to it from the tip.
     pub fn goal(&mut self, tip: impl Into<Point3<T>>, goal: impl Into<Point3<T>>, reached: bool) {
         let goal = goal.into();
-        self.ink.diamond(if reached { Kind::Goal } else { Kind::Miss }, goal, self.size);
+        self.painter.diamond(if reached { Kind::Goal } else { Kind::Miss }, goal, self.size);
         if !reached {
-            self.ink.star(Kind::Miss, goal, self.size * T::of(0.75));
-            self.ink.dashes(Kind::Miss, tip.into(), goal, self.size * T::of(0.5));
+            self.painter.star(Kind::Miss, goal, self.size * T::of(0.75));
+            self.painter.dashes(Kind::Miss, tip.into(), goal, self.size * T::of(0.5));
         }
     }
 
@@ -26,7 +26,11 @@ impl<T: Real> Drawing<T> {
         let (at, rotation) = (at.into(), rotation.into());
         let axes = [(Kind::AxisX, 3.4), (Kind::AxisY, 2.8), (Kind::AxisZ, 2.2)];
         for (axis, (kind, length)) in axes.into_iter().enumerate() {
-            self.ink.line(kind, at, at + rotation * Vector3::ith(axis, self.size * T::of(length)));
+            self.painter.line(
+                kind,
+                at,
+                at + rotation * Vector3::ith(axis, self.size * T::of(length)),
+            );
         }
     }
 
@@ -39,9 +43,9 @@ impl<T: Real> Drawing<T> {
         pole: impl Into<Point3<T>>,
     ) {
         let (root, goal, pole) = (root.into(), goal.into(), pole.into());
-        self.ink.diamond(Kind::Pole, pole, self.size * T::of(0.6));
+        self.painter.diamond(Kind::Pole, pole, self.size * T::of(0.6));
         for (from, to) in [(root, pole), (pole, goal), (goal, root)] {
-            self.ink.dashes(Kind::Pole, from, to, self.size * T::of(0.35));
+            self.painter.dashes(Kind::Pole, from, to, self.size * T::of(0.35));
         }
     }
 
@@ -77,6 +81,6 @@ impl<T: Real> Drawing<T> {
         let drawn = |part: &usize| kind == Kind::Reach || part % 4 < 2;
         (0..CIRCLE_PARTS)
             .filter(drawn)
-            .for_each(|part| self.ink.line(kind, at(part), at(part + 1)));
+            .for_each(|part| self.painter.line(kind, at(part), at(part + 1)));
     }
 }

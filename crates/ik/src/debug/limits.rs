@@ -4,16 +4,16 @@ use nalgebra::{Point3, UnitQuaternion, Vector3};
 
 use super::{
     Drawing, Kind,
-    drawing::{Ink, across, side_of},
+    drawing::{Painter, across, side_of},
 };
 use crate::{
     LocalPose, ModelTransform, Real, Skeleton,
     math::Quat,
-    rig::freedom::{Freedom, Motion, Sliding},
+    rig::freedom::{Freedom, Linear, Motion},
 };
 
 /// Where one joint's limit is drawn.
-struct Dial<T: Real> {
+struct LimitGizmo<T: Real> {
     hub: Point3<T>,
     radius: T,
     parent: ModelTransform<T>,
@@ -33,29 +33,29 @@ impl<T: Real> Drawing<T> {
     ) {
         skeleton.model_pose(pose, &mut self.model);
         self.find_pointers(skeleton);
-        let Self { size, ink, model, pointers } = self;
+        let Self { size, painter, model, pointers } = self;
         for index in joints {
             let (joint, local) = (&skeleton.joints()[index], pose.local(index));
             let freedom = Freedom::new(joint);
             let parent = joint.parent().map(|parent| model[parent]).unwrap_or_default();
-            ink.joint = Some(index);
-            if let Sliding::Rail(rail) = freedom.sliding {
+            painter.joint = Some(index);
+            if let Linear::Rail(rail) = freedom.linear {
                 let ends = rail.range.map(|end| parent.point(rail.origin + rail.axis * end));
-                ink.line(Kind::Limit, ends[0], ends[1]);
-                ends.into_iter().for_each(|end| ink.cube(Kind::Limit, end, *size * T::of(0.2)));
+                painter.line(Kind::Limit, ends[0], ends[1]);
+                ends.into_iter().for_each(|end| painter.cube(Kind::Limit, end, *size * T::of(0.2)));
                 continue;
             }
             let bone = model[index].direction(pointers[index]).norm();
             let radius = (bone * T::of(0.45)).at_most(*size * T::of(6.0)).max(*size * T::of(2.0));
-            let dial = Dial { hub: model[index].position(), radius, parent };
+            let gizmo = LimitGizmo { hub: model[index].position(), radius, parent };
             let core = freedom.split(Quat::from(local.rotation).unit()).0;
             let legal = UnitQuaternion::from(freedom.local_of(core));
             let pointer = pointers[index].component_mul(&local.scale).try_normalize(T::zero());
             let pointer = pointer.unwrap_or_else(Vector3::y);
-            dial.cone(ink, &freedom);
-            freedom.turns(core).for_each(|turn| dial.arc(ink, turn, legal, pointer));
+            gizmo.cone(painter, &freedom);
+            freedom.single_axes(core).for_each(|motion| gizmo.arc(painter, motion, legal, pointer));
         }
-        ink.joint = None;
+        painter.joint = None;
     }
 
     /// A joint with no child points the way that its own bone came.
@@ -76,35 +76,36 @@ impl<T: Real> Drawing<T> {
     }
 }
 
-impl<T: Real> Dial<T> {
+impl<T: Real> LimitGizmo<T> {
     /// `direction` is in the parent's space.
     fn rim(&self, direction: Vector3<T>) -> Point3<T> {
         self.hub + self.parent.direction(direction).normalize() * self.radius
     }
 
-    fn cone(&self, ink: &mut Ink<T>, freedom: &Freedom<T>) {
+    fn cone(&self, painter: &mut Painter<T>, freedom: &Freedom<T>) {
         let Some(edge) = freedom.cone_edge() else { return };
         let at = |share: T| self.rim(edge(share * T::two_pi()).into());
-        ink.curve(Kind::Limit, 32, Some(self.hub), at);
-        (0..4).for_each(|rib| ink.line(Kind::Limit, self.hub, at(T::of(f64::from(rib) / 4.0))));
+        painter.curve(Kind::Limit, 32, Some(self.hub), at);
+        (0..4).for_each(|rib| painter.line(Kind::Limit, self.hub, at(T::of(f64::from(rib) / 4.0))));
     }
 
     /// `pointer` is the bone's direction in the joint's own frame, which `rotation` turns.
     fn arc(
         &self,
-        ink: &mut Ink<T>,
-        turn: Motion<T>,
+        painter: &mut Painter<T>,
+        motion: Motion<T>,
         rotation: UnitQuaternion<T>,
         pointer: Vector3<T>,
     ) {
-        let [low, high] = if turn.room[1].is_finite() { turn.room } else { [-T::pi(), T::pi()] };
+        let [low, high] =
+            if motion.room[1].is_finite() { motion.room } else { [-T::pi(), T::pi()] };
         if high - low < T::of(1e-4) {
             return;
         }
-        let (axis, bone) = (Vector3::from(turn.axis), rotation * pointer);
+        let (axis, bone) = (Vector3::from(motion.axis), rotation * pointer);
         // A turn about the bone itself would sweep nothing, so it gets a collar.
         let twists = axis.dot(&bone).abs() > T::of(0.9);
-        let (dial, spoke) = match twists {
+        let (gizmo, spoke) = match twists {
             false => (Self { ..*self }, bone),
             true => {
                 let collar =
@@ -112,13 +113,13 @@ impl<T: Real> Dial<T> {
                 (collar, across(rotation * side_of(pointer), axis))
             }
         };
-        let at = |angle: T| dial.rim(UnitQuaternion::from_scaled_axis(axis * angle) * spoke);
+        let at = |angle: T| gizmo.rim(UnitQuaternion::from_scaled_axis(axis * angle) * spoke);
         let parts = ((high - low).widen() * 6.0) as usize + 1;
-        ink.curve(Kind::Limit, parts, Some(dial.hub), |share| at(low + (high - low) * share));
-        if turn.room[1].is_finite() {
-            [low, high].into_iter().for_each(|end| ink.line(Kind::Limit, dial.hub, at(end)));
+        painter.curve(Kind::Limit, parts, Some(gizmo.hub), |share| at(low + (high - low) * share));
+        if motion.room[1].is_finite() {
+            [low, high].into_iter().for_each(|end| painter.line(Kind::Limit, gizmo.hub, at(end)));
         }
-        let now = at(T::zero()) - dial.hub;
-        ink.line(Kind::Needle, dial.hub + now * T::of(0.75), dial.hub + now * T::of(1.2));
+        let now = at(T::zero()) - gizmo.hub;
+        painter.line(Kind::Needle, gizmo.hub + now * T::of(0.75), gizmo.hub + now * T::of(1.2));
     }
 }

@@ -3,7 +3,7 @@
 use crate::{
     Joint, Limit, Real, Transform,
     math::Quat,
-    rig::freedom::{Freedom, Sliding},
+    rig::freedom::{Freedom, Linear},
 };
 
 /// A joint is on its stop within this many radians, which is a tenth of a degree.
@@ -38,7 +38,7 @@ impl Standing {
         let on_stop = |[low, high]: [T; 2], near: T| {
             (has_one_range || high - low > near) && (-low).min(high) <= near
         };
-        let (outside, stopped) = if let Sliding::Rail(rail) = freedom.sliding {
+        let (outside, stopped) = if let Linear::Rail(rail) = freedom.linear {
             let at = local.translation.into();
             let near = (rail.range[1] - rail.range[0] + rail.origin.length() * T::of(0.01))
                 * T::of(NEAR_ON_RAIL);
@@ -46,9 +46,9 @@ impl Standing {
         } else {
             let near = T::of(NEAR);
             let (core, excess) = freedom.split(Quat::from(local.rotation).unit());
-            let mut turns = freedom.turns(core).chain(freedom.swing_outward(core));
-            let beyond = excess.is_some_and(|turn| turn.v.length() > near * T::of(0.5));
-            (beyond, turns.any(|turn| on_stop(turn.room, near)))
+            let mut turns = freedom.single_axes(core).chain(freedom.swing_outward(core));
+            let beyond = excess.is_some_and(|motion| motion.v.length() > near * T::of(0.5));
+            (beyond, turns.any(|motion| on_stop(motion.room, near)))
         };
         match (outside, stopped) {
             (true, _) => Self::Outside,

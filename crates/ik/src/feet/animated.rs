@@ -91,8 +91,8 @@ impl<L: Lanes<One = f32>> TrunkPose<L> {
     ) -> Self {
         let Upright { turn: Quat { v, w }, leg } = legs.upright;
         let (turn, scale) = (Quat { v: v.cast(), w: w as f32 }, Vector::one() * (1.0 / leg as f32));
-        let axes = Axes { turn: turn.spread(like), scale: scale.spread(like) };
-        let mut trunk = Self { at: Vector::zero().spread(like), axes, parent: axes };
+        let axes = Axes { turn: turn.splat(like), scale: scale.splat(like) };
+        let mut trunk = Self { at: Vector::zero().splat(like), axes, parent: axes };
         for &joint in &legs.to_trunk {
             let (offset, axes) = trunk.axes.child(poses, joint);
             trunk = Self { at: trunk.at + offset, axes, parent: trunk.axes };
@@ -150,7 +150,7 @@ impl<L: Lanes<One = f32>> LegPose<L> {
 impl<L: Lanes<One = f32>> Animated<L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn blank(like: L) -> Self {
-        let (zero, turn) = (Vector::zero().spread(like), Turn::identity().spread(like));
+        let (zero, turn) = (Vector::zero().splat(like), Turn::identity().splat(like));
         let pose = LegPose { hip: zero, thigh: zero, shin: zero, foot: zero };
         Self { pose, parents: [Axes { turn, scale: zero }; 4] }
     }
@@ -162,7 +162,7 @@ impl<L: Lanes<One = f32>> Animated<L> {
         trunk: &TrunkPose<L>,
         poses: &impl Fn(usize, usize) -> Transform<T>,
     ) {
-        let (mut axes, mut bones) = (trunk.axes, [Vector::zero().spread(trunk.at.x); 4]);
+        let (mut axes, mut bones) = (trunk.axes, [Vector::zero().splat(trunk.at.x); 4]);
         for ((joints, bone), parent) in leg.bones.iter().zip(&mut bones).zip(&mut self.parents) {
             *parent = axes;
             for &joint in joints {

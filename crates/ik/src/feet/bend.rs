@@ -23,18 +23,18 @@ pub(super) struct Bending<L> {
 impl<L: Lanes<One = f32>> Bending<L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn blank(zero: L) -> Self {
-        let none = Vector::zero().spread(zero);
+        let none = Vector::zero().splat(zero);
         Self { line: none, tilt: None, hinge: none, turn: none, toe: none, yaw: zero }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set_tilt(&mut self, lane: usize, tilt: Turn) {
-        self.tilt.get_or_insert(Turn::identity().spread(self.yaw)).set_lane(lane, tilt);
+        self.tilt.get_or_insert(Turn::identity().splat(self.yaw)).set_lane(lane, tilt);
     }
 
     /// What to put before the local rotations of the hip, the knee, the ankle and the toe.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn turns(&self, Animated { pose, parents }: &Animated<L>) -> [Quat<L>; 4] {
+    pub fn rotates(&self, Animated { pose, parents }: &Animated<L>) -> [Quat<L>; 4] {
         let (turn, zero) = (Quat::from_rotation_vector(self.turn), self.yaw.like(0.0));
         let carried = match self.tilt {
             Some(tilt) => tilt.inverse() * turn,
@@ -43,12 +43,12 @@ impl<L: Lanes<One = f32>> Bending<L> {
         let knee = bend(pose, parents[1].turn.rotate(self.hinge), self.line.length_squared());
         let bent = pose.thigh + knee.rotate(pose.shin);
         let hip = if L::any(zero.below(self.yaw.unsigned())) {
-            let yaw = Quat::about(UP.spread(zero), HalfAngle::from_approx_angle(self.yaw));
+            let yaw = Quat::about(UP.splat(zero), HalfAngle::from_approx_angle(self.yaw));
             Quat::between(yaw.rotate(bent), self.line) * yaw
         } else {
             Quat::between(bent, self.line)
         };
-        let mut toe = Turn::identity().spread(zero);
+        let mut toe = Turn::identity().splat(zero);
         if L::any(zero.below(self.toe.length_squared())) {
             toe = parents[3].localised(Quat::from_rotation_vector(turn.unrotate(self.toe)));
         }
@@ -72,7 +72,7 @@ fn bend<L: Lanes>(leg: &LegPose<L>, axis: Vec3<L>, distance_squared: L) -> Quat<
     let cosine = ((x + gain) / radius).within(folded.at_most(x / radius), one);
     // From the change, so that a straight knee that should stay so is not bent by rounding.
     let squared = ((y * y - gain * (x + x + gain)) / (radius * radius)).within(zero, one);
-    let sine = L::pick(folded.below(cosine), squared, one - cosine * cosine).square_root();
+    let sine = L::select(folded.below(cosine), squared, one - cosine * cosine).square_root();
     let (own, mut wanted) =
         (HalfAngle::raw_of_point(x, y, radius), HalfAngle::raw_of_point(cosine, sine, one));
     if L::rarely(y.below(zero)) {
@@ -80,7 +80,7 @@ fn bend<L: Lanes>(leg: &LegPose<L>, axis: Vec3<L>, distance_squared: L) -> Quat<
         let (from, to) = (own.unit().approx_angle(), wanted.unit().approx_angle());
         let staying = one - ((to + from) / one.like(0.3)).smooth_step();
         let backward = HalfAngle::from_approx_angle(to + (from + from) * staying);
-        wanted = HalfAngle::pick(y.below(zero), backward, wanted);
+        wanted = HalfAngle::select(y.below(zero), backward, wanted);
     }
     Quat::about(axis, wanted.plus(own.negated())).unit()
 }

@@ -99,6 +99,7 @@ impl<T: Real> Crowd<T> {
     /// A body with over eight legs is planted without lanes, and so are the characters beside a pose that
     /// is being recorded. If the slices differ in length, nothing is planted and the trouble is
     /// [`Crowd`](Trouble::Crowd).
+    #[must_use = "a trouble means that the feet were not planted as asked"]
     pub fn update<P: LocalPose<T>>(
         &mut self,
         states: &mut [PlanterState],
@@ -120,6 +121,7 @@ impl<T: Real> Crowd<T> {
     /// It allocates when it meets more threads than before, and `rayon` may when it is called from
     /// outside its pool.
     #[cfg(feature = "rayon")]
+    #[must_use = "a trouble means that the feet were not planted as asked"]
     pub fn par_update<P: LocalPose<T> + Send>(
         &mut self,
         states: &mut [PlanterState],
@@ -198,7 +200,7 @@ impl<T: Real> Crew<T> {
     ) {
         let (lanes, legs) = (Wide::<f32, S>::LANES, self.planter.legs.each.len());
         let last_joint = self.planter.legs.rest.len() - 1;
-        let mut animated = [Animated::blank(Wide::splat(simd, 0.0)); MOST_LEGS];
+        let mut animated = [Animated::blank(Wide::new(simd, 0.0)); MOST_LEGS];
         for first in (0..part.states.len()).step_by(lanes) {
             let group = part.some(first, lanes);
             let is_usual = group.states.len() == lanes

@@ -148,7 +148,13 @@ impl Foot {
     /// Takes this frame's plan as its goal, by way of the detour. `body` is the place under the middle
     /// of the hips, and its speed. `dt` is 0 in the first frame.
     #[inline]
-    pub(super) fn follow(&mut self, mut goal: FootGoal, pose: &LegPose, body: (Vector, f32), dt: f32) {
+    pub(super) fn follow(
+        &mut self,
+        mut goal: FootGoal,
+        pose: &LegPose,
+        body: (Vector, f32),
+        dt: f32,
+    ) {
         if !self.detour.is_over() {
             let turn = self.detour.turn();
             (goal.ankle, goal.turn) = (goal.ankle + self.detour.offset(), turn * goal.turn);

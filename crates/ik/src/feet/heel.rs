@@ -44,13 +44,13 @@ impl<L: Lanes<One = f32>> Heel<L> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn pick(mask: L::Mask, yes: Self, no: Self) -> Self {
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self {
             asked: [
-                L::pick(mask, yes.asked[0], no.asked[0]),
-                L::pick(mask, yes.asked[1], no.asked[1]),
+                L::select(mask, yes.asked[0], no.asked[0]),
+                L::select(mask, yes.asked[1], no.asked[1]),
             ],
-            lag: [L::pick(mask, yes.lag[0], no.lag[0]), L::pick(mask, yes.lag[1], no.lag[1])],
+            lag: [L::select(mask, yes.lag[0], no.lag[0]), L::select(mask, yes.lag[1], no.lag[1])],
         }
     }
 
@@ -59,15 +59,18 @@ impl<L: Lanes<One = f32>> Heel<L> {
     pub fn follow(&mut self, angle: L, is_down: L::Mask, dt: L) -> L {
         let (zero, settling) = (dt.like(0.0), dt.like(SETTLING));
         let ([lag, rate], asked) = (self.lag, (angle - self.asked[0]) / dt);
-        let rate = L::pick(is_down, rate, rate - (asked - self.asked[1]));
+        let rate = L::select(is_down, rate, rate - (asked - self.asked[1]));
         let decay = dt.like(1.0) + settling * dt;
         let rate = (rate - lag * settling * settling * dt) / (decay * decay);
         let later = Self { asked: [angle, asked], lag: [lag + rate * dt, rate] };
         let fresh = Self { asked: [angle, zero], lag: [zero; 2] };
-        *self =
-            Self::pick(dt.like(1e-4).below(dt), later, Self::pick(dt.below(zero), fresh, *self));
+        *self = Self::select(
+            dt.like(1e-4).below(dt),
+            later,
+            Self::select(dt.below(zero), fresh, *self),
+        );
         let is_settled = (self.lag[0].unsigned() + self.lag[1].unsigned()).below(dt.like(1e-3));
-        *self = Self::pick(is_settled, Self { lag: [zero; 2], ..*self }, *self);
+        *self = Self::select(is_settled, Self { lag: [zero; 2], ..*self }, *self);
         (angle + self.lag[0]).within(zero, dt.like(2.0 * MOST_ROLL))
     }
 }
@@ -129,7 +132,7 @@ pub(super) struct Rolled<L> {
 impl<L: Lane> Rolled<L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn not(goal: &Stand<L>) -> Self {
-        Self { ankle: goal.ankle, turn: goal.turn, toe: Vec3::<f32>::zero().spread(goal.pivot) }
+        Self { ankle: goal.ankle, turn: goal.turn, toe: Vec3::<f32>::zero().splat(goal.pivot) }
     }
 }
 
@@ -173,7 +176,7 @@ pub(super) fn on_tiptoe<L: Lane>(
     }
     let foot = turn.rotate(foot);
     let rolled = pitch(axle(heading), share * room_to_roll(foot, heading)).rotate(foot);
-    Vec3::pick(rises, ankle + foot - rolled, ankle)
+    Vec3::select(rises, ankle + foot - rolled, ankle)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -230,7 +233,7 @@ impl<'a, L: Lane> Rolling<'a, L> {
         let share = ramp(over, 2.0 * EASE) * gain.at_least(zero)
             / (gain * gain + gain.like(WORTHWHILE * WORTHWHILE));
         let damping = (share.like(1.0) + share * share * share * share).square_root().square_root();
-        L::pick(rises, room * share / damping, zero)
+        L::select(rises, room * share / damping, zero)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -248,13 +251,13 @@ impl<'a, L: Lane> Rolling<'a, L> {
         let own = -pose.shin.dot(pose.foot) / (shin + tiny);
         let flex = one.like(MOST_FLEX[0]) + one.like(MOST_FLEX[1] - MOST_FLEX[0]) * self.trailing;
         let over = knee.dot(foot) / distance
-            - own.at_least(one.spread(leg.standing[1] - leg.standing[0]) + flex * size);
+            - own.at_least(one.splat(leg.standing[1] - leg.standing[0]) + flex * size);
         let rises = zero.below(over);
         if !L::any(rises) {
             return zero;
         }
         let (angle, most) = (ramp(over / size, 0.2), one.like(MOST_ROLL));
-        L::pick(rises, most * angle / together(most, angle), zero)
+        L::select(rises, most * angle / together(most, angle), zero)
     }
 
     /// Pitches a foot down by an angle, where it has any `care`. A raised toe comes down before the
@@ -270,7 +273,7 @@ impl<'a, L: Lane> Rolling<'a, L> {
             return flat;
         }
         let (roll, normal) =
-            (pitch(self.axle, together(angle, flatten) * care), goal.turn.rotate(UP.spread(one)));
+            (pitch(self.axle, together(angle, flatten) * care), goal.turn.rotate(UP.splat(one)));
         let lift = foot - roll.rotate(foot);
         // A foot that points straight down rolls without rising, and is still on its toe.
         let rise = lift.dot(normal).at_least(one.like(0.5) * lift.length()) + one.like(1e-6);
@@ -280,9 +283,9 @@ impl<'a, L: Lane> Rolling<'a, L> {
         let held = goal.pivot.at_least(ramp(rise - unlocked, 0.001) / rise);
         let ankle = goal.ankle + lift.across(normal) * held + normal * (lift.dot(normal) * on_toe);
         Rolled {
-            ankle: Vec3::pick(rolls, ankle, flat.ankle),
-            turn: Quat::pick(rolls, roll * goal.turn, flat.turn),
-            toe: Vec3::pick(
+            ankle: Vec3::select(rolls, ankle, flat.ankle),
+            turn: Quat::select(rolls, roll * goal.turn, flat.turn),
+            toe: Vec3::select(
                 rolls,
                 roll.rotation_vector() * (-on_toe * (one - goal.freedom)),
                 flat.toe,

@@ -85,7 +85,7 @@ fn yaw_of<L: Lane>(turn: Quat<L>) -> HalfAngle<L> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn twist_of<L: Lane>(turn: Quat<L>) -> L {
     let (zero, is_none) = (turn.w.like(0.0), turn.v.y.unsigned().below(turn.w.like(1e-6)));
-    if L::any(!is_none) { L::pick(is_none, zero, yaw_of(turn).approx_angle()) } else { zero }
+    if L::any(!is_none) { L::select(is_none, zero, yaw_of(turn).approx_angle()) } else { zero }
 }
 
 /// The turn that lays level ground on a gradient.

@@ -103,6 +103,7 @@ impl<T: Real> Planter<T> {
     /// last result. Says what was wrong with the input, if anything.
     ///
     /// `ground` is usually `&mut` something. To share one among threads, implement [`Ground`] for `&` it.
+    #[must_use = "a trouble means that the feet were not planted as asked"]
     pub fn update(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
@@ -181,6 +182,7 @@ impl<T: Real> Planter<T> {
 
     /// The second half. It takes the same pose and motion as [`ask`](Self::ask) did, and an answer to
     /// each probe, in order. The result is that of [`update`](Self::update), bit for bit.
+    #[must_use = "a trouble means that the feet were not planted as asked"]
     pub fn answer(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),

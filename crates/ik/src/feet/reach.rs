@@ -64,7 +64,7 @@ impl<L: Lanes<One = f32>> Fitting<L> {
             let comfort = comfortable(length, own_reach, goal.steepness, care);
             let (rolling, mut heel) = (Rolling::new(pose, goal, hip), self.heel);
             let angle = heel.follow(rolling.needed(leg, bones, comfort), goal.is_down.is_set(), dt);
-            self.heel = Heel::pick(zero.below(care), heel, self.heel);
+            self.heel = Heel::select(zero.below(care), heel, self.heel);
             rolling.roll(angle, care)
         } else {
             Rolled::not(goal)
@@ -74,7 +74,7 @@ impl<L: Lanes<One = f32>> Fitting<L> {
             (line.length() - soft, (zero.like(0.9995) * length - soft).at_least(zero));
         let (mut offset, mut shortfall) = (ankle - pose.ankle(), zero);
         if L::any(zero.below(over)) {
-            shortfall = L::pick(zero.below(over), over * over / (over + room), zero);
+            shortfall = L::select(zero.below(over), over * over / (over + room), zero);
             offset -= line.unit() * shortfall;
         }
         (

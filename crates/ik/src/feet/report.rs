@@ -18,6 +18,7 @@ pub enum Footstep {
 /// next frame starts afresh.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
+#[must_use]
 pub enum Trouble {
     /// The pose is too short, or not finite.
     #[error("the pose is too short, or not finite")]

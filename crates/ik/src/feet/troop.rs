@@ -163,7 +163,7 @@ impl<T: Real, P: LocalPose<T>> Troop<'_, T, P> {
             all.toe.set_lane(lane, correction.toe);
             all.yaw.set_lane(lane, correction.yaw);
         }
-        let [hip, knee, ankle, toe] = all.turns(animated);
+        let [hip, knee, ankle, toe] = all.rotates(animated);
         for (lane, strength) in strengths.iter().enumerate() {
             let Some(Strength { weight, presence }) = *strength else { continue };
             let turns = [hip.lane(lane), knee.lane(lane), ankle.lane(lane), toe.lane(lane)];

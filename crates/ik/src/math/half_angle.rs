@@ -1,6 +1,6 @@
 //! An angle held as the cosine and sine of its half, which is what a quaternion is made of.
 
-use super::{Lane, Quat, Real};
+use super::{Lane, Quat, Real, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct HalfAngle<L> {
@@ -17,7 +17,10 @@ impl<L: Lane> HalfAngle<L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_of_point(x: L, y: L, radius: L) -> Self {
         let (behind, sum) = (x.below(x.like(0.0)), radius + x.unsigned());
-        Self { cos: L::pick(behind, y.unsigned(), sum), sin: L::pick(behind, sum.signed_as(y), y) }
+        Self {
+            cos: L::select(behind, y.unsigned(), sum),
+            sin: L::select(behind, sum.signed_as(y), y),
+        }
     }
 
     /// Normalizes it. A length of zero becomes an angle of zero.
@@ -28,8 +31,8 @@ impl<L: Lane> HalfAngle<L> {
         let factor = size.square_root() * (size.like(1.0) / size);
         let none = size.below(size.like(1e7 * L::TINY));
         Self {
-            cos: L::pick(none, size.like(1.0), self.cos * factor),
-            sin: L::pick(none, size.like(0.0), self.sin * factor),
+            cos: L::select(none, size.like(1.0), self.cos * factor),
+            sin: L::select(none, size.like(0.0), self.sin * factor),
         }
     }
 
@@ -80,8 +83,8 @@ impl<L: Lane> HalfAngle<L> {
     pub fn stopped_at(self, stop: Self) -> Self {
         let (angle, past) = (self.shortest(), self.passes(stop));
         Self {
-            cos: L::pick(past, stop.cos, angle.cos),
-            sin: L::pick(past, stop.sin.signed_as(angle.sin), angle.sin),
+            cos: L::select(past, stop.cos, angle.cos),
+            sin: L::select(past, stop.sin.signed_as(angle.sin), angle.sin),
         }
     }
 
@@ -109,18 +112,18 @@ impl<L: Lane> HalfAngle<L> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn from_approx_angle(turn: L) -> Self {
-        let (one, squared) = (turn.like(1.0), turn * turn * turn.like(1.0 / 16.0));
+    pub fn from_approx_angle(angle: L) -> Self {
+        let (one, squared) = (angle.like(1.0), angle * angle * angle.like(1.0 / 16.0));
         let factor = one / (one + squared);
-        Self { cos: (one - squared) * factor, sin: turn * factor * one.like(0.5) }
+        Self { cos: (one - squared) * factor, sin: angle * factor * one.like(0.5) }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn pick(mask: L::Mask, yes: Self, no: Self) -> Self {
-        Self { cos: L::pick(mask, yes.cos, no.cos), sin: L::pick(mask, yes.sin, no.sin) }
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self { cos: L::select(mask, yes.cos, no.cos), sin: L::select(mask, yes.sin, no.sin) }
     }
 
-    /// Gives `4 tan(angle / 4)`, as [`Quat::rotation_vector`] does, for up to a whole turn either way.
+    /// Gives `4 tan(angle / 4)`, as [`Quat::rotation_vector`] does, for up to a whole angle either way.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn approx_angle(self) -> L {
         let one = self.cos.like(1.0);
@@ -136,8 +139,8 @@ impl<T: Real> HalfAngle<T> {
 
     /// The same angle in every lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn spread<L: Lane>(self, like: L) -> HalfAngle<L> {
-        HalfAngle { cos: like.spread(self.cos), sin: like.spread(self.sin) }
+    pub fn splat<L: Lane>(self, like: L) -> HalfAngle<L> {
+        HalfAngle { cos: like.splat(self.cos), sin: like.splat(self.sin) }
     }
 
     pub fn of(radians: T) -> Self {
@@ -153,5 +156,19 @@ impl<T: Real> HalfAngle<T> {
 impl<T: Real> Default for HalfAngle<T> {
     fn default() -> Self {
         Self::zero()
+    }
+}
+
+impl<L: Lane> Quat<L> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn about(axis: Vec3<L>, angle: HalfAngle<L>) -> Self {
+        Self { v: axis * angle.sin, w: angle.cos }
+    }
+}
+
+impl<T: Real> Quat<T> {
+    /// The rotation about the same axis by exactly this share of the angle, taken the short way.
+    pub fn fraction(self, share: T) -> Self {
+        Self::about(self.shortest().v.unit(), HalfAngle::of(self.angle() * share))
     }
 }

@@ -4,8 +4,7 @@ use core::ops::{Add, BitAnd, BitAndAssign, BitOr, Div, Mul, Neg, Not, Sub};
 
 /// The arithmetic that a number and a SIMD vector share. The method names differ from nalgebra's, so that `f32` can
 /// have both sets.
-#[doc(hidden)]
-pub trait Lane:
+pub(crate) trait Lane:
     Copy
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -33,12 +32,12 @@ pub trait Lane:
     fn signed_as(self, sign: Self) -> Self;
     /// Less than, which is false where either side is NaN.
     fn below(self, other: Self) -> Self::Mask;
-    fn pick(mask: Self::Mask, yes: Self, no: Self) -> Self;
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
     fn any(mask: Self::Mask) -> bool;
 
     /// Copies a number into every lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn spread<T: super::Real>(self, value: T) -> Self {
+    fn splat<T: ik_smooth::Real>(self, value: T) -> Self {
         self.like(value.widen())
     }
 
@@ -54,12 +53,12 @@ pub trait Lane:
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn at_least(self, floor: Self) -> Self {
-        Self::pick(self.below(floor), floor, self)
+        Self::select(self.below(floor), floor, self)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn at_most(self, ceiling: Self) -> Self {
-        Self::pick(ceiling.below(self), ceiling, self)
+        Self::select(ceiling.below(self), ceiling, self)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

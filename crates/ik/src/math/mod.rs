@@ -7,6 +7,8 @@ mod lane;
 mod lanes;
 mod quat;
 mod real;
+#[cfg(test)]
+mod tests;
 mod vector;
 mod wide;
 

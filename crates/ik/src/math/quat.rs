@@ -5,7 +5,7 @@ use core::ops::Mul;
 
 use nalgebra::{Quaternion, UnitQuaternion};
 
-use super::{HalfAngle, Lane, Real, Vec3};
+use super::{Lane, Real, Vec3};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -18,11 +18,6 @@ impl<L: Lane> Quat<L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(x: L, y: L, z: L, w: L) -> Self {
         Self { v: Vec3::new(x, y, z), w }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn about(axis: Vec3<L>, angle: HalfAngle<L>) -> Self {
-        Self { v: axis * angle.sin, w: angle.cos }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -51,7 +46,7 @@ impl<L: Lane> Quat<L> {
         self.times(self.w.like(1.5) - self.w.like(0.5) * self.dot(self))
     }
 
-    /// Of the two quaternions for this rotation, the one whose angle is at most half a turn.
+    /// Of the two quaternions for this rotation, the one whose angle is at most half a vector.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn shortest(self) -> Self {
         self.times(self.w.like(1.0).signed_as(self.w))
@@ -71,7 +66,7 @@ impl<L: Lane> Quat<L> {
         vector + twice * self.w + twice.cross(self.v)
     }
 
-    /// The shortest rotation between unit vectors. For opposite ones it is half a turn about `spare`, which is at right
+    /// The shortest rotation between unit vectors. For opposite ones it is half a vector about `spare`, which is at right
     /// angles to them.
     ///
     /// Built on their sum, which cancels exactly, it stays accurate beside opposites.
@@ -84,8 +79,8 @@ impl<L: Lane> Quat<L> {
         if L::rarely(opposite) {
             let spare = spare.across(from);
             let unusable = spare.length_squared().below(size.like(1e-4));
-            let axis = Vec3::pick(unusable, from.perpendicular(), spare);
-            return Self::pick(opposite, Self { v: axis, w: size.like(0.0) }, arc);
+            let axis = Vec3::select(unusable, from.perpendicular(), spare);
+            return Self::select(opposite, Self { v: axis, w: size.like(0.0) }, arc);
         }
         arc
     }
@@ -98,16 +93,16 @@ impl<L: Lane> Quat<L> {
         let is_plain = (lengths * w.like(0.01)).below(w) & w.like(1e-18).below(lengths);
         let plain = Self { v: from.cross(to), w };
         if L::rarely(!is_plain) {
-            return Self::pick(is_plain, plain, Self::between_awkward(from, to));
+            return Self::select(is_plain, plain, Self::between_awkward(from, to));
         }
         plain
     }
 
     #[cold]
     fn between_awkward(from: Vec3<L>, to: Vec3<L>) -> Self {
-        let (least, none) = (from.x.like(1e6 * L::TINY), Quat::<f32>::identity().spread(from.x));
+        let (least, none) = (from.x.like(1e6 * L::TINY), Quat::<f32>::identity().splat(from.x));
         let is_zero = from.length_squared().below(least) | to.length_squared().below(least);
-        Self::pick(is_zero, none, Self::raw_arc(from.unit(), to.unit(), none.v).unit())
+        Self::select(is_zero, none, Self::raw_arc(from.unit(), to.unit(), none.v).unit())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -126,7 +121,7 @@ impl<L: Lane> Quat<L> {
     }
 
     /// Swings this rotation by the least that points its own `axis` along `to`. The product of their lengths must be 1.
-    /// The result's length falls from 2 to 0 as the swing grows to half a turn.
+    /// The result's length falls from 2 to 0 as the swing grows to half a vector.
     ///
     /// With the vectors as quaternions it is `self - to * self * axis`, which is much less work than
     /// finding the swing first.
@@ -137,8 +132,8 @@ impl<L: Lane> Quat<L> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn pick(mask: L::Mask, yes: Self, no: Self) -> Self {
-        Self { v: Vec3::pick(mask, yes.v, no.v), w: L::pick(mask, yes.w, no.w) }
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
+        Self { v: Vec3::select(mask, yes.v, no.v), w: L::select(mask, yes.w, no.w) }
     }
 
     /// The axis times `4 tan(angle / 4)`: within 2% of the angle up to a radian, with no
@@ -149,11 +144,11 @@ impl<L: Lane> Quat<L> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn from_rotation_vector(turn: Vec3<L>) -> Self {
-        let one = turn.x.like(1.0);
-        let squared = turn.length_squared() * one.like(1.0 / 16.0);
+    pub fn from_rotation_vector(vector: Vec3<L>) -> Self {
+        let one = vector.x.like(1.0);
+        let squared = vector.length_squared() * one.like(1.0 / 16.0);
         let factor = one / (one + squared);
-        Self { v: turn * (factor * one.like(0.5)), w: (one - squared) * factor }
+        Self { v: vector * (factor * one.like(0.5)), w: (one - squared) * factor }
     }
 
     /// The rotated X, Y and Z axes. They stay at right angles even if rounding has changed the length.
@@ -187,8 +182,8 @@ impl<T: Real> Quat<T> {
 
     /// The same rotation in every lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn spread<L: Lane>(self, like: L) -> Quat<L> {
-        Quat { v: self.v.spread(like), w: like.spread(self.w) }
+    pub fn splat<L: Lane>(self, like: L) -> Quat<L> {
+        Quat { v: self.v.splat(like), w: like.splat(self.w) }
     }
 
     /// Normalizes it, at little cost if it is normalized already.
@@ -206,11 +201,6 @@ impl<T: Real> Quat<T> {
         self.v.length().atan2(self.w.abs()) * T::of(2.0)
     }
 
-    /// The rotation about the same axis by exactly this share of the angle, taken the short way.
-    pub fn fraction(self, share: T) -> Self {
-        Self::about(self.shortest().v.unit(), HalfAngle::of(self.angle() * share))
-    }
-
     /// The short way from `self` to `to`, at nearly even speed.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn nlerp(self, to: Self, share: T) -> Self {
@@ -218,7 +208,7 @@ impl<T: Real> Quat<T> {
         Self { v: from.v + to.v, w: from.w + to.w }.unit()
     }
 
-    /// The half turn, or none, by which conjugation mirrors a rotation as the signs of `scale` do.
+    /// The half vector, or none, by which conjugation mirrors a rotation as the signs of `scale` do.
     pub fn flip(scale: Vec3<T>) -> Self {
         let [x, y, z] = scale.to_array().map(|factor| factor < T::zero());
         let odd_one_out = |is: bool| if is { T::one() } else { T::zero() };

@@ -6,11 +6,38 @@ use nalgebra::ComplexField;
 use super::Lane;
 
 /// `f32` or `f64`. No other type can implement it.
-pub trait Real: ik_smooth::Real + Lane<Mask = bool> + SimdFloatElement {}
+#[expect(private_bounds, reason = "the solvers' own arithmetic is no part of the API")]
+pub trait Real: ik_smooth::Real + Default + Scalar {}
+
+/// A plain number. Its `Element` is the same type under the SIMD crate's trait, which [`Real`] thus does not imply.
+pub(crate) trait Scalar: Lane<Mask = bool> {
+    type Element: SimdFloatElement;
+
+    fn elements(numbers: &[Self]) -> &[Self::Element];
+    fn elements_mut(numbers: &mut [Self]) -> &mut [Self::Element];
+    fn from_element(element: Self::Element) -> Self;
+}
 
 macro_rules! real {
     ($float:ty, $tiny:expr) => {
         impl Real for $float {}
+
+        impl Scalar for $float {
+            type Element = Self;
+
+            #[inline(always)]
+            fn elements(numbers: &[Self]) -> &[Self] {
+                numbers
+            }
+            #[inline(always)]
+            fn elements_mut(numbers: &mut [Self]) -> &mut [Self] {
+                numbers
+            }
+            #[inline(always)]
+            fn from_element(element: Self) -> Self {
+                element
+            }
+        }
 
         impl Lane for $float {
             type Mask = bool;
@@ -45,7 +72,7 @@ macro_rules! real {
             }
 
             #[inline(always)]
-            fn pick(mask: bool, yes: Self, no: Self) -> Self {
+            fn select(mask: bool, yes: Self, no: Self) -> Self {
                 if mask { yes } else { no }
             }
 

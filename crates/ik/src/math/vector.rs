@@ -60,7 +60,7 @@ impl<L: Lane> Vec3<L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn perpendicular(self) -> Self {
         let zero = self.x.like(0.0);
-        Self::pick(
+        Self::select(
             self.y.unsigned().below(self.x.unsigned()),
             Self::new(-self.z, zero, self.x),
             Self::new(zero, self.z, -self.y),
@@ -89,9 +89,9 @@ impl<L: Lane> Vec3<L> {
     pub fn signs(self) -> Self {
         let (zero, one) = (self.x.like(0.0), self.x.like(1.0));
         Self::new(
-            L::pick(self.x.below(zero), -one, one),
-            L::pick(self.y.below(zero), -one, one),
-            L::pick(self.z.below(zero), -one, one),
+            L::select(self.x.below(zero), -one, one),
+            L::select(self.y.below(zero), -one, one),
+            L::select(self.z.below(zero), -one, one),
         )
     }
 
@@ -101,11 +101,11 @@ impl<L: Lane> Vec3<L> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn pick(mask: L::Mask, yes: Self, no: Self) -> Self {
+    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
         Self::new(
-            L::pick(mask, yes.x, no.x),
-            L::pick(mask, yes.y, no.y),
-            L::pick(mask, yes.z, no.z),
+            L::select(mask, yes.x, no.x),
+            L::select(mask, yes.y, no.y),
+            L::select(mask, yes.z, no.z),
         )
     }
 }
@@ -118,8 +118,8 @@ impl<T: Real> Vec3<T> {
 
     /// The same vector in every lane.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn spread<L: Lane>(self, like: L) -> Vec3<L> {
-        Vec3::new(like.spread(self.x), like.spread(self.y), like.spread(self.z))
+    pub fn splat<L: Lane>(self, like: L) -> Vec3<L> {
+        Vec3::new(like.splat(self.x), like.splat(self.y), like.splat(self.z))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -6,9 +6,11 @@
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-use fearless_simd::{Level, prelude::*};
+use fearless_simd::{Level, SimdFloatElement, prelude::*};
 
-use super::{Lane, Lanes, Quat, Real};
+use super::{Lane, Lanes, Quat, Real, real::Scalar};
+
+type Native<T, S> = <<T as Scalar>::Element as SimdFloatElement>::Native<S>;
 
 /// The best instructions that this processor has, or without `std` those that the build assumes.
 pub(crate) fn simd_level() -> Level {
@@ -46,12 +48,12 @@ fn start_of<const N: usize>(part: usize) -> usize {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Wide<T: Real, S: Simd>(T::Native<S>);
+pub(crate) struct Wide<T: Real, S: Simd>(Native<T, S>);
 
 impl<T: Real, S: Simd> Wide<T, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn splat(simd: S, value: T) -> Self {
-        Self(SimdBase::splat(simd, value))
+    pub fn new(simd: S, value: T) -> Self {
+        Self(SimdBase::splat(simd, T::elements(&[value])[0]))
     }
 
     /// Transposes a row of `N` numbers for each lane into `N` SIMD vectors. Numbers move four at a time, so it is
@@ -68,7 +70,7 @@ impl<T: Real, S: Simd> Wide<T, S> {
                 part[lane].copy_from_slice(&row[start(index)..][..4]);
             }
         }
-        let mut columns = [Self::splat(simd, T::zero()); N];
+        let mut columns = [Self::new(simd, T::zero()); N];
         for (index, part) in parts[..N.div_ceil(4)].iter().enumerate() {
             columns[start(index)..][..4].copy_from_slice(&Self::from_fours(simd, part));
         }
@@ -78,9 +80,9 @@ impl<T: Real, S: Simd> Wide<T, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn from_fours(simd: S, fours: &[[T; 4]; MOST_LANES]) -> [Self; 4] {
         let numbers = fours.as_flattened();
-        let mut parts = [Self::splat(simd, T::zero()).0; 4];
+        let mut parts = [Self::new(simd, T::zero()).0; 4];
         for (part, numbers) in parts.iter_mut().zip(numbers.chunks_exact(Self::LANES)) {
-            *part = SimdBase::from_slice(simd, numbers);
+            *part = SimdBase::from_slice(simd, T::elements(numbers));
         }
         let (early, late) = (parts[0].deinterleave(parts[1]), parts[2].deinterleave(parts[3]));
         let ((x, z), (y, w)) = (early.0.deinterleave(late.0), early.1.deinterleave(late.1));
@@ -105,7 +107,10 @@ impl<T: Real, S: Simd> Wide<T, S> {
         let (early, late) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
         let mut fours = [[T::zero(); 4]; MOST_LANES];
         for (index, part) in [early.0, early.1, late.0, late.1].iter().enumerate() {
-            part.store_slice(&mut fours.as_flattened_mut()[index * Self::LANES..][..Self::LANES]);
+            part.store_slice(
+                &mut T::elements_mut(fours.as_flattened_mut())[index * Self::LANES..]
+                    [..Self::LANES],
+            );
         }
         fours
     }
@@ -113,7 +118,7 @@ impl<T: Real, S: Simd> Wide<T, S> {
     /// 1 in each lane of `mask`, and 0 in the others.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn flags(self, mask: <Self as Lane>::Mask) -> Self {
-        Self::pick(mask, self.like(1.0), self.like(0.0))
+        Self::select(mask, self.like(1.0), self.like(0.0))
     }
 }
 
@@ -165,16 +170,16 @@ impl<T: Real> Rows<T, 4> {
 
 impl<T: Real, S: Simd> Lanes for Wide<T, S> {
     type One = T;
-    const LANES: usize = <T::Native<S> as SimdBase<S>>::LEN;
+    const LANES: usize = <Native<T, S> as SimdBase<S>>::LEN;
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn lane(&self, lane: usize) -> T {
-        self.0.as_slice()[lane]
+        T::from_element(self.0.as_slice()[lane])
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn set_lane(&mut self, lane: usize, value: T) {
-        self.0.as_mut_slice()[lane] = value;
+        self.0.as_mut_slice()[lane] = T::elements(&[value])[0];
     }
 }
 
@@ -185,7 +190,7 @@ macro_rules! operator {
 
             #[cfg_attr(not(debug_assertions), inline(always))]
             fn $method(self, other: Self) -> Self {
-                Self($name::<T::Native<S>>::$method(self.0, other.0))
+                Self($name::<Native<T, S>>::$method(self.0, other.0))
             }
         }
     };
@@ -206,7 +211,7 @@ impl<T: Real, S: Simd> Neg for Wide<T, S> {
 }
 
 impl<T: Real, S: Simd> Lane for Wide<T, S> {
-    type Mask = <T::Native<S> as SimdBase<S>>::Mask;
+    type Mask = <Native<T, S> as SimdBase<S>>::Mask;
 
     const IS_SINGLE: bool = false;
     const ROUNDING: f64 = T::ROUNDING;
@@ -214,7 +219,7 @@ impl<T: Real, S: Simd> Lane for Wide<T, S> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn like(self, value: f64) -> Self {
-        Self::splat(self.0.token(), T::of(value))
+        Self::new(self.0.token(), T::of(value))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -238,7 +243,7 @@ impl<T: Real, S: Simd> Lane for Wide<T, S> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn pick(mask: Self::Mask, yes: Self, no: Self) -> Self {
+    fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
         Self(mask.select(yes.0, no.0))
     }
 

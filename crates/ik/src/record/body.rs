@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::format;
-use crate::{Body, Error, Limb, Real, Side, Skeleton, character::body::hints::NamedLimb};
+use crate::{Body, Error, Limb, Real, Side, Skeleton, body::hints::NamedLimb};
 
 impl<T: Real> From<&Body<T>> for format::Body {
     fn from(body: &Body<T>) -> Self {

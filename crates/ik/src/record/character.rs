@@ -189,6 +189,10 @@ impl<P: LocalPose<T> + ?Sized, T: Real> LocalPose<T> for RecordedPose<'_, P, T> 
     }
 
     #[inline]
+    fn set_scale(&mut self, joint: usize, scale: Vector3<T>) {
+        self.edit().set_scale(joint, scale);
+    }
+
     fn tap(&mut self) -> Option<&mut Tap> {
         Some(self.writer()?)
     }

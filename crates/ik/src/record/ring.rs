@@ -13,7 +13,7 @@ use super::{
 };
 use crate::rig::tap::Origin;
 
-/// Before each frame is its length.
+/// Each frame is preceded by its length, in this many bytes.
 const LEAD: usize = size_of::<usize>();
 /// So many characters, solvers and gaits need no allocation.
 const USUAL_ORIGINS: usize = 256;
@@ -27,13 +27,13 @@ pub(super) struct Ring {
     /// The numbers of the oldest frame that it has, and of the next to come.
     oldest: u64,
     next: u64,
-    /// Each with the number of the last frame that named it anew.
+    /// The origins, each with the number of the last frame that named it anew.
     origins: HashMap<u64, (Origin, u64)>,
 }
 
 impl Ring {
     pub fn new(seconds: f64, room: usize) -> Self {
-        // Filled, so that the system hands over its pages now and not in the middle of a frame.
+        // It is filled, so that the system hands over its pages now and not in the middle of a frame.
         let mut bytes = VecDeque::from(vec![1; room]);
         bytes.clear();
         Self {

@@ -2,7 +2,7 @@
 
 use nalgebra::{UnitQuaternion, UnitVector3};
 
-use super::{Joint, Transform};
+use super::{Limit, Transform};
 use crate::math::Real;
 
 /// How a hinge, a slider or a mimic moves.
@@ -16,9 +16,9 @@ pub(crate) struct SingleAxis<T: Real> {
 }
 
 impl<T: Real> SingleAxis<T> {
-    pub fn of(joint: &Joint<T>) -> Option<Self> {
-        let (axis, range, slides) = joint.limit().single_axis()?;
-        Some(Self { rest: *joint.rest(), axis: UnitVector3::new_normalize(axis), range, slides })
+    pub fn new(rest: Transform<T>, limit: &Limit<T>) -> Option<Self> {
+        let (axis, range, slides) = limit.single_axis()?;
+        Some(Self { rest, axis: UnitVector3::new_normalize(axis), range, slides })
     }
 
     pub fn middle(&self) -> T {
@@ -40,7 +40,7 @@ impl<T: Real> SingleAxis<T> {
         motion.imag().dot(&self.axis).atan2(motion.scalar()) * T::of(2.0)
     }
 
-    /// As [`Joint::coordinate`].
+    /// As [`Joint::coordinate`](crate::Joint::coordinate).
     pub fn coordinate(&self, local: &Transform<T>) -> T {
         let measured = self.measure(local);
         match self.slides {

@@ -67,13 +67,17 @@ impl<T: Real> Joint<T> {
     /// A rotation does not count whole turns. For geared joints, [`Mimic::coordinates`](crate::Mimic::coordinates) does.
     #[doc(alias = "angle")]
     pub fn coordinate(&self, local: &Transform<T>) -> Option<T> {
-        SingleAxis::of(self).map(|axis| axis.coordinate(local))
+        self.single_axis().map(|axis| axis.coordinate(local))
     }
 
     /// The local transform of a hinge or a slider at a [`coordinate`](Self::coordinate), inside its range
     /// or not. `None` for other limits.
     pub fn local_at(&self, coordinate: T) -> Option<Transform<T>> {
-        SingleAxis::of(self).map(|axis| axis.moved(self.rest, coordinate))
+        self.single_axis().map(|axis| axis.moved(self.rest, coordinate))
+    }
+
+    pub(super) fn single_axis(&self) -> Option<SingleAxis<T>> {
+        SingleAxis::new(self.rest, &self.limit)
     }
 
     /// What makes it unusable in a skeleton of `count` joints.

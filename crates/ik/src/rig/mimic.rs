@@ -242,7 +242,7 @@ impl<T: Real> Skeleton<T> {
                 }
                 ratios[joint] = Some((leader, multiplier, offset));
                 let member = |joint: usize, multiplier, offset| {
-                    SingleAxis::of(&joints[joint]).map(|axis| Member {
+                    joints[joint].single_axis().map(|axis| Member {
                         joint,
                         axis,
                         multiplier,

@@ -9,12 +9,12 @@ use crate::math::{Lane, Quat, Real, Vec3};
 
 /// A joint's transform in model space. It is exact under any scale, shear included.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ModelTransform<T: Real = f32>(pub(super) Placed<T>);
+pub struct ModelTransform<T: Real = f32>(pub(super) ModelFrame<T>);
 
 /// A [`ModelTransform`], or one in each lane. The fields keep their order, so that a batch can copy them in runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
-pub(super) struct Placed<L> {
+pub(super) struct ModelFrame<L> {
     pub position: Vec3<L>,
     /// The joint's own axes, with their scale.
     pub axes: [Vec3<L>; 3],
@@ -23,15 +23,15 @@ pub(super) struct Placed<L> {
     pub mirrors: Vec3<L>,
 }
 
-impl<L: Lane> Placed<L> {
+impl<L: Lane> ModelFrame<L> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn origin(like: L) -> Self {
         let [x, y, z] = Vec3::<f32>::axes();
         Self {
-            position: Vec3::<f32>::zero().spread(like),
-            axes: [x.spread(like), y.spread(like), z.spread(like)],
-            rotation: Quat::<f32>::identity().spread(like),
-            mirrors: Vec3::<f32>::one().spread(like),
+            position: Vec3::<f32>::zero().splat(like),
+            axes: [x.splat(like), y.splat(like), z.splat(like)],
+            rotation: Quat::<f32>::identity().splat(like),
+            mirrors: Vec3::<f32>::one().splat(like),
         }
     }
 
@@ -56,7 +56,7 @@ impl<L: Lane> Placed<L> {
     }
 }
 
-impl<T: Real> Placed<T> {
+impl<T: Real> ModelFrame<T> {
     /// The same frame, measured one joint farther up the hierarchy.
     fn under(&self, parent: Transform<T>) -> Self {
         let above = Self::origin(T::zero()).child(&parent.into());
@@ -124,7 +124,7 @@ impl<T: Real> ModelTransform<T> {
 /// Model space itself.
 impl<T: Real> Default for ModelTransform<T> {
     fn default() -> Self {
-        Self(Placed::origin(T::zero()))
+        Self(ModelFrame::origin(T::zero()))
     }
 }
 
@@ -138,7 +138,7 @@ impl<T: Real> Skeleton<T> {
         pose: &(impl LocalPose<T> + ?Sized),
         joint: usize,
     ) -> ModelTransform<T> {
-        let origin = Placed::origin(T::zero());
+        let origin = ModelFrame::origin(T::zero());
         ModelTransform(self.lineage(joint).fold(origin, |below, at| below.under(pose.local(at))))
     }
 

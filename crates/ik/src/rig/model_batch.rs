@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use fearless_simd::{Simd, dispatch};
 
-use super::{Local, LocalPose, ModelTransform, Skeleton, model::Placed};
+use super::{Local, LocalPose, ModelTransform, Skeleton, model::ModelFrame};
 use crate::math::{Lanes, Quat, Real, Vec3, Wide, keep_scalar, simd_level};
 
 impl<T: Real> Skeleton<T> {
@@ -37,7 +37,7 @@ impl<T: Real> Skeleton<T> {
         model: &mut [ModelTransform<T>],
     ) -> usize {
         let (lanes, joints) = (Wide::<T, S>::LANES, self.joints().len());
-        let origin = Placed::origin(Wide::splat(simd, T::zero()));
+        let origin = ModelFrame::origin(Wide::new(simd, T::zero()));
         for (index, poses) in poses.chunks_exact(lanes).enumerate() {
             let model = &mut model[index * lanes * joints..][..lanes * joints];
             // The processor prefetches one run of memory, but not one for each lane. Touching it in order fetches it.
@@ -67,8 +67,8 @@ fn gather<T: Real, S: Simd>(
     simd: S,
     model: &[ModelTransform<T>],
     stride: usize,
-) -> Placed<Wide<T, S>> {
-    Placed::from_numbers(Wide::gather(
+) -> ModelFrame<Wide<T, S>> {
+    ModelFrame::from_numbers(Wide::gather(
         simd,
         #[inline(always)]
         |lane| model[lane * stride].0.numbers(),
@@ -78,18 +78,18 @@ fn gather<T: Real, S: Simd>(
 /// Writes every `stride`th transform.
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn scatter<T: Real, S: Simd>(
-    placed: &Placed<Wide<T, S>>,
+    placed: &ModelFrame<Wide<T, S>>,
     model: &mut [ModelTransform<T>],
     stride: usize,
 ) {
     let rows = Wide::rows(placed.numbers());
     for lane in 0..Wide::<T, S>::LANES {
         keep_scalar();
-        model[lane * stride].0 = Placed::from_numbers(rows.lane(lane));
+        model[lane * stride].0 = ModelFrame::from_numbers(rows.lane(lane));
     }
 }
 
-impl<L: Copy> Placed<L> {
+impl<L: Copy> ModelFrame<L> {
     /// In the order in which they lie in memory.
     #[inline(always)]
     fn numbers(&self) -> [L; 19] {
@@ -108,6 +108,27 @@ impl<L: Copy> Placed<L> {
             axes: [vector(3), vector(6), vector(9)],
             rotation: Quat { v: vector(12), w: numbers[15] },
             mirrors: vector(16),
+        }
+    }
+}
+
+impl<T: Real, S: Simd> Local<Wide<T, S>> {
+    /// One joint of a pose for each lane.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn gather(simd: S, poses: &[impl LocalPose<T>], joint: usize) -> Self {
+        let [i, j, k, w, x, y, z, width, height, depth] = Wide::gather(
+            simd,
+            #[inline(always)]
+            |lane| {
+                let Local { translation: t, rotation: Quat { v, w }, scale: s } =
+                    poses[lane].local(joint).into();
+                [v.x, v.y, v.z, w, t.x, t.y, t.z, s.x, s.y, s.z]
+            },
+        );
+        Local {
+            translation: Vec3::new(x, y, z),
+            rotation: Quat::new(i, j, k, w),
+            scale: Vec3::new(width, height, depth),
         }
     }
 }

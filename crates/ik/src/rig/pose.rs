@@ -26,6 +26,10 @@ pub trait LocalPose<T: Real = f32> {
     /// Replaces a joint's local translation. Only sliders, free joints and stretched limbs need it.
     fn set_translation(&mut self, joint: usize, translation: Vector3<T>);
 
+    /// Replaces a joint's local scale. No solver does that, so by default it does nothing. Implement it to have an
+    /// animator play scaled joints on this pose.
+    fn set_scale(&mut self, _joint: usize, _scale: Vector3<T>) {}
+
     /// Where a solver reports what it is asked, if the pose is [being recorded](crate::record). A pose that
     /// wraps another should pass this on, or its solves are recorded only as edits.
     #[cfg(feature = "record")]
@@ -76,8 +80,8 @@ impl<T: Real> DerefMut for Pose<T> {
 }
 
 macro_rules! pose_of_transforms {
-    ($storage:ty) => {
-        impl<T: Real> LocalPose<T> for $storage {
+    ($storage:ty $(, $length:ident)?) => {
+        impl<T: Real $(, const $length: usize)?> LocalPose<T> for $storage {
             #[inline(always)]
             fn joint_count(&self) -> usize {
                 self.len()
@@ -97,6 +101,11 @@ macro_rules! pose_of_transforms {
             fn set_translation(&mut self, joint: usize, translation: Vector3<T>) {
                 self[joint].translation = translation;
             }
+
+            #[inline]
+            fn set_scale(&mut self, joint: usize, scale: Vector3<T>) {
+                self[joint].scale = scale;
+            }
         }
     };
 }
@@ -104,6 +113,7 @@ macro_rules! pose_of_transforms {
 pose_of_transforms!(Pose<T>);
 pose_of_transforms!(Vec<Transform<T>>);
 pose_of_transforms!([Transform<T>]);
+pose_of_transforms!([Transform<T>; N], N);
 
 /// Lets a batch take poses that are borrowed from different places.
 impl<T: Real, P: LocalPose<T> + ?Sized> LocalPose<T> for &mut P {
@@ -125,6 +135,10 @@ impl<T: Real, P: LocalPose<T> + ?Sized> LocalPose<T> for &mut P {
     #[inline(always)]
     fn set_translation(&mut self, joint: usize, translation: Vector3<T>) {
         (**self).set_translation(joint, translation);
+    }
+
+    fn set_scale(&mut self, joint: usize, scale: Vector3<T>) {
+        (**self).set_scale(joint, scale);
     }
 
     #[cfg(feature = "record")]

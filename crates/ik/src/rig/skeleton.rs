@@ -3,7 +3,7 @@
 use alloc::{format, vec, vec::Vec};
 use core::iter::successors;
 
-use super::{Joint, Limit, Pose, axis::SingleAxis, tap::Origin};
+use super::{Joint, Limit, Pose, tap::Origin};
 use crate::{Error, math::Real};
 
 /// Joints and their hierarchy, immutable and shared by every character that has this shape.
@@ -85,7 +85,7 @@ impl<T: Real> Skeleton<T> {
     /// The rest pose, with each hinge and slider in the middle of its range. A robot's cold solve is
     /// quicker from here, since its rest pose is often stretched out or on a stop.
     pub fn middle_pose(&self) -> Pose<T> {
-        let middle = |joint: &Joint<T>| match (joint.limit(), SingleAxis::of(joint)) {
+        let middle = |joint: &Joint<T>| match (joint.limit(), joint.single_axis()) {
             (Limit::Mimic { .. }, _) | (_, None) => *joint.rest(),
             (_, Some(axis)) => axis.moved(axis.rest, axis.middle()),
         };

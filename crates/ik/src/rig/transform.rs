@@ -1,11 +1,9 @@
 //! A joint's transform in its parent's space.
 
-use fearless_simd::Simd;
 use ik_smooth::Smooth;
 use nalgebra::{SVector, UnitQuaternion, Vector3};
 
-use super::LocalPose;
-use crate::math::{Quat, Real, Vec3, Wide};
+use crate::math::{Quat, Real, Vec3};
 
 /// A transform in local space, which is the parent joint's: scale, then rotate, then translate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -111,27 +109,6 @@ impl<T: Real> From<Transform<T>> for Local<T> {
             translation: transform.translation.into(),
             rotation: transform.rotation.into(),
             scale: transform.scale.into(),
-        }
-    }
-}
-
-impl<T: Real, S: Simd> Local<Wide<T, S>> {
-    /// One joint of a pose for each lane.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn gather(simd: S, poses: &[impl LocalPose<T>], joint: usize) -> Self {
-        let [i, j, k, w, x, y, z, width, height, depth] = Wide::gather(
-            simd,
-            #[inline(always)]
-            |lane| {
-                let Local { translation: t, rotation: Quat { v, w }, scale: s } =
-                    poses[lane].local(joint).into();
-                [v.x, v.y, v.z, w, t.x, t.y, t.z, s.x, s.y, s.z]
-            },
-        );
-        Local {
-            translation: Vec3::new(x, y, z),
-            rotation: Quat::new(i, j, k, w),
-            scale: Vec3::new(width, height, depth),
         }
     }
 }

@@ -12,7 +12,7 @@ use nalgebra::{Point3, Vector3};
 use super::{
     Budget, Observer, Phase, Report, Tolerance,
     chain::{ANGLE_LEVER, Chain, Ending, LinkPose},
-    dls::Geared,
+    geared::Geared,
     goal::{AimAxis, Request},
     iterate::Fade,
     two_bone::pole_strength,
@@ -21,7 +21,7 @@ use crate::{
     Error, LocalPose, Settings, Skeleton, SolverKind, SolverSpec,
     math::{HalfAngle, Quat, Real, Vec3},
     rig::{
-        freedom::Turning,
+        freedom::Angular,
         tap::{Origin, offer_to_tap},
     },
 };
@@ -98,7 +98,7 @@ pub struct Aim<T: Real = f32> {
     /// Room for two postures.
     spare: [Vec<LinkPose<T>>; 2],
     /// For each link, the sum of the compliances of the links below it that can rotate any way.
-    give_below: Vec<T>,
+    compliance_below: Vec<T>,
     geared: Option<Box<Geared<T>>>,
     pub(crate) origin: Origin,
 }
@@ -110,18 +110,18 @@ impl<T: Real> Aim<T> {
     /// If `tip` is neither `root` nor below it.
     pub fn new(skeleton: &Skeleton<T>, root: usize, tip: usize) -> Result<Self, Error> {
         let chain = Chain::new(skeleton, root, &[tip])?;
-        let mut give_below = vec![T::zero(); chain.links.len()];
+        let mut compliance_below = vec![T::zero(); chain.links.len()];
         for (index, link) in chain.links.iter().enumerate().skip(1).rev() {
-            let any_way = link.freedom.turning.motion_count() == 3;
-            give_below[index - 1] =
-                give_below[index] + if any_way { link.compliance } else { T::zero() };
+            let any_way = link.freedom.angular.motion_count() == 3;
+            compliance_below[index - 1] =
+                compliance_below[index] + if any_way { link.compliance } else { T::zero() };
         }
         Ok(Self {
             origin: SolverSpec::new(SolverKind::Aim, root, &[tip]).origin(skeleton),
             fade: Fade::new(&chain),
             geared: Geared::new(&chain),
             spare: [chain.current.clone(), chain.current.clone()],
-            give_below,
+            compliance_below,
             chain,
         })
     }
@@ -168,7 +168,7 @@ impl<T: Real> Aim<T> {
         goal: AimGoal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        let Self { chain, fade, spare, give_below, geared, .. } = self;
+        let Self { chain, fade, spare, compliance_below, geared, .. } = self;
         if goal
             .up
             .is_some_and(|[axis, to]| !(axis.length_squared() + to.length_squared()).is_finite())
@@ -183,8 +183,8 @@ impl<T: Real> Aim<T> {
         }
         chain.show(observer, Phase::Start);
         let ending = fade.run(chain, |chain, _| {
-            let up = goal.up.map(|up| eased_up(chain, up));
-            search(chain, give_below, up, spare, observer)
+            let up = goal.up.map(|up| faded_up(chain, up));
+            search(chain, compliance_below, up, spare, observer)
         });
         chain.store(pose);
         chain.show(observer, Phase::Finish);
@@ -194,7 +194,7 @@ impl<T: Real> Aim<T> {
 
 /// The up axis in the tip link's frame, and the direction for it in chain space, faded by the
 /// weight and by its nearness to the line of sight.
-fn eased_up<T: Real>(chain: &mut Chain<T>, [axis, direction]: [Vec3<T>; 2]) -> [Vec3<T>; 2] {
+fn faded_up<T: Real>(chain: &mut Chain<T>, [axis, direction]: [Vec3<T>; 2]) -> [Vec3<T>; 2] {
     let target = &mut chain.targets[0];
     let (axis, direction) =
         (chain.links[target.link].vector_from_joint(axis), chain.space.direction_in(direction));
@@ -222,32 +222,34 @@ fn roll_between<T: Real>(from: Vec3<T>, to: Vec3<T>, axis: Vec3<T>) -> HalfAngle
 /// degrees, according to what it costs.
 fn search<T: Real>(
     chain: &mut Chain<T>,
-    give_below: &[T],
+    compliance_below: &[T],
     up: Option<[Vec3<T>; 2]>,
     [best, rolled]: &mut [Vec<LinkPose<T>>; 2],
     observer: &mut impl Observer<T>,
 ) -> Ending {
-    let Some([axis, direction]) = up else { return settle(chain, give_below, best, observer) };
+    let Some([axis, direction]) = up else {
+        return settle(chain, compliance_below, best, observer);
+    };
     for _ in 0..ROLLING_PASSES {
-        if pass(chain, give_below, up, observer) < T::of(1e-3) && is_settled(chain) {
+        if pass(chain, compliance_below, up, observer) < T::of(1e-3) && is_settled(chain) {
             return Ending::Arrived;
         }
     }
-    let mut ending = settle(chain, give_below, best, observer);
+    let mut ending = settle(chain, compliance_below, best, observer);
     if ending != Ending::Arrived {
         let with_roll = error(chain);
         rolled.copy_from_slice(&chain.current);
         chain.restart();
-        settle(chain, give_below, best, observer);
+        settle(chain, compliance_below, best, observer);
         let cost = (with_roll - error(chain)) / T::of(WORTH_A_ROLL * ANGLE_LEVER);
         chain.blend_toward(rolled, T::one() - cost.smooth_step());
-        ending = settle(chain, give_below, best, observer);
+        ending = settle(chain, compliance_below, best, observer);
     }
     let target = &mut chain.targets[0];
-    let (crown, ahead) =
+    let (up_axis, ahead) =
         (chain.current[target.link].chain_rotation.rotate(axis), target.ahead(&chain.current));
     target.blocked_pole =
-        roll_between(crown, direction, ahead).sin.abs() > chain.tolerance.half_angle_sine();
+        roll_between(up_axis, direction, ahead).sin.abs() > chain.tolerance.half_angle_sine();
     ending
 }
 
@@ -263,14 +265,14 @@ fn is_settled<T: Real>(chain: &Chain<T>) -> bool {
 /// Makes passes for the aim alone, and keeps the best.
 fn settle<T: Real>(
     chain: &mut Chain<T>,
-    give_below: &[T],
+    compliance_below: &[T],
     best: &mut [LinkPose<T>],
     observer: &mut impl Observer<T>,
 ) -> Ending {
     let (mut least, mut idle) = (error(chain), 0);
     best.copy_from_slice(&chain.current);
     for _ in 0..MOST_PASSES {
-        pass(chain, give_below, None, observer);
+        pass(chain, compliance_below, None, observer);
         if is_settled(chain) {
             return Ending::Arrived;
         }
@@ -292,7 +294,7 @@ fn settle<T: Real>(
 /// one was asked for.
 fn pass<T: Real>(
     chain: &mut Chain<T>,
-    give_below: &[T],
+    compliance_below: &[T],
     up: Option<[Vec3<T>; 2]>,
     observer: &mut impl Observer<T>,
 ) -> T {
@@ -300,12 +302,12 @@ fn pass<T: Real>(
     let target = &chain.targets[0];
     let sight = target.faded.aim.unwrap_or_default();
     let (mut eye, mut ahead) = (target.effector(&chain.current), target.ahead(&chain.current));
-    let mut crown = up.map(|[axis, _]| chain.current[target.link].chain_rotation.rotate(axis));
+    let mut up_axis = up.map(|[axis, _]| chain.current[target.link].chain_rotation.rotate(axis));
     let mut rolled = T::zero();
-    for (index, &below) in give_below.iter().enumerate() {
+    for (index, &below) in compliance_below.iter().enumerate() {
         chain.update_link(index);
         let (link, at) = (&chain.links[index], chain.current[index]);
-        if !link.turns() {
+        if !link.rotates() {
             continue;
         }
         // Find the point on the line of sight that is as far from this joint as the goal is.
@@ -314,30 +316,30 @@ fn pass<T: Real>(
         let chord =
             (along * along + to.length_squared() - start.length_squared()).at_least(T::zero());
         let from = start + ahead * (chord.sqrt() - along).at_least(to.length() * T::of(1e-3));
-        let mut turn = Quat::between(from, to);
-        if let (Some(crown), Some([_, direction])) = (crown, up) {
+        let mut delta = Quat::between(from, to);
+        if let (Some(up_axis), Some([_, direction])) = (up_axis, up) {
             let line = to.unit();
             let roll = roll_between(
-                turn.rotate(crown.across(ahead)),
-                direction.across(turn.rotate(ahead)),
+                delta.rotate(up_axis.across(ahead)),
+                direction.across(delta.rotate(ahead)),
                 line,
             );
-            (turn, rolled) = (Quat::about(line, roll) * turn, roll.sin.abs());
+            (delta, rolled) = (Quat::about(line, roll) * delta, roll.sin.abs());
         }
         let mut sharers = link.compliance + below;
-        if let Turning::Hinge(_) = link.freedom.turning {
+        if let Angular::Hinge(_) = link.freedom.angular {
             let axis = at.chain_rotation.x_axis();
             if from.unit().cross(axis).length() > T::of(1e-3) {
-                turn = Quat::about(axis, roll_between(from, to, axis));
+                delta = Quat::about(axis, roll_between(from, to, axis));
             }
-            sharers += parallel_give(chain, index);
+            sharers += parallel_compliance(chain, index);
         }
         let joint = link.joint;
-        chain.turn(index, turn.fraction(link.compliance / sharers));
+        chain.rotate(index, delta.fraction(link.compliance / sharers));
         chain.update_link(index);
         let taken = chain.current[index].chain_rotation * at.chain_rotation.inverse();
         (eye, ahead) = (at.chain_position + taken.rotate(start), taken.rotate(ahead));
-        crown = crown.map(|crown| taken.rotate(crown));
+        up_axis = up_axis.map(|up_axis| taken.rotate(up_axis));
         chain.show(observer, Phase::Joint(joint));
     }
     chain.update_kinematics();
@@ -346,12 +348,12 @@ fn pass<T: Real>(
 
 /// The compliance of the next few hinges below a hinge, as far as they are parallel to it. A turret's yaw cannot leave
 /// any of its work to the pitch.
-fn parallel_give<T: Real>(chain: &Chain<T>, index: usize) -> T {
-    let mut turn = Quat::identity();
+fn parallel_compliance<T: Real>(chain: &Chain<T>, index: usize) -> T {
+    let mut delta = Quat::identity();
     let below = chain.links.iter().zip(&chain.current).skip(index + 1).take(16);
     below.fold(T::zero(), |sum, (link, at)| {
-        turn = turn * link.with_pre_rotation(at.core);
-        let is_hinge = matches!(link.freedom.turning, Turning::Hinge(_));
-        if is_hinge { sum + link.compliance * turn.x_axis().x.powi(2) } else { sum }
+        delta = delta * link.with_pre_rotation(at.core);
+        let is_hinge = matches!(link.freedom.angular, Angular::Hinge(_));
+        if is_hinge { sum + link.compliance * delta.x_axis().x.powi(2) } else { sum }
     })
 }

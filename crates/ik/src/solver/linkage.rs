@@ -15,7 +15,10 @@ use core::ops::Range;
 
 use self::pin::Pin;
 use super::chain::Chain;
-use crate::{math::{Real, Vec3, accelerated}, rig::freedom::Motion};
+use crate::{
+    math::{Real, Vec3, accelerated},
+    rig::freedom::Motion,
+};
 
 type Vector = Vec3<f64>;
 
@@ -123,7 +126,7 @@ impl Linkage {
     pub fn new<T: Real>(chain: &Chain<T>) -> Self {
         let (mut spans, mut count) = (Vec::new(), 0);
         for link in &chain.links {
-            let own = link.freedom.turning.motion_count() + link.freedom.sliding.motion_count();
+            let own = link.freedom.angular.motion_count() + link.freedom.linear.motion_count();
             spans.push(count..count + own);
             count += own;
         }
@@ -162,10 +165,11 @@ impl Linkage {
             axis.pin.carry_over(axis.room);
         };
         let at = &chain.current[link];
-        chain.links[link].freedom.turning.motions(at.core, at.chain_rotation, |it| {
+        chain.links[link].freedom.angular.motions(at.core, at.chain_rotation, |it| {
             place(it, screw(it.axis.cast(), pivot.cross(it.axis.cast())), false);
         });
-        chain.slides(link, |it| place(it, screw(Vec3::zero(), (it.axis * slide_unit).cast()), true));
+        chain
+            .slides(link, |it| place(it, screw(Vec3::zero(), (it.axis * slide_unit).cast()), true));
         debug_assert!(axes.next().is_none(), "a link has one axis for each of its motions");
     }
 

@@ -42,9 +42,9 @@ pub(crate) struct Fault<T> {
     pub cause: Cause<T>,
     pub joint: usize,
     /// Whether the distance is out of tolerance.
-    pub short: bool,
+    pub misses_position: bool,
     /// Whether the angle is.
-    pub askew: bool,
+    pub misses_angle: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,12 +109,17 @@ impl<T: Real> Cause<T> {
 
 impl<T: Real> Fault<T> {
     pub fn cast<U: Real>(self) -> Fault<U> {
-        Fault { cause: self.cause.cast(), joint: self.joint, short: self.short, askew: self.askew }
+        Fault {
+            cause: self.cause.cast(),
+            joint: self.joint,
+            misses_position: self.misses_position,
+            misses_angle: self.misses_angle,
+        }
     }
 
     #[inline]
     pub fn short(cause: Cause<T>, joint: usize) -> Self {
-        Self { cause, joint, short: true, askew: false }
+        Self { cause, joint, misses_position: true, misses_angle: false }
     }
 }
 
@@ -162,7 +167,7 @@ impl<T: Real> Miss<T> {
 
     fn write_size(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let (distance, angle) = (rounded(self.distance.widen()), degrees(self.angle));
-        match (self.fault.short, self.fault.askew) {
+        match (self.fault.misses_position, self.fault.misses_angle) {
             _ if self.reason() == Reason::Invalid => write!(f, "not solved: "),
             (true, true) => write!(f, "{distance} short and {angle} off: "),
             (false, true) => write!(f, "{angle} off: "),

@@ -2,8 +2,8 @@
 
 use nalgebra::Point3;
 
-use super::chain::Chain;
-use crate::math::Real;
+use super::chain::{Chain, place};
+use crate::math::{Real, Vec3};
 
 /// Sees each step of a solve. Any `FnMut(&Step)` is one.
 ///
@@ -69,8 +69,8 @@ pub enum Phase {
 /// A chain in the middle of a solve.
 #[derive(Debug)]
 pub struct Step<'a, T: Real = f32> {
-    pub(super) phase: Phase,
-    pub(super) chain: &'a Chain<T>,
+    phase: Phase,
+    chain: &'a Chain<T>,
 }
 
 impl<T: Real> Step<'_, T> {
@@ -98,5 +98,32 @@ impl<T: Real> Step<'_, T> {
         let Chain { targets, shown, space, .. } = self.chain;
         let gaps = targets.iter().filter_map(|target| target.gap(&target.requested, shown));
         gaps.map(|gap| space.length_out(gap)).fold(T::zero(), T::max)
+    }
+}
+
+impl<T: Real> Chain<T> {
+    /// Shows the present cores to an observer, without disturbing anything.
+    #[inline(always)]
+    pub fn show<O: Observer<T>>(&mut self, observer: &mut O, phase: Phase) {
+        if O::WATCHING {
+            self.shown.copy_from_slice(&self.current);
+            place(&self.links, &mut self.shown);
+            observer.observe(&Step { phase, chain: self });
+        }
+    }
+
+    /// Shows links that are adrift at these `positions`. Any further links are shown where they are.
+    #[inline(always)]
+    pub fn show_at<O: Observer<T>>(
+        &mut self,
+        observer: &mut O,
+        phase: Phase,
+        positions: impl IntoIterator<Item = Vec3<T>>,
+    ) {
+        if O::WATCHING {
+            self.shown.copy_from_slice(&self.current);
+            self.shown.iter_mut().zip(positions).for_each(|(at, point)| at.chain_position = point);
+            observer.observe(&Step { phase, chain: self });
+        }
     }
 }

@@ -8,7 +8,7 @@ use crate::math::Real;
 pub struct Report<T: Real = f32> {
     pub(super) distance: T,
     /// The angle left, as `4 tan(angle / 4)`, so that a solve does no trigonometry for an angle that no one reads.
-    pub(super) turn: T,
+    pub(super) approx_angle: T,
     pub(super) iterations: u32,
     pub(super) weak_pole: bool,
     pub(super) blocked_pole: bool,
@@ -32,7 +32,7 @@ impl<T: Real> Report<T> {
     /// The radians left to the rotation or the aim that was asked for, or 0 if neither was.
     #[inline]
     pub fn angle(&self) -> T {
-        (self.turn * T::of(0.25)).atan() * T::of(4.0)
+        (self.approx_angle * T::of(0.25)).atan() * T::of(4.0)
     }
 
     /// The iterations used, over all attempts and priorities. An analytic solve counts as 1.
@@ -62,8 +62,12 @@ impl<T: Real> Report<T> {
         self.fault.map(|fault| Miss { distance: self.distance, angle: self.angle(), fault })
     }
 
-    pub(crate) fn new([distance, turn]: [T; 2], iterations: u32, fault: Option<Fault<T>>) -> Self {
-        Self { distance, turn, iterations, weak_pole: false, blocked_pole: false, fault }
+    pub(crate) fn new(
+        [distance, approx_angle]: [T; 2],
+        iterations: u32,
+        fault: Option<Fault<T>>,
+    ) -> Self {
+        Self { distance, approx_angle, iterations, weak_pole: false, blocked_pole: false, fault }
     }
 
     pub(crate) fn invalid(flaw: Flaw, joint: usize) -> Self {
@@ -71,7 +75,7 @@ impl<T: Real> Report<T> {
         let unknown = T::of(f64::NAN);
         Self {
             distance: unknown,
-            turn: unknown,
+            approx_angle: unknown,
             iterations: 0,
             weak_pole: false,
             blocked_pole: false,

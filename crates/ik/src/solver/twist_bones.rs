@@ -7,7 +7,7 @@ use crate::{
     math::{HalfAngle, Quat, Real, Vec3},
     rig::{
         Local,
-        freedom::{Freedom, Turning},
+        freedom::{Angular, Freedom},
     },
 };
 
@@ -117,11 +117,12 @@ impl<T: Real> TwistBones<T> {
             return;
         }
         let roll = self.roll(compose(pose, &self.path).1, self.rest);
-        for bone in self.bones.iter().filter(|bone| !matches!(bone.freedom.turning, Turning::Never))
+        for bone in
+            self.bones.iter().filter(|bone| !matches!(bone.freedom.angular, Angular::Locked))
         {
             let (frame, own) =
                 (compose(pose, &bone.path).1, Quat::from(pose.local(bone.joint).rotation));
-            let turn = HalfAngle::of(roll * bone.share - self.roll(frame, bone.rest));
+            let angle = HalfAngle::of(roll * bone.share - self.roll(frame, bone.rest));
             let mut axis = frame.unrotate(self.axis);
             if let Some((next, _)) = bone.next {
                 // Twist about the line to the next joint, so that it does not move even if it is off the axis.
@@ -132,7 +133,7 @@ impl<T: Real> TwistBones<T> {
                     line * T::one().signed_as(line.dot(axis))
                 };
             }
-            let rolled = bone.freedom.nearest_local((own * Quat::about(axis, turn)).unit());
+            let rolled = bone.freedom.nearest_local((own * Quat::about(axis, angle)).unit());
             if !rolled.is_finite() {
                 continue;
             }
@@ -140,7 +141,7 @@ impl<T: Real> TwistBones<T> {
                 let taken = own.inverse() * rolled;
                 let back = (taken.inverse() * pose.local(*next).rotation.into()).unit();
                 let stays = taken.v.cross(axis).length() < T::of(1e-4);
-                if !stays || matches!(freedom.turning, Turning::Never) || !freedom.allows(back) {
+                if !stays || matches!(freedom.angular, Angular::Locked) || !freedom.allows(back) {
                     continue;
                 }
                 pose.set_rotation(*next, back.into());

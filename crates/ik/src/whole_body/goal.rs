@@ -130,18 +130,18 @@ impl Balance {
 
 /// A spring that rotates a link toward a model rotation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Bearing {
+pub(crate) struct RotationTask {
     pub rotation: Rotation,
     pub stiffness: f64,
 }
 
 /// Everything that the solver is asked for.
 #[derive(Clone, Debug)]
-pub(crate) struct Wishes {
+pub(crate) struct Tasks {
     /// There is a goal for each tip.
     pub goals: Vec<BodyGoal>,
     /// There is a rotation task for each link. Most have no stiffness.
-    pub bearings: Vec<Bearing>,
+    pub rotations: Vec<RotationTask>,
     pub balance: Option<Balance>,
     pub gaze: Option<Vector>,
     pub obstacles: Vec<Obstacle>,
@@ -152,17 +152,25 @@ pub(crate) struct Wishes {
     pub padding: f64,
 }
 
-impl Wishes {
+impl Tasks {
     pub(crate) fn new(tips: usize, links: usize) -> Self {
         Self {
             goals: vec![BodyGoal::default(); tips],
-            bearings: vec![Bearing::default(); links],
+            rotations: vec![RotationTask::default(); links],
             balance: None,
             gaze: None,
             obstacles: vec![Obstacle::sphere([0.0; 3], f64::NAN); USUAL_OBSTACLES],
             root_pull: 1.0,
             padding: 0.0,
         }
+    }
+
+    pub fn copy_from(&mut self, other: &Self) {
+        self.goals.clone_from(&other.goals);
+        self.rotations.clone_from(&other.rotations);
+        self.obstacles.clone_from(&other.obstacles);
+        (self.balance, self.gaze) = (other.balance, other.gaze);
+        (self.root_pull, self.padding) = (other.root_pull, other.padding);
     }
 
     /// A clone keeps the room for obstacles, since the list is padded with ones that are left out.
@@ -201,10 +209,10 @@ impl Wishes {
         for ((slot, goal), &link) in self.goals.iter_mut().zip(&asked.goals).zip(tips) {
             has_changed |= set(slot, goal.in_chain(chain, link));
         }
-        for (link, (slot, it)) in self.bearings.iter_mut().zip(&asked.bearings).enumerate() {
+        for (link, (slot, it)) in self.rotations.iter_mut().zip(&asked.rotations).enumerate() {
             if it.stiffness + slot.stiffness > 0.0 {
                 let rotation = rotation_in_chain(chain, link, it.rotation);
-                has_changed |= set(slot, Bearing { rotation, ..*it });
+                has_changed |= set(slot, RotationTask { rotation, ..*it });
             }
         }
         let obstacles = || asked.obstacles().map(|it| it.in_chain(space));

@@ -25,29 +25,30 @@
 //! let reports = poser.update(&mut pose, 1.0 / 60.0);
 //! assert!(reports[0].reached() && reports[1].reached() && !reports[2].reached());
 //!
-//! assert!(poser.can_reach(2, BodyGoal::reach([0.3, 0.6, 0.5])).is_ok());
+//! let mut scratch = ReachScratch::default();
+//! assert!(poser.can_reach(2, BodyGoal::reach([0.3, 0.6, 0.5]), &mut scratch).is_ok());
 //! # Ok::<(), Error>(())
 //! ```
 
 pub(crate) mod blame;
-pub(crate) mod engine;
-mod exchange;
-mod fences;
-pub(crate) mod figure;
+mod collision;
 pub(crate) mod goal;
-mod layout;
 pub(crate) mod obstacle;
+mod pose_io;
 mod poser;
 mod posture;
+mod priority;
 mod query;
-mod rank;
+pub(crate) mod ragdoll;
+mod residual;
+pub(crate) mod solver;
 mod step;
+mod work_space;
 
 pub use goal::{Balance, BodyGoal};
 pub use obstacle::Obstacle;
 pub use poser::WholeBody;
-pub(crate) use query::Query;
-pub use query::Reached;
+pub use query::{ReachScratch, Reached};
 
 use crate::math::{Quat, Real, Vec3};
 

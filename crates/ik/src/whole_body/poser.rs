@@ -4,7 +4,9 @@ use alloc::{vec, vec::Vec};
 
 use nalgebra::Point3;
 
-use super::{Balance, BodyGoal, Obstacle, Query, Reached, engine::Engine, narrow, widen};
+use super::{
+    Balance, BodyGoal, Obstacle, ReachScratch, Reached, narrow, solver::BodySolver, widen,
+};
 use crate::{
     Body, Error, LocalPose, Miss, Real, Report, Skeleton, SolverKind, SolverSpec, Tolerance,
     rig::tap::{Origin, StateStamp, offer_to_tap},
@@ -18,8 +20,7 @@ use crate::{
 /// it comes to a complete rest within two seconds. After set-up it never allocates.
 #[derive(Clone, Debug)]
 pub struct WholeBody<T: Real = f32> {
-    pub(crate) engine: Engine,
-    query: Query,
+    pub(crate) solver: BodySolver,
     pub(crate) weight: f64,
     pub(crate) prefers_middle: bool,
     pub(crate) reports: Vec<Report<T>>,
@@ -42,10 +43,9 @@ impl<T: Real> WholeBody<T> {
         root: usize,
         tips: &[usize],
     ) -> Result<Self, Error> {
-        let engine = Engine::new(&skeleton.cast()?, &body.cast(), root, tips)?;
+        let solver = BodySolver::new(&skeleton.cast()?, &body.cast(), root, tips)?;
         Ok(Self {
-            query: Query::new(&engine),
-            engine,
+            solver,
             weight: 1.0,
             prefers_middle: false,
             origin: SolverSpec::new(SolverKind::WholeBody, root, tips).origin_with(skeleton, body),
@@ -58,28 +58,30 @@ impl<T: Real> WholeBody<T> {
     /// at once, so ease a new goal in by its position or its [weight](BodyGoal::weight). A goal that is not finite is
     /// reported, and the rest are solved without it. An index that is past the tips changes nothing.
     pub fn set_goal(&mut self, tip: usize, goal: BodyGoal) {
-        self.engine.wishes.goals[tip] = goal;
+        if let Some(own) = self.solver.model_tasks.goals.get_mut(tip) {
+            *own = goal;
+        }
     }
 
     /// Sets where the centre of mass should be.
     pub fn set_balance(&mut self, balance: Option<Balance>) {
-        self.engine.wishes.balance = balance;
+        self.solver.model_tasks.balance = balance;
     }
 
     /// Sets what the head looks at, in model space.
     pub fn set_gaze(&mut self, point: Option<Point3<T>>) {
-        self.engine.wishes.gaze = point.map(widen);
+        self.solver.model_tasks.gaze = point.map(widen);
     }
 
     /// Replaces the obstacles. It allocates only for more than 32, and more than ever before.
     pub fn set_obstacles(&mut self, obstacles: impl IntoIterator<Item = Obstacle>) {
-        self.engine.wishes.set_obstacles(obstacles);
+        self.solver.model_tasks.set_obstacles(obstacles);
     }
 
     /// Sets how firmly a free root keeps to where the animated pose has it, from 0 to 1, the default.
     /// At 0 only the goals place the body, as when it is driven by trackers.
     pub fn set_root_pull(&mut self, pull: T) {
-        self.engine.wishes.root_pull = share(pull).widen();
+        self.solver.model_tasks.root_pull = share(pull).widen();
     }
 
     /// Makes each joint that has a limit prefer the middle of its range, instead of the input pose. That suits
@@ -89,14 +91,17 @@ impl<T: Real> WholeBody<T> {
             return;
         }
         let mut has_changed = false;
-        for (habit, link) in self.engine.habits.iter_mut().zip(&self.engine.chain.links) {
+        for (joint_spring, link) in
+            self.solver.joint_springs.iter_mut().zip(&self.solver.chain.links)
+        {
             let is_animated = !(prefers && link.freedom.is_limited());
-            has_changed |= core::mem::replace(&mut habit.is_animated, is_animated) != is_animated;
-            habit.core = Default::default();
+            has_changed |=
+                core::mem::replace(&mut joint_spring.is_animated, is_animated) != is_animated;
+            joint_spring.core = Default::default();
         }
         if has_changed {
             self.stamp.mark_changed();
-            self.engine.wake();
+            self.solver.wake();
         }
     }
 
@@ -108,7 +113,7 @@ impl<T: Real> WholeBody<T> {
 
     /// Sets how near counts as reached. The default distance is a thousandth of the longest limb.
     pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
-        self.engine.tolerance = tolerance.cast();
+        self.solver.tolerance = tolerance.cast();
     }
 
     /// Adjusts this frame's animated `pose`, `dt` seconds after the last, and reports on each tip. Give
@@ -123,36 +128,40 @@ impl<T: Real> WholeBody<T> {
 
     pub(crate) fn run(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), dt: T) {
         self.stamp.mark_replaced();
-        if let Err((flaw, joint)) = self.engine.read(pose) {
+        if let Err((flaw, joint)) = self.solver.read(pose) {
             return self.reports.fill(Report::invalid(flaw, joint));
         }
-        self.engine.run(share(dt).widen());
-        self.engine.write(None, pose, self.weight);
+        self.solver.run(share(dt).widen());
+        self.solver.write(pose, self.weight);
         self.reports
             .iter_mut()
             .enumerate()
-            .for_each(|(tip, report)| *report = self.engine.report(tip));
+            .for_each(|(tip, report)| *report = self.solver.report(tip));
     }
 
     /// Whether a tip could meet a goal from the pose of the last [`update`](Self::update), while the
-    /// other contacts hold. Nothing that the next frame depends on changes.
+    /// other contacts hold. The search runs in `scratch`, and leaves this solver as it is.
     ///
     /// # Errors
     /// Why not. The search is local, so a quite different pose might still reach.
-    pub fn can_reach(&mut self, tip: usize, goal: BodyGoal) -> Result<Reached<'_, T>, Miss<T>> {
-        self.stamp.mark_changed();
-        self.query.ask(&mut self.engine, tip, goal)
+    pub fn can_reach<'a>(
+        &self,
+        tip: usize,
+        goal: BodyGoal,
+        scratch: &'a mut ReachScratch,
+    ) -> Result<Reached<'a, T>, Miss<T>> {
+        scratch.ask(&self.solver, tip, goal)
     }
 
     /// The centre of mass of the last result before the blend, in model space.
     #[doc(alias = "center_of_mass")]
     pub fn centre_of_mass(&self) -> Point3<T> {
-        narrow(self.engine.centre_of_mass())
+        narrow(self.solver.centre_of_mass())
     }
 
     /// Forgets its pose, so that the next frame starts from the animated one. The goals stay.
     pub fn reset(&mut self) {
         self.stamp.mark_replaced();
-        self.engine.is_warm = false;
+        self.solver.is_warm = false;
     }
 }

@@ -6,12 +6,20 @@
 
 use super::{
     Vector,
-    engine::{Engine, Mode},
+    solver::{BodySolver, Mode},
 };
-use crate::{Pole, math::Lane, rig::freedom::Motion, solver::linkage::screw};
+use crate::{
+    Pole,
+    math::Lane,
+    rig::freedom::Motion,
+    solver::linkage::{pin, screw},
+};
 
-const ROOT_TURN: f64 = 2.0;
-const ROOT_SHIFT: f64 = 4.0;
+/// The stiffnesses with which a free root keeps to the animation's rotation and position. A limb's joints have 0.3,
+/// so the limbs give way first.
+const ROOT_ROTATION: f64 = 2.0;
+const ROOT_POSITION: f64 = 4.0;
+/// The stiffnesses of the gaze and of a pole, which outweigh the springs of the joints that they move.
 const GAZE: f64 = 12.0;
 const POLE: f64 = 3.0;
 
@@ -42,12 +50,13 @@ fn stop_spring([low, high]: [f64; 2], preferred: f64, [least_margin, usual]: [f6
     [2.0 * STOP_FORCE * pressed / usual, -way * STOP_FORCE * pressed * pressed]
 }
 
-impl Engine {
+impl BodySolver {
     /// Fills in the linkage's axes.
-    pub(super) fn spring_joints(&mut self, share: f64) {
-        let Self { chain, figure, linkage, layout, habits, state, aims, mode, .. } = self;
+    pub(super) fn add_joint_springs(&mut self, share: f64) {
+        let Self { chain, ragdoll, linkage, work, joint_springs, state, chain_tasks, mode, .. } =
+            self;
         for (index, (link, at)) in chain.links.iter().zip(&chain.current).enumerate() {
-            let (habit, pivot) = (&habits[index], layout.at[index]);
+            let (joint_spring, pivot) = (&joint_springs[index], work.at[index]);
             let mut axes = linkage.axes[linkage.spans[index].clone()].iter_mut();
             let mut set = |screw, motion: Motion<f64>, [stiffness, force]: [f64; 2], pull: f64| {
                 let (Some(axis), is_frozen) =
@@ -57,44 +66,44 @@ impl Engine {
                 };
                 let room = if is_frozen { [0.0; 2] } else { motion.room };
                 let firmness = 1.0 / link.compliance.at_least(1e-3);
-                axis.pin = axis
-                    .pin
-                    .filter(|&end| room[end].abs() < 1e-3)
-                    .or((room[1] - room[0] < 1e-6).then_some(0));
+                axis.pin.carry_over(room);
+                axis.pin.0 = axis.pin.0.or(pin::is_rigid(room).then_some(false));
                 (axis.screw, axis.room) = (screw, room);
                 axis.stiffness =
                     (stiffness * firmness).at_least(LEAST_STIFFNESS) + state.tensions[index];
                 axis.force = force * firmness * pull * share;
             };
             let (firmness, pull) = match index == 0 && link.slides() {
-                true => (ROOT_TURN, aims.root_pull),
-                false => (habit.stiffness, 1.0),
+                true => (ROOT_ROTATION, chain_tasks.root_pull),
+                false => (joint_spring.stiffness, 1.0),
             };
-            let lack = at.chain_rotation.rotate((at.core.inverse() * habit.core).rotation_vector());
-            let is_middle = link.freedom.turning.motion_count() == 1
-                && figure.limbs.iter().any(|limb| limb[1] == index);
-            link.freedom.turning.motions(at.core, at.chain_rotation, |motion| {
-                let preferred = lack.dot(motion.axis);
+            let error =
+                at.chain_rotation.rotate((at.core.inverse() * joint_spring.core).rotation_vector());
+            let is_middle = link.freedom.angular.motion_count() == 1
+                && ragdoll.limbs.iter().any(|limb| limb[1] == index);
+            link.freedom.angular.motions(at.core, at.chain_rotation, |motion| {
+                let preferred = error.dot(motion.axis);
                 let [stiffness, force] = stop_spring(
                     motion.room,
                     preferred,
-                    [if is_middle { LEAST_MARGIN } else { 0.0 }, habit.margin],
+                    [if is_middle { LEAST_MARGIN } else { 0.0 }, joint_spring.margin],
                 );
                 let spring = [firmness + stiffness, firmness * preferred + force];
                 set(screw(motion.axis, pivot.cross(motion.axis)), motion, spring, pull);
             });
-            if link.freedom.sliding.motion_count() > 0 {
-                let lack = chain.parent_frame(index).rotate(chain.start[index].offset - at.offset);
-                let mut lack = capped(lack * (1.0 / chain.unit), 0.5);
-                if let Some(balance) = aims.balance.filter(|_| index == 0) {
-                    lack = balance.free * lack.dot(balance.free);
+            if link.freedom.linear.motion_count() > 0 {
+                let error = chain.parent_frame(index).rotate(chain.start[index].offset - at.offset);
+                let mut error = capped(error * (1.0 / chain.unit), 0.5);
+                if let Some(balance) = chain_tasks.balance.filter(|_| index == 0) {
+                    error = balance.free * error.dot(balance.free);
                 }
-                let firmness = firmness * if index == 0 { ROOT_SHIFT / ROOT_TURN } else { 1.0 };
+                let firmness =
+                    firmness * if index == 0 { ROOT_POSITION / ROOT_ROTATION } else { 1.0 };
                 chain.slides(index, |motion| {
                     set(
                         screw(Vector::zero(), motion.axis),
                         motion,
-                        [firmness, firmness * lack.dot(motion.axis)],
+                        [firmness, firmness * error.dot(motion.axis)],
                         pull,
                     );
                 });
@@ -103,59 +112,61 @@ impl Engine {
     }
 
     /// Fills in the soft springs on the links.
-    pub(super) fn spring_links(&mut self, share: f64) {
-        let Self { chain, figure, layout, aims, gentle: springs, .. } = self;
+    pub(super) fn add_link_springs(&mut self, share: f64) {
+        let Self { chain, ragdoll, work, chain_tasks, soft_springs: springs, .. } = self;
         springs.fill(Default::default());
-        if matches!(self.mode, Mode::Asking | Mode::Scouting) {
+        if matches!(self.mode, Mode::Query | Mode::CoarseQuery) {
             return;
         }
-        if let Some(balance) = aims.balance {
-            let lack =
-                (layout.point(balance.point) - layout.centre_of_mass(figure)).across(balance.free);
-            let force = capped(lack * balance.stiffness, 8.0) * share;
+        if let Some(balance) = chain_tasks.balance {
+            let error =
+                (work.point(balance.point) - work.centre_of_mass(ragdoll)).across(balance.free);
+            let force = capped(error * balance.stiffness, 8.0) * share;
             // The true stiffness couples every link to every other. This is its bound, link by link.
-            for ((springs, &at), flesh) in springs.iter_mut().zip(&layout.at).zip(&figure.flesh) {
-                springs.pull(at, balance.stiffness * flesh.mass, force * flesh.mass);
+            for ((springs, &at), segment) in springs.iter_mut().zip(&work.at).zip(&ragdoll.segments)
+            {
+                springs.add_position(at, balance.stiffness * segment.mass, force * segment.mass);
                 if balance.free != Vector::zero() {
-                    springs.push(at, balance.free, -balance.stiffness * flesh.mass, 0.0);
+                    springs.add_along(at, balance.free, -balance.stiffness * segment.mass, 0.0);
                 }
             }
         }
-        if let Some(((head, axis), sight)) = figure.head.zip(aims.gaze) {
+        if let Some(((head, axis), point)) = ragdoll.head.zip(chain_tasks.gaze) {
             let ahead = chain.current[head]
                 .chain_rotation
                 .rotate(chain.links[head].vector_from_joint(axis))
                 .unit();
-            let toward = capped(layout.point(sight) - layout.at[head], 0.1) * 10.0;
-            springs[head].turn(GAZE, ahead.cross(toward) * (GAZE * share));
+            let toward = capped(work.point(point) - work.at[head], 0.1) * 10.0;
+            springs[head].add_rotation(GAZE, ahead.cross(toward) * (GAZE * share));
             // Half the stiffness stays about the line of sight, or the head would roll at the least push.
-            springs[head].twist(ahead, -0.5 * GAZE, 0.0);
+            springs[head].add_about(ahead, -0.5 * GAZE, 0.0);
         }
-        for (link, bearing) in aims.bearings.iter().enumerate().filter(|(_, it)| it.stiffness > 0.0)
+        for (link, task) in
+            chain_tasks.rotations.iter().enumerate().filter(|(_, it)| it.stiffness > 0.0)
         {
             // The force fades toward half a turn, where the shorter way round would flip.
-            let lack = bearing.rotation * chain.current[link].chain_rotation.inverse();
+            let error = task.rotation * chain.current[link].chain_rotation.inverse();
             springs[link]
-                .turn(bearing.stiffness, lack.v * (2.0 * lack.w * bearing.stiffness * share));
+                .add_rotation(task.stiffness, error.v * (2.0 * error.w * task.stiffness * share));
         }
-        for (goal, limb) in aims.goals.iter().zip(&figure.tip_limbs) {
-            let Some((pole, limb)) = goal.pole.zip(limb.map(|limb| figure.limbs[limb])) else {
+        for (goal, limb) in chain_tasks.goals.iter().zip(&ragdoll.tip_limbs) {
+            let Some((pole, limb)) = goal.pole.zip(limb.map(|limb| ragdoll.limbs[limb])) else {
                 continue;
             };
-            let [root, mid, end] = limb.map(|link| layout.at[link]);
+            let [root, mid, end] = limb.map(|link| work.at[link]);
             let toward = match pole {
-                Pole::Point(point) => capped(layout.point(point) - root, 0.1) * 10.0,
+                Pole::Point(point) => capped(work.point(point) - root, 0.1) * 10.0,
                 Pole::Direction(direction) | Pole::FromTip(direction) => direction,
             };
             let (line, upper, weight) =
                 ((end - root).unit(), chain.links[limb[1]].parent, POLE * (1.0 - goal.slack));
             let (side, toward) =
                 (capped((mid - root).across(line), 0.05) * 20.0, toward.across(line));
-            springs[upper].twist(line, weight, weight * side.cross(toward).dot(line) * share);
+            springs[upper].add_about(line, weight, weight * side.cross(toward).dot(line) * share);
             // A straight limb has no side to swivel, and is nudged toward the pole.
             let nudge = toward * (0.1 * weight * (1.0 - side.length_squared()) * share);
-            springs[upper].pull(mid, 0.0, nudge);
+            springs[upper].add_position(mid, 0.0, nudge);
         }
-        self.fences.cushion(springs, share);
+        self.collisions.cushion(springs, share);
     }
 }

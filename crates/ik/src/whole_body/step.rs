@@ -2,14 +2,16 @@
 
 use super::{
     Vector,
-    engine::{Engine, Mode},
     goal::BodyGoal,
-    rank::Rank,
+    priority::Priority,
+    residual::{Load, Residual},
+    solver::{BodySolver, Mode},
 };
-use crate::{math::Lane, solver::chain::ANGLE_LEVER};
+use crate::{
+    math::Lane,
+    solver::{chain::ANGLE_LEVER, linkage::pin},
+};
 
-/// After this many solves, whatever still passes a stop is cut off there.
-const MOST_ROUNDS: usize = 6;
 /// No joint moves farther in one step than this many radians or limbs, since the linear model is no guide beyond that.
 const LONGEST_STEP: f64 = 0.5;
 /// A goal that is fading in acts as a spring. This is its stiffness at weight 0.5, where the posture's springs have
@@ -18,143 +20,105 @@ const FADING_STIFFNESS: f64 = 3.0;
 /// Steps go on until the errors are this share of the tolerance, so that stopping does not show.
 const FINE: f64 = 0.1;
 
-/// The error of one goal's position or rotation, as the body now stands.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Task {
-    pub link: usize,
-    /// The point that should arrive, in work space. A rotation has none.
-    pub point: Option<Vector>,
-    pub lack: Vector,
-    pub rank: Rank,
-    pub stiffness: f64,
-    /// It is 1 for a goal of full weight, which is followed with no lag. A fading goal has less, and lags as the
-    /// posture does.
-    pub haste: f64,
-}
-
-/// The forces on a link and on those below it.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Load {
-    force: Vector,
-    /// The force times each coordinate of the point that it acts on.
-    moments: [Vector; 3],
-}
-
-impl Load {
-    fn add(&mut self, point: Vector, force: Vector) {
-        self.join(&Self { force, moments: point.to_array().map(|it| force * it) });
-    }
-
-    fn add_torque(&mut self, torque: Vector) {
-        let moments = Vector::axes().map(|axis| torque.cross(axis) * 0.5);
-        self.join(&Self { force: Vector::zero(), moments });
-    }
-
-    fn join(&mut self, other: &Self) {
-        self.force += other.force;
-        self.moments.iter_mut().zip(other.moments).for_each(|(sum, it)| *sum += it);
-    }
-
-    /// Roughly how fast their torque on a joint changes as it rotates.
-    fn tension(&self, pivot: Vector) -> f64 {
-        let parts = self.moments.iter().zip(pivot.to_array());
-        parts
-            .map(|(&moment, at)| (moment - self.force * at).length_squared())
-            .sum::<f64>()
-            .square_root()
-    }
-}
-
-impl Engine {
-    fn tasks_of(&self, link: usize, goal: &BodyGoal) -> [Option<Task>; 2] {
-        let task = |point, lack: Vector, rank: Rank, lever: f64| {
-            let (mut stiffness, weight) = (rank.stiffness(lack.length() * lever), 1.0 - goal.slack);
+impl BodySolver {
+    fn residuals_of(&self, link: usize, goal: &BodyGoal) -> [Option<Residual>; 2] {
+        let residual = |point, error: Vector, priority: Priority, lever: f64| {
+            let (mut stiffness, weight) =
+                (priority.stiffness(error.length() * lever), 1.0 - goal.slack);
 
             if goal.slack > 0.0 {
                 stiffness =
                     stiffness.at_most(FADING_STIFFNESS * 0.5 * weight / (goal.slack * goal.slack));
             }
-            Task {
+            Residual {
                 link,
                 point,
-                lack,
-                rank,
+                error,
+                priority,
                 stiffness: stiffness * lever * lever,
-                haste: nalgebra::ComplexField::powi(weight, 16),
+                immediacy: nalgebra::ComplexField::powi(weight, 16),
             }
         };
-        let [placing, turning] =
-            if goal.holds() { [Rank::Contact, Rank::Grip] } else { [Rank::Reach; 2] };
+        let [of_position, of_rotation] = if goal.holds() {
+            [Priority::ContactPosition, Priority::ContactRotation]
+        } else {
+            [Priority::Reach; 2]
+        };
         let placed = goal.position.map(|position| {
-            let point = self.layout.on_link(&self.chain, link, goal.offset);
-            task(Some(point), self.layout.point(position) - point, placing, 1.0)
+            let point = self.work.on_link(&self.chain, link, goal.offset);
+            residual(Some(point), self.work.point(position) - point, of_position, 1.0)
         });
-        let turned = goal.rotation.map(|rotation| {
-            task(
+        let rotated = goal.rotation.map(|rotation| {
+            residual(
                 None,
                 (rotation * self.chain.current[link].chain_rotation.inverse()).rotation_vector(),
-                turning,
+                of_rotation,
                 0.5 * ANGLE_LEVER,
             )
         });
-        [placed, turned]
+        [placed, rotated]
     }
 
     /// Measures the body as it now stands.
-    pub(super) fn survey(&mut self) {
-        self.layout.follow(&self.chain);
-        self.fences.find(
-            &self.figure,
+    pub(super) fn measure(&mut self) {
+        self.work.follow(&self.chain);
+        self.collisions.find(
+            &self.ragdoll,
             &self.chain,
-            &self.layout,
-            &self.aims,
-            self.mode != Mode::Scouting,
+            &self.work,
+            &self.chain_tasks,
+            self.mode != Mode::CoarseQuery,
         );
-        for (tip, &link) in self.figure.tips.iter().enumerate() {
-            self.tasks[tip] = self.tasks_of(link, &self.aims.goals[tip]);
+        for (tip, &link) in self.ragdoll.tips.iter().enumerate() {
+            self.residuals[tip] = self.residuals_of(link, &self.chain_tasks.goals[tip]);
         }
     }
 
     /// The largest error of the tasks from the `lowest` priority up, as a multiple of its tolerance.
-    pub(super) fn worst(&self, lowest: Rank) -> f64 {
+    pub(super) fn worst(&self, lowest: Priority) -> f64 {
         let [distance, angle] = self.tolerances;
-        let tasks = self.tasks.iter().flatten().flatten().filter(|it| it.rank >= lowest);
-        let depth = if lowest <= Rank::Clearance {
-            self.fences.depth() / distance.at_least(1e-3)
+        let residuals =
+            self.residuals.iter().flatten().flatten().filter(|it| it.priority >= lowest);
+        let depth = if lowest <= Priority::Collision {
+            self.collisions.depth() / distance.at_least(1e-3)
         } else {
             0.0
         };
-        tasks.fold(depth, |worst, task| {
-            worst.at_least(task.lack.length() / if task.point.is_some() { distance } else { angle })
+        residuals.fold(depth, |worst, residual| {
+            worst.at_least(
+                residual.error.length() / if residual.point.is_some() { distance } else { angle },
+            )
         })
     }
 
     /// Steps toward the tasks from the `lowest` priority up, and a `share` of the way to the best posture. All of that
     /// is scaled by `pace`. Gives the longest step of any joint.
-    pub(super) fn step(&mut self, lowest: Rank, share: f64, pace: f64) -> f64 {
+    pub(super) fn step(&mut self, lowest: Priority, share: f64, pace: f64) -> f64 {
         self.state.iterations += 1;
-        self.spring_joints(share);
-        self.spring_links(share);
-        for task in self.tasks.iter().flatten().flatten().filter(|it| it.rank >= lowest) {
-            let force = task.lack * (task.stiffness * task.share(share));
-            match task.point {
-                Some(point) => self.gentle[task.link].pull(point, task.stiffness, force),
-                None => self.gentle[task.link].turn(task.stiffness, force),
+        self.add_joint_springs(share);
+        self.add_link_springs(share);
+        for residual in self.residuals.iter().flatten().flatten().filter(|it| it.priority >= lowest)
+        {
+            let force = residual.error * (residual.stiffness * residual.share(share));
+            match residual.point {
+                Some(point) => {
+                    self.soft_springs[residual.link].add_position(point, residual.stiffness, force)
+                }
+                None => self.soft_springs[residual.link].add_rotation(residual.stiffness, force),
             }
         }
-        let rounds = if self.mode == Mode::Scouting { 2 } else { MOST_ROUNDS };
-        for round in 0..rounds {
-            self.linkage.springs.copy_from_slice(&self.gentle);
-            self.fences.enforce(&mut self.linkage.springs);
-            let may_let_go = round < rounds / 2;
-            let is_settled = self.linkage.solve(may_let_go);
-            if (lowest > Rank::Clearance || self.fences.review(&self.linkage, may_let_go))
+        let rounds = if self.mode == Mode::CoarseQuery { 2 } else { pin::MOST_ROUNDS };
+        for may_release in pin::rounds(rounds) {
+            self.linkage.springs.copy_from_slice(&self.soft_springs);
+            self.collisions.enforce(&mut self.linkage.springs);
+            let is_settled = self.linkage.solve(may_release);
+            if (lowest > Priority::Collision || self.collisions.review(&self.linkage, may_release))
                 && is_settled
             {
                 break;
             }
         }
-        self.weigh_loads(lowest, share);
+        self.find_tensions(lowest, share);
         let longest = self.linkage.steps.iter().fold(0.0, |most, step| step.abs().at_least(most));
         if !self.linkage.steps.iter().sum::<f64>().is_finite() {
             self.state.tensions.fill(0.0);
@@ -162,42 +126,40 @@ impl Engine {
         }
 
         let scale = pace * (LONGEST_STEP / longest).at_most(1.0);
-        for (step, axis) in self.linkage.steps.iter_mut().zip(&self.linkage.axes) {
-            *step = step.within(axis.room[0], axis.room[1]) * scale;
-        }
-        self.keep_suspects(lowest);
+        self.linkage.clamp_steps(scale);
+        self.keep_blame(lowest);
         self.chain.apply(&self.linkage.steps);
-        self.survey();
+        self.measure();
         longest
     }
 
     /// A taut limb resists a rotation as a taut string does. A linear model misses that, and would swing the limb from
     /// side to side. So each joint is damped by the tension that the last step found in it.
-    fn weigh_loads(&mut self, lowest: Rank, share: f64) {
-        let Self { loads, linkage, tasks, forces, fences, chain, layout, state, .. } = self;
+    fn find_tensions(&mut self, lowest: Priority, share: f64) {
+        let Self { loads, linkage, residuals, forces, collisions, chain, work, state, .. } = self;
         loads.fill(Load::default());
-        for (tasks, felt) in tasks.iter().zip(forces) {
-            for task in tasks.iter().flatten().filter(|it| it.rank >= lowest) {
-                let moved = task
-                    .point
-                    .map_or(linkage.turn_of(task.link), |it| linkage.shift_of(task.link, it));
-                let force = (task.lack * task.share(share) - moved) * task.stiffness;
-                match task.point {
+        for (residuals, felt) in residuals.iter().zip(forces) {
+            for residual in residuals.iter().flatten().filter(|it| it.priority >= lowest) {
+                let moved = residual.point.map_or(linkage.rotation_of(residual.link), |it| {
+                    linkage.translation_of(residual.link, it)
+                });
+                let force = (residual.error * residual.share(share) - moved) * residual.stiffness;
+                match residual.point {
                     Some(point) => {
-                        loads[task.link].add(point, force);
+                        loads[residual.link].add(point, force);
                         *felt = force;
                     }
-                    None => loads[task.link].add_torque(force),
+                    None => loads[residual.link].add_torque(force),
                 }
             }
         }
-        for fence in fences.near().iter().filter(|fence| fence.force > 0.0) {
-            loads[fence.link].add(fence.point, fence.normal * fence.force);
+        for collision in collisions.near().iter().filter(|collision| collision.force > 0.0) {
+            loads[collision.link].add(collision.point, collision.normal * collision.force);
         }
         for link in (0..loads.len()).rev() {
             let (load, tension) = (loads[link], &mut state.tensions[link]);
-            let kept = if lowest == Rank::Reach { 0.5 } else { 0.9 };
-            *tension = load.tension(layout.at[link]).at_least(*tension * kept);
+            let kept = if lowest == Priority::Reach { 0.5 } else { 0.9 };
+            *tension = load.tension(work.at[link]).at_least(*tension * kept);
             loads[chain.links[link].parent].join(&load);
         }
     }
@@ -205,33 +167,26 @@ impl Engine {
     /// Takes up to `most` steps with every task. Then, a priority at a time, it drops what is in the way of anything
     /// higher.
     pub(super) fn settle(&mut self, most: u32, pace: f64) {
-        for rank in Rank::ALL {
-            let (most, pace) = match rank {
-                Rank::Reach => (if pace > 0.0 { most } else { 0 }, pace),
-                Rank::Grip => (3, 1.0),
-                Rank::Clearance | Rank::Contact => (most.max(8), 1.0),
+        for priority in Priority::ALL {
+            let (most, pace) = match priority {
+                Priority::Reach => (if pace > 0.0 { most } else { 0 }, pace),
+                Priority::ContactRotation => (3, 1.0),
+                Priority::Collision | Priority::ContactPosition => (most.max(8), 1.0),
             };
-            let has_own = |task: &Task| task.rank == rank;
-            if rank == Rank::Grip
-                && (pace == 0.0 || !self.tasks.iter().flatten().flatten().any(has_own))
+            let has_own = |residual: &Residual| residual.priority == priority;
+            if priority == Priority::ContactRotation
+                && (pace == 0.0 || !self.residuals.iter().flatten().flatten().any(has_own))
             {
                 continue;
             }
             for _ in 0..most {
-                if self.worst(rank) <= FINE {
+                if self.worst(priority) <= FINE {
                     return;
                 }
-                if self.step(rank, 0.0, pace) < 1e-7 {
+                if self.step(priority, 0.0, pace) < 1e-7 {
                     break;
                 }
             }
         }
-    }
-}
-
-impl Task {
-    /// The share of its force that acts in a step in which this share of the posture's does.
-    fn share(&self, posture: f64) -> f64 {
-        posture + (1.0 - posture) * self.haste
     }
 }

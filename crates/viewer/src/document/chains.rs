@@ -19,12 +19,12 @@ pub const POLE_KEYS: [&str; 3] = ["pole", "pole_direction", "pole_from_tip"];
 
 /// A point as a file's value, with as many digits as the rig's size calls for.
 pub fn point(stage: &Stage, at: Point3<f64>) -> Value {
-    numbers(at.iter().map(|&it| tidy(it, stage.outline.size)))
+    numbers(at.iter().map(|&it| tidy(it, stage.info.size)))
 }
 
 fn goal_table(stage: &Stage, tip: usize) -> Table {
     let mut goal = Table::new();
-    goal["joint"] = value(stage.outline.name(tip));
+    goal["joint"] = value(stage.info.name(tip));
     goal["position"] = value(point(stage, stage.moment.at(tip)));
     goal
 }
@@ -33,7 +33,7 @@ fn goal_table(stage: &Stage, tip: usize) -> Table {
 pub fn tables(stage: &Stage, kind: SolverKind, root: usize, tip: usize) -> (Table, Table) {
     let mut solve = Table::new();
     solve["solver"] = value(kind.name());
-    solve["root"] = value(stage.outline.name(root));
+    solve["root"] = value(stage.info.name(root));
     (solve, goal_table(stage, tip))
 }
 
@@ -42,7 +42,7 @@ pub fn add_chain(draft: &mut Draft, stage: &Stage, chain: &[usize]) {
     let kind = if chain.len() == 3 { SolverKind::TwoBone } else { SolverKind::Ccd };
     let (mut solve, mut goal) = tables(stage, kind, chain[0], chain[chain.len() - 1]);
     if kind == SolverKind::TwoBone {
-        solve["mid"] = value(stage.outline.name(chain[1]));
+        solve["mid"] = value(stage.info.name(chain[1]));
         goal["pole"] = value(point(stage, guess::pole_place(stage, chain)));
     }
     draft.rearrange(|solves| solves.push((solve, vec![goal])));
@@ -56,12 +56,12 @@ pub fn add_goal(draft: &mut Draft, stage: &Stage, solve: usize, tip: usize) {
 pub fn attach(draft: &mut Draft, stage: &Stage, goal: &GoalState, rides: bool) {
     let place = Place::Goal(goal.id);
     let anchor = if rides {
-        stage.outline.skeleton.model_transform(&stage.moment.input, goal.joint)
+        stage.info.skeleton.model_transform(&stage.moment.input, goal.joint)
     } else {
         Default::default()
     };
     let Some(at) = goal.unsmoothed.and_then(|at| anchor.inverse_point(at)) else { return };
-    let size = stage.outline.size / anchor.direction(Vector3::x()).norm();
+    let size = stage.info.size / anchor.direction(Vector3::x()).norm();
     draft.set(place, "position", numbers(at.iter().map(|&it| tidy(it, size))));
     if let Some(rotation) = goal.rotation {
         draft.set_rotation(place, anchor.rotation().inverse() * rotation);
@@ -72,7 +72,7 @@ pub fn attach(draft: &mut Draft, stage: &Stage, goal: &GoalState, rides: bool) {
         draft.set(place, "direction", numbers(direction.iter().map(|&it| tidy(it, 1.0))));
     }
     match rides {
-        true => draft.set(place, "attach", stage.outline.name(goal.joint)),
+        true => draft.set(place, "attach", stage.info.name(goal.joint)),
         false => draft.unset(place, "attach"),
     }
 }
@@ -93,7 +93,7 @@ pub fn switch_solver(
     index: usize,
     kind: SolverKind,
 ) -> Option<String> {
-    if stage.outline.solves[index].kind == kind {
+    if stage.info.solves[index].kind == kind {
         return None;
     }
     let goals: Vec<_> = stage.moment.goals.iter().filter(|goal| goal.id.solve == index).collect();
@@ -101,7 +101,7 @@ pub fn switch_solver(
     let places = goals.iter().map(|goal| Place::Goal(goal.id)).chain([Place::Solve(index)]);
     let dropped: BTreeSet<_> = places
         .flat_map(|place| draft.keys(place))
-        .filter(|&key| ik_scene::refuses(kind, key) && key != "mid")
+        .filter(|&key| ik_scene_file::refuses(kind, key) && key != "mid")
         .collect();
     let losses = [
         splits.then(|| format!("split it into {} solves", goals.len())),
@@ -111,28 +111,28 @@ pub fn switch_solver(
     draft.rearrange(|solves| {
         let (solve, tables) = solves.remove(index);
         let switched = tables.into_iter().enumerate().map(|(number, mut goal)| {
-            let mut chain = stage.outline.branch(goals[number].id);
+            let mut chain = stage.info.branch(goals[number].id);
             let mut solve = solve.clone();
-            solve.retain(|key, _| !ik_scene::refuses(kind, key));
-            goal.retain(|key, _| !ik_scene::refuses(kind, key));
+            solve.retain(|key, _| !ik_scene_file::refuses(kind, key));
+            goal.retain(|key, _| !ik_scene_file::refuses(kind, key));
             if number > 0 {
                 solve.decor_mut().clear();
             }
             if kind == SolverKind::TwoBone && chain.len() >= 3 {
                 let (root, mid) = limb(stage, chain, splits);
-                put(&mut solve, "mid", stage.outline.name(chain[mid]).into());
+                put(&mut solve, "mid", stage.info.name(chain[mid]).into());
                 chain = &chain[root..];
             }
             put(&mut solve, "solver", kind.name().into());
             if splits {
-                put(&mut solve, "root", stage.outline.name(chain[0]).into());
+                put(&mut solve, "root", stage.info.name(chain[0]).into());
             }
             if goals[number].position.is_none() {
                 put(&mut goal, "position", point(stage, goals[number].tip));
             }
             if kind == SolverKind::Aim && goals[number].aim.is_none() {
                 goal.retain(|key, _| !POLE_KEYS.contains(&key) && key != "twist");
-                let rest = stage.outline.skeleton.joints()[goals[number].joint].rest();
+                let rest = stage.info.skeleton.joints()[goals[number].joint].rest();
                 let bone = (rest.rotation.inverse() * rest.translation).try_normalize(0.0);
                 put(
                     &mut goal,

@@ -31,9 +31,8 @@ pub fn pole_place(stage: &Stage, chain: &[usize]) -> Point3<f64> {
 /// A value for one of the keys for a pole.
 pub fn pole(key: &str, stage: &Stage, goal: &GoalState) -> Value {
     let at =
-        goal.pole.map_or_else(|| pole_place(stage, stage.outline.branch(goal.id)), |pole| pole.at);
-    let input =
-        || stage.outline.skeleton.model_transform(&stage.moment.input, goal.joint).rotation();
+        goal.pole.map_or_else(|| pole_place(stage, stage.info.branch(goal.id)), |pole| pole.at);
+    let input = || stage.info.skeleton.model_transform(&stage.moment.input, goal.joint).rotation();
     let way = match key {
         "pole" => return chains::point(stage, at),
         "pole_direction" => at - goal.middle(),
@@ -44,7 +43,7 @@ pub fn pole(key: &str, stage: &Stage, goal: &GoalState) -> Value {
 
 /// The tip's present rotation, as a value for its goal.
 pub fn rotation(stage: &Stage, goal: &GoalState) -> Value {
-    let lineage = stage.outline.skeleton.lineage(goal.joint);
+    let lineage = stage.info.skeleton.lineage(goal.joint);
     let product = lineage.fold(UnitQuaternion::identity(), |below, joint| {
         stage.moment.solved[joint].rotation * below
     });
@@ -56,7 +55,7 @@ pub fn rotation(stage: &Stage, goal: &GoalState) -> Value {
 
 /// A limit of this kind, from the joint's bone and from how it is bent now.
 pub fn limit(kind: &str, stage: &Stage, index: usize) -> Limit<f64> {
-    let (joints, local) = (stage.outline.skeleton.joints(), &stage.moment.solved[index]);
+    let (joints, local) = (stage.info.skeleton.joints(), &stage.moment.solved[index]);
     let rest = joints[index].rest();
     let unit = |way: Vector3<f64>| Some(way.try_normalize(0.0)?.map(|it| (it * 1e3).round() / 1e3));
     let coming = rest.rotation.inverse() * rest.translation;

@@ -8,7 +8,7 @@ use crate::stage::Stage;
 
 /// Replaces any solves. With no limbs, a robot gets its longest chain.
 pub fn add_solves(draft: &mut Draft, stage: &Stage, body: &Body<f64>) {
-    let (outline, joints) = (&stage.outline, stage.outline.skeleton.joints());
+    let (info, joints) = (&stage.info, stage.info.skeleton.joints());
     let is_hinge = |joint: usize| matches!(joints[joint].limit(), Limit::Hinge { .. });
     let legs = body.legs().iter().map(|leg| (leg, 1.0));
     let mut solves: Vec<_> = legs
@@ -17,9 +17,9 @@ pub fn add_solves(draft: &mut Draft, stage: &Stage, body: &Body<f64>) {
             let kind = if is_hinge(limb.root()) { SolverKind::Dls } else { SolverKind::TwoBone };
             let (mut solve, mut goal) = chains::tables(stage, kind, limb.root(), limb.end());
             if kind == SolverKind::TwoBone {
-                solve["mid"] = value(outline.name(limb.mid()));
+                solve["mid"] = value(info.name(limb.mid()));
             }
-            if kind == SolverKind::TwoBone && outline.clip.is_none() {
+            if kind == SolverKind::TwoBone && info.clip.is_none() {
                 goal["pole"] = value(chains::point(stage, pole(stage, body, limb, facing)));
             }
             (solve, vec![goal])
@@ -33,7 +33,7 @@ pub fn add_solves(draft: &mut Draft, stage: &Stage, body: &Body<f64>) {
         );
     }
     // Under a clip, a goal rides on its own joint, and a drag is an offset from the animation.
-    for goal in solves.iter_mut().flat_map(|(_, goals)| goals).filter(|_| outline.clip.is_some()) {
+    for goal in solves.iter_mut().flat_map(|(_, goals)| goals).filter(|_| info.clip.is_some()) {
         goal["attach"] = goal["joint"].clone();
         goal["position"] = value(numbers([0.0; 3]));
     }
@@ -51,7 +51,7 @@ fn pole(stage: &Stage, body: &Body<f64>, limb: &Limb, facing: f64) -> Point3<f64
 }
 
 fn longest_run_of_hinges(stage: &Stage) -> Option<(usize, usize)> {
-    let skeleton = &stage.outline.skeleton;
+    let skeleton = &stage.info.skeleton;
     // For each joint, the hinges down to it, and the first of them.
     let mut runs = vec![(0, 0); skeleton.joints().len()];
     for &index in skeleton.parents_first() {

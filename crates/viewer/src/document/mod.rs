@@ -237,7 +237,7 @@ impl Document {
         check_scene_name(path)?;
         let mut draft = self.draft.clone();
         draft.relocate(&self.path, path);
-        ik_scene::write_whole(path, |out| out.write_all(draft.text().as_bytes()))
+        ik_scene_file::write_whole(path, |out| out.write_all(draft.text().as_bytes()))
             .map_err(|error| error.to_string())?;
         (self.path, self.title) = (path.into(), file_name(path));
         (self.file, self.incoming, self.problem) = (Some(Watched::new(path)), None, None);

@@ -69,7 +69,7 @@ impl Comparison {
 fn entry(session: &Session, kind: SolverKind) -> Entry {
     let (mut draft, picked) = (session.document.draft().clone(), session.goal);
     chains::switch_solver(&mut draft, &session.stage, picked.solve, kind);
-    let stage = match kind == TwoBone && session.stage.outline.chain(picked).len() < 3 {
+    let stage = match kind == TwoBone && session.stage.info.chain(picked).len() < 3 {
         true => Err("the chain has fewer than two bones".into()),
         false => session.document.preview(&draft).map(|scene| Stage::new(&scene, session.time)),
     };

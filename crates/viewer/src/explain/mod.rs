@@ -1,12 +1,12 @@
 //! The work behind the panels that say why: timing, tracing, comparing and mapping.
 
 pub mod compare;
-pub mod course;
 pub mod job;
 pub mod reach_map;
 pub mod steps;
 pub mod survey;
 pub mod timing;
+pub mod walk;
 
 use ik::nalgebra::Point3;
 

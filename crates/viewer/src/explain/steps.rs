@@ -4,7 +4,7 @@ use ik::Phase;
 
 use crate::{
     session::{Session, Subject},
-    stage::{Outline, TraceStep},
+    stage::{SceneInfo, TraceStep},
 };
 
 #[derive(Default)]
@@ -56,12 +56,12 @@ impl Steps {
     }
 }
 
-pub fn describe(phase: Phase, outline: &Outline) -> String {
+pub fn describe(phase: Phase, info: &SceneInfo) -> String {
     match phase {
         Phase::Start => "The input pose, brought inside its limits",
         Phase::Unbend => "Bent what was straight, to give the search a direction",
         Phase::Restart => "Started again from a random legal pose",
-        Phase::Joint(joint) => return format!("Turned {} toward the goal", outline.name(joint)),
+        Phase::Joint(joint) => return format!("Turned {} toward the goal", info.name(joint)),
         Phase::Inward => "Inward pass: the tip is pulled to the goal, and the root comes adrift",
         Phase::Outward => "Outward pass: the root is put back, and the chain follows",
         Phase::Accepted => "Took a least-squares step",

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Weak};
 
-use ik_scene::{AnyScene, Recording, Survey};
+use ik_analysis::Survey;
+use ik_scene::{AnyScene, Recording};
 
 use super::job::{Cancel, Job};
 use crate::{session::Session, stage::Stage};
@@ -24,19 +25,19 @@ pub struct Original {
 
 pub fn survey(scene: &AnyScene, cancel: &Cancel) -> Option<Survey> {
     match scene {
-        AnyScene::F32(scene) => scene.survey(|_| cancel.check()),
-        AnyScene::F64(scene) => scene.survey(|_| cancel.check()),
+        AnyScene::F32(scene) => ik_analysis::survey(scene, |_| cancel.check()),
+        AnyScene::F64(scene) => ik_analysis::survey(scene, |_| cancel.check()),
     }
 }
 
 impl Surveys {
     pub fn update(&mut self, session: &Session) {
-        let (scene, outline) = (session.document.scene(), &session.stage.outline);
+        let (scene, info) = (session.document.scene(), &session.stage.info);
         self.own.want(session.document.revision(), || {
-            let scene = (outline.frames > 1 || outline.replay.is_some()).then(|| scene.clone())?;
+            let scene = (info.frames > 1 || info.replay.is_some()).then(|| scene.clone())?;
             Some(move |cancel: &_| survey(&scene, cancel))
         });
-        let changed = outline.replay.as_ref().filter(|replay| replay.is_changed);
+        let changed = info.replay.as_ref().filter(|replay| replay.is_changed);
         let Some((recording, character)) = changed.map(|it| (&it.recording, it.character)) else {
             return self.original = None;
         };

@@ -25,7 +25,7 @@ struct Measured {
 impl Timing {
     /// Takes the solves in turn, for as long as a frame can spare.
     pub fn update(&mut self, stage: &Stage, revision: u64, now: f64) {
-        self.solves.resize(stage.outline.solves.len(), None);
+        self.solves.resize(stage.info.solves.len(), None);
         let (begun, of) = (Instant::now(), (revision, stage.moment.index));
         let spare = Duration::from_micros(if self.is_complete() { 100 } else { 30_000 });
         for _ in (0..self.solves.len()).take_while(|_| begun.elapsed() < spare) {

@@ -10,9 +10,9 @@ use crate::{
 };
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
-    let (outline, moment) = (session.stage.outline.clone(), session.stage.moment.clone());
-    let Some((climb, state)) = outline.climb.as_ref().zip(moment.climb.as_ref()) else { return };
-    let name = |limb: usize| outline.name(climb.limbs[limb]);
+    let (info, moment) = (session.stage.info.clone(), session.stage.moment.clone());
+    let Some((climb, state)) = info.climb.as_ref().zip(moment.climb.as_ref()) else { return };
+    let name = |limb: usize| info.name(climb.limbs[limb]);
     theme::heading(ui, "Climber");
     ui.label(match (&state.rest, state.present_move) {
         (Some(why), _) => format!("It rests: {why}."),
@@ -40,11 +40,8 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     ui.add_space(8.0);
     let Some((hold, reach)) = session.hold.and_then(|hold| Some((hold, reaches.get(hold)?))) else {
         theme::heading(ui, "Holds");
-        let edits = if outline.has_own_holds() {
-            ", or drag it. Ctrl+click the wall to add one"
-        } else {
-            ""
-        };
+        let edits =
+            if info.has_own_holds() { ", or drag it. Ctrl+click the wall to add one" } else { "" };
         ui.weak(format!("Click one to learn why it is out of reach{edits}."));
         return;
     };
@@ -54,7 +51,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         (None, Ok(())) => format!("{} can reach it.", name(session.limb)),
         (None, Err(why)) => format!("{} falls {why}.", name(session.limb)),
     });
-    if outline.has_own_holds() && ui.button("Remove hold").clicked() {
+    if info.has_own_holds() && ui.button("Remove hold").clicked() {
         session.remove_picked();
     }
     ui.add_space(8.0);

@@ -10,7 +10,7 @@ use crate::{
     view::{
         View,
         canvas::Canvas,
-        figure::{Figure, Layers},
+        skeleton::{Layers, SkeletonDrawing},
     },
 };
 
@@ -34,7 +34,7 @@ pub fn panes(rect: Rect, count: usize) -> Vec<Rect> {
 }
 
 pub fn show(ui: &mut Ui, comparison: &Comparison, view: &View, session: &mut Session) {
-    let current = session.stage.outline.solves.get(session.goal.solve).map(|solve| solve.kind);
+    let current = session.stage.info.solves.get(session.goal.solve).map(|solve| solve.kind);
     for (entry, cell) in
         comparison.entries.iter().zip(cells(ui.max_rect(), comparison.entries.len()))
     {
@@ -42,8 +42,14 @@ pub fn show(ui: &mut Ui, comparison: &Comparison, view: &View, session: &mut Ses
         if let Ok(stage) = &entry.stage {
             let mut canvas = Canvas::new(ui.painter(), view.controls.camera.lens(pane(cell)));
             let layers = Layers { labels: false, limits: false, reach: false, ..view.layers };
-            Figure { stage, layers, goal: entry.goal(), joints: [None; 2], is_backdrop: false }
-                .paint(&mut canvas);
+            SkeletonDrawing {
+                stage,
+                layers,
+                goal: entry.goal(),
+                joints: [None; 2],
+                is_backdrop: false,
+            }
+            .paint(&mut canvas);
             canvas.finish();
         }
         let header = cell.with_max_y(pane(cell).top());

@@ -6,9 +6,9 @@ use ik::debug::Kind;
 use super::fields::share;
 use crate::{
     document::{Place, draft::number},
-    explain::course::{Course, MEASURES},
+    explain::walk::{MEASURES, WalkSummary},
     session::Session,
-    stage::WalkOutline,
+    stage::WalkInfo,
     theme::{self, color, figure},
 };
 
@@ -16,16 +16,16 @@ use crate::{
 const VISIBLE: f64 = 0.02;
 const FEET: Place = Place::Top("feet");
 
-pub fn show(ui: &mut Ui, session: &mut Session, course: Option<&Course>) {
-    let outline = session.stage.outline.clone();
-    let Some(walk) = &outline.walk else { return };
+pub fn show(ui: &mut Ui, session: &mut Session, summary: Option<&WalkSummary>) {
+    let info = session.stage.info.clone();
+    let Some(walk) = &info.walk else { return };
     theme::heading(ui, "Feet");
     (0..session.stage.moment.feet.len()).for_each(|index| card(ui, session, walk, index));
     ui.weak(format!("Percentages are of the leg's length, {}.", figure(walk.leg_length)));
-    if let Some(course) = course.filter(|_| outline.replay.is_none()) {
+    if let Some(summary) = summary.filter(|_| info.replay.is_none()) {
         ui.add_space(8.0);
         theme::heading(ui, "Worst of the walk");
-        worst(ui, session, walk, course);
+        worst(ui, session, walk, summary);
     }
     ui.add_space(8.0);
     theme::heading(ui, "Planter");
@@ -33,14 +33,14 @@ pub fn show(ui: &mut Ui, session: &mut Session, course: Option<&Course>) {
     ui.add_space(8.0);
 }
 
-fn percent(words: &str, size: f64, walk: &WalkOutline) -> RichText {
+fn percent(words: &str, size: f64, walk: &WalkInfo) -> RichText {
     let text = RichText::new(format!("{words}{:.1}%", 100.0 * size / walk.leg_length));
     if size > VISIBLE * walk.leg_length { text.color(color(Kind::Miss)) } else { text }
 }
 
-fn card(ui: &mut Ui, session: &Session, walk: &WalkOutline, index: usize) {
+fn card(ui: &mut Ui, session: &Session, walk: &WalkInfo, index: usize) {
     let (stage, foot) = (&session.stage, &session.stage.moment.feet[index]);
-    let name = RichText::new(stage.outline.name(walk.legs[index].end()));
+    let name = RichText::new(stage.info.name(walk.legs[index].end()));
     let state = match (stage.has_ik(), foot.has_landed, foot.is_planted) {
         (false, ..) => "As animated",
         (_, true, _) => "Landed",
@@ -60,7 +60,7 @@ fn card(ui: &mut Ui, session: &Session, walk: &WalkOutline, index: usize) {
         });
         ui.columns(MEASURES.len(), |columns| {
             for (ui, (name, hint, size)) in columns.iter_mut().zip(MEASURES) {
-                let size = size(&foot.treads[usize::from(stage.has_ik())]);
+                let size = size(&foot.errors[usize::from(stage.has_ik())]);
                 let words = percent(&format!("{name} "), size, walk).size(12.5).weak();
                 ui.label(words).on_hover_text(hint);
             }
@@ -72,15 +72,15 @@ fn card(ui: &mut Ui, session: &Session, walk: &WalkOutline, index: usize) {
     });
 }
 
-fn worst(ui: &mut Ui, session: &mut Session, walk: &WalkOutline, course: &Course) {
-    let fps = session.stage.outline.fps;
+fn worst(ui: &mut Ui, session: &mut Session, walk: &WalkInfo, summary: &WalkSummary) {
+    let fps = session.stage.info.fps;
     Grid::new("worst").min_col_width(44.0).show(ui, |ui| {
         ["", "With IK", "Without"].into_iter().for_each(|title| _ = ui.weak(title));
         ui.end_row();
         for (measure, (name, hint, _)) in MEASURES.into_iter().enumerate() {
             ui.weak(name).on_hover_text(hint);
             for has_ik in [true, false] {
-                let worst = course.worst[usize::from(has_ik)][measure];
+                let worst = summary.worst[usize::from(has_ik)][measure];
                 let time = RichText::new(format!("{:.2} s", worst.frame as f64 / fps)).weak();
                 let button = Button::new(percent("", worst.size, walk)).right_text(time);
                 let button = ui.add(button.fill(theme::CARD).min_size(vec2(110.0, 0.0)));
@@ -106,7 +106,7 @@ fn settings(ui: &mut Ui, session: &mut Session) {
             ("pace", false, "Pace", "Slow down on steep ground, as the planter suggests"),
         ];
         // A recorded character has made its way already.
-        let count = if session.stage.outline.replay.is_some() { 1 } else { 2 };
+        let count = if session.stage.info.replay.is_some() { 1 } else { 2 };
         for (key, default, name, hint) in switches.into_iter().take(count) {
             let given = session.document.draft().get(FEET, key).and_then(|it| it.as_bool());
             let mut is_on = given.unwrap_or(default);

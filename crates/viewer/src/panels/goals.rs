@@ -5,7 +5,7 @@ use ik::debug::Kind;
 
 use crate::{
     explain::timing::Timing,
-    session::{Grip, Session},
+    session::{Handle, Session},
     stage::GoalState,
     theme::{self, color, counted, figure},
 };
@@ -13,7 +13,7 @@ use crate::{
 pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing) {
     let moment = session.stage.moment.clone();
     let is_bare =
-        moment.feet.is_empty() && moment.climb.is_none() && session.stage.outline.replay.is_none();
+        moment.feet.is_empty() && moment.climb.is_none() && session.stage.info.replay.is_none();
     if !moment.goals.is_empty() || is_bare {
         theme::heading(
             ui,
@@ -30,7 +30,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing) {
                 card(ui, session, goal, timing)
             });
         if card.response.clicked() {
-            session.pick_goal(goal.id, Grip::Goal);
+            session.pick_goal(goal.id, Handle::Goal);
         }
     }
 }
@@ -70,7 +70,7 @@ pub fn costs(goal: &GoalState, timing: &Timing) -> String {
 }
 
 fn card(ui: &mut Ui, session: &Session, goal: &GoalState, timing: &Timing) {
-    let outline = &session.stage.outline;
+    let info = &session.stage.info;
     let edge = Stroke::new(1.0, if goal.id == session.goal { theme::ACCENT } else { theme::CARD });
     Frame::new().fill(theme::CARD).stroke(edge).corner_radius(5.0).inner_margin(vec2(8.0, 5.0)).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
@@ -78,7 +78,7 @@ fn card(ui: &mut Ui, session: &Session, goal: &GoalState, timing: &Timing) {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 ui.label(verdict(goal));
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ui.add(Label::new(RichText::new(outline.name(goal.joint)).strong()).truncate());
+                    ui.add(Label::new(RichText::new(info.name(goal.joint)).strong()).truncate());
                 });
             });
         });

@@ -41,8 +41,8 @@ pub fn kind_of(limit: &Limit<f64>) -> &'static str {
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session, index: usize) {
-    let outline = session.stage.outline.clone();
-    let joint = &outline.skeleton.joints()[index];
+    let info = session.stage.info.clone();
+    let joint = &info.skeleton.joints()[index];
     ui.add(Label::new(RichText::new(joint.name()).strong()).truncate());
     match Standing::of(joint, &session.stage.moment.solved[index]) {
         Standing::OnStop => ui.colored_label(theme::color(Kind::Stop), "On its stop"),
@@ -53,14 +53,14 @@ pub fn show(ui: &mut Ui, session: &mut Session, index: usize) {
     let mut kinds = KINDS.map(|kind| (kind, kind)).to_vec();
     // Only a file can say which joint a mimic follows.
     if let Limit::Mimic { leader, .. } = limit {
-        ui.add(Label::new(format!("Follows {}", outline.name(leader))).truncate());
+        ui.add(Label::new(format!("Follows {}", info.name(leader))).truncate());
         kinds.push(("mimic", "mimic"));
     }
     let chosen =
         choice(ui, "Limit", "How the joint may move from its rest pose", kind_of(&limit), &kinds);
     if let Some(kind) = chosen.filter(|&kind| kind != "mimic") {
         session.set_limit(index, &guess::limit(kind, &session.stage, index));
-    } else if edit(ui, &mut limit, outline.size) {
+    } else if edit(ui, &mut limit, info.size) {
         session.set_limit(index, &limit);
     }
     let mut stiffness = joint.stiffness();

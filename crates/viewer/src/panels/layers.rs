@@ -12,15 +12,15 @@ use crate::{
 const MORPHS: Place = Place::Top("morphs");
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
-    let (outline, moment) = (session.stage.outline.clone(), session.stage.moment.clone());
-    let Some(layers) = &outline.layers else { return };
+    let (info, moment) = (session.stage.info.clone(), session.stage.moment.clone());
+    let Some(layers) = &info.layers else { return };
     theme::heading(ui, "Layers");
     for ((name, range), &(mut value)) in layers.parameters.iter().zip(&moment.layers.parameters) {
         let hint = format!("Sets {name} from this frame on, in place of its later keys");
         let decimals = (2.0 - (range.end() - range.start()).log10().floor()).clamp(0.0, 9.0);
         if slider(ui, name, &hint, &mut value, range.clone(), decimals as usize) {
             // Just before the frame, so that rounding cannot put the key after it.
-            let seconds = (moment.index as f64 - 0.5) / outline.fps;
+            let seconds = (moment.index as f64 - 0.5) / info.fps;
             session.edit(|draft, _| parameters::set_from(draft, name, seconds, value));
         }
     }
@@ -41,14 +41,14 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
 
 /// A slider for each name, which holds its morphs at a weight.
 pub fn morphs(ui: &mut Ui, session: &mut Session) {
-    let (outline, moment) = (session.stage.outline.clone(), session.stage.moment.clone());
-    if outline.morphs.is_empty() {
+    let (info, moment) = (session.stage.info.clone(), session.stage.moment.clone());
+    if info.morphs.is_empty() {
         return;
     }
-    CollapsingHeader::new("Morphs").default_open(outline.morphs.len() <= 6).show_unindented(
+    CollapsingHeader::new("Morphs").default_open(info.morphs.len() <= 6).show_unindented(
         ui,
         |ui| {
-            for (name, &index) in &outline.morphs {
+            for (name, &index) in &info.morphs {
                 let (hint, mut weight) = (
                     format!("Holds {name} at a weight, whatever the clip does"),
                     moment.morphs[index].into(),

@@ -3,11 +3,11 @@
 use egui::{Align2, FontId, Rect, StrokeKind, Ui, vec2};
 
 use crate::{
-    explain::course::Course,
+    explain::walk::WalkSummary,
     session::Session,
     stage::{GoalState, Stage},
     theme,
-    view::{View, canvas::Canvas, figure::Figure, tracks},
+    view::{View, canvas::Canvas, feet, skeleton::SkeletonDrawing},
 };
 
 const HEADER: f32 = 28.0;
@@ -29,19 +29,19 @@ pub fn show(
     original: &Stage,
     view: &View,
     session: &Session,
-    course: Option<&Course>,
+    summary: Option<&WalkSummary>,
 ) {
     let picked = session.picked_goal();
     let is_same = |goal: &&GoalState| picked.is_some_and(|it| it.joint == goal.joint);
     let sides = [
         ("As recorded", original, original.moment.goals.iter().find(is_same), None, theme::RULE),
-        ("With your changes", &session.stage, picked, course, theme::ACCENT),
+        ("With your changes", &session.stage, picked, summary, theme::ACCENT),
     ];
-    for ((title, stage, goal, course, edge), cell) in sides.into_iter().zip(cells(ui.max_rect())) {
+    for ((title, stage, goal, summary, edge), cell) in sides.into_iter().zip(cells(ui.max_rect())) {
         let mut canvas = Canvas::new(ui.painter(), view.controls.camera.lens(pane(cell)));
-        tracks::paint(&mut canvas, stage, course, view.layers);
+        feet::paint(&mut canvas, stage, summary, view.layers);
         crate::view::holds::paint(&mut canvas, stage, None, view.layers.labels);
-        Figure {
+        SkeletonDrawing {
             stage,
             layers: view.layers,
             goal,

@@ -2,10 +2,11 @@
 
 use egui::{Align2, Color32, Ui};
 use egui_plot::{GridInput, GridMark, Line, Text, VLine};
-use ik_scene::{Survey, Tread};
+use ik_analysis::Survey;
+use ik_scene::FootErrors;
 
 use crate::{
-    explain::{course::Course, survey::Surveys},
+    explain::{survey::Surveys, walk::WalkSummary},
     session::Session,
     theme,
 };
@@ -15,19 +16,19 @@ const SECONDS: f64 = 4.0;
 /// A figure for each frame that has one.
 type Curve<'a> = (Color32, Box<dyn Fn(usize) -> Option<f64> + 'a>);
 
-pub fn feet(ui: &mut Ui, session: &mut Session, course: Option<&Course>) {
-    let Some((course, walk)) = course.zip(session.stage.outline.walk.as_ref()) else { return };
+pub fn feet(ui: &mut Ui, session: &mut Session, summary: Option<&WalkSummary>) {
+    let Some((summary, walk)) = summary.zip(session.stage.info.walk.as_ref()) else { return };
     let (side, percent) = (usize::from(session.stage.has_ik()), 100.0 / walk.leg_length);
-    let curves = |value: fn(&Tread) -> Option<f64>| {
+    let curves = |value: fn(&FootErrors) -> Option<f64>| {
         let curve = |foot| -> Curve {
-            let at = move |frame| Some(value(&course.fall(foot, frame)?.treads[side])? * percent);
+            let at = move |frame| Some(value(&summary.fall(foot, frame)?.errors[side])? * percent);
             (theme::foot_color(foot), Box::new(at))
         };
-        (0..course.feet.len()).map(curve).collect()
+        (0..summary.feet.len()).map(curve).collect()
     };
     let plots = [
-        ("Height of the sole, % of a leg", 20.0, curves(|tread| tread.height)),
-        ("Slip since landing, % of a leg", 2.0, curves(|tread| Some(tread.slip))),
+        ("Height of the sole, % of a leg", 20.0, curves(|errors| errors.height)),
+        ("Slip since landing, % of a leg", 2.0, curves(|errors| Some(errors.slip))),
     ];
     show(ui, session, plots);
 }
@@ -65,12 +66,12 @@ fn show(ui: &mut Ui, session: &mut Session, plots: [(&str, f64, Vec<Curve>); 2])
 }
 
 fn plot(ui: &mut Ui, session: &mut Session, (title, least): (&str, f64), curves: &[Curve]) {
-    let (outline, shown) = (session.stage.outline.clone(), session.stage.moment.index);
+    let (info, shown) = (session.stage.info.clone(), session.stage.moment.index);
     // A page at a time, so that a click does not move what is under the pointer.
-    let (page, last) = ((SECONDS * outline.fps).clamp(2.0, 1e4) as usize, outline.frames - 1);
+    let (page, last) = ((SECONDS * info.fps).clamp(2.0, 1e4) as usize, info.frames - 1);
     let first = (shown / page * page).min(last.saturating_sub(page));
     let frames = first..=(first + page).min(last);
-    let [start, end, now] = [first, *frames.end(), shown].map(|frame| outline.time_of(frame));
+    let [start, end, now] = [first, *frames.end(), shown].map(|frame| info.time_of(frame));
     let plot = theme::plot(title).include_y(0.0).include_y(least).include_x(start).include_x(end);
     let plot = plot.y_axis_min_width(26.0).show_x(false).show_y(false).show_grid([false, true]);
     let plot = plot.y_grid_spacer(round_marks);
@@ -78,9 +79,8 @@ fn plot(ui: &mut Ui, session: &mut Session, (title, least): (&str, f64), curves:
         plot.x_axis_formatter(|mark, _| format!("{} s", mark.value as f32)).show(ui, |plot| {
             let mut is_empty = true;
             for (ink, value) in curves {
-                let point = |frame| {
-                    Some([outline.time_of(frame), value(frame).filter(|it| it.is_finite())?])
-                };
+                let point =
+                    |frame| Some([info.time_of(frame), value(frame).filter(|it| it.is_finite())?]);
                 let points: Vec<_> = frames.clone().map(point).collect();
                 for run in points.split(Option::is_none).filter(|run| !run.is_empty()) {
                     plot.line(
@@ -101,7 +101,7 @@ fn plot(ui: &mut Ui, session: &mut Session, (title, least): (&str, f64), curves:
     pointed
         .inner
         .into_iter()
-        .for_each(|at| session.go_to(outline.nearest_frame(at.x, frames.clone())));
+        .for_each(|at| session.go_to(info.nearest_frame(at.x, frames.clone())));
 }
 
 /// Two to five marks, at steps of 1, 2 or 5 times a power of ten. By powers of ten alone, a low plot may label only 0.

@@ -32,7 +32,7 @@ impl MapPanel {
         let axis = *self.axis.get_or_insert_with(|| {
             let joints = session
                 .stage
-                .outline
+                .info
                 .chain(goal.id)
                 .iter()
                 .map(|&joint| session.stage.moment.at(joint));
@@ -58,7 +58,7 @@ impl MapPanel {
         self.job.want((session.subject(), slice), || {
             let (mut probe, context) = (session.stage.probe(goal.id.solve)?, ui.ctx().clone());
             let (index, chain, length) =
-                (goal.id.goal, session.stage.outline.chain(goal.id).to_vec(), goal.length);
+                (goal.id.goal, session.stage.info.chain(goal.id).to_vec(), goal.length);
             Some(move |cancel: &_| {
                 let cells = ReachMap::new(&mut *probe, index, &chain, length, slice, cancel)?;
                 let texture = map::upload(&context, map::picture(&cells));

@@ -11,8 +11,8 @@ use crate::{
 };
 
 pub fn show(ui: &mut Ui, session: &mut Session, surveys: &Surveys, shows_original: &mut bool) {
-    let (outline, moment) = (session.stage.outline.clone(), session.stage.moment.clone());
-    let Some(replay) = &outline.replay else { return };
+    let (info, moment) = (session.stage.info.clone(), session.stage.moment.clone());
+    let Some(replay) = &info.replay else { return };
     theme::heading(ui, "Recording");
     let names: Vec<_> = replay.recording.characters().collect();
     if names.len() > 1 {

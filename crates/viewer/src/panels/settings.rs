@@ -13,7 +13,7 @@ use crate::{
         guess,
         replay::is_recorded,
     },
-    session::{Grip, Session},
+    session::{Handle, Session},
     stage::{GoalId, GoalState},
     theme,
     view::{drag::Drag, gizmo::Tool},
@@ -70,11 +70,11 @@ fn solver_field(setting: ik::Setting, length: f64) -> Range {
 }
 
 pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
-    let (moment, outline) = (session.stage.moment.clone(), session.stage.outline.clone());
+    let (moment, info) = (session.stage.moment.clone(), session.stage.info.clone());
     let Some(goal) = moment.goal(session.goal) else { return };
-    let (kind, chain) = (outline.solves[goal.id.solve].kind, outline.chain(goal.id));
+    let (kind, chain) = (info.solves[goal.id.solve].kind, info.chain(goal.id));
     let (own, solve) = (Place::Goal(goal.id), Place::Solve(goal.id.solve));
-    let taken = |setting: &Setting| !ik_scene::refuses(kind, setting.0);
+    let taken = |setting: &Setting| !ik_scene_file::refuses(kind, setting.0);
 
     theme::heading(ui, "Goal");
     position(ui, session, goal);
@@ -83,7 +83,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
     }
     let is_settled = goal.rotation.is_some() && session.document.draft().rotation(own).is_none()
         || session.document.draft().get(own, "axis").is_some();
-    if !ik_scene::refuses(kind, "rotation") && !is_settled {
+    if !ik_scene_file::refuses(kind, "rotation") && !is_settled {
         rotation(ui, session, goal, tool);
     }
     let bends = goal.aim.is_none() && goal.position.is_some();
@@ -97,7 +97,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
 
     ui.add_space(8.0);
     theme::heading(ui, "Solve");
-    let kinds: Vec<_> = ik_scene::SOLVERS
+    let kinds: Vec<_> = ik_scene_file::SOLVERS
         .iter()
         .chain((kind == SolverKind::WholeBody).then_some(&kind))
         .map(|&kind| (kind, kind.name()))
@@ -121,8 +121,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
     ui.add_space(4.0);
     ui.horizontal(|ui| {
         if kind == SolverKind::Dls {
-            let tip =
-                session.joint.filter(|&joint| outline.chain_between(chain[0], joint).is_some());
+            let tip = session.joint.filter(|&joint| info.chain_between(chain[0], joint).is_some());
             let add = ui
                 .add_enabled(tip.is_some(), Button::new("Add goal"))
                 .on_disabled_hover_text("First pick a joint below the root");
@@ -141,7 +140,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
 
 /// What a key that the scene leaves out is in this frame of a recording.
 fn recorded(session: &Session, place: Place, key: &str) -> Option<f64> {
-    session.stage.outline.replay.as_ref()?;
+    session.stage.info.replay.as_ref()?;
     let (solve, place) = match place {
         Place::Solve(solve) => (solve, Place::Solve(0)),
         Place::Goal(GoalId { solve, goal }) => (solve, Place::Goal(GoalId { solve: 0, goal })),
@@ -190,7 +189,7 @@ fn setting(ui: &mut Ui, session: &mut Session, place: Place, (key, label, hint, 
 /// In model space, whatever the file has: a position, a path or an attachment.
 fn position(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
     let Some(before) = goal.unsmoothed else { return };
-    let (mut at, size) = (before, session.stage.outline.size);
+    let (mut at, size) = (before, session.stage.info.size);
     if vector(
         ui,
         "Position",
@@ -198,7 +197,7 @@ fn position(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
         at.coords.as_mut_slice(),
         size / 400.0,
     ) {
-        session.grip = Some(Grip::Goal);
+        session.grip = Some(Handle::Goal);
         if let Some(draft) = Drag::begin(session).map(|drag| drag.moved(at - before)) {
             session.change(|document| document.edit(draft));
         }
@@ -209,7 +208,7 @@ fn position(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
 fn attachment(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
     let place = Place::Goal(goal.id);
     let mut rides = session.document.draft().get(place, "attach").is_some();
-    if (rides || session.stage.outline.clip.is_some())
+    if (rides || session.stage.info.clip.is_some())
         && row(ui, "Attach", "Otherwise the goal stays where it is in the world", |ui, _| {
             ui.checkbox(&mut rides, "Follows the clip").changed()
         })
@@ -226,7 +225,7 @@ fn rotation(ui: &mut Ui, session: &mut Session, goal: &GoalState, tool: &mut Too
             ui.add_space(10.0);
             ui.selectable_value(tool, Tool::Move, "Move")
                 .on_hover_text("The gizmo moves the goal (W)");
-            ui.selectable_value(tool, Tool::Turn, "Turn")
+            ui.selectable_value(tool, Tool::Rotate, "Turn")
                 .on_hover_text("The gizmo turns the goal (E)");
         }
         changed
@@ -265,7 +264,7 @@ fn pole(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
     } else if let Some((key, mut values)) =
         key.and_then(|key| Some((key, session.document.draft().numbers::<3>(place, key)?)))
     {
-        let size = if key == "pole" { session.stage.outline.size } else { 2.0 };
+        let size = if key == "pole" { session.stage.info.size } else { 2.0 };
         if vector(ui, "", "The pole's X, Y and Z", &mut values, size / 400.0) {
             session.set(place, key, numbers(values.map(|it| tidy(it, size))));
         }
@@ -274,17 +273,14 @@ fn pole(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
 
 /// The solve's root, and for two-bone its middle joint.
 fn joints(ui: &mut Ui, session: &mut Session, goal: &GoalState, kind: SolverKind, chain: &[usize]) {
-    let (outline, place) = (session.stage.outline.clone(), Place::Solve(goal.id.solve));
-    let mut above: Vec<_> = outline
-        .skeleton
-        .lineage(goal.joint)
-        .map(|joint| (Some(joint), outline.name(joint)))
-        .collect();
+    let (info, place) = (session.stage.info.clone(), Place::Solve(goal.id.solve));
+    let mut above: Vec<_> =
+        info.skeleton.lineage(goal.joint).map(|joint| (Some(joint), info.name(joint))).collect();
     above.reverse();
     if let Some(Some(root)) =
         choice(ui, "Root", "The topmost joint that may move", Some(chain[0]), &above)
     {
-        session.set(place, "root", outline.name(root));
+        session.set(place, "root", info.name(root));
     }
     if kind == SolverKind::TwoBone {
         let mid = session
@@ -294,7 +290,7 @@ fn joints(ui: &mut Ui, session: &mut Session, goal: &GoalState, kind: SolverKind
             .and_then(|name| session.document.scene().find_joint(name.as_str()?));
         let between = &above[above.len() + 1 - chain.len()..above.len() - 1];
         if let Some(Some(mid)) = choice(ui, "Middle", "The knee or the elbow", mid, between) {
-            session.set(place, "mid", outline.name(mid));
+            session.set(place, "mid", info.name(mid));
         }
     }
 }

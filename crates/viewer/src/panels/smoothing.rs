@@ -9,7 +9,7 @@ use ik::{debug::Kind, nalgebra::Point3, smooth::Easing};
 
 use super::fields::{choice, slider};
 use crate::{
-    race::{MEMORY, Race, TUNED_FPS},
+    smoothing::{MEMORY, SmoothingDemo, TUNED_FPS},
     theme::{self, color},
 };
 
@@ -24,14 +24,14 @@ const CHASERS: [(&str, Kind, usize, LineStyle); 3] = [
 const TRAIL: f64 = 0.9;
 
 pub struct SmoothingScreen {
-    pub race: Race,
+    pub demo: SmoothingDemo,
     pub playing: bool,
     easing: Easing,
 }
 
 impl Default for SmoothingScreen {
     fn default() -> Self {
-        Self { race: Race::default(), playing: true, easing: Easing::CubicInOut }
+        Self { demo: SmoothingDemo::default(), playing: true, easing: Easing::CubicInOut }
     }
 }
 
@@ -52,7 +52,7 @@ fn marker(painter: &Painter, at: Pos2, radius: f32, chaser: usize) {
 impl SmoothingScreen {
     pub fn ui(&mut self, ui: &mut Ui, dt: f64) {
         if self.playing {
-            self.race.advance(dt);
+            self.demo.advance(dt);
         }
         Panel::right("chasers").frame(theme::panel()).default_size(360.0).min_size(260.0).show(
             ui,
@@ -72,15 +72,15 @@ impl SmoothingScreen {
     }
 
     fn settings(&mut self, ui: &mut Ui) {
-        let race = &mut self.race;
+        let demo = &mut self.demo;
         theme::heading(ui, "Chasing a goal");
         ui.weak(format!("All three are tuned to the same lag at {TUNED_FPS} frames a second. Change the frame rate, and see which keep it."));
-        slider(ui, "Frame rate", "Frames in a second", &mut race.fps, 5.0..=240.0, 0);
+        slider(ui, "Frame rate", "Frames in a second", &mut demo.fps, 5.0..=240.0, 0);
         slider(
             ui,
             "Lag (s)",
             "Seconds behind a goal that moves steadily",
-            &mut race.lag,
+            &mut demo.lag,
             0.02..=0.6,
             2,
         );
@@ -91,15 +91,15 @@ impl SmoothingScreen {
                         .min_size(vec2(56.0, 0.0)),
                 )
                 .clicked();
-            let mut roams = race.held.is_none();
+            let mut roams = demo.held.is_none();
             if ui.checkbox(&mut roams, "The goal roams").changed() {
-                race.held = (!roams).then(|| race.now().goal);
+                demo.held = (!roams).then(|| demo.now().goal);
             }
         });
         let recipes = [
-            format!("value += (goal - value) * {:.3}", race.share()),
-            format!("Rate::half_life({:.3})", race.lag * std::f64::consts::LN_2),
-            format!("Response::smooth_time({:.2})", race.lag),
+            format!("value += (goal - value) * {:.3}", demo.share()),
+            format!("Rate::half_life({:.3})", demo.lag * std::f64::consts::LN_2),
+            format!("Response::smooth_time({:.2})", demo.lag),
         ];
         for (chaser, recipe) in recipes.into_iter().enumerate() {
             Frame::new().fill(theme::CARD).corner_radius(5.0).inner_margin(vec2(8.0, 5.0)).show(
@@ -111,7 +111,7 @@ impl SmoothingScreen {
                         ui.strong(CHASERS[chaser].0);
                         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
                             ui.label(
-                                race.measured_lag(chaser)
+                                demo.measured_lag(chaser)
                                     .map_or("The goal is still".into(), |lag| {
                                         format!("Lags by {:.0} ms", lag * 1e3)
                                     }),
@@ -149,7 +149,7 @@ impl SmoothingScreen {
                 .color(theme::ACCENT)
                 .width(2.0),
             );
-            let dot = at((self.race.now().time / 2.0 % 1.2).min(1.0));
+            let dot = at((self.demo.now().time / 2.0 % 1.2).min(1.0));
             plot.points(
                 Points::new("", vec![dot])
                     .radius(4.5)
@@ -161,7 +161,7 @@ impl SmoothingScreen {
 
     fn gaps(&self, ui: &mut Ui) {
         theme::heading(ui, "Distance from the goal, over the last seconds");
-        let now = self.race.now().time;
+        let now = self.demo.now().time;
         theme::plot("gaps")
             .include_x(-MEMORY)
             .include_x(0.0)
@@ -171,7 +171,7 @@ impl SmoothingScreen {
             .show(ui, |plot| {
                 for (chaser, (name, kind, _, style)) in CHASERS.into_iter().enumerate() {
                     let gaps =
-                        self.race.ticks.iter().map(|tick| {
+                        self.demo.ticks.iter().map(|tick| {
                             [tick.time - now, (tick.goal - tick.chasers[chaser]).norm()]
                         });
                     plot.line(
@@ -191,20 +191,20 @@ impl SmoothingScreen {
             (response.rect, response.rect.height().min(response.rect.width() / 1.2).max(1.0));
         if let Some(pointer) = response.interact_pointer_pos() {
             let at = (rect.clamp(pointer) - rect.center()) / scale;
-            (self.race.held, self.playing) =
+            (self.demo.held, self.playing) =
                 (Some(Point3::new(at.x.into(), (-at.y).into(), 0.0)), true);
         }
-        let (now, flat) = (self.race.now(), |at: Point3<f64>| {
+        let (now, flat) = (self.demo.now(), |at: Point3<f64>| {
             rect.center() + vec2(at.x as f32, -at.y as f32) * scale
         });
-        let way = self.race.ticks.iter().map(|tick| flat(tick.goal)).collect();
+        let way = self.demo.ticks.iter().map(|tick| flat(tick.goal)).collect();
         painter.add(Shape::line(way, (1.2, color(Kind::Goal).gamma_multiply(0.35))));
-        for tick in self.race.ticks.iter().filter(|tick| now.time - tick.time < TRAIL) {
+        for tick in self.demo.ticks.iter().filter(|tick| now.time - tick.time < TRAIL) {
             let mut faded = painter.clone();
             faded.set_opacity((0.7 * (1.0 - (now.time - tick.time) / TRAIL)) as f32);
             (0..3).for_each(|chaser| marker(&faded, flat(tick.chasers[chaser]), 2.8, chaser));
         }
-        let (goal, font) = (flat(self.race.held.unwrap_or(now.goal)), FontId::proportional(12.5));
+        let (goal, font) = (flat(self.demo.held.unwrap_or(now.goal)), FontId::proportional(12.5));
         let diamond = [vec2(13.0, 0.0), vec2(0.0, 13.0), vec2(-13.0, 0.0), vec2(0.0, -13.0)]
             .map(|corner| goal + corner);
         painter.add(Shape::closed_line(diamond.into(), (2.0, color(Kind::Goal))));

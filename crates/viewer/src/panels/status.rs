@@ -17,19 +17,19 @@ const CLIMB_HINT: &str = "Space plays · drag a hold to move it · Ctrl+click ad
 
 pub fn show(ui: &mut Ui, session: &Session, mesh_warnings: &[String]) {
     let warnings: Vec<&str> =
-        session.stage.outline.warnings.iter().chain(mesh_warnings).map(String::as_str).collect();
+        session.stage.info.warnings.iter().chain(mesh_warnings).map(String::as_str).collect();
     let words = match &session.notice {
         Some(Err(refusal)) => {
             RichText::new(format!("✖ Not done: {refusal}")).color(color(Kind::Miss))
         }
         Some(Ok(news)) => RichText::new(format!("✔ {news}")).color(color(Kind::Goal)),
         None if warnings.is_empty() => {
-            let outline = &session.stage.outline;
-            let only_walks = outline.walk.is_some() && session.picked_goal().is_none();
+            let info = &session.stage.info;
+            let only_walks = info.walk.is_some() && session.picked_goal().is_none();
             let hint = if only_walks { WALK_HINT } else { HINT };
-            RichText::new(if outline.has_own_holds() { CLIMB_HINT } else { hint }).weak()
+            RichText::new(if info.has_own_holds() { CLIMB_HINT } else { hint }).weak()
         }
-        None if session.stage.outline.replay.is_some() => {
+        None if session.stage.info.replay.is_some() => {
             RichText::new(format!("⚠ {}", warnings.join("; "))).color(color(Kind::Stop))
         }
         None => RichText::new(format!("⚠ The rig's file: {}", warnings.join("; ")))
@@ -47,7 +47,7 @@ pub fn banner(ui: &mut Ui, session: &Session) {
         ),
         (None, Some(Making::Root)) => ("New chain: click its root joint".into(), theme::ACCENT),
         (None, Some(Making::Tip { root })) => (
-            format!("New chain from {}: click its tip", session.stage.outline.name(root)),
+            format!("New chain from {}: click its tip", session.stage.info.name(root)),
             theme::ACCENT,
         ),
         (None, None) if !session.stage.has_ik() => {

@@ -54,8 +54,8 @@ pub fn show(ui: &mut Ui, steps: &mut Steps, session: &Session) {
         });
     });
     let phase = steps.trace[steps.index].phase;
-    let mut words = describe(phase, &session.stage.outline);
-    if session.stage.outline.solves[goal.id.solve].kind == SolverKind::TwoBone {
+    let mut words = describe(phase, &session.stage.info);
+    if session.stage.info.solves[goal.id.solve].kind == SolverKind::TwoBone {
         words += ". Two-bone finds its answer in one step";
     }
     ui.label(RichText::new(words).color(phase_color(phase)));

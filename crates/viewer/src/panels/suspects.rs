@@ -2,10 +2,10 @@
 
 use egui::{Button, Color32, RichText, Ui, vec2};
 use ik::debug::Kind;
-use ik_scene::{Fault, Survey, Suspect};
+use ik_analysis::{Fault, Survey, Suspect};
 
 use crate::{
-    session::{Grip, Session},
+    session::{Handle, Session},
     stage::GoalId,
     theme::{self, color},
 };
@@ -39,8 +39,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
 }
 
 fn button(ui: &mut Ui, session: &mut Session, suspect: &Suspect) {
-    let words =
-        format!("{:.2} s   {}", session.stage.outline.time_of(suspect.worst), suspect.words);
+    let words = format!("{:.2} s   {}", session.stage.info.time_of(suspect.worst), suspect.words);
     let button = Button::new(RichText::new(words).color(fault_color(suspect.fault)))
         .right_text("")
         .wrap()
@@ -49,10 +48,10 @@ fn button(ui: &mut Ui, session: &mut Session, suspect: &Suspect) {
     if ui.add(button).on_hover_text("Go to this frame").clicked() {
         session.go_to(suspect.worst);
         if let Some([solve, goal]) = suspect.goal {
-            session.pick_goal(GoalId { solve, goal }, Grip::Goal);
+            session.pick_goal(GoalId { solve, goal }, Handle::Goal);
         }
         // Its limit is what there is to change.
-        let joints = session.stage.outline.skeleton.joints().len();
+        let joints = session.stage.info.skeleton.joints().len();
         session.joint = Some(suspect.joint)
             .filter(|&it| suspect.fault == Fault::Stop && it < joints)
             .or(session.joint);

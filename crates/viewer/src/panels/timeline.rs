@@ -6,7 +6,7 @@ use egui::{
     Align, Button, ComboBox, DragValue, Label, Layout, Rect, Shape, Slider, Stroke, Ui, pos2,
     style::HandleShape, vec2,
 };
-use ik_scene::{Fault, Survey, Suspect};
+use ik_analysis::{Fault, Survey, Suspect};
 
 use super::suspects::fault_color;
 use crate::{document::Place, session::Session, theme};
@@ -15,9 +15,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
     ui.horizontal(|ui| {
         ui.set_min_height(28.0);
         clips(ui, session);
-        let outline = session.stage.outline.clone();
-        if outline.frames == 1 {
-            if (outline.clip.is_some() || outline.layers.is_some())
+        let info = session.stage.info.clone();
+        if info.frames == 1 {
+            if (info.clip.is_some() || info.layers.is_some())
                 && ui.button("Play").on_hover_text("Adds [play] to the scene").clicked()
             {
                 session.playing = session.edit(|draft, _| _ = draft.table_mut(Place::Top("play")));
@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
                 .get(Place::Top("play"), "warm")
                 .and_then(|it| it.as_bool())
                 .unwrap_or(false);
-            if outline.replay.is_none()
+            if info.replay.is_none()
                 && ui
                     .checkbox(&mut warm, "Warm")
                     .on_hover_text("Each frame starts from the last result")
@@ -57,11 +57,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
             let shown = session.stage.moment.index;
             let clock = format!(
                 "{:.2} of {:.2} s · frame {shown}",
-                outline.time_of(shown),
-                outline.time_of(outline.frames - 1)
+                info.time_of(shown),
+                info.time_of(info.frames - 1)
             );
             ui.add_sized(
-                vec2(if outline.time_of(outline.frames - 1) < 100.0 { 176.0 } else { 250.0 }, 20.0),
+                vec2(if info.time_of(info.frames - 1) < 100.0 { 176.0 } else { 250.0 }, 20.0),
                 Label::new(clock),
             );
             scrubber(ui, session, survey);
@@ -70,12 +70,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
 }
 
 fn clips(ui: &mut Ui, session: &mut Session) {
-    let outline = session.stage.outline.clone();
-    if outline.clip_names.is_empty() || outline.layers.is_some() {
+    let info = session.stage.info.clone();
+    if info.clip_names.is_empty() || info.layers.is_some() {
         return;
     }
     let (name, mut chosen) =
-        (|clip: Option<usize>| clip.map(|clip| &*outline.clip_names[clip]), outline.clip);
+        (|clip: Option<usize>| clip.map(|clip| &*info.clip_names[clip]), info.clip);
     let label = ui.weak("Clip");
     let list = ComboBox::from_id_salt("clip")
         .selected_text(name(chosen).unwrap_or("Rest pose"))
@@ -84,13 +84,13 @@ fn clips(ui: &mut Ui, session: &mut Session) {
         .truncate();
     let list = ui.allocate_ui(vec2(150.0, 20.0), |ui| {
         list.show_ui(ui, |ui| {
-            for clip in [None].into_iter().chain((0..outline.clip_names.len()).map(Some)) {
+            for clip in [None].into_iter().chain((0..info.clip_names.len()).map(Some)) {
                 ui.selectable_value(&mut chosen, clip, name(clip).unwrap_or("Rest pose"));
             }
         })
     });
     list.inner.response.labelled_by(label.id);
-    if chosen != outline.clip {
+    if chosen != info.clip {
         session.time = 0.0;
         session.set_clip(name(chosen));
     }
@@ -98,7 +98,7 @@ fn clips(ui: &mut Ui, session: &mut Session) {
 
 /// Wedges over the track are faults of an instant, and bars under it are those that last.
 fn scrubber(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
-    let (mut frame, last) = (session.frame(), session.stage.outline.frames - 1);
+    let (mut frame, last) = (session.frame(), session.stage.info.frames - 1);
     ui.spacing_mut().slider_width = (ui.available_width() - 4.0).max(40.0);
     let slider = ui.add(
         Slider::new(&mut frame, 0..=last)

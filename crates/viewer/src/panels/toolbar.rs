@@ -28,7 +28,7 @@ pub fn show(ui: &mut Ui, tab: &mut Tab, view: &mut View, session: &Session) {
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.menu_button("Camera", |ui| camera(ui, view, session));
             let walks_and_solves =
-                session.stage.outline.walk.is_some() && session.picked_goal().is_some();
+                session.stage.info.walk.is_some() && session.picked_goal().is_some();
             if ui.available_width() > if walks_and_solves { 500.0 } else { 360.0 } {
                 layers(ui, view, session, true);
             } else {
@@ -39,10 +39,9 @@ pub fn show(ui: &mut Ui, tab: &mut Tab, view: &mut View, session: &Session) {
 }
 
 fn layers(ui: &mut Ui, view: &mut View, session: &Session, backward: bool) {
-    let (layers, has_mesh) = (&mut view.layers, !view.flesh.skinned.meshes.is_empty());
-    let outline = &session.stage.outline;
-    let (walks, solves) =
-        (outline.walk.is_some(), outline.walk.is_none() || !outline.solves.is_empty());
+    let (layers, has_mesh) = (&mut view.layers, !view.rig_mesh.skinned.meshes.is_empty());
+    let info = &session.stage.info;
+    let (walks, solves) = (info.walk.is_some(), info.walk.is_none() || !info.solves.is_empty());
     let mut boxes = [
         (has_mesh, &mut layers.mesh, "Mesh", "The skinned mesh (M)"),
         (true, &mut layers.ghost, "Ghost", "The pose before IK, dashed"),

@@ -80,9 +80,9 @@ impl Tree {
     }
 
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
-        let outline = session.stage.outline.clone();
+        let info = session.stage.info.clone();
         ui.horizontal(|ui| {
-            theme::heading(ui, &theme::counted(outline.skeleton.joints().len(), "joint"));
+            theme::heading(ui, &theme::counted(info.skeleton.joints().len(), "joint"));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 let button = ui.add(Button::new("New chain").selected(session.making.is_some()));
                 if button.on_hover_text("Click a root, and then a tip (N)").clicked() {
@@ -100,9 +100,9 @@ impl Tree {
             .filter(|_| std::mem::replace(&mut self.shown, session.joint) != session.joint);
         picked
             .iter()
-            .flat_map(|&joint| outline.skeleton.lineage(joint).skip(1))
-            .for_each(|above| _ = self.folded.remove(outline.name(above)));
-        let rows = self.rows(&outline.skeleton);
+            .flat_map(|&joint| info.skeleton.lineage(joint).skip(1))
+            .for_each(|above| _ = self.folded.remove(info.name(above)));
+        let rows = self.rows(&info.skeleton);
         if rows.is_empty() {
             ui.weak("No joint has such a name.");
         }
@@ -129,10 +129,10 @@ impl Tree {
     }
 
     fn row(&mut self, ui: &mut Ui, session: &mut Session, row: &Row, indent: f32) {
-        let outline = session.stage.outline.clone();
+        let info = session.stage.info.clone();
         let (rect, response) =
             ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
-        let Some(joint) = outline.skeleton.joints().get(row.joint) else { return };
+        let Some(joint) = info.skeleton.joints().get(row.joint) else { return };
         let is_picked = session.joint == Some(row.joint);
         response.widget_info(|| {
             WidgetInfo::selected(WidgetType::SelectableLabel, true, is_picked, joint.name())
@@ -169,7 +169,7 @@ impl Tree {
             ));
         }
         let (name, is_cut) = ending(ui, joint.name(), badge.left() - hub.x - 12.0);
-        let is_idle = outline.is_idle(row.joint) && !is_picked;
+        let is_idle = info.is_idle(row.joint) && !is_picked;
         let response = if is_cut { response.on_hover_text(joint.name()) } else { response };
         ui.painter().galley(
             hub + vec2(9.0, -name.size().y / 2.0),

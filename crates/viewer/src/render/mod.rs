@@ -146,6 +146,6 @@ pub fn snapshot(app: &mut App, [width, height]: [u32; 2], path: &Path) -> Result
         .snap_image()
         .write_to(&mut png, image::ImageFormat::Png)
         .map_err(|error| Failure::Output(error.to_string()))?;
-    ik_scene::write_whole(path, |out| out.write_all(png.get_ref()))
+    ik_scene_file::write_whole(path, |out| out.write_all(png.get_ref()))
         .map_err(|error| Failure::Output(error.to_string()))
 }

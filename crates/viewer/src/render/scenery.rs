@@ -63,12 +63,12 @@ impl Scenery {
                 false,
             );
         }
-        let sources = shown.map(|(backdrop, View { flesh, land, .. })| {
+        let sources = shown.map(|(backdrop, View { rig_mesh, terrain, .. })| {
             [
-                backdrop.shows_mesh.then_some(&flesh.skinned),
-                Some(&land.ground[0]),
-                Some(&land.ground[1]),
-                Some(&land.platforms),
+                backdrop.shows_mesh.then_some(&rig_mesh.skinned),
+                Some(&terrain.ground[0]),
+                Some(&terrain.ground[1]),
+                Some(&terrain.platforms),
             ]
         });
         for (layer, source) in self.layers.iter_mut().zip(sources.unwrap_or_default()) {

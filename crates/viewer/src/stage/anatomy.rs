@@ -30,7 +30,7 @@ impl Anatomy {
         Self {
             needs_clip: *body.pose() != skeleton.rest_pose()
                 || body.doubts().contains(&ik::Doubt::Crooked),
-            advice: doubts.chain(scene.advice(&body)).collect(),
+            advice: doubts.chain(ik_analysis::advice(scene, &body)).collect(),
             body: body.cast(),
         }
     }

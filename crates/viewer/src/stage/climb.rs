@@ -7,7 +7,7 @@ use ik::{
 };
 use ik_scene::Face;
 
-pub struct ClimbOutline {
+pub struct ClimbInfo {
     pub point: Point3<f64>,
     pub normal: UnitVector3<f64>,
     pub up: UnitVector3<f64>,
@@ -20,7 +20,7 @@ pub struct ClimbOutline {
 
 pub struct ClimbState {
     /// As it now is.
-    pub wall: ClimbOutline,
+    pub wall: ClimbInfo,
     pub holds: Vec<Point3<f64>>,
     pub limbs: Vec<LimbState>,
     pub present_move: Option<Move>,
@@ -38,7 +38,7 @@ pub struct LimbState {
 /// For each hold, whether one limb can reach it, or else why not, in words.
 pub type Reaches = Vec<Result<(), String>>;
 
-impl ClimbOutline {
+impl ClimbInfo {
     pub(super) fn new(face: &Face, limbs: &[usize], holds: &[Hold]) -> Self {
         let ((point, normal), places) = (face.plane(), holds.iter().map(Hold::position));
         Self {
@@ -76,7 +76,7 @@ impl ClimbState {
             holds: state.holds().iter().map(|hold| hold.position()).collect(),
             limbs: limbs.collect(),
             present_move: climber.present_move().filter(|it| is_there(&it.hold)),
-            wall: ClimbOutline::new(state.face(), climber.limbs(), state.holds()),
+            wall: ClimbInfo::new(state.face(), climber.limbs(), state.holds()),
             centre_of_mass: climber.centre_of_mass().map(T::widen),
             rest: state.explain(skeleton),
         }
@@ -93,9 +93,9 @@ pub(super) fn reaches<T: Real>(
     skeleton: &Skeleton<T>,
     limb: usize,
 ) -> Reaches {
-    let mut climber = state.climber().clone();
+    let mut scratch = ik::whole_body::ReachScratch::default();
     let answers = state.holds().iter().map(|hold| {
-        let answer = climber.can_reach(limb, hold.position().map(T::of));
+        let answer = state.climber().can_reach(limb, hold.position().map(T::of), &mut scratch);
         answer.map(|_| ()).map_err(|miss| miss.explain(skeleton).to_string())
     });
     answers.collect()

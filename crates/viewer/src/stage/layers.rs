@@ -7,7 +7,7 @@ use ik_anim::graph::Animator;
 use ik_scene::Blending;
 
 /// What stays the same.
-pub struct LayersOutline {
+pub struct LayersInfo {
     /// Each one's name, and the range of its slider.
     pub parameters: Vec<(String, RangeInclusive<f64>)>,
 }
@@ -28,7 +28,7 @@ pub struct LayerState {
     pub clips: Vec<(String, f64)>,
 }
 
-impl LayersOutline {
+impl LayersInfo {
     pub(super) fn new<T: Real>(blending: &Blending<T>) -> Self {
         let names = blending.graph().parameters().iter().map(|it| it.name().into());
         Self { parameters: names.zip(blending.ranges()).collect() }

@@ -2,10 +2,10 @@
 
 mod anatomy;
 mod climb;
-mod engine;
+mod frame;
+mod info;
 mod layers;
-mod moment;
-mod outline;
+mod player;
 mod walk;
 
 use std::{
@@ -17,21 +17,21 @@ use ik::debug::Standing;
 use ik_scene::AnyScene;
 
 pub use anatomy::Anatomy;
-pub use climb::{ClimbOutline, ClimbState, Reaches};
-pub use engine::{Probe, TraceStep};
-use layers::{LayersOutline, LayersState};
-use moment::Shown;
-pub use moment::{GoalId, GoalState, Moment, PoleState};
-pub use outline::Outline;
-pub use walk::{FootState, Ray, WalkOutline};
+pub use climb::{ClimbInfo, ClimbState, Reaches};
+use frame::Shown;
+pub use frame::{GoalId, GoalState, PoleState, SolvedFrame};
+pub use info::SceneInfo;
+use layers::{LayersInfo, LayersState};
+pub use player::{Probe, TraceStep};
+pub use walk::{FootState, Ray, WalkInfo};
 
 /// How long a frame may spend on a scene that has to be played from its start.
 const CATCH_UP: Duration = Duration::from_millis(40);
 
 pub struct Stage {
-    engine: Box<dyn engine::Engine>,
-    pub outline: Arc<Outline>,
-    pub moment: Arc<Moment>,
+    player: Box<dyn player::AnyPlayer>,
+    pub info: Arc<SceneInfo>,
+    pub moment: Arc<SolvedFrame>,
     shown: Shown,
     /// With the frame and the limb that they are of.
     reaches: Option<([usize; 2], Arc<Reaches>)>,
@@ -49,20 +49,14 @@ impl Stage {
     }
 
     fn showing(scene: &AnyScene, seconds: f64, shown: Shown) -> Self {
-        let mut engine: Box<dyn engine::Engine> = match scene {
+        let mut player: Box<dyn player::AnyPlayer> = match scene {
             AnyScene::F32(scene) => Box::new(scene.player()),
             AnyScene::F64(scene) => Box::new(scene.player()),
         };
-        let outline = Arc::new(engine.outline());
-        let frame = (seconds * outline.fps).round() as usize;
-        engine.play_to(frame.min(outline.frames - 1), Instant::now() + CATCH_UP);
-        Self {
-            moment: Arc::new(engine.moment(&outline, shown)),
-            engine,
-            outline,
-            shown,
-            reaches: None,
-        }
+        let info = Arc::new(player.extent());
+        let frame = (seconds * info.fps).round() as usize;
+        player.play_to(frame.min(info.frames - 1), Instant::now() + CATCH_UP);
+        Self { moment: Arc::new(player.moment(&info, shown)), player, info, shown, reaches: None }
     }
 
     pub fn has_ik(&self) -> bool {
@@ -71,27 +65,26 @@ impl Stage {
 
     /// Without IK, a walk's moments hold the input pose and no goals. Other scenes always have it.
     pub fn set_ik(&mut self, has_ik: bool) {
-        let shown =
-            if has_ik || self.outline.walk.is_none() { Shown::Solved } else { Shown::Input };
+        let shown = if has_ik || self.info.walk.is_none() { Shown::Solved } else { Shown::Input };
         if std::mem::replace(&mut self.shown, shown) != shown {
-            self.moment = Arc::new(self.engine.moment(&self.outline, shown));
+            self.moment = Arc::new(self.player.moment(&self.info, shown));
         }
     }
 
     /// Moves toward a frame, and says whether it has arrived.
     pub fn show(&mut self, frame: usize) -> bool {
-        let frame = frame.min(self.outline.frames - 1);
+        let frame = frame.min(self.info.frames - 1);
         if self.moment.index != frame {
-            self.engine.play_to(frame, Instant::now() + CATCH_UP);
-            self.moment = Arc::new(self.engine.moment(&self.outline, self.shown));
+            self.player.play_to(frame, Instant::now() + CATCH_UP);
+            self.moment = Arc::new(self.player.moment(&self.info, self.shown));
         }
         self.moment.index == frame
     }
 
     /// A joint that no solve moves is not stopping anything, so it is not said to be on a stop.
     pub fn standing(&self, joint: usize) -> Standing {
-        match Standing::of(&self.outline.skeleton.joints()[joint], &self.moment.solved[joint]) {
-            Standing::OnStop if self.outline.is_idle(joint) => Standing::Inside,
+        match Standing::of(&self.info.skeleton.joints()[joint], &self.moment.solved[joint]) {
+            Standing::OnStop if self.info.is_idle(joint) => Standing::Inside,
             standing => standing,
         }
     }
@@ -100,21 +93,21 @@ impl Stage {
     pub fn reaches(&mut self, limb: usize) -> Arc<Reaches> {
         let key = [self.moment.index, limb];
         self.reaches.take_if(|(known, _)| *known != key);
-        self.reaches.get_or_insert_with(|| (key, Arc::new(self.engine.reaches(limb)))).1.clone()
+        self.reaches.get_or_insert_with(|| (key, Arc::new(self.player.reaches(limb)))).1.clone()
     }
 
     /// This frame, as a scene of its own.
     pub fn export(&self) -> String {
-        self.engine.write(None)
+        self.player.write(None)
     }
 
     /// A solve's table, with the values that it has in this frame.
     pub fn write_solve(&self, solve: usize) -> String {
-        self.engine.write(Some(solve))
+        self.player.write(Some(solve))
     }
 
     /// One solve of this frame, to run again.
     pub fn probe(&self, solve: usize) -> Option<Box<dyn Probe>> {
-        self.engine.probe(solve)
+        self.player.probe(solve)
     }
 }

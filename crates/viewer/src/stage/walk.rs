@@ -6,9 +6,9 @@ use ik::{
     ground::{Hit, Probe},
     nalgebra::{Point3, Vector3},
 };
-use ik_scene::{Terrain, Tread, Walk};
+use ik_scene::{FootErrors, Terrain, Walk};
 
-pub struct WalkOutline {
+pub struct WalkInfo {
     pub terrain: Terrain,
     pub legs: Vec<Limb>,
     pub leg_length: f64,
@@ -22,7 +22,7 @@ pub struct FootState {
     pub landings: Vec<Point3<f64>>,
     pub shortfall: f64,
     /// Without IK, and with it.
-    pub treads: [Tread; 2],
+    pub errors: [FootErrors; 2],
 }
 
 /// A probe in the world, down to what it hit or else to its end.
@@ -37,7 +37,7 @@ pub struct Ray {
     pub is_guessed: bool,
 }
 
-impl WalkOutline {
+impl WalkInfo {
     pub(super) fn new<T: Real>(walk: &Walk<T>) -> Self {
         let (terrain, legs) = (walk.terrain().clone(), walk.legs().to_vec());
         Self { terrain, legs, leg_length: walk.leg_length() }
@@ -47,10 +47,11 @@ impl WalkOutline {
 impl FootState {
     pub(super) fn new(foot: ik_scene::FootState, placement: Placement) -> Self {
         let scale = placement.direction_to_model::<f64>(foot.report.normal()).norm();
-        let in_model = |mut tread: Tread| {
-            (tread.height, tread.sink) = (tread.height.map(|it| it * scale), tread.sink * scale);
-            (tread.hover, tread.slip) = (tread.hover * scale, tread.slip * scale);
-            tread
+        let in_model = |mut errors: FootErrors| {
+            (errors.height, errors.sink) =
+                (errors.height.map(|it| it * scale), errors.sink * scale);
+            (errors.hover, errors.slip) = (errors.hover * scale, errors.slip * scale);
+            errors
         };
         Self {
             is_planted: foot.report.is_planted(),
@@ -59,7 +60,7 @@ impl FootState {
             normal: placement.direction_to_model::<f64>(foot.report.normal()) / scale,
             landings: foot.report.landings().map(|at| placement.point_to_model(at)).collect(),
             shortfall: foot.report.shortfall() * scale,
-            treads: [foot.tread_without_ik, foot.tread].map(in_model),
+            errors: [foot.errors_without_ik, foot.errors].map(in_model),
         }
     }
 }

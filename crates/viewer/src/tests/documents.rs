@@ -21,7 +21,7 @@ fn rewrite(path: &Path, text: &str) {
 fn every_solver_saves_a_file_that_solves_alike() {
     let folder = tempfile::tempdir().unwrap();
     for name in ["two-bone", "ccd", "fabrik", "reach"] {
-        for &kind in ik_scene::SOLVERS {
+        for &kind in ik_scene_file::SOLVERS {
             let mut session = Session::open(name.as_ref()).unwrap();
             let tips = |session: &Session| {
                 session.stage.moment.goals.iter().map(|it| it.joint).collect::<Vec<_>>()
@@ -30,7 +30,7 @@ fn every_solver_saves_a_file_that_solves_alike() {
             session.go_to(20);
             session.switch_solver(kind);
             assert!(!matches!(session.notice, Some(Err(_))), "{name} with {kind:?}");
-            assert!(session.stage.outline.solves.iter().all(|solve| solve.kind == kind));
+            assert!(session.stage.info.solves.iter().all(|solve| solve.kind == kind));
             assert_eq!((tips(&session), session.picked_goal().unwrap().joint), (before, picked));
             session.save(&folder.path().join("saved.toml")).unwrap();
             assert_solves_alike(&session, &folder.path().join("saved.toml"));
@@ -188,18 +188,18 @@ fn a_bare_rig_opens_with_its_limbs_ready_and_its_pose_untouched() {
     let (scene, rig) = (folder.path().join("walk.toml"), folder.path().join("walk.bvh"));
     fs::write(&scene, include_str!("../../../../examples/scenes/elbow-flip.toml")).unwrap();
     let AnyScene::F32(flip) = AnyScene::open(&scene).unwrap() else { panic!("not f32") };
-    flip.bake("flip", &rig, |_| {}).unwrap();
+    ik_bake::bake(&flip, "flip", &rig, |_| {}).unwrap();
 
     let mut session = Session::open(&rig).unwrap();
     for clip in [None, Some("motion"), None, Some("motion")] {
         session.set_clip(clip);
         session.go_to(30);
-        let (outline, moment) = (&session.stage.outline, &session.stage.moment);
+        let (info, moment) = (&session.stage.info, &session.stage.moment);
         assert_eq!(
-            moment.goals.iter().map(|goal| outline.name(goal.joint)).collect::<Vec<_>>(),
+            moment.goals.iter().map(|goal| info.name(goal.joint)).collect::<Vec<_>>(),
             ["foot_l", "foot_r", "hand_l", "hand_r"]
         );
-        let input = |joint| outline.skeleton.model_transform(&moment.input, joint).position();
+        let input = |joint| info.skeleton.model_transform(&moment.input, joint).position();
         assert!(
             (0..moment.model.len()).all(|joint| (moment.at(joint) - input(joint)).norm() < 2e-3)
         );

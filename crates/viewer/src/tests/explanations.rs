@@ -2,7 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 use ik::{Phase, nalgebra::Vector3};
-use ik_scene::Fault;
+use ik_analysis::Fault;
 
 use super::*;
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
         steps::Steps,
         survey::survey,
     },
-    race::Race,
+    smoothing::SmoothingDemo,
 };
 
 fn map(text: &str) -> ReachMap {
@@ -120,13 +120,13 @@ fn a_warm_scene_is_the_same_however_a_frame_is_come_to() {
 #[test]
 fn only_the_lerp_lags_more_at_a_lower_frame_rate() {
     let lags = |fps| {
-        let mut race = Race::default();
-        race.fps = fps;
+        let mut demo = SmoothingDemo::default();
+        demo.fps = fps;
         for part in 1..=200 {
-            race.held = Some(Point3::new(f64::from(part) * 0.01, 0.0, 0.0));
-            race.advance(0.100_000_1);
+            demo.held = Some(Point3::new(f64::from(part) * 0.01, 0.0, 0.0));
+            demo.advance(0.100_000_1);
         }
-        [0, 1, 2].map(|chaser| race.measured_lag(chaser).unwrap())
+        [0, 1, 2].map(|chaser| demo.measured_lag(chaser).unwrap())
     };
     assert_abs_diff_eq!(lags(60.0)[..], [0.2, 0.2, 0.2][..], epsilon = 0.002);
     assert_abs_diff_eq!(lags(20.0)[..], [0.6, 0.2, 0.2][..], epsilon = 0.002);

@@ -97,10 +97,10 @@ fn every_kind_of_limit_and_pole_can_be_chosen() {
         choose(&mut window, "Limit", kind);
         let session = &bench(&window).session;
         assert_eq!(
-            crate::panels::joint::kind_of(session.stage.outline.skeleton.joints()[1].limit()),
+            crate::panels::joint::kind_of(session.stage.info.skeleton.joints()[1].limit()),
             kind
         );
-        if let Limit::Hinge { axis, .. } = *session.stage.outline.skeleton.joints()[1].limit() {
+        if let Limit::Hinge { axis, .. } = *session.stage.info.skeleton.joints()[1].limit() {
             assert!(
                 axis.z == 1.0 && shows(&window, "Reached"),
                 "a new hinge should allow the present bend"
@@ -235,9 +235,9 @@ fn the_smoothing_goal_is_dragged_and_the_frame_rate_set() {
     assert!(shows(&window, "Lags by"));
     let Screen::Smoothing(screen) = &window.state().screen else { panic!() };
     assert!(
-        screen.race.fps == 120.0
-            && screen.race.now().goal.x > 0.1
-            && screen.race.now().goal.y.abs() < 0.01
+        screen.demo.fps == 120.0
+            && screen.demo.now().goal.x > 0.1
+            && screen.demo.now().goal.y.abs() < 0.01
     );
     choose(&mut window, "Curve", "linear");
     assert_eq!(window.get_by_role(Role::ComboBox).value().as_deref(), Some("linear"));
@@ -285,7 +285,7 @@ fn a_walk_shows_its_faults_with_ik_and_without() {
     assert!(shows(&window, "Locked") && !shows(&window, "New chain:"));
     assert!((left_ankle(&window) - 0.122).abs() < 1e-3);
     assert_solves_alike(&bench(&window).session, &path);
-    assert!(bench(&window).view.land.ground.iter().all(|part| part.skins.len() == 1));
+    assert!(bench(&window).view.terrain.ground.iter().all(|part| part.skins.len() == 1));
 
     // The kerb is 5% of a leg high.
     press(&mut window, Modifiers::NONE, Key::I);

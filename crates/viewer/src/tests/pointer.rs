@@ -7,8 +7,8 @@ use ik::nalgebra::{Point3, Vector3};
 use super::*;
 use crate::{
     document::Document,
-    session::{Grip, Making},
-    view::{camera::Camera, controls::Controls, flesh::Flesh, framing::Framing, gizmo::Tool},
+    session::{Handle, Making},
+    view::{camera::Camera, controls::Controls, framing::Framing, gizmo::Tool, rig_mesh::RigMesh},
 };
 
 const PANE: Rect = Rect::from_min_max(pos2(100.0, 50.0), pos2(900.0, 650.0));
@@ -35,7 +35,7 @@ impl Hand {
 
     fn framed(session: Session) -> Self {
         let mut controls = Controls::default();
-        Framing::default().fit(&mut controls, &session, &Flesh::default(), PANE, None);
+        Framing::default().fit(&mut controls, &session, &RigMesh::default(), PANE, None);
         Self { controls, session }
     }
 
@@ -98,7 +98,7 @@ fn each_drag_is_one_undo() {
     hand.drag(GOAL, GOAL + vec2(0.0, 80.0));
     let after_one = text(&hand.session);
     hand.drag(POLE, pos2(420.0, 110.0));
-    assert_eq!(hand.session.grip, Some(Grip::Pole));
+    assert_eq!(hand.session.grip, Some(Handle::Pole));
     assert!(at(&hand.session, "elbow").y > 1.2);
 
     hand.session.change(Document::undo);
@@ -118,7 +118,7 @@ fn a_click_on_a_goal_changes_nothing() {
     let (_folder, session) = open(ARM);
     let mut hand = Hand::square_on(session);
     hand.drag(POLE, POLE + vec2(2.0, 1.0));
-    assert_eq!(hand.session.grip, Some(Grip::Pole));
+    assert_eq!(hand.session.grip, Some(Handle::Pole));
     assert!(!hand.session.document.can_undo());
 }
 
@@ -135,7 +135,7 @@ fn an_arrow_of_the_gizmo_moves_along_its_axis_alone() {
 fn a_ring_of_the_gizmo_turns_the_goal_with_the_pointer() {
     let (_folder, session) = open(&format!("{ARM}rotation = [0.7071, 0, 0, 0.7071]\n"));
     let mut hand = Hand::square_on(session);
-    hand.controls.tool = Tool::Turn;
+    hand.controls.tool = Tool::Rotate;
     // An eighth of a turn anticlockwise, on the ring about Z.
     hand.drag(GOAL + vec2(60.6, -35.0), GOAL + vec2(18.1, -67.6));
     let fingers = hand.session.stage.moment.model[2].direction(Vector3::x());
@@ -176,7 +176,7 @@ fn two_clicks_make_a_chain_in_either_order() {
         hand.click(first);
         assert!(matches!(hand.session.making, Some(Making::Tip { .. })));
         hand.click(second);
-        assert_eq!(hand.session.stage.outline.solves[0].chains, [[0, 1, 2]]);
+        assert_eq!(hand.session.stage.info.solves[0].chains, [[0, 1, 2]]);
         assert!(hand.session.picked_goal().unwrap().pole.is_some());
         assert_abs_diff_eq!(at(&hand.session, "knee \"L\""), knee, epsilon = 0.01);
     }

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     document::{Draft, holds},
-    session::{Grip, Session},
+    session::{Handle, Session},
 };
 
 /// A press that strays less than this, in points, is a click.
@@ -75,10 +75,10 @@ impl Controls {
         else {
             return false;
         };
-        let turns = grip == Grip::Goal
+        let turns = grip == Handle::Goal
             && goal.rotation.is_some()
-            && (self.tool == Tool::Turn || goal.position.is_none());
-        self.gizmo.place(lens, at, if turns { Tool::Turn } else { Tool::Move }, pixels_per_point);
+            && (self.tool == Tool::Rotate || goal.position.is_none());
+        self.gizmo.place(lens, at, if turns { Tool::Rotate } else { Tool::Move }, pixels_per_point);
         true
     }
 
@@ -99,7 +99,7 @@ impl Controls {
                     let pans = button != PointerButton::Primary || modifiers.shift;
                     let action = if pans {
                         Action::Pan
-                    } else if modifiers.command && session.stage.outline.has_own_holds() {
+                    } else if modifiers.command && session.stage.info.has_own_holds() {
                         Action::AddHold
                     } else {
                         self.take_hold(session, &lens, has_gizmo).unwrap_or(Action::Orbit)
@@ -121,7 +121,7 @@ impl Controls {
             Event::MouseWheel { delta, .. } if self.is_idle() => {
                 if let Some(rect) = pane_at(self.pointer) {
                     let factor = 1.12_f64.powf(delta.y.clamp(-4.0, 4.0).into());
-                    self.camera.zoom(factor, self.pointer, rect, session.stage.outline.size);
+                    self.camera.zoom(factor, self.pointer, rect, session.stage.info.size);
                     self.camera_is_placed = true;
                 }
             }
@@ -142,7 +142,7 @@ impl Controls {
         {
             session.pick_hold(hold);
             let at = session.stage.moment.climb.as_ref()?.holds[hold];
-            let slides = session.stage.outline.has_own_holds();
+            let slides = session.stage.info.has_own_holds();
             return Some(if slides {
                 Action::Slide(session.document.draft().clone(), hold, at)
             } else {
@@ -182,13 +182,13 @@ impl Controls {
                     &mut draft,
                     *hold,
                     (to - from).map(|it| if it.abs() < 1e-9 { 0.0 } else { it }),
-                    session.stage.outline.size,
+                    session.stage.info.size,
                 );
                 draft
             }
             Action::Gizmo(drag) => match self.gizmo.drag(to) {
                 Some(Change::Moved(shift)) => drag.moved(shift),
-                Some(Change::Turned(turn)) => drag.turned(turn),
+                Some(Change::Rotated(turn)) => drag.turned(turn),
                 None => return,
             },
         };

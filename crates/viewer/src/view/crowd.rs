@@ -13,11 +13,11 @@ use crate::{
 const WIDTH: f64 = 0.05;
 
 pub fn paint(canvas: &mut Canvas, stage: &Stage) {
-    let (outline, lens) = (&stage.outline, canvas.lens);
-    let Some(walk) = &outline.walk else { return };
-    let joints = outline.skeleton.joints();
+    let (info, lens) = (&stage.info, canvas.lens);
+    let Some(walk) = &info.walk else { return };
+    let joints = info.skeleton.joints();
     let bones = joints.iter().enumerate().filter_map(|(child, it)| Some([it.parent()?, child]));
-    let bones: Vec<_> = bones.filter(|&[parent, _]| !outline.is_stand[parent]).collect();
+    let bones: Vec<_> = bones.filter(|&[parent, _]| !info.is_stand[parent]).collect();
     let figures = stage.moment.crowd.chunks_exact(joints.len());
     let mut figures: Vec<_> = figures.map(|at| (lens.depth(at[walk.legs[0].root()]), at)).collect();
     figures.sort_by(|a, b| b.0.total_cmp(&a.0));

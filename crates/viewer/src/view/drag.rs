@@ -9,7 +9,7 @@ use crate::{
         draft::{numbers, tidy},
         holds,
     },
-    session::{Grip, Session},
+    session::{Handle, Session},
     stage::PoleState,
 };
 
@@ -32,17 +32,17 @@ impl Drag {
     pub fn begin(session: &Session) -> Option<Self> {
         let goal = session.picked_goal()?;
         let held = match session.grip? {
-            Grip::Goal => Held::Goal {
+            Handle::Goal => Held::Goal {
                 to_file: goal.anchor.try_inverse()?,
                 rotation: goal.rotation,
                 has_position: goal.position.is_some(),
             },
-            Grip::Pole => Held::Pole(goal.pole?),
+            Handle::Pole => Held::Pole(goal.pole?),
         };
         Some(Self {
             draft: session.document.draft().clone(),
             place: Place::Goal(goal.id),
-            size: session.stage.outline.size,
+            size: session.stage.info.size,
             held,
         })
     }

@@ -7,11 +7,11 @@ use ik::{
     smooth::{FollowCamera, Response},
 };
 
-use super::{camera::bounds, controls::Controls, flesh::Flesh};
+use super::{camera::bounds, controls::Controls, rig_mesh::RigMesh};
 use crate::{
     explain::reach_map::Slice,
     session::Session,
-    stage::{GoalState, Moment, Stage},
+    stage::{GoalState, SolvedFrame, Stage},
 };
 
 #[derive(Default)]
@@ -32,14 +32,14 @@ fn handles(goal: &GoalState) -> impl Iterator<Item = Point3<f64>> {
 }
 
 /// The pose that travels. A climber leaves its input pose behind.
-fn subject(moment: &Moment) -> &Pose<f64> {
+fn subject(moment: &SolvedFrame) -> &Pose<f64> {
     if moment.climb.is_some() { &moment.solved } else { &moment.input }
 }
 
 /// The joints before and after IK, but for those with no bone, such as a file's lights.
 fn body(session: &Session) -> Vec<Point3<f64>> {
     let (skeleton, moment, mut input) =
-        (&session.stage.outline.skeleton, &session.stage.moment, Vec::new());
+        (&session.stage.info.skeleton, &session.stage.moment, Vec::new());
     skeleton.model_pose(subject(moment), &mut input);
     let bones = skeleton
         .joints()
@@ -47,7 +47,7 @@ fn body(session: &Session) -> Vec<Point3<f64>> {
         .enumerate()
         .filter_map(|(child, joint)| Some([joint.parent()?, child]));
     // A climber leaves its stand far behind.
-    let is_left = |&joint: &usize| moment.climb.is_some() && session.stage.outline.is_stand[joint];
+    let is_left = |&joint: &usize| moment.climb.is_some() && session.stage.info.is_stand[joint];
     bones
         .flatten()
         .filter(|joint| !is_left(joint))
@@ -55,28 +55,28 @@ fn body(session: &Session) -> Vec<Point3<f64>> {
         .collect()
 }
 
-fn everything(session: &Session, flesh: &Flesh) -> Vec<Point3<f64>> {
-    let (outline, moment) = (&session.stage.outline, &session.stage.moment);
-    let mut points = [flesh.outline(moment), body(session)].concat();
+fn everything(session: &Session, rig_mesh: &RigMesh) -> Vec<Point3<f64>> {
+    let (info, moment) = (&session.stage.info, &session.stage.moment);
+    let mut points = [rig_mesh.extent(moment), body(session)].concat();
     if points.is_empty() {
         points.extend(moment.model.iter().map(|joint| joint.position()));
     }
-    if let Some(walk) = &outline.walk {
+    if let Some(walk) = &info.walk {
         // Room for the next steps, and for a stair under the feet.
         let [along, up] = [walk.terrain.along(), walk.terrain.up()].map(|it| *it * walk.leg_length);
         let feet = walk.legs.iter().map(|leg| moment.at(leg.end()));
         points.extend(feet.flat_map(|at| [at + along * 1.2, at - along * 1.2, at - up * 0.5]));
         points.extend(&moment.crowd);
     }
-    if let Some((climb, state)) = outline.climb.as_ref().zip(moment.climb.as_ref()) {
+    if let Some((climb, state)) = info.climb.as_ref().zip(moment.climb.as_ref()) {
         // Room for the next holds.
         let held = state.limbs.iter().filter_map(|limb| Some(state.holds[limb.hold?]));
-        let [across, up] = climb.axes().map(|axis| axis * outline.size * 0.3);
+        let [across, up] = climb.axes().map(|axis| axis * info.size * 0.3);
         points.extend(held.flat_map(|at| [at + across + up, at - across - up]));
     }
-    let paths = outline.solves.iter().flat_map(|solve| solve.paths.iter().flatten().copied());
+    let paths = info.solves.iter().flat_map(|solve| solve.paths.iter().flatten().copied());
     // A goal that is wildly off would leave the rig a speck.
-    let is_near = |at: &Point3<f64>| (at - middle(&moment.model)).norm() < outline.size * 8.0;
+    let is_near = |at: &Point3<f64>| (at - middle(&moment.model)).norm() < info.size * 8.0;
     points.extend(moment.goals.iter().flat_map(handles).chain(paths).filter(is_near));
     points
 }
@@ -97,7 +97,7 @@ impl Framing {
         &mut self,
         controls: &mut Controls,
         session: &Session,
-        flesh: &Flesh,
+        rig_mesh: &RigMesh,
         rect: Rect,
         slice: Option<(usize, Slice)>,
     ) {
@@ -105,7 +105,7 @@ impl Framing {
         if controls.camera_is_placed || !controls.is_idle() || self.fitted == wanted {
             return;
         }
-        let (camera, mut points) = (&mut controls.camera, everything(session, flesh));
+        let (camera, mut points) = (&mut controls.camera, everything(session, rig_mesh));
         let (low, high) = bounds(points.iter().map(|at| camera.ground().tr_mul(&at.coords)));
         // A rig that stands on 0, or nearly, has that as its floor.
         self.floor = if low.y.abs() < (high - low).norm() * 0.2 { 0.0 } else { low.y };
@@ -128,14 +128,14 @@ impl Framing {
                 );
             }
             None if self.has_faced && before.is_none() => {}
-            None if let Some(walk) = &session.stage.outline.walk => {
+            None if let Some(walk) = &session.stage.info.walk => {
                 camera.flank(*walk.terrain.along());
                 if !session.stage.moment.crowd.is_empty() {
                     // From ahead and above, where the ranks do not hide each other.
                     (camera.yaw, camera.pitch) = (camera.yaw + 0.45, 0.5);
                 }
             }
-            None if let Some(climb) = &session.stage.outline.climb => {
+            None if let Some(climb) = &session.stage.info.climb => {
                 camera.face(&body(session), Some(*climb.normal))
             }
             None => camera.face(
@@ -155,16 +155,16 @@ impl Framing {
             ),
         }
         (self.has_faced, self.follower) = (true, None);
-        let least = if low == high { session.stage.outline.size } else { 0.0 };
+        let least = if low == high { session.stage.info.size } else { 0.0 };
         camera.frame(&points, least, rect);
     }
 
     /// Fits the picked handle's chain, or else the picked joint and what hangs from it.
     pub fn fit_selection(&mut self, controls: &mut Controls, session: &Session, rect: Rect) {
-        let (outline, moment) = (&session.stage.outline, &session.stage.moment);
+        let (info, moment) = (&session.stage.info, &session.stage.moment);
         let points: Vec<_> =
             match (session.picked_goal().filter(|_| session.grip.is_some()), session.joint) {
-                (Some(goal), _) => outline
+                (Some(goal), _) => info
                     .chain(goal.id)
                     .iter()
                     .map(|&joint| moment.at(joint))
@@ -172,11 +172,9 @@ impl Framing {
                     .collect(),
                 (None, Some(picked)) => {
                     let mut below = vec![false; moment.model.len()];
-                    for &joint in outline.skeleton.parents_first() {
+                    for &joint in info.skeleton.parents_first() {
                         below[joint] = joint == picked
-                            || outline.skeleton.joints()[joint]
-                                .parent()
-                                .is_some_and(|it| below[it]);
+                            || info.skeleton.joints()[joint].parent().is_some_and(|it| below[it]);
                     }
                     (0..below.len())
                         .filter(|&joint| below[joint])
@@ -185,7 +183,7 @@ impl Framing {
                 }
                 (None, None) => return self.reset(controls),
             };
-        controls.camera.frame(&points, outline.size * 0.2, rect);
+        controls.camera.frame(&points, info.size * 0.2, rect);
         controls.camera_is_placed = true;
     }
 
@@ -195,7 +193,7 @@ impl Framing {
             self.follower = None;
         } else if !controls.is_dragging_handle() {
             let mut input = Vec::new();
-            stage.outline.skeleton.model_pose(&stage.moment.input, &mut input);
+            stage.info.skeleton.model_pose(&stage.moment.input, &mut input);
             let subject =
                 stage.moment.climb.as_ref().map_or(middle(&input), |it| it.centre_of_mass);
             let placement = stage.moment.placement;

@@ -12,13 +12,13 @@ use super::camera::{Lens, NEAR};
 pub enum Tool {
     #[default]
     Move,
-    Turn,
+    Rotate,
 }
 
 /// How far a drag has come, in model space.
 pub enum Change {
     Moved(Vector3<f64>),
-    Turned(UnitQuaternion<f64>),
+    Rotated(UnitQuaternion<f64>),
 }
 
 /// It works with the handle at the origin and the camera's distance as its unit.
@@ -60,7 +60,7 @@ impl Gizmo {
                         | GizmoMode::TranslateXZ
                         | GizmoMode::TranslateYZ
                 ),
-                Tool::Turn => GizmoMode::all_rotate(),
+                Tool::Rotate => GizmoMode::all_rotate(),
             },
             visuals: GizmoVisuals {
                 x_color: axis(ik::debug::Kind::AxisX),
@@ -108,7 +108,7 @@ impl Gizmo {
             GizmoResult::Translation { .. } => {
                 Change::Moved(Vector3::from(self.target.translation) * self.unit)
             }
-            _ => Change::Turned(UnitQuaternion::new_normalize(Quaternion::from(
+            _ => Change::Rotated(UnitQuaternion::new_normalize(Quaternion::from(
                 self.target.rotation,
             ))),
         })

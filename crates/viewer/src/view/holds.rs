@@ -17,7 +17,7 @@ pub fn paint(
     picked: Option<(&Session, &Reaches)>,
     has_labels: bool,
 ) {
-    let Some((climb, state)) = stage.outline.climb.as_ref().zip(stage.moment.climb.as_ref()) else {
+    let Some((climb, state)) = stage.info.climb.as_ref().zip(stage.moment.climb.as_ref()) else {
         return;
     };
     for (hold, &at) in state.holds.iter().enumerate() {

@@ -5,37 +5,37 @@ pub mod canvas;
 pub mod controls;
 pub mod crowd;
 pub mod drag;
-pub mod figure;
-pub mod flesh;
+pub mod feet;
 pub mod framing;
 pub mod gizmo;
-pub mod ground;
+pub mod grid;
 pub mod holds;
-pub mod land;
 pub mod map;
 pub mod pick;
+pub mod rig_mesh;
+pub mod skeleton;
 pub mod skinned;
+pub mod terrain;
 pub mod trace;
-pub mod tracks;
 
 use egui::{CursorIcon, LayerId, Pos2, Rect, Ui};
 
 use camera::Lens;
 use controls::Controls;
-use figure::Layers;
-use flesh::Flesh;
 use framing::Framing;
-use ground::GridLine;
-use land::Land;
+use grid::GridLine;
+use rig_mesh::RigMesh;
+use skeleton::Layers;
+use terrain::TerrainMesh;
 
-use crate::{explain::course::Course, session::Session};
+use crate::{explain::walk::WalkSummary, session::Session};
 
 pub struct View {
     pub controls: Controls,
     pub framing: Framing,
     pub layers: Layers,
-    pub flesh: Flesh,
-    pub land: Land,
+    pub rig_mesh: RigMesh,
+    pub terrain: TerrainMesh,
     /// The first pane, as it was last laid out.
     pub pane: Rect,
     pub backdrop: Option<Backdrop>,
@@ -62,8 +62,8 @@ impl Default for View {
                 probes: true,
                 trails: true,
             },
-            flesh: Flesh::default(),
-            land: Land::default(),
+            rig_mesh: RigMesh::default(),
+            terrain: TerrainMesh::default(),
             pane: Rect::ZERO,
             backdrop: None,
         }
@@ -110,30 +110,30 @@ impl View {
     pub fn set_backdrop(
         &mut self,
         session: &Session,
-        course: Option<&Course>,
+        summary: Option<&WalkSummary>,
         lens: Lens,
         with_mesh: bool,
     ) {
         let shows_mesh = with_mesh && self.layers.mesh;
         if shows_mesh {
-            self.flesh.pose(&session.stage.moment, &lens);
+            self.rig_mesh.pose(&session.stage.moment, &lens);
         }
-        let (outline, frame) = (&session.stage.outline, session.stage.moment.index);
-        match outline.climb.as_ref().zip(session.stage.moment.climb.as_ref()) {
+        let (info, frame) = (&session.stage.info, session.stage.moment.index);
+        match info.climb.as_ref().zip(session.stage.moment.climb.as_ref()) {
             Some((climb, state)) => {
                 // A scene's wall stays as large as it began, wherever its holds go.
-                let wall = if outline.replay.is_some() { &state.wall } else { climb };
-                self.land.pose_wall(wall, &state.wall.holds, outline.size, &lens)
+                let wall = if info.replay.is_some() { &state.wall } else { climb };
+                self.terrain.pose_wall(wall, &state.wall.holds, info.size, &lens)
             }
-            None => self.land.pose(
-                outline.walk.as_ref().zip(course),
-                (frame as f64 / outline.fps, session.stage.moment.placement),
+            None => self.terrain.pose(
+                info.walk.as_ref().zip(summary),
+                (frame as f64 / info.fps, session.stage.moment.placement),
                 &lens,
             ),
         }
-        let grid = match outline.walk.is_some() || outline.climb.is_some() {
+        let grid = match info.walk.is_some() || info.climb.is_some() {
             true => Vec::new(),
-            false => ground::grid(&self.controls.camera, &lens, self.framing.floor),
+            false => grid::grid(&self.controls.camera, &lens, self.framing.floor),
         };
         self.backdrop = Some(Backdrop { lens, grid, shows_mesh });
     }

@@ -5,7 +5,7 @@ use ik::nalgebra::Point3;
 
 use super::camera::Lens;
 use crate::{
-    session::Grip,
+    session::Handle,
     stage::{GoalId, GoalState, Stage},
 };
 
@@ -15,10 +15,10 @@ const JOINT_RADIUS: f32 = 10.0;
 const BONE_RADIUS: f32 = 6.0;
 
 /// Where a goal or its pole is held. A smoothed goal is held by what it follows.
-pub fn handle_place(goal: &GoalState, grip: Grip) -> Option<Point3<f64>> {
+pub fn handle_place(goal: &GoalState, grip: Handle) -> Option<Point3<f64>> {
     match grip {
-        Grip::Goal => Some(goal.unsmoothed.unwrap_or(goal.tip)),
-        Grip::Pole => goal.pole.map(|pole| pole.at),
+        Handle::Goal => Some(goal.unsmoothed.unwrap_or(goal.tip)),
+        Handle::Pole => goal.pole.map(|pole| pole.at),
     }
 }
 
@@ -36,9 +36,9 @@ fn nearest<V>(
     hits.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(item, _)| item)
 }
 
-pub fn handle(stage: &Stage, lens: &Lens, pointer: Pos2) -> Option<(GoalId, Grip)> {
+pub fn handle(stage: &Stage, lens: &Lens, pointer: Pos2) -> Option<(GoalId, Handle)> {
     let handles = stage.moment.goals.iter().flat_map(|goal| {
-        [Grip::Goal, Grip::Pole]
+        [Handle::Goal, Handle::Pole]
             .into_iter()
             .filter_map(|grip| Some(((goal.id, grip), handle_place(goal, grip)?)))
     });
@@ -61,7 +61,7 @@ pub fn on_wall(
     pointer: Pos2,
     like: Point3<f64>,
 ) -> Option<Point3<f64>> {
-    let normal = stage.outline.climb.as_ref()?.normal;
+    let normal = stage.info.climb.as_ref()?.normal;
     let ray = like + lens.shift(pointer - lens.project(like)?, lens.depth(like)) - lens.eye;
     let share = (like - lens.eye).dot(&normal) / ray.dot(&normal);
     // Along a wall that is seen edge on, that would be far off.
@@ -70,7 +70,7 @@ pub fn on_wall(
 
 /// A joint, or else the one that turns the bone under the pointer.
 pub fn joint(stage: &Stage, lens: &Lens, pointer: Pos2) -> Option<usize> {
-    let (joints, moment) = (stage.outline.skeleton.joints(), &stage.moment);
+    let (joints, moment) = (stage.info.skeleton.joints(), &stage.moment);
     nearest(lens, pointer, JOINT_RADIUS, (0..joints.len()).map(|joint| (joint, moment.at(joint))))
         .or_else(|| {
             let bones = joints.iter().enumerate().filter_map(|(child, joint)| {

@@ -8,7 +8,7 @@ use ik::{Phase, debug::Kind, nalgebra::Point3};
 use super::canvas::Canvas;
 use crate::{
     explain::steps::Steps,
-    stage::{Outline, TraceStep},
+    stage::{SceneInfo, TraceStep},
     theme::{self, color},
 };
 
@@ -22,22 +22,22 @@ pub fn phase_color(phase: Phase) -> Color32 {
 }
 
 /// Each bone, from its parent's end.
-fn bones(step: &TraceStep, outline: &Outline) -> Vec<[Point3<f64>; 2]> {
+fn bones(step: &TraceStep, info: &SceneInfo) -> Vec<[Point3<f64>; 2]> {
     let places: HashMap<_, _> = step.joints.iter().copied().collect();
     let bone = |&(joint, at): &(usize, _)| {
-        Some([*places.get(&outline.skeleton.joints()[joint].parent()?)?, at])
+        Some([*places.get(&info.skeleton.joints()[joint].parent()?)?, at])
     };
     step.joints.iter().filter_map(bone).collect()
 }
 
 /// The step on show in bold, and the one before it thin. Arrows give the direction of a pass.
-pub fn paint(canvas: &mut Canvas, steps: &Steps, outline: &Outline) {
+pub fn paint(canvas: &mut Canvas, steps: &Steps, info: &SceneInfo) {
     let Some(step) = steps.current() else { return };
     for (step, width, opacity) in
         steps.previous().map(|it| (it, 1.5, 0.6)).into_iter().chain([(step, 3.5, 1.0)])
     {
         let ink = phase_color(step.phase).gamma_multiply(opacity);
-        for [head, tail] in bones(step, outline) {
+        for [head, tail] in bones(step, info) {
             let Some([from, to]) = canvas.lens.project_line(head, tail) else { continue };
             canvas.flat_line([from, to], width, ink);
             let way = match step.phase {
@@ -58,7 +58,7 @@ pub fn paint(canvas: &mut Canvas, steps: &Steps, outline: &Outline) {
             .joints
             .iter()
             .find(|(joint, _)| *joint == turned)
-            .map(|&(joint, at)| (at, outline.name(joint))),
+            .map(|&(joint, at)| (at, info.name(joint))),
         Phase::Inward => step.joints.first().map(|&(_, at)| (at, "root adrift")),
         _ => None,
     };

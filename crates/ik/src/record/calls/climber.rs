@@ -9,7 +9,7 @@ use crate::{
     LocalPose, Miss, Pose, Real, Report,
     climb::{
         Climber, Heading, Hold, Move, Rest, Wall,
-        activity::State,
+        climber::State,
         motion::{Grip, Passage},
         search::Course,
         stance::{Aim, Judge},
@@ -92,7 +92,7 @@ impl KeptRest {
             Self::OutOfReach(it, [distance, angle], fault) => {
                 let miss =
                     Miss { distance: T::of(distance), angle: T::of(angle), fault: fault.cast() };
-                let is_known = miss.joint().is_none_or(|it| it <= climber.engine.chain.last_joint);
+                let is_known = miss.joint().is_none_or(|it| it <= climber.solver.chain.last_joint);
                 is_known.then_some(Rest::OutOfReach(step(it)?, miss))?
             }
             Self::Awkward(it) => Rest::Awkward(step(it)?),
@@ -173,14 +173,14 @@ impl<T: Real> Climber<T> {
         let (route, bans) = planner.search.course();
         let plans =
             ((Listed(route), bans), &planner.judge, [planner.is_aimed, planner.is_straining]);
-        self.engine.save(bytes);
+        self.solver.save(bytes);
         append(bytes, &(state, Listed(self.grips.iter().map(kept)), plans));
     }
 
     /// For a replay: takes a recorded state. Gives `None` if it is not one of such a climber, which then needs [`restore_stance`](Self::restore_stance).
     pub fn restore_state(&mut self, bytes: &[u8]) -> Option<()> {
         let (state, grips, (course, judge, flags)): (_, Vec<KeptGrip>, (Course, Judge, [bool; 2])) =
-            postcard::from_bytes(self.engine.load(bytes)?).ok()?;
+            postcard::from_bytes(self.solver.load(bytes)?).ok()?;
         let limbs = self.grips.len();
         (grips.len() == limbs && judge.leads.len() == limbs).then_some(())?;
         self.planner.search.set_course(course, limbs)?;
@@ -205,7 +205,7 @@ impl<T: Real> Climber<T> {
     /// For a replay with no state: starts from the recorded `result` of the call that comes next.
     pub fn restore_posture(&mut self, input: &Pose<T>, result: &Pose<T>) {
         if !matches!(self.state, State::Off) {
-            self.engine.resume_from(input, result);
+            self.solver.resume_from(input, result);
         }
     }
 
@@ -231,13 +231,13 @@ impl<T: Real> Climber<T> {
         let on_wall = |index: usize| Some(Grip { index, hold: *wall.hold(index)? });
         let grips = || holds.iter().map(|hold| hold.and_then(on_wall));
         let middle = grips().flatten().next().map_or(wall.point, |grip| grip.hold.position);
-        let mut is_warm = self.engine.is_warm;
+        let mut is_warm = self.solver.is_warm;
         for (own, grip) in self.grips.iter_mut().zip(grips()) {
             is_warm &= grip.is_none_or(|grip| grip.index == own.index);
             *own = grip.unwrap_or(Grip::lost(if is_warm { own.hold.position } else { middle }));
         }
         self.begin();
-        self.engine.is_warm = is_warm;
+        self.solver.is_warm = is_warm;
         if let Some((limb, hold, done)) = climbing.present_move
             && let Some(to) = on_wall(hold).filter(|_| limb < self.grips.len())
         {

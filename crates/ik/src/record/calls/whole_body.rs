@@ -12,8 +12,10 @@ use crate::{
     },
     rig::tap::Intercept,
     whole_body::{
-        Balance, BodyGoal, Obstacle, Rotation, Vector, WholeBody, blame::Suspects, engine::Engine,
-        goal::Bearing, obstacle::Shape,
+        Balance, BodyGoal, Obstacle, Rotation, Vector, WholeBody,
+        goal::RotationTask,
+        obstacle::Shape,
+        solver::{Blame, BodySolver},
     },
 };
 
@@ -85,8 +87,8 @@ impl<'a, T: Real, P: LocalPose<T> + ?Sized> Intercept<P, T> for &'a mut WholeBod
 
 impl<T: Real> WholeBody<T> {
     fn begin_call(&self, writer: &mut FrameWriter, dt: T) {
-        let Engine { wishes, tolerance, .. } = &self.engine;
-        let goals = wishes.goals.iter().map(Into::into);
+        let BodySolver { model_tasks, tolerance, .. } = &self.solver;
+        let goals = model_tasks.goals.iter().map(Into::into);
         let Some(writer) =
             writer.begin_solve::<T>(&self.origin, tolerance.cast::<T>().into(), goals)
         else {
@@ -94,14 +96,14 @@ impl<T: Real> WholeBody<T> {
         };
         writer.put(&Event::Posing(Posing {
             dt: dt.widen(),
-            balance: wishes.balance.map(|it| [it.point, it.free].map(vector)),
-            gaze: wishes.gaze.map(vector),
-            root_pull: wishes.root_pull,
+            balance: model_tasks.balance.map(|it| [it.point, it.free].map(vector)),
+            gaze: model_tasks.gaze.map(vector),
+            root_pull: model_tasks.root_pull,
             prefers_middle: self.prefers_middle,
             weight: self.weight,
         }));
-        wishes.obstacles().for_each(|it| writer.put(&Event::Obstacle(it.into())));
-        writer.put_state(&self.origin, self.stamp, |bytes| self.engine.save(bytes));
+        model_tasks.obstacles().for_each(|it| writer.put(&Event::Obstacle(it.into())));
+        writer.put_state(&self.origin, self.stamp, |bytes| self.solver.save(bytes));
     }
 
     /// For a replay: sets all that a recorded call has, but for its goals and its tolerance.
@@ -120,12 +122,12 @@ impl<T: Real> WholeBody<T> {
 
     /// For a replay with no state: starts from the recorded `result` of the call that comes next.
     pub fn restore_posture(&mut self, input: &Pose<T>, result: &Pose<T>) {
-        self.engine.resume_from(input, result);
+        self.solver.resume_from(input, result);
     }
 
     /// For a replay: takes a recorded state. Gives `None` if it is not one of such a solver.
     pub fn restore_state(&mut self, bytes: &[u8]) -> Option<()> {
-        self.engine.load(bytes).map(drop)
+        self.solver.load(bytes).map(drop)
     }
 }
 
@@ -145,11 +147,11 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Listed<I> {
 #[derive(Serialize, Deserialize)]
 struct Kept<Links, Pins, Tips, Obstacles> {
     is_warm: bool,
-    calm: f64,
+    idle_seconds: f64,
     links: Links,
     pins: Pins,
     tips: Tips,
-    // The last frame's wishes, in chain space.
+    // The last frame's tasks, in chain space.
     obstacles: Obstacles,
     balance: Option<([Vector; 2], f64)>,
     gaze: Option<Vector>,
@@ -161,13 +163,13 @@ type KeptLink = ([(Rotation, Vector); 2], f64, Option<(Rotation, f64)>);
 
 /// A tip's goal in chain space, the force on it, and what is to blame if it misses.
 #[derive(Serialize, Deserialize)]
-struct KeptTip(#[serde(with = "GoalFields")] AnyGoal<f64>, Vector, Suspects);
+struct KeptTip(#[serde(with = "GoalFields")] AnyGoal<f64>, Vector, Blame);
 
-impl Engine {
+impl BodySolver {
     pub(super) fn save(&self, bytes: &mut Vec<u8>) {
-        let aims = &self.aims;
+        let chain_tasks = &self.chain_tasks;
         let link = |link: usize| -> KeptLink {
-            let Bearing { rotation, stiffness } = aims.bearings[link];
+            let RotationTask { rotation, stiffness } = chain_tasks.rotations[link];
             (
                 [self.chain.current[link], self.input[link]].map(|at| (at.core, at.translation)),
                 self.state.tensions[link],
@@ -175,19 +177,19 @@ impl Engine {
             )
         };
         let tip = |tip: usize| -> KeptTip {
-            KeptTip((&aims.goals[tip]).into(), self.forces[tip], self.suspects[tip])
+            KeptTip((&chain_tasks.goals[tip]).into(), self.forces[tip], self.blame[tip])
         };
-        let obstacles = aims.obstacles.iter().take_while(|it| it.is_usable());
+        let obstacles = chain_tasks.obstacles.iter().take_while(|it| it.is_usable());
         let kept = Kept {
             is_warm: self.is_warm,
-            calm: self.state.calm,
+            idle_seconds: self.state.idle_seconds,
             links: Listed((0..self.input.len()).map(link)),
-            pins: Listed(self.linkage.axes.iter().map(|axis| axis.pin.map(|end| end == 1))),
+            pins: Listed(self.linkage.axes.iter().map(|axis| axis.pin.0)),
             tips: Listed((0..self.forces.len()).map(tip)),
             obstacles: Listed(obstacles.map(format::Obstacle::from)),
-            balance: aims.balance.map(|it| ([it.point, it.free], it.stiffness)),
-            gaze: aims.gaze,
-            root_pull: aims.root_pull,
+            balance: chain_tasks.balance.map(|it| ([it.point, it.free], it.stiffness)),
+            gaze: chain_tasks.gaze,
+            root_pull: chain_tasks.root_pull,
         };
         append(bytes, &kept);
     }
@@ -202,7 +204,7 @@ impl Engine {
         {
             return None;
         }
-        (self.is_warm, self.state.calm) = (kept.is_warm, kept.calm);
+        (self.is_warm, self.state.idle_seconds) = (kept.is_warm, kept.idle_seconds);
         for (link, (placed, tension, bearing)) in kept.links.into_iter().enumerate() {
             for (at, kept) in
                 [&mut self.chain.current[link], &mut self.input[link]].into_iter().zip(placed)
@@ -210,21 +212,21 @@ impl Engine {
                 (at.core, at.translation) = kept;
             }
             self.state.tensions[link] = tension;
-            self.aims.bearings[link] = bearing
-                .map(|(rotation, stiffness)| Bearing { rotation, stiffness })
+            self.chain_tasks.rotations[link] = bearing
+                .map(|(rotation, stiffness)| RotationTask { rotation, stiffness })
                 .unwrap_or_default();
         }
         for (axis, pin) in self.linkage.axes.iter_mut().zip(kept.pins) {
-            axis.pin = pin.map(usize::from);
+            axis.pin.0 = pin;
         }
-        for (tip, KeptTip(goal, force, suspects)) in kept.tips.into_iter().enumerate() {
-            (self.aims.goals[tip], self.forces[tip], self.suspects[tip]) =
-                ((&goal).into(), force, suspects);
+        for (tip, KeptTip(goal, force, blame)) in kept.tips.into_iter().enumerate() {
+            (self.chain_tasks.goals[tip], self.forces[tip], self.blame[tip]) =
+                ((&goal).into(), force, blame);
         }
-        self.aims.set_obstacles(kept.obstacles.iter().map(Into::into));
-        self.aims.balance =
+        self.chain_tasks.set_obstacles(kept.obstacles.iter().map(Into::into));
+        self.chain_tasks.balance =
             kept.balance.map(|([point, free], stiffness)| Balance { point, free, stiffness });
-        (self.aims.gaze, self.aims.root_pull) = (kept.gaze, kept.root_pull);
+        (self.chain_tasks.gaze, self.chain_tasks.root_pull) = (kept.gaze, kept.root_pull);
         Some(rest)
     }
 }

@@ -38,13 +38,14 @@ pub enum Event<'a> {
     Obstacle(Obstacle),
     Climbing(Climbing),
     Hold(usize, Hold),
-    /// For each limb of a climber in turn, before the call.
+    /// The hold of each limb of a climber in turn, before the call.
     Grip(Option<usize>),
     /// Which of the character's solvers that remember this call is of.
     Slot(usize),
     /// For a later release to add to the format, anywhere after `Input`. A tag that a reader does not know is skipped.
     Extra(u32, #[serde(serialize_with = "all_at_once")] &'a [u8]),
-    /// One that is not at its default, by its index in [`Setting::ALL`]. A reader skips an index that it does not know.
+    /// A setting that is not at its default, by its index in [`Setting::ALL`]. A reader skips an index that it does not
+    /// know.
     Setting(u32, SettingValue),
 }
 
@@ -145,7 +146,7 @@ fn all_at_once<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::
 pub struct Motion {
     pub placement: Place,
     pub dt: f32,
-    /// Its id, and the time in it.
+    /// The gait's id, and the time in it.
     pub gait: Option<(u64, f64)>,
     pub velocity: Option<Vector>,
     pub weight: f32,

@@ -103,7 +103,7 @@ impl Part {
     }
 }
 
-/// A joint's in its parent's space, or a character's or a platform's in the world.
+/// A joint's transform in its parent's space, or a character's or a platform's in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Place {
     pub translation: Vector,

@@ -89,7 +89,7 @@ impl<T: Real> Angles<T> {
         Stop::About(['X', 'Y', 'Z'][self.names[motion]], if reversed { -angle } else { angle })
     }
 
-    pub fn select(&self, shares: [T; 3]) -> Quat<T> {
+    pub fn sample(&self, shares: [T; 3]) -> Quat<T> {
         compose([0, 1, 2].map(|i| self.middles[i] + self.half_widths[i].min(T::pi()) * shares[i]))
     }
 }

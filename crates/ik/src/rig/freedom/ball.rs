@@ -4,7 +4,7 @@
 //! ellipse. This chart keeps angles and is smooth at rest, where an azimuth is undefined.
 
 use super::{
-    Span,
+    AngleRange,
     motion::{Motion, Stop},
 };
 use crate::math::{HalfAngle, Lane, Quat, Real, Vec3};
@@ -15,12 +15,12 @@ pub(crate) struct Ball<T> {
     radii: [T; 2],
     /// The cone's half angle, where it is circular.
     round: Option<HalfAngle<T>>,
-    twist: Span<T>,
+    twist: AngleRange<T>,
 }
 
 impl<T: Real> Ball<T> {
     /// `swing` has the cone's half angles toward Y and toward Z.
-    pub fn new(swing: [T; 2], twist: Span<T>) -> Self {
+    pub fn new(swing: [T; 2], twist: AngleRange<T>) -> Self {
         let swing = swing.map(|angle| angle.min(T::pi()));
         // A flat ellipse would divide by zero.
         let radius = |angle: T| (angle * T::of(0.25)).tan().max(T::of(1e-7));
@@ -28,7 +28,7 @@ impl<T: Real> Ball<T> {
         Self { radii: [radius(swing[1]), radius(swing[0])], round, twist }
     }
 
-    pub fn twist(&self) -> Span<T> {
+    pub fn twist(&self) -> AngleRange<T> {
         self.twist
     }
 
@@ -56,8 +56,8 @@ impl<T: Real> Ball<T> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn nearest_in_cone<L: Lane>(&self, core: Quat<L>) -> Option<(Quat<L>, L::Mask)> {
         let Quat { v: Vec3 { x, y, z }, w } = core;
-        let cone = self.round?.spread(w);
-        let twisted = HalfAngle::raw_about_x(core).passes(self.twist.stop.spread(w));
+        let cone = self.round?.splat(w);
+        let twisted = HalfAngle::raw_about_x(core).passes(self.twist.stop.splat(w));
         let (along, across) = (w * w + x * x, y * y + z * z);
         let outside = (along * cone.sin * cone.sin).below(across * cone.cos * cone.cos);
         if !L::any(outside) {
@@ -65,7 +65,7 @@ impl<T: Real> Ball<T> {
         }
         let (own, side) = (cone.cos / along.square_root(), cone.sin / across.square_root());
         let edge = Quat::new(x * own, y * side, z * side, w * own);
-        Some((Quat::pick(outside, edge, core), twisted | outside & along.below(w.like(1e-6))))
+        Some((Quat::select(outside, edge, core), twisted | outside & along.below(w.like(1e-6))))
     }
 
     fn stopped(&self, swing: Vec3<T>, twist: HalfAngle<T>) -> Quat<T> {
@@ -157,7 +157,7 @@ impl<T: Real> Ball<T> {
         }
     }
 
-    pub fn select(&self, [y, z, twist]: [T; 3]) -> Quat<T> {
+    pub fn sample(&self, [y, z, twist]: [T; 3]) -> Quat<T> {
         let swing = Vec3::new(T::zero(), y * self.radii[0], z * self.radii[1]);
         self.stopped(swing, self.twist.at(twist))
     }

@@ -6,7 +6,7 @@ use crate::{
     Goal, LocalPose,
     math::{Quat, Real, Vec3, Wide},
     rig::Local,
-    solver::descent::{Descent, Poses},
+    solver::local_goal::{LocalGoal, Poses},
 };
 
 /// A pose for each lane.
@@ -24,8 +24,8 @@ impl<T: Real, S: Simd, P: LocalPose<T>> Poses<T> for PoseLanes<'_, S, P> {
     }
 
     #[inline(always)]
-    fn spread(&self, value: T) -> Wide<T, S> {
-        Wide::splat(self.simd, value)
+    fn splat(&self, value: T) -> Wide<T, S> {
+        Wide::new(self.simd, value)
     }
 }
 
@@ -40,12 +40,12 @@ pub(crate) fn must_solve_alone<T: Real>(pose: &mut impl LocalPose<T>, last_joint
 }
 
 #[inline(always)]
-pub(crate) fn gather_goals<T: Real, S: Simd>(simd: S, goals: &[Goal<T>]) -> Descent<Wide<T, S>> {
+pub(crate) fn gather_goals<T: Real, S: Simd>(simd: S, goals: &[Goal<T>]) -> LocalGoal<Wide<T, S>> {
     let [x, y, z, pole_x, pole_y, pole_z, pole_is_point] = Wide::gather(
         simd,
         #[inline(always)]
         |lane| {
-            let Descent { position: at, pole, pole_is_point, .. } = Descent::new(&goals[lane]);
+            let LocalGoal { position: at, pole, pole_is_point, .. } = LocalGoal::new(&goals[lane]);
             [at.x, at.y, at.z, pole.x, pole.y, pole.z, pole_is_point]
         },
     );
@@ -57,7 +57,7 @@ pub(crate) fn gather_goals<T: Real, S: Simd>(simd: S, goals: &[Goal<T>]) -> Desc
         });
         rotation = Some(Quat::new(i, j, k, w));
     }
-    Descent {
+    LocalGoal {
         position: Vec3::new(x, y, z),
         pole: Vec3::new(pole_x, pole_y, pole_z),
         pole_is_point,

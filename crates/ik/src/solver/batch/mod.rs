@@ -4,16 +4,16 @@
 //! pose of any other as it was, and it is then solved by itself.
 
 mod gather;
-mod group;
+mod lane_chain;
 
 use fearless_simd::{Simd, dispatch};
 
 pub(crate) use self::gather::must_solve_alone;
 pub(super) use self::{
     gather::{PoseLanes, gather_goals},
-    group::{Group, MOST_LINKS},
+    lane_chain::{LaneChain, MOST_LINKS},
 };
-use super::{Budget, chain::Chain};
+use super::driver::Driver;
 use crate::{
     Goal, LocalPose, Report,
     math::{Lanes, Real, Wide, simd_level},
@@ -21,17 +21,15 @@ use crate::{
 
 /// A solver of one chain whose search can run on lanes.
 pub(super) trait Batched<T: Real> {
-    fn chain(&self) -> &Chain<T>;
+    type Method;
 
-    fn chain_mut(&mut self) -> &mut Chain<T>;
-
-    fn budget(&self) -> Budget;
+    fn driver(&mut self) -> &mut Driver<T, Self::Method>;
 
     /// Whether [`Self::search`] knows this chain's kinds of joint.
     fn suits_lanes(&self) -> bool;
 
     /// Moves the lanes that are searching, and leaves their kinematics up to date.
-    fn search<S: Simd>(&self, group: &mut Group<T, S>, iterations: u32);
+    fn search<S: Simd>(&self, batch: &mut LaneChain<T, S>, iterations: u32);
 
     fn solve_alone(&mut self, pose: &mut impl LocalPose<T>, goal: Goal<T>) -> Report<T>;
 }
@@ -45,11 +43,12 @@ pub(super) fn solve_batch<T: Real, P: LocalPose<T>>(
     if poses.len() != goals.len() || poses.len() != reports.len() {
         return reports.fill(Report::default());
     }
-    let links = &solver.chain().links;
-    let suits = solver.suits_lanes()
-        && !solver.chain().has_mimics()
+    let (suits_lanes, chain) = (solver.suits_lanes(), &solver.driver().chain);
+    let links = &chain.links;
+    let suits = suits_lanes
+        && !chain.has_mimics()
         && (2..=MOST_LINKS).contains(&links.len())
-        && links.iter().all(|link| link.freedom.sliding.motion_count() == 0);
+        && links.iter().all(|link| link.freedom.linear.motion_count() == 0);
     let mut done = 0;
     if suits {
         done = dispatch!(simd_level(), simd => solve_groups(simd, solver, poses, goals, reports));
@@ -69,24 +68,27 @@ fn solve_groups<T: Real, S: Simd, P: LocalPose<T>>(
     reports: &mut [Report<T>],
 ) -> usize {
     let lanes = Wide::<T, S>::LANES;
-    let mut group = Group::new(simd);
+    let mut batch = LaneChain::new(simd);
     let groups = poses.chunks_exact_mut(lanes).zip(goals.chunks_exact(lanes));
     for ((poses, goals), reports) in groups.zip(reports.chunks_exact_mut(lanes)) {
-        let last_joint = solver.chain().last_joint;
+        let last_joint = solver.driver().chain.last_joint;
         let is_open = !poses.iter_mut().any(|pose| must_solve_alone(pose, last_joint));
         if is_open {
-            solver.chain_mut().frame_usually();
-            group.load(solver.chain(), &PoseLanes { simd, poses }, goals);
+            solver.driver().chain.frame_usually();
+            batch.load(&solver.driver().chain, &PoseLanes { simd, poses }, goals);
             // A search for a rotation keeps its last quarter for the position alone.
-            let iterations = solver.budget().iterations;
-            let reserve = if group.has_rotations() { iterations / 4 } else { 0 };
-            group.curl(&solver.chain().links);
-            solver.search(&mut group, iterations - reserve);
-            group.finish(&solver.chain().links);
+            let iterations = solver.driver().budget.iterations;
+            let reserve = if batch.has_rotations() { iterations / 4 } else { 0 };
+            batch.curl(&solver.driver().chain.links);
+            solver.search(&mut batch, iterations - reserve);
+            batch.finish(&solver.driver().chain.links);
         }
         for (lane, ((pose, goal), report)) in poses.iter_mut().zip(goals).zip(reports).enumerate() {
-            let together =
-                if is_open { group.store(&solver.chain().links, lane, pose, goal) } else { None };
+            let together = if is_open {
+                batch.store(&solver.driver().chain.links, lane, pose, goal)
+            } else {
+                None
+            };
             *report = match together {
                 Some(report) if goal.pole.is_none() && goal.twist == T::zero() => report,
                 // A lane that has arrived still needs its pole, and a single solve then does only that swivel.

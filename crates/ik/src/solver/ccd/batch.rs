@@ -4,13 +4,14 @@ use fearless_simd::Simd;
 
 use super::Ccd;
 use crate::{
-    Budget, Goal, LocalPose, Report,
+    Goal, LocalPose, Report,
     math::{Lane, Quat, Real, Vec3, Wide},
-    rig::freedom::Turning,
+    rig::freedom::Angular,
     solver::{
-        batch::{Batched, Group, solve_batch},
+        batch::{Batched, LaneChain, solve_batch},
         chain::{Chain, Link, least_gain, place},
-        iterate::{Pace, Ratio, Sweep},
+        driver::Driver,
+        iterate::{Progress, Ratio, Sweep},
     },
 };
 
@@ -35,16 +36,10 @@ impl<T: Real> Ccd<T> {
 }
 
 impl<T: Real> Batched<T> for Ccd<T> {
-    fn chain(&self) -> &Chain<T> {
-        &self.chain
-    }
+    type Method = super::Sweeps<T>;
 
-    fn chain_mut(&mut self) -> &mut Chain<T> {
-        &mut self.chain
-    }
-
-    fn budget(&self) -> Budget {
-        self.search.budget
+    fn driver(&mut self) -> &mut Driver<T, Self::Method> {
+        &mut self.driver
     }
 
     #[inline(never)]
@@ -57,25 +52,25 @@ impl<T: Real> Batched<T> for Ccd<T> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn search<S: Simd>(&self, group: &mut Group<T, S>, iterations: u32) {
-        let links = &self.chain.links[..];
-        let mut gap = group.gap(links);
-        let (mut best, mut is_idle) = (gap.length() / group.unit, group.unit.below(group.unit));
+    fn search<S: Simd>(&self, batch: &mut LaneChain<T, S>, iterations: u32) {
+        let links = &self.driver.chain.links[..];
+        let mut gap = batch.gap(links);
+        let (mut best, mut is_idle) = (gap.length() / batch.unit, batch.unit.below(batch.unit));
         // Only the first bend can have brought a lane this near, and a single solve then makes no sweep.
-        group.give_up(group.searching & group.is_within(gap, Chain::<T>::INSIDE));
+        batch.give_up(batch.searching & batch.is_within(gap, Chain::<T>::INSIDE));
         for done in 0..iterations {
-            if !Wide::<T, S>::any(group.searching) {
+            if !Wide::<T, S>::any(batch.searching) {
                 break;
             }
-            group.count();
-            sweep(self.sweeps.style.at(Pace { done, idle: 0 }), links, group, gap);
-            gap = group.gap(links);
-            group.searching &= !group.is_within(gap, Chain::<T>::INSIDE);
-            let error = gap.length() / group.unit;
-            let gains = error.below(best - least_gain(group.tolerance / group.unit, best));
+            batch.count();
+            sweep(self.driver.method.style.at(Progress { done, idle: 0 }), links, batch, gap);
+            gap = batch.gap(links);
+            batch.searching &= !batch.is_within(gap, Chain::<T>::INSIDE);
+            let error = gap.length() / batch.unit;
+            let gains = error.below(best - least_gain(batch.tolerance / batch.unit, best));
             // After two idle sweeps, a single solve changes its style.
-            group.give_up(group.searching & is_idle & !gains);
-            (best, is_idle) = (Wide::pick(gains, error, best), !gains);
+            batch.give_up(batch.searching & is_idle & !gains);
+            (best, is_idle) = (Wide::select(gains, error, best), !gains);
         }
     }
 }
@@ -84,26 +79,26 @@ impl<T: Real> Batched<T> for Ccd<T> {
 fn sweep<T: Real, S: Simd>(
     style: Sweep<T>,
     links: &[Link<T>],
-    group: &mut Group<T, S>,
+    batch: &mut LaneChain<T, S>,
     gap: Vec3<Wide<T, S>>,
 ) {
     let (turning, zero) = (&links[..links.len() - 1], gap.x.like(0.0));
-    let goal = style.lure(turning, &group.now, group.goal, gap);
-    let (mut shares, mut point) = (style.shares(turning), group.now[turning.len()].offset);
+    let goal = style.overshoot(turning, &batch.current, batch.goal, gap);
+    let (mut shares, mut point) = (style.shares(turning), batch.current[turning.len()].offset);
     for (index, link) in turning.iter().enumerate().rev() {
-        let at = &mut group.now[index];
+        let at = &mut batch.current[index];
         let (mut core, offset) = (at.core, at.offset);
-        if link.turns() {
+        if link.rotates() {
             let to = at.chain_rotation.unrotate(goal - at.chain_position);
-            let (turn, is_opposite) = match link.freedom.turning {
-                Turning::Hinge(_) => (Ratio::about_x(point, to, [zero; 2]), zero.below(zero)),
+            let (delta, is_opposite) = match link.freedom.angular {
+                Angular::Hinge(_) => (Ratio::about_x(point, to, [zero; 2]), zero.below(zero)),
                 _ => Ratio::between(point, to),
             };
-            core = link.freedom.turning.nearest_each(core * style.part(turn, shares.next(link)));
-            at.core = Quat::pick(group.searching, core.renormalized(), at.core);
-            group.give_up(group.searching & is_opposite);
+            core = link.freedom.angular.nearest_each(core * style.part(delta, shares.next(link)));
+            at.core = Quat::select(batch.searching, core.renormalized(), at.core);
+            batch.give_up(batch.searching & is_opposite);
         }
         point = link.with_pre_rotation(core).rotate(point) + offset;
     }
-    place(links, &mut group.now);
+    place(links, &mut batch.current);
 }

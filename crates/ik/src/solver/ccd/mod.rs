@@ -12,13 +12,11 @@
 
 mod batch;
 
-use alloc::boxed::Box;
-
 use super::{
     Budget, Goal, Observer, Report, Tolerance,
     chain::{Chain, Ending},
-    dls::Geared,
-    iterate::{Aiming, Method, Progress, Search, Sweep, position_first},
+    driver::Driver,
+    iterate::{BestPose, Method, Objective, Sweep, position_first},
     settings::{non_negative, share},
 };
 use crate::{
@@ -49,10 +47,7 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct Ccd<T: Real = f32> {
-    chain: Chain<T>,
-    search: Search<T>,
-    sweeps: Sweeps<T>,
-    geared: Option<Box<Geared<T>>>,
+    driver: Driver<T, Sweeps<T>>,
     pub(crate) origin: Origin,
     /// The cap as it was set, in radians.
     max_step: Option<T>,
@@ -62,7 +57,7 @@ pub struct Ccd<T: Real = f32> {
 #[derive(Clone, Debug)]
 pub(super) struct Sweeps<T: Real> {
     style: Sweep<T>,
-    progress: Progress<T>,
+    best_pose: BestPose<T>,
 }
 
 impl<T: Real> Ccd<T> {
@@ -75,49 +70,45 @@ impl<T: Real> Ccd<T> {
         Ok(Self {
             origin: SolverSpec::new(SolverKind::Ccd, root, &[tip]).origin(skeleton),
             max_step: None,
-            search: Search::new(&chain),
-            sweeps: Sweeps::new(&chain),
-            geared: Geared::new(&chain),
-            chain,
+            driver: Driver::new(Sweeps::new(&chain), chain),
         })
     }
 
     /// Sets how near counts as reached.
     pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
-        self.chain.tolerance = tolerance;
+        self.driver.chain.tolerance = tolerance;
     }
 
     /// Sets how long it may search. An iteration is one sweep.
     pub fn set_budget(&mut self, budget: Budget) {
-        self.search.budget = budget;
+        self.driver.budget = budget;
     }
 
     /// Caps a joint's rotation in one sweep, in radians, which spreads a large bend over more joints. There is no cap
     /// by default, nor at π or above.
     pub fn set_max_step(&mut self, radians: T) {
         let cap = HalfAngle::of(non_negative(radians)).approx_angle();
-        self.sweeps.style.cap = if radians < T::pi() { cap } else { T::of(f64::INFINITY) };
+        self.driver.method.style.cap = if radians < T::pi() { cap } else { T::of(f64::INFINITY) };
         self.max_step = (radians < T::pi()).then_some(radians);
     }
 
     /// Makes the joints nearer the root rotate less. At 0, the default, all do their share, and at 1 the root does
     /// nothing.
     pub fn set_taper(&mut self, taper: T) {
-        self.sweeps.style.taper = share(taper);
+        self.driver.method.style.taper = share(taper);
     }
 
     /// What has been set, by name.
     pub fn settings(&self) -> Settings {
-        Settings::from(self.chain.tolerance)
-            .with_budget(self.search.budget)
+        self.driver
+            .settings()
             .with_real(Setting::MaxStep, self.max_step)
-            .unless_zero(Setting::Taper, self.sweeps.style.taper)
+            .unless_zero(Setting::Taper, self.driver.method.style.taper)
     }
 
     /// Sets each of its settings, to its default if `settings` gives no value.
     pub fn configure(&mut self, settings: &Settings) {
-        self.set_tolerance(settings.tolerance());
-        self.set_budget(settings.budget());
+        self.driver.configure(settings);
         self.set_max_step(settings.real(Setting::MaxStep).unwrap_or(T::pi()));
         self.set_taper(settings.real(Setting::Taper).unwrap_or_default());
     }
@@ -145,35 +136,31 @@ impl<T: Real> Ccd<T> {
         goal: Goal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        let Self { chain, search, sweeps, geared, .. } = self;
-        match geared {
-            Some(geared) => geared.solve(chain, pose, goal.into(), search.budget, observer),
-            None => search.solve_one(chain, sweeps, pose, goal.into(), observer),
-        }
+        self.driver.solve_one(pose, goal.into(), observer)
     }
 }
 
 impl<T: Real> Sweeps<T> {
     pub fn new(chain: &Chain<T>) -> Self {
-        Self { style: Sweep::shared(), progress: Progress::new(chain) }
+        Self { style: Sweep::shared(), best_pose: BestPose::new(chain) }
     }
 
     /// Runs up to `sweeps` more iterations, for the position alone.
     pub fn place_only(&mut self, chain: &mut Chain<T>, sweeps: u32) {
-        self.search(chain, Aiming::Position, chain.iteration + sweeps, &mut ());
+        self.search(chain, Objective::Position, chain.iteration + sweeps, &mut ());
     }
 
     fn search(
         &mut self,
         chain: &mut Chain<T>,
-        aiming: Aiming,
+        objective: Objective,
         until: u32,
         observer: &mut impl Observer<T>,
     ) -> Ending {
         let mut style = self.style;
-        self.progress.run(chain, aiming, until, |chain, pace| {
-            style = style.at(pace);
-            style.run(chain, aiming, observer);
+        self.best_pose.run(chain, objective, until, |chain, progress| {
+            style = style.at(progress);
+            style.run(chain, objective, observer);
         })
     }
 }
@@ -185,8 +172,8 @@ impl<T: Real> Method<T> for Sweeps<T> {
         until: u32,
         observer: &mut impl Observer<T>,
     ) -> Ending {
-        position_first(chain, until, |chain, aiming, until| {
-            self.search(chain, aiming, until, observer)
+        position_first(chain, until, |chain, objective, until| {
+            self.search(chain, objective, until, observer)
         })
     }
 }

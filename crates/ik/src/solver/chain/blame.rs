@@ -6,7 +6,7 @@
 use super::{ANGLE_LEVER, Chain, Ending, Link, Target};
 use crate::{
     math::{Quat, Real, Vec3},
-    rig::freedom::{Sliding, Stop, Turning},
+    rig::freedom::{Angular, Linear, Stop},
     solver::miss::Cause,
 };
 
@@ -14,7 +14,7 @@ use crate::{
 const ON_STOP: f64 = 2e-4;
 
 /// How a goal's pull falls on the joints above it, as shares of the whole pull.
-struct Strain<T> {
+struct Pulls<T> {
     /// The strongest pull against a stop, with the stop and its joint.
     stop: Option<(T, Stop<T>, usize)>,
     /// If a link is pulled and is free to move, another goal must be holding it. This is that goal's joint.
@@ -40,15 +40,15 @@ impl<T: Real> Chain<T> {
             return (Cause::Budget, tip.joint);
         }
         let placed = target.is_placed(&self.current, &self.space, T::one());
-        let only_turned = placed && target.faded.rotation.is_some();
-        let strain = self.strain(target, only_turned && self.position_first);
-        if let Some(rival) = strain.rival {
+        let misses_only_angle = placed && target.faded.rotation.is_some();
+        let pulls = self.pulls(target, misses_only_angle && self.position_first);
+        if let Some(rival) = pulls.rival {
             (Cause::Conflict, rival)
-        } else if let Some((_, stop, joint)) = strain.stop {
+        } else if let Some((_, stop, joint)) = pulls.stop {
             (Cause::Stop(stop), joint)
-        } else if only_turned && !tip.turns() {
+        } else if misses_only_angle && !tip.rotates() {
             (Cause::Stop(Stop::Fixed), tip.joint)
-        } else if only_turned && matches!(tip.freedom.turning, Turning::Hinge(_)) {
+        } else if misses_only_angle && matches!(tip.freedom.angular, Angular::Hinge(_)) {
             (Cause::OffHinge, tip.joint)
         } else if let Some(link) = self.frozen_link(target) {
             (Cause::Stop(Stop::Fixed), self.links[link].joint)
@@ -80,8 +80,9 @@ impl<T: Real> Chain<T> {
     /// In a chain of nothing but hinges, finds the topmost whose axis points along the gap, so that it cannot close it.
     fn hinge_across_gap(&self, target: &Target<T>) -> Option<usize> {
         let gap = target.gap(&target.faded, &self.current)?.unit();
-        let turning = || self.lineage(target.link).skip(1).filter(|&link| self.links[link].turns());
-        let all_hinges = turning().all(|link| self.links[link].freedom.turning.motion_count() == 1);
+        let turning =
+            || self.lineage(target.link).skip(1).filter(|&link| self.links[link].rotates());
+        let all_hinges = turning().all(|link| self.links[link].freedom.angular.motion_count() == 1);
         turning()
             .filter(|&link| {
                 all_hinges && self.current[link].chain_rotation.x_axis().dot(gap).abs() > T::of(0.5)
@@ -108,7 +109,7 @@ impl<T: Real> Chain<T> {
     /// others are left to reach everything that the bones could.
     fn frozen_link(&self, target: &Target<T>) -> Option<usize> {
         let above = || self.lineage(target.link).skip(usize::from(target.faded.aim.is_none()));
-        let frozen = |&link: &usize| !self.links[link].turns() && !self.links[link].slides();
+        let frozen = |&link: &usize| !self.links[link].rotates() && !self.links[link].slides();
         let moving = above().filter(|link| !frozen(link)).count() + self.gears.len();
         above()
             .filter(frozen)
@@ -117,20 +118,20 @@ impl<T: Real> Chain<T> {
             .filter(|_| moving < 2)
     }
 
-    fn strain(&self, target: &Target<T>, tip_only: bool) -> Strain<T> {
+    fn pulls(&self, target: &Target<T>, tip_only: bool) -> Pulls<T> {
         let effector = target.effector(&self.current);
         let gap =
             target.gap(&target.faded, &self.current).filter(|_| !tip_only).unwrap_or_default();
         let force = gap * (T::one() / self.unit);
-        let mut turn = target.rotation_error(&self.current).unwrap_or_default().rotation_vector();
+        let mut delta = target.rotation_error(&self.current).unwrap_or_default().rotation_vector();
         if self.position_first && !tip_only {
-            turn = Vec3::zero();
+            delta = Vec3::zero();
         }
         if let Some(sight) = target.faded.aim {
-            turn += Quat::between(target.ahead(&self.current), sight - target.eye(&self.current))
+            delta += Quat::between(target.ahead(&self.current), sight - target.eye(&self.current))
                 .rotation_vector();
         }
-        let torque = turn * T::of(ANGLE_LEVER * ANGLE_LEVER);
+        let torque = delta * T::of(ANGLE_LEVER * ANGLE_LEVER);
         let whole = force.length() + torque.length();
 
         let moment = |link: usize| {
@@ -139,25 +140,25 @@ impl<T: Real> Chain<T> {
                     * (T::one() / self.unit)
         };
 
-        let mut strain = Strain { stop: None, rival: None };
+        let mut pulls = Pulls { stop: None, rival: None };
         // `stop` gives the joint and the stop at the high or the low end of the motion's room.
-        let mut feel = |(link, give): (usize, T),
+        let mut feel = |(link, compliance): (usize, T),
                         pull: T,
                         room: [T; 2],
                         stop: &dyn Fn(bool) -> (usize, Stop<T>)| {
             let (high, pull) = (pull > T::zero(), pull.abs() / whole);
             if room[usize::from(high)].abs() > T::of(ON_STOP) {
-                if pull > T::of(0.02) && give > T::zero() && strain.rival.is_none() {
-                    strain.rival = self.rival(target, link);
+                if pull > T::of(0.02) && compliance > T::zero() && pulls.rival.is_none() {
+                    pulls.rival = self.rival(target, link);
                 }
-            } else if pull > strain.stop.map_or(T::of(1e-4), |(most, ..)| most) {
+            } else if pull > pulls.stop.map_or(T::of(1e-4), |(most, ..)| most) {
                 let (joint, stop) = stop(high);
-                strain.stop = Some((pull, stop, joint));
+                pulls.stop = Some((pull, stop, joint));
             }
         };
         for index in self.lineage(target.link).take(if tip_only { 1 } else { usize::MAX }) {
             let (link, at) = (&self.links[index], &self.current[index]);
-            let (turning, mut count) = (&link.freedom.turning, 0);
+            let (turning, mut count) = (&link.freedom.angular, 0);
             turning.motions(at.core, at.chain_rotation, |motion| {
                 feel(
                     (index, link.compliance),
@@ -168,10 +169,8 @@ impl<T: Real> Chain<T> {
                 count += 1;
             });
             self.slides(index, |motion| {
-                let end = |high| match link.freedom.sliding {
-                    Sliding::Rail(rail) => {
-                        (link.joint, Stop::Slider(rail.range[usize::from(high)]))
-                    }
+                let end = |high| match link.freedom.linear {
+                    Linear::Rail(rail) => (link.joint, Stop::Slider(rail.range[usize::from(high)])),
                     _ => (link.joint, Stop::Fixed),
                 };
                 feel((index, link.compliance), motion.axis.dot(force), motion.room, &end);
@@ -190,7 +189,7 @@ impl<T: Real> Chain<T> {
                 gear.mimic.stops[usize::from(high)]
             });
         }
-        strain
+        pulls
     }
 
     /// The joint of the most pressing other goal below `link`, among those whose priority is at least `target`'s.

@@ -3,7 +3,7 @@
 use crate::{
     Reach,
     math::{Lane, Quat, Real, Vec3},
-    rig::freedom::{Freedom, Sliding, Turning},
+    rig::freedom::{Angular, Freedom, Linear},
 };
 
 /// The part of a link that does not change during a solve.
@@ -61,7 +61,7 @@ impl<L: Lane> LinkPose<L> {
     /// The identity, at the origin.
     #[inline(always)]
     pub fn blank(like: L) -> Self {
-        let (none, zero) = (Quat::<f32>::identity().spread(like), Vec3::<f32>::zero().spread(like));
+        let (none, zero) = (Quat::<f32>::identity().splat(like), Vec3::<f32>::zero().splat(like));
         Self {
             core: none,
             offset: zero,
@@ -74,8 +74,8 @@ impl<L: Lane> LinkPose<L> {
 
     /// The core that a further rotation in chain space would give, whether or not that is legal.
     #[inline(always)]
-    pub fn core_after(&self, turn: Quat<L>) -> Quat<L> {
-        (self.core * Quat { v: self.chain_rotation.unrotate(turn.v), w: turn.w }).renormalized()
+    pub fn core_after(&self, delta: Quat<L>) -> Quat<L> {
+        (self.core * Quat { v: self.chain_rotation.unrotate(delta.v), w: delta.w }).renormalized()
     }
 }
 
@@ -84,17 +84,17 @@ impl<T: Real> Link<T> {
     #[inline(always)]
     pub fn with_pre_rotation<L: Lane>(&self, core: Quat<L>) -> Quat<L> {
         match self.pre_rotation {
-            Some(mount) => mount.spread(core.w) * core,
+            Some(pre) => pre.splat(core.w) * core,
             None => core,
         }
     }
 
     /// The core that gives this rotation from the parent link's frame.
     #[inline(always)]
-    pub fn without_pre_rotation(&self, turn: Quat<T>) -> Quat<T> {
+    pub fn without_pre_rotation(&self, delta: Quat<T>) -> Quat<T> {
         match self.pre_rotation {
-            Some(mount) => mount.inverse() * turn,
-            None => turn,
+            Some(pre) => pre.inverse() * delta,
+            None => delta,
         }
     }
 
@@ -103,25 +103,25 @@ impl<T: Real> Link<T> {
     pub fn vector_from_joint(&self, vector: Vec3<T>) -> Vec3<T> {
         let scaled = vector.scaled(self.scale);
         match self.post_rotation {
-            Some(exit) => exit.rotate(scaled),
+            Some(post) => post.rotate(scaled),
             None => scaled,
         }
     }
 
     #[inline(always)]
-    pub fn turns(&self) -> bool {
-        self.compliance > T::zero() && !matches!(self.freedom.turning, Turning::Never)
+    pub fn rotates(&self) -> bool {
+        self.compliance > T::zero() && !matches!(self.freedom.angular, Angular::Locked)
     }
 
     /// Whether it has no limit and no stiffness.
     #[inline(always)]
-    pub fn turns_freely(&self) -> bool {
-        matches!(self.freedom.turning, Turning::Any) && self.compliance == T::one()
+    pub fn rotates_freely(&self) -> bool {
+        matches!(self.freedom.angular, Angular::Free) && self.compliance == T::one()
     }
 
     #[inline(always)]
     pub fn slides(&self) -> bool {
-        self.compliance > T::zero() && !matches!(self.freedom.sliding, Sliding::Never)
+        self.compliance > T::zero() && !matches!(self.freedom.linear, Linear::Locked)
     }
 }
 
@@ -155,7 +155,7 @@ pub(crate) fn blend<T: Real>(
 ) {
     for ((link, at), other) in links.iter().zip(posture).zip(other) {
         if at.core != other.core {
-            at.core = link.freedom.turning.blend(at.core, other.core, share);
+            at.core = link.freedom.angular.blend(at.core, other.core, share);
         }
         at.offset = at.offset.lerp(other.offset, share);
         at.translation = at.translation.lerp(other.translation, share);

@@ -54,12 +54,16 @@ impl<T: Real> Chain<T> {
             self.load_gears(pose)?;
         }
         for target in &mut self.targets {
-            if let (Some(rotation), Some(exit)) =
+            if let (Some(rotation), Some(post)) =
                 (&mut target.faded.rotation, self.links[target.link].post_rotation)
             {
-                *rotation = *rotation * exit.inverse();
+                *rotation = *rotation * post.inverse();
             }
         }
+        debug_assert!(
+            self.flaw.is_some() || self.unit > T::zero(),
+            "lengths are divided by the unit"
+        );
         self.start.copy_from_slice(&self.current);
         Ok(())
     }

@@ -4,7 +4,7 @@ use super::{Chain, LinkPose, load::Unusable};
 use crate::{
     LocalPose, Reach,
     math::{Quat, Real, Vec3, accelerated},
-    rig::{Local, freedom::Sliding},
+    rig::{Local, freedom::Linear},
     solver::miss::Flaw,
 };
 
@@ -13,7 +13,7 @@ use crate::{
 struct Above<T: Real> {
     /// It is `None` for a scale of 1.
     scale: Option<Vec3<T>>,
-    exit: Option<Quat<T>>,
+    post: Option<Quat<T>>,
     reach: Reach<T>,
     position: Vec3<T>,
     frame: Quat<T>,
@@ -84,7 +84,7 @@ impl<T: Real> Chain<T> {
         let scale = Some(link.scale).filter(|&scale| scale != Vec3::one());
         Above {
             scale,
-            exit: link.post_rotation,
+            post: link.post_rotation,
             reach: link.reach,
             position: at.chain_position,
             frame: at.chain_rotation,
@@ -100,23 +100,23 @@ impl<T: Real> Chain<T> {
         first: usize,
         reframe: bool,
     ) -> Stop<T> {
-        let Above { scale, mut exit, mut reach, mut position, mut frame } = self.above(first);
+        let Above { scale, mut post, mut reach, mut position, mut frame } = self.above(first);
         let is_unusual = reframe || scale.is_some();
-        let (links, now) = (&mut self.links[first..], &mut self.current[first..]);
+        let (links, current) = (&mut self.links[first..], &mut self.current[first..]);
         let mut index = first;
-        for (link, at) in links.iter_mut().zip(now) {
+        for (link, at) in links.iter_mut().zip(current) {
             let local = Local::from(pose.local(link.joint));
             let mut offset =
                 scale.map_or(local.translation, |scale| local.translation.scaled(scale));
             if index == 0 {
                 offset = Vec3::zero();
-            } else if let Some(exit) = exit {
-                offset = exit.rotate(offset);
+            } else if let Some(post) = post {
+                offset = post.rotate(offset);
             }
             let (core, excess) = link.freedom.split(local.rotation.ensure_unit());
             let length = offset.length();
             (reach, position) = (reach.with_bone(length), position + frame.rotate(offset));
-            (frame, exit) = (frame * link.with_pre_rotation(core), link.post_rotation);
+            (frame, post) = (frame * link.with_pre_rotation(core), link.post_rotation);
             (link.corrected, link.length, link.reach) = (excess.is_some(), length, reach);
             (link.local_scale, link.scale) = (local.scale, local.scale);
             *at = LinkPose {
@@ -130,7 +130,7 @@ impl<T: Real> Chain<T> {
             if is_unusual
                 || local.scale != Vec3::one()
                 || excess.is_some()
-                || link.freedom.sliding.motion_count() > 0
+                || link.freedom.linear.motion_count() > 0
             {
                 return Stop::Unfinished(index, excess);
             } else if link.end == index + 1 {
@@ -155,7 +155,7 @@ impl<T: Real> Chain<T> {
         if excess.is_some() || above_scale.reverses() {
             (self.reframed, *reframe) = (true, true);
         }
-        let slides = link.freedom.sliding.motion_count() > 0;
+        let slides = link.freedom.linear.motion_count() > 0;
         if *reframe {
             self.frame_link(index, above_scale, excess);
         }
@@ -180,7 +180,7 @@ impl<T: Real> Chain<T> {
     /// it.
     #[cold]
     fn frame_link(&mut self, index: usize, above_scale: Vec3<T>, excess: Option<Quat<T>>) {
-        let above_exit = self.links[self.links[index].parent].post_rotation.filter(|_| index > 0);
+        let parent_post = self.links[self.links[index].parent].post_rotation.filter(|_| index > 0);
         let link = &mut self.links[index];
         let kept = excess.map(|excess| excess.fraction(T::one() - link.weight)).unwrap_or_default();
         let mut frames =
@@ -190,22 +190,22 @@ impl<T: Real> Chain<T> {
             frames = Some((flip * before, after * flip.inverse()));
         }
         link.post_rotation = frames.map(|(_, after)| after);
-        link.pre_rotation = match (above_exit, frames) {
-            (Some(exit), Some((before, _))) => Some(exit * before),
-            (exit, frames) => exit.or(frames.map(|(before, _)| before)),
+        link.pre_rotation = match (parent_post, frames) {
+            (Some(post), Some((before, _))) => Some(post * before),
+            (post, frames) => post.or(frames.map(|(before, _)| before)),
         };
     }
 
     /// Brings a sliding joint onto its rail or its plane, and adds its travel to `reach`, which is its parent's.
     #[inline(never)]
     fn read_slide(&mut self, index: usize, reach: Reach<T>) {
-        let (sliding, given) = (self.links[index].freedom.sliding, self.current[index].translation);
+        let (sliding, given) = (self.links[index].freedom.linear, self.current[index].translation);
         if let Some(legal) = sliding.correction(given) {
             self.links[index].corrected = true;
             self.translate(index, given.lerp(legal, self.links[index].weight));
         }
         let mut travel = T::of(f64::INFINITY);
-        if let Sliding::Rail(rail) = sliding {
+        if let Linear::Rail(rail) = sliding {
             let [low, high] = rail.room(self.current[index].translation);
             travel = high.max(-low) * self.lift(index, rail.axis).length();
         }
@@ -227,12 +227,12 @@ impl<T: Real> Chain<T> {
     #[inline(always)]
     pub(super) fn local_rotation(&self, index: usize) -> Quat<T> {
         let link = &self.links[index];
-        let Some(exit) = link.post_rotation.filter(|_| link.corrected) else {
+        let Some(post) = link.post_rotation.filter(|_| link.corrected) else {
             return link.freedom.local_of(self.current[index].core);
         };
         let above = if index == 0 { Vec3::one() } else { self.links[link.parent].scale };
         // The post-rotation holds what is left of the excess, and then undoes the flip of any mirror above.
-        let after = if above.reverses() { exit * Quat::flip(above) } else { exit };
+        let after = if above.reverses() { post * Quat::flip(above) } else { post };
         link.freedom.before * self.current[index].core * after
     }
 
@@ -247,14 +247,19 @@ impl<T: Real> Chain<T> {
             if link.weight == T::zero() {
                 continue;
             }
-            let (now, start) = (&self.current[index], &self.start[index]);
+            let (current, start) = (&self.current[index], &self.start[index]);
             let limited = link.freedom.is_limited();
-            if now.core != start.core || (link.corrected && limited) {
+            debug_assert!(
+                (current.core.dot(current.core) - T::one()).abs() < T::of(0.01),
+                "a core is normalized"
+            );
+            if current.core != start.core || (link.corrected && limited) {
                 pose.set_rotation(link.joint, self.local_rotation(index).renormalized().into());
             }
-            if now.translation != start.translation || (link.corrected && link.freedom.is_guided())
+            if current.translation != start.translation
+                || (link.corrected && link.freedom.is_guided())
             {
-                pose.set_translation(link.joint, now.translation.into());
+                pose.set_translation(link.joint, current.translation.into());
             }
         }
         if self.has_mimics() {

@@ -43,7 +43,7 @@ impl<T: Real> Chain<T> {
     #[inline(always)]
     pub fn meets(&self, target: &Target<T>, slack: T) -> bool {
         target.is_placed(&self.current, &self.space, slack)
-            && target.is_turned(&self.current, &self.space, &self.tolerance, slack)
+            && target.is_oriented(&self.current, &self.space, &self.tolerance, slack)
     }
 
     /// Whether every active goal is within tolerance.
@@ -56,11 +56,12 @@ impl<T: Real> Chain<T> {
     #[inline]
     pub fn errors(&self, target: &Target<T>) -> [T; 2] {
         let gap = target.gap(&target.faded, &self.current).unwrap_or_default();
-        let turn = target
+        let approx_angle = target
             .rotation_error(&self.current)
             .map_or(T::zero(), |q| q.rotation_vector().length_squared());
         let aim = target.aim_error(&target.faded, &self.current, &self.space).unwrap_or_default();
-        let angles = (turn + aim * T::of(4.0)) * T::of(super::ANGLE_LEVER * super::ANGLE_LEVER);
+        let angles =
+            (approx_angle + aim * T::of(4.0)) * T::of(super::ANGLE_LEVER * super::ANGLE_LEVER);
         [gap.length_squared() / (self.unit * self.unit), angles]
     }
 
@@ -70,11 +71,11 @@ impl<T: Real> Chain<T> {
     pub fn least_gain(&self, error: T) -> T {
         let unit = self.unit * self.space.size.unwrap_or(T::one());
         let finest = self.targets.iter().fold(T::one(), |finest, target| {
-            let wish = &target.faded;
+            let wanted = &target.faded;
             let angle = self.tolerance.half_angle_sine() * T::of(2.0 * super::ANGLE_LEVER);
-            let turned = wish.rotation.is_some() || wish.aim.is_some();
-            let finest = if turned { finest.at_most(angle) } else { finest };
-            if wish.position.is_some() { finest.at_most(target.tolerance / unit) } else { finest }
+            let has_angle = wanted.rotation.is_some() || wanted.aim.is_some();
+            let finest = if has_angle { finest.at_most(angle) } else { finest };
+            if wanted.position.is_some() { finest.at_most(target.tolerance / unit) } else { finest }
         });
         least_gain(finest, error)
     }
@@ -85,33 +86,40 @@ impl<T: Real> Chain<T> {
         let link = &self.links[target.link];
         let gap = target.gap(&target.requested, &self.current);
         let distance = gap.map_or(T::zero(), |gap| self.space.length_out(gap));
-        let (mut turn, mut askew) = (T::zero(), false);
+        let (mut approx_angle, mut misses_angle) = (T::zero(), false);
         let allowed = self.tolerance.half_angle_sine().powi(2);
         if let Some(rotation) = target.requested.rotation {
             let own_frame =
                 self.current[target.link].chain_rotation * link.post_rotation.unwrap_or_default();
             let left = rotation * own_frame.inverse();
-            (turn, askew) = (left.rotation_vector().length(), left.v.length_squared() > allowed);
+            (approx_angle, misses_angle) =
+                (left.rotation_vector().length(), left.v.length_squared() > allowed);
         }
         if let Some(error) = target.aim_error(&target.requested, &self.current, &self.space) {
             let cos = (T::one() - error).at_least(T::zero()).sqrt();
-            turn = turn.at_least(HalfAngle { cos, sin: error.sqrt() }.approx_angle());
-            askew |= error > allowed;
+            approx_angle =
+                approx_angle.at_least(HalfAngle { cos, sin: error.sqrt() }.approx_angle());
+            misses_angle |= error > allowed;
         }
-        let short = !distance.is_finite() || distance > target.tolerance;
+        let misses_position = !distance.is_finite() || distance > target.tolerance;
         let fault = match self.flaw {
-            Some((flaw, joint)) if short || askew || joint == link.joint => {
+            Some((flaw, joint)) if misses_position || misses_angle || joint == link.joint => {
                 Some((Cause::Invalid(flaw), joint))
             }
-            _ => (short || askew).then(|| self.blame(target, ending)),
+            _ => (misses_position || misses_angle).then(|| self.blame(target, ending)),
         };
         Report {
             distance,
-            turn,
+            approx_angle,
             iterations: self.iteration,
             weak_pole: target.weak_pole,
             blocked_pole: target.blocked_pole,
-            fault: fault.map(|(cause, joint)| Fault { cause, joint, short, askew }),
+            fault: fault.map(|(cause, joint)| Fault {
+                cause,
+                joint,
+                misses_position,
+                misses_angle,
+            }),
         }
     }
 

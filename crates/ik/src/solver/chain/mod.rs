@@ -32,11 +32,11 @@ pub(crate) use self::{
     space::Space,
     target::{ANGLE_LEVER, Target, TargetPose},
 };
-use super::{Observer, Phase, Step, Tolerance, miss::Flaw};
+use super::{Tolerance, miss::Flaw};
 use crate::{
     Error, Mimic, Reach, Skeleton,
     math::{Real, Vec3},
-    rig::freedom::{Freedom, Turning},
+    rig::freedom::{Angular, Freedom},
 };
 
 #[derive(Clone, Debug)]
@@ -137,9 +137,10 @@ impl<T: Real> Chain<T> {
             flaw: None,
             reframed: true,
         };
+        debug_assert!((1..chain.links.len()).all(|link| chain.links[link].parent < link));
         chain.find_gears(skeleton);
         chain.has_hinges =
-            chain.links.iter().any(|link| matches!(link.freedom.turning, Turning::Hinge(_)));
+            chain.links.iter().any(|link| matches!(link.freedom.angular, Angular::Hinge(_)));
         Ok(chain)
     }
 
@@ -147,7 +148,7 @@ impl<T: Real> Chain<T> {
     /// the solve as well as share the work out.
     pub fn loosened(mut self) -> Self {
         let above_tip =
-            self.links.iter().rev().skip(1).filter(|link| link.turns() || link.slides());
+            self.links.iter().rev().skip(1).filter(|link| link.rotates() || link.slides());
         let most = above_tip.fold(T::zero(), |most, link| most.max(link.compliance));
         if most > T::zero() {
             self.links
@@ -204,6 +205,17 @@ impl<T: Real> Chain<T> {
         }
     }
 
+    /// Takes the pose that another chain of the same joints has loaded, and its posture, with no allocation.
+    pub fn copy_from(&mut self, other: &Self) {
+        self.links.clone_from(&other.links);
+        self.current.clone_from(&other.current);
+        self.start.clone_from(&other.start);
+        self.axes.clone_from(&other.axes);
+        self.space.locals.clone_from(&other.space.locals);
+        (self.space.origin, self.space.size) = (other.space.origin, other.space.size);
+        (self.unit, self.uneven, self.reframed) = (other.unit, other.uneven, other.reframed);
+    }
+
     /// Swaps the present posture with another.
     pub fn exchange(&mut self, other: &mut Vec<LinkPose<T>>) {
         core::mem::swap(&mut self.current, other);
@@ -219,10 +231,10 @@ impl<T: Real> Chain<T> {
     }
 
     /// Whether rotating a link changes anything that an active goal asks for.
-    pub fn turning_matters(&self, link: usize) -> bool {
+    pub fn rotation_matters(&self, link: usize) -> bool {
         self.targets.iter().any(|target| {
-            let wish = &target.faded;
-            let own = target.has_offset() || wish.rotation.is_some() || wish.aim.is_some();
+            let wanted = &target.faded;
+            let own = target.has_offset() || wanted.rotation.is_some() || wanted.aim.is_some();
             target.is_active
                 && (link + usize::from(!own)..self.links[link].end).contains(&target.link)
         })
@@ -238,15 +250,5 @@ impl<T: Real> Chain<T> {
     pub fn blend_toward(&mut self, other: &[LinkPose<T>], share: T) {
         blend(&self.links, &mut self.current, other, share);
         self.update_blended();
-    }
-
-    /// Shows the present cores to an observer, without disturbing anything.
-    #[inline(always)]
-    pub fn show<O: Observer<T>>(&mut self, observer: &mut O, phase: Phase) {
-        if O::WATCHING {
-            self.shown.copy_from_slice(&self.current);
-            place(&self.links, &mut self.shown);
-            observer.observe(&Step { phase, chain: self });
-        }
     }
 }

@@ -3,7 +3,7 @@
 use super::Chain;
 use crate::{
     math::{Quat, Real, Vec3},
-    rig::freedom::{Motion, Sliding},
+    rig::freedom::{Linear, Motion},
 };
 
 impl<T: Real> Chain<T> {
@@ -28,13 +28,13 @@ impl<T: Real> Chain<T> {
     #[inline(always)]
     pub fn slides(&self, link: usize, mut visit: impl FnMut(Motion<T>)) {
         let placed = |axis| self.parent_frame(link).rotate(self.lift(link, axis));
-        match self.links[link].freedom.sliding {
-            Sliding::Never => {}
-            sliding @ (Sliding::Any | Sliding::Plane(_)) => {
+        match self.links[link].freedom.linear {
+            Linear::Locked => {}
+            sliding @ (Linear::Free | Linear::Plane(_)) => {
                 let axes = sliding.axes().into_iter().take(sliding.motion_count());
                 axes.for_each(|axis| visit(Motion::unbounded(placed(axis).unit())));
             }
-            Sliding::Rail(rail) => {
+            Linear::Rail(rail) => {
                 let (axis, room) = (placed(rail.axis), rail.room(self.current[link].translation));
                 let room = room.map(|end| end * axis.length() / self.unit);
                 visit(Motion { axis: axis.unit(), room });
@@ -45,11 +45,11 @@ impl<T: Real> Chain<T> {
     /// Changes a sliding joint's local translation by `shift`, as far as its limit allows.
     pub fn slide(&mut self, link: usize, shift: Vec3<T>) {
         let from = self.current[link].translation;
-        let shift = match self.links[link].freedom.sliding {
-            Sliding::Never => return,
-            Sliding::Any => shift,
-            Sliding::Plane(plane) => plane.flatten(shift),
-            Sliding::Rail(rail) => {
+        let shift = match self.links[link].freedom.linear {
+            Linear::Locked => return,
+            Linear::Free => shift,
+            Linear::Plane(plane) => plane.flatten(shift),
+            Linear::Rail(rail) => {
                 let [low, high] = rail.room(from);
                 rail.axis * shift.dot(rail.axis).within(low, high)
             }
@@ -65,21 +65,21 @@ impl<T: Real> Chain<T> {
     }
 
     /// Slides a joint as nearly by `wanted` as it may. That is in its parent link's frame.
-    pub fn slide_toward(&mut self, link: usize, wish: Vec3<T>) {
+    pub fn slide_toward(&mut self, link: usize, wanted: Vec3<T>) {
         let along = |axis: Vec3<T>| {
             let lifted = self.lift(link, axis);
-            axis * (wish.dot(lifted) / (lifted.length_squared() + T::of(T::TINY)))
+            axis * (wanted.dot(lifted) / (lifted.length_squared() + T::of(T::TINY)))
         };
-        let axes = self.links[link].freedom.sliding.axes();
+        let axes = self.links[link].freedom.linear.axes();
         self.slide(link, axes.into_iter().fold(Vec3::zero(), |sum, axis| sum + along(axis)));
     }
 
     /// Rotates a link by a rotation in chain space, as far as its limit allows.
     #[inline]
-    pub fn turn(&mut self, link: usize, turn: Quat<T>) {
-        if self.links[link].turns() {
+    pub fn rotate(&mut self, link: usize, delta: Quat<T>) {
+        if self.links[link].rotates() {
             self.current[link].core =
-                self.links[link].freedom.turning.nearest(self.current[link].core_after(turn));
+                self.links[link].freedom.angular.nearest(self.current[link].core_after(delta));
         }
     }
 
@@ -89,9 +89,9 @@ impl<T: Real> Chain<T> {
     pub fn apply(&mut self, mut steps: &[T]) {
         for index in 0..self.links.len() {
             let freedom = &self.links[index].freedom;
-            let (turns, slides) = (freedom.turning.motion_count(), freedom.sliding.motion_count());
+            let (turns, slides) = (freedom.angular.motion_count(), freedom.linear.motion_count());
             if let Some(steps) = take(&mut steps, turns) {
-                self.current[index].core = freedom.turning.moved(self.current[index].core, steps);
+                self.current[index].core = freedom.angular.moved(self.current[index].core, steps);
             }
             if let Some(steps) = take(&mut steps, slides) {
                 self.slide_by_steps(index, steps);
@@ -105,7 +105,7 @@ impl<T: Real> Chain<T> {
 
     #[inline(never)]
     fn slide_by_steps(&mut self, link: usize, steps: [T; 3]) {
-        let sliding = self.links[link].freedom.sliding;
+        let sliding = self.links[link].freedom.linear;
         let motions = sliding.axes().into_iter().zip(steps).take(sliding.motion_count());
         let shift = motions.fold(Vec3::zero(), |sum, (axis, step)| {
             sum + axis * (step * self.lift(link, axis).length_squared().inverse_root())

@@ -14,7 +14,7 @@ use crate::{
 pub(crate) struct Space<T: Real> {
     /// The root's ancestors, from the top.
     pub ancestors: Vec<usize>,
-    locals: Vec<Local<T>>,
+    pub(super) locals: Vec<Local<T>>,
     /// The root's input translation.
     pub origin: Vec3<T>,
     /// How many model units there are in a unit of chain space. Under uneven scale there is no such number.

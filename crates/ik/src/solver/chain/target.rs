@@ -124,8 +124,8 @@ impl<T: Real> Target<T> {
                     .map(|to| (to * own_frame().inverse()).fraction(weight) * own_frame()),
                 aim: self.requested.aim.map(|to| {
                     let (from, ahead) = (self.eye(placed), self.ahead(placed));
-                    let turn = Quat::between(ahead, to - from).fraction(weight);
-                    from + turn.rotate(ahead) * (to - from).length()
+                    let delta = Quat::between(ahead, to - from).fraction(weight);
+                    from + delta.rotate(ahead) * (to - from).length()
                 }),
             };
         }
@@ -161,8 +161,8 @@ impl<T: Real> Target<T> {
 
     /// The vector from the effector to a position that is asked for.
     #[inline(always)]
-    pub fn gap(&self, wish: &TargetPose<T>, placed: &[LinkPose<T>]) -> Option<Vec3<T>> {
-        wish.position.map(|position| position - self.effector(placed))
+    pub fn gap(&self, wanted: &TargetPose<T>, placed: &[LinkPose<T>]) -> Option<Vec3<T>> {
+        wanted.position.map(|position| position - self.effector(placed))
     }
 
     /// The rotation in chain space that would bring the link to the faded rotation.
@@ -175,11 +175,11 @@ impl<T: Real> Target<T> {
     #[inline(always)]
     pub fn aim_error(
         &self,
-        wish: &TargetPose<T>,
+        wanted: &TargetPose<T>,
         placed: &[LinkPose<T>],
         space: &Space<T>,
     ) -> Option<T> {
-        wish.aim.map(|sight| {
+        wanted.aim.map(|sight| {
             let seen = |direction| match space.size {
                 Some(_) => Vec3::unit(direction),
                 None => space.direction_out(direction).unit(),
@@ -215,7 +215,7 @@ impl<T: Real> Target<T> {
 
     /// Whether the faded rotation and aim are met within `slack` times the tolerance.
     #[inline(always)]
-    pub fn is_turned(
+    pub fn is_oriented(
         &self,
         placed: &[LinkPose<T>],
         space: &Space<T>,
@@ -223,7 +223,7 @@ impl<T: Real> Target<T> {
         slack: T,
     ) -> bool {
         let allowed = (tolerance.half_angle_sine() * slack).powi(2);
-        self.rotation_error(placed).is_none_or(|turn| turn.v.length_squared() <= allowed)
+        self.rotation_error(placed).is_none_or(|delta| delta.v.length_squared() <= allowed)
             && self.aim_error(&self.faded, placed, space).is_none_or(|error| error <= allowed)
     }
 }

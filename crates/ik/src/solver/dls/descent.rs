@@ -5,11 +5,12 @@ use alloc::{vec, vec::Vec};
 use super::{jacobian::Jacobian, step::Stepper, tree_step::tree_step};
 use crate::{
     math::{HalfAngle, Quat, Real, Vec3, accelerated},
-    rig::freedom::Turning,
+    rig::freedom::Angular,
     solver::{
         Observer, Phase,
         chain::{Chain, Ending, LinkPose, Target},
-        iterate::Method, linkage::Linkage,
+        iterate::Method,
+        linkage::Linkage,
     },
 };
 
@@ -31,7 +32,7 @@ const MOST_DENSE_TASKS: usize = 12;
 const LOW_PRIORITY_SCALE: f64 = 0.1;
 
 #[derive(Clone, Debug)]
-pub(super) struct Descent<T: Real> {
+pub(crate) struct Descent<T: Real> {
     pub pull: T,
     /// Each link's core in the preferred pose.
     pub preferred: Vec<Quat<T>>,
@@ -82,7 +83,8 @@ impl<T: Real> Descent<T> {
                     chain.targets.iter().filter(chosen).filter(|it| it.priority == target.priority);
                 (target.priority, peers.fold(T::zero(), |most, it| most.at_least(it.importance)))
             });
-            let scale = if has_higher && target.priority == lowest { LOW_PRIORITY_SCALE } else { 1.0 };
+            let scale =
+                if has_higher && target.priority == lowest { LOW_PRIORITY_SCALE } else { 1.0 };
             (target.importance / most).sqrt() * T::of(scale)
         });
     }
@@ -124,7 +126,14 @@ impl<T: Real> Descent<T> {
             let least = T::of((8.0 * T::ROUNDING).max(1e-9));
             let damping = (cost * T::of(DAMPING) + least) * factor;
             if let Some(tree) = self.tree.as_mut().filter(|_| is_large) {
-                tree_step(tree, chain, &self.jacobian, &self.errors, damping, &mut self.stepper.steps);
+                tree_step(
+                    tree,
+                    chain,
+                    &self.jacobian,
+                    &self.errors,
+                    damping,
+                    &mut self.stepper.steps,
+                );
             } else if reuses_matrix {
                 self.stepper.solve_again(&self.jacobian, &self.errors);
             } else {
@@ -174,9 +183,9 @@ impl<T: Real> Descent<T> {
         let mut tries = 0..MOST_SWAPS;
         for index in 0..chain.links.len() {
             let (link, core) = (&chain.links[index], chain.current[index].core);
-            let Turning::Hinge(span) = link.freedom.turning else { continue };
+            let Angular::Hinge(span) = link.freedom.angular else { continue };
             let [low, high] = span.room(HalfAngle::raw_about_x(core));
-            if link.turns() && high.min(-low) < T::of(1e-4) {
+            if link.rotates() && high.min(-low) < T::of(1e-4) {
                 tries.next()?;
                 chain.current[index].core = core.inverse();
                 chain.update_kinematics();
@@ -231,6 +240,8 @@ impl<T: Real> Descent<T> {
 }
 
 impl<T: Real> Method<T> for Descent<T> {
+    const MOVES_ALL_AT_ONCE: bool = true;
+
     #[inline]
     fn prepare(&mut self, chain: &mut Chain<T>) {
         if self.pull == T::zero() {
@@ -238,9 +249,9 @@ impl<T: Real> Method<T> for Descent<T> {
         }
         for (index, &preferred) in self.preferred.iter().enumerate() {
             let link = &chain.links[index];
-            if link.turns() && chain.turning_matters(index) {
+            if link.rotates() && chain.rotation_matters(index) {
                 let core = &mut chain.current[index].core;
-                *core = link.freedom.turning.blend(*core, preferred, self.pull * link.compliance);
+                *core = link.freedom.angular.blend(*core, preferred, self.pull * link.compliance);
             }
         }
         chain.update_kinematics();

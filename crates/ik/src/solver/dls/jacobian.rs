@@ -61,7 +61,9 @@ impl<T: Real> TaskState<T> {
         let change = match task.kind {
             Kind::Position => velocity(),
             Kind::Rotation => angular,
-            Kind::Aim => angular.cross(self.ahead) + velocity().across(self.toward) * self.inverse_distance,
+            Kind::Aim => {
+                angular.cross(self.ahead) + velocity().across(self.toward) * self.inverse_distance
+            }
         };
         change * task.scale
     }
@@ -99,7 +101,7 @@ impl<T: Real> Jacobian<T> {
         order.sort_by_key(|&target| chain.targets[target].link);
         let motions = |link: usize| {
             let freedom = &chain.links[link].freedom;
-            freedom.turning.motion_count() + freedom.sliding.motion_count()
+            freedom.angular.motion_count() + freedom.linear.motion_count()
         };
         let above = |target: &Target<T>| chain.lineage(target.link).map(motions).sum::<usize>();
         let (most, gears) = (3 * order.len(), chain.gears.len());
@@ -178,7 +180,7 @@ impl<T: Real> Jacobian<T> {
             let target = &chain.targets[task.target];
             match task.kind {
                 Kind::Position => target.is_placed(&chain.current, &chain.space, inside),
-                _ => target.is_turned(&chain.current, &chain.space, &chain.tolerance, inside),
+                _ => target.is_oriented(&chain.current, &chain.space, &chain.tolerance, inside),
             }
         })
     }
@@ -188,19 +190,21 @@ impl<T: Real> Jacobian<T> {
     pub fn errors(&self, chain: &Chain<T>, errors: &mut [Vec3<T>]) -> T {
         let mut cost = T::zero();
         for (task, error) in self.tasks[..self.task_count].iter().zip(errors) {
-            let (target, now) = (&chain.targets[task.target], &chain.current);
+            let (target, current) = (&chain.targets[task.target], &chain.current);
             let unscaled = match task.kind {
-                Kind::Position => target.gap(&target.faded, now).unwrap_or_default(),
-                Kind::Rotation => target.rotation_error(now).unwrap_or_default().rotation_vector(),
+                Kind::Position => target.gap(&target.faded, current).unwrap_or_default(),
+                Kind::Rotation => {
+                    target.rotation_error(current).unwrap_or_default().rotation_vector()
+                }
                 // This follows the arc, since the chord has no slope when the axis points the opposite way.
                 Kind::Aim if target.aims_at_direction => {
                     let (ahead, direction) =
-                        (target.ahead(now), target.faded.aim.unwrap_or_default());
+                        (target.ahead(current), target.faded.aim.unwrap_or_default());
                     Quat::between(ahead, direction).rotation_vector().cross(ahead)
                 }
                 Kind::Aim => {
                     let aim = target.faded.aim.unwrap_or_default();
-                    (aim - target.effector(now)).unit() - target.ahead(now)
+                    (aim - target.effector(current)).unit() - target.ahead(current)
                 }
             };
             *error = unscaled * task.scale;
@@ -255,7 +259,7 @@ impl<T: Real> Jacobian<T> {
                 (count, start) = (count + 1, start + moved.len());
                 start - moved.len()
             };
-            link.freedom.turning.motions(
+            link.freedom.angular.motions(
                 at.core,
                 at.chain_rotation,
                 #[inline(always)]
@@ -309,9 +313,7 @@ impl<T: Real> Rows<'_, T> {
     /// Fills a column for a rotation about `angular`, or else for a slide along `slide`.
     #[inline(always)]
     fn fill(&self, entries: &mut [Vec3<T>], angular: Vec3<T>, slide: Option<Vec3<T>>) {
-        for (entry, (task, state)) in
-            entries.iter_mut().zip(self.tasks.iter().zip(self.states))
-        {
+        for (entry, (task, state)) in entries.iter_mut().zip(self.tasks.iter().zip(self.states)) {
             let velocity = || slide.unwrap_or_else(|| angular.cross(state.effector - self.pivot));
             *entry = state.change(task, angular, velocity);
         }

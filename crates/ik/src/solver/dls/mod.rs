@@ -13,7 +13,6 @@
 
 mod cholesky;
 mod descent;
-mod geared;
 mod goal;
 mod jacobian;
 mod step;
@@ -21,12 +20,11 @@ mod tree_step;
 
 use alloc::{vec, vec::Vec};
 
-use self::descent::Descent;
-pub(super) use self::geared::Geared;
+pub(super) use self::descent::Descent;
 pub use self::goal::DlsGoal;
 use super::{
-    Budget, Observer, Phase, Report, Tolerance, chain::Chain, check_tips, goal::Request,
-    iterate::Search, miss::Flaw, settings::share,
+    Budget, Observer, Report, Tolerance, chain::Chain, check_tips, driver::Driver, goal::Request,
+    settings::share,
 };
 use crate::{
     Error, LocalPose, Setting, Settings, Skeleton, SolverKind, SolverSpec,
@@ -62,9 +60,7 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct Dls<T: Real = f32> {
-    chain: Chain<T>,
-    search: Search<T>,
-    descent: Descent<T>,
+    driver: Driver<T, Descent<T>>,
     pub(crate) reports: Vec<Report<T>>,
     pub(crate) origin: Origin,
     /// Each link's preferred rotation as it was set, and as it is at rest.
@@ -82,8 +78,6 @@ impl<T: Real> Dls<T> {
         let mut chain = Chain::new(skeleton, root, tips)?;
         chain.position_first = false;
         let mut solver = Self {
-            search: Search::restarting(&chain),
-            descent: Descent::new(&chain),
             reports: vec![Report::default(); tips.len()],
             origin: SolverSpec::new(SolverKind::Dls, root, tips).origin(skeleton),
             preferred: chain
@@ -91,7 +85,7 @@ impl<T: Real> Dls<T> {
                 .iter()
                 .map(|link| [skeleton.joints()[link.joint].rest().rotation.into(); 2])
                 .collect(),
-            chain,
+            driver: Driver::new(Descent::new(&chain), chain),
         };
         solver.set_preferred_pose(&skeleton.rest_pose());
         Ok(solver)
@@ -99,30 +93,30 @@ impl<T: Real> Dls<T> {
 
     /// Sets how near counts as reached.
     pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
-        self.chain.tolerance = tolerance;
+        self.driver.chain.tolerance = tolerance;
     }
 
     /// Sets how long it may search, for all priorities together. An iteration is one step tried.
     pub fn set_budget(&mut self, budget: Budget) {
-        self.search.budget = budget;
+        self.driver.budget = budget;
     }
 
     /// Makes each solve start this share of the way from its input to the
     /// [preferred pose](Self::set_preferred_pose). Goals are still met, and whatever freedom they
     /// leave ends nearer to that pose. The default is 0.
     pub fn set_pull(&mut self, pull: T) {
-        self.descent.pull = share(pull);
+        self.driver.method.pull = share(pull);
     }
 
     /// Copies the rotations that the [pull](Self::set_pull) is toward, which at first are those of
     /// the rest pose. Joints that `pose` lacks, or holds no finite rotation for, keep theirs.
     pub fn set_preferred_pose(&mut self, pose: &(impl LocalPose<T> + ?Sized)) {
-        for (index, link) in self.chain.links.iter().enumerate() {
+        for (index, link) in self.driver.chain.links.iter().enumerate() {
             if link.joint < pose.joint_count() {
                 let given = Quat::from(pose.local(link.joint).rotation);
                 let rotation = given.unit();
                 if rotation.is_finite() {
-                    self.descent.preferred[index] = link.freedom.split(rotation).0;
+                    self.driver.method.preferred[index] = link.freedom.split(rotation).0;
                     self.preferred[index][0] = given;
                 }
             }
@@ -131,15 +125,12 @@ impl<T: Real> Dls<T> {
 
     /// What has been set, by name.
     pub fn settings(&self) -> Settings {
-        Settings::from(self.chain.tolerance)
-            .with_budget(self.search.budget)
-            .unless_zero(Setting::Pull, self.descent.pull)
+        self.driver.settings().unless_zero(Setting::Pull, self.driver.method.pull)
     }
 
     /// Sets each of its settings, to its default if `settings` gives no value.
     pub fn configure(&mut self, settings: &Settings) {
-        self.set_tolerance(settings.tolerance());
-        self.set_budget(settings.budget());
+        self.driver.configure(settings);
         self.set_pull(settings.real(Setting::Pull).unwrap_or_default());
     }
 
@@ -169,7 +160,7 @@ impl<T: Real> Dls<T> {
 
     /// Each joint whose preferred rotation has been set to another than its rest rotation.
     pub(crate) fn preferred_rotations(&self) -> impl Iterator<Item = (usize, Quat<T>)> {
-        let links = self.chain.links.iter().zip(&self.preferred);
+        let links = self.driver.chain.links.iter().zip(&self.preferred);
         links.filter(|(_, [given, rest])| given != rest).map(|(link, it)| (link.joint, it[0]))
     }
 
@@ -180,29 +171,14 @@ impl<T: Real> Dls<T> {
         goals: &[DlsGoal<T>],
         observer: &mut impl Observer<T>,
     ) {
-        let chain = &mut self.chain;
         // A goal of no weight is not there, whatever else it holds.
         let is_absent = |goal: &DlsGoal<T>| goal.0.goal.weight == T::zero() && !goal.0.is_usable();
         let nothing = DlsGoal(Request::unplaced()).weight(T::zero());
-        let loaded =
-            match goals.len() == chain.targets.len() {
-                true => chain.load(pose, |index| {
-                    if is_absent(&goals[index]) { nothing.0 } else { goals[index].0 }
-                }),
-                false => Err((Flaw::NoGoal, chain.links[0].joint)),
-            };
-        if let Err((flaw, joint)) = loaded {
-            return self.reports.fill(Report::invalid(flaw, joint));
-        }
-        let ending = self.search.run(chain, &mut self.descent, observer);
-        chain.store(pose);
-        chain.show(observer, Phase::Finish);
-        for (index, report) in self.reports.iter_mut().enumerate() {
-            *report = if is_absent(&goals[index]) {
-                chain.refusal(index)
-            } else {
-                chain.report(index, ending)
-            };
+        let request = |tip: usize| if is_absent(&goals[tip]) { nothing.0 } else { goals[tip].0 };
+        if self.driver.solve_all(pose, (goals.len(), request), &mut self.reports, observer) {
+            for tip in (0..goals.len()).filter(|&tip| is_absent(&goals[tip])) {
+                self.reports[tip] = self.driver.chain.refusal(tip);
+            }
         }
     }
 }

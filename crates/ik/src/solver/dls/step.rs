@@ -7,7 +7,10 @@
 use alloc::{vec, vec::Vec};
 
 use super::{cholesky::Triangle, jacobian::Jacobian};
-use crate::{math::{Real, Vec3}, solver::linkage::pin::{self, Pin}};
+use crate::{
+    math::{Real, Vec3},
+    solver::linkage::pin::{self, Pin},
+};
 
 #[derive(Clone, Debug)]
 pub(super) struct Stepper<T> {
@@ -62,7 +65,8 @@ impl<T: Real> Stepper<T> {
         self.forces[..size].copy_from_slice(&errors[..size]);
         self.matrix.solve(&mut self.forces[..size]);
         for ((step, pin), column) in self.steps.iter_mut().zip(&self.pins).zip(&jacobian.columns) {
-            *step = if pin.0.is_some() { T::zero() } else { jacobian.step_for(column, &self.forces) };
+            *step =
+                if pin.0.is_some() { T::zero() } else { jacobian.step_for(column, &self.forces) };
         }
     }
 

@@ -5,7 +5,10 @@
 use super::jacobian::Jacobian;
 use crate::{
     math::{Real, Vec3},
-    solver::{chain::Chain, linkage::{Linkage, Springs, pin}},
+    solver::{
+        chain::Chain,
+        linkage::{Linkage, Springs, pin},
+    },
 };
 
 /// Fills `steps`, which has one for each axis.

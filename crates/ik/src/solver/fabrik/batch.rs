@@ -4,16 +4,16 @@ use fearless_simd::Simd;
 
 use super::{
     Fabrik,
-    passes::{drag_in, drag_out, overshoot},
-    points::{INSIDE, SLOWEST},
-    swings::SHORTEST,
+    passes::{INSIDE, PointChain},
+    rotations::SHORTEST,
 };
 use crate::{
-    Budget, Goal, LocalPose, Report,
+    Goal, LocalPose, Report,
     math::{Lane, Quat, Real, Vec3, Wide},
     solver::{
-        batch::{Batched, Group, MOST_LINKS, solve_batch},
-        chain::{Chain, Link},
+        batch::{Batched, LaneChain, MOST_LINKS, solve_batch},
+        chain::Link,
+        driver::Driver,
     },
 };
 
@@ -38,16 +38,10 @@ impl<T: Real> Fabrik<T> {
 }
 
 impl<T: Real> Batched<T> for Fabrik<T> {
-    fn chain(&self) -> &Chain<T> {
-        &self.chain
-    }
+    type Method = super::Passes<T>;
 
-    fn chain_mut(&mut self) -> &mut Chain<T> {
-        &mut self.chain
-    }
-
-    fn budget(&self) -> Budget {
-        self.search.budget
+    fn driver(&mut self) -> &mut Driver<T, Self::Method> {
+        &mut self.driver
     }
 
     #[inline(never)]
@@ -56,40 +50,36 @@ impl<T: Real> Batched<T> for Fabrik<T> {
     }
 
     fn suits_lanes(&self) -> bool {
-        self.passes.points.is_some()
+        self.driver.method.points.is_some()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn search<S: Simd>(&self, group: &mut Group<T, S>, iterations: u32) {
-        let Some(kinds) = &self.passes.points else { return };
-        let (links, goal, unit) = (&self.chain.links[..], group.goal, group.unit);
+    fn search<S: Simd>(&self, batch: &mut LaneChain<T, S>, iterations: u32) {
+        let Some(kinds) = &self.driver.method.points else { return };
+        let (links, goal, unit) = (&self.driver.chain.links[..], batch.goal, batch.unit);
         let bones = links.len() - 1;
         let mut points = [goal; MOST_LINKS];
         let points = &mut points[..=bones];
         for index in 0..bones {
-            let lines_up = kinds.lines_up(links, &group.now, index, |link| group.lengths[link]);
-            group.give_up(group.searching & !lines_up);
+            let lines_up = kinds.lines_up(links, &batch.current, index, |link| batch.lengths[link]);
+            batch.give_up(batch.searching & !lines_up);
         }
-        for (point, at) in points.iter_mut().zip(&group.now) {
+        for (point, at) in points.iter_mut().zip(&batch.current) {
             *point = at.chain_position;
         }
-        let centre = links[0].pre_rotation.unwrap_or_default().x_axis().spread(unit);
-        let (mut lure, mut error) = (goal, group.gap(links).length_squared());
-        for _ in 0..iterations {
-            group.count();
-            let lengths = &group.lengths[1..=bones];
-            drag_in(points, lengths, &kinds.cones, lure, group.searching);
-            drag_out(points, lengths, &kinds.cones, centre, group.searching);
-            let (gap, before) = (goal - points[bones], error);
-            error = gap.length_squared();
-            let gains = error.below(before * unit.like(SLOWEST));
-            group.searching &= gains & !group.is_within(gap, INSIDE);
-            if !Wide::<T, S>::any(group.searching) {
+        let centre = links[0].pre_rotation.unwrap_or_default().x_axis().splat(unit);
+        let mut error = batch.gap(links).length_squared();
+        for done in 0..iterations {
+            batch.count();
+            let (lengths, cones) = (&batch.lengths[1..=bones], &kinds.cones[..]);
+            let mut chain = PointChain { points, lengths, cones, centre, goal, unit };
+            let gains = chain.iterate(done == 0, &mut error, batch.searching, |_, _| {});
+            batch.searching &= gains & !batch.is_within(chain.gap(), INSIDE);
+            if !Wide::<T, S>::any(batch.searching) {
                 break;
             }
-            lure = goal + overshoot(points, lengths, gap, unit);
         }
-        recover(links, group, points);
+        recover(links, batch, points);
     }
 }
 
@@ -97,35 +87,35 @@ impl<T: Real> Batched<T> for Fabrik<T> {
 #[cfg_attr(not(debug_assertions), inline(always))]
 fn recover<T: Real, S: Simd>(
     links: &[Link<T>],
-    group: &mut Group<T, S>,
+    batch: &mut LaneChain<T, S>,
     points: &[Vec3<Wide<T, S>>],
 ) {
-    let one = group.unit.like(1.0);
-    let moved = one.like(0.0).below(group.iterations);
-    let (mut position, mut above) = (points[0], Quat::<T>::identity().spread(one));
+    let one = batch.unit.like(1.0);
+    let moved = one.like(0.0).below(batch.iterations);
+    let (mut position, mut above) = (points[0], Quat::<T>::identity().splat(one));
     for (index, link) in links[..links.len() - 1].iter().enumerate() {
-        let (bone, length) = (group.now[index + 1].offset, group.lengths[index + 1]);
+        let (bone, length) = (batch.current[index + 1].offset, batch.lengths[index + 1]);
         let base = match link.pre_rotation {
-            Some(mount) => above * mount.spread(one),
+            Some(pre) => above * pre.splat(one),
             None => above,
         };
-        let frame = base * group.now[index].core;
+        let frame = base * batch.current[index].core;
         let wanted = points[index + 1] - points[index];
         let raw = frame.raw_swung(bone * (one / (length * length)), wanted);
         let (size, swings) = (raw.dot(raw), moved & one.like(SHORTEST).below(length));
         // So near half a turn, this way of swinging is not accurate.
-        group.give_up(swings & size.below(one.like(0.01)));
-        above = Quat::pick(swings, raw.times(size.inverse_root()), frame);
+        batch.give_up(swings & size.below(one.like(0.01)));
+        above = Quat::select(swings, raw.times(size.inverse_root()), frame);
         let mut core = base.inverse() * above;
         if link.freedom.is_limited() {
-            core = link.freedom.turning.nearest_each(core);
+            core = link.freedom.angular.nearest_each(core);
             // The core has the base's rounding too, which would double at each joint.
             above = (base * core).renormalized();
         }
-        group.now[index].core = core;
+        batch.current[index].core = core;
         position += above.rotate(bone);
     }
-    let tip = &mut group.now[links.len() - 1];
+    let tip = &mut batch.current[links.len() - 1];
     (tip.chain_position, tip.chain_rotation) =
         (position, above * links[links.len() - 1].with_pre_rotation(tip.core));
 }

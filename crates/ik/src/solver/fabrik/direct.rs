@@ -6,9 +6,8 @@
 use alloc::{vec, vec::Vec};
 
 use super::{
-    passes::Cone,
-    points::Course,
-    swings::{SHORTEST, Swings, keeps_length},
+    passes::{Cone, PointChain},
+    rotations::{SHORTEST, Swings, keeps_length},
 };
 use crate::{
     Goal, LocalPose, Report,
@@ -40,7 +39,7 @@ impl<T: Real> Rope<T> {
     pub fn new(chain: &Chain<T>) -> Option<Self> {
         let bones = chain.links.len() - 1;
         let suits =
-            bones > 0 && chain.links.iter().all(|link| link.turns_freely() && !link.slides());
+            bones > 0 && chain.links.iter().all(|link| link.rotates_freely() && !link.slides());
         suits.then(|| Self {
             joints: chain.links.iter().map(|link| link.joint).collect(),
             bones: vec![Bone::default(); bones],
@@ -76,10 +75,11 @@ impl<T: Real> Rope<T> {
                 return None;
             }
             let Self { lengths, cones, points, .. } = self;
-            Course { lengths, cones, centre: Vec3::zero(), goal, unit, tolerance, until }.run(
-                points,
+            PointChain { points, lengths, cones, centre: Vec3::zero(), goal, unit }.solve(
                 chain,
-                |_, _, _| {},
+                tolerance,
+                until,
+                &mut (),
             );
             if !is_within(chain, points[tip], Chain::<T>::INSIDE) || !self.swing() {
                 return None;

@@ -15,23 +15,23 @@
 //! carry rotations too (`limited`), and several tips need forks (`tree_passes`).
 
 mod batch;
-mod branches;
 mod direct;
-mod frames;
+mod limited;
 mod passes;
 mod points;
-mod swings;
+mod rotations;
 mod tree;
+mod tree_passes;
 
-use alloc::{boxed::Box, vec::Vec};
+use alloc::vec::Vec;
 
 pub use self::tree::{FabrikTree, TreeGoal};
 use self::{direct::Rope, points::Points};
 use super::{
     Budget, Goal, Observer, Report, Tolerance,
     chain::{Chain, Ending, LinkPose},
-    dls::Geared,
-    iterate::{Aiming, Method, Progress, Search, Sweep, position_first},
+    driver::Driver,
+    iterate::{BestPose, Method, Objective, Sweep, position_first},
 };
 use crate::{
     Error, LocalPose, Settings, Skeleton, SolverKind, SolverSpec,
@@ -40,7 +40,7 @@ use crate::{
 };
 
 /// The passes may rotate a bone by this many radians for an error of the chain's whole length.
-const MOST_STIR: f64 = 2.0;
+const MOST_SWING: f64 = 2.0;
 
 /// FABRIK: drags the chain to the goal by its tip, then back to where it is fixed, as one would a
 /// rope. It suits ropes and tentacles, and is the fastest iterative solver without limits.
@@ -63,22 +63,20 @@ const MOST_STIR: f64 = 2.0;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Fabrik<T: Real = f32> {
-    chain: Chain<T>,
-    search: Search<T>,
-    passes: Passes<T>,
+    driver: Driver<T, Passes<T>>,
+    /// This is there if the chain may take the fast path.
     rope: Option<Rope<T>>,
-    geared: Option<Box<Geared<T>>>,
     pub(crate) origin: Origin,
 }
 
 #[derive(Clone, Debug)]
-struct Passes<T: Real> {
+pub(super) struct Passes<T: Real> {
     /// This is there if the joints are of kinds that points alone can stand for.
     points: Option<Points<T>>,
     /// Where the inward pass leaves each link.
     dragged: Vec<LinkPose<T>>,
     before: Vec<LinkPose<T>>,
-    progress: Progress<T>,
+    best_pose: BestPose<T>,
 }
 
 impl<T: Real> Fabrik<T> {
@@ -92,47 +90,43 @@ impl<T: Real> Fabrik<T> {
             points: Points::new(&chain),
             dragged: chain.current.clone(),
             before: chain.current.clone(),
-            progress: Progress::new(&chain),
+            best_pose: BestPose::new(&chain),
         };
         Ok(Self {
             origin: SolverSpec::new(SolverKind::Fabrik, root, &[tip]).origin(skeleton),
-            search: Search::new(&chain),
             rope: Rope::new(&chain),
-            geared: Geared::new(&chain),
-            passes,
-            chain,
+            driver: Driver::new(passes, chain),
         })
     }
 
     /// Sets how near counts as reached.
     pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
-        self.chain.tolerance = tolerance;
+        self.driver.chain.tolerance = tolerance;
     }
 
     /// Sets how long it may search. An iteration is both passes, and with limits a CCD sweep.
     pub fn set_budget(&mut self, budget: Budget) {
-        self.search.budget = budget;
+        self.driver.budget = budget;
     }
 
     /// What has been set, by name.
     pub fn settings(&self) -> Settings {
-        Settings::from(self.chain.tolerance).with_budget(self.search.budget)
+        self.driver.settings()
     }
 
     /// Sets each of its settings, to its default if `settings` gives no value.
     pub fn configure(&mut self, settings: &Settings) {
-        self.set_tolerance(settings.tolerance());
-        self.set_budget(settings.budget());
+        self.driver.configure(settings);
     }
 
     /// Moves the chain in `pose` toward `goal`.
     pub fn solve(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), goal: Goal<T>) -> Report<T> {
         offer_to_tap!(self, pose, (goal, &mut ()));
-        let Self { rope, chain, search, .. } = self;
+        let Self { rope, driver, .. } = self;
         let direct = rope.as_mut().and_then(|rope| {
             accelerated(
                 #[inline(always)]
-                || rope.solve(chain, pose, &goal, search.budget.iterations),
+                || rope.solve(&mut driver.chain, pose, &goal, driver.budget.iterations),
             )
         });
         direct.unwrap_or_else(|| self.solve_observed(pose, goal, &mut ()))
@@ -156,11 +150,7 @@ impl<T: Real> Fabrik<T> {
         goal: Goal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        let Self { chain, search, passes, geared, .. } = self;
-        match geared {
-            Some(geared) => geared.solve(chain, pose, goal.into(), search.budget, observer),
-            None => search.solve_one(chain, passes, pose, goal.into(), observer),
-        }
+        self.driver.solve_one(pose, goal.into(), observer)
     }
 }
 
@@ -172,17 +162,17 @@ impl<T: Real> Method<T> for Passes<T> {
         until: u32,
         observer: &mut impl Observer<T>,
     ) -> Ending {
-        position_first(chain, until, |chain, aiming, until| {
+        position_first(chain, until, |chain, objective, until| {
             if let Some(points) = &mut self.points {
                 accelerated(
                     #[inline(always)]
-                    || points.solve(chain, aiming, until, observer),
+                    || points.solve(chain, objective, until, observer),
                 );
-                if aiming.has_arrived(chain) {
+                if objective.has_arrived(chain) {
                     return Ending::Arrived;
                 }
             }
-            self.with_frames(chain, aiming, until, observer)
+            self.with_limits(chain, objective, until, observer)
         })
     }
 }
@@ -191,28 +181,28 @@ impl<T: Real> Passes<T> {
     /// Against limits, passes can lose ground, or swing joints far for a small gain, which shows as a pop. So only the
     /// share of them that has gained something is kept, and a CCD sweep follows.
     #[inline(never)]
-    fn with_frames(
+    fn with_limits(
         &mut self,
         chain: &mut Chain<T>,
-        aiming: Aiming,
+        objective: Objective,
         until: u32,
         observer: &mut impl Observer<T>,
     ) -> Ending {
-        let Self { dragged, before, progress, .. } = self;
-        progress.run(chain, aiming, until, |chain, pace| {
-            let (error, gap) = (aiming.error(chain), aiming.gap(chain));
+        let Self { dragged, before, best_pose, .. } = self;
+        best_pose.run(chain, objective, until, |chain, progress| {
+            let (error, gap) = (objective.error(chain), objective.gap(chain));
             before.copy_from_slice(&chain.current);
-            frames::inward(chain, aiming, dragged, observer);
-            frames::outward(chain, aiming, dragged, observer);
-            let kept = merit(chain, aiming, before, error, gap);
+            limited::inward(chain, objective, dragged, observer);
+            limited::outward(chain, objective, dragged, observer);
+            let kept = share_to_keep(chain, objective, before, error, gap);
             if kept > T::zero() {
                 chain.blend_toward(before, T::one() - kept);
-                aiming.orient_tip(chain);
+                objective.orient_tip(chain);
             } else {
                 chain.restore(before);
             }
-            if !aiming.has_arrived(chain) {
-                Sweep::shared().at(pace).run(chain, aiming, observer);
+            if !objective.has_arrived(chain) {
+                Sweep::shared().at(progress).run(chain, objective, observer);
             }
         })
     }
@@ -220,21 +210,26 @@ impl<T: Real> Passes<T> {
 
 /// The share of the passes to keep, given the pose, the error and the gap before them. It is a continuous function,
 /// since any jump in it would be a pop.
-fn merit<T: Real>(
+fn share_to_keep<T: Real>(
     chain: &Chain<T>,
-    aiming: Aiming,
+    objective: Objective,
     before: &[LinkPose<T>],
     error: T,
     gap: Vec3<T>,
 ) -> T {
-    let gain = (T::one() - aiming.error(chain) / error).smooth_step();
-    let moved = gap - aiming.gap(chain);
+    let gain = (T::one() - objective.error(chain) / error).smooth_step();
+    let moved = gap - objective.gap(chain);
     let nearest = gap.dot(moved) / (moved.length_squared() + T::of(T::TINY));
-    let turned = |(from, to): (&LinkPose<T>, &LinkPose<T>)| {
+    let half_sine_squared = |(from, to): (&LinkPose<T>, &LinkPose<T>)| {
         (from.chain_rotation.inverse() * to.chain_rotation).v.length_squared()
     };
-    let stir =
-        before.iter().zip(&chain.current).map(turned).fold(T::of(T::TINY), T::at_least).sqrt()
-            * T::of(2.0);
-    gain * nearest.within(T::zero(), T::one()) * (error * T::of(MOST_STIR) / stir).at_most(T::one())
+    let swing = before
+        .iter()
+        .zip(&chain.current)
+        .map(half_sine_squared)
+        .fold(T::of(T::TINY), T::at_least)
+        .sqrt()
+        * T::of(2.0);
+    gain * nearest.within(T::zero(), T::one())
+        * (error * T::of(MOST_SWING) / swing).at_most(T::one())
 }

@@ -1,24 +1,74 @@
 //! FABRIK's two passes over points, for one chain or a chain in each lane.
 
-use crate::math::{Lane, Real, Vec3};
+use crate::{
+    Phase,
+    math::{Lane, Real, Vec3},
+};
 
 /// The cosine and the sine of the most that a joint may bend.
 pub(super) type Cone<T> = Option<[T; 2]>;
 
+/// The passes stop this far inside the tolerance, since finding the rotations adds some rounding.
+pub(super) const INSIDE: f64 = 0.95;
+
+/// They give up when an iteration leaves more than this share of the squared error.
+const SLOWEST: f64 = 0.9;
+
+/// A chain of bare points on its way to a goal. The root is the first point, at the origin.
+pub(super) struct PointChain<'a, T, L> {
+    pub points: &'a mut [Vec3<L>],
+    pub lengths: &'a [L],
+    pub cones: &'a [Cone<T>],
+    /// The direction in the middle of the root's cone.
+    pub centre: Vec3<L>,
+    pub goal: Vec3<L>,
+    /// The sum of the bones.
+    pub unit: L,
+}
+
+impl<T: Real, L: Lane> PointChain<'_, T, L> {
+    #[inline(always)]
+    pub fn gap(&self) -> Vec3<L> {
+        self.goal - self.points[self.lengths.len()]
+    }
+
+    /// Makes both passes, and gives the lanes in which the squared `error` fell enough to go on. `show` gets the
+    /// points after each pass. Every iteration but the first overshoots.
+    #[inline(always)]
+    pub fn iterate(
+        &mut self,
+        is_first: bool,
+        error: &mut L,
+        moving: L::Mask,
+        mut show: impl FnMut(Phase, &[Vec3<L>]),
+    ) -> L::Mask {
+        let target = match is_first {
+            true => self.goal,
+            false => self.goal + overshoot(self.points, self.lengths, self.gap(), self.unit),
+        };
+        drag_in(self.points, self.lengths, self.cones, target, moving);
+        show(Phase::Inward, self.points);
+        drag_out(self.points, self.lengths, self.cones, self.centre, moving);
+        show(Phase::Outward, self.points);
+        let before = core::mem::replace(error, self.gap().length_squared());
+        error.below(before * before.like(SLOWEST))
+    }
+}
+
 /// The inward pass. It puts the last point on `target`, and drags all but the root after it. Only `moving` lanes
 /// change.
 #[inline(always)]
-pub(super) fn drag_in<T: Real, L: Lane>(
+fn drag_in<T: Real, L: Lane>(
     points: &mut [Vec3<L>],
     lengths: &[L],
     cones: &[Cone<T>],
-    lure: Vec3<L>,
+    target: Vec3<L>,
     moving: L::Mask,
 ) {
     let bones = lengths.len();
     let (points, cones) = (&mut points[..=bones], &cones[..bones]);
-    let mut drag = Drag::new(lure, Vec3::<T>::zero().spread(lure.x), moving);
-    points[bones] = Vec3::pick(moving, lure, points[bones]);
+    let mut drag = Drag::new(target, Vec3::<T>::zero().splat(target.x), moving);
+    points[bones] = Vec3::select(moving, target, points[bones]);
     for index in (1..bones).rev() {
         // Going in, a joint's cone bounds the bone before it.
         drag.pull(&mut points[index], lengths[index], cones.get(index + 1).copied().flatten());
@@ -30,7 +80,7 @@ pub(super) fn drag_in<T: Real, L: Lane>(
 
 /// The outward pass. It drags the points back to the root, whose cone is centred on `centre`.
 #[inline(always)]
-pub(super) fn drag_out<T: Real, L: Lane>(
+fn drag_out<T: Real, L: Lane>(
     points: &mut [Vec3<L>],
     lengths: &[L],
     cones: &[Cone<T>],
@@ -58,7 +108,7 @@ struct Drag<L: Lane> {
 impl<L: Lane> Drag<L> {
     #[inline(always)]
     fn new(from: Vec3<L>, heading: Vec3<L>, moving: L::Mask) -> Self {
-        Self { from, bone: Vec3::<f32>::zero().spread(from.x), heading, moving }
+        Self { from, bone: Vec3::<f32>::zero().splat(from.x), heading, moving }
     }
 
     /// A pull out of a flat chain's plane dies away along it. This ends it before it comes to denormal
@@ -68,7 +118,7 @@ impl<L: Lane> Drag<L> {
         let (least, zero) = (length * length.like(1e-12), length.like(0.0));
         for Vec3 { x, y, z } in [&mut self.from, &mut self.bone] {
             for part in [x, y, z] {
-                *part = L::pick(part.unsigned().below(least), zero, *part);
+                *part = L::select(part.unsigned().below(least), zero, *part);
             }
         }
     }
@@ -83,18 +133,18 @@ impl<L: Lane> Drag<L> {
         self.from += self.bone;
         self.bone = away * (length * reciprocal) * distance;
         if let Some([cos, sin]) = cone {
-            let (cos, sin, centre) = (x.spread(cos), x.spread(sin), self.heading);
+            let (cos, sin, centre) = (x.splat(cos), x.splat(sin), self.heading);
             let outside = away.dot(centre).below(cos * distance);
             if L::any(outside & self.moving) {
                 let side = away.across(centre);
                 let is_clear = (squared * x.like(1e-6)).below(side.length_squared());
-                let side = Vec3::pick(is_clear, side, centre.perpendicular());
-                heading = Vec3::pick(outside, (centre * cos + side.unit() * sin).unit(), heading);
-                self.bone = Vec3::pick(outside, heading * length, self.bone);
+                let side = Vec3::select(is_clear, side, centre.perpendicular());
+                heading = Vec3::select(outside, (centre * cos + side.unit() * sin).unit(), heading);
+                self.bone = Vec3::select(outside, heading * length, self.bone);
             }
         }
         self.heading = heading;
-        *point = Vec3::pick(self.moving, self.from + self.bone, *point);
+        *point = Vec3::select(self.moving, self.from + self.bone, *point);
     }
 }
 
@@ -104,19 +154,14 @@ impl<L: Lane> Drag<L> {
 /// the bones, and comes back reduced by `c` again. So the passes undo `c²` of it, which is nearly
 /// all on a taut chain.
 #[inline(always)]
-pub(super) fn overshoot<L: Lane>(
-    points: &[Vec3<L>],
-    lengths: &[L],
-    gap: Vec3<L>,
-    unit: L,
-) -> Vec3<L> {
+fn overshoot<L: Lane>(points: &[Vec3<L>], lengths: &[L], gap: Vec3<L>, unit: L) -> Vec3<L> {
     let (zero, one) = (unit.like(0.0), unit.like(1.0));
     let (mut along, mut carried, mut count) = (Vec3::new(zero, zero, zero), one, one);
     for (ends, &length) in points.windows(2).zip(lengths) {
         let (counts, direction) = (zero.below(length), (ends[1] - ends[0]) * (one / length));
-        carried = carried * L::pick(counts & one.below(count), along.dot(direction), one);
-        along = Vec3::pick(counts, direction, along);
-        count = count + L::pick(counts, one, zero);
+        carried = carried * L::select(counts & one.below(count), along.dot(direction), one);
+        along = Vec3::select(counts, direction, along);
+        count = count + L::select(counts, one, zero);
     }
     let undone = (carried * carried).at_most(one.like(0.995));
     // The estimate holds only while no bone turns far.
@@ -135,8 +180,8 @@ mod tests {
         let on_arc = |index: u16| (f32::from(index) * 0.003).sin_cos();
         let mut points: Vec<_> =
             (0..=1000).map(on_arc).map(|(sin, cos)| Vec3::new(sin, 1.0 - cos, 0.0)).collect();
-        let lure = points[1000] + Vec3::new(-0.01, 0.01, 0.01);
-        drag_in::<f32, f32>(&mut points, &[0.003; 1000], &[None; 1000], lure, true);
+        let target = points[1000] + Vec3::new(-0.01, 0.01, 0.01);
+        drag_in::<f32, f32>(&mut points, &[0.003; 1000], &[None; 1000], target, true);
         let is_faint = |point: &&Vec3<f32>| point.z != 0.0 && !(point.z * point.z).is_normal();
         assert!(points[990].z > 1e-4);
         assert_eq!(points.iter().filter(is_faint).count(), 0);

@@ -1,16 +1,16 @@
 //! FABRIK for several tips.
 
-use alloc::{boxed::Box, vec, vec::Vec};
+use alloc::{vec, vec::Vec};
 
 use nalgebra::Point3;
 
-use super::branches::Passes;
+use super::tree_passes::Passes;
 use crate::{
-    Budget, Error, Goal, LocalPose, Observer, Phase, Report, Settings, Skeleton, SolverKind,
-    SolverSpec, Tolerance,
+    Budget, Error, Goal, LocalPose, Observer, Report, Settings, Skeleton, SolverKind, SolverSpec,
+    Tolerance,
     math::Real,
     rig::tap::{Origin, offer_to_tap},
-    solver::{chain::Chain, check_tips, dls::Geared, iterate::Search, miss::Flaw},
+    solver::{chain::Chain, check_tips, driver::Driver},
 };
 
 /// Where one tip of a [`FabrikTree`] should be, in model space.
@@ -49,10 +49,7 @@ impl<T: Real> TreeGoal<T> {
 /// ```
 #[derive(Clone, Debug)]
 pub struct FabrikTree<T: Real = f32> {
-    chain: Chain<T>,
-    search: Search<T>,
-    passes: Passes<T>,
-    geared: Option<Box<Geared<T>>>,
+    driver: Driver<T, Passes<T>>,
     pub(crate) reports: Vec<Report<T>>,
     pub(crate) origin: Origin,
 }
@@ -65,36 +62,31 @@ impl<T: Real> FabrikTree<T> {
     pub fn new(skeleton: &Skeleton<T>, root: usize, tips: &[usize]) -> Result<Self, Error> {
         check_tips(tips)?;
         let chain = Chain::new(skeleton, root, tips)?;
-        let passes = Passes::new(&chain);
         Ok(Self {
-            search: Search::new(&chain),
-            geared: Geared::new(&chain),
-            passes,
+            driver: Driver::new(Passes::new(&chain), chain),
             reports: vec![Report::default(); tips.len()],
             origin: SolverSpec::new(SolverKind::FabrikTree, root, tips).origin(skeleton),
-            chain,
         })
     }
 
     /// Sets how near counts as reached.
     pub fn set_tolerance(&mut self, tolerance: Tolerance<T>) {
-        self.chain.tolerance = tolerance;
+        self.driver.chain.tolerance = tolerance;
     }
 
     /// Sets how long it may search. An iteration is both passes.
     pub fn set_budget(&mut self, budget: Budget) {
-        self.search.budget = budget;
+        self.driver.budget = budget;
     }
 
     /// What has been set, by name.
     pub fn settings(&self) -> Settings {
-        Settings::from(self.chain.tolerance).with_budget(self.search.budget)
+        self.driver.settings()
     }
 
     /// Sets each of its settings, to its default if `settings` gives no value.
     pub fn configure(&mut self, settings: &Settings) {
-        self.set_tolerance(settings.tolerance());
-        self.set_budget(settings.budget());
+        self.driver.configure(settings);
     }
 
     /// Moves the joints in `pose` toward `goals`, which has one for each tip, in the same order, as do
@@ -128,23 +120,7 @@ impl<T: Real> FabrikTree<T> {
         goals: &[TreeGoal<T>],
         observer: &mut impl Observer<T>,
     ) {
-        let chain = &mut self.chain;
-        let loaded = match goals.len() == chain.targets.len() {
-            true => chain.load(pose, |index| goals[index].0.into()),
-            false => Err((Flaw::NoGoal, chain.links[0].joint)),
-        };
-        if let Err((flaw, joint)) = loaded {
-            return self.reports.fill(Report::invalid(flaw, joint));
-        }
-        let ending = match &mut self.geared {
-            Some(geared) => geared.run(chain, self.search.budget, observer),
-            None => self.search.run(chain, &mut self.passes, observer),
-        };
-        chain.store(pose);
-        chain.show(observer, Phase::Finish);
-        self.reports
-            .iter_mut()
-            .enumerate()
-            .for_each(|(index, report)| *report = chain.report(index, ending));
+        let request = |tip: usize| goals[tip].0.into();
+        self.driver.solve_all(pose, (goals.len(), request), &mut self.reports, observer);
     }
 }

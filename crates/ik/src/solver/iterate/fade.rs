@@ -81,7 +81,7 @@ impl<T: Real> Fade<T> {
         }
         // Blending has moved the tips of the full goals a little, so they go back to where the solves left them. Going
         // any nearer would undo a compromise with a fading goal. Their poles have been applied already.
-        self.exchange_wishes(chain);
+        self.swap_goals(chain);
         self.blended.copy_from_slice(&chain.start);
         chain.start.copy_from_slice(&chain.current);
         for target in &mut chain.targets {
@@ -89,7 +89,7 @@ impl<T: Real> Fade<T> {
         }
         solve(chain, parts);
         chain.start.copy_from_slice(&self.blended);
-        self.exchange_wishes(chain);
+        self.swap_goals(chain);
         // The fading goals count again, since they are part of the reason for any miss.
         chain.targets.iter_mut().for_each(|target| target.is_active = target.blend > T::zero());
         ending
@@ -115,7 +115,7 @@ impl<T: Real> Fade<T> {
         }
     }
 
-    fn exchange_wishes(&mut self, chain: &mut Chain<T>) {
+    fn swap_goals(&mut self, chain: &mut Chain<T>) {
         for (target, landed) in chain.targets.iter_mut().zip(&mut self.landed) {
             core::mem::swap(&mut target.faded, landed);
         }

@@ -6,18 +6,20 @@
 //! 4. Swivel the chain toward its pole, which leaves the tip where it is (`pole`).
 
 mod fade;
+mod method;
 mod pole;
+mod prebend;
 mod restart;
 mod single;
 mod sweep;
-mod unbend;
 
 use self::restart::Restarts;
 pub(super) use self::{
     fade::Fade,
-    single::{Aiming, Pace, Progress, position_first},
+    method::Method,
+    prebend::{Prebend, is_near_stop, is_taut},
+    single::{BestPose, Objective, Progress, position_first},
     sweep::{Ratio, Sweep},
-    unbend::{Arch, is_near_stop, is_taut},
 };
 use super::{
     Budget, Observer, Phase, Report,
@@ -26,40 +28,17 @@ use super::{
 };
 use crate::{LocalPose, math::Real};
 
-/// A way of bringing a chain nearer to its goals.
-pub(super) trait Method<T: Real> {
-    /// Iterates while `chain.iteration < until`, and leaves the chain placed in its best pose.
-    fn descend(
-        &mut self,
-        chain: &mut Chain<T>,
-        until: u32,
-        observer: &mut impl Observer<T>,
-    ) -> Ending;
-
-    /// May move the chain before the search.
-    fn prepare(&mut self, _: &mut Chain<T>) {}
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Search<T: Real> {
-    pub budget: Budget,
     fade: Fade<T>,
     restarts: Restarts<T>,
 }
 
 impl<T: Real> Search<T> {
-    /// A search that restarts only when its budget says so.
-    pub fn new(chain: &Chain<T>) -> Self {
-        Self {
-            budget: Budget::default(),
-            fade: Fade::new(chain),
-            restarts: Restarts::new(chain, false),
-        }
-    }
-
-    /// A search that also restarts unasked, if the chain is a robot's.
-    pub fn restarting(chain: &Chain<T>) -> Self {
-        Self { restarts: Restarts::new(chain, restart::is_robot(chain)), ..Self::new(chain) }
+    /// With `restarts_robots`, it restarts unasked if the chain is a robot's.
+    pub fn new(chain: &Chain<T>, restarts_robots: bool) -> Self {
+        let is_automatic = restarts_robots && restart::is_robot(chain);
+        Self { fade: Fade::new(chain), restarts: Restarts::new(chain, is_automatic) }
     }
 
     /// The whole of a solve for a chain with one goal.
@@ -70,12 +49,13 @@ impl<T: Real> Search<T> {
         method: &mut impl Method<T>,
         pose: &mut (impl LocalPose<T> + ?Sized),
         request: Request<T>,
+        budget: Budget,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
         if let Err((flaw, joint)) = chain.load(pose, |_| request) {
             return Report::invalid(flaw, joint);
         }
-        let ending = self.run(chain, method, observer);
+        let ending = self.run(chain, method, budget, observer);
         chain.store(pose);
         chain.show(observer, Phase::Finish);
         chain.report(0, ending)
@@ -87,15 +67,16 @@ impl<T: Real> Search<T> {
         &mut self,
         chain: &mut Chain<T>,
         method: &mut impl Method<T>,
+        budget: Budget,
         observer: &mut impl Observer<T>,
     ) -> Ending {
-        let Self { budget, fade, restarts } = self;
+        let Self { fade, restarts } = self;
         chain.show(observer, Phase::Start);
         fade.run(chain, |chain, parts| {
-            let budget = Budget { iterations: budget.iterations / parts, ..*budget };
+            let budget = Budget { iterations: budget.iterations / parts, ..budget };
             let until = chain.iteration.saturating_add(budget.iterations);
             let mut ending = attempts(chain, method, budget, restarts, observer);
-            if pole::roll_to_poles(chain) {
+            if pole::swivel_to_poles(chain) {
                 chain.show(observer, Phase::Pole);
                 // A swivel leaves the tip where it was, unless the scale is uneven.
                 if ending == Ending::Arrived && !chain.is_solved() {
@@ -120,7 +101,7 @@ fn attempts<T: Real>(
     if chain.is_solved() {
         return Ending::Arrived;
     }
-    if unbend::unbend(chain) {
+    if prebend::prebend(chain) {
         chain.show(observer, Phase::Unbend);
     }
     let ending = method.descend(chain, chain.iteration.saturating_add(budget.iterations), observer);

@@ -7,7 +7,7 @@ use oorandom::Rand32;
 use super::Method;
 use crate::{
     math::{Real, Vec3},
-    rig::freedom::Sliding,
+    rig::freedom::Linear,
     solver::{
         Budget, Observer, Phase,
         chain::{Chain, Ending, LinkPose, Target},
@@ -31,8 +31,8 @@ pub(super) struct Restarts<T: Real> {
 /// Whether most of the joints that move have a single axis. Such a chain cannot swivel round a stop as a chain of balls
 /// can. Its goals have several separate answers, and a search often ends short of all of them.
 pub(super) fn is_robot<T: Real>(chain: &Chain<T>) -> bool {
-    let moving = || chain.links.iter().filter(|link| link.turns() || link.slides());
-    let balls = moving().filter(|link| link.freedom.turning.motion_count() == 3).count();
+    let moving = || chain.links.iter().filter(|link| link.rotates() || link.slides());
+    let balls = moving().filter(|link| link.freedom.angular.motion_count() == 3).count();
     moving().count() + chain.gears.len() > 2 * balls
 }
 
@@ -127,10 +127,10 @@ fn may_arrive_elsewhere<T: Real>(chain: &Chain<T>, ending: Ending) -> bool {
 fn measure<T: Real>(chain: &Chain<T>, errors: &mut [[T; 2]]) {
     for (target, errors) in chain.targets.iter().zip(errors) {
         let placed = target.is_placed(&chain.current, &chain.space, T::one());
-        let turned = target.is_turned(&chain.current, &chain.space, &chain.tolerance, T::one());
+        let oriented = target.is_oriented(&chain.current, &chain.space, &chain.tolerance, T::one());
         let [position, angle] = chain.errors(target);
         let counted = |error: T, met| if met || !target.is_active { T::zero() } else { error };
-        *errors = [counted(position, placed), counted(angle, turned)];
+        *errors = [counted(position, placed), counted(angle, oriented)];
     }
 }
 
@@ -143,13 +143,13 @@ fn scatter<T: Real>(chain: &mut Chain<T>, mut random: Option<&mut Rand32>) {
     for index in 0..chain.links.len() {
         let link = &chain.links[index];
         let shares = [(); 3].map(|()| share());
-        if !chain.turning_matters(index) {
+        if !chain.rotation_matters(index) {
             continue;
         }
         // A free joint carries the whole body, which is best left facing the way it was.
-        if link.turns() && !matches!(link.freedom.sliding, Sliding::Any) {
-            chain.current[index].core = link.freedom.turning.select(shares);
-        } else if let (Sliding::Rail(rail), true) = (link.freedom.sliding, link.slides()) {
+        if link.rotates() && !matches!(link.freedom.linear, Linear::Free) {
+            chain.current[index].core = link.freedom.angular.sample(shares);
+        } else if let (Linear::Rail(rail), true) = (link.freedom.linear, link.slides()) {
             let [low, high] = rail.room(chain.current[index].translation);
             let along = if is_random { shares[0].abs() } else { T::of(0.5) };
             let shift: Vec3<T> = rail.axis * (low + (high - low) * along);

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::unbend::unbend;
+use super::prebend::prebend;
 use crate::{
     math::{Real, Vec3},
     solver::chain::{Chain, Ending, LinkPose},
@@ -10,7 +10,7 @@ use crate::{
 
 /// What a search for a single goal is working on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Aiming {
+pub(crate) enum Objective {
     /// The position alone. A tip with a rotation to meet does what it can by itself.
     Position,
     /// The position and the rotation. The tip's joint goes where both are met, and the chain takes on whatever rotation
@@ -23,26 +23,26 @@ pub(crate) enum Aiming {
 pub(crate) fn position_first<T: Real>(
     chain: &mut Chain<T>,
     until: u32,
-    mut search: impl FnMut(&mut Chain<T>, Aiming, u32) -> Ending,
+    mut search: impl FnMut(&mut Chain<T>, Objective, u32) -> Ending,
 ) -> Ending {
     if chain.targets[0].faded.rotation.is_none() {
-        return search(chain, Aiming::Position, until);
+        return search(chain, Objective::Position, until);
     }
-    Aiming::Pose.orient_tip(chain);
+    Objective::Pose.orient_tip(chain);
     let reserve = until.saturating_sub(chain.iteration) / 4;
-    match search(chain, Aiming::Pose, until - reserve) {
+    match search(chain, Objective::Pose, until - reserve) {
         Ending::Arrived => Ending::Arrived,
-        pose => match search(chain, Aiming::Position, until) {
+        pose => match search(chain, Objective::Position, until) {
             Ending::Arrived => pose,
             position => position,
         },
     }
 }
 
-impl Aiming {
+impl Objective {
     /// The point to move, in the tip's frame, and where to bring it.
     #[inline(always)]
-    pub fn task<T: Real>(self, chain: &Chain<T>) -> (Vec3<T>, Vec3<T>) {
+    pub fn point_and_goal<T: Real>(self, chain: &Chain<T>) -> (Vec3<T>, Vec3<T>) {
         let target = &chain.targets[0];
         match self {
             Self::Pose => (Vec3::zero(), target.wrist().unwrap_or_default()),
@@ -53,7 +53,8 @@ impl Aiming {
     /// The vector from the point to where it should be, in chain space.
     #[inline(always)]
     pub fn gap<T: Real>(self, chain: &Chain<T>) -> Vec3<T> {
-        let ((point, goal), at) = (self.task(chain), &chain.current[chain.targets[0].link]);
+        let ((point, goal), at) =
+            (self.point_and_goal(chain), &chain.current[chain.targets[0].link]);
         goal - at.chain_position - at.chain_rotation.rotate(point)
     }
 
@@ -67,11 +68,11 @@ impl Aiming {
     #[inline(always)]
     pub fn orient_tip<T: Real>(self, chain: &mut Chain<T>) {
         let target = &chain.targets[0];
-        if let Some(turn) = target.rotation_error(&chain.current)
+        if let Some(delta) = target.rotation_error(&chain.current)
             && (self == Self::Pose || !target.has_offset())
         {
             let tip = target.link;
-            chain.turn(tip, turn);
+            chain.rotate(tip, delta);
             // Under uneven scale, turning the tip also bends its offset.
             if chain.uneven.is_some() { chain.update_kinematics() } else { chain.update_link(tip) }
         }
@@ -99,7 +100,7 @@ const PATIENCE: u32 = 5;
 
 /// How far a search has come.
 #[derive(Clone, Copy)]
-pub(crate) struct Pace {
+pub(crate) struct Progress {
     /// The iterations before this one.
     pub done: u32,
     /// How many in a row have gained nothing.
@@ -108,11 +109,11 @@ pub(crate) struct Pace {
 
 /// Keeps the best pose of a search, and notices when it stops improving.
 #[derive(Clone, Debug)]
-pub(crate) struct Progress<T: Real> {
+pub(crate) struct BestPose<T: Real> {
     best: Vec<LinkPose<T>>,
 }
 
-impl<T: Real> Progress<T> {
+impl<T: Real> BestPose<T> {
     pub fn new(chain: &Chain<T>) -> Self {
         Self { best: chain.current.clone() }
     }
@@ -122,23 +123,23 @@ impl<T: Real> Progress<T> {
     pub fn run(
         &mut self,
         chain: &mut Chain<T>,
-        aiming: Aiming,
+        objective: Objective,
         until: u32,
-        mut iterate: impl FnMut(&mut Chain<T>, Pace),
+        mut iterate: impl FnMut(&mut Chain<T>, Progress),
     ) -> Ending {
-        if aiming.has_arrived(chain) {
+        if objective.has_arrived(chain) {
             return Ending::Arrived;
         }
-        let mut best = aiming.error(chain);
-        let (mut began, mut idle, mut gain, mut may_unbend) = (chain.iteration, 0, best, true);
+        let mut best = objective.error(chain);
+        let (mut began, mut idle, mut gain, mut may_prebend) = (chain.iteration, 0, best, true);
         self.best.copy_from_slice(&chain.current);
         while chain.iteration < until && idle < PATIENCE {
             chain.iteration += 1;
-            iterate(chain, Pace { done: chain.iteration - began - 1, idle });
-            if aiming.has_arrived(chain) {
+            iterate(chain, Progress { done: chain.iteration - began - 1, idle });
+            if objective.has_arrived(chain) {
                 return Ending::Arrived;
             }
-            let error = aiming.error(chain);
+            let error = objective.error(chain);
             if error < best - chain.least_gain(best) {
                 (idle, gain, best) = (0, (best - error) / T::of(f64::from(idle + 1)), error);
                 self.best.copy_from_slice(&chain.current);
@@ -146,7 +147,7 @@ impl<T: Real> Progress<T> {
                 idle += 1;
             }
             // A search can straighten the chain on its way, and is then as stuck as if it had begun so.
-            if idle == PATIENCE && core::mem::take(&mut may_unbend) && unbend(chain) {
+            if idle == PATIENCE && core::mem::take(&mut may_prebend) && prebend(chain) {
                 (idle, began) = (0, chain.iteration);
             }
         }

@@ -1,9 +1,9 @@
 //! One sweep of cyclic coordinate descent.
 
-use super::{Aiming, single::Pace};
+use super::{Objective, single::Progress};
 use crate::{
     math::{HalfAngle, Lane, Quat, Real, Vec3, accelerated},
-    rig::freedom::Turning,
+    rig::freedom::Angular,
     solver::{
         Observer, Phase,
         chain::{ANGLE_LEVER, Chain, Link, LinkPose},
@@ -24,20 +24,25 @@ pub(crate) struct Sweep<T> {
     /// How much less than the tip the root takes, from 0 to 1.
     pub taper: T,
     /// The [overshoot](Self::overshoot) may ask for up to this many times the error.
-    boldness: T,
+    most_overshoot: T,
 }
 
 impl<T: Real> Sweep<T> {
     /// Shares the bend along the chain, and overshoots to make up for the slow creep of CCD.
     pub fn shared() -> Self {
-        Self { most: T::of(1.5), cap: T::of(f64::INFINITY), taper: T::zero(), boldness: T::one() }
+        Self {
+            most: T::of(1.5),
+            cap: T::of(f64::INFINITY),
+            taper: T::zero(),
+            most_overshoot: T::one(),
+        }
     }
 
     /// The style for one iteration. The overshoot grows as the sweeps go on, since it is a first-order estimate and
     /// early sweeps rotate far. When sweeps gain nothing it stops, so that no joint can make things worse.
-    pub fn at(self, pace: Pace) -> Self {
-        let boldness = T::of((1.0 + 0.5 * f64::from(pace.done)).min(50.0));
-        Self { boldness, most: if pace.idle > 1 { T::one() } else { self.most }, ..self }
+    pub fn at(self, progress: Progress) -> Self {
+        let most_overshoot = T::of((1.0 + 0.5 * f64::from(progress.done)).min(50.0));
+        Self { most_overshoot, most: if progress.idle > 1 { T::one() } else { self.most }, ..self }
     }
 
     /// The point to aim at, so that the sweep ends on the goal.
@@ -46,48 +51,48 @@ impl<T: Real> Sweep<T> {
     /// This follows a unit error in that direction through a sweep, to first order, and asks for as
     /// much more as the sweep would fall short.
     #[inline(always)]
-    pub fn lure<L: Lane>(
+    pub fn overshoot<L: Lane>(
         &self,
         turning: &[Link<T>],
-        now: &[LinkPose<L>],
+        current: &[LinkPose<L>],
         goal: Vec3<L>,
         gap: Vec3<L>,
     ) -> Vec3<L> {
-        if self.most <= T::one() || self.boldness <= T::one() {
+        if self.most <= T::one() || self.most_overshoot <= T::one() {
             return goal;
         }
         let (point, outward, one) = (goal - gap, goal.unit(), goal.x.like(1.0));
         let (mut error, mut left) = (outward, Self::joints_in(turning));
-        for (link, at) in turning.iter().zip(now).rev() {
-            if !link.turns() {
+        for (link, at) in turning.iter().zip(current).rev() {
+            if !link.rotates() {
                 continue;
             }
             let (lever, share) =
-                (point - at.chain_position, one.spread(self.share(link, left) * link.compliance));
+                (point - at.chain_position, one.splat(self.share(link, left) * link.compliance));
             let reach = lever.length_squared();
-            if let Turning::Hinge(span) = link.freedom.turning {
+            if let Angular::Hinge(span) = link.freedom.angular {
                 // A hinge that the goal presses on its stop is no help.
                 let way = at.chain_rotation.x_axis().cross(lever);
                 let [low, high] = span.room(HalfAngle::raw_about_x(at.core));
-                let room = L::pick(one.like(0.0).below(gap.dot(way)), high, -low);
+                let room = L::select(one.like(0.0).below(gap.dot(way)), high, -low);
                 let size = way.length_squared() + reach * one.like(1e-4) + one.like(L::TINY);
                 error -=
                     way * (share * (room * one.like(20.0)).at_most(one) / size) * error.dot(way);
             } else {
-                let share = L::pick(one.like(0.0).below(reach), share, one.like(0.0));
+                let share = L::select(one.like(0.0).below(reach), share, one.like(0.0));
                 let kept = lever * (share / (reach * one.like(1.0 + 1e-4) + one.like(L::TINY)));
                 error = error * (one - share) + kept * error.dot(lever);
             }
             left -= T::one();
         }
-        let met = (one - error.dot(outward)).within(one.spread(T::one() / self.boldness), one);
+        let met = (one - error.dot(outward)).within(one.splat(T::one() / self.most_overshoot), one);
         let most = goal.length() * one.like(0.25);
         goal + outward * (gap.dot(outward) * (one / met - one)).within(-most, most)
     }
 
     #[inline(always)]
     fn joints_in(turning: &[Link<T>]) -> T {
-        T::of(turning.iter().filter(|link| link.turns()).count() as f64)
+        T::of(turning.iter().filter(|link| link.rotates()).count() as f64)
     }
 
     /// The shares of a sweep over these links.
@@ -100,11 +105,11 @@ impl<T: Real> Sweep<T> {
 
     /// Gives `share` of a rotation, up to the cap. It has only one division, since each joint waits for the last.
     #[inline(always)]
-    pub fn part<L: Lane>(&self, turn: Ratio<L>, share: T) -> Quat<L> {
-        let Ratio { mut above, below } = turn;
-        above = above * below.spread(share);
+    pub fn part<L: Lane>(&self, delta: Ratio<L>, share: T) -> Quat<L> {
+        let Ratio { mut above, below } = delta;
+        above = above * below.splat(share);
         if self.cap.is_finite() {
-            let most = below * below.spread(self.cap * T::of(0.25));
+            let most = below * below.splat(self.cap * T::of(0.25));
             above = above * (most * above.length_squared().inverse_root()).at_most(below.like(1.0));
         }
         let (across, along) = (above.length_squared(), below * below);
@@ -122,42 +127,43 @@ impl<T: Real> Sweep<T> {
     /// Moves each joint from the tip to the root. Only the tip's point is carried along, in the frame of the present
     /// joint, so the cost of a sweep is linear in the chain.
     #[inline]
-    pub fn run(&self, chain: &mut Chain<T>, aiming: Aiming, observer: &mut impl Observer<T>) {
+    pub fn run(&self, chain: &mut Chain<T>, objective: Objective, observer: &mut impl Observer<T>) {
         accelerated(
             #[inline(always)]
-            || self.sweep(chain, aiming, observer),
+            || self.sweep(chain, objective, observer),
         );
-        aiming.orient_tip(chain);
+        objective.orient_tip(chain);
     }
 
     #[inline(always)]
-    fn sweep(&self, chain: &mut Chain<T>, aiming: Aiming, observer: &mut impl Observer<T>) {
-        let (mut point, goal) = aiming.task(chain);
+    fn sweep(&self, chain: &mut Chain<T>, objective: Objective, observer: &mut impl Observer<T>) {
+        let (mut point, goal) = objective.point_and_goal(chain);
         let target = &chain.targets[0];
         let tip = target.link;
-        let stuck = aiming == Aiming::Pose
-            && !target.is_turned(&chain.current, &chain.space, &chain.tolerance, T::of(0.1));
+        let stuck = objective == Objective::Pose
+            && !target.is_oriented(&chain.current, &chain.space, &chain.tolerance, T::of(0.1));
         // This is the rotation that the present link would need for the tip's rotation to be met.
         let mut needed = target.faded.rotation.filter(|_| stuck);
         let lever = (chain.unit * T::of(ANGLE_LEVER)).powi(2);
-        let turning = tip + usize::from(aiming.swings_tip(chain));
+        let turning = tip + usize::from(objective.swings_tip(chain));
         let mut shares = self.shares(&chain.links[..turning]);
-        let goal = self.lure(&chain.links[..turning], &chain.current, goal, aiming.gap(chain));
+        let goal =
+            self.overshoot(&chain.links[..turning], &chain.current, goal, objective.gap(chain));
 
         for index in (0..=tip).rev() {
             let (link, at) = (&chain.links[index], chain.current[index]);
             let (mut core, mut moved) = (at.core, false);
-            if index < turning && link.turns() {
+            if index < turning && link.rotates() {
                 let to = at.chain_rotation.unrotate(goal - at.chain_position);
                 let twist =
                     needed.map(|frame| (at.chain_rotation.inverse() * frame).rotation_vector());
-                let turn = best_turn(&link.freedom.turning, point, to, twist, lever);
-                core = link.freedom.turning.nearest(core * self.part(turn, shares.next(link)));
+                let delta = best_rotation(&link.freedom.angular, point, to, twist, lever);
+                core = link.freedom.angular.nearest(core * self.part(delta, shares.next(link)));
                 (chain.current[index].core, moved) = (core.renormalized(), true);
             }
-            let (turn, joint) = (link.with_pre_rotation(core), link.joint);
-            point = turn.rotate(point);
-            needed = needed.map(|frame| frame * turn.inverse());
+            let (delta, joint) = (link.with_pre_rotation(core), link.joint);
+            point = delta.rotate(point);
+            needed = needed.map(|frame| frame * delta.inverse());
             if link.slides() {
                 let gap = chain.parent_frame(index).unrotate(goal - at.chain_position) - point;
                 let share =
@@ -226,25 +232,25 @@ impl<L: Lane> Ratio<L> {
 /// The rotation in a link's frame that best takes `from` to `to`. If the tip needs a `twist` too, the two are weighed
 /// by their lever arms. `lever` is the square of the twist's.
 #[inline(always)]
-fn best_turn<T: Real>(
-    turning: &Turning<T>,
+fn best_rotation<T: Real>(
+    turning: &Angular<T>,
     from: Vec3<T>,
     to: Vec3<T>,
     twist: Option<Vec3<T>>,
     lever: T,
 ) -> Ratio<T> {
-    if let Turning::Hinge(_) = turning {
+    if let Angular::Hinge(_) = turning {
         return Ratio::about_x(from, to, twist.map_or([T::zero(); 2], |it| [lever, lever * it.x]));
     }
     if twist.is_none()
-        && let (turn, false) = Ratio::between(from, to)
+        && let (delta, false) = Ratio::between(from, to)
     {
-        return turn;
+        return delta;
     }
-    let mut turn = Quat::between(from, to).rotation_vector();
+    let mut delta = Quat::between(from, to).rotation_vector();
     if let Some(wanted) = twist {
         let across = wanted.across(from.unit());
-        turn = turn.lerp(across, lever / (lever + from.length_squared())) + (wanted - across);
+        delta = delta.lerp(across, lever / (lever + from.length_squared())) + (wanted - across);
     }
-    Ratio { above: turn, below: T::of(4.0) }
+    Ratio { above: delta, below: T::of(4.0) }
 }

@@ -41,7 +41,8 @@ impl Pin {
     /// Pins or releases an axis that would move by `wanted` if it were free. Says whether the pin was right as it was.
     #[inline(always)]
     pub fn revise<T: Real>(&mut self, wanted: T, room: [T; 2], may_release: bool) -> bool {
-        let passed = if wanted < room[0] { Some(false) } else { (wanted > room[1]).then_some(true) };
+        let passed =
+            if wanted < room[0] { Some(false) } else { (wanted > room[1]).then_some(true) };
         let is_right = passed == self.0 || self.0.is_some() && (!may_release || is_rigid(room));
         if !is_right {
             self.0 = passed.filter(|_| self.0.is_none());

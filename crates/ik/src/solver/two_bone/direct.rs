@@ -5,14 +5,14 @@
 
 use super::{
     TwoBone,
-    kernel::{Hinge, Task},
-    layout::Knee,
+    kernel::{Hinge, Limb},
+    shape::MidJoint,
 };
 use crate::{
     Goal, LocalPose, Report,
     math::{HalfAngle, Lane, Quat, Real, Vec3},
     solver::{
-        descent::{Descent, NOISE, OnePose, Poses, departure, is_untidy},
+        local_goal::{LocalGoal, NOISE, OnePose, Poses, is_unnormalized, scale_error},
         miss::{Cause, Fault},
     },
 };
@@ -38,7 +38,7 @@ impl<T: Real> TwoBone<T> {
     /// Whether the fast path can be tried at all.
     #[inline(always)]
     pub(super) fn is_usual(&self, pose: &(impl LocalPose<T> + ?Sized), goal: &Goal<T>) -> bool {
-        self.layout.is_plain
+        self.shape.is_plain
             && pose.joint_count() > self.chain.last_joint
             && goal.is_plain()
             && goal.twist == T::zero()
@@ -53,7 +53,7 @@ impl<T: Real> TwoBone<T> {
         if !self.is_usual(pose, goal) {
             return None;
         }
-        let outcome = self.outcome(&OnePose(&*pose), Descent::new(goal));
+        let outcome = self.outcome(&OnePose(&*pose), LocalGoal::new(goal));
         self.accept(pose, goal, &outcome)
     }
 
@@ -61,23 +61,23 @@ impl<T: Real> TwoBone<T> {
     pub(super) fn outcome<P: Poses<T>>(
         &self,
         poses: &P,
-        mut goal: Descent<P::Lane>,
+        mut goal: LocalGoal<P::Lane>,
     ) -> Outcome<P::Lane> {
-        let (links, mid) = (&self.chain.links, self.layout.mid);
-        let (zero, one) = (poses.spread(T::zero()), poses.spread(T::one()));
+        let (links, mid) = (&self.chain.links, self.shape.mid);
+        let (zero, one) = (poses.splat(T::zero()), poses.splat(T::one()));
         let (noise, rounding) = (one.like(NOISE), one.like(8.0 * T::ROUNDING));
-        let (size, mut unfit) = goal.descend(poses, &self.chain.space.ancestors);
+        let (size, mut unfit) = goal.enter_all(poses, &self.chain.space.ancestors);
         // The root's own scale stays on the limb's side, as a factor on its bones.
         let root = poses.local(links[0].joint);
         let squared = (goal.position - root.translation).length_squared();
         goal.enter(&root);
         unfit = unfit
-            | is_untidy(root.rotation)
-            | !departure(root.scale, root.scale.x).below(root.scale.x * noise);
+            | is_unnormalized(root.rotation)
+            | !scale_error(root.scale, root.scale.x).below(root.scale.x * noise);
 
         let (knee, foot) =
             (poses.local(links[mid].joint), poses.local(links[links.len() - 1].joint));
-        unfit = unfit | is_untidy(knee.rotation);
+        unfit = unfit | is_unnormalized(knee.rotation);
         let (mut upper, mut shin) = (knee.translation, foot.translation);
         // These are the rotations of any twist bones, above the knee and below it.
         let (mut thigh_twist, mut shin_twist) = (None, None);
@@ -85,8 +85,8 @@ impl<T: Real> TwoBone<T> {
             if index != mid {
                 let local = poses.local(link.joint);
                 unfit = unfit
-                    | is_untidy(local.rotation)
-                    | !departure(local.scale, one).below(rounding);
+                    | is_unnormalized(local.rotation)
+                    | !scale_error(local.scale, one).below(rounding);
                 let (bone, twist) = if index < mid {
                     (&mut upper, &mut thigh_twist)
                 } else {
@@ -107,29 +107,29 @@ impl<T: Real> TwoBone<T> {
             (position, pole, thigh) =
                 (twist.unrotate(position), twist.unrotate(pole), twist.unrotate(upper));
         }
-        let task = Task::at_squared(thigh, knee.rotation.rotate(shin), (position, squared), pole);
-        let soften = self.soften.map(|share| poses.spread(share));
-        let (mid_rotation, bent) = match self.layout.knee {
-            Knee::Free { rest_axis } => {
-                let rest = Some(poses.spread_vector(rest_axis));
-                let (turn, bent) = task.bend_freely(None, rest, soften);
-                ((turn * knee.rotation).renormalized(), bent)
+        let limb = Limb::at_squared(thigh, knee.rotation.rotate(shin), (position, squared), pole);
+        let soften = self.soften.map(|share| poses.splat(share));
+        let (mid_rotation, bent) = match self.shape.knee {
+            MidJoint::Free { rest_axis } => {
+                let rest = Some(poses.splat_vector(rest_axis));
+                let (delta, bent) = limb.bend_freely(None, rest, soften);
+                ((delta * knee.rotation).renormalized(), bent)
             }
-            Knee::Hinge { axis, stop, lean, bends_both_ways } => {
-                let (axis, lean) = (poses.spread_vector(axis), poses.spread(lean));
+            MidJoint::Hinge { axis, stop, lean, bends_both_ways } => {
+                let (axis, lean) = (poses.splat_vector(axis), poses.splat(lean));
                 let [centred, half_turned] = links[mid].freedom.basis;
                 let (centred, half_turned) =
-                    (poses.spread_quat(centred), poses.spread_quat(half_turned));
-                let stop = HalfAngle { cos: poses.spread(stop.cos), sin: poses.spread(stop.sin) };
-                let side = if bends_both_ways { task.side(axis, lean) } else { lean };
+                    (poses.splat_quat(centred), poses.splat_quat(half_turned));
+                let stop = HalfAngle { cos: poses.splat(stop.cos), sin: poses.splat(stop.sin) };
+                let side = if bends_both_ways { limb.side(axis, lean) } else { lean };
                 let hinge = Hinge { axis, centred: centred.rotate(shin), stop };
-                let (angle, bent) = task.bend_hinge(hinge, side, soften);
+                let (angle, bent) = limb.bend_hinge(hinge, side, soften);
                 (angle.combine([centred, half_turned]), bent)
             }
         };
-        let (mut turn, mut reached) = (task.aim(&bent, one), bent.tip);
+        let (mut delta, mut reached) = (limb.aim(&bent, one), bent.tip);
         if let Some(twist) = thigh_twist {
-            (turn.v, reached) = (twist.rotate(turn.v), twist.rotate(reached));
+            (delta.v, reached) = (twist.rotate(delta.v), twist.rotate(reached));
         }
 
         let tip = match goal.rotation {
@@ -137,24 +137,24 @@ impl<T: Real> TwoBone<T> {
             Some(rotation) => {
                 let Vec3 { x, y, z } = knee.scale;
                 unfit = unfit | x.at_most(y).at_most(z).below(zero);
-                let mut parent = turn;
+                let mut parent = delta;
                 for below in [thigh_twist, Some(mid_rotation), shin_twist].into_iter().flatten() {
                     parent = parent * below;
                 }
                 Some((parent.inverse() * rotation).unit())
             }
         };
-        let gap = turn.rotate(reached.scaled(root.scale) * (one / root.scale.x)) - goal.position;
+        let gap = delta.rotate(reached.scaled(root.scale) * (one / root.scale.x)) - goal.position;
         let bones = upper.length() + shin.length();
         Outcome {
-            root: (root.rotation * turn).renormalized(),
+            root: (root.rotation * delta).renormalized(),
             mid: mid_rotation,
             tip,
-            distance: P::Lane::pick(unfit, one.like(f64::INFINITY), gap.length() * size),
+            distance: P::Lane::select(unfit, one.like(f64::INFINITY), gap.length() * size),
             bones: bones * size,
-            beyond: (task.distance - bones) * size,
+            beyond: (limb.distance - bones) * size,
             lag: bent.lag * size,
-            pole_strength: task.pole_strength,
+            pole_strength: limb.pole_strength,
         }
     }
 
@@ -167,7 +167,7 @@ impl<T: Real> TwoBone<T> {
         outcome: &Outcome<T>,
     ) -> Option<Report<T>> {
         let links = &self.chain.links;
-        let (root, mid, tip) = (&links[0], &links[self.layout.mid], &links[links.len() - 1]);
+        let (root, mid, tip) = (&links[0], &links[self.shape.mid], &links[links.len() - 1]);
         let Outcome { distance, lag, beyond, .. } = *outcome;
         let tolerance = self.chain.tolerance.distance_for(outcome.bones);
         let stretches = self.stretch > T::zero() && (lag > T::zero() || beyond > T::zero());
@@ -186,10 +186,11 @@ impl<T: Real> TwoBone<T> {
         let input = |joint: usize| Quat::from(pose.local(joint).rotation);
         let legal = (!root.freedom.is_limited()
             || root.freedom.allows(outcome.root) && root.freedom.allows(input(root.joint)))
-            && (matches!(self.layout.knee, Knee::Hinge { .. }) || mid.freedom.allows(outcome.mid))
+            && (matches!(self.shape.knee, MidJoint::Hinge { .. })
+                || mid.freedom.allows(outcome.mid))
             && match outcome.tip {
                 Some(rotation) => {
-                    tip.turns() && rotation.is_finite() && tip.freedom.allows(rotation)
+                    tip.rotates() && rotation.is_finite() && tip.freedom.allows(rotation)
                 }
                 None => !tip.freedom.is_limited() || tip.freedom.allows(input(tip.joint)),
             };
@@ -203,7 +204,7 @@ impl<T: Real> TwoBone<T> {
         }
         Some(Report {
             distance,
-            turn: T::zero(),
+            approx_angle: T::zero(),
             iterations: 1,
             weak_pole: outcome.pole_strength < T::one() && goal.pole.is_some(),
             blocked_pole: false,

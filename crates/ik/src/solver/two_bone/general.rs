@@ -3,8 +3,8 @@
 
 use super::{
     TwoBone,
-    kernel::{Bent, Hinge, Task},
-    layout::{Knee, Layout},
+    kernel::{Bent, Hinge, Limb},
+    shape::{LimbShape, MidJoint},
     swivel::legal_swivel,
 };
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
     solver::{
         ccd::Sweeps,
         chain::{Chain, Ending},
-        iterate::Aiming,
+        iterate::Objective,
     },
 };
 
@@ -26,7 +26,7 @@ const SWEEPS: u32 = 32;
 /// One solve in progress.
 struct Solve<'a, T: Real> {
     chain: &'a mut Chain<T>,
-    layout: &'a Layout<T>,
+    shape: &'a LimbShape<T>,
     soften: Option<T>,
     stretch: T,
     /// The goal's position, before soft extension moves it.
@@ -52,9 +52,9 @@ impl<T: Real> TwoBone<T> {
     }
 
     fn solve_loaded(&mut self) {
-        let Self { layout, chain, fade, sweeps, soften, stretch, .. } = self;
+        let Self { shape, chain, fade, sweeps, soften, stretch, .. } = self;
         // Twist bones do not bend, so the reach is that of two bones.
-        let (knee, target) = (chain.current[layout.mid].chain_position, &mut chain.targets[0]);
+        let (knee, target) = (chain.current[shape.mid].chain_position, &mut chain.targets[0]);
         let grown = T::one() + *stretch;
         // An offset is part of the lower bone, unless the tip turns.
         let end = match target.faded.rotation {
@@ -67,7 +67,7 @@ impl<T: Real> TwoBone<T> {
             reach.with_bone(offset.length()).with_travel(reach.bones() * (grown - T::one()));
         let goal = target.faded.position.unwrap_or_default();
         fade.run(chain, |chain, _| {
-            Solve { chain, layout, soften: *soften, stretch: *stretch, goal }.run(sweeps);
+            Solve { chain, shape, soften: *soften, stretch: *stretch, goal }.run(sweeps);
             Ending::Stalled
         });
     }
@@ -76,16 +76,16 @@ impl<T: Real> TwoBone<T> {
 impl<T: Real> Solve<'_, T> {
     fn run(&mut self, sweeps: &mut Sweeps<T>) {
         self.chain.iteration = 1;
-        let before = Aiming::Position.error(self.chain);
+        let before = Objective::Position.error(self.chain);
         let mut stopped = self.attempt(None);
-        if let Knee::Hinge { bends_both_ways: true, .. } = self.layout.knee
+        if let MidJoint::Hinge { bends_both_ways: true, .. } = self.shape.knee
             && !self.is_placed()
         {
             // The side that it was bent to may run out of range where the other does not.
-            let (first, error) = (self.side(), Aiming::Position.error(self.chain));
+            let (first, error) = (self.side(), Objective::Position.error(self.chain));
             self.chain.restart();
             stopped = self.attempt(Some(-first));
-            if Aiming::Position.error(self.chain) > error - self.chain.least_gain(error) {
+            if Objective::Position.error(self.chain) > error - self.chain.least_gain(error) {
                 self.chain.restart();
                 stopped = self.attempt(None);
             }
@@ -93,10 +93,10 @@ impl<T: Real> Solve<'_, T> {
         if (stopped || self.chain.uneven.is_some()) && !self.is_placed() {
             sweeps.place_only(self.chain, SWEEPS);
             // Sweeps end a little differently each time, which would shake a limb that is fed back.
-            let gain = before - Aiming::Position.error(self.chain);
+            let gain = before - Objective::Position.error(self.chain);
             if self.chain.targets[0].pole.is_none() && gain < self.chain.least_gain(before) {
                 self.chain.restart();
-                Aiming::Position.orient_tip(self.chain);
+                Objective::Position.orient_tip(self.chain);
             }
         }
     }
@@ -107,109 +107,113 @@ impl<T: Real> Solve<'_, T> {
 
     /// The side of straight that a hinge is bent to now.
     fn side(&self) -> T {
-        let (now, mid) = (&self.chain.current, self.layout.mid);
-        let lower = self.chain.targets[0].effector(now) - now[mid].chain_position;
+        let (current, mid) = (&self.chain.current, self.shape.mid);
+        let lower = self.chain.targets[0].effector(current) - current[mid].chain_position;
         T::one().signed_as(
-            now[mid]
+            current[mid]
                 .chain_rotation
                 .x_axis()
-                .dot((now[mid].chain_position - now[0].chain_position).cross(lower)),
+                .dot((current[mid].chain_position - current[0].chain_position).cross(lower)),
         )
     }
 
     /// Solves in closed form. Says whether a limit stopped that from being the best answer.
     fn attempt(&mut self, side: Option<T>) -> bool {
         let target = &self.chain.targets[0];
-        let turns_tip = target.faded.rotation.is_some() && self.chain.links[target.link].turns();
+        let rotates_tip =
+            target.faded.rotation.is_some() && self.chain.links[target.link].rotates();
         let has_offset = target.has_offset();
-        let mut aiming = if turns_tip { Aiming::Pose } else { Aiming::Position };
-        let mut stopped = self.place_tip(aiming, side, true);
-        Aiming::Pose.orient_tip(self.chain);
-        if turns_tip && has_offset && !self.is_placed() {
+        let mut objective = if rotates_tip { Objective::Pose } else { Objective::Position };
+        let mut stopped = self.place_tip(objective, side, true);
+        Objective::Pose.orient_tip(self.chain);
+        if rotates_tip && has_offset && !self.is_placed() {
             // The tip could not turn all the way, so place the point from where it did turn to.
             let target = &self.chain.targets[0];
-            if !target.is_turned(
+            if !target.is_oriented(
                 &self.chain.current,
                 &self.chain.space,
                 &self.chain.tolerance,
                 T::of(0.01),
             ) {
-                aiming = Aiming::Position;
-                stopped = self.place_tip(aiming, side, false);
+                objective = Objective::Position;
+                stopped = self.place_tip(objective, side, false);
             }
         }
         for _ in 0..if self.chain.uneven.is_some() { UNEVEN_ROUNDS } else { 0 } {
             if self.is_placed() {
                 break;
             }
-            stopped = self.place_tip(aiming, side, false);
-            aiming.orient_tip(self.chain);
+            stopped = self.place_tip(objective, side, false);
+            objective.orient_tip(self.chain);
         }
         stopped
     }
 
     /// Bends, stretches and aims the limb. Only the `first` time does it soften and stretch; later
     /// times keep the side that the first chose.
-    fn place_tip(&mut self, aiming: Aiming, side: Option<T>, first: bool) -> bool {
+    fn place_tip(&mut self, objective: Objective, side: Option<T>, first: bool) -> bool {
         if first {
             self.chain.targets[0].faded.position = Some(self.goal);
         }
-        let (point, goal) = aiming.task(self.chain);
-        let (now, target) = (&self.chain.current, &self.chain.targets[0]);
-        let (root, knee, tip) =
-            (now[0].chain_position, now[self.layout.mid].chain_position, now[target.link]);
+        let (point, goal) = objective.point_and_goal(self.chain);
+        let (current, target) = (&self.chain.current, &self.chain.targets[0]);
+        let (root, knee, tip) = (
+            current[0].chain_position,
+            current[self.shape.mid].chain_position,
+            current[target.link],
+        );
         let lower = tip.chain_position + tip.chain_rotation.rotate(point) - knee;
         let pole = if first { target.pole_from(root) } else { Vec3::zero() };
-        let task = Task::new(knee - root, lower, goal - root, pole);
+        let limb = Limb::new(knee - root, lower, goal - root, pole);
         let (weight, twist) = (target.weight, target.twist.filter(|_| first));
         if first {
             self.chain.targets[0].weak_pole =
-                target.pole.is_some() && task.pole_strength < T::one();
+                target.pole.is_some() && limb.pole_strength < T::one();
         }
 
-        let (mut bent, stopped) = self.bend(&task, side, self.soften.filter(|_| first));
+        let (mut bent, stopped) = self.bend(&limb, side, self.soften.filter(|_| first));
         let effector = |chain: &Chain<T>| {
             let tip = &chain.current[chain.targets[0].link];
             tip.chain_position + tip.chain_rotation.rotate(point) - root
         };
         if first && self.stretch > T::zero() {
             let before = effector(self.chain).length();
-            self.lengthen(effector(self.chain), task.distance);
+            self.lengthen(effector(self.chain), limb.distance);
             bent.lag = (bent.lag - (effector(self.chain).length() - before)).at_least(T::zero());
         }
         if bent.lag > T::zero() {
-            self.chain.targets[0].faded.position = Some(self.goal - task.line * bent.lag);
+            self.chain.targets[0].faded.position = Some(self.goal - limb.line * bent.lag);
         }
-        let bent = bent.with_tip(effector(self.chain), task.upper);
-        let turn = Quat::about(task.line, twist.unwrap_or_default()) * task.aim(&bent, weight);
-        let swivel = legal_swivel(self.chain, &task, &bent, turn);
+        let bent = bent.with_tip(effector(self.chain), limb.upper);
+        let delta = Quat::about(limb.line, twist.unwrap_or_default()) * limb.aim(&bent, weight);
+        let swivel = legal_swivel(self.chain, &limb, &bent, delta);
         self.chain.targets[0].blocked_pole |=
             swivel.is_blocked && (pole != Vec3::zero() || twist.is_some());
-        self.chain.turn(0, swivel.turn);
+        self.chain.rotate(0, swivel.delta);
         self.chain.update_kinematics();
         stopped || !swivel.is_legal
     }
 
     /// Bends the middle joint, and updates the kinematics. Says whether a limit got in the way, other than a hinge's,
     /// whose stops the closed form knows.
-    fn bend(&mut self, task: &Task<T>, side: Option<T>, soften: Option<T>) -> (Bent<T>, bool) {
-        let (chain, mid) = (&mut *self.chain, self.layout.mid);
+    fn bend(&mut self, limb: &Limb<T>, side: Option<T>, soften: Option<T>) -> (Bent<T>, bool) {
+        let (chain, mid) = (&mut *self.chain, self.shape.mid);
         let (link, at) = (&chain.links[mid], chain.current[mid]);
-        let (bent, stopped) = match self.layout.knee {
-            Knee::Hinge { stop, lean, bends_both_ways, .. } => {
+        let (bent, stopped) = match self.shape.knee {
+            MidJoint::Hinge { stop, lean, bends_both_ways, .. } => {
                 let axis = at.chain_rotation.x_axis();
                 let centred =
-                    Quat::about(axis, HalfAngle::raw_about_x(at.core)).unrotate(task.lower);
+                    Quat::about(axis, HalfAngle::raw_about_x(at.core)).unrotate(limb.lower);
                 // A mirror above the hinge reverses its bones and its axis alike, so sides hold.
-                let own_side = || if bends_both_ways { task.side(axis, lean) } else { lean };
+                let own_side = || if bends_both_ways { limb.side(axis, lean) } else { lean };
                 let side = side.unwrap_or_else(own_side);
-                let (angle, bent) = task.bend_hinge(Hinge { axis, centred, stop }, side, soften);
-                if link.turns() {
+                let (angle, bent) = limb.bend_hinge(Hinge { axis, centred, stop }, side, soften);
+                if link.rotates() {
                     chain.current[mid].core = angle.about_x();
                 }
                 (bent, false)
             }
-            Knee::Free { rest_axis } => {
+            MidJoint::Free { rest_axis } => {
                 let (parent, frame) =
                     (&chain.links[mid - 1], chain.current[mid - 1].chain_rotation);
                 // An axis of rotation is reversed once more by an odd number of mirrors.
@@ -217,10 +221,10 @@ impl<T: Real> Solve<'_, T> {
                 let rest = frame.rotate(parent.vector_from_joint(rest_axis)).unit()
                     * rest_axis.length().signed_as(handed);
                 let bone = chain.current[chain.targets[0].link].chain_position - at.chain_position;
-                let bone = if bone == Vec3::zero() { task.lower } else { bone };
-                let (turn, bent) = task.bend_freely(Some(bone), Some(rest), soften);
-                let stopped = !link.freedom.turning.allows(chain.current[mid].core_after(turn));
-                chain.turn(mid, turn);
+                let bone = if bone == Vec3::zero() { limb.lower } else { bone };
+                let (delta, bent) = limb.bend_freely(Some(bone), Some(rest), soften);
+                let stopped = !link.freedom.angular.allows(chain.current[mid].core_after(delta));
+                chain.rotate(mid, delta);
                 (bent, stopped)
             }
         };
@@ -230,8 +234,8 @@ impl<T: Real> Solve<'_, T> {
 
     /// Grows the bones, but not the offset, until `effector` is `distance` from the root.
     fn lengthen(&mut self, effector: Vec3<T>, distance: T) {
-        let now = &mut self.chain.current;
-        let bones = now[now.len() - 1].chain_position - now[0].chain_position;
+        let current = &mut self.chain.current;
+        let bones = current[current.len() - 1].chain_position - current[0].chain_position;
         let (squared, along) = (bones.length_squared(), bones.dot(effector));
         let lacking = distance * distance - effector.length_squared();
         if lacking <= distance * distance * T::of(16.0 * T::ROUNDING) || squared <= T::zero() {
@@ -239,7 +243,7 @@ impl<T: Real> Solve<'_, T> {
         }
         let growth = ((along * along + squared * lacking).sqrt() - along) / squared;
         let factor = T::one() + growth.at_most(self.stretch);
-        for (at, link) in now.iter_mut().zip(&self.chain.links).skip(1) {
+        for (at, link) in current.iter_mut().zip(&self.chain.links).skip(1) {
             if !link.freedom.is_guided() {
                 (at.offset, at.translation) = (at.offset * factor, at.translation * factor);
             }

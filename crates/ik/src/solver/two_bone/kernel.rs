@@ -2,7 +2,7 @@
 //!
 //! Every vector is relative to the root, in any one frame. The [module above](super) has the steps.
 
-use super::fold::Fold;
+use super::triangle::Triangle;
 use crate::math::{HalfAngle, Lane, Quat, Vec3};
 
 /// The squared sines of 2° and 4°. A limb straighter than the first has no bend to go by; from
@@ -31,7 +31,7 @@ pub(crate) fn pole_strength<L: Lane>(normal: Vec3<L>, pole: Vec3<L>) -> L {
 
 /// A limb as it comes in, and where it should go.
 #[derive(Clone, Copy)]
-pub(super) struct Task<L> {
+pub(super) struct Limb<L> {
     /// The bone from the root to the middle joint.
     pub upper: Vec3<L>,
     /// The bone from there to the point that should arrive.
@@ -72,7 +72,7 @@ impl<L: Lane> Bent<L> {
     }
 }
 
-/// A hinge, for [`Task::bend_hinge`].
+/// A hinge, for [`Limb::bend_hinge`].
 #[derive(Clone, Copy)]
 pub(super) struct Hinge<L> {
     pub axis: Vec3<L>,
@@ -81,7 +81,7 @@ pub(super) struct Hinge<L> {
     pub stop: HalfAngle<L>,
 }
 
-impl<L: Lane> Task<L> {
+impl<L: Lane> Limb<L> {
     /// A `pole` of zero is none.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn new(upper: Vec3<L>, lower: Vec3<L>, goal: Vec3<L>, pole: Vec3<L>) -> Self {
@@ -100,7 +100,7 @@ impl<L: Lane> Task<L> {
         let mut line = goal * (distance * (squared.like(1.0) / squared));
         let at_root = squared.below(squared.like(1e6 * L::TINY));
         if L::rarely(at_root) {
-            line = Vec3::pick(
+            line = Vec3::select(
                 at_root,
                 direction_of(upper + lower, upper, upper.perpendicular()),
                 line,
@@ -146,12 +146,12 @@ impl<L: Lane> Task<L> {
         let mut axis = cross * (sine * (one / (squared + one.like(L::TINY))));
         let straight = squared.below(lengths * one.like(STRAIGHT[1]));
         if !L::rarely(straight) {
-            let fold = if offset {
-                Fold::new(self.upper, self.lower, axis)
+            let triangle = if offset {
+                Triangle::new(self.upper, self.lower, axis)
             } else {
-                Fold::flat(self.upper, self.lower, axis, sine)
+                Triangle::flat(self.upper, self.lower, axis, sine)
             };
-            let (angle, bent) = self.fold(fold, one, None, soften);
+            let (angle, bent) = self.bend_triangle(triangle, one, None, soften);
             return (Quat::about(axis, angle), bent);
         }
         let span = one.like(STRAIGHT[1] - STRAIGHT[0]);
@@ -161,11 +161,11 @@ impl<L: Lane> Task<L> {
         let unpoled = (cross * lengths.inverse_root() + rest).unit();
         let chosen = self.normal_for_pole(unpoled) + unpoled * (one - self.pole_strength);
         let blended = chosen.lerp(axis, own).across(along);
-        axis = Vec3::pick(straight, direction_of(blended, along.perpendicular(), along), axis);
+        axis = Vec3::select(straight, direction_of(blended, along.perpendicular(), along), axis);
         // Brings the bone into the chosen plane first, or the limb could never straighten.
         let flatten = Quat::raw_arc(bone.unit(), bone.across(axis).unit(), axis).unit();
-        let fold = Fold::new(self.upper, flatten.rotate(self.lower), axis);
-        let (angle, bent) = self.fold(fold, one, None, soften);
+        let triangle = Triangle::new(self.upper, flatten.rotate(self.lower), axis);
+        let (angle, bent) = self.bend_triangle(triangle, one, None, soften);
         (Quat::about(axis, angle) * flatten, bent)
     }
 
@@ -178,7 +178,7 @@ impl<L: Lane> Task<L> {
         let straight = (bend * bend).below(lengths * lean.like(0.5 * (STRAIGHT[0] + STRAIGHT[1])));
         if L::rarely(straight) {
             let faint = bend * lengths.inverse_root() * lean.like(0.1) + lean * lean.like(1e-5);
-            bend = L::pick(straight, self.normal_for_pole(axis).dot(axis) + faint, bend);
+            bend = L::select(straight, self.normal_for_pole(axis).dot(axis) + faint, bend);
         }
         lean.like(1.0).signed_as(bend)
     }
@@ -191,37 +191,43 @@ impl<L: Lane> Task<L> {
         side: L,
         soften: Option<L>,
     ) -> (HalfAngle<L>, Bent<L>) {
-        self.fold(Fold::new(self.upper, hinge.centred, hinge.axis), side, Some(hinge.stop), soften)
+        self.bend_triangle(
+            Triangle::new(self.upper, hinge.centred, hinge.axis),
+            side,
+            Some(hinge.stop),
+            soften,
+        )
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn fold(
+    fn bend_triangle(
         &self,
-        fold: Fold<L>,
+        triangle: Triangle<L>,
         side: L,
         stop: Option<HalfAngle<L>>,
         soften: Option<L>,
     ) -> (HalfAngle<L>, Bent<L>) {
         let (mut distance, mut squared) = (self.distance, self.squared);
         if let Some(soften) = soften {
-            distance = self.softened(fold.reach(), soften);
+            distance = self.softened(triangle.reach(), soften);
             squared = distance * distance;
         }
-        let opening = fold.open(squared, side);
-        let (mut turn, mut awkward) = (opening.turn, !side.like(0.0).below(opening.clearance));
+        let solution = triangle.open(squared, side);
+        let (mut angle, mut awkward) = (solution.angle, !side.like(0.0).below(solution.clearance));
         if let Some(stop) = stop {
-            (awkward, turn) = (awkward | turn.passes(stop), turn.stopped_at(stop));
+            (awkward, angle) = (awkward | angle.passes(stop), angle.stopped_at(stop));
         }
-        let squared = opening.distance_squared;
-        let direction = opening.tip * (squared.square_root() * (side.like(1.0) / squared));
-        let (tip, lag) = (fold.tip_after(turn), self.distance - distance);
+        let squared = solution.distance_squared;
+        let direction = solution.tip * (squared.square_root() * (side.like(1.0) / squared));
+        let (tip, lag) = (triangle.tip_after(angle), self.distance - distance);
         if L::rarely(awkward) {
             return (
-                turn,
-                Bent { tip, direction, normal: fold.axis * side, lag }.with_tip(tip, self.upper),
+                angle,
+                Bent { tip, direction, normal: triangle.axis * side, lag }
+                    .with_tip(tip, self.upper),
             );
         }
-        (turn, Bent { tip, direction, normal: fold.normal(direction) * side, lag })
+        (angle, Bent { tip, direction, normal: triangle.normal(direction) * side, lag })
     }
 
     /// In the last share of the reach, the tip covers `x / sqrt(1 + x²)` of what is left while the
@@ -246,10 +252,10 @@ impl<L: Lane> Task<L> {
             // Each of these steps keeps the part of a rotation that takes one vector to another.
             // Together they leave the answer, times its own `w`, which is no use near half a turn.
             let swing = Quat { v: from.cross(self.line), w: one + from.dot(self.line) };
-            let turn = swing.raw_swung(bent.normal, self.normal.unit());
-            let size = turn.dot(turn);
+            let delta = swing.raw_swung(bent.normal, self.normal.unit());
+            let size = delta.dot(delta);
             if L::any(one.like(0.1).below(size)) {
-                return turn.times(one / size).times(size.square_root());
+                return delta.times(one / size).times(size.square_root());
             }
         }
         let swing = if L::any(partial) {
@@ -290,13 +296,13 @@ fn direction_of<L: Lane>(vector: Vec3<L>, instead: Vec3<L>, axis: Vec3<L>) -> Ve
     let direction = vector * (squared.square_root() / squared);
     if L::rarely(lost) {
         let (zero, one) = (squared.like(0.0), squared.like(1.0));
-        let last = Vec3::pick(
+        let last = Vec3::select(
             axis.length_squared().below(floor),
             Vec3::new(one, zero, zero),
             axis.perpendicular(),
         );
-        let instead = Vec3::pick(instead.length_squared().below(floor), last, instead);
-        return Vec3::pick(lost, instead.unit(), direction);
+        let instead = Vec3::select(instead.length_squared().below(floor), last, instead);
+        return Vec3::select(lost, instead.unit(), direction);
     }
     direction
 }

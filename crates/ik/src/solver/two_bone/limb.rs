@@ -3,7 +3,7 @@
 use fearless_simd::{Simd, dispatch};
 use nalgebra::{Point3, UnitQuaternion};
 
-use super::kernel::Task;
+use super::kernel::Limb;
 use crate::math::{Lane, Lanes, Quat, Real, Vec3, Wide, keep_scalar, simd_level};
 
 /// Three joint positions and a goal, all in any one space: a two-bone solve with no skeleton,
@@ -113,15 +113,15 @@ fn solve<L: Lane>(row: [L; 15]) -> (Quat<L>, Quat<L>) {
     let mid = Vec3::new(row[3], row[4], row[5]);
     let (upper, lower) = (mid - root, Vec3::new(row[6], row[7], row[8]) - mid);
     let goal = Vec3::new(row[9], row[10], row[11]) - root;
-    let task = Task::new(upper, lower, goal, Vec3::new(row[12], row[13], row[14]) - root);
+    let limb = Limb::new(upper, lower, goal, Vec3::new(row[12], row[13], row[14]) - root);
     let (zero, one) = (root.x.like(0.0), root.x.like(1.0));
-    let (mid, bent) = task.bend_freely(None, None, None);
-    let root = task.aim(&bent, one);
+    let (mid, bent) = limb.bend_freely(None, None, None);
+    let root = limb.aim(&bent, one);
     // Any number that was not finite has spread to the root's rotation by now.
     let broken = !root.w.unsigned().below(one + one);
     if L::rarely(broken) {
         let still = Quat::new(zero, zero, zero, one);
-        return (Quat::pick(broken, still, root), Quat::pick(broken, still, mid));
+        return (Quat::select(broken, still, root), Quat::select(broken, still, mid));
     }
     (root, mid)
 }

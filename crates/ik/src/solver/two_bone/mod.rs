@@ -18,23 +18,23 @@
 
 mod batch;
 mod direct;
-mod fold;
 mod general;
 mod kernel;
-mod layout;
 mod limb;
+mod shape;
 mod swivel;
+mod triangle;
 
 use alloc::boxed::Box;
 
 pub(super) use self::kernel::pole_strength;
-use self::layout::Layout;
 pub use self::limb::{LimbPoints, LimbTurns};
+use self::shape::LimbShape;
 use super::{
     Goal, Observer, Phase, Report, Tolerance,
     ccd::Sweeps,
     chain::Chain,
-    dls::Geared,
+    geared::Geared,
     iterate::Fade,
     settings::{non_negative, share},
 };
@@ -76,7 +76,7 @@ use crate::{
 /// ```
 #[derive(Clone, Debug)]
 pub struct TwoBone<T: Real = f32> {
-    layout: Layout<T>,
+    shape: LimbShape<T>,
     chain: Chain<T>,
     fade: Fade<T>,
     /// CCD finishes what a limit keeps the closed form from reaching.
@@ -105,7 +105,7 @@ impl<T: Real> TwoBone<T> {
             (link.freedom, link.may_be_blamed) = (Freedom::fixed(), false);
         }
         Ok(Self {
-            layout: Layout::new(skeleton, &mut chain, mid_link),
+            shape: LimbShape::new(skeleton, &mut chain, mid_link),
             fade: Fade::new(&chain),
             sweeps: Sweeps::new(&chain),
             geared: Geared::new(&chain),

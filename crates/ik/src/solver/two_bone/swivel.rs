@@ -3,7 +3,7 @@
 //! Every swivel about the goal line reaches the goal, so a root that the pole would take past its limit can often give
 //! up some of the pole instead. Swivels are measured as `HalfAngle::approx_angle`, in which half a turn is 4.
 
-use super::kernel::{Bent, Task};
+use super::kernel::{Bent, Limb};
 use crate::{
     math::{HalfAngle, Quat, Real},
     rig::freedom::is_rounding,
@@ -22,7 +22,7 @@ const TIE: f64 = 1e-3;
 
 pub(super) struct Swivel<T> {
     /// The root's further rotation, in chain space.
-    pub turn: Quat<T>,
+    pub delta: Quat<T>,
     /// Whether that is within its limit, and so reaches the goal line.
     pub is_legal: bool,
     /// Whether the rotation that was asked for could not be had.
@@ -33,40 +33,41 @@ pub(super) struct Swivel<T> {
 /// bending the middle joint gets nearest.
 pub(super) fn legal_swivel<T: Real>(
     chain: &Chain<T>,
-    task: &Task<T>,
+    limb: &Limb<T>,
     bent: &Bent<T>,
-    turn: Quat<T>,
+    delta: Quat<T>,
 ) -> Swivel<T> {
     let root = &chain.links[0];
-    if !root.turns() || root.freedom.turning.allows(chain.current[0].core_after(turn)) {
-        return Swivel { turn, is_legal: root.turns(), is_blocked: !root.turns() };
+    if !root.rotates() || root.freedom.angular.allows(chain.current[0].core_after(delta)) {
+        return Swivel { delta, is_legal: root.rotates(), is_blocked: !root.rotates() };
     }
-    let rolled = |roll: T, turn| Quat::about(task.line, HalfAngle::from_approx_angle(roll)) * turn;
-    let search = |turn| {
-        least_excess(|roll| {
-            root.freedom.turning.excess(chain.current[0].core_after(rolled(roll, turn)))
+    let swivelled =
+        |angle: T, delta| Quat::about(limb.line, HalfAngle::from_approx_angle(angle)) * delta;
+    let search = |delta| {
+        least_excess(|angle| {
+            root.freedom.angular.excess(chain.current[0].core_after(swivelled(angle, delta)))
         })
     };
-    let (mut roll, is_legal) = search(turn);
-    if !is_legal && root.freedom.turning.motion_count() == 3 {
+    let (mut angle, is_legal) = search(delta);
+    if !is_legal && root.freedom.angular.motion_count() == 3 {
         // A straight limb's swivel makes no difference to its root's swing, but decides whether the knee can make up
         // for the stop. So choose it for a limb that is bent by what is lacking.
-        let thigh = chain.current[0].chain_rotation.unrotate(task.upper.unit());
-        let pointed = chain.current[0].core_after(Quat::between(task.upper, task.line));
+        let thigh = chain.current[0].chain_rotation.unrotate(limb.upper.unit());
+        let pointed = chain.current[0].core_after(Quat::between(limb.upper, limb.line));
         let lacking =
-            (root.freedom.turning.nearest(pointed).rotate(thigh) - pointed.rotate(thigh)).length();
+            (root.freedom.angular.nearest(pointed).rotate(thigh) - pointed.rotate(thigh)).length();
         let more =
-            lacking.at_most(T::of(IMAGINED_BEND)) - (task.upper.unit() - bent.direction).length();
+            lacking.at_most(T::of(IMAGINED_BEND)) - (limb.upper.unit() - bent.direction).length();
         if more > T::zero() {
-            roll = search(turn * Quat::from_rotation_vector(bent.normal * -more)).0;
+            angle = search(delta * Quat::from_rotation_vector(bent.normal * -more)).0;
         }
         // Far out of reach, a limb that has only just met its stop keeps the pole's swivel.
-        let beyond = (task.distance - bent.lag - bent.tip.length()).at_least(T::zero());
+        let beyond = (limb.distance - bent.lag - bent.tip.length()).at_least(T::zero());
         if beyond > chain.unit * T::of(1e-5) {
-            roll *= (lacking * chain.unit / beyond).smooth_step();
+            angle *= (lacking * chain.unit / beyond).smooth_step();
         }
     }
-    Swivel { turn: rolled(roll, turn), is_legal, is_blocked: true }
+    Swivel { delta: swivelled(angle, delta), is_legal, is_blocked: true }
 }
 
 /// Gives the legal swivel nearest to zero and true, or else the least illegal one and false.
@@ -79,35 +80,35 @@ fn least_excess<T: Real>(excess: impl Fn(T) -> T + Copy) -> (T, bool) {
     for count in 1..=SAMPLES {
         let mut nearest: Option<T> = None;
         for sign in [T::one(), -T::one()] {
-            let roll = step * T::of(f64::from(count)) * sign;
-            let excess_there = excess(roll);
+            let angle = step * T::of(f64::from(count)) * sign;
+            let excess_there = excess(angle);
             if is_rounding(excess_there) {
-                let edge = edge(roll, roll - step * sign, excess);
+                let edge = edge(angle, angle - step * sign, excess);
                 nearest =
                     nearest.filter(|other| other.abs() <= edge.abs() + T::of(TIE)).or(Some(edge));
             } else if excess_there < least.1 * T::of(1.0 - TIE) {
-                least = (roll, excess_there);
+                least = (angle, excess_there);
             }
         }
-        if let Some(roll) = nearest {
-            return (roll, true);
+        if let Some(angle) = nearest {
+            return (angle, true);
         }
     }
     // A hinge is legal at only one swivel, which the samples pass by, so close in on the best of them.
-    let (mut roll, mut lowest, mut reach) = (least.0, least.1, step);
+    let (mut angle, mut lowest, mut reach) = (least.0, least.1, step);
     for _ in 0..22 {
         reach *= T::of(0.5);
-        for tried in [roll - reach, roll + reach] {
+        for tried in [angle - reach, angle + reach] {
             let excess_there = excess(tried);
             if excess_there < lowest {
-                (roll, lowest) = (tried, excess_there);
+                (angle, lowest) = (tried, excess_there);
             }
         }
     }
     if is_rounding(lowest) {
-        return (edge(roll, roll - step.signed_as(roll), excess), true);
+        return (edge(angle, angle - step.signed_as(angle), excess), true);
     }
-    (roll, false)
+    (angle, false)
 }
 
 /// Finds the last legal swivel between a legal one and an illegal one, by bisection.

@@ -4,7 +4,10 @@ use super::*;
 use crate::{
     AxisOrder, DlsGoal, Joint, Limit, Skeleton, Transform,
     nalgebra::{UnitQuaternion, Vector3},
-    solver::{dls::{step::Stepper, tree_step::tree_step}, linkage::Linkage},
+    solver::{
+        dls::{step::Stepper, tree_step::tree_step},
+        linkage::Linkage,
+    },
 };
 
 /// A tree with each kind of limit, under scales and mirrors, posed inside its limits.

@@ -1,0 +1,132 @@
+//! What the solvers themselves report as wrong, and feet that slide, hover or sink.
+
+use ik::{Real, Reason};
+use ik_scene::Frame;
+
+use crate::{
+    Fault,
+    history::{self, History, report},
+    suspects::{Owner, SuspectList, name, percent},
+};
+
+/// A foot that slides, hovers or sinks by this share of its limb, foot included, is suspect.
+const MISSTEP: f64 = 0.05;
+/// A goal that was reached is undone when its tip ends this share of the limb away.
+const UNDONE: f64 = 0.02;
+
+/// Says whether the pose is not finite, before IK or after. No solver may have read the joint, and it would show all the same.
+pub(super) fn bad_input<T: Real>(frame: &Frame<T>, list: &mut SuspectList) -> bool {
+    let is_bad = |it: &ik::Transform<T>| {
+        !(it.translation.sum() + it.rotation.coords.sum() + it.scale.sum()).is_finite()
+    };
+    let found = |pose: &ik::Pose<T>, which| Some((pose.iter().position(is_bad)?, which));
+    let joint = found(frame.input(), "input").or_else(|| found(frame.solved(), "edited"));
+    if let Some((joint, which)) = joint {
+        let words = || {
+            format!(
+                "the {which} transform of {} is not finite",
+                name(frame.scene().skeleton(), joint)
+            )
+        };
+        list.add(Fault::Invalid, Owner::Input, (frame.index(), joint), f64::INFINITY, words);
+    }
+    joint.is_some()
+}
+
+/// Lists what the solvers themselves say is wrong, and gives the chain's error.
+pub(super) fn reported_faults<T: Real>(
+    frame: &Frame<T>,
+    history: &History,
+    has_bad_input: bool,
+    list: &mut SuspectList,
+) -> f64 {
+    let (skeleton, tip) = (frame.scene().skeleton(), history.tip());
+    let mut add = |fault, joint, size, words: &dyn Fn() -> String| {
+        if fault != Fault::Invalid || !has_bad_input {
+            list.add(fault, history.owner, (frame.index(), joint), size, words);
+        }
+    };
+    if let Owner::Foot(index) = history.owner {
+        let tip = frame.scene().walk().map_or(tip, |walk| walk.legs()[index].end());
+        if let Some(trouble) = frame.trouble() {
+            add(Fault::Invalid, tip, f64::INFINITY, &|| {
+                format!("the feet were not planted as asked: {trouble}")
+            });
+        }
+        let is_bad = |hit: &ik::ground::Hit| !(hit.point().coords + hit.normal()).sum().is_finite();
+        if frame.probes().iter().filter_map(|it| it.1.as_ref()).any(is_bad) {
+            add(Fault::Invalid, tip, f64::INFINITY, &|| {
+                "the ground gave a hit that is not finite".into()
+            });
+        }
+        let Some(foot) = frame.feet().nth(index) else { return 0.0 };
+        let [slip, hover, sink, short] =
+            [foot.errors.slip, foot.errors.hover, foot.errors.sink, foot.report.shortfall()]
+                .map(|it| it / history.length());
+        if slip > MISSTEP {
+            let why = match short > 0.005 {
+                true => "the leg is too short for the stride",
+                false => "its lock is fading, or a limit or a later solve moves it",
+            };
+            let words =
+                || format!("{} slides {} while planted: {why}", name(skeleton, tip), percent(slip));
+            add(Fault::Slide, tip, slip, &words);
+        }
+        let unfit = "it may not fit the tread, or a limit or a later solve moves it";
+        if hover > MISSTEP {
+            let why =
+                if short > 0.005 { "the leg is too short to reach the ground" } else { unfit };
+            let words = || {
+                format!("{} hovers {} while planted: {why}", name(skeleton, tip), percent(hover))
+            };
+            add(Fault::Hover, tip, hover, &words);
+        }
+        if sink > MISSTEP {
+            let words = || {
+                format!("{} is {} deep in the ground: {unfit}", name(skeleton, tip), percent(sink))
+            };
+            add(Fault::Sink, tip, sink, &words);
+        }
+        return slip;
+    }
+    let Some(report) = report(frame, history.owner) else { return 0.0 };
+    let size =
+        report.distance().widen() / history.length() + report.angle().widen() * history::LEVER;
+    let Some(miss) = report.miss().filter(|miss| miss.reason() != Reason::Eased) else {
+        let Some(gap) =
+            undone(frame, history).filter(|gap| report.reached() && *gap > UNDONE + size)
+        else {
+            return if report.reached() { size } else { 0.0 };
+        };
+        let words = || {
+            format!(
+                "{} reached its goal, and a later solve or edit takes it {} away",
+                name(skeleton, tip),
+                percent(gap)
+            )
+        };
+        add(Fault::Miss, tip, gap, &words);
+        return gap;
+    };
+    let (joint, explained) = (miss.joint().unwrap_or(tip), miss.explain(skeleton));
+    let words = || format!("{} is {explained}", name(skeleton, tip));
+    match miss.reason() {
+        Reason::Invalid => add(Fault::Invalid, joint, f64::INFINITY, &|| explained.to_string()),
+        Reason::Limit => add(Fault::Stop, joint, size, &words),
+        _ => add(Fault::Miss, joint, size, &words),
+    }
+    size
+}
+
+/// How far a goal's tip is from it at the end of the frame, unless another solve has the same tip.
+fn undone<T: Real>(frame: &Frame<T>, history: &History) -> Option<f64> {
+    let Owner::Goal(solve, index) = history.owner else { return None };
+    let (solves, skeleton) = (frame.scene().solves(), frame.scene().skeleton());
+    let ik_scene::PlacedGoal { joint, goal, .. } = frame.last_goals(solve)[index];
+    let position = goal.point()?;
+    let mut rivals =
+        solves.iter().enumerate().filter(|it| it.0 != solve && !frame.reports(it.0).is_empty());
+    let is_own = goal.aim.is_none() && !rivals.any(|it| it.1.tips().any(|tip| tip == joint));
+    let tip = is_own.then(|| skeleton.model_transform(frame.solved(), joint).point(goal.offset))?;
+    Some((tip - position).norm().widen() / history.length())
+}

@@ -1,0 +1,132 @@
+//! Stores a scene's solved motion.
+
+use std::{fmt, io, path::Path};
+
+use ik::Real;
+use ik_anim::Clip;
+use ik_formats::{Glb, Props};
+
+use ik_scene::Scene;
+use ik_scene_file::write_whole;
+
+use crate::motion::Motion;
+
+/// The most keys in a bake, with those of the rig's own clips. It is as many as a file can hold and still be read back.
+const MOST_KEYS: usize = 20_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Format {
+    Glb,
+    Bvh,
+}
+
+/// Why a scene was not baked or retargeted. Its text names the file and the cause.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum BakeError {
+    /// The scene, its rig or the output's name does not allow it.
+    Input(String),
+    /// The output could not be written.
+    Output(io::Error),
+}
+
+impl fmt::Display for BakeError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Input(why) => why.fmt(f),
+            Self::Output(error) => error.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for BakeError {}
+
+/// Plays every frame, and writes the solved motion to a `.glb` or `.bvh` file, whole or not at all.
+/// A GLB keeps what the rig's file has, and gains one clip of this `name`, from time 0.
+///
+/// `progress` is told the share that is done, from 0 to 1. The result lists what could not be kept.
+///
+/// # Errors
+/// If `output` has another extension or is a file that the scene reads, if the motion and the rig's
+/// clips have over 20 million keys, or if a file cannot be read or written.
+pub fn bake<T: Real>(
+    scene: &Scene<T>,
+    name: &str,
+    output: &Path,
+    mut progress: impl FnMut(f64),
+) -> Result<Vec<String>, BakeError> {
+    let refusal = |why: &str| BakeError::Input(format!("{}: {why}", output.display()));
+    let format = match output.extension().map(|it| it.to_ascii_lowercase()) {
+        Some(extension) if extension == "glb" => Format::Glb,
+        Some(extension) if extension == "bvh" => Format::Bvh,
+        _ => return Err(refusal("the output's name should end in .glb or .bvh")),
+    };
+    scene.check_output(output).map_err(BakeError::Input)?;
+    let room = MOST_KEYS.checked_sub(scene.rig().clips.iter().map(key_count).sum());
+    let room =
+        room.ok_or_else(|| refusal("the rig's clips pass a bake's limit of 20 million keys"))?;
+    let glb = match (format, own_file(scene)) {
+        (Format::Bvh, _) => None,
+        (Format::Glb, Some(source)) => {
+            Some(Glb::open(source).map_err(|error| BakeError::Input(error.to_string()))?)
+        }
+        (Format::Glb, None) => Some(Glb::new(scene.skeleton())),
+    };
+
+    // Text takes longer to write than a pose does to solve.
+    let solving = if format == Format::Glb { 0.9 } else { 0.4 };
+    let no_props = Props::default();
+    let mut motion = Motion::new(scene, glb.as_ref().map_or(&no_props, Glb::props));
+    let mut player = scene.player();
+    while let Some(frame) = player.advance() {
+        motion.add(&frame);
+        if motion.key_count() > room {
+            return Err(refusal(
+                "the motion and the rig's clips pass the limit of 20 million keys: lower `seconds` or `fps` in [play]",
+            ));
+        }
+        progress(solving * frame.index() as f64 / scene.frame_count() as f64);
+    }
+    let (clip, props) = motion.finish(name);
+    let written = match glb {
+        Some(mut glb) => {
+            glb.add_clip_with_props(&clip, &props);
+            drop((clip, props));
+            write_whole(output, |out| glb.write(out)).map(|()| glb.warnings().to_vec())
+        }
+        None => {
+            let progress = |share: f64| progress(solving + share * (1.0 - solving));
+            write_whole(output, |out| {
+                ik_formats::write_bvh(
+                    scene.skeleton(),
+                    &clip,
+                    scene.fps(),
+                    scene.rig().placement,
+                    out,
+                    progress,
+                )
+            })
+            .map(|()| lost_in_bvh(&clip))
+        }
+    };
+    written.map_err(BakeError::Output)
+}
+
+/// The file that a scene's rig came from, unless that is a recording.
+pub(crate) fn own_file<T: Real>(scene: &Scene<T>) -> Option<&Path> {
+    scene.rig_file().filter(|_| scene.recording().is_none())
+}
+
+fn key_count<T: Real>(clip: &Clip<T>) -> usize {
+    let of_joints: usize = clip.channels().iter().map(|(_, channel)| channel.times().len()).sum();
+    of_joints + clip.morphs().iter().map(|(_, track)| track.times().len()).sum::<usize>()
+}
+
+fn lost_in_bvh<T: Real>(clip: &Clip<T>) -> Vec<String> {
+    let has_morphs = clip.morphs().iter().any(|(_, track)| track.times().len() > 1);
+    let lost = [("morphs", has_morphs), ("events", !clip.events().is_empty())];
+    let words = |(what, _)| {
+        format!("a BVH file has no place for the motion's {what}: bake to .glb to keep them")
+    };
+    lost.into_iter().filter(|it| it.1).map(words).collect()
+}

@@ -1,0 +1,9 @@
+//! Stores motion as glTF or BVH: [`bake`] plays a scene and keeps the solved poses, and [`retarget`] puts one rig's
+//! clip on another.
+
+mod bake;
+mod motion;
+mod retarget;
+
+pub use bake::{BakeError, bake};
+pub use retarget::{RetargetOptions, Retargeted, retarget};

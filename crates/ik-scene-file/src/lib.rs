@@ -1,0 +1,21 @@
+//! The scene format: TOML that says which rig to load and what to solve on it. `docs/scenes.md` is the manual.
+//!
+//! This crate reads the [`tables`] as they are written, says where a mistake is, and writes values back. It loads no
+//! rig and solves nothing. `ik-scene` does that.
+
+mod disk;
+mod error;
+mod names;
+mod solver_keys;
+pub mod tables;
+mod text;
+mod write;
+
+pub use disk::{is_same_file, refuse_overwrite, tidy_up_when_stopped, write_whole};
+pub use error::{Error, Problem, checked, non_negative, share};
+pub use names::{Names, choose};
+pub use solver_keys::{SOLVERS, refuses};
+pub use text::read_text;
+pub use write::{
+    Digits, commands_terminal, limit_with, plain, write_body, write_limit, write_name,
+};

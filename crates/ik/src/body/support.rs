@@ -1,0 +1,199 @@
+//! Which way is up, and which limbs the body stands on.
+
+use alloc::vec::Vec;
+
+use super::{
+    BodyHints, Limb,
+    point_tree::{PointTree, Vector, mean, snapped},
+    symmetry::{Branch, Mirror, partners},
+};
+
+/// A foot is within this share of its leg's length from the floor.
+const NEAR_FLOOR: f64 = 0.22;
+/// An arm is at least this share of a leg's length.
+const SHORTEST_ARM: f64 = 0.35;
+
+pub(super) struct Support {
+    pub up: Vector,
+    /// For each branch, whether the body stands on it.
+    pub is_leg: Vec<bool>,
+    /// How well the legs carry the body: how far they reach down, and out to the side.
+    score: f64,
+}
+
+/// The best stance, and whether another way up is nearly as good.
+pub(super) fn best(
+    tree: &PointTree,
+    mirror: &Mirror,
+    branches: &[Branch],
+    hints: &BodyHints,
+) -> Option<(Support, bool)> {
+    let twins = partners(tree, mirror, branches);
+    let mut ups: Vec<(Vector, f64)> = Vec::new();
+    let mut offer = |up: Vector, worth: f64| {
+        let up = (up - mirror.normal * mirror.normal.dot(&up))
+            .try_normalize(up.norm() * 0.8)
+            .map(snapped);
+        ups.extend(up.map(|up| {
+            (
+                up,
+                worth
+                    * if hints.likely_up.is_some_and(|it| it.dot(&up) > 0.97) { 1.35 } else { 1.0 },
+            )
+        }));
+    };
+    (0..3)
+        .flat_map(|axis| [1.0, -1.0].map(|sign| Vector::ith(axis, sign)))
+        .for_each(|axis| offer(axis, 1.0));
+    // These are for a rig that is tilted as a whole. Few are, so these must score better.
+    let rise = |branch: &Branch| branch.at(tree, 0.0) - branch.at(tree, 0.8);
+    branches
+        .iter()
+        .zip(&twins)
+        .for_each(|(branch, &twin)| offer(rise(branch) + rise(&branches[twin]), 0.96));
+    offer(mean(branches.iter().map(rise)), 0.96);
+    if let Some(up) = hints.up {
+        ups = [(up, 1.0)].into();
+    }
+    let candidates = ups.into_iter().map(|(up, worth)| {
+        let candidate = Support::new(tree, mirror, branches, &twins, up);
+        Support { score: candidate.score * worth, ..candidate }
+    });
+    let mut candidates: Vec<_> = candidates.filter(|candidate| candidate.score > 0.0).collect();
+    candidates.sort_by(|a, b| a.score.total_cmp(&b.score));
+    let best = candidates.pop()?;
+    let is_close = candidates
+        .iter()
+        .any(|other| other.up.dot(&best.up) < 0.5 && other.score > best.score * 0.87);
+    let is_tilted = hints.up.is_none() && hints.likely_up.is_some() && best.up.amax() < 1.0;
+    Some((best, is_close || is_tilted))
+}
+
+impl Support {
+    fn new(
+        tree: &PointTree,
+        mirror: &Mirror,
+        branches: &[Branch],
+        twins: &[usize],
+        up: Vector,
+    ) -> Self {
+        let height = |branch: &Branch, share: f64| branch.at(tree, share).dot(&up);
+        let foot = |branch: &Branch| height(branch, 1.0).min(height(branch, 0.85));
+        let joints = branches.iter().flat_map(|branch| &branch.path);
+        let floor = joints.map(|&joint| tree.at[joint].dot(&up)).fold(f64::MAX, f64::min);
+        let drop = |branch: &Branch| height(branch, 0.0) - foot(branch);
+        let stands = |branch: &Branch| {
+            foot(branch) - floor < branch.length * NEAR_FLOOR
+                && drop(branch) > branch.length * -0.05
+        };
+        // One foot may be in the air.
+        let mut is_leg: Vec<bool> = branches
+            .iter()
+            .zip(twins)
+            .map(|(own, &twin)| stands(own) || stands(&branches[twin]))
+            .collect();
+
+        let girdle = |index: usize| {
+            branches[index].at(tree, 0.0).lerp(&branches[twins[index]].at(tree, 0.0), 0.5)
+        };
+        let legs: Vec<usize> = (0..branches.len()).filter(|&index| is_leg[index]).collect();
+        let sprawl = |branch: &Branch| {
+            (branch.at(tree, 0.85) - branch.at(tree, 0.0)).dot(&mirror.normal).abs()
+        };
+        // A person on all fours has knees on the floor and shins behind. A lizard's go out to the side.
+        let kneels = |branch: &Branch| {
+            height(branch, 0.42) - floor < branch.length * 0.14
+                && sprawl(branch) < branch.length * 0.45
+        };
+        let longest =
+            legs.iter().copied().max_by(|&a, &b| branches[a].length.total_cmp(&branches[b].length));
+        let kneeling = longest
+            .map(|leg| [leg, twins[leg]])
+            .filter(|pair| legs.len() == 4 && pair.iter().any(|&leg| kneels(&branches[leg])));
+        for &leg in &legs {
+            // Long arms may reach the floor, but from an upright trunk.
+            let is_above = |&other: &usize| {
+                let trunk = girdle(leg) - girdle(other);
+                trunk.dot(&up) > (trunk.norm() * 0.8).max(branches[leg].length * 0.15)
+            };
+            is_leg[leg] = kneeling.map_or(!legs.iter().any(is_above), |pair| pair.contains(&leg));
+        }
+        // A robe reaches the floor too, beside legs that are named as legs.
+        let is_named = |leg: usize| tree.is_named_limb(branches[leg].path.iter().copied());
+        let is_nameless =
+            |leg: usize| branches[leg].path.iter().all(|&joint| tree.hints[joint].part.is_none());
+        for &leg in legs.iter().filter(|&&leg| is_nameless(leg)) {
+            is_leg[leg] &= !legs.iter().any(|&other| {
+                is_named(other)
+                    && parent_of(tree, &branches[other]) == parent_of(tree, &branches[leg])
+            });
+        }
+        // Nothing stands on two legs that are stretched out sideways.
+        if legs.len() == 2
+            && legs.iter().all(|&leg| drop(&branches[leg]) < sprawl(&branches[leg]) * 0.4)
+        {
+            is_leg.fill(false);
+        }
+        let carriers = legs
+            .iter()
+            .filter(|&&leg| is_leg[leg] || kneeling.is_some())
+            .map(|&leg| &branches[leg]);
+        let score: f64 = carriers.clone().map(|leg| drop(leg) + sprawl(leg) * 0.4).sum();
+        // Legs that trail along the floor carry nothing.
+        let trail = |leg: &Branch| {
+            (leg.at(tree, 0.85) - leg.at(tree, 0.0)).dot(&up.cross(&mirror.normal)).abs()
+        };
+        // Six feet or more do not meet one floor by chance.
+        let least = longest.map_or(0.0, |leg| branches[leg].length * 0.6);
+        let is_crowded =
+            legs.iter().filter(|&&leg| is_leg[leg] && branches[leg].length > least).count() >= 6;
+        let score =
+            if is_crowded { score * 1.6 } else { score - carriers.map(trail).sum::<f64>() * 0.25 };
+        Self { up, is_leg, score }
+    }
+}
+
+/// Picks the arms from the `others`, which are not legs. A skirt hangs from the hips, and hair and ears hang from well
+/// above the arms, so they are left out.
+pub(super) fn arms(
+    tree: &PointTree,
+    branches: &[Branch],
+    mut others: Vec<usize>,
+    legs: &[Limb],
+) -> Vec<usize> {
+    let least = legs
+        .iter()
+        .map(|leg| tree.length(leg.joints()) * SHORTEST_ARM)
+        .reduce(f64::min)
+        .unwrap_or(0.0);
+    let parent_of = |index: usize| parent_of(tree, &branches[index]);
+    // A centaur's neck goes on above its arms. A stag's head ends at its antlers.
+    let has_neck = |index: usize| {
+        let is_neck = |&child: &usize| {
+            tree.descent(child).nth(1).is_some() && branches.iter().all(|it| it.path[0] != child)
+        };
+        legs.len() <= 2 || tree.children[parent_of(index)].iter().any(is_neck)
+    };
+    let is_named = |&index: &usize| tree.is_named_limb(branches[index].path.iter().copied());
+    if others.iter().any(is_named) {
+        others.retain(is_named);
+    } else {
+        others.retain(|&index| branches[index].length > least && has_neck(index));
+    }
+    let hips = tree.common_ancestor(legs.iter().map(Limb::root));
+    if others.iter().any(|&index| Some(parent_of(index)) != hips) {
+        others.retain(|&index| Some(parent_of(index)) != hips);
+    }
+    let is_above = |own: usize, other: usize| {
+        tree.is_at_or_below(own, other) && tree.depths[own] > tree.depths[other] + 1
+    };
+    others
+        .iter()
+        .copied()
+        .filter(|&own| !others.iter().any(|&other| is_above(parent_of(own), parent_of(other))))
+        .collect()
+}
+
+fn parent_of(tree: &PointTree, branch: &Branch) -> usize {
+    tree.parents[branch.path[0]].unwrap_or(branch.path[0])
+}

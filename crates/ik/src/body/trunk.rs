@@ -1,0 +1,135 @@
+//! The head, and which way the body faces.
+
+use alloc::vec::Vec;
+use core::iter::successors;
+
+use super::{
+    Limb, Side,
+    names::Part,
+    point_tree::{PointTree, Vector, mean, snapped},
+};
+
+/// The direction along `axis` that the body faces, and whether the signs of it agree well enough.
+pub(super) fn forward(
+    tree: &PointTree,
+    legs: &[Limb],
+    arms: &[Limb],
+    up: Vector,
+    axis: Vector,
+) -> (Vector, bool) {
+    let (at, sure) = (|joint: usize| tree.at[joint], |share: f64| share.clamp(-1.0, 1.0));
+    let length = |leg: &Limb| tree.length(&leg.joints).max(f64::MIN_POSITIVE);
+    let of_legs = |sign: &dyn Fn(&Limb) -> Vector| {
+        mean(legs.iter().map(|leg| sign(leg) / length(leg))).dot(&axis)
+    };
+    let centre = mean(if legs.is_empty() { arms } else { legs }.iter().map(|limb| at(limb.root)));
+    let size = legs.first().map_or(1.0, length);
+
+    let foot = |leg: &Limb| {
+        tree.descent(leg.toe.unwrap_or(leg.end))
+            .last()
+            .map_or(Vector::zeros(), |tip| at(tip) - at(leg.end))
+    };
+    let toes = sure(of_legs(&foot) / 0.06);
+    let named_side = |limb: &Limb| {
+        let side = limb.joints.iter().find_map(|&joint| tree.hints[joint].side)?;
+        Some(
+            (at(limb.mid) + at(limb.root) - centre * 2.0).dot(&up.cross(&axis)).signum()
+                * if side == Side::Left { 1.0 } else { -1.0 },
+        )
+    };
+    let sides = legs.iter().chain(arms).filter_map(named_side).sum::<f64>()
+        / (legs.len() + arms.len()).max(1) as f64;
+    let vote = if legs.len() <= 2 {
+        let knees = sure(of_legs(&|leg| at(leg.mid) - at(leg.root).lerp(&at(leg.end), 0.5)) / 0.04);
+        2.0 * toes + 1.4 * sides + 0.8 * knees
+    } else {
+        let named = |part| (0..tree.at.len()).find(|&joint| tree.hints[joint].part == Some(part));
+        let toward = |joint: usize| sure((at(joint) - centre).dot(&axis) / (size * 0.2));
+        // A skeleton starts at the hips, so the front legs are the deeper in it.
+        let deepest = legs.iter().map(|leg| tree.depths[leg.root]).max();
+        let fore = mean(
+            legs.iter()
+                .filter(|leg| Some(tree.depths[leg.root]) == deepest)
+                .map(|leg| at(leg.root)),
+        );
+        let order = sure((fore - centre).dot(&axis) / (size * 0.2));
+        2.0 * named(Part::Head).map_or(0.0, toward) - named(Part::Tail).map_or(0.0, toward)
+            + 1.4 * sides
+            + order
+            + 0.6 * toes
+    };
+    (snapped(if vote < 0.0 { -axis } else { axis }), vote.abs() >= 0.6)
+}
+
+/// Finds the head, on the branch that leads on from the uppermost or foremost limbs in the direction `toward`.
+pub(super) fn head(
+    tree: &PointTree,
+    legs: &[Limb],
+    arms: &[Limb],
+    toward: Vector,
+) -> Option<usize> {
+    let limbs = || legs.iter().chain(arms);
+    let is_free = |&joint: &usize| {
+        !limbs().any(|limb| {
+            tree.is_at_or_below(limb.root, joint) || tree.is_at_or_below(joint, limb.root)
+        })
+    };
+    let is_named =
+        |&joint: &usize| tree.hints[joint].part == Some(Part::Head) && !tree.hints[joint].is_extra;
+    let body = tree.common_ancestor(limbs().map(|limb| limb.root))?;
+    let body = tree.parents[body].unwrap_or(body);
+    let named = (0..tree.at.len())
+        .filter(is_named)
+        .take(64)
+        .filter(|&joint| is_free(&joint) && tree.is_at_or_below(joint, body));
+    if let Some(named) = named.min_by_key(|&joint| tree.depths[joint]) {
+        return Some(named);
+    }
+    let ahead = |joint: usize| tree.at[joint].dot(&toward);
+    let first = limbs().map(|limb| limb.root).max_by(|&a, &b| ahead(a).total_cmp(&ahead(b)))?;
+    let necks = tree
+        .lineage(first)
+        .take(6)
+        .flat_map(|joint| tree.children[joint].iter().take(16).copied())
+        .filter(is_free);
+    // Antlers, wings and pigtails come in pairs, and a neck does not.
+    let is_single = |&joint: &usize| {
+        let Some(parent) = tree.parents[joint] else { return true };
+        let sizes = |joint: usize| [tree.below[joint], tree.distance(parent, joint)];
+        let is_twin = |&other: &usize| {
+            other != joint
+                && sizes(other)
+                    .into_iter()
+                    .zip(sizes(joint))
+                    .all(|(a, b)| (a - b).abs() <= b * 0.02)
+        };
+        !tree.children[parent].iter().take(16).any(is_twin)
+    };
+    let descent = |neck: usize| {
+        successors(Some(neck), move |&joint| {
+            tree.children[joint].iter().copied().take(16).find(is_single)
+        })
+    };
+    let reach = |&neck: &usize| descent(neck).map(ahead).fold(f64::MIN, f64::max);
+    let neck = necks
+        .filter(is_single)
+        .max_by(|a, b| reach(a).total_cmp(&reach(b)))
+        .filter(|neck| reach(neck) > ahead(first))?;
+    let path: Vec<usize> = descent(neck).collect();
+    // Eyes and a jaw fork from the head. Without them, a last long bone ends at the crown or the nose.
+    let fork = path
+        .iter()
+        .copied()
+        .skip(path.len().saturating_sub(3))
+        .find(|&joint| tree.children[joint].len() > 1);
+    let is_tipped = match path[..] {
+        [_] => false,
+        [first, last] => {
+            tree.distance(first, last)
+                > tree.parents[first].map_or(0.0, |it| tree.distance(it, first)) * 1.5
+        }
+        _ => true,
+    };
+    fork.or(Some(path[path.len() - 1 - usize::from(is_tipped)]))
+}

@@ -1,0 +1,88 @@
+//! What can be known about a limb from its skeleton alone.
+
+use super::kernel::FAINT_AXIS;
+use crate::{
+    Goal, Skeleton,
+    math::{HalfAngle, Quat, Real, Vec3},
+    rig::freedom::Angular,
+    solver::chain::Chain,
+};
+
+/// A hinge that goes less than this many radians past straight is a knee that can lock, and is bent only the other way.
+/// Using that sliver would twist the thigh right round to keep the knee at the pole.
+const HYPEREXTENSION: f64 = 0.35;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LimbShape<T> {
+    /// The middle joint's index among the links.
+    pub mid: usize,
+    pub knee: MidJoint<T>,
+    /// Whether the root and the middle joint both rotate, and nothing slides.
+    pub is_plain: bool,
+}
+
+/// The middle joint. Axes are in its parent's frame.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum MidJoint<T> {
+    Free {
+        /// The axis to bend a straight limb about when it has no pole. It is the rest pose's, made long enough to
+        /// outweigh the input's, or a very short one if the rest pose is straight too.
+        rest_axis: Vec3<T>,
+    },
+    Hinge {
+        axis: Vec3<T>,
+        stop: HalfAngle<T>,
+        /// The side of straight, 1 or -1, that has more of the range.
+        lean: T,
+        bends_both_ways: bool,
+    },
+}
+
+impl<T: Real> LimbShape<T> {
+    pub fn new(skeleton: &Skeleton<T>, chain: &mut Chain<T>, mid: usize) -> Self {
+        let at_rest = Goal::at([T::zero(); 3]).weight(T::zero());
+        let (mut upper, mut lower) = (Vec3::zero(), Vec3::zero());
+        // A limb of no size at rest tells nothing, and its bones stay zero here.
+        if chain.load(&skeleton.rest_pose(), |_| at_rest.into()).is_ok() {
+            let (parent, knee) = (&chain.links[mid - 1], chain.current[mid].chain_position);
+            let frame =
+                chain.current[mid - 1].chain_rotation * parent.post_rotation.unwrap_or_default();
+            let local = |bone: Vec3<T>| frame.unrotate(bone).unscaled(parent.scale).unit();
+            (upper, lower) =
+                (local(knee), local(chain.current[chain.current.len() - 1].chain_position - knee));
+        }
+        let freedom = &chain.links[mid].freedom;
+        let knee = match freedom.angular {
+            Angular::Hinge(span) => {
+                let (axis, centred) = (freedom.before.x_axis(), freedom.basis[0]);
+                let rest = Quat::from(skeleton.joints()[chain.links[mid].joint].rest().rotation);
+                let lower = (centred * rest.inverse()).rotate(lower).across(axis);
+                let middle = axis.dot(upper.cross(lower)).atan2(upper.dot(lower));
+                let past_straight = span.stop.radians() - middle.abs();
+
+                MidJoint::Hinge {
+                    axis,
+                    stop: span.stop,
+
+                    lean: if middle < T::zero() { -T::one() } else { T::one() },
+                    bends_both_ways: past_straight > T::of(HYPEREXTENSION).min(middle.abs()),
+                }
+            }
+            _ => {
+                let normal = upper.cross(lower);
+                let faint = upper.perpendicular().unit() * T::of(FAINT_AXIS);
+                let is_bent = normal.length() > T::of(2.0 * FAINT_AXIS);
+                MidJoint::Free {
+                    rest_axis: if is_bent { normal.unit() * T::of(100.0) } else { faint },
+                }
+            }
+        };
+        let is_unusual =
+            chain.has_mimics() || chain.links.iter().any(|link| link.freedom.is_guided());
+        Self {
+            mid,
+            knee,
+            is_plain: chain.links[0].rotates() && chain.links[mid].rotates() && !is_unusual,
+        }
+    }
+}

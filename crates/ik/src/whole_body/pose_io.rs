@@ -1,0 +1,140 @@
+//! Reads a game's pose into the solver's posture, and writes it back.
+
+use core::marker::PhantomData;
+
+use nalgebra::{UnitQuaternion, Vector3};
+
+use super::{Rotation, solver::BodySolver};
+use crate::{
+    LocalPose, Real, Transform,
+    math::{Lane, Quat},
+    rig::Local,
+    solver::chain::Unusable,
+};
+
+/// A view of a pose in `f64`.
+struct Widened<'a, T, P: ?Sized>(&'a P, PhantomData<T>);
+
+impl<T: Real, P: LocalPose<T> + ?Sized> LocalPose<f64> for Widened<'_, T, P> {
+    fn joint_count(&self) -> usize {
+        self.0.joint_count()
+    }
+
+    #[inline]
+    fn local(&self, joint: usize) -> Transform<f64> {
+        let mut wide: Transform<f64> = self.0.local(joint).cast();
+        // Exporters leave noise in a scale, and an uneven one is slower to solve.
+        if wide.scale.amax() - wide.scale.amin() < 2e-5 * wide.scale.amax() {
+            wide.scale = wide.scale.map(|it| wide.scale.x.signed_as(it));
+        }
+        wide
+    }
+
+    fn set_rotation(&mut self, _: usize, _: UnitQuaternion<f64>) {}
+
+    fn set_translation(&mut self, _: usize, _: Vector3<f64>) {}
+}
+
+impl BodySolver {
+    /// Takes this frame's input pose. What it has changed by is added to the posture, so that an
+    /// animation passes through with no lag.
+    pub fn read<T: Real>(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
+        let pose = Widened(pose, PhantomData);
+        self.state.posture.copy_from_slice(&self.chain.current);
+        self.chain.load_pose(&pose).inspect_err(|_| self.is_warm = false)?;
+        self.chain.unit = self.ragdoll.unit(&self.chain, |link| self.chain.links[link].length);
+        self.work.read_attachments(&self.ragdoll, &self.chain, &pose);
+        self.take_input();
+        Ok(())
+    }
+
+    /// With no posture to go on from, takes that of a `result` that was found from this `input`.
+    pub fn resume_from<T: Real>(&mut self, input: &crate::Pose<T>, result: &crate::Pose<T>) {
+        if !self.is_warm && self.read(input).is_ok() {
+            self.is_warm = self.chain.load_pose(&Widened(result, PhantomData)).is_ok();
+            self.wake();
+        }
+    }
+
+    fn take_input(&mut self) {
+        let Self { chain, joint_springs, state, input, model_tasks, is_warm, .. } = self;
+        for (index, (joint_spring, kept)) in
+            joint_springs.iter_mut().zip(&state.posture).enumerate()
+        {
+            let (link, given, last) = (&chain.links[index], chain.start[index], input[index]);
+            input[index] = given;
+            if joint_spring.is_animated {
+                joint_spring.core = given.core;
+            }
+            if !*is_warm {
+                if link.rotates() {
+                    chain.current[index].core = joint_spring.core;
+                }
+                continue;
+            }
+            let (turns, slides) = (link.rotates(), link.slides());
+            let follows =
+                joint_spring.is_animated && (index > 0 || !slides || model_tasks.root_pull > 0.0);
+            let has_moved = given.core != last.core || given.translation != last.translation;
+            if has_moved && (follows || !turns) {
+                state.idle_seconds = 0.0;
+            }
+            if turns {
+                chain.current[index].core = match follows && has_moved {
+                    true => link
+                        .freedom
+                        .angular
+                        .nearest((kept.core * last.core.inverse() * given.core).unit()),
+                    false => kept.core,
+                };
+            }
+            if slides {
+                chain.slide(
+                    index,
+                    kept.translation - if follows { last.translation } else { given.translation },
+                );
+            }
+        }
+        chain.update_kinematics();
+        if !*is_warm {
+            state.tensions.fill(0.0);
+        }
+    }
+
+    /// Blends a `weight` of the posture into the input pose.
+    pub fn write<T: Real>(&self, pose: &mut (impl LocalPose<T> + ?Sized), weight: f64) {
+        if weight <= 0.0 || pose.joint_count() <= self.chain.last_joint {
+            return;
+        }
+        for (link, at) in self.chain.links.iter().zip(&self.chain.current) {
+            let (mut rotation, mut translation) = (link.freedom.local_of(at.core), at.translation);
+            if weight < 1.0 {
+                let given = Local::from(pose.local(link.joint).cast::<f64>());
+                let (core, excess) = link.freedom.split(given.rotation.unit());
+                // The blend stays inside the limit, and whatever the input has beyond the limit fades.
+                let core = link.freedom.angular.blend(core, at.core, weight);
+                rotation = match excess {
+                    Some(excess) => {
+                        link.freedom.before
+                            * core
+                            * excess.fraction(1.0 - weight)
+                            * link.freedom.after
+                    }
+                    None => link.freedom.local_of(core),
+                };
+                translation = given.translation.lerp(translation, weight);
+            }
+            if link.rotates() || link.corrected && link.freedom.is_limited() {
+                let Rotation { v, w } = rotation.unit();
+                pose.set_rotation(
+                    link.joint,
+                    Quat::new(T::of(v.x), T::of(v.y), T::of(v.z), T::of(w)).into(),
+                );
+            }
+            if link.slides() {
+                pose.set_translation(link.joint, Vector3::from(translation).map(T::of));
+            }
+        }
+        self.chain.leaders.iter().for_each(|(_, mimic)| mimic.apply(pose));
+    }
+}

@@ -1,0 +1,136 @@
+//! The player and its trials, with their precision hidden.
+
+use std::{
+    hint::black_box,
+    time::{Duration, Instant},
+};
+
+use ik::{Phase, Real, Reason, Skeleton, SolverKind, Step, nalgebra::Point3};
+use ik_scene::{Player, Trial};
+
+use super::{Reaches, SceneInfo, SolvedFrame, climb, frame::Shown};
+
+/// Keeps a trace to about 64 MB.
+const MOST_TRACED_POINTS: usize = 2_000_000;
+
+pub(super) trait AnyPlayer {
+    fn extent(&self) -> SceneInfo;
+    /// Solves at least one frame, and stops early at the deadline.
+    fn play_to(&mut self, frame: usize, deadline: Instant);
+    /// Of the last frame that it solved.
+    fn moment(&self, info: &SceneInfo, shown: Shown) -> SolvedFrame;
+    fn probe(&self, solve: usize) -> Option<Box<dyn Probe>>;
+    fn reaches(&self, limb: usize) -> Reaches;
+    /// The last frame as a scene, or only one solve of it.
+    fn write(&self, solve: Option<usize>) -> String;
+}
+
+/// One solve of one frame.
+pub trait Probe: Send {
+    /// The fastest of a few runs.
+    fn time(&mut self) -> Duration;
+    /// Every step, but for the middle of a very long solve.
+    fn trace(&mut self) -> Vec<TraceStep>;
+    /// Solves with a goal moved. Gives the reason for a miss, and where the joints of `chain` end up.
+    fn attempt(
+        &mut self,
+        goal: usize,
+        at: Point3<f64>,
+        chain: &[usize],
+    ) -> (Option<Reason>, Vec<Point3<f64>>);
+}
+
+pub struct TraceStep {
+    pub phase: Phase,
+    pub iteration: u32,
+    pub distance: f64,
+    pub joints: Vec<(usize, Point3<f64>)>,
+}
+
+impl<T: Real> AnyPlayer for Player<T> {
+    fn extent(&self) -> SceneInfo {
+        SceneInfo::new(self.scene())
+    }
+
+    fn play_to(&mut self, frame: usize, deadline: Instant) {
+        self.head_for(frame);
+        while self.advance().is_some_and(|it| it.index() < frame) && Instant::now() < deadline {}
+    }
+
+    fn moment(&self, info: &SceneInfo, shown: Shown) -> SolvedFrame {
+        SolvedFrame::new(self, info, shown)
+    }
+
+    fn probe(&self, solve: usize) -> Option<Box<dyn Probe>> {
+        let (frame, skeleton) = (self.current()?, self.scene().skeleton());
+        let has_steps = self.scene().solves().get(solve)?.solver() != SolverKind::WholeBody;
+        let trial = (has_steps && !frame.reports(solve).is_empty()).then(|| frame.trial(solve))?;
+        (trial.pose().len() == skeleton.joints().len())
+            .then(|| Box::new((trial, skeleton.clone())) as _)
+    }
+
+    fn write(&self, solve: Option<usize>) -> String {
+        let frame = self.current().expect("a scene has at least one frame");
+        solve.map_or_else(|| frame.export(), |solve| frame.write_solve(solve))
+    }
+
+    fn reaches(&self, limb: usize) -> Reaches {
+        let state = self.current().and_then(|frame| frame.climb());
+        state.map_or(Vec::new(), |state| climb::reaches(state, self.scene().skeleton(), limb))
+    }
+}
+
+impl<T: Real> Probe for (Trial<T>, Skeleton<T>) {
+    fn time(&mut self) -> Duration {
+        let (begun, mut best) = (Instant::now(), Duration::MAX);
+        for _ in 0..16 {
+            self.0.rewind();
+            let start = Instant::now();
+            black_box(self.0.run(&mut ()));
+            best = best.min(start.elapsed());
+            if begun.elapsed() > Duration::from_micros(400) {
+                break;
+            }
+        }
+        best
+    }
+
+    fn trace(&mut self) -> Vec<TraceStep> {
+        let (mut steps, mut points) = (Vec::new(), 0);
+        self.0.rewind();
+        self.0.run(&mut |step: &Step<'_, T>| {
+            if points < MOST_TRACED_POINTS || step.phase() == Phase::Finish {
+                let joints: Vec<_> =
+                    step.positions().map(|(joint, at)| (joint, at.map(T::widen))).collect();
+                points += joints.len();
+                let (phase, iteration) = (step.phase(), step.iteration());
+                steps.push(TraceStep {
+                    phase,
+                    iteration,
+                    distance: step.distance().widen(),
+                    joints,
+                });
+            }
+        });
+        steps
+    }
+
+    fn attempt(
+        &mut self,
+        goal: usize,
+        at: Point3<f64>,
+        chain: &[usize],
+    ) -> (Option<Reason>, Vec<Point3<f64>>) {
+        let (trial, skeleton) = self;
+        trial.rewind();
+        trial.move_goal(goal, at.map(T::of));
+        let reason = trial.run(&mut ())[goal].miss().map(|miss| miss.reason());
+        let mut joint = skeleton.model_transform(trial.pose(), chain[0]);
+        let mut positions = vec![joint.position().map(T::widen)];
+        for &next in &chain[1..] {
+            joint = joint.child(&trial.pose()[next]);
+            positions.push(joint.position().map(T::widen));
+        }
+        (reason, positions)
+    }
+}
