@@ -3,7 +3,7 @@
 //! A [`Graph`] says what may happen, and is shared. An [`Animator`] is one character's way through it.
 //!
 //! ```
-//! use ik::{Joint, Skeleton, Transform, Transform, nalgebra::Vector3};
+//! use ik::{Joint, Skeleton, Transform, nalgebra::Vector3};
 //! use ik_anim::{Channel, Clip, graph::*};
 //!
 //! let skeleton = Skeleton::new([Joint::new("pelvis", None, Transform::identity())])?;

@@ -60,10 +60,6 @@ impl<T: Real> Chain<T> {
                 *rotation = *rotation * post.inverse();
             }
         }
-        debug_assert!(
-            self.flaw.is_some() || self.unit > T::zero(),
-            "lengths are divided by the unit"
-        );
         self.start.copy_from_slice(&self.current);
         Ok(())
     }

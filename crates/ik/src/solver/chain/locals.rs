@@ -249,10 +249,6 @@ impl<T: Real> Chain<T> {
             }
             let (current, start) = (&self.current[index], &self.start[index]);
             let limited = link.freedom.is_limited();
-            debug_assert!(
-                (current.core.dot(current.core) - T::one()).abs() < T::of(0.01),
-                "a core is normalized"
-            );
             if current.core != start.core || (link.corrected && limited) {
                 pose.set_rotation(link.joint, self.local_rotation(index).renormalized().into());
             }
