@@ -11,11 +11,21 @@ pub struct Feet {
     pub up: Maybe<Numbers<3>>,
     pub velocity: Maybe<Numbers<3>>,
     pub turn: Maybe<f64>,
+    pub drive: Maybe<Vec<toml::Spanned<Numbers<3>>>>,
+    pub player: Maybe<Player>,
+    pub radius: Maybe<f64>,
+    pub step_height: Maybe<f64>,
     #[serde(default)]
     pub pace: bool,
     pub look_ahead: Option<bool>,
     pub weight: Maybe<f64>,
     pub crowd: Maybe<Crowd>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { seed = 1 }")]
+pub struct Player {
+    pub seed: u64,
 }
 
 #[derive(Deserialize)]

@@ -10,7 +10,7 @@ use ik::{
 use ik_anim::RootMotion;
 use ik_formats::Rig;
 use ik_scene_file::{
-    Names, Problem, checked, share,
+    Names, Problem, checked, non_negative, share,
     tables::{File, feet},
 };
 use toml::Spanned;
@@ -18,17 +18,20 @@ use toml::Spanned;
 use super::{crowd, direction, finite, ground};
 use crate::{
     Blending, Walk,
-    feet::{Sole, Travel},
+    feet::{Drive, Sole, Travel},
     inputs::Inputs,
     scene::Playback,
 };
+
+/// The capsule's radius by default, in legs.
+const RADIUS: f64 = 0.35;
 
 /// `pose` is the input pose before the clip. A clip that walks in place is made to loop.
 pub(super) fn walk<T: Real>(
     file: &File,
     (folder, inputs): (&Path, &mut Inputs),
     (rig, pose): (&Rig<T>, &Pose<T>),
-    (body, blending): (Option<Body<T>>, Option<&Blending<T>>),
+    (body, blending, drive): (Option<Body<T>>, Option<&Blending<T>>, Option<Drive>),
     playback: &mut Playback,
 ) -> Result<Option<Walk<T>>, Problem> {
     let Some((table, body)) = file.feet.as_ref().zip(body) else {
@@ -42,7 +45,12 @@ pub(super) fn walk<T: Real>(
     };
     let (keys, skeleton) = (table.get_ref(), &rig.skeleton);
     let refusal = |error: ik::Error| Problem::at(table, format!("in [feet], {error}"));
-    let planter = Planter::new(skeleton, &body).map_err(refusal)?;
+    let mut planter = Planter::new(skeleton, &body).map_err(refusal)?;
+    if let Some(height) = non_negative(&keys.step_height, "step_height")? {
+        let mut settings = planter.settings();
+        settings.step_height = (height / planter.leg_length()) as f32;
+        planter.set_settings(settings);
+    }
     let pelvis = body.pelvis().unwrap_or_default();
 
     let clip = playback.clip.map(|clip| &rig.clips[clip]);
@@ -92,7 +100,7 @@ pub(super) fn walk<T: Real>(
         None => thin(&mut soles, (skeleton, &body), [gait_start, duration], sample),
         Some(graph) => {
             for (_, clip) in
-                rig.clips.iter().enumerate().filter(|(it, _)| graph.gait(*it).is_some())
+                graph.clips().iter().enumerate().filter(|(it, _)| graph.gait(*it).is_some())
             {
                 thin(
                     &mut soles,
@@ -116,6 +124,8 @@ pub(super) fn walk<T: Real>(
                 .unwrap_or(0.0)
                 .to_radians(),
             paces: keys.pace,
+            radius: non_negative(&keys.radius, "radius")?.unwrap_or(RADIUS * leg),
+            drive,
             crowd,
             gait,
             gait_start,

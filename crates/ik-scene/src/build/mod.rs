@@ -3,6 +3,7 @@
 mod body;
 mod climb;
 mod crowd;
+mod drive;
 mod feet;
 mod goal;
 mod ground;
@@ -61,7 +62,10 @@ pub(crate) fn scene<T: Real>(
     let feet = file.feet.as_ref().filter(|_| track.is_none());
     let body = feet.map(|table| feet::body(file, table, &rig, &joints)).transpose()?;
     body.iter().for_each(|body| inputs.add_body(body, skeleton));
-    let blending = layers::blending(file, (&rig, &joints), body.as_ref())?;
+    let mut blending = layers::blending(file, (&rig, &joints), body.as_ref())?;
+    let steered = feet.zip(body.as_ref());
+    let drive = steered
+        .map(|(table, body)| drive::drive(table, (&rig, body), &mut blending, &mut playback));
     let (climb, walk) = match track {
         Some(_) => (None, None),
         None => (
@@ -70,7 +74,7 @@ pub(crate) fn scene<T: Real>(
                 file,
                 (folder, &mut inputs),
                 (&rig, &pose),
-                (body, blending.as_ref()),
+                (body, blending.as_ref(), drive.transpose()?.flatten()),
                 &mut playback,
             )?,
         ),
@@ -122,6 +126,8 @@ fn playback<T: Real>(file: &File, rig: &Rig<T>) -> Result<Playback, Problem> {
         let keys =
             file.parameters.values().filter_map(|it| it.keys.as_ref()).flat_map(Spanned::get_ref);
         let longest = keys.map(|key| key.0[0]).fold(longest, f64::max);
+        let longest =
+            file.feet.iter().map(|it| drive::seconds(it.get_ref())).fold(longest, f64::max);
         let seconds = non_negative(&play.seconds, "seconds")?.unwrap_or(longest);
         let steps = (seconds * playback.fps).round();
         if steps > MOST_FRAMES {

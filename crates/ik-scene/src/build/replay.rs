@@ -63,6 +63,10 @@ pub(super) fn check_keys(file: &File) -> Result<(), Problem> {
             || it.up.is_some()
             || it.velocity.is_some()
             || it.turn.is_some()
+            || it.drive.is_some()
+            || it.player.is_some()
+            || it.radius.is_some()
+            || it.step_height.is_some()
             || it.pace
     };
     let given = [

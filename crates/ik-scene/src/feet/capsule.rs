@@ -3,11 +3,11 @@
 use ik::{
     Placement, Pose, Real, Skeleton,
     feet::Motion,
-    ground::{Ground, Probe},
+    ground::{Ground, Hit, Probe},
     nalgebra::{Isometry3, Point3, Translation3, UnitQuaternion, Vector3},
 };
 
-use super::{Clock, Lead, Travel, Walk, terrain::Instant};
+use super::{Clock, Lead, Travel, Walk, gauge::around, terrain::Instant};
 
 /// How far the ground is looked for, in legs, when there is none within a step.
 const FAR: f64 = 1e5;
@@ -20,6 +20,9 @@ pub(crate) struct Capsule {
     /// The root motion so far, and since the last frame.
     travelled: Option<Vector3<f64>>,
     step: Vector3<f64>,
+    /// How far it has been steered round, and how fast it is yawing.
+    heading: f64,
+    yaw_rate: f64,
 }
 
 impl Capsule {
@@ -41,11 +44,17 @@ impl Capsule {
         input: &Pose<T>,
         pace: f32,
     ) -> Motion<'a> {
-        let velocity =
+        let mut velocity =
             travel.velocity.unwrap_or(lead.velocity) * if travel.paces { pace.into() } else { 1.0 };
-        let step = self.step + velocity * clock.dt;
         let pelvis = skeleton.model_transform(input, travel.pelvis).position().map(T::widen);
-        self.travel(walk, travel.yaw_rate, clock, step, pelvis);
+        let pelvis = pelvis - *walk.terrain.up * pelvis.coords.dot(&walk.terrain.up);
+        let ground = &mut Instant(&walk.terrain, clock.seconds);
+        self.steer(travel, clock);
+        if travel.drive.is_some() {
+            velocity = self.slid_along_walls((walk, travel), ground, pelvis, velocity, clock.dt);
+        }
+        self.travel(walk, clock, self.step + velocity * clock.dt, pelvis);
+        self.snap((walk, travel), ground, pelvis);
 
         let mut motion =
             Motion::new(self.placement(), clock.dt).contacts(lead.contacts).weight(walk.weight);
@@ -72,11 +81,48 @@ impl Capsule {
         self.step = travelled - self.travelled.replace(travelled).unwrap_or_default();
     }
 
-    /// Rides any platform, turns about the pelvis, takes a `step`, and snaps to the ground.
+    fn steer<T: Real>(&mut self, travel: &Travel<T>, Clock { seconds, dt, .. }: Clock) {
+        /// The time constant with which a turn starts and ends.
+        const INERTIA: f64 = 0.03;
+        self.yaw_rate = travel.drive.as_ref().map_or(travel.yaw_rate, |drive| {
+            let wanted = drive.yaw_rate(seconds, self.heading) / (1.0 + 8.0 * dt);
+            self.yaw_rate + (wanted - self.yaw_rate) * dt / (dt + INERTIA)
+        });
+        self.heading += self.yaw_rate * dt;
+    }
+
+    /// Takes out of a velocity in model space whatever would take the capsule into a wall, or off all ground.
+    fn slid_along_walls<T: Real>(
+        &self,
+        (walk, travel): (&Walk<T>, &Travel<T>),
+        ground: &mut Instant,
+        pelvis: Point3<f64>,
+        velocity: Vector3<f64>,
+        dt: f64,
+    ) -> Vector3<f64> {
+        let (up, settings) = (walk.terrain.up, walk.planter.settings());
+        let knee = self.place * pelvis + *up * f64::from(settings.step_height) * walk.leg_length();
+        let velocity = around(*up).fold(self.place * velocity, |velocity, way| {
+            let hit = ground
+                .probe(&Probe::new(knee, way * (travel.radius + velocity.norm() * dt + 1e-9)));
+            let wall = hit
+                .map(|hit| hit.normal().normalize())
+                .filter(|it| it.dot(&up) < f64::from(settings.max_slope).cos());
+            let out = wall
+                .and_then(|normal| (normal - *up * normal.dot(&up)).try_normalize(0.0))
+                .unwrap_or_default();
+            velocity - out * velocity.dot(&out).min(0.0)
+        });
+        let has_floor = ground
+            .probe(&Probe::new(knee + velocity * dt, *up * -FAR * walk.leg_length()))
+            .is_some();
+        self.place.inverse_transform_vector(&velocity) * f64::from(has_floor)
+    }
+
+    /// Rides any platform, turns about the pelvis, and takes a `step`.
     fn travel<T: Real>(
         &mut self,
         walk: &Walk<T>,
-        yaw: f64,
         Clock { seconds, dt, .. }: Clock,
         step: Vector3<f64>,
         pelvis: Point3<f64>,
@@ -89,7 +135,7 @@ impl Capsule {
             )
         };
         let half_yaw = Isometry3::rotation_wrt_point(
-            UnitQuaternion::from_axis_angle(&up, yaw * dt * 0.5),
+            UnitQuaternion::from_axis_angle(&up, self.yaw_rate * dt * 0.5),
             pelvis,
         );
         self.place = self.platform.and_then(carried).unwrap_or_default()
@@ -98,18 +144,32 @@ impl Capsule {
             * Translation3::from(step)
             * half_yaw;
         self.place.rotation.renormalize();
+    }
 
-        let floor = self.place * (pelvis - *up * pelvis.coords.dot(&up));
-        let look = |above: f64| {
-            let probe = Probe::new(
-                floor + *up * above * walk.leg_length(),
-                *up * -(above + FAR) * walk.leg_length(),
-            );
-            Instant(terrain, seconds).probe(&probe)
+    /// Stands on the ground under the pelvis, unless that is in a gap that the capsule is too wide for.
+    fn snap<T: Real>(
+        &mut self,
+        (walk, travel): (&Walk<T>, &Travel<T>),
+        ground: &mut Instant,
+        pelvis: Point3<f64>,
+    ) {
+        let (up, floor, leg) = (*walk.terrain.up, self.place * pelvis, walk.leg_length());
+        let mut look = |aside: Vector3<f64>, above: f64| {
+            ground.probe(&Probe::new(floor + aside + up * above * leg, up * -(above + FAR) * leg))
         };
-        let hit = look(1.0).or_else(|| look(FAR));
+        let height = |hit: &Hit| (hit.point() - floor).dot(&up);
+        let mut hit = look(Vector3::zeros(), 1.0);
+        // Both rims of a gap are far above its bottom, and are no higher than a step.
+        for way in around(up).take(4).filter(|_| travel.radius > 0.0) {
+            let rims = look(way * travel.radius, 0.5).zip(look(way * -travel.radius, 0.5));
+            let lower =
+                rims.map(|(one, other)| if height(&one) < height(&other) { one } else { other });
+            hit = lower
+                .filter(|rim| hit.is_none_or(|it| height(rim) > height(&it) + 0.1 * leg))
+                .or(hit);
+        }
+        let hit = hit.or_else(|| look(Vector3::zeros(), FAR));
         self.platform = hit.and_then(|hit| hit.platform());
-        self.place.translation.vector +=
-            *up * hit.map_or(0.0, |hit| (hit.point() - floor).dot(&up));
+        self.place.translation.vector += up * hit.as_ref().map_or(0.0, height);
     }
 }

@@ -115,7 +115,7 @@ pub(crate) fn slid(moved: Vector3<f64>, up: Vector3<f64>, normal: Vector3<f64>) 
 }
 
 /// Eight level directions.
-fn around(up: Vector3<f64>) -> impl Iterator<Item = Vector3<f64>> {
+pub(super) fn around(up: Vector3<f64>) -> impl Iterator<Item = Vector3<f64>> {
     let first = up.cross(&Vector3::ith(up.iamin(), 1.0)).normalize();
     (0..8).map(move |eighth| {
         Rotation3::new(up * (f64::from(eighth) * std::f64::consts::FRAC_PI_4)) * first

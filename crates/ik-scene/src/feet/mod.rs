@@ -2,12 +2,14 @@
 
 mod capsule;
 mod crowd;
+mod drive;
 mod gauge;
 mod terrain;
 mod walker;
 
 pub(crate) use capsule::Capsule;
 pub(crate) use crowd::{CrowdStart, CrowdWalkers};
+pub(crate) use drive::{Drive, DriveKey};
 pub use gauge::FootErrors;
 pub(crate) use gauge::{Sole, slid};
 pub use terrain::Terrain;

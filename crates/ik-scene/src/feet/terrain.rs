@@ -187,14 +187,18 @@ impl Ground for Instant<'_> {
         };
         let platforms =
             (0..).zip(&terrain.platforms).filter_map(|(index, Platform { size, .. })| {
-                let over =
-                    terrain.platform_at(index, seconds)?.inverse_transform_point(&probe.origin());
+                let place = terrain.platform_at(index, seconds)?;
+                let (from, way) = (
+                    place.inverse_transform_point(&probe.origin()),
+                    place.inverse_transform_vector(&probe.direction()),
+                );
+                let (distance, over) = (from.y / -way.y, from + way * (from.y / -way.y));
                 let is_over = over.x.abs() * 2.0 <= size[0] && over.z.abs() * 2.0 <= size[1];
-                (is_over && (0.0..=probe.length()).contains(&over.y))
-                    .then(|| Hit::new(probe.at(over.y), *terrain.up).on_platform(index))
+                (is_over && (0.0..=probe.length()).contains(&distance))
+                    .then(|| Hit::new(probe.at(distance), *terrain.up).on_platform(index))
             });
-        let height = |hit: &Hit| hit.point().coords.dot(&terrain.up);
-        ground.into_iter().chain(platforms).max_by(|a, b| height(a).total_cmp(&height(b)))
+        let nearness = |hit: &Hit| -hit.point().coords.dot(&probe.direction());
+        ground.into_iter().chain(platforms).max_by(|a, b| nearness(a).total_cmp(&nearness(b)))
     }
 
     fn platform(&mut self, id: u64) -> Option<Placement> {

@@ -10,7 +10,7 @@ use ik::{
 use ik_anim::{RootMotion, graph::Animator};
 
 use super::{
-    Capsule, CrowdStart, FootErrors, Sole, Terrain,
+    Capsule, CrowdStart, Drive, FootErrors, Sole, Terrain,
     gauge::{Gauge, Reading},
     terrain::Instant,
 };
@@ -42,6 +42,10 @@ pub(crate) struct Travel<T: Real> {
     /// How fast it yaws, in radians a second.
     pub yaw_rate: f64,
     pub paces: bool,
+    /// The radius of its capsule.
+    pub radius: f64,
+    /// What steers it, if anything does.
+    pub drive: Option<Drive>,
     /// The others that walk with it.
     pub crowd: Vec<CrowdStart>,
 }
@@ -125,6 +129,11 @@ impl<T: Real> Walk<T> {
     /// The legs that are planted, in the order of [`Frame::feet`](crate::Frame::feet).
     pub fn legs(&self) -> &[Limb] {
         &self.legs
+    }
+
+    /// Whether a `drive` or a `player` steers the character.
+    pub fn is_steered(&self) -> bool {
+        self.travel.as_ref().is_some_and(|it| it.drive.is_some())
     }
 
     /// Their mean length, from hip to knee to ankle.

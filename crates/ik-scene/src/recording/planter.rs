@@ -54,6 +54,7 @@ impl<T: Real> Planted<T> {
         let weight = recorded.weight * walk.map_or(1.0, |walk| walk.weight);
         let mut motion = Motion::new(recorded.placement.into(), recorded.dt)
             .contacts(&call.contacts)
+            .path(&call.path)
             .weight(weight)
             .airborne(recorded.is_airborne);
         motion = gait.map_or(motion, |(gait, seconds)| motion.gait(gait, seconds));
@@ -63,6 +64,7 @@ impl<T: Real> Planted<T> {
         {
             self.planter.reset();
         }
+        self.planter.set_settings(call.planter_settings);
         self.planter.set_lean(recorded.lean);
         let ground =
             self.known.during(call, self.planter.leg_length() * recorded.placement.scale[1].abs());

@@ -2,7 +2,7 @@
 
 use ik::{
     AnyGoal, Setting, Settings,
-    feet::Trouble,
+    feet::{PathPoint, PlanterSettings, Trouble},
     record::format::{
         Block, Climbing, Event, Head, Hit, Hold, Motion, Obstacle, Outcome, Part, Place, Posing,
         Probe, Rotation, State,
@@ -38,6 +38,8 @@ pub(super) struct Call<'a> {
     pub preferred: Vec<(usize, Rotation)>,
     pub state: Option<State<'a>>,
     pub motion: Option<Motion>,
+    pub planter_settings: PlanterSettings,
+    pub path: Vec<PathPoint>,
     pub contacts: Vec<f32>,
     pub probes: Vec<(Probe, Option<Hit>)>,
     pub platforms: Vec<(u64, Option<Place>)>,
@@ -136,6 +138,10 @@ impl<'a> Call<'a> {
             Event::Outcome(outcome) => self.outcomes.push(outcome),
             Event::State(state) => self.state = Some(state),
             Event::Motion(motion) => self.motion = Some(motion),
+            Event::PlanterSetting(index, value) => self.planter_settings.restore(index, value),
+            Event::PathPoint(seconds, place) => {
+                self.path.push(PathPoint { seconds, placement: place.into() })
+            }
             Event::Contact(contact) => self.contacts.push(contact),
             Event::Probe(probe, hit) => self.probes.push((probe, hit)),
             Event::Platform(id, place) => self.platforms.push((id, place)),

@@ -3,25 +3,10 @@
 use alloc::{vec, vec::Vec};
 use core::mem::swap;
 
-use fearless_simd::{Simd, dispatch};
+use super::{FootReport, Motion, Planter, PlanterState, Trouble};
+use crate::{LocalPose, Real, ground::Ground};
 
-use super::{
-    FootReport, Motion, Planter, PlanterState, Trouble,
-    animated::Animated,
-    frame::Frame,
-    troop::{self, Troop},
-};
-use crate::{
-    LocalPose, Real,
-    ground::Ground,
-    math::{Lanes, MOST_LANES, Wide, simd_level},
-    solver::must_solve_alone,
-};
-
-/// The lanes' legs are on the stack, where this many take 20 KB.
-const MOST_LEGS: usize = 8;
-
-/// Plants the feet of many characters that share a skeleton, with their legs on SIMD lanes.
+/// Plants the feet of many characters that share a skeleton, on one thread or on several.
 ///
 /// A character is only a [`PlanterState`], which the game keeps, so characters can come and go. Each
 /// gets the pose that a [`Planter`] of its own would give it, bit for bit.
@@ -50,16 +35,8 @@ const MOST_LEGS: usize = 8;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Crowd<T: Real = f32> {
-    /// The first serves [`Self::update`], and the others are for threads.
-    crews: Vec<Crew<T>>,
-}
-
-/// What one thread works with.
-#[derive(Clone, Debug)]
-struct Crew<T: Real> {
-    /// For a character that cannot go in a lane. Its own state stays new.
-    planter: Planter<T>,
-    frames: Vec<Frame>,
+    /// Each takes the states in turn. The first serves [`Self::update`], and the others are for threads.
+    planters: Vec<Planter<T>>,
 }
 
 /// Slices of one length.
@@ -71,18 +48,17 @@ struct Part<'a, P> {
 }
 
 impl<T: Real> Crowd<T> {
-    /// For characters like this planter's, with its [lean](Planter::set_lean). They share its gaits.
+    /// For characters like this planter's, with its [settings](Planter::settings). They share its gaits.
     pub fn new(planter: &Planter<T>) -> Self {
         let mut planter = planter.clone();
         planter.restore(&PlanterState::new(planter.legs.each.len()));
-        let frames = vec![Frame::new(&planter.legs); MOST_LANES];
-        Self { crews: vec![Crew { planter, frames }] }
+        Self { planters: vec![planter] }
     }
 
     /// A character that has had no frame yet. A [planter's state](Planter::state) will do too, and
     /// [`Planter::restore`] takes a character out of the crowd.
     pub fn new_state(&self) -> PlanterState {
-        self.crews[0].planter.state.clone()
+        self.planters[0].state.clone()
     }
 
     /// As [`Planter::feet`], for one of its characters.
@@ -90,15 +66,13 @@ impl<T: Real> Crowd<T> {
         &self,
         state: &'a PlanterState,
     ) -> impl ExactSizeIterator<Item = FootReport<'a>> + use<'a, T> {
-        state.reports(self.crews[0].planter.legs.upright)
+        state.reports(self.planters[0].legs.upright)
     }
 
     /// As [`Planter::update`] for the state, the pose and the motion at each index, and fills
     /// `troubles` with what that returns. It gives the first of those, and never allocates.
     ///
-    /// A body with over eight legs is planted without lanes, and so are the characters beside a pose that
-    /// is being recorded. If the slices differ in length, nothing is planted and the trouble is
-    /// [`Crowd`](Trouble::Crowd).
+    /// If the slices differ in length, nothing is planted and the trouble is [`Crowd`](Trouble::Crowd).
     #[must_use = "a trouble means that the feet were not planted as asked"]
     pub fn update<P: LocalPose<T>>(
         &mut self,
@@ -111,7 +85,7 @@ impl<T: Real> Crowd<T> {
         let Some(all) = Part::new(states, poses, motions, troubles) else {
             return Some(Trouble::Crowd);
         };
-        self.crews[0].update(all, &mut ground);
+        all.plant(&mut self.planters[0], &mut ground);
         troubles.iter().find_map(|&trouble| trouble)
     }
 
@@ -138,13 +112,13 @@ impl<T: Real> Crowd<T> {
             return Some(Trouble::Crowd);
         };
         let parts = PARTS_FOR_A_THREAD * rayon::current_num_threads();
-        while self.crews.len() < parts {
-            self.crews.push(self.crews[0].clone());
+        while self.planters.len() < parts {
+            self.planters.push(self.planters[0].clone());
         }
-        let size = all.states.len().div_ceil(parts).max(1).next_multiple_of(MOST_LANES);
+        let size = all.states.len().div_ceil(parts).max(1);
         let (states, poses) = (all.states.par_chunks_mut(size), all.poses.par_chunks_mut(size));
         (
-            &mut self.crews[..],
+            &mut self.planters[..],
             states,
             poses,
             all.motions.par_chunks(size),
@@ -152,8 +126,8 @@ impl<T: Real> Crowd<T> {
         )
             .into_par_iter()
             .with_max_len(1)
-            .for_each(|(crew, states, poses, motions, troubles)| {
-                crew.update(Part { states, poses, motions, troubles }, &mut ground.clone());
+            .for_each(|(planter, states, poses, motions, troubles)| {
+                Part { states, poses, motions, troubles }.plant(planter, &mut ground.clone());
             });
         troubles.iter().find_map(|&trouble| trouble)
     }
@@ -173,85 +147,11 @@ impl<'a, P> Part<'a, P> {
         Some(Self { states, poses, motions, troubles })
     }
 
-    /// Up to `count` of them from `first` on.
-    #[inline(always)]
-    fn some(&mut self, first: usize, count: usize) -> Part<'_, P> {
-        let span = first..self.states.len().min(first + count);
-        Part {
-            states: &mut self.states[span.clone()],
-            poses: &mut self.poses[span.clone()],
-            motions: &self.motions[span.clone()],
-            troubles: &mut self.troubles[span],
-        }
-    }
-}
-
-impl<T: Real> Crew<T> {
-    fn update<P: LocalPose<T>>(&mut self, part: Part<P>, ground: &mut impl Ground) {
-        dispatch!(simd_level(), simd => self.update_groups(simd, part, ground));
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn update_groups<S: Simd, P: LocalPose<T>>(
-        &mut self,
-        simd: S,
-        mut part: Part<P>,
-        ground: &mut impl Ground,
-    ) {
-        let (lanes, legs) = (Wide::<f32, S>::LANES, self.planter.legs.each.len());
-        let last_joint = self.planter.legs.rest.len() - 1;
-        let mut animated = [Animated::blank(Wide::new(simd, 0.0)); MOST_LEGS];
-        for first in (0..part.states.len()).step_by(lanes) {
-            let group = part.some(first, lanes);
-            let is_usual = group.states.len() == lanes
-                && group.states.iter().all(|state| state.feet.len() == legs)
-                && !group.poses.iter_mut().any(|pose| must_solve_alone(pose, last_joint));
-            match animated.get_mut(..legs).filter(|_| is_usual) {
-                Some(animated) => self.update_together(group, animated, ground),
-                None => self.update_singly(group, ground),
-            }
-        }
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn update_together<L: Lanes<One = f32>, P: LocalPose<T>>(
-        &mut self,
-        Part { states, poses, motions, troubles }: Part<P>,
-        animated: &mut [Animated<L>],
-        ground: &mut impl Ground,
-    ) {
-        let Self { planter: Planter { legs, limits, lean, .. }, frames } = self;
-        // A large crowd is in no cache. Fetched together, its states cost less than one by one.
-        for foot in states.iter().flat_map(|state| &state.feet) {
-            core::hint::black_box(*foot);
-        }
-        let lanes = &poses[..L::LANES];
-        troop::read(
-            legs,
-            #[inline(always)]
-            |lane, joint| lanes[lane].local(joint),
-            frames,
-            animated,
-        );
-        for lane in 0..L::LANES {
-            let (frame, state, (motion, misfit)) =
-                (&mut frames[lane], &mut states[lane], motions[lane].usable(legs));
-            frame.start(state, &legs.each, &motion, &mut |id| ground.platform(id));
-            frame.finish(state, &legs.each, &motion, ground);
-            troubles[lane] = misfit;
-        }
-        Troop { legs, limits, lean: *lean, frames, states, motions, poses }.pose(animated);
-        for ((frame, state), trouble) in frames.iter().zip(states).zip(troubles) {
-            if frame.trouble.is_some() {
-                *trouble = frame.trouble;
-                state.reset();
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn update_singly<P: LocalPose<T>>(&mut self, part: Part<P>, ground: &mut impl Ground) {
-        let (planter, Part { states, poses, motions, troubles }) = (&mut self.planter, part);
+    fn plant<T: Real>(self, planter: &mut Planter<T>, ground: &mut impl Ground)
+    where
+        P: LocalPose<T>,
+    {
+        let Self { states, poses, motions, troubles } = self;
         for (((state, pose), &motion), trouble) in
             states.iter_mut().zip(poses).zip(motions).zip(troubles)
         {

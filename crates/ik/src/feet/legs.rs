@@ -1,13 +1,13 @@
-//! The joints that a planter works with.
+//! The joints that a planter works with, and their proportions.
 
 use alloc::vec::Vec;
 
 use nalgebra::UnitQuaternion;
 
 use super::{
-    FORWARD, Turn, UP, Vector,
-    animated::{Animated, TrunkPose},
-    level,
+    animated::{Animated, Trunk},
+    geometry::{FORWARD, Rotation, UP, Vector, level},
+    posing::{JointLimits, Spine},
     space::Upright,
 };
 use crate::{
@@ -16,22 +16,25 @@ use crate::{
     rig::tap::Origin,
 };
 
+/// A biped's foot with no toe joint is taken to reach this far ahead of its ankle, in legs.
+const TOELESS_FOOT: f32 = 0.14;
+
 /// What is the same for every character of one skeleton.
 #[derive(Debug)]
 pub(crate) struct Legs<T: Real> {
     pub upright: Upright,
-    /// From a root down to the trunk.
+    /// The joints from a root down to the trunk.
     pub to_trunk: Vec<usize>,
     /// The joint that carries the legs and the spine.
     pub trunk: usize,
-    /// The joint that leans, on a body that stands erect.
-    pub torso: Option<usize>,
     pub each: Vec<Leg>,
+    pub(super) spine: Spine,
+    pub(super) limits: JointLimits<T>,
     pub rest: Pose<T>,
     pub(crate) origin: Origin,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Leg {
     /// The joints below the trunk down to the hip, then down to the knee, the ankle and the toe.
     pub bones: [Vec<usize>; 4],
@@ -39,19 +42,24 @@ pub(crate) struct Leg {
     pub knee: usize,
     pub ankle: usize,
     pub toe: Option<usize>,
-    /// What the knee bends about, in its parent's axes, until a clip shows better.
+    /// The axis that the knee bends about, in its parent's axes.
     pub hinge: Vector,
+    /// Whether a limit sets that axis. Otherwise a clip may show a better one.
+    pub is_hinged: bool,
+    /// The direction to the foot's left, in the foot's own axes.
+    pub across: Vector,
     /// The heights of the ankle and the toe when it stands.
     pub standing: [f32; 2],
-    /// How far the sole reaches behind the ankle, and beyond the toe.
-    pub overhang: [f32; 2],
-}
-
-/// Whether no solver may turn a joint.
-pub(crate) fn is_fixed<T: Real>(skeleton: &Skeleton<T>, joint: usize) -> bool {
-    let joint = &skeleton.joints()[joint];
-    matches!(joint.limit(), Limit::Fixed | Limit::Slider { .. } | Limit::Mimic { .. })
-        || joint.stiffness() == T::one()
+    /// The level distance from the ankle to the toe when it stands.
+    pub foot_length: f32,
+    /// How far the ball of the foot is ahead of the toe, or of the ankle if there is no toe.
+    pub forefoot: f32,
+    /// Whether it is a leg of a body that stays erect.
+    pub is_erect: bool,
+    /// This is 1 for a leg on the left, and -1 for one on the right.
+    pub side: f32,
+    /// The leg across the body from it, which it must not cross.
+    pub partner: Option<usize>,
 }
 
 impl<T: Real> Legs<T> {
@@ -64,10 +72,9 @@ impl<T: Real> Legs<T> {
             return Err(refusal("the body has no legs to plant"));
         }
         let pelvis = body.pelvis().ok_or(refusal("the legs hang from no common joint"))?;
-        let torso = body.spine().first().copied();
-        let fork = torso.and_then(|torso| skeleton.joints()[torso].parent());
-        let trunk = fork.filter(|&fork| skeleton.lineage(pelvis).any(|it| it == fork));
-        let (torso, trunk) = (trunk.and(torso), trunk.unwrap_or(pelvis));
+        let fork = body.spine().first().and_then(|&torso| skeleton.joints()[torso].parent());
+        let trunk =
+            fork.filter(|&fork| skeleton.lineage(pelvis).any(|it| it == fork)).unwrap_or(pelvis);
 
         let at = |joint| skeleton.model_transform(body.pose(), joint).position().map(T::widen);
         let length = |leg: &Limb| {
@@ -78,35 +85,64 @@ impl<T: Real> Legs<T> {
             return Err(refusal("the legs have no length"));
         }
         let [forward, up] = [body.forward(), body.up()].map(|way| way.map(T::widen));
-        let turn = UnitQuaternion::face_towards(&forward, &up).inverse().into();
+        let rotation = UnitQuaternion::face_towards(&forward, &up).inverse().into();
         let mut to_trunk: Vec<_> = skeleton.lineage(trunk).collect();
         to_trunk.reverse();
         let each = body.legs().iter().map(|limb| Leg::new(skeleton, trunk, limb));
         let ankles: Vec<_> = body.legs().iter().map(Limb::end).collect();
         let mut legs = Self {
-            upright: Upright { turn, leg },
+            upright: Upright { rotation, leg },
             each: each.collect::<Result<_, _>>()?,
-            torso: None,
+            spine: Spine::new(skeleton, body, trunk),
+            limits: JointLimits::new(skeleton),
             rest: skeleton.rest_pose(),
             to_trunk,
             trunk,
             origin: SolverSpec::new(SolverKind::Planter, trunk, &ankles)
                 .origin_with(skeleton, body),
         };
-        let is_erect = legs.each.len() <= 2;
-        legs.torso = torso.filter(|it| {
-            is_erect
-                && !is_fixed(skeleton, *it)
-                && legs.each.iter().all(|leg| !leg.bones[0].contains(it))
-        });
-        let standing = TrunkPose::of(&legs, body.pose());
-        for leg in &mut legs.each {
-            leg.measure(skeleton, body.pose(), &standing, is_erect);
+        let (is_erect, trunk) = (legs.is_erect(), Trunk::of(&legs, body.pose()));
+        let standing: Vec<_> =
+            legs.each.iter().map(|leg| Animated::of(leg, &trunk, body.pose())).collect();
+        for (leg, animated) in legs.each.iter_mut().zip(&standing) {
+            leg.measure_foot(animated, is_erect);
+            leg.find_hinge(skeleton, body.pose(), animated);
+        }
+        legs.pair_up(&standing);
+        // The body's pose may be in the middle of a stride, so a pair goes by the foot that is lower or flatter.
+        for index in 0..legs.each.len() {
+            let Some(partner) = legs.each[index].partner else { continue };
+            let Ok([leg, partner]) = legs.each.get_disjoint_mut([index, partner]) else { continue };
+            if leg.toe.is_some() == partner.toe.is_some() {
+                leg.foot_length = leg.foot_length.max(partner.foot_length);
+                leg.standing = [0, 1].map(|end| leg.standing[end].min(partner.standing[end]));
+            }
         }
         Ok(legs)
     }
 
-    /// Those that a planter looks at.
+    /// Whether the body stays erect on a slope. One on more than two legs tilts with the ground.
+    pub fn is_erect(&self) -> bool {
+        self.each.len() <= 2
+    }
+
+    /// Gives each leg its side, and pairs it with the nearest leg on the other side if that is mutual.
+    fn pair_up(&mut self, standing: &[Animated]) {
+        let knees: Vec<_> = standing.iter().map(|it| it.hip + it.thigh).collect();
+        let middle = knees.iter().map(|knee| knee.x).sum::<f32>() / knees.len() as f32;
+        let side = |leg: usize| 1_f32.copysign(knees[leg].x - middle);
+        let nearest = |leg: usize| {
+            let apart = |other: &usize| (knees[*other].z - knees[leg].z).abs();
+            let across = (0..knees.len()).filter(|&other| side(other) != side(leg));
+            across.min_by(|a, b| apart(a).total_cmp(&apart(b)))
+        };
+        for (index, leg) in self.each.iter_mut().enumerate() {
+            leg.side = side(index);
+            leg.partner = nearest(index).filter(|&other| nearest(other) == Some(index));
+        }
+    }
+
+    /// The joints that a gait is found from.
     pub fn joints_read(&self) -> impl Iterator<Item = usize> {
         let legs = self.each.iter().flat_map(|leg| leg.bones.iter().flatten());
         self.to_trunk.iter().chain(legs).copied()
@@ -114,11 +150,6 @@ impl<T: Real> Legs<T> {
 }
 
 impl Leg {
-    /// The hip, the knee, the ankle and the toe.
-    pub fn joints(&self) -> [Option<usize>; 4] {
-        [Some(self.hip), Some(self.knee), Some(self.ankle), self.toe]
-    }
-
     fn new<T: Real>(skeleton: &Skeleton<T>, trunk: usize, limb: &Limb) -> Result<Self, Error> {
         if limb.root() == trunk {
             return Err(skeleton.bad_joint(trunk, "a leg needs a joint above its root"));
@@ -135,47 +166,41 @@ impl Leg {
             knee: limb.mid(),
             ankle: limb.end(),
             toe: limb.toe(),
-            hinge: Vector::zero(),
-            standing: [0.0; 2],
-            overhang: [0.0; 2],
+            ..Self::default()
         })
     }
 
-    /// Takes its proportions from a standing pose.
-    fn measure<T: Real>(
-        &mut self,
-        skeleton: &Skeleton<T>,
-        pose: &Pose<T>,
-        trunk: &TrunkPose,
-        is_erect: bool,
-    ) {
-        let animated = Animated::of(self, trunk, pose);
-        let (leg, bend) = (animated.pose, animated.bend());
-        let heights = [leg.ankle().y, leg.ankle().y + leg.foot.y];
+    fn measure_foot(&mut self, standing: &Animated, is_erect: bool) {
+        let heights = standing.foot_pose(self).joints().map(|joint| joint.y);
         let lowest = heights[0].min(heights[1]);
         // Motion capture rests with its hips at the origin, which says nothing of the floor.
         let floor = if (-0.05..0.4).contains(&lowest) { 0.0 } else { lowest - 0.05 };
         self.standing = heights.map(|height| height - floor);
-        self.overhang = match (is_erect, self.toe) {
-            (true, Some(_)) => [0.06, (level(leg.foot).length() * 0.4).clamp(0.04, 0.12)],
-            (true, None) => [0.06, 0.2],
-            (false, _) => [0.04, 0.06],
-        };
+        self.is_erect = is_erect;
+        self.foot_length = level(standing.foot).length();
+        self.forefoot = if is_erect && self.toe.is_none() { TOELESS_FOOT } else { 0.0 };
+        let heading = if self.foot_length > 0.05 { level(standing.foot).unit() } else { FORWARD };
+        self.across = standing.parents[3].rotation.unrotate(UP.cross(heading));
+    }
 
-        let parent = animated.parents[1];
-        let knee_forward =
-            parent.turn.unrotate(FORWARD.cross(leg.thigh + leg.shin - UP * 1e-3).unit());
+    /// A knee bends as its limit says, or else as it is bent when it stands, or else forward.
+    fn find_hinge<T: Real>(&mut self, skeleton: &Skeleton<T>, pose: &Pose<T>, standing: &Animated) {
+        let (parent, bend) = (standing.parents[1], standing.bend());
+        let line = standing.thigh + standing.shin - UP * 1e-3;
         let is_bent = bend.length() > 0.1;
-        self.hinge = if is_bent { bend.unit() } else { knee_forward };
+        self.hinge = if is_bent {
+            bend.unit()
+        } else {
+            parent.rotation.unrotate(FORWARD.cross(line).unit())
+        };
         if let Limit::Hinge { axis, range: [low, high] } =
             skeleton.joints()[self.knee].limit().cast::<f32>()
         {
-            let own =
-                Turn::from(pose[self.knee].cast::<f32>().rotation).rotate(Vec3::from(axis).unit());
-            let axis = Quat::flip(parent.scale).rotate(own);
+            let local = Rotation::from(pose[self.knee].cast::<f32>().rotation);
+            let axis = Quat::flip(parent.scale).rotate(local.rotate(Vec3::from(axis).unit()));
             let is_one_sided = !is_bent && (low + high).abs() > 0.5;
             let side = if is_one_sided { low + high } else { axis.dot(self.hinge) };
-            self.hinge = axis * 1_f32.copysign(side);
+            (self.hinge, self.is_hinged) = (axis * 1_f32.copysign(side), true);
         }
     }
 }

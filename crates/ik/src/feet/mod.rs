@@ -22,89 +22,57 @@
 //! assert!((left_ankle.y - (0.15 + 0.08)).abs() < 1e-3);
 //! # Ok::<(), Error>(())
 //! ```
+//!
+//! # Method
+//!
+//! The planter follows one rule, which is to do no harm. Its output is the animation plus corrections that are
+//! bounded and smooth. It plans ahead, but a plan only steers those corrections, so a wrong plan cannot throw a foot.
+//!
+//! 1. **Input.** Read the legs from the pose (`animated`), measure how the character moves (`travel`), and predict
+//!    where it is going (`forecast`), short of any wall or drop (`barriers`).
+//! 2. **Steps.** Learn when each foot lifts and lands, from the gait or from the pose alone (`steps`). Lift or land a
+//!    foot early if a lock is strained (`foot::contact`).
+//! 3. **Footholds.** Probe the way to the next landing (`swing::survey`), choose where the sole lies best
+//!    (`swing::foothold`), and plan an arch that clears the ground (`swing::arch`).
+//! 4. **Corrections.** Lock each planted foot and steer each swinging one (`foot::correction`), within bounds
+//!    (`foot::bounds`). A last guard keeps each sole above the ground that this frame's probes saw (`foot::guard`).
+//! 5. **Pelvis.** Plan the gentlest path from which every leg can reach (`pelvis`).
+//! 6. **Pose.** Move the body, and solve the legs within their limits (`posing`).
+//!
+//! `frame` runs these in order. Foot locking follows Kovar, Schreiner and Gleicher 2002, and the prediction of
+//! footholds from a clip's analysis follows Johansen 2009.
 
-// Everything inside is in upright space: model space, turned so that Y is up and Z is forward, and
-// scaled so that a leg is 1 long. Times are in seconds, and angles in radians.
+// Everything inside is in upright space. That is model space, rotated so that Y is up and Z is forward, and scaled so
+// that a leg is 1 long. Times are in seconds, and angles are in radians.
 
-mod ahead;
 mod animated;
-mod arch;
-mod bend;
-mod correction;
+mod barriers;
+mod channel;
 mod crowd;
-mod detour;
 pub(crate) mod foot;
-mod foothold;
-mod footprint;
 mod forecast;
 mod frame;
 pub(crate) mod gait;
-mod heel;
+mod geometry;
 mod legs;
 mod motion;
 mod pelvis;
 pub(crate) mod planter;
 mod posing;
-mod reach;
-mod reflex;
+mod probes;
 mod report;
-mod scan;
-mod smoother;
+mod settings;
 pub(crate) mod space;
+mod spline;
 pub(crate) mod state;
-mod stride;
-mod troop;
+mod steps;
+mod swing;
+mod travel;
 
 pub use crowd::Crowd;
 pub use gait::Gait;
-pub use motion::Motion;
+pub use motion::{Motion, PathPoint};
 pub use planter::Planter;
 pub use report::{FootReport, Footstep, Trouble};
+pub use settings::PlanterSettings;
 pub use state::PlanterState;
-
-use crate::math::{HalfAngle, Lane, Quat, Vec3};
-
-type Vector = Vec3<f32>;
-type Turn = Quat<f32>;
-
-const UP: Vector = Vec3 { x: 0.0, y: 1.0, z: 0.0 };
-const FORWARD: Vector = Vec3 { x: 0.0, y: 0.0, z: 1.0 };
-
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn level<L: Lane>(vector: Vec3<L>) -> Vec3<L> {
-    Vec3 { y: vector.y.like(0.0), ..vector }
-}
-
-/// The part of a turn that is about [`UP`].
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn yaw_of<L: Lane>(turn: Quat<L>) -> HalfAngle<L> {
-    HalfAngle { cos: turn.w + turn.w.like(1e-12), sin: turn.v.y }.unit().shortest()
-}
-
-/// The angle of that.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn twist_of<L: Lane>(turn: Quat<L>) -> L {
-    let (zero, is_none) = (turn.w.like(0.0), turn.v.y.unsigned().below(turn.w.like(1e-6)));
-    if L::any(!is_none) { L::select(is_none, zero, yaw_of(turn).approx_angle()) } else { zero }
-}
-
-/// The turn that lays level ground on a gradient.
-#[inline]
-fn tilt_onto(gradient: Vector) -> Turn {
-    let steepness = (1.0 + gradient.length_squared()).square_root();
-    Quat::new(-gradient.z, 0.0, gradient.x, 1.0 + steepness).unit()
-}
-
-/// The share of the way that a filter with this time constant goes in `dt`.
-#[inline]
-fn easing(dt: f32, time_constant: f32) -> f32 {
-    dt / (dt + time_constant)
-}
-
-/// `max(x, 0)`, rounded off between 0 and `width`, and so `width / 2` lower beyond.
-#[cfg_attr(not(debug_assertions), inline(always))]
-fn ramp<L: Lane>(x: L, width: f64) -> L {
-    let (zero, end) = (x.like(0.0), x.like(width));
-    let rounded = x.within(zero, end);
-    rounded * rounded * x.like(0.5 / width) + (x - end).at_least(zero)
-}

@@ -8,6 +8,15 @@ use crate::{
     math::{Lane, Vec3},
 };
 
+/// Where a game expects its character to be, a little later. See [`Motion::path`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PathPoint {
+    /// How many seconds from now.
+    pub seconds: f32,
+    /// The character's placement then. Its height and its scale are not used.
+    pub placement: Placement,
+}
+
 /// Where a character is in this frame, and what it is doing.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
@@ -16,6 +25,7 @@ pub struct Motion<'a> {
     pub(crate) dt: f32,
     pub(crate) gait: Option<(&'a Gait, f64)>,
     pub(crate) velocity: Option<Vec3<f64>>,
+    pub(crate) path: &'a [PathPoint],
     pub(crate) contacts: &'a [f32],
     pub(crate) weight: f32,
     pub(crate) is_airborne: bool,
@@ -33,6 +43,7 @@ impl<'a> Motion<'a> {
             dt: dt.into() as f32,
             gait: None,
             velocity: None,
+            path: &[],
             contacts: &[],
             weight: 1.0,
             is_airborne: false,
@@ -40,18 +51,25 @@ impl<'a> Motion<'a> {
     }
 
     /// The pose is this gait's clip at so many seconds, or a blend in which that clip leads. The time
-    /// may wrap, jump or run at any rate, and the gait may change from one frame to the next.
+    /// may wrap, jump, or run at any rate either way, and the gait may change from one frame to the next.
     ///
-    /// Without a gait, or while its time runs backward, the planter works from the pose alone.
+    /// Without a gait, the planter works from the pose alone.
     #[inline]
     pub fn gait(self, gait: &'a Gait, seconds: impl Into<f64>) -> Self {
         Self { gait: Some((gait, seconds.into())), ..self }
     }
 
     /// The character's world velocity over the ground that it stands on: on a platform, without the
-    /// platform's own. By default it is measured, which lags a change by about 0.06 s.
+    /// platform's own. By default it is measured, which lags a change by about 0.04 s.
     pub fn velocity(self, velocity: impl Into<Vector3<f64>>) -> Self {
         Self { velocity: Some(velocity.into().into()), ..self }
+    }
+
+    /// The game's own prediction of where the character is going, in order of time, as from motion matching or a
+    /// navigation path. A few points over the next second are enough. On a platform, they are where the character
+    /// would be if the platform stopped now. By default the planter expects it to go on as it is going.
+    pub fn path(self, path: &'a [PathPoint]) -> Self {
+        Self { path, ..self }
     }
 
     /// With no gait, says which feet are down: a number for each leg, above 0.5 while it is. By
@@ -66,7 +84,7 @@ impl<'a> Motion<'a> {
     }
 
     /// Says that the character is off the ground, which fades the planter out at once. By default it
-    /// notices when the character has risen by 0.3 of a leg.
+    /// notices when the character shoots up, or has risen by 0.3 of a leg.
     pub fn airborne(self, is_airborne: bool) -> Self {
         Self { is_airborne, ..self }
     }
@@ -76,20 +94,19 @@ impl<'a> Motion<'a> {
     pub(crate) fn usable<T: Real>(self, legs: &Legs<T>) -> (Self, Option<Trouble>) {
         let gait = self.gait.filter(|(gait, _)| gait.fits(legs));
         let misfit = (gait.is_some() != self.gait.is_some()).then_some(Trouble::Gait);
-        (Self { gait, dt: self.dt(), ..self }, misfit)
-    }
-
-    #[inline]
-    pub(crate) fn dt(&self) -> f32 {
-        self.dt.at_least(0.0)
+        (Self { gait, dt: self.dt.at_least(0.0), ..self }, misfit)
     }
 
     #[inline]
     pub(crate) fn is_finite(&self) -> bool {
         let Placement { origin, rotation, scale } = self.placement;
         let time = self.gait.map_or(0.0, |(_, time)| time);
+        let is_finite = |PathPoint { seconds, placement }: &PathPoint| {
+            seconds.is_finite() && placement.origin.is_finite() && placement.rotation.is_finite()
+        };
         (origin + self.velocity.unwrap_or_default()).is_finite()
             && rotation.is_finite()
+            && self.path.iter().all(is_finite)
             && (scale.x * scale.y * scale.z).is_normal()
             && (time + f64::from(self.dt + self.weight)).is_finite()
     }

@@ -1,20 +1,14 @@
 //! The planter's face to a game.
 
-use alloc::{boxed::Box, sync::Arc, vec, vec::Vec};
-use core::slice;
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
 
 use nalgebra::Vector3;
 
 use super::{
-    FootReport, Motion, PlanterState, Trouble,
-    animated::Animated,
-    foot::MOST_PRINTS,
-    frame::Frame,
+    FootReport, Motion, PlanterSettings, PlanterState, Trouble,
+    frame::{Context, Frame},
     legs::Legs,
-    posing::Limits,
-    scan::MOST_IN_A_ROW,
     space::Platforms,
-    troop::{self, Troop},
 };
 use crate::{
     Body, Error, LocalPose, Placement, Real, Skeleton,
@@ -24,19 +18,16 @@ use crate::{
 
 /// Puts one character's feet on the ground, frame after frame. See the [module](super).
 ///
-/// It moves the pelvis, leans the torso, and turns each leg's hip, knee, ankle and toe, within their
+/// It moves the pelvis, bends the spine, and rotates each leg's hip, knee, ankle and toe, within their
 /// limits. Other joints keep their pose. After set-up it never allocates.
 ///
 /// A clone shares what depends only on the skeleton, so make one planter and clone it for a crowd.
 #[derive(Clone, Debug)]
 pub struct Planter<T: Real = f32> {
     pub(crate) legs: Arc<Legs<T>>,
-    pub(super) limits: Limits<T>,
+    pub(crate) settings: PlanterSettings,
     pub(crate) state: PlanterState,
-    /// It has no trouble only while its probes await their answers.
     frame: Frame,
-    animated: Vec<Animated>,
-    pub(crate) lean: f32,
     pub(crate) stamp: StateStamp,
     /// An `ask` cannot tell whether its pose is tapped, so this is kept from the first tapped `answer` on.
     pub(crate) before_ask: Option<Box<BeforeAsk>>,
@@ -77,12 +68,10 @@ impl<T: Real> Planter<T> {
     pub fn new(skeleton: &Skeleton<T>, body: &Body<T>) -> Result<Self, Error> {
         let legs = Legs::new(skeleton, body)?;
         Ok(Self {
-            limits: Limits::new(skeleton, &legs)?,
+            settings: PlanterSettings::default(),
             state: PlanterState::new(legs.each.len()),
             frame: Frame::new(&legs),
-            animated: vec![Animated::blank(0.0); legs.each.len()],
             legs: Arc::new(legs),
-            lean: 1.0,
             stamp: StateStamp::default(),
             before_ask: None,
         })
@@ -94,9 +83,19 @@ impl<T: Real> Planter<T> {
         self.legs.upright.leg
     }
 
-    /// Scales how far the torso leans into a climb. The default is 1; 0 is for a game that has its own.
-    pub fn set_lean(&mut self, scale: f32) {
-        self.lean = if scale.is_finite() { scale } else { 0.0 };
+    /// Its settings.
+    pub fn settings(&self) -> PlanterSettings {
+        self.settings
+    }
+
+    /// Changes its settings, which may be done between any two frames. Each is brought into its usable range.
+    pub fn set_settings(&mut self, settings: PlanterSettings) {
+        self.settings = settings.usable();
+    }
+
+    /// Sets [`PlanterSettings::lean`] alone.
+    pub fn set_lean(&mut self, lean: f32) {
+        self.set_settings(PlanterSettings { lean, ..self.settings });
     }
 
     /// Adjusts this frame's animated `pose`. Give it a newly animated pose each time, and not its own
@@ -132,28 +131,19 @@ impl<T: Real> Planter<T> {
         motion: Motion,
         mut ground: impl Ground,
     ) -> Option<Trouble> {
-        let Self { legs, limits, state, frame, animated, lean, .. } = self;
+        let Self { legs, settings, state, frame, .. } = self;
         let (motion, misfit) = motion.usable(legs);
-        if !motion.is_finite()
-            || !state.body.travel.is_of(&motion)
-            || pose.joint_count() < legs.rest.len()
-        {
+        if !motion.is_finite() || !frame.is_for(&motion) || pose.joint_count() < legs.rest.len() {
             frame.trouble.get_or_insert(Trouble::NotAsked);
         }
-        frame.finish(state, &legs.each, &motion, &mut ground);
-        let (frames, states) = (slice::from_mut(frame), slice::from_mut(state));
-        Troop { legs, limits, lean: *lean, frames, states, motions: &[motion], poses: &mut [pose] }
-            .pose(animated);
-        let trouble = self.frame.trouble.replace(Trouble::NotAsked);
-        if trouble.is_some() {
-            self.reset();
-        }
-        trouble.or(misfit)
+        frame
+            .answer(state, pose, &Context { legs, settings, motion: &motion }, &mut ground)
+            .or(misfit)
     }
 
     /// The most probes that one frame can ask for, to size a batch by. A usual frame asks for very few.
     pub fn most_probes(&self) -> usize {
-        1 + self.legs.each.len() * (3 + 2 * MOST_PRINTS * MOST_IN_A_ROW)
+        self.frame.most_probes()
     }
 
     /// The first half of [`update`](Self::update), for a game that casts its rays in a batch. It lists
@@ -177,7 +167,7 @@ impl<T: Real> Planter<T> {
             placement
         });
         self.before_ask = before;
-        self.frame.trouble.is_none().then(|| self.frame.probes()).into_iter().flatten()
+        self.frame.probes()
     }
 
     /// The second half. It takes the same pose and motion as [`ask`](Self::ask) did, and an answer to
@@ -216,7 +206,8 @@ impl<T: Real> Planter<T> {
     }
 
     /// Forgets everything, so that the next frame is taken as it comes. Call it after a teleport. It
-    /// happens by itself after a frame of over 0.3 s, or a move of over half a leg plus 12 legs a second.
+    /// happens by itself after a frame of over 0.3 s, a move of over half a leg plus 12 legs a second, or a
+    /// snap up or down by more than a step.
     pub fn reset(&mut self) {
         self.stamp.mark_replaced();
         self.state.reset();
@@ -261,16 +252,7 @@ impl<T: Real> Planter<T> {
     ) {
         self.drop_unanswered();
         self.stamp.mark_replaced();
-        let motion = &motion.usable(&self.legs).0;
-        self.frame.trouble = Some(Trouble::Pose);
-        if pose.joint_count() >= self.legs.rest.len() {
-            troop::read(
-                &self.legs,
-                |_, joint| pose.local(joint),
-                slice::from_mut(&mut self.frame),
-                &mut self.animated,
-            );
-        }
-        self.frame.start(&mut self.state, &self.legs.each, motion, platforms);
+        let (legs, settings, motion) = (&*self.legs, &self.settings, &motion.usable(&self.legs).0);
+        self.frame.ask(&mut self.state, pose, &Context { legs, settings, motion }, platforms);
     }
 }

@@ -2,7 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::{UP, foot::Foot, space::Space};
+use super::{foot::Foot, geometry::UP, space::Space};
 
 /// A foot meets or leaves the ground.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,33 +62,32 @@ impl FootReport<'_> {
 
     /// The ground under its ankle, where it stands or last stood.
     pub fn contact(&self) -> Point3<f64> {
-        self.space.point_to_world(self.foot.prints[0].at)
+        self.space.point_to_world(self.foot.contact_point())
     }
 
     /// Square to its sole there.
     pub fn normal(&self) -> Vector3<f64> {
-        self.space.normal_to_world(self.foot.prints[0].turn.rotate(UP))
+        self.space.normal_to_world(UP - self.foot.support.plane.gradient)
     }
 
     /// The ground's [tag](crate::ground::Hit::with_surface) there.
     pub fn surface(&self) -> u32 {
-        self.foot.prints[0].surface
+        self.foot.support.surface
     }
 
     /// The platform there, if it is one.
     pub fn platform(&self) -> Option<u64> {
-        self.foot.prints[0].platform
+        self.foot.support.platform
     }
 
-    /// Where it is going to land next, and after that, as far as it has planned.
+    /// Where the ball of the foot is going to land next, once that is planned.
     pub fn landings(&self) -> impl Iterator<Item = Point3<f64>> {
-        let prints = self.foot.prints[..self.foot.planned].iter().skip(1);
-        prints.map(|print| self.space.point_to_world(print.at))
+        self.foot.plan.iter().map(|plan| self.space.point_to_world(plan.foothold.plane.at))
     }
 
     /// How far the leg was too short for where the foot should be. A planted foot then hovers or
     /// slides by as much: the stride is too long for the clip, or the ground too steep for the stride.
     pub fn shortfall(&self) -> f64 {
-        self.space.way_to_world(UP * self.foot.shortfall).length()
+        self.space.way_to_world(UP * self.foot.shortfall.length()).length()
     }
 }

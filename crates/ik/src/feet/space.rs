@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use nalgebra::{Point3, UnitVector3, Vector3};
 
-use super::{FORWARD, Turn, UP, Vector};
+use super::geometry::{FORWARD, Rotation, UP, Vector, Yaw, level};
 use crate::{
     Placement,
     ground::Probe,
@@ -15,9 +15,9 @@ use crate::{
 /// Upright space, as model space sees it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Upright {
-    /// From model axes to upright ones.
-    pub turn: Quat<f64>,
-    /// A leg, in model units.
+    /// The rotation from model axes to upright ones.
+    pub rotation: Quat<f64>,
+    /// A leg's length, in model units.
     pub leg: f64,
 }
 
@@ -29,14 +29,14 @@ pub(crate) struct Space {
     /// Its axes in the world, and the rows of their inverse.
     axes: [Vec3<f64>; 3],
     inverse: [Vec3<f64>; 3],
-    /// The direction of a probe, and the length of a leg along it.
+    /// The world direction of a downward probe, and the length of a leg along it.
     down: (UnitVector3<f64>, f64),
 }
 
 impl Upright {
     #[inline]
     pub fn to_model(self, vector: Vector) -> Vec3<f64> {
-        self.turn.unrotate(vector.cast()) * self.leg
+        self.rotation.unrotate(vector.cast()) * self.leg
     }
 }
 
@@ -86,33 +86,38 @@ impl Space {
     }
 
     #[inline]
-    pub fn height_of(&self, point: Point3<f64>) -> f32 {
-        self.inverse[1].dot(Vec3::from(point) - self.placement.origin) as f32
+    pub fn point_from_world(&self, point: Point3<f64>) -> Vector {
+        self.way_from_world(Vec3::from(point) - self.placement.origin)
     }
 
-    /// Of any length.
+    /// The result is a unit vector, or is not finite.
     #[inline]
-    pub fn normal_from_world(&self, normal: Vector3<f64>) -> Vec3<f64> {
+    pub fn normal_from_world(&self, normal: Vector3<f64>) -> Vector {
         let (normal, [x, y, z]) = (normal.into(), self.axes);
-        Vec3::new(x.dot(normal), y.dot(normal), z.dot(normal))
+        let normal = Vec3::new(x.dot(normal), y.dot(normal), z.dot(normal));
+        (normal * (1.0 / normal.length())).cast()
     }
 
-    /// Straight down from `top`.
+    /// The probe from one point to another.
     #[inline]
-    pub fn probe(&self, top: Vector, depth: f32) -> Probe {
-        let (direction, leg) = self.down;
-        Probe { origin: self.point_to_world(top), direction, length: leg * f64::from(depth) }
+    pub fn probe(&self, from: Vector, way: Vector) -> Probe {
+        let (origin, (direction, leg)) = (self.point_to_world(from), self.down);
+        if level(way) == Vector::zero() {
+            return Probe { origin, direction, length: leg * f64::from(-way.y) };
+        }
+        Probe::new(origin, self.way_to_world(way))
     }
 
-    /// For something that `before` saw in the last frame, and that has not moved in the world.
+    /// How something that stands still in the world has moved in upright space, since the character was at `before`.
     #[inline]
-    fn drift_since(&self, before: &Placement) -> Drift {
-        let (now, mut turn) = (&self.placement, Turn::identity());
+    pub fn drift_since(&self, before: &Placement) -> Drift {
+        let (now, mut rotation) = (&self.placement, Rotation::identity());
         if now.rotation != before.rotation {
             let Quat { v, w } = (now.rotation.inverse() * before.rotation).mirrored(now.scale);
-            turn = Quat { v: self.upright.turn.rotate(v).cast(), w: w as f32 }.ensure_unit();
+            rotation =
+                Quat { v: self.upright.rotation.rotate(v).cast(), w: w as f32 }.ensure_unit();
         }
-        Drift::new(turn, self.way_from_world(before.origin - now.origin))
+        Drift::new(rotation, self.way_from_world(before.origin - now.origin))
     }
 }
 
@@ -120,28 +125,34 @@ impl Space {
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Drift {
-    pub turn: Turn,
+    pub rotation: Rotation,
     pub shift: Vector,
-    /// Most are not, and turning a vector is most of what a planter spends its time on.
-    is_turning: bool,
+    /// Most drifts do not rotate, and skipping the rotation saves much of a frame's time.
+    rotates: bool,
 }
 
 impl Drift {
     #[inline]
-    pub fn new(turn: Turn, shift: Vector) -> Self {
-        Self { turn, shift, is_turning: turn.v != Vector::zero() }
+    pub fn new(rotation: Rotation, shift: Vector) -> Self {
+        Self { rotation, shift, rotates: rotation.v != Vector::zero() }
     }
 
-    /// The one with this turn that takes one point to another.
+    /// The motion that rotates about a `pivot`, and then shifts.
     #[inline]
-    pub fn taking(from: Vector, to: Vector, turn: Turn) -> Self {
-        let turned = Self::new(turn, Vector::zero());
-        Self { shift: to - turned.way(from), ..turned }
+    pub fn about(pivot: Vector, rotation: Rotation, shift: Vector) -> Self {
+        let rotated = Self::new(rotation, Vector::zero());
+        Self { shift: pivot - rotated.way(pivot) + shift, ..rotated }
     }
 
     #[inline]
-    pub fn is_turning(&self) -> bool {
-        self.is_turning
+    pub fn rotates(&self) -> bool {
+        self.rotates
+    }
+
+    /// The angle by which it rotates about the up axis.
+    #[inline]
+    pub fn yaw(&self) -> f32 {
+        if self.rotates { Yaw::of(self.rotation).angle() } else { 0.0 }
     }
 
     #[inline]
@@ -151,7 +162,17 @@ impl Drift {
 
     #[inline]
     pub fn way(&self, way: Vector) -> Vector {
-        if self.is_turning() { self.turn.rotate(way) } else { way }
+        if self.rotates { self.rotation.rotate(way) } else { way }
+    }
+
+    /// Carries the gradient of a surface.
+    #[inline]
+    pub fn gradient(&self, gradient: Vector) -> Vector {
+        if !self.rotates {
+            return gradient;
+        }
+        let normal = self.rotation.rotate(UP - gradient);
+        level(normal) * (-1.0 / normal.y.max(0.5))
     }
 }
 
@@ -159,7 +180,7 @@ impl Drift {
 #[derive(Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Supports {
-    /// The character's, in the last frame.
+    /// The character's placement in the last frame.
     pub placement: Placement,
     still: Drift,
     platforms: Vec<Option<Platform>>,
@@ -201,10 +222,10 @@ impl Supports {
             *slot = slot.filter(|it| in_use(it.id)).and_then(
                 |Platform { id, placement: old, .. }| {
                     let placement = find(id).filter(is_finite)?;
-                    let turn = placement.rotation * old.rotation.inverse();
+                    let rotation = placement.rotation * old.rotation.inverse();
                     let carried = Placement {
-                        origin: placement.origin + turn.rotate(before.origin - old.origin),
-                        rotation: turn * before.rotation,
+                        origin: placement.origin + rotation.rotate(before.origin - old.origin),
+                        rotation: rotation * before.rotation,
                         ..before
                     };
                     Some(Platform { id, placement, drift: space.drift_since(&carried) })

@@ -6,11 +6,11 @@ use nalgebra::Vector3;
 
 use super::{
     FootReport,
-    correction::{BodyCorrection, Faded},
+    barriers::Barriers,
     foot::Foot,
-    forecast::Travel,
     pelvis::Pelvis,
     space::{Space, Supports, Upright},
+    travel::Travel,
 };
 
 /// All that a [`Planter`](super::Planter) remembers: a copy for rollback, or one character of a
@@ -27,59 +27,58 @@ pub struct PlanterState {
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct BodyState {
-    pub footing: Footing,
+    pub(super) footing: Footing,
     /// The platform under the body.
-    pub carrier: Option<u64>,
+    pub(super) carrier: Option<u64>,
     pub travel: Travel,
+    pub(super) barriers: Barriers,
     pub(super) pelvis: Pelvis,
-    /// From 0, while the ground and the locks leave the clip as it is, to 1. It bends the knees a
-    /// little, so that they have room to move.
-    pub care: f32,
-    /// How far the last footprint was shifted to find a tread.
-    pub habit: f32,
-    /// The share of its speed that the character should give up for the slope.
-    pub slowing: f32,
-    /// How far the corrections have come from those that were held, from 0 to 1.
-    pub fade: f32,
-    pub(super) correction: Faded<BodyCorrection>,
+    /// The seconds until it plans again.
+    pub(super) until_tick: f32,
+    /// For how many seconds the placement has been shooting up, not counting the first frame of that.
+    pub(super) rising: Option<f32>,
+    /// Whether the last survey found more than one plane.
+    pub(super) is_rough: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) enum Footing {
+pub(super) enum Footing {
     /// Nothing is known, and the next frame is taken as it comes.
     #[default]
     Unknown,
     Grounded,
-    Airborne,
-    /// There is ground again, and no plan yet.
+    /// It has been in the air for so many seconds.
+    Airborne(f32),
+    /// It has come down, and its feet have yet to find the ground.
     Landing,
 }
 
 impl PlanterState {
     pub(crate) fn new(legs: usize) -> Self {
+        // Each foot may stand on one platform and head for another.
         Self {
             body: BodyState::default(),
-            supports: Supports::new(legs + 1),
+            supports: Supports::new(2 * legs + 1),
             feet: vec![Foot::default(); legs],
         }
     }
 
     /// As [`Planter::is_grounded`](super::Planter::is_grounded).
     pub fn is_grounded(&self) -> bool {
-        self.body.footing == Footing::Grounded
+        matches!(self.body.footing, Footing::Grounded | Footing::Landing)
     }
 
     /// As [`Planter::suggested_speed`](super::Planter::suggested_speed).
     pub fn suggested_speed(&self) -> f32 {
-        if self.is_grounded() { 1.0 - self.body.slowing } else { 1.0 }
+        if self.is_grounded() { 1.0 - self.body.pelvis.slowing } else { 1.0 }
     }
 
     /// As [`Planter::reset`](super::Planter::reset).
     pub fn reset(&mut self) {
         self.body.footing = Footing::Unknown;
         for foot in &mut self.feet {
-            (foot.is_planted, foot.footstep, foot.planned) = (false, None, 0);
+            (foot.is_planted, foot.footstep, foot.plan) = (false, None, None);
         }
     }
 
@@ -94,13 +93,6 @@ impl PlanterState {
     ) -> impl ExactSizeIterator<Item = FootReport<'_>> {
         let space = Space::new(upright, self.supports.placement);
         self.feet.iter().map(move |foot| FootReport { foot, space })
-    }
-
-    /// Fades from the corrections as they stand to those of another footing.
-    pub(crate) fn fade_to(&mut self, footing: Footing) {
-        (self.body.footing, self.body.fade) = (footing, 0.0);
-        self.body.correction.hold();
-        self.feet.iter_mut().for_each(|foot| foot.correction.hold());
     }
 }
 

@@ -14,7 +14,10 @@ use nalgebra::{Point3, UnitVector3, Vector3};
 
 use crate::Placement;
 
-/// Answers rays that are cast down at the ground.
+/// Answers rays that are cast at the ground. Most go down, and a few go sideways to find walls and drops.
+///
+/// A hit that is not on its probe counts as none, so a ground that takes every probe to go down works too. Its feet
+/// then know less of walls and drops.
 ///
 /// ```
 /// use ik::ground::{Ground, Hit, Probe};
@@ -30,7 +33,7 @@ use crate::Placement;
 /// # assert!(Floor.probe(&Probe::new([0.0, 1.0, 0.0], [0.0, -2.0, 0.0])).is_some());
 /// ```
 pub trait Ground {
-    /// The first walkable surface along the probe, if any. Leave out the character's own body.
+    /// The first surface along the probe, if any, however steep it is. Leave out the character's own body.
     fn probe(&mut self, probe: &Probe) -> Option<Hit>;
 
     /// Where a platform that a [`Hit`] has named is now. Its scale is not used. `None` means that it
@@ -71,7 +74,7 @@ impl Probe {
         self.origin
     }
 
-    /// Which way it goes. A planter's go down, as the character sees it.
+    /// Which way it goes.
     pub fn direction(&self) -> UnitVector3<f64> {
         self.direction
     }

@@ -118,11 +118,6 @@ impl<L: Lane> HalfAngle<L> {
         Self { cos: (one - squared) * factor, sin: angle * factor * one.like(0.5) }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn select(mask: L::Mask, yes: Self, no: Self) -> Self {
-        Self { cos: L::select(mask, yes.cos, no.cos), sin: L::select(mask, yes.sin, no.sin) }
-    }
-
     /// Gives `4 tan(angle / 4)`, as [`Quat::rotation_vector`] does, for up to a whole angle either way.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn approx_angle(self) -> L {

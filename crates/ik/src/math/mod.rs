@@ -18,4 +18,4 @@ pub(crate) use lanes::Lanes;
 pub(crate) use quat::Quat;
 pub use real::Real;
 pub(crate) use vector::Vec3;
-pub(crate) use wide::{MOST_LANES, Wide, accelerated, keep_scalar, simd_level};
+pub(crate) use wide::{Wide, accelerated, keep_scalar, simd_level};

@@ -26,7 +26,6 @@ mod two_bone;
 pub use aim::{Aim, AimGoal};
 pub use any::AnySolver;
 pub use any_goal::AnyGoal;
-pub(crate) use batch::must_solve_alone;
 pub use budget::{Budget, Tolerance};
 pub use ccd::Ccd;
 pub use dls::{Dls, DlsGoal};
@@ -38,6 +37,7 @@ pub use report::Report;
 pub use settings::{Setting, SettingRange, SettingValue, Settings};
 pub use spec::{SolverKind, SolverSpec};
 pub use twist_bones::TwistBones;
+pub(crate) use two_bone::bend_hinged;
 pub use two_bone::{LimbPoints, LimbTurns, TwoBone};
 
 /// Setting a solver up, and explaining its misses, compare each goal with every other.

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::track::{ON_FLOOR, Tracks};
-use crate::feet::{Vector, level};
+use crate::feet::geometry::{Vector, level};
 
 /// A joint is still below this share of the body's speed, or this many legs a second.
 const STILL: f32 = 0.3;

@@ -1,7 +1,7 @@
 //! What a planter knows of one clip: when each foot is down, and the path that it takes.
 //!
 //! The clip is sampled and extended past both ends (`track`), its contacts are found (`contacts`),
-//! and each foot's path is made still where it is down (`path`). Positions are in clip space: upright
+//! and each foot's own sliding is measured, so that it can be taken out (`path`). Positions are in clip space: upright
 //! space with the clip's travel included.
 
 mod contacts;
@@ -12,10 +12,15 @@ mod track;
 use alloc::vec::Vec;
 
 use nalgebra::Vector3;
-pub(super) use path::{FootMoment, FootPath, Stance};
+pub(super) use path::{FootPath, FootSample};
 use track::Tracks;
 
-use super::{Planter, Turn, Vector, legs::Legs, space::Upright};
+use super::{
+    Planter,
+    geometry::{Rotation, Vector},
+    legs::Legs,
+    space::Upright,
+};
 use crate::{Error, Pose, Real, rig::tap::Origin};
 
 const MOST_SECONDS: f64 = 3600.0;
@@ -37,11 +42,11 @@ pub struct Gait {
     /// Whether the pose itself travels, and whether it ends up facing another way.
     pub(crate) has_root_motion: bool,
     pub(crate) is_turning: bool,
-    /// The mean.
+    /// The mean velocity, in legs a second.
     pub(crate) velocity: Vector,
     /// The trunk's place on the floor, and its rotation.
-    trunk: Vec<(Vector, Turn)>,
-    pub(crate) feet: Vec<FootPath>,
+    trunk: Vec<(Vector, Rotation)>,
+    pub(super) feet: Vec<FootPath>,
     duration: f64,
     upright: Upright,
     pub(crate) origin: Origin,
@@ -154,7 +159,7 @@ impl Gait {
     /// or holds as the clip does.
     pub fn is_down(&self, leg: usize, seconds: f64) -> bool {
         let cursor = self.cursor(self.position(seconds));
-        self.feet.get(leg).is_some_and(|foot| foot.phase(foot.stance_at(cursor), cursor).is_none())
+        self.feet.get(leg).is_some_and(|foot| foot.is_down(cursor))
     }
 
     /// Whether it was found on legs like these.
@@ -194,7 +199,7 @@ impl Gait {
         self.trunk[sample].0.lerp(self.trunk[sample + 1].0, share)
     }
 
-    pub(crate) fn trunk_turn(&self, Cursor { sample, share }: Cursor) -> Turn {
+    pub(crate) fn trunk_rotation(&self, Cursor { sample, share }: Cursor) -> Rotation {
         self.trunk[sample].1.nlerp(self.trunk[sample + 1].1, share)
     }
 }

@@ -6,10 +6,9 @@ use alloc::{vec, vec::Vec};
 use crate::{
     Error, Pose, Real,
     feet::{
-        Turn, Vector,
-        animated::{Animated, TrunkPose},
+        animated::{Animated, FootPose, Trunk},
+        geometry::{Rotation, Vector, Yaw, level},
         legs::Legs,
-        level, yaw_of,
     },
     math::Vec3,
 };
@@ -20,14 +19,6 @@ const EXTENSION: f32 = 2.5;
 /// A joint this near its lowest is taken to be on the floor.
 pub(super) const ON_FLOOR: f32 = 0.025;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sample {
-    pub hip: Vector,
-    pub ankle: Vector,
-    /// From the ankle to the toe.
-    pub foot: Vector,
-}
-
 pub(super) struct Tracks {
     pub rate: f32,
     pub span: [usize; 2],
@@ -36,23 +27,12 @@ pub(super) struct Tracks {
     pub velocity: Vector,
     /// The clip's own time that each sample was taken from.
     pub times: Vec<f64>,
-    pub trunk: Vec<(Vector, Turn)>,
-    pub legs: Vec<Vec<Sample>>,
+    pub trunk: Vec<(Vector, Rotation)>,
+    pub legs: Vec<Vec<FootPose>>,
     /// For each leg, the heights of its ankle and its toe at their lowest.
     pub lowest: Vec<[f32; 2]>,
     /// For each leg, the mean axis of its knee.
     pub hinges: Vec<Vector>,
-}
-
-impl Sample {
-    /// The ankle and the toe.
-    pub fn joints(&self) -> [Vector; 2] {
-        [self.ankle, self.ankle + self.foot]
-    }
-
-    fn moved(self, by: Vector) -> Self {
-        Self { hip: self.hip + by, ankle: self.ankle + by, ..self }
-    }
 }
 
 impl Tracks {
@@ -73,21 +53,21 @@ impl Tracks {
             if pose.len() < legs.rest.len() {
                 return Err(Error::NoSuchJoint { index: legs.rest.len() - 1, count: pose.len() });
             }
-            let trunk = TrunkPose::of(legs, &pose);
-            trunks.push((level(trunk.at), trunk.axes.turn));
+            let trunk = Trunk::of(legs, &pose);
+            trunks.push((level(trunk.at), trunk.axes.rotation));
             for ((leg, samples), hinge) in legs.each.iter().zip(&mut samples).zip(&mut hinges) {
                 let animated = Animated::of(leg, &trunk, &pose);
-                let (leg, bend) = (animated.pose, animated.bend());
-                if !animated.checksum().is_finite() {
+                let bend = animated.bend();
+                if !animated.is_finite() {
                     return Err(Error::BadInput {
                         problem: "the clip puts a leg somewhere that is not finite",
                     });
                 }
-                samples.push(Sample { hip: leg.hip, ankle: leg.ankle(), foot: leg.foot });
+                samples.push(animated.foot_pose(leg));
                 *hinge += bend * bend.length();
             }
         }
-        let lowest = |samples: &Vec<Sample>| {
+        let lowest = |samples: &Vec<FootPose>| {
             [0, 1]
                 .map(|joint| samples.iter().map(|it| it.joints()[joint].y).fold(f32::MAX, f32::min))
         };
@@ -149,7 +129,7 @@ impl Tracks {
     /// How unlike the feet are at two samples, as the trunk sees them.
     fn mismatch(&self, one: usize, other: usize) -> f32 {
         let travel = self.trunk[other].0 - self.trunk[one].0;
-        let apart = |leg: &Vec<Sample>| (leg[other].ankle - leg[one].ankle - travel).length();
+        let apart = |leg: &Vec<FootPose>| (leg[other].ankle() - leg[one].ankle() - travel).length();
         self.legs.iter().map(apart).fold(0.0, f32::max)
     }
 
@@ -203,10 +183,10 @@ impl Tracks {
                 (extra + steps, extra + steps - 1, extra + steps + 1..extended.len()),
             ] {
                 let (onward, next) =
-                    (extended[end].ankle * 2.0 - extended[inner].ankle, 2 * end - inner);
+                    (extended[end].toe * 2.0 - extended[inner].toe, 2 * end - inner);
                 if !self.is_looped && periods[usize::from(end > inner)].is_some() {
-                    let seam = level(onward - extended[next].ankle);
-                    extended[outer].iter_mut().for_each(|sample| sample.ankle += seam);
+                    let seam = level(onward - extended[next].toe);
+                    extended[outer].iter_mut().for_each(|sample| sample.toe += seam);
                 }
             }
             *leg = extended;
@@ -216,12 +196,12 @@ impl Tracks {
 
     pub fn is_turning(&self) -> bool {
         let [first, last] = self.span.map(|sample| self.trunk[sample].1);
-        yaw_of(last * first.inverse()).approx_angle().abs() > 0.5
+        Yaw::of(last * first.inverse()).angle().abs() > 0.5
     }
 
     /// FNV-1a, over words.
     pub fn digest(&self, more: impl Iterator<Item = u32>) -> u64 {
-        let numbers = self.legs.iter().flatten().flat_map(|sample| sample.ankle.to_array());
+        let numbers = self.legs.iter().flatten().flat_map(|sample| sample.toe.to_array());
         numbers.map(f32::to_bits).chain(more).fold(0xcbf2_9ce4_8422_2325, |digest, number| {
             (digest ^ u64::from(number)).wrapping_mul(0x0100_0000_01b3)
         })

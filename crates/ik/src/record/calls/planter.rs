@@ -6,8 +6,8 @@ use core::mem;
 use crate::{
     LocalPose, Placement, Real,
     feet::{
-        Gait, Motion, Planter, PlanterState, Trouble,
-        foot::{Foot, MOST_PRINTS},
+        Gait, Motion, Planter, PlanterSettings, PlanterState, Trouble,
+        foot::Foot,
         planter::{BeforeAsk, Call},
         space::Supports,
         state::BodyState,
@@ -114,8 +114,17 @@ impl<T: Real> Planter<T> {
             velocity: motion.velocity.map(vector),
             weight: motion.weight,
             is_airborne: motion.is_airborne,
-            lean: self.lean,
+            lean: self.settings.lean,
         }));
+        let (mut settings, mut defaults) = (self.settings, PlanterSettings::default());
+        for (index, (own, default)) in (0..).zip(settings.each().into_iter().zip(defaults.each())) {
+            if own.0 != default.0 {
+                writer.put(&Event::PlanterSetting(index, *own.0));
+            }
+        }
+        for point in motion.path {
+            writer.put(&Event::PathPoint(point.seconds, point.placement.into()));
+        }
         motion.contacts.iter().for_each(|&contact| writer.put(&Event::Contact(contact)));
         writer.put_state(&self.legs.origin, stamp, |bytes| {
             // A gait's id is a digest, which another build may work out otherwise.
@@ -132,15 +141,14 @@ impl<T: Real> Planter<T> {
             postcard::from_bytes(bytes).ok()?;
         let gait = gait.filter(|gait| body.travel.gait == Some(1) && gait.fits(&self.legs));
         body.travel.gait = body.travel.gait.map(|_| gait.map_or(0, |gait| gait.id));
-        let is_sound = |(index, foot): (usize, &Foot)| {
-            let stances =
-                gait.filter(|_| !body.travel.is_reversed).map(|it| it.feet[index].stances.len());
-            foot.planned <= MOST_PRINTS
-                && foot.stance < u32::MAX as usize
-                && stances
-                    .is_none_or(|count| foot.planned < 2 || foot.stance + foot.planned <= count)
-        };
-        (feet.len() == self.state.feet.len() && feet.iter().enumerate().all(is_sound))
+        (feet.len() == self.state.feet.len())
             .then(|| self.restore(&PlanterState { body, supports, feet }))
+    }
+}
+
+impl PlanterSettings {
+    /// For a replay: takes the setting that a recording has at this index. It skips an index that it does not know.
+    pub fn restore(&mut self, index: u32, value: f32) {
+        self.each().into_iter().nth(index as usize).into_iter().for_each(|(own, _)| *own = value);
     }
 }

@@ -47,6 +47,10 @@ pub enum Event<'a> {
     /// A setting that is not at its default, by its index in [`Setting::ALL`]. A reader skips an index that it does not
     /// know.
     Setting(u32, SettingValue),
+    /// A planter's setting that is not at its default, by the index of its field.
+    PlanterSetting(u32, f32),
+    /// A point of the path that the game has predicted, after so many seconds.
+    PathPoint(f32, Place),
 }
 
 /// Version 1 stored a solver's settings in this fixed order.

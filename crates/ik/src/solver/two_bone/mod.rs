@@ -19,6 +19,7 @@
 mod batch;
 mod direct;
 mod general;
+mod hinged;
 mod kernel;
 mod limb;
 mod shape;
@@ -27,6 +28,7 @@ mod triangle;
 
 use alloc::boxed::Box;
 
+pub(crate) use self::hinged::bend_hinged;
 pub(super) use self::kernel::pole_strength;
 pub use self::limb::{LimbPoints, LimbTurns};
 use self::shape::LimbShape;

@@ -1,0 +1,194 @@
+//! The bounds on a foot's corrections. A planted foot that meets one pivots or slides, and a swinging foot gives way.
+//!
+//! Each bound has some room left, and in a frame a foot may use up only a share of that room. So it slows down before
+//! it gets there, and never passes. This is a discrete control barrier function (Agrawal and Sreenath 2017).
+
+use super::{Foot, Phase};
+use crate::{
+    feet::{
+        animated::FootPose,
+        barriers::Barriers,
+        geometry::{Vector, Yaw, capped, level, ramp},
+        legs::Leg,
+    },
+    math::Lane,
+};
+
+/// The room to a bound shrinks with no shorter a time constant than this.
+const BRAKING: f32 = 0.045;
+/// A foot that finds itself past a bound goes back at no more than this speed, in legs or radians a second.
+const RECOVERY: f32 = 2.0;
+/// A planted foot pivots before it is yawed so far outward, or so far inward.
+const MOST_YAW: [f32; 2] = [0.72, 0.45];
+/// It slides before it is this far from where the animation has it, or this far inward of its hip.
+const MOST_OFFSET: f32 = 1.3;
+const MOST_INWARD: f32 = 0.45;
+/// In a spin that is too fast to step through, it slides before it is this far.
+const MOST_OFFSET_IN_A_SPIN: f32 = 0.27;
+/// No foot is ever farther than this from where the animation has it.
+const LEASH: f32 = 1.5;
+
+/// The room that was left to each bound in the last frame.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(in crate::feet) struct Room {
+    yaw: [Option<f32>; 2],
+    offset: Option<f32>,
+    inward: Option<f32>,
+    partner: Option<f32>,
+    /// How fast the leg is dragging the foot.
+    drag: f32,
+}
+
+/// What bounds one foot in a frame.
+pub(in crate::feet) struct Leash<'a> {
+    pub leg: &'a Leg,
+    pub pose: &'a FootPose,
+    /// Where its hip is, and how long the leg is.
+    pub hip: Vector,
+    pub length: f32,
+    /// The direction to the stride's left.
+    pub left: Vector,
+    /// The body's speed, and how fast it yaws.
+    pub speed: f32,
+    pub yaw_rate: f32,
+    pub dt: f32,
+}
+
+/// How far something must be pushed back from a bound. It has this much `room` now, and had that much `before`.
+#[inline]
+fn push_back(room: f32, before: &mut Option<f32>, dt: f32) -> f32 {
+    let last = before.unwrap_or(room.at_least(0.0));
+    let least = (last * BRAKING / (BRAKING + dt)).at_most(last + RECOVERY * dt);
+    *before = Some(room.at_least(least));
+    (least - room).at_least(0.0)
+}
+
+impl Foot {
+    /// Keeps the foot within the bounds that concern it alone.
+    #[inline]
+    pub(in crate::feet) fn bound(&mut self, leash: &Leash) {
+        let &Leash { leg, dt, .. } = leash;
+        if self.phase == Phase::Stance {
+            self.pivot(leg.side, dt);
+            self.slide(leash);
+            self.drag(leash);
+        } else {
+            self.room = Room { partner: self.room.partner, ..Room::default() };
+        }
+        self.corrections.offset.value = capped(self.corrections.offset.value, LEASH);
+    }
+
+    /// Keeps the sole inside any wall, and inside any drop if it `is_low`.
+    #[inline]
+    pub(in crate::feet) fn keep_inside(
+        &mut self,
+        (leg, pose): (&Leg, &FootPose),
+        (barriers, is_low): (&Barriers, bool),
+        half_width: f32,
+        dt: f32,
+    ) {
+        let offset = &mut self.corrections.offset.value;
+        for barrier in barriers.each().filter(|it| it.is_wall || is_low) {
+            let margin = if barrier.is_wall { half_width + 0.02 + leg.forefoot } else { 0.0 };
+            let room = |ball: Vector, sole: Vector| {
+                barrier.distance(ball)
+                    - barrier.normal.dot(sole).at_least(0.0) * f32::from(barrier.is_wall)
+                    - margin
+            };
+            let before = &mut Some(room(self.ball, self.sole));
+            let room =
+                room(pose.toe + *offset, Yaw::new(self.corrections.yaw.value).rotate(pose.foot));
+            *offset += barrier.normal * push_back(room, before, dt);
+        }
+    }
+
+    /// The foot pivots on its ball, since that is where its corrections are measured.
+    #[inline]
+    fn pivot(&mut self, side: f32, dt: f32) {
+        let yaw = &mut self.corrections.yaw.value;
+        for ((before, most), way) in self.room.yaw.iter_mut().zip(MOST_YAW).zip([side, -side]) {
+            *yaw -= way * push_back(most - *yaw * way, before, dt);
+        }
+    }
+
+    #[inline]
+    fn slide(&mut self, leash: &Leash) {
+        let &Leash { leg, pose, dt, .. } = leash;
+        let (room, offset) = (&mut self.room, &mut self.corrections.offset.value);
+        let spinning = ((leash.yaw_rate.abs() - 9.5) / 1.5).smooth_step();
+        let most = MOST_OFFSET + (MOST_OFFSET_IN_A_SPIN - MOST_OFFSET) * spinning;
+        let distance = offset.length();
+        *offset = capped(
+            *offset,
+            distance - push_back(most - distance, &mut room.offset, dt).at_most(distance),
+        );
+
+        let outward = leash.left * leg.side;
+        let out = (pose.toe + *offset - pose.hip).dot(outward)
+            - (pose.toe - pose.hip).dot(outward).at_most(0.0);
+        *offset += outward * push_back(MOST_INWARD + out, &mut room.inward, dt);
+    }
+
+    /// A leg that is too short even with its heel up drags its foot, unless the foot is right under it.
+    #[inline]
+    fn drag(&mut self, &Leash { pose, hip, length, speed, dt, .. }: &Leash) {
+        let moved = level(pose.toe + self.corrections.offset.value - self.ball);
+        let line = hip - self.placed(&self.shape(pose)).0 - moved;
+        let (distance, across) = (line.length(), level(line).length());
+        let over = distance - (0.99 * length).max((pose.hip - pose.ankle()).length() + 0.003);
+        let way = (over * distance / across.at_least(0.1)).at_most(across - 0.3).at_least(0.0);
+        // It gathers speed gradually, since a foot that is snatched away is worse than one that hovers briefly.
+        self.room.drag = (way / (dt + 0.02)).at_most(self.room.drag + (30.0 + 25.0 * speed) * dt);
+        self.corrections.offset.value += level(line).unit() * (self.room.drag * dt);
+    }
+}
+
+/// Keeps a left foot on the left of a right one, by as much as the animation does or a little more than a foot's width.
+/// A swinging foot gives way to a planted one.
+#[inline]
+pub(in crate::feet) fn keep_apart(
+    feet: [&mut Foot; 2],
+    poses: [&FootPose; 2],
+    (left, width): (Vector, f32),
+    mut keep_inside: impl FnMut(usize, &mut Foot),
+    dt: f32,
+) {
+    // Each foot's ball and heel, across the stride. The least gap between those of two feet is what counts.
+    let gap = |[one, other]: [[Vector; 2]; 2]| {
+        let inner = |[toe, foot]: [Vector; 2], side: f32| {
+            toe.dot(left) * side - (foot.dot(left) * side).at_least(0.0)
+        };
+        inner(one, 1.0) + inner(other, -1.0)
+    };
+    let ours = [0, 1].map(|it| {
+        let corrections = &feet[it].corrections;
+        [
+            poses[it].toe + corrections.offset.value,
+            Yaw::new(corrections.yaw.value).rotate(poses[it].foot),
+        ]
+    });
+    let own = gap(poses.map(|it| [it.toe, it.foot]));
+    // The animation's feet may pass close by at different heights, which corrected ones cannot be trusted to do.
+    let strayed = (feet[0].corrections.offset.value - feet[1].corrections.offset.value).length();
+    // Feet that are a stride apart may come into line, or past it.
+    let apart = level(ours[0][0] - ours[1][0]).across(left).length();
+    let least = (own + 0.5 * ramp(strayed - 0.1, 0.1)).at_most(width + 0.045)
+        - 0.35 * ramp(apart - 0.3, 0.2);
+    let room = gap(ours) - least;
+    let push = push_back(room, &mut feet[0].room.partner, dt);
+    let share = match [0, 1].map(|it| feet[it].phase == Phase::Stance) {
+        [true, false] => 0.0,
+        [false, true] => 1.0,
+        _ => 0.5,
+    };
+    // Whatever a barrier keeps one foot from giving, the other has to give.
+    let mut owed = push;
+    for (index, share) in if share < 0.5 { [(1, 1.0), (0, 1.0)] } else { [(0, share), (1, 1.0)] } {
+        let (outward, before) =
+            (if index == 0 { left } else { -left }, feet[index].corrections.offset.value);
+        feet[index].corrections.offset.value += outward * (owed.at_least(0.0) * share);
+        keep_inside(index, feet[index]);
+        owed -= (feet[index].corrections.offset.value - before).dot(outward);
+    }
+}

@@ -1,0 +1,193 @@
+//! Moves a foot's corrections on by a frame. In a stance they hold the foot still. In a swing they are steered toward
+//! what the landing needs, with a bounded acceleration.
+
+use super::{Corrections, Foot, LastPose, Phase, Shape, Timing};
+use crate::{
+    feet::{
+        animated::FootPose,
+        channel::Channel,
+        geometry::{Plane, Vector, easing, level, tilt_onto},
+        swing::descent,
+    },
+    math::Lane,
+};
+
+/// A correction that is no longer wanted decays at this frequency, in radians a second.
+const RELAXING: f32 = 14.0;
+/// A foot comes onto its ground, or back to its planned path, at this frequency.
+const SETTLING: f32 = 32.0;
+/// Small corrections follow at this frequency.
+const QUICK: f32 = 60.0;
+/// The most that the pad under a toe gives.
+const MOST_SQUASH: f32 = 0.006;
+/// The most that a rotation or a share is accelerated, in a second squared.
+const MOST_ANGULAR: f32 = 400.0;
+
+/// When a step starts to travel and when it stops, in seconds from now. One that lifts waits until it is off the ground.
+pub(in crate::feet) fn step_window(step_lift: f32, elapsed: f32, left: f32) -> [f32; 2] {
+    let margin = if step_lift > 0.0 { 0.035 } else { 0.0 };
+    [(margin - elapsed).at_least(0.0), left - margin]
+}
+
+impl Foot {
+    /// Takes up a jump in the animation, as at a cut to another clip, so that the foot goes on as it was going.
+    pub(in crate::feet) fn inertialize(
+        &mut self,
+        (pose, cleanup): (&FootPose, Vector),
+        blend: f32,
+        dt: f32,
+    ) {
+        let Corrections { offset, lift, heel, .. } = &mut self.corrections;
+        offset.value += self.last.cleanup - cleanup;
+        // A blend that only changes its lead has no jump. It is known by being far from the clip that now leads.
+        if blend > 0.06 {
+            return;
+        }
+        let jump = level(self.ball + self.velocity * dt - pose.toe) - offset.value;
+        // A foot may stray this far by accelerating.
+        let ordinary = 0.02 + (60.0 + 30.0 * self.velocity.length()) * dt * dt;
+        if self.phase != Phase::Stance && jump.length() > ordinary {
+            (offset.value, offset.rate) = (offset.value + jump, level(self.velocity));
+        }
+        if (self.last.toe_height - pose.toe.y).abs() > 0.03 + 5.0 * dt {
+            lift.value += self.last.toe_height - pose.toe.y;
+        }
+        let pitched = (pose.foot.y - self.last.foot.y) / pose.foot.length().at_least(0.05);
+        if pitched > 0.1 + 15.0 * dt {
+            heel.value += pitched;
+        }
+    }
+
+    /// Holds a planted foot still. `yawed` is how far the ground has yawed under the stride in this frame.
+    #[inline]
+    pub(in crate::feet) fn hold(&mut self, pose: &FootPose, is_on_heel: bool, yawed: f32, dt: f32) {
+        self.corrections.yaw.value += yawed;
+        self.corrections.tilt.chase(self.support.plane.gradient, SETTLING, dt);
+        let mut ball = self.ball;
+        if is_on_heel && self.corrections.heel.value < 1e-3 {
+            ball += self.sole_of(&self.shape(pose)) - self.sole;
+        }
+        self.corrections.offset.value = level(ball - pose.toe);
+    }
+
+    /// Brings a planted foot down onto its ground. One that `must_bear` the body stays there as the animation lifts it.
+    #[inline]
+    pub(in crate::feet) fn settle(
+        &mut self,
+        pose: &FootPose,
+        must_bear: bool,
+        is_rough: bool,
+        dt: f32,
+    ) {
+        let (overhang, is_pressed) = (self.overhang(pose), !self.was_down || must_bear);
+        let Corrections { heel, lift, press, squash, freedom, .. } = &mut self.corrections;
+        let on_toe =
+            (heel.value / 0.04 + press.value + f32::from(self.guard.is_heel_unsupported()))
+                .smooth_step();
+        let unevenness = (self.grade.length() / 0.05 + f32::from(is_rough)).smooth_step();
+        squash.chase(
+            (0.35 * self.thickness[1]).within(0.0, MOST_SQUASH) * on_toe * unevenness,
+            QUICK,
+            dt,
+        );
+        freedom.chase(0.0, QUICK, dt);
+        lift.chase(-overhang, SETTLING, dt);
+        press.chase(f32::from(is_pressed), if is_pressed { SETTLING } else { RELAXING }, dt);
+    }
+
+    /// Lets a foot slide with a clip that means it to.
+    pub(in crate::feet) fn skate(&mut self, before: Channel<Vector>, dt: f32) {
+        self.corrections.offset = before;
+        self.corrections.offset.chase(Vector::zero(), 0.5 * RELAXING, dt);
+    }
+
+    /// Steers a swinging foot toward its landing. `speed` is the body's.
+    #[inline]
+    pub(in crate::feet) fn swing(&mut self, pose: &FootPose, timing: Timing, speed: f32, dt: f32) {
+        /// A long swing gets rid of its old corrections in this many seconds.
+        const LONGEST_STEERING: f32 = 0.5;
+        let seconds = timing.land.at_most(LONGEST_STEERING);
+        let (gradient, rise) = match &mut self.plan {
+            Some(plan) => {
+                plan.advance(timing.land, dt);
+                (plan.foothold.plane.gradient, plan.rise)
+            }
+            None => (self.support.plane.gradient, 0.0),
+        };
+        let is_early = matches!(self.phase, Phase::Step(left) if left > 0.0 || !self.was_down);
+        let Corrections { offset, yaw, tilt, lift, flatten, point, press, squash, freedom, .. } =
+            &mut self.corrections;
+        squash.chase(0.0, QUICK, dt);
+        let most = 40.0 + 12.0 * speed;
+        if is_early {
+            // A step of its own owes nothing to the animation, so it goes over the ground. It lifts before it travels.
+            let mut ball = Channel { value: level(self.ball), rate: level(self.velocity) };
+            let most = 2.0 * most + 2.0 * ball.rate.length() / (seconds + dt).at_least(0.03);
+            let [wait, travel] = step_window(self.step_lift, self.elapsed, seconds);
+            match wait > 0.0 {
+                true => {
+                    ball = Channel {
+                        value: ball.value + ball.rate * dt,
+                        rate: ball.rate * (1.0 - easing(dt, 0.02)),
+                    }
+                }
+                false => ball.steer(Channel::still(self.landing.ball), travel, most, dt),
+            }
+            offset.set(ball.value - level(pose.toe), offset.value, dt);
+        } else {
+            // An offset that was growing as the foot lifted would go far before a cubic turned it round.
+            let away = (offset.value - self.landing.offset.value).unit();
+            offset.rate -= away * ((offset.rate.dot(away) - 0.3).at_least(0.0) * easing(dt, 0.04));
+            offset.steer(self.landing.offset, seconds, most, dt);
+        }
+        yaw.steer(Channel::still(self.landing.yaw), seconds, MOST_ANGULAR, dt);
+        tilt.steer(Channel::still(gradient), seconds, 0.25 * MOST_ANGULAR, dt);
+        lift.chase(0.0, SETTLING, dt);
+        let in_flight = ((timing.land - 0.06) / 0.1).smooth_step();
+        freedom.chase(in_flight * (speed / 4.0).smooth_step().max(0.8 * point.value), 50.0, dt);
+        flatten.chase((rise.abs() / 0.12).smooth_step(), RELAXING, dt);
+        point.chase(descent(rise), RELAXING, dt);
+        match is_early && self.step_lift == 0.0 {
+            true => press.steer(Channel::still(1.0), seconds, MOST_ANGULAR, dt),
+            false => press.chase(0.0, 1.5 * RELAXING, dt),
+        }
+    }
+
+    /// Takes a share of every correction away, while the character is in the air.
+    pub(in crate::feet) fn fade(&mut self, share: f32) {
+        let Corrections { offset, yaw, tilt, lift, flatten, point, heel, press, squash, freedom } =
+            &mut self.corrections;
+        [offset, tilt].into_iter().for_each(|it| it.fade(share));
+        [yaw, flatten, point, heel, press, squash, freedom]
+            .into_iter()
+            .for_each(|it| it.fade(share));
+        *lift = Channel::still(self.ball.y * share);
+        (self.phase, self.plan) = (Phase::Swing, None);
+    }
+
+    /// Puts the ball where the corrections have it. `floor` replaces the foot's own, for a character in the air.
+    #[inline]
+    pub(in crate::feet) fn place(&mut self, pose: &FootPose, floor: Option<Plane>, dt: f32) {
+        let ball = level(pose.toe) + self.corrections.offset.value;
+        if dt > 1e-4 {
+            self.velocity = level(ball - self.ball) * (1.0 / dt);
+        }
+        let floor = floor.map_or_else(|| self.floor(ball).value, |floor| floor.height(ball));
+        self.ball = Vector { y: floor + self.corrections.lift.value, ..ball };
+    }
+
+    /// Notes what the next frame needs to know of this one.
+    #[inline]
+    pub(in crate::feet) fn remember(&mut self, pose: &FootPose, shape: &Shape, cleanup: Vector) {
+        (self.sole, self.heading) = (self.sole_of(shape), shape.heading);
+        self.last = LastPose { toe_height: pose.toe.y, foot: pose.foot, cleanup };
+    }
+
+    #[inline]
+    fn sole_of(&self, shape: &Shape) -> Vector {
+        match self.corrections.tilt.value {
+            tilt if tilt == Vector::zero() => level(shape.foot),
+            tilt => tilt_onto(tilt).rotate(level(shape.foot)),
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Probes the ground under the corners of a sole. That tells a planted foot what it stands on. It is also the last
+//! guard, which lifts any sole that is in the ground, whatever was planned.
+
+use super::{Foot, Phase, Shape};
+use crate::{
+    feet::{
+        PlanterSettings,
+        animated::FootPose,
+        geometry::{Plane, UP, Vector, level},
+        legs::Leg,
+        probes::{Patch, Probes},
+        space::Drift,
+    },
+    math::Lane,
+};
+
+pub(in crate::feet) const SOLE_PROBES: usize = 6;
+/// A sole that is longer than this is probed at its middle too.
+const LONG_SOLE: f32 = 0.25;
+/// A planted foot is probed again once its ball or its heel has moved this far.
+const MOVED: f32 = 0.015;
+/// A swinging foot is probed where it will be in this many seconds.
+const ANTICIPATION: f32 = 0.012;
+
+/// What is known of the ground under a planted foot.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(in crate::feet) struct Guard {
+    /// The ball and the heading with which it was probed, unless that has to be done again.
+    probed: Option<[Vector; 2]>,
+    /// How far the ground under the heel, the toe and the middle is above the support's plane.
+    heights: [f32; 3],
+    /// A point of the ground that bears it.
+    bearing: Vector,
+}
+
+/// Which of a frame's probes are under a foot.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::feet) enum SoleProbes {
+    #[default]
+    None,
+    /// One probe checks that the ground is still there.
+    Check(usize),
+    /// There are two under the heel, two under the toe, and for a long sole two under the middle. It holds the index of
+    /// the first, and how many there are.
+    Corners(usize, usize),
+}
+
+impl Guard {
+    #[inline]
+    pub fn carry(&mut self, drift: &Drift) {
+        if let Some([ball, heading]) = &mut self.probed {
+            (*ball, *heading, self.bearing) =
+                (drift.point(*ball), drift.way(*heading), drift.point(self.bearing));
+        }
+    }
+
+    #[inline]
+    pub fn is_heel_unsupported(&self) -> bool {
+        self.probed.is_some() && self.heights[0] < -0.005
+    }
+
+    pub fn forget(&mut self) {
+        self.probed = None;
+    }
+}
+
+impl Foot {
+    /// Where the ball really is. A swinging leg may stay short of its path.
+    #[inline]
+    fn posed_ball(&self) -> Vector {
+        if self.phase == Phase::Stance { self.ball } else { self.ball + self.shortfall }
+    }
+
+    /// Adds the probes that the sole needs in this frame. `reach` is how far above and below its ground they go.
+    #[inline]
+    pub(in crate::feet) fn probe_sole(
+        &self,
+        (leg, settings): (&Leg, &PlanterSettings),
+        (ground, reach): (f32, [f32; 2]),
+        is_tick: bool,
+        probes: &mut Probes,
+    ) -> SoleProbes {
+        let has_stayed = |[ball, heading]: [Vector; 2]| {
+            level(ball - self.ball).length() + leg.foot_length * (heading - self.heading).length()
+                < MOVED
+        };
+        if self.phase == Phase::Stance && self.guard.probed.is_some_and(has_stayed) {
+            return match is_tick {
+                true => SoleProbes::Check(probes.add_down(self.guard.bearing, [0.1, 0.1])),
+                false => SoleProbes::None,
+            };
+        }
+        let ahead =
+            if self.phase == Phase::Stance { Vector::zero() } else { self.velocity * ANTICIPATION };
+        let (left, first) = (UP.cross(self.heading) * settings.half_width(), probes.count());
+        let ball = self.posed_ball();
+        let (heel, toe) = (ball - self.sole, ball + self.heading * leg.forefoot);
+        let middle = heel.lerp(toe, 0.5);
+        let has_middle = match self.phase {
+            Phase::Stance => leg.foot_length + leg.forefoot > 0.1,
+            _ => {
+                (toe - heel).length() > LONG_SOLE
+                    && self.plan.as_ref().is_some_and(|it| !it.is_planar)
+            }
+        };
+        for (end, other) in [(heel, toe), (toe, heel), (middle, middle)]
+            .into_iter()
+            .take(2 + usize::from(has_middle))
+        {
+            let end = if (end - other).dot(ahead) > 0.0 { end + ahead } else { end };
+            for corner in [end + left, end - left] {
+                probes.add_down(Vector { y: ground, ..corner }, reach);
+            }
+        }
+        SoleProbes::Corners(first, probes.count() - first)
+    }
+
+    /// How far the sole is above its floor at the heel, the toe and the middle.
+    #[inline]
+    fn sole_heights(&self, shape: &Shape) -> [f32; 3] {
+        let heights = [
+            shape.toe_height - shape.foot.y - self.thickness[0],
+            shape.toe_height - self.thickness[1],
+        ];
+        let [heel, toe] = heights.map(|height| height.at_least(0.0));
+        [heel, toe, 0.5 * (heel + toe)]
+    }
+
+    /// Takes the answers for a planted foot, and lays its support on the highest of them. `reference` is the ground
+    /// that they must be within a `step` of.
+    pub(in crate::feet) fn find_support(
+        &mut self,
+        (asked, probes): (SoleProbes, &Probes),
+        shape: &Shape,
+        (reference, step): (Plane, f32),
+    ) {
+        let (first, count) = match asked {
+            SoleProbes::None => return,
+            SoleProbes::Check(index) => {
+                let is_same = |hit: Patch| (hit.plane.at.y - self.guard.bearing.y).abs() < 2e-3;
+                return self.guard.probed =
+                    self.guard.probed.filter(|_| probes.hit(index).is_some_and(is_same));
+            }
+            SoleProbes::Corners(first, count) => (first, count),
+        };
+        let is_near = |hit: &Patch| (hit.plane.at.y - reference.height(hit.plane.at)).abs() <= step;
+        let hits: [_; SOLE_PROBES] = core::array::from_fn(|it| {
+            (it < count).then(|| probes.hit(first + it).filter(is_near)).flatten()
+        });
+        let corners =
+            || hits.iter().enumerate().filter_map(|(it, hit)| Some((it / 2, hit.as_ref()?)));
+        let (heights, ankle) = (self.sole_heights(shape), self.ball - self.sole);
+        let lowest = heights[0].min(heights[1]);
+        // The corner that the sole comes to rest on, if it is lowered with a gradient.
+        let rest = |gradient: Vector| {
+            let floor = |(end, hit): (usize, &Patch)| {
+                Plane { at: hit.plane.at, gradient }.height(ankle) - (heights[end] - lowest)
+            };
+            corners().map(|it| (floor(it), *it.1)).max_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let walkable = || corners().filter(|it| it.1.is_walkable).map(|it| it.1.plane.gradient);
+        let gradient = walkable().fold(Vector::zero(), |sum, it| sum + it)
+            * (1.0 / walkable().count().max(1) as f32);
+        let support = match rest(gradient) {
+            Some((y, hit)) => {
+                self.guard.bearing = hit.plane.at;
+                Patch { plane: Plane { at: Vector { y, ..ankle }, gradient }, ..hit }
+            }
+            None => {
+                self.guard.bearing = reference.under(ankle);
+                Patch { plane: Plane::level_at(self.guard.bearing), ..Patch::default() }
+            }
+        };
+        self.guard.heights = [0, 1, 2].map(|end| {
+            let above = corners()
+                .filter(|it| it.0 == end)
+                .map(|(_, it)| it.plane.at.y - support.plane.height(it.plane.at));
+            above.fold(-1.0, f32::max)
+        });
+        self.guard.probed = Some([self.ball, self.heading]);
+        self.rebase(|foot| foot.support = support);
+    }
+
+    /// How far a planted foot comes down from its support, because the part that rested on that has been raised.
+    #[inline]
+    pub(super) fn overhang(&self, pose: &FootPose) -> f32 {
+        if self.guard.probed.is_none() || self.guard.heights[1] > -0.01 {
+            return 0.0;
+        }
+        let heights = self.sole_heights(&self.shape(pose));
+        let rests = [0, 1, 2]
+            .map(|end| self.guard.heights[end] - heights[end] + heights[0].min(heights[1]));
+        -rests.into_iter().fold(-0.2, f32::max).at_most(0.0)
+    }
+
+    /// Lifts the sole out of the ground, at no more than `speed`. It gives how deep the sole was.
+    #[inline]
+    pub(in crate::feet) fn guard(
+        &mut self,
+        (asked, probes): (SoleProbes, &Probes),
+        shape: &Shape,
+        (speed, dt): (f32, f32),
+    ) -> f32 {
+        let (heights, tilt) = (self.sole_heights(shape), self.corrections.tilt.value);
+        let floor = Plane { at: self.posed_ball(), gradient: tilt };
+        let mut depth = 0_f32;
+        if self.phase == Phase::Stance {
+            for (end, place) in [self.ball - self.sole, self.ball, self.ball - self.sole * 0.5]
+                .into_iter()
+                .enumerate()
+            {
+                let ground = self.support.plane.height(place) + self.guard.heights[end];
+                depth = depth.max(ground - floor.height(place) - heights[end]);
+            }
+        } else if let SoleProbes::Corners(first, count) = asked {
+            for corner in 0..count {
+                let Some(Patch { plane: Plane { at, .. }, .. }) = probes.hit(first + corner) else {
+                    continue;
+                };
+                depth = depth.max(at.y - floor.height(at) - heights[corner / 2]);
+            }
+        }
+        if depth > 1e-4 {
+            let (rise, lift) = (depth.at_most(speed * dt), &mut self.corrections.lift);
+            (lift.value, self.ball.y) = (lift.value + rise, self.ball.y + rise);
+            lift.rate = lift.rate.at_least(0.5 * rise / dt.at_least(1e-3));
+        }
+        depth
+    }
+}

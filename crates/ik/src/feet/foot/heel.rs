@@ -1,0 +1,118 @@
+//! When a heel rises beyond the animation's: to let the leg reach, to spare the ankle, and to pivot.
+
+use super::{Foot, Phase, Timing};
+use crate::{
+    feet::{
+        animated::FootPose,
+        geometry::{UP, Vector, about, level, ramp},
+    },
+    math::Lane,
+};
+
+/// A leg is straightened to this share of its length, unless the animation's is straighter. Near straight, a knee moves
+/// many times as far as its ankle does, and pops.
+const COMFORT: f32 = 0.955;
+/// Where there are corrections, a leg that is straighter than that is bent by up to this much, to give its knee room.
+const SLACK: f32 = 0.02;
+/// The most that a heel rises, in radians, and the share of that on which the pelvis may count.
+const MOST_LIFT: f32 = 0.85;
+const PLANNED_SHARE: f32 = 0.6;
+/// A shin may lean over its foot by this angle before the heel rises.
+const MOST_FLEX: f32 = 0.6;
+
+/// How far an ankle should be from its hip at most. `own` is how far the animation has it, and `slack` is from 0 to 1.
+#[inline]
+pub(in crate::feet) fn reach(length: f32, own: f32, slack: f32) -> f32 {
+    (COMFORT * length).max(own - SLACK * slack)
+}
+
+/// How far a heel can rise to help a leg. `foot` goes from the ankle to the toe, and `line` from the ankle to the hip.
+/// That is for a foot behind its hip, or one that may `point` its toe.
+#[inline]
+fn room_to_lift(foot: Vector, line: Vector, heading: Vector, point: f32) -> f32 {
+    let trailing = ((level(line).dot(heading) - 0.04) / 0.28).smooth_step();
+    let ahead = foot.dot(heading) * foot.length_squared().inverse_root();
+    (ahead - 0.15).within(0.0, MOST_LIFT) * (trailing + point * (1.0 - trailing))
+}
+
+/// Rises from 0 to 1 as a foot comes to the end of its stance, so many seconds from now. People keep a heel down while
+/// it bears all their weight.
+#[inline]
+pub(in crate::feet) fn leaving(seconds: f32) -> f32 {
+    ((0.25 - seconds) / 0.15).smooth_step()
+}
+
+/// The angle by which a foot that is going down a stair points its toe, so many seconds before it lands.
+#[inline]
+pub(in crate::feet) fn pointed(seconds: f32) -> f32 {
+    0.55 * ((0.35 - seconds) / 0.2).smooth_step()
+}
+
+/// How the ankle moves as the heel rises by an angle.
+#[inline]
+fn ankle_move(foot: Vector, heading: Vector, angle: f32) -> Vector {
+    foot - about(UP.cross(heading), angle).rotate(foot)
+}
+
+/// How far the ankle moves by the heel lift on which the pelvis may count.
+#[inline]
+pub(in crate::feet) fn planned_heel_lift(
+    foot: Vector,
+    line: Vector,
+    heading: Vector,
+    point: f32,
+) -> Vector {
+    match room_to_lift(foot, line, heading, point) {
+        0.0 => Vector::zero(),
+        room => ankle_move(foot, heading, PLANNED_SHARE * room),
+    }
+}
+
+impl Foot {
+    /// Raises the heel as far as the leg needs at once, and lets it down gently. `pivoting` is in radians a second.
+    #[inline]
+    pub(in crate::feet) fn lift_heel(
+        &mut self,
+        pose: &FootPose,
+        (hip, length, slack): (Vector, f32, f32),
+        (pivoting, timing): (f32, Timing),
+        dt: f32,
+    ) {
+        let before = core::mem::take(&mut self.corrections.heel);
+        let shape = self.shape(pose);
+        let (line, own_line) = (hip - self.placed(&shape).0, pose.hip - pose.ankle());
+        let (distance, own) = (line.length(), own_line.length());
+        let room = room_to_lift(shape.foot, line, shape.heading, self.corrections.point.value);
+
+        let (over, mut needed) = (ramp(distance - reach(length, own, slack), 0.02), 0.0);
+        if over * room > 0.0 {
+            let gain = distance - (line - ankle_move(shape.foot, shape.heading, room)).length();
+            // A heel stays down for a gain in reach of much less than 0.03.
+            let share = over * gain.at_least(0.0) / (gain * gain + 0.03 * 0.03);
+            needed =
+                room * share / (1.0 + share * share * share * share).square_root().square_root();
+        }
+        // The shin leans by the leg's own lean and half of the knee's bend, less the foot's pitch.
+        let flex = |line: Vector, distance: f32, heading: Vector| {
+            let [heel, toe] = pose.heights(self.thickness);
+            line.dot(heading) / distance.at_least(0.1)
+                + (2.0 * (1.0 - distance / length)).at_least(0.0).square_root()
+                - (heel - toe) / pose.foot.length().at_least(0.05)
+        };
+        let flexed = flex(line, distance, shape.heading)
+            - flex(own_line, own, pose.heading).at_least(MOST_FLEX);
+        let for_ankle = (0.7 * ramp(flexed, 0.2)).at_most(room) * leaving(timing.lift);
+        let for_pivot = (0.05 * pivoting.abs()).at_most(0.008 / pose.foot.length().at_least(0.05));
+        let is_landing = self.phase != Phase::Stance && !timing.is_open;
+        let for_stair =
+            if is_landing { self.corrections.point.value * pointed(timing.land) } else { 0.0 };
+        let wanted = (for_ankle + for_pivot).max(for_stair.at_most(room));
+        let mut heel = before;
+        let frequency = if self.phase == Phase::Stance { 30.0 } else { 22.0 };
+        heel.chase(wanted.max(needed), frequency, dt);
+        if heel.value < needed {
+            heel.set(needed, before.value, dt);
+        }
+        self.corrections.heel = heel;
+    }
+}

@@ -1,0 +1,284 @@
+//! One foot's state. The foot is the animation's, plus corrections.
+//!
+//! ```text
+//!        ankle
+//!        /    \__ toe
+//!   (___________o___)    the sole, with `o` at the ball of the foot
+//!   ================     the floor: a plane that stands in for the clip's
+//! ```
+//!
+//! Everything is measured at the ball of the foot, which is the point of the floor under the toe joint.
+
+mod bounds;
+mod contact;
+mod correction;
+mod guard;
+mod heel;
+
+pub(super) use bounds::{Leash, keep_apart};
+pub(super) use contact::{Duty, Phase, Timing};
+pub(super) use correction::step_window;
+pub(super) use guard::{SOLE_PROBES, SoleProbes};
+pub(super) use heel::{leaving, planned_heel_lift, pointed, reach};
+
+use super::{
+    Footstep,
+    animated::FootPose,
+    channel::Channel,
+    geometry::{Plane, Rotation, UP, Vector, Yaw, about, level, ramp, tilt_onto},
+    legs::Leg,
+    probes::Patch,
+    space::{Drift, Supports},
+    steps::Cadence,
+    swing::SwingPlan,
+};
+use crate::math::Lane;
+
+/// A sole that is rolled comes down on its edge, which is about this far from its middle.
+const EDGE: f32 = 0.05;
+
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Foot {
+    pub(super) phase: Phase,
+    /// Whether the animation had it down in the last frame.
+    pub(super) was_down: bool,
+    /// The seconds since it last lifted or landed.
+    pub(super) elapsed: f32,
+    /// How many steps it has taken in a row while the animation stood still.
+    pub(super) retries: u8,
+    /// Where the animation had its ankle, and how fast it was moving that.
+    pub(super) animated_ankle: Vector,
+    pub(super) animated_speed: f32,
+    pub(super) cadence: Cadence,
+    /// The ground that it stands on, or last stood on.
+    pub(super) support: Patch,
+    pub(super) plan: Option<SwingPlan>,
+    /// The corrections that it should land with.
+    pub(super) landing: Landing,
+
+    /// Where its ball is, and how fast that moves over the ground.
+    pub(super) ball: Vector,
+    pub(super) velocity: Vector,
+    /// The level vector from the ankle to the toe, laid on the floor, and the foot's heading.
+    pub(super) sole: Vector,
+    pub(super) heading: Vector,
+    /// The animated foot, as it was in the last frame.
+    pub(super) last: LastPose,
+    pub(super) corrections: Corrections,
+
+    /// How far the foothold that it stands on was moved from its place in the stride.
+    pub(super) shift: Vector,
+    /// How far its next foothold has been moved sideways.
+    pub(super) sidestep: Vector,
+    /// How high it must lift in a step that the animation does not take.
+    pub(super) step_lift: f32,
+    /// The gradient of the ground along its stride, which on stairs is not that of a tread.
+    pub(super) grade: Vector,
+    pub(super) guard: guard::Guard,
+    pub(super) room: bounds::Room,
+
+    /// The knee's axis in its parent's axes, and how far the sole is below the ankle and the toe.
+    pub(super) hinge: Vector,
+    pub(super) thickness: [f32; 2],
+    pub(super) is_planted: bool,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) footstep: Option<Footstep>,
+    /// How far the leg left the foot short of its place.
+    pub(super) shortfall: Vector,
+}
+
+/// What is added to the animated foot. All of it is zero where the animation is right as it is.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Corrections {
+    /// The level offset of the ball.
+    pub offset: Channel<Vector>,
+    pub yaw: Channel<f32>,
+    /// The gradient that the foot is tilted to.
+    pub tilt: Channel<Vector>,
+    /// How far the ball is above its support or its planned path. This takes up every sudden change in those.
+    pub lift: Channel<f32>,
+    /// The share of a raised toe that is let down, so as to land flat on a stair.
+    pub flatten: Channel<f32>,
+    /// From 0 to 1, how freely a leading foot may point its toe, so as to reach down a stair.
+    pub point: Channel<f32>,
+    /// The angle by which the heel is raised.
+    pub heel: Channel<f32>,
+    /// The share of the sole's animated height that is taken away, so as to land before the animation does.
+    pub press: Channel<f32>,
+    /// How far the pad under the toe gives, when uneven ground has it bear the foot alone.
+    pub squash: Channel<f32>,
+    /// From 0 to 1, how far the leg may stay short of the foot's path. See [`LegGoal`](super::posing::LegGoal).
+    pub freedom: Channel<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Landing {
+    /// How far the ball has been moved from its place in the stride, for the ground's sake.
+    pub shift: Vector,
+    pub ball: Vector,
+    pub offset: Channel<Vector>,
+    pub yaw: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct LastPose {
+    pub toe_height: f32,
+    pub foot: Vector,
+    pub cleanup: Vector,
+}
+
+/// A foot with its corrections, over a level floor at height 0.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Shape {
+    /// The rotation from the animated foot, without the tilt.
+    pub rotation: Rotation,
+    /// The vector from the ankle to the toe.
+    pub foot: Vector,
+    pub toe_height: f32,
+    pub heading: Vector,
+}
+
+impl Foot {
+    /// A foot that is where the animation has it.
+    pub(super) fn new(leg: &Leg, pose: &FootPose, is_down: bool) -> Self {
+        let ball = level(pose.toe);
+        Self {
+            phase: if is_down { Phase::Stance } else { Phase::Swing },
+            was_down: is_down,
+            cadence: Cadence::new(pose, is_down),
+            support: Patch { plane: Plane::level_at(ball), ..Patch::default() },
+            sole: level(pose.foot),
+            heading: pose.heading,
+            hinge: leg.hinge,
+            thickness: leg.standing,
+            ball,
+            ..Self::default()
+        }
+    }
+
+    /// Starts afresh as the character comes down from the air, and keeps what is left of its corrections.
+    pub(super) fn come_down(
+        &mut self,
+        leg: &Leg,
+        (pose, cleanup): (&FootPose, Vector),
+        is_down: bool,
+    ) {
+        let Self { corrections, last, thickness, hinge, .. } = *self;
+        *self = Self { corrections, last, thickness, hinge, ..Self::new(leg, pose, is_down) };
+        self.corrections.lift.rate = 0.0;
+        self.corrections.offset.value += last.cleanup - cleanup;
+        self.ball += self.corrections.offset.value;
+    }
+
+    /// Follows the ground into this frame's upright space. `body` is the drift of the ground under the body.
+    #[inline]
+    pub(super) fn carry(&mut self, supports: &Supports, body: &Drift) {
+        let own = supports.drift(self.support.platform);
+        self.support.plane.carry(own);
+        self.guard.carry(own);
+        if let Some(plan) = &mut self.plan {
+            plan.carry(supports.drift(plan.foothold.platform));
+        }
+        let drift = if self.phase == Phase::Stance { own } else { body };
+        (self.ball, self.landing.ball) =
+            (drift.point(self.ball), level(drift.point(self.landing.ball)));
+        if !drift.rotates() {
+            return;
+        }
+        let Corrections { offset, tilt, .. } = &mut self.corrections;
+        let landing = &mut self.landing.offset;
+        for way in [
+            &mut offset.value,
+            &mut offset.rate,
+            &mut landing.value,
+            &mut landing.rate,
+            &mut self.landing.shift,
+        ] {
+            *way = level(drift.way(*way));
+        }
+        (tilt.value, self.grade) = (drift.gradient(tilt.value), drift.gradient(self.grade));
+        for way in [
+            &mut self.sole,
+            &mut self.heading,
+            &mut self.velocity,
+            &mut self.shift,
+            &mut self.sidestep,
+        ] {
+            *way = drift.way(*way);
+        }
+    }
+
+    /// The height of the ball over a place, before the `lift`, and the rate at which an arch changes that.
+    #[inline]
+    pub(super) fn floor(&self, place: Vector) -> Channel<f32> {
+        match &self.plan {
+            Some(plan) if self.phase != Phase::Stance => plan.floor(place, self.velocity),
+            _ => Channel {
+                value: self.support.plane.height(place),
+                rate: self.support.plane.gradient.dot(self.velocity),
+            },
+        }
+    }
+
+    /// Makes a change to what the [`floor`](Self::floor) is, without moving the foot.
+    pub(super) fn rebase(&mut self, change: impl FnOnce(&mut Self)) {
+        let before = self.floor(self.ball);
+        change(self);
+        let (after, lift) = (self.floor(self.ball), &mut self.corrections.lift);
+        (lift.value, lift.rate) =
+            (lift.value + before.value - after.value, lift.rate + before.rate - after.rate);
+    }
+
+    #[inline]
+    pub(super) fn shape(&self, pose: &FootPose) -> Shape {
+        let Corrections { yaw, flatten, heel, press, squash, .. } = self.corrections;
+        let (yaw, [heel_height, toe_height]) = (Yaw::new(yaw.value), pose.heights(self.thickness));
+        let spare = (pose.clearance(self.thickness) - EDGE * pose.roll).at_least(0.0);
+        let mut shape = Shape {
+            rotation: yaw.rotation(),
+            foot: yaw.rotate(pose.foot),
+            toe_height: pose.toe.y - press.value.within(0.0, 1.0) * spare - squash.value,
+            heading: yaw.rotate(pose.heading),
+        };
+        let (raised, size) =
+            (toe_height - heel_height.at_least(0.0), level(pose.foot).length().at_least(0.1));
+        let lowered = flatten.value * ramp(raised, 0.02);
+        if lowered + heel.value > 0.0 {
+            // A raised toe comes down about the ankle, and then the heel goes up about the toe.
+            let angle = lowered / size + heel.value;
+            let pitch = about(UP.cross(shape.heading), angle);
+            (shape.rotation, shape.foot) = (pitch * shape.rotation, pitch.rotate(shape.foot));
+            let (rise, left) = (heel.value.at_least(0.0) * size, ramp(raised, 0.004) - lowered);
+            shape.toe_height -= lowered + rise.at_most(left.at_least(0.0));
+        }
+        shape
+    }
+
+    /// Where its ankle is, and its rotation from the animated foot's.
+    #[inline]
+    pub(super) fn placed(&self, shape: &Shape) -> (Vector, Rotation) {
+        let (tilt, ankle) = (self.corrections.tilt.value, UP * shape.toe_height - shape.foot);
+        if tilt == Vector::zero() {
+            return (self.ball + ankle, shape.rotation);
+        }
+        let tilt = tilt_onto(tilt);
+        (self.ball + tilt.rotate(ankle), tilt * shape.rotation)
+    }
+
+    /// The ground under its ankle, where it stands or last stood.
+    pub(super) fn contact_point(&self) -> Vector {
+        self.support.plane.at
+    }
+
+    /// Reports a footstep if it has landed or lifted.
+    #[inline]
+    pub(super) fn set_planted(&mut self, is_planted: bool) {
+        let step = if is_planted { Footstep::Landed } else { Footstep::Lifted };
+        self.footstep =
+            (core::mem::replace(&mut self.is_planted, is_planted) != is_planted).then_some(step);
+    }
+}

@@ -1,0 +1,275 @@
+//! The second half of a frame. It takes the probes' answers, plans ahead, and poses the character.
+
+use super::{Context, Frame, Limb};
+use crate::{
+    LocalPose, Real,
+    feet::{
+        PlanterState, Trouble,
+        animated::{Animated, Trunk},
+        channel::Channel,
+        foot::{Foot, Phase},
+        forecast::Forecast,
+        geometry::{Rotation, Yaw, level},
+        pelvis::Outlook,
+        posing::LegGoal,
+        state::{BodyState, Footing},
+        swing::Prediction,
+    },
+    ground::Ground,
+    math::Lane,
+};
+
+impl Frame {
+    /// It says what was wrong with the frame, if anything.
+    pub fn answer<T: Real>(
+        &mut self,
+        state: &mut PlanterState,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        context: &Context<T>,
+        ground: &mut impl Ground,
+    ) -> Option<Trouble> {
+        if let Some(trouble) = self.trouble.replace(Trouble::NotAsked) {
+            state.reset();
+            return Some(trouble);
+        }
+        self.probes.cast(&self.space, context.settings.max_slope, ground);
+        self.plan(state, context);
+        let PlanterState { body, supports, feet } = &mut *state;
+        let of_foot = |foot: &Foot| {
+            [foot.support.platform, foot.plan.as_ref().and_then(|it| it.foothold.platform)]
+        };
+        for id in feet.iter().flat_map(of_foot).chain([body.carrier]) {
+            supports.follow(id, &mut |id| ground.platform(id));
+        }
+        // Only a ground or a platform that answers with nonsense can take a correction so far.
+        let most = 4.0 + 4.0 * self.radius;
+        let is_near = |foot: &Foot| {
+            (foot.ball - self.middle).length() + foot.corrections.tilt.value.length() < 2.0 * most
+        };
+        if body.pelvis.lift().value.abs() < 0.25 * most && feet.iter().all(is_near) {
+            self.pose(body, feet, pose, context);
+        } else {
+            state.reset();
+        }
+        None
+    }
+
+    fn plan<T: Real>(&mut self, state: &mut PlanterState, context: &Context<T>) {
+        let (PlanterState { body, feet, .. }, settings) = (&mut *state, context.settings);
+        let dt = context.motion.dt;
+        let is_grounded = body.footing == Footing::Grounded;
+        if self.is_new && is_grounded {
+            self.appear(body, feet, context);
+        }
+        for (limb, foot) in self.limbs.iter().zip(&mut *feet) {
+            let (answers, shape) = ((limb.sole_probes, &self.probes), foot.shape(&limb.pose));
+            if foot.phase == Phase::Stance && !self.is_new {
+                foot.find_support(answers, &shape, (foot.support.plane, settings.step_height));
+            }
+            // The guard is quick, but not instant, since a foot that pops is as bad as one that grazes an edge.
+            let fastest = if is_grounded { 4.0 + body.travel.top_speed } else { 50.0 };
+            if !(self.is_new && is_grounded) && foot.guard(answers, &shape, (fastest, dt)) > 0.02 {
+                foot.plan.iter_mut().for_each(|plan| plan.is_stale = true);
+            }
+        }
+        if is_grounded {
+            if !self.is_new {
+                self.plan_swings(body, feet, context);
+            }
+            self.find_barriers(body, context);
+            let size = |(limb, foot): (&Limb, &Foot)| {
+                level(foot.ball - limb.pose.toe + limb.cleanup).length()
+                    + foot.grade.length()
+                    + (foot.ball.y - feet[0].ball.y).abs()
+            };
+            let size = self.limbs.iter().zip(&*feet).map(size).fold(0.0, f32::max);
+            body.pelvis.slacken(size, if self.is_new { 1e3 } else { dt });
+            if self.is_tick || self.ahead.is_some() {
+                self.plan_pelvis(body, feet, context);
+            }
+        }
+        self.judge_footing(state, context);
+    }
+
+    /// Puts the feet of a character that has just appeared straight onto the ground.
+    fn appear<T: Real>(&mut self, body: &mut BodyState, feet: &mut [Foot], context: &Context<T>) {
+        let step = context.settings.step_height;
+        let floor = self.floor(step);
+        body.travel.floor.gradient = floor.gradient;
+        for (limb, foot) in self.limbs.iter().zip(&mut *feet) {
+            let leeway = 0.7 * (level(foot.ball - self.middle).length() - 0.25).at_least(0.0);
+            foot.find_support(
+                (limb.sole_probes, &self.probes),
+                &foot.shape(&limb.pose),
+                (floor, step + leeway),
+            );
+            foot.ball.y = foot.support.plane.height(foot.ball);
+            (foot.corrections.lift, foot.corrections.tilt) =
+                (Channel::default(), Channel::still(foot.support.plane.gradient));
+            foot.grade = foot.support.plane.gradient;
+        }
+        self.plan_swings(body, feet, context);
+        for (limb, foot) in self.limbs.iter_mut().zip(feet) {
+            foot.corrections.lift = Channel::default();
+            if let Some(plan) =
+                foot.plan.as_mut().filter(|_| foot.phase != Phase::Stance && limb.timing.land < 0.2)
+            {
+                // A foot that is about to land has no time to get there, so it begins at its foothold.
+                plan.finish();
+                (foot.corrections.offset.value, foot.support) =
+                    (foot.landing.offset.value, plan.foothold);
+            } else if foot.phase == Phase::Stance && foot.plan.is_some() {
+                foot.corrections.offset.value = foot.landing.offset.value;
+                let sidestep = core::mem::take(&mut foot.sidestep);
+                foot.land();
+                (foot.corrections.lift, foot.corrections.tilt) =
+                    (Channel::default(), Channel::still(foot.support.plane.gradient));
+                (foot.sidestep, limb.timing) =
+                    (sidestep, foot.timing(limb.contact, body.travel.velocity().length()));
+            }
+            foot.place(&limb.pose, None, 0.0);
+            foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
+            if foot.phase == Phase::Stance {
+                foot.support.plane.at = foot.support.plane.under(foot.ball - foot.sole);
+            }
+        }
+    }
+
+    #[inline]
+    fn forecast<'a, T: Real>(
+        &'a self,
+        body: &'a BodyState,
+        context: &'a Context<T>,
+    ) -> Forecast<'a> {
+        let corrections = (body.pelvis.stride_yaw.value, body.pelvis.shift.value);
+        Forecast::new((context.motion, &self.space), &body.travel, &body.barriers, corrections)
+    }
+
+    #[inline]
+    fn plan_swings<T: Real>(&self, body: &mut BodyState, feet: &mut [Foot], context: &Context<T>) {
+        for (index, (limb, foot)) in self.limbs.iter().zip(feet).enumerate() {
+            let Some(survey) = &limb.survey else { continue };
+            let (forecast, seen) = (self.forecast(body, context), *foot);
+            let (steps, floor) = (limb.steps(&forecast, index, &seen), body.travel.floor);
+            let leg = &context.legs.each[index];
+            survey.plan(
+                (foot, leg),
+                (&steps, limb.timing, &limb.target),
+                (&self.probes, floor, &body.pelvis),
+                context.settings,
+            );
+            body.is_rough = foot.plan.is_some_and(|it| !it.is_planar);
+        }
+    }
+
+    #[inline]
+    fn find_barriers<T: Real>(&self, body: &mut BodyState, &Context { settings, .. }: &Context<T>) {
+        let speed = body.travel.velocity().length();
+        body.barriers.read((&self.barrier_probes, &self.probes), settings.step_height, |barrier| {
+            let hips =
+                self.limbs.iter().map(|it| (self.middle - it.animated.hip).dot(barrier.normal));
+            let hips = hips.fold(0.0, f32::max).max(self.radius.at_most(0.3));
+            // A knee comes forward of its hip, and farther in a run.
+            let knees = if barrier.is_wall { 0.4 + 0.03 * speed } else { 0.0 };
+            let feet = self.limbs.iter().map(|it| {
+                (self.middle - it.animated.ankle() - it.animated.foot * 0.5).dot(barrier.normal)
+            });
+            // A wide stance needs room too, while the body stands.
+            let stance = feet.fold(0.0, f32::max) * (1.0 - (speed / 0.8).smooth_step()) * 0.8;
+            (hips.max(stance) + settings.half_width() + 0.07).max(knees)
+        });
+    }
+
+    fn plan_pelvis<T: Real>(&self, body: &mut BodyState, feet: &[Foot], context: &Context<T>) {
+        let (mut pelvis, forecast) = (body.pelvis, self.forecast(body, context));
+        let speed = body.travel.velocity().length();
+        let predict = |each: &mut dyn FnMut(&Prediction, f32)| {
+            for (index, (limb, foot)) in self.limbs.iter().zip(feet).enumerate() {
+                let steps = limb.steps(&forecast, index, foot);
+                each(&Prediction::new(foot, &steps, limb.timing), limb.length);
+            }
+        };
+        pelvis.find_grade(feet, speed, self.is_new);
+        if !context.legs.is_erect() {
+            let under = self.under_body.and_then(|it| self.probes.hit(it)).map(|it| it.plane.at);
+            pelvis.find_tilt(
+                |each| predict(&mut |it, _| each(it)),
+                (under, 2.0 * self.radius),
+                self.is_new,
+            );
+        }
+        let mut outlook = Outlook::new(&pelvis, &forecast, (self.middle, self.leeway()));
+        predict(&mut |prediction, length| outlook.add(prediction, length));
+        if let Some(first) = self.ahead {
+            outlook.look_ahead(&self.probes, first, body.travel.top_speed);
+        }
+        pelvis.plan_height(&outlook, (body.travel.top_speed, self.is_new), context.settings);
+        body.pelvis = pelvis;
+    }
+
+    #[inline]
+    fn pose<T: Real>(
+        &self,
+        body: &BodyState,
+        feet: &mut [Foot],
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        &Context { legs, motion, .. }: &Context<T>,
+    ) {
+        let weight = motion.weight.within(0.0, 1.0);
+        let is_grounded = body.footing == Footing::Grounded;
+        for foot in &mut *feet {
+            foot.set_planted(
+                is_grounded && foot.phase == Phase::Stance && foot.support.is_walkable,
+            );
+            (foot.footstep, foot.shortfall) =
+                (foot.footstep.filter(|_| !self.is_new), Default::default());
+        }
+        let has_appeared_in_the_air = self.is_new && !is_grounded;
+        if weight == 0.0 || has_appeared_in_the_air {
+            return;
+        }
+        let posture = body.pelvis.posture().weighted(weight);
+        let carriage = posture.carriage(self.middle);
+        let bent_trunk =
+            legs.pose_body(pose, &self.trunk, (&posture, &carriage)).then(|| Trunk::of(legs, pose));
+        let stride_yaw = body.pelvis.stride_yaw.value;
+        for ((limb, foot), leg) in self.limbs.iter().zip(feet).zip(&legs.each) {
+            let animated = &limb.animated;
+            let (hip, carried) = match &bent_trunk {
+                None => (carriage.point(animated.hip), carriage.rotation),
+                Some(trunk) => {
+                    let moved = Animated::of(leg, trunk, pose);
+                    (moved.hip, moved.parents[0].rotation * animated.parents[0].rotation.inverse())
+                }
+            };
+            let (mut ankle, mut rotation) = foot.placed(&foot.shape(&limb.pose));
+            rotation = rotation * Yaw::new(stride_yaw).rotation();
+            if weight < 1.0 {
+                (ankle, rotation) = (
+                    animated.ankle().lerp(ankle, weight),
+                    Rotation::identity().nlerp(rotation, weight),
+                );
+            }
+            let (line, rotation) = (carried.unrotate(ankle - hip), carried.inverse() * rotation);
+            let change = (line - animated.thigh - animated.shin).length_squared()
+                + rotation.v.length_squared();
+            if change < 1e-11 {
+                continue;
+            }
+            // A knee follows its foot outward, but hardly inward, where the other leg is.
+            let yaw = foot.corrections.yaw.value;
+            let knee_yaw = (stride_yaw + yaw * if yaw * leg.side > 0.0 { 0.7 } else { 0.15 })
+                * weight
+                - posture.yaw;
+            let goal = LegGoal {
+                line,
+                rotation,
+                knee_yaw,
+                hinge: foot.hinge,
+                toe: foot.corrections.heel.value * weight,
+                freedom: foot.corrections.freedom.value.within(0.0, 1.0),
+            };
+            foot.shortfall = carried.rotate(legs.pose_leg(pose, (leg, animated), &goal));
+        }
+    }
+}

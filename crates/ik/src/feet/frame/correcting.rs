@@ -1,0 +1,112 @@
+//! Moves every foot's corrections on by a frame, within their bounds.
+
+use super::{Context, Frame, Limb};
+use crate::{
+    Real,
+    feet::{
+        foot::{Duty, Foot, Leash, Phase, keep_apart},
+        forecast::Forecast,
+        geometry::{LEFT, Yaw},
+        state::BodyState,
+        swing::Target,
+    },
+    math::Lane,
+};
+
+impl Frame {
+    /// `yawed` is how far the ground has yawed under the stride in this frame. It says whether a foot has landed.
+    #[inline]
+    pub(super) fn correct_feet<T: Real>(
+        &mut self,
+        feet: &mut [Foot],
+        (body, forecast): (&BodyState, &Forecast),
+        &Context { legs, settings, motion }: &Context<T>,
+        yawed: f32,
+    ) -> bool {
+        let dt = if self.is_new { 0.0 } else { motion.dt };
+        let (carriage, speed) =
+            (body.pelvis.posture().carriage(self.middle), body.travel.velocity().length());
+        let (left, yaw_rate) =
+            (Yaw::new(body.pelvis.stride_yaw.value).rotate(LEFT), body.travel.yaw_rate);
+        let keep_inside = |index: usize, limb: &Limb, foot: &mut Foot| {
+            let is_low = limb.timing.land < 0.15 || foot.phase != Phase::Swing;
+            foot.keep_inside(
+                (&legs.each[index], &limb.pose),
+                (&body.barriers, is_low),
+                settings.half_width(),
+                dt,
+            );
+        };
+
+        for (index, ((limb, foot), leg)) in
+            self.limbs.iter_mut().zip(&mut *feet).zip(&legs.each).enumerate()
+        {
+            limb.timing = foot.timing(limb.contact, speed);
+            if self.is_tick && limb.is_about_to_swing(speed) {
+                let (steps, surroundings) =
+                    (limb.steps(forecast, index, foot), (&body.barriers, body.pelvis.grade.value));
+                limb.target =
+                    Target::new((foot, leg), (&steps, limb.timing), surroundings, settings);
+                foot.landing = limb.target.landing(foot);
+            } else if self.is_tick && foot.phase == Phase::Stance {
+                foot.plan = None;
+            }
+            limb.before = foot.corrections;
+            foot.watch(limb.animated.ankle(), dt);
+            if foot.phase == Phase::Stance {
+                foot.hold(&limb.pose, limb.is_on_heel, yawed, dt);
+                foot.settle(&limb.pose, limb.duty == Duty::MustBear, body.is_rough, dt);
+                if limb.is_skating {
+                    foot.skate(limb.before.offset, dt);
+                }
+            } else {
+                foot.swing(&limb.pose, limb.timing, speed, dt);
+            }
+            let (hip, length) = (carriage.point(limb.animated.hip), limb.length);
+            foot.bound(&Leash { leg, pose: &limb.pose, hip, length, left, speed, yaw_rate, dt });
+            keep_inside(index, limb, foot);
+        }
+
+        for (index, leg) in legs.each.iter().enumerate().filter(|it| it.1.side > 0.0) {
+            let Some(pair) = leg.partner.map(|other| [index, other]) else { continue };
+            let Ok(feet) = feet.get_disjoint_mut(pair) else { continue };
+            let keep_inside = |side: usize, foot: &mut Foot| {
+                keep_inside(pair[side], &self.limbs[pair[side]], foot)
+            };
+            keep_apart(
+                feet,
+                pair.map(|it| &self.limbs[it].pose),
+                (left, settings.foot_width),
+                keep_inside,
+                dt,
+            );
+        }
+
+        let mut has_landed = false;
+        for ((limb, foot), leg) in self.limbs.iter_mut().zip(feet).zip(&legs.each) {
+            let mut pivoting = 0.0;
+            if foot.phase == Phase::Stance {
+                let (corrections, before) = (&mut foot.corrections, &limb.before);
+                corrections.offset.set(corrections.offset.value, before.offset.value, dt);
+                corrections.yaw.set(corrections.yaw.value, before.yaw.value, dt);
+                pivoting = (corrections.yaw.value - before.yaw.value - yawed) / dt.at_least(1e-3);
+            }
+            foot.place(&limb.pose, None, dt);
+            if foot.phase == Phase::Step(0.0) {
+                foot.land();
+                (has_landed, limb.timing) = (true, foot.timing(limb.contact, speed));
+            }
+            if leg.toe.is_some() && !self.is_new {
+                let hip = carriage.point(limb.animated.hip);
+                foot.lift_heel(
+                    &limb.pose,
+                    (hip, limb.length, body.pelvis.slack),
+                    (pivoting, limb.timing),
+                    dt,
+                );
+            }
+            foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
+        }
+        has_landed
+    }
+}

@@ -1,0 +1,275 @@
+//! Plans the pelvis's height. Its next 0.7 seconds are the gentlest path that follows the ground under the feet, and
+//! from which every leg can reach. Each plan starts from the present height and speed, so the path never jumps.
+
+use super::{Pelvis, TICK};
+use crate::{
+    feet::{
+        PlanterSettings,
+        channel::Channel,
+        foot::{Phase, leaving, planned_heel_lift, reach},
+        forecast::{Forecast, Moment},
+        geometry::{Plane, Vector, level, tilt_onto},
+        probes::Probes,
+        spline::{Knot, POINTS, Spline},
+        swing::{Prediction, descent},
+    },
+    math::Lane,
+};
+
+/// A leg is not folded to less than this share of its length, unless the animation's is.
+const MOST_FOLDED: f32 = 0.45;
+/// Going down stairs the body rides as high as its legs allow, by up to this much, so that it does not sit.
+const STAIRS_RISE: f32 = 0.06;
+/// Whatever the legs ask, the body sinks no more than this under the ground at its feet. It may sink so much more as it
+/// stands, and so much less in a fast run.
+const MOST_SAG: f32 = 0.255;
+const STANDING_SAG: f32 = 0.06;
+const RUNNING_SAG: f32 = 0.1;
+/// It sinks this much less under its placement, which is ahead of its feet on the way up, and may snap up by a stair.
+const PLACEMENT_MARGIN: f32 = 0.105;
+
+/// A body probes the ground along its own way at so many places, if it is faster than this many legs a second. Then its
+/// feet are too far apart, and their plans too old, to tell it.
+pub(in crate::feet) const PROBES_AHEAD: usize = 3;
+const RUNNING: f32 = 2.2;
+
+/// The time at which the body comes to one of those places.
+fn time_ahead(index: usize, speed: f32) -> f32 {
+    (index + 1) as f32 * (0.65 / speed).at_most(0.12)
+}
+
+/// Adds those probes if they are needed, and gives the index of the first.
+pub(in crate::feet) fn probe_ahead(forecast: &Forecast, probes: &mut Probes) -> Option<usize> {
+    let (first, speed) = (probes.count(), forecast.travel.top_speed);
+    (speed > RUNNING).then(|| {
+        for index in 0..PROBES_AHEAD {
+            let body = forecast.after(time_ahead(index, speed)).body;
+            let doubt = 0.2 + 0.8 * (body - forecast.now.body).length();
+            probes.add_down(
+                Vector { y: 0.5 * forecast.travel.floor.height(body), ..body },
+                [doubt.at_most(1.2), doubt],
+            );
+        }
+        first
+    })
+}
+
+/// What the legs ask of the pelvis at each knot of its path.
+pub(in crate::feet) struct Outlook {
+    /// The tilt that the body is expected to have, and the middle of its hips.
+    tilts: [Vector; POINTS],
+    middles: [Vector; POINTS],
+    /// The sum of what each known foot says of the ground under the body, and how many there are.
+    grounds: [[f32; 2]; POINTS],
+    /// The lowest ground under a foot.
+    lowest: [f32; POINTS],
+    /// The least and the greatest lift from which every leg is comfortable.
+    bounds: [[f32; 2]; POINTS],
+    moments: [Moment; POINTS],
+    grade: Vector,
+    span: f32,
+    /// The floor that the placement has been following, and how far from that the ground under the body may be.
+    floor: Plane,
+    leeway: f32,
+    slack: f32,
+    /// How much of the legs' way is down stairs, from 0 to 1.
+    descent: f32,
+    /// From 0 to 1, how surely the body is going straight on, and not uphill.
+    steadiness: f32,
+}
+
+impl Outlook {
+    /// `middle` is the middle of the hips now.
+    pub fn new(pelvis: &Pelvis, forecast: &Forecast, (middle, leeway): (Vector, f32)) -> Self {
+        let span = TICK.min(0.25 / forecast.travel.top_speed);
+        let moments: [_; POINTS] =
+            core::array::from_fn(|knot| forecast.after((knot as f32 - 0.5).at_least(0.0) * span));
+        let ahead = middle + pelvis.shift.value - forecast.now.body;
+        let (travel, velocity) = (forecast.travel, forecast.travel.velocity());
+        let climb = travel.floor.gradient.dot(velocity.unit()).at_least(0.0);
+        Self {
+            tilts: moments.map(|it| {
+                pelvis.tilt.value.lerp(pelvis.wanted_tilt, (it.seconds / 0.35).smooth_step())
+            }),
+            middles: moments.map(|it| it.body + it.yaw.rotate(ahead)),
+            grounds: [[0.0; 2]; POINTS],
+            lowest: [f32::MAX; POINTS],
+            bounds: [[f32::MIN, f32::MAX]; POINTS],
+            grade: pelvis.wanted_grade,
+            floor: forecast.travel.floor,
+            leeway,
+            span,
+            slack: pelvis.slack,
+            descent: 0.0,
+            steadiness: (1.0 - travel.yaw_rate.abs() - 5.0 * climb).smooth_step()
+                * (velocity.length() / 0.6).smooth_step(),
+            moments,
+        }
+    }
+
+    /// Takes the ground from the answers to [`probe_ahead`], more so the faster the body is.
+    pub fn look_ahead(&mut self, probes: &Probes, first: usize, speed: f32) {
+        let (share, step) = ((speed - RUNNING).smooth_step(), time_ahead(0, speed));
+        let mut heights = [self.floor.at.y; PROBES_AHEAD + 1];
+        for (index, ray) in probes.get(first..first + PROBES_AHEAD).iter().enumerate() {
+            heights[index + 1] = ray.hit.map_or(heights[index], |it| it.plane.at.y);
+        }
+        for ([sum, count], moment) in self.grounds.iter_mut().zip(&self.moments) {
+            let index = ((moment.seconds / step) as usize).min(PROBES_AHEAD - 1);
+            let ground = heights[index]
+                + (heights[index + 1] - heights[index]) * (moment.seconds / step - index as f32);
+            let mean = if *count > 0.0 { *sum / *count } else { ground };
+            let is_seen = moment.seconds <= step * (PROBES_AHEAD as f32 + 0.5);
+            if is_seen {
+                (*sum, *count) = (mean + (ground - mean) * share, 1.0);
+            } else if share >= 0.5 {
+                (*sum, *count) = (0.0, 0.0);
+            }
+        }
+    }
+
+    /// Adds what one leg of this `length` asks.
+    pub fn add(&mut self, prediction: &Prediction, length: f32) {
+        let (foot, timing, travel) =
+            (prediction.foot, prediction.timing, prediction.steps.forecast.travel);
+        let pointing = foot.plan.as_ref().map_or(0.0, |plan| descent(plan.rise));
+        self.descent = self.descent.max(pointing).max(foot.corrections.point.value);
+        // A body that stands would rather bend its knees than be on tiptoe.
+        let striding = (travel.velocity().length() / 0.3).smooth_step()
+            * (0.3 + foot.grade.length() / 0.25).smooth_step();
+        for knot in 1..POINTS {
+            let Some(later) = prediction.known_at(&self.moments[knot]) else { break };
+            let (pose, middle, tilt) = (&later.pose, self.middles[knot], self.tilts[knot]);
+            let slope = if tilt == Vector::zero() { self.grade } else { tilt };
+            self.grounds[knot][0] += later.ground + slope.dot(middle - later.ball);
+            self.grounds[knot][1] += 1.0;
+            self.lowest[knot] = self.lowest[knot].min(later.ground + tilt.dot(middle - later.ball));
+
+            let hip = if tilt == Vector::zero() {
+                pose.hip
+            } else {
+                middle + tilt_onto(tilt).rotate(pose.hip - middle)
+            };
+            let (mut bone, own) = (later.yaw.rotate(pose.foot), (pose.hip - pose.ankle()).length());
+            let mut toe = Vector { y: pose.toe.y - later.pressed, ..Vector::zero() };
+            if later.tilt != Vector::zero() {
+                let tilt = tilt_onto(later.tilt);
+                (toe, bone) = (tilt.rotate(toe), tilt.rotate(bone));
+            }
+            let line = hip - (later.ball + toe - bone);
+            let point = foot.corrections.point.value
+                + (pointing - foot.corrections.point.value) * later.progress;
+            let seconds = self.moments[knot].seconds;
+            let share = striding * point.max(leaving(timing.lift - seconds));
+            let on_tiptoe = line - planned_heel_lift(bone, line, pose.heading, point) * share;
+            let height = |line: Vector, distance: f32, least: f32| {
+                (distance * distance - level(line).length_squared())
+                    .at_least(least * least)
+                    .square_root()
+                    - line.y
+            };
+            // A foot that is far out to the side is not worth crouching for.
+            let ceiling = |line: Vector| {
+                height(line, reach(length, own, self.slack), 0.7 * (pose.hip.y - pose.ankle().y))
+            };
+            let [low, high] = &mut self.bounds[knot];
+            if pose.hip.y - pose.ankle().y > 0.2 {
+                // A foot in the middle of a fast swing can be left short of its path.
+                let since = if foot.phase == Phase::Stance {
+                    seconds - timing.lift
+                } else {
+                    seconds + foot.elapsed
+                };
+                let freedom = (since.min(timing.land - seconds) - 0.04).at_least(0.0)
+                    * 2.0
+                    * (travel.top_speed / 4.0).smooth_step();
+                *high = high.min(ceiling(line).max(ceiling(on_tiptoe)) + freedom);
+                *low = low.max(height(line, (MOST_FOLDED * length).min(own), 0.15));
+            }
+        }
+    }
+
+    /// The ground under the body at a knot, if a foot knows of it, and what is asked of the path there.
+    fn knot(&self, index: usize, speed: f32, settings: &PlanterSettings) -> Option<(f32, Knot)> {
+        let ([sum, count], [low, high]) = (self.grounds[index], self.bounds[index]);
+        if count == 0.0 {
+            return None;
+        }
+        // The feet's plans may be out of date, so close by they count only as far as the placement bears them out.
+        let (floor, running) =
+            (self.floor.height(self.middles[index]), (speed - RUNNING).smooth_step());
+        let distance = level(self.middles[index] - self.middles[0]).length();
+        let doubt = 0.08 + self.leeway + (0.5 + running) * distance;
+        let ground = (sum / count).within(floor - doubt, floor + doubt);
+        // The least and the greatest height that the placement may have. A runner has probed its own way.
+        let spread = self.leeway + 0.15 * distance;
+        let between = |walking: f32, at_a_run: f32| walking + (at_a_run - walking) * running;
+        let placement =
+            [between(floor - spread, ground - PLACEMENT_MARGIN), between(floor + spread, ground)];
+
+        // A foot that is out of reach is left to hover, instead of having the body sit down to it.
+        let for_stairs = 1.5 * (ground - self.lowest[index]).at_least(0.0);
+        let sag = MOST_SAG + STANDING_SAG * (1.0 - (speed / 0.5).smooth_step())
+            - RUNNING_SAG * ((speed - 2.0) / 3.0).smooth_step();
+        let margin = PLACEMENT_MARGIN * (1.0 - self.descent * self.steadiness);
+        let deepest = (ground - settings.max_crouch - for_stairs)
+            .max(ground.max(placement[0] + margin) - sag);
+        let (high, highest) = (high.max(deepest), (placement[1] + 0.05).max(ground));
+        // A fast body follows the ground more closely, since it cannot know as well where it is going.
+        let weight = Knot::weight_of(6.0 + 2.0 * (speed - 1.5).at_least(0.0), self.span);
+        let wanted = (ground + STAIRS_RISE * self.descent).min(highest);
+        Some((ground, Knot { wanted, weight, low: low.min(high).min(highest), high }))
+    }
+}
+
+impl Pelvis {
+    /// Plans the path again. A body that `is_new` has no path to go on from. `speed` is the body's over the ground.
+    pub(in crate::feet) fn plan_height(
+        &mut self,
+        outlook: &Outlook,
+        (speed, is_new): (f32, bool),
+        settings: &PlanterSettings,
+    ) {
+        let (mut knots, now) = ([Knot::FREE; POINTS], self.lift());
+        let mut ground = now.value;
+        for (index, knot) in knots.iter_mut().enumerate().skip(1) {
+            (ground, *knot) = outlook
+                .knot(index, speed, settings)
+                .unwrap_or((ground, Knot { wanted: ground, ..Knot::FREE }));
+        }
+        knots[0] = knots[1];
+        // Bounds that are too near to be met gently are eased, so that they do not throw the body.
+        let astray = (now.value - outlook.floor.at.y).abs() - 0.2 - outlook.leeway;
+        let most = 9.0 + 3.0 * speed + speed * speed + (400.0 * astray).within(0.0, 60.0);
+        if !is_new {
+            knots[..2].copy_from_slice(&Knot::starting(now.value, now.rate * outlook.span));
+            for (index, knot) in knots.iter_mut().enumerate().skip(2) {
+                let coasting = now.value + now.rate * outlook.span * (index as f32 - 0.5);
+                let leeway =
+                    0.5 * most * outlook.span * outlook.span * (index * (index - 1)) as f32;
+                (knot.low, knot.high) =
+                    (knot.low.min(coasting + leeway), knot.high.max(coasting - leeway));
+            }
+        }
+        let is_at_rest = |it: &Knot| {
+            (it.wanted - now.value).abs() < 1e-5 && (it.low..=it.high + 1e-4).contains(&it.wanted)
+        };
+        (self.clock, self.span) = (0.0, outlook.span);
+        if knots.iter().all(is_at_rest) {
+            let is_level = ground.abs() < 1e-5;
+            return self.path = Spline([if is_level { 0.0 } else { ground }; _]);
+        }
+        self.path = Spline::fit(&knots);
+        for index in (2..POINTS).filter(|_| !is_new) {
+            let (path, most) = (&mut self.path.0, most * outlook.span * outlook.span);
+            let coasting = 2.0 * path[index - 1] - path[index - 2];
+            path[index] = path[index].within(coasting - most, coasting + most);
+        }
+    }
+
+    /// Stops the body's rise or fall, as it lands.
+    pub(in crate::feet) fn come_to_rest(&mut self) {
+        let Channel { value, .. } = self.lift();
+        self.path = Spline([value; _]);
+    }
+}

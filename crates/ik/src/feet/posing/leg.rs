@@ -1,0 +1,136 @@
+//! Takes a leg to its foot.
+
+use super::limits::rotate;
+use crate::{
+    LocalPose, Real,
+    feet::{
+        animated::Animated,
+        geometry::{Rotation, UP, Vector, Yaw, about, capped, level, ramp},
+        legs::{Leg, Legs},
+    },
+    math::{Lane, Quat},
+    solver::bend_hinged,
+};
+
+/// Past this share of its length a leg lags its foot, so that the knee does not snap straight.
+const SOFT_EXTENSION: f32 = 0.975;
+/// An ankle passes about this far under its hip at least, unless the animation has it nearer.
+const LEAST_DROP: f32 = 0.4;
+
+/// Where a leg should go, seen as if the body had not been rotated.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::feet) struct LegGoal {
+    /// The vector from the hip to the ankle.
+    pub line: Vector,
+    /// The rotation from the animated foot.
+    pub rotation: Rotation,
+    /// How far the knee is yawed.
+    pub knee_yaw: f32,
+    /// The knee's axis, in its parent's axes.
+    pub hinge: Vector,
+    /// The angle by which the toes bend up, to stay on the ground under a raised heel.
+    pub toe: f32,
+    /// From 0 on the ground to 1 in the middle of a fast swing, where the leg may stay well short of its foot's path.
+    pub freedom: f32,
+}
+
+/// Shortens or lengthens a leg's line to what the leg can do smoothly.
+#[inline]
+fn softened(line: Vector, animated: &Animated, freedom: f32) -> Vector {
+    let (length, own_line) =
+        (animated.thigh.length() + animated.shin.length(), animated.thigh + animated.shin);
+    // An ankle that passed close by its hip would swing the knee wildly, so it is made to pass under.
+    let least =
+        (LEAST_DROP * length * (1.0 - level(line).length_squared() / (0.6 * 0.6))).min(-own_line.y);
+    let line = line - UP * ramp(least + line.y, 0.12);
+    // A leg that the animation has straighter is softened only as far as it departs from the animation.
+    let (own, departure) = (own_line.length(), ((line - own_line).length() / 0.2).smooth_step());
+    let soft = ((SOFT_EXTENSION - 0.12 * freedom) * length)
+        .at_least(own - (0.01 + 0.15 * freedom) * departure);
+    let (distance, longest) = (line.length(), ((0.9995 - 0.03 * freedom) * length).at_least(own));
+    let over = (distance - soft).at_least(0.0);
+    line * (1.0 - over * over / (over + longest - soft + 1e-9) / distance.at_least(1e-6))
+}
+
+impl<T: Real> Legs<T> {
+    /// Solves a leg, and gives how far it left its foot short.
+    #[inline]
+    pub(in crate::feet) fn pose_leg(
+        &self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        (leg, animated): (&Leg, &Animated),
+        goal: &LegGoal,
+    ) -> Vector {
+        let line = softened(goal.line, animated, goal.freedom);
+        let mut rotations = self.solve_leg(pose, (leg, animated), goal, line);
+        if let Some(allowed) = self.limits.restrain(pose, leg.ankle, rotations.local[2]) {
+            // The ankle's limit turns the foot, so the leg is solved again to keep the toe out of the ground.
+            let foot = rotations.shin * animated.parents[2].in_upright(allowed);
+            let moved = goal.rotation.rotate(animated.foot) - foot.rotate(animated.foot);
+            let rise = moved.y.within(0.0, 0.1) * (1.0 - goal.freedom);
+            let line = softened(
+                goal.line + capped(level(moved), rise) + UP * rise,
+                animated,
+                goal.freedom,
+            );
+            rotations =
+                self.solve_leg(pose, (leg, animated), &LegGoal { rotation: foot, ..*goal }, line);
+            let ankle = &mut rotations.local[2];
+            *ankle = self.limits.restrain(pose, leg.ankle, *ankle).unwrap_or(*ankle);
+        }
+        for (joint, rotation) in [leg.hip, leg.knee, leg.ankle].into_iter().zip(rotations.local) {
+            rotate(pose, joint, rotation);
+        }
+        if let Some(toe) = leg.toe.filter(|_| goal.toe > 0.0) {
+            let axis = UP.cross(animated.foot_pose(leg).heading);
+            self.limits.rotate(pose, toe, animated.parents[3].localised(about(axis, -goal.toe)));
+        }
+        (line - goal.line) * f32::from(line.length_squared() < goal.line.length_squared())
+    }
+
+    #[inline(always)]
+    fn solve_leg(
+        &self,
+        pose: &(impl LocalPose<T> + ?Sized),
+        (leg, animated): (&Leg, &Animated),
+        goal: &LegGoal,
+        line: Vector,
+    ) -> LegRotations {
+        let Animated { thigh, shin, parents, .. } = animated;
+        // A rotation in upright space, with what to put before the joint's local one, within its limit.
+        let limited = |rotation: Rotation, index: usize, joint: usize| {
+            let local = parents[index].localised(rotation);
+            match self.limits.restrain(pose, joint, local) {
+                None => (rotation, local, false),
+                Some(allowed) => (parents[index].in_upright(allowed), allowed, true),
+            }
+        };
+        let axis = parents[1].rotation.rotate(goal.hinge);
+        let (mut knee, mut local_knee, _) =
+            limited(bend_hinged(*thigh, *shin, axis, line.length_squared()), 1, leg.knee);
+        let bent = *thigh + knee.rotate(*shin);
+        let aimed = |from: Rotation| Quat::between(from.rotate(bent), line) * from;
+        let (mut hip, mut local_hip, is_stopped) =
+            limited(aimed(Yaw::new(goal.knee_yaw).rotation()), 0, leg.hip);
+        if is_stopped {
+            // It is mostly the twist that meets a stop, and then the leg can still be aimed.
+            (hip, local_hip, _) = limited(aimed(hip), 0, leg.hip);
+            // Whatever is still missing, the shin makes up by pointing at the foot.
+            let [from, to] =
+                [knee.rotate(*shin), hip.unrotate(line) - *thigh].map(|it| it.across(axis));
+            (knee, local_knee, _) = limited(Quat::between(from, to) * knee, 1, leg.knee);
+        }
+        let shin = hip * knee;
+        LegRotations {
+            local: [local_hip, local_knee, parents[2].localised(shin.inverse() * goal.rotation)],
+            shin,
+        }
+    }
+}
+
+struct LegRotations {
+    /// What to put before the local rotations of the hip, the knee and the ankle.
+    local: [Rotation; 3],
+    /// How far that rotates the shin in upright space.
+    shin: Rotation,
+}

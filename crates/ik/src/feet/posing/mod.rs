@@ -1,0 +1,60 @@
+//! Writes the corrections into a pose, within its joints' limits.
+
+mod leg;
+mod limits;
+mod spine;
+
+pub(super) use leg::LegGoal;
+pub(super) use limits::JointLimits;
+pub(super) use spine::Spine;
+
+use nalgebra::Vector3;
+
+use super::{
+    animated::Trunk,
+    geometry::{LEFT, Rotation, UP, Vector, about},
+    legs::Legs,
+    pelvis::Posture,
+    space::Drift,
+};
+use crate::{LocalPose, Real};
+
+/// A four-legged body's head and tail take out so much of its tilt, and so stay up.
+const HEAD_RIGHTING: f32 = 0.7;
+const TAIL_RIGHTING: f32 = 0.6;
+
+impl<T: Real> Legs<T> {
+    /// Moves the trunk by a `carriage`, and bends the spine. It says whether that has moved the legs in any other way.
+    #[inline]
+    pub(super) fn pose_body(
+        &self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        trunk: &Trunk,
+        (posture, carriage): (&Posture, &Drift),
+    ) -> bool {
+        let moved = carriage.point(trunk.at) - trunk.at;
+        if moved != Vector::zero() {
+            let moved = trunk.parent.rotation.unrotate(moved).unscaled(trunk.parent.scale);
+            let translation = pose.local(self.trunk).translation
+                + Vector3::from(moved).map(|it| T::of(it.into()));
+            pose.set_translation(self.trunk, translation);
+        }
+        let is_arched = posture.arch != 0.0 && self.spine.can_arch();
+        // The hindquarters take half of an arch the other way, so that the shoulders stay where they are.
+        let hind = if is_arched { -0.5 * posture.arch } else { 0.0 };
+        if carriage.rotates() || is_arched {
+            let rotation: Rotation = carriage.rotation * about(LEFT, hind);
+            limits::rotate(pose, self.trunk, trunk.parent.localised(rotation));
+        }
+        let Spine { back, neck, tail } = &self.spine;
+        if self.is_erect() {
+            self.bend(pose, trunk, back, posture.lean - UP * posture.yaw);
+            return false;
+        }
+        let tilt = posture.tilt.cross(UP);
+        self.bend(pose, trunk, back, LEFT * (-2.0 * hind));
+        self.bend(pose, trunk, neck, (tilt - LEFT * hind) * -HEAD_RIGHTING);
+        self.bend(pose, trunk, tail, (tilt + LEFT * hind) * -TAIL_RIGHTING);
+        is_arched
+    }
+}

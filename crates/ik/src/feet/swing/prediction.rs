@@ -1,0 +1,217 @@
+//! Where a foot should land, and where it will be on its way there once its corrections are added.
+
+use crate::{
+    feet::{
+        PlanterSettings,
+        animated::FootPose,
+        barriers::Barriers,
+        channel::Channel,
+        foot::{Foot, Landing, Phase, Timing, step_window},
+        forecast::Moment,
+        geometry::{Vector, Yaw, capped, level},
+        legs::Leg,
+        steps::Steps,
+    },
+    math::Lane,
+};
+
+/// A landing is moved by up to this much, to centre its stance under the body.
+const MOST_CENTRING: f32 = 0.3;
+/// With all its reasons, it is never moved by more than this.
+const MOST_LANDING_OFFSET: f32 = 0.7;
+/// A foot is yawed ahead into a turn by up to so much outward, and so much inward.
+const MOST_LANDING_YAW: [f32; 2] = [0.5, 0.15];
+/// On a slope the feet go uphill of the body, by this times the gradient, and by no more than that. Otherwise the lower
+/// leg has so far to reach that the body crouches.
+const UPHILL: f32 = 0.4;
+const MOST_UPHILL: f32 = 0.18;
+
+/// Where the stride wants a foot to land, before the ground has had its say.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::feet) struct Target {
+    pub ball: Vector,
+    pub heading: Vector,
+    /// Where the animation has the ball then, and where the body is.
+    animated: Vector,
+    pub body: Vector,
+    /// Whether the foot is going to stay there.
+    pub is_standing: bool,
+    /// How fast the offset has to change then, for the foot to be still.
+    offset_rate: Vector,
+    /// How much of its place is the ground's doing.
+    shift: Vector,
+    yaw: f32,
+}
+
+impl Target {
+    /// `grade` is the gradient of the ground along the body's way.
+    pub fn new(
+        (foot, leg): (&Foot, &Leg),
+        (steps, timing): (&Steps, Timing),
+        (barriers, grade): (&Barriers, Vector),
+        settings: &PlanterSettings,
+    ) -> Self {
+        let forecast = steps.forecast;
+        let landing = forecast.after(timing.land);
+        let pose = steps.at(&landing);
+        let (animated, body) = (level(pose.toe), landing.body);
+        let mut target =
+            Self { ball: animated, heading: pose.heading, animated, body, ..Self::default() };
+        if timing.is_open {
+            return target;
+        }
+        // The foot should be under the animation's in the middle of its stance, which scales and bends the stride.
+        let is_standing = timing.next_lift - timing.land > 2.0;
+        let half = if is_standing {
+            0.14
+        } else {
+            (0.5 * (timing.next_lift - timing.land)).within(0.03, 0.35)
+        };
+        target.is_standing = is_standing;
+        let middle = forecast.after(timing.land + half);
+        let slide = steps.slide([&landing, &middle]);
+        target.ball += capped(slide, MOST_CENTRING);
+        target.offset_rate = slide * (-1.0 / half);
+        target.yaw = leg.side
+            * (leg.side * (middle.angle - landing.angle))
+                .within(-MOST_LANDING_YAW[1], MOST_LANDING_YAW[0]);
+        target.heading = Yaw::new(target.yaw).rotate(pose.heading);
+        let striding = (forecast.travel.own_velocity.length() / 0.8).smooth_step();
+        let in_stride = target.ball;
+        target.ball += capped(grade * UPHILL, MOST_UPHILL) * striding + foot.sidestep;
+        // A wide stance across a slope is drawn in, since the legs could not make up for it.
+        let slope = foot.support.plane.gradient;
+        if is_standing && leg.is_erect && slope != Vector::zero() {
+            let rise = slope.dot(target.ball - middle.body);
+            target.ball -= slope * ((rise - rise.within(-0.17, 0.2)) / slope.length_squared());
+        }
+        for barrier in barriers.each() {
+            let along = target.heading.dot(barrier.normal);
+            let extent =
+                (along * leg.foot_length).max(-along * leg.forefoot) + settings.half_width() + 0.03;
+            target.ball += barrier.normal * (extent - barrier.distance(target.ball)).at_least(0.0);
+        }
+        target.shift = target.ball - in_stride;
+        if matches!(foot.phase, Phase::Step(_)) {
+            // A foot that has little time goes only as far as it can without a jerk.
+            let coasting = level(foot.ball + capped(foot.velocity, 3.0) * (0.4 * timing.land));
+            if foot.step_lift == 0.0 && !steps.contact.is_down {
+                target.ball = coasting;
+                return target;
+            }
+            let most = if foot.step_lift > 0.0 { 50.0 } else { 14.0 } * timing.land * timing.land;
+            target.ball +=
+                capped(coasting + capped(target.ball - coasting, most) - target.ball, 0.3);
+        }
+        target
+    }
+
+    /// The corrections with which a foot lands here, or at its planned foothold.
+    pub fn landing(&self, foot: &Foot) -> Landing {
+        let ball = match &foot.plan {
+            Some(plan) if !plan.is_planar && !plan.is_open => level(plan.foothold.plane.at),
+            _ => self.ball,
+        };
+        // A step that is cut short lands where it has got to, however far the animation is from there.
+        let strayed = if matches!(foot.phase, Phase::Step(_)) {
+            foot.corrections.offset.value.length()
+        } else {
+            0.0
+        };
+        let value = capped(ball - self.animated, MOST_LANDING_OFFSET.max(strayed));
+        Landing {
+            shift: self.shift + ball - self.ball,
+            ball: self.animated + value,
+            offset: Channel { value, rate: self.offset_rate },
+            yaw: self.yaw,
+        }
+    }
+}
+
+/// One foot's future.
+pub(in crate::feet) struct Prediction<'a> {
+    pub foot: &'a Foot,
+    pub steps: &'a Steps<'a>,
+    pub timing: Timing,
+    /// The offset with which its swing begins.
+    start: Channel<Vector>,
+}
+
+/// A foot at some later time.
+pub(in crate::feet) struct Predicted {
+    /// The leg as the animation has it.
+    pub pose: FootPose,
+    /// The ball, at the height of its floor.
+    pub ball: Vector,
+    /// The height of the ground under it.
+    pub ground: f32,
+    pub tilt: Vector,
+    pub yaw: Yaw,
+    /// How much of the sole's animated height is taken away.
+    pub pressed: f32,
+    /// How far its corrections have come toward the landing's, from 0 to 1.
+    pub progress: f32,
+}
+
+impl<'a> Prediction<'a> {
+    pub fn new(foot: &'a Foot, steps: &'a Steps<'a>, timing: Timing) -> Self {
+        let mut start = foot.corrections.offset;
+        if foot.phase == Phase::Stance && timing.lift < 1.0 {
+            start.value = level(foot.ball - steps.at(&steps.forecast.after(timing.lift)).toe);
+        }
+        start.value = capped(start.value, MOST_LANDING_OFFSET);
+        Self { foot, steps, timing, start }
+    }
+
+    /// As [`at`](Self::at), until the foot goes on from the last ground that is known for it.
+    #[inline]
+    pub fn known_at(&self, moment: &Moment) -> Option<Predicted> {
+        let is_planned = self.foot.phase != Phase::Stance || self.foot.plan.is_some();
+        let end = if is_planned { self.timing.next_lift } else { self.timing.lift };
+        (moment.seconds <= end).then(|| self.at(moment))
+    }
+
+    #[inline]
+    pub fn at(&self, moment: &Moment) -> Predicted {
+        let Self { foot, timing: Timing { lift, land, .. }, .. } = *self;
+        let (seconds, corrections) = (moment.seconds, &foot.corrections);
+        let is_in_stance = foot.phase == Phase::Stance && seconds <= lift;
+        let (pose, span) = (self.steps.at(moment), (land - lift).at_least(1e-3));
+        let (share, animated) = (((seconds - lift) / span).within(0.0, 1.0), level(pose.toe));
+        let place = match (is_in_stance, seconds < land) {
+            (true, _) => animated + capped(level(foot.ball) - animated, MOST_LANDING_OFFSET),
+            (false, true) if matches!(foot.phase, Phase::Step(_)) => {
+                let now = Channel { value: level(foot.ball), rate: level(foot.velocity) };
+                let [wait, end] = step_window(foot.step_lift, foot.elapsed, land);
+                let span = (end - wait).at_least(1e-3);
+                now.toward(
+                    Channel::still(foot.landing.ball),
+                    span,
+                    (seconds - wait).within(0.0, span),
+                )
+                .value
+            }
+            (false, true) => {
+                animated + self.start.toward(foot.landing.offset, span, share * span).value
+            }
+            (false, false) => animated + capped(foot.landing.ball - animated, MOST_LANDING_OFFSET),
+        };
+        let ([y, ground], gradient) = match foot.plan.as_ref().filter(|_| !is_in_stance) {
+            Some(plan) => (plan.heights(place, share), plan.foothold.plane.gradient),
+            None => ([foot.support.plane.height(place); 2], foot.support.plane.gradient),
+        };
+        let progress = share.smooth_step();
+        let between = |now: f32, then: f32| now + (then - now) * progress;
+        let press =
+            between(corrections.press.value, f32::from(matches!(foot.phase, Phase::Step(_))));
+        Predicted {
+            ball: Vector { y, ..place },
+            tilt: corrections.tilt.value.lerp(gradient, progress),
+            yaw: Yaw::new(between(corrections.yaw.value, foot.landing.yaw)),
+            pressed: press * pose.clearance(foot.thickness),
+            pose,
+            ground,
+            progress,
+        }
+    }
+}

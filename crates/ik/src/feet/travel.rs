@@ -1,0 +1,183 @@
+//! Measures how the character is moving, and how its clip is playing.
+
+use super::{
+    Gait, Motion,
+    animated::Trunk,
+    geometry::{Plane, Vector, Yaw, capped, easing, level},
+    space::{Drift, Space},
+};
+use crate::math::Lane;
+
+/// The time constants of the yaw rate and of the velocity, which are measured from frame to frame.
+const STEADYING: f32 = 0.04;
+const STEADYING_WITH_A_GAIT: f32 = 0.03;
+/// With no gait, the trunk's sway cannot be told from travel, so it has to be filtered out.
+const STEADYING_WITH_NO_GAIT: f32 = 0.1;
+/// No character is taken to go faster than this, in legs a second.
+const FASTEST: f32 = 50.0;
+
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Travel {
+    /// The id of the gait that leads.
+    pub gait: Option<u64>,
+    /// The clip's time, in the gait's samples.
+    pub position: f64,
+    /// How many of the clip's seconds pass in a second.
+    pub rate: f32,
+    /// For how many seconds the present clip has been measured.
+    age: f32,
+    trunk: Vector,
+    /// The point on the floor at which the clip has its trunk.
+    pub body: Vector,
+    /// The yaw from clip space, which is not zero only if the game has taken a clip's turning out of the pose.
+    pub facing: f32,
+    /// The velocity that the clip's feet account for.
+    pub own_velocity: Vector,
+    /// The rest of the velocity over the ground.
+    pub slide: Vector,
+    /// How fast it yaws beyond the clip, in radians a second.
+    pub yaw_rate: f32,
+    /// Its greatest speed of late. A body that has just been stopped may go off as fast again.
+    pub top_speed: f32,
+    /// The floor that the placement has been following, with its stairs smoothed into a slope.
+    pub floor: Plane,
+}
+
+impl Travel {
+    #[inline]
+    pub fn velocity(&self) -> Vector {
+        self.own_velocity + self.slide
+    }
+
+    /// How far the trunk's place on the floor has moved over the ground since the last frame.
+    #[inline]
+    pub(super) fn moved(&self, trunk: &Trunk, drift: &Drift) -> Vector {
+        level(trunk.at) - drift.point(self.trunk)
+    }
+
+    /// `drift` is that of the ground under the character, and `None` in the first frame. It says whether the clip has
+    /// gone on from the last frame, with no change of gait and no jump in time.
+    pub(super) fn advance(
+        &mut self,
+        motion: &Motion,
+        space: &Space,
+        trunk: &Trunk,
+        drift: Option<&Drift>,
+    ) -> bool {
+        if drift.is_none() {
+            *self = Self { rate: 1.0, ..Self::default() };
+        }
+        let (before, dt, gait) = (*self, motion.dt, motion.gait.map(|(gait, _)| gait));
+        let stepped = self.keep_time(motion).filter(|_| drift.is_some());
+        let steadying = if gait.is_some() { STEADYING_WITH_A_GAIT } else { STEADYING_WITH_NO_GAIT };
+        // Until it has enough frames, the filter is their mean.
+        let ease = if dt > 1e-4 { easing(dt, self.age.at_most(steadying)) } else { 0.0 };
+        self.age = if stepped.is_some() { self.age + dt } else { 0.0 };
+
+        (self.trunk, self.body) = (level(trunk.at), level(trunk.at));
+        let mut own_move = Vector::zero();
+        (self.facing, self.own_velocity) = (0.0, Vector::zero());
+        if let Some(gait) = gait {
+            match stepped {
+                Some(step) if ease > 0.0 => {
+                    self.rate += (step as f32 / (gait.rate * dt) - self.rate) * ease
+                }
+                None if before.gait != self.gait => {
+                    self.rate = likely_rate(gait, before.velocity())
+                }
+                _ => {}
+            }
+            own_move = self.place_clip(gait, trunk, stepped.unwrap_or(0.0));
+        }
+        match (drift, stepped) {
+            (Some(drift), Some(_)) if ease > 0.0 => {
+                let slide = level(self.body - drift.point(before.body) - own_move) * (1.0 / dt);
+                let yawed = Yaw::new(self.facing).then(Yaw::new(-before.facing - drift.yaw()));
+                let yaw_rate = Yaw::of(yawed.rotation()).angle() / dt;
+                self.slide = self.slide.lerp(slide, ease);
+                self.yaw_rate += (yaw_rate - self.yaw_rate) * easing(dt, STEADYING);
+                if self.yaw_rate.abs() < 1e-4 {
+                    self.yaw_rate = 0.0;
+                }
+            }
+            (Some(drift), None) => {
+                // The speed may have changed with the clip, or not yet. Believe whichever suits the clip better.
+                let carried = level(self.body - drift.point(self.body)) * (1.0 / dt.at_least(1e-4));
+                let [old, new] = [before.velocity(), carried].map(|it| it - self.own_velocity);
+                let is_new = gait.is_some() && new.length_squared() < old.length_squared();
+                self.slide = if is_new { new } else { old };
+            }
+            _ => {}
+        }
+        self.follow_floor(drift, dt);
+        if let Some(velocity) = motion.velocity {
+            self.slide = level(space.way_from_world(velocity)) - self.own_velocity;
+        }
+        self.slide =
+            Some(capped(self.slide, FASTEST)).filter(|it| it.is_finite()).unwrap_or_default();
+        self.top_speed = (self.top_speed * (1.0 - easing(dt, 0.6))).max(self.velocity().length());
+        stepped.is_some()
+    }
+
+    /// An alpha-beta filter over the distance travelled, since stairs come at a spacing and not at a rate.
+    fn follow_floor(&mut self, drift: Option<&Drift>, dt: f32) {
+        /// The filter's length, in legs. It is about that of a tread.
+        const SMOOTHING: f32 = 0.3;
+        let Some(drift) = drift else { return self.floor = Plane::level_at(self.trunk) };
+        self.floor.carry(drift);
+        let (way, error) = (level(self.trunk - self.floor.at), -self.floor.height(self.trunk));
+        let share = easing(way.length(), SMOOTHING);
+        let gradient = self.floor.gradient
+            + way.unit() * (error * share * 0.4 / (SMOOTHING + 0.5 * way.length()));
+        let y = (-error * (1.0 - share) * (1.0 - easing(dt, 0.4))).within(-0.15, 0.15);
+        self.floor = Plane {
+            at: Vector { y, ..self.trunk },
+            gradient: capped(gradient, 1.2) * (1.0 - easing(dt, 3.0)),
+        };
+        if y.abs() + self.floor.gradient.length_squared() < 1e-6 {
+            self.floor = Plane::level_at(self.trunk);
+        }
+    }
+
+    /// Follows the clip's time, and gives the samples that it has moved by, unless it has jumped.
+    fn keep_time(&mut self, motion: &Motion) -> Option<f64> {
+        let (id, last) = (self.gait.take(), self.position);
+        let Some((gait, seconds)) = motion.gait else { return id.is_none().then_some(0.0) };
+        (self.gait, self.position) = (Some(gait.id), gait.position(seconds));
+        let expected = f64::from(self.rate * motion.dt * gait.rate);
+        let mut step = self.position - last;
+        if gait.is_looped && (step - expected).abs() > 0.5 * gait.length() {
+            step -=
+                nalgebra::ComplexField::round((step - expected) / gait.length()) * gait.length();
+        }
+        let is_near = (step - expected).abs() as f32 <= (0.08 + 2.0 * motion.dt) * gait.rate;
+        (id == self.gait && is_near).then_some(step)
+    }
+
+    /// Finds where the clip is in upright space, and gives how far it moved its trunk in a step of so many samples.
+    fn place_clip(&mut self, gait: &Gait, trunk: &Trunk, step: f64) -> Vector {
+        let trunk_after = |samples: f64| gait.trunk_at(gait.cursor(self.position + samples));
+        let (now, mut velocity) = (trunk_after(0.0), gait.velocity);
+        if gait.has_root_motion {
+            // A game may have moved any of the root motion into the placement, so the pose's trunk is what counts.
+            let quarter_second = 0.25 * f64::from(gait.rate);
+            velocity = (trunk_after(quarter_second) - trunk_after(-quarter_second)) * 2.0;
+            if gait.is_turning {
+                let own = gait.trunk_rotation(gait.cursor(self.position));
+                self.facing = Yaw::of(trunk.axes.rotation * own.inverse()).angle();
+            }
+        } else {
+            self.body = now - gait.velocity * (self.position as f32 / gait.rate);
+        }
+        let facing = Yaw::new(self.facing);
+        self.own_velocity = facing.rotate(velocity) * self.rate;
+        facing.rotate(now - trunk_after(-step))
+    }
+}
+
+/// The rate at which a clip that has just begun probably plays. It is measured from the next frame on.
+fn likely_rate(gait: &Gait, velocity: Vector) -> f32 {
+    let matching = velocity.dot(gait.velocity) / gait.velocity.length_squared().at_least(0.01);
+    if matching.abs() < 0.1 { 1.0 } else { matching.abs().within(0.6, 1.5).copysign(matching) }
+}
