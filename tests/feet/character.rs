@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use ik::{
-    Body, Placement, Pose, Skeleton,
+    Body, BodyHints, Joint, Placement, Pose, Skeleton,
     feet::{Footstep, Gait, Motion, Planter},
     ground::{Ground, HeightFunction},
 };
@@ -28,6 +28,8 @@ pub struct Character {
     pub rotation: Rotation,
     pub scale: Vector,
     pub looks_ahead: bool,
+    /// At 0 the feet are reported, and left as they are animated.
+    pub weight: f32,
 }
 
 /// One frame, in the world.
@@ -67,12 +69,46 @@ impl Character {
         Self::new("quadruped")
     }
 
+    /// The dog, with a second leg behind each of its own.
+    pub fn eight_legged() -> Self {
+        let dog = Self::dog();
+        let (mut joints, mut channels) =
+            (dog.skeleton.joints().to_vec(), dog.clip.channels().to_vec());
+        let mut legs = Vec::new();
+        for leg in dog.body.legs() {
+            let (own, first) =
+                ([leg.root(), leg.mid(), leg.end(), leg.toe().unwrap()], joints.len());
+            for (index, source) in own.into_iter().enumerate() {
+                let joint = &dog.skeleton.joints()[source];
+                let (mut rest, mut parent) = (*joint.rest(), Some(first + index - 1));
+                if index == 0 {
+                    (rest.translation.z, parent) = (rest.translation.z - 0.2, joint.parent());
+                }
+                joints.push(Joint::new(format!("{}_2", joint.name()), parent, rest));
+                let moving =
+                    dog.clip.channels().into_owned().into_iter().filter(|it| it.0 == source);
+                channels.extend(moving.map(|(_, channel)| (first + index, channel)));
+            }
+            legs.extend(
+                [own, [0, 1, 2, 3].map(|it| first + it)]
+                    .map(|[a, b, c, toe]| ([a, b, c], Some(toe))),
+            );
+        }
+        let skeleton = Skeleton::new(joints).unwrap();
+        let hints = BodyHints::new().up(Y).forward(Vector::z()).legs(legs);
+        let body = Body::detect(&skeleton, &skeleton.rest_pose(), &hints).unwrap();
+        Self::of(skeleton, body, &[Clip::new("Walk", channels)])
+    }
+
     fn new(scene: &str) -> Self {
         let Ok(AnyScene::F32(scene)) = AnyScene::open(scene) else { panic!("no built-in {scene}") };
-        let (skeleton, body) = (scene.skeleton().clone(), scene.body());
+        Self::of(scene.skeleton().clone(), scene.body(), &scene.rig().clips)
+    }
+
+    fn of(skeleton: Skeleton, body: Body, clips: &[Clip]) -> Self {
         let planter = Planter::new(&skeleton, &body).unwrap();
         let with_gait = |clip: &Clip| (clip.clone(), Arc::new(clip.gait(&planter).unwrap()));
-        let clips: Arc<[_]> = scene.rig().clips.iter().map(with_gait).collect();
+        let clips: Arc<[_]> = clips.iter().map(with_gait).collect();
         let mut character = Self {
             clip: clips[0].0.clone(),
             gait: clips[0].1.clone(),
@@ -84,6 +120,7 @@ impl Character {
             rotation: Rotation::identity(),
             scale: Vector::repeat(1.0),
             looks_ahead: true,
+            weight: 1.0,
             skeleton,
             body,
             planter,
@@ -114,7 +151,7 @@ impl Character {
 
     pub fn motion<'a>(&self, gait: &'a Gait) -> Motion<'a> {
         let placement = Placement::new(self.at, self.rotation).with_scale(self.scale);
-        let motion = Motion::new(placement, self.dt);
+        let motion = Motion::new(placement, self.dt).weight(self.weight);
         if self.looks_ahead { motion.gait(gait, self.time) } else { motion }
     }
 

@@ -158,7 +158,7 @@ fn locks_survive_a_shift_of_the_origin() {
     let shots = [person.walk(2.0, height), shifted.walk(2.0, |at| height(at - shift) + shift.y)];
     let gaps =
         legs(&shots[0]).zip(legs(&shots[1])).map(|(a, b)| (b.ankle - shift - a.ankle).norm());
-    assert_under!(most(gaps), 5e-4);
+    assert_under!(most(gaps), 1e-4);
 }
 
 #[test]

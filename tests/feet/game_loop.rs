@@ -62,7 +62,7 @@ fn the_weight_fades_from_the_animation() {
         let kerb = ground(|at| if at.x > 0.0 { 0.2 } else { 0.0 });
         let shot = person.plant_with(kerb, |motion| motion.weight(weight));
         assert_eq!(shot.pose == person.animated(), weight == 0.0);
-        shot.legs[0].ankle.y - shot.legs[0].animated.y
+        shot.legs[0].toe.y - person.shot(person.animated()).legs[0].toe.y
     };
     for weight in [0.0, 0.01, 0.5, 1.0] {
         assert_under!((lift(weight) - 0.2 * f64::from(weight)).abs(), 1e-3, weight);
@@ -229,7 +229,7 @@ fn unusable_input_is_named() {
     );
     assert_eq!(planter.answer(&mut pose, motion, [], |_| None), Some(Trouble::NotAsked));
     let asked = planter.ask(&pose, motion, |_| None).count();
-    assert!((100..=planter.most_probes()).contains(&asked));
+    assert!((2..=planter.most_probes()).contains(&asked) && planter.most_probes() <= 100);
     assert_eq!(
         planter.answer(&mut pose, motion, vec![None; asked - 1], |_| None),
         Some(Trouble::Answers)

@@ -45,6 +45,23 @@ fn each_finds_the_plane_even_on_its_seams() {
 }
 
 #[test]
+fn each_answers_a_slanting_or_a_level_ray() {
+    for (kind, mut ground) in grounds().into_iter().enumerate() {
+        let mut random = Random::new(2);
+        for _ in 0..200 {
+            let [x, z] = [(); 2].map(|()| random.between(2.0, 6.0));
+            let rise = if random.chance(0.5) { 0.0 } else { random.between(-1.0, 0.0) };
+            let (at, way) =
+                (Vector::new(x, plane(x, z), z), Vector::new(random.between(0.0, 1.0), rise, -1.0));
+            let hit = ground.probe(&Probe::new(at - way, way * 1.7)).unwrap();
+            // A height function's hit is found by halving.
+            assert_under!((hit.point().coords - at).norm(), 1e-4, kind);
+            assert_under!(hit.normal().angle(&Vector::new(-0.25, 1.0, 0.5)), 1e-4, kind);
+        }
+    }
+}
+
+#[test]
 fn none_answers_beyond_its_edge_or_the_probes_ends() {
     for mut ground in grounds() {
         for (origin, length) in [

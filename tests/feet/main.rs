@@ -8,6 +8,8 @@ mod game_loop;
 mod grounds;
 mod manoeuvres;
 mod measures;
+mod player;
+mod settings;
 
 use support::assert_under;
 

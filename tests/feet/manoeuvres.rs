@@ -15,6 +15,23 @@ fn landings(shots: &[Shot]) -> usize {
     legs(shots).filter(|leg| leg.footstep == Some(Footstep::Landed)).count()
 }
 
+/// Walks for so many seconds before and after a turn. In a sharp one, the only planted foot may have to slide, so that
+/// the legs do not cross.
+fn walk_and_turn(
+    person: &mut Character,
+    height: impl Fn(Vector) -> f64 + Copy,
+    [before, after]: [f64; 2],
+    (degrees, frames): (f64, u32),
+) -> Vec<Shot> {
+    let mut shots = person.walk(before, height);
+    for _ in 0..frames {
+        person.rotation *= turn(Y, degrees / f64::from(frames));
+        shots.push(person.step(height));
+    }
+    shots.extend(person.walk(after, height));
+    shots
+}
+
 #[test]
 fn level_ground_leaves_a_clean_walk_as_it_is() {
     let shots = Character::person("Walk").walk(3.0, level);
@@ -26,18 +43,20 @@ fn a_turn_is_planned_again_without_a_pop() {
     for (start, degrees) in
         (0..8).flat_map(|it| [90.0, -180.0].map(|degrees| (1.0 + f64::from(it) * 0.14, degrees)))
     {
-        let (mut person, height) = (Character::person("Walk"), slope(15.0));
-        let mut shots = person.walk(start, height);
-        for _ in 0..30 {
-            person.rotation *= turn(Y, degrees / 30.0);
-            shots.push(person.step(height));
-        }
-        shots.extend(person.walk(1.5, height));
+        let height = slope(15.0);
+        let [shots, with_no_ik] = [1.0, 0.0].map(|weight| {
+            let mut person = Character { weight, ..Character::person("Walk") };
+            walk_and_turn(&mut person, height, [start, 1.5], (degrees, 30))
+        });
         let case = (start, degrees);
         // The turn starts and ends at once, which itself kicks a foot by 4 cm for each 180°.
         assert_under!(kick(&shots), if degrees == 90.0 { 0.08 } else { 0.11 }, case);
         assert_under!(sink(&shots, height), 0.015, case);
-        assert_under!(slip(&shots), 0.01, case);
+        assert_under!(
+            slip(&shots),
+            if degrees == 90.0 { 0.01 } else { 0.5 * slip(&with_no_ik) },
+            case
+        );
     }
 }
 
@@ -46,19 +65,16 @@ fn a_turn_on_stairs_keeps_the_feet_on_treads() {
     for (start, rise) in
         (0..8).flat_map(|it| [0.15, -0.15].map(|rise| (2.0 + f64::from(it) * 0.14, rise)))
     {
-        let (mut person, height) =
-            (Character { speed: 0.7, ..Character::person("Walk") }, stairs(0.5, rise));
-        let mut shots = person.walk(start, height);
-        for _ in 0..60 {
-            person.rotation *= turn(Y, 3.0);
-            shots.push(person.step(height));
-        }
-        shots.extend(person.walk(1.0, height));
+        let height = stairs(0.5, rise);
+        let [shots, with_no_ik] = [1.0, 0.0].map(|weight| {
+            let mut person = Character { speed: 0.7, weight, ..Character::person("Walk") };
+            walk_and_turn(&mut person, height, [start, 1.0], (180.0, 60))
+        });
         let deep = legs(&shots).filter(|leg| clearance(leg, height) < -0.02).count();
         // A late change of plan may take a foot through an edge, but only for a moment.
         assert!(deep <= 10, "{deep} at {start}, {rise}");
         assert_under!(hover(&shots, height), 0.02, (start, rise));
-        assert_under!(slip(&shots), 5e-3, (start, rise));
+        assert_under!(slip(&shots), 0.1 * slip(&with_no_ik), (start, rise));
     }
 }
 
@@ -71,7 +87,7 @@ fn a_sudden_stop_on_stairs_ends_with_both_feet_down() {
         shots.extend(person.walk(2.0, height));
         // The clip cuts, so a raised heel may jump. A foot does not jump to its place, up to 0.7 m away.
         let moves = legs(&shots).zip(legs(&shots[1..])).map(|(a, b)| (b.ankle - a.ankle).norm());
-        assert_under!(most(moves), 0.16, start);
+        assert_under!(most(moves), 0.11, start);
         assert!(shots.iter().all(|shot| shot.legs.iter().any(|leg| leg.is_planted)), "{start}");
         let rest = &shots[shots.len() - 60..];
         assert!(legs(rest).all(|leg| leg.is_planted), "{start}");
@@ -138,11 +154,12 @@ fn a_jump_fades_it_out_and_a_landing_fades_it_in() {
 }
 
 #[test]
-fn a_foot_over_a_ledge_does_not_reach_for_the_bottom() {
+fn a_foot_over_a_ledge_steps_onto_it_and_does_not_reach_for_the_bottom() {
     for below in [f64::NAN, -3.0] {
-        let shots = Character::person("Idle").walk(1.0, |at| if at.x > 0.03 { below } else { 0.0 });
-        assert_under!(most(legs(&shots).map(|leg| (leg.ankle - leg.animated).norm())), 0.01, below);
-        assert!(shots.iter().all(|shot| !shot.legs[0].is_planted && shot.legs[1].is_planted));
+        let shots = Character::person("Idle").walk(2.0, |at| if at.x > 0.03 { below } else { 0.0 });
+        assert_under!(most(legs(&shots).map(|leg| leg.animated.y - leg.ankle.y)), 0.01, below);
+        let rest = &shots[shots.len() - 30..];
+        assert!(legs(rest).all(|leg| leg.is_planted && leg.toe.x < 0.03), "{below}");
     }
 }
 
@@ -180,8 +197,7 @@ fn at_the_suggested_speed_stairs_are_mostly_taken_one_at_a_time() {
     let treads: Vec<_> = landed.map(|leg| (height(leg.toe) / 0.18).round() as i32).collect();
     let singles = treads.windows(2).filter(|pair| pair[1] - pair[0] == 1).count();
     assert!(treads.len() == 8 && singles >= 5 && treads[7] - treads[0] <= 8, "{treads:?}");
-    assert_under!(sink(&shots, height), 0.015);
-    assert_under!(slip(&shots), 3e-3);
+    assert_under!(sink(&shots, height).max(slip(&shots)), 3e-3);
 }
 
 #[test]
@@ -216,7 +232,8 @@ fn a_long_body_stays_grounded_on_steep_stairs() {
                 shot
             })
             .collect();
-        assert_under!(sink(&shots, height).max(slip(&shots)), 0.01, rise);
+        assert_under!(sink(&shots, height), 0.01, rise);
+        assert_under!(slip(&shots), 0.01, rise);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The worst of each fault over a run of frames, in metres.
 
-use support::Vector;
+use support::{Vector, Y};
 
 use crate::character::{Leg, Shot};
 
@@ -25,7 +25,12 @@ pub fn stances(shots: &[Shot]) -> Vec<Vec<Leg>> {
 
 /// Of the lowest point between heel and toe, straight above the ground.
 pub fn clearance(leg: &Leg, height: impl Fn(Vector) -> f64) -> f64 {
-    let points = (0..=8).map(|part| leg.sole[0].lerp(&leg.sole[1], f64::from(part) / 8.0));
+    clearance_at(8, leg, height)
+}
+
+fn clearance_at(parts: u32, leg: &Leg, height: impl Fn(Vector) -> f64) -> f64 {
+    let points =
+        (0..=parts).map(|part| leg.sole[0].lerp(&leg.sole[1], f64::from(part) / f64::from(parts)));
     -most(points.map(|at| height(at) - at.y))
 }
 
@@ -33,8 +38,24 @@ pub fn sink(shots: &[Shot], height: impl Fn(Vector) -> f64) -> f64 {
     most(legs(shots).map(|leg| -clearance(leg, &height)))
 }
 
+/// A sole is 12 cm wide, reaches 1.5 cm past its joints, and may rest on any of its edges.
 pub fn hover(shots: &[Shot], height: impl Fn(Vector) -> f64) -> f64 {
-    most(legs(shots).filter(|leg| leg.is_planted).map(|leg| clearance(leg, &height)))
+    let lowest = |leg: &Leg| {
+        let [heel, toe] = leg.sole;
+        let (beyond, own) = ((toe - heel).normalize() * 0.015, clearance(leg, &height));
+        let edge = Y.cross(&leg.heading).normalize() * 0.06;
+        let [left, right] = [edge, -edge].map(|edge| {
+            clearance_at(
+                64,
+                &Leg { sole: [heel - beyond + edge, toe + beyond + edge], ..*leg },
+                &height,
+            )
+        });
+        // Across a slope it is their mean that counts, since the sole is tilted to that.
+        let is_even = (left + right - 2.0 * own).abs() < 1e-3;
+        if is_even { own } else { left.min(right).min(own) }
+    };
+    most(legs(shots).filter(|leg| leg.is_planted).map(lowest))
 }
 
 /// How far a foot travels in one stance. It may roll from heel to toe.

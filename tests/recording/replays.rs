@@ -159,7 +159,7 @@ fn an_exported_frame_solves_as_it_did() {
 
 #[test]
 fn an_exported_walker_or_climber_stands_where_it_stood() {
-    for (name, index, bound) in [("walk", 150, [0.1, 0.03]), ("climb", 600, [1e-3, 1e-3])] {
+    for (name, index, bound) in [("walk", 200, [0.1, 0.03]), ("climb", 600, [1e-3, 1e-3])] {
         let scene = builtin(name);
         let toes = |scene: &ik_scene::Scene, frame: ik_scene::Frame| {
             let place = |pose, name| {
@@ -174,7 +174,7 @@ fn an_exported_walker_or_climber_stands_where_it_stood() {
         );
         let found = at(&small, 0, |frame| toes(&small, frame));
         let gap = |toe: usize| (found[toe] - expected[toe]).norm();
-        // A walker's stride has been shortened for the ramp, which a still scene cannot know.
+        // The walker is on the landing. Its stride has been shortened for the ramp, which a still scene cannot know.
         assert_under!(gap(0).min(gap(1)), bound[0], name);
         assert_under!(
             (0..2).map(|toe| (found[toe] - expected[toe]).y.abs()).fold(1.0, f64::min),

@@ -157,3 +157,38 @@ fn a_foot_in_the_ground_or_over_it_is_suspect() {
         assert!(listed.contains(words) && listed.contains("foot_l"), "{listed}");
     }
 }
+
+/// The built-in person, steered by these keys of `[feet]`.
+fn steered(feet: &str, seconds: f64) -> Played {
+    play(format!(
+        "[rig]\nbuiltin = 'humanoid'\nclip = 'Walk'\n[feet]\n{feet}\n[play]\nseconds = {seconds}\nfps = 30"
+    ))
+}
+
+#[test]
+fn a_drive_starts_turns_and_stops() {
+    let played = steered("drive = [[0.5, 1, 0], [2.5, 1, 90], [4.5, 0, 90]]", 6.0);
+    let [start, corner, stop, end] =
+        [10, 75, 155, 180].map(|frame| played.row(frame, "world", "pelvis"));
+    assert!(
+        start[2].abs() < 0.05 && (1.6..2.0).contains(&corner[2]) && corner[0].abs() < 0.05,
+        "{corner:?}"
+    );
+    assert!((1.7..2.2).contains(&end[0]) && (end[0] - stop[0]).abs() < 0.05, "{stop:?} {end:?}");
+}
+
+#[test]
+fn a_random_player_follows_its_seed() {
+    let end = |seed: u32| {
+        steered(&format!("player = {{ seed = {seed} }}"), 6.0).row(180, "world", "pelvis")
+    };
+    assert!(end(1) == end(1) && end(1) != end(2));
+}
+
+#[test]
+fn a_capsule_stops_at_a_wall() {
+    let played =
+        steered("drive = [[0, 1, 0]]\nradius = 0.3\n[ground]\nprofile = [[1.5, 0], [1.5, 2]]", 4.0);
+    let ends = ["pelvis", "toe_l", "toe_r"].map(|joint| played.row(120, "world", joint));
+    assert!(ends.iter().all(|at| (0.9..1.5).contains(&at[2]) && at[1] < 1.0), "{ends:?}");
+}

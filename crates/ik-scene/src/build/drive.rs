@@ -17,8 +17,9 @@ use crate::{
 
 /// The parameter that a drive sets.
 const SPEED: &str = "speed";
-/// A lone clip plays at between these shares of its own rate, to suit the speed.
-const RATES: [f64; 2] = [0.5, 1.3];
+/// A lone clip plays at these shares of its own rate, to suit the speed. They are close together, because a blend
+/// between two rates is slower than their mean.
+const RATES: [f64; 9] = [0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3];
 
 /// How long a scene with a `[play]` table lasts for its drive's sake, unless that says.
 pub(super) fn seconds(feet: &Feet) -> f64 {
@@ -130,6 +131,6 @@ fn stand_or_walk<T: Real>(
     let track = ik_smooth::Track::linear([(0.0, 0.0)]).map_err(|why| why.to_string())?;
     Ok(Blending {
         graph: graph.map_err(|why| why.to_string())?,
-        parameters: vec![(track, 0.0..=RATES[1] * speed)],
+        parameters: vec![(track, 0.0..=RATES[RATES.len() - 1] * speed)],
     })
 }

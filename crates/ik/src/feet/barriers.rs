@@ -12,7 +12,7 @@ use super::{
 };
 use crate::math::Lane;
 
-const MOST_BARRIERS: usize = 4;
+const MOST_BARRIERS: usize = 3;
 const DIRECTIONS: usize = 5;
 /// The most probes that the barriers add to a frame.
 pub(super) const MOST_PROBES: usize = 2 + 3 * MOST_BARRIERS;
@@ -92,6 +92,11 @@ impl Barrier {
 }
 
 impl Barriers {
+    /// It is this share of the way to its second look, so that a crowd does not look all at once.
+    pub(super) fn new(share: f32) -> Self {
+        Self { gone: share * LOOK_EVERY, ..Self::default() }
+    }
+
     #[inline]
     pub(super) fn each(&self) -> impl Iterator<Item = &Barrier> {
         self.all.iter().flatten().filter(|it| it.is_checked)
@@ -134,6 +139,9 @@ impl Barriers {
         let (body, step) = (floor.at, settings.step_height);
         self.gone += speed.at_least(IDLE_SPEED) * dt;
         let mut count = usize::from(self.gone > LOOK_EVERY + 0.02 * speed);
+        if count > 0 {
+            self.gone = 0.0;
+        }
         if self.direction == Vector::zero() {
             (self.direction, count) = (FORWARD, DIRECTIONS);
         }
@@ -144,7 +152,7 @@ impl Barriers {
             let way = self.direction * range;
             probes.add(body + UP * (step + 0.02), way);
             probes.add(body + way - UP * UNDER_FLOOR, way * -1.2);
-            (self.gone, self.looks) = (0.0, (self.looks % CHECK_EVERY + 1) % CHECK_EVERY);
+            self.looks = (self.looks % CHECK_EVERY + 1) % CHECK_EVERY;
         }
         let looks = [first, probes.count()];
         let is_due = count > 0 && self.looks == 0;

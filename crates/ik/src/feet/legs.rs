@@ -150,6 +150,12 @@ impl<T: Real> Legs<T> {
 }
 
 impl Leg {
+    /// How far the tips of the toes are taken to be ahead of the toe joint, or of the ankle if there is none.
+    #[inline]
+    pub fn tip(&self) -> f32 {
+        self.forefoot.max(0.06)
+    }
+
     fn new<T: Real>(skeleton: &Skeleton<T>, trunk: usize, limb: &Limb) -> Result<Self, Error> {
         if limb.root() == trunk {
             return Err(skeleton.bad_joint(trunk, "a leg needs a joint above its root"));

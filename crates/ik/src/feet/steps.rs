@@ -47,6 +47,8 @@ pub(crate) struct Cadence {
     durations: [f32; 2],
     /// It last landed so many seconds of travel ahead of its hip.
     lead: f32,
+    /// How near to the floor it came in its last stance.
+    lowest: f32,
 }
 
 impl Cadence {
@@ -58,6 +60,7 @@ impl Cadence {
             elapsed: 0.2,
             durations: [0.42, 0.65],
             lead: 0.4,
+            lowest: if is_down { 0.08 } else { 0.0 },
             ..Self::default()
         }
     }
@@ -83,11 +86,18 @@ impl Cadence {
         let (speed, stillest) = (body.length(), ankle.length().min(toe.length()));
         // A foot that the body drags along the floor is down too, since it is going nowhere by itself.
         let is_dragged = clearance < 0.02 && (toe - body).length() < 0.2;
+        // It is not down while it hovers, unless it has done so for longer than a swing takes.
+        let overdue = (0.5 * (self.elapsed - self.durations[0])).within(0.0, 0.085);
+        if self.is_down {
+            self.lowest = self.lowest.min(clearance);
+        }
         let is_down = told.unwrap_or(match self.is_down {
             true => is_dragged || clearance < 0.2 && stillest < 0.3 + 0.5 * speed,
             false if self.elapsed > 2.0 * self.durations[0] && is_dragged => true,
             false => {
-                self.elapsed > SHORTEST_SWING && clearance < 0.1 && stillest < 0.2 + 0.3 * speed
+                self.elapsed > SHORTEST_SWING
+                    && clearance < self.lowest + 0.015 + overdue
+                    && stillest < 0.2 + 0.3 * speed
             }
         });
         if is_down == self.is_down {
@@ -100,6 +110,7 @@ impl Cadence {
                     (level(pose.toe - pose.hip).dot(body) / (speed * speed)).within(0.0, 0.8);
             }
         }
+        self.lowest = if is_down { clearance } else { self.lowest };
         (self.is_down, self.elapsed) = (is_down, 0.0);
     }
 

@@ -50,6 +50,12 @@ impl Travel {
         self.own_velocity + self.slide
     }
 
+    /// From 0 to 1, how far it is turning too fast to step through.
+    #[inline]
+    pub(super) fn spinning(&self) -> f32 {
+        ((self.yaw_rate.abs() - 9.5) / 1.5).smooth_step()
+    }
+
     /// How far the trunk's place on the floor has moved over the ground since the last frame.
     #[inline]
     pub(super) fn moved(&self, trunk: &Trunk, drift: &Drift) -> Vector {

@@ -20,13 +20,12 @@ const BRAKING: f32 = 0.045;
 const RECOVERY: f32 = 2.0;
 /// A planted foot pivots before it is yawed so far outward, or so far inward.
 const MOST_YAW: [f32; 2] = [0.72, 0.45];
-/// It slides before it is this far from where the animation has it, or this far inward of its hip.
-const MOST_OFFSET: f32 = 1.3;
+/// It slides before it is this far inward of its hip.
 const MOST_INWARD: f32 = 0.45;
-/// In a spin that is too fast to step through, it slides before it is this far.
-const MOST_OFFSET_IN_A_SPIN: f32 = 0.27;
-/// No foot is ever farther than this from where the animation has it.
-const LEASH: f32 = 1.5;
+/// No foot is ever farther than this from where the animation has it, or than that in a spin that is too fast to step
+/// through.
+const MOST_OFFSET: f32 = 1.4;
+const MOST_OFFSET_IN_A_SPIN: f32 = 0.15;
 
 /// The room that was left to each bound in the last frame.
 #[derive(Clone, Copy, Debug, Default)]
@@ -49,9 +48,9 @@ pub(in crate::feet) struct Leash<'a> {
     pub length: f32,
     /// The direction to the stride's left.
     pub left: Vector,
-    /// The body's speed, and how fast it yaws.
+    /// The body's speed, and how far it is in a spin, from 0 to 1.
     pub speed: f32,
-    pub yaw_rate: f32,
+    pub spinning: f32,
     pub dt: f32,
 }
 
@@ -72,11 +71,14 @@ impl Foot {
         if self.phase == Phase::Stance {
             self.pivot(leg.side, dt);
             self.slide(leash);
-            self.drag(leash);
+            if leg.is_erect {
+                self.drag(leash);
+            }
         } else {
-            self.room = Room { partner: self.room.partner, ..Room::default() };
+            let Room { partner, offset, .. } = self.room;
+            self.room = Room { partner, offset, ..Room::default() };
         }
-        self.corrections.offset.value = capped(self.corrections.offset.value, LEASH);
+        self.tether(leash);
     }
 
     /// Keeps the sole inside any wall, and inside any drop if it `is_low`.
@@ -113,24 +115,25 @@ impl Foot {
     }
 
     #[inline]
+    fn tether(&mut self, &Leash { spinning, dt, .. }: &Leash) {
+        let most = MOST_OFFSET + (MOST_OFFSET_IN_A_SPIN - MOST_OFFSET) * spinning;
+        let offset = &mut self.corrections.offset.value;
+        let distance = offset.length();
+        let push = push_back(most - distance, &mut self.room.offset, dt);
+        *offset = capped(*offset, (distance - push).within(0.0, MOST_OFFSET));
+    }
+
+    #[inline]
     fn slide(&mut self, leash: &Leash) {
         let &Leash { leg, pose, dt, .. } = leash;
         let (room, offset) = (&mut self.room, &mut self.corrections.offset.value);
-        let spinning = ((leash.yaw_rate.abs() - 9.5) / 1.5).smooth_step();
-        let most = MOST_OFFSET + (MOST_OFFSET_IN_A_SPIN - MOST_OFFSET) * spinning;
-        let distance = offset.length();
-        *offset = capped(
-            *offset,
-            distance - push_back(most - distance, &mut room.offset, dt).at_most(distance),
-        );
-
         let outward = leash.left * leg.side;
         let out = (pose.toe + *offset - pose.hip).dot(outward)
             - (pose.toe - pose.hip).dot(outward).at_most(0.0);
         *offset += outward * push_back(MOST_INWARD + out, &mut room.inward, dt);
     }
 
-    /// A leg that is too short even with its heel up drags its foot, unless the foot is right under it.
+    /// A biped's leg that is too short even with its heel up drags its foot, unless the foot is right under it.
     #[inline]
     fn drag(&mut self, &Leash { pose, hip, length, speed, dt, .. }: &Leash) {
         let moved = level(pose.toe + self.corrections.offset.value - self.ball);
@@ -175,8 +178,11 @@ pub(in crate::feet) fn keep_apart(
     let apart = level(ours[0][0] - ours[1][0]).across(left).length();
     let least = (own + 0.5 * ramp(strayed - 0.1, 0.1)).at_most(width + 0.045)
         - 0.35 * ramp(apart - 0.3, 0.2);
-    let room = gap(ours) - least;
-    let push = push_back(room, &mut feet[0].room.partner, dt);
+    // Two planted feet cannot meet, so they are only kept from twisting the legs round each other.
+    let slack = if feet.iter().all(|it| it.phase == Phase::Stance) { 0.12 } else { 0.0 };
+    let mut before = feet[0].room.partner.map(|it| it + slack);
+    let push = push_back(gap(ours) - least + slack, &mut before, dt);
+    feet[0].room.partner = before.map(|it| it - slack);
     let share = match [0, 1].map(|it| feet[it].phase == Phase::Stance) {
         [true, false] => 0.0,
         [false, true] => 1.0,

@@ -16,10 +16,6 @@ use crate::{
 const RELAXING: f32 = 14.0;
 /// A foot comes onto its ground, or back to its planned path, at this frequency.
 const SETTLING: f32 = 32.0;
-/// Small corrections follow at this frequency.
-const QUICK: f32 = 60.0;
-/// The most that the pad under a toe gives.
-const MOST_SQUASH: f32 = 0.006;
 /// The most that a rotation or a share is accelerated, in a second squared.
 const MOST_ANGULAR: f32 = 400.0;
 
@@ -72,26 +68,11 @@ impl Foot {
 
     /// Brings a planted foot down onto its ground. One that `must_bear` the body stays there as the animation lifts it.
     #[inline]
-    pub(in crate::feet) fn settle(
-        &mut self,
-        pose: &FootPose,
-        must_bear: bool,
-        is_rough: bool,
-        dt: f32,
-    ) {
-        let (overhang, is_pressed) = (self.overhang(pose), !self.was_down || must_bear);
-        let Corrections { heel, lift, press, squash, freedom, .. } = &mut self.corrections;
-        let on_toe =
-            (heel.value / 0.04 + press.value + f32::from(self.guard.is_heel_unsupported()))
-                .smooth_step();
-        let unevenness = (self.grade.length() / 0.05 + f32::from(is_rough)).smooth_step();
-        squash.chase(
-            (0.35 * self.thickness[1]).within(0.0, MOST_SQUASH) * on_toe * unevenness,
-            QUICK,
-            dt,
-        );
-        freedom.chase(0.0, QUICK, dt);
-        lift.chase(-overhang, SETTLING, dt);
+    pub(in crate::feet) fn settle(&mut self, pose: &FootPose, must_bear: bool, dt: f32) {
+        let (rest, is_pressed) = (self.rest_height(pose), !self.was_down || must_bear);
+        let Corrections { lift, press, freedom, .. } = &mut self.corrections;
+        freedom.chase(0.0, 2.0 * SETTLING, dt);
+        lift.chase(rest, SETTLING, dt);
         press.chase(f32::from(is_pressed), if is_pressed { SETTLING } else { RELAXING }, dt);
     }
 
@@ -115,9 +96,8 @@ impl Foot {
             None => (self.support.plane.gradient, 0.0),
         };
         let is_early = matches!(self.phase, Phase::Step(left) if left > 0.0 || !self.was_down);
-        let Corrections { offset, yaw, tilt, lift, flatten, point, press, squash, freedom, .. } =
+        let Corrections { offset, yaw, tilt, lift, flatten, point, press, freedom, .. } =
             &mut self.corrections;
-        squash.chase(0.0, QUICK, dt);
         let most = 40.0 + 12.0 * speed;
         if is_early {
             // A step of its own owes nothing to the animation, so it goes over the ground. It lifts before it travels.
@@ -139,6 +119,10 @@ impl Foot {
             let away = (offset.value - self.landing.offset.value).unit();
             offset.rate -= away * ((offset.rate.dot(away) - 0.3).at_least(0.0) * easing(dt, 0.04));
             offset.steer(self.landing.offset, seconds, most, dt);
+            if let Some(plan) = self.plan.as_ref().filter(|_| self.elapsed < 0.09) {
+                // It hangs back until it has risen far enough.
+                offset.rate -= self.heading * (22.0 * (plan.lack / 0.08).smooth_step() * dt);
+            }
         }
         yaw.steer(Channel::still(self.landing.yaw), seconds, MOST_ANGULAR, dt);
         tilt.steer(Channel::still(gradient), seconds, 0.25 * MOST_ANGULAR, dt);
@@ -155,12 +139,10 @@ impl Foot {
 
     /// Takes a share of every correction away, while the character is in the air.
     pub(in crate::feet) fn fade(&mut self, share: f32) {
-        let Corrections { offset, yaw, tilt, lift, flatten, point, heel, press, squash, freedom } =
+        let Corrections { offset, yaw, tilt, lift, flatten, point, heel, press, freedom } =
             &mut self.corrections;
         [offset, tilt].into_iter().for_each(|it| it.fade(share));
-        [yaw, flatten, point, heel, press, squash, freedom]
-            .into_iter()
-            .for_each(|it| it.fade(share));
+        [yaw, flatten, point, heel, press, freedom].into_iter().for_each(|it| it.fade(share));
         *lift = Channel::still(self.ball.y * share);
         (self.phase, self.plan) = (Phase::Swing, None);
     }

@@ -18,7 +18,7 @@ pub(in crate::feet) const SOLE_PROBES: usize = 6;
 /// A sole that is longer than this is probed at its middle too.
 const LONG_SOLE: f32 = 0.25;
 /// A planted foot is probed again once its ball or its heel has moved this far.
-const MOVED: f32 = 0.015;
+const MOVED: f32 = 0.01;
 /// A swinging foot is probed where it will be in this many seconds.
 const ANTICIPATION: f32 = 0.012;
 
@@ -30,6 +30,8 @@ pub(in crate::feet) struct Guard {
     probed: Option<[Vector; 2]>,
     /// How far the ground under the heel, the toe and the middle is above the support's plane.
     heights: [f32; 3],
+    /// How long the sole was then, seen from above.
+    length: f32,
     /// A point of the ground that bears it.
     bearing: Vector,
 }
@@ -46,6 +48,12 @@ pub(in crate::feet) enum SoleProbes {
     Corners(usize, usize),
 }
 
+/// The sole's heights over the ground that each row of probes has found. That may reach toward a heel that is down.
+#[inline]
+fn at_edges([heel, toe, middle]: [f32; 3]) -> [f32; 3] {
+    [heel, toe, middle.min(0.5 * (middle + heel))]
+}
+
 impl Guard {
     #[inline]
     pub fn carry(&mut self, drift: &Drift) {
@@ -53,11 +61,6 @@ impl Guard {
             (*ball, *heading, self.bearing) =
                 (drift.point(*ball), drift.way(*heading), drift.point(self.bearing));
         }
-    }
-
-    #[inline]
-    pub fn is_heel_unsupported(&self) -> bool {
-        self.probed.is_some() && self.heights[0] < -0.005
     }
 
     pub fn forget(&mut self) {
@@ -70,6 +73,15 @@ impl Foot {
     #[inline]
     fn posed_ball(&self) -> Vector {
         if self.phase == Phase::Stance { self.ball } else { self.ball + self.shortfall }
+    }
+
+    /// How far a raised heel swings out behind the ankle. `foot` is the vector from the ankle to the toe.
+    #[inline]
+    pub(in crate::feet) fn heel_swing(&self, foot: Vector) -> f32 {
+        let [heel, toe] = self.thickness;
+        // A hock is so high that its foot swings out however little it is pitched.
+        heel * ((toe - heel - foot.y) / foot.length().at_least(0.05)).within(0.0, 1.0)
+            + 0.7 * (heel - 0.15).at_least(0.0)
     }
 
     /// Adds the probes that the sole needs in this frame. `reach` is how far above and below its ground they go.
@@ -85,7 +97,10 @@ impl Foot {
             level(ball - self.ball).length() + leg.foot_length * (heading - self.heading).length()
                 < MOVED
         };
-        if self.phase == Phase::Stance && self.guard.probed.is_some_and(has_stayed) {
+        // A heel that rises comes forward, which matters over an edge.
+        let is_uneven = self.guard.heights.iter().any(|height| height.abs() > 0.02);
+        let has_rolled = is_uneven && (self.sole.length() - self.guard.length).abs() > MOVED;
+        if self.phase == Phase::Stance && self.guard.probed.is_some_and(has_stayed) && !has_rolled {
             return match is_tick {
                 true => SoleProbes::Check(probes.add_down(self.guard.bearing, [0.1, 0.1])),
                 false => SoleProbes::None,
@@ -96,6 +111,9 @@ impl Foot {
         let (left, first) = (UP.cross(self.heading) * settings.half_width(), probes.count());
         let ball = self.posed_ball();
         let (heel, toe) = (ball - self.sole, ball + self.heading * leg.forefoot);
+        let heel = heel
+            - self.heading
+                * if self.phase == Phase::Stance { 0.0 } else { self.heel_swing(self.last.foot) };
         let middle = heel.lerp(toe, 0.5);
         let has_middle = match self.phase {
             Phase::Stance => leg.foot_length + leg.forefoot > 0.1,
@@ -123,7 +141,7 @@ impl Foot {
             shape.toe_height - shape.foot.y - self.thickness[0],
             shape.toe_height - self.thickness[1],
         ];
-        let [heel, toe] = heights.map(|height| height.at_least(0.0));
+        let [heel, toe] = heights.map(|height| height.at_least(-self.dip));
         [heel, toe, 0.5 * (heel + toe)]
     }
 
@@ -179,19 +197,35 @@ impl Foot {
             above.fold(-1.0, f32::max)
         });
         self.guard.probed = Some([self.ball, self.heading]);
+        self.guard.length = self.sole.length();
         self.rebase(|foot| foot.support = support);
     }
 
-    /// How far a planted foot comes down from its support, because the part that rested on that has been raised.
+    /// Whether it has ground of about one height under the whole sole.
+    pub(in crate::feet) fn lies_flat(&self) -> bool {
+        self.support.is_walkable && self.guard.heights[..2].iter().all(|height| height.abs() < 0.04)
+    }
+
+    /// Whether its toe hangs over an edge, and the heel that it stood on has risen.
     #[inline]
-    pub(super) fn overhang(&self, pose: &FootPose) -> f32 {
-        if self.guard.probed.is_none() || self.guard.heights[1] > -0.01 {
+    pub(super) fn has_rolled_off(&self, pose: &FootPose) -> bool {
+        self.guard.heights[1] < -0.05 && self.sole_heights(&self.shape(pose))[0] > 0.02
+    }
+
+    /// How far above its support a planted foot comes to rest, now that it has rolled since it was probed.
+    #[inline]
+    pub(super) fn rest_height(&self, pose: &FootPose) -> f32 {
+        let [heel, toe, _] = self.guard.heights;
+        if self.guard.probed.is_none() || heel.abs() + toe.abs() < 1e-3 {
             return 0.0;
         }
-        let heights = self.sole_heights(&self.shape(pose));
-        let rests = [0, 1, 2]
-            .map(|end| self.guard.heights[end] - heights[end] + heights[0].min(heights[1]));
-        -rests.into_iter().fold(-0.2, f32::max).at_most(0.0)
+        let mut own = self.sole_heights(&self.shape(pose));
+        // A heel that swings out also comes up.
+        let swing = self.heel_swing(pose.foot);
+        own[0] += 0.25 * swing * swing / self.thickness[0].at_least(0.05);
+        let (heights, lowest) = (at_edges(own), own[0].min(own[1]));
+        let rests = [0, 1, 2].map(|end| self.guard.heights[end] - heights[end] + lowest);
+        if heel.max(toe) > -1.0 { rests.into_iter().fold(-0.2, f32::max) } else { 0.0 }
     }
 
     /// Lifts the sole out of the ground, at no more than `speed`. It gives how deep the sole was.
@@ -211,9 +245,13 @@ impl Foot {
                 .enumerate()
             {
                 let ground = self.support.plane.height(place) + self.guard.heights[end];
-                depth = depth.max(ground - floor.height(place) - heights[end]);
+                depth = depth.max(ground - floor.height(place) - at_edges(heights)[end]);
             }
         } else if let SoleProbes::Corners(first, count) = asked {
+            // A sole that points down may meet an edge ahead of its heel.
+            let slant =
+                0.25 * self.corrections.point.value * (heights[0] - heights[1]).at_least(0.0);
+            let heights = [heights[0] - slant, heights[1], heights[2]];
             for corner in 0..count {
                 let Some(Patch { plane: Plane { at, .. }, .. }) = probes.hit(first + corner) else {
                     continue;
@@ -224,7 +262,14 @@ impl Foot {
         if depth > 1e-4 {
             let (rise, lift) = (depth.at_most(speed * dt), &mut self.corrections.lift);
             (lift.value, self.ball.y) = (lift.value + rise, self.ball.y + rise);
-            lift.rate = lift.rate.at_least(0.5 * rise / dt.at_least(1e-3));
+            let share = if self.phase == Phase::Stance { 0.0 } else { 0.5 };
+            lift.rate = lift.rate.at_least(share * rise / dt.at_least(1e-3));
+            if self.phase != Phase::Stance && depth > rise + 0.1 {
+                // It has met a riser, and waits there until it has been lifted over.
+                let moved = self.velocity * dt;
+                (self.ball, self.corrections.offset.value) =
+                    (self.ball - moved, self.corrections.offset.value - moved);
+            }
         }
         depth
     }

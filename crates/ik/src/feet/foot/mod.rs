@@ -81,6 +81,8 @@ pub(crate) struct Foot {
     /// The knee's axis in its parent's axes, and how far the sole is below the ankle and the toe.
     pub(super) hinge: Vector,
     pub(super) thickness: [f32; 2],
+    /// How far a blend has the sole deeper in the floor than the leading clip does.
+    pub(super) dip: f32,
     pub(super) is_planted: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) footstep: Option<Footstep>,
@@ -107,8 +109,6 @@ pub(super) struct Corrections {
     pub heel: Channel<f32>,
     /// The share of the sole's animated height that is taken away, so as to land before the animation does.
     pub press: Channel<f32>,
-    /// How far the pad under the toe gives, when uneven ground has it bear the foot alone.
-    pub squash: Channel<f32>,
     /// From 0 to 1, how far the leg may stay short of the foot's path. See [`LegGoal`](super::posing::LegGoal).
     pub freedom: Channel<f32>,
 }
@@ -235,13 +235,13 @@ impl Foot {
 
     #[inline]
     pub(super) fn shape(&self, pose: &FootPose) -> Shape {
-        let Corrections { yaw, flatten, heel, press, squash, .. } = self.corrections;
+        let Corrections { yaw, flatten, heel, press, .. } = self.corrections;
         let (yaw, [heel_height, toe_height]) = (Yaw::new(yaw.value), pose.heights(self.thickness));
         let spare = (pose.clearance(self.thickness) - EDGE * pose.roll).at_least(0.0);
         let mut shape = Shape {
             rotation: yaw.rotation(),
             foot: yaw.rotate(pose.foot),
-            toe_height: pose.toe.y - press.value.within(0.0, 1.0) * spare - squash.value,
+            toe_height: pose.toe.y - press.value.within(0.0, 1.0) * spare,
             heading: yaw.rotate(pose.heading),
         };
         let (raised, size) =
@@ -274,9 +274,22 @@ impl Foot {
         self.support.plane.at
     }
 
-    /// Reports a footstep if it has landed or lifted.
+    /// Reports a footstep if it has landed or lifted. A locked foot that has yet to come down is not planted.
     #[inline]
-    pub(super) fn set_planted(&mut self, is_planted: bool) {
+    pub(super) fn report_contact(&mut self, pose: &FootPose, is_grounded: bool) {
+        let Corrections { lift, press, .. } = self.corrections;
+        let own = if self.was_down {
+            -self.dip
+        } else {
+            (1.0 - press.value) * pose.clearance(self.thickness)
+        };
+        let height = || lift.value - self.rest_height(pose) + self.shortfall.y + own;
+        let is_low = || height() < if self.is_planted { 0.011 } else { 0.008 };
+        let is_planted = is_grounded
+            && self.phase == Phase::Stance
+            && self.support.is_walkable
+            && is_low()
+            && !self.has_rolled_off(pose);
         let step = if is_planted { Footstep::Landed } else { Footstep::Lifted };
         self.footstep =
             (core::mem::replace(&mut self.is_planted, is_planted) != is_planted).then_some(step);

@@ -48,6 +48,10 @@ impl Frame {
         };
         if body.pelvis.lift().value.abs() < 0.25 * most && feet.iter().all(is_near) {
             self.pose(body, feet, pose, context);
+            for (limb, foot) in self.limbs.iter().zip(feet) {
+                foot.report_contact(&limb.pose, body.footing == Footing::Grounded);
+                foot.footstep = foot.footstep.filter(|_| !self.is_new);
+            }
         } else {
             state.reset();
         }
@@ -87,6 +91,9 @@ impl Frame {
             if self.is_tick || self.ahead.is_some() {
                 self.plan_pelvis(body, feet, context);
             }
+            if self.is_new {
+                self.lift_first_heels(body, feet, context);
+            }
         }
         self.judge_footing(state, context);
     }
@@ -111,13 +118,22 @@ impl Frame {
         self.plan_swings(body, feet, context);
         for (limb, foot) in self.limbs.iter_mut().zip(feet) {
             foot.corrections.lift = Channel::default();
+            let is_landing =
+                limb.timing.land < 0.2 && level(foot.landing.ball - foot.ball).length() < 0.5;
             if let Some(plan) =
-                foot.plan.as_mut().filter(|_| foot.phase != Phase::Stance && limb.timing.land < 0.2)
+                foot.plan.as_mut().filter(|_| foot.phase != Phase::Stance && is_landing)
             {
                 // A foot that is about to land has no time to get there, so it begins at its foothold.
                 plan.finish();
                 (foot.corrections.offset.value, foot.support) =
                     (foot.landing.offset.value, plan.foothold);
+            } else if foot.phase == Phase::Stance
+                && context.legs.is_erect()
+                && limb.timing.next_lift < 2.0
+                && foot.lies_flat()
+            {
+                foot.plan = None;
+                limb.timing = foot.timing(limb.contact, body.travel.velocity().length());
             } else if foot.phase == Phase::Stance && foot.plan.is_some() {
                 foot.corrections.offset.value = foot.landing.offset.value;
                 let sidestep = core::mem::take(&mut foot.sidestep);
@@ -129,9 +145,27 @@ impl Frame {
             }
             foot.place(&limb.pose, None, 0.0);
             foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
-            if foot.phase == Phase::Stance {
+            if foot.phase != Phase::Stance && !is_landing {
+                foot.guard((limb.sole_probes, &self.probes), &foot.shape(&limb.pose), (1.0, 1.0));
+            } else if foot.phase == Phase::Stance {
                 foot.support.plane.at = foot.support.plane.under(foot.ball - foot.sole);
             }
+        }
+    }
+
+    /// Raises the heels of a character that has just appeared, now that its pelvis is known.
+    fn lift_first_heels<T: Real>(&self, body: &BodyState, feet: &mut [Foot], context: &Context<T>) {
+        let carriage = body.pelvis.posture().carriage(self.middle);
+        let each = self.limbs.iter().zip(feet).zip(&context.legs.each);
+        for ((limb, foot), _) in each.filter(|it| it.1.toe.is_some()) {
+            let hip = carriage.point(limb.animated.hip);
+            foot.lift_heel(
+                &limb.pose,
+                (hip, limb.length, body.pelvis.slack),
+                (0.0, limb.timing),
+                0.0,
+            );
+            foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
         }
     }
 
@@ -217,13 +251,7 @@ impl Frame {
     ) {
         let weight = motion.weight.within(0.0, 1.0);
         let is_grounded = body.footing == Footing::Grounded;
-        for foot in &mut *feet {
-            foot.set_planted(
-                is_grounded && foot.phase == Phase::Stance && foot.support.is_walkable,
-            );
-            (foot.footstep, foot.shortfall) =
-                (foot.footstep.filter(|_| !self.is_new), Default::default());
-        }
+        feet.iter_mut().for_each(|foot| foot.shortfall = Default::default());
         let has_appeared_in_the_air = self.is_new && !is_grounded;
         if weight == 0.0 || has_appeared_in_the_air {
             return;
@@ -242,7 +270,8 @@ impl Frame {
                     (moved.hip, moved.parents[0].rotation * animated.parents[0].rotation.inverse())
                 }
             };
-            let (mut ankle, mut rotation) = foot.placed(&foot.shape(&limb.pose));
+            let shape = foot.shape(&limb.pose);
+            let (mut ankle, mut rotation) = foot.placed(&shape);
             rotation = rotation * Yaw::new(stride_yaw).rotation();
             if weight < 1.0 {
                 (ankle, rotation) = (
@@ -266,6 +295,7 @@ impl Frame {
                 rotation,
                 knee_yaw,
                 hinge: foot.hinge,
+                toe_room: (shape.toe_height - foot.thickness[1]).at_least(0.0),
                 toe: foot.corrections.heel.value * weight,
                 freedom: foot.corrections.freedom.value.within(0.0, 1.0),
             };

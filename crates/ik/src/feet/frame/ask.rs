@@ -1,11 +1,12 @@
 //! The first half of a frame. It moves everything on, and lists the probes. Only heights are left to their answers.
 
-use super::{Context, Frame, MOST_SURVEYS, footing::fading};
+use super::{Context, Frame, MOST_FIRST_SURVEYS, MOST_SURVEYS, footing::fading};
 use crate::{
     LocalPose, Real,
     feet::{
         PlanterState, Trouble,
         animated::{Animated, Trunk},
+        barriers::Barriers,
         foot::{Foot, Phase, Timing},
         forecast::Forecast,
         geometry::{Plane, Vector, level},
@@ -82,6 +83,7 @@ impl Frame {
                 footing: Footing::Grounded,
                 until_tick,
                 is_rough: true,
+                barriers: Barriers::new(until_tick / TICK),
                 ..BodyState::default()
             };
         }
@@ -163,7 +165,8 @@ impl Frame {
         body.pelvis.advance((&body.travel, &body.barriers), (legs.is_erect(), settings), motion.dt);
         body.footing = Footing::Grounded;
         let (space, seen) = (self.space, &*body);
-        let yawed = drift.yaw() + stride_yaw - seen.pelvis.stride_yaw.value;
+        let ground_yaw = if self.is_new { 0.0 } else { drift.yaw() };
+        let yawed = ground_yaw + stride_yaw - seen.pelvis.stride_yaw.value;
         let forecast = Forecast::new(
             (motion, &space),
             &seen.travel,
@@ -181,7 +184,7 @@ impl Frame {
         let is_due = self.is_tick || seen.pelvis.is_due();
         self.ahead = is_due.then(|| probe_ahead(&forecast, &mut self.probes)).flatten();
 
-        body.pelvis.tug = tug;
+        body.pelvis.tug = tug * (1.0 - body.travel.spinning());
         // A foot may have been waiting for the one that landed, so as to take a step of its own.
         if has_landed && feet.iter().any(Foot::may_be_waiting) {
             body.until_tick = 0.0;
@@ -225,7 +228,7 @@ impl Frame {
                 None => true,
             };
             limb.survey = None;
-            if is_due && surveys < MOST_SURVEYS {
+            if is_due && surveys < if self.is_new { MOST_FIRST_SURVEYS } else { MOST_SURVEYS } {
                 if self.is_new && foot.phase == Phase::Stance {
                     // A foot that appears on the ground chooses its foothold there and then.
                     timing = Timing { next_lift: timing.lift, ..Default::default() };

@@ -26,8 +26,8 @@ impl Frame {
         let dt = if self.is_new { 0.0 } else { motion.dt };
         let (carriage, speed) =
             (body.pelvis.posture().carriage(self.middle), body.travel.velocity().length());
-        let (left, yaw_rate) =
-            (Yaw::new(body.pelvis.stride_yaw.value).rotate(LEFT), body.travel.yaw_rate);
+        let (left, spinning) =
+            (Yaw::new(body.pelvis.stride_yaw.value).rotate(LEFT), body.travel.spinning());
         let keep_inside = |index: usize, limb: &Limb, foot: &mut Foot| {
             let is_low = limb.timing.land < 0.15 || foot.phase != Phase::Swing;
             foot.keep_inside(
@@ -55,7 +55,7 @@ impl Frame {
             foot.watch(limb.animated.ankle(), dt);
             if foot.phase == Phase::Stance {
                 foot.hold(&limb.pose, limb.is_on_heel, yawed, dt);
-                foot.settle(&limb.pose, limb.duty == Duty::MustBear, body.is_rough, dt);
+                foot.settle(&limb.pose, limb.duty == Duty::MustBear, dt);
                 if limb.is_skating {
                     foot.skate(limb.before.offset, dt);
                 }
@@ -63,7 +63,7 @@ impl Frame {
                 foot.swing(&limb.pose, limb.timing, speed, dt);
             }
             let (hip, length) = (carriage.point(limb.animated.hip), limb.length);
-            foot.bound(&Leash { leg, pose: &limb.pose, hip, length, left, speed, yaw_rate, dt });
+            foot.bound(&Leash { leg, pose: &limb.pose, hip, length, left, speed, spinning, dt });
             keep_inside(index, limb, foot);
         }
 

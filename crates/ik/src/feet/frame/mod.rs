@@ -26,8 +26,10 @@ use super::{
 };
 use crate::{Placement, Real, ground::Probe};
 
-/// A frame surveys the ground for no more feet than this, and any others wait for the next.
+/// A frame surveys the ground for no more feet than this, and any others wait for the next. A character's first frame
+/// may do more, since it has to put every foot somewhere.
 const MOST_SURVEYS: usize = 2;
+const MOST_FIRST_SURVEYS: usize = 4;
 
 /// What the first half hands to the second.
 #[derive(Clone, Debug)]
@@ -116,7 +118,7 @@ impl Frame {
             + PROBES_AHEAD
             + barriers::MOST_PROBES
             + count * SOLE_PROBES
-            + count.min(MOST_SURVEYS) * swing::MOST_PROBES;
+            + count.min(MOST_FIRST_SURVEYS) * swing::MOST_PROBES;
         Self {
             space: Space::new(legs.upright, Placement::default()),
             trunk: Trunk::default(),

@@ -90,8 +90,12 @@ impl Frame {
                 *foot = Foot::new(leg, &limb.pose, limb.contact.is_down);
             }
             (hinge, thickness) = (path.hinge, path.thickness);
+            let thinnest = [0, 1].map(|end| thickness[end].min(foot.thickness[end]));
+            let [own, ours] = [&sample.pose, &limb.pose]
+                .map(|it| it.heights(thinnest).into_iter().fold(0.0, f32::min));
+            foot.dip = (own - ours - 0.008).within(0.0, 0.03);
         } else {
-            limb.cleanup = Vector::zero();
+            (limb.cleanup, foot.dip) = (Vector::zero(), 0.0);
             limb.place(leg, self.middle, body);
             let (told, [heel, toe]) =
                 (motion.contacts.get(index).map(|&it| it > 0.5), limb.pose.heights(leg.standing));
@@ -180,6 +184,10 @@ impl Frame {
         };
         let (limb, partner) = (&self.limbs[index], context.legs.each[index].partner);
         let (contact, is_walking) = (limb.contact, forecast.travel.top_speed < WALKING);
+        // A body that stands waits for a foot that has only just landed, which may still be coming down.
+        let is_down = |it: usize| {
+            is_down(it) && (feet[it].is_planted || feet[it].elapsed > 0.2 || contact.lift < 2.0)
+        };
         let bears = |it: usize| is_down(it) && self.limbs[it].contact.lift > OVERLAP;
         let lifted = (0..feet.len()).filter(|&it| it != index && !bears(it)).count();
         // A biped's other foot can be kept down for longer than the animation has it.

@@ -74,6 +74,8 @@ pub(in crate::feet) struct Outlook {
     slack: f32,
     /// How much of the legs' way is down stairs, from 0 to 1.
     descent: f32,
+    /// The same for any ground that falls away.
+    downhill: f32,
     /// From 0 to 1, how surely the body is going straight on, and not uphill.
     steadiness: f32,
 }
@@ -86,7 +88,7 @@ impl Outlook {
             core::array::from_fn(|knot| forecast.after((knot as f32 - 0.5).at_least(0.0) * span));
         let ahead = middle + pelvis.shift.value - forecast.now.body;
         let (travel, velocity) = (forecast.travel, forecast.travel.velocity());
-        let climb = travel.floor.gradient.dot(velocity.unit()).at_least(0.0);
+        let climb = pelvis.wanted_grade.dot(velocity.unit());
         Self {
             tilts: moments.map(|it| {
                 pelvis.tilt.value.lerp(pelvis.wanted_tilt, (it.seconds / 0.35).smooth_step())
@@ -101,7 +103,8 @@ impl Outlook {
             span,
             slack: pelvis.slack,
             descent: 0.0,
-            steadiness: (1.0 - travel.yaw_rate.abs() - 5.0 * climb).smooth_step()
+            downhill: (-climb / 0.1).smooth_step(),
+            steadiness: (1.0 - travel.yaw_rate.abs() - 5.0 * climb.at_least(0.0)).smooth_step()
                 * (velocity.length() / 0.6).smooth_step(),
             moments,
         }
@@ -208,10 +211,10 @@ impl Outlook {
             [between(floor - spread, ground - PLACEMENT_MARGIN), between(floor + spread, ground)];
 
         // A foot that is out of reach is left to hover, instead of having the body sit down to it.
-        let for_stairs = 1.5 * (ground - self.lowest[index]).at_least(0.0);
+        let for_stairs = 1.5 * (ground - self.lowest[index]).at_least(0.0) + 0.2 * self.leeway;
         let sag = MOST_SAG + STANDING_SAG * (1.0 - (speed / 0.5).smooth_step())
             - RUNNING_SAG * ((speed - 2.0) / 3.0).smooth_step();
-        let margin = PLACEMENT_MARGIN * (1.0 - self.descent * self.steadiness);
+        let margin = PLACEMENT_MARGIN * (1.0 - self.descent.max(self.downhill) * self.steadiness);
         let deepest = (ground - settings.max_crouch - for_stairs)
             .max(ground.max(placement[0] + margin) - sag);
         let (high, highest) = (high.max(deepest), (placement[1] + 0.05).max(ground));
@@ -263,7 +266,10 @@ impl Pelvis {
         for index in (2..POINTS).filter(|_| !is_new) {
             let (path, most) = (&mut self.path.0, most * outlook.span * outlook.span);
             let coasting = 2.0 * path[index - 1] - path[index - 2];
-            path[index] = path[index].within(coasting - most, coasting + most);
+            // The body rises and falls no faster than steep stairs would take it.
+            let fastest = (0.6 + 0.85 * speed + 20.0 * (astray - 0.1).at_least(0.0)) * outlook.span;
+            let point = path[index].within(path[index - 1] - fastest, path[index - 1] + fastest);
+            path[index] = point.within(coasting - most, coasting + most);
         }
     }
 

@@ -17,6 +17,9 @@ const SOFT_EXTENSION: f32 = 0.975;
 /// An ankle passes about this far under its hip at least, unless the animation has it nearer.
 const LEAST_DROP: f32 = 0.4;
 
+/// A leg is solved again so many times at most, for an ankle that is at its limit.
+const ANKLE_ROUNDS: usize = 2;
+
 /// Where a leg should go, seen as if the body had not been rotated.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::feet) struct LegGoal {
@@ -30,26 +33,37 @@ pub(in crate::feet) struct LegGoal {
     pub hinge: Vector,
     /// The angle by which the toes bend up, to stay on the ground under a raised heel.
     pub toe: f32,
+    /// How far the sole is above its floor at the toe.
+    pub toe_room: f32,
     /// From 0 on the ground to 1 in the middle of a fast swing, where the leg may stay well short of its foot's path.
     pub freedom: f32,
 }
 
 /// Shortens or lengthens a leg's line to what the leg can do smoothly.
 #[inline]
-fn softened(line: Vector, animated: &Animated, freedom: f32) -> Vector {
+fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> Vector {
     let (length, own_line) =
         (animated.thigh.length() + animated.shin.length(), animated.thigh + animated.shin);
     // An ankle that passed close by its hip would swing the knee wildly, so it is made to pass under.
     let least =
         (LEAST_DROP * length * (1.0 - level(line).length_squared() / (0.6 * 0.6))).min(-own_line.y);
-    let line = line - UP * ramp(least + line.y, 0.12);
+    let line = if leg.is_erect { line - UP * ramp(least + line.y, 0.12) } else { line };
     // A leg that the animation has straighter is softened only as far as it departs from the animation.
     let (own, departure) = (own_line.length(), ((line - own_line).length() / 0.2).smooth_step());
     let soft = ((SOFT_EXTENSION - 0.12 * freedom) * length)
         .at_least(own - (0.01 + 0.15 * freedom) * departure);
     let (distance, longest) = (line.length(), ((0.9995 - 0.03 * freedom) * length).at_least(own));
     let over = (distance - soft).at_least(0.0);
-    line * (1.0 - over * over / (over + longest - soft + 1e-9) / distance.at_least(1e-6))
+    let reached = distance - over * over / (over + longest - soft + 1e-9);
+    let shortened = line * (reached / distance.at_least(1e-6));
+    if leg.is_erect || over == 0.0 {
+        return shortened;
+    }
+    // A body with other legs to stand on lifts the foot instead, which cannot pull it into a riser.
+    let out = level(line).length_squared() / (reached * reached);
+    let lifted =
+        Vector { y: (reached * (1.0 - out).at_least(0.0).square_root()).copysign(line.y), ..line };
+    lifted.lerp(shortened, ((out - 0.5) / 0.3).smooth_step())
 }
 
 impl<T: Real> Legs<T> {
@@ -61,22 +75,32 @@ impl<T: Real> Legs<T> {
         (leg, animated): (&Leg, &Animated),
         goal: &LegGoal,
     ) -> Vector {
-        let line = softened(goal.line, animated, goal.freedom);
+        let line = softened(goal.line, (leg, animated), goal.freedom);
         let mut rotations = self.solve_leg(pose, (leg, animated), goal, line);
-        if let Some(allowed) = self.limits.restrain(pose, leg.ankle, rotations.local[2]) {
-            // The ankle's limit turns the foot, so the leg is solved again to keep the toe out of the ground.
+        let mut shortfall =
+            (line - goal.line) * f32::from(line.length_squared() < goal.line.length_squared());
+        for round in 0..=ANKLE_ROUNDS {
+            let Some(allowed) = self.limits.restrain(pose, leg.ankle, rotations.local[2]) else {
+                break;
+            };
+            if round == ANKLE_ROUNDS {
+                rotations.local[2] = allowed;
+                break;
+            }
+            // The ankle's limit turns the foot, so the leg is solved again to keep the toe near its place.
             let foot = rotations.shin * animated.parents[2].in_upright(allowed);
-            let moved = goal.rotation.rotate(animated.foot) - foot.rotate(animated.foot);
-            let rise = moved.y.within(0.0, 0.1) * (1.0 - goal.freedom);
-            let line = softened(
-                goal.line + capped(level(moved), rise) + UP * rise,
-                animated,
-                goal.freedom,
+            let (moved, share) = (
+                goal.rotation.rotate(animated.foot) - foot.rotate(animated.foot),
+                1.0 - goal.freedom,
             );
+            if round == 0 && goal.toe > 0.0 {
+                shortfall.y -= moved.y.at_most(0.0);
+            }
+            let rise = (moved.y - goal.toe_room).within(0.0, 0.1) * share;
+            let line = goal.line + capped(level(moved), rise + 0.05 * share) + UP * rise;
+            let line = softened(line, (leg, animated), goal.freedom);
             rotations =
                 self.solve_leg(pose, (leg, animated), &LegGoal { rotation: foot, ..*goal }, line);
-            let ankle = &mut rotations.local[2];
-            *ankle = self.limits.restrain(pose, leg.ankle, *ankle).unwrap_or(*ankle);
         }
         for (joint, rotation) in [leg.hip, leg.knee, leg.ankle].into_iter().zip(rotations.local) {
             rotate(pose, joint, rotation);
@@ -85,7 +109,7 @@ impl<T: Real> Legs<T> {
             let axis = UP.cross(animated.foot_pose(leg).heading);
             self.limits.rotate(pose, toe, animated.parents[3].localised(about(axis, -goal.toe)));
         }
-        (line - goal.line) * f32::from(line.length_squared() < goal.line.length_squared())
+        shortfall
     }
 
     #[inline(always)]

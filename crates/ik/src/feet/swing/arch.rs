@@ -8,7 +8,7 @@ use super::{
 use crate::{
     feet::{
         PlanterSettings,
-        foot::pointed,
+        foot::{Foot, Phase, pointed},
         geometry::{Plane, Vector, level},
         legs::Leg,
         pelvis::Pelvis,
@@ -17,11 +17,12 @@ use crate::{
     math::Lane,
 };
 
-/// A sole is kept this far from the ground, or as far as the animation keeps it from the floor.
+/// A sole is kept this far from the ground, or as far as the animation keeps it from the floor. A paw is kept
+/// farther, since it curls.
 const CLEARANCE: f32 = 0.02;
 /// The arch is not asked to accelerate faster than this, in legs a second squared, at a walk and at a run. The guard
 /// does the rest.
-const MOST_ACCELERATION: [f32; 2] = [45.0, 157.5];
+const MOST_ACCELERATION: [f32; 2] = [45.0, 160.0];
 /// The same for the lift of a corrective step, and for ducking so as not to fold the leg.
 const STEP_ACCELERATION: f32 = 22.0;
 const DUCKING: f32 = 30.0;
@@ -57,14 +58,17 @@ pub(super) fn trace_ground<'a>(
 /// the `heel` and the `toe`, and `travel` is how far it has come since the last knot.
 fn clear_of(
     samples: &[Sample],
-    (leg, half_width): (&Leg, f32),
+    (foot, leg, half_width): (&Foot, &Leg, f32),
     later: &Predicted,
     [heel, toe]: [f32; 2],
     travel: f32,
 ) -> f32 {
     let ball = level(later.ball);
-    let (ankle, front) =
-        (ball - later.yaw.rotate(level(later.pose.foot)), ball + later.pose.heading * leg.forefoot);
+    let (ankle, front) = (
+        ball - later.yaw.rotate(level(later.pose.foot)),
+        ball + later.pose.heading * (leg.tip() + 0.02),
+    );
+    let ankle = ankle - later.pose.heading * foot.heel_swing(later.pose.foot);
     let sole = [(ankle, heel), (ankle.lerp(front, 0.5), 0.5 * (heel + toe)), (front, toe)];
     let (tilted, half_length) =
         (Plane { at: ball, gradient: later.tilt }, 0.5 * (front - ankle).length());
@@ -77,7 +81,8 @@ fn clear_of(
         if !is_within(sole[1].0, radius + half_length) {
             continue;
         }
-        let margin = toe.at_most(CLEARANCE) + 0.3 * (sample.spacing - 0.06).within(0.0, 0.15);
+        let margin = if leg.is_erect { toe.at_most(CLEARANCE) } else { 3.0 * CLEARANCE }
+            + 0.3 * (sample.spacing - 0.06).within(0.0, 0.15);
         for &(point, own) in sole.iter().filter(|it| is_within(it.0, radius)) {
             least = least.max(ground.height(point) - tilted.height(point) - own + margin);
         }
@@ -93,19 +98,20 @@ fn headroom(later: &Predicted) -> f32 {
     (pose.hip.y - pose.ankle().y - least_drop).at_least(0.0)
 }
 
-/// The arch over the plan's base, which starts at this height and with this speed.
+/// The arch over the plan's base, which starts at this height and with this speed. It also gives how far the
+/// arch stays too low just after the foot has lifted.
 pub(super) fn fit(
     prediction: &Prediction,
     (leg, settings, pelvis): (&Leg, &PlanterSettings, &Pelvis),
     [height, speed]: [f32; 2],
     samples: &[Sample],
-) -> Spline {
+) -> (Spline, f32) {
     let (foot, timing, forecast) = (prediction.foot, prediction.timing, prediction.steps.forecast);
     let Some(plan) = foot.plan.as_ref().filter(|_| timing.land > timing.lift) else {
-        return Spline::default();
+        return Default::default();
     };
     if samples.is_empty() && foot.step_lift == 0.0 && height.abs() + 0.05 * speed.abs() < 0.01 {
-        return Spline::default();
+        return Default::default();
     }
     let (base, body_speed) = (plan.base(), forecast.travel.velocity().length());
     let fastest = FASTEST_START + 0.6 * body_speed;
@@ -115,7 +121,7 @@ pub(super) fn fit(
         MOST_ACCELERATION[0] + (MOST_ACCELERATION[1] - MOST_ACCELERATION[0]) * running;
     let weight = TAUTNESS + Knot::weight_of(FOLLOWING, plan.seconds / SPANS) * running;
 
-    let (mut knots, mut last) = ([Knot::fixed(0.0); POINTS], level(foot.ball));
+    let (mut knots, mut last, mut lack) = ([Knot::fixed(0.0); POINTS], level(foot.ball), 0_f32);
     knots[..2].copy_from_slice(&Knot::starting(height, speed * plan.seconds / SPANS));
     for (index, knot) in
         knots.iter_mut().enumerate().take(if timing.is_open { POINTS } else { POINTS - 2 }).skip(2)
@@ -134,10 +140,13 @@ pub(super) fn fit(
         // A raised toe may be let down to land flat, so it is not counted on.
         let [heel, toe] =
             later.pose.heights(foot.thickness).map(|it| (it - later.pressed).at_least(0.0));
-        let (toe, heel) =
-            (toe.min(heel), heel + descent(plan.rise) * pointed(until + 0.08) * leg.foot_length);
+        let (toe, heel) = (
+            toe.min(heel),
+            heel + 0.85 * descent(plan.rise) * pointed(until + 0.08) * leg.foot_length,
+        );
         let travel = (ball - core::mem::replace(&mut last, ball)).length();
-        let mut low = clear_of(samples, (leg, settings.half_width()), &later, [heel, toe], travel);
+        let mut low =
+            clear_of(samples, (foot, leg, settings.half_width()), &later, [heel, toe], travel);
         if foot.step_lift > 0.0 {
             let so_far = (height + below - foot.support.plane.height(ball)).at_least(0.0)
                 + since * speed.at_least(0.0);
@@ -147,6 +156,9 @@ pub(super) fn fit(
                 .min(so_far + 0.5 * STEP_ACCELERATION * since * since);
             low = (low + (toe - CLEARANCE).at_least(0.0)).max(later.ground) + lift
                 - (toe - 0.03).at_least(0.0);
+        }
+        if since + foot.elapsed * f32::from(foot.phase != Phase::Stance) < 0.2 {
+            lack = lack.max(low - below - reached(acceleration)[0]);
         }
         let low = reached(acceleration).into_iter().fold(low - below, f32::min);
 
@@ -163,5 +175,5 @@ pub(super) fn fit(
         let straight = height * (1.0 - later.progress);
         *knot = Knot { wanted: straight + (body - straight) * running, weight, low, high };
     }
-    Spline::fit(&knots)
+    (Spline::fit(&knots), lack)
 }

@@ -18,7 +18,7 @@ const SHIFT_COST: f32 = 0.35;
 const CHANGE_COST: f32 = 0.25;
 /// A riser that is nearer than this to the end of the sole forces a sharp swing. One that touches it costs this much.
 const RISER_ROOM: f32 = 0.2;
-const RISER_COST: f32 = 1.5;
+const RISER_COST: f32 = 2.5;
 /// A gap of this size under a sole costs half as much as having nothing there.
 const GAP: f32 = 0.04;
 
@@ -36,6 +36,8 @@ pub(super) struct LandingArea {
     front: f32,
     start: f32,
     pub spacing: f32,
+    /// How far the toes reach beyond that front. They may hang over an edge, and must stay out of a riser.
+    toes: f32,
 }
 
 pub(super) struct Choice {
@@ -75,6 +77,7 @@ impl LandingArea {
             left: UP.cross(target.heading) * half_width,
             to_body: level(target.body - target.ball),
             spacing: (end - start) / (count.max(2) - 1) as f32,
+            toes: leg.tip() - front,
             ankle,
             front,
             start,
@@ -164,7 +167,11 @@ impl LandingArea {
             let gap = sample.ground.map(|it| patch.plane.height(it.plane.at) - it.plane.at.y);
             let beyond = (back - along).max(along - front);
             if sample.is_wall || gap.is_some_and(|gap| gap < -0.025) {
-                let room = (beyond - self.spacing - self.left.length()) / RISER_ROOM;
+                let room = (beyond
+                    - self.spacing
+                    - self.left.length()
+                    - self.toes * f32::from(along > shift))
+                    / RISER_ROOM;
                 let lack = (1.0 - room).at_least(0.0);
                 crowding[usize::from(along > shift)] =
                     crowding[usize::from(along > shift)].max(RISER_COST * lack * lack);

@@ -47,6 +47,8 @@ pub(crate) struct SwingPlan {
     /// The height of the ball over the [`base`](Self::base) through the swing, and that of the ground under it.
     arch: Spline,
     ground: Spline,
+    /// How far the arch stays too low for a riser that is right in front of the foot.
+    pub(super) lack: f32,
     /// How long the arch was meant to take, and how much of it has passed, from 0 to 1.
     seconds: f32,
     pub(super) phase: f32,

@@ -100,8 +100,14 @@ impl Target {
                 return target;
             }
             let most = if foot.step_lift > 0.0 { 50.0 } else { 14.0 } * timing.land * timing.land;
-            target.ball +=
-                capped(coasting + capped(target.ball - coasting, most) - target.ball, 0.3);
+            let cut = capped(
+                coasting + capped(target.ball - coasting, most) - target.ball,
+                if is_standing { 0.8 } else { 0.3 },
+            );
+            target.ball += cut;
+            // A whole step is not taken again for what it could not do.
+            target.shift +=
+                cut * f32::from(foot.step_lift > 0.0 && foot.plan.is_some_and(|it| !it.is_planar));
         }
         target
     }

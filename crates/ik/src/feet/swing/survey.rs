@@ -235,7 +235,8 @@ impl Survey {
         };
 
         let retries = before.map_or(0, |it| it.retries);
-        let under_body = self.under_body.and_then(|it| probes.hit(it));
+        let is_hurried = matches!(foot.phase, Phase::Step(_)) && foot.step_lift == 0.0;
+        let under_body = self.under_body.and_then(|it| probes.hit(it)).filter(|_| !is_hurried);
         let drawn_in =
             under_body.and_then(|it| drawn_in(target, choice.foothold.plane.at, it.plane.at.y));
         let sidestep = drawn_in
@@ -279,7 +280,7 @@ impl Survey {
         let planned = Foot { plan: Some(plan), ..*foot };
         let planned = Foot { landing: target.landing(&planned), ..planned };
         let samples = if plan.is_planar { &[] } else { &*samples };
-        plan.arch = arch::fit(
+        (plan.arch, plan.lack) = arch::fit(
             &Prediction::new(&planned, steps, timing),
             (leg, settings, pelvis),
             height,
