@@ -295,7 +295,7 @@ impl Frame {
                 rotation,
                 knee_yaw,
                 hinge: foot.hinge,
-                toe_room: (shape.toe_height - foot.thickness[1]).at_least(0.0),
+                toe_room: foot.toe_room(&shape),
                 toe: foot.corrections.heel.value * weight,
                 freedom: foot.corrections.freedom.value.within(0.0, 1.0),
             };

@@ -33,7 +33,7 @@ pub(in crate::feet) struct LegGoal {
     pub hinge: Vector,
     /// The angle by which the toes bend up, to stay on the ground under a raised heel.
     pub toe: f32,
-    /// How far the sole is above its floor at the toe.
+    /// How far the sole is above the ground at the toe.
     pub toe_room: f32,
     /// From 0 on the ground to 1 in the middle of a fast swing, where the leg may stay well short of its foot's path.
     pub freedom: f32,
