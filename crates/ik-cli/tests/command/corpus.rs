@@ -125,6 +125,7 @@ fn real_clips_cross_slopes_and_stairs() {
     ];
     let blind = clips[..2].iter().map(|(clip, _)| (clip.clone(), 35.0, false));
     let seeing = clips.iter().map(|(clip, most)| (clip.clone(), *most, true));
+    let mut faults = Vec::new();
     for ((file, clip, seconds, leg), most, looks_ahead) in seeing.chain(blind) {
         let scene = format!(
             "[rig]\nfile = {}\nclip = {clip}\n[play]\n{seconds}\n[feet]\nlook_ahead = {looks_ahead}\n",
@@ -161,15 +162,19 @@ fn real_clips_cross_slopes_and_stairs() {
                 walks.iter().map(|walk| 100.0 * worst(walk)[it] / leg).fold(0.0, f64::max)
             });
             print!("| {:.1}, {:.1}, {:.1} ", figures[0], figures[1], figures[2]);
-            assert!(figures.iter().all(|&it| it < most), "{file} {clip}: {figures:?}");
+            if figures.iter().any(|&it| it >= most) {
+                faults.push(format!("{file} {clip}: {figures:?}"));
+            }
             // A run keeps its flight, and a walk gains none.
-            assert!(
-                !looks_ahead
-                    || walks.iter().all(|walk| (flight(walk) - flight(&level)).abs() < 0.05)
-            );
+            let gained =
+                walks.iter().map(|walk| (flight(walk) - flight(&level)).abs()).fold(0.0, f64::max);
+            if looks_ahead && gained >= 0.05 {
+                faults.push(format!("{file} {clip}: its flight changes by {gained}"));
+            }
         }
         println!("| {:.0}% |", 100.0 * flight(&level));
     }
+    assert!(faults.is_empty(), "{faults:#?}");
 }
 
 /// The share of the frames in which no foot is planted.

@@ -9,6 +9,8 @@ use super::terrain::Instant;
 
 /// A sole is measured at this many points along it.
 const POINTS: usize = 5;
+/// A sole reaches this far to each side, in legs.
+const HALF_WIDTH: f64 = 0.06;
 
 /// How a foot meets the ground in one frame, in world units.
 ///
@@ -83,6 +85,13 @@ impl Gauge {
             Some(radii.into_iter().find(is_near_riser).map_or(vertical, |radius| -radius))
         });
         let height = gaps.min_by(f64::total_cmp);
+        // A sole that rests on one of its sides does not hover.
+        let across = normal(hits[0]).cross(&(toe - heel)).try_normalize(0.0).unwrap_or_default()
+            * (HALF_WIDTH * leg);
+        let sides = [heel, toe].into_iter().flat_map(|end| [end + across, end - across]);
+        let resting = height
+            .filter(|_| is_down)
+            .map(|height| sides.filter_map(&mut gap).fold(height, f64::min));
 
         let platform = hits.iter().flatten().find_map(Hit::platform);
         let slid = self.last.filter(|_| is_down).map(|(then, before)| {
@@ -100,10 +109,7 @@ impl Gauge {
         self.errors = FootErrors {
             height,
             sink: height.map_or(0.0, |height| own_height.min(0.0) - height).max(0.0),
-            hover: height
-                .filter(|_| is_down)
-                .map_or(0.0, |height| height - own_height.max(0.0))
-                .max(0.0),
+            hover: resting.map_or(0.0, |height| height - own_height.max(0.0)).max(0.0),
             slip: slid.unwrap_or(0.0),
         };
     }

@@ -118,8 +118,8 @@ impl Frame {
         self.plan_swings(body, feet, context);
         for (limb, foot) in self.limbs.iter_mut().zip(feet) {
             foot.corrections.lift = Channel::default();
-            let is_landing =
-                limb.timing.land < 0.2 && level(foot.landing.ball - foot.ball).length() < 0.5;
+            let left = level(foot.landing.ball - foot.ball - foot.landing.offset.value).length();
+            let is_landing = limb.timing.land < 0.2 && left < 0.2;
             if let Some(plan) =
                 foot.plan.as_mut().filter(|_| foot.phase != Phase::Stance && is_landing)
             {

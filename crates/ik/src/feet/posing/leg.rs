@@ -44,9 +44,10 @@ pub(in crate::feet) struct LegGoal {
 fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> Vector {
     let (length, own_line) =
         (animated.thigh.length() + animated.shin.length(), animated.thigh + animated.shin);
-    // An ankle that passed close by its hip would swing the knee wildly, so it is made to pass under.
-    let least =
-        (LEAST_DROP * length * (1.0 - level(line).length_squared() / (0.6 * 0.6))).min(-own_line.y);
+    // An ankle that passed close by its hip would swing the knee wildly, so it is made to pass under. A crouching
+    // walker has to be let nearer, to get its foot onto a stair.
+    let least = (LEAST_DROP * length * (1.0 - level(line).length_squared() / (0.6 * 0.6)))
+        .min(-own_line.y - 0.35 * (1.0 - freedom));
     let line = if leg.is_erect { line - UP * ramp(least + line.y, 0.12) } else { line };
     // A leg that the animation has straighter is softened only as far as it departs from the animation.
     let (own, departure) = (own_line.length(), ((line - own_line).length() / 0.2).smooth_step());
