@@ -46,8 +46,9 @@ fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> V
         (animated.thigh.length() + animated.shin.length(), animated.thigh + animated.shin);
     // An ankle that passed close by its hip would swing the knee wildly, so it is made to pass under. A crouching
     // walker has to be let nearer, to get its foot onto a stair.
+    let crouch = ((0.85 - animated.hip.y) / 0.15).smooth_step();
     let least = (LEAST_DROP * length * (1.0 - level(line).length_squared() / (0.6 * 0.6)))
-        .min(-own_line.y - 0.35 * (1.0 - freedom));
+        .min(-own_line.y - 0.35 * crouch);
     let line = if leg.is_erect { line - UP * ramp(least + line.y, 0.12) } else { line };
     // A leg that the animation has straighter is softened only as far as it departs from the animation.
     let (own, departure) = (own_line.length(), ((line - own_line).length() / 0.2).smooth_step());
