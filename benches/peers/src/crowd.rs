@@ -61,10 +61,10 @@ impl<'a> March<'a> {
                 }
             }
             Way::Together(crowd, states, None) => {
-                crowd.update(states, poses, motions, ground(), troubles);
+                _ = crowd.update(states, poses, motions, ground(), troubles);
             }
             Way::Together(crowd, states, Some(pool)) => {
-                pool.install(|| crowd.par_update(states, poses, motions, ground(), troubles));
+                _ = pool.install(|| crowd.par_update(states, poses, motions, ground(), troubles));
             }
         }
     }
