@@ -11,7 +11,7 @@ use support::{Random, Vector, Y, turn};
 
 use crate::character::Character;
 
-/// Two groups of the widest lanes, and some over.
+/// Enough for several threads to share.
 const COUNT: usize = 35;
 
 fn height(at: Vector) -> f64 {
