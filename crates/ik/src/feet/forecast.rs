@@ -29,7 +29,7 @@ pub(super) struct Forecast<'a> {
     shift: Vector,
     path: &'a [PathPoint],
     space: &'a Space,
-    barriers: &'a Barriers,
+    pub barriers: &'a Barriers,
 }
 
 /// The body at one time.

@@ -129,3 +129,32 @@ impl Plane {
         *self = Self { at: drift.point(self.at), gradient: drift.gradient(self.gradient) };
     }
 }
+
+/// The sums for fitting a plane to points by least squares.
+#[derive(Clone, Copy, Default)]
+pub(super) struct PlaneFit {
+    count: f32,
+    sum: Vector,
+    /// The sums of each point times its x, and times its z.
+    products: [Vector; 2],
+}
+
+impl PlaneFit {
+    pub fn add(&mut self, point: Vector, weight: f32) {
+        let weighted = point * weight;
+        (self.count, self.sum) = (self.count + weight, self.sum + weighted);
+        self.products =
+            [self.products[0] + weighted * point.x, self.products[1] + weighted * point.z];
+    }
+
+    /// It keeps the `prior` gradient along any direction in which the points' variance is much under `narrow`.
+    pub fn plane(&self, prior: Vector, narrow: f32) -> Plane {
+        let share = 1.0 / self.count.at_least(1e-6);
+        let at = self.sum * share;
+        let [x, z] = [self.products[0] * share - at * at.x, self.products[1] * share - at * at.z];
+        let (xx, zz) = (x.x + narrow, z.z + narrow);
+        let (xy, zy) = (x.y + narrow * prior.x, z.y + narrow * prior.z);
+        let gradient = Vec3::new(xy * zz - zy * x.z, 0.0, zy * xx - xy * x.z);
+        Plane { at, gradient: gradient * (1.0 / (xx * zz - x.z * x.z).at_least(1e-9)) }
+    }
+}

@@ -38,9 +38,14 @@ pub(crate) struct Travel {
     pub slide: Vector,
     /// How fast it yaws beyond the clip, in radians a second.
     pub yaw_rate: f32,
+    /// The trunk's velocity over the ground in this frame, which has not been filtered.
+    pub raw_velocity: Vector,
+    /// How fast its speed is growing, in legs a second squared.
+    acceleration: f32,
     /// Its greatest speed of late. A body that has just been stopped may go off as fast again.
     pub top_speed: f32,
-    /// The floor that the placement has been following, with its stairs smoothed into a slope.
+    /// The floor that the placement has been following, with its stairs smoothed into a slope. The feet's surveys give its
+    /// gradient.
     pub floor: Plane,
 }
 
@@ -48,6 +53,15 @@ impl Travel {
     #[inline]
     pub fn velocity(&self) -> Vector {
         self.own_velocity + self.slide
+    }
+
+    /// The speed that it may have by the end of a step. A body that sets off hard is about to run.
+    #[inline]
+    pub(super) fn coming_speed(&self) -> f32 {
+        /// A walker sets off with no more than this acceleration, in legs a second squared.
+        const WALKERS: f32 = 4.0;
+        const STEP_SECONDS: f32 = 0.25;
+        self.top_speed.max(self.velocity().length() + STEP_SECONDS * (self.acceleration - WALKERS))
     }
 
     /// From 0 to 1, how far it is turning too fast to step through.
@@ -102,6 +116,7 @@ impl Travel {
                 let yawed = Yaw::new(self.facing).then(Yaw::new(-before.facing - drift.yaw()));
                 let yaw_rate = Yaw::of(yawed.rotation()).angle() / dt;
                 self.slide = self.slide.lerp(slide, ease);
+                self.raw_velocity = slide + own_move * (1.0 / dt);
                 self.yaw_rate += (yaw_rate - self.yaw_rate) * easing(dt, STEADYING);
                 if self.yaw_rate.abs() < 1e-4 {
                     self.yaw_rate = 0.0;
@@ -122,28 +137,29 @@ impl Travel {
         }
         self.slide =
             Some(capped(self.slide, FASTEST)).filter(|it| it.is_finite()).unwrap_or_default();
+        self.raw_velocity = match stepped {
+            Some(_) => capped(self.raw_velocity, FASTEST),
+            None => self.velocity(),
+        };
+        if stepped.is_some() && dt > 1e-4 {
+            let gain = (self.velocity().length() - before.velocity().length()) / dt;
+            self.acceleration +=
+                (gain.within(-FASTEST, FASTEST) - self.acceleration) * easing(dt, STEADYING);
+        }
         self.top_speed = (self.top_speed * (1.0 - easing(dt, 0.6))).max(self.velocity().length());
         stepped.is_some()
     }
 
-    /// An alpha-beta filter over the distance travelled, since stairs come at a spacing and not at a rate.
+    /// Filters the placement's height over the distance travelled, since stairs come at a spacing and not at a rate.
     fn follow_floor(&mut self, drift: Option<&Drift>, dt: f32) {
         /// The filter's length, in legs. It is about that of a tread.
         const SMOOTHING: f32 = 0.3;
         let Some(drift) = drift else { return self.floor = Plane::level_at(self.trunk) };
         self.floor.carry(drift);
-        let (way, error) = (level(self.trunk - self.floor.at), -self.floor.height(self.trunk));
-        let share = easing(way.length(), SMOOTHING);
-        let gradient = self.floor.gradient
-            + way.unit() * (error * share * 0.4 / (SMOOTHING + 0.5 * way.length()));
-        let y = (-error * (1.0 - share) * (1.0 - easing(dt, 0.4))).within(-0.15, 0.15);
-        self.floor = Plane {
-            at: Vector { y, ..self.trunk },
-            gradient: capped(gradient, 1.2) * (1.0 - easing(dt, 3.0)),
-        };
-        if y.abs() + self.floor.gradient.length_squared() < 1e-6 {
-            self.floor = Plane::level_at(self.trunk);
-        }
+        let share = easing(level(self.trunk - self.floor.at).length(), SMOOTHING);
+        let y = self.floor.height(self.trunk) * (1.0 - share) * (1.0 - easing(dt, 0.4));
+        let y = if y.abs() < 1e-6 { 0.0 } else { y.within(-0.15, 0.15) };
+        self.floor.at = Vector { y, ..self.trunk };
     }
 
     /// Follows the clip's time, and gives the samples that it has moved by, unless it has jumped.

@@ -26,6 +26,8 @@ const MOST_INWARD: f32 = 0.45;
 /// through.
 const MOST_OFFSET: f32 = 1.4;
 const MOST_OFFSET_IN_A_SPIN: f32 = 0.15;
+/// Seen from above, a foot in the air is no farther than this from its hip, or than that beyond the animation's.
+const MOST_OUT: [f32; 2] = [0.75, 0.2];
 
 /// The room that was left to each bound in the last frame.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,6 +36,7 @@ pub(in crate::feet) struct Room {
     yaw: [Option<f32>; 2],
     offset: Option<f32>,
     inward: Option<f32>,
+    reach: Option<f32>,
     partner: Option<f32>,
     /// How fast the leg is dragging the foot.
     drag: f32,
@@ -69,14 +72,16 @@ impl Foot {
     pub(in crate::feet) fn bound(&mut self, leash: &Leash) {
         let &Leash { leg, dt, .. } = leash;
         if self.phase == Phase::Stance {
+            self.room.reach = None;
             self.pivot(leg.side, dt);
             self.slide(leash);
             if leg.is_erect {
                 self.drag(leash);
             }
         } else {
-            let Room { partner, offset, .. } = self.room;
-            self.room = Room { partner, offset, ..Room::default() };
+            let Room { partner, offset, reach, .. } = self.room;
+            self.room = Room { partner, offset, reach, ..Room::default() };
+            self.stay_in_reach(leash);
         }
         self.tether(leash);
     }
@@ -121,6 +126,16 @@ impl Foot {
         let distance = offset.length();
         let push = push_back(most - distance, &mut self.room.offset, dt);
         *offset = capped(*offset, (distance - push).within(0.0, MOST_OFFSET));
+    }
+
+    /// A foot in the air is not left far behind a body that runs off, since it could not stand there.
+    #[inline]
+    fn stay_in_reach(&mut self, &Leash { pose, length, dt, .. }: &Leash) {
+        let (own, offset) = (level(pose.ankle() - pose.hip), &mut self.corrections.offset.value);
+        let (out, most) = (own + *offset, (MOST_OUT[0] * length).max(own.length() + MOST_OUT[1]));
+        self.room.reach.get_or_insert(most - out.length());
+        let push = push_back(most - out.length(), &mut self.room.reach, dt);
+        *offset -= out.unit() * push;
     }
 
     #[inline]

@@ -22,6 +22,8 @@ const SHORTEST_SWING: f32 = 0.12;
 const RUNNING: f32 = 3.2;
 /// A foot that has left early comes down again if the animation keeps it down for so many seconds more.
 const STAYING: f32 = 0.65;
+/// A foot that lands farther than this from its foothold may be over other ground.
+const ASTRAY: f32 = 0.2;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -168,6 +170,12 @@ impl Foot {
         self.rebase(|foot| {
             if let Some(plan) = foot.plan.take() {
                 (foot.support, foot.shift) = (plan.foothold, foot.landing.shift);
+                // A foot that is far from its foothold knows no more of the ground than its own height tells it.
+                let (plane, ball) = (&mut foot.support.plane, foot.ball);
+                if !plan.is_planar && level(plane.at - ball).length() > ASTRAY {
+                    plane.at =
+                        Vector { y: plane.height(ball).within(ball.y - 0.1, ball.y), ..ball };
+                }
             }
             (foot.phase, foot.velocity) = (Phase::Stance, Vector::zero());
         });
@@ -199,13 +207,18 @@ impl Foot {
             }
             let outward = (self.corrections.yaw.value - moment.angle) * leg.side;
             let is_misplaced = self.sidestep != Vector::zero()
-                || self.elapsed > 0.3
+                || self.elapsed > 0.3 - 3.0 * self.shortfall.length()
                     && self.retries < 2
                     && (self.shortfall.length() > 0.01 || !self.support.is_walkable);
             let strain = (offset.length() / OUT_OF_PLACE[0])
                 .max(outward / YAWED[0])
                 .max(-outward / YAWED[1]);
-            return strain.max(if is_misplaced { 1.5 } else { 0.0 });
+            // A foot that cannot reach the ground goes first, since it could not bear the body.
+            return strain.max(if is_misplaced {
+                1.5 + 100.0 * self.shortfall.length()
+            } else {
+                0.0
+            });
         }
         let inward = steps.forecast.facing.then(moment.yaw).rotate(LEFT) * -leg.side;
         let crossed =

@@ -72,7 +72,7 @@ impl Foot {
         let (rest, is_pressed) = (self.rest_height(pose), !self.was_down || must_bear);
         let Corrections { lift, press, freedom, .. } = &mut self.corrections;
         freedom.chase(0.0, 2.0 * SETTLING, dt);
-        lift.chase(rest, SETTLING, dt);
+        lift.chase(rest, 1.4 * SETTLING, dt);
         press.chase(f32::from(is_pressed), if is_pressed { SETTLING } else { RELAXING }, dt);
     }
 
@@ -139,10 +139,12 @@ impl Foot {
 
     /// Takes a share of every correction away, while the character is in the air.
     pub(in crate::feet) fn fade(&mut self, share: f32) {
-        let Corrections { offset, yaw, tilt, lift, flatten, point, heel, press, freedom } =
+        let Corrections { offset, yaw, swivel, tilt, lift, flatten, point, heel, press, freedom } =
             &mut self.corrections;
         [offset, tilt].into_iter().for_each(|it| it.fade(share));
-        [yaw, flatten, point, heel, press, freedom].into_iter().for_each(|it| it.fade(share));
+        [yaw, swivel, flatten, point, heel, press, freedom]
+            .into_iter()
+            .for_each(|it| it.fade(share));
         *lift = Channel::still(self.ball.y * share);
         (self.phase, self.plan) = (Phase::Swing, None);
     }

@@ -90,15 +90,16 @@ impl Foot {
         &self,
         (leg, settings): (&Leg, &PlanterSettings),
         (ground, reach): (f32, [f32; 2]),
-        is_tick: bool,
+        (is_tick, is_rough): (bool, bool),
         probes: &mut Probes,
     ) -> SoleProbes {
         let has_stayed = |[ball, heading]: [Vector; 2]| {
             level(ball - self.ball).length() + leg.foot_length * (heading - self.heading).length()
                 < MOVED
         };
-        // A heel that rises comes forward, which matters over an edge.
-        let is_uneven = self.guard.heights.iter().any(|height| height.abs() > 0.02);
+        // A heel comes forward as it rises, and goes back as it comes down, which matters near an edge.
+        let is_uneven = is_rough && self.sole.length() > self.guard.length
+            || self.guard.heights.iter().any(|height| height.abs() > 0.02);
         let has_rolled = is_uneven && (self.sole.length() - self.guard.length).abs() > MOVED;
         if self.phase == Phase::Stance && self.guard.probed.is_some_and(has_stayed) && !has_rolled {
             return match is_tick {
@@ -269,7 +270,7 @@ impl Foot {
         if depth > 1e-4 {
             let (rise, lift) = (depth.at_most(speed * dt), &mut self.corrections.lift);
             (lift.value, self.ball.y) = (lift.value + rise, self.ball.y + rise);
-            let share = if self.phase == Phase::Stance { 0.0 } else { 0.5 };
+            let share = if self.phase == Phase::Stance { 0.0 } else { 0.2 };
             lift.rate = lift.rate.at_least(share * rise / dt.at_least(1e-3));
             if self.phase != Phase::Stance && depth > rise + 0.1 {
                 // It has met a riser, and waits there until it has been lifted over.

@@ -14,12 +14,14 @@ mod contact;
 mod correction;
 mod guard;
 mod heel;
+mod knee;
 
 pub(super) use bounds::{Leash, keep_apart};
 pub(super) use contact::{Duty, Phase, Timing};
 pub(super) use correction::step_window;
 pub(super) use guard::{SOLE_PROBES, SoleProbes};
 pub(super) use heel::{leaving, planned_heel_lift, pointed, reach};
+pub(super) use knee::part_knees;
 
 use super::{
     Footstep,
@@ -97,6 +99,8 @@ pub(super) struct Corrections {
     /// The level offset of the ball.
     pub offset: Channel<Vector>,
     pub yaw: Channel<f32>,
+    /// The angle by which the knee is swivelled outward.
+    pub swivel: Channel<f32>,
     /// The gradient that the foot is tilted to.
     pub tilt: Channel<Vector>,
     /// How far the ball is above its support or its planned path. This takes up every sudden change in those.

@@ -186,7 +186,7 @@ impl Frame {
             let (forecast, seen) = (self.forecast(body, context), *foot);
             let (steps, floor) = (limb.steps(&forecast, index, &seen), body.travel.floor);
             let leg = &context.legs.each[index];
-            survey.plan(
+            body.travel.floor.gradient = survey.plan(
                 (foot, leg),
                 (&steps, limb.timing, &limb.target),
                 (&self.probes, floor, &body.pelvis),
@@ -203,8 +203,12 @@ impl Frame {
             let hips =
                 self.limbs.iter().map(|it| (self.middle - it.animated.hip).dot(barrier.normal));
             let hips = hips.fold(0.0, f32::max).max(self.radius.at_most(0.3));
-            // A knee comes forward of its hip, and farther in a run.
-            let knees = if barrier.is_wall { 0.4 + 0.03 * speed } else { 0.0 };
+            // A knee comes forward of its hip, and farther in a run. Wide hips swing it farther still in a turn.
+            let knees = if barrier.is_wall {
+                0.4 + 0.03 * body.travel.top_speed + 0.3 * (self.radius - 0.1).within(0.0, 0.3)
+            } else {
+                0.0
+            };
             let feet = self.limbs.iter().map(|it| {
                 (self.middle - it.animated.ankle() - it.animated.foot * 0.5).dot(barrier.normal)
             });
@@ -294,6 +298,7 @@ impl Frame {
                 line,
                 rotation,
                 knee_yaw,
+                swivel: foot.corrections.swivel.value * leg.side * weight,
                 hinge: foot.hinge,
                 toe_room: foot.toe_room(&shape),
                 toe: foot.corrections.heel.value * weight,

@@ -141,8 +141,12 @@ impl Frame {
             foot.place(&limb.pose, Some(Plane::default()), dt);
             foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
             let reach = [context.settings.step_height, 0.05];
-            limb.sole_probes =
-                foot.probe_sole((leg, context.settings), (0.0, reach), false, &mut self.probes);
+            limb.sole_probes = foot.probe_sole(
+                (leg, context.settings),
+                (0.0, reach),
+                (false, false),
+                &mut self.probes,
+            );
             limb.survey = None;
         }
     }
@@ -160,7 +164,7 @@ impl Frame {
         if is_landing {
             body.pelvis.come_to_rest();
         } else if !self.is_new {
-            body.pelvis.carry(drift, self.middle);
+            body.pelvis.carry(drift, self.middle, (body.travel.raw_velocity, motion.dt));
         }
         body.pelvis.advance((&body.travel, &body.barriers), (legs.is_erect(), settings), motion.dt);
         body.footing = Footing::Grounded;
@@ -215,8 +219,12 @@ impl Frame {
             // A plan may be far out, so the probes start above the floor that the placement is following too.
             let above = (body.travel.floor.height(foot.ball) - 0.15 - ground).within(0.0, 1.0);
             let reach = [step + 0.03 + above, step + 0.3];
-            limb.sole_probes =
-                foot.probe_sole((leg, settings), (ground, reach), self.is_tick, &mut self.probes);
+            limb.sole_probes = foot.probe_sole(
+                (leg, settings),
+                (ground, reach),
+                (self.is_tick, body.is_rough),
+                &mut self.probes,
+            );
 
             let mut timing = limb.timing;
             let is_due = match &foot.plan {

@@ -4,7 +4,7 @@ use super::{Context, Frame, Limb};
 use crate::{
     Real,
     feet::{
-        foot::{Duty, Foot, Leash, Phase, keep_apart},
+        foot::{Duty, Foot, Leash, Phase, keep_apart, part_knees},
         forecast::Forecast,
         geometry::{LEFT, Yaw},
         state::BodyState,
@@ -83,7 +83,7 @@ impl Frame {
         }
 
         let mut has_landed = false;
-        for ((limb, foot), leg) in self.limbs.iter_mut().zip(feet).zip(&legs.each) {
+        for ((limb, foot), leg) in self.limbs.iter_mut().zip(&mut *feet).zip(&legs.each) {
             let mut pivoting = 0.0;
             if foot.phase == Phase::Stance {
                 let (corrections, before) = (&mut foot.corrections, &limb.before);
@@ -106,6 +106,18 @@ impl Frame {
                 );
             }
             foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
+        }
+        if let ([one, other], [first, second]) = (feet, &*self.limbs)
+            && legs.each[0].partner.is_some()
+        {
+            let left = left * legs.each[0].side;
+            part_knees(
+                [one, other],
+                [&first.pose, &second.pose],
+                (left, settings.foot_width),
+                body.pelvis.lift().value,
+                dt,
+            );
         }
         has_landed
     }

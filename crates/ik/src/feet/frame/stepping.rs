@@ -33,7 +33,7 @@ impl Frame {
         context: &Context<T>,
         (drift, is_continuous, is_landing): (&Drift, bool, bool),
     ) {
-        let (legs, dt, speed) = (&context.legs.each, context.motion.dt, body.travel.top_speed);
+        let (legs, dt, speed) = (&context.legs.each, context.motion.dt, body.travel.coming_speed());
         for (limb, leg) in self.limbs.iter_mut().zip(legs) {
             limb.duty = leg
                 .partner
@@ -183,7 +183,7 @@ impl Frame {
             return;
         };
         let (limb, partner) = (&self.limbs[index], context.legs.each[index].partner);
-        let (contact, is_walking) = (limb.contact, forecast.travel.top_speed < WALKING);
+        let (contact, is_walking) = (limb.contact, forecast.travel.coming_speed() < WALKING);
         // A body that stands waits for a foot that has only just landed, which may still be coming down.
         let is_down = |it: usize| {
             is_down(it) && (feet[it].is_planted || feet[it].elapsed > 0.2 || contact.lift < 2.0)

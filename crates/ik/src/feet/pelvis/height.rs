@@ -24,9 +24,12 @@ const STAIRS_RISE: f32 = 0.06;
 /// stands, and so much less in a fast run.
 const MOST_SAG: f32 = 0.255;
 const STANDING_SAG: f32 = 0.06;
-const RUNNING_SAG: f32 = 0.1;
+const RUNNING_SAG: f32 = 0.15;
 /// It sinks this much less under its placement, which is ahead of its feet on the way up, and may snap up by a stair.
 const PLACEMENT_MARGIN: f32 = 0.105;
+
+/// The length of an ordinary stair's tread.
+const TREAD: f32 = 0.4;
 
 /// A body probes the ground along its own way at so many places, if it is faster than this many legs a second. Then its
 /// feet are too far apart, and their plans too old, to tell it.
@@ -67,6 +70,7 @@ pub(in crate::feet) struct Outlook {
     bounds: [[f32; 2]; POINTS],
     moments: [Moment; POINTS],
     grade: Vector,
+    velocity: Vector,
     span: f32,
     /// The floor that the placement has been following, and how far from that the ground under the body may be.
     floor: Plane,
@@ -98,6 +102,7 @@ impl Outlook {
             lowest: [f32::MAX; POINTS],
             bounds: [[f32::MIN, f32::MAX]; POINTS],
             grade: pelvis.wanted_grade,
+            velocity: travel.raw_velocity,
             floor: forecast.travel.floor,
             leeway,
             span,
@@ -115,7 +120,14 @@ impl Outlook {
         let (share, step) = ((speed - RUNNING).smooth_step(), time_ahead(0, speed));
         let mut heights = [self.floor.at.y; PROBES_AHEAD + 1];
         for (index, ray) in probes.get(first..first + PROBES_AHEAD).iter().enumerate() {
-            heights[index + 1] = ray.hit.map_or(heights[index], |it| it.plane.at.y);
+            heights[index + 1] = ray.hit.map_or(heights[index], |it| {
+                // A stair is never farther from the slope of its flight than half its height.
+                let (off, most) = (
+                    it.plane.at.y - self.floor.height(it.plane.at),
+                    0.5 * TREAD * self.floor.gradient.length(),
+                );
+                it.plane.at.y - off.within(-most, most)
+            });
         }
         for ([sum, count], moment) in self.grounds.iter_mut().zip(&self.moments) {
             let index = ((moment.seconds / step) as usize).min(PROBES_AHEAD - 1);
@@ -187,7 +199,7 @@ impl Outlook {
                     * 2.0
                     * (travel.top_speed / 4.0).smooth_step();
                 *high = high.min(ceiling(line).max(ceiling(on_tiptoe)) + freedom);
-                *low = low.max(height(line, (MOST_FOLDED * length).min(own), 0.15));
+                *low = low.max(height(line, (MOST_FOLDED * length).min(own), 0.15) - freedom);
             }
         }
     }
@@ -240,6 +252,15 @@ impl Pelvis {
                 .knot(index, speed, settings)
                 .unwrap_or((ground, Knot { wanted: ground, ..Knot::FREE }));
         }
+        // The path is measured from the slope, so a body that brakes or turns on stairs stops rising by itself.
+        let (slope, start) = (outlook.floor.gradient, outlook.moments[0].body);
+        let climb = outlook.moments.map(|it| slope.dot(it.body - start));
+        for (knot, rise) in knots.iter_mut().zip(climb) {
+            (knot.wanted, knot.low, knot.high) =
+                (knot.wanted - rise, knot.low - rise, knot.high - rise);
+        }
+        (self.slope, self.climb_rate) = (slope, slope.dot(outlook.velocity));
+        let now = Channel { rate: now.rate - self.climb_rate, ..now };
         knots[0] = knots[1];
         // Bounds that are too near to be met gently are eased, so that they do not throw the body.
         let astray = (now.value - outlook.floor.at.y).abs() - 0.2 - outlook.leeway;
@@ -258,7 +279,7 @@ impl Pelvis {
             (it.wanted - now.value).abs() < 1e-5 && (it.low..=it.high + 1e-4).contains(&it.wanted)
         };
         (self.clock, self.span) = (0.0, outlook.span);
-        if knots.iter().all(is_at_rest) {
+        if slope == Vector::zero() && knots.iter().all(is_at_rest) {
             let is_level = ground.abs() < 1e-5;
             return self.path = Spline([if is_level { 0.0 } else { ground }; _]);
         }
@@ -268,7 +289,8 @@ impl Pelvis {
             let coasting = 2.0 * path[index - 1] - path[index - 2];
             // The body rises and falls no faster than steep stairs would take it.
             let fastest = (0.6 + 0.85 * speed + 20.0 * (astray - 0.1).at_least(0.0)) * outlook.span;
-            let point = path[index].within(path[index - 1] - fastest, path[index - 1] + fastest);
+            let level = path[index - 1] + climb[index - 1] - climb[index];
+            let point = path[index].within(level - fastest, level + fastest);
             path[index] = point.within(coasting - most, coasting + most);
         }
     }
@@ -276,6 +298,6 @@ impl Pelvis {
     /// Stops the body's rise or fall, as it lands.
     pub(in crate::feet) fn come_to_rest(&mut self) {
         let Channel { value, .. } = self.lift();
-        self.path = Spline([value; _]);
+        (self.path, self.slope, self.climb_rate) = (Spline([value; _]), Vector::zero(), 0.0);
     }
 }

@@ -33,6 +33,9 @@ pub(crate) struct Pelvis {
     clock: f32,
     /// The seconds between the path's knots.
     span: f32,
+    /// The gradient that the path is measured from, and how fast the body is rising by that.
+    slope: Vector,
+    climb_rate: f32,
     /// The level shift away from barriers.
     pub shift: Channel<Vector>,
     /// How far planted feet ask the body to hang back.
@@ -98,35 +101,38 @@ impl Pelvis {
     pub(super) fn lift(&self) -> Channel<f32> {
         let span = self.span.at_least(1e-3);
         let Channel { value, rate } = self.path.at(self.clock / span);
-        Channel { value, rate: rate / span }
+        Channel { value, rate: rate / span + self.climb_rate }
     }
 
-    /// How far it is going to be above the animation's after so many seconds.
+    /// How far it is going to be above the animation's after so many seconds, in which it goes this `way`.
     #[inline]
-    pub(super) fn lift_after(&self, seconds: f32) -> f32 {
-        self.path.at((self.clock + seconds) / self.span.at_least(1e-3)).value
+    pub(super) fn lift_after(&self, seconds: f32, way: Vector) -> f32 {
+        self.path.at((self.clock + seconds) / self.span.at_least(1e-3)).value + self.slope.dot(way)
     }
 
     /// Whether a fast body has used up a span of a path that is not level.
     #[inline]
     pub(super) fn is_due(&self) -> bool {
-        self.span < TICK && self.clock > self.span && self.path.0[1] != self.path.0[8]
+        self.span < TICK
+            && self.clock > self.span
+            && (self.path.0[1] != self.path.0[8] || self.climb_rate != 0.0)
     }
 
-    /// Follows the ground under the `middle` of the hips into this frame's upright space.
+    /// Follows the ground under the `middle` of the hips into this frame's upright space, and climbs the slope.
     #[inline]
-    pub(super) fn carry(&mut self, drift: &Drift, middle: Vector) {
-        let rise = drift.point(level(middle)).y;
-        self.path.0.iter_mut().for_each(|height| *height += rise);
+    pub(super) fn carry(&mut self, drift: &Drift, middle: Vector, (velocity, dt): (Vector, f32)) {
         if drift.rotates() {
-            let Self { grade, wanted_grade, tilt, wanted_tilt, shift, .. } = self;
-            for gradient in [&mut grade.value, wanted_grade, &mut tilt.value, wanted_tilt] {
+            let Self { grade, wanted_grade, tilt, wanted_tilt, shift, slope, .. } = self;
+            for gradient in [slope, &mut grade.value, wanted_grade, &mut tilt.value, wanted_tilt] {
                 *gradient = drift.gradient(*gradient);
             }
             for way in [&mut shift.value, &mut shift.rate, &mut grade.rate, &mut tilt.rate] {
                 *way = level(drift.way(*way));
             }
         }
+        self.climb_rate = self.slope.dot(velocity);
+        let rise = drift.point(level(middle)).y + self.climb_rate * dt;
+        self.path.0.iter_mut().for_each(|height| *height += rise);
     }
 
     /// Moves on by a frame.
@@ -186,7 +192,13 @@ impl Pelvis {
 
     /// Takes a share of every correction away, while the character is in the air.
     pub(super) fn fade(&mut self, share: f32) {
-        *self = Self { path: Spline([self.lift().value * share; _]), slowing: 0.0, ..*self };
+        *self = Self {
+            path: Spline([self.lift().value * share; _]),
+            slowing: 0.0,
+            slope: Vector::zero(),
+            climb_rate: 0.0,
+            ..*self
+        };
         [&mut self.shift, &mut self.grade, &mut self.tilt, &mut self.lean]
             .into_iter()
             .for_each(|it| it.fade(share));

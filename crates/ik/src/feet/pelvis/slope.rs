@@ -5,45 +5,20 @@ use crate::{
     feet::{
         channel::Channel,
         foot::Foot,
-        geometry::{Plane, Vector, capped},
+        geometry::{PlaneFit, Vector, capped},
         swing::Prediction,
     },
-    math::{Lane, Vec3},
+    math::Lane,
 };
 
 /// The ground is taken from where the feet will be after these many seconds. Their mean makes up for the springs' lag.
 const LOOK_AHEAD: [f32; 3] = [0.03, 0.18, 0.33];
 /// A spine arches or hollows by no more than this angle.
 const MOST_ARCH: f32 = 0.5;
+/// Feet whose variance along a direction is less than this say little of the slope along it.
+const NARROW: f32 = 5e-4;
 /// The steepest gradient that a body tilts to.
 const MOST_TILT: f32 = 1.2;
-
-/// The sums for fitting a plane to points by least squares.
-#[derive(Clone, Copy, Default)]
-struct PlaneFit {
-    count: f32,
-    sum: Vector,
-    /// The sums of each point times its x, and times its z.
-    products: [Vector; 2],
-}
-
-impl PlaneFit {
-    fn add(&mut self, point: Vector) {
-        (self.count, self.sum) = (self.count + 1.0, self.sum + point);
-        self.products = [self.products[0] + point * point.x, self.products[1] + point * point.z];
-    }
-
-    /// It tends to level along a direction in which the points are hardly spread.
-    fn plane(&self) -> Plane {
-        const NARROW: f32 = 5e-4;
-        let share = 1.0 / self.count.at_least(1.0);
-        let at = self.sum * share;
-        let [x, z] = [self.products[0] * share - at * at.x, self.products[1] * share - at * at.z];
-        let (xx, zz) = (x.x + NARROW, z.z + NARROW);
-        let gradient = Vec3::new(x.y * zz - z.y * x.z, 0.0, z.y * xx - x.y * x.z);
-        Plane { at, gradient: gradient * (1.0 / (xx * zz - x.z * x.z).at_least(1e-9)) }
-    }
-}
 
 impl Pelvis {
     /// Takes the grade from the feet's strides, or from their soles if they stand.
@@ -72,12 +47,13 @@ impl Pelvis {
                 Some(Vector { y: later.ground, ..later.ball })
             };
             let points = LOOK_AHEAD.map(at);
-            points.into_iter().flatten().for_each(|point| soon.add(point));
-            points[0].into_iter().for_each(|point| now.add(point));
+            points.into_iter().flatten().for_each(|point| soon.add(point, 1.0));
+            points[0].into_iter().for_each(|point| now.add(point, 1.0));
         });
-        self.wanted_tilt = capped(soon.plane().gradient, MOST_TILT);
+        self.wanted_tilt = capped(soon.plane(Vector::zero(), NARROW).gradient, MOST_TILT);
         // An arc of this sagitta over the body's length bends by this angle. A body follows a part of that.
-        let sagitta = middle.map_or(0.0, |middle| middle.y - now.plane().height(middle));
+        let sagitta = middle
+            .map_or(0.0, |middle| middle.y - now.plane(Vector::zero(), NARROW).height(middle));
         self.wanted_arch = (5.0 * sagitta / length.at_least(0.3)).within(-MOST_ARCH, MOST_ARCH);
         if is_new {
             (self.tilt, self.arch) =

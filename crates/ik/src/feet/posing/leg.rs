@@ -29,6 +29,8 @@ pub(in crate::feet) struct LegGoal {
     pub rotation: Rotation,
     /// How far the knee is yawed.
     pub knee_yaw: f32,
+    /// How far it is then swivelled to the left.
+    pub swivel: f32,
     /// The knee's axis, in its parent's axes.
     pub hinge: Vector,
     /// The angle by which the toes bend up, to stay on the ground under a raised heel.
@@ -136,8 +138,11 @@ impl<T: Real> Legs<T> {
             limited(bend_hinged(*thigh, *shin, axis, line.length_squared()), 1, leg.knee);
         let bent = *thigh + knee.rotate(*shin);
         let aimed = |from: Rotation| Quat::between(from.rotate(bent), line) * from;
-        let (mut hip, mut local_hip, is_stopped) =
-            limited(aimed(Yaw::new(goal.knee_yaw).rotation()), 0, leg.hip);
+        let mut hip = aimed(Yaw::new(goal.knee_yaw).rotation());
+        if goal.swivel != 0.0 {
+            hip = about(line.unit(), -goal.swivel) * hip;
+        }
+        let (mut hip, mut local_hip, is_stopped) = limited(hip, 0, leg.hip);
         if is_stopped {
             // It is mostly the twist that meets a stop, and then the leg can still be aimed.
             (hip, local_hip, _) = limited(aimed(hip), 0, leg.hip);

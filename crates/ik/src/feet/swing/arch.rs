@@ -31,7 +31,7 @@ const FASTEST_START: f32 = 3.0;
 /// How strongly the arch is drawn to the straight way, where the weight of a second difference is 1.
 const TAUTNESS: f32 = 0.02;
 /// A running foot's floor follows the body's at this frequency, in radians a second.
-const FOLLOWING: f32 = 12.0;
+const FOLLOWING: f32 = 18.0;
 
 /// Notes the height of the ground under the foot at each knot. The path's samples come with their knots.
 pub(super) fn trace_ground<'a>(
@@ -116,7 +116,8 @@ pub(super) fn fit(
     let (base, body_speed) = (plan.base(), forecast.travel.velocity().length());
     let fastest = FASTEST_START + 0.6 * body_speed;
     let speed = speed.within(-fastest, fastest);
-    let running = if samples.is_empty() { 0.0 } else { (body_speed - 2.2).smooth_step() };
+    let running =
+        if samples.is_empty() { 0.0 } else { (forecast.travel.top_speed - 2.2).smooth_step() };
     let acceleration =
         MOST_ACCELERATION[0] + (MOST_ACCELERATION[1] - MOST_ACCELERATION[0]) * running;
     let weight = TAUTNESS + Knot::weight_of(FOLLOWING, plan.seconds / SPANS) * running;
@@ -166,7 +167,9 @@ pub(super) fn fit(
         let sunk = 0.08 * (foot.grade.length() / 0.3).smooth_step();
         let body =
             Plane { at: foot.support.plane.at, gradient: foot.grade }.height(later.pose.hip) - sunk;
-        let body = body + (pelvis.lift_after(moment.seconds) - body) * running - below;
+        let body = body
+            + (pelvis.lift_after(moment.seconds, moment.body - forecast.now.body) - body) * running
+            - below;
         let high = match samples.is_empty() || !leg.is_erect {
             true => f32::MAX,
             false => reached(-DUCKING).into_iter().fold(low.max(body + headroom(&later)), f32::max),

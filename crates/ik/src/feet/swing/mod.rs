@@ -29,6 +29,8 @@ pub(super) fn descent(rise: f32) -> f32 {
 pub(crate) struct SwingPlan {
     /// Its plane is given at the ball of the foot.
     pub(super) foothold: Patch,
+    /// The gradient of the plane that the arch is measured from.
+    incline: Vector,
     /// Where the stride asked for the ball, and its heading, when the ground was surveyed.
     wanted: Vector,
     heading: Vector,
@@ -58,12 +60,20 @@ impl SwingPlan {
     #[inline]
     pub(super) fn carry(&mut self, drift: &Drift) {
         self.foothold.plane.carry(drift);
+        self.incline = drift.gradient(self.incline);
         (self.wanted, self.heading) = (drift.point(self.wanted), drift.way(self.heading));
     }
 
-    /// The plane that the arch is measured from.
+    /// The plane that the arch is measured from. On stairs it is their slope, so a foot that goes faster or slower than
+    /// was forecast still rises as they do.
     #[inline]
     fn base(&self) -> Plane {
+        Plane { gradient: self.incline, ..self.foothold.plane }
+    }
+
+    /// The plane that the ground on the way is measured from.
+    #[inline]
+    fn tread(&self) -> Plane {
         if self.is_planar { self.foothold.plane } else { Plane::level_at(self.foothold.plane.at) }
     }
 
@@ -95,15 +105,19 @@ impl SwingPlan {
     /// The heights of the ball and of the ground over a place, after a share of what is left of the swing.
     #[inline]
     fn heights(&self, place: Vector, share: f32) -> [f32; 2] {
-        let (base, spans) =
-            (self.base().height(place), (self.phase + (1.0 - self.phase) * share) * SPANS);
-        [base + self.arch.at(spans).value, base + self.ground.at(spans).value]
+        let spans = (self.phase + (1.0 - self.phase) * share) * SPANS;
+        let ground = self.tread().height(place) + self.ground.at(spans).value;
+        let has_landed = share >= 1.0 && !self.is_open;
+        [
+            if has_landed { ground } else { self.base().height(place) + self.arch.at(spans).value },
+            ground,
+        ]
     }
 
     /// The height of the ground under the foot, if that is at this place now.
     #[inline]
     pub(super) fn ground(&self, place: Vector) -> f32 {
-        self.base().height(place) + self.ground.at(self.phase * SPANS).value
+        self.tread().height(place) + self.ground.at(self.phase * SPANS).value
     }
 
     /// Whether it still suits a swing that ends at this target.

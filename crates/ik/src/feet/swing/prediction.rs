@@ -25,6 +25,8 @@ const MOST_LANDING_YAW: [f32; 2] = [0.5, 0.15];
 /// leg has so far to reach that the body crouches.
 const UPHILL: f32 = 0.4;
 const MOST_UPHILL: f32 = 0.18;
+/// A walking foot lands no more than this above or below the body because it is out to the side.
+const MOST_ACROSS: f32 = 0.1;
 
 /// Where the stride wants a foot to land, before the ground has had its say.
 #[derive(Clone, Copy, Debug, Default)]
@@ -84,6 +86,14 @@ impl Target {
         if is_standing && leg.is_erect && slope != Vector::zero() {
             let rise = slope.dot(target.ball - middle.body);
             target.ball -= slope * ((rise - rise.within(-0.17, 0.2)) / slope.length_squared());
+        }
+        if !is_standing && leg.is_erect {
+            // So is a wide track across stairs.
+            let across = forecast.travel.floor.gradient.across(pose.heading);
+            let rise = across.dot(target.ball - middle.body);
+            target.ball -= across
+                * ((rise - rise.within(-MOST_ACROSS, MOST_ACROSS))
+                    / across.length_squared().at_least(0.01));
         }
         for barrier in barriers.each() {
             let along = target.heading.dot(barrier.normal);

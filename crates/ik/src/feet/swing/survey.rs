@@ -17,8 +17,9 @@ use super::{
 use crate::{
     feet::{
         PlanterSettings,
+        barriers::Barriers,
         foot::{Foot, Phase, Timing},
-        geometry::{Plane, UP, Vector, capped, level},
+        geometry::{Plane, PlaneFit, UP, Vector, capped, level},
         legs::Leg,
         pelvis::Pelvis,
         probes::{Patch, Probes},
@@ -81,6 +82,23 @@ fn drawn_in(target: &Target, foothold: Vector, floor: f32) -> Option<Vector> {
     };
     (drop > most && inward.length() > 0.2)
         .then(|| capped(inward * (1.0 - (most - 0.1) / drop), 0.3))
+}
+
+/// The gradient of the ground round the `body`, with stairs taken as a slope. Along a direction in which the samples
+/// are hardly spread, it is the one that the body had.
+fn incline(path: &[Sample], area: &[Sample], body: Plane) -> Vector {
+    /// Samples say little of a direction along which their variance is less than this.
+    const NARROW: f32 = 0.05;
+    const STEEPEST: f32 = 1.2;
+    let mut fit = PlaneFit::default();
+    fit.add(body.at, 2.0);
+    // The landing area's probes are close together, so each counts for less. So does ground that is far off.
+    for (samples, weight) in [(path, 1.0), (area, 0.3)] {
+        for at in samples.iter().filter_map(|it| Some(it.ground?.plane.at)) {
+            fit.add(at, weight / (1.0 + level(at - body.at).length_squared()));
+        }
+    }
+    capped(fit.plane(body.gradient, NARROW).gradient, STEEPEST)
 }
 
 impl Survey {
@@ -149,13 +167,13 @@ impl Survey {
         Self { path: first..middle, area, under_body, knots, is_coarse }
     }
 
-    /// Reads the probes in order along the way. Each must be within a step of the last good one, or beside the `body`
-    /// and on its floor.
+    /// Reads the probes in order along the way. Each must be inside the barriers and within a step of the last good
+    /// one, or else beside the `body` and on its floor.
     fn read(
         &self,
         probes: &Probes,
         (start, body): (Plane, Plane),
-        step: f32,
+        (step, barriers): (f32, &Barriers),
         samples: &mut [Sample],
     ) {
         let (mut last_place, mut reference) = (start.at, start);
@@ -172,7 +190,9 @@ impl Survey {
                 (hit.plane.at.y - body.height(place)).abs() < 0.6 * step
                     && level(place - body.at).length() < 2.0
             };
-            let ground = ray.hit.filter(|hit| rise(hit).abs() <= most || is_beside_body(hit));
+            let is_inside = barriers.each().all(|it| it.distance(place) > 0.0);
+            let ground =
+                ray.hit.filter(|hit| is_inside && rise(hit).abs() <= most || is_beside_body(hit));
             let is_wall = ground.is_none() && ray.hit.is_some_and(|hit| rise(&hit) > 0.0);
             *reference = ground.map_or(*reference, |it| it.plane);
             samples[index] = Sample { place, ground, is_wall, spacing };
@@ -187,23 +207,24 @@ impl Survey {
             .for_each(|index| read(index, &mut backward, index + 1 == middle));
     }
 
-    /// Makes the foot's plan from the answers. `body` is the floor under the body.
+    /// Makes the foot's plan from the answers. `body` is the floor under the body. It gives that floor's gradient, as the
+    /// answers show it.
     pub fn plan(
         &self,
         (foot, leg): (&mut Foot, &Leg),
         (steps, timing, target): (&Steps, Timing, &Target),
         (probes, body, pelvis): (&Probes, Plane, &Pelvis),
         settings: &PlanterSettings,
-    ) {
+    ) -> Vector {
         let mut samples = [Sample::default(); MOST_PROBES];
         let samples = &mut samples[..self.path.len() + self.area.len()];
         let start = match &foot.plan {
             Some(plan) if foot.phase != Phase::Stance => {
-                Plane { at: Vector { y: plan.ground(foot.ball), ..foot.ball }, ..plan.base() }
+                Plane { at: Vector { y: plan.ground(foot.ball), ..foot.ball }, ..plan.tread() }
             }
             _ => Plane { at: foot.support.plane.under(foot.ball), ..foot.support.plane },
         };
-        self.read(probes, (start, body), settings.step_height, samples);
+        self.read(probes, (start, body), (settings.step_height, steps.forecast.barriers), samples);
         let (path, under_area) = samples.split_at_mut(self.path.len());
         let area = LandingArea::new(target, leg, settings.half_width(), under_area.len());
         under_area.iter_mut().filter(|_| !timing.is_open).for_each(|it| it.spacing = area.spacing);
@@ -246,7 +267,9 @@ impl Survey {
         let is_stale = !timing.is_open
             && (self.is_coarse && plane.is_none() || is_refused || sidestep.is_some());
         let has_gaps = timing.land > 0.4 && under_area.iter().any(|it| it.ground.is_none());
+        let incline = plane.map_or_else(|| incline(path, under_area, body), |it| it.plane.gradient);
         let mut plan = SwingPlan {
+            incline,
             foothold: choice.foothold,
             wanted: target.ball,
             heading: target.heading,
@@ -264,7 +287,7 @@ impl Survey {
         let stride = level(plan.foothold.plane.at - foot.support.plane.at);
         foot.grade = plan.foothold.plane.gradient * f32::from(plan.is_planar)
             + stride
-                * ((plan.base().height(foot.support.plane.at) - foot.support.plane.at.y)
+                * ((plan.tread().height(foot.support.plane.at) - foot.support.plane.at.y)
                     / stride.length_squared().at_least(0.5));
         if !plan.is_planar {
             arch::trace_ground(&mut plan, start.at.y, path.iter().zip(self.knots));
@@ -288,5 +311,6 @@ impl Survey {
         );
         foot.landing = planned.landing;
         foot.rebase(|foot| foot.plan = Some(plan));
+        incline
     }
 }

@@ -1,0 +1,39 @@
+//! Swivels a biped's knees outward, so that they pass the other leg.
+
+use super::Foot;
+use crate::{
+    feet::{
+        animated::FootPose,
+        geometry::{UP, Vector, ramp},
+    },
+    math::Lane,
+};
+
+/// A knee passes the other ankle with this much room, beyond the width of a foot.
+const ROOM: f32 = 0.04;
+const MOST_SWIVEL: f32 = 0.7;
+/// A knee that is much nearer than this to the line from its hip to its ankle gains too little by a swivel.
+const LEAST_RADIUS: f32 = 0.17;
+/// The frequency of the swivel's spring, in radians a second.
+const FREQUENCY: f32 = 25.0;
+
+/// `left` points to the first foot's side, and `lift` is how far the pelvis has been raised.
+#[inline]
+pub(in crate::feet) fn part_knees(
+    feet: [&mut Foot; 2],
+    poses: [&FootPose; 2],
+    (left, width): (Vector, f32),
+    lift: f32,
+    dt: f32,
+) {
+    let ankles = [0, 1].map(|it| feet[it].ball - feet[it].sole + UP * (poses[it].ankle().y - lift));
+    for (own, other, outward) in [(0, 1, left), (1, 0, -left)] {
+        let hip = poses[own].hip;
+        // Seen from the front, a knee is about midway between its hip and its ankle.
+        let gap = |ankles: [Vector; 2]| (hip.lerp(ankles[own], 0.5) - ankles[other]).dot(outward);
+        let lack = gap(poses.map(FootPose::ankle)).at_most(width + ROOM) - gap(ankles);
+        let radius = 0.5 * (1.0 - (hip - ankles[own]).length_squared()).at_least(0.0).square_root();
+        let angle = ramp(lack, ROOM) * radius / (radius * radius + LEAST_RADIUS * LEAST_RADIUS);
+        feet[own].corrections.swivel.chase(angle.at_most(MOST_SWIVEL), FREQUENCY, dt);
+    }
+}
