@@ -1,27 +1,17 @@
 //! Geared joints in a chain.
 //!
-//! Where a chain has only the leader of a [`Mimic`], that is a joint like any other, and its followers are set
+//! Where a chain has only the leader of a [`Mimic`](crate::Mimic), that is a joint like any other, and its followers are set
 //! after the solve. Where it has a follower, or a leader of many turns, all the mimic's links are fixed, and a [`Gear`] moves them as one.
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
-use super::{Chain, Unusable};
+use super::{Chain, Gear, Unusable};
 use crate::{
-    Limit, LocalPose, Mimic, Skeleton,
+    Limit, LocalPose, Skeleton,
     math::{Real, Vec3},
     rig::freedom::Freedom,
     solver::miss::Flaw,
 };
-
-/// A mimic that has a follower in the chain.
-#[derive(Clone, Debug)]
-pub(crate) struct Gear<T: Real> {
-    pub mimic: Mimic<T>,
-    /// Each of its links, with the index of that joint among the mimic's members.
-    links: Vec<(usize, usize)>,
-    /// It is 1 less the stiffness of its stiffest joint.
-    pub compliance: T,
-}
 
 /// How one link of a gear moves in chain space, for a step of 1.
 #[derive(Clone, Copy)]

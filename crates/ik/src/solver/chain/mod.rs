@@ -25,7 +25,6 @@ use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 use self::link::lineage;
 pub(crate) use self::{
-    gears::Gear,
     link::{Link, LinkPose, blend, place},
     load::Unusable,
     measure::{Ending, least_gain},
@@ -71,6 +70,16 @@ pub(crate) struct Chain<T: Real> {
     pub last_joint: usize,
     /// What was wrong with a goal, and its joint.
     flaw: Option<(Flaw, usize)>,
+}
+
+/// A mimic that has a follower in the chain.
+#[derive(Clone, Debug)]
+pub(crate) struct Gear<T: Real> {
+    pub mimic: Mimic<T>,
+    /// Each of its links, with the index of that joint among the mimic's members.
+    links: Vec<(usize, usize)>,
+    /// It is 1 less the stiffness of its stiffest joint.
+    pub compliance: T,
 }
 
 impl<T: Real> Chain<T> {
