@@ -12,7 +12,7 @@ use ik_scene::Scene;
 const STRAIGHT: f64 = 2.0;
 /// Scales that differ by less than this share are an exporter's rounding.
 const EVEN: f64 = 1e-3;
-/// A frame at a clip's start is no part of its motion if a joint rotations by this many degrees to the
+/// A frame at a clip's start is no part of its motion if a joint rotates by this many degrees to the
 /// next, and by several times what is usual.
 const JUMP: f64 = 25.0;
 const MOST_NAMED: usize = 6;

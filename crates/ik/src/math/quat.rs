@@ -46,7 +46,7 @@ impl<L: Lane> Quat<L> {
         self.times(self.w.like(1.5) - self.w.like(0.5) * self.dot(self))
     }
 
-    /// Of the two quaternions for this rotation, the one whose angle is at most half a vector.
+    /// Of the two quaternions for this rotation, the one whose angle is at most half a turn.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn shortest(self) -> Self {
         self.times(self.w.like(1.0).signed_as(self.w))
@@ -66,7 +66,7 @@ impl<L: Lane> Quat<L> {
         vector + twice * self.w + twice.cross(self.v)
     }
 
-    /// The shortest rotation between unit vectors. For opposite ones it is half a vector about `spare`, which is at right
+    /// The shortest rotation between unit vectors. For opposite ones it is half a turn about `spare`, which is at right
     /// angles to them.
     ///
     /// Built on their sum, which cancels exactly, it stays accurate beside opposites.
@@ -121,7 +121,7 @@ impl<L: Lane> Quat<L> {
     }
 
     /// Swings this rotation by the least that points its own `axis` along `to`. The product of their lengths must be 1.
-    /// The result's length falls from 2 to 0 as the swing grows to half a vector.
+    /// The result's length falls from 2 to 0 as the swing grows to half a turn.
     ///
     /// With the vectors as quaternions it is `self - to * self * axis`, which is much less work than
     /// finding the swing first.
@@ -208,7 +208,7 @@ impl<T: Real> Quat<T> {
         Self { v: from.v + to.v, w: from.w + to.w }.unit()
     }
 
-    /// The half vector, or none, by which conjugation mirrors a rotation as the signs of `scale` do.
+    /// The half turn, or none, by which conjugation mirrors a rotation as the signs of `scale` do.
     pub fn flip(scale: Vec3<T>) -> Self {
         let [x, y, z] = scale.to_array().map(|factor| factor < T::zero());
         let odd_one_out = |is: bool| if is { T::one() } else { T::zero() };
