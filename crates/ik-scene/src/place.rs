@@ -1,10 +1,6 @@
 //! From model space to the world.
 
-use ik::{
-    Placement, Pose, Real, Skeleton,
-    nalgebra::{UnitQuaternion, Vector3},
-    record::format::{Place, to_rotation},
-};
+use ik::{Placement, Pose, Real, Skeleton, Transform, nalgebra::UnitQuaternion};
 
 /// Moves a pose's roots from model space into the world. An uneven scale is taken to act along each
 /// root's own axes.
@@ -12,9 +8,7 @@ pub fn place_roots<T: Real>(skeleton: &Skeleton<T>, pose: &mut Pose<T>, placemen
     if placement == Placement::default() {
         return;
     }
-    let Place { translation, rotation, scale } = placement.into();
-    let (shift, world_rotation, scale) =
-        (Vector3::from(translation), to_rotation::<f64>(rotation), Vector3::from(scale));
+    let Transform { translation: shift, rotation: world_rotation, scale } = placement.into();
     // A mirror, moved past a rotation, turns that rotation's axis.
     let signs = scale.map(f64::signum) * scale.product().signum();
     for (_, local) in

@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 
 use ik::{
-    Placement,
+    Placement, Transform,
     ground::{Ground, Hit, Probe},
     nalgebra::{Point3, Vector3},
-    record::format::{self, Place},
+    record::format,
 };
 
 use super::recorded_frame::Call;
@@ -41,7 +41,8 @@ impl KnownGround {
         self.guesses.clear();
         for &(id, place) in &call.platforms {
             self.platforms.retain(|it| it.0 != id);
-            self.platforms.push((id, place.map(|it| Place { scale: [1.0; 3], ..it }.into())));
+            let unscaled = |it: Transform<f64>| Placement::new(it.translation, it.rotation);
+            self.platforms.push((id, place.map(unscaled)));
         }
         for hit in call.probes.iter().filter_map(|it| it.1.map(Hit::from)) {
             if self.hits.iter().rev().take(16).all(|it| it.0 != hit) {

@@ -1,11 +1,11 @@
 //! One frame of one character, as the file has it.
 
 use ik::{
-    AnyGoal, Setting, Settings,
+    AnyGoal, Setting, Settings, Transform,
     feet::{PathPoint, PlanterSettings, Trouble},
     record::format::{
-        Block, Climbing, Event, Head, Hit, Hold, Motion, Obstacle, Outcome, Part, Place, Posing,
-        Probe, Rotation, State,
+        Block, Climbing, Event, Head, Hit, Hold, Motion, Obstacle, Outcome, Part, Posing, Probe,
+        Rotation, State,
     },
 };
 
@@ -22,7 +22,7 @@ pub(super) struct RecordedFrame<'a> {
 pub(super) enum Step<'a> {
     /// The game's own change.
     Set(usize, Part),
-    Placed(Place),
+    Placed(Transform<f64>),
     /// A later part of the frame begins, with this input.
     Input(Vec<(usize, Part)>),
     Call(Box<Call<'a>>),
@@ -42,7 +42,7 @@ pub(super) struct Call<'a> {
     pub path: Vec<PathPoint>,
     pub contacts: Vec<f32>,
     pub probes: Vec<(Probe, Option<Hit>)>,
-    pub platforms: Vec<(u64, Option<Place>)>,
+    pub platforms: Vec<(u64, Option<Transform<f64>>)>,
     pub posing: Option<Posing>,
     pub obstacles: Vec<Obstacle>,
     pub climbing: Option<Climbing>,

@@ -189,7 +189,12 @@ impl<T: Real> Replay<T> {
             }
         }
         placements.retain(|it| {
-            it.translation.iter().chain(&it.rotation).chain(&it.scale).sum::<f64>().is_finite()
+            it.translation
+                .iter()
+                .chain(&it.rotation.coords)
+                .chain(&it.scale)
+                .sum::<f64>()
+                .is_finite()
         });
         self.placements = [placements.first(), placements.last()]
             .map(|it| it.map(|&it| it.into()).unwrap_or_default());

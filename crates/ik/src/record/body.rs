@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::format;
-use crate::{Body, Error, Limb, Real, Side, Skeleton, body::hints::NamedLimb};
+use crate::{Body, Error, Limb, Real, Side, Skeleton, Transform, body::hints::NamedLimb};
 
 impl<T: Real> From<&Body<T>> for format::Body {
     fn from(body: &Body<T>) -> Self {
@@ -13,7 +13,7 @@ impl<T: Real> From<&Body<T>> for format::Body {
             is_right: limb.side == Side::Right,
         };
         Self {
-            pose: body.pose.iter().map(Into::into).collect(),
+            pose: body.pose.iter().map(Transform::cast).collect(),
             up: body.up.into(),
             forward: body.forward.into(),
             pelvis: body.pelvis,
@@ -41,7 +41,7 @@ impl format::Body {
             Ok(Limb { side, ..Limb::new(skeleton, &NamedLimb { bends, toe })? })
         };
         Ok(Body {
-            pose: self.pose.iter().map(|&local| local.into()).collect(),
+            pose: self.pose.iter().map(Transform::cast).collect(),
             up: self.up.into(),
             forward: self.forward.into(),
             pelvis: self.pelvis,

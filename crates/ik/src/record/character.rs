@@ -37,13 +37,7 @@ struct Recording<T: Real> {
 impl Recorder {
     /// Adds a character, which the viewer will list by this name. Keep it with the character's solvers.
     pub fn character<T: Real>(&self, name: &str, skeleton: &Skeleton<T>) -> Character<T> {
-        Character::new(self, name, skeleton)
-    }
-}
-
-impl<T: Real> Character<T> {
-    fn new(recorder: &Recorder, name: &str, skeleton: &Skeleton<T>) -> Self {
-        Self(recorder.is_on().then(|| {
+        Character(self.is_on().then(|| {
             let (name, is_f64) = (name.into(), size_of::<T>() == 8);
             let origin = Origin::new(&skeleton.origin, || Definition::Character {
                 name,
@@ -51,7 +45,7 @@ impl<T: Real> Character<T> {
                 is_f64,
             });
             Box::new(Recording {
-                recorder: recorder.clone(),
+                recorder: self.clone(),
                 rest: skeleton.rest_pose().to_vec(),
                 tap: Tap(FrameWriter::new(skeleton.joints().len())),
                 head: Head { character: origin.id(), seconds: 0.0, is_key: true },
@@ -61,7 +55,9 @@ impl<T: Real> Character<T> {
             })
         }))
     }
+}
 
+impl<T: Real> Character<T> {
     /// Begins a frame from the animated `pose`. Hand the result to the solvers in its place. The frame
     /// ends when that is dropped.
     ///

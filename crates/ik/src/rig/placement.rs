@@ -2,6 +2,7 @@
 
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
+use super::Transform;
 use crate::math::{Quat, Real, Vec3};
 
 /// Where a character stands in the world. It converts goals from world space to model space.
@@ -93,9 +94,15 @@ impl Placement {
 }
 
 /// The transform of a root that stands in the world as this places it.
-impl From<Placement> for super::Transform<f64> {
-    fn from(placement: Placement) -> Self {
-        let Placement { origin, rotation, scale } = placement;
-        Self { translation: origin.into(), rotation: rotation.into(), scale: scale.into() }
+impl From<Placement> for Transform<f64> {
+    fn from(Placement { origin, rotation, scale }: Placement) -> Self {
+        Self::new(origin, rotation, scale)
+    }
+}
+
+/// The placement of a root that has this transform in the world.
+impl From<Transform<f64>> for Placement {
+    fn from(root: Transform<f64>) -> Self {
+        Self::new(root.translation, root.rotation).with_scale(root.scale)
     }
 }

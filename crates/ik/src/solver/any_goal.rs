@@ -47,11 +47,11 @@ impl<T: Real> AnyGoal<T> {
     pub fn cast<U: Real>(&self) -> AnyGoal<U> {
         let number = |it: T| U::of(it.widen());
         let vector = |it: Vector3<T>| it.map(number);
+        let rotation =
+            |it: UnitQuaternion<T>| UnitQuaternion::new_unchecked(it.coords.map(number).into());
         AnyGoal {
             position: self.position.map(|it| it.map(number)),
-            rotation: self
-                .rotation
-                .map(|it| UnitQuaternion::new_unchecked(it.coords.map(number).into())),
+            rotation: self.rotation.map(rotation),
             aim: self.aim.map(|(axis, point)| (vector(axis), point.map(number))),
             align: self.align.map(|it| it.map(vector)),
             pole: self.pole.map(|it| it.map(vector)),

@@ -4,8 +4,9 @@ use core::fmt::{self, Display, Formatter};
 
 use crate::{Skeleton, math::Real, rig::freedom::Stop};
 
-/// The kind of a [`Miss`].
+/// The kind of a [`Miss`]. Recordings store one by its place in this list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Reason {
     /// The bones are too short, whatever the limits.

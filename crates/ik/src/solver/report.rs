@@ -72,15 +72,7 @@ impl<T: Real> Report<T> {
 
     pub(crate) fn invalid(flaw: Flaw, joint: usize) -> Self {
         let fault = Some(Fault::short(Cause::Invalid(flaw), joint));
-        let unknown = T::of(f64::NAN);
-        Self {
-            distance: unknown,
-            approx_angle: unknown,
-            iterations: 0,
-            weak_pole: false,
-            blocked_pole: false,
-            fault,
-        }
+        Self::new([T::of(f64::NAN); 2], 0, fault)
     }
 }
 

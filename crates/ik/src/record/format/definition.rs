@@ -4,8 +4,8 @@ use alloc::{string::String, vec::Vec};
 
 use serde::{Deserialize, Serialize};
 
-use super::{LimitVariants, Part, Place, Vector};
-use crate::{Error, Limit, Real, Skeleton, SolverSpec};
+use super::{LimitVariants, Part, Vector};
+use crate::{Error, Limit, Real, Skeleton, SolverSpec, Transform};
 
 /// Something that frames refer to by its id.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub enum Definition {
 pub struct Joint {
     pub name: String,
     pub parent: Option<usize>,
-    pub rest: Place,
+    pub rest: Transform<f64>,
     #[serde(with = "LimitVariants")]
     pub limit: Limit<f64>,
     pub stiffness: f64,
@@ -38,7 +38,7 @@ pub struct Setup {
 /// A [`Body`](crate::Body), with the local pose in which it was detected.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Body {
-    pub pose: Vec<Place>,
+    pub pose: Vec<Transform<f64>>,
     pub up: Vector,
     pub forward: Vector,
     pub pelvis: Option<usize>,
@@ -73,7 +73,7 @@ impl<T: Real> From<&crate::Joint<T>> for Joint {
         Self {
             name: joint.name().into(),
             parent: joint.parent(),
-            rest: joint.rest().into(),
+            rest: joint.rest().cast(),
             limit: joint.limit().cast(),
             stiffness: joint.stiffness().widen(),
         }
@@ -82,7 +82,7 @@ impl<T: Real> From<&crate::Joint<T>> for Joint {
 
 pub fn to_skeleton<T: Real>(joints: &[Joint]) -> Result<Skeleton<T>, Error> {
     Skeleton::new(joints.iter().map(|joint| {
-        crate::Joint::new(&joint.name, joint.parent, joint.rest.into())
+        crate::Joint::new(&joint.name, joint.parent, joint.rest.cast())
             .with_limit(joint.limit.cast())
             .with_stiffness(T::of(joint.stiffness))
     }))

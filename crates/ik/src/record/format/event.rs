@@ -3,8 +3,10 @@
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Part, Place, Rotation, Vector};
-use crate::{AnyGoal, Pole, Real, Reason, Report, Setting, SettingValue, Settings, feet, ground};
+use super::{Part, Rotation, Vector};
+use crate::{
+    AnyGoal, Pole, Real, Reason, Report, Setting, SettingValue, Settings, Transform, feet, ground,
+};
 
 /// One thing that happened in a frame. New variants go at the end.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -14,7 +16,7 @@ pub enum Event<'a> {
     Set(usize, Part),
     /// The input is complete, and has so many joints.
     Input(usize),
-    Placed(Place),
+    Placed(Transform<f64>),
     Note {
         name: &'a str,
         text: &'a str,
@@ -32,7 +34,7 @@ pub enum Event<'a> {
     Motion(Motion),
     Contact(f32),
     Probe(Probe, Option<Hit>),
-    Platform(u64, Option<Place>),
+    Platform(u64, Option<Transform<f64>>),
     Trouble(#[serde(with = "TroubleVariants")] feet::Trouble),
     Posing(Posing),
     Obstacle(Obstacle),
@@ -50,7 +52,7 @@ pub enum Event<'a> {
     /// A planter's setting that is not at its default, by the index of its field.
     PlanterSetting(u32, f32),
     /// A point of the path that the game has predicted, after so many seconds.
-    PathPoint(f32, Place),
+    PathPoint(f32, Transform<f64>),
 }
 
 /// Version 1 stored a solver's settings in this fixed order.
@@ -97,34 +99,16 @@ pub(crate) struct GoalFields {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     /// Its reason, and the joint to look at.
-    pub miss: Option<(Why, Option<usize>)>,
+    pub miss: Option<(Reason, Option<usize>)>,
     pub distance: f64,
     pub iterations: u32,
-}
-
-/// The reason for a miss.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Why(#[serde(with = "ReasonVariants")] Reason);
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Reason")]
-enum ReasonVariants {
-    TooFar,
-    TooClose,
-    Limit,
-    Conflict,
-    Budget,
-    Stalled,
-    Eased,
-    Invalid,
-    Blocked,
 }
 
 impl<T: Real> From<&Report<T>> for Outcome {
     #[inline]
     fn from(report: &Report<T>) -> Self {
         Self {
-            miss: report.miss().map(|miss| (Why(miss.reason()), miss.joint())),
+            miss: report.miss().map(|miss| (miss.reason(), miss.joint())),
             distance: report.distance().widen(),
             iterations: report.iterations(),
         }
@@ -148,7 +132,7 @@ fn all_at_once<S: Serializer>(bytes: &&[u8], serializer: S) -> Result<S::Ok, S::
 /// A planter's [`Motion`](feet::Motion), and its lean.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Motion {
-    pub placement: Place,
+    pub placement: Transform<f64>,
     pub dt: f32,
     /// The gait's id, and the time in it.
     pub gait: Option<(u64, f64)>,

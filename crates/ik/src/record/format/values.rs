@@ -1,4 +1,4 @@
-//! Numbers, transforms and limits. An `f64` holds any `f32`, so only poses come in two widths.
+//! Numbers, the parts of transforms, and limits. An `f64` holds any `f32`, so only poses come in two widths.
 
 use nalgebra::{UnitQuaternion, Vector3};
 use serde::{Deserialize, Serialize};
@@ -100,46 +100,6 @@ impl Part {
             Self::Rotation64(it) => local.rotation = to_rotation(it),
             Self::Scale64(it) => local.scale = to_vector(it),
         }
-    }
-}
-
-/// A joint's transform in its parent's space, or a character's or a platform's in the world.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Place {
-    pub translation: Vector,
-    pub rotation: Rotation,
-    pub scale: Vector,
-}
-
-impl<T: Real> From<&Transform<T>> for Place {
-    fn from(it: &Transform<T>) -> Self {
-        Self {
-            translation: vector(it.translation),
-            rotation: rotation(it.rotation),
-            scale: vector(it.scale),
-        }
-    }
-}
-
-impl<T: Real> From<Place> for Transform<T> {
-    fn from(it: Place) -> Self {
-        Self::new(to_vector(it.translation), to_rotation(it.rotation), to_vector(it.scale))
-    }
-}
-
-impl From<crate::Placement> for Place {
-    fn from(it: crate::Placement) -> Self {
-        Self {
-            translation: vector(it.origin),
-            rotation: rotation(it.rotation),
-            scale: vector(it.scale),
-        }
-    }
-}
-
-impl From<Place> for crate::Placement {
-    fn from(it: Place) -> Self {
-        Self::new(it.translation, to_rotation(it.rotation)).with_scale(it.scale)
     }
 }
 
