@@ -60,5 +60,5 @@ const _: () = {
     error::<ik_anim::Error>();
     error::<ik_formats::Error>();
     error::<ik_scene::Error>();
-    error::<ik_bake::BakeError>();
+    error::<ik_bake::Failure>();
 };

@@ -1,13 +1,13 @@
 //! Stores a scene's solved motion.
 
-use std::{fmt, io, path::Path};
+use std::path::Path;
 
 use ik::Real;
 use ik_anim::Clip;
-use ik_formats::{Glb, Props};
+use ik_formats::{Glb, Props, write_bvh};
 
 use ik_scene::Scene;
-use ik_scene_file::write_whole;
+use ik_scene_file::{Failure, write_whole};
 
 use crate::motion::Motion;
 
@@ -19,27 +19,6 @@ enum Format {
     Glb,
     Bvh,
 }
-
-/// Why a scene was not baked or retargeted. Its text names the file and the cause.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum BakeError {
-    /// The scene, its rig or the output's name does not allow it.
-    Input(String),
-    /// The output could not be written.
-    Output(io::Error),
-}
-
-impl fmt::Display for BakeError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Input(why) => why.fmt(f),
-            Self::Output(error) => error.fmt(f),
-        }
-    }
-}
-
-impl std::error::Error for BakeError {}
 
 /// Plays every frame, and writes the solved motion to a `.glb` or `.bvh` file, whole or not at all.
 /// A GLB keeps what the rig's file has, and gains one clip of this `name`, from time 0.
@@ -54,22 +33,20 @@ pub fn bake<T: Real>(
     name: &str,
     output: &Path,
     mut progress: impl FnMut(f64),
-) -> Result<Vec<String>, BakeError> {
-    let refusal = |why: &str| BakeError::Input(format!("{}: {why}", output.display()));
+) -> Result<Vec<String>, Failure> {
+    let refusal = |why: &str| Failure::Input(format!("{}: {why}", output.display()));
     let format = match output.extension().map(|it| it.to_ascii_lowercase()) {
         Some(extension) if extension == "glb" => Format::Glb,
         Some(extension) if extension == "bvh" => Format::Bvh,
         _ => return Err(refusal("the output's name should end in .glb or .bvh")),
     };
-    scene.check_output(output).map_err(BakeError::Input)?;
+    scene.check_output(output)?;
     let room = MOST_KEYS.checked_sub(scene.rig().clips.iter().map(key_count).sum());
     let room =
         room.ok_or_else(|| refusal("the rig's clips pass a bake's limit of 20 million keys"))?;
     let glb = match (format, own_file(scene)) {
         (Format::Bvh, _) => None,
-        (Format::Glb, Some(source)) => {
-            Some(Glb::open(source).map_err(|error| BakeError::Input(error.to_string()))?)
-        }
+        (Format::Glb, Some(source)) => Some(Glb::open(source).map_err(Failure::input)?),
         (Format::Glb, None) => Some(Glb::new(scene.skeleton())),
     };
 
@@ -88,28 +65,16 @@ pub fn bake<T: Real>(
         progress(solving * frame.index() as f64 / scene.frame_count() as f64);
     }
     let (clip, props) = motion.finish(name);
-    let written = match glb {
-        Some(mut glb) => {
-            glb.add_clip_with_props(&clip, &props);
-            drop((clip, props));
-            write_whole(output, |out| glb.write(out)).map(|()| glb.warnings().to_vec())
-        }
-        None => {
-            let progress = |share: f64| progress(solving + share * (1.0 - solving));
-            write_whole(output, |out| {
-                ik_formats::write_bvh(
-                    scene.skeleton(),
-                    &clip,
-                    scene.fps(),
-                    scene.rig().placement,
-                    out,
-                    progress,
-                )
-            })
-            .map(|()| lost_in_bvh(&clip))
-        }
-    };
-    written.map_err(BakeError::Output)
+    if let Some(mut glb) = glb {
+        glb.add_clip_with_props(&clip, &props);
+        drop((clip, props));
+        write_whole(output, |out| glb.write(out))?;
+        return Ok(glb.warnings().to_vec());
+    }
+    let progress = |share: f64| progress(solving + share * (1.0 - solving));
+    let (skeleton, placement) = (scene.skeleton(), scene.rig().placement);
+    write_whole(output, |out| write_bvh(skeleton, &clip, scene.fps(), placement, out, progress))?;
+    Ok(lost_in_bvh(&clip))
 }
 
 /// The file that a scene's rig came from, unless that is a recording.

@@ -5,5 +5,6 @@ mod bake;
 mod motion;
 mod retarget;
 
-pub use bake::{BakeError, bake};
+pub use bake::bake;
+pub use ik_scene_file::Failure;
 pub use retarget::{RetargetOptions, Retargeted, retarget};

@@ -4,7 +4,7 @@ use ik::{Pose, Real, smooth::Smooth};
 use ik_anim::{Baker, Clip, graph::Animator};
 use ik_formats::Props;
 
-use ik_scene::{Frame, Scene, place_roots};
+use ik_scene::{Blending, Frame, Scene, place_roots};
 
 /// A gap in a recording that is longer than this many keys is a pause.
 const MOST_KEYS_IN_A_FRAME: f64 = 16.0;
@@ -38,18 +38,16 @@ struct Played {
 
 impl<'a, T: Real> Motion<'a, T> {
     pub fn new(scene: &'a Scene<T>, props: &'a Props) -> Self {
+        let for_props = |it: &Blending<T>| {
+            it.graph().for_props(props.rest(), props.clips(), props.joints_above())
+        };
+        let graph = scene.blending().filter(|_| !props.rest().is_empty()).map(for_props);
         Self {
             scene,
             baker: Baker::new(&scene.skeleton().rest_pose(), scene.fps()),
             props,
             prop_baker: Baker::new(props.rest(), scene.fps()),
-            prop_animator: scene.blending().filter(|_| !props.rest().is_empty()).map(|it| {
-                Animator::new(&it.graph().for_props(
-                    props.rest(),
-                    props.clips(),
-                    props.joints_above(),
-                ))
-            }),
+            prop_animator: graph.as_ref().map(Animator::new),
             numbers: vec![f32::NAN; props.number_count()],
             last: None,
             due: 0.0,
@@ -114,7 +112,6 @@ impl<'a, T: Real> Motion<'a, T> {
         let playing = animator.playing().map(|it| Played {
             clip: it.clip_index(),
             layer: it.layer(),
-
             weight: it.weight(),
             span: it.span(),
             is_looping: it.is_looping(),

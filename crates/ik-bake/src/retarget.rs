@@ -9,12 +9,12 @@ use serde::Deserialize;
 
 use ik_scene::{Scene, clip_names, describe_body, explain_doubt};
 use ik_scene_file::{
-    Problem, is_same_file, read_text, refuse_overwrite,
+    Failure, Problem, is_same_file, read_text, refuse_overwrite,
     tables::{self, Maybe, Text},
     write_whole,
 };
 
-use crate::bake::{BakeError, own_file};
+use crate::bake::own_file;
 
 /// A map file as it is written. `docs/animation.md` describes each key.
 #[derive(Default, Deserialize)]
@@ -91,25 +91,22 @@ pub fn retarget<T: Real, U: Real>(
     options: &RetargetOptions,
     output: &Path,
     mut warn: impl FnMut(String),
-) -> Result<Retargeted, BakeError> {
+) -> Result<Retargeted, Failure> {
     let is_glb = |file: &Path| file.extension().is_some_and(|it| it.eq_ignore_ascii_case("glb"));
     if !is_glb(output) {
-        return Err(input(format!("{}: the output's name should end in .glb", output.display())));
+        return Err(format!("{}: the output's name should end in .glb", output.display()).into());
     }
     // The output has all that the target's file has, so nothing is lost if it takes that one's place.
     let is_target =
         |file: &Path| is_same_file(file, output) && file.canonicalize().is_ok_and(|it| is_glb(&it));
     if !own_file(target).is_some_and(is_target) {
-        scene
-            .check_output(output)
-            .and(target.check_output(output))
-            .and(refuse_overwrite(options.map, output))
-            .map_err(input)?;
+        scene.check_output(output)?;
+        target.check_output(output)?;
+        refuse_overwrite(options.map, output)?;
     }
-    let text = options.map.map(read_text).transpose().map_err(input)?.unwrap_or_default();
-    let in_map = |problem: Problem| {
-        input(problem.in_file(&options.map.unwrap_or(output).to_string_lossy(), &text))
-    };
+    let text = options.map.map(read_text).transpose()?.unwrap_or_default();
+    let map_name = options.map.unwrap_or(output).to_string_lossy();
+    let in_map = |problem: Problem| problem.in_file(&map_name, &text);
     let map: Map = toml::from_str(&text).map_err(|error| in_map(error.into()))?;
 
     let (from, from_body) = described(scene.rig(), &map.source).map_err(in_map)?;
@@ -117,30 +114,25 @@ pub fn retarget<T: Real, U: Real>(
     doubts("source", &from, &from_body).into_iter().for_each(&mut warn);
     doubts("target", &to, &to_body).into_iter().for_each(&mut warn);
     let clip = pick_clip(&from, options.clip, scene.playback().clip, &mut warn)?;
-    let mut retargeter =
-        Retargeter::new(from.actor(&from_body), to.actor(&to_body)).map_err(|why| {
-            input(format!(
-                "{why}: `ik inspect` shows what was found, and a --map file can correct it"
-            ))
-        })?;
+    let advice = "`ik inspect` shows what was found, and a --map file can correct it";
+    let mut retargeter = Retargeter::new(from.actor(&from_body), to.actor(&to_body))
+        .map_err(|why| format!("{why}: {advice}"))?;
     let (sources, joints) = (scene.joint_names(), target.joint_names());
+    let broken = |rule: &'static str| {
+        move |it: Problem| in_map(Problem { message: format!("{rule}, and {}", it.message), ..it })
+    };
     for (joint, source) in &map.joints {
         let source = (!source.get_ref().trim().is_empty()).then(|| sources.find(source));
-        retargeter.set_source(
-            joints
-                .find(joint)
-                .map_err(|why| in_map(side(why, "the target's joints go on the left")))?,
-            source
-                .transpose()
-                .map_err(|why| in_map(side(why, "the source's joints go on the right")))?,
-        );
+        let joint = joints.find(joint).map_err(broken("the target's joints go on the left"))?;
+        let source = source.transpose().map_err(broken("the source's joints go on the right"))?;
+        retargeter.set_source(joint, source);
     }
     retargeter.set_plants_feet(options.plants_feet);
     options.arm_spread.into_iter().for_each(|radians| retargeter.set_arm_spread(radians));
-    let made = retargeter.clip(clip, options.seconds.clone()).map_err(input)?;
+    let made = retargeter.clip(clip, options.seconds.clone()).map_err(Failure::input)?;
 
     let mut glb = match own_file(target) {
-        Some(file) => Glb::open(file).map_err(input)?,
+        Some(file) => Glb::open(file).map_err(Failure::input)?,
         None => {
             let mut glb = Glb::new(&to.skeleton);
             to.clips.iter().for_each(|clip| _ = glb.add_clip(clip));
@@ -149,7 +141,7 @@ pub fn retarget<T: Real, U: Real>(
     };
     let made = made.named(options.name.unwrap_or(clip.name()));
     let name = glb.add_clip(&made);
-    write_whole(output, |out| glb.write(out)).map_err(BakeError::Output)?;
+    write_whole(output, |out| glb.write(out))?;
     glb.warnings().iter().cloned().for_each(warn);
     let (mut pairs, mut unpaired) = (Vec::new(), Vec::new());
     for joint in 0..to.skeleton.joints().len() {
@@ -171,14 +163,6 @@ pub fn retarget<T: Real, U: Real>(
     })
 }
 
-fn input(why: impl ToString) -> BakeError {
-    BakeError::Input(why.to_string())
-}
-
-fn side(problem: Problem, rule: &str) -> Problem {
-    Problem { message: format!("{rule}, and {}", problem.message), ..problem }
-}
-
 fn described<T: Real>(
     rig: &Rig<T>,
     table: &Maybe<tables::Body>,
@@ -191,12 +175,8 @@ fn described<T: Real>(
 
 fn doubts<T: Real>(role: &str, rig: &Rig<T>, body: &Body<T>) -> Vec<String> {
     let doubts = body.doubts().iter().map(|&doubt| explain_doubt(doubt, &rig.skeleton));
-    rig.warnings
-        .iter()
-        .cloned()
-        .chain(doubts)
-        .map(|words| format!("in the {role}, {words}"))
-        .collect()
+    let warnings = rig.warnings.iter().cloned().chain(doubts);
+    warnings.map(|words| format!("in the {role}, {words}")).collect()
 }
 
 fn pick_clip<'a, T: Real>(
@@ -204,10 +184,11 @@ fn pick_clip<'a, T: Real>(
     name: Option<&str>,
     own: Option<usize>,
     mut warn: impl FnMut(String),
-) -> Result<&'a Clip<T>, BakeError> {
+) -> Result<&'a Clip<T>, Failure> {
     let named = name.map(|name| clip_names(rig).search(name)).transpose();
-    let index = named.map_err(|why| input(format!("in the source, {why}")))?.or(own);
-    let clip = rig.clips.get(index.unwrap_or(0)).ok_or_else(|| input("the source has no clips"))?;
+    let index = named.map_err(|why| format!("in the source, {why}"))?.or(own);
+    let clip =
+        rig.clips.get(index.unwrap_or(0)).ok_or(Failure::input("the source has no clips"))?;
     if index.is_none() && rig.clips.len() > 1 {
         let (name, count) = (clip.name(), rig.clips.len());
         warn(format!(

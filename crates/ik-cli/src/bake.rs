@@ -7,18 +7,17 @@ use std::{
 };
 
 use ik::Real;
-use ik_bake::BakeError;
 use ik_scene::Scene;
+use ik_scene_file::Failure;
 
 use crate::table::{counted, plain, warn};
 
-/// The outer error is the input's, and the inner one the output's.
 pub fn run<T: Real>(
     scene: &Scene<T>,
     path: &Path,
     output: &Path,
     out: &mut impl Write,
-) -> Result<io::Result<()>, BakeError> {
+) -> Result<(), Failure> {
     scene.warnings().iter().for_each(|warning| warn(warning));
     // A terminal gets one line that counts up, and a log gets a line for each tenth.
     let (begun, mut shown) = (Instant::now(), None);
@@ -31,12 +30,8 @@ pub fn run<T: Real>(
         }
     };
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let warnings = match ik_bake::bake(scene, &name, output, progress) {
-        Err(BakeError::Output(error)) => return Ok(Err(error)),
-        other => other?,
-    };
-    warnings.iter().for_each(|warning| warn(warning));
+    ik_bake::bake(scene, &name, output, progress)?.iter().for_each(|warning| warn(warning));
     let (joints, frames) =
         (counted(scene.skeleton().joints().len(), "joint"), counted(scene.frame_count(), "frame"));
-    Ok(writeln!(out, "{}: {joints}, {frames}", plain(&output.to_string_lossy())))
+    Ok(writeln!(out, "{}: {joints}, {frames}", plain(&output.to_string_lossy()))?)
 }

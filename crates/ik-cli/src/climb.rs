@@ -20,7 +20,6 @@ struct Limb<T: Real> {
     first: Option<usize>,
     last: Option<usize>,
     moves: usize,
-
     worst: Option<(f64, Report<T>)>,
 }
 
@@ -53,20 +52,11 @@ impl<'a, T: Real> Ascent<'a, T> {
             let why =
                 worst.miss().map(|miss| format!("at {time:.2} s, {}", miss.explain(self.skeleton)));
             let name = self.skeleton.joints()[joint].name().into();
-            [
-                name,
-                first,
-                last,
-                limb.moves.to_string(),
-                number(worst.distance().widen()),
-                why.unwrap_or_default(),
-            ]
+            let distance = number(worst.distance().widen());
+            [name, first, last, limb.moves.to_string(), distance, why.unwrap_or_default()]
         });
-        table::write(
-            out,
-            ["limb", "first hold", "last hold", "moves", "worst distance", "why"],
-            &rows.collect::<Vec<_>>(),
-        )?;
+        let heading = ["limb", "first hold", "last hold", "moves", "worst distance", "why"];
+        table::write(out, heading, rows)?;
         match &self.rest {
             Some((since, why)) => writeln!(out, "\nFrom {since:.2} s it rests: {}.", plain(why)),
             None => writeln!(

@@ -34,11 +34,11 @@ struct Compression {
 /// With `is_thorough`, even the longest clips are compressed.
 pub fn measure<'a, T: Real>(rig: &'a Rig<T>, body: &Body<T>, is_thorough: bool) -> Vec<Clip<'a>> {
     let (compressor, mut left) = (Compressor::new(&rig.skeleton).for_body(body), USUAL_SAMPLES);
+    let samples_in_a_frame = rig.skeleton.joints().len() + rig.morphs.len();
     let measure =
         |clip: &'a ik_anim::Clip<T>| {
             let frames = clip.frame_count();
-            let after = left
-                .checked_sub(frames.saturating_mul(rig.skeleton.joints().len() + rig.morphs.len()));
+            let after = left.checked_sub(frames.saturating_mul(samples_in_a_frame));
             left = after.unwrap_or(left);
             let compressed = match after.is_some() || is_thorough {
                 true => compressor.compress(clip).map_err(|why| why.to_string()),
@@ -61,32 +61,17 @@ pub fn measure<'a, T: Real>(rig: &'a Rig<T>, body: &Body<T>, is_thorough: bool) 
 pub fn write(clips: &[Clip<'_>], out: &mut impl Write) -> io::Result<()> {
     let row = |(index, clip): (usize, &Clip<'_>)| {
         let [bytes, ratio, error] = clip.compression.as_ref().map_or_else(Default::default, |it| {
-            let error = format!(
-                "{} ({:.3}% of the height)",
-                number(it.error),
-                100.0 * it.error / it.height
-            );
+            let percent = 100.0 * it.error / it.height;
+            let error = format!("{} ({percent:.3}% of the height)", number(it.error));
             [it.bytes.to_string(), format!("{:.1}", it.ratio), error]
         });
-        [
-            index.to_string(),
-            clip.name.into(),
-            number(clip.duration),
-            clip.frames.to_string(),
-            bytes,
-            ratio,
-            error,
-        ]
+        let (seconds, frames) = (number(clip.duration), clip.frames.to_string());
+        [index.to_string(), clip.name.into(), seconds, frames, bytes, ratio, error]
     };
     let heading = ["clip", "name", "seconds", "frames", "bytes compressed", "ratio", "worst error"];
-    table::write(out, heading, &clips.iter().enumerate().map(row).collect::<Vec<_>>())?;
+    table::write(out, heading, clips.iter().enumerate().map(row))?;
     let mut skipped = clips.iter().filter_map(|clip| clip.why_not.as_deref());
-    skipped.next().map_or(Ok(()), |why| {
-        writeln!(
-            out,
-            "\nNot compressed: {}; {}",
-            table::counted(skipped.count() + 1, "clip"),
-            table::plain(why)
-        )
-    })
+    let Some(why) = skipped.next() else { return Ok(()) };
+    let count = table::counted(skipped.count() + 1, "clip");
+    writeln!(out, "\nNot compressed: {count}; {}", table::plain(why))
 }

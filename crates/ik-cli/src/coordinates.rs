@@ -49,11 +49,8 @@ pub fn write<T: Real>(scene: &Scene<T>, pose: &Pose<T>, out: &mut impl Write) ->
                 let angle = (rest.rotation.inverse() * local.rotation)
                     .scaled_axis()
                     .dot(&normal.map(T::widen).normalize());
-                format!(
-                    "[{}], {}°",
-                    shift.data.0[0].map(number).join(", "),
-                    number(angle.to_degrees())
-                )
+                let shift = shift.data.0[0].map(number).join(", ");
+                format!("[{shift}], {}°", number(angle.to_degrees()))
             }
             _ => return None,
         };
@@ -62,5 +59,5 @@ pub fn write<T: Real>(scene: &Scene<T>, pose: &Pose<T>, out: &mut impl Write) ->
     let rows = moving.iter().map(row).collect::<Option<Vec<_>>>();
     let Some(rows) = rows.filter(|rows| !rows.is_empty()) else { return Ok(()) };
     writeln!(out)?;
-    table::write(out, ["joint", "ends at"], &rows)
+    table::write(out, ["joint", "ends at"], rows)
 }

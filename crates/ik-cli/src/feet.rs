@@ -27,13 +27,8 @@ struct Foot {
 
 impl<'a, T: Real> Feet<'a, T> {
     pub fn new(walk: &'a Walk<T>) -> Self {
-        Self {
-            walk,
-            feet: vec![Foot::default(); walk.legs().len()],
-            frames: 0,
-            probes: 0,
-            others: 0,
-        }
+        let feet = vec![Foot::default(); walk.legs().len()];
+        Self { walk, feet, frames: 0, probes: 0, others: 0 }
     }
 
     pub fn add(&mut self, frame: &Frame<T>) {
@@ -49,10 +44,9 @@ impl<'a, T: Real> Feet<'a, T> {
             foot.has_stood |= state.report.is_planted();
             let figures = [state.errors.sink, state.errors.hover, state.errors.slip];
             foot.worst.iter_mut().zip(figures).for_each(|(worst, value)| keep(worst, value));
-            keep(
-                &mut foot.shortfall,
-                if state.report.is_planted() { state.report.shortfall() } else { 0.0 },
-            );
+            if state.report.is_planted() {
+                keep(&mut foot.shortfall, state.report.shortfall());
+            }
         }
     }
 
@@ -64,28 +58,18 @@ impl<'a, T: Real> Feet<'a, T> {
         };
         let rows = self.feet.iter().zip(self.walk.legs()).map(|(foot, limb)| {
             let ([sink, hover, slip], (shortfall, time)) = (foot.worst.map(shown), foot.shortfall);
-            let why = (shortfall > 0.01 * leg)
-                .then(|| {
-                    format!(
-                        "at {time:.2} s, the leg is {} too short for its stride",
-                        number(shortfall)
-                    )
-                })
-                .or((!foot.has_stood).then(|| "it never finds ground to stand on".into()));
-            [
-                skeleton.joints()[limb.end()].name().into(),
-                foot.steps.to_string(),
-                sink,
-                hover,
-                slip,
-                why.unwrap_or_default(),
-            ]
+            let why = if shortfall > 0.01 * leg {
+                format!("at {time:.2} s, the leg is {} too short for its stride", number(shortfall))
+            } else if foot.has_stood {
+                String::new()
+            } else {
+                "it never finds ground to stand on".into()
+            };
+            let name = skeleton.joints()[limb.end()].name().into();
+            [name, foot.steps.to_string(), sink, hover, slip, why]
         });
-        table::write(
-            out,
-            ["foot", "steps", "worst sink", "worst hover", "worst slip", "why"],
-            &rows.collect::<Vec<_>>(),
-        )?;
+        let heading = ["foot", "steps", "worst sink", "worst hover", "worst slip", "why"];
+        table::write(out, heading, rows)?;
         let probes = self.probes as f64 / self.frames as f64;
         writeln!(
             out,

@@ -6,7 +6,7 @@ use std::{
 };
 
 use ik::{Body, Limb, Real, Side, Skeleton};
-use ik_scene::Scene;
+use ik_scene::{Scene, explain_doubt};
 use serde::Serialize;
 
 use crate::{
@@ -79,12 +79,8 @@ pub fn write<T: Real>(
         .map(|it| Morph { name: it.name(), mesh: it.mesh(), rest: it.rest() })
         .collect();
     if json {
-        let links = rig
-            .skeleton
-            .parents_first()
-            .iter()
-            .filter_map(|&joint| Some(&**rig.links.get(joint)?))
-            .collect();
+        let joints = rig.skeleton.parents_first().iter();
+        let links = joints.filter_map(|&joint| Some(&**rig.links.get(joint)?)).collect();
         let listing =
             Listing { joints: json::joints(&rig.skeleton), links, clips, morphs, parts, warnings };
         json::write(&listing, out)?;
@@ -93,11 +89,8 @@ pub fn write<T: Real>(
     let (joints, title) =
         (counted(rig.skeleton.joints().len(), "joint"), plain(&path.to_string_lossy()));
     writeln!(out, "{title}: {joints}, {}\n", counted(clips.len(), "clip"))?;
-    table::write(
-        out,
-        ["joint", "link", "bone", "rest x", "y", "z"],
-        &joint_rows(&rig.skeleton, &rig.links),
-    )?;
+    let rows = joint_rows(&rig.skeleton, &rig.links);
+    table::write(out, ["joint", "link", "bone", "rest x", "y", "z"], rows)?;
     if !clips.is_empty() {
         writeln!(out)?;
         clips::write(&clips, out)?;
@@ -107,11 +100,7 @@ pub fn write<T: Real>(
             [own[0].mesh.into(), own.iter().map(|it| it.name).collect::<Vec<_>>().join(", ")]
         };
         writeln!(out)?;
-        table::write(
-            out,
-            ["mesh", "morphs"],
-            &morphs.chunk_by(|a, b| a.mesh == b.mesh).map(row).collect::<Vec<_>>(),
-        )?;
+        table::write(out, ["mesh", "morphs"], morphs.chunk_by(|a, b| a.mesh == b.mesh).map(row))?;
     }
     parts.write(out)?;
     if !body.doubts().is_empty() {
@@ -138,6 +127,8 @@ impl<'a> Parts<'a> {
                 }
             }
         };
+        let limbs =
+            body.legs().iter().map(roles("leg")).chain(body.arms().iter().map(roles("arm")));
         Self {
             up: body.up().map(|it| it.widen() + 0.0).into(),
             forward: body.forward().map(|it| it.widen() + 0.0).into(),
@@ -146,17 +137,8 @@ impl<'a> Parts<'a> {
             head: body.head().map(name),
             legs: body.legs().iter().map(|leg| names(leg.joints())).collect(),
             arms: body.arms().iter().map(|arm| names(arm.joints())).collect(),
-            limbs: body
-                .legs()
-                .iter()
-                .map(roles("leg"))
-                .chain(body.arms().iter().map(roles("arm")))
-                .collect(),
-            doubts: body
-                .doubts()
-                .iter()
-                .map(|&doubt| ik_scene::explain_doubt(doubt, skeleton))
-                .collect(),
+            limbs: limbs.collect(),
+            doubts: body.doubts().iter().map(|&doubt| explain_doubt(doubt, skeleton)).collect(),
         }
     }
 
@@ -183,7 +165,7 @@ impl<'a> Parts<'a> {
         rows.retain(|[_, found]| !found.is_empty());
         if !self.legs.is_empty() || !self.arms.is_empty() {
             writeln!(out)?;
-            table::write(out, ["body", "found"], &rows)?;
+            table::write(out, ["body", "found"], rows)?;
         }
         self.doubts.iter().try_for_each(|doubt| writeln!(out, "\nunsure: {}", plain(doubt)))
     }

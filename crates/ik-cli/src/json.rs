@@ -140,6 +140,7 @@ fn kind(reason: Reason) -> &'static str {
 /// Writes each frame as it is solved, on a line of its own, so that memory does not grow with time.
 pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Result<()> {
     let (skeleton, legs) = (scene.skeleton(), scene.walk().map_or(&[][..], |walk| walk.legs()));
+    let (order, name) = (skeleton.parents_first(), |joint: usize| skeleton.joints()[joint].name());
     write!(out, r#"{{"joints":"#)?;
     write(&joints(skeleton), out)?;
     write!(out, r#","frames":["#)?;
@@ -156,40 +157,28 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
                 pose
             });
         let solve = |index| {
-            let goals = frame.reports(index).iter().zip(frame.goals(index));
+            let reports = frame.reports(index);
+            let goals = reports.iter().zip(frame.goals(index)).map(|(report, placed)| {
+                goal(report, placed.goal.point().map(|at| in_world(at, placement)), skeleton)
+            });
             Solve {
-                iterations: frame.reports(index).first().map_or(0, Report::iterations),
-                goals: goals
-                    .map(|(report, placed)| {
-                        goal(
-                            report,
-                            placed.goal.point().map(|at| in_world(at, placement)),
-                            skeleton,
-                        )
-                    })
-                    .collect(),
+                iterations: reports.first().map_or(0, Report::iterations),
+                goals: goals.collect(),
             }
         };
         let coordinates = coordinates(scene, frame.solved());
+        let feet = frame.feet().zip(legs).map(|(state, leg)| foot(&state, name(leg.end())));
         let frame = Frame {
             time: frame.time(),
             input: positions(skeleton, &input, &mut model),
             world: positions(skeleton, &solved, &mut model),
-            local: skeleton
-                .parents_first()
-                .iter()
-                .map(|&joint| ten_numbers(&solved[joint]))
-                .collect(),
-            coordinates: skeleton.parents_first().iter().map(|&joint| coordinates[joint]).collect(),
+            local: order.iter().map(|&joint| ten_numbers(&solved[joint])).collect(),
+            coordinates: order.iter().map(|&joint| coordinates[joint]).collect(),
             solves: (0..scene.solves().len()).map(solve).collect(),
             layers: frame.animator().map(layers::layers).unwrap_or_default(),
             morphs: frame.morphs(),
             climb: frame.climb().map(|state| climb(state, skeleton, placement)),
-            feet: frame
-                .feet()
-                .zip(legs)
-                .map(|(state, leg)| foot(&state, skeleton.joints()[leg.end()].name()))
-                .collect(),
+            feet: feet.collect(),
         };
         writeln!(out, "{separator}")?;
         write(&frame, out)?;
@@ -208,11 +197,8 @@ fn positions<T: Real>(
     model: &mut Vec<ModelTransform<T>>,
 ) -> Vec<[f64; 3]> {
     skeleton.model_pose(pose, model);
-    skeleton
-        .parents_first()
-        .iter()
-        .map(|&joint| model[joint].position().map(T::widen).into())
-        .collect()
+    let position = |&joint: &usize| model[joint].position().map(T::widen).into();
+    skeleton.parents_first().iter().map(position).collect()
 }
 
 /// Where the two spaces are one, a coordinate that is not finite does not spread to the others.

@@ -73,7 +73,7 @@ impl Story {
 
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
         if self.count > 0 {
-            table::write(out, ["seconds", "layer", "enters", "event"], &self.rows)?;
+            table::write(out, ["seconds", "layer", "enters", "event"], self.rows.clone())?;
             if self.count > MOST_ROWS {
                 writeln!(out, "and {} more, which --json has", self.count - MOST_ROWS)?;
             }

@@ -48,12 +48,8 @@ pub fn table<T: Real>(
     for (joint, limit) in limits {
         let is_near_hinge = matches!(limit, Limit::Ball { swing, twist, .. } if swing[0] * T::of(4.0) < twist[1] - twist[0] && !anatomical && swing[0] < T::of(0.5));
         let remark = if is_near_hinge { " # nearly a hinge, whose range is the twist" } else { "" };
-        let _ = writeln!(
-            table,
-            "{} = {}{remark}",
-            write_name(skeleton.joints()[joint].name()),
-            write_limit(&limit, skeleton)
-        );
+        let key = write_name(skeleton.joints()[joint].name());
+        let _ = writeln!(table, "{key} = {}{remark}", write_limit(&limit, skeleton));
     }
     Ok(table)
 }

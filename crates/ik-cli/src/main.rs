@@ -32,7 +32,10 @@ use std::{
 
 use clap::{CommandFactory, Parser, Subcommand};
 use ik::Real;
-use ik_scene::{AnyScene, Scene, is_recording};
+use ik_scene::{AnyScene, Recording, Scene, is_recording};
+use ik_scene_file::Failure;
+
+use crate::table::warn;
 
 /// Inverse kinematics on real rigs, with the reason for every miss.
 #[derive(Parser)]
@@ -119,27 +122,22 @@ fn scene_help() -> String {
 fn main() -> ExitCode {
     ik_scene_file::tidy_up_when_stopped();
     let mut out = BufWriter::new(io::stdout().lock());
-    let (status, message) = match run(Arguments::parse().command, &mut out) {
-        Err(wrong_input) => (2, wrong_input.to_string()),
-        Ok(written) => match written.and_then(|outcome| out.flush().map(|()| outcome)) {
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
-            // An error about a file already names it.
-            Err(error) if error.get_ref().is_some() => (1, error.to_string()),
-            Err(error) => (1, format!("cannot write: {error}")),
-            Ok(outcome) => return ExitCode::from(outcome as u8),
-        },
+    let ran = run(Arguments::parse().command, &mut out);
+    let (status, message) = match ran.and_then(|outcome| Ok(out.flush().map(|()| outcome)?)) {
+        Ok(outcome) => return ExitCode::from(outcome as u8),
+        Err(Failure::Input(why)) => (2, why),
+        Err(Failure::Output(it)) if it.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        // An error about a file already names it.
+        Err(Failure::Output(error)) if error.get_ref().is_some() => (1, error.to_string()),
+        Err(Failure::Output(error)) => (1, format!("cannot write: {error}")),
     };
     // With standard error closed too, there is no one left to tell.
     let _ = writeln!(io::stderr(), "error: {}", table::plain(&message));
     ExitCode::from(status)
 }
 
-/// The outer error is the input's, and the inner one the output's.
-fn run(
-    command: Command,
-    out: &mut impl Write,
-) -> Result<io::Result<Outcome>, Box<dyn std::error::Error>> {
-    let written = match command {
+fn run(command: Command, out: &mut impl Write) -> Result<Outcome, Failure> {
+    match command {
         Command::Solve { scene: path, json, record } => {
             with_scene!(open_scene(&path)?, |scene| solve(&scene, &path, json, record, out)?)
         }
@@ -149,50 +147,50 @@ fn run(
             // Into memory, since the generator panics on a closed pipe.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "ik", &mut script);
-            out.write_all(&script)
+            out.write_all(&script)?
         }
         Command::Inspect { file, json, compress_all } => {
-            with_scene!(scene_or_rig(&file)?, |scene| inspect::write(
-                &scene,
-                &file,
-                [json, compress_all],
-                out
-            ))
+            let (any, options) = (scene_or_rig(&file)?, [json, compress_all]);
+            with_scene!(any, |scene| inspect::write(&scene, &file, options, out)?)
         }
         Command::Limits { file, clip, anatomical } => {
             let table =
                 with_scene!(scene_or_rig(&file)?, |scene| limits::table(&scene, &clip, anatomical));
-            out.write_all(table.map_err(|why| format!("{}: {why}", file.display()))?.as_bytes())
+            out.write_all(table.map_err(|why| refusal(&file, &why))?.as_bytes())?
         }
         Command::Bake { scene: path, output } => {
             with_scene!(open_scene(&path)?, |scene| bake::run(&scene, &path, &output, out)?)
         }
-    };
-    Ok(written.map(|()| Outcome::Ran))
+    }
+    Ok(Outcome::Ran)
 }
 
 /// A bare recording plays its first character.
 fn open_scene(path: &Path) -> Result<AnyScene, ik_scene::Error> {
     let scene = AnyScene::open(path)?;
-    if let Some(recording) =
-        scene.recording().filter(|it| is_recording(path) && it.characters().len() > 1)
-    {
-        let (first, count) =
-            (recording.characters().next().unwrap_or_default(), recording.characters().len());
-        table::warn(&format!(
-            "{}: this is {first:?}, the first of {count} characters: a scene's [rig] can name another",
-            path.display()
-        ));
+    if let Some(recording) = scene.recording().filter(|_| is_recording(path)) {
+        warn_of_other_characters(recording, "a scene's [rig] can name another");
     }
     Ok(scene)
 }
 
-fn scene_or_rig(path: &Path) -> Result<AnyScene, Box<dyn std::error::Error>> {
-    Ok(if is_scene(path) || is_recording(path) {
-        open_scene(path)?
-    } else {
-        AnyScene::F32(Scene::of_rig(path)?)
-    })
+fn warn_of_other_characters(recording: &Recording, remedy: &str) {
+    let (path, mut names) = (recording.path().display(), recording.characters());
+    if let (count @ 2.., Some(first)) = (names.len(), names.next()) {
+        warn(&format!("{path}: this is {first:?}, the first of {count} characters: {remedy}"));
+    }
+}
+
+fn scene_or_rig(path: &Path) -> Result<AnyScene, Failure> {
+    if is_scene(path) || is_recording(path) {
+        return Ok(open_scene(path)?);
+    }
+    Scene::of_rig(path).map(AnyScene::F32).map_err(Failure::input)
+}
+
+/// A fault of the input, in words that name its file.
+fn refusal(file: &Path, why: &str) -> Failure {
+    Failure::Input(format!("{}: {why}", file.display()))
 }
 
 fn is_scene(path: &Path) -> bool {
@@ -205,22 +203,19 @@ fn solve<T: Real>(
     json: bool,
     record: Option<PathBuf>,
     out: &mut impl Write,
-) -> Result<io::Result<()>, String> {
+) -> Result<(), Failure> {
     if let Some(output) = &record {
         if !is_recording(output) {
-            return Err(format!("{}: a recording's name should end in .ikrec", output.display()));
+            return Err(refusal(output, "a recording's name should end in .ikrec"));
         } else if scene.recording().is_some() {
-            return Err(format!(
-                "{}: it plays a recording, and cannot be recorded again",
-                path.display()
-            ));
+            return Err(refusal(path, "it plays a recording, and cannot be recorded again"));
         }
         scene.check_output(output)?;
     }
-    scene.warnings().iter().for_each(|warning| table::warn(warning));
+    scene.warnings().iter().for_each(|warning| warn(warning));
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    let recorded = record.map_or(Ok(()), |output| scene.record(&name, &output));
-    Ok(recorded.and_then(|()| {
-        if json { json::write_scene(scene, out) } else { summary::write(scene, path, out) }
-    }))
+    if let Some(output) = record {
+        scene.record(&name, &output)?;
+    }
+    Ok(if json { json::write_scene(scene, out) } else { summary::write(scene, path, out) }?)
 }

@@ -2,7 +2,6 @@
 
 use std::{
     collections::HashSet,
-    error::Error,
     io::{self, Write},
     path::PathBuf,
     sync::Arc,
@@ -11,11 +10,11 @@ use std::{
 use ik::Real;
 use ik_analysis::{Survey, Suspect};
 use ik_scene::{AnyScene, Difference, Recording, Scene};
-use ik_scene_file::write_whole;
+use ik_scene_file::{Failure, write_whole};
 use serde::Serialize;
 
 use crate::{
-    Outcome, json,
+    Outcome, json, refusal,
     table::{self, counted, number, plain, warn},
 };
 
@@ -79,12 +78,10 @@ struct Moment {
     text: String,
 }
 
-pub fn run(
-    arguments: &Arguments,
-    out: &mut impl Write,
-) -> Result<io::Result<Outcome>, Box<dyn Error>> {
+pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<Outcome, Failure> {
     let path = arguments.file.display();
     let is_one = arguments.export.is_some() || arguments.json && !arguments.suspects;
+    let in_file = |why: String| refusal(&arguments.file, &why);
     let (recording, scenes) = open(arguments, is_one)?;
     let (mut summaries, mut warned) = (Vec::new(), HashSet::new());
     for scene in scenes {
@@ -93,81 +90,63 @@ pub fn run(
         let warnings = with_scene!(&scene, |scene| scene.warnings());
         warnings.iter().filter(|&it| warned.insert(it.clone())).for_each(|warning| warn(warning));
         if let Some((output, frame)) = arguments.export.as_ref().zip(arguments.frame) {
-            let text = with_scene!(&scene, |scene| export(scene, frame))
-                .map_err(|why| format!("{path}: {why}"))?;
+            let text = with_scene!(&scene, |scene| export(scene, frame)).map_err(in_file)?;
             if !output.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml")) {
-                return Err(
-                    format!("{}: a scene's name should end in .toml", output.display()).into()
-                );
+                return Err(refusal(output, "a scene's name should end in .toml"));
             }
             scene.check_output(output)?;
+            write_whole(output, |out| out.write_all(text.as_bytes()))?;
             // Its opening comments say what the frame has lost.
             let mut comments = text.lines().map_while(|line| line.strip_prefix("# "));
-            let written = write_whole(output, |out| out.write_all(text.as_bytes()));
-            return Ok(written
-                .and_then(|()| comments.try_for_each(|line| writeln!(out, "{line}")))
-                .map(|()| Outcome::Ran));
+            comments.try_for_each(|line| writeln!(out, "{line}"))?;
+            return Ok(Outcome::Ran);
         }
-        summaries.push(
-            with_scene!(&scene, |scene| summarise(scene))
-                .map_err(|why| format!("{path}: {why}"))?,
-        );
-        if is_one && let Err(error) = with_scene!(&scene, |scene| json::write_scene(scene, out)) {
-            return Ok(Err(error));
+        summaries.push(with_scene!(&scene, |scene| summarise(scene)).map_err(in_file)?);
+        if is_one {
+            with_scene!(&scene, |scene| json::write_scene(scene, out))?;
         }
     }
+    if is_one {
+        for verdict in verdicts(&summaries, recording.as_deref()) {
+            warn(&format!("{path}: {verdict}"));
+        }
+    } else if arguments.json {
+        let warnings = recording.as_ref().map_or(&[][..], |it| it.warnings());
+        json::write(&serde_json::json!({ "warnings": warnings, "characters": summaries }), out)?;
+        writeln!(out)?;
+    } else {
+        write(&plain(&path.to_string()), &summaries, recording.as_deref(), out)?;
+    }
     let is_astray = |it: &Summary| !it.changed && it.first_significant_difference.is_some();
-    let outcome = if summaries.iter().any(is_astray) { Outcome::Differs } else { Outcome::Ran };
-    let written = match (is_one, arguments.json) {
-        (true, _) => {
-            verdicts(&summaries, recording.as_deref())
-                .iter()
-                .for_each(|it| warn(&format!("{path}: {it}")));
-            Ok(())
-        }
-        (false, true) => {
-            let warnings = recording.as_ref().map_or(&[][..], |it| it.warnings());
-            json::write(&serde_json::json!({ "warnings": warnings, "characters": summaries }), out)
-                .and_then(|()| writeln!(out))
-        }
-        (false, false) => write(&plain(&path.to_string()), &summaries, recording.as_deref(), out),
-    };
-    Ok(written.map(|()| outcome))
+    Ok(if summaries.iter().any(is_astray) { Outcome::Differs } else { Outcome::Ran })
 }
 
 /// A recording, and its characters that are asked for, one at a time.
 type Opened = (Option<Arc<Recording>>, Box<dyn Iterator<Item = Result<AnyScene, ik_scene::Error>>>);
 
-fn open(arguments: &Arguments, is_one: bool) -> Result<Opened, Box<dyn Error>> {
+fn open(arguments: &Arguments, is_one: bool) -> Result<Opened, Failure> {
     let path = &arguments.file;
     if crate::is_scene(path) && (path.extension().is_some() || !path.exists()) {
         if arguments.character.is_some() {
-            return Err(format!("{}: a scene names its character in [rig]", path.display()).into());
+            return Err(refusal(path, "a scene names its character in [rig]"));
         }
         let scene = AnyScene::open(path)?;
         return Ok((scene.recording().cloned(), Box::new([Ok(scene)].into_iter())));
     }
     let recording = Arc::new(Recording::open(path)?);
-    let count = recording.characters().len();
     let chosen = match &arguments.character {
-        Some(name) => recording
-            .find_character(name)
-            .map(|index| index..index + 1)
-            .map_err(|why| format!("{}: {why}", path.display()))?,
-        None if is_one && count > 1 => {
-            let first = recording.characters().next().unwrap_or_default();
-            warn(&format!(
-                "{}: this is {first:?}, the first of {count} characters: --character picks another",
-                path.display()
-            ));
+        Some(name) => {
+            let index = recording.find_character(name).map_err(|why| refusal(path, &why))?;
+            index..index + 1
+        }
+        None if is_one => {
+            crate::warn_of_other_characters(&recording, "--character picks another");
             0..1
         }
-        None => 0..count,
+        None => 0..recording.characters().len(),
     };
-    Ok((
-        Some(recording.clone()),
-        Box::new(chosen.map(move |index| AnyScene::replay(&recording, index))),
-    ))
+    let opened = Some(recording.clone());
+    Ok((opened, Box::new(chosen.map(move |index| AnyScene::replay(&recording, index)))))
 }
 
 fn export<T: Real>(scene: &Scene<T>, index: usize) -> Result<String, String> {
@@ -203,12 +182,9 @@ fn summarise<T: Real>(scene: &Scene<T>) -> Result<Summary, String> {
         size: it.size,
         text: it.words,
     };
+    let character = scene.recording().and_then(|(it, index)| it.characters().nth(index));
     Ok(Summary {
-        name: scene
-            .recording()
-            .and_then(|(it, index)| it.characters().nth(index))
-            .unwrap_or_default()
-            .into(),
+        name: character.unwrap_or_default().into(),
         frames: scene.frame_count(),
         changed: scene.changes_recording(),
         first_difference: survey.first_difference.map(deviation),
@@ -225,13 +201,10 @@ fn verdicts(summaries: &[Summary], recording: Option<&Recording>) -> Vec<String>
         let Deviation { frame, time, joint, distance, angle, in_report } =
             it.first_significant_difference.as_ref().or(it.first_difference.as_ref())?;
         let (name, writer) = (&it.name, recording?.writer());
+        let (distance, angle) = (number(*distance), number(*angle));
         let gap = match in_report {
             true => format!("the goal of {joint} has another report"),
-            false => format!(
-                "{joint} is {} away, and its local rotation {}° off",
-                number(*distance),
-                number(*angle)
-            ),
+            false => format!("{joint} is {distance} away, and its local rotation {angle}° off"),
         };
         let gap = format!("at frame {frame} ({} s), {gap}", number(*time));
         let guessed = (it.guessed_frames > 0)
@@ -290,8 +263,8 @@ fn write(
             it.text.clone(),
         ]
     };
-    let rows: Vec<_> = moments.iter().take(MOST_ROWS).map(row).collect();
-    table::write(out, ["character", "fault", "frames", "worst", "cause"], &rows)?;
+    let rows = moments.iter().take(MOST_ROWS).map(row);
+    table::write(out, ["character", "fault", "frames", "worst", "cause"], rows)?;
     if count > MOST_ROWS {
         writeln!(
             out,

@@ -1,12 +1,11 @@
 //! `ik retarget`, and what it says of the pairing.
 
 use std::{
-    error::Error,
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use ik_bake::{BakeError, RetargetOptions, Retargeted};
+use ik_bake::{Failure, RetargetOptions, Retargeted};
 use ik_scene::AnyScene;
 
 use crate::{
@@ -46,8 +45,7 @@ pub struct Arguments {
     no_feet: bool,
 }
 
-/// The outer error is the input's, and the inner one the output's.
-pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<io::Result<()>, Box<dyn Error>> {
+pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<(), Failure> {
     let Arguments { source, target, output, clip, name, map, start, end, arm_spread, no_feet } =
         arguments;
     let mut options = RetargetOptions::default();
@@ -55,43 +53,30 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<io::Result<()>
     options.seconds = start.unwrap_or(options.seconds.start)..end.unwrap_or(options.seconds.end);
     (options.arm_spread, options.plants_feet) = (arm_spread.map(f64::to_radians), !no_feet);
     if [start, end, arm_spread].into_iter().flatten().any(|it| !it.is_finite()) {
-        return Err("--start, --end and --arm-spread should be finite".into());
+        return Err(Failure::input("--start, --end and --arm-spread should be finite"));
     }
     let (source, target) = (scene_or_rig(source)?, scene_or_rig(target)?);
-    match with_scene!(&source, |from| with_scene!(&target, |to| ik_bake::retarget(
-        from,
-        to,
-        &options,
-        output,
-        |warning| table::warn(&warning)
-    ))) {
-        Ok(retargeted) => Ok(report(&retargeted, output, out)),
-        Err(BakeError::Output(error)) => Ok(Err(error)),
-        Err(error) => Err(error.into()),
-    }
+    let warn = |warning: String| table::warn(&warning);
+    let retargeted = with_scene!(&source, |from| {
+        with_scene!(&target, |to| ik_bake::retarget(from, to, &options, output, warn)?)
+    });
+    Ok(report(&retargeted, output, out)?)
 }
 
 fn report(retargeted: &Retargeted, output: &Path, out: &mut impl Write) -> io::Result<()> {
     let Retargeted { name, seconds, morphs, scale, arm_spread, pairs, unpaired, .. } = retargeted;
-    let morphs = Some(*morphs).filter(|&count| count > 0);
-    writeln!(
-        out,
-        "{}: added {:?}, of {} s, on {}{}, with travel scaled by {}{}\n",
-        plain(&output.to_string_lossy()),
-        name,
-        number(*seconds),
-        counted(pairs.len(), "joint"),
-        morphs.map(|count| format!(" and {}", counted(count, "morph"))).unwrap_or_default(),
-        number(*scale),
-        if *arm_spread == 0.0 {
-            String::new()
-        } else {
-            format!(" and arms spread by {:.0}°", arm_spread.to_degrees())
-        }
-    )?;
-    let rows: Vec<_> =
-        pairs.iter().map(|(joint, from)| [joint.clone(), from.join(" and ")]).collect();
-    table::write(out, ["joint", "follows"], &rows)?;
+    let (file, seconds) = (plain(&output.to_string_lossy()), number(*seconds));
+    write!(out, "{file}: added {name:?}, of {seconds} s, on {}", counted(pairs.len(), "joint"))?;
+    if *morphs > 0 {
+        write!(out, " and {}", counted(*morphs, "morph"))?;
+    }
+    write!(out, ", with travel scaled by {}", number(*scale))?;
+    if *arm_spread != 0.0 {
+        write!(out, " and arms spread by {:.0}°", arm_spread.to_degrees())?;
+    }
+    writeln!(out, "\n")?;
+    let rows = pairs.iter().map(|(joint, from)| [joint.clone(), from.join(" and ")]);
+    table::write(out, ["joint", "follows"], rows)?;
     if !unpaired.is_empty() {
         writeln!(out, "\nThese move with their parents: {}", plain(&unpaired.join(", ")))?;
     }

@@ -109,7 +109,7 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
     }
     let (distance, iterations) =
         if frames > 1 { ("worst distance", "most iterations") } else { ("distance", "iterations") };
-    table::write(out, ["solver", "goal", "reached", distance, "angle", iterations, "why"], &rows)?;
+    table::write(out, ["solver", "goal", "reached", distance, "angle", iterations, "why"], rows)?;
     player.current().map_or(Ok(()), |last| coordinates::write(scene, last.solved(), out))?;
     if is_stuck {
         writeln!(

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-pub use ik_scene_file::plain;
+pub use ik_scene_file::{counted, plain};
 use unicode_width::UnicodeWidthStr;
 
 /// One very long name should not push every row wide.
@@ -11,11 +11,6 @@ const WIDEST_COLUMN: usize = 100;
 pub fn warn(warning: &str) {
     // With standard error closed, there is no one to tell.
     let _ = writeln!(io::stderr(), "warning: {}", plain(warning));
-}
-
-/// "1 joint", "2 joints".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Up to four significant digits, in the form that is quickest to read.
@@ -39,10 +34,9 @@ pub fn number(value: f64) -> String {
 pub fn write<const N: usize>(
     out: &mut impl Write,
     heading: [&str; N],
-    rows: &[[String; N]],
+    rows: impl IntoIterator<Item = [String; N]>,
 ) -> io::Result<()> {
-    let rows: Vec<[String; N]> =
-        rows.iter().map(|row| row.each_ref().map(|cell| plain(cell))).collect();
+    let rows: Vec<_> = rows.into_iter().map(|row| row.map(|cell| plain(&cell))).collect();
     let widths: [usize; N] = std::array::from_fn(|column| {
         let widest = rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
         if widest == 0 { 0 } else { widest.clamp(heading[column].width(), WIDEST_COLUMN) }

@@ -5,6 +5,7 @@
 
 mod disk;
 mod error;
+mod failure;
 mod names;
 mod solver_keys;
 pub mod tables;
@@ -13,9 +14,10 @@ mod write;
 
 pub use disk::{is_same_file, refuse_overwrite, tidy_up_when_stopped, write_whole};
 pub use error::{Error, Problem, checked, non_negative, share};
+pub use failure::Failure;
 pub use names::{Names, choose};
 pub use solver_keys::{SOLVERS, refuses};
 pub use text::read_text;
 pub use write::{
-    Digits, commands_terminal, limit_with, plain, write_body, write_limit, write_name,
+    Digits, commands_terminal, counted, limit_with, plain, write_body, write_limit, write_name,
 };

@@ -83,6 +83,11 @@ pub fn plain(text: &str) -> String {
     plain
 }
 
+/// A count with its noun, such as "1 joint" or "2 joints".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// A joint's name as a key or a value, whatever is in it.
 pub fn write_name(name: &str) -> String {
     // Always on one line, as a key must be, and with nothing that could command a terminal.

@@ -7,6 +7,7 @@ use std::{
 };
 
 use clap::Parser;
+use ik_scene_file::Failure;
 
 use crate::{
     App,
@@ -49,13 +50,6 @@ struct Arguments {
     show: Tab,
 }
 
-/// Why the program ends early, in words.
-pub enum Failure {
-    /// Also a machine that cannot draw.
-    Input(String),
-    Output(String),
-}
-
 fn source_help() -> String {
     format!(
         "A scene file, a rig file, a recording, or a built-in: {}",
@@ -88,22 +82,17 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let prepare = || {
-        let mut app = App::open(&arguments.source)?;
-        arguments.clip.iter().try_for_each(|clip| app.set_clip(clip))?;
-        arguments.character.iter().try_for_each(|name| app.set_character(name))?;
-        arguments.frame.into_iter().try_for_each(|frame| app.go_to_frame(frame))?;
-        // A race that has not begun makes an empty picture.
-        let under_way = (arguments.snapshot.is_some()
-            && matches!(app.screen, Screen::Smoothing(_)))
-        .then_some(5.0);
-        arguments.time.or(under_way).into_iter().try_for_each(|seconds| app.go_to(seconds))?;
-        app.show_tab(arguments.show).map(|()| app)
-    };
-    let mut app = prepare().map_err(Failure::Input)?;
+    let mut app = App::open(&arguments.source)?;
+    arguments.clip.iter().try_for_each(|clip| app.set_clip(clip))?;
+    arguments.character.iter().try_for_each(|name| app.set_character(name))?;
+    arguments.frame.into_iter().try_for_each(|frame| app.go_to_frame(frame))?;
+    // A race that has not begun makes an empty picture.
+    let is_race = arguments.snapshot.is_some() && matches!(app.screen, Screen::Smoothing(_));
+    arguments.time.or(is_race.then_some(5.0)).into_iter().try_for_each(|it| app.go_to(it))?;
+    app.show_tab(arguments.show)?;
     if let (Some(path), Screen::Scene(bench)) = (&arguments.snapshot, &app.screen) {
         // A picture may be one of the rig's textures.
-        bench.session.document.scene().check_output(path).map_err(Failure::Input)?;
+        bench.session.document.scene().check_output(path)?;
     }
     match &arguments.snapshot {
         Some(path) => render::snapshot(&mut app, arguments.size, path),
@@ -117,7 +106,7 @@ pub fn main() -> ExitCode {
     let (status, message) = match run(&Arguments::parse()) {
         Ok(()) => return ExitCode::SUCCESS,
         Err(Failure::Input(message)) => (2, message),
-        Err(Failure::Output(message)) => (1, message),
+        Err(Failure::Output(error)) => (1, error.to_string()),
     };
     let _ = writeln!(io::stderr(), "error: {}", ik_scene_file::plain(&message));
     ExitCode::from(status)

@@ -7,6 +7,7 @@ use egui::{
 };
 use egui_plot::Plot;
 use ik::debug::Kind;
+pub use ik_scene_file::counted;
 
 pub const BACKDROP: Color32 = Color32::from_rgb(21, 24, 30);
 pub const PANEL: Color32 = Color32::from_rgb(31, 35, 43);
@@ -97,8 +98,4 @@ pub fn duration(time: Duration) -> String {
         micros if micros < 1e3 => format!("{} µs", figure(micros)),
         micros => format!("{} ms", figure(micros / 1e3)),
     }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -5,7 +5,7 @@ mod lens;
 mod scenery;
 
 use std::{
-    io::Cursor,
+    io::{self, Cursor},
     panic::{self, AssertUnwindSafe},
     path::Path,
     thread,
@@ -13,6 +13,7 @@ use std::{
 };
 
 use egui::{LayerId, Ui, UiBuilder};
+use ik_scene_file::Failure;
 use kiss3d::{
     event::WindowEvent,
     pollster::block_on,
@@ -20,7 +21,7 @@ use kiss3d::{
     window::{CanvasSetup, Window},
 };
 
-use crate::{App, command::Failure, panels::dialogs::Leaving, theme};
+use crate::{App, panels::dialogs::Leaving, theme};
 use input::Input;
 use lens::Projection;
 use scenery::Scenery;
@@ -87,10 +88,8 @@ impl Renderer {
 }
 
 pub fn run_window(app: &mut App, [width, height]: [u32; 2]) -> Result<(), Failure> {
-    let mut renderer = Renderer::start(
-        Window::new_with_setup("ik-viewer", width, height, CanvasSetup::default()),
-        NO_DISPLAY,
-    )?;
+    let window = Window::new_with_setup("ik-viewer", width, height, CanvasSetup::default());
+    let mut renderer = Renderer::start(window, NO_DISPLAY)?;
     let (mut title, context) = (String::new(), renderer.window.egui_context().clone());
     context.add_plugin(Input::default());
     let (mut stirred, mut drawn) = (Instant::now(), Instant::now());
@@ -116,12 +115,9 @@ pub fn run_window(app: &mut App, [width, height]: [u32; 2]) -> Result<(), Failur
             break;
         }
         drawn = Instant::now();
-        renderer
-            .window
-            .dropped_files()
-            .pop()
-            .into_iter()
-            .for_each(|path| app.leave(Leaving::Open(path)));
+        if let Some(path) = renderer.window.dropped_files().pop() {
+            app.leave(Leaving::Open(path));
+        }
         if std::mem::replace(&mut title, app.title()) != title {
             renderer.window.set_title(&format!("{title} - ik-viewer"));
         }
@@ -130,10 +126,8 @@ pub fn run_window(app: &mut App, [width, height]: [u32; 2]) -> Result<(), Failur
 }
 
 pub fn snapshot(app: &mut App, [width, height]: [u32; 2], path: &Path) -> Result<(), Failure> {
-    let mut renderer = Renderer::start(
-        Window::new_headless_with_setup(width, height, CanvasSetup::default()),
-        NO_ADAPTER,
-    )?;
+    let window = Window::new_headless_with_setup(width, height, CanvasSetup::default());
+    let mut renderer = Renderer::start(window, NO_ADAPTER)?;
     renderer.frame(app);
     while !app.is_settled() {
         thread::sleep(Duration::from_millis(20));
@@ -141,11 +135,7 @@ pub fn snapshot(app: &mut App, [width, height]: [u32; 2], path: &Path) -> Result
     }
     (0..FRAMES_TO_SETTLE).for_each(|_| _ = renderer.frame(app));
     let mut png = Cursor::new(Vec::new());
-    renderer
-        .window
-        .snap_image()
-        .write_to(&mut png, image::ImageFormat::Png)
-        .map_err(|error| Failure::Output(error.to_string()))?;
-    ik_scene_file::write_whole(path, |out| out.write_all(png.get_ref()))
-        .map_err(|error| Failure::Output(error.to_string()))
+    let picture = renderer.window.snap_image();
+    picture.write_to(&mut png, image::ImageFormat::Png).map_err(io::Error::other)?;
+    Ok(ik_scene_file::write_whole(path, |out| out.write_all(png.get_ref()))?)
 }
