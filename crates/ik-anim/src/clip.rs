@@ -145,11 +145,6 @@ impl<T: Real> Clip<T> {
         self.duration
     }
 
-    /// Whether a [`Compressor`](crate::Compressor) made it.
-    pub fn is_compressed(&self) -> bool {
-        self.packed.is_some()
-    }
-
     /// Its channels, each with its joint's index. A compressed clip makes them anew, with a key in every frame.
     pub fn channels(&self) -> Cow<'_, [(usize, Channel<T>)]> {
         self.packed.as_ref().map_or(Cow::Borrowed(&self.channels), |it| it.channels().into())

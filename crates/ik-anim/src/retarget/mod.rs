@@ -86,11 +86,6 @@ impl Retargeter {
             .flat_map(|it| it.from.into_iter().take(if it.share > 0.0 { 2 } else { 1 }))
     }
 
-    /// The source's morph that one of the target's follows.
-    pub fn morph_source(&self, morph: usize) -> Option<usize> {
-        *self.morphs.get(morph)?
-    }
-
     /// The target's units of travel to one of the source's.
     pub fn scale(&self) -> f64 {
         self.transfer.scale
