@@ -1,6 +1,6 @@
 //! What is wrong with a scene, and where.
 
-use std::{fmt, ops::Range};
+use std::{fmt, ops::Range, path::Path};
 
 use toml::Spanned;
 
@@ -25,7 +25,12 @@ pub struct Problem {
 impl Problem {
     /// A problem with one value.
     pub fn at<V>(value: &Spanned<V>, message: impl fmt::Display) -> Self {
-        Self { span: Some(value.span()), message: message.to_string() }
+        Self::within(value.span(), message)
+    }
+
+    /// A problem with these bytes of the text.
+    pub fn within(span: Range<usize>, message: impl fmt::Display) -> Self {
+        Self { span: Some(span), message: message.to_string() }
     }
 
     /// A problem that has no place.
@@ -64,6 +69,10 @@ impl From<toml::de::Error> for Problem {
 }
 
 impl Error {
+    /// An error about a whole file.
+    pub fn of_file(path: &Path, message: impl fmt::Display) -> Self {
+        Problem::whole(message).in_file(&path.to_string_lossy(), "")
+    }
     /// What is wrong, without the file and the place.
     pub fn cause(&self) -> &str {
         &self.message
@@ -81,19 +90,18 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Fails at a value's place unless `holds` of it, with words for what it should be.
-pub fn checked<V: Copy + fmt::Debug>(
-    value: &Option<Spanned<V>>,
+/// Fails at a value's place unless `holds` of it, with words for what it should be. The value may be a key that the
+/// file can leave out.
+pub fn checked<'a, V: Copy + fmt::Debug + 'a>(
+    value: impl Into<Option<&'a Spanned<V>>>,
     key: &str,
     should_be: &str,
     holds: impl Fn(V) -> bool,
 ) -> Result<Option<V>, Problem> {
-    match value {
-        Some(value) if !holds(*value.get_ref()) => Err(Problem::at(
-            value,
-            format!("`{key}` should be {should_be}, not {:?}", value.get_ref()),
-        )),
-        value => Ok(value.as_ref().map(|value| *value.get_ref())),
+    let Some(place) = value.into() else { return Ok(None) };
+    match *place.get_ref() {
+        value if holds(value) => Ok(Some(value)),
+        value => Err(Problem::at(place, format!("`{key}` should be {should_be}, not {value:?}"))),
     }
 }
 

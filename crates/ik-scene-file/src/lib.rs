@@ -19,5 +19,6 @@ pub use names::{Names, choose};
 pub use solver_keys::{SOLVERS, refuses};
 pub use text::read_text;
 pub use write::{
-    Digits, commands_terminal, counted, limit_with, plain, write_body, write_limit, write_name,
+    Digits, ORDERS, commands_terminal, counted, limit_with, list, plain, write_body, write_limit,
+    write_name,
 };

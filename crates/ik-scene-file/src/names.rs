@@ -84,12 +84,9 @@ impl Names {
                 let only_joint =
                     (alike[0] < self.count && alike[1] >= self.count).then_some(alike[0]);
                 let exact = alike.iter().copied().find(|&index| self.names[index] == name);
-                exact.or(only_joint).ok_or_else(|| {
-                    format!(
-                        "{name:?} could be more than one {kind}: {}",
-                        self.listed(alike.iter().copied())
-                    )
-                })
+                let listed = || self.listed(alike.iter().copied());
+                let refusal = || format!("{name:?} could be more than one {kind}: {}", listed());
+                exact.or(only_joint).ok_or_else(refusal)
             }
             None if self.names.is_empty() => {
                 Err(format!("there is no {kind} {name:?}: the rig has none"))

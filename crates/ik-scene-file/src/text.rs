@@ -14,8 +14,7 @@ const MOST_TABLES: usize = 400_000;
 /// # Errors
 /// If it cannot be read, is not UTF-8, or passes the limits on size.
 pub fn read_text(path: &Path) -> Result<String, Error> {
-    let name = path.to_string_lossy();
-    let refusal = |message: String| Problem::whole(message).in_file(&name, "");
+    let refusal = |message: String| Error::of_file(path, message);
     let unreadable = |error| refusal(format!("cannot be read: {error}"));
     let about = fs::metadata(path).map_err(unreadable)?;
     let size = about.len();
@@ -28,8 +27,8 @@ pub fn read_text(path: &Path) -> Result<String, Error> {
     let bytes = fs::read(path).map_err(unreadable)?;
     let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
     if let (true, Some(at)) = (damaged, text.find(char::REPLACEMENT_CHARACTER)) {
-        let message = "this is not UTF-8: save the file as UTF-8".into();
-        return Err(Problem { span: Some(at..at), message }.in_file(&name, &text));
+        let problem = Problem::within(at..at, "this is not UTF-8: save the file as UTF-8");
+        return Err(problem.in_file(&path.to_string_lossy(), &text));
     }
     if has_too_many_parts(&text) {
         let why = format!("it passes the limit of {MOST_VALUES} values or {MOST_TABLES} tables");

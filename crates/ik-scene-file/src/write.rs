@@ -1,6 +1,16 @@
 //! Values, as a scene file spells them.
 
-use ik::{Body, Limb, Limit, Real, Skeleton, nalgebra::Vector3};
+use ik::{AxisOrder, Body, Limb, Limit, Real, Skeleton, nalgebra::Vector3};
+
+/// The words for the order of a limit's three angles.
+pub const ORDERS: [(&str, AxisOrder); 6] = [
+    ("xyz", AxisOrder::Xyz),
+    ("xzy", AxisOrder::Xzy),
+    ("yxz", AxisOrder::Yxz),
+    ("yzx", AxisOrder::Yzx),
+    ("zxy", AxisOrder::Zxy),
+    ("zyx", AxisOrder::Zyx),
+];
 
 /// A limit of one of this skeleton's joints as a value of the `[limits]` table, to a thousandth of a degree.
 ///
@@ -18,15 +28,11 @@ pub fn write_limit<T: Real>(limit: &Limit<T>, skeleton: &Skeleton<T>) -> String 
 
 /// As [`write_limit`], with a choice of digits.
 pub fn limit_with<T: Real>(limit: &Limit<T>, skeleton: &Skeleton<T>, digits: Digits) -> String {
-    let (vector, degrees) = (|it| digits.vector(it), |it| digits.degrees(it));
+    let (vector, degrees) = (|it: Vector3<T>| digits.numbers(&it), |it| digits.degrees(it));
     let span = |radians: [T; 2]| list(radians.map(degrees));
     let single_axis = |axis, range: [T; 2]| match limit.has_angle() {
         true => format!("hinge = {}, degrees = {}", vector(axis), span(range)),
-        false => format!(
-            "slider = {}, range = {}",
-            vector(axis),
-            list(range.map(|it| digits.number(it)))
-        ),
+        false => format!("slider = {}, range = {}", vector(axis), digits.numbers(&range)),
     };
     let keys = match *limit {
         Limit::Hinge { axis, range, .. } | Limit::Slider { axis, range, .. } => {
@@ -105,12 +111,8 @@ pub fn write_body<T: Real>(body: &Body<T>, skeleton: &Skeleton<T>) -> String {
     let limbs = |key: &str, limbs: &[Limb], [mid, end]: [&str; 2]| {
         let row = |limb: &Limb| {
             let toe = limb.toe().map(|toe| format!(", toe = {}", name(toe))).unwrap_or_default();
-            format!(
-                "    {{ root = {}, {mid} = {}, {end} = {}{toe} }},\n",
-                name(limb.root()),
-                name(limb.mid()),
-                name(limb.end())
-            )
+            let [root, middle, last] = [limb.root(), limb.mid(), limb.end()].map(name);
+            format!("    {{ root = {root}, {mid} = {middle}, {end} = {last}{toe} }},\n")
         };
         match limbs {
             [] => {
@@ -120,17 +122,16 @@ pub fn write_body<T: Real>(body: &Body<T>, skeleton: &Skeleton<T>) -> String {
         }
     };
     let [up, forward] = [body.up(), body.forward()]
-        .map(|way| Digits::Few.vector(way.map(|it| (it.widen() * 1e3).round() / 1e3)));
+        .map(|way| Digits::Few.numbers(&way.map(|it| (it.widen() * 1e3).round() / 1e3)));
     let head = body.head().map(|head| format!("head = {}\n", name(head))).unwrap_or_default();
-    let (legs, arms) = (
-        limbs("legs", body.legs(), ["knee", "ankle"]),
-        limbs("arms", body.arms(), ["elbow", "wrist"]),
-    );
+    let legs = limbs("legs", body.legs(), ["knee", "ankle"]);
+    let arms = limbs("arms", body.arms(), ["elbow", "wrist"]);
     format!("[body]\nup = {up}\nforward = {forward}\n{head}{legs}{arms}")
 }
 
-fn list<const N: usize>(numbers: [String; N]) -> String {
-    format!("[{}]", numbers.join(", "))
+/// A list of values that are written already.
+pub fn list(values: impl IntoIterator<Item = String>) -> String {
+    format!("[{}]", Vec::from_iter(values).join(", "))
 }
 
 /// How many digits a number is written with.
@@ -162,7 +163,8 @@ impl Digits {
         }
     }
 
-    fn vector<T: Real>(self, vector: Vector3<T>) -> String {
-        list(vector.data.0[0].map(|it| self.number(it)))
+    /// A list of numbers, such as a vector.
+    pub fn numbers<'a, T: Real>(self, numbers: impl IntoIterator<Item = &'a T>) -> String {
+        list(numbers.into_iter().map(|&it| self.number(it)))
     }
 }

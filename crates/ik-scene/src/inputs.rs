@@ -40,7 +40,7 @@ pub fn explain_doubt<T: Real>(doubt: Doubt, skeleton: &Skeleton<T>) -> String {
         Doubt::Forward => "the body could face the other way, which would swap left and right".into(),
         Doubt::Limb(root) => format!("the limb from {} could begin, bend or end at another joint", name(root)),
 Doubt::Stray(joint) => format!("{} is named as a knee or an elbow, and is in no limb that was found", name(joint)),
- other => format!("{other:?}"),
+        other => format!("{other:?}"),
     }
 }
 

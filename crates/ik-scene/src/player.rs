@@ -114,15 +114,9 @@ impl<T: Real> Player<T> {
                 replay.play((&scene, track), frame, solves, [input, solved, spare]);
                 start.clone_from(solved);
                 let (mut unrecorded, time) = (Character::default(), scene.time_of(frame));
-                finish(
-                    &scene,
-                    solves,
-                    [time, 0.0],
-                    start,
-                    &mut unrecorded.record(solved, time),
-                    spare,
-                );
-                replay.judge(&scene, solved);
+                let pose = &mut unrecorded.record(solved, time);
+                finish(&scene, solves, [time, 0.0], start, pose, spare);
+                replay.judge(&scene, pose);
             }
             None => self.play(&scene, frame, character),
         }
@@ -168,10 +162,9 @@ impl<T: Real> Player<T> {
         walk.iter_mut().for_each(|(walker, walk)| {
             walker.advance(walk, skeleton, (clock, animator.as_ref()), input, pose)
         });
-        climb
-            .iter_mut()
-            .zip(scene.climb())
-            .for_each(|(state, climb)| state.advance(climb, time, dt, pose));
+        if let Some((state, climb)) = climb.as_mut().zip(scene.climb()) {
+            state.advance(climb, time, dt, pose);
+        }
         // The planter moves a leg's joints, and not those that mimic them.
         if walk.is_some() && !scene.rig.mimics.is_empty() {
             scene.rig.mimics.iter().for_each(|mimic| mimic.apply(pose.edit()));
@@ -200,12 +193,8 @@ impl<T: Real> Player<T> {
         let (mut start, mut spare, mut unrecorded) =
             (self.start.clone(), self.start.clone(), Character::default());
         for earlier in self.solves[..index].iter().filter(|it| it.recorded.is_none()) {
-            earlier.clone().run(
-                self.scene.skeleton(),
-                &mut unrecorded.record(&mut start, 0.0),
-                &mut spare,
-                &mut (),
-            );
+            let pose = &mut unrecorded.record(&mut start, 0.0);
+            earlier.clone().run(self.scene.skeleton(), pose, &mut spare, &mut ());
         }
         start
     }

@@ -136,16 +136,14 @@ impl AnyScene {
         let text = format!("[rig]\nfile = {file}\n");
         let read = || {
             let file = File::parse(&text)?;
-            let track = name
-                .map(|_| (recording.clone(), character))
-                .ok_or(Problem::whole("there is no such character"))?;
+            name.ok_or(Problem::whole("there is no such character"))?;
+            let track = Some((recording.clone(), character));
             match recording.characters[character].is_f64 {
-                true => build::scene(&file, path, RigFile::of(Some(track), None)?).map(Self::F64),
-                false => build::scene(&file, path, RigFile::of(Some(track), None)?).map(Self::F32),
+                true => build::scene(&file, path, RigFile::of(track, None)?).map(Self::F64),
+                false => build::scene(&file, path, RigFile::of(track, None)?).map(Self::F32),
             }
         };
-        read()
-            .map_err(|problem| Problem::whole(problem.message).in_file(&path.to_string_lossy(), ""))
+        read().map_err(|problem: Problem| Error::of_file(path, problem.message))
     }
 
     /// The recording that it plays, if it does.

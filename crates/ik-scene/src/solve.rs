@@ -43,11 +43,9 @@ impl<T: Real> Solve<T> {
         solver: Option<AnySolver<T>>,
         goals: Vec<AnimatedGoal<T>>,
     ) -> Self {
+        let unplaced = |it: &AnimatedGoal<T>| PlacedGoal { joint: it.joint, ..Default::default() };
         Self {
-            placed: goals
-                .iter()
-                .map(|it| PlacedGoal { joint: it.joint, ..PlacedGoal::default() })
-                .collect(),
+            placed: goals.iter().map(unplaced).collect(),
             given: Vec::new(),
             reports: vec![Report::default(); goals.len()],
             smoothed: vec![None; goals.len()],
@@ -78,11 +76,8 @@ impl<T: Real> Solve<T> {
 
     /// The path of the goal with this index, in model space. An attached goal has none.
     pub fn path(&self, goal: usize) -> Option<&Track<Vector3<T>>> {
-        self.goals
-            .get(goal)
-            .filter(|goal| goal.attach.is_none() && self.recorded.is_none())?
-            .path
-            .as_ref()
+        let goal = self.goals.get(goal)?;
+        goal.path.as_ref().filter(|_| goal.attach.is_none() && self.recorded.is_none())
     }
 
     /// Whether the goal with this index has a pole.

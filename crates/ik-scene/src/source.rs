@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use ik_scene_file::{Error, Names, Problem, read_text};
+use ik_scene_file::{Error, Names, read_text};
 
 use crate::builtin;
 
@@ -13,11 +13,10 @@ use crate::builtin;
 /// If there is neither, or the file is too large or is not text.
 pub fn read_scene(source: impl AsRef<Path>) -> Result<String, Error> {
     let path = source.as_ref();
-    let name = path.to_string_lossy();
-    let refusal = |message: String| Problem::whole(message).in_file(&name, "");
+    let refusal = |message: String| Error::of_file(path, message);
     if !path.is_file() {
         let builtins = Names::new("built-in scene", builtin::builtin_scenes());
-        return match builtins.search(&name) {
+        return match builtins.search(&path.to_string_lossy()) {
             Ok(index) => Ok(builtin::SCENES[index].1.into()),
             Err(_) if path.exists() => read_text(path),
             Err(_) if path.extension().is_some() => Err(refusal("there is no such file".into())),

@@ -39,12 +39,8 @@ impl<T: Real> Trial<T> {
     /// Solves from the present [`pose`](Self::pose), and gives a report for each goal.
     pub fn run(&mut self, observer: &mut impl Observer<T>) -> &[Report<T>] {
         let mut unrecorded = Character::default();
-        self.solve.run(
-            self.scene.skeleton(),
-            &mut unrecorded.record(&mut self.pose, 0.0),
-            &mut self.spare,
-            observer,
-        );
+        let pose = &mut unrecorded.record(&mut self.pose, 0.0);
+        self.solve.run(self.scene.skeleton(), pose, &mut self.spare, observer);
         &self.solve.reports
     }
 

@@ -32,19 +32,14 @@ pub fn describe<T: Real>(rig: &mut Rig<T>, table: &Spanned<tables::Body>) -> Res
     }
     if let Some(legs) = legs {
         let leg = |leg: &tables::Leg| {
-            Ok((
-                three([&leg.root, &leg.knee, &leg.ankle])?,
-                leg.toe.as_ref().map(|toe| names.find(toe)).transpose()?,
-            ))
+            let bends = three([&leg.root, &leg.knee, &leg.ankle])?;
+            Ok((bends, leg.toe.as_ref().map(|toe| names.find(toe)).transpose()?))
         };
         hints = hints.legs(legs.iter().map(leg).collect::<Result<Vec<_>, Problem>>()?);
     }
     if let Some(arms) = arms {
-        hints = hints.arms(
-            arms.iter()
-                .map(|arm| three([&arm.root, &arm.elbow, &arm.wrist]))
-                .collect::<Result<Vec<_>, _>>()?,
-        );
+        let arms = arms.iter().map(|arm| three([&arm.root, &arm.elbow, &arm.wrist]));
+        hints = hints.arms(arms.collect::<Result<Vec<_>, _>>()?);
     }
     Body::detect(&rig.skeleton, &rig.skeleton.rest_pose(), &hints)
         .map_err(|error| Problem::at(table, format!("in [body], {error}")))?;

@@ -14,7 +14,7 @@ use ik_scene_file::{
 use ik_smooth::Track;
 use toml::Spanned;
 
-use super::{direction, finite, ground::route, rotation};
+use super::{direction, finite, ground::route, rotation, solve::span};
 use crate::{Climb, Face, inputs::Inputs};
 
 /// The number is bounded because each obstacle is looked at in every step of a solve.
@@ -51,19 +51,11 @@ pub(super) fn climb<T: Real>(
     let body = body(rig, -*normal).map_err(|error| refusal(table, &error))?;
     inputs.add_body(&body, &rig.skeleton);
     let standing = if body.legs().len() > 2 { Vector::y() } else { body.up().map(T::widen) };
-    let mut climb = Climb {
-        climber: climber(table, rig, &body, names)?,
-        face: Face {
-            point: place,
-            normal,
-            up: UnitVector3::new_normalize(direction(&keys.up, "up")?.unwrap_or(standing)),
-            obstacles: Vec::new(),
-        },
-        holds: Vec::new(),
-        paths: Vec::new(),
-
-        moves: Vec::new(),
-    };
+    let climber = climber(table, rig, &body, names)?;
+    let up = UnitVector3::new_normalize(direction(&keys.up, "up")?.unwrap_or(standing));
+    let face = Face { point: place, normal, up, obstacles: Vec::new() };
+    let mut climb =
+        Climb { climber, face, holds: Vec::new(), paths: Vec::new(), moves: Vec::new() };
     for written in keys.holds.get_ref() {
         let (hold, path) = hold(written)?;
         climb.paths.extend(path.map(|path| (climb.holds.len(), path)));
@@ -83,10 +75,8 @@ pub(super) fn climb<T: Real>(
         ));
     }
     if climb.face.up.cross(&normal).norm() < 1e-3 {
-        return Err(Problem::at(
-            &keys.wall.normal,
-            "this wall is level: give [climb] an `up` along it, for the head to point",
-        ));
+        let message = "this wall is level: give [climb] an `up` along it, for the head to point";
+        return Err(Problem::at(&keys.wall.normal, message));
     }
     let heading = heading(keys, &mut climb, names)?;
 
@@ -94,14 +84,9 @@ pub(super) fn climb<T: Real>(
     climber.set_heading(heading);
     match &keys.start {
         Some(start) => {
-            let holds = start
-                .get_ref()
-                .iter()
-                .map(|it| hold_index(it, &climb.holds))
-                .collect::<Result<Vec<_>, _>>()?;
-            climber
-                .start(&wall, &holds)
-                .map_err(|error| Problem::at(start, format!("in `start`, {error}")))?;
+            let holds = start.get_ref().iter().map(|it| hold_index(it, &climb.holds));
+            let started = climber.start(&wall, &holds.collect::<Result<Vec<_>, _>>()?);
+            started.map_err(|error| Problem::at(start, format!("in `start`, {error}")))?;
         }
         None => climber.start_near(&wall, pose).map_err(|error| {
             Problem::at(&keys.holds, format!("{error}: add some, or give `start`"))
@@ -133,10 +118,8 @@ fn climber<T: Real>(
             limbs.get_ref().iter().map(|name| names.find(name)).collect::<Result<_, _>>()?
         }
         None if body.legs().len() + body.arms().len() < 2 => {
-            return Err(Problem::at(
-                table,
-                "no limbs were found to climb with: give [climb] its `limbs`",
-            ));
+            let message = "no limbs were found to climb with: give [climb] its `limbs`";
+            return Err(Problem::at(table, message));
         }
         None => Climber::limbs_of(skeleton, body),
     };
@@ -154,10 +137,8 @@ fn climber<T: Real>(
 fn hold(written: &Spanned<climb::Hold>) -> Result<(Hold, Option<Track<Vector>>), Problem> {
     let table = match written.get_ref() {
         climb::Hold::Place(at) => {
-            return Ok((
-                Hold::at::<f64>(point(&Spanned::new(written.span(), *at), "holds")?),
-                None,
-            ));
+            let at = point(&Spanned::new(written.span(), *at), "holds")?;
+            return Ok((Hold::at::<f64>(at), None));
         }
         climb::Hold::Table(table) => table,
     };
@@ -167,11 +148,8 @@ fn hold(written: &Spanned<climb::Hold>) -> Result<(Hold, Option<Track<Vector>>),
         hold = hold.turned::<f64>(rotation(turn, "a hold")?);
     }
     if let Some(only) = &table.only {
-        hold = choose(
-            "kind of limb",
-            only,
-            &[("hands", hold.hands_only()), ("feet", hold.feet_only())],
-        )?;
+        let kinds = [("hands", hold.hands_only()), ("feet", hold.feet_only())];
+        hold = choose("kind of limb", only, &kinds)?;
     }
     Ok((hold, table.path.is_some().then_some(path)))
 }
@@ -196,10 +174,8 @@ fn add_obstacle<T: Real>(
         (Some(way), None) if to.is_none() => Obstacle::half_space::<f64>(from, *normal(way)?),
         (None, Some(radius)) => Obstacle::capsule(from, to.map_or(from, Point3::from), radius),
         _ => {
-            return Err(Problem::at(
-                table,
-                "an obstacle needs a `normal` alone, or a `radius` with or without `to`",
-            ));
+            let message = "an obstacle needs a `normal` alone, or a `radius` with or without `to`";
+            return Err(Problem::at(table, message));
         }
     };
     climb.face.obstacles.push(obstacle);
@@ -212,16 +188,9 @@ fn heading<T: Real>(
     climb: &mut Climb<T>,
     names: &Names,
 ) -> Result<Heading, Problem> {
-    let spans = [
-        keys.to.as_ref().map(Spanned::span),
-        keys.along.as_ref().map(Spanned::span),
-        keys.moves.as_ref().map(Spanned::span),
-    ];
-    if let Some(span) = spans.into_iter().flatten().nth(1) {
-        return Err(Problem {
-            span: Some(span),
-            message: "give at most one of `to`, `along` and `moves`".into(),
-        });
+    let spans = [span(&keys.to), span(&keys.along), span(&keys.moves)];
+    if let Some(second) = spans.into_iter().flatten().nth(1) {
+        return Err(Problem::within(second, "give at most one of `to`, `along` and `moves`"));
     }
     if let Some(moves) = &keys.moves {
         for step in moves.get_ref() {

@@ -44,17 +44,14 @@ pub(super) fn goal<T: Real>(
             let key =
                 |&Numbers([time, x, y, z]): &Numbers<4>| (T::of(time), vector(Numbers([x, y, z])));
             let keys = path.get_ref().iter().map(key);
-            let track =
-                match table.curve.as_ref().map_or(Ok(Curve::Eased(Easing::Linear)), curve)? {
-                    Curve::Step => Track::step(keys),
-                    Curve::Cubic => Track::cubic(keys),
-                    Curve::Eased(easing) => Track::eased(keys, easing),
-                };
-            Some(
-                track.map_err(|why| {
-                    Problem::at(path, format!("in the `path` of {name:?}, {why}"))
-                })?,
-            )
+            let between = table.curve.as_ref().map_or(Ok(Curve::Eased(Easing::Linear)), curve)?;
+            let track = match between {
+                Curve::Step => Track::step(keys),
+                Curve::Cubic => Track::cubic(keys),
+                Curve::Eased(easing) => Track::eased(keys, easing),
+            };
+            let refusal = |why| Problem::at(path, format!("in the `path` of {name:?}, {why}"));
+            Some(track.map_err(refusal)?)
         }
         (None, None) => None,
     };

@@ -10,12 +10,12 @@ use ik_anim::{
 use ik_formats::Rig;
 use ik_scene_file::{
     Names, Problem, checked, choose, non_negative, share,
-    tables::{File, Maybe, Text, layers as keys},
+    tables::{File, Maybe, Numbers, Text, layers as keys},
 };
 use ik_smooth::{Easing, Track};
 use toml::Spanned;
 
-use super::clip_names;
+use super::{clip_names, solve::span};
 use crate::Blending;
 
 const MOST_LAYERS: usize = 256;
@@ -44,7 +44,7 @@ pub(super) fn add_events<T: Real>(file: &File, rig: &mut Rig<T>) -> Result<(), P
         let index = names.find(clip)?;
         let end = rig.clips[index].duration().widen();
         let should_be = format!("from 0 to the clip's end, at {end:.3}");
-        checked(&Some(time.clone()), "time", &should_be, |it| (0.0..=end + 1e-3).contains(&it))?;
+        checked(time, "time", &should_be, |it| (0.0..=end + 1e-3).contains(&it))?;
         events[index].push(Event::new(name, *time.get_ref()));
     }
     rig.clips =
@@ -63,11 +63,9 @@ pub(super) fn blending<T: Real>(
             |name| Err(Problem::at(name, "there is a parameter, and no [[layer]] to use it"));
         return file.parameters.keys().next().map_or(Ok(None), unused);
     };
-    if let Some(span) =
-        file.rig.clip.as_ref().map(Spanned::span).or(file.rig.time.as_ref().map(Spanned::span))
-    {
-        let message = "the layers give the pose, so [rig] takes no `clip` or `time`".into();
-        return Err(Problem { span: Some(span), message });
+    if let Some(key) = span(&file.rig.clip).or(span(&file.rig.time)) {
+        let message = "the layers give the pose, so [rig] takes no `clip` or `time`";
+        return Err(Problem::within(key, message));
     }
     if let Some(extra) = file.layer.get(MOST_LAYERS) {
         return Err(Problem::at(extra, format!("the limit is {MOST_LAYERS} layers")));
@@ -113,9 +111,7 @@ fn parameter(
     if keys.iter().any(|(_, value)| !(value * 2.0).is_finite()) {
         return Err(Problem::at(name, "a value in `keys` is not finite"));
     }
-    let is_range = |it: ik_scene_file::tables::Numbers<2>| {
-        it.0[0] < it.0[1] && (it.0[1] - it.0[0]).is_finite()
-    };
+    let is_range = |Numbers([low, high]): Numbers<2>| low < high && (high - low).is_finite();
     let around =
         keys.iter().fold([0.0_f64, 1.0], |[low, high], key| [low.min(key.1), high.max(key.1)]);
     let [low, high] = checked(&table.range, "range", "a number and a higher one", is_range)?
@@ -144,10 +140,8 @@ enum Role {
 impl<T: Real> Reader<'_, T> {
     fn parameter<V>(&self, name: &str, place: &Spanned<V>) -> Result<&str, Problem> {
         if self.parameters.is_empty() {
-            return Err(Problem::at(
-                place,
-                format!("there is no parameter {name:?}: add it to [parameters]"),
-            ));
+            let message = format!("there is no parameter {name:?}: add it to [parameters]");
+            return Err(Problem::at(place, message));
         }
         Ok(self.parameters.name(self.parameters.find_at(name, place)?))
     }
@@ -174,10 +168,8 @@ impl<T: Real> Reader<'_, T> {
         if let (Some(place), None) = (weight, additive)
             && matches!(place.get_ref(), keys::Input::Number(it) if !(0.0..=1.0).contains(it))
         {
-            return Err(Problem::at(
-                place,
-                "`weight` should be from 0 to 1, unless the layer is `additive`",
-            ));
+            let message = "`weight` should be from 0 to 1, unless the layer is `additive`";
+            return Err(Problem::at(place, message));
         }
         let mut layer = Layer::new(&name).weight(self.input(weight)?);
         if let Some(reference) = additive {
@@ -185,10 +177,8 @@ impl<T: Real> Reader<'_, T> {
         }
         if let Some(mask) = mask {
             let entry = |(joint, weight): (&Text, &Spanned<f64>)| {
-                Ok((
-                    self.joints.find(joint)?,
-                    share(&Some(weight.clone()), joint.get_ref())?.unwrap_or(1.0),
-                ))
+                let (top, weight) = (self.joints.find(joint)?, Some(weight.clone()));
+                Ok((top, share(&weight, joint.get_ref())?.unwrap_or(1.0)))
             };
             // Parents come first, so a branch's own entry wins over that of one above it.
             let entries: std::collections::BTreeMap<_, _> =
@@ -203,10 +193,8 @@ impl<T: Real> Reader<'_, T> {
             let own = table.get_ref();
             let name = own.name.as_ref().or(own.clip.as_ref()).map_or(&name, Spanned::get_ref);
             if !seen.insert(name) {
-                return Err(Problem::at(
-                    table,
-                    format!("two states are named {name:?}: give each its own `name`"),
-                ));
+                let message = format!("two states are named {name:?}: give each its own `name`");
+                return Err(Problem::at(table, message));
             }
             let state =
                 State::new(name, self.tree(table, Role::State)?).speed(self.input(&own.speed)?);
@@ -233,21 +221,16 @@ impl<T: Real> Reader<'_, T> {
         {
             return Err(Problem::at(table, why));
         }
-        let own_speed =
-            match speed.as_ref().filter(|_| role != Role::State).map(|it| (it, it.get_ref())) {
-                None => 1.0,
-                Some((_, &keys::Input::Number(speed)))
-                    if clip.is_some() && speed > 0.0 && speed.is_normal() =>
-                {
-                    speed
+        let own_speed = match speed.as_ref().filter(|_| role != Role::State) {
+            None => 1.0,
+            Some(place) => match *place.get_ref() {
+                keys::Input::Number(it) if clip.is_some() && it > 0.0 && it.is_normal() => it,
+                _ => {
+                    let message = "inside a blend, `speed` is a clip's own, and a number above 0";
+                    return Err(Problem::at(place, message));
                 }
-                Some((place, _)) => {
-                    return Err(Problem::at(
-                        place,
-                        "inside a blend, `speed` is a clip's own, and a number above 0",
-                    ));
-                }
-            };
+            },
+        };
         match (clip, blend.as_ref().zip(points.as_ref()), mix) {
             _ if blend.is_some() != points.is_some() => {
                 Err(Problem::at(table, "`blend` and `points` go together"))
@@ -279,19 +262,11 @@ impl<T: Real> Reader<'_, T> {
         if !(1..=2).contains(&names.len()) {
             return Err(Problem::at(axes, "`blend` takes one parameter, or a list of two"));
         }
-        let point = |table: &Spanned<keys::Tree>| match table
-            .get_ref()
-            .at
-            .as_ref()
-            .map(|at| at.get_ref().all())
-        {
-            Some(at) if at.len() == names.len() => {
-                Ok(([at[0], at[at.len() - 1]], self.tree(table, Role::Point)?))
-            }
-            _ => Err(Problem::at(
-                table,
-                "a point needs an `at`, with a number for each parameter of `blend`",
-            )),
+        let point = |table: &Spanned<keys::Tree>| {
+            let at = table.get_ref().at.as_ref().map(|at| at.get_ref().all());
+            let message = "a point needs an `at`, with a number for each parameter of `blend`";
+            let at = at.filter(|at| at.len() == names.len()).ok_or(Problem::at(table, message))?;
+            Ok::<_, Problem>(([at[0], at[at.len() - 1]], self.tree(table, Role::Point)?))
         };
         let trees: Vec<_> = points.get_ref().iter().map(point).collect::<Result<_, _>>()?;
         let tree = match names[..] {

@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use ik::{AxisOrder, Limit, Real};
+use ik::{Limit, Real};
 use ik_scene_file::{
-    Names, Problem, choose,
+    Names, ORDERS, Problem, choose,
     tables::{self, LimitTable, Numbers, Swing},
 };
 use toml::Spanned;
@@ -18,15 +18,6 @@ const ENDLESS: Numbers<2> = Numbers([-1e8, 1e8]);
 
 /// The library takes more degrees than these for a mistake of units.
 const MOST_DEGREES: f64 = 720.0;
-
-const ORDERS: &[(&str, AxisOrder)] = &[
-    ("xyz", AxisOrder::Xyz),
-    ("xzy", AxisOrder::Xzy),
-    ("yxz", AxisOrder::Yxz),
-    ("yzx", AxisOrder::Yzx),
-    ("zxy", AxisOrder::Zxy),
-    ("zyx", AxisOrder::Zyx),
-];
 
 pub(super) fn limit<T: Real>(
     joint: &str,
@@ -105,7 +96,7 @@ pub(super) fn limit<T: Real>(
         }
         (None, None, Some(order), None, None) => {
             let ranges = [x, y, z].map(|range| span(range.unwrap_or(Numbers([0.0; 2]))));
-            Ok(Limit::angles(choose("order of angles", order, ORDERS)?, ranges))
+            Ok(Limit::angles(choose("order of angles", order, &ORDERS)?, ranges))
         }
         (None, None, None, Some(axis), None) => match range {
             Some(Numbers([low, high])) => {

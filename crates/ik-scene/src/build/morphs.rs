@@ -10,13 +10,9 @@ pub(super) fn held(file: &File, morphs: &[Morph]) -> Result<Vec<(usize, f32)>, P
     let names = Names::new("morph", morphs.iter().map(Morph::name).collect::<BTreeSet<_>>());
     let mut weights = std::collections::HashMap::new();
     for (key, weight) in &file.morphs {
-        let weight =
-            checked(&Some(weight.clone()), key.get_ref(), "finite", |it| (it as f32).is_finite())?;
+        let weight = checked(weight, key.get_ref(), "finite", |it| (it as f32).is_finite())?;
         weights.insert(names.name(names.find(key)?), weight.unwrap_or(0.0) as f32);
     }
-    Ok(morphs
-        .iter()
-        .enumerate()
-        .filter_map(|(index, it)| Some((index, *weights.get(it.name())?)))
-        .collect())
+    let held = |(index, morph): (usize, &Morph)| Some((index, *weights.get(morph.name())?));
+    Ok(morphs.iter().enumerate().filter_map(held).collect())
 }

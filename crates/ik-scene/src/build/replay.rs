@@ -30,8 +30,8 @@ pub(crate) fn find(
         let goals = file.solve.iter().flat_map(|solve| &solve.goal);
         let key =
             span(&file.rig.character).or(goals.filter_map(|goal| span(&goal.recorded)).next());
-        let message = "this key is only for a scene whose [rig] `file` is a recording".into();
-        return key.map_or(Ok(None), |span| Err(Problem { span: Some(span), message }));
+        let message = "this key is only for a scene whose [rig] `file` is a recording";
+        return key.map_or(Ok(None), |key| Err(Problem::within(key, message)));
     };
     let path = folder.join(name.get_ref());
     let recording = match known.filter(|known| known.path() == path) {
@@ -108,8 +108,8 @@ fn change<T: Real>(
     };
     if let Some(span) = span(&table.path).or(span(&table.attach)) {
         let message =
-            "a recorded goal can be shifted by `position`, and takes no `path` or `attach`".into();
-        return Err(Problem { span: Some(span), message });
+            "a recorded goal can be shifted by `position`, and takes no `path` or `attach`";
+        return Err(Problem::within(span, message));
     }
     let ((solve_index, index), keys) = (recorded[index as usize], goal.keys.cast::<f64>());
     let change = Change {
@@ -176,23 +176,16 @@ pub(super) fn attach<T: Real>(
         let changes: Vec<_> = changes.collect::<Result<_, _>>()?;
         let Some(&(solve_index, _)) = changes.iter().flatten().next() else { continue };
         if changes.iter().flatten().any(|it| it.0 != solve_index) {
-            return Err(Problem::at(
-                &table.solver,
-                "these recorded goals are not all of one recorded solve",
-            ));
+            let message = "these recorded goals are not all of one recorded solve";
+            return Err(Problem::at(&table.solver, message));
         }
         let changes = changes.into_iter().map(|it| Some(it?.1)).collect();
         take_over(solve, (solve_index, changes), track, skeleton)
             .map_err(|why| Problem::at(&table.solver, why))?;
     }
-    let users = |solves: &[Solve<T>], solve_index| {
-        solves
-            .iter()
-            .filter(|it| it.recorded.as_ref().is_some_and(|it| it.solve_index == solve_index))
-            .count()
-    };
     for (solve_index, (joints, ..)) in character.solves.iter().enumerate() {
-        if users(&scene.solves, solve_index) == 0 {
+        let mut stand_ins = scene.solves.iter().filter_map(|it| it.recorded.as_ref());
+        if !stand_ins.any(|it| it.solve_index == solve_index) {
             let mut solve = as_recorded(joints);
             let changes =
                 (0..joints.tips.len()).map(|goal| Some(Change { goal, ..Change::default() }));
@@ -212,11 +205,7 @@ pub(super) fn attach<T: Real>(
     };
     let has_limits = *skeleton != track.skeleton;
     if has_limits {
-        character
-            .solvers
-            .iter()
-            .try_for_each(|&id| track.check(id, skeleton))
-            .map_err(Problem::whole)?;
+        track.check_solvers(skeleton).map_err(Problem::whole)?;
     }
     scene.walk = walk(file, track)?.map(Arc::new);
     scene.climb = track.climb(skeleton).map_err(Problem::whole)?.map(Arc::new);
@@ -231,12 +220,8 @@ pub(super) fn attach<T: Real>(
 }
 
 fn as_recorded<T: Real>(joints: &SolverSpec) -> Solve<T> {
-    let goals = joints
-        .tips
-        .iter()
-        .map(|&joint| AnimatedGoal { joint, ..AnimatedGoal::default() })
-        .collect();
-    Solve::new(joints.clone(), Settings::default(), None, goals)
+    let goals = joints.tips.iter().map(|&joint| AnimatedGoal { joint, ..AnimatedGoal::default() });
+    Solve::new(joints.clone(), Settings::default(), None, goals.collect())
 }
 
 fn walk<T: Real>(file: &File, track: &CharacterTrack<T>) -> Result<Option<Walk<T>>, Problem> {

@@ -53,10 +53,8 @@ pub(super) fn rig<T: Real>(
                 ));
             }
             (Some((name, _)), ..) | (_, Some(name), _) => {
-                return Err(Problem::at(
-                    name,
-                    "give only one of [rig] `file`, [rig] `builtin` and [[joint]] tables",
-                ));
+                let message = "give only one of [rig] `file`, [rig] `builtin` and [[joint]] tables";
+                return Err(Problem::at(name, message));
             }
         };
     if let Some(table) = &file.body {
@@ -86,22 +84,16 @@ fn set_coordinates<T: Real>(file: &File, rig: &Rig<T>, pose: &mut Pose<T>) -> Re
         let joint = &joints[index];
         if let Limit::Mimic { leader, .. } = *joint.limit() {
             let leader = joints[leader].name();
-            return Err(Problem::at(
-                key,
-                format!("{name:?} mimics {leader:?}, so give [pose] that one"),
-            ));
+            let message = format!("{name:?} mimics {leader:?}, so give [pose] that one");
+            return Err(Problem::at(key, message));
         }
         let coordinate =
             T::of(if joint.limit().has_angle() { number.to_radians() } else { number });
         if !coordinate.is_finite() {
             return Err(Problem::at(value, format!("in [pose], {name:?} should be finite")));
         }
-        pose[index] = joint.local_at(coordinate).ok_or_else(|| {
-            Problem::at(
-                key,
-                format!("[pose] takes only hinges and sliders, and {name:?} is neither"),
-            )
-        })?;
+        let message = || format!("[pose] takes only hinges and sliders, and {name:?} is neither");
+        pose[index] = joint.local_at(coordinate).ok_or_else(|| Problem::at(key, message()))?;
         // The leader's rotation cannot hold its whole turns.
         led.get(&index).into_iter().for_each(|mimic| mimic.set(pose, coordinate));
     }

@@ -18,19 +18,10 @@ pub(super) fn only_for(
     key: &str,
     span: Option<Range<usize>>,
 ) -> Result<(), Problem> {
-    if span.is_none() || !refuses(kind, key) {
-        return Ok(());
-    }
-    let users: Vec<_> =
-        SOLVERS.iter().filter(|&&it| !refuses(it, key)).map(|it| it.name()).collect();
-    Err(Problem {
-        span,
-        message: format!(
-            "{} has no use for `{key}`, which is for {}",
-            kind.name(),
-            users.join(", ")
-        ),
-    })
+    let Some(span) = span.filter(|_| refuses(kind, key)) else { return Ok(()) };
+    let users = SOLVERS.iter().filter(|&&it| !refuses(it, key)).map(|it| it.name());
+    let (solver, users) = (kind.name(), Vec::from_iter(users).join(", "));
+    Err(Problem::within(span, format!("{solver} has no use for `{key}`, which is for {users}")))
 }
 
 pub(super) fn span<V>(value: &Option<Spanned<V>>) -> Option<Range<usize>> {
@@ -54,10 +45,8 @@ pub(super) fn solve<T: Real>(
     let tips: Vec<usize> = goals.iter().map(|goal| goal.joint).collect();
     match tips[..] {
         [] => {
-            return Err(Problem::at(
-                &table.solver,
-                "this solve has no goal: add a [[solve.goal]] table",
-            ));
+            let message = "this solve has no goal: add a [[solve.goal]] table";
+            return Err(Problem::at(&table.solver, message));
         }
         [_, _, ..] if kind == SolverKind::Fabrik => {
             table.goal.iter().try_for_each(only_a_position)?
@@ -129,9 +118,8 @@ fn settings(table: &tables::Solve, kind: SolverKind) -> Result<Settings, Problem
                 let count =
                     Whole::try_from(*value.get_ref()).map_err(|why| Problem::at(value, why))?;
                 let (count, range) =
-                    (&Some(Spanned::new(value.span(), count)), format!("from 0 to {most}"));
-                let count =
-                    checked(count, key, &range, |Whole(it)| (0..=most.into()).contains(&it))?;
+                    (Spanned::new(value.span(), count), format!("from 0 to {most}"));
+                let count = checked(&count, key, &range, |it| (0..=most.into()).contains(&it.0))?;
                 all.with_whole(*setting, count.map(|Whole(it)| it as u64))
             }
         })

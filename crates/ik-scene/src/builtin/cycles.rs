@@ -45,17 +45,7 @@ pub(super) const HUMANOID: &[Cycle] = &[
         legs: BIPED,
         body: walk,
     },
-    Cycle {
-        name: "Idle",
-        frames: 180,
-        stride: 0.0,
-        duty: 1.0,
-        lift: 0.0,
-        pitch: [0.0; 2],
-        lag: 0.0,
-        legs: BIPED,
-        body: breathe,
-    },
+    Cycle { frames: 180, ..still("Idle", breathe) },
     Cycle {
         name: "Run",
         frames: 40,

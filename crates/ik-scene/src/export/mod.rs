@@ -71,10 +71,8 @@ impl<T: Real> Scene<T> {
         let solves = self.track().into_iter().flat_map(|track| &track.character().solves);
         for (solve_index, (joints, ..)) in solves.enumerate() {
             let goals = joints.tips.iter().zip(&mut index).map(|(&tip, index)| {
-                format!(
-                    "\n[[solve.goal]]\njoint = {}\nrecorded = {index}\n",
-                    name(self.skeleton(), tip)
-                )
+                let joint = name(self.skeleton(), tip);
+                format!("\n[[solve.goal]]\njoint = {joint}\nrecorded = {index}\n")
             });
             let table = solve::write_head(joints, self.skeleton()) + &goals.collect::<String>();
             let mut stand_ins = self.solves.iter().filter_map(|solve| solve.recorded.as_ref());
@@ -111,16 +109,9 @@ fn write_rig<T: Real>(
     is_kept: &[bool],
     held: &[usize],
 ) -> String {
-    let kept = || {
-        skeleton
-            .parents_first()
-            .iter()
-            .filter(|&&it| is_kept[it])
-            .map(|&it| (it, &skeleton.joints()[it]))
-    };
     let (mut limits, mut stiffness, mut joints) = (String::new(), String::new(), String::new());
-    for (index, joint) in kept() {
-        let own = name(skeleton, index);
+    for &index in skeleton.parents_first().iter().filter(|&&it| is_kept[it]) {
+        let (joint, own) = (&skeleton.joints()[index], name(skeleton, index));
         let limit = if held.contains(&index) { &Limit::Fixed } else { joint.limit() };
         if *limit != Limit::Unlimited {
             let _ = writeln!(limits, "{own} = {}", limit_with(limit, skeleton, Digits::All));
@@ -134,26 +125,15 @@ fn write_rig<T: Real>(
             joints += "# Its input rotation or scale was not usable, which a scene can say only of a translation.\n";
             posed = Transform { translation: [T::of(f64::NAN); 3].into(), ..*rest };
         }
+        let unless = |value: &[T], usual: &[T]| (value != usual).then(|| list(value));
+        let [rotation, unrotated] = [rest, &none].map(|it| it.rotation.coords.as_slice());
         let keys = [
             ("parent", joint.parent().map(|parent| name(skeleton, parent))),
-            (
-                "translation",
-                (rest.translation != none.translation).then(|| list(&rest.translation)),
-            ),
-            (
-                "rotation",
-                (rest.rotation.coords != none.rotation.coords).then(|| list(&rest.rotation.coords)),
-            ),
-            ("scale", (posed.scale != none.scale).then(|| list(&posed.scale))),
-            (
-                "pose",
-                (posed.rotation.coords != rest.rotation.coords)
-                    .then(|| list(&posed.rotation.coords)),
-            ),
-            (
-                "pose_translation",
-                (posed.translation != rest.translation).then(|| list(&posed.translation)),
-            ),
+            ("translation", unless(rest.translation.as_slice(), none.translation.as_slice())),
+            ("rotation", unless(rotation, unrotated)),
+            ("scale", unless(posed.scale.as_slice(), none.scale.as_slice())),
+            ("pose", unless(posed.rotation.coords.as_slice(), rotation)),
+            ("pose_translation", unless(posed.translation.as_slice(), rest.translation.as_slice())),
         ];
         joints += &write_keys(keys);
     }
@@ -176,5 +156,5 @@ fn number<T: Real>(number: T) -> String {
 }
 
 fn list<'a, T: Real>(numbers: impl IntoIterator<Item = &'a T>) -> String {
-    format!("[{}]", numbers.into_iter().map(|&it| number(it)).collect::<Vec<_>>().join(", "))
+    Digits::All.numbers(numbers)
 }

@@ -18,6 +18,16 @@ pub(super) fn write_head<T: Real>(joints: &SolverSpec, skeleton: &Skeleton<T>) -
     format!("\n[[solve]]\n{}", write_keys(keys))
 }
 
+/// A setting's value, brought inside what a file may ask for.
+fn setting<T: Real>(value: SettingValue, range: SettingRange) -> String {
+    match (value, range) {
+        (SettingValue::Whole(it), SettingRange::Count(most)) => it.min(most.into()).to_string(),
+        (SettingValue::Whole(it), _) => it.to_string(),
+        (SettingValue::Real(it), SettingRange::Angle) => Digits::All.degrees(T::of(it.max(0.0))),
+        (SettingValue::Real(it), _) => number(T::of(it.clamp(0.0, 1e30))),
+    }
+}
+
 impl<T: Real> Frame<'_, T> {
     /// The `[[solve]]` table with this index, with every setting and goal as it was in this frame.
     ///
@@ -26,38 +36,19 @@ impl<T: Real> Frame<'_, T> {
     pub fn write_solve(&self, index: usize) -> String {
         let (solve, skeleton) = (&self.player.solves[index], self.player.scene().skeleton());
         let kind = solve.solver();
-        let keys = solve.settings.iter().filter(|it| !refuses(kind, it.0.name())).map(
-            |(setting, value)| {
-                let text = match (value, setting.range()) {
-                    (SettingValue::Whole(it), SettingRange::Count(most)) => {
-                        it.min(most.into()).to_string()
-                    }
-                    (SettingValue::Whole(it), _) => it.to_string(),
-                    (SettingValue::Real(it), SettingRange::Angle) => {
-                        Digits::All.degrees(T::of(it.max(0.0)))
-                    }
-                    (SettingValue::Real(it), _) => number(T::of(it.clamp(0.0, 1e30))),
-                };
-                (setting.name(), Some(text))
-            },
-        );
+        let settings = solve.settings.iter().filter(|it| !refuses(kind, it.0.name()));
+        let keys = settings.map(|(it, value)| (it.name(), Some(setting::<T>(value, it.range()))));
         let (mut text, mut places) =
             (write_head(&solve.spec, skeleton) + &write_keys(keys), String::new());
         for &PlacedGoal { joint, goal, .. } in &solve.placed {
             let bare =
                 AnyGoal { position: goal.point(), weight: goal.weight, ..AnyGoal::default() };
-            text += &self.write_goal(
-                kind,
-                joint,
-                if solve.spec.kind == SolverKind::FabrikTree { bare } else { goal },
-            );
+            let is_tree = solve.spec.kind == SolverKind::FabrikTree;
+            text += &self.write_goal(kind, joint, if is_tree { bare } else { goal });
             // A scene's goal either aims or goes somewhere, so one that does both becomes two.
             if goal.position.is_some() && goal.aim.is_some() && kind == SolverKind::Dls {
-                places += &self.write_goal(
-                    kind,
-                    joint,
-                    AnyGoal { aim: None, rotation: None, align: None, ..goal },
-                );
+                let place = AnyGoal { aim: None, rotation: None, align: None, ..goal };
+                places += &self.write_goal(kind, joint, place);
             }
         }
         text + &places
@@ -106,10 +97,8 @@ impl<T: Real> Frame<'_, T> {
             ("priority", (goal.priority != 0).then(|| goal.priority.to_string())),
             ("importance", unusual(goal.importance.max(T::zero()), T::one())),
         ];
-        format!(
-            "\n[[solve.goal]]\n{}",
-            write_keys(keys.into_iter().filter(|it| !refuses(kind, it.0)))
-        )
+        let taken = keys.into_iter().filter(|it| !refuses(kind, it.0));
+        format!("\n[[solve.goal]]\n{}", write_keys(taken))
     }
 
     /// A model rotation as a file means it. The two differ below a mirror.

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use ik::{
     Placement, Pose, Real,
+    climb::Hold,
     nalgebra::{Point3, Vector3},
     record::format,
 };
@@ -22,12 +23,8 @@ fn point(at: Point3<f64>) -> String {
 impl<T: Real> Frame<'_, T> {
     pub(super) fn surroundings(&self) -> Option<String> {
         let scene = self.player.scene();
-        let feet = || {
-            scene
-                .walk()
-                .filter(|_| self.feet().next().is_some())
-                .and_then(|walk| self.write_ground(walk))
-        };
+        let walk = scene.walk().filter(|_| self.feet().next().is_some());
+        let feet = || self.write_ground(walk?);
         let tables = self.climb().and_then(|state| self.write_wall(state)).or_else(feet)?;
         Some(format!("{tables}\n{}", write_body(&scene.body(), scene.skeleton())))
     }
@@ -68,12 +65,9 @@ impl<T: Real> Frame<'_, T> {
         }
         profile.iter().flatten().all(|it| it.is_finite()).then_some(())?;
         profile.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let profile: Vec<_> = profile.iter().map(|row| list(&row.map(|it| it as f32))).collect();
-        Some(format!(
-            "\n[feet]\n\n[ground]\nalong = {}\nprofile = [{}]\n",
-            point(along.into()),
-            profile.join(", ")
-        ))
+        let profile = ik_scene_file::list(profile.iter().map(|row| list(&row.map(|it| it as f32))));
+        let along = point(along.into());
+        Some(format!("\n[feet]\n\n[ground]\nalong = {along}\nprofile = {profile}\n"))
     }
 
     fn write_wall(&self, state: &ClimbState<T>) -> Option<String> {
@@ -85,13 +79,9 @@ impl<T: Real> Frame<'_, T> {
         let gaps =
             |at: Point3<f64>| held.iter().map(move |&it| (state.holds[it].position() - at).norm());
         let span = held.iter().flat_map(|&it| gaps(state.holds[it].position())).fold(0.0, f64::max);
-        let near = state
-            .holds
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| gaps(it.position()).any(|gap| gap <= NEAR * span));
+        let is_near = |hold: &Hold| gaps(hold.position()).any(|gap| gap <= NEAR * span);
         let (mut holds, mut kept) = (String::new(), Vec::new());
-        for (index, hold) in near {
+        for (index, hold) in state.holds.iter().enumerate().filter(|it| is_near(it.1)) {
             let format::Hold { position, turn: orientation, takes } = hold.into();
             let rotation = (orientation != [0.0, 0.0, 0.0, 1.0])
                 .then(|| format!(", rotation = {}", list(&orientation)));

@@ -83,19 +83,9 @@ pub(super) fn difference<T: Real>(
         let degrees = gap(4.0 * (0.5 * chord).asin().to_degrees(), is_alike);
         let distance = gap((here[joint] - there[joint]).norm(), is_alike);
         let excess = (distance / (DISTANCE * size)).max(degrees / DEGREES);
-        (
-            excess,
-            Difference {
-                joint,
-                distance,
-                degrees,
-                is_significant: excess > 1.0,
-                is_in_report: false,
-            },
-        )
+        let is_significant = excess > 1.0;
+        (excess, Difference { joint, distance, degrees, is_significant, is_in_report: false })
     };
-    let worst = (0..ours.len())
-        .map(of)
-        .fold(of(first), |worst, it| if it.0 > worst.0 { it } else { worst });
-    Some(worst.1)
+    let worse = |worst: (f64, _), it: (f64, _)| if it.0 > worst.0 { it } else { worst };
+    Some((0..ours.len()).map(of).fold(of(first), worse).1)
 }

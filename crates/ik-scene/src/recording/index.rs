@@ -12,7 +12,7 @@ use ik::{
     Setting, SettingRange, SolverKind, SolverSpec,
     record::format::{self, Block, Definition, MOST_BYTES, STATE_VERSION, Setup, append},
 };
-use ik_scene_file::{Names, Problem};
+use ik_scene_file::Names;
 
 use super::{
     blocks::{self, Found, damaged, unreadable},
@@ -68,12 +68,8 @@ pub(crate) struct Character {
 impl Character {
     /// Which of its solves a call is. `earlier` has those of the frame so far.
     pub fn index_of(&self, joints: &SolverSpec, earlier: &[usize]) -> Result<usize, usize> {
-        let nth =
-            earlier.iter().filter(|&&solve_index| self.solves[solve_index].0 == *joints).count();
-        self.solves
-            .iter()
-            .position(|solve_index| solve_index.1 == nth && solve_index.0 == *joints)
-            .ok_or(nth)
+        let nth = earlier.iter().filter(|&&index| self.solves[index].0 == *joints).count();
+        self.solves.iter().position(|solve| solve.1 == nth && solve.0 == *joints).ok_or(nth)
     }
 }
 
@@ -93,7 +89,7 @@ impl Recording {
     /// If it cannot be read, is damaged, is of a later version, or has no frames.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::read(path).map_err(|why| Problem::whole(why).in_file(&path.to_string_lossy(), ""))
+        Self::read(path).map_err(|why| Error::of_file(path, why))
     }
 
     /// Where it is.
@@ -220,10 +216,8 @@ impl Recording {
         match &mut definition {
             Definition::Skeleton(_) => {}
             Definition::Character { skeleton, .. } | Definition::Solver(Setup { skeleton, .. }) => {
-                *skeleton = self
-                    .joints(*skeleton)
-                    .and(self.alias(*skeleton))
-                    .ok_or("a skeleton is missing")?;
+                let known = self.joints(*skeleton).and(self.alias(*skeleton));
+                *skeleton = known.ok_or("a skeleton is missing")?;
             }
             Definition::Gait(format::Gait { planter, .. }) => {
                 let is_planter =
@@ -232,12 +226,8 @@ impl Recording {
                     is_planter.and(self.alias(*planter)).ok_or("a gait's planter is missing")?;
             }
         }
-        if let Definition::Solver(Setup {
-            skeleton,
-            spec: SolverSpec { kind, root, mid, tips },
-            ..
-        }) = &definition
-        {
+        if let Definition::Solver(Setup { skeleton, spec, .. }) = &definition {
+            let SolverSpec { kind, root, mid, tips } = spec;
             let count = self.joints(*skeleton).map_or(0, <[_]>::len);
             if mid.is_some() != (*kind == SolverKind::TwoBone)
                 || tips.iter().chain(mid).chain([root]).any(|&it| it >= count)
@@ -333,10 +323,9 @@ impl Recording {
         match (setup.spec.kind, call.motion, call.climbing) {
             (SolverKind::Planter, Some(motion), None) => {
                 character.planter.get_or_insert((id, frame));
-                for (gait, _) in motion.gait.iter() {
-                    character.gaits.insert(
-                        self.gait(*gait).and(self.alias(*gait)).ok_or("a gait is missing")?,
-                    );
+                if let Some((gait, _)) = motion.gait {
+                    let known = self.gait(gait).and(self.alias(gait));
+                    character.gaits.insert(known.ok_or("a gait is missing")?);
                 }
             }
             (SolverKind::Climber, None, Some(climbing)) => {

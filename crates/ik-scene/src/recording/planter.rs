@@ -111,12 +111,8 @@ impl<T: Real> Planted<T> {
         for ((foot, report), leg) in self.feet.iter_mut().zip(self.planter.feet()).zip(&walk.legs) {
             let [ours, before, theirs] =
                 [solved, input, recorded].map(|it| sole(leg, skeleton, it));
-            foot.estimate(
-                &report,
-                [ours, before],
-                ground,
-                report.platform().and_then(|id| self.known.platform(id)),
-            );
+            let platform = report.platform().and_then(|id| self.known.platform(id));
+            foot.estimate(&report, [ours, before], ground, platform);
             let mut noted = || {
                 let [height, sink, hover, slip] = [(); 4].map(|()| numbers.next().flatten());
                 Some(FootErrors { height, sink: sink?, hover: hover?, slip: slip? })
@@ -159,11 +155,8 @@ impl Foot {
         if !report.is_planted() {
             return self.errors = Default::default();
         }
-        self.last = Some((
-            report.platform(),
-            print,
-            soles.map(|sole| sole.map(|at| platform.point_to_model(at))),
-        ));
+        let on_platform = soles.map(|sole| sole.map(|at| platform.point_to_model(at)));
+        self.last = Some((report.platform(), print, on_platform));
         for (side, errors) in self.errors.iter_mut().enumerate() {
             let rise = |end: usize| {
                 (soles[side][end] - report.contact()).dot(&report.normal())

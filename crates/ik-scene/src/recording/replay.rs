@@ -141,10 +141,7 @@ impl<T: Real> Replay<T> {
         }
         let mut block = std::mem::take(&mut self.block);
         let parsed = track.read_frame(frame, &mut block);
-        parsed
-            .iter()
-            .flat_map(|parsed| &parsed.input)
-            .for_each(|&(joint, part)| part.apply(&mut input[joint]));
+        parsed.iter().for_each(|parsed| apply(&parsed.input, input));
         pose.clone_from(input);
         self.recorded.clone_from(input);
         let played = parsed.and_then(|parsed| {
@@ -171,7 +168,7 @@ impl<T: Real> Replay<T> {
                 }
                 Step::Input(parts) => {
                     let mut input = run.scene.pose.clone();
-                    parts.iter().for_each(|&(joint, part)| part.apply(&mut input[joint]));
+                    apply(parts, &mut input);
                     for ((input, ours), recorded) in
                         input.iter().zip(run.pose.iter_mut()).zip(self.recorded.iter_mut())
                     {
@@ -181,9 +178,7 @@ impl<T: Real> Replay<T> {
                 &Step::Placed(place) => placements.push(place),
                 Step::Call(call) => {
                     placements.extend(call.motion.map(|it| it.placement));
-                    call.writes
-                        .iter()
-                        .for_each(|&(joint, part)| part.apply(&mut self.recorded[joint]));
+                    apply(&call.writes, &mut self.recorded);
                     self.call(run, call)?;
                 }
             }
@@ -266,12 +261,8 @@ impl<T: Real> Replay<T> {
                 if track.character().has_stale_state && !scene.is_changed {
                     climb.keep_to(call, climbing, &self.holds);
                 }
-                climb.replay(
-                    (call, climbing),
-                    state,
-                    (&self.holds, &run.parsed.notes),
-                    (run.pose, &self.recorded),
-                );
+                let poses = (&mut *run.pose, &self.recorded);
+                climb.replay((call, climbing), state, (&self.holds, &run.parsed.notes), poses);
                 self.misreported =
                     self.misreported.or(misreported(call, climb.reports(), &joints.tips));
                 let is_shown =
@@ -279,14 +270,9 @@ impl<T: Real> Replay<T> {
                 self.climber = is_shown.then_some(index).or(self.climber);
             }
             (Memory::Poser(poser), .., Some((posing, (solve, goals)))) => {
-                let solve = &mut run.solves[solve];
-                let reports = replay_poser(
-                    poser,
-                    (call, posing),
-                    state,
-                    (&goals, &solve.settings),
-                    (run.pose, &self.recorded),
-                );
+                let (solve, poses) = (&mut run.solves[solve], (&mut *run.pose, &self.recorded));
+                let reports =
+                    replay_poser(poser, (call, posing), state, (&goals, &solve.settings), poses);
                 solve.reports.copy_from_slice(reports);
                 self.misreported = self.misreported.or(misreported(call, reports, &joints.tips));
             }
@@ -307,24 +293,20 @@ impl<T: Real> Slot<T> {
     ) -> Result<&'a mut Self, String> {
         let (solver, skeleton) =
             (track.recording.alias(call.solver).unwrap_or_default(), scene.skeleton());
-        let kept = slot.take().filter(|slot| slot.solver == solver);
-        Ok(slot.insert(match kept {
-            Some(kept) => kept,
-            None => Self {
-                solver,
-                is_lost: true,
-                memory: match kind {
-                    SolverKind::Planter => {
-                        Memory::Planter(Planted::new(track.planter(solver, skeleton)?).into())
-                    }
-                    SolverKind::Climber if let Some(climbing) = &call.climbing => Memory::Climber(
-                        ClimbState::of(track.climber(solver, skeleton)?, face(call, climbing))
-                            .into(),
-                    ),
-                    _ => Memory::Poser(track.poser(solver, skeleton)?.into()),
-                },
-            },
-        }))
+        if let Some(kept) = slot.take().filter(|slot| slot.solver == solver) {
+            return Ok(slot.insert(kept));
+        }
+        let memory = match kind {
+            SolverKind::Planter => {
+                Memory::Planter(Planted::new(track.planter(solver, skeleton)?).into())
+            }
+            SolverKind::Climber if let Some(climbing) = &call.climbing => {
+                let climber = track.climber(solver, skeleton)?;
+                Memory::Climber(ClimbState::of(climber, face(call, climbing)).into())
+            }
+            _ => Memory::Poser(track.poser(solver, skeleton)?.into()),
+        };
+        Ok(slot.insert(Self { solver, memory, is_lost: true }))
     }
 
     /// `Some` if it is to start again, with the recorded state if that suits it.
@@ -342,6 +324,10 @@ impl<T: Real> Slot<T> {
             && (matches!(self.memory, Memory::Planter(_)) || *scene.skeleton() == track.skeleton);
         is_due.then(|| suits.then_some(state.bytes))
     }
+}
+
+fn apply<T: Real>(parts: &[(usize, Part)], pose: &mut Pose<T>) {
+    parts.iter().for_each(|&(joint, part)| part.apply(&mut pose[joint]));
 }
 
 /// Makes the game's own change. Where a replay has come to differ, it changes that by as much.

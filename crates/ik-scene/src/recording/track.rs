@@ -13,6 +13,7 @@ use ik_formats::Rig;
 
 use super::{
     Recording,
+    climber::{face, update_holds},
     index::{Character, MOST_SOLVES},
     recorded_frame::RecordedFrame,
 };
@@ -45,17 +46,12 @@ impl<T: Real> CharacterTrack<T> {
         let skeleton = format::to_skeleton(&joints).map_err(|error| refusal(error.to_string()))?;
         let mut track =
             Self { recording: recording.clone(), index, skeleton, gaits: HashMap::new() };
-        character
-            .solvers
-            .iter()
-            .try_for_each(|&id| track.check(id, &track.skeleton))
-            .map_err(refusal)?;
+        track.check_solvers(&track.skeleton).map_err(refusal)?;
         for (&id, gait) in character.gaits.iter().filter_map(|id| Some((id, recording.gait(*id)?)))
         {
             let planter = track.planter(gait.planter, &track.skeleton).map_err(refusal)?;
-            track
-                .gaits
-                .insert(id, gait.find(&planter).map_err(|error| refusal(error.to_string()))?);
+            let gait = gait.find(&planter).map_err(|error| refusal(error.to_string()))?;
+            track.gaits.insert(id, gait);
         }
         Ok(track)
     }
@@ -67,12 +63,8 @@ impl<T: Real> CharacterTrack<T> {
     /// Its rig, with the body of its first solver that has one as its hints.
     pub fn rig(&self) -> Rig<T> {
         let mut rig = Rig::from(self.skeleton.clone());
-        let bodies = self
-            .character()
-            .solvers
-            .iter()
-            .filter_map(|&id| self.recording.setup(id)?.body.as_ref());
-        if let Some(body) = { bodies }.next() {
+        let mut solvers = self.character().solvers.iter();
+        if let Some(body) = solvers.find_map(|&id| self.recording.setup(id)?.body.as_ref()) {
             let hints = rig.hints.clone().up(body.up).forward(body.forward);
             let hints = hints.legs(body.legs.iter().map(|it| (it.bends, it.toe)));
             rig.hints = hints.arms(body.arms.iter().map(|it| it.bends));
@@ -90,15 +82,14 @@ impl<T: Real> CharacterTrack<T> {
         rates.get(rates.len() / 2).map_or(USUAL_FPS, |&rate| f64::from(rate as f32))
     }
 
-    /// Whether a solver can be made, with the changes that `edited` has.
-    pub fn check(&self, id: u64, edited: &Skeleton<T>) -> Result<(), String> {
-        let joints = &self.setup(id)?.spec;
-        match joints.kind {
+    /// Whether each of its solvers can be made, with the changes that `edited` has.
+    pub fn check_solvers(&self, edited: &Skeleton<T>) -> Result<(), String> {
+        self.character().solvers.iter().try_for_each(|&id| match self.setup(id)?.spec.kind {
             SolverKind::Planter => self.planter(id, edited).map(drop),
             SolverKind::Climber => self.climber(id, edited).map(drop),
             SolverKind::WholeBody => self.poser(id, edited).map(drop),
-            _ => self.solver(id, joints, edited).map(drop),
-        }
+            _ => self.solver(id, &self.setup(id)?.spec, edited).map(drop),
+        })
     }
 
     pub(super) fn setup(&self, id: u64) -> Result<&Setup, String> {
@@ -171,15 +162,12 @@ impl<T: Real> CharacterTrack<T> {
         let Some((id, frame)) = self.character().climber else { return Ok(None) };
         let mut block = Vec::new();
         let parsed = self.read_frame(frame, &mut block)?;
+        let found = parsed.calls().find_map(|call| Some((call, call.climbing?)));
+        let Some((call, climbing)) = found else { return Ok(None) };
         let mut holds = Vec::new();
-        let climb =
-            parsed.calls().find_map(|call| Some((call, call.climbing?))).map(|(call, climbing)| {
-                super::climber::update_holds(&mut holds, call, &climbing);
-                let (climber, face) =
-                    (self.climber(id, edited)?, super::climber::face(call, &climbing));
-                Ok(Climb { climber, face, holds, paths: Vec::new(), moves: Vec::new() })
-            });
-        climb.transpose()
+        update_holds(&mut holds, call, &climbing);
+        let (climber, face) = (self.climber(id, edited)?, face(call, &climbing));
+        Ok(Some(Climb { climber, face, holds, paths: Vec::new(), moves: Vec::new() }))
     }
 
     pub(super) fn read_frame<'a>(
