@@ -109,13 +109,11 @@ impl App {
 
     /// Pauses at so many seconds. A bare rig takes its first clip for that.
     pub(crate) fn go_to(&mut self, seconds: f64) -> Result<(), String> {
-        if let Screen::Scene(bench) = &self.screen {
+        if let Screen::Scene(bench) = &self.screen
+            && bench.session.is_untouched_rig()
+        {
             let info = bench.session.stage.info.clone();
-            if let Some(first) = info
-                .clip_names
-                .first()
-                .filter(|_| info.clip.is_none() && bench.session.is_untouched_rig())
-            {
+            if let (None, Some(first)) = (info.clip, info.clip_names.first()) {
                 self.set_clip(first)?;
             }
         }
@@ -271,16 +269,12 @@ impl App {
                     Some(Dialog::SaveAs(PathPrompt::at(bench.session.document.path()), None))
             }
             (Command::Export, Screen::Scene(bench)) => {
-                let (path, frame) =
-                    (bench.session.document.path(), bench.session.stage.moment.index);
-                let name = format!(
-                    "{}-frame-{frame}.toml",
-                    path.file_stem().unwrap_or_default().display()
-                );
+                let frame = bench.session.stage.moment.index;
                 bench.session.go_to(frame);
-                self.dialog = Some(Dialog::Export(PathPrompt::at(
-                    &bench.session.document.path().with_file_name(name),
-                )));
+                let path = bench.session.document.path();
+                let stem = path.file_stem().unwrap_or_default().display();
+                let path = path.with_file_name(format!("{stem}-frame-{frame}.toml"));
+                self.dialog = Some(Dialog::Export(PathPrompt::at(&path)));
             }
             (Command::Undo, Screen::Scene(bench)) => _ = bench.session.change(Document::undo),
             (Command::Redo, Screen::Scene(bench)) => _ = bench.session.change(Document::redo),
@@ -308,19 +302,15 @@ impl App {
         if has_keys && self.view().is_none_or(|view| !view.controls.is_dragging_handle()) {
             self.take_keys(ui, is_typing);
         }
-        match self.dialog.as_mut().and_then(|dialog| dialog.show(ui.ctx())) {
-            None => {}
-            Some(answer) => {
-                self.dialog = None;
-                match answer {
-                    Answer::Cancel => {}
-                    Answer::Open(path) => self.leave(Leaving::Open(path)),
-                    Answer::SaveAs(path, then) => self.save(Some(path), then),
-                    Answer::Export(path) => self.export(&path),
-                    Answer::SaveThen(leaving) => self.save(None, Some(leaving)),
-                    Answer::Discard(leaving) => self.leave_now(leaving),
-                }
-            }
+        let Some(answer) = self.dialog.as_mut().and_then(|it| it.show(ui.ctx())) else { return };
+        self.dialog = None;
+        match answer {
+            Answer::Cancel => {}
+            Answer::Open(path) => self.leave(Leaving::Open(path)),
+            Answer::SaveAs(path, then) => self.save(Some(path), then),
+            Answer::Export(path) => self.export(&path),
+            Answer::SaveThen(leaving) => self.save(None, Some(leaving)),
+            Answer::Discard(leaving) => self.leave_now(leaving),
         }
     }
 

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use egui::{
-    Color32, Context, CornerRadius, FontId, Frame, RichText, Stroke, TextStyle, Theme, Ui, vec2,
+    Align, Color32, Context, CornerRadius, FontId, Frame, Label, Layout, Panel, RichText, Stroke,
+    TextStyle, Theme, Ui, WidgetText, vec2,
 };
 use egui_plot::Plot;
 use ik::debug::Kind;
@@ -70,6 +71,32 @@ pub fn install(context: &Context) {
 
 pub fn panel() -> Frame {
     Frame::new().fill(PANEL).inner_margin(vec2(10.0, 7.0))
+}
+
+/// A panel along the bottom of what is left of the window.
+pub fn dock(id: &'static str) -> Panel {
+    Panel::bottom(id).frame(panel())
+}
+
+pub fn card() -> Frame {
+    Frame::new().fill(CARD).corner_radius(5.0).inner_margin(vec2(8.0, 5.0))
+}
+
+/// A card that the user can pick.
+pub fn edged_card(is_picked: bool) -> Frame {
+    card().stroke((1.0, if is_picked { ACCENT } else { CARD }))
+}
+
+/// A card's first row, in which the name gives way to the state.
+pub fn card_title(ui: &mut Ui, name: RichText, state: impl Into<WidgetText>) {
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.label(state);
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(name).truncate())
+            });
+        });
+    });
 }
 
 pub fn heading(ui: &mut Ui, text: &str) {

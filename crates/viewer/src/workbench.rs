@@ -30,6 +30,8 @@ const WIDTH_FOR_GOALS: f32 = 700.0;
 /// Likewise for the height that the view and its plots would share.
 const HEIGHT_FOR_PLOTS: f32 = 420.0;
 
+type KeyAction = fn(&mut Session, &mut View);
+
 /// What the middle of the window shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Tab {
@@ -122,12 +124,10 @@ impl Workbench {
         let (session, surveys) = (&mut self.session, &self.surveys);
         let is_replay = session.stage.info.replay.is_some();
         let (summary, width) = (self.summary.latest(), ui.available_width());
-        Panel::bottom("status")
-            .frame(theme::panel())
+        theme::dock("status")
             .show(ui, |ui| panels::status::show(ui, session, &self.view.rig_mesh.warnings));
         if session.stage.info.frames > 1 || !session.stage.info.clip_names.is_empty() {
-            Panel::bottom("timeline")
-                .frame(theme::panel())
+            theme::dock("timeline")
                 .show(ui, |ui| panels::timeline::show(ui, session, surveys.own()));
         }
         if width >= WIDTH_FOR_JOINTS {
@@ -170,24 +170,19 @@ impl Workbench {
         match self.shown_tab() {
             Tab::Steps => {
                 self.steps.update(&self.session);
-                let dock = Panel::bottom("steps")
-                    .frame(theme::panel())
-                    .exact_size((ui.available_height() * 0.33).clamp(130.0, 240.0));
+                let height = (ui.available_height() * 0.33).clamp(130.0, 240.0);
+                let dock = theme::dock("steps").exact_size(height);
                 dock.show(ui, |ui| panels::steps::show(ui, &mut self.steps, &self.session));
             }
             Tab::ReachMap => {
-                Panel::bottom("map")
-                    .frame(theme::panel())
-                    .show(ui, |ui| self.map.show(ui, &self.session));
+                theme::dock("map").show(ui, |ui| self.map.show(ui, &self.session));
             }
             Tab::Pose
                 if (is_replay || self.session.stage.info.walk.is_some())
                     && ui.available_height() >= HEIGHT_FOR_PLOTS =>
             {
-                let dock = Panel::bottom("plots")
-                    .frame(theme::panel())
-                    .exact_size((ui.available_height() * 0.24).clamp(120.0, 200.0));
-                dock.show(ui, |ui| match is_replay {
+                let height = (ui.available_height() * 0.24).clamp(120.0, 200.0);
+                theme::dock("plots").exact_size(height).show(ui, |ui| match is_replay {
                     true => panels::plots::recording(ui, &mut self.session, &self.surveys),
                     false => panels::plots::feet(ui, &mut self.session, self.summary.latest()),
                 });
@@ -229,7 +224,7 @@ impl Workbench {
 
     fn show_view(&mut self, ui: &mut Ui, now: f64, dt: f64) {
         let (tab, rect) = (self.shown_tab(), ui.max_rect());
-        let Self { session, view, .. } = self;
+        let (session, view, summary) = (&mut self.session, &mut self.view, self.summary.latest());
         // The view is not split under a drag.
         if view.controls.is_idle() {
             self.is_split = self.shows_original && self.surveys.original.is_some();
@@ -255,16 +250,10 @@ impl Workbench {
         }
         if let Some(original) = original {
             view.backdrop = None;
-            return panels::original::show(
-                ui,
-                &original.stage,
-                view,
-                session,
-                self.summary.latest(),
-            );
+            return panels::original::show(ui, &original.stage, view, session, summary);
         }
         let lens = view.controls.camera.lens(rect);
-        view.set_backdrop(session, self.summary.latest(), lens, tab == Tab::Pose);
+        view.set_backdrop(session, summary, lens, tab == Tab::Pose);
         let mut canvas = Canvas::new(ui.painter(), lens);
         let mut layers = view.layers;
         if let Some((cells, texture)) = self.map.latest().filter(|_| tab == Tab::ReachMap) {
@@ -275,15 +264,9 @@ impl Workbench {
         let reaches = session.stage.reaches(session.limb);
         let (stage, goal) = (&session.stage, session.picked_goal());
         crowd::paint(&mut canvas, stage);
-        feet::paint(&mut canvas, stage, self.summary.latest(), layers);
-        SkeletonDrawing {
-            stage,
-            layers,
-            goal,
-            joints: [session.joint, hovered],
-            is_backdrop: tab == Tab::Steps,
-        }
-        .paint(&mut canvas);
+        feet::paint(&mut canvas, stage, summary, layers);
+        let (joints, is_backdrop) = ([session.joint, hovered], tab == Tab::Steps);
+        SkeletonDrawing { stage, layers, goal, joints, is_backdrop }.paint(&mut canvas);
         holds::paint(&mut canvas, stage, Some((session, &reaches)), layers.labels);
         if tab == Tab::Steps {
             self.steps.update(session);
@@ -310,36 +293,20 @@ impl Workbench {
         } else if across != 0 {
             self.session.go_to(self.session.frame().saturating_add_signed(across));
         }
-        let Self { session, view, .. } = self;
-        for key in [
-            Key::Space,
-            Key::F,
-            Key::A,
-            Key::I,
-            Key::M,
-            Key::N,
-            Key::W,
-            Key::E,
-            Key::Delete,
-            Key::Escape,
-        ] {
-            match key {
-                _ if pressed(key) == 0 => {}
-                Key::Space => session.playing ^= true,
-                Key::F => view.framing.fit_selection(&mut view.controls, session, view.pane),
-                Key::A => view.framing.reset(&mut view.controls),
-                Key::I => session.stage.set_ik(!session.stage.has_ik()),
-                Key::M => view.layers.mesh ^= true,
-                Key::N => session.making = Some(Making::Root),
-                Key::W => view.controls.tool = Tool::Move,
-                Key::E => view.controls.tool = Tool::Rotate,
-                Key::Delete => session.remove_picked(),
-                Key::Escape => {
-                    (session.making, session.joint, session.grip, session.hold) =
-                        (None, None, None, None)
-                }
-                _ => {}
-            }
+        let keys: [(Key, KeyAction); 10] = [
+            (Key::Space, |it, _| it.playing ^= true),
+            (Key::F, |it, view| view.framing.fit_selection(&mut view.controls, it, view.pane)),
+            (Key::A, |_, view| view.framing.reset(&mut view.controls)),
+            (Key::I, |it, _| it.stage.set_ik(!it.stage.has_ik())),
+            (Key::M, |_, view| view.layers.mesh ^= true),
+            (Key::N, |it, _| it.making = Some(Making::Root)),
+            (Key::W, |_, view| view.controls.tool = Tool::Move),
+            (Key::E, |_, view| view.controls.tool = Tool::Rotate),
+            (Key::Delete, |it, _| it.remove_picked()),
+            (Key::Escape, |it, _| (it.making, it.joint, it.grip, it.hold) = Default::default()),
+        ];
+        for (_, action) in keys.into_iter().filter(|(key, _)| pressed(*key) > 0) {
+            action(&mut self.session, &mut self.view);
         }
     }
 }

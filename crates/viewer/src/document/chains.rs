@@ -8,18 +8,14 @@ use ik::{
 };
 use toml_edit::{Item, Table, Value, value};
 
-use super::{
-    Draft, Place,
-    draft::{numbers, tidy},
-    guess,
-};
+use super::{Draft, Place, draft::tidy_list, guess};
 use crate::stage::{GoalId, GoalState, Stage};
 
 pub const POLE_KEYS: [&str; 3] = ["pole", "pole_direction", "pole_from_tip"];
 
 /// A point as a file's value, with as many digits as the rig's size calls for.
 pub fn point(stage: &Stage, at: Point3<f64>) -> Value {
-    numbers(at.iter().map(|&it| tidy(it, stage.info.size)))
+    tidy_list(at.iter(), stage.info.size)
 }
 
 fn goal_table(stage: &Stage, tip: usize) -> Table {
@@ -62,14 +58,14 @@ pub fn attach(draft: &mut Draft, stage: &Stage, goal: &GoalState, rides: bool) {
     };
     let Some(at) = goal.unsmoothed.and_then(|at| anchor.inverse_point(at)) else { return };
     let size = stage.info.size / anchor.direction(Vector3::x()).norm();
-    draft.set(place, "position", numbers(at.iter().map(|&it| tidy(it, size))));
+    draft.set(place, "position", tidy_list(at.iter(), size));
     if let Some(rotation) = goal.rotation {
         draft.set_rotation(place, anchor.rotation().inverse() * rotation);
     }
     if let Some(written) = draft.numbers::<3>(place, "direction") {
         let model = (goal.anchor * Vector3::from(written)).normalize();
         let direction = anchor.rotation().inverse() * model;
-        draft.set(place, "direction", numbers(direction.iter().map(|&it| tidy(it, 1.0))));
+        draft.set(place, "direction", tidy_list(&direction, 1.0));
     }
     match rides {
         true => draft.set(place, "attach", stage.info.name(goal.joint)),
@@ -134,11 +130,7 @@ pub fn switch_solver(
                 goal.retain(|key, _| !POLE_KEYS.contains(&key) && key != "twist");
                 let rest = stage.info.skeleton.joints()[goals[number].joint].rest();
                 let bone = (rest.rotation.inverse() * rest.translation).try_normalize(0.0);
-                put(
-                    &mut goal,
-                    "aim",
-                    numbers(bone.unwrap_or(Vector3::z()).iter().map(|&it| tidy(it, 10.0))),
-                );
+                put(&mut goal, "aim", tidy_list(&bone.unwrap_or(Vector3::z()), 10.0));
             }
             (solve, vec![goal])
         });

@@ -36,6 +36,11 @@ pub fn tidy(value: f64, scale: f64) -> f64 {
     format!("{value:.decimals$}").parse().unwrap_or(value)
 }
 
+/// A list of numbers, each made [`tidy`].
+pub fn tidy_list<'a>(values: impl IntoIterator<Item = &'a f64>, scale: f64) -> Value {
+    numbers(values.into_iter().map(|&it| tidy(it, scale)))
+}
+
 pub fn as_number(value: &Value) -> Option<f64> {
     value.as_float().or(value.as_integer().map(|whole| whole as f64))
 }
@@ -98,13 +103,13 @@ impl Draft {
 
     /// A goal's rotation, whichever way it is written.
     pub fn rotation(&self, place: Place) -> Option<UnitQuaternion<f64>> {
-        let quaternion =
-            self.numbers(place, "rotation").map(|it| UnitQuaternion::new_normalize(it.into()));
-        let angles =
-            self.numbers(place, "rpy").map(|degrees: [f64; 3]| degrees.map(f64::to_radians));
-        quaternion
-            .or(angles
-                .map(|[roll, pitch, yaw]| UnitQuaternion::from_euler_angles(roll, pitch, yaw)))
+        let angles = self.numbers(place, "rpy").map(|degrees| {
+            let [roll, pitch, yaw] = degrees.map(f64::to_radians);
+            UnitQuaternion::from_euler_angles(roll, pitch, yaw)
+        });
+        self.numbers(place, "rotation")
+            .map(|it| UnitQuaternion::new_normalize(it.into()))
+            .or(angles)
     }
 
     /// Sets it the way that it is written.
@@ -113,11 +118,7 @@ impl Draft {
             <[f64; 3]>::from(rotation.euler_angles()).map(|it| tidy(it.to_degrees(), 100.0));
         match self.get(place, "rpy") {
             Some(_) => self.set(place, "rpy", numbers(angles)),
-            None => self.set(
-                place,
-                "rotation",
-                numbers(rotation.coords.iter().map(|&it| tidy(it, 1.0))),
-            ),
+            None => self.set(place, "rotation", tidy_list(&rotation.coords, 1.0)),
         }
     }
 
@@ -198,11 +199,8 @@ impl Draft {
                 .zip(file.file_name())
                 .map_or(file.clone(), |(folder, name)| folder.join(name));
             let file = pathdiff::diff_paths(&file, to).unwrap_or(file);
-            self.set(
-                Place::Top("rig"),
-                "file",
-                file.to_string_lossy().replace(path::MAIN_SEPARATOR, "/"),
-            );
+            let file = file.to_string_lossy().replace(path::MAIN_SEPARATOR, "/");
+            self.set(Place::Top("rig"), "file", file);
         }
     }
 }

@@ -6,10 +6,7 @@ use ik::{
 };
 use toml_edit::Value;
 
-use super::{
-    chains,
-    draft::{numbers, tidy},
-};
+use super::{chains, draft::tidy_list};
 use crate::stage::{GoalState, Stage};
 
 /// On the side that a chain is bent to, or if it is straight, on any side.
@@ -38,7 +35,7 @@ pub fn pole(key: &str, stage: &Stage, goal: &GoalState) -> Value {
         "pole_direction" => at - goal.middle(),
         _ => goal.rotation.unwrap_or_else(input).inverse() * (at - goal.middle()),
     };
-    numbers(way.normalize().iter().map(|&it| tidy(it, 100.0)))
+    tidy_list(&way.normalize(), 100.0)
 }
 
 /// The tip's present rotation, as a value for its goal.
@@ -48,9 +45,7 @@ pub fn rotation(stage: &Stage, goal: &GoalState) -> Value {
         stage.moment.solved[joint].rotation * below
     });
     let anchor = Rotation3::from_matrix_eps(&goal.anchor, 1e-12, 100, Rotation3::identity());
-    numbers(
-        (UnitQuaternion::from(anchor).inverse() * product).coords.iter().map(|&it| tidy(it, 1.0)),
-    )
+    tidy_list(&(UnitQuaternion::from(anchor).inverse() * product).coords, 1.0)
 }
 
 /// A limit of this kind, from the joint's bone and from how it is bent now.

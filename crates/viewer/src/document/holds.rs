@@ -1,11 +1,11 @@
 //! Edits of a `[climb]` table's holds.
 
 use ik::nalgebra::{Point3, Vector3};
-use toml_edit::{Array, Item, TableLike, Value};
+use toml_edit::{Array, Item, RawString, TableLike, Value};
 
 use super::{
     Draft, Place,
-    draft::{as_number, number, numbers, overwrite, tidy},
+    draft::{as_number, number, overwrite, tidy, tidy_list},
 };
 
 const CLIMB: Place = Place::Top("climb");
@@ -43,7 +43,7 @@ pub fn shift(draft: &mut Draft, hold: usize, shift: Vector3<f64>, size: f64) -> 
 
 pub fn add(draft: &mut Draft, at: Point3<f64>, size: f64) -> Option<()> {
     let holds = holds(draft)?;
-    let mut hold = numbers(at.iter().map(|&it| tidy(it, 100.0 * size)));
+    let mut hold = tidy_list(at.iter(), 100.0 * size);
     let is_on_lines = holds.trailing().as_str().is_some_and(|end| end.contains('\n'));
     hold.decor_mut().set_prefix(if is_on_lines { "\n    " } else { " " });
     holds.push_formatted(hold);
@@ -81,19 +81,13 @@ pub fn remove(draft: &mut Draft, hold: usize) -> Result<(), String> {
     if let Some(holds) = holds(draft).filter(|holds| hold < holds.len()) {
         let gone = holds.remove(hold);
         // The next one takes over a line break, and any comment before it.
-        let prefix = gone
-            .decor()
-            .prefix()
-            .filter(|it| hold == 0 || it.as_str().is_some_and(|it| it.contains('\n')));
-        let own = |next: &&mut Value| {
-            next.decor().prefix().and_then(|it| it.as_str()).is_none_or(|it| !it.contains('\n'))
-        };
-        holds
-            .get_mut(hold)
-            .filter(own)
-            .zip(prefix)
-            .into_iter()
-            .for_each(|(next, prefix)| next.decor_mut().set_prefix(prefix.clone()));
+        let breaks = |it: &RawString| it.as_str().is_some_and(|it| it.contains('\n'));
+        if let Some(prefix) = gone.decor().prefix().filter(|it| hold == 0 || breaks(it))
+            && let Some(next) = holds.get_mut(hold)
+            && !next.decor().prefix().is_some_and(breaks)
+        {
+            next.decor_mut().set_prefix(prefix.clone());
+        }
     }
     Ok(())
 }

@@ -19,11 +19,8 @@ impl Steps {
     pub fn update(&mut self, session: &Session) {
         let before = self.subject.replace(session.subject());
         if before != self.subject {
-            self.trace = session
-                .stage
-                .probe(session.goal.solve)
-                .map(|mut probe| probe.trace())
-                .unwrap_or_default();
+            let probe = session.stage.probe(session.goal.solve);
+            self.trace = probe.map(|mut probe| probe.trace()).unwrap_or_default();
             if before.is_none() {
                 self.index = self.trace.iter().position(|step| step.iteration > 0).unwrap_or(0);
             }

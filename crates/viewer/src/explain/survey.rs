@@ -67,10 +67,7 @@ impl Surveys {
     }
 
     pub fn is_settled(&self, frame: usize) -> bool {
-        !self.own.is_running()
-            && self
-                .original
-                .as_ref()
-                .is_none_or(|it| !it.survey.is_running() && it.stage.moment.index == frame)
+        let is_done = |it: &Original| !it.survey.is_running() && it.stage.moment.index == frame;
+        !self.own.is_running() && self.original.as_ref().is_none_or(is_done)
     }
 }

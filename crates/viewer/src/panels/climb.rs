@@ -1,6 +1,6 @@
 //! What the climber is doing, each limb's hold, and the picked hold.
 
-use egui::{Align, Frame, Label, Layout, RichText, Sense, Stroke, Ui, UiBuilder, vec2};
+use egui::{RichText, Sense, Ui, UiBuilder, vec2};
 use ik::debug::Kind;
 
 use crate::{
@@ -58,37 +58,15 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
 }
 
 fn card(ui: &mut Ui, state: &ClimbState, limb: usize, name: &str, is_picked: bool) {
-    let edge = Stroke::new(1.0, if is_picked { theme::ACCENT } else { theme::CARD });
-    Frame::new()
-        .fill(theme::CARD)
-        .stroke(edge)
-        .corner_radius(5.0)
-        .inner_margin(vec2(8.0, 3.0))
-        .show(ui, |ui| {
-            ui.horizontal(|ui| {
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    ui.label(
-                        state.limbs[limb].hold.map_or(
-                            if state.present_move.is_some_and(|it| it.limb == limb) {
-                                "On its way"
-                            } else {
-                                "No hold"
-                            }
-                            .into(),
-                            |hold| format!("On hold {hold}"),
-                        ),
-                    );
-                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                        ui.add(
-                            Label::new(RichText::new(name).color(theme::foot_color(limb)))
-                                .truncate(),
-                        );
-                    });
-                });
-            });
-            state.limbs[limb]
-                .miss
-                .iter()
-                .for_each(|miss| _ = ui.colored_label(color(Kind::Miss), miss));
-        });
+    let hold = match state.limbs[limb].hold {
+        Some(hold) => format!("On hold {hold}"),
+        None if state.present_move.is_some_and(|it| it.limb == limb) => "On its way".into(),
+        None => "No hold".into(),
+    };
+    theme::edged_card(is_picked).inner_margin(vec2(8.0, 3.0)).show(ui, |ui| {
+        theme::card_title(ui, RichText::new(name).color(theme::foot_color(limb)), hold);
+        if let Some(miss) = &state.limbs[limb].miss {
+            ui.colored_label(color(Kind::Miss), miss);
+        }
+    });
 }

@@ -42,24 +42,13 @@ pub fn show(ui: &mut Ui, comparison: &Comparison, view: &View, session: &mut Ses
         if let Ok(stage) = &entry.stage {
             let mut canvas = Canvas::new(ui.painter(), view.controls.camera.lens(pane(cell)));
             let layers = Layers { labels: false, limits: false, reach: false, ..view.layers };
-            SkeletonDrawing {
-                stage,
-                layers,
-                goal: entry.goal(),
-                joints: [None; 2],
-                is_backdrop: false,
-            }
-            .paint(&mut canvas);
+            SkeletonDrawing::new(stage, layers, entry.goal()).paint(&mut canvas);
             canvas.finish();
         }
         let header = cell.with_max_y(pane(cell).top());
         ui.painter().rect_filled(header, 4.0, theme::PANEL);
-        ui.painter().rect_stroke(
-            cell,
-            4.0,
-            (1.0, if in_use { theme::ACCENT } else { theme::RULE }),
-            StrokeKind::Inside,
-        );
+        let edge = if in_use { theme::ACCENT } else { theme::RULE };
+        ui.painter().rect_stroke(cell, 4.0, (1.0, edge), StrokeKind::Inside);
         let mut ui = ui.new_child(
             UiBuilder::new().id_salt(entry.kind.name()).max_rect(header.shrink2(vec2(9.0, 5.0))),
         );
@@ -69,32 +58,25 @@ pub fn show(ui: &mut Ui, comparison: &Comparison, view: &View, session: &mut Ses
             ui.label(RichText::new(entry.kind.name()).strong().size(15.0));
             entry.goal().into_iter().for_each(|goal| _ = ui.label(verdict(goal)));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                let button = Button::new(format!("Use {}", entry.kind.name()));
                 if ui.available_width() < 105.0 {
                     // The Solver list can do the same.
                 } else if in_use {
                     ui.weak("In use");
-                } else if ui
-                    .add_enabled(
-                        entry.stage.is_ok(),
-                        Button::new(format!("Use {}", entry.kind.name())),
-                    )
-                    .clicked()
-                {
+                } else if ui.add_enabled(entry.stage.is_ok(), button).clicked() {
                     session.switch_solver(entry.kind);
                 }
             });
         });
-        let (figures, reason) = (
-            entry.goal().map(|goal| costs(goal, &entry.timing)),
-            entry.goal().and_then(|goal| goal.miss.as_ref()),
-        );
-        figures.into_iter().for_each(|figures| {
-            _ = ui.add(Label::new(RichText::new(figures).size(12.5).weak()).truncate())
-        });
-        reason
-            .or(entry.stage.as_ref().err())
-            .into_iter()
-            .for_each(|why| _ = ui.add(Label::new(RichText::new(why).size(12.5)).truncate()));
+        let mut line = |words: RichText| ui.add(Label::new(words.size(12.5)).truncate());
+        if let Some(goal) = entry.goal() {
+            line(RichText::new(costs(goal, &entry.timing)).weak());
+        }
+        if let Some(why) =
+            entry.goal().and_then(|it| it.miss.as_ref()).or(entry.stage.as_ref().err())
+        {
+            line(RichText::new(why));
+        }
     }
     super::status::banner(ui, session);
 }

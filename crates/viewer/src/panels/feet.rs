@@ -1,6 +1,6 @@
 //! How each foot is doing, the walk's worst moments, and the planter's settings.
 
-use egui::{Align, Button, Frame, Grid, Label, Layout, RichText, Ui, vec2};
+use egui::{Button, Grid, RichText, Ui, vec2};
 use ik::debug::Kind;
 
 use super::fields::share;
@@ -47,17 +47,9 @@ fn card(ui: &mut Ui, session: &Session, walk: &WalkInfo, index: usize) {
         (.., true) => "Locked",
         _ => "In the air",
     };
-    let frame = Frame::new().fill(theme::CARD).corner_radius(5.0).inner_margin(vec2(8.0, 5.0));
-    frame.show(ui, |ui| {
+    theme::card().show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        ui.horizontal(|ui| {
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                ui.label(state);
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ui.add(Label::new(name.color(theme::foot_color(index))).truncate());
-                });
-            });
-        });
+        theme::card_title(ui, name.color(theme::foot_color(index)), state);
         ui.columns(MEASURES.len(), |columns| {
             for (ui, (name, hint, size)) in columns.iter_mut().zip(MEASURES) {
                 let size = size(&foot.errors[usize::from(stage.has_ik())]);

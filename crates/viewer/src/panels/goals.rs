@@ -1,6 +1,6 @@
 //! How each goal fared, and the moments that are worth a look.
 
-use egui::{Align, Frame, Label, Layout, RichText, Sense, Stroke, Ui, UiBuilder, vec2};
+use egui::{RichText, Sense, Ui, UiBuilder};
 use ik::debug::Kind;
 
 use crate::{
@@ -25,10 +25,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing) {
         ui.weak("Make a chain: click its root joint, such as a shoulder, and then its tip, such as the hand.");
     }
     for goal in &moment.goals {
-        let card = ui
-            .scope_builder(UiBuilder::new().id_salt(goal.id).sense(Sense::click()), |ui| {
-                card(ui, session, goal, timing)
-            });
+        let builder = UiBuilder::new().id_salt(goal.id).sense(Sense::click());
+        let card = ui.scope_builder(builder, |ui| card(ui, session, goal, timing));
         if card.response.clicked() {
             session.pick_goal(goal.id, Handle::Goal);
         }
@@ -36,14 +34,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing) {
 }
 
 pub fn advice(ui: &mut Ui, session: &Session) {
-    if !session.anatomy.advice.is_empty() {
+    let advice = &session.anatomy.advice;
+    if !advice.is_empty() {
         ui.add_space(8.0);
-        ui.collapsing(
-            format!("⚠ {} about the rig", counted(session.anatomy.advice.len(), "warning")),
-            |ui| {
-                session.anatomy.advice.iter().for_each(|advice| _ = ui.label(advice));
-            },
-        );
+        let title = format!("⚠ {} about the rig", counted(advice.len(), "warning"));
+        ui.collapsing(title, |ui| advice.iter().for_each(|words| _ = ui.label(words)));
     }
 }
 
@@ -62,26 +57,15 @@ pub fn costs(goal: &GoalState, timing: &Timing) -> String {
         false => format!("{}° off", figure(goal.degrees)),
     };
     let time = timing.of(goal.id.solve).map(|time| format!(" · {}", theme::duration(time)));
-    format!(
-        "{gap} · {}{}",
-        counted(goal.iterations as usize, "iteration"),
-        time.unwrap_or_default()
-    )
+    let iterations = counted(goal.iterations as usize, "iteration");
+    format!("{gap} · {iterations}{}", time.unwrap_or_default())
 }
 
 fn card(ui: &mut Ui, session: &Session, goal: &GoalState, timing: &Timing) {
     let info = &session.stage.info;
-    let edge = Stroke::new(1.0, if goal.id == session.goal { theme::ACCENT } else { theme::CARD });
-    Frame::new().fill(theme::CARD).stroke(edge).corner_radius(5.0).inner_margin(vec2(8.0, 5.0)).show(ui, |ui| {
+    theme::edged_card(goal.id == session.goal).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        ui.horizontal(|ui| {
-            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                ui.label(verdict(goal));
-                ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    ui.add(Label::new(RichText::new(info.name(goal.joint)).strong()).truncate());
-                });
-            });
-        });
+        theme::card_title(ui, RichText::new(info.name(goal.joint)).strong(), verdict(goal));
         ui.label(RichText::new(costs(goal, timing)).size(12.5).weak());
         if let Some(reason) = &goal.miss {
             ui.label(reason);

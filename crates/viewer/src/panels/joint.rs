@@ -2,7 +2,7 @@
 
 use egui::{Label, RichText, Ui};
 use ik::{
-    AxisOrder, Limit,
+    Limit,
     debug::{Kind, Standing},
     nalgebra::Vector3,
 };
@@ -16,15 +16,6 @@ use crate::{
 
 const KINDS: [&str; 8] =
     ["unlimited", "hinge", "ball", "angles", "slider", "planar", "fixed", "free"];
-
-const ORDERS: [(AxisOrder, &str); 6] = [
-    (AxisOrder::Xyz, "xyz"),
-    (AxisOrder::Xzy, "xzy"),
-    (AxisOrder::Yxz, "yxz"),
-    (AxisOrder::Yzx, "yzx"),
-    (AxisOrder::Zxy, "zxy"),
-    (AxisOrder::Zyx, "zyx"),
-];
 
 pub fn kind_of(limit: &Limit<f64>) -> &'static str {
     match limit {
@@ -103,7 +94,8 @@ fn edit(ui: &mut Ui, limit: &mut Limit<f64>, size: f64) -> bool {
             changed | span(ui, "Twist", "How far it turns about the bone", twist)
         }
         Limit::Angles { order, ranges, .. } => {
-            let new = choice(ui, "Order", "The order of the three turns", *order, &ORDERS);
+            let orders = ik_scene_file::ORDERS.map(|(name, order)| (order, name));
+            let new = choice(ui, "Order", "The order of the three turns", *order, &orders);
             *order = new.unwrap_or(*order);
             let axes = ["About X", "About Y", "About Z"].into_iter().zip(ranges);
             axes.fold(new.is_some(), |changed, (label, range)| {
@@ -140,14 +132,9 @@ fn degrees(
     range: impl Fn(usize) -> std::ops::RangeInclusive<f64>,
 ) -> bool {
     let mut degrees: Vec<_> = radians.iter().map(|it| it.to_degrees()).collect();
-    let changed = fields(
-        ui,
-        label,
-        degrees
-            .iter_mut()
-            .enumerate()
-            .map(|(end, it)| field(it, 0.5).range(range(end)).suffix("°")),
-    );
+    let each = degrees.iter_mut().enumerate();
+    let changed =
+        fields(ui, label, each.map(|(end, it)| field(it, 0.5).range(range(end)).suffix("°")));
     if changed {
         radians.iter_mut().zip(degrees).for_each(|(old, new)| *old = new.to_radians());
     }

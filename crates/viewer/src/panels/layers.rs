@@ -45,23 +45,19 @@ pub fn morphs(ui: &mut Ui, session: &mut Session) {
     if info.morphs.is_empty() {
         return;
     }
-    CollapsingHeader::new("Morphs").default_open(info.morphs.len() <= 6).show_unindented(
-        ui,
-        |ui| {
-            for (name, &index) in &info.morphs {
-                let (hint, mut weight) = (
-                    format!("Holds {name} at a weight, whatever the clip does"),
-                    moment.morphs[index].into(),
-                );
-                if slider(ui, name, &hint, &mut weight, 0.0..=1.0, 2) {
-                    session.set(MORPHS, name, number(weight));
-                }
+    let header = CollapsingHeader::new("Morphs").default_open(info.morphs.len() <= 6);
+    header.show_unindented(ui, |ui| {
+        for (name, &index) in &info.morphs {
+            let hint = format!("Holds {name} at a weight, whatever the clip does");
+            let mut weight = moment.morphs[index].into();
+            if slider(ui, name, &hint, &mut weight, 0.0..=1.0, 2) {
+                session.set(MORPHS, name, number(weight));
             }
-            let held: Vec<_> = session.document.draft().keys(MORPHS).map(String::from).collect();
-            if !held.is_empty() && ui.button("Follow the clip").clicked() {
-                session.edit(|draft, _| held.iter().for_each(|name| draft.unset(MORPHS, name)));
-            }
-        },
-    );
+        }
+        let held: Vec<_> = session.document.draft().keys(MORPHS).map(String::from).collect();
+        if !held.is_empty() && ui.button("Follow the clip").clicked() {
+            session.edit(|draft, _| held.iter().for_each(|name| draft.unset(MORPHS, name)));
+        }
+    });
     ui.add_space(8.0);
 }

@@ -41,24 +41,13 @@ pub fn show(
         let mut canvas = Canvas::new(ui.painter(), view.controls.camera.lens(pane(cell)));
         feet::paint(&mut canvas, stage, summary, view.layers);
         crate::view::holds::paint(&mut canvas, stage, None, view.layers.labels);
-        SkeletonDrawing {
-            stage,
-            layers: view.layers,
-            goal,
-            joints: [session.joint, None],
-            is_backdrop: false,
-        }
-        .paint(&mut canvas);
+        let drawing = SkeletonDrawing::new(stage, view.layers, goal);
+        SkeletonDrawing { joints: [session.joint, None], ..drawing }.paint(&mut canvas);
         canvas.finish();
         let header = cell.with_max_y(pane(cell).top());
         ui.painter().rect_filled(header, 4.0, theme::PANEL);
-        ui.painter().text(
-            header.left_center() + vec2(9.0, 0.0),
-            Align2::LEFT_CENTER,
-            title,
-            FontId::proportional(15.0),
-            theme::TEXT,
-        );
+        let (at, font) = (header.left_center() + vec2(9.0, 0.0), FontId::proportional(15.0));
+        ui.painter().text(at, Align2::LEFT_CENTER, title, font, theme::TEXT);
         ui.painter().rect_stroke(cell, 4.0, (1.0, edge), StrokeKind::Inside);
     }
     super::status::banner(ui, session);

@@ -1,6 +1,6 @@
 //! Which slice the reach map shows, and its key.
 
-use egui::{Color32, ColorImage, Rect, Sense, Slider, TextureHandle, Ui, Vec2, pos2};
+use egui::{Color32, Rect, Sense, Slider, TextureHandle, Ui, Vec2, pos2};
 
 use crate::{
     explain::{
@@ -8,6 +8,7 @@ use crate::{
         reach_map::{ReachMap, Slice},
     },
     session::{Session, Subject},
+    stage::Stage,
     theme,
     view::map,
 };
@@ -30,12 +31,8 @@ impl MapPanel {
     pub fn slice(&mut self, session: &Session) -> Option<(usize, Slice)> {
         let goal = session.picked_goal()?;
         let axis = *self.axis.get_or_insert_with(|| {
-            let joints = session
-                .stage
-                .info
-                .chain(goal.id)
-                .iter()
-                .map(|&joint| session.stage.moment.at(joint));
+            let Stage { info, moment, .. } = &session.stage;
+            let joints = info.chain(goal.id).iter().map(|&joint| moment.at(joint));
             let points = joints.chain(goal.pole.map(|pole| pole.at)).chain([goal.place()]);
             let (low, high) = crate::view::camera::bounds(points.map(|at| at.coords));
             (high - low).imin()
@@ -82,65 +79,37 @@ impl MapPanel {
 
     fn key(&mut self, ui: &mut Ui) {
         if self.swatches.is_empty() {
-            let swatch = |verdict| {
-                ColorImage::new(
-                    [SWATCH; 2],
-                    (0..SWATCH * SWATCH)
-                        .map(|it| map::texel(verdict, it % SWATCH, it / SWATCH))
-                        .collect(),
-                )
-            };
+            let swatch = |verdict| map::pattern(SWATCH, |_, _| verdict);
             self.swatches =
                 map::KEY.map(|(verdict, _)| map::upload(ui.ctx(), swatch(verdict))).into();
         }
         let cells = self.latest().map(|(cells, _)| cells);
         ui.horizontal_wrapped(|ui| {
             let entry = |ui: &mut Ui, words: String| {
-                let words = ui.painter().layout_no_wrap(
-                    words,
-                    egui::FontId::proportional(12.5),
-                    theme::TEXT,
-                );
-                let (rect, response) = ui.allocate_exact_size(
-                    egui::vec2(words.size().x + 28.0, SWATCH as f32),
-                    Sense::hover(),
-                );
+                let font = egui::FontId::proportional(12.5);
+                let words = ui.painter().layout_no_wrap(words, font, theme::TEXT);
+                let size = egui::vec2(words.size().x + 28.0, SWATCH as f32);
+                let (rect, response) = ui.allocate_exact_size(size, Sense::hover());
                 response.widget_info(|| {
                     egui::WidgetInfo::labeled(egui::WidgetType::Label, true, words.text())
                 });
                 ui.painter().galley(rect.min + egui::vec2(21.0, 0.0), words, theme::TEXT);
                 let swatch = Rect::from_min_size(rect.min, Vec2::splat(SWATCH as f32));
-                ui.painter().rect(
-                    swatch,
-                    0.0,
-                    theme::BACKDROP,
-                    (1.0, theme::RULE),
-                    egui::StrokeKind::Outside,
-                );
+                let edge = (1.0, theme::RULE);
+                ui.painter().rect(swatch, 0.0, theme::BACKDROP, edge, egui::StrokeKind::Outside);
                 swatch
             };
             for ((verdict, name), texture) in map::KEY.into_iter().zip(&self.swatches) {
-                let swatch = entry(
-                    ui,
-                    cells.map_or(name.into(), |it| {
-                        format!("{name} {:.0}%", it.share(verdict) * 100.0)
-                    }),
-                );
-                ui.painter().image(
-                    texture.id(),
-                    swatch,
-                    Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
-                    Color32::WHITE,
-                );
+                let words = cells.map(|it| format!("{name} {:.0}%", it.share(verdict) * 100.0));
+                let swatch = entry(ui, words.unwrap_or(name.into()));
+                let whole = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
+                ui.painter().image(texture.id(), swatch, whole, Color32::WHITE);
             }
             for (in_reach, name) in [(true, "Flips in reach"), (false, "Flips out of reach")] {
                 let count = cells
                     .map(|it| it.flips.iter().filter(|flip| flip.in_reach == in_reach).count());
-                let (lines, stroke) = map::cross(
-                    entry(ui, count.map_or(name.into(), |count| format!("{name}: {count}")))
-                        .center(),
-                    in_reach,
-                );
+                let swatch = entry(ui, count.map_or(name.into(), |it| format!("{name}: {it}")));
+                let (lines, stroke) = map::cross(swatch.center(), in_reach);
                 lines.into_iter().for_each(|ends| _ = ui.painter().line_segment(ends, stroke));
             }
         });

@@ -17,18 +17,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, surveys: &Surveys, shows_origina
     let names: Vec<_> = replay.recording.characters().collect();
     if names.len() > 1 {
         let mut chosen = replay.character;
-        row(
-            ui,
-            "Character",
-            "Each is solved by itself. Changes are dropped, and Undo brings them back",
-            |ui, label| {
-                let list =
-                    ComboBox::from_id_salt("character").width(ui.available_width()).truncate();
-                list.show_index(ui, &mut chosen, names.len(), |index| names[index])
-                    .labelled_by(label)
-                    .changed()
-            },
-        );
+        let hint = "Each is solved by itself. Changes are dropped, and Undo brings them back";
+        row(ui, "Character", hint, |ui, label| {
+            let list = ComboBox::from_id_salt("character").width(ui.available_width()).truncate();
+            list.show_index(ui, &mut chosen, names.len(), |index| names[index]).labelled_by(label);
+        });
         if chosen != replay.character {
             session.set_character(names[chosen]);
             return;
@@ -53,11 +46,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, surveys: &Surveys, shows_origina
                     "Solved again, it differs from frame {frame} on. {} recorded it.",
                     replay.recording.writer()
                 );
-                if ui
-                    .button(RichText::new(words).color(color(Kind::Stop)))
-                    .on_hover_text("Go to this frame")
-                    .clicked()
-                {
+                let button = ui.button(RichText::new(words).color(color(Kind::Stop)));
+                if button.on_hover_text("Go to this frame").clicked() {
                     session.go_to(frame);
                 }
             }

@@ -9,7 +9,7 @@ use crate::{
     document::{
         Draft, Place,
         chains::{self, POLE_KEYS},
-        draft::{number, numbers, tidy},
+        draft::{number, tidy, tidy_list},
         guess,
         replay::is_recorded,
     },
@@ -102,13 +102,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
         .chain((kind == SolverKind::WholeBody).then_some(&kind))
         .map(|&kind| (kind, kind.name()))
         .collect();
-    let switched = choice(
-        ui,
-        "Solver",
-        "Only dls takes several goals. Any other gets a solve for each",
-        kind,
-        &kinds,
-    );
+    let hint = "Only dls takes several goals. Any other gets a solve for each";
+    let switched = choice(ui, "Solver", hint, kind, &kinds);
     if kind != SolverKind::WholeBody {
         joints(ui, session, goal, kind, chain);
     }
@@ -154,12 +149,8 @@ fn setting(ui: &mut Ui, session: &mut Session, place: Place, (key, label, hint, 
     | Range::Whole(default, ..)
     | Range::Degrees(default, ..)
     | Range::Positive(default)) = range;
-    let mut value = session
-        .document
-        .draft()
-        .number(place, key)
-        .or_else(|| recorded(session, place, key))
-        .unwrap_or(default);
+    let written = session.document.draft().number(place, key);
+    let mut value = written.or_else(|| recorded(session, place, key)).unwrap_or(default);
     let changed = match range {
         Range::Share(_) => share(ui, label, hint, &mut value),
         _ => row(ui, label, hint, |ui, label| {
@@ -190,13 +181,8 @@ fn setting(ui: &mut Ui, session: &mut Session, place: Place, (key, label, hint, 
 fn position(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
     let Some(before) = goal.unsmoothed else { return };
     let (mut at, size) = (before, session.stage.info.size);
-    if vector(
-        ui,
-        "Position",
-        "In world space. A path moves whole",
-        at.coords.as_mut_slice(),
-        size / 400.0,
-    ) {
+    let hint = "In world space. A path moves whole";
+    if vector(ui, "Position", hint, at.coords.as_mut_slice(), size / 400.0) {
         session.grip = Some(Handle::Goal);
         if let Some(draft) = Drag::begin(session).map(|drag| drag.moved(at - before)) {
             session.change(|document| document.edit(draft));
@@ -230,18 +216,11 @@ fn rotation(ui: &mut Ui, session: &mut Session, goal: &GoalState, tool: &mut Too
         }
         changed
     });
-    match (changed, held) {
-        (true, true) => {
-            session.set(Place::Goal(goal.id), "rotation", guess::rotation(&session.stage, goal))
-        }
-        (true, false) => {
-            _ = session.edit(|draft, _| {
-                ["rotation", "rpy"]
-                    .into_iter()
-                    .for_each(|key| draft.unset(Place::Goal(goal.id), key))
-            })
-        }
-        (false, _) => {}
+    let place = Place::Goal(goal.id);
+    if changed && held {
+        session.set(place, "rotation", guess::rotation(&session.stage, goal));
+    } else if changed {
+        session.edit(|draft, _| ["rotation", "rpy"].iter().for_each(|key| draft.unset(place, key)));
     }
 }
 
@@ -266,7 +245,7 @@ fn pole(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
     {
         let size = if key == "pole" { session.stage.info.size } else { 2.0 };
         if vector(ui, "", "The pole's X, Y and Z", &mut values, size / 400.0) {
-            session.set(place, key, numbers(values.map(|it| tidy(it, size))));
+            session.set(place, key, tidy_list(&values, size));
         }
     }
 }
@@ -283,11 +262,8 @@ fn joints(ui: &mut Ui, session: &mut Session, goal: &GoalState, kind: SolverKind
         session.set(place, "root", info.name(root));
     }
     if kind == SolverKind::TwoBone {
-        let mid = session
-            .document
-            .draft()
-            .get(place, "mid")
-            .and_then(|name| session.document.scene().find_joint(name.as_str()?));
+        let written = session.document.draft().get(place, "mid");
+        let mid = written.and_then(|name| session.document.scene().find_joint(name.as_str()?));
         let between = &above[above.len() + 1 - chain.len()..above.len() - 1];
         if let Some(Some(mid)) = choice(ui, "Middle", "The knee or the elbow", mid, between) {
             session.set(place, "mid", info.name(mid));

@@ -1,15 +1,18 @@
 //! The screen for the `smoothing` built-in.
 
 use egui::{
-    Align2, CentralPanel, Color32, FontId, Frame, Painter, Panel, Pos2, RichText, Sense, Shape,
-    Stroke, Ui, Vec2, vec2,
+    Align2, CentralPanel, Color32, FontId, Painter, Panel, Pos2, RichText, Sense, Shape, Stroke,
+    Ui, Vec2, vec2,
 };
-use egui_plot::{Line, LineStyle, MarkerShape, Points};
+use egui_plot::{Line, LineStyle, Points};
 use ik::{debug::Kind, nalgebra::Point3, smooth::Easing};
 
-use super::fields::{choice, slider};
+use super::{
+    fields::{choice, slider},
+    timeline::play_button,
+};
 use crate::{
-    smoothing::{MEMORY, SmoothingDemo, TUNED_FPS},
+    smoothing::{MEMORY, SmoothingDemo, TUNED_FPS, Tick},
     theme::{self, color},
 };
 
@@ -54,20 +57,16 @@ impl SmoothingScreen {
         if self.playing {
             self.demo.advance(dt);
         }
-        Panel::right("chasers").frame(theme::panel()).default_size(360.0).min_size(260.0).show(
-            ui,
-            |ui| {
-                egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-                    self.settings(ui);
-                    ui.add_space(10.0);
-                    self.easing(ui);
-                });
-            },
-        );
-        Panel::bottom("gaps")
-            .frame(theme::panel())
-            .exact_size((ui.available_height() * 0.26).max(90.0))
-            .show(ui, |ui| self.gaps(ui));
+        let side = Panel::right("chasers").frame(theme::panel());
+        side.default_size(360.0).min_size(260.0).show(ui, |ui| {
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                self.settings(ui);
+                ui.add_space(10.0);
+                self.easing(ui);
+            });
+        });
+        let height = (ui.available_height() * 0.26).max(90.0);
+        theme::dock("gaps").exact_size(height).show(ui, |ui| self.gaps(ui));
         CentralPanel::no_frame().show(ui, |ui| self.field(ui));
     }
 
@@ -76,21 +75,10 @@ impl SmoothingScreen {
         theme::heading(ui, "Chasing a goal");
         ui.weak(format!("All three are tuned to the same lag at {TUNED_FPS} frames a second. Change the frame rate, and see which keep it."));
         slider(ui, "Frame rate", "Frames in a second", &mut demo.fps, 5.0..=240.0, 0);
-        slider(
-            ui,
-            "Lag (s)",
-            "Seconds behind a goal that moves steadily",
-            &mut demo.lag,
-            0.02..=0.6,
-            2,
-        );
+        let hint = "Seconds behind a goal that moves steadily";
+        slider(ui, "Lag (s)", hint, &mut demo.lag, 0.02..=0.6, 2);
         ui.horizontal(|ui| {
-            self.playing ^= ui
-                .add(
-                    egui::Button::new(if self.playing { "Pause" } else { "Play" })
-                        .min_size(vec2(56.0, 0.0)),
-                )
-                .clicked();
+            self.playing ^= ui.add(play_button(self.playing)).clicked();
             let mut roams = demo.held.is_none();
             if ui.checkbox(&mut roams, "The goal roams").changed() {
                 demo.held = (!roams).then(|| demo.now().goal);
@@ -102,25 +90,18 @@ impl SmoothingScreen {
             format!("Response::smooth_time({:.2})", demo.lag),
         ];
         for (chaser, recipe) in recipes.into_iter().enumerate() {
-            Frame::new().fill(theme::CARD).corner_radius(5.0).inner_margin(vec2(8.0, 5.0)).show(
-                ui,
-                |ui| {
-                    ui.horizontal(|ui| {
-                        let at = ui.allocate_space(Vec2::splat(14.0)).1.center();
-                        marker(ui.painter(), at, 6.0, chaser);
-                        ui.strong(CHASERS[chaser].0);
-                        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                            ui.label(
-                                demo.measured_lag(chaser)
-                                    .map_or("The goal is still".into(), |lag| {
-                                        format!("Lags by {:.0} ms", lag * 1e3)
-                                    }),
-                            );
-                        });
+            let lag = demo.measured_lag(chaser).map(|lag| format!("Lags by {:.0} ms", lag * 1e3));
+            theme::card().show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    let at = ui.allocate_space(Vec2::splat(14.0)).1.center();
+                    marker(ui.painter(), at, 6.0, chaser);
+                    ui.strong(CHASERS[chaser].0);
+                    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                        ui.label(lag.unwrap_or("The goal is still".into()));
                     });
-                    ui.label(RichText::new(recipe).monospace().size(11.5).weak());
-                },
-            );
+                });
+                ui.label(RichText::new(recipe).monospace().size(11.5).weak());
+            });
         }
     }
 
@@ -136,52 +117,26 @@ impl SmoothingScreen {
             .y_axis_label("Progress")
             .y_axis_min_width(30.0);
         plot.include_y(-0.05).include_y(1.05).show(ui, |plot| {
-            plot.line(
-                Line::new("", vec![[0.0; 2], [1.0; 2]])
-                    .color(theme::FAINT.gamma_multiply(0.5))
-                    .style(LineStyle::dashed_loose()),
-            );
-            plot.line(
-                Line::new(
-                    self.easing.name(),
-                    (0..=200).map(|part| at(f64::from(part) / 200.0)).collect::<Vec<_>>(),
-                )
-                .color(theme::ACCENT)
-                .width(2.0),
-            );
+            let diagonal = Line::new("", vec![[0.0; 2], [1.0; 2]]).style(LineStyle::dashed_loose());
+            plot.line(diagonal.color(theme::FAINT.gamma_multiply(0.5)));
+            let curve: Vec<_> = (0..=200).map(|part| at(f64::from(part) / 200.0)).collect();
+            plot.line(Line::new(self.easing.name(), curve).color(theme::ACCENT).width(2.0));
             let dot = at((self.demo.now().time / 2.0 % 1.2).min(1.0));
-            plot.points(
-                Points::new("", vec![dot])
-                    .radius(4.5)
-                    .shape(MarkerShape::Circle)
-                    .color(Color32::WHITE),
-            );
+            plot.points(Points::new("", vec![dot]).radius(4.5).color(Color32::WHITE));
         });
     }
 
     fn gaps(&self, ui: &mut Ui) {
         theme::heading(ui, "Distance from the goal, over the last seconds");
         let now = self.demo.now().time;
-        theme::plot("gaps")
-            .include_x(-MEMORY)
-            .include_x(0.0)
-            .include_y(0.0)
-            .include_y(0.4)
-            .y_axis_min_width(30.0)
-            .show(ui, |plot| {
-                for (chaser, (name, kind, _, style)) in CHASERS.into_iter().enumerate() {
-                    let gaps =
-                        self.demo.ticks.iter().map(|tick| {
-                            [tick.time - now, (tick.goal - tick.chasers[chaser]).norm()]
-                        });
-                    plot.line(
-                        Line::new(name, gaps.collect::<Vec<_>>())
-                            .color(color(kind))
-                            .style(style)
-                            .width(1.8),
-                    );
-                }
-            });
+        let plot = theme::plot("gaps").include_x(-MEMORY).include_x(0.0);
+        plot.include_y(0.0).include_y(0.4).y_axis_min_width(30.0).show(ui, |plot| {
+            for (chaser, (name, kind, _, style)) in CHASERS.into_iter().enumerate() {
+                let gap = |it: &Tick| [it.time - now, (it.goal - it.chasers[chaser]).norm()];
+                let gaps: Vec<_> = self.demo.ticks.iter().map(gap).collect();
+                plot.line(Line::new(name, gaps).color(color(kind)).style(style).width(1.8));
+            }
+        });
     }
 
     fn field(&mut self, ui: &mut Ui) {
@@ -208,34 +163,19 @@ impl SmoothingScreen {
         let diamond = [vec2(13.0, 0.0), vec2(0.0, 13.0), vec2(-13.0, 0.0), vec2(0.0, -13.0)]
             .map(|corner| goal + corner);
         painter.add(Shape::closed_line(diamond.into(), (2.0, color(Kind::Goal))));
-        painter.text(
-            goal - vec2(0.0, 17.0),
-            Align2::CENTER_BOTTOM,
-            "Goal",
-            font.clone(),
-            color(Kind::Goal),
-        );
+        let label = |at, anchor, words, ink| painter.text(at, anchor, words, font.clone(), ink);
+        label(goal - vec2(0.0, 17.0), Align2::CENTER_BOTTOM, "Goal", color(Kind::Goal));
         let sides = [
             (Align2::RIGHT_CENTER, vec2(-15.0, 0.0)),
             (Align2::LEFT_CENTER, vec2(15.0, 0.0)),
             (Align2::CENTER_TOP, vec2(0.0, 13.0)),
         ];
         for (chaser, (anchor, offset)) in sides.into_iter().enumerate() {
-            marker(&painter, flat(now.chasers[chaser]), 9.0, chaser);
-            painter.text(
-                flat(now.chasers[chaser]) + offset,
-                anchor,
-                CHASERS[chaser].0,
-                font.clone(),
-                color(CHASERS[chaser].1),
-            );
+            let (at, (name, kind, ..)) = (flat(now.chasers[chaser]), CHASERS[chaser]);
+            marker(&painter, at, 9.0, chaser);
+            label(at + offset, anchor, name, color(kind));
         }
-        painter.text(
-            rect.left_top() + vec2(12.0, 10.0),
-            Align2::LEFT_TOP,
-            "Drag anywhere to take the goal. Each dot of a trail is one frame.",
-            font,
-            theme::FAINT,
-        );
+        let hint = "Drag anywhere to take the goal. Each dot of a trail is one frame.";
+        label(rect.left_top() + vec2(12.0, 10.0), Align2::LEFT_TOP, hint, theme::FAINT);
     }
 }

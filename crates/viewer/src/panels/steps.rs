@@ -1,7 +1,7 @@
 //! Steps through a solve, beside a plot of its error.
 
 use egui::{Align, Layout, RichText, Slider, Ui};
-use egui_plot::{GridMark, HLine, Line, LineStyle, MarkerShape, Points, VLine};
+use egui_plot::{GridMark, HLine, Line, LineStyle, Points, VLine};
 use ik::{Phase, SolverKind, debug::Kind};
 
 use crate::{
@@ -59,11 +59,8 @@ pub fn show(ui: &mut Ui, steps: &mut Steps, session: &Session) {
         words += ". Two-bone finds its answer in one step";
     }
     ui.label(RichText::new(words).color(phase_color(phase)));
-    let tolerance = session
-        .document
-        .draft()
-        .number(Place::Solve(goal.id.solve), "tolerance")
-        .unwrap_or(goal.length / 1e3);
+    let written = session.document.draft().number(Place::Solve(goal.id.solve), "tolerance");
+    let tolerance = written.unwrap_or(goal.length / 1e3);
     plot(ui, steps, tolerance.max(goal.length * 1e-12));
 }
 
@@ -111,12 +108,7 @@ fn plot(ui: &mut Ui, steps: &mut Steps, tolerance: f64) {
         );
         plot.vline(VLine::new("Step", index as f64).color(theme::TEXT));
         if count <= 120 {
-            plot.points(
-                Points::new("Distance", points.clone())
-                    .color(theme::ACCENT)
-                    .radius(2.5)
-                    .shape(MarkerShape::Circle),
-            );
+            plot.points(Points::new("Distance", points.clone()).color(theme::ACCENT).radius(2.5));
         }
         plot.line(Line::new("Distance", points).color(theme::ACCENT).width(1.5));
         plot.pointer_coordinate().filter(|_| plot.response().is_pointer_button_down_on())

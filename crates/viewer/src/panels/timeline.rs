@@ -24,9 +24,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
             }
             return;
         }
-        let play =
-            Button::new(if session.playing { "Pause" } else { "Play" }).min_size(vec2(56.0, 0.0));
-        session.playing ^= ui.add(play).on_hover_text("Space").clicked();
+        session.playing ^= ui.add(play_button(session.playing)).on_hover_text("Space").clicked();
         for (icon, hint, step) in
             [("⏴", "The frame before (Left)", -1), ("⏵", "The next frame (Right)", 1)]
         {
@@ -38,35 +36,26 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
             if ui.available_width() < 420.0 {
                 return scrubber(ui, session, survey);
             }
-            let mut warm = session
-                .document
-                .draft()
-                .get(Place::Top("play"), "warm")
-                .and_then(|it| it.as_bool())
-                .unwrap_or(false);
-            if info.replay.is_none()
-                && ui
-                    .checkbox(&mut warm, "Warm")
-                    .on_hover_text("Each frame starts from the last result")
-                    .changed()
+            let written = session.document.draft().get(Place::Top("play"), "warm");
+            let mut warm = written.and_then(|it| it.as_bool()).unwrap_or(false);
+            let hint = "Each frame starts from the last result";
+            if info.replay.is_none() && ui.checkbox(&mut warm, "Warm").on_hover_text(hint).changed()
             {
                 session.set(Place::Top("play"), "warm", warm);
             }
             ui.add(DragValue::new(&mut session.speed).range(0.05..=4.0).speed(0.01).suffix("×"))
                 .on_hover_text("Playback speed");
             let shown = session.stage.moment.index;
-            let clock = format!(
-                "{:.2} of {:.2} s · frame {shown}",
-                info.time_of(shown),
-                info.time_of(info.frames - 1)
-            );
-            ui.add_sized(
-                vec2(if info.time_of(info.frames - 1) < 100.0 { 176.0 } else { 250.0 }, 20.0),
-                Label::new(clock),
-            );
+            let (now, end) = (info.time_of(shown), info.time_of(info.frames - 1));
+            let clock = Label::new(format!("{now:.2} of {end:.2} s · frame {shown}"));
+            ui.add_sized(vec2(if end < 100.0 { 176.0 } else { 250.0 }, 20.0), clock);
             scrubber(ui, session, survey);
         });
     });
+}
+
+pub fn play_button(is_playing: bool) -> Button<'static> {
+    Button::new(if is_playing { "Pause" } else { "Play" }).min_size(vec2(56.0, 0.0))
 }
 
 fn clips(ui: &mut Ui, session: &mut Session) {

@@ -109,23 +109,16 @@ impl Tree {
         let deepest = rows.iter().map(|row| row.depth).max().unwrap_or(0).max(1);
         let indent = (ui.available_width() * 0.36 / deepest as f32).min(11.0);
         ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::vertical().auto_shrink(false).show_rows(
-            ui,
-            ROW_HEIGHT,
-            rows.len(),
-            |ui, range| {
-                if let Some(place) = rows.iter().position(|row| Some(row.joint) == picked) {
-                    let top = ui.max_rect().min
-                        + vec2(0.0, (place as f32 - range.start as f32) * ROW_HEIGHT);
-                    ui.scroll_to_rect_animation(
-                        Rect::from_min_size(top, vec2(1.0, ROW_HEIGHT)),
-                        None,
-                        egui::style::ScrollAnimation::none(),
-                    );
-                }
-                rows[range].iter().for_each(|row| self.row(ui, session, row, indent));
-            },
-        );
+        let list = ScrollArea::vertical().auto_shrink(false);
+        list.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
+            if let Some(place) = rows.iter().position(|row| Some(row.joint) == picked) {
+                let top =
+                    ui.max_rect().min + vec2(0.0, (place as f32 - range.start as f32) * ROW_HEIGHT);
+                let row = Rect::from_min_size(top, vec2(1.0, ROW_HEIGHT));
+                ui.scroll_to_rect_animation(row, None, egui::style::ScrollAnimation::none());
+            }
+            rows[range].iter().for_each(|row| self.row(ui, session, row, indent));
+        });
     }
 
     fn row(&mut self, ui: &mut Ui, session: &mut Session, row: &Row, indent: f32) {
@@ -138,11 +131,8 @@ impl Tree {
             WidgetInfo::selected(WidgetType::SelectableLabel, true, is_picked, joint.name())
         });
         if is_picked || response.hovered() {
-            ui.painter().rect_filled(
-                rect,
-                3.0,
-                if is_picked { ui.visuals().selection.bg_fill } else { theme::CARD },
-            );
+            let fill = if is_picked { ui.visuals().selection.bg_fill } else { theme::CARD };
+            ui.painter().rect_filled(rect, 3.0, fill);
         }
         let (badge, ink) = match session.stage.standing(row.joint) {
             Standing::OnStop => ("on stop", theme::color(Kind::Stop)),
@@ -150,13 +140,8 @@ impl Tree {
             _ if *joint.limit() == Limit::Unlimited => ("", theme::FAINT),
             _ => (kind_of(joint.limit()), theme::FAINT),
         };
-        let badge = ui.painter().text(
-            rect.right_center() - vec2(10.0, 0.0),
-            Align2::RIGHT_CENTER,
-            badge,
-            FontId::proportional(11.0),
-            ink,
-        );
+        let (at, font) = (rect.right_center() - vec2(10.0, 0.0), FontId::proportional(11.0));
+        let badge = ui.painter().text(at, Align2::RIGHT_CENTER, badge, font, ink);
         let hub = rect.left_center() + vec2(8.0 + row.depth as f32 * indent, 0.0);
         if row.has_children {
             let is_folded = self.folded.contains(joint.name());
@@ -171,11 +156,8 @@ impl Tree {
         let (name, is_cut) = ending(ui, joint.name(), badge.left() - hub.x - 12.0);
         let is_idle = info.is_idle(row.joint) && !is_picked;
         let response = if is_cut { response.on_hover_text(joint.name()) } else { response };
-        ui.painter().galley(
-            hub + vec2(9.0, -name.size().y / 2.0),
-            name,
-            if is_idle { theme::FAINT } else { theme::TEXT },
-        );
+        let ink = if is_idle { theme::FAINT } else { theme::TEXT };
+        ui.painter().galley(hub + vec2(9.0, -name.size().y / 2.0), name, ink);
         if response.clicked() {
             let on_fold = row.has_children
                 && response.interact_pointer_pos().is_some_and(|at| (at.x - hub.x).abs() < 8.0);

@@ -135,16 +135,11 @@ impl SolvedFrame {
             placement,
         };
         info.skeleton.model_pose(&moment.solved, &mut moment.model);
+        let skeleton = player.scene().skeleton();
         for solve in (0..info.solves.len()).filter(|_| has_ik) {
-            for (goal, (placed, report)) in frame.goals(solve).zip(frame.reports(solve)).enumerate()
-            {
-                let state = moment.state(
-                    GoalId { solve, goal },
-                    &placed,
-                    report,
-                    info,
-                    player.scene().skeleton(),
-                );
+            let goals = frame.goals(solve).zip(frame.reports(solve));
+            for (goal, (placed, report)) in goals.enumerate() {
+                let state = moment.state(GoalId { solve, goal }, &placed, report, info, skeleton);
                 moment.goals.push(state);
             }
         }
@@ -173,25 +168,19 @@ impl SolvedFrame {
         };
         let length: f64 =
             chain.windows(2).map(|bone| (self.at(bone[1]) - self.at(bone[0])).norm()).sum();
+        let goal = placed.goal.cast::<f64>();
         let mut state = GoalState {
             id,
             joint: placed.joint,
             root: self.at(chain[0]),
             pivot: self.at(info.branch(id)[0]),
-            tip: joint.point(placed.goal.offset.map(T::widen)),
-            aim: placed
-                .goal
-                .aim
-                .map(|(axis, _)| axis)
-                .and_then(|axis| joint.direction(axis.map(T::widen)).try_normalize(0.0)),
+            tip: joint.point(goal.offset),
+            aim: goal.aim.and_then(|(axis, _)| joint.direction(axis).try_normalize(0.0)),
             reach: info.skeleton.reach(&self.solved, chain[0], placed.joint).unwrap_or_default(),
             length: if length.is_normal() { length } else { info.size },
             unsmoothed: finite(placed.unsmoothed),
             position: finite(placed.goal.point()),
-            rotation: placed
-                .goal
-                .rotation
-                .map(|it| UnitQuaternion::new_normalize(it.coords.map(T::widen).into())),
+            rotation: goal.rotation.map(|it| UnitQuaternion::new_normalize(*it)),
             anchor: placed.anchor.matrix().fixed_view::<3, 3>(0, 0).map(T::widen),
             pole: None,
             distance: report.distance().widen(),
@@ -207,27 +196,14 @@ impl SolvedFrame {
                 info.skeleton.model_transform(&self.input, placed.joint).rotation()
             })
         };
-        state.pole = match placed.goal.pole {
-            Some(Pole::Point(at)) => {
-                let value = at.map(T::widen);
-                Some(PoleState {
-                    at: value.into(),
-                    key: "pole",
-                    value,
-                    to_file: Matrix3::identity(),
-                })
+        let pole = goal.pole.map(|pole| match pole {
+            Pole::Point(value) => {
+                PoleState { at: value.into(), key: "pole", value, to_file: Matrix3::identity() }
             }
-            Some(Pole::Direction(way)) => Some(state.direction(
-                "pole_direction",
-                way.map(T::widen),
-                UnitQuaternion::identity(),
-            )),
-            Some(Pole::FromTip(way)) => {
-                Some(state.direction("pole_from_tip", way.map(T::widen), heading()))
-            }
-            _ => None,
-        };
-        state.pole = state.pole.filter(|pole| pole.at.coords.sum().is_finite());
+            Pole::Direction(way) => state.direction("pole_direction", way, Default::default()),
+            Pole::FromTip(way) => state.direction("pole_from_tip", way, heading()),
+        });
+        state.pole = pole.filter(|pole| pole.at.coords.sum().is_finite());
         state
     }
 }
@@ -251,11 +227,7 @@ impl GoalState {
     ) -> PoleState {
         let scale = self.length * 0.35 / value.norm();
         let at = self.middle() + frame * value * scale;
-        PoleState {
-            at,
-            key,
-            value,
-            to_file: frame.inverse().to_rotation_matrix().into_inner() / scale,
-        }
+        let to_file = frame.inverse().to_rotation_matrix().into_inner() / scale;
+        PoleState { at, key, value, to_file }
     }
 }

@@ -88,6 +88,7 @@ impl SceneInfo {
         let is_stand = |joint: usize| {
             has_stand && !in_a_chain[joint] && model[joint].position().coords.norm() < size * 0.01
         };
+        let morphs = scene.rig().morphs.iter().enumerate().rev();
         Self {
             is_stand: (0..model.len()).map(is_stand).collect(),
             size: if size.is_normal() { size } else { 1.0 },
@@ -96,14 +97,7 @@ impl SceneInfo {
             clip: scene.playback().clip,
             clip_names: scene.rig().clips.iter().map(|clip| clip.name().into()).collect(),
             layers: scene.blending().map(LayersInfo::new),
-            morphs: scene
-                .rig()
-                .morphs
-                .iter()
-                .enumerate()
-                .rev()
-                .map(|(index, it)| (it.name().into(), index))
-                .collect(),
+            morphs: morphs.map(|(index, it)| (it.name().into(), index)).collect(),
             warnings: scene.warnings(),
             replay: scene.recording().map(|(recording, character)| Replay {
                 recording: recording.clone(),
@@ -113,9 +107,7 @@ impl SceneInfo {
             skeleton,
             solves,
             walk,
-            climb: scene
-                .climb()
-                .map(|climb| ClimbInfo::new(climb.face(), climb.limbs(), climb.holds())),
+            climb: scene.climb().map(|it| ClimbInfo::new(it.face(), it.limbs(), it.holds())),
             in_a_chain,
         }
     }
@@ -180,11 +172,8 @@ impl SolveInfo {
         chains.iter().flatten().for_each(|&joint| *users.entry(joint).or_default() += 1);
         let shared = |chain: &Vec<usize>| {
             let own = users[&chain[chain.len() - 1]];
-            chain
-                .iter()
-                .take_while(|joint| users[joint] > own)
-                .count()
-                .min(chain.len().saturating_sub(2))
+            let shared = chain.iter().take_while(|joint| users[joint] > own).count();
+            shared.min(chain.len().saturating_sub(2))
         };
         Self {
             kind: solve.solver(),

@@ -104,12 +104,8 @@ impl<T: Real> Probe for (Trial<T>, Skeleton<T>) {
                     step.positions().map(|(joint, at)| (joint, at.map(T::widen))).collect();
                 points += joints.len();
                 let (phase, iteration) = (step.phase(), step.iteration());
-                steps.push(TraceStep {
-                    phase,
-                    iteration,
-                    distance: step.distance().widen(),
-                    joints,
-                });
+                let distance = step.distance().widen();
+                steps.push(TraceStep { phase, iteration, distance, joints });
             }
         });
         steps

@@ -53,6 +53,10 @@ impl Canvas {
         self.mesh.add_triangle(first, first + 1, first + 2);
     }
 
+    pub fn triangle(&mut self, corners: [Point3<f64>; 3], color: Color32) {
+        self.flatten(corners).into_iter().for_each(|flat| self.flat_triangle(flat, color));
+    }
+
     pub fn flatten(&self, [a, b, c]: [Point3<f64>; 3]) -> Option<[Pos2; 3]> {
         Some([self.lens.project(a)?, self.lens.project(b)?, self.lens.project(c)?])
     }
@@ -89,16 +93,12 @@ impl Canvas {
         for (at, text, color) in self.labels {
             let galley = self.painter.layout_no_wrap(text, FontId::proportional(12.5), color);
             let outward = if at.x < self.lens.rect.center().x { -1.0 } else { 1.0 };
-            let places = [(outward, 1.0), (outward, -1.0), (-outward, 1.0), (-outward, -1.0)].map(
-                |(side, down)| {
-                    let anchor =
-                        if side > 0.0 { Align2::LEFT_CENTER } else { Align2::RIGHT_CENTER };
-                    anchor.anchor_size(
-                        at + vec2(side * 17.0, down * 17.0),
-                        galley.size() + vec2(8.0, 3.0),
-                    )
-                },
-            );
+            let place = |(side, down): (f32, f32)| {
+                let anchor = if side > 0.0 { Align2::LEFT_CENTER } else { Align2::RIGHT_CENTER };
+                anchor.anchor_size(at + vec2(side, down) * 17.0, galley.size() + vec2(8.0, 3.0))
+            };
+            let places =
+                [(outward, 1.0), (outward, -1.0), (-outward, 1.0), (-outward, -1.0)].map(place);
             let is_free = |place: &Rect| {
                 self.lens.rect.contains_rect(*place)
                     && !self.taken.iter().any(|it| it.intersects(*place))

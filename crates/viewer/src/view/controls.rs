@@ -178,12 +178,8 @@ impl Controls {
                 let [from, to] = [gesture.start, to]
                     .map(|it| pick::on_wall(&session.stage, &gesture.lens, it, *at));
                 let (Some((from, to)), mut draft) = (from.zip(to), draft.clone()) else { return };
-                holds::shift(
-                    &mut draft,
-                    *hold,
-                    (to - from).map(|it| if it.abs() < 1e-9 { 0.0 } else { it }),
-                    session.stage.info.size,
-                );
+                let shift = (to - from).map(|it| if it.abs() < 1e-9 { 0.0 } else { it });
+                holds::shift(&mut draft, *hold, shift, session.stage.info.size);
                 draft
             }
             Action::Gizmo(drag) => match self.gizmo.drag(to) {

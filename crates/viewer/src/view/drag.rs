@@ -4,11 +4,7 @@ use ik::nalgebra::{Matrix3, UnitQuaternion, Vector3};
 use toml_edit::{Item, Value};
 
 use crate::{
-    document::{
-        Draft, Place,
-        draft::{numbers, tidy},
-        holds,
-    },
+    document::{Draft, Place, draft::tidy_list, holds},
     session::{Handle, Session},
     stage::PoleState,
 };
@@ -67,9 +63,7 @@ impl Drag {
                 .iter_mut()
                 .filter_map(Value::as_array_mut)
                 .for_each(|key| holds::shift_point(key, shift, scale)),
-            None => {
-                draft.set(place, key, numbers((value + shift).iter().map(|&it| tidy(it, scale))))
-            }
+            None => draft.set(place, key, tidy_list(&(value + shift), scale)),
         }
         draft
     }

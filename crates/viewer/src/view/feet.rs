@@ -38,8 +38,7 @@ pub fn paint(canvas: &mut Canvas, stage: &Stage, summary: Option<&WalkSummary>, 
         if foot.is_planted {
             let rim = ring(foot.contact, foot.normal, radius);
             for pair in rim.windows(2) {
-                let wedge = canvas.flatten([foot.contact, pair[0], pair[1]]);
-                wedge.into_iter().for_each(|it| canvas.flat_triangle(it, ink.gamma_multiply(0.35)));
+                canvas.triangle([foot.contact, pair[0], pair[1]], ink.gamma_multiply(0.35));
                 canvas.line(pair[0], pair[1], 2.0, ink);
             }
         }
@@ -65,10 +64,9 @@ fn trails(canvas: &mut Canvas, stage: &Stage, summary: &WalkSummary) {
         };
         for age in 0..frames.min(now) {
             let ink = theme::foot_color(index).gamma_multiply(1.0 - age as f32 / frames as f32);
-            at(now - age - 1)
-                .zip(at(now - age))
-                .into_iter()
-                .for_each(|(from, to)| canvas.line(from, to, 1.8, ink));
+            if let Some((from, to)) = at(now - age - 1).zip(at(now - age)) {
+                canvas.line(from, to, 1.8, ink);
+            }
         }
     }
 }
@@ -80,10 +78,8 @@ fn probes(canvas: &mut Canvas, stage: &Stage, walk: &WalkInfo, summary: &WalkSum
     for (frame, ray) in summary.rays[first..].iter().take_while(|(frame, _)| *frame <= now) {
         let ink = color(if ray.normal.is_some() { Kind::Limit } else { Kind::Miss });
         let fade = 1.0 - 0.8 * (now - frame) as f32 / frames as f32;
-        let (ink, [from, to]) = (
-            ink.gamma_multiply(fade),
-            [ray.from, ray.to].map(|at| stage.moment.placement.point_to_model::<f64>(at)),
-        );
+        let ink = ink.gamma_multiply(fade);
+        let [from, to] = [ray.from, ray.to].map(|at| stage.moment.placement.point_to_model(at));
         let top =
             if *frame == now { from } else { to + *walk.terrain.up() * walk.leg_length * 0.04 };
         canvas.line(top, to, 1.0, ink.gamma_multiply(0.4));

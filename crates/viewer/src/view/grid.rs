@@ -58,23 +58,12 @@ pub fn paint_corner(painter: &Painter, lens: &Lens, has_grid: bool) {
         let seen = lens.turned(Vector3::ith(axis, 1.0));
         let (arm, ink) = (vec2(seen.x as f32, -seen.y as f32), theme::color(kind));
         painter.line_segment([hub, hub + arm * 20.0], (1.5, ink));
-        painter.text(
-            hub + arm * 20.0 + arm.normalized() * 8.0,
-            Align2::CENTER_CENTER,
-            name,
-            font.clone(),
-            ink,
-        );
+        let at = hub + arm * 20.0 + arm.normalized() * 8.0;
+        painter.text(at, Align2::CENTER_CENTER, name, font.clone(), ink);
     }
-    if !has_grid {
-        return;
+    if has_grid {
+        let at = lens.rect.right_bottom() - vec2(10.0, 8.0);
+        let words = format!("Grid: {}", spacing(lens) as f32);
+        painter.text(at, Align2::RIGHT_BOTTOM, words, font, theme::FAINT);
     }
-    let words = format!("Grid: {}", spacing(lens) as f32);
-    painter.text(
-        lens.rect.right_bottom() - vec2(10.0, 8.0),
-        Align2::RIGHT_BOTTOM,
-        words,
-        font,
-        theme::FAINT,
-    );
 }

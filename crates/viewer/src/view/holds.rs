@@ -48,12 +48,8 @@ pub fn paint(
     if let Some(step) = state.present_move {
         let (from, to) = (stage.moment.at(climb.limbs[step.limb]), state.holds[step.hold]);
         for dash in (0..12).step_by(2).map(f64::from) {
-            canvas.line(
-                from.lerp(&to, dash / 11.0),
-                from.lerp(&to, (dash + 1.0) / 11.0),
-                2.0,
-                theme::foot_color(step.limb),
-            );
+            let [start, end] = [dash, dash + 1.0].map(|it| from.lerp(&to, it / 11.0));
+            canvas.line(start, end, 2.0, theme::foot_color(step.limb));
         }
     }
     // A plumb line shows which feet are under the weight.

@@ -25,7 +25,7 @@ pub const KEY: [(Verdict, &str); 5] = [
     (Verdict::Unsolved, "Stalled or held back"),
 ];
 
-pub fn texel(verdict: Verdict, x: usize, y: usize) -> Color32 {
+fn texel(verdict: Verdict, x: usize, y: usize) -> Color32 {
     let (ink, ground, on_pattern) = match verdict {
         Verdict::Reached => (color(Kind::Goal), 0.36, false),
         Verdict::Limited => (color(Kind::Stop), 0.16, (x + y) % 8 < 2),
@@ -36,13 +36,14 @@ pub fn texel(verdict: Verdict, x: usize, y: usize) -> Color32 {
     ink.gamma_multiply(if on_pattern { ground + 0.25 } else { ground })
 }
 
+/// A square of `side` texels, each in the pattern of the verdict at its column and row.
+pub fn pattern(side: usize, verdict: impl Fn(usize, usize) -> Verdict) -> ColorImage {
+    let places = (0..side * side).map(|index| (index % side, index / side));
+    ColorImage::new([side; 2], places.map(|(x, y)| texel(verdict(x, y), x, y)).collect())
+}
+
 pub fn picture(map: &ReachMap) -> ColorImage {
-    let side = CELLS * GRAIN;
-    let at = |x: usize, y: usize| texel(map.cells[y / GRAIN * CELLS + x / GRAIN], x, y);
-    ColorImage::new(
-        [side; 2],
-        (0..side * side).map(|index| at(index % side, index / side)).collect(),
-    )
+    pattern(CELLS * GRAIN, |x, y| map.cells[y / GRAIN * CELLS + x / GRAIN])
 }
 
 pub fn upload(context: &Context, picture: ColorImage) -> TextureHandle {

@@ -39,7 +39,11 @@ pub struct SkeletonDrawing<'a> {
     pub is_backdrop: bool,
 }
 
-impl SkeletonDrawing<'_> {
+impl<'a> SkeletonDrawing<'a> {
+    /// With no joint picked.
+    pub fn new(stage: &'a Stage, layers: Layers, goal: Option<&'a GoalState>) -> Self {
+        Self { stage, layers, goal, joints: [None; 2], is_backdrop: false }
+    }
     pub fn paint(&self, canvas: &mut Canvas) {
         let (skeleton, moment) = (&self.stage.info.skeleton, &self.stage.moment);
         let marker = (f64::from(canvas.lens.rect.size().min_elem()) / 45.0).clamp(6.0, MARKER);
@@ -61,16 +65,11 @@ impl SkeletonDrawing<'_> {
         }
         if self.layers.limits && !self.is_backdrop {
             let chain = self.goal.map_or(&[][..], |goal| self.stage.info.chain(goal.id));
-            behind.limits(
-                skeleton,
-                &moment.solved,
-                chain.iter().copied().chain(self.joints[0].filter(|it| !chain.contains(it))),
-            );
+            let picked = self.joints[0].filter(|it| !chain.contains(it));
+            behind.limits(skeleton, &moment.solved, chain.iter().copied().chain(picked));
         }
         for face in behind.faces() {
-            canvas.flatten(face.corners).into_iter().for_each(|corners| {
-                canvas.flat_triangle(corners, color(face.kind).gamma_multiply(0.11))
-            });
+            canvas.triangle(face.corners, color(face.kind).gamma_multiply(0.11));
         }
         lines(canvas, &behind, |line| line.kind != Kind::Needle);
         bones.bones(skeleton, &moment.solved);
@@ -97,12 +96,8 @@ impl SkeletonDrawing<'_> {
             if let Some(stand) =
                 joint.parent().filter(|&parent| info.is_stand[parent] && info.climb.is_none())
             {
-                canvas.line(
-                    moment.at(stand),
-                    moment.at(child),
-                    1.0,
-                    color(Kind::Bone).gamma_multiply(0.4),
-                );
+                let ink = color(Kind::Bone).gamma_multiply(0.4);
+                canvas.line(moment.at(stand), moment.at(child), 1.0, ink);
             }
         }
         let body = faces.iter().filter(|face| face.joint.is_none_or(|joint| !info.is_stand[joint]));
@@ -113,12 +108,8 @@ impl SkeletonDrawing<'_> {
                 .try_normalize(0.0)
                 .filter(|it| it.dot(&(lens.eye - a)) > 0.0)?;
             let depth = lens.depth(a) + lens.depth(b) + lens.depth(c);
-            Some((
-                depth,
-                canvas.flatten(face.corners)?,
-                lens.turned(normal).dot(&light) as f32,
-                face,
-            ))
+            let lit = lens.turned(normal).dot(&light) as f32;
+            Some((depth, canvas.flatten(face.corners)?, lit, face))
         });
         let mut facing: Vec<_> = facing.collect();
         facing.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -209,16 +200,9 @@ impl SkeletonDrawing<'_> {
             return;
         }
         for goal in moment.goals.iter().take(MOST_LABELS) {
-            let ink = color(if goal.miss.is_some() { Kind::Miss } else { Kind::Goal });
-            canvas.label(
-                goal.place(),
-                format!(
-                    "{} {}",
-                    info.name(goal.joint),
-                    if goal.miss.is_some() { "missed" } else { "goal" }
-                ),
-                ink,
-            );
+            let (state, kind) =
+                if goal.miss.is_some() { ("missed", Kind::Miss) } else { ("goal", Kind::Goal) };
+            canvas.label(goal.place(), format!("{} {state}", info.name(goal.joint)), color(kind));
         }
         if let Some((goal, pole)) = self.goal.and_then(|goal| Some((goal, goal.pole?))) {
             let state = if goal.weak_pole {
