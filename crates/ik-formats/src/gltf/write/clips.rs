@@ -2,9 +2,12 @@
 
 use std::collections::HashMap;
 
-use ik::{Real, Transform, nalgebra::Vector4};
+use ik::{
+    Real, Transform,
+    nalgebra::{Vector3, Vector4},
+};
 use ik_anim::{Channel, Clip};
-use ik_smooth::Track;
+use ik_smooth::{Smooth, Track};
 use serde::Serialize;
 use serde_json::{Value, json, value::RawValue};
 
@@ -20,7 +23,7 @@ pub(super) struct Animation {
     #[serde(skip_serializing_if = "Option::is_none")]
     extras: Option<events::Extras>,
     #[serde(skip)]
-    duration: f32,
+    pub duration: f32,
     /// The last channel's times and their accessor, which the next may share.
     #[serde(skip)]
     last_times: Option<(Vec<f32>, usize)>,
@@ -106,33 +109,25 @@ impl Keys {
         }
     }
 
+    /// `write` adds the numbers of one value.
+    fn of_track<T: Real, V: Smooth<Scalar = T> + PartialEq>(
+        track: &Track<V>,
+        duration: f32,
+        write: impl Fn(V, &mut Vec<f32>),
+    ) -> Self {
+        let jumps = track.jumps(T::zero(), T::of(f64::INFINITY)).collect();
+        Self::new(track.times().iter().copied(), jumps, duration, |time, is_before, numbers| {
+            write(if is_before { track.sample_before(time) } else { track.sample(time) }, numbers)
+        })
+    }
+
     fn of_channel<T: Real>(
         channel: &Channel<T>,
         rest: Transform,
         duration: f32,
         metres_per_unit: f32,
     ) -> Self {
-        let (times, end) = (channel.times().iter().copied(), T::of(f64::INFINITY));
         let narrow = |it: &T| it.widen() as f32;
-        macro_rules! keys {
-            ($track:expr, $numbers:expr) => {
-                Self::new(
-                    times,
-                    $track.jumps(T::zero(), end).collect(),
-                    duration,
-                    |time, is_before, numbers| {
-                        $numbers(
-                            if is_before {
-                                $track.sample_before(time)
-                            } else {
-                                $track.sample(time)
-                            },
-                            numbers,
-                        )
-                    },
-                )
-            };
-        }
         // Each on the same side as the last, for players that do not take the short way.
         let rotation = |coords: Vector4<T>, numbers: &mut Vec<f32>| {
             let last = numbers.last_chunk().map_or(Vector4::w(), |&it: &[f32; 4]| it.into());
@@ -141,21 +136,23 @@ impl Keys {
             numbers.extend(&(unit * 1_f32.copysign(unit.dot(&last))));
         };
         let vector = |factor: f32| {
-            move |vector: ik::nalgebra::Vector3<T>, numbers: &mut Vec<f32>| {
+            move |vector: Vector3<T>, numbers: &mut Vec<f32>| {
                 numbers.extend(vector.iter().map(|it| narrow(it) * factor))
             }
         };
         match channel {
-            Channel::Translation(track) => keys!(track, vector(metres_per_unit)),
-            Channel::Scale(track) => keys!(track, vector(1.0)),
+            Channel::Translation(track) => Self::of_track(track, duration, vector(metres_per_unit)),
+            Channel::Scale(track) => Self::of_track(track, duration, vector(1.0)),
             Channel::Rotation(track) => {
-                keys!(track, |it: ik::nalgebra::UnitQuaternion<T>, to| rotation(it.coords, to))
+                Self::of_track(track, duration, |it, to| rotation(it.coords, to))
             }
-            _ => Self::new(times, Vec::new(), duration, |time, _, numbers| {
-                let mut local = rest.cast();
-                channel.sample(time, &mut local);
-                rotation(local.rotation.coords, numbers);
-            }),
+            _ => {
+                Self::new(channel.times().iter().copied(), vec![], duration, |time, _, numbers| {
+                    let mut local = rest.cast();
+                    channel.sample(time, &mut local);
+                    rotation(local.rotation.coords, numbers);
+                })
+            }
         }
     }
 
@@ -184,12 +181,6 @@ impl Keys {
                 numbers.iter().map(|(number, rest)| tracks.get(number).map_or(*rest, sample)),
             );
         }))
-    }
-}
-
-impl Animation {
-    pub fn duration(&self) -> f32 {
-        self.duration
     }
 }
 
@@ -248,12 +239,8 @@ impl Glb {
             _ => ("rotation", 4),
         };
         let keys = Keys::of_channel(channel, rest, animation.duration, self.metres_per_unit);
-        self.add_channel(
-            animation,
-            json!({"node": node, "path": path}),
-            keys,
-            Layout { width, is_flag: false },
-        );
+        let layout = Layout { width, is_flag: false };
+        self.add_channel(animation, json!({"node": node, "path": path}), keys, layout);
     }
 
     pub(super) fn add_channel(
@@ -279,11 +266,9 @@ impl Glb {
         };
         animation.last_times = Some((times, input));
         let interpolation = if is_stepped || layout.is_flag { "STEP" } else { "LINEAR" };
-        animation
-            .channels
-            .push(text(json!({"sampler": animation.samplers.len(), "target": target})));
-        animation
-            .samplers
-            .push(text(json!({"input": input, "output": output, "interpolation": interpolation})));
+        let channel = json!({"sampler": animation.samplers.len(), "target": target});
+        let sampler = json!({"input": input, "output": output, "interpolation": interpolation});
+        animation.channels.push(text(channel));
+        animation.samplers.push(text(sampler));
     }
 }

@@ -44,12 +44,8 @@ pub(super) fn of(bytes: Arc<Vec<u8>>, path: &Path) -> Result<Glb, String> {
         ..Glb::default()
     };
     if !clips::are_compressed(document) {
-        glb.props = Props::read(
-            &file,
-            &Accessors::new(document, &buffers),
-            &joint_of_node,
-            &mut glb.warnings,
-        );
+        let accessors = Accessors::new(document, &buffers);
+        glb.props = Props::read(&file, &accessors, &joint_of_node, &mut glb.warnings);
     }
     let places = gather_buffers(&mut glb, &file, &bytes, &buffers)?;
     move_views(&mut glb, &places)?;
@@ -83,13 +79,8 @@ fn gather_buffers(
         entry.remove("byteLength");
         if !entry.is_empty() && !glb.buffers[0].is_empty() {
             entry.set("byteLength", length);
-            entry.set(
-                "uri",
-                format!(
-                    "data:application/octet-stream;base64,{}",
-                    BASE64_STANDARD.encode(&own[..length])
-                ),
-            );
+            let encoded = BASE64_STANDARD.encode(&own[..length]);
+            entry.set("uri", format!("data:application/octet-stream;base64,{encoded}"));
             places.push((glb.buffers.len(), 0));
             glb.buffers.push(entry);
             continue;
@@ -100,12 +91,8 @@ fn gather_buffers(
         let (source, start) = loaded.transpose()?.map_or((bytes, chunk), |loaded| (loaded, 0));
         // Buffers that name one file share its bytes.
         let key = (Arc::as_ptr(source), length);
-        places.push((
-            0,
-            *offsets
-                .entry(key)
-                .or_insert_with(|| glb.append(source.clone(), start..start + length)),
-        ));
+        let append = || glb.append(source.clone(), start..start + length);
+        places.push((0, *offsets.entry(key).or_insert_with(append)));
     }
     Ok(places)
 }
@@ -113,10 +100,8 @@ fn gather_buffers(
 fn move_views(glb: &mut Glb, places: &[(usize, usize)]) -> Result<(), String> {
     let move_span = |span: &mut Object| {
         let &(buffer, shift) = places.get(span.get::<Whole>("buffer")?.0)?;
-        span.set(
-            "byteOffset",
-            span.get::<Whole>("byteOffset").unwrap_or_default().0.saturating_add(shift),
-        );
+        let Whole(offset) = span.get("byteOffset").unwrap_or_default();
+        span.set("byteOffset", offset.saturating_add(shift));
         span.set("buffer", buffer);
         Some(())
     };
@@ -146,10 +131,8 @@ fn embed_images(glb: &mut Glb, buffers: &Buffers<'_>) {
         });
         match loaded {
             Some(Ok((media_type, bytes))) => {
-                image.set(
-                    "bufferView",
-                    *views.entry(Arc::as_ptr(&bytes)).or_insert_with(|| glb.view(bytes)),
-                );
+                let view = *views.entry(Arc::as_ptr(&bytes)).or_insert_with(|| glb.view(bytes));
+                image.set("bufferView", view);
                 image.set("mimeType", media_type);
                 image.remove("uri");
             }

@@ -51,7 +51,7 @@ impl Glb {
         let tracks = clip.morphs();
         let tracks = tracks.iter().map(|(morph, track)| (*morph, track)).collect();
         for (node, morphs) in self.morphed.clone() {
-            if let Some(keys) = Keys::of_numbers(&morphs, &tracks, animation.duration()) {
+            if let Some(keys) = Keys::of_numbers(&morphs, &tracks, animation.duration) {
                 let layout = Layout { width: 1, is_flag: false };
                 self.add_channel(animation, json!({"node": node, "path": "weights"}), keys, layout);
             }

@@ -200,7 +200,7 @@ impl Glb {
         let tracks = clip.morphs();
         let tracks = tracks.iter().map(|(number, track)| (*number, track)).collect();
         for Property { pointer, numbers, layout } in self.props.properties.clone() {
-            if let Some(keys) = Keys::of_numbers(&numbers, &tracks, animation.duration()) {
+            if let Some(keys) = Keys::of_numbers(&numbers, &tracks, animation.duration) {
                 let target = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": pointer}}});
                 self.add_channel(animation, target, keys, layout);
             }

@@ -136,13 +136,9 @@ fn add_mesh(
         attributes[format!("JOINTS_{set}")] = glb.accessor(Component::U16, &joints).into();
         attributes[format!("WEIGHTS_{set}")] = glb.accessor(Component::F32, &weights).into();
     }
-    let (indices, binds) = (
-        glb.accessor::<u32, 1>(
-            Component::U32,
-            bytemuck::cast_slice(&outward_triangles(mesh, model)),
-        ),
-        glb.accessor(Component::F32, &matrices),
-    );
+    let triangles = outward_triangles(mesh, model);
+    let indices = glb.accessor::<u32, 1>(Component::U32, bytemuck::cast_slice(&triangles));
+    let binds = glb.accessor(Component::F32, &matrices);
     let mut primitive = json!({"attributes": attributes, "indices": indices});
     material.iter().for_each(|&material| primitive["material"] = material.into());
     let mut shape = json!({"primitives": [primitive]});
