@@ -35,18 +35,9 @@ pub fn advice<T: Real>(scene: &Scene<T>, body: &Body<T>) -> Vec<String> {
     let check = RigCheck { scene, body, input, rest };
     let advice =
         [check.straight_limbs(), check.uneven_scale(), check.loose_feet(), check.outside_limits()];
-    advice
-        .into_iter()
-        .flatten()
-        .chain(
-            scene
-                .rig()
-                .clips
-                .iter()
-                .enumerate()
-                .filter_map(|(index, clip)| check.false_start(index, clip)),
-        )
-        .collect()
+    let clips = scene.rig().clips.iter().enumerate();
+    let false_starts = clips.map(|(index, clip)| check.false_start(index, clip));
+    advice.into_iter().chain(false_starts).flatten().collect()
 }
 
 impl<T: Real> RigCheck<'_, T> {
@@ -66,12 +57,8 @@ impl<T: Real> RigCheck<'_, T> {
     fn chains(&self) -> impl Iterator<Item = (Vec<usize>, bool, bool)> {
         self.scene.solves().iter().flat_map(move |solve| {
             solve.tips().enumerate().map(move |(goal, tip)| {
-                let above = self.skeleton().joints()[solve.root()].parent();
-                let chain = self
-                    .skeleton()
-                    .lineage(tip)
-                    .take_while(|&joint| Some(joint) != above)
-                    .collect();
+                let mut chain = self.skeleton().path(solve.root(), tip).unwrap_or(vec![tip]);
+                chain.reverse();
                 (chain, solve.solver() == SolverKind::TwoBone, solve.has_pole(goal))
             })
         })
@@ -157,25 +144,16 @@ impl<T: Real> RigCheck<'_, T> {
             in_leg[joint] |=
                 is_shin(joint) || joints[joint].parent().is_some_and(|parent| in_leg[parent]);
         }
-        for (joint, parent) in self
-            .skeleton()
-            .parents_first()
-            .iter()
-            .rev()
-            .filter_map(|&joint| Some((joint, joints[joint].parent()?)))
-        {
+        for &joint in self.skeleton().parents_first().iter().rev() {
+            let Some(parent) = joints[joint].parent() else { continue };
             (has_foot[parent], has_child[parent]) =
                 (has_foot[parent] || has_foot[joint] || is_foot(joint), true);
         }
         let is_top = |&joint: &usize| {
             !in_leg[joint] && joints[joint].parent().is_none_or(|parent| !is_foot(parent))
         };
-        let stumps: Vec<_> = self
-            .body
-            .legs()
-            .iter()
-            .filter(|leg| leg.toe().is_none() && !is_foot(leg.end()))
-            .collect();
+        let is_stump = |leg: &&Limb| leg.toe().is_none() && !is_foot(leg.end());
+        let stumps: Vec<_> = self.body.legs().iter().filter(is_stump).collect();
         let is_at_stump = |joint| {
             stumps.iter().any(|leg| {
                 self.bone(leg.end(), joint).norm() < self.bone(leg.mid(), leg.end()).norm() * 0.3
@@ -227,23 +205,16 @@ impl<T: Real> RigCheck<'_, T> {
         later.sort_by(f64::total_cmp);
         let usual = later.get(later.len() / 2)?;
         let start = times[(0..4).rfind(|&key| steps[key] > JUMP.max(usual * 4.0))? + 1].widen();
-        if self
-            .scene
-            .playback()
-            .clip
-            .is_some_and(|played| played != index || self.scene.playback().start >= start)
-        {
+        let playback = self.scene.playback();
+        if playback.clip.is_some_and(|played| played != index || playback.start >= start) {
             return None;
         }
         let (mut pose, mut first) = (self.skeleton().rest_pose(), Vec::new());
         clip.sample(times[0], &mut pose);
         self.skeleton().model_pose(&pose, &mut first);
         let is_out = |arm: &Limb| {
-            (first[arm.end()].position() - first[arm.root()].position())
-                .normalize()
-                .dot(&self.body.up())
-                .abs()
-                < T::of(0.35)
+            let line = first[arm.end()].position() - first[arm.root()].position();
+            line.normalize().dot(&self.body.up()).abs() < T::of(0.35)
         };
         let what = if self.body.is_humanoid() && self.body.arms().iter().all(is_out) {
             "a T-pose"

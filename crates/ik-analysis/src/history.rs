@@ -28,7 +28,7 @@ pub(super) struct History {
     /// Its joints, from its root to its tip.
     pub joints: Vec<usize>,
     /// Its length in the units of its reports.
-    length: f64,
+    pub length: f64,
     /// Its length in the units of its samples' space.
     unit: f64,
     lever: f64,
@@ -97,10 +97,6 @@ impl History {
         self.joints[self.joints.len() - 1]
     }
 
-    pub fn length(&self) -> f64 {
-        self.length
-    }
-
     /// The joint of a sample's point.
     pub fn joint(&self, point: usize) -> usize {
         self.joints[point.min(self.joints.len() - 1)]
@@ -113,12 +109,8 @@ impl History {
         while self.samples.pop_back_if(|last| last.seconds >= frame.time()).is_some() {}
         let is_full = self.samples.len() == WINDOW + ROLLBACK;
         let mut sample = self.samples.pop_front_if(|_| is_full).unwrap_or_default();
-        let parent = |pose| {
-            skeleton.joints()[self.joints[0]]
-                .parent()
-                .map(|it| skeleton.model_transform(pose, it))
-                .unwrap_or_default()
-        };
+        let top = skeleton.joints()[self.joints[0]].parent();
+        let parent = |pose| top.map(|it| skeleton.model_transform(pose, it)).unwrap_or_default();
         let above = parent(frame.solved());
         let spaces = match self.owner {
             Owner::Goal(..) => Default::default(),
@@ -160,24 +152,13 @@ impl History {
         });
         self.trace(frame.input(), spaces[1], &mut sample.input);
         sample.locals.clear();
-        sample.locals.extend(
-            self.joints
-                .iter()
-                .map(|&joint| [frame.solved()[joint].cast(), frame.input()[joint].cast()]),
-        );
+        let locals = |&joint: &usize| [frame.solved()[joint].cast(), frame.input()[joint].cast()];
+        sample.locals.extend(self.joints.iter().map(locals));
         sample.request = self.request(frame, skeleton, &above, sample.solved[0]);
         let is_refused = sample.request.miss == Some(Reason::Invalid)
             || matches!(self.owner, Owner::Foot(_)) && frame.trouble().is_some();
-
-        sample.is_sound = !is_refused
-            && !frame.is_cut()
-            && sample
-                .solved
-                .iter()
-                .chain(&sample.input)
-                .map(|at| at.coords.sum())
-                .sum::<f64>()
-                .is_finite();
+        let sum: f64 = sample.solved.iter().chain(&sample.input).map(|at| at.coords.sum()).sum();
+        sample.is_sound = !is_refused && !frame.is_cut() && sum.is_finite();
         (sample.frame, sample.seconds) = (frame.index(), frame.time());
         self.samples.push_back(sample);
         self.samples.make_contiguous();

@@ -73,22 +73,12 @@ pub(super) fn review<T: Real>(history: &History, skeleton: &Skeleton<T>, list: &
             && size > OUT_OF_PROPORTION * shake(&input).0
         {
             // A swing from side to side changes the velocity by four times its amplitude.
-            let words = || {
-                format!(
-                    "{joint} shakes by {}: {}",
-                    percent(size * dt / 2.0),
-                    why_it_shakes(history, samples, size)
-                )
-            };
+            let why = || why_it_shakes(history, samples, size);
+            let words = || format!("{joint} shakes by {}: {}", percent(size * dt / 2.0), why());
             list.add(Fault::Jitter, history.owner, at, size * dt / 2.0, words);
         } else if jump > POP * slack && jump > OUT_OF_PROPORTION * dt * spike(&input).max(size) {
-            let words = || {
-                format!(
-                    "{joint} jumps by {}: {}",
-                    percent(jump),
-                    why_it_jumps(history, samples, jump / dt)
-                )
-            };
+            let why = || why_it_jumps(history, samples, jump / dt);
+            let words = || format!("{joint} jumps by {}: {}", percent(jump), why());
             list.add(Fault::Pop, history.owner, at, jump, words);
         }
     }
@@ -192,20 +182,10 @@ fn sudden_stops<T: Real>(
             && !is_halted(1)
             && [MIDDLE - 1, MIDDLE].map(standing) == [Standing::Inside, Standing::OnStop]
         {
-            let words = || {
-                format!(
-                    "{} hits its stop at {:.0}° a second",
-                    name(skeleton, joint),
-                    before.to_degrees()
-                )
-            };
-            list.add(
-                Fault::Stop,
-                history.owner,
-                (samples[MIDDLE].frame, joint),
-                before / 120.0,
-                words,
-            );
+            let (name, degrees) = (name(skeleton, joint), before.to_degrees());
+            let words = || format!("{name} hits its stop at {degrees:.0}° a second");
+            let at = (samples[MIDDLE].frame, joint);
+            list.add(Fault::Stop, history.owner, at, before / 120.0, words);
         }
     }
 }

@@ -22,12 +22,8 @@ pub(super) fn bad_input<T: Real>(frame: &Frame<T>, list: &mut SuspectList) -> bo
     let found = |pose: &ik::Pose<T>, which| Some((pose.iter().position(is_bad)?, which));
     let joint = found(frame.input(), "input").or_else(|| found(frame.solved(), "edited"));
     if let Some((joint, which)) = joint {
-        let words = || {
-            format!(
-                "the {which} transform of {} is not finite",
-                name(frame.scene().skeleton(), joint)
-            )
-        };
+        let name = name(frame.scene().skeleton(), joint);
+        let words = || format!("the {which} transform of {name} is not finite");
         list.add(Fault::Invalid, Owner::Input, (frame.index(), joint), f64::INFINITY, words);
     }
     joint.is_some()
@@ -60,38 +56,33 @@ pub(super) fn reported_faults<T: Real>(
             });
         }
         let Some(foot) = frame.feet().nth(index) else { return 0.0 };
+        let name = name(skeleton, tip);
         let [slip, hover, sink, short] =
             [foot.errors.slip, foot.errors.hover, foot.errors.sink, foot.report.shortfall()]
-                .map(|it| it / history.length());
+                .map(|it| it / history.length);
         if slip > MISSTEP {
             let why = match short > 0.005 {
                 true => "the leg is too short for the stride",
                 false => "its lock is fading, or a limit or a later solve moves it",
             };
-            let words =
-                || format!("{} slides {} while planted: {why}", name(skeleton, tip), percent(slip));
+            let words = || format!("{name} slides {} while planted: {why}", percent(slip));
             add(Fault::Slide, tip, slip, &words);
         }
         let unfit = "it may not fit the tread, or a limit or a later solve moves it";
         if hover > MISSTEP {
             let why =
                 if short > 0.005 { "the leg is too short to reach the ground" } else { unfit };
-            let words = || {
-                format!("{} hovers {} while planted: {why}", name(skeleton, tip), percent(hover))
-            };
+            let words = || format!("{name} hovers {} while planted: {why}", percent(hover));
             add(Fault::Hover, tip, hover, &words);
         }
         if sink > MISSTEP {
-            let words = || {
-                format!("{} is {} deep in the ground: {unfit}", name(skeleton, tip), percent(sink))
-            };
+            let words = || format!("{name} is {} deep in the ground: {unfit}", percent(sink));
             add(Fault::Sink, tip, sink, &words);
         }
         return slip;
     }
     let Some(report) = report(frame, history.owner) else { return 0.0 };
-    let size =
-        report.distance().widen() / history.length() + report.angle().widen() * history::LEVER;
+    let size = report.distance().widen() / history.length + report.angle().widen() * history::LEVER;
     let Some(miss) = report.miss().filter(|miss| miss.reason() != Reason::Eased) else {
         let Some(gap) =
             undone(frame, history).filter(|gap| report.reached() && *gap > UNDONE + size)
@@ -128,5 +119,5 @@ fn undone<T: Real>(frame: &Frame<T>, history: &History) -> Option<f64> {
         solves.iter().enumerate().filter(|it| it.0 != solve && !frame.reports(it.0).is_empty());
     let is_own = goal.aim.is_none() && !rivals.any(|it| it.1.tips().any(|tip| tip == joint));
     let tip = is_own.then(|| skeleton.model_transform(frame.solved(), joint).point(goal.offset))?;
-    Some((tip - position).norm().widen() / history.length())
+    Some((tip - position).norm().widen() / history.length)
 }
