@@ -38,6 +38,10 @@ impl Knot {
         Self { wanted: at, weight: f32::INFINITY, ..Self::FREE }
     }
 
+    pub fn raise(&mut self, by: f32) {
+        (self.wanted, self.low, self.high) = (self.wanted + by, self.low + by, self.high + by);
+    }
+
     /// The weight with which a curve follows what is wanted at a `frequency`, in radians a second. `span` is in seconds.
     pub fn weight_of(frequency: f32, span: f32) -> f32 {
         let squared = frequency * frequency * span * span;
@@ -62,6 +66,13 @@ impl Spline {
             value: 0.5 * (a + b) + share * (slope + 0.5 * share * bend),
             rate: slope + share * bend,
         }
+    }
+
+    /// As [`fit`](Self::fit), for a curve that is added to a `base`. It is their sum that is gentle.
+    pub(super) fn fit_over(mut knots: [Knot; POINTS], base: [f32; POINTS]) -> Self {
+        knots.iter_mut().zip(base).for_each(|(knot, by)| knot.raise(by));
+        let sum = Self::fit(&knots);
+        Self(core::array::from_fn(|it| sum.0[it] - base[it]))
     }
 
     pub(super) fn fit(knots: &[Knot; POINTS]) -> Self {

@@ -37,6 +37,7 @@ pub(in crate::feet) struct Room {
     offset: Option<f32>,
     inward: Option<f32>,
     reach: Option<f32>,
+    knee: Option<f32>,
     partner: Option<f32>,
     /// How fast the leg is dragging the foot.
     drag: f32,
@@ -79,8 +80,8 @@ impl Foot {
                 self.drag(leash);
             }
         } else {
-            let Room { partner, offset, reach, .. } = self.room;
-            self.room = Room { partner, offset, reach, ..Room::default() };
+            let Room { partner, offset, reach, knee, .. } = self.room;
+            self.room = Room { partner, offset, reach, knee, ..Room::default() };
             self.stay_in_reach(leash);
         }
         self.tether(leash);
@@ -108,6 +109,23 @@ impl Foot {
                 room(pose.toe + *offset, Yaw::new(self.corrections.yaw.value).rotate(pose.foot));
             *offset += barrier.normal * push_back(room, before, dt);
         }
+    }
+
+    /// Draws a swinging foot back from any wall that its knee is about to meet. The knee moves half as far.
+    #[inline]
+    pub(in crate::feet) fn spare_knee(&mut self, pose: &FootPose, barriers: &Barriers, dt: f32) {
+        const KNEE_ROOM: f32 = 0.06;
+        /// In legs a second.
+        const FASTEST_RETREAT: f32 = 10.0;
+        let knee = pose.hip.lerp(pose.ankle() + self.corrections.offset.value, 0.5) + self.knee;
+        let walls = barriers.each().filter(|it| it.is_wall && self.phase != Phase::Stance);
+        let Some(wall) = walls.min_by(|a, b| a.distance(knee).total_cmp(&b.distance(knee))) else {
+            return self.room.knee = None;
+        };
+        let room = wall.distance(knee) - KNEE_ROOM;
+        self.room.knee.get_or_insert(room);
+        let push = 2.0 * push_back(room, &mut self.room.knee, dt);
+        self.corrections.offset.value += wall.normal * push.at_most(FASTEST_RETREAT * dt);
     }
 
     /// The foot pivots on its ball, since that is where its corrections are measured.

@@ -207,11 +207,12 @@ impl Foot {
         self.support.is_walkable && self.guard.heights[..2].iter().all(|height| height.abs() < 0.04)
     }
 
-    /// How far the sole is above the ground at the toe.
+    /// How far the sole is above the ground at the heel and at the toe.
     #[inline]
-    pub(in crate::feet) fn toe_room(&self, shape: &Shape) -> f32 {
+    pub(in crate::feet) fn room_below(&self, shape: &Shape) -> [f32; 2] {
         let overhang = if self.phase == Phase::Stance { -self.guard.heights[1] } else { 0.0 };
-        (shape.toe_height - self.thickness[1] + overhang).at_least(0.0)
+        let [heel, toe, _] = self.sole_heights(shape);
+        [heel, toe + overhang].map(|it| it.at_least(0.0))
     }
 
     /// Whether its toe hangs over an edge, and the heel that it stood on has risen.

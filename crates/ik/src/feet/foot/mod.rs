@@ -88,6 +88,8 @@ pub(crate) struct Foot {
     pub(super) is_planted: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) footstep: Option<Footstep>,
+    /// Where its knee was posed, from midway between its hip and its ankle.
+    pub(super) knee: Vector,
     /// How far the leg left the foot short of its place.
     pub(super) shortfall: Vector,
 }

@@ -9,11 +9,11 @@ use crate::{
         channel::Channel,
         foot::{Foot, Phase},
         forecast::Forecast,
-        geometry::{Rotation, Yaw, level},
+        geometry::{Rotation, UP, Yaw, level},
         pelvis::Outlook,
         posing::LegGoal,
         state::{BodyState, Footing},
-        swing::Prediction,
+        swing::{Prediction, descent},
     },
     ground::Ground,
     math::Lane,
@@ -125,6 +125,7 @@ impl Frame {
             {
                 // A foot that is about to land has no time to get there, so it begins at its foothold.
                 plan.finish();
+                foot.corrections.point = Channel::still(descent(plan.rise));
                 (foot.corrections.offset.value, foot.support) =
                     (foot.landing.offset.value, plan.foothold);
             } else if foot.phase == Phase::Stance
@@ -251,7 +252,7 @@ impl Frame {
         body: &BodyState,
         feet: &mut [Foot],
         pose: &mut (impl LocalPose<T> + ?Sized),
-        &Context { legs, motion, .. }: &Context<T>,
+        &Context { legs, motion, settings }: &Context<T>,
     ) {
         let weight = motion.weight.within(0.0, 1.0);
         let is_grounded = body.footing == Footing::Grounded;
@@ -287,6 +288,7 @@ impl Frame {
             let change = (line - animated.thigh - animated.shin).length_squared()
                 + rotation.v.length_squared();
             if change < 1e-11 {
+                foot.knee = (animated.thigh - animated.shin) * 0.5;
                 continue;
             }
             // A knee follows its foot outward, but hardly inward, where the other leg is.
@@ -300,11 +302,15 @@ impl Frame {
                 knee_yaw,
                 swivel: foot.corrections.swivel.value * leg.side * weight,
                 hinge: foot.hinge,
-                toe_room: foot.toe_room(&shape),
+                room: foot.room_below(&shape),
+                normal: carried.unrotate(UP - foot.corrections.tilt.value).unit()
+                    * settings.half_width(),
                 toe: foot.corrections.heel.value * weight,
                 freedom: foot.corrections.freedom.value.within(0.0, 1.0),
             };
-            foot.shortfall = carried.rotate(legs.pose_leg(pose, (leg, animated), &goal));
+            let [shortfall, thigh] = legs.pose_leg(pose, (leg, animated), &goal);
+            (foot.shortfall, foot.knee) =
+                (carried.rotate(shortfall), carried.rotate(thigh - line * 0.5));
         }
     }
 }

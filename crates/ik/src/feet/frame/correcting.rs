@@ -63,6 +63,7 @@ impl Frame {
                 foot.swing(&limb.pose, limb.timing, speed, dt);
             }
             let (hip, length) = (carriage.point(limb.animated.hip), limb.length);
+            foot.spare_knee(&limb.pose, &body.barriers, dt);
             foot.bound(&Leash { leg, pose: &limb.pose, hip, length, left, speed, spinning, dt });
             keep_inside(index, limb, foot);
         }

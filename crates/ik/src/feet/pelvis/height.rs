@@ -224,8 +224,11 @@ impl Outlook {
 
         // A foot that is out of reach is left to hover, instead of having the body sit down to it.
         let for_stairs = 1.5 * (ground - self.lowest[index]).at_least(0.0) + 0.2 * self.leeway;
-        let sag = MOST_SAG + STANDING_SAG * (1.0 - (speed / 0.5).smooth_step())
-            - RUNNING_SAG * ((speed - 2.0) / 3.0).smooth_step();
+        // A runner that has stopped needs its reach again, though it may be off at any moment.
+        let sprinting =
+            ((speed - 2.0) / 3.0).smooth_step() * (0.3 + 0.5 * self.velocity.length()).at_most(1.0);
+        let sag =
+            MOST_SAG + STANDING_SAG * (1.0 - (speed / 0.5).smooth_step()) - RUNNING_SAG * sprinting;
         let margin = PLACEMENT_MARGIN * (1.0 - self.descent.max(self.downhill) * self.steadiness);
         let deepest = (ground - settings.max_crouch - for_stairs)
             .max(ground.max(placement[0] + margin) - sag);
@@ -255,10 +258,7 @@ impl Pelvis {
         // The path is measured from the slope, so a body that brakes or turns on stairs stops rising by itself.
         let (slope, start) = (outlook.floor.gradient, outlook.moments[0].body);
         let climb = outlook.moments.map(|it| slope.dot(it.body - start));
-        for (knot, rise) in knots.iter_mut().zip(climb) {
-            (knot.wanted, knot.low, knot.high) =
-                (knot.wanted - rise, knot.low - rise, knot.high - rise);
-        }
+        knots.iter_mut().zip(climb).for_each(|(knot, rise)| knot.raise(-rise));
         (self.slope, self.climb_rate) = (slope, slope.dot(outlook.velocity));
         let now = Channel { rate: now.rate - self.climb_rate, ..now };
         knots[0] = knots[1];

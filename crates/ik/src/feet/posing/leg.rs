@@ -13,12 +13,14 @@ use crate::{
 };
 
 /// Past this share of its length a leg lags its foot, so that the knee does not snap straight.
-const SOFT_EXTENSION: f32 = 0.975;
+const SOFT_EXTENSION: f32 = 0.965;
 /// An ankle passes about this far under its hip at least, unless the animation has it nearer.
 const LEAST_DROP: f32 = 0.4;
 
 /// A leg is solved again so many times at most, for an ankle that is at its limit.
 const ANKLE_ROUNDS: usize = 2;
+/// That raises the ankle by no more than this.
+const MOST_RISE: f32 = 0.16;
 
 /// Where a leg should go, seen as if the body had not been rotated.
 #[derive(Clone, Copy, Debug)]
@@ -35,8 +37,10 @@ pub(in crate::feet) struct LegGoal {
     pub hinge: Vector,
     /// The angle by which the toes bend up, to stay on the ground under a raised heel.
     pub toe: f32,
-    /// How far the sole is above the ground at the toe.
-    pub toe_room: f32,
+    /// How far the sole is above the ground at the heel and at the toe.
+    pub room: [f32; 2],
+    /// The ground's normal, as long as half of the sole is wide.
+    pub normal: Vector,
     /// From 0 on the ground to 1 in the middle of a fast swing, where the leg may stay well short of its foot's path.
     pub freedom: f32,
 }
@@ -55,7 +59,7 @@ fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> V
     // A leg that the animation has straighter is softened only as far as it departs from the animation.
     let (own, departure) = (own_line.length(), ((line - own_line).length() / 0.2).smooth_step());
     let soft = ((SOFT_EXTENSION - 0.12 * freedom) * length)
-        .at_least(own - (0.01 + 0.15 * freedom) * departure);
+        .at_least(own - (0.02 + 0.15 * freedom) * departure);
     let (distance, longest) = (line.length(), ((0.9995 - 0.03 * freedom) * length).at_least(own));
     let over = (distance - soft).at_least(0.0);
     let reached = distance - over * over / (over + longest - soft + 1e-9);
@@ -71,14 +75,14 @@ fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> V
 }
 
 impl<T: Real> Legs<T> {
-    /// Solves a leg, and gives how far it left its foot short.
+    /// Solves a leg. It gives how far it left its foot short, and the vector from its hip to its knee.
     #[inline]
     pub(in crate::feet) fn pose_leg(
         &self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         (leg, animated): (&Leg, &Animated),
         goal: &LegGoal,
-    ) -> Vector {
+    ) -> [Vector; 2] {
         let line = softened(goal.line, (leg, animated), goal.freedom);
         let mut rotations = self.solve_leg(pose, (leg, animated), goal, line);
         let mut shortfall =
@@ -100,7 +104,13 @@ impl<T: Real> Legs<T> {
             if round == 0 && goal.toe > 0.0 {
                 shortfall.y -= moved.y.at_most(0.0);
             }
-            let rise = (moved.y - goal.toe_room).within(0.0, 0.1) * share;
+            // A sole that cannot be rolled onto the ground stands on its edge.
+            let across = animated.parents[3].rotation.rotate(leg.across);
+            let [rolled, wanted] =
+                [foot, goal.rotation].map(|it| it.rotate(across).dot(goal.normal).abs());
+            let rise = (rolled - wanted + (moved.y - goal.room[1]).max(-goal.room[0]))
+                .within(0.0, MOST_RISE)
+                * share;
             let line = goal.line + capped(level(moved), rise + 0.05 * share) + UP * rise;
             let line = softened(line, (leg, animated), goal.freedom);
             rotations =
@@ -113,7 +123,7 @@ impl<T: Real> Legs<T> {
             let axis = UP.cross(animated.foot_pose(leg).heading);
             self.limits.rotate(pose, toe, animated.parents[3].localised(about(axis, -goal.toe)));
         }
-        shortfall
+        [shortfall, rotations.thigh]
     }
 
     #[inline(always)]
@@ -155,6 +165,7 @@ impl<T: Real> Legs<T> {
         LegRotations {
             local: [local_hip, local_knee, parents[2].localised(shin.inverse() * goal.rotation)],
             shin,
+            thigh: hip.rotate(*thigh),
         }
     }
 }
@@ -164,4 +175,6 @@ struct LegRotations {
     local: [Rotation; 3],
     /// How far that rotates the shin in upright space.
     shin: Rotation,
+    /// The vector from the hip to the knee.
+    thigh: Vector,
 }

@@ -22,7 +22,7 @@ use crate::{
 const CLEARANCE: f32 = 0.02;
 /// The arch is not asked to accelerate faster than this, in legs a second squared, at a walk and at a run. The guard
 /// does the rest.
-const MOST_ACCELERATION: [f32; 2] = [45.0, 160.0];
+const MOST_ACCELERATION: [f32; 2] = [32.0, 160.0];
 /// The same for the lift of a corrective step, and for ducking so as not to fold the leg.
 const STEP_ACCELERATION: f32 = 22.0;
 const DUCKING: f32 = 30.0;
@@ -124,6 +124,10 @@ pub(super) fn fit(
 
     let (mut knots, mut last, mut lack) = ([Knot::fixed(0.0); POINTS], level(foot.ball), 0_f32);
     knots[..2].copy_from_slice(&Knot::starting(height, speed * plan.seconds / SPANS));
+    // The base's height at each knot, over the foothold's. A foot follows a plane as it is, and smooths out stairs.
+    let rise = |place: Vector| if plan.is_planar { 0.0 } else { base.height(place) - base.at.y };
+    let (mut rises, half_span) = ([0.0; POINTS], foot.velocity * (0.5 * plan.seconds / SPANS));
+    rises[..2].copy_from_slice(&[rise(foot.ball - half_span), rise(foot.ball + half_span)]);
     for (index, knot) in
         knots.iter_mut().enumerate().take(if timing.is_open { POINTS } else { POINTS - 2 }).skip(2)
     {
@@ -137,6 +141,8 @@ pub(super) fn fit(
         let reached =
             |by: f32| [height + since * (speed + 0.5 * by * since), 0.5 * by * until * until];
         let (ball, below) = (level(later.ball), base.height(later.ball));
+
+        rises[index] = rise(ball);
 
         // A raised toe may be let down to land flat, so it is not counted on.
         let [heel, toe] =
@@ -175,8 +181,8 @@ pub(super) fn fit(
             false => reached(-DUCKING).into_iter().fold(low.max(body + headroom(&later)), f32::max),
         };
         // A running leg is best left as it is animated, which is with its floor at the height of the body's.
-        let straight = height * (1.0 - later.progress);
+        let straight = (height + rises[0]) * (1.0 - later.progress) - rises[index];
         *knot = Knot { wanted: straight + (body - straight) * running, weight, low, high };
     }
-    (Spline::fit(&knots), lack)
+    (Spline::fit_over(knots, rises), lack)
 }

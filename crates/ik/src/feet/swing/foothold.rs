@@ -187,7 +187,21 @@ impl LandingArea {
             // A heel may hang over an edge, as people's do. The ball of the foot may not, nor may the ankle of a foot
             // that has no toe.
             let forward = ((along - back) / (front - back)).within(0.0, 1.0);
-            cost += fault * if self.front > 0.0 { 1.5 } else { 0.15 + 3.0 * forward * forward };
+            // A sole bridges a crack that runs across it, unless that is right under the ball.
+            let has_ground =
+                |index: usize| samples.get(index).is_some_and(|it| it.ground.is_some());
+            let is_bridged = sample.ground.is_none()
+                && has_ground(index + 2)
+                && has_ground(index.wrapping_sub(2))
+                && (along - shift - self.front).abs() > 0.75 * self.spacing;
+            cost += fault
+                * if is_bridged {
+                    0.0
+                } else if self.front > 0.0 {
+                    1.5
+                } else {
+                    0.15 + 3.0 * forward * forward
+                };
             if beyond <= 0.0 {
                 sides[index % 2] = [sides[index % 2][0] + fault, sides[index % 2][1] + 1.0];
             }

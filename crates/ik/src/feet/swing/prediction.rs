@@ -25,8 +25,8 @@ const MOST_LANDING_YAW: [f32; 2] = [0.5, 0.15];
 /// leg has so far to reach that the body crouches.
 const UPHILL: f32 = 0.4;
 const MOST_UPHILL: f32 = 0.18;
-/// A walking foot lands no more than this above or below the body because it is out to the side.
-const MOST_ACROSS: f32 = 0.1;
+/// A foot that is out to the side stands no more than this above or below the body, and walks no more than that.
+const MOST_ACROSS: [f32; 2] = [0.13, 0.1];
 
 /// Where the stride wants a foot to land, before the ground has had its say.
 #[derive(Clone, Copy, Debug, Default)]
@@ -81,19 +81,17 @@ impl Target {
         let striding = (forecast.travel.own_velocity.length() / 0.8).smooth_step();
         let in_stride = target.ball;
         target.ball += capped(grade * UPHILL, MOST_UPHILL) * striding + foot.sidestep;
-        // A wide stance across a slope is drawn in, since the legs could not make up for it.
-        let slope = foot.support.plane.gradient;
-        if is_standing && leg.is_erect && slope != Vector::zero() {
+        if leg.is_erect {
+            // A wide stance or track across a slope is drawn in, since the legs could not make up for it.
+            let slope = forecast.travel.floor.gradient;
+            let (slope, most) = if is_standing {
+                (slope, MOST_ACROSS[0])
+            } else {
+                (slope.across(pose.heading), MOST_ACROSS[1])
+            };
             let rise = slope.dot(target.ball - middle.body);
-            target.ball -= slope * ((rise - rise.within(-0.17, 0.2)) / slope.length_squared());
-        }
-        if !is_standing && leg.is_erect {
-            // So is a wide track across stairs.
-            let across = forecast.travel.floor.gradient.across(pose.heading);
-            let rise = across.dot(target.ball - middle.body);
-            target.ball -= across
-                * ((rise - rise.within(-MOST_ACROSS, MOST_ACROSS))
-                    / across.length_squared().at_least(0.01));
+            target.ball -=
+                slope * ((rise - rise.within(-most, most)) / slope.length_squared().at_least(0.01));
         }
         for barrier in barriers.each() {
             let along = target.heading.dot(barrier.normal);
