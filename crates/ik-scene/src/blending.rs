@@ -6,12 +6,15 @@ use ik::{Real, Transform};
 use ik_anim::graph::{Animator, Graph};
 use ik_smooth::Track;
 
+use crate::Drive;
+
 /// A scene's `[[layer]]` tables, which give the input pose in place of one clip.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Blending<T: Real = f32> {
     pub(crate) graph: Graph<T>,
     /// For each of the graph's parameters, its value over the scene's time, and its slider's range.
     pub(crate) parameters: Vec<(Track<f64>, RangeInclusive<f64>)>,
+    pub(crate) drive: Option<Drive>,
 }
 
 impl<T: Real> Blending<T> {
@@ -25,6 +28,11 @@ impl<T: Real> Blending<T> {
         self.parameters.iter().map(|(_, range)| range.clone())
     }
 
+    /// What steers the character, if anything does. It sets one parameter, whatever that one's keys say.
+    pub fn drive(&self) -> Option<&Drive> {
+        self.drive.as_ref()
+    }
+
     /// Sets an animator's parameters as they are at a time, and moves it on by `dt` seconds into `pose`.
     pub fn sample<U: Real>(
         &self,
@@ -34,6 +42,9 @@ impl<T: Real> Blending<T> {
     ) {
         for (index, (track, _)) in self.parameters.iter().enumerate() {
             animator.set(index, track.sample(seconds));
+        }
+        if let Some(drive) = &self.drive {
+            animator.set(drive.parameter, drive.speed(seconds));
         }
         animator.update(dt, pose);
     }

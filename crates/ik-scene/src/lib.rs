@@ -34,7 +34,7 @@ pub use blending::Blending;
 pub use build::{clip_names, describe_body};
 pub use builtin::builtin_scenes;
 pub use climb::{Climb, ClimbState, Face};
-pub use feet::{FootErrors, FootState, Terrain, Walk};
+pub use feet::{Drive, FootErrors, FootState, Terrain, Walk};
 pub use frame::Frame;
 pub use goal::PlacedGoal;
 pub use ik_scene_file::Error;

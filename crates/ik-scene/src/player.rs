@@ -4,6 +4,7 @@ use std::{mem::swap, sync::Arc};
 
 use ik::{
     Pose, Real,
+    nalgebra::Vector3,
     record::{Character, RecordedPose},
 };
 
@@ -96,6 +97,23 @@ impl<T: Real> Player<T> {
         }
     }
 
+    /// Adds a key of `[seconds, speed, heading]` to the scene's `drive`, as it plays. If the key is later than the
+    /// last frame, every frame is the same as with the key in the file, bit for bit.
+    ///
+    /// # Errors
+    /// If the scene is not steered, or a file could not have this key next.
+    pub fn steer(&mut self, key: [f64; 3]) -> Result<(), &'static str> {
+        let blending = Arc::make_mut(&mut self.scene).blending.as_mut();
+        let drive = blending.and_then(|it| Arc::make_mut(it).drive.as_mut());
+        drive.ok_or("the scene has no `drive`")?.push(key)
+    }
+
+    /// The heading, in degrees, that would now send a steered character this level `way` in the world.
+    pub fn heading_of(&self, way: Vector3<f64>) -> Option<f64> {
+        let (drive, up) = (self.scene.blending()?.drive()?, self.scene.walk()?.terrain.up);
+        Some(self.walker.as_ref()?.capsule.heading_of(drive, *up, way).to_degrees())
+    }
+
     /// Solves the next frame, if there is one.
     pub fn advance(&mut self) -> Option<Frame<'_, T>> {
         self.advance_recorded(&mut Character::default())
@@ -160,7 +178,13 @@ impl<T: Real> Player<T> {
         solved.clone_from(input);
         let pose = &mut character.record(solved, time);
         walk.iter_mut().for_each(|(walker, walk)| {
-            walker.advance(walk, skeleton, (clock, animator.as_ref()), input, pose)
+            walker.advance(
+                walk,
+                skeleton,
+                (clock, animator.as_ref().zip(scene.blending())),
+                input,
+                pose,
+            )
         });
         if let Some((state, climb)) = climb.as_mut().zip(scene.climb()) {
             state.advance(climb, time, dt, pose);

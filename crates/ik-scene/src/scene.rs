@@ -88,6 +88,9 @@ pub struct Playback {
 }
 
 impl Playback {
+    /// No `[play]` table may go past the frame with this index.
+    pub const LAST_FRAME: usize = 1_000_000;
+
     pub(crate) const STILL: Self =
         Self { clip: None, start: 0.0, looped: false, frames: 1, fps: 60.0, warm: false };
 }

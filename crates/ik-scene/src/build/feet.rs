@@ -18,7 +18,7 @@ use toml::Spanned;
 use super::{crowd, direction, finite, ground};
 use crate::{
     Blending, Walk,
-    feet::{Drive, Sole, Travel},
+    feet::{Sole, Travel},
     inputs::Inputs,
     scene::Playback,
 };
@@ -31,7 +31,7 @@ pub(super) fn walk<T: Real>(
     file: &File,
     (folder, inputs): (&Path, &mut Inputs),
     (rig, pose): (&Rig<T>, &Pose<T>),
-    (body, blending, drive): (Option<Body<T>>, Option<&Blending<T>>, Option<Drive>),
+    (body, blending): (Option<Body<T>>, Option<&Blending<T>>),
     playback: &mut Playback,
 ) -> Result<Option<Walk<T>>, Problem> {
     let Some((table, body)) = file.feet.as_ref().zip(body) else {
@@ -125,7 +125,6 @@ pub(super) fn walk<T: Real>(
                 .to_radians(),
             paces: keys.pace,
             radius: non_negative(&keys.radius, "radius")?.unwrap_or(RADIUS * leg),
-            drive,
             crowd,
             gait,
             gait_start,

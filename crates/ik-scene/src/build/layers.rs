@@ -93,7 +93,11 @@ pub(super) fn blending<T: Real>(
     if let Some(body) = feet {
         graph = graph.feet(body);
     }
-    Ok(Some(Blending { graph: graph.build().map_err(|why| Problem::at(first, why))?, parameters }))
+    Ok(Some(Blending {
+        graph: graph.build().map_err(|why| Problem::at(first, why))?,
+        parameters,
+        drive: None,
+    }))
 }
 
 fn parameter(

@@ -35,8 +35,6 @@ use crate::{
 
 pub use body::describe as describe_body;
 
-const MOST_FRAMES: f64 = 1e6;
-
 /// `path` is where the scene is, and `known` is used if it is the rig file that the scene names.
 pub(crate) fn scene<T: Real>(
     file: &File,
@@ -63,9 +61,9 @@ pub(crate) fn scene<T: Real>(
     let body = feet.map(|table| feet::body(file, table, &rig, &joints)).transpose()?;
     body.iter().for_each(|body| inputs.add_body(body, skeleton));
     let mut blending = layers::blending(file, (&rig, &joints), body.as_ref())?;
-    let steered = feet.zip(body.as_ref());
-    let drive = steered
-        .map(|(table, body)| drive::drive(table, (&rig, body), &mut blending, &mut playback));
+    if let Some((table, body)) = feet.zip(body.as_ref()) {
+        drive::attach(table, (&rig, body), &mut blending, &mut playback)?;
+    }
     let (climb, walk) = match track {
         Some(_) => (None, None),
         None => (
@@ -74,7 +72,7 @@ pub(crate) fn scene<T: Real>(
                 file,
                 (folder, &mut inputs),
                 (&rig, &pose),
-                (body, blending.as_ref(), drive.transpose()?.flatten()),
+                (body, blending.as_ref()),
                 &mut playback,
             )?,
         ),
@@ -130,7 +128,7 @@ fn playback<T: Real>(file: &File, rig: &Rig<T>) -> Result<Playback, Problem> {
             file.feet.iter().map(|it| drive::seconds(it.get_ref())).fold(longest, f64::max);
         let seconds = non_negative(&play.seconds, "seconds")?.unwrap_or(longest);
         let steps = (seconds * playback.fps).round();
-        if steps > MOST_FRAMES {
+        if steps > Playback::LAST_FRAME as f64 {
             let message = format!("[play] asks for {steps:e} frames, and the limit is a million");
             let span = play.seconds.as_ref().or(play.fps.as_ref()).map(Spanned::span);
             return Err(Problem { span, message });

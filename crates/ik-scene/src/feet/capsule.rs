@@ -7,7 +7,7 @@ use ik::{
     nalgebra::{Isometry3, Point3, Translation3, UnitQuaternion, Vector3},
 };
 
-use super::{Clock, Lead, Travel, Walk, gauge::around, terrain::Instant};
+use super::{Clock, Drive, Lead, Travel, Walk, drive::short_way, gauge::around, terrain::Instant};
 
 /// How far the ground is looked for, in legs, when there is none within a step.
 const FAR: f64 = 1e5;
@@ -49,8 +49,8 @@ impl Capsule {
         let pelvis = skeleton.model_transform(input, travel.pelvis).position().map(T::widen);
         let pelvis = pelvis - *walk.terrain.up * pelvis.coords.dot(&walk.terrain.up);
         let ground = &mut Instant(&walk.terrain, clock.seconds);
-        self.steer(travel, clock);
-        if travel.drive.is_some() {
+        self.steer(travel, lead.drive, clock);
+        if lead.drive.is_some() {
             velocity = self.slid_along_walls((walk, travel), ground, pelvis, velocity, clock.dt);
         }
         self.travel(walk, clock, self.step + velocity * clock.dt, pelvis);
@@ -81,10 +81,21 @@ impl Capsule {
         self.step = travelled - self.travelled.replace(travelled).unwrap_or_default();
     }
 
-    fn steer<T: Real>(&mut self, travel: &Travel<T>, Clock { seconds, dt, .. }: Clock) {
+    /// The heading at which it would travel this `way` in the world. A platform may have turned it since the start.
+    pub fn heading_of(&self, drive: &Drive, up: Vector3<f64>, way: Vector3<f64>) -> f64 {
+        let facing = self.place * drive.forward;
+        short_way(self.heading + facing.cross(&way).dot(&up).atan2(facing.dot(&way)))
+    }
+
+    fn steer<T: Real>(
+        &mut self,
+        travel: &Travel<T>,
+        drive: Option<&Drive>,
+        Clock { seconds, dt, .. }: Clock,
+    ) {
         /// The time constant with which a turn starts and ends.
         const INERTIA: f64 = 0.03;
-        self.yaw_rate = travel.drive.as_ref().map_or(travel.yaw_rate, |drive| {
+        self.yaw_rate = drive.map_or(travel.yaw_rate, |drive| {
             let wanted = drive.yaw_rate(seconds, self.heading) / (1.0 + 8.0 * dt);
             self.yaw_rate + (wanted - self.yaw_rate) * dt / (dt + INERTIA)
         });

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use ik_smooth::Track;
+use ik::nalgebra::Vector3;
 
 /// The speed goes from nothing to its top in so many seconds.
 const PICK_UP: f64 = 0.35;
@@ -12,30 +12,67 @@ const FASTEST_TURN: f64 = TAU;
 
 /// The stick from one time on.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct DriveKey {
-    pub seconds: f64,
+struct DriveKey {
+    seconds: f64,
     /// In the rig's units a second.
-    pub speed: f64,
+    speed: f64,
     /// In radians about up, from the way that the character faced at the start.
-    pub heading: f64,
+    heading: f64,
+    /// The character's own speed at that time.
+    start_speed: f64,
 }
 
-/// Keys in order of time. Before the first, the character stands.
+/// What steers a scene's character: its `drive` or its `player`.
 #[derive(Clone, Debug)]
-pub(crate) struct Drive(pub Vec<DriveKey>);
+pub struct Drive {
+    /// In order of time. Before the first, the character stands.
+    keys: Vec<DriveKey>,
+    /// The index of the blend's parameter that takes the speed.
+    pub parameter: usize,
+    /// That of the blend's slowest clip that travels, in the rig's units a second.
+    pub walking_speed: f64,
+    /// The end of the parameter's range.
+    pub top_speed: f64,
+    /// The way that the character travels, in model space.
+    pub(crate) forward: Vector3<f64>,
+}
 
 impl Drive {
-    /// A player who stands, turns on the spot, walks on, curves and turns sharply, for so many `seconds`.
-    pub fn random(seed: u64, seconds: f64, top_speed: f64) -> Self {
+    pub(crate) fn new(
+        parameter: usize,
+        [walking_speed, top_speed]: [f64; 2],
+        forward: Vector3<f64>,
+    ) -> Self {
+        Self { keys: Vec::new(), parameter, walking_speed, top_speed, forward }
+    }
+
+    /// Adds a key as a file has it, with its heading in degrees. It changes nothing before its own time.
+    pub(crate) fn push(&mut self, [seconds, speed, degrees]: [f64; 3]) -> Result<(), &'static str> {
+        if !(seconds + speed + degrees).is_finite() || speed < 0.0 {
+            return Err("a key of `drive` is a time, a speed of 0 or more, and a heading");
+        }
+        if seconds < self.keys.last().map_or(0.0, |key| key.seconds) {
+            return Err("the times of `drive` should go forward from 0");
+        }
+        self.add(seconds, speed, degrees.to_radians());
+        Ok(())
+    }
+
+    fn add(&mut self, seconds: f64, speed: f64, heading: f64) {
+        self.keys.push(DriveKey { seconds, speed, heading, start_speed: self.speed(seconds) });
+    }
+
+    /// Adds the keys of a player who stands, turns on the spot, walks on, curves and turns sharply, for so many `seconds`.
+    pub(crate) fn play_at_random(&mut self, seed: u64, seconds: f64) {
         /// A curve is made of keys that are so many seconds apart.
         const CURVE_KEYS: f64 = 0.1;
         let mut random = oorandom::Rand64::new(seed.into());
         let mut between = |low: f64, high: f64| low + (high - low) * random.rand_float();
-        let (mut keys, mut now, mut heading) = (Vec::new(), 0.5, 0.0);
+        let (mut now, mut heading) = (0.5, 0.0);
         while now < seconds {
             let (act, lasts, side) =
                 (between(0.0, 1.0), between(0.8, 2.4), between(-1.0, 1.0).signum());
-            let speed = if act < 0.3 { 0.0 } else { top_speed * between(0.5, 1.0) };
+            let speed = if act < 0.3 { 0.0 } else { self.top_speed * between(0.5, 1.0) };
             let (turn, curve) = match act {
                 ..0.15 | 0.3..0.55 => (0.0, 0.0),
                 0.55..0.8 => (0.0, side * between(0.5, 2.0)),
@@ -45,35 +82,32 @@ impl Drive {
             let count = if curve == 0.0 { 1 } else { (lasts / CURVE_KEYS) as usize };
             for index in 0..count {
                 heading += curve * CURVE_KEYS;
-                keys.push(DriveKey { seconds: now + CURVE_KEYS * index as f64, speed, heading });
+                self.add(now + CURVE_KEYS * index as f64, speed, heading);
             }
             now += lasts;
         }
-        Self(keys)
     }
 
-    /// The character's speed over time, which follows the stick at a steady acceleration.
-    pub fn speed_track(&self, top_speed: f64) -> Option<Track<f64>> {
-        let (mut points, mut speed) = (vec![(0.0, 0.0)], 0.0);
-        for (index, key) in self.0.iter().enumerate() {
-            let until = self.0.get(index + 1).map_or(f64::MAX, |next| next.seconds);
-            let needed = PICK_UP * (key.speed - speed).abs() / top_speed;
-            let taken = needed.min(until - key.seconds);
-            points.push((key.seconds, speed));
-            if taken > 0.0 {
-                speed += (key.speed - speed) * taken / needed;
-                points.push(((key.seconds + taken).min(until), speed));
-            }
-        }
-        Track::linear(points).ok()
+    fn key_at(&self, seconds: f64) -> Option<&DriveKey> {
+        self.keys[..self.keys.partition_point(|key| key.seconds <= seconds)].last()
+    }
+
+    /// The character's speed, which follows the stick at a steady acceleration.
+    pub(crate) fn speed(&self, seconds: f64) -> f64 {
+        self.key_at(seconds).map_or(0.0, |key| {
+            let change = self.top_speed * (seconds - key.seconds) / PICK_UP;
+            key.speed.clamp(key.start_speed - change, key.start_speed + change)
+        })
     }
 
     /// How fast a character that has this `heading` should yaw at a time. It goes the short way round.
-    pub fn yaw_rate(&self, seconds: f64, heading: f64) -> f64 {
-        let asked = self.0[..self.0.partition_point(|key| key.seconds <= seconds)]
-            .last()
-            .map_or(0.0, |key| key.heading);
-        let left = PI - (PI - (asked - heading)).rem_euclid(TAU);
-        (TURN_GAIN * left).clamp(-FASTEST_TURN, FASTEST_TURN)
+    pub(crate) fn yaw_rate(&self, seconds: f64, heading: f64) -> f64 {
+        let asked = self.key_at(seconds).map_or(0.0, |key| key.heading);
+        (TURN_GAIN * short_way(asked - heading)).clamp(-FASTEST_TURN, FASTEST_TURN)
     }
+}
+
+/// The same turn, as one of at most half a circle.
+pub(super) fn short_way(radians: f64) -> f64 {
+    PI - (PI - radians).rem_euclid(TAU)
 }

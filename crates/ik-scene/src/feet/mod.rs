@@ -9,7 +9,7 @@ mod walker;
 
 pub(crate) use capsule::Capsule;
 pub(crate) use crowd::{CrowdStart, CrowdWalkers};
-pub(crate) use drive::{Drive, DriveKey};
+pub use drive::Drive;
 pub use gauge::FootErrors;
 pub(crate) use gauge::{Sole, slid};
 pub use terrain::Terrain;

@@ -14,7 +14,7 @@ use super::{
     gauge::{Gauge, Reading},
     terrain::Instant,
 };
-use crate::place_roots;
+use crate::{Blending, place_roots};
 
 /// A scene's `[feet]` table: a character, and the ground that it crosses.
 #[derive(Debug)]
@@ -44,11 +44,12 @@ pub(crate) struct Travel<T: Real> {
     pub paces: bool,
     /// The radius of its capsule.
     pub radius: f64,
-    /// What steers it, if anything does.
-    pub drive: Option<Drive>,
     /// The others that walk with it.
     pub crowd: Vec<CrowdStart>,
 }
+
+/// A scene's layers as they stand, and what sets their parameters.
+type Layers<'a, T> = (&'a Animator<T>, &'a Blending<T>);
 
 /// What the input pose's feet are doing in one frame.
 #[derive(Clone, Copy)]
@@ -58,17 +59,25 @@ pub(crate) struct Lead<'a> {
     pub contacts: &'a [f32],
     /// How fast the input travels, in model space.
     pub velocity: Vector3<f64>,
+    /// What steers it, if anything does.
+    pub drive: Option<&'a Drive>,
 }
 
 impl<T: Real> Travel<T> {
     /// What leads the feet in a frame: the scene's layers if it has any, or else its clip.
-    pub fn lead<'a>(&'a self, clock: Clock, animator: Option<&'a Animator<T>>) -> Lead<'a> {
-        match animator {
-            Some(it) => Lead { gait: it.gait(), contacts: it.contacts(), velocity: it.velocity() },
+    pub fn lead<'a>(&'a self, clock: Clock, layers: Option<Layers<'a, T>>) -> Lead<'a> {
+        match layers {
+            Some((it, blending)) => Lead {
+                gait: it.gait(),
+                contacts: it.contacts(),
+                velocity: it.velocity(),
+                drive: blending.drive(),
+            },
             None => Lead {
                 gait: Some((&self.gait, clock.clip_time - self.gait_start)),
                 contacts: &[],
                 velocity: self.gait.velocity(),
+                drive: None,
             },
         }
     }
@@ -131,11 +140,6 @@ impl<T: Real> Walk<T> {
         &self.legs
     }
 
-    /// Whether a `drive` or a `player` steers the character.
-    pub fn is_steered(&self) -> bool {
-        self.travel.as_ref().is_some_and(|it| it.drive.is_some())
-    }
-
     /// Their mean length, from hip to knee to ankle.
     pub fn leg_length(&self) -> f64 {
         self.planter.leg_length()
@@ -158,13 +162,13 @@ impl<T: Real> Walker<T> {
         &mut self,
         walk: &Walk<T>,
         skeleton: &Skeleton<T>,
-        (clock, animator): (Clock, Option<&Animator<T>>),
+        (clock, layers): (Clock, Option<Layers<T>>),
         input: &mut Pose<T>,
         planted: &mut RecordedPose<Pose<T>, T>,
     ) {
         let Some(travel) = &walk.travel else { return };
         let pace = self.planter.suggested_speed();
-        let lead = travel.lead(clock, animator);
+        let lead = travel.lead(clock, layers);
         let motion = self.capsule.advance((walk, travel), skeleton, (clock, lead), input, pace);
         for (leg, is_down) in self.contacts.iter_mut().enumerate() {
             *is_down = lead.gait.is_some_and(|(gait, seconds)| gait.is_down(leg, seconds));
