@@ -185,22 +185,24 @@ impl Draft {
         self.get(Place::Top("rig"), "file")?.as_str().map(Path::new)
     }
 
-    /// Keeps the rig file the same for a scene that moves from one path to another.
+    /// Keeps the files of the rig and the ground the same for a scene that moves from one path to another.
     pub fn relocate(&mut self, from: &Path, to: &Path) {
         // Real folders, since `..` below a link leads somewhere else.
         let folder = |scene: &Path| path::absolute(scene).ok()?.parent()?.canonicalize().ok();
 
-        let (Some(file), Some(from), Some(to)) = (self.rig_file(), folder(from), folder(to)) else {
+        let Some((from, to)) = folder(from).zip(folder(to)).filter(|(from, to)| from != to) else {
             return;
         };
-        if file.is_relative() && from != to {
+        for (place, key) in [(Place::Top("rig"), "file"), (Place::Top("ground"), "mesh")] {
+            let file = self.get(place, key).and_then(Item::as_str).map(Path::new);
+            let Some(file) = file.filter(|it| it.is_relative()) else { continue };
             let file = from.join(file);
             let file = folder(&file)
                 .zip(file.file_name())
                 .map_or(file.clone(), |(folder, name)| folder.join(name));
-            let file = pathdiff::diff_paths(&file, to).unwrap_or(file);
+            let file = pathdiff::diff_paths(&file, &to).unwrap_or(file);
             let file = file.to_string_lossy().replace(path::MAIN_SEPARATOR, "/");
-            self.set(Place::Top("rig"), "file", file);
+            self.set(place, key, file);
         }
     }
 }
