@@ -211,12 +211,19 @@ impl App {
 
     /// Asks first, if that would lose edits.
     pub(crate) fn leave(&mut self, leaving: Leaving) {
+        self.stop_driving();
         match self.has_edits() {
             true => self.dialog = Some(Dialog::Unsaved(leaving)),
             false if self.document().is_some_and(Document::has_displaced_edits) => {
                 self.dialog = Some(Dialog::Displaced(leaving))
             }
             false => self.leave_now(leaving),
+        }
+    }
+
+    fn stop_driving(&mut self) {
+        if let Screen::Scene(bench) = &mut self.screen {
+            bench.session.stop_driving();
         }
     }
 
@@ -259,6 +266,7 @@ impl App {
     }
 
     fn run(&mut self, command: Command) {
+        self.stop_driving();
         match (command, &mut self.screen) {
             (Command::Open, _) => self.dialog = Some(Dialog::Open(PathPrompt::default())),
             (Command::Quit, _) => self.leave(Leaving::Quit),
@@ -295,7 +303,10 @@ impl App {
             .frame(theme::panel().inner_margin(egui::vec2(10.0, 4.0)))
             .show(ui, |ui| MenuBar::new().ui(ui, |ui| self.menus(ui)));
         match &mut self.screen {
-            Screen::Scene(bench) => bench.ui(ui, now, dt),
+            Screen::Scene(bench) => {
+                ui.input(|input| bench.view.steering.listen(input, has_keys && !is_typing));
+                bench.ui(ui, now, dt)
+            }
             Screen::Smoothing(screen) => screen.ui(ui, dt),
         }
         // After the pointer, so that a key that follows a drag in one frame acts on its result.

@@ -4,6 +4,7 @@
 mod app;
 mod command;
 mod document;
+mod driving;
 mod explain;
 mod panels;
 mod render;

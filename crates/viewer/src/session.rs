@@ -6,7 +6,8 @@ use ik::{Limit, SolverKind, nalgebra::Point3};
 use toml_edit::Value;
 
 use crate::{
-    document::{Document, Draft, Place, chains, holds, limbs, replay},
+    document::{Document, Draft, Place, chains, drive, holds, limbs, replay},
+    driving::Driving,
     stage::{Anatomy, GoalId, GoalState, Stage},
 };
 
@@ -22,6 +23,8 @@ pub struct Session {
     pub time: f64,
     pub playing: bool,
     pub speed: f64,
+    /// While there is one, the stage is ahead of the document. Whatever edits or seeks ends it first.
+    pub driving: Option<Driving>,
     pub joint: Option<usize>,
     /// The goal that the panels explain, if the scene has any.
     pub goal: GoalId,
@@ -67,6 +70,7 @@ impl Session {
             time: 0.0,
             playing: false,
             speed: 1.0,
+            driving: None,
             joint: None,
             goal: GoalId::default(),
             grip: None,
@@ -121,6 +125,11 @@ impl Session {
         self.stage.moment.goal(self.goal)
     }
 
+    /// Whether goals, poles and holds can be taken hold of.
+    pub fn has_handles(&self) -> bool {
+        self.making.is_none() && self.driving.is_none()
+    }
+
     pub fn subject(&self) -> Subject {
         Subject {
             revision: self.document.revision(),
@@ -135,6 +144,7 @@ impl Session {
     }
 
     pub fn go_to(&mut self, frame: usize) {
+        self.stop_driving();
         self.time = frame.min(self.stage.info.frames - 1) as f64 / self.stage.info.fps;
         self.playing = false;
         self.stage.show(frame);
@@ -143,14 +153,60 @@ impl Session {
     /// Lets `dt` seconds pass.
     pub fn advance(&mut self, dt: f64) {
         if self.playing && self.stage.moment.index == self.frame() {
-            self.time = (self.time + dt * self.speed)
-                % (self.stage.info.frames as f64 / self.stage.info.fps);
+            self.time += dt * self.speed;
+            if self.driving.is_none() {
+                self.time %= self.stage.info.frames as f64 / self.stage.info.fps;
+            }
         }
-        self.stage.show(self.frame());
+        let frame = self.frame();
+        match &mut self.driving {
+            Some(driving) => {
+                if driving.play_to(&mut self.stage, frame).is_err()
+                    || frame + 1 == self.stage.info.frames
+                {
+                    self.stop_driving();
+                }
+            }
+            None => _ = self.stage.show(frame),
+        }
+    }
+
+    pub fn start_driving(&mut self) {
+        let fps = self.stage.info.fps;
+        match Driving::begin(&self.document, self.frame(), fps) {
+            Ok((driving, mut stage)) => {
+                stage.set_ik(self.stage.has_ik());
+                (self.time, self.playing) = (driving.first as f64 / fps, true);
+                (self.stage, self.driving) = (stage, Some(driving));
+                (self.making, self.notice) = (None, None);
+            }
+            Err(why) => self.notice = Some(Err(why)),
+        }
+    }
+
+    /// Pauses, and makes the drive one edit of the scene, unless the stick was never pushed.
+    pub fn stop_driving(&mut self) {
+        let Some(Driving { keys, first, has_moved, .. }) = self.driving.take() else { return };
+        let (last, fps) = (self.stage.moment.index, self.stage.info.fps);
+        (self.time, self.playing) = (if has_moved { last } else { first } as f64 / fps, false);
+        if !has_moved {
+            return self.restage();
+        }
+        let mut draft = self.document.draft().clone();
+        drive::set(&mut draft, &keys, last, fps);
+        self.document.end_gesture();
+        self.notice = self.document.edit(draft).err().map(Err);
+        self.document.end_gesture();
+        match self.notice {
+            // The stage has played these very keys, so it only needs to learn where the scene ends.
+            None => self.stage.info = Stage::new(self.document.scene(), 0.0).info,
+            Some(_) => self.restage(),
+        }
     }
 
     /// Runs anything that may change the document, and follows it. Says whether it succeeded.
     pub fn change(&mut self, change: impl FnOnce(&mut Document) -> Result<(), String>) -> bool {
+        self.stop_driving();
         let revision = self.document.revision();
         let refusal = change(&mut self.document).err();
         let done = refusal.is_none();
@@ -182,6 +238,7 @@ impl Session {
     }
 
     pub fn edit(&mut self, edit: impl FnOnce(&mut Draft, &Stage)) -> bool {
+        self.stop_driving();
         let mut draft = self.document.draft().clone();
         edit(&mut draft, &self.stage);
         self.change(|document| document.edit(draft))
@@ -339,7 +396,7 @@ impl Session {
 
     pub fn reload_if_changed(&mut self) {
         let was_edited = self.document.is_edited();
-        if self.document.reload_if_changed() {
+        if self.driving.is_none() && self.document.reload_if_changed() {
             self.restage();
             let lost = was_edited && !self.document.is_edited();
             let news =
@@ -349,9 +406,13 @@ impl Session {
     }
 
     pub fn save(&mut self, path: &Path) -> Result<(), String> {
+        self.stop_driving();
         self.document.save(path)?;
         self.is_bare = false;
-        self.restage();
+        // A recording may have been read anew. Any other scene is as it was, and would be slow to play up to here.
+        if self.stage.info.replay.is_some() {
+            self.restage();
+        }
         self.notice = Some(Ok(format!("Saved {}", path.display())));
         Ok(())
     }

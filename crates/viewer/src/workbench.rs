@@ -1,24 +1,23 @@
 //! The screen for a scene: lays out the panels around the view, and keeps their work up to date.
 
-use std::{ops::Range, path::Path};
+use std::path::Path;
 
 use egui::{CentralPanel, Key, Modifiers, Panel, Rect, Ui};
 
 use crate::{
     explain::{
         compare::{self, Comparison},
-        job::Job,
         steps::Steps,
         survey::Surveys,
         timing::Timing,
-        walk::{self, WalkSummary},
+        walk::Summaries,
     },
     panels::{self, reach_map::MapPanel, tree::Tree},
     session::{Making, Session},
     theme,
     view::{
         View, canvas::Canvas, crowd, feet, gizmo::Tool, grid, holds, map,
-        skeleton::SkeletonDrawing, trace,
+        skeleton::SkeletonDrawing, steering, trace,
     },
 };
 
@@ -59,7 +58,7 @@ pub struct Workbench {
     is_split: bool,
     /// The character that the camera was set up for.
     character: Option<usize>,
-    summary: Job<(u64, Range<usize>), WalkSummary>,
+    summary: Summaries,
     timing: Timing,
     tree: Tree,
     polled: f64,
@@ -92,7 +91,7 @@ impl Workbench {
             shows_original: true,
             is_split: false,
             character,
-            summary: Job::default(),
+            summary: Summaries::default(),
             timing: Timing::default(),
             tree: Tree::default(),
             polled: 0.0,
@@ -100,9 +99,13 @@ impl Workbench {
         })
     }
 
-    /// The other tabs explain a goal, so they need one.
+    /// The other tabs explain a goal, so they need one, and a scene that is all in the document.
     fn shown_tab(&self) -> Tab {
-        if self.session.picked_goal().is_some() { self.tab } else { Tab::Pose }
+        if self.session.picked_goal().is_some() && self.session.driving.is_none() {
+            self.tab
+        } else {
+            Tab::Pose
+        }
     }
 
     /// Whether nothing on show is still being worked out.
@@ -155,7 +158,7 @@ impl Workbench {
                         ui.add_space(8.0);
                     }
                     panels::layers::show(ui, session);
-                    panels::feet::show(ui, session, summary);
+                    panels::feet::show(ui, session, &mut self.view, summary);
                     panels::climb::show(ui, session);
                     panels::goals::show(ui, session, &self.timing);
                     panels::suspects::show(ui, session, surveys.own().filter(|_| !is_replay));
@@ -204,15 +207,20 @@ impl Workbench {
             self.session.reload_if_changed();
             self.session.advise();
         }
+        if let Session { driving: Some(driving), stage, .. } = &mut self.session
+            && let Some(walk) = &stage.info.walk
+        {
+            driving.stick =
+                self.view.steering.stick(&self.view.controls.camera, *walk.terrain.up());
+        }
         self.session.advance(dt);
         let (document, stage) = (&self.session.document, &self.session.stage);
         self.timing.update(stage, document.revision(), now);
-        self.surveys.update(&self.session);
-        let frames = walk::span(&stage.info, self.session.frame());
-        self.summary.want((document.revision(), frames.clone()), || {
-            let scene = stage.info.walk.as_ref().map(|_| document.scene().clone())?;
-            Some(move |cancel: &_| walk::summary(&scene, frames, cancel))
-        });
+        match self.session.driving {
+            Some(_) => self.surveys = Surveys::default(),
+            None => self.surveys.update(&self.session),
+        }
+        self.summary.update(&self.session);
         let character = stage.info.replay.as_ref().map(|it| it.character);
         if std::mem::replace(&mut self.character, character) != character {
             self.session.advise();
@@ -274,14 +282,23 @@ impl Workbench {
         }
         canvas.finish();
         view.paint_gizmo(ui, session, &lens);
-        let has_grid = view.backdrop.as_ref().is_some_and(|it| !it.grid.is_empty());
+        let has_grid = session.stage.info.walk.is_none()
+            && view.backdrop.as_ref().is_some_and(|it| !it.grid.is_empty());
         grid::paint_corner(&ui.painter_at(rect), &lens, has_grid);
         panels::status::banner(ui, session);
     }
 
     pub fn take_keys(&mut self, ui: &Ui) {
-        let pressed =
-            |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as isize;
+        let is_driving = self.session.driving.is_some();
+        let pressed = |key| match is_driving && steering::KEYS.as_flattened().contains(&key) {
+            true => 0,
+            false => {
+                ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)) as isize
+            }
+        };
+        if is_driving && pressed(Key::Escape) > 0 {
+            self.session.stop_driving();
+        }
         let (across, down) = (
             pressed(Key::ArrowRight) - pressed(Key::ArrowLeft),
             pressed(Key::ArrowDown) - pressed(Key::ArrowUp),

@@ -5,6 +5,7 @@
 
 pub mod chains;
 pub mod draft;
+pub mod drive;
 pub mod guess;
 pub mod holds;
 pub mod limbs;

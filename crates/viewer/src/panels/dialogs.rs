@@ -7,7 +7,7 @@ use ik::debug::Kind;
 
 use crate::theme;
 
-const CONTROLS: [(&str, &str); 15] = [
+const CONTROLS: [(&str, &str); 16] = [
     ("Drag", "Move a goal or a pole, or else orbit"),
     ("Right, middle or Shift drag", "Pan"),
     ("Scroll", "Zoom toward the pointer"),
@@ -17,12 +17,13 @@ const CONTROLS: [(&str, &str); 15] = [
     ("W, E", "Move or turn with the gizmo"),
     ("M", "Show or hide the mesh"),
     ("I", "Switch a walk's IK off or on"),
+    ("WASD, arrows, Shift", "Steer and hurry, while Drive is on"),
     ("Ctrl+click", "Add a hold to a climb's wall"),
     ("Space", "Play or pause"),
     ("Left, Right", "One frame, or one step of a solve"),
     ("Up, Down", "One iteration of a solve"),
     ("Delete", "Remove the picked goal or pole"),
-    ("Escape", "Pick nothing"),
+    ("Escape", "Pick nothing, or end a drive"),
 ];
 
 const MARKS: [(Kind, &str, &str); 14] = [

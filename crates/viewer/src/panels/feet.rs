@@ -1,6 +1,6 @@
 //! How each foot is doing, the walk's worst moments, and the planter's settings.
 
-use egui::{Button, Grid, RichText, Ui, vec2};
+use egui::{Align, Button, Grid, Layout, RichText, Ui, vec2};
 use ik::debug::Kind;
 
 use super::fields::share;
@@ -10,16 +10,24 @@ use crate::{
     session::Session,
     stage::WalkInfo,
     theme::{self, color, figure},
+    view::View,
 };
 
 /// A fault shows, to an animator's eye, from about this share of a leg.
 const VISIBLE: f64 = 0.02;
 const FEET: Place = Place::Top("feet");
 
-pub fn show(ui: &mut Ui, session: &mut Session, summary: Option<&WalkSummary>) {
+pub fn show(ui: &mut Ui, session: &mut Session, view: &mut View, summary: Option<&WalkSummary>) {
     let info = session.stage.info.clone();
     let Some(walk) = &info.walk else { return };
-    theme::heading(ui, "Feet");
+    ui.horizontal(|ui| {
+        theme::heading(ui, "Feet");
+        if info.replay.is_none() {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                drive(ui, session, view, walk)
+            });
+        }
+    });
     (0..session.stage.moment.feet.len()).for_each(|index| card(ui, session, walk, index));
     ui.weak(format!("Percentages are of the leg's length, {}.", figure(walk.leg_length)));
     if let Some(summary) = summary.filter(|_| info.replay.is_none()) {
@@ -31,6 +39,21 @@ pub fn show(ui: &mut Ui, session: &mut Session, summary: Option<&WalkSummary>) {
     theme::heading(ui, "Planter");
     settings(ui, session);
     ui.add_space(8.0);
+}
+
+fn drive(ui: &mut Ui, session: &mut Session, view: &mut View, walk: &WalkInfo) {
+    let hint = "Steer with the keyboard. What you do becomes the scene's `drive`";
+    let is_driving = session.driving.is_some();
+    if !ui.add(Button::new("Drive").selected(is_driving)).on_hover_text(hint).clicked() {
+        return;
+    }
+    if is_driving {
+        return session.stop_driving();
+    }
+    session.start_driving();
+    if session.driving.is_some() {
+        view.framing.make_room(&mut view.controls, &session.stage, walk);
+    }
 }
 
 fn percent(words: &str, size: f64, walk: &WalkInfo) -> RichText {

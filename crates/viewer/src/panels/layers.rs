@@ -14,8 +14,13 @@ const MORPHS: Place = Place::Top("morphs");
 pub fn show(ui: &mut Ui, session: &mut Session) {
     let (info, moment) = (session.stage.info.clone(), session.stage.moment.clone());
     let Some(layers) = &info.layers else { return };
+    // A steered clip has a blend that is made up for it, with nothing to edit.
+    if session.document.draft().get(Place::Top("rig"), "clip").is_some() {
+        return;
+    }
     theme::heading(ui, "Layers");
     for ((name, range), &(mut value)) in layers.parameters.iter().zip(&moment.layers.parameters) {
+        let Some(range) = range else { continue };
         let hint = format!("Sets {name} from this frame on, in place of its later keys");
         let decimals = (2.0 - (range.end() - range.start()).log10().floor()).clamp(0.0, 9.0);
         if slider(ui, name, &hint, &mut value, range.clone(), decimals as usize) {

@@ -184,6 +184,7 @@ fn position(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
     let hint = "In world space. A path moves whole";
     if vector(ui, "Position", hint, at.coords.as_mut_slice(), size / 400.0) {
         session.grip = Some(Handle::Goal);
+        session.stop_driving();
         if let Some(draft) = Drag::begin(session).map(|drag| drag.moved(at - before)) {
             session.change(|document| document.edit(draft));
         }

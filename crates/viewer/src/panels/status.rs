@@ -13,6 +13,8 @@ const HINT: &str = "Drag a goal or a pole to move it · drag to orbit · right-d
 const WALK_HINT: &str =
     "Space plays · I switches IK off · drag to orbit · right-drag to pan · scroll to zoom";
 
+const DRIVE_HINT: &str = "WASD or the arrows steer · Shift is faster · Escape ends the drive";
+
 const CLIMB_HINT: &str = "Space plays · drag a hold to move it · Ctrl+click adds one · drag to orbit · right-drag to pan · scroll to zoom";
 
 pub fn show(ui: &mut Ui, session: &Session, mesh_warnings: &[String]) {
@@ -38,7 +40,7 @@ pub fn show(ui: &mut Ui, session: &Session, mesh_warnings: &[String]) {
     ui.add(Label::new(words.size(12.5)).truncate());
 }
 
-/// A file that does not load, or else the click that a new chain is waiting for, or that IK is off.
+/// A file that does not load, or else the click that a new chain is waiting for, that IK is off, or how to drive.
 pub fn banner(ui: &mut Ui, session: &Session) {
     let (words, edge): (String, Color32) = match (session.document.problem(), session.making) {
         (Some(problem), _) => (
@@ -53,6 +55,7 @@ pub fn banner(ui: &mut Ui, session: &Session) {
         (None, None) if !session.stage.has_ik() => {
             ("IK is off: this is the clip as it is".into(), color(Kind::Stop))
         }
+        (None, None) if session.driving.is_some() => (DRIVE_HINT.into(), theme::ACCENT),
         (None, None) => return,
     };
     ui.scope_builder(UiBuilder::new().max_rect(ui.max_rect().shrink(10.0)), |ui| {

@@ -25,6 +25,12 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
             return;
         }
         session.playing ^= ui.add(play_button(session.playing)).on_hover_text("Space").clicked();
+        if session.driving.is_some() {
+            speed(ui, session);
+            let shown = session.stage.moment.index;
+            ui.label(format!("{:.2} s driven · frame {shown}", info.time_of(shown)));
+            return;
+        }
         for (icon, hint, step) in
             [("⏴", "The frame before (Left)", -1), ("⏵", "The next frame (Right)", 1)]
         {
@@ -43,8 +49,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
             {
                 session.set(Place::Top("play"), "warm", warm);
             }
-            ui.add(DragValue::new(&mut session.speed).range(0.05..=4.0).speed(0.01).suffix("×"))
-                .on_hover_text("Playback speed");
+            speed(ui, session);
             let shown = session.stage.moment.index;
             let (now, end) = (info.time_of(shown), info.time_of(info.frames - 1));
             let clock = Label::new(format!("{now:.2} of {end:.2} s · frame {shown}"));
@@ -52,6 +57,11 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
             scrubber(ui, session, survey);
         });
     });
+}
+
+fn speed(ui: &mut Ui, session: &mut Session) {
+    ui.add(DragValue::new(&mut session.speed).range(0.05..=4.0).speed(0.01).suffix("×"))
+        .on_hover_text("Playback speed");
 }
 
 pub fn play_button(is_playing: bool) -> Button<'static> {

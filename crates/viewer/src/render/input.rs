@@ -67,7 +67,11 @@ impl Input {
                     modifiers,
                 })
             }
-            WindowEvent::Key(key, action, held) => {
+            WindowEvent::Key(key, action, mut held) => {
+                // Shift's own event comes with the modifiers as they were before it.
+                if matches!(key, kiss3d::event::Key::LShift | kiss3d::event::Key::RShift) {
+                    held.set(Modifiers::Shift, action == Action::Press);
+                }
                 let (pressed, modifiers) = (action == Action::Press, self.hold(held));
                 let key = if key == kiss3d::event::Key::Back {
                     Some(Key::Backspace)
@@ -76,7 +80,7 @@ impl Input {
                 };
                 key.map(|key| Event::Key {
                     key,
-                    physical_key: None,
+                    physical_key: Some(key),
                     pressed,
                     repeat: false,
                     modifiers,

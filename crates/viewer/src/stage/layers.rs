@@ -8,8 +8,10 @@ use ik_scene::Blending;
 
 /// What stays the same.
 pub struct LayersInfo {
-    /// Each one's name, and the range of its slider.
-    pub parameters: Vec<(String, RangeInclusive<f64>)>,
+    /// Each one's name, and the range of its slider. One that a drive sets has no slider.
+    pub parameters: Vec<(String, Option<RangeInclusive<f64>>)>,
+    /// A steered character's walking speed and top speed.
+    pub speeds: Option<[f64; 2]>,
 }
 
 /// One frame.
@@ -31,7 +33,13 @@ pub struct LayerState {
 impl LayersInfo {
     pub(super) fn new<T: Real>(blending: &Blending<T>) -> Self {
         let names = blending.graph().parameters().iter().map(|it| it.name().into());
-        Self { parameters: names.zip(blending.ranges()).collect() }
+        let drive = blending.drive();
+        let is_free = |index| drive.is_none_or(|it| it.parameter != index);
+        let ranges = blending.ranges().enumerate().map(|(index, it)| is_free(index).then_some(it));
+        Self {
+            parameters: names.zip(ranges).collect(),
+            speeds: drive.map(|it| [it.walking_speed, it.top_speed]),
+        }
     }
 }
 

@@ -13,7 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ik::debug::Standing;
+use ik::{debug::Standing, nalgebra::Vector3};
 use ik_scene::AnyScene;
 
 pub use anatomy::Anatomy;
@@ -79,6 +79,16 @@ impl Stage {
             self.moment = Arc::new(self.player.moment(&self.info, self.shown));
         }
         self.moment.index == frame
+    }
+
+    /// As [`ik_scene::Player::steer`].
+    pub fn steer(&mut self, key: [f64; 3]) -> Result<(), &'static str> {
+        self.player.steer(key)
+    }
+
+    /// As [`ik_scene::Player::heading_of`].
+    pub fn heading_of(&self, way: Vector3<f64>) -> Option<f64> {
+        self.player.heading_of(way)
     }
 
     /// A joint that no solve moves is not stopping anything, so it is not said to be on a stop.

@@ -5,7 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ik::{Phase, Real, Reason, Skeleton, SolverKind, Step, nalgebra::Point3};
+use ik::{
+    Phase, Real, Reason, Skeleton, SolverKind, Step,
+    nalgebra::{Point3, Vector3},
+};
 use ik_scene::{Player, Trial};
 
 use super::{Reaches, SceneInfo, SolvedFrame, climb, frame::Shown};
@@ -17,6 +20,8 @@ pub(super) trait AnyPlayer {
     fn extent(&self) -> SceneInfo;
     /// Solves at least one frame, and stops early at the deadline.
     fn play_to(&mut self, frame: usize, deadline: Instant);
+    fn steer(&mut self, key: [f64; 3]) -> Result<(), &'static str>;
+    fn heading_of(&self, way: Vector3<f64>) -> Option<f64>;
     /// Of the last frame that it solved.
     fn moment(&self, info: &SceneInfo, shown: Shown) -> SolvedFrame;
     fn probe(&self, solve: usize) -> Option<Box<dyn Probe>>;
@@ -55,6 +60,14 @@ impl<T: Real> AnyPlayer for Player<T> {
     fn play_to(&mut self, frame: usize, deadline: Instant) {
         self.head_for(frame);
         while self.advance().is_some_and(|it| it.index() < frame) && Instant::now() < deadline {}
+    }
+
+    fn steer(&mut self, key: [f64; 3]) -> Result<(), &'static str> {
+        Player::steer(self, key)
+    }
+
+    fn heading_of(&self, way: Vector3<f64>) -> Option<f64> {
+        Player::heading_of(self, way)
     }
 
     fn moment(&self, info: &SceneInfo, shown: Shown) -> SolvedFrame {

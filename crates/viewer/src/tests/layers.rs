@@ -8,7 +8,7 @@ use super::{
 };
 
 /// A triangle, with one morph that is a quarter on.
-const FACE: &str = r#"{"asset": {"version": "2.0"},
+pub const FACE: &str = r#"{"asset": {"version": "2.0"},
     "nodes": [{"name": "head", "mesh": 0}],
     "meshes": [{"weights": [0.25], "extras": {"targetNames": ["smile"]},
         "primitives": [{"attributes": {"POSITION": 0}, "targets": [{"POSITION": 0}]}]}],

@@ -1,6 +1,7 @@
 //! The viewer without its renderer.
 
 mod documents;
+mod driving;
 mod explanations;
 mod layers;
 mod panels;

@@ -45,9 +45,14 @@ impl Camera {
         Matrix3::from_columns(&[Vector3::x(), up, Vector3::x().cross(&up)])
     }
 
+    /// The direction that shows as going to the right.
+    pub fn right(&self) -> Vector3<f64> {
+        self.ground() * Vector3::new(self.yaw.cos(), 0.0, -self.yaw.sin())
+    }
+
     pub fn lens(&self, rect: Rect) -> Lens {
         let ((sin_yaw, cos_yaw), (sin, cos)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
-        let right = self.ground() * Vector3::new(cos_yaw, 0.0, -sin_yaw);
+        let right = self.right();
         let back = self.ground() * Vector3::new(sin_yaw * cos, sin, cos_yaw * cos);
         Lens {
             rect,
@@ -90,10 +95,10 @@ impl Camera {
         self.pitch = if is_flat { 0.6 } else { Self::default().pitch };
     }
 
-    /// Turns so that `way` goes to the right, and a little toward the eye.
-    pub fn flank(&mut self, way: Vector3<f64>) {
+    /// Turns so that `way` goes to the right, and so many radians `toward` the eye.
+    pub fn flank(&mut self, way: Vector3<f64>, toward: f64) {
         let way = self.ground().tr_mul(&way);
-        (self.yaw, self.pitch) = (way.x.atan2(way.z) - 1.35, Self::default().pitch);
+        (self.yaw, self.pitch) = (way.x.atan2(way.z) - FRAC_PI_2 + toward, Self::default().pitch);
     }
 
     /// Moves so that the points fill the view. They count as at least `least` across.

@@ -67,7 +67,7 @@ impl Controls {
             return true;
         }
         let Some((goal, grip)) =
-            session.picked_goal().zip(session.grip).filter(|_| session.making.is_none())
+            session.picked_goal().zip(session.grip).filter(|_| session.has_handles())
         else {
             return false;
         };
@@ -131,14 +131,14 @@ impl Controls {
 
     fn take_hold(&mut self, session: &mut Session, lens: &Lens, has_gizmo: bool) -> Option<Action> {
         if let Some((id, grip)) =
-            pick::handle(&session.stage, lens, self.pointer).filter(|_| session.making.is_none())
+            pick::handle(&session.stage, lens, self.pointer).filter(|_| session.has_handles())
         {
             session.pick_goal(id, grip);
             let depth = lens.depth(pick::handle_place(session.picked_goal()?, grip)?);
             return Some(Action::Carry(Drag::begin(session)?, depth));
         }
         if let Some(hold) =
-            pick::hold(&session.stage, lens, self.pointer).filter(|_| session.making.is_none())
+            pick::hold(&session.stage, lens, self.pointer).filter(|_| session.has_handles())
         {
             session.pick_hold(hold);
             let at = session.stage.moment.climb.as_ref()?.holds[hold];

@@ -11,7 +11,7 @@ use super::{camera::bounds, controls::Controls, rig_mesh::RigMesh};
 use crate::{
     explain::reach_map::Slice,
     session::Session,
-    stage::{GoalState, SolvedFrame, Stage},
+    stage::{GoalState, SolvedFrame, Stage, WalkInfo},
 };
 
 #[derive(Default)]
@@ -129,7 +129,7 @@ impl Framing {
             }
             None if self.has_faced && before.is_none() => {}
             None if let Some(walk) = &session.stage.info.walk => {
-                camera.flank(*walk.terrain.along());
+                camera.flank(*walk.terrain.along(), 0.22);
                 if !session.stage.moment.crowd.is_empty() {
                     // From ahead and above, where the ranks do not hide each other.
                     (camera.yaw, camera.pitch) = (camera.yaw + 0.45, 0.5);
@@ -185,6 +185,18 @@ impl Framing {
             };
         controls.camera.frame(&points, info.size * 0.2, rect);
         controls.camera_is_placed = true;
+    }
+
+    /// Follows a character that is to be driven. Unless the user has placed the camera, it stands back to show the
+    /// way ahead, and square to the ground's profile, so that one key goes straight along that.
+    pub fn make_room(&mut self, controls: &mut Controls, stage: &Stage, walk: &WalkInfo) {
+        self.follows = true;
+        if !std::mem::replace(&mut controls.camera_is_placed, true) {
+            let camera = &mut controls.camera;
+            camera.flank(*walk.terrain.along(), 0.0);
+            (camera.pitch, camera.distance) = (0.35, 7.5 * walk.leg_length);
+            (camera.focus, self.follower) = (middle(&stage.moment.model), None);
+        }
     }
 
     /// Moves the camera as the animation moves the character, on a spring that takes out the bob of a walk.

@@ -5,6 +5,7 @@ pub mod canvas;
 pub mod controls;
 pub mod crowd;
 pub mod drag;
+pub mod draped_grid;
 pub mod feet;
 pub mod framing;
 pub mod gizmo;
@@ -15,6 +16,7 @@ pub mod pick;
 pub mod rig_mesh;
 pub mod skeleton;
 pub mod skinned;
+pub mod steering;
 pub mod terrain;
 pub mod trace;
 
@@ -26,6 +28,7 @@ use framing::Framing;
 use grid::GridLine;
 use rig_mesh::RigMesh;
 use skeleton::Layers;
+use steering::Steering;
 use terrain::TerrainMesh;
 
 use crate::{explain::walk::WalkSummary, session::Session};
@@ -33,6 +36,7 @@ use crate::{explain::walk::WalkSummary, session::Session};
 pub struct View {
     pub controls: Controls,
     pub framing: Framing,
+    pub steering: Steering,
     pub layers: Layers,
     pub rig_mesh: RigMesh,
     pub terrain: TerrainMesh,
@@ -53,6 +57,7 @@ impl Default for View {
         Self {
             controls: Controls::default(),
             framing: Framing::default(),
+            steering: Steering::default(),
             layers: Layers {
                 mesh: true,
                 ghost: true,
@@ -88,7 +93,7 @@ impl View {
         let lens = self.controls.camera.lens(pane_at(pointer)?);
         let is_on_handle = pick::handle(&session.stage, &lens, pointer).is_some()
             || pick::hold(&session.stage, &lens, pointer).is_some();
-        if session.making.is_none() && is_on_handle {
+        if session.has_handles() && is_on_handle {
             ui.set_cursor_icon(CursorIcon::Grab);
             return None;
         }
@@ -132,7 +137,10 @@ impl View {
             ),
         }
         let grid = match info.walk.is_some() || info.climb.is_some() {
-            true => Vec::new(),
+            true => {
+                let lines = summary.iter().flat_map(|it| &it.grid);
+                lines.filter_map(|&[from, to]| Some((lens.seen_line(from, to)?, 0.55))).collect()
+            }
             false => grid::grid(&self.controls.camera, &lens, self.framing.floor),
         };
         self.backdrop = Some(Backdrop { lens, grid, shows_mesh });
