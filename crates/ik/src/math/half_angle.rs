@@ -16,6 +16,7 @@ impl<L: Lane> HalfAngle<L> {
     /// cancel.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn raw_of_point(x: L, y: L, radius: L) -> Self {
+        debug_assert!(!L::any(radius.below(x.like(0.0))), "a radius is never negative");
         let (behind, sum) = (x.below(x.like(0.0)), radius + x.unsigned());
         Self {
             cos: L::select(behind, y.unsigned(), sum),
@@ -75,6 +76,7 @@ impl<L: Lane> HalfAngle<L> {
     /// Whether this is more than `stop` either way. Neither need be of unit length.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn passes(self, stop: Self) -> L::Mask {
+        debug_assert!(!L::any(stop.sin.below(stop.sin.like(0.0))), "a stop is the high one");
         (self.cos.unsigned() * stop.sin).below(self.sin.unsigned() * stop.cos)
     }
 

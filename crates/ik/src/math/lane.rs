@@ -69,6 +69,7 @@ pub(crate) trait Lane:
     /// `1 / sqrt(self)`, finite at zero.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn inverse_root(self) -> Self {
+        debug_assert!(!Self::any(self.below(self.like(0.0))), "it takes a sum of squares");
         self.like(1.0) / (self + self.like(Self::TINY)).square_root()
     }
 

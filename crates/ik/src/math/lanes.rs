@@ -26,12 +26,14 @@ impl<T: Real> Lanes for T {
     const LANES: usize = 1;
 
     #[inline(always)]
-    fn lane(&self, _: usize) -> T {
+    fn lane(&self, lane: usize) -> T {
+        debug_assert_eq!(lane, 0, "a plain number has one lane");
         *self
     }
 
     #[inline(always)]
-    fn set_lane(&mut self, _: usize, value: T) {
+    fn set_lane(&mut self, lane: usize, value: T) {
+        debug_assert_eq!(lane, 0, "a plain number has one lane");
         *self = value;
     }
 }

@@ -186,6 +186,11 @@ impl<T: Real> Quat<T> {
         Quat { v: self.v.splat(like), w: like.splat(self.w) }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn cast<U: Real>(self) -> Quat<U> {
+        Quat { v: self.v.cast(), w: U::of(self.w.widen()) }
+    }
+
     /// Normalizes it, at little cost if it is normalized already.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn ensure_unit(self) -> Self {

@@ -61,6 +61,7 @@ impl<T: Real, S: Simd> Wide<T, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn gather<const N: usize>(simd: S, row: impl Fn(usize) -> [T; N]) -> [Self; N] {
         const { assert!(4 <= N && N <= 4 * MOST_PARTS) };
+        debug_assert!(Self::LANES <= MOST_LANES, "the parts have room for every lane");
         let start = start_of::<N>;
         let mut parts = [[[T::zero(); 4]; MOST_LANES]; MOST_PARTS];
         for lane in 0..Self::LANES {
@@ -107,10 +108,8 @@ impl<T: Real, S: Simd> Wide<T, S> {
         let (early, late) = (even.0.interleave(odd.0), even.1.interleave(odd.1));
         let mut fours = [[T::zero(); 4]; MOST_LANES];
         for (index, part) in [early.0, early.1, late.0, late.1].iter().enumerate() {
-            part.store_slice(
-                &mut T::elements_mut(fours.as_flattened_mut())[index * Self::LANES..]
-                    [..Self::LANES],
-            );
+            let numbers = T::elements_mut(fours.as_flattened_mut());
+            part.store_slice(&mut numbers[index * Self::LANES..][..Self::LANES]);
         }
         fours
     }
