@@ -197,13 +197,12 @@ impl<T: Real> Limit<T> {
 
     /// Whether a solver may change the joint's translation.
     pub fn may_translate(&self) -> bool {
-        matches!(
-            self,
-            Self::Free
-                | Self::Planar { .. }
-                | Self::Slider { .. }
-                | Self::Mimic { slides: true, .. }
-        )
+        match self {
+            Self::Free | Self::Planar { .. } | Self::Slider { .. } => true,
+            Self::Mimic { slides, .. } => *slides,
+            Self::Unlimited | Self::Fixed => false,
+            Self::Hinge { .. } | Self::Ball { .. } | Self::Angles { .. } => false,
+        }
     }
 
     pub(crate) fn cast<U: Real>(&self) -> Limit<U> {

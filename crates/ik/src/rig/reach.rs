@@ -76,7 +76,8 @@ impl<T: Real> Skeleton<T> {
                     let room = (at - range[0]).max(range[1] - at);
                     reach = reach.with_travel(room * above.direction(axis).norm());
                 }
-                _ => {}
+                Limit::Unlimited | Limit::Fixed | Limit::Mimic { slides: false, .. } => {}
+                Limit::Hinge { .. } | Limit::Ball { .. } | Limit::Angles { .. } => {}
             }
             above = above.child(&local);
         }

@@ -104,6 +104,9 @@ impl Part {
 }
 
 /// The file's order of the variants, which is not the library's.
+///
+/// serde matches on every variant of [`Limit`], so one that is missing here is a compile error. Marking this
+/// `non_exhaustive` would make that an error at run time, which [`append`](super::append) does not report.
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Limit<f64>")]
 pub(super) enum LimitVariants {
