@@ -169,11 +169,8 @@ impl<T: Real> Mimic<T> {
             return unwrap_near(measured, T::zero());
         } else if let Some(counter) = followers.iter().find(counts_turns) {
             let near = counter.lead(counter.axis.coordinate(&pose.local(counter.joint).cast()));
-            return unwrap_into(
-                measured,
-                self.range,
-                if near.is_finite() { near } else { measured },
-            );
+            let near = if near.is_finite() { near } else { measured };
+            return unwrap_into(measured, self.range, near);
         }
         let agrees = |led: &T| {
             let off = |it: &Member<T>| unwrap_near(it.measure(pose) - it.follow(*led), T::zero());
@@ -181,11 +178,9 @@ impl<T: Real> Mimic<T> {
                 && followers.iter().all(|it| it.axis.slides || off(it).abs() < T::of(AGREEMENT))
         };
         let nearest = unwrap_into(measured, self.range, T::zero());
-        let turns = (0..=MOST_COUNTED_TURNS).flat_map(|count| [count, -count]);
-        turns
-            .map(|count| nearest + T::two_pi() * T::of(count.into()))
-            .find(agrees)
-            .unwrap_or(nearest)
+        let counts = (0..=MOST_COUNTED_TURNS).flat_map(|count| [count, -count]);
+        let mut candidates = counts.map(|count| nearest + T::two_pi() * T::of(count.into()));
+        candidates.find(agrees).unwrap_or(nearest)
     }
 
     /// The leader's coordinate in the middle of the range, or 0 if there are no stops.
@@ -225,9 +220,8 @@ impl<T: Real> Skeleton<T> {
                 (ratios[head], joints[head].limit())
             {
                 if reached_from[head].replace(start) == Some(start) {
-                    return Err(
-                        self.bad_joint(head, "it is in a loop of joints that mimic one another")
-                    );
+                    let problem = "it is in a loop of joints that mimic one another";
+                    return Err(self.bad_joint(head, problem));
                 }
                 line.push((head, multiplier, offset));
                 head = leader;
@@ -242,12 +236,7 @@ impl<T: Real> Skeleton<T> {
                 }
                 ratios[joint] = Some((leader, multiplier, offset));
                 let member = |joint: usize, multiplier, offset| {
-                    joints[joint].single_axis().map(|axis| Member {
-                        joint,
-                        axis,
-                        multiplier,
-                        offset,
-                    })
+                    Some(Member { joint, axis: joints[joint].single_axis()?, multiplier, offset })
                 };
                 if let Some(first) = member(leader, T::one(), T::zero()) {
                     let group = groups.entry(leader).or_insert_with(|| vec![first]);

@@ -64,8 +64,7 @@ impl Placement {
         &self,
         world: impl Into<UnitQuaternion<f64>>,
     ) -> UnitQuaternion<T> {
-        let Quat { v, w } = (self.rotation.inverse() * world.into().into()).mirrored(self.scale);
-        Quat::new(T::of(v.x), T::of(v.y), T::of(v.z), T::of(w)).into()
+        (self.rotation.inverse() * world.into().into()).mirrored(self.scale).cast::<T>().into()
     }
 
     /// A surface's normal in world space. Scale acts on it the other way, and its length is not kept.
@@ -88,8 +87,7 @@ impl Placement {
         &self,
         model: impl Into<UnitQuaternion<T>>,
     ) -> UnitQuaternion<f64> {
-        let [x, y, z, w] = model.into().coords.map(T::widen).into();
-        (self.rotation * Quat::new(x, y, z, w).mirrored(self.scale)).into()
+        (self.rotation * Quat::from(model.into()).cast().mirrored(self.scale)).into()
     }
 }
 

@@ -46,6 +46,13 @@ pub struct Pose<T: Real = f32> {
     locals: Vec<Transform<T>>,
 }
 
+impl<T: Real> Pose<T> {
+    /// The same pose in the other precision.
+    pub fn cast<U: Real>(&self) -> Pose<U> {
+        self.iter().map(Transform::cast).collect()
+    }
+}
+
 impl<T: Real> Clone for Pose<T> {
     fn clone(&self) -> Self {
         Self { locals: self.locals.clone() }

@@ -25,11 +25,8 @@ impl<T: Real> Skeleton<T> {
     /// sense. The error names the joint.
     pub fn new(joints: impl IntoIterator<Item = Joint<T>>) -> Result<Self, Error> {
         let joints: Vec<_> = joints.into_iter().collect();
-        let mut skeleton = Self {
-            origin: Origin::new(&Origin::NONE, || joints.clone()),
-            joints,
-            parents_first: Vec::new(),
-        };
+        let origin = Origin::new(&Origin::NONE, || joints.clone());
+        let mut skeleton = Self { joints, parents_first: Vec::new(), origin };
         for (index, joint) in skeleton.joints.iter().enumerate() {
             if let Some(problem) = joint.problem(skeleton.joints.len()) {
                 return Err(skeleton.bad_joint(index, problem));
@@ -128,6 +125,14 @@ impl<T: Real> Skeleton<T> {
     /// If the skeleton lacks the joint.
     pub fn lineage(&self, joint: usize) -> impl Iterator<Item = usize> {
         successors(Some(joint), |&joint| self.joints[joint].parent())
+    }
+
+    /// Whether `joint` is `upper`, or one of its descendants.
+    ///
+    /// # Panics
+    /// If the skeleton lacks `joint`.
+    pub fn is_at_or_below(&self, joint: usize, upper: usize) -> bool {
+        self.lineage(joint).any(|it| it == upper)
     }
 
     /// The joints from `upper` down to `lower`, both included.

@@ -34,11 +34,7 @@ impl<T: Real> Transform<T> {
 
     /// A transform that only translates.
     pub fn from_translation(translation: impl Into<Vector3<T>>) -> Self {
-        Self {
-            translation: translation.into(),
-            rotation: UnitQuaternion::identity(),
-            scale: Vector3::repeat(T::one()),
-        }
+        Self::new(translation, UnitQuaternion::identity(), Vector3::repeat(T::one()))
     }
 
     /// The same transform in the other precision.
@@ -104,11 +100,7 @@ pub(crate) struct Local<L> {
 
 impl<T: Real> From<Transform<T>> for Local<T> {
     #[inline(always)]
-    fn from(transform: Transform<T>) -> Self {
-        Self {
-            translation: transform.translation.into(),
-            rotation: transform.rotation.into(),
-            scale: transform.scale.into(),
-        }
+    fn from(Transform { translation, rotation, scale }: Transform<T>) -> Self {
+        Self { translation: translation.into(), rotation: rotation.into(), scale: scale.into() }
     }
 }

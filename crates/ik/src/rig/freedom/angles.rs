@@ -55,11 +55,8 @@ impl<T: Real> Angles<T> {
         };
         let first = sum + difference;
         let (upright, over) = (fitted(first, pitch), fitted(first + T::pi(), T::pi() - pitch));
-        if over.1 + T::of(T::ROUNDING * T::ROUNDING * 64.0) < upright.1 {
-            over.0
-        } else {
-            upright.0
-        }
+        let is_over = over.1 + T::of(T::ROUNDING * T::ROUNDING * 64.0) < upright.1;
+        if is_over { over.0 } else { upright.0 }
     }
 
     pub fn nearest(&self, core: Quat<T>) -> Quat<T> {

@@ -147,7 +147,7 @@ impl<T: Real> Angular<T> {
     }
 }
 
-/// Whether an [excess](Turning::excess) is no more than splitting a rotation can cause.
+/// Whether an [excess](Angular::excess) is no more than splitting a rotation can cause.
 #[inline(always)]
 pub(crate) fn is_rounding<T: Real>(excess: T) -> bool {
     excess <= T::of(64.0 * T::ROUNDING * T::ROUNDING)

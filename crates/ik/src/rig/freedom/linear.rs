@@ -75,6 +75,7 @@ impl<T: Real> Linear<T> {
             Self::Free => Vec3::axes(),
         }
     }
+
     #[inline(always)]
     pub fn motion_count(&self) -> usize {
         match self {

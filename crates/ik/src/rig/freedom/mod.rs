@@ -64,29 +64,20 @@ impl<T: Real> Freedom<T> {
             Limit::Hinge { axis, range } => Self::hinge(rest, axis.into(), range),
             Limit::Ball { axis, centre, toward, swing, twist } => {
                 let (frame, twist) = (frame(axis.into(), toward.into()), AngleRange::new(twist));
-                Self {
-                    angular: Angular::Ball(Ball::new(swing, twist)),
-                    linear: Linear::Locked,
-                    before: rest * Quat::between(axis.into(), centre.into()) * frame,
-                    after: HalfAngle::of(twist.middle).about_x() * frame.inverse(),
-                    ..Self::fixed()
-                }
+                let before = rest * Quat::between(axis.into(), centre.into()) * frame;
+                let after = HalfAngle::of(twist.middle).about_x() * frame.inverse();
+                let angular = Angular::Ball(Ball::new(swing, twist));
+                Self { angular, before, after, ..Self::fixed() }
             }
             Limit::Angles { order, ranges } => {
-                let turns = |axis: &usize| ranges[*axis] != [T::zero(); 2];
-                let mut angular = (0..3).filter(turns);
+                let mut angular = (0..3).filter(|&axis| ranges[axis] != [T::zero(); 2]);
                 if let (Some(only), None) = (angular.next(), angular.next()) {
                     return Self::hinge(rest, Vec3::axes()[only], ranges[only]);
                 }
                 let [first, second, _] = order.indices();
                 let frame = frame(Vec3::axes()[first], Vec3::axes()[second]);
-                Self {
-                    angular: Angular::Angles(Angles::new(order, ranges)),
-                    linear: Linear::Locked,
-                    before: rest * frame,
-                    after: frame.inverse(),
-                    ..Self::fixed()
-                }
+                let angular = Angular::Angles(Angles::new(order, ranges));
+                Self { angular, before: rest * frame, after: frame.inverse(), ..Self::fixed() }
             }
         }
     }

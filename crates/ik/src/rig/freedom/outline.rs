@@ -24,9 +24,9 @@ impl<T: Real> Freedom<T> {
             Angular::Angles(angles) => angles.motions(core).map(Some),
             _ => [None; 3],
         };
-        axes.into_iter()
-            .flatten()
-            .map(|motion| Motion { axis: self.before.rotate(motion.axis), ..motion })
+        let in_parent =
+            |motion: Motion<T>| Motion { axis: self.before.rotate(motion.axis), ..motion };
+        axes.into_iter().flatten().map(in_parent)
     }
 
     /// A ball's swing straight toward its cone. The room is exact only near the cone.
