@@ -1,13 +1,12 @@
 //! A person's joint limits, fitted to a detected body.
 
 use alloc::vec::Vec;
-use core::ops::RangeInclusive;
 
 use nalgebra::{RealField, UnitQuaternion, Vector3};
 
 use super::{Body, Limb, Side};
 use crate::{
-    Limit, ModelTransform, Pose, Real, Skeleton, Transform,
+    Limit, ModelTransform, Pose, Real, Skeleton,
     math::{Quat, Vec3},
 };
 
@@ -54,10 +53,8 @@ impl BoneFrame {
     fn new(along: Vector, side: Vector) -> Option<Self> {
         let along = along.try_normalize(0.0)?;
         let side = (side - along * along.dot(&side)).try_normalize(side.norm() * 1e-3);
-        Some(Self {
-            along,
-            side: side.unwrap_or_else(|| Vec3::from(along).perpendicular().unit().into()),
-        })
+        let side = side.unwrap_or_else(|| Vec3::from(along).perpendicular().unit().into());
+        Some(Self { along, side })
     }
 
     fn mapped(self, map: impl Fn(Vector) -> Option<Vector>) -> Option<Self> {
@@ -71,7 +68,7 @@ impl BoneFrame {
 
 struct Fitting<'a> {
     skeleton: &'a Skeleton<f64>,
-    pose: Vec<Transform<f64>>,
+    pose: Pose<f64>,
     model: Vec<ModelTransform<f64>>,
     up: Vector,
     forward: Vector,
@@ -81,9 +78,8 @@ struct Fitting<'a> {
 }
 
 /// The direction of the lower bone of a limb that is clearly bent, in the frame of its middle joint's parent.
-fn bend(skeleton: &Skeleton<f64>, pose: &[Transform<f64>], limb: &Limb) -> Option<Vector> {
-    let [root, mid, end] = [limb.root(), limb.mid(), limb.end()]
-        .map(|joint| skeleton.model_transform(pose, joint).position());
+fn bend(skeleton: &Skeleton<f64>, pose: &Pose<f64>, limb: &Limb) -> Option<Vector> {
+    let [root, mid, end] = limb.bends().map(|it| skeleton.model_transform(pose, it).position());
     let (upper, lower) = ((mid - root).try_normalize(0.0)?, (end - mid).try_normalize(0.0)?);
     let parent = skeleton.model_transform(pose, skeleton.joints()[limb.mid()].parent()?);
     (upper.angle(&lower) > CLEAR_BEND.to_radians())
@@ -110,25 +106,19 @@ impl<T: Real> Body<T> {
         let (Ok(skeleton), true) = (&skeleton.cast(), self.is_humanoid()) else {
             return Vec::new();
         };
-        let (pose, mut model) =
-            (self.pose().iter().map(Transform::cast).collect::<Vec<_>>(), Vec::new());
-        skeleton.model_pose(&pose[..], &mut model);
+        let (pose, mut model) = (self.pose().cast(), Vec::new());
+        skeleton.model_pose(&pose, &mut model);
         let [up, forward] = [self.up(), self.forward()].map(|way| way.map(T::widen));
         let mut fitting =
             Fitting { skeleton, pose, model, up, forward, bends: Vec::new(), limits: Vec::new() };
-        let limbs = || self.legs().iter().chain(self.arms());
-        for pose in poses {
-            let pose: Vec<_> = pose.iter().map(Transform::cast).collect();
-            fitting.bends.extend(
-                limbs().filter_map(|limb| Some((limb.mid(), bend(skeleton, &pose, limb)?))),
-            );
+        for pose in poses.into_iter().map(|pose| pose.cast()) {
+            let bent = |limb: &Limb| Some((limb.mid(), bend(skeleton, &pose, limb)?));
+            fitting.bends.extend(self.limbs().filter_map(bent));
         }
         fitting.limits.extend(self.pelvis().map(|pelvis| (pelvis, Limit::Free)));
         fitting.trunk(self.spine(), self.head(), self.arms());
         self.legs().iter().for_each(|leg| _ = fitting.leg(leg));
-        self.arms().iter().for_each(|arm| {
-            _ = fitting.arm(arm, &self.arms().iter().map(Limb::root).collect::<Vec<_>>())
-        });
+        self.arms().iter().for_each(|arm| _ = fitting.arm(arm, self.arms()));
         fitting.limits.sort_by_key(|(joint, _)| *joint);
         fitting.limits.into_iter().map(|(joint, limit)| (joint, limit.cast())).collect()
     }
@@ -164,22 +154,21 @@ impl Fitting<'_> {
         joint: usize,
         now: BoneFrame,
         middle: BoneFrame,
-        [swing, sideways, twist]: Ranges,
+        room: Ranges,
     ) -> Option<()> {
-        let (own, middle) = (
-            now.mapped(|it| self.carried(joint, it))?,
-            middle.mapped(|it| self.at_rest(joint, it))?,
-        );
+        let [swing, sideways, twist] = room.map(f64::to_radians);
+        let own = now.mapped(|it| self.carried(joint, it))?;
+        let middle = middle.mapped(|it| self.at_rest(joint, it))?;
         let roll = angle_about(middle.along, own.swung_to(middle.along).side, middle.side);
         let toward = middle.swung_to(own.along).side;
-        let twist: RangeInclusive<f64> = roll - twist.to_radians()..=roll + twist.to_radians();
         let limit =
-            Limit::oval_ball(own.along, toward, [swing, sideways].map(f64::to_radians), twist);
+            Limit::oval_ball(own.along, toward, [swing, sideways], roll - twist..=roll + twist);
         self.limits.push((joint, limit.centred_on(middle.along)));
         Some(())
     }
 
-    fn ball_as_it_is(
+    /// Adds a ball limit that is centred on the bone as the pose has it.
+    fn centred_ball(
         &mut self,
         joint: usize,
         along: Vector,
@@ -191,17 +180,16 @@ impl Fitting<'_> {
     }
 
     fn trunk(&mut self, spine: &[usize], head: Option<usize>, arms: &[Limb]) {
-        let holds_arms = |&joint: &usize| {
-            arms.iter().all(|arm| self.skeleton.lineage(arm.root()).any(|above| above == joint))
-        };
+        let holds_arms =
+            |&joint: &usize| arms.iter().all(|arm| self.skeleton.is_at_or_below(arm.root(), joint));
         let (back, neck): (Vec<_>, Vec<_>) =
             spine.iter().copied().chain(head).partition(holds_arms);
         for (joints, room) in [(back, BACK), (neck, NECK)] {
             // A clip seldom shares a bend evenly, so each joint gets more than its part.
             let share = (1.0 / joints.len() as f64).clamp(0.4, 0.7);
-            joints.into_iter().for_each(|joint| {
-                _ = self.ball_as_it_is(joint, self.up, self.forward, room.map(|it| it * share))
-            });
+            for joint in joints {
+                self.centred_ball(joint, self.up, self.forward, room.map(|it| it * share));
+            }
         }
     }
 
@@ -210,25 +198,15 @@ impl Fitting<'_> {
         let (mid, upper, lower) =
             (limb.mid(), self.bone(limb.root(), limb.mid()), self.bone(limb.mid(), limb.end()));
         let parent = self.model[self.skeleton.joints()[mid].parent()?];
-        let seen: Vec<_> = self
-            .bends
-            .iter()
-            .filter(|(joint, _)| *joint == mid)
-            .map(|(_, way)| parent.direction(*way))
-            .collect();
+        let bends = self.bends.iter().filter(|(joint, _)| *joint == mid);
+        let seen: Vec<_> = bends.map(|(_, way)| parent.direction(*way)).collect();
         let own = bend(self.skeleton, &self.pose, limb).map(|way| parent.direction(way));
-        let now = BoneFrame::new(
-            upper,
-            seen.iter().copied().reduce(|sum, way| sum + way).or(own).unwrap_or(usual),
-        )?;
+        let folds_to = seen.iter().copied().reduce(|sum, way| sum + way).or(own).unwrap_or(usual);
+        let now = BoneFrame::new(upper, folds_to)?;
         let rest = now.mapped(|it| self.at_rest(mid, it))?;
         let (axis, resting) = (rest.along.cross(&rest.side), self.carried(mid, lower)?);
-        let off: f64 = seen
-            .iter()
-            .filter_map(|&way| {
-                Some((self.at_rest(mid, way)?.angle(&axis) - resting.angle(&axis)).abs())
-            })
-            .sum();
+        let off_hinge = |way: Vector| (way.angle(&axis) - resting.angle(&axis)).abs();
+        let off: f64 = seen.iter().filter_map(|&way| self.at_rest(mid, way)).map(off_hinge).sum();
         if off > OFF_HINGE.to_radians() * seen.len() as f64 {
             self.ball(mid, now.swung_to(lower), now.swung_to(now.along + now.side), LOOSE_FOLD)?;
         } else {
@@ -238,11 +216,8 @@ impl Fitting<'_> {
                 .push((mid, Limit::hinge(axis, posed.min(0.0) - bent..=FOLD.to_radians() - bent)));
         }
         let inner = limb.joints().iter().copied().take_while(|&joint| joint != limb.end());
-        self.limits.extend(
-            inner
-                .filter(|&joint| joint != limb.root() && joint != mid)
-                .map(|joint| (joint, Limit::Fixed)),
-        );
+        let twist_bones = inner.filter(|&joint| joint != limb.root() && joint != mid);
+        self.limits.extend(twist_bones.map(|joint| (joint, Limit::Fixed)));
         Some(now)
     }
 
@@ -252,28 +227,22 @@ impl Fitting<'_> {
         let middle =
             BoneFrame::new(-up, -forward)?.swung_to(forward * 0.8 + self.outward(leg) * 0.25 - up);
         self.ball(leg.root(), thigh, middle, HIP)?;
-        self.ball_as_it_is(leg.end(), self.bone(leg.mid(), leg.end()), forward, ANKLE)?;
-        self.ball_as_it_is(leg.toe()?, forward, up, TOE)
+        self.centred_ball(leg.end(), self.bone(leg.mid(), leg.end()), forward, ANKLE)?;
+        self.centred_ball(leg.toe()?, forward, up, TOE)
     }
 
-    fn arm(&mut self, arm: &Limb, roots: &[usize]) -> Option<()> {
+    fn arm(&mut self, arm: &Limb, arms: &[Limb]) -> Option<()> {
         let (out, forward) = (self.outward(arm), self.forward);
         let upper = self.fold(arm, forward)?;
         // In a T-pose an elbow folds forward.
         let middle = BoneFrame::new(out, forward)?.swung_to(out + forward * 0.5 - self.up * 0.25);
         self.ball(arm.root(), upper, middle, SHOULDER)?;
-        self.ball_as_it_is(arm.end(), self.bone(arm.mid(), arm.end()), self.up, WRIST)?;
-        let is_own = |&joint: &usize| {
-            roots
-                .iter()
-                .filter(|&&root| self.skeleton.lineage(root).any(|above| above == joint))
-                .count()
-                == 1
-        };
-        let clavicles: Vec<usize> =
-            self.skeleton.lineage(arm.root()).skip(1).take_while(is_own).collect();
-        clavicles
-            .into_iter()
-            .try_for_each(|joint| self.ball_as_it_is(joint, out, forward, CLAVICLE))
+        self.centred_ball(arm.end(), self.bone(arm.mid(), arm.end()), self.up, WRIST)?;
+        let skeleton = self.skeleton;
+        let arms_below =
+            |joint| arms.iter().filter(move |it| skeleton.is_at_or_below(it.root(), joint));
+        let above = skeleton.lineage(arm.root()).skip(1);
+        let mut clavicles = above.take_while(|&joint| arms_below(joint).count() == 1);
+        clavicles.try_for_each(|joint| self.centred_ball(joint, out, forward, CLAVICLE))
     }
 }

@@ -33,29 +33,18 @@ impl<T: Real> Body<T> {
             return Err(Error::NoSuchJoint { index: count - 1, count: given });
         }
         hints.head.into_iter().try_for_each(|head| skeleton.check(head))?;
-        let limbs = |named: &Option<Vec<NamedLimb>>| {
-            named
-                .as_ref()
-                .map(|named| named.iter().map(|limb| Limb::new(skeleton, limb)).collect())
-                .transpose()
-        };
-        let known = [limbs(&hints.legs)?, limbs(&hints.arms)?];
+        let limbs = |named: &[NamedLimb]| named.iter().map(|it| Limb::new(skeleton, it)).collect();
+        let [legs, arms] = [&hints.legs, &hints.arms].map(|named| named.as_deref().map(limbs));
+        let known = [legs.transpose()?, arms.transpose()?];
         let pose: Pose<T> = (0..count).map(|joint| pose.local(joint)).collect();
         let attempt = |reads_names| {
-            Self::find(
-                &PointTree::new(skeleton, &pose, reads_names),
-                pose.clone(),
-                hints,
-                known.clone(),
-            )
+            let tree = PointTree::new(skeleton, &pose, reads_names);
+            Self::find(&tree, pose.clone(), hints, known.clone())
         };
         // Names can hide a whole body, as when every joint's says "ctrl".
         let named = attempt(true);
-        Ok(if named.legs.is_empty() {
-            Some(attempt(false)).filter(|it| !it.legs.is_empty()).unwrap_or(named)
-        } else {
-            named
-        })
+        let nameless = named.legs.is_empty().then(|| attempt(false));
+        Ok(nameless.filter(|it| !it.legs.is_empty()).unwrap_or(named))
     }
 
     /// As [`detect`](Self::detect), but if `pose` leaves doubts, it tries `others` for one that leaves
@@ -104,25 +93,13 @@ impl<T: Real> Body<T> {
         branches.retain(|branch| !known().any(|limb| branch.path.contains(&limb.mid)));
         let standing: Vec<_> =
             known_legs.iter().flatten().map(|leg| Branch::new(tree, leg.joints.clone())).collect();
-        let candidate = support::best(
-            tree,
-            &mirror,
-            if known_legs.is_some() { &standing } else { &branches },
-            hints,
-        );
+        let carriers = if known_legs.is_some() { &standing } else { &branches };
+        let (stance, is_close) = support::best(tree, &mirror, carriers, hints).unzip();
 
-        let up = candidate
-            .as_ref()
-            .map(|(candidate, _)| candidate.up)
-            .or(hints.up)
-            .or(hints.likely_up)
-            .unwrap_or(Vector::y());
-        let mut doubts =
-            Vec::from_iter(candidate.as_ref().filter(|(_, is_close)| *is_close).map(|_| Doubt::Up));
-        let is_leg = |index: usize| {
-            known_legs.is_none()
-                && candidate.as_ref().is_some_and(|(candidate, _)| candidate.is_leg[index])
-        };
+        let up = stance.as_ref().map(|it| it.up).or(hints.up).or(hints.likely_up);
+        let mut doubts = Vec::from_iter((is_close == Some(true)).then_some(Doubt::Up));
+        let stance = stance.filter(|_| known_legs.is_none());
+        let is_leg = |index: usize| stance.as_ref().is_some_and(|it| it.is_leg[index]);
         let (legs, others): (Vec<_>, Vec<_>) =
             (0..branches.len()).partition(|&index| is_leg(index));
         let partners = symmetry::partners(tree, &mirror, &branches);
@@ -139,14 +116,12 @@ impl<T: Real> Body<T> {
             known_legs.unwrap_or_else(|| legs.iter().map(|&index| limb(index, true)).collect());
 
         let arms = known_arms.unwrap_or_else(|| {
-            support::arms(tree, &branches, others, &legs)
-                .into_iter()
-                .map(|index| limb(index, false))
-                .collect()
+            let arms = support::arms(tree, &branches, others, &legs);
+            arms.into_iter().map(|index| limb(index, false)).collect()
         });
         let mut body = Self {
             pose,
-            up,
+            up: up.unwrap_or(Vector::y()),
             forward: Vector::zeros(),
             pelvis: None,
             spine: Vec::new(),
@@ -183,49 +158,25 @@ impl<T: Real> Body<T> {
                 |limb: &Limb| -tree.at[limb.root].lerp(&tree.at[limb.mid], 0.5).dot(&forward);
             limbs.sort_by(|a, b| a.side.cmp(&b.side).then(behind(a).total_cmp(&behind(b))));
         }
-        let limbs = || self.legs.iter().chain(&self.arms);
         self.doubts.extend((self.legs.is_empty() && hints.legs.is_none()).then_some(Doubt::NoLegs));
-        let Some(size) = limbs().next().map(|limb| tree.length(&limb.joints)) else {
+        let Some(size) = self.limbs().next().map(|limb| tree.length(&limb.joints)) else {
             return self.head = hints.head;
         };
-        let centre = mean(
-            if self.legs.is_empty() { &self.arms } else { &self.legs }
-                .iter()
-                .map(|limb| tree.at[limb.root]),
-        );
+        let centre = trunk::centre(tree, &self.legs, &self.arms);
         self.doubts.extend((!is_sure).then_some(Doubt::Forward));
-        let is_stray = |&joint: &usize| {
-            !limbs().any(|limb| {
-                tree.is_at_or_below(
-                    joint,
-                    tree.parents[limb.root]
-                        .filter(|&it| tree.children[it].len() == 1)
-                        .unwrap_or(limb.root),
-                )
-            })
-        };
-        let strays = (0..tree.at.len()).filter(|&joint| tree.is_named_limb([joint].into_iter()));
-        self.doubts.extend(
-            strays
-                .take(64)
-                .find(is_stray)
-                .filter(|_| hints.legs.is_none() || hints.arms.is_none())
-                .map(Doubt::Stray),
-        );
-        self.pelvis = tree.common_ancestor(
-            self.legs.iter().map(|leg| tree.parents[leg.root].unwrap_or(leg.root)),
-        );
-        let toward = self.up
-            + self.forward * if self.legs.len() > 2 && self.arms.is_empty() { 2.0 } else { 0.5 };
+        if hints.legs.is_none() || hints.arms.is_none() {
+            self.doubts.extend(self.stray(tree).map(Doubt::Stray));
+        }
+        let above_legs = self.legs.iter().map(|leg| tree.parents[leg.root].unwrap_or(leg.root));
+        self.pelvis = tree.common_ancestor(above_legs);
+        let is_animal = self.legs.len() > 2 && self.arms.is_empty();
+        let toward = self.up + self.forward * if is_animal { 2.0 } else { 0.5 };
         self.head = hints.head.or_else(|| trunk::head(tree, &self.legs, &self.arms, toward));
         let top = self.head.or(tree.common_ancestor(self.arms.iter().map(|arm| arm.root)));
-        if let Some((top, fork)) = top.zip(tree.common_ancestor(top.into_iter().chain(self.pelvis)))
-        {
-            self.spine = tree
-                .lineage(top)
-                .take_while(|&joint| joint != fork)
-                .filter(|&joint| Some(joint) != self.head)
-                .collect();
+        let fork = tree.common_ancestor(top.into_iter().chain(self.pelvis));
+        if let Some((top, fork)) = top.zip(fork) {
+            let down_to_fork = tree.lineage(top).take_while(|&joint| joint != fork);
+            self.spine = down_to_fork.filter(|&joint| Some(joint) != self.head).collect();
             self.spine.reverse();
         }
         let is_crooked = |trunk: Vector| {
@@ -233,23 +184,28 @@ impl<T: Real> Body<T> {
             lies || trunk.dot(&left).abs() > size * 0.25
         };
         let fits_its_name = |limb: &Limb| Some(tree.hints[limb.root].side? == limb.side);
-        let is_crossed = [true, false].map(|fits| {
-            self.legs.iter().chain(&self.arms).any(|limb| fits_its_name(limb) == Some(fits))
-        }) == [true; 2];
+        let has_limb = |fits: bool| self.limbs().any(|limb| fits_its_name(limb) == Some(fits));
+        let is_crossed = has_limb(true) && has_limb(false);
         if is_crossed || top.is_some_and(|top| is_crooked(tree.at[top] - centre)) {
             self.doubts.push(Doubt::Crooked);
         }
+    }
+
+    /// A joint that is named as a knee or an elbow, and is in no limb.
+    fn stray(&self, tree: &PointTree) -> Option<usize> {
+        let girdle =
+            |limb: &Limb| tree.parents[limb.root].filter(|&it| tree.children[it].len() == 1);
+        let top = |limb: &Limb| girdle(limb).unwrap_or(limb.root);
+        let named = (0..tree.at.len()).filter(|&joint| tree.is_named_limb([joint].into_iter()));
+        named.take(64).find(|&joint| !self.limbs().any(|it| tree.is_at_or_below(joint, top(it))))
     }
 }
 
 /// The plane of symmetry of a body whose legs are known, though they are not twins.
 fn mirror_of(tree: &PointTree, legs: &[Limb], hints: &BodyHints) -> Mirror {
     let roots = || legs.iter().map(|leg| tree.at[leg.root]);
-    let between = roots()
-        .zip(roots().skip(1))
-        .filter_map(|(a, b)| Some((b - a, (b - a).try_normalize(0.0)?)));
-    let narrowest =
-        between.min_by(|a, b| a.0.norm().total_cmp(&b.0.norm())).map(|(_, normal)| normal);
+    let gaps = roots().zip(roots().skip(1)).map(|(a, b)| b - a).filter(|gap| gap.norm() > 0.0);
+    let narrowest = gaps.min_by(|a, b| a.norm().total_cmp(&b.norm())).map(|gap| gap.normalize());
     let side =
         hints.up.zip(hints.forward).and_then(|(up, forward)| up.cross(&forward).try_normalize(0.0));
     Mirror { point: mean(roots()), normal: side.or(narrowest).unwrap_or(Vector3::x()) }

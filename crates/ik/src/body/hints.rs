@@ -56,17 +56,13 @@ impl BodyHints {
 
     /// All the legs: each one's hip, knee and ankle, and its toe if it has one.
     pub fn legs(self, legs: impl IntoIterator<Item = ([usize; 3], Option<usize>)>) -> Self {
-        Self {
-            legs: Some(legs.into_iter().map(|(bends, toe)| NamedLimb { bends, toe }).collect()),
-            ..self
-        }
+        let legs = legs.into_iter().map(|(bends, toe)| NamedLimb { bends, toe });
+        Self { legs: Some(legs.collect()), ..self }
     }
 
     /// All the arms: each one's shoulder, elbow and wrist.
     pub fn arms(self, arms: impl IntoIterator<Item = [usize; 3]>) -> Self {
-        Self {
-            arms: Some(arms.into_iter().map(|bends| NamedLimb { bends, toe: None }).collect()),
-            ..self
-        }
+        let arms = arms.into_iter().map(|bends| NamedLimb { bends, toe: None });
+        Self { arms: Some(arms.collect()), ..self }
     }
 }

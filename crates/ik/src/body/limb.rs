@@ -56,23 +56,20 @@ impl Limb {
         self.side
     }
 
-    pub(crate) fn new<T: Real>(
-        skeleton: &Skeleton<T>,
-        &NamedLimb { bends: [root, mid, end], toe }: &NamedLimb,
-    ) -> Result<Self, Error> {
-        for (upper, lower) in [(root, mid), (mid, end)].into_iter().chain(toe.map(|toe| (end, toe)))
-        {
+    /// Its root, middle and end.
+    pub(crate) fn bends(&self) -> [usize; 3] {
+        [self.root, self.mid, self.end]
+    }
+
+    pub(crate) fn new<T: Real>(skeleton: &Skeleton<T>, named: &NamedLimb) -> Result<Self, Error> {
+        let NamedLimb { bends: [root, mid, end], toe } = *named;
+        let bones = [(root, mid), (mid, end)].into_iter().chain(toe.map(|toe| (end, toe)));
+        for (upper, lower) in bones {
             if skeleton.path(upper, lower)?.len() < 2 {
                 return Err(skeleton.not_below(upper, lower));
             }
         }
-        Ok(Self {
-            joints: skeleton.path(root, toe.unwrap_or(end))?,
-            root,
-            mid,
-            end,
-            toe,
-            side: Side::Left,
-        })
+        let joints = skeleton.path(root, toe.unwrap_or(end))?;
+        Ok(Self { joints, root, mid, end, toe, side: Side::Left })
     }
 }

@@ -30,11 +30,8 @@ pub(super) fn of_biped(
     if let [Some(root), Some(mid), Some(end)] = [Part::Upper, Part::Lower, Part::End].map(named) {
         // A bird's leg has three long bones, so names that agree and are in proportion settle it.
         let [upper, lower] = [root, end].map(|far| tree.distance(path[mid], path[far]));
-        if root < mid
-            && mid < end
-            && upper.min(lower) > upper.max(lower) * 0.35
-            && upper + lower > branch.length * 0.4
-        {
+        let are_alike = upper.min(lower) > upper.max(lower) * 0.35;
+        if root < mid && mid < end && are_alike && upper + lower > branch.length * 0.4 {
             return ([root, mid, end], false);
         }
     }
@@ -46,21 +43,17 @@ pub(super) fn of_biped(
         let other = if places[2] < partner.path.len() { partner } else { branch };
         f64::midpoint(score(tree, mirror, branch, places), score(tree, mirror, other, places))
     };
-    let mut rated: Vec<_> = triples
-        .map(|places| (places, shared(places)))
-        .filter(|(_, score)| score.is_finite())
-        .collect();
+    let mut rated: Vec<_> = triples.map(|places| (places, shared(places))).collect();
+    rated.retain(|(_, score)| score.is_finite());
     rated.sort_by(|a, b| b.1.total_cmp(&a.1));
     let Some(&(best, score)) = rated.first() else { return ([0, 1, 2], true) };
     let is_elsewhere = |places: &[usize; 3]| {
         (0..3).any(|bend| tree.distance(path[places[bend]], path[best[bend]]) > branch.length * 0.1)
     };
     let ends_early = named(Part::Lower) == Some(best[2]);
-    (
-        best,
-        ends_early
-            || rated.iter().any(|(places, other)| score - other < 0.04 && is_elsewhere(places)),
-    )
+    let has_rival =
+        rated.iter().any(|(places, other)| score - other < 0.04 && is_elsewhere(places));
+    (best, ends_early || has_rival)
 }
 
 fn score(tree: &PointTree, mirror: &Mirror, branch: &Branch, [root, mid, end]: [usize; 3]) -> f64 {
@@ -110,12 +103,8 @@ fn score(tree: &PointTree, mirror: &Mirror, branch: &Branch, [root, mid, end]: [
         (mid, Part::Lower, 0.3),
         (end, Part::End, 0.3),
     ];
-    score
-        + named
-            .into_iter()
-            .filter(|&(place, part, _)| is_first(place, part))
-            .map(|(.., worth)| worth)
-            .sum::<f64>()
+    let fitting = named.into_iter().filter(|&(place, part, _)| is_first(place, part));
+    score + fitting.map(|(.., worth)| worth).sum::<f64>()
 }
 
 /// An animal's leg may have any number of long bones. It runs from the first of them to the last.
@@ -128,9 +117,8 @@ pub(super) fn of_animal(tree: &PointTree, mirror: &Mirror, branch: &Branch) -> [
     };
     let is_root = |&place: &usize| {
         let is_aside = mirror.offset(tree.at[path[place]]).abs() > branch.length * 0.04;
-        is_aside
-            && bone(place) > longest * 0.3
-            && tree.hints[path[place]].part != Some(Part::Clavicle)
+        let is_clavicle = tree.hints[path[place]].part == Some(Part::Clavicle);
+        is_aside && bone(place) > longest * 0.3 && !is_clavicle
     };
     let root = named(Part::Upper, 0..last - 1).or((0..last - 1).find(is_root)).unwrap_or(0);
     let is_bend = |&place: &usize| {
@@ -162,17 +150,10 @@ impl Limb {
         let is_apart =
             |&place: &usize| is_leg && tree.distance(path[end], path[place]) > branch.length * 0.02;
         let beyond = || (end + 1..path.len()).filter(is_apart);
-        let toe = beyond()
-            .find(|&place| tree.hints[path[place]].part == Some(Part::Toe))
-            .or(beyond().next());
+        let named = beyond().find(|&place| tree.hints[path[place]].part == Some(Part::Toe));
+        let toe = named.or(beyond().next());
         let joints = path[root..=toe.unwrap_or(end)].to_vec();
-        Self {
-            joints,
-            root: path[root],
-            mid: path[mid],
-            end: path[end],
-            toe: toe.map(|toe| path[toe]),
-            side: Side::Left,
-        }
+        let [root, mid, end] = [root, mid, end].map(|place| path[place]);
+        Self { joints, root, mid, end, toe: toe.map(|toe| path[toe]), side: Side::Left }
     }
 }

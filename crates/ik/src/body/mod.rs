@@ -79,17 +79,7 @@ impl<T: Real> Body<T> {
     /// The same body in the other precision.
     pub fn cast<U: Real>(&self) -> Body<U> {
         let Self { pose, up, forward, pelvis, spine, head, legs, arms, doubts } = self.clone();
-        Body {
-            pose: pose.iter().map(|local| local.cast()).collect(),
-            up,
-            forward,
-            pelvis,
-            spine,
-            head,
-            legs,
-            arms,
-            doubts,
-        }
+        Body { pose: pose.cast(), up, forward, pelvis, spine, head, legs, arms, doubts }
     }
 
     /// The local pose in which it was detected, and in which up and forward hold.
@@ -130,6 +120,11 @@ impl<T: Real> Body<T> {
     /// Its arms, in the same order as the legs.
     pub fn arms(&self) -> &[Limb] {
         &self.arms
+    }
+
+    /// Its legs, and then its arms.
+    fn limbs(&self) -> impl Iterator<Item = &Limb> {
+        self.legs.iter().chain(&self.arms)
     }
 
     /// Whether it has two legs, two arms and a pelvis.

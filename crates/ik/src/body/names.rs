@@ -86,12 +86,10 @@ pub(super) fn shared_prefix<'a>(names: impl ExactSizeIterator<Item = &'a str> + 
 impl NameHint {
     pub fn of(name: &str) -> Self {
         let words = words(name);
-        let (joined, has) =
-            (words.concat(), |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str())));
-        let part = PARTS
-            .iter()
-            .find(|(_, stems)| stems.iter().any(|stem| joined.contains(stem)))
-            .map(|(part, _)| *part);
+        let joined = words.concat();
+        let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+        let has_stem = |stems: &[&str]| stems.iter().any(|stem| joined.contains(stem));
+        let part = PARTS.iter().find(|(_, stems)| has_stem(stems)).map(|(part, _)| *part);
         let left = joined.contains("left") || has(&["l", "lf", "lt", "fl", "hl", "rl"]);
         let right = joined.contains("right") || has(&["r", "rt", "fr", "hr", "rr"]);
         Self {

@@ -6,7 +6,7 @@ use core::iter::successors;
 use nalgebra::Vector3;
 
 use super::names::{NameHint, Part, shared_prefix};
-use crate::{Limit, Pose, Real, Skeleton};
+use crate::{Joint, Limit, Pose, Real, Skeleton};
 
 pub(super) type Vector = Vector3<f64>;
 
@@ -27,26 +27,15 @@ impl PointTree {
         let (joints, mut model) = (skeleton.joints(), Vec::new());
         skeleton.model_pose(pose, &mut model);
         let finite = |number: T| Some(number.widen()).filter(|it| it.is_finite()).unwrap_or(0.0);
-        let prefix = shared_prefix(joints.iter().map(|joint| joint.name()));
+        let prefix = shared_prefix(joints.iter().map(Joint::name));
+        let hint = |name: &str| NameHint::of(name.strip_prefix(prefix).unwrap_or(name));
         let mut tree = Self {
             at: model.iter().map(|joint| joint.position().coords.map(finite)).collect(),
             parents: joints.iter().map(|joint| joint.parent()).collect(),
             children: vec![Vec::new(); joints.len()],
             below: vec![0.0; joints.len()],
-            hints: joints
-                .iter()
-                .map(|joint| {
-                    NameHint::of(if reads_names {
-                        joint.name().strip_prefix(prefix).unwrap_or(joint.name())
-                    } else {
-                        ""
-                    })
-                })
-                .collect(),
-            is_hinge: joints
-                .iter()
-                .map(|joint| matches!(joint.limit(), Limit::Hinge { .. }))
-                .collect(),
+            hints: joints.iter().map(|it| hint(if reads_names { it.name() } else { "" })).collect(),
+            is_hinge: joints.iter().map(|it| matches!(it.limit(), Limit::Hinge { .. })).collect(),
             depths: vec![0; joints.len()],
         };
         for &joint in skeleton.parents_first() {
@@ -76,9 +65,8 @@ impl PointTree {
 
     /// Whether a knee or an elbow is named near the start of these joints.
     pub fn is_named_limb(&self, joints: impl Iterator<Item = usize>) -> bool {
-        joints
-            .take(8)
-            .any(|joint| self.hints[joint].part == Some(Part::Lower) && !self.hints[joint].is_extra)
+        let is_lower = |hint: NameHint| hint.part == Some(Part::Lower) && !hint.is_extra;
+        joints.take(8).any(|joint| is_lower(self.hints[joint]))
     }
 
     pub fn distance(&self, a: usize, b: usize) -> f64 {
@@ -100,10 +88,8 @@ impl PointTree {
     }
 
     pub fn is_at_or_below(&self, joint: usize, upper: usize) -> bool {
-        self.depths[joint]
-            .checked_sub(self.depths[upper])
-            .and_then(|steps| self.lineage(joint).nth(steps))
-            == Some(upper)
+        let steps = self.depths[joint].checked_sub(self.depths[upper]);
+        steps.and_then(|steps| self.lineage(joint).nth(steps)) == Some(upper)
     }
 
     /// The lowest joint that all of these are at or below.

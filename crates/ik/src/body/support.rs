@@ -31,26 +31,20 @@ pub(super) fn best(
     let twins = partners(tree, mirror, branches);
     let mut ups: Vec<(Vector, f64)> = Vec::new();
     let mut offer = |up: Vector, worth: f64| {
-        let up = (up - mirror.normal * mirror.normal.dot(&up))
-            .try_normalize(up.norm() * 0.8)
-            .map(snapped);
-        ups.extend(up.map(|up| {
-            (
-                up,
-                worth
-                    * if hints.likely_up.is_some_and(|it| it.dot(&up) > 0.97) { 1.35 } else { 1.0 },
-            )
-        }));
+        let in_plane = up - mirror.normal * mirror.normal.dot(&up);
+        let Some(up) = in_plane.try_normalize(up.norm() * 0.8).map(snapped) else { return };
+        let is_likely = hints.likely_up.is_some_and(|it| it.dot(&up) > 0.97);
+        ups.push((up, worth * if is_likely { 1.35 } else { 1.0 }));
     };
-    (0..3)
-        .flat_map(|axis| [1.0, -1.0].map(|sign| Vector::ith(axis, sign)))
-        .for_each(|axis| offer(axis, 1.0));
+    for axis in 0..3 {
+        offer(Vector::ith(axis, 1.0), 1.0);
+        offer(Vector::ith(axis, -1.0), 1.0);
+    }
     // These are for a rig that is tilted as a whole. Few are, so these must score better.
     let rise = |branch: &Branch| branch.at(tree, 0.0) - branch.at(tree, 0.8);
-    branches
-        .iter()
-        .zip(&twins)
-        .for_each(|(branch, &twin)| offer(rise(branch) + rise(&branches[twin]), 0.96));
+    for (branch, &twin) in branches.iter().zip(&twins) {
+        offer(rise(branch) + rise(&branches[twin]), 0.96);
+    }
     offer(mean(branches.iter().map(rise)), 0.96);
     if let Some(up) = hints.up {
         ups = [(up, 1.0)].into();
@@ -62,9 +56,8 @@ pub(super) fn best(
     let mut candidates: Vec<_> = candidates.filter(|candidate| candidate.score > 0.0).collect();
     candidates.sort_by(|a, b| a.score.total_cmp(&b.score));
     let best = candidates.pop()?;
-    let is_close = candidates
-        .iter()
-        .any(|other| other.up.dot(&best.up) < 0.5 && other.score > best.score * 0.87);
+    let is_rival = |it: &Support| it.up.dot(&best.up) < 0.5 && it.score > best.score * 0.87;
+    let is_close = candidates.iter().any(is_rival);
     let is_tilted = hints.up.is_none() && hints.likely_up.is_some() && best.up.amax() < 1.0;
     Some((best, is_close || is_tilted))
 }
@@ -87,19 +80,15 @@ impl Support {
                 && drop(branch) > branch.length * -0.05
         };
         // One foot may be in the air.
-        let mut is_leg: Vec<bool> = branches
-            .iter()
-            .zip(twins)
-            .map(|(own, &twin)| stands(own) || stands(&branches[twin]))
-            .collect();
+        let pair_stands = |own: usize| stands(&branches[own]) || stands(&branches[twins[own]]);
+        let mut is_leg: Vec<bool> = (0..branches.len()).map(pair_stands).collect();
 
         let girdle = |index: usize| {
             branches[index].at(tree, 0.0).lerp(&branches[twins[index]].at(tree, 0.0), 0.5)
         };
         let legs: Vec<usize> = (0..branches.len()).filter(|&index| is_leg[index]).collect();
-        let sprawl = |branch: &Branch| {
-            (branch.at(tree, 0.85) - branch.at(tree, 0.0)).dot(&mirror.normal).abs()
-        };
+        let span = |branch: &Branch| branch.at(tree, 0.85) - branch.at(tree, 0.0);
+        let sprawl = |branch: &Branch| span(branch).dot(&mirror.normal).abs();
         // A person on all fours has knees on the floor and shins behind. A lizard's go out to the side.
         let kneels = |branch: &Branch| {
             height(branch, 0.42) - floor < branch.length * 0.14
@@ -122,27 +111,21 @@ impl Support {
         let is_named = |leg: usize| tree.is_named_limb(branches[leg].path.iter().copied());
         let is_nameless =
             |leg: usize| branches[leg].path.iter().all(|&joint| tree.hints[joint].part.is_none());
+        let parent = |leg: usize| parent_of(tree, &branches[leg]);
         for &leg in legs.iter().filter(|&&leg| is_nameless(leg)) {
-            is_leg[leg] &= !legs.iter().any(|&other| {
-                is_named(other)
-                    && parent_of(tree, &branches[other]) == parent_of(tree, &branches[leg])
-            });
+            is_leg[leg] &=
+                !legs.iter().any(|&other| is_named(other) && parent(other) == parent(leg));
         }
         // Nothing stands on two legs that are stretched out sideways.
-        if legs.len() == 2
-            && legs.iter().all(|&leg| drop(&branches[leg]) < sprawl(&branches[leg]) * 0.4)
-        {
+        let is_splayed = |&leg: &usize| drop(&branches[leg]) < sprawl(&branches[leg]) * 0.4;
+        if legs.len() == 2 && legs.iter().all(is_splayed) {
             is_leg.fill(false);
         }
-        let carriers = legs
-            .iter()
-            .filter(|&&leg| is_leg[leg] || kneeling.is_some())
-            .map(|&leg| &branches[leg]);
+        let carriers = legs.iter().filter(|&&leg| is_leg[leg] || kneeling.is_some());
+        let carriers = carriers.map(|&leg| &branches[leg]);
         let score: f64 = carriers.clone().map(|leg| drop(leg) + sprawl(leg) * 0.4).sum();
         // Legs that trail along the floor carry nothing.
-        let trail = |leg: &Branch| {
-            (leg.at(tree, 0.85) - leg.at(tree, 0.0)).dot(&up.cross(&mirror.normal)).abs()
-        };
+        let trail = |leg: &Branch| span(leg).dot(&up.cross(&mirror.normal)).abs();
         // Six feet or more do not meet one floor by chance.
         let least = longest.map_or(0.0, |leg| branches[leg].length * 0.6);
         let is_crowded =
@@ -161,11 +144,8 @@ pub(super) fn arms(
     mut others: Vec<usize>,
     legs: &[Limb],
 ) -> Vec<usize> {
-    let least = legs
-        .iter()
-        .map(|leg| tree.length(leg.joints()) * SHORTEST_ARM)
-        .reduce(f64::min)
-        .unwrap_or(0.0);
+    let shortest_leg = legs.iter().map(|leg| tree.length(leg.joints())).reduce(f64::min);
+    let least = shortest_leg.unwrap_or(0.0) * SHORTEST_ARM;
     let parent_of = |index: usize| parent_of(tree, &branches[index]);
     // A centaur's neck goes on above its arms. A stag's head ends at its antlers.
     let has_neck = |index: usize| {
@@ -187,11 +167,9 @@ pub(super) fn arms(
     let is_above = |own: usize, other: usize| {
         tree.is_at_or_below(own, other) && tree.depths[own] > tree.depths[other] + 1
     };
-    others
-        .iter()
-        .copied()
-        .filter(|&own| !others.iter().any(|&other| is_above(parent_of(own), parent_of(other))))
-        .collect()
+    let is_lowest =
+        |&own: &usize| !others.iter().any(|&it| is_above(parent_of(own), parent_of(it)));
+    others.iter().copied().filter(is_lowest).collect()
 }
 
 fn parent_of(tree: &PointTree, branch: &Branch) -> usize {

@@ -47,10 +47,8 @@ impl Branch {
             *sum += tree.length(bone);
             Some(*sum)
         });
-        Self::new(
-            tree,
-            self.path[..(reached.take_while(|&sum| sum <= length).count() + 1).max(3)].to_vec(),
-        )
+        let bones = reached.take_while(|&sum| sum <= length).count();
+        Self::new(tree, self.path[..(bones + 1).max(3)].to_vec())
     }
 
     /// Its place at a share of its length.
@@ -90,9 +88,8 @@ fn twins(tree: &PointTree) -> Vec<(usize, usize)> {
     for siblings in tree.children.iter().filter(|children| children.len() > 1) {
         let siblings = &siblings[..siblings.len().min(MOST_BRANCHES)];
         for (place, &a) in siblings.iter().enumerate() {
-            twins.extend(
-                siblings[place + 1..].iter().filter(|&&b| are_alike(tree, a, b)).map(|&b| (a, b)),
-            );
+            let alike = siblings[place + 1..].iter().filter(|&&b| are_alike(tree, a, b));
+            twins.extend(alike.map(|&b| (a, b)));
         }
     }
     let length = |&(a, b): &(usize, usize)| tree.below[a].min(tree.below[b]);
@@ -121,10 +118,8 @@ pub(super) fn limbs(tree: &PointTree) -> Option<(Mirror, Vec<Branch>)> {
         };
         let fits = marked.iter().enumerate().map(|(own, (marks, length))| {
             let others = marked.iter().enumerate().filter(|&(other, _)| other != own);
-            length
-                / (1.0
-                    + others.map(|(_, other)| gap(marks, &other.0)).fold(f64::MAX, f64::min) * 4.0
-                        / length)
+            let nearest = others.map(|(_, other)| gap(marks, &other.0)).fold(f64::MAX, f64::min);
+            length / (1.0 + nearest * 4.0 / length)
         });
         fits.sum()
     };
@@ -132,10 +127,8 @@ pub(super) fn limbs(tree: &PointTree) -> Option<(Mirror, Vec<Branch>)> {
         let mut level = tree.descent(a).zip(tree.descent(b));
         let (a, b) =
             level.find(|&(one, other)| tree.distance(one, other) > tree.below[a] * 0.06)?;
-        Some(Mirror {
-            point: tree.at[a].lerp(&tree.at[b], 0.5),
-            normal: snapped((tree.at[a] - tree.at[b]).normalize()),
-        })
+        let normal = snapped((tree.at[a] - tree.at[b]).normalize());
+        Some(Mirror { point: tree.at[a].lerp(&tree.at[b], 0.5), normal })
     });
     let (mirror, _) =
         mirrors.map(|mirror| (mirror, fit(&mirror))).max_by(|a, b| a.1.total_cmp(&b.1))?;
@@ -153,9 +146,8 @@ pub(super) fn limbs(tree: &PointTree) -> Option<(Mirror, Vec<Branch>)> {
     });
     let mut branches: Vec<_> = tops.into_iter().flat_map(|top| split(tree, top)).collect();
     let is_aside = |branch: &Branch| {
-        [0.0, 0.15, 0.4]
-            .iter()
-            .any(|&share| mirror.offset(branch.at(tree, share)).abs() > branch.length * 0.02)
+        let offsets = [0.0, 0.15, 0.4].map(|share| mirror.offset(branch.at(tree, share)));
+        offsets.iter().any(|offset| offset.abs() > branch.length * 0.02)
     };
     branches
         .retain(|branch| branch.path.len() >= 3 && is_aside(branch) && !doubles_back(tree, branch));
@@ -167,12 +159,8 @@ pub(super) fn limbs(tree: &PointTree) -> Option<(Mirror, Vec<Branch>)> {
     let partners = partners(tree, &mirror, &branches);
     let paired =
         (0..branches.len()).filter(|&own| partners[own] != own && partners[partners[own]] == own);
-    Some((
-        mirror,
-        paired
-            .map(|own| branches[own].cut_to(tree, branches[partners[own]].length * 1.2))
-            .collect(),
-    ))
+    let cut = |own: usize| branches[own].cut_to(tree, branches[partners[own]].length * 1.2);
+    Some((mirror, paired.map(cut).collect()))
 }
 
 /// Splits a branch that holds several limbs, as when one side's legs hang from a joint of their own. A hand forks too,
@@ -210,10 +198,8 @@ pub(super) fn partners(tree: &PointTree, mirror: &Mirror, branches: &[Branch]) -
             (gap + mirror.normal * 2.0 * mirror.offset(from)).norm()
                 - common_ancestor(*other) as f64 * branches[own].length * 0.05
         };
-        (0..branches.len())
-            .filter(|&other| other != own)
-            .min_by(|a, b| unlike(a).total_cmp(&unlike(b)))
-            .unwrap_or(own)
+        let others = (0..branches.len()).filter(|&other| other != own);
+        others.min_by(|a, b| unlike(a).total_cmp(&unlike(b))).unwrap_or(own)
     };
     (0..branches.len()).map(twin).collect()
 }

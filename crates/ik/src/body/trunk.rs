@@ -9,6 +9,11 @@ use super::{
     point_tree::{PointTree, Vector, mean, snapped},
 };
 
+/// The middle of the legs' roots or, with no legs, of the arms'.
+pub(super) fn centre(tree: &PointTree, legs: &[Limb], arms: &[Limb]) -> Vector {
+    mean(if legs.is_empty() { arms } else { legs }.iter().map(|limb| tree.at[limb.root]))
+}
+
 /// The direction along `axis` that the body faces, and whether the signs of it agree well enough.
 pub(super) fn forward(
     tree: &PointTree,
@@ -22,21 +27,17 @@ pub(super) fn forward(
     let of_legs = |sign: &dyn Fn(&Limb) -> Vector| {
         mean(legs.iter().map(|leg| sign(leg) / length(leg))).dot(&axis)
     };
-    let centre = mean(if legs.is_empty() { arms } else { legs }.iter().map(|limb| at(limb.root)));
-    let size = legs.first().map_or(1.0, length);
+    let (centre, size) = (centre(tree, legs, arms), legs.first().map_or(1.0, length));
 
     let foot = |leg: &Limb| {
-        tree.descent(leg.toe.unwrap_or(leg.end))
-            .last()
-            .map_or(Vector::zeros(), |tip| at(tip) - at(leg.end))
+        let tip = tree.descent(leg.toe.unwrap_or(leg.end)).last();
+        tip.map_or(Vector::zeros(), |tip| at(tip) - at(leg.end))
     };
     let toes = sure(of_legs(&foot) / 0.06);
     let named_side = |limb: &Limb| {
         let side = limb.joints.iter().find_map(|&joint| tree.hints[joint].side)?;
-        Some(
-            (at(limb.mid) + at(limb.root) - centre * 2.0).dot(&up.cross(&axis)).signum()
-                * if side == Side::Left { 1.0 } else { -1.0 },
-        )
+        let leftward = (at(limb.mid) + at(limb.root) - centre * 2.0).dot(&up.cross(&axis)).signum();
+        Some(if side == Side::Left { leftward } else { -leftward })
     };
     let sides = legs.iter().chain(arms).filter_map(named_side).sum::<f64>()
         / (legs.len() + arms.len()).max(1) as f64;
@@ -48,16 +49,11 @@ pub(super) fn forward(
         let toward = |joint: usize| sure((at(joint) - centre).dot(&axis) / (size * 0.2));
         // A skeleton starts at the hips, so the front legs are the deeper in it.
         let deepest = legs.iter().map(|leg| tree.depths[leg.root]).max();
-        let fore = mean(
-            legs.iter()
-                .filter(|leg| Some(tree.depths[leg.root]) == deepest)
-                .map(|leg| at(leg.root)),
-        );
+        let forelegs = legs.iter().filter(|leg| Some(tree.depths[leg.root]) == deepest);
+        let fore = mean(forelegs.map(|leg| at(leg.root)));
         let order = sure((fore - centre).dot(&axis) / (size * 0.2));
-        2.0 * named(Part::Head).map_or(0.0, toward) - named(Part::Tail).map_or(0.0, toward)
-            + 1.4 * sides
-            + order
-            + 0.6 * toes
+        let [head, tail] = [Part::Head, Part::Tail].map(|part| named(part).map_or(0.0, toward));
+        2.0 * head - tail + 1.4 * sides + order + 0.6 * toes
     };
     (snapped(if vote < 0.0 { -axis } else { axis }), vote.abs() >= 0.6)
 }
@@ -70,59 +66,37 @@ pub(super) fn head(
     toward: Vector,
 ) -> Option<usize> {
     let limbs = || legs.iter().chain(arms);
-    let is_free = |&joint: &usize| {
-        !limbs().any(|limb| {
-            tree.is_at_or_below(limb.root, joint) || tree.is_at_or_below(joint, limb.root)
-        })
-    };
+    let are_in_line = |a, b| tree.is_at_or_below(a, b) || tree.is_at_or_below(b, a);
+    let is_free = |&joint: &usize| !limbs().any(|limb| are_in_line(limb.root, joint));
     let is_named =
         |&joint: &usize| tree.hints[joint].part == Some(Part::Head) && !tree.hints[joint].is_extra;
     let body = tree.common_ancestor(limbs().map(|limb| limb.root))?;
     let body = tree.parents[body].unwrap_or(body);
-    let named = (0..tree.at.len())
-        .filter(is_named)
-        .take(64)
-        .filter(|&joint| is_free(&joint) && tree.is_at_or_below(joint, body));
+    let named = (0..tree.at.len()).filter(is_named).take(64);
+    let named = named.filter(|&joint| is_free(&joint) && tree.is_at_or_below(joint, body));
     if let Some(named) = named.min_by_key(|&joint| tree.depths[joint]) {
         return Some(named);
     }
     let ahead = |joint: usize| tree.at[joint].dot(&toward);
     let first = limbs().map(|limb| limb.root).max_by(|&a, &b| ahead(a).total_cmp(&ahead(b)))?;
-    let necks = tree
-        .lineage(first)
-        .take(6)
-        .flat_map(|joint| tree.children[joint].iter().take(16).copied())
-        .filter(is_free);
+    let children = |joint: usize| tree.children[joint].iter().take(16).copied();
+    let necks = tree.lineage(first).take(6).flat_map(children).filter(is_free);
     // Antlers, wings and pigtails come in pairs, and a neck does not.
     let is_single = |&joint: &usize| {
         let Some(parent) = tree.parents[joint] else { return true };
         let sizes = |joint: usize| [tree.below[joint], tree.distance(parent, joint)];
-        let is_twin = |&other: &usize| {
-            other != joint
-                && sizes(other)
-                    .into_iter()
-                    .zip(sizes(joint))
-                    .all(|(a, b)| (a - b).abs() <= b * 0.02)
-        };
-        !tree.children[parent].iter().take(16).any(is_twin)
+        let is_alike = |(a, b): (f64, f64)| (a - b).abs() <= b * 0.02;
+        let is_twin = |other: usize| sizes(other).into_iter().zip(sizes(joint)).all(is_alike);
+        !children(parent).any(|other| other != joint && is_twin(other))
     };
-    let descent = |neck: usize| {
-        successors(Some(neck), move |&joint| {
-            tree.children[joint].iter().copied().take(16).find(is_single)
-        })
-    };
+    let descent = |neck: usize| successors(Some(neck), |&joint| children(joint).find(is_single));
     let reach = |&neck: &usize| descent(neck).map(ahead).fold(f64::MIN, f64::max);
-    let neck = necks
-        .filter(is_single)
-        .max_by(|a, b| reach(a).total_cmp(&reach(b)))
-        .filter(|neck| reach(neck) > ahead(first))?;
+    let neck = necks.filter(is_single).max_by(|a, b| reach(a).total_cmp(&reach(b)));
+    let neck = neck.filter(|neck| reach(neck) > ahead(first))?;
     let path: Vec<usize> = descent(neck).collect();
     // Eyes and a jaw fork from the head. Without them, a last long bone ends at the crown or the nose.
-    let fork = path
-        .iter()
-        .copied()
-        .skip(path.len().saturating_sub(3))
-        .find(|&joint| tree.children[joint].len() > 1);
+    let last_three = &path[path.len().saturating_sub(3)..];
+    let fork = last_three.iter().copied().find(|&joint| tree.children[joint].len() > 1);
     let is_tipped = match path[..] {
         [_] => false,
         [first, last] => {
