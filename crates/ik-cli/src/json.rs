@@ -225,9 +225,8 @@ fn foot<'a>(FootState { report, errors, .. }: &FootState, ankle: &'a str) -> Foo
 }
 
 fn ten_numbers<T: Real>(local: &ik::Transform<T>) -> [f64; 10] {
-    let (at, turn, scale) = (local.translation, local.rotation, local.scale);
-    [at[0], at[1], at[2], turn[0], turn[1], turn[2], turn[3], scale[0], scale[1], scale[2]]
-        .map(T::widen)
+    let (at, [i, j, k, w], scale) = (local.translation, local.rotation.coords.into(), local.scale);
+    [at.x, at.y, at.z, i, j, k, w, scale.x, scale.y, scale.z].map(T::widen)
 }
 
 fn goal<'a, T: Real>(

@@ -49,11 +49,6 @@ pub fn cubic_in_time<T: Real, V: Smooth<Scalar = T>>(
         }
         _ => chord,
     };
-    hermite(
-        from.1,
-        tangent(before, from),
-        to.1,
-        tangent(to, after),
-        inverse_lerp(from.0, to.0, seconds),
-    )
+    let share = inverse_lerp(from.0, to.0, seconds);
+    hermite(from.1, tangent(before, from), to.1, tangent(to, after), share)
 }

@@ -107,9 +107,8 @@ impl FromStr for Easing {
 
     fn from_str(name: &str) -> Result<Self, UnknownEasing> {
         fn letters(name: &str) -> impl Iterator<Item = char> {
-            name.chars()
-                .filter(|it| !matches!(it, '-' | '_' | ' '))
-                .map(|it| it.to_ascii_lowercase())
+            let letters = name.chars().filter(|it| !matches!(it, '-' | '_' | ' '));
+            letters.map(|it| it.to_ascii_lowercase())
         }
         let named = |easing: &Self| letters(easing.name()).eq(letters(name));
         Self::ALL.iter().copied().find(named).ok_or(UnknownEasing)

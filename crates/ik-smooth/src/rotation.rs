@@ -82,10 +82,10 @@ impl<T: Real> Smooth for UnitQuaternion<T> {
 
     #[inline]
     fn delta_to(self, to: Self) -> Vector3<T> {
-        let turn = to * self.inverse();
-        let sine = turn.imag().norm();
-        let radians = sine.atan2(turn.w.abs()) * T::of(2.0).copysign(turn.w);
-        if sine == T::zero() { Vector3::zeros() } else { turn.imag() * (radians / sine) }
+        let delta = to * self.inverse();
+        let sine = delta.imag().norm();
+        let radians = sine.atan2(delta.w.abs()) * T::of(2.0).copysign(delta.w);
+        if sine == T::zero() { Vector3::zeros() } else { delta.imag() * (radians / sine) }
     }
 
     #[inline]
@@ -127,17 +127,15 @@ impl<T: Real> Smooth for Isometry3<T> {
 
     #[inline]
     fn delta_to(self, to: Self) -> Vector6<T> {
-        let (shift, turn) =
-            (to.translation.vector - self.translation.vector, self.rotation.delta_to(to.rotation));
-        Vector6::from_iterator(shift.iter().chain(&turn).copied())
+        let translation = to.translation.vector - self.translation.vector;
+        let rotation = self.rotation.delta_to(to.rotation);
+        Vector6::from_iterator(translation.iter().chain(&rotation).copied())
     }
 
     #[inline]
     fn moved_by(self, delta: Vector6<T>) -> Self {
         let translation = self.translation.vector + delta.xyz();
-        Self::from_parts(
-            translation.into(),
-            self.rotation.moved_by(delta.fixed_rows::<3>(3).into()),
-        )
+        let rotation = self.rotation.moved_by(delta.fixed_rows::<3>(3).into());
+        Self::from_parts(translation.into(), rotation)
     }
 }

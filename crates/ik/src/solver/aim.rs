@@ -169,10 +169,9 @@ impl<T: Real> Aim<T> {
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
         let Self { chain, fade, spare, compliance_below, geared, .. } = self;
-        if goal
-            .up
-            .is_some_and(|[axis, to]| !(axis.length_squared() + to.length_squared()).is_finite())
-        {
+        let is_finite =
+            |[axis, to]: [Vec3<T>; 2]| (axis.length_squared() + to.length_squared()).is_finite();
+        if !goal.up.is_none_or(is_finite) {
             return chain.refusal(0);
         } else if let Some(geared) = geared {
             let report = geared.solve(chain, pose, goal.request, Budget::default(), observer);
@@ -319,11 +318,9 @@ fn pass<T: Real>(
         let mut delta = Quat::between(from, to);
         if let (Some(up_axis), Some([_, direction])) = (up_axis, up) {
             let line = to.unit();
-            let roll = roll_between(
-                delta.rotate(up_axis.across(ahead)),
-                direction.across(delta.rotate(ahead)),
-                line,
-            );
+            let (carried, wanted) =
+                (delta.rotate(up_axis.across(ahead)), direction.across(delta.rotate(ahead)));
+            let roll = roll_between(carried, wanted, line);
             (delta, rolled) = (Quat::about(line, roll) * delta, roll.sin.abs());
         }
         let mut sharers = link.compliance + below;

@@ -188,12 +188,8 @@ impl<T: Real, S: Simd> LaneChain<T, S> {
         let back =
             Quat::raw_arc(self.current[tip].chain_position.unit(), line.unit(), middle).unit();
         let eased = if links[0].compliance < T::one() { bent } else { zero.below(zero) };
-        self.rotate(
-            &links[0],
-            0,
-            back.replaced(eased, |lane| back.lane(lane).fraction(links[0].compliance)),
-            bent,
-        );
+        let back = back.replaced(eased, |lane| back.lane(lane).fraction(links[0].compliance));
+        self.rotate(&links[0], 0, back, bent);
         place(links, &mut self.current);
     }
 
@@ -202,11 +198,8 @@ impl<T: Real, S: Simd> LaneChain<T, S> {
     fn rotate(&mut self, link: &Link<T>, index: usize, delta: Quat<Wide<T, S>>, lanes: Mask<T, S>) {
         if link.rotates() {
             let at = &mut self.current[index];
-            at.core = Quat::select(
-                lanes,
-                link.freedom.angular.nearest_each(at.core_after(delta)),
-                at.core,
-            );
+            let legal = link.freedom.angular.nearest_each(at.core_after(delta));
+            at.core = Quat::select(lanes, legal, at.core);
         }
     }
 

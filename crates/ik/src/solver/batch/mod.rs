@@ -84,11 +84,8 @@ fn solve_groups<T: Real, S: Simd, P: LocalPose<T>>(
             batch.finish(&solver.driver().chain.links);
         }
         for (lane, ((pose, goal), report)) in poses.iter_mut().zip(goals).zip(reports).enumerate() {
-            let together = if is_open {
-                batch.store(&solver.driver().chain.links, lane, pose, goal)
-            } else {
-                None
-            };
+            let links = &solver.driver().chain.links;
+            let together = if is_open { batch.store(links, lane, pose, goal) } else { None };
             *report = match together {
                 Some(report) if goal.pole.is_none() && goal.twist == T::zero() => report,
                 // A lane that has arrived still needs its pole, and a single solve then does only that swivel.

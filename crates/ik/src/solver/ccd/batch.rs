@@ -82,10 +82,10 @@ fn sweep<T: Real, S: Simd>(
     batch: &mut LaneChain<T, S>,
     gap: Vec3<Wide<T, S>>,
 ) {
-    let (turning, zero) = (&links[..links.len() - 1], gap.x.like(0.0));
-    let goal = style.overshoot(turning, &batch.current, batch.goal, gap);
-    let (mut shares, mut point) = (style.shares(turning), batch.current[turning.len()].offset);
-    for (index, link) in turning.iter().enumerate().rev() {
+    let (rotating, zero) = (&links[..links.len() - 1], gap.x.like(0.0));
+    let goal = style.overshoot(rotating, &batch.current, batch.goal, gap);
+    let (mut shares, mut point) = (style.shares(rotating), batch.current[rotating.len()].offset);
+    for (index, link) in rotating.iter().enumerate().rev() {
         let at = &mut batch.current[index];
         let (mut core, offset) = (at.core, at.offset);
         if link.rotates() {

@@ -80,14 +80,11 @@ impl<T: Real> Chain<T> {
     /// In a chain of nothing but hinges, finds the topmost whose axis points along the gap, so that it cannot close it.
     fn hinge_across_gap(&self, target: &Target<T>) -> Option<usize> {
         let gap = target.gap(&target.faded, &self.current)?.unit();
-        let turning =
+        let rotating =
             || self.lineage(target.link).skip(1).filter(|&link| self.links[link].rotates());
-        let all_hinges = turning().all(|link| self.links[link].freedom.angular.motion_count() == 1);
-        turning()
-            .filter(|&link| {
-                all_hinges && self.current[link].chain_rotation.x_axis().dot(gap).abs() > T::of(0.5)
-            })
-            .last()
+        let all_hinges = rotating().all(|it| self.links[it].freedom.angular.motion_count() == 1);
+        let along = |link: usize| self.current[link].chain_rotation.x_axis().dot(gap).abs();
+        rotating().filter(|&link| all_hinges && along(link) > T::of(0.5)).last()
     }
 
     /// Why bone lengths alone rule a goal out, if they do.
@@ -111,11 +108,8 @@ impl<T: Real> Chain<T> {
         let above = || self.lineage(target.link).skip(usize::from(target.faded.aim.is_none()));
         let frozen = |&link: &usize| !self.links[link].rotates() && !self.links[link].slides();
         let moving = above().filter(|link| !frozen(link)).count() + self.gears.len();
-        above()
-            .filter(frozen)
-            .filter(|&link| self.links[link].may_be_blamed)
-            .last()
-            .filter(|_| moving < 2)
+        let topmost = above().filter(frozen).filter(|&link| self.links[link].may_be_blamed).last();
+        topmost.filter(|_| moving < 2)
     }
 
     fn pulls(&self, target: &Target<T>, tip_only: bool) -> Pulls<T> {
@@ -134,11 +128,8 @@ impl<T: Real> Chain<T> {
         let torque = delta * T::of(ANGLE_LEVER * ANGLE_LEVER);
         let whole = force.length() + torque.length();
 
-        let moment = |link: usize| {
-            torque
-                + (effector - self.current[link].chain_position).cross(force)
-                    * (T::one() / self.unit)
-        };
+        let lever = |link: usize| effector - self.current[link].chain_position;
+        let moment = |link: usize| torque + lever(link).cross(force) * (T::one() / self.unit);
 
         let mut pulls = Pulls { stop: None, rival: None };
         // `stop` gives the joint and the stop at the high or the low end of the motion's room.
@@ -158,14 +149,10 @@ impl<T: Real> Chain<T> {
         };
         for index in self.lineage(target.link).take(if tip_only { 1 } else { usize::MAX }) {
             let (link, at) = (&self.links[index], &self.current[index]);
-            let (turning, mut count) = (&link.freedom.angular, 0);
-            turning.motions(at.core, at.chain_rotation, |motion| {
-                feel(
-                    (index, link.compliance),
-                    motion.axis.dot(moment(index)),
-                    motion.room,
-                    &|high| (link.joint, turning.stop(at.core, count, high)),
-                );
+            let (angular, mut count) = (&link.freedom.angular, 0);
+            angular.motions(at.core, at.chain_rotation, |motion| {
+                let end = |high| (link.joint, angular.stop(at.core, count, high));
+                feel((index, link.compliance), motion.axis.dot(moment(index)), motion.room, &end);
                 count += 1;
             });
             self.slides(index, |motion| {
@@ -177,31 +164,23 @@ impl<T: Real> Chain<T> {
             });
         }
         for (index, gear) in self.gears.iter().enumerate() {
-            let is_above = |link: usize| (link..self.links[link].end).contains(&target.link);
-            let pull = self
-                .gear_motions(index)
-                .filter(|it| is_above(it.link))
-                .fold(T::zero(), |sum, it| {
-                    sum + it.spin.dot(moment(it.link)) + it.drift.dot(force) / self.unit
-                });
-            // A gear ties branches together, so any other goal may be holding it.
-            feel((0, gear.compliance), pull, self.gear_room(index), &|high| {
-                gear.mimic.stops[usize::from(high)]
+            let motions = self.gear_motions(index);
+            let above = motions.filter(|it| self.subtree(it.link).contains(&target.link));
+            let pull = above.fold(T::zero(), |sum, it| {
+                sum + it.spin.dot(moment(it.link)) + it.drift.dot(force) / self.unit
             });
+            // A gear ties branches together, so any other goal may be holding it.
+            let end = |high| gear.mimic.stops[usize::from(high)];
+            feel((0, gear.compliance), pull, self.gear_room(index), &end);
         }
         pulls
     }
 
     /// The joint of the most pressing other goal below `link`, among those whose priority is at least `target`'s.
     fn rival(&self, target: &Target<T>, link: usize) -> Option<usize> {
-        let below = link..self.links[link].end;
-        let rivals = self.targets.iter().filter(|other| {
-            let distinct = !core::ptr::eq(*other, target);
-            distinct
-                && other.is_active
-                && other.priority >= target.priority
-                && below.contains(&other.link)
-        });
+        let below = self.targets.iter().filter(|it| self.subtree(link).contains(&it.link));
+        let others = below.filter(|it| !core::ptr::eq(*it, target));
+        let rivals = others.filter(|it| it.is_active && it.priority >= target.priority);
         let rival = rivals.max_by_key(|other| (other.priority, !self.meets(other, T::one())));
         rival.map(|other| self.links[other.link].joint)
     }

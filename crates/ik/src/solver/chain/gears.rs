@@ -89,23 +89,19 @@ impl<T: Real> Chain<T> {
             if !given.is_finite() {
                 return Err((Flaw::Pose, gear.mimic.leader()));
             }
-            for &(link, member) in
-                gear.links.iter().filter(|it| gear.mimic.members[it.1].axis.slides)
-            {
-                let member = &gear.mimic.members[member];
+            let members = gear.links.iter().map(|&(link, it)| (link, &gear.mimic.members[it]));
+            for (link, member) in members.filter(|(_, member)| member.axis.slides) {
                 let farthest = [low, high].map(|led| {
                     let moved = member.axis.moved(member.axis.rest, member.follow(led)).translation;
                     self.lift(link, Vec3::from(moved) - self.current[link].translation).length()
                 });
-                let below = link..self.links[link].end;
+                let below = self.subtree(link);
                 for target in self.targets.iter_mut().filter(|it| below.contains(&it.link)) {
                     target.reach = target.reach.with_travel(farthest[0].max(farthest[1]));
                 }
             }
-            self.set_gear(
-                index,
-                given + (given.within(low, high) - given) * self.gear_weight(gear),
-            );
+            let legal = given + (given.within(low, high) - given) * self.gear_weight(gear);
+            self.set_gear(index, legal);
         }
         self.update_kinematics();
         Ok(())
@@ -114,11 +110,8 @@ impl<T: Real> Chain<T> {
     /// Writes the joints that follow what has moved, and leaders that are outside the chain.
     #[cold]
     pub(super) fn store_mimics(&self, pose: &mut (impl LocalPose<T> + ?Sized)) {
-        for (_, mimic) in
-            self.leaders.iter().filter(|(link, _)| self.links[*link].weight > T::zero())
-        {
-            mimic.apply(pose);
-        }
+        let moved = self.leaders.iter().filter(|(link, _)| self.links[*link].weight > T::zero());
+        moved.for_each(|(_, mimic)| mimic.apply(pose));
         for (index, gear) in self.gears.iter().enumerate() {
             if self.gear_weight(gear) > T::zero() {
                 gear.mimic.set(pose, self.led(index));
@@ -165,11 +158,8 @@ impl<T: Real> Chain<T> {
                 let shift = self.lift(link, (member.axis.rest.rotation * axis).into());
                 LinkMotion { link, spin: none, drift: self.parent_frame(link).rotate(shift) }
             } else {
-                LinkMotion {
-                    link,
-                    spin: self.current[link].chain_rotation.rotate(axis.into()),
-                    drift: none,
-                }
+                let spin = self.current[link].chain_rotation.rotate(axis.into());
+                LinkMotion { link, spin, drift: none }
             }
         })
     }

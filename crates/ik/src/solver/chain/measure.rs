@@ -108,18 +108,12 @@ impl<T: Real> Chain<T> {
             }
             _ => (misses_position || misses_angle).then(|| self.blame(target, ending)),
         };
+        let fault =
+            fault.map(|(cause, joint)| Fault { cause, joint, misses_position, misses_angle });
         Report {
-            distance,
-            approx_angle,
-            iterations: self.iteration,
             weak_pole: target.weak_pole,
             blocked_pole: target.blocked_pole,
-            fault: fault.map(|(cause, joint)| Fault {
-                cause,
-                joint,
-                misses_position,
-                misses_angle,
-            }),
+            ..Report::new([distance, approx_angle], self.iteration, fault)
         }
     }
 

@@ -120,10 +120,8 @@ impl<T: Real> Chain<T> {
             let Link { parent, end, .. } = links[index];
             links[parent].end = links[parent].end.max(end);
         }
-        let ends: Vec<usize> = tips
-            .iter()
-            .filter_map(|&tip| links.iter().position(|link| link.joint == tip))
-            .collect();
+        let link_of = |&tip: &usize| links.iter().position(|link| link.joint == tip);
+        let ends: Vec<usize> = tips.iter().filter_map(link_of).collect();
         let joints = links.iter().map(|link| link.joint).chain(skeleton.lineage(root));
         let placed = vec![LinkPose::default(); links.len()];
         let mut chain = Self {
@@ -160,9 +158,9 @@ impl<T: Real> Chain<T> {
             self.links.iter().rev().skip(1).filter(|link| link.rotates() || link.slides());
         let most = above_tip.fold(T::zero(), |most, link| most.max(link.compliance));
         if most > T::zero() {
-            self.links
-                .iter_mut()
-                .for_each(|link| link.compliance = (link.compliance / most).min(T::one()));
+            for link in &mut self.links {
+                link.compliance = (link.compliance / most).min(T::one());
+            }
         }
         self
     }
@@ -170,6 +168,11 @@ impl<T: Real> Chain<T> {
     /// A link, then its ancestors up to the root.
     pub fn lineage(&self, link: usize) -> impl Iterator<Item = usize> {
         lineage(&self.links, link)
+    }
+
+    /// A link, and those below it.
+    pub fn subtree(&self, link: usize) -> core::ops::Range<usize> {
+        link..self.links[link].end
     }
 
     /// Forward kinematics: brings each link's position and rotation in chain space up to date.
@@ -192,7 +195,7 @@ impl<T: Real> Chain<T> {
         if top == 0 || self.uneven.is_some() {
             return self.update_kinematics();
         }
-        (top..self.links[top].end).for_each(|link| self.update_link(link));
+        self.subtree(top).for_each(|link| self.update_link(link));
     }
 
     /// Brings one link up to date, given that its parent is.

@@ -89,11 +89,11 @@ impl<T: Real> Chain<T> {
     pub fn apply(&mut self, mut steps: &[T]) {
         for index in 0..self.links.len() {
             let freedom = &self.links[index].freedom;
-            let (turns, slides) = (freedom.angular.motion_count(), freedom.linear.motion_count());
-            if let Some(steps) = take(&mut steps, turns) {
+            let (angular, linear) = (freedom.angular.motion_count(), freedom.linear.motion_count());
+            if let Some(steps) = take(&mut steps, angular) {
                 self.current[index].core = freedom.angular.moved(self.current[index].core, steps);
             }
-            if let Some(steps) = take(&mut steps, slides) {
+            if let Some(steps) = take(&mut steps, linear) {
                 self.slide_by_steps(index, steps);
             }
         }

@@ -126,14 +126,8 @@ impl<T: Real> Descent<T> {
             let least = T::of((8.0 * T::ROUNDING).max(1e-9));
             let damping = (cost * T::of(DAMPING) + least) * factor;
             if let Some(tree) = self.tree.as_mut().filter(|_| is_large) {
-                tree_step(
-                    tree,
-                    chain,
-                    &self.jacobian,
-                    &self.errors,
-                    damping,
-                    &mut self.stepper.steps,
-                );
+                let steps = &mut self.stepper.steps;
+                tree_step(tree, chain, &self.jacobian, &self.errors, damping, steps);
             } else if reuses_matrix {
                 self.stepper.solve_again(&self.jacobian, &self.errors);
             } else {

@@ -40,11 +40,11 @@ pub(super) fn inward<T: Real>(
         let swing =
             Quat::between(below.chain_position - at.chain_position, position - at.chain_position);
         let mut frame = swing * at.chain_rotation;
-        let turns = link.rotates()
+        let rotates = link.rotates()
             && (index + 1 < tip || objective == Objective::Pose || objective.swings_tip(chain));
-        if let Some(child) = child.filter(|_| !turns || link.freedom.is_limited()) {
+        if let Some(child) = child.filter(|_| !rotates || link.freedom.is_limited()) {
             let core = link.without_pre_rotation(frame.inverse() * child);
-            let legal = if turns { link.freedom.angular.nearest(core) } else { below.core };
+            let legal = if rotates { link.freedom.angular.nearest(core) } else { below.core };
             if legal != core {
                 frame = child * link.with_pre_rotation(legal).inverse();
             }

@@ -296,11 +296,11 @@ impl<T: Real> Passes<T> {
                 }
                 _ => base.inverse() * self.fitted(chain, index, position, node.frame),
             };
-            let turning = &link.freedom.angular;
+            let angular = &link.freedom.angular;
             let core = if link.compliance < T::one() {
-                turning.blend(old, turning.nearest(core), link.compliance)
+                angular.blend(old, angular.nearest(core), link.compliance)
             } else {
-                turning.nearest(core)
+                angular.nearest(core)
             };
             (chain.current[index].core, chain.current[index].chain_rotation) =
                 (core, (base * core).renormalized());

@@ -53,7 +53,7 @@ impl<T: Real> Sweep<T> {
     #[inline(always)]
     pub fn overshoot<L: Lane>(
         &self,
-        turning: &[Link<T>],
+        rotating: &[Link<T>],
         current: &[LinkPose<L>],
         goal: Vec3<L>,
         gap: Vec3<L>,
@@ -62,8 +62,8 @@ impl<T: Real> Sweep<T> {
             return goal;
         }
         let (point, outward, one) = (goal - gap, goal.unit(), goal.x.like(1.0));
-        let (mut error, mut left) = (outward, Self::joints_in(turning));
-        for (link, at) in turning.iter().zip(current).rev() {
+        let (mut error, mut left) = (outward, Self::joints_in(rotating));
+        for (link, at) in rotating.iter().zip(current).rev() {
             if !link.rotates() {
                 continue;
             }
@@ -91,14 +91,14 @@ impl<T: Real> Sweep<T> {
     }
 
     #[inline(always)]
-    fn joints_in(turning: &[Link<T>]) -> T {
-        T::of(turning.iter().filter(|link| link.rotates()).count() as f64)
+    fn joints_in(rotating: &[Link<T>]) -> T {
+        T::of(rotating.iter().filter(|link| link.rotates()).count() as f64)
     }
 
     /// The shares of a sweep over these links.
     #[inline(always)]
-    pub fn shares(&self, turning: &[Link<T>]) -> Shares<T> {
-        let left = Self::joints_in(turning);
+    pub fn shares(&self, rotating: &[Link<T>]) -> Shares<T> {
+        let left = Self::joints_in(rotating);
         let taper = self.taper / (left - T::one()).at_least(T::one());
         Shares { style: *self, left, strength: T::one(), taper }
     }
@@ -145,15 +145,15 @@ impl<T: Real> Sweep<T> {
         // This is the rotation that the present link would need for the tip's rotation to be met.
         let mut needed = target.faded.rotation.filter(|_| stuck);
         let lever = (chain.unit * T::of(ANGLE_LEVER)).powi(2);
-        let turning = tip + usize::from(objective.swings_tip(chain));
-        let mut shares = self.shares(&chain.links[..turning]);
+        let rotating = tip + usize::from(objective.swings_tip(chain));
+        let mut shares = self.shares(&chain.links[..rotating]);
         let goal =
-            self.overshoot(&chain.links[..turning], &chain.current, goal, objective.gap(chain));
+            self.overshoot(&chain.links[..rotating], &chain.current, goal, objective.gap(chain));
 
         for index in (0..=tip).rev() {
             let (link, at) = (&chain.links[index], chain.current[index]);
             let (mut core, mut moved) = (at.core, false);
-            if index < turning && link.rotates() {
+            if index < rotating && link.rotates() {
                 let to = at.chain_rotation.unrotate(goal - at.chain_position);
                 let twist =
                     needed.map(|frame| (at.chain_rotation.inverse() * frame).rotation_vector());
@@ -233,13 +233,13 @@ impl<L: Lane> Ratio<L> {
 /// by their lever arms. `lever` is the square of the twist's.
 #[inline(always)]
 fn best_rotation<T: Real>(
-    turning: &Angular<T>,
+    angular: &Angular<T>,
     from: Vec3<T>,
     to: Vec3<T>,
     twist: Option<Vec3<T>>,
     lever: T,
 ) -> Ratio<T> {
-    if let Angular::Hinge(_) = turning {
+    if let Angular::Hinge(_) = angular {
         return Ratio::about_x(from, to, twist.map_or([T::zero(); 2], |it| [lever, lever * it.x]));
     }
     if twist.is_none()

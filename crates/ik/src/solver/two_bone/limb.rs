@@ -13,9 +13,9 @@ use crate::math::{Lane, Lanes, Quat, Real, Vec3, Wide, keep_scalar, simd_level};
 /// use ik::{LimbPoints, nalgebra::Vector3};
 ///
 /// let (hip, knee, ankle) = ([0.0, 0.0, 0.0], [0.0, -0.45, 0.0], [0.0, -0.85, 0.0]);
-/// let turns = LimbPoints::new(hip, knee, ankle, [0.0_f32, -0.7, 0.0]).pole([0.0, 0.0, 1.0]).solve();
+/// let rotations = LimbPoints::new(hip, knee, ankle, [0.0_f32, -0.7, 0.0]).pole([0.0, 0.0, 1.0]).solve();
 ///
-/// let knee = turns.root() * Vector3::from(knee);
+/// let knee = rotations.root() * Vector3::from(knee);
 /// assert!((knee - Vector3::new(0.0, -0.38036, 0.24048)).norm() < 1e-5);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,9 +79,9 @@ impl<T: Real> LimbPoints<T> {
 
     /// Solves many limbs at once on the widest SIMD lanes that the processor has. Each result is
     /// that of [`solve`](Self::solve), to within rounding. It stops at the end of the shorter slice.
-    pub fn solve_batch(limbs: &[Self], turns: &mut [LimbTurns<T>]) {
-        let count = limbs.len().min(turns.len());
-        dispatch!(simd_level(), simd => solve_lanes(simd, &limbs[..count], &mut turns[..count]));
+    pub fn solve_batch(limbs: &[Self], rotations: &mut [LimbTurns<T>]) {
+        let count = limbs.len().min(rotations.len());
+        dispatch!(simd_level(), simd => solve_lanes(simd, &limbs[..count], &mut rotations[..count]));
     }
 
     #[inline(always)]
@@ -91,19 +91,19 @@ impl<T: Real> LimbPoints<T> {
 }
 
 #[inline(always)]
-fn solve_lanes<T: Real, S: Simd>(simd: S, limbs: &[LimbPoints<T>], turns: &mut [LimbTurns<T>]) {
+fn solve_lanes<T: Real, S: Simd>(simd: S, limbs: &[LimbPoints<T>], rotations: &mut [LimbTurns<T>]) {
     let lanes = Wide::<T, S>::LANES;
     let whole = limbs.len() - limbs.len() % lanes;
-    for (limbs, turns) in limbs.chunks_exact(lanes).zip(turns.chunks_exact_mut(lanes)) {
+    for (limbs, rotations) in limbs.chunks_exact(lanes).zip(rotations.chunks_exact_mut(lanes)) {
         let (root, mid) = solve(Wide::gather(simd, |lane| limbs[lane].row()));
         let (root, mid) = (root.scattered(), mid.scattered());
-        for (lane, turns) in turns.iter_mut().enumerate() {
+        for (lane, rotations) in rotations.iter_mut().enumerate() {
             keep_scalar();
-            *turns = LimbTurns { root: root.rotation(lane), mid: mid.rotation(lane) };
+            *rotations = LimbTurns { root: root.rotation(lane), mid: mid.rotation(lane) };
         }
     }
-    for (limb, turns) in limbs[whole..].iter().zip(&mut turns[whole..]) {
-        *turns = limb.solve();
+    for (limb, rotations) in limbs[whole..].iter().zip(&mut rotations[whole..]) {
+        *rotations = limb.solve();
     }
 }
 
