@@ -4,6 +4,7 @@
 
 use super::{
     priority::Priority,
+    residual::Residual,
     solver::{Blame, BodySolver},
 };
 use crate::{
@@ -21,21 +22,16 @@ impl BodySolver {
             let mut missed = residuals
                 .filter_map(|(residual, most)| residual.filter(|it| it.error.length() > most));
             if let Some(residual) = missed.next().filter(|residual| residual.priority >= lowest) {
-                self.blame[tip] =
-                    Blame(self.find_blame(tip, residual.point.is_some(), residual.priority));
+                self.blame[tip] = Blame(self.find_blame(tip, residual));
             }
         }
     }
 
-    fn find_blame(
-        &self,
-        tip: usize,
-        is_position: bool,
-        priority: Priority,
-    ) -> Option<(Cause<f64>, usize)> {
+    fn find_blame(&self, tip: usize, missed: Residual) -> Option<(Cause<f64>, usize)> {
+        let is_position = missed.point.is_some();
         let (link, joint) = (self.ragdoll.tips[tip], |link: usize| self.chain.links[link].joint);
         let pull = if is_position { self.forces[tip].length() } else { 0.0 };
-        if is_position && pull < 0.3 * priority.most_force() {
+        if is_position && pull < 0.3 * missed.priority.most_force() {
             return None;
         }
         let limb = self.ragdoll.tip_limbs[tip].map(|limb| self.ragdoll.limbs[limb]);
@@ -43,24 +39,20 @@ impl BodySolver {
         let collision = |is_own: bool| {
             let collisions = self.collisions.near().iter().filter(|collision| {
                 collision.force > 0.5 * pull + 0.1
-                    && (top..self.chain.links[top].end).contains(&collision.link) == is_own
+                    && self.chain.subtree(top).contains(&collision.link) == is_own
             });
             let collision = collisions.max_by(|a, b| a.force.total_cmp(&b.force))?;
-            Some((
-                if collision.other.is_some() { Cause::OwnBody } else { Cause::Obstacle },
-                joint(collision.link),
-            ))
+            let cause = if collision.other.is_some() { Cause::OwnBody } else { Cause::Obstacle };
+            Some((cause, joint(collision.link)))
         };
         let hold = || {
-            let others = (0..self.forces.len())
-                .filter(|&it| it != tip && self.chain_tasks.goals[it].position.is_some());
+            let goals = &self.chain_tasks.goals;
+            let others = (0..goals.len()).filter(|&it| it != tip && goals[it].position.is_some());
             let against = |&other: &usize| -self.forces[other].dot(self.forces[tip]);
-            let other = others
-                .max_by(|a, b| against(a).total_cmp(&against(b)))
-                .filter(|it| against(it) > 0.1 * pull * pull)?;
-            let cause =
-                if self.chain_tasks.goals[other].holds() { Cause::Hold } else { Cause::Conflict };
-            Some((cause, joint(self.ragdoll.tips[other])))
+            let other = others.max_by(|a, b| against(a).total_cmp(&against(b)))?;
+            let cause = if goals[other].holds() { Cause::Hold } else { Cause::Conflict };
+            (against(&other) > 0.1 * pull * pull)
+                .then_some((cause, joint(self.ragdoll.tips[other])))
         };
         let is_straight = is_position
             && limb.is_some_and(|limb| {
@@ -105,7 +97,7 @@ impl BodySolver {
         }
         let excess = |other: usize| {
             let (end, hold) = (self.ragdoll.tips[other], &self.chain_tasks.goals[other]);
-            let fork = chain.lineage(link).find(|&it| (it..chain.links[it].end).contains(&end))?;
+            let fork = chain.lineage(link).find(|&it| chain.subtree(it).contains(&end))?;
             let below = |from| {
                 chain.lineage(from).take_while(move |&it| it != fork).map(|it| &chain.links[it])
             };
@@ -124,20 +116,16 @@ impl BodySolver {
 
     /// The report for a tip, in the posture that was last measured.
     pub fn report<T: Real>(&self, tip: usize) -> Report<T> {
-        let (goal, joint) =
-            (&self.model_tasks.goals[tip], self.chain.links[self.ragdoll.tips[tip]].joint);
+        let (goal, link) = (&self.model_tasks.goals[tip], self.ragdoll.tips[tip]);
+        let joint = self.chain.links[link].joint;
         if !goal.is_usable() {
             return Report::invalid(Flaw::Goal, joint);
         }
         let [mut gap, angular_gap] =
             self.residuals[tip].map(|residual| residual.map(|it| it.error).unwrap_or_default());
         if let Some(position) = goal.position.filter(|_| goal.slack == 1.0) {
-            let link = self.ragdoll.tips[tip];
-            let point = self.work.on_link(
-                &self.chain,
-                link,
-                self.chain.links[link].vector_from_joint(goal.offset),
-            );
+            let offset = self.chain.links[link].vector_from_joint(goal.offset);
+            let point = self.work.on_link(&self.chain, link, offset);
             gap = self.work.point(self.chain.space.point_in(position)) - point;
         }
         let (misses_position, misses_angle) =
@@ -149,10 +137,7 @@ impl BodySolver {
             Fault { cause, joint, misses_position, misses_angle }.cast()
         });
         let distance = self.chain.space.length_out(gap * self.chain.unit);
-        Report::new(
-            [distance, angular_gap.length()].map(|it| T::of(it.at_least(0.0))),
-            self.state.iterations,
-            fault,
-        )
+        let errors = [distance, angular_gap.length()].map(|it| T::of(it.at_least(0.0)));
+        Report::new(errors, self.state.iterations, fault)
     }
 }

@@ -7,7 +7,7 @@ use super::{
     goal::Tasks,
     obstacle::{Shape, nearest_shares},
     priority::Priority,
-    ragdoll::{Pair, Ragdoll},
+    ragdoll::{Attachment, Pair, Ragdoll},
     work_space::WorkSpace,
 };
 use crate::{
@@ -108,19 +108,12 @@ impl Collisions {
         is_thorough: bool,
     ) {
         self.count = 0;
-        let (pairs, attachments) = if is_thorough {
-            (&ragdoll.pairs[..], &ragdoll.attachments[..])
-        } else {
-            (&[][..], &[][..])
-        };
+        let pairs = if is_thorough { &ragdoll.pairs[..] } else { &[] };
+        let attachments = if is_thorough { &ragdoll.attachments[..] } else { &[] };
         pairs.iter().for_each(|pair| self.between(pair, work));
         let attachments = || {
-            attachments.iter().zip(&work.attachments).map(|(attachment, &offset)| {
-                (
-                    attachment.link,
-                    work.at[attachment.link]
-                        + chain.current[attachment.link].chain_rotation.rotate(offset),
-                )
+            attachments.iter().zip(&work.attachments).map(|(&Attachment { link, .. }, &offset)| {
+                (link, work.at[link] + chain.current[link].chain_rotation.rotate(offset))
             })
         };
         // A point that is far from its joint moves fast, so it gets more padding.
@@ -131,42 +124,25 @@ impl Collisions {
             match obstacle.0 {
                 Shape::HalfSpace { point, normal } => {
                     let level = work.point(point).dot(normal);
-                    for (link, (&at, segment)) in work.at.iter().zip(&ragdoll.segments).enumerate()
-                    {
-                        self.add(
-                            link,
-                            at,
-                            normal,
-                            [at.dot(normal) - level - segment.radius, cushion(segment.radius)],
-                            None,
-                        );
+                    for (link, (&at, it)) in work.at.iter().zip(&ragdoll.segments).enumerate() {
+                        let gap = at.dot(normal) - level - it.radius;
+                        self.add(link, at, normal, [gap, cushion(it.radius)], None);
                     }
-                    attachments().for_each(|(link, at)| {
-                        self.add(
-                            link,
-                            at,
-                            normal,
-                            [at.dot(normal) - level, padding(link, at)],
-                            None,
-                        )
-                    });
+                    for (link, at) in attachments() {
+                        let gap = at.dot(normal) - level;
+                        self.add(link, at, normal, [gap, padding(link, at)], None);
+                    }
                 }
                 Shape::Capsule { ends, radius } => {
-                    let (ends, radius) = (ends.map(|end| work.point(end)), radius / chain.unit);
+                    let capsule = (ends.map(|end| work.point(end)), radius / chain.unit);
                     for bone in &ragdoll.bones {
-                        let radii = bone
-                            .ends
-                            .map(|link| ragdoll.segments[link].radius.at_most(bone.radius));
-                        self.around(
-                            ends,
-                            radius,
-                            bone.link,
-                            bone.ends.map(|link| work.at[link]),
-                            radii,
-                        );
+                        let radius =
+                            |link: usize| ragdoll.segments[link].radius.at_most(bone.radius);
+                        let ends = bone.ends.map(|link| work.at[link]);
+                        self.around(capsule, bone.link, ends, bone.ends.map(radius));
                     }
                     attachments()
-                        .for_each(|(link, at)| self.around(ends, radius, link, [at; 2], [0.0; 2]));
+                        .for_each(|(link, at)| self.around(capsule, link, [at; 2], [0.0; 2]));
                 }
             }
         }
@@ -175,8 +151,7 @@ impl Collisions {
     /// Adds the collision of a capsule with a bone, which tapers from one radius to the other.
     fn around(
         &mut self,
-        ends: [Vector; 2],
-        radius: f64,
+        (ends, radius): ([Vector; 2], f64),
         link: usize,
         bone: [Vector; 2],
         radii: [f64; 2],
@@ -184,13 +159,8 @@ impl Collisions {
         let [s, t] = nearest_shares(bone, ends);
         let (point, own) = (bone[0].lerp(bone[1], s), radii[0] + (radii[1] - radii[0]) * s);
         let away = point - ends[0].lerp(ends[1], t);
-        self.add(
-            link,
-            point,
-            way_out(away, bone),
-            [away.length() - radius - own, cushion(own)],
-            None,
-        );
+        let gap = away.length() - radius - own;
+        self.add(link, point, way_out(away, bone), [gap, cushion(own)], None);
     }
 
     #[inline]
@@ -216,19 +186,15 @@ impl Collisions {
 
     /// How deep the body is in an obstacle.
     pub fn depth(&self) -> f64 {
-        self.near()
-            .iter()
-            .filter(|it| it.other.is_none())
-            .fold(0.0, |depth, collision| depth.at_least(-collision.gap))
+        let with_obstacles = self.near().iter().filter(|it| it.other.is_none());
+        with_obstacles.fold(0.0, |depth, collision| depth.at_least(-collision.gap))
     }
 
     pub fn cushion(&self, springs: &mut [Springs], share: f64) {
         for collision in self.near().iter().filter(|it| it.gap < it.cushion && it.cushion > 1e-6) {
             let pressed = (1.0 - collision.gap / collision.cushion).at_most(1.0);
-            let (stiffness, force) = (
-                2.0 * CUSHION_FORCE * pressed / collision.cushion,
-                CUSHION_FORCE * pressed * pressed * share,
-            );
+            let stiffness = 2.0 * CUSHION_FORCE * pressed / collision.cushion;
+            let force = CUSHION_FORCE * pressed * pressed * share;
             springs[collision.link].add_along(collision.point, collision.normal, stiffness, force);
             if let Some(other) = collision.other {
                 springs[other].add_along(collision.point, collision.normal, stiffness, -force);
@@ -238,15 +204,12 @@ impl Collisions {
 
     /// Adds a spring for each active collision.
     pub fn enforce(&self, springs: &mut [Springs]) {
-        for collision in self.near() {
-            let links = [Some(collision.link), collision.other].into_iter().flatten();
-            for (link, shift) in links.zip(collision.shifts.into_iter().flatten()) {
-                springs[link].add_along(
-                    collision.point,
-                    collision.normal,
-                    collision.stiffness(),
-                    collision.stiffness() * shift,
-                );
+        for collision @ &Collision { link, point, normal, other, .. } in self.near() {
+            let Some([ours, theirs]) = collision.shifts else { continue };
+            let stiffness = collision.stiffness();
+            springs[link].add_along(point, normal, stiffness, stiffness * ours);
+            if let Some(other) = other {
+                springs[other].add_along(point, normal, stiffness, stiffness * theirs);
             }
         }
     }

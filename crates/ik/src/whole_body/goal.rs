@@ -193,19 +193,13 @@ impl Tasks {
         let space = &chain.space;
         self.padding = asked.padding;
         let balance = asked.balance.filter(|it| (it.point + it.free).length().is_finite());
-        let mut has_changed = set(&mut self.root_pull, asked.root_pull.within(0.0, 1.0))
-            | set(
-                &mut self.gaze,
-                asked.gaze.filter(|it| it.length().is_finite()).map(|it| space.point_in(it)),
-            )
-            | set(
-                &mut self.balance,
-                balance.map(|it| Balance {
-                    point: space.point_in(it.point),
-                    free: space.direction_in(it.free).unit(),
-                    ..it
-                }),
-            );
+        let balance = balance.map(|it| {
+            let (point, free) = (space.point_in(it.point), space.direction_in(it.free).unit());
+            Balance { point, free, ..it }
+        });
+        let gaze = asked.gaze.filter(|it| it.length().is_finite()).map(|it| space.point_in(it));
+        let mut has_changed = set(&mut self.root_pull, asked.root_pull.within(0.0, 1.0));
+        has_changed |= set(&mut self.gaze, gaze) | set(&mut self.balance, balance);
         for ((slot, goal), &link) in self.goals.iter_mut().zip(&asked.goals).zip(tips) {
             has_changed |= set(slot, goal.in_chain(chain, link));
         }

@@ -60,8 +60,7 @@ pub(crate) fn widen<T: Real>(vector: impl Into<Vec3<T>>) -> Vector {
 }
 
 pub(crate) fn widen_rotation<T: Real>(rotation: nalgebra::UnitQuaternion<T>) -> Rotation {
-    let [[x, y, z, w]] = rotation.coords.map(T::widen).data.0;
-    Rotation::new(x, y, z, w).unit()
+    Quat::from(rotation).cast().unit()
 }
 
 pub(crate) fn narrow<T: Real>(point: Vector) -> nalgebra::Point3<T> {

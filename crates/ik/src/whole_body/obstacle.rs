@@ -62,10 +62,8 @@ impl Obstacle {
                 let [u, v, out] =
                     [across, normal.cross(across), normal].map(|it| space.direction_in(it.unit()));
                 let normal = u.cross(v).unit();
-                Shape::HalfSpace {
-                    point: space.point_in(point),
-                    normal: normal * 1.0.signed_as(normal.dot(out)),
-                }
+                let normal = normal * 1.0.signed_as(normal.dot(out));
+                Shape::HalfSpace { point: space.point_in(point), normal }
             }
             Shape::Capsule { ends, radius } => Shape::Capsule {
                 ends: ends.map(|end| space.point_in(end)),

@@ -4,13 +4,8 @@ use core::marker::PhantomData;
 
 use nalgebra::{UnitQuaternion, Vector3};
 
-use super::{Rotation, solver::BodySolver};
-use crate::{
-    LocalPose, Real, Transform,
-    math::{Lane, Quat},
-    rig::Local,
-    solver::chain::Unusable,
-};
+use super::solver::BodySolver;
+use crate::{LocalPose, Real, Transform, math::Lane, rig::Local, solver::chain::Unusable};
 
 /// A view of a pose in `f64`.
 struct Widened<'a, T, P: ?Sized>(&'a P, PhantomData<T>);
@@ -58,10 +53,9 @@ impl BodySolver {
 
     fn take_input(&mut self) {
         let Self { chain, joint_springs, state, input, model_tasks, is_warm, .. } = self;
-        for (index, (joint_spring, kept)) in
-            joint_springs.iter_mut().zip(&state.posture).enumerate()
-        {
+        for (index, joint_spring) in joint_springs.iter_mut().enumerate() {
             let (link, given, last) = (&chain.links[index], chain.start[index], input[index]);
+            let kept = &state.posture[index];
             input[index] = given;
             if joint_spring.is_animated {
                 joint_spring.core = given.core;
@@ -72,27 +66,22 @@ impl BodySolver {
                 }
                 continue;
             }
-            let (turns, slides) = (link.rotates(), link.slides());
+            let (rotates, slides) = (link.rotates(), link.slides());
             let follows =
                 joint_spring.is_animated && (index > 0 || !slides || model_tasks.root_pull > 0.0);
             let has_moved = given.core != last.core || given.translation != last.translation;
-            if has_moved && (follows || !turns) {
+            if has_moved && (follows || !rotates) {
                 state.idle_seconds = 0.0;
             }
-            if turns {
-                chain.current[index].core = match follows && has_moved {
-                    true => link
-                        .freedom
-                        .angular
-                        .nearest((kept.core * last.core.inverse() * given.core).unit()),
-                    false => kept.core,
-                };
+            if rotates && follows && has_moved {
+                let carried = (kept.core * last.core.inverse() * given.core).unit();
+                chain.current[index].core = link.freedom.angular.nearest(carried);
+            } else if rotates {
+                chain.current[index].core = kept.core;
             }
             if slides {
-                chain.slide(
-                    index,
-                    kept.translation - if follows { last.translation } else { given.translation },
-                );
+                let from = if follows { last.translation } else { given.translation };
+                chain.slide(index, kept.translation - from);
             }
         }
         chain.update_kinematics();
@@ -113,23 +102,15 @@ impl BodySolver {
                 let (core, excess) = link.freedom.split(given.rotation.unit());
                 // The blend stays inside the limit, and whatever the input has beyond the limit fades.
                 let core = link.freedom.angular.blend(core, at.core, weight);
+                let (before, after) = (link.freedom.before, link.freedom.after);
                 rotation = match excess {
-                    Some(excess) => {
-                        link.freedom.before
-                            * core
-                            * excess.fraction(1.0 - weight)
-                            * link.freedom.after
-                    }
+                    Some(excess) => before * core * excess.fraction(1.0 - weight) * after,
                     None => link.freedom.local_of(core),
                 };
                 translation = given.translation.lerp(translation, weight);
             }
             if link.rotates() || link.corrected && link.freedom.is_limited() {
-                let Rotation { v, w } = rotation.unit();
-                pose.set_rotation(
-                    link.joint,
-                    Quat::new(T::of(v.x), T::of(v.y), T::of(v.z), T::of(w)).into(),
-                );
+                pose.set_rotation(link.joint, rotation.unit().cast::<T>().into());
             }
             if link.slides() {
                 pose.set_translation(link.joint, Vector3::from(translation).map(T::of));

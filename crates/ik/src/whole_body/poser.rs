@@ -43,9 +43,8 @@ impl<T: Real> WholeBody<T> {
         root: usize,
         tips: &[usize],
     ) -> Result<Self, Error> {
-        let solver = BodySolver::new(&skeleton.cast()?, &body.cast(), root, tips)?;
         Ok(Self {
-            solver,
+            solver: BodySolver::new(&skeleton.cast()?, &body.cast(), root, tips)?,
             weight: 1.0,
             prefers_middle: false,
             origin: SolverSpec::new(SolverKind::WholeBody, root, tips).origin_with(skeleton, body),
@@ -91,13 +90,10 @@ impl<T: Real> WholeBody<T> {
             return;
         }
         let mut has_changed = false;
-        for (joint_spring, link) in
-            self.solver.joint_springs.iter_mut().zip(&self.solver.chain.links)
-        {
+        for (spring, link) in self.solver.joint_springs.iter_mut().zip(&self.solver.chain.links) {
             let is_animated = !(prefers && link.freedom.is_limited());
-            has_changed |=
-                core::mem::replace(&mut joint_spring.is_animated, is_animated) != is_animated;
-            joint_spring.core = Default::default();
+            has_changed |= core::mem::replace(&mut spring.is_animated, is_animated) != is_animated;
+            spring.core = Default::default();
         }
         if has_changed {
             self.stamp.mark_changed();
@@ -133,10 +129,9 @@ impl<T: Real> WholeBody<T> {
         }
         self.solver.run(share(dt).widen());
         self.solver.write(pose, self.weight);
-        self.reports
-            .iter_mut()
-            .enumerate()
-            .for_each(|(tip, report)| *report = self.solver.report(tip));
+        for (tip, report) in self.reports.iter_mut().enumerate() {
+            *report = self.solver.report(tip);
+        }
     }
 
     /// Whether a tip could meet a goal from the pose of the last [`update`](Self::update), while the

@@ -59,11 +59,8 @@ impl BodySolver {
             let (joint_spring, pivot) = (&joint_springs[index], work.at[index]);
             let mut axes = linkage.axes[linkage.spans[index].clone()].iter_mut();
             let mut set = |screw, motion: Motion<f64>, [stiffness, force]: [f64; 2], pull: f64| {
-                let (Some(axis), is_frozen) =
-                    (axes.next(), link.compliance <= 0.0 || *mode == Mode::Rigid && index > 0)
-                else {
-                    return;
-                };
+                let Some(axis) = axes.next() else { return };
+                let is_frozen = link.compliance <= 0.0 || *mode == Mode::Rigid && index > 0;
                 let room = if is_frozen { [0.0; 2] } else { motion.room };
                 let firmness = 1.0 / link.compliance.at_least(1e-3);
                 axis.pin.carry_over(room);
@@ -81,13 +78,10 @@ impl BodySolver {
                 at.chain_rotation.rotate((at.core.inverse() * joint_spring.core).rotation_vector());
             let is_middle = link.freedom.angular.motion_count() == 1
                 && ragdoll.limbs.iter().any(|limb| limb[1] == index);
+            let margins = [if is_middle { LEAST_MARGIN } else { 0.0 }, joint_spring.margin];
             link.freedom.angular.motions(at.core, at.chain_rotation, |motion| {
                 let preferred = error.dot(motion.axis);
-                let [stiffness, force] = stop_spring(
-                    motion.room,
-                    preferred,
-                    [if is_middle { LEAST_MARGIN } else { 0.0 }, joint_spring.margin],
-                );
+                let [stiffness, force] = stop_spring(motion.room, preferred, margins);
                 let spring = [firmness + stiffness, firmness * preferred + force];
                 set(screw(motion.axis, pivot.cross(motion.axis)), motion, spring, pull);
             });
@@ -100,12 +94,8 @@ impl BodySolver {
                 let firmness =
                     firmness * if index == 0 { ROOT_POSITION / ROOT_ROTATION } else { 1.0 };
                 chain.slides(index, |motion| {
-                    set(
-                        screw(Vector::zero(), motion.axis),
-                        motion,
-                        [firmness, firmness * error.dot(motion.axis)],
-                        pull,
-                    );
+                    let spring = [firmness, firmness * error.dot(motion.axis)];
+                    set(screw(Vector::zero(), motion.axis), motion, spring, pull);
                 });
             }
         }
@@ -132,27 +122,23 @@ impl BodySolver {
             }
         }
         if let Some(((head, axis), point)) = ragdoll.head.zip(chain_tasks.gaze) {
-            let ahead = chain.current[head]
-                .chain_rotation
-                .rotate(chain.links[head].vector_from_joint(axis))
-                .unit();
+            let sight = chain.links[head].vector_from_joint(axis);
+            let ahead = chain.current[head].chain_rotation.rotate(sight).unit();
             let toward = capped(work.point(point) - work.at[head], 0.1) * 10.0;
             springs[head].add_rotation(GAZE, ahead.cross(toward) * (GAZE * share));
             // Half the stiffness stays about the line of sight, or the head would roll at the least push.
             springs[head].add_about(ahead, -0.5 * GAZE, 0.0);
         }
-        for (link, task) in
-            chain_tasks.rotations.iter().enumerate().filter(|(_, it)| it.stiffness > 0.0)
-        {
+        let rotations = chain_tasks.rotations.iter().enumerate();
+        for (link, task) in rotations.filter(|(_, it)| it.stiffness > 0.0) {
             // The force fades toward half a turn, where the shorter way round would flip.
             let error = task.rotation * chain.current[link].chain_rotation.inverse();
             springs[link]
                 .add_rotation(task.stiffness, error.v * (2.0 * error.w * task.stiffness * share));
         }
         for (goal, limb) in chain_tasks.goals.iter().zip(&ragdoll.tip_limbs) {
-            let Some((pole, limb)) = goal.pole.zip(limb.map(|limb| ragdoll.limbs[limb])) else {
-                continue;
-            };
+            let (Some(pole), &Some(limb)) = (goal.pole, limb) else { continue };
+            let limb = ragdoll.limbs[limb];
             let [root, mid, end] = limb.map(|link| work.at[link]);
             let toward = match pole {
                 Pole::Point(point) => capped(work.point(point) - root, 0.1) * 10.0,

@@ -4,7 +4,7 @@
 use alloc::{vec, vec::Vec};
 
 use super::{Vector, obstacle::nearest_shares};
-use crate::{Body, ModelTransform, Skeleton, math::Lane, solver::chain::Chain};
+use crate::{Body, Limb, ModelTransform, Skeleton, math::Lane, solver::chain::Chain};
 
 /// The radii of a limb's upper and lower halves, as shares of its length. With one density
 /// throughout, they give a person's limbs about their usual shares of the mass.
@@ -61,7 +61,7 @@ pub(super) struct Attachment {
 }
 
 /// Lengths are in units of the longest limb.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Ragdoll {
     /// Each tip's link, and its limb if it is on one.
     pub tips: Vec<usize>,
@@ -100,17 +100,12 @@ impl Ragdoll {
             Some((links[joint]?, model[joint].inverse_direction(*body.forward())?.into()))
         });
         let detected = body.arms().iter().chain(body.legs());
+        let limb = |it: &Limb| Some([links[it.root()]?, links[it.mid()]?, links[it.end()]?]);
         let mut ragdoll = Self {
             tips: chain.targets[..tips].iter().map(|target| target.link).collect(),
-            tip_limbs: Vec::new(),
-            limbs: detected
-                .filter_map(|it| Some([links[it.root()]?, links[it.mid()]?, links[it.end()]?]))
-                .collect(),
-            segments: Vec::new(),
+            limbs: detected.filter_map(limb).collect(),
             head,
-            bones: Vec::new(),
-            pairs: Vec::new(),
-            attachments: Vec::new(),
+            ..Self::default()
         };
         ragdoll.match_tips(chain, length);
         let unit = ragdoll.unit(chain, length);
@@ -137,13 +132,10 @@ impl Ragdoll {
     /// A tip on a branch that is no known limb makes one of it, which bends nearest to its middle.
     fn match_tips(&mut self, chain: &Chain<f64>, length: impl Fn(usize) -> f64 + Copy) {
         for (&tip, target) in self.tips.iter().zip(&chain.targets) {
-            let is_under = |top: usize| (top..chain.links[top].end).contains(&tip);
-            let mut limb = self.limbs.iter().position(|limb| is_under(limb[0]));
+            let mut limb = self.limbs.iter().position(|limb| chain.subtree(limb[0]).contains(&tip));
             let is_head = self.head.is_some_and(|(head, _)| (target.branch..=tip).contains(&head));
-            let is_trunk = self
-                .limbs
-                .iter()
-                .any(|it| (target.branch..chain.links[target.branch].end).contains(&it[0]));
+            let is_trunk =
+                self.limbs.iter().any(|it| chain.subtree(target.branch).contains(&it[0]));
             if limb.is_none() && !is_head && !is_trunk {
                 let top = target.branch.max(1);
                 let off_middle = |link: usize| {
@@ -167,13 +159,10 @@ impl Ragdoll {
         let segment = |part, radius, stiffness| Segment { part, radius, mass: 0.0, stiffness };
         self.segments = vec![segment(Part::Trunk, trunk, 1.0); at.len()];
         for link in 1..at.len() {
-            let below = link..chain.links[link].end;
+            let below = chain.subtree(link);
             let limbs = self.limbs.iter().filter(|limb| below.contains(&limb[0])).count();
-            if limbs == 0
-                && self.head.is_some_and(|(head, _)| {
-                    below.contains(&head) || (head..chain.links[head].end).contains(&link)
-                })
-            {
+            let is_neck = |head| below.contains(&head) || chain.subtree(head).contains(&link);
+            if limbs == 0 && self.head.is_some_and(|(head, _)| is_neck(head)) {
                 self.segments[link] = segment(Part::Neck, 0.9 * trunk, 0.8);
             } else if limbs == 1 {
                 self.segments[link] = segment(Part::Girdle, 0.5 * trunk, 1.0);
@@ -182,25 +171,21 @@ impl Ragdoll {
         for &[root, mid, end] in &self.limbs {
             let [upper, lower] = LIMB_RADII
                 .map(|radius| radius * span(chain, [root, end], length).at_most(8.0 * trunk));
-            self.segments[root..chain.links[root].end].fill(segment(Part::Upper, upper, 0.3));
-            self.segments[mid..chain.links[mid].end].fill(segment(Part::Lower, lower, 0.2));
-            self.segments[end..chain.links[end].end].fill(segment(Part::End, 0.0, 0.3));
-            let bone = |ends: [usize; 2], radius, is_lower| Bone {
-                ends,
-                link: chain.links[ends[1]].parent,
-                radius,
-                is_lower,
-            };
-            self.bones.extend([bone([root, mid], upper, false), bone([mid, end], lower, true)]);
+            self.segments[chain.subtree(root)].fill(segment(Part::Upper, upper, 0.3));
+            self.segments[chain.subtree(mid)].fill(segment(Part::Lower, lower, 0.2));
+            self.segments[chain.subtree(end)].fill(segment(Part::End, 0.0, 0.3));
+            for (ends, radius, is_lower) in [([root, mid], upper, false), ([mid, end], lower, true)]
+            {
+                self.bones.push(Bone { ends, link: chain.links[ends[1]].parent, radius, is_lower });
+            }
         }
         // Springs in a row are softer, and a spine of many joints should bend as one of two does.
         let is_back =
             |link: &usize| self.segments[*link].part == Part::Trunk && chain.links[*link].rotates();
         let backs: Vec<usize> = (1..at.len()).filter(is_back).collect();
         backs.iter().for_each(|&link| self.segments[link].stiffness = 0.7 * backs.len() as f64);
-        for link in
-            (1..at.len()).filter(|&it| matches!(self.segments[it].part, Part::Trunk | Part::Neck))
-        {
+        let is_trunk = |&link: &usize| matches!(self.segments[link].part, Part::Trunk | Part::Neck);
+        for link in (1..at.len()).filter(is_trunk) {
             let (parent, radius) = (chain.links[link].parent, self.segments[link].radius);
             self.bones.push(Bone { ends: [parent, link], link: parent, radius, is_lower: false });
         }

@@ -43,10 +43,8 @@ impl Load {
     /// Roughly how fast their torque on a joint changes as it rotates.
     pub fn tension(&self, pivot: Vector) -> f64 {
         let parts = self.moments.iter().zip(pivot.to_array());
-        parts
-            .map(|(&moment, at)| (moment - self.force * at).length_squared())
-            .sum::<f64>()
-            .square_root()
+        let squares = parts.map(|(&moment, at)| (moment - self.force * at).length_squared());
+        squares.sum::<f64>().square_root()
     }
 }
 

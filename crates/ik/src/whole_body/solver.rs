@@ -22,10 +22,10 @@ use super::{
 use crate::{
     Body, Error, Skeleton, Tolerance,
     math::Lane,
-    solver::linkage::{Linkage, Springs},
     solver::{
         chain::{Chain, LinkPose},
         check_tips,
+        linkage::{Linkage, Springs},
         miss::Cause,
     },
 };
@@ -128,10 +128,9 @@ impl BodySolver {
             return Err(Error::BadInput { problem: "the body was detected in another skeleton" });
         }
         let limbs = body.arms().iter().chain(body.legs()).map(|limb| limb.end());
-        let others =
-            limbs.chain(body.head()).filter(|&joint| skeleton.lineage(joint).any(|it| it == root));
-        let chain =
-            Chain::new(skeleton, root, &tips.iter().copied().chain(others).collect::<Vec<_>>())?;
+        let others = limbs.chain(body.head()).filter(|&joint| skeleton.is_at_or_below(joint, root));
+        let all_tips: Vec<_> = tips.iter().copied().chain(others).collect();
+        let chain = Chain::new(skeleton, root, &all_tips)?;
         let mut model = Vec::new();
         skeleton.model_pose(body.pose(), &mut model);
         let (ragdoll, links) =
@@ -148,11 +147,7 @@ impl BodySolver {
             tolerance: Tolerance::new(),
             tolerances: [0.0; 2],
             mode: Mode::Posing,
-            joint_springs: ragdoll
-                .segments
-                .iter()
-                .map(|segment| joint_spring(segment.stiffness))
-                .collect(),
+            joint_springs: ragdoll.segments.iter().map(|it| joint_spring(it.stiffness)).collect(),
             is_warm: false,
             state: State {
                 posture: chain.current.clone(),
@@ -219,21 +214,16 @@ impl BodySolver {
     /// Before a first frame, this puts the root at a point of model space, with the rotation that its task asks for.
     pub fn start_at(&mut self, point: Vector) {
         let chain = &mut self.chain;
-        chain.current[0].core = chain.links[0].without_pre_rotation(rotation_in_chain(
-            chain,
-            0,
-            self.model_tasks.rotations[0].rotation,
-        ));
+        let rotation = rotation_in_chain(chain, 0, self.model_tasks.rotations[0].rotation);
+        chain.current[0].core = chain.links[0].without_pre_rotation(rotation);
         chain.slide(0, chain.space.point_in(point) - chain.current[0].offset);
         chain.update_kinematics();
     }
 
     /// Roughly the radians between a link's rotation and a model rotation.
     pub fn angle_from(&self, link: usize, rotation: Rotation) -> f64 {
-        (rotation_in_chain(&self.chain, link, rotation)
-            * self.chain.current[link].chain_rotation.inverse())
-        .rotation_vector()
-        .length()
+        let wanted = rotation_in_chain(&self.chain, link, rotation);
+        (wanted * self.chain.current[link].chain_rotation.inverse()).rotation_vector().length()
     }
 
     /// Lets `dt` seconds pass. With no posture to go on from, it finds one at rest.
@@ -303,8 +293,7 @@ impl BodySolver {
     /// The centre of mass, in model space.
     pub fn centre_of_mass(&self) -> Vector {
         let parts = self.chain.current.iter().zip(&self.ragdoll.segments);
-        self.chain.space.point_out(
-            parts.fold(Vector::zero(), |sum, (at, it)| sum + at.chain_position * it.mass),
-        )
+        let centre = parts.fold(Vector::zero(), |sum, (at, it)| sum + at.chain_position * it.mass);
+        self.chain.space.point_out(centre)
     }
 }

@@ -23,20 +23,19 @@ const FINE: f64 = 0.1;
 impl BodySolver {
     fn residuals_of(&self, link: usize, goal: &BodyGoal) -> [Option<Residual>; 2] {
         let residual = |point, error: Vector, priority: Priority, lever: f64| {
-            let (mut stiffness, weight) =
-                (priority.stiffness(error.length() * lever), 1.0 - goal.slack);
-
-            if goal.slack > 0.0 {
-                stiffness =
-                    stiffness.at_most(FADING_STIFFNESS * 0.5 * weight / (goal.slack * goal.slack));
+            let (weight, slack) = (1.0 - goal.slack, goal.slack);
+            let mut stiffness = priority.stiffness(error.length() * lever);
+            if slack > 0.0 {
+                stiffness = stiffness.at_most(FADING_STIFFNESS * 0.5 * weight / (slack * slack));
             }
+            let immediacy = nalgebra::ComplexField::powi(weight, 16);
             Residual {
                 link,
                 point,
                 error,
                 priority,
                 stiffness: stiffness * lever * lever,
-                immediacy: nalgebra::ComplexField::powi(weight, 16),
+                immediacy,
             }
         };
         let [of_position, of_rotation] = if goal.holds() {
@@ -49,12 +48,8 @@ impl BodySolver {
             residual(Some(point), self.work.point(position) - point, of_position, 1.0)
         });
         let rotated = goal.rotation.map(|rotation| {
-            residual(
-                None,
-                (rotation * self.chain.current[link].chain_rotation.inverse()).rotation_vector(),
-                of_rotation,
-                0.5 * ANGLE_LEVER,
-            )
+            let error = rotation * self.chain.current[link].chain_rotation.inverse();
+            residual(None, error.rotation_vector(), of_rotation, 0.5 * ANGLE_LEVER)
         });
         [placed, rotated]
     }
@@ -62,13 +57,8 @@ impl BodySolver {
     /// Measures the body as it now stands.
     pub(super) fn measure(&mut self) {
         self.work.follow(&self.chain);
-        self.collisions.find(
-            &self.ragdoll,
-            &self.chain,
-            &self.work,
-            &self.chain_tasks,
-            self.mode != Mode::CoarseQuery,
-        );
+        let Self { ragdoll, chain, work, chain_tasks, mode, .. } = self;
+        self.collisions.find(ragdoll, chain, work, chain_tasks, *mode != Mode::CoarseQuery);
         for (tip, &link) in self.ragdoll.tips.iter().enumerate() {
             self.residuals[tip] = self.residuals_of(link, &self.chain_tasks.goals[tip]);
         }
@@ -79,16 +69,14 @@ impl BodySolver {
         let [distance, angle] = self.tolerances;
         let residuals =
             self.residuals.iter().flatten().flatten().filter(|it| it.priority >= lowest);
-        let depth = if lowest <= Priority::Collision {
-            self.collisions.depth() / distance.at_least(1e-3)
-        } else {
-            0.0
-        };
-        residuals.fold(depth, |worst, residual| {
-            worst.at_least(
-                residual.error.length() / if residual.point.is_some() { distance } else { angle },
-            )
-        })
+        let depth = || self.collisions.depth() / distance.at_least(1e-3);
+        residuals.fold(
+            if lowest <= Priority::Collision { depth() } else { 0.0 },
+            |worst, residual| {
+                let tolerance = if residual.point.is_some() { distance } else { angle };
+                worst.at_least(residual.error.length() / tolerance)
+            },
+        )
     }
 
     /// Steps toward the tasks from the `lowest` priority up, and a `share` of the way to the best posture. All of that
@@ -100,11 +88,10 @@ impl BodySolver {
         for residual in self.residuals.iter().flatten().flatten().filter(|it| it.priority >= lowest)
         {
             let force = residual.error * (residual.stiffness * residual.share(share));
+            let springs = &mut self.soft_springs[residual.link];
             match residual.point {
-                Some(point) => {
-                    self.soft_springs[residual.link].add_position(point, residual.stiffness, force)
-                }
-                None => self.soft_springs[residual.link].add_rotation(residual.stiffness, force),
+                Some(point) => springs.add_position(point, residual.stiffness, force),
+                None => springs.add_rotation(residual.stiffness, force),
             }
         }
         let rounds = if self.mode == Mode::CoarseQuery { 2 } else { pin::MOST_ROUNDS };

@@ -79,9 +79,7 @@ impl WorkSpace {
     }
 
     pub fn centre_of_mass(&self, ragdoll: &Ragdoll) -> Vector {
-        self.at
-            .iter()
-            .zip(&ragdoll.segments)
-            .fold(Vector::zero(), |sum, (&at, it)| sum + at * it.mass)
+        let parts = self.at.iter().zip(&ragdoll.segments);
+        parts.fold(Vector::zero(), |sum, (&at, it)| sum + at * it.mass)
     }
 }
