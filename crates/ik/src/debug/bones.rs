@@ -50,12 +50,8 @@ impl<T: Real> Drawing<T> {
         for (joint, at) in skeleton.joints().iter().zip(&*model) {
             if let Some(parent) = joint.parent() {
                 painter.joint = Some(parent);
-                painter.dashes(
-                    Kind::Ghost,
-                    model[parent].position(),
-                    at.position(),
-                    *size * T::of(0.5),
-                );
+                let head = model[parent].position();
+                painter.dashes(Kind::Ghost, head, at.position(), *size * T::of(0.5));
             }
         }
         painter.joint = None;

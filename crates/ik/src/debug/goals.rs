@@ -26,11 +26,8 @@ impl<T: Real> Drawing<T> {
         let (at, rotation) = (at.into(), rotation.into());
         let axes = [(Kind::AxisX, 3.4), (Kind::AxisY, 2.8), (Kind::AxisZ, 2.2)];
         for (axis, (kind, length)) in axes.into_iter().enumerate() {
-            self.painter.line(
-                kind,
-                at,
-                at + rotation * Vector3::ith(axis, self.size * T::of(length)),
-            );
+            let arm = rotation * Vector3::ith(axis, self.size * T::of(length));
+            self.painter.line(kind, at, at + arm);
         }
     }
 
@@ -78,9 +75,8 @@ impl<T: Real> Drawing<T> {
             let (sin, cos) = (T::two_pi() * T::of(part as f64 / CIRCLE_PARTS as f64)).sin_cos();
             centre + first * cos + normal.cross(&first) * sin
         };
-        let drawn = |part: &usize| kind == Kind::Reach || part % 4 < 2;
-        (0..CIRCLE_PARTS)
-            .filter(drawn)
-            .for_each(|part| self.painter.line(kind, at(part), at(part + 1)));
+        for part in (0..CIRCLE_PARTS).filter(|part| kind == Kind::Reach || part % 4 < 2) {
+            self.painter.line(kind, at(part), at(part + 1));
+        }
     }
 }

@@ -103,15 +103,13 @@ impl<T: Real> LimitGizmo<T> {
             return;
         }
         let (axis, bone) = (Vector3::from(motion.axis), rotation * pointer);
-        // A turn about the bone itself would sweep nothing, so it gets a collar.
+        // A rotation about the bone itself would sweep nothing, so it gets a collar.
         let twists = axis.dot(&bone).abs() > T::of(0.9);
-        let (gizmo, spoke) = match twists {
-            false => (Self { ..*self }, bone),
-            true => {
-                let collar =
-                    Self { hub: self.rim(bone), radius: self.radius * T::of(0.36), ..*self };
-                (collar, across(rotation * side_of(pointer), axis))
-            }
+        let (gizmo, spoke) = if twists {
+            let collar = Self { hub: self.rim(bone), radius: self.radius * T::of(0.36), ..*self };
+            (collar, across(rotation * side_of(pointer), axis))
+        } else {
+            (Self { ..*self }, bone)
         };
         let at = |angle: T| gizmo.rim(UnitQuaternion::from_scaled_axis(axis * angle) * spoke);
         let parts = ((high - low).widen() * 6.0) as usize + 1;

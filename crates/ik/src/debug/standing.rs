@@ -46,9 +46,9 @@ impl Standing {
         } else {
             let near = T::of(NEAR);
             let (core, excess) = freedom.split(Quat::from(local.rotation).unit());
-            let mut turns = freedom.single_axes(core).chain(freedom.swing_outward(core));
+            let mut motions = freedom.single_axes(core).chain(freedom.swing_outward(core));
             let beyond = excess.is_some_and(|motion| motion.v.length() > near * T::of(0.5));
-            (beyond, turns.any(|motion| on_stop(motion.room, near)))
+            (beyond, motions.any(|motion| on_stop(motion.room, near)))
         };
         match (outside, stopped) {
             (true, _) => Self::Outside,

@@ -8,7 +8,7 @@ use crate::{Body, Error, Limb, Real, Side, Skeleton, Transform, body::hints::Nam
 impl<T: Real> From<&Body<T>> for format::Body {
     fn from(body: &Body<T>) -> Self {
         let limb = |limb: &Limb| format::Limb {
-            bends: [limb.root, limb.mid, limb.end],
+            bends: limb.bends(),
             toe: limb.toe,
             is_right: limb.side == Side::Right,
         };

@@ -38,12 +38,9 @@ impl Recorder {
     /// Adds a character, which the viewer will list by this name. Keep it with the character's solvers.
     pub fn character<T: Real>(&self, name: &str, skeleton: &Skeleton<T>) -> Character<T> {
         Character(self.is_on().then(|| {
-            let (name, is_f64) = (name.into(), size_of::<T>() == 8);
-            let origin = Origin::new(&skeleton.origin, || Definition::Character {
-                name,
-                skeleton: skeleton.origin.id(),
-                is_f64,
-            });
+            let (name, is_f64, base) = (name.into(), size_of::<T>() == 8, &skeleton.origin);
+            let definition = Definition::Character { name, skeleton: base.id(), is_f64 };
+            let origin = Origin::new(base, || definition);
             Box::new(Recording {
                 recorder: self.clone(),
                 rest: skeleton.rest_pose().to_vec(),

@@ -158,9 +158,9 @@ impl FrameWriter {
         goals: impl IntoIterator<Item = AnyGoal<f64>>,
     ) -> Option<&mut Self> {
         let writer = self.begin_call::<T>(solver)?;
-        settings
-            .iter()
-            .for_each(|(setting, value)| writer.put(&Event::Setting(setting as u32, value)));
+        for (setting, value) in settings.iter() {
+            writer.put(&Event::Setting(setting as u32, value));
+        }
         goals.into_iter().for_each(|goal| writer.put(&Event::Goal(goal)));
         Some(writer)
     }

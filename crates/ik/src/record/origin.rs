@@ -40,11 +40,9 @@ impl Origin {
     pub(super) fn block(&self) -> Vec<u8> {
         let (data, base) = (&*self.source().data, self.base().map_or(0, Self::id));
         let definition = definition::<f32>(data, base).or_else(|| definition::<f64>(data, base));
+        let definition = definition.expect("each origin is of a known type");
         let mut bytes = Vec::new();
-        append(
-            &mut bytes,
-            &Block::Definition(self.id(), definition.expect("each origin is of a known type")),
-        );
+        append(&mut bytes, &Block::Definition(self.id(), definition));
         bytes
     }
 }

@@ -70,12 +70,10 @@ impl Recorder {
     /// # Errors
     /// Those of the writer, or if this is no ring.
     pub fn save(&self, writer: impl Write) -> io::Result<()> {
-        match self.sink().as_deref_mut() {
-            Some(Sink::Ring(ring)) => ring.save(writer),
-            _ => {
-                Err(io::Error::new(io::ErrorKind::Unsupported, "the recorder has no ring to save"))
-            }
+        if let Some(Sink::Ring(ring)) = self.sink().as_deref_mut() {
+            return ring.save(writer);
         }
+        Err(io::Error::new(io::ErrorKind::Unsupported, "the recorder has no ring to save"))
     }
 
     /// Stops for good: ends a stream's file, or frees a ring. That also happens when the recorder and all

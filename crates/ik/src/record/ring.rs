@@ -36,14 +36,8 @@ impl Ring {
         // It is filled, so that the system hands over its pages now and not in the middle of a frame.
         let mut bytes = VecDeque::from(vec![1; room]);
         bytes.clear();
-        Self {
-            seconds,
-            room,
-            bytes,
-            oldest: 0,
-            next: 0,
-            origins: HashMap::with_capacity(USUAL_ORIGINS),
-        }
+        let origins = HashMap::with_capacity(USUAL_ORIGINS);
+        Self { seconds, room, bytes, oldest: 0, next: 0, origins }
     }
 
     pub fn push(&mut self, frame: &[u8], origins: &[Origin]) {

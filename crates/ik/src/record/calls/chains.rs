@@ -16,11 +16,8 @@ fn begin<'a, T: Real>(
     settings: Settings,
     goals: &[impl Into<AnyGoal<T>> + Copy],
 ) -> Option<&'a mut FrameWriter> {
-    FrameWriter::of(pose)?.begin_solve::<T>(
-        solver,
-        settings,
-        goals.iter().map(|&it| it.into().cast()),
-    )
+    let goals = goals.iter().map(|&it| it.into().cast());
+    FrameWriter::of(pose)?.begin_solve::<T>(solver, settings, goals)
 }
 
 fn end<'a, T: Real>(

@@ -89,11 +89,8 @@ impl<T: Real> WholeBody<T> {
     fn begin_call(&self, writer: &mut FrameWriter, dt: T) {
         let BodySolver { model_tasks, tolerance, .. } = &self.solver;
         let goals = model_tasks.goals.iter().map(Into::into);
-        let Some(writer) =
-            writer.begin_solve::<T>(&self.origin, tolerance.cast::<T>().into(), goals)
-        else {
-            return;
-        };
+        let settings = tolerance.cast::<T>().into();
+        let Some(writer) = writer.begin_solve::<T>(&self.origin, settings, goals) else { return };
         writer.put(&Event::Posing(Posing {
             dt: dt.widen(),
             balance: model_tasks.balance.map(|it| [it.point, it.free].map(vector)),
@@ -108,10 +105,7 @@ impl<T: Real> WholeBody<T> {
 
     /// For a replay: sets all that a recorded call has, but for its goals and its tolerance.
     pub fn restore_tasks(&mut self, posing: &Posing, obstacles: &[Obstacle]) {
-        let balance = |[point, free]: [format::Vector; 2]| Balance {
-            free: to_vec3(free),
-            ..Balance::at(point)
-        };
+        let balance = |[point, free]: [_; 2]| Balance { free: to_vec3(free), ..Balance::at(point) };
         self.set_balance(posing.balance.map(balance));
         self.set_gaze(posing.gaze.map(|it| it.map(T::of).into()));
         self.set_obstacles(obstacles.iter().copied());
@@ -170,15 +164,12 @@ impl BodySolver {
         let chain_tasks = &self.chain_tasks;
         let link = |link: usize| -> KeptLink {
             let RotationTask { rotation, stiffness } = chain_tasks.rotations[link];
-            (
-                [self.chain.current[link], self.input[link]].map(|at| (at.core, at.translation)),
-                self.state.tensions[link],
-                (stiffness != 0.0).then_some((rotation, stiffness)),
-            )
+            let placed = [self.chain.current[link], self.input[link]];
+            let bearing = (stiffness != 0.0).then_some((rotation, stiffness));
+            (placed.map(|at| (at.core, at.translation)), self.state.tensions[link], bearing)
         };
-        let tip = |tip: usize| -> KeptTip {
-            KeptTip((&chain_tasks.goals[tip]).into(), self.forces[tip], self.blame[tip])
-        };
+        let tip =
+            |it: usize| KeptTip((&chain_tasks.goals[it]).into(), self.forces[it], self.blame[it]);
         let obstacles = chain_tasks.obstacles.iter().take_while(|it| it.is_usable());
         let kept = Kept {
             is_warm: self.is_warm,
@@ -205,16 +196,12 @@ impl BodySolver {
             return None;
         }
         (self.is_warm, self.state.idle_seconds) = (kept.is_warm, kept.idle_seconds);
-        for (link, (placed, tension, bearing)) in kept.links.into_iter().enumerate() {
-            for (at, kept) in
-                [&mut self.chain.current[link], &mut self.input[link]].into_iter().zip(placed)
-            {
-                (at.core, at.translation) = kept;
-            }
+        for (link, ([posture, input], tension, bearing)) in kept.links.into_iter().enumerate() {
+            (self.chain.current[link].core, self.chain.current[link].translation) = posture;
+            (self.input[link].core, self.input[link].translation) = input;
             self.state.tensions[link] = tension;
-            self.chain_tasks.rotations[link] = bearing
-                .map(|(rotation, stiffness)| RotationTask { rotation, stiffness })
-                .unwrap_or_default();
+            let (rotation, stiffness) = bearing.unwrap_or_default();
+            self.chain_tasks.rotations[link] = RotationTask { rotation, stiffness };
         }
         for (axis, pin) in self.linkage.axes.iter_mut().zip(kept.pins) {
             axis.pin.0 = pin;

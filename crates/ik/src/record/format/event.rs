@@ -71,10 +71,8 @@ impl From<Version1Settings> for Settings {
         let [tolerances, others] =
             [&tolerances[..], &others].map(|it| it.iter().map(|it| it.map(SettingValue::Real)));
         let values = tolerances.chain(counts.map(|it| it.map(SettingValue::Whole))).chain(others);
-        Setting::ALL
-            .iter()
-            .zip(values)
-            .fold(Self::default(), |all, (&it, value)| all.with(it, value))
+        let settings = Setting::ALL.iter().zip(values);
+        settings.fold(Self::default(), |all, (&it, value)| all.with(it, value))
     }
 }
 
