@@ -155,10 +155,8 @@ impl<T: Real> Baker<T> {
             ];
             channels.extend(own.into_iter().flatten().map(|channel| (joint, channel)));
         }
-        let morphs = self
-            .morphs
-            .into_iter()
-            .filter_map(|(morph, keys)| Some((morph, keys.into_track(f32::NAN, fps)?)));
+        let track = |(morph, keys): (_, Keys<f32>)| Some((morph, keys.into_track(f32::NAN, fps)?));
+        let morphs = self.morphs.into_iter().filter_map(track);
         let duration = T::of(self.frames.saturating_sub(1) as f64 / fps);
         Clip::new(name, channels).lasting(duration).with_morphs(morphs).with_events(self.events)
     }
@@ -185,11 +183,10 @@ impl<T: Real, V: Smooth<Scalar = T> + PartialEq> Keys<V> {
             return 0;
         }
         let jump = match played.seam {
-            Some(share) => (source.jumps(T::zero(), source.end()).next()).map(|_| Jump {
-                frame,
-                share,
-                sides: [before, after],
-            }),
+            Some(share) => {
+                let has_jumps = source.jumps(T::zero(), source.end()).next().is_some();
+                has_jumps.then_some(Jump { frame, share, sides: [before, after] })
+            }
             None => source.jumps(from.min(to), from.max(to)).last().map(|time| {
                 let mut sides = [source.sample_before(time), source.sample(time)];
                 if to < from {

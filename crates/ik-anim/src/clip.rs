@@ -85,10 +85,8 @@ impl<T: Real> Clip<T> {
         channels: impl IntoIterator<Item = (usize, Channel<T>)>,
     ) -> Self {
         let channels: Vec<_> = channels.into_iter().collect();
-        let duration = channels
-            .iter()
-            .flat_map(|(_, channel)| channel.times().last().copied())
-            .fold(T::zero(), T::max);
+        let ends = channels.iter().flat_map(|(_, channel)| channel.times().last().copied());
+        let duration = ends.fold(T::zero(), T::max);
         let (morphs, events) = Default::default();
         Self { name: name.into(), duration, packed: None, channels, morphs, events }
     }
@@ -178,11 +176,8 @@ impl<T: Real> Clip<T> {
         // Take the mean of the gaps that are near the median, since late keys' times are coarsely rounded.
         let median = gaps.get(gaps.len() / 2).copied().unwrap_or(1.0 / 30.0);
         gaps.retain(|gap| (gap / median - 1.0).abs() < 0.25);
-        let fps = if gaps.is_empty() {
-            1.0 / median
-        } else {
-            gaps.len() as f64 / gaps.iter().sum::<f64>()
-        };
+        let total: f64 = gaps.iter().sum();
+        let fps = if gaps.is_empty() { 1.0 / median } else { gaps.len() as f64 / total };
         let fps = (fps * (LEAST_FPS / fps - 1e-3).ceil().max(1.0)).min(MOST_FPS);
         let duration = self.duration.widen();
         ((duration * fps).round() as usize).max((duration > 0.0).into()).saturating_add(1)

@@ -32,17 +32,17 @@ pub fn learn_limits<T: Real>(skeleton: &Skeleton<T>, clips: &[Clip<T>]) -> Vec<L
         (vec![Vec::new(); joints.len()], vec![Vector::zeros(); joints.len()]);
     let tracks: Vec<_> = clips.iter().map(Clip::channels).collect();
     for (index, own) in tracks.iter().enumerate() {
-        own.iter()
-            .filter(|(joint, _)| *joint < joints.len())
-            .for_each(|(joint, channel)| channels[*joint].push((index, channel)));
-    }
-    for (parent, bone) in
-        joints.iter().filter_map(|it| Some((it.parent()?, it.rest().translation.map(T::widen))))
-    {
-        bones[parent] = if bone.norm() > bones[parent].norm() { bone } else { bones[parent] };
+        for (joint, channel) in own.iter().filter(|(joint, _)| *joint < joints.len()) {
+            channels[*joint].push((index, channel));
+        }
     }
     let mut children = vec![0; joints.len()];
-    joints.iter().filter_map(|joint| joint.parent()).for_each(|parent| children[parent] += 1);
+    for joint in joints {
+        let Some(parent) = joint.parent() else { continue };
+        let bone = joint.rest().translation.map(T::widen);
+        bones[parent] = if bone.norm() > bones[parent].norm() { bone } else { bones[parent] };
+        children[parent] += 1;
+    }
 
     let (mut limits, mut may_travel) = (vec![Limit::Fixed; joints.len()], vec![true; joints.len()]);
     for &index in skeleton.parents_first() {
@@ -51,23 +51,19 @@ pub fn learn_limits<T: Real>(skeleton: &Skeleton<T>, clips: &[Clip<T>]) -> Vec<L
         may_travel[index] = joints[index].parent().is_none_or(|parent| {
             may_travel[parent] && (children[parent] == 1 || limits[parent] != Limit::Free)
         });
-        let own = channels[index].iter().map(|(_, channel)| *channel);
-        limits[index] = if may_travel[index]
-            && children[index] > 0
-            && own.clone().any(|channel| travels(channel, rest, bones[index].norm()))
-        {
-            Limit::Free
-        } else {
-            let turning = channels[index]
-                .iter()
-                .filter(|(_, it)| matches!(it, Channel::Rotation(_) | Channel::RawRotation(_)));
-            let mut motions: Vec<_> =
-                turning.clone().flat_map(|(_, channel)| motions(channel, rest)).collect();
-            let mut animated: Vec<_> = turning.map(|(clip, _)| clip).collect();
-            animated.dedup();
-            motions.extend((animated.len() < clips.len()).then(Rotation::identity));
-            fit(&motions, bones[index].component_mul(&rest.scale.map(T::widen)))
-        };
+        let (own, bone) = (&channels[index], bones[index]);
+        let moves = |(_, channel): &(_, &Channel<T>)| travels(channel, rest, bone.norm());
+        if may_travel[index] && children[index] > 0 && own.iter().any(moves) {
+            limits[index] = Limit::Free;
+            continue;
+        }
+        let rotating =
+            own.iter().filter(|it| matches!(it.1, Channel::Rotation(_) | Channel::RawRotation(_)));
+        let mut motions: Vec<_> = rotating.clone().flat_map(|(_, it)| motions(it, rest)).collect();
+        let mut animated: Vec<_> = rotating.map(|(clip, _)| clip).collect();
+        animated.dedup();
+        motions.extend((animated.len() < clips.len()).then(Rotation::identity));
+        limits[index] = fit(&motions, bone.component_mul(&rest.scale.map(T::widen)));
     }
     limits
 }
@@ -91,10 +87,8 @@ fn motions<T: Real>(channel: &Channel<T>, rest: &Transform<T>) -> Vec<Rotation> 
         // A cubic can stray far between keys that are alike.
         let least = if matches!(channel, Channel::RawRotation(_)) { 32.0 } else { 1.0 };
         let parts = (angle / FINEST_STEP).ceil().max(least);
-        motions.extend(
-            (1..=parts as u32)
-                .map(|part| at(span[0] + (span[1] - span[0]) * T::of(f64::from(part) / parts))),
-        );
+        let time = |part: u32| span[0] + (span[1] - span[0]) * T::of(f64::from(part) / parts);
+        motions.extend((1..=parts as u32).map(time).map(at));
     }
     motions
 }
@@ -147,7 +141,7 @@ fn cone_centre(motions: &[Rotation], axis: Vector) -> Vector {
         let farthest = directions.iter().min_by(|a, b| a.dot(&centre).total_cmp(&b.dot(&centre)));
         centre = centre.lerp(farthest.unwrap_or(&axis), 1.0 / f64::from(round));
     }
-    // The turn to a centre that is opposite the axis could go any way round.
+    // The rotation to a centre that is opposite the axis could go any way round.
     let usable = centre.try_normalize(1e-3).filter(|it| (-0.99..0.9999).contains(&it.dot(&axis)));
     usable.map_or(axis, |centre| centre.map(|it| (it * 1e3).round() / 1e3).normalize())
 }
@@ -162,10 +156,8 @@ fn twist_range(motions: &[Rotation], axis: Vector, centre: Vector) -> [f64; 2] {
     let mut angles: Vec<f64> = motions.iter().map(twist).collect();
     angles.sort_by(f64::total_cmp);
     angles.push(angles[0] + TAU);
-    let gap = angles
-        .windows(2)
-        .max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])))
-        .unwrap_or(&[0.0; 2]);
+    let widest = angles.windows(2).max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0])));
+    let gap = widest.unwrap_or(&[0.0; 2]);
     let (low, high) = (gap[1], gap[0] + TAU);
     let turns = (f64::midpoint(low, high) / TAU).round() * TAU;
     [low - turns, high - turns]

@@ -51,3 +51,10 @@ pub use skin::Skin;
 fn widened<T: ik::Real>(skeleton: &ik::Skeleton<T>) -> ik::Skeleton<f64> {
     skeleton.cast().expect("f64 holds any skeleton")
 }
+
+/// Every joint's transform in model space. It allocates, so it is for set-up.
+fn model_pose(skeleton: &ik::Skeleton<f64>, pose: &ik::Pose<f64>) -> Vec<ik::ModelTransform<f64>> {
+    let mut model = Vec::new();
+    skeleton.model_pose(pose, &mut model);
+    model
+}

@@ -59,35 +59,25 @@ impl Mesh {
         binding: Binding,
     ) -> Result<Self, Error> {
         let count = positions.len();
-        if let Some(vertex) = triangles.as_flattened().iter().find(|&&it| it as usize >= count) {
-            return Err(Error(format!("a triangle uses vertex {vertex}, and there are {count}")));
+        for &vertex in triangles.as_flattened() {
+            require!(
+                (vertex as usize) < count,
+                "a triangle uses vertex {vertex}, and there are {count}"
+            );
         }
         let normals = normals.unwrap_or_else(|| average_normals(&positions, &triangles));
-        if normals.len() != count {
-            return Err(Error(format!("it has {} normals for {count} vertices", normals.len())));
-        }
-        let (influences, counts) = (vec![(0, 1.0); count], vec![1; count]);
-        Ok(Self {
-            positions,
-            normals,
-            triangles,
-            bindings: vec![binding],
-            influences,
-            counts,
-            targets: Vec::new(),
-        })
+        require!(normals.len() == count, "it has {} normals for {count} vertices", normals.len());
+        let (bindings, influences, counts, targets) = Default::default();
+        let unbound = Self { positions, normals, triangles, bindings, influences, counts, targets };
+        Ok(unbound.bound_to(binding))
     }
 
     /// Makes all of it follow one binding, as a [`rigid`](Self::rigid) mesh does.
     #[must_use]
     pub fn bound_to(self, binding: Binding) -> Self {
         let count = self.positions.len();
-        Self {
-            bindings: vec![binding],
-            influences: vec![(0, 1.0); count],
-            counts: vec![1; count],
-            ..self
-        }
+        let (influences, counts) = (vec![(0, 1.0); count], vec![1; count]);
+        Self { bindings: vec![binding], influences, counts, ..self }
     }
 
     /// Binds it anew. For each vertex, `weights` gives any number of indices into `bindings`, each
@@ -112,19 +102,12 @@ impl Mesh {
             own.iter_mut().for_each(|(_, weight)| *weight /= sum);
             counts.push(own.len() as u32);
         }
-        let (vertices, joints) = (self.positions.len(), bindings.len());
-        if counts.len() != vertices {
-            return Err(Error(format!(
-                "it has {} sets of weights for {vertices} vertices",
-                counts.len()
-            )));
+        let (sets, vertices, joints) = (counts.len(), self.positions.len(), bindings.len());
+        require!(sets == vertices, "it has {sets} sets of weights for {vertices} vertices");
+        for joint in influences.iter().map(|&(binding, _)| binding as usize) {
+            require!(joint < joints, "a vertex follows joint {joint} of a skin of {joints}");
         }
-        match influences.iter().find(|(binding, _)| *binding as usize >= joints) {
-            Some((joint, _)) => {
-                Err(Error(format!("a vertex follows joint {joint} of a skin of {joints}")))
-            }
-            None => Ok(Self { bindings, influences, counts, ..self }),
-        }
+        Ok(Self { bindings, influences, counts, ..self })
     }
 
     /// Adds morph targets.
@@ -137,11 +120,8 @@ impl Mesh {
     ) -> Result<Self, Error> {
         let count = self.positions.len();
         self.targets.extend(targets);
-        for &(vertex, ..) in self.targets.iter().flat_map(MorphTarget::offsets) {
-            require!(
-                (vertex as usize) < count,
-                "a morph moves vertex {vertex}, and there are {count}"
-            );
+        for vertex in self.targets.iter().flat_map(MorphTarget::offsets).map(|it| it.0 as usize) {
+            require!(vertex < count, "a morph moves vertex {vertex}, and there are {count}");
         }
         Ok(self)
     }

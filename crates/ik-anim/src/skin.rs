@@ -81,11 +81,8 @@ impl Skin {
             }
             block.skin_normals();
             for (lane, normal) in normals.iter_mut().enumerate() {
-                *normal = Vector3::new(
-                    block.skinned[0][lane],
-                    block.skinned[1][lane],
-                    block.skinned[2][lane],
-                );
+                let [x, y, z] = &block.skinned;
+                *normal = Vector3::new(x[lane], y[lane], z[lane]);
             }
         }
     }

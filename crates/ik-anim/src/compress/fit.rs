@@ -5,7 +5,7 @@
 //! its child's, and its allowance is less, so keeping every key is always enough.
 
 use ik::{
-    ModelTransform, Skeleton, Transform,
+    ModelTransform, Pose, Skeleton,
     nalgebra::{Matrix4, Point3, Vector3},
 };
 
@@ -13,6 +13,7 @@ use super::{
     keys,
     packed::{Part, Segment},
 };
+use crate::model_pose;
 
 type Model = ModelTransform<f64>;
 
@@ -44,26 +45,20 @@ fn error(joint: &Model, corners: &Corners) -> f64 {
 
 impl Fit<'_> {
     /// Adds the curves for these local poses, and gives the worst error in them.
-    pub fn segment(&self, poses: &[Vec<Transform<f64>>], segment: &mut Segment) -> f64 {
+    pub fn segment(&self, poses: &[Pose<f64>], segment: &mut Segment) -> f64 {
         let (joints, order) = (self.skeleton.joints(), self.skeleton.parents_first());
         // A joint's exact transform is replaced with the played one when its curves are known.
-        let mut models = vec![Vec::new(); poses.len()];
-        poses
-            .iter()
-            .zip(&mut models)
-            .for_each(|(pose, model)| self.skeleton.model_pose(pose, model));
+        let mut models: Vec<_> = poses.iter().map(|pose| model_pose(self.skeleton, pose)).collect();
         let boxes: Vec<_> = models.iter().map(|model| self.boxes(model)).collect();
 
         let mut worst = 0.0;
         for &joint in order {
-            let parents: Vec<Model> = (models.iter())
-                .map(|model| joints[joint].parent().map(|it| model[it]).unwrap_or_default())
-                .collect();
-            let below: Vec<_> = models
-                .iter()
-                .zip(&boxes)
-                .map(|(model, it)| corners(&model[joint], it[joint]))
-                .collect();
+            let parent = joints[joint].parent();
+            let above = |model: &Vec<Model>| parent.map(|it| model[it]).unwrap_or_default();
+            let parents: Vec<_> = models.iter().map(above).collect();
+            let frames = models.iter().zip(&boxes);
+            let below: Vec<_> =
+                frames.map(|(model, it)| corners(&model[joint], it[joint])).collect();
             let mut locals: Vec<_> = poses.iter().map(|pose| pose[joint]).collect();
             for &(part, allowed) in &self.curves[joint] {
                 let values: Vec<_> = locals.iter().map(|local| part.read(local)).collect();

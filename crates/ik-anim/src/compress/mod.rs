@@ -8,11 +8,11 @@ mod rotation;
 use std::collections::BTreeSet;
 
 use fit::Fit;
-use ik::{Real, Skeleton, Transform, nalgebra::Vector3};
+use ik::{Pose, Real, Skeleton};
 pub(crate) use packed::Packed;
 use packed::{Part, STEPS, Segment, Value};
 
-use crate::{Clip, Error, error::require};
+use crate::{Clip, Error, error::require, model_pose};
 
 const MOST_JOINTS: usize = 10_000;
 const MOST_SAMPLES: usize = 100_000_000;
@@ -76,9 +76,9 @@ impl Compressor {
     /// The height is taken to be the longest side of the box around the rest pose, or 1 if it has none.
     pub fn new<T: Real>(skeleton: &Skeleton<T>) -> Self {
         let skeleton = crate::widened(skeleton);
-        let axes = [Vector3::x(), Vector3::y(), Vector3::z()];
-        let longest = axes.map(|axis| extent(&skeleton, &skeleton.rest_pose(), axis));
-        let longest = longest.into_iter().fold(0.0, f64::max);
+        let model = model_pose(&skeleton, &skeleton.rest_pose());
+        let extent = |axis: usize| spread(model.iter().map(|joint| joint.position()[axis]));
+        let longest = (0..3).map(extent).fold(0.0, f64::max);
         Self { height: if longest.is_normal() { longest } else { 1.0 }, tolerance: None, skeleton }
     }
 
@@ -91,13 +91,10 @@ impl Compressor {
         if body.legs().is_empty() || body.pose().len() != self.skeleton.joints().len() {
             return self;
         }
-        let mut model = Vec::new();
-        self.skeleton.model_pose(body.pose(), &mut model);
+        let model = model_pose(&self.skeleton, body.pose());
         let heights = tops.map(|joint| model[joint].position().coords.dot(&body.up()));
-        Self {
-            height: Some(spread(heights)).filter(|it| it.is_normal()).unwrap_or(self.height),
-            ..self
-        }
+        let height = spread(heights);
+        Self { height: if height.is_normal() { height } else { self.height }, ..self }
     }
 
     /// The error that is allowed, in model units. The default is 0.1% of the [height](Self::height).
@@ -128,19 +125,15 @@ impl Compressor {
         );
         let (steps, duration) = (frames - 1, clip.duration().widen());
         let time = |frame: usize| T::of(duration * frame as f64 / steps.max(1) as f64);
-        let rest: Vec<Transform<T>> =
-            self.skeleton.rest_pose().iter().map(Transform::cast).collect();
+        let rest: Pose<T> = self.skeleton.rest_pose().cast();
         let pose = |frame: usize| {
             let mut pose = rest.clone();
             clip.sample(time(frame), &mut pose);
-            pose.iter().map(Transform::cast).collect::<Vec<_>>()
+            pose.cast()
         };
-        let fit = Fit {
-            skeleton: &self.skeleton,
-            curves: self
-                .allowances(self.moving((0..frames).map(pose))?, tolerance * (1.0 - MARGIN)),
-            skin_radius: SKIN_RADIUS * self.height,
-        };
+        let moving = self.moving((0..frames).map(pose))?;
+        let curves = self.allowances(moving, tolerance * (1.0 - MARGIN));
+        let fit = Fit { skeleton: &self.skeleton, curves, skin_radius: SKIN_RADIUS * self.height };
 
         let (mut segments, mut error, tracks) = (Vec::new(), 0.0, clip.morphs());
         for start in (0..steps.max(1)).step_by(STEPS) {
@@ -160,30 +153,21 @@ impl Compressor {
         segments.shrink_to_fit();
         let packed = Packed { segments, steps, duration };
         let (bytes, plain) = (packed.bytes(), frames * (joints * PLAIN_BYTES + morphs.len() * 4));
-        Ok(Compressed {
-            clip: clip.packed_as(packed),
-            bytes,
-            ratio: plain as f64 / bytes as f64,
-            error,
-        })
+        let ratio = plain as f64 / bytes as f64;
+        Ok(Compressed { clip: clip.packed_as(packed), bytes, ratio, error })
     }
 
     /// For each joint, the parts that leave their rest.
-    fn moving(
-        &self,
-        poses: impl Iterator<Item = Vec<Transform<f64>>>,
-    ) -> Result<Vec<Vec<Part>>, Error> {
+    fn moving(&self, poses: impl Iterator<Item = Pose<f64>>) -> Result<Vec<Vec<Part>>, Error> {
         const PARTS: [Part; 3] = [Part::Translation, Part::Scale, Part::Rotation];
         let mut moves = vec![[false; 3]; self.skeleton.joints().len()];
         for pose in poses {
-            for ((moves, local), joint) in moves.iter_mut().zip(&pose).zip(self.skeleton.joints()) {
+            for ((moves, local), joint) in moves.iter_mut().zip(&*pose).zip(self.skeleton.joints())
+            {
                 for (moves, part) in moves.iter_mut().zip(PARTS) {
                     let (value, rest) = (part.read(local), part.read(joint.rest()));
-                    require!(
-                        value.sum().is_finite(),
-                        "the clip is not finite at {:?}",
-                        joint.name()
-                    );
+                    let name = joint.name();
+                    require!(value.sum().is_finite(), "the clip is not finite at {name:?}");
                     *moves |= (value - rest).amax() > ROUNDING * rest.amax();
                 }
             }
@@ -216,10 +200,4 @@ impl Compressor {
 
 fn spread(numbers: impl Iterator<Item = f64> + Clone) -> f64 {
     numbers.clone().fold(f64::MIN, f64::max) - numbers.fold(f64::MAX, f64::min)
-}
-
-fn extent(skeleton: &Skeleton<f64>, pose: &[Transform<f64>], axis: Vector3<f64>) -> f64 {
-    let mut model = Vec::new();
-    skeleton.model_pose(pose, &mut model);
-    spread(model.iter().map(|joint| joint.position().coords.dot(&axis)))
 }

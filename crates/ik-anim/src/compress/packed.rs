@@ -204,11 +204,12 @@ impl Packed {
         let channel = |(joint, part, keys): (usize, Part, Keys)| {
             let keys = keys.into_iter().map(|(at, it)| (T::of(at), it.map(|it| T::of(it.into()))));
             let vectors = || Track::linear(keys.clone().map(|(at, it)| (at, it.xyz()))).ok();
-            let turns = keys.clone().map(|(at, it)| (at, UnitQuaternion::new_normalize(it.into())));
+            let rotations =
+                keys.clone().map(|(at, it)| (at, UnitQuaternion::new_normalize(it.into())));
             let channel = match part {
                 Part::Translation => Channel::Translation(vectors()?),
                 Part::Scale => Channel::Scale(vectors()?),
-                _ => Channel::Rotation(Track::linear(turns).ok()?),
+                _ => Channel::Rotation(Track::linear(rotations).ok()?),
             };
             Some((joint, channel))
         };

@@ -130,21 +130,17 @@ impl<T: Real> Animator<T> {
             (0..most).all(|_| machine.decide(layer, given));
             machine.weigh(layer, smoothed, dt);
         }
-        let walks =
-            from_the_top(compiled, machines, smoothed).flat_map(|(machine, layer, legs)| {
-                let share = legs + FAINT * (layer.weight_at(smoothed).abs().min(1.0) + FAINT);
-                machine
-                    .leaves()
-                    .iter()
-                    .map(move |leaf| Leaf { weight: leaf.weight * share, ..*leaf })
-            });
+        let layers = from_the_top(compiled, machines, smoothed);
+        let walks = layers.flat_map(|(machine, layer, legs)| {
+            let share = legs + FAINT * (layer.weight_at(smoothed).abs().min(1.0) + FAINT);
+            machine.leaves().iter().map(move |leaf| Leaf { weight: leaf.weight * share, ..*leaf })
+        });
         // A walk sets out with its feet side by side.
         *stride = stride.after(dt, compiled, walks).unwrap_or_default();
 
         shown.copy_from(&compiled.rest);
-        for ((machine, mixer), (layer, reference)) in
-            machines.iter_mut().zip(mixers).zip(compiled.layers.iter().zip(&compiled.references))
-        {
+        let layers = compiled.layers.iter().zip(&compiled.references);
+        for ((machine, mixer), (layer, reference)) in machines.iter_mut().zip(mixers).zip(layers) {
             machine.keep_time(compiled, stride, dt);
             let weight = layer.weight_at(smoothed);
             match reference {
@@ -155,13 +151,8 @@ impl<T: Real> Animator<T> {
                 }
                 None => {
                     let sample = machine.sample(compiled, &shown.morphs, dt, scratch);
-                    shown.overlay(
-                        sample,
-                        weight,
-                        &layer.mask,
-                        leg_share(compiled, layer, smoothed),
-                        mixer,
-                    );
+                    let legs = leg_share(compiled, layer, smoothed);
+                    shown.overlay(sample, weight, &layer.mask, legs, mixer);
                 }
             }
             mixer.finish(&mut shown.joints, dt);
@@ -217,13 +208,8 @@ impl<T: Real> Animator<T> {
         let is_shown =
             |(layer, _): &(usize, _)| compiled.layers[*layer].weight_at(&self.smoothed) != 0.0;
         self.machines.iter().enumerate().filter(is_shown).flat_map(move |(layer, machine)| {
-            let leaves = machine.leaves();
-            (0..leaves.len()).rev().map(move |index| Playing {
-                clips: &compiled.clips,
-                leaves,
-                index,
-                layer,
-            })
+            let (clips, leaves) = (&compiled.clips[..], machine.leaves());
+            (0..leaves.len()).rev().map(move |index| Playing { clips, leaves, index, layer })
         })
     }
 

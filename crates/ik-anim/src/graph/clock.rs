@@ -66,10 +66,8 @@ impl Stride {
             mean(walks(), own).unwrap_or(1.0)
         };
         let phase = cadence::advance(self.phases[1], speed * dt, step_seconds);
-        Some(Self {
-            phases: [self.phases[1], phase],
-            rate: speed / step_seconds((2.0 * phase).floor()),
-        })
+        let rate = speed / step_seconds((2.0 * phase).floor());
+        Some(Self { phases: [self.phases[1], phase], rate })
     }
 }
 
@@ -108,15 +106,13 @@ impl Progress {
         self.laps = if is_looping { self.laps } else { self.laps.clamp(0.0, end) };
 
         for leaf in &mut *leaves {
-            (leaf.span, leaf.rate) = match leaf.cadence(compiled) {
-                Some(cadence) => (
-                    stride.phases.map(|phase| cadence.seconds(phase)),
-                    stride.rate * cadence.step_seconds((2.0 * stride.phases[1]).floor()),
-                ),
-                None => {
-                    ([before, self.laps].map(|laps| laps * duration(leaf)), rate * duration(leaf))
-                }
-            };
+            if let Some(cadence) = leaf.cadence(compiled) {
+                leaf.span = stride.phases.map(|phase| cadence.seconds(phase));
+                leaf.rate = stride.rate * cadence.step_seconds((2.0 * stride.phases[1]).floor());
+            } else {
+                leaf.span = [before, self.laps].map(|laps| laps * duration(leaf));
+                leaf.rate = rate * duration(leaf);
+            }
         }
         let timed = leaves.iter().copied().filter(|leaf| duration(leaf) > 0.0);
         // A still pose is over as soon as it has been shown.

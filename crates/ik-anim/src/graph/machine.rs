@@ -87,15 +87,13 @@ pub(super) struct Machine<T: Real> {
 
 impl<T: Real> Machine<T> {
     pub fn new(layer: &Layer, rest: &Sample<T>) -> Self {
+        let most_leaves = MOST_VISITS * layer.most_leaves;
         Self {
             visits: [Visit::at_once(0); MOST_VISITS],
             visit_count: 1,
-            leaves: vec![Leaf::default(); MOST_VISITS * layer.most_leaves],
+            leaves: vec![Leaf::default(); most_leaves],
             leaf_count: 0,
-            mixer: Mixer::new(
-                rest.joints.len(),
-                (MOST_VISITS * layer.most_leaves + 1).min(MOST_REMEMBERED),
-            ),
+            mixer: Mixer::new(rest.joints.len(), (most_leaves + 1).min(MOST_REMEMBERED)),
             frozen: rest.clone(),
             frozen_weight: 0.0,
             inertia: Inertia::new(rest),
@@ -230,23 +228,15 @@ impl<T: Real> Machine<T> {
                 leaves => {
                     sum.clear();
                     if *frozen_weight > 0.0 {
-                        sum.accumulate(
-                            frozen,
-                            *frozen_weight,
-                            mixer,
-                            (visits[0].serial, usize::MAX),
-                        );
+                        let key = (visits[0].serial, usize::MAX);
+                        sum.accumulate(frozen, *frozen_weight, mixer, key);
                     }
                     // Add them from the oldest on, so that a new one cannot change the side that rotations are added
                     // on.
                     for leaf in leaves.iter().rev() {
                         spare.sample_leaf(compiled, leaf, leaf.span[end], morphs);
-                        sum.accumulate(
-                            spare,
-                            leaf.weight,
-                            mixer,
-                            (visits[leaf.visit].serial, leaf.clip),
-                        );
+                        let key = (visits[leaf.visit].serial, leaf.clip);
+                        sum.accumulate(spare, leaf.weight, mixer, key);
                     }
                     sum.finish();
                 }

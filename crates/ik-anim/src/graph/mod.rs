@@ -119,14 +119,8 @@ impl<T: Real> Graph<T> {
         skeleton: &Skeleton<T>,
         clips: impl Into<Arc<[Clip<T>]>>,
     ) -> GraphBuilder<'_, T> {
-        GraphBuilder {
-            skeleton,
-            body: None,
-            clips: clips.into(),
-            morphs: Vec::new(),
-            parameters: Vec::new(),
-            layers: Vec::new(),
-        }
+        let (morphs, parameters, layers) = Default::default();
+        GraphBuilder { skeleton, body: None, clips: clips.into(), morphs, parameters, layers }
     }
 
     /// The same layers for nodes outside the skeleton, such as props. An animator of it keeps step with one of this
@@ -142,22 +136,14 @@ impl<T: Real> Graph<T> {
         clips: &[Clip<U>],
         joints_above: &[Option<usize>],
     ) -> Graph<U> {
-        let compiled = &*self.0;
-        assert_eq!(
-            clips.len(),
-            compiled.clips.len(),
-            "each of the graph's clips needs one for the props"
-        );
+        let (compiled, count) = (&*self.0, self.0.clips.len());
+        assert_eq!(clips.len(), count, "each of the graph's clips needs one for the props");
         let mut layers = compiled.layers.clone();
         for layer in &mut layers {
             // The hip's weight comes last, since it decides how much a layer has to say about the stride.
-            let weights = joints_above
-                .iter()
-                .chain([&compiled.hip])
-                .map(|it| layer.mask.weight(it.unwrap_or(usize::MAX)));
-            layer.mask = weights
-                .enumerate()
-                .fold(Mask::none(), |mask, (node, it)| mask.with_joint(node, it));
+            let joints = joints_above.iter().chain([&compiled.hip]);
+            let weights = joints.map(|it| layer.mask.weight(it.unwrap_or(usize::MAX))).enumerate();
+            layer.mask = weights.fold(Mask::none(), |mask, (node, it)| mask.with_joint(node, it));
         }
         let rest = Sample::new(rest.into(), Vec::new(), compiled.rest.contacts.len());
         Graph(Arc::new(Compiled {
@@ -244,10 +230,8 @@ impl<'a, T: Real> GraphBuilder<'a, T> {
         let Self { skeleton, body, clips, morphs, parameters, mut layers } = self;
         for Parameter { name, start, smooth_time } in &parameters {
             require!(start.is_finite(), "the parameter {name:?} is not finite");
-            require!(
-                (0.0..f64::MAX).contains(smooth_time),
-                "{name:?} needs a smooth time of 0 or more"
-            );
+            let is_usable = (0.0..f64::MAX).contains(smooth_time);
+            require!(is_usable, "{name:?} needs a smooth time of 0 or more");
         }
         let parameter_names = Choices::new("parameter", parameters.iter().map(Parameter::name))?;
         let clip_names = Choices::with_repeats("clip", clips.iter().map(Clip::name));

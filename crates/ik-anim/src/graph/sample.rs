@@ -101,12 +101,8 @@ impl<T: Real> Sample<T> {
         mask: &Mask,
         mixer: &mut Mixer<T>,
     ) {
-        mixer.add_difference(
-            &mut self.joints,
-            [&reference.joints, &layer.joints],
-            T::of(weight),
-            mask,
-        );
+        let joints = [&reference.joints[..], &layer.joints];
+        mixer.add_difference(&mut self.joints, joints, T::of(weight), mask);
         mix(&mut self.morphs, &layer.morphs, |sum, to| sum + to * weight as f32);
         mix(&mut self.morphs, &reference.morphs, |sum, from| sum - from * weight as f32);
     }

@@ -75,12 +75,8 @@ impl Transition {
 
     /// As [`new`](Self::new), from every other state.
     pub fn from_any(to: &str, seconds: f64) -> Self {
-        Self {
-            from: None,
-            to: Named::new(to),
-            conditions: Vec::new(),
-            change: Change::new(Fade::Smooth, seconds),
-        }
+        let change = Change::new(Fade::Smooth, seconds);
+        Self { from: None, to: Named::new(to), conditions: Vec::new(), change }
     }
 
     /// Adds a condition. All of them must hold.

@@ -4,10 +4,10 @@
 //! T-pose with its feet flat. Two characters are in the same pose when their frames agree, whatever their
 //! joints' own axes and rest poses.
 
-use ik::{Body, Limb, ModelTransform, Pose, Real, Side, Skeleton, nalgebra::UnitQuaternion};
+use ik::{Body, Limb, Pose, Real, Side, Skeleton, nalgebra::UnitQuaternion};
 
 use super::{Model, Rotation, Vector};
-use crate::{Clip, Error, Morph, error::require};
+use crate::{Clip, Error, Morph, error::require, model_pose};
 
 const SAMPLED_POSES: usize = 160;
 /// The weight of a hinge's usual way against that which the poses show, as the square of a bend's sine.
@@ -42,14 +42,14 @@ impl<'a, T: Real> Actor<'a, T> {
 
     fn sampled_poses(&self) -> impl Iterator<Item = Pose<f64>> {
         let each = (SAMPLED_POSES / self.clips.len().max(1)).max(1);
-        let leg_frames = (self.clips.iter().take(SAMPLED_POSES)).flat_map(move |clip| {
-            (0..each).map(move |part| (clip, (part as f64 + 0.5) / each as f64))
-        });
-        leg_frames.map(|(clip, share)| {
+        let shares = (0..each).map(move |part| (part as f64 + 0.5) / each as f64);
+        let pose = |clip: &Clip<T>, share: f64| {
             let mut pose = self.skeleton.rest_pose();
             clip.sample(clip.duration() * T::of(share), &mut pose);
-            pose.iter().map(|local| local.cast()).collect()
-        })
+            pose.cast()
+        };
+        let clips = self.clips.iter().take(SAMPLED_POSES);
+        clips.flat_map(move |clip| shares.clone().map(move |share| pose(clip, share)))
     }
 }
 
@@ -127,13 +127,8 @@ impl Proportions {
         let (skeleton, body) = (crate::widened(actor.skeleton), actor.body.cast::<f64>());
         let count = skeleton.joints().len();
         require!(body.pose().len() == count && count > 0, "the body is not of this skeleton");
-        let model = |pose: &Pose<f64>| {
-            let mut model = Vec::<ModelTransform<f64>>::new();
-            skeleton.model_pose(pose, &mut model);
-            model
-        };
-        let samples: Vec<_> = actor.sampled_poses().map(|pose| model(&pose)).collect();
-        let standing = model(body.pose());
+        let samples: Vec<_> = actor.sampled_poses().map(|it| model_pose(&skeleton, &it)).collect();
+        let standing = model_pose(&skeleton, body.pose());
         let hanging = if body.arms().is_empty() { body.legs() } else { body.arms() };
         let fronts = hanging.chunk_by(|a, b| a.side() == b.side()).map(|side| side[0].root());
         let reach = standing.iter().map(|it| (it.position() - standing[0].position()).norm());
@@ -188,9 +183,8 @@ impl Proportions {
             self.legs.push(Leg { length, hinge: Vector::x() * sign, toe, ankle_height });
         }
         if !self.legs.is_empty() {
-            let mean = |of: fn(&Leg) -> f64| {
-                self.legs.iter().map(of).sum::<f64>() / self.legs.len() as f64
-            };
+            let count = self.legs.len() as f64;
+            let mean = |of: fn(&Leg) -> f64| self.legs.iter().map(of).sum::<f64>() / count;
             (self.size, self.ankle_height) = (mean(|it| it.length), mean(|it| it.ankle_height));
         }
         for &joint in self.skeleton.parents_first() {
@@ -213,10 +207,8 @@ impl Proportions {
     ) {
         let (legs, arms, spine) = (self.body.legs(), self.body.arms(), self.body.spine());
         let back = spine.iter().position(|&it| Some(it) == self.chest).map_or(0, |it| it + 1);
-        let pelvis = self.body.pelvis().into_iter();
-        for (place, joint) in
-            pelvis.chain(spine.iter().copied()).chain(self.body.head()).enumerate()
-        {
+        let trunk = self.body.pelvis().into_iter().chain(spine.iter().copied());
+        for (place, joint) in trunk.chain(self.body.head()).enumerate() {
             let share = (place as f64 / back.max(1) as f64).min(1.0);
             let own = |model: &[Model]| {
                 let [hips, shoulders] = [legs, arms].map(|limbs| across(limbs, model).normalize());
@@ -228,9 +220,7 @@ impl Proportions {
                     [hips.lerp(&shoulders, share), if is_level { *self.body.up() } else { trunk }];
                 ways.map(|way| model[joint].rotation().inverse() * way)
             };
-            let add = |[left, up]: [Vector; 2], [more_left, more_up]: [Vector; 2]| {
-                [left + more_left, up + more_up]
-            };
+            let add = |sum: [Vector; 2], more: [Vector; 2]| [sum[0] + more[0], sum[1] + more[1]];
             let [left, up] = samples.iter().map(|model| own(model)).fold(own(standing), add);
             frames[joint] = frame(left, up).map(|own| standing[joint].rotation() * own);
         }

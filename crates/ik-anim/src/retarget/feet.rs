@@ -5,15 +5,15 @@ use ik::{
     feet::{Gait, Planter},
     nalgebra::Isometry3,
 };
+use ik_smooth::Easing;
 
 use super::{
-    Model, Rotation, Vector,
+    Rotation, Vector,
     actor::Proportions,
     stances::{self, LegFrame, heel_rise},
     transfer::{Transfer, unmirrored},
 };
-use crate::Error;
-use ik_smooth::Easing;
+use crate::{Error, model_pose};
 
 /// The share of its length that a leg is straightened to, unless the source's is straighter.
 const COMFORTABLE: f64 = 0.985;
@@ -72,13 +72,11 @@ impl FootPlan {
                 let aloft =
                     Easing::SmoothStep.apply((height - ROLLING[0]) / (ROLLING[1] - ROLLING[0]));
                 let length = target.legs[index].length;
+                let raised = ankle + (own_rise - rise) * (1.0 - aloft);
                 legs[index].push(LegFrame {
                     hip,
                     reach: (ankle - hip).norm().clamp(COMFORTABLE * length, STRAIGHTEST * length),
-                    foot: Isometry3::from_parts(
-                        (ankle + (own_rise - rise) * (1.0 - aloft)).into(),
-                        rotation,
-                    ),
+                    foot: Isometry3::from_parts(raised.into(), rotation),
                     toe_clearance: 0.0,
                     source: [leg.end(), leg.toe().unwrap_or(leg.end())].map(at),
                     is_down: gait.is_down(index, seconds),
@@ -97,8 +95,8 @@ impl FootPlan {
         let lead = if is_loop { steps } else { 0 };
         let mut crouches = vec![0.0; frames + 2 * lead];
         for (leg_frames, leg) in legs.iter_mut().zip(&target.legs) {
-            let before = leg_frames[..lead].iter().map(|it| shifted(it, -lap));
-            let after = leg_frames[frames - lead..].iter().map(|it| shifted(it, lap));
+            let before = leg_frames[..lead].iter().map(|&it| shifted(it, -lap));
+            let after = leg_frames[frames - lead..].iter().map(|&it| shifted(it, lap));
             let mut all: Vec<_> = before.chain(leg_frames.iter().copied()).chain(after).collect();
             stances::hold(&mut all, leg, fps);
             for (crouch, leg_frame) in crouches.iter_mut().zip(&all) {
@@ -107,12 +105,8 @@ impl FootPlan {
             *leg_frames = all[lead..lead + frames].to_vec();
         }
         let crouches = smoothed(&crouches, (CROUCH_SECONDS * fps).ceil() as usize);
-        Ok(Self {
-            legs,
-            crouches: crouches[lead..lead + frames].to_vec(),
-            slide,
-            solvers: solvers(target)?,
-        })
+        let crouches = crouches[lead..lead + frames].to_vec();
+        Ok(Self { legs, crouches, slide, solvers: solvers(target)? })
     }
 
     /// Corrects the pose that the target has just been given.
@@ -123,10 +117,8 @@ impl FootPlan {
             let LegFrame { foot, reach, .. } = self.legs[index][frame];
             let [hip, knee, ankle] =
                 [limb.root(), limb.mid(), limb.end()].map(|it| model[it].position());
-            let (line, thigh) = (
-                (ankle - hip).normalize(),
-                model[limb.root()].rotation() * target.frames[limb.root()],
-            );
+            let line = (ankle - hip).normalize();
+            let thigh = model[limb.root()].rotation() * target.frames[limb.root()];
             // A straight knee says nothing of where it points, and one that is bent far says it best.
             let bent = knee - hip - line * line.dot(&(knee - hip));
             let usual = line.cross(&(thigh * leg.hinge));
@@ -158,15 +150,11 @@ fn lift_toes(transfer: &mut Transfer, leg: usize, clearance: f64) {
     transfer.set_frame(toe, Rotation::new(left * -excess.min(1.0)) * frame);
 }
 
-fn shifted(leg_frame: &LegFrame, by: Vector) -> LegFrame {
-    let mut foot = leg_frame.foot;
-    foot.translation.vector += by;
-    LegFrame {
-        hip: leg_frame.hip + by,
-        foot,
-        source: leg_frame.source.map(|it| it + by),
-        ..*leg_frame
-    }
+fn shifted(mut leg_frame: LegFrame, by: Vector) -> LegFrame {
+    leg_frame.hip += by;
+    leg_frame.foot.translation.vector += by;
+    leg_frame.source = leg_frame.source.map(|it| it + by);
+    leg_frame
 }
 
 fn needed_crouch(leg_frame: &LegFrame, length: f64) -> f64 {
@@ -189,9 +177,8 @@ fn smoothed(numbers: &[f64], radius: usize) -> Vec<f64> {
 
 /// The solvers of the legs, with knees that are hinges and do not bend backward, and no other limits.
 fn solvers(target: &Proportions) -> Result<Vec<TwoBone<f64>>, Error> {
-    let (skeleton, mut model) = (&target.skeleton, Vec::<Model>::new());
-    skeleton.model_pose(target.body.pose(), &mut model);
-    let plain = skeleton.joints().iter().zip(target.body.pose().iter());
+    let model = model_pose(&target.skeleton, target.body.pose());
+    let plain = target.skeleton.joints().iter().zip(target.body.pose().iter());
     let mut joints: Vec<_> =
         plain.map(|(it, &local)| Joint::new(it.name(), it.parent(), local)).collect();
     for (limb, leg) in target.body.legs().iter().zip(&target.legs) {

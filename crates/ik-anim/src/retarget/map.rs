@@ -27,12 +27,8 @@ pub(super) fn map(
     carrier: Option<usize>,
 ) -> Result<Vec<Option<Drive>>, Error> {
     let (from, to) = (&source.body, &target.body);
-    require!(
-        from.legs().len() == to.legs().len(),
-        "the source seems to have {} legs, and the target {}",
-        from.legs().len(),
-        to.legs().len()
-    );
+    let (legs, own) = (from.legs().len(), to.legs().len());
+    require!(legs == own, "the source seems to have {legs} legs, and the target {own}");
     let same_names = names::same_names(&source.skeleton, &target.skeleton);
     let by_name = |joint| Drive { slides: true, ..Drive::of(joint) };
     let mut drives: Vec<_> = same_names.into_iter().map(|joint| joint.map(by_name)).collect();
@@ -108,10 +104,9 @@ fn limb(
 }
 
 /// A clavicle or the like: a joint between the trunk and a limb.
-fn girdle(proportions: &Proportions, limb: &Limb) -> Option<usize> {
-    let parent = proportions.skeleton.joints()[limb.root()].parent()?;
-    let others =
-        proportions.body.legs().iter().chain(proportions.body.arms()).filter(|it| *it != limb);
-    let mut ends = others.map(Limb::root).chain(proportions.body.head());
-    (!ends.any(|end| proportions.skeleton.lineage(end).any(|it| it == parent))).then_some(parent)
+fn girdle(Proportions { skeleton, body, .. }: &Proportions, limb: &Limb) -> Option<usize> {
+    let parent = skeleton.joints()[limb.root()].parent()?;
+    let others = body.legs().iter().chain(body.arms()).filter(|it| *it != limb);
+    let mut ends = others.map(Limb::root).chain(body.head());
+    (!ends.any(|end| skeleton.is_at_or_below(end, parent))).then_some(parent)
 }

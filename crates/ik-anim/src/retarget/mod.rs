@@ -68,10 +68,8 @@ impl Retargeter {
     /// # Panics
     /// If either skeleton lacks its joint.
     pub fn set_source(&mut self, joint: usize, source: Option<usize>) {
-        assert!(
-            source.is_none_or(|it| it < self.transfer.given.len()),
-            "the source has no such joint"
-        );
+        let count = self.transfer.given.len();
+        assert!(source.is_none_or(|it| it < count), "the source has no such joint");
         let is_carried = self.transfer.carrier.is_some();
         self.transfer.loose_feet.retain(|&[foot, _]| foot != joint);
         self.transfer.drives[joint] =
@@ -81,9 +79,8 @@ impl Retargeter {
     /// The source's joints that one of the target's follows: none, one, or two that it lies between.
     pub fn sources(&self, joint: usize) -> impl Iterator<Item = usize> + use<> {
         let drive = self.transfer.drives.get(joint).copied().flatten();
-        drive
-            .into_iter()
-            .flat_map(|it| it.from.into_iter().take(if it.share > 0.0 { 2 } else { 1 }))
+        let joints = |it: Drive| it.from.into_iter().take(if it.share > 0.0 { 2 } else { 1 });
+        drive.into_iter().flat_map(joints)
     }
 
     /// The target's units of travel to one of the source's.
@@ -111,13 +108,10 @@ impl Retargeter {
     /// Retargets one local pose, with no allocation. One frame does not show which feet are planted, so
     /// they may slide: follow it with a [`Planter`](ik::feet::Planter).
     pub fn pose<T: Real>(&mut self, source: &[Transform<T>], target: &mut [Transform<T>]) {
-        self.transfer.given.iter_mut().zip(source).for_each(|(given, local)| *given = local.cast());
+        cast_into(&mut self.transfer.given, source);
         self.transfer.follow();
         self.transfer.bring_loose_feet();
-        target
-            .iter_mut()
-            .zip(self.transfer.pose.iter())
-            .for_each(|(local, own)| *local = own.cast());
+        cast_into(target, &self.transfer.pose);
     }
 
     /// Retargets some `seconds` of a clip, or with `..` all of it, with its morphs and its events. The result
@@ -137,15 +131,13 @@ impl Retargeter {
             transfer.drives.iter().any(Option::is_some) || morphs.iter().any(Option::is_some);
         require!(is_paired, "no legs were found, and the two have no joint's name in common");
         let duration = clip.duration().widen();
-        let [start, end] =
-            [(seconds.start_bound(), 0.0), (seconds.end_bound(), duration)].map(|it| match it {
-                (Bound::Included(&time) | Bound::Excluded(&time), _) => time,
-                (Bound::Unbounded, time) => time,
-            });
-        require!(
-            (0.0..=duration).contains(&start),
-            "the start, at {start} s, lies outside a clip of {duration:.3} s"
-        );
+        let time = |bound: Bound<&f64>, open: f64| match bound {
+            Bound::Included(&time) | Bound::Excluded(&time) => time,
+            Bound::Unbounded => open,
+        };
+        let (start, end) = (time(seconds.start_bound(), 0.0), time(seconds.end_bound(), duration));
+        let is_inside = (0.0..=duration).contains(&start);
+        require!(is_inside, "the start, at {start} s, lies outside a clip of {duration:.3} s");
         require!(start <= end, "the end, at {end} s, comes before the start, at {start} s");
         let length = end.min(duration) - start;
         require!(length <= MOST_SECONDS, "the limit for retargeting is {MOST_SECONDS} seconds");
@@ -155,13 +147,12 @@ impl Retargeter {
         let keys = transfer.drives.iter().flatten().count() + morphs.iter().flatten().count() + 1;
         require!(keys * steps <= MOST_KEYS, "the limit for retargeting is {MOST_KEYS} keys");
 
-        let rest: Vec<Transform<T>> =
-            transfer.source.skeleton.rest_pose().iter().map(Transform::cast).collect();
+        let rest: Pose<T> = transfer.source.skeleton.rest_pose().cast();
         let mut sampled = rest.clone();
         let mut sample = |seconds: f64, pose: &mut Pose<f64>| {
             sampled.copy_from_slice(&rest);
             clip.sample(T::of(start + seconds), &mut sampled);
-            pose.iter_mut().zip(&sampled).for_each(|(wide, local)| *wide = local.cast());
+            cast_into(pose, &sampled);
         };
         let plants_feet = *plants_feet && transfer.carrier.is_some();
         let mut foot_plan = plants_feet
@@ -173,8 +164,7 @@ impl Retargeter {
             Some((own, &tracks.iter().rfind(|(morph, _)| Some(*morph) == *source)?.1))
         };
         let tracks: Vec<_> = morphs.iter().enumerate().filter_map(track).collect();
-        let mut pose: Vec<Transform<T>> =
-            transfer.target.skeleton.rest_pose().iter().map(Transform::cast).collect();
+        let mut pose: Pose<T> = transfer.target.skeleton.rest_pose().cast();
         let mut baker = Baker::new(&pose, fps);
         for frame in 0..=steps {
             let seconds = frame as f64 / fps;
@@ -182,15 +172,17 @@ impl Retargeter {
             transfer.follow();
             foot_plan.iter_mut().for_each(|foot_plan| foot_plan.plant(frame, transfer));
             transfer.bring_loose_feet();
-            pose.iter_mut().zip(transfer.pose.iter()).for_each(|(local, own)| *local = own.cast());
+            cast_into(&mut pose, &transfer.pose);
             baker.push(&pose);
-            baker.set_morphs(
-                tracks.iter().map(|(own, track)| (*own, track.sample((start + seconds) as f32))),
-            );
+            let time = (start + seconds) as f32;
+            baker.set_morphs(tracks.iter().map(|(own, track)| (*own, track.sample(time))));
         }
         let events = clip.events().iter().filter(|event| (start..=end).contains(&event.seconds()));
-        Ok(baker
-            .finish(clip.name())
-            .with_events(events.map(|it| Event::new(it.name(), it.seconds() - start))))
+        let events = events.map(|it| Event::new(it.name(), it.seconds() - start));
+        Ok(baker.finish(clip.name()).with_events(events))
     }
+}
+
+fn cast_into<T: Real, U: Real>(to: &mut [Transform<T>], from: &[Transform<U>]) {
+    to.iter_mut().zip(from).for_each(|(to, from)| *to = from.cast());
 }

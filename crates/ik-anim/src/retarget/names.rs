@@ -89,12 +89,8 @@ pub(super) fn morphs(source: &[Morph], target: &[Morph]) -> Vec<Option<usize>> {
     for (index, morph) in source.iter().enumerate().rev() {
         known.extend([Some(morph.mesh()), None].map(|mesh| ((name(morph), mesh), index)));
     }
-    let find = |morph: &Morph| {
-        [Some(morph.mesh()), None]
-            .into_iter()
-            .find_map(|mesh| known.get(&(name(morph), mesh)).copied())
-    };
-    target.iter().map(find).collect()
+    let on_mesh = |morph: &Morph, mesh| known.get(&(name(morph), mesh)).copied();
+    target.iter().map(|it| on_mesh(it, Some(it.mesh())).or_else(|| on_mesh(it, None))).collect()
 }
 
 #[cfg(test)]

@@ -66,10 +66,8 @@ pub(super) fn hold(leg_frames: &mut [LegFrame], leg: &Leg, fps: f64) {
 /// Keeps a swinging foot above the lower of the footprints that it goes between.
 fn clear_the_ground(leg_frames: &mut [LegFrame], leg: &Leg, fps: f64) {
     // Each footprint is taken as the height that the ankle would have if the foot were flat there.
-    let toe = |leg_frame: &LegFrame| {
-        leg_frame.foot.translation.y + (leg_frame.foot.rotation * leg.toe).y - leg.toe.y
-    };
-    let sole = |leg_frame: &LegFrame| toe(leg_frame).min(leg_frame.foot.translation.y);
+    let toe = |it: &LegFrame| it.foot.translation.y + (it.foot.rotation * leg.toe).y - leg.toe.y;
+    let sole = |it: &LegFrame| toe(it).min(it.foot.translation.y);
     let is_down: Vec<_> = leg_frames.iter().map(|leg_frame| leg_frame.is_down).collect();
     for leg_frame in leg_frames.iter_mut().filter(|leg_frame| leg_frame.is_down) {
         leg_frame.toe_clearance = toe(leg_frame) - sole(leg_frame);
@@ -161,9 +159,9 @@ fn median(numbers: impl Iterator<Item = f64>) -> f64 {
 fn planted(stance: &[LegFrame], leg: &Leg) -> Vec<Isometry3<f64>> {
     let heading = |leg_frame: &LegFrame| split(leg_frame.foot.rotation)[1];
     let first = heading(&stance[0]);
-    let turns = || stance.iter().map(|leg_frame| first.delta_to(heading(leg_frame)).y);
-    let is_pivoting = turns().fold(0.0, f64::max) - turns().fold(0.0, f64::min) > PIVOT;
-    let usual = first.moved_by(Vector::y() * median(turns()));
+    let yaws = || stance.iter().map(|leg_frame| first.delta_to(heading(leg_frame)).y);
+    let is_pivoting = yaws().fold(0.0, f64::max) - yaws().fold(0.0, f64::min) > PIVOT;
+    let usual = first.moved_by(Vector::y() * median(yaws()));
 
     // Each frame's rotation, and the way from its ankle to where the toe would be if the foot were flat.
     let lie = |leg_frame: &LegFrame| {
@@ -174,21 +172,14 @@ fn planted(stance: &[LegFrame], leg: &Leg) -> Vec<Isometry3<f64>> {
         (tilt * heading, heading * leg.toe - heel_rise(leg.toe, [tilt, heading]))
     };
     let lies: Vec<_> = stance.iter().map(lie).collect();
-    let mut print = Vector::from_fn(|axis, _| {
-        median(
-            stance
-                .iter()
-                .zip(&lies)
-                .map(|(it, (_, toe))| it.foot.translation.vector[axis] + toe[axis]),
-        )
-    });
+    let toes = stance.iter().zip(&lies).map(|(it, (_, toe))| it.foot.translation.vector + toe);
+    let mut print = Vector::from_fn(|axis, _| median(toes.clone().map(|toe| toe[axis])));
     let floor = leg.ankle_height + leg.toe.y;
     if (print.y - floor).abs() < ON_FLOOR * leg.length {
         print.y = floor;
     }
-    lies.into_iter()
-        .map(|(rotation, toe)| Isometry3::from_parts((print - toe).into(), rotation))
-        .collect()
+    let foot = |(rotation, toe)| Isometry3::from_parts(Vector::into(print - toe), rotation);
+    lies.into_iter().map(foot).collect()
 }
 
 /// Carries the corrections of the stances smoothly through the swings between.
@@ -197,9 +188,9 @@ fn fill(known: &[Option<Vector6<f64>>], fps: f64) -> Vec<Vector6<f64>> {
     let at = |frame: Option<usize>| *known.get(frame?)?;
     for gap in runs(&known.iter().map(Option::is_some).collect::<Vec<_>>(), false) {
         let [from, to] = [at(gap.start.checked_sub(1)), at(Some(gap.end))];
-        let slopes = [(from, at(gap.start.checked_sub(2))), (to, at(Some(gap.end + 1)))].map(
-            |(edge, inner)| edge.zip(inner).map(|(edge, inner)| edge - inner).unwrap_or_default(),
-        );
+        let inner = [at(gap.start.checked_sub(2)), at(Some(gap.end + 1))];
+        let slopes = [from.zip(inner[0]), to.zip(inner[1])];
+        let slopes = slopes.map(|it| it.map(|(edge, inner)| edge - inner).unwrap_or_default());
         let [from, to] = [from.or(to), to.or(from)].map(Option::unwrap_or_default);
         let steps = (gap.len() + 1) as f64;
         let coast =

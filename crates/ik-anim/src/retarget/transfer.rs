@@ -9,7 +9,7 @@ use super::{
     map::{self, Drive},
     names,
 };
-use crate::Error;
+use crate::{Error, model_pose};
 
 /// If two bodies' arms should hang less than this many radians apart, they get no spread.
 const ALIKE: f64 = 0.07;
@@ -45,14 +45,11 @@ pub(super) fn unmirrored(parent: &Model, axis: Vector) -> Vector {
 
 /// Gives a child of `parent` this rotation in model space.
 fn set_model_rotation(local: &mut Transform<f64>, parent: &Model, rotation: Rotation) {
-    let local_rotation = parent.rotation().inverse() * rotation;
-    let local_rotation =
-        Quaternion::from_parts(local_rotation.w, unmirrored(parent, local_rotation.imag()));
+    let relative = parent.rotation().inverse() * rotation;
+    let wanted = Quaternion::from_parts(relative.w, unmirrored(parent, relative.imag()));
     // Rounding alone should not make a joint that holds still need keys.
-    if local_rotation.dot(&local.rotation).abs()
-        < local_rotation.norm() * local.rotation.norm() * (1.0 - 1e-13)
-    {
-        local.rotation = Rotation::new_normalize(local_rotation);
+    if wanted.dot(&local.rotation).abs() < wanted.norm() * local.rotation.norm() * (1.0 - 1e-13) {
+        local.rotation = Rotation::new_normalize(wanted);
     }
 }
 
@@ -109,11 +106,8 @@ impl Transfer {
                     from.map(|it| source_model[it].rotation() * source.frames[it]);
                 let frame = across * slerp(first, second, share);
                 spread = self.spread(joint, frame).or(spread);
-                set_model_rotation(
-                    &mut local,
-                    &parent,
-                    spread.unwrap_or_default() * frame * target.frames[joint].inverse(),
-                );
+                let rotation = spread.unwrap_or_default() * frame * target.frames[joint].inverse();
+                set_model_rotation(&mut local, &parent, rotation);
                 if slides {
                     let above =
                         source.skeleton.joints()[from[0]].parent().map(|it| source_model[it]);
@@ -158,12 +152,8 @@ impl Transfer {
 
     /// Turns one of the target's joints so that it has this frame. Model transforms below it are left stale.
     pub fn set_frame(&mut self, joint: usize, frame: Rotation) {
-        let parent = self.parent(joint);
-        set_model_rotation(
-            &mut self.pose[joint],
-            &parent,
-            frame * self.target.frames[joint].inverse(),
-        );
+        let (parent, rotation) = (self.parent(joint), frame * self.target.frames[joint].inverse());
+        set_model_rotation(&mut self.pose[joint], &parent, rotation);
     }
 
     /// Puts each loose foot where it would be as a child of its leg's end.
@@ -174,10 +164,8 @@ impl Transfer {
             let [then, end_then] = [foot, end].map(|it| skeleton.model_transform(body.pose(), it));
             let at =
                 self.model[end].point(end_then.inverse_point(then.position()).unwrap_or_default());
-            let frame = self.model[end].rotation()
-                * end_then.rotation().inverse()
-                * then.rotation()
-                * frames[foot];
+            let carried = self.model[end].rotation() * end_then.rotation().inverse();
+            let frame = carried * then.rotation() * frames[foot];
             self.pose[foot].translation =
                 self.parent(foot).inverse_point(at).unwrap_or_default().coords;
             self.set_frame(foot, frame);
@@ -186,19 +174,15 @@ impl Transfer {
 }
 
 /// Some exporters leave a rig's feet on its IK controls, where they stand at the ends of footless legs.
-fn loose_feet(proportions: &Proportions) -> Vec<[usize; 2]> {
-    let (skeleton, mut model) = (&proportions.skeleton, Vec::new());
-    skeleton.model_pose(proportions.body.pose(), &mut model);
+fn loose_feet(Proportions { skeleton, body, size, .. }: &Proportions) -> Vec<[usize; 2]> {
+    let model = model_pose(skeleton, body.pose());
     let foot = |leg: &Limb| {
-        let is_near = |joint: usize| {
-            (model[joint].position() - model[leg.end()].position()).norm() < 0.2 * proportions.size
-        };
+        let gap = |joint: usize| (model[joint].position() - model[leg.end()].position()).norm();
         let is_loose = |&joint: &usize| {
-            is_near(joint)
-                && names::is_foot(skeleton.joints()[joint].name())
-                && skeleton.lineage(joint).all(|it| it != leg.root())
+            let is_foot = names::is_foot(skeleton.joints()[joint].name());
+            is_foot && gap(joint) < 0.2 * size && !skeleton.is_at_or_below(joint, leg.root())
         };
         Some([skeleton.parents_first().iter().copied().find(is_loose)?, leg.end()])
     };
-    proportions.body.legs().iter().filter(|leg| leg.toe().is_none()).filter_map(foot).collect()
+    body.legs().iter().filter(|leg| leg.toe().is_none()).filter_map(foot).collect()
 }
