@@ -33,18 +33,13 @@ pub struct Error {
 
 impl Format {
     pub fn of(path: &Path) -> Option<Self> {
-        let extension = path.extension()?;
-        EXTENSIONS
-            .into_iter()
-            .find(|(known, _)| extension.eq_ignore_ascii_case(known))
-            .map(|(_, format)| format)
+        let extension = path.extension()?.to_ascii_lowercase();
+        EXTENSIONS.into_iter().find(|(known, _)| extension == *known).map(|(_, format)| format)
     }
 
     pub fn left_out(self) -> String {
-        format!(
-            "this program was built without the `{}` feature of ik-formats",
-            format!("{self:?}").to_lowercase()
-        )
+        let feature = format!("{self:?}").to_lowercase();
+        format!("this program was built without the `{feature}` feature of ik-formats")
     }
 }
 
@@ -58,10 +53,8 @@ pub(crate) fn open<V>(
     parse: impl FnOnce(Format, Vec<u8>) -> Result<V, String>,
 ) -> Result<V, Error> {
     let unknown = || {
-        format!(
-            "this is not a kind of file that can be read: use .{}",
-            EXTENSIONS.map(|(it, _)| it).join(", .")
-        )
+        let known = EXTENSIONS.map(|(it, _)| it).join(", .");
+        format!("this is not a kind of file that can be read: use .{known}")
     };
     let parsed =
         Format::of(path).ok_or_else(unknown).and_then(|format| parse(format, read::bytes(path)?));

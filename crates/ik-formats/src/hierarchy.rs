@@ -70,8 +70,7 @@ pub(crate) fn mounts(
             }
         };
     }
-    Ok(mounts
-        .into_iter()
-        .map(|(joint, place)| Binding::new(joint, place.matrix().cast()))
-        .collect())
+    let bind =
+        |(joint, place): (_, ModelTransform<f64>)| Binding::new(joint, place.matrix().cast());
+    Ok(mounts.into_iter().map(bind).collect())
 }

@@ -26,10 +26,9 @@ impl Linked {
         let relative = name.replace('\\', "/");
         let parts = || Path::new(&relative).components();
         let has_drive = relative.get(1..).is_some_and(|rest| rest.starts_with(":/"));
-        if has_drive
-            || relative.contains("://")
-            || parts().any(|part| matches!(part, Component::Prefix(_) | Component::RootDir))
-        {
+        let has_root =
+            parts().any(|part| matches!(part, Component::Prefix(_) | Component::RootDir));
+        if has_drive || has_root || relative.contains("://") {
             return Err(format!(
                 "{name:?} is not a relative path: move it beside the file, and name it from there"
             ));

@@ -23,11 +23,8 @@ pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, String> {
         return Err("this is not a regular file".into());
     }
     if about.len() > MOST_BYTES {
-        return Err(format!(
-            "the file has {} bytes, and the limit is {} MiB",
-            about.len(),
-            MOST_BYTES >> 20
-        ));
+        let (size, most) = (about.len(), MOST_BYTES >> 20);
+        return Err(format!("the file has {size} bytes, and the limit is {most} MiB"));
     }
     let bytes = fs::read(path).map_err(|error| format!("cannot be read: {error}"))?;
     if bytes.is_empty() {
@@ -41,11 +38,9 @@ pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, String> {
 
 /// UTF-8, or what a byte-order mark names. Bytes that are neither become replacement characters.
 pub(crate) fn text(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
-    match bytes.len() {
-        ..=MOST_TEXT_BYTES => Ok(encoding_rs::UTF_8.decode(bytes).0),
-        size => Err(format!(
-            "its text has {size} bytes, and the limit is {} MiB",
-            MOST_TEXT_BYTES >> 20
-        )),
+    let (size, most) = (bytes.len(), MOST_TEXT_BYTES >> 20);
+    if size > MOST_TEXT_BYTES {
+        return Err(format!("its text has {size} bytes, and the limit is {most} MiB"));
     }
+    Ok(encoding_rs::UTF_8.decode(bytes).0)
 }

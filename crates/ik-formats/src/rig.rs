@@ -78,18 +78,10 @@ impl<T: Real> Rig<T> {
     /// # Errors
     /// If the [`hints`](Self::hints) do not fit the skeleton.
     pub fn body(&self) -> Result<Body<T>, ik::Error> {
-        let frames = self
-            .clips
-            .first()
-            .into_iter()
-            .flat_map(|clip| [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| (clip, share)));
-        let rest = self.skeleton.rest_pose();
-        Body::detect_among(
-            &self.skeleton,
-            &rest,
-            frames.map(|(clip, share)| self.pose(clip, share)),
-            &self.hints,
-        )
+        let frames =
+            |clip| [0.0, 0.25, 0.5, 0.75, 1.0].into_iter().map(move |it| self.pose(clip, it));
+        let others = self.clips.first().into_iter().flat_map(frames);
+        Body::detect_among(&self.skeleton, &self.skeleton.rest_pose(), others, &self.hints)
     }
 
     /// The index of the joint with exactly this name, or else of the one that carries the [link](Self::links) of
@@ -124,11 +116,12 @@ impl<T: Real> Rig<T> {
     /// its clips bend them.
     pub fn anatomical_limits(&self, body: &Body<T>) -> Vec<(usize, Limit<T>)> {
         let each = (SAMPLED_POSES / self.clips.len().max(1)).max(1);
-        let moments =
-            self.clips.iter().take(SAMPLED_POSES).flat_map(|clip| {
-                (0..each).map(move |part| (clip, (part as f64 + 0.5) / each as f64))
-            });
-        body.anatomical_limits(&self.skeleton, moments.map(|(clip, share)| self.pose(clip, share)))
+        let shares = (0..each).map(|part| (part as f64 + 0.5) / each as f64);
+        let poses = |clip| shares.clone().map(move |share| self.pose(clip, share));
+        body.anatomical_limits(
+            &self.skeleton,
+            self.clips.iter().take(SAMPLED_POSES).flat_map(poses),
+        )
     }
 }
 

@@ -9,6 +9,7 @@ use super::words::Words;
 const MOST_JOINTS: usize = 100_000;
 const MOST_CHANNELS: u64 = 9;
 
+#[derive(Default)]
 pub(super) struct Node {
     pub name: String,
     /// An `End Site` has no name in the file, so its name is made up.
@@ -16,7 +17,7 @@ pub(super) struct Node {
     pub parent: Option<usize>,
     pub offset: Vector3<f64>,
     /// Where its channels come among all, since a file may list them after a child's.
-    pub turn: usize,
+    pub channel_order: usize,
     /// Each with its axis.
     pub channels: Vec<(Kind, usize)>,
 }
@@ -31,7 +32,7 @@ pub(super) enum Kind {
 /// Reads up to the word MOTION, or to the end. Parents come first.
 pub(super) fn read(words: &mut Words<'_>) -> Result<Vec<Node>, String> {
     words.expect("HIERARCHY")?;
-    let (mut nodes, mut open, mut turns) = (Vec::<Node>::new(), None::<usize>, 0..);
+    let (mut nodes, mut open, mut order) = (Vec::<Node>::new(), None::<usize>, 0..);
     let mut has_offset = HashSet::new();
     loop {
         let word = words.next();
@@ -42,10 +43,8 @@ pub(super) fn read(words: &mut Words<'_>) -> Result<Vec<Node>, String> {
             }
             (Some("end" | "endsite" | "end_site"), Some(parent)) => {
                 words.name();
-                let name = format!(
-                    "{}_end",
-                    &nodes[parent].name[..nodes[parent].name.floor_char_boundary(250)]
-                );
+                let stem = &nodes[parent].name;
+                let name = format!("{}_end", &stem[..stem.floor_char_boundary(250)]);
                 open = begin(words, &mut nodes, name, open)?;
                 nodes.last_mut().into_iter().for_each(|node| node.is_end_site = true);
             }
@@ -55,39 +54,29 @@ pub(super) fn read(words: &mut Words<'_>) -> Result<Vec<Node>, String> {
             (Some("channels"), Some(node)) if nodes[node].channels.is_empty() => {
                 let count = words.count()?;
                 if count > MOST_CHANNELS {
-                    return words.fault(format!(
-                        "a joint has {count} channels, and can have {MOST_CHANNELS}"
-                    ));
+                    let why = format!("a joint has {count} channels, and can have {MOST_CHANNELS}");
+                    return words.fault(why);
                 }
                 nodes[node].channels =
                     (0..count).map(|_| channel(words)).collect::<Result<_, _>>()?;
-                nodes[node].turn = turns.next().unwrap_or(0);
+                nodes[node].channel_order = order.next().unwrap_or(0);
             }
             (Some("}"), Some(node)) if has_offset.contains(&node) => open = nodes[node].parent,
             (Some("}"), Some(node)) => {
                 return words.fault(format!("{:?} has no OFFSET", nodes[node].name));
             }
             (Some(key @ ("offset" | "channels")), Some(node)) => {
-                return words.fault(format!(
-                    "{:?} has a second {}",
-                    nodes[node].name,
-                    key.to_uppercase()
-                ));
+                let (name, key) = (&nodes[node].name, key.to_uppercase());
+                return words.fault(format!("{name:?} has a second {key}"));
             }
             (Some("motion") | None, None) if !nodes.is_empty() => return Ok(nodes),
             (_, Some(node)) => {
-                return words.unexpected(
-                    word,
-                    &format!(
-                        "OFFSET, CHANNELS, JOINT, End Site or the }} of {:?}",
-                        nodes[node].name
-                    ),
-                );
+                let name = &nodes[node].name;
+                let wanted = format!("OFFSET, CHANNELS, JOINT, End Site or the }} of {name:?}");
+                return words.unexpected(word, &wanted);
             }
-            (_, None) => {
-                return words
-                    .unexpected(word, if nodes.is_empty() { "ROOT" } else { "ROOT or MOTION" });
-            }
+            (_, None) if nodes.is_empty() => return words.unexpected(word, "ROOT"),
+            (_, None) => return words.unexpected(word, "ROOT or MOTION"),
         }
     }
 }
@@ -102,14 +91,7 @@ fn begin(
         return words.fault(format!("the joints pass the limit of {MOST_JOINTS}"));
     }
     words.expect("{")?;
-    nodes.push(Node {
-        name,
-        is_end_site: false,
-        parent,
-        offset: Vector3::zeros(),
-        turn: 0,
-        channels: Vec::new(),
-    });
+    nodes.push(Node { name, parent, ..Node::default() });
     Ok(Some(nodes.len() - 1))
 }
 

@@ -24,9 +24,8 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
     let joint = |(node, name): (&hierarchy::Node, String)| {
         Joint::new(name, node.parent, Transform::from_translation(node.offset.map(T::of)))
     };
-    let mut rig = Rig::from(
-        Skeleton::new(nodes.iter().zip(names).map(joint)).map_err(|error| error.to_string())?,
-    );
+    let skeleton = Skeleton::new(nodes.iter().zip(names).map(joint));
+    let mut rig = Rig::from(skeleton.map_err(|error| error.to_string())?);
     rig.hints = BodyHints::new().likely_up([0.0, 1.0, 0.0]);
     if let Some(node) = nodes.iter().find(|it| it.name.contains(char::REPLACEMENT_CHARACTER)) {
         rig.warnings.push(format!(

@@ -21,23 +21,13 @@ pub(super) fn read<T: Real>(
         Some(word) if word.eq_ignore_ascii_case("frames") => words.count()?,
         other => return words.unexpected(other, "Frames:"),
     };
-    let mut moving: Vec<_> = nodes
-        .iter()
-        .enumerate()
-        .filter(|(_, node)| !node.channels.is_empty())
-        .map(|(joint, node)| (joint, node, Keys::default()))
-        .collect();
-    moving.sort_by_key(|(_, node, _)| node.turn);
+    let keyed = nodes.iter().enumerate().filter(|(_, node)| !node.channels.is_empty());
+    let mut moving: Vec<_> = keyed.map(|(joint, node)| (joint, node, Keys::default())).collect();
+    moving.sort_by_key(|(_, node, _)| node.channel_order);
     let width: usize = nodes.iter().map(|node| node.channels.len()).sum();
     if frames == 0 || width == 0 {
-        warnings.push(
-            if frames == 0 && width > 0 {
-                "it declares no frames, so it has no motion"
-            } else {
-                "it has no motion"
-            }
-            .into(),
-        );
+        let why = if width > 0 { "it declares no frames, so " } else { "" };
+        warnings.push(format!("{why}it has no motion"));
         return Ok(None);
     }
     if frames.saturating_mul(width as u64) > MOST_NUMBERS {
@@ -124,15 +114,11 @@ fn read_row(
 
 fn misfit<V>(words: &mut Words<'_>, [first, last]: [usize; 2], width: usize) -> Result<V, String> {
     words.line = first;
-    words.fault(format!(
-        "this row has too {} numbers for the {width} channels",
-        if first == last { "many" } else { "few" }
-    ))
+    let amount = if first == last { "many" } else { "few" };
+    words.fault(format!("this row has too {amount} numbers for the {width} channels"))
 }
 
 fn track<T: Real, V: Smooth<Scalar = T>>(values: Vec<V>, step: f64) -> Option<Track<V>> {
-    Track::linear(
-        values.into_iter().enumerate().map(|(frame, value)| (T::of(frame as f64 * step), value)),
-    )
-    .ok()
+    let times = (0_u32..).map(|frame| T::of(f64::from(frame) * step));
+    Track::linear(times.zip(values)).ok()
 }

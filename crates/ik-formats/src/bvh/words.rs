@@ -52,11 +52,8 @@ impl<'a> Words<'a> {
     }
 
     pub fn unexpected<V>(&self, found: Option<&str>, wanted: &str) -> Result<V, String> {
-        match found {
-            Some(word) => self.fault(format!(
-                "expected {wanted}, not {:?}",
-                &word[..word.floor_char_boundary(40)]
-            )),
+        match found.map(|word| &word[..word.floor_char_boundary(40)]) {
+            Some(word) => self.fault(format!("expected {wanted}, not {word:?}")),
             None => self.fault(format!("the file is cut short: expected {wanted}")),
         }
     }

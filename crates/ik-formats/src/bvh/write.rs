@@ -3,7 +3,10 @@
 //! BVH has no rest rotations and no scale. So each joint's frame is turned to lie along the model's
 //! axes at rest, and any change in a bone's length goes into position channels.
 
-use std::io::{self, Write};
+use std::{
+    collections::HashSet,
+    io::{self, Write},
+};
 
 use ik::{
     ModelTransform, Placement, Pose, Real, Skeleton,
@@ -44,9 +47,9 @@ impl<T: Real> Sampler<'_, T> {
         let world = |joint: usize| {
             (self.model[joint].position().coords, self.model[joint].rotation() * self.unrest[joint])
         };
-        let ((at, turn), (origin, frame)) =
-            (world(joint), self.skeleton.joints()[joint].parent().map(world).unwrap_or_default());
-        (frame.inverse() * (at - origin), frame.inverse() * turn)
+        let (at, rotation) = world(joint);
+        let (origin, frame) = self.skeleton.joints()[joint].parent().map(world).unwrap_or_default();
+        (frame.inverse() * (at - origin), frame.inverse() * rotation)
     }
 }
 
@@ -66,10 +69,8 @@ pub fn write_bvh<T: Real>(
     mut progress: impl FnMut(f64),
 ) -> io::Result<()> {
     if !(fps.is_normal() && fps > 0.0) {
-        return Err(io::Error::new(
-            io::ErrorKind::InvalidInput,
-            "the frame rate should be above 0",
-        ));
+        let why = "the frame rate should be above 0";
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, why));
     }
     let (count, frames) =
         (skeleton.joints().len(), (clip.duration().widen() * fps).round() as usize + 1);
@@ -105,12 +106,12 @@ pub fn write_bvh<T: Real>(
         progress(0.25 + 0.75 * frame as f64 / frames as f64);
         sampler.go_to(frame);
         for (place, &joint) in moving.iter().enumerate() {
-            let (at, turn) = sampler.local(joint);
+            let (at, rotation) = sampler.local(joint);
             out.write_all(if place == 0 { b"" } else { b" " })?;
             if has_position(joint) {
                 write!(out, "{:.decimals$} {:.decimals$} {:.decimals$} ", at.x, at.y, at.z)?;
             }
-            angles[joint] = nearest_angles(turn, angles[joint]);
+            angles[joint] = nearest_angles(rotation, angles[joint]);
             let [z, x, y] = angles[joint];
             write!(out, "{z:.5} {x:.5} {y:.5}")?;
         }
@@ -137,11 +138,7 @@ fn hierarchy<T: Real>(
             None => waiting.push((Some(index), 0)),
         }
     }
-    let mut is_keyed = vec![false; joints.len()];
-    clip.channels()
-        .iter()
-        .filter(|(joint, _)| *joint < joints.len())
-        .for_each(|(joint, _)| is_keyed[*joint] = true);
+    let keyed: HashSet<usize> = clip.channels().iter().map(|(joint, _)| *joint).collect();
     writeln!(out, "HIERARCHY")?;
     // `None` closes a joint.
     while let Some((next, depth)) = waiting.pop() {
@@ -155,21 +152,15 @@ fn hierarchy<T: Real>(
         let ends = |parent: usize| {
             children[parent].len() == 1 && name.strip_suffix("_end") == Some(joints[parent].name())
         };
-        if children[joint].is_empty()
-            && !is_keyed[joint]
-            && !has_position(joint)
-            && joints[joint].parent().is_some_and(ends)
-        {
+        let is_still = !keyed.contains(&joint) && !has_position(joint);
+        if children[joint].is_empty() && is_still && joints[joint].parent().is_some_and(ends) {
             writeln!(out, "{tabs}End Site\n{tabs}{{\n{tabs}\t{offset}\n{tabs}}}")?;
             continue;
         }
         let name = name.replace(|letter: char| letter.is_control() || "{}".contains(letter), "_");
         let channels = if has_position(joint) { "6 Xposition Yposition Zposition" } else { "3" };
-        writeln!(
-            out,
-            "{tabs}{} {name}\n{tabs}{{\n{tabs}\t{offset}",
-            if depth == 0 { "ROOT" } else { "JOINT" }
-        )?;
+        let keyword = if depth == 0 { "ROOT" } else { "JOINT" };
+        writeln!(out, "{tabs}{keyword} {name}\n{tabs}{{\n{tabs}\t{offset}")?;
         writeln!(out, "{tabs}\tCHANNELS {channels} Zrotation Xrotation Yrotation")?;
         if children[joint].is_empty() {
             writeln!(out, "{tabs}\tEnd Site\n{tabs}\t{{\n{tabs}\t\tOFFSET 0 0 0\n{tabs}\t}}")?;
@@ -182,11 +173,11 @@ fn hierarchy<T: Real>(
 }
 
 /// Degrees about Z, X and Y, as near to `last` as they can be, for readers that blend angles.
-fn nearest_angles(turn: UnitQuaternion<f64>, last: [f64; 3]) -> [f64; 3] {
-    let bone = turn * Vector3::y();
+fn nearest_angles(rotation: UnitQuaternion<f64>, last: [f64; 3]) -> [f64; 3] {
+    let bone = rotation * Vector3::y();
     // In gimbal lock any Z will do. The others are found from what it leaves, so they make up for it.
     let z = if bone.xy().norm() < 1e-9 { last[0].to_radians() } else { (-bone.x).atan2(bone.y) };
-    let left = (UnitQuaternion::new(Vector3::z() * -z) * turn).to_rotation_matrix();
+    let left = (UnitQuaternion::new(Vector3::z() * -z) * rotation).to_rotation_matrix();
     let [z, x, y] = [z, left[(2, 1)].atan2(left[(1, 1)]), left[(0, 2)].atan2(left[(0, 0)])]
         .map(f64::to_degrees);
     let unwrapped = |angles: [f64; 3]| {

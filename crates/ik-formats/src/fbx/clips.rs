@@ -90,24 +90,19 @@ impl<'a> Take<'a> {
     /// The curves that each node's local transform depends on, for those that the take sets.
     fn moving_nodes(&self, scene: &Scene) -> BTreeMap<usize, Curves<'a>> {
         let curves = |node: &Node| {
-            let own = TRANSFORM
-                .iter()
-                .map(|&(name, is_angle)| self.curves_of(&node.element, name, is_angle));
+            let own =
+                TRANSFORM.map(|(name, is_angle)| self.curves_of(&node.element, name, is_angle));
             // What ignores its parent's scale is still moved by it, and a helper node has that scale.
             let scaled = std::iter::successors(node.parent.as_deref(), |it| {
                 it.inherit_scale_node.as_deref()
             });
             let helpers = scaled.take(if node.is_scale_helper { usize::MAX } else { 1 });
             let above = helpers.filter_map(|it| it.scale_helper.as_deref());
-            let all = own.chain(above.map(|it| self.curves_of(&it.element, "Lcl Scaling", false)));
-            all.flatten().reduce(|all, more| [all, more].concat())
+            let scales = above.map(|it| self.curves_of(&it.element, "Lcl Scaling", false));
+            own.into_iter().chain(scales).flatten().reduce(|all, more| [all, more].concat())
         };
-        scene
-            .nodes
-            .iter()
-            .enumerate()
-            .filter_map(|(index, node)| Some((index, curves(node)?)))
-            .collect()
+        let nodes = scene.nodes.iter().enumerate();
+        nodes.filter_map(|(index, node)| Some((index, curves(node)?))).collect()
     }
 
     /// The element and the property that have a morph's keys. Up to FBX 7.1 those are on the geometry.
@@ -121,18 +116,12 @@ impl<'a> Take<'a> {
     }
 
     fn moments(&self, curves: Curves<'a>, room: &mut usize) -> Result<Vec<Moment>, String> {
-        let weights = self
-            .stack
-            .anim
-            .layers
-            .into_iter()
-            .filter_map(|it| self.curves_of(&it.element, "Weight", false));
+        let layers = self.stack.anim.layers.into_iter();
+        let weights = layers.filter_map(|it| self.curves_of(&it.element, "Weight", false));
         // Curves have many times in common, and each is counted before they are merged.
         let mut times = Times::new(self.span, self.rate, room.saturating_mul(2));
-        let added = curves
-            .into_iter()
-            .chain(weights.flatten())
-            .try_for_each(|(curve, is_angle)| times.add(curve, is_angle));
+        let mut all = curves.into_iter().chain(weights.flatten());
+        let added = all.try_for_each(|(curve, is_angle)| times.add(curve, is_angle));
         let moments = added.map(|()| times.finish());
         let left = moments.as_ref().and_then(|it| room.checked_sub(it.len()));
         *room = left.ok_or(format!("the clips pass the limit of {MOST_NUMBERS} numbers"))?;
@@ -146,10 +135,8 @@ impl<'a> Take<'a> {
             if jumps && time > start {
                 keys.push((time - start, evaluate(time - INSTANT)));
             }
-            keys.push((
-                time - start,
-                evaluate(if jumps && time < end { time + INSTANT } else { time }),
-            ));
+            let after = if jumps && time < end { time + INSTANT } else { time };
+            keys.push((time - start, evaluate(after)));
         }
         keys
     }
@@ -175,12 +162,11 @@ impl<'a> Take<'a> {
                 track(&keys, |it| it.rotation).map(Channel::Rotation),
                 track(&keys, |it| it.scale).map(Channel::Scale),
             ];
-            let is_finite = keys.iter().all(is_finite);
+            if !keys.iter().all(is_finite) {
+                return Err(not_finite(&node.element));
+            }
             for channel in own {
-                channels.push((
-                    joint,
-                    channel.filter(|_| is_finite).ok_or_else(|| not_finite(&node.element))?,
-                ));
+                channels.push((joint, channel.ok_or_else(|| not_finite(&node.element))?));
             }
         }
         for (index, channel) in scene.blend_channels.iter().enumerate() {

@@ -28,11 +28,8 @@ pub(super) fn read(scene: &ufbx::Scene, file: &Path, surfaces: &mut Surfaces) {
             })
         });
         // In FBX a texture replaces the colour, and in glTF it is multiplied by it.
-        let color = if image.is_some() || !pbr.base_color.has_value {
-            [1.0; 3]
-        } else {
-            [color.x, color.y, color.z]
-        };
+        let is_white = image.is_some() || !pbr.base_color.has_value;
+        let color = if is_white { [1.0; 3] } else { [color.x, color.y, color.z] };
         surfaces.materials.push(Material {
             name: material.element.name.to_string(),
             color: color.map(|it| it * share(&pbr.base_factor, 1.0)),
@@ -55,8 +52,6 @@ fn image(texture: &ufbx::Texture, file: &Path) -> Result<Vec<u8>, String> {
         return Ok(texture.content.to_vec());
     }
     let found = places(texture, file).iter().find_map(|place| read::bytes(place).ok());
-    found.ok_or(format!(
-        "{:?} is not in the file, beside it, or at that path",
-        texture.relative_filename
-    ))
+    let name = &texture.relative_filename;
+    found.ok_or(format!("{name:?} is not in the file, beside it, or at that path"))
 }

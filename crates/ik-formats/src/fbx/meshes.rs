@@ -89,28 +89,22 @@ fn mesh(
         let point = shape.vertex_indices[corner as usize];
         let normal = shape.vertex_normal.exists.then(|| shape.vertex_normal[corner as usize]);
         let normal = vector::<f32>(normal.unwrap_or_default());
-        let uv = shape
-            .vertex_uv
-            .exists
-            .then(|| shape.vertex_uv[corner as usize])
-            .map(|uv| [uv.x as f32, 1.0 - uv.y as f32]);
-        *known
-            .entry((point, normal.map(f32::to_bits), uv.map(|uv| uv.map(f32::to_bits))))
-            .or_insert_with(|| {
-                uvs.extend(uv);
-                points.push(point as usize);
-                normals.push(normal);
-                points.len() as u32 - 1
-            })
+        let uv = shape.vertex_uv.exists.then(|| shape.vertex_uv[corner as usize]);
+        let uv = uv.map(|uv| [uv.x as f32, 1.0 - uv.y as f32]);
+        let key = (point, normal.map(f32::to_bits), uv.map(|uv| uv.map(f32::to_bits)));
+        *known.entry(key).or_insert_with(|| {
+            uvs.extend(uv);
+            points.push(point as usize);
+            normals.push(normal);
+            points.len() as u32 - 1
+        })
     };
     let (mut corners, mut triangles) = (vec![0; shape.max_face_triangles * 3], Vec::new());
-    for face in
-        faces.iter().map(|&face| shape.faces[face as usize]).filter(|face| face.num_indices >= 3)
-    {
+    let faces = faces.iter().map(|&face| shape.faces[face as usize]);
+    for face in faces.filter(|face| face.num_indices >= 3) {
         let count = ufbx::triangulate_face(&mut corners, shape, face) as usize;
-        triangles.extend(
-            corners.as_chunks::<3>().0[..count].iter().map(|triangle| triangle.map(&mut vertex)),
-        );
+        let own = &corners.as_chunks::<3>().0[..count];
+        triangles.extend(own.iter().map(|triangle| triangle.map(&mut vertex)));
     }
     let positions =
         points.iter().map(|&point| Point3::from(vector::<f32>(shape.vertices[point]))).collect();

@@ -94,20 +94,14 @@ fn vector<T: Real>(vector: ufbx::Vec3) -> Vector3<T> {
     [vector.x, vector.y, vector.z].map(T::of).into()
 }
 
-fn rotation<T: Real>(turn: ufbx::Quat) -> UnitQuaternion<T> {
-    UnitQuaternion::new_normalize(Quaternion::from([turn.x, turn.y, turn.z, turn.w].map(T::of)))
-}
-
 fn local<T: Real>(node: &ufbx::Node) -> Transform<T> {
     transform(&node.local_transform)
 }
 
 fn transform<T: Real>(own: &ufbx::Transform) -> Transform<T> {
-    Transform {
-        translation: vector(own.translation),
-        rotation: rotation(own.rotation),
-        scale: vector(own.scale),
-    }
+    let ufbx::Quat { x, y, z, w } = own.rotation;
+    let rotation = UnitQuaternion::new_normalize(Quaternion::from([x, y, z, w].map(T::of)));
+    Transform { translation: vector(own.translation), rotation, scale: vector(own.scale) }
 }
 
 fn index(node: &ufbx::Node) -> usize {
@@ -130,17 +124,16 @@ fn depth_first(scene: &Scene) -> Vec<usize> {
 
 /// With no bones and no skin, every node is a joint.
 fn skeleton<T: Real>(scene: &Scene) -> Result<(Skeleton<T>, Vec<Option<usize>>), String> {
-    let source = |index: usize| {
-        let node = &scene.nodes[index];
-        Source {
+    let mut sources = Vec::new();
+    for node in &scene.nodes {
+        sources.push(Source {
             name: Some(&node.element.name),
             parent: parent(node),
             is_bone: node.bone.is_some(),
             has_mesh: node.mesh.is_some(),
             is_elsewhere: false,
-        }
-    };
-    let mut sources: Vec<_> = (0..scene.nodes.len()).map(source).collect();
+        });
+    }
     for cluster in &scene.skin_clusters {
         cluster.bone_node.iter().for_each(|bone| sources[index(bone)].is_bone = true);
     }
@@ -175,13 +168,9 @@ fn rig<T: Real>(
     // The axes come in the order +X, -X, +Y and so on.
     let up =
         Some(settings.axes.up).filter(|&up| up != CoordinateAxis::Unknown).map(|up| up as usize);
-    let has_unit =
-        settings.props.find_prop("UnitScaleFactor").is_some() && settings.unit_meters > 0.0;
-    let metres = if has_unit && (settings.unit_meters as f32).is_normal() {
-        settings.unit_meters
-    } else {
-        1.0
-    };
+    let is_usable = settings.unit_meters > 0.0 && (settings.unit_meters as f32).is_normal();
+    let has_unit = settings.props.find_prop("UnitScaleFactor").is_some() && is_usable;
+    let metres = if has_unit { settings.unit_meters } else { 1.0 };
     rig.set_axes(up.map(|up| Vector3::ith(up / 2, [1.0, -1.0][up % 2])), metres);
     Ok(rig)
 }

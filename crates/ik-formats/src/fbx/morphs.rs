@@ -14,11 +14,8 @@ pub(super) fn read(scene: &ufbx::Scene) -> Vec<Morph> {
         }
     }
     let morph = |(channel, mesh): (&ufbx::BlendChannel, &str)| {
-        Morph::new(
-            &*channel.element.name,
-            mesh,
-            Some(channel.weight as f32).filter(|it| it.is_finite()).unwrap_or(0.0),
-        )
+        let rest = Some(channel.weight as f32).filter(|it| it.is_finite()).unwrap_or(0.0);
+        Morph::new(&*channel.element.name, mesh, rest)
     };
     scene.blend_channels.into_iter().zip(owners).map(morph).collect()
 }
@@ -31,10 +28,9 @@ fn channels(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendChannel> {
 pub(super) fn targets(mesh: &ufbx::Mesh, points: &[usize]) -> Vec<MorphTarget> {
     let mut vertices = HashMap::<usize, Vec<u32>>::new();
     if !mesh.blend_deformers.is_empty() {
-        points
-            .iter()
-            .zip(0..)
-            .for_each(|(&point, vertex)| vertices.entry(point).or_default().push(vertex));
+        for (&point, vertex) in points.iter().zip(0..) {
+            vertices.entry(point).or_default().push(vertex);
+        }
     }
     let target = |channel: &ufbx::BlendChannel| {
         let shape = channel.target_shape.as_deref()?;

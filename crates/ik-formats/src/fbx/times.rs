@@ -78,10 +78,10 @@ impl Times {
                 Interpolation::ConstantPrev => self.push(ends[1], true)?,
                 Interpolation::ConstantNext => self.push(ends[0], true)?,
                 _ if to.time - from.time <= BAKED_SECONDS => {}
-                _ => self.resample(
-                    ends,
-                    if is_angle { (to.value - from.value) / (to.time - from.time) } else { 0.0 },
-                )?,
+                _ if is_angle => {
+                    self.resample(ends, (to.value - from.value) / (to.time - from.time))?
+                }
+                _ => self.resample(ends, 0.0)?,
             }
             self.push(ends[1], false)?;
         }
@@ -118,10 +118,8 @@ impl Times {
             ExtrapolationMode::Slope => {
                 let tangent = if way > 0.0 { &end.left } else { &end.right };
                 let slope = f64::from(tangent.dy / tangent.dx);
-                self.resample(
-                    [end.time, far],
-                    if is_angle && slope.is_finite() { slope } else { 0.0 },
-                )
+                let degrees = if is_angle && slope.is_finite() { slope } else { 0.0 };
+                self.resample([end.time, far], degrees)
             }
             _ if length < INSTANT => Some(()),
             mode => {
@@ -135,11 +133,8 @@ impl Times {
                     self.add_keys(keys, is_angle, place)?;
                     // A plain repeat starts again from its first value.
                     let seam = end.time + way * lap as f64 * length;
-                    self.push(
-                        seam,
-                        mode == ExtrapolationMode::Repeat
-                            && keys[0].value != keys[keys.len() - 1].value,
-                    )?;
+                    let ends_differ = keys[0].value != keys[keys.len() - 1].value;
+                    self.push(seam, mode == ExtrapolationMode::Repeat && ends_differ)?;
                 }
                 Some(())
             }

@@ -21,9 +21,8 @@ pub(super) enum Component {
 
 impl Component {
     fn of(code: Whole) -> Option<Self> {
-        [Self::I8, Self::U8, Self::I16, Self::U16, Self::U32, Self::F32]
-            .into_iter()
-            .find(|&it| it as usize == code.0)
+        let all = [Self::I8, Self::U8, Self::I16, Self::U16, Self::U32, Self::F32];
+        all.into_iter().find(|&it| it as usize == code.0)
     }
 
     fn size(self) -> usize {
@@ -65,14 +64,12 @@ impl<'a> Accessors<'a> {
 
     fn elements<const N: usize>(&self, index: usize) -> Result<Vec<[f32; N]>, String> {
         let accessor = &self.document.accessors[index];
-        let Some(kind) = Component::of(accessor.component_type) else {
-            return Err("its componentType is unknown".into());
-        };
+        let kind = Component::of(accessor.component_type).ok_or("its componentType is unknown")?;
         if accessor.shape as usize != N {
             return Err(format!("its type should have {N} components"));
         }
-        let read =
-            self.numbers_read.get().saturating_add(accessor.count.0.saturating_mul(N) as u64);
+        let (count, width) = (accessor.count.0, N * kind.size());
+        let read = self.numbers_read.get().saturating_add(count.saturating_mul(N) as u64);
         if read > MOST_NUMBERS {
             return Err(format!(
                 "the accessors hold more than the limit of {MOST_NUMBERS} numbers"
@@ -80,30 +77,23 @@ impl<'a> Accessors<'a> {
         }
         self.numbers_read.set(read);
 
-        let count = accessor.count.0;
         let decode = |bytes: &[u8]| {
             std::array::from_fn(|i| number(kind, accessor.normalized, &bytes[i * kind.size()..]))
         };
         let mut elements: Vec<[f32; N]> = match accessor.buffer_view {
-            Some(view) => self
-                .rows(view.0, accessor.byte_offset.0, count, N * kind.size())?
-                .map(decode)
-                .collect(),
+            Some(view) => {
+                self.rows(view, accessor.byte_offset, count, width)?.map(decode).collect()
+            }
             None => vec![[0.0; N]; count],
         };
         if let Some(Sparse { count: changed, indices, values }) = accessor.sparse.as_deref() {
-            let Some(index_kind) = Component::of(indices.component_type) else {
-                return Err("the componentType of its sparse indices is unknown".into());
-            };
+            let index_size = Component::of(indices.component_type)
+                .ok_or("the componentType of its sparse indices is unknown")?
+                .size();
             let changed = changed.0.min(count);
-            let places = self.rows(
-                indices.buffer_view.0,
-                indices.byte_offset.0,
-                changed,
-                index_kind.size(),
-            )?;
-            let values =
-                self.rows(values.buffer_view.0, values.byte_offset.0, changed, N * kind.size())?;
+            let places =
+                self.rows(indices.buffer_view, indices.byte_offset, changed, index_size)?;
+            let values = self.rows(values.buffer_view, values.byte_offset, changed, width)?;
             for (place, value) in places.zip(values) {
                 let place = place.iter().rev().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
                 *elements.get_mut(place).ok_or("a sparse index is past its end")? = decode(value);
@@ -118,16 +108,15 @@ impl<'a> Accessors<'a> {
     /// `count` rows of `width` bytes from a buffer view.
     fn rows(
         &self,
-        view: usize,
-        offset: usize,
+        Whole(view): Whole,
+        Whole(offset): Whole,
         count: usize,
         width: usize,
     ) -> Result<impl Iterator<Item = &[u8]>, String> {
         let (bytes, stride) = self.buffers.view(view)?;
         let stride = stride.filter(|&stride| stride > 0).unwrap_or(width);
-        let needed = count
-            .checked_sub(1)
-            .map_or(0, |last| last.saturating_mul(stride).saturating_add(width));
+        let end_of = |row: usize| row.saturating_mul(stride).saturating_add(width);
+        let needed = count.checked_sub(1).map_or(0, end_of);
         match bytes.get(offset..) {
             Some(bytes) if needed <= bytes.len() => {
                 Ok((0..count).map(move |row| &bytes[row * stride..][..width]))

@@ -61,20 +61,13 @@ impl<'a> Buffers<'a> {
             Some(packed) => self.expanded(index, packed),
             _ => self.span(view.buffer, view.byte_offset, view.byte_length),
         };
-        Ok((
-            bytes.map_err(|why| format!("bufferViews[{index}]: {why}"))?,
-            view.byte_stride.map(|it| it.0),
-        ))
+        let bytes = bytes.map_err(|why| format!("bufferViews[{index}]: {why}"))?;
+        Ok((bytes, view.byte_stride.map(|it| it.0)))
     }
 
-    fn span(
-        &self,
-        Whole(buffer): Whole,
-        Whole(offset): Whole,
-        Whole(length): Whole,
-    ) -> Result<&[u8], String> {
+    fn span(&self, Whole(buffer): Whole, offset: Whole, length: Whole) -> Result<&[u8], String> {
         let whole = self.buffer(buffer).map_err(|why| format!("buffers[{buffer}]: {why}"))?;
-        let bytes = whole.get(offset..).and_then(|rest| rest.get(..length));
+        let bytes = whole.get(offset.0..).and_then(|rest| rest.get(..length.0));
         bytes.ok_or_else(|| format!("it runs past the {} bytes of its buffer", whole.len()))
     }
 
@@ -86,22 +79,18 @@ impl<'a> Buffers<'a> {
             if self.expanded_bytes.get() > crate::read::MOST_NUMBERS * 4 {
                 return Err("the compressed data expands past the limit of 400 MB".into());
             }
-            super::meshopt::expand(
-                packed,
-                self.span(packed.buffer, packed.byte_offset, packed.byte_length)?,
-            )
+            let bytes = self.span(packed.buffer, packed.byte_offset, packed.byte_length)?;
+            super::meshopt::expand(packed, bytes)
         };
         Ok(self.expanded[view].get_or_init(expand).as_ref()?)
     }
 
     pub fn buffer(&self, index: usize) -> Result<&[u8], String> {
         let buffer = item(&self.document.buffers, "buffers", index)?;
+        let chunk = self.binary.filter(|_| index == 0);
         let bytes = match self.loaded(index) {
             Some(loaded) => loaded?.as_slice(),
-            None => self
-                .binary
-                .filter(|_| index == 0)
-                .ok_or("it has no uri, and is not a GLB's binary chunk")?,
+            None => chunk.ok_or("it has no uri, and is not a GLB's binary chunk")?,
         };
         match buffer.byte_length.0 {
             length if length <= bytes.len() => Ok(bytes),
@@ -112,12 +101,8 @@ impl<'a> Buffers<'a> {
     /// The bytes of a buffer that has a URI.
     pub fn loaded(&self, index: usize) -> Option<Result<&Arc<Vec<u8>>, String>> {
         let uri = self.document.buffers[index].uri.as_ref()?;
-        Some(
-            self.loaded[index]
-                .get_or_init(|| self.load(uri, Linked::Buffer))
-                .as_ref()
-                .map_err(String::clone),
-        )
+        let bytes = self.loaded[index].get_or_init(|| self.load(uri, Linked::Buffer));
+        Some(bytes.as_ref().map_err(String::clone))
     }
 
     pub fn load(&self, uri: &str, kind: Linked) -> Result<Arc<Vec<u8>>, String> {
@@ -133,9 +118,9 @@ impl<'a> Buffers<'a> {
         }
         let held = self.held_bytes.get() + path.metadata().map_or(0, |about| about.len());
         if held > MOST_BYTES {
+            let most = MOST_BYTES >> 20;
             return Err(format!(
-                "with {name:?}, its buffers and images pass the limit of {} MiB",
-                MOST_BYTES >> 20
+                "with {name:?}, its buffers and images pass the limit of {most} MiB"
             ));
         }
         let bytes = Arc::new(crate::read::bytes(&path).map_err(|why| format!("{name:?}: {why}"))?);
@@ -165,13 +150,11 @@ pub(super) fn linked_files(file: &File<'_>) -> Vec<PathBuf> {
         let name = Some(uri).filter(|uri| !uri.starts_with("data:")).map(percent_decode_str)?;
         kind.resolve(file.path, &name.decode_utf8_lossy()).ok()
     };
-    let images =
-        file.container.parse::<Images<'_>>().unwrap_or_default().images.into_iter().filter_map(
-            |image| {
-                let uri = image.uri.map(RawValue::get).filter(|uri| !uri.starts_with("\"data:"))?;
-                resolve(Linked::Image, &serde_json::from_str::<String>(uri).ok()?)
-            },
-        );
+    let Images { images } = file.container.parse().unwrap_or_default();
+    let images = images.into_iter().filter_map(|image| {
+        let uri = image.uri.map(RawValue::get).filter(|uri| !uri.starts_with("\"data:"))?;
+        resolve(Linked::Image, &serde_json::from_str::<String>(uri).ok()?)
+    });
     let buffers =
         file.document.buffers.iter().filter_map(|it| resolve(Linked::Buffer, it.uri.as_ref()?));
     buffers.chain(images).collect()

@@ -14,10 +14,8 @@ use super::{
 use crate::names;
 
 pub(super) fn are_compressed(document: &Document) -> bool {
-    let mut samplers = document.animations.iter().flat_map(|animation| &animation.samplers);
-    samplers.any(|sampler| {
-        [sampler.input, sampler.output].iter().any(|it| document.lacks_decoder(it.0))
-    })
+    let samplers = document.animations.iter().flat_map(|animation| &animation.samplers);
+    samplers.flat_map(|it| [it.input, it.output]).any(|it| document.lacks_decoder(it.0))
 }
 
 pub(super) fn read<T: Real>(

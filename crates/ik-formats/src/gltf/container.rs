@@ -84,10 +84,8 @@ fn chunks(bytes: &[u8]) -> Result<Vec<Chunk<'_>>, String> {
     let number = |at: usize| word(at).map(|&word| u32::from_le_bytes(word) as usize);
     let length = match (number(4), number(8)) {
         (_, Some(length)) if length > bytes.len() => {
-            return Err(format!(
-                "the file is cut short: it has {} of its {length} bytes",
-                bytes.len()
-            ));
+            let size = bytes.len();
+            return Err(format!("the file is cut short: it has {size} of its {length} bytes"));
         }
         (Some(2), Some(length @ HEADER..)) => length,
         (Some(version @ (1 | 3..)), _) => {
@@ -122,11 +120,8 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let padded = |bytes: &[u8]| bytes.len().next_multiple_of(4);
     let binary: usize = pieces.iter().map(|piece| padded(piece)).sum();
-    let whole = HEADER
-        + CHUNK_HEADER
-        + padded(json)
-        + other_chunks.len()
-        + if binary > 0 { CHUNK_HEADER + binary } else { 0 };
+    let binary_chunk = if binary > 0 { CHUNK_HEADER + binary } else { 0 };
+    let whole = HEADER + CHUNK_HEADER + padded(json) + binary_chunk + other_chunks.len();
     let whole = u32::try_from(whole).map_err(|_| io::Error::other("a GLB cannot pass 4 GiB"))?;
     out.write_all([*MAGIC, 2_u32.to_le_bytes(), whole.to_le_bytes()].as_flattened())?;
     let mut chunk = |kind: &[u8; 4], pieces: &[&[u8]], filler: u8| {

@@ -43,13 +43,10 @@ impl Node {
 
     /// How many times the node shows its mesh.
     pub fn count(&self, document: &Document) -> usize {
-        let accessors =
-            self.attributes().into_iter().flat_map(|it| [it.translation, it.rotation, it.scale]);
-        accessors
-            .flatten()
-            .filter_map(|it| Some(document.accessors.get(it.0)?.count.0))
-            .max()
-            .unwrap_or(1)
+        let Some(attributes) = self.attributes() else { return 1 };
+        let used = [attributes.translation, attributes.rotation, attributes.scale];
+        let count = |accessor: Option<Whole>| Some(document.accessors.get(accessor?.0)?.count.0);
+        used.into_iter().filter_map(count).max().unwrap_or(1)
     }
 
     /// Where each of so many instances is, in the node's frame. `None` if it has none, and shows its mesh once.
@@ -64,11 +61,9 @@ impl Node {
             usual: [f32; N],
             count: usize,
         ) -> Result<Vec<[f32; N]>, String> {
-            let rows = accessor.map_or(Ok(vec![usual; count]), |it| accessors.read(it.0))?;
-            if rows.len() == count {
-                Ok(rows)
-            } else {
-                Err("its instances' attributes differ in length".into())
+            match accessor.map_or(Ok(vec![usual; count]), |it| accessors.read(it.0))? {
+                rows if rows.len() == count => Ok(rows),
+                _ => Err("its instances' attributes differ in length".into()),
             }
         }
         let Some(attributes) = self.attributes() else { return Ok(None) };
@@ -78,9 +73,8 @@ impl Node {
         let place = |index: usize| {
             let rotation = UnitQuaternion::try_new(Quaternion::from(rotations[index]), 1e-6);
             let rotation = rotation.ok_or(format!("instance {index} has a rotation of zero"))?;
-            Ok(ModelTransform::default()
-                .child(&Transform::new(translations[index], rotation, scales[index]))
-                .matrix())
+            let local = Transform::new(translations[index], rotation, scales[index]);
+            Ok(ModelTransform::default().child(&local).matrix())
         };
         (0..count).map(place).collect::<Result<_, _>>().map(Some)
     }

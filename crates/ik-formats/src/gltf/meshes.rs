@@ -62,9 +62,8 @@ pub(super) fn read(file: &File<'_>) -> Result<Meshes, String> {
         let skin = skin.transpose().map_err(at_node)?;
         // A skin places its vertices itself, so it has no instances.
         let count = if skin.is_some() { 1 } else { instances.count(document) };
-        for (number, primitive) in
-            item(&shapes.meshes, "meshes", shape).map_err(at_node)?.primitives.iter().enumerate()
-        {
+        let primitives = &item(&shapes.meshes, "meshes", shape).map_err(at_node)?.primitives;
+        for (number, primitive) in primitives.iter().enumerate() {
             bindings = bindings.saturating_add(count + skin.map_or(0, |skin| skin.joints.len()));
             if bindings > MOST_BINDINGS {
                 return Err(format!(
@@ -76,10 +75,8 @@ pub(super) fn read(file: &File<'_>) -> Result<Meshes, String> {
                 continue;
             }
             let is_surface = matches!(primitive.mode.unwrap_or(TRIANGLES), TRIANGLES | STRIP | FAN);
-            let Some(&positions) = primitive.attributes.get("POSITION").filter(|_| is_surface)
-            else {
-                continue;
-            };
+            let positions = primitive.attributes.get("POSITION").filter(|_| is_surface);
+            let Some(&positions) = positions else { continue };
             vertices =
                 vertices.saturating_add(primitive.size(document, positions).saturating_mul(count));
             if vertices as u64 > MOST_VERTICES {
@@ -133,6 +130,7 @@ impl Primitive {
         let indices_in_a_triangle = if matches!(self.mode, Some(STRIP | FAN)) { 1 } else { 3 };
         count(positions).max(self.indices.map_or(0, count) / (2 * indices_in_a_triangle))
     }
+
     /// What it would have to be decoded from. A Draco mesh may carry plain data too.
     fn compression(&self, document: &Document) -> Option<&'static str> {
         let mut used = self.attributes.values().chain(&self.indices);
@@ -206,11 +204,8 @@ impl Primitive {
         if matrices.len() < skin.joints.len() {
             return Err("its skin has fewer inverse bind matrices than joints".into());
         }
-        let bindings = skin
-            .joints
-            .iter()
-            .zip(matrices)
-            .map(|(node, matrix)| Binding::new(joint_of_node[node.0], matrix));
+        let joints = skin.joints.iter().map(|node| joint_of_node[node.0]);
+        let bindings = joints.zip(matrices).map(|(joint, matrix)| Binding::new(joint, matrix));
         let weights = (0..mesh.vertex_count()).map(|vertex| {
             sets.iter().flat_map(move |(joints, weights)| {
                 joints[vertex].map(|it| it as u32).into_iter().zip(weights[vertex])

@@ -15,10 +15,8 @@ impl<const WORDS: usize> Default for Row<WORDS> {
 }
 
 fn rows<const WORDS: usize>(bytes: &[u8], count: usize) -> meshopt::Result<Vec<u32>> {
-    Ok(meshopt::decode_vertex_buffer::<Row<WORDS>>(bytes, count)?
-        .into_iter()
-        .flat_map(|row| row.0)
-        .collect())
+    let rows = meshopt::decode_vertex_buffer::<Row<WORDS>>(bytes, count)?;
+    Ok(rows.into_iter().flat_map(|row| row.0).collect())
 }
 
 /// The decoder's own checks on sizes are assertions, so each is made here first.

@@ -52,11 +52,8 @@ impl<'a> File<'a> {
     }
 
     fn buffers(&self) -> Buffers<'_> {
-        Buffers::new(
-            &self.document,
-            self.container.binary.clone().map(|it| &self.bytes[it]),
-            self.path,
-        )
+        let binary = self.container.binary.clone().map(|it| &self.bytes[it]);
+        Buffers::new(&self.document, binary, self.path)
     }
 }
 

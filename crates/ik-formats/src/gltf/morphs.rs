@@ -87,11 +87,8 @@ impl Morphs {
                 let name =
                     names.iter().flatten().find_map(|it| it.target_names.get(target)?.as_deref());
                 let rest = weights.get(target).copied().filter(|it| it.is_finite()).unwrap_or(0.0);
-                Morph::new(
-                    name.map_or_else(|| format!("{mesh}_{target}"), String::from),
-                    &mesh,
-                    rest,
-                )
+                let name = name.map_or_else(|| format!("{mesh}_{target}"), String::from);
+                Morph::new(name, &mesh, rest)
             }));
             morphs.of_node.insert(index, first..first + count);
         }
@@ -115,18 +112,16 @@ impl Morphs {
         vertices: usize,
     ) -> Result<Vec<MorphTarget>, String> {
         let Some(own) = self.of_node.get(&node) else { return Ok(Vec::new()) };
+        let read = |name: &str, accessor: Option<Whole>| {
+            let Some(Whole(accessor)) = accessor else { return Ok(Vec::new()) };
+            match accessors.read::<3>(accessor)? {
+                rows if rows.len() == vertices => Ok(rows),
+                _ => Err(format!("a target's {name} is not one for each vertex")),
+            }
+        };
         let target = |(morph, target): (usize, &Target)| {
-            let read = |name: &str, accessor: Option<Whole>| match accessor
-                .map(|it| accessors.read::<3>(it.0))
-                .transpose()?
-            {
-                Some(rows) if rows.len() != vertices => {
-                    Err(format!("a target's {name} is not one for each vertex"))
-                }
-                rows => Ok(rows.unwrap_or_default()),
-            };
-            let (positions, normals) =
-                (read("POSITION", target.position)?, read("NORMAL", target.normal)?);
+            let positions = read("POSITION", target.position)?;
+            let normals = read("NORMAL", target.normal)?;
             let at = |rows: &[[f32; 3]], vertex: usize| {
                 Vector3::from(rows.get(vertex).copied().unwrap_or_default())
             };

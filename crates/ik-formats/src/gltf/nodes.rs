@@ -16,12 +16,9 @@ pub(super) fn skeleton<T: Real>(
     document: &Document,
     bones: impl Iterator<Item = usize>,
 ) -> Result<(Skeleton<T>, Vec<Option<usize>>), String> {
-    let nodes = &document.nodes;
-    if !(1..=MOST_NODES).contains(&nodes.len()) {
-        return Err(format!(
-            "it has {} nodes, and a skeleton needs 1 to {MOST_NODES}",
-            nodes.len()
-        ));
+    let (nodes, count) = (&document.nodes, document.nodes.len());
+    if !(1..=MOST_NODES).contains(&count) {
+        return Err(format!("it has {count} nodes, and a skeleton needs 1 to {MOST_NODES}"));
     }
     let parents = parents(nodes)?;
     let order = depth_first(nodes, &parents)?;

@@ -11,6 +11,7 @@ use super::{
     accessor::Accessors,
     document::{Animation, Interpolation, Sampler, Whole, item},
 };
+use crate::read::MOST_MORPHS;
 
 fn widen<T: Real>(number: f32) -> T {
     T::of(number.into())
@@ -45,15 +46,11 @@ impl<'a, T: Real> Keys<'a, T> {
         let times = self.times.iter().map(|time| time.widen() as f32).collect();
         let narrow = Keys::<f32> { accessors: self.accessors, sampler: self.sampler, times };
         let numbers = self.accessors.read_flat(self.sampler.output.0)?;
-        let rows = self.times.len() * self.values_in_a_key();
-        let count = numbers.len().checked_div(rows).filter(|count| {
-            (1..=crate::read::MOST_MORPHS).contains(count) && count * rows == numbers.len()
-        });
-        let count = count.ok_or(format!(
-            "{} numbers do not fit {} times",
-            numbers.len(),
-            self.times.len()
-        ))?;
+        let (given, times) = (numbers.len(), self.times.len());
+        let count = given / (times * self.values_in_a_key()).max(1);
+        if !(1..=MOST_MORPHS).contains(&count) || count * times * self.values_in_a_key() != given {
+            return Err(format!("{given} numbers do not fit {times} times"));
+        }
         let track = |place: usize| {
             let own: Vec<_> = numbers.iter().skip(place).step_by(count).map(|&it| [it]).collect();
             narrow.track_of(&own, |value| Some(value.x), |velocity| velocity.x)
@@ -97,20 +94,16 @@ impl<'a, T: Real> Keys<'a, T> {
         value: impl Fn(SVector<T, N>) -> Option<V>,
         velocity: impl Fn(SVector<T, N>) -> V::Delta,
     ) -> Result<Track<V>, String> {
-        let each = self.values_in_a_key();
-        if rows.len() != each * self.times.len() {
-            return Err(format!(
-                "{} times need {} values, not {}",
-                self.times.len(),
-                each * self.times.len(),
-                rows.len()
-            ));
+        let (each, times) = (self.values_in_a_key(), self.times.len());
+        if rows.len() != each * times {
+            return Err(format!("{times} times need {} values, not {}", each * times, rows.len()));
         }
         let row = |index: usize| SVector::from(rows[index].map(widen::<T>));
-        let values = (0..self.times.len()).map(|key| value(row(key * each + each / 2)).ok_or(key));
-        let values: Vec<V> = values
-            .collect::<Result<_, _>>()
-            .map_err(|key| format!("key {key} is a rotation of zero"))?;
+        let value_of = |key: usize| {
+            value(row(key * each + each / 2))
+                .ok_or_else(|| format!("key {key} is a rotation of zero"))
+        };
+        let values: Vec<V> = (0..times).map(value_of).collect::<Result<_, _>>()?;
         let keys = self.times.iter().copied().zip(values);
         let track = match self.sampler.interpolation {
             Interpolation::Other => {

@@ -43,9 +43,8 @@ pub(super) struct Humanoid {
 }
 
 fn bones<'a, Bones: Deserialize<'a> + Default>(extension: &'a RawValue) -> Bones {
-    serde_json::from_str::<Extension<Bones>>(extension.get())
-        .map(|it| it.humanoid.human_bones)
-        .unwrap_or_default()
+    let extension = serde_json::from_str::<Extension<Bones>>(extension.get());
+    extension.map(|it| it.humanoid.human_bones).unwrap_or_default()
 }
 
 impl Humanoid {
@@ -53,24 +52,19 @@ impl Humanoid {
         let Root { extensions } = container.parse().ok().filter(|_| cfg!(feature = "vrm"))?;
         let map =
             |name: &str| extensions.get(name).filter(|it| it.get().contains("\"humanBones\""));
-        let (named, is_version_0): (Vec<_>, _) = match map("VRMC_vrm").or(map("VRMC_vrm_animation"))
-        {
-            Some(new) => {
-                let named = bones::<BTreeMap<String, Option<Bone>>>(new).into_iter();
-                (named.filter_map(|(name, it)| Some((name, it?.node))).collect(), false)
-            }
-            None => (
-                bones::<Vec<Bone>>(map("VRM")?)
-                    .into_iter()
-                    .rev()
-                    .map(|it| (it.bone, it.node))
-                    .collect(),
-                true,
-            ),
+        let new = map("VRMC_vrm").or(map("VRMC_vrm_animation"));
+        let named: Vec<_> = if let Some(new) = new {
+            let named = bones::<BTreeMap<String, Option<Bone>>>(new).into_iter();
+            named.filter_map(|(name, it)| Some((name, it?.node))).collect()
+        } else {
+            bones::<Vec<Bone>>(map("VRM")?).into_iter().rev().map(|it| (it.bone, it.node)).collect()
         };
         let found =
             |(name, node): (String, Option<f64>)| Some((name, Whole::try_from(node?).ok()?.0));
-        Some(Self { bones: named.into_iter().filter_map(found).collect(), is_version_0 })
+        Some(Self {
+            bones: named.into_iter().filter_map(found).collect(),
+            is_version_0: new.is_none(),
+        })
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = usize> {
@@ -95,9 +89,8 @@ impl Humanoid {
                 .legs([leg("left")?, leg("right")?])
                 .arms([arm("left")?, arm("right")?])
                 .head(joint("head")?);
-            ik::Body::detect(&rig.skeleton, &rig.skeleton.rest_pose(), &hints)
-                .is_ok()
-                .then_some(hints)
+            let body = ik::Body::detect(&rig.skeleton, &rig.skeleton.rest_pose(), &hints);
+            body.is_ok().then_some(hints)
         };
         match hints() {
             Some(hints) => rig.hints = hints,

@@ -118,10 +118,8 @@ impl Element {
 
     pub fn numbers<const N: usize>(&self, key: &str) -> Result<Option<[f64; N]>, String> {
         let Some(text) = self.get(key) else { return Ok(None) };
-        let numbers: Option<Vec<f64>> = text
-            .split_whitespace()
-            .map(|word| word.parse().ok().filter(|it: &f64| !it.is_nan()))
-            .collect();
+        let number = |word: &str| word.parse().ok().filter(|it: &f64| !it.is_nan());
+        let numbers: Option<Vec<f64>> = text.split_whitespace().map(number).collect();
         match numbers.and_then(|numbers| numbers.try_into().ok()) {
             Some(numbers) => Ok(Some(numbers)),
             None if text.contains("${") => {

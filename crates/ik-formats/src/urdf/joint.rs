@@ -125,10 +125,8 @@ fn origin(joint: &Element) -> Result<Transform<f64>, String> {
         (None, Some(numbers)) => UnitQuaternion::new_normalize(Quaternion::from(numbers)),
         (None, None) => UnitQuaternion::identity(),
     };
-    let origin = Transform {
-        rotation,
-        ..Transform::from_translation(joint.numbers("origin xyz")?.unwrap_or([0.0; 3]))
-    };
+    let translation = joint.numbers("origin xyz")?.unwrap_or([0.0; 3]);
+    let origin = Transform::new(translation, rotation, [1.0; 3]);
     match (origin.translation.sum() + rotation.coords.sum()).is_finite() {
         true => Ok(origin),
         false => joint.fault("has an origin that is not finite"),
@@ -142,13 +140,10 @@ fn range(joint: &Element, version: Option<&str>) -> Result<[f64; 2], String> {
             .fault("has no <limit>: add one, or for a joint with no stops, make it continuous");
     }
     let missing = if matches!(version, None | Some("1.0" | "1.1")) { 0.0 } else { f64::INFINITY };
-    match [
-        joint.number("limit lower")?.unwrap_or(-missing),
-        joint.number("limit upper")?.unwrap_or(missing),
-    ] {
-        [low, high] if (high - low).is_nan() => {
-            joint.fault(format!("has a limit from {low} to {high}"))
-        }
-        range => Ok(range),
+    let low = joint.number("limit lower")?.unwrap_or(-missing);
+    let high = joint.number("limit upper")?.unwrap_or(missing);
+    if (high - low).is_nan() {
+        return joint.fault(format!("has a limit from {low} to {high}"));
     }
+    Ok([low, high])
 }

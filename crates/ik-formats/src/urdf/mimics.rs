@@ -28,9 +28,8 @@ struct Ratio {
 impl Ratio {
     /// The follower's range, from the leader's.
     fn follow(self, range: [f64; 2]) -> [f64; 2] {
-        sorted(range.map(
-            |end| if self.multiplier == 0.0 { 0.0 } else { end * self.multiplier } + self.offset,
-        ))
+        let geared = |end: f64| if self.multiplier == 0.0 { 0.0 } else { end * self.multiplier };
+        sorted(range.map(|end| geared(end) + self.offset))
     }
 
     /// The leader's range, from the follower's.
@@ -54,11 +53,8 @@ pub(super) fn gear(
     // For each leader, what is left of its range.
     let mut room = HashMap::new();
     for &(index, ratio) in &followers {
-        let (Motion::Single(own), Motion::Single(leader)) =
-            (parsed[index].motion, parsed[ratio.leader].motion)
-        else {
-            continue;
-        };
+        let Motion::Single(own) = parsed[index].motion else { continue };
+        let Motion::Single(leader) = parsed[ratio.leader].motion else { continue };
         let left = room.entry(ratio.leader).or_insert(leader.range);
         let allowed = ratio.lead(own.range);
         let shared = [left[0].max(allowed[0]), left[1].min(allowed[1])];
@@ -73,11 +69,10 @@ pub(super) fn gear(
     for (index, ratio) in followers {
         let Motion::Single(own) = parsed[index].motion else { continue };
         parsed[index].motion = Motion::Other(match room.get(&ratio.leader) {
-            Some(&range) => Single { range: ratio.follow(range), ..own }.whole_limit().mimicking(
-                parsed[ratio.leader].joint,
-                ratio.multiplier,
-                ratio.offset,
-            ),
+            Some(&range) => {
+                let limit = Single { range: ratio.follow(range), ..own }.whole_limit();
+                limit.mimicking(parsed[ratio.leader].joint, ratio.multiplier, ratio.offset)
+            }
             // A leader that does not turn or slide stands at zero.
             None => {
                 let moving = Joint::new("", None, parsed[index].rest).with_limit(own.whole_limit());

@@ -24,11 +24,9 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
         return Err(format!("it passes the limit of {MOST_PARTS} tags and attributes"));
     }
     let robot = elements::read(&text)?;
-    if robot.links.is_empty() || robot.links.len().max(robot.joints.len()) > MOST_JOINTS {
-        return Err(format!(
-            "it has {} links, and a robot needs 1 to {MOST_JOINTS}",
-            robot.links.len().max(robot.joints.len())
-        ));
+    let count = robot.links.len().max(robot.joints.len());
+    if robot.links.is_empty() || count > MOST_JOINTS {
+        return Err(format!("it has {count} links, and a robot needs 1 to {MOST_JOINTS}"));
     }
     let by_name = index(&robot.joints)?;
     let order = tree(&robot)?;
@@ -60,21 +58,16 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
         ),
     };
     let joints: Vec<_> = order.iter().map(joint).collect();
-    if let [first, second, ..] =
-        joints.iter().filter(|joint| joint.parent().is_none()).collect::<Vec<_>>()[..]
-    {
+    let mut roots = joints.iter().filter(|joint| joint.parent().is_none()).map(Joint::name);
+    if let (Some(first), Some(second)) = (roots.next(), roots.next()) {
         warnings.push(format!(
-            "it has more than one root, as {:?} and {:?} are joined to nothing above",
-            first.name(),
-            second.name()
+            "it has more than one root, as {first:?} and {second:?} are joined to nothing above"
         ));
     }
     let skeleton = Skeleton::new(joints).and_then(|skeleton| skeleton.cast());
     let mut rig = Rig { warnings, ..skeleton.map_err(|error| error.to_string())?.into() };
-    rig.links = order
-        .iter()
-        .map(|it| robot.links[it.link].get("name").unwrap_or_default().into())
-        .collect();
+    let link_name = |it: &Placed| robot.links[it.link].get("name").unwrap_or_default().into();
+    rig.links = order.iter().map(link_name).collect();
     rig.set_axes(Some(Vector3::z()), 1.0);
     Ok(rig)
 }
@@ -111,10 +104,8 @@ fn tree(robot: &Robot) -> Result<Vec<Placed>, String> {
         };
         let (parent, child) = (link("parent link")?, link("child link")?);
         if let Some(other) = carriers[child].replace(index) {
-            return joint.fault(format!(
-                "has the same child as the joint on line {}",
-                robot.joints[other].line
-            ));
+            let line = robot.joints[other].line;
+            return joint.fault(format!("has the same child as the joint on line {line}"));
         }
         children[parent].push(child);
     }

@@ -30,6 +30,7 @@ pub(super) struct Animation {
 }
 
 /// A channel's keys.
+#[derive(Default)]
 pub(super) struct Keys {
     times: Vec<f32>,
     /// Those of one key after another.
@@ -61,11 +62,7 @@ impl Keys {
         all.sort_by(order);
         all.dedup();
         jumps.sort_by(order);
-        let mut keys = Self {
-            times: Vec::with_capacity(all.len()),
-            numbers: Vec::new(),
-            is_stepped: !jumps.is_empty(),
-        };
+        let mut keys = Self { is_stepped: !jumps.is_empty(), ..Self::default() };
         // The indices of the keys that are only there to hold a value until it jumps.
         let mut holds = Vec::new();
         for time in all {
@@ -102,10 +99,8 @@ impl Keys {
             (1..self.times.len()).all(|key| is_hold(key - 1) || row(key - 1) == row(key));
         if self.is_stepped {
             let kept = || (0..self.times.len()).filter(|&key| !is_hold(key));
-            (self.times, self.numbers) = (
-                kept().map(|key| self.times[key]).collect(),
-                kept().flat_map(row).copied().collect(),
-            );
+            self.numbers = kept().flat_map(row).copied().collect();
+            self.times = kept().map(|key| self.times[key]).collect();
         }
     }
 
@@ -167,19 +162,18 @@ impl Keys {
         own().next()?;
         let mut times: Vec<f32> = Vec::new();
         // Most have the same times.
-        own().for_each(|track| {
+        for track in own() {
             if !times.ends_with(track.times()) {
-                times.extend(track.times())
+                times.extend(track.times());
             }
-        });
+        }
         let jumps = own().flat_map(|track| track.jumps(0.0, f32::INFINITY)).collect();
         Some(Self::new(times.into_iter(), jumps, duration, |time, is_before, row| {
             let sample = |track: &&Track<f32>| {
                 if is_before { track.sample_before(time) } else { track.sample(time) }
             };
-            row.extend(
-                numbers.iter().map(|(number, rest)| tracks.get(number).map_or(*rest, sample)),
-            );
+            let value = |&(number, rest): &(usize, f32)| tracks.get(&number).map_or(rest, sample);
+            row.extend(numbers.iter().map(value));
         }))
     }
 }
@@ -195,9 +189,8 @@ impl Glb {
     /// The same, with a clip for its [`props`](Self::props) in the same animation.
     pub fn add_clip_with_props<T: Real>(&mut self, clip: &Clip<T>, props: &Clip) -> String {
         let others = self.clip_names.iter().map(Option::as_deref);
-        let name = names::unique(others.chain([Some(clip.name())]).enumerate(), "clip")
-            .pop()
-            .unwrap_or_default();
+        let mut names = names::unique(others.chain([Some(clip.name())]).enumerate(), "clip");
+        let name = names.pop().unwrap_or_default();
         self.clip_names.push(Some(name.clone()));
         let (duration, extras) = (clip.duration().widen() as f32, events::write(clip.events()));
         let mut animation =
@@ -209,11 +202,11 @@ impl Glb {
         self.add_morph_channels(&mut animation, clip);
         self.add_prop_channels(&mut animation, props);
         // An animation needs a channel, and lasts only as long as its longest.
-        if let (true, Some(&(node, rest))) = (animation.channels.is_empty(), self.joints.first()) {
-            let still = Track::step([(0.0, rest.rotation)]).map(Channel::Rotation);
-            still
-                .iter()
-                .for_each(|it| self.add_node_channel(&mut animation, Some((node, rest)), it));
+        if animation.channels.is_empty()
+            && let Some(&(node, rest)) = self.joints.first()
+            && let Ok(still) = Track::step([(0.0, rest.rotation)])
+        {
+            self.add_node_channel(&mut animation, Some((node, rest)), &Channel::Rotation(still));
         }
         self.json.push("animations", animation);
         name
@@ -251,13 +244,11 @@ impl Glb {
         layout: Layout,
     ) {
         let Keys { times, numbers, is_stepped } = keys;
-        let output = match layout.is_flag {
-            true => self.flat_accessor(
-                Component::U8,
-                &Vec::from_iter(numbers.iter().map(|&it| it as u8)),
-                layout.width,
-            ),
-            false => self.flat_accessor(Component::F32, &numbers, layout.width),
+        let output = if layout.is_flag {
+            let flags: Vec<u8> = numbers.iter().map(|&it| it as u8).collect();
+            self.flat_accessor(Component::U8, &flags, layout.width)
+        } else {
+            self.flat_accessor(Component::F32, &numbers, layout.width)
         };
         let output = self.json.push("accessors", output);
         let input = match animation.last_times.take() {

@@ -146,14 +146,11 @@ fn embed_images(glb: &mut Glb, buffers: &Buffers<'_>) {
 }
 
 pub(super) fn media_type(image: &[u8]) -> Option<&'static str> {
-    let signatures: [(&[u8], _); 4] = [
-        (b"\x89PNG", "image/png"),
-        (b"\xff\xd8", "image/jpeg"),
-        (b"RIFF", "image/webp"),
-        (b"\xabKTX", "image/ktx2"),
-    ];
-    signatures
-        .into_iter()
-        .find(|(start, _)| image.starts_with(start))
-        .map(|(_, media_type)| media_type)
+    match image {
+        [0x89, b'P', b'N', b'G', ..] => Some("image/png"),
+        [0xff, 0xd8, ..] => Some("image/jpeg"),
+        [b'R', b'I', b'F', b'F', ..] => Some("image/webp"),
+        [0xab, b'K', b'T', b'X', ..] => Some("image/ktx2"),
+        _ => None,
+    }
 }

@@ -36,9 +36,8 @@ impl Object {
         self.0.insert(key.into(), text(value));
     }
 
-    /// Says whether it had the key.
-    pub fn remove(&mut self, key: &str) -> bool {
-        self.0.remove(key).is_some()
+    pub fn remove(&mut self, key: &str) {
+        self.0.remove(key);
     }
 
     pub fn is_empty(&self) -> bool {

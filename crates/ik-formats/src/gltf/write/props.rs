@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use ik::Transform;
 use ik_anim::Clip;
+use ik_smooth::Track;
 use serde_json::json;
 
 use super::{
@@ -80,13 +81,8 @@ impl Props {
             };
             joints_above.push(prop.parent().and_then(above));
         }
-        Self {
-            nodes,
-            rest,
-            joints_above,
-            clips: rig.clips.iter().map(own).collect(),
-            ..Self::default()
-        }
+        let clips = rig.clips.iter().map(own).collect();
+        Self { nodes, rest, joints_above, clips, ..Self::default() }
     }
 
     /// A channel that is damaged is left out, with a warning.
@@ -96,12 +92,8 @@ impl Props {
         joint_of_node: &[Option<usize>],
         warnings: &mut Vec<String>,
     ) -> Self {
-        let mut reader = Reader {
-            file,
-            props: Self::default(),
-            of_node: HashMap::new(),
-            of_pointer: HashMap::new(),
-        };
+        let (props, of_node, of_pointer) = Default::default();
+        let mut reader = Reader { file, props, of_node, of_pointer };
         let mut warning = None;
         for (index, animation) in file.document.animations.iter().enumerate() {
             let (mut channels, mut numbers, mut duration) = (Vec::new(), Vec::new(), 0.0_f32);
@@ -151,8 +143,6 @@ struct Reader<'a> {
     of_pointer: HashMap<String, usize>,
 }
 
-type Tracks = Vec<ik_smooth::Track<f32>>;
-
 impl Reader<'_> {
     /// A node's index among the props.
     fn node(&mut self, node: usize) -> Result<usize, String> {
@@ -169,8 +159,8 @@ impl Reader<'_> {
         &mut self,
         channel: &Channel,
         output: usize,
-        tracks: Tracks,
-    ) -> Result<impl Iterator<Item = (usize, ik_smooth::Track<f32>)>, String> {
+        tracks: Vec<Track<f32>>,
+    ) -> Result<impl Iterator<Item = (usize, Track<f32>)>, String> {
         let pointer = channel.target.pointer().ok_or("what it animates is not known")?;
         let (accessor, props) = (&self.file.document.accessors[output], &mut self.props);
         let index = *self.of_pointer.entry(pointer.into()).or_insert_with(|| {

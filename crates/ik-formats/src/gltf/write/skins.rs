@@ -13,9 +13,8 @@ use super::{Component, Glb};
 use crate::{Rig, surface::Part};
 
 fn roots<T: Real>(skeleton: &Skeleton<T>) -> Vec<usize> {
-    (0..skeleton.joints().len())
-        .filter(|&joint| skeleton.joints()[joint].parent().is_none())
-        .collect()
+    let joints = skeleton.joints();
+    (0..joints.len()).filter(|&joint| joints[joint].parent().is_none()).collect()
 }
 
 /// A skin with no mesh, by which other tools know the first `count` nodes for bones. They need one root.
@@ -65,18 +64,11 @@ pub(super) fn add(
 fn outward_triangles(mesh: &Mesh, model: &[ModelTransform]) -> Vec<[u32; 3]> {
     let determinants: Vec<_> =
         mesh.matrices(model, &Matrix4::identity()).map(|it| it.determinant()).collect();
-    let is_mirrored = |weights: &[(u32, f32)]| {
-        weights
-            .iter()
-            .map(|&(binding, weight)| weight.copysign(determinants[binding as usize]))
-            .sum::<f32>()
-            < 0.0
-    };
+    let signed = |&(binding, weight): &(u32, f32)| weight.copysign(determinants[binding as usize]);
+    let is_mirrored = |weights: &[(u32, f32)]| weights.iter().map(signed).sum::<f32>() < 0.0;
     let mirrored: Vec<_> = mesh.weights().map(is_mirrored).collect();
-    mesh.triangles()
-        .iter()
-        .map(|&[a, b, c]| if mirrored[a as usize] { [a, c, b] } else { [a, b, c] })
-        .collect()
+    let outward = |&[a, b, c]: &[u32; 3]| if mirrored[a as usize] { [a, c, b] } else { [a, b, c] };
+    mesh.triangles().iter().map(outward).collect()
 }
 
 /// Gives its node.
@@ -89,11 +81,8 @@ fn add_mesh(
     let metres = glb.metres_per_unit;
     let positions: Vec<[f32; 3]> =
         mesh.positions().iter().map(|&at| (at * metres).into()).collect();
-    let normals: Vec<[f32; 3]> = mesh
-        .normals()
-        .iter()
-        .map(|it| it.try_normalize(0.0).unwrap_or(Vector3::y()).into())
-        .collect();
+    let unit = |normal: &Vector3<f32>| normal.try_normalize(0.0).unwrap_or(Vector3::y()).into();
+    let normals: Vec<[f32; 3]> = mesh.normals().iter().map(unit).collect();
     let mut attributes = json!({"POSITION": glb.bounded_accessor(&positions), "NORMAL": glb.accessor(Component::F32, &normals)});
 
     // A textured material is not valid without them.
@@ -105,9 +94,8 @@ fn add_mesh(
         (HashMap::new(), Vec::new(), Vec::<[f32; 16]>::new(), Vec::new());
     for weights in mesh.weights() {
         let mut merged = BTreeMap::<u16, f32>::new();
-        for (binding, weight) in
-            weights.iter().map(|&(binding, weight)| (mesh.bindings()[binding as usize], weight))
-        {
+        for &(binding, weight) in weights {
+            let binding = mesh.bindings()[binding as usize];
             let node = binding.joint().unwrap_or(origin);
             let slot = *slots.entry(node).or_insert_with(|| {
                 joints.push(node);
@@ -116,9 +104,8 @@ fn add_mesh(
                 matrices.push(bytemuck::cast(matrix.data.0));
                 joints.len() - 1
             });
-            *merged
-                .entry(slot.try_into().map_err(|_| "a mesh follows more than 65,536 joints")?)
-                .or_default() += weight;
+            let slot = slot.try_into().map_err(|_| "a mesh follows more than 65,536 joints")?;
+            *merged.entry(slot).or_default() += weight;
         }
         let mut merged = Vec::from_iter(merged);
         merged.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -128,11 +115,8 @@ fn add_mesh(
         let four = |vertex: &Vec<(u16, f32)>| {
             [0, 1, 2, 3].map(|place| vertex.get(set * 4 + place).copied().unwrap_or_default())
         };
-        let (joints, weights): (Vec<_>, Vec<_>) = vertices
-            .iter()
-            .map(four)
-            .map(|four| (four.map(|it| it.0), four.map(|it| it.1)))
-            .unzip();
+        let joints: Vec<_> = vertices.iter().map(|vertex| four(vertex).map(|it| it.0)).collect();
+        let weights: Vec<_> = vertices.iter().map(|vertex| four(vertex).map(|it| it.1)).collect();
         attributes[format!("JOINTS_{set}")] = glb.accessor(Component::U16, &joints).into();
         attributes[format!("WEIGHTS_{set}")] = glb.accessor(Component::F32, &weights).into();
     }
