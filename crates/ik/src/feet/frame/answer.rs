@@ -136,7 +136,8 @@ impl Frame {
                 foot.plan = None;
                 limb.timing = foot.timing(limb.contact, body.travel.velocity().length());
             } else if foot.phase == Phase::Stance && foot.plan.is_some() {
-                foot.corrections.offset.value = foot.landing.offset.value;
+                (foot.corrections.offset.value, foot.ball) =
+                    (foot.landing.offset.value, foot.landing.ball);
                 let sidestep = core::mem::take(&mut foot.sidestep);
                 foot.land();
                 (foot.corrections.lift, foot.corrections.tilt) =

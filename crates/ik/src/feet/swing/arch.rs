@@ -113,7 +113,8 @@ pub(super) fn fit(
     if samples.is_empty() && foot.step_lift == 0.0 && height.abs() + 0.05 * speed.abs() < 0.01 {
         return Default::default();
     }
-    let (base, body_speed) = (plan.base(), forecast.travel.velocity().length());
+    let body_speed = forecast.travel.velocity().length();
+    let base = |place: Vector| plan.base(place, Vector::zero()).value;
     let fastest = FASTEST_START + 0.6 * body_speed;
     let speed = speed.within(-fastest, fastest);
     let running =
@@ -125,7 +126,8 @@ pub(super) fn fit(
     let (mut knots, mut last, mut lack) = ([Knot::fixed(0.0); POINTS], level(foot.ball), 0_f32);
     knots[..2].copy_from_slice(&Knot::starting(height, speed * plan.seconds / SPANS));
     // The base's height at each knot, over the foothold's. A foot follows a plane as it is, and smooths out stairs.
-    let rise = |place: Vector| if plan.is_planar { 0.0 } else { base.height(place) - base.at.y };
+    let rise =
+        |place: Vector| if plan.is_planar { 0.0 } else { base(place) - plan.foothold.plane.at.y };
     let (mut rises, half_span) = ([0.0; POINTS], foot.velocity * (0.5 * plan.seconds / SPANS));
     rises[..2].copy_from_slice(&[rise(foot.ball - half_span), rise(foot.ball + half_span)]);
     for (index, knot) in
@@ -140,7 +142,7 @@ pub(super) fn fit(
         // How far an acceleration can take it from the start, and from the end.
         let reached =
             |by: f32| [height + since * (speed + 0.5 * by * since), 0.5 * by * until * until];
-        let (ball, below) = (level(later.ball), base.height(later.ball));
+        let (ball, below) = (level(later.ball), base(later.ball));
 
         rises[index] = rise(ball);
 

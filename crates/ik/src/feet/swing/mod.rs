@@ -29,7 +29,7 @@ pub(super) fn descent(rise: f32) -> f32 {
 pub(crate) struct SwingPlan {
     /// Its plane is given at the ball of the foot.
     pub(super) foothold: Patch,
-    /// The gradient of the plane that the arch is measured from.
+    /// The gradient of the ground on the way, with stairs taken as a slope.
     incline: Vector,
     /// Where the stride asked for the ball, and its heading, when the ground was surveyed.
     wanted: Vector,
@@ -64,11 +64,17 @@ impl SwingPlan {
         (self.wanted, self.heading) = (drift.point(self.wanted), drift.way(self.heading));
     }
 
-    /// The plane that the arch is measured from. On stairs it is their slope, so a foot that goes faster or slower than
-    /// was forecast still rises as they do.
+    /// The height that the arch is measured from at a place, and how fast that changes for a foot with this velocity. On
+    /// stairs it is their slope's, so a foot that goes faster or slower than was forecast still rises as they do.
     #[inline]
-    fn base(&self) -> Plane {
-        Plane { gradient: self.incline, ..self.foothold.plane }
+    fn base(&self, place: Vector, velocity: Vector) -> Channel<f32> {
+        /// Where the slope is within about this height of the foothold, it levels off into the tread.
+        const LEVELLING: f32 = 0.05;
+        let at = self.foothold.plane.at;
+        let (rise, rate) = (self.incline.dot(place - at), self.incline.dot(velocity));
+        let share =
+            if self.is_planar { 1.0 } else { rise * rise / (rise * rise + LEVELLING * LEVELLING) };
+        Channel { value: at.y + rise * share, rate: rate * share * (3.0 - 2.0 * share) }
     }
 
     /// The plane that the ground on the way is measured from.
@@ -95,10 +101,10 @@ impl SwingPlan {
     /// The height of the ball over a place now, and how fast that changes for a foot with this velocity.
     #[inline]
     pub(super) fn floor(&self, place: Vector, velocity: Vector) -> Channel<f32> {
-        let (base, arch) = (self.base(), self.arch.at(self.phase * SPANS));
+        let (base, arch) = (self.base(place, velocity), self.arch.at(self.phase * SPANS));
         Channel {
-            value: base.height(place) + arch.value,
-            rate: base.gradient.dot(velocity) + arch.rate * SPANS / self.seconds,
+            value: base.value + arch.value,
+            rate: base.rate + arch.rate * SPANS / self.seconds,
         }
     }
 
@@ -107,11 +113,10 @@ impl SwingPlan {
     fn heights(&self, place: Vector, share: f32) -> [f32; 2] {
         let spans = (self.phase + (1.0 - self.phase) * share) * SPANS;
         let ground = self.tread().height(place) + self.ground.at(spans).value;
-        let has_landed = share >= 1.0 && !self.is_open;
-        [
-            if has_landed { ground } else { self.base().height(place) + self.arch.at(spans).value },
-            ground,
-        ]
+        if share >= 1.0 && !self.is_open {
+            return [ground; 2];
+        }
+        [self.base(place, Vector::zero()).value + self.arch.at(spans).value, ground]
     }
 
     /// The height of the ground under the foot, if that is at this place now.
