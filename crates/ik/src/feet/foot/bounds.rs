@@ -177,6 +177,10 @@ impl Foot {
         // It gathers speed gradually, since a foot that is snatched away is worse than one that hovers briefly.
         self.room.drag = (way / (dt + 0.02)).at_most(self.room.drag + (30.0 + 25.0 * speed) * dt);
         self.corrections.offset.value += level(line).unit() * (self.room.drag * dt);
+        if let Some(plan) = self.plan.as_mut().filter(|it| self.room.drag > 0.2 && !it.is_planar) {
+            // Its swing no longer starts where that was planned.
+            plan.is_stale = true;
+        }
     }
 }
 

@@ -119,9 +119,11 @@ impl Foot {
             let away = (offset.value - self.landing.offset.value).unit();
             offset.rate -= away * ((offset.rate.dot(away) - 0.3).at_least(0.0) * easing(dt, 0.04));
             offset.steer(self.landing.offset, seconds, most, dt);
-            if let Some(plan) = self.plan.as_ref().filter(|_| self.elapsed < 0.09) {
-                // It hangs back until it has risen far enough.
-                offset.rate -= self.heading * (22.0 * (plan.lack / 0.08).smooth_step() * dt);
+            if let Some(plan) =
+                self.plan.as_ref().filter(|it| self.elapsed < 0.09 && it.rise > -0.1)
+            {
+                // It hangs back from a riser until it has risen far enough.
+                offset.rate -= self.heading * (24.0 * (plan.lack / 0.08).smooth_step() * dt);
             }
         }
         yaw.steer(Channel::still(self.landing.yaw), seconds, MOST_ANGULAR, dt);

@@ -20,6 +20,8 @@ use crate::{
 const MOST_FOLDED: f32 = 0.45;
 /// Going down stairs the body rides as high as its legs allow, by up to this much, so that it does not sit.
 const STAIRS_RISE: f32 = 0.06;
+/// Going up it does so by this times the gradient.
+const CLIMBING_RISE: f32 = 0.15;
 /// Whatever the legs ask, the body sinks no more than this under the ground at its feet. It may sink so much more as it
 /// stands, and so much less in a fast run.
 const MOST_SAG: f32 = 0.255;
@@ -235,7 +237,8 @@ impl Outlook {
         let (high, highest) = (high.max(deepest), (placement[1] + 0.05).max(ground));
         // A fast body follows the ground more closely, since it cannot know as well where it is going.
         let weight = Knot::weight_of(6.0 + 2.0 * (speed - 1.5).at_least(0.0), self.span);
-        let wanted = (ground + STAIRS_RISE * self.descent).min(highest);
+        let climbing = CLIMBING_RISE * self.grade.dot(self.velocity.unit()).at_least(0.0);
+        let wanted = (ground + STAIRS_RISE * self.descent).min(highest) + climbing;
         Some((ground, Knot { wanted, weight, low: low.min(high).min(highest), high }))
     }
 }

@@ -78,7 +78,11 @@ impl Target {
             * (leg.side * (middle.angle - landing.angle))
                 .within(-MOST_LANDING_YAW[1], MOST_LANDING_YAW[0]);
         target.heading = Yaw::new(target.yaw).rotate(pose.heading);
-        let striding = (forecast.travel.own_velocity.length() / 0.8).smooth_step();
+        // Short steps leave the lower leg enough reach as they are.
+        let stride =
+            forecast.travel.velocity().length() * (timing.next_lift - timing.land).at_most(1.0);
+        let striding = (forecast.travel.own_velocity.length() / 0.8).smooth_step()
+            * ((stride - 0.3) / 0.35).smooth_step();
         let in_stride = target.ball;
         target.ball += capped(grade * UPHILL, MOST_UPHILL) * striding + foot.sidestep;
         if leg.is_erect {
