@@ -9,6 +9,7 @@ mod grounds;
 mod manoeuvres;
 mod measures;
 mod player;
+mod posture;
 mod settings;
 
 use support::assert_under;

@@ -30,6 +30,15 @@ pub(crate) struct Patch {
     pub is_walkable: bool,
 }
 
+/// The mean gradient of those of some patches that are walkable.
+#[inline]
+pub(super) fn mean_gradient(patches: impl Iterator<Item = Patch>) -> Vector {
+    let (sum, count) = patches
+        .filter(|it| it.is_walkable)
+        .fold((Vector::zero(), 0.0), |(sum, count), it| (sum + it.plane.gradient, count + 1_f32));
+    sum * (1.0 / count.at_least(1.0))
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Ray {
     pub from: Vector,

@@ -8,7 +8,7 @@ use crate::{
         animated::FootPose,
         geometry::{Plane, UP, Vector, level},
         legs::Leg,
-        probes::{Patch, Probes},
+        probes::{Patch, Probes, mean_gradient},
         space::Drift,
     },
     math::Lane,
@@ -178,9 +178,7 @@ impl Foot {
             };
             corners().map(|it| (floor(it), *it.1)).max_by(|a, b| a.0.total_cmp(&b.0))
         };
-        let walkable = || corners().filter(|it| it.1.is_walkable).map(|it| it.1.plane.gradient);
-        let gradient = walkable().fold(Vector::zero(), |sum, it| sum + it)
-            * (1.0 / walkable().count().max(1) as f32);
+        let gradient = mean_gradient(corners().map(|it| *it.1));
         let support = match rest(gradient) {
             Some((y, hit)) => {
                 self.guard.bearing = hit.plane.at;
@@ -268,7 +266,8 @@ impl Foot {
                 depth = depth.max(at.y - floor.height(at) - heights[corner / 2]);
             }
         }
-        if depth > 1e-4 {
+        // A leg that is already far short of its foot's height would not follow it any higher.
+        if depth > 1e-4 && self.shortfall.y > -0.3 {
             let (rise, lift) = (depth.at_most(speed * dt), &mut self.corrections.lift);
             (lift.value, self.ball.y) = (lift.value + rise, self.ball.y + rise);
             let share = if self.phase == Phase::Stance { 0.0 } else { 0.2 };

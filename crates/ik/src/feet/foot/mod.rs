@@ -275,6 +275,12 @@ impl Foot {
         (self.ball + tilt.rotate(ankle), tilt * shape.rotation)
     }
 
+    /// The platforms that it stands on and is heading for.
+    #[inline]
+    pub(super) fn platforms(&self) -> [Option<u64>; 2] {
+        [self.support.platform, self.plan.as_ref().and_then(|it| it.foothold.platform)]
+    }
+
     /// The ground under its ankle, where it stands or last stood.
     pub(super) fn contact_point(&self) -> Vector {
         self.support.plane.at

@@ -35,10 +35,7 @@ impl Frame {
         self.probes.cast(&self.space, context.settings.max_slope, ground);
         self.plan(state, context);
         let PlanterState { body, supports, feet } = &mut *state;
-        let of_foot = |foot: &Foot| {
-            [foot.support.platform, foot.plan.as_ref().and_then(|it| it.foothold.platform)]
-        };
-        for id in feet.iter().flat_map(of_foot).chain([body.carrier]) {
+        for id in feet.iter().flat_map(Foot::platforms).chain([body.carrier]) {
             supports.follow(id, &mut |id| ground.platform(id));
         }
         // Only a ground or a platform that answers with nonsense can take a correction so far.

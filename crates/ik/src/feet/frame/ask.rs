@@ -67,10 +67,7 @@ impl Frame {
     ) {
         let (PlanterState { body, supports, feet }, motion) = (state, context.motion);
         supports.advance(&self.space, platforms, |id| {
-            let of_foot = |foot: &Foot| {
-                [foot.support.platform, foot.plan.and_then(|it| it.foothold.platform)]
-            };
-            feet.iter().flat_map(of_foot).chain([body.carrier]).any(|it| it == Some(id))
+            feet.iter().flat_map(Foot::platforms).chain([body.carrier]).any(|it| it == Some(id))
         });
         let (drift, dt) = (*supports.drift(body.carrier), motion.dt);
         self.is_new =

@@ -5,7 +5,7 @@ use crate::{
     feet::{
         geometry::{Plane, UP, Vector, level},
         legs::Leg,
-        probes::Patch,
+        probes::{Patch, mean_gradient},
     },
     math::Lane,
 };
@@ -153,9 +153,7 @@ impl LandingArea {
         let each = || samples.iter().enumerate().map(|(index, it)| (index, self.along(index), it));
         let under = || each().filter(|it| (back..=front).contains(&it.1));
         let walkable = || under().filter_map(|it| it.2.ground.filter(|it| it.is_walkable));
-        let sum = walkable().fold(Vector::zero(), |sum, it| sum + it.plane.gradient);
-        let (gradient, ball) =
-            (sum * (1.0 / walkable().count().max(1) as f32), self.ball + self.heading * shift);
+        let (gradient, ball) = (mean_gradient(walkable()), self.ball + self.heading * shift);
         let through = |patch: Patch| Patch {
             plane: Plane { at: Plane { gradient, ..patch.plane }.under(ball), gradient },
             ..patch
@@ -188,20 +186,12 @@ impl LandingArea {
             // that has no toe.
             let forward = ((along - back) / (front - back)).within(0.0, 1.0);
             // A sole bridges a crack that runs across it, unless that is right under the ball.
-            let has_ground =
-                |index: usize| samples.get(index).is_some_and(|it| it.ground.is_some());
-            let is_bridged = sample.ground.is_none()
-                && has_ground(index + 2)
-                && has_ground(index.wrapping_sub(2))
-                && (along - shift - self.front).abs() > 0.75 * self.spacing;
-            cost += fault
-                * if is_bridged {
-                    0.0
-                } else if self.front > 0.0 {
-                    1.5
-                } else {
-                    0.15 + 3.0 * forward * forward
-                };
+            let is_ground = |index: usize| samples.get(index).is_some_and(|it| it.ground.is_some());
+            let is_crack =
+                !is_ground(index) && is_ground(index + 2) && is_ground(index.wrapping_sub(2));
+            if !is_crack || (along - shift - self.front).abs() < 0.75 * self.spacing {
+                cost += fault * if self.front > 0.0 { 1.5 } else { 0.15 + 3.0 * forward * forward };
+            }
             if beyond <= 0.0 {
                 sides[index % 2] = [sides[index % 2][0] + fault, sides[index % 2][1] + 1.0];
             }

@@ -1,0 +1,83 @@
+//! What an animator looks at: knees on stairs, and the back, the head and the tail of a four-legged body.
+
+use ik_scene::AnyScene;
+use support::{Vector, Y, world};
+
+use crate::{
+    assert_under,
+    character::{Character, Shot},
+    measures::{most, sink},
+    slope, stairs,
+};
+
+#[test]
+fn the_built_in_walk_does_not_sit_on_its_way_down_stairs() {
+    let Ok(AnyScene::F32(scene)) = AnyScene::open("walk") else { panic!("no built-in walk") };
+    let (body, mut player, mut knees) = (scene.body(), scene.player(), Vec::new());
+    while let Some(frame) = player.advance() {
+        for (leg, foot) in body.legs().iter().zip(frame.feet()) {
+            let [hip, knee, ankle] = [leg.root(), leg.mid(), leg.end()]
+                .map(|joint| world(scene.skeleton(), frame.solved(), joint).position());
+            if foot.report.is_planted() && (4.0..5.0).contains(&hip.z) {
+                knees.push((knee - hip).angle(&(ankle - knee)).to_degrees());
+            }
+        }
+    }
+    assert_under!(60.0, knees.len() as f64);
+    assert_under!(knees.iter().sum::<f64>() / knees.len() as f64, 55.0);
+}
+
+#[test]
+fn the_hips_stay_with_a_capsule_that_darts_up_and_down_stairs() {
+    for period in [1.0, 1.3, 1.7] {
+        let (mut person, height) = (Character::person("Walk"), stairs(-20.0, 0.15));
+        let frame = |frame: u32| {
+            person.speed =
+                4.0 * (f64::from(frame) * person.dt / period * std::f64::consts::TAU).sin();
+            person.rate = person.speed / 1.1;
+            let shot = person.step(height);
+            shot.pelvis.y - person.shot(person.animated()).pelvis.y
+        };
+        // The capsule snaps by 0.15, and a leg may need as much again to reach.
+        assert_under!(most((0..300).map(frame).map(f64::abs)), 0.3, period);
+    }
+}
+
+/// How many degrees the planter has pitched each of these joints up by.
+fn pitches<const N: usize>(dog: &Character, shot: &Shot, joints: [&str; N]) -> [f64; N] {
+    joints.map(|name| {
+        let joint = dog.skeleton.find(name).unwrap_or_else(|| panic!("no joint {name}"));
+        let [ours, own] =
+            [&shot.pose, &dog.animated()].map(|it| world(&dog.skeleton, it, joint).rotation());
+        let up = ours * own.inverse() * Y;
+        (-up.z).atan2(up.y).to_degrees()
+    })
+}
+
+#[test]
+fn a_dog_keeps_its_head_and_its_tail_up_on_a_slope() {
+    for degrees in [25.0, -25.0] {
+        let mut dog = Character::dog();
+        let shots = dog.walk(2.0, slope(degrees));
+        let [body, head, tail] =
+            pitches(&dog, &shots[shots.len() - 1], ["pelvis", "head", "tail_3"]);
+        assert_under!((body - degrees).abs(), 2.0);
+        assert_under!(head.abs().max(tail.abs()), 0.5 * degrees.abs(), (head, tail));
+    }
+}
+
+#[test]
+fn a_dogs_back_arches_over_a_ridge_and_hollows_in_a_dip() {
+    for side in [1.0, -1.0] {
+        let (mut dog, height) = (Character::dog(), |at: Vector| -0.35 * side * (at.z - 1.0).abs());
+        let frame = |_| {
+            let shot = dog.step(height);
+            let [hips, chest] = pitches(&dog, &shot, ["pelvis", "chest"]);
+            (side * (hips - chest), shot)
+        };
+        let (bends, shots): (Vec<_>, Vec<_>) = (0..240).map(frame).unzip();
+        assert_under!(10.0, most(bends.iter().copied()), side);
+        assert_under!(bends[239].abs(), 1.0, side);
+        assert_under!(sink(&shots, height), 0.01, side);
+    }
+}
