@@ -8,11 +8,11 @@ use crate::{
     solver::miss::Flaw,
 };
 
-/// What a link needs of its parent. The default is for the root.
+/// What a link needs of its parent.
 #[derive(Clone, Copy, Default)]
 struct Above<T: Real> {
-    /// It is `None` for a scale of 1.
-    scale: Option<Vec3<T>>,
+    /// This is no `Option`, since the compiler would multiply by the bits of a `None` too, and denormal ones are slow.
+    scale: Vec3<T>,
     post: Option<Quat<T>>,
     reach: Reach<T>,
     position: Vec3<T>,
@@ -77,13 +77,12 @@ impl<T: Real> Chain<T> {
     #[inline(always)]
     fn above(&self, index: usize) -> Above<T> {
         if index == 0 {
-            return Above::default();
+            return Above { scale: Vec3::one(), ..Above::default() };
         }
         let parent = self.links[index].parent;
         let (link, at) = (&self.links[parent], &self.current[parent]);
-        let scale = Some(link.scale).filter(|&scale| scale != Vec3::one());
         Above {
-            scale,
+            scale: link.scale,
             post: link.post_rotation,
             reach: link.reach,
             position: at.chain_position,
@@ -101,13 +100,12 @@ impl<T: Real> Chain<T> {
         reframe: bool,
     ) -> Stop<T> {
         let Above { scale, mut post, mut reach, mut position, mut frame } = self.above(first);
-        let is_unusual = reframe || scale.is_some();
+        let is_unusual = reframe || scale != Vec3::one();
         let (links, current) = (&mut self.links[first..], &mut self.current[first..]);
         let mut index = first;
         for (link, at) in links.iter_mut().zip(current) {
             let local = Local::from(pose.local(link.joint));
-            let mut offset =
-                scale.map_or(local.translation, |scale| local.translation.scaled(scale));
+            let mut offset = local.translation.scaled(scale);
             if index == 0 {
                 offset = Vec3::zero();
             } else if let Some(post) = post {
@@ -146,7 +144,7 @@ impl<T: Real> Chain<T> {
     #[inline(never)]
     fn finish_link(&mut self, index: usize, excess: Option<Quat<T>>, reframe: &mut bool) {
         let above = self.above(index);
-        let (link, above_scale) = (&mut self.links[index], above.scale.unwrap_or(Vec3::one()));
+        let (link, above_scale) = (&mut self.links[index], above.scale);
         link.scale = above_scale.scaled(link.local_scale);
         if !link.scale.is_even() && link.end > index + 1 {
             self.uneven.get_or_insert(index);

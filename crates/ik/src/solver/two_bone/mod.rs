@@ -164,7 +164,8 @@ impl<T: Real> TwoBone<T> {
     }
 
     /// Solves with no offer to a recorder, which suits a solve that is part of another.
-    #[inline]
+    // Inlined into a caller's loop, it copies the goal and the report through the stack.
+    #[inline(never)]
     pub(crate) fn run(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
