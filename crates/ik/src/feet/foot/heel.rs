@@ -13,7 +13,7 @@ use crate::{
 /// many times as far as its ankle does, and pops.
 const COMFORT: f32 = 0.955;
 /// Where there are corrections, a leg that is straighter than that is bent by up to this much, to give its knee room.
-const SLACK: f32 = 0.02;
+const SLACK: f32 = 0.025;
 /// The most that a heel rises, in radians, and the share of that on which the pelvis may count.
 const MOST_LIFT: f32 = 0.85;
 const PLANNED_SHARE: f32 = 0.6;

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// Past this share of its length a leg lags its foot, so that the knee does not snap straight.
-const SOFT_EXTENSION: f32 = 0.965;
+const SOFT_EXTENSION: f32 = 0.975;
 /// An ankle passes about this far under its hip at least, unless the animation has it nearer.
 const LEAST_DROP: f32 = 0.4;
 
