@@ -52,7 +52,10 @@ pub fn hover(shots: &[Shot], height: impl Fn(Vector) -> f64) -> f64 {
             )
         });
         // Across a slope it is their mean that counts, since the sole is tilted to that.
-        let is_even = (left + right - 2.0 * own).abs() < 1e-3;
+        let is_straight = |[from, to]: [Vector; 2]| {
+            (height(from) + height(to) - 2.0 * height(from.lerp(&to, 0.5))).abs() < 1e-3
+        };
+        let is_even = (left + right - 2.0 * own).abs() < 1e-3 && is_straight([heel, toe]);
         if is_even { own } else { left.min(right).min(own) }
     };
     most(legs(shots).filter(|leg| leg.is_planted).map(lowest))

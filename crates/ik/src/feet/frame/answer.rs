@@ -142,6 +142,8 @@ impl Frame {
                 (foot.sidestep, limb.timing) =
                     (sidestep, foot.timing(limb.contact, body.travel.velocity().length()));
             }
+            // It has been moved at a stroke, so the room that it had to its bounds says nothing.
+            foot.room = Default::default();
             foot.place(&limb.pose, None, 0.0);
             foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
             if foot.phase != Phase::Stance && !is_landing {

@@ -84,7 +84,13 @@ impl Target {
         let striding = (forecast.travel.own_velocity.length() / 0.8).smooth_step()
             * ((stride - 0.3) / 0.35).smooth_step();
         let in_stride = target.ball;
-        target.ball += capped(grade * UPHILL, MOST_UPHILL) * striding + foot.sidestep;
+        // Along a stride it is the foothold's shift that finds room, and a sidestep would only stretch the next step.
+        let sidestep = if is_standing {
+            foot.sidestep
+        } else {
+            foot.sidestep.across(forecast.travel.velocity().unit())
+        };
+        target.ball += capped(grade * UPHILL, MOST_UPHILL) * striding + sidestep;
         if leg.is_erect {
             // A wide stance or track across a slope is drawn in, since the legs could not make up for it.
             let slope = forecast.travel.floor.gradient;
