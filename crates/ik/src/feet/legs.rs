@@ -73,8 +73,7 @@ impl<T: Real> Legs<T> {
         }
         let pelvis = body.pelvis().ok_or(refusal("the legs hang from no common joint"))?;
         let fork = body.spine().first().and_then(|&torso| skeleton.joints()[torso].parent());
-        let trunk =
-            fork.filter(|&fork| skeleton.lineage(pelvis).any(|it| it == fork)).unwrap_or(pelvis);
+        let trunk = fork.filter(|&fork| skeleton.is_at_or_below(pelvis, fork)).unwrap_or(pelvis);
 
         let at = |joint| skeleton.model_transform(body.pose(), joint).position().map(T::widen);
         let length = |leg: &Limb| {

@@ -28,11 +28,14 @@ pub(in crate::feet) struct Spine {
 
 impl Spine {
     pub fn new<T: Real>(skeleton: &Skeleton<T>, body: &Body<T>, trunk: usize) -> Self {
-        let is_above = |upper: usize, lower: usize| skeleton.lineage(lower).any(|it| it == upper);
-        let has_legs = |joint: &usize| body.legs().iter().any(|leg| is_above(*joint, leg.root()));
+        let has_legs = |joint: &usize| {
+            body.legs().iter().any(|leg| skeleton.is_at_or_below(leg.root(), *joint))
+        };
         let bend = |joints: &mut dyn Iterator<Item = usize>| -> Bend {
             let joints: Vec<_> = joints
-                .filter(|&it| it != trunk && is_above(trunk, it) && !is_fixed(skeleton, it))
+                .filter(|&it| {
+                    it != trunk && skeleton.is_at_or_below(it, trunk) && !is_fixed(skeleton, it)
+                })
                 .collect();
             let path =
                 joints.last().and_then(|&last| skeleton.path(trunk, last).ok()).unwrap_or_default();
