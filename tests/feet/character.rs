@@ -108,7 +108,8 @@ impl Character {
     fn of(skeleton: Skeleton, body: Body, clips: &[Clip]) -> Self {
         let planter = Planter::new(&skeleton, &body).unwrap();
         let with_gait = |clip: &Clip| (clip.clone(), Arc::new(clip.gait(&planter).unwrap()));
-        let clips: Arc<[_]> = clips.iter().map(with_gait).collect();
+        // A rig with no idle of its own stands in its rest pose.
+        let clips: Arc<[_]> = clips.iter().chain([&Clip::new("Idle", [])]).map(with_gait).collect();
         let mut character = Self {
             clip: clips[0].0.clone(),
             gait: clips[0].1.clone(),

@@ -254,5 +254,5 @@ fn a_contact_stays_on_the_ground_during_a_leap() {
         person.plant_with(ground(level), |motion| motion.airborne(true));
     }
     assert_under!((contact(&person) - last).norm(), 1e-4);
-    assert!(person.planter.feet().all(|foot| foot.landings().count() == 0));
+    assert!(person.planter.feet().all(|foot| foot.landing().is_none()));
 }

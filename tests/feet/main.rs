@@ -6,6 +6,7 @@ mod faults;
 mod gaits;
 mod game_loop;
 mod grounds;
+mod ledges;
 mod manoeuvres;
 mod measures;
 mod player;

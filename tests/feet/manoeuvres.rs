@@ -122,6 +122,24 @@ fn a_standing_foot_that_has_to_move_takes_a_step() {
 }
 
 #[test]
+fn a_body_that_has_turned_on_stairs_comes_to_rest() {
+    for character in [Character::person("Idle"), Character::dog(), Character::eight_legged()] {
+        for degrees in (0..6).map(|it| 30.0 + 60.0 * f64::from(it)) {
+            let (mut it, height) = (character.clone(), stairs(-3.1, 0.12));
+            it.play("Idle");
+            for _ in 0..120 {
+                it.rotation *= turn(Y, degrees / 120.0);
+                it.step(height);
+            }
+            it.walk(4.0, height);
+            let (shots, case) = (it.walk(4.0, height), (it.body.legs().len(), degrees));
+            assert_eq!(landings(&shots), 0, "{case:?}");
+            assert_under!(sink(&shots, height), 0.02, case);
+        }
+    }
+}
+
+#[test]
 fn a_jump_fades_it_out_and_a_landing_fades_it_in() {
     for is_told in [true, false] {
         let (mut person, height) = (Character::person("Idle"), slope(20.0));

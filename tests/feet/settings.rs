@@ -70,12 +70,7 @@ fn the_games_own_path_moves_the_next_foothold() {
             let motion = person.motion(&gait).path(&path);
             assert_eq!(person.planter.update(&mut pose, motion, ground(level)), None);
         }
-        most(
-            person
-                .planter
-                .feet()
-                .flat_map(|foot| foot.landings().map(|it| it.x).collect::<Vec<_>>()),
-        )
+        most(person.planter.feet().filter_map(|foot| Some(foot.landing()?.x)))
     };
     assert_under!(foothold(0.0) + 0.1, foothold(40.0));
 }

@@ -6,8 +6,9 @@ use ik::{
     ground::{Ground, Hit, Probe},
     nalgebra::{Isometry3, Point3, Translation3, UnitQuaternion, Vector3},
 };
+use ik_smooth::{Angle, Smooth};
 
-use super::{Clock, Drive, Lead, Travel, Walk, drive::short_way, gauge::around, terrain::Instant};
+use super::{Clock, Drive, Lead, Travel, Walk, gauge::around, terrain::Instant};
 
 /// How far the ground is looked for, in legs, when there is none within a step.
 const FAR: f64 = 1e5;
@@ -84,7 +85,8 @@ impl Capsule {
     /// The heading at which it would travel this `way` in the world. A platform may have turned it since the start.
     pub fn heading_of(&self, drive: &Drive, up: Vector3<f64>, way: Vector3<f64>) -> f64 {
         let facing = self.place * drive.forward;
-        short_way(self.heading + facing.cross(&way).dot(&up).atan2(facing.dot(&way)))
+        let heading = self.heading + facing.cross(&way).dot(&up).atan2(facing.dot(&way));
+        Angle(0.0).delta_to(Angle(heading))
     }
 
     fn steer<T: Real>(

@@ -3,6 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use ik::nalgebra::Vector3;
+use ik_smooth::{Angle, Smooth};
 
 /// The speed goes from nothing to its top in so many seconds.
 const PICK_UP: f64 = 0.35;
@@ -103,11 +104,6 @@ impl Drive {
     /// How fast a character that has this `heading` should yaw at a time. It goes the short way round.
     pub(crate) fn yaw_rate(&self, seconds: f64, heading: f64) -> f64 {
         let asked = self.key_at(seconds).map_or(0.0, |key| key.heading);
-        (TURN_GAIN * short_way(asked - heading)).clamp(-FASTEST_TURN, FASTEST_TURN)
+        (TURN_GAIN * Angle(heading).delta_to(Angle(asked))).clamp(-FASTEST_TURN, FASTEST_TURN)
     }
-}
-
-/// The same turn, as one of at most half a circle.
-pub(super) fn short_way(radians: f64) -> f64 {
-    PI - (PI - radians).rem_euclid(TAU)
 }

@@ -111,6 +111,13 @@ impl Barriers {
         }
     }
 
+    /// Forgets any drop that the body is known to be going over, on its way to this `place`.
+    pub(super) fn forget_drops_before(&mut self, place: Vector) {
+        for slot in &mut self.all {
+            slot.take_if(|it| !it.is_wall && it.distance(place) < -0.1);
+        }
+    }
+
     /// Where a body that heads from one place for another is expected to be.
     #[inline]
     pub(super) fn stopped(&self, from: Vector, to: Vector) -> Vector {

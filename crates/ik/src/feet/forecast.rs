@@ -10,9 +10,6 @@ use super::{
 };
 use crate::math::Lane;
 
-/// A turn is not expected to go on for more than this angle.
-const MOST_YAW: f32 = 1.1;
-
 /// The character's future, in this frame's upright space.
 #[derive(Clone, Copy)]
 pub(super) struct Forecast<'a> {
@@ -86,10 +83,10 @@ impl<'a> Forecast<'a> {
             moment.body = origin + moment.yaw.rotate(self.travel.body + sway) + self.shift;
         } else if self.travel.yaw_rate != 0.0 {
             // The body goes round an arc, whose chord is yawed half as far as its end, and then straight on.
-            let unbounded = self.travel.yaw_rate * seconds;
-            moment.angle = unbounded.within(-MOST_YAW, MOST_YAW);
+            let (unbounded, most) = (self.travel.yaw_rate * seconds, self.travel.yaw_left());
+            moment.angle = unbounded.within(-most, most);
             moment.yaw = Yaw::new(moment.angle);
-            let on_arc = MOST_YAW / unbounded.abs().at_least(MOST_YAW);
+            let on_arc = most / unbounded.abs().at_least(most);
             let chord = Yaw::new(0.5 * moment.angle).rotate(way);
             moment.body += moment.yaw.rotate(way).lerp(chord, on_arc);
         } else {

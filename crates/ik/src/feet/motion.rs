@@ -60,7 +60,7 @@ impl<'a> Motion<'a> {
     }
 
     /// The character's world velocity over the ground that it stands on: on a platform, without the
-    /// platform's own. By default it is measured, which lags a change by about 0.04 s.
+    /// platform's own. By default it is measured, which lags a change by about 0.03 s.
     pub fn velocity(self, velocity: impl Into<Vector3<f64>>) -> Self {
         Self { velocity: Some(velocity.into().into()), ..self }
     }
@@ -78,13 +78,14 @@ impl<'a> Motion<'a> {
         Self { contacts, ..self }
     }
 
-    /// Fades everything: 0 leaves the pose alone, and 1 is the default. Planning goes on at any weight.
+    /// Fades everything: 0 leaves the pose alone, and 1 is the default. It is used as it is given, so change it
+    /// gradually. Planning goes on at any weight.
     pub fn weight(self, weight: f32) -> Self {
         Self { weight, ..self }
     }
 
-    /// Says that the character is off the ground, which fades the planter out at once. By default it
-    /// notices when the character shoots up, or has risen by 0.3 of a leg.
+    /// Says that the character is off the ground, in a jump or a fall, which fades the planter out over 0.15 s.
+    /// Otherwise it only notices once the ground is up to 0.3 of a leg below.
     pub fn airborne(self, is_airborne: bool) -> Self {
         Self { is_airborne, ..self }
     }

@@ -81,8 +81,8 @@ impl FootReport<'_> {
     }
 
     /// Where the ball of the foot is going to land next, once that is planned.
-    pub fn landings(&self) -> impl Iterator<Item = Point3<f64>> {
-        self.foot.plan.iter().map(|plan| self.space.point_to_world(plan.foothold.plane.at))
+    pub fn landing(&self) -> Option<Point3<f64>> {
+        self.foot.plan.as_ref().map(|plan| self.space.point_to_world(plan.foothold.plane.at))
     }
 
     /// How far the leg was too short for where the foot should be. A planted foot then hovers or

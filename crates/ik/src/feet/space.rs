@@ -234,6 +234,11 @@ impl Supports {
         }
     }
 
+    /// Takes the world's ground at a `place` to have risen or fallen with the character in this frame.
+    pub fn ride(&mut self, place: Vector) {
+        self.still.shift.y -= self.still.point(place).y;
+    }
+
     /// Starts to follow a platform, if it is new.
     pub fn follow(&mut self, id: Option<u64>, find: Platforms) {
         let is_new = |&id: &u64| self.platforms.iter().flatten().all(|it| it.id != id);

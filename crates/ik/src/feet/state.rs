@@ -35,10 +35,23 @@ pub(crate) struct BodyState {
     pub(super) pelvis: Pelvis,
     /// The seconds until it plans again.
     pub(super) until_tick: f32,
-    /// For how many seconds the placement has been shooting up, not counting the first frame of that.
-    pub(super) rising: Option<f32>,
+    pub(super) vertical: Vertical,
     /// Whether the last survey found more than one plane.
     pub(super) is_rough: bool,
+}
+
+/// How the placement has been going up or down, which tells a stair from a jump, a fall or a lift.
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) struct Vertical {
+    /// How fast it rose in the last frame.
+    pub rate: f32,
+    /// For how many seconds it has gone that way. The first frame does not count, since a capsule snaps onto a stair.
+    pub seconds: f32,
+    /// How far it was above the ground, if that was probed and is walkable.
+    pub gap: Option<f32>,
+    /// Whether the ground is going with it, as a lift does that the game has not tagged as a platform.
+    pub is_on_lift: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -71,14 +84,15 @@ impl PlanterState {
 
     /// As [`Planter::suggested_speed`](super::Planter::suggested_speed).
     pub fn suggested_speed(&self) -> f32 {
-        if self.is_grounded() { 1.0 - self.body.pelvis.slowing } else { 1.0 }
+        if self.is_grounded() { self.body.pelvis.pace() } else { 1.0 }
     }
 
     /// As [`Planter::reset`](super::Planter::reset).
     pub fn reset(&mut self) {
         self.body.footing = Footing::Unknown;
         for foot in &mut self.feet {
-            (foot.is_planted, foot.footstep, foot.plan) = (false, None, None);
+            (foot.is_planted, foot.has_landed) = (false, false);
+            (foot.footstep, foot.plan) = (None, None);
         }
     }
 

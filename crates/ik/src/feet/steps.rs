@@ -13,14 +13,16 @@ use crate::math::Lane;
 
 /// Whatever is farther off than so many seconds is not going to happen.
 pub(super) const NEVER: f32 = 10.0;
+/// A stance that lasts longer than so many seconds is a stand, and no part of a stride.
+pub(super) const LONGEST_STANCE: f32 = 2.0;
 /// A blend or a layer that has a sole this much higher than the gait does has lifted the foot.
 const BLENDED_LIFT: f32 = 0.07;
 /// A foot that may land at any time is expected to do so in this many seconds.
-const SOON: f32 = 0.12;
+const SOON: f32 = 0.17;
 /// The difference between the pose's foot and the gait's is expected to halve in this many seconds.
 const BLEND_HALF_LIFE: f32 = 0.12;
 /// A body that is slower than this, in legs a second, is not walking.
-const WALKING: f32 = 0.25;
+const SLOWEST_WALK: f32 = 0.25;
 
 /// A foot's timetable, in seconds from now.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,6 +32,14 @@ pub(super) struct Contact {
     pub lift: f32,
     pub land: f32,
     pub next_lift: f32,
+}
+
+impl Contact {
+    /// Whether the foot is down, and is going to stay there.
+    #[inline]
+    pub fn is_standing(&self) -> bool {
+        self.lift > LONGEST_STANCE
+    }
 }
 
 /// What has been seen of a foot that has no gait.
@@ -103,7 +113,7 @@ impl Cadence {
         if is_down == self.is_down {
             return;
         }
-        if speed > WALKING && (0.08..1.2).contains(&self.elapsed) {
+        if speed > SLOWEST_WALK && (0.08..1.2).contains(&self.elapsed) {
             self.durations[usize::from(self.is_down)] = self.elapsed;
             if is_down {
                 self.lead =
@@ -116,7 +126,8 @@ impl Cadence {
 
     /// Whether the foot keeps its place on the ground while the body goes on, or is in the air while it does.
     fn is_striding(&self, body: Vector) -> bool {
-        body.length() > WALKING && (!self.is_down || (self.velocity - body).length() > WALKING)
+        body.length() > SLOWEST_WALK
+            && (!self.is_down || (self.velocity - body).length() > SLOWEST_WALK)
     }
 
     fn contact(&self, body: Vector) -> Contact {

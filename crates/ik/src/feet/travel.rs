@@ -9,10 +9,13 @@ use super::{
 use crate::math::Lane;
 
 /// The time constants of the yaw rate and of the velocity, which are measured from frame to frame.
-const STEADYING: f32 = 0.04;
+const STEADYING: f32 = 0.02;
 const STEADYING_WITH_A_GAIT: f32 = 0.03;
 /// With no gait, the trunk's sway cannot be told from travel, so it has to be filtered out.
 const STEADYING_WITH_NO_GAIT: f32 = 0.1;
+/// A body that is faster than this, in legs a second, is running. Its feet are then too far apart, and their plans too
+/// old, to tell it of the ground.
+pub(super) const RUNNING: f32 = 2.2;
 /// No character is taken to go faster than this, in legs a second.
 const FASTEST: f32 = 50.0;
 
@@ -38,6 +41,8 @@ pub(crate) struct Travel {
     pub slide: Vector,
     /// How fast it yaws beyond the clip, in radians a second.
     pub yaw_rate: f32,
+    /// How fast that changes, in radians a second squared.
+    yaw_acceleration: f32,
     /// The trunk's velocity over the ground in this frame, which has not been filtered.
     pub raw_velocity: Vector,
     /// How fast its speed is growing, in legs a second squared.
@@ -62,6 +67,21 @@ impl Travel {
         const WALKERS: f32 = 4.0;
         const STEP_SECONDS: f32 = 0.25;
         self.top_speed.max(self.velocity().length() + STEP_SECONDS * (self.acceleration - WALKERS))
+    }
+
+    /// From 0 to 1, how far it has gone over to a run.
+    #[inline]
+    pub(super) fn running(&self) -> f32 {
+        (self.top_speed - RUNNING).smooth_step()
+    }
+
+    /// The angle that is left of a turn. One that is slowing is taken to decay, as a controller's smoothing has it.
+    #[inline]
+    pub(super) fn yaw_left(&self) -> f32 {
+        /// No turn is expected to go on for more than this angle.
+        const MOST_YAW: f32 = 1.3;
+        let slowing = -self.yaw_acceleration * self.yaw_rate.signum();
+        (0.8 * self.yaw_rate * self.yaw_rate / slowing.at_least(1e-6)).within(1e-3, MOST_YAW)
     }
 
     /// From 0 to 1, how far it is turning too fast to step through.
@@ -110,16 +130,19 @@ impl Travel {
             }
             own_move = self.place_clip(gait, trunk, stepped.unwrap_or(0.0));
         }
+        let mut raw_velocity = before.raw_velocity;
         match (drift, stepped) {
             (Some(drift), Some(_)) if ease > 0.0 => {
                 let slide = level(self.body - drift.point(before.body) - own_move) * (1.0 / dt);
                 let yawed = Yaw::new(self.facing).then(Yaw::new(-before.facing - drift.yaw()));
                 let yaw_rate = Yaw::of(yawed.rotation()).angle() / dt;
                 self.slide = self.slide.lerp(slide, ease);
-                self.raw_velocity = slide + own_move * (1.0 / dt);
-                self.yaw_rate += (yaw_rate - self.yaw_rate) * easing(dt, STEADYING);
+                raw_velocity = capped(slide + own_move * (1.0 / dt), FASTEST);
+                let gain = (yaw_rate - self.yaw_rate) * easing(dt, STEADYING);
+                self.yaw_rate += gain;
+                self.yaw_acceleration += (gain / dt - self.yaw_acceleration) * easing(dt, 0.015);
                 if self.yaw_rate.abs() < 1e-4 {
-                    self.yaw_rate = 0.0;
+                    (self.yaw_rate, self.yaw_acceleration) = (0.0, 0.0);
                 }
             }
             (Some(drift), None) => {
@@ -137,16 +160,13 @@ impl Travel {
         }
         self.slide =
             Some(capped(self.slide, FASTEST)).filter(|it| it.is_finite()).unwrap_or_default();
-        self.raw_velocity = match stepped {
-            Some(_) => capped(self.raw_velocity, FASTEST),
-            None => self.velocity(),
-        };
+        self.raw_velocity = if stepped.is_some() { raw_velocity } else { self.velocity() };
         if stepped.is_some() && dt > 1e-4 {
             let gain = (self.velocity().length() - before.velocity().length()) / dt;
             self.acceleration +=
                 (gain.within(-FASTEST, FASTEST) - self.acceleration) * easing(dt, STEADYING);
         }
-        self.top_speed = (self.top_speed * (1.0 - easing(dt, 0.6))).max(self.velocity().length());
+        self.top_speed = (self.top_speed * (1.0 - easing(dt, 0.5))).max(self.velocity().length());
         stepped.is_some()
     }
 

@@ -19,7 +19,7 @@ pub struct FootState {
     pub has_landed: bool,
     pub contact: Point3<f64>,
     pub normal: Vector3<f64>,
-    pub landings: Vec<Point3<f64>>,
+    pub landing: Option<Point3<f64>>,
     pub shortfall: f64,
     /// Without IK, and with it.
     pub errors: [FootErrors; 2],
@@ -58,7 +58,7 @@ impl FootState {
             has_landed: foot.report.footstep() == Some(Footstep::Landed),
             contact: placement.point_to_model(foot.report.contact()),
             normal: placement.direction_to_model::<f64>(foot.report.normal()) / scale,
-            landings: foot.report.landings().map(|at| placement.point_to_model(at)).collect(),
+            landing: foot.report.landing().map(|at| placement.point_to_model(at)),
             shortfall: foot.report.shortfall() * scale,
             errors: [foot.errors_without_ik, foot.errors].map(in_model),
         }

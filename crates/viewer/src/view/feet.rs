@@ -42,7 +42,7 @@ pub fn paint(canvas: &mut Canvas, stage: &Stage, summary: Option<&WalkSummary>, 
                 canvas.line(pair[0], pair[1], 2.0, ink);
             }
         }
-        for &landing in &foot.landings {
+        if let Some(landing) = foot.landing {
             let rim = ring(landing, *walk.terrain.up(), radius);
             rim.chunks_exact(2).for_each(|dash| canvas.line(dash[0], dash[1], 1.5, ink));
         }

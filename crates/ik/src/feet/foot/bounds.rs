@@ -21,7 +21,7 @@ const RECOVERY: f32 = 2.0;
 /// A planted foot pivots before it is yawed so far outward, or so far inward.
 const MOST_YAW: [f32; 2] = [0.72, 0.45];
 /// It slides before it is this far inward of its hip.
-const MOST_INWARD: f32 = 0.45;
+const MOST_INWARD: f32 = 0.5;
 /// No foot is ever farther than this from where the animation has it, or than that in a spin that is too fast to step
 /// through.
 const MOST_OFFSET: f32 = 1.4;
@@ -55,6 +55,8 @@ pub(in crate::feet) struct Leash<'a> {
     /// The body's speed, and how far it is in a spin, from 0 to 1.
     pub speed: f32,
     pub spinning: f32,
+    /// The seconds until the foot lifts.
+    pub lift: f32,
     pub dt: f32,
 }
 
@@ -168,14 +170,24 @@ impl Foot {
 
     /// A biped's leg that is too short even with its heel up drags its foot, unless the foot is right under it.
     #[inline]
-    fn drag(&mut self, &Leash { pose, hip, length, speed, dt, .. }: &Leash) {
+    fn drag(&mut self, &Leash { pose, hip, length, speed, lift, dt, .. }: &Leash) {
+        /// A foot that is going to lift within so many seconds is peeled off the ground instead.
+        const PEELING: f32 = 0.07;
+        /// That raises it by no more than this, and at no more than this many legs a second.
+        const MOST_PEEL: f32 = 0.05;
+        const FASTEST_PEEL: f32 = 2.0;
         let moved = level(pose.toe + self.corrections.offset.value - self.ball);
         let line = hip - self.placed(&self.shape(pose)).0 - moved;
         let (distance, across) = (line.length(), level(line).length());
-        let over = distance - (0.99 * length).max((pose.hip - pose.ankle()).length() + 0.003);
+        let mut over = distance - (0.99 * length).max((pose.hip - pose.ankle()).length() + 0.003);
+        if lift < PEELING {
+            let height = &mut self.corrections.lift.value;
+            let rise = over.min(MOST_PEEL - *height).within(0.0, FASTEST_PEEL * dt);
+            (*height, over) = (*height + rise, over - rise);
+        }
         let way = (over * distance / across.at_least(0.1)).at_most(across - 0.3).at_least(0.0);
         // It gathers speed gradually, since a foot that is snatched away is worse than one that hovers briefly.
-        self.room.drag = (way / (dt + 0.02)).at_most(self.room.drag + (30.0 + 25.0 * speed) * dt);
+        self.room.drag = (way / (dt + 0.022)).at_most(self.room.drag + (30.0 + 25.0 * speed) * dt);
         self.corrections.offset.value += level(line).unit() * (self.room.drag * dt);
         if let Some(plan) = self.plan.as_mut().filter(|it| self.room.drag > 0.2 && !it.is_planar) {
             // Its swing no longer starts where that was planned.
@@ -213,7 +225,7 @@ pub(in crate::feet) fn keep_apart(
     let strayed = (feet[0].corrections.offset.value - feet[1].corrections.offset.value).length();
     // Feet that are a stride apart may come into line, or past it.
     let apart = level(ours[0][0] - ours[1][0]).across(left).length();
-    let least = (own + 0.5 * ramp(strayed - 0.1, 0.1)).at_most(width + 0.045)
+    let least = (own + 0.5 * ramp(strayed - 0.075, 0.1)).at_most(width + 0.035)
         - 0.35 * ramp(apart - 0.3, 0.2);
     // Two planted feet cannot meet, so they are only kept from twisting the legs round each other.
     let slack = if feet.iter().all(|it| it.phase == Phase::Stance) { 0.12 } else { 0.0 };

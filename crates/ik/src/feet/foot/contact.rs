@@ -5,21 +5,22 @@ use super::Foot;
 use crate::{
     feet::{
         animated::FootPose,
-        geometry::{LEFT, Vector, level, ramp},
+        geometry::{LEFT, Vector, capped, level, ramp},
         legs::Leg,
-        steps::{Contact, NEVER, Steps},
+        steps::{Contact, LONGEST_STANCE, NEVER, Steps},
+        swing::SwingPlan,
     },
     math::Lane,
 };
 
 /// A landing that is farther off than so many seconds is not planned for yet.
-const LONGEST_SWING: f32 = 1.0;
+const LONGEST_SWING: f32 = 0.8;
 /// Nor is one that is more than this far ahead.
 const LONGEST_STRIDE: f32 = 2.2;
 /// A foot that is down stays down, if the animation's swing has less than so many seconds left.
 const SHORTEST_SWING: f32 = 0.12;
 /// A body that is faster than this, in legs a second, overtakes a corrective step.
-const RUNNING: f32 = 3.2;
+const OVERTAKING: f32 = 3.2;
 /// A foot that has left early comes down again if the animation keeps it down for so many seconds more.
 const STAYING: f32 = 0.65;
 /// A foot that lands farther than this from its foothold may be over other ground.
@@ -102,13 +103,13 @@ impl Foot {
             && (!self.was_down || self.corrections.offset.value.length() > 0.15)
     }
 
-    /// Notes the time, and how fast the animation moves the ankle.
+    /// Notes how fast the animation moves the ankle.
     #[inline]
     pub(in crate::feet) fn watch(&mut self, ankle: Vector, dt: f32) {
         if dt > 1e-4 {
             self.animated_speed = (ankle - self.animated_ankle).length() / dt;
         }
-        (self.animated_ankle, self.elapsed) = (ankle, self.elapsed + dt);
+        self.animated_ankle = ankle;
     }
 
     /// Follows the animation into a new frame. A foot that is left in `Step(0.0)` lands once it has moved. `speed` is
@@ -126,7 +127,7 @@ impl Foot {
         let is_late = !contact.is_down
             && contact.land > if duty == Duty::Free { SHORTEST_SWING } else { LONGEST_SWING };
         let is_overtaken =
-            |left: f32| speed > RUNNING && contact.is_down && contact.lift < left + 0.06;
+            |left: f32| speed > OVERTAKING && contact.is_down && contact.lift < left + 0.06;
         match self.phase {
             Phase::Stance if has_lifted && duty != Duty::MustBear || is_late => {
                 self.lift_off(Phase::Swing, 0.0)
@@ -192,7 +193,7 @@ impl Foot {
         /// A standing foot is moved once it is yawed so far outward or inward.
         const YAWED: [f32; 2] = [0.45, 0.3];
         let lift = self.timing(steps.contact, 0.0).lift;
-        let is_standing = lift > 2.0;
+        let is_standing = lift > LONGEST_STANCE;
         let moment = steps.forecast.after(if is_standing { 0.04 } else { lift.at_most(0.9) });
         // A foot that came down early goes on with its swing when it can, if there is enough of that left.
         if !steps.contact.is_down {
@@ -225,7 +226,7 @@ impl Foot {
             (self.ball - pose.hip).dot(inward) - (pose.toe - pose.hip).dot(inward).at_least(0.0);
         // An offset that leaves the foot nearer to its hip is no strain.
         let farther = level(self.ball - self.shift - pose.hip).length()
-            - level(pose.toe - pose.hip).length().at_least(0.25);
+            - level(pose.toe - pose.hip).length().at_least(0.3);
         (farther / OUT_OF_PLACE[1]).max(crossed / INWARD)
     }
 
@@ -234,8 +235,27 @@ impl Foot {
         let lift = self.timing(steps.contact, 0.0).lift;
         let pose = steps.at(&steps.forecast.after(lift.at_most(0.25)));
         let out = level(self.ball - self.shift - pose.hip);
-        let farther = out.length() - level(pose.toe - pose.hip).length().at_least(0.3);
-        out.unit() * (ramp(farther - 0.05, 0.1) * f32::from(lift < 2.0))
+        let farther = out.length() - level(pose.toe - pose.hip).length().at_least(0.22);
+        out.unit() * (ramp(farther - 0.05, 0.1) * f32::from(lift < LONGEST_STANCE))
+    }
+
+    /// Gives up a corrective step that has only just begun, if the best foothold is where the foot already stands.
+    pub(in crate::feet) fn cancel_needless_step(&mut self, dt: f32) {
+        let is_new =
+            matches!(self.phase, Phase::Step(_)) && self.step_lift > 0.0 && self.elapsed <= dt;
+        let is_there = level(self.landing.ball - self.ball).length() < 0.05
+            && (self.landing.yaw - self.corrections.yaw.value).abs() < 0.2;
+        let is_sure = |plan: &SwingPlan| !plan.is_stale && plan.foothold.is_walkable;
+        if is_new && is_there && self.plan.as_ref().is_some_and(is_sure) {
+            self.land();
+        }
+    }
+
+    /// Moves the next foothold toward the `body`, if the leg cannot reach this one.
+    pub(in crate::feet) fn draw_in(&mut self, body: Vector) {
+        if self.shortfall.length() > 0.01 {
+            self.sidestep = self.shift + capped(level(body - self.ball) * 0.5, 0.25);
+        }
     }
 
     /// Lifts a strained foot. It takes a step of so many `seconds`, unless the animation is about to lift it anyway.

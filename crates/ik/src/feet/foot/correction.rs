@@ -86,7 +86,7 @@ impl Foot {
     #[inline]
     pub(in crate::feet) fn swing(&mut self, pose: &FootPose, timing: Timing, speed: f32, dt: f32) {
         /// A long swing gets rid of its old corrections in this many seconds.
-        const LONGEST_STEERING: f32 = 0.5;
+        const LONGEST_STEERING: f32 = 0.4;
         let seconds = timing.land.at_most(LONGEST_STEERING);
         let (gradient, rise) = match &mut self.plan {
             Some(plan) => {
@@ -98,7 +98,7 @@ impl Foot {
         let is_early = matches!(self.phase, Phase::Step(left) if left > 0.0 || !self.was_down);
         let Corrections { offset, yaw, tilt, lift, flatten, point, press, freedom, .. } =
             &mut self.corrections;
-        let most = 40.0 + 12.0 * speed;
+        let most = 45.0 + 11.0 * speed;
         if is_early {
             // A step of its own owes nothing to the animation, so it goes over the ground. It lifts before it travels.
             let mut ball = Channel { value: level(self.ball), rate: level(self.velocity) };
@@ -117,7 +117,7 @@ impl Foot {
         } else {
             // An offset that was growing as the foot lifted would go far before a cubic turned it round.
             let away = (offset.value - self.landing.offset.value).unit();
-            offset.rate -= away * ((offset.rate.dot(away) - 0.3).at_least(0.0) * easing(dt, 0.04));
+            offset.rate -= away * ((offset.rate.dot(away) - 0.3).at_least(0.0) * easing(dt, 0.035));
             offset.steer(self.landing.offset, seconds, most, dt);
             if let Some(plan) =
                 self.plan.as_ref().filter(|it| self.elapsed < 0.09 && it.rise > -0.1)
@@ -140,14 +140,19 @@ impl Foot {
     }
 
     /// Takes a share of every correction away, while the character is in the air.
-    pub(in crate::feet) fn fade(&mut self, share: f32) {
+    pub(in crate::feet) fn fade(&mut self, share: f32, dt: f32) {
         let Corrections { offset, yaw, swivel, tilt, lift, flatten, point, heel, press, freedom } =
             &mut self.corrections;
         [offset, tilt].into_iter().for_each(|it| it.fade(share));
         [yaw, swivel, flatten, point, heel, press, freedom]
             .into_iter()
             .for_each(|it| it.fade(share));
-        *lift = Channel::still(self.ball.y * share);
+        // The guard may be holding the foot on a ledge that the body has left, so it comes down by a spring.
+        lift.value = self.ball.y;
+        match lift.value > 0.0 {
+            true => lift.chase(0.0, SETTLING, dt),
+            false => lift.fade(share),
+        }
         (self.phase, self.plan) = (Phase::Swing, None);
     }
 
@@ -160,6 +165,17 @@ impl Foot {
         }
         let floor = floor.map_or_else(|| self.floor(ball).value, |floor| floor.height(ball));
         self.ball = Vector { y: floor + self.corrections.lift.value, ..ball };
+    }
+
+    /// Bounds how fast a swinging foot has risen from the `height` that it had. In a sharp turn it may go up a slope
+    /// much faster than its arch was planned for. `speed` is the body's.
+    #[inline]
+    pub(in crate::feet) fn limit_rise(&mut self, height: f32, speed: f32, dt: f32) {
+        let excess = self.ball.y - height - (5.5 + 0.3 * speed) * dt;
+        if self.phase != Phase::Stance && excess > 0.0 && dt > 0.0 {
+            self.ball.y -= excess;
+            self.corrections.lift.value -= excess;
+        }
     }
 
     /// Notes what the next frame needs to know of this one.

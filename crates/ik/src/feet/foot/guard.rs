@@ -75,12 +75,14 @@ impl Foot {
         if self.phase == Phase::Stance { self.ball } else { self.ball + self.shortfall }
     }
 
-    /// How far a raised heel swings out behind the ankle. `foot` is the vector from the ankle to the toe.
+    /// How far a raised heel swings out behind the ankle. `foot` is the animated vector from the ankle to the toe,
+    /// and `lift` is the angle by which the heel is raised beyond that.
     #[inline]
-    pub(in crate::feet) fn heel_swing(&self, foot: Vector) -> f32 {
+    pub(in crate::feet) fn heel_swing(&self, foot: Vector, lift: f32) -> f32 {
         let [heel, toe] = self.thickness;
         // A hock is so high that its foot swings out however little it is pitched.
-        heel * ((toe - heel - foot.y) / foot.length().at_least(0.05)).within(0.0, 1.0)
+        heel * (((toe - heel - foot.y) / foot.length().at_least(0.05)).at_least(0.0) + lift)
+            .within(0.0, 1.0)
             + 0.7 * (heel - 0.15).at_least(0.0)
     }
 
@@ -112,9 +114,8 @@ impl Foot {
         let (left, first) = (UP.cross(self.heading) * settings.half_width(), probes.count());
         let ball = self.posed_ball();
         let (heel, toe) = (ball - self.sole, ball + self.heading * leg.forefoot);
-        let heel = heel
-            - self.heading
-                * if self.phase == Phase::Stance { 0.0 } else { self.heel_swing(self.last.foot) };
+        let swing = self.heel_swing(self.last.foot, self.corrections.heel.value);
+        let heel = heel - self.heading * if self.phase == Phase::Stance { 0.0 } else { swing };
         let middle = heel.lerp(toe, 0.5);
         let has_middle = match self.phase {
             Phase::Stance => leg.foot_length + leg.forefoot > 0.1,
@@ -146,13 +147,13 @@ impl Foot {
         [heel, toe, 0.5 * (heel + toe)]
     }
 
-    /// Takes the answers for a planted foot, and lays its support on the highest of them. `reference` is the ground
-    /// that they must be within a `step` of.
+    /// Takes the answers for a planted foot, and lays its support on the highest of them. They must be within a
+    /// `step` of one of the `references`. With none, it stands on the first of those.
     pub(in crate::feet) fn find_support(
         &mut self,
         (asked, probes): (SoleProbes, &Probes),
         shape: &Shape,
-        (reference, step): (Plane, f32),
+        (references, step): ([Plane; 2], f32),
     ) {
         let (first, count) = match asked {
             SoleProbes::None => return,
@@ -163,7 +164,9 @@ impl Foot {
             }
             SoleProbes::Corners(first, count) => (first, count),
         };
-        let is_near = |hit: &Patch| (hit.plane.at.y - reference.height(hit.plane.at)).abs() <= step;
+        let is_near = |Patch { plane: Plane { at, .. }, .. }: &Patch| {
+            references.iter().any(|it| (at.y - it.height(*at)).abs() <= step)
+        };
         let hits: [_; SOLE_PROBES] = core::array::from_fn(|it| {
             (it < count).then(|| probes.hit(first + it).filter(is_near)).flatten()
         });
@@ -185,7 +188,7 @@ impl Foot {
                 Patch { plane: Plane { at: Vector { y, ..ankle }, gradient }, ..hit }
             }
             None => {
-                self.guard.bearing = reference.under(ankle);
+                self.guard.bearing = references[0].under(ankle);
                 Patch { plane: Plane::level_at(self.guard.bearing), ..Patch::default() }
             }
         };
@@ -228,7 +231,7 @@ impl Foot {
         }
         let mut own = self.sole_heights(&self.shape(pose));
         // A heel that swings out also comes up.
-        let swing = self.heel_swing(pose.foot);
+        let swing = self.heel_swing(pose.foot, 0.0);
         own[0] += 0.25 * swing * swing / self.thickness[0].at_least(0.05);
         let (heights, lowest) = (at_edges(own), own[0].min(own[1]));
         let rests = [0, 1, 2].map(|end| self.guard.heights[end] - heights[end] + lowest);
@@ -265,6 +268,10 @@ impl Foot {
                 };
                 depth = depth.max(at.y - floor.height(at) - heights[corner / 2]);
             }
+        }
+        // A corrective step is kept clear of the ground, or it would look like a slide.
+        if depth > 1e-4 && matches!(self.phase, Phase::Step(left) if left > 0.045) {
+            depth += 0.5 * self.step_lift;
         }
         // A leg that is already far short of its foot's height would not follow it any higher.
         if depth > 1e-4 && self.shortfall.y > -0.3 {

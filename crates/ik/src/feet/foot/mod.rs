@@ -86,6 +86,8 @@ pub(crate) struct Foot {
     /// How far a blend has the sole deeper in the floor than the leading clip does.
     pub(super) dip: f32,
     pub(super) is_planted: bool,
+    /// Whether it has been planted at any time in this stance.
+    pub(super) has_landed: bool,
     #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) footstep: Option<Footstep>,
     /// Where its knee was posed, from midway between its hip and its ankle.
@@ -297,13 +299,13 @@ impl Foot {
         };
         let height = || lift.value - self.rest_height(pose) + self.shortfall.y + own;
         let is_low = || height() < if self.is_planted { 0.011 } else { 0.008 };
-        let is_planted = is_grounded
-            && self.phase == Phase::Stance
-            && self.support.is_walkable
-            && is_low()
-            && !self.has_rolled_off(pose);
-        let step = if is_planted { Footstep::Landed } else { Footstep::Lifted };
+        let is_locked = is_grounded && self.phase == Phase::Stance;
+        self.is_planted =
+            is_locked && self.support.is_walkable && is_low() && !self.has_rolled_off(pose);
+        // A leg that only just reaches comes and goes from the ground as the body sways, which is no footstep.
+        let has_landed = self.is_planted || self.has_landed && is_locked;
+        let step = if has_landed { Footstep::Landed } else { Footstep::Lifted };
         self.footstep =
-            (core::mem::replace(&mut self.is_planted, is_planted) != is_planted).then_some(step);
+            (core::mem::replace(&mut self.has_landed, has_landed) != has_landed).then_some(step);
     }
 }

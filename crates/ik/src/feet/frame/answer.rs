@@ -13,6 +13,7 @@ use crate::{
         pelvis::Outlook,
         posing::LegGoal,
         state::{BodyState, Footing},
+        steps::LONGEST_STANCE,
         swing::{Prediction, descent},
     },
     ground::Ground,
@@ -65,7 +66,8 @@ impl Frame {
         for (limb, foot) in self.limbs.iter().zip(&mut *feet) {
             let (answers, shape) = ((limb.sole_probes, &self.probes), foot.shape(&limb.pose));
             if foot.phase == Phase::Stance && !self.is_new {
-                foot.find_support(answers, &shape, (foot.support.plane, settings.step_height));
+                let references = [foot.support.plane, body.travel.floor];
+                foot.find_support(answers, &shape, (references, settings.step_height));
             }
             // The guard is quick, but not instant, since a foot that pops is as bad as one that grazes an edge.
             let fastest = if is_grounded { 4.0 + body.travel.top_speed } else { 50.0 };
@@ -85,6 +87,11 @@ impl Frame {
             };
             let size = self.limbs.iter().zip(&*feet).map(size).fold(0.0, f32::max);
             body.pelvis.slacken(size, if self.is_new { 1e3 } else { dt });
+            let swinging = feet.iter().filter(|it| it.phase == Phase::Swing);
+            if let Some(plan) = swinging.filter_map(|it| it.plan.as_ref()).next() {
+                let way = body.travel.velocity().unit();
+                body.pelvis.keep_time(plan.shift().dot(way), dt);
+            }
             if self.is_tick || self.ahead.is_some() {
                 self.plan_pelvis(body, feet, context);
             }
@@ -105,7 +112,7 @@ impl Frame {
             foot.find_support(
                 (limb.sole_probes, &self.probes),
                 &foot.shape(&limb.pose),
-                (floor, step + leeway),
+                ([floor; 2], step + leeway),
             );
             foot.ball.y = foot.support.plane.height(foot.ball);
             (foot.corrections.lift, foot.corrections.tilt) =
@@ -127,7 +134,7 @@ impl Frame {
                     (foot.landing.offset.value, plan.foothold);
             } else if foot.phase == Phase::Stance
                 && context.legs.is_erect()
-                && limb.timing.next_lift < 2.0
+                && limb.timing.next_lift < LONGEST_STANCE
                 && foot.lies_flat()
             {
                 foot.plan = None;
@@ -194,11 +201,18 @@ impl Frame {
                 context.settings,
             );
             body.is_rough = foot.plan.is_some_and(|it| !it.is_planar);
+            if limb.contact.is_down {
+                foot.cancel_needless_step(context.motion.dt);
+            }
         }
     }
 
     #[inline]
-    fn find_barriers<T: Real>(&self, body: &mut BodyState, &Context { settings, .. }: &Context<T>) {
+    fn find_barriers<T: Real>(
+        &self,
+        body: &mut BodyState,
+        &Context { legs, settings, .. }: &Context<T>,
+    ) {
         let speed = body.travel.velocity().length();
         body.barriers.read((&self.barrier_probes, &self.probes), settings.step_height, |barrier| {
             let hips =
@@ -206,7 +220,8 @@ impl Frame {
             let hips = hips.fold(0.0, f32::max).max(self.radius.at_most(0.3));
             // A knee comes forward of its hip, and farther in a run. Wide hips swing it farther still in a turn.
             let knees = if barrier.is_wall {
-                0.4 + 0.03 * body.travel.top_speed + 0.3 * (self.radius - 0.1).within(0.0, 0.3)
+                let share = if legs.is_erect() { 1.0 } else { 0.3 };
+                0.4 + 0.03 * body.travel.top_speed + share * (self.radius - 0.1).within(0.0, 0.3)
             } else {
                 0.0
             };
@@ -240,7 +255,7 @@ impl Frame {
         let mut outlook = Outlook::new(&pelvis, &forecast, (self.middle, self.leeway()));
         predict(&mut |prediction, length| outlook.add(prediction, length));
         if let Some(first) = self.ahead {
-            outlook.look_ahead(&self.probes, first, body.travel.top_speed);
+            outlook.look_ahead((&self.probes, first), body.travel.top_speed, context.settings);
         }
         pelvis.plan_height(&outlook, (body.travel.top_speed, self.is_new), context.settings);
         body.pelvis = pelvis;

@@ -69,7 +69,11 @@ impl Frame {
         supports.advance(&self.space, platforms, |id| {
             feet.iter().flat_map(Foot::platforms).chain([body.carrier]).any(|it| it == Some(id))
         });
-        let (drift, dt) = (*supports.drift(body.carrier), motion.dt);
+        let (dt, rise) = (motion.dt, -supports.drift(body.carrier).point(level(self.middle)).y);
+        if body.vertical.is_on_lift && rise * body.vertical.rate > 0.0 {
+            supports.ride(level(self.middle));
+        }
+        let drift = *supports.drift(body.carrier);
         self.is_new =
             body.footing == Footing::Unknown || self.has_teleported(body, &drift, context);
         if self.is_new {
@@ -86,8 +90,7 @@ impl Frame {
         }
         let is_continuous =
             body.travel.advance(motion, &self.space, &self.trunk, (!self.is_new).then_some(&drift));
-        self.rise_rate =
-            if self.is_new || dt < 1e-4 { 0.0 } else { -drift.point(level(self.middle)).y / dt };
+        self.rise_rate = if self.is_new || dt < 1e-4 { 0.0 } else { rise / dt };
         if motion.is_airborne && !matches!(body.footing, Footing::Airborne(_)) {
             body.footing = Footing::Airborne(if self.is_new { 1.0 } else { 0.0 });
         }
@@ -134,7 +137,7 @@ impl Frame {
             if self.is_new {
                 *foot = Foot::new(leg, &limb.pose, false);
             }
-            foot.fade(share);
+            foot.fade(share, dt);
             foot.place(&limb.pose, Some(Plane::default()), dt);
             foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
             let reach = [context.settings.step_height, 0.05];
@@ -158,6 +161,11 @@ impl Frame {
         let &Context { legs, settings, motion } = context;
         let (is_landing, stride_yaw) =
             (body.footing == Footing::Landing, body.pelvis.stride_yaw.value);
+        if let Some(point) = motion.path.iter().find(|it| it.seconds > 0.4).or(motion.path.last()) {
+            body.barriers.forget_drops_before(
+                self.space.drift_since(&point.placement).point(body.travel.body),
+            );
+        }
         if is_landing {
             body.pelvis.come_to_rest();
         } else if !self.is_new {
@@ -191,6 +199,7 @@ impl Frame {
             body.until_tick = 0.0;
         }
         let speed = body.travel.velocity().length();
+        body.pelvis.balance = self.balance(feet, speed);
         let (floor, range) = (Plane::level_at(level(self.middle)), 1.2 + self.radius + 0.2 * speed);
         self.barrier_probes =
             body.barriers.probe((floor, range), (speed, motion.dt), settings, &mut self.probes);

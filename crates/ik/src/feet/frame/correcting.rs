@@ -52,7 +52,7 @@ impl Frame {
                 foot.plan = None;
             }
             limb.before = foot.corrections;
-            foot.watch(limb.animated.ankle(), dt);
+            foot.elapsed += dt;
             if foot.phase == Phase::Stance {
                 foot.hold(&limb.pose, limb.is_on_heel, yawed, dt);
                 foot.settle(&limb.pose, limb.duty == Duty::MustBear, dt);
@@ -64,7 +64,8 @@ impl Frame {
             }
             let (hip, length) = (carriage.point(limb.animated.hip), limb.length);
             foot.spare_knee(&limb.pose, &body.barriers, dt);
-            foot.bound(&Leash { leg, pose: &limb.pose, hip, length, left, speed, spinning, dt });
+            let (pose, lift) = (&limb.pose, limb.timing.lift);
+            foot.bound(&Leash { leg, pose, hip, length, left, speed, spinning, lift, dt });
             keep_inside(index, limb, foot);
         }
 
@@ -92,7 +93,9 @@ impl Frame {
                 corrections.yaw.set(corrections.yaw.value, before.yaw.value, dt);
                 pivoting = (corrections.yaw.value - before.yaw.value - yawed) / dt.at_least(1e-3);
             }
+            let height = foot.ball.y;
             foot.place(&limb.pose, None, dt);
+            foot.limit_rise(height, body.travel.top_speed, dt);
             if foot.phase == Phase::Step(0.0) {
                 foot.land();
                 (has_landed, limb.timing) = (true, foot.timing(limb.contact, speed));

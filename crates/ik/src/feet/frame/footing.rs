@@ -8,7 +8,7 @@ use crate::{
         foot::Foot,
         geometry::{Plane, level},
         space::Drift,
-        state::{BodyState, Footing},
+        state::{BodyState, Footing, Vertical},
     },
     math::Lane,
 };
@@ -18,12 +18,22 @@ const LONGEST_FRAME: f32 = 0.3;
 /// With no ground this near under it, a character is in the air. A capsule on a stair's edge is nearer.
 const GROUND_BELOW: f32 = 0.3;
 const GROUND_ABOVE: f32 = 0.6;
+/// No walkable ground is steeper than this gradient.
+const STEEPEST: f32 = 1.5;
+/// Ground that rises or falls more slowly than this, in legs a second, is followed by the feet's own probes.
+const LIFT_SPEED: f32 = 0.05;
 /// The corrections fade out over so many seconds in the air.
 const FADE_SECONDS: f32 = 0.15;
 
 /// The share of the corrections that is left after so many seconds in the air.
 pub(super) fn fading(seconds: f32) -> f32 {
     1.0 - (seconds / FADE_SECONDS).smooth_step()
+}
+
+/// Whether a body goes up or down at a `rate` that no slope could explain, by more than a `margin`.
+#[inline]
+fn is_too_steep(body: &BodyState, rate: f32, margin: f32) -> bool {
+    rate.abs() > margin + STEEPEST * level(body.travel.raw_velocity).length()
 }
 
 impl Frame {
@@ -52,18 +62,16 @@ impl Frame {
         !(dt <= LONGEST_FRAME && strayed <= 0.5 + 12.0 * dt && moved.y.abs() <= most_rise)
     }
 
-    /// Whether the placement is going up faster than any ground could take it.
-    #[inline]
-    pub(super) fn is_shooting_up(&self, body: &BodyState) -> bool {
-        self.rise_rate > 1.5 + 1.5 * body.travel.velocity().length()
-    }
-
     #[inline]
     pub(super) fn probe_under_body(&mut self, body: &BodyState) {
-        let (place, leeway) = (level(self.middle) + body.pelvis.shift.value, self.leeway());
-        let is_due = self.is_tick || body.footing != Footing::Grounded || self.is_shooting_up(body);
-        self.under_body = is_due
-            .then(|| self.probes.add_down(place, [GROUND_ABOVE + leeway, GROUND_BELOW + leeway]));
+        let is_moving =
+            self.rise_rate.abs() > 1.0 || is_too_steep(body, self.rise_rate, LIFT_SPEED);
+        let is_due = self.is_tick || body.footing != Footing::Grounded || is_moving;
+        // A body that leans away from a drop is over the ledge, which says nothing of whether it is falling.
+        let is_falling = self.rise_rate < 0.0 && body.vertical.rate < 0.0;
+        let place = level(self.middle) + body.pelvis.shift.value * f32::from(!is_falling);
+        let reach = [GROUND_ABOVE + self.leeway(), GROUND_BELOW + self.leeway()];
+        self.under_body = is_due.then(|| self.probes.add_down(place, reach));
     }
 
     /// The floor under the body: what its probe found, if that is near the placement's, or else the placement's.
@@ -75,26 +83,57 @@ impl Frame {
             .unwrap_or(Plane::level_at(level(self.middle)))
     }
 
+    /// Follows the placement's height. `gap` is how far it is above the ground, if that is known and walkable.
+    fn watch_height(&self, body: &mut BodyState, gap: Option<f32>, dt: f32) {
+        let (last, rate) = (body.vertical, self.rise_rate);
+        let slower = rate.abs().min(last.rate.abs());
+        // A snap onto a stone may follow a slope, but is much faster than that was.
+        let is_even = slower > 0.7 * rate.abs().max(last.rate.abs()) || last.is_on_lift;
+        let goes_on = rate * last.rate > 0.0 && slower > LIFT_SPEED && is_even;
+        let keeps_gap =
+            gap.zip(last.gap).is_some_and(|(a, b)| (a - b).abs() < 0.2 * rate.abs() * dt);
+        body.vertical = Vertical {
+            seconds: if goes_on { last.seconds + dt } else { 0.0 },
+            is_on_lift: goes_on && keeps_gap && is_too_steep(body, slower, LIFT_SPEED),
+            rate,
+            gap,
+        };
+    }
+
+    /// Whether a jump or a fall that the game has not reported has taken the body this `gap` above the ground.
+    fn has_taken_off(&self, body: &BodyState, gap: f32) -> bool {
+        let Vertical { rate, seconds, .. } = body.vertical;
+        let (is_far, hanging) = (gap >= GROUND_BELOW, body.pelvis.lift().value - self.leeway());
+        match rate > 0.0 {
+            _ if seconds < 0.03 => false,
+            true => is_far,
+            false => is_far && hanging > 0.1 || gap > 0.05 && hanging > GROUND_BELOW,
+        }
+    }
+
     /// Judges from the probe under the body whether the character has left the ground, or come down.
     pub(super) fn judge_footing<T: Real>(&self, state: &mut PlanterState, context: &Context<T>) {
-        let PlanterState { body, feet, .. } = state;
-        let is_rising = self.is_shooting_up(body);
-        body.rising =
-            is_rising.then(|| body.rising.map_or(0.0, |seconds| seconds + context.motion.dt));
-        let Some(under) = self.under_body.map(|it| self.probes.hit(it)) else { return };
-        let gap = under.map(|it| -it.plane.at.y - self.leeway());
+        let (PlanterState { body, feet, .. }, step_height) = (state, context.settings.step_height);
+        let under = self.under_body.map(|it| self.probes.hit(it));
+        let gap = under.flatten().map(|it| -it.plane.at.y - self.leeway());
+        // A capsule that slides over the side of a stone keeps its gap too, and is on no lift.
+        let is_walkable = under.flatten().is_some_and(|it| it.is_walkable);
+        self.watch_height(body, gap.filter(|_| is_walkable), context.motion.dt);
+        let Some(under) = under else { return };
         // A body over a crack or an edge is still on the ground while a foot has a hold at its level.
         let has_hold = |foot: &Foot| {
             foot.support.is_walkable && foot.support.plane.at.y.abs() < GROUND_BELOW + self.leeway()
         };
         let is_stranded = |foot: &Foot| {
             let way = foot.ball - level(self.middle);
-            way.y.abs()
-                > context.settings.step_height + 0.4 + self.leeway() + 1.2 * level(way).length()
+            way.y.abs() > step_height + 0.4 + self.leeway() + 1.2 * level(way).length()
         };
         match (body.footing, gap) {
             (Footing::Airborne(_), Some(gap)) if !context.motion.is_airborne => {
-                let is_level = self.rise_rate.abs() < 0.5 + body.travel.velocity().length();
+                // A round capsule stays a little above a slope or a stair.
+                let slope = if gap < 0.12 { body.travel.velocity().length() } else { 0.0 };
+                let is_rising = self.rise_rate > 0.0 && is_too_steep(body, self.rise_rate, 1.5);
+                let is_level = self.rise_rate.abs() < 0.5 + slope || body.vertical.is_on_lift;
                 if gap < 0.02 && !is_rising || is_level {
                     body.footing = Footing::Landing;
                 }
@@ -103,10 +142,11 @@ impl Frame {
             (_, None) if !feet.iter().any(has_hold) => {
                 body.footing = Footing::Airborne(if self.is_new { FADE_SECONDS } else { 0.0 });
             }
-            (_, Some(gap)) if body.rising > Some(0.03) && gap > 0.1 => {
+            _ if self.has_taken_off(body, gap.unwrap_or(GROUND_BELOW))
+                || feet.iter().any(is_stranded) =>
+            {
                 body.footing = Footing::Airborne(0.0)
             }
-            _ if feet.iter().any(is_stranded) => body.footing = Footing::Airborne(0.0),
             _ => {}
         }
         body.carrier = under.map_or(body.carrier, |it| it.platform);

@@ -17,11 +17,13 @@ use crate::{
 };
 
 /// A body that is slower than this, in legs a second, keeps a foot on the ground.
-const WALKING: f32 = 2.5;
+const FASTEST_WALK: f32 = 2.5;
 /// A foot can bear the body through another's step if it stays down for so many seconds more.
-const OVERLAP: f32 = 0.15;
+const OVERLAP: f32 = 0.19;
 /// A foot takes no step of its own in the first so many seconds of a stance.
-const SHORTEST_STANCE: f32 = 0.1;
+const SHORTEST_STANCE: f32 = 0.085;
+/// A biped whose hips are lower than this is rolling, sitting or lying, so its feet go where the animation has them.
+const LYING: f32 = 0.3;
 
 impl Frame {
     /// Lifts and lands each foot as the animation does.
@@ -37,7 +39,7 @@ impl Frame {
         for (limb, leg) in self.limbs.iter_mut().zip(legs) {
             limb.duty = leg
                 .partner
-                .filter(|_| speed < WALKING)
+                .filter(|_| speed < FASTEST_WALK)
                 .map_or(Duty::Free, |it| feet[it].partners_duty());
         }
         for (index, foot) in feet.iter_mut().enumerate() {
@@ -63,6 +65,7 @@ impl Frame {
                     phase == Phase::Stance && foot.plan.is_some() || foot.phase == Phase::Step(0.0);
                 self.is_tick |= discriminant(&phase) != discriminant(&foot.phase) && !is_foreseen;
             }
+            foot.watch(limb.animated.ankle(), if self.is_new || is_landing { 0.0 } else { dt });
         }
     }
 
@@ -119,6 +122,7 @@ impl Frame {
             (hinge, thickness) =
                 ((foot.hinge * 0.1 + bend * bend.length_squared()).unit(), leg.standing);
         }
+        limb.is_skating |= leg.is_erect && limb.animated.hip.y < LYING;
         if !leg.is_hinged && (foot.hinge - hinge).length_squared() > 1e-8 {
             foot.hinge = foot.hinge.lerp(hinge, ease).unit();
         }
@@ -148,7 +152,11 @@ impl Frame {
             let strain = foot.strain(leg, &limb.steps(forecast, index, foot));
             match () {
                 () if is_waiting(index) => strain,
-                () if foot.elapsed < SHORTEST_STANCE || strain <= 1.0 => 0.0,
+                () if foot.elapsed < SHORTEST_STANCE - 3.0 * foot.shortfall.length()
+                    || strain <= 1.0 =>
+                {
+                    0.0
+                }
                 // Its partner is waiting for this very step.
                 () if leg.partner.is_some_and(is_waiting) && limb.contact.lift > 2.0 * OVERLAP => {
                     5.0
@@ -183,10 +191,10 @@ impl Frame {
             return;
         };
         let (limb, partner) = (&self.limbs[index], context.legs.each[index].partner);
-        let (contact, is_walking) = (limb.contact, forecast.travel.coming_speed() < WALKING);
+        let (contact, is_walking) = (limb.contact, forecast.travel.coming_speed() < FASTEST_WALK);
         // A body that stands waits for a foot that has only just landed, which may still be coming down.
         let is_down = |it: usize| {
-            is_down(it) && (feet[it].is_planted || feet[it].elapsed > 0.2 || contact.lift < 2.0)
+            is_down(it) && (feet[it].is_planted || feet[it].elapsed > 0.2 || !contact.is_standing())
         };
         let bears = |it: usize| is_down(it) && self.limbs[it].contact.lift > OVERLAP;
         let lifted = (0..feet.len()).filter(|&it| it != index && !bears(it)).count();
@@ -200,16 +208,33 @@ impl Frame {
             // A long step takes longer, and one in a quick turn less long.
             let distance = feet[index].corrections.offset.value.length();
             let turning = (forecast.travel.yaw_rate * limb.pose.toe.length()).abs();
-            let share = (0.95 + 0.4 * distance) * (1.0 - 0.15 * turning).at_least(0.7);
+            let share = (0.95 + 0.4 * distance) * (1.0 - 0.13 * turning).at_least(0.9);
+            if contact.is_standing() {
+                feet[index].draw_in(if context.legs.is_erect() {
+                    self.middle
+                } else {
+                    limb.pose.hip
+                });
+            }
             feet[index].step(contact, context.settings.step_seconds * share);
         } else if let Some(partner) =
-            partner.filter(|_| contact.is_down && (0.1..2.0).contains(&contact.lift))
+            partner.filter(|_| contact.is_down && contact.lift >= 0.1 && !contact.is_standing())
         {
             // A swing is cut short only if this foot's stance has time left for a whole step after that.
             let (has_time, other) = (contact.lift > 0.42 && is_walking, &self.limbs[partner]);
             let body = other.pose.hip + forecast.after(0.35).body - forecast.now.body;
             feet[partner].hurry((other.contact, &other.pose), body, has_time);
         }
+    }
+
+    /// How far the feet of a body that stands are from their places under it, on average.
+    #[inline]
+    pub(super) fn balance(&self, feet: &[Foot], speed: f32) -> Vector {
+        if self.limbs.iter().any(|it| !it.contact.is_standing()) {
+            return Vector::zero();
+        }
+        let sum = feet.iter().fold(Vector::zero(), |sum, it| sum + it.corrections.offset.value);
+        sum * ((1.0 - (speed / 0.15).smooth_step()) / feet.len() as f32)
     }
 
     /// How far the planted feet ask the body to hang back.

@@ -9,9 +9,10 @@ use crate::{
         foot::{Phase, leaving, planned_heel_lift, reach},
         forecast::{Forecast, Moment},
         geometry::{Plane, Vector, level, tilt_onto},
-        probes::Probes,
+        probes::{Patch, Probes},
         spline::{Knot, POINTS, Spline},
         swing::{Prediction, descent},
+        travel::RUNNING,
     },
     math::Lane,
 };
@@ -33,10 +34,8 @@ const PLACEMENT_MARGIN: f32 = 0.105;
 /// The length of an ordinary stair's tread.
 const TREAD: f32 = 0.4;
 
-/// A body probes the ground along its own way at so many places, if it is faster than this many legs a second. Then its
-/// feet are too far apart, and their plans too old, to tell it.
+/// A body that runs probes the ground along its own way, at so many places.
 pub(in crate::feet) const PROBES_AHEAD: usize = 3;
-const RUNNING: f32 = 2.2;
 
 /// The time at which the body comes to one of those places.
 fn time_ahead(index: usize, speed: f32) -> f32 {
@@ -84,6 +83,8 @@ pub(in crate::feet) struct Outlook {
     downhill: f32,
     /// From 0 to 1, how surely the body is going straight on, and not uphill.
     steadiness: f32,
+    /// From 0 to 1, how sharply it is turning.
+    turning: f32,
 }
 
 impl Outlook {
@@ -110,6 +111,7 @@ impl Outlook {
             span,
             slack: pelvis.slack,
             descent: 0.0,
+            turning: (travel.yaw_rate.abs() / 1.5).smooth_step(),
             downhill: (-climb / 0.1).smooth_step(),
             steadiness: (1.0 - travel.yaw_rate.abs() - 5.0 * climb.at_least(0.0)).smooth_step()
                 * (velocity.length() / 0.6).smooth_step(),
@@ -118,11 +120,23 @@ impl Outlook {
     }
 
     /// Takes the ground from the answers to [`probe_ahead`], more so the faster the body is.
-    pub fn look_ahead(&mut self, probes: &Probes, first: usize, speed: f32) {
+    pub fn look_ahead(
+        &mut self,
+        (probes, first): (&Probes, usize),
+        speed: f32,
+        settings: &PlanterSettings,
+    ) {
         let (share, step) = ((speed - RUNNING).smooth_step(), time_ahead(0, speed));
         let mut heights = [self.floor.at.y; PROBES_AHEAD + 1];
+        let mut last = self.floor;
         for (index, ray) in probes.get(first..first + PROBES_AHEAD).iter().enumerate() {
-            heights[index + 1] = ray.hit.map_or(heights[index], |it| {
+            // The body is not going to go over a drop, or up a wall.
+            let is_on_the_way = |it: &Patch| {
+                let at = it.plane.at;
+                (at.y - last.at.y).abs().min((at.y - last.height(at)).abs()) < settings.step_height
+            };
+            heights[index + 1] = ray.hit.filter(is_on_the_way).map_or(heights[index], |it| {
+                last.at = it.plane.at;
                 // A stair is never farther from the slope of its flight than half its height.
                 let (off, most) = (
                     it.plane.at.y - self.floor.height(it.plane.at),
@@ -228,15 +242,16 @@ impl Outlook {
         let for_stairs = 1.5 * (ground - self.lowest[index]).at_least(0.0) + 0.2 * self.leeway;
         // A runner that has stopped needs its reach again, though it may be off at any moment.
         let sprinting =
-            ((speed - 2.0) / 3.0).smooth_step() * (0.3 + 0.5 * self.velocity.length()).at_most(1.0);
+            ((speed - 3.0) / 0.3).smooth_step() * (0.3 + 0.5 * self.velocity.length()).at_most(1.0);
         let sag =
             MOST_SAG + STANDING_SAG * (1.0 - (speed / 0.5).smooth_step()) - RUNNING_SAG * sprinting;
         let margin = PLACEMENT_MARGIN * (1.0 - self.descent.max(self.downhill) * self.steadiness);
-        let deepest = (ground - settings.max_crouch - for_stairs)
+        let deepest = (ground - settings.max_crouch * (1.0 - 0.15 * running) - for_stairs)
             .max(ground.max(placement[0] + margin) - sag);
         let (high, highest) = (high.max(deepest), (placement[1] + 0.05).max(ground));
-        // A fast body follows the ground more closely, since it cannot know as well where it is going.
-        let weight = Knot::weight_of(6.0 + 2.0 * (speed - 1.5).at_least(0.0), self.span);
+        // A body that is fast or turning follows the ground more closely, since it cannot know where it is going.
+        let frequency = 6.0 + 3.0 * self.turning.max(running) + 1.3 * (speed - 1.5).at_least(0.0);
+        let weight = Knot::weight_of(frequency, self.span);
         let climbing = CLIMBING_RISE * self.grade.dot(self.velocity.unit()).at_least(0.0);
         let wanted = (ground + STAIRS_RISE * self.descent).min(highest) + climbing;
         Some((ground, Knot { wanted, weight, low: low.min(high).min(highest), high }))
@@ -267,7 +282,7 @@ impl Pelvis {
         knots[0] = knots[1];
         // Bounds that are too near to be met gently are eased, so that they do not throw the body.
         let astray = (now.value - outlook.floor.at.y).abs() - 0.2 - outlook.leeway;
-        let most = 9.0 + 3.0 * speed + speed * speed + (400.0 * astray).within(0.0, 60.0);
+        let most = 9.0 + 3.0 * speed + 0.8 * speed * speed + (400.0 * astray).within(0.0, 60.0);
         if !is_new {
             knots[..2].copy_from_slice(&Knot::starting(now.value, now.rate * outlook.span));
             for (index, knot) in knots.iter_mut().enumerate().skip(2) {

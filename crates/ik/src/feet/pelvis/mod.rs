@@ -22,6 +22,10 @@ pub(super) const TICK: f32 = 0.05;
 const HIPS_SHARE: f32 = 0.6;
 /// The body hangs back toward a planted foot by no more than this.
 const MOST_TUG: f32 = 0.11;
+/// A body that stands moves over its feet, until it has gone this many times as far as it has left to go.
+const BALANCING: f32 = 1.5;
+/// It moves by no more than this for that.
+const MOST_BALANCING: f32 = 0.06;
 /// A torso leans toward uphill by this share of the gradient, going up and going down.
 const LEAN: [f32; 2] = [0.4, 0.08];
 
@@ -40,6 +44,8 @@ pub(crate) struct Pelvis {
     pub shift: Channel<Vector>,
     /// How far planted feet ask the body to hang back.
     pub tug: Vector,
+    /// How far the feet of a body that stands are from their places under it.
+    pub balance: Vector,
     /// How far the stride is yawed toward the way of travel.
     pub stride_yaw: Channel<f32>,
     /// The gradient of the ground along the feet's strides, and what that is heading for.
@@ -54,7 +60,9 @@ pub(crate) struct Pelvis {
     /// This goes from 0, while the legs are left as they are animated, to 1. It bends straight knees a little.
     pub slack: f32,
     /// The share of its speed that the character should give up for the slope.
-    pub slowing: f32,
+    slowing: f32,
+    /// The share of that slower speed that it should add, to bring its steps into time with the stairs.
+    timing: f32,
     /// How far the torso leans, as a gradient.
     lean: Channel<Vector>,
 }
@@ -157,7 +165,8 @@ impl Pelvis {
         });
         // The feet see the body where it has been shifted to, so their tug is on top of that.
         let is_tugged = self.tug != Vector::zero() && push == Vector::zero();
-        let tug = capped(if is_tugged { self.tug + self.shift.value } else { self.tug }, MOST_TUG);
+        let tug = if is_tugged { self.tug + self.shift.value } else { self.tug };
+        let tug = capped(tug + capped(self.balance * BALANCING, MOST_BALANCING), MOST_TUG);
         self.shift.chase(capped(push + tug, settings.max_shift), FREQUENCY, dt);
         self.grade.chase(self.wanted_grade, 0.8 * FREQUENCY, dt);
         let along = velocity.unit() * self.grade.value.dot(velocity.unit());
@@ -179,6 +188,23 @@ impl Pelvis {
             (slowing - self.slowing) * easing(dt, if slowing > self.slowing { 0.05 } else { 0.6 });
     }
 
+    /// Paces the body so that its next foothold needs no `shift` along its way. That draws its steps to the treads,
+    /// where a speed from the slope alone would take one stair and then two.
+    #[inline]
+    pub(super) fn keep_time(&mut self, shift: f32, dt: f32) {
+        /// The share of its speed that it gives up for a shift of a leg backward, and that it adds for one forward.
+        /// It is readier to slow down, so that it settles on one stair at a time.
+        const GAINS: [f32; 2] = [2.5, 0.6];
+        let wanted = GAINS[usize::from(shift > 0.0)] * shift * (self.slowing / 0.3).smooth_step();
+        self.timing += (wanted - self.timing) * easing(dt, 0.25);
+    }
+
+    /// The share of its speed at which the character should go.
+    #[inline]
+    pub(super) fn pace(&self) -> f32 {
+        ((1.0 - self.slowing) * (1.0 + self.timing)).at_most(1.0)
+    }
+
     /// Eases the slack toward what corrections of this size need.
     #[inline]
     pub(super) fn slacken(&mut self, correction: f32, dt: f32) {
@@ -195,6 +221,7 @@ impl Pelvis {
         *self = Self {
             path: Spline([self.lift().value * share; _]),
             slowing: 0.0,
+            timing: 0.0,
             slope: Vector::zero(),
             climb_rate: 0.0,
             ..*self

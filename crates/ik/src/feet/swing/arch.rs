@@ -24,7 +24,7 @@ const CLEARANCE: f32 = 0.02;
 /// does the rest.
 const MOST_ACCELERATION: [f32; 2] = [32.0, 160.0];
 /// The same for the lift of a corrective step, and for ducking so as not to fold the leg.
-const STEP_ACCELERATION: f32 = 22.0;
+const STEP_ACCELERATION: f32 = 30.0;
 const DUCKING: f32 = 30.0;
 /// At rest the arch starts no faster than this, in legs a second, since a faster start overshoots.
 const FASTEST_START: f32 = 3.0;
@@ -55,12 +55,12 @@ pub(super) fn trace_ground<'a>(
 }
 
 /// The least height of a foot's floor at which its sole clears the samples. The sole is so far above that floor at
-/// the `heel` and the `toe`, and `travel` is how far it has come since the last knot.
+/// the `heel` and the `toe`, the heel is raised by the angle `heel_lift`, and `travel` is how far it has come since the last knot.
 fn clear_of(
     samples: &[Sample],
     (foot, leg, half_width): (&Foot, &Leg, f32),
     later: &Predicted,
-    [heel, toe]: [f32; 2],
+    ([heel, toe], heel_lift): ([f32; 2], f32),
     travel: f32,
 ) -> f32 {
     let ball = level(later.ball);
@@ -68,7 +68,7 @@ fn clear_of(
         ball - later.yaw.rotate(level(later.pose.foot)),
         ball + later.pose.heading * (leg.tip() + 0.02),
     );
-    let ankle = ankle - later.pose.heading * foot.heel_swing(later.pose.foot);
+    let ankle = ankle - later.pose.heading * foot.heel_swing(later.pose.foot, heel_lift);
     let sole = [(ankle, heel), (ankle.lerp(front, 0.5), 0.5 * (heel + toe)), (front, toe)];
     let (tilted, half_length) =
         (Plane { at: ball, gradient: later.tilt }, 0.5 * (front - ankle).length());
@@ -117,8 +117,7 @@ pub(super) fn fit(
     let base = |place: Vector| plan.base(place, Vector::zero()).value;
     let fastest = FASTEST_START + 0.6 * body_speed;
     let speed = speed.within(-fastest, fastest);
-    let running =
-        if samples.is_empty() { 0.0 } else { (forecast.travel.top_speed - 2.2).smooth_step() };
+    let running = if samples.is_empty() { 0.0 } else { forecast.travel.running() };
     let acceleration =
         MOST_ACCELERATION[0] + (MOST_ACCELERATION[1] - MOST_ACCELERATION[0]) * running;
     let weight = TAUTNESS + Knot::weight_of(FOLLOWING, plan.seconds / SPANS) * running;
@@ -126,10 +125,9 @@ pub(super) fn fit(
     let (mut knots, mut last, mut lack) = ([Knot::fixed(0.0); POINTS], level(foot.ball), 0_f32);
     knots[..2].copy_from_slice(&Knot::starting(height, speed * plan.seconds / SPANS));
     // The base's height at each knot, over the foothold's. A foot follows a plane as it is, and smooths out stairs.
-    let rise =
-        |place: Vector| if plan.is_planar { 0.0 } else { base(place) - plan.foothold.plane.at.y };
+    let rise = |base: f32| if plan.is_planar { 0.0 } else { base - plan.foothold.plane.at.y };
     let (mut rises, half_span) = ([0.0; POINTS], foot.velocity * (0.5 * plan.seconds / SPANS));
-    rises[..2].copy_from_slice(&[rise(foot.ball - half_span), rise(foot.ball + half_span)]);
+    rises[..2].copy_from_slice(&[foot.ball - half_span, foot.ball + half_span].map(base).map(rise));
     for (index, knot) in
         knots.iter_mut().enumerate().take(if timing.is_open { POINTS } else { POINTS - 2 }).skip(2)
     {
@@ -143,19 +141,21 @@ pub(super) fn fit(
         let reached =
             |by: f32| [height + since * (speed + 0.5 * by * since), 0.5 * by * until * until];
         let (ball, below) = (level(later.ball), base(later.ball));
-
-        rises[index] = rise(ball);
+        rises[index] = rise(below);
 
         // A raised toe may be let down to land flat, so it is not counted on.
         let [heel, toe] =
             later.pose.heights(foot.thickness).map(|it| (it - later.pressed).at_least(0.0));
-        let (toe, heel) = (
-            toe.min(heel),
-            heel + 0.85 * descent(plan.rise) * pointed(until + 0.08) * leg.foot_length,
-        );
+        let heel_lift = descent(plan.rise) * pointed(until + 0.08);
+        let (toe, heel) = (toe.min(heel), heel + 0.85 * heel_lift * leg.foot_length);
         let travel = (ball - core::mem::replace(&mut last, ball)).length();
-        let mut low =
-            clear_of(samples, (foot, leg, settings.half_width()), &later, [heel, toe], travel);
+        let mut low = clear_of(
+            samples,
+            (foot, leg, settings.half_width()),
+            &later,
+            ([heel, toe], heel_lift),
+            travel,
+        );
         if foot.step_lift > 0.0 {
             let so_far = (height + below - foot.support.plane.height(ball)).at_least(0.0)
                 + since * speed.at_least(0.0);

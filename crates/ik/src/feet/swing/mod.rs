@@ -93,6 +93,12 @@ impl SwingPlan {
         self.phase += ((1.0 - self.phase) * share).at_most(1.6 * dt / self.seconds);
     }
 
+    /// How far the ground has moved the foothold from where the stride asked for it.
+    #[inline]
+    pub(super) fn shift(&self) -> Vector {
+        level(self.foothold.plane.at - self.wanted)
+    }
+
     /// Goes straight to the end of the arch.
     pub(super) fn finish(&mut self) {
         (self.arch, self.ground) = Default::default();
@@ -131,9 +137,11 @@ impl SwingPlan {
         const TOO_LATE: f32 = 0.05;
         /// Within so many seconds, only a foothold that is far out or unusable is given up.
         const COMMITTED: f32 = 0.15;
+        /// It is never too late if a stop or a change of clip has moved the landing this far.
+        const FAR_OUT: f32 = 0.4;
         let (seconds, land) = (timing.land - timing.lift, timing.land);
         if self.is_open || timing.is_open {
-            let (most_yaw, last_phase) = if self.is_planar { (0.6, 0.5) } else { (0.2, 0.3) };
+            let (most_yaw, last_phase) = if self.is_planar { (0.6, 0.5) } else { (0.2, 0.24) };
             let is_on_course = (target.heading - self.heading).length() < most_yaw;
             return self.is_open == timing.is_open
                 && !self.is_stale
@@ -141,13 +149,13 @@ impl SwingPlan {
                 && is_on_course;
         }
         let tolerance =
-            if self.is_planar { 0.15 } else { 0.06 } + 0.4 * (land - 0.35).at_least(0.0);
+            if self.is_planar { 0.15 } else { 0.095 } + 0.4 * (land - 0.28).at_least(0.0);
         let strayed = level(target.ball - self.wanted).length()
             + 0.2 * (target.heading - self.heading).length();
         let is_on_time = ((1.0 - self.phase) * self.seconds - seconds).abs() < 0.2 * seconds + 0.02;
         let is_committed =
             land < COMMITTED && strayed < 0.15 && self.foothold.is_walkable && self.seconds > 0.2;
-        land < TOO_LATE
+        land < TOO_LATE && strayed < FAR_OUT
             || is_committed
             || !self.is_stale && land > self.expiry && strayed < tolerance && is_on_time
     }

@@ -10,13 +10,13 @@ use crate::{
         forecast::Moment,
         geometry::{Vector, Yaw, capped, level},
         legs::Leg,
-        steps::Steps,
+        steps::{LONGEST_STANCE, Steps},
     },
     math::Lane,
 };
 
 /// A landing is moved by up to this much, to centre its stance under the body.
-const MOST_CENTRING: f32 = 0.3;
+const MOST_CENTRING: f32 = 0.25;
 /// With all its reasons, it is never moved by more than this.
 const MOST_LANDING_OFFSET: f32 = 0.7;
 /// A foot is yawed ahead into a turn by up to so much outward, and so much inward.
@@ -26,7 +26,7 @@ const MOST_LANDING_YAW: [f32; 2] = [0.5, 0.15];
 const UPHILL: f32 = 0.4;
 const MOST_UPHILL: f32 = 0.18;
 /// A foot that is out to the side stands no more than this above or below the body, and walks no more than that.
-const MOST_ACROSS: [f32; 2] = [0.13, 0.1];
+const MOST_ACROSS: [f32; 2] = [0.11, 0.1];
 
 /// Where the stride wants a foot to land, before the ground has had its say.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,7 +63,7 @@ impl Target {
             return target;
         }
         // The foot should be under the animation's in the middle of its stance, which scales and bends the stride.
-        let is_standing = timing.next_lift - timing.land > 2.0;
+        let is_standing = timing.next_lift - timing.land > LONGEST_STANCE;
         let half = if is_standing {
             0.14
         } else {
@@ -117,7 +117,7 @@ impl Target {
                 target.ball = coasting;
                 return target;
             }
-            let most = if foot.step_lift > 0.0 { 50.0 } else { 14.0 } * timing.land * timing.land;
+            let most = if foot.step_lift > 0.0 { 40.0 } else { 14.0 } * timing.land * timing.land;
             let cut = capped(
                 coasting + capped(target.ball - coasting, most) - target.ball,
                 if is_standing { 0.8 } else { 0.3 },

@@ -25,6 +25,7 @@ use crate::{
         probes::{Patch, Probes},
         spline::{POINTS, SPANS},
         steps::Steps,
+        travel::RUNNING,
     },
     math::Lane,
 };
@@ -77,11 +78,11 @@ pub(super) fn knot_time(timing: Timing, knot: usize) -> f32 {
 fn drawn_in(target: &Target, foothold: Vector, floor: f32) -> Option<Vector> {
     let (inward, drop) = (level(target.body - foothold), (foothold.y - floor).abs());
     let (most, inward) = match target.is_standing {
-        true => (0.25, inward),
+        true => (0.2, inward),
         false => (0.3 + 0.6 * inward.dot(target.heading).abs(), inward.across(target.heading)),
     };
-    (drop > most && inward.length() > 0.2)
-        .then(|| capped(inward * (1.0 - (most - 0.1) / drop), 0.3))
+    (drop > most && inward.length() > 0.23)
+        .then(|| capped(inward * (1.0 - (most - 0.1) / drop), 0.26))
 }
 
 /// The gradient of the ground round the `body`, with stairs taken as a slope. Along a direction in which the samples
@@ -161,7 +162,7 @@ impl Survey {
         (0..count).for_each(|index| _ = add(probes, area.place(index), 1.0));
         let (area, has_body) = (
             middle..probes.count(),
-            leg.is_erect && !timing.is_open && (!is_coarse || target.is_standing),
+            leg.is_erect && !timing.is_open && !is_coarse && !target.is_standing,
         );
         let under_body = has_body.then(|| add(probes, target.body, 1.0));
         Self { path: first..middle, area, under_body, knots, is_coarse }
@@ -257,9 +258,13 @@ impl Survey {
 
         let retries = before.map_or(0, |it| it.retries);
         let is_hurried = matches!(foot.phase, Phase::Step(_)) && foot.step_lift == 0.0;
-        let under_body = self.under_body.and_then(|it| probes.hit(it)).filter(|_| !is_hurried);
-        let drawn_in =
-            under_body.and_then(|it| drawn_in(target, choice.foothold.plane.at, it.plane.at.y));
+        let floor = match target.is_standing && leg.is_erect {
+            true => Some(body.at.y),
+            false => self.under_body.and_then(|it| probes.hit(it)).map(|it| it.plane.at.y),
+        };
+        let drawn_in = floor
+            .filter(|_| !is_hurried)
+            .and_then(|it| drawn_in(target, choice.foothold.plane.at, it));
         let sidestep = drawn_in
             .or(choice.sidestep.filter(|_| !self.is_coarse))
             .filter(|_| retries < MOST_RETRIES && !timing.is_open);
@@ -268,8 +273,10 @@ impl Survey {
             && (self.is_coarse && plane.is_none() || is_refused || sidestep.is_some());
         let has_gaps = timing.land > 0.4 && under_area.iter().any(|it| it.ground.is_none());
         let incline = plane.map_or_else(|| incline(path, under_area, body), |it| it.plane.gradient);
+        // A sprinter's foot is often far from its forecast, and would be thrown by the whole slope of the stairs.
+        let sprinting = ((steps.forecast.travel.top_speed - RUNNING) / 3.0).smooth_step();
         let mut plan = SwingPlan {
-            incline,
+            incline: incline * if plane.is_some() { 1.0 } else { 1.0 - 0.3 * sprinting },
             foothold: choice.foothold,
             wanted: target.ball,
             heading: target.heading,
