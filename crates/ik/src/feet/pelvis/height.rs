@@ -242,7 +242,7 @@ impl Outlook {
         let for_stairs = 1.5 * (ground - self.lowest[index]).at_least(0.0) + 0.2 * self.leeway;
         // A runner that has stopped needs its reach again, though it may be off at any moment.
         let sprinting =
-            ((speed - 3.0) / 0.3).smooth_step() * (0.3 + 0.5 * self.velocity.length()).at_most(1.0);
+            ((speed - 2.0) / 3.0).smooth_step() * (0.3 + 0.5 * self.velocity.length()).at_most(1.0);
         let sag =
             MOST_SAG + STANDING_SAG * (1.0 - (speed / 0.5).smooth_step()) - RUNNING_SAG * sprinting;
         let margin = PLACEMENT_MARGIN * (1.0 - self.descent.max(self.downhill) * self.steadiness);
