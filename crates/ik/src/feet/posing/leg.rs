@@ -58,7 +58,7 @@ fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> V
     let line = if leg.is_erect { line - UP * ramp(least + line.y, 0.12) } else { line };
     // A leg that the animation has straighter is softened only as far as it departs from the animation.
     let (own, departure) = (own_line.length(), ((line - own_line).length() / 0.2).smooth_step());
-    let soft = ((SOFT_EXTENSION - 0.12 * freedom) * length)
+    let soft = ((SOFT_EXTENSION - 0.26 * freedom) * length)
         .at_least(own - (0.02 + 0.15 * freedom) * departure);
     let (distance, longest) = (line.length(), ((0.9995 - 0.03 * freedom) * length).at_least(own));
     let over = (distance - soft).at_least(0.0);
