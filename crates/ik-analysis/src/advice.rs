@@ -33,8 +33,7 @@ pub fn advice<T: Real>(scene: &Scene<T>, body: &Body<T>) -> Vec<String> {
     }
     scene.skeleton().model_pose(&scene.skeleton().rest_pose(), &mut rest);
     let check = RigCheck { scene, body, input, rest };
-    let advice =
-        [check.straight_limbs(), check.uneven_scale(), check.loose_feet(), check.outside_limits()];
+    let advice = [check.straight_limbs(), check.uneven_scale(), check.outside_limits()];
     let clips = scene.rig().clips.iter().enumerate();
     let false_starts = clips.map(|(index, clip)| check.false_start(index, clip));
     advice.into_iter().chain(false_starts).flatten().collect()
@@ -43,10 +42,6 @@ pub fn advice<T: Real>(scene: &Scene<T>, body: &Body<T>) -> Vec<String> {
 impl<T: Real> RigCheck<'_, T> {
     fn skeleton(&self) -> &Skeleton<T> {
         self.scene.skeleton()
-    }
-
-    fn limbs(&self) -> impl Iterator<Item = &Limb> {
-        self.body.legs().iter().chain(self.body.arms())
     }
 
     fn bone(&self, from: usize, to: usize) -> Vector3<f64> {
@@ -81,7 +76,11 @@ impl<T: Real> RigCheck<'_, T> {
     fn straight_limbs(&self) -> Option<String> {
         let with_pole: Vec<usize> =
             self.chains().filter(|(.., has_pole)| *has_pole).map(|(chain, ..)| chain[0]).collect();
-        let detected = self.limbs().map(|limb| [limb.root(), limb.mid(), limb.end()]);
+        let detected = self
+            .body
+            .limbs()
+            .filter(|it| !it.is_one_bone() && it.mid() != it.end())
+            .map(|limb| [limb.root(), limb.mid(), limb.end()]);
         let solved = self
             .chains()
             .filter(|(chain, is_limb, _)| *is_limb && chain.len() == 3)
@@ -107,6 +106,7 @@ impl<T: Real> RigCheck<'_, T> {
     fn uneven_scale(&self) -> Option<String> {
         let joints = self.skeleton().joints();
         let mut in_chains: Vec<usize> = self
+            .body
             .limbs()
             .flat_map(|limb| limb.joints().iter().copied())
             .chain(self.chains().flat_map(|(chain, ..)| chain))
@@ -124,53 +124,6 @@ impl<T: Real> RigCheck<'_, T> {
             "a chain has non-uniform scale at {}, so its bones change length as they turn, and solves are slower and may miss: \
              apply the scale before exporting",
             self.named(uneven)?
-        ))
-    }
-
-    /// A leg that stops short, with a foot near its end that hangs from somewhere else.
-    fn loose_feet(&self) -> Option<String> {
-        let joints = self.skeleton().joints();
-        let says = |joint: usize, words: &[&str]| {
-            words.iter().any(|word| joints[joint].name().to_lowercase().contains(word))
-        };
-        let (is_foot, is_shin) = (
-            |joint| says(joint, &["foot", "ankle"]),
-            |joint| says(joint, &["lowerleg", "lower_leg", "shin", "calf"]),
-        );
-        let (mut in_leg, mut has_foot, mut has_child) =
-            (vec![false; joints.len()], vec![false; joints.len()], vec![false; joints.len()]);
-        self.body.legs().iter().for_each(|leg| in_leg[leg.root()] = true);
-        for &joint in self.skeleton().parents_first() {
-            in_leg[joint] |=
-                is_shin(joint) || joints[joint].parent().is_some_and(|parent| in_leg[parent]);
-        }
-        for &joint in self.skeleton().parents_first().iter().rev() {
-            let Some(parent) = joints[joint].parent() else { continue };
-            (has_foot[parent], has_child[parent]) =
-                (has_foot[parent] || has_foot[joint] || is_foot(joint), true);
-        }
-        let is_top = |&joint: &usize| {
-            !in_leg[joint] && joints[joint].parent().is_none_or(|parent| !is_foot(parent))
-        };
-        let is_stump = |leg: &&Limb| leg.toe().is_none() && !is_foot(leg.end());
-        let stumps: Vec<_> = self.body.legs().iter().filter(is_stump).collect();
-        let is_at_stump = |joint| {
-            stumps.iter().any(|leg| {
-                self.bone(leg.end(), joint).norm() < self.bone(leg.mid(), leg.end()).norm() * 0.3
-            })
-        };
-        let is_footless = (0..joints.len()).any(|joint| {
-            is_shin(joint)
-                && !has_foot[joint]
-                && joints[joint].parent().is_some_and(|it| !is_shin(it))
-        });
-        let loose = (0..joints.len()).filter(is_top).filter(|&joint| {
-            is_footless && is_foot(joint) || has_child[joint] && is_at_stump(joint)
-        });
-        Some(format!(
-            "the feet are not children of the legs, so a solve of a leg leaves them behind: parent {} to the shins before exporting, \
-             or give each a \"free\" limit and a goal that has `attach` set to the end of its leg",
-            self.named(loose)?
         ))
     }
 

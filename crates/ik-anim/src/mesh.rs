@@ -174,6 +174,17 @@ impl Mesh {
         self.counts.iter().filter_map(move |&count| rest.split_off(..count as usize))
     }
 
+    /// For each vertex and each joint that moves it: the joint, the vertex in that joint's frame, and the weight. It is
+    /// what [`BodyHints::skin`](ik::BodyHints::skin) takes.
+    pub fn influences(&self) -> impl Iterator<Item = (usize, Point3<f32>, f32)> {
+        self.positions.iter().zip(self.weights()).flat_map(move |(position, weights)| {
+            weights.iter().filter_map(move |&(binding, weight)| {
+                let Binding { joint, inverse_bind } = &self.bindings[binding as usize];
+                Some(((*joint)?, inverse_bind.transform_point(position), weight))
+            })
+        })
+    }
+
     /// How many vertices it has.
     pub fn vertex_count(&self) -> usize {
         self.positions.len()

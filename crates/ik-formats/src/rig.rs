@@ -36,7 +36,7 @@ pub struct Rig<T: Real = f32> {
     pub placement: Placement,
     /// The other files that it names, such as buffers and images.
     pub linked_files: Vec<PathBuf>,
-    /// What the file says of its body: its axes, and a VRM's humanoid map.
+    /// What the file says of its body: its axes, its skin, and a VRM's humanoid map.
     pub hints: BodyHints,
     /// What was left out or had to be judged, in words.
     pub warnings: Vec<String>,
@@ -72,16 +72,23 @@ impl<T: Real> Rig<T> {
         })
     }
 
-    /// Detects its body in the rest pose or, if that leaves doubts, in the frame of its first clip
-    /// that leaves the fewest. Some motion capture has no usable rest pose.
+    /// Detects its body, from its rest pose, its skin and its clips. If the rest pose leaves doubts, it takes the frame
+    /// of a clip that leaves the fewest, since some motion capture has no usable rest pose.
     ///
     /// # Errors
     /// If the [`hints`](Self::hints) do not fit the skeleton.
     pub fn body(&self) -> Result<Body<T>, ik::Error> {
         let frames =
             |clip| [0.0, 0.25, 0.5, 0.75, 1.0].into_iter().map(move |it| self.pose(clip, it));
-        let others = self.clips.first().into_iter().flat_map(frames);
+        let others = self.clips.first().into_iter().flat_map(frames).chain(self.sampled_poses());
         Body::detect_among(&self.skeleton, &self.skeleton.rest_pose(), others, &self.hints)
+    }
+
+    /// Adds what its meshes show to its hints. Meshes that cannot be read show nothing, and [`Meshes::open`] says why.
+    #[cfg(any(feature = "fbx", feature = "gltf"))]
+    pub(crate) fn take_skin(&mut self, meshes: Result<Meshes, String>) {
+        let influences = meshes.iter().flat_map(|it| &it.meshes).flat_map(Mesh::influences);
+        self.hints = std::mem::take(&mut self.hints).skin(influences);
     }
 
     /// The index of the joint with exactly this name, or else of the one that carries the [link](Self::links) of
@@ -115,13 +122,15 @@ impl<T: Real> Rig<T> {
     /// [`Body::anatomical_limits`] for its [`body`](Self::body), with the hinges turned the way that
     /// its clips bend them.
     pub fn anatomical_limits(&self, body: &Body<T>) -> Vec<(usize, Limit<T>)> {
+        body.anatomical_limits(&self.skeleton, self.sampled_poses())
+    }
+
+    /// Some poses from all through its clips.
+    fn sampled_poses(&self) -> impl Iterator<Item = Pose<T>> {
         let each = (SAMPLED_POSES / self.clips.len().max(1)).max(1);
-        let shares = (0..each).map(|part| (part as f64 + 0.5) / each as f64);
-        let poses = |clip| shares.clone().map(move |share| self.pose(clip, share));
-        body.anatomical_limits(
-            &self.skeleton,
-            self.clips.iter().take(SAMPLED_POSES).flat_map(poses),
-        )
+        let shares = (0..each).map(move |part| (part as f64 + 0.5) / each as f64);
+        let poses = move |clip| shares.clone().map(move |share| self.pose(clip, share));
+        self.clips.iter().take(SAMPLED_POSES).flat_map(poses)
     }
 }
 

@@ -21,11 +21,15 @@ impl Inputs {
     /// Says that the scene uses this body.
     pub fn add_body<T: Real>(&mut self, body: &Body<T>, skeleton: &Skeleton<T>) {
         for &doubt in body.doubts() {
-            let words =
-                format!("{}; a [body] table can settle that", explain_doubt(doubt, skeleton));
-            if !self.doubts.contains(&words) {
-                self.doubts.push(words);
-            }
+            self.doubt(explain_doubt(doubt, skeleton));
+        }
+    }
+
+    /// Notes something that suggests a wrong body.
+    pub fn doubt(&mut self, words: String) {
+        let words = format!("{words}; a [body] table can settle that");
+        if !self.doubts.contains(&words) {
+            self.doubts.push(words);
         }
     }
 }
@@ -39,7 +43,9 @@ pub fn explain_doubt<T: Real>(doubt: Doubt, skeleton: &Skeleton<T>) -> String {
         Doubt::Up => "the body could stand another way up".into(),
         Doubt::Forward => "the body could face the other way, which would swap left and right".into(),
         Doubt::Limb(root) => format!("the limb from {} could begin, bend or end at another joint", name(root)),
-Doubt::Stray(joint) => format!("{} is named as a knee or an elbow, and is in no limb that was found", name(joint)),
+Doubt::LeftBehind(joint) => format!("{} is as low as the feet or lower, and moves with no leg that was found", name(joint)),
+        Doubt::Spare(root) => format!("another chain is in the same place as the limb from {}, and could be the one that moves the mesh", name(root)),
+        Doubt::Stray(joint) => format!("{} is named as a knee or an elbow, and is in no limb that was found", name(joint)),
         other => format!("{other:?}"),
     }
 }

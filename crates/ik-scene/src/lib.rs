@@ -21,6 +21,7 @@ mod feet;
 mod frame;
 mod goal;
 mod inputs;
+mod loose;
 mod place;
 mod player;
 mod recording;

@@ -25,6 +25,7 @@ pub struct Solve<T: Real = f32> {
     pub(crate) solver: Option<AnySolver<T>>,
     /// Whether its root stands for a link, and so may not move.
     pub(crate) holds_root: bool,
+    pub(crate) carried: crate::loose::Carried<T>,
     pub(crate) goals: Vec<AnimatedGoal<T>>,
     pub(crate) smoothed: Vec<Option<Smoothed<T>>>,
     pub(crate) placed: Vec<PlacedGoal<T>>,
@@ -55,6 +56,7 @@ impl<T: Real> Solve<T> {
             settings,
             solver,
             holds_root: false,
+            carried: Default::default(),
             goals,
         }
     }
@@ -118,6 +120,18 @@ impl<T: Real> Solve<T> {
 
     /// `spare` is scratch. Where it has to solve several times, only the last is recorded as a solve.
     pub(crate) fn run(
+        &mut self,
+        skeleton: &Skeleton<T>,
+        pose: &mut RecordedPose<Pose<T>, T>,
+        spare: &mut Pose<T>,
+        observer: &mut impl Observer<T>,
+    ) {
+        self.carried.hold(skeleton, pose);
+        self.run_solver(skeleton, pose, spare, observer);
+        self.carried.bring(skeleton, pose);
+    }
+
+    fn run_solver(
         &mut self,
         skeleton: &Skeleton<T>,
         pose: &mut RecordedPose<Pose<T>, T>,

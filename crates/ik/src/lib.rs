@@ -83,7 +83,7 @@ mod rig;
 mod solver;
 pub mod whole_body;
 
-pub use body::{Body, BodyHints, Doubt, Limb, Side};
+pub use body::{Body, BodyHints, Doubt, Limb, Proxy, Side, Sole};
 pub use error::Error;
 pub use ik_smooth as smooth;
 pub use math::Real;

@@ -4,7 +4,7 @@
 //! T-pose with its feet flat. Two characters are in the same pose when their frames agree, whatever their
 //! joints' own axes and rest poses.
 
-use ik::{Body, Limb, Pose, Real, Side, Skeleton, nalgebra::UnitQuaternion};
+use ik::{Body, Limb, Pose, Proxy, Real, Side, Skeleton, nalgebra::UnitQuaternion};
 
 use super::{Model, Rotation, Vector};
 use crate::{Clip, Error, Morph, error::require, model_pose};
@@ -56,8 +56,13 @@ impl<'a, T: Real> Actor<'a, T> {
 /// An actor's proportions and frames, as they were measured.
 #[derive(Clone, Debug)]
 pub(super) struct Proportions {
+    /// These are the proxy's, if the actor needs one.
     pub skeleton: Skeleton<f64>,
     pub body: Body<f64>,
+    pub proxy: Option<Proxy<f64>>,
+    /// The real skeleton's rest pose, and the one that its body was found in.
+    pub real_rest: Pose<f64>,
+    pub real_pose: Pose<f64>,
     /// The rotation from left, up and forward to model space.
     pub axes: Rotation,
     /// For each joint: its rotation in model space times this is its frame.
@@ -127,7 +132,20 @@ impl Proportions {
         let (skeleton, body) = (crate::widened(actor.skeleton), actor.body.cast::<f64>());
         let count = skeleton.joints().len();
         require!(body.pose().len() == count && count > 0, "the body is not of this skeleton");
-        let samples: Vec<_> = actor.sampled_poses().map(|it| model_pose(&skeleton, &it)).collect();
+        let (real_rest, real_pose) = (skeleton.rest_pose(), body.pose().clone());
+        let (skeleton, body, proxy) = match Proxy::new(&skeleton, &body)? {
+            Some((proxy, body)) => (proxy.skeleton().clone(), body, Some(proxy)),
+            None => (skeleton, body, None),
+        };
+        let mut proxied = skeleton.rest_pose();
+        let sample = |pose: Pose<f64>| match &proxy {
+            Some(proxy) => {
+                proxy.read(&pose, &mut proxied);
+                model_pose(&skeleton, &proxied)
+            }
+            None => model_pose(&skeleton, &pose),
+        };
+        let samples: Vec<_> = actor.sampled_poses().map(sample).collect();
         let standing = model_pose(&skeleton, body.pose());
         let hanging = if body.arms().is_empty() { body.legs() } else { body.arms() };
         let fronts = hanging.chunk_by(|a, b| a.side() == b.side()).map(|side| side[0].root());
@@ -142,6 +160,9 @@ impl Proportions {
             stoutness: body.is_humanoid().then(|| stoutness(&body, &standing)),
             skeleton,
             body,
+            proxy,
+            real_rest,
+            real_pose,
         };
         proportions.measure(&standing, &samples);
         Ok(proportions)

@@ -1,7 +1,7 @@
 //! Plans where the target's feet go through a whole clip, and takes its legs there.
 
 use ik::{
-    Goal, Joint, Limit, Pose, Skeleton, TwoBone,
+    Goal, Joint, Limit, Skeleton, TwoBone,
     feet::{Gait, Planter},
     nalgebra::Isometry3,
 };
@@ -39,14 +39,17 @@ pub(super) struct FootPlan {
 }
 
 impl FootPlan {
-    /// `sample` writes the source's pose at so many seconds. The frames are `fps` to a second.
+    /// `sample` gives the source its pose at so many seconds. The frames are `fps` to a second.
     pub fn plan(
         transfer: &mut Transfer,
         (frames, fps): (usize, f64),
-        mut sample: impl FnMut(f64, &mut Pose<f64>),
+        mut sample: impl FnMut(f64, &mut Transfer),
     ) -> Result<Self, Error> {
         let planter = Planter::new(&transfer.source.skeleton, &transfer.source.body)?;
-        let gait = Gait::new(&planter, (frames - 1) as f64 / fps, &mut sample)?;
+        let gait = Gait::new(&planter, (frames - 1) as f64 / fps, |seconds, pose| {
+            sample(seconds, transfer);
+            pose.clone_from(&transfer.given);
+        })?;
         let (from_source, scale) = (transfer.source.axes.inverse(), transfer.scale);
         let slide = if gait.has_root_motion() { Vector::zeros() } else { gait.velocity() };
         let slide = from_source * slide * scale / fps;
@@ -54,7 +57,7 @@ impl FootPlan {
         let mut legs = vec![Vec::with_capacity(frames); transfer.target.legs.len()];
         for frame in 0..frames {
             let seconds = frame as f64 / fps;
-            sample(seconds, &mut transfer.given);
+            sample(seconds, transfer);
             transfer.follow();
             let Transfer { source, target, source_model, model, .. } = &*transfer;
             let (upright, slid) = (target.axes.inverse(), slide * frame as f64);

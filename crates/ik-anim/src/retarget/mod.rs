@@ -68,10 +68,10 @@ impl Retargeter {
     /// # Panics
     /// If either skeleton lacks its joint.
     pub fn set_source(&mut self, joint: usize, source: Option<usize>) {
-        let count = self.transfer.given.len();
+        let count = self.transfer.source.real_rest.len();
         assert!(source.is_none_or(|it| it < count), "the source has no such joint");
         let is_carried = self.transfer.carrier.is_some();
-        self.transfer.loose_feet.retain(|&[foot, _]| foot != joint);
+
         self.transfer.drives[joint] =
             source.map(|it| Drive { slides: !is_carried, ..Drive::of(it) });
     }
@@ -79,6 +79,9 @@ impl Retargeter {
     /// The source's joints that one of the target's follows: none, one, or two that it lies between.
     pub fn sources(&self, joint: usize) -> impl Iterator<Item = usize> + use<> {
         let drive = self.transfer.drives.get(joint).copied().flatten();
+        let real =
+            |joint| self.transfer.source.proxy.as_ref().map_or(joint, |it| it.real_joint(joint));
+        let drive = drive.map(|it| Drive { from: it.from.map(real), ..it });
         let joints = |it: Drive| it.from.into_iter().take(if it.share > 0.0 { 2 } else { 1 });
         drive.into_iter().flat_map(joints)
     }
@@ -108,10 +111,9 @@ impl Retargeter {
     /// Retargets one local pose, with no allocation. One frame does not show which feet are planted, so
     /// they may slide: follow it with a [`Planter`](ik::feet::Planter).
     pub fn pose<T: Real>(&mut self, source: &[Transform<T>], target: &mut [Transform<T>]) {
-        cast_into(&mut self.transfer.given, source);
+        self.transfer.give(source);
         self.transfer.follow();
-        self.transfer.bring_loose_feet();
-        cast_into(target, &self.transfer.pose);
+        self.transfer.take(target);
     }
 
     /// Retargets some `seconds` of a clip, or with `..` all of it, with its morphs and its events. The result
@@ -147,12 +149,12 @@ impl Retargeter {
         let keys = transfer.drives.iter().flatten().count() + morphs.iter().flatten().count() + 1;
         require!(keys * steps <= MOST_KEYS, "the limit for retargeting is {MOST_KEYS} keys");
 
-        let rest: Pose<T> = transfer.source.skeleton.rest_pose().cast();
+        let rest: Pose<T> = transfer.source.real_rest.cast();
         let mut sampled = rest.clone();
-        let mut sample = |seconds: f64, pose: &mut Pose<f64>| {
+        let mut sample = |seconds: f64, transfer: &mut Transfer| {
             sampled.copy_from_slice(&rest);
             clip.sample(T::of(start + seconds), &mut sampled);
-            cast_into(pose, &sampled);
+            transfer.give(&sampled);
         };
         let plants_feet = *plants_feet && transfer.carrier.is_some();
         let mut foot_plan = plants_feet
@@ -164,15 +166,14 @@ impl Retargeter {
             Some((own, &tracks.iter().rfind(|(morph, _)| Some(*morph) == *source)?.1))
         };
         let tracks: Vec<_> = morphs.iter().enumerate().filter_map(track).collect();
-        let mut pose: Pose<T> = transfer.target.skeleton.rest_pose().cast();
+        let mut pose: Pose<T> = transfer.target.real_rest.cast();
         let mut baker = Baker::new(&pose, fps);
         for frame in 0..=steps {
             let seconds = frame as f64 / fps;
-            sample(seconds, &mut transfer.given);
+            sample(seconds, transfer);
             transfer.follow();
             foot_plan.iter_mut().for_each(|foot_plan| foot_plan.plant(frame, transfer));
-            transfer.bring_loose_feet();
-            cast_into(&mut pose, &transfer.pose);
+            transfer.take(&mut pose);
             baker.push(&pose);
             let time = (start + seconds) as f32;
             baker.set_morphs(tracks.iter().map(|(own, track)| (*own, track.sample(time))));
@@ -181,8 +182,4 @@ impl Retargeter {
         let events = events.map(|it| Event::new(it.name(), it.seconds() - start));
         Ok(baker.finish(clip.name()).with_events(events))
     }
-}
-
-fn cast_into<T: Real, U: Real>(to: &mut [Transform<T>], from: &[Transform<U>]) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to = from.cast());
 }

@@ -55,11 +55,6 @@ pub(super) fn same_names(source: &Skeleton<f64>, target: &Skeleton<f64>) -> Vec<
     target.joints().iter().map(|joint| find(joint.name())).collect()
 }
 
-/// Whether a name is that of a foot that deforms the mesh, and not of a control or an end site.
-pub(super) fn is_foot(name: &str) -> bool {
-    key(name).split(' ').next() == Some("foot")
-}
-
 /// The knuckles of each finger of a hand, from the wrist on.
 pub(super) fn fingers(skeleton: &Skeleton<f64>, wrist: usize) -> [Vec<usize>; 5] {
     let (mut fingers, mut is_inside) =

@@ -1,15 +1,14 @@
 //! Gives the target the source's pose, one frame at a time.
 
-use ik::{Limb, Pose, Side, Transform, nalgebra::Quaternion};
+use ik::{Limb, Pose, Real, Side, Transform, nalgebra::Quaternion};
 use ik_smooth::slerp;
 
 use super::{
     Model, Rotation, Vector,
     actor::{self, Proportions},
     map::{self, Drive},
-    names,
 };
-use crate::{Error, model_pose};
+use crate::Error;
 
 /// If two bodies' arms should hang less than this many radians apart, they get no spread.
 const ALIKE: f64 = 0.07;
@@ -22,8 +21,7 @@ pub(super) struct Transfer {
     pub drives: Vec<Option<Drive>>,
     /// The target's joint that its whole body hangs from, if it has legs.
     pub carrier: Option<usize>,
-    /// Feet that are no children of their legs, each with its leg's end.
-    pub loose_feet: Vec<[usize; 2]>,
+
     /// The target's units to one of the source's.
     pub scale: f64,
     /// How much farther out the target's arms hang, in radians.
@@ -69,9 +67,7 @@ impl Transfer {
         let carrier = carrier.filter(|_| !body.legs().is_empty());
         let stouter =
             target.stoutness.zip(source.stoutness).map_or(0.0, |(own, other)| own - other);
-        let mut drives = map::map(&source, &target, carrier)?;
-        let loose_feet = loose_feet(&target);
-        loose_feet.iter().for_each(|&[foot, _]| drives[foot] = None);
+        let drives = map::map(&source, &target, carrier)?;
         Ok(Self {
             scale,
             arm_spread: stouter - stouter.clamp(-ALIKE, ALIKE),
@@ -81,11 +77,29 @@ impl Transfer {
             pose: target.skeleton.rest_pose(),
             model: vec![Model::default(); count],
             drives,
-            loose_feet,
             carrier,
             source,
             target,
         })
+    }
+
+    /// Takes a pose of the source's real skeleton. Joints that it lacks stay as they were.
+    pub fn give<T: Real>(&mut self, pose: &[Transform<T>]) {
+        match &self.source.proxy {
+            Some(proxy) => _ = proxy.read(pose, &mut self.given),
+            None => cast_into(&mut self.given, pose),
+        }
+    }
+
+    /// Writes the target's pose into one of its real skeleton.
+    pub fn take<T: Real>(&mut self, pose: &mut [Transform<T>]) {
+        match &self.target.proxy {
+            Some(proxy) => {
+                cast_into(pose, &self.target.real_pose);
+                proxy.write(&mut self.pose, pose);
+            }
+            None => cast_into(pose, &self.pose),
+        }
     }
 
     fn parent(&self, joint: usize) -> Model {
@@ -155,34 +169,8 @@ impl Transfer {
         let (parent, rotation) = (self.parent(joint), frame * self.target.frames[joint].inverse());
         set_model_rotation(&mut self.pose[joint], &parent, rotation);
     }
-
-    /// Puts each loose foot where it would be as a child of its leg's end.
-    pub fn bring_loose_feet(&mut self) {
-        for index in 0..self.loose_feet.len() {
-            let (Proportions { skeleton, body, frames, .. }, [foot, end]) =
-                (&self.target, self.loose_feet[index]);
-            let [then, end_then] = [foot, end].map(|it| skeleton.model_transform(body.pose(), it));
-            let at =
-                self.model[end].point(end_then.inverse_point(then.position()).unwrap_or_default());
-            let carried = self.model[end].rotation() * end_then.rotation().inverse();
-            let frame = carried * then.rotation() * frames[foot];
-            self.pose[foot].translation =
-                self.parent(foot).inverse_point(at).unwrap_or_default().coords;
-            self.set_frame(foot, frame);
-        }
-    }
 }
 
-/// Some exporters leave a rig's feet on its IK controls, where they stand at the ends of footless legs.
-fn loose_feet(Proportions { skeleton, body, size, .. }: &Proportions) -> Vec<[usize; 2]> {
-    let model = model_pose(skeleton, body.pose());
-    let foot = |leg: &Limb| {
-        let gap = |joint: usize| (model[joint].position() - model[leg.end()].position()).norm();
-        let is_loose = |&joint: &usize| {
-            let is_foot = names::is_foot(skeleton.joints()[joint].name());
-            is_foot && gap(joint) < 0.2 * size && !skeleton.is_at_or_below(joint, leg.root())
-        };
-        Some([skeleton.parents_first().iter().copied().find(is_loose)?, leg.end()])
-    };
-    body.legs().iter().filter(|leg| leg.toe().is_none()).filter_map(foot).collect()
+fn cast_into<T: Real, U: Real>(to: &mut [Transform<T>], from: &[Transform<U>]) {
+    to.iter_mut().zip(from).for_each(|(to, from)| *to = from.cast());
 }

@@ -150,7 +150,9 @@ fn skeleton<T: Real>(scene: &Scene) -> Result<(Skeleton<T>, Vec<Option<usize>>),
 pub(crate) fn read<T: Real>(bytes: &[u8], path: &Path) -> Result<Rig<T>, String> {
     let scene = load(bytes, false)?;
     let (skeleton, joint_of_node) = skeleton(&scene)?;
-    rig(&scene, path, skeleton, &joint_of_node)
+    let mut rig = rig(&scene, path, skeleton, &joint_of_node)?;
+    rig.take_skin(read_meshes(bytes));
+    Ok(rig)
 }
 
 fn rig<T: Real>(

@@ -68,6 +68,7 @@ pub(crate) fn read<T: Real>(bytes: &[u8], path: &Path) -> Result<Rig<T>, String>
     } else {
         rig.clips = clips::read(&file, &joint_of_node, &mut rig.warnings)?.into();
     }
+    rig.take_skin(meshes::read(&file));
     rig.linked_files = buffers::linked_files(&file);
     rig.warnings.extend(file.morphs.warning);
     rig.morphs = file.morphs.all;

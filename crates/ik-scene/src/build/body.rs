@@ -14,7 +14,7 @@ use crate::inputs::Inputs;
 /// Adds what a `[body]` table says to a rig's hints.
 ///
 /// # Errors
-/// If it names a joint that the rig lacks, or a limb that is not one line of descent.
+/// If it names a joint that the rig lacks, or joints that cannot be a limb.
 pub fn describe<T: Real>(rig: &mut Rig<T>, table: &Spanned<tables::Body>) -> Result<(), Problem> {
     let (tables::Body { up, forward, head, legs, arms }, names) =
         (table.get_ref(), joint_names(&rig.skeleton).with_links(&rig.links));

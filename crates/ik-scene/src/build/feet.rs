@@ -5,7 +5,7 @@ use std::path::Path;
 use ik::{
     Body, Limb, Pose, Real, Skeleton,
     feet::{Gait, Planter},
-    nalgebra::Vector3,
+    nalgebra::{Point3, Vector3},
 };
 use ik_anim::RootMotion;
 use ik_formats::Rig;
@@ -18,7 +18,7 @@ use toml::Spanned;
 use super::{crowd, direction, finite, ground};
 use crate::{
     Blending, Walk,
-    feet::{Sole, Travel},
+    feet::{Sole, Travel, ankle_and_toe},
     inputs::Inputs,
     scene::Playback,
 };
@@ -90,6 +90,9 @@ pub(super) fn walk<T: Real>(
         ));
     }
     let (forward, leg) = (body.forward().map(T::widen), planter.leg_length());
+    if gait.velocity().dot(&forward) < -0.7 * gait.velocity().norm().max(0.1 * leg) {
+        inputs.doubt("the clip travels backward; if it should go forward, the body's legs or its forward are wrong".into());
+    }
     let lap = if playback.looped { duration } else { 0.0 };
     let model = crowd::Model { joints: skeleton.joints().len(), leg, up, forward, lap };
     if let Some(crowd) = keys.crowd.as_ref().filter(|_| blending.is_some()) {
@@ -136,22 +139,23 @@ pub(super) fn walk<T: Real>(
 }
 
 pub(super) fn body<T: Real>(
-    file: &File,
     table: &Spanned<feet::Feet>,
     rig: &Rig<T>,
     names: &Names,
 ) -> Result<Body<T>, Problem> {
     let (keys, mut rig) = (table.get_ref(), rig.clone());
-    let described = file.body.as_ref().map(|body| &body.get_ref().up).unwrap_or(&None);
-    let given = direction(&keys.up, "up")?.or(direction(described, "up")?);
+    if let Some(up) = direction(&keys.up, "up")? {
+        rig.hints = rig.hints.up(up);
+    }
+    let refusal = |error| Problem::at(table, format!("in [feet], {error}"));
     let named = keys.legs.as_ref().filter(|legs| !legs.is_empty());
-    let up = given.or_else(|| named.is_none().then(|| default_up(&rig))).unwrap_or(Vector3::y());
-    rig.hints = rig.hints.up(up);
+
     if let Some(legs) = named {
-        let legs = legs.iter().map(|leg| named_leg(&rig.skeleton, leg, names));
+        let found = rig.body().map_err(refusal)?;
+        let legs = legs.iter().map(|leg| named_leg((&rig.skeleton, &found), leg, names));
         rig.hints = rig.hints.legs(legs.collect::<Result<Vec<_>, _>>()?);
     }
-    let body = rig.body().map_err(|error| Problem::at(table, format!("in [feet], {error}")))?;
+    let body = rig.body().map_err(refusal)?;
     if body.legs().is_empty() {
         let message =
             "no legs were found that stand along `up`: give [feet] its `legs`, or another `up`";
@@ -168,22 +172,8 @@ pub(super) fn body<T: Real>(
     }
 }
 
-/// Y, unless the rig is clearly one whose legs stand another way, and Y would have it walk on other limbs or none.
-fn default_up<T: Real>(rig: &Rig<T>) -> Vector3<f64> {
-    let own = rig.body().ok().filter(|it| it.doubts().is_empty() && it.up().y.widen() < 0.5);
-    let Some(own) = own else { return Vector3::y() };
-    let mut upright = rig.clone();
-    upright.hints = upright.hints.up([0.0_f64, 1.0, 0.0]);
-    let is_own = |leg: &Limb| own.legs().iter().any(|it| it.end() == leg.end());
-    match upright.body().is_ok_and(|body| !body.legs().is_empty() && body.legs().iter().all(is_own))
-    {
-        true => Vector3::y(),
-        false => own.up().map(T::widen),
-    }
-}
-
 fn named_leg<T: Real>(
-    skeleton: &Skeleton<T>,
+    (skeleton, found): (&Skeleton<T>, &Body<T>),
     leg: &feet::Leg,
     names: &Names,
 ) -> Result<([usize; 3], Option<usize>), Problem> {
@@ -191,8 +181,11 @@ fn named_leg<T: Real>(
     let knee = match &leg.knee {
         Some(knee) => names.find(knee)?,
         None => {
-            let path =
-                skeleton.path(root, ankle).map_err(|error| Problem::at(&leg.ankle, error))?;
+            let carrier = found.loose_ends().find(|it| it.0 == ankle).map(|it| it.1);
+            let mut path = skeleton
+                .path(root, carrier.unwrap_or(ankle))
+                .map_err(|error| Problem::at(&leg.ankle, error))?;
+            path.extend(carrier.map(|_| ankle));
             knee(skeleton, &path).ok_or_else(|| {
                 Problem::at(&leg.ankle, "a leg needs a knee between its `root` and its `ankle`")
             })?
@@ -219,7 +212,7 @@ fn knee<T: Real>(skeleton: &Skeleton<T>, path: &[usize]) -> Option<usize> {
 }
 
 fn sole(leg: &Limb) -> Sole {
-    Sole { joints: [leg.end(), leg.toe().unwrap_or(leg.end())], thickness: [f64::MAX; 2] }
+    Sole { thickness: [f64::MAX; 2], leg: leg.clone() }
 }
 
 /// Makes each sole as thin as a span of a clip's time shows it to be.
@@ -232,11 +225,11 @@ fn thin<T: Real>(
     let mut pose = skeleton.rest_pose();
     for frame in 0..=((end - start) * 60.0) as usize {
         sample(start + frame as f64 / 60.0, &mut pose);
-        for Sole { joints, thickness } in &mut *soles {
-            let height = |joint| {
-                skeleton.model_transform(&pose, joint).position().coords.dot(&body.up()).widen()
-            };
-            *thickness = [0, 1].map(|end| thickness[end].min(height(joints[end]).max(0.0)));
+        for Sole { leg, thickness } in &mut *soles {
+            let height =
+                |at: Point3<T>| (at.coords.dot(&body.up()) - body.floor()).widen().max(0.0);
+            let heights = ankle_and_toe(leg, skeleton, &pose).map(height);
+            *thickness = [0, 1].map(|end| thickness[end].min(heights[end]));
         }
     }
 }

@@ -30,6 +30,7 @@ use toml::Spanned;
 use crate::{
     Scene,
     inputs::Inputs,
+    loose::Carried,
     scene::{Playback, RigFile},
 };
 
@@ -58,7 +59,7 @@ pub(crate) fn scene<T: Real>(
     });
     let mut playback = playback(file, &rig)?;
     let feet = file.feet.as_ref().filter(|_| track.is_none());
-    let body = feet.map(|table| feet::body(file, table, &rig, &joints)).transpose()?;
+    let body = feet.map(|table| feet::body(table, &rig, &joints)).transpose()?;
     body.iter().for_each(|body| inputs.add_body(body, skeleton));
     let mut blending = layers::blending(file, (&rig, &joints), body.as_ref())?;
     if let Some((table, body)) = feet.zip(body.as_ref()) {
@@ -92,6 +93,10 @@ pub(crate) fn scene<T: Real>(
         rig_file: rig_file.clone(),
         pose,
     };
+    if !scene.solves.is_empty() && track.is_none() {
+        let body = scene.body();
+        Carried::assign(&mut scene.solves, &scene.rig.skeleton, &body);
+    }
     track.iter().try_for_each(|track| replay::attach(file, &mut scene, track))?;
     Ok(scene)
 }

@@ -63,6 +63,10 @@ pub(super) fn solve<T: Real>(
         return Err(Problem::at(&table.solver, "two-bone needs `mid`: the knee or the elbow"));
     }
     let mid = table.mid.as_ref().map(|mid| joints.find(mid)).transpose()?;
+    if mid == Some(tips[0]) && table.goal[0].offset.is_none() {
+        let message = "the goal's joint is not below `mid`: for a limb that has no joint at its end, give the goal an `offset`";
+        return Err(Problem::at(&table.goal[0].joint, message));
+    }
     // A chain from a link begins at the joint below it. If several lead on, it begins at the link's own, held still.
     let below = is_link.then(|| only_way_down(skeleton, root, &tips)).flatten();
     let holds_root = is_link && below.is_none();

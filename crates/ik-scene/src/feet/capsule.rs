@@ -48,7 +48,8 @@ impl Capsule {
         let mut velocity =
             travel.velocity.unwrap_or(lead.velocity) * if travel.paces { pace.into() } else { 1.0 };
         let pelvis = skeleton.model_transform(input, travel.pelvis).position().map(T::widen);
-        let pelvis = pelvis - *walk.terrain.up * pelvis.coords.dot(&walk.terrain.up);
+        let pelvis = pelvis
+            - *walk.terrain.up * (pelvis.coords.dot(&walk.terrain.up) - walk.planter.floor());
         let ground = &mut Instant(&walk.terrain, clock.seconds);
         self.steer(travel, lead.drive, clock);
         if lead.drive.is_some() {

@@ -1,6 +1,7 @@
 //! Measures a foot against the ground, from the pose alone. It takes nothing from the planter's plans.
 
 use ik::{
+    Limb, Pose, Real, Skeleton,
     ground::{Ground, Hit, Probe},
     nalgebra::{Point3, Rotation3, Vector3},
 };
@@ -29,12 +30,22 @@ pub struct FootErrors {
     pub slip: f64,
 }
 
-/// An ankle and a toe, which may be one joint.
-#[derive(Clone, Copy, Debug)]
+/// The underside of a leg's foot.
+#[derive(Clone, Debug)]
 pub(crate) struct Sole {
-    pub joints: [usize; 2],
-    /// How far the sole is below each of those joints.
+    pub leg: Limb,
+    /// How far it is below the ankle and below the toe.
     pub thickness: [f64; 2],
+}
+
+/// Where a leg's ankle and its toe are in a pose. With no toe, both are the ankle.
+pub(crate) fn ankle_and_toe<T: Real>(
+    leg: &Limb,
+    skeleton: &Skeleton<T>,
+    pose: &Pose<T>,
+) -> [Point3<T>; 2] {
+    let ankle = skeleton.model_transform(pose, leg.end()).point(leg.offset::<T>());
+    [ankle, leg.toe().map_or(ankle, |toe| skeleton.model_transform(pose, toe).position())]
 }
 
 #[derive(Clone, Copy, Debug, Default)]

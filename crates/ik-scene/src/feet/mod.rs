@@ -11,7 +11,7 @@ pub(crate) use capsule::Capsule;
 pub(crate) use crowd::{CrowdStart, CrowdWalkers};
 pub use drive::Drive;
 pub use gauge::FootErrors;
-pub(crate) use gauge::{Sole, slid};
+pub(crate) use gauge::{Sole, ankle_and_toe, slid};
 pub use terrain::Terrain;
 pub(crate) use terrain::{Platform, Rough, Shape};
 pub(crate) use walker::{Clock, Lead, Travel, Walker};

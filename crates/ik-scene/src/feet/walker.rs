@@ -11,7 +11,7 @@ use ik_anim::{RootMotion, graph::Animator};
 
 use super::{
     Capsule, CrowdStart, Drive, FootErrors, Sole, Terrain,
-    gauge::{Gauge, Reading},
+    gauge::{Gauge, Reading, ankle_and_toe},
     terrain::Instant,
 };
 use crate::{Blending, place_roots};
@@ -196,14 +196,13 @@ impl<T: Real> Walker<T> {
         poses: [&Pose<T>; 2],
     ) {
         let Some(travel) = &walk.travel else { return };
-        let floor = self.capsule.place.translation.vector.dot(&walk.terrain.up);
+        let floor =
+            self.capsule.place.translation.vector.dot(&walk.terrain.up) + walk.planter.floor();
         for (index, ((sole, gauges), report)) in
             travel.soles.iter().zip(&mut self.gauges).zip(self.planter.feet()).enumerate()
         {
-            let joints = poses.map(|pose| {
-                sole.joints
-                    .map(|joint| skeleton.model_transform(pose, joint).position().map(T::widen))
-            });
+            let joints = poses
+                .map(|pose| ankle_and_toe(&sole.leg, skeleton, pose).map(|it| it.map(T::widen)));
             let [heel, toe] = [0, 1].map(|end| {
                 joints[1][end].coords.dot(&walk.terrain.up) - floor - sole.thickness[end]
             });

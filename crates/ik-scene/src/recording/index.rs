@@ -213,8 +213,11 @@ impl Recording {
         if self.aliases.contains_key(&id) {
             return Ok(());
         }
+        if let Definition::Version1Solver(setup) = definition {
+            definition = Definition::Solver(setup.into());
+        }
         match &mut definition {
-            Definition::Skeleton(_) => {}
+            Definition::Skeleton(_) | Definition::Version1Solver(_) => {}
             Definition::Character { skeleton, .. } | Definition::Solver(Setup { skeleton, .. }) => {
                 let known = self.joints(*skeleton).and(self.alias(*skeleton));
                 *skeleton = known.ok_or("a skeleton is missing")?;

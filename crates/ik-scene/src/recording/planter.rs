@@ -106,7 +106,7 @@ impl<T: Real> Planted<T> {
         let note = notes.iter().find(|note| note.0 == FOOT_ERRORS_NOTE).map_or("", |note| note.1);
         let mut numbers = note.split(' ').map(|number| number.parse().ok());
         let up = input.1.direction_to_world(*walk.terrain.up);
-        let floor = input.1.point_to_world::<f64>(Point3::origin());
+        let floor = input.1.point_to_world::<f64>(*walk.terrain.up * walk.planter.floor());
         let ground = (floor, up.normalize(), up.norm() * walk.leg_length());
         for ((foot, report), leg) in self.feet.iter_mut().zip(self.planter.feet()).zip(&walk.legs) {
             let [ours, before, theirs] =
@@ -132,8 +132,7 @@ fn sole<T: Real>(
     skeleton: &Skeleton<T>,
     (pose, placement): (&Pose<T>, Placement),
 ) -> [Point3<f64>; 2] {
-    [leg.end(), leg.toe().unwrap_or(leg.end())]
-        .map(|joint| placement.point_to_world(skeleton.model_transform(pose, joint).position()))
+    crate::feet::ankle_and_toe(leg, skeleton, pose).map(|at| placement.point_to_world(at))
 }
 
 impl Foot {

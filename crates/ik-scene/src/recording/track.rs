@@ -64,10 +64,13 @@ impl<T: Real> CharacterTrack<T> {
     pub fn rig(&self) -> Rig<T> {
         let mut rig = Rig::from(self.skeleton.clone());
         let mut solvers = self.character().solvers.iter();
-        if let Some(body) = solvers.find_map(|&id| self.recording.setup(id)?.body.as_ref()) {
+        if let Some((body, _)) = solvers.find_map(|&id| self.recording.setup(id)?.body.as_ref()) {
             let hints = rig.hints.clone().up(body.up).forward(body.forward);
             let hints = hints.legs(body.legs.iter().map(|it| (it.bends, it.toe)));
-            rig.hints = hints.arms(body.arms.iter().map(|it| it.bends));
+            let named = hints.arms(body.arms.iter().map(|it| it.bends));
+            // A limb that ends at no joint cannot be named without its mesh.
+            let fits = Body::detect(&rig.skeleton, &rig.skeleton.rest_pose(), &named).is_ok();
+            rig.hints = if fits { named } else { rig.hints.up(body.up).forward(body.forward) };
         }
         rig.warnings = self.recording.warnings().to_vec();
         rig
@@ -132,8 +135,9 @@ impl<T: Real> CharacterTrack<T> {
     ) -> Result<S, String> {
         let setup = self.setup(id)?;
         let body = setup.body.as_ref().ok_or("a solver has no body")?;
-        let made =
-            self.skeleton_of(setup, edited).and_then(|it| make(&it, &body.on(&it)?, &setup.spec));
+        let made = self
+            .skeleton_of(setup, edited)
+            .and_then(|it| make(&it, &body.0.on(&body.1, &it)?, &setup.spec));
         made.map_err(|error| error.to_string())
     }
 

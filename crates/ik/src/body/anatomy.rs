@@ -79,7 +79,8 @@ struct Fitting<'a> {
 
 /// The direction of the lower bone of a limb that is clearly bent, in the frame of its middle joint's parent.
 fn bend(skeleton: &Skeleton<f64>, pose: &Pose<f64>, limb: &Limb) -> Option<Vector> {
-    let [root, mid, end] = limb.bends().map(|it| skeleton.model_transform(pose, it).position());
+    let [root, mid, end] = limb.bends().map(|it| skeleton.model_transform(pose, it));
+    let [root, mid, end] = [root.position(), mid.position(), end.point(limb.offset)];
     let (upper, lower) = ((mid - root).try_normalize(0.0)?, (end - mid).try_normalize(0.0)?);
     let parent = skeleton.model_transform(pose, skeleton.joints()[limb.mid()].parent()?);
     (upper.angle(&lower) > CLEAR_BEND.to_radians())
@@ -119,6 +120,8 @@ impl<T: Real> Body<T> {
         fitting.trunk(self.spine(), self.head(), self.arms());
         self.legs().iter().for_each(|leg| _ = fitting.leg(leg));
         self.arms().iter().for_each(|arm| _ = fitting.arm(arm, self.arms()));
+        // A loose foot's rotation is not measured from its shin.
+        fitting.limits.retain(|&(joint, _)| self.loose.iter().all(|it| it.joint != joint));
         fitting.limits.sort_by_key(|(joint, _)| *joint);
         fitting.limits.into_iter().map(|(joint, limit)| (joint, limit.cast())).collect()
     }
@@ -127,6 +130,17 @@ impl<T: Real> Body<T> {
 impl Fitting<'_> {
     fn bone(&self, from: usize, to: usize) -> Vector {
         self.model[to].position() - self.model[from].position()
+    }
+
+    fn lower(&self, limb: &Limb) -> Vector {
+        limb.end_in(&self.model) - self.model[limb.mid()].position().coords
+    }
+
+    /// Limits a wrist or an ankle, if the limb has one.
+    fn end(&mut self, limb: &Limb, side: Vector, room: Ranges) {
+        if limb.end() != limb.mid() {
+            self.centred_ball(limb.end(), self.lower(limb), side, room);
+        }
     }
 
     fn outward(&self, limb: &Limb) -> Vector {
@@ -196,7 +210,10 @@ impl Fitting<'_> {
     /// Limits the middle joint, and gives the upper bone with the side that the lower one folds to.
     fn fold(&mut self, limb: &Limb, usual: Vector) -> Option<BoneFrame> {
         let (mid, upper, lower) =
-            (limb.mid(), self.bone(limb.root(), limb.mid()), self.bone(limb.mid(), limb.end()));
+            (limb.mid(), self.bone(limb.root(), limb.mid()), self.lower(limb));
+        if limb.is_one_bone() {
+            return BoneFrame::new(lower, usual);
+        }
         let parent = self.model[self.skeleton.joints()[mid].parent()?];
         let bends = self.bends.iter().filter(|(joint, _)| *joint == mid);
         let seen: Vec<_> = bends.map(|(_, way)| parent.direction(*way)).collect();
@@ -227,7 +244,7 @@ impl Fitting<'_> {
         let middle =
             BoneFrame::new(-up, -forward)?.swung_to(forward * 0.8 + self.outward(leg) * 0.25 - up);
         self.ball(leg.root(), thigh, middle, HIP)?;
-        self.centred_ball(leg.end(), self.bone(leg.mid(), leg.end()), forward, ANKLE)?;
+        self.end(leg, forward, ANKLE);
         self.centred_ball(leg.toe()?, forward, up, TOE)
     }
 
@@ -237,7 +254,7 @@ impl Fitting<'_> {
         // In a T-pose an elbow folds forward.
         let middle = BoneFrame::new(out, forward)?.swung_to(out + forward * 0.5 - self.up * 0.25);
         self.ball(arm.root(), upper, middle, SHOULDER)?;
-        self.centred_ball(arm.end(), self.bone(arm.mid(), arm.end()), self.up, WRIST)?;
+        self.end(arm, self.up, WRIST);
         let skeleton = self.skeleton;
         let arms_below =
             |joint| arms.iter().filter(move |it| skeleton.is_at_or_below(it.root(), joint));

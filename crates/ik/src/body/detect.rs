@@ -2,18 +2,23 @@
 
 use alloc::vec::Vec;
 
-use nalgebra::Vector3;
+use nalgebra::{UnitQuaternion, Vector3};
 
 use super::{
-    Body, BodyHints, Doubt, Limb, Side,
+    Body, BodyHints, Doubt, Limb, Side, Sole,
+    evidence::{self, Evidence, Motion, TRIED},
     hints::NamedLimb,
     limb_joints,
+    loose::Loose,
     point_tree::{PointTree, Vector, mean},
-    support,
+    sole, support,
     symmetry::{self, Branch, Mirror},
     trunk,
 };
-use crate::{Error, LocalPose, Pose, Real, Skeleton};
+use crate::{
+    Error, LocalPose, Pose, Real, Skeleton,
+    math::{Quat, Vec3},
+};
 
 impl<T: Real> Body<T> {
     /// Works out a body from its shape in `pose`, in which it should stand on level ground: the rest
@@ -21,34 +26,21 @@ impl<T: Real> Body<T> {
     /// allocates.
     ///
     /// # Errors
-    /// If the pose is too short, or a hint names a missing joint or a limb that is not one line of
-    /// descent. A skeleton that is no body is not an error: see [`doubts`](Self::doubts).
+    /// If the pose is too short, or a hint names a missing joint or joints that cannot be a limb.
+    /// A skeleton that is no body is not an error: see [`doubts`](Self::doubts).
     pub fn detect(
         skeleton: &Skeleton<T>,
         pose: &(impl LocalPose<T> + ?Sized),
         hints: &BodyHints,
     ) -> Result<Self, Error> {
-        let (count, given) = (skeleton.joints().len(), pose.joint_count());
-        if given < count {
-            return Err(Error::NoSuchJoint { index: count - 1, count: given });
-        }
-        hints.head.into_iter().try_for_each(|head| skeleton.check(head))?;
-        let limbs = |named: &[NamedLimb]| named.iter().map(|it| Limb::new(skeleton, it)).collect();
-        let [legs, arms] = [&hints.legs, &hints.arms].map(|named| named.as_deref().map(limbs));
-        let known = [legs.transpose()?, arms.transpose()?];
-        let pose: Pose<T> = (0..count).map(|joint| pose.local(joint)).collect();
-        let attempt = |reads_names| {
-            let tree = PointTree::new(skeleton, &pose, reads_names);
-            Self::find(&tree, pose.clone(), hints, known.clone())
-        };
-        // Names can hide a whole body, as when every joint's says "ctrl".
-        let named = attempt(true);
-        let nameless = named.legs.is_empty().then(|| attempt(false));
-        Ok(nameless.filter(|it| !it.legs.is_empty()).unwrap_or(named))
+        Self::detect_in(skeleton, &whole(skeleton, pose)?, hints, &Motion::default())
     }
 
-    /// As [`detect`](Self::detect), but if `pose` leaves doubts, it tries `others` for one that leaves
-    /// fewer. Some motion capture has no usable rest pose.
+    /// As [`detect`](Self::detect), with `others`, which are a few dozen poses from the character's clips. They show
+    /// which limbs bear weight, which feet are loose, and where the floor is.
+    ///
+    /// If `pose` leaves doubts, it tries the first eight of them for one that leaves fewer. Some motion capture has no
+    /// usable rest pose. If it never stands either, a pose in which it lies straight is stood up.
     ///
     /// # Errors
     /// Likewise.
@@ -58,25 +50,102 @@ impl<T: Real> Body<T> {
         others: impl IntoIterator<Item = Pose<T>>,
         hints: &BodyHints,
     ) -> Result<Self, Error> {
+        let others = others.into_iter().take(Motion::most_poses(skeleton));
+        let others = others.map(|it| whole(skeleton, &it)).collect::<Result<Vec<_>, _>>()?;
+        let motion = &Motion::new(skeleton, &others);
         let gravity = |doubt: &Doubt| match doubt {
             Doubt::NoLegs => 100,
             Doubt::Crooked => 10,
             _ => 1,
         };
         let faults = |body: &Self| body.doubts.iter().map(gravity).sum::<usize>();
-        let (mut best, mut others) = (Self::detect(skeleton, pose, hints)?, others.into_iter());
+        let mut best = Self::detect_in(skeleton, &whole(skeleton, pose)?, hints, motion)?;
         let (first_up, had_legs) = (best.up, !best.legs.is_empty());
-        while let Some(pose) = (faults(&best) > 0).then(|| others.next()).flatten() {
-            let other = Self::detect(skeleton, &pose, hints)?;
+        let mut lying = None;
+        for pose in others.iter().take(TRIED) {
+            if best.doubts.is_empty() {
+                break;
+            }
+            let other = Self::detect_in(skeleton, pose, hints, motion)?;
             // Someone who lies flat looks like someone who stands along another axis.
             let stands = !had_legs
                 || hints.likely_up.into_iter().chain([first_up]).any(|up| up.dot(&other.up) > 0.9);
-            let limbs = |body: &Self| body.legs.len() + body.arms.len();
-            if stands && limbs(&other) >= limbs(&best) && faults(&other) < faults(&best) {
+            if other.limbs().count() < best.limbs().count() {
+                continue;
+            } else if stands && faults(&other) < faults(&best) {
                 best = other;
+            } else if other.doubts.is_empty() {
+                lying = lying.or(Some(other));
             }
         }
-        Ok(best)
+        let Some(lying) = lying.filter(|_| best.doubts.contains(&Doubt::Crooked)) else {
+            return Ok(best);
+        };
+        let mut raised =
+            Self::detect_in(skeleton, &lying.raised(skeleton, best.up), hints, motion)?;
+        if !raised.doubts.is_empty() {
+            return Ok(best);
+        }
+        raised.doubts.push(Doubt::Crooked);
+        Ok(raised)
+    }
+
+    /// Its pose, rotated as a whole so that it stands along another axis. One that lay on its front faces the way that
+    /// its head was.
+    fn raised(&self, skeleton: &Skeleton<T>, up: Vector) -> Pose<T> {
+        let rotation =
+            UnitQuaternion::from(Quat::between(Vec3::from(self.up), Vec3::from(up)).cast::<T>());
+        let mut pose = self.pose.clone();
+        for (local, _) in
+            pose.iter_mut().zip(skeleton.joints()).filter(|it| it.1.parent().is_none())
+        {
+            local.rotation = rotation * local.rotation;
+        }
+        pose
+    }
+
+    fn detect_in(
+        skeleton: &Skeleton<T>,
+        pose: &Pose<T>,
+        hints: &BodyHints,
+        motion: &Motion,
+    ) -> Result<Self, Error> {
+        hints.head.into_iter().try_for_each(|head| skeleton.check(head))?;
+        let (skin, mut loose) = (hints.skin.as_deref(), Vec::new());
+        let mut limb = |named: &NamedLimb| {
+            let [_, mid, end] = named.bends;
+            if skeleton.path(mid, end).is_err() {
+                loose.push(Loose::of(skeleton, named.bends)?);
+            }
+            let tip =
+                |skin: &super::skin::Hulls| skin.tip(end, &evidence::model(skeleton, pose)[end]);
+            Limb::new(
+                skeleton,
+                named,
+                skin.filter(|_| mid == end).and_then(tip).unwrap_or_default(),
+                &loose,
+            )
+        };
+        let [legs, arms] = [&hints.legs, &hints.arms]
+            .map(|named| Some(named.as_ref()?.iter().map(&mut limb).collect()));
+        let known = [legs.transpose()?, arms.transpose()?];
+        for (index, new) in loose.iter().enumerate() {
+            let holds = |it: &Loose| skeleton.is_at_or_below(it.carrier, new.joint);
+            if loose.iter().any(holds) || loose[..index].iter().any(|it| it.joint == new.joint) {
+                return Err(skeleton.not_below(new.carrier, new.joint));
+            }
+        }
+        let attempt = |reads_names, skin| {
+            let tree =
+                PointTree::new(skeleton, pose, Evidence { reads_names, skin, motion }, &loose);
+            Self::find(&tree, pose.clone(), hints, known.clone())
+        };
+        // Names can hide a whole body, as when every joint's says "ctrl". So can a mesh that is only a part of it.
+        let first = attempt(true, skin);
+        let fallbacks = [(false, skin)].into_iter().chain(skin.map(|_| (true, None)));
+        let mut others =
+            fallbacks.filter(|_| first.legs.is_empty()).map(|(names, skin)| attempt(names, skin));
+        Ok(others.find(|it| !it.legs.is_empty()).unwrap_or(first))
     }
 
     fn find(
@@ -92,25 +161,26 @@ impl<T: Real> Body<T> {
         let mut branches = branches.unwrap_or_default();
         branches.retain(|branch| !known().any(|limb| branch.path.contains(&limb.mid)));
         let standing: Vec<_> =
-            known_legs.iter().flatten().map(|leg| Branch::new(tree, leg.joints.clone())).collect();
+            known_legs.iter().flatten().map(|leg| Branch::new(tree, leg.points(tree))).collect();
         let carriers = if known_legs.is_some() { &standing } else { &branches };
         let (stance, is_close) = support::best(tree, &mirror, carriers, hints).unzip();
 
         let up = stance.as_ref().map(|it| it.up).or(hints.up).or(hints.likely_up);
         let mut doubts = Vec::from_iter((is_close == Some(true)).then_some(Doubt::Up));
-        let stance = stance.filter(|_| known_legs.is_none());
+        let mut stance = stance.filter(|_| known_legs.is_none());
+        let partners = symmetry::partners(tree, &mirror, &branches);
+        stance.iter_mut().for_each(|it| it.heed_clips(tree, &branches, &partners));
         let is_leg = |index: usize| stance.as_ref().is_some_and(|it| it.is_leg[index]);
         let (legs, others): (Vec<_>, Vec<_>) =
             (0..branches.len()).partition(|&index| is_leg(index));
-        let partners = symmetry::partners(tree, &mirror, &branches);
         let mut limb = |index: usize, is_leg: bool| {
-            let branch = &branches[index];
-            let (places, is_close) = match is_leg && legs.len() > 2 {
-                true => (limb_joints::of_animal(tree, &mirror, branch), false),
-                false => limb_joints::of_biped(tree, &mirror, branch, &branches[partners[index]]),
-            };
-            doubts.extend(is_close.then_some(Doubt::Limb(branch.path[places[0]])));
-            Limb::on(tree, branch, places, is_leg)
+            let (branch, partner) = (&branches[index], &branches[partners[index]]);
+            let is_animal = is_leg && legs.len() > 2;
+            let (limb, is_close) =
+                limb_joints::choose(tree, &mirror, [branch, partner], [is_leg, is_animal]);
+            doubts.extend(is_close.then_some(Doubt::Limb(limb.root)));
+            doubts.extend(branch.has_spare.then_some(Doubt::Spare(limb.root)));
+            limb
         };
         let legs =
             known_legs.unwrap_or_else(|| legs.iter().map(|&index| limb(index, true)).collect());
@@ -123,6 +193,8 @@ impl<T: Real> Body<T> {
             pose,
             up: up.unwrap_or(Vector::y()),
             forward: Vector::zeros(),
+            floor: 0.0,
+            loose: Vec::new(),
             pelvis: None,
             spine: Vec::new(),
             head: None,
@@ -130,7 +202,12 @@ impl<T: Real> Body<T> {
             arms,
             doubts,
         };
+        body.keep_loose_ends(tree);
         body.find_trunk(tree, &mirror, hints);
+        for leg in &mut body.legs {
+            leg.sole = Sole::of(tree, leg, [body.up, body.forward]);
+        }
+        body.floor = sole::floor(tree, &body.legs, body.up);
         body
     }
 
@@ -159,14 +236,11 @@ impl<T: Real> Body<T> {
             limbs.sort_by(|a, b| a.side.cmp(&b.side).then(behind(a).total_cmp(&behind(b))));
         }
         self.doubts.extend((self.legs.is_empty() && hints.legs.is_none()).then_some(Doubt::NoLegs));
-        let Some(size) = self.limbs().next().map(|limb| tree.length(&limb.joints)) else {
+        if self.limbs().next().is_none() {
             return self.head = hints.head;
-        };
-        let centre = trunk::centre(tree, &self.legs, &self.arms);
-        self.doubts.extend((!is_sure).then_some(Doubt::Forward));
-        if hints.legs.is_none() || hints.arms.is_none() {
-            self.doubts.extend(self.stray(tree).map(Doubt::Stray));
         }
+        self.doubts.extend((!is_sure).then_some(Doubt::Forward));
+
         let above_legs = self.legs.iter().map(|leg| tree.parents[leg.root].unwrap_or(leg.root));
         self.pelvis = tree.common_ancestor(above_legs);
         let is_animal = self.legs.len() > 2 && self.arms.is_empty();
@@ -179,26 +253,30 @@ impl<T: Real> Body<T> {
             self.spine = down_to_fork.filter(|&joint| Some(joint) != self.head).collect();
             self.spine.reverse();
         }
-        let is_crooked = |trunk: Vector| {
-            let lies = self.is_humanoid() && trunk.dot(&self.up) < trunk.norm() * 0.35;
-            lies || trunk.dot(&left).abs() > size * 0.25
-        };
-        let fits_its_name = |limb: &Limb| Some(tree.hints[limb.root].side? == limb.side);
-        let has_limb = |fits: bool| self.limbs().any(|limb| fits_its_name(limb) == Some(fits));
-        let is_crossed = has_limb(true) && has_limb(false);
-        if is_crossed || top.is_some_and(|top| is_crooked(tree.at[top] - centre)) {
-            self.doubts.push(Doubt::Crooked);
-        }
+        self.add_doubts(tree, hints, top);
     }
 
-    /// A joint that is named as a knee or an elbow, and is in no limb.
-    fn stray(&self, tree: &PointTree) -> Option<usize> {
-        let girdle =
-            |limb: &Limb| tree.parents[limb.root].filter(|&it| tree.children[it].len() == 1);
-        let top = |limb: &Limb| girdle(limb).unwrap_or(limb.root);
-        let named = (0..tree.at.len()).filter(|&joint| tree.is_named_limb([joint].into_iter()));
-        named.take(64).find(|&joint| !self.limbs().any(|it| tree.is_at_or_below(joint, top(it))))
+    /// Keeps the loose ends that belong to its limbs. One that is beside a limb's own end goes with that end.
+    fn keep_loose_ends(&mut self, tree: &PointTree) {
+        let own = |&Loose { joint, carrier }: &Loose| {
+            let limb = self.limbs().find(|limb| tree.is_at_or_below(carrier, limb.root))?;
+            let is_beside = limb.end != joint && tree.is_at_or_below(limb.end, carrier);
+            Some(Loose { joint, carrier: if is_beside { limb.end } else { carrier } })
+        };
+        self.loose = tree.loose.iter().filter_map(own).collect();
     }
+}
+
+/// A pose of just the skeleton's joints.
+fn whole<T: Real>(
+    skeleton: &Skeleton<T>,
+    pose: &(impl LocalPose<T> + ?Sized),
+) -> Result<Pose<T>, Error> {
+    let (count, given) = (skeleton.joints().len(), pose.joint_count());
+    if given < count {
+        return Err(Error::NoSuchJoint { index: count - 1, count: given });
+    }
+    Ok((0..count).map(|joint| pose.local(joint)).collect())
 }
 
 /// The plane of symmetry of a body whose legs are known, though they are not twins.

@@ -1,9 +1,10 @@
 //! What a caller knows of a body.
 
-use alloc::vec::Vec;
+use alloc::{sync::Arc, vec::Vec};
 
-use nalgebra::Vector3;
+use nalgebra::{Point3, Vector3};
 
+use super::skin::Hulls;
 use crate::Real;
 
 /// What is known of a [`Body`](super::Body) beforehand. The rest is worked out.
@@ -16,6 +17,7 @@ pub struct BodyHints {
     pub(crate) head: Option<usize>,
     pub(crate) legs: Option<Vec<NamedLimb>>,
     pub(crate) arms: Option<Vec<NamedLimb>>,
+    pub(crate) skin: Option<Arc<Hulls>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,13 +56,30 @@ impl BodyHints {
         Self { head: Some(joint), ..self }
     }
 
+    /// The character's meshes. For each vertex and each joint that moves it, give the joint, the vertex in that joint's
+    /// own frame, and the weight. They tell bones from controls, and give the floor, the soles, and the length of a bone
+    /// that has no joint at its end.
+    pub fn skin<T: Real>(
+        self,
+        influences: impl IntoIterator<Item = (usize, Point3<T>, T)>,
+    ) -> Self {
+        let widened = |(joint, at, weight): (usize, Point3<T>, T)| {
+            (joint, [at.x, at.y, at.z].map(T::widen), weight.widen())
+        };
+        let skin = Hulls::new(influences.into_iter().map(widened));
+        Self { skin: (!skin.is_empty()).then(|| skin.into()), ..self }
+    }
+
     /// All the legs: each one's hip, knee and ankle, and its toe if it has one.
+    ///
+    /// The ankle may be a loose foot, which is not below the knee. For a leg of one bone, give the hip as the knee too.
+    /// Where no joint is at the end of the leg, give its last joint as the ankle, and the [`skin`](Self::skin).
     pub fn legs(self, legs: impl IntoIterator<Item = ([usize; 3], Option<usize>)>) -> Self {
         let legs = legs.into_iter().map(|(bends, toe)| NamedLimb { bends, toe });
         Self { legs: Some(legs.collect()), ..self }
     }
 
-    /// All the arms: each one's shoulder, elbow and wrist.
+    /// All the arms: each one's shoulder, elbow and wrist, in the same way.
     pub fn arms(self, arms: impl IntoIterator<Item = [usize; 3]>) -> Self {
         let arms = arms.into_iter().map(|bends| NamedLimb { bends, toe: None });
         Self { arms: Some(arms.collect()), ..self }

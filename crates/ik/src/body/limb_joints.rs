@@ -7,7 +7,7 @@ use nalgebra::ComplexField;
 use super::{
     Limb, Side,
     names::Part,
-    point_tree::PointTree,
+    point_tree::{PointTree, Vector},
     symmetry::{Branch, Mirror},
 };
 
@@ -15,16 +15,61 @@ use super::{
 const MOST_JOINTS: usize = 14;
 
 /// The indices in a branch's path of a limb's root, middle and end, and whether others are nearly as likely.
-pub(super) type LimbJoints = ([usize; 3], bool);
+type LimbJoints = ([usize; 3], bool);
+
+/// The limb on a branch, and whether other joints are nearly as likely.
+pub(super) fn choose(
+    tree: &PointTree,
+    mirror: &Mirror,
+    pair: [&Branch; 2],
+    [is_leg, is_animal]: [bool; 2],
+) -> (Limb, bool) {
+    let [branch, partner] = &pair.map(|it| it.without_short_tip(tree));
+    let path = &branch.path;
+    let loose = (2..path.len()).find(|&place| tree.loose.iter().any(|it| it.joint == path[place]));
+    let (places, is_close) = match (of_one_bone(tree, branch), loose) {
+        (Some(found), None) => found,
+        // A loose joint is the end, whatever hangs from it.
+        (_, Some(end)) => {
+            let [root, mid, _] = of_animal(tree, mirror, &Branch::new(tree, path[..=end].into()));
+            ([root, mid, end], false)
+        }
+        _ if is_animal => (of_animal(tree, mirror, branch), false),
+        _ => of_biped(tree, mirror, branch, partner),
+    };
+    let places =
+        if is_leg && loose.is_none() { with_short_foot(tree, path, places) } else { places };
+    (Limb::on(tree, branch, places, is_leg), is_close)
+}
+
+/// A branch is one bone if that is all of it, or all but a short hip or foot.
+fn of_one_bone(tree: &PointTree, branch: &Branch) -> Option<LimbJoints> {
+    let path = &branch.path;
+    let root =
+        (0..path.len() - 1).find(|&it| tree.length(&path[it..=it + 1]) > 0.72 * branch.length)?;
+    let end = tree.hints[path[root + 1]];
+    // With no skin to go by, its last joint may be a knee whose shin has no end.
+    let is_sure = tree.evidence.skin.is_some() || end.is_tip || end.part == Some(Part::End);
+    (path.len() <= 3).then_some(([root, root, root + 1], !is_sure))
+}
+
+/// A leg's two bones have to do its reaching. Where names would leave it a foot that is nearly as long, as on a bird,
+/// its ankle is one joint lower. So is the rest of it, if its first bone is the shortest.
+fn with_short_foot(tree: &PointTree, path: &[usize], [root, mid, end]: [usize; 3]) -> [usize; 3] {
+    let bone = |from: usize, to: usize| tree.distance(path[from], path[to]);
+    let has_toe = path.get(end + 2).is_some_and(|&it| tree.tip(it).is_none());
+    if root == mid || !has_toe || bone(end, end + 1) < 0.6 * (bone(root, mid) + bone(mid, end)) {
+        [root, mid, end]
+    } else if bone(root, mid) < bone(mid, end) {
+        [mid, end, end + 1]
+    } else {
+        [root, mid, end + 1]
+    }
+}
 
 /// A person's limb is two long bones of like length, with little above and below them.
 /// Its partner has an equal say, so that left and right agree.
-pub(super) fn of_biped(
-    tree: &PointTree,
-    mirror: &Mirror,
-    branch: &Branch,
-    partner: &Branch,
-) -> LimbJoints {
+fn of_biped(tree: &PointTree, mirror: &Mirror, branch: &Branch, partner: &Branch) -> LimbJoints {
     let path = &branch.path[..branch.path.len().min(MOST_JOINTS)];
     let named = |part| path.iter().position(|&joint| tree.hints[joint].part == Some(part));
     if let [Some(root), Some(mid), Some(end)] = [Part::Upper, Part::Lower, Part::End].map(named) {
@@ -108,7 +153,7 @@ fn score(tree: &PointTree, mirror: &Mirror, branch: &Branch, [root, mid, end]: [
 }
 
 /// An animal's leg may have any number of long bones. It runs from the first of them to the last.
-pub(super) fn of_animal(tree: &PointTree, mirror: &Mirror, branch: &Branch) -> [usize; 3] {
+fn of_animal(tree: &PointTree, mirror: &Mirror, branch: &Branch) -> [usize; 3] {
     let (path, last) = (&branch.path, branch.path.len() - 1);
     let bone = |place: usize| tree.distance(path[place], path[place + 1]);
     let longest = (0..last).map(bone).fold(0.0, f64::max);
@@ -134,7 +179,7 @@ pub(super) fn of_animal(tree: &PointTree, mirror: &Mirror, branch: &Branch) -> [
 
 impl Limb {
     /// The limb whose root, middle and end have these indices in a branch's path.
-    pub(super) fn on(
+    fn on(
         tree: &PointTree,
         branch: &Branch,
         [mut root, mid, mut end]: [usize; 3],
@@ -147,13 +192,29 @@ impl Limb {
         };
         root -= path[..=root].windows(2).rev().take_while(|pair| is_one_joint(pair)).count();
         end += path[end..].windows(2).take_while(|pair| is_one_joint(pair)).count();
-        let is_apart =
-            |&place: &usize| is_leg && tree.distance(path[end], path[place]) > branch.length * 0.02;
+        let is_apart = |&place: &usize| {
+            is_leg
+                && tree.tip(path[place]).is_none()
+                && tree.distance(path[end], path[place]) > branch.length * 0.02
+        };
         let beyond = || (end + 1..path.len()).filter(is_apart);
         let named = beyond().find(|&place| tree.hints[path[place]].part == Some(Part::Toe));
         let toe = named.or(beyond().next());
-        let joints = path[root..=toe.unwrap_or(end)].to_vec();
-        let [root, mid, end] = [root, mid, end].map(|place| path[place]);
-        Self { joints, root, mid, end, toe: toe.map(|toe| path[toe]), side: Side::Left }
+        let mut joints = path[root..=toe.unwrap_or(end)].to_vec();
+        joints.retain(|&joint| tree.tip(joint).is_none());
+        let (end, offset) = tree.tip(path[end]).unwrap_or((path[end], Vector::zeros()));
+        let (root, mid, toe) = (path[root], path[mid], toe.map(|toe| path[toe]));
+        Self { joints, root, mid, end, toe, offset, sole: None, side: Side::Left }
+    }
+
+    /// Its joints, and its tip if it ends at one.
+    pub(super) fn points(&self, tree: &PointTree) -> Vec<usize> {
+        let tip = tree.children[self.end].iter().find(|&&it| tree.tip(it).is_some());
+        self.joints.iter().chain(tip.filter(|_| self.offset != Vector::zeros())).copied().collect()
+    }
+
+    /// Its length along all its bones.
+    pub(super) fn size(&self, tree: &PointTree) -> f64 {
+        tree.length(&self.points(tree))
     }
 }

@@ -1,19 +1,28 @@
 //! Finds the parts of a body in a skeleton, and fits a person's limits to them (`anatomy`).
 //!
-//! 1. Find the plane of symmetry. The limbs are the branches that have a mirrored twin (`symmetry`).
-//! 2. Find which way is up, as the way in which the limbs best carry the body. That tells legs from arms (`support`).
-//! 3. Pick each limb's three main joints, by the lengths of its bones (`limb_joints`).
-//! 4. Find which way the body faces, and then its head and its spine (`trunk`).
+//! 1. Hang each loose foot from its shin (`loose`), and leave out controls, spare chains and helpers (`point_tree`).
+//! 2. Find the plane of symmetry. The limbs are the branches that have a mirrored twin (`symmetry`).
+//! 3. Find which way is up, as the way in which the limbs best carry the body. That tells legs from arms (`support`).
+//! 4. Pick each limb's three main joints, by the lengths of its bones (`limb_joints`).
+//! 5. Find which way the body faces, and then its head and its spine (`trunk`).
+//! 6. Measure the floor and the soles (`sole`).
 //!
-//! The joints' names only tip the balance in each step (`names`).
+//! Each step uses the skin and the clips where there are any (`evidence`). The joints' names only tip the balance
+//! (`names`). Solvers see every limb as three joints in a line, through a `proxy`.
 
 mod anatomy;
 mod detect;
+mod doubts;
+mod evidence;
 pub(crate) mod hints;
 pub(crate) mod limb;
 mod limb_joints;
+pub(crate) mod loose;
 mod names;
 mod point_tree;
+mod proxy;
+mod skin;
+mod sole;
 mod support;
 mod symmetry;
 mod trunk;
@@ -22,9 +31,14 @@ use alloc::vec::Vec;
 
 use nalgebra::UnitVector3;
 
+pub use doubts::Doubt;
 pub use hints::BodyHints;
 pub use limb::{Limb, Side};
+use loose::Loose;
 use point_tree::Vector;
+pub(crate) use proxy::Proxied;
+pub use proxy::Proxy;
+pub use sole::Sole;
 
 use crate::{Pose, Real};
 
@@ -49,37 +63,34 @@ pub struct Body<T: Real = f32> {
     pub(crate) pose: Pose<T>,
     pub(crate) up: Vector,
     pub(crate) forward: Vector,
+    pub(crate) floor: f64,
     pub(crate) pelvis: Option<usize>,
     pub(crate) spine: Vec<usize>,
     pub(crate) head: Option<usize>,
     pub(crate) legs: Vec<Limb>,
     pub(crate) arms: Vec<Limb>,
+    pub(crate) loose: Vec<Loose>,
     pub(crate) doubts: Vec<Doubt>,
-}
-
-/// Something that [`Body::detect`] is not sure of. [`BodyHints`] can settle each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Doubt {
-    /// No legs were found, so up and forward are guesses.
-    NoLegs,
-    /// The body does not stand straight in this pose. Another may serve better.
-    Crooked,
-    /// It could stand another way up.
-    Up,
-    /// It could face the other way.
-    Forward,
-    /// The limb with this root could have its root, middle or end at another joint.
-    Limb(usize),
-    /// This joint is named as a knee or an elbow, and is in no limb that was found.
-    Stray(usize),
 }
 
 impl<T: Real> Body<T> {
     /// The same body in the other precision.
     pub fn cast<U: Real>(&self) -> Body<U> {
-        let Self { pose, up, forward, pelvis, spine, head, legs, arms, doubts } = self.clone();
-        Body { pose: pose.cast(), up, forward, pelvis, spine, head, legs, arms, doubts }
+        let Self { pose, up, forward, floor, pelvis, spine, head, legs, arms, loose, doubts } =
+            self.clone();
+        Body {
+            pose: pose.cast(),
+            up,
+            forward,
+            floor,
+            pelvis,
+            spine,
+            head,
+            legs,
+            arms,
+            loose,
+            doubts,
+        }
     }
 
     /// The local pose in which it was detected, and in which up and forward hold.
@@ -95,6 +106,17 @@ impl<T: Real> Body<T> {
     /// Which way it faces, in model space. It is at right angles to [`up`](Self::up).
     pub fn forward(&self) -> UnitVector3<T> {
         UnitVector3::new_normalize(self.forward.map(T::of))
+    }
+
+    /// The height along [`up`](Self::up) at which it stands, in model space. It is 0 unless the clips or the mesh
+    /// clearly stand elsewhere.
+    pub fn floor(&self) -> T {
+        T::of(self.floor)
+    }
+
+    /// Each foot or hand that is not a child of its limb, with the joint that carries it as a parent would.
+    pub fn loose_ends(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.loose.iter().map(|it| (it.joint, it.carrier))
     }
 
     /// The legs' nearest common ancestor.
@@ -123,7 +145,7 @@ impl<T: Real> Body<T> {
     }
 
     /// Its legs, and then its arms.
-    fn limbs(&self) -> impl Iterator<Item = &Limb> {
+    pub fn limbs(&self) -> impl Iterator<Item = &Limb> + Clone {
         self.legs.iter().chain(&self.arms)
     }
 

@@ -11,6 +11,10 @@ pub(super) struct NameHint {
     /// A control, a prop, hair or cloth: no part of the body, unless parts hang from it.
     pub is_extra: bool,
     pub is_twist: bool,
+    /// It only marks where its parent's bone ends.
+    pub is_tip: bool,
+    /// It is named as a leg or an arm.
+    pub is_limb: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,10 +52,10 @@ const PARTS: &[(Part, &[&str])] = &[
 ];
 
 const EXTRAS: &[&str] = &[
-    "ik", "ctrl", "ctl", "control", "pole", "target", "mch", "org", "helper", "roll", "twist",
-    "weapon", "sword", "shield", "prop", "socket", "slot", "handslot", "attach", "hair", "skirt",
-    "dress", "coat", "cape", "cloth", "robe", "cloak", "scarf", "sleeve", "ribbon", "ear", "wing",
-    "antenna", "horn", "antler",
+    "ik", "fk", "ctrl", "ctl", "control", "pole", "target", "mch", "org", "helper", "roll",
+    "twist", "weapon", "sword", "shield", "prop", "socket", "slot", "handslot", "attach", "hair",
+    "skirt", "dress", "coat", "cape", "cloth", "robe", "cloak", "scarf", "sleeve", "ribbon", "ear",
+    "wing", "antenna", "horn", "antler",
 ];
 
 /// Lower-case words, split at anything but letters and where the case changes: "LHip_02" is "l", "hip".
@@ -97,6 +101,8 @@ impl NameHint {
             side: (left != right).then_some(if left { Side::Left } else { Side::Right }),
             is_extra: has(EXTRAS),
             is_twist: has(&["twist", "roll"]),
+            is_tip: has(&["end", "nub", "tip", "leaf", "site"]),
+            is_limb: has(&["leg", "arm", "thigh"]),
         }
     }
 }

@@ -5,12 +5,18 @@ use core::iter::successors;
 
 use nalgebra::Vector3;
 
-use super::names::{NameHint, Part, shared_prefix};
+use super::{
+    evidence::{self, Evidence, Model},
+    loose::{self, Loose},
+    names::{NameHint, Part, shared_prefix},
+};
 use crate::{Joint, Limit, Pose, Real, Skeleton};
 
 pub(super) type Vector = Vector3<f64>;
 
-pub(super) struct PointTree {
+/// Its points are the skeleton's joints, and then the tips: the places where the skin ends on bones that have no joint
+/// there. A loose foot is its shin's child.
+pub(super) struct PointTree<'a> {
     pub at: Vec<Vector>,
     pub parents: Vec<Option<usize>>,
     /// Each joint's children, with the longest branch first. Controls, props, hair and cloth are left out.
@@ -20,47 +26,206 @@ pub(super) struct PointTree {
     pub hints: Vec<NameHint>,
     pub is_hinge: Vec<bool>,
     pub depths: Vec<usize>,
+    /// The joints' transforms.
+    pub model: Model,
+    pub loose: Vec<Loose>,
+    pub evidence: Evidence<'a>,
+    /// Where each tip is, in its parent's frame.
+    tips: Vec<Vector>,
+    /// For each point, whether it or one below it deforms the mesh.
+    holds_skin: Vec<bool>,
 }
 
-impl PointTree {
-    pub fn new<T: Real>(skeleton: &Skeleton<T>, pose: &Pose<T>, reads_names: bool) -> Self {
-        let (joints, mut model) = (skeleton.joints(), Vec::new());
-        skeleton.model_pose(pose, &mut model);
-        let finite = |number: T| Some(number.widen()).filter(|it| it.is_finite()).unwrap_or(0.0);
+impl<'a> PointTree<'a> {
+    /// `loose` are the loose ends that are known already.
+    pub fn new<T: Real>(
+        skeleton: &Skeleton<T>,
+        pose: &Pose<T>,
+        evidence: Evidence<'a>,
+        loose: &[Loose],
+    ) -> Self {
+        let (joints, model) = (skeleton.joints(), evidence::model(skeleton, pose));
+        let finite = |number: f64| if number.is_finite() { number } else { 0.0 };
         let prefix = shared_prefix(joints.iter().map(Joint::name));
         let hint = |name: &str| NameHint::of(name.strip_prefix(prefix).unwrap_or(name));
         let mut tree = Self {
             at: model.iter().map(|joint| joint.position().coords.map(finite)).collect(),
             parents: joints.iter().map(|joint| joint.parent()).collect(),
-            children: vec![Vec::new(); joints.len()],
-            below: vec![0.0; joints.len()],
-            hints: joints.iter().map(|it| hint(if reads_names { it.name() } else { "" })).collect(),
+            children: Vec::new(),
+            below: Vec::new(),
+            hints: joints
+                .iter()
+                .map(|it| hint(if evidence.reads_names { it.name() } else { "" }))
+                .collect(),
             is_hinge: joints.iter().map(|it| matches!(it.limit(), Limit::Hinge { .. })).collect(),
-            depths: vec![0; joints.len()],
+            depths: Vec::new(),
+            model,
+            loose: Vec::new(),
+            evidence,
+            tips: Vec::new(),
+            holds_skin: Vec::new(),
         };
-        for &joint in skeleton.parents_first() {
-            tree.depths[joint] = tree.parents[joint].map_or(0, |parent| tree.depths[parent] + 1);
-        }
-        // For each joint, how many at or below it are extras, less how many are not.
-        let mut extras = vec![0_isize; joints.len()];
-        for &joint in skeleton.parents_first().iter().rev() {
-            let mut children = core::mem::take(&mut tree.children[joint]);
-            let length = |child: &usize| tree.below[*child] + tree.distance(joint, *child);
-            children.sort_by(|a, b| length(b).total_cmp(&length(a)).then(a.cmp(b)));
-            let below = children.first().map_or(0.0, length);
-            extras[joint] += if tree.hints[joint].is_extra { 1 } else { -1 };
-            let holds_no_part = children.is_empty()
-                || extras[joint] > 0
-                    && !tree.is_named_limb(children.iter().flat_map(|&child| tree.descent(child)));
-            // A robot's "ankle_roll" is a real joint, where an animator's "foot_roll" is a control.
-            let is_dropped = tree.hints[joint].is_extra && holds_no_part && !tree.is_hinge[joint];
-            if let Some(parent) = tree.parents[joint].filter(|_| !is_dropped) {
-                tree.children[parent].push(joint);
+        tree.link();
+        tree.loose = loose::find(&tree, loose.into());
+        for &Loose { joint, carrier } in &tree.loose {
+            tree.parents[joint] = Some(carrier);
+            for control in [joint].into_iter().chain(tree.children[joint].iter().copied()) {
+                tree.hints[control].is_extra = false;
             }
-            tree.parents[joint].into_iter().for_each(|parent| extras[parent] += extras[joint]);
-            (tree.children[joint], tree.below[joint]) = (children, below);
         }
+        tree.link();
+        tree.add_tips();
+        let order = tree.link();
+        tree.prune(&order);
         tree
+    }
+
+    /// Works out all that follows from the parents, and gives the points with parents first.
+    fn link(&mut self) -> Vec<usize> {
+        let count = self.at.len();
+        (self.children, self.below) = (vec![Vec::new(); count], vec![0.0; count]);
+        self.depths = vec![0; count];
+        self.holds_skin = (0..count).map(|joint| self.deforms(joint) == Some(true)).collect();
+        let mut order = Vec::with_capacity(count);
+        for (joint, parent) in self.parents.iter().enumerate() {
+            parent.map_or(&mut order, |parent| &mut self.children[parent]).push(joint);
+        }
+        let mut done = 0;
+        while let Some(&joint) = order.get(done) {
+            self.depths[joint] = self.parents[joint].map_or(0, |parent| self.depths[parent] + 1);
+            order.extend(&self.children[joint]);
+            done += 1;
+        }
+        for &joint in order.iter().rev() {
+            self.sort_children(joint, |_| false);
+            let holds_skin = self.children[joint].iter().any(|&child| self.holds_skin[child]);
+            self.holds_skin[joint] |= holds_skin;
+        }
+        order
+    }
+
+    /// Puts the longest branch first, and any helpers last.
+    fn sort_children(&mut self, joint: usize, is_helper: impl Fn(usize) -> bool) {
+        let mut children = core::mem::take(&mut self.children[joint]);
+        let length = |&child: &usize| self.below[child] + self.distance(joint, child);
+        children.sort_by(|a, b| {
+            is_helper(*a).cmp(&is_helper(*b)).then(length(b).total_cmp(&length(a))).then(a.cmp(b))
+        });
+        self.below[joint] = children.first().map_or(0.0, length);
+        self.children[joint] = children;
+    }
+
+    fn add_tips(&mut self) {
+        let Some(skin) = self.evidence.skin else { return };
+        for joint in 0..self.model.len() {
+            let Some(tip) = skin.tip(joint, &self.model[joint]) else { continue };
+            let at = self.model[joint].point(tip).coords;
+            if self.below[joint] < 0.1 * (at - self.at[joint]).norm() {
+                self.at.push(at);
+                self.parents.push(Some(joint));
+                self.hints.push(NameHint {
+                    is_tip: true,
+                    is_extra: self.hints[joint].is_extra,
+                    ..NameHint::default()
+                });
+                self.is_hinge.push(false);
+                self.tips.push(tip);
+            }
+        }
+    }
+
+    /// Leaves out what is no part of the body. `order` has parents first.
+    fn prune(&mut self, order: &[usize]) {
+        let has_twin = self.twin_bones();
+        let is_helper = self.helpers(&has_twin);
+        // For each joint, how many at or below it are extras, less how many are not.
+        let mut extras = vec![0_isize; order.len()];
+        for &joint in order.iter().rev() {
+            let mut children = core::mem::take(&mut self.children[joint]);
+            extras[joint] = children.iter().map(|&child| extras[child]).sum::<isize>()
+                + if self.hints[joint].is_extra { 1 } else { -1 };
+            let is_foot = |child: usize| self.loose.iter().any(|it| it.joint == child);
+            // Where the skin goes on, a branch with none is a control or a spare chain. Where it stops, that is its end.
+            let goes_on = children.iter().any(|&child| self.holds_skin[child] || is_foot(child));
+            children.retain(|&child| {
+                let below = || self.children[child].iter().flat_map(|&it| self.descent(it));
+                let holds_no_part = self.children[child].is_empty()
+                    || extras[child] > 0 && !self.is_named_limb(below());
+                // A robot's "ankle_roll" is a real joint, where an animator's "foot_roll" is a control.
+                let is_extra = self.hints[child].is_extra && holds_no_part && !self.is_hinge[child];
+                // An exporter may leave any number in a bone's end, such as where it was in the world.
+                let is_bare_end = self.below[child] == 0.0 && !self.holds_skin[child];
+                let is_astray = is_bare_end
+                    && has_twin[joint]
+                    && !has_twin[child]
+                    && self.bone(child) > 4.0 * self.bone(joint);
+                is_foot(child) || !is_extra && !is_astray && (self.holds_skin[child] || !goes_on)
+            });
+            self.children[joint] = children;
+            self.sort_children(joint, |child| is_helper[child]);
+        }
+    }
+
+    /// The length of the bone that ends at a point.
+    fn bone(&self, point: usize) -> f64 {
+        self.parents[point].map_or(0.0, |parent| self.distance(parent, point))
+    }
+
+    /// For each point, whether another bone is as long as its own and as deep in the tree, as one on the other side is.
+    fn twin_bones(&self) -> Vec<bool> {
+        let length = |point| self.bone(point);
+        let mut by_length: Vec<_> = (0..self.at.len()).collect();
+        by_length.sort_by(|&a, &b| {
+            self.depths[a].cmp(&self.depths[b]).then(length(a).total_cmp(&length(b)))
+        });
+        let mut has_twin = vec![false; self.at.len()];
+        for (&a, &b) in by_length.iter().zip(by_length.iter().skip(1)) {
+            if self.depths[a] == self.depths[b] && length(a) > 0.9 * length(b) {
+                (has_twin[a], has_twin[b]) = (true, true);
+            }
+        }
+        has_twin
+    }
+
+    /// For each point, whether it ends its branch at once, and has a sibling that is likelier to be a bone. That is
+    /// one that the clips rotate, or one that has a twin.
+    fn helpers(&self, has_twin: &[bool]) -> Vec<bool> {
+        let length = |point| self.bone(point);
+        let rank = |joint: usize| (self.evidence.motion.rotates(joint), has_twin[joint]);
+        let mut is_helper = vec![false; self.at.len()];
+        for siblings in &self.children {
+            let longest = siblings.first().map_or(0.0, |&it| length(it) + self.below[it]);
+            let bones = siblings
+                .iter()
+                .filter(|&&it| length(it) > 0.1 * longest && !self.hints[it].is_twist);
+            let best = bones.map(|&it| rank(it)).max();
+            for &joint in siblings {
+                is_helper[joint] =
+                    self.below[joint] <= 0.01 * length(joint) && Some(rank(joint)) < best;
+            }
+        }
+        is_helper
+    }
+
+    /// Whether a joint deforms the mesh, if there is one.
+    pub fn deforms(&self, joint: usize) -> Option<bool> {
+        self.evidence.skin.map(|skin| self.tip(joint).is_some() || skin.deforms(joint))
+    }
+
+    /// Whether a joint or one below it does.
+    pub fn holds_skin(&self, joint: usize) -> Option<bool> {
+        self.evidence.skin.map(|_| self.holds_skin[joint])
+    }
+
+    /// If a point is a tip, its joint, and where it is in that joint's frame.
+    pub fn tip(&self, point: usize) -> Option<(usize, Vector)> {
+        self.parents[point].zip(self.tips.get(point.checked_sub(self.model.len())?).copied())
+    }
+
+    /// Where a point is in another pose.
+    pub fn at_in(&self, model: &Model, point: usize) -> Vector {
+        let (joint, offset) = self.tip(point).unwrap_or((point, Vector::zeros()));
+        model[joint].point(offset).coords
     }
 
     /// Whether a knee or an elbow is named near the start of these joints.

@@ -4,12 +4,16 @@ use alloc::vec::Vec;
 
 use super::{
     BodyHints, Limb,
+    evidence::Model,
+    names::Part,
     point_tree::{PointTree, Vector, mean, snapped},
     symmetry::{Branch, Mirror, partners},
 };
 
 /// A foot is within this share of its leg's length from the floor.
 const NEAR_FLOOR: f64 = 0.22;
+/// In a clip, a limb bears weight within this share of a leg from the lowest.
+const BEARING: f64 = 0.12;
 /// An arm is at least this share of a leg's length.
 const SHORTEST_ARM: f64 = 0.35;
 
@@ -19,6 +23,8 @@ pub(super) struct Support {
     pub is_leg: Vec<bool>,
     /// How well the legs carry the body: how far they reach down, and out to the side.
     score: f64,
+    /// Whether it is a person on all fours.
+    kneels: bool,
 }
 
 /// The best stance, and whether another way up is nearly as good.
@@ -83,9 +89,6 @@ impl Support {
         let pair_stands = |own: usize| stands(&branches[own]) || stands(&branches[twins[own]]);
         let mut is_leg: Vec<bool> = (0..branches.len()).map(pair_stands).collect();
 
-        let girdle = |index: usize| {
-            branches[index].at(tree, 0.0).lerp(&branches[twins[index]].at(tree, 0.0), 0.5)
-        };
         let legs: Vec<usize> = (0..branches.len()).filter(|&index| is_leg[index]).collect();
         let span = |branch: &Branch| branch.at(tree, 0.85) - branch.at(tree, 0.0);
         let sprawl = |branch: &Branch| span(branch).dot(&mirror.normal).abs();
@@ -101,20 +104,22 @@ impl Support {
             .filter(|pair| legs.len() == 4 && pair.iter().any(|&leg| kneels(&branches[leg])));
         for &leg in &legs {
             // Long arms may reach the floor, but from an upright trunk.
-            let is_above = |&other: &usize| {
-                let trunk = girdle(leg) - girdle(other);
-                trunk.dot(&up) > (trunk.norm() * 0.8).max(branches[leg].length * 0.15)
-            };
+            let is_above = |&other: &usize| is_above(tree, (branches, twins), [leg, other], up);
             is_leg[leg] = kneeling.map_or(!legs.iter().any(is_above), |pair| pair.contains(&leg));
         }
         // A robe reaches the floor too, beside legs that are named as legs.
-        let is_named = |leg: usize| tree.is_named_limb(branches[leg].path.iter().copied());
-        let is_nameless =
-            |leg: usize| branches[leg].path.iter().all(|&joint| tree.hints[joint].part.is_none());
-        let parent = |leg: usize| parent_of(tree, &branches[leg]);
-        for &leg in legs.iter().filter(|&&leg| is_nameless(leg)) {
-            is_leg[leg] &=
-                !legs.iter().any(|&other| is_named(other) && parent(other) == parent(leg));
+        for &leg in &legs {
+            is_leg[leg] &= !legs.iter().any(|&other| is_named_beside(tree, branches, [other, leg]));
+        }
+        // One bone that is beside longer legs is a flap or a stray foot.
+        let least = legs
+            .iter()
+            .map(|&leg| &branches[leg])
+            .filter(|it| !it.is_one_bone())
+            .map(|it| it.length)
+            .fold(0.0, f64::max);
+        for &leg in legs.iter().filter(|&&leg| branches[leg].is_one_bone()) {
+            is_leg[leg] &= branches[leg].length > 0.7 * least;
         }
         // Nothing stands on two legs that are stretched out sideways.
         let is_splayed = |&leg: &usize| drop(&branches[leg]) < sprawl(&branches[leg]) * 0.4;
@@ -132,8 +137,79 @@ impl Support {
             legs.iter().filter(|&&leg| is_leg[leg] && branches[leg].length > least).count() >= 6;
         let score =
             if is_crowded { score * 1.6 } else { score - carriers.map(trail).sum::<f64>() * 0.25 };
-        Self { up, is_leg, score }
+        Self { up, is_leg, score, kneels: kneeling.is_some() }
     }
+
+    /// Corrects which limbs are legs by how often the clips have each pair on the floor. The arms of an upright body stay
+    /// arms, though it may crawl.
+    pub fn heed_clips(&mut self, tree: &PointTree, branches: &[Branch], twins: &[usize]) {
+        let legs: Vec<_> = (0..branches.len()).filter(|&index| self.is_leg[index]).collect();
+        let Some(size) = legs.iter().map(|&leg| branches[leg].length).reduce(f64::max) else {
+            return;
+        };
+        let bottoms = |model: &Model| -> Vec<f64> {
+            let height = |&point: &usize| tree.at_in(model, point).dot(&self.up);
+            branches
+                .iter()
+                .map(|it| it.path.iter().take(16).map(height).fold(f64::MAX, f64::min))
+                .collect()
+        };
+        let lowest = |bottoms: &[f64]| bottoms.iter().copied().fold(f64::MAX, f64::min);
+        let floors = [0.0, lowest(&bottoms(&tree.model))];
+        let mut frames: Vec<_> = tree.evidence.motion.frames.iter().map(bottoms).collect();
+        frames
+            .retain(|it| floors.iter().any(|floor| (lowest(it) - floor).abs() < NEAR_FLOOR * size));
+        if frames.len() < 3 || self.kneels {
+            return;
+        }
+        let share = |own: usize| {
+            let is_down =
+                |it: &&Vec<f64>| it[own].min(it[twins[own]]) - lowest(it) < BEARING * size;
+            frames.iter().filter(is_down).count() as f64 / frames.len() as f64
+        };
+        if legs.iter().all(|&leg| share(leg) < 0.5) {
+            return;
+        }
+        for (own, is_leg) in self.is_leg.iter_mut().enumerate() {
+            let is_upright =
+                || legs.iter().any(|&leg| is_above(tree, (branches, twins), [own, leg], self.up));
+            let branch = &branches[own];
+            let hangs =
+                (branch.at(tree, 0.0) - branch.at(tree, 1.0)).dot(&self.up) > 0.3 * branch.length;
+            let is_cloth = || {
+                branch.is_one_bone()
+                    || legs.iter().any(|&leg| is_named_beside(tree, branches, [leg, own]))
+            };
+            *is_leg = match *is_leg {
+                true => share(own) > 0.25,
+                false => {
+                    share(own) > 0.6 && (hangs || legs.len() > 2) && !is_upright() && !is_cloth()
+                }
+            };
+        }
+    }
+}
+
+/// Whether one pair of limbs hangs from an upright trunk, above another.
+fn is_above(
+    tree: &PointTree,
+    (branches, twins): (&[Branch], &[usize]),
+    [own, other]: [usize; 2],
+    up: Vector,
+) -> bool {
+    let girdle = |index: usize| {
+        branches[index].at(tree, 0.0).lerp(&branches[twins[index]].at(tree, 0.0), 0.5)
+    };
+    let trunk = girdle(own) - girdle(other);
+    trunk.dot(&up) > (trunk.norm() * 0.8).max(branches[own].length * 0.15)
+}
+
+/// Whether one branch is named as a leg, and hangs from the same joint as another that is named as nothing.
+fn is_named_beside(tree: &PointTree, branches: &[Branch], pair: [usize; 2]) -> bool {
+    let [named, other] = pair.map(|index| &branches[index]);
+    tree.is_named_limb(named.path.iter().copied())
+        && other.path.iter().all(|&joint| tree.hints[joint].part.is_none())
+        && parent_of(tree, named) == parent_of(tree, other)
 }
 
 /// Picks the arms from the `others`, which are not legs. A skirt hangs from the hips, and hair and ears hang from well
@@ -144,7 +220,7 @@ pub(super) fn arms(
     mut others: Vec<usize>,
     legs: &[Limb],
 ) -> Vec<usize> {
-    let shortest_leg = legs.iter().map(|leg| tree.length(leg.joints())).reduce(f64::min);
+    let shortest_leg = legs.iter().map(|leg| leg.size(tree)).reduce(f64::min);
     let least = shortest_leg.unwrap_or(0.0) * SHORTEST_ARM;
     let parent_of = |index: usize| parent_of(tree, &branches[index]);
     // A centaur's neck goes on above its arms. A stag's head ends at its antlers.
@@ -152,14 +228,23 @@ pub(super) fn arms(
         let is_neck = |&child: &usize| {
             tree.descent(child).nth(1).is_some() && branches.iter().all(|it| it.path[0] != child)
         };
-        legs.len() <= 2 || tree.children[parent_of(index)].iter().any(is_neck)
+        tree.children[parent_of(index)].iter().any(is_neck)
     };
     let is_named = |&index: &usize| tree.is_named_limb(branches[index].path.iter().copied());
     if others.iter().any(is_named) {
         others.retain(is_named);
     } else {
-        others.retain(|&index| branches[index].length > least && has_neck(index));
+        others.retain(|&index| {
+            branches[index].length > least && (legs.len() <= 2 || has_neck(index))
+        });
     }
+    // One bone may as well be an ear or a flap, so it is an arm only where there is no other, and a head is beside it.
+    let are_all_one_bone = others.iter().all(|&index| branches[index].is_one_bone());
+    others.retain(|&index| {
+        let is_on_trunk =
+            || tree.hints[parent_of(index)].part != Some(Part::Head) && has_neck(index);
+        !branches[index].is_one_bone() || are_all_one_bone && legs.len() <= 2 && is_on_trunk()
+    });
     let hips = tree.common_ancestor(legs.iter().map(Limb::root));
     if others.iter().any(|&index| Some(parent_of(index)) != hips) {
         others.retain(|&index| Some(parent_of(index)) != hips);

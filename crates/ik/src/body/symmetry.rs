@@ -34,11 +34,29 @@ pub(super) struct Branch {
     /// The longest way down, from where it leaves the trunk or its neighbours.
     pub path: Vec<usize>,
     pub length: f64,
+    /// Whether another branch was in the same place, with nothing to tell which of them is the spare.
+    pub has_spare: bool,
 }
 
 impl Branch {
     pub fn new(tree: &PointTree, path: Vec<usize>) -> Self {
-        Self { length: tree.length(&path), path }
+        Self { length: tree.length(&path), path, has_spare: false }
+    }
+
+    /// The same branch without a tip that only shows how long a hand or a foot is.
+    pub fn without_short_tip(&self, tree: &PointTree) -> Self {
+        let (mut bones, last) =
+            (self.path.windows(2).rev().map(|bone| tree.length(bone)), self.path.len() - 1);
+        let [tip, lower, upper] = [(); 3].map(|()| bones.next().unwrap_or(0.0));
+        let is_whole_without = lower.min(upper) > 0.6 * lower.max(upper);
+        let most =
+            bones.fold(lower.max(upper), f64::max) * if is_whole_without { 1.0 } else { 0.6 };
+        let is_short = tree.tip(self.path[last]).is_some() && tip < most;
+        Self::new(tree, self.path[..=last - usize::from(is_short)].into())
+    }
+
+    pub fn is_one_bone(&self) -> bool {
+        self.path.len() == 2
     }
 
     /// The same branch without what lies beyond this length, such as a spear in one hand.
@@ -48,7 +66,10 @@ impl Branch {
             Some(*sum)
         });
         let bones = reached.take_while(|&sum| sum <= length).count();
-        Self::new(tree, self.path[..(bones + 1).max(3)].to_vec())
+        Self {
+            has_spare: self.has_spare,
+            ..Self::new(tree, self.path.iter().copied().take((bones + 1).max(3)).collect())
+        }
     }
 
     /// Its place at a share of its length.
@@ -77,7 +98,9 @@ fn are_alike(tree: &PointTree, a: usize, b: usize) -> bool {
         (sum, difference) = (sum + a.max(b), difference + (a - b).abs());
         // Branches that end very differently must match all the more closely.
         let leeway = if shorter > longer * 0.7 { UNEVENNESS } else { UNEVENNESS / 4.0 };
-        place >= 1 && difference < sum * leeway && (sum > shorter * 0.7 || place == 5)
+        (place >= 1 || first.len().max(second.len()) == 2)
+            && difference < sum * leeway
+            && (sum > shorter * 0.7 || place == 5)
     });
     matches.any(|matches| matches)
 }
@@ -150,17 +173,46 @@ pub(super) fn limbs(tree: &PointTree) -> Option<(Mirror, Vec<Branch>)> {
         offsets.iter().any(|offset| offset.abs() > branch.length * 0.02)
     };
     branches
-        .retain(|branch| branch.path.len() >= 3 && is_aside(branch) && !doubles_back(tree, branch));
+        .retain(|branch| branch.path.len() >= 2 && is_aside(branch) && !doubles_back(tree, branch));
+    // Controls come in pairs too, so one bone needs some sign that it is a limb.
+    let are_all_there_is = branches.iter().all(Branch::is_one_bone);
+    let is_likely =
+        |top: usize| tree.deforms(top).unwrap_or(are_all_there_is || tree.hints[top].is_limb);
+    branches.retain(|branch| !branch.is_one_bone() || is_likely(branch.path[0]));
     branches.sort_by(|a, b| b.length.total_cmp(&a.length));
     let least = branches.first()?.length * SHORTEST;
     branches
         .retain(|branch| branch.length >= least || tree.is_named_limb(branch.path.iter().copied()));
+    branches.truncate(3 * MOST_BRANCHES);
+    let mut branches = without_spares(tree, branches);
     branches.truncate(MOST_BRANCHES);
     let partners = partners(tree, &mirror, &branches);
     let paired =
         (0..branches.len()).filter(|&own| partners[own] != own && partners[partners[own]] == own);
     let cut = |own: usize| branches[own].cut_to(tree, branches[partners[own]].length * 1.2);
     Some((mirror, paired.map(cut).collect()))
+}
+
+/// Keeps one of the branches that lie in one place, as a limb's IK and FK chains do. It is the first that the clips move.
+fn without_spares(tree: &PointTree, branches: Vec<Branch>) -> Vec<Branch> {
+    let moves =
+        |branch: &Branch| branch.path.iter().any(|&joint| tree.evidence.motion.rotates(joint));
+    let mut kept = Vec::<Branch>::new();
+    for branch in branches {
+        let shares_joints = |other: &&mut Branch| {
+            let is_shared = |&&joint: &&usize| {
+                other.path.iter().take(8).any(|&it| tree.distance(it, joint) < 0.01 * branch.length)
+            };
+            let shared: Vec<_> = branch.path.iter().take(8).filter(is_shared).copied().collect();
+            shared.len() >= 3 && tree.length(&shared) > 0.6 * branch.length
+        };
+        match kept.iter_mut().find(shares_joints) {
+            None => kept.push(branch),
+            Some(other) if moves(&branch) && !moves(other) => *other = branch,
+            Some(other) => other.has_spare |= moves(other) == moves(&branch),
+        }
+    }
+    kept
 }
 
 /// Splits a branch that holds several limbs, as when one side's legs hang from a joint of their own. A hand forks too,
@@ -191,10 +243,10 @@ pub(super) fn partners(tree: &PointTree, mirror: &Mirror, branches: &[Branch]) -
             tree.common_ancestor([own, other].into_iter().map(|it| branches[it].path[0]))
                 .map_or(0, |joint| tree.depths[joint])
         };
-        let from = branches[own].at(tree, 0.15);
+
         let unlike = |other: &usize| {
-            let gap = near_top(&branches[*other], branches[own].length)
-                - near_top(&branches[own], branches[*other].length);
+            let from = near_top(&branches[own], branches[*other].length);
+            let gap = near_top(&branches[*other], branches[own].length) - from;
             (gap + mirror.normal * 2.0 * mirror.offset(from)).norm()
                 - common_ancestor(*other) as f64 * branches[own].length * 0.05
         };

@@ -23,7 +23,7 @@ pub(super) fn forward(
     axis: Vector,
 ) -> (Vector, bool) {
     let (at, sure) = (|joint: usize| tree.at[joint], |share: f64| share.clamp(-1.0, 1.0));
-    let length = |leg: &Limb| tree.length(&leg.joints).max(f64::MIN_POSITIVE);
+    let length = |leg: &Limb| leg.size(tree).max(f64::MIN_POSITIVE);
     let of_legs = |sign: &dyn Fn(&Limb) -> Vector| {
         mean(legs.iter().map(|leg| sign(leg) / length(leg))).dot(&axis)
     };
@@ -42,8 +42,16 @@ pub(super) fn forward(
     let sides = legs.iter().chain(arms).filter_map(named_side).sum::<f64>()
         / (legs.len() + arms.len()).max(1) as f64;
     let vote = if legs.len() <= 2 {
-        let knees = sure(of_legs(&|leg| at(leg.mid) - at(leg.root).lerp(&at(leg.end), 0.5)) / 0.04);
-        2.0 * toes + 1.4 * sides + 0.8 * knees
+        // A knee folds about the axis to its left, whether the body stands or kneels. Toes only help while it stands.
+        let folding = |leg: &Limb, [upper, lower]: [Vector; 2]| {
+            upper.try_normalize(0.0).unwrap_or_default().cross(&lower).cross(&up)
+                * f64::from(!leg.is_one_bone())
+        };
+        let shin = |leg: &Limb| leg.end_in(&tree.model) - at(leg.mid);
+        let knees =
+            sure(of_legs(&|leg| folding(leg, [at(leg.mid) - at(leg.root), shin(leg)])) / 0.08);
+        let kneels = legs.iter().any(|leg| shin(leg).dot(&up) > -0.5 * shin(leg).norm());
+        if kneels { 2.0 * knees + 1.4 * sides } else { 2.0 * toes + 1.4 * sides + 0.8 * knees }
     } else {
         let named = |part| (0..tree.at.len()).find(|&joint| tree.hints[joint].part == Some(part));
         let toward = |joint: usize| sure((at(joint) - centre).dot(&axis) / (size * 0.2));
@@ -79,7 +87,9 @@ pub(super) fn head(
     }
     let ahead = |joint: usize| tree.at[joint].dot(&toward);
     let first = limbs().map(|limb| limb.root).max_by(|&a, &b| ahead(a).total_cmp(&ahead(b)))?;
-    let children = |joint: usize| tree.children[joint].iter().take(16).copied();
+    let children = |joint: usize| {
+        tree.children[joint].iter().take(16).copied().filter(|&it| tree.tip(it).is_none())
+    };
     let necks = tree.lineage(first).take(6).flat_map(children).filter(is_free);
     // Antlers, wings and pigtails come in pairs, and a neck does not.
     let is_single = |&joint: &usize| {
@@ -90,7 +100,11 @@ pub(super) fn head(
         !children(parent).any(|other| other != joint && is_twin(other))
     };
     let descent = |neck: usize| successors(Some(neck), |&joint| children(joint).find(is_single));
-    let reach = |&neck: &usize| descent(neck).map(ahead).fold(f64::MIN, f64::max);
+    let tips =
+        |joint: usize| tree.children[joint].iter().copied().filter(|&it| tree.tip(it).is_some());
+    let reach = |&neck: &usize| {
+        descent(neck).flat_map(|it| tips(it).chain([it])).map(ahead).fold(f64::MIN, f64::max)
+    };
     let neck = necks.filter(is_single).max_by(|a, b| reach(a).total_cmp(&reach(b)));
     let neck = neck.filter(|neck| reach(neck) > ahead(first))?;
     let path: Vec<usize> = descent(neck).collect();
@@ -99,6 +113,7 @@ pub(super) fn head(
     let fork = last_three.iter().copied().find(|&joint| tree.children[joint].len() > 1);
     let is_tipped = match path[..] {
         [_] => false,
+        [.., last] if tips(last).next().is_some() => false,
         [first, last] => {
             tree.distance(first, last)
                 > tree.parents[first].map_or(0.0, |it| tree.distance(it, first)) * 1.5

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     Body, Error, Limit, LocalPose, Miss, Real, Report, Skeleton, SolverKind, SolverSpec,
+    body::Proxied,
     rig::tap::{Origin, StateStamp, offer_to_tap},
     solver::{
         miss::Flaw,
@@ -83,7 +84,7 @@ impl<T: Real> Climber<T> {
     ///
     /// # Errors
     /// If there are under 2 limbs or over 64, one is not the end of a limb under the root, or the root has
-    /// a limit that keeps it from travelling.
+    /// a limit that keeps it from travelling. A robot's base may be fixed, and travels all the same.
     pub fn with_limbs(
         skeleton: &Skeleton<T>,
         body: &Body<T>,
@@ -99,24 +100,31 @@ impl<T: Real> Climber<T> {
             });
         }
         limbs.iter().chain(&root).try_for_each(|&joint| skeleton.check(joint))?;
-        let pelvis = body.pelvis().filter(|&pelvis| skeleton.check(pelvis).is_ok());
+        let (wide, wide_body, proxy) = Proxied::if_needed(skeleton, body)?;
+        // A limb that ends at no joint takes holds by its virtual one.
+        let ends = || body.limbs().zip(wide_body.limbs());
+        let tip =
+            |&joint: &usize| ends().find(|it| it.0.end() == joint).map_or(joint, |it| it.1.end());
+        let tips: Vec<_> = limbs.iter().map(tip).collect();
         let is_common = |&joint: &usize| {
-            limbs.iter().chain(&pelvis).all(|&limb| skeleton.lineage(limb).any(|it| it == joint))
+            tips.iter().chain(&body.pelvis()).all(|&it| wide.is_at_or_below(it, joint))
         };
-        let root = root.or(skeleton.lineage(limbs[0]).find(is_common));
+        let root = root.or(wide.lineage(tips[0]).find(is_common));
         let root =
             root.ok_or(Error::BadInput { problem: "the limbs hang from no common joint" })?;
-        let mut joints = skeleton.cast::<f64>()?.joints().to_vec();
-        if !matches!(joints[root].limit(), Limit::Free | Limit::Unlimited)
-            || joints[root].stiffness() == 1.0
+        let own = &wide.joints()[root];
+        // A robot's file fixes its base, since it does not say how that is joined to the world.
+        let is_base = wide.lineage(root).all(|it| *wide.joints()[it].limit() == Limit::Fixed);
+        if !is_base && !matches!(own.limit(), Limit::Free | Limit::Unlimited)
+            || own.stiffness() == 1.0
         {
             let problem = "a climber's root has to travel, so its limit should be free";
-            return Err(Error::BadJoint { index: root, name: joints[root].name().into(), problem });
+            return Err(skeleton.bad_joint(root, problem));
         }
-        joints[root] = joints[root].clone().with_limit(Limit::Free);
         let origin = SolverSpec::new(SolverKind::Climber, root, limbs).origin_with(skeleton, body);
-        let (skeleton, body) = (Skeleton::new(joints)?, body.cast());
-        let mut solver = BodySolver::new(&skeleton, &body, root, limbs)?;
+        let (skeleton, body) = (wide.with_limits([(root, Limit::Free)])?, wide_body);
+        let mut solver = BodySolver::new(&skeleton, &body, root, &tips)?;
+        solver.proxy = proxy;
         let physique = Physique::new(&skeleton, &body, &solver)?;
         (solver.model_tasks.root_pull, solver.model_tasks.padding) = (0.0, 0.025);
         for (&link, (stiffness, margin)) in physique

@@ -85,7 +85,7 @@ impl Trunk {
         let rotation = Quat { v: v.cast(), w: w as f32 };
         let axes = Axes { rotation, scale: Vector::one() * (1.0 / leg as f32) };
         legs.to_trunk.iter().fold(
-            Self { at: Vector::zero(), axes, parent: axes },
+            Self { at: UP * -legs.floor, axes, parent: axes },
             |above, &joint| {
                 let (offset, axes) = above.axes.child(pose, joint);
                 Self { at: above.at + offset, axes, parent: above.axes }

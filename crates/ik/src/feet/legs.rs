@@ -1,6 +1,6 @@
 //! The joints that a planter works with, and their proportions.
 
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 
 use nalgebra::UnitQuaternion;
 
@@ -11,13 +11,20 @@ use super::{
     space::Upright,
 };
 use crate::{
-    Body, Error, Limb, Limit, Pose, Real, Skeleton, SolverKind, SolverSpec,
+    Body, Error, Limb, Limit, Pose, Proxy, Real, Skeleton, Sole, SolverKind, SolverSpec,
+    body::Proxied,
     math::{Quat, Vec3},
     rig::tap::Origin,
 };
 
 /// A biped's foot with no toe joint is taken to reach this far ahead of its ankle, in legs.
 const TOELESS_FOOT: f32 = 0.14;
+/// Toes are taken to be this long where no mesh shows them.
+const TOES: f32 = 0.06;
+/// A larger foot would fit on no stair, so the rest of it is let overhang.
+const LONGEST_TOES: f32 = 0.3;
+const LONGEST_HEEL: f32 = 0.1;
+const WIDEST_SOLE: f32 = 0.2;
 
 /// What is the same for every character of one skeleton.
 #[derive(Debug)]
@@ -30,7 +37,12 @@ pub(crate) struct Legs<T: Real> {
     pub each: Vec<Leg>,
     pub(super) spine: Spine,
     pub(super) limits: JointLimits<T>,
+    /// The real skeleton's rest pose.
     pub rest: Pose<T>,
+    /// The height of the clip's floor, in legs.
+    pub floor: f32,
+    /// For a body whose limbs need one. Every joint here is then the proxy's.
+    pub proxy: Option<Box<Proxied<T>>>,
     pub(crate) origin: Origin,
 }
 
@@ -54,6 +66,11 @@ pub(crate) struct Leg {
     pub foot_length: f32,
     /// How far the ball of the foot is ahead of the toe, or of the ankle if there is no toe.
     pub forefoot: f32,
+    /// How far the tips of the toes are ahead of the same joint.
+    pub tip: f32,
+    /// How far the heel reaches behind the ankle, and how wide the sole is, if its mesh is known.
+    pub heel: f32,
+    pub width: Option<f32>,
     /// Whether it is a leg of a body that stays erect.
     pub is_erect: bool,
     /// This is 1 for a leg on the left, and -1 for one on the right.
@@ -64,10 +81,21 @@ pub(crate) struct Leg {
 
 impl<T: Real> Legs<T> {
     pub fn new(skeleton: &Skeleton<T>, body: &Body<T>) -> Result<Self, Error> {
+        let mut legs = match Proxy::new(skeleton, body)? {
+            Some((proxy, body)) => {
+                let legs = Self::of_ordinary(proxy.skeleton(), &body)?;
+                Self { proxy: Some(Proxied::new(proxy)), ..legs }
+            }
+            None => Self::of_ordinary(skeleton, body)?,
+        };
+        let ankles: Vec<_> = body.legs().iter().map(Limb::end).collect();
+        let spec = SolverSpec::new(SolverKind::Planter, legs.trunk, &ankles);
+        (legs.rest, legs.origin) = (skeleton.rest_pose(), spec.origin_with(skeleton, body));
+        Ok(legs)
+    }
+
+    fn of_ordinary(skeleton: &Skeleton<T>, body: &Body<T>) -> Result<Self, Error> {
         let refusal = |problem| Error::BadInput { problem };
-        if body.pose().len() != skeleton.joints().len() {
-            return Err(refusal("the body was detected on another skeleton"));
-        }
         if body.legs().is_empty() {
             return Err(refusal("the body has no legs to plant"));
         }
@@ -88,7 +116,6 @@ impl<T: Real> Legs<T> {
         let mut to_trunk: Vec<_> = skeleton.lineage(trunk).collect();
         to_trunk.reverse();
         let each = body.legs().iter().map(|limb| Leg::new(skeleton, trunk, limb));
-        let ankles: Vec<_> = body.legs().iter().map(Limb::end).collect();
         let mut legs = Self {
             upright: Upright { rotation, leg },
             each: each.collect::<Result<_, _>>()?,
@@ -97,14 +124,17 @@ impl<T: Real> Legs<T> {
             rest: skeleton.rest_pose(),
             to_trunk,
             trunk,
-            origin: SolverSpec::new(SolverKind::Planter, trunk, &ankles)
-                .origin_with(skeleton, body),
+            floor: (body.floor().widen() / leg) as f32,
+            proxy: None,
+            origin: Origin::NONE,
         };
         let (is_erect, trunk) = (legs.is_erect(), Trunk::of(&legs, body.pose()));
         let standing: Vec<_> =
             legs.each.iter().map(|leg| Animated::of(leg, &trunk, body.pose())).collect();
-        for (leg, animated) in legs.each.iter_mut().zip(&standing) {
+        let length = leg;
+        for ((leg, animated), limb) in legs.each.iter_mut().zip(&standing).zip(body.legs()) {
             leg.measure_foot(animated, is_erect);
+            limb.sole().into_iter().for_each(|sole| leg.take_sole(sole, length));
             leg.find_hinge(skeleton, body.pose(), animated);
         }
         legs.pair_up(&standing);
@@ -144,17 +174,17 @@ impl<T: Real> Legs<T> {
     /// The joints that a gait is found from.
     pub fn joints_read(&self) -> impl Iterator<Item = usize> {
         let legs = self.each.iter().flat_map(|leg| leg.bones.iter().flatten());
-        self.to_trunk.iter().chain(legs).copied()
+        let loose = self.proxy.iter().flat_map(|it| it.proxy.lineages());
+        self.to_trunk.iter().chain(legs).copied().chain(loose).filter(|&it| it < self.rest.len())
+    }
+
+    /// The width of its widest sole, if its mesh is known.
+    pub fn foot_width(&self) -> Option<f32> {
+        self.each.iter().filter_map(|leg| leg.width).reduce(f32::max)
     }
 }
 
 impl Leg {
-    /// How far the tips of the toes are taken to be ahead of the toe joint, or of the ankle if there is none.
-    #[inline]
-    pub fn tip(&self) -> f32 {
-        self.forefoot.max(0.06)
-    }
-
     fn new<T: Real>(skeleton: &Skeleton<T>, trunk: usize, limb: &Limb) -> Result<Self, Error> {
         if limb.root() == trunk {
             return Err(skeleton.bad_joint(trunk, "a leg needs a joint above its root"));
@@ -184,8 +214,20 @@ impl Leg {
         self.is_erect = is_erect;
         self.foot_length = level(standing.foot).length();
         self.forefoot = if is_erect && self.toe.is_none() { TOELESS_FOOT } else { 0.0 };
+        self.tip = self.forefoot.max(TOES);
         let heading = if self.foot_length > 0.05 { level(standing.foot).unit() } else { FORWARD };
         self.across = standing.parents[3].rotation.unrotate(UP.cross(heading));
+    }
+
+    /// Takes the foot's size from its mesh, for legs that are so long in model units.
+    fn take_sole(&mut self, sole: Sole, length: f64) {
+        let [ahead, behind, width] =
+            [sole.ahead, sole.behind, sole.width].map(|it| (it / length) as f32);
+        self.tip = (ahead - self.foot_length).clamp(0.0, LONGEST_TOES);
+        if self.toe.is_none() {
+            self.forefoot = (self.tip - TOES).max(0.0);
+        }
+        (self.heel, self.width) = (behind.min(LONGEST_HEEL), Some(width.clamp(0.06, WIDEST_SOLE)));
     }
 
     /// A knee bends as its limit says, or else as it is bent when it stands, or else forward.

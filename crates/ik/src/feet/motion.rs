@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 
-use super::{Gait, Trouble, legs::Legs};
+use super::{Gait, Trouble, geometry::UP, legs::Legs};
 use crate::{
     Placement, Real,
     math::{Lane, Vec3},
@@ -90,12 +90,17 @@ impl<'a> Motion<'a> {
         Self { is_airborne, ..self }
     }
 
-    /// As a planter with these legs can use it, and what was wrong with it.
+    /// As a planter with these legs can use it, with its placement's origin on the floor, and what was wrong with it.
     #[inline]
     pub(crate) fn usable<T: Real>(self, legs: &Legs<T>) -> (Self, Option<Trouble>) {
         let gait = self.gait.filter(|(gait, _)| gait.fits(legs));
         let misfit = (gait.is_some() != self.gait.is_some()).then_some(Trouble::Gait);
-        (Self { gait, dt: self.dt.at_least(0.0), ..self }, misfit)
+        let mut placement = self.placement;
+        if legs.floor != 0.0 {
+            let floor = legs.upright.to_model(UP * legs.floor).scaled(placement.scale);
+            placement.origin += placement.rotation.rotate(floor);
+        }
+        (Self { gait, placement, dt: self.dt.at_least(0.0), ..self }, misfit)
     }
 
     #[inline]

@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     Body, Error, LocalPose, Placement, Real, Skeleton,
+    body::Proxied,
     ground::{Ground, Hit, Probe},
     rig::tap::{StateStamp, offer_to_tap},
 };
@@ -19,7 +20,7 @@ use crate::{
 /// Puts one character's feet on the ground, frame after frame. See the [module](super).
 ///
 /// It moves the pelvis, bends the spine, and rotates each leg's hip, knee, ankle and toe, within their
-/// limits. Other joints keep their pose. After set-up it never allocates.
+/// limits. A loose foot goes with its leg. Other joints keep their pose. After set-up it never allocates.
 ///
 /// A clone shares what depends only on the skeleton, so make one planter and clone it for a crowd.
 #[derive(Clone, Debug)]
@@ -28,6 +29,7 @@ pub struct Planter<T: Real = f32> {
     pub(crate) settings: PlanterSettings,
     pub(crate) state: PlanterState,
     frame: Frame,
+    proxy: Option<Box<Proxied<T>>>,
     pub(crate) stamp: StateStamp,
     /// An `ask` cannot tell whether its pose is tapped, so this is kept from the first tapped `answer` on.
     pub(crate) before_ask: Option<Box<BeforeAsk>>,
@@ -67,8 +69,11 @@ impl<T: Real> Planter<T> {
     /// If the body is not of this skeleton, has no legs, or has no joint that they all hang from.
     pub fn new(skeleton: &Skeleton<T>, body: &Body<T>) -> Result<Self, Error> {
         let legs = Legs::new(skeleton, body)?;
+        let mut settings = PlanterSettings::default();
+        settings.foot_width = legs.foot_width().unwrap_or(settings.foot_width);
         Ok(Self {
-            settings: PlanterSettings::default(),
+            settings,
+            proxy: legs.proxy.clone(),
             state: PlanterState::new(legs.each.len()),
             frame: Frame::new(&legs),
             legs: Arc::new(legs),
@@ -81,6 +86,11 @@ impl<T: Real> Planter<T> {
     /// distances are shares of it.
     pub fn leg_length(&self) -> f64 {
         self.legs.upright.leg
+    }
+
+    /// The height of the clip's floor along the body's up, in model space. The placement should put that on the ground.
+    pub fn floor(&self) -> f64 {
+        f64::from(self.legs.floor) * self.legs.upright.leg
     }
 
     /// Its settings.
@@ -131,14 +141,20 @@ impl<T: Real> Planter<T> {
         motion: Motion,
         mut ground: impl Ground,
     ) -> Option<Trouble> {
-        let Self { legs, settings, state, frame, .. } = self;
+        let Self { legs, settings, state, frame, proxy, .. } = self;
         let (motion, misfit) = motion.usable(legs);
         if !motion.is_finite() || !frame.is_for(&motion) || pose.joint_count() < legs.rest.len() {
             frame.trouble.get_or_insert(Trouble::NotAsked);
         }
-        frame
-            .answer(state, pose, &Context { legs, settings, motion: &motion }, &mut ground)
-            .or(misfit)
+        let context = &Context { legs, settings, motion: &motion };
+        let Some(proxy) = proxy else {
+            return frame.answer(state, pose, context, &mut ground).or(misfit);
+        };
+        let trouble = frame.answer(state, proxy.read(pose), context, &mut ground);
+        if trouble.is_none() {
+            proxy.write(pose);
+        }
+        trouble.or(misfit)
     }
 
     /// The most probes that one frame can ask for, to size a batch by. A usual frame asks for very few.
@@ -253,6 +269,10 @@ impl<T: Real> Planter<T> {
         self.drop_unanswered();
         self.stamp.mark_replaced();
         let (legs, settings, motion) = (&*self.legs, &self.settings, &motion.usable(&self.legs).0);
-        self.frame.ask(&mut self.state, pose, &Context { legs, settings, motion }, platforms);
+        let context = &Context { legs, settings, motion };
+        match &mut self.proxy {
+            Some(proxy) => self.frame.ask(&mut self.state, proxy.read(pose), context, platforms),
+            None => self.frame.ask(&mut self.state, pose, context, platforms),
+        }
     }
 }

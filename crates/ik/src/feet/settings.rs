@@ -17,7 +17,7 @@ pub struct PlanterSettings {
     pub step_height: f32,
     /// The steepest slope that a foot stands on, in radians. The default is 50°.
     pub max_slope: f32,
-    /// The width of a sole, in legs. The default is 0.11.
+    /// The width of a sole, in legs. The default is 0.11, and a planter starts with the mesh's, up to 0.2, if its body has one.
     pub foot_width: f32,
     /// How far the pelvis may sink to keep a foot in reach on level ground, in legs. The default is 0.075.
     pub max_crouch: f32,

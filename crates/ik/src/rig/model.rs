@@ -114,6 +114,22 @@ impl<T: Real> ModelTransform<T> {
         Some(self.linear().try_inverse()? * direction.into())
     }
 
+    /// The local transform that would give a child of `parent` this model transform. Any shear is lost. `None` under
+    /// a scale of zero.
+    pub fn relative_to(&self, parent: &Self) -> Option<Transform<T>> {
+        let (own, above) = (&self.0, &parent.0);
+        let rotation = (above.rotation.inverse() * own.rotation).mirrored(above.mirrors).unit();
+        let axes = rotation.axes();
+        let sizes = Vector3::from_fn(|axis, _| {
+            own.axes[axis].length() / above.direction(axes[axis]).length()
+        });
+        Some(Transform {
+            translation: parent.inverse_point(self.position())?.coords,
+            rotation: rotation.into(),
+            scale: sizes.component_mul(&own.mirrors.scaled(above.mirrors).into()),
+        })
+    }
+
     /// The model transform of a child with this local transform.
     #[must_use]
     pub fn child(&self, local: &Transform<T>) -> Self {

@@ -119,7 +119,7 @@ impl BodySolver {
         let (goal, link) = (&self.model_tasks.goals[tip], self.ragdoll.tips[tip]);
         let joint = self.chain.links[link].joint;
         if !goal.is_usable() {
-            return Report::invalid(Flaw::Goal, joint);
+            return Report::invalid(Flaw::Goal, self.real_joint(joint));
         }
         let [mut gap, angular_gap] =
             self.residuals[tip].map(|residual| residual.map(|it| it.error).unwrap_or_default());
@@ -134,7 +134,7 @@ impl BodySolver {
             let eased = (goal.slack > 0.0).then_some((Cause::Weight, joint));
             let cause = self.beyond_span(tip).or(eased).or(self.blame[tip].0);
             let (cause, joint) = cause.unwrap_or((Cause::Budget, joint));
-            Fault { cause, joint, misses_position, misses_angle }.cast()
+            Fault { cause, joint: self.real_joint(joint), misses_position, misses_angle }.cast()
         });
         let distance = self.chain.space.length_out(gap * self.chain.unit);
         let errors = [distance, angular_gap.length()].map(|it| T::of(it.at_least(0.0)));

@@ -5,7 +5,9 @@ use core::marker::PhantomData;
 use nalgebra::{UnitQuaternion, Vector3};
 
 use super::solver::BodySolver;
-use crate::{LocalPose, Real, Transform, math::Lane, rig::Local, solver::chain::Unusable};
+use crate::{
+    LocalPose, Real, Transform, body::Proxied, math::Lane, rig::Local, solver::chain::Unusable,
+};
 
 /// A view of a pose in `f64`.
 struct Widened<'a, T, P: ?Sized>(&'a P, PhantomData<T>);
@@ -34,6 +36,21 @@ impl BodySolver {
     /// Takes this frame's input pose. What it has changed by is added to the posture, so that an
     /// animation passes through with no lag.
     pub fn read<T: Real>(&mut self, pose: &(impl LocalPose<T> + ?Sized)) -> Result<(), Unusable> {
+        let Some(mut proxy) = self.proxy.take() else { return self.read_ordinary(pose) };
+        let read = self.read_ordinary(proxy.read(pose));
+        self.proxy = Some(proxy);
+        read.map_err(|(flaw, joint)| (flaw, self.real_joint(joint)))
+    }
+
+    /// A joint of the chain, or the real one that it hangs from if it is virtual.
+    pub fn real_joint(&self, joint: usize) -> usize {
+        self.proxy.as_ref().map_or(joint, |it| it.proxy.real_joint(joint))
+    }
+
+    fn read_ordinary<T: Real>(
+        &mut self,
+        pose: &(impl LocalPose<T> + ?Sized),
+    ) -> Result<(), Unusable> {
         let pose = Widened(pose, PhantomData);
         self.state.posture.copy_from_slice(&self.chain.current);
         self.chain.load_pose(&pose).inspect_err(|_| self.is_warm = false)?;
@@ -46,7 +63,12 @@ impl BodySolver {
     /// With no posture to go on from, takes that of a `result` that was found from this `input`.
     pub fn resume_from<T: Real>(&mut self, input: &crate::Pose<T>, result: &crate::Pose<T>) {
         if !self.is_warm && self.read(input).is_ok() {
-            self.is_warm = self.chain.load_pose(&Widened(result, PhantomData)).is_ok();
+            self.is_warm = match &mut self.proxy {
+                Some(proxy) => {
+                    self.chain.load_pose(&Widened(proxy.read(result), PhantomData)).is_ok()
+                }
+                None => self.chain.load_pose(&Widened(result, PhantomData)).is_ok(),
+            };
             self.wake();
         }
     }
@@ -91,7 +113,25 @@ impl BodySolver {
     }
 
     /// Blends a `weight` of the posture into the input pose.
-    pub fn write<T: Real>(&self, pose: &mut (impl LocalPose<T> + ?Sized), weight: f64) {
+    pub fn write<T: Real>(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), weight: f64) {
+        let mut proxy = self.proxy.take();
+        self.write_through(proxy.as_deref_mut(), pose, weight);
+        self.proxy = proxy;
+    }
+
+    /// The same, by way of a copy of its proxy.
+    pub fn write_through<T: Real>(
+        &self,
+        proxy: Option<&mut Proxied<f64>>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        weight: f64,
+    ) {
+        let Some(proxy) = proxy else { return self.write_ordinary(pose, weight) };
+        self.write_ordinary(proxy.read(pose), weight);
+        proxy.write(pose);
+    }
+
+    fn write_ordinary<T: Real>(&self, pose: &mut (impl LocalPose<T> + ?Sized), weight: f64) {
         if weight <= 0.0 || pose.joint_count() <= self.chain.last_joint {
             return;
         }

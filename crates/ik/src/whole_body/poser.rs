@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     Body, Error, LocalPose, Miss, Real, Report, Skeleton, SolverKind, SolverSpec, Tolerance,
+    body::Proxied,
     rig::tap::{Origin, StateStamp, offer_to_tap},
     solver::settings::share,
 };
@@ -43,8 +44,12 @@ impl<T: Real> WholeBody<T> {
         root: usize,
         tips: &[usize],
     ) -> Result<Self, Error> {
+        tips.iter().chain([&root]).try_for_each(|&joint| skeleton.check(joint))?;
+        let (wide, wide_body, proxy) = Proxied::if_needed(skeleton, body)?;
+        let mut solver = BodySolver::new(&wide, &wide_body, root, tips)?;
+        solver.proxy = proxy;
         Ok(Self {
-            solver: BodySolver::new(&skeleton.cast()?, &body.cast(), root, tips)?,
+            solver,
             weight: 1.0,
             prefers_middle: false,
             origin: SolverSpec::new(SolverKind::WholeBody, root, tips).origin_with(skeleton, body),

@@ -26,9 +26,10 @@ pub struct Reached<'a, T: Real = f32> {
 }
 
 impl<T: Real> Reached<'_, T> {
-    /// Writes the joints that are solved. A pose that is too short is left alone.
+    /// Writes the joints that are solved. A pose that is too short is left alone. It allocates for a body that needs a
+    /// [`Proxy`](crate::Proxy).
     pub fn write(&self, pose: &mut (impl LocalPose<T> + ?Sized)) {
-        self.solver.write(pose, 1.0);
+        self.solver.write_through(self.solver.proxy.clone().as_deref_mut(), pose, 1.0);
     }
 
     /// Its centre of mass, in model space.

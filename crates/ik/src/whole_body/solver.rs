@@ -8,7 +8,7 @@
 //!
 //! It works in `f64` whatever the pose is in, since its springs differ in stiffness by nine powers of ten.
 
-use alloc::{sync::Arc, vec, vec::Vec};
+use alloc::{boxed::Box, sync::Arc, vec, vec::Vec};
 
 use super::{
     Rotation, Vector,
@@ -21,6 +21,7 @@ use super::{
 };
 use crate::{
     Body, Error, Skeleton, Tolerance,
+    body::Proxied,
     math::Lane,
     solver::{
         chain::{Chain, LinkPose},
@@ -113,10 +114,13 @@ pub(crate) struct BodySolver {
     pub(crate) forces: Vec<Vector>,
     pub(super) loads: Vec<Load>,
     pub(crate) blame: Vec<Blame>,
+    /// For a body whose limbs need one. The chain's joints are then the proxy's.
+    pub(crate) proxy: Option<Box<Proxied<f64>>>,
 }
 
 impl BodySolver {
-    /// The body's limbs and head are solved too if they are under `root`, though they have no goals.
+    /// The body's limbs must be ordinary ones of this skeleton. They and the head are solved too if they are under
+    /// `root`, though they have no goals.
     pub fn new(
         skeleton: &Skeleton<f64>,
         body: &Body<f64>,
@@ -124,9 +128,7 @@ impl BodySolver {
         tips: &[usize],
     ) -> Result<Self, Error> {
         check_tips(tips)?;
-        if body.pose().len() != skeleton.joints().len() {
-            return Err(Error::BadInput { problem: "the body was detected in another skeleton" });
-        }
+
         let limbs = body.arms().iter().chain(body.legs()).map(|limb| limb.end());
         let others = limbs.chain(body.head()).filter(|&joint| skeleton.is_at_or_below(joint, root));
         let all_tips: Vec<_> = tips.iter().copied().chain(others).collect();
@@ -165,6 +167,7 @@ impl BodySolver {
             loads: vec![Load::default(); links],
             blame: vec![Blame::default(); tips.len()],
             ragdoll: Arc::new(ragdoll),
+            proxy: None,
             chain,
         })
     }

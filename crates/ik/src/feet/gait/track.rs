@@ -47,16 +47,20 @@ impl Tracks {
         // The rig's own hinge counts for a little, in case the clip never bends the knee.
         let mut hinges: Vec<_> =
             legs.each.iter().map(|leg| leg.hinge * (0.02 * steps as f32)).collect();
-        let mut pose = legs.rest.clone();
+        let (mut real, mut proxy) = (legs.rest.clone(), legs.proxy.clone());
         for &time in &times {
-            sample(T::of(time), &mut pose);
-            if pose.len() < legs.rest.len() {
-                return Err(Error::NoSuchJoint { index: legs.rest.len() - 1, count: pose.len() });
+            sample(T::of(time), &mut real);
+            if real.len() < legs.rest.len() {
+                return Err(Error::NoSuchJoint { index: legs.rest.len() - 1, count: real.len() });
             }
-            let trunk = Trunk::of(legs, &pose);
+            let pose = match &mut proxy {
+                Some(proxy) => proxy.read(&real),
+                None => &mut real[..],
+            };
+            let trunk = Trunk::of(legs, pose);
             trunks.push((level(trunk.at), trunk.axes.rotation));
             for ((leg, samples), hinge) in legs.each.iter().zip(&mut samples).zip(&mut hinges) {
-                let animated = Animated::of(leg, &trunk, &pose);
+                let animated = Animated::of(leg, &trunk, pose);
                 let bend = animated.bend();
                 if !animated.is_finite() {
                     return Err(Error::BadInput {

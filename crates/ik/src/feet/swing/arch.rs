@@ -66,9 +66,10 @@ fn clear_of(
     let ball = level(later.ball);
     let (ankle, front) = (
         ball - later.yaw.rotate(level(later.pose.foot)),
-        ball + later.pose.heading * (leg.tip() + 0.02),
+        ball + later.pose.heading * (leg.tip + 0.02),
     );
-    let ankle = ankle - later.pose.heading * foot.heel_swing(later.pose.foot, heel_lift);
+    let ankle =
+        ankle - later.pose.heading * (leg.heel + foot.heel_swing(later.pose.foot, heel_lift));
     let sole = [(ankle, heel), (ankle.lerp(front, 0.5), 0.5 * (heel + toe)), (front, toe)];
     let (tilted, half_length) =
         (Plane { at: ball, gradient: later.tilt }, 0.5 * (front - ankle).length());

@@ -77,7 +77,7 @@ impl LandingArea {
             left: UP.cross(target.heading) * half_width,
             to_body: level(target.body - target.ball),
             spacing: (end - start) / (count.max(2) - 1) as f32,
-            toes: leg.tip() - front,
+            toes: leg.tip - front,
             ankle,
             front,
             start,

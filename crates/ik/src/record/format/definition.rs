@@ -5,15 +5,21 @@ use alloc::{string::String, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 use super::{LimitVariants, Part, Vector};
-use crate::{Error, Limit, Real, Skeleton, SolverSpec, Transform};
+use crate::{Error, Limit, Real, Skeleton, Sole, SolverSpec, Transform};
 
 /// Something that frames refer to by its id.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Definition {
     Skeleton(Vec<Joint>),
-    Character { name: String, skeleton: u64, is_f64: bool },
-    Solver(Setup),
+    Character {
+        name: String,
+        skeleton: u64,
+        is_f64: bool,
+    },
+    /// Version 1 has this in place of [`Solver`](Self::Solver).
+    Version1Solver(Setup<Body>),
     Gait(Gait),
+    Solver(Setup),
 }
 
 /// A [`Joint`](crate::Joint) of a skeleton.
@@ -29,10 +35,26 @@ pub struct Joint {
 
 /// What a solver was made from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Setup {
+pub struct Setup<B = (Body, Shape)> {
     pub skeleton: u64,
     pub spec: SolverSpec,
-    pub body: Option<Body>,
+    pub body: Option<B>,
+}
+
+impl From<Setup<Body>> for Setup {
+    fn from(Setup { skeleton, spec, body }: Setup<Body>) -> Self {
+        Self { skeleton, spec, body: body.map(|body| (body, Shape::default())) }
+    }
+}
+
+/// What a body's skin and clips showed of it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Shape {
+    pub floor: f64,
+    /// Each loose end, with the joint that carries it.
+    pub loose: Vec<[usize; 2]>,
+    /// The offset and the sole of each leg, and then of each arm.
+    pub limbs: Vec<(Vector, Option<Sole>)>,
 }
 
 /// A [`Body`](crate::Body), with the local pose in which it was detected.

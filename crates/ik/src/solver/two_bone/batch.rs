@@ -45,7 +45,9 @@ impl<T: Real> TwoBone<T> {
         let lanes = Wide::<T, S>::LANES;
         let groups = poses.chunks_exact_mut(lanes).zip(goals.chunks_exact(lanes));
         for ((poses, goals), reports) in groups.zip(reports.chunks_exact_mut(lanes)) {
-            if poses.iter_mut().any(|pose| must_solve_alone(pose, self.chain.last_joint)) {
+            if !self.shape.is_plain
+                || poses.iter_mut().any(|pose| must_solve_alone(pose, self.chain.last_joint))
+            {
                 for lane in 0..lanes {
                     reports[lane] = self.solve(&mut poses[lane], goals[lane]);
                 }

@@ -40,6 +40,21 @@ impl<T: Real> TwoBone<T> {
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: &Goal<T>,
     ) -> Report<T> {
+        let Some(mut proxy) = self.proxy.take() else { return self.solve_chain(pose, goal) };
+        let report = self.solve_chain(proxy.read(pose), goal);
+        proxy.write(pose);
+        self.proxy = Some(proxy);
+        report
+    }
+
+    fn solve_chain(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: &Goal<T>,
+    ) -> Report<T> {
+        let tip = self.chain.links.len() - 1;
+        // A tip that is the knee or the hip cannot be rotated as well as placed.
+        let goal = &Goal { rotation: goal.rotation.filter(|_| self.shape.mid < tip), ..*goal };
         if let Some(geared) = &mut self.geared {
             return geared.solve(&mut self.chain, pose, (*goal).into(), Budget::default(), &mut ());
         }
@@ -77,6 +92,9 @@ impl<T: Real> Solve<'_, T> {
     fn run(&mut self, sweeps: &mut Sweeps<T>) {
         self.chain.iteration = 1;
         let before = Objective::Position.error(self.chain);
+        if self.shape.mid == 0 {
+            return self.aim();
+        }
         let mut stopped = self.attempt(None);
         if let MidJoint::Hinge { bends_both_ways: true, .. } = self.shape.knee
             && !self.is_placed()
@@ -99,6 +117,16 @@ impl<T: Real> Solve<'_, T> {
                 Objective::Position.orient_tip(self.chain);
             }
         }
+    }
+
+    /// Points a limb of one bone at its goal.
+    fn aim(&mut self) {
+        let (current, target) = (&self.chain.current, &self.chain.targets[0]);
+        let [from, to] =
+            [target.effector(current), self.goal].map(|it| it - current[0].chain_position);
+        self.chain.rotate(0, Quat::between(from, to));
+        self.chain.update_kinematics();
+        Objective::Pose.orient_tip(self.chain);
     }
 
     fn is_placed(&self) -> bool {

@@ -41,7 +41,8 @@ use super::{
     settings::{non_negative, share},
 };
 use crate::{
-    Error, LocalPose, Setting, Settings, Skeleton, SolverKind, SolverSpec,
+    Error, LocalPose, Proxy, Setting, Settings, Skeleton, SolverKind, SolverSpec,
+    body::{Proxied, loose::Loose},
     math::Real,
     rig::{
         freedom::Freedom,
@@ -86,39 +87,46 @@ pub struct TwoBone<T: Real = f32> {
     geared: Option<Box<Geared<T>>>,
     soften: Option<T>,
     stretch: T,
+    /// For a limb whose tip is loose.
+    proxy: Option<Box<Proxied<T>>>,
     pub(crate) origin: Origin,
 }
 
 impl<T: Real> TwoBone<T> {
-    /// A solver for the limb through these three joints, such as the hip, the knee and the ankle.
+    /// A solver for the limb through these three joints, such as the hip, the knee and the ankle. It takes any
+    /// [`Limb`](crate::Limb) of a body:
+    ///
+    /// - The `tip` may be a loose foot, which hangs from above the limb. It is then moved as a child of the shin would be.
+    /// - Where no joint is at the end of the limb, the `tip` is the `mid`, and each goal's
+    ///   [`offset`](Goal::offset) is the lower bone.
+    /// - In a limb of one bone the `mid` is the `root`, and the bone is aimed at the goal.
     ///
     /// # Errors
-    /// If each is not below the one before.
+    /// If the joints are not a limb in any of these ways, each below the one before.
     pub fn new(skeleton: &Skeleton<T>, root: usize, mid: usize, tip: usize) -> Result<Self, Error> {
-        let mid_link = skeleton.path(root, mid)?.len() - 1;
-        if mid_link == 0 {
+        let spec =
+            SolverSpec { mid: Some(mid), ..SolverSpec::new(SolverKind::TwoBone, root, &[tip]) };
+        let (origin, mid_link) = (spec.origin(skeleton), skeleton.path(root, mid)?.len() - 1);
+        let loose = skeleton.path(mid, tip).is_err().then(|| Loose::of(skeleton, [root, mid, tip]));
+        let proxy = loose.map(|loose| Proxy::of_loose(skeleton, loose?)).transpose()?;
+        let skeleton = proxy.as_ref().map_or(skeleton, Proxy::skeleton);
+        if mid_link == 0 && skeleton.path(mid, tip)?.len() > 2 {
             return Err(skeleton.not_below(root, mid));
-        }
-        if skeleton.path(mid, tip)?.len() == 1 {
-            return Err(skeleton.not_below(mid, tip));
         }
         let mut chain = Chain::new(skeleton, root, &[tip])?.loosened();
         for link in chain.links.iter_mut().filter(|link| ![root, mid, tip].contains(&link.joint)) {
             (link.freedom, link.may_be_blamed) = (Freedom::fixed(), false);
         }
         Ok(Self {
-            shape: LimbShape::new(skeleton, &mut chain, mid_link),
+            shape: LimbShape::new(skeleton, &mut chain, mid_link, proxy.is_none()),
             fade: Fade::new(&chain),
             sweeps: Sweeps::new(&chain),
             geared: Geared::new(&chain),
             chain,
             soften: None,
             stretch: T::zero(),
-            origin: SolverSpec {
-                mid: Some(mid),
-                ..SolverSpec::new(SolverKind::TwoBone, root, &[tip])
-            }
-            .origin(skeleton),
+            origin,
+            proxy: proxy.map(Proxied::new),
         })
     }
 
@@ -184,15 +192,20 @@ impl<T: Real> TwoBone<T> {
         goal: Goal<T>,
         observer: &mut O,
     ) -> Report<T> {
-        let mut show = |chain: &mut Chain<T>, pose: &_, phase, iteration| {
-            if O::WATCHING && chain.load(pose, |_| goal.weight(T::zero()).into()).is_ok() {
+        let mut show = |solver: &mut Self, pose: &_, phase, iteration| {
+            let (chain, still) = (&mut solver.chain, |_| goal.weight(T::zero()).into());
+            let mut load = || match &mut solver.proxy {
+                Some(proxy) => chain.load(proxy.read(pose), still),
+                None => chain.load(pose, still),
+            };
+            if O::WATCHING && load().is_ok() {
                 chain.iteration = iteration;
                 chain.show(observer, phase);
             }
         };
-        show(&mut self.chain, &*pose, Phase::Start, 0);
+        show(self, &*pose, Phase::Start, 0);
         let report = self.solve(pose, goal);
-        show(&mut self.chain, &*pose, Phase::Finish, report.iterations());
+        show(self, &*pose, Phase::Finish, report.iterations());
         report
     }
 }

@@ -17,7 +17,7 @@ pub(super) struct LimbShape<T> {
     /// The middle joint's index among the links.
     pub mid: usize,
     pub knee: MidJoint<T>,
-    /// Whether the root and the middle joint both rotate, and nothing slides.
+    /// Whether it is three joints in a line, the root and the middle joint both rotate, and nothing slides.
     pub is_plain: bool,
 }
 
@@ -39,11 +39,12 @@ pub(super) enum MidJoint<T> {
 }
 
 impl<T: Real> LimbShape<T> {
-    pub fn new(skeleton: &Skeleton<T>, chain: &mut Chain<T>, mid: usize) -> Self {
+    /// `is_joined` is whether the chain is one line of descent in the poses that will be given.
+    pub fn new(skeleton: &Skeleton<T>, chain: &mut Chain<T>, mid: usize, is_joined: bool) -> Self {
         let at_rest = Goal::at([T::zero(); 3]).weight(T::zero());
         let (mut upper, mut lower) = (Vec3::zero(), Vec3::zero());
         // A limb of no size at rest tells nothing, and its bones stay zero here.
-        if chain.load(&skeleton.rest_pose(), |_| at_rest.into()).is_ok() {
+        if mid > 0 && chain.load(&skeleton.rest_pose(), |_| at_rest.into()).is_ok() {
             let (parent, knee) = (&chain.links[mid - 1], chain.current[mid].chain_position);
             let frame =
                 chain.current[mid - 1].chain_rotation * parent.post_rotation.unwrap_or_default();
@@ -77,8 +78,11 @@ impl<T: Real> LimbShape<T> {
                 }
             }
         };
-        let is_unusual =
-            chain.has_mimics() || chain.links.iter().any(|link| link.freedom.is_guided());
+        let is_unusual = !is_joined
+            || mid == 0
+            || mid + 1 == chain.links.len()
+            || chain.has_mimics()
+            || chain.links.iter().any(|link| link.freedom.is_guided());
         Self {
             mid,
             knee,
