@@ -2,7 +2,10 @@
 
 mod corpus;
 mod creatures;
+mod exported;
 mod limits;
+mod loose;
+mod menagerie;
 
 use ik::{Body, BodyHints, Joint, Limb, Skeleton, Transform};
 use support::{Random, Rig, Rotation};

@@ -76,6 +76,23 @@ impl Rig {
         rig
     }
 
+    /// With a joint hung from another parent, and left where it is both at rest and in the input pose. No joint above
+    /// either parent may be scaled.
+    pub fn reparented(&self, joint: usize, parent: Option<usize>) -> Self {
+        let (mut rig, skeleton) = (self.clone(), self.skeleton::<f64>());
+        let local = |pose: &[Transform<f64>]| {
+            let (own, above) =
+                (world(&skeleton, pose, joint), parent.map(|it| world(&skeleton, pose, it)));
+            let (at, back) =
+                above.map_or_else(Default::default, |it| (it.position(), it.rotation().inverse()));
+            Transform::new(back * (own.position() - at), back * own.rotation(), pose[joint].scale)
+        };
+        rig.joints[joint] =
+            rebuilt(&self.joints[joint], parent, local(&skeleton.rest_pose()), Limit::Unlimited);
+        rig.pose[joint] = local(&self.pose);
+        rig
+    }
+
     pub fn world(&self, joint: usize) -> World {
         world(&self.skeleton::<f64>(), &self.pose, joint)
     }

@@ -83,13 +83,6 @@ fn each_fault_of_a_rig_is_warned_of_until_its_remedy_is_taken() {
     assert!(warns(&knee("scale = [1, 1.1, 1]"), "non-uniform scale at knee_l"));
     assert!(!warns(&knee("scale = [-1, 1.0001, 1]"), "scale"));
     assert!(warns(&knee("pose = [-0.3, 0, 0, 1]"), "outside its limits at knee_l"));
-
-    let loose = ["l", "r"].iter().fold(bare().to_owned(), |text, side| {
-        let x = if *side == "l" { 0.09 } else { -0.09 };
-        let foot = format!(r#"name = "foot_{side}", parent = "#);
-        text.replace(&foot, &format!(r#"{foot}"pelvis", translation = [{x}, -0.88, 0] }}, {{ name = "stump_{side}", parent = "#))
-    });
-    assert!(warns(&loose, "parent foot_l, foot_r to the shins") && !warns(bare(), "feet"));
 }
 
 #[test]

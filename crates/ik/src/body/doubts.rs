@@ -37,6 +37,7 @@ impl<T: Real> Body<T> {
         }
         if hints.legs.is_none() {
             self.doubts.extend(self.left_behind(tree).map(Doubt::LeftBehind));
+            self.doubts.extend(self.stunted(tree).map(Doubt::Limb));
         }
         self.doubts.extend(self.is_crooked(tree, top).then_some(Doubt::Crooked));
     }
@@ -51,6 +52,12 @@ impl<T: Real> Body<T> {
         let has_limb = |fits: bool| self.limbs().any(|limb| fits_its_name(limb) == Some(fits));
         let centre = trunk::centre(tree, &self.legs, &self.arms);
         has_limb(true) && has_limb(false) || top.is_some_and(|top| leans(tree.at[top] - centre))
+    }
+
+    /// The root of a leg that is much shorter than another, as a foot is that was taken for a leg.
+    fn stunted(&self, tree: &PointTree) -> Option<usize> {
+        let longest = self.legs.iter().map(|leg| leg.size(tree)).fold(0.0, f64::max);
+        self.legs.iter().find(|leg| leg.size(tree) < 0.45 * longest).map(Limb::root)
     }
 
     /// A joint that is named as a knee or an elbow, and is in no limb.

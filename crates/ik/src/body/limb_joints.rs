@@ -6,6 +6,7 @@ use nalgebra::ComplexField;
 
 use super::{
     Limb, Side,
+    loose::{self, Loose},
     names::Part,
     point_tree::{PointTree, Vector},
     symmetry::{Branch, Mirror},
@@ -32,7 +33,10 @@ pub(super) fn choose(
         // A loose joint is the end, whatever hangs from it.
         (_, Some(end)) => {
             let [root, mid, _] = of_animal(tree, mirror, &Branch::new(tree, path[..=end].into()));
-            ([root, mid, end], false)
+            (
+                [root, mid, end],
+                loose::is_guess(tree, Loose { joint: path[end], carrier: path[end - 1] }),
+            )
         }
         _ if is_animal => (of_animal(tree, mirror, branch), false),
         _ => of_biped(tree, mirror, branch, partner),

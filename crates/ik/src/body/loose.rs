@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use nalgebra::Point3;
 
 use super::{
+    evidence::{self, Model},
     names::Part,
     point_tree::{PointTree, Vector, mean},
 };
@@ -18,8 +19,12 @@ const MOST_SHINS: usize = 256;
 const MOST_FEET: usize = 2048;
 /// A foot is at most this many joints below the one that its limb hangs from too.
 const MOST_CONTROLS: usize = 4;
+/// A thigh is at least this share of the skeleton's longest branch. Fingers are shorter.
+const SHORTEST_THIGH: f64 = 0.03;
 /// A foot is at its shin's end within this share of the shin's length.
 const NEAR: f64 = 0.15;
+/// The clips may move it about on its shin by this share of their swing, since they may pull it out of reach.
+const MOST_SLIP: f64 = 0.4;
 
 /// A joint that moves with another as a child would, and is not its child.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +44,7 @@ impl Loose {
         [root, mid, end]: [usize; 3],
     ) -> Result<Self, Error> {
         [root, mid, end].into_iter().try_for_each(|joint| skeleton.check(joint))?;
-        let model = super::evidence::model(skeleton, &skeleton.rest_pose());
+        let model = evidence::model(skeleton, &skeleton.rest_pose());
         let distance = |a: usize, b: usize| (model[a].position() - model[b].position()).norm();
         let (upper, lower) = (distance(root, mid), distance(mid, end));
         let above: Vec<_> = skeleton.lineage(end).take(MOST_CONTROLS + 1).collect();
@@ -48,7 +53,7 @@ impl Loose {
         if !(1..=MOST_CONTROLS).contains(&own)
             || skeleton.is_at_or_below(end, root)
             || has_two_long_bones(bones, upper)
-            || distance(root, end) < 0.6 * upper
+            || distance(root, end) < 0.6 * upper.max(lower)
             || lower > 4.0 * upper
         {
             return Err(skeleton.not_below(mid, end));
@@ -75,10 +80,12 @@ fn has_two_long_bones(bones: impl Iterator<Item = f64> + Clone, length: f64) -> 
 /// Adds the loose ends that it finds to those that are `known`. The tree must be the skeleton's own, with no joint left
 /// out.
 pub(super) fn find(tree: &PointTree, mut known: Vec<Loose>) -> Vec<Loose> {
-    let upper = |shin: usize| tree.parents[shin].map_or(0.0, |thigh| tree.distance(thigh, shin));
+    let upper = |shin: usize| tree.bone(shin);
+    let size = tree.below.iter().copied().fold(0.0, f64::max);
     let is_last_bone = |&shin: &usize| {
         tree.deforms(shin) != Some(false)
-            && upper(shin) > 0.0
+            && !tree.hints[shin].is_extra
+            && upper(shin) > SHORTEST_THIGH * size
             && tree.children[shin].iter().all(|&child| tree.children[child].is_empty())
     };
     let mut shins: Vec<_> = (0..tree.at.len()).filter(is_last_bone).collect();
@@ -106,6 +113,19 @@ pub(super) fn find(tree: &PointTree, mut known: Vec<Loose>) -> Vec<Loose> {
         }
     }
     known
+}
+
+/// Whether only its place speaks for a loose end: there is no skin, no clip, no name, and no joint at its shin's end.
+pub(super) fn is_guess(tree: &PointTree, Loose { joint, carrier }: Loose) -> bool {
+    let marks = |it: usize| {
+        it != joint
+            && tree.parents[it] == Some(carrier)
+            && tree.distance(it, joint) < NEAR * tree.bone(joint)
+    };
+    tree.evidence.skin.is_none()
+        && tree.evidence.motion.frames.is_empty()
+        && tree.hints[joint].part != Some(Part::End)
+        && !(0..tree.at.len()).any(marks)
 }
 
 /// The last bone of a branch, which a foot may belong to.
@@ -148,7 +168,10 @@ impl<'a> Shin<'a> {
             limb: 1 + lineage.windows(2).take_while(|bone| is_only_branch(bone)).count(),
             lineage,
             thigh: tree.at[joint] - tree.at[tree.parents[joint]?],
-            end: ends.first().map(|&end| tree.at[end]),
+            end: ends
+                .first()
+                .filter(|&&end| tree.bone(end) > 0.25 * tree.bone(joint))
+                .map(|&end| tree.at[end]),
             skin_end: tree
                 .evidence
                 .skin
@@ -165,7 +188,7 @@ impl<'a> Shin<'a> {
         let length = bone.norm();
         let is_in_proportion = (0.25 * upper..4.0 * upper).contains(&length)
             && tree.below[foot] < 1.5 * upper.max(length)
-            && self.parts_reach < 0.8 * length;
+            && self.parts_reach < 0.8 * length.min(upper);
         if !is_in_proportion {
             return None;
         }
@@ -193,18 +216,21 @@ impl<'a> Shin<'a> {
         let astray = match (self.end, self.skin_end) {
             (Some(end), skin_end) if is_marked || skin_end.is_none() => gap(end),
             (_, Some(end)) => 0.4 * gap(end),
-            _ => 0.2 * bone.angle(&thigh).min(bone.angle(&self.own_axis()?)),
+            _ => 0.2 * bone.angle(&self.own_axis().unwrap_or(thigh)),
         };
         let (is_named, holds_skin) =
             (tree.hints[foot].part == Some(Part::End), tree.holds_skin(foot));
         // A limb that is whole without it needs better evidence, since its last bone may be a foot or a hand.
-        let is_whole =
-            has_two_long_bones(bones(limb).into_iter(), upper.max(length)) || length < 0.45 * upper;
-        let fits = match self.keeps(foot, &controls, fork) {
+        let is_whole = has_two_long_bones(bones(limb).into_iter(), upper) || length < 0.45 * upper;
+        // Pole targets come in lines too, but all hang from one joint.
+        let is_off_the_trunk = controls.len() == 1 && fork != tree.parents[limb[limb.len() - 1]];
+        let is_likely = is_named || tree.deforms(foot).unwrap_or(is_off_the_trunk);
+        let slip = self.slip(foot, &controls, fork);
+        let fits = match slip {
             _ if is_whole && holds_skin == Some(false) => false,
-            Some(true) => astray < 4.0 * NEAR,
-            Some(false) => is_marked && holds_skin == Some(true),
-            None => is_marked || astray < NEAR && !is_whole && (is_named || controls.len() == 1),
+            Some(slip) if slip < MOST_SLIP => astray < 4.0 * NEAR,
+            Some(_) => is_marked && holds_skin == Some(true),
+            None => is_marked || astray < NEAR && !is_whole && is_likely,
         };
         let signs = [
             tree.deforms(foot) == Some(true),
@@ -213,25 +239,27 @@ impl<'a> Shin<'a> {
             !tree.children[foot].is_empty(),
         ];
         fits.then(|| {
-            astray + 0.01 * controls.len() as f64
-                - 0.05 * signs.iter().filter(|&&it| it).count() as f64
+            slip.map_or(astray, |slip| 0.2 * astray + slip.min(MOST_SLIP))
+                + 0.01 * controls.len() as f64
+                - 0.02 * signs.iter().filter(|&&it| it).count() as f64
         })
     }
 
-    /// The way that it points, if it lies along the same axis of its own as its parent's bone does.
+    /// The way that it points, if the rig's bones all lie along one of their own axes, as its parent's does.
     fn own_axis(&self) -> Option<Vector> {
         let model = &self.tree.model;
-        Some(model[self.joint].direction(model[self.lineage[1]].inverse_direction(self.thigh)?))
+        let axis = model[self.lineage[1]].inverse_direction(self.thigh)?;
+        (axis.amax() > 0.999 * axis.norm()).then(|| model[self.joint].direction(axis))
     }
 
-    /// Whether the clips keep a foot in one place on it. `None` if they move neither enough to tell.
-    fn keeps(&self, foot: usize, controls: &[usize], fork: Option<usize>) -> Option<bool> {
+    /// How far the clips move a foot about on it, as a share of how far they swing it. That is infinite if no control
+    /// moves the foot along, and `None` if the clips move neither enough to tell.
+    fn slip(&self, foot: usize, controls: &[usize], fork: Option<usize>) -> Option<f64> {
         let (tree, motion) = (self.tree, self.tree.evidence.motion);
         let on_shin = tree.model[self.joint].inverse_point(tree.at[foot])?;
         // The mean distance from their middle of some points of one joint's frame, in model units.
-        let spread = |frame: Option<usize>,
-                      point: &dyn Fn(&super::evidence::Model) -> Point3<f64>| {
-            let of = |model: &super::evidence::Model| frame.map(|it| model[it]).unwrap_or_default();
+        let spread = |frame: Option<usize>, point: &dyn Fn(&Model) -> Point3<f64>| {
+            let of = |model: &Model| frame.map(|it| model[it]).unwrap_or_default();
             let points =
                 motion.frames.iter().filter_map(|model| of(model).inverse_point(point(model)));
             let points: Vec<_> = points.map(|it| of(&tree.model).direction(it.coords)).collect();
@@ -245,7 +273,10 @@ impl<'a> Shin<'a> {
             tree.parents[joint].map_or(1.0, |it| tree.model[it].direction(Vector::x()).norm())
         };
         let is_driven = controls.iter().any(|&it| motion.travel(it) * scale(it) > 0.1 * length);
-        (swing.max(slip) > 0.08 * length)
-            .then_some(is_driven && slip < (0.4 * swing).min(0.2 * length))
+        (swing.max(slip) > 0.08 * length).then_some(if is_driven {
+            slip / swing.min(0.5 * length)
+        } else {
+            f64::INFINITY
+        })
     }
 }

@@ -120,7 +120,11 @@ impl<'a> PointTree<'a> {
         for joint in 0..self.model.len() {
             let Some(tip) = skin.tip(joint, &self.model[joint]) else { continue };
             let at = self.model[joint].point(tip).coords;
-            if self.below[joint] < 0.1 * (at - self.at[joint]).norm() {
+            let goes_on = self.children[joint]
+                .iter()
+                .any(|&child| self.holds_skin[child] && self.below[child] + self.bone(child) > 0.0);
+            let is_carrier = self.loose.iter().any(|it| it.carrier == joint);
+            if !goes_on && !is_carrier && self.below[joint] < 0.4 * (at - self.at[joint]).norm() {
                 self.at.push(at);
                 self.parents.push(Some(joint));
                 self.hints.push(NameHint {
@@ -167,7 +171,7 @@ impl<'a> PointTree<'a> {
     }
 
     /// The length of the bone that ends at a point.
-    fn bone(&self, point: usize) -> f64 {
+    pub fn bone(&self, point: usize) -> f64 {
         self.parents[point].map_or(0.0, |parent| self.distance(parent, point))
     }
 

@@ -12,7 +12,8 @@ use super::{
 
 /// A foot is within this share of its leg's length from the floor.
 const NEAR_FLOOR: f64 = 0.22;
-/// In a clip, a limb bears weight within this share of a leg from the lowest.
+/// In a clip, a limb bears weight within this share of a leg from the lowest. One that is not down in the pose must come
+/// twice as near.
 const BEARING: f64 = 0.12;
 /// An arm is at least this share of a leg's length.
 const SHORTEST_ARM: f64 = 0.35;
@@ -60,6 +61,17 @@ pub(super) fn best(
         Support { score: candidate.score * worth, ..candidate }
     });
     let mut candidates: Vec<_> = candidates.filter(|candidate| candidate.score > 0.0).collect();
+    // A rig whose sides are along an axis is not tilted just so that its hands reach the floor too.
+    let legs = |it: &Support| it.is_leg.iter().filter(|&&is_leg| is_leg).count();
+    let square: Vec<_> = candidates
+        .iter()
+        .filter(|it| it.up.amax() == 1.0 && it.is_leg[0])
+        .map(|it| (it.up, legs(it)))
+        .collect();
+    candidates.retain(|it| {
+        let is_outdone = |&(up, count): &(Vector, usize)| up.dot(&it.up) > 0.8 && count < legs(it);
+        mirror.normal.amax() < 1.0 || !square.iter().any(is_outdone)
+    });
     candidates.sort_by(|a, b| a.score.total_cmp(&b.score));
     let best = candidates.pop()?;
     let is_rival = |it: &Support| it.up.dot(&best.up) < 0.5 && it.score > best.score * 0.87;
@@ -162,12 +174,11 @@ impl Support {
         if frames.len() < 3 || self.kneels {
             return;
         }
-        let share = |own: usize| {
-            let is_down =
-                |it: &&Vec<f64>| it[own].min(it[twins[own]]) - lowest(it) < BEARING * size;
+        let share = |own: usize, near: f64| {
+            let is_down = |it: &&Vec<f64>| it[own].min(it[twins[own]]) - lowest(it) < near * size;
             frames.iter().filter(is_down).count() as f64 / frames.len() as f64
         };
-        if legs.iter().all(|&leg| share(leg) < 0.5) {
+        if legs.iter().all(|&leg| share(leg, BEARING) < 0.5) {
             return;
         }
         for (own, is_leg) in self.is_leg.iter_mut().enumerate() {
@@ -181,9 +192,12 @@ impl Support {
                     || legs.iter().any(|&leg| is_named_beside(tree, branches, [leg, own]))
             };
             *is_leg = match *is_leg {
-                true => share(own) > 0.25,
+                true => share(own, BEARING) > 0.25,
                 false => {
-                    share(own) > 0.6 && (hangs || legs.len() > 2) && !is_upright() && !is_cloth()
+                    share(own, 0.5 * BEARING) > 0.6
+                        && (hangs || legs.len() > 2)
+                        && !is_upright()
+                        && !is_cloth()
                 }
             };
         }

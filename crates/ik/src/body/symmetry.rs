@@ -156,11 +156,12 @@ pub(super) fn limbs(tree: &PointTree) -> Option<(Mirror, Vec<Branch>)> {
     let (mirror, _) =
         mirrors.map(|mirror| (mirror, fit(&mirror))).max_by(|a, b| a.1.total_cmp(&b.1))?;
 
-    // Two that differ along the plane and not across it, as a neck and a tail may, are no pair.
+    // A pair parts to either side of the plane. A neck and a tail may be alike and not part, and so may a spine and a leg.
     let is_across = |&&(a, b): &&(usize, usize)| {
-        let gaps =
-            tree.descent(a).zip(tree.descent(b)).take(4).map(|(a, b)| tree.at[a] - tree.at[b]);
-        gaps.map(|gap| gap.dot(&mirror.normal).abs()).fold(0.0, f64::max) > tree.below[a] * 0.05
+        let level = tree.descent(a).zip(tree.descent(b)).take(4);
+        let mut offsets = level.map(|(a, b)| [a, b].map(|it| mirror.offset(tree.at[it])));
+        let parted = offsets.find(|[one, other]| (one - other).abs() > tree.below[a] * 0.05);
+        parted.is_some_and(|[one, other]| (one + other).abs() < 0.8 * (one - other).abs())
     };
     let paired: Vec<usize> = twins.iter().filter(is_across).flat_map(|&(a, b)| [a, b]).collect();
     tops.retain(|top| {

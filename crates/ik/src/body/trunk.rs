@@ -31,7 +31,7 @@ pub(super) fn forward(
 
     let foot = |leg: &Limb| {
         let tip = tree.descent(leg.toe.unwrap_or(leg.end)).last();
-        tip.map_or(Vector::zeros(), |tip| at(tip) - at(leg.end))
+        tip.map_or(Vector::zeros(), |tip| at(tip) - leg.end_in(&tree.model))
     };
     let toes = sure(of_legs(&foot) / 0.06);
     let named_side = |limb: &Limb| {

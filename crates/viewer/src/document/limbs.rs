@@ -1,9 +1,15 @@
 //! The scene that a bare rig opens as: a solve for each limb, whose goal leaves the pose as it is.
 
-use ik::{Body, Limb, Limit, SolverKind, nalgebra::Point3};
+use ik::{
+    Body, Limb, Limit, SolverKind,
+    nalgebra::{Point3, Vector3},
+};
 use toml_edit::value;
 
-use super::{Draft, chains, draft::numbers};
+use super::{
+    Draft, chains,
+    draft::{numbers, tidy_list},
+};
 use crate::stage::Stage;
 
 /// Replaces any solves. With no limbs, a robot gets its longest chain.
@@ -19,7 +25,12 @@ pub fn add_solves(draft: &mut Draft, stage: &Stage, body: &Body<f64>) {
             if kind == SolverKind::TwoBone {
                 solve["mid"] = value(info.name(limb.mid()));
             }
-            if kind == SolverKind::TwoBone && info.clip.is_none() {
+            let offset = limb.offset::<f64>();
+            if offset != Vector3::zeros() {
+                goal["offset"] = value(tidy_list(&offset, offset.norm()));
+                goal["position"] = value(chains::point(stage, end(stage, limb)));
+            }
+            if kind == SolverKind::TwoBone && info.clip.is_none() && !limb.is_one_bone() {
                 goal["pole"] = value(chains::point(stage, pole(stage, body, limb, facing)));
             }
             (solve, vec![goal])
@@ -35,15 +46,19 @@ pub fn add_solves(draft: &mut Draft, stage: &Stage, body: &Body<f64>) {
     // Under a clip, a goal rides on its own joint, and a drag is an offset from the animation.
     for goal in solves.iter_mut().flat_map(|(_, goals)| goals).filter(|_| info.clip.is_some()) {
         goal["attach"] = goal["joint"].clone();
-        goal["position"] = value(numbers([0.0; 3]));
+        goal["position"] = goal.get("offset").cloned().unwrap_or_else(|| value(numbers([0.0; 3])));
     }
     draft.rearrange(|old| *old = solves);
 }
 
+fn end(stage: &Stage, limb: &Limb) -> Point3<f64> {
+    stage.moment.model[limb.end()].point(limb.offset::<f64>())
+}
+
 /// On the side that the limb is bent to. A straight knee's is in front, and a straight elbow's behind.
 fn pole(stage: &Stage, body: &Body<f64>, limb: &Limb, facing: f64) -> Point3<f64> {
-    let [root, mid, end] =
-        [limb.root(), limb.mid(), limb.end()].map(|joint| stage.moment.at(joint));
+    let (root, mid, end) =
+        (stage.moment.at(limb.root()), stage.moment.at(limb.mid()), end(stage, limb));
     let (line, length) = ((end - root).normalize(), (mid - root).norm() + (end - mid).norm());
     let out = (mid - root) - line * line.dot(&(mid - root));
     // Under about 2° of bend, the two-bone solver takes its side from the pole.

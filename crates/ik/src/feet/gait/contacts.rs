@@ -11,6 +11,8 @@ const STILL: f32 = 0.3;
 const LEAST_STILL: f32 = 0.2;
 /// A low joint that goes forward at over this share of the body's speed is still swinging.
 const DRAGGED: f32 = 0.65;
+/// A foot waits if it keeps its place under the body for this many seconds.
+const WAITING: f32 = 0.3;
 /// A foot skates if it is still for less than this share of its time on the floor.
 const PLANTS: f32 = 0.65;
 
@@ -26,7 +28,7 @@ pub(super) fn find(tracks: &Tracks, leg: usize) -> Vec<bool> {
     let highest = (0..samples.len()).map(foot_lift).fold(0.0, f32::max);
     let low = if tracks.has_root_motion { 0.25 } else { (highest * 0.6).clamp(ON_FLOOR, 0.2) };
 
-    let (mut still, mut on_floor) = (Vec::new(), Vec::new());
+    let (mut still, mut on_floor, mut waits) = (Vec::new(), Vec::new(), Vec::new());
     for at in 0..samples.len() {
         let body = match tracks.has_root_motion {
             true => velocity(at, (tracks.rate * 0.3) as usize, &|at| tracks.trunk[at].0),
@@ -39,6 +41,14 @@ pub(super) fn find(tracks: &Tracks, leg: usize) -> Vec<bool> {
         on_floor.push(either(&|joint| {
             lift(at, joint) < ON_FLOOR && (body * DRAGGED - own[joint]).dot(body) >= 0.0
         }));
+        waits.push(either(&|joint| {
+            lift(at, joint) < ON_FLOOR && (own[joint] - body).length() < slow
+        }));
+    }
+    // A foot that goes along with the body for so long, flat on the floor, is not swinging past it.
+    for wait in runs(&waits, true).into_iter().filter(|it| it.len() as f32 > WAITING * tracks.rate)
+    {
+        on_floor[wait].fill(true);
     }
     let count =
         |holds: &dyn Fn(usize) -> bool| (0..samples.len()).filter(|&at| holds(at)).count() as f32;

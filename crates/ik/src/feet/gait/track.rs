@@ -110,24 +110,24 @@ impl Tracks {
         }
     }
 
-    /// The median of what the joints on the floor imply. Unlike a mean, it is exact when most agree.
+    /// What the joints on the floor imply. An animator's legs may disagree, as when the front ones take longer steps, so
+    /// it is the mean of those that roughly agree with all of them together.
     fn implied_velocity(&self) -> Vector {
-        let (mut across, mut along) = (Vec::new(), Vec::new());
-        for (samples, lowest) in self.legs.iter().zip(&self.lowest) {
-            for (pair, joint) in samples.windows(2).flat_map(|pair| [(pair, 0), (pair, 1)]) {
+        let on_floor = |(samples, lowest): (&Vec<FootPose>, &[f32; 2])| -> Vec<Vector> {
+            let pairs = samples.windows(2).flat_map(|pair| [(pair, 0), (pair, 1)]);
+            let velocity = |(pair, joint): (&[FootPose], usize)| {
                 let [from, to] = [0, 1].map(|end| pair[end].joints()[joint]);
                 // Far from the origin the margin rounds away, and the lowest must still count.
-                if from.y.min(to.y) <= lowest[joint] + ON_FLOOR {
-                    across.push((from.x - to.x) * self.rate);
-                    along.push((from.z - to.z) * self.rate);
-                }
-            }
-        }
-        let [x, z] = [across, along].map(|mut speeds| {
-            speeds.sort_by(f32::total_cmp);
-            speeds[speeds.len() / 2]
-        });
-        Some(Vec3::new(x, 0.0, z)).filter(|it| it.length() > 0.05).unwrap_or_default()
+                (from.y.min(to.y) <= lowest[joint] + ON_FLOOR).then(|| level(from - to) * self.rate)
+            };
+            pairs.filter_map(velocity).collect()
+        };
+        let legs: Vec<_> = self.legs.iter().zip(&self.lowest).map(on_floor).collect();
+        let all = usual(&legs.concat());
+        let agrees = |own: &Vector| (0.4..2.5).contains(&(own.dot(all) / all.length_squared()));
+        let agreeing: Vec<_> = legs.iter().map(|leg| usual(leg)).filter(agrees).collect();
+        let velocity = if agreeing.len() > 2 { mean(&agreeing) } else { all };
+        Some(velocity).filter(|it| it.length() > 0.05).unwrap_or_default()
     }
 
     /// How unlike the feet are at two samples, as the trunk sees them.
@@ -210,4 +210,20 @@ impl Tracks {
             (digest ^ u64::from(number)).wrapping_mul(0x0100_0000_01b3)
         })
     }
+}
+
+fn mean(velocities: &[Vector]) -> Vector {
+    velocities.iter().fold(Vector::zero(), |sum, &it| sum + it) * (1.0 / velocities.len() as f32)
+}
+
+/// The median of some level velocities, which is exact when most agree. For feet that wait for most of their time on the
+/// floor and then slide back in a rush, it is the mean.
+fn usual(velocities: &[Vector]) -> Vector {
+    let median = |of: fn(&Vector) -> f32| {
+        let mut speeds: Vec<_> = velocities.iter().map(of).collect();
+        speeds.sort_by(f32::total_cmp);
+        speeds.get(speeds.len() / 2).copied().unwrap_or(0.0)
+    };
+    let (median, mean) = (Vec3::new(median(|it| it.x), 0.0, median(|it| it.z)), mean(velocities));
+    if mean.length() > 2.0 * median.length() + 0.1 { mean } else { median }
 }

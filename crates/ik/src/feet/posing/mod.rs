@@ -17,7 +17,7 @@ use super::{
     pelvis::Posture,
     space::Drift,
 };
-use crate::{LocalPose, Real};
+use crate::{LocalPose, Real, math::Lane};
 
 /// A four-legged body's head and tail take out so much of its tilt, and so stay up.
 const HEAD_RIGHTING: f32 = 0.7;
@@ -46,15 +46,24 @@ impl<T: Real> Legs<T> {
             let rotation: Rotation = carriage.rotation * about(LEFT, hind);
             limits::rotate(pose, self.trunk, trunk.parent.localised(rotation));
         }
-        let Spine { back, neck, tail } = &self.spine;
+        let Spine { back, neck, tail, room } = &self.spine;
         if self.is_erect() {
             self.bend(pose, trunk, back, posture.lean - UP * posture.yaw);
             return false;
         }
         let tilt = posture.tilt.cross(UP);
         self.bend(pose, trunk, back, LEFT * (-2.0 * hind));
-        self.bend(pose, trunk, neck, (tilt - LEFT * hind) * -HEAD_RIGHTING);
-        self.bend(pose, trunk, tail, (tilt + LEFT * hind) * -TAIL_RIGHTING);
+        self.bend(pose, trunk, neck, righting(tilt - LEFT * hind, HEAD_RIGHTING, -room[0]));
+        self.bend(pose, trunk, tail, righting(tilt + LEFT * hind, TAIL_RIGHTING, room[1]));
         is_arched
     }
+}
+
+/// The rotation vector that takes a share of a tilt out of a neck or a tail. One that is long and low is kept within
+/// its `room` of both the slope and the level, since either may be under it. That is negative for a neck.
+#[inline]
+fn righting(tilt: Vector, share: f32, room: f32) -> Vector {
+    let (sign, room) = (1_f32.copysign(room), room.abs());
+    let dip = -tilt.x * sign;
+    Vector { x: sign * (share * dip).at_least(dip - room).at_least(-room), ..tilt * -share }
 }

@@ -24,6 +24,8 @@ pub(in crate::feet) struct Spine {
     pub(super) back: Bend,
     pub(super) neck: Bend,
     pub(super) tail: Bend,
+    /// About how many radians the neck and the tail can be lowered by, and stay off level ground.
+    pub(super) room: [f32; 2],
 }
 
 impl Spine {
@@ -49,16 +51,28 @@ impl Spine {
                 ..Self::default()
             };
         }
+        let neck: Vec<_> = spine().chain(body.head()).filter(|it| !has_legs(it)).collect();
+        let tail = tail(skeleton, body, has_legs);
         Self {
             back: bend(&mut spine().filter(has_legs)),
-            neck: bend(&mut spine().chain(body.head()).filter(|it| !has_legs(it))),
-            tail: bend(&mut tail(skeleton, body, has_legs).into_iter().take(MOST_JOINTS)),
+            room: [&neck, &tail].map(|joints| room(skeleton, body, joints)),
+            neck: bend(&mut neck.into_iter()),
+            tail: bend(&mut tail.into_iter().take(MOST_JOINTS)),
         }
     }
 
     pub(super) fn can_arch(&self) -> bool {
         !self.back.is_empty()
     }
+}
+
+/// Half of the angle at which the first of these joints would put the last on the floor. The rest is for its flesh.
+fn room<T: Real>(skeleton: &Skeleton<T>, body: &Body<T>, joints: &[usize]) -> f32 {
+    let Some((&base, &tip)) = joints.first().zip(joints.last()) else { return 0.0 };
+    let [base, tip] = [base, tip].map(|it| skeleton.model_transform(body.pose(), it).position());
+    let (height, reach) =
+        (tip.coords.dot(&body.up()) - body.floor(), (tip - base).dot(&body.forward()));
+    0.5 * (height.widen() / reach.widen().abs().max(f64::MIN_POSITIVE)).clamp(0.0, 2.0) as f32
 }
 
 /// The tail leads to the joint that is farthest back, of those that hang from the pelvis and are no part of a leg.
