@@ -230,7 +230,10 @@ impl<'a> Shin<'a> {
             _ if is_whole && holds_skin == Some(false) => false,
             Some(slip) if slip < MOST_SLIP => astray < 4.0 * NEAR,
             Some(_) => is_marked && holds_skin == Some(true),
-            None => is_marked || astray < NEAR && !is_whole && is_likely,
+            None => {
+                is_marked && (astray < 0.3 * NEAR || is_named || holds_skin == Some(true))
+                    || astray < NEAR && !is_whole && is_likely
+            }
         };
         let signs = [
             tree.deforms(foot) == Some(true),

@@ -159,7 +159,9 @@ pub(super) fn limbs(tree: &PointTree) -> Option<(Mirror, Vec<Branch>)> {
     // A pair parts to either side of the plane. A neck and a tail may be alike and not part, and so may a spine and a leg.
     let is_across = |&&(a, b): &&(usize, usize)| {
         let level = tree.descent(a).zip(tree.descent(b)).take(4);
-        let mut offsets = level.map(|(a, b)| [a, b].map(|it| mirror.offset(tree.at[it])));
+        let fork = tree.at[tree.parents[a].unwrap_or(a)];
+        let mut offsets =
+            level.map(|(a, b)| [a, b].map(|it| (tree.at[it] - fork).dot(&mirror.normal)));
         let parted = offsets.find(|[one, other]| (one - other).abs() > tree.below[a] * 0.05);
         parted.is_some_and(|[one, other]| (one + other).abs() < 0.8 * (one - other).abs())
     };

@@ -224,7 +224,7 @@ impl Leg {
         let [ahead, behind, width] =
             [sole.ahead, sole.behind, sole.width].map(|it| (it / length) as f32);
         self.tip = (ahead - self.foot_length).clamp(0.0, LONGEST_TOES);
-        if self.toe.is_none() {
+        if self.toe.is_none() && self.is_erect {
             self.forefoot = (self.tip - TOES).max(0.0);
         }
         (self.heel, self.width) = (behind.min(LONGEST_HEEL), Some(width.clamp(0.06, WIDEST_SOLE)));

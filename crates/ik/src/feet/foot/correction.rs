@@ -130,7 +130,7 @@ impl Foot {
         tilt.steer(Channel::still(gradient), seconds, 0.25 * MOST_ANGULAR, dt);
         lift.chase(0.0, SETTLING, dt);
         let in_flight = ((timing.land - 0.05) / 0.085).smooth_step();
-        freedom.chase(in_flight * (speed / 4.0).smooth_step().max(0.8 * point.value), 30.0, dt);
+        freedom.chase(in_flight * (speed / 4.0).smooth_step().max(0.45 * point.value), 30.0, dt);
         flatten.chase((rise.abs() / 0.12).smooth_step(), RELAXING, dt);
         point.chase(descent(rise), RELAXING, dt);
         match is_early && self.step_lift == 0.0 {

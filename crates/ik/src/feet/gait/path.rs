@@ -14,7 +14,8 @@ use crate::{
 
 /// A lock takes hold over so many seconds before a stance, and lets go over as many after it.
 const LOCK_FADE: f32 = 0.05;
-/// A foot that slides farther than this in one stance is meant to, and is not locked.
+/// A foot that slides farther than this in one stance is meant to, and is not locked. It may go half as far again if it
+/// comes back, as it does in a walk whose speed is uneven.
 const MOST_SKATE: f32 = 0.6;
 /// The cleanup moves a foot no farther than this, so that a roll or a slide stays as it was animated.
 const MOST_CLEANUP: f32 = 0.2;
@@ -123,11 +124,12 @@ impl Stance {
         let toe_down = (self.land..flat).find(is_toe_down).unwrap_or(flat);
         samples[self.land..toe_down].iter_mut().for_each(|it| it.is_on_heel = true);
 
-        let mut slid = Vector::zero();
-        let is_skating = (self.land..self.lift).any(|at| {
+        let (mut slid, mut farthest) = (Vector::zero(), 0.0);
+        for at in self.land..self.lift {
             slid += slide(samples, at);
-            slid.length() > MOST_SKATE
-        });
+            farthest = slid.length().max(farthest);
+        }
+        let is_skating = slid.length() > MOST_SKATE || farthest > 1.5 * MOST_SKATE;
         samples[self.land..=self.lift].iter_mut().for_each(|it| it.is_skating = is_skating);
     }
 }
