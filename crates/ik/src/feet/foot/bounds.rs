@@ -28,6 +28,8 @@ const MOST_OFFSET: f32 = 1.4;
 const MOST_OFFSET_IN_A_SPIN: f32 = 0.15;
 /// Seen from above, a foot in the air is no farther than this from its hip, or than that beyond the animation's.
 const MOST_OUT: [f32; 2] = [0.75, 0.2];
+/// It may have been farther out while it was planted. It gets this much more room to gather speed in, for so many seconds.
+const LIFT_OFF: [f32; 2] = [0.2, 0.25];
 
 /// The room that was left to each bound in the last frame.
 #[derive(Clone, Copy, Debug, Default)]
@@ -153,6 +155,8 @@ impl Foot {
     fn stay_in_reach(&mut self, &Leash { pose, length, dt, .. }: &Leash) {
         let (own, offset) = (level(pose.ankle() - pose.hip), &mut self.corrections.offset.value);
         let (out, most) = (own + *offset, (MOST_OUT[0] * length).max(own.length() + MOST_OUT[1]));
+
+        let most = most + LIFT_OFF[0] * (1.0 - (self.elapsed / LIFT_OFF[1]).smooth_step());
         self.room.reach.get_or_insert(most - out.length());
         let push = push_back(most - out.length(), &mut self.room.reach, dt);
         *offset -= out.unit() * push;

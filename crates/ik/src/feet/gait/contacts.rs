@@ -64,7 +64,8 @@ pub(super) fn find(tracks: &Tracks, leg: usize) -> Vec<bool> {
         let moved = [0, 1].map(|joint| level(after[joint] - before[joint]).length());
         let risen = gap.clone().map(foot_lift).fold(0.0, f32::max)
             - foot_lift(gap.start - 1).max(foot_lift(gap.end));
-        let is_brief = (gap.len() as f32) < 0.1 * tracks.rate;
+        let is_on_floor = gap.clone().all(|at| foot_lift(at) < ON_FLOOR);
+        let is_brief = (gap.len() as f32) < if is_on_floor { 0.16 } else { 0.1 } * tracks.rate;
         if is_brief || moved[0].min(moved[1]) < 0.08 && risen < ON_FLOOR {
             down[gap].fill(true);
         }

@@ -110,8 +110,8 @@ impl Tracks {
         }
     }
 
-    /// What the joints on the floor imply. An animator's legs may disagree, as when the front ones take longer steps, so
-    /// it is the mean of those that roughly agree with all of them together.
+    /// What the joints on the floor imply. An animal's legs may disagree, as when the front ones take longer steps, so
+    /// its velocity is the mean of theirs.
     fn implied_velocity(&self) -> Vector {
         let on_floor = |(samples, lowest): (&Vec<FootPose>, &[f32; 2])| -> Vec<Vector> {
             let pairs = samples.windows(2).flat_map(|pair| [(pair, 0), (pair, 1)]);
