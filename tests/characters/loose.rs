@@ -210,3 +210,36 @@ fn a_pose_is_retargeted_to_and_from_loose_feet() {
         assert_same_legs(&twins, &poses, 1e-6);
     }
 }
+
+#[test]
+fn a_robots_fixed_base_climbs() {
+    let creature = Creature::new(Traits::plain(Kind::Person, Ending::Child), &mut Random::new(2));
+    let body = body(&creature);
+    let climbs = |has_hinges: bool| {
+        let hinges = body.limbs().map(|limb| (limb.root(), support::rigs::hinge(X, -90.0, 90.0)));
+        // Joint 0 is the root, and joint 1 is the pelvis.
+        let limits = hinges.filter(|_| has_hinges).chain([0, 1].map(|it| (it, ik::Limit::Fixed)));
+        Climber::new(&creature.skeleton().with_limits(limits).unwrap(), &body).is_ok()
+    };
+    assert!(climbs(true) && !climbs(false));
+}
+
+#[test]
+fn a_walk_whose_feet_wait_and_then_rush_has_its_mean_speed() {
+    let creature = Creature::new(Traits::plain(Kind::Person, Ending::Child), &mut Random::new(2));
+    let (skeleton, body) = (creature.skeleton(), body(&creature));
+    let planter = Planter::new(&skeleton, &body).unwrap();
+    // In turn, each leg slides back by 0.4 in half a second, swings forward as fast, and waits for a second.
+    let sample = |seconds: f64, pose: &mut Pose<f64>| {
+        *pose = skeleton.rest_pose();
+        for (leg, lead) in body.legs().iter().zip([0.0, 1.0]) {
+            let time = (seconds + lead) % 2.0;
+            let lift = (0.2 - 0.8 * (time - 0.75).abs()).max(0.0);
+            pose[leg.root()].translation +=
+                Y * lift - Z * (0.4 - 0.8 * (time - 0.5).abs()).max(0.0);
+        }
+    };
+    let gait = Gait::new(&planter, 2.0, sample).unwrap();
+    assert!((gait.velocity().z - 0.4 / 1.5).abs() < 0.04, "{}", gait.velocity());
+    assert_eq!([0.25, 0.75, 1.5].map(|seconds| gait.is_down(0, seconds)), [true, false, true]);
+}

@@ -174,7 +174,7 @@ fn set_up_errors_name_the_joint_and_the_cause() {
         Ccd::new(&leg, 0, 3).unwrap_err().to_string(),
         "there is no joint 3: the skeleton has 3"
     );
-    assert!(TwoBone::new(&leg, 0, 0, 2).is_err() && TwoBone::new(&leg, 0, 2, 2).is_err());
+    assert!(TwoBone::new(&leg, 0, 0, 2).is_err() && TwoBone::new(&leg, 0, 2, 1).is_err());
     assert_eq!(
         Dls::new(&leg, 0, &[]).unwrap_err().to_string(),
         "0 tips given, but 1 to 256 are needed"

@@ -127,3 +127,83 @@ fn the_printed_preset_is_the_one_that_the_key_gives() {
     );
     assert!(ask("limits", "scene.toml", bare(), &[]).unwrap_err().contains("no clips"));
 }
+
+/// The built-in person, with its feet hung from its pelvis, and a joint where each shin ends.
+fn with_loose_feet() -> String {
+    [("l", 0.09), ("r", -0.09)].iter().fold(bare().to_owned(), |text, (side, x)| {
+        let foot = format!(r#"name = "foot_{side}", parent = "#);
+        let loose = format!(r#"{foot}"pelvis", translation = [{x}, -0.88, 0] }}"#);
+        text.replace(&foot, &format!(r#"{loose}, {{ name = "shin_{side}_end", parent = "#))
+    })
+}
+
+#[test]
+fn any_solve_of_a_leg_takes_its_loose_foot_along() {
+    let goal = "position = [0.1, 0.3, 0.2]";
+    for (solver, tip) in
+        [("solver = 'two-bone'\nmid = 'knee_l'", "foot_l"), ("solver = 'ccd'", "shin_l_end")]
+    {
+        let solve =
+            format!("[[solve]]\n{solver}\nroot = 'hip_l'\n[[solve.goal]]\njoint = '{tip}'\n{goal}");
+        let played = play(format!("{}\n{solve}", with_loose_feet()));
+        for joint in ["foot_l", "shin_l_end"] {
+            let at = played.row(0, "world", joint);
+            assert!(
+                at.iter().zip([0.1, 0.3, 0.2]).all(|(a, b)| (a - b).abs() < 2e-3),
+                "{joint}: {at:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn loose_feet_are_planted_whether_found_or_named_and_replay_exactly() {
+    let leg = |side, ankle: &str| {
+        format!(
+            "{{ root = 'hip_{side}', knee = 'knee_{side}', ankle = '{}' }}",
+            ankle.replace('#', side)
+        )
+    };
+    let named = |ankle| format!("[body]\nlegs = [{}, {}]", leg("l", ankle), leg("r", ankle));
+    let kerb = "[ground]\nalong = [1, 0, 0]\nprofile = [[0.01, 0], [0.01, 0.15]]";
+    let folder = tempfile::tempdir().unwrap();
+    let recording = folder.path().join("stand.ikrec");
+    let recording = recording.to_str().unwrap();
+    for body in [String::new(), named("foot_#"), named("shin_#_end")] {
+        let scene = format!(
+            "{}\n{body}\n[feet]\n{kerb}\n[play]\nseconds = 0.5\nfps = 30",
+            with_loose_feet()
+        );
+        let played = Played(
+            serde_json::from_str(&run(scene, &["--json", "--record", recording]).unwrap()).unwrap(),
+        );
+        let [foot, shin, other] =
+            ["foot_l", "shin_l_end", "foot_r"].map(|it| played.row(15, "world", it));
+        assert!(
+            (0..3).all(|axis| (foot[axis] - shin[axis]).abs() < 1e-4),
+            "{body}: {foot:?} {shin:?}"
+        );
+        assert!((foot[1] - other[1] - 0.15).abs() < 0.01, "{body}: {foot:?} {other:?}");
+        let replayed =
+            Played(serde_json::from_str(&ik(["solve", recording, "--json"]).unwrap()).unwrap());
+        assert!(
+            replayed.row(15, "world", "foot_l").iter().zip(foot).all(|(a, b)| (a - b).abs() < 1e-6)
+        );
+    }
+}
+
+#[test]
+fn a_walk_that_travels_backward_is_doubted() {
+    let doubts = |forward: &str| {
+        let text = format!(
+            "[rig]\nbuiltin = 'humanoid'\nclip = 'Walk'\n[body]\nforward = {forward}\n[feet]"
+        );
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("walk.toml");
+        fs::write(&path, text).unwrap();
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_ik")).arg("solve").arg(path).output().unwrap();
+        String::from_utf8(output.stderr).unwrap().contains("travels backward")
+    };
+    assert!(doubts("[0, 0, -1]") && !doubts("[0, 0, 1]"));
+}

@@ -158,12 +158,16 @@ pub(super) fn limbs(tree: &PointTree) -> Option<(Mirror, Vec<Branch>)> {
 
     // A pair parts to either side of the plane. A neck and a tail may be alike and not part, and so may a spine and a leg.
     let is_across = |&&(a, b): &&(usize, usize)| {
-        let level = tree.descent(a).zip(tree.descent(b)).take(4);
         let fork = tree.at[tree.parents[a].unwrap_or(a)];
-        let mut offsets =
-            level.map(|(a, b)| [a, b].map(|it| (tree.at[it] - fork).dot(&mirror.normal)));
-        let parted = offsets.find(|[one, other]| (one - other).abs() > tree.below[a] * 0.05);
-        parted.is_some_and(|[one, other]| (one + other).abs() < 0.8 * (one - other).abs())
+        let level = tree.descent(a).zip(tree.descent(b)).take(4);
+        let mut ways = level.map(|(a, b)| [tree.at[a] - fork, tree.at[b] - fork]);
+        let across = |way: Vector| way.dot(&mirror.normal).abs();
+        let parted = ways.find(|[one, other]| across(one - other) > tree.below[a] * 0.05);
+        // The plane may be a little off, so two that are just as far from their fork count too.
+        parted.is_some_and(|[one, other]| {
+            across(one + other) < 0.8 * across(one - other)
+                || (one.norm() - other.norm()).abs() < 0.02 * one.norm()
+        })
     };
     let paired: Vec<usize> = twins.iter().filter(is_across).flat_map(|&(a, b)| [a, b]).collect();
     tops.retain(|top| {

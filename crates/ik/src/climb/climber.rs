@@ -114,7 +114,9 @@ impl<T: Real> Climber<T> {
             root.ok_or(Error::BadInput { problem: "the limbs hang from no common joint" })?;
         let own = &wide.joints()[root];
         // A robot's file fixes its base, since it does not say how that is joined to the world.
-        let is_base = wide.lineage(root).all(|it| *wide.joints()[it].limit() == Limit::Fixed);
+        let limit = |joint: usize| wide.joints()[joint].limit();
+        let is_robot = body.limbs().all(|limb| matches!(limit(limb.root()), Limit::Hinge { .. }));
+        let is_base = is_robot && wide.lineage(root).all(|it| *limit(it) == Limit::Fixed);
         if !is_base && !matches!(own.limit(), Limit::Free | Limit::Unlimited)
             || own.stiffness() == 1.0
         {

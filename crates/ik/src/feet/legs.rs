@@ -20,7 +20,7 @@ use crate::{
 /// A biped's foot with no toe joint is taken to reach this far ahead of its ankle, in legs.
 const TOELESS_FOOT: f32 = 0.14;
 /// Toes are taken to be this long where no mesh shows them.
-const TOES: f32 = 0.06;
+pub(super) const TOES: f32 = 0.06;
 /// A larger foot would fit on no stair, so the rest of it is let overhang.
 const LONGEST_TOES: f32 = 0.3;
 const LONGEST_HEEL: f32 = 0.1;

@@ -4,7 +4,7 @@ use super::{Target, survey::Sample};
 use crate::{
     feet::{
         geometry::{Plane, UP, Vector, level},
-        legs::Leg,
+        legs::{Leg, TOES},
         probes::{Patch, mean_gradient},
     },
     math::Lane,
@@ -77,7 +77,8 @@ impl LandingArea {
             left: UP.cross(target.heading) * half_width,
             to_body: level(target.body - target.ball),
             spacing: (end - start) / (count.max(2) - 1) as f32,
-            toes: leg.tip - front,
+            // Long toes may use up half of the room to a riser, or there would be no tread left under the ball.
+            toes: (leg.tip - front - 0.5 * RISER_ROOM).max((leg.tip - front).min(TOES)),
             ankle,
             front,
             start,
