@@ -234,7 +234,7 @@ fn a_walk_whose_feet_wait_and_then_rush_has_its_mean_speed() {
         *pose = skeleton.rest_pose();
         for (leg, lead) in body.legs().iter().zip([0.0, 1.0]) {
             let time = (seconds + lead) % 2.0;
-            let lift = (0.2 - 0.8 * (time - 0.75).abs()).max(0.0);
+            let lift = (1.0 - 4.0 * (time - 0.75).abs()).clamp(0.0, 0.2);
             pose[leg.root()].translation +=
                 Y * lift - Z * (0.4 - 0.8 * (time - 0.5).abs()).max(0.0);
         }

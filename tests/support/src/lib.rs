@@ -51,6 +51,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/feet.md")]
 #[doc = include_str!("../../../docs/animation.md")]
+#[doc = include_str!("../../../docs/characters.md")]
 #[doc = include_str!("../../../docs/climbing.md")]
 #[doc = include_str!("../../../docs/recording.md")]
 struct Manual;

@@ -211,7 +211,9 @@ impl Foot {
                 || self.elapsed > 0.3 - 3.0 * self.shortfall.length()
                     && self.retries < 2
                     && (self.shortfall.length() > 0.01 || !self.support.is_walkable);
-            let strain = (offset.length() / OUT_OF_PLACE[0])
+            // Steps that have not helped are not tried for ever. The other foot may be in the way.
+            let has_given_up = self.retries > 2 && self.corrections.offset.rate.length() < 0.1;
+            let strain = (offset.length() / OUT_OF_PLACE[usize::from(has_given_up)])
                 .max(outward / YAWED[0])
                 .max(-outward / YAWED[1]);
             // A foot that cannot reach the ground goes first, since it could not bear the body.
