@@ -128,3 +128,22 @@ fn a_loose_foot_can_be_named_and_another_limbs_cannot() {
     // These are the root, the pelvis, the spine and a hand.
     assert!([0, 1, 2, creature.arms[0][2]].into_iter().all(|end| named(end).is_err()));
 }
+
+#[test]
+fn a_prop_does_not_hide_an_arm_of_one_bone() {
+    let mut creature =
+        Creature::new(Traits::plain(Kind::Blocky, Ending::Bare), &mut Random::new(1));
+    creature.hold_a_sword();
+    assert_eq!(bends(creature.body(&creature.hints().forward(Z)).arms()), creature.arms);
+}
+
+#[test]
+fn one_leg_does_not_take_the_others_loose_foot() {
+    let ending = Ending::Loose { is_marked: true, has_control: false };
+    let creature = Creature::new(Traits::plain(Kind::Person, ending), &mut Random::new(4));
+    let [[hip, knee, own], [.., other]] = creature.legs[..] else {
+        panic!("a person has two legs")
+    };
+    let is_taken = |foot| ik::TwoBone::new(&creature.skeleton(), hip, knee, foot).is_ok();
+    assert!(is_taken(own) && !is_taken(other));
+}

@@ -17,7 +17,8 @@ use super::{
 
 /// One creature with its feet on its shins, and the same with them loose.
 fn twins(kind: Kind, seed: u64) -> [Creature; 2] {
-    let loose = Ending::Loose { is_marked: seed % 2 == 0, has_control: seed % 3 == 0 };
+    let loose =
+        Ending::Loose { is_marked: seed.is_multiple_of(2), has_control: seed.is_multiple_of(3) };
     [Ending::Child, loose]
         .map(|ending| Creature::new(Traits::plain(kind, ending), &mut Random::new(seed)))
 }

@@ -347,6 +347,14 @@ impl Creature {
         }
     }
 
+    /// Hangs a skinned prop from its first arm.
+    pub fn hold_a_sword(&mut self) {
+        let arm = self.arms[0][0];
+        self.frames.truncate(1);
+        let sword = self.joint(Some(arm), self.at(arm) - Y * 0.4);
+        self.flesh(sword, self.at(sword) + Z, 0.02);
+    }
+
     /// Gives it other axes at every joint and another unit, and turns it as a whole.
     pub fn disguise(&mut self, turn: Rotation, seed: u64) {
         let before = self.frames[0].clone();

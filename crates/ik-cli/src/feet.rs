@@ -63,7 +63,7 @@ impl<'a, T: Real> Feet<'a, T> {
             } else if foot.has_stood {
                 String::new()
             } else {
-                "it never finds ground to stand on".into()
+                "it is never planted: it is in the air throughout, or finds no ground".into()
             };
             let name = skeleton.joints()[limb.end()].name().into();
             [name, foot.steps.to_string(), sink, hover, slip, why]

@@ -39,6 +39,10 @@ struct Roles<'a> {
     mid: &'a str,
     end: &'a str,
     toe: Option<&'a str>,
+    /// Where it ends in its end's frame, if no joint is there.
+    offset: Option<[f64; 3]>,
+    /// Whether its end is no child of the limb.
+    loose: bool,
 }
 
 /// The detected body, by name.
@@ -46,6 +50,7 @@ struct Roles<'a> {
 struct Parts<'a> {
     up: [f64; 3],
     forward: [f64; 3],
+    floor: f64,
     pelvis: Option<&'a str>,
     spine: Vec<&'a str>,
     head: Option<&'a str>,
@@ -110,6 +115,20 @@ pub fn write<T: Real>(
     warnings.iter().try_for_each(|warning| writeln!(out, "\nwarning: {}", plain(warning)))
 }
 
+impl Roles<'_> {
+    fn words(&self) -> String {
+        let mut joints: Vec<_> =
+            [self.root, self.mid, self.end].into_iter().chain(self.toe).collect();
+        joints.dedup();
+        let notes = [
+            (self.root == self.mid, " (one bone)"),
+            (self.root != self.mid && self.offset.is_some(), " (ends where its mesh does)"),
+            (self.loose, " (loose end)"),
+        ];
+        joints.join(", ") + &notes.iter().filter(|it| it.0).map(|it| it.1).collect::<String>()
+    }
+}
+
 impl<'a> Parts<'a> {
     fn new<T: Real>(body: &Body<T>, skeleton: &'a Skeleton<T>) -> Self {
         let name = |joint: usize| skeleton.joints()[joint].name();
@@ -124,6 +143,8 @@ impl<'a> Parts<'a> {
                     mid: name(limb.mid()),
                     end: name(limb.end()),
                     toe: limb.toe().map(name),
+                    offset: Some(limb.offset::<f64>().into()).filter(|it| *it != [0.0; 3]),
+                    loose: body.loose_ends().any(|(joint, _)| joint == limb.end()),
                 }
             }
         };
@@ -132,6 +153,7 @@ impl<'a> Parts<'a> {
         Self {
             up: body.up().map(|it| it.widen() + 0.0).into(),
             forward: body.forward().map(|it| it.widen() + 0.0).into(),
+            floor: body.floor().widen(),
             pelvis: body.pelvis().map(name),
             spine: names(body.spine()),
             head: body.head().map(name),
@@ -152,16 +174,14 @@ impl<'a> Parts<'a> {
         let mut rows = vec![
             ["up".into(), direction(self.up)],
             ["forward".into(), direction(self.forward)],
+            ["floor".into(), if self.floor == 0.0 { String::new() } else { number(self.floor) }],
             ["pelvis".into(), self.pelvis.unwrap_or_default().into()],
             ["spine".into(), self.spine.join(", ")],
             ["head".into(), self.head.unwrap_or_default().into()],
         ];
-        rows.extend(self.limbs.iter().map(|Roles { kind, side, root, mid, end, toe }| {
-            [
-                format!("{side} {kind}"),
-                [root, mid, end].into_iter().chain(toe).copied().collect::<Vec<_>>().join(", "),
-            ]
-        }));
+        rows.extend(
+            self.limbs.iter().map(|limb| [format!("{} {}", limb.side, limb.kind), limb.words()]),
+        );
         rows.retain(|[_, found]| !found.is_empty());
         if !self.legs.is_empty() || !self.arms.is_empty() {
             writeln!(out)?;

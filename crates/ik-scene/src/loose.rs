@@ -1,6 +1,6 @@
 //! Keeps loose feet on their shins through solves that know nothing of them.
 
-use ik::{Body, LocalPose, Real, Skeleton, SolverKind, Transform};
+use ik::{Body, LocalPose, Real, Skeleton, Transform};
 
 use crate::Solve;
 
@@ -17,12 +17,14 @@ struct End<T: Real> {
 }
 
 impl<T: Real> Carried<T> {
-    /// Gives each solve its own. An end that the scene moves with a solve of its own is left to that.
+    /// Gives each solve its own. A free end that the scene moves with a solve of its own is left to that.
     pub fn assign(solves: &mut [Solve<T>], skeleton: &Skeleton<T>, body: &Body<T>) {
         for (joint, carrier) in body.loose_ends() {
             let has_goal =
                 |solve: &Solve<T>| solve.tips().any(|tip| skeleton.is_at_or_below(tip, joint));
-            if solves.iter().any(|it| has_goal(it) && it.solver() != SolverKind::TwoBone) {
+            if skeleton.joints()[joint].limit().may_translate()
+                && solves.iter().any(|it| it.root() == joint)
+            {
                 continue;
             }
             for solve in solves.iter_mut().filter(|it| !has_goal(it)) {

@@ -9,6 +9,7 @@ use ik_smooth::Track;
 
 use crate::{
     goal::{AnimatedGoal, PlacedGoal},
+    loose::Carried,
     recording::RecordedSolve,
     smoothing::Smoothed,
 };
@@ -25,7 +26,7 @@ pub struct Solve<T: Real = f32> {
     pub(crate) solver: Option<AnySolver<T>>,
     /// Whether its root stands for a link, and so may not move.
     pub(crate) holds_root: bool,
-    pub(crate) carried: crate::loose::Carried<T>,
+    pub(crate) carried: Carried<T>,
     pub(crate) goals: Vec<AnimatedGoal<T>>,
     pub(crate) smoothed: Vec<Option<Smoothed<T>>>,
     pub(crate) placed: Vec<PlacedGoal<T>>,

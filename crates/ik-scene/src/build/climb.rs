@@ -50,7 +50,10 @@ pub(super) fn climb<T: Real>(
     let (place, normal) = (point(&keys.wall.point, "point")?, normal(&keys.wall.normal)?);
     let body = body(rig, -*normal).map_err(|error| refusal(table, &error))?;
     inputs.add_body(&body, &rig.skeleton);
-    let standing = if body.legs().len() > 2 { Vector::y() } else { body.up().map(T::widen) };
+    // A rig of many legs may stand on the wall already, and then its own up says nothing.
+    let own = body.up().map(T::widen);
+    let is_on_the_wall = body.legs().len() > 2 && own.dot(&normal).abs() > 0.7;
+    let standing = if is_on_the_wall { Vector::y() } else { own };
     let climber = climber(table, rig, &body, names)?;
     let up = UnitVector3::new_normalize(direction(&keys.up, "up")?.unwrap_or(standing));
     let face = Face { point: place, normal, up, obstacles: Vec::new() };

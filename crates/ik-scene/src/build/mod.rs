@@ -50,7 +50,10 @@ pub(crate) fn scene<T: Real>(
     let (mut rig, pose) = rig::rig(file, rig_file.as_deref(), &mut inputs)?;
     layers::add_events(file, &mut rig)?;
     let (skeleton, joints) = (&rig.skeleton, joint_names(&rig.skeleton).with_links(&rig.links));
-    let solves = file.solve.iter().map(|solve| solve::solve(solve, skeleton, &joints));
+    let solved_body = file.solve.first().map(|_| rig.body()).transpose().map_err(Problem::whole)?;
+    let solves = solved_body
+        .iter()
+        .flat_map(|body| file.solve.iter().map(|it| solve::solve(it, (skeleton, body), &joints)));
     let twist_bones = file.twist_bones.iter().map(|twist| {
         let bones =
             twist.bones.iter().map(|bone| joints.find(bone)).collect::<Result<Vec<_>, _>>()?;
@@ -93,8 +96,7 @@ pub(crate) fn scene<T: Real>(
         rig_file: rig_file.clone(),
         pose,
     };
-    if !scene.solves.is_empty() && track.is_none() {
-        let body = scene.body();
+    if let Some(body) = solved_body.filter(|_| track.is_none()) {
         Carried::assign(&mut scene.solves, &scene.rig.skeleton, &body);
     }
     track.iter().try_for_each(|track| replay::attach(file, &mut scene, track))?;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use ik::{AnySolver, Limit, Real, SettingRange, Settings, Skeleton, SolverKind, SolverSpec};
+use ik::{AnySolver, Body, Limit, Real, SettingRange, Settings, Skeleton, SolverKind, SolverSpec};
 use ik_scene_file::{
     Names, Problem, SOLVERS, checked, non_negative, refuses, share,
     tables::{self, Whole},
@@ -10,7 +10,7 @@ use ik_scene_file::{
 use toml::Spanned;
 
 use super::goal::goal;
-use crate::Solve;
+use crate::{Solve, goal::AnimatedGoal};
 
 /// Refuses a key that this solver would ignore.
 pub(super) fn only_for(
@@ -30,7 +30,7 @@ pub(super) fn span<V>(value: &Option<Spanned<V>>) -> Option<Range<usize>> {
 
 pub(super) fn solve<T: Real>(
     table: &tables::Solve,
-    skeleton: &Skeleton<T>,
+    (skeleton, body): (&Skeleton<T>, &Body<T>),
     joints: &Names,
 ) -> Result<Solve<T>, Problem> {
     let is_recorded = table.goal.iter().any(|goal| goal.recorded.is_some());
@@ -40,7 +40,7 @@ pub(super) fn solve<T: Real>(
         kinds[Names::new("solver", kinds.iter().map(|kind| kind.name())).find(&table.solver)?];
     only_for(kind, "mid", span(&table.mid))?;
     let (root, is_link) = joints.find_with_link(&table.root)?;
-    let goals: Vec<_> =
+    let mut goals: Vec<AnimatedGoal<T>> =
         table.goal.iter().map(|table| goal(table, kind, joints)).collect::<Result<_, _>>()?;
     let tips: Vec<usize> = goals.iter().map(|goal| goal.joint).collect();
     match tips[..] {
@@ -64,8 +64,19 @@ pub(super) fn solve<T: Real>(
     }
     let mid = table.mid.as_ref().map(|mid| joints.find(mid)).transpose()?;
     if mid == Some(tips[0]) && table.goal[0].offset.is_none() {
+        let limb = body.limbs().find(|it| it.end() == tips[0] && it.mid() == tips[0]);
         let message = "the goal's joint is not below `mid`: for a limb that has no joint at its end, give the goal an `offset`";
-        return Err(Problem::at(&table.goal[0].joint, message));
+        goals[0].keys.offset =
+            limb.ok_or_else(|| Problem::at(&table.goal[0].joint, message))?.offset();
+    }
+    let is_loose = |tip: usize| {
+        let mut ends = body.loose_ends();
+        !skeleton.is_at_or_below(tip, root)
+            && ends.any(|it| it.0 == tip && skeleton.is_at_or_below(it.1, root))
+    };
+    if let Some(goal) = tips.iter().position(|&tip| is_loose(tip) && kind != SolverKind::TwoBone) {
+        let message = "this joint is loose: it is no child of its limb. Use two-bone, or put the goal on the limb's last joint";
+        return Err(Problem::at(&table.goal[goal].joint, message));
     }
     // A chain from a link begins at the joint below it. If several lead on, it begins at the link's own, held still.
     let below = is_link.then(|| only_way_down(skeleton, root, &tips)).flatten();

@@ -2,23 +2,21 @@
 
 use alloc::vec::Vec;
 
-use nalgebra::{UnitQuaternion, Vector3};
+use nalgebra::Vector3;
 
 use super::{
     Body, BodyHints, Doubt, Limb, Side, Sole,
-    evidence::{self, Evidence, Motion, TRIED},
+    evidence::{self, Evidence, Motion},
     hints::NamedLimb,
     limb_joints,
     loose::Loose,
     point_tree::{PointTree, Vector, mean},
+    skin::Hulls,
     sole, support,
     symmetry::{self, Branch, Mirror},
     trunk,
 };
-use crate::{
-    Error, LocalPose, Pose, Real, Skeleton,
-    math::{Quat, Vec3},
-};
+use crate::{Error, LocalPose, Pose, Real, Skeleton};
 
 impl<T: Real> Body<T> {
     /// Works out a body from its shape in `pose`, in which it should stand on level ground: the rest
@@ -36,75 +34,7 @@ impl<T: Real> Body<T> {
         Self::detect_in(skeleton, &whole(skeleton, pose)?, hints, &Motion::default())
     }
 
-    /// As [`detect`](Self::detect), with `others`, which are a few dozen poses from the character's clips. They show
-    /// which limbs bear weight, which feet are loose, and where the floor is.
-    ///
-    /// If `pose` leaves doubts, it tries the first eight of them for one that leaves fewer. Some motion capture has no
-    /// usable rest pose. If it never stands either, a pose in which it lies straight is stood up.
-    ///
-    /// # Errors
-    /// Likewise.
-    pub fn detect_among(
-        skeleton: &Skeleton<T>,
-        pose: &Pose<T>,
-        others: impl IntoIterator<Item = Pose<T>>,
-        hints: &BodyHints,
-    ) -> Result<Self, Error> {
-        let others = others.into_iter().take(Motion::most_poses(skeleton));
-        let others = others.map(|it| whole(skeleton, &it)).collect::<Result<Vec<_>, _>>()?;
-        let motion = &Motion::new(skeleton, &others);
-        let gravity = |doubt: &Doubt| match doubt {
-            Doubt::NoLegs => 100,
-            Doubt::Crooked => 10,
-            _ => 1,
-        };
-        let faults = |body: &Self| body.doubts.iter().map(gravity).sum::<usize>();
-        let mut best = Self::detect_in(skeleton, &whole(skeleton, pose)?, hints, motion)?;
-        let (first_up, had_legs) = (best.up, !best.legs.is_empty());
-        let mut lying = None;
-        for pose in others.iter().take(TRIED) {
-            if best.doubts.is_empty() {
-                break;
-            }
-            let other = Self::detect_in(skeleton, pose, hints, motion)?;
-            // Someone who lies flat looks like someone who stands along another axis.
-            let stands = !had_legs
-                || hints.likely_up.into_iter().chain([first_up]).any(|up| up.dot(&other.up) > 0.9);
-            if other.limbs().count() < best.limbs().count() {
-                continue;
-            } else if stands && faults(&other) < faults(&best) {
-                best = other;
-            } else if other.doubts.is_empty() {
-                lying = lying.or(Some(other));
-            }
-        }
-        let Some(lying) = lying.filter(|_| best.doubts.contains(&Doubt::Crooked)) else {
-            return Ok(best);
-        };
-        let mut raised =
-            Self::detect_in(skeleton, &lying.raised(skeleton, best.up), hints, motion)?;
-        if !raised.doubts.is_empty() {
-            return Ok(best);
-        }
-        raised.doubts.push(Doubt::Crooked);
-        Ok(raised)
-    }
-
-    /// Its pose, rotated as a whole so that it stands along another axis. One that lay on its front faces the way that
-    /// its head was.
-    fn raised(&self, skeleton: &Skeleton<T>, up: Vector) -> Pose<T> {
-        let rotation =
-            UnitQuaternion::from(Quat::between(Vec3::from(self.up), Vec3::from(up)).cast::<T>());
-        let mut pose = self.pose.clone();
-        for (local, _) in
-            pose.iter_mut().zip(skeleton.joints()).filter(|it| it.1.parent().is_none())
-        {
-            local.rotation = rotation * local.rotation;
-        }
-        pose
-    }
-
-    fn detect_in(
+    pub(super) fn detect_in(
         skeleton: &Skeleton<T>,
         pose: &Pose<T>,
         hints: &BodyHints,
@@ -117,8 +47,7 @@ impl<T: Real> Body<T> {
             if skeleton.path(mid, end).is_err() {
                 loose.push(Loose::of(skeleton, named.bends)?);
             }
-            let tip =
-                |skin: &super::skin::Hulls| skin.tip(end, &evidence::model(skeleton, pose)[end]);
+            let tip = |skin: &Hulls| skin.tip(end, &evidence::model(skeleton, pose)[end]);
             Limb::new(
                 skeleton,
                 named,
@@ -136,9 +65,23 @@ impl<T: Real> Body<T> {
             }
         }
         let attempt = |reads_names, skin| {
-            let tree =
-                PointTree::new(skeleton, pose, Evidence { reads_names, skin, motion }, &loose);
-            Self::find(&tree, pose.clone(), hints, known.clone())
+            let find = |finds_loose_ends| {
+                let evidence = Evidence { reads_names, finds_loose_ends, skin, motion };
+                Self::find(
+                    &PointTree::new(skeleton, pose, evidence, &loose),
+                    pose.clone(),
+                    hints,
+                    known.clone(),
+                )
+            };
+            // Every limb has to be one that the two-bone solver takes.
+            let is_usable = |limb: &Limb| {
+                skeleton.is_at_or_below(limb.end, limb.mid)
+                    || Loose::of(skeleton, limb.bends()).is_ok()
+            };
+            Some(find(true))
+                .filter(|body| body.limbs().all(is_usable))
+                .unwrap_or_else(|| find(false))
         };
         // Names can hide a whole body, as when every joint's says "ctrl". So can a mesh that is only a part of it.
         let first = attempt(true, skin);
@@ -268,7 +211,7 @@ impl<T: Real> Body<T> {
 }
 
 /// A pose of just the skeleton's joints.
-fn whole<T: Real>(
+pub(super) fn whole<T: Real>(
     skeleton: &Skeleton<T>,
     pose: &(impl LocalPose<T> + ?Sized),
 ) -> Result<Pose<T>, Error> {

@@ -15,6 +15,7 @@ pub(super) type Model = Vec<ModelTransform<f64>>;
 #[derive(Clone, Copy)]
 pub(super) struct Evidence<'a> {
     pub reads_names: bool,
+    pub finds_loose_ends: bool,
     pub skin: Option<&'a Hulls>,
     pub motion: &'a Motion,
 }

@@ -53,7 +53,9 @@ fn of_one_bone(tree: &PointTree, branch: &Branch) -> Option<LimbJoints> {
         (0..path.len() - 1).find(|&it| tree.length(&path[it..=it + 1]) > 0.72 * branch.length)?;
     let end = tree.hints[path[root + 1]];
     // With no skin to go by, its last joint may be a knee whose shin has no end.
-    let is_sure = tree.evidence.skin.is_some() || end.is_tip || end.part == Some(Part::End);
+    let is_sure = tree.evidence.skin.is_some() && end.part != Some(Part::Lower)
+        || end.is_tip
+        || end.part == Some(Part::End);
     (path.len() <= 3).then_some(([root, root, root + 1], !is_sure))
 }
 
@@ -131,6 +133,10 @@ fn score(tree: &PointTree, mirror: &Mirror, branch: &Branch, [root, mid, end]: [
         };
         score -= if path[head + 1..tail].iter().any(is_kink) { 0.3 } else { 0.0 };
     }
+    // Twist bones divide bones that are alike. Where they are not, the joint inside is the real bend.
+    score -= if end - root > 2 && upper.max(lower) > 1.5 * upper.min(lower) { 0.2 } else { 0.0 };
+    // A hand or a foot moves the mesh, and a joint that only marks an end does not.
+    score -= if tree.holds_skin(path[end]) == Some(false) { 0.25 } else { 0.0 };
     let above = tree.length(&path[..=root]);
     for (rest, bone) in [(above, upper), (total - tree.length(&path[..=end]), lower)] {
         score -= if rest > bone * 0.95 { 0.6 * rest / total } else { 0.0 };

@@ -49,12 +49,20 @@ impl Loose {
         let (upper, lower) = (distance(root, mid), distance(mid, end));
         let above: Vec<_> = skeleton.lineage(end).take(MOST_CONTROLS + 1).collect();
         let own = above.iter().take_while(|&&joint| !skeleton.is_at_or_below(root, joint)).count();
+        let bone =
+            |joint: usize| skeleton.joints()[joint].parent().map_or(0.0, |it| distance(it, joint));
+        let is_nearer_knee = |joint: usize| {
+            (bone(joint) - bone(mid)).abs() < 0.02 * bone(mid)
+                && (0.5 * lower..0.98 * lower).contains(&distance(joint, end))
+                && skeleton.lineage(joint).count() == skeleton.lineage(mid).count()
+        };
         let bones = above[..own].windows(2).map(|bone| distance(bone[0], bone[1]));
         if !(1..=MOST_CONTROLS).contains(&own)
             || skeleton.is_at_or_below(end, root)
             || has_two_long_bones(bones, upper)
             || distance(root, end) < 0.6 * upper.max(lower)
             || lower > 4.0 * upper
+            || (0..model.len()).any(is_nearer_knee)
         {
             return Err(skeleton.not_below(mid, end));
         }
@@ -84,9 +92,10 @@ pub(super) fn find(tree: &PointTree, mut known: Vec<Loose>) -> Vec<Loose> {
     let size = tree.below.iter().copied().fold(0.0, f64::max);
     let is_last_bone = |&shin: &usize| {
         tree.deforms(shin) != Some(false)
-            && !tree.hints[shin].is_extra
+            && (!tree.hints[shin].is_extra || tree.hints[shin].is_twist)
+            && !matches!(tree.hints[shin].part, Some(Part::End | Part::Toe))
             && upper(shin) > SHORTEST_THIGH * size
-            && tree.children[shin].iter().all(|&child| tree.children[child].is_empty())
+            && tree.children[shin].iter().all(|&child| tree.descent(child).nth(2).is_none())
     };
     let mut shins: Vec<_> = (0..tree.at.len()).filter(is_last_bone).collect();
     shins.sort_by(|&a, &b| upper(b).total_cmp(&upper(a)));
@@ -140,8 +149,8 @@ struct Shin<'a> {
     /// Where a joint that only marks its end is, and where its skin ends.
     end: Option<Vector>,
     skin_end: Option<Vector>,
-    /// How far its farthest child that is a part in itself is.
-    parts_reach: f64,
+    /// The vector to its farthest child that is a part in itself, such as a twist bone.
+    part: Option<Vector>,
 }
 
 impl<'a> Shin<'a> {
@@ -149,7 +158,8 @@ impl<'a> Shin<'a> {
         let only_marks = |&child: &usize| {
             let is_named_foot =
                 tree.hints[child].part == Some(Part::End) && !tree.hints[child].is_tip;
-            tree.deforms(child) != Some(true)
+            tree.children[child].is_empty()
+                && tree.deforms(child) != Some(true)
                 && !is_named_foot
                 && !tree.evidence.motion.rotates(child)
         };
@@ -177,7 +187,10 @@ impl<'a> Shin<'a> {
                 .skin
                 .and_then(|it| it.tip(joint, model))
                 .map(|tip| model.point(tip).coords),
-            parts_reach: parts.first().map_or(0.0, |&part| tree.distance(joint, part)),
+            part: parts
+                .iter()
+                .map(|&it| tree.at[it] - tree.at[joint])
+                .max_by(|a, b| a.norm().total_cmp(&b.norm())),
         })
     }
 
@@ -186,9 +199,15 @@ impl<'a> Shin<'a> {
         let Self { tree, joint, thigh, .. } = *self;
         let (bone, upper) = (tree.at[foot] - tree.at[joint], thigh.norm());
         let length = bone.norm();
+        let is_on_the_way = |part: Vector| {
+            part.norm() < 0.8 * length.min(upper)
+                && part.cross(&bone).norm() < 0.25 * length * length
+        };
         let is_in_proportion = (0.25 * upper..4.0 * upper).contains(&length)
             && tree.below[foot] < 1.5 * upper.max(length)
-            && self.parts_reach < 0.8 * length.min(upper);
+            && self
+                .part
+                .is_none_or(|part| is_on_the_way(part) && tree.holds_skin(foot) != Some(false));
         if !is_in_proportion {
             return None;
         }
@@ -224,7 +243,12 @@ impl<'a> Shin<'a> {
         let is_whole = has_two_long_bones(bones(limb).into_iter(), upper) || length < 0.45 * upper;
         // Pole targets come in lines too, but all hang from one joint.
         let is_off_the_trunk = controls.len() == 1 && fork != tree.parents[limb[limb.len() - 1]];
-        let is_likely = is_named || tree.deforms(foot).unwrap_or(is_off_the_trunk);
+        let is_likely = is_named
+            || astray < 0.2 * NEAR && holds_skin.is_some()
+            || tree.deforms(foot).unwrap_or(is_off_the_trunk);
+        let is_off_the_mesh = tree.deforms(foot) == Some(true)
+            && self.part.is_none()
+            && fork.is_none_or(|it| tree.deforms(it) == Some(false));
         let slip = self.slip(foot, &controls, fork);
         let fits = match slip {
             _ if is_whole && holds_skin == Some(false) => false,
@@ -232,7 +256,7 @@ impl<'a> Shin<'a> {
             Some(_) => is_marked && holds_skin == Some(true),
             None => {
                 is_marked && (astray < 0.3 * NEAR || is_named || holds_skin == Some(true))
-                    || astray < NEAR && !is_whole && is_likely
+                    || astray < NEAR && (!is_whole && is_likely || is_off_the_mesh)
             }
         };
         let signs = [

@@ -20,6 +20,7 @@ mod limb_joints;
 pub(crate) mod loose;
 mod names;
 mod point_tree;
+mod poses;
 mod proxy;
 mod skin;
 mod sole;

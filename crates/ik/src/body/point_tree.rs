@@ -14,6 +14,9 @@ use crate::{Joint, Limit, Pose, Real, Skeleton};
 
 pub(super) type Vector = Vector3<f64>;
 
+/// A bone is compared with no more than this many others.
+const MOST_TWINS: usize = 256;
+
 /// Its points are the skeleton's joints, and then the tips: the places where the skin ends on bones that have no joint
 /// there. A loose foot is its shin's child.
 pub(super) struct PointTree<'a> {
@@ -66,10 +69,12 @@ impl<'a> PointTree<'a> {
             holds_skin: Vec::new(),
         };
         tree.link();
-        tree.loose = loose::find(&tree, loose.into());
+        tree.loose =
+            if evidence.finds_loose_ends { loose::find(&tree, loose.into()) } else { loose.into() };
         for &Loose { joint, carrier } in &tree.loose {
             tree.parents[joint] = Some(carrier);
-            for control in [joint].into_iter().chain(tree.children[joint].iter().copied()) {
+            for control in [joint, carrier].into_iter().chain(tree.children[joint].iter().copied())
+            {
                 tree.hints[control].is_extra = false;
             }
         }
@@ -117,24 +122,41 @@ impl<'a> PointTree<'a> {
 
     fn add_tips(&mut self) {
         let Some(skin) = self.evidence.skin else { return };
-        for joint in 0..self.model.len() {
-            let Some(tip) = skin.tip(joint, &self.model[joint]) else { continue };
-            let at = self.model[joint].point(tip).coords;
-            let goes_on = self.children[joint]
-                .iter()
-                .any(|&child| self.holds_skin[child] && self.below[child] + self.bone(child) > 0.0);
+        let tip = |joint: usize| {
+            let tip = skin.tip(joint, &self.model[joint])?;
+            Some((joint, tip, self.model[joint].direction(tip).norm()))
+        };
+        let is_last = |&(joint, _, length): &(usize, Vector, f64)| {
+            let goes_on = |&child: &usize| {
+                self.holds_skin[child] && self.below[child] + self.bone(child) > 0.0
+            };
             let is_carrier = self.loose.iter().any(|it| it.carrier == joint);
-            if !goes_on && !is_carrier && self.below[joint] < 0.4 * (at - self.at[joint]).norm() {
-                self.at.push(at);
-                self.parents.push(Some(joint));
-                self.hints.push(NameHint {
-                    is_tip: true,
-                    is_extra: self.hints[joint].is_extra,
-                    ..NameHint::default()
-                });
-                self.is_hinge.push(false);
-                self.tips.push(tip);
-            }
+            !self.children[joint].iter().any(goes_on)
+                && !is_carrier
+                && self.below[joint] < 0.4 * length
+        };
+        let (last, others): (Vec<_>, Vec<_>) =
+            (0..self.model.len()).filter_map(tip).partition(is_last);
+        // A bone whose twin is the last of its limb is that too, and what hangs from it is a prop.
+        let holds_a_prop = |&&(joint, _, length): &&(usize, Vector, f64)| {
+            let is_alike = |a: f64, b: f64| (a - b).abs() <= 0.02 * a;
+            last.iter().take(MOST_TWINS).any(|&(twin, _, own)| {
+                self.depths[twin] == self.depths[joint]
+                    && is_alike(own, length)
+                    && is_alike(self.bone(twin), self.bone(joint))
+            })
+        };
+        let all: Vec<_> = last.iter().chain(others.iter().filter(holds_a_prop)).copied().collect();
+        for (joint, tip, _) in all {
+            self.at.push(self.model[joint].point(tip).coords);
+            self.parents.push(Some(joint));
+            self.hints.push(NameHint {
+                is_tip: true,
+                is_extra: self.hints[joint].is_extra,
+                ..NameHint::default()
+            });
+            self.is_hinge.push(false);
+            self.tips.push(tip);
         }
     }
 
@@ -148,6 +170,9 @@ impl<'a> PointTree<'a> {
             let mut children = core::mem::take(&mut self.children[joint]);
             extras[joint] = children.iter().map(|&child| extras[child]).sum::<isize>()
                 + if self.hints[joint].is_extra { 1 } else { -1 };
+            if let Some(&tip) = children.iter().find(|&&child| self.tip(child).is_some()) {
+                children = vec![tip];
+            }
             let is_foot = |child: usize| self.loose.iter().any(|it| it.joint == child);
             // Where the skin goes on, a branch with none is a control or a spare chain. Where it stops, that is its end.
             let goes_on = children.iter().any(|&child| self.holds_skin[child] || is_foot(child));

@@ -15,6 +15,8 @@ const NEAR_FLOOR: f64 = 0.22;
 /// In a clip, a limb bears weight within this share of a leg from the lowest. One that is not down in the pose must come
 /// twice as near.
 const BEARING: f64 = 0.12;
+/// A stance counts for this much more if its feet are at height 0.
+const ON_ORIGIN: f64 = 1.6;
 /// An arm is at least this share of a leg's length.
 const SHORTEST_ARM: f64 = 0.35;
 
@@ -58,7 +60,17 @@ pub(super) fn best(
     }
     let candidates = ups.into_iter().map(|(up, worth)| {
         let candidate = Support::new(tree, mirror, branches, &twins, up);
-        Support { score: candidate.score * worth, ..candidate }
+        // Most characters stand on their origin.
+        let legs = branches.iter().zip(&candidate.is_leg).filter(|it| *it.1).map(|it| it.0);
+        let heights =
+            legs.map(|leg| [0.0, 1.0].map(|share| leg.at(tree, share).dot(&up) / leg.length));
+        let is_on_origin = up.amax() == 1.0
+            && mirror.normal.amax() == 1.0
+            && heights.into_iter().all(|[top, foot]| top > 0.4 && (-0.03..0.15).contains(&foot));
+        Support {
+            score: candidate.score * worth * if is_on_origin { ON_ORIGIN } else { 1.0 },
+            ..candidate
+        }
     });
     let mut candidates: Vec<_> = candidates.filter(|candidate| candidate.score > 0.0).collect();
     // A rig whose sides are along an axis is not tilted just so that its hands reach the floor too.
@@ -149,6 +161,13 @@ impl Support {
             legs.iter().filter(|&&leg| is_leg[leg] && branches[leg].length > least).count() >= 6;
         let score =
             if is_crowded { score * 1.6 } else { score - carriers.map(trail).sum::<f64>() * 0.25 };
+        // Nothing stands with its tail or its head far under the floor, as a bird would on the tips of its wings.
+        let is_buried = |point: usize| {
+            tree.deforms(point) == Some(true)
+                && !tree.hints[point].is_extra
+                && tree.at[point].dot(&up) < floor - 0.25 * least
+        };
+        let score = if (0..tree.at.len()).any(is_buried) { 0.4 * score } else { score };
         Self { up, is_leg, score, kneels: kneeling.is_some() }
     }
 

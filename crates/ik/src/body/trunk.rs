@@ -34,10 +34,13 @@ pub(super) fn forward(
         tip.map_or(Vector::zeros(), |tip| at(tip) - leg.end_in(&tree.model))
     };
     let toes = sure(of_legs(&foot) / 0.06);
+    let is_mirrored =
+        legs.iter().chain(arms).all(|limb| tree.model[limb.root].matrix().determinant() < 0.0);
     let named_side = |limb: &Limb| {
         let side = limb.joints.iter().find_map(|&joint| tree.hints[joint].side)?;
         let leftward = (at(limb.mid) + at(limb.root) - centre * 2.0).dot(&up.cross(&axis)).signum();
-        Some(if side == Side::Left { leftward } else { -leftward })
+        // A mirror above the whole body leaves each name on the wrong side.
+        Some(if (side == Side::Left) != is_mirrored { leftward } else { -leftward })
     };
     let sides = legs.iter().chain(arms).filter_map(named_side).sum::<f64>()
         / (legs.len() + arms.len()).max(1) as f64;
