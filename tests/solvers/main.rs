@@ -15,6 +15,7 @@ mod faults;
 mod limits;
 mod rig;
 mod robots;
+mod spline;
 mod tree;
 mod twist_bones;
 mod two_bone;

@@ -6,7 +6,7 @@ use ik::{
     ModelTransform, Placement, Pose, Real, Reason, Report, Skeleton, climb::Rest, feet::Footstep,
     nalgebra::Point3,
 };
-use ik_scene::{ClimbState, FootState, Scene, place_roots};
+use ik_scene::{ClimbState, FootState, PartState, Scene, place_roots};
 use ik_scene_file::commands_terminal;
 use serde::Serialize;
 
@@ -29,6 +29,8 @@ struct Frame<'a> {
     solves: Vec<Solve<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     feet: Vec<Foot<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<Part>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     layers: Vec<layers::Layer<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -70,6 +72,16 @@ struct Foot<'a> {
 }
 
 #[derive(Serialize)]
+struct Part {
+    name: &'static str,
+    target: [f64; 3],
+    reached: bool,
+    distance: f64,
+    angle: f64,
+    why: Option<String>,
+}
+
+#[derive(Serialize)]
 struct Solve<'a> {
     iterations: u32,
     goals: Vec<GoalReport<'a>>,
@@ -83,6 +95,7 @@ struct GoalReport<'a> {
     angle: f64,
     weak_pole: bool,
     blocked_pole: bool,
+    swinging_over: bool,
     reason: Option<Why<'a>>,
 }
 
@@ -179,6 +192,7 @@ pub fn write_scene<T: Real>(scene: &Scene<T>, out: &mut impl Write) -> io::Resul
             morphs: frame.morphs(),
             climb: frame.climb().map(|state| climb(state, skeleton, placement)),
             feet: feet.collect(),
+            parts: frame.parts().map(part).collect(),
         };
         writeln!(out, "{separator}")?;
         write(&frame, out)?;
@@ -224,6 +238,11 @@ fn foot<'a>(FootState { report, errors, .. }: &FootState, ankle: &'a str) -> Foo
     }
 }
 
+fn part(PartState { part, target, errors: [distance, angle], miss, .. }: PartState) -> Part {
+    let (name, target, angle) = (part.name(), target.into(), angle.to_degrees());
+    Part { name, target, reached: miss.is_none(), distance, angle, why: miss }
+}
+
 fn ten_numbers<T: Real>(local: &ik::Transform<T>) -> [f64; 10] {
     let (at, [i, j, k, w], scale) = (local.translation, local.rotation.coords.into(), local.scale);
     [at.x, at.y, at.z, i, j, k, w, scale.x, scale.y, scale.z].map(T::widen)
@@ -241,6 +260,7 @@ fn goal<'a, T: Real>(
         angle: report.angle().widen().to_degrees(),
         weak_pole: report.pole_is_weak(),
         blocked_pole: report.pole_is_blocked(),
+        swinging_over: report.is_swinging_over(),
         reason: report.miss().map(|miss| Why {
             kind: kind(miss.reason()),
             joint: miss.joint().map(|joint| skeleton.joints()[joint].name()),

@@ -19,6 +19,7 @@ mod inspect;
 mod json;
 mod layers;
 mod limits;
+mod parts;
 mod replay;
 mod retarget;
 mod summary;

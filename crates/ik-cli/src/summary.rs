@@ -13,6 +13,7 @@ use crate::{
     coordinates,
     feet::Feet,
     layers::Story,
+    parts::Parts,
     table::{self, counted, number, plain},
 };
 
@@ -24,6 +25,8 @@ struct Tally<T: Real> {
     most_iterations: u32,
     /// When the pole first had trouble, and what it was.
     pole: Option<(f64, &'static str)>,
+    /// When it first swung over.
+    swing: Option<f64>,
 }
 
 impl<T: Real> Tally<T> {
@@ -35,6 +38,7 @@ impl<T: Real> Tally<T> {
         let weak = report.pole_is_weak().then_some("the pole is nearly on the line to the goal");
         let blocked = report.pole_is_blocked().then_some("a limit stops the roll toward the pole");
         self.pole = self.pole.or(weak.or(blocked).map(|words| (time, words)));
+        self.swing = self.swing.or(report.is_swinging_over().then_some(time));
         if self.worst.is_none_or(|(_, worst)| badness(&report) > badness(&worst)) {
             self.worst = Some((time, report));
         }
@@ -47,7 +51,9 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
         (counted(skeleton.joints().len(), "joint"), plain(&path.to_string_lossy()));
     writeln!(out, "{title}: {joints}, {}\n", counted(frames, "frame"))?;
     let moves_feet = scene.walk().is_some() || scene.climb().is_some();
-    if scene.solves().is_empty() && !moves_feet && scene.blending().is_none() {
+    let mut parts = Parts::default();
+    if scene.solves().is_empty() && !moves_feet && scene.blending().is_none() && !scene.has_parts()
+    {
         return writeln!(
             out,
             "There is nothing to solve: add a [[solve]], a [feet] or a [climb] table."
@@ -62,6 +68,7 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
         frame.animator().into_iter().for_each(|animator| story.add(frame.time(), animator));
         ascent.iter_mut().zip(frame.climb()).for_each(|(it, state)| it.add(frame.time(), state));
         feet.iter_mut().for_each(|feet| feet.add(&frame));
+        parts.add(&frame);
         for (solve, tallies) in tallies.iter_mut().enumerate() {
             tallies
                 .iter_mut()
@@ -73,9 +80,15 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
     story.write(out)?;
     feet.iter().try_for_each(|feet| feet.write(skeleton, out))?;
     ascent.iter().try_for_each(|ascent| ascent.write(out))?;
+    if scene.has_parts() {
+        if moves_feet {
+            writeln!(out)?;
+        }
+        parts.write(out)?;
+    }
     if tallies.is_empty() {
         return Ok(());
-    } else if moves_feet {
+    } else if moves_feet || scene.has_parts() {
         writeln!(out)?;
     }
     let when =
@@ -92,6 +105,7 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
                     .miss()
                     .is_some_and(|it| matches!(it.reason(), Reason::Limit | Reason::Stalled));
             let pole = tally.pole.map(|(time, words)| format!("{}{words}", when(time)));
+            let swing = tally.swing.map(|time| format!("{}it begins to swing over", when(time)));
             let degrees = worst.angle().widen().to_degrees();
             rows.push([
                 solve.solver().name().into(),
@@ -103,7 +117,7 @@ pub fn write<T: Real>(scene: &Scene<T>, path: &Path, out: &mut impl Write) -> io
                 number(worst.distance().widen()),
                 if degrees > 0.0 { format!("{degrees:.2}°") } else { String::new() },
                 tally.most_iterations.to_string(),
-                miss.into_iter().chain(pole).collect::<Vec<_>>().join("; "),
+                miss.into_iter().chain(pole).chain(swing).collect::<Vec<_>>().join("; "),
             ]);
         }
     }

@@ -67,7 +67,8 @@ impl<'a, T: Real> Frame<'a, T> {
     /// Each of the [walk's](Scene::walk) feet, or none in a recorded frame in which no planter ran.
     pub fn feet(&self) -> impl Iterator<Item = FootState<'a>> + use<'a, T> {
         let recorded = self.replay().and_then(Replay::planted).into_iter().flat_map(|it| it.feet());
-        self.player.walker.iter().flat_map(|walker| walker.feet()).chain(recorded)
+        let own = self.player.walker.iter().zip(&self.player.actor);
+        own.flat_map(|(walker, actor)| walker.feet(actor)).chain(recorded)
     }
 
     /// The probes that the foot planter cast in this frame, and their answers.

@@ -15,6 +15,7 @@
 mod blending;
 mod build;
 mod builtin;
+mod character;
 mod climb;
 mod export;
 mod feet;
@@ -34,6 +35,7 @@ mod trial;
 pub use blending::Blending;
 pub use build::{clip_names, describe_body};
 pub use builtin::builtin_scenes;
+pub use character::{Part, PartState};
 pub use climb::{Climb, ClimbState, Face};
 pub use feet::{Drive, FootErrors, FootState, Terrain, Walk};
 pub use frame::Frame;

@@ -3,7 +3,8 @@
 use std::{mem::swap, sync::Arc};
 
 use ik::{
-    Pose, Real,
+    Placement, Pose, Real,
+    feet::Motion,
     nalgebra::Vector3,
     record::{Character, RecordedPose},
 };
@@ -12,6 +13,7 @@ use ik_anim::{Morph, graph::Animator};
 
 use crate::{
     ClimbState, Frame, Scene, Solve,
+    character::Actor,
     feet::{Clock, CrowdWalkers, Walker},
     recording::{Replay, note_foot_errors},
 };
@@ -27,7 +29,8 @@ pub struct Player<T: Real = f32> {
     pub(crate) input: Pose<T>,
     pub(crate) morphs: Vec<f32>,
     pub(crate) animator: Option<Animator<T>>,
-    pub(crate) walker: Option<Walker<T>>,
+    pub(crate) walker: Option<Walker>,
+    pub(crate) actor: Option<Actor<T>>,
     pub(crate) crowd: Option<CrowdWalkers<T>>,
     pub(crate) climb: Option<ClimbState<T>>,
     /// A recording has this in place of the walker, the crowd and the climb.
@@ -48,6 +51,7 @@ impl<T: Real> Player<T> {
             morphs: scene.rig.morphs.iter().map(Morph::rest).collect(),
             animator: scene.blending().map(|it| Animator::new(it.graph())),
             walker: scene.walk().filter(|_| scene.track().is_none()).map(Walker::new),
+            actor: scene.directions.as_deref().map(Actor::new),
             crowd: CrowdWalkers::new(&scene),
             climb: scene.climb().filter(|_| scene.track().is_none()).map(ClimbState::new),
             replay: scene.track().map(|_| Replay::new(scene.pose.clone())),
@@ -73,16 +77,16 @@ impl<T: Real> Player<T> {
     }
 
     /// Takes the shortest way for [`advance`](Self::advance) to come to the frame with this index.
-    /// That frame is next, unless the scene is warm, smoothed, has layers, walks or climbs: there each frame depends on
-    /// the one before, so none is skipped, and going back starts again. A recording starts from the nearest
+    /// That frame is next, unless each frame depends on the one before, as it does in most scenes. Then
+    /// none is skipped, and going back starts again. A recording starts from the nearest
     /// frame before that has its solvers' state.
     pub fn head_for(&mut self, frame: usize) {
         let frame = frame.min(self.scene.frame_count());
-        let is_smoothed = self.solves.iter().any(Solve::is_smoothed);
+
         let remembers = self.scene.playback.warm
-            || is_smoothed
+            || self.solves.iter().any(Solve::remembers)
             || self.animator.is_some()
-            || self.walker.is_some()
+            || self.actor.is_some()
             || self.climb.is_some();
         let start = match self.scene.track() {
             Some(track) => self.scene.start_for(track, frame),
@@ -141,6 +145,49 @@ impl<T: Real> Player<T> {
         self.current()
     }
 
+    /// Solves a scene of one frame again, tracked, `dt` seconds after an `earlier` player last did. That is for a goal that is
+    /// being dragged, and `earlier` plays the scene as it was before the last move. With none, it goes on from its own
+    /// last result. Once the goal [is let go](Self::let_go), it swings over to the answer that the scene has by itself.
+    ///
+    /// It says whether any chain is still swinging over. Other scenes are left as they are.
+    pub fn follow_drag(&mut self, earlier: Option<&Self>, dt: f64) -> bool {
+        if self.scene.frame_count() > 1 || !self.scene.playback.is_tracked || self.replay.is_some()
+        {
+            return false;
+        }
+        let mut earlier = earlier.unwrap_or(self).clone();
+        if earlier.solves.iter().all(|solve| solve.trackers.is_none()) {
+            earlier.solves.iter_mut().for_each(Solve::track);
+            earlier.solve_again(0.0);
+        }
+        for (own, earlier) in
+            self.solves.iter_mut().zip(earlier.solves).filter(|it| it.0.spec == it.1.spec)
+        {
+            own.trackers = earlier.trackers;
+        }
+        self.solve_again(dt);
+        self.solves.iter().flat_map(|solve| &solve.reports).any(|it| it.is_swinging_over())
+    }
+
+    /// Ends a [drag](Self::follow_drag). Call it before each further frame, for as long as a chain is swinging over.
+    pub fn let_go(&mut self) {
+        let trackers = self.solves.iter_mut().filter_map(|solve| solve.trackers.as_mut());
+        trackers.for_each(|[_, tracker]| tracker.ease_to_next_goal());
+    }
+
+    fn solve_again(&mut self, dt: f64) {
+        let Self { scene, solves, planted, solved, spare, .. } = self;
+        solved.clone_from(planted);
+        finish(
+            scene,
+            solves,
+            [0.0, dt],
+            planted,
+            &mut Character::default().record(solved, 0.0),
+            spare,
+        );
+    }
+
     fn play(&mut self, scene: &Scene<T>, frame: usize, character: &mut Character<T>) {
         let (playback, skeleton) = (&scene.playback, scene.skeleton());
         let Self {
@@ -149,6 +196,7 @@ impl<T: Real> Player<T> {
             morphs,
             animator,
             walker,
+            actor,
             crowd,
             climb,
             planted,
@@ -177,17 +225,18 @@ impl<T: Real> Player<T> {
         swap(start, solved);
         solved.clone_from(input);
         let pose = &mut character.record(solved, time);
-        walk.iter_mut().for_each(|(walker, walk)| {
-            walker.advance(
-                walk,
-                skeleton,
-                (clock, animator.as_ref().zip(scene.blending())),
-                input,
-                pose,
-            )
-        });
         if let Some((state, climb)) = climb.as_mut().zip(scene.climb()) {
             state.advance(climb, time, dt, pose);
+        }
+        if let Some((actor, directions)) = actor.as_mut().zip(scene.directions.as_deref()) {
+            actor.direct(directions, time);
+            let layers = animator.as_ref().zip(scene.blending());
+            match &mut walk {
+                Some((walker, walk)) => {
+                    walker.advance((walk, actor), skeleton, (clock, layers), input, pose)
+                }
+                None => actor.update(pose, Motion::new(Placement::default(), dt), ()),
+            }
         }
         // The planter moves a leg's joints, and not those that mimic them.
         if walk.is_some() && !scene.rig.mimics.is_empty() {
@@ -201,10 +250,10 @@ impl<T: Real> Player<T> {
             start.clone_from(planted);
         }
         finish(scene, solves, [time, dt], planted, pose, spare);
-        if let Some((walker, walk)) = walk {
-            walker.measure(walk, skeleton, time, [pose, input]);
+        if let Some(((walker, walk), actor)) = walk.zip(actor.as_ref()) {
+            walker.measure((walk, actor), skeleton, time, [pose, input]);
             if pose.is_on() {
-                note_foot_errors(walker.feet(), pose);
+                note_foot_errors(walker.feet(actor), pose);
             }
         }
     }
@@ -217,8 +266,15 @@ impl<T: Real> Player<T> {
         let (mut start, mut spare, mut unrecorded) =
             (self.start.clone(), self.start.clone(), Character::default());
         for earlier in self.solves[..index].iter().filter(|it| it.recorded.is_none()) {
-            let pose = &mut unrecorded.record(&mut start, 0.0);
-            earlier.clone().run(self.scene.skeleton(), pose, &mut spare, &mut ());
+            match &earlier.poser {
+                Some((_, result)) => start.clone_from(result),
+                None => earlier.clone().run(
+                    self.scene.skeleton(),
+                    &mut unrecorded.record(&mut start, 0.0),
+                    &mut spare,
+                    &mut (),
+                ),
+            }
         }
         start
     }
@@ -250,6 +306,7 @@ fn finish<T: Real>(
     spare: &mut Pose<T>,
 ) {
     for solve in solves.iter_mut().filter(|solve| solve.recorded.is_none()) {
+        solve.begin_frame(T::of(dt));
         solve.move_goals(scene.skeleton(), input, pose, T::of(time), T::of(dt));
         solve.run(scene.skeleton(), pose, spare, &mut ());
     }

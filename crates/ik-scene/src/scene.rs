@@ -10,8 +10,8 @@ use ik_formats::Rig;
 use ik_scene_file::{Names, Problem, choose, tables::File, write_name};
 
 use crate::{
-    Blending, Climb, Error, Player, Recording, Solve, Walk, build, inputs::Inputs, is_recording,
-    read_scene, recording::CharacterTrack,
+    Blending, Climb, Error, Player, Recording, Solve, Walk, build, character::Directions,
+    inputs::Inputs, is_recording, read_scene, recording::CharacterTrack,
 };
 
 /// A scene in the precision that its file asks for.
@@ -37,6 +37,7 @@ pub struct Scene<T: Real = f32> {
     pub(crate) held_morphs: Vec<(usize, f32)>,
     pub(crate) walk: Option<Arc<Walk<T>>>,
     pub(crate) climb: Option<Arc<Climb<T>>>,
+    pub(crate) directions: Option<Arc<Directions<T>>>,
     pub(crate) solves: Vec<Solve<T>>,
     pub(crate) twist_bones: Vec<TwistBones<T>>,
     pub(crate) is_changed: bool,
@@ -85,14 +86,23 @@ pub struct Playback {
     pub fps: f64,
     /// Whether each frame's solves start from the last result.
     pub warm: bool,
+    /// Whether its solves are [tracked](ik::Tracker) from frame to frame. They are unless the file gives `warm`.
+    pub is_tracked: bool,
 }
 
 impl Playback {
     /// No `[play]` table may go past the frame with this index.
     pub const LAST_FRAME: usize = 1_000_000;
 
-    pub(crate) const STILL: Self =
-        Self { clip: None, start: 0.0, looped: false, frames: 1, fps: 60.0, warm: false };
+    pub(crate) const STILL: Self = Self {
+        clip: None,
+        start: 0.0,
+        looped: false,
+        frames: 1,
+        fps: 60.0,
+        warm: false,
+        is_tracked: true,
+    };
 }
 
 /// A rig at rest, with nothing to solve.
@@ -106,6 +116,7 @@ impl<T: Real> From<Rig<T>> for Scene<T> {
             held_morphs: Vec::new(),
             walk: None,
             climb: None,
+            directions: None,
             solves: Vec::new(),
             twist_bones: Vec::new(),
             is_changed: false,
@@ -270,6 +281,11 @@ impl<T: Real> Scene<T> {
     /// What its `[climb]` table sets up, if it has one. That too runs before the solves.
     pub fn climb(&self) -> Option<&Climb<T>> {
         self.climb.as_deref()
+    }
+
+    /// Whether it has a `[[look_at]]`, an `[[aim]]` or a `[[hand]]`. Those run after the feet, and before the solves.
+    pub fn has_parts(&self) -> bool {
+        self.directions.as_ref().is_some_and(|it| !it.cues.is_empty())
     }
 
     /// Its solves, in the order that they run.

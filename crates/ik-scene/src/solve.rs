@@ -1,15 +1,16 @@
 //! One solver with its goals.
 
 use ik::{
-    AnyGoal, AnySolver, Observer, Pose, Real, Report, Settings, Skeleton, SolverKind, SolverSpec,
+    AnyGoal, AnySolver, CarriedEnd, Observer, Pose, Real, Report, Settings, Skeleton, SolverKind,
+    SolverSpec, Tracker,
     nalgebra::Vector3,
     record::{Character, RecordedPose},
+    whole_body::WholeBody,
 };
 use ik_smooth::Track;
 
 use crate::{
     goal::{AnimatedGoal, PlacedGoal},
-    loose::Carried,
     recording::RecordedSolve,
     smoothing::Smoothed,
 };
@@ -22,11 +23,21 @@ const MIRROR_ROUNDS: usize = 12;
 pub struct Solve<T: Real = f32> {
     pub(crate) spec: SolverSpec,
     pub(crate) settings: Settings,
-    /// `None` for a solver that remembers, which a recording's player keeps.
+    /// `None` for a whole-body solver.
     pub(crate) solver: Option<AnySolver<T>>,
+    /// The scene's own whole-body solver, with its last result. A recording's player keeps a recorded one.
+    pub(crate) poser: Option<(Box<WholeBody<T>>, Pose<T>)>,
+    /// If it is tracked, its tracker as this frame found it and as it left it. So the frame can be solved again.
+    pub(crate) trackers: Option<[Tracker<T>; 2]>,
+    /// The seconds since its last frame.
+    dt: T,
+    /// The hinge that the file gives, which may be zero for none, and the one that is in use.
+    pub(crate) given_hinge: Option<Vector3<T>>,
+    pub(crate) hinge: Option<Vector3<T>>,
     /// Whether its root stands for a link, and so may not move.
     pub(crate) holds_root: bool,
-    pub(crate) carried: Carried<T>,
+    /// The loose ends that it would leave behind, each with its carrier.
+    pub(crate) carried: Vec<(usize, usize)>,
     pub(crate) goals: Vec<AnimatedGoal<T>>,
     pub(crate) smoothed: Vec<Option<Smoothed<T>>>,
     pub(crate) placed: Vec<PlacedGoal<T>>,
@@ -52,6 +63,11 @@ impl<T: Real> Solve<T> {
             reports: vec![Report::default(); goals.len()],
             smoothed: vec![None; goals.len()],
             recorded: None,
+            poser: None,
+            trackers: None,
+            dt: T::zero(),
+            given_hinge: None,
+            hinge: None,
             is_miscounted: false,
             spec,
             settings,
@@ -88,8 +104,29 @@ impl<T: Real> Solve<T> {
         self.goals.get(goal).is_some_and(|goal| goal.keys.pole.is_some())
     }
 
-    pub(crate) fn is_smoothed(&self) -> bool {
-        self.goals.iter().any(|goal| goal.smoothing.is_some())
+    /// Whether a frame depends on the one before.
+    pub(crate) fn remembers(&self) -> bool {
+        self.trackers.is_some()
+            || self.poser.is_some()
+            || self.goals.iter().any(|goal| goal.smoothing.is_some())
+    }
+
+    /// Uses this hinge, unless the file gives one.
+    pub(crate) fn set_hinge(&mut self, usual: Option<Vector3<T>>) {
+        self.hinge = self.given_hinge.or(usual).filter(|axis| axis.amax() > T::zero());
+        self.solver.iter_mut().for_each(|solver| solver.set_hinge(self.hinge));
+    }
+
+    /// Has it tracked from now on.
+    pub(crate) fn track(&mut self) {
+        let trackers = self.solver.as_ref().map(|solver| [solver.tracker(), solver.tracker()]);
+        self.trackers = self.trackers.take().or(trackers);
+    }
+
+    /// Begins a new frame, `dt` seconds after the last.
+    pub(crate) fn begin_frame(&mut self, dt: T) {
+        self.dt = dt;
+        self.trackers.iter_mut().for_each(|[before, after]| before.clone_from(after));
     }
 
     /// The joint of each goal.
@@ -127,9 +164,10 @@ impl<T: Real> Solve<T> {
         spare: &mut Pose<T>,
         observer: &mut impl Observer<T>,
     ) {
-        self.carried.hold(skeleton, pose);
+        let ends: Vec<_> =
+            self.carried.iter().map(|&end| CarriedEnd::take(skeleton, pose, end)).collect();
         self.run_solver(skeleton, pose, spare, observer);
-        self.carried.bring(skeleton, pose);
+        ends.iter().for_each(|end| end.put_back(skeleton, pose));
     }
 
     fn run_solver(
@@ -140,7 +178,7 @@ impl<T: Real> Solve<T> {
         observer: &mut impl Observer<T>,
     ) {
         self.convert_rotations(skeleton, pose);
-        if !self.has_inner_mirror(skeleton, pose) {
+        if self.poser.is_some() || !self.has_inner_mirror(skeleton, pose) {
             return self.solve(pose, observer);
         }
         spare.clone_from(pose);
@@ -185,8 +223,23 @@ impl<T: Real> Solve<T> {
     fn solve(&mut self, pose: &mut RecordedPose<Pose<T>, T>, observer: &mut impl Observer<T>) {
         self.given.clear();
         self.given.extend(self.placed.iter().filter(|_| !self.is_miscounted).map(|it| it.goal));
-        if let Some(solver) = &mut self.solver {
-            self.reports.copy_from_slice(solver.solve_observed(pose, &self.given, observer));
-        }
+        let reports = match (&mut self.solver, &mut self.trackers, &mut self.poser) {
+            (Some(solver), Some([before, tracker]), _) => {
+                tracker.clone_from(before);
+                solver.track_observed(tracker, pose, &self.given, self.dt, observer)
+            }
+            (Some(solver), None, _) => solver.solve_observed(pose, &self.given, observer),
+            (None, _, Some((poser, result))) => {
+                self.given
+                    .iter()
+                    .enumerate()
+                    .for_each(|(tip, goal)| poser.set_goal(tip, (&goal.cast()).into()));
+                let reports = poser.update(pose, self.dt);
+                result.clone_from(pose);
+                reports
+            }
+            (None, _, None) => return,
+        };
+        self.reports.copy_from_slice(reports);
     }
 }

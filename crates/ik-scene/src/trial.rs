@@ -18,7 +18,9 @@ pub struct Trial<T: Real = f32> {
 
 impl<T: Real> Trial<T> {
     pub(crate) fn new(player: &Player<T>, index: usize) -> Self {
-        let (scene, solve) = (player.scene.clone(), player.solves[index].clone());
+        let (scene, mut solve) = (player.scene.clone(), player.solves[index].clone());
+        // A scene of one frame is tracked only while it is being dragged.
+        solve.trackers.take_if(|_| scene.frame_count() == 1 && scene.track().is_none());
         let (start, spare) = (player.start_of(index), player.start.clone());
         Self { scene, solve, pose: start.clone(), start, spare }
     }
@@ -28,11 +30,12 @@ impl<T: Real> Trial<T> {
         self.pose.clone_from(&self.start);
     }
 
-    /// Puts a goal elsewhere in model space.
+    /// Puts a goal elsewhere in model space. From then on it is solved afresh, with no memory of the frame before.
     ///
     /// # Panics
     /// If the solve has no such goal.
     pub fn move_goal(&mut self, goal: usize, position: Point3<T>) {
+        self.solve.trackers = None;
         self.solve.placed[goal].set_point(position);
     }
 

@@ -29,6 +29,7 @@
 //! | [`FabrikTree`] | plants, and other trees whose tips need only positions |
 //! | [`Dls`] | several goals that share joints; robot arms |
 //! | [`Aim`] | heads, eyes and turrets |
+//! | [`Spline`] | tails, spines and tentacles that lie along a curve |
 //!
 //! [`AnySolver`] is any of these, for a tool or a game that chooses its solvers from data.
 //!
@@ -71,6 +72,7 @@ extern crate alloc;
 extern crate std;
 
 mod body;
+pub mod character;
 pub mod climb;
 pub mod debug;
 mod error;
@@ -83,7 +85,7 @@ mod rig;
 mod solver;
 pub mod whole_body;
 
-pub use body::{Body, BodyHints, Doubt, Limb, Proxy, Side, Sole};
+pub use body::{Body, BodyHints, CarriedEnd, Doubt, Limb, Proxy, Side, Sole};
 pub use error::Error;
 pub use ik_smooth as smooth;
 pub use math::Real;
@@ -95,5 +97,6 @@ pub use rig::{
 pub use solver::{
     Aim, AimGoal, AnyGoal, AnySolver, Budget, Ccd, Dls, DlsGoal, Fabrik, FabrikTree, Goal,
     LimbPoints, LimbTurns, Miss, Observer, Phase, Pole, Reason, Report, Setting, SettingRange,
-    SettingValue, Settings, SolverKind, SolverSpec, Step, Tolerance, TreeGoal, TwistBones, TwoBone,
+    SettingValue, Settings, SolverKind, SolverSpec, Spline, Step, Tolerance, Tracker, TreeGoal,
+    TwistBones, TwoBone,
 };

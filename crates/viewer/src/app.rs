@@ -200,7 +200,7 @@ impl App {
     /// Whether the picture would change with no input.
     pub(crate) fn is_moving(&self) -> bool {
         match &self.screen {
-            Screen::Scene(bench) => bench.session.playing || !bench.is_settled(),
+            Screen::Scene(bench) => bench.session.is_moving() || !bench.is_settled(),
             Screen::Smoothing(screen) => screen.playing,
         }
     }

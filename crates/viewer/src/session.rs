@@ -36,12 +36,22 @@ pub struct Session {
     pub hold: Option<usize>,
     /// What the last action came to: news, or why it was refused.
     pub notice: Option<Result<String, String>>,
+    pub dragging: Dragging,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Handle {
     Goal,
     Pole,
+}
+
+/// In a scene of one frame, a drag is tracked, so that the limb does not pop under the pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dragging {
+    No,
+    Held,
+    /// The limb is on its way to the pose that the scene has by itself.
+    LetGo,
 }
 
 /// Which click a new chain is waiting for.
@@ -78,6 +88,7 @@ impl Session {
             limb: 0,
             hold: None,
             notice: None,
+            dragging: Dragging::No,
             document,
             stage,
         };
@@ -93,6 +104,7 @@ impl Session {
             && info.walk.is_none()
             && info.layers.is_none()
             && info.climb.is_none()
+            && session.stage.moment.parts.is_empty()
             && info.replay.is_none();
         session.making = is_empty.then_some(Making::Root);
         Ok(session)
@@ -150,8 +162,21 @@ impl Session {
         self.stage.show(frame);
     }
 
+    pub fn is_moving(&self) -> bool {
+        self.playing || self.dragging != Dragging::No
+    }
+
     /// Lets `dt` seconds pass.
     pub fn advance(&mut self, dt: f64) {
+        if self.dragging == Dragging::LetGo {
+            self.stage.let_go();
+        }
+        if self.dragging != Dragging::No
+            && !self.stage.follow_drag(None, dt)
+            && self.dragging == Dragging::LetGo
+        {
+            self.restage();
+        }
         if self.playing && self.stage.moment.index == self.frame() {
             self.time += dt * self.speed;
             if self.driving.is_none() {
@@ -190,7 +215,7 @@ impl Session {
         let (last, fps) = (self.stage.moment.index, self.stage.info.fps);
         (self.time, self.playing) = (if has_moved { last } else { first } as f64 / fps, false);
         if !has_moved {
-            return self.restage();
+            return drop(self.restage());
         }
         let mut draft = self.document.draft().clone();
         drive::set(&mut draft, &keys, last, fps);
@@ -200,7 +225,7 @@ impl Session {
         match self.notice {
             // The stage has played these very keys, so it only needs to learn where the scene ends.
             None => self.stage.info = Stage::new(self.document.scene(), 0.0).info,
-            Some(_) => self.restage(),
+            Some(_) => _ = self.restage(),
         }
     }
 
@@ -219,11 +244,35 @@ impl Session {
         done
     }
 
-    fn restage(&mut self) {
+    /// Makes one move of a drag.
+    pub fn drag_to(&mut self, draft: Draft) {
+        self.stop_driving();
+        let revision = self.document.revision();
+        self.notice = self.document.edit(draft).err().map(Err);
+        if revision != self.document.revision() {
+            let earlier = self.restage();
+            if self.stage.info.frames == 1 {
+                self.stage.follow_drag(Some(&earlier), 0.0);
+                self.dragging = Dragging::Held;
+            }
+        }
+    }
+
+    pub fn end_drag(&mut self) {
+        self.document.end_gesture();
+        if self.dragging == Dragging::Held {
+            self.dragging = Dragging::LetGo;
+        }
+    }
+
+    /// It gives the stage that it has replaced.
+    fn restage(&mut self) -> Stage {
+        self.dragging = Dragging::No;
         let joint = self.joint.map(|joint| self.stage.info.name(joint).to_owned());
         let tip = self.picked_goal().map(|goal| goal.joint);
         let has_ik = self.stage.has_ik();
-        self.stage = Stage::new(self.document.scene(), self.time);
+        let earlier =
+            std::mem::replace(&mut self.stage, Stage::new(self.document.scene(), self.time));
         self.stage.set_ik(has_ik);
         self.joint = joint.and_then(|name| self.stage.info.skeleton.find(&name));
         self.making = self.making.map(|_| Making::Root);
@@ -235,6 +284,7 @@ impl Session {
             let same = goals.iter().find(|goal| Some(goal.joint) == tip).or(goals.first());
             self.goal = same.map(|goal| goal.id).unwrap_or_default();
         }
+        earlier
     }
 
     pub fn edit(&mut self, edit: impl FnOnce(&mut Draft, &Stage)) -> bool {

@@ -273,6 +273,7 @@ impl Workbench {
         let (stage, goal) = (&session.stage, session.picked_goal());
         crowd::paint(&mut canvas, stage);
         feet::paint(&mut canvas, stage, summary, layers);
+        crate::view::parts::paint(&mut canvas, stage);
         let (joints, is_backdrop) = ([session.joint, hovered], tab == Tab::Steps);
         SkeletonDrawing { stage, layers, goal, joints, is_backdrop }.paint(&mut canvas);
         holds::paint(&mut canvas, stage, Some((session, &reaches)), layers.labels);

@@ -2,6 +2,7 @@
 
 #![allow(missing_docs, reason = "docs/scenes.md describes each")]
 
+pub mod character;
 pub mod climb;
 pub mod feet;
 pub mod layers;
@@ -43,6 +44,12 @@ pub struct File {
     pub solve: Vec<Solve>,
     #[serde(default)]
     pub twist_bones: Vec<TwistBones>,
+    #[serde(default)]
+    pub look_at: Vec<Spanned<character::Target>>,
+    #[serde(default)]
+    pub aim: Vec<Spanned<character::Target>>,
+    #[serde(default)]
+    pub hand: Vec<Spanned<character::Target>>,
     pub play: Option<Play>,
     pub body: Maybe<Body>,
     pub climb: Maybe<climb::Climb>,
@@ -178,6 +185,7 @@ pub struct Goal {
     pub weight: Maybe<f64>,
     pub priority: Maybe<Whole>,
     pub importance: Maybe<f64>,
+    pub contact: Maybe<bool>,
 }
 
 #[derive(Deserialize)]
@@ -200,8 +208,7 @@ pub struct TwistBones {
 pub struct Play {
     pub seconds: Maybe<f64>,
     pub fps: Maybe<f64>,
-    #[serde(default)]
-    pub warm: bool,
+    pub warm: Option<bool>,
 }
 
 impl File {

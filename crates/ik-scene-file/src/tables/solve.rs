@@ -9,17 +9,18 @@ use serde::{
 };
 use toml::Spanned;
 
-use super::{Goal, Text};
+use super::{Goal, Maybe, Numbers, Text};
 
 pub struct Solve {
     pub solver: Text,
     pub root: Text,
     pub mid: Option<Text>,
+    pub hinge: Maybe<Numbers<3>>,
     pub settings: Vec<(Setting, Spanned<f64>)>,
     pub goal: Vec<Goal>,
 }
 
-const OTHER_KEYS: [&str; 4] = ["solver", "root", "mid", "goal"];
+const OTHER_KEYS: [&str; 5] = ["solver", "root", "mid", "hinge", "goal"];
 
 /// A key that the table may have.
 #[derive(Deserialize)]
@@ -57,17 +58,19 @@ impl<'de> Visitor<'de> for Table {
     fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Solve, A::Error> {
         let (mut solver, mut root, mut mid, mut settings, mut goal) =
             (None, None, None, Vec::new(), Vec::new());
+        let mut hinge = None;
         while let Some(Key(key)) = table.next_key()? {
             match (&*key, Setting::named(&key)) {
                 (_, Some(setting)) => settings.push((setting, table.next_value()?)),
                 ("solver", _) => solver = Some(table.next_value()?),
                 ("root", _) => root = Some(table.next_value()?),
                 ("mid", _) => mid = Some(table.next_value()?),
+                ("hinge", _) => hinge = Some(table.next_value()?),
                 _ => goal = table.next_value()?,
             }
         }
         let solver = solver.ok_or_else(|| de::Error::missing_field("solver"))?;
         let root = root.ok_or_else(|| de::Error::missing_field("root"))?;
-        Ok(Solve { solver, root, mid, settings, goal })
+        Ok(Solve { solver, root, mid, hinge, settings, goal })
     }
 }

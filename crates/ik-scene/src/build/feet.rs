@@ -118,6 +118,7 @@ pub(super) fn walk<T: Real>(
     Ok(Some(Walk {
         terrain: ground::terrain(file, (folder, inputs), up, forward)?,
         legs: body.legs().to_vec(),
+        body: body.clone(),
         looks_ahead: keys.look_ahead.unwrap_or(true),
         weight: share(&keys.weight, "weight")?.unwrap_or(1.0) as f32,
         travel: Some(Travel {

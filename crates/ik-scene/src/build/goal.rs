@@ -2,7 +2,7 @@
 
 use ik::{
     AnyGoal, Pole, Real, SolverKind,
-    nalgebra::{Point3, UnitQuaternion},
+    nalgebra::{Point3, UnitQuaternion, Vector3},
 };
 use ik_scene_file::{
     Names, Problem, checked, choose, non_negative, share,
@@ -32,32 +32,23 @@ pub(super) fn goal<T: Real>(
     only_for(kind, "rpy", span(&table.rpy))?;
     only_for(kind, "axis", span(&table.axis))?;
     only_for(kind, "direction", span(&table.direction))?;
+    only_for(kind, "contact", span(&table.contact))?;
+    only_for(kind, "pole", span(&table.pole))?;
+    only_for(kind, "pole_direction", span(&table.pole_direction))?;
+    only_for(kind, "pole_from_tip", span(&table.pole_from_tip))?;
+    only_for(kind, "twist", span(&table.twist))?;
+    only_for(kind, "offset", table.offset.map(|_| table.joint.span()))?;
     let name = table.joint.get_ref();
     let refuse = |why: &str| Err(Problem::at(&table.joint, format!("the goal for {name:?} {why}")));
     let given =
         |value: &Maybe<Numbers<3>>| value.as_ref().map(|value| vector::<T>(*value.get_ref()));
 
-    let path = match (&table.position, &table.path) {
-        (Some(_), Some(_)) => return refuse("has both `position` and `path`: keep one"),
-        (Some(position), None) => Track::step([(T::zero(), vector(*position.get_ref()))]).ok(),
-        (None, Some(path)) => {
-            let key =
-                |&Numbers([time, x, y, z]): &Numbers<4>| (T::of(time), vector(Numbers([x, y, z])));
-            let keys = path.get_ref().iter().map(key);
-            let between = table.curve.as_ref().map_or(Ok(Curve::Eased(Easing::Linear)), curve)?;
-            let track = match between {
-                Curve::Step => Track::step(keys),
-                Curve::Cubic => Track::cubic(keys),
-                Curve::Eased(easing) => Track::eased(keys, easing),
-            };
-            let refusal = |why| Problem::at(path, format!("in the `path` of {name:?}, {why}"));
-            Some(track.map_err(refusal)?)
-        }
-        (None, None) => None,
-    };
-    if table.curve.is_some() && table.path.is_none() {
+    if table.position.is_some() && table.path.is_some() {
+        return refuse("has both `position` and `path`: keep one");
+    } else if table.curve.is_some() && table.path.is_none() {
         return refuse("has a `curve`, which goes only with a `path`");
     }
+    let path = track((&table.position, &table.path, &table.curve), &format!("{name:?}"))?;
     let pole = match (given(&table.pole), given(&table.pole_direction), given(&table.pole_from_tip))
     {
         (None, None, None) => None,
@@ -119,9 +110,30 @@ pub(super) fn goal<T: Real>(
             weight: T::of(share(&table.weight, "weight")?.unwrap_or(1.0)),
             priority: priority.map_or(0, |Whole(priority)| priority as i32),
             importance: T::of(non_negative(&table.importance, "importance")?.unwrap_or(1.0)),
+            is_contact: table.contact.as_ref().is_some_and(|it| *it.get_ref()),
             ..AnyGoal::default()
         },
     })
+}
+
+/// The track of a `position`, or else of a `path` with its `curve`. `owner` is for errors.
+pub(super) fn track<T: Real>(
+    (position, path, between): (&Maybe<Numbers<3>>, &Maybe<Vec<Numbers<4>>>, &Option<Text>),
+    owner: &str,
+) -> Result<Option<Track<Vector3<T>>>, Problem> {
+    let Some(path) = path else {
+        return Ok(position
+            .as_ref()
+            .and_then(|it| Track::step([(T::zero(), vector(*it.get_ref()))]).ok()));
+    };
+    let key = |&Numbers([time, x, y, z]): &Numbers<4>| (T::of(time), vector(Numbers([x, y, z])));
+    let keys = path.get_ref().iter().map(key);
+    let track = match between.as_ref().map_or(Ok(Curve::Eased(Easing::Linear)), curve)? {
+        Curve::Step => Track::step(keys),
+        Curve::Cubic => Track::cubic(keys),
+        Curve::Eased(easing) => Track::eased(keys, easing),
+    };
+    track.map(Some).map_err(|why| Problem::at(path, format!("in the `path` of {owner}, {why}")))
 }
 
 /// How a path goes from key to key.

@@ -1,6 +1,7 @@
 //! From a file's keys to a checked [`Scene`].
 
 mod body;
+mod character;
 mod climb;
 mod crowd;
 mod drive;
@@ -28,9 +29,9 @@ use ik_scene_file::{
 use toml::Spanned;
 
 use crate::{
-    Scene,
+    Scene, Solve,
     inputs::Inputs,
-    loose::Carried,
+    loose::assign_loose_ends,
     scene::{Playback, RigFile},
 };
 
@@ -81,7 +82,9 @@ pub(crate) fn scene<T: Real>(
             )?,
         ),
     };
+    let directions = character::directions(file, (&rig, &joints), walk.as_ref(), &mut inputs)?;
     let mut scene = Scene {
+        directions: directions.map(Arc::new),
         blending: blending.map(Arc::new),
         held_morphs: morphs::held(file, &rig.morphs)?,
         climb: climb.map(Arc::new),
@@ -97,9 +100,12 @@ pub(crate) fn scene<T: Real>(
         pose,
     };
     if let Some(body) = solved_body.filter(|_| track.is_none()) {
-        Carried::assign(&mut scene.solves, &scene.rig.skeleton, &body);
+        assign_loose_ends(&mut scene.solves, &scene.rig.skeleton, &body);
     }
     track.iter().try_for_each(|track| replay::attach(file, &mut scene, track))?;
+    if scene.playback.is_tracked && scene.playback.frames > 1 && track.is_none() {
+        scene.solves.iter_mut().for_each(Solve::track);
+    }
     Ok(scene)
 }
 
@@ -121,11 +127,14 @@ fn playback<T: Real>(file: &File, rig: &Rig<T>) -> Result<Playback, Problem> {
     };
     if let Some(play) = &file.play {
         let fps = checked(&play.fps, "fps", "above 0", |fps| fps > 0.0 && fps.is_finite())?;
-        (playback.fps, playback.warm) = (fps.unwrap_or(playback.fps), play.warm);
+        playback.fps = fps.unwrap_or(playback.fps);
+        (playback.warm, playback.is_tracked) = (play.warm == Some(true), play.warm.is_none());
         let clip =
             playback.clip.map_or(0.0, |clip| rig.clips[clip].duration().widen() - playback.start);
         let paths =
             file.solve.iter().flat_map(|solve| &solve.goal).filter_map(|goal| goal.path.as_ref());
+        let paths =
+            paths.chain(character::tables(file).filter_map(|it| it.get_ref().path.as_ref()));
         let longest =
             paths.flat_map(|path| path.get_ref()).map(|key| key.0[0]).fold(clip.max(0.0), f64::max);
         let keys =

@@ -77,6 +77,10 @@ pub(super) fn check_keys(file: &File) -> Result<(), Problem> {
         ("[play]", file.play.as_ref().map(|_| None)),
         ("[pose]", file.pose.keys().next().map(|it| Some(it.span()))),
         ("[climb]", span(&file.climb).map(Some)),
+        (
+            "[[look_at]], [[aim]] or [[hand]]",
+            super::character::tables(file).next().map(|it| Some(it.span())),
+        ),
         ("[[layer]]", file.layer.first().map(|it| Some(it.span()))),
         ("[ground]", span(&file.ground).map(Some)),
         ("[[platform]]", file.platform.first().map(|it| Some(it.span()))),
@@ -149,7 +153,7 @@ fn take_over<T: Real>(
             "whole-body can only stand for a recorded one, with the same root and goals".into()
         );
     }
-    solve.solver = track.solver(*solver, &solve.spec, skeleton)?;
+    (solve.solver, solve.poser) = (track.solver(*solver, &solve.spec, skeleton)?, None);
     let (settings, start) = (solve.settings, skeleton.rest_pose());
     solve.recorded = Some(RecordedSolve {
         solve_index,
@@ -200,6 +204,7 @@ pub(super) fn attach<T: Real>(
             let mut changes = it.changes.iter().enumerate();
             solve.spec == character.solves[it.solve_index].0
                 && it.settings == Settings::default()
+                && solve.given_hinge.is_none()
                 && changes.all(|(index, it)| it.is_some_and(|it| it.goal == index && it.is_none()))
         })
     };
@@ -242,6 +247,7 @@ fn walk<T: Real>(file: &File, track: &CharacterTrack<T>) -> Result<Option<Walk<T
             platforms: Vec::new(),
         },
         legs: body.legs().to_vec(),
+        body: body.clone(),
         looks_ahead: keys.and_then(|keys| keys.look_ahead).unwrap_or(true),
         weight: weight.unwrap_or(1.0) as f32,
         travel: None,

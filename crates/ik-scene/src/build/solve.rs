@@ -2,14 +2,17 @@
 
 use std::ops::Range;
 
-use ik::{AnySolver, Body, Limit, Real, SettingRange, Settings, Skeleton, SolverKind, SolverSpec};
+use ik::{
+    AnySolver, Body, Limb, Limit, Real, SettingRange, Settings, Skeleton, SolverKind, SolverSpec,
+    whole_body::WholeBody,
+};
 use ik_scene_file::{
     Names, Problem, SOLVERS, checked, non_negative, refuses, share,
     tables::{self, Whole},
 };
 use toml::Spanned;
 
-use super::goal::goal;
+use super::{finite, goal::goal};
 use crate::{Solve, goal::AnimatedGoal};
 
 /// Refuses a key that this solver would ignore.
@@ -34,10 +37,9 @@ pub(super) fn solve<T: Real>(
     joints: &Names,
 ) -> Result<Solve<T>, Problem> {
     let is_recorded = table.goal.iter().any(|goal| goal.recorded.is_some());
-    let kinds: Vec<_> =
-        SOLVERS.iter().copied().chain(is_recorded.then_some(SolverKind::WholeBody)).collect();
-    let kind =
-        kinds[Names::new("solver", kinds.iter().map(|kind| kind.name())).find(&table.solver)?];
+    let kind = SOLVERS
+        [Names::new("solver", SOLVERS.iter().map(|kind| kind.name())).find(&table.solver)?];
+    only_for(kind, "hinge", span(&table.hinge))?;
     only_for(kind, "mid", span(&table.mid))?;
     let (root, is_link) = joints.find_with_link(&table.root)?;
     let mut goals: Vec<AnimatedGoal<T>> =
@@ -51,6 +53,7 @@ pub(super) fn solve<T: Real>(
         [_, _, ..] if kind == SolverKind::Fabrik => {
             table.goal.iter().try_for_each(only_a_position)?
         }
+        [_, ..] if kind == SolverKind::Spline => only_points(&table.goal, &tips)?,
         [_, _, ..] if !matches!(kind, SolverKind::Dls | SolverKind::WholeBody) => {
             let message =
                 format!("{} takes one goal: add another [[solve]], or use dls", kind.name());
@@ -74,7 +77,9 @@ pub(super) fn solve<T: Real>(
         !skeleton.is_at_or_below(tip, root)
             && ends.any(|it| it.0 == tip && skeleton.is_at_or_below(it.1, root))
     };
-    if let Some(goal) = tips.iter().position(|&tip| is_loose(tip) && kind != SolverKind::TwoBone) {
+    if let Some(goal) = tips.iter().position(|&tip| {
+        is_loose(tip) && !matches!(kind, SolverKind::TwoBone | SolverKind::WholeBody)
+    }) {
         let message = "this joint is loose: it is no child of its limb. Use two-bone, or put the goal on the limb's last joint";
         return Err(Problem::at(&table.goal[goal].joint, message));
     }
@@ -84,15 +89,45 @@ pub(super) fn solve<T: Real>(
     let kind =
         if kind == SolverKind::Fabrik && tips.len() > 1 { SolverKind::FabrikTree } else { kind };
     let spec = SolverSpec { kind, root: below.unwrap_or(root), mid, tips };
-    let solver = (kind != SolverKind::WholeBody).then(|| match holds_root {
-        true => AnySolver::new(&skeleton.with_limits([(root, Limit::Fixed)])?, &spec),
-        false => AnySolver::new(skeleton, &spec),
-    });
-    let mut solver = solver.transpose().map_err(|error| Problem::at(&table.root, error))?;
-    solver.iter_mut().for_each(|solver| solver.configure(&settings));
-    let mut solve = Solve::new(spec, settings, solver, goals);
+    let held = holds_root.then(|| skeleton.with_limits([(root, Limit::Fixed)])).transpose();
+    let refusal = |error| Problem::at(&table.root, error);
+    let held = held.map_err(refusal)?;
+    let (skeleton, mut solve) =
+        (held.as_ref().unwrap_or(skeleton), Solve::new(spec.clone(), settings, None, goals));
+    if kind != SolverKind::WholeBody {
+        solve.solver.insert(AnySolver::new(skeleton, &spec).map_err(refusal)?).configure(&settings);
+    } else if !is_recorded {
+        let mut poser = WholeBody::new(skeleton, body, spec.root, &spec.tips).map_err(refusal)?;
+        poser.set_tolerance(settings.tolerance());
+        solve.poser = Some((poser.into(), skeleton.rest_pose()));
+    }
+    let limb = body
+        .limbs()
+        .find(|it| (it.root(), Some(it.mid()), it.end()) == (spec.root, mid, spec.tips[0]));
+    solve.given_hinge = finite(&table.hinge, "hinge")?.map(|axis| axis.map(T::of));
+    solve.set_hinge(limb.and_then(Limb::hinge));
     solve.holds_root = holds_root;
     Ok(solve)
+}
+
+/// A spline's goals are the points of its curve, and the last has the keys that are for the whole chain.
+fn only_points(goals: &[tables::Goal], tips: &[usize]) -> Result<(), Problem> {
+    if let Some((goal, _)) = goals.iter().zip(tips).find(|(_, tip)| **tip != tips[0]) {
+        return Err(Problem::at(
+            &goal.joint,
+            "each goal of a spline is a point of its curve, and names the same joint: the chain's tip",
+        ));
+    }
+    let keys = |it: &tables::Goal| {
+        span(&it.rotation).or(span(&it.rpy)).or(span(&it.twist)).or(span(&it.weight))
+    };
+    let message = "this key is for the whole spline, so only its last goal may have it";
+    goals
+        .iter()
+        .rev()
+        .skip(1)
+        .find_map(keys)
+        .map_or(Ok(()), |key| Err(Problem::within(key, message)))
 }
 
 /// The child of `joint` that leads to all the `tips`, if one does.

@@ -11,6 +11,8 @@ pub(crate) const SCENES: &[(&str, &str)] = &[
     ("reach", include_str!("../../builtin/reach.toml")),
     ("walk", include_str!("../../builtin/walk.toml")),
     ("locomotion", include_str!("../../builtin/locomotion.toml")),
+    ("guard", include_str!("../../builtin/guard.toml")),
+    ("tentacle", include_str!("../../builtin/tentacle.toml")),
     ("quadruped", include_str!("../../builtin/quadruped.toml")),
     ("crowd", include_str!("../../builtin/crowd.toml")),
     ("climb", include_str!("../../builtin/climb.toml")),

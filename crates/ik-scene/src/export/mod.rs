@@ -52,6 +52,9 @@ impl<T: Real> Frame<'_, T> {
         } else if self.feet().next().is_some() || self.climb().is_some() {
             text += "# Its planter or climber depends on earlier frames, so what that did is in the input pose.\n";
         }
+        if solves.iter().any(|&it| scene.solves[it].trackers.is_some()) {
+            text += "# It was tracked from earlier frames. Here it is solved afresh, so its pose may differ.\n";
+        }
         text += if size_of::<T>() == 8 {
             "version = 1\nprecision = \"f64\"\n"
         } else {

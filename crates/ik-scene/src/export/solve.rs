@@ -40,6 +40,11 @@ impl<T: Real> Frame<'_, T> {
         let keys = settings.map(|(it, value)| (it.name(), Some(setting::<T>(value, it.range()))));
         let (mut text, mut places) =
             (write_head(&solve.spec, skeleton) + &write_keys(keys), String::new());
+        // The scene may find another body than the game did, or none.
+        let is_limb = || self.scene().body().limbs().any(|it| Some(it.mid()) == solve.spec.mid);
+        if kind == SolverKind::TwoBone && (solve.hinge.is_some() || is_limb()) {
+            text += &write_keys([("hinge", Some(list(&solve.hinge.unwrap_or_default())))]);
+        }
         for &PlacedGoal { joint, goal, .. } in &solve.placed {
             let bare =
                 AnyGoal { position: goal.point(), weight: goal.weight, ..AnyGoal::default() };
@@ -95,6 +100,7 @@ impl<T: Real> Frame<'_, T> {
             ("offset", goal.offset.iter().any(|&it| it != T::zero()).then(|| list(&goal.offset))),
             ("weight", unusual(goal.weight.clamp(T::zero(), T::one()), T::one())),
             ("priority", (goal.priority != 0).then(|| goal.priority.to_string())),
+            ("contact", goal.is_contact.then(|| "true".into())),
             ("importance", unusual(goal.importance.max(T::zero()), T::one())),
         ];
         let taken = keys.into_iter().filter(|it| !refuses(kind, it.0));

@@ -1,7 +1,7 @@
-//! A scene's walk, and its own character's planter.
+//! A scene's walk, and the measuring of its own character's feet.
 
 use ik::{
-    Limb, Placement, Pose, Real, Skeleton,
+    Body, Limb, Placement, Pose, Real, Skeleton,
     feet::{FootReport, Gait, Planter},
     ground::{Ground, Hit, Probe},
     nalgebra::Vector3,
@@ -14,12 +14,13 @@ use super::{
     gauge::{Gauge, Reading, ankle_and_toe},
     terrain::Instant,
 };
-use crate::{Blending, place_roots};
+use crate::{Blending, character::Actor, place_roots};
 
 /// A scene's `[feet]` table: a character, and the ground that it crosses.
 #[derive(Debug)]
 pub struct Walk<T: Real = f32> {
     pub(crate) planter: Planter<T>,
+    pub(crate) body: Body<T>,
     pub(crate) terrain: Terrain,
     pub(crate) legs: Vec<Limb>,
     pub(crate) looks_ahead: bool,
@@ -96,8 +97,7 @@ pub struct FootState<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Walker<T: Real> {
-    pub planter: Planter<T>,
+pub(crate) struct Walker {
     pub capsule: Capsule,
     /// For each foot, whether the input has it down.
     contacts: Vec<bool>,
@@ -146,10 +146,9 @@ impl<T: Real> Walk<T> {
     }
 }
 
-impl<T: Real> Walker<T> {
-    pub fn new(walk: &Walk<T>) -> Self {
+impl Walker {
+    pub fn new<T: Real>(walk: &Walk<T>) -> Self {
         Self {
-            planter: walk.planter.clone(),
             capsule: Capsule::default(),
             contacts: vec![false; walk.legs.len()],
             gauges: vec![Default::default(); walk.legs.len()],
@@ -158,16 +157,16 @@ impl<T: Real> Walker<T> {
     }
 
     /// Both poses come as [`Capsule::take_root_motion`] left the input, and leave with their roots in world space.
-    pub fn advance(
+    pub fn advance<T: Real>(
         &mut self,
-        walk: &Walk<T>,
+        (walk, actor): (&Walk<T>, &mut Actor<T>),
         skeleton: &Skeleton<T>,
         (clock, layers): (Clock, Option<Layers<T>>),
         input: &mut Pose<T>,
         planted: &mut RecordedPose<Pose<T>, T>,
     ) {
         let Some(travel) = &walk.travel else { return };
-        let pace = self.planter.suggested_speed();
+        let pace = actor.report().suggested_speed();
         let lead = travel.lead(clock, layers);
         let motion = self.capsule.advance((walk, travel), skeleton, (clock, lead), input, pace);
         for (leg, is_down) in self.contacts.iter_mut().enumerate() {
@@ -175,7 +174,7 @@ impl<T: Real> Walker<T> {
         }
 
         self.probes.clear();
-        _ = self.planter.update(
+        actor.update(
             planted,
             motion,
             Logged(Instant(&walk.terrain, clock.seconds), &mut self.probes),
@@ -188,9 +187,9 @@ impl<T: Real> Walker<T> {
     }
 
     /// Measures the feet of the poses after IK and before.
-    pub fn measure(
+    pub fn measure<T: Real>(
         &mut self,
-        walk: &Walk<T>,
+        (walk, actor): (&Walk<T>, &Actor<T>),
         skeleton: &Skeleton<T>,
         seconds: f64,
         poses: [&Pose<T>; 2],
@@ -199,7 +198,7 @@ impl<T: Real> Walker<T> {
         let floor =
             self.capsule.place.translation.vector.dot(&walk.terrain.up) + walk.planter.floor();
         for (index, ((sole, gauges), report)) in
-            travel.soles.iter().zip(&mut self.gauges).zip(self.planter.feet()).enumerate()
+            travel.soles.iter().zip(&mut self.gauges).zip(actor.report().feet()).enumerate()
         {
             let joints = poses
                 .map(|pose| ankle_and_toe(&sole.leg, skeleton, pose).map(|it| it.map(T::widen)));
@@ -216,12 +215,12 @@ impl<T: Real> Walker<T> {
         }
     }
 
-    pub fn feet(&self) -> impl Iterator<Item = FootState<'_>> {
+    pub fn feet<'a, T: Real>(&'a self, actor: &'a Actor<T>) -> impl Iterator<Item = FootState<'a>> {
         let state = |(report, [with, without]): (_, &[Gauge; 2])| FootState {
             report,
             errors: with.errors,
             errors_without_ik: without.errors,
         };
-        self.planter.feet().zip(&self.gauges).map(state)
+        actor.report().feet().zip(&self.gauges).map(state)
     }
 }

@@ -36,6 +36,9 @@ pub(super) struct Call<'a> {
     pub settings: Settings,
     pub goals: Vec<AnyGoal<f64>>,
     pub preferred: Vec<(usize, Rotation)>,
+    /// The seconds since the last frame, if it is tracked.
+    pub tracked: Option<f64>,
+    pub hinge: Option<[f64; 3]>,
     pub state: Option<State<'a>>,
     pub motion: Option<Motion>,
     pub planter_settings: PlanterSettings,
@@ -151,6 +154,8 @@ impl<'a> Call<'a> {
             Event::Climbing(climbing) => self.climbing = Some(climbing),
             Event::Hold(index, hold) => self.holds.push((index, hold)),
             Event::Grip(hold) => self.grips.push(hold),
+            Event::Tracked(dt) => self.tracked = Some(dt),
+            Event::Hinge(axis) => self.hinge = Some(axis),
             Event::Slot(slot) => self.slot = slot,
             Event::Extra(..) => {}
             Event::Input(_)

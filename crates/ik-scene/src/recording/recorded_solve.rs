@@ -3,7 +3,10 @@
 use ik::{
     AnyGoal, Pole, Pose, Real, Setting, Settings, Skeleton,
     nalgebra::{UnitQuaternion, Vector3},
-    record::{Character, format::to_rotation},
+    record::{
+        Character,
+        format::{to_rotation, to_vector},
+    },
 };
 
 use super::{CharacterTrack, recorded_frame::Call};
@@ -117,6 +120,8 @@ impl<T: Real> Solve<T> {
             self.solver = track.solver(id, &self.spec, skeleton)?;
         }
         self.solver.iter_mut().for_each(|solver| solver.configure(&self.settings));
+        self.set_hinge(call.hinge.map(to_vector));
+        self.begin_frame(T::of(call.tracked.unwrap_or_default()));
         self.is_miscounted = call.goals.len() != track.setup(id)?.spec.tips.len();
         if let (Some(solver), Some(_)) = (&mut self.solver, self.settings.real::<T>(Setting::Pull))
         {

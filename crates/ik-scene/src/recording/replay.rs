@@ -1,7 +1,9 @@
 //! Plays a recording's frames: makes each call again, and keeps the recorded result beside its own.
 
+use std::slice::IterMut;
+
 use ik::{
-    Placement, Pose, Real, SolverKind, Transform,
+    Placement, Pose, Real, SolverKind, Tracker, Transform,
     climb::Hold,
     record::format::{Part, STATE_VERSION},
     whole_body::WholeBody,
@@ -57,6 +59,8 @@ enum Memory<T: Real> {
     Planter(Box<Planted<T>>),
     Climber(Box<ClimbState<T>>),
     Poser(Box<WholeBody<T>>),
+    /// There is one for each of the scene's solves that stands for the call.
+    Trackers(Vec<Tracker<T>>),
 }
 
 /// One frame's work.
@@ -227,6 +231,10 @@ impl<T: Real> Replay<T> {
                 .index_of(joints, &run.called)
                 .map_err(|_| "a solve is missing")?;
             run.called.push(solve_index);
+            let recorded = run.solves.iter().filter_map(|it| it.recorded.as_ref());
+            let stand_ins = recorded.filter(|it| it.solve_index == solve_index).count();
+            let mut trackers =
+                trackers(&mut self.slots, call, (joints.kind, stand_ins), (scene, track))?;
             for (index, solve) in run.solves.iter_mut().enumerate() {
                 if solve.recorded.as_ref().is_some_and(|it| it.solve_index == solve_index) {
                     self.order.push(index);
@@ -235,7 +243,13 @@ impl<T: Real> Replay<T> {
                     if solve.solver() == SolverKind::WholeBody {
                         posed = Some((index, goals));
                     } else {
+                        let mut tracker = trackers.as_mut().and_then(|it| it.next());
+                        solve.trackers = tracker.as_deref().map(|it| [it.clone(), it.clone()]);
                         solve.replay(call, (track, scene.skeleton()), [run.pose, run.spare])?;
+                        tracker
+                            .iter_mut()
+                            .zip(&solve.trackers)
+                            .for_each(|(kept, [_, now])| kept.clone_from(now));
                         self.misreported =
                             self.misreported.or(misreported(call, &solve.reports, &joints.tips));
                     }
@@ -247,8 +261,7 @@ impl<T: Real> Replay<T> {
             return Ok(());
         }
         let index = call.slot;
-        self.slots.resize(self.slots.len().max(index + 1), None);
-        let slot = Slot::fill(&mut self.slots[index], call, joints.kind, scene, track)?;
+        let slot = Slot::fill(&mut self.slots, call, joints.kind, scene, track)?;
         let state = slot.state_for(call, scene, track);
         match (&mut slot.memory, &call.motion, &call.climbing, call.posing.as_ref().zip(posed)) {
             (Memory::Planter(planted), Some(motion), ..) => {
@@ -285,12 +298,14 @@ impl<T: Real> Replay<T> {
 impl<T: Real> Slot<T> {
     /// Makes the call's solver, unless the slot has it.
     fn fill<'a>(
-        slot: &'a mut Option<Self>,
+        slots: &'a mut Vec<Option<Self>>,
         call: &Call,
         kind: SolverKind,
         scene: &Scene<T>,
         track: &CharacterTrack<T>,
     ) -> Result<&'a mut Self, String> {
+        slots.resize(slots.len().max(call.slot + 1), None);
+        let slot = &mut slots[call.slot];
         let (solver, skeleton) =
             (track.recording.alias(call.solver).unwrap_or_default(), scene.skeleton());
         if let Some(kept) = slot.take().filter(|slot| slot.solver == solver) {
@@ -304,7 +319,10 @@ impl<T: Real> Slot<T> {
                 let climber = track.climber(solver, skeleton)?;
                 Memory::Climber(ClimbState::of(climber, face(call, climbing)).into())
             }
-            _ => Memory::Poser(track.poser(solver, skeleton)?.into()),
+            SolverKind::Climber | SolverKind::WholeBody => {
+                Memory::Poser(track.poser(solver, skeleton)?.into())
+            }
+            _ => Memory::Trackers(Vec::new()),
         };
         Ok(slot.insert(Self { solver, memory, is_lost: true }))
     }
@@ -324,6 +342,28 @@ impl<T: Real> Slot<T> {
             && (matches!(self.memory, Memory::Planter(_)) || *scene.skeleton() == track.skeleton);
         is_due.then(|| suits.then_some(state.bytes))
     }
+}
+
+/// If a call is tracked, the trackers of the solves that stand for it, of which there are `count`.
+fn trackers<'a, T: Real>(
+    slots: &'a mut Vec<Option<Slot<T>>>,
+    call: &Call,
+    (kind, count): (SolverKind, usize),
+    (scene, track): (&Scene<T>, &CharacterTrack<T>),
+) -> Result<Option<IterMut<'a, Tracker<T>>>, String> {
+    if call.tracked.is_none() || kind == SolverKind::WholeBody {
+        return Ok(None);
+    }
+    let slot = Slot::fill(slots, call, kind, scene, track)?;
+    let state = slot.state_for(call, scene, track);
+    let Memory::Trackers(trackers) = &mut slot.memory else { return Ok(None) };
+    trackers.resize(count, Tracker::default());
+    for (tracker, bytes) in trackers.iter_mut().filter_map(|it| Some((it, state?))) {
+        if bytes.and_then(|bytes| tracker.restore_state(bytes)).is_none() {
+            tracker.reset();
+        }
+    }
+    Ok(Some(trackers.iter_mut()))
 }
 
 fn apply<T: Real>(parts: &[(usize, Part)], pose: &mut Pose<T>) {

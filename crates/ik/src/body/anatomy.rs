@@ -4,16 +4,13 @@ use alloc::vec::Vec;
 
 use nalgebra::{RealField, UnitQuaternion, Vector3};
 
-use super::{Body, Limb, Side};
+use super::{Body, Limb, Side, hinge::CLEAR_BEND};
 use crate::{
     Limit, ModelTransform, Pose, Real, Skeleton,
     math::{Quat, Vec3},
 };
 
 type Vector = Vector3<f64>;
-
-/// A limb that is bent by more degrees than this shows its own hinge. Less may be a knock knee.
-const CLEAR_BEND: f64 = 20.0;
 
 /// Degrees of swing forward or back, of swing sideways, and of twist, either way from the middle.
 type Ranges = [f64; 3];

@@ -88,7 +88,9 @@ impl<T: Real> Body<T> {
         let fallbacks = [(false, skin)].into_iter().chain(skin.map(|_| (true, None)));
         let mut others =
             fallbacks.filter(|_| first.legs.is_empty()).map(|(names, skin)| attempt(names, skin));
-        Ok(others.find(|it| !it.legs.is_empty()).unwrap_or(first))
+        let mut body = others.find(|it| !it.legs.is_empty()).unwrap_or(first);
+        body.find_hinges(skeleton, motion);
+        Ok(body)
     }
 
     fn find(

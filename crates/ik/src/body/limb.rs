@@ -9,8 +9,8 @@ use crate::{Error, Real, Skeleton};
 
 /// An arm or a leg.
 ///
-/// To move any limb, give its root, its middle and its end to [`TwoBone`](crate::TwoBone), and its
-/// [`offset`](Self::offset) to the goal.
+/// To move any limb, give it to [`TwoBone::for_limb`](crate::TwoBone::for_limb), and its [`offset`](Self::offset) to
+/// the goal.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Limb {
     pub(crate) joints: Vec<usize>,
@@ -20,6 +20,7 @@ pub struct Limb {
     pub(crate) toe: Option<usize>,
     pub(crate) offset: Vector3<f64>,
     pub(crate) sole: Option<Sole>,
+    pub(crate) hinge: Option<Vector3<f64>>,
     pub(crate) side: Side,
 }
 
@@ -62,6 +63,11 @@ impl Limb {
     /// Where the limb ends, in the frame of its [`end`](Self::end). It is zero unless only the mesh shows that.
     pub fn offset<T: Real>(&self) -> Vector3<T> {
         self.offset.map(T::of)
+    }
+
+    /// The axis that its knee or its elbow bends about, in the frame of that joint's parent, if that can be told.
+    pub fn hinge<T: Real>(&self) -> Option<Vector3<T>> {
+        self.hinge.map(|axis| axis.map(T::of))
     }
 
     /// Whether it has no knee or elbow, and so is aimed where others are bent.
@@ -122,6 +128,6 @@ impl Limb {
         joints.extend(
             skeleton.path(end, toe.unwrap_or(end))?.into_iter().skip(carrier.map_or(1, |_| 0)),
         );
-        Ok(Self { joints, root, mid, end, toe, offset, sole: None, side: Side::Left })
+        Ok(Self { joints, root, mid, end, toe, offset, sole: None, hinge: None, side: Side::Left })
     }
 }

@@ -214,7 +214,7 @@ impl Limb {
         joints.retain(|&joint| tree.tip(joint).is_none());
         let (end, offset) = tree.tip(path[end]).unwrap_or((path[end], Vector::zeros()));
         let (root, mid, toe) = (path[root], path[mid], toe.map(|toe| path[toe]));
-        Self { joints, root, mid, end, toe, offset, sole: None, side: Side::Left }
+        Self { joints, root, mid, end, toe, offset, sole: None, hinge: None, side: Side::Left }
     }
 
     /// Its joints, and its tip if it ends at one.

@@ -5,20 +5,22 @@
 //! 3. Find which way is up, as the way in which the limbs best carry the body. That tells legs from arms (`support`).
 //! 4. Pick each limb's three main joints, by the lengths of its bones (`limb_joints`).
 //! 5. Find which way the body faces, and then its head and its spine (`trunk`).
-//! 6. Measure the floor and the soles (`sole`).
+//! 6. Measure the floor and the soles (`sole`), and find the axis of each knee and elbow (`hinge`).
 //!
 //! Each step uses the skin and the clips where there are any (`evidence`). The joints' names only tip the balance
 //! (`names`). Solvers see every limb as three joints in a line, through a `proxy`.
 
 mod anatomy;
+mod carried;
 mod detect;
 mod doubts;
 mod evidence;
+mod hinge;
 pub(crate) mod hints;
 pub(crate) mod limb;
 mod limb_joints;
 pub(crate) mod loose;
-mod names;
+pub(crate) mod names;
 mod point_tree;
 mod poses;
 mod proxy;
@@ -32,6 +34,7 @@ use alloc::vec::Vec;
 
 use nalgebra::UnitVector3;
 
+pub use carried::CarriedEnd;
 pub use doubts::Doubt;
 pub use hints::BodyHints;
 pub use limb::{Limb, Side};

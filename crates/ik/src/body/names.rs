@@ -79,6 +79,19 @@ fn words(name: &str) -> Vec<String> {
     words
 }
 
+/// Whether a joint below the head turns an eyeball, and not a lid, a brow or a control.
+pub(crate) fn is_eye(name: &str) -> bool {
+    let (words, hint) = (words(name), NameHint::of(name));
+    let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+    let is_around =
+        has(&["lid", "lids", "brow", "lash", "lashes", "upper", "lower", "blink", "aim", "look"]);
+    has(&["eye", "eyeball"]) && !(is_around || hint.is_extra || hint.is_tip)
+}
+
+pub(crate) fn is_twist(name: &str) -> bool {
+    NameHint::of(name).is_twist
+}
+
 /// What most names begin with, such as the "Shinobi_" that would make a shin of every joint.
 pub(super) fn shared_prefix<'a>(names: impl ExactSizeIterator<Item = &'a str> + Clone) -> &'a str {
     let sample = names.clone().nth(names.len() / 2).unwrap_or("");

@@ -1,7 +1,6 @@
 //! Many characters of one skeleton, planted together.
 
 use alloc::{vec, vec::Vec};
-use core::mem::swap;
 
 use super::{FootReport, Motion, Planter, PlanterState, Trouble};
 use crate::{LocalPose, Real, ground::Ground};
@@ -159,10 +158,8 @@ impl<'a, P> Part<'a, P> {
                 *trouble = Some(Trouble::Crowd);
                 continue;
             }
-            planter.stamp.mark_replaced();
-            swap(&mut planter.state, state);
-            *trouble = planter.update(pose, motion, &mut *ground);
-            swap(&mut planter.state, state);
+            *trouble =
+                planter.update_with((state, &mut Default::default()), pose, motion, &mut *ground);
         }
     }
 }

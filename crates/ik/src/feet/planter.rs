@@ -1,6 +1,7 @@
 //! The planter's face to a game.
 
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use core::mem::swap;
 
 use nalgebra::Vector3;
 
@@ -249,6 +250,25 @@ impl<T: Real> Planter<T> {
         if state.feet.len() == self.state.feet.len() {
             self.state.clone_from(state);
         }
+    }
+
+    /// As [`update`](Self::update), for a character whose state is kept elsewhere.
+    pub(crate) fn update_with(
+        &mut self,
+        (state, stamp): (&mut PlanterState, &mut StateStamp),
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        motion: Motion,
+        ground: impl Ground,
+    ) -> Option<Trouble> {
+        self.drop_unanswered();
+        let mut exchange = |own: &mut Self| {
+            swap(&mut own.state, state);
+            swap(&mut own.stamp, stamp);
+        };
+        exchange(self);
+        let trouble = self.update(pose, motion, ground);
+        exchange(self);
+        trouble
     }
 
     /// A plan that was never answered has holes in it.

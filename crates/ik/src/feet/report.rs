@@ -40,6 +40,10 @@ pub enum Trouble {
     /// legs. The state is left alone too.
     #[error("the crowd's slices differ in length, or the state is of another skeleton")]
     Crowd,
+    /// A [`Character`](crate::character::Character) was given to another rig than its own, or was made before a chain
+    /// was added to that.
+    #[error("the character is of another rig, or is older than one of its chains")]
+    Character,
 }
 
 /// One foot, as the last frame left it. Everything is in world space.

@@ -44,6 +44,13 @@ pub trait Ground {
     }
 }
 
+/// No ground at all, for a character whose feet are not planted.
+impl Ground for () {
+    fn probe(&mut self, _: &Probe) -> Option<Hit> {
+        None
+    }
+}
+
 impl<G: Ground + ?Sized> Ground for &mut G {
     fn probe(&mut self, probe: &Probe) -> Option<Hit> {
         (**self).probe(probe)

@@ -206,6 +206,18 @@ impl<T: Real> Quat<T> {
         self.v.length().atan2(self.w.abs()) * T::of(2.0)
     }
 
+    /// Roughly the squared radians to another rotation, and accurately so when they are near.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn chord_squared(self, to: Self) -> T {
+        let to = to.times(T::one().signed_as(self.dot(to)));
+        ((to.v - self.v).length_squared() + (to.w - self.w) * (to.w - self.w)) * T::of(4.0)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn chord(self, to: Self) -> T {
+        self.chord_squared(to).sqrt()
+    }
+
     /// The short way from `self` to `to`, at nearly even speed.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn nlerp(self, to: Self, share: T) -> Self {

@@ -15,6 +15,7 @@ use super::{
     geared::Geared,
     goal::{AimAxis, Request},
     iterate::Fade,
+    tracking::{Attempt, Strategy, Tracked, Tracker, Tracking},
     two_bone::pole_strength,
 };
 use crate::{
@@ -157,8 +158,36 @@ impl<T: Real> Aim<T> {
         goal: AimGoal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        offer_to_tap!(self, pose, (goal, observer));
-        self.run(pose, goal, observer)
+        self.call(pose, goal, None, observer)
+    }
+
+    /// A memory for one character, to give to [`track`](Self::track).
+    pub fn tracker(&self) -> Tracker<T> {
+        Tracker::new(&self.chain)
+    }
+
+    /// As [`solve`](Self::solve), `dt` seconds after the [`Tracker`]'s last frame, and with no pop.
+    pub fn track(
+        &mut self,
+        tracker: &mut Tracker<T>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: AimGoal<T>,
+        dt: T,
+    ) -> Report<T> {
+        self.call(pose, goal, Some((tracker, dt)), &mut ())
+    }
+
+    /// Any of the public solves.
+    #[inline]
+    pub(in crate::solver) fn call(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: AimGoal<T>,
+        tracking: Tracking<T>,
+        observer: &mut impl Observer<T>,
+    ) -> Report<T> {
+        offer_to_tap!(self, pose, (goal, tracking, observer));
+        self.run(pose, goal, tracking, observer)
     }
 
     #[inline]
@@ -166,6 +195,7 @@ impl<T: Real> Aim<T> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: AimGoal<T>,
+        tracking: Tracking<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
         let Self { chain, fade, spare, compliance_below, geared, .. } = self;
@@ -174,20 +204,43 @@ impl<T: Real> Aim<T> {
         if !goal.up.is_none_or(is_finite) {
             return chain.refusal(0);
         } else if let Some(geared) = geared {
-            let report = geared.solve(chain, pose, goal.request, Budget::default(), observer);
+            let report =
+                geared.solve(chain, pose, (goal.request, tracking), Budget::default(), observer);
             return Report { blocked_pole: goal.up.is_some(), ..report };
         }
         if let Err((flaw, joint)) = chain.load(pose, |_| goal.request) {
             return Report::invalid(flaw, joint);
         }
         chain.show(observer, Phase::Start);
-        let ending = fade.run(chain, |chain, _| {
-            let up = goal.up.map(|up| faded_up(chain, up));
-            search(chain, compliance_below, up, spare, observer)
-        });
+        let mut passes = Passes { fade, spare, compliance_below, up: goal.up, observer };
+        let ending = match tracking {
+            Some((tracker, dt)) => tracker.follow(chain, dt, &mut passes),
+            None => passes.attempt(chain, Attempt::Cold),
+        };
         chain.store(pose);
         chain.show(observer, Phase::Finish);
         chain.report(0, ending)
+    }
+}
+
+/// One solve in progress.
+struct Passes<'a, T: Real, O> {
+    fade: &'a mut Fade<T>,
+    spare: &'a mut [Vec<LinkPose<T>>; 2],
+    compliance_below: &'a [T],
+    up: Option<[Vec3<T>; 2]>,
+    observer: &'a mut O,
+}
+
+impl<T: Real, O: Observer<T>> Tracked<T> for Passes<'_, T, O> {
+    const STRATEGY: Strategy = Strategy::ColdFirst;
+
+    fn attempt(&mut self, chain: &mut Chain<T>, attempt: Attempt<T>) -> Ending {
+        let Self { fade, spare, compliance_below, up, observer } = self;
+        fade.run(chain, |chain, _| {
+            let up = up.filter(|_| attempt != Attempt::Hold).map(|up| faded_up(chain, up));
+            search(chain, compliance_below, up, spare, *observer)
+        })
     }
 }
 

@@ -2,9 +2,13 @@
 
 use alloc::{boxed::Box, vec, vec::Vec};
 
+use nalgebra::Vector3;
+
 use super::{
-    Aim, AnyGoal, Ccd, Dls, DlsGoal, Fabrik, FabrikTree, Observer, Report, Settings, SolverKind,
-    SolverSpec, TreeGoal, TwoBone, miss::Flaw,
+    Aim, AnyGoal, Ccd, Dls, DlsGoal, Fabrik, FabrikTree, Goal, Observer, Report, Settings,
+    SolverKind, SolverSpec, Spline, TreeGoal, TwoBone,
+    miss::Flaw,
+    tracking::{Tracker, Tracking},
 };
 use crate::{Error, LocalPose, Real, Skeleton};
 
@@ -38,6 +42,7 @@ enum Solver<T: Real> {
     FabrikTree(Box<FabrikTree<T>>, Vec<TreeGoal<T>>),
     Dls(Box<Dls<T>>, Vec<DlsGoal<T>>),
     Aim(Box<Aim<T>>),
+    Spline(Box<Spline<T>>, Vec<Goal<T>>),
 }
 
 impl<T: Real> AnySolver<T> {
@@ -66,6 +71,16 @@ impl<T: Real> AnySolver<T> {
                 Dls::new(skeleton, root, tips)?.into(),
                 vec![nothing.for_dls(); tips.len()],
             ),
+            SolverKind::Spline if tips.iter().all(|tip| *tip == tips[0]) => {
+                let spline =
+                    Spline::new(skeleton, root, tips.first().copied().unwrap_or(root), tips.len())?;
+                Solver::Spline(spline.into(), vec![nothing.for_chain(); tips.len()])
+            }
+            SolverKind::Spline => {
+                return Err(Error::BadInput {
+                    problem: "each goal of a spline names the same joint, which is the chain's tip",
+                });
+            }
             _ => return Err(Error::BadInput { problem: "this kind of solver needs a body" }),
         };
         Ok(Self { solver, root, reports: vec![Report::default(); tips.len()] })
@@ -80,6 +95,7 @@ impl<T: Real> AnySolver<T> {
             Solver::FabrikTree(solver, _) => solver.configure(settings),
             Solver::Dls(solver, _) => solver.configure(settings),
             Solver::Aim(solver) => solver.configure(settings),
+            Solver::Spline(solver, _) => solver.configure(settings),
         }
     }
 
@@ -87,6 +103,13 @@ impl<T: Real> AnySolver<T> {
     pub fn set_preferred_pose(&mut self, pose: &(impl LocalPose<T> + ?Sized)) {
         if let Solver::Dls(solver, _) = &mut self.solver {
             solver.set_preferred_pose(pose);
+        }
+    }
+
+    /// As [`TwoBone::set_hinge`]. Other solvers have no use for one.
+    pub fn set_hinge(&mut self, axis: Option<Vector3<T>>) {
+        if let Solver::TwoBone(solver) = &mut self.solver {
+            solver.set_hinge(axis);
         }
     }
 
@@ -107,25 +130,75 @@ impl<T: Real> AnySolver<T> {
         goals: &[AnyGoal<T>],
         observer: &mut impl Observer<T>,
     ) -> &[Report<T>] {
+        self.call(pose, goals, None, observer)
+    }
+
+    /// A memory for one character, to give to [`track`](Self::track).
+    pub fn tracker(&self) -> Tracker<T> {
+        match &self.solver {
+            Solver::TwoBone(solver) => solver.tracker(),
+            Solver::Ccd(solver) => solver.tracker(),
+            Solver::Fabrik(solver) => solver.tracker(),
+            Solver::FabrikTree(solver, _) => solver.tracker(),
+            Solver::Dls(solver, _) => solver.tracker(),
+            Solver::Aim(solver) => solver.tracker(),
+            Solver::Spline(solver, _) => solver.tracker(),
+        }
+    }
+
+    /// As [`solve`](Self::solve), `dt` seconds after the [`Tracker`]'s last frame, and with no pop.
+    pub fn track(
+        &mut self,
+        tracker: &mut Tracker<T>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goals: &[AnyGoal<T>],
+        dt: T,
+    ) -> &[Report<T>] {
+        self.track_observed(tracker, pose, goals, dt, &mut ())
+    }
+
+    /// As [`track`](Self::track), showing each step to `observer`.
+    pub fn track_observed(
+        &mut self,
+        tracker: &mut Tracker<T>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goals: &[AnyGoal<T>],
+        dt: T,
+        observer: &mut impl Observer<T>,
+    ) -> &[Report<T>] {
+        self.call(pose, goals, Some((tracker, dt)), observer)
+    }
+
+    fn call(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goals: &[AnyGoal<T>],
+        tracking: Tracking<T>,
+        observer: &mut impl Observer<T>,
+    ) -> &[Report<T>] {
         if goals.len() != self.reports.len() {
             self.reports.fill(Report::invalid(Flaw::NoGoal, self.root));
             return &self.reports;
         }
         self.reports[0] = match &mut self.solver {
-            Solver::TwoBone(solver) => solver.solve_observed(pose, goals[0].for_chain(), observer),
-            Solver::Ccd(solver) => solver.solve_observed(pose, goals[0].for_chain(), observer),
-            Solver::Fabrik(solver) => solver.solve_observed(pose, goals[0].for_chain(), observer),
-            Solver::Aim(solver) => solver.solve_observed(pose, goals[0].for_aim(), observer),
+            Solver::TwoBone(solver) => solver.call(pose, goals[0].for_chain(), tracking, observer),
+            Solver::Ccd(solver) => solver.call(pose, goals[0].for_chain(), tracking, observer),
+            Solver::Fabrik(solver) => solver.call(pose, goals[0].for_chain(), tracking, observer),
+            Solver::Aim(solver) => solver.call(pose, goals[0].for_aim(), tracking, observer),
             Solver::FabrikTree(solver, own) => {
                 let for_tree = |it: &AnyGoal<T>| {
                     TreeGoal::at(it.point().unwrap_or_default()).weight(it.weight)
                 };
                 own.iter_mut().zip(goals).for_each(|(own, goal)| *own = for_tree(goal));
-                return solver.solve_observed(pose, own, observer);
+                return solver.call(pose, own, tracking, observer);
+            }
+            Solver::Spline(solver, own) => {
+                own.iter_mut().zip(goals).for_each(|(own, goal)| *own = goal.for_chain());
+                return solver.call(pose, own, tracking, observer);
             }
             Solver::Dls(solver, own) => {
                 own.iter_mut().zip(goals).for_each(|(own, goal)| *own = goal.for_dls());
-                return solver.solve_observed(pose, own, observer);
+                return solver.call(pose, own, tracking, observer);
             }
         };
         &self.reports

@@ -70,7 +70,7 @@ impl<T: Real> AnyGoal<T> {
     }
 
     /// A solver that cannot aim goes to the point instead.
-    pub(super) fn for_chain(&self) -> Goal<T> {
+    pub(crate) fn for_chain(&self) -> Goal<T> {
         Goal {
             position: self.position.or(self.point()).unwrap_or_default().into(),
             rotation: self.rotation.map(Into::into),

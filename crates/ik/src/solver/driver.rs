@@ -9,6 +9,7 @@ use super::{
     goal::Request,
     iterate::{Method, Search},
     miss::Flaw,
+    tracking::Tracking,
 };
 use crate::{LocalPose, Real};
 
@@ -42,7 +43,7 @@ impl<T: Real, M: Method<T>> Driver<T, M> {
     pub fn solve_one(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
-        request: Request<T>,
+        request: (Request<T>, Tracking<T>),
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
         let Self { chain, method, budget, search, geared } = self;
@@ -58,6 +59,7 @@ impl<T: Real, M: Method<T>> Driver<T, M> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         (count, request): (usize, impl Fn(usize) -> Request<T>),
+        tracking: Tracking<T>,
         reports: &mut [Report<T>],
         observer: &mut impl Observer<T>,
     ) -> bool {
@@ -71,8 +73,8 @@ impl<T: Real, M: Method<T>> Driver<T, M> {
             return false;
         }
         let ending = match geared {
-            Some(geared) => geared.run(chain, *budget, observer),
-            None => search.run(chain, method, *budget, observer),
+            Some(geared) => geared.run(chain, (*budget, tracking), observer),
+            None => search.run(chain, method, (*budget, tracking), observer),
         };
         chain.store(pose);
         chain.show(observer, Phase::Finish);

@@ -10,6 +10,7 @@ use crate::{
         chain::{Chain, Ending},
         goal::Request,
         iterate::{Method, Search},
+        tracking::Tracking,
     },
 };
 
@@ -38,10 +39,10 @@ impl<T: Real> Geared<T> {
     pub fn run(
         &mut self,
         chain: &mut Chain<T>,
-        budget: Budget,
+        effort: (Budget, Tracking<T>),
         observer: &mut impl Observer<T>,
     ) -> Ending {
-        self.search.run(chain, &mut self.descent, budget, observer)
+        self.search.run(chain, &mut self.descent, effort, observer)
     }
 
     /// Loads the chain, solves it for one goal, and writes the pose.
@@ -50,7 +51,7 @@ impl<T: Real> Geared<T> {
         &mut self,
         chain: &mut Chain<T>,
         pose: &mut (impl LocalPose<T> + ?Sized),
-        request: Request<T>,
+        request: (Request<T>, Tracking<T>),
         budget: Budget,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {

@@ -21,7 +21,7 @@ pub enum Reason {
     Budget,
     /// No small move helps. A quite different pose might.
     Stalled,
-    /// The goal's weight, or soft extension, holds the tip back on purpose.
+    /// The goal's weight, soft extension or a [swing](crate::Report::is_swinging_over) holds the tip back on purpose.
     Eased,
     /// The goal or the pose cannot be used. The pose is untouched.
     Invalid,
@@ -69,6 +69,7 @@ pub(crate) enum Cause<T> {
     Obstacle,
     OwnBody,
     Invalid(Flaw),
+    Swinging,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,6 +100,7 @@ impl<T: Real> Cause<T> {
             Self::UnevenScale => Cause::UnevenScale,
             Self::Weight => Cause::Weight,
             Self::Softened => Cause::Softened,
+            Self::Swinging => Cause::Swinging,
             Self::BeyondHold => Cause::BeyondHold,
             Self::Hold => Cause::Hold,
             Self::Obstacle => Cause::Obstacle,
@@ -135,7 +137,7 @@ impl<T: Real> Miss<T> {
             Cause::Obstacle | Cause::OwnBody => Reason::Blocked,
             Cause::Budget => Reason::Budget,
             Cause::Stalled | Cause::OffPlane | Cause::UnevenScale => Reason::Stalled,
-            Cause::Weight | Cause::Softened | Cause::Unimportant => Reason::Eased,
+            Cause::Weight | Cause::Softened | Cause::Swinging | Cause::Unimportant => Reason::Eased,
             Cause::Invalid(_) => Reason::Invalid,
         }
     }
@@ -207,6 +209,9 @@ impl<T: Real> Miss<T> {
             Cause::UnevenScale => write!(f, "the uneven scale of {joint} distorts the chain"),
             Cause::Weight => write!(f, "the goal's weight holds {joint} back"),
             Cause::Softened => write!(f, "soft extension holds {joint} back"),
+            Cause::Swinging => {
+                write!(f, "the chain is swinging over to another way for {joint} to reach")
+            }
             Cause::BeyondHold => {
                 write!(f, "the body cannot span from the hold of {joint} to the goal")
             }

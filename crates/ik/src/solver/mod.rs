@@ -1,4 +1,4 @@
-//! The solvers, and what they share. They know nothing of time, files or drawing.
+//! The solvers, and what they share. They know nothing of files or drawing, and only a tracker knows of time.
 
 mod aim;
 mod any;
@@ -20,6 +20,8 @@ mod observer;
 mod report;
 pub(crate) mod settings;
 mod spec;
+mod spline;
+pub(crate) mod tracking;
 mod twist_bones;
 mod two_bone;
 
@@ -36,12 +38,14 @@ pub use observer::{Observer, Phase, Step};
 pub use report::Report;
 pub use settings::{Setting, SettingRange, SettingValue, Settings};
 pub use spec::{SolverKind, SolverSpec};
+pub use spline::Spline;
+pub use tracking::Tracker;
 pub use twist_bones::TwistBones;
 pub(crate) use two_bone::bend_hinged;
 pub use two_bone::{LimbPoints, LimbTurns, TwoBone};
 
 /// Setting a solver up, and explaining its misses, compare each goal with every other.
-const MOST_TIPS: usize = 256;
+pub(crate) const MOST_TIPS: usize = 256;
 
 /// For a solver that takes several tips.
 pub(crate) fn check_tips(tips: &[usize]) -> Result<(), crate::Error> {

@@ -12,6 +12,7 @@ pub struct Report<T: Real = f32> {
     pub(super) iterations: u32,
     pub(super) weak_pole: bool,
     pub(super) blocked_pole: bool,
+    pub(super) swinging: bool,
     pub(super) fault: Option<Fault<T>>,
 }
 
@@ -56,6 +57,13 @@ impl<T: Real> Report<T> {
         self.blocked_pole
     }
 
+    /// Whether a [tracked](crate::Tracker) chain is on its way to another answer, where a plain solve would have
+    /// jumped. If the tip has had to leave its goal for that, the miss is [`Eased`](crate::Reason::Eased).
+    #[inline]
+    pub fn is_swinging_over(&self) -> bool {
+        self.swinging
+    }
+
     /// Why the goal was not reached, if it was not.
     #[inline]
     pub fn miss(&self) -> Option<Miss<T>> {
@@ -67,7 +75,15 @@ impl<T: Real> Report<T> {
         iterations: u32,
         fault: Option<Fault<T>>,
     ) -> Self {
-        Self { distance, approx_angle, iterations, weak_pole: false, blocked_pole: false, fault }
+        Self {
+            distance,
+            approx_angle,
+            iterations,
+            weak_pole: false,
+            blocked_pole: false,
+            swinging: false,
+            fault,
+        }
     }
 
     pub(crate) fn invalid(flaw: Flaw, joint: usize) -> Self {

@@ -26,7 +26,7 @@ macro_rules! settings {
 }
 
 const ITERATIVE: &[SolverKind] = &[Ccd, Fabrik, FabrikTree, Dls];
-const WITH_GOALS: &[SolverKind] = &[TwoBone, Ccd, Fabrik, FabrikTree, Dls, Aim, WholeBody];
+const WITH_GOALS: &[SolverKind] = &[TwoBone, Ccd, Fabrik, FabrikTree, Dls, Aim, WholeBody, Spline];
 
 settings! {
     Tolerance, "tolerance", NonNegative, WITH_GOALS, "The distance that counts as reached.";

@@ -18,6 +18,7 @@ pub enum SolverKind {
     WholeBody,
     Planter,
     Climber,
+    Spline,
 }
 
 impl SolverKind {
@@ -32,6 +33,7 @@ impl SolverKind {
             Self::WholeBody => "whole-body",
             Self::Planter => "planter",
             Self::Climber => "climber",
+            Self::Spline => "spline",
         }
     }
 }

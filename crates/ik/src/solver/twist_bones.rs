@@ -113,6 +113,11 @@ impl<T: Real> TwistBones<T> {
     ///
     /// The roll is measured the short way from rest, so it jumps at half a turn.
     pub fn apply(&self, pose: &mut (impl LocalPose<T> + ?Sized)) {
+        self.apply_share(pose, T::one());
+    }
+
+    /// Rolls each by this share of what it should.
+    pub(crate) fn apply_share(&self, pose: &mut (impl LocalPose<T> + ?Sized), share: T) {
         if pose.joint_count() <= self.last_joint {
             return;
         }
@@ -122,7 +127,7 @@ impl<T: Real> TwistBones<T> {
         {
             let (frame, own) =
                 (compose(pose, &bone.path).1, Quat::from(pose.local(bone.joint).rotation));
-            let angle = HalfAngle::of(roll * bone.share - self.roll(frame, bone.rest));
+            let angle = HalfAngle::of((roll * bone.share - self.roll(frame, bone.rest)) * share);
             let mut axis = frame.unrotate(self.axis);
             if let Some((next, _)) = bone.next {
                 // Twist about the line to the next joint, so that it does not move even if it is off the axis.

@@ -93,7 +93,7 @@ pub fn switch_solver(
         return None;
     }
     let goals: Vec<_> = stage.moment.goals.iter().filter(|goal| goal.id.solve == index).collect();
-    let splits = goals.len() > 1 && kind != SolverKind::Dls;
+    let splits = goals.len() > 1 && !matches!(kind, SolverKind::Dls | SolverKind::WholeBody);
     let places = goals.iter().map(|goal| Place::Goal(goal.id)).chain([Place::Solve(index)]);
     let dropped: BTreeSet<_> = places
         .flat_map(|place| draft.keys(place))

@@ -12,8 +12,10 @@ use crate::{
 
 pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing) {
     let moment = session.stage.moment.clone();
-    let is_bare =
-        moment.feet.is_empty() && moment.climb.is_none() && session.stage.info.replay.is_none();
+    let is_bare = moment.feet.is_empty()
+        && moment.parts.is_empty()
+        && moment.climb.is_none()
+        && session.stage.info.replay.is_none();
     if !moment.goals.is_empty() || is_bare {
         theme::heading(
             ui,
@@ -31,6 +33,15 @@ pub fn show(ui: &mut Ui, session: &mut Session, timing: &Timing) {
             session.pick_goal(goal.id, Handle::Goal);
         }
     }
+    if !moment.parts.is_empty() {
+        theme::heading(ui, "Character");
+    }
+    for part in &moment.parts {
+        theme::edged_card(false).show(ui, |ui| {
+            theme::card_title(ui, RichText::new(part.part.name()).strong(), verdict_on(&part.miss));
+            part.miss.iter().for_each(|reason| _ = ui.label(reason));
+        });
+    }
 }
 
 pub fn advice(ui: &mut Ui, session: &Session) {
@@ -43,7 +54,11 @@ pub fn advice(ui: &mut Ui, session: &Session) {
 }
 
 pub fn verdict(goal: &GoalState) -> RichText {
-    match goal.miss {
+    verdict_on(&goal.miss)
+}
+
+fn verdict_on(miss: &Option<String>) -> RichText {
+    match miss {
         None => RichText::new("✔ Reached").color(color(Kind::Goal)),
         Some(_) => RichText::new("✖ Missed").color(color(Kind::Miss)),
     }
@@ -71,7 +86,10 @@ fn card(ui: &mut Ui, session: &Session, goal: &GoalState, timing: &Timing) {
             ui.label(reason);
         }
         let advice = |ui: &mut Ui, words| ui.label(RichText::new(words).color(color(Kind::Pole)));
-        if goal.weak_pole {
+        if goal.is_swinging {
+advice(ui, "It is swinging over to another answer, where a plain solve would jump.");
+}
+if goal.weak_pole {
             advice(ui, "The pole is in line with the goal, so the chain can flip here. Move it to one side.");
         }
         if goal.blocked_pole {

@@ -87,7 +87,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
         rotation(ui, session, goal, tool);
     }
     let bends = goal.aim.is_none() && goal.position.is_some();
-    if bends {
+    if bends && !ik_scene_file::refuses(kind, "pole") {
         pole(ui, session, goal);
     }
     GOAL.into_iter()
@@ -97,12 +97,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, tool: &mut Tool) {
 
     ui.add_space(8.0);
     theme::heading(ui, "Solve");
-    let kinds: Vec<_> = ik_scene_file::SOLVERS
-        .iter()
-        .chain((kind == SolverKind::WholeBody).then_some(&kind))
-        .map(|&kind| (kind, kind.name()))
-        .collect();
-    let hint = "Only dls takes several goals. Any other gets a solve for each";
+    let kinds: Vec<_> = ik_scene_file::SOLVERS.iter().map(|&kind| (kind, kind.name())).collect();
+    let hint =
+        "Only dls and whole-body take goals on several joints. Any other gets a solve for each";
     let switched = choice(ui, "Solver", hint, kind, &kinds);
     if kind != SolverKind::WholeBody {
         joints(ui, session, goal, kind, chain);

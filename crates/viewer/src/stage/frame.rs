@@ -4,7 +4,7 @@ use ik::{
     ModelTransform, Placement, Pole, Pose, Reach, Real, Report, Skeleton, Transform,
     nalgebra::{Matrix3, Point3, UnitQuaternion, Vector3},
 };
-use ik_scene::{PlacedGoal, Player, place_roots};
+use ik_scene::{PartState, PlacedGoal, Player, place_roots};
 
 use super::{ClimbState, FootState, LayersState, Ray, SceneInfo};
 
@@ -23,6 +23,7 @@ pub struct SolvedFrame {
     pub layers: LayersState,
     /// In the order of the file.
     pub goals: Vec<GoalState>,
+    pub parts: Vec<PartState>,
     pub feet: Vec<FootState>,
     pub rays: Vec<Ray>,
     /// The joints of the others in a crowd, one character after another.
@@ -70,6 +71,7 @@ pub struct GoalState {
     pub culprit: Option<usize>,
     pub weak_pole: bool,
     pub blocked_pole: bool,
+    pub is_swinging: bool,
 }
 
 /// A pole of any kind, as a point. A direction is drawn from the middle of the chain.
@@ -123,6 +125,7 @@ impl SolvedFrame {
             morphs: frame.morphs().into(),
             layers: frame.animator().map(LayersState::new).unwrap_or_default(),
             goals: Vec::new(),
+            parts: frame.parts().filter(|_| has_ik).collect(),
             feet: frame.feet().map(|foot| FootState::new(foot, placement)).collect(),
             climb: frame.climb().map(|state| ClimbState::new(state, player.scene().skeleton())),
             rays: probes
@@ -190,6 +193,7 @@ impl SolvedFrame {
             culprit: report.miss().and_then(|miss| miss.joint()),
             weak_pole: report.pole_is_weak(),
             blocked_pole: report.pole_is_blocked(),
+            is_swinging: report.is_swinging_over(),
         };
         let heading = || {
             state.rotation.unwrap_or_else(|| {

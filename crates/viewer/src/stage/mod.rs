@@ -81,6 +81,18 @@ impl Stage {
         self.moment.index == frame
     }
 
+    /// As [`ik_scene::Player::follow_drag`].
+    pub fn follow_drag(&mut self, earlier: Option<&Self>, dt: f64) -> bool {
+        let is_swinging = self.player.follow_drag(earlier.map(|it| &*it.player as _), dt);
+        self.moment = Arc::new(self.player.moment(&self.info, self.shown));
+        is_swinging
+    }
+
+    /// As [`ik_scene::Player::let_go`].
+    pub fn let_go(&mut self) {
+        self.player.let_go();
+    }
+
     /// As [`ik_scene::Player::steer`].
     pub fn steer(&mut self, key: [f64; 3]) -> Result<(), &'static str> {
         self.player.steer(key)

@@ -1,6 +1,7 @@
 //! The player and its trials, with their precision hidden.
 
 use std::{
+    any::Any,
     hint::black_box,
     time::{Duration, Instant},
 };
@@ -16,12 +17,14 @@ use super::{Reaches, SceneInfo, SolvedFrame, climb, frame::Shown};
 /// Keeps a trace to about 64 MB.
 const MOST_TRACED_POINTS: usize = 2_000_000;
 
-pub(super) trait AnyPlayer {
+pub(super) trait AnyPlayer: Any {
     fn extent(&self) -> SceneInfo;
     /// Solves at least one frame, and stops early at the deadline.
     fn play_to(&mut self, frame: usize, deadline: Instant);
     fn steer(&mut self, key: [f64; 3]) -> Result<(), &'static str>;
     fn heading_of(&self, way: Vector3<f64>) -> Option<f64>;
+    fn follow_drag(&mut self, earlier: Option<&dyn Any>, dt: f64) -> bool;
+    fn let_go(&mut self);
     /// Of the last frame that it solved.
     fn moment(&self, info: &SceneInfo, shown: Shown) -> SolvedFrame;
     fn probe(&self, solve: usize) -> Option<Box<dyn Probe>>;
@@ -68,6 +71,14 @@ impl<T: Real> AnyPlayer for Player<T> {
 
     fn heading_of(&self, way: Vector3<f64>) -> Option<f64> {
         Player::heading_of(self, way)
+    }
+
+    fn follow_drag(&mut self, earlier: Option<&dyn Any>, dt: f64) -> bool {
+        Player::follow_drag(self, earlier.and_then(|it| it.downcast_ref()), dt)
+    }
+
+    fn let_go(&mut self) {
+        Player::let_go(self);
     }
 
     fn moment(&self, info: &SceneInfo, shown: Shown) -> SolvedFrame {

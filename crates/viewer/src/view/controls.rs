@@ -112,7 +112,7 @@ impl Controls {
                 self.move_to(pos, session);
                 if let Some(gesture) = self.gesture.take_if(|gesture| gesture.button == button) {
                     self.gizmo.hover(None);
-                    session.document.end_gesture();
+                    session.end_drag();
                     if !gesture.has_moved && button == PointerButton::Primary {
                         click(&gesture, session);
                     }
@@ -188,7 +188,7 @@ impl Controls {
                 None => return,
             },
         };
-        session.change(|document| document.edit(draft));
+        session.drag_to(draft);
     }
 }
 

@@ -12,6 +12,7 @@ pub mod gizmo;
 pub mod grid;
 pub mod holds;
 pub mod map;
+pub mod parts;
 pub mod pick;
 pub mod rig_mesh;
 pub mod skeleton;

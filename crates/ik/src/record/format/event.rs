@@ -53,6 +53,10 @@ pub enum Event<'a> {
     PlanterSetting(u32, f32),
     /// A point of the path that the game has predicted, after so many seconds.
     PathPoint(f32, Transform<f64>),
+    /// The solve is tracked, so many seconds after its last frame.
+    Tracked(f64),
+    /// The hinge that a two-bone solver was given.
+    Hinge(Vector),
 }
 
 /// Version 1 stored a solver's settings in this fixed order.
@@ -149,6 +153,7 @@ enum TroubleVariants {
     Answers,
     NotAsked,
     Crowd,
+    Character,
 }
 
 /// A [`Probe`](ground::Probe) of the ground, in world space.

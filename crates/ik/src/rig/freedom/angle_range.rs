@@ -44,6 +44,23 @@ impl<T: Real> AngleRange<T> {
         [low.at_most(zero), high.at_least(zero)]
     }
 
+    /// Roughly the radians from one legal angle to another, by a way that passes no stop.
+    pub(super) fn way(&self, from: HalfAngle<T>, to: HalfAngle<T>) -> T {
+        match self.has_stops() {
+            true => to.shortest().approx_angle() - from.shortest().approx_angle(),
+            false => to.plus(from.negated()).shortest().approx_angle(),
+        }
+    }
+
+    /// The angle that is `share` of that way.
+    pub(super) fn ease(&self, from: HalfAngle<T>, to: HalfAngle<T>, share: T) -> HalfAngle<T> {
+        let part = self.way(from, to) * share;
+        match self.has_stops() {
+            true => HalfAngle::from_approx_angle(from.shortest().approx_angle() + part),
+            false => from.plus(HalfAngle::from_approx_angle(part)).renormalized(),
+        }
+    }
+
     /// The low or the high stop, in the caller's radians.
     pub(super) fn end(&self, high: bool) -> T {
         if high { self.middle + self.stop.radians() } else { self.middle - self.stop.radians() }

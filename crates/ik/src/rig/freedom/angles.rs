@@ -79,6 +79,21 @@ impl<T: Real> Angles<T> {
         compose([0, 1, 2].map(|i| self.stopped(i, angles[i] + steps[i])))
     }
 
+    /// The angles of `from`, and the change in each that leads to `to` and passes no stop.
+    pub fn way(&self, from: Quat<T>, to: Quat<T>) -> ([T; 3], Vec3<T>) {
+        let (from, to) = (self.fit(from), self.fit(to));
+        let [x, y, z] = [0, 1, 2].map(|i| {
+            let (way, has_stops) = (to[i] - from[i], self.half_widths[i] < T::pi());
+            if has_stops { way } else { way - T::two_pi() * (way / T::two_pi()).round() }
+        });
+        (from, Vec3::new(x, y, z))
+    }
+
+    pub fn ease(&self, from: Quat<T>, to: Quat<T>, share: T) -> Quat<T> {
+        let (from, way) = self.way(from, to);
+        compose([0, 1, 2].map(|i| from[i] + way.to_array()[i] * share))
+    }
+
     pub fn stop(&self, motion: usize, high: bool) -> Stop<T> {
         let half = self.half_widths[motion];
         let angle = self.middles[motion] + if high { half } else { -half };

@@ -76,6 +76,32 @@ impl<T: Real> Angular<T> {
         }
     }
 
+    /// The core that is `share` of the way along a legal path between two legal ones. Unlike a [blend](Self::blend), it
+    /// goes round what a limit rules out, and so is continuous however far apart they are.
+    pub fn ease(&self, from: Quat<T>, to: Quat<T>, share: T) -> Quat<T> {
+        match self {
+            Self::Locked | Self::Free => from.nlerp(to, share),
+            Self::Hinge(span) => {
+                let [from, to] = [from, to].map(HalfAngle::raw_about_x);
+                span.ease(from, to, share).about_x()
+            }
+            Self::Ball(ball) => ball.ease(from, to, share),
+            Self::Angles(angles) => angles.ease(from, to, share),
+        }
+    }
+
+    /// Roughly the squared radians along that path.
+    pub fn way_squared(&self, from: Quat<T>, to: Quat<T>) -> T {
+        match self {
+            Self::Locked | Self::Free => from.chord_squared(to),
+            Self::Hinge(span) => {
+                span.way(HalfAngle::raw_about_x(from), HalfAngle::raw_about_x(to)).powi(2)
+            }
+            Self::Ball(ball) => ball.way_squared(from, to),
+            Self::Angles(angles) => angles.way(from, to).1.length_squared(),
+        }
+    }
+
     /// The legal core that three numbers from -1 to 1 stand for. Zeros give the middle of the ranges.
     pub fn sample(&self, shares: [T; 3]) -> Quat<T> {
         match self {

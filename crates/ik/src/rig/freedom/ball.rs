@@ -150,6 +150,17 @@ impl<T: Real> Ball<T> {
         self.stopped(swing, twist.plus(HalfAngle::from_approx_angle(steps[2])))
     }
 
+    /// The ellipse is convex, so a straight line in the swing plane stays legal.
+    pub fn ease(&self, from: Quat<T>, to: Quat<T>, share: T) -> Quat<T> {
+        let [(from, from_twist), (to, to_twist)] = [from, to].map(split);
+        self.stopped(from.lerp(to, share), self.twist.ease(from_twist, to_twist, share))
+    }
+
+    pub fn way_squared(&self, from: Quat<T>, to: Quat<T>) -> T {
+        let [(from, from_twist), (to, to_twist)] = [from, to].map(split);
+        ((to - from) * T::of(4.0)).length_squared() + self.twist.way(from_twist, to_twist).powi(2)
+    }
+
     pub fn stop(&self, core: Quat<T>, motion: usize, high: bool) -> Stop<T> {
         match motion {
             2 => Stop::Twist(self.twist.end(high)),

@@ -20,9 +20,10 @@ use super::{
     settings::{non_negative, share},
 };
 use crate::{
-    Error, LocalPose, Setting, Settings, Skeleton, SolverKind, SolverSpec,
+    Error, LocalPose, Setting, Settings, Skeleton, SolverKind, SolverSpec, Tracker,
     math::{HalfAngle, Real},
     rig::tap::{Origin, offer_to_tap},
+    solver::tracking::Tracking,
 };
 
 /// Cyclic coordinate descent: turns each joint in turn, from the tip to the root, to bring the tip
@@ -125,8 +126,36 @@ impl<T: Real> Ccd<T> {
         goal: Goal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        offer_to_tap!(self, pose, (goal, observer));
-        self.run(pose, goal, observer)
+        self.call(pose, goal, None, observer)
+    }
+
+    /// A memory for one character, to give to [`track`](Self::track).
+    pub fn tracker(&self) -> Tracker<T> {
+        Tracker::new(&self.driver.chain)
+    }
+
+    /// As [`solve`](Self::solve), `dt` seconds after the [`Tracker`]'s last frame, and with no pop.
+    pub fn track(
+        &mut self,
+        tracker: &mut Tracker<T>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+        dt: T,
+    ) -> Report<T> {
+        self.call(pose, goal, Some((tracker, dt)), &mut ())
+    }
+
+    /// Any of the public solves.
+    #[inline]
+    pub(in crate::solver) fn call(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+        tracking: Tracking<T>,
+        observer: &mut impl Observer<T>,
+    ) -> Report<T> {
+        offer_to_tap!(self, pose, (goal, tracking, observer));
+        self.run(pose, goal, tracking, observer)
     }
 
     #[inline]
@@ -134,9 +163,10 @@ impl<T: Real> Ccd<T> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: Goal<T>,
+        tracking: Tracking<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        self.driver.solve_one(pose, goal.into(), observer)
+        self.driver.solve_one(pose, (goal.into(), tracking), observer)
     }
 }
 
@@ -166,6 +196,10 @@ impl<T: Real> Sweeps<T> {
 }
 
 impl<T: Real> Method<T> for Sweeps<T> {
+    fn shares_evenly(&self) -> bool {
+        self.style.taper == T::zero()
+    }
+
     fn descend(
         &mut self,
         chain: &mut Chain<T>,

@@ -29,6 +29,9 @@ impl<T: Real> Chain<T> {
         if let Some(cause) = self.out_of_reach(target) {
             return (cause, tip.joint);
         }
+        if self.is_swinging {
+            return (Cause::Swinging, tip.joint);
+        }
         if target.blend < T::one() || self.meets(target, T::one()) {
             let cause = if target.weight < T::one() { Cause::Weight } else { Cause::Softened };
             return (cause, tip.joint);

@@ -21,6 +21,13 @@ pub(crate) struct LinkMotion<T> {
     pub drift: Vec3<T>,
 }
 
+impl<T: Real> Gear<T> {
+    /// The link that holds its leader's coordinate.
+    pub fn first_link(&self) -> usize {
+        self.links[0].0
+    }
+}
+
 impl<T: Real> Chain<T> {
     pub(super) fn find_gears(&mut self, skeleton: &Skeleton<T>) {
         let mimics = skeleton.mimics();
@@ -121,12 +128,12 @@ impl<T: Real> Chain<T> {
 
     /// The coordinate of a gear's leader.
     pub fn led(&self, gear: usize) -> T {
-        self.current[self.gears[gear].links[0].0].leader_coordinate
+        self.current[self.gears[gear].first_link()].leader_coordinate
     }
 
     /// Puts a gear's leader at a coordinate, and moves its links to match. It does not update the kinematics.
     pub fn set_gear(&mut self, gear: usize, led: T) {
-        self.current[self.gears[gear].links[0].0].leader_coordinate = led;
+        self.current[self.gears[gear].first_link()].leader_coordinate = led;
         // A gear that no goal pulls on is not written back, so its links have to stay as the pose has them.
         if self.gear_weight(&self.gears[gear]) == T::zero() {
             return;

@@ -38,6 +38,7 @@ pub(crate) struct Link<T: Real> {
 
 /// The part of a link that a solve changes.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct LinkPose<T> {
     pub core: Quat<T>,
     /// Where the link is, in its parent link's frame.

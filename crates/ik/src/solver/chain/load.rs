@@ -19,8 +19,7 @@ impl<T: Real> Chain<T> {
         request: impl Fn(usize) -> Request<T>,
     ) -> Result<(), Unusable> {
         self.load_space(pose)?;
-        self.iteration = 0;
-        self.flaw = None;
+        (self.iteration, self.flaw, self.is_swinging) = (0, None, false);
         let mut fading = false;
         for (index, target) in self.targets.iter_mut().enumerate() {
             let request = request(index);

@@ -113,6 +113,7 @@ impl<T: Real> Chain<T> {
         Report {
             weak_pole: target.weak_pole,
             blocked_pole: target.blocked_pole,
+            swinging: self.is_swinging,
             ..Report::new([distance, approx_angle], self.iteration, fault)
         }
     }

@@ -19,6 +19,7 @@ mod measure;
 mod moves;
 mod space;
 mod target;
+mod tracked;
 mod uneven;
 
 use alloc::{collections::BTreeMap, vec, vec::Vec};
@@ -47,6 +48,13 @@ pub(crate) struct Chain<T: Real> {
     pub start: Vec<LinkPose<T>>,
     /// The posture that an observer is shown.
     pub shown: Vec<LinkPose<T>>,
+    /// A tracked solve keeps the loaded posture here while it starts from others, and has room for one more.
+    pub input: Vec<LinkPose<T>>,
+    pub spare: Vec<LinkPose<T>>,
+    /// Whether a tracker is holding it back from its answer.
+    is_swinging: bool,
+    /// Whether a search leaves its poles and twists out, since they are applied at another time.
+    pub skips_poles: bool,
     pub targets: Vec<Target<T>>,
     pub gears: Vec<Gear<T>>,
     /// Each link that leads joints outside the chain, with their mimic.
@@ -134,7 +142,11 @@ impl<T: Real> Chain<T> {
             links,
             current: placed.clone(),
             start: placed.clone(),
+            input: placed.clone(),
+            spare: placed.clone(),
             shown: placed,
+            is_swinging: false,
+            skips_poles: false,
             space: Space::new(skeleton, root),
             tolerance: Tolerance::new(),
             unit: T::one(),

@@ -58,7 +58,7 @@ impl<T: Real> Chain<T> {
     }
 
     /// Gives a joint a new local translation, legal or not.
-    pub(super) fn translate(&mut self, link: usize, to: Vec3<T>) {
+    pub fn translate(&mut self, link: usize, to: Vec3<T>) {
         self.current[link].offset =
             if link == 0 { to - self.space.origin } else { self.lift(link, to) };
         self.current[link].translation = to;

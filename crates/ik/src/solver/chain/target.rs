@@ -39,6 +39,8 @@ pub(crate) struct Target<T: Real> {
     pub twist: Option<HalfAngle<T>>,
     pub weak_pole: bool,
     pub blocked_pole: bool,
+    /// Whether a limit chose its swivel, with or without a pole.
+    pub blocked_swivel: bool,
     pub weight: T,
     /// How much of the result is solved with this goal. It is 1 unless the weight is very small.
     pub blend: T,
@@ -114,7 +116,7 @@ impl<T: Real> Target<T> {
         let handed =
             |twist: HalfAngle<T>| if space.is_mirrored() { twist.negated() } else { twist };
         self.twist = request.twist(self.weight).map(handed);
-        (self.weak_pole, self.blocked_pole) = (false, false);
+        (self.weak_pole, self.blocked_pole, self.blocked_swivel) = (false, false, false);
         (self.priority, self.importance) = (request.priority, request.importance);
         if self.weight < T::one() {
             let (from, weight) = (self.effector(placed), self.weight);

@@ -237,15 +237,16 @@ impl<T: Real> Method<T> for Descent<T> {
     const MOVES_ALL_AT_ONCE: bool = true;
 
     #[inline]
-    fn prepare(&mut self, chain: &mut Chain<T>) {
-        if self.pull == T::zero() {
+    fn prepare(&mut self, chain: &mut Chain<T>, share: T) {
+        let pull = self.pull * share;
+        if pull == T::zero() {
             return;
         }
         for (index, &preferred) in self.preferred.iter().enumerate() {
             let link = &chain.links[index];
             if link.rotates() && chain.rotation_matters(index) {
                 let core = &mut chain.current[index].core;
-                *core = link.freedom.angular.blend(*core, preferred, self.pull * link.compliance);
+                *core = link.freedom.angular.blend(*core, preferred, pull * link.compliance);
             }
         }
         chain.update_kinematics();

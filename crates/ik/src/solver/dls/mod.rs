@@ -27,9 +27,10 @@ use super::{
     settings::share,
 };
 use crate::{
-    Error, LocalPose, Setting, Settings, Skeleton, SolverKind, SolverSpec,
+    Error, LocalPose, Setting, Settings, Skeleton, SolverKind, SolverSpec, Tracker,
     math::{Quat, Real},
     rig::tap::{Origin, offer_to_tap},
+    solver::tracking::Tracking,
 };
 
 /// Damped least squares on the Jacobian: moves all the joints at once, for several goals that
@@ -153,8 +154,36 @@ impl<T: Real> Dls<T> {
         goals: &[DlsGoal<T>],
         observer: &mut impl Observer<T>,
     ) -> &[Report<T>] {
-        offer_to_tap!(self, pose, (goals, observer));
-        self.run(pose, goals, observer);
+        self.call(pose, goals, None, observer)
+    }
+
+    /// A memory for one character, to give to [`track`](Self::track).
+    pub fn tracker(&self) -> Tracker<T> {
+        Tracker::new(&self.driver.chain)
+    }
+
+    /// As [`solve`](Self::solve), `dt` seconds after the [`Tracker`]'s last frame, and with no pop.
+    pub fn track(
+        &mut self,
+        tracker: &mut Tracker<T>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goals: &[DlsGoal<T>],
+        dt: T,
+    ) -> &[Report<T>] {
+        self.call(pose, goals, Some((tracker, dt)), &mut ())
+    }
+
+    /// Any of the public solves.
+    #[inline]
+    pub(in crate::solver) fn call(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goals: &[DlsGoal<T>],
+        tracking: Tracking<T>,
+        observer: &mut impl Observer<T>,
+    ) -> &[Report<T>] {
+        offer_to_tap!(self, pose, (goals, tracking, observer));
+        self.run(pose, goals, tracking, observer);
         &self.reports
     }
 
@@ -169,13 +198,20 @@ impl<T: Real> Dls<T> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goals: &[DlsGoal<T>],
+        tracking: Tracking<T>,
         observer: &mut impl Observer<T>,
     ) {
         // A goal of no weight is not there, whatever else it holds.
         let is_absent = |goal: &DlsGoal<T>| goal.0.goal.weight == T::zero() && !goal.0.is_usable();
         let nothing = DlsGoal(Request::unplaced()).weight(T::zero());
         let request = |tip: usize| if is_absent(&goals[tip]) { nothing.0 } else { goals[tip].0 };
-        if self.driver.solve_all(pose, (goals.len(), request), &mut self.reports, observer) {
+        if self.driver.solve_all(
+            pose,
+            (goals.len(), request),
+            tracking,
+            &mut self.reports,
+            observer,
+        ) {
             for tip in (0..goals.len()).filter(|&tip| is_absent(&goals[tip])) {
                 self.reports[tip] = self.driver.chain.refusal(tip);
             }

@@ -34,9 +34,10 @@ use super::{
     iterate::{BestPose, Method, Objective, Sweep, position_first},
 };
 use crate::{
-    Error, LocalPose, Settings, Skeleton, SolverKind, SolverSpec,
+    Error, LocalPose, Settings, Skeleton, SolverKind, SolverSpec, Tracker,
     math::{Real, Vec3, accelerated},
     rig::tap::{Origin, offer_to_tap},
+    solver::tracking::Tracking,
 };
 
 /// The passes may rotate a bone by this many radians for an error of the chain's whole length.
@@ -121,7 +122,7 @@ impl<T: Real> Fabrik<T> {
 
     /// Moves the chain in `pose` toward `goal`.
     pub fn solve(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), goal: Goal<T>) -> Report<T> {
-        offer_to_tap!(self, pose, (goal, &mut ()));
+        offer_to_tap!(self, pose, (goal, None, &mut ()));
         let Self { rope, driver, .. } = self;
         let direct = rope.as_mut().and_then(|rope| {
             accelerated(
@@ -139,8 +140,36 @@ impl<T: Real> Fabrik<T> {
         goal: Goal<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        offer_to_tap!(self, pose, (goal, observer));
-        self.run(pose, goal, observer)
+        self.call(pose, goal, None, observer)
+    }
+
+    /// A memory for one character, to give to [`track`](Self::track).
+    pub fn tracker(&self) -> Tracker<T> {
+        Tracker::new(&self.driver.chain)
+    }
+
+    /// As [`solve`](Self::solve), `dt` seconds after the [`Tracker`]'s last frame, and with no pop.
+    pub fn track(
+        &mut self,
+        tracker: &mut Tracker<T>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+        dt: T,
+    ) -> Report<T> {
+        self.call(pose, goal, Some((tracker, dt)), &mut ())
+    }
+
+    /// Any of the public solves.
+    #[inline]
+    pub(in crate::solver) fn call(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+        tracking: Tracking<T>,
+        observer: &mut impl Observer<T>,
+    ) -> Report<T> {
+        offer_to_tap!(self, pose, (goal, tracking, observer));
+        self.run(pose, goal, tracking, observer)
     }
 
     #[inline]
@@ -148,9 +177,10 @@ impl<T: Real> Fabrik<T> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: Goal<T>,
+        tracking: Tracking<T>,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
-        self.driver.solve_one(pose, goal.into(), observer)
+        self.driver.solve_one(pose, (goal.into(), tracking), observer)
     }
 }
 

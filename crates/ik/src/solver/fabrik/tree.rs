@@ -7,9 +7,10 @@ use nalgebra::Point3;
 use super::tree_passes::Passes;
 use crate::{
     Budget, Error, Goal, LocalPose, Observer, Report, Settings, Skeleton, SolverKind, SolverSpec,
-    Tolerance,
+    Tolerance, Tracker,
     math::Real,
     rig::tap::{Origin, offer_to_tap},
+    solver::tracking::Tracking,
     solver::{chain::Chain, check_tips, driver::Driver},
 };
 
@@ -108,8 +109,36 @@ impl<T: Real> FabrikTree<T> {
         goals: &[TreeGoal<T>],
         observer: &mut impl Observer<T>,
     ) -> &[Report<T>] {
-        offer_to_tap!(self, pose, (goals, observer));
-        self.run(pose, goals, observer);
+        self.call(pose, goals, None, observer)
+    }
+
+    /// A memory for one character, to give to [`track`](Self::track).
+    pub fn tracker(&self) -> Tracker<T> {
+        Tracker::new(&self.driver.chain)
+    }
+
+    /// As [`solve`](Self::solve), `dt` seconds after the [`Tracker`]'s last frame, and with no pop.
+    pub fn track(
+        &mut self,
+        tracker: &mut Tracker<T>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goals: &[TreeGoal<T>],
+        dt: T,
+    ) -> &[Report<T>] {
+        self.call(pose, goals, Some((tracker, dt)), &mut ())
+    }
+
+    /// Any of the public solves.
+    #[inline]
+    pub(in crate::solver) fn call(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goals: &[TreeGoal<T>],
+        tracking: Tracking<T>,
+        observer: &mut impl Observer<T>,
+    ) -> &[Report<T>] {
+        offer_to_tap!(self, pose, (goals, tracking, observer));
+        self.run(pose, goals, tracking, observer);
         &self.reports
     }
 
@@ -118,9 +147,10 @@ impl<T: Real> FabrikTree<T> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goals: &[TreeGoal<T>],
+        tracking: Tracking<T>,
         observer: &mut impl Observer<T>,
     ) {
         let request = |tip: usize| goals[tip].0.into();
-        self.driver.solve_all(pose, (goals.len(), request), &mut self.reports, observer);
+        self.driver.solve_all(pose, (goals.len(), request), tracking, &mut self.reports, observer);
     }
 }

@@ -84,10 +84,9 @@ impl<T: Real> Fade<T> {
         self.swap_goals(chain);
         self.blended.copy_from_slice(&chain.start);
         chain.start.copy_from_slice(&chain.current);
-        for target in &mut chain.targets {
-            (target.pole, target.twist) = Default::default();
-        }
+        let skipped = core::mem::replace(&mut chain.skips_poles, true);
         solve(chain, parts);
+        chain.skips_poles = skipped;
         chain.start.copy_from_slice(&self.blended);
         self.swap_goals(chain);
         // The fading goals count again, since they are part of the reason for any miss.

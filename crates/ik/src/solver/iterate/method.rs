@@ -21,6 +21,11 @@ pub(crate) trait Method<T: Real> {
         observer: &mut impl Observer<T>,
     ) -> Ending;
 
-    /// May move the chain before the search.
-    fn prepare(&mut self, _: &mut Chain<T>) {}
+    /// Whether it has been left to share the work among the joints as it sees fit.
+    fn shares_evenly(&self) -> bool {
+        true
+    }
+
+    /// May move the chain before the search, by this share of what it would from the input pose.
+    fn prepare(&mut self, _: &mut Chain<T>, _share: T) {}
 }

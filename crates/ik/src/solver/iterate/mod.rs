@@ -13,6 +13,8 @@ mod restart;
 mod single;
 mod sweep;
 
+use alloc::boxed::Box;
+
 use self::restart::Restarts;
 pub(super) use self::{
     fade::Fade,
@@ -24,21 +26,33 @@ pub(super) use self::{
 use super::{
     Budget, Observer, Phase, Report,
     chain::{Chain, Ending},
+    dls::Descent,
     goal::Request,
+    tracking::{Attempt, Strategy, Tracked, Tracking},
 };
 use crate::{LocalPose, math::Real};
+
+/// A swinging chain is near its goal, so this many iterations bring it back there if any do.
+const HOLDING_ITERATIONS: u32 = 20;
 
 #[derive(Clone, Debug)]
 pub(super) struct Search<T: Real> {
     fade: Fade<T>,
     restarts: Restarts<T>,
+    /// A tracked robot takes one least-squares step before a method that places one joint at a time. Such a method turns
+    /// a joint far for a small gain, and frame after frame would wind it up to its stop.
+    predictor: Option<Box<Descent<T>>>,
 }
 
 impl<T: Real> Search<T> {
-    /// With `restarts_robots`, it restarts unasked if the chain is a robot's.
-    pub fn new(chain: &Chain<T>, restarts_robots: bool) -> Self {
-        let is_automatic = restarts_robots && restart::is_robot(chain);
-        Self { fade: Fade::new(chain), restarts: Restarts::new(chain, is_automatic) }
+    /// `moves_all_at_once` is as [the method's](Method::MOVES_ALL_AT_ONCE).
+    pub fn new(chain: &Chain<T>, moves_all_at_once: bool) -> Self {
+        let is_robot = restart::is_robot(chain);
+        Self {
+            fade: Fade::new(chain),
+            restarts: Restarts::new(chain, is_robot && moves_all_at_once),
+            predictor: (is_robot && !moves_all_at_once).then(|| Descent::new(chain).into()),
+        }
     }
 
     /// The whole of a solve for a chain with one goal.
@@ -48,14 +62,14 @@ impl<T: Real> Search<T> {
         chain: &mut Chain<T>,
         method: &mut impl Method<T>,
         pose: &mut (impl LocalPose<T> + ?Sized),
-        request: Request<T>,
+        (request, tracking): (Request<T>, Tracking<T>),
         budget: Budget,
         observer: &mut impl Observer<T>,
     ) -> Report<T> {
         if let Err((flaw, joint)) = chain.load(pose, |_| request) {
             return Report::invalid(flaw, joint);
         }
-        let ending = self.run(chain, method, budget, observer);
+        let ending = self.run(chain, method, (budget, tracking), observer);
         chain.store(pose);
         chain.show(observer, Phase::Finish);
         chain.report(0, ending)
@@ -67,24 +81,119 @@ impl<T: Real> Search<T> {
         &mut self,
         chain: &mut Chain<T>,
         method: &mut impl Method<T>,
-        budget: Budget,
+        (budget, tracking): (Budget, Tracking<T>),
         observer: &mut impl Observer<T>,
     ) -> Ending {
-        let Self { fade, restarts } = self;
         chain.show(observer, Phase::Start);
+        match tracking {
+            Some((tracker, dt)) => {
+                tracker.follow(chain, dt, &mut Searcher { search: self, method, budget, observer })
+            }
+            None => self.search(chain, method, (budget, T::one()), observer),
+        }
+    }
+
+    /// `share` is for [`Method::prepare`].
+    #[inline]
+    fn search(
+        &mut self,
+        chain: &mut Chain<T>,
+        method: &mut impl Method<T>,
+        (budget, share): (Budget, T),
+        observer: &mut impl Observer<T>,
+    ) -> Ending {
+        let Self { fade, restarts, .. } = self;
         fade.run(chain, |chain, parts| {
             let budget = Budget { iterations: budget.iterations / parts, ..budget };
             let until = chain.iteration.saturating_add(budget.iterations);
-            let mut ending = attempts(chain, method, budget, restarts, observer);
-            if pole::swivel_to_poles(chain) {
-                chain.show(observer, Phase::Pole);
-                // A swivel leaves the tip where it was, unless the scale is uneven.
-                if ending == Ending::Arrived && !chain.is_solved() {
-                    ending = method.descend(chain, until, observer);
-                }
+            method.prepare(chain, share);
+            let ending = attempts(chain, method, budget, restarts, observer);
+            if chain.skips_poles {
+                ending
+            } else {
+                swivel(chain, method, (ending, until), observer)
             }
-            ending
         })
+    }
+}
+
+/// A search and all that it needs, for a tracker.
+struct Searcher<'a, T: Real, M, O> {
+    search: &'a mut Search<T>,
+    method: &'a mut M,
+    budget: Budget,
+    observer: &'a mut O,
+}
+
+impl<T: Real, M: Method<T>, O: Observer<T>> Tracked<T> for Searcher<'_, T, M, O> {
+    const STRATEGY: Strategy = Strategy::WarmFirst;
+
+    #[inline(never)]
+    fn attempt(&mut self, chain: &mut Chain<T>, attempt: Attempt<T>) -> Ending {
+        let Self { search, method, budget, observer } = self;
+        let effort = match attempt {
+            Attempt::Cold => (*budget, T::one()),
+            Attempt::Warm(share) => {
+                if let Some(predictor) =
+                    search.predictor.as_mut().filter(|_| method.shares_evenly())
+                {
+                    predict(chain, predictor, budget.iterations.min(1), *observer);
+                }
+                (budget.restarts(0), share)
+            }
+            Attempt::Hold => (
+                Budget::iterations(budget.iterations.min(HOLDING_ITERATIONS)).restarts(0),
+                T::zero(),
+            ),
+            Attempt::Poles => {
+                let is_solved = chain.uneven.is_some() && chain.is_solved();
+                let ending = if is_solved { Ending::Arrived } else { Ending::Stalled };
+                let until = chain.iteration.saturating_add(budget.iterations);
+                return swivel(chain, *method, (ending, until), *observer);
+            }
+        };
+        chain.skips_poles = true;
+        let ending = search.search(chain, *method, effort, *observer);
+        chain.skips_poles = false;
+        ending
+    }
+}
+
+/// Moves the chain's start by least squares. Out of reach such a step zigzags, so it has to halve the error to be kept.
+fn predict<T: Real>(
+    chain: &mut Chain<T>,
+    descent: &mut Descent<T>,
+    steps: u32,
+    observer: &mut impl Observer<T>,
+) {
+    let error = |chain: &Chain<T>| {
+        let errors = chain.targets.iter().flat_map(|target| chain.errors(target));
+        errors.fold(T::zero(), |sum, squared| sum + squared)
+    };
+    let before = error(chain);
+    descent.descend(chain, chain.iteration + steps, observer);
+    match error(chain) < before * T::of(0.25) {
+        true => chain.start.copy_from_slice(&chain.current),
+        false => chain.restart(),
+    }
+}
+
+#[inline]
+fn swivel<T: Real>(
+    chain: &mut Chain<T>,
+    method: &mut impl Method<T>,
+    (ending, until): (Ending, u32),
+    observer: &mut impl Observer<T>,
+) -> Ending {
+    if !pole::swivel_to_poles(chain) {
+        return ending;
+    }
+    chain.show(observer, Phase::Pole);
+    // A swivel leaves the tip where it was, unless the scale is uneven.
+    if ending == Ending::Arrived && !chain.is_solved() {
+        method.descend(chain, until, observer)
+    } else {
+        ending
     }
 }
 
@@ -97,7 +206,6 @@ fn attempts<T: Real>(
     restarts: &mut Restarts<T>,
     observer: &mut impl Observer<T>,
 ) -> Ending {
-    method.prepare(chain);
     if chain.is_solved() {
         return Ending::Arrived;
     }

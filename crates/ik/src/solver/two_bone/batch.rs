@@ -66,6 +66,8 @@ impl<T: Real> TwoBone<T> {
                     beyond: all.beyond.lane(lane),
                     lag: all.lag.lane(lane),
                     pole_strength: all.pole_strength.lane(lane),
+                    size: all.size.lane(lane),
+                    goal: None,
                 };
                 let direct = if self.is_usual(pose, goal) {
                     self.accept(pose, goal, &outcome)
@@ -74,7 +76,7 @@ impl<T: Real> TwoBone<T> {
                 };
                 reports[lane] = match direct {
                     Some(report) => report,
-                    None => self.solve_generally(pose, goal),
+                    None => self.solve_generally(pose, goal, None),
                 };
             }
         }

@@ -32,6 +32,10 @@ pub(super) struct Outcome<L> {
     /// How far soft extension holds the tip back, in model units.
     pub lag: L,
     pub pole_strength: L,
+    /// The model units in a unit of chain space.
+    pub size: L,
+    /// The goal's position and rotation in chain space, for a tracker.
+    pub goal: Option<(Vec3<L>, Option<Quat<L>>)>,
 }
 
 impl<T: Real> TwoBone<T> {
@@ -69,7 +73,8 @@ impl<T: Real> TwoBone<T> {
         let (size, mut unfit) = goal.enter_all(poses, &self.chain.space.ancestors);
         // The root's own scale stays on the limb's side, as a factor on its bones.
         let root = poses.local(links[0].joint);
-        let squared = (goal.position - root.translation).length_squared();
+        let chain_goal = (goal.position - root.translation, goal.rotation);
+        let squared = chain_goal.0.length_squared();
         goal.enter(&root);
         unfit = unfit
             | is_unnormalized(root.rotation)
@@ -110,9 +115,10 @@ impl<T: Real> TwoBone<T> {
         let limb = Limb::at_squared(thigh, knee.rotation.rotate(shin), (position, squared), pole);
         let soften = self.soften.map(|share| poses.splat(share));
         let (mid_rotation, bent) = match self.shape.knee {
-            MidJoint::Free { rest_axis } => {
-                let rest = Some(poses.splat_vector(rest_axis));
-                let (delta, bent) = limb.bend_freely(None, rest, soften);
+            MidJoint::Free { rest_axis, hinge } => {
+                let axes =
+                    [Some(poses.splat_vector(rest_axis)), hinge.map(|it| poses.splat_vector(it))];
+                let (delta, bent) = limb.bend_freely(None, axes, soften);
                 ((delta * knee.rotation).renormalized(), bent)
             }
             MidJoint::Hinge { axis, stop, lean, bends_both_ways } => {
@@ -155,6 +161,8 @@ impl<T: Real> TwoBone<T> {
             beyond: (limb.distance - bones) * size,
             lag: bent.lag * size,
             pole_strength: limb.pole_strength,
+            size,
+            goal: Some(chain_goal),
         }
     }
 
@@ -208,6 +216,7 @@ impl<T: Real> TwoBone<T> {
             iterations: 1,
             weak_pole: outcome.pole_strength < T::one() && goal.pole.is_some(),
             blocked_pole: false,
+            swinging: false,
             fault: cause.map(|cause| Fault::short(cause, tip.joint)),
         })
     }

@@ -5,7 +5,7 @@ use super::{
     TwoBone,
     kernel::{Bent, Hinge, Limb},
     shape::{LimbShape, MidJoint},
-    swivel::legal_swivel,
+    swivel::{legal_swivel, swivel_for_tip},
 };
 use crate::{
     Budget, Goal, LocalPose, Reach, Report,
@@ -13,7 +13,8 @@ use crate::{
     solver::{
         ccd::Sweeps,
         chain::{Chain, Ending},
-        iterate::Objective,
+        iterate::{Fade, Objective},
+        tracking::{Attempt, Strategy, Tracked, Tracking},
     },
 };
 
@@ -31,6 +32,37 @@ struct Solve<'a, T: Real> {
     stretch: T,
     /// The goal's position, before soft extension moves it.
     goal: Vec3<T>,
+    /// The share of the way to the pole, and of the twist, that it goes.
+    swivel: T,
+}
+
+/// The solves of one frame, of which a tracker may ask for several.
+struct Solves<'a, T: Real> {
+    shape: &'a LimbShape<T>,
+    fade: &'a mut Fade<T>,
+    sweeps: &'a mut Sweeps<T>,
+    soften: Option<T>,
+    stretch: T,
+}
+
+impl<T: Real> Tracked<T> for Solves<'_, T> {
+    const STRATEGY: Strategy = Strategy::ColdFirst;
+
+    fn attempt(&mut self, chain: &mut Chain<T>, attempt: Attempt<T>) -> Ending {
+        let Self { shape, fade, sweeps, .. } = self;
+        // The cold solve comes first, and leaves the goal where soft extension holds the tip.
+        let (soften, stretch, swivel) = match attempt {
+            Attempt::Cold => (self.soften, self.stretch, T::one()),
+            Attempt::Warm(share) => (None, self.stretch, share),
+            Attempt::Hold | Attempt::Poles => (None, T::zero(), T::zero()),
+        };
+        let goal = chain.targets[0].faded.position.unwrap_or_default();
+        fade.run(chain, |chain, _| {
+            Solve { chain, shape, soften, stretch, goal, swivel }.run(sweeps);
+            Ending::Stalled
+        });
+        Ending::Stalled
+    }
 }
 
 impl<T: Real> TwoBone<T> {
@@ -39,9 +71,12 @@ impl<T: Real> TwoBone<T> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: &Goal<T>,
+        tracking: Tracking<T>,
     ) -> Report<T> {
-        let Some(mut proxy) = self.proxy.take() else { return self.solve_chain(pose, goal) };
-        let report = self.solve_chain(proxy.read(pose), goal);
+        let Some(mut proxy) = self.proxy.take() else {
+            return self.solve_chain(pose, goal, tracking);
+        };
+        let report = self.solve_chain(proxy.read(pose), goal, tracking);
         proxy.write(pose);
         self.proxy = Some(proxy);
         report
@@ -51,22 +86,30 @@ impl<T: Real> TwoBone<T> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: &Goal<T>,
+        tracking: Tracking<T>,
     ) -> Report<T> {
         let tip = self.chain.links.len() - 1;
         // A tip that is the knee or the hip cannot be rotated as well as placed.
         let goal = &Goal { rotation: goal.rotation.filter(|_| self.shape.mid < tip), ..*goal };
         if let Some(geared) = &mut self.geared {
-            return geared.solve(&mut self.chain, pose, (*goal).into(), Budget::default(), &mut ());
+            return geared.solve(
+                &mut self.chain,
+                pose,
+                ((*goal).into(), tracking),
+                Budget::default(),
+                &mut (),
+            );
         }
         if let Err((flaw, joint)) = self.chain.load(pose, |_| (*goal).into()) {
             return Report::invalid(flaw, joint);
         }
-        self.solve_loaded();
+        self.solve_loaded(tracking);
         self.chain.store(pose);
         self.chain.report(0, Ending::Stalled)
     }
 
-    fn solve_loaded(&mut self) {
+    fn solve_loaded(&mut self, tracking: Tracking<T>) {
+        let bends = self.bends();
         let Self { shape, chain, fade, sweeps, soften, stretch, .. } = self;
         // Twist bones do not bend, so the reach is that of two bones.
         let (knee, target) = (chain.current[shape.mid].chain_position, &mut chain.targets[0]);
@@ -80,11 +123,14 @@ impl<T: Real> TwoBone<T> {
         let reach = Reach::default().with_bone(knee.length()).with_bone((end - knee).length());
         target.reach =
             reach.with_bone(offset.length()).with_travel(reach.bones() * (grown - T::one()));
-        let goal = target.faded.position.unwrap_or_default();
-        fade.run(chain, |chain, _| {
-            Solve { chain, shape, soften: *soften, stretch: *stretch, goal }.run(sweeps);
-            Ending::Stalled
-        });
+        let mut solves = Solves { shape, fade, sweeps, soften: *soften, stretch: *stretch };
+        match tracking {
+            Some((tracker, dt)) => {
+                tracker.expand(chain, bends);
+                tracker.follow(chain, dt, &mut solves)
+            }
+            None => solves.attempt(chain, Attempt::Cold),
+        };
     }
 }
 
@@ -193,7 +239,16 @@ impl<T: Real> Solve<'_, T> {
         let lower = tip.chain_position + tip.chain_rotation.rotate(point) - knee;
         let pole = if first { target.pole_from(root) } else { Vec3::zero() };
         let limb = Limb::new(knee - root, lower, goal - root, pole);
-        let (weight, twist) = (target.weight, target.twist.filter(|_| first));
+        let part = |twist: HalfAngle<T>| match self.swivel < T::one() {
+            true => twist.shortest().raw_share(self.swivel).unit(),
+            false => twist,
+        };
+        let (weight, twist) =
+            (target.weight * self.swivel, target.twist.filter(|_| first).map(part));
+        let heeds_tip = first
+            && target.pole.is_none()
+            && self.swivel > T::zero()
+            && (objective == Objective::Pose || !target.has_offset());
         if first {
             self.chain.targets[0].weak_pole =
                 target.pole.is_some() && limb.pole_strength < T::one();
@@ -214,7 +269,11 @@ impl<T: Real> Solve<'_, T> {
         }
         let bent = bent.with_tip(effector(self.chain), limb.upper);
         let delta = Quat::about(limb.line, twist.unwrap_or_default()) * limb.aim(&bent, weight);
-        let swivel = legal_swivel(self.chain, &limb, &bent, delta);
+        let mut swivel = legal_swivel(self.chain, &limb, &bent, delta);
+        if heeds_tip && swivel.is_legal {
+            swivel = swivel_for_tip(self.chain, &limb, swivel);
+        }
+        self.chain.targets[0].blocked_swivel |= swivel.is_blocked;
         self.chain.targets[0].blocked_pole |=
             swivel.is_blocked && (pole != Vec3::zero() || twist.is_some());
         self.chain.rotate(0, swivel.delta);
@@ -241,16 +300,19 @@ impl<T: Real> Solve<'_, T> {
                 }
                 (bent, false)
             }
-            MidJoint::Free { rest_axis } => {
+            MidJoint::Free { rest_axis, hinge } => {
                 let (parent, frame) =
                     (&chain.links[mid - 1], chain.current[mid - 1].chain_rotation);
                 // An axis of rotation is reversed once more by an odd number of mirrors.
                 let handed = parent.scale.x * parent.scale.y * parent.scale.z;
-                let rest = frame.rotate(parent.vector_from_joint(rest_axis)).unit()
-                    * rest_axis.length().signed_as(handed);
+                let placed = |axis: Vec3<T>| {
+                    frame.rotate(parent.vector_from_joint(axis)).unit()
+                        * axis.length().signed_as(handed)
+                };
+                let axes = [Some(placed(rest_axis)), hinge.map(placed)];
                 let bone = chain.current[chain.targets[0].link].chain_position - at.chain_position;
                 let bone = if bone == Vec3::zero() { limb.lower } else { bone };
-                let (delta, bent) = limb.bend_freely(Some(bone), Some(rest), soften);
+                let (delta, bent) = limb.bend_freely(Some(bone), axes, soften);
                 let stopped = !link.freedom.angular.allows(chain.current[mid].core_after(delta));
                 chain.rotate(mid, delta);
                 (bent, stopped)

@@ -9,6 +9,9 @@ use crate::math::{HalfAngle, Lane, Quat, Vec3};
 /// there to the second, its own bend takes over from the pole.
 const STRAIGHT: [f64; 2] = [1.218e-3, 4.866e-3];
 
+/// The squared sines of 20° and 35°. Between them, a limb's own bend takes over from the hinge that it was given.
+const CLEARLY_BENT: [f64; 2] = [0.117, 0.329];
+
 /// The length of an arbitrary axis to bend about, which any real bend outweighs.
 pub(super) const FAINT_AXIS: f64 = 1e-3;
 
@@ -129,12 +132,13 @@ impl<L: Lane> Limb<L> {
     }
 
     /// Bends a joint that can rotate any way, and gives its rotation. `bone` is the lower bone itself, if there is an
-    /// offset. A straight limb with no pole bends about `rest` plus the axis of what little bend it has.
+    /// offset. A straight limb with no pole bends about `rest` plus the axis of what little bend it has. With a
+    /// `hinge`, the bend that is added to a nearly straight limb goes about that, whatever the pole.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn bend_freely(
         &self,
         bone: Option<Vec3<L>>,
-        rest: Option<Vec3<L>>,
+        [rest, hinge]: [Option<Vec3<L>>; 2],
         soften: Option<L>,
     ) -> (Quat<L>, Bent<L>) {
         let (one, offset, bone) =
@@ -144,7 +148,8 @@ impl<L: Lane> Limb<L> {
         let squared = cross.length_squared();
         let sine = squared.square_root();
         let mut axis = cross * (sine * (one / (squared + one.like(L::TINY))));
-        let straight = squared.below(lengths * one.like(STRAIGHT[1]));
+        let unclear = if hinge.is_some() { CLEARLY_BENT[1] } else { STRAIGHT[1] };
+        let straight = squared.below(lengths * one.like(unclear));
         if !L::rarely(straight) {
             let triangle = if offset {
                 Triangle::new(self.upper, self.lower, axis)
@@ -155,11 +160,19 @@ impl<L: Lane> Limb<L> {
             return (Quat::about(axis, angle), bent);
         }
         let span = one.like(STRAIGHT[1] - STRAIGHT[0]);
-        let own = ((squared / lengths - one.like(STRAIGHT[0])) / span).smooth_step();
+        let mut own = ((squared / lengths - one.like(STRAIGHT[0])) / span).smooth_step();
         let along = direction_of(self.upper, bone, bone);
-        let rest = rest.unwrap_or(along.perpendicular() * one.like(FAINT_AXIS));
-        let unpoled = (cross * lengths.inverse_root() + rest).unit();
-        let chosen = self.normal_for_pole(unpoled) + unpoled * (one - self.pole_strength);
+        let chosen = match hinge {
+            Some(hinge) => {
+                own = self.share_of_own_bend(squared / lengths, own);
+                hinge
+            }
+            None => {
+                let rest = rest.unwrap_or(along.perpendicular() * one.like(FAINT_AXIS));
+                let unpoled = (cross * lengths.inverse_root() + rest).unit();
+                self.normal_for_pole(unpoled) + unpoled * (one - self.pole_strength)
+            }
+        };
         let blended = chosen.lerp(axis, own).across(along);
         axis = Vec3::select(straight, direction_of(blended, along.perpendicular(), along), axis);
         // Brings the bone into the chosen plane first, or the limb could never straighten.
@@ -167,6 +180,18 @@ impl<L: Lane> Limb<L> {
         let triangle = Triangle::new(self.upper, flatten.rotate(self.lower), axis);
         let (angle, bent) = self.bend_triangle(triangle, one, None, soften);
         (Quat::about(axis, angle) * flatten, bent)
+    }
+
+    /// How far a limb with a hinge keeps to the plane that it comes in. That is wholly while it straightens or is
+    /// clearly bent, and otherwise by the share of the new bend that it had already, times `trust`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn share_of_own_bend(&self, sine_squared: L, trust: L) -> L {
+        let (one, reach) = (trust.like(1.0), self.upper.length() + self.lower.length());
+        let slack = |squared: L| (reach * reach - squared).at_least(one.like(L::TINY));
+        let had = slack((self.upper + self.lower).length_squared()) / slack(self.squared);
+        let [least, most] = CLEARLY_BENT;
+        let clear = ((sine_squared - one.like(least)) / one.like(most - least)).smooth_step();
+        (had.at_most(one).square_root() * trust).at_least(clear)
     }
 
     /// Which side, 1 or -1, a hinge that bends both ways should take. It is the input's side, or for a straight input

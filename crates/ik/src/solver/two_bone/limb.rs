@@ -115,7 +115,7 @@ fn solve<L: Lane>(row: [L; 15]) -> (Quat<L>, Quat<L>) {
     let goal = Vec3::new(row[9], row[10], row[11]) - root;
     let limb = Limb::new(upper, lower, goal, Vec3::new(row[12], row[13], row[14]) - root);
     let (zero, one) = (root.x.like(0.0), root.x.like(1.0));
-    let (mid, bent) = limb.bend_freely(None, None, None);
+    let (mid, bent) = limb.bend_freely(None, [None; 2], None);
     let root = limb.aim(&bent, one);
     // Any number that was not finite has spread to the root's rotation by now.
     let broken = !root.w.unsigned().below(one + one);

@@ -11,7 +11,8 @@
 //! 1. Bend the middle joint until the tip is as far from the root as the goal is (`triangle`).
 //! 2. Swing the root until the tip is on the line to the goal (`kernel`).
 //! 3. Swivel about that line until the middle joint points at the pole.
-//! 4. If the root's limit forbids that swivel, take the nearest one that it allows (`swivel`).
+//! 4. If the root's limit forbids that swivel, take the nearest one that it allows. With no pole, heed the tip's
+//!    limit too (`swivel`).
 //!
 //! `direct` does this straight on local transforms, for one limb or for SIMD lanes, and covers the usual frame.
 //! Whatever it cannot vouch for goes to `general`, which runs the same kernel on the working chain.
@@ -24,14 +25,17 @@ mod kernel;
 mod limb;
 mod shape;
 mod swivel;
+mod tracked;
 mod triangle;
 
 use alloc::boxed::Box;
 
+use nalgebra::Vector3;
+
 pub(crate) use self::hinged::bend_hinged;
 pub(super) use self::kernel::pole_strength;
 pub use self::limb::{LimbPoints, LimbTurns};
-use self::shape::LimbShape;
+use self::shape::{LimbShape, MidJoint};
 use super::{
     Goal, Observer, Phase, Report, Tolerance,
     ccd::Sweeps,
@@ -39,11 +43,12 @@ use super::{
     geared::Geared,
     iterate::Fade,
     settings::{non_negative, share},
+    tracking::{Tracker, Tracking},
 };
 use crate::{
-    Error, LocalPose, Proxy, Setting, Settings, Skeleton, SolverKind, SolverSpec,
+    Error, Limb, LocalPose, Proxy, Setting, Settings, Skeleton, SolverKind, SolverSpec,
     body::{Proxied, loose::Loose},
-    math::Real,
+    math::{Real, Vec3},
     rig::{
         freedom::Freedom,
         tap::{Origin, offer_to_tap},
@@ -58,7 +63,7 @@ use crate::{
 /// stay where they are too.
 ///
 /// Where the root's limit forbids the pole's side, the limb takes the nearest side that still
-/// reaches the goal.
+/// reaches the goal. With no pole, it also swivels as far as a limited tip needs to meet its rotation.
 ///
 /// ```
 /// use ik::{Goal, Joint, Skeleton, Transform, TwoBone};
@@ -87,6 +92,8 @@ pub struct TwoBone<T: Real = f32> {
     geared: Option<Box<Geared<T>>>,
     soften: Option<T>,
     stretch: T,
+    /// The axis as it was set.
+    pub(crate) hinge: Option<Vector3<T>>,
     /// For a limb whose tip is loose.
     proxy: Option<Box<Proxied<T>>>,
     pub(crate) origin: Origin,
@@ -125,9 +132,30 @@ impl<T: Real> TwoBone<T> {
             chain,
             soften: None,
             stretch: T::zero(),
+            hinge: None,
             origin,
             proxy: proxy.map(Proxied::new),
         })
+    }
+
+    /// A solver for a limb of a body, which bends about that limb's own [hinge](Self::set_hinge).
+    ///
+    /// # Errors
+    /// If the limb is not of this skeleton.
+    pub fn for_limb(skeleton: &Skeleton<T>, limb: &Limb) -> Result<Self, Error> {
+        let mut solver = Self::new(skeleton, limb.root(), limb.mid(), limb.end())?;
+        solver.set_hinge(limb.hinge());
+        Ok(solver)
+    }
+
+    /// Makes a middle joint that has no hinge limit bend further only about this axis, which is in its parent's frame.
+    /// The upper bone then twists to bring it round to the pole. Unlike a limit, this keeps whatever the input pose
+    /// has off the axis. An axis that is zero or not finite is none.
+    pub fn set_hinge(&mut self, axis: Option<Vector3<T>>) {
+        self.hinge = axis.filter(|axis| axis.norm_squared().widen().is_normal());
+        if let MidJoint::Free { hinge, .. } = &mut self.shape.knee {
+            *hinge = self.hinge.map(|axis| Vec3::from(axis).unit());
+        }
     }
 
     /// Sets how near counts as reached.
@@ -167,8 +195,26 @@ impl<T: Real> TwoBone<T> {
     /// Moves the limb in `pose` to `goal`.
     #[inline]
     pub fn solve(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), goal: Goal<T>) -> Report<T> {
-        offer_to_tap!(self, pose, goal);
+        offer_to_tap!(self, pose, (goal, None));
         self.run(pose, goal)
+    }
+
+    /// A memory for one character, to give to [`track`](Self::track).
+    pub fn tracker(&self) -> Tracker<T> {
+        Tracker::new(&self.chain)
+    }
+
+    /// As [`solve`](Self::solve), `dt` seconds after the [`Tracker`]'s last frame, and with no pop.
+    #[inline]
+    pub fn track(
+        &mut self,
+        tracker: &mut Tracker<T>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+        dt: T,
+    ) -> Report<T> {
+        offer_to_tap!(self, pose, (goal, Some((tracker, dt))));
+        self.run_tracked(tracker, pose, goal, dt)
     }
 
     /// Solves with no offer to a recorder, which suits a solve that is part of another.
@@ -181,7 +227,7 @@ impl<T: Real> TwoBone<T> {
     ) -> Report<T> {
         match self.solve_directly(pose, &goal) {
             Some(report) => report,
-            None => self.solve_generally(pose, &goal),
+            None => self.solve_generally(pose, &goal, None),
         }
     }
 
@@ -190,6 +236,17 @@ impl<T: Real> TwoBone<T> {
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: Goal<T>,
+        observer: &mut O,
+    ) -> Report<T> {
+        self.call(pose, goal, None, observer)
+    }
+
+    /// Any of the public solves.
+    pub(super) fn call<O: Observer<T>>(
+        &mut self,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+        tracking: Tracking<T>,
         observer: &mut O,
     ) -> Report<T> {
         let mut show = |solver: &mut Self, pose: &_, phase, iteration| {
@@ -204,7 +261,10 @@ impl<T: Real> TwoBone<T> {
             }
         };
         show(self, &*pose, Phase::Start, 0);
-        let report = self.solve(pose, goal);
+        let report = match tracking {
+            Some((tracker, dt)) => self.track(tracker, pose, goal, dt),
+            None => self.solve(pose, goal),
+        };
         show(self, &*pose, Phase::Finish, report.iterations());
         report
     }

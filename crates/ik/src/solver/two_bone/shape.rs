@@ -28,6 +28,8 @@ pub(super) enum MidJoint<T> {
         /// The axis to bend a straight limb about when it has no pole. It is the rest pose's, made long enough to
         /// outweigh the input's, or a very short one if the rest pose is straight too.
         rest_axis: Vec3<T>,
+        /// The unit axis about which any further bend goes, if it has been given one.
+        hinge: Option<Vec3<T>>,
     },
     Hinge {
         axis: Vec3<T>,
@@ -75,6 +77,7 @@ impl<T: Real> LimbShape<T> {
                 let is_bent = normal.length() > T::of(2.0 * FAINT_AXIS);
                 MidJoint::Free {
                     rest_axis: if is_bent { normal.unit() * T::of(100.0) } else { faint },
+                    hinge: None,
                 }
             }
         };

@@ -20,6 +20,9 @@ const IMAGINED_BEND: f64 = 0.2;
 /// share, or rounding would flick the knee from side to side.
 const TIE: f64 = 1e-3;
 
+/// Where a tip cannot meet its rotation at any swivel, a radian of swivel has to bring it this much nearer.
+const SWIVEL_COST: f64 = 0.3;
+
 pub(super) struct Swivel<T> {
     /// The root's further rotation, in chain space.
     pub delta: Quat<T>,
@@ -68,6 +71,47 @@ pub(super) fn legal_swivel<T: Real>(
         }
     }
     Swivel { delta: swivelled(angle, delta), is_legal, is_blocked: true }
+}
+
+/// Adds to a legal swivel the least that lets the tip meet its rotation within its limit. If none does, it adds as
+/// much as is worth it.
+pub(super) fn swivel_for_tip<T: Real>(
+    chain: &Chain<T>,
+    limb: &Limb<T>,
+    legal: Swivel<T>,
+) -> Swivel<T> {
+    let target = &chain.targets[0];
+    let (tip, at) = (&chain.links[target.link], &chain.current[target.link]);
+    let Some(wanted) = target.faded.rotation.filter(|_| !tip.rotates_freely()) else {
+        return legal;
+    };
+    let swivelled =
+        |angle: T| Quat::about(limb.line, HalfAngle::from_approx_angle(angle)) * legal.delta;
+    let of_tip = |delta: Quat<T>| {
+        let turn = (delta * at.chain_rotation).inverse() * wanted;
+        match tip.rotates() {
+            true => tip.freedom.angular.excess((at.core * turn).renormalized()),
+            false => turn.v.length_squared(),
+        }
+    };
+    if is_rounding(of_tip(legal.delta)) {
+        return legal;
+    }
+    let of_root = |delta| chain.links[0].freedom.angular.excess(chain.current[0].core_after(delta));
+    let both = |angle: T| of_root(swivelled(angle)) + of_tip(swivelled(angle));
+    let (mut angle, _) = least_excess(both);
+    if both(angle) > chain.tolerance.half_angle_sine().powi(2) * T::of(0.01) {
+        // An excess is a squared half angle. That of the root outweighs the rest, so that it stays legal.
+        let cost = |angle: T| {
+            let [root, tip] = [of_root(swivelled(angle)), of_tip(swivelled(angle))].map(T::sqrt);
+            T::one() + root * T::of(8.0) + tip + angle.abs() * T::of(0.5 * SWIVEL_COST)
+        };
+        angle = least_excess(cost).0;
+    }
+    if !is_rounding(of_root(swivelled(angle))) {
+        angle = edge(T::zero(), angle, |angle| of_root(swivelled(angle)));
+    }
+    Swivel { delta: swivelled(angle), is_legal: true, is_blocked: true }
 }
 
 /// Gives the legal swivel nearest to zero and true, or else the least illegal one and false.

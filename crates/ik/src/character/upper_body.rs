@@ -1,0 +1,160 @@
+//! The order in which everything but the feet is posed.
+
+use alloc::vec::Vec;
+
+use super::{Character, Detail, Effector, Vector, arm::Arm, fade, frame::Frame, trunk::Trunk};
+use crate::{AnyGoal, AnySolver, Body, CarriedEnd, Error, LocalPose, Real, Skeleton};
+
+#[derive(Clone, Debug)]
+pub(super) struct UpperBody<T: Real> {
+    pub trunk: Trunk<T>,
+    pub arms: Vec<Arm<T>>,
+    pub chains: Vec<Chain<T>>,
+    /// These are room for one frame: each arm's stage, its shoulder with its shift, and its hand if that is loose.
+    stages: Vec<Stage>,
+    shifts: Vec<(usize, Vector)>,
+    loose: Vec<Option<CarriedEnd<T>>>,
+}
+
+/// One of the game's own chains.
+#[derive(Clone, Debug)]
+pub(super) struct Chain<T: Real> {
+    pub solver: AnySolver<T>,
+    pub tip: usize,
+    pub length: f64,
+    /// Room for one frame's goals.
+    pub goals: Vec<AnyGoal<T>>,
+}
+
+/// What a hand's target is on, which decides when the arm is solved.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Stage {
+    Chest,
+    World,
+    Body,
+    OtherArm,
+}
+
+impl<T: Real> UpperBody<T> {
+    pub fn new(skeleton: &Skeleton<T>, body: &Body<T>) -> Result<Self, Error> {
+        let arms = body.arms().iter();
+        Ok(Self {
+            trunk: Trunk::new(skeleton, body)?,
+            arms: arms
+                .clone()
+                .map(|arm| Arm::new(skeleton, body, arm))
+                .collect::<Result<_, _>>()?,
+            chains: Vec::new(),
+            stages: arms.clone().map(|_| Stage::World).collect(),
+            shifts: arms.clone().map(|arm| (arm.root(), Vector::zero())).collect(),
+            loose: arms.map(|_| None).collect(),
+        })
+    }
+
+    pub fn pose<P: LocalPose<T> + ?Sized>(
+        &mut self,
+        character: &mut Character<T>,
+        frame: &mut Frame<T, P>,
+    ) {
+        let detail = character.status.detail;
+        let help = character.status.help.advance(detail == Detail::Full, frame.dt, fade::SECONDS);
+        for (index, hand) in character.effectors.iter().enumerate().take(self.arms.len()) {
+            self.stages[index] = self.stage_of(index, hand, frame);
+        }
+        self.reach(Stage::Chest, character, frame, help);
+        self.turn_trunk(character, frame, help);
+        for stage in [Stage::World, Stage::Body, Stage::OtherArm] {
+            self.reach(stage, character, frame, help);
+        }
+        for (chain, effector) in
+            self.chains.iter_mut().zip(&mut character.effectors[self.arms.len()..])
+        {
+            effector.begin(frame, detail == Detail::Full, chain.length);
+            if effector.weight.is_some() {
+                chain.goals.iter_mut().zip(effector.goals()).for_each(|(own, goal)| *own = goal);
+                let reports = chain.solver.track(
+                    &mut effector.tracker,
+                    frame.pose,
+                    &chain.goals,
+                    T::of(frame.dt),
+                );
+                effector.reports.copy_from_slice(reports);
+            }
+        }
+    }
+
+    fn stage_of<P: LocalPose<T> + ?Sized>(
+        &self,
+        arm: usize,
+        hand: &Effector<T>,
+        frame: &Frame<T, P>,
+    ) -> Stage {
+        let Some(joint) = hand.anchor().filter(|&joint| frame.has_joint(joint)) else {
+            return Stage::World;
+        };
+        let mut others = self.arms.iter().enumerate().filter(|(index, _)| *index != arm);
+        let is_below = |upper: usize| frame.skeleton.is_at_or_below(joint, upper);
+        if others.any(|(_, it)| is_below(it.limb.root()) || is_below(it.limb.end())) {
+            Stage::OtherArm
+        } else if self.trunk.rides_on_chest(frame.skeleton, joint) {
+            Stage::Chest
+        } else {
+            Stage::Body
+        }
+    }
+
+    fn reach<P: LocalPose<T> + ?Sized>(
+        &mut self,
+        stage: Stage,
+        character: &mut Character<T>,
+        frame: &mut Frame<T, P>,
+        help: f64,
+    ) {
+        let Character { status, effectors, parts, .. } = character;
+        for (index, arm) in
+            self.arms.iter_mut().enumerate().filter(|(index, _)| self.stages[*index] == stage)
+        {
+            // A target in the world was found earlier, for the back to lean toward.
+            if stage != Stage::World {
+                effectors[index].begin(frame, status.detail >= Detail::Low, arm.length);
+            }
+            arm.reach((&mut effectors[index], &mut parts[index].shoulder), frame, help);
+        }
+    }
+
+    fn turn_trunk<P: LocalPose<T> + ?Sized>(
+        &mut self,
+        character: &mut Character<T>,
+        frame: &mut Frame<T, P>,
+        help: f64,
+    ) {
+        let Self { trunk, arms, stages, shifts, loose, .. } = self;
+        let Character { status, trackers, effectors, parts, .. } = character;
+        let (detail, attention) = (status.detail, &mut status.attention);
+        let in_world =
+            || arms.iter().enumerate().filter(|(index, _)| stages[*index] == Stage::World);
+        in_world().for_each(|(index, arm)| {
+            effectors[index].begin(frame, detail >= Detail::Low, arm.length)
+        });
+        if attention.rests(detail) && in_world().all(|(index, _)| effectors[index].weight.is_none())
+        {
+            return;
+        }
+        loose.iter_mut().zip(&*arms).for_each(|(end, arm)| *end = arm.loose_hand(frame));
+        let carry = |frame: &mut Frame<T, P>| {
+            loose.iter().flatten().for_each(|end| end.put_back(frame.skeleton, frame.pose))
+        };
+
+        let gaze = trunk.begin_gaze((attention, trackers), frame, detail);
+        carry(frame);
+        shifts.iter_mut().for_each(|(_, shift)| *shift = Vector::zero());
+        for (index, arm) in in_world() {
+            shifts[index].1 =
+                arm.lean((&effectors[index], &mut parts[index].shoulder), frame, help);
+        }
+        trunk.lean(frame, shifts);
+        carry(frame);
+        trunk.aim((attention, trackers), frame, detail, carry);
+        gaze.and_then(|gaze| trunk.finish_gaze((attention, trackers), frame, gaze));
+    }
+}

@@ -1,0 +1,66 @@
+//! The fast path of a tracked two-bone solve. In the usual frame the plain answer is next to the last one, and stands.
+
+use super::{TwoBone, direct::Outcome};
+use crate::{
+    Goal, LocalPose, Report, Tracker,
+    math::{Quat, Real},
+    solver::{
+        local_goal::{LocalGoal, OnePose},
+        tracking::{GoalMemory, within_reach},
+    },
+};
+
+impl<T: Real> TwoBone<T> {
+    /// Tracks with no offer to a recorder.
+    #[inline(never)]
+    pub(crate) fn run_tracked(
+        &mut self,
+        tracker: &mut Tracker<T>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: Goal<T>,
+        dt: T,
+    ) -> Report<T> {
+        match self.track_directly(tracker, pose, &goal, dt) {
+            Some(report) => report,
+            None => self.solve_generally(pose, &goal, Some((tracker, dt))),
+        }
+    }
+
+    /// The links of the root, the middle joint and the tip.
+    #[inline(always)]
+    pub(super) fn bends(&self) -> [usize; 3] {
+        [0, self.shape.mid, self.chain.links.len() - 1]
+    }
+
+    #[inline(always)]
+    fn track_directly(
+        &self,
+        tracker: &mut Tracker<T>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        goal: &Goal<T>,
+        dt: T,
+    ) -> Option<Report<T>> {
+        if !self.is_usual(pose, goal) {
+            return None;
+        }
+        let outcome = self.outcome(&OnePose(&*pose), LocalGoal::new(goal));
+        let Outcome { root, mid, tip, bones, size, .. } = outcome;
+        let local = |link: usize| Quat::from(pose.local(self.chain.links[link].joint).rotation);
+        let [first, second, third] = self.bends();
+        let input = [local(first), local(second), local(third)];
+        let (result, unit) = ([root, mid, tip.unwrap_or(input[2])], bones / size);
+        let (position, rotation) = outcome.goal?;
+        let asked = GoalMemory {
+            position: Some(within_reach(position, unit)),
+            rotation,
+            aim: None,
+            weight: T::one(),
+        };
+        if !tracker.may_take(&self.chain, self.bends(), (&asked, unit), &result, dt) {
+            return None;
+        }
+        let report = self.accept(pose, goal, &outcome)?;
+        tracker.take(asked, input, result);
+        Some(report)
+    }
+}
