@@ -1,5 +1,7 @@
 //! Solves that remember the last frame, under goals that move.
 
+mod character;
+mod game;
 mod motions;
 mod play;
 mod random;

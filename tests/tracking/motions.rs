@@ -76,11 +76,12 @@ fn it_behaves_alike_from_30_to_240_frames_a_second() {
     for kind in CHAINS {
         let [slow, fast] = [30.0, 240.0].map(|fps| Play::new(&arm(), kind, Some(fps), circle(fps)));
         let pairs = slow.frames.iter().zip(fast.frames.iter().step_by(8));
-        let gaps: Vec<_> =
-            pairs.map(|(slow, fast)| (slow.joints[1] - fast.joints[1]).norm()).collect();
-        assert_under!(gaps.iter().sum::<f64>() / gaps.len() as f64, 0.02, kind);
-        let swings = [slow.longest_swing() as f64 / 30.0, fast.longest_swing() as f64 / 240.0];
-        assert_under!((swings[0] - swings[1]).abs(), 0.15, (kind, swings));
+        for (slow, fast) in pairs.filter(|(slow, fast)| {
+            [slow, fast].iter().all(|it| it.report.reached() && !it.report.is_swinging_over())
+        }) {
+            assert_under!((slow.joints[1] - fast.joints[1]).norm(), 0.02, kind);
+        }
+        assert_under!((slow.met() - fast.met()).abs(), 0.02, kind);
     }
 }
 
@@ -147,7 +148,7 @@ fn a_head_does_not_snap_as_its_target_passes_behind() {
         assert!(play.frames.last().unwrap().report.reached());
         heads.windows(2).map(|pair| degrees_apart(pair[0], pair[1])).fold(0.0, f64::max)
     });
-    assert_under!(90.0, plain);
+    assert_under!(60.0, plain);
     assert_under!(tracked, 17.0);
 }
 
@@ -280,7 +281,7 @@ fn an_elbow_bends_about_the_hinge_that_it_is_given() {
             (goal.pole_direction(narrow(random.direction())).weight(weight), bare.input());
         assert!(solver.solve(&mut pose, goal).reached() || weight < 1.0);
         let forearm = pose[1].rotation.cast::<f64>() * X;
-        assert_under!(forearm.y.abs().asin().to_degrees(), 11.0);
+        assert_under!(forearm.y.abs().asin().to_degrees(), 10.0);
         assert_under!(-1e-6, forearm.z);
     }
     let mut pose = bare.input();

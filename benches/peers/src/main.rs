@@ -10,6 +10,7 @@ mod growth;
 mod kinematics;
 mod momentum;
 mod race;
+mod tracking;
 mod tree;
 mod two_bone;
 mod walk;
@@ -21,7 +22,7 @@ use support::workloads::Rope;
 
 type Race = fn() -> Row;
 
-const ROWS: [(&str, Race); 30] = [
+const ROWS: [(&str, Race); 35] = [
     ("two-bone", || two_bone::points(false)),
     ("two-bone-batch", || two_bone::points(true)),
     ("two-bone-pose", || two_bone::poses(false)),
@@ -39,6 +40,11 @@ const ROWS: [(&str, Race); 30] = [
     ("dls-arm-cold", || arm::panda(false)),
     ("dls-arm-warm", || arm::panda(true)),
     ("dls-humanoid", body::humanoid),
+    ("two-bone-tracked", tracking::leg),
+    ("fabrik-tracked", || tracking::fabrik(Rope::Cold)),
+    ("fabrik-cones-tracked", || tracking::fabrik(Rope::Cones)),
+    ("ccd-tracked", tracking::ccd),
+    ("dls-arm-tracked", tracking::arm),
     ("feet-biped", || feet::biped(false)),
     ("feet-biped-limits", || feet::biped(true)),
     ("crowd", crowd::bipeds),

@@ -29,12 +29,15 @@ const MOST_CLAVICLE: f64 = 0.5;
 /// The back begins to lean for a target that is this far, and moves the shoulder by at most the second.
 const LEAN: [f64; 2] = [0.9, 0.5];
 
-/// The shoulder and the back follow their target with this smooth time, since it may jump.
-const HELP_SECONDS: f64 = 0.1;
+/// The shoulder and the back follow their target with this smooth time and top speed, since it may jump.
+const HELP: [f64; 2] = [0.12, 1.0];
 
 /// With the hand ahead and a little out, the elbow is down and out. These are the two directions, as forward, out and
 /// up. Elsewhere the elbow is carried from there by the shortest arc, which fails only behind the other shoulder.
 const EASY_REACH: [[f64; 3]; 2] = [[1.0, 0.3, 0.0], [-0.17, 0.57, -1.0]];
+
+/// How strongly the elbow flares out for a hand that is behind the body, since a shoulder does not go far straight back.
+const FLARE: f64 = 2.0;
 
 /// The elbow keeps the animation's side for a target at the animated hand, and has its natural one from this far away.
 const OWN_ELBOW: f64 = 0.7;
@@ -56,13 +59,21 @@ pub(super) struct Arm<T: Real> {
     loose: Option<(usize, usize)>,
 }
 
-/// How far one character's shoulder is being moved, by its clavicle and by its back, in arm lengths in model space.
+/// How far one character's shoulder is being moved, in arm lengths: by its clavicle along the chest's axes, and by its
+/// back in model space.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shoulder([Spring<Vector3<f64>>; 2]);
 
 impl Shoulder {
     pub fn new() -> Self {
-        Self([Spring::new(Vector3::zeros(), Response::smooth_time(HELP_SECONDS)); 2])
+        Self(
+            [Spring::new(Vector3::zeros(), Response::smooth_time(HELP[0])).with_top_speed(HELP[1]);
+                2],
+        )
+    }
+
+    pub fn is_leaning(&self) -> bool {
+        self.0[1].value().norm() > 1e-5
     }
 
     fn follow(&mut self, index: usize, shift: Vector, dt: f64) -> Vector {
@@ -133,12 +144,12 @@ impl<T: Real> Arm<T> {
         target.offset + self.limb.offset::<f64>().into()
     }
 
-    /// How far the back should move the shoulder. `help` is the weight of that.
+    /// How far the back should move the shoulder. It is no use to lean toward a target that is not in the world.
     pub fn lean<P: LocalPose<T> + ?Sized>(
         &self,
         (hand, shoulder): (&Effector<T>, &mut Shoulder),
         frame: &Frame<T, P>,
-        help: f64,
+        is_in_world: bool,
     ) -> Vector {
         let Some((target, weight)) = hand.target().zip(hand.weight) else { return Vector::zero() };
         let [root, _, end] = self.points(frame, target);
@@ -149,7 +160,8 @@ impl<T: Real> Arm<T> {
         };
         let shift =
             (target.point - root).unit() * (needed(target.point) - needed(end)).at_least(0.0);
-        shoulder.follow(1, shift, frame.dt) * (self.length * weight * target.weight * help)
+        shoulder.follow(1, if is_in_world { shift } else { Vector::zero() }, frame.dt)
+            * (self.length * weight * target.weight)
     }
 
     /// `help` is the weight of the clavicle and of the twist bones.
@@ -182,10 +194,15 @@ impl<T: Real> Arm<T> {
                 up * (SHRUG * height.smooth_step())
                     + outward * (STRETCH * ((distance - 0.75) / 0.35).smooth_step())
             };
-            let shift = shoulder.follow(0, needed(target.point) - needed(points[2]), frame.dt);
+            let shift = needed(target.point) - needed(points[2]);
+            let [x, y, z] = axes.map(|axis| shift.dot(axis));
+            let shift = along(axes, shoulder.follow(0, Vector::new(x, y, z), frame.dt).to_array());
             let bone = points[0] - frame.placed(clavicle.joint).position();
             let loose = self.loose_hand(frame);
-            frame.swing(clavicle, [bone, bone + shift * (self.length * help)], MOST_CLAVICLE);
+            frame.turn(
+                clavicle,
+                Quat::between(bone, bone + shift * (self.length * help)).at_most(MOST_CLAVICLE),
+            );
             loose.iter().for_each(|hand| hand.put_back(frame.skeleton, frame.pose));
         }
         hand.reports[0] =
@@ -206,9 +223,10 @@ impl<T: Real> Arm<T> {
         axes: [Vector; 3],
     ) -> Vector {
         let (line, own_line) = ((target.point - root).unit(), (end - root).unit());
-        let [ahead, easy] =
-            EASY_REACH.map(|it| (0..3).fold(Vector::zero(), |sum, i| sum + axes[i] * it[i]));
+        let [ahead, easy] = EASY_REACH.map(|it| along(axes, it));
         let mut natural = Quat::between(ahead, line).rotate(easy).unit();
+        let behind = (0.25 - line.dot(axes[0])).smooth_step();
+        natural = (natural + axes[1].across(line) * (FLARE * behind)).unit();
         if let Some(rotation) = target.rotation {
             let hand = frame.placed(self.limb.end());
             let fingers =
@@ -223,4 +241,8 @@ impl<T: Real> Arm<T> {
         let own = Quat::between(own_line, line).rotate(own).unit();
         own.lerp(natural, ((target.point - end).length() / (OWN_ELBOW * self.length)).smooth_step())
     }
+}
+
+fn along(axes: [Vector; 3], [x, y, z]: [f64; 3]) -> Vector {
+    axes[0] * x + axes[1] * y + axes[2] * z
 }

@@ -17,6 +17,9 @@ const FADE_SECONDS: f64 = 0.45;
 /// A punch stays under that at 30 frames a second.
 const JUMP_SPEED: f64 = 10.0;
 
+/// A point on a joint seldom moves in that joint's frame, so there a smaller change is enough.
+const JUMP_SPEED_ON_JOINT: f64 = 2.0;
+
 /// Likewise if its rotation changes at over this many radians a second.
 const JUMP_SPIN: f64 = 30.0;
 
@@ -146,10 +149,12 @@ impl<T: Real> Effector<T> {
                 }
             }
         }
-        if has_jumped {
+
+        let weight = self.fade.advance(is_wanted && is_usable, frame.dt, FADE_SECONDS);
+        // A fade moves its goal in a straight line, which may be long or pass the shoulder, so its speed is bounded too.
+        if has_jumped || weight < 1.0 {
             self.tracker.ease_to_next_goal();
         }
-        let weight = self.fade.advance(is_wanted && is_usable, frame.dt, FADE_SECONDS);
         self.weight = self.targets.iter().all(|it| it.last.is_some()).then_some(weight);
         self.is_refused = is_wanted && !is_usable;
     }
@@ -218,9 +223,11 @@ impl Seen {
             (Anchor::Prop(_), Anchor::Prop(_)) => true,
             (now, was) => now == was,
         };
+        let most =
+            if let Anchor::Joint(_) = given.anchor { JUMP_SPEED_ON_JOINT } else { JUMP_SPEED };
         let is_jump = !has_same_anchor
             || given.rotation.is_some() != last.given.rotation.is_some()
-            || surprise > JUMP_SPEED * frame.dt * length
+            || surprise > most * frame.dt * length
             || spin > JUMP_SPIN * frame.dt;
         (seen, is_jump)
     }

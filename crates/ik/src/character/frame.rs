@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Body, LocalPose, ModelTransform, Placement, Real, Skeleton,
-    math::{Lane, Quat},
+    math::Quat,
     rig::freedom::{Angular, Freedom},
     solver::settings::share,
 };
@@ -152,17 +152,16 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Frame<'_, T, P> {
         })
     }
 
-    /// Turns a joint by the shortest rotation between two directions in model space, but by no more than `most` radians.
-    /// Whatever the animation has outside the joint's limit is kept.
-    pub fn swing(
-        &mut self,
-        Turnable { joint, freedom }: &Turnable<T>,
-        [from, to]: [Vector; 2],
-        most: f64,
-    ) {
-        let parent = self.placed(self.skeleton.joints()[*joint].parent());
-        let swing = Quat::between(parent.local_direction(from), parent.local_direction(to));
-        let swing = swing.fraction((most / swing.angle()).at_most(1.0)).cast::<T>();
+    /// Turns a joint by a rotation in model space, as far as its limit allows. Whatever the animation has outside that
+    /// limit is kept.
+    pub fn turn(&mut self, Turnable { joint, freedom }: &Turnable<T>, rotation: Quat<f64>) {
+        // Directions pass through a mirror as they are, where an axis would not.
+        let (parent, from) = (
+            self.placed(self.skeleton.joints()[*joint].parent()),
+            rotation.v.perpendicular().unit(),
+        );
+        let [from, to] = [from, rotation.rotate(from)].map(|it| parent.local_direction(it));
+        let swing = Quat::between(from, to).cast::<T>();
         let own = Quat::from(self.pose.local(*joint).rotation).unit();
         let legal = freedom.nearest_local(own);
         let turned = (freedom.nearest_local(swing * legal) * legal.inverse() * own).unit();

@@ -45,6 +45,7 @@ mod fade;
 mod frame;
 mod report;
 mod rig;
+mod section;
 mod sight;
 mod state;
 mod target;

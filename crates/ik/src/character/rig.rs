@@ -89,6 +89,11 @@ impl<T: Real> CharacterRig<T> {
         self.planter.as_ref()
     }
 
+    /// The last joint of the spine that carries arms and no legs. A hand's target on that moves with the shoulders.
+    pub fn chest(&self) -> Option<usize> {
+        self.upper.trunk.chest
+    }
+
     /// The joints that turn as eyes. By default they are those below the head that are named so.
     pub fn eyes(&self) -> impl Iterator<Item = usize> {
         self.upper.trunk.eyes()
@@ -169,7 +174,7 @@ impl<T: Real> CharacterRig<T> {
             trouble: None,
         };
         let feet = PlanterState::new(self.leg_count());
-        Character { status, feet, trackers: self.upper.trunk.trackers(), effectors, parts }
+        Character { status, feet, effectors, parts }
     }
 
     fn leg_count(&self) -> usize {

@@ -13,11 +13,11 @@ use crate::{Placement, math::Lane};
 /// A yaw to the left, and a pitch upward.
 pub(super) type Angles = Vector2<f64>;
 
-/// It gives up on a target that is over the first of these angles from straight ahead, until that is within the second.
+/// It gives up on a target whose yaw is over the first of these angles, until that is within the second.
 const BEHIND: [f64; 2] = [2.45, 2.15];
 
 /// A target's motion is followed with no lag up to this many radians a second, and the body's own up to the second.
-const PURSUIT: [f64; 2] = [2.5, 10.0];
+const PURSUIT: [f64; 2] = [2.5, 5.0];
 
 /// The seconds in which it learns how a target moves.
 const LEARNING_SECONDS: f64 = 0.1;
@@ -98,22 +98,27 @@ impl Sight {
     ) -> Option<Line> {
         let range = Angles::from(manner.range);
         let in_range = |angles: Angles| angles.sup(&-range).inf(&range);
-        let behind = ComplexField::cos(BEHIND[usize::from(self.is_given_up)]);
-        self.is_given_up = target.is_some_and(|(way, _)| way.unit().dot(axes[0]) < behind);
+        // Straight up or down has no yaw, so it fades out there.
+        let faded = |way: Vector| {
+            let angles = angles_of(way, axes);
+            let level = ComplexField::cos(angles.y) / ComplexField::cos(range.y);
+            Angles::new(angles.x * level.smooth_step(), angles.y)
+        };
+        let (toward, behind) = (|way| in_range(faded(way)), BEHIND[usize::from(self.is_given_up)]);
+        self.is_given_up = target.is_some_and(|(way, _)| faded(way).x.abs() > behind);
         let target = target.filter(|_| !self.is_given_up);
         let (mut offset, mut velocity) = (self.offset.value(), self.offset.velocity());
         let last = self.world_direction.take();
         if let Some((way, weight)) = target {
-            let wanted = in_range(angles_of(way, axes));
-            let last = last.map(|it| {
-                in_range(angles_of(placement.direction_to_model::<f64>(it).into(), axes))
-            });
+            let wanted = toward(way);
+            let last = last.map(|it| toward(placement.direction_to_model::<f64>(it).into()));
             let followed = match last.filter(|_| dt > 0.0) {
                 Some(last) => {
                     let rate = ((wanted - last) / dt).cap_magnitude(PURSUIT[0]);
                     self.pursuit =
                         rate.lerp(&self.pursuit, ComplexField::exp(-dt / LEARNING_SECONDS));
-                    (last - self.wanted).cap_magnitude(PURSUIT[1] * dt) + self.pursuit * dt
+                    let sway = Some(last - self.wanted).filter(|it| it.norm() < PURSUIT[1] * dt);
+                    sway.unwrap_or_default() + self.pursuit * dt
                 }
                 None => {
                     self.pursuit = Angles::zeros();

@@ -5,10 +5,7 @@ use alloc::vec::Vec;
 use nalgebra::Vector3;
 
 use super::{
-    ChainId, Detail, Effector, Muzzle, Target,
-    arm::Shoulder,
-    fade::Fade,
-    trunk::{Attention, Trackers},
+    ChainId, Detail, Effector, Muzzle, Target, arm::Shoulder, fade::Fade, trunk::Attention,
 };
 use crate::{
     Real, Side,
@@ -25,7 +22,7 @@ use crate::{
 pub struct Character<T: Real = f32> {
     pub(super) status: Status,
     pub(super) feet: PlanterState,
-    pub(super) trackers: Trackers<T>,
+
     /// There is one for each arm, then one for each chain, and last a spare that takes what is asked of a missing part.
     pub(super) effectors: Vec<Effector<T>>,
     pub(super) parts: Vec<Part>,
@@ -147,7 +144,7 @@ impl<T: Real> Clone for Character<T> {
         Self {
             status: self.status,
             feet: self.feet.clone(),
-            trackers: self.trackers.clone(),
+
             effectors: self.effectors.clone(),
             parts: self.parts.clone(),
         }
@@ -156,7 +153,7 @@ impl<T: Real> Clone for Character<T> {
     fn clone_from(&mut self, source: &Self) {
         self.status = source.status;
         self.feet.clone_from(&source.feet);
-        self.trackers.clone_from(&source.trackers);
+
         self.effectors.clone_from(&source.effectors);
         self.parts.clone_from(&source.parts);
     }

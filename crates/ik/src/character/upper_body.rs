@@ -39,7 +39,7 @@ impl<T: Real> UpperBody<T> {
     pub fn new(skeleton: &Skeleton<T>, body: &Body<T>) -> Result<Self, Error> {
         let arms = body.arms().iter();
         Ok(Self {
-            trunk: Trunk::new(skeleton, body)?,
+            trunk: Trunk::new(skeleton, body),
             arms: arms
                 .clone()
                 .map(|arm| Arm::new(skeleton, body, arm))
@@ -129,14 +129,17 @@ impl<T: Real> UpperBody<T> {
         help: f64,
     ) {
         let Self { trunk, arms, stages, shifts, loose, .. } = self;
-        let Character { status, trackers, effectors, parts, .. } = character;
+        let Character { status, effectors, parts, .. } = character;
         let (detail, attention) = (status.detail, &mut status.attention);
         let in_world =
             || arms.iter().enumerate().filter(|(index, _)| stages[*index] == Stage::World);
         in_world().for_each(|(index, arm)| {
             effectors[index].begin(frame, detail >= Detail::Low, arm.length)
         });
-        if attention.rests(detail) && in_world().all(|(index, _)| effectors[index].weight.is_none())
+        let leans =
+            |index: usize| stages[index] == Stage::World || parts[index].shoulder.is_leaning();
+        if !attention.begin_frame(detail)
+            && (0..arms.len()).all(|it| effectors[it].weight.is_none() || !leans(it))
         {
             return;
         }
@@ -145,16 +148,15 @@ impl<T: Real> UpperBody<T> {
             loose.iter().flatten().for_each(|end| end.put_back(frame.skeleton, frame.pose))
         };
 
-        let gaze = trunk.begin_gaze((attention, trackers), frame, detail);
+        let gaze = trunk.begin_gaze(attention, frame, detail);
         carry(frame);
-        shifts.iter_mut().for_each(|(_, shift)| *shift = Vector::zero());
-        for (index, arm) in in_world() {
-            shifts[index].1 =
-                arm.lean((&effectors[index], &mut parts[index].shoulder), frame, help);
+        for (index, arm) in arms.iter().enumerate() {
+            let state = (&effectors[index], &mut parts[index].shoulder);
+            shifts[index].1 = arm.lean(state, frame, stages[index] == Stage::World) * help;
         }
         trunk.lean(frame, shifts);
         carry(frame);
-        trunk.aim((attention, trackers), frame, detail, carry);
-        gaze.and_then(|gaze| trunk.finish_gaze((attention, trackers), frame, gaze));
+        trunk.aim(attention, frame, detail, carry);
+        gaze.and_then(|gaze| trunk.finish_gaze(attention, frame, gaze));
     }
 }

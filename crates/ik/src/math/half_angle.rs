@@ -168,4 +168,9 @@ impl<T: Real> Quat<T> {
     pub fn fraction(self, share: T) -> Self {
         Self::about(self.shortest().v.unit(), HalfAngle::of(self.angle() * share))
     }
+
+    /// The rotation about the same axis by no more than these radians.
+    pub fn at_most(self, radians: T) -> Self {
+        if self.angle() > radians { self.fraction(radians / self.angle()) } else { self }
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Attempt, Memory, Strategy, Tracked, from_here,
-    motion::{Keep, SAME, allowance, distance, recall, way_between},
+    motion::{Keep, SAME, allowance_for, distance, recall, way_between},
 };
 use crate::{
     math::Real,
@@ -21,8 +21,9 @@ const SETTLING_SECONDS: f64 = 1.5;
 /// An iterative answer that is in doubt is compared with a cold solve once in this time.
 const RETRY_SECONDS: f64 = 0.1;
 
-/// Where both answers miss, the cold one has to be nearer by this distance, plus this share of the error.
-const CLEARLY_NEARER: [f64; 2] = [0.02, 0.1];
+/// Where both answers miss, the cold one has to be nearer by this distance, plus this share of the error, plus this
+/// much for each radian of the way there.
+const CLEARLY_NEARER: [f64; 3] = [0.01, 0.1, 0.06];
 
 /// About how far a swing takes the tip for each radian of its way.
 const RADIAN: f64 = 0.3;
@@ -49,10 +50,11 @@ impl<T: Real> Score<T> {
     }
 
     /// The margins keep a chain from changing back and forth between two answers that are about as good.
-    fn beats(self, other: Self) -> bool {
+    fn beats(self, other: Self, way: T) -> bool {
+        let [least, share, for_way] = CLEARLY_NEARER.map(T::of);
         let is_clear = |index: usize| {
             let (own, other) = (self.errors[index], other.errors[index]);
-            own + T::of(CLEARLY_NEARER[0]) < other * T::of(1.0 - CLEARLY_NEARER[1])
+            own + least + way * for_way < other * (T::one() - share)
         };
         self.is_solved && !other.is_solved
             || is_clear(0)
@@ -101,7 +103,7 @@ impl<T: Real> Memory<T> {
         let target = &chain.targets[0];
         if target.blend < T::one()
             || chain.is_solved() && !target.blocked_swivel
-            || distance(&self.answer, &chain.current, chain.unit) <= allowance(step, dt)
+            || distance(chain, &self.answer, &chain.current) <= allowance_for(chain, step, dt)
         {
             return ending;
         }
@@ -112,7 +114,7 @@ impl<T: Real> Memory<T> {
         // The pole may be half a turn away, which is about three times the distance that the speed is for.
         let share = relaxing_share(dt, T::of(1.5));
         let warm_ending = from_here(chain, solver, Attempt::Warm(share));
-        if !cold.beats(Score::of(chain)) {
+        if !cold.beats(Score::of(chain), way_between(chain, &chain.current, &chain.spare)) {
             return warm_ending;
         }
         chain.exchange_spare();
@@ -129,7 +131,7 @@ impl<T: Real> Memory<T> {
         self.relaxing = if step > T::zero() { T::of(SETTLING_SECONDS) } else { self.relaxing - dt }
             .at_least(T::zero());
         let dt = dt.at_most(self.relaxing);
-        let from_input = distance(&self.input, &self.answer, chain.unit);
+        let from_input = distance(chain, &self.input, &self.answer);
         let input_error = Score::of(chain).errors[1];
         let firmest = chain.targets.iter().fold(T::zero(), |most, it| most.at_least(it.blend));
         let share = relaxing_share(dt, from_input);
@@ -167,7 +169,9 @@ impl<T: Real> Memory<T> {
             let way = |posture| way_between(chain, posture, &chain.input);
             way(&chain.current) < way(&chain.spare) * T::of(0.5)
         };
-        if cold.beats(warm) || is_astray && cold.is_solved && is_home() {
+        if cold.beats(warm, way_between(chain, &chain.current, &chain.spare))
+            || is_astray && cold.is_solved && is_home()
+        {
             return cold_ending;
         }
         chain.exchange_spare();

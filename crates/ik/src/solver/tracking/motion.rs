@@ -7,10 +7,16 @@ use crate::{
 };
 
 /// A radian of a bone's rotation counts as this much motion, so that a roll that moves no joint is a pop too.
-pub(super) const ROTATION_LEVER: f64 = 0.15;
+pub(super) const ROTATION_LEVER: f64 = 0.25;
 
-/// A joint may move this many times as far as its goal does.
-pub(super) const GAIN: f64 = 3.6;
+/// The same in a chain that only aims or turns, where a rotation is all that there is to see.
+const AIMING_LEVER: f64 = 0.5;
+
+/// A joint that moves up to this many times as far as its goal does has not jumped.
+const GAIN: f64 = 3.6;
+
+/// Where a limit holds the chain back, only this share of the step counts.
+const HINDERED: f64 = 0.5;
 
 /// The most speed at which a joint moves beyond that.
 pub(super) const TOP_SPEED: f64 = 2.25;
@@ -88,15 +94,26 @@ pub(super) fn allowance<T: Real>(step: T, dt: T) -> T {
     step * T::of(GAIN) + (dt * T::of(TOP_SPEED)).at_least(unbending) + T::of(SAME)
 }
 
+/// The [`allowance`] for the answer that a chain is in. One that a limit holds back is in no hurry, and gets less.
+pub(super) fn allowance_for<T: Real>(chain: &Chain<T>, step: T, dt: T) -> T {
+    let is_hindered = |it: &Target<T>| {
+        it.blocked_swivel
+            || it.is_active && !chain.meets(it, T::one()) && chain.out_of_reach(it).is_none()
+    };
+    allowance(if chain.targets.iter().any(is_hindered) { step * T::of(HINDERED) } else { step }, dt)
+}
+
 /// The farthest that any link has moved between two postures.
 #[inline]
-pub(super) fn distance<T: Real>(from: &[LinkPose<T>], to: &[LinkPose<T>], unit: T) -> T {
+pub(super) fn distance<T: Real>(chain: &Chain<T>, from: &[LinkPose<T>], to: &[LinkPose<T>]) -> T {
+    let is_placed = chain.targets.iter().any(|it| it.requested.position.is_some());
+    let (unit, lever) = (chain.unit, T::of(if is_placed { ROTATION_LEVER } else { AIMING_LEVER }));
     let (mut shift, mut turn) = (T::zero(), T::zero());
     for (from, to) in from.iter().zip(to) {
         shift = shift.at_least((to.chain_position - from.chain_position).length_squared());
         turn = turn.at_least(from.chain_rotation.chord_squared(to.chain_rotation));
     }
-    (shift / (unit * unit)).at_least(turn * T::of(ROTATION_LEVER * ROTATION_LEVER)).sqrt()
+    (shift / (unit * unit)).at_least(turn * lever * lever).sqrt()
 }
 
 /// The length of the legal path between two postures, in radians and chain lengths.
@@ -127,9 +144,9 @@ impl<T: Real> Memory<T> {
         if self.has_new_goal {
             of_goals = T::zero();
         }
-        let mut of_input = distance(&self.input, &chain.start, chain.unit);
+        let mut of_input = distance(chain, &self.input, &chain.start);
         // A game that feeds the last result back in has not moved anything itself.
-        if of_input > T::zero() && distance(&self.result, &chain.start, chain.unit) < T::of(SAME) {
+        if of_input > T::zero() && distance(chain, &self.result, &chain.start) < T::of(SAME) {
             self.input.copy_from_slice(&chain.start);
             of_input = T::zero();
         }

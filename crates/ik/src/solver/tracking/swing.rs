@@ -2,12 +2,15 @@
 
 use super::{
     Attempt, Memory, State, Tracked, from_here,
-    motion::{GAIN, Keep, TOP_SPEED, allowance, distance, recall, way_between},
+    motion::{Keep, TOP_SPEED, allowance_for, distance, recall, way_between},
 };
 use crate::{math::Real, solver::chain::Chain};
 
 /// How fast a swing gathers speed, and loses it at its end.
 const ACCELERATION: f64 = 25.0;
+
+/// In a swing, a joint may also move this many times as far as its goal does, so that it can catch a moving answer.
+const SWINGING_GAIN: f64 = 2.0;
 
 /// The tip is kept on its goal while that leaves this share of the swing's progress.
 const LEAST_PROGRESS: f64 = 0.3;
@@ -22,6 +25,8 @@ const TRIES: usize = 8;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Swing<T> {
     speed: T,
+    /// How many times as far as its goal a joint may move, beyond that speed.
+    gain: T,
     /// While the tip keeps to its goal, this has the seconds of too little progress, and the seconds in all.
     holding: Option<[T; 2]>,
 }
@@ -34,20 +39,23 @@ impl<T: Real> Memory<T> {
         [step, dt]: [T; 2],
         solver: &mut impl Tracked<T>,
     ) {
-        let gap = distance(&self.result, &chain.current, chain.unit);
+        let gap = distance(chain, &self.result, &chain.current);
         let mut swing = match self.state {
-            State::Swinging(swing) => {
-                Swing { holding: swing.holding.filter(|_| !self.has_new_goal), ..swing }
+            State::Swinging(swing) if self.has_new_goal => {
+                Swing { gain: T::one(), holding: None, ..swing }
             }
-            _ if self.has_new_goal => Swing { speed: T::zero(), holding: None },
-            _ if gap > allowance(step, dt) => {
-                Swing { speed: T::of(0.5 * TOP_SPEED), holding: Some([T::zero(); 2]) }
-            }
+            State::Swinging(swing) => swing,
+            _ if self.has_new_goal => Swing { speed: T::zero(), gain: T::one(), holding: None },
+            _ if gap > allowance_for(chain, step, dt) => Swing {
+                speed: T::of(0.5 * TOP_SPEED),
+                gain: T::of(SWINGING_GAIN),
+                holding: Some([T::zero(); 2]),
+            },
             _ => return,
         };
         let braking = (gap * T::of(2.0 * ACCELERATION)).sqrt();
         swing.speed = (swing.speed + dt * T::of(ACCELERATION)).at_most(T::of(TOP_SPEED));
-        let most = step * T::of(GAIN) + swing.speed.at_most(braking) * dt;
+        let most = step * swing.gain + swing.speed.at_most(braking) * dt;
         if gap <= most || !gap.is_finite() {
             self.state = State::Following;
             return;
@@ -90,7 +98,7 @@ impl<T: Real> Memory<T> {
             let before = way_between(chain, &chain.current, &chain.spare);
             chain.ease_toward_spare(share);
             settle(chain);
-            let moved = distance(&self.result, &chain.current, chain.unit);
+            let moved = distance(chain, &self.result, &chain.current);
             // The path is curved, so the first guess may be too short as well as too long.
             let is_enough = tried > 0 || moved > most * T::of(0.85);
             if moved <= most && is_enough {

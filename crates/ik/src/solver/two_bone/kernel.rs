@@ -165,7 +165,8 @@ impl<L: Lane> Limb<L> {
         let chosen = match hinge {
             Some(hinge) => {
                 own = self.share_of_own_bend(squared / lengths, own);
-                hinge
+                // This keeps the sine of the plane's tilt near that share, and so the bend off the hinge as it was.
+                hinge * (one + own)
             }
             None => {
                 let rest = rest.unwrap_or(along.perpendicular() * one.like(FAINT_AXIS));
