@@ -22,7 +22,7 @@ use support::workloads::Rope;
 
 type Race = fn() -> Row;
 
-const ROWS: [(&str, Race); 35] = [
+const ROWS: [(&str, Race); 36] = [
     ("two-bone", || two_bone::points(false)),
     ("two-bone-batch", || two_bone::points(true)),
     ("two-bone-pose", || two_bone::poses(false)),
@@ -40,7 +40,8 @@ const ROWS: [(&str, Race); 35] = [
     ("dls-arm-cold", || arm::panda(false)),
     ("dls-arm-warm", || arm::panda(true)),
     ("dls-humanoid", body::humanoid),
-    ("two-bone-tracked", tracking::leg),
+    ("two-bone-tracked", || tracking::leg(false)),
+    ("two-bone-swinging", || tracking::leg(true)),
     ("fabrik-tracked", || tracking::fabrik(Rope::Cold)),
     ("fabrik-cones-tracked", || tracking::fabrik(Rope::Cones)),
     ("ccd-tracked", tracking::ccd),

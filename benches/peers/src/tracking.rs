@@ -83,12 +83,16 @@ fn beside_plain<T: Real, G, S: Clone>(
     race_frames((count, tracked), "ik, plain", (count, plain))
 }
 
-pub fn leg() -> Row {
+/// With `wild_poles`, they are anywhere, so that some goals pass them and the leg swings over. Otherwise they are ahead.
+pub fn leg(wild_poles: bool) -> Row {
     let (cases, [hip, knee, ankle]) = (workloads::legs(), LEG);
     let solver = TwoBone::new(&cases.skeleton, hip, knee, ankle).unwrap();
     beside_plain(
         (&cases, ankle, 0.85),
-        |&[goal, pole], shift| (goal + shift, workloads::leg_goal(&[goal + shift, pole + shift])),
+        |&[goal, pole], shift| {
+            let pole = if wild_poles { pole } else { goal + Vector::new(0.0, 0.4, 2.0) };
+            (goal + shift, workloads::leg_goal(&[goal + shift, pole + shift]))
+        },
         (solver.clone(), solver.tracker()),
         |solver, tracker, pose, goal| solver.track(tracker, pose, goal, DT as f32),
         TwoBone::solve,

@@ -80,6 +80,16 @@ impl<L: Lane> LinkPose<L> {
     }
 }
 
+impl<T: Real> LinkPose<T> {
+    /// Moves all but its rotation by `share` toward another.
+    #[inline(always)]
+    pub fn slide_toward(&mut self, other: &Self, share: T) {
+        self.offset = self.offset.lerp(other.offset, share);
+        self.translation = self.translation.lerp(other.translation, share);
+        self.leader_coordinate += (other.leader_coordinate - self.leader_coordinate) * share;
+    }
+}
+
 impl<T: Real> Link<T> {
     /// The rotation from the parent link's frame to this link's.
     #[inline(always)]
@@ -158,8 +168,6 @@ pub(crate) fn blend<T: Real>(
         if at.core != other.core {
             at.core = link.freedom.angular.blend(at.core, other.core, share);
         }
-        at.offset = at.offset.lerp(other.offset, share);
-        at.translation = at.translation.lerp(other.translation, share);
-        at.leader_coordinate += (other.leader_coordinate - at.leader_coordinate) * share;
+        at.slide_toward(other, share);
     }
 }

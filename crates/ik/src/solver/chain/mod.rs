@@ -53,6 +53,8 @@ pub(crate) struct Chain<T: Real> {
     pub spare: Vec<LinkPose<T>>,
     /// Whether a tracker is holding it back from its answer.
     is_swinging: bool,
+    /// How far past its goal a tracked search should aim its first step, which a tracker carries from frame to frame.
+    pub lead: Vec3<T>,
     /// Whether a search leaves its poles and twists out, since they are applied at another time.
     pub skips_poles: bool,
     pub targets: Vec<Target<T>>,
@@ -146,6 +148,7 @@ impl<T: Real> Chain<T> {
             spare: placed.clone(),
             shown: placed,
             is_swinging: false,
+            lead: Vec3::zero(),
             skips_poles: false,
             space: Space::new(skeleton, root),
             tolerance: Tolerance::new(),

@@ -16,12 +16,25 @@ impl<T: Real> Chain<T> {
         self.spare = spare;
     }
 
-    /// Goes `share` of the way to the loaded posture by a legal path, and updates the kinematics.
-    pub fn ease_toward_input(&mut self, share: T) {
-        self.ease_toward(|chain| &chain.input, share);
+    /// Goes `share` of the way to the loaded posture, comes inside the limits, and updates the kinematics.
+    #[inline(always)]
+    pub fn relax(&mut self, share: T) {
+        for ((link, at), to) in self.links.iter().zip(&mut self.current).zip(&self.input) {
+            let angular = &link.freedom.angular;
+            if at.core != to.core {
+                // The straight way costs far less, and leads round a limit only if it is short.
+                at.core =
+                    match at.core.dot(to.core).abs() > T::of(0.7) && angular.motion_count() == 3 {
+                        true => angular.nearest(at.core.nlerp(to.core, share)),
+                        false => angular.ease(angular.nearest(at.core), to.core, share),
+                    };
+            }
+            at.slide_toward(to, share);
+        }
+        if self.gears.is_empty() { self.update_kinematics_inline() } else { self.update_blended() }
     }
 
-    /// Likewise to the `start` posture.
+    /// Goes `share` of the way to the `start` posture by a legal path, and updates the kinematics.
     pub fn ease_toward_start(&mut self, share: T) {
         self.ease_toward(|chain| &chain.start, share);
     }
@@ -38,9 +51,7 @@ impl<T: Real> Chain<T> {
             if at.core != to.core {
                 at.core = self.links[index].freedom.angular.ease(at.core, to.core, share);
             }
-            at.offset = at.offset.lerp(to.offset, share);
-            at.translation = at.translation.lerp(to.translation, share);
-            at.leader_coordinate += (to.leader_coordinate - at.leader_coordinate) * share;
+            at.slide_toward(&to, share);
         }
         self.update_blended();
     }

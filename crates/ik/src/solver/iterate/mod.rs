@@ -9,11 +9,10 @@ mod fade;
 mod method;
 mod pole;
 mod prebend;
+mod predict;
 mod restart;
 mod single;
 mod sweep;
-
-use alloc::boxed::Box;
 
 use self::restart::Restarts;
 pub(super) use self::{
@@ -26,11 +25,13 @@ pub(super) use self::{
 use super::{
     Budget, Observer, Phase, Report,
     chain::{Chain, Ending},
-    dls::Descent,
     goal::Request,
     tracking::{Attempt, Strategy, Tracked, Tracking},
 };
-use crate::{LocalPose, math::Real};
+use crate::{
+    LocalPose,
+    math::{Real, accelerated},
+};
 
 /// A swinging chain is near its goal, so this many iterations bring it back there if any do.
 const HOLDING_ITERATIONS: u32 = 20;
@@ -39,20 +40,13 @@ const HOLDING_ITERATIONS: u32 = 20;
 pub(super) struct Search<T: Real> {
     fade: Fade<T>,
     restarts: Restarts<T>,
-    /// A tracked robot takes one least-squares step before a method that places one joint at a time. Such a method turns
-    /// a joint far for a small gain, and frame after frame would wind it up to its stop.
-    predictor: Option<Box<Descent<T>>>,
 }
 
 impl<T: Real> Search<T> {
-    /// `moves_all_at_once` is as [the method's](Method::MOVES_ALL_AT_ONCE).
-    pub fn new(chain: &Chain<T>, moves_all_at_once: bool) -> Self {
-        let is_robot = restart::is_robot(chain);
-        Self {
-            fade: Fade::new(chain),
-            restarts: Restarts::new(chain, is_robot && moves_all_at_once),
-            predictor: (is_robot && !moves_all_at_once).then(|| Descent::new(chain).into()),
-        }
+    /// With `restarts_robots`, it restarts unasked if the chain is a robot's.
+    pub fn new(chain: &Chain<T>, restarts_robots: bool) -> Self {
+        let is_automatic = restarts_robots && restart::is_robot(chain);
+        Self { fade: Fade::new(chain), restarts: Restarts::new(chain, is_automatic) }
     }
 
     /// The whole of a solve for a chain with one goal.
@@ -102,7 +96,7 @@ impl<T: Real> Search<T> {
         (budget, share): (Budget, T),
         observer: &mut impl Observer<T>,
     ) -> Ending {
-        let Self { fade, restarts, .. } = self;
+        let Self { fade, restarts } = self;
         fade.run(chain, |chain, parts| {
             let budget = Budget { iterations: budget.iterations / parts, ..budget };
             let until = chain.iteration.saturating_add(budget.iterations);
@@ -134,10 +128,11 @@ impl<T: Real, M: Method<T>, O: Observer<T>> Tracked<T> for Searcher<'_, T, M, O>
         let effort = match attempt {
             Attempt::Cold => (*budget, T::one()),
             Attempt::Warm(share) => {
-                if let Some(predictor) =
-                    search.predictor.as_mut().filter(|_| method.shares_evenly())
-                {
-                    predict(chain, predictor, budget.iterations.min(1), *observer);
+                if !M::MOVES_ALL_AT_ONCE && method.shares_evenly() && !chain.has_mimics() {
+                    accelerated(
+                        #[inline(always)]
+                        || predict::predict(chain),
+                    );
                 }
                 (budget.restarts(0), share)
             }
@@ -156,25 +151,6 @@ impl<T: Real, M: Method<T>, O: Observer<T>> Tracked<T> for Searcher<'_, T, M, O>
         let ending = search.search(chain, *method, effort, *observer);
         chain.skips_poles = false;
         ending
-    }
-}
-
-/// Moves the chain's start by least squares. Out of reach such a step zigzags, so it has to halve the error to be kept.
-fn predict<T: Real>(
-    chain: &mut Chain<T>,
-    descent: &mut Descent<T>,
-    steps: u32,
-    observer: &mut impl Observer<T>,
-) {
-    let error = |chain: &Chain<T>| {
-        let errors = chain.targets.iter().flat_map(|target| chain.errors(target));
-        errors.fold(T::zero(), |sum, squared| sum + squared)
-    };
-    let before = error(chain);
-    descent.descend(chain, chain.iteration + steps, observer);
-    match error(chain) < before * T::of(0.25) {
-        true => chain.start.copy_from_slice(&chain.current),
-        false => chain.restart(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{
     Attempt, Memory, Strategy, Tracked, from_here,
-    motion::{Keep, SAME, allowance_for, distance, recall, way_between},
+    motion::{Keep, SAME, distance, is_jump, recall, way_between},
 };
 use crate::{
     math::Real,
@@ -64,6 +64,7 @@ impl<T: Real> Score<T> {
 
 impl<T: Real> Memory<T> {
     /// Leaves the chain in this frame's answer.
+    #[inline(always)]
     pub(super) fn find_answer<S: Tracked<T>>(
         &mut self,
         chain: &mut Chain<T>,
@@ -103,14 +104,14 @@ impl<T: Real> Memory<T> {
         let target = &chain.targets[0];
         if target.blend < T::one()
             || chain.is_solved() && !target.blocked_swivel
-            || distance(chain, &self.answer, &chain.current) <= allowance_for(chain, step, dt)
+            || !is_jump(chain, distance(chain, &self.answer, &chain.current), [step, dt])
         {
             return ending;
         }
         let cold = Score::of(chain);
         chain.spare.copy_from_slice(&chain.current);
         recall(chain, [&self.input, &self.answer], Keep::Correction);
-        chain.update_kinematics();
+        chain.relax(T::zero());
         // The pole may be half a turn away, which is about three times the distance that the speed is for.
         let share = relaxing_share(dt, T::of(1.5));
         let warm_ending = from_here(chain, solver, Attempt::Warm(share));
@@ -122,6 +123,7 @@ impl<T: Real> Memory<T> {
     }
 
     /// A search begins from its last answer, relaxed a little toward the input.
+    #[inline(always)]
     fn warm_first(
         &mut self,
         chain: &mut Chain<T>,
@@ -132,31 +134,36 @@ impl<T: Real> Memory<T> {
             .at_least(T::zero());
         let dt = dt.at_most(self.relaxing);
         let from_input = distance(chain, &self.input, &self.answer);
-        let input_error = Score::of(chain).errors[1];
         let firmest = chain.targets.iter().fold(T::zero(), |most, it| most.at_least(it.blend));
         let share = relaxing_share(dt, from_input);
         if from_input < T::of(SAME) || firmest == T::zero() {
             return solver.attempt(chain, Attempt::Cold);
         }
+        let input_error = Score::of(chain).errors[1];
         recall(chain, [&self.input, &self.answer], Keep::Correction);
         // As the last goal fades out, so does the memory.
-        chain.ease_toward_input(T::one() - (T::one() - share) * firmest);
+        chain.relax(T::one() - (T::one() - share) * firmest);
+        chain.lead = self.lead;
         let ending = from_here(chain, solver, Attempt::Warm(share));
+        self.lead = chain.lead;
 
         // A straight limb's joints move by the root of its goal's distance, and no answer need move them farther.
         let needed = input_error.sqrt() * T::of(2.0) + T::of(0.01);
-        let way = |posture| way_between(chain, posture, &chain.input);
-        let is_astray = from_input > needed
-            || from_input > needed * T::of(0.4) && way(&chain.current) * T::of(RADIAN) > needed;
-        if ending == Ending::Arrived && !is_astray {
+        let has_missed = ending != Ending::Arrived;
+        let is_first_miss = !core::mem::replace(&mut self.has_missed, has_missed) && has_missed;
+        if !has_missed && from_input <= needed * T::of(0.4) {
             self.doubted = T::zero();
             return ending;
         }
         let tries = |seconds: T| (seconds / T::of(RETRY_SECONDS)).floor();
         let before = self.doubted;
         self.doubted += dt;
-        let is_first_miss = before == T::zero() && dt > T::zero() && ending != Ending::Arrived;
-        if !is_first_miss && tries(self.doubted) == tries(before) {
+        if !(is_first_miss && dt > T::zero()) && tries(self.doubted) == tries(before) {
+            return ending;
+        }
+        let is_astray = from_input > needed
+            || way_between(chain, &chain.current, &chain.input) * T::of(RADIAN) > needed;
+        if !has_missed && !is_astray {
             return ending;
         }
         let warm = Score::of(chain);

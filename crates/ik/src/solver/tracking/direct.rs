@@ -6,59 +6,91 @@ use super::{
     motion::{ROTATION_LEVER, allowance, is_teleport},
 };
 use crate::{
-    math::{Quat, Real},
+    math::{Quat, Real, Vec3},
     solver::chain::{Chain, place},
 };
 
+/// One frame of a limb.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct LimbMemory<T> {
+    /// The goal in chain space, with its position brought within reach.
+    pub position: Vec3<T>,
+    pub rotation: Option<Quat<T>>,
+    pub input: [Quat<T>; 3],
+    pub result: [Quat<T>; 3],
+}
+
+impl<T: Real> LimbMemory<T> {
+    fn goal(&self) -> GoalMemory<T> {
+        GoalMemory {
+            position: Some(self.position),
+            rotation: self.rotation,
+            aim: None,
+            weight: T::one(),
+        }
+    }
+
+    /// Whether it is surely no jump from the `last` frame. The limb is `unit` long, and its upper bone `upper`.
+    #[inline(always)]
+    fn follows(&self, last: &Self, [unit, upper]: [T; 2], dt: T) -> bool {
+        // These are the squared sines of half of each joint's turn.
+        let turn = |joint: usize| T::one() - last.result[joint].dot(self.result[joint]).powi(2);
+        let (root, mid, tip) = (turn(0), turn(1), turn(2));
+        // The tip moves with its goal. The square of a sum of three is at most three times the sum of their squares.
+        let spin = (root + mid + tip) * unit * unit * T::of(3.0 * ROTATION_LEVER * ROTATION_LEVER);
+        let moved = (root * upper * upper).at_least(spin) * T::of(4.0);
+        let is_within = |most: T| moved <= (most * unit).powi(2);
+        is_within(allowance(T::zero(), dt.at_least(T::zero()))) || {
+            let step = self.goal().step_from(&last.goal(), unit);
+            is_within(allowance(step, dt)) || is_teleport(step, dt.at_least(T::zero()))
+        }
+    }
+}
+
 impl<T: Real> Tracker<T> {
-    /// Whether a `result` surely needs no swing, for this goal of a limb that is `unit` long.
+    /// Whether a frame surely needs no swing. `lengths` are the limb's and its upper bone's.
     #[inline(always)]
     pub(in crate::solver) fn may_take(
         &self,
-        chain: &Chain<T>,
-        links: [usize; 3],
-        (goal, unit): (&GoalMemory<T>, T),
-        result: &[Quat<T>; 3],
+        (chain, links): (&Chain<T>, [usize; 3]),
+        now: &LimbMemory<T>,
+        lengths: [T; 2],
         dt: T,
     ) -> bool {
-        let [last_goal] = &self.memory.goals[..] else { return false };
-        let last = match &self.memory.state {
-            _ if self.memory.has_new_goal => return false,
-            State::Direct { result, .. } => *result,
-            State::Following if self.memory.fits(chain) => {
-                links.map(|link| chain.links[link].freedom.local_of(self.memory.result[link].core))
+        match &self.memory.state {
+            _ if self.memory.has_new_goal => false,
+            State::Direct(last) => now.follows(last, lengths, dt),
+            State::Following => {
+                self.as_limb(chain, links).is_some_and(|last| now.follows(&last, lengths, dt))
             }
-            State::Fresh => return true,
-            _ => return false,
-        };
-        // No joint is farther than the limb's length from either joint that turns it.
-        let moved = last[0].chord(result[0])
-            + last[1].chord(result[1])
-            + last[2].chord(result[2]) * T::of(ROTATION_LEVER);
-        let step = goal.step_from(last_goal, unit);
-        moved <= allowance(step, dt) || is_teleport(step, dt.at_least(T::zero()))
+            State::Fresh => true,
+            State::Swinging(_) => false,
+        }
+    }
+
+    #[cold]
+    fn as_limb(&self, chain: &Chain<T>, links: [usize; 3]) -> Option<LimbMemory<T>> {
+        let memory = Some(&self.memory).filter(|it| it.fits(chain))?;
+        let result = links.map(|link| chain.links[link].freedom.local_of(memory.result[link].core));
+        let GoalMemory { position, rotation, .. } = memory.goals[0];
+        Some(LimbMemory { position: position?, rotation, input: result, result })
     }
 
     /// Remembers a frame that it [may take](Self::may_take).
     #[inline(always)]
-    pub(in crate::solver) fn take(
-        &mut self,
-        goal: GoalMemory<T>,
-        input: [Quat<T>; 3],
-        result: [Quat<T>; 3],
-    ) {
+    pub(in crate::solver) fn take(&mut self, now: LimbMemory<T>) {
         self.stamp.mark_replaced();
-        (self.memory.goals[0], self.memory.state) = (goal, State::Direct { input, result });
+        self.memory.state = State::Direct(now);
     }
 
-    /// Fills in the postures that the fast path has left out, for a loaded chain.
+    /// Fills in what the fast path has left out, for a loaded chain.
     pub(in crate::solver) fn expand(&mut self, chain: &Chain<T>, links: [usize; 3]) {
-        let memory = &mut self.memory;
-        let State::Direct { input, result } = memory.state else { return };
-        if chain.has_flaw() || !memory.fits(chain) {
-            return;
-        }
-        for (posture, rotations) in [(&mut memory.input, input), (&mut memory.result, result)] {
+        let (State::Direct(last), false) = (self.memory.state, chain.has_flaw()) else { return };
+        let memory = self.memory.fitted(chain);
+        for (posture, rotations) in
+            [(&mut memory.input, last.input), (&mut memory.result, last.result)]
+        {
             posture.copy_from_slice(&chain.start);
             for (link, rotation) in links.into_iter().zip(rotations) {
                 posture[link].core = chain.links[link].freedom.split(rotation.ensure_unit()).0;
@@ -66,6 +98,6 @@ impl<T: Real> Tracker<T> {
             place(&chain.links, posture);
         }
         memory.answer.copy_from_slice(&memory.result);
-        memory.state = State::Following;
+        (memory.goals[0], memory.state) = (last.goal(), State::Following);
     }
 }

@@ -17,14 +17,14 @@ mod swing;
 
 use alloc::{vec, vec::Vec};
 
-pub(super) use self::motion::{GoalMemory, within_reach};
-use self::swing::Swing;
+pub(super) use self::{direct::LimbMemory, motion::within_reach};
+use self::{motion::GoalMemory, swing::Swing};
 use super::{
     chain::{Chain, Ending, LinkPose},
     settings::non_negative,
 };
 use crate::{
-    math::{Quat, Real},
+    math::{Real, Vec3, accelerated},
     rig::tap::StateStamp,
 };
 
@@ -69,11 +69,14 @@ pub(crate) struct Memory<T: Real> {
     state: State<T>,
     goals: Vec<GoalMemory<T>>,
     input: Vec<LinkPose<T>>,
+    result: Vec<LinkPose<T>>,
     /// An iterative solver's answer is kept as it was before its pole, or a twist would add up.
     answer: Vec<LinkPose<T>>,
-    result: Vec<LinkPose<T>>,
+    /// What its last step of least squares had to aim past the goal by.
+    lead: Vec3<T>,
     /// For how long the answer has been in doubt, since it misses or is far from an input that would do.
     doubted: T,
+    has_missed: bool,
     /// For how much longer it relaxes, unless something moves.
     relaxing: T,
     /// Whether the next goal's jump explains no motion.
@@ -86,11 +89,8 @@ enum State<T> {
     /// There has been no frame.
     #[default]
     Fresh,
-    /// The two-bone solver's fast path keeps only the local rotations of the root, the middle joint and the tip.
-    Direct {
-        input: [Quat<T>; 3],
-        result: [Quat<T>; 3],
-    },
+    /// The two-bone solver's fast path keeps only this.
+    Direct(LimbMemory<T>),
     Following,
     Swinging(Swing<T>),
 }
@@ -156,10 +156,11 @@ impl<T: Real> Tracker<T> {
         if chain.has_flaw() {
             return Ending::Arrived;
         }
-        if !self.memory.fits(chain) {
-            self.memory = Memory::new(chain);
-        }
-        self.memory.follow(chain, non_negative(dt), solver)
+        let memory = self.memory.fitted(chain);
+        accelerated(
+            #[inline(always)]
+            || memory.follow(chain, non_negative(dt), solver),
+        )
     }
 }
 
@@ -171,7 +172,9 @@ impl<T: Real> Clone for Tracker<T> {
     fn clone_from(&mut self, source: &Self) {
         let (own, other) = (&mut self.memory, &source.memory);
         (own.state, own.has_new_goal, self.stamp) = (other.state, other.has_new_goal, source.stamp);
-        (own.doubted, own.relaxing) = (other.doubted, other.relaxing);
+        (own.doubted, own.has_missed, own.relaxing) =
+            (other.doubted, other.has_missed, other.relaxing);
+        own.lead = other.lead;
         own.goals.clone_from(&other.goals);
         own.input.clone_from(&other.input);
         own.answer.clone_from(&other.answer);
@@ -190,6 +193,8 @@ impl<T: Real> Memory<T> {
             answer,
             result,
             doubted: T::zero(),
+            has_missed: false,
+            lead: Vec3::zero(),
             relaxing: T::zero(),
             has_new_goal: false,
         }
@@ -200,6 +205,16 @@ impl<T: Real> Memory<T> {
             && self.goals.len() == chain.targets.len()
     }
 
+    /// It starts afresh if it is of another chain.
+    #[inline]
+    fn fitted(&mut self, chain: &Chain<T>) -> &mut Self {
+        if !self.fits(chain) {
+            *self = Self { has_new_goal: self.has_new_goal, ..Self::new(chain) };
+        }
+        self
+    }
+
+    #[inline(always)]
     fn follow(&mut self, chain: &mut Chain<T>, dt: T, solver: &mut impl Tracked<T>) -> Ending {
         // Attempts from other postures replace the chain's `start`, so the input waits here.
         chain.input.copy_from_slice(&chain.start);
@@ -212,6 +227,7 @@ impl<T: Real> Memory<T> {
             None => {
                 (self.state, self.doubted, self.relaxing) =
                     (State::Following, T::zero(), T::zero());
+                (self.lead, self.has_missed) = (Vec3::zero(), false);
                 let ending = solver.attempt(chain, Attempt::Cold);
                 self.keep_answer(chain, ending, solver)
             }

@@ -94,17 +94,20 @@ pub(super) fn allowance<T: Real>(step: T, dt: T) -> T {
     step * T::of(GAIN) + (dt * T::of(TOP_SPEED)).at_least(unbending) + T::of(SAME)
 }
 
-/// The [`allowance`] for the answer that a chain is in. One that a limit holds back is in no hurry, and gets less.
-pub(super) fn allowance_for<T: Real>(chain: &Chain<T>, step: T, dt: T) -> T {
+/// Whether the answer that a chain is in has moved by more than its [`allowance`]. One that a limit holds back is in no
+/// hurry, and gets less.
+#[inline(always)]
+pub(super) fn is_jump<T: Real>(chain: &Chain<T>, moved: T, [step, dt]: [T; 2]) -> bool {
     let is_hindered = |it: &Target<T>| {
         it.blocked_swivel
             || it.is_active && !chain.meets(it, T::one()) && chain.out_of_reach(it).is_none()
     };
-    allowance(if chain.targets.iter().any(is_hindered) { step * T::of(HINDERED) } else { step }, dt)
+    moved > allowance(step * T::of(HINDERED), dt)
+        && (moved > allowance(step, dt) || chain.targets.iter().any(is_hindered))
 }
 
 /// The farthest that any link has moved between two postures.
-#[inline]
+#[inline(always)]
 pub(super) fn distance<T: Real>(chain: &Chain<T>, from: &[LinkPose<T>], to: &[LinkPose<T>]) -> T {
     let is_placed = chain.targets.iter().any(|it| it.requested.position.is_some());
     let (unit, lever) = (chain.unit, T::of(if is_placed { ROTATION_LEVER } else { AIMING_LEVER }));
@@ -131,6 +134,7 @@ pub(super) fn way_between<T: Real>(
 
 impl<T: Real> Memory<T> {
     /// Notes this frame's goals, and gives how far they and the input have moved. `None` means a fresh start.
+    #[inline(always)]
     pub(super) fn step(&mut self, chain: &Chain<T>, dt: T) -> Option<T> {
         let mut of_goals = T::zero();
         for (last, target) in self.goals.iter_mut().zip(&chain.targets) {
@@ -138,7 +142,7 @@ impl<T: Real> Memory<T> {
             of_goals = now.step_from(&core::mem::replace(last, now), chain.unit).at_least(of_goals);
         }
         match self.state {
-            State::Fresh | State::Direct { .. } => return None,
+            State::Fresh | State::Direct(_) => return None,
             State::Following | State::Swinging(_) => {}
         }
         if self.has_new_goal {
@@ -157,13 +161,14 @@ impl<T: Real> Memory<T> {
 /// What to keep of a posture from the last frame.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Keep {
-    /// Its correction, which is added to this frame's input.
+    /// Its correction, which is added to this frame's input. That may break a limit until the chain is relaxed.
     Correction,
     /// The posture itself, with any stretch, except for joints that it left as they came.
     Posture,
 }
 
 /// Puts the chain in a posture of the `last` frame, whose input was `was`. It does not update the kinematics.
+#[inline(always)]
 pub(super) fn recall<T: Real>(chain: &mut Chain<T>, [was, last]: [&[LinkPose<T>]; 2], keep: Keep) {
     chain.current.copy_from_slice(&chain.input);
     for (index, (was, last)) in was.iter().zip(last).enumerate() {
@@ -173,7 +178,8 @@ pub(super) fn recall<T: Real>(chain: &mut Chain<T>, [was, last]: [&[LinkPose<T>]
                 true => last.core,
                 false => (now.core * was.core.inverse() * last.core).renormalized(),
             };
-            now.core = link.freedom.angular.nearest(core);
+            now.core =
+                if keep == Keep::Posture { link.freedom.angular.nearest(core) } else { core };
         }
         if last.translation != was.translation {
             let (shift, now) = (last.translation - was.translation, now.translation);

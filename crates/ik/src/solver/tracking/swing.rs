@@ -2,7 +2,7 @@
 
 use super::{
     Attempt, Memory, State, Tracked, from_here,
-    motion::{Keep, TOP_SPEED, allowance_for, distance, recall, way_between},
+    motion::{Keep, TOP_SPEED, distance, is_jump, recall, way_between},
 };
 use crate::{math::Real, solver::chain::Chain};
 
@@ -33,6 +33,7 @@ pub(crate) struct Swing<T> {
 
 impl<T: Real> Memory<T> {
     /// The chain comes in its answer, and is left there unless that would be a pop.
+    #[inline(always)]
     pub(super) fn swing_over(
         &mut self,
         chain: &mut Chain<T>,
@@ -40,18 +41,32 @@ impl<T: Real> Memory<T> {
         solver: &mut impl Tracked<T>,
     ) {
         let gap = distance(chain, &self.result, &chain.current);
+        if self.has_new_goal
+            || matches!(self.state, State::Swinging(_))
+            || is_jump(chain, gap, [step, dt])
+        {
+            self.swing(chain, [gap, step, dt], solver);
+        }
+    }
+
+    #[cold]
+    fn swing(
+        &mut self,
+        chain: &mut Chain<T>,
+        [gap, step, dt]: [T; 3],
+        solver: &mut impl Tracked<T>,
+    ) {
         let mut swing = match self.state {
             State::Swinging(swing) if self.has_new_goal => {
                 Swing { gain: T::one(), holding: None, ..swing }
             }
             State::Swinging(swing) => swing,
             _ if self.has_new_goal => Swing { speed: T::zero(), gain: T::one(), holding: None },
-            _ if gap > allowance_for(chain, step, dt) => Swing {
+            _ => Swing {
                 speed: T::of(0.5 * TOP_SPEED),
                 gain: T::of(SWINGING_GAIN),
                 holding: Some([T::zero(); 2]),
             },
-            _ => return,
         };
         let braking = (gap * T::of(2.0 * ACCELERATION)).sqrt();
         swing.speed = (swing.speed + dt * T::of(ACCELERATION)).at_most(T::of(TOP_SPEED));
@@ -62,6 +77,7 @@ impl<T: Real> Memory<T> {
         }
         let is_firm = chain.targets.iter().all(|it| it.blend == T::one() || !it.is_active);
         let can_hold = is_firm && chain.is_solved();
+
         chain.spare.copy_from_slice(&chain.current);
         let held = swing.holding.filter(|_| can_hold).and_then(|[slow, all]| {
             let progress = self.go(chain, [gap, most], |chain| {
@@ -92,7 +108,7 @@ impl<T: Real> Memory<T> {
         [gap, most]: [T; 2],
         mut settle: impl FnMut(&mut Chain<T>),
     ) -> Option<T> {
-        let mut share = most / gap;
+        let mut share = most / gap * T::of(0.95);
         for tried in 0..TRIES {
             self.recall_result(chain);
             let before = way_between(chain, &chain.current, &chain.spare);
@@ -100,7 +116,7 @@ impl<T: Real> Memory<T> {
             settle(chain);
             let moved = distance(chain, &self.result, &chain.current);
             // The path is curved, so the first guess may be too short as well as too long.
-            let is_enough = tried > 0 || moved > most * T::of(0.85);
+            let is_enough = tried > 0 || moved > most * T::of(0.8);
             if moved <= most && is_enough {
                 return Some(
                     (before - way_between(chain, &chain.current, &chain.spare)) / (before * share),

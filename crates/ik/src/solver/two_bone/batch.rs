@@ -66,8 +66,7 @@ impl<T: Real> TwoBone<T> {
                     beyond: all.beyond.lane(lane),
                     lag: all.lag.lane(lane),
                     pole_strength: all.pole_strength.lane(lane),
-                    size: all.size.lane(lane),
-                    goal: None,
+                    in_chain_space: None,
                 };
                 let direct = if self.is_usual(pose, goal) {
                     self.accept(pose, goal, &outcome)

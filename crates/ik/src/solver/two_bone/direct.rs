@@ -32,10 +32,16 @@ pub(super) struct Outcome<L> {
     /// How far soft extension holds the tip back, in model units.
     pub lag: L,
     pub pole_strength: L,
-    /// The model units in a unit of chain space.
-    pub size: L,
-    /// The goal's position and rotation in chain space, for a tracker.
-    pub goal: Option<(Vec3<L>, Option<Quat<L>>)>,
+    /// Only a tracker needs this, so a batch leaves it out.
+    pub in_chain_space: Option<ChainSpace<L>>,
+}
+
+/// The goal, and the lengths of the limb and of its upper bone.
+#[derive(Clone, Copy)]
+pub(super) struct ChainSpace<L> {
+    pub position: Vec3<L>,
+    pub rotation: Option<Quat<L>>,
+    pub lengths: [L; 2],
 }
 
 impl<T: Real> TwoBone<T> {
@@ -73,8 +79,8 @@ impl<T: Real> TwoBone<T> {
         let (size, mut unfit) = goal.enter_all(poses, &self.chain.space.ancestors);
         // The root's own scale stays on the limb's side, as a factor on its bones.
         let root = poses.local(links[0].joint);
-        let chain_goal = (goal.position - root.translation, goal.rotation);
-        let squared = chain_goal.0.length_squared();
+        let (from_root, rotation) = (goal.position - root.translation, goal.rotation);
+        let squared = from_root.length_squared();
         goal.enter(&root);
         unfit = unfit
             | is_unnormalized(root.rotation)
@@ -161,8 +167,11 @@ impl<T: Real> TwoBone<T> {
             beyond: (limb.distance - bones) * size,
             lag: bent.lag * size,
             pole_strength: limb.pole_strength,
-            size,
-            goal: Some(chain_goal),
+            in_chain_space: Some(ChainSpace {
+                position: from_root,
+                rotation,
+                lengths: [bones, upper.length()],
+            }),
         }
     }
 

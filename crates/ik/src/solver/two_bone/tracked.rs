@@ -1,12 +1,15 @@
 //! The fast path of a tracked two-bone solve. In the usual frame the plain answer is next to the last one, and stands.
 
-use super::{TwoBone, direct::Outcome};
+use super::{
+    TwoBone,
+    direct::{ChainSpace, Outcome},
+};
 use crate::{
     Goal, LocalPose, Report, Tracker,
     math::{Quat, Real},
     solver::{
         local_goal::{LocalGoal, OnePose},
-        tracking::{GoalMemory, within_reach},
+        tracking::{LimbMemory, within_reach},
     },
 };
 
@@ -44,23 +47,19 @@ impl<T: Real> TwoBone<T> {
             return None;
         }
         let outcome = self.outcome(&OnePose(&*pose), LocalGoal::new(goal));
-        let Outcome { root, mid, tip, bones, size, .. } = outcome;
+        let Outcome { root, mid, tip, .. } = outcome;
         let local = |link: usize| Quat::from(pose.local(self.chain.links[link].joint).rotation);
         let [first, second, third] = self.bends();
         let input = [local(first), local(second), local(third)];
-        let (result, unit) = ([root, mid, tip.unwrap_or(input[2])], bones / size);
-        let (position, rotation) = outcome.goal?;
-        let asked = GoalMemory {
-            position: Some(within_reach(position, unit)),
-            rotation,
-            aim: None,
-            weight: T::one(),
-        };
-        if !tracker.may_take(&self.chain, self.bends(), (&asked, unit), &result, dt) {
+        let ChainSpace { position, rotation, lengths } = outcome.in_chain_space?;
+        let position = within_reach(position, lengths[0]);
+        let now =
+            LimbMemory { position, rotation, input, result: [root, mid, tip.unwrap_or(input[2])] };
+        if !tracker.may_take((&self.chain, self.bends()), &now, lengths, dt) {
             return None;
         }
         let report = self.accept(pose, goal, &outcome)?;
-        tracker.take(asked, input, result);
+        tracker.take(now);
         Some(report)
     }
 }
