@@ -1,6 +1,6 @@
 //! Inverse kinematics for games: fast, right on real rigs, and able to say why a goal was missed.
 //!
-//! Build a [`Skeleton`] once, a solver for each limb once, and solve every frame:
+//! Build a [`Skeleton`] once, a solver for each limb once, and solve:
 //!
 //! ```
 //! use ik::{Goal, Joint, Limit, Skeleton, Transform, TwoBone};
@@ -32,6 +32,9 @@
 //! | [`Spline`] | tails, spines and tentacles that lie along a curve |
 //!
 //! [`AnySolver`] is any of these, for a tool or a game that chooses its solvers from data.
+//!
+//! `solve` remembers nothing. In a game loop, call `track` with a [`Tracker`], which keeps a limb from popping. [`character`]
+//! runs all of a character's IK in one call.
 //!
 //! [`Body`] finds a character's limbs, and fits limits to them. [`feet`] puts its feet on the [`ground`].
 //! [`whole_body`] poses it from its hands and feet, and [`climb`] takes it up a wall.

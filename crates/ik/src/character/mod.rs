@@ -2,7 +2,7 @@
 //!
 //! A [`CharacterRig`] is made once for a skeleton, and serves every character that has it. A [`Character`] is what one
 //! of them has been asked for and remembers. Goals are in the world, stay until they are changed, and fade in and out
-//! by themselves. `docs/character.md` is the manual.
+//! by themselves. `docs/character-rig.md` is the manual.
 //!
 //! ```
 //! use ik::{*, character::*, feet::Motion, ground::HeightFunction};
