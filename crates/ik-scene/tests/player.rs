@@ -21,8 +21,8 @@ fn scene(text: &str) -> Scene {
 
 #[test]
 fn a_frame_and_its_trial_are_the_same_however_they_are_come_to() {
-    for (text, skips) in [(WAVE.into(), true), (format!("{WAVE}warm = true"), false)] {
-        let (scene, mut poses) = (scene(&text), Vec::new());
+    for (warm, skips) in [("", false), ("warm = false", true), ("warm = true", false)] {
+        let (scene, mut poses) = (scene(&format!("{WAVE}{warm}")), Vec::new());
         let mut player = scene.player();
         while let Some(frame) = player.advance() {
             poses.push(frame.solved().clone());
