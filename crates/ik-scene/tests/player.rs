@@ -1,7 +1,7 @@
-//! What the `ik` command does not use: seeking, trials, crowds, and writing limits.
+//! What the `ik` command does not use: seeking, trials, drags, crowds, and writing limits.
 
 use ik::{AxisOrder, Limit, Pose};
-use ik_scene::{AnyScene, Scene};
+use ik_scene::{AnyScene, Player, Scene};
 use ik_scene_file::write_limit;
 
 /// The arm's solve begins where the spine's leaves it.
@@ -33,14 +33,56 @@ fn a_frame_and_its_trial_are_the_same_however_they_are_come_to() {
             assert_eq!(solved == 1, skips);
             let frame = player.current().unwrap();
             let mut trial = frame.trial(1);
-            trial.move_goal(0, [9.0, 0.0, 0.0].into());
-            assert!(!trial.run(&mut ())[0].reached());
-            trial.move_goal(0, frame.goals(1).next().unwrap().goal.position.unwrap());
-            trial.rewind();
             assert_eq!(trial.run(&mut ()), frame.reports(1));
             assert!(*frame.solved() == poses[index] && *trial.pose() == poses[index]);
+            trial.move_goal(0, [9.0, 0.0, 0.0].into());
+            assert!(!trial.run(&mut ())[0].reached());
+            // A goal that has been moved is solved with no memory.
+            if !warm.is_empty() {
+                trial.move_goal(0, frame.goals(1).next().unwrap().goal.position.unwrap());
+                trial.rewind();
+                assert_eq!(trial.run(&mut ()), frame.reports(1));
+                assert!(*trial.pose() == poses[index]);
+            }
         }
     }
+}
+
+#[test]
+fn a_dragged_goal_is_tracked_and_comes_to_the_scene_s_own_answer_when_let_go() {
+    let start = |z: f64| {
+        let mut player = scene(&format!(
+            "rig.builtin = 'humanoid'\n[[solve]]\nsolver = 'ccd'\nroot = 'hip_l'\n\
+             goal = [{{ joint = 'foot_l', position = [0.092, 1.6, {z}] }}]\n\
+             [limits]\nhip_l = {{ ball = [0, -1, 0], swing = 80 }}\nknee_l = 'fixed'"
+        ))
+        .player();
+        player.advance();
+        player
+    };
+    let knee = |player: &Player| {
+        let skeleton = player.scene().skeleton();
+        let knee = skeleton.find("knee_l").unwrap();
+        skeleton.model_transform(player.current().unwrap().solved(), knee).position()
+    };
+    let mut player = start(-0.1);
+    for step in 1..=20 {
+        let mut next = start(-0.1 + 0.0051 * f64::from(step));
+        next.follow_drag(Some(&player), 1.0 / 60.0);
+        assert!((knee(&next) - knee(&player)).norm() < 0.06, "{step}");
+        player = next;
+    }
+    let own = knee(&start(-0.1 + 0.0051 * 20.0));
+    assert!((knee(&player) - own).norm() > 0.1);
+    let has_arrived = (0..90).any(|frame| {
+        let before = knee(&player);
+        player.let_go();
+        let is_swinging = player.follow_drag(None, 1.0 / 60.0);
+        assert!((knee(&player) - before).norm() < 0.06, "{frame}");
+        !is_swinging
+    });
+    assert!(has_arrived);
+    assert!((knee(&player) - own).norm() < 1e-4);
 }
 
 #[test]

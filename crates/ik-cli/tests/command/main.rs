@@ -2,6 +2,7 @@
 
 mod baking;
 mod bodies;
+mod characters;
 mod climbing;
 mod corpus;
 mod feet;
@@ -13,6 +14,7 @@ mod retargeting;
 mod robots;
 mod scenes;
 mod smoothing;
+mod tracking;
 
 use std::{ffi::OsStr, fs, process::Command};
 
