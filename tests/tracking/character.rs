@@ -181,6 +181,11 @@ fn play_at_random(game: &mut Game, random: &mut Random, tail: ik::character::Cha
             [0.25, 0.5].map(|it| Target::on_joint(0, (random.direction() * 0.5 - Z) * it)),
         ),
         15 => game.hero.chain(tail).release(),
+        16 => game.hero.aim(Muzzle::new(right, -X * 0.5, random.direction() - X * 2.0), far),
+        17 => game.hero.aim(Muzzle::new(right, X * f64::NAN, -X), far),
+        18 => game.hero.look_at(Target::at(far).weight(random.between(0.0, 1.0))),
+        19 => game.hero.hand(side).hold(Target::at(near).weight(random.between(0.0, 1.0))),
+        20 => game.hero.look_at(Target::on_joint(right, -X * 0.1)),
         _ => {}
     }
 }

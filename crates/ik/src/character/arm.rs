@@ -10,6 +10,7 @@ use nalgebra::Vector3;
 
 use super::{
     Effector, Target, Vector,
+    fade::{self, Fade},
     frame::{BodyAxes, Frame, Placed, Turnable, narrow},
 };
 use crate::{
@@ -62,22 +63,24 @@ pub(super) struct Arm<T: Real> {
 /// How far one character's shoulder is being moved, in arm lengths: by its clavicle along the chest's axes, and by its
 /// back in model space.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shoulder([Spring<Vector3<f64>>; 2]);
+pub(super) struct Shoulder {
+    shifts: [Spring<Vector3<f64>>; 2],
+    /// The twist bones work only while the target has a rotation.
+    twist: Fade,
+}
 
 impl Shoulder {
     pub fn new() -> Self {
-        Self(
-            [Spring::new(Vector3::zeros(), Response::smooth_time(HELP[0])).with_top_speed(HELP[1]);
-                2],
-        )
+        let still = Spring::new(Vector3::zeros(), Response::smooth_time(HELP[0]));
+        Self { shifts: [still.with_top_speed(HELP[1]); 2], twist: Fade::default() }
     }
 
     pub fn is_leaning(&self) -> bool {
-        self.0[1].value().norm() > 1e-5
+        self.shifts[1].value().norm() > 1e-5
     }
 
     fn follow(&mut self, index: usize, shift: Vector, dt: f64) -> Vector {
-        self.0[index].update(shift.into(), dt).into()
+        self.shifts[index].update(shift.into(), dt).into()
     }
 }
 
@@ -160,7 +163,7 @@ impl<T: Real> Arm<T> {
         };
         let shift =
             (target.point - root).unit() * (needed(target.point) - needed(end)).at_least(0.0);
-        shoulder.follow(1, if is_in_world { shift } else { Vector::zero() }, frame.dt)
+        shoulder.follow(1, if is_in_world { shift } else { Vector::zero() }, hand.scaled(frame.dt))
             * (self.length * weight * target.weight)
     }
 
@@ -181,6 +184,7 @@ impl<T: Real> Arm<T> {
             [forward, if self.limb.side() == Side::Left { left } else { -left }, up],
             help * goal.weight.widen(),
         );
+        let dt = hand.scaled(frame.dt);
         let elbow = || Pole::Direction(narrow(self.elbow(frame, &target, points, axes)));
         goal.pole = goal.pole.or_else(|| Some(elbow())).filter(|it| it.vector().norm().is_finite());
         goal.offset = narrow(self.offset(&target));
@@ -196,7 +200,7 @@ impl<T: Real> Arm<T> {
             };
             let shift = needed(target.point) - needed(points[2]);
             let [x, y, z] = axes.map(|axis| shift.dot(axis));
-            let shift = along(axes, shoulder.follow(0, Vector::new(x, y, z), frame.dt).to_array());
+            let shift = along(axes, shoulder.follow(0, Vector::new(x, y, z), dt).to_array());
             let bone = points[0] - frame.placed(clavicle.joint).position();
             let loose = self.loose_hand(frame);
             frame.turn(
@@ -206,11 +210,10 @@ impl<T: Real> Arm<T> {
             loose.iter().for_each(|hand| hand.put_back(frame.skeleton, frame.pose));
         }
         hand.reports[0] =
-            self.solver.track(&mut hand.tracker, frame.pose, goal.for_chain(), T::of(frame.dt));
-        if let Some(bones) =
-            self.twist_bones.as_ref().filter(|_| help > 0.0 && target.rotation.is_some())
-        {
-            bones.apply_share(frame.pose, T::of(help));
+            self.solver.track(&mut hand.tracker, frame.pose, goal.for_chain(), T::of(dt));
+        let twist = help * shoulder.twist.advance(target.rotation.is_some(), dt, fade::SECONDS);
+        if let Some(bones) = self.twist_bones.as_ref().filter(|_| twist > 0.0) {
+            bones.apply_share(frame.pose, T::of(twist));
         }
     }
 

@@ -4,11 +4,15 @@ use alloc::{vec, vec::Vec};
 
 use super::{
     Vector,
-    fade::Fade,
+    fade::{Fade, usable_speed},
     frame::{Frame, narrow},
     target::{Anchor, Target},
 };
-use crate::{AnyGoal, LocalPose, Pole, Real, Report, Tracker, math::Quat, solver::miss::Flaw};
+use crate::{
+    AnyGoal, LocalPose, Pole, Real, Report, Tracker,
+    math::{Lane, Quat},
+    solver::miss::Flaw,
+};
 
 /// The seconds in which a hand or a chain fades in or out.
 const FADE_SECONDS: f64 = 0.45;
@@ -23,6 +27,9 @@ const JUMP_SPEED_ON_JOINT: f64 = 2.0;
 /// Likewise if its rotation changes at over this many radians a second.
 const JUMP_SPIN: f64 = 30.0;
 
+/// A game may move a target only once in so many seconds, however short its frames are.
+const TICK: f64 = 1.0 / 60.0;
+
 /// A hand or a chain of a [`Character`](super::Character), to give targets to.
 ///
 /// It fades in to its first target, and follows one that moves with no lag. When it is given another, which it knows
@@ -30,7 +37,10 @@ const JUMP_SPIN: f64 = 30.0;
 #[derive(Debug)]
 pub struct Effector<T: Real = f32> {
     targets: Vec<Followed>,
-    is_held: bool,
+    pub(super) is_held: bool,
+    /// Whether the game has said that its targets are the same as before.
+    is_same: bool,
+    speed: f64,
     is_miscounted: bool,
     /// Whether the last frame could not use its targets.
     is_refused: bool,
@@ -62,6 +72,8 @@ impl<T: Real> Effector<T> {
         Self {
             targets: vec![Followed { given: Target::at([0.0; 3]), last: None }; count],
             is_held: false,
+            is_same: false,
+            speed: 1.0,
             is_miscounted: false,
             is_refused: false,
             fade: Fade::default(),
@@ -83,7 +95,25 @@ impl<T: Real> Effector<T> {
         let given =
             self.targets.iter_mut().zip(&mut targets).map(|(own, it)| own.given = it.into());
         self.is_miscounted = given.count() != self.targets.len() || targets.next().is_some();
-        self.is_held = true;
+        (self.is_held, self.is_same) = (true, false);
+    }
+
+    /// As [`hold`](Self::hold), for the target that it already has. However suddenly that has moved, as in a recoil or a
+    /// punch, it is not taken for another.
+    pub fn follow(&mut self, target: impl Into<Target>) {
+        self.hold(target);
+        self.is_same = true;
+    }
+
+    /// Makes it fade and go over to another target so many times as fast. The default is 1, at which a grab takes from
+    /// 0.45 to 0.9 s. It is kept from 0.1 to 100, which is a snap.
+    pub fn set_speed(&mut self, speed: f64) {
+        self.speed = usable_speed(speed);
+    }
+
+    /// A frame's time on its own clock. A tracker takes a long one for a cut, and snaps.
+    pub(super) fn scaled(&self, dt: f64) -> f64 {
+        dt * self.speed
     }
 
     /// Fades back to the animation.
@@ -131,12 +161,18 @@ impl<T: Real> Effector<T> {
                 return;
             }
         }
-        let (mut is_usable, mut has_jumped) = (!self.is_miscounted, false);
+        let (mut is_usable, mut has_jumped, dt) =
+            (!self.is_miscounted, false, self.scaled(frame.dt));
         for Followed { given, last } in &mut self.targets {
             match frame.resolve(given).filter(|_| self.is_held && !self.is_miscounted) {
-                Some(model) => {
+                Some(mut model) => {
+                    if let Some(was) = last.map(|it| it.model.weight) {
+                        let (wanted, most) = (model.weight, dt / FADE_SECONDS);
+                        model.weight = wanted.within(was - most, was + most);
+                        has_jumped |= model.weight != wanted;
+                    }
                     let (seen, is_jump) = Seen::new(frame, [*given, model], last.as_ref(), length);
-                    (*last, has_jumped) = (Some(seen), has_jumped || is_jump);
+                    (*last, has_jumped) = (Some(seen), has_jumped || is_jump && !self.is_same);
                 }
                 None => {
                     is_usable = false;
@@ -150,7 +186,7 @@ impl<T: Real> Effector<T> {
             }
         }
 
-        let weight = self.fade.advance(is_wanted && is_usable, frame.dt, FADE_SECONDS);
+        let weight = self.fade.advance(is_wanted && is_usable, dt, FADE_SECONDS);
         // A fade moves its goal in a straight line, which may be long or pass the shoulder, so its speed is bounded too.
         if has_jumped || weight < 1.0 {
             self.tracker.ease_to_next_goal();
@@ -225,10 +261,11 @@ impl Seen {
         };
         let most =
             if let Anchor::Joint(_) = given.anchor { JUMP_SPEED_ON_JOINT } else { JUMP_SPEED };
+        let tick = frame.dt.at_least(TICK);
         let is_jump = !has_same_anchor
             || given.rotation.is_some() != last.given.rotation.is_some()
-            || surprise > most * frame.dt * length
-            || spin > JUMP_SPIN * frame.dt;
+            || surprise > most * tick * length
+            || spin > JUMP_SPIN * tick;
         (seen, is_jump)
     }
 }
@@ -247,5 +284,6 @@ impl<T: Real> Clone for Effector<T> {
         (self.is_held, self.is_miscounted, self.is_refused) =
             (source.is_held, source.is_miscounted, source.is_refused);
         (self.fade, self.weight) = (source.fade, source.weight);
+        (self.is_same, self.speed) = (source.is_same, source.speed);
     }
 }

@@ -19,6 +19,11 @@ pub enum Detail {
     Full,
 }
 
+/// A factor of a part's speed, brought into its range.
+pub(super) fn usable_speed(speed: f64) -> f64 {
+    if speed.is_nan() { 1.0 } else { speed.clamp(0.1, 100.0) }
+}
+
 /// A weight that eases between 0 and 1.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Fade {

@@ -51,6 +51,7 @@ mod state;
 mod target;
 mod trunk;
 mod upper_body;
+mod weapon;
 
 pub use effector::Effector;
 pub use fade::Detail;

@@ -166,6 +166,7 @@ impl<T: Real> CharacterRig<T> {
             detail: Detail::Full,
             plants_feet: true,
             has_begun: false,
+            is_refused: false,
             feet: Fade::default(),
             help: Fade::default(),
             stamp: StateStamp::default(),
@@ -195,7 +196,8 @@ impl<T: Real> CharacterRig<T> {
         ground: impl Ground,
     ) -> CharacterReport<'a, T> {
         character.status.trouble = self.trouble(character, pose.joint_count(), &motion);
-        if character.status.trouble.is_none() {
+        character.status.is_refused = character.status.trouble.is_some();
+        if !character.status.is_refused {
             let has_begun = core::mem::replace(&mut character.status.has_begun, true);
             let dt = f64::from(motion.dt).max(0.0);
             let dt = if has_begun && dt <= LONGEST_FRAME { dt } else { SETTLED };

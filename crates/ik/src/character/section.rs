@@ -28,7 +28,7 @@ pub(super) struct Section<T: Real> {
 }
 
 /// A line of sight or of fire. Its direction is a unit vector.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Ray {
     pub origin: Vector,
     pub direction: Vector,

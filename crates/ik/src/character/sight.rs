@@ -7,8 +7,11 @@
 use ik_smooth::{Response, Spring};
 use nalgebra::{ComplexField, RealField, Vector2};
 
-use super::{Vector, fade::Fade};
-use crate::{Placement, math::Lane};
+use super::{SightReport, Vector, fade::Fade, section::Ray};
+use crate::{
+    Placement,
+    math::{Lane, Quat},
+};
 
 /// A yaw to the left, and a pitch upward.
 pub(super) type Angles = Vector2<f64>;
@@ -35,7 +38,9 @@ pub(super) struct Manner {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sight {
     fade: Fade,
-    pub is_given_up: bool,
+    is_given_up: bool,
+    /// How many times as fast as usual it turns and fades.
+    pub speed: f64,
     /// The target's angles within the range, its distance and its weight, when it was last followed.
     wanted: Angles,
     distance: f64,
@@ -75,6 +80,7 @@ impl Sight {
         Self {
             fade: Fade::default(),
             is_given_up: false,
+            speed: 1.0,
             wanted: Angles::zeros(),
             distance: 0.0,
             weight: 0.0,
@@ -88,6 +94,11 @@ impl Sight {
         self.fade.is_off()
     }
 
+    pub fn report(&self, ray: &Ray, target: Vector) -> SightReport {
+        let angle = Quat::between(ray.direction, target - ray.origin).angle();
+        SightReport { angle: angle as f32, is_given_up: self.is_given_up }
+    }
+
     /// `target` is the vector to it in model space, with its weight. It gives `None` once it has faded out.
     pub fn advance(
         &mut self,
@@ -96,7 +107,7 @@ impl Sight {
         (axes, placement): (&[Vector; 3], &Placement),
         dt: f64,
     ) -> Option<Line> {
-        let range = Angles::from(manner.range);
+        let (range, dt) = (Angles::from(manner.range), dt * self.speed);
         let in_range = |angles: Angles| angles.sup(&-range).inf(&range);
         // Straight up or down has no yaw, so it fades out there.
         let faded = |way: Vector| {
@@ -134,7 +145,9 @@ impl Sight {
                 if self.is_off() { 0.0 } else { ComplexField::exp(-dt / manner.smooth_seconds) };
             self.distance =
                 1.0 / (kept / self.distance.at_least(f64::TINY) + (1.0 - kept) / way.length());
-            (self.wanted, self.weight) = (wanted, weight);
+            let most = if self.is_off() { 1.0 } else { dt / manner.fade_seconds };
+            (self.wanted, self.weight) =
+                (wanted, weight.within(self.weight - most, self.weight + most));
             self.world_direction = Some(placement.direction_to_world::<f64>(way).into());
         }
         self.offset = Spring::new(offset, Response::smooth_time(manner.smooth_seconds))

@@ -5,7 +5,10 @@ use alloc::vec::Vec;
 use nalgebra::Vector3;
 
 use super::{
-    ChainId, Detail, Effector, Muzzle, Target, arm::Shoulder, fade::Fade, trunk::Attention,
+    ChainId, Detail, Effector, Muzzle, Target,
+    arm::Shoulder,
+    fade::{self, Fade},
+    trunk::Attention,
 };
 use crate::{
     Real, Side,
@@ -35,6 +38,8 @@ pub(super) struct Status {
     pub plants_feet: bool,
     /// Whether there has been a frame since it was made or reset.
     pub has_begun: bool,
+    /// Whether the last frame left the pose alone, for a trouble.
+    pub is_refused: bool,
     pub feet: Fade,
     /// The fade of the shoulders, the lean and the twist bones.
     pub help: Fade,
@@ -57,7 +62,9 @@ impl<T: Real> Character<T> {
     /// Turns the eyes, the head and the back toward a target. It gives up on one that is behind the back, and takes it
     /// up again when it comes round.
     pub fn look_at(&mut self, target: impl Into<Target>) {
-        self.status.attention.look_at = Some(target.into());
+        let (target, attention) = (target.into(), &mut self.status.attention);
+        attention.on_arm.take_if(|_| attention.look_at.is_none_or(|it| it.anchor != target.anchor));
+        attention.look_at = Some(target);
     }
 
     /// Fades the gaze back to the animation.
@@ -66,15 +73,27 @@ impl<T: Real> Character<T> {
     }
 
     /// Turns the back until a weapon points at a target. The animation or a [hand](Self::hand) should hold the weapon
-    /// roughly ahead. Like a gaze, it gives up on a target behind the back.
+    /// roughly ahead. Like a gaze, it gives up on a target behind the back. It fades out while the weapon's hand is
+    /// held anywhere but on the chest.
     pub fn aim(&mut self, muzzle: Muzzle, target: impl Into<Target>) {
-        let attention = &mut self.status.attention;
-        (attention.muzzle, attention.aim_at) = (Some(muzzle), Some(target.into()));
+        let weapon = &mut self.status.attention.weapon;
+        (weapon.muzzle, weapon.target) = (Some(muzzle), Some(target.into()));
     }
 
     /// Fades the aim back to the animation.
     pub fn stop_aiming(&mut self) {
-        self.status.attention.aim_at = None;
+        self.status.attention.weapon.target = None;
+    }
+
+    /// Makes the gaze turn and fade so many times as fast. The default is 1, and it is kept from 0.1 to 100.
+    pub fn set_gaze_speed(&mut self, speed: f64) {
+        let Attention { head, eyes, .. } = &mut self.status.attention;
+        [head.speed, eyes.speed] = [fade::usable_speed(speed); 2];
+    }
+
+    /// Likewise for the aim.
+    pub fn set_aim_speed(&mut self, speed: f64) {
+        self.status.attention.weapon.sight.speed = fade::usable_speed(speed);
     }
 
     /// The hand on one side, or the foremost if there are several. If there is none, what is asked of it does nothing,
@@ -105,7 +124,7 @@ impl<T: Real> Character<T> {
 
     /// Forgets the last frame, as after a teleport. The goals stay, and the next frame has them in full.
     pub fn reset(&mut self) {
-        self.status.has_begun = false;
+        (self.status.has_begun, self.status.attention.on_arm) = (false, None);
     }
 
     /// Says that `shift` has been added to every world position, as when a large world moves its origin. Targets in the
@@ -118,7 +137,7 @@ impl<T: Real> Character<T> {
         attention
             .look_at
             .iter_mut()
-            .chain(&mut attention.aim_at)
+            .chain(&mut attention.weapon.target)
             .for_each(|it| it.shift_origin(shift.into()));
     }
 

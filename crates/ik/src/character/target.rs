@@ -49,7 +49,7 @@ impl Target {
     }
 
     /// A point in the frame of one of the character's own joints, such as the other hand or a weapon that hangs from it.
-    /// It follows that joint in the same frame, after IK has moved it.
+    /// It follows that joint in the same frame, after IK has moved it. A gaze sees an arm one frame late.
     pub fn on_joint(joint: usize, point: impl Into<Point3<f64>>) -> Self {
         Self { anchor: Anchor::Joint(joint), ..Self::at(point) }
     }
@@ -74,8 +74,8 @@ impl Target {
         Self { twist: radians, ..self }
     }
 
-    /// Goes only this share of the way from the animation. The default is 1. It is used as it is given, on top of the
-    /// part's own fade, so change it gradually.
+    /// Goes only this share of the way from the animation. The default is 1. A sudden change is eased, as the part's own
+    /// fade is.
     pub fn weight(self, weight: f64) -> Self {
         Self { weight, ..self }
     }

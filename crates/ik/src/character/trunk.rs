@@ -1,12 +1,13 @@
-//! The back, the neck, the head and the eyes, which look at things, aim a weapon and lean toward a far reach.
+//! The back, the neck, the head and the eyes, which look at things and lean toward a far reach.
 
 use alloc::vec::Vec;
 
 use super::{
-    Detail, Muzzle, SightReport, Target, Vector,
+    Detail, SightReport, Target, Vector,
     frame::{BodyAxes, Frame, Turnable},
     section::{Ray, Section},
     sight::{Line, Manner, Sight, turned},
+    weapon::Weapon,
 };
 use crate::{
     Body, Limb, LocalPose, Real, Skeleton,
@@ -20,8 +21,6 @@ const HEAD: Manner =
 const HEAD_ALONE: Manner = Manner { range: [1.4, 0.9], ..HEAD };
 const EYES: Manner =
     Manner { range: [2.4, 1.45], smooth_seconds: 0.03, top_speed: 12.0, fade_seconds: 0.25 };
-const WEAPON: Manner =
-    Manner { range: [1.3, 0.95], smooth_seconds: 0.1, top_speed: 4.0, fade_seconds: 0.5 };
 
 /// The share of a turn of the head that the back takes.
 const BACK_SHARE: f64 = 0.3;
@@ -39,12 +38,12 @@ const NEAREST: f64 = 2.0;
 #[derive(Clone, Debug)]
 pub(super) struct Trunk<T: Real> {
     /// The joint below those that turn, from which angles are measured.
-    base: BodyAxes,
-    back: Section<T>,
+    pub base: BodyAxes,
+    pub back: Section<T>,
     neck: Section<T>,
     pub chest: Option<usize>,
     /// The first joint of the back, and that of the neck.
-    roots: [Option<usize>; 2],
+    pub roots: [Option<usize>; 2],
     head: Option<BodyAxes>,
     eyes: Vec<(Turnable<T>, BodyAxes)>,
 }
@@ -53,21 +52,17 @@ pub(super) struct Trunk<T: Real> {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Attention {
     pub look_at: Option<Target>,
-    pub aim_at: Option<Target>,
-    /// The weapon is kept while its aim fades out.
-    pub muzzle: Option<Muzzle>,
-    head: Sight,
-    eyes: Sight,
-    weapon: Sight,
+    /// Where the last frame left that target in model space, if it is on an arm, since arms are solved after the gaze.
+    pub on_arm: Option<Vector>,
+    pub head: Sight,
+    pub eyes: Sight,
+    pub weapon: Weapon,
     pub gaze_report: Option<SightReport>,
     pub aim_report: Option<SightReport>,
-    /// The weight that the weapon had in the last frame.
-    aiming: f64,
 }
 
 /// A gaze between its two stages. Its lines start at `origin`.
 pub(super) struct Gaze {
-    target: Option<Vector>,
     origin: Vector,
     head: Option<Line>,
     eyes: Option<Line>,
@@ -75,17 +70,16 @@ pub(super) struct Gaze {
 
 impl Attention {
     pub fn new() -> Self {
-        let [head, eyes, weapon] = [Sight::new(); 3];
-        let (look_at, aim_at, muzzle, gaze_report, aim_report) = Default::default();
-        Self { look_at, aim_at, muzzle, head, eyes, weapon, gaze_report, aim_report, aiming: 0.0 }
+        let ([head, eyes], weapon) = ([Sight::new(); 2], Weapon::new());
+        let (look_at, on_arm, gaze_report, aim_report) = Default::default();
+        Self { look_at, on_arm, head, eyes, weapon, gaze_report, aim_report }
     }
 
-    /// Clears its reports, and says whether it has anything to do at this level of detail.
-    pub fn begin_frame(&mut self, detail: Detail) -> bool {
-        (self.gaze_report, self.aim_report) = (None, None);
+    /// Whether it has anything to do at this level of detail.
+    pub fn is_busy(&self, detail: Detail) -> bool {
         self.look_at.is_some() && detail >= Detail::Medium
-            || self.aim_at.is_some() && detail >= Detail::Low
-            || ![self.head, self.eyes, self.weapon].iter().all(Sight::is_off)
+            || self.weapon.target.is_some() && detail >= Detail::Low
+            || ![self.head, self.eyes, self.weapon.sight].iter().all(Sight::is_off)
     }
 }
 
@@ -163,33 +157,36 @@ impl<T: Real> Trunk<T> {
         detail: Detail,
     ) -> Option<Gaze> {
         let given = state.look_at.filter(|_| detail >= Detail::Medium);
-        state.gaze_report = given.map(|_| SightReport::UNUSABLE);
+
         if given.is_none() && state.head.is_off() && state.eyes.is_off() {
             return None;
         }
         let (ray, axes) = (self.head_ray(frame)?, frame.axes(&self.base));
-        let target = given.and_then(|it| frame.resolve(&it)).filter(|it| it.point != ray.origin);
-        let way = target.map(|it| (it.point - ray.origin, it.weight));
+        let target = given.and_then(|it| frame.resolve(&it));
+        let way = target.map(|it| (state.on_arm.unwrap_or(it.point) - ray.origin, it.weight));
+        let way = way.filter(|it| it.0 != Vector::zero());
         let (manner, place) =
             (if self.back.is_empty() { &HEAD_ALONE } else { &HEAD }, (&axes, &frame.placement));
         let head = state.head.advance(manner, way, place, frame.dt);
         let for_eyes = way.filter(|_| detail == Detail::Full && !self.eyes.is_empty());
         let eyes = state.eyes.advance(&EYES, for_eyes, place, frame.dt);
-        if let Some(line) = head.filter(|_| state.aiming < 1.0) {
-            let part =
-                ray.toward(&axes, line.angles, line.weight * BACK_SHARE * (1.0 - state.aiming));
+        if let Some(line) = head.filter(|_| state.weapon.weight < 1.0) {
+            let part = ray.toward(
+                &axes,
+                line.angles,
+                line.weight * BACK_SHARE * (1.0 - state.weapon.weight),
+            );
             self.back.point(frame, &axes, |frame| self.head_ray(frame), |_| part);
         }
-        Some(Gaze { target: target.map(|it| it.point), origin: ray.origin, head, eyes })
+        Some(Gaze { origin: ray.origin, head, eyes })
     }
 
-    /// Turns the neck, the head and the eyes.
+    /// Turns the neck, the head and the eyes, and gives the line of sight that they end with.
     pub fn finish_gaze<P: LocalPose<T> + ?Sized>(
         &self,
-        state: &mut Attention,
         frame: &mut Frame<T, P>,
         gaze: Gaze,
-    ) -> Option<()> {
+    ) -> Option<Ray> {
         let axes = frame.axes(&self.base);
         if let Some(line) = gaze.head {
             let (ray, root) = (self.head_ray(frame)?, frame.placed(self.roots[1]).position());
@@ -208,47 +205,7 @@ impl<T: Real> Trunk<T> {
             frame.turn(eye, Quat::between(own_axes.of(&placed)[0], wanted).fraction(line.weight));
             last = Ray::new(placed.position(), frame.axes(own_axes)[0])?;
         }
-        state.gaze_report = Some(report(&last, gaze.target?, &state.head));
-        Some(())
-    }
-
-    /// Turns the back until the weapon points at its target. `carry` brings any loose hands along.
-    pub fn aim<P: LocalPose<T> + ?Sized>(
-        &self,
-        state: &mut Attention,
-        frame: &mut Frame<T, P>,
-        detail: Detail,
-        carry: impl Fn(&mut Frame<T, P>),
-    ) -> Option<()> {
-        let given = state.aim_at.filter(|_| detail >= Detail::Low);
-        (state.aim_report, state.aiming) = (given.map(|_| SightReport::UNUSABLE), 0.0);
-        if given.is_none() && state.weapon.is_off() {
-            return None;
-        }
-        let (muzzle, chest) = (state.muzzle.filter(|it| frame.has_joint(it.joint))?, self.chest?);
-        // The muzzle swings as the back turns, so the ray starts at the point of its line that is nearest to the chest.
-        let ray_of = |frame: &mut Frame<T, P>| {
-            carry(frame);
-            let placed = frame.placed(muzzle.joint);
-            let Ray { origin, direction } =
-                Ray::new(placed.point(muzzle.point), placed.direction(muzzle.direction))?;
-            Ray::new(
-                origin + direction * (frame.placed(chest).position() - origin).dot(direction),
-                direction,
-            )
-        };
-        let (ray, axes) = (ray_of(frame)?, frame.axes(&self.base));
-        let target = given.and_then(|it| frame.resolve(&it)).filter(|it| it.point != ray.origin);
-        let way = target.map(|it| (it.point - ray.origin, it.weight));
-        if let Some(line) = state.weapon.advance(&WEAPON, way, (&axes, &frame.placement), frame.dt)
-        {
-            let point =
-                point_for(&line, [ray.origin, frame.placed(self.roots[0]).position()], &ray, &axes);
-            self.back.point(frame, &axes, ray_of, |origin| point - origin);
-            state.aiming = line.weight;
-        }
-        state.aim_report = Some(report(&ray_of(frame)?, target?.point, &state.weapon));
-        Some(())
+        Some(last)
     }
 
     /// Bends and twists the back, so that each shoulder moves by about its shift.
@@ -263,12 +220,12 @@ impl<T: Real> Trunk<T> {
 
 /// The point that a `ray` should go through, to follow a line from `origin` by that line's weight. `root` is where the
 /// first joint that turns it is.
-fn point_for(line: &Line, [origin, root]: [Vector; 2], ray: &Ray, axes: &[Vector; 3]) -> Vector {
+pub(super) fn point_for(
+    line: &Line,
+    [origin, root]: [Vector; 2],
+    ray: &Ray,
+    axes: &[Vector; 3],
+) -> Vector {
     let distance = line.distance.at_least(NEAREST * (ray.origin - root).length());
     ray.origin.lerp(origin, line.weight) + ray.toward(axes, line.angles, line.weight) * distance
-}
-
-fn report(ray: &Ray, target: Vector, sight: &Sight) -> SightReport {
-    let angle = Quat::between(ray.direction, target - ray.origin).angle();
-    SightReport { angle: angle as f32, is_given_up: sight.is_given_up }
 }

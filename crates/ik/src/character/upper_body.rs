@@ -2,7 +2,15 @@
 
 use alloc::vec::Vec;
 
-use super::{Character, Detail, Effector, Vector, arm::Arm, fade, frame::Frame, trunk::Trunk};
+use super::{
+    Character, Detail, Effector, SightReport, Vector,
+    arm::Arm,
+    fade,
+    frame::Frame,
+    section::Ray,
+    target::Anchor,
+    trunk::{Attention, Trunk},
+};
 use crate::{AnyGoal, AnySolver, Body, CarriedEnd, Error, LocalPose, Real, Skeleton};
 
 #[derive(Clone, Debug)]
@@ -62,7 +70,7 @@ impl<T: Real> UpperBody<T> {
             self.stages[index] = self.stage_of(index, hand, frame);
         }
         self.reach(Stage::Chest, character, frame, help);
-        self.turn_trunk(character, frame, help);
+        let sight = self.turn_trunk(character, frame, help);
         for stage in [Stage::World, Stage::Body, Stage::OtherArm] {
             self.reach(stage, character, frame, help);
         }
@@ -71,16 +79,44 @@ impl<T: Real> UpperBody<T> {
         {
             effector.begin(frame, detail == Detail::Full, chain.length);
             if effector.weight.is_some() {
+                let dt = effector.scaled(frame.dt);
                 chain.goals.iter_mut().zip(effector.goals()).for_each(|(own, goal)| *own = goal);
-                let reports = chain.solver.track(
-                    &mut effector.tracker,
-                    frame.pose,
-                    &chain.goals,
-                    T::of(frame.dt),
-                );
+                let reports =
+                    chain.solver.track(&mut effector.tracker, frame.pose, &chain.goals, T::of(dt));
                 effector.reports.copy_from_slice(reports);
             }
         }
+        self.report(&mut character.status.attention, frame, detail, sight);
+    }
+
+    /// The index of the arm that a joint is on.
+    fn arm_of(&self, skeleton: &Skeleton<T>, joint: usize) -> Option<usize> {
+        let is_below =
+            |upper| joint < skeleton.joints().len() && skeleton.is_at_or_below(joint, upper);
+        self.arms.iter().position(|it| is_below(it.limb.root()) || is_below(it.limb.end()))
+    }
+
+    /// Measures the gaze and the aim in the finished pose. `sight` is the line of the gaze.
+    fn report<P: LocalPose<T> + ?Sized>(
+        &self,
+        attention: &mut Attention,
+        frame: &Frame<T, P>,
+        detail: Detail,
+        sight: Option<Ray>,
+    ) {
+        let look_at = attention.look_at.filter(|_| detail >= Detail::Medium);
+        let point = look_at.and_then(|it| frame.resolve(&it)).map(|it| it.point);
+        attention.on_arm = point.filter(|_| match look_at.map(|it| it.anchor) {
+            Some(Anchor::Joint(joint)) => self.arm_of(frame.skeleton, joint).is_some(),
+            _ => false,
+        });
+        let gaze = sight.zip(point).map(|(ray, point)| attention.head.report(&ray, point));
+        attention.gaze_report = look_at.map(|_| gaze.unwrap_or(SightReport::UNUSABLE));
+        let weapon = &attention.weapon;
+        attention.aim_report = weapon
+            .target
+            .filter(|_| detail >= Detail::Low)
+            .map(|_| weapon.report(frame, self.trunk.chest).unwrap_or(SightReport::UNUSABLE));
     }
 
     fn stage_of<P: LocalPose<T> + ?Sized>(
@@ -92,9 +128,7 @@ impl<T: Real> UpperBody<T> {
         let Some(joint) = hand.anchor().filter(|&joint| frame.has_joint(joint)) else {
             return Stage::World;
         };
-        let mut others = self.arms.iter().enumerate().filter(|(index, _)| *index != arm);
-        let is_below = |upper: usize| frame.skeleton.is_at_or_below(joint, upper);
-        if others.any(|(_, it)| is_below(it.limb.root()) || is_below(it.limb.end())) {
+        if self.arm_of(frame.skeleton, joint).is_some_and(|it| it != arm) {
             Stage::OtherArm
         } else if self.trunk.rides_on_chest(frame.skeleton, joint) {
             Stage::Chest
@@ -122,12 +156,23 @@ impl<T: Real> UpperBody<T> {
         }
     }
 
+    /// It gives the line of the gaze, if there is one.
     fn turn_trunk<P: LocalPose<T> + ?Sized>(
         &mut self,
         character: &mut Character<T>,
         frame: &mut Frame<T, P>,
         help: f64,
-    ) {
+    ) -> Option<Ray> {
+        // The back cannot aim a weapon that it does not carry, or whose hand is about to be taken elsewhere.
+        let is_carried = character.status.attention.weapon.muzzle.is_some_and(|it| {
+            match self.arm_of(frame.skeleton, it.joint) {
+                Some(arm) => self.stages[arm] == Stage::Chest || !character.effectors[arm].is_held,
+                None => {
+                    let is_below = |chest| frame.skeleton.is_at_or_below(it.joint, chest);
+                    frame.has_joint(it.joint) && self.trunk.chest.is_some_and(is_below)
+                }
+            }
+        });
         let Self { trunk, arms, stages, shifts, loose, .. } = self;
         let Character { status, effectors, parts, .. } = character;
         let (detail, attention) = (status.detail, &mut status.attention);
@@ -138,10 +183,10 @@ impl<T: Real> UpperBody<T> {
         });
         let leans =
             |index: usize| stages[index] == Stage::World || parts[index].shoulder.is_leaning();
-        if !attention.begin_frame(detail)
+        if !attention.is_busy(detail)
             && (0..arms.len()).all(|it| effectors[it].weight.is_none() || !leans(it))
         {
-            return;
+            return None;
         }
         loose.iter_mut().zip(&*arms).for_each(|(end, arm)| *end = arm.loose_hand(frame));
         let carry = |frame: &mut Frame<T, P>| {
@@ -156,7 +201,8 @@ impl<T: Real> UpperBody<T> {
         }
         trunk.lean(frame, shifts);
         carry(frame);
-        trunk.aim(attention, frame, detail, carry);
-        gaze.and_then(|gaze| trunk.finish_gaze(attention, frame, gaze));
+        attention.weapon.aim(trunk, frame, is_carried && detail >= Detail::Low);
+        carry(frame);
+        trunk.finish_gaze(frame, gaze?)
     }
 }

@@ -32,7 +32,7 @@ use crate::{
 /// pass it to that solver's `track` in every frame.
 ///
 /// A tracked chain stays on the answer that it had, and is not late on a fast goal. When it has to change to another
-/// answer, it [swings over](crate::Report::is_swinging_over) along a legal path, in about half a second. It starts
+/// answer, it [swings over](crate::Report::is_swinging_over) along a legal path, in under a second for a limb. It starts
 /// afresh after a frame of over 0.3 s, or a goal that jumps by over half the chain's length.
 ///
 /// Clone it to roll back. [`clone_from`](Clone::clone_from) does not allocate. The default fits itself to its solver
