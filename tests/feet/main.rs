@@ -5,6 +5,7 @@ mod crowd;
 mod faults;
 mod gaits;
 mod game_loop;
+mod generated;
 mod grounds;
 mod ledges;
 mod manoeuvres;
@@ -12,6 +13,7 @@ mod measures;
 mod player;
 mod posture;
 mod settings;
+mod walker;
 
 use support::assert_under;
 

@@ -48,6 +48,7 @@ const ROWS: [(&str, Race); 36] = [
     ("dls-arm-tracked", tracking::arm),
     ("feet-biped", || feet::biped(false)),
     ("feet-biped-limits", || feet::biped(true)),
+    ("feet-generated", feet::generated),
     ("crowd", crowd::bipeds),
     ("crowd-batch", crowd::batch),
     ("crowd-threads", crowd::threads),

@@ -84,16 +84,25 @@ impl Walk {
 
     /// No sole is 1% of a leg deep in the ground, and no sole that is down is 2% above it.
     pub fn is_planted(&self, pose: &Pose, seconds: f64, lead: f64) -> bool {
+        let mut gaps = self.gaps(pose, seconds, lead).enumerate();
+        gaps.all(|(leg, gap)| gap > -0.01 && (gap < 0.02 || !self.gait.is_down(leg, seconds)))
+    }
+
+    /// How far each sole is above the ground, in legs.
+    pub fn gaps(&self, pose: &Pose, seconds: f64, lead: f64) -> impl Iterator<Item = f64> {
         let skeleton = &self.skeleton;
-        self.body.legs().iter().enumerate().all(|(index, limb)| {
+        self.body.legs().iter().map(move |limb| {
             let gaps = [limb.end(), limb.toe().unwrap()].map(|joint| {
                 let depth = world(skeleton, &skeleton.rest_pose(), joint).position().y;
                 let sole =
                     self.origin(seconds, lead) + world(skeleton, pose, joint).point(-Y * depth);
                 sole.y - height(sole.z)
             });
-            let gap = gaps[0].min(gaps[1]) / self.planter.leg_length();
-            gap > -0.01 && (gap < 0.02 || !self.gait.is_down(index, seconds))
+            gaps[0].min(gaps[1]) / self.planter.leg_length()
         })
+    }
+
+    pub fn standing(&self) -> Pose {
+        self.skeleton.rest_pose()
     }
 }

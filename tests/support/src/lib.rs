@@ -50,6 +50,7 @@ struct Readme;
 /// Likewise that of the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/feet.md")]
+#[doc = include_str!("../../../docs/generated-walk.md")]
 #[doc = include_str!("../../../docs/animation.md")]
 #[doc = include_str!("../../../docs/characters.md")]
 #[doc = include_str!("../../../docs/character-rig.md")]

@@ -6,6 +6,7 @@ mod characters;
 mod climbing;
 mod corpus;
 mod feet;
+mod generated;
 mod layers;
 mod outputs;
 mod recordings;

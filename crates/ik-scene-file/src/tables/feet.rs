@@ -18,8 +18,18 @@ pub struct Feet {
     #[serde(default)]
     pub pace: bool,
     pub look_ahead: Option<bool>,
+    pub generate: Option<bool>,
     pub weight: Maybe<f64>,
     pub crowd: Maybe<Crowd>,
+}
+
+impl Feet {
+    /// Whether the walk is made up. By default it is, for a character that moves and `has_animation` of none.
+    pub fn generates(&self, has_animation: bool) -> bool {
+        let is_steered = self.drive.is_some() || self.player.is_some();
+        let moves = is_steered || self.velocity.is_some() || self.turn.is_some();
+        self.generate.unwrap_or(moves && !has_animation)
+    }
 }
 
 #[derive(Deserialize)]

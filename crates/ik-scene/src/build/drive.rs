@@ -19,6 +19,9 @@ const SLOWEST: f64 = 0.05;
 /// between two rates is slower than their mean.
 const RATES: [f64; 9] = [0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.1, 1.2, 1.3];
 
+/// The top speed of a generated walk, in legs a second: on up to four legs, and on more.
+const GENERATED_SPEEDS: [f64; 2] = [1.8, 0.9];
+
 /// How long a scene with a `[play]` table lasts for its drive's sake, unless that says.
 pub(super) fn seconds(feet: &Feet) -> f64 {
     let last = feet
@@ -31,7 +34,7 @@ pub(super) fn seconds(feet: &Feet) -> f64 {
 
 /// Reads the drive, and has it set the blend's speed. A scene that plays one clip gets a blend of that and a stand.
 pub(super) fn attach<T: Real>(
-    table: &Spanned<Feet>,
+    (table, is_generated): (&Spanned<Feet>, bool),
     (rig, body): (&Rig<T>, &Body<T>),
     blending: &mut Option<Blending<T>>,
     playback: &mut Playback,
@@ -54,6 +57,13 @@ pub(super) fn attach<T: Real>(
     let planter = Planter::new(&rig.skeleton, body).map_err(|why| refusal(why.to_string()))?;
     let (blending, forward) = match blending {
         Some(blending) => (blending, body.forward().map(T::widen)),
+        None if is_generated => {
+            let idle = playback.clip.take().map(|clip| rig.clips[clip].clone());
+            let top_speed =
+                GENERATED_SPEEDS[usize::from(body.legs().len() > 4)] * planter.leg_length();
+            let made = stand(rig, body, idle, top_speed).map_err(&refusal)?;
+            (blending.insert(made), body.forward().map(T::widen))
+        }
         None => {
             let clip = playback.clip.take().ok_or_else(|| {
                 refusal("steering needs [rig]'s `clip` to walk with, or layers".into())
@@ -71,8 +81,9 @@ pub(super) fn attach<T: Real>(
     let top_speed = range.end().abs().max(range.start().abs());
     let speeds =
         (0..graph.clips().len()).filter_map(|clip| Some(graph.gait(clip)?.velocity().norm()));
-    let walking_speed =
-        speeds.filter(|&it| it >= SLOWEST * planter.leg_length()).fold(top_speed, f64::min);
+    let walking_speed = speeds
+        .filter(|&it| it >= SLOWEST * planter.leg_length())
+        .fold(if is_generated { 0.7 * top_speed } else { top_speed }, f64::min);
     let mut drive = Drive::new(parameter, [walking_speed, top_speed], forward);
     if let Some(player) = &feet.player {
         drive.play_at_random(player.get_ref().seed, playback.frames as f64 / playback.fps);
@@ -113,13 +124,35 @@ fn stand_or_walk<T: Real>(
         .state(State::new("move", Tree::line(SPEED, points).map_err(|why| why.to_string())?))
         .transition(Transition::new("stand", "move", 0.25).when(Condition::above(SPEED, slowest)))
         .transition(Transition::new("move", "stand", 0.3).when(Condition::at_most(SPEED, slowest)));
-    let graph = Graph::builder(&rig.skeleton, [walk.clone(), idle]).morphs(&rig.morphs);
+    let top_speed = RATES[RATES.len() - 1] * speed;
+    Ok((with_speed(rig, body, (vec![walk.clone(), idle], layer), top_speed)?, velocity))
+}
+
+/// A generated walk needs only a stand, which is in the rest pose if there is no `idle`.
+fn stand<T: Real>(
+    rig: &Rig<T>,
+    body: &Body<T>,
+    idle: Option<Clip<T>>,
+    top_speed: f64,
+) -> Result<Blending<T>, String> {
+    let idle = idle.unwrap_or_else(|| Clip::new("rest pose", []));
+    let layer = Layer::new("legs").state(State::new("stand", Tree::clip(idle.name())));
+    with_speed(rig, body, (vec![idle], layer), top_speed)
+}
+
+/// One layer, with the parameter that a drive sets.
+fn with_speed<T: Real>(
+    rig: &Rig<T>,
+    body: &Body<T>,
+    (clips, layer): (Vec<Clip<T>>, Layer),
+    top_speed: f64,
+) -> Result<Blending<T>, String> {
+    let graph = Graph::builder(&rig.skeleton, clips).morphs(&rig.morphs);
     let graph = graph.parameter(Parameter::new(SPEED, 0.0)).layer(layer).feet(body).build();
     let track = ik_smooth::Track::linear([(0.0, 0.0)]).map_err(|why| why.to_string())?;
-    let blending = Blending {
+    Ok(Blending {
         graph: graph.map_err(|why| why.to_string())?,
-        parameters: vec![(track, 0.0..=RATES[RATES.len() - 1] * speed)],
+        parameters: vec![(track, 0.0..=top_speed)],
         drive: None,
-    };
-    Ok((blending, velocity))
+    })
 }

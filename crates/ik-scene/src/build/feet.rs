@@ -31,7 +31,7 @@ pub(super) fn walk<T: Real>(
     file: &File,
     (folder, inputs): (&Path, &mut Inputs),
     (rig, pose): (&Rig<T>, &Pose<T>),
-    (body, blending): (Option<Body<T>>, Option<&Blending<T>>),
+    (body, blending, is_generated): (Option<Body<T>>, Option<&Blending<T>>, bool),
     playback: &mut Playback,
 ) -> Result<Option<Walk<T>>, Problem> {
     let Some((table, body)) = file.feet.as_ref().zip(body) else {
@@ -128,6 +128,7 @@ pub(super) fn walk<T: Real>(
                 .unwrap_or(0.0)
                 .to_radians(),
             paces: keys.pace,
+            is_generated,
             radius: non_negative(&keys.radius, "radius")?.unwrap_or(RADIUS * leg),
             crowd,
             gait,
@@ -141,7 +142,7 @@ pub(super) fn walk<T: Real>(
 
 pub(super) fn body<T: Real>(
     table: &Spanned<feet::Feet>,
-    rig: &Rig<T>,
+    (rig, pose): (&Rig<T>, &Pose<T>),
     names: &Names,
 ) -> Result<Body<T>, Problem> {
     let (keys, mut rig) = (table.get_ref(), rig.clone());
@@ -156,7 +157,12 @@ pub(super) fn body<T: Real>(
         let legs = legs.iter().map(|leg| named_leg((&rig.skeleton, &found), leg, names));
         rig.hints = rig.hints.legs(legs.collect::<Result<Vec<_>, _>>()?);
     }
-    let body = rig.body().map_err(refusal)?;
+    let body = match rig.clips.is_empty() {
+        // With no clip to show where the floor is, as for a robot, the scene's own pose stands on it.
+        true => Body::detect_among(&rig.skeleton, pose, [pose.clone()], &rig.hints),
+        false => rig.body(),
+    };
+    let body = body.map_err(refusal)?;
     if body.legs().is_empty() {
         let message =
             "no legs were found that stand along `up`: give [feet] its `legs`, or another `up`";

@@ -63,11 +63,13 @@ pub(crate) fn scene<T: Real>(
     });
     let mut playback = playback(file, &rig)?;
     let feet = file.feet.as_ref().filter(|_| track.is_none());
-    let body = feet.map(|table| feet::body(table, &rig, &joints)).transpose()?;
+    let body = feet.map(|table| feet::body(table, (&rig, &pose), &joints)).transpose()?;
     body.iter().for_each(|body| inputs.add_body(body, skeleton));
     let mut blending = layers::blending(file, (&rig, &joints), body.as_ref())?;
+    let is_generated = feet
+        .is_some_and(|it| it.get_ref().generates(playback.clip.is_some() || blending.is_some()));
     if let Some((table, body)) = feet.zip(body.as_ref()) {
-        drive::attach(table, (&rig, body), &mut blending, &mut playback)?;
+        drive::attach((table, is_generated), (&rig, body), &mut blending, &mut playback)?;
     }
     let (climb, walk) = match track {
         Some(_) => (None, None),
@@ -77,7 +79,7 @@ pub(crate) fn scene<T: Real>(
                 file,
                 (folder, &mut inputs),
                 (&rig, &pose),
-                (body, blending.as_ref()),
+                (body, blending.as_ref(), is_generated),
                 &mut playback,
             )?,
         ),

@@ -68,6 +68,7 @@ pub(super) fn check_keys(file: &File) -> Result<(), Problem> {
             || it.radius.is_some()
             || it.step_height.is_some()
             || it.pace
+            || it.generate.is_some()
     };
     let given = [
         ("`clip`", span(&file.rig.clip).map(Some)),

@@ -12,6 +12,7 @@ pub(crate) const SCENES: &[(&str, &str)] = &[
     ("walk", include_str!("../../builtin/walk.toml")),
     ("locomotion", include_str!("../../builtin/locomotion.toml")),
     ("guard", include_str!("../../builtin/guard.toml")),
+    ("no-clip", include_str!("../../builtin/no-clip.toml")),
     ("tentacle", include_str!("../../builtin/tentacle.toml")),
     ("quadruped", include_str!("../../builtin/quadruped.toml")),
     ("crowd", include_str!("../../builtin/crowd.toml")),

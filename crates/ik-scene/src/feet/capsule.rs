@@ -63,6 +63,9 @@ impl Capsule {
         if let Some((gait, seconds)) = lead.gait.filter(|_| walk.looks_ahead) {
             motion = motion.gait(gait, seconds);
         }
+        if travel.is_generated {
+            motion = motion.generated();
+        }
         if travel.root_motion.is_none() {
             motion = motion.velocity(self.place.rotation * velocity);
         }

@@ -43,6 +43,8 @@ pub(crate) struct Travel<T: Real> {
     /// How fast it yaws, in radians a second.
     pub yaw_rate: f64,
     pub paces: bool,
+    /// Whether the planter makes up its walk.
+    pub is_generated: bool,
     /// The radius of its capsule.
     pub radius: f64,
     /// The others that walk with it.
@@ -71,7 +73,10 @@ impl<T: Real> Travel<T> {
             Some((it, blending)) => Lead {
                 gait: it.gait(),
                 contacts: it.contacts(),
-                velocity: it.velocity(),
+                velocity: match blending.drive().filter(|_| self.is_generated) {
+                    Some(drive) => drive.forward * drive.speed(clock.seconds),
+                    None => it.velocity(),
+                },
                 drive: blending.drive(),
             },
             None => Lead {
@@ -133,6 +138,11 @@ impl<T: Real> Walk<T> {
     /// The ground.
     pub fn terrain(&self) -> &Terrain {
         &self.terrain
+    }
+
+    /// The body that walks.
+    pub fn body(&self) -> &Body<T> {
+        &self.body
     }
 
     /// The legs that are planted, in the order of [`Frame::feet`](crate::Frame::feet).
@@ -205,7 +215,8 @@ impl Walker {
             let [heel, toe] = [0, 1].map(|end| {
                 joints[1][end].coords.dot(&walk.terrain.up) - floor - sole.thickness[end]
             });
-            let in_contact = self.contacts[index];
+            let in_contact =
+                if travel.is_generated { report.is_planted() } else { self.contacts[index] };
             // A step of the planter's own is not a fault.
             let is_down = [in_contact && (report.is_planted() || !walk.looks_ahead), in_contact];
             for ((gauge, joints), is_down) in gauges.iter_mut().zip(joints).zip(is_down) {

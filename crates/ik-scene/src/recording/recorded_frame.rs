@@ -44,6 +44,8 @@ pub(super) struct Call<'a> {
     pub planter_settings: PlanterSettings,
     pub path: Vec<PathPoint>,
     pub contacts: Vec<f32>,
+    /// For a generated walk, the phases that the game gave.
+    pub generated: Option<Vec<f32>>,
     pub probes: Vec<(Probe, Option<Hit>)>,
     pub platforms: Vec<(u64, Option<Transform<f64>>)>,
     pub posing: Option<Posing>,
@@ -146,6 +148,8 @@ impl<'a> Call<'a> {
                 self.path.push(PathPoint { seconds, placement: place.into() })
             }
             Event::Contact(contact) => self.contacts.push(contact),
+            Event::Generated => self.generated = Some(Vec::new()),
+            Event::Phase(phase) => self.generated.get_or_insert_default().push(phase),
             Event::Probe(probe, hit) => self.probes.push((probe, hit)),
             Event::Platform(id, place) => self.platforms.push((id, place)),
             Event::Trouble(trouble) => self.trouble = Some(trouble),

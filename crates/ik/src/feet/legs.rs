@@ -6,8 +6,9 @@ use nalgebra::UnitQuaternion;
 
 use super::{
     animated::{Animated, Trunk},
+    generator::Layout,
     geometry::{FORWARD, Rotation, UP, Vector, level},
-    posing::{JointLimits, Spine},
+    posing::{Arm, JointLimits, Spine, hip_hinges},
     space::Upright,
 };
 use crate::{
@@ -36,6 +37,9 @@ pub(crate) struct Legs<T: Real> {
     pub trunk: usize,
     pub each: Vec<Leg>,
     pub(super) spine: Spine,
+    /// Only a biped has these.
+    pub(super) arms: Vec<Arm>,
+    pub(super) layout: Layout,
     pub(super) limits: JointLimits<T>,
     /// The real skeleton's rest pose.
     pub rest: Pose<T>,
@@ -58,6 +62,8 @@ pub(crate) struct Leg {
     pub hinge: Vector,
     /// Whether a limit sets that axis. Otherwise a clip may show a better one.
     pub is_hinged: bool,
+    /// For a robot, the hinges that its hip is made of, each with its axis in its parent's axes.
+    pub hip_hinges: Vec<(usize, Vector)>,
     /// The direction to the foot's left, in the foot's own axes.
     pub across: Vector,
     /// The heights of the ankle and the toe when it stands.
@@ -120,6 +126,13 @@ impl<T: Real> Legs<T> {
             upright: Upright { rotation, leg },
             each: each.collect::<Result<_, _>>()?,
             spine: Spine::new(skeleton, body, trunk),
+            arms: body
+                .arms()
+                .iter()
+                .filter(|_| body.legs().len() <= 2)
+                .filter_map(|it| Arm::new(skeleton, trunk, it))
+                .collect(),
+            layout: Layout::default(),
             limits: JointLimits::new(skeleton),
             rest: skeleton.rest_pose(),
             to_trunk,
@@ -136,8 +149,10 @@ impl<T: Real> Legs<T> {
             leg.measure_foot(animated, is_erect);
             limb.sole().into_iter().for_each(|sole| leg.take_sole(sole, length));
             leg.find_hinge(skeleton, body.pose(), animated);
+            leg.hip_hinges = hip_hinges(skeleton, leg);
         }
         legs.pair_up(&standing);
+        legs.layout = Layout::new(&legs.each, &standing);
         // The body's pose may be in the middle of a stride, so a pair goes by the foot that is lower or flatter.
         for index in 0..legs.each.len() {
             let Some(partner) = legs.each[index].partner else { continue };
@@ -185,7 +200,11 @@ impl<T: Real> Legs<T> {
 }
 
 impl Leg {
-    fn new<T: Real>(skeleton: &Skeleton<T>, trunk: usize, limb: &Limb) -> Result<Self, Error> {
+    pub(super) fn new<T: Real>(
+        skeleton: &Skeleton<T>,
+        trunk: usize,
+        limb: &Limb,
+    ) -> Result<Self, Error> {
         if limb.root() == trunk {
             return Err(skeleton.bad_joint(trunk, "a leg needs a joint above its root"));
         }

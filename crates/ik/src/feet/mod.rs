@@ -30,8 +30,8 @@
 //!
 //! 1. **Input.** Read the legs from the pose (`animated`), measure how the character moves (`travel`), and predict
 //!    where it is going (`forecast`), short of any wall or drop (`barriers`).
-//! 2. **Steps.** Learn when each foot lifts and lands, from the gait or from the pose alone (`steps`). Lift or land a
-//!    foot early if a lock is strained (`foot::contact`).
+//! 2. **Steps.** Learn when each foot lifts and lands, from the gait or from the pose alone (`steps`), or make that up
+//!    (`generator`). Lift or land a foot early if a lock is strained (`foot::contact`).
 //! 3. **Footholds.** Probe the way to the next landing (`swing::survey`), choose where the sole lies best
 //!    (`swing::foothold`), and plan an arch that clears the ground (`swing::arch`).
 //! 4. **Corrections.** Lock each planted foot and steer each swinging one (`foot::correction`), within bounds
@@ -53,6 +53,7 @@ pub(crate) mod foot;
 mod forecast;
 mod frame;
 pub(crate) mod gait;
+pub(crate) mod generator;
 mod geometry;
 mod legs;
 mod motion;

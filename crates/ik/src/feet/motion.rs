@@ -29,6 +29,8 @@ pub struct Motion<'a> {
     pub(crate) contacts: &'a [f32],
     pub(crate) weight: f32,
     pub(crate) is_airborne: bool,
+    pub(crate) is_generated: bool,
+    pub(crate) phases: &'a [f32],
 }
 
 impl<'a> Motion<'a> {
@@ -47,6 +49,8 @@ impl<'a> Motion<'a> {
             contacts: &[],
             weight: 1.0,
             is_airborne: false,
+            is_generated: false,
+            phases: &[],
         }
     }
 
@@ -56,7 +60,20 @@ impl<'a> Motion<'a> {
     /// Without a gait, the planter works from the pose alone.
     #[inline]
     pub fn gait(self, gait: &'a Gait, seconds: impl Into<f64>) -> Self {
-        Self { gait: Some((gait, seconds.into())), ..self }
+        Self { gait: Some((gait, seconds.into())), is_generated: false, ..self }
+    }
+
+    /// Has the planter make up the walk from the character's motion, in place of a [gait](Self::gait). The pose should
+    /// stand, at rest or in an idle. A game may change between the two in any frame.
+    #[inline]
+    pub fn generated(self) -> Self {
+        Self { gait: None, is_generated: true, ..self }
+    }
+
+    /// For a generated walk, the share of a cycle at which each of the [body's legs](crate::Body::legs) lifts. By default
+    /// that follows from the body and its speed. A change takes a step or two.
+    pub fn phases(self, phases: &'a [f32]) -> Self {
+        Self { phases, ..self }
     }
 
     /// The character's world velocity over the ground that it stands on: on a platform, without the

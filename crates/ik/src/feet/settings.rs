@@ -29,6 +29,15 @@ pub struct PlanterSettings {
     pub max_stride_yaw: f32,
     /// Scales how far a biped's torso leans into a climb. The default is 1, and 0 is for a game that has its own.
     pub lean: f32,
+    /// Scales how many steps a [generated](super::Motion::generated) walk takes in a second. It takes more where its
+    /// legs are too short for that. The default is 1.
+    pub cadence: f32,
+    /// The share of the time for which each foot of a generated walk is down. The default is 0, which chooses by speed.
+    pub duty: f32,
+    /// Scales how high a generated walk lifts its feet. The default is 1.
+    pub step_lift: f32,
+    /// Scales how far a biped's arms swing in a generated walk. The default is 1, and 0 leaves them as they are posed.
+    pub arm_swing: f32,
 }
 
 impl Default for PlanterSettings {
@@ -42,13 +51,17 @@ impl Default for PlanterSettings {
             step_seconds: 0.26,
             max_stride_yaw: FRAC_PI_2,
             lean: 1.0,
+            cadence: 1.0,
+            duty: 0.0,
+            step_lift: 1.0,
+            arm_swing: 1.0,
         }
     }
 }
 
 impl PlanterSettings {
     /// Each setting with its least and greatest value. Recordings store the index, so a new one goes at the end.
-    pub(crate) fn each(&mut self) -> [(&mut f32, [f32; 2]); 8] {
+    pub(crate) fn each(&mut self) -> [(&mut f32, [f32; 2]); 12] {
         [
             (&mut self.step_height, [0.05, 1.0]),
             (&mut self.max_slope, [0.0, 1.3]),
@@ -58,6 +71,10 @@ impl PlanterSettings {
             (&mut self.step_seconds, [0.1, 1.0]),
             (&mut self.max_stride_yaw, [0.0, FRAC_PI_2]),
             (&mut self.lean, [-10.0, 10.0]),
+            (&mut self.cadence, [0.25, 4.0]),
+            (&mut self.duty, [0.0, 0.9]),
+            (&mut self.step_lift, [0.2, 4.0]),
+            (&mut self.arm_swing, [0.0, 3.0]),
         ]
     }
 

@@ -8,7 +8,8 @@ use super::{
     FootReport,
     barriers::Barriers,
     foot::Foot,
-    pelvis::Pelvis,
+    generator::{Generator, Sway},
+    pelvis::{Pelvis, Posture},
     space::{Space, Supports, Upright},
     travel::Travel,
 };
@@ -22,6 +23,7 @@ pub struct PlanterState {
     pub(crate) body: BodyState,
     pub(crate) supports: Supports,
     pub(crate) feet: Vec<Foot>,
+    pub(crate) generator: Generator,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +35,7 @@ pub(crate) struct BodyState {
     pub travel: Travel,
     pub(super) barriers: Barriers,
     pub(super) pelvis: Pelvis,
+    pub(super) sway: Sway,
     /// The seconds until it plans again.
     pub(super) until_tick: f32,
     pub(super) vertical: Vertical,
@@ -67,6 +70,13 @@ pub(super) enum Footing {
     Landing,
 }
 
+impl BodyState {
+    #[inline]
+    pub(super) fn posture(&self, is_erect: bool) -> Posture {
+        self.sway.added_to(self.pelvis.posture(), is_erect)
+    }
+}
+
 impl PlanterState {
     pub(crate) fn new(legs: usize) -> Self {
         // Each foot may stand on one platform and head for another.
@@ -74,6 +84,7 @@ impl PlanterState {
             body: BodyState::default(),
             supports: Supports::new(2 * legs + 1),
             feet: vec![Foot::default(); legs],
+            generator: Generator::new(legs),
         }
     }
 
@@ -112,12 +123,18 @@ impl PlanterState {
 
 impl Clone for PlanterState {
     fn clone(&self) -> Self {
-        Self { body: self.body, supports: self.supports.clone(), feet: self.feet.clone() }
+        Self {
+            body: self.body,
+            supports: self.supports.clone(),
+            feet: self.feet.clone(),
+            generator: self.generator.clone(),
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.body = source.body;
         self.supports.clone_from(&source.supports);
         self.feet.clone_from(&source.feet);
+        self.generator.clone_from(&source.generator);
     }
 }

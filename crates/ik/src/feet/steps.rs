@@ -1,4 +1,4 @@
-//! When the animation lifts and lands one foot, and where it will have it. That comes from a gait if there is one.
+//! When the animation lifts and lands one foot, and where it will have it. That comes from a gait or the generator.
 //! Otherwise each step is expected to be like the last.
 
 use super::{
@@ -6,6 +6,7 @@ use super::{
     channel::Channel,
     forecast::{Forecast, Moment},
     gait::{FootPath, FootSample},
+    generator::Planned,
     geometry::{Vector, Yaw, easing, level},
     space::Drift,
 };
@@ -162,6 +163,7 @@ enum Source<'a> {
     Gait(&'a FootPath, FootPose),
     /// It holds the sole's thickness.
     Pose(&'a Cadence, [f32; 2]),
+    Generated(&'a Planned),
 }
 
 /// The timetable of a foot that has a gait. `sample` is the gait's for this frame.
@@ -195,9 +197,11 @@ impl<'a> Steps<'a> {
         forecast: &'a Forecast<'a>,
         (leg, pose, contact): (usize, &'a FootPose, Contact),
         (cadence, thickness): (&'a Cadence, [f32; 2]),
+        generated: Option<&'a Planned>,
     ) -> Self {
         let now = &forecast.now;
-        let source = forecast.gait.map_or(Source::Pose(cadence, thickness), |gait| {
+        let without_gait = generated.map_or(Source::Pose(cadence, thickness), Source::Generated);
+        let source = forecast.gait.map_or(without_gait, |gait| {
             let path = &gait.feet[leg];
             Source::Gait(
                 path,
@@ -211,7 +215,7 @@ impl<'a> Steps<'a> {
     pub fn blend(&self) -> f32 {
         match self.source {
             Source::Gait(_, own) => (self.pose.toe - own.toe).length(),
-            Source::Pose(..) => 0.0,
+            Source::Pose(..) | Source::Generated(_) => 0.0,
         }
     }
 
@@ -220,6 +224,7 @@ impl<'a> Steps<'a> {
     pub fn at(&self, moment: &Moment) -> FootPose {
         let (Self { forecast, pose, .. }, body) = (*self, self.forecast.now.body);
         let later = match self.source {
+            Source::Generated(planned) => return planned.at(moment, body),
             Source::Gait(path, own) => {
                 let later = path.at(moment.cursor).pose.placed(moment.trunk, forecast.facing, body);
                 let halves = moment.seconds / BLEND_HALF_LIFE;
@@ -243,6 +248,7 @@ impl<'a> Steps<'a> {
     pub fn slide(&self, [from, to]: [&Moment; 2]) -> Vector {
         let (toe, velocity) = (self.at(from).toe, self.forecast.travel.velocity());
         let own_move = match self.source {
+            Source::Generated(_) => return Vector::zero(),
             Source::Gait(..) => self.forecast.facing.rotate(to.trunk - from.trunk),
             Source::Pose(cadence, _) if cadence.is_striding(velocity) => {
                 velocity * (to.seconds - from.seconds)

@@ -110,7 +110,11 @@ impl Travel {
         }
         let (before, dt, gait) = (*self, motion.dt, motion.gait.map(|(gait, _)| gait));
         let stepped = self.keep_time(motion).filter(|_| drift.is_some());
-        let steadying = if gait.is_some() { STEADYING_WITH_A_GAIT } else { STEADYING_WITH_NO_GAIT };
+        let steadying = if gait.is_some() || motion.is_generated {
+            STEADYING_WITH_A_GAIT
+        } else {
+            STEADYING_WITH_NO_GAIT
+        };
         // Until it has enough frames, the filter is their mean.
         let ease = if dt > 1e-4 { easing(dt, self.age.at_most(steadying)) } else { 0.0 };
         self.age = if stepped.is_some() { self.age + dt } else { 0.0 };

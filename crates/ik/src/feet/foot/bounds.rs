@@ -41,6 +41,7 @@ pub(in crate::feet) struct Room {
     reach: Option<f32>,
     knee: Option<f32>,
     partner: Option<f32>,
+    ahead: Option<f32>,
     /// How fast the leg is dragging the foot.
     drag: f32,
 }
@@ -84,8 +85,8 @@ impl Foot {
                 self.drag(leash);
             }
         } else {
-            let Room { partner, offset, reach, knee, .. } = self.room;
-            self.room = Room { partner, offset, reach, knee, ..Room::default() };
+            let Room { partner, ahead, offset, reach, knee, .. } = self.room;
+            self.room = Room { partner, ahead, offset, reach, knee, ..Room::default() };
             self.stay_in_reach(leash);
         }
         self.tether(leash);
@@ -201,11 +202,11 @@ impl Foot {
 }
 
 /// Keeps a left foot on the left of a right one, by as much as the animation does or a little more than a foot's width.
-/// A swinging foot gives way to a planted one.
+/// A swinging foot gives way to a planted one. `meant` are the poses whose gap is to be kept.
 #[inline]
 pub(in crate::feet) fn keep_apart(
     feet: [&mut Foot; 2],
-    poses: [&FootPose; 2],
+    (poses, meant): ([&FootPose; 2], [&FootPose; 2]),
     (left, width): (Vector, f32),
     mut keep_inside: impl FnMut(usize, &mut Foot),
     dt: f32,
@@ -224,7 +225,7 @@ pub(in crate::feet) fn keep_apart(
             Yaw::new(corrections.yaw.value).rotate(poses[it].foot),
         ]
     });
-    let own = gap(poses.map(|it| [it.toe, it.foot]));
+    let own = gap(meant.map(|it| [it.toe, it.foot]));
     // The animation's feet may pass close by at different heights, which corrected ones cannot be trusted to do.
     let strayed = (feet[0].corrections.offset.value - feet[1].corrections.offset.value).length();
     // Feet that are a stride apart may come into line, or past it.
@@ -250,4 +251,24 @@ pub(in crate::feet) fn keep_apart(
         keep_inside(index, feet[index]);
         owed -= (feet[index].corrections.offset.value - before).dot(outward);
     }
+}
+
+/// Keeps a foot behind the next one on its side, whose place is `ahead` of its own. A foot that is down does not give way.
+#[inline]
+pub(in crate::feet) fn keep_behind(
+    feet: [&mut Foot; 2],
+    poses: [&FootPose; 2],
+    (ahead, width): (Vector, f32),
+    dt: f32,
+) {
+    let [own, next] = [0, 1].map(|it| poses[it].toe + feet[it].corrections.offset.value);
+    let room = (next - own).dot(ahead.unit()) - (width + 0.035).at_most(0.5 * ahead.length());
+    let is_up = [0, 1].map(|it| f32::from(feet[it].phase != Phase::Stance));
+    if is_up == [0.0; 2] {
+        return feet[0].room.ahead = Some(room);
+    }
+    let push =
+        ahead.unit() * (push_back(room, &mut feet[0].room.ahead, dt) / (is_up[0] + is_up[1]));
+    feet[0].corrections.offset.value -= push * is_up[0];
+    feet[1].corrections.offset.value += push * is_up[1];
 }

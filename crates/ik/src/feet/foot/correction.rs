@@ -42,16 +42,41 @@ impl Foot {
         let jump = level(self.ball + self.velocity * dt - pose.toe) - offset.value;
         // A foot may stray this far by accelerating.
         let ordinary = 0.02 + (60.0 + 30.0 * self.velocity.length()) * dt * dt;
-        if self.phase != Phase::Stance && jump.length() > ordinary {
+        // A planted foot needs this too, since the new animation may lift it in this very frame.
+        if jump.length() > ordinary {
             (offset.value, offset.rate) = (offset.value + jump, level(self.velocity));
+            self.room = Default::default();
         }
-        if (self.last.toe_height - pose.toe.y).abs() > 0.03 + 5.0 * dt {
-            lift.value += self.last.toe_height - pose.toe.y;
+        let dropped = self.last.toe_height - pose.toe.y;
+        if dropped.abs() > 0.03 + 5.0 * dt {
+            lift.value += dropped;
         }
         let pitched = (pose.foot.y - self.last.foot.y) / pose.foot.length().at_least(0.05);
         if pitched > 0.1 + 15.0 * dt {
             heel.value += pitched;
         }
+    }
+
+    /// Likewise, at a change to or from a generated walk. That takes over the foot as it is going, and a clip does not.
+    pub(in crate::feet) fn change_over(
+        &mut self,
+        (pose, is_down): (&FootPose, bool),
+        is_generated: bool,
+        dt: f32,
+    ) {
+        let Corrections { offset, lift, heel, .. } = &mut self.corrections;
+        let (value, rate) = (level(self.ball - pose.toe), level(self.velocity));
+        *offset = match (is_generated, is_down) {
+            (true, _) => Channel::default(),
+            (false, true) => Channel { value, rate },
+            // The clip's own swing carries the foot on.
+            (false, false) => Channel::still(value + rate * dt),
+        };
+        lift.value += self.last.toe_height - pose.toe.y;
+        heel.value +=
+            ((pose.foot.y - self.last.foot.y) / pose.foot.length().at_least(0.05)).at_least(0.0);
+        // Its offset has jumped, so the room that it had to its bounds says nothing.
+        self.room = Default::default();
     }
 
     /// Holds a planted foot still. `yawed` is how far the ground has yawed under the stride in this frame.

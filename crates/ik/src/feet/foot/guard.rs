@@ -167,9 +167,20 @@ impl Foot {
         let is_near = |Patch { plane: Plane { at, .. }, .. }: &Patch| {
             references.iter().any(|it| (at.y - it.height(*at)).abs() <= step)
         };
-        let hits: [_; SOLE_PROBES] = core::array::from_fn(|it| {
+        let mut hits: [_; SOLE_PROBES] = core::array::from_fn(|it| {
             (it < count).then(|| probes.hit(first + it).filter(is_near)).flatten()
         });
+        // While the heel is up, one corner of the toe may graze a riser. That is no reason to climb it.
+        let rises = [2, 3]
+            .map(|it| hits[it].map(|it| it.plane.at.y - self.support.plane.height(it.plane.at)));
+        if self.guard.probed.is_some_and(|[ball, _]| level(ball - self.ball).length() < MOVED)
+            && self.sole_heights(shape)[0] > 0.06
+            && let [Some(left), Some(right)] = rises
+            && left.max(right) > 0.08
+            && left.min(right).abs() < 0.02
+        {
+            hits[2 + usize::from(right > left)] = None;
+        }
         let corners =
             || hits.iter().enumerate().filter_map(|(it, hit)| Some((it / 2, hit.as_ref()?)));
         let (heights, ankle) = (self.sole_heights(shape), self.ball - self.sole);

@@ -16,7 +16,7 @@ mod guard;
 mod heel;
 mod knee;
 
-pub(super) use bounds::{Leash, keep_apart};
+pub(super) use bounds::{Leash, keep_apart, keep_behind};
 pub(super) use contact::{Duty, Phase, Timing};
 pub(super) use correction::step_window;
 pub(super) use guard::{SOLE_PROBES, SoleProbes};
@@ -178,7 +178,7 @@ impl Foot {
         let Self { corrections, last, thickness, hinge, .. } = *self;
         *self = Self { corrections, last, thickness, hinge, ..Self::new(leg, pose, is_down) };
         self.corrections.lift.rate = 0.0;
-        self.corrections.offset.value += last.cleanup - cleanup;
+        self.corrections.offset.value += level(last.cleanup - cleanup);
         self.ball += self.corrections.offset.value;
     }
 

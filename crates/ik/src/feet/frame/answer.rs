@@ -35,7 +35,7 @@ impl Frame {
         }
         self.probes.cast(&self.space, context.settings.max_slope, ground);
         self.plan(state, context);
-        let PlanterState { body, supports, feet } = &mut *state;
+        let PlanterState { body, supports, feet, .. } = &mut *state;
         for id in feet.iter().flat_map(Foot::platforms).chain([body.carrier]) {
             supports.follow(id, &mut |id| ground.platform(id));
         }
@@ -163,7 +163,7 @@ impl Frame {
 
     /// Raises the heels of a character that has just appeared, now that its pelvis is known.
     fn lift_first_heels<T: Real>(&self, body: &BodyState, feet: &mut [Foot], context: &Context<T>) {
-        let carriage = body.pelvis.posture().carriage(self.middle);
+        let carriage = body.posture(context.legs.is_erect()).carriage(self.middle);
         let each = self.limbs.iter().zip(feet).zip(&context.legs.each);
         for ((limb, foot), _) in each.filter(|it| it.1.toe.is_some()) {
             let hip = carriage.point(limb.animated.hip);
@@ -276,10 +276,13 @@ impl Frame {
         if weight == 0.0 || has_appeared_in_the_air {
             return;
         }
-        let posture = body.pelvis.posture().weighted(weight);
+        let posture = body.posture(legs.is_erect()).weighted(weight);
         let carriage = posture.carriage(self.middle);
         let bent_trunk =
             legs.pose_body(pose, &self.trunk, (&posture, &carriage)).then(|| Trunk::of(legs, pose));
+        if body.sway.presence.value > 0.0 && settings.arm_swing > 0.0 {
+            legs.swing_arms(pose, &self.trunk, &body.sway, [weight, settings.arm_swing]);
+        }
         let stride_yaw = body.pelvis.stride_yaw.value;
         for ((limb, foot), leg) in self.limbs.iter().zip(feet).zip(&legs.each) {
             let animated = &limb.animated;
@@ -292,6 +295,13 @@ impl Frame {
             };
             let shape = foot.shape(&limb.pose);
             let (mut ankle, mut rotation) = foot.placed(&shape);
+            let mut toe = foot.corrections.heel.value;
+            if limb.pitch != 0.0 {
+                rotation = rotation * limb.pitched();
+                // The toes straighten once they are off the ground.
+                toe +=
+                    limb.pitch * (1.0 - (limb.pose.clearance(foot.thickness) / 0.08).smooth_step());
+            }
             rotation = rotation * Yaw::new(stride_yaw).rotation();
             if weight < 1.0 {
                 (ankle, rotation) = (
@@ -311,6 +321,18 @@ impl Frame {
             let knee_yaw = (stride_yaw + yaw * if yaw * leg.side > 0.0 { 0.7 } else { 0.15 })
                 * weight
                 - posture.yaw;
+            // A leg that is splayed out takes its generated steps by yawing at the hip.
+            let own = level(animated.thigh + animated.shin);
+            let splay = body.sway.presence.value
+                * (own.length() / 0.2 - 1.0).smooth_step()
+                * f32::from(!leg.is_erect);
+            let knee_yaw = match splay > 0.0 {
+                true => {
+                    knee_yaw
+                        + splay * (Yaw::between(own, own * 0.2 + level(line)).angle() - knee_yaw)
+                }
+                false => knee_yaw,
+            };
             let goal = LegGoal {
                 line,
                 rotation,
@@ -320,7 +342,7 @@ impl Frame {
                 room: foot.room_below(&shape),
                 normal: carried.unrotate(UP - foot.corrections.tilt.value).unit()
                     * settings.half_width(),
-                toe: foot.corrections.heel.value * weight,
+                toe: toe * weight,
                 freedom: foot.corrections.freedom.value.within(0.0, 1.0),
             };
             let [shortfall, thigh] = legs.pose_leg(pose, (leg, animated), &goal);

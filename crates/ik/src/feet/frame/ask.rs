@@ -9,6 +9,7 @@ use crate::{
         barriers::Barriers,
         foot::{Foot, Phase, Timing},
         forecast::Forecast,
+        generator::Generator,
         geometry::{Plane, Vector, level},
         pelvis::{TICK, probe_ahead},
         space::{Drift, Platforms},
@@ -65,7 +66,7 @@ impl Frame {
         context: &Context<T>,
         platforms: Platforms,
     ) {
-        let (PlanterState { body, supports, feet }, motion) = (state, context.motion);
+        let (PlanterState { body, supports, feet, generator }, motion) = (state, context.motion);
         supports.advance(&self.space, platforms, |id| {
             feet.iter().flat_map(Foot::platforms).chain([body.carrier]).any(|it| it == Some(id))
         });
@@ -113,9 +114,10 @@ impl Frame {
         }
         if let Footing::Airborne(seconds) = body.footing {
             body.footing = Footing::Airborne(seconds + dt);
+            self.skip_generating(generator, body, motion);
             self.fly(body, feet, context, [fading(seconds), fading(seconds + dt)]);
         } else {
-            self.walk(body, feet, context, (&drift, is_continuous));
+            self.walk((body, generator), feet, context, (&drift, is_continuous));
         }
         self.probe_under_body(body);
     }
@@ -153,10 +155,10 @@ impl Frame {
 
     fn walk<T: Real>(
         &mut self,
-        body: &mut BodyState,
+        (body, generator): (&mut BodyState, &mut Generator),
         feet: &mut [Foot],
         context: &Context<T>,
-        (drift, is_continuous): (&Drift, bool),
+        (drift, mut is_continuous): (&Drift, bool),
     ) {
         let &Context { legs, settings, motion } = context;
         let (is_landing, stride_yaw) =
@@ -173,6 +175,12 @@ impl Frame {
         }
         body.pelvis.advance((&body.travel, &body.barriers), (legs.is_erect(), settings), motion.dt);
         body.footing = Footing::Grounded;
+        self.has_changed_over = !match motion.is_generated {
+            true => self.generate(generator, (body, feet), context, (drift, is_landing)),
+            false => self.skip_generating(generator, body, motion),
+        };
+        is_continuous &= !self.has_changed_over;
+        self.is_tick |= self.has_changed_over;
         let (space, seen) = (self.space, &*body);
         let ground_yaw = if self.is_new { 0.0 } else { drift.yaw() };
         let yawed = ground_yaw + stride_yaw - seen.pelvis.stride_yaw.value;

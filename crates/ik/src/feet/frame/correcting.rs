@@ -4,9 +4,9 @@ use super::{Context, Frame, Limb};
 use crate::{
     Real,
     feet::{
-        foot::{Duty, Foot, Leash, Phase, keep_apart, part_knees},
+        foot::{Duty, Foot, Leash, Phase, keep_apart, keep_behind, part_knees},
         forecast::Forecast,
-        geometry::{LEFT, Yaw},
+        geometry::{LEFT, Yaw, level},
         state::BodyState,
         swing::Target,
     },
@@ -25,7 +25,7 @@ impl Frame {
     ) -> bool {
         let dt = if self.is_new { 0.0 } else { motion.dt };
         let (carriage, speed) =
-            (body.pelvis.posture().carriage(self.middle), body.travel.velocity().length());
+            (body.posture(legs.is_erect()).carriage(self.middle), body.travel.velocity().length());
         let (left, spinning) =
             (Yaw::new(body.pelvis.stride_yaw.value).rotate(LEFT), body.travel.spinning());
         let keep_inside = |index: usize, limb: &Limb, foot: &mut Foot| {
@@ -75,13 +75,28 @@ impl Frame {
             let keep_inside = |side: usize, foot: &mut Foot| {
                 keep_inside(pair[side], &self.limbs[pair[side]], foot)
             };
+            // A generated step goes straight to its landing, so the gap to keep is that of the stance.
+            let meant = pair
+                .map(|it| &self.limbs[it])
+                .map(|it| it.generated.as_ref().map_or(&it.pose, |it| &it.home));
             keep_apart(
                 feet,
-                pair.map(|it| &self.limbs[it].pose),
+                (pair.map(|it| &self.limbs[it].pose), meant),
                 (left, settings.foot_width),
                 keep_inside,
                 dt,
             );
+        }
+
+        for (index, &[.., next]) in legs.layout.neighbours.iter().enumerate() {
+            let Some(next) = next else { continue };
+            let [own, other] = [index, next].map(|it| &self.limbs[it]);
+            if let (Some(from), Some(to), Ok(feet)) =
+                (&own.generated, &other.generated, feet.get_disjoint_mut([index, next]))
+            {
+                let ahead = level(to.home.toe - from.home.toe);
+                keep_behind(feet, [&own.pose, &other.pose], (ahead, settings.foot_width), dt);
+            }
         }
 
         let mut has_landed = false;

@@ -5,6 +5,7 @@ mod answer;
 mod ask;
 mod correcting;
 mod footing;
+mod generating;
 mod stepping;
 
 use alloc::{boxed::Box, vec};
@@ -15,7 +16,8 @@ use super::{
     barriers::{self, BarrierProbes},
     foot::{Corrections, Duty, Foot, SOLE_PROBES, SoleProbes, Timing},
     forecast::Forecast,
-    geometry::{Vector, Yaw},
+    generator::Planned,
+    geometry::{Rotation, UP, Vector, Yaw, about},
     legs::{Leg, Legs},
     pelvis::PROBES_AHEAD,
     probes::Probes,
@@ -50,6 +52,8 @@ pub(super) struct Frame {
     rise_rate: f32,
     /// Whether there is nothing to go on from, so that the corrections are made at once.
     is_new: bool,
+    /// Whether a generated walk has begun or ended in this frame.
+    has_changed_over: bool,
     /// Whether it is time to plan the pelvis, and to look over the other plans.
     is_tick: bool,
     /// The motion that the probes were asked for, as far as the second half depends on it.
@@ -66,7 +70,11 @@ struct Limb {
     length: f32,
     /// The animated leg, with the gait's cleanup, the stride's yaw and the shift from barriers.
     pose: FootPose,
+    /// How far the toe is moved from the pose's, to take out a clip's sliding or to take a generated step.
     cleanup: Vector,
+    generated: Option<Planned>,
+    /// The angle by which a generated step has its heel up.
+    pitch: f32,
     /// What the gait says of a foot that is down. See [`FootSample`](super::gait::FootSample).
     is_on_heel: bool,
     is_skating: bool,
@@ -96,7 +104,19 @@ impl Limb {
             0.0 => pose.moved(shift),
             yaw => pose.placed(middle, Yaw::new(yaw), middle + shift),
         };
+        if let Some(planned) = &self.generated {
+            self.cleanup = planned.toe() - self.pose.toe;
+        }
         self.pose.toe += self.cleanup;
+        self.pose.hip += body.sway.offset.value;
+        if self.pitch != 0.0 {
+            self.pose.foot = self.pitched().rotate(self.pose.foot);
+        }
+    }
+
+    #[inline]
+    fn pitched(&self) -> Rotation {
+        about(UP.cross(self.pose.heading), self.pitch)
     }
 
     /// Whether its swing begins soon enough to be planned, for a body with this `speed`.
@@ -107,7 +127,12 @@ impl Limb {
 
     #[inline]
     fn steps<'a>(&'a self, forecast: &'a Forecast, index: usize, foot: &'a Foot) -> Steps<'a> {
-        Steps::new(forecast, (index, &self.pose, self.contact), (&foot.cadence, foot.thickness))
+        Steps::new(
+            forecast,
+            (index, &self.pose, self.contact),
+            (&foot.cadence, foot.thickness),
+            self.generated.as_ref(),
+        )
     }
 }
 
@@ -131,6 +156,7 @@ impl Frame {
             ahead: None,
             rise_rate: 0.0,
             is_new: true,
+            has_changed_over: false,
             is_tick: false,
             asked: (Placement::default(), None),
             trouble: Some(Trouble::NotAsked),

@@ -8,6 +8,7 @@ use crate::{
     feet::{
         foot::{Duty, Foot, Phase},
         forecast::Forecast,
+        generator::Planned,
         geometry::{Vector, easing},
         space::Drift,
         state::BodyState,
@@ -54,7 +55,13 @@ impl Frame {
             if is_landing {
                 foot.come_down(&legs[index], (&limb.pose, limb.cleanup), limb.contact.is_down);
             } else if !self.is_new {
-                if !is_continuous {
+                if self.has_changed_over {
+                    foot.change_over(
+                        (&limb.pose, limb.contact.is_down),
+                        limb.generated.is_some(),
+                        dt,
+                    );
+                } else if !is_continuous {
                     let blend = limb.steps(forecast, index, foot).blend();
                     foot.inertialize((&limb.pose, limb.cleanup), blend, dt);
                 }
@@ -69,7 +76,7 @@ impl Frame {
         }
     }
 
-    /// Finds a leg's pose and its timetable, from the gait or from the pose alone.
+    /// Finds a leg's pose and its timetable, from the gait, the generator or the pose alone.
     #[inline]
     fn read_steps<T: Real>(
         &mut self,
@@ -97,6 +104,13 @@ impl Frame {
             let [own, ours] = [&sample.pose, &limb.pose]
                 .map(|it| it.heights(thinnest).into_iter().fold(0.0, f32::min));
             foot.dip = (own - ours - 0.008).within(0.0, 0.03);
+        } else if let Some(Planned { contact, .. }) = limb.generated {
+            limb.place(leg, self.middle, body);
+            (limb.contact, limb.is_on_heel, limb.is_skating) = (contact, false, false);
+            if self.is_new {
+                *foot = Foot::new(leg, &limb.pose, contact.is_down);
+            }
+            (foot.dip, hinge, thickness) = (0.0, leg.hinge, leg.standing);
         } else {
             (limb.cleanup, foot.dip) = (Vector::zero(), 0.0);
             limb.place(leg, self.middle, body);

@@ -77,6 +77,8 @@ pub(super) struct Posture {
     /// The torso's lean, as a rotation vector.
     pub lean: Vector,
     pub arch: f32,
+    /// The angle by which a long spine bends to the left.
+    pub curve: f32,
 }
 
 impl Posture {
@@ -92,13 +94,14 @@ impl Posture {
 
     #[inline]
     pub fn weighted(self, weight: f32) -> Self {
-        let Self { shift, tilt, yaw, lean, arch } = self;
+        let Self { shift, tilt, yaw, lean, arch, curve } = self;
         Self {
             shift: shift * weight,
             tilt: tilt * weight,
             yaw: yaw * weight,
             lean: lean * weight,
             arch: arch * weight,
+            curve: curve * weight,
         }
     }
 }
@@ -240,6 +243,7 @@ impl Pelvis {
             yaw: HIPS_SHARE * self.stride_yaw.value,
             lean: UP.cross(self.lean.value),
             arch: self.arch.value,
+            curve: 0.0,
         }
     }
 }

@@ -84,6 +84,9 @@ impl<T: Real> Legs<T> {
         goal: &LegGoal,
     ) -> [Vector; 2] {
         let line = softened(goal.line, (leg, animated), goal.freedom);
+        if !leg.hip_hinges.is_empty() {
+            return self.pose_hinged_hip(pose, (leg, animated), goal, line);
+        }
         let mut rotations = self.solve_leg(pose, (leg, animated), goal, line);
         let mut shortfall =
             (line - goal.line) * f32::from(line.length_squared() < goal.line.length_squared());

@@ -1,9 +1,13 @@
 //! Writes the corrections into a pose, within its joints' limits.
 
+mod arms;
+mod hinged_hip;
 mod leg;
 mod limits;
 mod spine;
 
+pub(super) use arms::Arm;
+pub(super) use hinged_hip::hip_hinges;
 pub(super) use leg::LegGoal;
 pub(super) use limits::JointLimits;
 pub(super) use spine::Spine;
@@ -39,11 +43,12 @@ impl<T: Real> Legs<T> {
                 + Vector3::from(moved).map(|it| T::of(it.into()));
             pose.set_translation(self.trunk, translation);
         }
-        let is_arched = posture.arch != 0.0 && self.spine.can_arch();
+        let is_arched = (posture.arch != 0.0 || posture.curve != 0.0) && self.spine.can_arch();
         // The hindquarters take half of an arch the other way, so that the shoulders stay where they are.
-        let hind = if is_arched { -0.5 * posture.arch } else { 0.0 };
+        let [hind, curve] = if is_arched { [-0.5 * posture.arch, posture.curve] } else { [0.0; 2] };
         if carriage.rotates() || is_arched {
-            let rotation: Rotation = carriage.rotation * about(LEFT, hind);
+            let rotation: Rotation =
+                carriage.rotation * about(UP, -0.5 * curve) * about(LEFT, hind);
             limits::rotate(pose, self.trunk, trunk.parent.localised(rotation));
         }
         let Spine { back, neck, tail, room } = &self.spine;
@@ -52,9 +57,19 @@ impl<T: Real> Legs<T> {
             return false;
         }
         let tilt = posture.tilt.cross(UP);
-        self.bend(pose, trunk, back, LEFT * (-2.0 * hind));
-        self.bend(pose, trunk, neck, righting(tilt - LEFT * hind, HEAD_RIGHTING, -room[0]));
-        self.bend(pose, trunk, tail, righting(tilt + LEFT * hind, TAIL_RIGHTING, room[1]));
+        self.bend(pose, trunk, back, LEFT * (-2.0 * hind) + UP * curve);
+        self.bend(
+            pose,
+            trunk,
+            neck,
+            righting(tilt - LEFT * hind, HEAD_RIGHTING, -room[0]) + UP * posture.curve,
+        );
+        self.bend(
+            pose,
+            trunk,
+            tail,
+            righting(tilt + LEFT * hind, TAIL_RIGHTING, room[1]) - UP * posture.curve,
+        );
         is_arched
     }
 }

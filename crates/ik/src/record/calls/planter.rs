@@ -8,6 +8,7 @@ use crate::{
     feet::{
         Gait, Motion, Planter, PlanterSettings, PlanterState, Trouble,
         foot::Foot,
+        generator::Generator,
         planter::{BeforeAsk, Call},
         space::Supports,
         state::BodyState,
@@ -126,23 +127,33 @@ impl<T: Real> Planter<T> {
             writer.put(&Event::PathPoint(point.seconds, point.placement.into()));
         }
         motion.contacts.iter().for_each(|&contact| writer.put(&Event::Contact(contact)));
+        if motion.is_generated {
+            writer.put(&Event::Generated);
+            motion.phases.iter().for_each(|&phase| writer.put(&Event::Phase(phase)));
+        }
         writer.put_state(&self.legs.origin, stamp, |bytes| {
             // A gait's id is a digest, which another build may work out otherwise.
             let (mut body, id) = (state.body, motion.gait.map(|(gait, _)| gait.id));
             body.travel.gait = body.travel.gait.map(|last| u64::from(Some(last) == id));
-            append(bytes, &(body, &state.supports, &state.feet));
+            let generator = Some(&state.generator).filter(|it| it.is_in_use());
+            append(bytes, &(body, &state.supports, &state.feet, generator));
         });
         Some(writer)
     }
 
     /// For a replay: takes a recorded state, for a call with this gait. Gives `None` if it is not one of such a planter.
     pub fn restore_state(&mut self, bytes: &[u8], gait: Option<&Gait>) -> Option<()> {
-        let (mut body, supports, feet): (BodyState, Supports, Vec<Foot>) =
-            postcard::from_bytes(bytes).ok()?;
+        let (mut body, supports, feet, generator): (
+            BodyState,
+            Supports,
+            Vec<Foot>,
+            Option<Generator>,
+        ) = postcard::from_bytes(bytes).ok()?;
         let gait = gait.filter(|gait| body.travel.gait == Some(1) && gait.fits(&self.legs));
         body.travel.gait = body.travel.gait.map(|_| gait.map_or(0, |gait| gait.id));
-        (feet.len() == self.state.feet.len())
-            .then(|| self.restore(&PlanterState { body, supports, feet }))
+        let generator = generator.unwrap_or_else(|| Generator::new(feet.len()));
+        ([feet.len(), generator.steps.len()] == [self.state.feet.len(); 2])
+            .then(|| self.restore(&PlanterState { body, supports, feet, generator }))
     }
 }
 

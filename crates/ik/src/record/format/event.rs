@@ -57,6 +57,10 @@ pub enum Event<'a> {
     Tracked(f64),
     /// The hinge that a two-bone solver was given.
     Hinge(Vector),
+    /// The planter generates its walk.
+    Generated,
+    /// The phase that the game gave each leg of that walk in turn.
+    Phase(f32),
 }
 
 /// Version 1 stored a solver's settings in this fixed order.
