@@ -36,6 +36,8 @@ pub(crate) struct BodyState {
     pub(super) barriers: Barriers,
     pub(super) pelvis: Pelvis,
     pub(super) sway: Sway,
+    /// How high the input pose had its hips in the last frame.
+    pub(super) hips_height: f32,
     /// The seconds until it plans again.
     pub(super) until_tick: f32,
     pub(super) vertical: Vertical,

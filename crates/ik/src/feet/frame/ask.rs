@@ -181,6 +181,11 @@ impl Frame {
         };
         is_continuous &= !self.has_changed_over;
         self.is_tick |= self.has_changed_over;
+        let dropped = core::mem::replace(&mut body.hips_height, self.middle.y) - self.middle.y;
+        if self.has_changed_over && !self.is_new && !is_landing {
+            // A stand has its hips higher than a stride does, which would pull a trailing foot off the ground.
+            body.sway.offset.value.y += dropped;
+        }
         let (space, seen) = (self.space, &*body);
         let ground_yaw = if self.is_new { 0.0 } else { drift.yaw() };
         let yawed = ground_yaw + stride_yaw - seen.pelvis.stride_yaw.value;
