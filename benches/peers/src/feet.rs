@@ -61,5 +61,5 @@ pub fn generated() -> Row {
             solve: &solve,
             is_solved: &is_solved,
         });
-    race(CASES, ours, "on a clip", on_clip)
+    race(CASES, ours, "on a clip", Some(on_clip))
 }
