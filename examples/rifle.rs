@@ -30,8 +30,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
         let ground = HeightFunction::new(up, stairs);
         let report = rig.update(&mut hero, &mut pose, motion.gait(&gait, seconds), ground);
-        let (gaze, left) = (report.gaze(), report.hand(Side::Left).map(|it| it.distance()));
-        println!("{seconds:.2} s: {gaze:.2?}, and the left hand is {left:.4?} from the rifle");
+        let gaze = report.gaze().map_or(f32::NAN, |it| it.angle().to_degrees());
+        let left = report.hand(Side::Left).map_or(f64::NAN, |it| it.distance());
+        println!("{seconds:.2} s: the gaze is {gaze:.1}° off, and the left hand {left:.4}");
     }
     Ok(())
 }
