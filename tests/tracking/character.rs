@@ -199,7 +199,10 @@ fn game_with_a_tail(has_limits: bool) -> (Game, ik::character::ChainId) {
 
 #[test]
 fn nothing_pops_or_breaks_a_limit_however_the_game_changes_its_mind() {
-    for seed in 0..std::env::var("IK_GAMES").map_or(4, |it| it.parse().unwrap()) {
+    // In the last of these games a barrel points straight up or back, or a hand passes its own shoulder.
+    for seed in (0..std::env::var("IK_GAMES").map_or(4, |it| it.parse().unwrap()))
+        .chain([56, 195, 208, 233])
+    {
         let ((mut game, tail), random) = (game_with_a_tail(seed % 2 == 0), &mut Random::new(seed));
         let (wide, names) = (
             game.skeleton.cast::<f64>().unwrap(),
@@ -215,10 +218,9 @@ fn nothing_pops_or_breaks_a_limit_however_the_game_changes_its_mind() {
                 assert_under!(excess(joint, &widen(local)), 0.1, (seed, frame, joint.name()));
             }
         }
-        // A pop is a step that is longer than both of its neighbours. An arm may move several times as far as its goal,
-        // which a back that is turning fast moves too.
+        // A pop is a step that is longer than both of its neighbours. A hand follows a jump of up to 9 cm in its target.
         for (joint, name) in names.iter().enumerate() {
-            let most = if name.contains("hand") || name.contains("elbow") { 0.2 } else { 0.04 };
+            let most = if name.contains("hand") || name.contains("elbow") { 0.11 } else { 0.04 };
             let steps: Vec<_> =
                 frames.windows(2).map(|it| (it[1][joint] - it[0][joint]).norm()).collect();
             for (frame, it) in steps.windows(3).enumerate() {

@@ -46,6 +46,9 @@ const OWN_ELBOW: f64 = 0.7;
 /// How strongly the elbow gives way, to keep the wrist straight under a target's rotation.
 const STRAIGHT_WRIST: f64 = 0.6;
 
+/// The side that an elbow is given swivels by at most so many radians a second, however fast its natural side does.
+const SWIVEL_SPEED: f64 = 7.0;
+
 #[derive(Clone, Debug)]
 pub(super) struct Arm<T: Real> {
     pub limb: Limb,
@@ -67,16 +70,30 @@ pub(super) struct Shoulder {
     shifts: [Spring<Vector3<f64>>; 2],
     /// The twist bones work only while the target has a rotation.
     twist: Fade,
+    /// The last frame's line to the target and the elbow's side of that, along the chest's axes.
+    elbow: Option<[Vector; 2]>,
 }
 
 impl Shoulder {
     pub fn new() -> Self {
         let still = Spring::new(Vector3::zeros(), Response::smooth_time(HELP[0]));
-        Self { shifts: [still.with_top_speed(HELP[1]); 2], twist: Fade::default() }
+        Self { shifts: [still.with_top_speed(HELP[1]); 2], twist: Fade::default(), elbow: None }
     }
 
     pub fn is_leaning(&self) -> bool {
         self.shifts[1].value().norm() > 1e-5
+    }
+
+    /// Carries the elbow's side along with the `line` of the arm, and swivels it toward the `wanted` one.
+    fn swivel(&mut self, [line, wanted]: [Vector; 2], dt: f64) -> Vector {
+        let (line, wanted) = (line.unit(), wanted.across(line.unit()));
+        let side = self.elbow.map_or(wanted, |[last_line, last]| {
+            let carried = Quat::between(last_line, line).rotate(last);
+            Quat::between(carried, wanted).at_most(SWIVEL_SPEED * dt).rotate(carried)
+        });
+        let side = side.across(line).unit();
+        self.elbow = (side.length_squared() > 0.5).then_some([line, side]);
+        side
     }
 
     fn follow(&mut self, index: usize, shift: Vector, dt: f64) -> Vector {
@@ -185,8 +202,9 @@ impl<T: Real> Arm<T> {
             help * goal.weight.widen(),
         );
         let dt = hand.scaled(frame.dt);
-        let elbow = || Pole::Direction(narrow(self.elbow(frame, &target, points, axes)));
-        goal.pole = goal.pole.or_else(|| Some(elbow())).filter(|it| it.vector().norm().is_finite());
+        let wanted = target.pole.unwrap_or_else(|| self.elbow(frame, &target, points, axes));
+        let side = shoulder.swivel([target.point - points[0], wanted].map(|it| on(axes, it)), dt);
+        goal.pole = shoulder.elbow.map(|_| Pole::Direction(narrow(along(axes, side.to_array()))));
         goal.offset = narrow(self.offset(&target));
 
         if let Some(clavicle) = self.clavicle.as_ref().filter(|_| help > 0.0) {
@@ -199,8 +217,8 @@ impl<T: Real> Arm<T> {
                     + outward * (STRETCH * ((distance - 0.75) / 0.35).smooth_step())
             };
             let shift = needed(target.point) - needed(points[2]);
-            let [x, y, z] = axes.map(|axis| shift.dot(axis));
-            let shift = along(axes, shoulder.follow(0, Vector::new(x, y, z), dt).to_array());
+
+            let shift = along(axes, shoulder.follow(0, on(axes, shift), dt).to_array());
             let bone = points[0] - frame.placed(clavicle.joint).position();
             let loose = self.loose_hand(frame);
             frame.turn(
@@ -248,4 +266,10 @@ impl<T: Real> Arm<T> {
 
 fn along(axes: [Vector; 3], [x, y, z]: [f64; 3]) -> Vector {
     axes[0] * x + axes[1] * y + axes[2] * z
+}
+
+/// The inverse of [`along`].
+fn on(axes: [Vector; 3], vector: Vector) -> Vector {
+    let [x, y, z] = axes.map(|axis| vector.dot(axis));
+    Vector::new(x, y, z)
 }

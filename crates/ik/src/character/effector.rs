@@ -188,7 +188,9 @@ impl<T: Real> Effector<T> {
 
         let weight = self.fade.advance(is_wanted && is_usable, dt, FADE_SECONDS);
         // A fade moves its goal in a straight line, which may be long or pass the shoulder, so its speed is bounded too.
-        if has_jumped || weight < 1.0 {
+        // So is that of a hand that is not on the joint that it is after, which may be flailing.
+        let is_adrift = self.anchor().is_some() && !self.is_same && !self.reports[0].reached();
+        if has_jumped || weight < 1.0 || is_adrift {
             self.tracker.ease_to_next_goal();
         }
         self.weight = self.targets.iter().all(|it| it.last.is_some()).then_some(weight);

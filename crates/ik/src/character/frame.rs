@@ -154,18 +154,29 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Frame<'_, T, P> {
 
     /// Turns a joint by a rotation in model space, as far as its limit allows. Whatever the animation has outside that
     /// limit is kept.
-    pub fn turn(&mut self, Turnable { joint, freedom }: &Turnable<T>, rotation: Quat<f64>) {
+    pub fn turn(&mut self, turnable: &Turnable<T>, rotation: Quat<f64>) {
         // Directions pass through a mirror as they are, where an axis would not.
         let (parent, from) = (
-            self.placed(self.skeleton.joints()[*joint].parent()),
+            self.placed(self.skeleton.joints()[turnable.joint].parent()),
             rotation.v.perpendicular().unit(),
         );
         let [from, to] = [from, rotation.rotate(from)].map(|it| parent.local_direction(it));
-        let swing = Quat::between(from, to).cast::<T>();
+        if from != to {
+            self.turn_locally(turnable, Quat::between(from, to));
+        }
+    }
+
+    pub fn local_rotation(&self, turnable: &Turnable<T>) -> Quat<f64> {
+        Quat::from(self.pose.local(turnable.joint).rotation).cast().unit()
+    }
+
+    /// As [`turn`](Self::turn), for a rotation in the parent's frame.
+    pub fn turn_locally(&mut self, Turnable { joint, freedom }: &Turnable<T>, rotation: Quat<f64>) {
         let own = Quat::from(self.pose.local(*joint).rotation).unit();
         let legal = freedom.nearest_local(own);
-        let turned = (freedom.nearest_local(swing * legal) * legal.inverse() * own).unit();
-        if turned.is_finite() && from != to {
+        let turned =
+            (freedom.nearest_local(rotation.cast() * legal) * legal.inverse() * own).unit();
+        if turned.is_finite() {
             self.pose.set_rotation(*joint, turned.into());
         }
     }

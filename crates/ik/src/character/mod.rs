@@ -43,6 +43,7 @@ mod arm;
 mod effector;
 mod fade;
 mod frame;
+mod inertia;
 mod report;
 mod rig;
 mod section;

@@ -7,6 +7,7 @@ use super::{
     arm::Shoulder,
     fade::{self, Fade},
     frame::{Frame, Placed},
+    section::Section,
     state::{Part, Status},
     trunk::Attention,
     upper_body::{Chain, UpperBody},
@@ -175,7 +176,8 @@ impl<T: Real> CharacterRig<T> {
             trouble: None,
         };
         let feet = PlanterState::new(self.leg_count());
-        Character { status, feet, effectors, parts }
+        let sections = [&self.upper.trunk.back, &self.upper.trunk.neck].map(Section::memory);
+        Character { status, feet, effectors, parts, sections }
     }
 
     fn leg_count(&self) -> usize {

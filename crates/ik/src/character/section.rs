@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use super::{
     Vector,
     frame::{Frame, Turnable},
+    inertia::Inertia,
     sight::{Angles, angles_of, turned},
 };
 use crate::{
@@ -21,10 +22,21 @@ const PASSES: usize = 3;
 /// A ray that is within this many radians needs no further pass.
 const ON_TARGET: f64 = 1e-3;
 
+/// The most radians a second, and the most a second squared, at which a whole section is turned beyond its animation.
+const BRISK: [f64; 2] = [9.0, 90.0];
+
 #[derive(Clone, Debug)]
 pub(super) struct Section<T: Real> {
     /// Each joint from the root down, with its share of what is left when its turn comes.
     joints: Vec<(Turnable<T>, f64)>,
+}
+
+/// What one character remembers of a joint of a section.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Turned {
+    /// Its local rotation in this frame's animation.
+    animated: Quat<f64>,
+    pub correction: Inertia,
 }
 
 /// A line of sight or of fire. Its direction is a unit vector.
@@ -65,6 +77,38 @@ impl<T: Real> Section<T> {
 
     pub fn is_empty(&self) -> bool {
         self.joints.is_empty()
+    }
+
+    pub fn memory(&self) -> Vec<Turned> {
+        let still = Turned { animated: Quat::identity(), correction: Inertia::default() };
+        alloc::vec![still; self.joints.len()]
+    }
+
+    /// Notes the animation, before anything has turned the joints.
+    pub fn begin<P: LocalPose<T> + ?Sized>(&self, frame: &Frame<T, P>, memory: &mut [Turned]) {
+        for ((joint, _), turned) in self.joints.iter().zip(memory) {
+            turned.animated = frame.local_rotation(joint);
+        }
+    }
+
+    /// Eases whatever has been too sudden since then. A gaze, a lean and an aim are each smooth, but their sum is not
+    /// where a ray passes straight up or behind, or where a limit hands a turn on. `dt` is on the fastest part's clock.
+    pub fn finish<P: LocalPose<T> + ?Sized>(
+        &self,
+        frame: &mut Frame<T, P>,
+        memory: &mut [Turned],
+        dt: f64,
+    ) {
+        let most = BRISK.map(|it| it / self.joints.len() as f64);
+        for ((joint, _), Turned { animated, correction }) in self.joints.iter().zip(memory) {
+            let own = frame.local_rotation(joint);
+            let wanted = (own * animated.inverse()).shortest().rotation_vector();
+            let offset = correction.offset(wanted, most, dt);
+            if offset != Vector::zero() {
+                let eased = Quat::from_rotation_vector(wanted + offset) * *animated;
+                frame.turn_locally(joint, eased * own.inverse());
+            }
+        }
     }
 
     /// Turns the joints until a ray that they carry goes the way that is `wanted` from its origin. `axes` are the

@@ -8,6 +8,7 @@ use super::{
     ChainId, Detail, Effector, Muzzle, Target,
     arm::Shoulder,
     fade::{self, Fade},
+    section::Turned,
     trunk::Attention,
 };
 use crate::{
@@ -29,6 +30,8 @@ pub struct Character<T: Real = f32> {
     /// There is one for each arm, then one for each chain, and last a spare that takes what is asked of a missing part.
     pub(super) effectors: Vec<Effector<T>>,
     pub(super) parts: Vec<Part>,
+    /// The joints of the back, and those of the neck.
+    pub(super) sections: [Vec<Turned>; 2],
 }
 
 /// All that needs no allocation.
@@ -166,6 +169,7 @@ impl<T: Real> Clone for Character<T> {
 
             effectors: self.effectors.clone(),
             parts: self.parts.clone(),
+            sections: self.sections.clone(),
         }
     }
 
@@ -175,5 +179,6 @@ impl<T: Real> Clone for Character<T> {
 
         self.effectors.clone_from(&source.effectors);
         self.parts.clone_from(&source.parts);
+        self.sections.clone_from(&source.sections);
     }
 }

@@ -40,7 +40,7 @@ pub(super) struct Trunk<T: Real> {
     /// The joint below those that turn, from which angles are measured.
     pub base: BodyAxes,
     pub back: Section<T>,
-    neck: Section<T>,
+    pub neck: Section<T>,
     pub chest: Option<usize>,
     /// The first joint of the back, and that of the neck.
     pub roots: [Option<usize>; 2],
@@ -181,18 +181,25 @@ impl<T: Real> Trunk<T> {
         Some(Gaze { origin: ray.origin, head, eyes })
     }
 
-    /// Turns the neck, the head and the eyes, and gives the line of sight that they end with.
-    pub fn finish_gaze<P: LocalPose<T> + ?Sized>(
+    /// Turns the neck and the head.
+    pub fn turn_neck<P: LocalPose<T> + ?Sized>(
         &self,
         frame: &mut Frame<T, P>,
-        gaze: Gaze,
+        gaze: &Gaze,
+    ) -> Option<()> {
+        let (line, axes) = (gaze.head?, frame.axes(&self.base));
+        let (ray, root) = (self.head_ray(frame)?, frame.placed(self.roots[1]).position());
+        let point = point_for(&line, [gaze.origin, root], &ray, &axes);
+        self.neck.point(frame, &axes, |frame| self.head_ray(frame), |origin| point - origin)
+    }
+
+    /// Turns the eyes, and gives the line of sight that they end with.
+    pub fn turn_eyes<P: LocalPose<T> + ?Sized>(
+        &self,
+        frame: &mut Frame<T, P>,
+        gaze: &Gaze,
     ) -> Option<Ray> {
         let axes = frame.axes(&self.base);
-        if let Some(line) = gaze.head {
-            let (ray, root) = (self.head_ray(frame)?, frame.placed(self.roots[1]).position());
-            let point = point_for(&line, [gaze.origin, root], &ray, &axes);
-            self.neck.point(frame, &axes, |frame| self.head_ray(frame), |origin| point - origin);
-        }
         let mut last = self.head_ray(frame)?;
         let ahead = last.direction;
         for ((eye, own_axes), line) in self.eyes.iter().filter_map(|it| Some((it, gaze.eyes?))) {

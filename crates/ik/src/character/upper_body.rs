@@ -174,7 +174,7 @@ impl<T: Real> UpperBody<T> {
             }
         });
         let Self { trunk, arms, stages, shifts, loose, .. } = self;
-        let Character { status, effectors, parts, .. } = character;
+        let Character { status, effectors, parts, sections: [back, neck], .. } = character;
         let (detail, attention) = (status.detail, &mut status.attention);
         let in_world =
             || arms.iter().enumerate().filter(|(index, _)| stages[*index] == Stage::World);
@@ -184,6 +184,7 @@ impl<T: Real> UpperBody<T> {
         let leans =
             |index: usize| stages[index] == Stage::World || parts[index].shoulder.is_leaning();
         if !attention.is_busy(detail)
+            && back.iter().chain(&*neck).all(|it| it.correction.is_at_rest())
             && (0..arms.len()).all(|it| effectors[it].weight.is_none() || !leans(it))
         {
             return None;
@@ -193,6 +194,8 @@ impl<T: Real> UpperBody<T> {
             loose.iter().flatten().for_each(|end| end.put_back(frame.skeleton, frame.pose))
         };
 
+        trunk.back.begin(frame, back);
+        trunk.neck.begin(frame, neck);
         let gaze = trunk.begin_gaze(attention, frame, detail);
         carry(frame);
         for (index, arm) in arms.iter().enumerate() {
@@ -202,7 +205,13 @@ impl<T: Real> UpperBody<T> {
         trunk.lean(frame, shifts);
         carry(frame);
         attention.weapon.aim(trunk, frame, is_carried && detail >= Detail::Low);
+        let hands = effectors.iter().take(arms.len()).map(|it| it.scaled(frame.dt));
+        let dt =
+            hands.fold(frame.dt * attention.head.speed.max(attention.weapon.sight.speed), f64::max);
+        trunk.back.finish(frame, back, dt);
         carry(frame);
-        trunk.finish_gaze(frame, gaze?)
+        gaze.iter().for_each(|gaze| _ = trunk.turn_neck(frame, gaze));
+        trunk.neck.finish(frame, neck, dt);
+        trunk.turn_eyes(frame, &gaze?)
     }
 }

@@ -55,10 +55,9 @@ pub(super) fn predict<T: Real>(chain: &mut Chain<T>) -> Option<()> {
             Angular::Hinge(_) => Vec3::new(moment.x, T::zero(), T::zero()),
             _ => moment,
         };
-        at.core = link
-            .freedom
-            .angular
-            .nearest((at.core * Quat::from_rotation_vector(turn)).renormalized());
+        // The step is of first order anyway, so it needs no sine.
+        let turn = Quat { v: turn * T::of(0.5), w: T::one() };
+        at.core = link.freedom.angular.nearest((at.core * turn).unit());
     }
     chain.update_kinematics_inline();
     // Out of reach such steps zigzag, so one has to halve the gap to be kept.

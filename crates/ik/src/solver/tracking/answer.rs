@@ -2,7 +2,7 @@
 
 use super::{
     Attempt, Memory, Strategy, Tracked, from_here,
-    motion::{Keep, SAME, distance, is_jump, recall, way_between},
+    motion::{Keep, SAME, distance, recall, way_between},
 };
 use crate::{
     math::Real,
@@ -104,7 +104,7 @@ impl<T: Real> Memory<T> {
         let target = &chain.targets[0];
         if target.blend < T::one()
             || chain.is_solved() && !target.blocked_swivel
-            || !is_jump(chain, distance(chain, &self.answer, &chain.current), [step, dt])
+            || !self.is_jump(chain, distance(chain, &self.answer, &chain.current), [step, dt])
         {
             return ending;
         }

@@ -61,6 +61,7 @@ impl<T: Real> Tracker<T> {
         match &self.memory.state {
             _ if self.memory.has_new_goal => false,
             State::Direct(last) => now.follows(last, lengths, dt),
+            State::Following if self.memory.was_blocked => false,
             State::Following => {
                 self.as_limb(chain, links).is_some_and(|last| now.follows(&last, lengths, dt))
             }
@@ -98,6 +99,6 @@ impl<T: Real> Tracker<T> {
             place(&chain.links, posture);
         }
         memory.answer.copy_from_slice(&memory.result);
-        (memory.goals[0], memory.state) = (last.goal(), State::Following);
+        (memory.goals[0], memory.state, memory.pace) = (last.goal(), State::Following, None);
     }
 }

@@ -77,8 +77,12 @@ pub(crate) struct Memory<T: Real> {
     /// For how long the answer has been in doubt, since it misses or is far from an input that would do.
     doubted: T,
     has_missed: bool,
+    /// Whether a limit blocked its swivel.
+    was_blocked: bool,
     /// For how much longer it relaxes, unless something moves.
     relaxing: T,
+    /// How far the goals and the input moved in the last frame, and how far the result did, if those were measured.
+    pace: Option<[T; 2]>,
     /// Whether the next goal's jump explains no motion.
     has_new_goal: bool,
 }
@@ -174,7 +178,7 @@ impl<T: Real> Clone for Tracker<T> {
         (own.state, own.has_new_goal, self.stamp) = (other.state, other.has_new_goal, source.stamp);
         (own.doubted, own.has_missed, own.relaxing) =
             (other.doubted, other.has_missed, other.relaxing);
-        own.lead = other.lead;
+        (own.lead, own.pace, own.was_blocked) = (other.lead, other.pace, other.was_blocked);
         own.goals.clone_from(&other.goals);
         own.input.clone_from(&other.input);
         own.answer.clone_from(&other.answer);
@@ -196,6 +200,8 @@ impl<T: Real> Memory<T> {
             has_missed: false,
             lead: Vec3::zero(),
             relaxing: T::zero(),
+            pace: None,
+            was_blocked: false,
             has_new_goal: false,
         }
     }
@@ -227,12 +233,13 @@ impl<T: Real> Memory<T> {
             None => {
                 (self.state, self.doubted, self.relaxing) =
                     (State::Following, T::zero(), T::zero());
-                (self.lead, self.has_missed) = (Vec3::zero(), false);
+                (self.lead, self.has_missed, self.pace) = (Vec3::zero(), false, None);
                 let ending = solver.attempt(chain, Attempt::Cold);
                 self.keep_answer(chain, ending, solver)
             }
         };
         self.has_new_goal = false;
+        self.was_blocked = chain.targets.iter().any(|it| it.blocked_swivel);
         self.result.copy_from_slice(&chain.current);
         self.input.copy_from_slice(&chain.input);
         core::mem::swap(&mut chain.start, &mut chain.input);

@@ -94,16 +94,12 @@ pub(super) fn allowance<T: Real>(step: T, dt: T) -> T {
     step * T::of(GAIN) + (dt * T::of(TOP_SPEED)).at_least(unbending) + T::of(SAME)
 }
 
-/// Whether the answer that a chain is in has moved by more than its [`allowance`]. One that a limit holds back is in no
-/// hurry, and gets less.
-#[inline(always)]
-pub(super) fn is_jump<T: Real>(chain: &Chain<T>, moved: T, [step, dt]: [T; 2]) -> bool {
-    let is_hindered = |it: &Target<T>| {
-        it.blocked_swivel
-            || it.is_active && !chain.meets(it, T::one()) && chain.out_of_reach(it).is_none()
-    };
-    moved > allowance(step * T::of(HINDERED), dt)
-        && (moved > allowance(step, dt) || chain.targets.iter().any(is_hindered))
+/// Whether a limit or a weight keeps a chain from being pinned to its goals.
+fn is_hindered<T: Real>(chain: &Chain<T>) -> bool {
+    chain.targets.iter().any(|it| {
+        let is_held_back = || !chain.meets(it, T::one()) && chain.out_of_reach(it).is_none();
+        it.blocked_swivel || it.weight < T::one() || it.is_active && is_held_back()
+    })
 }
 
 /// The farthest that any link has moved between two postures.
@@ -133,6 +129,21 @@ pub(super) fn way_between<T: Real>(
 }
 
 impl<T: Real> Memory<T> {
+    /// Whether the answer that a chain is in has moved by more than its [`allowance`]. One that is
+    /// [hindered](is_hindered), or whose swivel has just been blocked, is in no hurry, and gets less.
+    #[inline(always)]
+    pub(super) fn is_jump(&self, chain: &Chain<T>, moved: T, [step, dt]: [T; 2]) -> bool {
+        moved > allowance(step * T::of(HINDERED), dt).at_most(self.steady([step, dt]))
+            && (moved > allowance(step, dt) || self.was_blocked || is_hindered(chain))
+    }
+
+    /// How far a joint may move without a jerk. A fast goal explains a fast joint, but not one that is suddenly so.
+    #[inline(always)]
+    pub(super) fn steady(&self, [step, dt]: [T; 2]) -> T {
+        let Some([last_step, moved]) = self.pace else { return T::of(f64::INFINITY) };
+        moved + allowance((step - last_step).at_least(T::zero()), dt)
+    }
+
     /// Notes this frame's goals, and gives how far they and the input have moved. `None` means a fresh start.
     #[inline(always)]
     pub(super) fn step(&mut self, chain: &Chain<T>, dt: T) -> Option<T> {

@@ -2,7 +2,7 @@
 
 use super::{
     Attempt, Memory, State, Tracked, from_here,
-    motion::{Keep, TOP_SPEED, distance, is_jump, recall, way_between},
+    motion::{Keep, TOP_SPEED, distance, recall, way_between},
 };
 use crate::{math::Real, solver::chain::Chain};
 
@@ -40,12 +40,16 @@ impl<T: Real> Memory<T> {
         [step, dt]: [T; 2],
         solver: &mut impl Tracked<T>,
     ) {
-        let gap = distance(chain, &self.result, &chain.current);
+        let mut gap = distance(chain, &self.result, &chain.current);
         if self.has_new_goal
             || matches!(self.state, State::Swinging(_))
-            || is_jump(chain, gap, [step, dt])
+            || self.is_jump(chain, gap, [step, dt])
         {
             self.swing(chain, [gap, step, dt], solver);
+            gap = distance(chain, &self.result, &chain.current);
+        }
+        if dt > T::zero() {
+            self.pace = Some([step, gap]);
         }
     }
 
@@ -71,6 +75,7 @@ impl<T: Real> Memory<T> {
         let braking = (gap * T::of(2.0 * ACCELERATION)).sqrt();
         swing.speed = (swing.speed + dt * T::of(ACCELERATION)).at_most(T::of(TOP_SPEED));
         let most = step * swing.gain + swing.speed.at_most(braking) * dt;
+        let most = most.at_most(self.steady([step, dt]));
         if gap <= most || !gap.is_finite() {
             self.state = State::Following;
             return;
