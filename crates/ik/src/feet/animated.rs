@@ -114,6 +114,12 @@ impl Animated {
         self.hip + self.thigh + self.shin
     }
 
+    /// Where the knee is, from midway between the hip and the ankle.
+    #[inline]
+    pub fn knee(&self) -> Vector {
+        (self.thigh - self.shin) * 0.5
+    }
+
     /// The knee's axis in its parent's axes, as long as the sine of its bend.
     pub fn bend(&self) -> Vector {
         self.parents[1].rotation.unrotate(self.thigh.unit().cross(self.shin.unit()))

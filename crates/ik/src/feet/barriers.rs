@@ -80,9 +80,11 @@ impl Barrier {
             Some(top.y - near.plane.height(top))
         };
         if !self.is_wall {
-            return [beyond, third]
-                .into_iter()
-                .all(|it| rise(it).is_none_or(|it| it < -step_height));
+            // Past any gap the ground must be far below, whatever it is made of and however the edge is tilted.
+            let is_far_below =
+                |at: Vector| at.y < near.plane.height(at).min(near.plane.at.y) - step_height;
+            return rise(beyond).is_none_or(|it| it < -step_height)
+                && third.hit.is_none_or(|it| is_far_below(it.plane.at));
         }
         // A probe that starts inside a tall wall may pass through it, and find the floor.
         let is_stair = rise(beyond).is_some_and(|it| (0.02..=step_height).contains(&it));

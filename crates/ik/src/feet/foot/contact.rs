@@ -282,6 +282,8 @@ impl Foot {
         has_time: bool,
     ) {
         const HURRIED: f32 = 0.12;
+        /// A step of its own is nearer to the ground, and ends within so many seconds.
+        const CUT_SHORT: f32 = 0.08;
         /// A foot that would be farther than this from the body could not bear it.
         const FARTHEST: f32 = 0.5;
         let seconds = (pose.clearance(self.thickness) / 10.0)
@@ -297,7 +299,7 @@ impl Foot {
             {
                 self.phase = Phase::Step(seconds)
             }
-            Phase::Step(left) => self.phase = Phase::Step(left.at_most(HURRIED)),
+            Phase::Step(left) => self.phase = Phase::Step(left.at_most(CUT_SHORT)),
             _ => {}
         }
     }

@@ -49,7 +49,8 @@ impl Foot {
         }
         let dropped = self.last.toe_height - pose.toe.y;
         if dropped.abs() > 0.03 + 5.0 * dt {
-            lift.value += dropped;
+            // A foot that has jumped up by its toe alone has no room to go down in.
+            lift.value += dropped.at_least(-pose.clearance(self.thickness));
         }
         let pitched = (pose.foot.y - self.last.foot.y) / pose.foot.length().at_least(0.05);
         if pitched > 0.1 + 15.0 * dt {
@@ -97,7 +98,7 @@ impl Foot {
         let (rest, is_pressed) = (self.rest_height(pose), !self.was_down || must_bear);
         let Corrections { lift, press, freedom, .. } = &mut self.corrections;
         freedom.chase(0.0, 2.0 * SETTLING, dt);
-        lift.chase(rest, 1.4 * SETTLING, dt);
+        lift.chase(rest, 1.9 * SETTLING, dt);
         press.chase(f32::from(is_pressed), if is_pressed { SETTLING } else { RELAXING }, dt);
     }
 
@@ -123,7 +124,7 @@ impl Foot {
         let is_early = matches!(self.phase, Phase::Step(left) if left > 0.0 || !self.was_down);
         let Corrections { offset, yaw, tilt, lift, flatten, point, press, freedom, .. } =
             &mut self.corrections;
-        let most = 45.0 + 11.0 * speed;
+        let most = 45.0 + 15.0 * speed;
         if is_early {
             // A step of its own owes nothing to the animation, so it goes over the ground. It lifts before it travels.
             let mut ball = Channel { value: level(self.ball), rate: level(self.velocity) };
@@ -154,7 +155,7 @@ impl Foot {
         yaw.steer(Channel::still(self.landing.yaw), seconds, MOST_ANGULAR, dt);
         tilt.steer(Channel::still(gradient), seconds, 0.25 * MOST_ANGULAR, dt);
         lift.chase(0.0, SETTLING, dt);
-        let in_flight = ((timing.land - 0.05) / 0.085).smooth_step();
+        let in_flight = ((timing.land - 0.05) / 0.11).smooth_step();
         freedom.chase(in_flight * (speed / 4.0).smooth_step().max(0.45 * point.value), 30.0, dt);
         flatten.chase((rise.abs() / 0.12).smooth_step(), RELAXING, dt);
         point.chase(descent(rise), RELAXING, dt);

@@ -6,7 +6,7 @@ use crate::{
     feet::{
         PlanterSettings,
         animated::FootPose,
-        geometry::{Plane, UP, Vector, level},
+        geometry::{Plane, UP, Vector, capped, level},
         legs::Leg,
         probes::{Patch, Probes, mean_gradient},
         space::Drift,
@@ -20,7 +20,11 @@ const LONG_SOLE: f32 = 0.25;
 /// A planted foot is probed again once its ball or its heel has moved this far.
 const MOVED: f32 = 0.01;
 /// A swinging foot is probed where it will be in this many seconds.
-const ANTICIPATION: f32 = 0.012;
+const ANTICIPATION: f32 = 0.009;
+/// A sole that is no deeper than this rises out at only so many legs a second, since a jolt would show more than it does.
+const GRAZE: [f32; 2] = [0.04, 3.0];
+/// A riser takes no more than this many legs a second off a foot's speed.
+const MOST_BRAKING: f32 = 12.0;
 
 /// What is known of the ground under a planted foot.
 #[derive(Clone, Copy, Debug, Default)]
@@ -286,13 +290,14 @@ impl Foot {
         }
         // A leg that is already far short of its foot's height would not follow it any higher.
         if depth > 1e-4 && self.shortfall.y > -0.3 {
-            let (rise, lift) = (depth.at_most(speed * dt), &mut self.corrections.lift);
+            let rise = depth.at_most(GRAZE[1] * dt).max(depth - GRAZE[0]).at_most(speed * dt);
+            let lift = &mut self.corrections.lift;
             (lift.value, self.ball.y) = (lift.value + rise, self.ball.y + rise);
             let share = if self.phase == Phase::Stance { 0.0 } else { 0.2 };
             lift.rate = lift.rate.at_least(share * rise / dt.at_least(1e-3));
             if self.phase != Phase::Stance && depth > rise + 0.1 {
                 // It has met a riser, and waits there until it has been lifted over.
-                let moved = self.velocity * dt;
+                let moved = capped(self.velocity, MOST_BRAKING) * dt;
                 (self.ball, self.corrections.offset.value) =
                     (self.ball - moved, self.corrections.offset.value - moved);
             }

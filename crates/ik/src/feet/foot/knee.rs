@@ -17,11 +17,11 @@ const LEAST_RADIUS: f32 = 0.17;
 /// The frequency of the swivel's spring, in radians a second.
 const FREQUENCY: f32 = 25.0;
 
-/// `left` points to the first foot's side, and `lift` is how far the pelvis has been raised.
+/// `knees` are the animated ones, from midway between hip and ankle. `left` points to the first foot's side, and `lift` is how far the pelvis has been raised.
 #[inline]
 pub(in crate::feet) fn part_knees(
     feet: [&mut Foot; 2],
-    poses: [&FootPose; 2],
+    (poses, knees): ([&FootPose; 2], [Vector; 2]),
     (left, width): (Vector, f32),
     lift: f32,
     dt: f32,
@@ -33,7 +33,11 @@ pub(in crate::feet) fn part_knees(
         let gap = |ankles: [Vector; 2]| (hip.lerp(ankles[own], 0.5) - ankles[other]).dot(outward);
         let lack = gap(poses.map(FootPose::ankle)).at_most(width + ROOM) - gap(ankles);
         let radius = 0.5 * (1.0 - (hip - ankles[own]).length_squared()).at_least(0.0).square_root();
-        let angle = ramp(lack, ROOM) * radius / (radius * radius + LEAST_RADIUS * LEAST_RADIUS);
+        // An ankle that is drawn outward and up swings its knee inward, which the last frame shows.
+        let swung = (knees[own] - feet[own].knee).dot(outward)
+            + radius * feet[own].corrections.swivel.value;
+        let angle = ramp(lack + (swung - 0.03).at_least(0.0), ROOM) * radius
+            / (radius * radius + LEAST_RADIUS * LEAST_RADIUS);
         feet[own].corrections.swivel.chase(angle.at_most(MOST_SWIVEL), FREQUENCY, dt);
     }
 }

@@ -70,7 +70,7 @@ impl Frame {
                 foot.find_support(answers, &shape, (references, settings.step_height));
             }
             // The guard is quick, but not instant, since a foot that pops is as bad as one that grazes an edge.
-            let fastest = if is_grounded { 4.0 + body.travel.top_speed } else { 50.0 };
+            let fastest = if is_grounded { 5.0 + body.travel.top_speed } else { 50.0 };
             if !(self.is_new && is_grounded) && foot.guard(answers, &shape, (fastest, dt)) > 0.02 {
                 foot.plan.iter_mut().for_each(|plan| plan.is_stale = true);
             }
@@ -313,7 +313,7 @@ impl Frame {
             let change = (line - animated.thigh - animated.shin).length_squared()
                 + rotation.v.length_squared();
             if change < 1e-11 {
-                foot.knee = (animated.thigh - animated.shin) * 0.5;
+                foot.knee = animated.knee();
                 continue;
             }
             // A knee follows its foot outward, but hardly inward, where the other leg is.
@@ -321,17 +321,15 @@ impl Frame {
             let knee_yaw = (stride_yaw + yaw * if yaw * leg.side > 0.0 { 0.7 } else { 0.15 })
                 * weight
                 - posture.yaw;
-            // A leg that is splayed out takes its generated steps by yawing at the hip.
-            let own = level(animated.thigh + animated.shin);
-            let splay = body.sway.presence.value
-                * (own.length() / 0.2 - 1.0).smooth_step()
-                * f32::from(!leg.is_erect);
-            let knee_yaw = match splay > 0.0 {
-                true => {
+            let knee_yaw = match body.sway.presence.value {
+                presence if presence == 0.0 || leg.is_erect => knee_yaw,
+                // A leg that is splayed out takes its generated steps by yawing at the hip.
+                presence => {
+                    let own = level(animated.thigh + animated.shin);
+                    let splay = presence * (own.length() / 0.2 - 1.0).smooth_step();
                     knee_yaw
                         + splay * (Yaw::between(own, own * 0.2 + level(line)).angle() - knee_yaw)
                 }
-                false => knee_yaw,
             };
             let goal = LegGoal {
                 line,

@@ -132,7 +132,7 @@ impl Frame {
             let left = left * legs.each[0].side;
             part_knees(
                 [one, other],
-                [&first.pose, &second.pose],
+                ([&first.pose, &second.pose], [first, second].map(|it| it.animated.knee())),
                 (left, settings.foot_width),
                 body.pelvis.lift().value,
                 dt,

@@ -39,7 +39,7 @@ pub(in crate::feet) const PROBES_AHEAD: usize = 3;
 
 /// The time at which the body comes to one of those places.
 fn time_ahead(index: usize, speed: f32) -> f32 {
-    (index + 1) as f32 * (0.65 / speed).at_most(0.12)
+    (index + 1) as f32 * (0.65 / speed).at_most(0.09)
 }
 
 /// Adds those probes if they are needed, and gives the index of the first.
@@ -90,12 +90,13 @@ pub(in crate::feet) struct Outlook {
 impl Outlook {
     /// `middle` is the middle of the hips now.
     pub fn new(pelvis: &Pelvis, forecast: &Forecast, (middle, leeway): (Vector, f32)) -> Self {
-        let span = TICK.min(0.25 / forecast.travel.top_speed);
+        let span = TICK.min(0.5 / forecast.travel.top_speed);
         let moments: [_; POINTS] =
             core::array::from_fn(|knot| forecast.after((knot as f32 - 0.5).at_least(0.0) * span));
         let ahead = middle + pelvis.shift.value - forecast.now.body;
         let (travel, velocity) = (forecast.travel, forecast.travel.velocity());
-        let climb = pelvis.wanted_grade.dot(velocity.unit());
+        let [climb, incline] =
+            [pelvis.wanted_grade, travel.floor.gradient].map(|it| it.dot(velocity.unit()));
         Self {
             tilts: moments.map(|it| {
                 pelvis.tilt.value.lerp(pelvis.wanted_tilt, (it.seconds / 0.35).smooth_step())
@@ -113,7 +114,8 @@ impl Outlook {
             descent: 0.0,
             turning: (travel.yaw_rate.abs() / 1.5).smooth_step(),
             downhill: (-climb / 0.1).smooth_step(),
-            steadiness: (1.0 - travel.yaw_rate.abs() - 5.0 * climb.at_least(0.0)).smooth_step()
+            steadiness: (1.0 - travel.yaw_rate.abs() - 5.0 * climb.max(incline).at_least(0.0))
+                .smooth_step()
                 * (velocity.length() / 0.6).smooth_step(),
             moments,
         }
@@ -236,9 +238,7 @@ impl Outlook {
         let spread = self.leeway + 0.15 * distance;
         let between = |walking: f32, at_a_run: f32| walking + (at_a_run - walking) * running;
         let placement =
-            [between(floor - spread, ground - PLACEMENT_MARGIN), between(floor + spread, ground)];
-
-        // A foot that is out of reach is left to hover, instead of having the body sit down to it.
+            [between(floor - spread, ground - PLACEMENT_MARGIN), between(floor + spread, ground)]; // A foot that is out of reach is left to hover, instead of having the body sit down to it.
         let for_stairs = 1.5 * (ground - self.lowest[index]).at_least(0.0) + 0.2 * self.leeway;
         // A runner that has stopped needs its reach again, though it may be off at any moment.
         let sprinting =
@@ -248,13 +248,15 @@ impl Outlook {
         let margin = PLACEMENT_MARGIN * (1.0 - self.descent.max(self.downhill) * self.steadiness);
         let deepest = (ground - settings.max_crouch * (1.0 - 0.15 * running) - for_stairs)
             .max(ground.max(placement[0] + margin) - sag);
-        let (high, highest) = (high.max(deepest), (placement[1] + 0.05).max(ground));
+        let (high, highest) = (high.max(deepest), (placement[1] + between(0.05, 0.03)).max(ground));
         // A body that is fast or turning follows the ground more closely, since it cannot know where it is going.
-        let frequency = 6.0 + 3.0 * self.turning.max(running) + 1.3 * (speed - 1.5).at_least(0.0);
+        let frequency = 6.0 + 3.0 * self.turning.max(running) + 0.65 * (speed - 1.5).at_least(0.0);
         let weight = Knot::weight_of(frequency, self.span);
         let climbing = CLIMBING_RISE * self.grade.dot(self.velocity.unit()).at_least(0.0);
         let wanted = (ground + STAIRS_RISE * self.descent).min(highest) + climbing;
-        Some((ground, Knot { wanted, weight, low: low.min(high).min(highest), high }))
+        // A body that has dipped to reach a foot is not let coast on downward.
+        let low = low.max(deepest - 0.03).min(high).min(highest);
+        Some((ground, Knot { wanted, weight, low, high }))
     }
 }
 

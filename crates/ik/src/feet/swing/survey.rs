@@ -276,7 +276,7 @@ impl Survey {
         // A sprinter's foot is often far from its forecast, and would be thrown by the whole slope of the stairs.
         let sprinting = ((steps.forecast.travel.top_speed - RUNNING) / 3.0).smooth_step();
         let mut plan = SwingPlan {
-            incline: incline * if plane.is_some() { 1.0 } else { 1.0 - 0.3 * sprinting },
+            incline: incline * if plane.is_some() { 1.0 } else { 1.0 - 0.22 * sprinting },
             foothold: choice.foothold,
             wanted: target.ball,
             heading: target.heading,
