@@ -40,6 +40,7 @@
 //! Everything inside is in model space and in `f64`, and angles are radians.
 
 mod arm;
+mod avatar;
 mod effector;
 mod fade;
 mod frame;
@@ -55,6 +56,7 @@ mod upper_body;
 mod weapon;
 
 pub use effector::Effector;
+pub use avatar::{Avatar, AvatarRig, Device};
 pub use fade::Detail;
 pub use report::{CharacterReport, SightReport};
 pub use rig::{ChainId, CharacterRig};

@@ -24,7 +24,7 @@ use crate::{
 const LONGEST_FRAME: f64 = 0.3;
 
 /// A first frame or a cut counts as this long, so that everything has settled.
-const SETTLED: f64 = 100.0;
+pub(super) const SETTLED: f64 = 100.0;
 
 /// A skeleton's body, with a solver for each of its parts. See the [module](super).
 ///
@@ -32,10 +32,10 @@ const SETTLED: f64 = 100.0;
 /// the skeleton's own limits, and needs none. After set-up it never allocates.
 #[derive(Clone, Debug)]
 pub struct CharacterRig<T: Real = f32> {
-    skeleton: Arc<Skeleton<T>>,
+    pub(super) skeleton: Arc<Skeleton<T>>,
     body: Arc<Body<T>>,
     planter: Option<Planter<T>>,
-    upper: UpperBody<T>,
+    pub(super) upper: UpperBody<T>,
 }
 
 /// A chain that was [added](CharacterRig::add_chain) to a rig.
@@ -197,20 +197,22 @@ impl<T: Real> CharacterRig<T> {
         motion: Motion,
         ground: impl Ground,
     ) -> CharacterReport<'a, T> {
-        character.status.trouble = self.trouble(character, pose.joint_count(), &motion);
-        character.status.is_refused = character.status.trouble.is_some();
-        if !character.status.is_refused {
-            let has_begun = core::mem::replace(&mut character.status.has_begun, true);
-            let dt = f64::from(motion.dt).max(0.0);
-            let dt = if has_begun && dt <= LONGEST_FRAME { dt } else { SETTLED };
-            self.plant(character, pose, (motion, dt), ground);
-
-            self.upper.pose(
-                character,
-                &mut Frame { skeleton: &self.skeleton, pose, placement: motion.placement, dt },
-            );
+        if let Some(dt) = self.begin(character, pose.joint_count(), &motion) {
+            self.plant(character, pose, (motion, dt, true), ground);
+            let frame = &mut Frame { skeleton: &self.skeleton, pose, placement: motion.placement, dt };
+            self.upper.pose(character, frame, true);
         }
         character.report()
+    }
+
+    /// Gives the seconds that a frame counts as, unless it is refused.
+    pub(super) fn begin(&self, character: &mut Character<T>, joint_count: usize, motion: &Motion) -> Option<f64> {
+        character.status.trouble = self.trouble(character, joint_count, motion);
+        let (status, dt) = (&mut character.status, f64::from(motion.dt).max(0.0));
+        status.is_refused = status.trouble.is_some();
+        (!status.is_refused).then(|| {
+            if core::mem::replace(&mut status.has_begun, true) && dt <= LONGEST_FRAME { dt } else { SETTLED }
+        })
     }
 
     fn trouble(
@@ -235,15 +237,15 @@ impl<T: Real> CharacterRig<T> {
         }
     }
 
-    fn plant(
+    pub(super) fn plant(
         &mut self,
         Character { status, feet, .. }: &mut Character<T>,
         pose: &mut (impl LocalPose<T> + ?Sized),
-        (motion, dt): (Motion, f64),
+        (motion, dt, is_needed): (Motion, f64, bool),
         ground: impl Ground,
     ) {
         let Some(planter) = &mut self.planter else { return };
-        let is_on = status.plants_feet && status.detail >= Detail::Medium;
+        let is_on = is_needed && status.plants_feet && status.detail >= Detail::Medium;
         let weight = status.feet.advance(is_on, dt, fade::SECONDS) as f32;
         if dt == SETTLED || status.feet.is_off() {
             status.stamp.mark_replaced();

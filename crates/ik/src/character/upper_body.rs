@@ -59,10 +59,8 @@ impl<T: Real> UpperBody<T> {
         })
     }
 
-    pub fn pose<P: LocalPose<T> + ?Sized>(
-        &mut self,
-        character: &mut Character<T>,
-        frame: &mut Frame<T, P>,
+    /// An avatar's trunk has been posed already, so it is turned only if it `is_free`.
+pub fn pose<P: LocalPose<T> + ?Sized>(&mut self, character: &mut Character<T>, frame: &mut Frame<T, P>, is_free: bool,
     ) {
         let detail = character.status.detail;
         let help = character.status.help.advance(detail == Detail::Full, frame.dt, fade::SECONDS);
@@ -70,7 +68,11 @@ impl<T: Real> UpperBody<T> {
             self.stages[index] = self.stage_of(index, hand, frame);
         }
         self.reach(Stage::Chest, character, frame, help);
-        let sight = self.turn_trunk(character, frame, help);
+        // A target in the world is found now, for the back to lean toward.
+for ((arm, hand), _) in self.arms.iter().zip(&mut character.effectors).zip(&self.stages).filter(|it| *it.1 == Stage::World) {
+    hand.begin(frame, detail >= Detail::Low, arm.length);
+}
+let sight = is_free.then(|| self.turn_trunk(character, frame, help)).flatten();
         for stage in [Stage::World, Stage::Body, Stage::OtherArm] {
             self.reach(stage, character, frame, help);
         }
@@ -148,7 +150,7 @@ impl<T: Real> UpperBody<T> {
         for (index, arm) in
             self.arms.iter_mut().enumerate().filter(|(index, _)| self.stages[*index] == stage)
         {
-            // A target in the world was found earlier, for the back to lean toward.
+            // A target in the world was found earlier.
             if stage != Stage::World {
                 effectors[index].begin(frame, status.detail >= Detail::Low, arm.length);
             }
@@ -176,11 +178,6 @@ impl<T: Real> UpperBody<T> {
         let Self { trunk, arms, stages, shifts, loose, .. } = self;
         let Character { status, effectors, parts, sections: [back, neck], .. } = character;
         let (detail, attention) = (status.detail, &mut status.attention);
-        let in_world =
-            || arms.iter().enumerate().filter(|(index, _)| stages[*index] == Stage::World);
-        in_world().for_each(|(index, arm)| {
-            effectors[index].begin(frame, detail >= Detail::Low, arm.length)
-        });
         let leans =
             |index: usize| stages[index] == Stage::World || parts[index].shoulder.is_leaning();
         if !attention.is_busy(detail)

@@ -55,7 +55,7 @@ mod frame;
 pub(crate) mod gait;
 pub(crate) mod generator;
 mod geometry;
-mod legs;
+pub(crate) mod legs;
 mod motion;
 mod pelvis;
 pub(crate) mod planter;

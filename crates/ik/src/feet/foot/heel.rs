@@ -23,7 +23,8 @@ const MOST_FLEX: f32 = 0.6;
 /// How far an ankle should be from its hip at most. `own` is how far the animation has it, and `slack` is from 0 to 1.
 #[inline]
 pub(in crate::feet) fn reach(length: f32, own: f32, slack: f32) -> f32 {
-    (COMFORT * length).max(own - SLACK * slack)
+    // A generated step may ask for more than the whole leg.
+(COMFORT * length).max(own.at_most(length) - SLACK * slack)
 }
 
 /// How far a heel can rise to help a leg. `foot` goes from the ankle to the toe, and `line` from the ankle to the hip.

@@ -1,0 +1,253 @@
+//! A whole body from a player's head and hands.
+//!
+//! 1. Follow each device through losses and jumps (`device`), and fit the avatar to the player's height (`state`).
+//! 2. Guess where the player stands and faces, which gives the avatar's placement (`posture`).
+//! 3. Let the planter step a standing body after that placement, and keep only its feet and its swinging arms.
+//! 4. Hang the trunk from the head, and take the legs to those feet, or to tracked ones (`posing`).
+//! 5. Take the hands to their devices, as any character's.
+
+mod device;
+mod figure;
+mod posing;
+mod posture;
+mod rhythm;
+mod stance;
+mod state;
+
+use alloc::vec::Vec;
+
+pub use self::{device::Device, state::Avatar};
+use self::{
+    device::Reading,
+    figure::{FORWARD, Figure, UP},
+    posing::Wanted,
+    posture::{Posture, about, facing, heading},
+    state::Status,
+};
+use super::{
+    CharacterReport, CharacterRig, Target, Vector, fade,
+    frame::{Frame, Placed},
+};
+use crate::{
+    Error, Limb, Limit, LocalPose, Placement, Real, Side, TwoBone,
+    feet::Motion,
+    ground::Ground,
+    math::{Lane, Quat},
+};
+
+/// A device that is lost is held for so many seconds, and its part then fades out.
+const HOLDING: f64 = 0.3;
+/// A head that has jumped farther than so many legs has teleported.
+const TELEPORT: f64 = 1.5;
+/// The avatar is this much larger than an exact fit, so that its knees are not locked straight.
+const SLACK: f64 = 1.012;
+/// A player whose head is higher than it stands by more than this many legs is in the air.
+const JUMPING: f64 = 0.15;
+
+/// A [`CharacterRig`] that is moved by tracked devices, as a player's body in VR is. `docs/avatar.md` is the manual.
+///
+/// It keeps nothing of one avatar from frame to frame, so one serves them all. After set-up it never allocates.
+#[derive(Clone, Debug)]
+pub struct AvatarRig<T: Real = f32> {
+    rig: CharacterRig<T>,
+    figure: Figure<T>,
+    /// The left one, and then the right.
+    legs: [Leg<T>; 2],
+    /// The joints of the back that may move apart.
+    stretching: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+struct Leg<T: Real> {
+    solver: TwoBone<T>,
+    hip: usize,
+    length: f64,
+}
+
+/// The indices of the first limb on the left, and of the first on the right.
+fn by_side(limbs: &[Limb]) -> Option<[usize; 2]> {
+    let find = |side| limbs.iter().position(|it| it.side() == side);
+    Some([find(Side::Left)?, find(Side::Right)?])
+}
+
+/// A device's own axes are upright ones, turned half round.
+fn turned_round(rotation: Quat<f64>) -> Quat<f64> {
+    rotation * Quat { v: UP, w: 0.0 }
+}
+
+impl<T: Real> AvatarRig<T> {
+    /// # Errors
+    /// If the body is not a biped with a head and two arms, or the rig has no planter.
+    pub fn new(rig: CharacterRig<T>) -> Result<Self, Error> {
+        let (figure, skeleton, body) = (Figure::new(&rig)?, &*rig.skeleton, rig.body());
+        let leg = |limb: &Limb| {
+            let [hip, knee, ankle] = [limb.root(), limb.mid(), limb.end()].map(|it| Placed::new(skeleton, body.pose(), Some(it)).position());
+            let length = (knee - hip).length() + (ankle - knee).length();
+            Ok::<_, Error>(Leg { solver: TwoBone::for_limb(skeleton, limb)?, hip: limb.root(), length })
+        };
+        let [left, right] = by_side(body.legs()).unwrap_or_default().map(|it| leg(&body.legs()[it]));
+        // A robot's back is made of hinges, which do not come apart.
+        let is_soft = |&joint: &usize| !matches!(skeleton.joints()[joint].limit(), Limit::Hinge { .. });
+        let stretching = rig.upper.trunk.back.joints().filter(is_soft).collect();
+        Ok(Self { legs: [left?, right?], stretching, figure, rig })
+    }
+
+    /// A new avatar, with no device set.
+    pub fn avatar(&self) -> Avatar<T> {
+        Avatar::new(self.rig.character(), self.legs.each_ref().map(|it| it.solver.tracker()))
+    }
+
+    /// Where a device would be in model space, if a body in this pose wore it. Use that to drive an avatar from a clip.
+    pub fn worn(&self, device: Device, pose: &(impl LocalPose<T> + ?Sized)) -> Placement {
+        let Reading { position, rotation } = self.figure.mount(device).read(&self.rig.skeleton, pose);
+        Placement::new(position, turned_round(rotation))
+    }
+
+    /// The height of its eyes over its floor as it stands, in model units.
+    pub fn eye_height(&self) -> f64 {
+        self.figure.eye_height
+    }
+
+    /// Poses an avatar for its devices, `dt` seconds after the last frame. Draw the pose at [`Avatar::placement`].
+    ///
+    /// `space` places the play space in the world. That has +Y up and its floor at 0, and should be about on the ground
+    /// under the player. The spine and the limbs of the `pose` are replaced, and the rest is left, such as the fingers.
+    /// Until the head has been seen, the avatar stands at the play space's origin.
+    pub fn update<'a>(
+        &mut self,
+        avatar: &'a mut Avatar<T>,
+        pose: &mut (impl LocalPose<T> + ?Sized),
+        (space, dt): (Placement, f64),
+        ground: impl Ground,
+    ) -> CharacterReport<'a, T> {
+        if let Some(step) = self.rig.begin(&mut avatar.character, pose.joint_count(), &Motion::new(space, dt)) {
+            let step = self.listen(avatar, step);
+            self.pose(avatar, pose, (space, [dt, step]), ground);
+        }
+        avatar.character.report()
+    }
+
+    /// The play space's units in one of the model's.
+    fn scale(&self, status: &Status) -> f64 {
+        status.stature.eye_height.map_or(1.0, |it| SLACK * it / self.figure.eye_height)
+    }
+
+    /// Follows the devices. It gives the frame's time, which is long after a cut.
+    fn listen(&self, avatar: &mut Avatar<T>, mut dt: f64) -> f64 {
+        let (status, head) = (&mut avatar.status, Device::Head.index());
+        let leg = self.figure.leg * self.scale(status);
+        let is_first = status.posture.is_none() && status.given[head].is_some();
+        if is_first || status.signals[head].lag() > TELEPORT * leg || dt == super::rig::SETTLED {
+            (status.posture, status.signals, dt) = (None, [device::Signal::new(); 6], super::rig::SETTLED);
+        }
+        for (index, device) in Device::ALL.into_iter().enumerate() {
+            let carried = match device {
+                Device::Head => (Vector::zero(), f64::INFINITY),
+                _ => (status.signals[head].velocity, HOLDING + fade::SECONDS),
+            };
+            let signal = &mut status.signals[index];
+            signal.advance(status.given[index], carried, leg, dt.at_most(1.0));
+        }
+        if status.signals[head].lost == 0.0 {
+            // A headset that starts on the floor says nothing of its player.
+            let least = 1e-3 * self.figure.eye_height;
+            status.stature.measure(status.signals[head].shown().position.y, least, dt.at_most(0.1));
+        }
+        dt
+    }
+
+    /// `times` are the frame's own, and what that counts as.
+    fn pose<P: LocalPose<T> + ?Sized>(
+        &mut self,
+        Avatar { status, character, legs }: &mut Avatar<T>,
+        pose: &mut P,
+        (space, [seconds, dt]): (Placement, [f64; 2]),
+        ground: impl Ground,
+    ) {
+        let (figure, scale) = (&self.figure, self.scale(status));
+        let leg = figure.leg * scale;
+        let weights: [f64; 6] = core::array::from_fn(|it| status.fades[it].advance(status.signals[it].lost < HOLDING, dt, fade::SECONDS));
+        // These are in the play space, with lengths in legs and upright axes.
+        let [head, left_hand, right_hand, pelvis, left_foot, right_foot] = status.signals.map(|signal| {
+            let Reading { position, rotation } = signal.shown();
+            Reading { position: position * (1.0 / leg), rotation: turned_round(rotation) }
+        });
+        figure.stand(pose, |_| false);
+        let standing = figure.mount(Device::Head).read(&self.rig.skeleton, pose);
+        let upright = |way: Vector| figure.axes.unrotate(way) * (1.0 / figure.leg);
+        let to_eyes = upright(standing.position - Placed::new(&self.rig.skeleton, pose, Some(figure.mount(Device::Head).joint)).position());
+        let is_seen = status.signals[0].lost.is_finite();
+        let head = if is_seen { head } else { Reading { position: upright(standing.position - figure.base), rotation: Quat::identity() } };
+        let joint = Reading { position: head.position - head.rotation.rotate(to_eyes), ..head };
+
+        let shoulders = facing(&head, (left_hand.position - right_hand.position) * (weights[1] * weights[2]));
+        let known = weights[3];
+        let hips = shoulders.lerp(heading(pelvis.rotation), known).unit();
+        let mut posture = status.posture.unwrap_or(Posture::new(joint.position.across(UP), hips));
+        if status.posture.is_some() {
+            posture.turn(hips, known, dt);
+        }
+        let lengths = [figure.head_height, figure.back_length].map(|it| it / figure.leg);
+        let carriage = posture.carriage(&joint, shoulders, lengths);
+        let back = carriage.pelvis.nlerp(carriage.chest, 0.6).rotate(UP) * lengths[1];
+        let own = upright(standing.position - figure.base) - to_eyes;
+        let yaw = about(UP, posture.yaw);
+        let guess = joint.position - back - yaw.rotate(own.across(UP));
+        // A body that bends keeps its feet under its weight, which is ahead of its pelvis.
+        let stance = (guess.lerp(pelvis.position, known) + back * 0.35).across(UP);
+        match status.posture {
+            Some(_) => posture.step(stance, dt),
+            None => posture.stance = stance,
+        }
+        status.posture = is_seen.then_some(posture);
+
+        let rotation = yaw * figure.axes.inverse();
+        let origin = posture.stance * leg - rotation.rotate(figure.base) * scale;
+        status.placement = Placement {
+            origin: space.point_to_world::<f64>(origin).into(),
+            rotation: space.rotation * rotation,
+            scale: Vector::one() * (scale * space.scale.y.abs()),
+        };
+        let to_model = |it: Reading| Reading {
+            position: rotation.unrotate(it.position * leg - origin) * (1.0 / scale),
+            rotation: rotation.inverse() * it.rotation,
+        };
+
+        let phases = status.rhythm.phases();
+let motion = Motion::new(status.placement, seconds).generated().phases(&phases).airborne(joint.position.y > lengths[0] + JUMPING);
+        self.rig.plant(character, pose, (motion, dt, status.signals[4..].iter().any(|it| it.lost >= HOLDING) || weights[4] * weights[5] < 1.0), ground);
+        let feet = [(Side::Left, left_foot, weights[4]), (Side::Right, right_foot, weights[5])].map(|(side, tracked, weight)| {
+            let (own, tracked) = (figure.mount(Device::Foot(side)).read(&self.rig.skeleton, pose), to_model(tracked));
+            Reading { position: own.position.lerp(tracked.position, weight), rotation: own.rotation.nlerp(tracked.rotation, weight) }
+        });
+        let planned_height = figure.mount(Device::Pelvis).read(&self.rig.skeleton, pose).position.dot(figure.axes.rotate(UP));
+let forward = yaw.rotate(FORWARD);
+let ahead = [(left_hand.position - right_hand.position).dot(forward) * weights[1] * weights[2], upright(feet[1].position - feet[0].position).z];
+status.rhythm.follow(ahead, posture.velocity.dot(forward), dt.at_most(0.1));
+let wanted = Wanted {
+            head: to_model(head),
+            chest: rotation.inverse() * carriage.chest,
+            pelvis: (to_model(Reading { rotation: carriage.pelvis.nlerp(pelvis.rotation, known), ..pelvis }), known),
+            feet, planned_height, bearing: [1.0 - known * weights[4], 1.0 - known * weights[5]],
+        };
+        let skeleton = self.rig.skeleton.clone();
+        let arms = self.rig.body().arms();
+        let toes = self.rig.body().legs();
+        figure.stand(pose, |joint| {
+            arms.iter().any(|it| skeleton.is_at_or_below(joint, it.root())) || toes.iter().any(|it| it.toe() == Some(joint))
+        });
+        let frame = &mut Frame { skeleton: &skeleton, pose, placement: status.placement, dt };
+        self.hang_trunk(frame, &wanted, &mut status.dip);
+        self.solve_legs(frame, &wanted, legs);
+
+        for (side, hand) in [(Side::Left, left_hand), (Side::Right, right_hand)] {
+            let (device, hand) = (Device::Hand(side), to_model(hand));
+            let target = Target::on_prop(status.placement, hand.position).rotation(hand.rotation * self.figure.mount(device).axes.inverse());
+            match status.signals[device.index()].lost < HOLDING {
+                true => character.hand(side).follow(target),
+                false => character.hand(side).release(),
+            }
+        }
+        self.rig.upper.pose(character, frame, false);
+    }
+}

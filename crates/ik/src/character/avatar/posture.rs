@@ -1,0 +1,122 @@
+//! Guesses where a player stands, faces and leans, from the head and the hands.
+//!
+//! Lengths are in legs, and vectors are in the play space.
+
+use ik_smooth::{Angle, Smooth};
+use nalgebra::{ComplexField, RealField};
+
+use super::{
+    device::Reading,
+    figure::{FORWARD, LEFT, UP},
+};
+use crate::{
+    character::Vector,
+    math::{Lane, Quat},
+};
+
+/// A body that stands lets its head turn this many radians before it follows, and has followed in full by the second.
+const LOOKING_ASIDE: [f64; 2] = [0.35, 1.1];
+/// It follows at these many times the angle in a second: at the least, at the most, and more for each leg a second.
+const FOLLOWING: [f64; 3] = [0.4, 7.0, 3.0];
+/// The line between the hands counts for this much against the head's heading, for each leg that they are apart.
+const HANDS: f64 = 0.9;
+/// The back leans forward by this many radians for each leg that the head has dropped, and by this share of its pitch.
+const BEND: [f64; 2] = [1.5, 0.3];
+/// The pelvis stays this far off the floor, and the back bends for that.
+const LOWEST_PELVIS: f64 = 0.3;
+/// The back takes this share of the head's roll, and this share of its way from over the feet.
+const SWAY: [f64; 2] = [0.3, 0.5];
+/// The stance follows the pelvis at this frequency, in radians a second, once that has strayed this far.
+const STEPPING: [f64; 2] = [11.0, 0.09];
+
+/// What is remembered of the player's body.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Posture {
+    /// The point of the floor that the feet stand round, and how fast that moves.
+    pub stance: Vector,
+    pub velocity: Vector,
+    /// The heading of the hips, in radians from +Z, and how fast that turns.
+    pub yaw: f64,
+    yaw_rate: f64,
+}
+
+/// How the trunk is turned in one frame. Each takes upright axes to the play space.
+pub(super) struct Carriage {
+    pub pelvis: Quat<f64>,
+    pub chest: Quat<f64>,
+}
+
+pub(super) fn about(axis: Vector, angle: f64) -> Quat<f64> {
+    let (sin, cos) = ComplexField::sin_cos(0.5 * angle);
+    Quat { v: axis * sin, w: cos }
+}
+
+fn yaw_of(way: Vector) -> f64 {
+    RealField::atan2(way.x, way.z)
+}
+
+/// The level way that something faces. A head that looks straight down still has one, by its crown.
+pub(super) fn heading(rotation: Quat<f64>) -> Vector {
+    let (forward, up) = (rotation.rotate(FORWARD), rotation.rotate(UP));
+    (forward * up.y - up * forward.y).across(UP).unit()
+}
+
+/// The way that the shoulders probably face. `apart` goes from the right hand to the left, and is zero without both.
+pub(super) fn facing(head: &Reading, apart: Vector) -> Vector {
+    let (ahead, by_hands) = (heading(head.rotation), apart.cross(UP));
+    // Hands that are crossed say nothing.
+    (ahead + by_hands * (HANDS * (by_hands.unit().dot(ahead) / 0.5).smooth_step())).unit()
+}
+
+impl Posture {
+    pub fn new(stance: Vector, facing: Vector) -> Self {
+        Self { stance, yaw: yaw_of(facing), ..Self::default() }
+    }
+
+    /// Turns the hips late toward the way that the shoulders are `facing`, or at once by as much as that is `known`.
+    pub fn turn(&mut self, facing: Vector, known: f64, dt: f64) {
+        /// The time constant with which a turn starts and ends.
+        const INERTIA: f64 = 0.04;
+        // Someone who walks about the way that they face has their hips along that way.
+        let along = ((self.velocity.unit().dot(facing) - 0.3) / 0.5).smooth_step();
+        let wanted = facing + self.velocity * (along * (1.0 - known));
+        let left = Angle(self.yaw).delta_to(Angle(yaw_of(wanted)));
+        let strain = ((left.abs() - LOOKING_ASIDE[0]) / (LOOKING_ASIDE[1] - LOOKING_ASIDE[0])).smooth_step();
+        // A turn that has begun goes on, so that the body does not stay twisted.
+        let urge = strain.max(known).max((self.yaw_rate.abs() / 1.5 - 0.2).smooth_step());
+        let gain = FOLLOWING[0] + FOLLOWING[1] * urge + FOLLOWING[2] * self.velocity.length().at_most(1.0);
+        self.yaw_rate += (gain * left / (1.0 + gain * dt) - self.yaw_rate) * dt / (dt + INERTIA);
+        self.yaw += self.yaw_rate * dt;
+    }
+
+    /// Moves the stance after a point of the floor. It keeps up with a steady walk, and ignores a sway.
+    pub fn step(&mut self, wanted: Vector, dt: f64) {
+        let error = wanted - self.stance - self.velocity * dt;
+        let stirred = (error.length() / STEPPING[1] + self.velocity.length() / 0.4 - 0.3).smooth_step();
+        // These are the gains of a critically damped alpha-beta filter.
+        let kept = ComplexField::exp(-STEPPING[0] * dt);
+        self.stance += self.velocity * dt + error * (stirred * (1.0 - kept * kept));
+        let gain = stirred * (1.0 - kept) * (1.0 - kept) / dt.at_least(1e-6);
+        self.velocity = self.velocity * (kept + (1.0 - kept) * stirred) + error * gain;
+    }
+
+    /// How the trunk carries a head whose joint is at `head`. That joint stands at a `height`, and is `length` from the pelvis.
+    pub fn carriage(&self, head: &Reading, facing: Vector, [height, length]: [f64; 2]) -> Carriage {
+        let yaw = about(UP, self.yaw);
+        let drop = (height - head.position.y).at_least(0.0);
+        let pitch = -head.rotation.rotate(FORWARD).y;
+        // A bend lowers the head by itself, and may not leave the pelvis higher than it stands.
+        let most = ComplexField::acos((1.0 - (drop + 0.01) / length).at_least(-0.5));
+        let least = ComplexField::acos(((head.position.y - LOWEST_PELVIS) / length).within(0.0, 1.0));
+        let bend = (BEND[0] * drop * (1.0 + 0.6 * pitch).at_least(0.3) / (1.0 + drop) + BEND[1] * pitch).within(-most, most).max(least);
+
+        let left = yaw.rotate(LEFT);
+        let aside = (head.position - self.stance).dot(left).within(-0.3, 0.3);
+        let roll = SWAY[0] * head.rotation.rotate(LEFT).y - SWAY[1] * aside / length;
+        let twist = Angle(self.yaw).delta_to(Angle(yaw_of(facing)));
+        // The twist fades out for a head that has been thrown right round, where it has no side.
+        let twist = 0.6 * twist * (core::f64::consts::PI - twist.abs()).smooth_step();
+        let leaning = |share: f64| yaw * about(FORWARD, roll * share) * about(LEFT, bend * share);
+        Carriage { pelvis: leaning(0.5), chest: leaning(1.25) * about(UP, twist) }
+    }
+}
