@@ -45,53 +45,42 @@ fn faults(
     each.reduce(worse).unwrap()
 }
 
-/// The limits are those that a walk on a clip keeps to.
-#[test]
-fn a_biped_keeps_to_a_walk_s_limits_under_a_player() {
-    let (walker, rough) = (Walker::new("walk"), [[2.0, 9.0], [24.0, 85.0], [0.1, 6.0]]);
+/// Holds plays on each ground to the limits that a walk on a clip keeps to.
+pub fn assert_within_a_walk_s_limits(walker: &Walker, seeds: std::ops::Range<u64>, seconds: f64) {
+    let rough = [[2.0, 9.0], [24.0, 85.0], [0.1, 6.0]];
     for (terrain, limits) in
         [(FLAT, [[0.1, 0.5], [20.0, 75.0], [0.1, 3.0]]), (STAIRS, rough), (RUBBLE, rough)]
     {
-        let found = faults(&walker, 30..32, (15.0, 1.6), terrain);
-        for (&found, &limit) in found.as_flattened().iter().zip(limits.as_flattened()) {
-            assert_under!(found, limit, limits);
+        let found = faults(walker, seeds.clone(), (seconds, 1.6), terrain);
+        for (&figure, &limit) in found.as_flattened().iter().zip(limits.as_flattened()) {
+            assert_under!(figure, limit, (walker.body.legs().len(), found));
         }
     }
 }
 
 #[test]
-fn many_legs_slide_far_less_than_with_no_ik() {
-    for (scene, speed) in [("quadruped", 1.6), ("spider", 0.9)] {
-        let walker = Walker { fastest_turn: 180.0, ..Walker::new(scene) };
-        let [ours, without] = [1.0, 0.0].map(|weight| {
-            faults(&Walker { weight, ..walker.clone() }, 30..31, (10.0, speed), RUBBLE)
-        });
-        assert_under!(ours[1][1], 0.5 * without[1][1], (scene, ours, without));
-        assert_under!(ours[0][1], 9.0, scene);
+fn a_biped_a_dog_and_a_spider_keep_to_a_walk_s_limits_under_a_player() {
+    for scene in ["walk", "quadruped", "spider"] {
+        assert_within_a_walk_s_limits(&Walker::new(scene), 30..32, 15.0);
     }
 }
 
-/// Prints the table of `docs/generated-walk.md`.
+/// Prints a body's rows of the table in `docs/generated-walk.md`.
+pub fn tabulate(name: &str, walker: &Walker, speed: f64) {
+    for (ground, terrain) in [("flat", FLAT), ("stairs", STAIRS), ("rubble", RUBBLE)] {
+        let [ours, without] = [1.0, 0.0].map(|weight| {
+            faults(&Walker { weight, ..walker.clone() }, 400..403, (40.0, speed), terrain)
+        });
+        println!("{name}, {speed}, {ground}: {ours:.1?}, and without {without:.1?}");
+        assert_under!(ours[1][0], without[1][0], (name, ground));
+    }
+}
+
 #[test]
 #[ignore = "plays an hour of walking"]
 fn every_body_is_measured_under_a_player() {
-    for (scene, speed, fastest_turn) in [
-        ("walk", 1.6, 360.0),
-        ("walk", 4.5, 360.0),
-        ("quadruped", 1.6, 360.0),
-        ("spider", 0.9, 120.0),
-        ("spider", 1.6, 360.0),
-    ] {
-        let walker = Walker { fastest_turn, ..Walker::new(scene) };
-        for (name, terrain) in [("flat", FLAT), ("stairs", STAIRS), ("rubble", RUBBLE)] {
-            let [ours, without] = [1.0, 0.0].map(|weight| {
-                faults(&Walker { weight, ..walker.clone() }, 300..303, (40.0, speed), terrain)
-            });
-            println!(
-                "{scene}, {speed}, {fastest_turn}, {name}: {ours:.1?}, and without {without:.1?}"
-            );
-            assert_under!(ours[1][0], without[1][0], (scene, name));
-        }
+    for (scene, speed) in [("walk", 1.6), ("walk", 4.5), ("quadruped", 1.6), ("spider", 1.6)] {
+        tabulate(scene, &Walker::new(scene), speed);
     }
 }
 

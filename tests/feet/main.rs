@@ -1,6 +1,8 @@
 //! The foot planter, driven as a game drives it, and measured by independent kinematics.
 
 mod character;
+mod clinging;
+mod corpus;
 mod crowd;
 mod faults;
 mod gaits;
@@ -12,6 +14,7 @@ mod manoeuvres;
 mod measures;
 mod player;
 mod posture;
+mod room;
 mod settings;
 mod walker;
 

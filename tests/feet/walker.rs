@@ -22,8 +22,6 @@ pub struct Walker {
     /// At 0 the steps are reported, and the pose is left as it stands.
     pub weight: f32,
     pub phases: Vec<f32>,
-    /// How many degrees a second its player can turn it.
-    pub fastest_turn: f64,
 }
 
 /// One leg in one frame, along the body's first left, up and forward.
@@ -67,7 +65,6 @@ impl Walker {
             degrees: 0.0,
             weight: 1.0,
             phases: Vec::new(),
-            fastest_turn: 360.0,
         }
     }
 
@@ -104,6 +101,12 @@ impl Walker {
     }
 
     pub fn legs(&self) -> Vec<Leg> {
+        self.legs_at(self.placement())
+    }
+
+    pub fn legs_at(&self, placement: Placement) -> Vec<Leg> {
+        let placed =
+            |model| placement.point_to_world::<f64>(model).coords / self.planter.leg_length();
         let (up, floor) = (self.axes() * Vector::y(), self.planter.floor());
         let each = self.body.legs().iter().zip(self.planter.feet()).map(|(limb, report)| {
             let [standing, posed] = [self.body.pose(), &self.pose].map(|pose| {
@@ -116,8 +119,8 @@ impl Walker {
                     + posed[end].rotation() * (standing[end].rotation().inverse() * down)
             };
             Leg {
-                joints: [0, 1, 2].map(|it| self.placed(posed[it].position())),
-                sole: [1, 2].map(|it| self.placed(under(it))),
+                joints: [0, 1, 2].map(|it| placed(posed[it].position())),
+                sole: [1, 2].map(|it| placed(under(it))),
                 is_planted: report.is_planted(),
             }
         });
@@ -145,9 +148,7 @@ impl Walker {
                 aside = if random.chance(0.3) { random.between(-180.0, 180.0) } else { 0.0 };
             }
             wanted += curve * self.dt;
-            spin += ((8.0 * (wanted - self.degrees)).clamp(-self.fastest_turn, self.fastest_turn)
-                - spin)
-                * self.dt
+            spin += ((8.0 * (wanted - self.degrees)).clamp(-360.0, 360.0) - spin) * self.dt
                 / (self.dt + 0.03);
             self.degrees += spin * self.dt;
             let change =
@@ -160,7 +161,7 @@ impl Walker {
 }
 
 /// The 99th percentile and the worst, in percent.
-fn summary(figures: impl Iterator<Item = f64>) -> [f64; 2] {
+pub fn summary(figures: impl Iterator<Item = f64>) -> [f64; 2] {
     let mut figures: Vec<_> = figures.map(|it| 100.0 * it.max(0.0)).collect();
     figures.sort_by(f64::total_cmp);
     [figures[figures.len() * 99 / 100], figures[figures.len() - 1]]

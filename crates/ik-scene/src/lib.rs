@@ -12,6 +12,7 @@
 //! # Ok::<(), ik_scene::Error>(())
 //! ```
 
+mod avatar;
 mod blending;
 mod build;
 mod builtin;

@@ -77,3 +77,41 @@ fn a_recording_of_the_built_in_replays_as_it_was() {
         assert!(distance(&own, &again) < 1e-5, "{frame}");
     }
 }
+
+/// `ik replay` fails if any frame comes out differently.
+#[test]
+fn recordings_of_a_wall_walk_and_of_an_avatar_replay_to_the_bit() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("walk.ikrec");
+    for scene in ["wall-walk", "avatar"] {
+        ik(["solve", scene, "--record", path.to_str().unwrap()]).unwrap();
+        ik(["replay", path.to_str().unwrap()]).unwrap();
+    }
+}
+
+#[test]
+fn a_spider_that_clings_goes_up_a_box() {
+    let played = play(
+        "rig.builtin = 'spider'\nground.boxes = [[2, 0, 1, -2, 9, 3]]\nplay.seconds = 5\n[feet]\ncling = true\nvelocity = [0, 0, 0.6]",
+    );
+    let (body, foot) = (played.row(300, "world", "body"), played.row(300, "world", "foot_2_l"));
+    assert!(body[1] > 1.8 && (body[2] - 0.8).abs() < 0.03 && foot[2] > 0.9, "{body:?}, {foot:?}");
+    assert!(worst(&played).iter().all(|&it| it < 0.03), "{:?}", worst(&played));
+}
+
+#[test]
+fn an_avatar_follows_its_player_up_stairs() {
+    let played = play(
+        "rig = { builtin = 'humanoid', clip = 'Walk' }\nground.profile = [[1, 0], [1, 0.17], [1.35, 0.17], [1.35, 0.34], [1.7, 0.34], [1.7, 0.51]]\n\
+         play.seconds = 4\n[feet]\npace = true\navatar = ['head', 'hands']",
+    );
+    for frame in (0..240).step_by(5) {
+        let [avatar, player] = ["world", "input"].map(|it| played.row(frame, it, "head"));
+        assert!(distance(&avatar[..3], &player[..3]) < 0.01, "{frame}");
+    }
+    assert!(
+        played.row(240, "world", "toe_l")[1] > 0.5 && worst(&played)[0] < 0.03,
+        "{:?}",
+        worst(&played)
+    );
+}

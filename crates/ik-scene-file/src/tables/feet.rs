@@ -19,6 +19,9 @@ pub struct Feet {
     pub pace: bool,
     pub look_ahead: Option<bool>,
     pub generate: Option<bool>,
+    #[serde(default)]
+    pub cling: bool,
+    pub avatar: Maybe<Vec<Text>>,
     pub weight: Maybe<f64>,
     pub crowd: Maybe<Crowd>,
 }
@@ -28,7 +31,7 @@ impl Feet {
     pub fn generates(&self, has_animation: bool) -> bool {
         let is_steered = self.drive.is_some() || self.player.is_some();
         let moves = is_steered || self.velocity.is_some() || self.turn.is_some();
-        self.generate.unwrap_or(moves && !has_animation)
+        self.cling || self.generate.unwrap_or(moves && !has_animation)
     }
 }
 
@@ -61,6 +64,7 @@ pub struct Ground {
     pub along: Maybe<Numbers<3>>,
     pub profile: Maybe<Vec<toml::Spanned<Numbers<2>>>>,
     pub mesh: Option<Text>,
+    pub boxes: Maybe<Vec<toml::Spanned<Numbers<6>>>>,
     pub rough: Option<Rough>,
 }
 

@@ -2,19 +2,20 @@
 
 use ik::{
     Body, Real, Side,
-    character::{CharacterRig, Muzzle},
+    character::{AvatarRig, CharacterRig, Device, Muzzle},
     nalgebra::Vector3,
 };
 use ik_formats::Rig;
 use ik_scene_file::{
     Names, Problem, checked, choose, share,
-    tables::{File, character},
+    tables::{File, Text, character},
 };
 use toml::Spanned;
 
 use super::{direction, finite, goal::track, rotation, solve::span};
 use crate::{
     Part, Walk,
+    avatar::Follower,
     character::{Cue, Directions},
     inputs::Inputs,
 };
@@ -44,7 +45,32 @@ pub(super) fn directions<T: Real>(
     let cues =
         tables.map(|(kind, table)| cue(kind, table, &body, joints)).collect::<Result<_, _>>()?;
     let rig = CharacterRig::with_planter(&rig.skeleton, &body, walk.map(|it| it.planter.clone()));
-    Ok(Some(Directions { rig: rig.map_err(Problem::whole)?, cues }))
+    let rig = rig.map_err(Problem::whole)?;
+    let devices = file.feet.as_ref().and_then(|it| it.get_ref().avatar.as_ref());
+    Ok(Some(Directions { avatar: devices.map(|it| avatar(it, &rig)).transpose()?, rig, cues }))
+}
+
+fn avatar<T: Real>(
+    names: &Spanned<Vec<Text>>,
+    rig: &CharacterRig<T>,
+) -> Result<Follower<T>, Problem> {
+    let [head, left_hand, right_hand, pelvis, left_foot, right_foot] = Device::ALL;
+    let kinds = [
+        ("head", [head; 2]),
+        ("hands", [left_hand, right_hand]),
+        ("pelvis", [pelvis; 2]),
+        ("feet", [left_foot, right_foot]),
+    ];
+    let worn = names
+        .get_ref()
+        .iter()
+        .map(|name| choose("device", name, &kinds))
+        .collect::<Result<Vec<_>, _>>()?
+        .concat();
+    if !worn.contains(&head) {
+        return Err(Problem::at(names, "an `avatar` needs the \"head\" among its devices"));
+    }
+    Ok(Follower::new(AvatarRig::new(rig.clone()).map_err(|why| Problem::at(names, why))?, worn))
 }
 
 fn cue<T: Real>(kind: &str, table: &Table, body: &Body<T>, joints: &Names) -> Result<Cue, Problem> {

@@ -98,6 +98,14 @@ pub(super) fn walk<T: Real>(
     if let Some(crowd) = keys.crowd.as_ref().filter(|_| blending.is_some()) {
         return Err(Problem::at(crowd, "a `crowd` plays [rig]'s `clip`, and not layers"));
     }
+    if [keys.cling, keys.avatar.is_some(), keys.crowd.is_some()]
+        .into_iter()
+        .filter(|&it| it)
+        .count()
+        > 1
+    {
+        return Err(Problem::at(table, "give [feet] only one of `cling`, `avatar` and `crowd`"));
+    }
     let mut soles: Vec<_> = body.legs().iter().map(sole).collect();
     match blending.map(Blending::graph) {
         None => thin(&mut soles, (skeleton, &body), [gait_start, duration], sample),
@@ -129,6 +137,7 @@ pub(super) fn walk<T: Real>(
                 .to_radians(),
             paces: keys.pace,
             is_generated,
+            clings: keys.cling,
             radius: non_negative(&keys.radius, "radius")?.unwrap_or(RADIUS * leg),
             crowd,
             gait,

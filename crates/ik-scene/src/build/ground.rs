@@ -4,7 +4,7 @@ use std::path::Path;
 
 use ik::{
     ground::TriangleMesh,
-    nalgebra::{Matrix4, UnitVector3, Vector3},
+    nalgebra::{Matrix4, Point3, UnitVector3, Vector3},
 };
 use ik_anim::Skin;
 use ik_formats::{Meshes, Rig};
@@ -39,9 +39,10 @@ pub(super) fn terrain(
         up: UnitVector3::new_normalize(up),
         along: forward,
         shape: Shape::Profile(vec![[0.0; 2]], None),
+        boxes: None,
         platforms: file.platform.iter().map(platform).collect::<Result<_, _>>()?,
     };
-    let Some(feet::Ground { along, profile: points, mesh: name, rough: bumps }) =
+    let Some(feet::Ground { along, profile: points, mesh: name, rough: bumps, boxes: corners }) =
         file.ground.as_ref().map(Spanned::get_ref)
     else {
         return Ok(terrain);
@@ -51,6 +52,7 @@ pub(super) fn terrain(
         checked(along, "along", "square to up", is_level)?;
         terrain.along = way - up * way.dot(&up);
     }
+    terrain.boxes = corners.as_ref().map(boxes).transpose()?;
     terrain.shape = match name {
         Some(name) if points.is_some() || bumps.is_some() => {
             return Err(Problem::at(
@@ -83,6 +85,30 @@ fn profile(points: &Spanned<Vec<Spanned<Numbers<2>>>>) -> Result<Vec<[f64; 2]>, 
         return Err(Problem::at(points, "a `profile` needs at least one [distance, height]"));
     }
     points.get_ref().iter().map(point).collect()
+}
+
+/// Each is given by two opposite corners.
+fn boxes(all: &Spanned<Vec<Spanned<Numbers<6>>>>) -> Result<TriangleMesh, Problem> {
+    let mut triangles = Vec::new();
+    for corners in all.get_ref() {
+        let [one, other] =
+            [0, 3].map(|first| Point3::from_slice(&corners.get_ref().0[first..first + 3]));
+        let (low, size) = (one.inf(&other), (other - one).abs());
+        if !(size.product().is_normal() && size.product() > 0.0) {
+            return Err(Problem::at(
+                corners,
+                "a box is two opposite corners, which should be finite and differ along each axis",
+            ));
+        }
+        for axis in 0..3 {
+            let [through, u, v] =
+                [0, 1, 2].map(|it| (axis + it) % 3).map(|it| Vector3::ith(it, size[it]));
+            for (at, u, v) in [(low, v, u), (low + through, u, v)] {
+                triangles.extend([[at, at + u, at + u + v], [at, at + u + v, at + v]]);
+            }
+        }
+    }
+    Ok(TriangleMesh::new(triangles))
 }
 
 fn positive(value: &Spanned<f64>, key: &str) -> Result<f64, Problem> {

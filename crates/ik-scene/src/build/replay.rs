@@ -242,6 +242,7 @@ fn walk<T: Real>(file: &File, track: &CharacterTrack<T>) -> Result<Option<Walk<T
     Ok(Some(Walk {
         planter: track.planter(id, &track.skeleton).map_err(Problem::whole)?,
         terrain: Terrain {
+            boxes: None,
             up: UnitVector3::new_normalize(body.up().map(T::widen)),
             along: body.forward().map(T::widen),
             shape: Shape::Unknown,

@@ -13,6 +13,8 @@ pub(crate) const SCENES: &[(&str, &str)] = &[
     ("locomotion", include_str!("../../builtin/locomotion.toml")),
     ("guard", include_str!("../../builtin/guard.toml")),
     ("no-clip", include_str!("../../builtin/no-clip.toml")),
+    ("wall-walk", include_str!("../../builtin/wall-walk.toml")),
+    ("avatar", include_str!("../../builtin/avatar.toml")),
     ("tentacle", include_str!("../../builtin/tentacle.toml")),
     ("quadruped", include_str!("../../builtin/quadruped.toml")),
     ("crowd", include_str!("../../builtin/crowd.toml")),

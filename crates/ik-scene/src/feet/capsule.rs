@@ -1,8 +1,8 @@
 //! Moves a character as a game's capsule would.
 
 use ik::{
-    Placement, Pose, Real, Skeleton,
-    feet::Motion,
+    Placement, Pose, Real, Skeleton, Transform,
+    feet::{Cling, Motion},
     ground::{Ground, Hit, Probe},
     nalgebra::{Isometry3, Point3, Translation3, UnitQuaternion, Vector3},
 };
@@ -24,6 +24,8 @@ pub(crate) struct Capsule {
     /// How far it has been steered round, and how fast it is yawing.
     heading: f64,
     yaw_rate: f64,
+    /// What moves it, if it clings.
+    cling: Option<Cling>,
 }
 
 impl Capsule {
@@ -52,6 +54,17 @@ impl Capsule {
             - *walk.terrain.up * (pelvis.coords.dot(&walk.terrain.up) - walk.planter.floor());
         let ground = &mut Instant(&walk.terrain, clock.seconds);
         self.steer(travel, lead.drive, clock);
+        if travel.clings {
+            if self.cling.is_none() {
+                self.snap((walk, travel), ground, pelvis);
+            }
+            let start = self.placement();
+            let cling = self.cling.get_or_insert_with(|| Cling::new(&walk.planter, start));
+            let Transform { translation, rotation, .. } =
+                cling.advance(velocity, self.yaw_rate, clock.dt, ground).into();
+            self.place = Isometry3::from_parts(translation.into(), rotation);
+            return Motion::new(self.placement(), clock.dt).weight(walk.weight).clinging();
+        }
         if lead.drive.is_some() {
             velocity = self.slid_along_walls((walk, travel), ground, pelvis, velocity, clock.dt);
         }
@@ -87,8 +100,12 @@ impl Capsule {
     }
 
     /// The heading at which it would travel this `way` in the world. A platform may have turned it since the start.
+    /// One that clings takes the way as if its walls were laid flat.
     pub fn heading_of(&self, drive: &Drive, up: Vector3<f64>, way: Vector3<f64>) -> f64 {
-        let facing = self.place * drive.forward;
+        let facing = match self.cling {
+            Some(_) => UnitQuaternion::new(up * self.heading) * drive.forward,
+            None => self.place * drive.forward,
+        };
         let heading = self.heading + facing.cross(&way).dot(&up).atan2(facing.dot(&way));
         Angle(0.0).delta_to(Angle(heading))
     }

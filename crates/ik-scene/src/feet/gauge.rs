@@ -58,6 +58,8 @@ pub(super) struct Gauge {
 /// One frame's foot.
 pub(super) struct Reading {
     pub joints: [Point3<f64>; 2],
+    /// The unit vector from which it comes down on the ground.
+    pub up: Vector3<f64>,
     /// The height of the sole's lowest point over the clip's floor.
     pub own_height: f64,
     pub is_down: bool,
@@ -70,9 +72,9 @@ impl Gauge {
         ground: &mut Instant,
         sole: &Sole,
         leg: f64,
-        Reading { joints, own_height, is_down }: Reading,
+        Reading { joints, up, own_height, is_down }: Reading,
     ) {
-        let (terrain, seconds, up) = (ground.0, ground.1, *ground.0.up);
+        let (terrain, seconds) = (ground.0, ground.1);
         let mut under =
             |at: Point3<f64>| ground.probe(&Probe::new(at + up * leg * 0.6, up * leg * -3.0));
         let hits = joints.map(&mut under);
@@ -124,6 +126,24 @@ impl Gauge {
             slip: slid.unwrap_or(0.0),
         };
     }
+}
+
+/// The normal of the surface that is nearest to a point along any axis, if one is within a third of a `leg`. It points
+/// toward the `open` air.
+pub(super) fn nearest_face(
+    ground: &mut Instant,
+    [at, open]: [Point3<f64>; 2],
+    leg: f64,
+) -> Option<Vector3<f64>> {
+    let ways = (0..3).flat_map(|axis| [leg, -leg].map(|it| Vector3::ith(axis, it / 3.0)));
+    let hits = ways.filter_map(|way| ground.probe(&Probe::new(at + way, way * -2.0)));
+    let hit = hits.min_by(|a, b| (a.point() - at).norm().total_cmp(&(b.point() - at).norm()))?;
+    // Over an edge the body may be behind the face, so a foot that is off it goes by its own side.
+    let [own, body] = [at, open].map(|it| hit.normal().normalize().dot(&(it - hit.point())));
+    let is_inside = ground.probe(&Probe::new(open, at - open)).is_some() && body.abs() > own.abs();
+    hit.normal()
+        .try_normalize(0.0)
+        .map(|it| it * if is_inside || own.abs() < 1e-3 * leg { body } else { own }.signum())
 }
 
 /// How much of a joint's move is sliding. Settling straight down, or square to the ground, is not.

@@ -17,6 +17,7 @@ pub struct Terrain {
     /// A place's distance is its dot product with this.
     pub(crate) along: Vector3<f64>,
     pub(crate) shape: Shape,
+    pub(crate) boxes: Option<TriangleMesh>,
     pub(crate) platforms: Vec<Platform>,
 }
 
@@ -103,6 +104,12 @@ impl Terrain {
     /// The ground as triangles, without the platforms. A profile is a block with a wall on each
     /// side, cut off at the bounds of `places`, grown by a `margin` across and along.
     pub fn triangles(&self, places: &[Point3<f64>], margin: [f64; 2]) -> Vec<[Point3<f64>; 3]> {
+        let mut triangles = self.shape_triangles(places, margin);
+        triangles.extend(self.boxes.iter().flat_map(TriangleMesh::triangles));
+        triangles
+    }
+
+    fn shape_triangles(&self, places: &[Point3<f64>], margin: [f64; 2]) -> Vec<[Point3<f64>; 3]> {
         let (points, rough) = match &self.shape {
             Shape::Unknown => return Vec::new(),
             Shape::Mesh(mesh) => return mesh.triangles().collect(),
@@ -198,7 +205,12 @@ impl Ground for Instant<'_> {
                     .then(|| Hit::new(probe.at(distance), *terrain.up).on_platform(index))
             });
         let nearness = |hit: &Hit| -hit.point().coords.dot(&probe.direction());
-        ground.into_iter().chain(platforms).max_by(|a, b| nearness(a).total_cmp(&nearness(b)))
+        let boxes = terrain.boxes.as_ref().and_then(|mut mesh| mesh.probe(probe));
+        ground
+            .into_iter()
+            .chain(boxes)
+            .chain(platforms)
+            .max_by(|a, b| nearness(a).total_cmp(&nearness(b)))
     }
 
     fn platform(&mut self, id: u64) -> Option<Placement> {

@@ -11,7 +11,7 @@ use ik_anim::{RootMotion, graph::Animator};
 
 use super::{
     Capsule, CrowdStart, Drive, FootErrors, Sole, Terrain,
-    gauge::{Gauge, Reading, ankle_and_toe},
+    gauge::{Gauge, Reading, ankle_and_toe, nearest_face},
     terrain::Instant,
 };
 use crate::{Blending, character::Actor, place_roots};
@@ -45,6 +45,8 @@ pub(crate) struct Travel<T: Real> {
     pub paces: bool,
     /// Whether the planter makes up its walk.
     pub is_generated: bool,
+    /// Whether it goes up walls.
+    pub clings: bool,
     /// The radius of its capsule.
     pub radius: f64,
     /// The others that walk with it.
@@ -150,6 +152,11 @@ impl<T: Real> Walk<T> {
         &self.legs
     }
 
+    /// Whether the character goes up walls.
+    pub fn clings(&self) -> bool {
+        self.travel.as_ref().is_some_and(|it| it.clings)
+    }
+
     /// Their mean length, from hip to knee to ankle.
     pub fn leg_length(&self) -> f64 {
         self.planter.leg_length()
@@ -184,16 +191,46 @@ impl Walker {
         }
 
         self.probes.clear();
-        actor.update(
-            planted,
-            motion,
-            Logged(Instant(&walk.terrain, clock.seconds), &mut self.probes),
-        );
-
+        let ground = Instant(&walk.terrain, clock.seconds);
         let placement = self.capsule.placement();
+        let drawn = match actor.avatar.take() {
+            None => {
+                actor.update(planted, motion, Logged(ground, &mut self.probes));
+                placement
+            }
+            Some(mut avatar) => {
+                // The walk itself is the player, whose play space follows the stairs as smoothly as their pelvis does.
+                let height = |pose: &Pose<T>| {
+                    skeleton
+                        .model_transform(pose, travel.pelvis)
+                        .position()
+                        .map(T::widen)
+                        .coords
+                        .dot(&walk.terrain.up)
+                };
+                let animated = height(input);
+                actor.update(input, motion, ground);
+                let floor = self.floor(walk) + height(input) - animated;
+                let ground = Logged(Instant(&walk.terrain, clock.seconds), &mut self.probes);
+                let drawn = avatar.follow(
+                    (input, placement),
+                    (walk.terrain.up, floor),
+                    planted,
+                    clock.dt,
+                    ground,
+                );
+                actor.avatar = Some(avatar);
+                drawn
+            }
+        };
         place_roots(skeleton, input, placement);
-        place_roots(skeleton, planted.edit(), placement);
+        place_roots(skeleton, planted.edit(), drawn);
         planted.place(Placement::default());
+    }
+
+    /// The height of the clip's floor in the world.
+    fn floor<T: Real>(&self, walk: &Walk<T>) -> f64 {
+        self.capsule.place.translation.vector.dot(&walk.terrain.up) + walk.planter.floor()
     }
 
     /// Measures the feet of the poses after IK and before.
@@ -205,23 +242,38 @@ impl Walker {
         poses: [&Pose<T>; 2],
     ) {
         let Some(travel) = &walk.travel else { return };
-        let floor =
-            self.capsule.place.translation.vector.dot(&walk.terrain.up) + walk.planter.floor();
+        let (floor, is_own) = (self.floor(walk), travel.clings || actor.avatar.is_some());
         for (index, ((sole, gauges), report)) in
-            travel.soles.iter().zip(&mut self.gauges).zip(actor.report().feet()).enumerate()
+            travel.soles.iter().zip(&mut self.gauges).zip(actor.feet()).enumerate()
         {
             let joints = poses
                 .map(|pose| ankle_and_toe(&sole.leg, skeleton, pose).map(|it| it.map(T::widen)));
             let [heel, toe] = [0, 1].map(|end| {
                 joints[1][end].coords.dot(&walk.terrain.up) - floor - sole.thickness[end]
             });
-            let in_contact =
-                if travel.is_generated { report.is_planted() } else { self.contacts[index] };
+            let in_contact = if travel.is_generated || is_own {
+                report.is_planted()
+            } else {
+                self.contacts[index]
+            };
             // A step of the planter's own is not a fault.
             let is_down = [in_contact && (report.is_planted() || !walk.looks_ahead), in_contact];
             for ((gauge, joints), is_down) in gauges.iter_mut().zip(joints).zip(is_down) {
-                let reading = Reading { joints, own_height: heel.min(toe), is_down };
-                gauge.read(&mut Instant(&walk.terrain, seconds), sole, walk.leg_length(), reading);
+                let ground = &mut Instant(&walk.terrain, seconds);
+                let knee =
+                    || skeleton.model_transform(poses[0], sole.leg.mid()).position().map(T::widen);
+                let face = travel
+                    .clings
+                    .then(|| nearest_face(ground, [joints[0], knee()], walk.leg_length()))
+                    .flatten();
+                let up = face.unwrap_or(*walk.terrain.up);
+                let reading = Reading {
+                    joints,
+                    up,
+                    own_height: if is_own { 0.0 } else { heel.min(toe) },
+                    is_down,
+                };
+                gauge.read(ground, sole, walk.leg_length(), reading);
             }
         }
     }
@@ -232,6 +284,6 @@ impl Walker {
             errors: with.errors,
             errors_without_ik: without.errors,
         };
-        actor.report().feet().zip(&self.gauges).map(state)
+        actor.feet().zip(&self.gauges).map(state)
     }
 }

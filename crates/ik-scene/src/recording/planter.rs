@@ -59,6 +59,7 @@ impl<T: Real> Planted<T> {
             .airborne(recorded.is_airborne);
         motion = gait.map_or(motion, |(gait, seconds)| motion.gait(gait, seconds));
         motion = call.generated.as_ref().map_or(motion, |it| motion.generated().phases(it));
+        motion = if call.is_clinging { motion.clinging() } else { motion };
         motion = recorded.velocity.map_or(motion, |velocity| motion.velocity(velocity));
         if let Some(state) = state
             && state.and_then(|it| self.planter.restore_state(it, gait.map(|it| it.0))).is_none()

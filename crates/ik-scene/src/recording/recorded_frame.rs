@@ -46,6 +46,7 @@ pub(super) struct Call<'a> {
     pub contacts: Vec<f32>,
     /// For a generated walk, the phases that the game gave.
     pub generated: Option<Vec<f32>>,
+    pub is_clinging: bool,
     pub probes: Vec<(Probe, Option<Hit>)>,
     pub platforms: Vec<(u64, Option<Transform<f64>>)>,
     pub posing: Option<Posing>,
@@ -149,6 +150,7 @@ impl<'a> Call<'a> {
             }
             Event::Contact(contact) => self.contacts.push(contact),
             Event::Generated => self.generated = Some(Vec::new()),
+            Event::Clinging => self.is_clinging = true,
             Event::Phase(phase) => self.generated.get_or_insert_default().push(phase),
             Event::Probe(probe, hit) => self.probes.push((probe, hit)),
             Event::Platform(id, place) => self.platforms.push((id, place)),

@@ -99,10 +99,13 @@ impl<T: Real> Turnable<T> {
         (may_turn && !is_leader).then_some(Self { joint, freedom })
     }
 
-/// The same whatever its limit, for a joint that carries the whole body.
-pub fn unlimited(skeleton: &Skeleton<T>, joint: usize) -> Self {
-    Self { joint, freedom: Freedom::new(&skeleton.joints()[joint].clone().with_limit(Limit::Unlimited)) }
-}
+    /// The same whatever its limit, for a joint that carries the whole body.
+    pub fn unlimited(skeleton: &Skeleton<T>, joint: usize) -> Self {
+        Self {
+            joint,
+            freedom: Freedom::new(&skeleton.joints()[joint].clone().with_limit(Limit::Unlimited)),
+        }
+    }
 }
 
 impl<T: Real, P: LocalPose<T> + ?Sized> Frame<'_, T, P> {
@@ -161,7 +164,10 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Frame<'_, T, P> {
     /// limit is kept.
     pub fn turn(&mut self, turnable: &Turnable<T>, rotation: Quat<f64>) {
         // Directions pass through a mirror as they are, where an axis would not.
-        let (parent, from) = (self.placed(self.skeleton.joints()[turnable.joint].parent()), rotation.v.perpendicular().unit(),);
+        let (parent, from) = (
+            self.placed(self.skeleton.joints()[turnable.joint].parent()),
+            rotation.v.perpendicular().unit(),
+        );
         let [from, to] = [from, rotation.rotate(from)].map(|it| parent.local_direction(it));
         if from != to {
             self.turn_locally(turnable, Quat::between(from, to));
@@ -169,12 +175,12 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Frame<'_, T, P> {
     }
 
     /// Moves a joint by a vector in model space.
-pub fn shift(&mut self, joint: usize, by: Vector) {
-    let by = self.placed(self.skeleton.joints()[joint].parent()).local_direction(by);
-    self.pose.set_translation(joint, self.pose.local(joint).translation + narrow(by));
-}
+    pub fn shift(&mut self, joint: usize, by: Vector) {
+        let by = self.placed(self.skeleton.joints()[joint].parent()).local_direction(by);
+        self.pose.set_translation(joint, self.pose.local(joint).translation + narrow(by));
+    }
 
-pub fn local_rotation(&self, turnable: &Turnable<T>) -> Quat<f64> {
+    pub fn local_rotation(&self, turnable: &Turnable<T>) -> Quat<f64> {
         Quat::from(self.pose.local(turnable.joint).rotation).cast().unit()
     }
 

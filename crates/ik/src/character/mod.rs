@@ -55,8 +55,8 @@ mod trunk;
 mod upper_body;
 mod weapon;
 
-pub use effector::Effector;
 pub use avatar::{Avatar, AvatarRig, Device};
+pub use effector::Effector;
 pub use fade::Detail;
 pub use report::{CharacterReport, SightReport};
 pub use rig::{ChainId, CharacterRig};

@@ -34,7 +34,7 @@ pub(super) const SETTLED: f64 = 100.0;
 pub struct CharacterRig<T: Real = f32> {
     pub(super) skeleton: Arc<Skeleton<T>>,
     body: Arc<Body<T>>,
-    planter: Option<Planter<T>>,
+    pub(super) planter: Option<Planter<T>>,
     pub(super) upper: UpperBody<T>,
 }
 
@@ -199,19 +199,29 @@ impl<T: Real> CharacterRig<T> {
     ) -> CharacterReport<'a, T> {
         if let Some(dt) = self.begin(character, pose.joint_count(), &motion) {
             self.plant(character, pose, (motion, dt, true), ground);
-            let frame = &mut Frame { skeleton: &self.skeleton, pose, placement: motion.placement, dt };
+            let frame =
+                &mut Frame { skeleton: &self.skeleton, pose, placement: motion.placement, dt };
             self.upper.pose(character, frame, true);
         }
         character.report()
     }
 
     /// Gives the seconds that a frame counts as, unless it is refused.
-    pub(super) fn begin(&self, character: &mut Character<T>, joint_count: usize, motion: &Motion) -> Option<f64> {
+    pub(super) fn begin(
+        &self,
+        character: &mut Character<T>,
+        joint_count: usize,
+        motion: &Motion,
+    ) -> Option<f64> {
         character.status.trouble = self.trouble(character, joint_count, motion);
         let (status, dt) = (&mut character.status, f64::from(motion.dt).max(0.0));
         status.is_refused = status.trouble.is_some();
         (!status.is_refused).then(|| {
-            if core::mem::replace(&mut status.has_begun, true) && dt <= LONGEST_FRAME { dt } else { SETTLED }
+            if core::mem::replace(&mut status.has_begun, true) && dt <= LONGEST_FRAME {
+                dt
+            } else {
+                SETTLED
+            }
         })
     }
 

@@ -80,17 +80,21 @@ impl<T: Real> Section<T> {
     }
 
     pub fn joints(&self) -> impl Iterator<Item = usize> {
-    self.joints.iter().map(|it| it.0.joint)
-}
-
-/// Turns each joint by its share of the rotation that is `left`, in model space.
-pub fn turn<P: LocalPose<T> + ?Sized>(&self, frame: &mut Frame<T, P>, left: impl Fn(&Frame<T, P>) -> Quat<f64>) {
-    for (joint, share) in &self.joints {
-        frame.turn(joint, left(frame).shortest().fraction(*share));
+        self.joints.iter().map(|it| it.0.joint)
     }
-}
 
-pub fn memory(&self) -> Vec<Turned> {
+    /// Turns each joint by its share of the rotation that is `left`, in model space.
+    pub fn turn<P: LocalPose<T> + ?Sized>(
+        &self,
+        frame: &mut Frame<T, P>,
+        left: impl Fn(&Frame<T, P>) -> Quat<f64>,
+    ) {
+        for (joint, share) in &self.joints {
+            frame.turn(joint, left(frame).shortest().fraction(*share));
+        }
+    }
+
+    pub fn memory(&self) -> Vec<Turned> {
         let still = Turned { animated: Quat::identity(), correction: Inertia::default() };
         alloc::vec![still; self.joints.len()]
     }

@@ -60,7 +60,11 @@ impl<T: Real> UpperBody<T> {
     }
 
     /// An avatar's trunk has been posed already, so it is turned only if it `is_free`.
-pub fn pose<P: LocalPose<T> + ?Sized>(&mut self, character: &mut Character<T>, frame: &mut Frame<T, P>, is_free: bool,
+    pub fn pose<P: LocalPose<T> + ?Sized>(
+        &mut self,
+        character: &mut Character<T>,
+        frame: &mut Frame<T, P>,
+        is_free: bool,
     ) {
         let detail = character.status.detail;
         let help = character.status.help.advance(detail == Detail::Full, frame.dt, fade::SECONDS);
@@ -69,10 +73,16 @@ pub fn pose<P: LocalPose<T> + ?Sized>(&mut self, character: &mut Character<T>, f
         }
         self.reach(Stage::Chest, character, frame, help);
         // A target in the world is found now, for the back to lean toward.
-for ((arm, hand), _) in self.arms.iter().zip(&mut character.effectors).zip(&self.stages).filter(|it| *it.1 == Stage::World) {
-    hand.begin(frame, detail >= Detail::Low, arm.length);
-}
-let sight = is_free.then(|| self.turn_trunk(character, frame, help)).flatten();
+        for ((arm, hand), _) in self
+            .arms
+            .iter()
+            .zip(&mut character.effectors)
+            .zip(&self.stages)
+            .filter(|it| *it.1 == Stage::World)
+        {
+            hand.begin(frame, detail >= Detail::Low, arm.length);
+        }
+        let sight = is_free.then(|| self.turn_trunk(character, frame, help)).flatten();
         for stage in [Stage::World, Stage::Body, Stage::OtherArm] {
             self.reach(stage, character, frame, help);
         }

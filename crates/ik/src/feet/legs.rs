@@ -79,6 +79,8 @@ pub(crate) struct Leg {
     pub width: Option<f32>,
     /// Whether it is a leg of a body that stays erect.
     pub is_erect: bool,
+    /// Whether it stands out to the side of its hip, as a spider's does.
+    pub is_splayed: bool,
     /// This is 1 for a leg on the left, and -1 for one on the right.
     pub side: f32,
     /// The leg across the body from it, which it must not cross.
@@ -231,6 +233,7 @@ impl Leg {
         let floor = if (-0.05..0.4).contains(&lowest) { 0.0 } else { lowest - 0.05 };
         self.standing = heights.map(|height| height - floor);
         self.is_erect = is_erect;
+        self.is_splayed = !is_erect && level(standing.thigh + standing.shin).length() > 0.35;
         self.foot_length = level(standing.foot).length();
         self.forefoot = if is_erect && self.toe.is_none() { TOELESS_FOOT } else { 0.0 };
         self.tip = self.forefoot.max(TOES);

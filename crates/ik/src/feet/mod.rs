@@ -48,6 +48,7 @@
 mod animated;
 mod barriers;
 mod channel;
+mod cling;
 mod crowd;
 pub(crate) mod foot;
 mod forecast;
@@ -70,6 +71,7 @@ mod steps;
 mod swing;
 mod travel;
 
+pub use cling::Cling;
 pub use crowd::Crowd;
 pub use gait::Gait;
 pub use motion::{Motion, PathPoint};

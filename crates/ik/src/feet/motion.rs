@@ -30,6 +30,7 @@ pub struct Motion<'a> {
     pub(crate) weight: f32,
     pub(crate) is_airborne: bool,
     pub(crate) is_generated: bool,
+    pub(crate) is_clinging: bool,
     pub(crate) phases: &'a [f32],
 }
 
@@ -50,6 +51,7 @@ impl<'a> Motion<'a> {
             weight: 1.0,
             is_airborne: false,
             is_generated: false,
+            is_clinging: false,
             phases: &[],
         }
     }
@@ -60,7 +62,7 @@ impl<'a> Motion<'a> {
     /// Without a gait, the planter works from the pose alone.
     #[inline]
     pub fn gait(self, gait: &'a Gait, seconds: impl Into<f64>) -> Self {
-        Self { gait: Some((gait, seconds.into())), is_generated: false, ..self }
+        Self { gait: Some((gait, seconds.into())), is_generated: false, is_clinging: false, ..self }
     }
 
     /// Has the planter make up the walk from the character's motion, in place of a [gait](Self::gait). The pose should
@@ -68,6 +70,13 @@ impl<'a> Motion<'a> {
     #[inline]
     pub fn generated(self) -> Self {
         Self { gait: None, is_generated: true, ..self }
+    }
+
+    /// A generated walk whose feet grip any surface, however steep, and reach round its corners and edges. It suits a body
+    /// whose legs are splayed, as a spider's are. The placement's up should follow the surface, as a [`Cling`](super::Cling)'s does.
+    #[inline]
+    pub fn clinging(self) -> Self {
+        Self { is_clinging: true, ..self.generated() }
     }
 
     /// For a generated walk, the share of a cycle at which each of the [body's legs](crate::Body::legs) lifts. By default

@@ -42,7 +42,7 @@ pub(super) fn mean_gradient(patches: impl Iterator<Item = Patch>) -> Vector {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Ray {
     pub from: Vector,
-    way: Vector,
+    pub way: Vector,
     pub hit: Option<Patch>,
     /// The hit's unit normal.
     pub normal: Vector,

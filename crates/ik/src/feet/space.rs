@@ -262,6 +262,6 @@ impl Supports {
     }
 }
 
-fn is_finite(placement: &Placement) -> bool {
+pub(super) fn is_finite(placement: &Placement) -> bool {
     placement.origin.is_finite() && placement.rotation.is_finite()
 }

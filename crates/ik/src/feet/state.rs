@@ -43,6 +43,8 @@ pub(crate) struct BodyState {
     pub(super) vertical: Vertical,
     /// Whether the last survey found more than one plane.
     pub(super) is_rough: bool,
+    /// Whether the last frame wrapped its walk round the surface.
+    pub(super) is_clinging: bool,
 }
 
 /// How the placement has been going up or down, which tells a stair from a jump, a fall or a lift.

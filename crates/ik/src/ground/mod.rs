@@ -99,7 +99,7 @@ impl Probe {
 
     /// Whether a point on its line lies between its ends.
     #[inline]
-    fn spans(&self, point: Point3<f64>) -> bool {
+    pub(crate) fn spans(&self, point: Point3<f64>) -> bool {
         (0.0..=self.length).contains(&(point - self.origin).dot(&self.direction))
     }
 }

@@ -12,6 +12,7 @@ pub struct WalkInfo {
     pub terrain: Terrain,
     pub legs: Vec<Limb>,
     pub leg_length: f64,
+    pub clings: bool,
 }
 
 pub struct FootState {
@@ -40,7 +41,7 @@ pub struct Ray {
 impl WalkInfo {
     pub(super) fn new<T: Real>(walk: &Walk<T>) -> Self {
         let (terrain, legs) = (walk.terrain().clone(), walk.legs().to_vec());
-        Self { terrain, legs, leg_length: walk.leg_length() }
+        Self { terrain, legs, leg_length: walk.leg_length(), clings: walk.clings() }
     }
 }
 

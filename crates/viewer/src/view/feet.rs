@@ -80,9 +80,9 @@ fn probes(canvas: &mut Canvas, stage: &Stage, walk: &WalkInfo, summary: &WalkSum
         let fade = 1.0 - 0.8 * (now - frame) as f32 / frames as f32;
         let ink = ink.gamma_multiply(fade);
         let [from, to] = [ray.from, ray.to].map(|at| stage.moment.placement.point_to_model(at));
-        // A level probe looks for a wall, so it is no fault that it finds none.
+        // A level probe looks for a wall, and a clinging foot feels its way round, so it is no fault that those find nothing.
         if ray.normal.is_none()
-            && (to - from).dot(&walk.terrain.up()).abs() < 0.5 * (to - from).norm()
+            && (walk.clings || (to - from).dot(&walk.terrain.up()).abs() < 0.5 * (to - from).norm())
         {
             continue;
         }

@@ -64,10 +64,10 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    /// `None` if it is not finite.
+    /// `None` if it is not finite, or is absurdly far off.
     pub fn of(placement: Placement) -> Option<Self> {
         let (position, rotation) = (placement.origin, placement.rotation.unit());
-        (position.length_squared().is_finite() && rotation.is_finite()).then_some(Self { position, rotation })
+        (position.length() < 1e9 && rotation.is_finite()).then_some(Self { position, rotation })
     }
 }
 
@@ -90,7 +90,15 @@ impl Signal {
     pub fn new() -> Self {
         let still = Spring::new(Vector3::zeros(), Response::smooth_time(CATCHING_UP[0]));
         let (given, believed, velocity) = Default::default();
-        Self { given, believed, velocity, lost: f64::INFINITY, steady: 0.0, offset: still, turn: still }
+        Self {
+            given,
+            believed,
+            velocity,
+            lost: f64::INFINITY,
+            steady: 0.0,
+            offset: still,
+            turn: still,
+        }
     }
 
     /// Where it is taken to be. That never jumps, unless it has not been seen for over `memory` seconds.
@@ -108,16 +116,27 @@ impl Signal {
 
     /// Takes a frame's reading. While it is lost it comes along at the `body`'s velocity, and after `memory` seconds of
     /// that it is forgotten. `leg` is a leg's length.
-    pub fn advance(&mut self, given: Option<Reading>, (body, memory): (Vector, f64), leg: f64, dt: f64) {
+    pub fn advance(
+        &mut self,
+        given: Option<Reading>,
+        (body, memory): (Vector, f64),
+        leg: f64,
+        dt: f64,
+    ) {
         let last = core::mem::replace(&mut self.given, given);
-        let is_steady = |(now, last): (Reading, Reading)| (now.position - last.position).length() <= STEADY[0] * leg * dt;
+        let is_steady = |(now, last): (Reading, Reading)| {
+            (now.position - last.position).length() <= STEADY[0] * leg * dt
+        };
         self.steady = if given.zip(last).is_some_and(is_steady) { self.steady + dt } else { 0.0 };
         let expected = self.believed.position + self.velocity * dt;
         let goes_on = |it: &Reading| {
             (it.position - expected).length() <= (JUMP[0] + JUMP[1] * dt * dt) * leg
                 && it.rotation.chord(self.believed.rotation) <= JUMP_ANGLE[0] + JUMP_ANGLE[1] * dt
         };
-        let moved = given.zip(last).filter(|_| dt > 0.0).map(|(now, last)| (now.position - last.position) * (1.0 / dt));
+        let moved = given
+            .zip(last)
+            .filter(|_| dt > 0.0)
+            .map(|(now, last)| (now.position - last.position) * (1.0 / dt));
         match given {
             Some(now) if self.lost >= memory => {
                 *self = Self { given, believed: now, lost: 0.0, ..Self::new() }

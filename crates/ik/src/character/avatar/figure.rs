@@ -55,7 +55,11 @@ pub(super) struct Mount {
 
 impl Mount {
     /// Where it is in model space, with its upright axes.
-    pub fn read<T: Real>(&self, skeleton: &Skeleton<T>, pose: &(impl LocalPose<T> + ?Sized)) -> Reading {
+    pub fn read<T: Real>(
+        &self,
+        skeleton: &Skeleton<T>,
+        pose: &(impl LocalPose<T> + ?Sized),
+    ) -> Reading {
         let placed = Placed::new(skeleton, pose, Some(self.joint));
         Reading { position: placed.point(self.point), rotation: placed.rotation() * self.axes }
     }
@@ -68,7 +72,9 @@ fn facing(forward: Vector, up: Vector) -> Quat<f64> {
 
 impl<T: Real> Figure<T> {
     pub fn new(rig: &CharacterRig<T>) -> Result<Self, Error> {
-        let refusal = Error::BadInput { problem: "an avatar needs a head, and an arm and a leg on each side" };
+        let refusal = Error::BadInput {
+            problem: "an avatar needs a head, and an arm and a leg on each side",
+        };
         let (skeleton, body) = (&*rig.skeleton, rig.body());
         let pair = |limbs| super::by_side(limbs).map(|pair| pair.map(|it| &limbs[it]));
         let (Some(planter), Some(head), Some(arms), Some(legs), 2) =
@@ -81,11 +87,15 @@ impl<T: Real> Figure<T> {
         let trunk = Turnable::unlimited(skeleton, trunk);
 
         let standing = super::stance::standing((skeleton, body, planter), axes)?;
-let placed = |joint: usize| Placed::new(skeleton, &standing, Some(joint));
-let at = |joint: usize| placed(joint).position();
+        let placed = |joint: usize| Placed::new(skeleton, &standing, Some(joint));
+        let at = |joint: usize| placed(joint).position();
         let mount = |joint: usize, point: Vector, axes: Quat<f64>| {
             let placed = placed(joint);
-            Mount { joint, point: placed.local_direction(point - at(joint)), axes: placed.rotation().inverse() * axes }
+            Mount {
+                joint,
+                point: placed.local_direction(point - at(joint)),
+                axes: placed.rotation().inverse() * axes,
+            }
         };
         let count = rig.eyes().count() as f64;
         let eyes = rig.eyes().map(|eye| at(eye) * (1.0 / count)).reduce(|sum, it| sum + it);
@@ -94,8 +104,13 @@ let at = |joint: usize| placed(joint).position();
             // A palm rests with its thumb forward, or faces inward if the arm itself points forward.
             let wrist = placed(arm.end()).point(arm.offset::<f64>().into());
             let fingers = (wrist - at(arm.mid())).unit();
-            let back = forward.cross(fingers) + axes.rotate(LEFT) * (0.3 * fingers.dot(forward).abs());
-            mount(arm.end(), wrist, facing(fingers, if arm.side() == Side::Left { back } else { -back }))
+            let back =
+                forward.cross(fingers) + axes.rotate(LEFT) * (0.3 * fingers.dot(forward).abs());
+            mount(
+                arm.end(),
+                wrist,
+                facing(fingers, if arm.side() == Side::Left { back } else { -back }),
+            )
         });
         let [left_foot, right_foot] = legs.map(|it| mount(it.end(), at(it.end()), axes));
         let pelvis = at(legs[0].root()).lerp(at(legs[1].root()), 0.5);
@@ -107,7 +122,14 @@ let at = |joint: usize| placed(joint).position();
         own.sort_unstable();
         own.dedup();
         Ok(Self {
-            mounts: [mount(head, eyes, axes), left_hand, right_hand, mount(trunk.joint, pelvis, axes), left_foot, right_foot],
+            mounts: [
+                mount(head, eyes, axes),
+                left_hand,
+                right_hand,
+                mount(trunk.joint, pelvis, axes),
+                left_foot,
+                right_foot,
+            ],
             eye_height: (eyes - base).dot(up),
             head_height: (at(head) - base).dot(up),
             back_length: (at(head) - pelvis).length(),

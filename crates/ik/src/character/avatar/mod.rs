@@ -30,7 +30,7 @@ use super::{
 };
 use crate::{
     Error, Limb, Limit, LocalPose, Placement, Real, Side, TwoBone,
-    feet::Motion,
+    feet::{Motion, PlanterSettings},
     ground::Ground,
     math::{Lane, Quat},
 };
@@ -39,6 +39,10 @@ use crate::{
 const HOLDING: f64 = 0.3;
 /// A head that has jumped farther than so many legs has teleported.
 const TELEPORT: f64 = 1.5;
+/// A head that is over so many heights from the floor counts as lost, and so does any other device this far from the head.
+const FARTHEST: [f64; 2] = [20.0, 2.0];
+/// The time constant with which the line between the hands is smoothed.
+const HANDS_SECONDS: f64 = 0.35;
 /// The avatar is this much larger than an exact fit, so that its knees are not locked straight.
 const SLACK: f64 = 1.012;
 /// A player whose head is higher than it stands by more than this many legs is in the air.
@@ -55,6 +59,8 @@ pub struct AvatarRig<T: Real = f32> {
     legs: [Leg<T>; 2],
     /// The joints of the back that may move apart.
     stretching: Vec<usize>,
+    /// The planter's own setting, which each avatar's rhythm scales.
+    cadence: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -81,15 +87,23 @@ impl<T: Real> AvatarRig<T> {
     pub fn new(rig: CharacterRig<T>) -> Result<Self, Error> {
         let (figure, skeleton, body) = (Figure::new(&rig)?, &*rig.skeleton, rig.body());
         let leg = |limb: &Limb| {
-            let [hip, knee, ankle] = [limb.root(), limb.mid(), limb.end()].map(|it| Placed::new(skeleton, body.pose(), Some(it)).position());
+            let [hip, knee, ankle] = [limb.root(), limb.mid(), limb.end()]
+                .map(|it| Placed::new(skeleton, body.pose(), Some(it)).position());
             let length = (knee - hip).length() + (ankle - knee).length();
-            Ok::<_, Error>(Leg { solver: TwoBone::for_limb(skeleton, limb)?, hip: limb.root(), length })
+            Ok::<_, Error>(Leg {
+                solver: TwoBone::for_limb(skeleton, limb)?,
+                hip: limb.root(),
+                length,
+            })
         };
-        let [left, right] = by_side(body.legs()).unwrap_or_default().map(|it| leg(&body.legs()[it]));
+        let [left, right] =
+            by_side(body.legs()).unwrap_or_default().map(|it| leg(&body.legs()[it]));
         // A robot's back is made of hinges, which do not come apart.
-        let is_soft = |&joint: &usize| !matches!(skeleton.joints()[joint].limit(), Limit::Hinge { .. });
+        let is_soft =
+            |&joint: &usize| !matches!(skeleton.joints()[joint].limit(), Limit::Hinge { .. });
         let stretching = rig.upper.trunk.back.joints().filter(is_soft).collect();
-        Ok(Self { legs: [left?, right?], stretching, figure, rig })
+        let cadence = rig.planter().map_or(1.0, |it| it.settings().cadence);
+        Ok(Self { legs: [left?, right?], cadence, stretching, figure, rig })
     }
 
     /// A new avatar, with no device set.
@@ -99,7 +113,8 @@ impl<T: Real> AvatarRig<T> {
 
     /// Where a device would be in model space, if a body in this pose wore it. Use that to drive an avatar from a clip.
     pub fn worn(&self, device: Device, pose: &(impl LocalPose<T> + ?Sized)) -> Placement {
-        let Reading { position, rotation } = self.figure.mount(device).read(&self.rig.skeleton, pose);
+        let Reading { position, rotation } =
+            self.figure.mount(device).read(&self.rig.skeleton, pose);
         Placement::new(position, turned_round(rotation))
     }
 
@@ -120,7 +135,9 @@ impl<T: Real> AvatarRig<T> {
         (space, dt): (Placement, f64),
         ground: impl Ground,
     ) -> CharacterReport<'a, T> {
-        if let Some(step) = self.rig.begin(&mut avatar.character, pose.joint_count(), &Motion::new(space, dt)) {
+        if let Some(step) =
+            self.rig.begin(&mut avatar.character, pose.joint_count(), &Motion::new(space, dt))
+        {
             let step = self.listen(avatar, step);
             self.pose(avatar, pose, (space, [dt, step]), ground);
         }
@@ -138,15 +155,29 @@ impl<T: Real> AvatarRig<T> {
         let leg = self.figure.leg * self.scale(status);
         let is_first = status.posture.is_none() && status.given[head].is_some();
         if is_first || status.signals[head].lag() > TELEPORT * leg || dt == super::rig::SETTLED {
-            (status.posture, status.signals, dt) = (None, [device::Signal::new(); 6], super::rig::SETTLED);
+            (status.posture, status.signals, dt) =
+                (None, [device::Signal::new(); 6], super::rig::SETTLED);
         }
         for (index, device) in Device::ALL.into_iter().enumerate() {
             let carried = match device {
                 Device::Head => (Vector::zero(), f64::INFINITY),
                 _ => (status.signals[head].velocity, HOLDING + fade::SECONDS),
             };
-            let signal = &mut status.signals[index];
-            signal.advance(status.given[index], carried, leg, dt.at_most(1.0));
+            let worn_by =
+                if index == head { Vector::zero() } else { status.signals[head].shown().position };
+            let most = if index == head { FARTHEST[0] } else { FARTHEST[1] }
+                * self.figure.eye_height
+                * self.scale(status);
+            let is_near = |it: &Reading| {
+                let way = it.position - worn_by;
+                if index == head {
+                    way.y.abs() <= most || status.stature.eye_height.is_none()
+                } else {
+                    way.length() <= most
+                }
+            };
+            let given = status.given[index].filter(is_near);
+            status.signals[index].advance(given, carried, leg, dt.at_most(1.0));
         }
         if status.signals[head].lost == 0.0 {
             // A headset that starts on the floor says nothing of its player.
@@ -166,21 +197,37 @@ impl<T: Real> AvatarRig<T> {
     ) {
         let (figure, scale) = (&self.figure, self.scale(status));
         let leg = figure.leg * scale;
-        let weights: [f64; 6] = core::array::from_fn(|it| status.fades[it].advance(status.signals[it].lost < HOLDING, dt, fade::SECONDS));
-        // These are in the play space, with lengths in legs and upright axes.
-        let [head, left_hand, right_hand, pelvis, left_foot, right_foot] = status.signals.map(|signal| {
-            let Reading { position, rotation } = signal.shown();
-            Reading { position: position * (1.0 / leg), rotation: turned_round(rotation) }
+        let weights: [f64; 6] = core::array::from_fn(|it| {
+            status.fades[it].advance(status.signals[it].lost < HOLDING, dt, fade::SECONDS)
         });
+        // These are in the play space, with lengths in legs and upright axes.
+        let [head, left_hand, right_hand, pelvis, left_foot, right_foot] =
+            status.signals.map(|signal| {
+                let Reading { position, rotation } = signal.shown();
+                Reading { position: position * (1.0 / leg), rotation: turned_round(rotation) }
+            });
         figure.stand(pose, |_| false);
         let standing = figure.mount(Device::Head).read(&self.rig.skeleton, pose);
         let upright = |way: Vector| figure.axes.unrotate(way) * (1.0 / figure.leg);
-        let to_eyes = upright(standing.position - Placed::new(&self.rig.skeleton, pose, Some(figure.mount(Device::Head).joint)).position());
+        let to_eyes = upright(
+            standing.position
+                - Placed::new(&self.rig.skeleton, pose, Some(figure.mount(Device::Head).joint))
+                    .position(),
+        );
         let is_seen = status.signals[0].lost.is_finite();
-        let head = if is_seen { head } else { Reading { position: upright(standing.position - figure.base), rotation: Quat::identity() } };
+        let head = if is_seen {
+            head
+        } else {
+            Reading {
+                position: upright(standing.position - figure.base),
+                rotation: Quat::identity(),
+            }
+        };
         let joint = Reading { position: head.position - head.rotation.rotate(to_eyes), ..head };
 
-        let shoulders = facing(&head, (left_hand.position - right_hand.position) * (weights[1] * weights[2]));
+        let apart = (left_hand.position - right_hand.position) * (weights[1] * weights[2]);
+        status.hands_apart = status.hands_apart.lerp(apart, dt / (dt + HANDS_SECONDS));
+        let shoulders = facing(&head, status.hands_apart);
         let known = weights[3];
         let hips = shoulders.lerp(heading(pelvis.rotation), known).unit();
         let mut posture = status.posture.unwrap_or(Posture::new(joint.position.across(UP), hips));
@@ -213,28 +260,68 @@ impl<T: Real> AvatarRig<T> {
             rotation: rotation.inverse() * it.rotation,
         };
 
-        let phases = status.rhythm.phases();
-let motion = Motion::new(status.placement, seconds).generated().phases(&phases).airborne(joint.position.y > lengths[0] + JUMPING);
-        self.rig.plant(character, pose, (motion, dt, status.signals[4..].iter().any(|it| it.lost >= HOLDING) || weights[4] * weights[5] < 1.0), ground);
-        let feet = [(Side::Left, left_foot, weights[4]), (Side::Right, right_foot, weights[5])].map(|(side, tracked, weight)| {
-            let (own, tracked) = (figure.mount(Device::Foot(side)).read(&self.rig.skeleton, pose), to_model(tracked));
-            Reading { position: own.position.lerp(tracked.position, weight), rotation: own.rotation.nlerp(tracked.rotation, weight) }
-        });
-        let planned_height = figure.mount(Device::Pelvis).read(&self.rig.skeleton, pose).position.dot(figure.axes.rotate(UP));
-let forward = yaw.rotate(FORWARD);
-let ahead = [(left_hand.position - right_hand.position).dot(forward) * weights[1] * weights[2], upright(feet[1].position - feet[0].position).z];
-status.rhythm.follow(ahead, posture.velocity.dot(forward), dt.at_most(0.1));
-let wanted = Wanted {
+        if let Some(planter) = &mut self.rig.planter {
+            planter.set_settings(PlanterSettings {
+                cadence: self.cadence * status.rhythm.cadence(),
+                ..planter.settings()
+            });
+        }
+        let motion = Motion::new(status.placement, seconds)
+            .generated()
+            .airborne(joint.position.y > lengths[0] + JUMPING);
+        self.rig.plant(
+            character,
+            pose,
+            (
+                motion,
+                dt,
+                status.signals[4..].iter().any(|it| it.lost >= HOLDING)
+                    || weights[4] * weights[5] < 1.0,
+            ),
+            ground,
+        );
+        let feet = [(Side::Left, left_foot, weights[4]), (Side::Right, right_foot, weights[5])]
+            .map(|(side, tracked, weight)| {
+                let (own, tracked) = (
+                    figure.mount(Device::Foot(side)).read(&self.rig.skeleton, pose),
+                    to_model(tracked),
+                );
+                Reading {
+                    position: own.position.lerp(tracked.position, weight),
+                    rotation: own.rotation.nlerp(tracked.rotation, weight),
+                }
+            });
+        let planned_height = figure
+            .mount(Device::Pelvis)
+            .read(&self.rig.skeleton, pose)
+            .position
+            .dot(figure.axes.rotate(UP));
+        let forward = yaw.rotate(FORWARD);
+        let ahead = [
+            (left_hand.position - right_hand.position).dot(forward) * weights[1] * weights[2],
+            upright(feet[1].position - feet[0].position).z,
+        ];
+        status.rhythm.follow(ahead, posture.velocity.dot(forward), dt.at_most(0.1));
+        let wanted = Wanted {
             head: to_model(head),
             chest: rotation.inverse() * carriage.chest,
-            pelvis: (to_model(Reading { rotation: carriage.pelvis.nlerp(pelvis.rotation, known), ..pelvis }), known),
-            feet, planned_height, bearing: [1.0 - known * weights[4], 1.0 - known * weights[5]],
+            pelvis: (
+                to_model(Reading {
+                    rotation: carriage.pelvis.nlerp(pelvis.rotation, known),
+                    ..pelvis
+                }),
+                known,
+            ),
+            feet,
+            planned_height,
+            bearing: [1.0 - known * weights[4], 1.0 - known * weights[5]],
         };
         let skeleton = self.rig.skeleton.clone();
         let arms = self.rig.body().arms();
         let toes = self.rig.body().legs();
         figure.stand(pose, |joint| {
-            arms.iter().any(|it| skeleton.is_at_or_below(joint, it.root())) || toes.iter().any(|it| it.toe() == Some(joint))
+            arms.iter().any(|it| skeleton.is_at_or_below(joint, it.root()))
+                || toes.iter().any(|it| it.toe() == Some(joint))
         });
         let frame = &mut Frame { skeleton: &skeleton, pose, placement: status.placement, dt };
         self.hang_trunk(frame, &wanted, &mut status.dip);
@@ -242,7 +329,8 @@ let wanted = Wanted {
 
         for (side, hand) in [(Side::Left, left_hand), (Side::Right, right_hand)] {
             let (device, hand) = (Device::Hand(side), to_model(hand));
-            let target = Target::on_prop(status.placement, hand.position).rotation(hand.rotation * self.figure.mount(device).axes.inverse());
+            let target = Target::on_prop(status.placement, hand.position)
+                .rotation(hand.rotation * self.figure.mount(device).axes.inverse());
             match status.signals[device.index()].lost < HOLDING {
                 true => character.hand(side).follow(target),
                 false => character.hand(side).release(),

@@ -29,8 +29,8 @@ pub(super) struct Wanted {
     /// Its position counts only by the weight.
     pub pelvis: (Reading, f64),
     pub feet: [Reading; 2],
-/// How high the planter has the pelvis, along up.
-pub planned_height: f64,
+    /// How high the planter has the pelvis, along up.
+    pub planned_height: f64,
     /// From 0 to 1, how far the pelvis may be let down to reach each foot.
     pub bearing: [f64; 2],
 }
@@ -41,14 +41,22 @@ impl<T: Real> AvatarRig<T> {
     }
 
     /// Poses the pelvis, the back and the neck, which come standing. `dip` is in legs.
-    pub(super) fn hang_trunk<P: LocalPose<T> + ?Sized>(&self, frame: &mut Frame<T, P>, wanted: &Wanted, dip: &mut f64) {
+    pub(super) fn hang_trunk<P: LocalPose<T> + ?Sized>(
+        &self,
+        frame: &mut Frame<T, P>,
+        wanted: &Wanted,
+        dip: &mut f64,
+    ) {
         let (figure, trunk) = (&self.figure, &self.rig.upper.trunk);
         let (pelvis, weight) = wanted.pelvis;
         let turn_head = |frame: &mut Frame<T, P>| {
-            let left = |frame: &Frame<T, P>| wanted.head.rotation * self.read(frame, Device::Head).rotation.inverse();
+            let left = |frame: &Frame<T, P>| {
+                wanted.head.rotation * self.read(frame, Device::Head).rotation.inverse()
+            };
             trunk.neck.turn(frame, left);
         };
-        let gap = |frame: &Frame<T, P>| wanted.head.position - self.read(frame, Device::Head).position;
+        let gap =
+            |frame: &Frame<T, P>| wanted.head.position - self.read(frame, Device::Head).position;
 
         let chest = wanted.chest * figure.axes.inverse() * frame.placed(trunk.chest).rotation();
         frame.turn(&figure.trunk, pelvis.rotation * figure.axes.inverse());
@@ -59,10 +67,11 @@ impl<T: Real> AvatarRig<T> {
         let up = figure.axes.rotate(UP);
         let shift = (pelvis.position - self.read(frame, Device::Pelvis).position) * weight;
         let height = (self.read(frame, Device::Pelvis).position + shift).dot(up);
-let planned = (height - wanted.planned_height) / figure.leg * (1.0 - weight);
-let needed = self.lacking(frame, wanted, shift, REACH[0]).max(planned).at_most(MOST_STRETCH);
-*dip += (needed - *dip) * frame.dt / (frame.dt + DIPPING);
-frame.shift(figure.trunk.joint, shift - up * (*dip * figure.leg));
+        let planned = (height - wanted.planned_height) / figure.leg * (1.0 - weight);
+        let needed =
+            self.lacking(frame, wanted, shift, REACH[0]).max(planned).at_most(MOST_STRETCH);
+        *dip += (needed - *dip) * frame.dt / (frame.dt + DIPPING);
+        frame.shift(figure.trunk.joint, shift - up * (*dip * figure.leg));
 
         for _ in 0..if weight > 0.0 { 2 } else { 0 } {
             let head = &mut [(figure.mount(Device::Head).joint, gap(frame) * weight)];
@@ -70,38 +79,61 @@ frame.shift(figure.trunk.joint, shift - up * (*dip * figure.leg));
             turn_head(frame);
         }
         let stretch = gap(frame);
-        let share = (MOST_STRETCH * figure.leg / stretch.length()).at_most(1.0) / self.stretching.len() as f64;
+        let share = (MOST_STRETCH * figure.leg / stretch.length()).at_most(1.0)
+            / self.stretching.len() as f64;
         self.stretching.iter().for_each(|&joint| frame.shift(joint, stretch * share));
         frame.shift(figure.trunk.joint, gap(frame));
     }
 
     /// How many legs lower the pelvis would have to be after a `shift`, for each leg to reach with a `share` of its length.
-    fn lacking<P: LocalPose<T> + ?Sized>(&self, frame: &Frame<T, P>, wanted: &Wanted, shift: Vector, share: f64) -> f64 {
+    fn lacking<P: LocalPose<T> + ?Sized>(
+        &self,
+        frame: &Frame<T, P>,
+        wanted: &Wanted,
+        shift: Vector,
+        share: f64,
+    ) -> f64 {
         let up = self.figure.axes.rotate(UP);
-        let each = self.legs.iter().zip(wanted.feet).zip(wanted.bearing).map(|((leg, foot), bearing)| {
-            let line = frame.placed(leg.hip).position() + shift - foot.position;
-            let height = ((share * leg.length).powi(2) - line.across(up).length_squared()).at_least(0.0).square_root();
-            bearing * (line.dot(up) - height) / self.figure.leg
-        });
+        let each =
+            self.legs.iter().zip(wanted.feet).zip(wanted.bearing).map(|((leg, foot), bearing)| {
+                let line = frame.placed(leg.hip).position() + shift - foot.position;
+                let height = ((share * leg.length).powi(2) - line.across(up).length_squared())
+                    .at_least(0.0)
+                    .square_root();
+                bearing * (line.dot(up) - height) / self.figure.leg
+            });
         each.fold(0.0, f64::max)
     }
 
-    pub(super) fn solve_legs<P: LocalPose<T> + ?Sized>(&mut self, frame: &mut Frame<T, P>, wanted: &Wanted, trackers: &mut [Tracker<T>; 2]) {
+    pub(super) fn solve_legs<P: LocalPose<T> + ?Sized>(
+        &mut self,
+        frame: &mut Frame<T, P>,
+        wanted: &Wanted,
+        trackers: &mut [Tracker<T>; 2],
+    ) {
         let pelvis = self.read(frame, Device::Pelvis).rotation;
         for (index, side) in [Side::Left, Side::Right].into_iter().enumerate() {
             let (leg, foot) = (&mut self.legs[index], wanted.feet[index]);
             // A knee bends about the axis across its foot and its hips, wherever the foot is.
             let line = foot.position - frame.placed(leg.hip).position();
             // A foot that is out of reach goes straight up, so that it does not slide, and its knee does not snap straight.
-let [soft, most] = REACH.map(|it| it * leg.length);
-let (up, over) = (self.figure.axes.rotate(UP), (line.length() - soft).at_least(0.0));
-let reached = line.length() - over * over / (over + most - soft);
-let drop = (reached * reached - line.across(up).length_squared()).at_least(0.25 * soft * soft).square_root();
-let rise = up * ((-line.dot(up) - drop).at_least(0.0) * wanted.bearing[index] * f64::from(over > 0.0));
-let outward = if side == Side::Left { 0.1 } else { -0.1 };
+            let [soft, most] = REACH.map(|it| it * leg.length);
+            let (up, over) = (self.figure.axes.rotate(UP), (line.length() - soft).at_least(0.0));
+            let reached = line.length() - over * over / (over + most - soft);
+            let drop = (reached * reached - line.across(up).length_squared())
+                .at_least(0.25 * soft * soft)
+                .square_root();
+            let rise = up
+                * ((-line.dot(up) - drop).at_least(0.0)
+                    * wanted.bearing[index]
+                    * f64::from(over > 0.0));
+            let outward = if side == Side::Left { 0.1 } else { -0.1 };
             let across = foot.rotation.rotate(LEFT) + pelvis.rotate(LEFT - FORWARD * outward) * 1.2;
             let goal = Goal::at(narrow::<T>(foot.position + rise))
-                .rotation((foot.rotation * self.figure.mount(Device::Foot(side)).axes.inverse()).cast::<T>())
+                .rotation(
+                    (foot.rotation * self.figure.mount(Device::Foot(side)).axes.inverse())
+                        .cast::<T>(),
+                )
                 .pole_direction(narrow::<T>(line.cross(across)));
             leg.solver.track(&mut trackers[index], frame.pose, goal, T::of(frame.dt));
         }

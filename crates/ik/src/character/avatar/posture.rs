@@ -17,11 +17,12 @@ use crate::{
 /// A body that stands lets its head turn this many radians before it follows, and has followed in full by the second.
 const LOOKING_ASIDE: [f64; 2] = [0.35, 1.1];
 /// It follows at these many times the angle in a second: at the least, at the most, and more for each leg a second.
-const FOLLOWING: [f64; 3] = [0.4, 7.0, 3.0];
+const FOLLOWING: [f64; 3] = [0.3, 4.5, 1.2];
 /// The line between the hands counts for this much against the head's heading, for each leg that they are apart.
-const HANDS: f64 = 0.9;
-/// The back leans forward by this many radians for each leg that the head has dropped, and by this share of its pitch.
-const BEND: [f64; 2] = [1.5, 0.3];
+const HANDS: f64 = 1.8;
+/// The back leans forward by this many radians for the square of the legs that the head has dropped, since a small drop is
+/// all in the knees, and by this share of the head's pitch.
+const BEND: [f64; 2] = [1.9, 0.12];
 /// The pelvis stays this far off the floor, and the back bends for that.
 const LOWEST_PELVIS: f64 = 0.3;
 /// The back takes this share of the head's roll, and this share of its way from over the feet.
@@ -78,13 +79,15 @@ impl Posture {
         /// The time constant with which a turn starts and ends.
         const INERTIA: f64 = 0.04;
         // Someone who walks about the way that they face has their hips along that way.
-        let along = ((self.velocity.unit().dot(facing) - 0.3) / 0.5).smooth_step();
-        let wanted = facing + self.velocity * (along * (1.0 - known));
+        let along = ((self.velocity.unit().dot(facing) - 0.3) / 0.3).smooth_step();
+        let wanted = facing + self.velocity * (0.4 * along * (1.0 - known));
         let left = Angle(self.yaw).delta_to(Angle(yaw_of(wanted)));
-        let strain = ((left.abs() - LOOKING_ASIDE[0]) / (LOOKING_ASIDE[1] - LOOKING_ASIDE[0])).smooth_step();
+        let strain =
+            ((left.abs() - LOOKING_ASIDE[0]) / (LOOKING_ASIDE[1] - LOOKING_ASIDE[0])).smooth_step();
         // A turn that has begun goes on, so that the body does not stay twisted.
         let urge = strain.max(known).max((self.yaw_rate.abs() / 1.5 - 0.2).smooth_step());
-        let gain = FOLLOWING[0] + FOLLOWING[1] * urge + FOLLOWING[2] * self.velocity.length().at_most(1.0);
+        let gain =
+            FOLLOWING[0] + FOLLOWING[1] * urge + FOLLOWING[2] * self.velocity.length().at_most(1.0);
         self.yaw_rate += (gain * left / (1.0 + gain * dt) - self.yaw_rate) * dt / (dt + INERTIA);
         self.yaw += self.yaw_rate * dt;
     }
@@ -92,7 +95,8 @@ impl Posture {
     /// Moves the stance after a point of the floor. It keeps up with a steady walk, and ignores a sway.
     pub fn step(&mut self, wanted: Vector, dt: f64) {
         let error = wanted - self.stance - self.velocity * dt;
-        let stirred = (error.length() / STEPPING[1] + self.velocity.length() / 0.4 - 0.3).smooth_step();
+        let stirred =
+            (error.length() / STEPPING[1] + self.velocity.length() / 0.4 - 0.3).smooth_step();
         // These are the gains of a critically damped alpha-beta filter.
         let kept = ComplexField::exp(-STEPPING[0] * dt);
         self.stance += self.velocity * dt + error * (stirred * (1.0 - kept * kept));
@@ -107,8 +111,12 @@ impl Posture {
         let pitch = -head.rotation.rotate(FORWARD).y;
         // A bend lowers the head by itself, and may not leave the pelvis higher than it stands.
         let most = ComplexField::acos((1.0 - (drop + 0.01) / length).at_least(-0.5));
-        let least = ComplexField::acos(((head.position.y - LOWEST_PELVIS) / length).within(0.0, 1.0));
-        let bend = (BEND[0] * drop * (1.0 + 0.6 * pitch).at_least(0.3) / (1.0 + drop) + BEND[1] * pitch).within(-most, most).max(least);
+        let least =
+            ComplexField::acos(((head.position.y - LOWEST_PELVIS) / length).within(0.0, 1.0));
+        let bend = (BEND[0] * drop * drop * (1.0 + 0.4 * pitch) / (1.0 + drop * drop)
+            + BEND[1] * pitch)
+            .within(-most, most)
+            .max(least);
 
         let left = yaw.rotate(LEFT);
         let aside = (head.position - self.stance).dot(left).within(-0.3, 0.3);

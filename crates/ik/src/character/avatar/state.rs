@@ -3,11 +3,12 @@
 use super::{
     Device,
     device::{Reading, Signal},
-    posture::Posture,rhythm::Rhythm,
+    posture::Posture,
+    rhythm::Rhythm,
 };
 use crate::{
     Placement, Real, Tracker,
-    character::{Character, fade::Fade},
+    character::{Character, Vector, fade::Fade},
     math::Lane,
 };
 
@@ -36,7 +37,10 @@ pub(super) struct Status {
     pub fades: [Fade; 6],
     /// This is `None` until the head has been seen.
     pub posture: Option<Posture>,
-    pub stature: Stature,pub rhythm: Rhythm,
+    pub stature: Stature,
+    pub rhythm: Rhythm,
+    /// The vector from the right hand to the left in legs, with the arms' swing smoothed out of it.
+    pub hands_apart: Vector,
     /// How far the pelvis is let down for the legs' sake, in legs.
     pub dip: f64,
     pub placement: Placement,
@@ -56,7 +60,8 @@ impl Stature {
     pub fn measure(&mut self, height: f64, least: f64, dt: f64) -> f64 {
         let standing = self.eye_height.get_or_insert(height.at_least(least));
         let threshold = if self.above > GROWING[1] { 1.0 } else { GROWING[0] };
-        self.above = if height > *standing * threshold && !self.is_given { self.above + dt } else { 0.0 };
+        self.above =
+            if height > *standing * threshold && !self.is_given { self.above + dt } else { 0.0 };
         if self.above > GROWING[1] {
             *standing = height.at_most(*standing * (1.0 + GROWTH * dt));
         }
@@ -66,8 +71,19 @@ impl Stature {
 
 impl<T: Real> Avatar<T> {
     pub(super) fn new(character: Character<T>, legs: [Tracker<T>; 2]) -> Self {
-        let (given, fades, posture, rhythm, stature, dip, placement) = Default::default();
-        let status = Status { given, signals: [Signal::new(); 6], fades, posture, rhythm, stature, dip, placement };
+        let (given, fades, posture, rhythm, hands_apart, stature, dip, placement) =
+            Default::default();
+        let status = Status {
+            given,
+            signals: [Signal::new(); 6],
+            fades,
+            posture,
+            rhythm,
+            hands_apart,
+            stature,
+            dip,
+            placement,
+        };
         Self { status, character, legs }
     }
 

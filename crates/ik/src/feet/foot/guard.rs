@@ -21,7 +21,7 @@ const LONG_SOLE: f32 = 0.25;
 const MOVED: f32 = 0.01;
 /// A swinging foot is probed where it will be in this many seconds.
 const ANTICIPATION: f32 = 0.009;
-/// A sole that is no deeper than this rises out at only so many legs a second, since a jolt would show more than it does.
+/// A runner's sole that is no deeper than this rises out at only so many legs a second, since a jolt would show more than it does.
 const GRAZE: [f32; 2] = [0.04, 3.0];
 /// A riser takes no more than this many legs a second off a foot's speed.
 const MOST_BRAKING: f32 = 12.0;
@@ -253,13 +253,13 @@ impl Foot {
         if heel.max(toe) > -1.0 { rests.into_iter().fold(-0.2, f32::max) } else { 0.0 }
     }
 
-    /// Lifts the sole out of the ground, at no more than `speed`. It gives how deep the sole was.
+    /// Lifts the sole out of the ground, at no more than `speed`. `running` is from 0 to 1. It gives how deep the sole was.
     #[inline]
     pub(in crate::feet) fn guard(
         &mut self,
         (asked, probes): (SoleProbes, &Probes),
         shape: &Shape,
-        (speed, dt): (f32, f32),
+        ([speed, running], dt): ([f32; 2], f32),
     ) -> f32 {
         let (heights, tilt) = (self.sole_heights(shape), self.corrections.tilt.value);
         let floor = Plane { at: self.posed_ball(), gradient: tilt };
@@ -290,7 +290,8 @@ impl Foot {
         }
         // A leg that is already far short of its foot's height would not follow it any higher.
         if depth > 1e-4 && self.shortfall.y > -0.3 {
-            let rise = depth.at_most(GRAZE[1] * dt).max(depth - GRAZE[0]).at_most(speed * dt);
+            let rise =
+                depth.at_most(GRAZE[1] * dt).max(depth - GRAZE[0] * running).at_most(speed * dt);
             let lift = &mut self.corrections.lift;
             (lift.value, self.ball.y) = (lift.value + rise, self.ball.y + rise);
             let share = if self.phase == Phase::Stance { 0.0 } else { 0.2 };

@@ -24,7 +24,7 @@ const MOST_FLEX: f32 = 0.6;
 #[inline]
 pub(in crate::feet) fn reach(length: f32, own: f32, slack: f32) -> f32 {
     // A generated step may ask for more than the whole leg.
-(COMFORT * length).max(own.at_most(length) - SLACK * slack)
+    (COMFORT * length).max(own.at_most(length) - SLACK * slack)
 }
 
 /// How far a heel can rise to help a leg. `foot` goes from the ankle to the toe, and `line` from the ankle to the hip.

@@ -68,6 +68,8 @@ pub(crate) struct Foot {
     /// The animated foot, as it was in the last frame.
     pub(super) last: LastPose,
     pub(super) corrections: Corrections,
+    /// How far a foot that clings has yet to go to its place on the surface.
+    pub(super) easing: Channel<Vector>,
 
     /// How far the foothold that it stands on was moved from its place in the stride.
     pub(super) shift: Vector,

@@ -34,7 +34,10 @@ impl Frame {
             return Some(trouble);
         }
         self.probes.cast(&self.space, context.settings.max_slope, ground);
-        self.plan(state, context);
+        match state.body.is_clinging {
+            true => self.grip(&mut state.body, &mut state.feet, context),
+            false => self.plan(state, context),
+        }
         let PlanterState { body, supports, feet, .. } = &mut *state;
         for id in feet.iter().flat_map(Foot::platforms).chain([body.carrier]) {
             supports.follow(id, &mut |id| ground.platform(id));
@@ -71,7 +74,8 @@ impl Frame {
             }
             // The guard is quick, but not instant, since a foot that pops is as bad as one that grazes an edge.
             let fastest = if is_grounded { 5.0 + body.travel.top_speed } else { 50.0 };
-            if !(self.is_new && is_grounded) && foot.guard(answers, &shape, (fastest, dt)) > 0.02 {
+            let pace = [fastest, body.travel.running()];
+            if !(self.is_new && is_grounded) && foot.guard(answers, &shape, (pace, dt)) > 0.02 {
                 foot.plan.iter_mut().for_each(|plan| plan.is_stale = true);
             }
         }
@@ -154,7 +158,11 @@ impl Frame {
             foot.place(&limb.pose, None, 0.0);
             foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
             if foot.phase != Phase::Stance && !is_landing {
-                foot.guard((limb.sole_probes, &self.probes), &foot.shape(&limb.pose), (1.0, 1.0));
+                foot.guard(
+                    (limb.sole_probes, &self.probes),
+                    &foot.shape(&limb.pose),
+                    ([1.0, 0.0], 1.0),
+                );
             } else if foot.phase == Phase::Stance {
                 foot.support.plane.at = foot.support.plane.under(foot.ball - foot.sole);
             }

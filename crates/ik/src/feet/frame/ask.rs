@@ -116,7 +116,15 @@ impl Frame {
             body.footing = Footing::Airborne(seconds + dt);
             self.skip_generating(generator, body, motion);
             self.fly(body, feet, context, [fading(seconds), fading(seconds + dt)]);
+            body.is_clinging = false;
+        } else if motion.is_clinging {
+            return self.cling((body, generator), feet, context, &drift);
         } else {
+            if core::mem::take(&mut body.is_clinging) {
+                // Its feet know nothing of the ground round them.
+                body.footing = Footing::Landing;
+                self.is_tick = true;
+            }
             self.walk((body, generator), feet, context, (&drift, is_continuous));
         }
         self.probe_under_body(body);

@@ -36,7 +36,7 @@ impl Frame {
     pub(super) fn generate<T: Real>(
         &mut self,
         generator: &mut Generator,
-        (body, feet): (&mut BodyState, &[Foot]),
+        (body, feet): (&mut BodyState, &mut [Foot]),
         &Context { legs, settings, motion }: &Context<T>,
         (drift, is_landing): (&Drift, bool),
     ) -> bool {
@@ -49,7 +49,7 @@ impl Frame {
             generator.clock = None;
             body.sway.presence = Channel::still(1.0);
         }
-        for ((step, foot), limb) in generator.steps.iter_mut().zip(feet).zip(&*self.limbs) {
+        for ((step, foot), limb) in generator.steps.iter_mut().zip(&mut *feet).zip(&*self.limbs) {
             if self.is_new {
                 *step = Step { toe: Channel::still(level(limb.pose.toe)), ..Step::default() };
             } else if !was_on {
@@ -70,6 +70,8 @@ impl Frame {
                 // The lock knows best where a planted foot is, since it may be on a platform, or have been dragged.
                 if step.swing.is_none() && foot.phase == Phase::Stance {
                     step.toe.value = level(foot.ball - foot.shift);
+                    // It may lift in this very frame, before the lock has measured its offset again.
+                    foot.corrections.offset.value = level(foot.shift);
                 }
             }
         }

@@ -3,6 +3,7 @@
 
 mod answer;
 mod ask;
+mod clinging;
 mod correcting;
 mod footing;
 mod generating;

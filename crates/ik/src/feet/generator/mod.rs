@@ -28,6 +28,8 @@ use crate::math::Lane;
 
 /// A foot may be this many times its range from its place before it has to have lifted.
 const STRETCH: f32 = 1.25;
+/// At this many times, it lifts out of turn.
+const OVERDUE: f32 = 1.65;
 /// The clock hurries to at most this many times the pattern's cadence.
 const MOST_HURRY: f32 = 2.0;
 /// A foot's turn comes at most this much sooner or later than the clock has it, as it changes to another phase.
@@ -85,6 +87,17 @@ impl<H: Fn(usize) -> FootPose> Request<'_, H> {
         let (travel, from_body) =
             (self.forecast.travel, (self.home)(leg).toe - self.forecast.now.body);
         travel.velocity() + UP.cross(from_body) * travel.yaw_rate
+    }
+
+    /// The seconds until a planted foot has to lift, whatever the pattern says. A biped's never does, since it would fall.
+    fn time_in_range(&self, pattern: &Pattern, index: usize, step: &Step) -> f32 {
+        let (leg, velocity) = (&self.legs[index], self.velocity(index));
+        let speed = stride_speed(velocity, leg);
+        if leg.is_erect || speed < STANDING {
+            return f32::MAX;
+        }
+        let behind = (level((self.home)(index).toe) - step.toe.value).dot(velocity.unit());
+        OVERDUE * pattern.range / speed - behind / velocity.length() - 0.02
     }
 
     fn phase(&self, pattern: &Pattern, leg: usize) -> f32 {
@@ -169,7 +182,7 @@ impl Generator {
         let needed = planted.map(|(index, step)| {
             let (velocity, offset) =
                 (request.velocity(index), step.toe.value - level((request.home)(index).toe));
-            let room = STRETCH * request.layout.range + offset.dot(velocity.unit());
+            let room = STRETCH * pattern.range + offset.dot(velocity.unit());
             step.until * velocity.length() / room.at_least(0.03)
         });
         let turning = pattern.duty * request.forecast.travel.yaw_rate.abs() / MOST_YAW;
@@ -189,7 +202,7 @@ impl Generator {
             // A stance that the game has made narrow is left so.
             let width = width.min(2.0 * (home - request.forecast.now.body).x.abs());
             self.steps[index].aim(
-                (leg, home, request.layout.range),
+                (leg, home, pattern.range),
                 (pattern, request.forecast),
                 (partner, width),
                 request.dt,
@@ -243,9 +256,11 @@ impl Generator {
             }
             step.toe.rate = Vector::zero();
             step.height = lift * (base + 0.015 * speed + 0.1 * pattern.running).at_most(0.25);
-            if step.until <= 0.0 && !(must_wait && step.is_needed()) {
+            let left = request.time_in_range(pattern, index, step);
+            step.until = step.until.at_most(left * pattern.cadence);
+            if step.until <= 0.0 && (left <= 0.0 || !(must_wait && step.is_needed())) {
                 step.swing = step.is_needed().then_some(0.0);
-                step.until = (step.until + 1.0).at_least(0.75);
+                step.until = (step.until + 1.0).within(0.75, 1.25);
             }
         }
     }

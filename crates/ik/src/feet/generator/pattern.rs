@@ -26,7 +26,10 @@ const CROUCH: f32 = 0.06;
 /// In a walk, a foot lands this share of a cycle before its neighbour lifts.
 const OVERLAP: f32 = 0.05;
 /// No swing is quicker than so many seconds, in which the planter can still steer it to a foothold.
-const SHORTEST_SWING: f32 = 0.12;
+/// The first is for up to two legs.
+const SHORTEST_SWING: [f32; 2] = [0.12, 0.1];
+/// A body on more legs keeps each down for at least this share of a cycle, unless it runs.
+const LEAST_DUTY: f32 = 0.35;
 
 /// How a body's legs are arranged.
 #[derive(Debug, Default)]
@@ -38,7 +41,10 @@ pub(in crate::feet) struct Layout {
     /// Whether its sides differ so much that its feet have to step one at a time.
     is_uneven: bool,
     /// How far a foot may be from its place.
-    pub range: f32,
+    range: f32,
+    /// The point of the floor that is amid the feet, and how far the farthest is from there.
+    pub middle: Vector,
+    pub span: f32,
 }
 
 /// The rhythm at one speed.
@@ -55,6 +61,8 @@ pub(in crate::feet) struct Pattern {
     lags: [f32; 2],
     /// The greatest cadence.
     pub quickest: f32,
+    /// How far a foot may be from its place.
+    pub range: f32,
 }
 
 impl Layout {
@@ -82,7 +90,11 @@ impl Layout {
             apart.map(|it| 0.5 * ((place(it) - place(leg)).length() - ROOM)).fold(reach, f32::min)
         };
         let mean = (0..legs.len()).map(range).sum::<f32>() / legs.len() as f32;
+        let middle = (0..legs.len())
+            .fold(Vector::zero(), |sum, it| sum + place(it) * (1.0 / legs.len() as f32));
         Self {
+            middle,
+            span: (0..legs.len()).map(|it| (place(it) - middle).length()).fold(0.0, f32::max),
             rows: (0..legs.len()).map(|leg| row(leg) as u8).collect(),
             neighbours: (0..legs.len()).map(neighbours).collect(),
             is_uneven: legs.len() < 6 && 2 * on_side(0).count() != legs.len(),
@@ -98,13 +110,16 @@ impl Layout {
     pub fn pattern(&self, [speed, stride_speed]: [f32; 2], settings: &PlanterSettings) -> Pattern {
         let (count, between) = (self.rows.len(), |a: f32, b: f32, share: f32| a + (b - a) * share);
         let past = |from: f32, to: f32| ((speed - from) / (to - from)).smooth_step();
+        // A quick turn needs a quick gait too, though the body goes nowhere.
+        let brisk =
+            |from: f32, to: f32| ((speed.max(stride_speed) - from) / (to - from)).smooth_step();
         let (mut duty, running, lags) = match count {
             _ if self.is_uneven => {
                 ((1.0 + OVERLAP - 1.0 / count as f32).at_least(0.6), 0.0, [0.5; 2])
             }
             2 => (between(0.61, 0.36, past(2.0, 2.8)), past(2.0, 2.8), [0.5; 2]),
             4 => {
-                let (lag, running) = (between(0.25, 0.5, past(0.7, 1.3)), past(2.2, 3.5));
+                let (lag, running) = (between(0.25, 0.5, brisk(0.7, 1.3)), past(2.2, 3.5));
                 (
                     between(1.0 + OVERLAP - lag, 0.36, running),
                     running,
@@ -112,20 +127,27 @@ impl Layout {
                 )
             }
             _ => {
-                let lag = between(1.0 / 3.0, 0.5, past(0.3, 0.8));
+                let lag = between(1.0 / 3.0, 0.5, brisk(0.3, 0.8));
                 (1.0 + OVERLAP - lag, 0.0, [0.5, lag])
             }
         };
         // A stance has to fit in the foot's range. A runner shortens it, and a walker quickens its steps.
+        // A biped that is told to take slow steps stretches them.
+        let range = self.range / if count == 2 { settings.cadence.within(0.7, 1.0) } else { 1.0 };
         let (mut cadence, longest) =
-            (0.78 + 0.19 * speed, 2.0 * self.range / stride_speed.at_least(1e-3));
+            (0.78 + 0.19 * speed, 2.0 * range / stride_speed.at_least(1e-3));
         duty = between(duty, (longest * cadence).within(0.22, duty), running);
+        let shortest_swing = SHORTEST_SWING[usize::from(count > 2)];
+        if count > 2 {
+            // Where no swing could be quick enough, the stance has to give.
+            duty = duty.at_most((longest / (longest + shortest_swing)).at_least(LEAST_DUTY));
+        }
         if settings.duty > 0.0 {
             duty = settings.duty.at_least(0.15);
         }
         cadence = (cadence.at_least(0.9) * settings.cadence).max(duty / longest);
-        let quickest = (1.0 - duty) / SHORTEST_SWING;
-        Pattern { cadence: cadence.at_most(quickest), duty, running, lags, quickest }
+        let quickest = (1.0 - duty) / shortest_swing;
+        Pattern { cadence: cadence.at_most(quickest), duty, running, lags, quickest, range }
     }
 
     /// The share of a cycle at which a leg lifts.
@@ -144,7 +166,8 @@ impl Pattern {
     }
 }
 
-/// The speed that a foot's range has to allow for, if its place has this velocity. A biped has less room sideways.
+/// The speed that a foot's range has to allow for, if its place has this velocity. A leg that stands
+/// under its hip has less room sideways.
 pub(super) fn stride_speed(velocity: Vector, leg: &Leg) -> f32 {
-    Vector { x: velocity.x * if leg.is_erect { 1.8 } else { 1.0 }, ..velocity }.length()
+    Vector { x: velocity.x * if leg.is_splayed { 1.0 } else { 1.8 }, ..velocity }.length()
 }

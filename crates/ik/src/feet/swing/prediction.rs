@@ -19,6 +19,8 @@ use crate::{
 const MOST_CENTRING: f32 = 0.25;
 /// With all its reasons, it is never moved by more than this.
 const MOST_LANDING_OFFSET: f32 = 0.7;
+/// A splayed leg's is moved less, since its neighbours and its own body are in the way.
+const MOST_SPLAYED_OFFSET: f32 = 0.2;
 /// A foot is yawed ahead into a turn by up to so much outward, and so much inward.
 const MOST_LANDING_YAW: [f32; 2] = [0.5, 0.15];
 /// On a slope the feet go uphill of the body, by this times the gradient, and by no more than that. Otherwise the lower
@@ -43,6 +45,7 @@ pub(in crate::feet) struct Target {
     /// How much of its place is the ground's doing.
     shift: Vector,
     yaw: f32,
+    most_offset: f32,
 }
 
 impl Target {
@@ -57,8 +60,14 @@ impl Target {
         let landing = forecast.after(timing.land);
         let pose = steps.at(&landing);
         let (animated, body) = (level(pose.toe), landing.body);
-        let mut target =
-            Self { ball: animated, heading: pose.heading, animated, body, ..Self::default() };
+        let mut target = Self {
+            ball: animated,
+            heading: pose.heading,
+            animated,
+            body,
+            most_offset: if leg.is_splayed { MOST_SPLAYED_OFFSET } else { MOST_LANDING_OFFSET },
+            ..Self::default()
+        };
         if timing.is_open {
             return target;
         }
@@ -142,9 +151,9 @@ impl Target {
         } else {
             0.0
         };
-        let value = capped(ball - self.animated, MOST_LANDING_OFFSET.max(strayed));
+        let value = capped(ball - self.animated, self.most_offset.max(strayed));
         Landing {
-            shift: self.shift + ball - self.ball,
+            shift: self.shift + self.animated + value - self.ball,
             ball: self.animated + value,
             offset: Channel { value, rate: self.offset_rate },
             yaw: self.yaw,

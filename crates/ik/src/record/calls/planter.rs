@@ -131,6 +131,9 @@ impl<T: Real> Planter<T> {
             writer.put(&Event::Generated);
             motion.phases.iter().for_each(|&phase| writer.put(&Event::Phase(phase)));
         }
+        if motion.is_clinging {
+            writer.put(&Event::Clinging);
+        }
         writer.put_state(&self.legs.origin, stamp, |bytes| {
             // A gait's id is a digest, which another build may work out otherwise.
             let (mut body, id) = (state.body, motion.gait.map(|(gait, _)| gait.id));

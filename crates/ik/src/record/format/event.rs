@@ -61,6 +61,8 @@ pub enum Event<'a> {
     Generated,
     /// The phase that the game gave each leg of that walk in turn.
     Phase(f32),
+    /// That walk clings to the surface.
+    Clinging,
 }
 
 /// Version 1 stored a solver's settings in this fixed order.
