@@ -5,7 +5,7 @@ use ik::{Placement, feet::*, ground::HeightFunction, nalgebra::*};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let file = std::env::args().nth(1);
     let rig = ik_formats::Rig::<f64>::open(file.as_deref().unwrap_or("examples/walk.bvh"))?;
-    let body = rig.body()?;
+    let body = standing(&rig.skeleton, &rig.body()?)?;
     let mut planter = Planter::new(&rig.skeleton, &body)?;
     let (leg, up, forward) = (planter.leg_length(), body.up(), *body.forward());
     let hill = |at: Point3<f64>| 0.5 * leg * (0.5 * at.coords.dot(&forward) / leg).sin();

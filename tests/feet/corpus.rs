@@ -8,24 +8,24 @@ use crate::{
     walker::Walker,
 };
 
-/// `more` is the rest of its scene.
-fn walker(file: &str, more: &str) -> Walker {
+fn walker(file: &str) -> Walker {
     let corpus = PathBuf::from(
         std::env::var_os("IK_CORPUS").expect("set IK_CORPUS to the folder of real rigs"),
     );
     let folder = tempfile::tempdir().unwrap();
     let scene = folder.path().join("scene.toml");
-    std::fs::write(&scene, format!("[rig]\nfile = {:?}\n[feet]\n{more}", corpus.join(file)))
-        .unwrap();
+    std::fs::write(
+        &scene,
+        format!("[rig]\nfile = {:?}\n[feet]\ngenerate = true", corpus.join(file)),
+    )
+    .unwrap();
     Walker::new(scene.to_str().unwrap())
 }
 
 #[test]
 #[ignore = "needs IK_CORPUS"]
 fn every_body_that_is_a_robot_keeps_to_a_walk_s_limits() {
-    let pose = ["FL", "FR", "RL", "RR"]
-        .map(|leg| format!("{leg}_thigh_joint = 46\n{leg}_calf_joint = -86\n"));
-    let go2 = walker("../wild/go2.urdf", &format!("[pose]\n{}", pose.concat()));
+    let go2 = walker("../wild/go2.urdf");
     tabulate("go2", &go2, 1.6);
     assert_within_a_walk_s_limits(&go2, 30..33, 40.0);
 }
@@ -34,7 +34,7 @@ fn every_body_that_is_a_robot_keeps_to_a_walk_s_limits() {
 #[ignore = "needs IK_CORPUS"]
 fn every_body_that_clings_is_measured() {
     for (name, walker) in
-        [("built-in", Walker::new("spider")), ("Spider.glb", walker("gltf/Spider.glb", ""))]
+        [("built-in", Walker::new("spider")), ("Spider.glb", walker("gltf/Spider.glb"))]
     {
         let [ours, without] = [1.0, 0.0].map(|weight| {
             faults(&Walker { weight, ..walker.clone() }.cling(HALL, Some(400), (300.0, 0.9)), HALL)

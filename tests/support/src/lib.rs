@@ -54,8 +54,6 @@ struct Readme;
 #[doc = include_str!("../../../docs/animation.md")]
 #[doc = include_str!("../../../docs/characters.md")]
 #[doc = include_str!("../../../docs/avatar.md")]
-struct Avatars;
-#[cfg(doctest)]
 #[doc = include_str!("../../../docs/character-rig.md")]
 #[doc = include_str!("../../../docs/climbing.md")]
 #[doc = include_str!("../../../docs/recording.md")]

@@ -188,6 +188,24 @@ pub(super) fn body<T: Real>(
     }
 }
 
+/// Stands a body up for a walk with no clip. The input `pose` follows it wherever the scene has left a joint at rest.
+pub(super) fn stand<T: Real>(
+    table: &Spanned<feet::Feet>,
+    skeleton: &Skeleton<T>,
+    body: &mut Body<T>,
+    pose: &mut Pose<T>,
+) -> Result<(), Problem> {
+    let stood = ik::feet::standing(skeleton, body)
+        .map_err(|error| Problem::at(table, format!("in [feet], {error}")))?;
+    for (index, joint) in skeleton.joints().iter().enumerate() {
+        if pose[index] == *joint.rest() || pose[index] == body.pose()[index] {
+            pose[index] = stood.pose()[index];
+        }
+    }
+    *body = stood;
+    Ok(())
+}
+
 fn named_leg<T: Real>(
     (skeleton, found): (&Skeleton<T>, &Body<T>),
     leg: &feet::Leg,

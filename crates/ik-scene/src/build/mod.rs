@@ -48,7 +48,7 @@ pub(crate) fn scene<T: Real>(
     let rig_file = file.rig.file.as_ref().map(|name| rig::open(name, folder, known)).transpose()?;
     let track = rig_file.as_ref().and_then(|it| it.track.as_ref());
     track.iter().try_for_each(|_| replay::check_keys(file))?;
-    let (mut rig, pose) = rig::rig(file, rig_file.as_deref(), &mut inputs)?;
+    let (mut rig, mut pose) = rig::rig(file, rig_file.as_deref(), &mut inputs)?;
     layers::add_events(file, &mut rig)?;
     let (skeleton, joints) = (&rig.skeleton, joint_names(&rig.skeleton).with_links(&rig.links));
     let solved_body = file.solve.first().map(|_| rig.body()).transpose().map_err(Problem::whole)?;
@@ -63,11 +63,17 @@ pub(crate) fn scene<T: Real>(
     });
     let mut playback = playback(file, &rig)?;
     let feet = file.feet.as_ref().filter(|_| track.is_none());
-    let body = feet.map(|table| feet::body(table, (&rig, &pose), &joints)).transpose()?;
+    let mut body = feet.map(|table| feet::body(table, (&rig, &pose), &joints)).transpose()?;
     body.iter().for_each(|body| inputs.add_body(body, skeleton));
     let mut blending = layers::blending(file, (&rig, &joints), body.as_ref())?;
     let is_generated = feet
         .is_some_and(|it| it.get_ref().generates(playback.clip.is_some() || blending.is_some()));
+    if let Some((table, body)) = feet
+        .zip(body.as_mut())
+        .filter(|_| is_generated && playback.clip.is_none() && blending.is_none())
+    {
+        feet::stand(table, skeleton, body, &mut pose)?;
+    }
     if let Some((table, body)) = feet.zip(body.as_ref()) {
         drive::attach((table, is_generated), (&rig, body), &mut blending, &mut playback)?;
     }

@@ -93,7 +93,7 @@ impl Cling {
         let pieces = ComplexField::ceil(step.length() / (0.15 * self.radius)).within(1.0, 16.0);
         for _ in 0..pieces as usize {
             let (sin, cos) = ComplexField::sin_cos(0.5 * yaw_rate * dt / pieces);
-            let moved = self.to_world(step * (1.0 / pieces));
+            let moved = self.in_world(step * (1.0 / pieces));
             self.turn(Quat { v: self.placement.rotation.rotate(self.up) * sin, w: cos });
             self.placement.origin += moved;
             let lag = (step.length() / (SMOOTHING[0] * self.radius) + dt / SMOOTHING[1]) / pieces;
@@ -102,15 +102,15 @@ impl Cling {
         self.placement
     }
 
-    fn to_world(&self, way: Vector) -> Vector {
+    fn in_world(&self, way: Vector) -> Vector {
         self.placement.direction_to_world::<f64>(way).into()
     }
 
     /// Turns about its base.
     fn turn(&mut self, rotation: Quat<f64>) {
-        let base = self.to_world(self.base);
+        let base = self.in_world(self.base);
         self.placement.rotation = (rotation * self.placement.rotation).unit();
-        self.placement.origin += base - self.to_world(self.base);
+        self.placement.origin += base - self.in_world(self.base);
     }
 
     fn ride(&mut self, ground: &mut impl Ground) {
@@ -124,9 +124,9 @@ impl Cling {
 
     /// Goes a `share` of the way to lying on the surface.
     fn settle(&mut self, share: f64, ground: &mut impl Ground) {
-        let [up, forward] = [self.up, self.forward].map(|it| self.to_world(it * self.radius));
+        let [up, forward] = [self.up, self.forward].map(|it| self.in_world(it * self.radius));
         let (base, left) =
-            (self.placement.origin + self.to_world(self.base), up.unit().cross(forward));
+            (self.placement.origin + self.in_world(self.base), up.unit().cross(forward));
         let mut cast = |from: Vector, to: Vector| {
             let probe = Probe::new(base + from, to - from);
             ground.probe(&probe).filter(|hit| {

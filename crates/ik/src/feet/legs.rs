@@ -256,19 +256,19 @@ impl Leg {
     fn find_hinge<T: Real>(&mut self, skeleton: &Skeleton<T>, pose: &Pose<T>, standing: &Animated) {
         let (parent, bend) = (standing.parents[1], standing.bend());
         let line = standing.thigh + standing.shin - UP * 1e-3;
-        let is_bent = bend.length() > 0.1;
-        self.hinge = if is_bent {
-            bend.unit()
-        } else {
-            parent.rotation.unrotate(FORWARD.cross(line).unit())
-        };
+        let forward = parent.rotation.unrotate(FORWARD.cross(line).unit());
+        self.hinge = if bend.length() > 0.1 { bend.unit() } else { forward };
         if let Limit::Hinge { axis, range: [low, high] } =
             skeleton.joints()[self.knee].limit().cast::<f32>()
         {
             let local = Rotation::from(pose[self.knee].cast::<f32>().rotation);
             let axis = Quat::flip(parent.scale).rotate(local.rotate(Vec3::from(axis).unit()));
-            let is_one_sided = !is_bent && (low + high).abs() > 0.5;
-            let side = if is_one_sided { low + high } else { axis.dot(self.hinge) };
+            // A thigh that is set out from its hip makes a kink across the axis, which is no bend.
+            let side = match (bend.dot(axis), low + high) {
+                (bent, _) if bent.abs() > 0.1 => bent,
+                (_, lopsided) if lopsided.abs() > 0.5 => lopsided,
+                _ => axis.dot(forward),
+            };
             (self.hinge, self.is_hinged) = (axis * 1_f32.copysign(side), true);
         }
     }

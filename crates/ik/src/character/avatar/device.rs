@@ -71,6 +71,26 @@ impl Reading {
     }
 }
 
+/// Each device in one frame, with its weight. They are in the play space, with lengths in legs and with upright axes.
+pub(super) struct Readings(pub [(Reading, f64); 6]);
+
+impl core::ops::Index<Device> for Readings {
+    type Output = (Reading, f64);
+
+    fn index(&self, device: Device) -> &Self::Output {
+        &self.0[device.index()]
+    }
+}
+
+impl Readings {
+    /// The vector from the right hand to the left. It fades out with either.
+    pub fn hands_apart(&self) -> Vector {
+        let [(left, one), (right, other)] =
+            [Side::Left, Side::Right].map(|it| self[Device::Hand(it)]);
+        (left.position - right.position) * (one * other)
+    }
+}
+
 /// What an avatar remembers of one device, in the play space.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Signal {

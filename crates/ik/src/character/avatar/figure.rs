@@ -36,12 +36,21 @@ pub(super) struct Figure<T: Real> {
     pub axes: Quat<f64>,
     /// The point of the floor that is under its pelvis, in model space.
     pub base: Vector,
-    /// These are in model units: a leg's length, the heights of the eyes and of the head joint, and the distance from
-    /// the pelvis to that joint.
+    /// A leg's length, in model units.
     pub leg: f64,
-    pub eye_height: f64,
-    pub head_height: f64,
-    pub back_length: f64,
+    pub build: Build,
+    /// Whether each of its own joints is one that the planter's pose is kept for: those of the arms, and the toes.
+    is_kept: Vec<bool>,
+}
+
+/// A body's proportions as it stands, in legs and along upright axes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Build {
+    /// The head joint from the base, and the eyes from that joint.
+    pub head: Vector,
+    pub eyes: Vector,
+    /// The distance from the pelvis to the head joint.
+    pub back: f64,
 }
 
 /// A device's place in the frame of the joint that wears it.
@@ -86,7 +95,7 @@ impl<T: Real> Figure<T> {
         let (leg, axes, trunk) = (planter.leg_length(), facing(forward, up), planter.legs.trunk);
         let trunk = Turnable::unlimited(skeleton, trunk);
 
-        let standing = super::stance::standing((skeleton, body, planter), axes)?;
+        let standing = crate::feet::standing(skeleton, body)?.pose;
         let placed = |joint: usize| Placed::new(skeleton, &standing, Some(joint));
         let at = |joint: usize| placed(joint).position();
         let mount = |joint: usize, point: Vector, axes: Quat<f64>| {
@@ -130,9 +139,18 @@ impl<T: Real> Figure<T> {
                 left_foot,
                 right_foot,
             ],
-            eye_height: (eyes - base).dot(up),
-            head_height: (at(head) - base).dot(up),
-            back_length: (at(head) - pelvis).length(),
+            build: Build {
+                head: axes.unrotate(at(head) - base) * (1.0 / leg),
+                eyes: axes.unrotate(eyes - at(head)) * (1.0 / leg),
+                back: (at(head) - pelvis).length() / leg,
+            },
+            is_kept: own
+                .iter()
+                .map(|&joint| {
+                    arms.iter().any(|it| skeleton.is_at_or_below(joint, it.root()))
+                        || legs.iter().any(|it| it.toe() == Some(joint))
+                })
+                .collect(),
             standing,
             own,
             trunk,
@@ -146,9 +164,14 @@ impl<T: Real> Figure<T> {
         &self.mounts[device.index()]
     }
 
-    /// Stands the spine and the limbs up, and leaves the rest of the pose as it is.
-    pub fn stand(&self, pose: &mut (impl LocalPose<T> + ?Sized), is_kept: impl Fn(usize) -> bool) {
-        for &joint in self.own.iter().filter(|&&it| !is_kept(it)) {
+    /// The height of its eyes, in model units.
+    pub fn eye_height(&self) -> f64 {
+        (self.build.head + self.build.eyes).y * self.leg
+    }
+
+    /// Stands the spine and the limbs up. It leaves the arms and the toes of a pose that `has_walked`.
+    pub fn stand(&self, pose: &mut (impl LocalPose<T> + ?Sized), has_walked: bool) {
+        for (&joint, _) in self.own.iter().zip(&self.is_kept).filter(|it| !(has_walked && *it.1)) {
             pose.set_rotation(joint, self.standing[joint].rotation);
             pose.set_translation(joint, self.standing[joint].translation);
         }

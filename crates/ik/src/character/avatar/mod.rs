@@ -11,22 +11,22 @@ mod figure;
 mod posing;
 mod posture;
 mod rhythm;
-mod stance;
+
 mod state;
 
 use alloc::vec::Vec;
 
 pub use self::{device::Device, state::Avatar};
 use self::{
-    device::Reading,
+    device::{Reading, Readings, Signal},
     figure::{FORWARD, Figure, UP},
-    posing::Wanted,
-    posture::{Posture, about, facing, heading},
+    posture::{Posture, about},
     state::Status,
 };
 use super::{
-    CharacterReport, CharacterRig, Target, Vector, fade,
+    Character, CharacterReport, CharacterRig, Target, Vector, fade,
     frame::{Frame, Placed},
+    rig::SETTLED,
 };
 use crate::{
     Error, Limb, Limit, LocalPose, Placement, Real, Side, TwoBone,
@@ -41,8 +41,6 @@ const HOLDING: f64 = 0.3;
 const TELEPORT: f64 = 1.5;
 /// A head that is over so many heights from the floor counts as lost, and so does any other device this far from the head.
 const FARTHEST: [f64; 2] = [20.0, 2.0];
-/// The time constant with which the line between the hands is smoothed.
-const HANDS_SECONDS: f64 = 0.35;
 /// The avatar is this much larger than an exact fit, so that its knees are not locked straight.
 const SLACK: f64 = 1.012;
 /// A player whose head is higher than it stands by more than this many legs is in the air.
@@ -120,7 +118,7 @@ impl<T: Real> AvatarRig<T> {
 
     /// The height of its eyes over its floor as it stands, in model units.
     pub fn eye_height(&self) -> f64 {
-        self.figure.eye_height
+        self.figure.eye_height()
     }
 
     /// Poses an avatar for its devices, `dt` seconds after the last frame. Draw the pose at [`Avatar::placement`].
@@ -146,7 +144,7 @@ impl<T: Real> AvatarRig<T> {
 
     /// The play space's units in one of the model's.
     fn scale(&self, status: &Status) -> f64 {
-        status.stature.eye_height.map_or(1.0, |it| SLACK * it / self.figure.eye_height)
+        status.stature.eye_height.map_or(1.0, |it| SLACK * it / self.figure.eye_height())
     }
 
     /// Follows the devices. It gives the frame's time, which is long after a cut.
@@ -154,9 +152,8 @@ impl<T: Real> AvatarRig<T> {
         let (status, head) = (&mut avatar.status, Device::Head.index());
         let leg = self.figure.leg * self.scale(status);
         let is_first = status.posture.is_none() && status.given[head].is_some();
-        if is_first || status.signals[head].lag() > TELEPORT * leg || dt == super::rig::SETTLED {
-            (status.posture, status.signals, dt) =
-                (None, [device::Signal::new(); 6], super::rig::SETTLED);
+        if is_first || status.signals[head].lag() > TELEPORT * leg || dt == SETTLED {
+            (status.posture, status.signals, dt) = (None, [Signal::new(); 6], SETTLED);
         }
         for (index, device) in Device::ALL.into_iter().enumerate() {
             let carried = match device {
@@ -166,7 +163,7 @@ impl<T: Real> AvatarRig<T> {
             let worn_by =
                 if index == head { Vector::zero() } else { status.signals[head].shown().position };
             let most = if index == head { FARTHEST[0] } else { FARTHEST[1] }
-                * self.figure.eye_height
+                * self.figure.eye_height()
                 * self.scale(status);
             let is_near = |it: &Reading| {
                 let way = it.position - worn_by;
@@ -181,13 +178,29 @@ impl<T: Real> AvatarRig<T> {
         }
         if status.signals[head].lost == 0.0 {
             // A headset that starts on the floor says nothing of its player.
-            let least = 1e-3 * self.figure.eye_height;
+            let least = 1e-3 * self.figure.eye_height();
             status.stature.measure(status.signals[head].shown().position.y, least, dt.at_most(0.1));
         }
         dt
     }
 
-    /// `times` are the frame's own, and what that counts as.
+    /// Fades each device in or out. Until the head has been seen, it stands at the origin.
+    fn readings(&self, status: &mut Status, dt: f64) -> Readings {
+        let (leg, build) = (self.figure.leg * self.scale(status), &self.figure.build);
+        Readings(core::array::from_fn(|index| {
+            let signal = &status.signals[index];
+            let Reading { position, rotation } = signal.shown();
+            let reading = match index == Device::Head.index() && signal.lost.is_infinite() {
+                true => Reading { position: build.head + build.eyes, rotation: Quat::identity() },
+                false => {
+                    Reading { position: position * (1.0 / leg), rotation: turned_round(rotation) }
+                }
+            };
+            (reading, status.fades[index].advance(signal.lost < HOLDING, dt, fade::SECONDS))
+        }))
+    }
+
+    /// `seconds` is the frame's own time, and `dt` is what that counts as.
     fn pose<P: LocalPose<T> + ?Sized>(
         &mut self,
         Avatar { status, character, legs }: &mut Avatar<T>,
@@ -195,147 +208,75 @@ impl<T: Real> AvatarRig<T> {
         (space, [seconds, dt]): (Placement, [f64; 2]),
         ground: impl Ground,
     ) {
-        let (figure, scale) = (&self.figure, self.scale(status));
-        let leg = figure.leg * scale;
-        let weights: [f64; 6] = core::array::from_fn(|it| {
-            status.fades[it].advance(status.signals[it].lost < HOLDING, dt, fade::SECONDS)
-        });
-        // These are in the play space, with lengths in legs and upright axes.
-        let [head, left_hand, right_hand, pelvis, left_foot, right_foot] =
-            status.signals.map(|signal| {
-                let Reading { position, rotation } = signal.shown();
-                Reading { position: position * (1.0 / leg), rotation: turned_round(rotation) }
-            });
-        figure.stand(pose, |_| false);
-        let standing = figure.mount(Device::Head).read(&self.rig.skeleton, pose);
-        let upright = |way: Vector| figure.axes.unrotate(way) * (1.0 / figure.leg);
-        let to_eyes = upright(
-            standing.position
-                - Placed::new(&self.rig.skeleton, pose, Some(figure.mount(Device::Head).joint))
-                    .position(),
-        );
-        let is_seen = status.signals[0].lost.is_finite();
-        let head = if is_seen {
-            head
-        } else {
-            Reading {
-                position: upright(standing.position - figure.base),
-                rotation: Quat::identity(),
-            }
-        };
-        let joint = Reading { position: head.position - head.rotation.rotate(to_eyes), ..head };
+        let (readings, scale) = (self.readings(status, dt), self.scale(status));
+        let (posture, carriage) = Posture::after(status.posture, &readings, &self.figure.build, dt);
+        status.posture = status.signals[Device::Head.index()].lost.is_finite().then_some(posture);
 
-        let apart = (left_hand.position - right_hand.position) * (weights[1] * weights[2]);
-        status.hands_apart = status.hands_apart.lerp(apart, dt / (dt + HANDS_SECONDS));
-        let shoulders = facing(&head, status.hands_apart);
-        let known = weights[3];
-        let hips = shoulders.lerp(heading(pelvis.rotation), known).unit();
-        let mut posture = status.posture.unwrap_or(Posture::new(joint.position.across(UP), hips));
-        if status.posture.is_some() {
-            posture.turn(hips, known, dt);
-        }
-        let lengths = [figure.head_height, figure.back_length].map(|it| it / figure.leg);
-        let carriage = posture.carriage(&joint, shoulders, lengths);
-        let back = carriage.pelvis.nlerp(carriage.chest, 0.6).rotate(UP) * lengths[1];
-        let own = upright(standing.position - figure.base) - to_eyes;
-        let yaw = about(UP, posture.yaw);
-        let guess = joint.position - back - yaw.rotate(own.across(UP));
-        // A body that bends keeps its feet under its weight, which is ahead of its pelvis.
-        let stance = (guess.lerp(pelvis.position, known) + back * 0.35).across(UP);
-        match status.posture {
-            Some(_) => posture.step(stance, dt),
-            None => posture.stance = stance,
-        }
-        status.posture = is_seen.then_some(posture);
-
-        let rotation = yaw * figure.axes.inverse();
-        let origin = posture.stance * leg - rotation.rotate(figure.base) * scale;
+        let Figure { axes, base, leg, build, .. } = self.figure;
+        let rotation = about(UP, posture.yaw) * axes.inverse();
+        let origin = (posture.stance * leg - rotation.rotate(base)) * scale;
         status.placement = Placement {
             origin: space.point_to_world::<f64>(origin).into(),
             rotation: space.rotation * rotation,
             scale: Vector::one() * (scale * space.scale.y.abs()),
         };
-        let to_model = |it: Reading| Reading {
-            position: rotation.unrotate(it.position * leg - origin) * (1.0 / scale),
-            rotation: rotation.inverse() * it.rotation,
-        };
+        let in_model = Readings(readings.0.map(|(it, weight)| {
+            let position = base + rotation.unrotate(it.position - posture.stance) * leg;
+            (Reading { position, rotation: rotation.inverse() * it.rotation }, weight)
+        }));
 
-        if let Some(planter) = &mut self.rig.planter {
-            planter.set_settings(PlanterSettings {
-                cadence: self.cadence * status.rhythm.cadence(),
-                ..planter.settings()
-            });
-        }
-        let motion = Motion::new(status.placement, seconds)
-            .generated()
-            .airborne(joint.position.y > lengths[0] + JUMPING);
-        self.rig.plant(
-            character,
+        let is_airborne =
+            readings[Device::Head].0.position.y > (build.head + build.eyes).y + JUMPING;
+        let motion = Motion::new(status.placement, seconds).generated().airborne(is_airborne);
+        self.walk((status, character), pose, (motion, dt), &readings, ground);
+        let wanted = self.wanted(
             pose,
-            (
-                motion,
-                dt,
-                status.signals[4..].iter().any(|it| it.lost >= HOLDING)
-                    || weights[4] * weights[5] < 1.0,
-            ),
-            ground,
+            &in_model,
+            [carriage.pelvis, carriage.chest].map(|it| rotation.inverse() * it),
         );
-        let feet = [(Side::Left, left_foot, weights[4]), (Side::Right, right_foot, weights[5])]
-            .map(|(side, tracked, weight)| {
-                let (own, tracked) = (
-                    figure.mount(Device::Foot(side)).read(&self.rig.skeleton, pose),
-                    to_model(tracked),
-                );
-                Reading {
-                    position: own.position.lerp(tracked.position, weight),
-                    rotation: own.rotation.nlerp(tracked.rotation, weight),
-                }
-            });
-        let planned_height = figure
-            .mount(Device::Pelvis)
-            .read(&self.rig.skeleton, pose)
-            .position
-            .dot(figure.axes.rotate(UP));
-        let forward = yaw.rotate(FORWARD);
-        let ahead = [
-            (left_hand.position - right_hand.position).dot(forward) * weights[1] * weights[2],
-            upright(feet[1].position - feet[0].position).z,
-        ];
-        status.rhythm.follow(ahead, posture.velocity.dot(forward), dt.at_most(0.1));
-        let wanted = Wanted {
-            head: to_model(head),
-            chest: rotation.inverse() * carriage.chest,
-            pelvis: (
-                to_model(Reading {
-                    rotation: carriage.pelvis.nlerp(pelvis.rotation, known),
-                    ..pelvis
-                }),
-                known,
-            ),
-            feet,
-            planned_height,
-            bearing: [1.0 - known * weights[4], 1.0 - known * weights[5]],
-        };
+        let forward = about(UP, posture.yaw).rotate(FORWARD);
+        let feet_ahead = axes.unrotate(wanted.feet[1].position - wanted.feet[0].position).z / leg;
+        status.rhythm.follow(
+            [readings.hands_apart().dot(forward), feet_ahead],
+            posture.velocity.dot(forward),
+            dt.at_most(0.1),
+        );
+
+        self.figure.stand(pose, true);
         let skeleton = self.rig.skeleton.clone();
-        let arms = self.rig.body().arms();
-        let toes = self.rig.body().legs();
-        figure.stand(pose, |joint| {
-            arms.iter().any(|it| skeleton.is_at_or_below(joint, it.root()))
-                || toes.iter().any(|it| it.toe() == Some(joint))
-        });
         let frame = &mut Frame { skeleton: &skeleton, pose, placement: status.placement, dt };
         self.hang_trunk(frame, &wanted, &mut status.dip);
         self.solve_legs(frame, &wanted, legs);
-
-        for (side, hand) in [(Side::Left, left_hand), (Side::Right, right_hand)] {
-            let (device, hand) = (Device::Hand(side), to_model(hand));
-            let target = Target::on_prop(status.placement, hand.position)
-                .rotation(hand.rotation * self.figure.mount(device).axes.inverse());
+        for side in [Side::Left, Side::Right] {
+            let device = Device::Hand(side);
+            let (Reading { position, rotation }, mount) =
+                (in_model[device].0, self.figure.mount(device));
+            let target = Target::on_prop(status.placement, position)
+                .rotation(rotation * mount.axes.inverse());
             match status.signals[device.index()].lost < HOLDING {
                 true => character.hand(side).follow(target),
                 false => character.hand(side).release(),
             }
         }
         self.rig.upper.pose(character, frame, false);
+    }
+
+    /// Has the planter step a standing body, unless both feet are tracked.
+    fn walk<P: LocalPose<T> + ?Sized>(
+        &mut self,
+        (status, character): (&Status, &mut Character<T>),
+        pose: &mut P,
+        (motion, dt): (Motion, f64),
+        readings: &Readings,
+        ground: impl Ground,
+    ) {
+        if let Some(planter) = &mut self.rig.planter {
+            let cadence = self.cadence * status.rhythm.cadence();
+            planter.set_settings(PlanterSettings { cadence, ..planter.settings() });
+        }
+        let is_needed =
+            [Side::Left, Side::Right].iter().any(|&it| readings[Device::Foot(it)].1 < 1.0);
+        self.figure.stand(pose, false);
+        self.rig.plant(character, pose, (motion, dt, is_needed), ground);
     }
 }

@@ -1,6 +1,9 @@
 //! Hangs an avatar's trunk from its head, and stands it on its feet. Everything here is in model space.
 
-use super::{AvatarRig, Device, device::Reading};
+use super::{
+    AvatarRig, Device,
+    device::{Reading, Readings},
+};
 use crate::{
     Goal, LocalPose, Real, Side, Tracker,
     character::{
@@ -38,6 +41,33 @@ pub(super) struct Wanted {
 impl<T: Real> AvatarRig<T> {
     fn read<P: LocalPose<T> + ?Sized>(&self, frame: &Frame<T, P>, device: Device) -> Reading {
         self.figure.mount(device).read(frame.skeleton, frame.pose)
+    }
+
+    /// Puts together the devices, the feet of a pose that has `walked`, and the rotations of the pelvis and the chest.
+    pub(super) fn wanted(
+        &self,
+        walked: &(impl LocalPose<T> + ?Sized),
+        readings: &Readings,
+        [pelvis, chest]: [Quat<f64>; 2],
+    ) -> Wanted {
+        let own = |device| self.figure.mount(device).read(&self.rig.skeleton, walked);
+        let ((tracked, known), feet) =
+            (readings[Device::Pelvis], [Side::Left, Side::Right].map(Device::Foot));
+        let foot = |device| {
+            let (own, (tracked, weight)) = (own(device), readings[device]);
+            Reading {
+                position: own.position.lerp(tracked.position, weight),
+                rotation: own.rotation.nlerp(tracked.rotation, weight),
+            }
+        };
+        Wanted {
+            head: readings[Device::Head].0,
+            chest,
+            pelvis: (Reading { rotation: pelvis, ..tracked }, known),
+            feet: feet.map(foot),
+            planned_height: own(Device::Pelvis).position.dot(self.figure.axes.rotate(UP)),
+            bearing: feet.map(|it| 1.0 - known * readings[it].1),
+        }
     }
 
     /// Poses the pelvis, the back and the neck, which come standing. `dip` is in legs.

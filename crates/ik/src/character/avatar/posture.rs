@@ -6,8 +6,9 @@ use ik_smooth::{Angle, Smooth};
 use nalgebra::{ComplexField, RealField};
 
 use super::{
-    device::Reading,
-    figure::{FORWARD, LEFT, UP},
+    Device,
+    device::{Reading, Readings},
+    figure::{Build, FORWARD, LEFT, UP},
 };
 use crate::{
     character::Vector,
@@ -20,6 +21,8 @@ const LOOKING_ASIDE: [f64; 2] = [0.35, 1.1];
 const FOLLOWING: [f64; 3] = [0.3, 4.5, 1.2];
 /// The line between the hands counts for this much against the head's heading, for each leg that they are apart.
 const HANDS: f64 = 1.8;
+/// The time constant with which that line is smoothed.
+const HANDS_SECONDS: f64 = 0.35;
 /// The back leans forward by this many radians for the square of the legs that the head has dropped, since a small drop is
 /// all in the knees, and by this share of the head's pitch.
 const BEND: [f64; 2] = [1.9, 0.12];
@@ -39,6 +42,8 @@ pub(super) struct Posture {
     /// The heading of the hips, in radians from +Z, and how fast that turns.
     pub yaw: f64,
     yaw_rate: f64,
+    /// The vector from the right hand to the left, with the arms' swing smoothed out of it.
+    hands_apart: Vector,
 }
 
 /// How the trunk is turned in one frame. Each takes upright axes to the play space.
@@ -57,25 +62,54 @@ fn yaw_of(way: Vector) -> f64 {
 }
 
 /// The level way that something faces. A head that looks straight down still has one, by its crown.
-pub(super) fn heading(rotation: Quat<f64>) -> Vector {
+fn heading(rotation: Quat<f64>) -> Vector {
     let (forward, up) = (rotation.rotate(FORWARD), rotation.rotate(UP));
     (forward * up.y - up * forward.y).across(UP).unit()
 }
 
 /// The way that the shoulders probably face. `apart` goes from the right hand to the left, and is zero without both.
-pub(super) fn facing(head: &Reading, apart: Vector) -> Vector {
+fn facing(head: &Reading, apart: Vector) -> Vector {
     let (ahead, by_hands) = (heading(head.rotation), apart.cross(UP));
     // Hands that are crossed say nothing.
     (ahead + by_hands * (HANDS * (by_hands.unit().dot(ahead) / 0.5).smooth_step())).unit()
 }
 
 impl Posture {
-    pub fn new(stance: Vector, facing: Vector) -> Self {
-        Self { stance, yaw: yaw_of(facing), ..Self::default() }
+    /// Moves on from the `last` frame's posture, if there is one.
+    pub fn after(
+        last: Option<Self>,
+        readings: &Readings,
+        build: &Build,
+        dt: f64,
+    ) -> (Self, Carriage) {
+        let ((head, _), (pelvis, known)) = (readings[Device::Head], readings[Device::Pelvis]);
+        let joint = Reading { position: head.position - head.rotation.rotate(build.eyes), ..head };
+        let apart = readings.hands_apart();
+        let hands_apart =
+            last.map_or(apart, |it| it.hands_apart.lerp(apart, dt / (dt + HANDS_SECONDS)));
+        let shoulders = facing(&head, hands_apart);
+        let hips = shoulders.lerp(heading(pelvis.rotation), known).unit();
+        let first =
+            Self { stance: joint.position.across(UP), yaw: yaw_of(hips), ..Self::default() };
+        let mut posture = Self { hands_apart, ..last.unwrap_or(first) };
+        if last.is_some() {
+            posture.turn(hips, known, dt);
+        }
+
+        let carriage = posture.carriage(&joint, shoulders, [build.head.y, build.back]);
+        let back = carriage.pelvis.nlerp(carriage.chest, 0.6).rotate(UP) * build.back;
+        let guess = joint.position - back - about(UP, posture.yaw).rotate(build.head.across(UP));
+        // A body that bends keeps its feet under its weight, which is ahead of its pelvis.
+        let stance = (guess.lerp(pelvis.position, known) + back * 0.35).across(UP);
+        match last {
+            Some(_) => posture.step(stance, dt),
+            None => posture.stance = stance,
+        }
+        (posture, Carriage { pelvis: carriage.pelvis.nlerp(pelvis.rotation, known), ..carriage })
     }
 
     /// Turns the hips late toward the way that the shoulders are `facing`, or at once by as much as that is `known`.
-    pub fn turn(&mut self, facing: Vector, known: f64, dt: f64) {
+    fn turn(&mut self, facing: Vector, known: f64, dt: f64) {
         /// The time constant with which a turn starts and ends.
         const INERTIA: f64 = 0.04;
         // Someone who walks about the way that they face has their hips along that way.
@@ -93,7 +127,7 @@ impl Posture {
     }
 
     /// Moves the stance after a point of the floor. It keeps up with a steady walk, and ignores a sway.
-    pub fn step(&mut self, wanted: Vector, dt: f64) {
+    fn step(&mut self, wanted: Vector, dt: f64) {
         let error = wanted - self.stance - self.velocity * dt;
         let stirred =
             (error.length() / STEPPING[1] + self.velocity.length() / 0.4 - 0.3).smooth_step();
@@ -105,7 +139,7 @@ impl Posture {
     }
 
     /// How the trunk carries a head whose joint is at `head`. That joint stands at a `height`, and is `length` from the pelvis.
-    pub fn carriage(&self, head: &Reading, facing: Vector, [height, length]: [f64; 2]) -> Carriage {
+    fn carriage(&self, head: &Reading, facing: Vector, [height, length]: [f64; 2]) -> Carriage {
         let yaw = about(UP, self.yaw);
         let drop = (height - head.position.y).at_least(0.0);
         let pitch = -head.rotation.rotate(FORWARD).y;

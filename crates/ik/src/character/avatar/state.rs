@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Placement, Real, Tracker,
-    character::{Character, Vector, fade::Fade},
+    character::{Character, fade::Fade},
     math::Lane,
 };
 
@@ -39,8 +39,6 @@ pub(super) struct Status {
     pub posture: Option<Posture>,
     pub stature: Stature,
     pub rhythm: Rhythm,
-    /// The vector from the right hand to the left in legs, with the arms' swing smoothed out of it.
-    pub hands_apart: Vector,
     /// How far the pelvis is let down for the legs' sake, in legs.
     pub dip: f64,
     pub placement: Placement,
@@ -71,15 +69,14 @@ impl Stature {
 
 impl<T: Real> Avatar<T> {
     pub(super) fn new(character: Character<T>, legs: [Tracker<T>; 2]) -> Self {
-        let (given, fades, posture, rhythm, hands_apart, stature, dip, placement) =
-            Default::default();
+        let (given, fades, posture, rhythm, stature, dip, placement) = Default::default();
         let status = Status {
             given,
             signals: [Signal::new(); 6],
             fades,
             posture,
             rhythm,
-            hands_apart,
+
             stature,
             dip,
             placement,

@@ -66,31 +66,44 @@ impl<T: Real> Legs<T> {
         goal: &LegGoal,
         line: Vector,
     ) -> [Vector; 2] {
-        let last = leg.hip_hinges.last().map_or(leg.hip, |it| it.0);
+        let knee_axis = animated.parents[1].rotation.rotate(goal.hinge);
+        let most_along = |way: Vector| {
+            let along =
+                |it: &(usize, Vector)| place(pose, of, it.0).1.rotation.rotate(it.1).dot(way).abs();
+            let each = leg.hip_hinges.iter().map(|it| (it.0, along(it)));
+            each.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(leg.hip, |it| it.0)
+        };
+        // Two hinges place the ankle. A third lies along the thigh, and turns the foot to its heading.
+        let (pitch, yaw) = (most_along(knee_axis), most_along(animated.thigh));
+        let yaw = (leg.hip_hinges.len() > 2).then_some(yaw);
         for _ in 0..ROUNDS {
             let [(thigh, _), (knee, parent), (ankle, _)] =
-                [last, leg.knee, leg.ankle].map(|it| place(pose, of, it));
+                [pitch, leg.knee, leg.ankle].map(|it| place(pose, of, it));
             let axis = parent.rotation.rotate(goal.hinge);
             let bend =
                 bend_hinged(knee - thigh, ankle - knee, axis, (line - thigh).length_squared());
             self.limits.rotate(pose, leg.knee, parent.localised(bend));
-            for &(joint, axis) in &leg.hip_hinges {
-                let ((at, parent), ankle) = (place(pose, of, joint), place(pose, of, leg.ankle).0);
-                let [from, to] =
-                    [ankle, line].map(|it| (it - at).across(parent.rotation.rotate(axis)));
+            for &(joint, own) in &leg.hip_hinges {
+                let (at, parent) = place(pose, of, joint);
+                let ways = if yaw == Some(joint) {
+                    let now = place(pose, of, leg.knee).1.rotation.rotate(goal.hinge);
+                    [now, goal.rotation.rotate(knee_axis)]
+                } else {
+                    [place(pose, of, leg.ankle).0 - at, line - at]
+                };
+                let [from, to] = ways.map(|it| it.across(parent.rotation.rotate(own)));
                 let lever = from.length_squared();
                 let rotation =
                     Quat::between(from, to).fraction(lever / (lever + LEAST_LEVER * LEAST_LEVER));
                 self.limits.rotate(pose, joint, parent.localised(rotation));
             }
+            // A robot's ankle is hinges in a row too, and each takes what it can of the rotation that is left.
+            for &joint in &leg.bones[2] {
+                let foot = place(pose, of, leg.ankle).1.child(pose, leg.ankle).1.rotation;
+                let rest = goal.rotation * animated.parents[3].rotation * foot.inverse();
+                self.limits.rotate(pose, joint, place(pose, of, joint).1.localised(rest));
+            }
         }
-        let (ankle, parent) = place(pose, of, leg.ankle);
-        let shin = parent.rotation * animated.parents[2].rotation.inverse();
-        self.limits.rotate(
-            pose,
-            leg.ankle,
-            animated.parents[2].localised(shin.inverse() * goal.rotation),
-        );
-        [ankle - goal.line, place(pose, of, leg.knee).0]
+        [place(pose, of, leg.ankle).0 - goal.line, place(pose, of, leg.knee).0]
     }
 }
