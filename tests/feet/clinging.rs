@@ -9,7 +9,7 @@ use support::{Vector, X, Y, Z, turn};
 
 use crate::{
     assert_under,
-    room::{HALL, Scaled, faults},
+    room::{HALL, Room, Scaled, faults},
     walker::Walker,
 };
 
@@ -30,6 +30,26 @@ fn it_goes_over_a_block_up_a_wall_and_along_the_ceiling() {
     assert_eq!(faces.next(), None);
     assert_within_limits(faults(&frames, HALL), ());
     assert!(frames.iter().all(|it| it.legs.iter().any(|it| it.is_planted)));
+}
+
+#[test]
+fn it_goes_round_the_rim_of_a_plate_and_up_a_pole() {
+    let plate = Room(&[[[-50.0, -0.05, -50.0], [50.0, 0.0, 3.0]]]);
+    let pole =
+        Room(&[[[-50.0, -5.0, -50.0], [50.0, 0.0, 50.0]], [[-0.2, 0.0, 3.0], [0.2, 50.0, 3.4]]]);
+    for (room, up) in [(plate, -Y), (pole, -Z)] {
+        let frames = Walker::new("spider").cling(room, None, (12.0, 0.7));
+        assert_under!((frames.last().unwrap().up - up).norm(), 0.02, up);
+        for pair in frames.windows(2) {
+            for (was, now) in pair[0].legs.iter().zip(&pair[1].legs) {
+                assert_under!((now.joints[2] - was.joints[2]).norm(), 0.35, up);
+            }
+            pair[0]
+                .hips
+                .iter()
+                .for_each(|&it| assert_under!(-room.distance(it), 0.01 * LIMITS[2][1], up));
+        }
+    }
 }
 
 #[test]

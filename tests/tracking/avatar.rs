@@ -133,6 +133,63 @@ fn it_fits_itself_to_a_player_who_starts_crouched_and_not_to_a_jump() {
 }
 
 #[test]
+fn its_fit_outlasts_an_unset_pose_a_headset_on_the_floor_and_a_stretch() {
+    let heights: [fn(f64) -> f64; 3] = [
+        |time| if time < 0.05 { -1.638 } else { 0.0 },
+        |time| (time - 2.5).clamp(-1.55, 0.0),
+        |time| 0.3 * ((time - 1.0).min(3.5 - time) / 0.4).clamp(0.0, 1.0),
+    ];
+    for (case, height) in heights.into_iter().enumerate() {
+        let mut wearer = wearing("Idle", 0.0);
+        wearer.avatar = wearer.rig.avatar();
+        let shots = moved(&mut wearer, 6.0, |time, _, at, rotation| {
+            Some(Placement::new(at + Y * height(time), rotation))
+        });
+        assert_under!(wearer.error(&shots[shots.len() - 9..]), 0.06, case);
+    }
+}
+
+#[test]
+fn a_device_that_is_slower_than_the_frames_is_believed() {
+    let (mut wearer, hand) = (wearing("Idle", 0.0), Device::Hand(Side::Right));
+    let mut held = None;
+    for frame in 0..200 {
+        let swing = Z * 0.5 * (f64::from(frame) * 0.085).sin() * (f64::from(frame) / 50.0).min(1.0);
+        wearer.step(|device, at, rotation| match device == hand {
+            true if frame % 3 == 0 => Some(*held.insert(Placement::new(at + swing, rotation))),
+            true => held,
+            false => Some(Placement::new(at, rotation)),
+        });
+        assert!(wearer.avatar.is_following(hand), "{frame}");
+    }
+}
+
+#[test]
+fn it_lies_back_with_a_player_who_wears_every_device() {
+    let mut wearer = Wearer { worn: Device::ALL.to_vec(), ..wearing("Idle", 0.0) };
+    let lying = |time: f64| turn(X, -90.0 * (time / 2.0).min(1.0));
+    let shots = moved(&mut wearer, 2.5, |time, _, at, rotation| {
+        Some(Placement::new(lying(time) * at + Y * 0.05 * time, lying(time) * rotation))
+    });
+    let pelvis = wearer.skeleton.find("pelvis").unwrap();
+    for (time, shot) in (0..).map(|it| f64::from(it) / 90.0).zip(&shots) {
+        let wanted = lying(time) * shot.player[pelvis] + Y * 0.05 * time;
+        assert_under!((shot.avatar[pelvis] - wanted).norm(), 0.03, time);
+    }
+}
+
+#[test]
+fn a_snap_turn_takes_the_feet_along() {
+    let mut wearer = wearing("Idle", 0.0);
+    let (before, foot) = (wearer.play(0.5).pop().unwrap(), wearer.skeleton.find("foot_l").unwrap());
+    let frame = (Placement::new(Vector::zeros(), turn(Y, 45.0)), wearer.dt);
+    wearer.rig.update(&mut wearer.avatar, &mut wearer.pose, frame, ());
+    let now = support::world(&wearer.skeleton, &wearer.pose, foot).position();
+    let now = wearer.avatar.placement().point_to_world::<f64>(now).coords;
+    assert_under!((now - turn(Y, 45.0) * before.avatar[foot]).norm(), 0.03);
+}
+
+#[test]
 fn any_input_gives_a_finite_pose_which_rolls_back_with_no_allocation() {
     let (mut wearer, mut random) = (wearing("Walk", 1.0), Random::new(3));
     let (mut other, mut pose) = (wearer.rig.avatar(), wearer.pose.clone());

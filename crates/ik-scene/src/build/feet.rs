@@ -106,6 +106,10 @@ pub(super) fn walk<T: Real>(
     {
         return Err(Problem::at(table, "give [feet] only one of `cling`, `avatar` and `crowd`"));
     }
+    if keys.cling && (keys.generate == Some(false) || body.legs().len() <= 2) {
+        let message = "`cling` needs a generated walk on more than two legs";
+        return Err(Problem::at(table, message));
+    }
     let mut soles: Vec<_> = body.legs().iter().map(sole).collect();
     match blending.map(Blending::graph) {
         None => thin(&mut soles, (skeleton, &body), [gait_start, duration], sample),

@@ -27,6 +27,8 @@ const CURL: [f64; 4] = [0.15, 1.2, 2.1, 3.1];
 const REACH: f64 = 1.3;
 /// In a hollow the body rises by this share of the way to their plane.
 const BRIDGING: f64 = 0.35;
+/// It rolls round a rim as a wheel would whose radius is this share of theirs.
+const ROLLING: f64 = 0.1;
 /// The body takes up a change in the surface over this share of that radius of travel, or else over so many seconds.
 const SMOOTHING: [f64; 2] = [0.12, 0.3];
 
@@ -45,6 +47,8 @@ pub struct Cling {
     radius: f64,
     /// What it stands on, and where that was.
     platform: Option<(u64, Placement)>,
+    /// The point of the world that was last under it.
+    contact: Option<Vector>,
     is_attached: bool,
 }
 
@@ -58,6 +62,7 @@ impl Cling {
             base: legs.upright.to_model(legs.layout.middle) + up * planter.floor(),
             radius: REACH * f64::from(legs.layout.span).at_least(0.5) * legs.upright.leg,
             platform: None,
+            contact: None,
             is_attached: true,
             up,
             forward,
@@ -67,6 +72,11 @@ impl Cling {
     /// Where it is.
     pub fn placement(&self) -> Placement {
         self.placement
+    }
+
+    /// Puts it somewhere else, as after a fall or a teleport.
+    pub fn set_placement(&mut self, placement: Placement) {
+        (self.placement, self.platform, self.contact) = (placement, None, None);
     }
 
     /// Whether its last move found a surface. If not, it has gone on as through the air, and a game may let it fall.
@@ -120,6 +130,7 @@ impl Cling {
         let rotation = now.rotation * was.rotation.inverse();
         self.placement.origin = now.origin + rotation.rotate(self.placement.origin - was.origin);
         self.placement.rotation = rotation * self.placement.rotation;
+        self.contact = self.contact.map(|it| now.origin + rotation.rotate(it - was.origin));
     }
 
     /// Goes a `share` of the way to lying on the surface.
@@ -135,22 +146,39 @@ impl Cling {
             })
         };
         let from_base = |hit: Hit| Vector::from(hit.point()) - base;
-        let touched: [Option<Vector>; FEELERS] = core::array::from_fn(|index| {
+        let ways: [Vector; FEELERS] = core::array::from_fn(|index| {
             let (sin, cos) =
                 ComplexField::sin_cos(core::f64::consts::TAU * index as f64 / FEELERS as f64);
-            let curl = CURL
-                .map(ComplexField::sin_cos)
-                .map(|(out, above)| (forward * cos + left * sin) * out + up * above);
+            forward * cos + left * sin
+        });
+        let touched = ways.map(|way| {
+            let curl = CURL.map(ComplexField::sin_cos).map(|(out, above)| way * out + up * above);
             curl.windows(2).find_map(|it| cast(it[0], it[1])).map(from_base)
         });
         let under = cast(up * 0.6, -up);
         self.is_attached = under.is_some() || touched.iter().any(Option::is_some);
+        self.contact = under.map(|it| it.point().into()).or(self.contact);
+        let is_spanning =
+            (0..FEELERS / 2).any(|it| touched[it].and(touched[it + FEELERS / 2]).is_some());
+        let rim = self.contact.map(|it| it - base).filter(|it| it.length() < 0.5 * up.length());
+        let is_there = |&rim: &Vector| cast(up * 0.6, rim * 1.2 - up * 0.12).is_some();
+        let rim = rim.filter(|_| under.is_none() && !is_spanning).filter(is_there);
         self.platform = under
             .and_then(|it| it.platform())
             .and_then(|id| Some((id, ground.platform(id).filter(is_finite)?)));
 
-        // A feeler that finds nothing, as round a thin pole, has curled right under.
-        let points = touched.map(|it| it.unwrap_or(-up));
+        if let Some(rim) = rim {
+            // Past the rim of a thin plate there is nothing to feel, so the body rolls round where it last stood.
+            self.is_attached = true;
+            self.placement.origin += up.unit() * (rim.dot(up.unit()) * share);
+            return self.turn(Quat::between(up, up * ROLLING - rim).fraction(share));
+        }
+        // A feeler that finds nothing, as beside a pole, goes by what is under the body.
+        let beside = |way: Vector| {
+            under.map_or(-up, |it| from_base(it) + way.across(Vector::from(it.normal()).unit()))
+        };
+        let points: [Vector; FEELERS] =
+            core::array::from_fn(|it| touched[it].unwrap_or_else(|| beside(ways[it])));
         // This is Newell's normal of their polygon.
         let normal = (0..FEELERS)
             .fold(Vector::zero(), |sum, it| sum + points[it].cross(points[(it + 1) % FEELERS]));

@@ -72,8 +72,8 @@ impl<'a> Motion<'a> {
         Self { gait: None, is_generated: true, ..self }
     }
 
-    /// A generated walk whose feet grip any surface, however steep, and reach round its corners and edges. It suits a body
-    /// whose legs are splayed, as a spider's are. The placement's up should follow the surface, as a [`Cling`](super::Cling)'s does.
+    /// A generated walk whose feet grip any surface, however steep, and reach round its corners and edges. That takes legs
+    /// which are splayed, as a spider's are, and any other body walks as with [`generated`](Self::generated). The placement's up should follow the surface, as a [`Cling`](super::Cling)'s does.
     #[inline]
     pub fn clinging(self) -> Self {
         Self { is_clinging: true, ..self.generated() }

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use nalgebra::{Point3, UnitVector3, Vector3};
 
-use super::geometry::{FORWARD, Rotation, UP, Vector, Yaw, level};
+use super::geometry::{FORWARD, Rotation, UP, Vector, Yaw, capped, level};
 use crate::{
     Placement,
     ground::Probe,
@@ -172,7 +172,8 @@ impl Drift {
             return gradient;
         }
         let normal = self.rotation.rotate(UP - gradient);
-        level(normal) * (-1.0 / normal.y.max(0.5))
+        // A surface that is turned past the vertical would otherwise grow steeper without end.
+        capped(level(normal) * (-1.0 / normal.y.max(0.5)), 10.0)
     }
 }
 

@@ -17,6 +17,8 @@ const JUMP_ANGLE: [f64; 2] = [0.35, 25.0];
 const STEADY: [f64; 2] = [12.0, 0.05];
 /// It then goes over to its new place with this smooth time, and at most this many legs a second.
 const CATCHING_UP: [f64; 2] = [0.15, 3.0];
+/// A reading that is repeated for up to so many seconds is from a device, or a network, that is slower than the frames.
+const SLOWEST_DEVICE: f64 = 0.06;
 /// A device that is lost coasts for about so many seconds.
 const COASTING: f64 = 0.08;
 
@@ -101,6 +103,8 @@ pub(super) struct Signal {
     /// The seconds since it was last believed, and for how many of them it has been steady.
     pub lost: f64,
     steady: f64,
+    /// For how long the same reading has been given.
+    repeated: f64,
     /// What is left of the way from where it was shown to where it came back.
     offset: Spring<Vector3<f64>>,
     turn: Spring<Vector3<f64>>,
@@ -116,6 +120,7 @@ impl Signal {
             velocity,
             lost: f64::INFINITY,
             steady: 0.0,
+            repeated: 0.0,
             offset: still,
             turn: still,
         }
@@ -144,24 +149,39 @@ impl Signal {
         dt: f64,
     ) {
         let last = core::mem::replace(&mut self.given, given);
+        let is_repeat = given
+            .zip(last)
+            .is_some_and(|(now, last)| (now.position - last.position).length_squared() == 0.0);
+        let waited = core::mem::take(&mut self.repeated);
+        if is_repeat {
+            self.repeated = waited + dt;
+        }
+        let is_waiting = is_repeat && self.repeated < SLOWEST_DEVICE;
+        // This is the time since the last new reading.
+        let span = if !is_repeat && waited < SLOWEST_DEVICE && self.lost == 0.0 {
+            waited + dt
+        } else {
+            dt
+        };
         let is_steady = |(now, last): (Reading, Reading)| {
-            (now.position - last.position).length() <= STEADY[0] * leg * dt
+            (now.position - last.position).length()
+                <= STEADY[0] * leg * (dt + waited.at_most(SLOWEST_DEVICE))
         };
         self.steady = if given.zip(last).is_some_and(is_steady) { self.steady + dt } else { 0.0 };
-        let expected = self.believed.position + self.velocity * dt;
+        let expected = self.believed.position + self.velocity * span;
         let goes_on = |it: &Reading| {
-            (it.position - expected).length() <= (JUMP[0] + JUMP[1] * dt * dt) * leg
-                && it.rotation.chord(self.believed.rotation) <= JUMP_ANGLE[0] + JUMP_ANGLE[1] * dt
+            (it.position - expected).length() <= (JUMP[0] + JUMP[1] * span * span) * leg
+                && it.rotation.chord(self.believed.rotation) <= JUMP_ANGLE[0] + JUMP_ANGLE[1] * span
         };
         let moved = given
             .zip(last)
-            .filter(|_| dt > 0.0)
-            .map(|(now, last)| (now.position - last.position) * (1.0 / dt));
+            .filter(|_| span > 0.0 && !is_waiting)
+            .map(|(now, last)| (now.position - last.position) * (1.0 / span));
         match given {
             Some(now) if self.lost >= memory => {
                 *self = Self { given, believed: now, lost: 0.0, ..Self::new() }
             }
-            Some(now) if self.lost == 0.0 && goes_on(&now) => {
+            Some(now) if self.lost == 0.0 && (is_repeat || goes_on(&now)) => {
                 (self.believed, self.velocity) = (now, moved.unwrap_or(self.velocity))
             }
             Some(now) if self.steady >= STEADY[1] || goes_on(&now) => {

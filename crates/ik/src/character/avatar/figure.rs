@@ -51,6 +51,8 @@ pub(super) struct Build {
     pub eyes: Vector,
     /// The distance from the pelvis to the head joint.
     pub back: f64,
+    /// The height of the pelvis.
+    pub pelvis: f64,
 }
 
 /// A device's place in the frame of the joint that wears it.
@@ -91,6 +93,11 @@ impl<T: Real> Figure<T> {
         else {
             return Err(refusal);
         };
+        if planter.legs.each.iter().any(|it| !it.hip_hinges.is_empty()) {
+            return Err(Error::BadInput {
+                problem: "an avatar needs hips that are one joint each, which a robot's are not",
+            });
+        }
         let [forward, up]: [Vector; 2] = [body.forward.into(), body.up.into()];
         let (leg, axes, trunk) = (planter.leg_length(), facing(forward, up), planter.legs.trunk);
         let trunk = Turnable::unlimited(skeleton, trunk);
@@ -142,6 +149,7 @@ impl<T: Real> Figure<T> {
             build: Build {
                 head: axes.unrotate(at(head) - base) * (1.0 / leg),
                 eyes: axes.unrotate(eyes - at(head)) * (1.0 / leg),
+                pelvis: (pelvis - base).dot(up) / leg,
                 back: (at(head) - pelvis).length() / leg,
             },
             is_kept: own

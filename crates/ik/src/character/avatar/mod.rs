@@ -1,6 +1,6 @@
 //! A whole body from a player's head and hands.
 //!
-//! 1. Follow each device through losses and jumps (`device`), and fit the avatar to the player's height (`state`).
+//! 1. Follow each device through losses and jumps (`device`), and fit the avatar to the player's height (`stature`).
 //! 2. Guess where the player stands and faces, which gives the avatar's placement (`posture`).
 //! 3. Let the planter step a standing body after that placement, and keep only its feet and its swinging arms.
 //! 4. Hang the trunk from the head, and take the legs to those feet, or to tracked ones (`posing`).
@@ -11,8 +11,8 @@ mod figure;
 mod posing;
 mod posture;
 mod rhythm;
-
 mod state;
+mod stature;
 
 use alloc::vec::Vec;
 
@@ -41,6 +41,8 @@ const HOLDING: f64 = 0.3;
 const TELEPORT: f64 = 1.5;
 /// A head that is over so many heights from the floor counts as lost, and so does any other device this far from the head.
 const FARTHEST: [f64; 2] = [20.0, 2.0];
+/// A play space that turns by more than this many radians in a frame, plus this rate, has made a snap turn.
+const SNAP_TURN: [f64; 2] = [0.2, 8.0];
 /// The avatar is this much larger than an exact fit, so that its knees are not locked straight.
 const SLACK: f64 = 1.012;
 /// A player whose head is higher than it stands by more than this many legs is in the air.
@@ -81,7 +83,7 @@ fn turned_round(rotation: Quat<f64>) -> Quat<f64> {
 
 impl<T: Real> AvatarRig<T> {
     /// # Errors
-    /// If the body is not a biped with a head and two arms, or the rig has no planter.
+    /// If the body is not a biped with a head and two arms, if it is a robot with hinges for hips, or if the rig has no planter.
     pub fn new(rig: CharacterRig<T>) -> Result<Self, Error> {
         let (figure, skeleton, body) = (Figure::new(&rig)?, &*rig.skeleton, rig.body());
         let leg = |limb: &Limb| {
@@ -96,7 +98,7 @@ impl<T: Real> AvatarRig<T> {
         };
         let [left, right] =
             by_side(body.legs()).unwrap_or_default().map(|it| leg(&body.legs()[it]));
-        // A robot's back is made of hinges, which do not come apart.
+        // Hinges do not come apart.
         let is_soft =
             |&joint: &usize| !matches!(skeleton.joints()[joint].limit(), Limit::Hinge { .. });
         let stretching = rig.upper.trunk.back.joints().filter(is_soft).collect();
@@ -133,6 +135,10 @@ impl<T: Real> AvatarRig<T> {
         (space, dt): (Placement, f64),
         ground: impl Ground,
     ) -> CharacterReport<'a, T> {
+        let was = core::mem::replace(&mut avatar.status.space, space.rotation);
+        if was.chord(space.rotation) > SNAP_TURN[0] + SNAP_TURN[1] * dt.at_least(0.0) {
+            avatar.character.reset();
+        }
         if let Some(step) =
             self.rig.begin(&mut avatar.character, pose.joint_count(), &Motion::new(space, dt))
         {
@@ -177,9 +183,7 @@ impl<T: Real> AvatarRig<T> {
             status.signals[index].advance(given, carried, leg, dt.at_most(1.0));
         }
         if status.signals[head].lost == 0.0 {
-            // A headset that starts on the floor says nothing of its player.
-            let least = 1e-3 * self.figure.eye_height();
-            status.stature.measure(status.signals[head].shown().position.y, least, dt.at_most(0.1));
+            status.stature.measure(status.signals[head].shown().position.y, dt.at_most(0.1));
         }
         dt
     }
@@ -208,7 +212,8 @@ impl<T: Real> AvatarRig<T> {
         (space, [seconds, dt]): (Placement, [f64; 2]),
         ground: impl Ground,
     ) {
-        let (readings, scale) = (self.readings(status, dt), self.scale(status));
+        let (mut readings, scale) = (self.readings(status, dt), self.scale(status));
+        status.stature.fit_pelvis(&mut readings, &self.figure.build, dt);
         let (posture, carriage) = Posture::after(status.posture, &readings, &self.figure.build, dt);
         status.posture = status.signals[Device::Head.index()].lost.is_finite().then_some(posture);
 

@@ -22,6 +22,10 @@ const MOST_STRETCH: f64 = 0.07;
 const REACH: [f64; 2] = [0.98, 0.998];
 /// The time constant with which the pelvis does so.
 const DIPPING: f64 = 0.03;
+/// A hip is near the floor under this many legs.
+const LOW_HIP: f64 = 0.52;
+/// A knee's joint stays this many legs off the floor.
+const KNEE: f64 = 0.06;
 /// The back bends by at most this many radians to join the head to the pelvis.
 const MOST_LEAN: f64 = 1.2;
 
@@ -143,12 +147,19 @@ impl<T: Real> AvatarRig<T> {
     ) {
         let pelvis = self.read(frame, Device::Pelvis).rotation;
         for (index, side) in [Side::Left, Side::Right].into_iter().enumerate() {
-            let (leg, foot) = (&mut self.legs[index], wanted.feet[index]);
+            let (leg, mut foot) = (&mut self.legs[index], wanted.feet[index]);
+            let hip = frame.placed(leg.hip).position();
+            // Hips near the floor push the feet ahead of them, since a foot that passed by its hip would flip the knee.
+            let [up, forward] = [UP, FORWARD].map(|it| self.figure.axes.rotate(it));
+            let low =
+                ((LOW_HIP - (hip - self.figure.base).dot(up) / leg.length) / 0.3).smooth_step();
+            let lacking = (1.3 * low - 0.9) * leg.length - (foot.position - hip).dot(forward);
+            foot.position += forward * (lacking.at_least(0.0) * wanted.bearing[index]);
             // A knee bends about the axis across its foot and its hips, wherever the foot is.
-            let line = foot.position - frame.placed(leg.hip).position();
+            let line = foot.position - hip;
             // A foot that is out of reach goes straight up, so that it does not slide, and its knee does not snap straight.
             let [soft, most] = REACH.map(|it| it * leg.length);
-            let (up, over) = (self.figure.axes.rotate(UP), (line.length() - soft).at_least(0.0));
+            let over = (line.length() - soft).at_least(0.0);
             let reached = line.length() - over * over / (over + most - soft);
             let drop = (reached * reached - line.across(up).length_squared())
                 .at_least(0.25 * soft * soft)
@@ -159,12 +170,21 @@ impl<T: Real> AvatarRig<T> {
                     * f64::from(over > 0.0));
             let outward = if side == Side::Left { 0.1 } else { -0.1 };
             let across = foot.rotation.rotate(LEFT) + pelvis.rotate(LEFT - FORWARD * outward) * 1.2;
+            // A knee that would go into the floor turns out sideways instead.
+            let pole = line.cross(across).unit();
+            let jut =
+                0.5 * (leg.length.powi(2) - line.length_squared()).at_least(0.0).square_root();
+            let room = (foot.position - line * 0.5 - self.figure.base).dot(up) - KNEE * leg.length;
+            let kept = (room.at_least(0.0) / (-jut * pole.dot(up)).at_least(1e-9 * leg.length))
+                .at_most(1.0);
+            let out = across.across(line.unit()).unit()
+                * (1.0 - kept * kept).square_root().copysign(outward);
             let goal = Goal::at(narrow::<T>(foot.position + rise))
                 .rotation(
                     (foot.rotation * self.figure.mount(Device::Foot(side)).axes.inverse())
                         .cast::<T>(),
                 )
-                .pole_direction(narrow::<T>(line.cross(across)));
+                .pole_direction(narrow::<T>(pole * kept + out));
             leg.solver.track(&mut trackers[index], frame.pose, goal, T::of(frame.dt));
         }
     }

@@ -26,6 +26,8 @@ const HANDS_SECONDS: f64 = 0.35;
 /// The back leans forward by this many radians for the square of the legs that the head has dropped, since a small drop is
 /// all in the knees, and by this share of the head's pitch.
 const BEND: [f64; 2] = [1.9, 0.12];
+/// That holds for a person, whose head joint is so many legs high, and is scaled for other builds.
+const HEAD_HEIGHT: f64 = 1.75;
 /// The pelvis stays this far off the floor, and the back bends for that.
 const LOWEST_PELVIS: f64 = 0.3;
 /// The back takes this share of the head's roll, and this share of its way from over the feet.
@@ -50,6 +52,20 @@ pub(super) struct Posture {
 pub(super) struct Carriage {
     pub pelvis: Quat<f64>,
     pub chest: Quat<f64>,
+}
+
+impl Carriage {
+    /// Gives way, by as much as it is `known`, to a tracked `pelvis` and a back that curves from there to the `head` joint.
+    fn joining(self, pelvis: &Reading, head: Vector, known: f64) -> Self {
+        let curve = Quat::between(pelvis.rotation.rotate(UP), head - pelvis.position);
+        let turned = curve.fraction(0.4) * curve * pelvis.rotation;
+        let (hips, shoulders) = (heading(self.pelvis), heading(self.chest));
+        let twist = Angle(yaw_of(hips)).delta_to(Angle(yaw_of(shoulders)));
+        Self {
+            pelvis: self.pelvis.nlerp(pelvis.rotation, known),
+            chest: self.chest.nlerp(turned * about(UP, twist), known),
+        }
+    }
 }
 
 pub(super) fn about(axis: Vector, angle: f64) -> Quat<f64> {
@@ -97,15 +113,20 @@ impl Posture {
         }
 
         let carriage = posture.carriage(&joint, shoulders, [build.head.y, build.back]);
+        let carriage = carriage.joining(&pelvis, joint.position, known);
         let back = carriage.pelvis.nlerp(carriage.chest, 0.6).rotate(UP) * build.back;
         let guess = joint.position - back - about(UP, posture.yaw).rotate(build.head.across(UP));
         // A body that bends keeps its feet under its weight, which is ahead of its pelvis.
-        let stance = (guess.lerp(pelvis.position, known) + back * 0.35).across(UP);
+        // One that lies back has them ahead of it too.
+        let forward = about(UP, posture.yaw).rotate(FORWARD);
+        let lying = (-back.dot(forward) / build.back - 0.2).at_least(0.0);
+        let stance =
+            (guess.lerp(pelvis.position, known) + back * 0.35 + forward * (1.2 * lying)).across(UP);
         match last {
             Some(_) => posture.step(stance, dt),
             None => posture.stance = stance,
         }
-        (posture, Carriage { pelvis: carriage.pelvis.nlerp(pelvis.rotation, known), ..carriage })
+        (posture, carriage)
     }
 
     /// Turns the hips late toward the way that the shoulders are `facing`, or at once by as much as that is `known`.
@@ -147,10 +168,14 @@ impl Posture {
         let most = ComplexField::acos((1.0 - (drop + 0.01) / length).at_least(-0.5));
         let least =
             ComplexField::acos(((head.position.y - LOWEST_PELVIS) / length).within(0.0, 1.0));
-        let bend = (BEND[0] * drop * drop * (1.0 + 0.4 * pitch) / (1.0 + drop * drop)
+        let sunk = drop * HEAD_HEIGHT / height;
+        let bend = (BEND[0] * sunk * sunk * (1.0 + 0.4 * pitch) / (1.0 + sunk * sunk)
             + BEND[1] * pitch)
             .within(-most, most)
             .max(least);
+        // A low head that looks up belongs to someone who lies back.
+        let reclining = ((-pitch - 0.65) / 0.3).smooth_step() * ((sunk - 0.4) / 0.5).smooth_step();
+        let bend = bend + (-least.at_least(-0.4 * pitch) - bend) * reclining;
 
         let left = yaw.rotate(LEFT);
         let aside = (head.position - self.stance).dot(left).within(-0.3, 0.3);

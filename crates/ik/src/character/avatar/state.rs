@@ -5,17 +5,13 @@ use super::{
     device::{Reading, Signal},
     posture::Posture,
     rhythm::Rhythm,
+    stature::Stature,
 };
 use crate::{
     Placement, Real, Tracker,
     character::{Character, fade::Fade},
-    math::Lane,
+    math::Quat,
 };
-
-/// An avatar grows once its player's head has been this many times too high for so many seconds, which no jump lasts.
-const GROWING: [f64; 2] = [1.02, 0.8];
-/// It grows by this share in a second.
-const GROWTH: f64 = 0.25;
 
 /// Where one player's devices are, and what their avatar remembers between frames. Get one from
 /// [`AvatarRig::avatar`](super::AvatarRig::avatar).
@@ -42,44 +38,23 @@ pub(super) struct Status {
     /// How far the pelvis is let down for the legs' sake, in legs.
     pub dip: f64,
     pub placement: Placement,
-}
-
-/// The height of the player's eyes as they stand, in the play space.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Stature {
-    pub eye_height: Option<f64>,
-    is_given: bool,
-    /// For how long the head has been higher than that.
-    above: f64,
-}
-
-impl Stature {
-    /// Takes the height of the eyes in this frame, and gives the standing one. That is never under the `least`.
-    pub fn measure(&mut self, height: f64, least: f64, dt: f64) -> f64 {
-        let standing = self.eye_height.get_or_insert(height.at_least(least));
-        let threshold = if self.above > GROWING[1] { 1.0 } else { GROWING[0] };
-        self.above =
-            if height > *standing * threshold && !self.is_given { self.above + dt } else { 0.0 };
-        if self.above > GROWING[1] {
-            *standing = height.at_most(*standing * (1.0 + GROWTH * dt));
-        }
-        *standing
-    }
+    /// The play space's rotation in the last frame.
+    pub space: Quat<f64>,
 }
 
 impl<T: Real> Avatar<T> {
     pub(super) fn new(character: Character<T>, legs: [Tracker<T>; 2]) -> Self {
-        let (given, fades, posture, rhythm, stature, dip, placement) = Default::default();
+        let (given, fades, posture, rhythm, stature, dip, placement, space) = Default::default();
         let status = Status {
             given,
             signals: [Signal::new(); 6],
             fades,
             posture,
             rhythm,
-
             stature,
             dip,
             placement,
+            space,
         };
         Self { status, character, legs }
     }
@@ -92,11 +67,10 @@ impl<T: Real> Avatar<T> {
 
     /// Fits the avatar to a player whose eyes are this high as they stand, in the play space's units.
     ///
-    /// Without this, or with a height that is not above 0, it is fitted to the first height of the head, and grows if
-    /// the head stays higher than that.
+    /// Without this, or with a height that is not above 0, it finds the height by watching the head. The play space must then
+    /// be in metres.
     pub fn set_eye_height(&mut self, height: f64) {
-        let eye_height = Some(height).filter(|it| it.is_normal() && *it > 0.0);
-        self.status.stature = Stature { eye_height, is_given: eye_height.is_some(), above: 0.0 };
+        self.status.stature = Stature::new(Some(height).filter(|it| it.is_normal() && *it > 0.0));
     }
 
     /// The height that it is fitted to, once it has one.

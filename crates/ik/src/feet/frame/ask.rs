@@ -117,7 +117,7 @@ impl Frame {
             self.skip_generating(generator, body, motion);
             self.fly(body, feet, context, [fading(seconds), fading(seconds + dt)]);
             body.is_clinging = false;
-        } else if motion.is_clinging {
+        } else if motion.is_clinging && context.legs.each.iter().any(|it| it.is_splayed) {
             return self.cling((body, generator), feet, context, &drift);
         } else {
             if core::mem::take(&mut body.is_clinging) {

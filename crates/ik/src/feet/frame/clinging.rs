@@ -31,6 +31,10 @@ const CURL: [[f32; 2]; 5] = [[-0.1, 0.9], [0.53, 0.92], [1.0, 0.36], [1.0, -0.15
 const FASTEST_WRAP: f32 = 2.0;
 /// The frequency of that easing, in radians a second.
 const SETTLING: f32 = 45.0;
+/// With that, a foot goes at no more than this many legs a second faster than it would on a level floor.
+const FASTEST_SETTLING: f32 = 4.5;
+/// A foothold is at least this share as far from its hip as the foot is in the walk, and farther if it is above the hip.
+const FOLDED: f32 = 0.6;
 /// A sole tilts to at most this gradient.
 const MOST_TILT: f32 = 1.2;
 
@@ -106,8 +110,16 @@ impl Frame {
                     rays.iter().find_map(|ray| Some((ray.hit?, -ray.way.unit(), ray.normal)));
                 let nothing =
                     Patch { plane: Plane::level_at(level(limb.pose.toe)), ..Patch::default() };
-                let (patch, back);
+                let (mut patch, back);
                 (patch, back, normal) = found.unwrap_or((nothing, UP, UP));
+                // A foothold that is too near for the leg to fold to moves out along the surface.
+                let way = patch.plane.at - limb.animated.hip;
+                let along = way.across(normal);
+                let own = (limb.animated.thigh + limb.animated.shin).length();
+                let least = (FOLDED * own + way.y.within(0.0, (1.0 - FOLDED) * own)).powi(2)
+                    - way.dot(normal).powi(2);
+                patch.plane.at += along.unit()
+                    * (least.at_least(0.0).square_root() - along.length()).at_least(0.0);
                 let gradient = level(normal) * (-1.0 / normal.y.at_least(0.1));
                 foot.support = Patch {
                     plane: Plane { gradient, ..patch.plane },
@@ -117,6 +129,7 @@ impl Frame {
                 // It lifts back along its way round, which is known to be clear.
                 place = patch.plane.at + back * height;
             }
+            let velocity = limb.generated.map(|it| it.step.toe.rate).unwrap_or_default();
             let (jump, offset) = (foot.ball - place, &mut foot.easing);
             match () {
                 () if self.is_new => *offset = Channel::default(),
@@ -124,7 +137,6 @@ impl Frame {
                     offset.value = jump
                 }
                 () if count > 0 => {
-                    let velocity = limb.generated.map(|it| it.step.toe.rate).unwrap_or_default();
                     let jump = jump + velocity * dt;
                     offset.value =
                         jump + capped(offset.value - jump, (FASTEST_WRAP + velocity.length()) * dt);
@@ -135,9 +147,15 @@ impl Frame {
             // Where the easing would hold it back in the surface, it comes out sooner.
             let depth = (foot.support.plane.at - place - offset.value).dot(normal);
             offset.value += normal * depth.within(0.0, FASTEST_WRAP * dt);
+            if !self.is_new {
+                let most = (FASTEST_SETTLING + velocity.length()) * dt;
+                offset.value = jump + capped(offset.value - jump, most);
+            }
             foot.ball = place + offset.value;
             foot.corrections.offset = Channel::still(level(foot.ball - limb.pose.toe));
             foot.corrections.lift = Channel::still(offset.value.length());
+            // The tilt is carried with the ground, which a fast roll takes past the vertical.
+            foot.corrections.tilt.value = capped(foot.corrections.tilt.value, MOST_TILT);
             foot.corrections.tilt.chase(
                 capped(foot.support.plane.gradient, MOST_TILT),
                 0.5 * SETTLING,
