@@ -12,6 +12,8 @@ use super::terrain::Instant;
 const POINTS: usize = 5;
 /// A sole reaches this far to each side, in legs.
 const HALF_WIDTH: f64 = 0.06;
+/// A probe starts so many legs above a sole.
+const ABOVE: f64 = 0.6;
 
 /// How a foot meets the ground in one frame, in world units.
 ///
@@ -76,7 +78,7 @@ impl Gauge {
     ) {
         let (terrain, seconds) = (ground.0, ground.1);
         let mut under =
-            |at: Point3<f64>| ground.probe(&Probe::new(at + up * leg * 0.6, up * leg * -3.0));
+            |at: Point3<f64>| ground.probe(&Probe::new(at + up * leg * ABOVE, up * leg * -3.0));
         let hits = joints.map(&mut under);
         let normal = |hit: Option<Hit>| hit.map_or(up, |hit| hit.normal().normalize());
         let [heel, toe] = [0, 1].map(|end| {
@@ -128,14 +130,14 @@ impl Gauge {
     }
 }
 
-/// The normal of the surface that is nearest to a point along any axis, if one is within a third of a `leg`. It points
+/// The normal of the surface that is nearest to a point along any axis, if one is as near as a gauge's probes start. It points
 /// toward the `open` air.
 pub(super) fn nearest_face(
     ground: &mut Instant,
     [at, open]: [Point3<f64>; 2],
     leg: f64,
 ) -> Option<Vector3<f64>> {
-    let ways = (0..3).flat_map(|axis| [leg, -leg].map(|it| Vector3::ith(axis, it / 3.0)));
+    let ways = (0..3).flat_map(|axis| [leg, -leg].map(|it| Vector3::ith(axis, it * ABOVE)));
     let hits = ways.filter_map(|way| ground.probe(&Probe::new(at + way, way * -2.0)));
     let hit = hits.min_by(|a, b| (a.point() - at).norm().total_cmp(&(b.point() - at).norm()))?;
     // Over an edge the body may be behind the face, so a foot that is off it goes by its own side.
