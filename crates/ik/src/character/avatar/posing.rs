@@ -131,9 +131,9 @@ impl<T: Real> AvatarRig<T> {
         let each =
             self.legs.iter().zip(wanted.feet).zip(wanted.bearing).map(|((leg, foot), bearing)| {
                 let line = frame.placed(leg.hip).position() + shift - foot.position;
-                let height = ((share * leg.length).powi(2) - line.across(up).length_squared())
-                    .at_least(0.0)
-                    .square_root();
+                let reach = share * leg.length;
+                let height =
+                    (reach * reach - line.across(up).length_squared()).at_least(0.0).square_root();
                 bearing * (line.dot(up) - height) / self.figure.leg
             });
         each.fold(0.0, f64::max)
@@ -173,7 +173,7 @@ impl<T: Real> AvatarRig<T> {
             // A knee that would go into the floor turns out sideways instead.
             let pole = line.cross(across).unit();
             let jut =
-                0.5 * (leg.length.powi(2) - line.length_squared()).at_least(0.0).square_root();
+                0.5 * (leg.length * leg.length - line.length_squared()).at_least(0.0).square_root();
             let room = (foot.position - line * 0.5 - self.figure.base).dot(up) - KNEE * leg.length;
             let kept = (room.at_least(0.0) / (-jut * pole.dot(up)).at_least(1e-9 * leg.length))
                 .at_most(1.0);

@@ -116,8 +116,8 @@ impl Frame {
                 let way = patch.plane.at - limb.animated.hip;
                 let along = way.across(normal);
                 let own = (limb.animated.thigh + limb.animated.shin).length();
-                let least = (FOLDED * own + way.y.within(0.0, (1.0 - FOLDED) * own)).powi(2)
-                    - way.dot(normal).powi(2);
+                let least = FOLDED * own + way.y.within(0.0, (1.0 - FOLDED) * own);
+                let least = least * least - (way - along).length_squared();
                 patch.plane.at += along.unit()
                     * (least.at_least(0.0).square_root() - along.length()).at_least(0.0);
                 let gradient = level(normal) * (-1.0 / normal.y.at_least(0.1));
