@@ -238,7 +238,9 @@ impl Outlook {
         let spread = self.leeway + 0.15 * distance;
         let between = |walking: f32, at_a_run: f32| walking + (at_a_run - walking) * running;
         let placement =
-            [between(floor - spread, ground - PLACEMENT_MARGIN), between(floor + spread, ground)]; // A foot that is out of reach is left to hover, instead of having the body sit down to it.
+            [between(floor - spread, ground - PLACEMENT_MARGIN), between(floor + spread, ground)];
+
+        // A foot that is out of reach is left to hover, instead of having the body sit down to it.
         let for_stairs = 1.5 * (ground - self.lowest[index]).at_least(0.0) + 0.2 * self.leeway;
         // A runner that has stopped needs its reach again, though it may be off at any moment.
         let sprinting =
