@@ -90,7 +90,7 @@ pub(in crate::feet) struct Outlook {
 impl Outlook {
     /// `middle` is the middle of the hips now.
     pub fn new(pelvis: &Pelvis, forecast: &Forecast, (middle, leeway): (Vector, f32)) -> Self {
-        let span = TICK.min(0.5 / forecast.travel.top_speed);
+        let span = TICK.min(0.25 / forecast.travel.top_speed);
         let moments: [_; POINTS] =
             core::array::from_fn(|knot| forecast.after((knot as f32 - 0.5).at_least(0.0) * span));
         let ahead = middle + pelvis.shift.value - forecast.now.body;
