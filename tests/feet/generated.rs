@@ -65,6 +65,18 @@ fn a_biped_a_dog_and_a_spider_keep_to_a_walk_s_limits_under_a_player() {
     }
 }
 
+#[test]
+fn many_legs_slide_far_less_than_with_no_ik() {
+    for (scene, speed) in [("quadruped", 1.6), ("spider", 0.9)] {
+        let walker = Walker::new(scene);
+        let [ours, without] = [1.0, 0.0].map(|weight| {
+            faults(&Walker { weight, ..walker.clone() }, 30..31, (10.0, speed), RUBBLE)
+        });
+        assert_under!(ours[1][1], 0.5 * without[1][1], (scene, ours, without));
+        assert_under!(ours[0][1], 9.0, scene);
+    }
+}
+
 /// Prints a body's rows of the table in `docs/generated-walk.md`.
 pub fn tabulate(name: &str, walker: &Walker, speed: f64) {
     for (ground, terrain) in [("flat", FLAT), ("stairs", STAIRS), ("rubble", RUBBLE)] {
