@@ -179,6 +179,32 @@ fn it_lies_back_with_a_player_who_wears_every_device() {
 }
 
 #[test]
+fn with_three_devices_it_lies_down_on_its_back_and_gets_up() {
+    for seconds in [2.0, 1.0] {
+        let mut wearer = wearing("Idle", 0.0);
+        let shots = moved(&mut wearer, 6.5, |time, _, at, rotation| {
+            let share = (time.min(6.0 - time) / seconds).clamp(0.0, 1.0);
+            let share = share * share * (3.0 - 2.0 * share);
+            let lying = turn(X, -90.0 * share);
+            Some(Placement::new(lying * at + Y * 0.15 * share, lying * rotation))
+        });
+        let case = format!("in {seconds} s");
+        let pop = wearer.pop(&shots);
+        assert_under!(pop.0, 0.03, (&case, pop));
+        let joints = wearer.main_joints();
+        for joint in joints {
+            for (frame, shot) in shots.iter().enumerate() {
+                assert_under!(-shot.avatar[joint].y, 0.01, (&case, frame, joint));
+            }
+        }
+        // The pelvis lies between the head and where the feet stood.
+        let [head, pelvis] = ["head", "pelvis"].map(|it| at(&wearer, &shots[270], it));
+        assert_under!(0.4, pelvis.z - head.z, case);
+        assert_under!(wearer.error(&shots[shots.len() - 1..]), 0.12, case);
+    }
+}
+
+#[test]
 fn a_snap_turn_takes_the_feet_along() {
     let mut wearer = wearing("Idle", 0.0);
     let (before, foot) = (wearer.play(0.5).pop().unwrap(), wearer.skeleton.find("foot_l").unwrap());

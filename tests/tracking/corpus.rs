@@ -35,8 +35,7 @@ fn an_avatar_follows_captured_walks_and_a_dance() {
         let (errors, slip) = ([&three, &four, &six].map(|it| start.error(it)), start.slip(&three));
         let pop = start.pop(&three).0;
         println!("{file}: errors {errors:.3?}, slip {slip:.4}, pop {pop:.3}");
-        // The dance steps sideways with its head turned, which three devices cannot tell from a turn.
-        assert_under!(errors[usize::from(file.contains("dance"))], 0.12, file);
+        assert_under!(errors[0], 0.12, file);
         assert_under!(errors[2], 0.04, file);
         assert_under!(slip, 0.01, file);
         assert_under!(pop, 0.03, file);

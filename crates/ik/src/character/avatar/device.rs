@@ -91,6 +91,13 @@ impl Readings {
             [Side::Left, Side::Right].map(|it| self[Device::Hand(it)]);
         (left.position - right.position) * (one * other)
     }
+
+    /// The vector from a `point` to the middle of the hands. It fades out with either.
+    pub fn hands_from(&self, point: Vector) -> Vector {
+        let [(left, one), (right, other)] =
+            [Side::Left, Side::Right].map(|it| self[Device::Hand(it)]);
+        (left.position.lerp(right.position, 0.5) - point) * (one * other)
+    }
 }
 
 /// What an avatar remembers of one device, in the play space.

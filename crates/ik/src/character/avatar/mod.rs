@@ -19,7 +19,7 @@ use alloc::vec::Vec;
 pub use self::{device::Device, state::Avatar};
 use self::{
     device::{Reading, Readings, Signal},
-    figure::{FORWARD, Figure, UP},
+    figure::{FORWARD, Figure, LEFT, UP},
     posture::{Posture, about},
     state::Status,
 };
@@ -47,6 +47,8 @@ const SNAP_TURN: [f64; 2] = [0.2, 8.0];
 const SLACK: f64 = 1.012;
 /// A player whose head is higher than it stands by more than this many legs is in the air.
 const JUMPING: f64 = 0.15;
+/// One whose head is under this many legs high has the elbows out to the sides, since they would hang into the floor.
+const LYING: f64 = 0.6;
 
 /// A [`CharacterRig`] that is moved by tracked devices, as a player's body in VR is. `docs/avatar.md` is the manual.
 ///
@@ -251,13 +253,17 @@ impl<T: Real> AvatarRig<T> {
         let skeleton = self.rig.skeleton.clone();
         let frame = &mut Frame { skeleton: &skeleton, pose, placement: status.placement, dt };
         self.hang_trunk(frame, &wanted, &mut status.dip);
-        self.solve_legs(frame, &wanted, legs);
+        self.solve_legs(frame, &wanted, legs, &mut status.sitting);
         for side in [Side::Left, Side::Right] {
             let device = Device::Hand(side);
             let (Reading { position, rotation }, mount) =
                 (in_model[device].0, self.figure.mount(device));
-            let target = Target::on_prop(status.placement, position)
+            let mut target = Target::on_prop(status.placement, position)
                 .rotation(rotation * mount.axes.inverse());
+            if readings[Device::Head].0.position.y < LYING {
+                let out = if side == Side::Left { LEFT } else { -LEFT };
+                target = target.pole_direction(axes.rotate(out + UP * 0.3));
+            }
             match status.signals[device.index()].lost < HOLDING {
                 true => character.hand(side).follow(target),
                 false => character.hand(side).release(),
@@ -266,7 +272,7 @@ impl<T: Real> AvatarRig<T> {
         self.rig.upper.pose(character, frame, false);
     }
 
-    /// Has the planter step a standing body, unless both feet are tracked.
+    /// Has the planter step a standing body, unless both feet are tracked or it is down on the floor.
     fn walk<P: LocalPose<T> + ?Sized>(
         &mut self,
         (status, character): (&Status, &mut Character<T>),
@@ -279,8 +285,8 @@ impl<T: Real> AvatarRig<T> {
             let cadence = self.cadence * status.rhythm.cadence();
             planter.set_settings(PlanterSettings { cadence, ..planter.settings() });
         }
-        let is_needed =
-            [Side::Left, Side::Right].iter().any(|&it| readings[Device::Foot(it)].1 < 1.0);
+        let is_needed = !status.posture.is_some_and(|it| it.is_down())
+            && [Side::Left, Side::Right].iter().any(|&it| readings[Device::Foot(it)].1 < 1.0);
         self.figure.stand(pose, false);
         self.rig.plant(character, pose, (motion, dt, is_needed), ground);
     }

@@ -3,6 +3,8 @@
 use super::{
     AvatarRig, Device,
     device::{Reading, Readings},
+    figure::{FORWARD, Figure, LEFT, UP},
+    posture::LOW_HEAD,
 };
 use crate::{
     Goal, LocalPose, Real, Side, Tracker,
@@ -13,8 +15,6 @@ use crate::{
     math::{Lane, Quat},
 };
 
-use super::figure::{FORWARD, LEFT, UP};
-
 /// The spine is stretched or pressed by at most this many legs, to keep both the head and the pelvis in their places.
 const MOST_STRETCH: f64 = 0.07;
 /// The pelvis is let down so that a leg is straightened to only the first share of its length. Where that is not enough,
@@ -24,6 +24,8 @@ const REACH: [f64; 2] = [0.98, 0.998];
 const DIPPING: f64 = 0.03;
 /// A hip is near the floor under this many legs.
 const LOW_HIP: f64 = 0.52;
+/// The feet are pushed ahead of such a hip, and come back, at these shares of the way in a second.
+const SITTING: [f64; 2] = [7.0, 2.0];
 /// A knee's joint stays this many legs off the floor.
 const KNEE: f64 = 0.06;
 /// The back bends by at most this many radians to join the head to the pelvis.
@@ -139,53 +141,70 @@ impl<T: Real> AvatarRig<T> {
         each.fold(0.0, f64::max)
     }
 
+    /// Hips that are low or lie back push the feet ahead of them, since a foot that passed by its hip would flip the knee.
+    /// `sitting` is the weight of that. It is negative for a body that lies on its front, whose feet trail behind.
     pub(super) fn solve_legs<P: LocalPose<T> + ?Sized>(
         &mut self,
         frame: &mut Frame<T, P>,
         wanted: &Wanted,
         trackers: &mut [Tracker<T>; 2],
+        sitting: &mut f64,
     ) {
-        let pelvis = self.read(frame, Device::Pelvis).rotation;
+        let Reading { position, rotation: pelvis } = self.read(frame, Device::Pelvis);
+        let Figure { axes, base, leg, .. } = self.figure;
+        let low = ((LOW_HIP - axes.unrotate(position - base).y / leg) / 0.3).smooth_step();
+        let spine = axes.unrotate(wanted.chest.rotate(UP));
+        let reclining = ((-spine.z - 0.15) / 0.4).smooth_step();
+        let head = axes.unrotate(wanted.head.position - base).y / leg;
+        let prone = ((LOW_HEAD - head) / 0.25).smooth_step() * (1.0 - reclining);
+        let [up, down] = SITTING.map(|it| it * frame.dt);
+        *sitting += (low.max(reclining) * (1.0 - prone) - prone - *sitting)
+            .within(-down, if *sitting < 0.0 { down } else { up });
         for (index, side) in [Side::Left, Side::Right].into_iter().enumerate() {
-            let (leg, mut foot) = (&mut self.legs[index], wanted.feet[index]);
-            let hip = frame.placed(leg.hip).position();
-            // Hips near the floor push the feet ahead of them, since a foot that passed by its hip would flip the knee.
-            let [up, forward] = [UP, FORWARD].map(|it| self.figure.axes.rotate(it));
-            let low =
-                ((LOW_HIP - (hip - self.figure.base).dot(up) / leg.length) / 0.3).smooth_step();
-            let lacking = (1.3 * low - 0.9) * leg.length - (foot.position - hip).dot(forward);
-            foot.position += forward * (lacking.at_least(0.0) * wanted.bearing[index]);
+            let (foot, hip) = (wanted.feet[index], frame.placed(self.legs[index].hip).position());
+            let ankle = self.ankle(wanted, index, hip, *sitting);
             // A knee bends about the axis across its foot and its hips, wherever the foot is.
-            let line = foot.position - hip;
-            // A foot that is out of reach goes straight up, so that it does not slide, and its knee does not snap straight.
-            let [soft, most] = REACH.map(|it| it * leg.length);
-            let over = (line.length() - soft).at_least(0.0);
-            let reached = line.length() - over * over / (over + most - soft);
-            let drop = (reached * reached - line.across(up).length_squared())
-                .at_least(0.25 * soft * soft)
-                .square_root();
-            let rise = up
-                * ((-line.dot(up) - drop).at_least(0.0)
-                    * wanted.bearing[index]
-                    * f64::from(over > 0.0));
             let outward = if side == Side::Left { 0.1 } else { -0.1 };
             let across = foot.rotation.rotate(LEFT) + pelvis.rotate(LEFT - FORWARD * outward) * 1.2;
-            // A knee that would go into the floor turns out sideways instead.
-            let pole = line.cross(across).unit();
-            let jut =
-                0.5 * (leg.length * leg.length - line.length_squared()).at_least(0.0).square_root();
-            let room = (foot.position - line * 0.5 - self.figure.base).dot(up) - KNEE * leg.length;
-            let kept = (room.at_least(0.0) / (-jut * pole.dot(up)).at_least(1e-9 * leg.length))
-                .at_most(1.0);
-            let out = across.across(line.unit()).unit()
-                * (1.0 - kept * kept).square_root().copysign(outward);
-            let goal = Goal::at(narrow::<T>(foot.position + rise))
-                .rotation(
-                    (foot.rotation * self.figure.mount(Device::Foot(side)).axes.inverse())
-                        .cast::<T>(),
-                )
-                .pole_direction(narrow::<T>(pole * kept + out));
-            leg.solver.track(&mut trackers[index], frame.pose, goal, T::of(frame.dt));
+            let pole = self.knee([hip, ankle], across, outward, self.legs[index].length);
+            let rotation = foot.rotation * self.figure.mount(Device::Foot(side)).axes.inverse();
+            let goal = Goal::at(narrow::<T>(ankle))
+                .rotation(rotation.cast::<T>())
+                .pole_direction(narrow::<T>(pole));
+            self.legs[index].solver.track(&mut trackers[index], frame.pose, goal, T::of(frame.dt));
         }
+    }
+
+    /// Where a leg's ankle goes. Unless it is tracked, it gives way to a `hip` that is too near or too far.
+    fn ankle(&self, wanted: &Wanted, index: usize, hip: Vector, sitting: f64) -> Vector {
+        let [up, forward] = [UP, FORWARD].map(|it| self.figure.axes.rotate(it));
+        let (length, bearing) = (self.legs[index].length, wanted.bearing[index]);
+        let ankle = wanted.feet[index].position;
+        let (way, most) = if sitting < 0.0 { (-forward, 1.85) } else { (forward, 1.4) };
+        let lacking = (most * sitting.abs() - 0.9) * length - (ankle - hip).dot(way);
+        // The push sets in gently.
+        let lacking = lacking.at_least(0.0);
+        let ankle = ankle + way * (bearing * lacking * lacking / (lacking + 0.1 * length));
+
+        // A foot that is out of reach goes straight up, so that it does not slide, and its knee does not snap straight.
+        let (line, [soft, most]) = (ankle - hip, REACH.map(|it| it * length));
+        let over = (line.length() - soft).at_least(0.0);
+        let reached = line.length() - over * over / (over + most - soft);
+        let drop = (reached * reached - line.across(up).length_squared())
+            .at_least(0.25 * soft * soft)
+            .square_root();
+        ankle + up * ((-line.dot(up) - drop).at_least(0.0) * bearing * f64::from(over > 0.0))
+    }
+
+    /// The way that a knee points when it bends about the axis `across`. One that would go into the floor turns `outward` instead.
+    fn knee(&self, [hip, ankle]: [Vector; 2], across: Vector, outward: f64, length: f64) -> Vector {
+        let (line, up) = (ankle - hip, self.figure.axes.rotate(UP));
+        let pole = line.cross(across).unit();
+        let jut = 0.5 * (length * length - line.length_squared()).at_least(0.0).square_root();
+        let room = (hip.lerp(ankle, 0.5) - self.figure.base).dot(up) - KNEE * length;
+        let kept =
+            (room.at_least(0.0) / (-jut * pole.dot(up)).at_least(1e-9 * length)).at_most(1.0);
+        let out = across.across(line.unit()).unit();
+        pole * kept + out * (1.0 - kept * kept).square_root().copysign(outward)
     }
 }

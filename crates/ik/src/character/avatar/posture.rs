@@ -11,7 +11,7 @@ use super::{
     figure::{Build, FORWARD, LEFT, UP},
 };
 use crate::{
-    character::Vector,
+    character::{Vector, rig::SETTLED},
     math::{Lane, Quat},
 };
 
@@ -28,10 +28,19 @@ const HANDS_SECONDS: f64 = 0.35;
 const BEND: [f64; 2] = [1.9, 0.12];
 /// That holds for a person, whose head joint is so many legs high, and is scaled for other builds.
 const HEAD_HEIGHT: f64 = 1.75;
-/// The pelvis stays this far off the floor, and the back bends for that.
-const LOWEST_PELVIS: f64 = 0.3;
-/// The back takes this share of the head's roll, and this share of its way from over the feet.
-const SWAY: [f64; 2] = [0.3, 0.5];
+/// The pelvis stays this far off the floor, and the back bends for that. The second is for a body on all fours, whose
+/// thighs need room under it.
+const LOWEST_PELVIS: [f64; 2] = [0.3, 0.55];
+/// A head that bends forward to under this many legs is on all fours, or on its way to lie down.
+pub(super) const LOW_HEAD: f64 = 0.8;
+/// A head that both sinks and moves backward at so many legs a second is falling on its back.
+const FALLING_BACK: f64 = 1.0;
+/// The back bends at no more than so many radians a second, unless the floor makes it.
+const BENDING: f64 = 5.0;
+/// The back takes this share of the head's roll.
+const ROLL: f64 = 0.3;
+/// Hands are carried by the trunk, so the pelvis is to the side of the head by this share of their offset, up to so many legs.
+const SWAY: [f64; 2] = [0.45, 0.16];
 /// The stance follows the pelvis at this frequency, in radians a second, once that has strayed this far.
 const STEPPING: [f64; 2] = [11.0, 0.09];
 
@@ -46,6 +55,11 @@ pub(super) struct Posture {
     yaw_rate: f64,
     /// The vector from the right hand to the left, with the arms' swing smoothed out of it.
     hands_apart: Vector,
+    /// The radians by which the back leans forward, and the least that keep the pelvis off the floor.
+    bend: f64,
+    least_bend: f64,
+    /// Where the head joint was.
+    head: Vector,
 }
 
 /// How the trunk is turned in one frame. Each takes upright axes to the play space.
@@ -69,8 +83,7 @@ impl Carriage {
 }
 
 pub(super) fn about(axis: Vector, angle: f64) -> Quat<f64> {
-    let (sin, cos) = ComplexField::sin_cos(0.5 * angle);
-    Quat { v: axis * sin, w: cos }
+    Quat::from_rotation_vector(axis * angle)
 }
 
 fn yaw_of(way: Vector) -> f64 {
@@ -105,14 +118,20 @@ impl Posture {
             last.map_or(apart, |it| it.hands_apart.lerp(apart, dt / (dt + HANDS_SECONDS)));
         let shoulders = facing(&head, hands_apart);
         let hips = shoulders.lerp(heading(pelvis.rotation), known).unit();
-        let first =
-            Self { stance: joint.position.across(UP), yaw: yaw_of(hips), ..Self::default() };
+        let first = Self {
+            stance: joint.position.across(UP),
+            head: joint.position,
+            yaw: yaw_of(hips),
+            ..Self::default()
+        };
         let mut posture = Self { hands_apart, ..last.unwrap_or(first) };
         if last.is_some() {
             posture.turn(hips, known, dt);
         }
 
-        let carriage = posture.carriage(&joint, shoulders, [build.head.y, build.back]);
+        posture.bend(&joint, build, dt);
+        let hands = readings.hands_from(joint.position);
+        let carriage = posture.carriage(&joint, [hands, shoulders], build.back);
         let carriage = carriage.joining(&pelvis, joint.position, known);
         let back = carriage.pelvis.nlerp(carriage.chest, 0.6).rotate(UP) * build.back;
         let guess = joint.position - back - about(UP, posture.yaw).rotate(build.head.across(UP));
@@ -134,7 +153,7 @@ impl Posture {
         /// The time constant with which a turn starts and ends.
         const INERTIA: f64 = 0.04;
         // Someone who walks about the way that they face has their hips along that way.
-        let along = ((self.velocity.unit().dot(facing) - 0.3) / 0.3).smooth_step();
+        let along = ((self.velocity.unit().dot(facing) - 0.65) / 0.3).smooth_step();
         let wanted = facing + self.velocity * (0.4 * along * (1.0 - known));
         let left = Angle(self.yaw).delta_to(Angle(yaw_of(wanted)));
         let strain =
@@ -159,31 +178,55 @@ impl Posture {
         self.velocity = self.velocity * (kept + (1.0 - kept) * stirred) + error * gain;
     }
 
-    /// How the trunk carries a head whose joint is at `head`. That joint stands at a `height`, and is `length` from the pelvis.
-    fn carriage(&self, head: &Reading, facing: Vector, [height, length]: [f64; 2]) -> Carriage {
-        let yaw = about(UP, self.yaw);
+    /// Whether it sits or lies on the floor, where its feet bear no weight.
+    pub fn is_down(&self) -> bool {
+        self.least_bend > 0.0 && (self.bend < 0.0 || self.head.y < LOW_HEAD)
+    }
+
+    /// Bends the back forward or backward under the `head` joint.
+    fn bend(&mut self, head: &Reading, build: &Build, dt: f64) {
+        let (height, length) = (build.head.y, build.back);
         let drop = (height - head.position.y).at_least(0.0);
         let pitch = -head.rotation.rotate(FORWARD).y;
         // A bend lowers the head by itself, and may not leave the pelvis higher than it stands.
         let most = ComplexField::acos((1.0 - (drop + 0.01) / length).at_least(-0.5));
-        let least =
-            ComplexField::acos(((head.position.y - LOWEST_PELVIS) / length).within(0.0, 1.0));
+        let kneeling = f64::from(self.bend > 0.0) * ((1.1 - head.position.y) / 0.3).smooth_step();
+        let lowest = LOWEST_PELVIS[0] + (LOWEST_PELVIS[1] - LOWEST_PELVIS[0]) * kneeling;
+        let least = ComplexField::acos(((head.position.y - lowest) / length).within(0.0, 1.0));
         let sunk = drop * HEAD_HEIGHT / height;
-        let bend = (BEND[0] * sunk * sunk * (1.0 + 0.4 * pitch) / (1.0 + sunk * sunk)
-            + BEND[1] * pitch)
-            .within(-most, most)
-            .max(least);
-        // A low head that looks up belongs to someone who lies back.
-        let reclining = ((-pitch - 0.65) / 0.3).smooth_step() * ((sunk - 0.4) / 0.5).smooth_step();
-        let bend = bend + (-least.at_least(-0.4 * pitch) - bend) * reclining;
+        let forward =
+            BEND[0] * sunk * sunk * (1.0 + 0.4 * pitch) / (1.0 + sunk * sunk) + BEND[1] * pitch;
 
-        let left = yaw.rotate(LEFT);
-        let aside = (head.position - self.stance).dot(left).within(-0.3, 0.3);
-        let roll = SWAY[0] * head.rotation.rotate(LEFT).y - SWAY[1] * aside / length;
+        let retreat = (self.head - head.position) * (1.0 / dt.at_least(1e-6));
+        let backward = retreat.dot(about(UP, self.yaw).rotate(FORWARD));
+        let falling = (2.0 * retreat.y.min(backward) / FALLING_BACK - 1.0).smooth_step();
+        let looking_up = ((-pitch - 0.55) / 0.2).smooth_step() * ((sunk - 0.3) / 0.3).smooth_step();
+        let wanted = (forward + (-0.5 - forward) * falling.max(looking_up)).within(-most, most);
+        let bend = self.bend + (wanted - self.bend).within(-BENDING * dt, BENDING * dt);
+
+        // The pelvis cannot pass under a low head, so it stays on its side of that until the player rolls over.
+        let has_rolled = pitch * self.bend.signum() < -0.7 && least > 1.0;
+        let is_free = least == 0.0 || has_rolled || dt == SETTLED;
+        let side = if is_free { bend.signum() } else { self.bend.signum() };
+        self.bend = if has_rolled { bend } else { side * (side * bend).max(least) };
+        (self.least_bend, self.head) = (least, head.position);
+    }
+
+    /// How the trunk carries a head whose joint is at `head`, with the middle of the `hands` so far from it.
+    fn carriage(&self, head: &Reading, [hands, facing]: [Vector; 2], length: f64) -> Carriage {
+        let yaw = about(UP, self.yaw);
+        let aside = (SWAY[0] * hands.dot(yaw.rotate(LEFT))).within(-SWAY[1], SWAY[1]);
+        let roll = ROLL * head.rotation.rotate(LEFT).y + aside / length;
         let twist = Angle(self.yaw).delta_to(Angle(yaw_of(facing)));
         // The twist fades out for a head that has been thrown right round, where it has no side.
         let twist = 0.6 * twist * (core::f64::consts::PI - twist.abs()).smooth_step();
-        let leaning = |share: f64| yaw * about(FORWARD, roll * share) * about(LEFT, bend * share);
-        Carriage { pelvis: leaning(0.5), chest: leaning(1.25) * about(UP, twist) }
+        // The spine curves less as it lies down. On its front, that waits until the feet have gone behind it.
+        let prone = ((0.62 - head.position.y) / 0.3).smooth_step();
+        let curve = ComplexField::cos(self.bend.at_most(0.0)) * (1.0 - prone);
+        let leaning = |extra: f64| {
+            let share = 1.0 + extra * curve;
+            yaw * about(FORWARD, roll * curve * share) * about(LEFT, self.bend * share)
+        };
+        Carriage { pelvis: leaning(-0.5), chest: leaning(0.25) * about(UP, twist) }
     }
 }

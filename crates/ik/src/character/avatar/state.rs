@@ -37,6 +37,8 @@ pub(super) struct Status {
     pub rhythm: Rhythm,
     /// How far the pelvis is let down for the legs' sake, in legs.
     pub dip: f64,
+    /// From -1 to 1, how far the feet are kept behind the hips or ahead of them.
+    pub sitting: f64,
     pub placement: Placement,
     /// The play space's rotation in the last frame.
     pub space: Quat<f64>,
@@ -53,6 +55,7 @@ impl<T: Real> Avatar<T> {
             rhythm,
             stature,
             dip,
+            sitting: 0.0,
             placement,
             space,
         };
