@@ -86,13 +86,16 @@ impl Ascent {
 }
 
 #[test]
-fn it_climbs_to_the_top_and_rests_there_still() {
+fn it_climbs_to_the_top_and_breathes_there() {
     let holds = columns(&mut Random::new(1), 10);
     let mut ascent = Ascent::person(&holds);
     assert_eq!(ascent.climb(&holds, Heading::to_hold(19)), Rest::Arrived);
-    (0..160).for_each(|_| ascent.frame(&wall(&holds), &holds, DT));
+    (0..280).for_each(|_| ascent.frame(&wall(&holds), &holds, DT));
     ascent.assert_is_sound(());
-    assert!(ascent.holds()[1] == Some(19) && ascent.film.ends_still());
+    assert_eq!(ascent.holds()[1], Some(19));
+    let head: Vec<_> = ascent.film.track("head").collect();
+    let stir: f64 = head.windows(2).rev().take(120).map(|it| (it[1] - it[0]).norm()).sum();
+    assert!((0.001..0.015).contains(&stir), "{stir}");
     for joint in ["elbow", "hand", "knee", "foot"] {
         let [left, right] = ["l", "r"]
             .map(|side| ascent.film.track(&format!("{joint}_{side}")).collect::<Vec<_>>());

@@ -1,23 +1,58 @@
-//! A real climb, rebuilt from its hands, feet and head.
+//! Real rigs on a cliff, and a real climb that is rebuilt from its hands, feet and head.
 
 use std::path::PathBuf;
 
 use ik::{
     Pose, Skeleton,
+    climb::{Heading, Rest},
     whole_body::{BodyGoal, WholeBody},
 };
-use support::{assert_under, degrees_apart, widen, world};
+use support::{Random, Vector, assert_under, degrees_apart, widen, world};
 
-use crate::film::{Film, most};
+use crate::{
+    film::{Film, most},
+    outing::Outing,
+    rock::cliff,
+};
 
 const FPS: f32 = 120.0;
+
+fn corpus() -> PathBuf {
+    std::env::var_os("IK_CORPUS").expect("set IK_CORPUS to the folder of real rigs").into()
+}
+
+#[test]
+#[ignore = "needs the real rigs in IK_CORPUS"]
+fn every_humanoid_gets_from_the_floor_to_the_top() {
+    let folders = ["bvh", "fbx", "gltf", "gltf/RiggedFigure", "urdf", "../wild"];
+    let files = folders.iter().flat_map(|it| std::fs::read_dir(corpus().join(it)).unwrap());
+    let (rock, mut count) = (cliff(6.0), 0);
+    for file in files.map(|it| it.unwrap().path()) {
+        let Ok(rig) = ik_formats::Rig::<f32>::open(&file) else { continue };
+        let Some(body) = rig.body().ok().filter(|it| it.is_humanoid()) else { continue };
+        for holds in [Vec::new(), rock.holds(&mut Random::new(1), 0.22)] {
+            let mut outing = Outing::new(&rig.skeleton, &body, &rock, holds);
+            outing.get_on(Vector::zeros()).unwrap_or_else(|error| panic!("{file:?}: {error}"));
+            let rest = outing.climb(Heading::stick(0.0, 1.0), 90.0);
+            let (jolt, miss) = (outing.figures.jolt.0, outing.figures.miss.0);
+            println!(
+                "{:?} with {} holds: jolt {jolt:.3}",
+                file.file_name().unwrap(),
+                outing.holds.len()
+            );
+            assert_eq!(rest, Some(Rest::Standing), "{file:?}");
+            assert_under!(6.2, outing.pelvis().y, &file);
+            assert_under!(miss, 0.002, &file);
+        }
+        count += 1;
+    }
+    assert!(count > 20);
+}
 
 #[test]
 #[ignore = "needs the real rigs in IK_CORPUS"]
 fn a_captured_climb_is_rebuilt_from_its_ends() {
-    let corpus = PathBuf::from(
-        std::env::var_os("IK_CORPUS").expect("set IK_CORPUS to the folder of real rigs"),
-    );
+    let corpus = corpus();
     let rig =
         ik_formats::Rig::<f32>::open(corpus.join("bvh/cmu_01_03_playground_climb.bvh")).unwrap();
     let limits = ik_anim::learn_limits(&rig.skeleton, &rig.clips);

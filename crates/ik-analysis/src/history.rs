@@ -7,7 +7,7 @@ use ik::{
     nalgebra::{Point3, Vector3},
 };
 
-use ik::{Report, climb::Rest};
+use ik::{Report, climb::Contact};
 use ik_scene::{Frame, Scene};
 
 use crate::suspects::Owner;
@@ -201,9 +201,7 @@ impl History {
         let mut request = Request {
             is_active: match self.owner {
                 Owner::Foot(_) => frame.feet().next().is_some(),
-                Owner::Limb(_) => {
-                    frame.climb().is_some_and(|it| it.climber().rest() != Some(Rest::Off))
-                }
+                Owner::Limb(_) => frame.climb().is_some_and(|it| it.climber().is_on()),
                 _ => report.is_some(),
             },
             miss: report.and_then(|it| it.miss()).map(|miss| miss.reason()),
@@ -259,8 +257,9 @@ pub(super) fn report<T: Real>(frame: &Frame<T>, owner: Owner) -> Option<Report<T
     match owner {
         Owner::Goal(solve, goal) => frame.reports(solve).get(goal).copied(),
         Owner::Limb(limb) => {
-            let state = frame.climb().filter(|it| it.climber().rest() != Some(Rest::Off))?;
-            let is_moving = state.climber().present_move().is_some_and(|it| it.limb == limb);
+            let state = frame.climb().filter(|it| it.climber().is_on())?;
+            let is_moving =
+                matches!(state.climber().contacts().nth(limb)?, Contact::Moving | Contact::Free);
             let report = state.reports().get(limb).copied()?;
             (!is_moving || report.distance().widen().is_nan()).then_some(report)
         }

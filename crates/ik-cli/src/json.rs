@@ -286,12 +286,14 @@ fn climb<'a, T: Real>(
         Some(Rest::NoHold) => "no-hold",
         Some(Rest::OutOfReach(..)) => "out-of-reach",
         Some(Rest::Awkward(_)) => "awkward",
+        Some(Rest::Blocked) => "blocked",
+        Some(Rest::Standing) => "standing",
         _ => "idle",
     };
     Climb {
         holds: climber.holds().collect(),
         limbs: limbs.collect(),
-        centre_of_mass: in_world(climber.centre_of_mass(), placement),
+        centre_of_mass: in_world(climber.centre_of_mass(), state.placement().unwrap_or(placement)),
         rest: state.explain(skeleton).map(|text| Resting { kind, text }),
     }
 }

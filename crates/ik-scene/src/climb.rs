@@ -1,18 +1,21 @@
-//! A character that climbs a scene's wall.
+//! A character that climbs a scene's wall or rock.
+
+use std::sync::Arc;
 
 use ik::{
-    Pose, Real, Report,
-    climb::{Climber, Hold, Move, Refusal, Rest, Wall},
+    Placement, Pose, Real, Report,
+    climb::{Climber, Crag, Heading, Hold, Move, Refusal, Rest, Wall},
+    ground::TriangleMesh,
     nalgebra::{Point3, UnitVector3, Vector3},
     record::{RecordedPose, format},
     whole_body::Obstacle,
 };
 use ik_smooth::Track;
 
-use crate::recording::MOVE_NOTE;
+use crate::{place_roots, recording::MOVE_NOTE};
 
 /// A scene's `[climb]` table: a character, and the wall that it climbs.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Climb<T: Real = f32> {
     /// The climber, on its first holds.
     pub(crate) climber: Climber<T>,
@@ -21,16 +24,30 @@ pub struct Climb<T: Real = f32> {
     pub(crate) holds: Vec<Hold>,
     /// The paths of the holds that move, each with its index.
     pub(crate) paths: Vec<(usize, Track<Vector3<f64>>)>,
-    pub(crate) moves: Vec<Move>,
+    pub(crate) orders: Orders,
 }
 
-/// A wall without its holds.
+/// What a scene tells its climber as it plays.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Orders {
+    pub moves: Vec<Move>,
+    /// Keys of seconds, right and up, if it is steered.
+    pub stick: Option<Vec<[f64; 3]>>,
+    /// Whether it gets on from the first frame's pose, and whether it heads on up once it has arrived.
+    pub mounts: bool,
+    pub tops_out: bool,
+}
+
+/// A wall or a crag, without its holds. The plane of a crag is one that the climber faces.
 #[derive(Clone, Debug)]
 pub struct Face {
     pub(crate) point: Point3<f64>,
     pub(crate) normal: UnitVector3<f64>,
     pub(crate) up: UnitVector3<f64>,
     pub(crate) obstacles: Vec<Obstacle>,
+    pub(crate) is_crag: bool,
+    /// A recorded crag has none.
+    pub(crate) mesh: Option<Arc<TriangleMesh>>,
 }
 
 /// A climb in one frame.
@@ -56,9 +73,29 @@ impl<T: Real> Climb<T> {
         &self.face
     }
 
+    /// The keys of its `stick`, if it is steered.
+    pub fn stick(&self) -> Option<&[[f64; 3]]> {
+        self.orders.stick.as_deref()
+    }
+
     /// The holds as they are at the start.
     pub fn holds(&self) -> &[Hold] {
         &self.holds
+    }
+}
+
+impl Orders {
+    /// Adds a key to the stick.
+    pub fn steer(&mut self, key: [f64; 3]) -> Result<(), &'static str> {
+        let keys = self.stick.as_mut().ok_or("the scene has no `stick`")?;
+        if !key.iter().all(|it| it.is_finite()) || keys.last().is_some_and(|last| last[0] >= key[0])
+        {
+            return Err(
+                "a key of `stick` is three finite numbers, and is later than the one before it",
+            );
+        }
+        keys.push(key);
+        Ok(())
     }
 }
 
@@ -81,8 +118,24 @@ impl Face {
         })
     }
 
-    pub(crate) fn wall<'a>(&'a self, holds: &'a [Hold]) -> Wall<'a> {
-        Wall::new::<f64>(self.point, *self.normal, *self.up, holds).obstacles(&self.obstacles)
+    /// Its rock, if that is a mesh.
+    pub fn mesh(&self) -> Option<&Arc<TriangleMesh>> {
+        self.mesh.as_ref()
+    }
+
+    /// Whether it is a crag, whose holds are in the world.
+    pub fn is_crag(&self) -> bool {
+        self.is_crag
+    }
+
+    pub(crate) fn with_holds<R>(&self, holds: &[Hold], call: impl FnOnce(Crag) -> R) -> R {
+        match self.mesh.as_deref() {
+            Some(mut mesh) => call(Crag::new(&mut mesh, *self.up, holds)),
+            None => {
+                let wall = Wall::new::<f64>(self.point, *self.normal, *self.up, holds);
+                call((&wall.obstacles(&self.obstacles)).into())
+            }
+        }
     }
 }
 
@@ -97,7 +150,7 @@ impl<T: Real> ClimbState<T> {
 
     pub(crate) fn advance(
         &mut self,
-        climb: &Climb<T>,
+        (climb, skeleton): (&Climb<T>, &ik::Skeleton<T>),
         seconds: f64,
         dt: f64,
         pose: &mut RecordedPose<Pose<T>, T>,
@@ -106,19 +159,39 @@ impl<T: Real> ClimbState<T> {
         for (index, path) in &climb.paths {
             holds[*index] = holds[*index].moved_to::<f64>(path.sample(seconds));
         }
-        let wall = climb.face.wall(&holds);
-        self.reports.clear();
-        self.reports.extend_from_slice(self.climber.update(pose, &wall, T::of(dt)));
-        let is_ready = self.refusal.is_none() && self.climber.present_move().is_none();
-        if let Some(&step) = climb.moves.get(self.begun).filter(|_| is_ready) {
+        let Orders { moves, stick, mounts, tops_out } = &climb.orders;
+        if *mounts && dt == 0.0 {
+            _ = climb
+                .face
+                .with_holds(&holds, |crag| self.climber.get_on(crag, &**pose, Vector3::zeros()));
+        }
+        if let Some(&[_, right, up]) = stick.iter().flatten().rfind(|key| key[0] <= seconds) {
+            self.climber.set_heading(Heading::stick(right, up));
+        } else if *tops_out && self.climber.rest() == Some(Rest::Arrived) {
+            self.climber.set_heading(Heading::along(*climb.face.up));
+        }
+        climb.face.with_holds(&holds, |crag| {
+            self.climber.update(pose, crag, T::of(dt)).clone_into(&mut self.reports);
+        });
+        let is_ready = self.refusal.is_none() && self.climber.rest().is_some();
+        if let Some(&step) = moves.get(self.begun).filter(|_| is_ready) {
             pose.note(MOVE_NOTE, &format!("{} {}", step.limb, step.hold));
-            self.make_move(&wall, step);
+            climb.face.with_holds(&holds, |crag| self.make_move(crag, step));
+        }
+        if let Some(placement) = self.placement() {
+            place_roots(skeleton, pose.edit(), placement);
+            pose.place(Placement::default());
         }
         self.holds = holds;
     }
 
-    pub(crate) fn make_move(&mut self, wall: &Wall, step: Move) {
-        self.refusal = self.climber.make_move(wall, step).err().map(|refusal| (step, refusal));
+    /// On a crag, where the climber's model space is in the world. A scene's own poses have been moved there already.
+    pub fn placement(&self) -> Option<Placement> {
+        self.face.is_crag.then(|| self.climber.placement())
+    }
+
+    pub(crate) fn make_move(&mut self, crag: Crag, step: Move) {
+        self.refusal = self.climber.make_move(crag, step).err().map(|refusal| (step, refusal));
         self.begun += 1;
     }
 

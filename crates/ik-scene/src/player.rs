@@ -101,12 +101,15 @@ impl<T: Real> Player<T> {
         }
     }
 
-    /// Adds a key of `[seconds, speed, heading]` to the scene's `drive`, as it plays. If the key is later than the
-    /// last frame, every frame is the same as with the key in the file, bit for bit.
+    /// Adds a key of `[seconds, speed, heading]` to the scene's `drive`, or of `[seconds, right, up]` to its climber's `stick`,
+    /// as it plays. If the key is later than the last frame, every frame is the same as with the key in the file, bit for bit.
     ///
     /// # Errors
     /// If the scene is not steered, or a file could not have this key next.
     pub fn steer(&mut self, key: [f64; 3]) -> Result<(), &'static str> {
+        if let Some(climb) = &mut Arc::make_mut(&mut self.scene).climb {
+            return Arc::make_mut(climb).orders.steer(key);
+        }
         let blending = Arc::make_mut(&mut self.scene).blending.as_mut();
         let drive = blending.and_then(|it| Arc::make_mut(it).drive.as_mut());
         drive.ok_or("the scene has no `drive`")?.push(key)
@@ -226,7 +229,7 @@ impl<T: Real> Player<T> {
         solved.clone_from(input);
         let pose = &mut character.record(solved, time);
         if let Some((state, climb)) = climb.as_mut().zip(scene.climb()) {
-            state.advance(climb, time, dt, pose);
+            state.advance((climb, skeleton), time, dt, pose);
         }
         if let Some((actor, directions)) = actor.as_mut().zip(scene.directions.as_deref()) {
             actor.direct(directions, time);

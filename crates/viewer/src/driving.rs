@@ -17,7 +17,7 @@ const KEY_SPACING: f64 = 0.1;
 /// What the player asks for.
 #[derive(Clone, Copy)]
 pub struct Stick {
-    /// A level direction in the world.
+    /// A level direction in the world, or for a climber the stick's own right and up.
     pub way: Vector3<f64>,
     pub is_hurried: bool,
 }
@@ -26,7 +26,7 @@ pub struct Driving {
     pub stick: Option<Stick>,
     /// The frame at which the player took over.
     pub first: usize,
-    /// Each is `[seconds, speed, heading]`.
+    /// Each is as the scene file has it.
     pub keys: Vec<[f64; 3]>,
     /// Whether the stick has been pushed at all.
     pub has_moved: bool,
@@ -70,6 +70,11 @@ impl Driving {
         let [since, last_speed, last_heading] = self.keys.last().copied().unwrap_or_default();
         // Between two frames, so that rounding cannot put the key before one that has been played.
         let seconds = drive::time_of(stage.moment.index as f64 + 0.5, stage.info.fps);
+        if stage.info.climb.is_some() {
+            let way = self.stick.map_or(Vector3::zeros(), |it| it.way);
+            return ([way.x, way.y] != [last_speed, last_heading])
+                .then_some([seconds, way.x, way.y]);
+        }
         let Some(Stick { way, is_hurried }) = self.stick else {
             return (last_speed > 0.0).then_some([seconds, 0.0, last_heading]);
         };

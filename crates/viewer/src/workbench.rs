@@ -207,11 +207,9 @@ impl Workbench {
             self.session.reload_if_changed();
             self.session.advise();
         }
-        if let Session { driving: Some(driving), stage, .. } = &mut self.session
-            && let Some(walk) = &stage.info.walk
-        {
-            driving.stick =
-                self.view.steering.stick(&self.view.controls.camera, *walk.terrain.up());
+        if let Session { driving: Some(driving), stage, .. } = &mut self.session {
+            let up = stage.info.walk.as_ref().map(|walk| *walk.terrain.up());
+            driving.stick = self.view.steering.stick(&self.view.controls.camera, up);
         }
         self.session.advance(dt);
         let (document, stage) = (&self.session.document, &self.session.stage);

@@ -71,6 +71,15 @@ fn the_built_in_climbs_arrive() {
 }
 
 #[test]
+fn the_built_in_boulder_is_topped_out_and_its_recording_replays_to_the_bit() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("boulder.ikrec");
+    let table = ik(["solve", "boulder", "--record", file.to_str().unwrap()]).unwrap();
+    assert!(table.contains("it has got off the rock, and stands."), "{table}");
+    ik(["replay", file.to_str().unwrap()]).unwrap();
+}
+
+#[test]
 fn wrong_climbs_are_refused_at_their_line() {
     for (hold, rest, words) in [
         (FIRST, "start = [10, 11, 0, 16]", ":8:21: there is no hold 16: the wall has 16"),
@@ -83,6 +92,11 @@ fn wrong_climbs_are_refused_at_their_line() {
         (FIRST, "moves = [{ limb = 'knee_l', hold = 2 }]", "not one of the `limbs`"),
         (FIRST, "obstacles = [{ point = [0, 0, 0] }]", ":8:14: an obstacle needs"),
         (FIRST, "move_seconds = 0", "`move_seconds` should be from 0.1 to 60"),
+        (FIRST, "speed = 0", "`speed` should be above 0"),
+        (FIRST, "boxes = [[0, 0, 0, 1, 1, 1]]", "one of `wall`, `mesh` and `boxes`"),
+        (FIRST, "top_out = true", ":8:11: a `wall` has no top"),
+        (FIRST, "mount = true\nstart = [10, 11, 0, 1]", "`start` or `mount`"),
+        (FIRST, "stick = [[1, 0, 1], [0, 1, 0]]", ":8:21: a key of `stick`"),
         (FIRST, "[feet]", "not both"),
         ("[0, nan, 0]", "", ":7:10: `holds` should be finite"),
         ("[0, 0]", "", ":7:10: "),
@@ -100,7 +114,7 @@ fn wrong_climbs_are_refused_at_their_line() {
     let bare = "[climb]\nwall = { point = [0, 0, 1], normal = [0, 0, -1] }\nholds = []";
     assert!(run(format!("{LEG}{bare}"), &[]).unwrap_err().contains("no limbs were found"));
     assert!(
-        run(format!("[rig]\nbuiltin = 'spider'\n{bare}"), &[])
+        run(format!("[rig]\nbuiltin = 'spider'\n{}", bare.replace("[]", "[[0, 1, 0.9]]")), &[])
             .unwrap_err()
             .contains("not enough holds")
     );

@@ -18,15 +18,21 @@ use super::{Expecting, Maybe, Numbers, Text, Whole};
 pub struct Climb {
     pub root: Option<Text>,
     pub limbs: Maybe<Vec<Text>>,
-    pub wall: Plane,
+    pub wall: Option<Plane>,
+    pub mesh: Option<Text>,
+    pub boxes: Maybe<Vec<Spanned<Numbers<6>>>>,
     pub up: Maybe<Numbers<3>>,
-    pub holds: Spanned<Vec<Spanned<Hold>>>,
+    pub holds: Maybe<Vec<Spanned<Hold>>>,
     #[serde(default)]
     pub obstacles: Vec<Spanned<Obstacle>>,
     pub start: Maybe<Vec<Spanned<Whole>>>,
     pub to: Maybe<Whole>,
     pub along: Maybe<Numbers<3>>,
     pub moves: Maybe<Vec<Move>>,
+    pub stick: Maybe<Vec<Spanned<Numbers<3>>>>,
+    pub mount: Maybe<bool>,
+    pub top_out: Maybe<bool>,
+    pub speed: Maybe<f64>,
     pub move_seconds: Maybe<f64>,
     pub weight: Maybe<f64>,
 }
@@ -48,6 +54,8 @@ pub enum Hold {
 pub struct HoldTable {
     pub position: Maybe<Numbers<3>>,
     pub path: Maybe<Vec<Numbers<4>>>,
+    pub to: Maybe<Numbers<3>>,
+    pub normal: Maybe<Numbers<3>>,
     pub rotation: Maybe<Numbers<4>>,
     pub only: Option<Text>,
 }

@@ -88,7 +88,7 @@ fn profile(points: &Spanned<Vec<Spanned<Numbers<2>>>>) -> Result<Vec<[f64; 2]>, 
 }
 
 /// Each is given by two opposite corners.
-fn boxes(all: &Spanned<Vec<Spanned<Numbers<6>>>>) -> Result<TriangleMesh, Problem> {
+pub(super) fn boxes(all: &Spanned<Vec<Spanned<Numbers<6>>>>) -> Result<TriangleMesh, Problem> {
     let mut triangles = Vec::new();
     for corners in all.get_ref() {
         let [one, other] =
@@ -127,7 +127,11 @@ fn rough(table: &feet::Rough) -> Result<Rough, Problem> {
 }
 
 /// Every mesh of the file, where its rest pose has it.
-fn mesh(name: &Text, folder: &Path, inputs: &mut Inputs) -> Result<TriangleMesh, Problem> {
+pub(super) fn mesh(
+    name: &Text,
+    folder: &Path,
+    inputs: &mut Inputs,
+) -> Result<TriangleMesh, Problem> {
     let path = folder.join(name.get_ref());
     let meshes = Meshes::open(&path).map_err(|error| Problem::at(name, error))?;
     let Rig { skeleton, linked_files, warnings, .. } =
@@ -137,7 +141,16 @@ fn mesh(name: &Text, folder: &Path, inputs: &mut Inputs) -> Result<TriangleMesh,
     for mesh in &meshes.meshes {
         skin.update(mesh, &model, &[], &Matrix4::identity());
         let corner = |index: u32| skin.positions()[index as usize].cast::<f64>();
-        triangles.extend(mesh.triangles().iter().map(|triangle| triangle.map(corner)));
+        // A mirrored mesh has its corners the other way round.
+        let is_mirrored = mesh
+            .matrices(&model, &Matrix4::identity())
+            .next()
+            .is_some_and(|it| it.determinant() < 0.0);
+        let wound = mesh
+            .triangles()
+            .iter()
+            .map(|&[a, b, c]| if is_mirrored { [a, c, b] } else { [a, b, c] });
+        triangles.extend(wound.map(|triangle| triangle.map(corner)));
     }
     if triangles.is_empty() {
         let why =

@@ -80,7 +80,7 @@ pub(crate) fn scene<T: Real>(
     let (climb, walk) = match track {
         Some(_) => (None, None),
         None => (
-            climb::climb(file, &rig, &pose, &joints, &mut inputs)?,
+            climb::climb(file, &rig, &pose, &joints, (folder, &mut inputs))?,
             feet::walk(
                 file,
                 (folder, &mut inputs),

@@ -19,6 +19,7 @@ pub(crate) const SCENES: &[(&str, &str)] = &[
     ("quadruped", include_str!("../../builtin/quadruped.toml")),
     ("crowd", include_str!("../../builtin/crowd.toml")),
     ("climb", include_str!("../../builtin/climb.toml")),
+    ("boulder", include_str!("../../builtin/boulder.toml")),
     ("spider", include_str!("../../builtin/spider.toml")),
 ];
 

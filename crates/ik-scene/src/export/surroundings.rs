@@ -25,7 +25,11 @@ impl<T: Real> Frame<'_, T> {
         let scene = self.player.scene();
         let walk = scene.walk().filter(|_| self.feet().next().is_some());
         let feet = || self.write_ground(walk?);
-        let tables = self.climb().and_then(|state| self.write_wall(state)).or_else(feet)?;
+        let tables = self
+            .climb()
+            .filter(|it| !it.face.is_crag)
+            .and_then(|state| self.write_wall(state))
+            .or_else(feet)?;
         Some(format!("{tables}\n{}", write_body(&scene.body(), scene.skeleton())))
     }
 
@@ -88,7 +92,11 @@ impl<T: Real> Frame<'_, T> {
             let only = [(1, ", only = \"feet\""), (0, ", only = \"hands\"")]
                 .into_iter()
                 .find(|it| !takes[it.0]);
-            let _ = match rotation.unwrap_or_default() + only.map_or("", |it| it.1) {
+            let end = hold.other_end().map(|it| format!(", to = {}", point(it)));
+            let _ = match end.unwrap_or_default()
+                + &rotation.unwrap_or_default()
+                + only.map_or("", |it| it.1)
+            {
                 keys if keys.is_empty() => writeln!(holds, "    {},", point(position.into())),
                 keys => writeln!(holds, "    {{ position = {}{keys} }},", point(position.into())),
             };

@@ -1,26 +1,35 @@
 //! A recorded climber or whole-body solver, solved again.
 
 use ik::{
-    AnyGoal, Pose, Real, Report, Settings,
-    climb::{Hold, Move},
+    AnyGoal, Placement, Pose, Real, Report, Settings,
+    climb::{Crag, Hold, Move, Wall},
     nalgebra::{UnitVector3, Vector3},
     record::format::{Climbing, Posing, to_rotation},
     whole_body::{Obstacle, WholeBody},
 };
 
-use super::{MOVE_NOTE, recorded_frame::Call};
+use super::{MOVE_NOTE, recorded_frame::Call, rock::RecordedRock};
 use crate::{ClimbState, Face};
 
 /// A call has only the holds that have changed.
 pub(super) fn update_holds(holds: &mut Vec<Hold>, call: &Call, climbing: &Climbing) {
     holds.resize(climbing.hold_count, Hold::at([f64::NAN; 3]));
-    for &(index, hold) in &call.holds {
-        holds.get_mut(index).into_iter().for_each(|known| *known = hold.into());
+    for &(index, hold, shape) in &call.holds {
+        holds.get_mut(index).into_iter().for_each(|known| *known = hold.with_shape(shape));
     }
 }
 
 fn obstacles(call: &Call) -> Vec<Obstacle> {
     call.obstacles.iter().map(Into::into).collect()
+}
+
+fn crag<'a>(
+    call: &Call,
+    wall: &Wall<'a>,
+    rock: &'a mut RecordedRock,
+    holds: &'a [Hold],
+) -> Crag<'a> {
+    call.crag.map_or(wall.into(), |up| Crag::new(rock, up, holds))
 }
 
 pub(super) fn face(call: &Call, climbing: &Climbing) -> Face {
@@ -29,43 +38,48 @@ pub(super) fn face(call: &Call, climbing: &Climbing) -> Face {
         normal: UnitVector3::new_normalize(climbing.normal.into()),
         up: to_rotation(climbing.turn) * Vector3::y_axis(),
         obstacles: obstacles(call),
+        is_crag: call.crag.is_some(),
+        mesh: None,
     }
 }
 
 impl<T: Real> ClimbState<T> {
-    /// With no state to go on from, it makes the recorded moves in place of its own.
-    pub(super) fn keep_to(&mut self, call: &Call, climbing: &Climbing, holds: &[Hold]) {
-        let recorded = climbing.present_move.map(|(limb, hold, _)| Move { limb, hold });
-        if self.climber.present_move() != recorded || !call.grips.is_empty() {
-            self.climber.restore_stance(climbing, &climbing.wall(holds, &[]), &call.grips);
-        }
-    }
-
-    /// With `Some` state it starts again, from those bytes if there are any and they can be used.
+    /// With `Some` state it starts again, from those bytes if there are any and they can be used. If the recording
+    /// `is_followed`, it makes the recorded moves in place of its own.
     pub(super) fn replay(
         &mut self,
         (call, climbing): (&Call, &Climbing),
-        state: Option<Option<&[u8]>>,
+        (state, is_followed): (Option<Option<&[u8]>>, bool),
         (holds, notes): (&[Hold], &[(&str, &str)]),
-        (pose, recorded): (&mut Pose<T>, &Pose<T>),
+        (pose, recorded, placement): (&mut Pose<T>, &Pose<T>, Placement),
     ) {
         holds.clone_into(&mut self.holds);
         self.face = face(call, climbing);
-        let obstacles = obstacles(call);
+        let (obstacles, rock) = (obstacles(call), &mut RecordedRock(call));
         let wall = climbing.wall(holds, &obstacles);
-        self.climber.restore_orders(climbing);
-        if state.is_some_and(|state| state.and_then(|it| self.climber.restore_state(it)).is_none())
-        {
-            self.climber.restore_stance(climbing, &wall, &call.grips);
+        self.climber.restore_orders(climbing, call.pace);
+        let is_lost = state
+            .is_some_and(|state| state.and_then(|it| self.climber.restore_state(it)).is_none());
+        if is_lost || is_followed {
+            self.climber.restore_stance(
+                climbing,
+                crag(call, &wall, rock, holds),
+                &call.grips,
+                placement,
+            );
             self.climber.restore_posture(pose, recorded);
         }
-        self.climber.update(pose, &wall, T::of(climbing.dt)).clone_into(&mut self.reports);
+        self.climber
+            .update(pose, crag(call, &wall, rock, holds), T::of(climbing.dt))
+            .clone_into(&mut self.reports);
         let ordered = notes.iter().find(|note| note.0 == MOVE_NOTE).and_then(|(_, text)| {
             let (limb, hold) = text.split_once(' ')?;
             Some(Move { limb: limb.parse().ok()?, hold: hold.parse().ok()? })
         });
-        if let Some(step) = ordered.filter(|step| step.limb < self.reports.len()) {
-            self.make_move(&wall, step);
+        if let Some(step) =
+            ordered.filter(|step| step.limb < self.reports.len() && call.crag.is_none())
+        {
+            self.make_move((&wall).into(), step);
         }
     }
 }

@@ -9,6 +9,7 @@ mod planter;
 mod recorded_frame;
 mod recorded_solve;
 mod replay;
+mod rock;
 mod save;
 mod track;
 

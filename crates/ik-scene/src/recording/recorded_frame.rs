@@ -52,7 +52,12 @@ pub(super) struct Call<'a> {
     pub posing: Option<Posing>,
     pub obstacles: Vec<Obstacle>,
     pub climbing: Option<Climbing>,
-    pub holds: Vec<(usize, Hold)>,
+    pub pace: (Option<f64>, bool),
+    /// For a climb on a crag, the world's up, and the rock's answers to the queries for what is nearest.
+    pub crag: Option<[f64; 3]>,
+    pub nearest: Vec<([f64; 3], Option<Hit>)>,
+    /// Each has its index, and its span and normal.
+    pub holds: Vec<(usize, Hold, [[f64; 3]; 2])>,
     pub grips: Vec<Option<usize>>,
 
     pub writes: Vec<(usize, Part)>,
@@ -158,7 +163,13 @@ impl<'a> Call<'a> {
             Event::Posing(posing) => self.posing = Some(posing),
             Event::Obstacle(obstacle) => self.obstacles.push(obstacle),
             Event::Climbing(climbing) => self.climbing = Some(climbing),
-            Event::Hold(index, hold) => self.holds.push((index, hold)),
+            Event::Hold(index, hold) => self.holds.push((index, hold, Default::default())),
+            Event::HoldShape(shape) => {
+                self.holds.last_mut().into_iter().for_each(|it| it.2 = shape)
+            }
+            Event::Pace(speed, gets_off) => self.pace = (speed, gets_off),
+            Event::Crag(up) => self.crag = Some(up),
+            Event::Nearest(point, hit) => self.nearest.push((point, hit)),
             Event::Grip(hold) => self.grips.push(hold),
             Event::Tracked(dt) => self.tracked = Some(dt),
             Event::Hinge(axis) => self.hinge = Some(axis),

@@ -184,6 +184,8 @@ impl<T: Real> Replay<T> {
                     placements.extend(call.motion.map(|it| it.placement));
                     apply(&call.writes, &mut self.recorded);
                     self.call(run, call)?;
+                    let carried = self.climb().filter(|_| call.crag.is_some());
+                    placements.extend(carried.map(|it| Transform::from(it.climber().placement())));
                 }
             }
         }
@@ -271,11 +273,14 @@ impl<T: Real> Replay<T> {
             }
             (Memory::Climber(climb), _, Some(climbing), _) => {
                 update_holds(&mut self.holds, call, climbing);
-                if track.character().has_stale_state && !scene.is_changed {
-                    climb.keep_to(call, climbing, &self.holds);
-                }
-                let poses = (&mut *run.pose, &self.recorded);
-                climb.replay((call, climbing), state, (&self.holds, &run.parsed.notes), poses);
+                let is_followed = track.character().has_stale_state && !scene.is_changed;
+                let poses = (&mut *run.pose, &self.recorded, self.placements[1]);
+                climb.replay(
+                    (call, climbing),
+                    (state, is_followed),
+                    (&self.holds, &run.parsed.notes),
+                    poses,
+                );
                 self.misreported =
                     self.misreported.or(misreported(call, climb.reports(), &joints.tips));
                 let is_shown =

@@ -171,7 +171,7 @@ impl<T: Real> CharacterTrack<T> {
         let mut holds = Vec::new();
         update_holds(&mut holds, call, &climbing);
         let (climber, face) = (self.climber(id, edited)?, face(call, &climbing));
-        Ok(Some(Climb { climber, face, holds, paths: Vec::new(), moves: Vec::new() }))
+        Ok(Some(Climb { climber, face, holds, paths: Vec::new(), orders: Default::default() }))
     }
 
     pub(super) fn read_frame<'a>(

@@ -41,6 +41,7 @@
 
 mod arm;
 mod avatar;
+mod climbing;
 mod effector;
 mod fade;
 mod frame;

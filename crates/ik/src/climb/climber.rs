@@ -5,53 +5,50 @@ use alloc::{sync::Arc, vec, vec::Vec};
 use nalgebra::Point3;
 
 use super::{
-    Heading, Hold, Move, Refusal, Rest, Wall,
-    motion::{Grip, Passage, steer},
+    Contact, Crag, Heading, Move, Rest,
+    carriage::Carriage,
+    grip::On,
+    mover::Mover,
+    moves::{Moves, Pace},
     physique::{Physique, knuckle},
-    planner::{Planner, Scene},
-    wall::Site,
+    progress::{Phase, Progress},
+    route::Planner,
+    site::Site,
 };
 use crate::{
-    Body, Error, Limit, LocalPose, Miss, Real, Report, Skeleton, SolverKind, SolverSpec,
+    Body, Error, Limit, LocalPose, Placement, Real, Report, Skeleton, SolverKind, SolverSpec,
     body::Proxied,
     rig::tap::{Origin, StateStamp, offer_to_tap},
-    solver::{
-        miss::Flaw,
-        settings::{non_negative, share},
-    },
+    solver::settings::{non_negative, share},
     whole_body::{
-        BodyGoal, ReachScratch, Reached, Rotation, narrow,
+        Rotation, narrow,
         solver::{BodySolver, JointSpring},
     },
 };
 
 const MOST_LIMBS: usize = 64;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum State<T: Real> {
-    Off,
-    /// With why it was resting, if it is only looking again.
-    Planning(Option<Rest<T>>),
-    /// With whether it is going back to where it came from.
-    Moving(Passage, bool),
-    /// With a digest of the wall as it was, and the seconds since.
-    Resting(Rest<T>, f64, f64),
-}
-
-/// Takes one character up, down and across a [`Wall`]. See the [module](super).
+/// Takes one character up, down and across a [`Crag`] or a [`Wall`](super::Wall). See the [module](super).
 ///
-/// It moves the root, the spine, the head and the limbs, within their limits. Other joints keep their
+/// It moves the root, the spine, the head, the limbs and the fingers, within their limits. Other joints keep their
 /// pose. After set-up it never allocates.
 #[derive(Clone, Debug)]
 pub struct Climber<T: Real = f32> {
-    pub(crate) solver: BodySolver,
     pub(super) physique: Arc<Physique>,
-    pub(crate) planner: Planner,
-    joints: Vec<usize>,
-    pub(crate) grips: Vec<Grip>,
-    pub(crate) state: State<T>,
-    pub(crate) seconds: f64,
+    pub(super) joints: Vec<usize>,
+    pub(crate) heading: Heading,
+    /// Its speed is in the crag's units.
+    pub(crate) pace: Pace,
+    pub(crate) gets_off: bool,
     pub(crate) weight: f64,
+
+    pub(crate) body: Mover,
+    pub(crate) planner: Planner,
+    pub(crate) carriage: Carriage,
+    pub(crate) progress: Progress,
+    /// How far each limb's fingers are closed.
+    pub(crate) closures: Vec<f64>,
+    pub(crate) rest: Option<Rest<T>>,
     pub(crate) reports: Vec<Report<T>>,
     pub(crate) origin: Origin,
     pub(crate) stamp: StateStamp,
@@ -140,19 +137,25 @@ impl<T: Real> Climber<T> {
             solver.joint_springs[link] =
                 JointSpring { core: Rotation::identity(), stiffness, margin, is_animated };
         }
-        let grips = vec![Grip::lost(Default::default()); limbs.len()];
+        // The length of a limb is needed before the first frame.
+        _ = solver.read(body.pose());
+        let body = Mover { solver, moves: Moves::new(limbs.len()), bearing: Default::default() };
         Ok(Self {
-            planner: Planner::new(&solver, &grips),
             physique: Arc::new(physique),
             joints: limbs.into(),
-            state: State::Off,
-            seconds: 0.9,
+            heading: Heading::default(),
+            pace: Pace { seconds: 0.8, speed: None },
+            gets_off: true,
             weight: 1.0,
+            planner: Planner::new(&body),
+            body,
+            carriage: Carriage::default(),
+            progress: Progress::default(),
+            closures: vec![0.0; limbs.len()],
+            rest: Some(Rest::Off),
+            reports: vec![Report::default(); limbs.len()],
             origin,
             stamp: StateStamp::default(),
-            reports: vec![Report::default(); limbs.len()],
-            solver,
-            grips,
         })
     }
 
@@ -161,88 +164,72 @@ impl<T: Real> Climber<T> {
         &self.joints
     }
 
-    /// Puts each limb on one of the wall's holds. The next frame has the body there: ease it in with
-    /// [`set_weight`](Self::set_weight).
-    ///
-    /// # Errors
-    /// If there is not one hold for each limb, or one is missing or given twice. Holds that the body
-    /// cannot span are no error: the reports show them, and it loses one.
-    pub fn start(&mut self, wall: &Wall, holds: &[usize]) -> Result<(), Error> {
-        let count = self.grips.len();
-        if holds.len() != count {
-            return Err(Error::Count {
-                what: "holds",
-                given: holds.len(),
-                least: count,
-                most: count,
-            });
-        } else if holds.iter().any(|&hold| wall.hold(hold).is_none()) {
-            return Err(Error::BadInput { problem: "a hold to start on is not on the wall" });
-        } else if (1..count).any(|limb| holds[..limb].contains(&holds[limb])) {
-            return Err(Error::BadInput { problem: "two limbs cannot start on one hold" });
-        }
-        self.grips
-            .iter_mut()
-            .zip(holds)
-            .for_each(|(grip, &index)| *grip = Grip { index, hold: wall.holds[index] });
-        self.begin();
-        Ok(())
-    }
-
-    /// As [`start`](Self::start), on the easiest holds near where `pose` has the body.
-    ///
-    /// # Errors
-    /// If the pose is not finite, or there are no such holds within two or three limbs' lengths.
-    pub fn start_near(
-        &mut self,
-        wall: &Wall,
-        pose: &(impl LocalPose<T> + ?Sized),
-    ) -> Result<(), Error> {
-        self.stamp.mark_changed();
-        self.solver
-            .read(pose)
-            .map_err(|_| Error::BadInput { problem: "the pose is too short, or not finite" })?;
-        let (site, search) = (Site { wall, unit: self.solver.unit() }, &mut self.planner.search);
-        let centre = site.place(self.solver.chain.space.point_out(Default::default()));
-        search.gather(site, &self.physique, centre, [].into_iter());
-        let holds = search.first_stance(&self.physique, centre);
-        let holds = holds.ok_or(Error::BadInput {
-            problem: "there are not enough holds near the body to start on",
-        })?;
-        self.grips
-            .iter_mut()
-            .zip(holds)
-            .for_each(|(grip, index)| *grip = Grip { index, hold: wall.holds[index] });
-        self.begin();
-        Ok(())
-    }
-
-    pub(crate) fn begin(&mut self) {
-        self.stamp.mark_replaced();
-        self.planner.forget();
-        (self.state, self.solver.is_warm) = (State::Planning(None), false);
-    }
-
-    /// Leaves the wall. Until it starts again, it leaves the pose alone.
-    pub fn let_go(&mut self) {
-        self.stamp.mark_replaced();
-        (self.state, self.solver.is_warm) = (State::Off, false);
-    }
-
-    /// Sets where it is making for. A move that has begun is finished first. A direction within 30° of the
-    /// present one, or a point within a fifth of a limb, is taken for the same.
-    pub fn set_heading(&mut self, heading: Heading) {
-        if self.planner.set_heading(heading, self.solver.unit()) {
+    /// Says where the character is in the world. Do that before it gets on a [`Crag`], and while it drops off one. From when
+    /// it gets on until it is off, the climber decides, and this does nothing.
+    pub fn set_placement(&mut self, placement: Placement) {
+        if !self.is_on() && self.carriage.given.replace(placement) != Some(placement) {
             self.stamp.mark_changed();
-            if matches!(self.state, State::Resting(..) | State::Planning(_)) {
-                self.state = State::Planning(None);
-            }
         }
     }
 
-    /// Sets how long a move takes, from 0.1 to 60. The default is 0.9.
+    /// Where to draw the last pose. On a [`Crag`] it goes along with the body, and a biped's stays upright.
+    pub fn placement(&self) -> Placement {
+        self.carriage.given.unwrap_or_else(|| self.carriage.in_world(self.carriage.shown))
+    }
+
+    /// Where the animated pose stands, and whether any of it shows or is about to.
+    pub(crate) fn standing_placement(&self) -> (Placement, bool) {
+        let is_hidden =
+            self.is_on() && self.progress.fade == 1.0 && self.body.posture().standing < 0.2;
+        (self.carriage.in_world(self.carriage.standing), !is_hidden)
+    }
+
+    /// Whether it leaves the pose alone.
+    pub(crate) fn is_off(&self) -> bool {
+        self.progress.phase == Phase::Off
+    }
+
+    /// Whether it is on the rock, or on its way on or off by itself. It then decides its own placement.
+    pub fn is_on(&self) -> bool {
+        matches!(self.progress.phase, Phase::Climbing | Phase::Leaving)
+    }
+
+    /// Sets where it is making for. The moves that have begun are finished first. A direction within 30° of the one that it
+    /// set off in, or a point within a fifth of a limb, steers it but does not rouse it from a rest.
+    pub fn set_heading(&mut self, heading: Heading) {
+        let limb = self.body.solver.unit() * self.carriage.space.scale.x.abs();
+        if !self.progress.aim.is_like(heading.0, limb) {
+            self.stamp.mark_changed();
+            (self.heading, self.progress.aim) = (heading, heading.0);
+            self.planner.forget();
+            if self.progress.phase == Phase::Climbing && self.progress.fade > 0.0 {
+                self.body.moves.waiting.clear();
+                self.rest = None;
+            }
+        } else if self.rest.is_none() {
+            self.heading = heading;
+        }
+    }
+
+    /// Sets how long a move of half a limb takes where there is no speed, from 0.1 to 60. The default is 0.8.
     pub fn set_seconds_per_move(&mut self, seconds: T) {
-        self.seconds = non_negative(seconds).widen().clamp(0.1, 60.0);
+        self.pace.seconds = non_negative(seconds).widen().clamp(0.1, 60.0);
+    }
+
+    /// Sets how far the body should go in a second, as far as the holds allow. It then keeps moving, and a hand may move
+    /// together with the opposite foot. With none, the default, one limb moves at a time.
+    pub fn set_speed(&mut self, speed: Option<T>) {
+        self.pace.speed = speed.map(T::widen).filter(|it| it.is_normal() && *it > 0.0);
+    }
+
+    pub(super) fn pace(&self, site: &Site) -> Pace {
+        Pace { speed: self.pace.speed.map(|it| it / site.length_out(1.0)), ..self.pace }
+    }
+
+    /// Sets whether a biped gets off a [`Crag`] by itself: over the lip when it heads up to a top, and onto the ground when
+    /// it heads down to that. By default it does.
+    pub fn set_gets_off(&mut self, gets_off: bool) {
+        self.gets_off = gets_off;
     }
 
     /// Blends the result with the animated pose: 0 leaves that alone, and 1 is the default.
@@ -250,146 +237,55 @@ impl<T: Real> Climber<T> {
         self.weight = share(weight).widen();
     }
 
-    /// Begins a move of the game's own choice, if the body can make it. Unlike the climber's own, it may
-    /// cross the limbs.
-    ///
-    /// # Errors
-    /// Why not. Nothing has changed then.
-    pub fn make_move(&mut self, wall: &Wall, step: Move) -> Result<(), Refusal<T>> {
-        self.can_move(wall, step)?;
-        self.stamp.mark_replaced();
-        self.planner.forget();
-        let to = Grip { index: step.hold, hold: wall.holds[step.hold] };
-        self.state = State::Moving(Passage { limb: step.limb, to, done: 0.0 }, false);
-        Ok(())
-    }
-
-    /// Whether [`make_move`](Self::make_move) would. It tries the whole way there, and so is stricter than
-    /// [`can_reach`](Self::can_reach) and several times slower.
-    ///
-    /// # Errors
-    /// Why not.
-    pub fn can_move(&mut self, wall: &Wall, step: Move) -> Result<(), Refusal<T>> {
-        match self.state {
-            State::Moving(..) => return Err(Refusal::Busy),
-            _ if !self.solver.is_warm || !wall.is_usable() => return Err(Refusal::Off),
-            _ => {}
-        }
-        let suits = |hold: &&Hold| {
-            self.physique.limbs.get(step.limb).is_some_and(|it| hold.takes[usize::from(it.is_hand)])
-        };
-        let hold = *wall.hold(step.hold).filter(suits).ok_or(Refusal::Unsuitable)?;
-        if self.grips.iter().any(|grip| grip.index == step.hold) {
-            return Err(Refusal::Taken);
-        }
-        self.stamp.mark_changed();
-        let goal = BodyGoal::reach::<T>(narrow(hold.position));
-        if let Some(miss) = self.planner.miss(&mut self.solver, step.limb, goal) {
-            return Err(Refusal::OutOfReach(miss));
-        }
-        let Self { solver, physique, grips, seconds, planner, .. } = self;
-        let site = Site { wall, unit: solver.unit() };
-        let miss =
-            planner.vet(&mut Scene { solver, physique, site, grips, seconds: *seconds }, step);
-        miss.map_or(Ok(()), |miss| Err(Refusal::OutOfReach(miss)))
-    }
-
-    /// Whether a limb could get to a point from the last frame's pose, while the others keep their holds.
-    /// The search runs in `scratch`, and leaves the climber as it is.
-    ///
-    /// # Errors
-    /// Why not.
-    pub fn can_reach<'a>(
-        &self,
-        limb: usize,
-        point: impl Into<Point3<T>>,
-        scratch: &'a mut ReachScratch,
-    ) -> Result<Reached<'a, T>, Miss<T>> {
-        scratch.ask(&self.solver, limb, BodyGoal::reach(point))
-    }
-
     /// Adjusts this frame's animated `pose`, `dt` seconds after the last, and reports on each limb. Give
     /// it a newly animated pose each time, and not its own last result. The rest pose will do.
     ///
     /// If the pose or the wall is not finite, the pose is left alone, and the climb waits.
-    pub fn update(
+    pub fn update<'a>(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
-        wall: &Wall,
+        crag: impl Into<Crag<'a>>,
         dt: T,
     ) -> &[Report<T>] {
-        offer_to_tap!(self, pose, (wall, dt));
-        self.run(pose, wall, dt);
+        let crag = crag.into();
+        offer_to_tap!(self, pose, (crag, dt));
+        self.run(pose, crag, dt);
         &self.reports
     }
 
-    pub(crate) fn run(&mut self, pose: &mut (impl LocalPose<T> + ?Sized), wall: &Wall, dt: T) {
-        self.stamp.mark_replaced();
-        let read = match self.state {
-            State::Off => Err((Flaw::NoHold, self.joints[0])),
-            _ if !wall.is_usable() => Err((Flaw::Wall, self.joints[0])),
-            _ => self.solver.read(pose),
-        };
-        if let Err((flaw, joint)) = read {
-            return self.reports.fill(Report::invalid(flaw, joint));
-        }
-        let (site, dt) = (Site { wall, unit: self.solver.unit() }, share(dt).widen());
-        self.grips.iter_mut().for_each(|grip| grip.follow(site));
-        if let State::Moving(passage, _) = &mut self.state {
-            passage.to.follow(site);
-            passage.done += dt / self.seconds;
-        }
-        let passage = self.passage();
-        let place = steer(&mut self.solver, &self.physique, site, &self.grips, passage);
-        if !self.solver.is_warm {
-            self.solver.start_at(place);
-        }
-        self.solver.run(dt);
-        self.solver.write(pose, self.weight);
-        self.reports
-            .iter_mut()
-            .enumerate()
-            .for_each(|(limb, report)| *report = self.solver.report(limb));
-        self.decide(site, dt);
-    }
-
-    pub(crate) fn passage(&self) -> Option<Passage> {
-        let State::Moving(passage, _) = self.state else { return None };
-        Some(passage)
-    }
-
-    /// The hold that each limb has. One that is on its way has none, nor has one whose hold has gone or has
-    /// been pulled out of its reach. It never falls by itself.
-    pub fn holds(&self) -> impl ExactSizeIterator<Item = Option<usize>> {
-        self.grips.iter().enumerate().map(|(limb, grip)| match self.state {
-            State::Off => None,
-            State::Moving(it, is_going_back)
-                if it.limb == limb && (it.has_let_go() || is_going_back) =>
-            {
-                None
-            }
-            _ => (!grip.is_lost()).then_some(grip.index),
+    /// What each limb is doing.
+    pub fn contacts(&self) -> impl ExactSizeIterator<Item = Contact> {
+        self.body.moves.limbs.iter().map(|limb| match limb.on() {
+            _ if !self.is_on() => Contact::Free,
+            On::Hold(index, _) => Contact::Hold(index),
+            On::Rock | On::Floor => Contact::Rock,
+            On::Nothing if limb.goal().is_held() => Contact::Moving,
+            On::Nothing => Contact::Free,
         })
     }
 
-    /// The move that is under way, from when the weight starts to shift.
+    /// The hold that each limb has. One that is on its way or on bare rock has none, nor has one whose hold has gone or has
+    /// been pulled out of its reach. It never falls by itself.
+    pub fn holds(&self) -> impl ExactSizeIterator<Item = Option<usize>> {
+        self.contacts().map(|it| if let Contact::Hold(index) = it { Some(index) } else { None })
+    }
+
+    /// The move to a hold that is under way, from when the weight starts to shift. Of several, it is the one that began first.
     pub fn present_move(&self) -> Option<Move> {
-        self.passage().map(|it| Move { limb: it.limb, hold: it.to.index })
+        let flights =
+            self.body.moves.flights().filter(|it| self.is_on() && it.step.to.hold().is_some());
+        let step = flights.max_by(|a, b| a.elapsed.total_cmp(&b.elapsed))?.step;
+        Some(Move { limb: step.limb, hold: step.to.hold()? })
     }
 
-    /// Why it is resting, if it is. It goes on by itself when its heading or the wall changes.
+    /// Why it is resting, if it is. It goes on by itself when its heading or the rock changes.
     pub fn rest(&self) -> Option<Rest<T>> {
-        match self.state {
-            State::Off => Some(Rest::Off),
-            State::Resting(rest, ..) => Some(rest),
-            State::Planning(rest) => rest,
-            State::Moving(..) => None,
-        }
+        self.rest
     }
 
-    /// Of the last result before the blend, in model space: what a camera or a capsule should follow.
+    /// That of the last result before the blend, in model space. On a wall, it is what a camera or a capsule should follow.
     #[doc(alias = "center_of_mass")]
     pub fn centre_of_mass(&self) -> Point3<T> {
-        narrow(self.solver.centre_of_mass())
+        narrow(self.carriage.shown.undo(self.body.solver.centre_of_mass()))
     }
 }

@@ -4,47 +4,60 @@
 
 use alloc::vec::Vec;
 
-use super::{X, Y, Z, facing};
+use super::{
+    Y, Z, about, facing,
+    fingers::{self, FingerJoint},
+    grip::{Grip, On},
+    site::Site,
+};
 use crate::{
     Body, Error, ModelTransform, Real, Skeleton,
-    math::HalfAngle,
     whole_body::{Rotation, Vector, ragdoll::Part, solver::BodySolver, widen},
 };
 
 /// How far the root is from the holds.
 const STANDOFF: f64 = 0.3;
-/// From a limb's root to its hold, in the limb's lengths: outward, and up. A hand and a foot are then
-/// at about 0.7 of full stretch.
-const HAND: [f64; 2] = [0.2, 0.42];
-const FOOT: [f64; 2] = [0.14, -0.65];
+/// From a limb's root to its hold, in the limb's lengths: outward, and up. The hands are then about half a leg apart, as in
+/// the captured climb.
+const HAND: [f64; 2] = [0.1, 0.6];
+const FOOT: [f64; 2] = [0.1, -0.76];
 /// The radians by which a foot turns out: when it stands on its toes, and when it is held by the ankle.
 const TURN_OUT: [f64; 2] = [0.6, 1.2];
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Limb {
     pub is_hand: bool,
-    /// From the root to the tip.
+    /// It is 1 on the left, and -1 on the right.
+    pub side: f64,
+    /// The length of its bones from its root to its tip, and how far that reaches when the foot is not in line with them.
     pub length: f64,
+    pub reach: f64,
     /// From the body's root: where the limb begins, and where its tip is at ease.
     pub root: Vector,
     pub ease: Vector,
-    /// The way that its middle joint should bend.
-    pub pole: Vector,
+    /// The way that its middle joint should bend: on the rock, and off it.
+    pub poles: [Vector; 2],
     /// The links of its root, middle and end.
     pub links: [usize; 3],
-    /// Of the end, on a plain hold.
+    /// The rotations of its end on a plain hold, and as the body stands.
     pub grip: Rotation,
+    pub standing: Rotation,
+    pub fingers: Vec<FingerJoint>,
 }
 
-/// In wall space.
+/// Its lengths are in limbs, and its vectors are along the axes of the body's frame.
 #[derive(Debug)]
 pub(super) struct Physique {
     pub is_upright: bool,
     pub limbs: Vec<Limb>,
     /// The root's link and the chest's, each with its rotation.
     pub trunk: [(usize, Rotation); 2],
-    /// From the root.
-    pub centre_of_mass: Vector,
+    /// The rotation from model space to the frame's axes, for the body as it stands.
+    pub turn: Rotation,
+    /// Where the head is from the root.
+    pub head: Vector,
+    /// The height of the floor in model space, along the body's up and in model units.
+    pub floor: f64,
 }
 
 impl Physique {
@@ -98,6 +111,7 @@ impl Physique {
                 .filter(|(_, it)| it.parent() == Some(chain.links[end].joint));
             let beyond = below.fold(Vector::zero(), |sum, (joint, _)| sum + place(joint) - at(end));
             let has_digits = beyond.length() > 0.02;
+            let mut fingers = Vec::new();
             let (ease, pole, grip) = if !is_upright {
                 (
                     at(tip),
@@ -107,8 +121,16 @@ impl Physique {
             } else if is_hand {
                 let along = if has_digits { beyond } else { at(end) - at(mid) }.unit();
                 // At rest a thumb points forward, whether the arm is out to the side or hangs down.
-                let grip = facing(Y + Z * if tip == end { -0.15 } else { 0.2 }, Z)
-                    * facing(along, along.cross(Z) * side).inverse();
+                let palm = along.cross(Z) * side;
+                let grip = facing(Y + Z * if tip == end { -0.15 } else { 0.08 }, Z)
+                    * facing(along, palm).inverse();
+                let axes = [along, palm].map(|it| turn.unrotate(it));
+                fingers = fingers::find(
+                    skeleton,
+                    (body.pose(), &model),
+                    [chain.links[end].joint, joint],
+                    axes,
+                );
                 (
                     at(root) + Vector::new(HAND[0] * side, HAND[1], 0.0) * length,
                     Vector::new(0.6 * side, -0.8, -0.1),
@@ -116,59 +138,94 @@ impl Physique {
                 )
             } else {
                 let along = if has_digits { beyond.across(Y) + Z * 1e-3 } else { Z };
-                let out = Rotation::about(
-                    Y,
-                    HalfAngle::of(side * TURN_OUT[usize::from(tip == end && has_digits)]),
-                );
+                let out = about(Y, side * TURN_OUT[usize::from(tip == end && has_digits)]);
                 let leg = (at(end) - at(mid)).length() + (at(mid) - at(root)).length();
                 let ease = at(root)
                     + Vector::new(FOOT[0] * side, FOOT[1], 0.0) * leg
                     + out.rotate(Z) * (at(tip) - at(end)).across(Y).length();
                 (
                     ease + Y * (at(tip) - at(end)).y,
-                    X * (0.8 * side) + Vector::new(0.0, 0.25, 0.55),
+                    Vector::new(0.6 * side, 0.25, 0.7),
                     out * facing(along, Y).inverse(),
                 )
             };
             let ease = if is_upright { Vector { z: STANDOFF, ..ease } } else { ease };
+            let off_rock = match (is_upright, is_hand) {
+                (false, _) => pole,
+                (true, true) => Vector::new(0.5 * side, -0.2, -1.0),
+                (true, false) => Vector::new(0.3 * side, 0.2, 1.0),
+            };
+            let foot = (at(tip) - at(end)).length() * f64::from(is_upright && !is_hand);
             limbs.push(Limb {
                 is_hand,
+                side,
                 length,
+                reach: length - 0.6 * foot,
                 root: at(root),
                 ease,
-                pole: pole.unit(),
+                poles: [pole, off_rock].map(Vector::unit),
                 links,
                 grip: grip * rotation(end),
+                standing: rotation(end),
+                fingers,
             });
         }
         let chest = (0..chain.links.len())
             .rfind(|&link| ragdoll.segments[link].part == Part::Trunk)
             .unwrap_or(0);
-        let resting = ragdoll
-            .segments
-            .iter()
-            .enumerate()
-            .fold(Vector::zero(), |sum, (link, it)| sum + at(link) * it.mass);
         Ok(Self {
             is_upright,
             limbs,
             trunk: [0, chest].map(|link| (link, rotation(link))),
-            // Raised knees and arms take it up and in.
-            centre_of_mass: if is_upright {
-                Vector::new(0.0, resting.y + 0.05, 0.05)
-            } else {
-                resting
-            },
+            turn,
+            head: at(ragdoll.head.map_or(chest, |it| it.0)),
+            floor: body.floor(),
         })
     }
 
-    /// Where the root is best put for tips at these places.
+    /// A bit for each limb that passes a test.
+    pub fn limbs_that(&self, test: impl Fn(&Limb) -> bool) -> u64 {
+        self.limbs.iter().rev().fold(0, |bits, limb| bits << 1 | u64::from(test(limb)))
+    }
+
+    /// What a grip's normal adds to the way that the body faces. A biped does not face a ledge that it stands on.
+    pub fn facing_part(&self, site: &Site, grip: &Grip) -> Vector {
+        let is_faced = matches!(grip.on, On::Hold(..) | On::Rock)
+            && !(self.is_upright && site.is_level(grip.normal));
+        grip.normal * f64::from(is_faced)
+    }
+
+    /// How far `inward` a root should go to stand as far from the edge between some faces as it would from one face. Each
+    /// is a point and a normal, which is zero for one that does not count.
     #[inline]
-    pub fn centre(&self, places: impl Iterator<Item = Vector>) -> Vector {
-        let sum = places
-            .zip(&self.limbs)
-            .fold(Vector::zero(), |sum, (place, limb)| sum + place - limb.ease);
-        sum * (1.0 / self.limbs.len() as f64)
+    pub fn past_faces(
+        &self,
+        root: Vector,
+        inward: Vector,
+        faces: impl Iterator<Item = (Vector, Vector)>,
+    ) -> f64 {
+        let (mut excess, mut weight) = (0.0, 0.3);
+        for ((point, normal), limb) in faces.zip(&self.limbs) {
+            let facing = (-normal.dot(inward)).max(0.0);
+            excess += facing * ((root - point).dot(normal) - limb.ease.z * facing);
+            weight += facing * facing;
+        }
+        excess / weight
+    }
+
+    /// Whether two limbs may be off the rock together: a hand and the opposite foot, or two legs that are not neighbours.
+    pub fn may_move_together(&self, one: usize, other: usize) -> bool {
+        let [ours, theirs] = [one, other].map(|it| &self.limbs[it]);
+        if self.is_upright {
+            return ours.is_hand != theirs.is_hand && ours.side != theirs.side;
+        }
+        // Legs fall into two sets that alternate along each side and across the body, as in a trot or a tripod gait.
+        let set = |limb: &Limb| {
+            let ahead =
+                self.limbs.iter().filter(|it| it.side == limb.side && it.ease.y > limb.ease.y);
+            (ahead.count() + usize::from(limb.side > 0.0)) % 2
+        };
+        one != other && set(ours) == set(theirs)
     }
 }
 

@@ -6,10 +6,25 @@ use crate::{Miss, Real, Skeleton};
 
 /// A limb goes to a hold. Both are indices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[allow(missing_docs, reason = "each name is its own description")]
 pub struct Move {
     pub limb: usize,
     pub hold: usize,
+}
+
+/// What one of a climber's limbs is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Contact {
+    /// It has the hold with this index.
+    Hold(usize),
+    /// It presses on bare rock, or stands on the ground.
+    Rock,
+    /// It is on its way to another place.
+    Moving,
+    /// It hangs, or the climber is off the rock.
+    Free,
 }
 
 /// Why a climber is resting.
@@ -30,6 +45,10 @@ pub enum Rest<T: Real = f32> {
     OutOfReach(Move, Miss<T>),
     /// This is the nearest hold that way. It is in reach, but only with limbs crossed or cramped.
     Awkward(Move),
+    /// The bare rock ends that way, or leaves the body no room.
+    Blocked,
+    /// It has got off by itself, on top or at the foot of the rock, and stands there.
+    Standing,
 }
 
 /// Why a climber will not make a move that it is asked for.
@@ -57,6 +76,8 @@ impl<T: Real> Rest<T> {
             Self::LostHold(limb) => {
                 write!(f, "limb {limb} has lost its hold, and can reach no other")
             }
+            Self::Blocked => write!(f, "the rock ends that way, or leaves it no room"),
+            Self::Standing => write!(f, "it has got off the rock, and stands"),
             Self::Idle => write!(f, "it has nowhere to go"),
             Self::Arrived => write!(f, "it has arrived"),
             Self::NoHold => write!(f, "there is no hold farther that way"),

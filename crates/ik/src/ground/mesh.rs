@@ -3,15 +3,19 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use nalgebra::Point3;
+use nalgebra::{Point3, Vector3};
 use rstar::{AABB, RTree, RTreeObject};
 
-use super::{Ground, Hit, Probe};
+use super::{Ground, Hit, Probe, Rock};
 
 /// Triangles reach this share past their edges, so that no probe slips between two.
 const OVERLAP: f64 = 1e-9;
+/// Two triangles are equally near if their distances differ by about this share.
+const TIE: f64 = 1e-4;
 
 /// Triangles in world space, which are hit from either side. It needs the `mesh` feature.
+///
+/// As [`Rock`], each faces the side from which its corners run anticlockwise.
 ///
 /// ```
 /// use ik::ground::{Ground, Probe, TriangleMesh};
@@ -47,6 +51,20 @@ impl Triangle {
             [other.dot(&moment), -one.dot(&moment), from.dot(&normal)].map(|it| it / facing);
         let is_inside = u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP;
         (is_inside && (0.0..=probe.length).contains(&distance)).then_some(distance)
+    }
+
+    /// Its point that is nearest to another, and its unit normal. One that has no area has neither.
+    fn nearest(&self, point: Point3<f64>) -> Option<(Point3<f64>, Vector3<f64>)> {
+        let [a, b, c] = self.0;
+        let normal = (b - a).cross(&(c - a)).try_normalize(0.0)?;
+        let edges = [(a, b - a), (b, c - b), (c, a - c)].into_iter();
+        let beyond = edges.filter(|(from, edge)| edge.cross(&(point - from)).dot(&normal) < 0.0);
+        let on_edges = beyond.map(|(from, edge)| {
+            from + edge * ((point - from).dot(&edge) / edge.norm_squared()).clamp(0.0, 1.0)
+        });
+        let distance = |it: &Point3<f64>| (it - point).norm_squared();
+        let on_edge = on_edges.min_by(|one, other| distance(one).total_cmp(&distance(other)));
+        Some((on_edge.unwrap_or(point - normal * (point - a).dot(&normal)), normal))
     }
 }
 
@@ -86,5 +104,30 @@ impl Ground for &TriangleMesh {
 impl Ground for TriangleMesh {
     fn probe(&mut self, probe: &Probe) -> Option<Hit> {
         (&*self).probe(probe)
+    }
+}
+
+impl Rock for &TriangleMesh {
+    fn nearest(&mut self, point: Point3<f64>, within: f64) -> Option<Hit> {
+        let [low, high] = [-within, within].map(|it| (point + Vector3::repeat(it)).into());
+        let (mut least, mut nearest) = (within, None);
+        let _ =
+            self.tree.locate_in_envelope_intersecting_int(AABB::from_corners(low, high), |it| {
+                if let Some((on, normal)) = it.nearest(point) {
+                    // Of the triangles that share an edge, the one that faces the point most squarely tells inside from outside.
+                    let distance = (point - on).norm() - TIE * (point - on).dot(&normal).abs();
+                    if distance <= least {
+                        (least, nearest) = (distance, Some(Hit::new(on, normal)));
+                    }
+                }
+                ControlFlow::<()>::Continue(())
+            });
+        nearest
+    }
+}
+
+impl Rock for TriangleMesh {
+    fn nearest(&mut self, point: Point3<f64>, within: f64) -> Option<Hit> {
+        (&*self).nearest(point, within)
     }
 }

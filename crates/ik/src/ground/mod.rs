@@ -1,4 +1,4 @@
-//! What feet stand on. A game implements [`Ground`] with its own physics; the shapes here are for
+//! What feet stand on and climbers hold. A game implements [`Ground`] and [`Rock`] with its own physics; the shapes here are for
 //! games that have none, and for tools. Everything is in world space.
 
 mod field;
@@ -41,6 +41,20 @@ pub trait Ground {
     fn platform(&mut self, id: u64) -> Option<Placement> {
         let _ = id;
         None
+    }
+}
+
+/// Ground that a [climber](crate::climb) can hold on to. A ray cannot tell how near an edge is, so this also answers what
+/// physics engines call a point projection, or a closest-point query.
+pub trait Rock: Ground {
+    /// The point of the surface that is nearest to `point`, if one is `within` this distance. The hit's normal points out
+    /// of the rock, which is how a point that is inside is known. Leave out the character's own body.
+    fn nearest(&mut self, point: Point3<f64>, within: f64) -> Option<Hit>;
+}
+
+impl<R: Rock + ?Sized> Rock for &mut R {
+    fn nearest(&mut self, point: Point3<f64>, within: f64) -> Option<Hit> {
+        (**self).nearest(point, within)
     }
 }
 

@@ -127,6 +127,11 @@ impl<T: Real> Fault<T> {
 }
 
 impl<T: Real> Miss<T> {
+    pub(crate) fn cast<U: Real>(self) -> Miss<U> {
+        let [distance, angle] = [self.distance, self.angle].map(|it| U::of(it.widen()));
+        Miss { distance, angle, fault: self.fault.cast() }
+    }
+
     /// What kind of miss it is.
     pub fn reason(&self) -> Reason {
         match self.fault.cause {

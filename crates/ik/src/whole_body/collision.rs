@@ -8,6 +8,7 @@ use super::{
     obstacle::{Shape, nearest_shares},
     priority::Priority,
     ragdoll::{Attachment, Pair, Ragdoll},
+    surface::{Place, Surface},
     work_space::WorkSpace,
 };
 use crate::{
@@ -19,13 +20,17 @@ use crate::{
 };
 
 /// Parts that are farther apart than this share of a limb are ignored in a step.
-const NEAR: f64 = 0.12;
+pub(super) const NEAR: f64 = 0.12;
 /// A step heeds this many collisions, which are the nearest.
 const MOST_COLLISIONS: usize = 128;
 /// A part starts to push back this share of a limb before it touches, so that it comes to rest without a jolt.
 const CUSHION: f64 = 0.05;
 /// The force with which it pushes back when it does touch.
 const CUSHION_FORCE: f64 = 3.0;
+/// A body meets the edges of rock at speed, so there only this share of a part's radius is rigid, and the rest is cushion.
+const CORE: f64 = 0.4;
+/// That cushion begins at most this far out, and has this force when it is flat. At the skin, it outweighs a tip that reaches.
+const ROCK_CUSHION: [f64; 2] = [0.08, 36.0];
 /// The stiffness of one part of the body against another. If it were rigid, two limbs that touch near
 /// their holds would be levered far apart in one frame.
 const SELF_STIFFNESS: f64 = 1500.0;
@@ -37,7 +42,8 @@ pub(super) struct Collision {
     /// The unit direction that leads out of the collision.
     pub normal: Vector,
     pub gap: f64,
-    cushion: f64,
+    /// The cushion's thickness, and its force when it is flat.
+    cushion: [f64; 2],
     /// The link that it is near, unless that is an obstacle.
     pub other: Option<usize>,
     /// While the collision is active, this is how far along the normal each of the two links must move.
@@ -81,10 +87,10 @@ impl Collisions {
         link: usize,
         point: Vector,
         normal: Vector,
-        [gap, cushion]: [f64; 2],
+        (gap, cushion): (f64, [f64; 2]),
         other: Option<usize>,
     ) {
-        if gap >= NEAR {
+        if gap >= NEAR.max(cushion[0]) {
             return;
         }
 
@@ -116,21 +122,17 @@ impl Collisions {
                 (link, work.at[link] + chain.current[link].chain_rotation.rotate(offset))
             })
         };
-        // A point that is far from its joint moves fast, so it gets more padding.
-        let padding = |link: usize, at: Vector| {
-            tasks.padding * (1.0 + 4.0 * (at - work.at[link]).length()).at_most(4.0)
-        };
         for obstacle in tasks.obstacles() {
             match obstacle.0 {
                 Shape::HalfSpace { point, normal } => {
                     let level = work.point(point).dot(normal);
                     for (link, (&at, it)) in work.at.iter().zip(&ragdoll.segments).enumerate() {
                         let gap = at.dot(normal) - level - it.radius;
-                        self.add(link, at, normal, [gap, cushion(it.radius)], None);
+                        self.add(link, at, normal, (gap, cushion(it.radius)), None);
                     }
                     for (link, at) in attachments() {
                         let gap = at.dot(normal) - level;
-                        self.add(link, at, normal, [gap, padding(link, at)], None);
+                        self.add(link, at, normal, (gap, padding(tasks, at - work.at[link])), None);
                     }
                 }
                 Shape::Capsule { ends, radius } => {
@@ -148,6 +150,32 @@ impl Collisions {
         }
     }
 
+    /// Adds the collisions of the ragdoll's spheres, each with its own surface.
+    pub fn find_surfaces(
+        &mut self,
+        ragdoll: &Ragdoll,
+        chain: &Chain<f64>,
+        work: &WorkSpace,
+        tasks: &Tasks,
+        surfaces: &[Surface],
+    ) {
+        for (sphere, surface) in ragdoll.spheres.iter().zip(surfaces) {
+            for plane in surface.planes.iter().flatten() {
+                let (link, at) = (sphere.link, sphere.centre(chain, work));
+                let gap = (at - work.point(plane.point)).dot(plane.normal) - CORE * sphere.radius;
+                let cushion = match sphere.place {
+                    Place::Attachment(_) => padding(tasks, at - work.at[link]),
+                    Place::Between(..) => [
+                        (1.0 - CORE) * sphere.radius
+                            + (1.3 * sphere.radius).within(tasks.padding, ROCK_CUSHION[0]),
+                        ROCK_CUSHION[1],
+                    ],
+                };
+                self.add(link, at, plane.normal, (gap, cushion), None);
+            }
+        }
+    }
+
     /// Adds the collision of a capsule with a bone, which tapers from one radius to the other.
     fn around(
         &mut self,
@@ -160,7 +188,7 @@ impl Collisions {
         let (point, own) = (bone[0].lerp(bone[1], s), radii[0] + (radii[1] - radii[0]) * s);
         let away = point - ends[0].lerp(ends[1], t);
         let gap = away.length() - radius - own;
-        self.add(link, point, way_out(away, bone), [gap, cushion(own)], None);
+        self.add(link, point, way_out(away, bone), (gap, cushion(own)), None);
     }
 
     #[inline]
@@ -180,7 +208,7 @@ impl Collisions {
         let slimming =
             bones[0].radius * s * s + if bones[1].is_lower { bones[1].radius * t * t } else { 0.0 };
         let clearance = (clearance - 0.5 * slimming).at_least(0.0);
-        let sizes = [away.length() - clearance, cushion(0.5 * clearance)];
+        let sizes = (away.length() - clearance, cushion(0.5 * clearance));
         self.add(bones[0].link, point, way_out(away, ours), sizes, Some(bones[1].link));
     }
 
@@ -191,10 +219,13 @@ impl Collisions {
     }
 
     pub fn cushion(&self, springs: &mut [Springs], share: f64) {
-        for collision in self.near().iter().filter(|it| it.gap < it.cushion && it.cushion > 1e-6) {
-            let pressed = (1.0 - collision.gap / collision.cushion).at_most(1.0);
-            let stiffness = 2.0 * CUSHION_FORCE * pressed / collision.cushion;
-            let force = CUSHION_FORCE * pressed * pressed * share;
+        for collision in
+            self.near().iter().filter(|it| it.gap < it.cushion[0] && it.cushion[0] > 1e-6)
+        {
+            let [thickness, most] = collision.cushion;
+            let pressed = (1.0 - collision.gap / thickness).at_most(1.0);
+            let (stiffness, force) =
+                (2.0 * most * pressed / thickness, most * pressed * pressed * share);
             springs[collision.link].add_along(collision.point, collision.normal, stiffness, force);
             if let Some(other) = collision.other {
                 springs[other].add_along(collision.point, collision.normal, stiffness, -force);
@@ -238,8 +269,13 @@ impl Collisions {
     }
 }
 
-fn cushion(radius: f64) -> f64 {
-    CUSHION.at_most(0.6 * radius)
+/// The cushion of a point that is at an `offset` from its joint. A far one moves fast, so it gets more.
+fn padding(tasks: &Tasks, offset: Vector) -> [f64; 2] {
+    [tasks.padding * (1.0 + 4.0 * offset.length()).at_most(4.0), CUSHION_FORCE]
+}
+
+fn cushion(radius: f64) -> [f64; 2] {
+    [CUSHION.at_most(0.6 * radius), CUSHION_FORCE]
 }
 
 /// A bone that runs through the very middle of something leaves it sideways.

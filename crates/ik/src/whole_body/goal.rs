@@ -26,6 +26,8 @@ pub struct BodyGoal {
     pub(crate) is_contact: bool,
     /// This is 1 less the weight, so that the default has a full weight.
     pub(crate) slack: f64,
+    /// Above zero, the tip is on a spring that pulls in full only when it is stretched by so many limbs.
+    pub(crate) give: f64,
 }
 
 impl BodyGoal {
@@ -122,10 +124,6 @@ impl Balance {
     pub fn over<T: Real>(point: impl Into<Point3<T>>, up: impl Into<Vector3<T>>) -> Self {
         Self { free: widen(up.into()).unit(), ..Self::at(point) }
     }
-
-    pub(crate) fn with_stiffness(self, stiffness: f64) -> Self {
-        Self { stiffness, ..self }
-    }
 }
 
 /// A spring that rotates a link toward a model rotation.
@@ -143,6 +141,8 @@ pub(crate) struct Tasks {
     /// There is a rotation task for each link. Most have no stiffness.
     pub rotations: Vec<RotationTask>,
     pub balance: Option<Balance>,
+    /// A point that the root is drawn to.
+    pub root: Option<Vector>,
     pub gaze: Option<Vector>,
     pub obstacles: Vec<Obstacle>,
     /// How firmly the root keeps to the input pose's place.
@@ -158,6 +158,7 @@ impl Tasks {
             goals: vec![BodyGoal::default(); tips],
             rotations: vec![RotationTask::default(); links],
             balance: None,
+            root: None,
             gaze: None,
             obstacles: vec![Obstacle::sphere([0.0; 3], f64::NAN); USUAL_OBSTACLES],
             root_pull: 1.0,
@@ -169,7 +170,7 @@ impl Tasks {
         self.goals.clone_from(&other.goals);
         self.rotations.clone_from(&other.rotations);
         self.obstacles.clone_from(&other.obstacles);
-        (self.balance, self.gaze) = (other.balance, other.gaze);
+        (self.balance, self.root, self.gaze) = (other.balance, other.root, other.gaze);
         (self.root_pull, self.padding) = (other.root_pull, other.padding);
     }
 
@@ -200,6 +201,7 @@ impl Tasks {
         let gaze = asked.gaze.filter(|it| it.length().is_finite()).map(|it| space.point_in(it));
         let mut has_changed = set(&mut self.root_pull, asked.root_pull.within(0.0, 1.0));
         has_changed |= set(&mut self.gaze, gaze) | set(&mut self.balance, balance);
+        has_changed |= set(&mut self.root, asked.root.map(|it| space.point_in(it)));
         for ((slot, goal), &link) in self.goals.iter_mut().zip(&asked.goals).zip(tips) {
             has_changed |= set(slot, goal.in_chain(chain, link));
         }

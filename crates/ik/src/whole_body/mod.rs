@@ -1,6 +1,6 @@
 //! Poses a whole character from its hands and feet, which all pull on one spine and pelvis.
 //!
-//! A [`WholeBody`] keeps its goals and its pose from frame to frame. `docs/climbing.md` says what is
+//! A [`WholeBody`] keeps its goals and its pose from frame to frame. `docs/whole-body.md` says what is
 //! met before what.
 //!
 //! ```
@@ -43,6 +43,7 @@ pub(crate) mod ragdoll;
 mod residual;
 pub(crate) mod solver;
 mod step;
+pub(crate) mod surface;
 mod work_space;
 
 pub use goal::{Balance, BodyGoal};
@@ -65,9 +66,4 @@ pub(crate) fn widen_rotation<T: Real>(rotation: nalgebra::UnitQuaternion<T>) -> 
 
 pub(crate) fn narrow<T: Real>(point: Vector) -> nalgebra::Point3<T> {
     point.cast::<T>().into()
-}
-
-/// A number that changes when the vector does.
-pub(crate) fn digest(vector: Vector) -> f64 {
-    vector.dot(Vector::new(1.0, 1.7, 2.9))
 }

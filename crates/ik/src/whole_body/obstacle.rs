@@ -2,7 +2,7 @@
 
 use nalgebra::{Point3, Vector3};
 
-use super::{Vector, digest, widen};
+use super::{Vector, widen};
 use crate::{Real, math::Lane, solver::chain::Space};
 
 /// Something that a [`WholeBody`](super::WholeBody) stays out of, in model space.
@@ -43,15 +43,6 @@ impl Obstacle {
             Shape::HalfSpace { point, normal } => point.is_finite() && normal.length().is_normal(),
             Shape::Capsule { ends, radius } => (ends[0] + ends[1] * radius).is_finite(),
         }
-    }
-
-    /// A number that changes when it does.
-    pub(crate) fn digest(&self) -> f64 {
-        let (one, other, size) = match self.0 {
-            Shape::HalfSpace { point, normal } => (point, normal, -1.0),
-            Shape::Capsule { ends: [from, to], radius } => (from, to, radius),
-        };
-        digest(one + other * 1.3) + size
     }
 
     pub(crate) fn in_chain(&self, space: &Space<f64>) -> Self {

@@ -42,6 +42,23 @@ impl BodySolver {
         read.map_err(|(flaw, joint)| (flaw, self.real_joint(joint)))
     }
 
+    /// Takes the input pose that it has just read as the posture to go on from.
+    pub fn start_from_input(&mut self) {
+        self.chain.restart();
+        self.surfaces.fill(Default::default());
+        self.is_warm = true;
+        self.wake();
+    }
+
+    /// Takes the input pose that another solver of the same ragdoll has just read.
+    pub fn read_as(&mut self, other: &Self) {
+        self.state.posture.copy_from_slice(&self.chain.current);
+        self.chain.copy_from(&other.chain);
+        self.chain.restart();
+        self.work.attachments.clone_from(&other.work.attachments);
+        self.take_input();
+    }
+
     /// A joint of the chain, or the real one that it hangs from if it is virtual.
     pub fn real_joint(&self, joint: usize) -> usize {
         self.proxy.as_ref().map_or(joint, |it| it.proxy.real_joint(joint))

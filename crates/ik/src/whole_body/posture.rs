@@ -19,6 +19,8 @@ use crate::{
 /// so the limbs give way first.
 const ROOT_ROTATION: f64 = 2.0;
 const ROOT_POSITION: f64 = 4.0;
+/// The stiffness with which it is drawn to a point that is given.
+const ROOT_GOAL: f64 = 40.0;
 /// The stiffnesses of the gaze and of a pole, which outweigh the springs of the joints that they move.
 const GAZE: f64 = 12.0;
 const POLE: f64 = 3.0;
@@ -120,6 +122,10 @@ impl BodySolver {
                     springs.add_along(at, balance.free, -balance.stiffness * segment.mass, 0.0);
                 }
             }
+        }
+        if let Some(point) = chain_tasks.root {
+            let force = capped(work.point(point) * ROOT_GOAL, 5.0);
+            springs[0].add_position(work.at[0], ROOT_GOAL, force * share);
         }
         if let Some(((head, axis), point)) = ragdoll.head.zip(chain_tasks.gaze) {
             let sight = chain.links[head].vector_from_joint(axis);

@@ -52,10 +52,22 @@ impl ReachScratch {
         tip: usize,
         goal: BodyGoal,
     ) -> Result<Reached<'_, T>, Miss<T>> {
+        self.ask_then(from, tip, goal, |_| ())
+    }
+
+    /// `finish` may change the pose that has been found.
+    pub(crate) fn ask_then<T: Real>(
+        &mut self,
+        from: &BodySolver,
+        tip: usize,
+        goal: BodyGoal,
+        finish: impl FnOnce(&mut BodySolver),
+    ) -> Result<Reached<'_, T>, Miss<T>> {
         self.0.take_if(|own| !Arc::ptr_eq(&own.ragdoll, &from.ragdoll));
         let solver = self.0.get_or_insert_with(|| from.clone());
         solver.copy_from(from);
         let miss = solver.try_reach(tip, goal).miss();
+        finish(solver);
         miss.map_or(Ok(Reached { solver, precision: PhantomData }), Err)
     }
 }
@@ -80,6 +92,7 @@ impl BodySolver {
     /// Solves for another goal of one tip, with no regard for time or posture.
     fn try_goal(&mut self, tip: usize, goal: BodyGoal) {
         self.model_tasks.goals[tip] = goal;
+        self.forget_surfaces_of(tip);
         self.begin_solve();
         // Only contacts have to hold meanwhile.
         for (other, goal) in self.chain_tasks.goals.iter_mut().enumerate() {

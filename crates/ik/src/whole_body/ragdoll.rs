@@ -3,7 +3,11 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::{Vector, obstacle::nearest_shares};
+use super::{
+    Vector,
+    obstacle::nearest_shares,
+    surface::{Sphere, spheres},
+};
 use crate::{Body, Limb, ModelTransform, Skeleton, math::Lane, solver::chain::Chain};
 
 /// The radii of a limb's upper and lower halves, as shares of its length. With one density
@@ -75,6 +79,7 @@ pub(crate) struct Ragdoll {
     pub(super) bones: Vec<Bone>,
     pub(super) pairs: Vec<Pair>,
     pub(super) attachments: Vec<Attachment>,
+    pub spheres: Vec<Sphere>,
 }
 
 /// The length of the bones from one link down to another. `length` gives a link's own.
@@ -118,6 +123,7 @@ impl Ragdoll {
             let away = model[joint].position() - model[chain.links[link].joint].position();
             away.norm() < unit * if is_end { 1.0 } else { MOST_OVERHANG }
         });
+        ragdoll.spheres = spheres(&ragdoll, chain);
         ragdoll
     }
 

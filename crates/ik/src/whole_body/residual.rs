@@ -15,6 +15,8 @@ pub(super) struct Residual {
     /// It is 1 for a goal of full weight, which is followed with no lag. A fading goal has less, and lags as the
     /// posture does.
     pub immediacy: f64,
+    /// Whether steps go on until it is met.
+    pub is_rigid: bool,
 }
 
 /// The forces on a link and on those below it.

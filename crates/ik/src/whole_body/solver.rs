@@ -17,6 +17,7 @@ use super::{
     priority::Priority,
     ragdoll::Ragdoll,
     residual::{Load, Residual},
+    surface::Surface,
     work_space::WorkSpace,
 };
 use crate::{
@@ -69,7 +70,7 @@ pub(crate) struct Blame(pub Option<(Cause<f64>, usize)>);
 /// All that a frame leaves to the next.
 #[derive(Clone, Debug)]
 pub(crate) struct State {
-    /// This is filled only in a checkpoint. The chain has the present posture.
+    /// The last frame's posture, while the chain takes a new input.
     pub(crate) posture: Vec<LinkPose<f64>>,
     /// For each link, how hard the last step pulled on it.
     pub(crate) tensions: Vec<f64>,
@@ -109,6 +110,8 @@ pub(crate) struct BodySolver {
     /// All of a step's springs but those of collisions.
     pub(crate) soft_springs: Vec<Springs>,
     pub(super) collisions: Collisions,
+    /// For each of the ragdoll's spheres, the surface near it.
+    pub(crate) surfaces: Vec<Surface>,
     /// For each tip, the errors of its position and its rotation, and the force on its position in the last step.
     pub(super) residuals: Vec<[Option<Residual>; 2]>,
     pub(crate) forces: Vec<Vector>,
@@ -162,6 +165,7 @@ impl BodySolver {
             linkage: Linkage::new(&chain),
             soft_springs: vec![Springs::default(); links],
             collisions: Collisions::new(),
+            surfaces: vec![Surface::default(); ragdoll.spheres.len()],
             residuals: vec![[None; 2]; tips.len()],
             forces: vec![Vector::zero(); tips.len()],
             loads: vec![Load::default(); links],
@@ -182,6 +186,7 @@ impl BodySolver {
         self.joint_springs.clone_from(&other.joint_springs);
         self.work.attachments.clone_from(&other.work.attachments);
         self.linkage.axes.clone_from(&other.linkage.axes);
+        self.surfaces.clone_from(&other.surfaces);
         self.forces.clone_from(&other.forces);
         self.blame.clone_from(&other.blame);
         (self.tolerance, self.is_warm) = (other.tolerance, other.is_warm);
@@ -216,11 +221,8 @@ impl BodySolver {
 
     /// Before a first frame, this puts the root at a point of model space, with the rotation that its task asks for.
     pub fn start_at(&mut self, point: Vector) {
-        let chain = &mut self.chain;
-        let rotation = rotation_in_chain(chain, 0, self.model_tasks.rotations[0].rotation);
-        chain.current[0].core = chain.links[0].without_pre_rotation(rotation);
-        chain.slide(0, chain.space.point_in(point) - chain.current[0].offset);
-        chain.update_kinematics();
+        let rotation = rotation_in_chain(&self.chain, 0, self.model_tasks.rotations[0].rotation);
+        self.place_root(rotation, point);
     }
 
     /// Roughly the radians between a link's rotation and a model rotation.
@@ -270,22 +272,30 @@ impl BodySolver {
         self.mode = Mode::Posing;
     }
 
-    /// Room for a [checkpoint](Self::checkpoint).
-    pub fn new_checkpoint(&self) -> State {
-        self.state.clone()
+    /// Moves the whole body rigidly in model space: it turns about its root, which then goes to a point.
+    pub fn move_root(&mut self, turn: Rotation, point: Vector) {
+        let chain = &mut self.chain;
+        let [turned, unturned] = [turn, Rotation::identity()].map(|it| chain.space.rotation_in(it));
+        let rotation = turned * unturned.inverse() * chain.current[0].chain_rotation;
+        self.place_root(rotation.unit(), point);
     }
 
-    pub fn checkpoint(&self, saved: &mut State) {
-        saved.copy_from(&self.state);
-        saved.posture.copy_from_slice(&self.chain.current);
+    /// `rotation` is in chain space, and `point` in model space.
+    fn place_root(&mut self, rotation: Rotation, point: Vector) {
+        let chain = &mut self.chain;
+        chain.current[0].core = chain.links[0].without_pre_rotation(rotation);
+        chain.slide(0, chain.space.point_in(point) - chain.current[0].offset);
+        chain.update_kinematics();
     }
 
-    /// Goes back to a checkpoint of this same frame, and takes the tasks as they now are.
-    pub fn roll_back(&mut self, saved: &State) {
-        self.chain.restore(&saved.posture);
-        self.linkage.unpin();
-        self.chain_tasks.follow(&self.model_tasks, &self.chain, &self.ragdoll.tips);
-        self.state.copy_from(saved);
+    /// How many limbs deep the body is in an obstacle or a surface.
+    pub fn depth(&self) -> f64 {
+        self.collisions.depth()
+    }
+
+    /// Where the input pose has a link, in model space.
+    pub fn input_position(&self, link: usize) -> Vector {
+        self.chain.space.point_out(self.chain.start[link].chain_position)
     }
 
     /// Where a link is, in model space.

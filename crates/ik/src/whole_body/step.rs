@@ -24,7 +24,7 @@ impl BodySolver {
     fn residuals_of(&self, link: usize, goal: &BodyGoal) -> [Option<Residual>; 2] {
         let residual = |point, error: Vector, priority: Priority, lever: f64| {
             let (weight, slack) = (1.0 - goal.slack, goal.slack);
-            let mut stiffness = priority.stiffness(error.length() * lever);
+            let mut stiffness = priority.stiffness((error.length() * lever).at_least(goal.give));
             if slack > 0.0 {
                 stiffness = stiffness.at_most(FADING_STIFFNESS * 0.5 * weight / (slack * slack));
             }
@@ -36,6 +36,7 @@ impl BodySolver {
                 priority,
                 stiffness: stiffness * lever * lever,
                 immediacy,
+                is_rigid: goal.give == 0.0,
             }
         };
         let [of_position, of_rotation] = if goal.holds() {
@@ -59,6 +60,7 @@ impl BodySolver {
         self.work.follow(&self.chain);
         let Self { ragdoll, chain, work, chain_tasks, mode, .. } = self;
         self.collisions.find(ragdoll, chain, work, chain_tasks, *mode != Mode::CoarseQuery);
+        self.collisions.find_surfaces(ragdoll, chain, work, chain_tasks, &self.surfaces);
         for (tip, &link) in self.ragdoll.tips.iter().enumerate() {
             self.residuals[tip] = self.residuals_of(link, &self.chain_tasks.goals[tip]);
         }
@@ -67,8 +69,12 @@ impl BodySolver {
     /// The largest error of the tasks from the `lowest` priority up, as a multiple of its tolerance.
     pub(super) fn worst(&self, lowest: Priority) -> f64 {
         let [distance, angle] = self.tolerances;
-        let residuals =
-            self.residuals.iter().flatten().flatten().filter(|it| it.priority >= lowest);
+        let residuals = self
+            .residuals
+            .iter()
+            .flatten()
+            .flatten()
+            .filter(|it| it.priority >= lowest && it.is_rigid);
         let depth = || self.collisions.depth() / distance.at_least(1e-3);
         residuals.fold(
             if lowest <= Priority::Collision { depth() } else { 0.0 },

@@ -193,7 +193,8 @@ impl Draft {
         let Some((from, to)) = folder(from).zip(folder(to)).filter(|(from, to)| from != to) else {
             return;
         };
-        for (place, key) in [(Place::Top("rig"), "file"), (Place::Top("ground"), "mesh")] {
+        for (place, key) in [("rig", "file"), ("ground", "mesh"), ("climb", "mesh")] {
+            let place = Place::Top(place);
             let file = self.get(place, key).and_then(Item::as_str).map(Path::new);
             let Some(file) = file.filter(|it| it.is_relative()) else { continue };
             let file = from.join(file);

@@ -34,7 +34,11 @@ pub fn shift(draft: &mut Draft, hold: usize, shift: Vector3<f64>, size: f64) -> 
             keys.filter_map(Value::as_array_mut).for_each(|key| shift_point(key, shift, size));
             return Some(());
         }
-        Value::InlineTable(table) => table.get_mut("position")?,
+        Value::InlineTable(table) => {
+            let end = table.get_mut("to").and_then(Value::as_array_mut);
+            end.into_iter().for_each(|end| shift_point(end, shift, size));
+            table.get_mut("position")?
+        }
         place => place,
     };
     shift_point(list.as_array_mut()?, shift, size);

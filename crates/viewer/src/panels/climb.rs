@@ -1,7 +1,7 @@
 //! What the climber is doing, each limb's hold, and the picked hold.
 
-use egui::{RichText, Sense, Ui, UiBuilder, vec2};
-use ik::debug::Kind;
+use egui::{Button, RichText, Sense, Ui, UiBuilder, vec2};
+use ik::{climb::Contact, debug::Kind};
 
 use crate::{
     session::Session,
@@ -14,9 +14,19 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     let Some((climb, state)) = info.climb.as_ref().zip(moment.climb.as_ref()) else { return };
     let name = |limb: usize| info.name(climb.limbs[limb]);
     theme::heading(ui, "Climber");
+    let is_driving = session.driving.is_some();
+    let hint = "Steer with the keyboard. What you do becomes the scene's `stick`";
+    if info.replay.is_none()
+        && ui.add(Button::new("Drive").selected(is_driving)).on_hover_text(hint).clicked()
+    {
+        return if is_driving { session.stop_driving() } else { session.start_driving() };
+    }
     ui.label(match (&state.rest, state.present_move) {
         (Some(why), _) => format!("It rests: {why}."),
         (None, Some(step)) => format!("It moves {} to hold {}.", name(step.limb), step.hold),
+        (None, None) if state.limbs.iter().any(|it| it.contact == Contact::Moving) => {
+            "It moves over the bare rock.".into()
+        }
         (None, None) => "It looks for a move.".into(),
     });
     ui.add_space(4.0);
@@ -27,6 +37,9 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         if card.response.clicked() {
             session.limb = limb;
         }
+    }
+    if state.holds.is_empty() {
+        return ui.add_space(8.0);
     }
     let reaches = session.stage.reaches(session.limb);
     let is_open = |&(hold, reach): &(usize, &Result<(), String>)| {
@@ -58,10 +71,11 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
 }
 
 fn card(ui: &mut Ui, state: &ClimbState, limb: usize, name: &str, is_picked: bool) {
-    let hold = match state.limbs[limb].hold {
-        Some(hold) => format!("On hold {hold}"),
-        None if state.present_move.is_some_and(|it| it.limb == limb) => "On its way".into(),
-        None => "No hold".into(),
+    let hold = match state.limbs[limb].contact {
+        Contact::Hold(hold) => format!("On hold {hold}"),
+        Contact::Rock => "On the rock".into(),
+        Contact::Moving => "On its way".into(),
+        _ => "No hold".into(),
     };
     theme::edged_card(is_picked).inner_margin(vec2(8.0, 3.0)).show(ui, |ui| {
         theme::card_title(ui, RichText::new(name).color(theme::foot_color(limb)), hold);

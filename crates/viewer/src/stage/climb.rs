@@ -1,8 +1,11 @@
 //! A scene's climber and wall.
 
+use std::sync::Arc;
+
 use ik::{
     Real, Skeleton,
-    climb::{Hold, Move},
+    climb::{Contact, Hold, Move},
+    ground::TriangleMesh,
     nalgebra::{Point3, UnitVector3, Vector3},
 };
 use ik_scene::Face;
@@ -16,6 +19,11 @@ pub struct ClimbInfo {
     /// At the start.
     pub holds: Vec<Point3<f64>>,
     pub capsules: Vec<([Point3<f64>; 2], f64)>,
+    /// The ends of the holds that are edges.
+    pub edges: Vec<[Point3<f64>; 2]>,
+    /// Whether the wall is only the plane that the climber faces, and the rock if the scene has it.
+    pub is_crag: bool,
+    pub rock: Option<Arc<TriangleMesh>>,
 }
 
 pub struct ClimbState {
@@ -30,6 +38,7 @@ pub struct ClimbState {
 }
 
 pub struct LimbState {
+    pub contact: Contact,
     pub hold: Option<usize>,
     /// In words.
     pub miss: Option<String>,
@@ -48,6 +57,9 @@ impl ClimbInfo {
             limbs: limbs.into(),
             holds: places.filter(|at| at.coords.sum().is_finite()).collect(),
             capsules: face.capsules().collect(),
+            edges: holds.iter().filter_map(|it| Some([it.position(), it.other_end()?])).collect(),
+            is_crag: face.is_crag(),
+            rock: face.mesh().cloned(),
         }
     }
 
@@ -68,16 +80,24 @@ impl ClimbState {
     pub(super) fn new<T: Real>(state: &ik_scene::ClimbState<T>, skeleton: &Skeleton<T>) -> Self {
         let climber = state.climber();
         let is_there = |&hold: &usize| hold < state.holds().len();
-        let limbs = climber.holds().zip(state.reports()).map(|(hold, report)| LimbState {
+        let each = climber.contacts().zip(climber.holds()).zip(state.reports());
+        let limbs = each.map(|((contact, hold), report)| LimbState {
+            contact,
             hold: hold.filter(is_there),
-            miss: report.miss().map(|miss| miss.explain(skeleton).to_string()),
+            miss: report
+                .miss()
+                .filter(|_| matches!(contact, Contact::Hold(_) | Contact::Rock))
+                .map(|miss| miss.explain(skeleton).to_string()),
         });
         Self {
             holds: state.holds().iter().map(|hold| hold.position()).collect(),
             limbs: limbs.collect(),
             present_move: climber.present_move().filter(|it| is_there(&it.hold)),
             wall: ClimbInfo::new(state.face(), climber.limbs(), state.holds()),
-            centre_of_mass: climber.centre_of_mass().map(T::widen),
+            centre_of_mass: state
+                .placement()
+                .unwrap_or_default()
+                .point_to_world(climber.centre_of_mass()),
             rest: state.explain(skeleton),
         }
     }
@@ -94,8 +114,13 @@ pub(super) fn reaches<T: Real>(
     limb: usize,
 ) -> Reaches {
     let mut scratch = ik::whole_body::ReachScratch::default();
+    let placement = state.placement().unwrap_or_default();
     let answers = state.holds().iter().map(|hold| {
-        let answer = state.climber().can_reach(limb, hold.position().map(T::of), &mut scratch);
+        let answer = state.climber().can_reach(
+            limb,
+            placement.point_to_model::<T>(hold.position()),
+            &mut scratch,
+        );
         answer.map(|_| ()).map_err(|miss| miss.explain(skeleton).to_string())
     });
     answers.collect()

@@ -112,6 +112,19 @@ fn a_drive_takes_the_slider_of_speed_and_leaves_the_others() {
 }
 
 #[test]
+fn the_arrow_keys_steer_a_climber() {
+    let mut window = window("boulder");
+    click(&mut window, "Drive");
+    hold(&mut window, &[Key::ArrowUp, Key::ArrowLeft], Modifiers::NONE, 3);
+    press(&mut window, Modifiers::NONE, Key::Escape);
+    let session = &bench(&window).session;
+    assert!(
+        keys(session).iter().any(|key| key[1..] == [-1.0, 1.0])
+            && text(session).contains("stick = [")
+    );
+}
+
+#[test]
 fn a_drive_is_taken_over_from_the_frame_on_show() {
     let driven = "drive = [[0, 1, 0], [0.4, 0.8, 20], [0.45, 0, 180]]";
     let (folder, mut session) = open(&STROLL.replace("velocity = [0, 0, 1]\nturn = 10", driven));

@@ -1,7 +1,7 @@
 //! Draws a climb: its contacts, its centre of mass, and the holds that one limb can reach.
 
 use egui::{Color32, Stroke};
-use ik::debug::Kind;
+use ik::{climb::Contact, debug::Kind};
 
 use super::canvas::Canvas;
 use crate::{
@@ -23,6 +23,8 @@ pub fn paint(
     for (hold, &at) in state.holds.iter().enumerate() {
         match state.holder(hold) {
             Some(limb) => {
+                // An edge is held anywhere along it.
+                let at = stage.moment.at(climb.limbs[limb]);
                 let ink = if state.limbs[limb].miss.is_some() {
                     color(Kind::Miss)
                 } else {
@@ -44,6 +46,14 @@ pub fn paint(
         if has_labels && (is_picked || state.present_move.is_some_and(|it| it.hold == hold)) {
             canvas.label(at, format!("hold {hold}"), theme::TEXT);
         }
+    }
+    for (limb, _) in state.limbs.iter().enumerate().filter(|it| it.1.contact == Contact::Rock) {
+        canvas.circle(
+            stage.moment.at(climb.limbs[limb]),
+            5.0,
+            theme::foot_color(limb),
+            (1.5, theme::BACKDROP),
+        );
     }
     if let Some(step) = state.present_move {
         let (from, to) = (stage.moment.at(climb.limbs[step.limb]), state.holds[step.hold]);

@@ -1,7 +1,7 @@
 //! What is under the pointer.
 
 use egui::Pos2;
-use ik::nalgebra::Point3;
+use ik::{ground::Rock, nalgebra::Point3};
 
 use super::camera::Lens;
 use crate::{
@@ -54,14 +54,16 @@ pub fn hold(stage: &Stage, lens: &Lens, pointer: Pos2) -> Option<usize> {
     )
 }
 
-/// The point under the pointer that is as far out from a climb's wall as `like` is.
+/// The point under the pointer that is as far out from a climb's wall, or the face of its rock, as `like` is.
 pub fn on_wall(
     stage: &Stage,
     lens: &Lens,
     pointer: Pos2,
     like: Point3<f64>,
 ) -> Option<Point3<f64>> {
-    let normal = stage.info.climb.as_ref()?.normal;
+    let climb = stage.info.climb.as_ref()?;
+    let rock = climb.rock.as_deref().and_then(|mut rock| rock.nearest(like, stage.info.size));
+    let normal = rock.map_or(*climb.normal, |it| it.normal());
     let ray = like + lens.shift(pointer - lens.project(like)?, lens.depth(like)) - lens.eye;
     let share = (like - lens.eye).dot(&normal) / ray.dot(&normal);
     // Along a wall that is seen edge on, that would be far off.

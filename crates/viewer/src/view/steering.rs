@@ -39,12 +39,15 @@ impl Steering {
         self.is_hurried = input.modifiers.shift;
     }
 
-    /// `up` is the ground's.
-    pub fn stick(&self, camera: &Camera, up: Vector3<f64>) -> Option<Stick> {
+    /// `up` is that of a walker's ground. A climber has none, and goes by its own right and up.
+    pub fn stick(&self, camera: &Camera, up: Option<Vector3<f64>>) -> Option<Stick> {
         let [right, left, away, toward] =
             KEYS.map(|keys| f64::from(keys.iter().any(|key| self.held.contains(key))));
-        let ahead = up.cross(&camera.right());
-        let way = ahead.cross(&up) * (right - left) + ahead * (away - toward);
-        Some(Stick { way: way.try_normalize(0.0)?, is_hurried: self.is_hurried })
+        let way = Vector3::new(right - left, away - toward, 0.0);
+        let way = up.map_or(way, |up| {
+            let ahead = up.cross(&camera.right());
+            (ahead.cross(&up) * way.x + ahead * way.y).normalize()
+        });
+        (way.norm() > 0.0).then_some(Stick { way, is_hurried: self.is_hurried })
     }
 }

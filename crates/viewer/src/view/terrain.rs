@@ -8,6 +8,7 @@ use std::{
 
 use ik::{
     Placement,
+    ground::{Rock, TriangleMesh},
     nalgebra::{Matrix3, Matrix4, Point3, UnitQuaternion, Vector3},
 };
 use ik_anim::{Binding, Mesh};
@@ -49,6 +50,7 @@ pub struct TerrainMesh {
     /// What the wall's meshes were made for.
     holds: Vec<Point3<f64>>,
     capsules: Vec<([Point3<f64>; 2], f64)>,
+    rock: Option<Arc<TriangleMesh>>,
 }
 
 /// A capsule of so many `parts` around, or between equal ends a ball.
@@ -121,32 +123,65 @@ impl TerrainMesh {
     pub fn pose_wall(&mut self, climb: &ClimbInfo, holds: &[Point3<f64>], size: f64, lens: &Lens) {
         let ([across, up], from) = (climb.axes(), holds.first().copied().unwrap_or(climb.point));
         let (mut knobs, mut props) = (self.platforms.meshes.clone(), self.ground[0].meshes.clone());
-        if self.holds != holds || self.capsules != climb.capsules || knobs.is_empty() {
-            (self.holds, self.capsules) = (holds.into(), climb.capsules.clone());
+        let mut faces = self.ground[1].meshes.clone();
+        let is_same_rock =
+            self.rock.as_ref().map(Arc::as_ptr) == climb.rock.as_ref().map(Arc::as_ptr);
+        if self.holds != holds
+            || self.capsules != climb.capsules
+            || !is_same_rock
+            || knobs.is_empty() != holds.is_empty()
+        {
+            (self.holds, self.capsules, self.rock) =
+                (holds.into(), climb.capsules.clone(), climb.rock.clone());
+            let radius = 0.03 * size;
             let knob = |&at: &Point3<f64>| {
-                let (radius, depth) = (0.03 * size, climb.depth(at));
+                // It stands on the rock behind it, and ends just under the joint that takes it.
+                let way = match climb.rock.as_deref() {
+                    Some(mut rock) => {
+                        rock.nearest(at, 0.3 * size).map_or(Vector3::zeros(), |it| it.point() - at)
+                    }
+                    None if climb.is_crag => Vector3::zeros(),
+                    None => -*climb.normal * climb.depth(at).min(0.3 * size),
+                };
                 capsule(
-                    [depth, radius].map(|it| {
-                        at - *climb.normal * it.min(depth).min(0.3 * size) - up * 0.3 * radius
-                    }),
+                    [way, way.cap_magnitude(radius)].map(|it| at + it - up * 0.3 * radius),
                     radius,
                     8,
                 )
             };
-            knobs = faceted(holds.iter().flat_map(knob), from).into_iter().collect();
-            props = faceted(
-                climb.capsules.iter().flat_map(|&(ends, radius)| capsule(ends, radius, 32)),
-                from,
-            )
-            .into_iter()
-            .collect();
+            let rungs = climb
+                .edges
+                .iter()
+                .flat_map(|ends| capsule(ends.map(|it| it - up * 0.5 * radius), 0.6 * radius, 8));
+            knobs = faceted(holds.iter().flat_map(knob).chain(rungs), from).into_iter().collect();
+            let is_level = |[a, b, c]: &[Point3<f64>; 3]| {
+                (b - a).cross(&(c - a)).normalize().dot(&climb.up) > 0.7
+            };
+            let rock = |level| {
+                climb
+                    .rock
+                    .iter()
+                    .flat_map(|it| it.triangles())
+                    .filter(move |it| is_level(it) == level)
+            };
+            let capsules =
+                climb.capsules.iter().flat_map(|&(ends, radius)| capsule(ends, radius, 32));
+            props = faceted(capsules.chain(rock(true)), from).into_iter().collect();
+            faces = faceted(rock(false), from).into_iter().collect();
         }
         let view = vec![lens.view().prepend_translation(&from.coords)];
         self.platforms.place(&knobs, view.clone());
-        self.ground[0].place(&props, view);
+        self.ground[0].place(&props, view.clone());
+        if climb.is_crag {
+            return self.ground[1].place(&faces, view);
+        }
 
         let axes = Matrix3::from_columns(&[across, up, *climb.normal]);
-        let (low, high) = bounds(climb.holds.iter().map(|at| axes.tr_mul(&(at - climb.point))));
+        // A bare wall is shown for some way round its point.
+        let bare = [-3.0, 3.0].map(|it| climb.point + (across + up) * (it * size));
+        let bare = bare.iter().filter(|_| climb.holds.is_empty());
+        let places = climb.holds.iter().chain(climb.edges.as_flattened()).chain(bare);
+        let (low, high) = bounds(places.map(|at| axes.tr_mul(&(at - climb.point))));
         let (margin, span) = (0.5 * size, high - low);
         let corner = Vector3::new(low.x - margin, low.y - margin, -0.05 * size);
         let sides = Vector3::new(span.x + 2.0 * margin, span.y + 2.0 * margin, 0.05 * size);
@@ -162,7 +197,7 @@ impl TerrainMesh {
         (seconds, placement): (f64, Placement),
         lens: &Lens,
     ) {
-        self.holds.clear();
+        (self.holds, self.rock) = Default::default();
         let Some((walk, WalkSummary { ground: (meshes, from), .. })) = walk else {
             self.ground.iter_mut().for_each(Skinned::clear);
             return self.platforms.clear();

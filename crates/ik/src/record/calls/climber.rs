@@ -2,18 +2,24 @@
 
 use alloc::vec::Vec;
 
+use nalgebra::Point3;
 use serde::{Deserialize, Serialize};
 
-use super::whole_body::Listed;
+use super::planter::Logged;
 use crate::{
-    LocalPose, Miss, Pose, Real, Report,
+    LocalPose, Miss, Placement, Pose, Real, Report,
     climb::{
-        Climber, Heading, Hold, Move, Rest, Wall,
-        climber::State,
-        motion::{Grip, Passage},
-        search::Course,
-        stance::{Aim, Judge},
+        Climber, Crag, Heading, Hold, Move, Rest, Wall,
+        carriage::Carriage,
+        crag::Face,
+        grip::Grip,
+        heading::Aim,
+        mover::{Bearing, Mover},
+        moves::Moves,
+        progress::{Phase, Progress},
+        route::Plan,
     },
+    ground::{Hit, Rock},
     record::{
         format::{self, Climbing, Event, append, rotation, to_quat, to_vec3, vector},
         frame::FrameWriter,
@@ -29,9 +35,19 @@ impl From<&Hold> for format::Hold {
     }
 }
 
-impl From<format::Hold> for Hold {
-    fn from(hold: format::Hold) -> Self {
-        Self { position: to_vec3(hold.position), turn: to_quat(hold.turn), takes: hold.takes }
+impl format::Hold {
+    /// The hold, with the span and the normal of its [`Event::HoldShape`].
+    pub fn with_shape(self, shape: [format::Vector; 2]) -> Hold {
+        let [position, span, normal] = [self.position, shape[0], shape[1]].map(to_vec3);
+        Hold { position, span, normal, turn: to_quat(self.turn), takes: self.takes }
+    }
+}
+
+impl<R: Rock> Rock for Logged<'_, R> {
+    fn nearest(&mut self, point: Point3<f64>, within: f64) -> Option<Hit> {
+        let hit = self.0.nearest(point, within);
+        append(self.1, &Event::Nearest(point.into(), hit.map(Into::into)));
+        hit
     }
 }
 
@@ -41,16 +57,6 @@ impl Climbing {
         let [point, normal] = [self.point, self.normal].map(to_vec3);
         Wall { point, normal, turn: to_quat(self.turn), holds, obstacles }
     }
-}
-
-type KeptGrip = (usize, format::Hold);
-
-#[derive(Serialize, Deserialize)]
-enum KeptState {
-    Off,
-    Planning(Option<KeptRest>),
-    Moving { limb: usize, to: KeptGrip, done: f64, is_going_back: bool },
-    Resting(KeptRest, f64, f64),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,6 +69,8 @@ enum KeptRest {
     /// The move, and the distance, the angle and the fault of its miss.
     OutOfReach([usize; 2], [f64; 2], Fault<f64>),
     Awkward([usize; 2]),
+    Blocked,
+    Standing,
 }
 
 impl KeptRest {
@@ -71,6 +79,8 @@ impl KeptRest {
             Rest::Off => Self::Off,
             Rest::LostHold(limb) => Self::LostHold(limb),
             Rest::Idle => Self::Idle,
+            Rest::Blocked => Self::Blocked,
+            Rest::Standing => Self::Standing,
             Rest::Arrived => Self::Arrived,
             Rest::NoHold => Self::NoHold,
             Rest::OutOfReach(it, Miss { distance, angle, fault }) => {
@@ -81,18 +91,20 @@ impl KeptRest {
     }
 
     fn rest<T: Real>(self, climber: &Climber<T>) -> Option<Rest<T>> {
-        let known = |limb: usize| (limb < climber.grips.len()).then_some(limb);
+        let known = |limb: usize| (limb < climber.limbs().len()).then_some(limb);
         let step = |[limb, hold]: [usize; 2]| Some(Move { limb: known(limb)?, hold });
         Some(match self {
             Self::Off => Rest::Off,
             Self::LostHold(limb) => Rest::LostHold(known(limb)?),
             Self::Idle => Rest::Idle,
+            Self::Blocked => Rest::Blocked,
+            Self::Standing => Rest::Standing,
             Self::Arrived => Rest::Arrived,
             Self::NoHold => Rest::NoHold,
             Self::OutOfReach(it, [distance, angle], fault) => {
-                let miss =
-                    Miss { distance: T::of(distance), angle: T::of(angle), fault: fault.cast() };
-                let is_known = miss.joint().is_none_or(|it| it <= climber.solver.chain.last_joint);
+                let miss = Miss { distance, angle, fault }.cast();
+                let is_known =
+                    miss.joint().is_none_or(|it| it <= climber.body.solver.chain.last_joint);
                 is_known.then_some(Rest::OutOfReach(step(it)?, miss))?
             }
             Self::Awkward(it) => Rest::Awkward(step(it)?),
@@ -100,148 +112,180 @@ impl KeptRest {
     }
 }
 
-fn kept(grip: &Grip) -> KeptGrip {
-    (grip.index, (&grip.hold).into())
+impl Mover {
+    fn save(&self, bytes: &mut Vec<u8>) {
+        self.solver.save(bytes);
+        append(bytes, &(&self.moves, self.bearing));
+    }
+
+    /// Gives the bytes that follow its own.
+    fn load<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a [u8]> {
+        let ((moves, bearing), rest): ((Moves, Bearing), _) =
+            postcard::take_from_bytes(self.solver.load(bytes)?).ok()?;
+        let limbs = self.moves.limbs.len();
+        let steps = moves.flights().map(|it| &it.step).chain(&moves.waiting).chain([&moves.latest]);
+        (steps.map(|it| it.limb).max() < Some(limbs) && moves.limbs.len() == limbs).then_some(())?;
+        (self.moves, self.bearing) = (moves, bearing);
+        Some(rest)
+    }
 }
 
-fn grip((index, hold): KeptGrip) -> Grip {
-    Grip { index, hold: hold.into() }
-}
-
-impl<'a, T: Real, P: LocalPose<T> + ?Sized> Intercept<P, (&Wall<'_>, T)> for &'a mut Climber<T> {
+impl<'a, T: Real, P: LocalPose<T> + ?Sized> Intercept<P, (Crag<'_>, T)> for &'a mut Climber<T> {
     type Output = &'a [Report<T>];
 
-    fn intercept(self, pose: &mut P, (wall, dt): (&Wall<'_>, T)) -> Self::Output {
-        FrameWriter::of(pose).into_iter().for_each(|writer| self.begin_call(writer, wall, dt));
-        self.run(pose, wall, dt);
-        if let Some(writer) = FrameWriter::of(pose).and_then(FrameWriter::in_call) {
-            self.stamp = writer.stamp();
-            writer.end_call(if matches!(self.state, State::Off) { &[] } else { &self.reports });
+    fn intercept(self, pose: &mut P, (crag, dt): (Crag<'_>, T)) -> Self::Output {
+        // The pose holds the writer, so the rock's events wait here until the call is over.
+        let mut events = Vec::new();
+        if let Some(writer) = FrameWriter::of(pose) {
+            self.begin_call(writer, &crag, dt);
+            events = core::mem::take(&mut writer.spare);
+            events.clear();
         }
+        match crag.face {
+            Face::Wall(wall) => self.run(pose, (&wall).into(), dt),
+            Face::Rock(rock, up) => {
+                let face = Face::Rock(&mut Logged(rock, &mut events), up);
+                self.run(pose, Crag { face, holds: crag.holds }, dt);
+            }
+        }
+        if let Some(writer) = FrameWriter::of(pose).and_then(FrameWriter::in_call) {
+            writer.put_bytes(&events);
+            self.stamp = writer.stamp();
+            writer.end_call(if self.is_on() { &self.reports } else { &[] });
+        }
+        FrameWriter::of(pose).into_iter().for_each(|it| it.spare = core::mem::take(&mut events));
         &self.reports
     }
 }
 
 impl<T: Real> Climber<T> {
-    fn begin_call(&self, writer: &mut FrameWriter, wall: &Wall, dt: T) {
+    fn begin_call(&self, writer: &mut FrameWriter, crag: &Crag, dt: T) {
         let Some(writer) = writer.begin_call::<T>(&self.origin) else { return };
+        let wall = match crag.face {
+            Face::Wall(wall) => wall,
+            Face::Rock(..) => self.facing_plane(),
+        };
+        let flight = |it: Move| Some((it.limb, it.hold, self.body.moves.limbs[it.limb].flight?));
         writer.put(&Event::Climbing(Climbing {
             dt: dt.widen(),
             point: vector(wall.point),
             normal: vector(wall.normal),
             turn: rotation(wall.turn),
-            hold_count: wall.holds.len(),
-            heading: match self.planner.heading.0 {
+            hold_count: crag.holds.len(),
+            heading: match self.heading.0 {
                 Aim::Stay => format::Heading::Stay,
                 Aim::Along(way) => format::Heading::Along(vector(way)),
                 Aim::Point(point) => format::Heading::Point(vector(point)),
                 Aim::Hold(hold) => format::Heading::Hold(hold),
+                Aim::Stick(way) => format::Heading::Stick(vector(way)),
             },
-            seconds_per_move: self.seconds,
+            seconds_per_move: self.pace.seconds,
             weight: self.weight,
-            is_on_wall: !matches!(self.state, State::Off),
-            present_move: self.passage().map(|it| (it.limb, it.to.index, it.done)),
+            is_on_wall: self.is_on(),
+            present_move: self
+                .present_move()
+                .and_then(flight)
+                .map(|(limb, hold, it)| (limb, hold, it.elapsed / it.step.duration())),
         }));
-        writer.holds.truncate(wall.holds.len());
-        for (index, hold) in wall.holds.iter().enumerate() {
+        writer.put(&Event::Pace(self.pace.speed, self.gets_off));
+        if let Face::Rock(_, up) = crag.face {
+            writer.put(&Event::Crag(vector(up)));
+        }
+        writer.holds.truncate(crag.holds.len());
+        for (index, hold) in crag.holds.iter().enumerate() {
             match writer.holds.get_mut(index) {
                 Some(known) if known == hold => continue,
                 Some(known) => *known = *hold,
                 None => writer.holds.push(*hold),
             }
             writer.put(&Event::Hold(index, hold.into()));
+            if [hold.span, hold.normal] != [Default::default(); 2] {
+                writer.put(&Event::HoldShape([hold.span, hold.normal].map(vector)));
+            }
         }
         wall.obstacles.iter().for_each(|it| writer.put(&Event::Obstacle(it.into())));
         if writer.put_state(&self.origin, self.stamp, |bytes| self.save(bytes)) {
-            let holds = self.grips.iter().map(|grip| (!grip.is_lost()).then_some(grip.index));
-            holds.for_each(|hold| writer.put(&Event::Grip(hold)));
+            self.body.moves.limbs.iter().for_each(|it| writer.put(&Event::Grip(it.grip.hold())));
         }
     }
 
-    fn save(&self, bytes: &mut Vec<u8>) {
-        let state = match self.state {
-            State::Off => KeptState::Off,
-            State::Planning(rest) => KeptState::Planning(rest.map(KeptRest::new)),
-            State::Moving(Passage { limb, to, done }, is_going_back) => {
-                KeptState::Moving { limb, to: kept(&to), done, is_going_back }
-            }
-            State::Resting(rest, digest, since) => {
-                KeptState::Resting(KeptRest::new(rest), digest, since)
-            }
-        };
-        let planner = &self.planner;
-        let (route, bans) = planner.search.course();
-        let plans =
-            ((Listed(route), bans), &planner.judge, [planner.is_aimed, planner.is_straining]);
-        self.solver.save(bytes);
-        append(bytes, &(state, Listed(self.grips.iter().map(kept)), plans));
+    /// The plane through its grips that the body faces, in the world.
+    fn facing_plane(&self) -> Wall<'static> {
+        let (space, frame) = (self.carriage.space, self.body.posture().frame);
+        let [up, ahead] = [[0.0, 1.0, 0.0], [0.0, 0.0, 1.0]]
+            .map(|it| space.direction_to_world::<f64>(frame.rotate(to_vec3(it))));
+        let point = self.body.moves.planned().find(Grip::is_held).unwrap_or_default().position;
+        Wall::new::<f64>(space.point_to_world::<f64>(point), -ahead, up, &[])
     }
 
-    /// For a replay: takes a recorded state. Gives `None` if it is not one of such a climber, which then needs [`restore_stance`](Self::restore_stance).
+    fn save(&self, bytes: &mut Vec<u8>) {
+        append(
+            bytes,
+            &(self.progress, self.carriage, self.rest.map(KeptRest::new), &self.closures),
+        );
+        if self.progress.phase != Phase::Off {
+            self.body.save(bytes);
+            self.planner.trial.save(bytes);
+            append(bytes, &self.planner.plan);
+        }
+    }
+
+    /// For a replay: takes a recorded state. Gives `None` if it is not one of such a climber, which then needs
+    /// [`restore_stance`](Self::restore_stance).
     pub fn restore_state(&mut self, bytes: &[u8]) -> Option<()> {
-        let (state, grips, (course, judge, flags)): (_, Vec<KeptGrip>, (Course, Judge, [bool; 2])) =
-            postcard::from_bytes(self.solver.load(bytes)?).ok()?;
-        let limbs = self.grips.len();
-        (grips.len() == limbs && judge.leads.len() == limbs).then_some(())?;
-        self.planner.search.set_course(course, limbs)?;
-        self.state = match state {
-            KeptState::Off => State::Off,
-            KeptState::Planning(None) => State::Planning(None),
-            KeptState::Planning(Some(rest)) => State::Planning(Some(rest.rest(self)?)),
-            KeptState::Moving { limb, .. } if limb >= limbs => return None,
-            KeptState::Moving { limb, to, done, is_going_back } => {
-                State::Moving(Passage { limb, to: grip(to), done }, is_going_back)
-            }
-            KeptState::Resting(rest, digest, since) => {
-                State::Resting(rest.rest(self)?, digest, since)
-            }
+        type Kept = (Progress, Carriage, Option<KeptRest>, Vec<f64>);
+        let ((progress, carriage, rest, closures), bytes) =
+            postcard::take_from_bytes::<Kept>(bytes).ok()?;
+        (closures.len() == self.closures.len()).then_some(())?;
+        if progress.phase != Phase::Off {
+            let bytes = self.body.load(bytes)?;
+            let plan: Plan = postcard::from_bytes(self.planner.trial.load(bytes)?).ok()?;
+            self.planner.plan = Some(plan).filter(|it| it.fits(closures.len()))?;
+        }
+        self.rest = match rest {
+            Some(rest) => Some(rest.rest(self)?),
+            None => None,
         };
-        self.grips = grips.into_iter().map(grip).collect();
-        self.planner.judge = judge;
-        [self.planner.is_aimed, self.planner.is_straining] = flags;
+        (self.progress, self.carriage, self.closures) = (progress, carriage, closures);
         Some(())
     }
 
     /// For a replay with no state: starts from the recorded `result` of the call that comes next.
     pub fn restore_posture(&mut self, input: &Pose<T>, result: &Pose<T>) {
-        if !matches!(self.state, State::Off) {
-            self.solver.resume_from(input, result);
+        if self.is_on() && !self.progress.is_carried {
+            self.body.solver.is_warm = false;
+            self.body.solver.resume_from(input, result);
         }
     }
 
     /// For a replay: takes the heading and the settings of a recorded call.
-    pub fn restore_orders(&mut self, climbing: &Climbing) {
+    pub fn restore_orders(&mut self, climbing: &Climbing, (speed, gets_off): (Option<f64>, bool)) {
         let heading = Heading(match climbing.heading {
             format::Heading::Stay => Aim::Stay,
             format::Heading::Along(way) => Aim::Along(to_vec3(way)),
             format::Heading::Point(point) => Aim::Point(to_vec3(point)),
             format::Heading::Hold(hold) => Aim::Hold(hold),
+            format::Heading::Stick(way) => Aim::Stick(to_vec3(way)),
         });
         self.set_heading(heading);
-        self.planner.heading = heading;
-        self.seconds = climbing.seconds_per_move.clamp(0.1, 60.0);
+        (self.heading, self.gets_off) = (heading, gets_off);
+        self.pace.seconds = climbing.seconds_per_move.clamp(0.1, 60.0);
+        self.pace.speed = speed.filter(|it| it.is_normal() && *it > 0.0);
         self.set_weight(T::of(climbing.weight));
     }
 
-    /// For a replay with no state: takes the holds and the move that a recorded call began with.
-    pub fn restore_stance(&mut self, climbing: &Climbing, wall: &Wall, holds: &[Option<usize>]) {
+    /// For a replay with no state: takes the holds and the move that a recorded call began with. On a crag, the character
+    /// is at a `placement`.
+    pub fn restore_stance(
+        &mut self,
+        climbing: &Climbing,
+        crag: Crag,
+        holds: &[Option<usize>],
+        placement: Placement,
+    ) {
         if !climbing.is_on_wall {
-            return self.let_go();
+            return self.progress.phase = Phase::Off;
         }
-        let on_wall = |index: usize| Some(Grip { index, hold: *wall.hold(index)? });
-        let grips = || holds.iter().map(|hold| hold.and_then(on_wall));
-        let middle = grips().flatten().next().map_or(wall.point, |grip| grip.hold.position);
-        let mut is_warm = self.solver.is_warm;
-        for (own, grip) in self.grips.iter_mut().zip(grips()) {
-            is_warm &= grip.is_none_or(|grip| grip.index == own.index);
-            *own = grip.unwrap_or(Grip::lost(if is_warm { own.hold.position } else { middle }));
-        }
-        self.begin();
-        self.solver.is_warm = is_warm;
-        if let Some((limb, hold, done)) = climbing.present_move
-            && let Some(to) = on_wall(hold).filter(|_| limb < self.grips.len())
-        {
-            self.state = State::Moving(Passage { limb, to, done }, false);
-        }
+        self.resume(crag, placement, holds, climbing.present_move);
     }
 }

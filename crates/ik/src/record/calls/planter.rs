@@ -25,7 +25,7 @@ use crate::{
 const USUAL_PLATFORMS: usize = 32;
 
 /// A ground that writes its answers down as events.
-struct Logged<'a, G>(G, &'a mut Vec<u8>);
+pub(super) struct Logged<'a, G>(pub G, pub &'a mut Vec<u8>);
 
 impl<G: Ground> Ground for Logged<'_, G> {
     fn probe(&mut self, probe: &Probe) -> Option<Hit> {

@@ -38,6 +38,7 @@ impl From<&AnyGoal<f64>> for BodyGoal {
     fn from(goal: &AnyGoal<f64>) -> Self {
         let pole = goal.pole.filter(|pole| !matches!(pole, Pole::FromTip(_)));
         Self {
+            give: 0.0,
             position: goal.position.map(Into::into),
             rotation: goal.rotation.map(Into::into),
             offset: goal.offset.into(),
@@ -139,7 +140,7 @@ impl<I: Iterator<Item: Serialize> + Clone> Serialize for Listed<I> {
 
 /// All that one frame leaves to the next. The lists are borrowed on the way out, and owned on the way in.
 #[derive(Serialize, Deserialize)]
-struct Kept<Links, Pins, Tips, Obstacles> {
+struct Kept<Links, Pins, Tips, Obstacles, Surfaces> {
     is_warm: bool,
     idle_seconds: f64,
     links: Links,
@@ -148,8 +149,10 @@ struct Kept<Links, Pins, Tips, Obstacles> {
     // The last frame's tasks, in chain space.
     obstacles: Obstacles,
     balance: Option<([Vector; 2], f64)>,
+    root: Option<Vector>,
     gaze: Option<Vector>,
     root_pull: f64,
+    surfaces: Surfaces,
 }
 
 /// The core and the translation of the posture and of the last input, the tension, and the bearing.
@@ -179,6 +182,8 @@ impl BodySolver {
             tips: Listed((0..self.forces.len()).map(tip)),
             obstacles: Listed(obstacles.map(format::Obstacle::from)),
             balance: chain_tasks.balance.map(|it| ([it.point, it.free], it.stiffness)),
+            root: chain_tasks.root,
+            surfaces: &self.surfaces,
             gaze: chain_tasks.gaze,
             root_pull: chain_tasks.root_pull,
         };
@@ -187,10 +192,17 @@ impl BodySolver {
 
     /// Gives the bytes that follow its own.
     pub(super) fn load<'a>(&mut self, bytes: &'a [u8]) -> Option<&'a [u8]> {
-        type Owned = Kept<Vec<KeptLink>, Vec<Option<bool>>, Vec<KeptTip>, Vec<format::Obstacle>>;
+        type Owned = Kept<
+            Vec<KeptLink>,
+            Vec<Option<bool>>,
+            Vec<KeptTip>,
+            Vec<format::Obstacle>,
+            Vec<crate::whole_body::surface::Surface>,
+        >;
         let (kept, rest) = postcard::take_from_bytes::<Owned>(bytes).ok()?;
         let counts = [self.input.len(), self.linkage.axes.len(), self.forces.len()];
         if [kept.links.len(), kept.pins.len(), kept.tips.len()] != counts
+            || kept.surfaces.len() != self.surfaces.len()
             || kept.tips.iter().any(|tip| tip.2.0.is_some_and(|it| it.1 > self.chain.last_joint))
         {
             return None;
@@ -214,6 +226,7 @@ impl BodySolver {
         self.chain_tasks.balance =
             kept.balance.map(|([point, free], stiffness)| Balance { point, free, stiffness });
         (self.chain_tasks.gaze, self.chain_tasks.root_pull) = (kept.gaze, kept.root_pull);
+        (self.chain_tasks.root, self.surfaces) = (kept.root, kept.surfaces);
         Some(rest)
     }
 }

@@ -63,6 +63,14 @@ pub enum Event<'a> {
     Phase(f32),
     /// That walk clings to the surface.
     Clinging,
+    /// A climber's speed if it has one, and whether it gets off by itself. Without this, it has neither.
+    Pace(Option<f64>, bool),
+    /// The climber is on a crag, which has this up, and not on a wall. Its holds and its heading are then in the world.
+    Crag(Vector),
+    /// The span and the normal of the last `Hold`, unless both are zero.
+    HoldShape([Vector; 2]),
+    /// The rock's answer to a query for what is nearest to a point.
+    Nearest(Vector, Option<Hit>),
 }
 
 /// Version 1 stored a solver's settings in this fixed order.
@@ -219,7 +227,7 @@ pub enum Obstacle {
     Capsule { ends: [Vector; 2], radius: f64 },
 }
 
-/// A climber's wall, heading and settings in one call, in model space.
+/// A climber's wall, heading and settings in one call, in model space. On a crag, the wall is the plane that the body faces.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Climbing {
     pub dt: f64,
@@ -243,6 +251,7 @@ pub enum Heading {
     Along(Vector),
     Point(Vector),
     Hold(usize),
+    Stick(Vector),
 }
 
 /// A [`Hold`](crate::climb::Hold), in model space.
