@@ -255,7 +255,10 @@ impl Mover {
     /// Where a limb with no grip goes: under its root, or where the animation has it.
     fn hanging_place(&self, physique: &Physique, site: &Site, index: usize) -> Vector {
         let (posture, limb) = (self.posture(), &physique.limbs[index]);
-        let down = (posture.trunk[0].rotate(X * (0.15 * limb.side)) - site.up).unit();
+        let down = (posture.trunk[0]
+            .rotate(X * (if limb.is_hand { 0.4 } else { 0.15 } * limb.side))
+            - site.up)
+            .unit();
         let hanging = match physique.is_upright {
             true => {
                 posture.trunk[usize::from(limb.is_hand)].rotate(limb.root)

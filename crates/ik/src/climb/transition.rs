@@ -22,7 +22,7 @@ const ON_GROUND: f64 = 0.25;
 /// A body that has farther than so many limbs to go to its first grips jumps for them. Beyond the second, they are out of reach.
 const LEAP: [f64; 2] = [0.45, 1.3];
 /// The seconds in which the hands take their first grips: from standing, and in a jump. That is for a way of one limb.
-const GRABBING: [f64; 2] = [0.9, 0.6];
+const GRABBING: [f64; 2] = [0.9, 0.68];
 /// A top is in reach if it is at most so many arms above the higher hand, or below it.
 const LIP: [f64; 2] = [0.4, 0.7];
 /// How many legs in from the lip the palms go, and the body stands.
@@ -241,7 +241,7 @@ pub(super) fn top_out(body: &mut Mover, context: &mut Context) -> Option<Shift> 
     let smear = |sequence: &mut Sequence, foot: usize, posture: Posture| {
         let (site, limb) = (&mut *sequence.context.site, &physique.limbs[foot]);
         let height = (posture.root - lip).dot(up) / leg + (limb.root.y * unit / leg)
-            - if posture.root.dot(up) > (lip.dot(up) - 0.1 * leg) { 0.4 } else { 0.55 };
+            - if posture.root.dot(up) > (lip.dot(up) - 0.1 * leg) { 0.33 } else { 0.55 };
         let rock = site.nearest(place([0.2, height, width(limb)]), 0.6 * leg);
         let to =
             rock.map_or(Grip { normal: -ahead, ..Grip::default() }, |it| Grip::on_rock(it, site));
@@ -261,9 +261,10 @@ pub(super) fn top_out(body: &mut Mover, context: &mut Context) -> Option<Shift> 
     let footholds = feet.map(|it| sequence.foothold(it, shift));
     let near =
         Grip { position: footholds[0].position - ahead * ((ONTO[1] - 0.1) * leg), ..footholds[0] };
-    let rising = Posture::rigid(place([0.25, 0.58, 0.0]), frame, 0.0).bent([0.1, 0.9]);
+    let rising = Posture::rigid(place([0.22, 0.66, 0.0]), frame, 0.0).bent([0.0, 0.7]);
     let step = sequence.add(feet[0], near, Some(rising), 2.0);
-    (step.detour, step.arc) = ((up * 0.18 - ahead * 0.26) * leg, Vector::zero());
+    (step.detour, step.arc) = ((up * 0.17 - ahead * 0.22) * leg, Vector::zero());
+    step.shift = 0.25 * step.seconds;
     for hand in hands {
         let step = sequence.add(hand, Grip { normal: up, ..Grip::default() }, Some(rising), 2.0);
         (step.joins, step.arc) = (true, Vector::zero());
@@ -277,9 +278,9 @@ pub(super) fn top_out(body: &mut Mover, context: &mut Context) -> Option<Shift> 
         normal: -ahead,
         ..Grip::default()
     };
-    let step = sequence.add(feet[1], behind, Some(crouch(0.8)), 1.3);
+    let step = sequence.add(feet[1], behind, Some(crouch(0.86)), 1.3);
     (step.detour, step.arc) = (ahead * (-0.12 * leg), Vector::zero());
-    let step = sequence.add(feet[1], footholds[1], Some(crouch(0.95)), 1.1);
+    let step = sequence.add(feet[1], footholds[1], Some(crouch(0.97)), 1.1);
     (step.detour, step.arc) = (up * (0.08 * leg), Vector::zero());
     sequence.stand(shift, 1.3);
     let upright = sequence.body.moves.last().posture;

@@ -29,8 +29,8 @@ const CUSHION: f64 = 0.05;
 const CUSHION_FORCE: f64 = 3.0;
 /// A body meets the edges of rock at speed, so there only this share of a part's radius is rigid, and the rest is cushion.
 const CORE: f64 = 0.4;
-/// That cushion begins at most this far out, and has this force when it is flat. At the skin, it outweighs a tip that reaches.
-const ROCK_CUSHION: [f64; 2] = [0.08, 36.0];
+/// That cushion has this force when it is flat. At the skin, it outweighs a tip that reaches.
+const ROCK_FORCE: f64 = 30.0;
 /// The stiffness of one part of the body against another. If it were rigid, two limbs that touch near
 /// their holds would be levered far apart in one frame.
 const SELF_STIFFNESS: f64 = 1500.0;
@@ -42,13 +42,20 @@ pub(super) struct Collision {
     /// The unit direction that leads out of the collision.
     pub normal: Vector,
     pub gap: f64,
-    /// The cushion's thickness, and its force when it is flat.
-    cushion: [f64; 2],
+    cushion: Cushion,
     /// The link that it is near, unless that is an obstacle.
     pub other: Option<usize>,
     /// While the collision is active, this is how far along the normal each of the two links must move.
     shifts: Option<[f64; 2]>,
     pub force: f64,
+}
+
+/// What a part pushes back with before it touches.
+#[derive(Clone, Copy, Debug, Default)]
+struct Cushion {
+    thickness: f64,
+    /// Its force goes with the fourth power of how far it is pressed, and not with the square, so it sets in more gently.
+    is_progressive: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -87,10 +94,10 @@ impl Collisions {
         link: usize,
         point: Vector,
         normal: Vector,
-        (gap, cushion): (f64, [f64; 2]),
+        (gap, cushion): (f64, Cushion),
         other: Option<usize>,
     ) {
-        if gap >= NEAR.max(cushion[0]) {
+        if gap >= NEAR.max(cushion.thickness) {
             return;
         }
 
@@ -165,11 +172,13 @@ impl Collisions {
                 let gap = (at - work.point(plane.point)).dot(plane.normal) - CORE * sphere.radius;
                 let cushion = match sphere.place {
                     Place::Attachment(_) => padding(tasks, at - work.at[link]),
-                    Place::Between(..) => [
-                        (1.0 - CORE) * sphere.radius
-                            + (1.3 * sphere.radius).within(tasks.padding, ROCK_CUSHION[0]),
-                        ROCK_CUSHION[1],
-                    ],
+                    Place::Between(..) => {
+                        let outside = (2.5 * sphere.radius).within(2.0 * tasks.padding, NEAR);
+                        Cushion {
+                            thickness: (1.0 - CORE) * sphere.radius + outside,
+                            is_progressive: true,
+                        }
+                    }
                 };
                 self.add(link, at, plane.normal, (gap, cushion), None);
             }
@@ -218,14 +227,26 @@ impl Collisions {
         with_obstacles.fold(0.0, |depth, collision| depth.at_least(-collision.gap))
     }
 
+    /// The share by which the flattest cushion against rock is pressed. That of a hand or a foot does not count.
+    pub fn squeeze(&self) -> f64 {
+        let thick = self
+            .near()
+            .iter()
+            .filter(|it| it.cushion.is_progressive && it.cushion.thickness > 0.7 * NEAR);
+        thick.fold(0.0, |most, it| most.at_least(1.0 - it.gap / it.cushion.thickness))
+    }
+
     pub fn cushion(&self, springs: &mut [Springs], share: f64) {
-        for collision in
-            self.near().iter().filter(|it| it.gap < it.cushion[0] && it.cushion[0] > 1e-6)
-        {
-            let [thickness, most] = collision.cushion;
+        let is_pressed =
+            |it: &&Collision| it.gap < it.cushion.thickness && it.cushion.thickness > 1e-6;
+        for collision in self.near().iter().filter(is_pressed) {
+            let Cushion { thickness, is_progressive } = collision.cushion;
             let pressed = (1.0 - collision.gap / thickness).at_most(1.0);
-            let (stiffness, force) =
-                (2.0 * most * pressed / thickness, most * pressed * pressed * share);
+            let (power, slope) = match is_progressive {
+                true => (4.0, ROCK_FORCE * pressed * pressed * pressed),
+                false => (2.0, CUSHION_FORCE * pressed),
+            };
+            let (stiffness, force) = (power * slope / thickness, slope * pressed * share);
             springs[collision.link].add_along(collision.point, collision.normal, stiffness, force);
             if let Some(other) = collision.other {
                 springs[other].add_along(collision.point, collision.normal, stiffness, -force);
@@ -270,12 +291,15 @@ impl Collisions {
 }
 
 /// The cushion of a point that is at an `offset` from its joint. A far one moves fast, so it gets more.
-fn padding(tasks: &Tasks, offset: Vector) -> [f64; 2] {
-    [tasks.padding * (1.0 + 4.0 * offset.length()).at_most(4.0), CUSHION_FORCE]
+fn padding(tasks: &Tasks, offset: Vector) -> Cushion {
+    Cushion {
+        thickness: tasks.padding * (1.0 + 4.0 * offset.length()).at_most(4.0),
+        is_progressive: false,
+    }
 }
 
-fn cushion(radius: f64) -> [f64; 2] {
-    [CUSHION.at_most(0.6 * radius), CUSHION_FORCE]
+fn cushion(radius: f64) -> Cushion {
+    Cushion { thickness: CUSHION.at_most(0.6 * radius), is_progressive: false }
 }
 
 /// A bone that runs through the very middle of something leaves it sideways.

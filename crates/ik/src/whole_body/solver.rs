@@ -293,6 +293,11 @@ impl BodySolver {
         self.collisions.depth()
     }
 
+    /// From 0 to 1, how hard the body is pressed against a surface.
+    pub fn squeeze(&self) -> f64 {
+        self.collisions.squeeze()
+    }
+
     /// Where the input pose has a link, in model space.
     pub fn input_position(&self, link: usize) -> Vector {
         self.chain.space.point_out(self.chain.start[link].chain_position)

@@ -17,6 +17,8 @@ const LONGEST_STEP: f64 = 0.5;
 /// A goal that is fading in acts as a spring. This is its stiffness at weight 0.5, where the posture's springs have
 /// about 1.
 const FADING_STIFFNESS: f64 = 3.0;
+/// A tip that gives by so many limbs pulls with only half the force.
+const HALVING_GIVE: f64 = 0.035;
 /// Steps go on until the errors are this share of the tolerance, so that stopping does not show.
 const FINE: f64 = 0.1;
 
@@ -25,6 +27,7 @@ impl BodySolver {
         let residual = |point, error: Vector, priority: Priority, lever: f64| {
             let (weight, slack) = (1.0 - goal.slack, goal.slack);
             let mut stiffness = priority.stiffness((error.length() * lever).at_least(goal.give));
+            stiffness /= 1.0 + goal.give / HALVING_GIVE;
             if slack > 0.0 {
                 stiffness = stiffness.at_most(FADING_STIFFNESS * 0.5 * weight / (slack * slack));
             }

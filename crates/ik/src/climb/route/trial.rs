@@ -18,6 +18,8 @@ const MOST_TURN: [f64; 2] = [0.5, 0.8];
 /// Likewise, how many limbs a tip may be from its path on the way, and the root from its posture at the end.
 const MOST_STRAY: [f64; 2] = [0.08, 0.14];
 const MOST_DRAG: [f64; 2] = [0.3, 0.5];
+/// Likewise, how hard the body may be pressed against the rock on the way, since it would jolt as it slid off an edge.
+const MOST_SQUEEZE: [f64; 2] = [0.62, 0.8];
 /// How many limbs a tip may be from a grip that it has.
 const MOST_SLIP: f64 = 1e-3;
 /// How many limbs deep the body may be in the rock.
@@ -28,8 +30,8 @@ const MOST_DEPTH: f64 = 0.004;
 pub(super) struct Trial {
     /// Whether the copy stands where the body will once it has made all its moves.
     pub is_in_step: bool,
-    /// The trunk's turn, the root's drag and the body's depth before the move. A move that makes none worse is allowed.
-    strain: Option<[f64; 3]>,
+    /// The body's [`strain`] before the move. A move that makes none worse is allowed.
+    strain: Option<[f64; 4]>,
     steps: u32,
 }
 
@@ -91,7 +93,9 @@ impl Trial {
                 return Verdict::Failed(copy.solver.report(limb).miss());
             }
         }
-        if !copy.moves.is_idle() {
+        if copy.solver.squeeze() > MOST_SQUEEZE[effort].max(before[3] + 0.02) {
+            return Verdict::Failed(None);
+        } else if !copy.moves.is_idle() {
             return Verdict::Unfinished;
         }
         let limits = [MOST_TURN[effort], MOST_DRAG[effort], MOST_DEPTH].into_iter().zip(before);
@@ -101,8 +105,9 @@ impl Trial {
     }
 }
 
-/// How far the trunk is turned from its posture, how far the root is from that, and how deep the body is in the rock.
-fn strain(body: &Mover, physique: &Physique, unit: f64) -> [f64; 3] {
+/// How far the trunk is turned from its posture, how far the root is from that, how deep the body is in the rock, and how
+/// hard it is pressed against it.
+fn strain(body: &Mover, physique: &Physique, unit: f64) -> [f64; 4] {
     let posture = &body.bearing.postures[0];
     let turns = physique.trunk.iter().zip(posture.trunk);
     let turns =
@@ -111,5 +116,6 @@ fn strain(body: &Mover, physique: &Physique, unit: f64) -> [f64; 3] {
         turns.fold(0.0, f64::max),
         (body.solver.position(0) - posture.root).length() / unit,
         body.solver.depth(),
+        body.solver.squeeze(),
     ]
 }
