@@ -40,7 +40,13 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for frame in 0.. {
         let mut pose = body.pose().clone(); // each frame: your animated pose
         let motion = Motion::new(placement, 1.0 / 60.0);
-        rig.update_climbing((&mut hero, &mut climber), &mut pose, motion, (&mut cliff, up, &[]));
+        rig.update_climbing(
+            &mut hero,
+            &mut climber,
+            &mut pose,
+            motion,
+            Crag::new(&mut cliff, up, &[]),
+        );
         placement = climber.placement(); // draw the pose here
         let seconds = f64::from(frame) / 60.0;
         let height = placement.point_to_world::<f64>(Point3::origin()).coords.dot(&up) / leg;

@@ -105,12 +105,14 @@ impl Outing {
 
     pub fn update(&mut self) {
         self.pose.clone_from(&self.animated);
-        let (motion, rock) = (Motion::new(self.placement, DT), (&self.mesh, Y, &self.holds[..]));
+        let (motion, crag) =
+            (Motion::new(self.placement, DT), Crag::new(&mut self.mesh, Y, &self.holds));
         let report = self.rig.update_climbing(
-            (&mut self.character, &mut self.climber),
+            &mut self.character,
+            &mut self.climber,
             &mut self.pose,
             motion,
-            rock,
+            crag,
         );
         assert_eq!(report.trouble(), None);
         self.placement = self.climber.placement();

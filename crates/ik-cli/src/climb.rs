@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ik::{Real, Report, Skeleton};
+use ik::{Real, Report, Skeleton, climb::Contact};
 use ik_scene::{Climb, ClimbState};
 
 use crate::table::{self, number, plain};
@@ -20,6 +20,7 @@ struct Limb<T: Real> {
     first: Option<usize>,
     last: Option<usize>,
     moves: usize,
+    is_moving: bool,
     worst: Option<(f64, Report<T>)>,
 }
 
@@ -29,14 +30,19 @@ impl<'a, T: Real> Ascent<'a, T> {
     }
 
     pub fn add(&mut self, time: f64, state: &ClimbState<T>) {
-        for ((limb, hold), &report) in
-            self.limbs.iter_mut().zip(state.climber().holds()).zip(state.reports())
+        for ((limb, contact), &report) in
+            self.limbs.iter_mut().zip(state.climber().contacts()).zip(state.reports())
         {
-            if let Some(hold) = hold {
-                limb.moves += usize::from(limb.last.replace(hold).is_some_and(|last| last != hold));
+            let was_moving = std::mem::replace(&mut limb.is_moving, contact == Contact::Moving);
+            limb.moves += usize::from(was_moving && !limb.is_moving);
+            if let Contact::Hold(hold) = contact {
+                limb.last = Some(hold);
                 limb.first.get_or_insert(hold);
             }
-            if limb.worst.is_none_or(|(_, worst)| report.distance() > worst.distance()) {
+            // A limb on its way may be held up by the rock, which is no miss.
+            if !limb.is_moving
+                && limb.worst.is_none_or(|(_, worst)| report.distance() > worst.distance())
+            {
                 limb.worst = Some((time, report));
             }
         }

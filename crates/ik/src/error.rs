@@ -43,7 +43,7 @@ pub enum Error {
         problem: &'static str,
     },
     /// A list given to a solver has a length that it cannot use.
-    #[error("{given} {what} given, but {least} to {most} are needed")]
+    #[error("{given} {what} given, but {} are needed", Range(*least, *most))]
     #[non_exhaustive]
     Count {
         /// What the list holds.
@@ -55,4 +55,17 @@ pub enum Error {
         /// The longest usable length.
         most: usize,
     },
+}
+
+/// Shows a least and a most count, or one number where they are the same.
+struct Range(usize, usize);
+
+impl core::fmt::Display for Range {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        if self.0 == self.1 {
+            write!(f, "{}", self.0)
+        } else {
+            write!(f, "{} to {}", self.0, self.1)
+        }
+    }
 }

@@ -178,12 +178,15 @@ fn start<T: Real>(
         }
         (None, true) => face
             .with_holds(holds, |crag| climber.clone().get_on(crag, pose, Vector::zeros()))
-            .map_err(|error| {
-                Problem::within(place, format!("{error}: `mount` needs them in reach of the hands"))
-            }),
-        (None, false) => face
-            .with_holds(holds, |crag| climber.start_near(crag, pose))
-            .map_err(|error| Problem::within(place, format!("{error}: add some, or give `start`"))),
+            .map_err(|error| Problem::within(place, format!("in `mount`, {error}"))),
+        (None, false) => {
+            face.with_holds(holds, |crag| climber.start_near(crag, pose)).map_err(|error| {
+                Problem::within(
+                    place,
+                    format!("{error}: bring the character nearer, or give `start`"),
+                )
+            })
+        }
     }
 }
 

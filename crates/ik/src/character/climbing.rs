@@ -1,11 +1,10 @@
 //! Hands a character over between its planter and a climber.
 
-use super::{Character, CharacterReport, CharacterRig, frame::Frame};
+use super::{Character, CharacterReport, CharacterRig, Detail, frame::Frame};
 use crate::{
     Error, Limit, LocalPose, Real,
-    climb::{Climber, Crag, Hold},
+    climb::{Climber, Crag, crag::Face},
     feet::Motion,
-    ground::Rock,
 };
 
 impl<T: Real> CharacterRig<T> {
@@ -25,26 +24,38 @@ impl<T: Real> CharacterRig<T> {
     /// As [`update`](Self::update), for a character that may be climbing. Draw the pose at [`Climber::placement`].
     ///
     /// While the climber [is on](Climber::is_on) the rock, it decides the placement, and the game's own should follow that.
-    /// The feet are handed over as it gets on and off. `up` is the world's.
-    pub fn update_climbing<'a>(
+    /// The feet are handed over as it gets on and off. The gaze, the aim and the hands' targets fade out meanwhile, and
+    /// come back afterward.
+    pub fn update_climbing<'a, 'b>(
         &mut self,
-        (character, climber): (&'a mut Character<T>, &mut Climber<T>),
+        character: &'a mut Character<T>,
+        climber: &mut Climber<T>,
         pose: &mut (impl LocalPose<T> + ?Sized),
         motion: Motion,
-        (mut rock, up, holds): (impl Rock, impl Into<nalgebra::Vector3<f64>>, &[Hold]),
+        crag: impl Into<Crag<'b>>,
     ) -> CharacterReport<'a, T> {
-        if let Some(dt) = self.begin(character, pose.joint_count(), &motion) {
-            climber.set_placement(motion.placement);
-            let (standing, is_shown) = climber.standing_placement();
-            let on_foot = if climber.is_on() { motion.standing_at(standing) } else { motion };
-            self.plant(character, pose, (on_foot, dt, is_shown), &mut rock);
-            if !climber.is_off() {
-                climber.update(pose, Crag::new(&mut rock, up, holds), T::of(motion.dt.into()));
-            }
-            let frame =
-                &mut Frame { skeleton: &self.skeleton, pose, placement: climber.placement(), dt };
-            self.upper.pose(character, frame, !climber.is_on());
+        let (mut crag, Some(dt)) =
+            (crag.into(), self.begin(character, pose.joint_count(), &motion))
+        else {
+            return character.report();
+        };
+        climber.set_placement(motion.placement);
+        let (standing, is_shown) = climber.standing_placement();
+        let on_foot =
+            (if climber.is_on() { motion.standing_at(standing) } else { motion }, dt, is_shown);
+        match &mut crag.face {
+            Face::Rock(rock, _) => self.plant(character, pose, on_foot, rock),
+            Face::Wall(_) => self.plant(character, pose, on_foot, ()),
         }
+        if !climber.is_off() {
+            climber.update(pose, crag, T::of(motion.dt.into()));
+        }
+        let detail = character.status.detail;
+        character.status.detail = if climber.is_on() { Detail::Off } else { detail };
+        let frame =
+            &mut Frame { skeleton: &self.skeleton, pose, placement: climber.placement(), dt };
+        self.upper.pose(character, frame, true);
+        character.status.detail = detail;
         character.report()
     }
 }

@@ -53,6 +53,14 @@ impl Carriage {
         Self { space, ..Self::default() }
     }
 
+    pub fn shift_origin(&mut self, shift: Vector) {
+        let platform = self.platform.as_mut().map(|it| &mut it.1);
+        [Some(&mut self.space), self.given.as_mut(), platform]
+            .into_iter()
+            .flatten()
+            .for_each(|it| it.origin += shift);
+    }
+
     pub fn in_world(&self, shift: Shift) -> Placement {
         Placement {
             origin: self.space.point_to_world::<f64>(shift.translation).into(),

@@ -2,18 +2,18 @@
 
 use alloc::{sync::Arc, vec, vec::Vec};
 
-use nalgebra::Point3;
+use nalgebra::{Point3, Vector3};
 
 use super::{
     Contact, Crag, Heading, Move, Rest,
     carriage::Carriage,
     grip::On,
+    heading::Aim,
     mover::Mover,
     moves::{Moves, Pace},
     physique::{Physique, knuckle},
     progress::{Phase, Progress},
     route::Planner,
-    site::Site,
 };
 use crate::{
     Body, Error, Limit, LocalPose, Placement, Real, Report, Skeleton, SolverKind, SolverSpec,
@@ -23,6 +23,7 @@ use crate::{
     whole_body::{
         Rotation, narrow,
         solver::{BodySolver, JointSpring},
+        widen,
     },
 };
 
@@ -129,7 +130,7 @@ impl<T: Real> Climber<T> {
         for (&link, (stiffness, margin)) in physique
             .limbs
             .iter()
-            .flat_map(|limb| limb.links.iter().zip([(0.12, 0.35), (0.15, 0.85)]))
+            .flat_map(|limb| limb.links.iter().zip([(0.12, 0.35), (0.15, 0.85), (0.3, 0.35)]))
         {
             // A T-pose is no guide to how a limb should bend on a wall. The middle of its range is.
             let is_animated =
@@ -169,6 +170,18 @@ impl<T: Real> Climber<T> {
     pub fn set_placement(&mut self, placement: Placement) {
         if !self.is_on() && self.carriage.given.replace(placement) != Some(placement) {
             self.stamp.mark_changed();
+        }
+    }
+
+    /// Says that `shift` has been added to every world position, as when a large world moves its origin.
+    pub fn shift_origin(&mut self, shift: impl Into<Vector3<f64>>) {
+        let shift = widen(shift.into());
+        self.stamp.mark_replaced();
+        self.carriage.shift_origin(shift);
+        for aim in [&mut self.heading.0, &mut self.progress.aim] {
+            if let Aim::Point(point) = aim {
+                *point += shift;
+            }
         }
     }
 
@@ -220,10 +233,6 @@ impl<T: Real> Climber<T> {
     /// together with the opposite foot. With none, the default, one limb moves at a time.
     pub fn set_speed(&mut self, speed: Option<T>) {
         self.pace.speed = speed.map(T::widen).filter(|it| it.is_normal() && *it > 0.0);
-    }
-
-    pub(super) fn pace(&self, site: &Site) -> Pace {
-        Pace { speed: self.pace.speed.map(|it| it / site.length_out(1.0)), ..self.pace }
     }
 
     /// Sets whether a biped gets off a [`Crag`] by itself: over the lip when it heads up to a top, and onto the ground when

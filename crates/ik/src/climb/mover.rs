@@ -10,7 +10,7 @@ use super::{
     moves::{Flight, LimbState, Moves, Pace, Step},
     physique::{Limb, Physique},
     posture::Posture,
-    site::Site,
+    site::{BACKING, Site},
     upright,
 };
 use crate::{
@@ -30,13 +30,15 @@ const ROOM: [f64; 2] = [0.31, 0.22];
 /// The most limbs by which the body shifts toward the limbs that bear it.
 const WEIGHT_SHIFT: f64 = 0.14;
 /// The radians by which the chest rises and falls, and the seconds of one breath.
-const BREATH: [f64; 2] = [0.007, 4.0];
+const BREATH: f64 = 0.007;
+const BREATH_SECONDS: f64 = 4.0;
 /// A tip that is on its way gives by up to so many limbs, so that it does not force the rest of the body past the rock or a
 /// joint's limit. That is not so in a step of more than these seconds, which has too far to go.
 pub(super) const GIVE: f64 = 0.04;
 const COARSE: f64 = 0.06;
 /// A tip that lags makes that up with this time constant, and at so many limbs a second besides.
-const CATCHING_UP: [f64; 2] = [0.15, 0.2];
+const CATCHING_UP: f64 = 0.15;
+const CREEPING: f64 = 0.2;
 /// A limb straightens at no more than so many limbs a second, plus so many times what it has left.
 const STRAIGHTENING: [f64; 2] = [0.35, 12.0];
 /// A limb that is so many seconds late goes back.
@@ -46,7 +48,8 @@ const ARRIVED: f64 = 1e-3;
 /// A limb that is this many limbs from its grip has been torn off it.
 const TORN: f64 = 0.1;
 /// A limb that hangs is straight to this share of its length, and this many limbs clear of the rock.
-const HANGING: [f64; 2] = [0.9, 0.09];
+const HANGING: f64 = 0.9;
+const CLEARANCE: f64 = 0.09;
 /// The time constant with which a limb that has lost its grip drops.
 const DROPPING: f64 = 0.1;
 
@@ -119,7 +122,7 @@ impl Mover {
         self.moves.advance(physique, pace, dt);
         let has_lost = self.follow_holds(physique, site);
         self.follow_posture(physique, site, pace, if is_cold { f64::INFINITY } else { dt });
-        self.bearing.breath = (self.bearing.breath + dt / BREATH[1]) % 1.0;
+        self.bearing.breath = (self.bearing.breath + dt / BREATH_SECONDS) % 1.0;
         self.hang_free_limbs(physique, site, dt);
         self.set_tasks(physique, site, dt);
         if is_cold {
@@ -156,12 +159,15 @@ impl Mover {
         (0..12).for_each(|_| self.solve(site, 0.1));
     }
 
-    /// Moves the grips with their holds, and says whether one has gone.
-    fn follow_holds(&mut self, physique: &Physique, site: &Site) -> bool {
+    /// Moves the grips with their holds, and says whether one has gone, or the rock under it has.
+    fn follow_holds(&mut self, physique: &Physique, site: &mut Site) -> bool {
         let mut has_lost = false;
         for limb in 0..self.moves.limbs.len() {
             let state = &mut self.moves.limbs[limb];
-            let kept = site.follow(state.grip).map(|it| state.grip = it).is_some();
+            let is_bare = state.grip.on == On::Rock && !self.moves.latest.is_scripted();
+            let has_gone =
+                is_bare && site.nearest(state.grip.position, BACKING * site.unit).is_none();
+            let kept = site.follow(state.grip).map(|it| state.grip = it).is_some() && !has_gone;
             let is_kept = match &mut state.flight {
                 Some(it) => site.follow(it.step.to).map(|to| it.step.to = to).is_some(),
                 None => kept,
@@ -184,7 +190,7 @@ impl Mover {
             slack: [slack; 2],
             ..Default::default()
         };
-        if self.moves.latest.posture.is_none() {
+        if !self.moves.latest.is_scripted() {
             self.moves.waiting.clear();
         }
     }
@@ -197,7 +203,7 @@ impl Mover {
         dt: f64,
     ) {
         let Moves { latest, limbs, .. } = &self.moves;
-        let is_flowing = pace.speed.is_some() && !self.moves.is_idle() && latest.posture.is_none();
+        let is_flowing = pace.speed.is_some() && !self.moves.is_idle() && !latest.is_scripted();
         let (frame, sag) =
             (site.wall().map_or(latest.frame, |it| it.turn), if is_flowing { 0.3 } else { 1.0 });
         let on_grips =
@@ -209,7 +215,7 @@ impl Mover {
             wanted.root +=
                 latest.gain * (speed * lag / latest.gain.length().at_least(0.05 * site.unit));
         }
-        if latest.posture.is_none() && physique.is_upright {
+        if !latest.is_scripted() && physique.is_upright {
             wanted.root += self.weight_shift(physique, &wanted, site.unit) * f64::from(!is_flowing);
             let has_feet =
                 limbs.iter().zip(&physique.limbs).any(|it| it.0.goal().is_held() && !it.1.is_hand);
@@ -262,7 +268,7 @@ impl Mover {
         let hanging = match physique.is_upright {
             true => {
                 posture.trunk[usize::from(limb.is_hand)].rotate(limb.root)
-                    + down * (HANGING[0] * limb.reach)
+                    + down * (HANGING * limb.reach)
             }
             false => posture.frame.rotate(limb.ease),
         };
@@ -274,7 +280,8 @@ impl Mover {
     /// Takes the limbs that have no grip along with the body, and eases them clear of the rock.
     fn hang_free_limbs(&mut self, physique: &Physique, site: &mut Site, dt: f64) {
         let share = 1.0 - ComplexField::exp(-dt / DROPPING);
-        let room = HANGING[1] * site.unit * (1.0 - self.posture().standing);
+        let (root, room) =
+            (self.posture().root, CLEARANCE * site.unit * (1.0 - self.posture().standing));
         for limb in 0..self.moves.limbs.len() {
             let (place, state) =
                 (self.hanging_place(physique, site, limb), &mut self.moves.limbs[limb]);
@@ -282,7 +289,8 @@ impl Mover {
                 state.slack = Default::default();
                 continue;
             }
-            let rock = site.nearest(place, 0.5 * site.unit);
+            // A place that is deep in the rock may be nearer to a face inside it, so a ray from the body comes first.
+            let rock = site.probe(root, place - root).or_else(|| site.nearest(place, room));
             let push = rock.map_or(Vector::zero(), |it| {
                 it.normal * (room - (place - it.point).dot(it.normal)).at_least(0.0)
             });
@@ -345,7 +353,7 @@ impl Mover {
         if !self.solver.is_warm {
             return state.position();
         }
-        let left = state.lag.length() * (1.0 - dt / CATCHING_UP[0]) - CATCHING_UP[1] * unit * dt;
+        let left = state.lag.length() * (1.0 - dt / CATCHING_UP) - CREEPING * unit * dt;
         let (goal, (stretch, outward)) =
             (state.position() + state.lag.unit() * left.at_least(0.0), self.stretch(limb));
         let root_step = self.bearing.postures[0].root - self.bearing.postures[1].root;
@@ -355,7 +363,7 @@ impl Mover {
     }
 
     fn set_tasks(&mut self, physique: &Physique, site: &Site, dt: f64) {
-        let (posture, is_scripted) = (*self.posture(), self.moves.latest.posture.is_some());
+        let (posture, is_scripted) = (*self.posture(), self.moves.latest.is_scripted());
         for (index, limb) in physique.limbs.iter().enumerate() {
             let state = &self.moves.limbs[index];
             let mut reach = self.reach(physique, site, limb, &state.grip);
@@ -395,7 +403,7 @@ impl Mover {
         }
 
         let solver = &mut self.solver;
-        let breath = about(X, BREATH[0] * ComplexField::sin(TAU * self.bearing.breath));
+        let breath = about(X, BREATH * ComplexField::sin(TAU * self.bearing.breath));
         let trunk = [posture.trunk[0], posture.trunk[1] * breath];
         for (part, &(link, rotation)) in physique.trunk.iter().enumerate().rev() {
             solver.model_tasks.rotations[link] =
@@ -427,7 +435,7 @@ impl Mover {
                 continue;
             };
             let (step, state) = (flight.step, &mut self.moves.limbs[limb]);
-            let is_lenient = step.posture.is_some() || !step.to.is_held();
+            let is_lenient = step.is_scripted() || !step.to.is_held();
             match state.lag.length() < ARRIVED * site.unit || is_lenient {
                 true => (state.grip, state.flight) = (step.to, None),
                 false if flight.elapsed < step.duration() + PATIENCE => {}
@@ -447,7 +455,7 @@ impl Mover {
         let held = self.moves.limbs.iter().enumerate().filter(|it| it.1.on() != On::Nothing);
         let gaps = held.map(|(limb, it)| (limb, it.lag.length()));
         let torn = gaps.max_by(|a, b| a.1.total_cmp(&b.1)).filter(|it| it.1 > TORN * site.unit);
-        if let Some((limb, _)) = torn.filter(|_| self.moves.latest.posture.is_none()) {
+        if let Some((limb, _)) = torn.filter(|_| !self.moves.latest.is_scripted()) {
             self.drop_limb(physique, site, limb);
             mishap = Some(Mishap::Lost);
         }

@@ -54,7 +54,7 @@ pub(crate) struct Step {
     pub gain: Vector,
     /// The body's frame after it.
     pub frame: Rotation,
-    /// Getting on or off, this replaces the posture that the grips would give.
+    /// In a script, this replaces the posture that the grips would give.
     pub posture: Option<Posture>,
     /// Whether it begins with the one before it, and not after.
     pub joins: bool,
@@ -88,8 +88,15 @@ pub(crate) struct Moves {
     pub waiting: ArrayVec<Step, MOST_WAITING>,
     /// The step that began last, which gives the body's frame.
     pub latest: Step,
-    /// How many seconds the body is ahead of its speed.
+    /// How far the body is ahead of its speed.
     ahead: f64,
+}
+
+impl Pace {
+    /// The same with a speed that is in a crag's units taken into the climber's.
+    pub fn in_model(self, site: &Site) -> Self {
+        Self { speed: self.speed.map(|it| it / site.length_out(1.0)), ..self }
+    }
 }
 
 impl Step {
@@ -138,6 +145,11 @@ impl Step {
             frame,
             ..Self::default()
         }
+    }
+
+    /// Whether it is one of the steps of getting off.
+    pub fn is_scripted(&self) -> bool {
+        self.posture.is_some()
     }
 
     pub fn duration(&self) -> f64 {
@@ -240,7 +252,9 @@ impl Moves {
 
     /// Lets time pass for the flights, and begins those that may.
     pub(super) fn advance(&mut self, physique: &Physique, pace: Pace, dt: f64) {
-        self.ahead = (self.ahead - dt).at_least(if self.is_idle() { 0.0 } else { -CATCHING_UP });
+        let speed = pace.speed.unwrap_or_default();
+        let least = if self.is_idle() { 0.0 } else { -CATCHING_UP * speed };
+        self.ahead = (self.ahead - speed * dt).at_least(least) * f64::from(speed > 0.0);
         while let Some(mut step) =
             self.waiting.first().copied().filter(|it| self.may_begin(it, physique, pace))
         {
@@ -248,7 +262,7 @@ impl Moves {
             // It does not land before one that began earlier, since it may need that one's grip to reach its own.
             let left = self.flights().map(|it| it.step.duration() - it.elapsed).fold(0.0, f64::max);
             step.seconds = step.seconds.max(left - step.shift);
-            self.ahead += pace.speed.map_or(0.0, |speed| step.gain.length() / speed);
+            self.ahead += step.gain.length() * f64::from(speed > 0.0);
             self.begin(step);
         }
         self.limbs.iter_mut().flat_map(|it| &mut it.flight).for_each(|it| it.elapsed += dt);
@@ -261,7 +275,7 @@ impl Moves {
 
     fn may_begin(&self, step: &Step, physique: &Physique, pace: Pace) -> bool {
         let is_paired = |it: &Flight| {
-            let is_ordinary = step.posture.or(it.step.posture).is_none() && !it.is_retreat;
+            let is_ordinary = !step.is_scripted() && !it.step.is_scripted() && !it.is_retreat;
             pace.speed.is_some()
                 && is_ordinary
                 && physique.may_move_together(step.limb, it.step.limb)

@@ -50,6 +50,9 @@ pub(crate) struct Progress {
     /// For how long the planner has been stuck, and whether it began its last search with the body at rest.
     stuck_seconds: f64,
     is_sure: bool,
+    /// How far upward it was heading when it began to get off, and whether it is too late to turn back.
+    rise: f64,
+    is_committed: bool,
     /// Whether the character's placement goes along with the body, as it does on rock.
     pub is_carried: bool,
 }
@@ -72,7 +75,7 @@ impl<T: Real> Climber<T> {
             fingers::close(closure, state, dt);
             fingers::write(&limb.fingers, pose, [*closure, weight]);
         }
-        if let Err((flaw, joint)) = self.body.solver.read(pose) {
+        if let Err((flaw, joint)) = self.body.solver.read_or_keep(pose) {
             return self.reports.fill(Report::invalid(flaw, joint));
         }
         self.carriage.ride(&mut crag.face, dt);
@@ -100,7 +103,7 @@ impl<T: Real> Climber<T> {
     }
 
     fn climb(&mut self, site: &mut Site, dt: f64) {
-        let pace = self.pace(site);
+        let pace = self.pace.in_model(site);
         match self.body.advance(&self.physique, site, pace, dt) {
             Some(Mishap::Short(step)) => self.planner.rule_out(&step, site.unit),
             Some(Mishap::Lost) => {
@@ -108,10 +111,6 @@ impl<T: Real> Climber<T> {
                 self.rest = self.rest.filter(|_| !self.is_on());
             }
             None => {}
-        }
-        // A mishap on the way to getting off drops the steps that were waiting.
-        if self.progress.phase == Phase::Leaving && self.body.moves.last().posture.is_none() {
-            self.progress.phase = Phase::Climbing;
         }
         for (limb, (report, state)) in
             self.reports.iter_mut().zip(&self.body.moves.limbs).enumerate()
@@ -135,7 +134,10 @@ impl<T: Real> Climber<T> {
             self.carriage.attach(site, held.grip.position);
         }
         let physique = self.physique.clone();
-        let context = &mut Context { physique: &physique, site, pace, aim: self.heading.0 };
+        let context = &mut Context::new(&physique, site, self.pace, self.heading);
+        if self.progress.phase == Phase::Leaving {
+            self.think_again(context);
+        }
         for _ in 0..(1 + (dt / TURNS.0) as usize).min(TURNS.1) {
             if self.progress.phase == Phase::Climbing && !self.get_off(context) {
                 self.progress.is_sure &= self.body.moves.is_idle();
@@ -163,9 +165,26 @@ impl<T: Real> Climber<T> {
         };
         if let Some(standing) = standing {
             (self.carriage.standing, self.progress.phase) = (standing, Phase::Leaving);
-            self.carriage.drift = Default::default();
+            (self.carriage.drift, self.progress.is_committed, self.progress.rise) =
+                (Default::default(), false, rise);
         }
         standing.is_some()
+    }
+
+    /// Goes back to climbing if a mishap has dropped the steps of getting off, or if the heading has changed before a hand or
+    /// a foot has set off for level ground.
+    fn think_again(&mut self, context: &mut Context) {
+        let (rise, moves) =
+            (self.planner.way(&self.body, context).dot(context.site.up), &mut self.body.moves);
+        let is_wanted = rise * self.progress.rise > 0.0;
+        let has_set_off =
+            moves.limbs.iter().any(|it| it.goal().on == On::Floor) && moves.latest.is_scripted();
+        self.progress.is_committed |= has_set_off;
+        if !(moves.last().is_scripted() && (is_wanted || self.progress.is_committed)) {
+            moves.waiting.clear();
+            (moves.latest.posture, self.progress.phase) = (None, Phase::Climbing);
+            self.planner.forget();
+        }
     }
 
     fn rest_or_go_on(&mut self, context: &mut Context, dt: f64) {

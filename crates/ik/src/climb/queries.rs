@@ -67,12 +67,7 @@ impl<T: Real> Climber<T> {
         {
             return Err(Refusal::OutOfReach(miss));
         }
-        let context = &mut Context {
-            physique: &self.physique,
-            pace: self.pace(site),
-            site,
-            aim: self.heading.0,
-        };
+        let context = &mut Context::new(&self.physique, site, self.pace, self.heading);
         let step = context.step(self.body.moves.planned(), self.body.moves.last(), limb, to);
         let miss = self.planner.vet(&self.body, context, step);
         miss.map_or(Ok(step), |it| Err(Refusal::OutOfReach(it.cast())))

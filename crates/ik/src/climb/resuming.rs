@@ -44,7 +44,7 @@ impl<T: Real> Climber<T> {
             let frame = frame_for(&self.physique, site, moves.planned(), facing(-outward, site.up));
             moves.restart(frame);
             self.begin(site, 1.0);
-            let pace = self.pace(site);
+            let pace = self.pace.in_model(site);
             self.body.follow_posture(&self.physique, site, pace, f64::INFINITY);
         }
         self.planner.forget();
@@ -54,12 +54,7 @@ impl<T: Real> Climber<T> {
         else {
             return;
         };
-        let context = &mut Context {
-            physique: &self.physique,
-            pace: self.pace(site),
-            site,
-            aim: self.heading.0,
-        };
+        let context = &mut Context::new(&self.physique, site, self.pace, self.heading);
         let moves = &mut self.body.moves;
         moves.begin(context.step(moves.planned(), moves.last(), limb, to));
         moves.limbs[limb].flight.iter_mut().for_each(|it| it.elapsed = done * it.step.duration());

@@ -13,8 +13,8 @@ use crate::{
 
 /// A surface can be stood on if the cosine between its normal and up is over this.
 const LEVEL: f64 = 0.75;
-/// A hold takes its normal from rock that is within this many limbs.
-const BACKING: f64 = 0.4;
+/// A grip belongs to the rock that is within this many limbs of it.
+pub(super) const BACKING: f64 = 0.4;
 
 pub(crate) struct Site<'a> {
     pub crag: Crag<'a>,

@@ -3,18 +3,21 @@
 use nalgebra::Vector3;
 
 use super::{
-    Climber, Crag, Rest, Z, carriage::Carriage, physique::Limb, posture::frame_for,
-    progress::Phase, route::Context, site::Site, transition,
+    Climber, Crag, Rest, Z, carriage::Carriage, mover::Mover, posture::frame_for, progress::Phase,
+    route::Context, site::Site, transition,
 };
 use crate::{Error, LocalPose, Real, whole_body::widen};
 
 const NOT_FINITE: Error =
     Error::BadInput { problem: "the rock's normal or its up is zero, or not finite" };
-const TOO_FAR: Error =
-    Error::BadInput { problem: "there are not enough holds near the body to start on" };
 
-/// A body that jumps takes the grips that are near where it will be in so many seconds.
-const FORESIGHT: f64 = 0.15;
+fn too_far(site: &Site) -> Error {
+    let problem = match site.is_bare() {
+        true => "there is no rock in reach of the body",
+        false => "there are not enough holds near the body to start on",
+    };
+    Error::BadInput { problem }
+}
 
 impl<T: Real> Climber<T> {
     /// Puts each limb on a hold, or on an edge where it is at ease. The next frame has the body there.
@@ -79,14 +82,10 @@ impl<T: Real> Climber<T> {
     ) -> Result<(), Error> {
         self.read(pose)?;
         let site = &mut self.site(crag.into())?;
-        let context = &mut Context {
-            physique: &self.physique,
-            pace: self.pace(site),
-            site,
-            aim: self.heading.0,
-        };
+        let context = &mut Context::new(&self.physique, site, self.pace, self.heading);
         let place = (self.body.solver.input_position(0), self.physique.turn.inverse());
-        let (grips, frame) = self.planner.first_stance(context, place, |_| true).ok_or(TOO_FAR)?;
+        let (grips, frame) =
+            self.planner.first_stance(context, place, |_| true).ok_or_else(|| too_far(site))?;
         self.body.moves.reset(grips.clone(), frame_for(&self.physique, site, grips, frame));
         self.begin(site, 1.0);
         Ok(())
@@ -96,40 +95,41 @@ impl<T: Real> Climber<T> {
     /// follow. Give the character's `velocity` in the crag's space, so that a jump carries on into its catch.
     ///
     /// # Errors
-    /// If the pose is not finite, the climber is on the rock or has only just let go, or there is nothing to hold in reach.
+    /// If the pose is not finite, the climber is on the rock already, or there is nothing to hold in reach.
     pub fn get_on<'a>(
         &mut self,
         crag: impl Into<Crag<'a>>,
         pose: &(impl LocalPose<T> + ?Sized),
         velocity: impl Into<Vector3<f64>>,
     ) -> Result<(), Error> {
-        if self.progress.phase != Phase::Off {
-            return Err(Error::BadInput {
-                problem: "the climber is on the rock, or still letting go",
-            });
+        if self.is_on() {
+            return Err(Error::BadInput { problem: "the climber is on the rock already" });
         }
         self.read(pose)?;
         let site = &mut self.site(crag.into())?;
         let velocity = Some(site.direction_in(widen(velocity.into())))
             .filter(|it| it.is_finite())
             .unwrap_or_default();
-        let context = &mut Context {
-            physique: &self.physique,
-            pace: self.pace(site),
-            site,
-            aim: self.heading.0,
+        let (is_dropping, turn) =
+            (self.progress.phase == Phase::Dropping, self.carriage.shown.rotation.inverse());
+        let take_posture = |body: &mut Mover| {
+            body.solver.surfaces.fill(Default::default());
+            match is_dropping {
+                true => body.solver.move_root(turn, body.solver.input_position(0)),
+                false => body.solver.chain.restart(),
+            }
+            if is_dropping { body.posture().standing } else { 1.0 }
         };
-        let place = (
-            self.body.solver.input_position(0) + velocity * FORESIGHT,
-            self.physique.turn.inverse(),
+        let context = &mut Context::new(&self.physique, site, self.pace, self.heading);
+        let has_begun = transition::get_on(
+            (&mut self.body, &mut self.planner),
+            context,
+            velocity,
+            take_posture,
         );
-        let wanted: fn(&Limb) -> bool =
-            if self.physique.is_upright { |it| it.is_hand } else { |_| true };
-        let first = self.planner.first_stance(context, place, wanted).ok_or(TOO_FAR)?;
-        transition::get_on(&mut self.body, context, first, velocity).ok_or(TOO_FAR)?;
-        self.begin(site, 0.0);
-        self.body.solver.start_from_input();
-        self.carriage.drift = velocity;
+        has_begun.ok_or_else(|| too_far(site))?;
+        self.begin(site, if is_dropping { self.progress.fade } else { 0.0 });
+        (self.body.solver.is_warm, self.carriage.drift) = (true, velocity);
         Ok(())
     }
 
@@ -154,7 +154,7 @@ impl<T: Real> Climber<T> {
         self.stamp.mark_changed();
         self.body
             .solver
-            .read(pose)
+            .read_or_keep(pose)
             .map_err(|_| Error::BadInput { problem: "the pose is too short, or not finite" })
     }
 

@@ -72,7 +72,7 @@ impl<T: Real> Rest<T> {
     pub fn explain<'a>(&self, skeleton: &'a Skeleton<T>) -> impl Display + use<'a, T> {
         let rest = *self;
         fmt::from_fn(move |f| match rest {
-            Self::Off => write!(f, "it is not on the wall"),
+            Self::Off => write!(f, "it is not on the rock"),
             Self::LostHold(limb) => {
                 write!(f, "limb {limb} has lost its hold, and can reach no other")
             }
@@ -96,7 +96,7 @@ impl<T: Real> Refusal<T> {
     pub fn explain<'a>(&self, skeleton: &'a Skeleton<T>) -> impl Display + use<'a, T> {
         let refusal = *self;
         fmt::from_fn(move |f| match refusal {
-            Self::Off => write!(f, "the climber is not on the wall"),
+            Self::Off => write!(f, "the climber is not on the rock"),
             Self::Busy => write!(f, "the climber is in the middle of a move"),
             Self::Unsuitable => write!(f, "there is no such hold for that limb"),
             Self::Taken => write!(f, "a limb already has that hold"),

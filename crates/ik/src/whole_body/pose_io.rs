@@ -42,12 +42,16 @@ impl BodySolver {
         read.map_err(|(flaw, joint)| (flaw, self.real_joint(joint)))
     }
 
-    /// Takes the input pose that it has just read as the posture to go on from.
-    pub fn start_from_input(&mut self) {
-        self.chain.restart();
-        self.surfaces.fill(Default::default());
-        self.is_warm = true;
-        self.wake();
+    /// As [`read`](Self::read), but a pose that is of no use leaves the posture as it was.
+    pub fn read_or_keep<T: Real>(
+        &mut self,
+        pose: &(impl LocalPose<T> + ?Sized),
+    ) -> Result<(), Unusable> {
+        let is_warm = self.is_warm;
+        self.read(pose).inspect_err(|_| {
+            self.chain.current.copy_from_slice(&self.state.posture);
+            self.is_warm = is_warm;
+        })
     }
 
     /// Takes the input pose that another solver of the same ragdoll has just read.

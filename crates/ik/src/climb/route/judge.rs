@@ -52,6 +52,8 @@ pub(crate) struct Judge {
     /// climber could go round in circles if its scores changed on the way.
     pub leads: Vec<f64>,
     has_leads: bool,
+    /// Whether a search only mends the stance, since there is nowhere to go or no way to.
+    pub is_held_up: bool,
     /// A hard route has to get the hands on, or the feet would creep up into a crouch where the holds end.
     is_by_hands: bool,
     /// How far the body is behind the farthest that it has been.
@@ -272,7 +274,13 @@ impl Judge {
         }
         let has_arrived = self.has_arrived(physique, held.map(|it| it.grip));
         self.values = [STRAIN[usize::from(is_hard)], PRIZE[usize::from(is_hard || has_arrived)]];
-        if has_arrived {
+        // A biped goes nowhere until both hands hold, nor does another body with half its legs off.
+        let grips =
+            spots.iter().zip(&physique.limbs).filter(|it| it.1.is_hand || !physique.is_upright);
+        let lost = grips.filter(|it| !it.0.grip.is_held()).count();
+        let is_stranded = lost > if physique.is_upright { 0 } else { physique.limbs.len() / 2 };
+        self.is_held_up = has_arrived || is_stranded || self.way == Vector::zero();
+        if has_arrived || is_stranded {
             (self.way, self.destination, self.start, self.bar) =
                 (Vector::zero(), None, 0.0, f64::MAX);
         }

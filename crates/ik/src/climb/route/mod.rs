@@ -22,7 +22,7 @@ use self::{
 };
 use super::{
     grip::{Grip, On},
-    heading::Aim,
+    heading::{Aim, Heading},
     mover::Mover,
     moves::{Moves, Pace, Step},
     physique::Physique,
@@ -37,7 +37,7 @@ use crate::{
 /// It plans no farther while so many moves are waiting.
 const LOOKAHEAD: usize = 3;
 /// A search gives up on its effort once the body has failed so many of its routes.
-const MOST_FAILURES: usize = 10;
+const MOST_FAILURES: usize = 7;
 
 /// How hard a search tries. Each is made only when the one before has found nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
@@ -92,7 +92,17 @@ pub(super) struct Context<'a, 'b> {
     pub aim: Aim,
 }
 
-impl Context<'_, '_> {
+impl<'a, 'b> Context<'a, 'b> {
+    /// The `pace` is in the crag's units.
+    pub fn new(
+        physique: &'a Physique,
+        site: &'a mut Site<'b>,
+        pace: Pace,
+        heading: Heading,
+    ) -> Self {
+        Self { physique, pace: pace.in_model(site), site, aim: heading.0 }
+    }
+
     /// A step of one limb among some `grips`, after the `last`.
     pub fn step(
         &mut self,
@@ -231,7 +241,7 @@ impl Planner {
         let plan = &mut self.plan;
         match plan.search.advance(context.physique, &plan.judge, &plan.spots) {
             Outcome::Unfinished => {}
-            Outcome::NotFound => self.try_harder(mover, context),
+            Outcome::NotFound => self.try_harder(context),
             Outcome::Found => {
                 plan.route.clear();
                 for (limb, spot) in plan.search.route() {
@@ -248,9 +258,9 @@ impl Planner {
         }
     }
 
-    fn try_harder(&mut self, mover: &Mover, context: &Context) {
+    fn try_harder(&mut self, context: &Context) {
         let may_smear = context.physique.is_upright && !context.site.is_bare();
-        let is_done = context.aim == Aim::Stay || self.has_arrived(mover, context);
+        let is_done = self.plan.judge.is_held_up;
         let plan = &mut self.plan;
         (plan.task, plan.effort) = match plan.effort {
             Effort::Easy if !is_done => (Task::Ready, Effort::Hard),
@@ -285,7 +295,7 @@ impl Planner {
                 plan.failures += 1;
                 match plan.failures < MOST_FAILURES {
                     true => self.search_again(mover, context),
-                    false => self.try_harder(mover, context),
+                    false => self.try_harder(context),
                 }
             }
         }
