@@ -138,6 +138,14 @@ impl<T: Real> Climber<T> {
             solver.joint_springs[link] =
                 JointSpring { core: Rotation::identity(), stiffness, margin, is_animated };
         }
+        // Toes and knuckles keep their pose, and leave it to the limb to get them clear of the rock.
+        for limb in &physique.limbs {
+            solver
+                .chain
+                .subtree(limb.links[2])
+                .skip(1)
+                .for_each(|link| solver.joint_springs[link].stiffness = 2.0);
+        }
         // The length of a limb is needed before the first frame.
         _ = solver.read(body.pose());
         let body = Mover { solver, moves: Moves::new(limbs.len()), bearing: Default::default() };

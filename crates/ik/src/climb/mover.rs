@@ -356,6 +356,11 @@ impl Mover {
         let left = state.lag.length() * (1.0 - dt / CATCHING_UP) - CREEPING * unit * dt;
         let (goal, (stretch, outward)) =
             (state.position() + state.lag.unit() * left.at_least(0.0), self.stretch(limb));
+        // One that is caught under the lip of the ground that it is bound for slides up that.
+        let ground = Some(state.goal())
+            .filter(|it| it.on == On::Floor)
+            .map_or(Vector::zero(), |it| it.normal);
+        let goal = goal + ground * (0.12 * state.lag.across(ground).length());
         let root_step = self.bearing.postures[0].root - self.bearing.postures[1].root;
         let speed = (STRAIGHTENING[0] + STRAIGHTENING[1] * (1.0 - stretch) * limb.length) * unit
             + 4.0 * root_step.dot(outward).at_least(0.0);

@@ -123,9 +123,18 @@ impl Spots {
             |it: &(usize, &Limb)| bare == Use::All || bare == Use::Feet && !it.1.is_hand;
         for (index, limb) in physique.limbs.iter().enumerate().filter(is_allowed) {
             let from = root + frame.rotate(limb.root) * unit;
-            let Some(base) = rock_toward(site, from, ease(index) + out * (HOVER * unit)) else {
-                continue;
-            };
+            // The floor at the foot of the rock is no way up it, so a biped looks higher.
+            let base = [0.0, 0.25, 0.5].into_iter().find_map(|rise| {
+                let rock = rock_toward(
+                    site,
+                    from,
+                    ease(index) + (out * HOVER + frame.rotate(Y) * rise) * unit,
+                );
+                rock.filter(|it| {
+                    !(physique.is_upright && !limb.is_hand && site.is_level(it.normal))
+                })
+            });
+            let Some(base) = base else { continue };
             let mut add = |site: &Site, rock| {
                 _ = self.0.try_push(Spot::new(
                     physique,

@@ -181,6 +181,8 @@ impl Script<'_, '_, '_> {
         let width = self.context.physique.limbs[feet[1]].ease.x * self.context.site.unit / lip.leg;
         let [first, second, last] = [(0, near), (1, shift), (0, shift)]
             .map(|(foot, shift)| self.foothold(feet[foot], shift));
+        // A foot that is held by its toes has farther to go round the lip.
+        let toes = (first.position - tops[0]).dot(lip.frame.rotate(Z)).at_least(0.0) / lip.leg;
         let mut add =
             |limb: usize, to: Grip, posture, share: f64, detour: [f64; 3], joins: bool| {
                 let step = self.add(limb, to, posture, share);
@@ -192,7 +194,7 @@ impl Script<'_, '_, '_> {
             crouch(0.22, 0.66, [0.0, 0.7]),
             Grip { normal: lip.frame.rotate(Y), ..Grip::default() },
         );
-        add(feet[0], first, rising, 2.0, [0.22, 0.17, 0.0], false);
+        add(feet[0], first, rising, 2.0, [0.22 + 0.5 * toes, 0.2 + 0.6 * toes, 0.0], false);
         hands.into_iter().for_each(|hand| add(hand, free, rising, 2.0, [0.0; 3], true));
         let behind = Grip {
             on: On::Rock,
