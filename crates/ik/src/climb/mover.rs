@@ -28,7 +28,7 @@ pub(super) const LAG: [f64; 2] = [0.2, 0.45];
 /// The pelvis and the head keep so many limbs from the rock.
 const ROOM: [f64; 2] = [0.31, 0.22];
 /// The most limbs by which the body shifts toward the limbs that bear it.
-const WEIGHT_SHIFT: f64 = 0.14;
+const WEIGHT_SHIFT: f64 = 0.17;
 /// The radians by which the chest rises and falls, and the seconds of one breath.
 const BREATH: f64 = 0.007;
 const BREATH_SECONDS: f64 = 4.0;
@@ -44,7 +44,7 @@ const STRAIGHTENING: [f64; 2] = [0.35, 12.0];
 /// A limb that is so many seconds late goes back.
 const PATIENCE: f64 = 0.4;
 /// It has arrived within so many limbs.
-const ARRIVED: f64 = 1e-3;
+const ARRIVED: f64 = 2e-4;
 /// A limb that is this many limbs from its grip has been torn off it.
 const TORN: f64 = 0.1;
 /// A limb that hangs is straight to this share of its length, and this many limbs clear of the rock.
@@ -132,7 +132,7 @@ impl Mover {
         for limb in 0..self.moves.limbs.len() {
             self.moves.limbs[limb].lag = self.tip(limb) - self.moves.limbs[limb].position();
         }
-        let mishap = self.land(physique, site);
+        let mishap = self.land(physique, site, dt);
         mishap.or(has_lost.then_some(Mishap::Lost))
     }
 
@@ -241,7 +241,8 @@ impl Mover {
                 total += bears;
             }
         }
-        left * (moment / total).within(-WEIGHT_SHIFT * unit, WEIGHT_SHIFT * unit)
+        // The smoothing leaves only part of it by the time that the limb lets go.
+        left * (1.7 * moment / total).within(-WEIGHT_SHIFT * unit, WEIGHT_SHIFT * unit)
     }
 
     /// Toward the grip that is taken next. Hands come first, and the eyes move on before a limb has landed.
@@ -433,7 +434,7 @@ impl Mover {
     }
 
     /// Ends the flights that have arrived, and turns back those that cannot.
-    fn land(&mut self, physique: &Physique, site: &Site) -> Option<Mishap> {
+    fn land(&mut self, physique: &Physique, site: &Site, dt: f64) -> Option<Mishap> {
         let mut mishap = None;
         for limb in 0..self.moves.limbs.len() {
             let Some(flight) = self.moves.limbs[limb].flight.filter(|it| it.flown() >= 1.0) else {
@@ -442,7 +443,10 @@ impl Mover {
             let (step, state) = (flight.step, &mut self.moves.limbs[limb]);
             let is_lenient = step.is_scripted() || !step.to.is_held();
             match state.lag.length() < ARRIVED * site.unit || is_lenient {
-                true => (state.grip, state.flight) = (step.to, None),
+                true => {
+                    (state.grip, state.flight) = (step.to, None);
+                    self.moves.spare = (flight.elapsed - step.duration()).at_most(dt);
+                }
                 false if flight.elapsed < step.duration() + PATIENCE => {}
                 false if flight.is_retreat => {
                     self.drop_limb(physique, site, limb);

@@ -90,6 +90,8 @@ pub(crate) struct Moves {
     pub latest: Step,
     /// How far the body is ahead of its speed.
     ahead: f64,
+    /// The seconds of the last frame that were left when a limb landed.
+    pub spare: f64,
 }
 
 impl Pace {
@@ -120,7 +122,8 @@ impl Step {
             detour = detour.max(height / (4.0 * share * (1.0 - share)));
         }
         let detour = (detour - 0.02 * unit).within(0.0, 0.5 * unit);
-        let length = (chord.length() + detour) / unit;
+        // A way round an edge counts for more than its length, since the limb has to feel its way.
+        let length = (chord.length() + 3.0 * detour) / unit;
         let quickest = QUICKEST * length.at_least(0.3).square_root();
         let (shift, seconds) = match pace.speed {
             Some(speed) => {
@@ -202,13 +205,13 @@ impl LimbState {
 impl Moves {
     pub fn new(limbs: usize) -> Self {
         let (waiting, latest) = Default::default();
-        Self { limbs: vec![LimbState::default(); limbs], waiting, latest, ahead: 0.0 }
+        Self { limbs: vec![LimbState::default(); limbs], waiting, latest, ahead: 0.0, spare: 0.0 }
     }
 
     pub fn copy_from(&mut self, other: &Self) {
         self.limbs.copy_from_slice(&other.limbs);
         self.waiting.clone_from(&other.waiting);
-        (self.latest, self.ahead) = (other.latest, other.ahead);
+        (self.latest, self.ahead, self.spare) = (other.latest, other.ahead, other.spare);
     }
 
     /// Starts again with no move, from one grip for each limb.
@@ -263,8 +266,10 @@ impl Moves {
             let left = self.flights().map(|it| it.step.duration() - it.elapsed).fold(0.0, f64::max);
             step.seconds = step.seconds.max(left - step.shift);
             self.ahead += step.gain.length() * f64::from(speed > 0.0);
+            step.shift = (step.shift - self.spare).at_least(0.0);
             self.begin(step);
         }
+        self.spare = 0.0;
         self.limbs.iter_mut().flat_map(|it| &mut it.flight).for_each(|it| it.elapsed += dt);
     }
 

@@ -22,8 +22,9 @@ use crate::{
 const FADE: f64 = 0.35;
 /// A climber that can get no farther looks again after so many seconds, since the rock may have changed.
 const GLANCE: f64 = 0.25;
-/// The planner takes a turn for each such time in a frame, and at most so many turns.
-const TURNS: (f64, usize) = (1.0 / 55.0, 4);
+/// The planner takes so many turns a second at any frame rate, and at most so many in a frame.
+const TURNS_A_SECOND: f64 = 60.0;
+const MOST_TURNS: f64 = 4.0;
 /// It gets off where the cosine between its way and up, or down, is over this.
 const TOWARD_THE_END: f64 = 0.4;
 
@@ -47,6 +48,8 @@ pub(crate) struct Progress {
     pub fade: f64,
     /// The heading that the plans were begun for.
     pub aim: Aim,
+    /// How many turns the planner is owed.
+    turns: f64,
     /// For how long the planner has been stuck, and whether it began its last search with the body at rest.
     stuck_seconds: f64,
     is_sure: bool,
@@ -104,7 +107,8 @@ impl<T: Real> Climber<T> {
 
     fn climb(&mut self, site: &mut Site, dt: f64) {
         let pace = self.pace.in_model(site);
-        match self.body.advance(&self.physique, site, pace, dt) {
+        let mishap = self.body.advance(&self.physique, site, pace, dt);
+        match mishap {
             Some(Mishap::Short(step)) => self.planner.rule_out(&step, site.unit),
             Some(Mishap::Lost) => {
                 self.planner.forget();
@@ -116,7 +120,9 @@ impl<T: Real> Climber<T> {
             self.reports.iter_mut().zip(&self.body.moves.limbs).enumerate()
         {
             // A limb that hangs or is on its way may give a little, which is no miss.
-            let is_easy = state.on() == On::Nothing && state.lag.length() < GIVE * site.unit;
+            let is_easy = mishap.is_none()
+                && state.on() == On::Nothing
+                && state.lag.length() < GIVE * site.unit;
             *report = if is_easy {
                 Report::new([T::zero(); 2], 0, None)
             } else {
@@ -138,7 +144,12 @@ impl<T: Real> Climber<T> {
         if self.progress.phase == Phase::Leaving {
             self.think_again(context);
         }
-        for _ in 0..(1 + (dt / TURNS.0) as usize).min(TURNS.1) {
+        // It thinks twice as fast while the body is kept waiting.
+        let haste = if self.rest.is_none() && self.body.moves.is_idle() { 2.0 } else { 1.0 };
+        self.progress.turns =
+            (self.progress.turns + dt * haste * TURNS_A_SECOND).at_most(MOST_TURNS);
+        while self.progress.turns > 0.5 {
+            self.progress.turns -= 1.0;
             if self.progress.phase == Phase::Climbing && !self.get_off(context) {
                 self.progress.is_sure &= self.body.moves.is_idle();
                 self.planner.work(&mut self.body, context);

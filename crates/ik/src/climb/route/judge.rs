@@ -30,7 +30,7 @@ const COMPACT: f64 = 0.84;
 const PRIZE: [f64; 2] = [0.25, 3.0];
 /// What it costs that a foot is on bare rock among holds, on the floor, or on nothing, and that a hand is on nothing.
 const OFF_HOLDS: [f64; 4] = [0.15, 0.4, 0.5, 10.0];
-/// An easy route gives up no more progress than this, and a hard one must beat the record by as much.
+/// Easy routes fall no farther behind the record than this, and a hard one must beat the record by as much.
 const SLACK: f64 = 0.1;
 /// The leading limbs have arrived when they are this near to a point.
 const NEAR: f64 = 0.4;
@@ -268,7 +268,11 @@ impl Judge {
         let (held, is_hard) = (spots[..physique.limbs.len()].iter(), effort > Effort::Easy);
         self.is_by_hands = is_hard && physique.limbs.iter().any(|it| it.is_hand);
         self.start = self.remaining(physique, &self.fit(physique, held.clone()), held.clone());
-        self.bar = if is_hard { self.start - self.behind - SLACK } else { self.start + SLACK };
+        self.bar = if is_hard {
+            self.start - self.behind - SLACK
+        } else {
+            self.start + (SLACK - self.behind).at_least(0.01)
+        };
         if held.clone().any(|it| matches!(it.grip.on, On::Nothing | On::Floor)) && !is_hard {
             self.bar = f64::MAX;
         }

@@ -37,7 +37,7 @@ use crate::{
 /// It plans no farther while so many moves are waiting.
 const LOOKAHEAD: usize = 3;
 /// A search gives up on its effort once the body has failed so many of its routes.
-const MOST_FAILURES: usize = 7;
+const MOST_FAILURES: usize = 10;
 
 /// How hard a search tries. Each is made only when the one before has found nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
@@ -291,7 +291,7 @@ impl Planner {
                 plan.search.clear();
             }
             Verdict::Failed(_) => {
-                plan.search.ban(index);
+                plan.search.ban(index, &plan.spots);
                 plan.failures += 1;
                 match plan.failures < MOST_FAILURES {
                     true => self.search_again(mover, context),

@@ -55,8 +55,8 @@ pub(super) struct Search {
     route: ArrayVec<Node, MOST_MOVES>,
     remaining: f64,
     gain: f64,
-    /// Digests of the moves from one stance to another that have failed their trial.
-    bans: ArrayVec<u64, MOST_FAILURES>,
+    /// For each move that has failed its trial, the digests of its two stances, and of its limb and spot.
+    bans: ArrayVec<[u64; 2], MOST_FAILURES>,
     /// Digests of the stances that the body has had, and of each limb and spot that it has fallen short of.
     visited: ArrayVec<u64, MEMORY>,
     ruled_out: ArrayVec<u64, MEMORY>,
@@ -123,10 +123,19 @@ impl Search {
     }
 
     /// Rules out the route's move with this index.
-    pub fn ban(&mut self, index: usize) {
+    pub fn ban(&mut self, index: usize, spots: &[Spot]) {
         let Some(node) = self.route.get(index) else { return };
         let from = self.nodes.get(usize::from(node.parent)).map_or(0, |it| it.digest);
-        _ = self.bans.try_push(passage(from, node.digest));
+        _ = self.bans.try_push([
+            passage(from, node.digest),
+            digest(node.limb.into(), spots[usize::from(node.spot)].key),
+        ]);
+    }
+
+    /// A limb that has failed twice to get to a spot is unlikely to do so from a third stance.
+    fn is_banned(&self, passage: u64, own: u64) -> bool {
+        self.bans.iter().any(|it| it[0] == passage)
+            || self.bans.iter().filter(|it| it[1] == own).count() > 1
     }
 
     /// The body is to leave the stance that the search began from.
@@ -243,7 +252,7 @@ impl Search {
                     best.1.is_none() && usize::from(depth) < MOST_MOVES && !self.nodes.is_full();
                 if !(is_end || has_room)
                     || self.ruled_out.contains(&own)
-                    || self.bans.contains(&passage(from.digest, digest))
+                    || self.is_banned(passage(from.digest, digest), own)
                 {
                     continue;
                 }

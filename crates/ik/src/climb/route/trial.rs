@@ -13,13 +13,13 @@ use crate::{
 
 /// A move is tried in so many steps: by a body of two legs, and by one of more, whose legs are seldom in doubt.
 const STEPS: [f64; 2] = [4.0, 2.0];
-/// The most radians by which the trunk turns from its posture: in an easy move, and in a hard one.
-const MOST_TURN: [f64; 2] = [0.5, 0.8];
+/// The most radians by which the trunk turns from its posture, for each effort.
+const MOST_TURN: [f64; 3] = [0.5, 0.8, 0.8];
 /// Likewise, how many limbs a tip may be from its path on the way, and the root from its posture at the end.
-const MOST_STRAY: [f64; 2] = [0.08, 0.14];
-const MOST_DRAG: [f64; 2] = [0.3, 0.5];
+const MOST_STRAY: [f64; 3] = [0.08, 0.14, 0.2];
+const MOST_DRAG: [f64; 3] = [0.3, 0.5, 0.5];
 /// Likewise, how hard the body may be pressed against the rock on the way, since it would jolt as it slid off an edge.
-const MOST_SQUEEZE: [f64; 2] = [0.62, 0.8];
+const MOST_SQUEEZE: [f64; 3] = [0.64, 0.82, 0.93];
 /// How many limbs a tip may be from a grip that it has.
 const MOST_SLIP: f64 = 1e-3;
 /// How many limbs deep the body may be in the rock.
@@ -58,7 +58,7 @@ impl Trial {
     /// Takes one step.
     pub fn advance(&mut self, copy: &mut Mover, context: &mut Context, effort: Effort) -> Verdict {
         let Context { physique, site, pace, .. } = context;
-        let (effort, moves) = (usize::from(effort > Effort::Easy), &copy.moves);
+        let (effort, moves) = (effort as usize, &copy.moves);
         let Some(step) = moves.flights().map(|it| &it.step).chain(&moves.waiting).next().copied()
         else {
             return Verdict::Failed(None);
