@@ -130,7 +130,7 @@ impl Step {
                 (0.0, (SWING * length * unit / speed).at_most(2.0 * pace.seconds).max(quickest))
             }
             None => {
-                let whole = pace.seconds * (length / USUAL_LENGTH).square_root().within(0.7, 1.5);
+                let whole = pace.seconds * (length / USUAL_LENGTH).square_root().within(0.7, 2.0);
                 (SHIFT * whole, (1.0 - SHIFT) * whole)
             }
         };

@@ -1,7 +1,7 @@
 //! Keeps a body out of a surface that is known only by queries for its nearest point.
 //!
 //! The body is covered with spheres. Each takes the surface near it for a plane through the nearest point, which is exact
-//! on a face and errs on the safe side at an outer edge. In an inner corner it also remembers the other face.
+//! on a face and errs on the safe side at an outer edge. In an inner corner it also follows the other face.
 
 use alloc::vec::Vec;
 
@@ -20,8 +20,6 @@ const RANGE: f64 = 0.3;
 const APPROACH: f64 = 1.0;
 /// Two faces make a corner if the cosine between their normals is less than this.
 const CORNER: f64 = 0.995;
-/// The other face of a corner is forgotten once the sphere is this many limbs from where it was seen.
-const MEMORY: f64 = 0.35;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sphere {
@@ -131,22 +129,31 @@ impl BodySolver {
             if (at - surface.asked_at).length() < surface.room * chain.unit {
                 continue;
             }
-            let found =
-                nearest(chain.space.point_out(at), (sphere.radius + RANGE) * unit).map(|it| {
-                    Plane {
-                        point: chain.space.point_in(it.point),
-                        normal: chain.space.direction_in(it.normal).unit(),
-                    }
-                });
-            let is_other_face = |old: &Plane| {
-                found.is_some_and(|new| {
-                    old.normal.dot(new.normal) < CORNER
-                        && height(old, new.point).min(height(&new, old.point)) > 0.0
-                        && (at - old.point).length() < (sphere.radius + MEMORY) * chain.unit
+            let mut find = |point: Vector| {
+                let found = nearest(chain.space.point_out(point), (sphere.radius + RANGE) * unit)?;
+                Some(Plane {
+                    point: chain.space.point_in(found.point),
+                    normal: chain.space.direction_in(found.normal).unit(),
                 })
             };
+            let found = find(at);
+            let likeness = |plane: &Plane| found.map_or(1.0, |it| it.normal.dot(plane.normal));
+            let is_other = |plane: &Plane| {
+                likeness(plane) < CORNER && (0.0..sphere.radius + NEAR).contains(&height(plane, at))
+            };
+            let other = surface
+                .planes
+                .into_iter()
+                .flatten()
+                .filter(is_other)
+                .min_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            // The other face is followed from just off it, so that the sphere feels it end.
+            let other =
+                other.and_then(|it| find(at - it.normal * (0.9 * height(&it, at) * chain.unit)));
+            let other =
+                other.map(|it| Plane { normal: (at - it.point).unit(), ..it }).filter(is_other);
             let gap = found.map_or(RANGE, |it| height(&it, at) - sphere.radius);
-            let planes = [found, surface.planes.into_iter().flatten().find(is_other_face)];
+            let planes = [found, other.filter(|_| gap > -sphere.radius)];
             *surface = Surface { planes, asked_at: at, room: gap - NEAR };
         }
     }

@@ -47,8 +47,8 @@ pub(crate) enum Effort {
     Easy,
     /// The limbs may stretch and cramp.
     Hard,
-    /// The feet may also leave their holds, to press on the rock or to hang.
-    Smearing,
+    /// The body may scrape past the rock, and a biped's feet may leave their holds, to press on it or to hang.
+    Utmost,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -220,7 +220,12 @@ impl Planner {
         let is_off_holds = mover.moves.planned().any(|it| it.hold().is_none());
         let bare = match context.site.is_bare() {
             true => Use::All,
-            false if plan.effort == Effort::Smearing || is_off_holds => Use::Feet,
+            false
+                if context.physique.is_upright
+                    && (plan.effort == Effort::Utmost || is_off_holds) =>
+            {
+                Use::Feet
+            }
             false => Use::None,
         };
         plan.spots.gather(context, mover.moves.planned(), plan.judge.place(), (bare, way));
@@ -241,7 +246,7 @@ impl Planner {
         let plan = &mut self.plan;
         match plan.search.advance(context.physique, &plan.judge, &plan.spots) {
             Outcome::Unfinished => {}
-            Outcome::NotFound => self.try_harder(context),
+            Outcome::NotFound => self.try_harder(),
             Outcome::Found => {
                 plan.route.clear();
                 for (limb, spot) in plan.search.route() {
@@ -258,13 +263,12 @@ impl Planner {
         }
     }
 
-    fn try_harder(&mut self, context: &Context) {
-        let may_smear = context.physique.is_upright && !context.site.is_bare();
+    fn try_harder(&mut self) {
         let is_done = self.plan.judge.is_held_up;
         let plan = &mut self.plan;
         (plan.task, plan.effort) = match plan.effort {
             Effort::Easy if !is_done => (Task::Ready, Effort::Hard),
-            Effort::Hard if may_smear => (Task::Ready, Effort::Smearing),
+            Effort::Hard => (Task::Ready, Effort::Utmost),
             _ => (Task::Stuck, Effort::Easy),
         };
         plan.search.clear();
@@ -295,7 +299,7 @@ impl Planner {
                 plan.failures += 1;
                 match plan.failures < MOST_FAILURES {
                     true => self.search_again(mover, context),
-                    false => self.try_harder(context),
+                    false => self.try_harder(),
                 }
             }
         }
