@@ -11,7 +11,7 @@ use support::{Random, Vector, X, Y, Z, assert_under, rigs, turn, walls};
 use crate::{
     boulders::{Boulders, RELIEF},
     climber::builtin,
-    outing::{DT, Outing},
+    outing::{DT, Outing, Worst},
 };
 
 const FACE: f64 = 0.35;
@@ -45,7 +45,8 @@ impl Outing {
             (it.jolt, jolt),
             (it.shake, 12.5),
         ] {
-            assert_under!(worst.0, most, (&case, worst));
+            let Worst(value, frame, joint) = worst;
+            assert_under!(value, most, (&case, frame, self.skeleton.joints()[joint].name()));
         }
     }
 

@@ -1,5 +1,5 @@
 //! Climbs a [`Wall`] or any [`Rock`](crate::ground::Rock), on holds or on the bare surface, with no animation.
-//! `docs/climbing.md` shows a game loop, and `examples/climb.rs` a whole program.
+//! `docs/climbing.md` shows a game loop, and `examples/cliff.rs` a whole program.
 //!
 //! # Stages
 //!

@@ -77,7 +77,7 @@ pub(crate) enum Mishap {
     /// A limb has lost its grip.
     Lost,
     /// A limb has not reached its grip, and is going back.
-    Short(Step),
+    Short(usize, Grip),
 }
 
 /// What one limb is asked for.
@@ -457,7 +457,7 @@ impl Mover {
                     let retreat = Flight { step: back, elapsed: 0.0, is_retreat: true };
                     (state.grip, state.flight) = (step.to, Some(retreat));
                     self.moves.waiting.clear();
-                    mishap = Some(Mishap::Short(step));
+                    mishap = Some(Mishap::Short(limb, step.to));
                 }
             }
         }

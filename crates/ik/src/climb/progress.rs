@@ -109,7 +109,7 @@ impl<T: Real> Climber<T> {
         let pace = self.pace.in_model(site);
         let mishap = self.body.advance(&self.physique, site, pace, dt);
         match mishap {
-            Some(Mishap::Short(step)) => self.planner.rule_out(&step, site.unit),
+            Some(Mishap::Short(limb, grip)) => self.planner.rule_out(limb, &grip, site.unit),
             Some(Mishap::Lost) => {
                 self.planner.forget();
                 self.rest = self.rest.filter(|_| !self.is_on());

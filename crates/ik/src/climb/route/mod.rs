@@ -182,9 +182,9 @@ impl Planner {
     }
 
     /// The body has failed a move that it passed in its trial.
-    pub(super) fn rule_out(&mut self, step: &Step, unit: f64) {
+    pub(super) fn rule_out(&mut self, limb: usize, grip: &Grip, unit: f64) {
         self.restart();
-        self.plan.search.rule_out(step.limb, spots::key(&step.to, unit));
+        self.plan.search.rule_out(limb, spots::key(grip, unit));
     }
 
     pub fn wants_more(&self, mover: &Mover) -> bool {

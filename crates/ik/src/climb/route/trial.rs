@@ -74,8 +74,8 @@ impl Trial {
         let mishap = copy.advance(physique, site, pace, 1.001 * step.duration() / steps);
         self.steps += 1;
         match mishap {
-            Some(Mishap::Short(step)) => {
-                return Verdict::Failed(copy.solver.report(step.limb).miss());
+            Some(Mishap::Short(limb, _)) => {
+                return Verdict::Failed(copy.solver.report(limb).miss());
             }
             Some(Mishap::Lost) => return Verdict::Failed(None),
             None if self.steps > 100 => return Verdict::Failed(None),
