@@ -48,15 +48,13 @@ impl<T: Real> Climber<T> {
             self.body.follow_posture(&self.physique, site, pace, f64::INFINITY);
         }
         self.planner.forget();
-        let step = step.filter(|it| has_changed && it.0 < self.joints.len());
-        let Some(((limb, _, done), to)) =
-            step.and_then(|it| Some((it, site.grip(it.1, 0.5, out)?)))
-        else {
-            return;
-        };
-        let context = &mut Context::new(&self.physique, site, self.pace, self.heading);
+        let Some((limb, hold, done)) = step.filter(|it| it.0 < self.joints.len()) else { return };
         let moves = &mut self.body.moves;
-        moves.begin(context.step(moves.planned(), moves.last(), limb, to));
+        if let Some(to) = site.grip(hold, 0.5, out).filter(|_| has_changed) {
+            let context = &mut Context::new(&self.physique, site, self.pace, self.heading);
+            moves.begin(context.step(moves.planned(), moves.last(), limb, to));
+        }
+        // The recorded move may have had another duration, so its progress is taken in every frame.
         moves.limbs[limb].flight.iter_mut().for_each(|it| it.elapsed = done * it.step.duration());
     }
 }
