@@ -27,7 +27,7 @@ fn wrong_input_is_refused_with_its_cause() {
         (&["bad.glb"], "error: bad.glb: "),
         (
             &["fabric"],
-            "the built-ins are two-bone, ccd, fabrik, reach, walk, locomotion, guard, no-clip, wall-walk, avatar, tentacle, quadruped, crowd, climb, spider, smoothing",
+            "the built-ins are two-bone, ccd, fabrik, reach, walk, locomotion, guard, no-clip, wall-walk, avatar, tentacle, quadruped, crowd, climb, boulder, spider, smoothing",
         ),
         (&["--size", "9x9"], "like 1440x900"),
         (&["--time", "-1"], "0 or more"),
