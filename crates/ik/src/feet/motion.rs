@@ -129,12 +129,12 @@ impl<'a> Motion<'a> {
         (Self { gait, placement, dt: self.dt.at_least(0.0), ..self }, misfit)
     }
 
-    #[inline]
     /// The same animation, on a body that stands still at a placement.
     pub(crate) fn standing_at(self, placement: Placement) -> Self {
         Self { placement, velocity: None, path: &[], is_airborne: false, ..self }
     }
 
+    #[inline]
     pub(crate) fn is_finite(&self) -> bool {
         let Placement { origin, rotation, scale } = self.placement;
         let time = self.gait.map_or(0.0, |(_, time)| time);
