@@ -44,7 +44,7 @@ pub use mask::Mask;
 pub use mesh::{Binding, Mesh};
 pub use morph::{Morph, MorphTarget};
 pub use playhead::Playhead;
-pub use retarget::{Actor, Retargeter};
+pub use retarget::{Actor, Figures, Footing, Retargeter, Travel};
 pub use root_motion::RootMotion;
 pub use skin::Skin;
 

@@ -12,7 +12,7 @@ use ik_scene_file::{Failure, write_whole};
 use crate::motion::Motion;
 
 /// The most keys in a bake, with those of the rig's own clips. It is as many as a file can hold and still be read back.
-const MOST_KEYS: usize = 20_000_000;
+pub(crate) const MOST_KEYS: usize = 20_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Format {
@@ -82,16 +82,16 @@ pub(crate) fn own_file<T: Real>(scene: &Scene<T>) -> Option<&Path> {
     scene.rig_file().filter(|_| scene.recording().is_none())
 }
 
-fn key_count<T: Real>(clip: &Clip<T>) -> usize {
+pub(crate) fn key_count<T: Real>(clip: &Clip<T>) -> usize {
     let of_joints: usize = clip.channels().iter().map(|(_, channel)| channel.times().len()).sum();
     of_joints + clip.morphs().iter().map(|(_, track)| track.times().len()).sum::<usize>()
 }
 
-fn lost_in_bvh<T: Real>(clip: &Clip<T>) -> Vec<String> {
+pub(crate) fn lost_in_bvh<T: Real>(clip: &Clip<T>) -> Vec<String> {
     let has_morphs = clip.morphs().iter().any(|(_, track)| track.times().len() > 1);
     let lost = [("morphs", has_morphs), ("events", !clip.events().is_empty())];
     let words = |(what, _)| {
-        format!("a BVH file has no place for the motion's {what}: bake to .glb to keep them")
+        format!("a BVH file has no place for the motion's {what}: write a .glb to keep them")
     };
     lost.into_iter().filter(|it| it.1).map(words).collect()
 }

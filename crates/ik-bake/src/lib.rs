@@ -1,5 +1,5 @@
-//! Stores motion as glTF or BVH: [`bake`] plays a scene and keeps the solved poses, and [`retarget`] puts one rig's
-//! clip on another.
+//! Stores motion as glTF or BVH: [`bake`] plays a scene and keeps the solved poses, and a [`Retargeting`] puts other
+//! rigs' clips on one, or cleans its own.
 
 mod bake;
 mod motion;
@@ -7,4 +7,4 @@ mod retarget;
 
 pub use bake::bake;
 pub use ik_scene_file::Failure;
-pub use retarget::{RetargetOptions, Retargeted, retarget};
+pub use retarget::{Pairing, RetargetOptions, Retargeted, Retargeting};

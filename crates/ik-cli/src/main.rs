@@ -103,8 +103,10 @@ enum Command {
         #[arg(short, long, value_name = "OUT")]
         output: PathBuf,
     },
-    /// Put one rig's motion on another, and store it
+    /// Put other rigs' motion on one, and store it
     Retarget(retarget::Arguments),
+    /// Take the foot skate and the floor penetration out of a rig's own motion, and store it
+    Clean(retarget::CleanArguments),
     /// Print a script that completes this command in a shell, as in `source <(ik completions bash)`
     Completions {
         /// The shell that it is for
@@ -144,6 +146,7 @@ fn run(command: Command, out: &mut impl Write) -> Result<Outcome, Failure> {
         }
         Command::Replay(arguments) => return replay::run(&arguments, out),
         Command::Retarget(arguments) => retarget::run(&arguments, out)?,
+        Command::Clean(arguments) => retarget::clean(&arguments, out)?,
         Command::Completions { shell } => {
             // Into memory, since the generator panics on a closed pipe.
             let mut script = Vec::new();

@@ -14,6 +14,8 @@
     allow(unused)
 )]
 
+#[cfg(any(feature = "fbx", feature = "gltf"))]
+mod bind_pose;
 #[cfg(feature = "bvh")]
 mod bvh;
 #[cfg(feature = "fbx")]

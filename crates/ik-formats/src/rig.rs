@@ -38,6 +38,12 @@ pub struct Rig<T: Real = f32> {
     pub linked_files: Vec<PathBuf>,
     /// What the file says of its body: its axes, its skin, and a VRM's humanoid map.
     pub hints: BodyHints,
+    /// The local pose that its largest skinned mesh was bound in, which need not be the rest pose.
+    pub bind_pose: Option<Pose<T>>,
+    /// For a VRM, the joints of its humanoid map, each with the name that it has there.
+    pub roles: Vec<(usize, String)>,
+    /// For a robot, the joints that have a top speed, each with that in radians or metres a second.
+    pub top_speeds: Vec<(usize, f64)>,
     /// What was left out or had to be judged, in words.
     pub warnings: Vec<String>,
 }
@@ -84,11 +90,13 @@ impl<T: Real> Rig<T> {
         Body::detect_among(&self.skeleton, &self.skeleton.rest_pose(), others, &self.hints)
     }
 
-    /// Adds what its meshes show to its hints. Meshes that cannot be read show nothing, and [`Meshes::open`] says why.
+    /// Takes its skin and its bind pose from its meshes. Meshes that cannot be read show nothing, and [`Meshes::open`] says why.
     #[cfg(any(feature = "fbx", feature = "gltf"))]
     pub(crate) fn take_skin(&mut self, meshes: Result<Meshes, String>) {
         let influences = meshes.iter().flat_map(|it| &it.meshes).flat_map(Mesh::influences);
         self.hints = std::mem::take(&mut self.hints).skin(influences);
+        self.bind_pose =
+            meshes.ok().and_then(|it| crate::bind_pose::find(&self.skeleton, &it.meshes));
     }
 
     /// The index of the joint with exactly this name, or else of the one that carries the [link](Self::links) of
@@ -109,7 +117,9 @@ impl<T: Real> Rig<T> {
 
     /// The rig with its [`body`](Self::body), as a [`Retargeter`](ik_anim::Retargeter) takes it.
     pub fn actor<'a>(&'a self, body: &'a Body<T>) -> Actor<'a, T> {
-        Actor::new(&self.skeleton, body).clips(&self.clips).morphs(&self.morphs)
+        let actor = Actor::new(&self.skeleton, body).clips(&self.clips).morphs(&self.morphs);
+        let actor = actor.skin(&self.hints).bind_pose(&self.bind_pose);
+        actor.roles(&self.roles).top_speeds(&self.top_speeds)
     }
 
     /// At a share of the way through a clip.
@@ -166,6 +176,9 @@ impl<T: Real> From<Skeleton<T>> for Rig<T> {
             placement: Placement::default(),
             linked_files: Vec::new(),
             hints: BodyHints::new(),
+            bind_pose: None,
+            roles: Vec::new(),
+            top_speeds: Vec::new(),
             warnings: Vec::new(),
         }
     }

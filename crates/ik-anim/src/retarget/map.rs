@@ -1,46 +1,64 @@
 //! Which of the source's joints each of the target's follows.
 
-use ik::Limb;
-
-use super::{actor::Proportions, names};
+use super::{
+    measure::{Hand, Limb, Proportions},
+    names,
+};
 use crate::{Error, error::require};
 
-/// A joint takes the frame that is `share` of the way from one of the source's joints to another.
+/// How one of the target's joints follows the source.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Drive {
-    pub from: [usize; 2],
-    pub share: f64,
-    /// Whether it also slides as the source's does.
-    pub slides: bool,
+pub(super) enum Drive {
+    /// It takes the frame that is `share` of the way from one of the source's joints to another.
+    Frame { from: [usize; 2], share: f64 },
+    /// It takes one joint's frame, and slides as that does.
+    Sliding(usize),
+    /// It takes one joint's local transform, since the two rigs are the same.
+    Local(usize),
 }
 
 impl Drive {
     pub fn of(joint: usize) -> Self {
-        Self { from: [joint; 2], share: 0.0, slides: false }
+        Self::Frame { from: [joint; 2], share: 0.0 }
+    }
+
+    pub fn sources(self) -> impl Iterator<Item = usize> {
+        let (joints, count) = match self {
+            Self::Frame { from, share } => (from, if share > 0.0 { 2 } else { 1 }),
+            Self::Sliding(joint) | Self::Local(joint) => ([joint; 2], 1),
+        };
+        joints.into_iter().take(count)
     }
 }
 
-/// Finds the drive of each of the target's joints. `carrier` is the one that takes the body from place to place.
-pub(super) fn map(
-    source: &Proportions,
-    target: &Proportions,
-    carrier: Option<usize>,
-) -> Result<Vec<Option<Drive>>, Error> {
-    let (from, to) = (&source.body, &target.body);
-    let (legs, own) = (from.legs().len(), to.legs().len());
+/// Pairs each of the target's arms with one of the source's, by their places among the limbs.
+pub(super) fn arms(source: &Proportions, target: &Proportions) -> Vec<[usize; 2]> {
+    let on = |it: &Proportions, side: f64| -> Vec<_> {
+        (it.legs().len()..it.limbs.len()).filter(|&index| it.limbs[index].side == side).collect()
+    };
+    let pairs =
+        [1.0, -1.0].into_iter().flat_map(|side| on(source, side).into_iter().zip(on(target, side)));
+    pairs.map(|(from, to)| [from, to]).collect()
+}
+
+/// Finds the drive of each of the target's joints.
+pub(super) fn map(source: &Proportions, target: &Proportions) -> Result<Vec<Option<Drive>>, Error> {
+    let (legs, own) = (source.legs().len(), target.legs().len());
     require!(legs == own, "the source seems to have {legs} legs, and the target {own}");
     let same_names = names::same_names(&source.skeleton, &target.skeleton);
-    let by_name = |joint| Drive { slides: true, ..Drive::of(joint) };
-    let mut drives: Vec<_> = same_names.into_iter().map(|joint| joint.map(by_name)).collect();
-    let Some(carrier) = carrier else { return Ok(drives) };
+    let mut drives: Vec<_> =
+        same_names.into_iter().map(|joint| joint.map(Drive::Sliding)).collect();
+    let Some(carrier) = target.carrier else { return Ok(drives) };
 
     // One name can mean different parts of two bodies, so names decide nothing on the way to a limb's end.
-    let ends = to.legs().iter().chain(to.arms()).flat_map(|limb| limb.joints().last().copied());
-    for end in ends.chain(to.head()) {
+    let ends = target.limbs.iter().map(|limb| limb.toe.unwrap_or(limb.end));
+    for end in ends.chain(target.body.head()) {
         target.skeleton.lineage(end).for_each(|joint| drives[joint] = None);
     }
-    let (pelvis, own_pelvis) = (from.pelvis().unwrap_or_default(), to.pelvis().unwrap_or(carrier));
-    drives[own_pelvis] = Some(Drive::of(pelvis));
+    let pelvis = source.body.pelvis().unwrap_or_default();
+    for joint in [carrier].into_iter().chain(target.body.pelvis()) {
+        drives[joint] = Some(Drive::of(pelvis));
+    }
     let ([back, neck], [own_back, own_neck]) = match [source, target].map(trunk) {
         [Some(source), Some(target)] => (source, target),
         _ => ([whole_trunk(source), Vec::new()], [whole_trunk(target), Vec::new()]),
@@ -48,22 +66,31 @@ pub(super) fn map(
     spread(&mut drives, pelvis, &back, &own_back);
     spread(&mut drives, back.last().copied().unwrap_or(pelvis), &neck, &own_neck);
 
-    for (leg, own) in from.legs().iter().zip(to.legs()) {
+    for (leg, own) in source.legs().iter().zip(target.legs()) {
         limb(&mut drives, [source, target], [leg, own]);
     }
-    for side in to.arms().chunk_by(|a, b| a.side() == b.side()) {
-        for (arm, own) in from.arms().iter().filter(|it| it.side() == side[0].side()).zip(side) {
-            limb(&mut drives, [source, target], [arm, own]);
-            let fingers = names::fingers(&source.skeleton, arm.end());
-            for (finger, own) in fingers.iter().zip(names::fingers(&target.skeleton, own.end())) {
-                // Motion capture's single finger joints hold little but noise.
-                for (&joint, own) in finger.iter().zip(own).filter(|_| finger.len() > 1) {
-                    drives[own] = drives[own].or(Some(Drive::of(joint)));
-                }
-            }
+    for [from, to] in arms(source, target) {
+        let (arm, own) = (&source.limbs[from], &target.limbs[to]);
+        limb(&mut drives, [source, target], [arm, own]);
+        let hands = [&source.hands[from - legs], &target.hands[to - legs]];
+        if hands.iter().any(|hand| !hand.has_wrist) {
+            drives[own.end] = None;
         }
+        fingers(&mut drives, hands);
     }
     Ok(drives)
+}
+
+fn fingers(drives: &mut [Option<Drive>], [source, target]: [&Hand; 2]) {
+    for (index, own) in target.fingers.iter().enumerate() {
+        // A finger that the source lacks goes with its neighbour, but a thumb only with a thumb.
+        let others =
+            (0..5).filter(|&it| (it == 0) == (index == 0) && !source.fingers[it].is_empty());
+        let finger = others.min_by_key(|it| it.abs_diff(index)).map(|it| &source.fingers[it]);
+        for (knuckle, &joint) in own.iter().enumerate() {
+            drives[joint] = finger.and_then(|it| it.get(knuckle)).map(|&it| Drive::of(it));
+        }
+    }
 }
 
 fn whole_trunk(proportions: &Proportions) -> Vec<usize> {
@@ -84,7 +111,7 @@ fn spread(drives: &mut [Option<Drive>], base: usize, chain: &[usize], own: &[usi
         let along = (index + 1) * chain.len();
         let from = [at(along / own.len()), at(along.div_ceil(own.len()))];
         let share = (along % own.len()) as f64 / own.len() as f64;
-        drives[joint] = Some(Drive { from, share, slides: false });
+        drives[joint] = Some(Drive::Frame { from, share });
     }
 }
 
@@ -94,19 +121,19 @@ fn limb(
     [limb, own]: [&Limb; 2],
 ) {
     // A bone turns with the last joint above its far end, which may be a twist bone or a robot's third hinge.
-    let above = |joint: usize| source.skeleton.joints()[joint].parent().unwrap_or(joint);
-    let pairs =
-        [(own.root(), above(limb.mid())), (own.mid(), above(limb.end())), (own.end(), limb.end())];
+    let above = |joint: usize| source.parent(joint).unwrap_or(joint);
+    let pairs = [(own.root, above(limb.mid)), (own.mid, above(limb.end)), (own.end, limb.end)];
     let girdles = girdle(target, own).zip(girdle(source, limb));
-    for (joint, from) in pairs.into_iter().chain(own.toe().zip(limb.toe())).chain(girdles) {
+    for (joint, from) in pairs.into_iter().chain(own.toe.zip(limb.toe)).chain(girdles) {
         drives[joint] = Some(Drive::of(from));
     }
 }
 
 /// A clavicle or the like: a joint between the trunk and a limb.
-fn girdle(Proportions { skeleton, body, .. }: &Proportions, limb: &Limb) -> Option<usize> {
-    let parent = skeleton.joints()[limb.root()].parent()?;
-    let others = body.legs().iter().chain(body.arms()).filter(|it| *it != limb);
-    let mut ends = others.map(Limb::root).chain(body.head());
+fn girdle(Proportions { skeleton, body, limbs, .. }: &Proportions, limb: &Limb) -> Option<usize> {
+    let own = body.limbs().find(|it| it.end() == limb.end)?;
+    let parent = skeleton.joints()[own.root()].parent()?;
+    let mut ends =
+        limbs.iter().filter(|it| it.end != limb.end).map(|it| it.root).chain(body.head());
     (!ends.any(|end| skeleton.is_at_or_below(end, parent))).then_some(parent)
 }

@@ -1,40 +1,58 @@
 //! Plays one character's motion on another.
+//!
+//! Both characters are measured once (`measure`), and their joints are paired (`map`). A frame then has these stages:
+//!
+//! 1. Each joint is turned as the source's is (`transfer`).
+//! 2. The body and the limbs are moved, so that they touch what the source's do (`contact`). In a clip, what is planted
+//!    is also held still (`plan`).
+//! 3. The pose is brought within the target's limits (`limits`).
+//! 4. The root takes the travel (`travel`), and twist bones and markers follow the limbs (`helpers`).
 
 mod actor;
-mod feet;
+mod clip;
+mod contact;
+mod figures;
+mod helpers;
+mod limits;
 mod map;
+mod measure;
 mod names;
-mod stances;
+mod plan;
+mod posed;
 mod transfer;
-
-use std::ops::{Bound, RangeBounds};
+mod travel;
 
 pub use actor::Actor;
-use actor::Proportions;
-use feet::FootPlan;
+use contact::Contacts;
+pub use figures::{Figures, Footing};
+use helpers::Helpers;
 use ik::{
-    ModelTransform, Pose, Real, Transform,
-    nalgebra::{UnitQuaternion, Vector3},
+    ModelTransform, Real, Transform,
+    nalgebra::{Isometry3, UnitQuaternion, Vector3},
 };
+use ik_smooth::Easing;
+use limits::{Held, Limits};
 use map::Drive;
+use measure::{Proportions, Role};
 use transfer::Transfer;
+pub use travel::Travel;
 
-use crate::{Baker, Clip, Error, Event, error::require};
+use crate::Error;
 
 type Vector = Vector3<f64>;
 type Rotation = UnitQuaternion<f64>;
 type Model = ModelTransform<f64>;
 
-/// At fewer keys a second, a planted foot strays between them.
-const LEAST_FPS: f64 = 59.0;
-const MOST_SECONDS: f64 = 3600.0;
-const MOST_KEYS: usize = 20_000_000;
+/// Goes smoothly from 0 to 1 over a range.
+fn ramp(value: f64, [from, to]: [f64; 2]) -> f64 {
+    Easing::SmoothStep.apply((value - from) / (to - from))
+}
 
 /// Takes motion from one skeleton to another, whatever their axes, units, rest poses and numbers of joints.
 ///
 /// The parts of the two bodies are paired, and other joints by name. Each bone is turned to point as the source's
-/// does, a spine's bend is spread over the target's joints, and travel is scaled by the length of the legs.
-/// Joint limits and animated scale play no part.
+/// does, and travel is scaled by the length of the legs. IK then keeps the source's contacts with the floor and with its own
+/// body, within the target's limits. Motion that goes onto its own rig comes out as it went in.
 ///
 /// ```no_run
 /// # use ik::{Body, Skeleton};
@@ -47,9 +65,16 @@ const MOST_KEYS: usize = 20_000_000;
 #[derive(Clone, Debug)]
 pub struct Retargeter {
     transfer: Transfer,
+    contacts: Contacts,
+    limits: Option<Limits>,
+    helpers: Helpers,
     /// For each of the target's morphs, the source's.
     morphs: Vec<Option<usize>>,
     plants_feet: bool,
+    /// Whether it corrects motion on the source's own rig.
+    cleans: bool,
+    travel: Travel,
+    figures: Option<Figures>,
 }
 
 impl Retargeter {
@@ -58,9 +83,39 @@ impl Retargeter {
     /// # Errors
     /// If a body is not of its skeleton, or the two have different numbers of legs.
     pub fn new<S: Real, T: Real>(source: Actor<S>, target: Actor<T>) -> Result<Self, Error> {
-        let morphs = names::morphs(source.morphs, target.morphs);
-        let transfer = Transfer::new(Proportions::new(&source)?, Proportions::new(&target)?)?;
-        Ok(Self { transfer, morphs, plants_feet: true })
+        let own = (!target.has_rig_of(&source)).then(|| Proportions::new(&target, Role::Target));
+        let mut transfer =
+            Transfer::new(Proportions::new(&source, Role::Source)?, own.transpose()?)?;
+        let helpers = match transfer.is_onto_own_rig() {
+            true => Helpers::default(),
+            false => Helpers::new(&transfer.target)?,
+        };
+        helpers.leaders(&transfer.target).for_each(|[joint, _]| transfer.drives[joint] = None);
+        Ok(Self {
+            morphs: names::morphs(source.morphs, target.morphs),
+            contacts: Contacts::new(&transfer.target)?,
+            limits: Limits::new(
+                &transfer.target,
+                &crate::widened(target.skeleton),
+                target.top_speeds,
+            )?,
+            helpers,
+            transfer,
+            plants_feet: true,
+            cleans: false,
+            travel: Travel::Auto,
+            figures: None,
+        })
+    }
+
+    /// A retargeter from an actor to itself, whose [`clip`](Self::clip) takes out foot skate and lifts what is under the
+    /// floor. The travel stays as it is.
+    ///
+    /// # Errors
+    /// If the body is not of its skeleton, or has no legs.
+    pub fn cleaner<T: Real>(actor: Actor<T>) -> Result<Self, Error> {
+        crate::error::require!(!actor.body.legs().is_empty(), "no legs were found");
+        Ok(Self { cleans: true, ..Self::new(actor, actor)? })
     }
 
     /// Makes one of the target's joints follow this one of the source's or, with `None`, move with its parent.
@@ -70,25 +125,24 @@ impl Retargeter {
     pub fn set_source(&mut self, joint: usize, source: Option<usize>) {
         let count = self.transfer.source.real_rest.len();
         assert!(source.is_none_or(|it| it < count), "the source has no such joint");
-        let is_carried = self.transfer.carrier.is_some();
-
-        self.transfer.drives[joint] =
-            source.map(|it| Drive { slides: !is_carried, ..Drive::of(it) });
+        let drive = if self.transfer.target.carrier.is_some() { Drive::of } else { Drive::Sliding };
+        self.transfer.drives[joint] = source.map(drive);
+        self.helpers.release(joint);
     }
 
     /// The source's joints that one of the target's follows: none, one, or two that it lies between.
     pub fn sources(&self, joint: usize) -> impl Iterator<Item = usize> + use<> {
-        let drive = self.transfer.drives.get(joint).copied().flatten();
-        let real =
-            |joint| self.transfer.source.proxy.as_ref().map_or(joint, |it| it.real_joint(joint));
-        let drive = drive.map(|it| Drive { from: it.from.map(real), ..it });
-        let joints = |it: Drive| it.from.into_iter().take(if it.share > 0.0 { 2 } else { 1 });
-        drive.into_iter().flat_map(joints)
+        let Transfer { source, target, drives, .. } = &self.transfer;
+        let joint =
+            self.helpers.leaders(target).find(|it| it[0] == joint).map_or(joint, |it| it[1]);
+        let real = |joint| source.proxy.as_ref().map_or(joint, |it| it.real_joint(joint));
+        let drive = drives.get(joint).copied().flatten();
+        drive.into_iter().flat_map(Drive::sources).map(real).collect::<Vec<_>>().into_iter()
     }
 
     /// The target's units of travel to one of the source's.
     pub fn scale(&self) -> f64 {
-        self.transfer.scale
+        self.transfer.target.space.size / self.transfer.source.space.size
     }
 
     /// How much farther out from the body the target's arms hang than the source's, in radians.
@@ -99,87 +153,88 @@ impl Retargeter {
     /// Sets that, for arms that sink into a wide body. By default it is judged from the hips' width beside the
     /// shoulders'. One that is not finite is ignored.
     pub fn set_arm_spread(&mut self, radians: f64) {
-        self.transfer.arm_spread =
-            if radians.is_finite() { radians } else { self.transfer.arm_spread };
+        if radians.is_finite() {
+            self.transfer.arm_spread = radians;
+        }
     }
 
-    /// Whether [`clip`](Self::clip) keeps planted feet planted, as it does by default.
+    /// Whether IK keeps planted feet planted, and all other contacts, as it does by default. Without it, each bone just
+    /// points as the source's does.
     pub fn set_plants_feet(&mut self, plants_feet: bool) {
         self.plants_feet = plants_feet;
     }
 
-    /// Retargets one local pose, with no allocation. One frame does not show which feet are planted, so
-    /// they may slide: follow it with a [`Planter`](ik::feet::Planter).
-    pub fn pose<T: Real>(&mut self, source: &[Transform<T>], target: &mut [Transform<T>]) {
-        self.transfer.give(source);
-        self.transfer.follow();
-        self.transfer.take(target);
+    /// Sets where the root motion goes.
+    pub fn set_travel(&mut self, travel: Travel) {
+        self.travel = travel;
     }
 
-    /// Retargets some `seconds` of a clip, or with `..` all of it, with its morphs and its events. The result
-    /// starts at time 0, and has about 60 frames a second, or the clip's own if those are more.
-    ///
-    /// Wherever the source's foot is planted, IK holds the target's still, and a loop stays a loop.
-    ///
-    /// # Errors
-    /// If nothing is paired, if the seconds lie outside the clip, or past an hour or 20 million keys.
-    pub fn clip<T: Real>(
-        &mut self,
-        clip: &Clip<T>,
-        seconds: impl RangeBounds<f64>,
-    ) -> Result<Clip<T>, Error> {
-        let Self { transfer, morphs, plants_feet } = self;
-        let is_paired =
-            transfer.drives.iter().any(Option::is_some) || morphs.iter().any(Option::is_some);
-        require!(is_paired, "no legs were found, and the two have no joint's name in common");
-        let duration = clip.duration().widen();
-        let time = |bound: Bound<&f64>, open: f64| match bound {
-            Bound::Included(&time) | Bound::Excluded(&time) => time,
-            Bound::Unbounded => open,
-        };
-        let (start, end) = (time(seconds.start_bound(), 0.0), time(seconds.end_bound(), duration));
-        let is_inside = (0.0..=duration).contains(&start);
-        require!(is_inside, "the start, at {start} s, lies outside a clip of {duration:.3} s");
-        require!(start <= end, "the end, at {end} s, comes before the start, at {start} s");
-        let length = end.min(duration) - start;
-        require!(length <= MOST_SECONDS, "the limit for retargeting is {MOST_SECONDS} seconds");
-        let own_fps = (clip.frame_count() - 1) as f64 / duration;
-        let steps = (length * own_fps * (LEAST_FPS / own_fps).ceil()).round() as usize;
-        let fps = if steps > 0 { steps as f64 / length } else { LEAST_FPS };
-        let keys = transfer.drives.iter().flatten().count() + morphs.iter().flatten().count() + 1;
-        require!(keys * steps <= MOST_KEYS, "the limit for retargeting is {MOST_KEYS} keys");
+    /// What was measured of the last [`clip`](Self::clip), if the rigs have legs.
+    pub fn figures(&self) -> Option<Figures> {
+        self.figures
+    }
 
-        let rest: Pose<T> = transfer.source.real_rest.cast();
-        let mut sampled = rest.clone();
-        let mut sample = |seconds: f64, transfer: &mut Transfer| {
-            sampled.copy_from_slice(&rest);
-            clip.sample(T::of(start + seconds), &mut sampled);
-            transfer.give(&sampled);
-        };
-        let plants_feet = *plants_feet && transfer.carrier.is_some();
-        let mut foot_plan = plants_feet
-            .then(|| FootPlan::plan(transfer, (steps + 1, fps), &mut sample))
-            .transpose()?;
+    /// Retargets one local pose, with no allocation. It keeps the contacts and the limits. One frame does not show
+    /// which feet are planted, so they may slide: follow it with a [`Planter`](ik::feet::Planter).
+    ///
+    /// A robot's limbs are solved from the pose before, so give each character a clone of its own.
+    pub fn pose<T: Real>(&mut self, source: &[Transform<T>], target: &mut [Transform<T>]) {
+        self.transfer.give(source);
+        let source = &self.transfer.source;
+        let ground = source.lowest().min(0.0);
+        let under_hips = || travel::facing(travel::under_hips(source));
+        let root = travel::source_root(source).unwrap_or_else(under_hips);
+        self.aim(ground);
+        self.reach(ground, None);
+        self.finish(ground, self.travel(false), root, target);
+    }
 
-        let tracks = clip.morphs();
-        let track = |(own, source): (usize, &Option<usize>)| {
-            Some((own, &tracks.iter().rfind(|(morph, _)| Some(*morph) == *source)?.1))
-        };
-        let tracks: Vec<_> = morphs.iter().enumerate().filter_map(track).collect();
-        let mut pose: Pose<T> = transfer.target.real_rest.cast();
-        let mut baker = Baker::new(&pose, fps);
-        for frame in 0..=steps {
-            let seconds = frame as f64 / fps;
-            sample(seconds, transfer);
-            transfer.follow();
-            foot_plan.iter_mut().for_each(|foot_plan| foot_plan.plant(frame, transfer));
-            transfer.take(&mut pose);
-            baker.push(&pose);
-            let time = (start + seconds) as f32;
-            baker.set_morphs(tracks.iter().map(|(own, track)| (*own, track.sample(time))));
+    fn keeps_contacts(&self) -> bool {
+        let is_new = self.cleans || !self.transfer.is_onto_own_rig();
+        self.plants_feet && is_new && self.transfer.target.carrier.is_some()
+    }
+
+    /// What [`Travel::Auto`] comes to, if that is what was asked for.
+    fn travel(&self, needs_root: bool) -> Travel {
+        let is_on_root = self.transfer.source.root_moves || needs_root;
+        match self.travel {
+            Travel::Auto if is_on_root && !self.transfer.is_onto_own_rig() => Travel::Root,
+            travel => travel,
         }
-        let events = clip.events().iter().filter(|event| (start..=end).contains(&event.seconds()));
-        let events = events.map(|it| Event::new(it.name(), it.seconds() - start));
-        Ok(baker.finish(clip.name()).with_events(events))
+    }
+
+    /// Turns the joints as the source's are, and finds the limbs' goals.
+    fn aim(&mut self, ground: f64) {
+        self.transfer.follow();
+        self.limits.iter_mut().for_each(|it| it.bend_back(&mut self.transfer.target));
+        if self.keeps_contacts() {
+            self.contacts.aim(&mut self.transfer, ground);
+        }
+    }
+
+    /// Takes the limbs to their goals, as far as the limits allow `dt` seconds after the last frame.
+    fn reach(&mut self, ground: f64, dt: Option<f64>) -> Held {
+        let (keeps_contacts, target) = (self.keeps_contacts(), &mut self.transfer.target);
+        if keeps_contacts {
+            self.contacts.reach(target, ground);
+        }
+        self.helpers.twist(target);
+        let held = self.limits.as_mut().map(|it| it.apply(target, dt)).unwrap_or_default();
+        if keeps_contacts {
+            target.carry(Vector::y() * (ground - target.lowest()).max(0.0));
+        }
+        held
+    }
+
+    fn finish<T: Real>(
+        &mut self,
+        ground: f64,
+        travel: Travel,
+        root: Isometry3<f64>,
+        pose: &mut [Transform<T>],
+    ) {
+        travel::apply(&mut self.transfer.target, travel, root);
+        self.helpers.move_markers(&mut self.transfer.target, ground);
+        self.transfer.take(pose);
     }
 }

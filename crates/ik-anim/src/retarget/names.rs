@@ -1,4 +1,4 @@
-//! Pairs joints and morphs that two rigs call by about the same name.
+//! Reads the names of joints and morphs, and pairs those that two rigs call by about the same one.
 
 use std::collections::HashMap;
 
@@ -10,8 +10,6 @@ use crate::Morph;
 const PREFIXES: &[&str] = &["def", "mixamorig", "bip", "b", "j"];
 const FINGERS: [&[&str]; 5] =
     [&["thumb"], &["index"], &["middle", "mid"], &["ring"], &["pinky", "little"]];
-/// Joints that are named after a finger, and are none of its knuckles.
-const NOT_KNUCKLES: &[&str] = &["metacarpal", "palm", "end", "leaf", "tip", "nub"];
 
 /// A name's words in lower case, without any namespace, and split where the case changes or a number begins.
 fn words(name: &str) -> Vec<String> {
@@ -55,22 +53,34 @@ pub(super) fn same_names(source: &Skeleton<f64>, target: &Skeleton<f64>) -> Vec<
     target.joints().iter().map(|joint| find(joint.name())).collect()
 }
 
-/// The knuckles of each finger of a hand, from the wrist on.
-pub(super) fn fingers(skeleton: &Skeleton<f64>, wrist: usize) -> [Vec<usize>; 5] {
-    let (mut fingers, mut is_inside) =
-        (<[Vec<usize>; 5]>::default(), vec![false; skeleton.joints().len()]);
-    is_inside[wrist] = true;
-    for &joint in skeleton.parents_first() {
-        if skeleton.joints()[joint].parent().is_some_and(|parent| is_inside[parent]) {
-            is_inside[joint] = true;
-            let words = words(skeleton.joints()[joint].name());
-            let has = |any: &[&str]| words.iter().any(|word| any.contains(&&**word));
-            if let Some(finger) = FINGERS.into_iter().position(has).filter(|_| !has(NOT_KNUCKLES)) {
-                fingers[finger].push(joint);
-            }
-        }
-    }
-    fingers
+fn has(name: &str, any: &[&str]) -> bool {
+    words(name).iter().any(|word| any.contains(&&**word))
+}
+
+/// The finger that a name speaks of, from the thumb on.
+pub(super) fn finger(name: &str) -> Option<usize> {
+    FINGERS.into_iter().position(|finger| has(name, finger))
+}
+
+pub(super) fn is_metacarpal(name: &str) -> bool {
+    has(name, &["metacarpal", "palm"])
+}
+
+/// Whether it only marks where the bone before it ends.
+pub(super) fn is_tip(name: &str) -> bool {
+    has(name, &["end", "leaf", "tip", "nub"])
+}
+
+pub(super) fn is_twist(name: &str) -> bool {
+    has(name, &["twist", "roll"])
+}
+
+pub(super) fn is_pole(name: &str) -> bool {
+    has(name, &["pole", "knee", "elbow"])
+}
+
+pub(super) fn is_root(name: &str) -> bool {
+    has(name, &["root", "reference"])
 }
 
 /// For each of the target's morphs, the source's of that name: on a mesh of the same name, if there is one.

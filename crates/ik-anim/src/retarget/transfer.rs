@@ -1,176 +1,152 @@
-//! Gives the target the source's pose, one frame at a time.
+//! Turns each of the target's joints as the source's is turned, with no IK.
 
-use ik::{Limb, Pose, Real, Side, Transform, nalgebra::Quaternion};
+use std::sync::Arc;
+
+use ik::{Pose, Real, Transform};
 use ik_smooth::slerp;
 
 use super::{
-    Model, Rotation, Vector,
-    actor::{self, Proportions},
+    Rotation, Vector,
     map::{self, Drive},
+    measure::Proportions,
+    posed::{Posed, cast_into},
+    ramp,
 };
 use crate::Error;
 
 /// If two bodies' arms should hang less than this many radians apart, they get no spread.
 const ALIKE: f64 = 0.07;
+/// Between these heights of its wrist, a hand is less and less thought of as leaning on the floor with straight fingers.
+const LEANING: [f64; 2] = [0.15, 0.35];
 
 /// The two characters, and their poses in one frame.
 #[derive(Clone, Debug)]
 pub(super) struct Transfer {
-    pub source: Proportions,
-    pub target: Proportions,
+    pub source: Posed,
+    pub target: Posed,
     pub drives: Vec<Option<Drive>>,
-    /// The target's joint that its whole body hangs from, if it has legs.
-    pub carrier: Option<usize>,
-
-    /// The target's units to one of the source's.
-    pub scale: f64,
+    /// The arms that are paired, by their places among the source's limbs and the target's.
+    pub arms: Vec<[usize; 2]>,
     /// How much farther out the target's arms hang, in radians.
     pub arm_spread: f64,
     /// For each of the target's joints, the rotation that this spread gives it.
     spreads: Vec<Rotation>,
-    pub given: Pose<f64>,
-    pub source_model: Vec<Model>,
-    pub pose: Pose<f64>,
-    pub model: Vec<Model>,
-}
-
-/// An axis of rotation as the children of a joint write it, which differs below a mirror.
-pub(super) fn unmirrored(parent: &Model, axis: Vector) -> Vector {
-    let sign = |way: Vector| parent.direction(way).dot(&(parent.rotation() * way)).signum();
-    let signs = Vector::from_fn(|axis, _| sign(Vector::ith(axis, 1.0)));
-    axis.component_mul(&signs) * signs.product()
-}
-
-/// Gives a child of `parent` this rotation in model space.
-fn set_model_rotation(local: &mut Transform<f64>, parent: &Model, rotation: Rotation) {
-    let relative = parent.rotation().inverse() * rotation;
-    let wanted = Quaternion::from_parts(relative.w, unmirrored(parent, relative.imag()));
-    // Rounding alone should not make a joint that holds still need keys.
-    if wanted.dot(&local.rotation).abs() < wanted.norm() * local.rotation.norm() * (1.0 - 1e-13) {
-        local.rotation = Rotation::new_normalize(wanted);
-    }
+    /// If the two have one rig, the pose that the real skeleton was given.
+    given: Option<Pose<f64>>,
 }
 
 impl Transfer {
-    pub fn new(source: Proportions, mut target: Proportions) -> Result<Self, Error> {
-        let scale = Some(target.size / source.size).filter(|it| it.is_normal()).unwrap_or(1.0);
-        for (own, other) in target.legs.iter_mut().zip(&source.legs) {
-            // A biped's foot has some length, though no joint may show it.
-            if own.toe == Vector::zeros() && target.body.is_humanoid() {
-                own.toe.z = other.toe.z * scale;
-            }
-        }
-        let (body, count) = (&target.body, target.frames.len());
-        let parts = body.legs().iter().chain(body.arms()).map(Limb::root).chain(body.head());
-        let parts: Vec<_> = body.pelvis().into_iter().chain(parts).collect();
-        let carrier = actor::common_ancestor(&target.skeleton, &parts).or(body.pelvis());
-        let carrier = carrier.filter(|_| !body.legs().is_empty());
-        let stouter =
-            target.stoutness.zip(source.stoutness).map_or(0.0, |(own, other)| own - other);
-        let drives = map::map(&source, &target, carrier)?;
+    /// With no `target`, it has the source's own rig.
+    pub fn new(source: Proportions, target: Option<Proportions>) -> Result<Self, Error> {
+        let source = Arc::new(source);
+        let given = target.is_none().then(|| source.real_rest.clone());
+        let drives = match &target {
+            Some(target) => map::map(&source, target)?,
+            None => (0..source.frames.len()).map(|joint| Some(Drive::Local(joint))).collect(),
+        };
+        let target = target.map_or_else(|| source.clone(), Arc::new);
+        let shapes = target.shape.as_ref().zip(source.shape.as_ref());
+        let stouter = shapes.map_or(0.0, |(own, other)| own.stoutness - other.stoutness);
         Ok(Self {
-            scale,
+            arms: map::arms(&source, &target),
             arm_spread: stouter - stouter.clamp(-ALIKE, ALIKE),
-            spreads: vec![Rotation::identity(); count],
-            given: source.skeleton.rest_pose(),
-            source_model: vec![Model::default(); source.frames.len()],
-            pose: target.skeleton.rest_pose(),
-            model: vec![Model::default(); count],
+            spreads: vec![Rotation::identity(); drives.len()],
+            source: Posed::new(source),
+            target: Posed::new(target),
             drives,
-            carrier,
-            source,
-            target,
+            given,
         })
+    }
+
+    pub fn is_onto_own_rig(&self) -> bool {
+        self.given.is_some()
     }
 
     /// Takes a pose of the source's real skeleton. Joints that it lacks stay as they were.
     pub fn give<T: Real>(&mut self, pose: &[Transform<T>]) {
-        match &self.source.proxy {
-            Some(proxy) => _ = proxy.read(pose, &mut self.given),
-            None => cast_into(&mut self.given, pose),
+        let source = &mut self.source;
+        match &source.own.proxy {
+            Some(proxy) => _ = proxy.read(pose, &mut source.pose),
+            None => cast_into(&mut source.pose, pose),
         }
+        source.place();
+        self.given.iter_mut().for_each(|given| cast_into(given, pose));
     }
 
     /// Writes the target's pose into one of its real skeleton.
     pub fn take<T: Real>(&mut self, pose: &mut [Transform<T>]) {
-        match &self.target.proxy {
+        let target = &mut self.target;
+        match &target.own.proxy {
             Some(proxy) => {
-                cast_into(pose, &self.target.real_pose);
-                proxy.write(&mut self.pose, pose);
+                cast_into(pose, self.given.as_ref().unwrap_or(&target.own.real_standing));
+                proxy.write(&mut target.pose, pose);
             }
-            None => cast_into(pose, &self.pose),
+            None => cast_into(pose, &target.pose),
         }
     }
 
-    fn parent(&self, joint: usize) -> Model {
-        self.target.skeleton.joints()[joint].parent().map(|it| self.model[it]).unwrap_or_default()
-    }
-
-    /// Gives the target the pose that the source has been `given`.
+    /// Gives the target the pose that the source has been given.
     pub fn follow(&mut self) {
-        self.source.skeleton.model_pose(&self.given, &mut self.source_model);
-        let across = self.target.axes * self.source.axes.inverse();
-        for place in 0..self.pose.len() {
-            let Self { source, target, given, source_model, .. } = &*self;
-            let joint = target.skeleton.parents_first()[place];
-            let (parent, mut local) = (self.parent(joint), target.body.pose()[joint]);
-            let mut spread = target.skeleton.joints()[joint].parent().map(|it| self.spreads[it]);
-            if let Some(Drive { from, share, slides }) = self.drives[joint] {
-                let [first, second] =
-                    from.map(|it| source_model[it].rotation() * source.frames[it]);
-                let frame = across * slerp(first, second, share);
-                spread = self.spread(joint, frame).or(spread);
-                let rotation = spread.unwrap_or_default() * frame * target.frames[joint].inverse();
-                set_model_rotation(&mut local, &parent, rotation);
-                if slides {
-                    let above =
-                        source.skeleton.joints()[from[0]].parent().map(|it| source_model[it]);
-                    let slid = given[from[0]].translation - source.body.pose()[from[0]].translation;
-                    let slid = across * above.unwrap_or_default().direction(slid) * self.scale;
-                    local.translation += parent.inverse_direction(slid).unwrap_or_default();
+        for place in 0..self.drives.len() {
+            let joint = self.target.skeleton.parents_first()[place];
+            self.target.pose[joint] = self.target.standing[joint];
+            self.spreads[joint] =
+                self.target.parent(joint).map(|it| self.spreads[it]).unwrap_or_default();
+            match self.drives[joint] {
+                Some(Drive::Local(from)) => {
+                    self.target.pose[joint] = self.source.pose[from];
+                    if self.arm_spread != 0.0 {
+                        self.set_frame(joint, self.source.frame(from));
+                    }
                 }
+                Some(Drive::Frame { from, share }) => {
+                    let [first, second] = from.map(|it| self.source.frame(it));
+                    self.set_frame(joint, slerp(first, second, share));
+                }
+                Some(Drive::Sliding(from)) => {
+                    let source = &self.source;
+                    let slid = source.pose[from].translation - source.standing[from].translation;
+                    let slid = source.space.axes.inverse() * source.above(from).direction(slid);
+                    self.target.shift(joint, slid / source.space.size);
+                    self.set_frame(joint, self.source.frame(from));
+                }
+                None => {}
             }
-            (self.pose[joint], self.model[joint]) = (local, parent.child(&local));
-            self.spreads[joint] = spread.unwrap_or_default();
+            self.target.place_joint(joint);
         }
-        if self.carrier.is_some() {
-            let Self { source, target, .. } = &*self;
-            let hips = actor::middle(source.body.legs(), &self.source_model);
-            let wanted = across * (hips - *source.body.up() * source.ankle_height) * self.scale
-                + *target.body.up() * target.ankle_height;
-            self.carry(wanted - actor::middle(target.body.legs(), &self.model));
+        if self.target.carrier.is_some() && !self.is_onto_own_rig() {
+            let Self { source, target, .. } = self;
+            let taller = target.ankle_height() - source.ankle_height();
+            target.carry(source.hips() + Vector::y() * taller - target.hips());
+            self.relax_fingers();
         }
     }
 
-    /// If a joint is a shoulder and would have this frame, gives the rotation that keeps its arm out of the body.
-    fn spread(&self, joint: usize, frame: Rotation) -> Option<Rotation> {
-        let arm = self.target.body.arms().iter().find(|arm| arm.root() == joint)?;
-        let (chest, out) = (self.target.chest?, if arm.side() == Side::Left { 1.0 } else { -1.0 });
-        let trunk = self.model[chest].rotation() * self.target.frames[chest];
-        let hanging = (trunk.inverse() * frame * Vector::x() * out).y.min(0.0).powi(2);
-        Some(Rotation::new(trunk * Vector::z() * (out * self.arm_spread * hanging)))
+    /// A shoulder also turns its arm out of the body, if that hangs.
+    fn set_frame(&mut self, joint: usize, frame: Rotation) {
+        let target = &mut self.target;
+        let arm = target.arms().iter().find(|arm| arm.root == joint);
+        if let Some((arm, chest)) = arm.zip(target.chest) {
+            let trunk = target.frame(chest);
+            let hanging = (trunk.inverse() * frame * Vector::x() * arm.side).y.min(0.0).powi(2);
+            self.spreads[joint] =
+                Rotation::new(trunk * Vector::z() * (arm.side * self.arm_spread * hanging));
+        }
+        target.set_frame(joint, self.spreads[joint] * frame);
     }
 
-    /// Moves the target's whole body, in model space.
-    pub fn carry(&mut self, shift: Vector) {
-        let Some(carrier) = self.carrier else { return };
-        let shift = self.parent(carrier).inverse_direction(shift);
-        self.pose[carrier].translation += shift.unwrap_or_default();
-        self.place();
+    /// Curls the fingers that follow nothing.
+    fn relax_fingers(&mut self) {
+        let (own, target) = (self.target.own.clone(), &mut self.target);
+        for &[from, to] in &self.arms {
+            let share = ramp(self.source.at(self.source.limbs[from].end).y, LEANING);
+            let knuckles = &own.hands[to - own.legs().len()].relaxed;
+            for &(joint, curl) in knuckles.iter().filter(|it| self.drives[it.0].is_none()) {
+                target.place_joint(joint);
+                target.set_frame(joint, target.frame(joint) * Rotation::new(curl * share));
+                target.place_joint(joint);
+            }
+        }
+        target.place();
     }
-
-    /// Brings the model transforms up to date.
-    pub fn place(&mut self) {
-        self.target.skeleton.model_pose(&self.pose, &mut self.model);
-    }
-
-    /// Turns one of the target's joints so that it has this frame. Model transforms below it are left stale.
-    pub fn set_frame(&mut self, joint: usize, frame: Rotation) {
-        let (parent, rotation) = (self.parent(joint), frame * self.target.frames[joint].inverse());
-        set_model_rotation(&mut self.pose[joint], &parent, rotation);
-    }
-}
-
-fn cast_into<T: Real, U: Real>(to: &mut [Transform<T>], from: &[Transform<U>]) {
-    to.iter_mut().zip(from).for_each(|(to, from)| *to = from.cast());
 }

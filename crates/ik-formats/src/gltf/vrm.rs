@@ -92,8 +92,11 @@ impl Humanoid {
             let body = ik::Body::detect(&rig.skeleton, &rig.skeleton.rest_pose(), &hints);
             body.is_ok().then_some(hints)
         };
+        let role = |bone: &String| Some((joint(bone)?, bone.clone()));
         match hints() {
-            Some(hints) => rig.hints = hints,
+            Some(hints) => {
+                (rig.hints, rig.roles) = (hints, self.bones.keys().filter_map(role).collect())
+            }
             None => rig.warnings.push(
                 "its VRM humanoid map lacks a bone or does not fit its nodes, and was not used"
                     .into(),

@@ -68,6 +68,12 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
     let mut rig = Rig { warnings, ..skeleton.map_err(|error| error.to_string())?.into() };
     let link_name = |it: &Placed| robot.links[it.link].get("name").unwrap_or_default().into();
     rig.links = order.iter().map(link_name).collect();
+    // Exporters write 0 for a speed that was never given.
+    let top_speed = |(place, it): (usize, &Placed)| {
+        let speed = robot.joints[it.joint?].number("limit velocity").ok()??;
+        (speed > 0.0).then_some((place, speed))
+    };
+    rig.top_speeds = order.iter().enumerate().filter_map(top_speed).collect();
     rig.set_axes(Some(Vector3::z()), 1.0);
     Ok(rig)
 }

@@ -70,6 +70,11 @@ impl BodyHints {
         Self { skin: (!skin.is_empty()).then(|| skin.into()), ..self }
     }
 
+    /// The outermost points of the [`skin`](Self::skin) that a joint carries, in that joint's own frame.
+    pub fn hull(&self, joint: usize) -> &[Vector3<f64>] {
+        self.skin.as_ref().map_or(&[], |skin| skin.of(joint))
+    }
+
     /// All the legs: each one's hip, knee and ankle, and its toe if it has one.
     ///
     /// The ankle may be a loose foot, which is not below the knee. For a leg of one bone, give the hip as the knee too.

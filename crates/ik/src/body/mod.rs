@@ -24,6 +24,7 @@ pub(crate) mod names;
 mod point_tree;
 mod poses;
 mod proxy;
+mod rejoin;
 mod skin;
 mod sole;
 mod support;

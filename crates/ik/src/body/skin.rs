@@ -53,13 +53,18 @@ impl Hulls {
         self.0.contains_key(&joint)
     }
 
+    /// The corners of a joint's hull, in its own frame.
+    pub fn of(&self, joint: usize) -> &[Vector] {
+        self.0.get(&joint).map_or(&[], Vec::as_slice)
+    }
+
     /// The corners of a joint's hull, in model space.
     pub fn corners(
         &self,
         joint: usize,
         model: &ModelTransform<f64>,
     ) -> impl Iterator<Item = Vector> {
-        self.0.get(&joint).into_iter().flatten().map(|&corner| model.point(corner).coords)
+        self.of(joint).iter().map(|&corner| model.point(corner).coords)
     }
 
     /// The middle of the far end of a joint's hull, in its own frame. A hull that lies all round its joint has none.

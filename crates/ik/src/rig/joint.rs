@@ -2,7 +2,13 @@
 
 use alloc::string::String;
 
-use super::{Limit, Transform, axis::SingleAxis};
+use nalgebra::UnitQuaternion;
+
+use super::{
+    Limit, Transform,
+    axis::SingleAxis,
+    freedom::{Angular, Freedom},
+};
 use crate::math::Real;
 
 /// A joint of a [`Skeleton`](crate::Skeleton).
@@ -74,6 +80,16 @@ impl<T: Real> Joint<T> {
     /// or not. `None` for other limits.
     pub fn local_at(&self, coordinate: T) -> Option<Transform<T>> {
         self.single_axis().map(|axis| axis.moved(self.rest, coordinate))
+    }
+
+    /// The rotation within its limit that is nearest to this local one. A joint that may not turn gives its rest rotation.
+    pub fn nearest_legal(&self, rotation: UnitQuaternion<T>) -> UnitQuaternion<T> {
+        let freedom = Freedom::new(self);
+        match freedom.angular {
+            Angular::Locked => self.rest.rotation,
+            _ if freedom.allows(rotation.into()) => rotation,
+            _ => freedom.nearest_local(rotation.into()).into(),
+        }
     }
 
     pub(super) fn single_axis(&self) -> Option<SingleAxis<T>> {

@@ -1,12 +1,13 @@
 //! One foot's path through a clip, with its stances, and the offset that takes the clip's own sliding out of them.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 
 use super::{Cursor, contacts::runs, track::Tracks};
 use crate::{
     feet::{
         animated::FootPose,
         geometry::{Vector, capped, level},
+        lock_offsets,
         steps::{Contact, NEVER},
     },
     math::Lane,
@@ -147,40 +148,11 @@ fn slide(samples: &[FootSample], at: usize) -> Vector {
 
 /// Works out each sample's cleanup, and adds it to the pose. A lock fades over so many samples.
 fn clean_up(samples: &mut [FootSample], stances: &[Stance], fade: f32) {
-    // While a lock fades, it takes out a share of the slide at its stance's nearest end. So the foot is moved no more
-    // sharply than the clip moves it.
-    let mut slides = vec![Vector::zero(); samples.len()];
-    for stance in stances.iter().filter(|it| it.lift > it.land && !samples[it.land].is_skating) {
-        let margin = fade as usize + 1;
-        let near = slides.iter_mut().enumerate().take(stance.lift + margin);
-        for (at, sum) in near.skip(stance.land.saturating_sub(margin)) {
-            let nearest = at.clamp(stance.land, stance.lift - 1);
-            let firmness = 1.0 - (at.abs_diff(nearest) as f32 / (fade + 1.0)).smooth_step();
-            *sum += slide(samples, nearest) * firmness;
-        }
-    }
-    let mut sum = Vector::zero();
-    let mut sum_before = |slide: &Vector| {
-        sum += *slide;
-        sum - *slide
-    };
-    let slid: Vec<_> = slides.iter().map(&mut sum_before).collect();
-
-    // Each stance is centred on where the clip has it, and each swing goes from one centre to the next.
-    let centre = |stance: &Stance| {
-        let span = &slid[stance.land..=stance.lift];
-        span.iter().fold(Vector::zero(), |sum, &it| sum + it) * (1.0 / span.len() as f32)
-    };
-    let centres: Vec<_> = stances.iter().map(centre).collect();
-    for (at, sample) in samples.iter_mut().enumerate() {
-        let index = sample.stance as usize;
-        let (lift, next) = (stances[index].lift, (index + 1).min(stances.len() - 1));
-        let phase =
-            at.saturating_sub(lift) as f32 / stances[next].land.saturating_sub(lift).max(1) as f32;
-        sample.cleanup = capped(
-            centres[index].lerp(centres[next], phase.smooth_step()) - slid[at],
-            MOST_CLEANUP,
-        );
+    let stances: Vec<_> = stances.iter().map(|it| it.land..it.lift + 1).collect();
+    let own = |at: usize| if samples[at].is_skating { Vector::zero() } else { slide(samples, at) };
+    let offsets = lock_offsets(samples.len(), &stances, fade, |at| own(at).into());
+    for (sample, offset) in samples.iter_mut().zip(offsets) {
+        sample.cleanup = capped(offset.into(), MOST_CLEANUP);
         sample.pose.toe += sample.cleanup;
     }
 }

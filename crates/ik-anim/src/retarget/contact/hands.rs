@@ -1,0 +1,133 @@
+//! Finds where the target's hands go, so that they touch what the source's do and stay out of the body.
+
+use ik::nalgebra::Isometry3;
+
+use super::{STRAIGHTEST, support};
+use crate::retarget::{
+    Rotation, Vector,
+    measure::{Limb, Part, Shape},
+    posed::Posed,
+    ramp,
+    transfer::Transfer,
+};
+
+/// Between these shares of an arm, a wrist less and less touches the body, and the other wrist.
+pub(super) const TOUCHING: [f64; 2] = [0.1, 0.3];
+pub(super) const MEETING: [f64; 2] = [0.35, 0.8];
+/// A wrist that is this share of an arm below its shoulder only hangs beside the body.
+const HANGING: [f64; 2] = [0.7, 0.85];
+const PASSES: usize = 6;
+
+/// A point, as it lies beside a part of the body.
+pub(super) struct Beside {
+    /// The share of the way along the part's axis, and the unit direction from there in its frame.
+    along: f64,
+    way: Vector,
+    /// How far an arm that is there is from the part's surface.
+    pub gap: f64,
+}
+
+impl Beside {
+    pub fn new(posed: &Posed, shape: &Shape, part: &Part, point: Vector) -> Self {
+        let [from, to] = part.ends.map(|end| posed.point(end));
+        let along = ((point - from).dot(&(to - from)) / (to - from).norm_squared().max(1e-12))
+            .clamp(0.0, 1.0);
+        let out = posed.frame(part.ends[0].joint).inverse() * (point - from.lerp(&to, along));
+        let way = out.try_normalize(0.0).unwrap_or(Vector::z());
+        Self { along, way, gap: out.norm() - part.radius(way) - shape.arm }
+    }
+
+    fn point(&self, posed: &Posed, shape: &Shape, part: &Part) -> Vector {
+        let [from, to] = part.ends.map(|end| posed.point(end));
+        let out = self.way * (part.radius(self.way) + shape.arm + self.gap);
+        from.lerp(&to, self.along) + posed.frame(part.ends[0].joint) * out
+    }
+}
+
+/// 1 for an arm that may touch the body, and 0 for one that hangs.
+pub(super) fn is_raised(posed: &Posed, shape: &Shape, arm: &Limb) -> f64 {
+    let way = posed.at(arm.root) - posed.at(arm.end);
+    let up = posed.frame(shape.trunk[1].ends[0].joint) * Vector::y();
+    1.0 - ramp(way.dot(&up) / arm.length, HANGING)
+}
+
+/// The nearest place to `point` that is out of the trunk, as far as an arm can get so far from its shoulder.
+fn out_of_the_trunk(target: &Posed, shape: &Shape, arm: &Limb, point: Vector) -> Vector {
+    let shoulder = target.at(arm.root);
+    shape.trunk.iter().fold(point, |point, part| {
+        let own = Beside::new(target, shape, part, point);
+        let most = Beside::new(target, shape, part, shoulder).gap + 0.7 * (point - shoulder).norm();
+        Beside { gap: own.gap.max(most.min(0.0)), ..own }.point(target, shape, part)
+    })
+}
+
+/// Turns each upper arm until its elbow is out of the trunk.
+pub(super) fn clear_elbows(target: &mut Posed) {
+    let own = target.own.clone();
+    let Some(shape) = own.shape.as_ref().filter(|it| it.has_skin) else { return };
+    for arm in own.arms() {
+        let (shoulder, elbow) = (target.at(arm.root), target.at(arm.mid));
+        let (bone, forearm) = (elbow - shoulder, target.frame(arm.mid));
+        let out = (0..PASSES).fold(bone, |way, _| {
+            (out_of_the_trunk(target, shape, arm, shoulder + way) - shoulder).normalize()
+                * bone.norm()
+        });
+        if let Some(turn) = Rotation::rotation_between(&bone, &out).filter(|it| it.angle() > 1e-6) {
+            target.turn(arm.root, turn);
+            // Half of the turn is left to the forearm, so that a straight arm does not bend much.
+            target.set_frame(arm.mid, turn.powf(0.5) * forearm);
+            target.place();
+        }
+    }
+}
+
+/// Corrects the `goals` of the arms, which are at their wrists.
+pub(super) fn aim(transfer: &Transfer, ground: f64, goals: &mut [Isometry3<f64>]) {
+    let Transfer { source, target, arms, .. } = transfer;
+    let Some(shapes) = source.shape.as_ref().zip(target.shape.as_ref()) else { return };
+    for &[from, to] in arms {
+        let (arm, own) = (&source.limbs[from], &target.limbs[to]);
+        let (mut sum, mut weights, mut firmest) = (Vector::zeros(), 1e-12, 0.0_f64);
+        for (part, own_part) in shapes.0.parts().zip(shapes.1.parts()) {
+            let mut beside = Beside::new(source, shapes.0, part, source.at(arm.end));
+            let weight = 1.0 - ramp(beside.gap / arm.length, TOUCHING);
+            // A source with no skin has a guessed girth, so a hand that seems to be inside it is on it.
+            let least =
+                if shapes.1.has_skin && !transfer.is_onto_own_rig() { 0.0 } else { f64::MIN };
+            beside.gap = (beside.gap * own.length / arm.length).max(least);
+            sum += beside.point(target, shapes.1, own_part) * weight * weight;
+            (weights, firmest) = (weights + weight * weight, firmest.max(weight));
+        }
+        let goal = &mut goals[to].translation.vector;
+        *goal = goal.lerp(&(sum / weights), firmest * is_raised(source, shapes.0, arm));
+        if shapes.1.has_skin {
+            *goal = out_of_the_trunk(target, shapes.1, own, *goal);
+        }
+        let height = source.at(arm.end).y;
+        let wanted = support::wrist_height([source, target], height);
+        goal.y += (wanted - goal.y) * (1.0 - ramp(height - ground, support::LEANING));
+    }
+    if let [left, right] = arms[..] {
+        meet(transfer, [left, right], goals);
+    }
+}
+
+fn meet(transfer: &Transfer, arms: [[usize; 2]; 2], goals: &mut [Isometry3<f64>]) {
+    let Transfer { source, target, .. } = transfer;
+    let (theirs, ours) = (arms.map(|it| source.limbs[it[0]]), arms.map(|it| target.limbs[it[1]]));
+    let apart = (source.at(theirs[0].end) - source.at(theirs[1].end)) / theirs[0].length;
+    let (weight, half) = (1.0 - ramp(apart.norm(), MEETING), apart * ours[0].length / 2.0);
+    let mut middle = arms.iter().map(|it| goals[it[1]].translation.vector / 2.0).sum::<Vector>();
+    // Short arms on wide shoulders meet nearer to the chest.
+    for _ in 0..PASSES {
+        let excess = |(arm, sign): (&Limb, f64)| {
+            let way = middle + half * sign - target.at(arm.root);
+            way - way.cap_magnitude(STRAIGHTEST * arm.length)
+        };
+        middle -= ours.iter().zip([1.0, -1.0]).map(excess).sum::<Vector>();
+    }
+    for ([_, to], sign) in arms.into_iter().zip([1.0, -1.0]) {
+        let goal = &mut goals[to].translation.vector;
+        *goal = goal.lerp(&(middle + half * sign), weight);
+    }
+}

@@ -1,0 +1,133 @@
+//! Finds when the source's feet and hands are down, from the whole of its clip.
+
+use std::ops::Range;
+
+use ik::feet::{Gait, Planter};
+
+use super::{median, runs};
+use crate::{
+    Error,
+    retarget::{Rotation, Vector, posed::Posed, transfer::Transfer},
+};
+
+/// What is slower than this many legs a second for so long is down, whatever the gait says.
+const STILL: f64 = 0.25;
+const LEAST_SECONDS: f64 = 0.12;
+/// What is faster than this is not down. The gait knows nothing of a cut, such as the one after a T-pose.
+const TOO_FAST: f64 = 2.5;
+/// A wrist that is lower than this may be on the floor.
+const LOW_WRIST: f64 = 0.22;
+/// Speed is measured over this many seconds to either side.
+const WINDOW: f64 = 0.025;
+
+/// The end of one limb in one frame.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::retarget) struct Print {
+    /// The ankle and the toe, or the wrist twice.
+    pub points: [Vector; 2],
+    /// How far it is above the floor.
+    pub height: f64,
+}
+
+impl Print {
+    pub fn of(posed: &Posed, limb: usize) -> Self {
+        let end = posed.placed(posed.limbs[limb].end);
+        let (at, sole) = (end.translation.vector, posed.soles.get(limb));
+        let toe = posed.limbs[limb].toe.map(|it| posed.at(it));
+        let toe = toe.or(sole.map(|it| at + end.rotation * it.toe)).unwrap_or(at);
+        Self { points: [at, toe], height: sole.map_or(at.y, |it| it.clearance(at, end.rotation)) }
+    }
+
+    pub fn moved(self, by: Vector) -> Self {
+        Self { points: self.points.map(|it| it + by), ..self }
+    }
+
+    /// How far each point goes over the floor to another print.
+    pub fn steps(&self, to: &Self) -> [Vector; 2] {
+        [0, 1].map(|it| to.points[it] - self.points[it]).map(|it| Vector::new(it.x, 0.0, it.z))
+    }
+
+    /// The shorter of those, since a foot rocks on its ankle and then rises on its toe.
+    pub fn step(&self, to: &Self) -> Vector {
+        let [ankle, toe] = self.steps(to);
+        if toe.norm() < ankle.norm() { toe } else { ankle }
+    }
+}
+
+/// The farthest that a foot gets from where it began.
+pub(super) fn slide(prints: &[Print]) -> f64 {
+    let places = prints.windows(2).scan(Vector::zeros(), |sum, it| {
+        *sum += it[0].step(&it[1]);
+        Some(sum.norm())
+    });
+    places.fold(0.0, f64::max)
+}
+
+/// The speed of the steadier point at each frame, in legs a second.
+pub(super) fn speeds(prints: &[Print], fps: f64) -> Vec<f64> {
+    let window = (WINDOW * fps).ceil() as usize;
+    let speed = |frame: usize| {
+        let [from, to] = [frame.saturating_sub(window), (frame + window).min(prints.len() - 1)];
+        let [ankle, toe] =
+            [0, 1].map(|it| (prints[to].points[it] - prints[from].points[it]).norm());
+        ankle.min(toe) * fps / (to - from).max(1) as f64
+    };
+    (0..prints.len()).map(speed).collect()
+}
+
+/// For each leg and frame, whether the library's [`Gait`] has its foot down. It also gives how far the floor slides back in
+/// a frame, under a clip that walks in place.
+pub(super) fn gait(
+    transfer: &mut Transfer,
+    prints: &[Vec<Print>],
+    fps: f64,
+    mut sample: impl FnMut(f64, &mut Transfer),
+) -> Result<(Vec<Vec<bool>>, Vector), Error> {
+    let (own, frames) = (transfer.source.own.clone(), prints[0].len());
+    // The planter takes its up from the body, which leans as the pose that it was found in does.
+    let lean = Rotation::rotation_between(&(own.space.axes * Vector::y()), &own.body.up())
+        .unwrap_or_default();
+    let planter = Planter::new(&own.skeleton, &own.body)?;
+    let gait = Gait::new(&planter, (frames - 1) as f64 / fps, |seconds, pose| {
+        sample(seconds, transfer);
+        pose.copy_from_slice(&transfer.source.pose);
+        for (_, local) in pose.iter_mut().enumerate().filter(|it| own.parent(it.0).is_none()) {
+            (local.translation, local.rotation) = (lean * local.translation, lean * local.rotation);
+        }
+    })?;
+    let down = |leg| (0..frames).map(|frame| gait.is_down(leg, frame as f64 / fps)).collect();
+    let down: Vec<Vec<_>> = (0..own.legs().len()).map(down).collect();
+
+    let velocity = (lean * own.space.axes).inverse() * gait.velocity() / own.space.size;
+    let sliding = |by: Vector| -> f64 {
+        let steps = prints.iter().zip(&down).flat_map(|(prints, down)| prints.windows(2).zip(down));
+        steps.filter(|it| *it.1).map(|(it, _)| it[0].step(&it[1].moved(by)).norm()).sum()
+    };
+    // A dance on the spot has some mean velocity too, but that does not explain how its feet move.
+    let is_in_place =
+        !gait.has_root_motion() && sliding(velocity / fps) < 0.6 * sliding(Vector::zeros());
+    Ok((down, if is_in_place { velocity / fps } else { Vector::zeros() }))
+}
+
+/// The runs of frames in which a limb is down. `gait` is empty for a hand.
+pub(super) fn stances(prints: &[Print], gait: &[bool], fps: f64) -> Vec<Range<usize>> {
+    let speeds = speeds(prints, fps);
+    let is_still = |(print, speed): (&Print, &f64)| {
+        *speed < STILL && (!gait.is_empty() || print.height < LOW_WRIST)
+    };
+    let still: Vec<_> = prints.iter().zip(&speeds).map(is_still).collect();
+    let is_cut = |frame: usize| {
+        prints.get(frame + 1).is_some_and(|next| prints[frame].step(next).norm() * fps > TOO_FAST)
+    };
+    let mut down: Vec<_> =
+        (0..prints.len()).map(|it| gait.get(it) == Some(&true) && !is_cut(it)).collect();
+    for run in runs(&still, true).filter(|run| run.len() as f64 > LEAST_SECONDS * fps) {
+        down[run].fill(true);
+    }
+    runs(&down, true).filter(|run| run.len() > 1).collect()
+}
+
+/// The usual height of these prints.
+pub(super) fn level(prints: &[Print]) -> f64 {
+    median(prints.iter().map(|it| it.height))
+}
