@@ -8,6 +8,8 @@ use ik_anim::Mesh;
 
 /// A bind matrix fits its joint if that takes no more than this much scale or shear.
 const FITS: f64 = 0.02;
+/// A top joint that is bound over this share of the skeleton's size from its rest is kept at rest.
+const ASTRAY: f64 = 0.15;
 
 /// That of the mesh with the most joints. Joints that it does not use are at rest.
 pub(crate) fn find<T: Real>(skeleton: &Skeleton<T>, meshes: &[Mesh]) -> Option<Pose<T>> {
@@ -37,6 +39,16 @@ pub(crate) fn find<T: Real>(skeleton: &Skeleton<T>, meshes: &[Mesh]) -> Option<P
             pose[joint] = local(&parent, space * bind, &rest[joint])?;
         }
         model[joint] = parent.child(&pose[joint]);
+    }
+    // The matrices may also be written from the mesh's own origin, which moves the whole body.
+    let (own, other) = (model[top].position(), spaces.last()?.child(&rest[top]).position());
+    let size = model
+        .iter()
+        .zip(&binds)
+        .filter(|it| it.1.is_some())
+        .map(|it| (it.0.position() - own).norm());
+    if (own - other).norm() > ASTRAY * size.fold(0.0, f64::max) {
+        pose[top].translation = rest[top].translation;
     }
     Some(pose.cast())
 }

@@ -7,6 +7,7 @@ use ik::{Pose, Real, nalgebra::Isometry3};
 use super::{
     Figures, Footing, Retargeter, Travel,
     contact::count_kept,
+    limits::{Held, Limits},
     names,
     plan::{Plan, Survey},
     posed::Posed,
@@ -108,14 +109,8 @@ impl Retargeter {
         let give = |seconds, transfer: &mut Transfer| frames.give(seconds, transfer);
         let survey =
             has_legs.then(|| Survey::new(&mut self.transfer, (count, fps), give)).transpose()?;
-        let plan = survey.as_ref().filter(|_| self.keeps_contacts()).map(|survey| {
-            self.limits.iter_mut().for_each(|it| it.reset());
-            Plan::new(survey, |frame, take| {
-                frames.give(frame as f64 / fps, &mut self.transfer);
-                self.aim(survey.ground(&self.transfer.source));
-                take(&self.transfer.target, &self.contacts);
-            })
-        });
+        let plan =
+            survey.as_ref().filter(|_| self.keeps_contacts()).map(|it| self.plan(&mut frames, it));
         let (travel, path) = survey.as_ref().map(|it| self.path(it, fps)).unwrap_or_default();
 
         let tracks = clip.morphs();
@@ -127,15 +122,8 @@ impl Retargeter {
         let mut baker = Baker::new(&pose, fps);
         let (mut feet, mut depths, mut contacts, mut held) =
             (Vec::new(), [0.0_f64; 2], [0, 0], [0, 0]);
-        self.limits.iter_mut().for_each(|it| it.reset());
         for frame in 0..count {
-            let seconds = frame as f64 / fps;
-            frames.give(seconds, &mut self.transfer);
-            let ground = survey.as_ref().map_or(0.0, |it| it.ground(&self.transfer.source));
-            self.aim(ground);
-            plan.iter()
-                .for_each(|it| it.apply(frame, &mut self.transfer.target, &mut self.contacts));
-            let by = self.reach(ground, Some(1.0 / fps));
+            let (ground, by) = self.solve(&mut frames, frame, survey.as_ref(), plan.as_ref());
             held = [held[0] + usize::from(by.by_range), held[1] + usize::from(by.by_speed)];
             if let Some(survey) = &survey {
                 let (Transfer { source, target, .. }, kept) =
@@ -147,7 +135,7 @@ impl Retargeter {
             let root = travel::source_root(&self.transfer.source).or(path.get(frame).copied());
             self.finish(ground, travel, root.unwrap_or_default(), &mut pose);
             baker.push(&pose);
-            let time = (start + seconds) as f32;
+            let time = (start + frame as f64 / fps) as f32;
             baker.set_morphs(tracks.iter().map(|(own, track)| (*own, track.sample(time))));
         }
         self.figures = survey.map(|survey| {
@@ -171,6 +159,51 @@ impl Retargeter {
         let events = clip.events().iter().filter(|event| (start..=end).contains(&event.seconds()));
         let events = events.map(|it| Event::new(it.name(), it.seconds() - start));
         Ok(baker.finish(clip.name()).with_events(events))
+    }
+
+    /// Gives the source its pose in a frame, and the height of the ground then.
+    fn give<T: Real>(
+        &mut self,
+        frames: &mut Frames<T>,
+        frame: usize,
+        survey: Option<&Survey>,
+    ) -> f64 {
+        self.limits.iter_mut().filter(|_| frame == 0).for_each(Limits::reset);
+        frames.give(frame as f64 / frames.fps, &mut self.transfer);
+        survey.map_or(0.0, |it| it.ground(&self.transfer.source))
+    }
+
+    fn plan<T: Real>(&mut self, frames: &mut Frames<T>, survey: &Survey) -> Plan {
+        let mut plan = Plan::new(survey, |frame, given, take| {
+            let ground = self.give(frames, frame, Some(survey));
+            let made = self.aim(ground, given);
+            take(&self.transfer.target, &self.contacts, made);
+        });
+        for _ in 0..2 {
+            let miss = |frame| {
+                self.solve(frames, frame, Some(survey), Some(&plan));
+                plan.miss(survey, frame, &self.transfer.target)
+            };
+            let misses: Vec<_> = (0..survey.hips.len()).map(miss).collect();
+            if !plan.make_up(survey, &misses) {
+                break;
+            }
+        }
+        plan
+    }
+
+    /// Poses the target's body in a frame. It gives the height of the ground, and what the limits did.
+    fn solve<T: Real>(
+        &mut self,
+        frames: &mut Frames<T>,
+        frame: usize,
+        survey: Option<&Survey>,
+        plan: Option<&Plan>,
+    ) -> (f64, Held) {
+        let ground = self.give(frames, frame, survey);
+        self.aim(ground, plan.map(|it| it.adjustments[frame]));
+        plan.iter().for_each(|it| it.apply(frame, &mut self.transfer.target, &mut self.contacts));
+        (ground, self.reach(ground, Some(1.0 / frames.fps)))
     }
 
     /// Where the travel goes, and the path under the hips.

@@ -11,7 +11,7 @@ use super::{
 use crate::Error;
 
 /// A marker is within this many legs of a hand or a foot, and a pole within this many of an elbow or a knee.
-const NEAR: [f64; 2] = [0.3, 1.5];
+const NEAR: [f64; 2] = [0.3, 2.5];
 /// A joint that is not this much nearer to one limb than to all the others belongs to none.
 const NEARER: f64 = 0.01;
 
@@ -50,7 +50,7 @@ impl Helpers {
         let (skeleton, mut helpers) = (&target.skeleton, Self::default());
         let Some(carrier) = target.carrier else { return Ok(helpers) };
         let is_outside = |&joint: &usize| {
-            !skeleton.is_at_or_below(joint, carrier) && !skeleton.is_at_or_below(carrier, joint)
+            !target.members.contains(&joint) && !skeleton.is_at_or_below(carrier, joint)
         };
         let outside = skeleton.parents_first().iter().copied().filter(is_outside);
         helpers.markers = outside.filter_map(|joint| Marker::new(target, joint)).collect();

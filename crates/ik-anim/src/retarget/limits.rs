@@ -1,19 +1,22 @@
 //! Brings a pose within the target's joint limits and top speeds, with its feet, hands and chest as near as they can stay.
 
-use ik::{Budget, Dls, DlsGoal, Limit, Mimic, Pose, Skeleton, Tolerance, Transform};
+use ik::{
+    Budget, Dls, DlsGoal, Limit, Mimic, Pose, Skeleton, Tolerance, Transform, nalgebra::Point3,
+};
 
-use super::{Model, posed::Posed};
+use super::{Model, Vector, measure::Sole, posed::Posed, ramp};
 use crate::Error;
 
 const ITERATIONS: u32 = 30;
-/// How much the rotation of a foot, a hand and an upper bone count.
-const FOOT: f64 = 4.0;
-const HAND: f64 = 0.3;
-const UPPER_BONE: f64 = 1.0;
-/// A chain that misses by more than this, in legs and radians, is tried from rest too. It takes that result if it misses
+/// How much the position and the rotation of a foot and of a hand count, beside the rotation of an upper bone.
+const FOOT: [f64; 2] = [3000.0, 4.0];
+const HAND: [f64; 2] = [30.0, 0.3];
+/// A chain that misses by more than this, in radians, is tried from rest too. It takes that result if it misses
 /// by under this share as much.
 const STUCK: f64 = 0.3;
 const BETTER: f64 = 0.5;
+/// A miss by a leg counts as this many radians.
+const PLACE: f64 = 5.0;
 /// A joint is kept to this share of its top speed, so that rounding does not take it over.
 const MARGIN: f64 = 0.999;
 
@@ -42,7 +45,8 @@ struct Chain {
     /// Its last joint, and for a limb the one that its upper bone turns with.
     end: usize,
     upper: Option<usize>,
-    importance: f64,
+    /// For a leg, its sole.
+    sole: Option<Sole>,
     /// Whether it is a row of hinges, where the nearest legal rotation of each is no guide to the whole.
     is_robot: bool,
     solver: Dls<f64>,
@@ -77,7 +81,7 @@ impl Limits {
         if limited.is_empty() {
             return Ok(None);
         }
-        let chain = |top: usize, end: usize, upper: Option<usize>, importance: f64| {
+        let chain = |top: usize, end: usize, upper: Option<usize>, sole: Option<Sole>| {
             let joints = skeleton.path(top, end)?;
             let tips: Vec<_> =
                 [end].into_iter().chain(upper.into_iter().flat_map(|it| [end, it])).collect();
@@ -91,20 +95,21 @@ impl Limits {
                 joints,
                 end,
                 upper,
-                importance,
+                sole,
                 is_robot,
                 solver,
             }))
         };
         let mut limbs = Vec::new();
         for (index, limb) in target.body.limbs().enumerate() {
-            let importance = if index < target.legs().len() { FOOT } else { HAND };
-            limbs.extend(chain(limb.root(), limb.end(), target.parent(limb.mid()), importance)?);
+            let sole = target.soles.get(index).copied();
+            limbs.extend(chain(limb.root(), limb.end(), target.parent(limb.mid()), sole)?);
         }
         let back = target.chest.zip(target.body.spine().first()).filter(|&(chest, &base)| {
             skeleton.is_at_or_below(chest, base) && !carries(base) && target.body.is_humanoid()
         });
-        let trunk = back.map(|(chest, &base)| chain(base, chest, None, 1.0)).transpose()?.flatten();
+        let trunk =
+            back.map(|(chest, &base)| chain(base, chest, None, None)).transpose()?.flatten();
         let is_usable = |it: &(usize, f64)| it.0 < real.joints().len() && it.1 > 0.0;
         Ok(Some(Self {
             top_speeds: top_speeds.iter().copied().filter(is_usable).collect(),
@@ -220,39 +225,56 @@ impl Chain {
         if is_legal {
             return;
         }
-        let size = target.space.size;
         if let Some(last) = last.filter(|_| self.is_robot) {
             self.joints.iter().for_each(|&joint| target.pose[joint] = last[joint]);
         }
-        let miss = self.reach(skeleton, &mut target.pose, wanted, size);
+        let (size, at) = (target.space.size, wanted[self.end].position());
+        let miss = self.reach(skeleton, &mut target.pose, wanted, at, size);
         if self.is_robot && miss > STUCK {
             trial.copy_from_slice(&target.pose);
             self.joints.iter().for_each(|&joint| trial[joint] = *skeleton.joints()[joint].rest());
-            if self.reach(skeleton, trial, wanted, size) < BETTER * miss {
+            if self.reach(skeleton, trial, wanted, at, size) < BETTER * miss {
                 target.pose.copy_from_slice(trial);
+            }
+        }
+        // A foot that cannot turn as it should keeps its point of contact, and its ankle gives way.
+        let Some(sole) = self.sole else { return };
+        for _ in 0..2 {
+            let own = skeleton.model_transform(&target.pose, self.end);
+            let [own, meant] =
+                [&own, &wanted[self.end]].map(|it| target.space.frame(it, target.frames[self.end]));
+            let [heel, toe] = sole.heights(Vector::zeros(), own);
+            let mut shift = (meant * sole.toe - own * sole.toe)
+                * ramp(heel - toe, [0.0, 0.02])
+                * f64::from(!sole.is_guessed);
+            shift.y = sole.clearance(Vector::zeros(), meant) - sole.clearance(Vector::zeros(), own);
+            if shift.norm() > 1e-4 {
+                let at = at + target.space.model_direction(shift);
+                self.reach(skeleton, &mut target.pose, wanted, at, size);
             }
         }
     }
 
-    /// Gives how far it misses.
+    /// Takes its end `at` a point, and turns it as is `wanted`. It gives how far it misses, in legs of this `size`.
     fn reach(
         &mut self,
         skeleton: &Skeleton<f64>,
         pose: &mut Pose<f64>,
         wanted: &[Model],
+        at: Point3<f64>,
         size: f64,
     ) -> f64 {
+        let upper = self.upper.unwrap_or(self.end);
+        let [position, rotation] = if self.sole.is_some() { FOOT } else { HAND };
         let turned = |joint: usize| DlsGoal::turned(wanted[joint].rotation());
         let goals = [
-            turned(self.end).importance(self.importance),
-            DlsGoal::at(wanted[self.end].position()).priority(1),
-            turned(self.upper.unwrap_or(self.end)).importance(UPPER_BONE),
+            turned(self.end).importance(rotation),
+            DlsGoal::at(at).importance(position),
+            turned(upper),
         ];
         self.solver.solve(pose, &goals[..if self.upper.is_some() { 3 } else { 1 }]);
-        let [end, upper] = [self.end, self.upper.unwrap_or(self.end)];
-        let [own_end, own_upper] = [end, upper].map(|it| skeleton.model_transform(&*pose, it));
-        let apart = (own_end.position() - wanted[end].position()).norm() / size;
-        own_upper.rotation().angle_to(&wanted[upper].rotation())
-            + 5.0 * apart * f64::from(self.upper.is_some())
+        let [own_end, own_upper] = [self.end, upper].map(|it| skeleton.model_transform(&*pose, it));
+        let apart = self.upper.map_or(0.0, |_| (own_end.position() - at).norm() / size);
+        own_upper.rotation().angle_to(&wanted[upper].rotation()) + PLACE * apart
     }
 }

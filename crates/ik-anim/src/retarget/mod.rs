@@ -23,7 +23,7 @@ mod transfer;
 mod travel;
 
 pub use actor::Actor;
-use contact::Contacts;
+use contact::{Adjustments, Contacts};
 pub use figures::{Figures, Footing};
 use helpers::Helpers;
 use ik::{
@@ -181,10 +181,10 @@ impl Retargeter {
     pub fn pose<T: Real>(&mut self, source: &[Transform<T>], target: &mut [Transform<T>]) {
         self.transfer.give(source);
         let source = &self.transfer.source;
-        let ground = source.lowest().min(0.0);
+        let ground = source.lowest_bone().min(0.0);
         let under_hips = || travel::facing(travel::under_hips(source));
         let root = travel::source_root(source).unwrap_or_else(under_hips);
-        self.aim(ground);
+        self.aim(ground, None);
         self.reach(ground, None);
         self.finish(ground, self.travel(false), root, target);
     }
@@ -204,11 +204,12 @@ impl Retargeter {
     }
 
     /// Turns the joints as the source's are, and finds the limbs' goals.
-    fn aim(&mut self, ground: f64) {
+    fn aim(&mut self, ground: f64, given: Option<Adjustments>) -> Adjustments {
         self.transfer.follow();
         self.limits.iter_mut().for_each(|it| it.bend_back(&mut self.transfer.target));
-        if self.keeps_contacts() {
-            self.contacts.aim(&mut self.transfer, ground);
+        match self.keeps_contacts() {
+            true => self.contacts.aim(&mut self.transfer, ground, given),
+            false => Adjustments::zeros(),
         }
     }
 

@@ -85,6 +85,12 @@ impl Posed {
         self.members.iter().map(|&joint| self.at(joint).y).fold(f64::MAX, f64::min)
     }
 
+    /// The same among its trunk and its limbs, since a capture's fingers and a rig's props may be anywhere.
+    pub fn lowest_bone(&self) -> f64 {
+        let limbs = self.limbs.iter().flat_map(|it| it.bends().into_iter().chain(it.toe));
+        limbs.chain(self.body.head()).map(|joint| self.at(joint).y).fold(f64::MAX, f64::min)
+    }
+
     /// The model transform of a joint's parent.
     pub fn above(&self, joint: usize) -> Model {
         self.parent(joint).map(|it| self.model[it]).unwrap_or_default()

@@ -1,7 +1,5 @@
 //! Finds where the target's hands go, so that they touch what the source's do and stay out of the body.
 
-use ik::nalgebra::Isometry3;
-
 use super::{STRAIGHTEST, support};
 use crate::retarget::{
     Rotation, Vector,
@@ -13,7 +11,9 @@ use crate::retarget::{
 
 /// Between these shares of an arm, a wrist less and less touches the body, and the other wrist.
 pub(super) const TOUCHING: [f64; 2] = [0.1, 0.3];
-pub(super) const MEETING: [f64; 2] = [0.35, 0.8];
+pub(super) const MEETING: [f64; 2] = [0.3, 0.5];
+/// Hands that are on their way to meet begin to close in from farther apart, so that they do not jerk.
+const NEARING: [f64; 2] = [0.35, 0.8];
 /// A wrist that is this share of an arm below its shoulder only hangs beside the body.
 const HANGING: [f64; 2] = [0.7, 0.85];
 const PASSES: usize = 6;
@@ -81,43 +81,59 @@ pub(super) fn clear_elbows(target: &mut Posed) {
     }
 }
 
-/// Corrects the `goals` of the arms, which are at their wrists.
-pub(super) fn aim(transfer: &Transfer, ground: f64, goals: &mut [Isometry3<f64>]) {
-    let Transfer { source, target, arms, .. } = transfer;
-    let Some(shapes) = source.shape.as_ref().zip(target.shape.as_ref()) else { return };
-    for &[from, to] in arms {
+/// Two arms, each by its place among the source's limbs and the target's.
+type Arms = [[usize; 2]; 2];
+
+/// How far each wrist should move, to touch what the source's does and to stay out of the trunk.
+pub(super) fn shifts(transfer: &Transfer, arms: Arms) -> [Vector; 2] {
+    let Transfer { source, target, .. } = transfer;
+    let Some(shapes) = source.shape.as_ref().zip(target.shape.as_ref()) else {
+        return Default::default();
+    };
+    let now = arms.map(|it| target.at(target.limbs[it[1]].end));
+    let touching = |[from, to]: [usize; 2]| {
         let (arm, own) = (&source.limbs[from], &target.limbs[to]);
         let (mut sum, mut weights, mut firmest) = (Vector::zeros(), 1e-12, 0.0_f64);
         for (part, own_part) in shapes.0.parts().zip(shapes.1.parts()) {
             let mut beside = Beside::new(source, shapes.0, part, source.at(arm.end));
             let weight = 1.0 - ramp(beside.gap / arm.length, TOUCHING);
-            // A source with no skin has a guessed girth, so a hand that seems to be inside it is on it.
-            let least =
-                if shapes.1.has_skin && !transfer.is_onto_own_rig() { 0.0 } else { f64::MIN };
+            // The source's girth may be a guess, so a hand that seems to be inside it is on it.
+            let least = if shapes.1.has_skin { 0.0 } else { f64::MIN };
             beside.gap = (beside.gap * own.length / arm.length).max(least);
             sum += beside.point(target, shapes.1, own_part) * weight * weight;
             (weights, firmest) = (weights + weight * weight, firmest.max(weight));
         }
-        let goal = &mut goals[to].translation.vector;
-        *goal = goal.lerp(&(sum / weights), firmest * is_raised(source, shapes.0, arm));
-        if shapes.1.has_skin {
-            *goal = out_of_the_trunk(target, shapes.1, own, *goal);
-        }
-        let height = source.at(arm.end).y;
-        let wanted = support::wrist_height([source, target], height);
-        goal.y += (wanted - goal.y) * (1.0 - ramp(height - ground, support::LEANING));
-    }
-    if let [left, right] = arms[..] {
-        meet(transfer, [left, right], goals);
-    }
+        let wrist =
+            target.at(own.end).lerp(&(sum / weights), firmest * is_raised(source, shapes.0, arm));
+        if shapes.1.has_skin { out_of_the_trunk(target, shapes.1, own, wrist) } else { wrist }
+    };
+    let wrists = meet(transfer, arms, arms.map(touching), NEARING);
+    [wrists[0] - now[0], wrists[1] - now[1]]
 }
 
-fn meet(transfer: &Transfer, arms: [[usize; 2]; 2], goals: &mut [Isometry3<f64>]) {
+/// Puts these wrists exactly on the floor or together, where the source's are.
+pub(super) fn settle(
+    transfer: &Transfer,
+    arms: Arms,
+    ground: f64,
+    mut wrists: [Vector; 2],
+) -> [Vector; 2] {
+    let Transfer { source, target, .. } = transfer;
+    for ([from, _], wrist) in arms.into_iter().zip(&mut wrists) {
+        let height = source.at(source.limbs[from].end).y;
+        let wanted = support::wrist_height([source, target], height);
+        wrist.y += (wanted - wrist.y) * (1.0 - ramp(height - ground, support::LEANING));
+    }
+    meet(transfer, arms, wrists, MEETING)
+}
+
+/// Gives the wrists the way between the source's, less and less over a `range` of its length.
+fn meet(transfer: &Transfer, arms: Arms, wrists: [Vector; 2], range: [f64; 2]) -> [Vector; 2] {
     let Transfer { source, target, .. } = transfer;
     let (theirs, ours) = (arms.map(|it| source.limbs[it[0]]), arms.map(|it| target.limbs[it[1]]));
     let apart = (source.at(theirs[0].end) - source.at(theirs[1].end)) / theirs[0].length;
-    let (weight, half) = (1.0 - ramp(apart.norm(), MEETING), apart * ours[0].length / 2.0);
-    let mut middle = arms.iter().map(|it| goals[it[1]].translation.vector / 2.0).sum::<Vector>();
+    let (weight, half) = (1.0 - ramp(apart.norm(), range), apart * ours[0].length / 2.0);
+    let mut middle = wrists[0].lerp(&wrists[1], 0.5);
     // Short arms on wide shoulders meet nearer to the chest.
     for _ in 0..PASSES {
         let excess = |(arm, sign): (&Limb, f64)| {
@@ -126,8 +142,5 @@ fn meet(transfer: &Transfer, arms: [[usize; 2]; 2], goals: &mut [Isometry3<f64>]
         };
         middle -= ours.iter().zip([1.0, -1.0]).map(excess).sum::<Vector>();
     }
-    for ([_, to], sign) in arms.into_iter().zip([1.0, -1.0]) {
-        let goal = &mut goals[to].translation.vector;
-        *goal = goal.lerp(&(middle + half * sign), weight);
-    }
+    [wrists[0].lerp(&(middle + half), weight), wrists[1].lerp(&(middle - half), weight)]
 }

@@ -17,7 +17,7 @@ const UNDER_THE_FLOOR: f64 = 100.0;
 /// How much it counts to stay as it is, for the height and for the tilt.
 const STAYING: [f64; 2] = [0.05, 0.1];
 const MOST_TILT: f64 = 0.6;
-const PASSES: usize = 4;
+const PASSES: usize = 6;
 
 /// A point of the target that may bear on the floor.
 struct Support {
@@ -29,7 +29,7 @@ struct Support {
     least: f64,
 }
 
-/// The height that one of the target's wrists should have near the floor, if the source's has this one.
+/// The height that one of the target's wrists or elbows should have near the floor, if the source's has this one.
 pub(super) fn wrist_height([source, target]: [&Posed; 2], height: f64) -> f64 {
     let [theirs, ours] = [source, target].map(|it| it.shape.as_ref().map_or(0.0, |it| it.arm));
     height + ours - theirs
@@ -50,6 +50,9 @@ fn supports(transfer: &Transfer, ground: f64, mut add: impl FnMut(Support)) {
         let (height, at) = (source.at(source.limbs[from].end).y, target.at(target.limbs[to].end));
         let rise = wrist_height([source, target], height) - at.y;
         add(Support { at, rise, weight: HAND * near(height, LEANING), least: free });
+        let (height, at) = (source.at(source.limbs[from].mid).y, target.at(target.limbs[to].mid));
+        let rise = wrist_height([source, target], height) - at.y;
+        add(Support { at, rise, weight: HAND * near(height, KNEELING), least: ground - at.y });
     }
     let Some(shapes) = source.shape.as_ref().zip(target.shape.as_ref()) else { return };
     let heads = shapes.0.head.iter().zip(&shapes.1.head);
@@ -60,17 +63,15 @@ fn supports(transfer: &Transfer, ground: f64, mut add: impl FnMut(Support)) {
     }
 }
 
-/// The limbs and the head keep their directions.
-pub(super) fn rest_on_the_floor(transfer: &mut Transfer, ground: f64) {
-    let Some(carrier) = transfer.target.carrier else { return };
-    let hips = transfer.target.hips();
-    // The unknowns are the tilt about X, the lift, and the tilt about Z.
-    let mut change = Vector::zeros();
+/// The tilt about X, the lift, and the tilt about Z.
+pub(super) fn find(transfer: &Transfer, ground: f64) -> Vector {
+    let (hips, mut change) = (transfer.target.hips(), Vector::zeros());
+    let row = |at: Vector| Vector::new(hips.z - at.z, 1.0, at.x - hips.x);
     for _ in 0..PASSES {
         let mut matrix = Matrix3::from_diagonal(&Vector::new(STAYING[1], STAYING[0], STAYING[1]));
         let mut sum = Vector::zeros();
         supports(transfer, ground, |Support { at, rise, weight, least }| {
-            let row = Vector::new(hips.z - at.z, 1.0, at.x - hips.x);
+            let row = row(at);
             let under =
                 if row.dot(&change) < least { (least, UNDER_THE_FLOOR) } else { (0.0, 0.0) };
             for (rise, weight) in [(rise, weight), under] {
@@ -80,11 +81,16 @@ pub(super) fn rest_on_the_floor(transfer: &mut Transfer, ground: f64) {
         });
         change = matrix.cholesky().map_or(change, |it| it.solve(&sum));
     }
-    if change.norm() < 1e-9 {
-        return;
-    }
-    let target = &mut transfer.target;
-    let tilt = Vector::new(change.x, 0.0, change.z).cap_magnitude(MOST_TILT);
+    let tilt = change.xz().cap_magnitude(MOST_TILT);
+    (change.x, change.z) = (tilt.x, tilt.y);
+    supports(transfer, ground, |it| change.y += (it.least - row(it.at).dot(&change)).max(0.0));
+    change
+}
+
+/// The limbs keep their directions.
+pub(super) fn apply(target: &mut Posed, change: Vector) {
+    let Some(carrier) = target.carrier.filter(|_| change.norm() > 1e-9) else { return };
+    let (hips, tilt) = (target.hips(), Vector::new(change.x, 0.0, change.z));
     let mut placed = target.placed(carrier);
     placed.append_rotation_wrt_point_mut(&Rotation::new(tilt), &Point3::from(hips));
     placed.translation.y += change.y;
@@ -92,9 +98,6 @@ pub(super) fn rest_on_the_floor(transfer: &mut Transfer, ground: f64) {
     for index in 0..target.limbs.len() {
         let root = target.limbs[index].root;
         target.set_frame(root, Rotation::new(-tilt) * target.frame(root));
-    }
-    if let Some(head) = target.body.head() {
-        target.set_frame(head, Rotation::new(-tilt) * target.frame(head));
     }
     target.place();
 }

@@ -15,7 +15,7 @@ pub(super) use shape::{Part, Point, Shape};
 pub(super) use soles::Sole;
 pub(super) use space::Space;
 
-use super::{Actor, Model, Rotation, Vector};
+use super::{Actor, Model, Rotation, Vector, names};
 use crate::{Error, error::require, model_pose};
 
 /// A joint this many legs below the hips is a root, and one nearer to them belongs to the pelvis.
@@ -52,7 +52,7 @@ pub(super) struct Proportions {
     pub chest: Option<usize>,
     /// The highest joint at the hips, which the whole body hangs from. A rig with no legs has none.
     pub carrier: Option<usize>,
-    /// That joint and all below it.
+    /// That joint and all below it, except for the poles that a rig keeps for its own IK.
     pub members: Vec<usize>,
     /// Whether each joint carries some skin.
     pub has_skin: Vec<bool>,
@@ -223,6 +223,16 @@ impl Proportions {
             let mut others = evidence.samples.iter().map(|model| placed_root(model, root));
             others.any(|(at, frame)| (at - start).norm() > 0.02 || frame.angle_to(&heading) > 0.05)
         });
+        let is_pole = |joint: usize| {
+            let is_on_limb = |it: &Limb| {
+                skeleton.is_at_or_below(joint, it.root) || skeleton.is_at_or_below(it.root, joint)
+            };
+            names::is_pole(skeleton.joints()[joint].name())
+                && hull(joint).is_empty()
+                && !limbs.iter().any(is_on_limb)
+        };
+        let members = carrier.into_iter().flat_map(|it| [vec![it], below(&skeleton, it)].concat());
+        let members = members.filter(|&joint| !is_pole(joint)).collect();
         let hand = |arm| Hand::new(&evidence, arm, &frames, actor.roles);
         let real_standing = bind_pose.unwrap_or(real_pose);
         Ok(Self {
@@ -230,10 +240,7 @@ impl Proportions {
             hands: limbs[leg_count..].iter().map(hand).collect(),
             shape: chest.and_then(|chest| Shape::new(&evidence, &limbs, chest, &space, &frames)),
             root_at_rest: root.map(|root| placed_root(standing, root)).unwrap_or_default(),
-            members: carrier
-                .into_iter()
-                .flat_map(|it| [vec![it], below(&skeleton, it)].concat())
-                .collect(),
+            members,
             has_skin: evidence.hulls.iter().map(|it| !it.is_empty()).collect(),
             root_moves,
             root,
@@ -262,6 +269,11 @@ impl Proportions {
     /// The ankles' mean height when the feet are flat on the floor.
     pub fn ankle_height(&self) -> f64 {
         self.soles.iter().map(|it| it.ankle_height).sum::<f64>() / self.soles.len() as f64
+    }
+
+    /// Whether a limb's end is a joint that can turn by itself, as an ankle or a wrist is.
+    pub fn has_wrist(&self, limb: usize) -> bool {
+        limb.checked_sub(self.soles.len()).is_none_or(|arm| self.hands[arm].has_wrist)
     }
 
     pub fn parent(&self, joint: usize) -> Option<usize> {

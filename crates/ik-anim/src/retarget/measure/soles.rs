@@ -22,6 +22,10 @@ pub(in crate::retarget) struct Sole {
     pub toe: Vector,
     /// How far the toes reach beyond that.
     pub toes: f64,
+    /// Whether they bend at that joint. If not, the joint is only some point of a rigid foot.
+    pub has_toes: bool,
+    /// Whether neither a joint nor the skin shows its length.
+    pub is_guessed: bool,
 }
 
 impl Sole {
@@ -37,7 +41,7 @@ impl Sole {
     pub fn clearance(&self, ankle: Vector, foot: Rotation) -> f64 {
         let [heel, toe] = self.heights(ankle, foot);
         // Toes bend out of the way until the foot is past the vertical, and lies on its instep.
-        let instep = ramp(-(foot * Vector::y()).y, [-0.1, 0.4]);
+        let instep = if self.has_toes { ramp(-(foot * Vector::y()).y, [-0.1, 0.4]) } else { 1.0 };
         heel.min(toe + instep * self.toes * (foot * Vector::z()).y.min(0.0))
     }
 }
@@ -62,14 +66,24 @@ pub(super) fn find(
         let ahead = |point: Vector| {
             foot.inverse() * (point - standing[leg.end].position().coords) / space.size
         };
-        let mut sole = Sole { ankle_height: heights[0], toe: Vector::zeros(), toes: 0.0 };
+        let is_guessed = leg.toe.is_none() && own.sole().is_none();
+        let mut sole = Sole {
+            ankle_height: heights[0],
+            toe: Vector::zeros(),
+            toes: 0.0,
+            has_toes: true,
+            is_guessed,
+        };
         if let Some(toe) = leg.toe {
             sole.toe = ahead(standing[toe].position().coords);
             let joints =
                 below(evidence.skeleton, toe).into_iter().map(|it| standing[it].position());
-            let skin = evidence.hulls[toe].iter().map(|&corner| standing[toe].point(corner));
-            sole.toes =
-                joints.chain(skin).map(|it| ahead(it.coords).z - sole.toe.z).fold(0.0, f64::max);
+            let skin = |joint: usize| {
+                evidence.hulls[joint].iter().map(move |&it| standing[joint].point(it))
+            };
+            let points = joints.chain(skin(toe)).chain(skin(leg.end));
+            sole.toes = points.map(|it| ahead(it.coords).z - sole.toe.z).fold(0.0, f64::max);
+            sole.has_toes = evidence.hulls[leg.end].is_empty() || !evidence.hulls[toe].is_empty();
         } else if legs.len() == 2 {
             let length = own.sole().map_or(USUAL_LENGTH, |it| it.ahead / space.size);
             sole.toe = Vector::new(0.0, -heights[0].max(0.0), length);

@@ -3,7 +3,7 @@
 //! One pose cannot be trusted with these, since a file is often saved in some frame of a clip. A world lies along the axes
 //! of its file, or of a joint that holds the whole rig and never moves, so the pose only picks among those.
 
-use ik::Body;
+use ik::{Body, Doubt};
 
 use super::{Evidence, Limb, across, frame, middle};
 use crate::retarget::{Model, Rotation, Vector};
@@ -14,6 +14,9 @@ const MIRRORED: f64 = 0.08;
 const LEANING: [f64; 2] = [0.16, 0.8];
 /// A direction within these radians of an axis is that axis: for a pose that was modelled, and for any other.
 const ON_AXIS: [f64; 2] = [0.035, 0.21];
+
+/// Clips whose lowest joint is so many legs from a floor, on average, are not on it.
+const OFF_THE_FLOOR: f64 = 0.2;
 
 /// Upright space, in which both characters are worked on. Its axes are left, up and forward, its floor is at height 0,
 /// and its unit is the length of a leg.
@@ -63,6 +66,31 @@ fn nearest_axis(axes: Rotation, way: Vector) -> Vector {
     axes * Vector::ith(own.iamax(), own[own.iamax()].signum())
 }
 
+/// A body that is never seen to stand says little of up. Its clips then show it, by the floor that they stay on.
+fn up_of_clips(
+    Evidence { body, samples, standing, is_neutral, .. }: &Evidence,
+    limbs: &[Limb],
+    own: Vector,
+) -> Vector {
+    if *is_neutral || samples.is_empty() || !body.doubts().contains(&Doubt::Crooked) {
+        return own;
+    }
+    let astray = |up: Vector| {
+        let lowest = |model: &Vec<Model>| {
+            let joints = limbs.iter().flat_map(Limb::bends);
+            joints
+                .map(|joint| model[joint].position().coords.dot(&up))
+                .fold(f64::MAX, f64::min)
+                .abs()
+        };
+        samples.iter().map(lowest).sum::<f64>()
+            / samples.len() as f64
+            / leg_length(&limbs[..2], standing)
+    };
+    let is_better = |&up: &Vector| astray(own) > OFF_THE_FLOOR && astray(up) < 0.5 * astray(own);
+    [Vector::y(), Vector::z()].into_iter().find(is_better).unwrap_or(own)
+}
+
 impl Space {
     /// The space, and the rotation from left, up and forward to model space as the body stands, which may be another.
     /// `fork` is the joint that the whole body hangs from.
@@ -90,12 +118,13 @@ impl Space {
         };
         let up = on_axis(*body.up(), ON_AXIS[0])
             .unwrap_or(nearest_axis(Rotation::identity(), *body.up()));
+        let (own_up, up) = (up, up_of_clips(evidence, limbs, up));
         let left = if body.is_humanoid() {
             across(legs, standing)
         } else {
             body.up().cross(&body.forward())
         };
-        let facing = frame(left, up).unwrap_or_default();
+        let facing = frame(left, own_up).unwrap_or_default();
 
         // Files that have +Y up face +Z, and those that have +Z up face -Y, as Blender's do.
         let usual = if up.z.abs() < 0.9 { Vector::z() } else { -Vector::y() };
@@ -109,7 +138,7 @@ impl Space {
             if legs.is_empty() { reach.fold(0.0, f64::max) } else { leg_length(legs, standing) };
         let space = Self {
             axes: frame(up.cross(&forward), up).unwrap_or(facing),
-            floor: body.floor(),
+            floor: if up == own_up { body.floor() } else { 0.0 },
             size: if size.is_normal() { size } else { 1.0 },
         };
         (space, facing)

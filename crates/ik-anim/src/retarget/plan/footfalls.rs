@@ -12,9 +12,15 @@ use crate::{
 
 /// What is slower than this many legs a second for so long is down, whatever the gait says.
 const STILL: f64 = 0.25;
-const LEAST_SECONDS: f64 = 0.12;
-/// What is faster than this is not down. The gait knows nothing of a cut, such as the one after a T-pose.
-const TOO_FAST: f64 = 2.5;
+const LEAST_SECONDS: [f64; 2] = [0.12, 0.04];
+/// Below this height the second of those times is enough.
+const LOW_FOOT: f64 = 0.03;
+/// A foot is stepping or gliding, whatever the gait says, if it is so many times faster than it usually is when it is
+/// down. That speed is kept within this range.
+const UNUSUAL: f64 = 2.5;
+const GLIDING: [f64; 2] = [0.6, 1.5];
+/// A clip walks in place if its planted feet slide back for this share of their time.
+const IN_PLACE: f64 = 0.75;
 /// A wrist that is lower than this may be on the floor.
 const LOW_WRIST: f64 = 0.22;
 /// Speed is measured over this many seconds to either side.
@@ -34,7 +40,9 @@ impl Print {
         let end = posed.placed(posed.limbs[limb].end);
         let (at, sole) = (end.translation.vector, posed.soles.get(limb));
         let toe = posed.limbs[limb].toe.map(|it| posed.at(it));
-        let toe = toe.or(sole.map(|it| at + end.rotation * it.toe)).unwrap_or(at);
+        let toe = toe
+            .or(sole.filter(|it| !it.is_guessed).map(|it| at + end.rotation * it.toe))
+            .unwrap_or(at);
         Self { points: [at, toe], height: sole.map_or(at.y, |it| it.clearance(at, end.rotation)) }
     }
 
@@ -99,13 +107,16 @@ pub(super) fn gait(
     let down: Vec<Vec<_>> = (0..own.legs().len()).map(down).collect();
 
     let velocity = (lean * own.space.axes).inverse() * gait.velocity() / own.space.size;
-    let sliding = |by: Vector| -> f64 {
-        let steps = prints.iter().zip(&down).flat_map(|(prints, down)| prints.windows(2).zip(down));
-        steps.filter(|it| *it.1).map(|(it, _)| it[0].step(&it[1].moved(by)).norm()).sum()
-    };
-    // A dance on the spot has some mean velocity too, but that does not explain how its feet move.
-    let is_in_place =
-        !gait.has_root_motion() && sliding(velocity / fps) < 0.6 * sliding(Vector::zeros());
+    // A lunge or a dance on the spot has some mean velocity too, but its planted feet do not keep to that.
+    let steps = prints
+        .iter()
+        .zip(&down)
+        .flat_map(|(prints, down)| prints.windows(2).zip(down))
+        .filter(|it| *it.1);
+    let keeps_to_it =
+        |it: &[Print]| it[0].step(&it[1].moved(velocity / fps)).norm() < it[0].step(&it[1]).norm();
+    let keeping = steps.clone().filter(|it| keeps_to_it(it.0)).count();
+    let is_in_place = !gait.has_root_motion() && keeping as f64 > IN_PLACE * steps.count() as f64;
     Ok((down, if is_in_place { velocity / fps } else { Vector::zeros() }))
 }
 
@@ -116,13 +127,17 @@ pub(super) fn stances(prints: &[Print], gait: &[bool], fps: f64) -> Vec<Range<us
         *speed < STILL && (!gait.is_empty() || print.height < LOW_WRIST)
     };
     let still: Vec<_> = prints.iter().zip(&speeds).map(is_still).collect();
-    let is_cut = |frame: usize| {
-        prints.get(frame + 1).is_some_and(|next| prints[frame].step(next).norm() * fps > TOO_FAST)
+    let usual = median(speeds.iter().zip(gait).filter(|it| *it.1).map(|it| *it.0));
+    let is_down = |frame: usize| {
+        gait.get(frame) == Some(&true)
+            && speeds[frame] < (UNUSUAL * usual).clamp(GLIDING[0], GLIDING[1])
     };
-    let mut down: Vec<_> =
-        (0..prints.len()).map(|it| gait.get(it) == Some(&true) && !is_cut(it)).collect();
-    for run in runs(&still, true).filter(|run| run.len() as f64 > LEAST_SECONDS * fps) {
-        down[run].fill(true);
+    let mut down: Vec<_> = (0..prints.len()).map(is_down).collect();
+    for run in runs(&still, true) {
+        let is_low = level(&prints[run.clone()]) < LOW_FOOT;
+        if run.len() as f64 > LEAST_SECONDS[usize::from(is_low)] * fps {
+            down[run].fill(true);
+        }
     }
     runs(&down, true).filter(|run| run.len() > 1).collect()
 }

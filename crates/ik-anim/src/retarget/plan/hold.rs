@@ -26,6 +26,8 @@ const LIFTING: [f64; 2] = [0.03, 0.08];
 const PIVOT: f64 = 0.3;
 /// A planted foot that is tilted by less than the first of these radians is laid flat. From the second on it keeps its tilt.
 const FLAT: [f64; 2] = [0.05, 0.25];
+/// The same for a foot of unknown length, such as a robot's, which has no toe to rise on.
+const FLAT_ROBOT: [f64; 2] = [1.0, 1.5];
 /// A foot that is low and slower than this many legs a second moves no more than the source's, even if it is not down.
 const SLOW: f64 = 0.7;
 /// Between these speeds a swinging foot is raised to this height, so that it does not scrape.
@@ -42,6 +44,7 @@ pub(super) struct Track<'a> {
     /// The target's, for a leg.
     pub sole: Option<Sole>,
     pub fps: f64,
+    pub is_on_terrain: bool,
 }
 
 impl Track<'_> {
@@ -68,9 +71,9 @@ impl Track<'_> {
     fn firmness(&self, stance: &Range<usize>) -> (f64, f64) {
         let prints = &self.source[stance.clone()];
         let (slide, level) = (footfalls::slide(prints), footfalls::level(prints));
-        match self.sole.is_none() || level.abs() < ON_FLOOR {
+        match self.sole.is_none() || is_on_floor(level, self.is_on_terrain) {
             true => ((MOST_SLIDE / slide).min(1.0), 0.0),
-            false => (f64::from(slide < MOST_DRIFT), level),
+            false => ((MOST_DRIFT / slide).min(1.0), level),
         }
     }
 
@@ -78,8 +81,8 @@ impl Track<'_> {
     fn lay(&self, sole: &Sole, goals: &mut [Isometry3<f64>]) {
         let mut known = vec![None; goals.len()];
         for stance in self.stances {
-            let (firmness, floor) = self.firmness(stance);
-            let level = footfalls::level(&self.source[stance.clone()]);
+            let prints = &self.source[stance.clone()];
+            let (level, floor) = (footfalls::level(prints), self.firmness(stance).1);
             let first = goals[stance.start].rotation;
             let yaw = |goal: &Isometry3<f64>| {
                 let [from, to] = [first, goal.rotation].map(|it| it * Vector::x());
@@ -88,11 +91,12 @@ impl Track<'_> {
             let yaws = || goals[stance.clone()].iter().map(yaw);
             let is_steady = yaws().fold(0.0, f64::max) - yaws().fold(0.0, f64::min) < PIVOT;
             let usual = median(yaws());
-            for frame in stance.clone().filter(|_| firmness > 0.0) {
+            for frame in stance.clone().filter(|_| is_planted(prints, self.is_on_terrain)) {
                 let (goal, height) = (goals[frame], self.source[frame].height);
                 let tilt = Rotation::rotation_between(&(goal.rotation * Vector::y()), &Vector::y())
                     .unwrap_or_default();
-                let flatten = tilt.scaled_axis() * (1.0 - ramp(tilt.angle(), FLAT));
+                let flatten = tilt.scaled_axis()
+                    * (1.0 - ramp(tilt.angle(), if sole.is_guessed { FLAT_ROBOT } else { FLAT }));
                 let turn = flatten + Vector::y() * ((usual - yaw(&goal)) * f64::from(is_steady));
                 let drawn = 1.0 - ramp(height - level, LIFTING);
                 let wanted = floor + (height - level) * (1.0 - drawn);
@@ -125,27 +129,24 @@ impl Track<'_> {
 
     fn lock(&self, goals: &mut [Isometry3<f64>]) {
         let (count, speeds) = (goals.len(), footfalls::speeds(self.source, self.fps));
+        let lasting = (LASTING * self.fps).ceil() as usize;
         let (mut firmness, mut held) = (vec![0.0; count], vec![false; count]);
         for stance in self.stances {
             firmness[stance.clone()].fill(self.firmness(stance).0);
-            let is_slow = |&frame: &usize| speeds[frame] < SLOW;
-            let most = (LASTING * self.fps) as usize;
-            let start = (0..stance.start)
-                .rev()
-                .take(most)
-                .take_while(is_slow)
-                .last()
-                .unwrap_or(stance.start);
-            let end = (stance.end..count)
-                .take(most)
-                .take_while(is_slow)
-                .last()
-                .map_or(stance.end, |it| it + 1);
-            held[start..end].fill(true);
+            held[stance.clone()].fill(true);
+        }
+        let is_slow: Vec<_> = speeds.iter().map(|&speed| speed < SLOW).collect();
+        for run in runs(&is_slow, true) {
+            let is_low =
+                self.sole.is_some() && footfalls::level(&self.source[run.clone()]) < ON_FLOOR;
+            for frame in run.clone() {
+                let near =
+                    frame.saturating_sub(lasting).max(run.start)..(frame + lasting).min(run.end);
+                held[frame] |= is_low || firmness[near].iter().any(|&it| it > 0.0);
+            }
         }
         // A frame that is far from any stance is one of its own, with no offset.
         let mut stances: Vec<_> = runs(&held, true).collect();
-        let lasting = (LASTING * self.fps).ceil() as usize;
         for gap in runs(&held, false).filter(|gap| gap.len() > 2 * lasting + 1) {
             stances.extend([gap.start + lasting, gap.end - lasting - 1].map(|it| it..it + 1));
         }
@@ -160,7 +161,8 @@ impl Track<'_> {
                 - firmness[frame]
                     .max((2.0 * eased[frame]).min(firmness_near(&firmness, frame, radius)));
             let toe = self.toe_share(&goals[frame], theirs);
-            (own[0].lerp(&own[1], toe) - theirs[0].lerp(&theirs[1], toe) * kept).cast()
+            (own[0].lerp(&own[1], toe) - self.source[frame].step(&self.source[frame + 1]) * kept)
+                .cast()
         };
         let offsets = lock_offsets(count, &stances, (FADE * self.fps) as f32, slide);
         for (goal, offset) in goals.iter_mut().zip(offsets) {
@@ -170,7 +172,7 @@ impl Track<'_> {
 
     /// 1 if the foot stands on its toe, and 0 on its heel. A flat one turns about the source's steadier point.
     fn toe_share(&self, goal: &Isometry3<f64>, source_steps: [Vector; 2]) -> f64 {
-        let Some(sole) = self.sole else { return 0.0 };
+        let Some(sole) = self.sole.filter(|it| !it.is_guessed) else { return 0.0 };
         let [heel, toe] = sole.heights(goal.translation.vector, goal.rotation);
         match (heel - toe).abs() > 0.01 {
             true => f64::from(toe < heel),
@@ -208,8 +210,12 @@ impl Track<'_> {
 }
 
 /// Whether a foot stands on something through these prints of a stance.
-pub(super) fn is_planted(prints: &[Print]) -> bool {
-    footfalls::level(prints).abs() < ON_FLOOR || footfalls::slide(prints) < MOST_DRIFT
+pub(super) fn is_planted(prints: &[Print], is_on_terrain: bool) -> bool {
+    is_on_floor(footfalls::level(prints), is_on_terrain) || footfalls::slide(prints) < MOST_DRIFT
+}
+
+fn is_on_floor(level: f64, is_on_terrain: bool) -> bool {
+    level < ON_FLOOR && (level > -ON_FLOOR || !is_on_terrain)
 }
 
 fn firmness_near(firmness: &[f64], frame: usize, radius: usize) -> f64 {

@@ -10,18 +10,28 @@ use footfalls::Print;
 use hold::Track;
 use ik::nalgebra::Isometry3;
 
-use super::{Vector, contact::Contacts, posed::Posed, transfer::Transfer, travel};
+use super::{
+    Vector,
+    contact::{Adjustments, Contacts},
+    posed::Posed,
+    transfer::Transfer,
+    travel,
+};
 use crate::Error;
 
-/// A clip that goes this far under the floor is on ground of its own, such as stairs.
+/// A clip in which a whole foot goes this far under the floor is on ground of its own, such as stairs.
 const TERRAIN: f64 = 0.2;
 /// A clip whose feet end within this distance of how they began is a loop.
 const LOOP_GAP: f64 = 0.02;
+/// Adjustments are blurred twice over this many seconds to either side.
+const SMOOTHING: f64 = 0.07;
 /// The body moves by at most this much to keep its feet and hands in reach, over about so many seconds.
 const MOST_CROUCH: f64 = 0.25;
 const CROUCH_SECONDS: f64 = 0.07;
 /// It would rather sink than move over the floor, by this factor.
 const SINKING: f64 = 6.0;
+/// A foot that is out of reach misses along its leg, so the body must move by more than the level part of that.
+const OVERSHOOT: f64 = 1.5;
 
 /// The source's clip, as far as it bears on the floor. Places are as seen from the floor, if that slides by.
 pub(super) struct Survey {
@@ -35,8 +45,7 @@ pub(super) struct Survey {
     pub lap: Option<Vector>,
     /// In each frame, [what is under the hips](travel::under_hips).
     pub hips: Vec<[Vector; 2]>,
-    /// The height of its lowest joint in any frame.
-    pub lowest: f64,
+    is_on_terrain: bool,
 }
 
 /// One of the target's limbs in one frame.
@@ -49,6 +58,7 @@ struct Reach {
 
 /// Where the target's body and the ends of its limbs go in each frame.
 pub(super) struct Plan {
+    pub adjustments: Vec<Adjustments>,
     limbs: Vec<Vec<Reach>>,
     crouches: Vec<Vector>,
     /// For each limb and frame, 1 while it holds on to the floor, and 0 while it goes with the body.
@@ -65,13 +75,11 @@ impl Survey {
         let legs = transfer.target.legs().len();
         let pairs: Vec<_> =
             (0..legs).map(|leg| [leg; 2]).chain(transfer.arms.iter().copied()).collect();
-        let (mut prints, mut hips, mut lowest) =
-            (vec![Vec::new(); transfer.target.limbs.len()], Vec::new(), f64::MAX);
+        let (mut prints, mut hips) = (vec![Vec::new(); transfer.target.limbs.len()], Vec::new());
         for frame in 0..frames {
             sample(frame as f64 / fps, transfer);
             pairs.iter().for_each(|&[from, to]| prints[to].push(Print::of(&transfer.source, from)));
             hips.push(travel::under_hips(&transfer.source));
-            lowest = lowest.min(transfer.source.lowest());
         }
         let (gaits, slide) = footfalls::gait(transfer, &prints, fps, sample)?;
         for (frame, print) in prints.iter_mut().flat_map(|it| it.iter_mut().enumerate()) {
@@ -81,7 +89,9 @@ impl Survey {
         let closes =
             |it: &Vec<Print>| (it[frames - 1].points[0] - it[0].points[0] - lap).norm() < LOOP_GAP;
         let lap = (frames > 1 && prints[..legs].iter().all(closes)).then_some(lap);
-        let mut survey = Self { fps, prints, stances: Vec::new(), slide, lap, hips, lowest };
+        let is_on_terrain =
+            prints[..legs].iter().flatten().any(|it| it.points.iter().all(|it| it.y < -TERRAIN));
+        let mut survey = Self { fps, prints, stances: Vec::new(), slide, lap, hips, is_on_terrain };
         for limb in 0..survey.prints.len() {
             let gait = gaits.get(limb).map_or(Vec::new(), |it| survey.laps(it, |it, _| it));
             survey.prints[limb] = survey.laps(&survey.prints[limb], Print::moved);
@@ -92,7 +102,7 @@ impl Survey {
 
     /// The height that nothing should be below, in the frame that the source has been given.
     pub fn ground(&self, source: &Posed) -> f64 {
-        if self.lowest < -TERRAIN { source.lowest().min(0.0) } else { 0.0 }
+        if self.is_on_terrain { source.lowest_bone().min(0.0) } else { 0.0 }
     }
 
     /// A loop is planned as the middle lap of three, so that its ends still meet.
@@ -129,7 +139,7 @@ impl Survey {
                     [stance.start, stance.end].map(|it| it.clamp(middle.start, middle.end));
                 let both =
                     [&self.prints[leg][start..end], &own[start - middle.start..end - middle.start]];
-                if start < end && hold::is_planted(both[0]) {
+                if start < end && hold::is_planted(both[0], self.is_on_terrain) {
                     most = [0, 1].map(|it| most[it].max(footfalls::slide(both[it])));
                 }
             }
@@ -139,14 +149,21 @@ impl Survey {
 }
 
 impl Plan {
-    /// `aim` poses the target in a frame as far as it can without the plan, and leaves the goals of its limbs in the contacts.
+    /// `aim` poses the target in a frame as far as [`Contacts::aim`] does, and shows the result.
     pub fn new(
         survey: &Survey,
-        mut aim: impl FnMut(usize, &mut dyn FnMut(&Posed, &Contacts)),
+        mut aim: impl FnMut(usize, Option<Adjustments>, &mut dyn FnMut(&Posed, &Contacts, Adjustments)),
     ) -> Self {
+        let mut wanted = Vec::new();
+        (0..survey.hips.len())
+            .for_each(|frame| aim(frame, None, &mut |_, _, made| wanted.push(made)));
+        let (wanted, radius) =
+            (survey.laps(&wanted, |it, _| it), (SMOOTHING * survey.fps).ceil() as usize);
+        let adjustments = blurred(&blurred(&wanted, radius), radius)[survey.middle()].to_vec();
+
         let (mut limbs, mut soles) = (vec![Vec::new(); survey.prints.len()], Vec::new());
-        for frame in 0..survey.hips.len() {
-            aim(frame, &mut |target, contacts| {
+        for (frame, &given) in adjustments.iter().enumerate() {
+            aim(frame, Some(given), &mut |target, contacts, _| {
                 for (index, frames) in limbs.iter_mut().enumerate() {
                     let (root, length) =
                         (target.at(target.limbs[index].root), contacts.reaches[index]);
@@ -166,8 +183,14 @@ impl Plan {
             let mut goals: Vec<_> = frames.iter().map(|it| it.goal).collect();
             let mut down = vec![0.0; goals.len()];
             if !survey.prints[index].is_empty() {
-                Track { source: &survey.prints[index], stances, sole, fps: survey.fps }
-                    .hold(&mut goals);
+                Track {
+                    source: &survey.prints[index],
+                    stances,
+                    sole,
+                    fps: survey.fps,
+                    is_on_terrain: survey.is_on_terrain,
+                }
+                .hold(&mut goals);
             }
             frames.iter_mut().zip(goals).for_each(|(it, goal)| it.goal = goal);
             stances.iter().for_each(|it| down[it.clone()].fill(1.0));
@@ -181,7 +204,11 @@ impl Plan {
         let mut crouches = vec![Vector::zeros(); limbs[0].len()];
         for _ in 0..3 {
             let needed = |(frame, &crouch): (usize, &Vector)| {
-                let down = limbs.iter().zip(&is_down).filter(|it| it.1[frame] > 0.0);
+                // Hands have a say only while no foot is down, since short arms could never keep up with the feet.
+                let stands = is_down[..soles.len()].iter().any(|it| it[frame] > 0.0);
+                let down =
+                    limbs.iter().zip(&is_down).take(if stands { soles.len() } else { limbs.len() });
+                let down = down.filter(|it| it.1[frame] > 0.0);
                 down.fold(crouch, |crouch, (it, _)| it[frame].within_reach(crouch))
                     .cap_magnitude(MOST_CROUCH)
                     - crouch
@@ -197,10 +224,41 @@ impl Plan {
             frames.map(|(frame, it)| it.moved(survey.slide * -(frame as f64))).collect()
         };
         Self {
+            adjustments,
             limbs: limbs.iter().map(own).collect(),
             crouches: crouches[survey.middle()].to_vec(),
             holds: holds.iter().map(|it| it[survey.middle()].to_vec()).collect(),
         }
+    }
+
+    /// How far over the floor the planted feet of a finished frame are from their goals, at most.
+    pub fn miss(&self, survey: &Survey, frame: usize, target: &Posed) -> Vector {
+        let at = frame + survey.middle().start;
+        let is_down = |&leg: &usize| {
+            let stances = &survey.stances[leg];
+            stances
+                .get(stances.partition_point(|it| it.end <= at))
+                .is_some_and(|it| it.contains(&at))
+        };
+        let miss = |leg: usize| {
+            self.limbs[leg][frame].goal.translation.vector - target.at(target.limbs[leg].end)
+        };
+        let misses = (0..target.legs().len())
+            .filter(is_down)
+            .map(miss)
+            .map(|it| Vector::new(it.x, 0.0, it.z));
+        misses.max_by(|a, b| a.norm().total_cmp(&b.norm())).unwrap_or_default()
+    }
+
+    /// Moves the body after its feet, by the [misses](Self::miss) of all the frames. Those come of a body that had to be
+    /// lifted out of the floor, or of a limit. It gives whether any was large enough to matter.
+    pub fn make_up(&mut self, survey: &Survey, misses: &[Vector]) -> bool {
+        let radius = (CROUCH_SECONDS * survey.fps).ceil() as usize;
+        let more = spread(&survey.laps(misses, |it, _| it), radius, Vector::norm);
+        for (crouch, more) in self.crouches.iter_mut().zip(&more[survey.middle()]) {
+            *crouch += (more * OVERSHOOT).cap_magnitude(MOST_CROUCH);
+        }
+        misses.iter().any(|it| it.norm() > 0.002)
     }
 
     /// Moves the body, and gives the limbs their goals.
@@ -241,7 +299,7 @@ fn runs(flags: &[bool], value: bool) -> impl Iterator<Item = Range<usize>> {
 fn median(numbers: impl Iterator<Item = f64>) -> f64 {
     let mut numbers: Vec<_> = numbers.collect();
     numbers.sort_by(f64::total_cmp);
-    numbers[numbers.len() / 2]
+    numbers.get(numbers.len() / 2).copied().unwrap_or_default()
 }
 
 fn windows<V>(values: &[V], radius: usize) -> impl Iterator<Item = &[V]> {
