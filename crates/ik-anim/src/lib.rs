@@ -29,6 +29,7 @@ mod morph;
 mod playhead;
 mod retarget;
 mod root_motion;
+mod root_path;
 mod skin;
 
 pub use baker::Baker;

@@ -227,6 +227,12 @@ impl<T: Real> Animator<T> {
         self.shown.velocity
     }
 
+    /// How fast the blend turns about the body's up, in right-handed radians a second. Turn the character so. It is zero
+    /// unless the graph gives the [turning](super::GraphBuilder::turning).
+    pub fn turn_rate(&self) -> f64 {
+        self.shown.turn_rate
+    }
+
     /// For each leg, the share of the blend that has its foot down.
     pub fn contacts(&self) -> &[f32] {
         &self.shown.contacts

@@ -10,6 +10,7 @@ pub(super) struct Inertia<T: Real> {
     joints: Offsets<Transform<T>>,
     morphs: Offsets<f32>,
     velocity: Vector3<f64>,
+    turn_rate: f64,
     elapsed: f64,
     seconds: f64,
     easing: Easing,
@@ -48,6 +49,7 @@ impl<T: Real> Inertia<T> {
             joints: Offsets::new(like.joints.len()),
             morphs: Offsets::new(like.morphs.len()),
             velocity: Vector3::zeros(),
+            turn_rate: 0.0,
             elapsed: 0.0,
             seconds: 0.0,
             easing: Easing::Linear,
@@ -64,6 +66,7 @@ impl<T: Real> Inertia<T> {
         self.joints.measure(samples.map(|it| &it.joints[..]), dts);
         self.morphs.measure(samples.map(|it| &it.morphs[..]), dts);
         self.velocity = samples[1].velocity - samples[2].velocity;
+        self.turn_rate = samples[1].turn_rate - samples[2].turn_rate;
     }
 
     pub fn advance(&mut self, dt: f64) {
@@ -82,6 +85,7 @@ impl<T: Real> Inertia<T> {
             self.joints.apply(&mut sample.joints, shares);
             self.morphs.apply(&mut sample.morphs, shares);
             sample.velocity += self.velocity * shares[0];
+            sample.turn_rate += self.turn_rate * shares[0];
         }
     }
 }

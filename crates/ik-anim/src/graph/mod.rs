@@ -38,6 +38,7 @@ mod playing;
 mod sample;
 mod transition;
 mod tree;
+mod turning;
 
 use std::sync::Arc;
 
@@ -52,6 +53,7 @@ use sample::Sample;
 pub use transition::{Condition, Fade, Transition};
 use tree::Choices;
 pub use tree::{Input, Tree};
+use turning::Turning;
 
 use crate::{Cadence, Clip, Error, Mask, Morph, error::require};
 
@@ -99,6 +101,8 @@ struct Compiled<T: Real> {
     hip: Option<usize>,
     /// The gait of each clip that is played, if the graph has feet.
     gaits: Vec<Option<(Gait, Option<Cadence>)>>,
+    /// The path of each that turns, if the graph gives the turning.
+    turnings: Vec<Option<Turning>>,
 }
 
 /// A [`Graph`] in the making.
@@ -107,6 +111,7 @@ struct Compiled<T: Real> {
 pub struct GraphBuilder<'a, T: Real = f32> {
     skeleton: &'a Skeleton<T>,
     body: Option<&'a Body<T>>,
+    turns: bool,
     clips: Arc<[Clip<T>]>,
     morphs: Vec<f32>,
     parameters: Vec<Parameter>,
@@ -120,7 +125,15 @@ impl<T: Real> Graph<T> {
         clips: impl Into<Arc<[Clip<T>]>>,
     ) -> GraphBuilder<'_, T> {
         let (morphs, parameters, layers) = Default::default();
-        GraphBuilder { skeleton, body: None, clips: clips.into(), morphs, parameters, layers }
+        GraphBuilder {
+            skeleton,
+            body: None,
+            turns: false,
+            clips: clips.into(),
+            morphs,
+            parameters,
+            layers,
+        }
     }
 
     /// The same layers for nodes outside the skeleton, such as props. An animator of it keeps step with one of this
@@ -153,6 +166,7 @@ impl<T: Real> Graph<T> {
             roots: Vec::new(),
             hip: compiled.hip.map(|_| joints_above.len()),
             gaits: compiled.gaits.clone(),
+            turnings: compiled.turnings.clone(),
             layers,
             rest,
         }))
@@ -223,11 +237,17 @@ impl<'a, T: Real> GraphBuilder<'a, T> {
         Self { body: Some(body), ..self }
     }
 
+    /// With [`feet`](Self::feet), also takes the turning out of each clip that ends up facing another way, and gives it as a
+    /// [rate](Animator::turn_rate). Such a clip's velocity then follows its path.
+    pub fn turning(self) -> Self {
+        Self { turns: true, ..self }
+    }
+
     /// # Errors
     /// If a name is unknown or used twice, a layer has no state, a number makes no sense, or the body's feet
     /// cannot be planted.
     pub fn build(self) -> Result<Graph<T>, Error> {
-        let Self { skeleton, body, clips, morphs, parameters, mut layers } = self;
+        let Self { skeleton, body, turns, clips, morphs, parameters, mut layers } = self;
         for Parameter { name, start, smooth_time } in &parameters {
             require!(start.is_finite(), "the parameter {name:?} is not finite");
             let is_usable = (0.0..f64::MAX).contains(smooth_time);
@@ -238,7 +258,7 @@ impl<'a, T: Real> GraphBuilder<'a, T> {
         Choices::new("layer", layers.iter().map(Layer::name))?;
 
         let planter = body.map(|body| Planter::new(skeleton, body)).transpose()?;
-        let mut gaits = vec![None; clips.len()];
+        let (mut gaits, mut turnings) = (vec![None; clips.len()], vec![None; clips.len()]);
         for layer in &mut layers {
             let leaves = layer.find(&clip_names, &parameter_names);
             for leaf in leaves.map_err(|why| Error(format!("layer {:?}: {why}", layer.name())))? {
@@ -248,6 +268,8 @@ impl<'a, T: Real> GraphBuilder<'a, T> {
                         clip.gait(planter).map_err(|why| Error(format!("{name:?}: {why}")))?;
                     let cadence = Cadence::new(clip, &gait);
                     gaits[leaf] = Some((gait, cadence));
+                    turnings[leaf] =
+                        body.filter(|_| turns).and_then(|it| Turning::new(skeleton, it, clip));
                 }
             }
         }
@@ -263,6 +285,7 @@ impl<'a, T: Real> GraphBuilder<'a, T> {
             layers,
             rest,
             gaits,
+            turnings,
         })))
     }
 }

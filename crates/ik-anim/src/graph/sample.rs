@@ -17,6 +17,8 @@ pub(super) struct Sample<T: Real> {
     pub contacts: Vec<f32>,
     /// How fast the body travels, in model space.
     pub velocity: Vector3<f64>,
+    /// How fast it turns about its up, in radians a second.
+    pub turn_rate: f64,
 }
 
 fn mix(numbers: &mut [f32], others: &[f32], how: impl Fn(f32, f32) -> f32) {
@@ -26,14 +28,20 @@ fn mix(numbers: &mut [f32], others: &[f32], how: impl Fn(f32, f32) -> f32) {
 impl<T: Real> Sample<T> {
     /// A sample that stands still.
     pub fn new(joints: Vec<Transform<T>>, morphs: Vec<f32>, legs: usize) -> Self {
-        Self { joints, morphs, contacts: vec![1.0; legs], velocity: Vector3::zeros() }
+        Self {
+            joints,
+            morphs,
+            contacts: vec![1.0; legs],
+            velocity: Vector3::zeros(),
+            turn_rate: 0.0,
+        }
     }
 
     pub fn copy_from(&mut self, other: &Self) {
         self.joints.copy_from_slice(&other.joints);
         self.morphs.copy_from_slice(&other.morphs);
         self.contacts.copy_from_slice(&other.contacts);
-        self.velocity = other.velocity;
+        (self.velocity, self.turn_rate) = (other.velocity, other.turn_rate);
     }
 
     /// A leaf's clip when its clock reads `clock`. The morphs that it leaves alone are `morphs`.
@@ -50,8 +58,13 @@ impl<T: Real> Sample<T> {
             *contact = gait.is_down(leg, time.widen()).into();
         }
         let is_moving = leaf.is_looping || (0.0..clip.duration().widen()).contains(&clock);
-        self.velocity = gait.velocity() * if is_moving { leaf.rate } else { 0.0 };
-        if gait.has_root_motion() {
+        let rate = if is_moving { leaf.rate } else { 0.0 };
+        (self.velocity, self.turn_rate) = (gait.velocity() * rate, 0.0);
+        if let Some(turning) = &compiled.turnings[leaf.clip] {
+            let (velocity, turn_rate) =
+                turning.take_out(time.widen(), &compiled.roots, &mut self.joints);
+            (self.velocity, self.turn_rate) = (velocity * rate, turn_rate * rate);
+        } else if gait.has_root_motion() {
             // Only the steady part of the travel is taken out, so the hips keep their sway.
             let travel = gait.velocity().map(T::of) * time;
             compiled.roots.iter().for_each(|&root| self.joints[root].translation -= travel);
@@ -63,7 +76,7 @@ impl<T: Real> Sample<T> {
         blend::clear(&mut self.joints);
         self.morphs.fill(0.0);
         self.contacts.fill(0.0);
-        self.velocity = Vector3::zeros();
+        (self.velocity, self.turn_rate) = (Vector3::zeros(), 0.0);
     }
 
     pub fn accumulate(&mut self, other: &Self, weight: f64, mixer: &mut Mixer<T>, key: Key) {
@@ -72,6 +85,7 @@ impl<T: Real> Sample<T> {
         mix(&mut self.morphs, &other.morphs, add);
         mix(&mut self.contacts, &other.contacts, add);
         self.velocity += other.velocity * weight;
+        self.turn_rate += other.turn_rate * weight;
     }
 
     pub fn finish(&mut self) {
@@ -92,6 +106,7 @@ impl<T: Real> Sample<T> {
         mix(&mut self.morphs, &layer.morphs, toward(weight));
         mix(&mut self.contacts, &layer.contacts, toward(leg_share));
         self.velocity = self.velocity.lerp(&layer.velocity, leg_share);
+        self.turn_rate += (layer.turn_rate - self.turn_rate) * leg_share;
     }
 
     pub fn add_difference(

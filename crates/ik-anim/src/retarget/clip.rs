@@ -2,7 +2,7 @@
 
 use std::ops::{Bound, RangeBounds};
 
-use ik::{Pose, Real, nalgebra::Isometry3};
+use ik::{Pose, Real};
 
 use super::{
     Figures, Footing, Retargeter, Travel,
@@ -14,7 +14,11 @@ use super::{
     transfer::Transfer,
     travel,
 };
-use crate::{Baker, Clip, Error, Event, error::require};
+use crate::{
+    Baker, Clip, Error, Event,
+    error::require,
+    root_path::{self, Waypoint},
+};
 
 /// At fewer keys a second, a planted foot strays between them.
 const LEAST_FPS: f64 = 59.0;
@@ -132,7 +136,8 @@ impl Retargeter {
                 depths = [depths[0].max(depth(source)), depths[1].max(depth(target))];
                 contacts = [contacts[0] + kept[0], contacts[1] + kept[1]];
             }
-            let root = travel::source_root(&self.transfer.source).or(path.get(frame).copied());
+            let root = travel::source_root(&self.transfer.source)
+                .or(path.get(frame).map(|it| it.isometry()));
             self.finish(ground, travel, root.unwrap_or_default(), &mut pose);
             baker.push(&pose);
             let time = (start + frame as f64 / fps) as f32;
@@ -207,11 +212,11 @@ impl Retargeter {
     }
 
     /// Where the travel goes, and the path under the hips.
-    fn path(&self, survey: &Survey, fps: f64) -> (Travel, Vec<Isometry3<f64>>) {
+    fn path(&self, survey: &Survey, fps: f64) -> (Travel, Vec<Waypoint>) {
         let target = &self.transfer.target;
         let has_root =
             target.root.is_some_and(|it| names::is_root(target.skeleton.joints()[it].name()));
         let travel = self.travel(has_root && travel::travels(&survey.hips));
-        (travel, travel::path(&survey.hips, fps, survey.lap.is_some()))
+        (travel, root_path::path(&survey.hips, fps, survey.lap.is_some()))
     }
 }

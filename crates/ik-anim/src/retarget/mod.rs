@@ -182,7 +182,7 @@ impl Retargeter {
         self.transfer.give(source);
         let source = &self.transfer.source;
         let ground = source.lowest_bone().min(0.0);
-        let under_hips = || travel::facing(travel::under_hips(source));
+        let under_hips = || travel::under_hips(source).waypoint().isometry();
         let root = travel::source_root(source).unwrap_or_else(under_hips);
         self.aim(ground, None);
         self.reach(ground, None);

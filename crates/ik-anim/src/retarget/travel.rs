@@ -2,10 +2,9 @@
 
 use ik::nalgebra::{Isometry3, Translation3};
 
-use super::{Vector, plan::blurred, posed::Posed};
+use super::posed::Posed;
+use crate::root_path::Heading;
 
-/// The root's path follows the hips over about this many seconds to either side, so that their sway stays with them.
-const SMOOTHING: f64 = 0.25;
 /// A clip travels if the hips get this many legs from where they began.
 const TRAVELLING: f64 = 0.75;
 
@@ -32,38 +31,12 @@ pub(super) fn source_root(source: &Posed) -> Option<Isometry3<f64>> {
     Some(placed)
 }
 
-/// The point on the floor under the hips, and the way that they face. That is short while they are upside down.
-pub(super) fn under_hips(source: &Posed) -> [Vector; 2] {
-    let pelvis = source.frame(source.body.pelvis().unwrap_or_default());
-    let ahead = pelvis * Vector::z() + (pelvis * Vector::x()).cross(&Vector::y());
-    [source.hips(), ahead].map(|it| Vector::new(it.x, 0.0, it.z))
+pub(super) fn under_hips(source: &Posed) -> Heading {
+    Heading::new(source.hips(), source.frame(source.body.pelvis().unwrap_or_default()))
 }
 
-pub(super) fn facing([at, ahead]: [Vector; 2]) -> Isometry3<f64> {
-    Isometry3::new(at, Vector::y() * ahead.x.atan2(ahead.z))
-}
-
-pub(super) fn travels(hips: &[[Vector; 2]]) -> bool {
-    hips.iter().any(|it| (it[0] - hips[0][0]).norm() > TRAVELLING)
-}
-
-/// A smooth path under the hips. It begins and ends where they do, and a loop's has one heading at both ends.
-pub(super) fn path(hips: &[[Vector; 2]], fps: f64, is_loop: bool) -> Vec<Isometry3<f64>> {
-    let (radius, last) = ((SMOOTHING * fps).ceil() as usize, hips.len() - 1);
-    let share = |frame: usize| frame as f64 / last.max(1) as f64;
-    let line = |frame: usize| hips[0][0].lerp(&hips[last][0], share(frame));
-    let smooth = |values: Vec<Vector>| blurred(&blurred(&values, radius), radius);
-    let sway = smooth((0..=last).map(|frame| hips[frame][0] - line(frame)).collect());
-    let ahead = smooth(hips.iter().map(|it| it[1]).collect());
-    let seam = if is_loop { ahead[last] - ahead[0] } else { Vector::zeros() };
-    let placed = |frame: usize| {
-        // A blur lags at a clip's ends, which is made up over the time that it reaches.
-        let near =
-            |gap: usize| (1.0 - gap as f64 / (2 * radius).min(last).max(1) as f64).max(0.0).powi(2);
-        let lag = sway[0] * near(frame) + sway[last] * near(last - frame);
-        facing([line(frame) + sway[frame] - lag, ahead[frame] - seam * (share(frame) - 0.5)])
-    };
-    (0..=last).map(placed).collect()
+pub(super) fn travels(hips: &[Heading]) -> bool {
+    hips.iter().any(|it| (it.at - hips[0].at).norm() > TRAVELLING)
 }
 
 /// Puts the target's root on its `path`, or takes that out of the body. [`Travel::Auto`] leaves the pose as it is.
@@ -82,8 +55,8 @@ pub(super) fn apply(target: &mut Posed, travel: Travel, path: Isometry3<f64>) {
         }
     }
     if travel == Travel::InPlace {
-        let at = path.translation.vector - Vector::y() * path.translation.y;
-        body = facing([at, path.rotation * Vector::z()]).inverse() * body;
+        body = Heading::new(path.translation.vector, path.rotation).waypoint().isometry().inverse()
+            * body;
     }
     target.put(carrier, body);
 }

@@ -86,9 +86,11 @@ pub(super) fn hands(own: &Proportions) -> Vec<Vec<usize>> {
     (0..own.limbs.len()).map(hand).collect()
 }
 
-/// The rotation vector that lays a hand on the floor, if its `wrist` goes to this `height` above that.
-pub(super) fn lay_hand(posed: &Posed, wrist: usize, joints: &[usize], height: f64) -> Vector {
-    let ways = || joints.iter().map(|&joint| posed.at(joint) - posed.at(wrist));
+/// The rotation vector that lays a hand on the floor, if its wrist goes to this `height` above that.
+pub(super) fn lay_hand(posed: &Posed, limb: usize, joints: &[usize], height: f64) -> Vector {
+    let wrist = posed.limbs[limb].end;
+    let palm = posed.frame(wrist) * posed.hands[limb - posed.legs().len()].palm / posed.space.size;
+    let ways = || joints.iter().map(|&joint| posed.at(joint) - posed.at(wrist)).chain([palm]);
     let length = ways().map(|way| way.norm()).fold(0.0, f64::max);
     let hand = ways().sum::<Vector>().try_normalize(0.0).unwrap_or_default() * length;
     lifting(hand, posed.frame(wrist) * Vector::y(), FINGER - height, 0.3)

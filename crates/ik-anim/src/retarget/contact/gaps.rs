@@ -37,8 +37,8 @@ pub(in crate::retarget) fn count_kept(transfer: &Transfer) -> [usize; 2] {
             let gap = |part| Beside::new(it, shapes[side], part, wrist(it, arm[side])).gap;
             shapes[side].parts().map(gap).fold(f64::MAX, f64::min) / it.limbs[arm[side]].length
         };
-        if hands::is_raised(source, shapes[0], &source.limbs[arm[0]]) == 1.0 {
-            add(both(&from_body), hands::TOUCHING[0]);
+        if hands::may_touch(source, shapes[0], &source.limbs[arm[0]]) == 1.0 {
+            add(both(&from_body), hands::touching(shapes[0])[0]);
         }
     }
     if let [left, right] = arms[..] {

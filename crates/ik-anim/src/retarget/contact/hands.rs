@@ -9,14 +9,20 @@ use crate::retarget::{
     transfer::Transfer,
 };
 
-/// Between these shares of an arm, a wrist less and less touches the body, and the other wrist.
-pub(super) const TOUCHING: [f64; 2] = [0.1, 0.3];
+/// Between these shares of an arm, a wrist less and less touches the other.
 pub(super) const MEETING: [f64; 2] = [0.3, 0.5];
 /// Hands that are on their way to meet begin to close in from farther apart, so that they do not jerk.
 const NEARING: [f64; 2] = [0.35, 0.8];
 /// A wrist that is this share of an arm below its shoulder only hangs beside the body.
 const HANGING: [f64; 2] = [0.7, 0.85];
+/// On a trunk whose radius is this share of an arm, the hands are always near the body.
+const STOUT: [f64; 2] = [0.4, 0.55];
 const PASSES: usize = 6;
+
+/// Between these shares of an arm, a wrist less and less touches a body. One whose girth is a guess has more leeway.
+pub(super) fn touching(shape: &Shape) -> [f64; 2] {
+    if shape.has_skin { [0.0, 0.12] } else { [0.1, 0.3] }
+}
 
 /// A point, as it lies beside a part of the body.
 pub(super) struct Beside {
@@ -44,11 +50,12 @@ impl Beside {
     }
 }
 
-/// 1 for an arm that may touch the body, and 0 for one that hangs.
-pub(super) fn is_raised(posed: &Posed, shape: &Shape, arm: &Limb) -> f64 {
+/// 1 for an arm that may mean to touch the body, and 0 for one that is only beside it.
+pub(super) fn may_touch(posed: &Posed, shape: &Shape, arm: &Limb) -> f64 {
     let way = posed.at(arm.root) - posed.at(arm.end);
     let up = posed.frame(shape.trunk[1].ends[0].joint) * Vector::y();
-    1.0 - ramp(way.dot(&up) / arm.length, HANGING)
+    let girth = shape.trunk[0].radius(Vector::x()) / arm.length;
+    (1.0 - ramp(way.dot(&up) / arm.length, HANGING)) * (1.0 - ramp(girth, STOUT))
 }
 
 /// The nearest place to `point` that is out of the trunk, as far as an arm can get so far from its shoulder.
@@ -91,12 +98,12 @@ pub(super) fn shifts(transfer: &Transfer, arms: Arms) -> [Vector; 2] {
         return Default::default();
     };
     let now = arms.map(|it| target.at(target.limbs[it[1]].end));
-    let touching = |[from, to]: [usize; 2]| {
+    let touch = |[from, to]: [usize; 2]| {
         let (arm, own) = (&source.limbs[from], &target.limbs[to]);
         let (mut sum, mut weights, mut firmest) = (Vector::zeros(), 1e-12, 0.0_f64);
         for (part, own_part) in shapes.0.parts().zip(shapes.1.parts()) {
             let mut beside = Beside::new(source, shapes.0, part, source.at(arm.end));
-            let weight = 1.0 - ramp(beside.gap / arm.length, TOUCHING);
+            let weight = 1.0 - ramp(beside.gap / arm.length, touching(shapes.0));
             // The source's girth may be a guess, so a hand that seems to be inside it is on it.
             let least = if shapes.1.has_skin { 0.0 } else { f64::MIN };
             beside.gap = (beside.gap * own.length / arm.length).max(least);
@@ -104,10 +111,10 @@ pub(super) fn shifts(transfer: &Transfer, arms: Arms) -> [Vector; 2] {
             (weights, firmest) = (weights + weight * weight, firmest.max(weight));
         }
         let wrist =
-            target.at(own.end).lerp(&(sum / weights), firmest * is_raised(source, shapes.0, arm));
+            target.at(own.end).lerp(&(sum / weights), firmest * may_touch(source, shapes.0, arm));
         if shapes.1.has_skin { out_of_the_trunk(target, shapes.1, own, wrist) } else { wrist }
     };
-    let wrists = meet(transfer, arms, arms.map(touching), NEARING);
+    let wrists = meet(transfer, arms, arms.map(touch), NEARING);
     [wrists[0] - now[0], wrists[1] - now[1]]
 }
 

@@ -125,12 +125,7 @@ impl Contacts {
             );
             for (arm, [_, to]) in [left, right].into_iter().enumerate() {
                 if given.is_none() {
-                    let turn = floor::lay_hand(
-                        target,
-                        target.limbs[to].end,
-                        &self.hands[to],
-                        wrists[arm].y - ground,
-                    );
+                    let turn = floor::lay_hand(target, to, &self.hands[to], wrists[arm].y - ground);
                     made.set_column(3 + arm, &turn);
                 }
                 let rotation = Rotation::new(made.column(3 + arm)) * self.goals[to].rotation;

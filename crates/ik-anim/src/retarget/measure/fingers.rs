@@ -18,6 +18,8 @@ pub(in crate::retarget) struct Hand {
     pub relaxed: Vec<(usize, Vector)>,
     /// If not, its fingers hang from the forearm, and the limb's end is only one of them.
     pub has_wrist: bool,
+    /// The way to the far end of the skin that its wrist carries, in its frame and in model units.
+    pub palm: Vector,
 }
 
 impl Hand {
@@ -83,7 +85,13 @@ impl Hand {
                 turns.map(|(&joint, angle)| (joint, frame(joint).inverse() * axis * angle * share)),
             );
         }
-        Self { fingers, relaxed, has_wrist }
+        let own = &standing[arm.end];
+        let skin = || evidence.hulls[arm.end].iter().map(|&corner| own.direction(corner));
+        let way = skin().sum::<Vector>().try_normalize(0.0).unwrap_or_default();
+        let palm = (own.rotation() * frames[arm.end]).inverse()
+            * way
+            * skin().map(|it| it.dot(&way)).fold(0.0, f64::max);
+        Self { fingers, relaxed, has_wrist, palm }
     }
 }
 

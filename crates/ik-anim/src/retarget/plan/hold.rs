@@ -8,11 +8,13 @@ use ik::{
 };
 
 use super::{
-    blurred,
     footfalls::{self, Print},
     median, runs,
 };
-use crate::retarget::{Rotation, Vector, measure::Sole, ramp};
+use crate::{
+    retarget::{Rotation, Vector, measure::Sole, ramp},
+    root_path::{blurred, windows},
+};
 
 /// A lock takes out at most this much of the source's own sliding in one stance. What slides farther is meant to.
 const MOST_SLIDE: f64 = 0.4;
@@ -153,13 +155,13 @@ impl Track<'_> {
         stances.sort_by_key(|it| it.start);
 
         let radius = (FADE * self.fps / 2.0).ceil() as usize;
-        let eased = blurred(&firmness, radius);
+        // The firmness fades out beyond each stance, so that a foot does not jerk into motion.
+        let nearby = windows(&firmness, radius).map(|it| it.iter().copied().fold(0.0, f64::max));
+        let eased = blurred(&nearby.collect::<Vec<_>>(), radius);
         let slide = |frame: usize| {
             let own = self.print(&goals[frame]).steps(&self.print(&goals[frame + 1]));
             let theirs = self.source[frame].steps(&self.source[frame + 1]);
-            let kept = 1.0
-                - firmness[frame]
-                    .max((2.0 * eased[frame]).min(firmness_near(&firmness, frame, radius)));
+            let kept = 1.0 - eased[frame];
             let toe = self.toe_share(&goals[frame], theirs);
             (own[0].lerp(&own[1], toe) - self.source[frame].step(&self.source[frame + 1]) * kept)
                 .cast()
@@ -216,12 +218,4 @@ pub(super) fn is_planted(prints: &[Print], is_on_terrain: bool) -> bool {
 
 fn is_on_floor(level: f64, is_on_terrain: bool) -> bool {
     level < ON_FLOOR && (level > -ON_FLOOR || !is_on_terrain)
-}
-
-fn firmness_near(firmness: &[f64], frame: usize, radius: usize) -> f64 {
-    firmness[frame.saturating_sub(radius)..]
-        .iter()
-        .take(2 * radius + 1)
-        .copied()
-        .fold(0.0, f64::max)
 }

@@ -17,7 +17,10 @@ use super::{
     transfer::Transfer,
     travel,
 };
-use crate::Error;
+use crate::{
+    Error,
+    root_path::{Heading, smoothed, windows},
+};
 
 /// A clip in which a whole foot goes this far under the floor is on ground of its own, such as stairs.
 const TERRAIN: f64 = 0.2;
@@ -43,8 +46,7 @@ pub(super) struct Survey {
     slide: Vector,
     /// If it is a loop, its travel in one lap.
     pub lap: Option<Vector>,
-    /// In each frame, [what is under the hips](travel::under_hips).
-    pub hips: Vec<[Vector; 2]>,
+    pub hips: Vec<Heading>,
     is_on_terrain: bool,
 }
 
@@ -85,7 +87,7 @@ impl Survey {
         for (frame, print) in prints.iter_mut().flat_map(|it| it.iter_mut().enumerate()) {
             *print = print.moved(slide * frame as f64);
         }
-        let lap = hips[frames - 1][0] - hips[0][0] + slide * (frames - 1) as f64;
+        let lap = hips[frames - 1].at - hips[0].at + slide * (frames - 1) as f64;
         let closes =
             |it: &Vec<Print>| (it[frames - 1].points[0] - it[0].points[0] - lap).norm() < LOOP_GAP;
         let lap = (frames > 1 && prints[..legs].iter().all(closes)).then_some(lap);
@@ -159,7 +161,7 @@ impl Plan {
             .for_each(|frame| aim(frame, None, &mut |_, _, made| wanted.push(made)));
         let (wanted, radius) =
             (survey.laps(&wanted, |it, _| it), (SMOOTHING * survey.fps).ceil() as usize);
-        let adjustments = blurred(&blurred(&wanted, radius), radius)[survey.middle()].to_vec();
+        let adjustments = smoothed(&wanted, radius)[survey.middle()].to_vec();
 
         let (mut limbs, mut soles) = (vec![Vec::new(); survey.prints.len()], Vec::new());
         for (frame, &given) in adjustments.iter().enumerate() {
@@ -302,20 +304,6 @@ fn median(numbers: impl Iterator<Item = f64>) -> f64 {
     numbers.get(numbers.len() / 2).copied().unwrap_or_default()
 }
 
-fn windows<V>(values: &[V], radius: usize) -> impl Iterator<Item = &[V]> {
-    (0..values.len())
-        .map(move |at| &values[at.saturating_sub(radius)..(at + radius + 1).min(values.len())])
-}
-
-/// The mean of each value with its neighbours.
-pub(super) fn blurred<V: Copy + Add<Output = V> + Mul<f64, Output = V>>(
-    values: &[V],
-    radius: usize,
-) -> Vec<V> {
-    let mean = |it: &[V]| it[1..].iter().fold(it[0], |sum, &it| sum + it) * (1.0 / it.len() as f64);
-    windows(values, radius).map(mean).collect()
-}
-
 /// A smooth curve that is nowhere smaller than these values: the largest nearby, blurred twice.
 fn spread<V: Copy + Add<Output = V> + Mul<f64, Output = V>>(
     values: &[V],
@@ -326,5 +314,5 @@ fn spread<V: Copy + Add<Output = V> + Mul<f64, Output = V>>(
         it.iter().fold(it[0], |most, it| if size(it) > size(&most) { *it } else { most })
     };
     let largest: Vec<_> = windows(values, 2 * radius).map(largest).collect();
-    blurred(&blurred(&largest, radius), radius)
+    smoothed(&largest, radius)
 }
