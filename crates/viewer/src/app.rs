@@ -11,7 +11,7 @@ use crate::{
         smoothing::SmoothingScreen,
     },
     theme,
-    view::View,
+    view::{View, beside::Beside},
     workbench::{Tab, Workbench},
 };
 
@@ -105,6 +105,19 @@ impl App {
         bench.session.set_clip(Some(name));
         bench.session.document.end_gesture();
         bench.session.take_refusal()
+    }
+
+    /// Shows the rig file that a clip was retargeted from. A bare rig takes its last clip for that, which is the newest.
+    pub(crate) fn show_beside(&mut self, source: &Path) -> Result<(), String> {
+        let Screen::Scene(bench) = &mut self.screen else {
+            return Err(format!("{SMOOTHING} has no rig to show another beside"));
+        };
+        bench.beside = Some(Beside::open(source, bench.session.document.scene())?);
+        let info = bench.session.stage.info.clone();
+        match info.clip_names.last().filter(|_| bench.session.is_untouched_rig()) {
+            Some(last) => self.set_clip(last),
+            None => Ok(()),
+        }
     }
 
     /// Pauses at so many seconds. A bare rig takes its first clip for that.

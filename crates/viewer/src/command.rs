@@ -45,6 +45,9 @@ struct Arguments {
     /// Play this clip of the rig
     #[arg(long, value_name = "NAME")]
     clip: Option<String>,
+    /// Also show the rig file that the clip was retargeted from. Without --clip, the rig plays its last
+    #[arg(long, value_name = "SOURCE")]
+    beside: Option<PathBuf>,
     /// The tab to start on
     #[arg(long, value_name = "TAB", value_enum, default_value_t, ignore_case = true)]
     show: Tab,
@@ -83,6 +86,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 
 fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut app = App::open(&arguments.source)?;
+    arguments.beside.iter().try_for_each(|source| app.show_beside(source))?;
     arguments.clip.iter().try_for_each(|clip| app.set_clip(clip))?;
     arguments.character.iter().try_for_each(|name| app.set_character(name))?;
     arguments.frame.into_iter().try_for_each(|frame| app.go_to_frame(frame))?;

@@ -16,7 +16,7 @@ use crate::{
     session::{Making, Session},
     theme,
     view::{
-        View, canvas::Canvas, crowd, feet, gizmo::Tool, grid, holds, map,
+        View, beside::Beside, canvas::Canvas, crowd, feet, gizmo::Tool, grid, holds, map,
         skeleton::SkeletonDrawing, steering, trace,
     },
 };
@@ -53,6 +53,8 @@ pub struct Workbench {
     pub comparison: Comparison,
     pub map: MapPanel,
     pub surveys: Surveys,
+    /// The source of a retargeted clip.
+    pub beside: Option<Beside>,
     /// Whether a changed recording is to be shown beside the original, and whether it now is.
     shows_original: bool,
     is_split: bool,
@@ -88,6 +90,7 @@ impl Workbench {
             comparison: Comparison::default(),
             map: MapPanel::default(),
             surveys: Surveys::default(),
+            beside: None,
             shows_original: true,
             is_split: false,
             character,
@@ -246,7 +249,14 @@ impl Workbench {
         view.pane = panes[0];
         view.rig_mesh.load(&session.document);
         let slice = (tab == Tab::ReachMap).then(|| self.map.slice(session)).flatten();
-        view.framing.fit(&mut view.controls, session, &view.rig_mesh, view.pane, slice);
+        view.framing.fit(
+            &mut view.controls,
+            session,
+            &view.rig_mesh,
+            view.pane,
+            slice,
+            self.beside.as_ref(),
+        );
         view.framing.follow(&mut view.controls, &session.stage, dt);
         let hovered = view.interact(ui, session, &panes);
         if tab == Tab::Compare {
@@ -270,6 +280,9 @@ impl Workbench {
         let reaches = session.stage.reaches(session.limb);
         let (stage, goal) = (&session.stage, session.picked_goal());
         crowd::paint(&mut canvas, stage);
+        self.beside
+            .iter()
+            .for_each(|it| it.paint(&mut canvas, session, view.controls.camera.right()));
         feet::paint(&mut canvas, stage, summary, layers);
         crate::view::parts::paint(&mut canvas, stage);
         let (joints, is_backdrop) = ([session.joint, hovered], tab == Tab::Steps);

@@ -52,6 +52,7 @@ struct Readme;
 #[doc = include_str!("../../../docs/feet.md")]
 #[doc = include_str!("../../../docs/generated-walk.md")]
 #[doc = include_str!("../../../docs/animation.md")]
+#[doc = include_str!("../../../docs/retargeting.md")]
 #[doc = include_str!("../../../docs/characters.md")]
 #[doc = include_str!("../../../docs/avatar.md")]
 #[doc = include_str!("../../../docs/character-rig.md")]

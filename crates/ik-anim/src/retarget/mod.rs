@@ -28,7 +28,7 @@ pub use figures::{Figures, Footing};
 use helpers::Helpers;
 use ik::{
     ModelTransform, Real, Transform,
-    nalgebra::{Isometry3, UnitQuaternion, Vector3},
+    nalgebra::{Isometry3, Similarity3, UnitQuaternion, Vector3},
 };
 use ik_smooth::Easing;
 use limits::{Held, Limits};
@@ -143,6 +143,13 @@ impl Retargeter {
     /// The target's units of travel to one of the source's.
     pub fn scale(&self) -> f64 {
         self.transfer.target.space.size / self.transfer.source.space.size
+    }
+
+    /// Takes the source's model space to the target's, so that the two have one floor, one forward and legs of one length.
+    pub fn alignment(&self) -> Similarity3<f64> {
+        let [from, to] = [&self.transfer.source, &self.transfer.target].map(|it| it.space);
+        let origin = to.model_point(from.point(Vector::zeros()));
+        Similarity3::from_parts(origin.into(), to.axes * from.axes.inverse(), self.scale())
     }
 
     /// How much farther out from the body the target's arms hang than the source's, in radians.

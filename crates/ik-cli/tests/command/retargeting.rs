@@ -1,6 +1,6 @@
-//! `ik retarget`, and what `ik inspect` says of compression.
+//! `ik retarget` and `ik clean`, and what `ik inspect` says of compression.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, process::Command};
 
 use serde_json::Value;
 
@@ -65,6 +65,97 @@ fn what_cannot_be_retargeted_is_refused_and_nothing_is_written() {
     assert!(
         ik(["retarget", WALK, "reach", "-o", &leg]).unwrap_err().contains("should end in .glb")
     );
+}
+
+#[test]
+fn a_folder_goes_into_one_file_and_a_bad_file_does_not_stop_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = inside(folder.path(), "out.glb");
+    for name in ["Marche é.BVH", "amble.bvh"] {
+        fs::copy(WALK, folder.path().join(name)).unwrap();
+    }
+    for name in ["broken.bvh", "notes.txt", "._amble.bvh"] {
+        fs::write(folder.path().join(name), "nothing").unwrap();
+    }
+    // The second run finds the first one's output in the folder.
+    for _ in 0..2 {
+        let arguments = ["retarget", folder.path().to_str().unwrap(), "reach", "-o", &output];
+        let done = Command::new(env!("CARGO_BIN_EXE_ik")).args(arguments).output().unwrap();
+        let said = String::from_utf8_lossy(&done.stderr);
+        assert_eq!(done.status.code(), Some(2));
+        assert!(said.contains("broken.bvh") && said.contains("1 source of 3"), "{said}");
+        let [.., own, first, second] = &clips(&output)[..] else { panic!() };
+        assert_eq!([own, first, second].map(|it| &it["name"]), ["AimDown", "Marche é", "amble"]);
+    }
+    let said =
+        ik(["retarget", WALK, WALK, "reach", "-o", &inside(folder.path(), "two.bvh")]).unwrap_err();
+    assert!(said.contains("only one clip"), "{said}");
+}
+
+#[test]
+fn a_clip_is_cleaned_and_written_as_bvh() {
+    let folder = tempfile::tempdir().unwrap();
+    let [glb, bvh] = ["out.glb", "out.bvh"].map(|name| inside(folder.path(), name));
+    let said = ik(["clean", WALK, "-o", &glb]).unwrap();
+    assert!(said.contains("slide") && said.contains("→ 0.00%"), "{said}");
+    assert_eq!(
+        clips(&glb).iter().map(|it| &it["name"]).collect::<Vec<_>>(),
+        ["motion", "motion clean"]
+    );
+    ik(["clean", WALK, "-o", &bvh]).unwrap();
+    let [own, other] =
+        [(&glb, "motion clean"), (&bvh, "motion")].map(|(file, clip)| play_clip(file, clip));
+    let name = "foot_l";
+    assert!(
+        (0..50).all(|it| distance(
+            &own.row(it, "world", name)[..3],
+            &other.row(it, "world", name)[..3]
+        ) < 1e-3)
+    );
+}
+
+#[test]
+fn a_robots_angles_are_written_as_csv_within_its_velocity_limits() {
+    let folder = tempfile::tempdir().unwrap();
+    let [robot, csv] = ["robot.urdf", "out.csv"].map(|name| inside(folder.path(), name));
+    let mut text = String::from("<robot name='r'><link name='base'/>");
+    let mut add = |name: &str, parent: &str, at: String, axis: &str| {
+        text += &format!(
+            "<link name='{name}'/><joint name='{name}' type='revolute'><parent link='{parent}'/><child link='{name}'/>\
+             <origin xyz='{at}'/><axis xyz='{axis}'/><limit lower='-2' upper='2' velocity='3'/></joint>"
+        );
+    };
+    add("=waist, &quot;top&quot;", "base", "0 0 0.1".into(), "0 0 1");
+    add("head", "=waist, &quot;top&quot;", "0 0 0.45".into(), "0 1 0");
+    for (side, y) in [("left", 1.0), ("right", -1.0)] {
+        for (top, joints, z, y) in [
+            ("base", ["hip", "knee", "ankle"], -0.1, 0.1 * y),
+            ("=waist, &quot;top&quot;", ["shoulder", "elbow", "wrist"], 0.3, 0.2 * y),
+        ] {
+            let [root, mid, end] = joints.map(|it| format!("{side}_{it}"));
+            let bone = if z < 0.0 { 0.35 } else { 0.22 };
+            add(&root, top, format!("0 {y} {z}"), "0 1 0");
+            add(&mid, &root, format!("0.01 0 -{bone}"), "0 1 0");
+            add(&end, &mid, format!("-0.01 0 -{bone}"), "0 1 0");
+        }
+    }
+    fs::write(&robot, text + "</robot>").unwrap();
+    assert!(ik(["retarget", WALK, &robot, "-o", &csv]).unwrap().contains("at top speed"));
+    let written = fs::read_to_string(&csv).unwrap();
+    let (heading, rows) = written.split_once('\n').unwrap();
+    assert!(
+        heading.starts_with(
+            r#"time,base_x,base_y,base_z,base_qx,base_qy,base_qz,base_qw,"'=waist, ""top""",head,"#
+        ),
+        "{heading}"
+    );
+    let rows: Vec<Vec<f64>> =
+        rows.lines().map(|row| row.split(',').map(|it| it.parse().unwrap()).collect()).collect();
+    let speed = |it: &[Vec<f64>]| {
+        (8..22).map(|at| (it[1][at] - it[0][at]).abs() / (it[1][0] - it[0][0])).fold(0.0, f64::max)
+    };
+    assert!((2.9..=3.0).contains(&rows.windows(2).map(speed).fold(0.0, f64::max)));
+    assert!(rows.iter().all(|row| (0.7..0.9).contains(&row[3])));
 }
 
 #[test]

@@ -35,7 +35,7 @@ impl Hand {
 
     fn framed(session: Session) -> Self {
         let mut controls = Controls::default();
-        Framing::default().fit(&mut controls, &session, &RigMesh::default(), PANE, None);
+        Framing::default().fit(&mut controls, &session, &RigMesh::default(), PANE, None, None);
         Self { controls, session }
     }
 

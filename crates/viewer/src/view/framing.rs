@@ -7,7 +7,7 @@ use ik::{
     smooth::{FollowCamera, Response},
 };
 
-use super::{camera::bounds, controls::Controls, rig_mesh::RigMesh};
+use super::{beside::Beside, camera::bounds, controls::Controls, rig_mesh::RigMesh};
 use crate::{
     explain::reach_map::Slice,
     session::Session,
@@ -92,7 +92,7 @@ impl Framing {
         (self.fitted, self.follower, controls.camera_is_placed) = (None, None, false);
     }
 
-    /// `slice` is a reach map's, with its axis.
+    /// `slice` is a reach map's, with its axis. `beside` is a source that stands next to the rig.
     pub fn fit(
         &mut self,
         controls: &mut Controls,
@@ -100,6 +100,7 @@ impl Framing {
         rig_mesh: &RigMesh,
         rect: Rect,
         slice: Option<(usize, Slice)>,
+        beside: Option<&Beside>,
     ) {
         let wanted = Some((rect.size(), slice.map(|(axis, _)| axis)));
         if controls.camera_is_placed || !controls.is_idle() || self.fitted == wanted {
@@ -154,6 +155,7 @@ impl Framing {
                 forward,
             ),
         }
+        points.extend(beside.iter().flat_map(|it| it.bones(session, camera.right())).flatten());
         (self.has_faced, self.follower) = (true, None);
         let least = if low == high { session.stage.info.size } else { 0.0 };
         camera.frame(&points, least, rect);

@@ -1,5 +1,6 @@
 //! The 3D view, free of any renderer: its camera, its handles, and all that is drawn over the mesh.
 
+pub mod beside;
 pub mod camera;
 pub mod canvas;
 pub mod controls;

@@ -1,5 +1,12 @@
 //! The built-in humanoid's motion, on bodies that differ from it.
 
+mod builds;
+mod contacts;
+mod corpus;
+mod limits;
+mod rigs;
+mod travel;
+
 use ik::{BodyHints, smooth::Track};
 use ik_anim::{Actor, Event, Morph, Retargeter};
 
@@ -63,6 +70,7 @@ fn bones_point_alike_whatever_the_axes_units_rest_pose_and_spine() {
         let target = biped(0.6, spine, arms, mount);
         let mut retargeter = Retargeter::new(PERSON.actor(), target.actor()).unwrap();
         retargeter.set_arm_spread(0.0);
+        retargeter.set_plants_feet(false);
         assert_abs_diff_eq!(retargeter.scale() / mount.scale.x, 0.6 / 0.84, epsilon = 0.01);
         for (name, seconds) in
             [("Walk", 0.1), ("Walk", 0.7), ("Run", 0.3), ("AimLeft", 0.0), ("AimUp", 0.0)]
