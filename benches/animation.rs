@@ -1,4 +1,4 @@
-//! The stages of a frame around IK: sampling, blending and skinning.
+//! The stages of a frame around IK: sampling, blending, skinning and retargeting.
 
 #![allow(missing_docs, reason = "criterion's macros make public functions")]
 
@@ -11,8 +11,8 @@ use ik::{
     nalgebra::{Matrix4, Point3},
 };
 use ik_anim::{
-    Baker, Binding, Clip, Compressor, Mask, Mesh, MorphTarget, Skin, add_difference, blend,
-    graph::Animator, overlay,
+    Actor, Baker, Binding, Clip, Compressor, Mask, Mesh, MorphTarget, Retargeter, Skin,
+    add_difference, blend, graph::Animator, overlay,
 };
 use ik_scene::{AnyScene, Scene};
 use support::{Random, narrow, narrow_rotation, turn};
@@ -152,5 +152,36 @@ fn skinning(criterion: &mut Criterion) {
     });
 }
 
-criterion_group!(benches, sampling, blending, skinning);
+/// Onto a character, and onto a robot whose limbs are rows of hinges.
+fn retargeting(criterion: &mut Criterion) {
+    let scene = locomotion();
+    let (rig, body) = (scene.rig(), scene.body());
+    let walk = rig.clips.iter().find(|it| it.name() == "Walk").expect("it is built in");
+    let mut group = criterion.benchmark_group("retarget");
+    for (name, target) in
+        [("person", support::rigs::person()), ("robot", support::rigs::humanoid_robot())]
+    {
+        let skeleton: Skeleton = target.skeleton();
+        let mut pose = skeleton.rest_pose();
+        let own = ik::Body::detect(&skeleton, &pose, &ik::BodyHints::new()).unwrap();
+        let mut retargeter =
+            Retargeter::new(rig.actor(&body), Actor::new(&skeleton, &own)).unwrap();
+        let frames = retargeter.clip(walk, ..).unwrap().frame_count();
+        group.throughput(Throughput::Elements(frames as u64));
+        group.bench_function(format!("a clip onto a {name}"), |bencher| {
+            bencher.iter(|| retargeter.clip(walk, ..))
+        });
+        let mut given = rig.skeleton.rest_pose();
+        group.bench_function(format!("its poses onto a {name}"), |bencher| {
+            bencher.iter(|| {
+                for frame in 0..frames {
+                    walk.sample(walk.duration() * frame as f32 / frames as f32, &mut given);
+                    retargeter.pose(&given, black_box(&mut pose));
+                }
+            });
+        });
+    }
+}
+
+criterion_group!(benches, sampling, blending, skinning, retargeting);
 criterion_main!(benches);

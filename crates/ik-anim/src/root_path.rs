@@ -8,6 +8,8 @@ type Vector = Vector3<f64>;
 
 /// The path follows the hips over about this many seconds to either side, so that their sway stays with them.
 const SMOOTHING: f64 = 0.25;
+/// At the end of a steady turn, a blur falls short by this share of what it turns over its own reach.
+const LAG: f64 = 0.45;
 
 /// What is under the hips in one frame.
 #[derive(Clone, Copy, Debug)]
@@ -61,16 +63,25 @@ pub(crate) fn path(hips: &[Heading], fps: f64, closes: bool) -> Vec<Waypoint> {
     let sway: Vec<_> = (0..=last).map(|frame| hips[frame].at - line(frame)).collect();
     let ahead: Vec<_> = hips.iter().map(|it| it.ahead).collect();
     let [sway, ahead] = [sway, ahead].map(|it| smoothed(&it, radius));
-    let missed = turn(ahead[last], hips[last].ahead) - turn(ahead[0], hips[0].ahead);
-    let mut turned = yaw(ahead[0]);
+    let turned = |sum: &mut f64, frame: usize| {
+        *sum += turn(ahead[frame.saturating_sub(1)], ahead[frame]);
+        Some(*sum)
+    };
+    let yaws: Vec<_> = (0..=last).scan(yaw(ahead[0]), turned).collect();
+    // A blur lags at a clip's ends, which is made up over the time that it reaches.
+    let reach = (2 * radius).min(last);
+    let near = |gap: usize| (1.0 - gap as f64 / reach.max(1) as f64).max(0.0).powi(2);
+    let behind = [yaws[0] - yaws[reach], yaws[last] - yaws[last - reach]]
+        .map(|it| LAG * it * f64::from(reach < last));
+    let missed =
+        turn(ahead[last], hips[last].ahead) - turn(ahead[0], hips[0].ahead) - behind[1] + behind[0];
     let waypoint = |frame: usize| {
-        turned += turn(ahead[frame.saturating_sub(1)], ahead[frame]);
-        // A blur lags at a clip's ends, which is made up over the time that it reaches.
-        let near =
-            |gap: usize| (1.0 - gap as f64 / (2 * radius).min(last).max(1) as f64).max(0.0).powi(2);
-        let lag = sway[0] * near(frame) + sway[last] * near(last - frame);
+        let [start, end] = [near(frame), near(last - frame)];
         let more = if closes { missed * (share(frame) - 0.5) } else { 0.0 };
-        Waypoint { at: line(frame) + sway[frame] - lag, yaw: turned + more }
+        Waypoint {
+            at: line(frame) + sway[frame] - sway[0] * start - sway[last] * end,
+            yaw: yaws[frame] + behind[0] * start + behind[1] * end + more,
+        }
     };
     (0..=last).map(waypoint).collect()
 }

@@ -1,7 +1,7 @@
 //! People of several builds, whose joints' axes are the world's, so that a test can pose them by hand.
 
 use ik::Limit;
-use support::{Rig, Rotation, rigs::hinge};
+use support::{Rig, Rotation};
 
 use super::*;
 
@@ -40,37 +40,6 @@ pub fn person([thigh, shin, arm, shoulder]: [f64; 4]) -> Rig {
 
 pub const USUAL: [f64; 4] = [0.44, 0.42, 0.28, 0.19];
 pub const ODD: [f64; 4] = [0.22, 0.3, 0.24, 0.27];
-
-/// A humanoid of hinges alone, with no toes.
-pub fn robot() -> Rig {
-    let mut rig = Rig::default();
-    let base = rig.add("pelvis", None, Y * 0.75, Limit::Fixed);
-    let chest = rig.add("waist", Some(base), Y * 0.1, hinge(Y, -90.0, 90.0));
-    rig.add("head", Some(chest), Y * 0.45, Limit::Fixed);
-    for (side, out) in SIDES {
-        let arm = [
-            ("shoulder_pitch", X * 0.1 * out + Y * 0.3, hinge(X, -170.0, 150.0)),
-            ("shoulder_roll", X * 0.05 * out, hinge(Z * out, -10.0, 130.0)),
-            ("shoulder_yaw", -Y * 0.1, hinge(Y, -150.0, 150.0)),
-            ("elbow", -Y * 0.1, hinge(-X, 0.0, 130.0)),
-            ("wrist", -Y * 0.2, hinge(Y, -100.0, 100.0)),
-        ];
-        let leg = [
-            ("hip_pitch", X * 0.06 * out - Y * 0.1, hinge(X, -140.0, 60.0)),
-            ("hip_roll", X * 0.04 * out, hinge(Z * out, -30.0, 90.0)),
-            ("hip_yaw", -Y * 0.1, hinge(Y, -90.0, 90.0)),
-            ("knee", -Y * 0.2, hinge(X, 0.0, 150.0)),
-            ("ankle_pitch", -Y * 0.29, hinge(X, -50.0, 30.0)),
-            ("ankle_roll", -Y * 0.02, hinge(Z, -15.0, 15.0)),
-        ];
-        for (top, limb) in [(chest, &arm[..]), (base, &leg[..])] {
-            limb.iter().fold(top, |above, (name, way, limit)| {
-                rig.add(&format!("{side}_{name}"), Some(above), *way, *limit)
-            });
-        }
-    }
-    rig
-}
 
 impl Figure {
     pub fn of(skeleton: Skeleton, clips: Vec<Clip>) -> Self {

@@ -92,6 +92,26 @@ fn no_random_pose_puts_a_joint_farther_under_the_floor_than_the_sources() {
 }
 
 #[test]
+fn a_clip_on_the_spot_still_begins_and_ends_in_its_idle() {
+    let plain = Figure::built(&person(USUAL));
+    let crouch = plain.posed(
+        Some(0.875),
+        &[("UpLeg", turn(X, -30.0)), ("Leg", turn(X, 60.0)), ("Foot", turn(X, -30.0))],
+    );
+    let clip = baked(&plain.skeleton, "shuffle", 2.0, |seconds, pose| {
+        *pose = crouch.clone();
+        pose[1].translation.z = 0.1 * (1.0 - (std::f64::consts::PI * seconds).cos()) as f32 / 2.0;
+    });
+    let made = Retargeter::cleaner(plain.actor()).unwrap().clip(&clip, ..).unwrap();
+    for pose in plain.frames(&made) {
+        assert_under!(
+            (plain.place(&pose, "LeftFoot") - plain.place(&crouch, "LeftFoot")).xz().norm(),
+            1e-3
+        );
+    }
+}
+
+#[test]
 fn cleaning_stops_a_skate_and_keeps_the_travel() {
     for (pace, sunk) in [(1.3, 0.0), (0.8, 0.05)] {
         let skater = strolling(pace, 0.0);

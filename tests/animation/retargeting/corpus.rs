@@ -64,8 +64,11 @@ fn play((rig, body): &(Rig, Body), clip: &Clip) -> Vec<Frame> {
         forward = if up == Y { Z } else { -Y };
     }
     let upright = |at: Vector| {
-        Vector::new(at.dot(&up.cross(&forward)), at.dot(&up), at.dot(&forward))
-            / figure.leg_length()
+        Vector::new(
+            at.dot(&up.cross(&forward)),
+            at.dot(&up) - f64::from(body.floor()),
+            at.dot(&forward),
+        ) / figure.leg_length()
     };
     let frame = |pose: &Pose| {
         let foot = |leg: &ik::Limb| {

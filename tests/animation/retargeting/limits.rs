@@ -1,6 +1,7 @@
 //! Targets that have limits.
 
 use ik::Limit;
+use support::rigs::humanoid_robot;
 
 use super::{builds::*, *};
 
@@ -14,7 +15,7 @@ fn hinge_angles(joint: &Joint, local: &Transform) -> Option<([f64; 2], [f64; 2])
 
 #[test]
 fn a_robot_keeps_to_its_ranges_and_speeds_on_planted_feet() {
-    let (walker, robot) = (strolling(1.0, 25.0), Figure::built(&robot()));
+    let (walker, robot) = (strolling(1.0, 25.0), Figure::built(&humanoid_robot()));
     for (speed, is_slow) in [(20.0, false), (2.0, true)] {
         let speeds: Vec<_> =
             (0..robot.skeleton.joints().len()).map(|joint| (joint, speed)).collect();
@@ -42,7 +43,7 @@ fn a_robot_keeps_to_its_ranges_and_speeds_on_planted_feet() {
 
 #[test]
 fn a_robot_is_posed_with_no_allocation() {
-    let (walker, robot) = (strolling(1.0, 0.0), Figure::built(&robot()));
+    let (walker, robot) = (strolling(1.0, 0.0), Figure::built(&humanoid_robot()));
     let (mut retargeter, mut pose) =
         (Retargeter::new(walker.actor(), robot.actor()).unwrap(), robot.skeleton.rest_pose());
     let frames = walker.frames(&walker.clips[0]);

@@ -36,6 +36,22 @@ fn a_source_that_was_saved_in_any_frame_keeps_its_course_and_its_floor() {
 }
 
 #[test]
+fn a_get_up_that_was_saved_lying_down_ends_upright() {
+    let (plain, target) = (Figure::built(&person(USUAL)), Figure::built(&person(ODD)));
+    for lying in [turn(X, -90.0), turn(X, 90.0), turn(Z, 90.0)] {
+        let pose = |share: f64| {
+            plain.posed(Some(0.15 + 0.84 * share), &[("Hips", lying.powf(1.0 - share))])
+        };
+        let clip = baked(&plain.skeleton, "rise", 1.0, |seconds, own| *own = pose(seconds));
+        let source = resting_in(&Figure { clips: vec![clip], ..plain.clone() }, &pose(0.0));
+        let last = sampled(&target.skeleton, &retargeted(&source, &target), 1.0);
+        let [head, foot] = ["Head", "LeftFoot"].map(|it| target.place(&last, it));
+        assert_under!((head - target.place(&last, "Hips")).angle(&Y).to_degrees(), 1.0, lying);
+        assert_under!((head - foot).angle(&Y).to_degrees(), 6.0, lying);
+    }
+}
+
+#[test]
 fn a_target_that_was_saved_in_mid_stride_puts_both_feet_down() {
     let (walker, plain) = (strolling(1.0, 0.0), Figure::built(&person(USUAL)));
     let stride = sampled(&plain.skeleton, &retargeted(&walker, &plain), 0.3);
@@ -89,7 +105,12 @@ fn markers_follow_their_limbs_and_twist_bones_take_their_share() {
     }
     rig.add("lowerarm_twist_l", Some(rig.find("LeftForeArm")), X * 0.12, Limit::Unlimited);
     rig.add("upperarm_twist_l", Some(rig.find("LeftArm")), X * 0.06, Limit::Unlimited);
+    // This one hangs from the upper arm, as a 3ds Max Biped's does.
+    rig.add("L ForeTwist", Some(rig.find("LeftArm")), X * 0.3, Limit::Unlimited);
     let target = Figure::built(&rig);
+    let bent = target.following(&source, &source.posed(None, &[("ForeArm", turn(Y, -60.0))]));
+    let wanted = target.place(&bent, "LeftForeArm").lerp(&target.place(&bent, "LeftHand"), 0.25);
+    assert_under!((target.place(&bent, "L ForeTwist") - wanted).norm(), 1e-4);
     let turns = [("UpLeg", turn(X, -50.0)), ("Arm", turn(X, 40.0)), ("Hand", turn(X, 60.0))];
     let pose = target.following(&source, &source.posed(None, &turns));
     for (marker, joint) in [("ik_foot_l", "LeftFoot"), ("ik_hand_r", "RightHand")] {

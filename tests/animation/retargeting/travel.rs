@@ -50,6 +50,24 @@ fn travel_and_turning_go_on_the_root_or_the_hips_or_nowhere() {
 }
 
 #[test]
+fn each_clip_is_judged_by_where_its_own_travel_is() {
+    let (plain, target) = (Figure::built(&person(USUAL)), Figure::built(&person(ODD)));
+    let gliding = |joint: usize| {
+        baked(&plain.skeleton, "glide", 1.0, |seconds, pose| {
+            pose[joint].translation.z = 2.0 * seconds as f32
+        })
+    };
+    let source = Figure { clips: vec![gliding(0), gliding(1)], ..plain.clone() };
+    let mut retargeter = Retargeter::new(source.actor(), target.actor()).unwrap();
+    retargeter.set_travel(Travel::InPlace);
+    retargeter.set_plants_feet(false);
+    for clip in &source.clips {
+        let last = sampled(&target.skeleton, &retargeter.clip(clip, ..).unwrap(), 1.0);
+        assert_under!(target.place(&last, "Hips").xz().norm(), 1e-4);
+    }
+}
+
+#[test]
 fn an_animators_velocity_and_turning_give_back_the_clip() {
     let walker = strolling(1.0, 70.0);
     let layer = Layer::new("legs").state(State::new("curve", Tree::clip("stroll")));

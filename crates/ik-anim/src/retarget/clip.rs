@@ -2,7 +2,7 @@
 
 use std::ops::{Bound, RangeBounds};
 
-use ik::{Pose, Real};
+use ik::{Pose, Real, nalgebra::Isometry3};
 
 use super::{
     Figures, Footing, Retargeter, Travel,
@@ -136,9 +136,7 @@ impl Retargeter {
                 depths = [depths[0].max(depth(source)), depths[1].max(depth(target))];
                 contacts = [contacts[0] + kept[0], contacts[1] + kept[1]];
             }
-            let root = travel::source_root(&self.transfer.source)
-                .or(path.get(frame).map(|it| it.isometry()));
-            self.finish(ground, travel, root.unwrap_or_default(), &mut pose);
+            self.finish(ground, travel, path.get(frame).copied().unwrap_or_default(), &mut pose);
             baker.push(&pose);
             let time = (start + frame as f64 / fps) as f32;
             baker.set_morphs(tracks.iter().map(|(own, track)| (*own, track.sample(time))));
@@ -211,12 +209,18 @@ impl Retargeter {
         (ground, self.reach(ground, Some(1.0 / frames.fps)))
     }
 
-    /// Where the travel goes, and the path under the hips.
-    fn path(&self, survey: &Survey, fps: f64) -> (Travel, Vec<Waypoint>) {
+    /// Where the travel goes, and the path that it takes.
+    fn path(&self, survey: &Survey, fps: f64) -> (Travel, Vec<Isometry3<f64>>) {
         let target = &self.transfer.target;
         let has_root =
             target.root.is_some_and(|it| names::is_root(target.skeleton.joints()[it].name()));
-        let travel = self.travel(has_root && travel::travels(&survey.hips));
-        (travel, root_path::path(&survey.hips, fps, survey.lap.is_some()))
+        if travel::is_on_root(&survey.roots, &survey.hips) {
+            return (self.travel(true), survey.roots.clone());
+        }
+        let path = root_path::path(&survey.hips, fps, survey.lap.is_some());
+        (
+            self.travel(has_root && travel::travels(&survey.hips)),
+            path.into_iter().map(Waypoint::isometry).collect(),
+        )
     }
 }

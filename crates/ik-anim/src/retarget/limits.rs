@@ -1,5 +1,7 @@
 //! Brings a pose within the target's joint limits and top speeds, with its feet, hands and chest as near as they can stay.
 
+use std::f64::consts::TAU;
+
 use ik::{
     Budget, Dls, DlsGoal, Limit, Mimic, Pose, Skeleton, Tolerance, Transform, nalgebra::Point3,
 };
@@ -165,11 +167,9 @@ impl Limits {
                 continue;
             };
             // A hinge with no stops may cross from one end of its range to the other.
-            let is_endless =
-                matches!(own.limit(), Limit::Hinge { range, .. } if range[1] - range[0] >= 6.28);
-            let turns =
-                if is_endless { ((to - from) / std::f64::consts::TAU).round() } else { 0.0 };
-            let (step, most) = (to - from - turns * std::f64::consts::TAU, MARGIN * speed * dt);
+            let is_endless = matches!(own.limit(), Limit::Hinge { range, .. } if range[1] - range[0] > 0.999 * TAU);
+            let turns = if is_endless { ((to - from) / TAU).round() } else { 0.0 };
+            let (step, most) = (to - from - turns * TAU, MARGIN * speed * dt);
             if step.abs() > most {
                 target.pose[joint] =
                     own.local_at(from + most.copysign(step)).unwrap_or(target.pose[joint]);

@@ -190,10 +190,11 @@ impl Retargeter {
         let source = &self.transfer.source;
         let ground = source.lowest_bone().min(0.0);
         let under_hips = || travel::under_hips(source).waypoint().isometry();
-        let root = travel::source_root(source).unwrap_or_else(under_hips);
+        let root =
+            travel::source_root(source).filter(|_| source.root_moves).unwrap_or_else(under_hips);
         self.aim(ground, None);
         self.reach(ground, None);
-        self.finish(ground, self.travel(false), root, target);
+        self.finish(ground, self.travel(self.transfer.source.root_moves), root, target);
     }
 
     fn keeps_contacts(&self) -> bool {
@@ -202,8 +203,7 @@ impl Retargeter {
     }
 
     /// What [`Travel::Auto`] comes to, if that is what was asked for.
-    fn travel(&self, needs_root: bool) -> Travel {
-        let is_on_root = self.transfer.source.root_moves || needs_root;
+    fn travel(&self, is_on_root: bool) -> Travel {
         match self.travel {
             Travel::Auto if is_on_root && !self.transfer.is_onto_own_rig() => Travel::Root,
             travel => travel,

@@ -85,15 +85,11 @@ impl Posed {
         self.members.iter().map(|&joint| self.at(joint).y).fold(f64::MAX, f64::min)
     }
 
-    /// The same among its head, its limbs and its soles, since a capture's fingers and a rig's props may be anywhere.
+    /// The same among its head and its limbs, since a capture's fingers and a rig's props may be anywhere.
     pub fn lowest_bone(&self) -> f64 {
         let limbs = self.limbs.iter().flat_map(|it| it.bends().into_iter().chain(it.toe));
-        let soles = (0..self.soles.len()).map(|leg| self.clearance(leg));
-        limbs
-            .chain(self.body.head())
-            .map(|joint| self.at(joint).y)
-            .chain(soles)
-            .fold(f64::MAX, f64::min)
+
+        limbs.chain(self.body.head()).map(|joint| self.at(joint).y).fold(f64::MAX, f64::min)
     }
 
     /// The model transform of a joint's parent.

@@ -1,8 +1,8 @@
 //! Puts a clip's travel and turning on the root joint, leaves them on the hips, or takes them out.
 
-use ik::nalgebra::{Isometry3, Translation3};
+use ik::nalgebra::{Isometry3, Point3, Translation3};
 
-use super::posed::Posed;
+use super::{measure::moves, posed::Posed};
 use crate::root_path::Heading;
 
 /// A clip travels if the hips get this many legs from where they began.
@@ -24,11 +24,18 @@ pub enum Travel {
     InPlace,
 }
 
-/// Where the source's root joint is, if that carries its travel.
+/// Where the source's root joint is, from its height at rest.
 pub(super) fn source_root(source: &Posed) -> Option<Isometry3<f64>> {
-    let mut placed = source.placed(source.root.filter(|_| source.root_moves)?);
-    placed.translation.y -= source.root_at_rest.0.y;
-    Some(placed)
+    Some(Translation3::new(0.0, -source.root_height, 0.0) * source.placed(source.root?))
+}
+
+/// Whether a clip has its travel on these `roots`: they move, and the hips stay with them.
+pub(super) fn is_on_root(roots: &[Isometry3<f64>], hips: &[Heading]) -> bool {
+    let apart = |(root, hips): (&Isometry3<f64>, &Heading)| {
+        (root.inverse() * Point3::from(hips.at)).coords.xz()
+    };
+    let apart: Vec<_> = roots.iter().zip(hips).map(apart).collect();
+    moves(roots.iter().copied()) && apart.iter().all(|it| (it - apart[0]).norm() < TRAVELLING)
 }
 
 pub(super) fn under_hips(source: &Posed) -> Heading {
@@ -45,7 +52,7 @@ pub(super) fn apply(target: &mut Posed, travel: Travel, path: Isometry3<f64>) {
     let mut body = target.placed(carrier);
     match (travel, target.root) {
         (Travel::Root, Some(root)) => {
-            target.put(root, Translation3::new(0.0, target.root_at_rest.0.y, 0.0) * path);
+            target.put(root, Translation3::new(0.0, target.root_height, 0.0) * path);
         }
         _ => {
             for joint in target.own.skeleton.lineage(carrier).skip(1) {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ik::{Body, Real, Skeleton};
+use ik::{Body, Real, Skeleton, nalgebra::Vector4};
 use ik_anim::Clip;
 
 const BASE: [&str; 8] =
@@ -34,14 +34,16 @@ pub(super) fn write<T: Real>(
         BASE.map(String::from).into_iter().chain(joints.iter().map(|&it| as_text(all[it].name()))),
     )?;
     let (base, mut pose) = (body.pelvis().unwrap_or_default(), skeleton.rest_pose());
+    let mut rotation = Vector4::w();
     for frame in 0..=(clip.duration().widen() * fps).round() as usize {
         let seconds = frame as f64 / fps;
         clip.sample(T::of(seconds), &mut pose);
         let placed = skeleton.model_transform(&pose, base);
-        let (position, rotation) = (placed.position(), placed.rotation());
+        // A quaternion and its negative are one rotation, and a reader may interpolate between rows.
+        let (position, own) = (placed.position(), placed.rotation().coords);
+        rotation = if own.dot(&rotation) < T::zero() { -own } else { own };
         let coordinates = joints.iter().filter_map(|&it| all[it].coordinate(&pose[it]));
-        let numbers =
-            position.iter().chain(&rotation.coords).copied().chain(coordinates).map(T::widen);
+        let numbers = position.iter().chain(&rotation).copied().chain(coordinates).map(T::widen);
         table.write_record([seconds].into_iter().chain(numbers).map(|it| format!("{it:.7}")))?;
     }
     table.flush()

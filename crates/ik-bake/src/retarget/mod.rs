@@ -109,9 +109,7 @@ impl<'a, U: Real> Retargeting<'a, U> {
     ) -> Result<Self, Failure> {
         output::check(target, options.map, output)?;
         let map_text = options.map.map(read_text).transpose()?.unwrap_or_default();
-        let in_map = |problem: Problem| {
-            problem.in_file(&options.map.unwrap_or(output).to_string_lossy(), &map_text)
-        };
+        let in_map = |problem| in_map(problem, &options, &map_text);
         let map: Map = toml::from_str(&map_text).map_err(|error| in_map(error.into()))?;
         let (rig, body) = described(target.rig(), &map.target).map_err(in_map)?;
         doubts("target", &rig, &body).into_iter().for_each(warn);
@@ -168,9 +166,7 @@ impl<'a, U: Real> Retargeting<'a, U> {
     }
 
     fn in_map(&self, problem: Problem) -> Failure {
-        problem
-            .in_file(&self.options.map.unwrap_or(self.output).to_string_lossy(), &self.map_text)
-            .into()
+        in_map(problem, &self.options, &self.map_text)
     }
 
     fn pairing<'s, T: Real>(
@@ -233,6 +229,10 @@ impl<'a, U: Real> Retargeting<'a, U> {
         }
         Ok(vec![first])
     }
+}
+
+fn in_map(problem: Problem, options: &RetargetOptions, text: &str) -> Failure {
+    problem.in_file(&options.map.map_or("the rig".into(), Path::to_string_lossy), text).into()
 }
 
 fn described<T: Real>(

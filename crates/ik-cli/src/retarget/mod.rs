@@ -156,7 +156,7 @@ impl Shared {
             0 => Ok(()),
             failed => Err(format!(
                 "{} of {count} could not be used, and the rest were written",
-                counted(failed, "source")
+                counted(failed, "clip")
             )
             .into()),
         }
@@ -174,8 +174,8 @@ fn progress_bar(length: usize) -> ProgressBar {
         .with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-/// The sources, with each folder's rig files in its place. The target and the output are none of those.
-fn files(Arguments { sources, target, shared, .. }: &Arguments) -> Result<Vec<PathBuf>, Failure> {
+/// The sources, with each folder's rig files in its place. The target is none of those.
+fn files(Arguments { sources, target, .. }: &Arguments) -> Result<Vec<PathBuf>, Failure> {
     let mut files = Vec::new();
     for source in sources {
         if !source.is_dir() {
@@ -189,7 +189,7 @@ fn files(Arguments { sources, target, shared, .. }: &Arguments) -> Result<Vec<Pa
             // macOS leaves a hidden "._" twin beside each file that it copies.
             let is_hidden =
                 file.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
-            let is_other = !is_same_file(file, target) && !is_same_file(file, &shared.output);
+            let is_other = !is_same_file(file, target);
             ik_formats::is_rig_file(file) && !is_hidden && is_other
         });
         if own.is_empty() {

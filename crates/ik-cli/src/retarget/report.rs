@@ -48,7 +48,7 @@ pub fn clips<U: Real>(
         "slide",
         "penetration",
         "contacts kept",
-        "frames at a limit",
+        "time at a limit",
         "at top speed",
     ];
     table::write(out, heading, made.iter().zip(names).map(row))?;

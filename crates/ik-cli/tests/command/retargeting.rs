@@ -77,16 +77,19 @@ fn a_folder_goes_into_one_file_and_a_bad_file_does_not_stop_it() {
     for name in ["broken.bvh", "notes.txt", "._amble.bvh"] {
         fs::write(folder.path().join(name), "nothing").unwrap();
     }
-    // The second run finds the first one's output in the folder.
-    for _ in 0..2 {
-        let arguments = ["retarget", folder.path().to_str().unwrap(), "reach", "-o", &output];
-        let done = Command::new(env!("CARGO_BIN_EXE_ik")).args(arguments).output().unwrap();
-        let said = String::from_utf8_lossy(&done.stderr);
-        assert_eq!(done.status.code(), Some(2));
-        assert!(said.contains("broken.bvh") && said.contains("1 source of 3"), "{said}");
-        let [.., own, first, second] = &clips(&output)[..] else { panic!() };
-        assert_eq!([own, first, second].map(|it| &it["name"]), ["AimDown", "Marche é", "amble"]);
-    }
+    let arguments = ["retarget", folder.path().to_str().unwrap(), "reach", "-o", &output];
+    let done = Command::new(env!("CARGO_BIN_EXE_ik")).args(arguments).output().unwrap();
+    let said = String::from_utf8_lossy(&done.stderr);
+    assert!(
+        done.status.code() == Some(2)
+            && said.contains("broken.bvh")
+            && said.contains("1 clip of 3"),
+        "{said}"
+    );
+    let [.., own, first, second] = &clips(&output)[..] else { panic!() };
+    assert_eq!([own, first, second].map(|it| &it["name"]), ["AimDown", "Marche é", "amble"]);
+    // The output is now one of the folder's rig files.
+    assert!(ik(arguments).unwrap_err().contains("would be lost"));
     let said =
         ik(["retarget", WALK, WALK, "reach", "-o", &inside(folder.path(), "two.bvh")]).unwrap_err();
     assert!(said.contains("only one clip"), "{said}");

@@ -70,6 +70,11 @@ impl BodyHints {
         Self { skin: (!skin.is_empty()).then(|| skin.into()), ..self }
     }
 
+    /// What was given as its [`up`](Self::up), and as its [`likely_up`](Self::likely_up).
+    pub fn ups(&self) -> [Option<Vector3<f64>>; 2] {
+        [self.up, self.likely_up]
+    }
+
     /// The outermost points of the [`skin`](Self::skin) that a joint carries, in that joint's own frame.
     pub fn hull(&self, joint: usize) -> &[Vector3<f64>] {
         self.skin.as_ref().map_or(&[], |skin| skin.of(joint))

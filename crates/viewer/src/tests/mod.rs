@@ -1,5 +1,6 @@
 //! The viewer without its renderer.
 
+mod beside;
 mod documents;
 mod driving;
 mod explanations;

@@ -13,8 +13,9 @@ use crate::retarget::{
 pub(super) const MEETING: [f64; 2] = [0.3, 0.5];
 /// Hands that are on their way to meet begin to close in from farther apart, so that they do not jerk.
 const NEARING: [f64; 2] = [0.35, 0.8];
-/// A wrist that is this share of an arm below its shoulder only hangs beside the body.
+/// A wrist that is this share of an arm below its shoulder, and this share away from it, only hangs beside the body.
 const HANGING: [f64; 2] = [0.7, 0.85];
+const STRAIGHT: [f64; 2] = [0.87, 0.94];
 /// On a trunk whose radius is this share of an arm, the hands are always near the body.
 const STOUT: [f64; 2] = [0.4, 0.55];
 const PASSES: usize = 6;
@@ -55,7 +56,8 @@ pub(super) fn may_touch(posed: &Posed, shape: &Shape, arm: &Limb) -> f64 {
     let way = posed.at(arm.root) - posed.at(arm.end);
     let up = posed.frame(shape.trunk[1].ends[0].joint) * Vector::y();
     let girth = shape.trunk[0].radius(Vector::x()) / arm.length;
-    (1.0 - ramp(way.dot(&up) / arm.length, HANGING)) * (1.0 - ramp(girth, STOUT))
+    (1.0 - ramp(way.dot(&up) / arm.length, HANGING) * ramp(way.norm() / arm.length, STRAIGHT))
+        * (1.0 - ramp(girth, STOUT))
 }
 
 /// The nearest place to `point` that is out of the trunk, as far as an arm can get so far from its shoulder.

@@ -140,10 +140,6 @@ impl Contacts {
 
     /// Takes the limbs to their goals, with no joint under the `ground`.
     pub fn reach(&mut self, target: &mut Posed, ground: f64) {
-        for (goal, sole) in self.goals.iter_mut().zip(&target.soles) {
-            goal.translation.y +=
-                (ground - sole.clearance(goal.translation.vector, goal.rotation)).max(0.0);
-        }
         for _ in 0..PASSES {
             self.solve(target);
             self.bones.iter().for_each(|it| it.bend(target, ground));

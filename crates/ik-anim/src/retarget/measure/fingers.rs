@@ -5,7 +5,9 @@ use crate::retarget::{Rotation, Vector, names};
 
 const KNUCKLES: usize = 3;
 /// A thumb reaches less than this share as far from the wrist as the longest finger does.
-const THUMB_REACH: f64 = 0.9;
+const THUMB_REACH: f64 = 0.85;
+/// What reaches so many times as far as the usual chain is no finger.
+const PROP_REACH: f64 = 1.5;
 /// A relaxed finger is bent by these radians at its knuckles.
 const RELAXED: [f64; KNUCKLES] = [0.25, 0.45, 0.25];
 
@@ -48,7 +50,12 @@ impl Hand {
                 .map(|it| Some((it.iter().find_map(|&it| names::finger(name(it)))?, it)));
             let mut found: Vec<_> = named.flatten().collect();
             if found.len() < 2 {
-                found = by_shape(&chains, wrist, at);
+                found = by_shape(
+                    &chains,
+                    wrist,
+                    standing[arm.end].rotation() * frames[arm.end] * Vector::z(),
+                    at,
+                );
             }
             for (finger, chain) in found.into_iter().rev() {
                 let is_metacarpal = finger > 0
@@ -108,18 +115,28 @@ fn chains(Evidence { skeleton, .. }: &Evidence, top: usize) -> Vec<Vec<usize>> {
     joints.iter().filter(|&&it| children[it] == 0).map(chain).filter(|it| it.len() > 1).collect()
 }
 
-/// The thumb is the chain that stops short, and the other fingers are counted from there.
+/// The thumb is the chain that stops short, and the other fingers are counted from there. With no thumb they are counted from
+/// the `front` of the hand.
 fn by_shape(
     chains: &[Vec<usize>],
     wrist: Vector,
+    front: Vector,
     at: impl Fn(usize) -> Vector,
 ) -> Vec<(usize, &Vec<usize>)> {
     let reach = |chain: &Vec<usize>| (at(chain[chain.len() - 1]) - wrist).norm();
     let mut chains: Vec<_> = chains.iter().collect();
     chains.sort_by(|a, b| reach(a).total_cmp(&reach(b)));
+    // A prop is much longer than a finger, or has fewer joints than any.
+    let usual = chains.get(chains.len() / 2).map_or(0.0, |it| reach(it));
+    chains.retain(|it| reach(it) < PROP_REACH * usual);
+    while chains.len() > 5 {
+        let Some(fewest) = (0..chains.len()).min_by_key(|&it| chains[it].len()) else { break };
+        chains.remove(fewest);
+    }
     let [thumb, .., longest] = chains[..] else { return Vec::new() };
-    if chains.len() > 5 || reach(thumb) > THUMB_REACH * reach(longest) {
-        return Vec::new();
+    if chains.len() < 5 && reach(thumb) > THUMB_REACH * reach(longest) {
+        chains.sort_by(|a, b| at(b[0]).dot(&front).total_cmp(&at(a[0]).dot(&front)));
+        return (1..).zip(chains).collect();
     }
     let along = (at(longest[1]) - wrist).normalize();
     let aside = |chain: &Vec<usize>| (at(chain[1]) - at(thumb[1])).cross(&along).norm();

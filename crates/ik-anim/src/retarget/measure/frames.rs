@@ -26,7 +26,13 @@ pub(super) fn find(
     let (legs, arms) = limbs.split_at_mut(feet.len());
     for arm in arms {
         let bones = arm.bones(standing);
-        let hinge = hinge(evidence, arm, bones[0].cross(&(facing * Vector::z())));
+        // An elbow bends forward, or up if the arm points forward already.
+        let bends = if (bones[0].normalize().dot(&(facing * Vector::z()))).abs() < 0.95 {
+            Vector::z()
+        } else {
+            Vector::y()
+        };
+        let hinge = hinge(evidence, arm, bones[0].cross(&(facing * bends)));
         for (joint, bone) in [arm.root, arm.mid].into_iter().zip(bones) {
             frames[joint] = frame(bone * arm.side, bone.cross(&hinge).cross(&bone) * -arm.side);
         }

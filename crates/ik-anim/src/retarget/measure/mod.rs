@@ -5,12 +5,14 @@
 
 mod fingers;
 mod frames;
+mod posture;
 mod shape;
 mod soles;
 mod space;
 
 pub(super) use fingers::Hand;
-use ik::{Body, Limit, Pose, Proxy, Real, Side, Skeleton};
+use ik::{Body, Limit, Pose, Proxy, Real, Side, Skeleton, nalgebra::Isometry3};
+use posture::Humanoid;
 pub(super) use shape::{Part, Point, Shape};
 pub(super) use soles::Sole;
 pub(super) use space::Space;
@@ -20,6 +22,8 @@ use crate::{Error, error::require, model_pose};
 
 /// A joint this many legs below the hips is a root, and one nearer to them belongs to the pelvis.
 const ROOT_DEPTH: f64 = 0.5;
+/// A root that moves by fewer legs and radians than these holds still.
+const STILL: [f64; 2] = [0.02, 0.05];
 
 /// Which side of a retargeter an actor is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,8 +62,8 @@ pub(super) struct Proportions {
     pub has_skin: Vec<bool>,
     /// The joint above the carrier, which a game expects to find on the floor.
     pub root: Option<usize>,
-    /// The root's place and frame as it stands.
-    pub root_at_rest: (Vector, Rotation),
+    /// The root's height as it stands.
+    pub root_height: f64,
     /// Whether the root moves in its clips.
     pub root_moves: bool,
     /// Only a humanoid has one.
@@ -86,6 +90,8 @@ struct Evidence<'a> {
     standing: Vec<Model>,
     /// Whether it was modelled so, where another standing pose is just some frame of a clip.
     is_neutral: bool,
+    /// Its world's up, if the body was found lying or sitting.
+    other_up: Option<Vector>,
     samples: Vec<Vec<Model>>,
     /// The corners of each joint's skin, in its own frame.
     hulls: Vec<&'a [Vector]>,
@@ -157,6 +163,14 @@ pub(super) fn below(skeleton: &Skeleton<f64>, top: usize) -> Vec<usize> {
     skeleton.parents_first().iter().copied().filter(|&joint| enters(joint)).collect()
 }
 
+/// Whether a joint that has these places and frames moves or turns.
+pub(super) fn moves(mut placed: impl Iterator<Item = Isometry3<f64>>) -> bool {
+    let first = placed.next().unwrap_or_default();
+    placed
+        .map(|it| first.inv_mul(&it))
+        .any(|it| it.translation.vector.norm() > STILL[0] || it.rotation.angle() > STILL[1])
+}
+
 impl Proportions {
     pub fn new<T: Real>(actor: &Actor<T>, role: Role) -> Result<Self, Error> {
         let (real, body) = (crate::widened(actor.skeleton), actor.body.cast::<f64>());
@@ -176,17 +190,31 @@ impl Proportions {
         let mut limbs: Vec<_> = body.limbs().map(|limb| Limb::new(limb, &skeleton)).collect();
         let (leg_count, is_rest) = (body.legs().len(), real_pose == real_rest);
 
-        let is_neutral = is_rest && space::is_neutral(&body, &limbs, &placed(&real_pose));
-        let bind_pose = actor.bind_pose.filter(|it| it.len() == count && !is_neutral);
-        let bind_pose =
-            bind_pose.map(Pose::cast).filter(|it| space::stands(&body, &limbs, &placed(it)));
+        let samples: Vec<_> = actor.sampled_poses().map(|pose| placed(&pose)).collect();
+        let (found, humanoid) =
+            ([placed(&real_pose)], body.is_humanoid().then_some(Humanoid(&limbs)));
+        let bind_pose = actor.bind_pose.filter(|it| it.len() == count).map(Pose::cast);
+        let (bound, poses) = (
+            bind_pose.as_ref().map(placed),
+            if samples.is_empty() { &found[..] } else { &samples },
+        );
+        let other_up =
+            humanoid.and_then(|it| it.other_up(&body, actor.skin, bound.as_deref(), poses));
+        let up = other_up.unwrap_or(*body.up());
+        let is_neutral = is_rest
+            && other_up.is_none()
+            && humanoid.is_none_or(|it| it.is_neutral(&found[0], &samples, up));
+        let is_bound_standing =
+            humanoid.zip(bound).is_some_and(|(it, bound)| it.stands(&bound, up));
+        let bind_pose = bind_pose.filter(|_| is_bound_standing && !is_neutral);
         let hull = |joint| actor.skin.map_or(&[][..], |skin| skin.hull(joint));
         let evidence = Evidence {
             skeleton: &skeleton,
             body: &body,
             standing: placed(bind_pose.as_ref().unwrap_or(&real_pose)),
             is_neutral: is_neutral || bind_pose.is_some(),
-            samples: actor.sampled_poses().map(|pose| placed(&pose)).collect(),
+            other_up,
+            samples,
             hulls: (0..skeleton.joints().len()).map(hull).collect(),
         };
         let standing = &evidence.standing;
@@ -205,7 +233,7 @@ impl Proportions {
             hanging.chunk_by(|a, b| a.side == b.side).map(|it| it[0].root).collect();
         let chest = common_ancestor(&skeleton, &fronts);
         let (soles, feet) = soles::find(&evidence, &limbs[..leg_count], &space, facing);
-        let frames = frames::find(&evidence, &mut limbs, chest, facing, &feet);
+        let mut frames = frames::find(&evidence, &mut limbs, chest, facing, &feet);
 
         let hips = middle(&limbs[..leg_count], standing);
         let is_at_hips = |&joint: &usize| {
@@ -215,13 +243,16 @@ impl Proportions {
         let carrier =
             fork.map(|it| skeleton.lineage(it).take_while(is_at_hips).last().unwrap_or(it));
         let root = carrier.and_then(|it| skeleton.joints()[it].parent());
+        // A root stays upright under a body that lies.
+        if let Some(root) = root.filter(|_| other_up.is_some()) {
+            frames[root] = standing[root].rotation().inverse() * space.axes;
+        }
         let placed_root = |model: &[Model], root: usize| {
             (space.at(&model[root]), space.frame(&model[root], frames[root]))
         };
-        let root_moves = root.zip(evidence.samples.first()).is_some_and(|(root, first)| {
-            let (start, heading) = placed_root(first, root);
-            let mut others = evidence.samples.iter().map(|model| placed_root(model, root));
-            others.any(|(at, frame)| (at - start).norm() > 0.02 || frame.angle_to(&heading) > 0.05)
+        let root_moves = root.is_some_and(|root| {
+            let placed = evidence.samples.iter().map(|model| placed_root(model, root));
+            moves(placed.map(|(at, frame)| Isometry3::from_parts(at.into(), frame)))
         });
         let is_pole = |joint: usize| {
             let is_on_limb = |it: &Limb| {
@@ -239,7 +270,7 @@ impl Proportions {
             standing: proxied(&real_standing),
             hands: limbs[leg_count..].iter().map(hand).collect(),
             shape: chest.and_then(|chest| Shape::new(&evidence, &limbs, chest, &space, &frames)),
-            root_at_rest: root.map(|root| placed_root(standing, root)).unwrap_or_default(),
+            root_height: root.map_or(0.0, |root| space.at(&standing[root]).y),
             members,
             has_skin: evidence.hulls.iter().map(|it| !it.is_empty()).collect(),
             root_moves,

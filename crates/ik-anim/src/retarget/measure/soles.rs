@@ -102,7 +102,7 @@ fn flat(evidence: &Evidence, legs: &[Limb], leg: &Limb, space: &Space, facing: R
     let up = facing * Vector::y();
     let toe_in =
         |model: &[Model]| model[leg.toe.unwrap_or(leg.end)].position() - model[leg.end].position();
-    let lying = |model: &[Model], left: Vector| {
+    let lying = |model: &[Model], left: Vector, up: Vector| {
         let heading = Some(up.cross(&toe_in(model))).filter(|it| it.norm() > 0.03 * space.size);
         let foot = frame(heading.unwrap_or(left), up).unwrap_or(facing);
         Flat {
@@ -110,7 +110,7 @@ fn flat(evidence: &Evidence, legs: &[Limb], leg: &Limb, space: &Space, facing: R
             heights: heights(leg, model, space),
         }
     };
-    let as_it_stands = lying(standing, facing * Vector::x());
+    let as_it_stands = lying(standing, facing * Vector::x(), up);
     let [ankle, toe] = as_it_stands.heights;
     if *is_neutral && (-0.05..ON_FLOOR.end).contains(&ankle.min(toe)) {
         return as_it_stands;
@@ -119,7 +119,7 @@ fn flat(evidence: &Evidence, legs: &[Limb], leg: &Limb, space: &Space, facing: R
             * standing[leg.root].rotation().inverse()
             * facing
             * Vector::x();
-        return lying(model, left);
+        return lying(model, left, space.axes * Vector::y());
     }
 
     let toe = toe_in(standing);
@@ -127,6 +127,7 @@ fn flat(evidence: &Evidence, legs: &[Limb], leg: &Limb, space: &Space, facing: R
         legs.iter().map(|it| heights(it, standing, space)[joint]).fold(f64::MAX, f64::min)
     };
     let is_striding = !is_neutral
+        && evidence.other_up.is_none()
         && ON_FLOOR.contains(&lowest(1))
         && legs.iter().any(|it| -it.bones(standing)[1].normalize().dot(&up) > UPRIGHT);
     // In a stride one foot has its heel down and one its toe, or one has both.

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use ik::feet::{Gait, Planter};
+use ik::{
+    feet::{Gait, Planter},
+    nalgebra::{Isometry3, Point3},
+};
 
 use super::{median, runs};
 use crate::{
@@ -48,6 +51,10 @@ impl Print {
 
     pub fn moved(self, by: Vector) -> Self {
         Self { points: self.points.map(|it| it + by), ..self }
+    }
+
+    pub fn carried(self, by: Isometry3<f64>) -> Self {
+        Self { points: self.points.map(|it| (by * Point3::from(it)).coords), ..self }
     }
 
     /// How far each point goes over the floor to another print.

@@ -9,7 +9,7 @@ use ik::{
 
 use super::{
     footfalls::{self, Print},
-    median, runs,
+    median, runs, spread,
 };
 use crate::{
     retarget::{Rotation, Vector, measure::Sole, ramp},
@@ -35,6 +35,8 @@ const SLOW: f64 = 0.7;
 /// Between these speeds a swinging foot is raised to this height, so that it does not scrape.
 const SWINGING: [f64; 2] = [0.05, 0.8];
 const CLEARANCE: f64 = 0.015;
+/// It takes at least so many seconds to get there.
+const RISING: f64 = 0.08;
 /// In seconds: how long a lock takes to fade, and how long its offset lasts after that.
 const FADE: f64 = 0.06;
 const LASTING: f64 = 0.4;
@@ -47,6 +49,8 @@ pub(super) struct Track<'a> {
     pub sole: Option<Sole>,
     pub fps: f64,
     pub is_on_terrain: bool,
+    /// Frames in which a planted end stays where the clip has it.
+    pub pins: &'a [usize],
 }
 
 impl Track<'_> {
@@ -55,8 +59,11 @@ impl Track<'_> {
             self.lay(&sole, goals);
         }
         self.lock(goals);
-        if let Some(sole) = self.sole {
-            self.clear_the_floor(&sole, goals);
+        if self.sole.is_some() {
+            self.clear_the_floor(goals);
+        }
+        for goal in goals.iter_mut().filter(|_| self.sole.is_some() && !self.is_on_terrain) {
+            goal.translation.y -= self.print(goal).height.min(0.0);
         }
     }
 
@@ -84,6 +91,9 @@ impl Track<'_> {
         let mut known = vec![None; goals.len()];
         for stance in self.stances {
             let prints = &self.source[stance.clone()];
+            if !is_planted(prints, self.is_on_terrain) {
+                continue;
+            }
             let (level, floor) = (footfalls::level(prints), self.firmness(stance).1);
             let first = goals[stance.start].rotation;
             let yaw = |goal: &Isometry3<f64>| {
@@ -93,7 +103,7 @@ impl Track<'_> {
             let yaws = || goals[stance.clone()].iter().map(yaw);
             let is_steady = yaws().fold(0.0, f64::max) - yaws().fold(0.0, f64::min) < PIVOT;
             let usual = median(yaws());
-            for frame in stance.clone().filter(|_| is_planted(prints, self.is_on_terrain)) {
+            for frame in stance.clone() {
                 let (goal, height) = (goals[frame], self.source[frame].height);
                 let tilt = Rotation::rotation_between(&(goal.rotation * Vector::y()), &Vector::y())
                     .unwrap_or_default();
@@ -167,8 +177,14 @@ impl Track<'_> {
                 .cast()
         };
         let offsets = lock_offsets(count, &stances, (FADE * self.fps) as f32, slide);
-        for (goal, offset) in goals.iter_mut().zip(offsets) {
-            goal.translation.vector += offset.cast();
+        let mut pinned = vec![None; count];
+        for stance in &stances {
+            let pin = self.pins.iter().find(|it| stance.contains(it));
+            pinned[stance.clone()]
+                .fill(Some(pin.map_or(Vector4::zeros(), |&it| offsets[it].cast().push(0.0))));
+        }
+        for ((goal, offset), pinned) in goals.iter_mut().zip(offsets).zip(self.filled(&pinned)) {
+            goal.translation.vector += offset.cast() - pinned.xyz();
         }
     }
 
@@ -183,7 +199,7 @@ impl Track<'_> {
     }
 
     /// Keeps a swinging foot off the floor, where the source's scrapes it or is under it.
-    fn clear_the_floor(&self, sole: &Sole, goals: &mut [Isometry3<f64>]) {
+    fn clear_the_floor(&self, goals: &mut [Isometry3<f64>]) {
         let prints: Vec<_> = goals.iter().map(|goal| self.print(goal)).collect();
         let mut is_down = vec![false; goals.len()];
         self.stances.iter().for_each(|it| is_down[it.clone()].fill(true));
@@ -198,14 +214,30 @@ impl Track<'_> {
             if swing.clone().any(|frame| prints[frame].height < floor - super::TERRAIN) {
                 continue;
             }
-            for frame in swing {
+            // It gains and loses its height over some frames, since a knee that is nearly straight would snap.
+            let risen = |frame: usize| {
+                let nearest = edges
+                    .iter()
+                    .flatten()
+                    .filter(|&&it| it < prints.len())
+                    .map(|it| it.abs_diff(frame))
+                    .min();
+                1.0 - nearest
+                    .map_or(0.0, |it| (1.0 - it as f64 / self.fps / RISING).max(0.0))
+                    .powi(2)
+            };
+            let needed = |frame: usize| {
                 let step = |from: usize| {
                     prints.get(from + 1).map_or(0.0, |next| prints[from].step(next).norm())
                 };
                 let speed = step(frame).max(step(frame.saturating_sub(1))) * self.fps;
-                let goal = &mut goals[frame];
-                let height = sole.clearance(goal.translation.vector, goal.rotation);
-                goal.translation.y += (floor + CLEARANCE * ramp(speed, SWINGING) - height).max(0.0);
+                (floor + CLEARANCE * ramp(speed, SWINGING).min(risen(frame)) - prints[frame].height)
+                    .max(0.0)
+            };
+            let needed: Vec<_> = swing.clone().map(needed).collect();
+            let eased = spread(&needed, (FADE * self.fps / 2.0).ceil() as usize, |it| *it);
+            for (frame, (needed, eased)) in swing.zip(needed.into_iter().zip(eased)) {
+                goals[frame].translation.y += needed + (eased - needed) * risen(frame).powi(2);
             }
         }
     }

@@ -3,29 +3,24 @@
 
 mod footfalls;
 mod hold;
+mod survey;
 
 use std::ops::{Add, Mul, Range};
 
-use footfalls::Print;
 use hold::Track;
-use ik::nalgebra::Isometry3;
+use ik::nalgebra::{Isometry3, Point3};
+pub(super) use survey::Survey;
 
 use super::{
     Vector,
     contact::{Adjustments, Contacts},
     posed::Posed,
-    transfer::Transfer,
     travel,
 };
-use crate::{
-    Error,
-    root_path::{Heading, smoothed, windows},
-};
+use crate::root_path::{smoothed, windows};
 
 /// A clip in which a whole foot goes this far under the floor is on ground of its own, such as stairs.
 const TERRAIN: f64 = 0.2;
-/// A clip whose feet end within this distance of how they began is a loop.
-const LOOP_GAP: f64 = 0.02;
 /// Adjustments are blurred twice over this many seconds to either side.
 const SMOOTHING: f64 = 0.07;
 /// The body moves by at most this much to keep its feet and hands in reach, over about so many seconds.
@@ -35,20 +30,6 @@ const CROUCH_SECONDS: f64 = 0.07;
 const SINKING: f64 = 6.0;
 /// A foot that is out of reach misses along its leg, so the body must move by more than the level part of that.
 const OVERSHOOT: f64 = 1.5;
-
-/// The source's clip, as far as it bears on the floor. Places are as seen from the floor, if that slides by.
-pub(super) struct Survey {
-    fps: f64,
-    /// For each of the target's limbs, the prints and the stances of the source's. An arm that has no pair has none.
-    prints: Vec<Vec<Print>>,
-    stances: Vec<Vec<Range<usize>>>,
-    /// How far the floor slides back in a frame.
-    slide: Vector,
-    /// If it is a loop, its travel in one lap.
-    pub lap: Option<Vector>,
-    pub hips: Vec<Heading>,
-    is_on_terrain: bool,
-}
 
 /// One of the target's limbs in one frame.
 #[derive(Clone, Copy)]
@@ -67,89 +48,6 @@ pub(super) struct Plan {
     holds: Vec<Vec<f64>>,
 }
 
-impl Survey {
-    /// `sample` gives the source its pose at so many seconds. The frames are `fps` to a second.
-    pub fn new(
-        transfer: &mut Transfer,
-        (frames, fps): (usize, f64),
-        mut sample: impl FnMut(f64, &mut Transfer),
-    ) -> Result<Self, Error> {
-        let legs = transfer.target.legs().len();
-        let pairs: Vec<_> =
-            (0..legs).map(|leg| [leg; 2]).chain(transfer.arms.iter().copied()).collect();
-        let (mut prints, mut hips) = (vec![Vec::new(); transfer.target.limbs.len()], Vec::new());
-        for frame in 0..frames {
-            sample(frame as f64 / fps, transfer);
-            pairs.iter().for_each(|&[from, to]| prints[to].push(Print::of(&transfer.source, from)));
-            hips.push(travel::under_hips(&transfer.source));
-        }
-        let (gaits, slide) = footfalls::gait(transfer, &prints, fps, sample)?;
-        for (frame, print) in prints.iter_mut().flat_map(|it| it.iter_mut().enumerate()) {
-            *print = print.moved(slide * frame as f64);
-        }
-        let lap = hips[frames - 1].at - hips[0].at + slide * (frames - 1) as f64;
-        let closes =
-            |it: &Vec<Print>| (it[frames - 1].points[0] - it[0].points[0] - lap).norm() < LOOP_GAP;
-        let lap = (frames > 1 && prints[..legs].iter().all(closes)).then_some(lap);
-        let is_on_terrain =
-            prints[..legs].iter().flatten().any(|it| it.points.iter().all(|it| it.y < -TERRAIN));
-        let mut survey = Self { fps, prints, stances: Vec::new(), slide, lap, hips, is_on_terrain };
-        for limb in 0..survey.prints.len() {
-            let gait = gaits.get(limb).map_or(Vec::new(), |it| survey.laps(it, |it, _| it));
-            survey.prints[limb] = survey.laps(&survey.prints[limb], Print::moved);
-            survey.stances.push(footfalls::stances(&survey.prints[limb], &gait, fps));
-        }
-        Ok(survey)
-    }
-
-    /// The height that nothing should be below, in the frame that the source has been given.
-    pub fn ground(&self, source: &Posed) -> f64 {
-        if self.is_on_terrain { source.lowest_bone().min(0.0) } else { 0.0 }
-    }
-
-    /// A loop is planned as the middle lap of three, so that its ends still meet.
-    fn laps<V: Copy>(&self, frames: &[V], moved: impl Fn(V, Vector) -> V) -> Vec<V> {
-        let (Some(lap), [before @ .., _], [_, after @ ..]) = (self.lap, frames, frames) else {
-            return frames.to_vec();
-        };
-        let (before, after) =
-            (before.iter().map(|&it| moved(it, -lap)), after.iter().map(|&it| moved(it, lap)));
-        before.chain(frames.iter().copied()).chain(after).collect()
-    }
-
-    /// The clip's own frames, among those that are planned.
-    fn middle(&self) -> Range<usize> {
-        let lead = self.lap.map_or(0, |_| self.hips.len() - 1);
-        lead..lead + self.hips.len()
-    }
-
-    /// What a character's feet are doing in one frame, for [`slides`](Self::slides).
-    pub fn feet(&self, posed: &Posed, frame: usize) -> impl Iterator<Item = Print> {
-        (0..posed.legs().len())
-            .map(move |leg| Print::of(posed, leg).moved(self.slide * frame as f64))
-    }
-
-    /// The farthest that a foot slides in a stance on the floor: the source's, and that of a character whose
-    /// [`feet`](Self::feet) are given frame after frame.
-    pub fn slides(&self, feet: &[Print]) -> [f64; 2] {
-        let (middle, mut most) = (self.middle(), [0.0_f64; 2]);
-        let legs = feet.len() / middle.len();
-        for leg in 0..legs {
-            let own: Vec<_> = feet.iter().skip(leg).step_by(legs).copied().collect();
-            for stance in &self.stances[leg] {
-                let [start, end] =
-                    [stance.start, stance.end].map(|it| it.clamp(middle.start, middle.end));
-                let both =
-                    [&self.prints[leg][start..end], &own[start - middle.start..end - middle.start]];
-                if start < end && hold::is_planted(both[0], self.is_on_terrain) {
-                    most = [0, 1].map(|it| most[it].max(footfalls::slide(both[it])));
-                }
-            }
-        }
-        most
-    }
-}
-
 impl Plan {
     /// `aim` poses the target in a frame as far as [`Contacts::aim`] does, and shows the result.
     pub fn new(
@@ -159,8 +57,10 @@ impl Plan {
         let mut wanted = Vec::new();
         (0..survey.hips.len())
             .for_each(|frame| aim(frame, None, &mut |_, _, made| wanted.push(made)));
-        let (wanted, radius) =
-            (survey.laps(&wanted, |it, _| it), (SMOOTHING * survey.fps).ceil() as usize);
+        let (wanted, radius) = (
+            survey.laps(&wanted, |it, lap| lap.rotation.to_rotation_matrix() * it),
+            (SMOOTHING * survey.fps).ceil() as usize,
+        );
         let adjustments = smoothed(&wanted, radius)[survey.middle()].to_vec();
 
         let (mut limbs, mut soles) = (vec![Vec::new(); survey.prints.len()], Vec::new());
@@ -178,9 +78,16 @@ impl Plan {
             });
         }
         let radius = (CROUCH_SECONDS * survey.fps).ceil() as usize;
+        // A clip that plays on the spot begins and ends in a pose that other clips have too.
+        let is_on_the_spot = survey.slide == Vector::zeros() && !travel::travels(&survey.hips);
+        let pins = if is_on_the_spot {
+            vec![survey.middle().start, survey.middle().end - 1]
+        } else {
+            Vec::new()
+        };
         let (mut holds, mut is_down) = (Vec::new(), Vec::new());
         for (index, frames) in limbs.iter_mut().enumerate() {
-            *frames = survey.laps(frames, Reach::moved);
+            *frames = survey.laps(frames, Reach::carried);
             let (stances, sole) = (&survey.stances[index], soles.get(index).copied());
             let mut goals: Vec<_> = frames.iter().map(|it| it.goal).collect();
             let mut down = vec![0.0; goals.len()];
@@ -191,6 +98,7 @@ impl Plan {
                     sole,
                     fps: survey.fps,
                     is_on_terrain: survey.is_on_terrain,
+                    pins: &pins,
                 }
                 .hold(&mut goals);
             }
@@ -256,7 +164,7 @@ impl Plan {
     /// lifted out of the floor, or of a limit. It gives whether any was large enough to matter.
     pub fn make_up(&mut self, survey: &Survey, misses: &[Vector]) -> bool {
         let radius = (CROUCH_SECONDS * survey.fps).ceil() as usize;
-        let more = spread(&survey.laps(misses, |it, _| it), radius, Vector::norm);
+        let more = spread(&survey.laps(misses, |it, lap| lap * it), radius, Vector::norm);
         for (crouch, more) in self.crouches.iter_mut().zip(&more[survey.middle()]) {
             *crouch += (more * OVERSHOOT).cap_magnitude(MOST_CROUCH);
         }
@@ -274,10 +182,12 @@ impl Plan {
 }
 
 impl Reach {
-    fn moved(mut self, by: Vector) -> Self {
-        self.root += by;
-        self.goal.translation.vector += by;
-        self
+    fn carried(self, by: Isometry3<f64>) -> Self {
+        Self { root: (by * Point3::from(self.root)).coords, goal: by * self.goal, ..self }
+    }
+
+    fn moved(self, by: Vector) -> Self {
+        self.carried(by.into())
     }
 
     /// A shift of the body that is near this one, and lets the limb reach its goal.
