@@ -78,8 +78,9 @@ impl Plan {
             });
         }
         let radius = (CROUCH_SECONDS * survey.fps).ceil() as usize;
-        // A clip that plays on the spot begins and ends in a pose that other clips have too.
-        let is_on_the_spot = survey.slide == Vector::zeros() && !travel::travels(&survey.hips);
+        // A clip that comes back to its spot begins and ends in a pose that other clips have too.
+        let is_on_the_spot = survey.slide == Vector::zeros()
+            && !travel::travels(&[survey.hips[0], survey.hips[survey.hips.len() - 1]]);
         let pins = if is_on_the_spot {
             vec![survey.middle().start, survey.middle().end - 1]
         } else {
