@@ -29,8 +29,8 @@
 //!
 //! Times are seconds and angles are radians. A `dt` that is negative or NaN counts as zero, and a
 //! goal that is not finite is ignored. Only building a [`Track`] allocates. For `no_std`, turn off
-//! the default features and turn on `libm`. The features `glam` and `mint` turn on nalgebra's conversions
-//! for glam 0.33 and for mint.
+//! the default features and turn on `libm`. The features `glam`, `glam032` and `mint` turn on nalgebra's conversions
+//! for glam 0.33, for glam 0.32 and for mint.
 
 #![no_std]
 

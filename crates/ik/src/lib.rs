@@ -58,6 +58,7 @@
 //! | `std`, the default | SIMD lanes that are chosen at run time |
 //! | `libm` | What is needed without `std`. The crate then needs only `alloc` |
 //! | `glam` | glam 0.33's vectors and quaternions go in as they are, and come out with `.into()` |
+//! | `glam032` | Likewise for glam 0.32, which Bevy 0.19 has |
 //! | `mint` | Likewise mint's vectors and points. Its quaternion converts to one that must be normalised |
 //! | `serde` | For [`Skeleton`], [`Joint`], [`Limit`], [`Pose`], [`Transform`] and [`Placement`] |
 //! | `mesh` | Ground that is made of triangles |

@@ -2,6 +2,8 @@
 
 use alloc::{sync::Arc, vec::Vec};
 
+use nalgebra::Vector3;
+
 use super::{
     Character, CharacterReport, Detail, Effector,
     arm::Shoulder,
@@ -90,6 +92,11 @@ impl<T: Real> CharacterRig<T> {
         self.planter.as_ref()
     }
 
+    /// The same, to change its settings.
+    pub fn planter_mut(&mut self) -> Option<&mut Planter<T>> {
+        self.planter.as_mut()
+    }
+
     /// The last joint of the spine that carries arms and no legs. A hand's target on that moves with the shoulders.
     pub fn chest(&self) -> Option<usize> {
         self.upper.trunk.chest
@@ -111,16 +118,33 @@ impl<T: Real> CharacterRig<T> {
     }
 
     /// Adds a chain of the game's own, such as a tail, with any solver that goes to a point. It takes a target for each
-    /// of the `tips`. Add every chain before you make a character.
+    /// of the `tips`. A character that was made before it needs a [`refit`](Self::refit).
     ///
     /// # Errors
-    /// Those of [`AnySolver::new`], and if the solver is one that aims.
+    /// Those of [`AnySolver::new`], and if the solver is one that [aims](Self::add_aim).
     pub fn add_chain(&mut self, spec: &SolverSpec) -> Result<ChainId, Error> {
         if spec.kind == SolverKind::Aim {
             return Err(Error::BadInput {
-                problem: "a character's chain goes to its targets, and cannot aim",
+                problem: "a chain that aims needs an axis, so add it with `add_aim`",
             });
         }
+        self.add(spec, None)
+    }
+
+    /// Adds a chain that points an `axis` of its tip at its target, as a turret does.
+    ///
+    /// # Errors
+    /// Those of [`Aim::new`](crate::Aim::new).
+    pub fn add_aim(
+        &mut self,
+        root: usize,
+        tip: usize,
+        axis: impl Into<Vector3<T>>,
+    ) -> Result<ChainId, Error> {
+        self.add(&SolverSpec::new(SolverKind::Aim, root, &[tip]), Some(axis.into()))
+    }
+
+    fn add(&mut self, spec: &SolverSpec, aim: Option<Vector3<T>>) -> Result<ChainId, Error> {
         let (solver, tip) = (AnySolver::new(&self.skeleton, spec)?, spec.tips[0]);
         let at = |joint| Placed::new(&self.skeleton, self.body.pose(), Some(joint)).position();
         let path = self.skeleton.path(spec.root, tip).unwrap_or(alloc::vec![spec.root, tip]);
@@ -129,6 +153,7 @@ impl<T: Real> CharacterRig<T> {
             solver,
             tip,
             length,
+            aim,
             goals: alloc::vec![AnyGoal::default(); spec.tips.len()],
         });
         Ok(ChainId(self.upper.arms.len() + self.upper.chains.len() - 1))
@@ -178,6 +203,15 @@ impl<T: Real> CharacterRig<T> {
         let feet = PlanterState::new(self.leg_count());
         let sections = [&self.upper.trunk.back, &self.upper.trunk.neck].map(Section::memory);
         Character { status, feet, effectors, parts, sections }
+    }
+
+    /// Gives one of its characters the chains that have been added since that was made. All else goes on as it was.
+    pub fn refit(&self, character: &mut Character<T>) {
+        let (mut new, known) = (self.character(), character.parts.len());
+        if known < new.parts.len() {
+            character.effectors.splice(known.., new.effectors.drain(known..));
+            character.parts.extend(new.parts.drain(known..));
+        }
     }
 
     fn leg_count(&self) -> usize {

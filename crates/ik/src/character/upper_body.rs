@@ -2,6 +2,8 @@
 
 use alloc::vec::Vec;
 
+use nalgebra::Vector3;
+
 use super::{
     Character, Detail, Effector, SightReport, Vector,
     arm::Arm,
@@ -30,6 +32,8 @@ pub(super) struct Chain<T: Real> {
     pub solver: AnySolver<T>,
     pub tip: usize,
     pub length: f64,
+    /// For a chain that aims, the axis of its tip that should point at the target.
+    pub aim: Option<Vector3<T>>,
     /// Room for one frame's goals.
     pub goals: Vec<AnyGoal<T>>,
 }
@@ -92,7 +96,12 @@ impl<T: Real> UpperBody<T> {
             effector.begin(frame, detail == Detail::Full, chain.length);
             if effector.weight.is_some() {
                 let dt = effector.scaled(frame.dt);
-                chain.goals.iter_mut().zip(effector.goals()).for_each(|(own, goal)| *own = goal);
+                for (own, goal) in chain.goals.iter_mut().zip(effector.goals()) {
+                    *own = match chain.aim.zip(goal.position) {
+                        None => goal,
+                        aim => AnyGoal { aim, position: None, rotation: None, ..goal },
+                    };
+                }
                 let reports =
                     chain.solver.track(&mut effector.tracker, frame.pose, &chain.goals, T::of(dt));
                 effector.reports.copy_from_slice(reports);

@@ -41,7 +41,7 @@ pub enum Trouble {
     #[error("the crowd's slices differ in length, or the state is of another skeleton")]
     Crowd,
     /// A [`Character`](crate::character::Character) was given to another rig than its own, or was made before a chain
-    /// was added to that.
+    /// was added to that and has not been [refitted](crate::character::CharacterRig::refit).
     #[error("the character is of another rig, or is older than one of its chains")]
     Character,
 }
