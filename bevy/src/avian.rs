@@ -12,8 +12,8 @@ const TOUCHING: f32 = 1e-3;
 
 /// Avian's colliders, as the ground of an [`IkPlugin`](crate::IkPlugin).
 ///
-/// It leaves out sensors, whatever is [`NotGround`], and the character's own colliders: those on it, below it, or on its
-/// parent. A body that is not static is a moving platform.
+/// It leaves out sensors, whatever is [`NotGround`], and the character's own colliders: those on it or below it, and any
+/// capsule of a body that it hangs from. A body that is not static is a moving platform.
 pub struct Avian;
 
 /// Keeps feet and hands off a collider, or off all those of a rigid body.
@@ -26,8 +26,6 @@ pub struct NotGround;
 #[reflect(Component)]
 pub struct SurfaceTag(pub u32);
 
-type LeftOut = Or<(With<NotGround>, With<Sensor>)>;
-
 #[doc(hidden)]
 #[derive(SystemParam)]
 pub struct Colliders<'w, 's> {
@@ -38,7 +36,8 @@ pub struct Colliders<'w, 's> {
         (&'static Collider, Option<&'static ColliderOf>, Option<&'static SurfaceTag>),
     >,
     bodies: Query<'w, 's, &'static RigidBody>,
-    left_out: Query<'w, 's, (), LeftOut>,
+    left_out: Query<'w, 's, (), With<NotGround>>,
+    sensors: Query<'w, 's, (), With<Sensor>>,
     transforms: Transforms<'w, 's>,
 }
 
@@ -48,13 +47,17 @@ impl Colliders<'_, '_> {
     }
 
     fn is_ground(&self, collider: Entity, character: Entity) -> bool {
-        let parents = &self.transforms.parents;
-        let holder = parents.get(character).ok().map(ChildOf::parent);
-        let is_left_out =
-            |it: Entity| it == character || Some(it) == holder || self.left_out.contains(it);
-        !is_left_out(collider)
-            && !self.body(collider).is_some_and(is_left_out)
-            && parents.iter_ancestors(collider).all(|it| it != character)
+        let lineage =
+            |entity| [entity].into_iter().chain(self.transforms.parents.iter_ancestors(entity));
+        let body = self.body(collider).unwrap_or(collider);
+        // What a character hangs from may be its capsule, or a ship that it stands on.
+        let is_capsule =
+            || self.colliders.get(collider).is_ok_and(|it| it.0.shape().as_capsule().is_some());
+        let is_own = lineage(collider).any(|it| it == character)
+            || lineage(character).any(|it| it == body) && is_capsule();
+        !is_own
+            && !self.sensors.contains(collider)
+            && ![collider, body].iter().any(|&it| self.left_out.contains(it))
     }
 
     /// A collider that moves, where it is drawn. Avian has it where the last fixed step left it.

@@ -1,5 +1,7 @@
 //! Keeps a character's solvers in step with its [`IkChains`].
 
+use std::mem::discriminant;
+
 use ik::{
     Skeleton, SolverKind, SolverSpec,
     character::{ChainId, Character, CharacterRig},
@@ -22,7 +24,8 @@ pub struct Known {
 }
 
 fn is_alike(a: &IkChain, b: &IkChain) -> bool {
-    (a.solver, &a.root, &a.tips, a.goals.len()) == (b.solver, &b.root, &b.tips, b.goals.len())
+    (discriminant(&a.solver), &a.root, &a.tips, a.goals.len())
+        == (discriminant(&b.solver), &b.root, &b.tips, b.goals.len())
 }
 
 fn add(rig: &mut CharacterRig, skeleton: &Skeleton, chain: &IkChain) -> Result<ChainId, String> {

@@ -22,9 +22,6 @@ use crate::{
 const POSES: usize = 48;
 /// The clip that leads goes on leading until another is so many times as heavy, so that an even blend does not flicker.
 const TAKE_OVER: f32 = 1.1;
-/// A walk's weight counts so many times over, since a clip that stands plans no steps. That is one of under so many legs a second.
-const WALK_PRECEDENCE: f32 = 12.0;
-const STANDING: f64 = 0.1;
 
 #[derive(SystemParam)]
 pub struct Clips<'w, 's> {
@@ -89,11 +86,25 @@ impl Clips<'_, '_> {
         Some((player, self.graphs.as_ref()?.get(graph)?, self.clips.as_ref()?))
     }
 
-    /// Some poses from all through the clips of a character's graph.
-    pub fn poses(&self, found: &Found, skeleton: &Skeleton) -> Vec<Pose> {
-        let Some((_, graph, clips)) = self.player(found.player) else { return Vec::new() };
-        let clips: Vec<_> =
-            graph.nodes().filter_map(|it| clips.get(clip_of(graph, it)?)).take(POSES).collect();
+    /// The first of the loaded clips in a player's graph.
+    pub fn of(&self, player: Option<Entity>) -> Vec<AssetId<AnimationClip>> {
+        let Some((_, graph, clips)) = self.player(player) else { return Vec::new() };
+        graph
+            .nodes()
+            .filter_map(|it| clip_of(graph, it))
+            .filter(|&it| clips.contains(it))
+            .take(POSES)
+            .collect()
+    }
+
+    /// Some poses from all through these clips.
+    pub fn poses(
+        &self,
+        clips: &[AssetId<AnimationClip>],
+        found: &Found,
+        skeleton: &Skeleton,
+    ) -> Vec<Pose> {
+        let clips: Vec<_> = clips.iter().filter_map(|&it| self.clips.as_ref()?.get(it)).collect();
         let each = POSES / clips.len().max(1);
         let pose = |(clip, part): (&AnimationClip, usize)| {
             let mut pose = skeleton.rest_pose();
@@ -117,17 +128,11 @@ impl Clips<'_, '_> {
     ) -> Option<(AssetId<AnimationClip>, f32)> {
         let (player, graph, clips) = self.player(player)?;
         let hip = rig.targets[rig.solvers.body().legs().first()?.root()]?;
-        let (leg, is_blend) =
-            (rig.solvers.planter()?.leg_length(), player.playing_animations().nth(1).is_some());
         let claims = player.playing_animations().filter_map(|(&node, playing)| {
             let clip = clip_of(graph, node).filter(|&it| clips.contains(it))?;
             let claim = playing.weight()
                 * weight(graph, node, hip)
                 * if Some(clip) == last { TAKE_OVER } else { 1.0 };
-            let walks =
-                || self.gait(rig, clip).is_some_and(|it| it.velocity().norm() > STANDING * leg);
-            let claim =
-                claim * if is_blend && claim > 0.0 && walks() { WALK_PRECEDENCE } else { 1.0 };
             // A clip for the arms alone says nothing of the feet, unless nothing else plays.
             let moves_legs = clips.get(clip)?.curves_for_target(hip).is_some();
             (claim > 0.0).then_some((moves_legs, claim, node, clip, playing.seek_time()))

@@ -202,11 +202,11 @@ pub enum ChainSolver {
     Dls,
     /// Lays the chain along a curve through its goals.
     Spline,
-    /// Points this axis of the tip at the target.
+    /// Points this axis of the tip at the target. The axis is read once, when the chain first appears.
     Aim(Vec3),
 }
 
-/// Add this to get on the rock that the character faces, and take it away to let go.
+/// Add this to get on the rock that the model's face is toward, and take it away to let go.
 ///
 /// While it is there the plugin moves this entity, so stop your own movement, and keep playing a standing clip. The plugin takes it
 /// away, and sends a [`ClimbEnded`](crate::ClimbEnded), if there is nothing to get on or once the character stands again.

@@ -106,8 +106,10 @@ where
             binding::bind,
             clips::forget_changed.run_if(resource_exists::<Assets<AnimationClip>>),
         );
-        let solve = (solve::solve::<P>, pose::write, messages::send);
+        let solve = (solve::solve::<P>, pose::write, messages::send, messages::refuse_climbs);
         app.init_resource::<rig::Rigs>()
+            .add_observer(binding::on_scene)
+            .add_observer(binding::on_graph)
             .add_message::<Footstep>()
             .add_message::<Miss>()
             .add_message::<ClimbEnded>()

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use ik::{Reason, Report, Side, Skeleton};
 
-use crate::{Climbing, IkState, spaces::narrow};
+use crate::{Climbing, IkCharacter, IkState, binding::Unusable, spaces::narrow};
 
 /// A foot has met the ground, or left it.
 #[derive(Message, Clone, Copy, Debug)]
@@ -112,5 +112,19 @@ pub fn send(
             commands.entity(character).try_remove::<Climbing>();
             climbs.write(ClimbEnded { character, refusal });
         }
+    }
+}
+
+type Unable = (With<Climbing>, Or<(With<Unusable>, Without<IkCharacter>)>);
+
+/// A game waits for the end of each climb, so one that cannot be solved at all must end too.
+pub fn refuse_climbs(
+    mut commands: Commands,
+    unable: Query<Entity, Unable>,
+    mut climbs: MessageWriter<ClimbEnded>,
+) {
+    for character in &unable {
+        commands.entity(character).try_remove::<Climbing>();
+        climbs.write(ClimbEnded { character, refusal: Some("it has no IK".into()) });
     }
 }

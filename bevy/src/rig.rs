@@ -1,6 +1,7 @@
 //! What all the characters of one model share: its skeleton, its body and its clips' gaits.
 
 use std::{
+    cell::RefCell,
     collections::HashMap,
     sync::{Arc, RwLock, Weak},
 };
@@ -19,13 +20,15 @@ use ik::{
     feet::{Gait, standing},
     nalgebra::Point3,
 };
+use thread_local::ThreadLocal;
 
 use crate::{IkCharacter, binding::Found, clips::Clips, spaces::Transforms};
 
 pub struct Rig {
     pub skeleton: Skeleton,
-    /// Each character works with a clone of this.
+    /// Each thread works with a clone of these.
     pub solvers: CharacterRig,
+    pub on_threads: ThreadLocal<RefCell<CharacterRig>>,
     pub targets: Vec<Option<AnimationTargetId>>,
     /// Each is found when its clip is first played. A clip that has none has `None`.
     pub gaits: RwLock<HashMap<AssetId<AnimationClip>, Option<Arc<Gait>>>>,
@@ -38,6 +41,7 @@ struct Key {
     targets: Vec<Option<AnimationTargetId>>,
     meshes: Vec<AssetId<Mesh>>,
     has_limits: bool,
+    clips: Vec<AssetId<AnimationClip>>,
 }
 
 /// The rigs that are in use.
@@ -104,6 +108,7 @@ impl Rigs {
                 .filter_map(|&it| Some(skins.drawn.get(it).ok()?.0.id()))
                 .collect(),
             has_limits: character.has_anatomical_limits,
+            clips: clips.of(found.player),
         };
         self.0.retain(|it| it.1.strong_count() > 0);
         if let Some(rig) = self.0.iter().find(|it| it.0 == key).and_then(|it| it.1.upgrade()) {
@@ -113,7 +118,7 @@ impl Rigs {
         let influences =
             found.meshes.iter().filter_map(|&it| skins.influences(found, it)).flatten();
         let hints = BodyHints::new().likely_up([0.0, 1.0, 0.0]).skin(influences);
-        let poses = clips.poses(found, &skeleton);
+        let poses = clips.poses(&key.clips, found, &skeleton);
         let body =
             Body::detect_among(&skeleton, &skeleton.rest_pose(), poses.iter().cloned(), &hints)?;
         if key.has_limits {
@@ -125,6 +130,7 @@ impl Rigs {
             skeleton,
             solvers,
             targets: found.targets.clone(),
+            on_threads: ThreadLocal::new(),
             gaits: RwLock::default(),
         });
         self.0.push((key, Arc::downgrade(&rig)));

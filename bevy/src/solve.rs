@@ -19,7 +19,8 @@ use ik::{
 };
 
 use crate::{
-    Climbing, GeneratedWalk, HandGoals, IkChains, IkCharacter, IkPhysics, LookAt, PlantFeet,
+    Climbing, GeneratedWalk, HandGoals, IkChains, IkCharacter, IkDetail, IkPhysics, LookAt,
+    PlantFeet,
     binding::Found,
     chains::Chains,
     climbing::{Climb, UP},
@@ -37,7 +38,12 @@ pub struct IkState {
     /// For the log.
     pub(crate) name: String,
     pub(crate) rig: Arc<Rig>,
-    solvers: CharacterRig,
+    /// A rig that was found later from more evidence, and agreed. It is kept so that others need not find it again.
+    pub(crate) confirmed_by: Option<Arc<Rig>>,
+    /// Whether it has been seen without IK, so that its first frame must have none.
+    fades_in: bool,
+    /// Only a character that has had chains has solvers of its own.
+    solvers: Option<Box<CharacterRig>>,
     pub(crate) character: Character,
     model: Entity,
     player: Option<Entity>,
@@ -70,7 +76,9 @@ pub struct Asked {
 impl IkState {
     pub(crate) fn new(name: String, rig: Arc<Rig>, found: Found) -> Self {
         Self {
-            solvers: rig.solvers.clone(),
+            confirmed_by: None,
+            fades_in: !found.is_new,
+            solvers: None,
             character: rig.solvers.character(),
             poses: JointPoses::new(found.entities, &rig.skeleton),
             model: found.model,
@@ -89,6 +97,21 @@ impl IkState {
         }
     }
 
+    /// Whether it has these joints and this player, and the body of this rig.
+    pub(crate) fn fits(&self, rig: &Rig, found: &Found) -> bool {
+        let parts = |body: &Body| {
+            (body.limbs().map(|it| it.joints().to_vec()).collect::<Vec<_>>(), body.head())
+        };
+        let (own, other) = (self.body(), rig.solvers.body());
+        (self.joints(), self.player, &self.rig.targets)
+            == (&found.entities, found.player, &rig.targets)
+            && parts(own) == parts(other)
+            && own.forward().dot(&other.forward()) > 0.9
+            && rig.solvers.planter().is_none_or(|it| {
+                f64::from(own.floor() - other.floor()).abs() < 0.01 * it.leg_length()
+            })
+    }
+
     /// Its joints.
     pub fn skeleton(&self) -> &Skeleton {
         &self.rig.skeleton
@@ -101,7 +124,7 @@ impl IkState {
 
     /// Which of them are its limbs, its spine and its head.
     pub fn body(&self) -> &Body {
-        self.solvers.body()
+        self.rig.solvers.body()
     }
 
     /// How its feet, its gaze and its hands came out.
@@ -130,14 +153,42 @@ impl IkState {
         self.character.reset();
     }
 
-    fn set_goals(&mut self, asked: &AskedItem, transforms: &Transforms) {
-        let Self { name, rig, solvers, character, poses, chains, .. } = self;
+    /// Characters share their thread's solvers, so that a crowd does not take a copy each.
+    fn with_solvers<R>(
+        &mut self,
+        asked: &AskedItem,
+        work: impl FnOnce(&mut Self, &mut CharacterRig) -> R,
+    ) -> R {
+        let rig = self.rig.clone();
+        let Some(mut own) =
+            self.solvers.take().or_else(|| asked.chains.map(|_| rig.solvers.clone().into()))
+        else {
+            return work(
+                self,
+                &mut rig.on_threads.get_or(|| rig.solvers.clone().into()).borrow_mut(),
+            );
+        };
+        let result = work(self, &mut own);
+        self.solvers = Some(own);
+        result
+    }
+
+    fn set_goals(
+        &mut self,
+        solvers: &mut CharacterRig,
+        asked: &AskedItem,
+        transforms: &Transforms,
+    ) {
+        let Self { name, rig, character, poses, chains, .. } = self;
         let scene = Scene { transforms, joints: &poses.entities };
-        character.set_detail(asked.character.detail.into());
+        let detail =
+            if std::mem::take(&mut self.fades_in) { IkDetail::Off } else { asked.character.detail };
+        character.set_detail(detail.into());
         character.plant_feet(asked.feet.is_some());
         scene.set_gaze_and_hands(character, asked.gaze, asked.hands);
         chains.update(asked.chains, (solvers, character), (name, &rig.skeleton), scene);
-        if let Some((planter, feet)) = solvers.planter_mut().zip(asked.feet) {
+        if let Some(planter) = solvers.planter_mut() {
+            let feet = asked.feet.cloned().unwrap_or_default();
             let (mut settings, walk) =
                 (planter.settings(), asked.walk.cloned().unwrap_or_default());
             (settings.step_height, settings.max_slope) = (feet.step_height, feet.max_slope);
@@ -160,6 +211,7 @@ impl IkState {
     /// `None` if one of its entities is gone.
     fn solve(
         &mut self,
+        solvers: &mut CharacterRig,
         asked: &AskedItem,
         time: &Time,
         (transforms, clips): (&Transforms, &Clips),
@@ -168,7 +220,7 @@ impl IkState {
         self.poses.read(&transforms.locals)?;
         let model = transforms.world(self.model)?;
         self.placement = placement(&model);
-        self.set_goals(asked, transforms);
+        self.set_goals(solvers, asked, transforms);
 
         let leader = clips.leader(self.player, &self.rig, self.leader);
         self.leader = leader.map(|it| it.0);
@@ -184,9 +236,9 @@ impl IkState {
             (None, Some((gait, seconds))) => motion.gait(gait, *seconds),
             (None, None) => motion,
         };
-        if asked.walk.is_some() && leader.is_none() {
+        if asked.walk.is_some() && leader.is_none() && asked.character.detail != IkDetail::Off {
             // A rest pose need not stand, so its legs are bent as they are in the body's pose.
-            let joints = self.rig.skeleton.joints().iter().zip(self.solvers.body().pose().iter());
+            let joints = self.rig.skeleton.joints().iter().zip(solvers.body().pose().iter());
             for (own, (_, standing)) in self
                 .poses
                 .pose
@@ -200,12 +252,12 @@ impl IkState {
 
         self.climb.steer(
             asked.climbing,
-            (&self.solvers, &self.poses.pose, self.placement),
+            (solvers, &self.poses.pose, self.placement),
             transforms,
             &mut rock,
         );
         let was_on = self.climb.is_on();
-        let parts = (&mut self.solvers, &mut self.character, &mut self.climb);
+        let parts = (solvers, &mut self.character, &mut self.climb);
         #[cfg(feature = "record")]
         match &mut self.recording {
             Some(it) => update(
@@ -264,6 +316,11 @@ pub fn solve<P: IkPhysics>(
     let param = &*physics;
     characters.par_iter_mut().for_each(|(mut state, asked)| {
         let rock = Queries::<P> { param, character: asked.entity };
-        state.is_broken = state.solve(&asked, &time, (&transforms, &clips), rock).is_none();
+        state.is_broken = state.is_broken
+            || state
+                .with_solvers(&asked, |state, solvers| {
+                    state.solve(solvers, &asked, &time, (&transforms, &clips), rock)
+                })
+                .is_none();
     });
 }

@@ -79,6 +79,8 @@ fn a_gaze_on_joints_that_no_clip_animates_is_not_fed_back() {
     let (head, target) = (game.joint(hero, "head"), Vec3::new(3.0, 1.6, 3.0));
     let yaw = |game: &Game| game.placed(head).rotation().to_euler(EulerRot::YXZ).0.to_degrees();
     game.entity(hero).insert(LookAt { weight: 0.5, ..LookAt::new(target) });
+    game.run(2.0 * DT);
+    assert!(yaw(&game) < 2.0, "{}", yaw(&game));
     game.run(3.0);
     let halfway = yaw(&game);
     game.run(1.0);

@@ -37,7 +37,7 @@ fn a_rig_that_cannot_be_used_says_why_once_and_the_game_goes_on() {
         game.0.world_mut().spawn((
             Name::new(name),
             Transform::default(),
-            PlantFeet::default(),
+            (PlantFeet::default(), Climbing::default()),
             children![(Name::new("stem"), local)],
         ));
     }
@@ -48,6 +48,10 @@ fn a_rig_that_cannot_be_used_says_why_once_and_the_game_goes_on() {
     );
     game.run(1.0);
     assert!((game.at(hero, "toe_l").y - 0.02).abs() < 0.005);
+    assert!(matches!(
+        game.heard(),
+        [ClimbEnded { refusal: Some(_), .. }, ClimbEnded { refusal: Some(_), .. }]
+    ));
     let said = |words: [&str; 2]| {
         WARNINGS
             .lock()
@@ -57,6 +61,36 @@ fn a_rig_that_cannot_be_used_says_why_once_and_the_game_goes_on() {
             .count()
     };
     assert_eq!([said(["lamp", "no legs"]), said(["wreck", "stem"])], [1, 1], "{WARNINGS:?}");
+}
+
+#[test]
+fn a_camera_a_missing_prop_and_a_ship_do_not_hide_the_skeleton_or_the_ground() {
+    let mut game = Game::new();
+    let ship = game.block(Vec3::new(-2.0, 0.0, -2.0), Vec3::new(2.0, 1.0, 2.0));
+    let hat = WorldAssetRoot(
+        game.0.world().resource::<AssetServer>().load("embedded://missing.glb#Scene0"),
+    );
+    let capsule = (
+        Collider::capsule(0.3, 1.2),
+        Transform::from_xyz(0.0, 1.45, 0.0),
+        Visibility::default(),
+        ChildOf(ship),
+    );
+    let capsule = game.0.world_mut().spawn(capsule).id();
+    let camera = children![(Name::new("camera"), Transform::from_xyz(0.0, 2.0, -3.0))];
+    let hero = (
+        PlantFeet::default(),
+        Transform::from_xyz(0.0, -0.9, 0.0),
+        Visibility::default(),
+        ChildOf(capsule),
+        camera,
+    );
+    let hero = game.0.world_mut().spawn(hero).id();
+    game.run(0.1);
+    game.entity(hero).with_child(hat);
+    game.spawn(PERSON, Some("Idle"), ChildOf(hero));
+    game.run(1.0);
+    assert!((game.at(hero, "toe_l").y - 1.02).abs() < 0.005, "{}", game.at(hero, "toe_l"));
 }
 
 #[test]

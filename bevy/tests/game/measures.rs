@@ -22,6 +22,8 @@ pub struct Leg {
 pub struct Frame {
     pub own: [Leg; 2],
     pub twin: [Leg; 2],
+    /// Whether each clip that has some weight has each foot planted.
+    pub is_down: [bool; 2],
     /// The height of the character's capsule.
     pub floor: f32,
 }
@@ -92,7 +94,7 @@ impl Measures {
         };
         let gaps: Vec<_> = frames.iter().map(|it| [gap(it, 0), gap(it, 1)]).collect();
         let raised = |at: usize, side: usize| gaps[at][side][0] - gaps[at][side][1].max(0.0);
-        let is_down = |at: usize, side: usize| gaps[at][side][1] < DRAGGING[0] / 2.0;
+        let is_down = |at: usize, side: usize| frames[at].is_down[side];
         let is_settled =
             |at: usize, side: usize| (at - SETTLING..=at + SETTLING).all(|it| is_down(it, side));
         let step = |at: usize, side: usize, axes: Vec3| {
@@ -116,7 +118,7 @@ impl Measures {
         };
         let mut dragged = [None; 2];
         for at in 2 * SETTLING..frames.len() - 2 * SETTLING {
-            let Frame { own, twin, floor } = &frames[at];
+            let Frame { own, twin, floor, .. } = &frames[at];
             self.sink.push(
                 [0, 1]
                     .map(|side| {

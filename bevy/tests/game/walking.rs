@@ -59,8 +59,9 @@ impl Game {
 /// A player who starts, stops and turns at random on a ridge of stairs that goes up and down along Z. Each step is 0.18 of a leg high, and twice as deep.
 fn play_on_stairs(biped: &Biped, seed: u64, has_ik: bool, measures: &mut Measures) {
     let (mut game, mut random) = (Game::new(), oorandom::Rand32::new(seed));
-    let [hero, twin] = [(); 2].map(|()| game.spawn(biped.file, Some(biped.clips[1]), ()));
-    let joints = [hero, twin].map(|it| biped.legs.map(|leg| leg.map(|name| game.joint(it, name))));
+    let [hero, twin, walker] = [(); 3].map(|()| game.spawn(biped.file, Some(biped.clips[1]), ()));
+    let joints =
+        [hero, twin, walker].map(|it| biped.legs.map(|leg| leg.map(|name| game.joint(it, name))));
     let [hip, knee, ankle, _] = joints[0][0].map(|it| game.placed(it).translation());
     let (leg, nodes) = (
         hip.distance(knee) + knee.distance(ankle),
@@ -94,13 +95,14 @@ fn play_on_stairs(biped: &Biped, seed: u64, has_ik: bool, measures: &mut Measure
         state.model_transform(&rest, state.find(biped.legs[0][it]).unwrap()).position().y / leg
     });
     game.entity(hero).get_mut::<PlantFeet>().unwrap().weight = f32::from(has_ik);
-    for character in [hero, twin] {
+    for character in [hero, twin, walker] {
         let player = game.player(character);
         game.entity(player).get_mut::<AnimationPlayer>().unwrap().stop_all();
     }
 
     let (mut at, mut heading, mut walking, mut frames) =
         (Vec3::Z * -3.4, 0.0_f32, 0.0_f32, Vec::new());
+    let mut last_walk = None;
     for _ in 0..16 {
         let (is_walking, turning) = (
             random.rand_float() < 0.75,
@@ -118,8 +120,9 @@ fn play_on_stairs(biped: &Biped, seed: u64, has_ik: bool, measures: &mut Measure
                 );
                 game.blend(character, nodes, walking);
             }
+            game.blend(walker, nodes, 1.0);
             game.0.update();
-            let [own, twin] = joints.map(|legs| {
+            let [own, twin, walk] = joints.map(|legs| {
                 legs.map(|own| {
                     let joints = own.map(|it| game.placed(it).translation() / leg);
                     Leg {
@@ -131,7 +134,16 @@ fn play_on_stairs(biped: &Biped, seed: u64, has_ik: bool, measures: &mut Measure
                     }
                 })
             });
-            frames.push(Frame { own, twin, floor: height(at.z) });
+            // The walk plays on the spot, so its planted foot goes back at about the walk's speed.
+            let before = last_walk.replace(walk).unwrap_or(walk);
+            let is_still = |side: usize, joint: usize| {
+                ((walk[side].joints[joint] - before[side].joints[joint]) / DT + Vec3::Z * top_speed)
+                    .length()
+                    < 0.2 * top_speed
+            };
+            let is_down =
+                [0, 1].map(|side| walking == 0.0 || is_still(side, 2) || is_still(side, 3));
+            frames.push(Frame { own, twin, is_down, floor: height(at.z) });
         }
     }
     measures.add(&frames[30..], thickness, &boxes);
@@ -148,7 +160,9 @@ fn play_on_stairs(biped: &Biped, seed: u64, has_ik: bool, measures: &mut Measure
 /// The measures that are past their limits.
 fn faults(biped: &Biped, has_ik: bool) -> Vec<&'static str> {
     let mut measures = Measures::default();
-    (1..=12).for_each(|seed| play_on_stairs(biped, seed, has_ik, &mut measures));
+    // A percentile of the stances takes some hundreds of them.
+    (1..=if has_ik { 8 } else { 1 })
+        .for_each(|seed| play_on_stairs(biped, seed, has_ik, &mut measures));
     let Measures { sink, hover, float, skid, jolt, bump, cross, sag, lean } = measures;
     let tails = [sink, hover, float, skid, jolt, bump, cross, sag, lean].map(|it| tail(&it));
     println!(
