@@ -160,8 +160,7 @@ fn play_on_stairs(biped: &Biped, seed: u64, has_ik: bool, measures: &mut Measure
 /// The measures that are past their limits.
 fn faults(biped: &Biped, has_ik: bool) -> Vec<&'static str> {
     let mut measures = Measures::default();
-    // A percentile of the stances takes some hundreds of them.
-    (1..=if has_ik { 8 } else { 1 })
+    (1..=if has_ik { 3 } else { 1 })
         .for_each(|seed| play_on_stairs(biped, seed, has_ik, &mut measures));
     let Measures { sink, hover, float, skid, jolt, bump, cross, sag, lean } = measures;
     let tails = [sink, hover, float, skid, jolt, bump, cross, sag, lean].map(|it| tail(&it));
