@@ -108,7 +108,8 @@ fn chains(criterion: &mut Criterion) {
     bench(criterion, "aim", &cases.poses, look);
 }
 
-/// Each fast path beside the general one. A twist too small to show, or a call with an observer, rules the fast one out.
+/// Each fast path beside the general one. A rotation that is a little too long, or a call with an observer, rules the
+/// fast one out.
 fn fast_paths(criterion: &mut Criterion) {
     let cases = workloads::ropes(Rope::Warm);
     let goal = |case: usize| Goal::at(narrow(cases.goals[case]));
@@ -121,9 +122,11 @@ fn fast_paths(criterion: &mut Criterion) {
     let cases = workloads::legs();
     let goals: Vec<Goal> = cases.goals.iter().map(workloads::leg_goal).collect();
     let mut leg = TwoBone::new(&cases.skeleton, LEG[0], LEG[1], LEG[2]).unwrap();
-    for (name, twist) in [("fast_path-two-bone", 0.0), ("fast_path-two-bone-without", 1e-9)] {
-        let solve = each(|pose, case| leg.solve(pose, goals[case].twist(twist)).reached());
-        bench(criterion, name, &cases.poses, solve);
+    for (name, length) in [("fast_path-two-bone", 1.0), ("fast_path-two-bone-without", 1.0 + 1e-5)]
+    {
+        let mut poses = cases.poses.clone();
+        poses.iter_mut().for_each(|pose| *pose[LEG[0]].rotation.as_mut_unchecked() *= length);
+        bench(criterion, name, &poses, each(|pose, case| leg.solve(pose, goals[case]).reached()));
     }
 }
 

@@ -1,6 +1,6 @@
 //! What only the two-bone solver does.
 
-use ik::{Goal, LimbPoints, Limit, Reason, Transform, TwoBone};
+use ik::{Goal, LimbPoints, Limit, Reason, Report, Transform, TwoBone};
 use support::{
     Random, Rig, Vector, X, Y, Z, degrees_apart, excess, narrow, narrow_rotation,
     rigs::{ball, hinge, leg},
@@ -57,52 +57,72 @@ fn any_axes_units_and_mirrors_give_the_same_knee() {
     }
 }
 
-/// A twist too small to matter sends a goal the general way.
+/// A rotation that is a little too long sends a limb the general way, which normalizes it.
 #[test]
 fn the_direct_and_the_general_way_agree() {
     let mut random = Random::new(2);
-    for _ in 0..3000 {
+    let mut reasons = Vec::new();
+    for _ in 0..6000 {
         let knees = [
             Limit::Unlimited,
             hinge(X, -2.0, 150.0),
+            hinge(X, 20.0, 110.0),
             hinge(X + Y * 0.3, 0.0, 170.0),
             hinge(X, -120.0, 120.0),
         ];
-        let rig = Rig::chain([
-            (-Y * 0.2, Limit::Unlimited),
-            (-Y * 0.25, Limit::Unlimited),
-            (-Y * 0.2, random.pick(&knees)),
-            (-Y * 0.2, Limit::Unlimited),
-        ]);
-        let rig =
-            rig.turned(0, random.rotation()).turned(1, turn(Y, 20.0)).turned(3, turn(Y, -30.0));
+        let knee = (-Y * 0.2, random.pick(&knees));
+        let free = |length: f64| (-Y * length, Limit::Unlimited);
+        let (rig, joints) = match random.chance(0.5) {
+            true => {
+                let rig = Rig::chain([free(0.2), free(0.25), knee, free(0.2)]);
+                (rig.turned(1, turn(Y, 20.0)).turned(3, turn(Y, -30.0)), [0, 2, 4])
+            }
+            false => (Rig::chain([free(0.45), (knee.0 * 2.0, knee.1)]), [0, 1, 2]),
+        };
+        let rig = rig.turned(0, random.rotation()).turned(joints[2], random.rotation());
         let bend = turn(X, random.pick(&[0.0, 1.0, 3.0, 30.0, 100.0]));
-        let rig = if rig.joints[2].limit() == &knees[2] {
+        let rig = if knees[2..4].contains(&knee.1) {
             rig.randomly_posed(&mut random, 1.0)
         } else {
-            rig.turned(2, bend)
+            rig.turned(joints[1], bend)
         };
-        let rig = rig.with_random_axes(&mut random);
-        let goal = at(random.direction() * random.between(0.3, 0.84))
-            .rotation(narrow_rotation(random.rotation()));
-        let goal = if random.chance(0.7) { goal.pole(narrow(random.direction())) } else { goal };
+        let scale =
+            Vector::new(random.pick(&[1.0, 1.0, -1.0]), 1.0, 1.0) * random.pick(&[1.0, 0.01]);
+        let armature = Transform { translation: X * scale.y, rotation: random.rotation(), scale };
+        let rig = rig.with_random_axes(&mut random).mounted(armature);
+        let mut goal = at((X + random.direction() * random.between(0.02, 0.95)) * scale.y);
+        if random.chance(0.5) {
+            goal = goal.rotation(narrow_rotation(random.rotation()));
+        }
+        goal = match random.below(4) {
+            0 => goal,
+            1 => goal.pole_from_tip(narrow(random.direction())),
+            _ => goal.pole(narrow((X + random.direction()) * scale.y)),
+        };
+        goal = goal
+            .offset(narrow(random.direction() * random.pick(&[0.0, 0.1])))
+            .weight(random.pick(&[1.0, 1.0, 0.15, 0.6]))
+            .twist(random.pick(&[0.0, 0.0, 1.0]));
         let soften = random.pick(&[0.0, 0.2]);
-        let [direct, general] = [goal, goal.twist(1e-12)].map(|goal| {
+        let [direct, general] = [1.0, 1.0 + 1e-5].map(|length| {
             rig.solve_with(|skeleton, pose| {
-                let mut leg = TwoBone::new(skeleton, 0, 2, 4).unwrap();
+                let mut leg = TwoBone::new(skeleton, joints[0], joints[1], joints[2]).unwrap();
                 leg.set_soften(soften);
+                *pose[0].rotation.as_mut_unchecked() *= length;
                 leg.solve(pose, goal)
             })
         });
-        assert!(
-            direct.degrees_from(&general.pose) < 0.2,
-            "{}°: {goal:?}",
-            direct.degrees_from(&general.pose)
-        );
-        assert_eq!(
-            direct.report.miss().map(|miss| miss.reason()),
-            general.report.miss().map(|miss| miss.reason())
-        );
+        let apart = direct.degrees_from(&general.pose);
+        assert!(apart < 0.2, "{apart}°: {goal:?}");
+        let [direct, general] = [direct.report, general.report];
+        let cause = |report: Report| report.miss().map(|miss| (miss.reason(), miss.joint()));
+        assert_eq!(cause(direct), cause(general), "{goal:?}: {direct:?} {general:?}");
+        assert!((direct.distance() - general.distance()).abs() < 1e-4 * scale.y as f32);
+        assert!((direct.angle() - general.angle()).abs() < 1e-3);
+        reasons.push(cause(direct).map(|it| it.0));
+    }
+    for reason in [Reason::TooFar, Reason::TooClose, Reason::Limit, Reason::Eased] {
+        assert!(reasons.contains(&Some(reason)));
     }
 }
 

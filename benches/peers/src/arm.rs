@@ -7,7 +7,7 @@ use std::{
 
 use dynibo::{Frame, InverseKinematicsOptions, Robot};
 use dynibo_nalgebra as na;
-use ik::{Budget, Dls, Tolerance, Transform};
+use ik::{Dls, Tolerance, Transform};
 use support::{
     Random, degrees_apart, excess,
     rigs::{self, PANDA, PANDA_FLANGE},
@@ -17,10 +17,10 @@ use support::{
 
 use crate::race::{Row, Side, race};
 
-const ITERATIONS: u32 = 30;
+/// The peer restarts after so many iterations. Ours has the default budget.
+const ITERATIONS: usize = 30;
 
-/// The peer restarts until this has passed. We have no clock, and take at most 100 restarts, which
-/// is less time.
+/// It goes on restarting until this has passed.
 const PATIENCE: Duration = Duration::from_millis(5);
 
 pub fn panda(warm: bool) -> Row {
@@ -39,7 +39,7 @@ pub fn panda(warm: bool) -> Row {
     };
     let mut solver = Dls::new(&cases.skeleton, 0, &[7]).unwrap();
     solver.set_tolerance(Tolerance::new().distance(ARM_TOLERANCE).angle(ARM_TOLERANCE));
-    solver.set_budget(Budget::iterations(ITERATIONS).restarts(if warm { 0 } else { 100 }));
+
     let goals: Vec<_> = cases
         .goals
         .iter()
@@ -59,7 +59,7 @@ pub fn panda(warm: bool) -> Row {
     let robot = their_panda();
     let flange = robot.link_id("link8").unwrap();
     let options = InverseKinematicsOptions {
-        max_iterations: ITERATIONS as usize,
+        max_iterations: ITERATIONS,
         translation_tolerance: ARM_TOLERANCE,
         rotation_tolerance: ARM_TOLERANCE,
         max_step_norm: 1.5,

@@ -5,6 +5,7 @@ mod body;
 mod chains;
 mod climb;
 mod crowd;
+mod extras;
 mod feet;
 mod growth;
 mod kinematics;
@@ -15,18 +16,20 @@ mod tree;
 mod two_bone;
 mod walk;
 
-use clap::Parser;
+use clap::{Parser, builder::PossibleValuesParser};
 use race::Row;
 use serde::Serialize;
 use support::workloads::Rope;
 
 type Race = fn() -> Row;
 
-const ROWS: [(&str, Race); 37] = [
+const ROWS: &[(&str, Race)] = &[
     ("two-bone", || two_bone::points(false)),
     ("two-bone-batch", || two_bone::points(true)),
     ("two-bone-pose", || two_bone::poses(false)),
     ("two-bone-pose-batch", || two_bone::poses(true)),
+    ("two-bone-extras", || extras::beside_plain(false)),
+    ("two-bone-extras-batch", || extras::beside_plain(true)),
     ("fabrik-cold", || chains::fabrik(Rope::Cold)),
     ("fabrik-warm", || chains::fabrik(Rope::Warm)),
     ("fabrik-cones", || chains::fabrik(Rope::Cones)),
@@ -66,7 +69,7 @@ const ROWS: [(&str, Race); 37] = [
 #[derive(Parser)]
 struct Arguments {
     /// Run only these rows
-    #[arg(value_parser = ROWS.map(|(name, _)| name))]
+    #[arg(value_parser = PossibleValuesParser::new(ROWS.iter().map(|(name, _)| name)))]
     rows: Vec<String>,
     /// Print JSON
     #[arg(long)]

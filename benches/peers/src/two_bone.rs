@@ -96,16 +96,18 @@ pub fn with_their_points(run: impl FnOnce(Side<'_, Vec<[Quat; 2]>>) -> Row) -> R
     run(theirs)
 }
 
+/// Whether the knee is on its hinge, and between its stops.
+pub fn is_knee_legal(pose: &Pose) -> bool {
+    let bend = pose[LEG[1]].rotation.scaled_axis().map(f32::to_degrees);
+    bend.yz().norm() < 0.05 && (-0.05..KNEE_DEGREES as f32 + 0.05).contains(&bend.x)
+}
+
 pub fn poses(batch: bool) -> Row {
     let cases = workloads::legs();
     let [hip, knee, ankle] = LEG;
     let judge = |pose: &Pose, case: usize| {
         let [goal, pole] = cases.goals[case];
-        // The knee must be on its hinge, and between its stops.
-        let bend = pose[knee].rotation.scaled_axis().map(f32::to_degrees);
-        let legal =
-            bend.yz().norm() < 0.05 && (-0.05..KNEE_DEGREES as f32 + 0.05).contains(&bend.x);
-        legal
+        is_knee_legal(pose)
             && is_solved(
                 LEG.map(|joint| world(&cases.skeleton, pose, joint).position()),
                 goal,

@@ -161,6 +161,13 @@ impl<L: Lane> Quat<L> {
     pub fn about(axis: Vec3<L>, angle: HalfAngle<L>) -> Self {
         Self { v: axis * angle.sin, w: angle.cos }
     }
+
+    /// Gives `self * angle.about_x()`, with half the work.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn then_about_x(self, angle: HalfAngle<L>) -> Self {
+        let Self { v: Vec3 { x, y, z }, w } = self;
+        angle.combine([self, Self::new(w, z, -y, -x)])
+    }
 }
 
 impl<T: Real> Quat<T> {

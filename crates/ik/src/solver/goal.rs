@@ -114,12 +114,17 @@ impl<T: Real> Goal<T> {
         Self { weight, ..self }
     }
 
-    /// Whether the fast paths can take it, if it has no twist.
+    /// Whether it has a full weight, no offset and no pole from the tip.
     #[inline(always)]
     pub(super) fn is_plain(&self) -> bool {
         self.weight == T::one()
             && self.offset == Vec3::zero()
             && !matches!(self.pole, Some(Pole::FromTip(_)))
+    }
+
+    #[inline(always)]
+    pub(super) fn has_extras(&self) -> bool {
+        !self.is_plain() || self.twist != T::zero()
     }
 }
 

@@ -3,7 +3,7 @@
 use super::goal::Pole;
 use crate::{
     Goal, LocalPose,
-    math::{Lane, Quat, Real, Vec3},
+    math::{Lane, Lanes, Quat, Real, Vec3},
     rig::Local,
 };
 
@@ -12,7 +12,7 @@ pub(super) const NOISE: f64 = 2e-4;
 
 /// One pose, or a pose in each lane.
 pub(super) trait Poses<T> {
-    type Lane: Lane;
+    type Lane: Lanes;
 
     fn local(&self, joint: usize) -> Local<Self::Lane>;
 
@@ -55,6 +55,8 @@ pub(super) struct LocalGoal<L> {
     /// 1 if the pole is a point, and 0 if it is a direction.
     pub pole_is_point: L,
     pub rotation: Option<Quat<L>>,
+    /// -1 under an odd number of mirrors, and otherwise 1.
+    pub handedness: L,
 }
 
 impl<T: Real> LocalGoal<T> {
@@ -65,7 +67,13 @@ impl<T: Real> LocalGoal<T> {
             Some(Pole::Direction(direction)) => (direction, T::zero()),
             None | Some(Pole::FromTip(_)) => (Vec3::zero(), T::zero()),
         };
-        Self { position: goal.position, pole, pole_is_point, rotation: goal.rotation }
+        Self {
+            position: goal.position,
+            pole,
+            pole_is_point,
+            rotation: goal.rotation,
+            handedness: T::one(),
+        }
     }
 }
 
@@ -98,6 +106,7 @@ impl<L: Lane> LocalGoal<L> {
                 (self.position, self.pole) =
                     (self.position.unscaled(local.scale), self.pole.unscaled(local.scale));
                 size = size * x.unsigned();
+                self.handedness = self.handedness * one.signed_as(x * y * z);
             }
         }
         (size, unfit)

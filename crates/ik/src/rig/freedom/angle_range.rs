@@ -31,6 +31,16 @@ impl<T: Real> AngleRange<T> {
         HalfAngle::raw_about_x(core).unit().stopped_at(self.stop.splat(core.w)).about_x()
     }
 
+    /// The legal angle after a step, which is an approximate angle.
+    #[inline(always)]
+    pub fn moved(&self, angle: HalfAngle<T>, step: T) -> HalfAngle<T> {
+        if step == T::zero() {
+            return angle;
+        }
+        let angle = angle.plus(HalfAngle::from_approx_angle(step));
+        if angle.passes(self.stop) { angle.stopped_at(self.stop) } else { angle }.renormalized()
+    }
+
     /// The angles from `angle` to the low stop and to the high one.
     #[inline(always)]
     pub fn room<L: Lane>(&self, angle: HalfAngle<L>) -> [L; 2] {

@@ -150,13 +150,7 @@ impl<T: Real> Angular<T> {
             Self::Free => (Quat::from_rotation_vector(Vec3::new(steps[0], steps[1], steps[2]))
                 * core)
                 .renormalized(),
-            Self::Hinge(span) => {
-                let angle =
-                    HalfAngle::raw_about_x(core).plus(HalfAngle::from_approx_angle(steps[0]));
-                if angle.passes(span.stop) { angle.stopped_at(span.stop) } else { angle }
-                    .renormalized()
-                    .about_x()
-            }
+            Self::Hinge(span) => span.moved(HalfAngle::raw_about_x(core), steps[0]).about_x(),
             Self::Ball(ball) => ball.moved(core, steps),
             Self::Angles(angles) => angles.moved(core, steps),
         }

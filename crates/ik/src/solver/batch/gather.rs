@@ -62,5 +62,6 @@ pub(crate) fn gather_goals<T: Real, S: Simd>(simd: S, goals: &[Goal<T>]) -> Loca
         pole: Vec3::new(pole_x, pole_y, pole_z),
         pole_is_point,
         rotation,
+        handedness: Wide::new(simd, T::one()),
     }
 }

@@ -30,7 +30,7 @@ pub(crate) use self::{
     load::Unusable,
     measure::{Ending, least_gain},
     space::Space,
-    target::{ANGLE_LEVER, Target, TargetPose},
+    target::{ANGLE_LEVER, FAINT, Target, TargetPose},
 };
 use super::{Tolerance, miss::Flaw};
 use crate::{

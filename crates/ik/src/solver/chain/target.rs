@@ -11,7 +11,7 @@ use crate::{
 pub(crate) const ANGLE_LEVER: f64 = 0.25;
 
 /// Below this weight, a result is blended with what it would be without the goal.
-const FAINT: f64 = 0.1;
+pub(crate) const FAINT: f64 = 0.1;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Target<T: Real> {

@@ -3,38 +3,35 @@
 //! Goals come in threes of rows, and fixed-size blocks unroll fully. nalgebra's factorisation
 //! consumes its matrix, and so would allocate in every step.
 
-use alloc::{vec, vec::Vec};
-
 use crate::math::{Real, Vec3};
 
 /// The rows of a 3 by 3 matrix.
 pub(super) type Block<T> = [Vec3<T>; 3];
 
 /// A symmetric matrix's lower triangle, stored one row of blocks after another.
-#[derive(Clone, Debug)]
-pub(super) struct Triangle<T> {
-    blocks: Vec<Block<T>>,
+pub(super) struct Triangle<'a, T> {
+    blocks: &'a mut [Block<T>],
     size: usize,
 }
 
+/// Where a row of blocks begins, which is also how many blocks a triangle of so many rows has.
 #[inline(always)]
-fn row_start(row: usize) -> usize {
+pub(super) const fn row_start(row: usize) -> usize {
     row * (row + 1) / 2
 }
 
-impl<T: Real> Triangle<T> {
-    /// Makes room for `most` blocks a side.
-    pub fn new(most: usize) -> Self {
-        Self { blocks: vec![[Vec3::zero(); 3]; row_start(most)], size: 0 }
+impl<'a, T: Real> Triangle<'a, T> {
+    /// The matrix of `size` blocks a side that `blocks` begins with.
+    #[inline(always)]
+    pub fn new(blocks: &'a mut [Block<T>], size: usize) -> Self {
+        Self { blocks: &mut blocks[..row_start(size)], size }
     }
 
-    /// Becomes `diagonal` times the identity, of `size` blocks a side.
+    /// Becomes `diagonal` times the identity.
     #[inline(always)]
-    pub fn reset(&mut self, size: usize, diagonal: T) {
-        debug_assert!(row_start(size) <= self.blocks.len(), "more tasks than were made room for");
-        self.size = size;
-        self.blocks[..row_start(size)].fill([Vec3::zero(); 3]);
-        for row in 0..size {
+    pub fn reset(&mut self, diagonal: T) {
+        self.blocks.fill([Vec3::zero(); 3]);
+        for row in 0..self.size {
             self.blocks[row_start(row) + row] = Vec3::axes().map(|axis| axis * diagonal);
         }
     }

@@ -2,7 +2,7 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::{jacobian::Jacobian, step::Stepper, tree_step::tree_step};
+use super::{arm::Arm, jacobian::Jacobian, step::Stepper, tree_step::tree_step};
 use crate::{
     math::{HalfAngle, Quat, Real, Vec3, accelerated},
     rig::freedom::Angular,
@@ -40,6 +40,7 @@ pub(crate) struct Descent<T: Real> {
     stepper: Stepper<T>,
     /// This is there only if there can be too many tasks for `stepper`.
     tree: Option<Linkage>,
+    arm: Option<Arm<T>>,
     errors: Vec<Vec3<T>>,
     tried_errors: Vec<Vec3<T>>,
     /// The pose before a step.
@@ -59,6 +60,7 @@ impl<T: Real> Descent<T> {
             preferred: vec![Quat::identity(); chain.links.len()],
             stepper: Stepper::new(jacobian.columns.len(), dense_tasks),
             tree: (!is_dense).then(|| Linkage::new(chain)),
+            arm: Arm::new(chain),
             jacobian,
             errors: vec![Vec3::zero(); most_tasks],
             tried_errors: vec![Vec3::zero(); most_tasks],
@@ -117,27 +119,16 @@ impl<T: Real> Descent<T> {
         }
         let (mut factor, mut gain, mut idle) = (T::one(), cost.sqrt(), 0);
         let (mut linearised, mut reuses_matrix) = (false, false);
-        let is_large = self.jacobian.task_count() > MOST_DENSE_TASKS;
         self.stepper.unpin();
+        self.arm.iter_mut().for_each(Arm::unpin);
         self.tree.iter_mut().for_each(Linkage::unpin);
         while chain.iteration < until {
             chain.iteration += 1;
             // Damping under the rounding error would leave the matrix singular.
             let least = T::of((8.0 * T::ROUNDING).max(1e-9));
             let damping = (cost * T::of(DAMPING) + least) * factor;
-            if let Some(tree) = self.tree.as_mut().filter(|_| is_large) {
-                let steps = &mut self.stepper.steps;
-                tree_step(tree, chain, &self.jacobian, &self.errors, damping, steps);
-            } else if reuses_matrix {
-                self.stepper.solve_again(&self.jacobian, &self.errors);
-            } else {
-                if !core::mem::replace(&mut linearised, true) {
-                    self.jacobian.linearise(chain);
-                }
-                self.stepper.solve(&self.jacobian, &self.errors, damping);
-            }
             self.before.copy_from_slice(&chain.current);
-            chain.apply(&self.stepper.steps);
+            self.step(chain, damping, (reuses_matrix, &mut linearised));
             let tried = self.jacobian.errors(chain, &mut self.tried_errors);
             if tried <= tolerated && self.jacobian.has_arrived(chain) {
                 chain.show(observer, Phase::Accepted);
@@ -167,6 +158,42 @@ impl<T: Real> Descent<T> {
             }
         }
         Ending::spent(chain.iteration, gain, cost.sqrt())
+    }
+
+    /// Takes one step. The Jacobian is worked out again unless it is still `linearised` at this pose.
+    #[inline(always)]
+    fn step(
+        &mut self,
+        chain: &mut Chain<T>,
+        damping: T,
+        (reuses_matrix, linearised): (bool, &mut bool),
+    ) {
+        let Self { jacobian, stepper, errors, .. } = self;
+        let is_stale = !reuses_matrix && !core::mem::replace(linearised, true);
+        if let (Some(arm), Some(scales), None) =
+            (&mut self.arm, jacobian.pose_scales(), chain.uneven)
+        {
+            if is_stale {
+                arm.linearise(chain, scales);
+            }
+            match reuses_matrix {
+                true => arm.solve_again([errors[0], errors[1]]),
+                false => arm.solve([errors[0], errors[1]], damping),
+            }
+            return arm.apply(chain);
+        }
+        if let Some(tree) = self.tree.as_mut().filter(|_| jacobian.task_count() > MOST_DENSE_TASKS)
+        {
+            tree_step(tree, chain, jacobian, errors, damping, &mut stepper.steps);
+        } else if reuses_matrix {
+            stepper.solve_again(jacobian, errors);
+        } else {
+            if is_stale {
+                jacobian.linearise(chain);
+            }
+            stepper.solve(jacobian, errors, damping);
+        }
+        chain.apply(&stepper.steps);
     }
 
     /// No slope leads from one of a hinge's stops to the other, though the goal may be nearer to
@@ -265,5 +292,45 @@ impl<T: Real> Method<T> for Descent<T> {
         }
         self.select(chain, highest.unwrap_or_default());
         self.minimise(chain, until, observer)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::{UnitQuaternion, Vector3};
+    use oorandom::Rand32;
+
+    use super::*;
+    use crate::{Goal, Joint, Limit, Skeleton, Transform};
+
+    #[test]
+    fn an_arms_fast_path_takes_the_general_steps() {
+        let mut random = Rand32::new(1);
+        let mut vector = || Vector3::from_fn(|_, _| f64::from(random.rand_float()) - 0.5);
+        for _ in 0..100 {
+            let joints = (0..8_usize).map(|index| {
+                let rest = Transform {
+                    translation: vector(),
+                    rotation: UnitQuaternion::new(vector()),
+                    ..Transform::default()
+                };
+                let hinge = Limit::Hinge { axis: vector(), range: [-0.4, 1.0] };
+                let joint = Joint::new("joint", index.checked_sub(1), rest);
+                joint
+                    .with_limit(if index == 3 { Limit::Fixed } else { hinge })
+                    .with_stiffness(vector().x.abs())
+            });
+            let skeleton = Skeleton::new(joints.collect::<Vec<_>>()).unwrap();
+            let goal = Goal::at(vector()).rotation(UnitQuaternion::new(vector())).offset(vector());
+            let [fast, general] = [true, false].map(|is_fast| {
+                let mut chain = Chain::new(&skeleton, 0, &[7]).unwrap();
+                chain.load(&skeleton.rest_pose(), |_| goal.into()).unwrap();
+                let mut descent = Descent::new(&chain);
+                descent.arm = Some(descent.arm.unwrap()).filter(|_| is_fast);
+                descent.descend(&mut chain, 6, &mut ());
+                chain.current
+            });
+            assert!(fast.iter().zip(general).all(|(a, b)| a.core.chord(b.core) < 1e-9));
+        }
     }
 }

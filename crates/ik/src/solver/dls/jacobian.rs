@@ -122,6 +122,17 @@ impl<T: Real> Jacobian<T> {
         self.task_count
     }
 
+    /// The scales of its tasks, if those are just a position and a rotation.
+    #[inline(always)]
+    pub fn pose_scales(&self) -> Option<[T; 2]> {
+        match self.tasks[..self.task_count] {
+            [first, second] if (first.kind, second.kind) == (Kind::Position, Kind::Rotation) => {
+                Some([first.scale, second.scale])
+            }
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     pub fn entries(&self, column: &Column<T>) -> &[Vec3<T>] {
         &self.entries[column.start..column.start + column.tasks.len()]

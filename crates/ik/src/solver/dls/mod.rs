@@ -9,8 +9,10 @@
 //! 6. Repeat from 2. If the goals cannot all be met, drop the lowest priority and go on (`descent`).
 //!
 //! The matrix of step 3 is as large as the tasks, which is the fastest way for a few. From 13 tasks on, `tree_step`
-//! finds the same step with the `Linkage` that [`whole_body`](crate::whole_body) uses.
+//! finds the same step with the `Linkage` that [`whole_body`](crate::whole_body) uses. A robot's arm has a fast
+//! path for steps 3 and 4 (`arm`).
 
+mod arm;
 mod cholesky;
 mod descent;
 mod goal;

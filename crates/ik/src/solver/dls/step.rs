@@ -6,7 +6,10 @@
 
 use alloc::{vec, vec::Vec};
 
-use super::{cholesky::Triangle, jacobian::Jacobian};
+use super::{
+    cholesky::{Block, Triangle, row_start},
+    jacobian::Jacobian,
+};
 use crate::{
     math::{Real, Vec3},
     solver::linkage::pin::{self, Pin},
@@ -17,7 +20,7 @@ pub(super) struct Stepper<T> {
     /// Each column of the Jacobian has a step and a pin.
     pub steps: Vec<T>,
     pins: Vec<Pin>,
-    matrix: Triangle<T>,
+    matrix: Vec<Block<T>>,
     /// The `y` of the last solve: the force on each task.
     forces: Vec<Vec3<T>>,
 }
@@ -27,7 +30,7 @@ impl<T: Real> Stepper<T> {
         Self {
             steps: vec![T::zero(); columns],
             pins: vec![Pin::default(); columns],
-            matrix: Triangle::new(most_tasks),
+            matrix: vec![[Vec3::zero(); 3]; row_start(most_tasks)],
             forces: vec![Vec3::zero(); most_tasks],
         }
     }
@@ -63,7 +66,7 @@ impl<T: Real> Stepper<T> {
     pub fn solve_again(&mut self, jacobian: &Jacobian<T>, errors: &[Vec3<T>]) {
         let size = jacobian.task_count();
         self.forces[..size].copy_from_slice(&errors[..size]);
-        self.matrix.solve(&mut self.forces[..size]);
+        Triangle::new(&mut self.matrix, size).solve(&mut self.forces[..size]);
         for ((step, pin), column) in self.steps.iter_mut().zip(&self.pins).zip(&jacobian.columns) {
             *step =
                 if pin.0.is_some() { T::zero() } else { jacobian.step_for(column, &self.forces) };
@@ -73,7 +76,8 @@ impl<T: Real> Stepper<T> {
     #[inline(always)]
     fn find_forces(&mut self, jacobian: &Jacobian<T>, errors: &[Vec3<T>], damping: T) {
         let size = jacobian.task_count();
-        self.matrix.reset(size, damping);
+        let mut matrix = Triangle::new(&mut self.matrix, size);
+        matrix.reset(damping);
         self.forces[..size].copy_from_slice(&errors[..size]);
         for (column, pin) in jacobian.columns.iter().zip(&self.pins) {
             let entries = jacobian.entries(column);
@@ -83,14 +87,9 @@ impl<T: Real> Stepper<T> {
                 }
                 continue;
             }
-            if let (2, &[first, second]) = (size, entries) {
-                // This is one pose goal, as on a robot arm. With the size known, the loops unroll.
-                self.matrix.add_outer(0, &[first, second], column.compliance);
-            } else {
-                self.matrix.add_outer(column.tasks.start, entries, column.compliance);
-            }
+            matrix.add_outer(column.tasks.start, entries, column.compliance);
         }
-        self.matrix.factor(damping);
-        self.matrix.solve(&mut self.forces[..size]);
+        matrix.factor(damping);
+        matrix.solve(&mut self.forces[..size]);
     }
 }

@@ -2,10 +2,10 @@
 
 use fearless_simd::{Simd, dispatch};
 
-use super::{TwoBone, direct::Outcome};
+use super::{TwoBone, direct::Outcome, extras::Extras};
 use crate::{
     Goal, LocalPose, Report,
-    math::{Lanes, Real, Wide, simd_level},
+    math::{HalfAngle, Lanes, Real, Vec3, Wide, simd_level},
     solver::batch::{PoseLanes, gather_goals, must_solve_alone},
 };
 
@@ -13,8 +13,8 @@ impl<T: Real> TwoBone<T> {
     /// Solves this limb in each of `poses`, for the goal at the same index, and fills `reports`.
     ///
     /// It uses the widest SIMD lanes that the processor has, and each result is that of
-    /// [`solve`](Self::solve), to within rounding. A goal with a weight, an offset, a twist or
-    /// [`pole_from_tip`](Goal::pole_from_tip), or one that a limit stops, is solved by itself.
+    /// [`solve`](Self::solve), to within rounding. A goal with a weight under 0.1, or one that is stopped by a limit
+    /// other than the middle joint's hinge, is solved by itself.
     ///
     /// If the three slices differ in length, nothing is solved and every report is
     /// [`Invalid`](crate::Reason::Invalid).
@@ -53,7 +53,8 @@ impl<T: Real> TwoBone<T> {
                 }
                 continue;
             }
-            let all = self.outcome(&PoseLanes { simd, poses }, gather_goals(simd, goals));
+            let (goal, extras) = (gather_goals(simd, goals), gather_extras(simd, goals));
+            let all = self.outcome(&PoseLanes { simd, poses }, goal, extras);
             let (roots, mids) = (all.root.scattered(), all.mid.scattered());
             for lane in 0..lanes {
                 let (pose, goal) = (&mut poses[lane], &goals[lane]);
@@ -62,8 +63,11 @@ impl<T: Real> TwoBone<T> {
                     mid: mids.rotation(lane),
                     tip: goal.rotation.and(all.tip.as_ref()).map(|tip| tip.lane(lane)),
                     distance: all.distance.lane(lane),
-                    bones: all.bones.lane(lane),
-                    beyond: all.beyond.lane(lane),
+                    approx_angle: all.approx_angle.lane(lane),
+                    faded_distance: all.faded_distance.lane(lane),
+                    lengths: [0, 1, 2].map(|bone| all.lengths[bone].lane(lane)),
+                    span: all.span.lane(lane),
+                    held: all.held.lane(lane),
                     lag: all.lag.lane(lane),
                     pole_strength: all.pole_strength.lane(lane),
                     in_chain_space: None,
@@ -81,4 +85,29 @@ impl<T: Real> TwoBone<T> {
         }
         goals.len() - goals.len() % lanes
     }
+}
+
+#[inline(always)]
+fn gather_extras<T: Real, S: Simd>(simd: S, goals: &[Goal<T>]) -> Option<Extras<Wide<T, S>>> {
+    if !goals.iter().any(Goal::has_extras) {
+        return None;
+    }
+    let [x, y, z, toes_x, toes_y, toes_z, weight, cos, sin, has_rotation] =
+        Wide::gather(simd, |lane| {
+            let Extras { offset, toes, weight, twist, has_rotation } = Extras::new(&goals[lane]);
+            [
+                offset.x,
+                offset.y,
+                offset.z,
+                toes.x,
+                toes.y,
+                toes.z,
+                weight,
+                twist.cos,
+                twist.sin,
+                has_rotation,
+            ]
+        });
+    let (offset, toes) = (Vec3::new(x, y, z), Vec3::new(toes_x, toes_y, toes_z));
+    Some(Extras { offset, toes, weight, twist: HalfAngle { cos, sin }, has_rotation })
 }

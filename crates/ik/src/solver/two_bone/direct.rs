@@ -1,42 +1,48 @@
-//! The fast path of the two-bone solve, for a full weight, no offset, and a limb of even scale.
+//! The fast path of the two-bone solve, for a limb of even scale.
 //!
 //! The goal is brought down into the root's own frame, where the limb is just its local transforms. The result is
-//! measured, and is written only if it arrives, or misses for a plain reason.
+//! measured, and `accept` writes it only if the general solve would do no better.
 
 use super::{
     TwoBone,
-    kernel::{Hinge, Limb},
+    extras::{Extras, Tip},
+    kernel::Limb,
     shape::MidJoint,
+    triangle::Triangle,
 };
 use crate::{
     Goal, LocalPose, Report,
     math::{HalfAngle, Lane, Quat, Real, Vec3},
     solver::{
+        chain::FAINT,
         local_goal::{LocalGoal, NOISE, OnePose, Poses, is_unnormalized, scale_error},
-        miss::{Cause, Fault},
     },
 };
 
-/// New local rotations, and what is needed to judge them. Lengths are in the root's frame.
+/// New local rotations, and what is needed to judge them. Lengths are in model units.
 #[derive(Clone, Copy)]
 pub(super) struct Outcome<L> {
     pub root: Quat<L>,
     pub mid: Quat<L>,
     pub tip: Option<Quat<L>>,
-    /// The distance left, in model units. It is infinite if the scale was not even enough.
+    /// The distance left to the goal. It is infinite if the scale was not even enough.
     pub distance: L,
-    /// The sum of the two bones, in model units.
-    pub bones: L,
-    /// How far the goal is beyond that.
-    pub beyond: L,
-    /// How far soft extension holds the tip back, in model units.
+    /// The angle left to it, as a report has it, and the distance left to the faded goal.
+    pub approx_angle: L,
+    pub faded_distance: L,
+    /// The lengths of the upper bone, the lower bone and the offset.
+    pub lengths: [L; 3],
+    /// How far the goal is from the root.
+    pub span: L,
+    /// How far soft extension holds the tip back, and how far a hinge's stop does.
     pub lag: L,
+    pub held: L,
     pub pole_strength: L,
     /// Only a tracker needs this, so a batch leaves it out.
     pub in_chain_space: Option<ChainSpace<L>>,
 }
 
-/// The goal, and the lengths of the limb and of its upper bone.
+/// The faded position and the rotation that is asked for, and the lengths of the limb and of its upper bone.
 #[derive(Clone, Copy)]
 pub(super) struct ChainSpace<L> {
     pub position: Vec3<L>,
@@ -50,21 +56,24 @@ impl<T: Real> TwoBone<T> {
     pub(super) fn is_usual(&self, pose: &(impl LocalPose<T> + ?Sized), goal: &Goal<T>) -> bool {
         self.shape.is_plain
             && pose.joint_count() > self.chain.last_joint
-            && goal.is_plain()
-            && goal.twist == T::zero()
+            && (T::of(FAINT)..=T::one()).contains(&goal.weight)
     }
 
+    /// The plain solve: by the fast path if that can vouch for its result, and otherwise by the general one.
     #[inline(always)]
-    pub(super) fn solve_directly(
-        &self,
+    pub(super) fn solve_with(
+        &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: &Goal<T>,
-    ) -> Option<Report<T>> {
-        if !self.is_usual(pose, goal) {
-            return None;
+        extras: Option<Extras<T>>,
+    ) -> Report<T> {
+        if self.is_usual(pose, goal) {
+            let outcome = self.outcome(&OnePose(&*pose), LocalGoal::new(goal), extras);
+            if let Some(report) = self.accept(pose, goal, &outcome) {
+                return report;
+            }
         }
-        let outcome = self.outcome(&OnePose(&*pose), LocalGoal::new(goal));
-        self.accept(pose, goal, &outcome)
+        self.solve_generally(pose, goal, None)
     }
 
     #[inline(always)]
@@ -72,6 +81,7 @@ impl<T: Real> TwoBone<T> {
         &self,
         poses: &P,
         mut goal: LocalGoal<P::Lane>,
+        extras: Option<Extras<P::Lane>>,
     ) -> Outcome<P::Lane> {
         let (links, mid) = (&self.chain.links, self.shape.mid);
         let (zero, one) = (poses.splat(T::zero()), poses.splat(T::one()));
@@ -79,8 +89,8 @@ impl<T: Real> TwoBone<T> {
         let (size, mut unfit) = goal.enter_all(poses, &self.chain.space.ancestors);
         // The root's own scale stays on the limb's side, as a factor on its bones.
         let root = poses.local(links[0].joint);
-        let (from_root, rotation) = (goal.position - root.translation, goal.rotation);
-        let squared = from_root.length_squared();
+        let (mut from_root, rotation) = (goal.position - root.translation, goal.rotation);
+        let mut squared = from_root.length_squared();
         goal.enter(&root);
         unfit = unfit
             | is_unnormalized(root.rotation)
@@ -110,8 +120,30 @@ impl<T: Real> TwoBone<T> {
                 });
             }
         }
+        let (upper, mut shin) = (upper * root.scale.x, shin.scaled(knee.scale) * root.scale.x);
+        let (mut lengths, mut bone) = ([upper.length(), shin.length(), zero], None);
+        let (span, mut reduced) = (squared.square_root(), None);
+        if let Some(extras) = &extras
+            && extras.depend_on_tip()
+        {
+            unfit = unfit
+                | is_unnormalized(foot.rotation)
+                | !scale_error(knee.scale, knee.scale.x).below(knee.scale.x * rounding);
+            let above = thigh_twist.map_or(knee.rotation, |twist| twist * knee.rotation);
+            let tip = Tip {
+                position: upper + above.rotate(shin),
+                rotation: above * shin_twist.map_or(foot.rotation, |twist| twist * foot.rotation),
+                scale: foot.scale * (knee.scale.x * root.scale.x),
+            };
+            let rest = reduced.insert(extras.reduce(&mut goal, &tip));
+            if P::Lane::any(zero.below(rest.extension.length_squared())) {
+                bone = Some(knee.rotation.rotate(shin));
+                shin += above.unrotate(rest.extension);
+            }
+            (lengths[2], squared) = (rest.offset_length, goal.position.length_squared());
+            from_root = root.rotation.rotate(rest.requested - rest.withheld);
+        }
         // From here on, the frame is that of the knee's parent, moved to the root.
-        let (upper, shin) = (upper * root.scale.x, shin.scaled(knee.scale) * root.scale.x);
         let (mut position, mut pole, mut thigh) =
             (goal.position, goal.pole + goal.position * goal.pole_is_point, upper);
         if let Some(twist) = thigh_twist {
@@ -124,22 +156,38 @@ impl<T: Real> TwoBone<T> {
             MidJoint::Free { rest_axis, hinge } => {
                 let axes =
                     [Some(poses.splat_vector(rest_axis)), hinge.map(|it| poses.splat_vector(it))];
-                let (delta, bent) = limb.bend_freely(None, axes, soften);
+                let (delta, bent) = limb.bend_freely(bone, axes, soften);
                 ((delta * knee.rotation).renormalized(), bent)
             }
-            MidJoint::Hinge { axis, stop, lean, bends_both_ways } => {
+            MidJoint::Hinge {
+                axis,
+                stop,
+                lean,
+                bends_both_ways,
+                ref rest_bones,
+                ref rest_triangle,
+            } => {
                 let (axis, lean) = (poses.splat_vector(axis), poses.splat(lean));
                 let [centred, half_turned] = links[mid].freedom.basis;
                 let (centred, half_turned) =
                     (poses.splat_quat(centred), poses.splat_quat(half_turned));
                 let stop = HalfAngle { cos: poses.splat(stop.cos), sin: poses.splat(stop.sin) };
                 let side = if bends_both_ways { limb.side(axis, lean) } else { lean };
-                let hinge = Hinge { axis, centred: centred.rotate(shin), stop };
-                let (angle, bent) = limb.bend_hinge(hinge, side, soften);
+                let change = (thigh - rest_bones[0].splat(one)).length_squared()
+                    + (shin - rest_bones[1].splat(one)).length_squared();
+                let triangle = match P::Lane::any(!change.below(one.like(T::TINY))) {
+                    true => Triangle::new(thigh, centred.rotate(shin), axis),
+                    false => rest_triangle.splat(one),
+                };
+                let (angle, bent) = limb.bend_triangle(triangle, side, Some(stop), soften);
                 (angle.combine([centred, half_turned]), bent)
             }
         };
-        let (mut delta, mut reached) = (limb.aim(&bent, one), bent.tip);
+        let weight = extras.map_or(one, |it| it.weight);
+        let (mut delta, mut reached) = (limb.aim(&bent, weight), bent.tip);
+        if let Some(Extras { twist: HalfAngle { cos, sin }, .. }) = extras {
+            delta = Quat::about(limb.line, HalfAngle { cos, sin: sin * goal.handedness }) * delta;
+        }
         if let Some(twist) = thigh_twist {
             (delta.v, reached) = (twist.rotate(delta.v), twist.rotate(reached));
         }
@@ -157,76 +205,30 @@ impl<T: Real> TwoBone<T> {
             }
         };
         let gap = delta.rotate(reached.scaled(root.scale) * (one / root.scale.x)) - goal.position;
-        let bones = upper.length() + shin.length();
+        let faded_distance = gap.length() * size;
+        let (distance, approx_angle) = match reduced {
+            Some(it) => {
+                ((gap - it.withheld).length() * size, it.unturned.rotation_vector().length())
+            }
+            None => (faded_distance, zero),
+        };
         Outcome {
             root: (root.rotation * delta).renormalized(),
             mid: mid_rotation,
             tip,
-            distance: P::Lane::select(unfit, one.like(f64::INFINITY), gap.length() * size),
-            bones: bones * size,
-            beyond: (limb.distance - bones) * size,
+            distance: P::Lane::select(unfit, one.like(f64::INFINITY), distance),
+            approx_angle,
+            faded_distance,
+            lengths: [lengths[0] * size, lengths[1] * size, lengths[2] * size],
+            span: span * size,
             lag: bent.lag * size,
+            held: bent.held * size,
             pole_strength: limb.pole_strength,
             in_chain_space: Some(ChainSpace {
                 position: from_root,
                 rotation,
-                lengths: [bones, upper.length()],
+                lengths: [lengths[0] + lengths[1] + lengths[2], lengths[0]],
             }),
         }
-    }
-
-    /// Writes an outcome and reports it, unless it needs the general solve.
-    #[inline(always)]
-    pub(super) fn accept(
-        &self,
-        pose: &mut (impl LocalPose<T> + ?Sized),
-        goal: &Goal<T>,
-        outcome: &Outcome<T>,
-    ) -> Option<Report<T>> {
-        let links = &self.chain.links;
-        let (root, mid, tip) = (&links[0], &links[self.shape.mid], &links[links.len() - 1]);
-        let Outcome { distance, lag, beyond, .. } = *outcome;
-        let tolerance = self.chain.tolerance.distance_for(outcome.bones);
-        let stretches = self.stretch > T::zero() && (lag > T::zero() || beyond > T::zero());
-        if stretches || !distance.is_finite() {
-            return None;
-        }
-        let cause = if distance <= tolerance {
-            None
-        } else if beyond > tolerance && distance <= beyond.max(lag) + tolerance {
-            Some(Cause::TooFar)
-        } else if distance <= lag + tolerance {
-            Some(Cause::Softened)
-        } else {
-            return None;
-        };
-        let input = |joint: usize| Quat::from(pose.local(joint).rotation);
-        let legal = (!root.freedom.is_limited()
-            || root.freedom.allows(outcome.root) && root.freedom.allows(input(root.joint)))
-            && (matches!(self.shape.knee, MidJoint::Hinge { .. })
-                || mid.freedom.allows(outcome.mid))
-            && match outcome.tip {
-                Some(rotation) => {
-                    tip.rotates() && rotation.is_finite() && tip.freedom.allows(rotation)
-                }
-                None => !tip.freedom.is_limited() || tip.freedom.allows(input(tip.joint)),
-            };
-        if !legal {
-            return None;
-        }
-        pose.set_rotation(root.joint, outcome.root.into());
-        pose.set_rotation(mid.joint, outcome.mid.into());
-        if let Some(rotation) = outcome.tip {
-            pose.set_rotation(tip.joint, rotation.into());
-        }
-        Some(Report {
-            distance,
-            approx_angle: T::zero(),
-            iterations: 1,
-            weak_pole: outcome.pole_strength < T::one() && goal.pole.is_some(),
-            blocked_pole: false,
-            swinging: false,
-            fault: cause.map(|cause| Fault::short(cause, tip.joint)),
-        })
     }
 }

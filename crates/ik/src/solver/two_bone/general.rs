@@ -3,9 +3,10 @@
 
 use super::{
     TwoBone,
-    kernel::{Bent, Hinge, Limb},
+    kernel::{Bent, Limb},
     shape::{LimbShape, MidJoint},
     swivel::{legal_swivel, swivel_for_tip},
+    triangle::Triangle,
 };
 use crate::{
     Budget, Goal, LocalPose, Reach, Report,
@@ -294,7 +295,8 @@ impl<T: Real> Solve<'_, T> {
                 // A mirror above the hinge reverses its bones and its axis alike, so sides hold.
                 let own_side = || if bends_both_ways { limb.side(axis, lean) } else { lean };
                 let side = side.unwrap_or_else(own_side);
-                let (angle, bent) = limb.bend_hinge(Hinge { axis, centred, stop }, side, soften);
+                let triangle = Triangle::new(limb.upper, centred, axis);
+                let (angle, bent) = limb.bend_triangle(triangle, side, Some(stop), soften);
                 if link.rotates() {
                     chain.current[mid].core = angle.about_x();
                 }

@@ -2,7 +2,7 @@
 //!
 //! Every vector is relative to the root, in any one frame. The [module above](super) has the steps.
 
-use super::triangle::Triangle;
+use super::triangle::{Solution, Triangle};
 use crate::math::{HalfAngle, Lane, Quat, Vec3};
 
 /// The squared sines of 2° and 4°. A limb straighter than the first has no bend to go by; from
@@ -61,6 +61,8 @@ pub(super) struct Bent<L> {
     pub normal: Vec3<L>,
     /// How far soft extension holds the tip back.
     pub lag: L,
+    /// How far a hinge's stop does.
+    pub held: L,
 }
 
 impl<L: Lane> Bent<L> {
@@ -73,15 +75,6 @@ impl<L: Lane> Bent<L> {
             direction_of(self.normal.across(direction), direction.perpendicular(), direction);
         Self { tip, direction, normal: normal.across(direction).unit(), ..self }
     }
-}
-
-/// A hinge, for [`Limb::bend_hinge`].
-#[derive(Clone, Copy)]
-pub(super) struct Hinge<L> {
-    pub axis: Vec3<L>,
-    /// The lower bone with the hinge in the middle of its range.
-    pub centred: Vec3<L>,
-    pub stop: HalfAngle<L>,
 }
 
 impl<L: Lane> Limb<L> {
@@ -209,24 +202,10 @@ impl<L: Lane> Limb<L> {
         lean.like(1.0).signed_as(bend)
     }
 
-    /// Bends a hinge to `side`, and gives its angle from the middle of its range.
+    /// Bends the middle joint to `side`, and gives its angle from where the triangle has it. A hinge's triangle has it
+    /// in the middle of its range, and its `stop` is measured from there.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn bend_hinge(
-        &self,
-        hinge: Hinge<L>,
-        side: L,
-        soften: Option<L>,
-    ) -> (HalfAngle<L>, Bent<L>) {
-        self.bend_triangle(
-            Triangle::new(self.upper, hinge.centred, hinge.axis),
-            side,
-            Some(hinge.stop),
-            soften,
-        )
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn bend_triangle(
+    pub fn bend_triangle(
         &self,
         triangle: Triangle<L>,
         side: L,
@@ -239,21 +218,25 @@ impl<L: Lane> Limb<L> {
             squared = distance * distance;
         }
         let solution = triangle.open(squared, side);
-        let (mut angle, mut awkward) = (solution.angle, !side.like(0.0).below(solution.clearance));
+        let Solution { mut angle, tip: mut toward, distance_squared: mut squared } = solution;
+        let (mut tip, mut held) = (triangle.tip_after(angle), side.like(0.0));
         if let Some(stop) = stop {
-            (awkward, angle) = (awkward | angle.passes(stop), angle.stopped_at(stop));
+            let is_stopped = angle.passes(stop);
+            angle = angle.stopped_at(stop);
+            if L::rarely(is_stopped) {
+                tip = triangle.tip_after(angle);
+                held = (tip.length() - squared.square_root()).unsigned();
+                toward = Vec3::select(is_stopped, tip, toward);
+                squared = L::select(is_stopped, tip.length_squared(), squared);
+            }
         }
-        let squared = solution.distance_squared;
-        let direction = solution.tip * (squared.square_root() * (side.like(1.0) / squared));
-        let (tip, lag) = (triangle.tip_after(angle), self.distance - distance);
-        if L::rarely(awkward) {
-            return (
-                angle,
-                Bent { tip, direction, normal: triangle.axis * side, lag }
-                    .with_tip(tip, self.upper),
-            );
+        let direction = toward * (squared.square_root() * (side.like(1.0) / squared));
+        let lag = self.distance - distance;
+        if L::rarely(!triangle.is_clear(squared)) {
+            let bent = Bent { tip, direction, normal: triangle.axis * side, lag, held };
+            return (angle, bent.with_tip(tip, self.upper));
         }
-        (angle, Bent { tip, direction, normal: triangle.normal(direction) * side, lag })
+        (angle, Bent { tip, direction, normal: triangle.normal(direction) * side, lag, held })
     }
 
     /// In the last share of the reach, the tip covers `x / sqrt(1 + x²)` of what is left while the

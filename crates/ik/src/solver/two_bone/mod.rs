@@ -17,8 +17,10 @@
 //! `direct` does this straight on local transforms, for one limb or for SIMD lanes, and covers the usual frame.
 //! Whatever it cannot vouch for goes to `general`, which runs the same kernel on the working chain.
 
+mod accept;
 mod batch;
 mod direct;
+mod extras;
 mod general;
 mod hinged;
 mod kernel;
@@ -35,7 +37,10 @@ use nalgebra::Vector3;
 pub(crate) use self::hinged::bend_hinged;
 pub(super) use self::kernel::pole_strength;
 pub use self::limb::{LimbPoints, LimbTurns};
-use self::shape::{LimbShape, MidJoint};
+use self::{
+    extras::Extras,
+    shape::{LimbShape, MidJoint},
+};
 use super::{
     Goal, Observer, Phase, Report, Tolerance,
     ccd::Sweeps,
@@ -48,7 +53,7 @@ use super::{
 use crate::{
     Error, Limb, LocalPose, Proxy, Setting, Settings, Skeleton, SolverKind, SolverSpec,
     body::{Proxied, loose::Loose},
-    math::{Real, Vec3},
+    math::{Real, Vec3, accelerated},
     rig::{
         freedom::Freedom,
         tap::{Origin, offer_to_tap},
@@ -218,16 +223,22 @@ impl<T: Real> TwoBone<T> {
     }
 
     /// Solves with no offer to a recorder, which suits a solve that is part of another.
-    // Inlined into a caller's loop, it copies the goal and the report through the stack.
-    #[inline(never)]
+    #[inline]
     pub(crate) fn run(
         &mut self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         goal: Goal<T>,
     ) -> Report<T> {
-        match self.solve_directly(pose, &goal) {
-            Some(report) => report,
-            None => self.solve_generally(pose, &goal, None),
+        // The fast path is compiled twice, so that a plain goal pays nothing for the extras.
+        match goal.has_extras() {
+            true => accelerated(
+                #[inline(always)]
+                || self.solve_with(pose, &goal, Some(Extras::new(&goal))),
+            ),
+            false => accelerated(
+                #[inline(always)]
+                || self.solve_with(pose, &goal, None),
+            ),
         }
     }
 

@@ -1,6 +1,6 @@
 //! What can be known about a limb from its skeleton alone.
 
-use super::kernel::FAINT_AXIS;
+use super::{kernel::FAINT_AXIS, triangle::Triangle};
 use crate::{
     Goal, Skeleton,
     math::{HalfAngle, Quat, Real, Vec3},
@@ -37,6 +37,9 @@ pub(super) enum MidJoint<T> {
         /// The side of straight, 1 or -1, that has more of the range.
         lean: T,
         bends_both_ways: bool,
+        /// The translations of the middle joint and the tip at rest, which nearly every pose keeps, and their triangle.
+        rest_bones: [Vec3<T>; 2],
+        rest_triangle: Triangle<T>,
     },
 }
 
@@ -63,10 +66,18 @@ impl<T: Real> LimbShape<T> {
                 let middle = axis.dot(upper.cross(lower)).atan2(upper.dot(lower));
                 let past_straight = span.stop.radians() - middle.abs();
 
+                let rest_bones = [mid, chain.links.len() - 1].map(|link| {
+                    Vec3::from(skeleton.joints()[chain.links[link].joint].rest().translation)
+                });
                 MidJoint::Hinge {
+                    rest_bones,
+                    rest_triangle: Triangle::new(
+                        rest_bones[0],
+                        centred.rotate(rest_bones[1]),
+                        axis,
+                    ),
                     axis,
                     stop: span.stop,
-
                     lean: if middle < T::zero() { -T::one() } else { T::one() },
                     bends_both_ways: past_straight > T::of(HYPEREXTENSION).min(middle.abs()),
                 }

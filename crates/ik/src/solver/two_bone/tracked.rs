@@ -3,10 +3,11 @@
 use super::{
     TwoBone,
     direct::{ChainSpace, Outcome},
+    extras::Extras,
 };
 use crate::{
     Goal, LocalPose, Report, Tracker,
-    math::{Quat, Real},
+    math::{Quat, Real, accelerated},
     solver::{
         local_goal::{LocalGoal, OnePose},
         tracking::{LimbMemory, within_reach},
@@ -23,7 +24,18 @@ impl<T: Real> TwoBone<T> {
         goal: Goal<T>,
         dt: T,
     ) -> Report<T> {
-        match self.track_directly(tracker, pose, &goal, dt) {
+        // The path is compiled twice, so that a plain goal pays nothing for the extras.
+        let direct = match goal.has_extras() {
+            true => accelerated(
+                #[inline(always)]
+                || self.track_directly(tracker, pose, (&goal, Some(Extras::new(&goal))), dt),
+            ),
+            false => accelerated(
+                #[inline(always)]
+                || self.track_directly(tracker, pose, (&goal, None), dt),
+            ),
+        };
+        match direct {
             Some(report) => report,
             None => self.solve_generally(pose, &goal, Some((tracker, dt))),
         }
@@ -40,13 +52,14 @@ impl<T: Real> TwoBone<T> {
         &self,
         tracker: &mut Tracker<T>,
         pose: &mut (impl LocalPose<T> + ?Sized),
-        goal: &Goal<T>,
+        (goal, extras): (&Goal<T>, Option<Extras<T>>),
         dt: T,
     ) -> Option<Report<T>> {
-        if !self.is_usual(pose, goal) {
+        // A rotation moves as its weight changes, and this path does not remember a weight.
+        if !self.is_usual(pose, goal) || (goal.weight < T::one() && goal.rotation.is_some()) {
             return None;
         }
-        let outcome = self.outcome(&OnePose(&*pose), LocalGoal::new(goal));
+        let outcome = self.outcome(&OnePose(&*pose), LocalGoal::new(goal), extras);
         let Outcome { root, mid, tip, .. } = outcome;
         let local = |link: usize| Quat::from(pose.local(self.chain.links[link].joint).rotation);
         let [first, second, third] = self.bends();

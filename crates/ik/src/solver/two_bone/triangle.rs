@@ -4,9 +4,9 @@
 //! squared distance is `nearest + (farthest - nearest) cos²(b / 2)`. So the half angle, which a
 //! quaternion is made of, takes two square roots.
 
-use crate::math::{HalfAngle, Lane, Vec3};
+use crate::math::{HalfAngle, Lane, Real, Vec3};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Triangle<L> {
     /// The unit axis of the middle joint.
     pub axis: Vec3<L>,
@@ -31,8 +31,6 @@ pub(super) struct Solution<L> {
     /// The vector from the root to the tip, found without waiting for that angle.
     pub tip: Vec3<L>,
     pub distance_squared: L,
-    /// It is above zero where `tip` is accurate, which is where neither the upper bone nor the distance is tiny.
-    pub clearance: L,
 }
 
 impl<L: Lane> Triangle<L> {
@@ -101,8 +99,14 @@ impl<L: Lane> Triangle<L> {
             angle: wanted.plus(self.bend.negated()).unit(),
             tip: self.raised(spoke + spoke * along + self.axis.cross(spoke) * across),
             distance_squared: self.with_height(squared),
-            clearance: squared.at_most(self.upper_squared) - self.farthest * squared.like(4e-3),
         }
+    }
+
+    /// Whether a tip at this squared distance has an accurate direction. Neither that nor the upper bone may be tiny.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn is_clear(&self, squared: L) -> L::Mask {
+        let least = self.farthest * squared.like(4e-3);
+        self.with_height(least).below(squared) & least.below(self.upper_squared)
     }
 
     /// The vector from the root to the tip, after the lower bone has rotated by this angle.
@@ -126,6 +130,22 @@ impl<L: Lane> Triangle<L> {
                 self.axis.across(direction).unit()
             }
             _ => self.axis,
+        }
+    }
+}
+
+impl<T: Real> Triangle<T> {
+    /// The same triangle in every lane.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn splat<L: Lane>(&self, like: L) -> Triangle<L> {
+        Triangle {
+            axis: self.axis.splat(like),
+            spokes: [self.spokes[0].splat(like), self.spokes[1].splat(like)],
+            upper_squared: like.splat(self.upper_squared),
+            height: Some(like.splat(self.height.unwrap_or_default())),
+            bend: self.bend.splat(like),
+            nearest: like.splat(self.nearest),
+            farthest: like.splat(self.farthest),
         }
     }
 }
