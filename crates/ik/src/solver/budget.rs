@@ -81,7 +81,7 @@ impl Budget {
     /// This is for cold solves. In an animation, a restart can land anywhere and shows as a pop.
     ///
     /// By default only [`Dls`](crate::Dls) restarts, and only on a robot: a chain that is mostly hinges and sliders,
-    /// where one search often ends against a stop. It tries up to 32 times, and keeps a restart only if that meets
+    /// where one search often ends against a stop. It tries up to 64 times, and keeps a restart only if that meets
     /// every goal. It does not try while a goal is fading, or if the bones rule one out. 0 turns that off.
     pub fn restarts(self, restarts: u32) -> Self {
         Self { restarts: Some(restarts), ..self }

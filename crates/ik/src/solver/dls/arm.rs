@@ -75,19 +75,20 @@ impl<T: Real> Arm<T> {
     }
 
     #[inline(always)]
-    pub fn solve(&mut self, errors: Screw<T>, damping: T) {
+    pub fn solve(&mut self, errors: &[Vec3<T>], damping: T) {
         self.hinges.iter_mut().for_each(|hinge| hinge.pin.carry_over(hinge.room));
         for may_release in pin::rounds(pin::MOST_ROUNDS) {
-            let (mut blocks, mut forces) = (self.matrix, errors);
+            let (mut blocks, mut pinned) = ([[Vec3::zero(); 3]; 3], [Vec3::zero(); 2]);
             let mut matrix = Triangle::new(&mut blocks, 2);
             matrix.reset(damping);
             for Hinge { column, compliance, room, pin, .. } in &self.hinges {
                 match pin.step(*room) {
-                    Some(step) => forces = [0, 1].map(|task| forces[task] - column[task] * step),
+                    Some(step) => pinned = [0, 1].map(|task| pinned[task] + column[task] * step),
                     None => matrix.add_outer(0, column, *compliance),
                 }
             }
             matrix.factor(damping);
+            let mut forces = [errors[0] - pinned[0], errors[1] - pinned[1]];
             matrix.solve(&mut forces);
             self.matrix = blocks;
             let mut settled = true;
@@ -114,16 +115,15 @@ impl<T: Real> Arm<T> {
     /// Takes the step, and updates the kinematics.
     #[inline(always)]
     pub fn apply(&self, chain: &mut Chain<T>) {
+        for Hinge { link, span, step, .. } in &self.hinges {
+            let core = &mut chain.current[*link].core;
+            *core = span.moved(HalfAngle::raw_about_x(*core), *step).about_x();
+        }
         let (mut position, mut frame) = (Vec3::zero(), Quat::identity());
-        let mut hinges = self.hinges.iter().peekable();
-        for (index, (link, at)) in chain.links.iter().zip(&mut chain.current).enumerate() {
-            let local = match hinges.next_if(|hinge| hinge.link == index) {
-                Some(Hinge { span, step, .. }) => {
-                    let angle = span.moved(HalfAngle::raw_about_x(at.core), *step);
-                    at.core = angle.about_x();
-                    link.pre_rotation.unwrap_or_default().then_about_x(angle)
-                }
-                None => link.with_pre_rotation(at.core),
+        for (link, at) in chain.links.iter().zip(&mut chain.current) {
+            let local = match (&link.freedom.angular, link.pre_rotation) {
+                (Angular::Hinge(_), Some(pre)) => pre.then_about_x(HalfAngle::raw_about_x(at.core)),
+                _ => link.with_pre_rotation(at.core),
             };
             position += frame.rotate(at.offset);
             frame = frame * local;

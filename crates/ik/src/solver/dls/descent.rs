@@ -178,7 +178,7 @@ impl<T: Real> Descent<T> {
             }
             match reuses_matrix {
                 true => arm.solve_again([errors[0], errors[1]]),
-                false => arm.solve([errors[0], errors[1]], damping),
+                false => arm.solve(errors, damping),
             }
             return arm.apply(chain);
         }

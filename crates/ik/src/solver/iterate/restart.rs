@@ -15,7 +15,11 @@ use crate::{
 };
 
 /// The most restarts of a robot whose budget does not say. An arm meets most goals in the first two or three.
-const ROBOT_RESTARTS: u32 = 32;
+const ROBOT_RESTARTS: u32 = 64;
+
+/// Such a restart is looked at after every so many iterations, and given up unless its goal is in sight. Most that
+/// arrive take fewer, and one that does not takes four times as many to stall.
+const TRIAL_ITERATIONS: u32 = 7;
 
 #[derive(Clone, Debug)]
 pub(super) struct Restarts<T: Real> {
@@ -59,7 +63,7 @@ impl<T: Real> Restarts<T> {
         self.offer(chain);
 
         let (mut random, is_unasked) = (Rand32::new(budget.seed), budget.restarts.is_none());
-        let is_worth_it = || self.is_automatic && may_arrive_elsewhere(chain, ending);
+        let is_worth_it = || self.is_automatic && may_arrive_elsewhere(chain, ending, budget);
         let count =
             budget.restarts.unwrap_or_else(|| if is_worth_it() { ROBOT_RESTARTS } else { 0 });
         for restart in 0..count {
@@ -70,7 +74,14 @@ impl<T: Real> Restarts<T> {
             scatter(chain, Some(&mut random).filter(|_| !is_unasked || restart > 0));
             chain.show(observer, Phase::Restart);
             let until = chain.iteration.saturating_add(budget.iterations);
-            let attempt = method.descend(chain, until, observer);
+            let stride = if is_unasked { TRIAL_ITERATIONS } else { budget.iterations };
+            let attempt = loop {
+                let next = chain.iteration.saturating_add(stride).min(until);
+                let ending = method.descend(chain, next, observer);
+                if ending != Ending::CutShort || chain.iteration < next || next == until {
+                    break ending;
+                }
+            };
             // Nobody asked for a jump to another pose, so only an arrival is worth one.
             if is_unasked && attempt == Ending::Arrived {
                 return attempt;
@@ -118,9 +129,10 @@ impl<T: Real> Restarts<T> {
 }
 
 /// Whether a restart could meet every goal that this search has missed, and would not spoil a fade.
-fn may_arrive_elsewhere<T: Real>(chain: &Chain<T>, ending: Ending) -> bool {
+fn may_arrive_elsewhere<T: Real>(chain: &Chain<T>, ending: Ending, budget: Budget) -> bool {
     let is_open = |it: &Target<T>| it.weight == T::one() && chain.out_of_reach(it).is_none();
-    ending != Ending::CutShort
+    // A search that was given a short budget is meant to stop on its way.
+    (ending != Ending::CutShort || budget.iterations >= Budget::default().iterations)
         && chain.targets.iter().filter(|it| it.blend > T::zero()).all(is_open)
 }
 
