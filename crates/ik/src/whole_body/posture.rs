@@ -32,6 +32,9 @@ const STOP_FORCE: f64 = 1.5;
 /// A straight limb cannot tell which way to bend, so its hinge always keeps this many radians from its stop.
 const LEAST_MARGIN: f64 = 0.06;
 
+/// A query's joints are damped by only this share of their tension. Nobody sees its steps, so they may overshoot.
+const QUERY_DAMPING: f64 = 0.25;
+
 /// Shortens a vector smoothly, so that it is never longer than `most`.
 #[inline]
 fn capped(vector: Vector, most: f64) -> Vector {
@@ -57,6 +60,8 @@ impl BodySolver {
     pub(super) fn add_joint_springs(&mut self, share: f64) {
         let Self { chain, ragdoll, linkage, work, joint_springs, state, chain_tasks, mode, .. } =
             self;
+        let damping =
+            if matches!(mode, Mode::Query | Mode::CoarseQuery) { QUERY_DAMPING } else { 1.0 };
         for (index, (link, at)) in chain.links.iter().zip(&chain.current).enumerate() {
             let (joint_spring, pivot) = (&joint_springs[index], work.at[index]);
             let mut axes = linkage.axes[linkage.spans[index].clone()].iter_mut();
@@ -68,8 +73,8 @@ impl BodySolver {
                 axis.pin.carry_over(room);
                 axis.pin.0 = axis.pin.0.or(pin::is_rigid(room).then_some(false));
                 (axis.screw, axis.room) = (screw, room);
-                axis.stiffness =
-                    (stiffness * firmness).at_least(LEAST_STIFFNESS) + state.tensions[index];
+                axis.stiffness = (stiffness * firmness).at_least(LEAST_STIFFNESS)
+                    + damping * state.tensions[index];
                 axis.force = force * firmness * pull * share;
             };
             let (firmness, pull) = match index == 0 && link.slides() {

@@ -6,11 +6,14 @@ use core::marker::PhantomData;
 use nalgebra::Point3;
 
 use super::{
-    BodyGoal, narrow,
+    BodyGoal, Rotation, narrow,
     priority::Priority,
     solver::{BodySolver, Mode},
 };
-use crate::{LocalPose, Miss, Real, Report, solver::miss::Flaw};
+use crate::{
+    LocalPose, Miss, Real, Report,
+    solver::{bend_hinged, miss::Flaw},
+};
 
 /// If the coarse search gets within this share of a limb, a fine one follows.
 const NEAR: f64 = 0.02;
@@ -105,6 +108,7 @@ impl BodySolver {
         }
         // Only the end counts, so on the way a limb may brush the wall and pass through the body.
         self.mode = Mode::CoarseQuery;
+        self.point_limb(tip);
         self.measure();
         let is_near = self.pursue(tip, NEAR / self.tolerances[0]);
         self.mode = Mode::Query;
@@ -113,6 +117,36 @@ impl BodySolver {
             self.pursue(tip, 0.9);
         }
         self.mode = Mode::Posing;
+    }
+
+    /// Gives the search its start. The tip's own limb is bent to the goal's distance and pointed there, as far as its
+    /// limits allow.
+    fn point_limb(&mut self, tip: usize) {
+        let (Some(limb), Some(goal)) =
+            (self.ragdoll.tip_limbs[tip], self.chain_tasks.goals[tip].position)
+        else {
+            return;
+        };
+        let ([root, mid, _], end, chain) =
+            (self.ragdoll.limbs[limb], self.ragdoll.tips[tip], &mut self.chain);
+        let [origin, knee, tip] = [root, mid, end].map(|link| chain.current[link].chain_position);
+        let [upper, lower, line] =
+            [knee - origin, tip - knee, goal - origin].map(|it| it * (1.0 / chain.unit));
+        let bend = upper.cross(lower);
+        let axis = match chain.links[mid].freedom.angular.motion_count() {
+            1 => chain.current[mid].chain_rotation.x_axis(),
+            _ => bend.unit(),
+        };
+        // A straight limb does not show which way it bends.
+        if axis.dot(bend).abs() > 1e-3 {
+            let axis = axis * axis.dot(bend).signum();
+            let turn =
+                bend_hinged(upper.cast(), lower.cast(), axis.cast(), line.length_squared() as f32);
+            chain.rotate(mid, turn.cast().unit());
+            chain.update_kinematics_from(mid);
+        }
+        chain.rotate(root, Rotation::between(chain.current[end].chain_position - origin, line));
+        chain.update_kinematics_from(root);
     }
 
     /// Steps until every error is within so many tolerances, and says so, or until a tip gets no nearer.
