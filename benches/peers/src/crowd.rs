@@ -11,7 +11,7 @@ use rebirth_ik::{Vec3, two_bone};
 use support::{Random, workloads::CASES};
 
 use crate::{
-    race::{Row, Side, race_frames},
+    race::{FRAMES, Row, Side, race_frames},
     two_bone::{PEER, with_their_points},
     walk::{DT, LAP, Walk, ground},
 };
@@ -25,10 +25,10 @@ enum Way {
 }
 
 impl Way {
-    fn together(walk: &Walk, count: usize, threads: Option<usize>) -> Self {
+    fn together(walk: &Walk, threads: Option<usize>) -> Self {
         let crowd = Crowd::new(&walk.planter);
         let pool = threads.map(|it| ThreadPoolBuilder::new().num_threads(it).build().unwrap());
-        let states = vec![crowd.new_state(); count];
+        let states = vec![crowd.new_state(); CHARACTERS];
         Self::Together(crowd, states, pool)
     }
 }
@@ -70,16 +70,11 @@ impl<'a> March<'a> {
     }
 }
 
-fn with_march(
-    walk: &Walk,
-    count: usize,
-    way: Way,
-    run: impl FnOnce(Side<'_, March>) -> Row,
-) -> Row {
+fn with_march(walk: &Walk, way: Way, run: impl FnOnce(Side<'_, March>) -> Row) -> Row {
     let mut random = Random::new(14);
     let clocks =
-        (0..count).map(|_| (random.between(0.0, 10.0), random.between(0.0, LAP))).collect();
-    let (poses, troubles) = (vec![walk.pose(0.0); count], vec![None; count]);
+        (0..CHARACTERS).map(|_| (random.between(0.0, 10.0), random.between(0.0, LAP))).collect();
+    let (poses, troubles) = (vec![walk.pose(0.0); CHARACTERS], vec![None; CHARACTERS]);
     run(Side {
         state: March { way, clocks, poses, motions: Vec::new(), troubles },
         reset: &|march| march.animate(walk),
@@ -94,35 +89,28 @@ fn with_march(
 /// Beside one two-bone solve of `rebirth-ik`.
 pub fn bipeds() -> Row {
     let walk = Walk::new(false);
-    with_march(&walk, CHARACTERS, Way::together(&walk, CHARACTERS, None), |ours| {
-        with_their_points(|theirs| race_frames((CHARACTERS, ours), PEER, (CASES, theirs)))
+    with_march(&walk, Way::together(&walk, None), |ours| {
+        with_their_points(|theirs| race_frames(FRAMES, (CHARACTERS, ours), PEER, (CASES, theirs)))
     })
 }
 
-fn beside(
-    threads: Option<usize>,
-    name: &'static str,
-    count: usize,
-    other: impl Fn(&Walk) -> Way,
-) -> Row {
+fn beside(threads: Option<usize>, name: &'static str, other: impl Fn(&Walk) -> Way) -> Row {
     let walk = Walk::new(false);
-    with_march(&walk, CHARACTERS, Way::together(&walk, CHARACTERS, threads), |ours| {
-        with_march(&walk, count, other(&walk), |theirs| {
-            race_frames((CHARACTERS, ours), name, (count, theirs))
+    with_march(&walk, Way::together(&walk, threads), |ours| {
+        with_march(&walk, other(&walk), |theirs| {
+            race_frames(FRAMES, (CHARACTERS, ours), name, (CHARACTERS, theirs))
         })
     })
 }
 
 /// Beside a planter for each character.
 pub fn batch() -> Row {
-    beside(None, "ik, one by one", CHARACTERS, |walk| {
-        Way::Singly(vec![walk.planter.clone(); CHARACTERS])
-    })
+    beside(None, "ik, one by one", |walk| Way::Singly(vec![walk.planter.clone(); CHARACTERS]))
 }
 
 /// Two threads, beside none.
 pub fn threads() -> Row {
-    beside(Some(2), "ik, one thread", CHARACTERS, |walk| Way::together(walk, CHARACTERS, None))
+    beside(Some(2), "ik, one thread", |walk| Way::together(walk, None))
 }
 
 /// The most that two threads gain on this machine: the peer's solves, on numbers that are in the cache.
@@ -149,10 +137,5 @@ pub fn threads_ceiling() -> Row {
     };
     let alone =
         Side { solve: &|worst, _| *worst = (0..TURNS).map(work).fold(0.0, f32::max), ..together };
-    race_frames((TURNS * CASES, together), "the same, alone", (TURNS * CASES, alone))
-}
-
-/// Beside a tenth as many.
-pub fn growth() -> Row {
-    beside(None, "ik, 1,000", CHARACTERS / 10, |walk| Way::together(walk, CHARACTERS / 10, None))
+    race_frames(FRAMES, (TURNS * CASES, together), "the same, alone", (TURNS * CASES, alone))
 }

@@ -3,6 +3,7 @@
 mod arm;
 mod body;
 mod chains;
+mod character;
 mod climb;
 mod crowd;
 mod extras;
@@ -10,6 +11,7 @@ mod feet;
 mod growth;
 mod kinematics;
 mod momentum;
+mod player;
 mod race;
 mod tracking;
 mod tree;
@@ -52,6 +54,10 @@ const ROWS: &[(&str, Race)] = &[
     ("feet-biped", || feet::biped(false)),
     ("feet-biped-limits", || feet::biped(true)),
     ("feet-generated", feet::generated),
+    ("feet-player", player::unlimited),
+    ("feet-player-limits", player::limited),
+    ("character", character::single),
+    ("character-crowd", character::crowd),
     ("crowd", crowd::bipeds),
     ("crowd-batch", crowd::batch),
     ("crowd-threads", crowd::threads),
@@ -60,7 +66,7 @@ const ROWS: &[(&str, Race)] = &[
     ("climb-can-reach", climb::query),
     ("fabrik-tree-plant", || tree::beside_dls(true)),
     ("fabrik-tree-humanoid", || tree::beside_dls(false)),
-    ("growth-crowd", crowd::growth),
+    ("growth-crowd", character::growth),
     ("growth-skeleton", growth::skeleton),
     ("growth-effectors", growth::effectors),
 ];

@@ -12,7 +12,7 @@ const TIME_FOR_A_ROW: Duration = Duration::from_millis(1500);
 const LEAST_ROUNDS: usize = 11;
 const ROUNDS_BY_CASE: usize = 5;
 /// Frames that a crowd takes to settle into its walk, and those that are then timed.
-const FRAMES: [usize; 2] = [30, 120];
+pub const FRAMES: [usize; 2] = [30, 120];
 
 /// Nanoseconds for a case, and the share of cases that were solved.
 #[derive(Serialize)]
@@ -102,13 +102,14 @@ pub fn race<A, B>(
 /// For sides whose `reset` moves all their cases on by a frame. A time is that of a frame, for each
 /// case, and its mean and percentile are over the frames. The answers are checked in the last.
 pub fn race_frames<A, B>(
+    [settling, timed]: [usize; 2],
     (our_cases, mut ours): (usize, Side<'_, A>),
     peer: &'static str,
     (their_cases, mut theirs): (usize, Side<'_, B>),
 ) -> Row {
     let mut frame = |_| (ours.round(our_cases), theirs.round(their_cases));
-    (0..FRAMES[0]).for_each(|index| _ = frame(index));
-    let (our_times, their_times): (Vec<_>, Vec<_>) = (0..FRAMES[1]).map(frame).unzip();
+    (0..settling).for_each(|index| _ = frame(index));
+    let (our_times, their_times): (Vec<_>, Vec<_>) = (0..timed).map(frame).unzip();
 
     let mean = |times: &[f64]| times.iter().sum::<f64>() / times.len() as f64;
     Row {

@@ -9,7 +9,7 @@ use support::{
     world,
 };
 
-use crate::race::{Row, Side, race_frames};
+use crate::race::{FRAMES, Row, Side, race_frames};
 
 const DT: f64 = 1.0 / 60.0;
 
@@ -80,7 +80,7 @@ fn beside_plain<T: Real, G, S: Clone>(
         },
         is_solved: &is_solved,
     };
-    race_frames((count, tracked), "ik, plain", (count, plain))
+    race_frames(FRAMES, (count, tracked), "ik, plain", (count, plain))
 }
 
 /// With `wild_poles`, they are anywhere, so that some goals pass them and the leg swings over. Otherwise they are ahead.

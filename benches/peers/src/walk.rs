@@ -41,24 +41,34 @@ impl<G: Ground> Ground for Counted<'_, G> {
 pub struct Walk {
     pub planter: Planter,
     pub gait: Gait,
-    skeleton: Skeleton,
-    body: Body,
+    pub skeleton: Skeleton,
+    pub body: Body,
     clip: Clip,
 }
 
 impl Walk {
     /// The built-in rig has joint limits, which a character from a file does not.
     pub fn new(with_limits: bool) -> Self {
+        Self::of_clip("Walk", with_limits)
+    }
+
+    pub fn of_clip(name: &str, with_limits: bool) -> Self {
         let Ok(AnyScene::F32(scene)) = AnyScene::open("walk") else { panic!("no built-in walk") };
         let unlimited = |joint: &Joint| Joint::new(joint.name(), joint.parent(), *joint.rest());
         let skeleton = match with_limits {
             true => scene.skeleton().clone(),
             false => Skeleton::new(scene.skeleton().joints().iter().map(unlimited)).unwrap(),
         };
-        let (body, clip) =
-            (scene.body().clone(), scene.rig().clips[scene.playback().clip.unwrap()].clone());
+        let (body, clip) = (
+            scene.body().clone(),
+            scene.rig().clips.iter().find(|it| it.name() == name).unwrap().clone(),
+        );
         let planter = Planter::new(&skeleton, &body).unwrap();
         Self { gait: clip.gait(&planter).unwrap(), planter, skeleton, body, clip }
+    }
+
+    pub fn duration(&self) -> f64 {
+        self.clip.duration().into()
     }
 
     pub fn pose(&self, seconds: f64) -> Pose {
@@ -73,7 +83,7 @@ impl Walk {
     }
 
     /// Of a character that set out `lead` along the ground.
-    fn origin(&self, seconds: f64, lead: f64) -> Vector {
+    pub fn origin(&self, seconds: f64, lead: f64) -> Vector {
         let distance = lead + self.gait.velocity().z * seconds;
         Vector::new(0.0, height(distance), distance)
     }
@@ -90,13 +100,23 @@ impl Walk {
 
     /// How far each sole is above the ground, in legs.
     pub fn gaps(&self, pose: &Pose, seconds: f64, lead: f64) -> impl Iterator<Item = f64> {
+        self.gaps_over(pose, Placement::at(self.origin(seconds, lead)), |at| height(at.z))
+    }
+
+    pub fn gaps_over(
+        &self,
+        pose: &Pose,
+        placement: Placement,
+        height: fn(Vector) -> f64,
+    ) -> impl Iterator<Item = f64> {
         let skeleton = &self.skeleton;
         self.body.legs().iter().map(move |limb| {
             let gaps = [limb.end(), limb.toe().unwrap()].map(|joint| {
                 let depth = world(skeleton, &skeleton.rest_pose(), joint).position().y;
-                let sole =
-                    self.origin(seconds, lead) + world(skeleton, pose, joint).point(-Y * depth);
-                sole.y - height(sole.z)
+                let sole = placement
+                    .point_to_world::<f64>(world(skeleton, pose, joint).point(-Y * depth))
+                    .coords;
+                sole.y - height(sole)
             });
             gaps[0].min(gaps[1]) / self.planter.leg_length()
         })

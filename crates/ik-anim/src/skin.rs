@@ -1,5 +1,6 @@
 //! Linear blend skinning.
 
+use fearless_simd::{Level, dispatch};
 use ik::{
     ModelTransform, Real,
     nalgebra::{Matrix4, Point3, Vector3},
@@ -48,7 +49,7 @@ impl Skin {
         self.matrices.clear();
         self.matrices.extend(mesh.matrices(model, placement).map(Columns::from));
         self.morph(mesh, morphs);
-        self.deform(mesh);
+        dispatch!(Level::new(), _ => self.deform(mesh));
     }
 
     fn morph(&mut self, mesh: &Mesh, weights: &[f32]) {
@@ -65,6 +66,7 @@ impl Skin {
         }
     }
 
+    #[inline(always)]
     fn deform(&mut self, mesh: &Mesh) {
         let mut weights = mesh.weights();
         let mut block = Block::default();
@@ -119,6 +121,7 @@ struct Block {
 
 impl Block {
     /// By the inverse transpose but for its size, so that uneven scale and mirrors are right.
+    #[inline(always)]
     fn skin_normals(&mut self) {
         for lane in 0..BLOCK {
             let [x, y, z, normal] = &self.axes[lane];
