@@ -147,7 +147,7 @@ impl<T: Real> Arm<T> {
         &self,
         frame: &Frame<T, P>,
     ) -> Option<CarriedEnd<T>> {
-        self.loose.map(|end| CarriedEnd::take(frame.skeleton, frame.pose, end))
+        self.loose.map(|end| CarriedEnd::take(frame.skeleton, frame.pose(), end))
     }
 
     /// The shoulder, the elbow and the point of the hand that is to arrive.
@@ -225,13 +225,13 @@ impl<T: Real> Arm<T> {
                 clavicle,
                 Quat::between(bone, bone + shift * (self.length * help)).at_most(MOST_CLAVICLE),
             );
-            loose.iter().for_each(|hand| hand.put_back(frame.skeleton, frame.pose));
+            loose.iter().for_each(|hand| hand.put_back(frame.skeleton, frame.pose_mut()));
         }
         hand.reports[0] =
-            self.solver.track(&mut hand.tracker, frame.pose, goal.for_chain(), T::of(dt));
+            self.solver.track(&mut hand.tracker, frame.pose_mut(), goal.for_chain(), T::of(dt));
         let twist = help * shoulder.twist.advance(target.rotation.is_some(), dt, fade::SECONDS);
         if let Some(bones) = self.twist_bones.as_ref().filter(|_| twist > 0.0) {
-            bones.apply_share(frame.pose, T::of(twist));
+            bones.apply_share(frame.pose_mut(), T::of(twist));
         }
     }
 

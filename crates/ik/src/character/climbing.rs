@@ -53,7 +53,7 @@ impl<T: Real> CharacterRig<T> {
         let detail = character.status.detail;
         character.status.detail = if climber.is_on() { Detail::Off } else { detail };
         let frame =
-            &mut Frame { skeleton: &self.skeleton, pose, placement: climber.placement(), dt };
+            &mut Frame::new((&self.skeleton, &mut self.cache), pose, climber.placement(), dt);
         self.upper.pose(character, frame, true);
         character.status.detail = detail;
         character.report()

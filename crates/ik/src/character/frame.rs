@@ -1,9 +1,12 @@
 //! One frame's pose, read and turned in model space.
 
+use core::cell::RefCell;
+
 use nalgebra::{Point3, UnitQuaternion, Vector3};
 
 use super::{
     Vector,
+    model_cache::ModelCache,
     target::{Anchor, Target},
 };
 use crate::{
@@ -15,7 +18,8 @@ use crate::{
 
 pub(super) struct Frame<'a, T: Real, P: ?Sized> {
     pub skeleton: &'a Skeleton<T>,
-    pub pose: &'a mut P,
+    pose: &'a mut P,
+    cache: RefCell<&'a mut ModelCache<T>>,
     pub placement: Placement,
     /// In a first frame or after a cut this is long enough for every fade and spring to finish.
     pub dt: f64,
@@ -74,10 +78,14 @@ impl BodyAxes {
         Self { joint, local: axes.map(|axis| placed.local_direction(axis.into())) }
     }
 
+    pub fn forward<T: Real>(&self, placed: &Placed<T>) -> Vector {
+        placed.direction(self.local[0]).unit()
+    }
+
     /// They are unit vectors at right angles, and are left-handed below a mirror.
     pub fn of<T: Real>(&self, placed: &Placed<T>) -> [Vector; 3] {
-        let [forward, left, up] = self.local.map(|axis| placed.direction(axis));
-        let (forward, up) = (forward.unit(), up.across(forward.unit()).unit());
+        let (forward, left) = (self.forward(placed), placed.direction(self.local[1]));
+        let up = placed.direction(self.local[2]).across(forward).unit();
         [forward, left.across(forward).across(up).unit(), up]
     }
 }
@@ -108,9 +116,31 @@ impl<T: Real> Turnable<T> {
     }
 }
 
-impl<T: Real, P: LocalPose<T> + ?Sized> Frame<'_, T, P> {
+impl<'a, T: Real, P: LocalPose<T> + ?Sized> Frame<'a, T, P> {
+    pub fn new(
+        (skeleton, cache): (&'a Skeleton<T>, &'a mut ModelCache<T>),
+        pose: &'a mut P,
+        placement: Placement,
+        dt: f64,
+    ) -> Self {
+        cache.clear();
+        Self { skeleton, pose, cache: cache.into(), placement, dt }
+    }
+
+    pub fn pose(&self) -> &P {
+        self.pose
+    }
+
+    /// The pose, for a change to any of its joints.
+    pub fn pose_mut(&mut self) -> &mut P {
+        self.cache.get_mut().clear();
+        self.pose
+    }
+
+    #[inline]
     pub fn placed(&self, joint: impl Into<Option<usize>>) -> Placed<T> {
-        Placed::new(self.skeleton, self.pose, joint.into())
+        let get = |joint| self.cache.borrow_mut().get(self.skeleton, self.pose, joint);
+        Placed(joint.into().map(get).unwrap_or_default())
     }
 
     pub fn axes(&self, axes: &BodyAxes) -> [Vector; 3] {
@@ -178,6 +208,7 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Frame<'_, T, P> {
     pub fn shift(&mut self, joint: usize, by: Vector) {
         let by = self.placed(self.skeleton.joints()[joint].parent()).local_direction(by);
         self.pose.set_translation(joint, self.pose.local(joint).translation + narrow(by));
+        self.cache.get_mut().forget(self.skeleton, joint);
     }
 
     pub fn local_rotation(&self, turnable: &Turnable<T>) -> Quat<f64> {
@@ -192,6 +223,7 @@ impl<T: Real, P: LocalPose<T> + ?Sized> Frame<'_, T, P> {
             (freedom.nearest_local(rotation.cast() * legal) * legal.inverse() * own).unit();
         if turned.is_finite() {
             self.pose.set_rotation(*joint, turned.into());
+            self.cache.get_mut().forget(self.skeleton, *joint);
         }
     }
 }

@@ -37,6 +37,10 @@ impl Inertia {
             self.pursuit = (kept + change).cap_magnitude(speed);
         }
         let offset = self.offset + self.pursuit * dt - step;
+        if offset.norm() < NEGLIGIBLE && self.offset_velocity == Vector3::zeros() {
+            self.offset = Vector3::zeros();
+            return Vector::zero();
+        }
         let mut spring = Spring::new(offset, Response::smooth_time(SECONDS)).with_top_speed(speed);
         spring.set_velocity(self.offset_velocity);
         spring.jump_goal(Vector3::zeros());

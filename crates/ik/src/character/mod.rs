@@ -46,6 +46,7 @@ mod effector;
 mod fade;
 mod frame;
 mod inertia;
+mod model_cache;
 mod report;
 mod rig;
 mod section;

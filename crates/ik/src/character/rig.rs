@@ -9,6 +9,7 @@ use super::{
     arm::Shoulder,
     fade::{self, Fade},
     frame::{Frame, Placed},
+    model_cache::ModelCache,
     section::Section,
     state::{Part, Status},
     trunk::Attention,
@@ -38,6 +39,7 @@ pub struct CharacterRig<T: Real = f32> {
     body: Arc<Body<T>>,
     pub(super) planter: Option<Planter<T>>,
     pub(super) upper: UpperBody<T>,
+    pub(super) cache: ModelCache<T>,
 }
 
 /// A chain that was [added](CharacterRig::add_chain) to a rig.
@@ -77,6 +79,7 @@ impl<T: Real> CharacterRig<T> {
         Ok(Self {
             planter,
             upper: UpperBody::new(skeleton, body)?,
+            cache: ModelCache::new(skeleton),
             skeleton: skeleton.clone().into(),
             body: body.clone().into(),
         })
@@ -234,7 +237,7 @@ impl<T: Real> CharacterRig<T> {
         if let Some(dt) = self.begin(character, pose.joint_count(), &motion) {
             self.plant(character, pose, (motion, dt, true), ground);
             let frame =
-                &mut Frame { skeleton: &self.skeleton, pose, placement: motion.placement, dt };
+                &mut Frame::new((&self.skeleton, &mut self.cache), pose, motion.placement, dt);
             self.upper.pose(character, frame, true);
         }
         character.report()

@@ -64,7 +64,7 @@ pub(super) fn angles_of(direction: Vector, axes: &[Vector; 3]) -> Angles {
     let [forward, left, up] = axes.map(|axis| direction.dot(axis));
     Angles::new(
         RealField::atan2(left, forward),
-        RealField::atan2(up, ComplexField::hypot(left, forward)),
+        RealField::atan2(up, ComplexField::sqrt(left * left + forward * forward)),
     )
 }
 

@@ -146,7 +146,7 @@ impl<T: Real> Trunk<T> {
         let (axes, count) = (self.head.as_ref()?, self.eyes.len() as f64);
         let head = frame.placed(axes.joint);
         let eyes = self.eyes().map(|eye| frame.placed(eye).position() * (1.0 / count));
-        Ray::new(eyes.reduce(|sum, it| sum + it).unwrap_or(head.position()), axes.of(&head)[0])
+        Ray::new(eyes.reduce(|sum, it| sum + it).unwrap_or(head.position()), axes.forward(&head))
     }
 
     /// Decides where to look, and turns the back by its share of that.
@@ -209,7 +209,7 @@ impl<T: Real> Trunk<T> {
             );
             let wanted =
                 Quat::between(ahead, point - placed.position()).at_most(EYE_RANGE).rotate(ahead);
-            frame.turn(eye, Quat::between(own_axes.of(&placed)[0], wanted).fraction(line.weight));
+            frame.turn(eye, Quat::between(own_axes.forward(&placed), wanted).fraction(line.weight));
             last = Ray::new(placed.position(), frame.axes(own_axes)[0])?;
         }
         Some(last)

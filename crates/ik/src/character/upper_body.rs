@@ -102,8 +102,12 @@ impl<T: Real> UpperBody<T> {
                         aim => AnyGoal { aim, position: None, rotation: None, ..goal },
                     };
                 }
-                let reports =
-                    chain.solver.track(&mut effector.tracker, frame.pose, &chain.goals, T::of(dt));
+                let reports = chain.solver.track(
+                    &mut effector.tracker,
+                    frame.pose_mut(),
+                    &chain.goals,
+                    T::of(dt),
+                );
                 effector.reports.copy_from_slice(reports);
             }
         }
@@ -207,7 +211,7 @@ impl<T: Real> UpperBody<T> {
         }
         loose.iter_mut().zip(&*arms).for_each(|(end, arm)| *end = arm.loose_hand(frame));
         let carry = |frame: &mut Frame<T, P>| {
-            loose.iter().flatten().for_each(|end| end.put_back(frame.skeleton, frame.pose))
+            loose.iter().flatten().for_each(|end| end.put_back(frame.skeleton, frame.pose_mut()))
         };
 
         trunk.back.begin(frame, back);

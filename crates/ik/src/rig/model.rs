@@ -132,6 +132,7 @@ impl<T: Real> ModelTransform<T> {
 
     /// The model transform of a child with this local transform.
     #[must_use]
+    #[inline]
     pub fn child(&self, local: &Transform<T>) -> Self {
         Self(self.0.child(&(*local).into()))
     }

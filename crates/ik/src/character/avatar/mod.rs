@@ -250,8 +250,9 @@ impl<T: Real> AvatarRig<T> {
         );
 
         self.figure.stand(pose, true);
-        let skeleton = self.rig.skeleton.clone();
-        let frame = &mut Frame { skeleton: &skeleton, pose, placement: status.placement, dt };
+        let (skeleton, mut cache) =
+            (self.rig.skeleton.clone(), core::mem::take(&mut self.rig.cache));
+        let frame = &mut Frame::new((&skeleton, &mut cache), pose, status.placement, dt);
         self.hang_trunk(frame, &wanted, &mut status.dip);
         self.solve_legs(frame, &wanted, legs, &mut status.sitting);
         for side in [Side::Left, Side::Right] {
@@ -270,6 +271,7 @@ impl<T: Real> AvatarRig<T> {
             }
         }
         self.rig.upper.pose(character, frame, false);
+        self.rig.cache = cache;
     }
 
     /// Has the planter step a standing body, unless both feet are tracked or it is down on the floor.

@@ -46,7 +46,7 @@ pub(super) struct Wanted {
 
 impl<T: Real> AvatarRig<T> {
     fn read<P: LocalPose<T> + ?Sized>(&self, frame: &Frame<T, P>, device: Device) -> Reading {
-        self.figure.mount(device).read(frame.skeleton, frame.pose)
+        self.figure.mount(device).read(frame.skeleton, frame.pose())
     }
 
     /// Puts together the devices, the feet of a pose that has `walked`, and the rotations of the pelvis and the chest.
@@ -171,7 +171,8 @@ impl<T: Real> AvatarRig<T> {
             let goal = Goal::at(narrow::<T>(ankle))
                 .rotation(rotation.cast::<T>())
                 .pole_direction(narrow::<T>(pole));
-            self.legs[index].solver.track(&mut trackers[index], frame.pose, goal, T::of(frame.dt));
+            let dt = T::of(frame.dt);
+            self.legs[index].solver.track(&mut trackers[index], frame.pose_mut(), goal, dt);
         }
     }
 
