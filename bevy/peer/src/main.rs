@@ -8,8 +8,9 @@ use bevy_mod_inverse_kinematics::{IkConstraint, InverseKinematicsPlugin};
 
 const ARMS: u16 = 1000;
 const FRAMES: usize = 300;
-/// A hand within this distance of its target has reached it. The arm is 0.55 long.
-const REACHED: f32 = 0.005;
+/// The hands that are within each of these distances of their targets are counted. The arm is 0.55 long. The peer aims at the
+/// last frame's target, and stops 0.032 from that.
+const NEAR: [f32; 2] = [0.005, 0.05];
 
 #[derive(Clone, Copy, Debug)]
 enum Solver {
@@ -30,8 +31,8 @@ fn circle(time: Res<Time>, mut targets: Query<(&mut Transform, &Target)>) {
     }
 }
 
-/// The milliseconds of a frame, and the share of the hands that are on their targets after the last.
-fn measure(solver: Solver) -> (f64, f64) {
+/// The milliseconds of a frame, and the shares of the hands that are near their targets after the last.
+fn measure(solver: Solver) -> (f64, [f64; 2]) {
     let mut app = App::new();
     app.add_plugins((MinimalPlugins, TransformPlugin))
         .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f64(1.0 / 60.0)))
@@ -82,15 +83,12 @@ fn measure(solver: Solver) -> (f64, f64) {
     times.sort();
     let (mut targets, world) =
         (app.world_mut().query::<(&GlobalTransform, &Target)>(), app.world());
-    let is_reached = |(at, target): &(&GlobalTransform, &Target)| {
-        world
-            .get::<GlobalTransform>(target.1)
-            .is_some_and(|it| it.translation().distance(at.translation()) < REACHED)
+    let gap = |(at, target): (&GlobalTransform, &Target)| {
+        Some(world.get::<GlobalTransform>(target.1)?.translation().distance(at.translation()))
     };
-    (
-        times[FRAMES / 2].as_secs_f64() * 1e3,
-        targets.iter(world).filter(is_reached).count() as f64 / f64::from(ARMS),
-    )
+    let gaps: Vec<_> = targets.iter(world).filter_map(gap).collect();
+    let share = |near| gaps.iter().filter(|&&gap| gap < near).count() as f64 / f64::from(ARMS);
+    (times[FRAMES / 2].as_secs_f64() * 1e3, NEAR.map(share))
 }
 
 fn main() {
@@ -102,11 +100,12 @@ fn main() {
         Solver::Peer(4),
         Solver::Peer(20),
     ] {
-        let (frame, reached) = measure(solver);
+        let (frame, [on, near]) = measure(solver);
         println!(
-            "{solver:?}: {:.2} µs an arm, with {:.0}% on their targets",
+            "{solver:?}: {:.2} µs an arm, with {:.0}% on their targets and {:.0}% near them",
             (frame - empty) * 1e3 / f64::from(ARMS),
-            100.0 * reached
+            100.0 * on,
+            100.0 * near
         );
     }
 }

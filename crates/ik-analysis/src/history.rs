@@ -27,6 +27,8 @@ pub(super) struct History {
     pub owner: Owner,
     /// Its joints, from its root to its tip.
     pub joints: Vec<usize>,
+    /// For a planted leg, the places of its knee and its ankle among those.
+    pub knee: Option<[usize; 2]>,
     /// Its length in the units of its reports.
     pub length: f64,
     /// Its length in the units of its samples' space.
@@ -82,7 +84,15 @@ impl History {
                 (Owner::Limb(index), joints)
             },
         );
-        let history = |(owner, joints)| Self {
+        let history = |(owner, joints): (_, Vec<usize>)| Self {
+            knee: match (owner, scene.walk()) {
+                (Owner::Foot(index), Some(walk)) => {
+                    let (leg, place) =
+                        (&walk.legs()[index], |joint| joints.iter().position(|&it| it == joint));
+                    place(leg.mid()).zip(place(leg.end())).map(Into::into)
+                }
+                _ => None,
+            },
             owner,
             joints,
             length: 1.0,
@@ -263,6 +273,6 @@ pub(super) fn report<T: Real>(frame: &Frame<T>, owner: Owner) -> Option<Report<T
             let report = state.reports().get(limb).copied()?;
             (!is_moving || report.distance().widen().is_nan()).then_some(report)
         }
-        Owner::Foot(_) | Owner::Input => None,
+        Owner::Foot(_) | Owner::Body(_) | Owner::Input => None,
     }
 }

@@ -11,6 +11,7 @@ use ik::{
 use crate::{
     Fault,
     history::{History, Sample, WINDOW},
+    posture::bend,
     suspects::{Owner, SuspectList, name, percent},
 };
 
@@ -21,6 +22,8 @@ const JITTER: f64 = 0.008;
 const OUT_OF_PROPORTION: f64 = 4.0;
 /// A joint that had this many radians a second when it met its stop is seen to hit it.
 const HARD_STOP: f64 = 5.0;
+/// A knee snaps if it bends by so many degrees in a frame, beyond what it does in the frames on each side.
+const SNAP: f64 = 12.0;
 /// The sample that is judged.
 const MIDDLE: usize = WINDOW / 2;
 
@@ -83,6 +86,26 @@ pub(super) fn review<T: Real>(history: &History, skeleton: &Skeleton<T>, list: &
         }
     }
     sudden_stops(history, samples, skeleton, list);
+    if let Some([knee, ankle]) = history.knee {
+        let change = |of: fn(&Sample) -> &[Point3<f64>]| {
+            spike(&velocities(samples, |it| {
+                Vector3::x() * bend([0, knee, ankle].map(|at| of(it)[at]))
+            })) * dt
+        };
+        let (solved, joint) = (change(|it| &it.solved), history.joint(knee));
+        if solved > SNAP * slack && solved > OUT_OF_PROPORTION * change(|it| &it.input) {
+            let why = "its leg is nearly straight, or its foot or the body is moved at once";
+            let words =
+                || format!("{} snaps by {solved:.0}° in a frame: {why}", name(skeleton, joint));
+            list.add(
+                Fault::Snap,
+                history.owner,
+                (now.frame, joint),
+                solved.to_radians() / 4.0,
+                words,
+            );
+        }
+    }
 }
 
 /// The velocities of the goal and of the pole.

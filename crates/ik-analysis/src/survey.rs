@@ -10,6 +10,7 @@ use crate::{
     history::History,
     jolts,
     misses::{bad_input, reported_faults},
+    posture::Posture,
     suspects::SuspectList,
 };
 
@@ -43,6 +44,7 @@ pub fn survey<T: Real>(
     let (mut survey, mut list) = (Survey::default(), SuspectList::default());
     let (mut player, mut histories) = (scene.player(), History::all(scene));
     let mut swivels: Vec<_> = histories.iter().map(|_| flips::Swivel::default()).collect();
+    let mut posture = Posture::new(scene);
     while let Some(frame) = player.advance() {
         if let Some(problem) = frame.problem() {
             survey.problem = Some(format!("at frame {}, {problem}", frame.index()));
@@ -58,6 +60,9 @@ pub fn survey<T: Real>(
             speed = speed.max(history.speed());
             flips::review(history, swivel, scene.skeleton(), &mut list);
             jolts::review(history, scene.skeleton(), &mut list);
+        }
+        if !has_bad_input {
+            posture.review(&frame, &mut list);
         }
         survey.errors.push(error as f32);
         survey.speeds.push(speed as f32);

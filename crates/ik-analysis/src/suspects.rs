@@ -30,6 +30,20 @@ pub enum Fault {
     Hover,
     /// A foot is in the ground.
     Sink,
+    /// A hip or a knee is in the ground.
+    Buried,
+    /// No foot is near the ground, though the animation has one down.
+    Airborne,
+    /// The knees that bear the body are bent far more than the animation's.
+    Crouch,
+    /// A knee bent or straightened at a stroke, and the animation's did not.
+    Snap,
+    /// The shins pass through each other.
+    Crossed,
+    /// A knee or an elbow is bent sideways.
+    OffHinge,
+    /// A climber cannot go on.
+    Stuck,
 }
 
 impl Fault {
@@ -45,6 +59,13 @@ impl Fault {
             Self::Slide => "slide",
             Self::Hover => "hover",
             Self::Sink => "sink",
+            Self::Buried => "buried",
+            Self::Airborne => "airborne",
+            Self::Crouch => "crouch",
+            Self::Snap => "snap",
+            Self::Crossed => "crossed",
+            Self::OffHinge => "off-hinge",
+            Self::Stuck => "stuck",
         }
     }
 }
@@ -76,6 +97,8 @@ pub(super) enum Owner {
     Goal(usize, usize),
     Foot(usize),
     Limb(usize),
+    /// The pose as a whole, or its limb with this index.
+    Body(usize),
     Input,
 }
 
@@ -86,6 +109,7 @@ impl Owner {
             Self::Goal(solve, _) => Self::Goal(solve, 0),
             Self::Foot(_) => Self::Foot(0),
             Self::Limb(_) => Self::Limb(0),
+            Self::Body(_) => Self::Body(0),
             Self::Input => Self::Input,
         }
     }
@@ -99,7 +123,7 @@ pub(super) struct SuspectList {
 }
 
 fn is_jolt(fault: Fault) -> bool {
-    matches!(fault, Fault::Flip | Fault::Pop | Fault::Jitter)
+    matches!(fault, Fault::Flip | Fault::Pop | Fault::Jitter | Fault::Snap)
 }
 
 impl SuspectList {

@@ -25,12 +25,11 @@ mod format;
 mod gltf;
 #[cfg(any(feature = "fbx", feature = "gltf"))]
 mod hierarchy;
-#[cfg(any(feature = "fbx", feature = "gltf"))]
+#[cfg(any(feature = "fbx", feature = "gltf", feature = "urdf"))]
 mod linked;
 mod names;
 mod read;
 mod rig;
-#[cfg(any(feature = "fbx", feature = "gltf"))]
 mod surface;
 #[cfg(feature = "urdf")]
 mod urdf;
@@ -43,3 +42,4 @@ pub use gltf::write::{Glb, Props};
 pub use ik::Mimic;
 pub use names::unique as unique_names;
 pub use rig::{Meshes, Rig};
+pub use surface::{Material, Part, Surfaces};

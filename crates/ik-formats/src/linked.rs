@@ -6,16 +6,18 @@ use std::path::{Component, Path, PathBuf};
 
 /// What a file is named as.
 #[derive(Clone, Copy)]
-#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+#[cfg_attr(not(all(feature = "gltf", feature = "urdf")), allow(dead_code))]
 pub(crate) enum Linked {
     Buffer,
     Image,
+    Shape,
 }
 
 impl Linked {
     fn extensions(self) -> &'static [&'static str] {
         match self {
             Self::Buffer => &["bin"],
+            Self::Shape => &["stl", "obj", "dae"],
             Self::Image => &["png", "jpg", "jpeg", "webp", "ktx2", "avif", "dds"],
         }
     }

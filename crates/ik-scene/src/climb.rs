@@ -144,7 +144,8 @@ impl<T: Real> ClimbState<T> {
         Self { holds: climb.holds.clone(), ..Self::of(climb.climber.clone(), climb.face.clone()) }
     }
 
-    pub(crate) fn of(climber: Climber<T>, face: Face) -> Self {
+    pub(crate) fn of(mut climber: Climber<T>, face: Face) -> Self {
+        climber.set_explains(true);
         Self { climber, face, holds: Vec::new(), reports: Vec::new(), begun: 0, refusal: None }
     }
 

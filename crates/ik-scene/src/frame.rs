@@ -85,6 +85,19 @@ impl<'a, T: Real> Frame<'a, T> {
             .is_some_and(|it| it.probes().1.get(index) == Some(&true))
     }
 
+    /// The footholds that the planter has last weighed for each foot, in the world.
+    pub fn footholds(&self) -> &'a [ik::debug::Candidate] {
+        let recorded = self.replay().and_then(Replay::planted).map(|it| &it.planter);
+        let own = self.player.actor.as_ref().and_then(|it| it.planter());
+        recorded.or(own).map_or(&[], |planter| planter.candidates())
+    }
+
+    /// The steps of a whole-body solve. Any other has none.
+    pub fn body_steps(&self, solve: usize) -> &'a [ik::debug::BodyStep] {
+        let solve = &self.player.solves[solve];
+        solve.poser.as_ref().map_or(&solve.body_steps, |(poser, _)| poser.steps())
+    }
+
     /// How the scene's [climb](Scene::climb) stands.
     pub fn climb(&self) -> Option<&'a ClimbState<T>> {
         self.player.climb.as_ref().or(self.replay().and_then(Replay::climb))

@@ -161,14 +161,14 @@ impl<T: Real> Player<T> {
         let mut earlier = earlier.unwrap_or(self).clone();
         if earlier.solves.iter().all(|solve| solve.trackers.is_none()) {
             earlier.solves.iter_mut().for_each(Solve::track);
-            earlier.solve_again(0.0);
+            earlier.solve_again([0.0; 2]);
         }
         for (own, earlier) in
             self.solves.iter_mut().zip(earlier.solves).filter(|it| it.0.spec == it.1.spec)
         {
             own.trackers = earlier.trackers;
         }
-        self.solve_again(dt);
+        self.solve_again([0.0, dt]);
         self.solves.iter().flat_map(|solve| &solve.reports).any(|it| it.is_swinging_over())
     }
 
@@ -178,17 +178,22 @@ impl<T: Real> Player<T> {
         trackers.for_each(|[_, tracker]| tracker.ease_to_next_goal());
     }
 
-    fn solve_again(&mut self, dt: f64) {
+    /// Shows the frame that an `earlier` player is at, without playing up to it. That one plays this scene as it was before a
+    /// goal, a pole or a hold was moved. The goals are solved again on its pose, so the result is only a preview.
+    pub fn preview(&mut self, earlier: &Self) {
+        let Some(frame) = earlier.last.filter(|_| self.replay.is_none()) else { return };
+        let (scene, solves) = (self.scene.clone(), self.scene.solves.clone());
+        *self = Self { scene, solves, ..earlier.clone() };
+        if let Some((state, climb)) = self.climb.as_mut().zip(self.scene.climb()) {
+            climb.holds().clone_into(&mut state.holds);
+        }
+        self.solve_again([self.scene.time_of(frame), 0.0]);
+    }
+
+    fn solve_again(&mut self, clock: [f64; 2]) {
         let Self { scene, solves, planted, solved, spare, .. } = self;
         solved.clone_from(planted);
-        finish(
-            scene,
-            solves,
-            [0.0, dt],
-            planted,
-            &mut Character::default().record(solved, 0.0),
-            spare,
-        );
+        finish(scene, solves, clock, planted, &mut Character::default().record(solved, 0.0), spare);
     }
 
     fn play(&mut self, scene: &Scene<T>, frame: usize, character: &mut Character<T>) {

@@ -27,6 +27,8 @@ pub struct Solve<T: Real = f32> {
     pub(crate) solver: Option<AnySolver<T>>,
     /// The scene's own whole-body solver, with its last result. A recording's player keeps a recorded one.
     pub(crate) poser: Option<(Box<WholeBody<T>>, Pose<T>)>,
+    /// The steps of a recorded whole-body solve, whose poser the replay has.
+    pub(crate) body_steps: Vec<ik::debug::BodyStep>,
     /// If it is tracked, its tracker as this frame found it and as it left it. So the frame can be solved again.
     pub(crate) trackers: Option<[Tracker<T>; 2]>,
     /// The seconds since its last frame.
@@ -64,6 +66,7 @@ impl<T: Real> Solve<T> {
             smoothed: vec![None; goals.len()],
             recorded: None,
             poser: None,
+            body_steps: Vec::new(),
             trackers: None,
             dt: T::zero(),
             given_hinge: None,

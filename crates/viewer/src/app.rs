@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::{Align, Button, Key, KeyboardShortcut, Layout, MenuBar, Modifiers, Panel, Ui};
 
 use crate::{
-    document::{Document, check_scene_name},
+    document::{Document, check_scene_name, limits::Fit},
     panels::{
         dialogs::{Answer, Dialog, Leaving, PathPrompt},
         smoothing::SmoothingScreen,
@@ -47,6 +47,7 @@ enum Command {
     Quit,
     Undo,
     Redo,
+    Fit(Fit),
 }
 
 /// The viewer's state. It draws with egui, and leaves the meshes to a renderer.
@@ -153,9 +154,28 @@ impl App {
             return Err(format!("{}: there is no frame {frame}: the last is {last}", self.title()));
         }
         bench.session.go_to(frame);
-        while !bench.session.stage.show(frame) {}
+        bench.session.stage.wait_for(frame);
         bench.session.pick_worst_goal();
         Ok(())
+    }
+
+    /// Plays on to a frame, with the camera following, however long that takes.
+    pub(crate) fn play_to(&mut self, frame: usize) {
+        let Screen::Scene(bench) = &mut self.screen else { return };
+        let Workbench { session, view, .. } = &mut **bench;
+        for frame in session.frame() + 1..=frame {
+            session.go_to(frame);
+            session.stage.wait_for(frame);
+            view.framing.follow(&mut view.controls, &session.stage, 1.0 / session.stage.info.fps);
+        }
+    }
+
+    /// For an option that needs a scene.
+    pub(crate) fn workbench(&mut self, option: &str) -> Result<&mut Workbench, String> {
+        match &mut self.screen {
+            Screen::Scene(bench) => Ok(bench),
+            Screen::Smoothing(_) => Err(format!("{SMOOTHING}: {option} needs a scene")),
+        }
     }
 
     pub(crate) fn set_character(&mut self, name: &str) -> Result<(), String> {
@@ -179,9 +199,14 @@ impl App {
 
     pub(crate) fn show_tab(&mut self, tab: Tab) -> Result<(), String> {
         match &mut self.screen {
-            Screen::Scene(bench) if bench.session.picked_goal().is_some() => bench.tab = tab,
+            Screen::Scene(bench) if tab.suits(&bench.session) => bench.tab = tab,
             _ if tab == Tab::Pose => {}
-            _ => return Err(format!("{}: --show needs a scene with a goal", self.title())),
+            _ => {
+                return Err(format!(
+                    "{}: --show needs a scene with a goal, or for steps one that walks or climbs",
+                    self.title()
+                ));
+            }
         }
         Ok(())
     }
@@ -299,6 +324,7 @@ impl App {
             }
             (Command::Undo, Screen::Scene(bench)) => _ = bench.session.change(Document::undo),
             (Command::Redo, Screen::Scene(bench)) => _ = bench.session.change(Document::redo),
+            (Command::Fit(fit), Screen::Scene(bench)) => bench.session.fit_limits(fit),
         }
     }
 
@@ -309,6 +335,11 @@ impl App {
         if dt.is_none() {
             theme::install(ui.ctx());
             ui.set_style(ui.ctx().global_style());
+        }
+        if let Screen::Scene(bench) = &mut self.screen
+            && bench.is_picture
+        {
+            return bench.ui(ui, now, 0.0);
         }
         let (has_keys, dt) = (self.dialog.is_none(), dt.unwrap_or(0.0));
         let is_typing = ui.egui_wants_keyboard_input() || ui.ctx().any_popup_open();
@@ -385,6 +416,9 @@ impl App {
         ui.menu_button("Edit", |ui| {
             self.item(ui, "Undo", Command::Undo, Document::can_undo);
             self.item(ui, "Redo", Command::Redo, Document::can_redo);
+            ui.separator();
+            self.item(ui, "Fit a person's limits", Command::Fit(Fit::Anatomical), |_| true);
+            self.item(ui, "Learn limits from the clips", Command::Fit(Fit::FromClips), |_| true);
         });
         ui.menu_button("Built-ins", |ui| {
             builtins()

@@ -59,7 +59,7 @@ impl Driving {
                 self.keys.push(key);
                 self.has_moved |= self.stick.is_some();
             }
-            stage.show(frame);
+            stage.wait_for(frame);
             self.played.push(stage.moment.clone());
         }
         Ok(())

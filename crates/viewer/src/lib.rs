@@ -6,6 +6,7 @@ mod command;
 mod document;
 mod driving;
 mod explain;
+mod fonts;
 mod panels;
 mod render;
 mod session;

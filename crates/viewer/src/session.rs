@@ -6,7 +6,7 @@ use ik::{Limit, SolverKind, nalgebra::Point3};
 use toml_edit::Value;
 
 use crate::{
-    document::{Document, Draft, Place, chains, drive, holds, limbs, replay},
+    document::{Document, Draft, Place, chains, drive, holds, limbs, limits, replay},
     driving::Driving,
     stage::{Anatomy, GoalId, GoalState, Stage},
 };
@@ -66,6 +66,8 @@ pub enum Making {
 pub struct Subject {
     pub revision: u64,
     pub frame: usize,
+    /// Whether the frame is only a preview.
+    pub is_preview: bool,
     pub goal: GoalId,
 }
 
@@ -146,6 +148,7 @@ impl Session {
         Subject {
             revision: self.document.revision(),
             frame: self.stage.moment.index,
+            is_preview: !self.stage.is_at(self.stage.moment.index),
             goal: self.goal,
         }
     }
@@ -254,6 +257,8 @@ impl Session {
             if self.stage.info.frames == 1 {
                 self.stage.follow_drag(Some(&earlier), 0.0);
                 self.dragging = Dragging::Held;
+            } else {
+                self.stage.preview(&earlier);
             }
         }
     }
@@ -300,10 +305,33 @@ impl Session {
 
     /// Sets a joint's entry in `[limits]` or `[stiffness]`, however the file spells its name.
     pub fn set_for_joint(&mut self, table: &'static str, joint: usize, value: Value) {
+        let key = self.key_for(table, joint);
+        self.set(Place::Top(table), &key, value);
+    }
+
+    fn key_for(&self, table: &'static str, joint: usize) -> String {
         let names_it = |key: &&str| self.document.scene().find_joint(key) == Some(joint);
         let key = self.document.draft().keys(Place::Top(table)).find(names_it);
-        let key = key.unwrap_or(self.stage.info.name(joint)).to_owned();
-        self.set(Place::Top(table), &key, value);
+        key.unwrap_or(self.stage.info.name(joint)).into()
+    }
+
+    /// Writes a limit for each joint that the fit covers, as one edit.
+    pub fn fit_limits(&mut self, fit: limits::Fit) {
+        let limits = match limits::fit(self.document.scene(), fit) {
+            Ok(limits) => limits,
+            Err(why) => return self.notice = Some(Err(why.into())),
+        };
+        let limits: Vec<_> =
+            limits.into_iter().map(|(joint, it)| (self.key_for("limits", joint), it)).collect();
+        let news = format!(
+            "Fitted {}. Undo takes them away",
+            crate::theme::counted(limits.len(), "limit")
+        );
+        if self.edit(|draft, _| {
+            limits.into_iter().for_each(|(key, it)| draft.set(Place::Top("limits"), &key, it))
+        }) {
+            self.notice = Some(Ok(news));
+        }
     }
 
     pub fn set_limit(&mut self, joint: usize, limit: &Limit<f64>) {

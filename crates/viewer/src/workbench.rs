@@ -7,7 +7,7 @@ use egui::{CentralPanel, Key, Modifiers, Panel, Rect, Ui};
 use crate::{
     explain::{
         compare::{self, Comparison},
-        steps::Steps,
+        steps::{Steps, Topic},
         survey::Surveys,
         timing::Timing,
         walk::Summaries,
@@ -16,8 +16,8 @@ use crate::{
     session::{Making, Session},
     theme,
     view::{
-        View, beside::Beside, canvas::Canvas, crowd, feet, gizmo::Tool, grid, holds, map,
-        skeleton::SkeletonDrawing, steering, trace,
+        View, beside::Beside, canvas::Canvas, crowd, feet, framing::Side, gizmo::Tool, grid, holds,
+        map, skeleton::SkeletonDrawing, steering, trace,
     },
 };
 
@@ -37,12 +37,23 @@ pub enum Tab {
     /// The solved pose
     #[default]
     Pose,
-    /// One solve, step by step
+    /// One solve step by step, or the footholds or holds that were weighed
     Steps,
     /// Every solver on the same goal
     Compare,
     /// Where the goal could be reached
     ReachMap,
+}
+
+impl Tab {
+    /// Whether the scene has anything for it to show.
+    pub fn suits(self, session: &Session) -> bool {
+        match self {
+            Self::Pose => true,
+            Self::Steps => Topic::all(session).next().is_some(),
+            Self::Compare | Self::ReachMap => session.picked_goal().is_some(),
+        }
+    }
 }
 
 pub struct Workbench {
@@ -55,6 +66,8 @@ pub struct Workbench {
     pub surveys: Surveys,
     /// The source of a retargeted clip.
     pub beside: Option<Beside>,
+    /// Whether only the view is drawn, with no panels.
+    pub is_picture: bool,
     /// Whether a changed recording is to be shown beside the original, and whether it now is.
     shows_original: bool,
     is_split: bool,
@@ -64,6 +77,8 @@ pub struct Workbench {
     timing: Timing,
     tree: Tree,
     polled: f64,
+    /// The revision whose names there are fonts for.
+    lettered: Option<u64>,
     focus: Option<egui::Id>,
 }
 
@@ -91,6 +106,7 @@ impl Workbench {
             map: MapPanel::default(),
             surveys: Surveys::default(),
             beside: None,
+            is_picture: false,
             shows_original: true,
             is_split: false,
             character,
@@ -98,13 +114,14 @@ impl Workbench {
             timing: Timing::default(),
             tree: Tree::default(),
             polled: 0.0,
+            lettered: None,
             focus: None,
         })
     }
 
-    /// The other tabs explain a goal, so they need one, and a scene that is all in the document.
+    /// The tabs that explain need a scene that is all in the document.
     fn shown_tab(&self) -> Tab {
-        if self.session.picked_goal().is_some() && self.session.driving.is_none() {
+        if self.tab.suits(&self.session) && self.session.driving.is_none() {
             self.tab
         } else {
             Tab::Pose
@@ -119,7 +136,7 @@ impl Workbench {
             Tab::ReachMap => !self.map.is_working(),
             Tab::Pose | Tab::Steps => true,
         };
-        tab && self.session.stage.moment.index == frame
+        tab && self.session.stage.is_at(frame)
             && self.surveys.is_settled(frame)
             && !self.summary.is_running()
             && self.timing.is_complete()
@@ -127,6 +144,18 @@ impl Workbench {
 
     pub fn ui(&mut self, ui: &mut Ui, now: f64, dt: f64) {
         self.update(now, dt);
+        let (document, info) = (&self.session.document, &self.session.stage.info);
+        if self.lettered.replace(document.revision()) != self.lettered {
+            let joints = info.skeleton.joints().iter().map(|it| it.name());
+            let names =
+                joints.chain(info.clip_names.iter().chain(info.morphs.keys()).map(String::as_str));
+            let letters = names.chain([document.title()]).flat_map(str::chars);
+            crate::fonts::cover(ui.ctx(), &letters.filter(|it| !it.is_ascii()).collect::<String>());
+        }
+        if self.is_picture {
+            CentralPanel::no_frame().show(ui, |ui| self.show_view(ui, now, dt));
+            return;
+        }
         let (session, surveys) = (&mut self.session, &self.surveys);
         let is_replay = session.stage.info.replay.is_some();
         let (summary, width) = (self.summary.latest(), ui.available_width());
@@ -269,9 +298,14 @@ impl Workbench {
             return panels::original::show(ui, &original.stage, view, session, summary);
         }
         let lens = view.controls.camera.lens(rect);
-        view.set_backdrop(session, summary, lens, tab == Tab::Pose);
+        let is_backdrop = tab == Tab::Steps && !self.steps.trace.is_empty();
+        view.set_backdrop(session, summary, lens, tab != Tab::ReachMap && !is_backdrop);
         let mut canvas = Canvas::new(ui.painter(), lens);
         let mut layers = view.layers;
+        layers.mesh = view.backdrop.as_ref().is_some_and(|it| it.shows_mesh)
+            && !view.rig_mesh.skinned.meshes.is_empty();
+        // The candidates take the place of the probes.
+        layers.probes &= tab != Tab::Steps;
         if let Some((cells, texture)) = self.map.latest().filter(|_| tab == Tab::ReachMap) {
             map::paint_cells(&ui.painter_at(rect), &lens, cells, texture);
             map::paint_flips(&mut canvas, cells);
@@ -285,14 +319,22 @@ impl Workbench {
             .for_each(|it| it.paint(&mut canvas, session, view.controls.camera.right()));
         feet::paint(&mut canvas, stage, summary, layers);
         crate::view::parts::paint(&mut canvas, stage);
-        let (joints, is_backdrop) = ([session.joint, hovered], tab == Tab::Steps);
+        let joints = [session.joint, hovered];
         SkeletonDrawing { stage, layers, goal, joints, is_backdrop }.paint(&mut canvas);
-        holds::paint(&mut canvas, stage, Some((session, &reaches)), layers.labels);
+        holds::paint(
+            &mut canvas,
+            stage,
+            Some((&*session, &*reaches)).filter(|_| tab != Tab::Steps && layers.reach),
+            layers.labels,
+        );
         if tab == Tab::Steps {
             self.steps.update(session);
             trace::paint(&mut canvas, &self.steps, &stage.info);
         }
         canvas.finish();
+        if self.is_picture {
+            return;
+        }
         view.paint_gizmo(ui, session, &lens);
         let has_grid = session.stage.info.walk.is_none()
             && view.backdrop.as_ref().is_some_and(|it| !it.grid.is_empty());
@@ -322,7 +364,11 @@ impl Workbench {
         } else if across != 0 {
             self.session.go_to(self.session.frame().saturating_add_signed(across));
         }
-        let keys: [(Key, KeyAction); 10] = [
+        for (_, side) in Side::KEYS.into_iter().filter(|(key, _)| pressed(*key) > 0) {
+            self.view.framing.look_from(side, &mut self.view.controls, &self.session);
+        }
+        let keys: [(Key, KeyAction); 11] = [
+            (Key::B, |_, view| view.layers.bones ^= true),
             (Key::Space, |it, _| it.playing ^= true),
             (Key::F, |it, view| view.framing.fit_selection(&mut view.controls, it, view.pane)),
             (Key::A, |_, view| view.framing.reset(&mut view.controls)),

@@ -1,7 +1,5 @@
 //! Materials, as ufbx maps them to metalness and roughness.
 
-#![cfg_attr(not(feature = "gltf"), allow(dead_code))]
-
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
@@ -36,6 +34,7 @@ pub(super) fn read(scene: &ufbx::Scene, file: &Path, surfaces: &mut Surfaces) {
             metalness: share(&pbr.metalness, 0.0),
             roughness: share(&pbr.roughness, 1.0),
             image,
+            is_cut_out: false,
         });
     }
 }

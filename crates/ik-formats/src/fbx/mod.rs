@@ -183,6 +183,14 @@ pub(crate) fn read_meshes(bytes: &[u8]) -> Result<Meshes, String> {
     Ok(Meshes { meshes: parts.into_iter().map(|part| part.mesh).collect(), warnings: Vec::new() })
 }
 
+pub(crate) fn read_surfaces(bytes: &[u8], path: &Path) -> Result<crate::Surfaces, String> {
+    let scene = load(bytes, true)?;
+    let parts = meshes::read(bytes, &scene, &skeleton::<f64>(&scene)?.1)?;
+    let mut surfaces = crate::Surfaces { parts, ..Default::default() };
+    materials::read(&scene, path, &mut surfaces);
+    Ok(surfaces)
+}
+
 /// All that goes into a GLB: a rig, how many of its joints are the skeleton's, and its surfaces. The other joints are
 /// props: nodes outside the skeleton that a take moves, and those above them.
 #[cfg(feature = "gltf")]

@@ -46,6 +46,12 @@ struct Primitive {
 }
 
 pub(super) fn read(file: &File<'_>) -> Result<Meshes, String> {
+    Ok(read_with_sources(file)?.0)
+}
+
+/// For each mesh, it also gives the indices of the file's mesh and of its primitive.
+pub(super) fn read_with_sources(file: &File<'_>) -> Result<(Meshes, Vec<[usize; 2]>), String> {
+    let mut sources = Vec::new();
     let (document, buffers, shapes) =
         (&file.document, file.buffers(), file.container.parse::<Shapes>()?);
     // Each has its own count of numbers, so that too many targets cannot cost a mesh.
@@ -93,6 +99,7 @@ pub(super) fn read(file: &File<'_>) -> Result<Meshes, String> {
             {
                 let placed = |place| Binding::new(mount.joint(), mount.inverse_bind() * place);
                 meshes.extend(places.into_iter().map(|place| mesh.clone().bound_to(placed(place))));
+                sources.resize(meshes.len(), [shape, number]);
                 continue;
             }
             let targets =
@@ -102,10 +109,12 @@ pub(super) fn read(file: &File<'_>) -> Result<Meshes, String> {
                 Vec::new()
             });
             meshes.push(mesh.with_targets(targets).map_err(|why| here(why.to_string()))?);
+            sources.push([shape, number]);
         }
     }
     let warn = |name| format!("its meshes are compressed with {name}, and were not read");
-    Ok(Meshes { meshes, warnings: compressions.into_iter().map(warn).chain(warning).collect() })
+    let warnings = compressions.into_iter().map(warn).chain(warning).collect();
+    Ok((Meshes { meshes, warnings }, sources))
 }
 
 /// Each node of the default scene, with how it hangs from the skeleton.

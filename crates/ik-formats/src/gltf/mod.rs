@@ -16,6 +16,7 @@ mod meshopt;
 mod morphs;
 mod nodes;
 mod sampler;
+mod surfaces;
 mod vrm;
 pub(crate) mod write;
 
@@ -77,4 +78,8 @@ pub(crate) fn read<T: Real>(bytes: &[u8], path: &Path) -> Result<Rig<T>, String>
 
 pub(crate) fn read_meshes(bytes: &[u8], path: &Path) -> Result<Meshes, String> {
     meshes::read(&File::new(bytes, path)?)
+}
+
+pub(crate) fn read_surfaces(bytes: &[u8], path: &Path) -> Result<crate::Surfaces, String> {
+    surfaces::read(&File::new(bytes, path)?)
 }

@@ -1,4 +1,4 @@
-//! Gathers the `<link>` and `<joint>` elements of a `<robot>`, and nothing else in it.
+//! Gathers the links, the joints, the shapes and the materials of a `<robot>`, and nothing else in it.
 
 use std::collections::HashMap;
 
@@ -7,7 +7,7 @@ use quick_xml::{
     events::{BytesStart, Event},
 };
 
-/// A link or a joint.
+/// A link, a joint, a shape or a material.
 pub(super) struct Element {
     pub line: usize,
     /// Its own attributes as "name", and its children's as "origin xyz". A child alone is "<origin>".
@@ -19,6 +19,9 @@ pub(super) struct Robot {
     pub version: Option<String>,
     pub links: Vec<Element>,
     pub joints: Vec<Element>,
+    /// Each `<visual>` and `<collision>`, with the index of its link. It has the values of all that is inside it.
+    pub shapes: Vec<(usize, Element)>,
+    pub materials: Vec<Element>,
 }
 
 fn attributes(
@@ -40,7 +43,8 @@ fn attributes(
 pub(super) fn read(text: &str) -> Result<Robot, String> {
     let (mut reader, mut robot) = (Reader::from_str(text), Robot::default());
     reader.config_mut().expand_empty_elements = true;
-    let (mut depth, mut line, mut counted, mut in_joint) = (0_usize, 1, 0, false);
+    let (mut depth, mut line, mut counted, mut inside) =
+        (0_usize, 1, 0, [const { String::new() }; 2]);
     loop {
         let start = (reader.buffer_position() as usize).clamp(counted, text.len());
         let ends_line = |&at: &usize| {
@@ -73,15 +77,40 @@ pub(super) fn read(text: &str) -> Result<Robot, String> {
                     }
                     // As in urdfdom, the first of two alike counts.
                     (3, _, Some(joint))
-                        if in_joint && !joint.values.contains_key(&format!("<{name}>")) =>
+                        if inside[0] == "joint"
+                            && !joint.values.contains_key(&format!("<{name}>")) =>
                     {
                         attributes(&tag, &format!("{name} "), &mut joint.values)
                             .map_err(not_xml)?;
                         joint.values.insert(format!("<{name}>"), String::new());
                     }
+                    // What is wrong with a shape or a material costs only that.
+                    (2, "material", _) => {
+                        _ = attributes(&tag, "", &mut values);
+                        robot.materials.push(Element { line, values });
+                    }
+                    (3, "color", _)
+                        if inside[0] == "material"
+                            && let Some(material) = robot.materials.last_mut() =>
+                    {
+                        _ = attributes(&tag, "color ", &mut material.values);
+                    }
+                    (3, "visual" | "collision", _) if inside[0] == "link" => {
+                        values.insert(format!("<{name}>"), String::new());
+                        robot.shapes.push((robot.links.len() - 1, Element { line, values }));
+                    }
+                    (4..=5, ..)
+                        if inside[0] == "link"
+                            && matches!(&*inside[1], "visual" | "collision")
+                            && let Some((_, shape)) = robot.shapes.last_mut() =>
+                    {
+                        _ = attributes(&tag, &format!("{name} "), &mut shape.values);
+                    }
                     _ => {}
                 }
-                in_joint = if depth == 2 { name == "joint" } else { in_joint };
+                if let 2..=3 = depth {
+                    inside[depth - 2] = name;
+                }
             }
             Event::End(_) if depth == 1 => return Ok(robot),
             Event::End(_) => depth = depth.saturating_sub(1),

@@ -118,7 +118,7 @@ fn axis(joint: &Element) -> Result<Vector3<f64>, String> {
 }
 
 /// Roll, pitch and yaw are about the parent's fixed X, Y and Z, in that order.
-fn origin(joint: &Element) -> Result<Transform<f64>, String> {
+pub(super) fn origin(joint: &Element) -> Result<Transform<f64>, String> {
     let rotation = match (joint.numbers("origin rpy")?, joint.numbers::<4>("origin quat_xyzw")?) {
         (Some(_), Some(_)) => return joint.fault("has both `rpy` and `quat_xyzw`"),
         (Some([roll, pitch, yaw]), None) => UnitQuaternion::from_euler_angles(roll, pitch, yaw),

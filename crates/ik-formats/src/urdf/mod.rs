@@ -4,6 +4,7 @@
 mod elements;
 mod joint;
 mod mimics;
+mod shapes;
 
 use std::collections::HashMap;
 
@@ -18,7 +19,7 @@ const MOST_JOINTS: usize = 100_000;
 /// A tag or an attribute takes some hundred bytes once it is read.
 const MOST_PARTS: usize = 5_000_000;
 
-pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
+fn parse(bytes: &[u8]) -> Result<Robot, String> {
     let text = crate::read::text(bytes)?;
     if text.matches(['<', '=']).count() > MOST_PARTS {
         return Err(format!("it passes the limit of {MOST_PARTS} tags and attributes"));
@@ -28,6 +29,21 @@ pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
     if robot.links.is_empty() || count > MOST_JOINTS {
         return Err(format!("it has {count} links, and a robot needs 1 to {MOST_JOINTS}"));
     }
+    Ok(robot)
+}
+
+pub(crate) fn read_surfaces(
+    bytes: &[u8],
+    path: &std::path::Path,
+) -> Result<crate::Surfaces, String> {
+    let robot = parse(bytes)?;
+    let mut joint_of_link = vec![0; robot.links.len()];
+    tree(&robot)?.iter().enumerate().for_each(|(joint, it)| joint_of_link[it.link] = joint);
+    Ok(shapes::read(&robot, &joint_of_link, path))
+}
+
+pub(crate) fn read<T: Real>(bytes: &[u8]) -> Result<Rig<T>, String> {
+    let robot = parse(bytes)?;
     let by_name = index(&robot.joints)?;
     let order = tree(&robot)?;
     // Joints have first claim on a name.

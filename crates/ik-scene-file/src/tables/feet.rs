@@ -15,6 +15,8 @@ pub struct Feet {
     pub player: Maybe<Player>,
     pub radius: Maybe<f64>,
     pub step_height: Maybe<f64>,
+    pub max_crouch: Maybe<f64>,
+    pub max_slope: Maybe<f64>,
     #[serde(default)]
     pub pace: bool,
     pub look_ahead: Option<bool>,

@@ -46,11 +46,15 @@ pub(super) fn walk<T: Real>(
     let (keys, skeleton) = (table.get_ref(), &rig.skeleton);
     let refusal = |error: ik::Error| Problem::at(table, format!("in [feet], {error}"));
     let mut planter = Planter::new(skeleton, &body).map_err(refusal)?;
-    if let Some(height) = non_negative(&keys.step_height, "step_height")? {
-        let mut settings = planter.settings();
-        settings.step_height = (height / planter.leg_length()) as f32;
-        planter.set_settings(settings);
+    let (mut settings, leg) = (planter.settings(), planter.leg_length());
+    for (setting, given, key, unit) in [
+        (&mut settings.step_height, &keys.step_height, "step_height", leg),
+        (&mut settings.max_crouch, &keys.max_crouch, "max_crouch", leg),
+        (&mut settings.max_slope, &keys.max_slope, "max_slope", 1_f64.to_degrees()),
+    ] {
+        *setting = non_negative(given, key)?.map_or(*setting, |it| (it / unit) as f32);
     }
+    planter.set_settings(settings);
     let pelvis = body.pelvis().unwrap_or_default();
 
     let clip = playback.clip.map(|clip| &rig.clips[clip]);

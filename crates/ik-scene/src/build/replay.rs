@@ -66,7 +66,7 @@ pub(super) fn check_keys(file: &File) -> Result<(), Problem> {
             || it.drive.is_some()
             || it.player.is_some()
             || it.radius.is_some()
-            || it.step_height.is_some()
+            || [&it.step_height, &it.max_crouch, &it.max_slope].iter().any(|it| it.is_some())
             || it.pace
             || it.generate.is_some()
     };

@@ -99,6 +99,7 @@ pub(super) fn solve<T: Real>(
     } else if !is_recorded {
         let mut poser = WholeBody::new(skeleton, body, spec.root, &spec.tips).map_err(refusal)?;
         poser.set_tolerance(settings.tolerance());
+        poser.set_explains(true);
         solve.poser = Some((poser.into(), skeleton.rest_pose()));
     }
     let limb = body

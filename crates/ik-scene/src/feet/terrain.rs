@@ -101,6 +101,31 @@ impl Terrain {
         Some(Isometry3::from_parts(platform.path.sample(seconds).into(), orientation))
     }
 
+    /// How far a point is under the ground or inside a box, if it is. A mesh is searched only `within` that distance.
+    pub fn depth(&self, point: Point3<f64>, within: f64) -> Option<f64> {
+        let in_mesh = |mut mesh: &TriangleMesh| {
+            let nearest = ik::ground::Rock::nearest(&mut mesh, point, within)?;
+            // A floor whose triangles face down has nothing above it.
+            mesh.probe(&Probe::new(point, *self.up * within * 100.0))?;
+            Some((nearest.point() - point).dot(&nearest.normal())).filter(|&depth| depth > 0.0)
+        };
+        let in_ground = match &self.shape {
+            Shape::Unknown => None,
+            Shape::Mesh(mesh) => in_mesh(mesh),
+            Shape::Profile(points, rough) => {
+                Some(self.height(points, *rough, point) - point.coords.dot(&self.up))
+                    .filter(|&depth| depth > 0.0)
+            }
+        };
+        in_ground.or_else(|| in_mesh(self.boxes.as_ref()?))
+    }
+
+    fn height(&self, profile: &[[f64; 2]], rough: Option<Rough>, at: Point3<f64>) -> f64 {
+        let distance = at.coords.dot(&self.along);
+        let across = || self.axes().inverse_transform_point(&at).x;
+        profile_height(profile, distance) + rough.map_or(0.0, |rough| rough.at(across(), distance))
+    }
+
     /// The ground as triangles, without the platforms. A profile is a block with a wall on each
     /// side, cut off at the bounds of `places`, grown by a `margin` across and along.
     pub fn triangles(&self, places: &[Point3<f64>], margin: [f64; 2]) -> Vec<[Point3<f64>; 3]> {
@@ -183,12 +208,7 @@ impl Ground for Instant<'_> {
             Shape::Unknown => None,
             Shape::Mesh(mesh) => { mesh }.probe(probe),
             Shape::Profile(points, rough) => {
-                let height = |at: Point3<f64>| {
-                    let distance = at.coords.dot(&terrain.along);
-                    let across = || terrain.axes().inverse_transform_point(&at).x;
-                    profile_height(points, distance)
-                        + rough.map_or(0.0, |rough| rough.at(across(), distance))
-                };
+                let height = |at| terrain.height(points, *rough, at);
                 HeightFunction::new(*terrain.up, height).probe(probe)
             }
         };

@@ -16,7 +16,7 @@ use crate::{FootErrors, FootState, Walk, feet::slid};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Planted<T: Real> {
-    planter: Planter<T>,
+    pub planter: Planter<T>,
     pub(super) known: KnownGround,
     pub trouble: Option<Trouble>,
     feet: Vec<Foot>,
@@ -34,7 +34,8 @@ struct Foot {
 type Soles = [[Point3<f64>; 2]; 2];
 
 impl<T: Real> Planted<T> {
-    pub(super) fn new(planter: Planter<T>) -> Self {
+    pub(super) fn new(mut planter: Planter<T>) -> Self {
+        planter.set_explains(true);
         let feet = vec![Foot::default(); planter.feet().len()];
         Self { planter, known: KnownGround::default(), trouble: None, feet }
     }

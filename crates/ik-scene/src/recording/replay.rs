@@ -293,6 +293,7 @@ impl<T: Real> Replay<T> {
                     replay_poser(poser, (call, posing), state, (&goals, &solve.settings), poses);
                 solve.reports.copy_from_slice(reports);
                 self.misreported = self.misreported.or(misreported(call, reports, &joints.tips));
+                poser.steps().clone_into(&mut solve.body_steps);
             }
             _ => {}
         }
@@ -325,7 +326,9 @@ impl<T: Real> Slot<T> {
                 Memory::Climber(ClimbState::of(climber, face(call, climbing)).into())
             }
             SolverKind::Climber | SolverKind::WholeBody => {
-                Memory::Poser(track.poser(solver, skeleton)?.into())
+                let mut poser = track.poser(solver, skeleton)?;
+                poser.set_explains(true);
+                Memory::Poser(poser.into())
             }
             _ => Memory::Trackers(Vec::new()),
         };

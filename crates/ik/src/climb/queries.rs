@@ -1,4 +1,4 @@
-//! What a game can ask of a climber's limbs: whether one can get somewhere, and to go there.
+//! What a game can ask of a climber's limbs: whether one can get somewhere, to go there, and why it went where it did.
 
 use nalgebra::Point3;
 
@@ -7,6 +7,7 @@ use super::{
 };
 use crate::{
     Miss, Real,
+    debug::{BodyStep, Candidate},
     whole_body::{BodyGoal, ReachScratch, Reached, widen},
 };
 
@@ -91,6 +92,28 @@ impl<T: Real> Climber<T> {
             if is_carried {
                 solver.move_root(shown.rotation.inverse(), shown.undo(solver.position(0)));
             }
+        })
+    }
+
+    /// Whether it keeps its [`candidates`](Self::candidates) and its [`steps`](Self::steps). That is off by default,
+    /// since it allocates.
+    pub fn set_explains(&mut self, explains: bool) {
+        self.planner.journal.0 = explains.then(Default::default);
+        self.body.solver.trace = explains.then(Default::default);
+    }
+
+    /// The moves that its latest search has weighed. That runs a few moves ahead of the body, unless it is stuck.
+    pub fn candidates(&self) -> &[Candidate] {
+        self.planner.journal.0.as_deref().unwrap_or_default()
+    }
+
+    /// The steps by which the last update posed its body, with their joints in the crag's space.
+    pub fn steps(&self) -> impl Iterator<Item = BodyStep> {
+        self.body.solver.trace.iter().flatten().cloned().map(|mut step| {
+            step.joints
+                .iter_mut()
+                .for_each(|(_, at)| *at = self.carriage.space.point_to_world(*at));
+            step
         })
     }
 }

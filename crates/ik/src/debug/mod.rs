@@ -28,8 +28,10 @@ mod drawing;
 mod goals;
 mod kind;
 mod limits;
+mod reasons;
 mod standing;
 
 pub use drawing::{Drawing, Face, Line};
 pub use kind::Kind;
+pub use reasons::{BodyStep, Bound, Candidate, Verdict};
 pub use standing::Standing;

@@ -211,6 +211,16 @@ impl<T: Real> Planter<T> {
         self.state.reports(self.legs.upright)
     }
 
+    /// Whether it keeps its [`candidates`](Self::candidates). That is off by default, since it allocates.
+    pub fn set_explains(&mut self, explains: bool) {
+        self.frame.candidates = explains.then(Default::default);
+    }
+
+    /// The footholds that it weighed when it last planned each foot's step. On a plane there is only the one that it took.
+    pub fn candidates(&self) -> &[crate::debug::Candidate] {
+        self.frame.candidates.as_deref().unwrap_or_default()
+    }
+
     /// Whether the character is on the ground. If not, the planter has faded out, or is fading.
     pub fn is_grounded(&self) -> bool {
         self.state.is_grounded()

@@ -44,6 +44,7 @@ mod residual;
 pub(crate) mod solver;
 mod step;
 pub(crate) mod surface;
+mod trace;
 mod work_space;
 
 pub use goal::{Balance, BodyGoal};

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     Body, Error, LocalPose, Miss, Real, Report, Skeleton, SolverKind, SolverSpec, Tolerance,
     body::Proxied,
+    debug::BodyStep,
     rig::tap::{Origin, StateStamp, offer_to_tap},
     solver::settings::share,
 };
@@ -163,5 +164,15 @@ impl<T: Real> WholeBody<T> {
     pub fn reset(&mut self) {
         self.stamp.mark_replaced();
         self.solver.is_warm = false;
+    }
+
+    /// Whether it keeps its [`steps`](Self::steps). That is off by default, since it allocates.
+    pub fn set_explains(&mut self, explains: bool) {
+        self.solver.trace = explains.then(Vec::new);
+    }
+
+    /// The steps of the last update. A body that has come to rest takes none.
+    pub fn steps(&self) -> &[BodyStep] {
+        self.solver.trace.as_deref().unwrap_or_default()
     }
 }

@@ -67,7 +67,7 @@ impl ReachScratch {
         finish: impl FnOnce(&mut BodySolver),
     ) -> Result<Reached<'_, T>, Miss<T>> {
         self.0.take_if(|own| !Arc::ptr_eq(&own.ragdoll, &from.ragdoll));
-        let solver = self.0.get_or_insert_with(|| from.clone());
+        let solver = self.0.get_or_insert_with(|| BodySolver { trace: None, ..from.clone() });
         solver.copy_from(from);
         let miss = solver.try_reach(tip, goal).miss();
         finish(solver);

@@ -23,6 +23,7 @@ use super::{
 use crate::{
     Body, Error, Skeleton, Tolerance,
     body::Proxied,
+    debug::BodyStep,
     math::Lane,
     solver::{
         chain::{Chain, LinkPose},
@@ -117,6 +118,8 @@ pub(crate) struct BodySolver {
     pub(crate) forces: Vec<Vector>,
     pub(super) loads: Vec<Load>,
     pub(crate) blame: Vec<Blame>,
+    /// This frame's steps, if it explains itself.
+    pub(crate) trace: Option<Vec<BodyStep>>,
     /// For a body whose limbs need one. The chain's joints are then the proxy's.
     pub(crate) proxy: Option<Box<Proxied<f64>>>,
 }
@@ -172,6 +175,7 @@ impl BodySolver {
             blame: vec![Blame::default(); tips.len()],
             ragdoll: Arc::new(ragdoll),
             proxy: None,
+            trace: None,
             chain,
         })
     }
@@ -216,6 +220,7 @@ impl BodySolver {
         self.tolerances =
             [distance, 2.0 * self.tolerance.half_angle_sine()].map(|it| it.at_least(1e-12));
         self.state.iterations = 0;
+        self.trace.iter_mut().for_each(Vec::clear);
         self.measure();
     }
 

@@ -124,8 +124,12 @@ impl BodySolver {
         let scale = pace * (LONGEST_STEP / longest).at_most(1.0);
         self.linkage.clamp_steps(scale);
         self.keep_blame(lowest);
+        let bounds = self.trace.is_some().then(|| self.bounds());
         self.chain.apply(&self.linkage.steps);
         self.measure();
+        if let Some(bounds) = bounds {
+            self.note_step(lowest, bounds);
+        }
         longest
     }
 

@@ -16,13 +16,24 @@ pub fn pole_place(stage: &Stage, chain: &[usize]) -> Point3<f64> {
     let line = (at[at.len() - 1] - at[0]).try_normalize(0.0).unwrap_or(Vector3::y());
     let out = |joint: &Point3<f64>| (joint - at[0]) - line * line.dot(&(joint - at[0]));
     let apex = at.iter().max_by(|a, b| out(a).norm().total_cmp(&out(b).norm())).unwrap_or(&at[0]);
-    match out(apex).try_normalize(length * 0.005) {
-        Some(side) => apex + side * length * 0.6,
+    let (apex, side) = match out(apex).try_normalize(length * 0.005) {
+        Some(side) => (*apex, side),
         None => {
-            at[0]
-                + (line * 0.5 + Vector3::ith(if line.z.abs() < 0.7 { 2 } else { 1 }, 0.6)) * length
+            (at[0] + line * length * 0.5, Vector3::ith(if line.z.abs() < 0.7 { 2 } else { 1 }, 1.0))
         }
-    }
+    };
+    beyond_reach([at[0], apex], side, length)
+}
+
+/// The place for a pole, out to a unit `side` of the `middle` of a chain. No goal that the chain reaches can pass it.
+pub fn beyond_reach(
+    [root, middle]: [Point3<f64>; 2],
+    side: Vector3<f64>,
+    length: f64,
+) -> Point3<f64> {
+    let (along, spare) =
+        ((middle - root).dot(&side), (1.15 * length).powi(2) - (middle - root).norm_squared());
+    middle + side * ((along * along + spare).sqrt() - along)
 }
 
 /// A value for one of the keys for a pole.

@@ -9,6 +9,7 @@ use toml_edit::value;
 use super::{
     Draft, chains,
     draft::{numbers, tidy_list},
+    guess,
 };
 use crate::stage::Stage;
 
@@ -62,7 +63,8 @@ fn pole(stage: &Stage, body: &Body<f64>, limb: &Limb, facing: f64) -> Point3<f64
     let (line, length) = ((end - root).normalize(), (mid - root).norm() + (end - mid).norm());
     let out = (mid - root) - line * line.dot(&(mid - root));
     // Under about 2° of bend, the two-bone solver takes its side from the pole.
-    mid + out.try_normalize(length * 0.008).unwrap_or(*body.forward() * facing) * length * 0.5
+    let side = out.try_normalize(length * 0.008).unwrap_or(*body.forward() * facing);
+    guess::beyond_reach([root, mid], side, length)
 }
 
 fn longest_run_of_hinges(stage: &Stage) -> Option<(usize, usize)> {
@@ -77,5 +79,11 @@ fn longest_run_of_hinges(stage: &Stage) -> Option<(usize, usize)> {
     }
     let tip =
         (0..runs.len()).rev().max_by_key(|&joint| runs[joint].0).filter(|&tip| runs[tip].0 >= 2)?;
-    Some((runs[tip].1, tip))
+    // The tool is the farthest of the fixed frames that the last hinge carries.
+    let is_fixed = |joint: usize| *skeleton.joints()[joint].limit() == Limit::Fixed;
+    let is_carried =
+        |&joint: &usize| skeleton.lineage(joint).find(|&it| !is_fixed(it)) == Some(tip);
+    let away = |&joint: &usize| (stage.moment.at(joint) - stage.moment.at(tip)).norm();
+    let tool = (0..runs.len()).filter(is_carried).max_by(|a, b| away(a).total_cmp(&away(b)))?;
+    Some((runs[tip].1, tool))
 }

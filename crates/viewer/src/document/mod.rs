@@ -9,6 +9,7 @@ pub mod drive;
 pub mod guess;
 pub mod holds;
 pub mod limbs;
+pub mod limits;
 pub mod parameters;
 pub mod replay;
 pub mod watch;

@@ -12,7 +12,7 @@ use crate::{
 pub fn show(ui: &mut Ui, session: &mut Session) {
     let (info, moment) = (session.stage.info.clone(), session.stage.moment.clone());
     let Some((climb, state)) = info.climb.as_ref().zip(moment.climb.as_ref()) else { return };
-    let name = |limb: usize| info.name(climb.limbs[limb]);
+    let name = |limb: usize| info.label(climb.limbs[limb]);
     theme::heading(ui, "Climber");
     let is_driving = session.driving.is_some();
     let hint = "Steer with the keyboard. What you do becomes the scene's `stick`";

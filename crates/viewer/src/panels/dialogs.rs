@@ -7,12 +7,13 @@ use ik::debug::Kind;
 
 use crate::theme;
 
-const CONTROLS: [(&str, &str); 16] = [
+const CONTROLS: [(&str, &str); 17] = [
     ("Drag", "Move a goal or a pole, or else orbit"),
     ("Right, middle or Shift drag", "Pan"),
     ("Scroll", "Zoom toward the pointer"),
     ("Click", "Pick a joint"),
     ("F, A", "Frame the selection, or everything"),
+    ("1, 2, 3", "Look from the front, the side or the top"),
     ("N", "Make a chain"),
     ("W, E", "Move or turn with the gizmo"),
     ("M", "Show or hide the mesh"),

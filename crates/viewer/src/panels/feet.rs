@@ -3,7 +3,7 @@
 use egui::{Align, Button, Grid, Layout, RichText, Ui, vec2};
 use ik::debug::Kind;
 
-use super::fields::share;
+use super::fields::{share, slider};
 use crate::{
     document::{Place, draft::number},
     explain::walk::{MEASURES, WalkSummary},
@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, view: &mut View, summary: Option
     }
     ui.add_space(8.0);
     theme::heading(ui, "Planter");
-    settings(ui, session);
+    settings(ui, session, walk);
     ui.add_space(8.0);
 }
 
@@ -63,7 +63,7 @@ fn percent(words: &str, size: f64, walk: &WalkInfo) -> RichText {
 
 fn card(ui: &mut Ui, session: &Session, walk: &WalkInfo, index: usize) {
     let (stage, foot) = (&session.stage, &session.stage.moment.feet[index]);
-    let name = RichText::new(stage.info.name(walk.legs[index].end()));
+    let name = RichText::new(stage.info.label(walk.legs[index].end()));
     let state = match (stage.has_ik(), foot.has_landed, foot.is_planted) {
         (false, ..) => "As animated",
         (_, true, _) => "Landed",
@@ -109,7 +109,7 @@ fn worst(ui: &mut Ui, session: &mut Session, walk: &WalkInfo, summary: &WalkSumm
     });
 }
 
-fn settings(ui: &mut Ui, session: &mut Session) {
+fn settings(ui: &mut Ui, session: &mut Session, walk: &WalkInfo) {
     let mut has_ik = session.stage.has_ik();
     ui.horizontal(|ui| {
         let hint = "Off shows the clip as it is, for comparison. The scene is not changed (I)";
@@ -133,5 +133,46 @@ fn settings(ui: &mut Ui, session: &mut Session) {
     let mut weight = session.document.draft().number(FEET, "weight").unwrap_or(1.0);
     if share(ui, "Weight", "Fades the planter out toward the clip", &mut weight) {
         session.set(FEET, "weight", number(weight));
+    }
+    // A recording has the game's own settings.
+    if session.stage.info.replay.is_some() {
+        return;
+    }
+    let (usual, leg) = (ik::feet::PlanterSettings::default(), walk.leg_length);
+    let decimals = (3.0 - leg.log10().round()).clamp(0.0, 9.0) as usize;
+    for (key, name, hint, default, most) in [
+        (
+            "step_height",
+            "Step height",
+            "The highest step that a foot takes",
+            f64::from(usual.step_height) * leg,
+            leg,
+        ),
+        (
+            "max_crouch",
+            "Crouch",
+            "How far the hips may sink to keep a foot in reach",
+            f64::from(usual.max_crouch) * leg,
+            0.3 * leg,
+        ),
+        (
+            "max_slope",
+            "Slope",
+            "The steepest slope that a foot stands on, in degrees",
+            usual.max_slope.to_degrees().into(),
+            80.0,
+        ),
+    ] {
+        let mut value = session.document.draft().number(FEET, key).unwrap_or(default);
+        if slider(
+            ui,
+            name,
+            hint,
+            &mut value,
+            0.0..=most,
+            if key == "max_slope" { 0 } else { decimals },
+        ) {
+            session.set(FEET, key, number(value));
+        }
     }
 }

@@ -80,7 +80,7 @@ fn card(ui: &mut Ui, session: &Session, goal: &GoalState, timing: &Timing) {
     let info = &session.stage.info;
     theme::edged_card(goal.id == session.goal).show(ui, |ui| {
         ui.spacing_mut().item_spacing.y = 2.0;
-        theme::card_title(ui, RichText::new(info.name(goal.joint)).strong(), verdict(goal));
+        theme::card_title(ui, RichText::new(info.label(goal.joint)).strong(), verdict(goal));
         ui.label(RichText::new(costs(goal, timing)).size(12.5).weak());
         if let Some(reason) = &goal.miss {
             ui.label(reason);

@@ -44,7 +44,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, index: usize) {
     let mut kinds = KINDS.map(|kind| (kind, kind)).to_vec();
     // Only a file can say which joint a mimic follows.
     if let Limit::Mimic { leader, .. } = limit {
-        ui.add(Label::new(format!("Follows {}", info.name(leader))).truncate());
+        ui.add(Label::new(format!("Follows {}", info.label(leader))).truncate());
         kinds.push(("mimic", "mimic"));
     }
     let chosen =

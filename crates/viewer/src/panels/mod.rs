@@ -1,5 +1,6 @@
 //! The panels. Each reads the session, and edits it at once.
 
+mod candidates;
 pub mod climb;
 pub mod compare;
 pub mod dialogs;

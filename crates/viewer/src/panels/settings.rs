@@ -252,7 +252,7 @@ fn pole(ui: &mut Ui, session: &mut Session, goal: &GoalState) {
 fn joints(ui: &mut Ui, session: &mut Session, goal: &GoalState, kind: SolverKind, chain: &[usize]) {
     let (info, place) = (session.stage.info.clone(), Place::Solve(goal.id.solve));
     let mut above: Vec<_> =
-        info.skeleton.lineage(goal.joint).map(|joint| (Some(joint), info.name(joint))).collect();
+        info.skeleton.lineage(goal.joint).map(|joint| (Some(joint), info.label(joint))).collect();
     above.reverse();
     if let Some(Some(root)) =
         choice(ui, "Root", "The topmost joint that may move", Some(chain[0]), &above)

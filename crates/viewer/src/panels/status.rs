@@ -49,7 +49,7 @@ pub fn banner(ui: &mut Ui, session: &Session) {
         ),
         (None, Some(Making::Root)) => ("New chain: click its root joint".into(), theme::ACCENT),
         (None, Some(Making::Tip { root })) => (
-            format!("New chain from {}: click its tip", session.stage.info.name(root)),
+            format!("New chain from {}: click its tip", session.stage.info.label(root)),
             theme::ACCENT,
         ),
         (None, None) if !session.stage.has_ik() => {

@@ -6,7 +6,7 @@ use ik::{Phase, SolverKind, debug::Kind};
 
 use crate::{
     document::Place,
-    explain::steps::{Steps, describe},
+    explain::steps::{Steps, Topic, describe, describe_bound},
     session::Session,
     theme::{self, figure},
     view::trace::phase_color,
@@ -16,10 +16,24 @@ use crate::{
 const MOST_PLOTTED: usize = 600;
 
 pub fn show(ui: &mut Ui, steps: &mut Steps, session: &Session) {
-    let (Some(goal), Some(last)) = (session.picked_goal(), steps.trace.len().checked_sub(1)) else {
-        ui.weak("This goal is not solved, so there are no steps.");
+    let topics: Vec<_> = Topic::all(session).collect();
+    if topics.len() > 1 {
+        ui.horizontal(|ui| {
+            topics
+                .into_iter()
+                .for_each(|it| _ = ui.selectable_value(&mut steps.topic, Some(it), title(it)))
+        });
+        steps.update(session);
+    }
+    if matches!(steps.topic, Some(Topic::Footholds | Topic::Holds)) {
+        return super::candidates::show(ui, steps, session);
+    }
+    let Some(last) = steps.trace.len().checked_sub(1) else {
+        ui.weak("Nothing is solved in this frame, so there are no steps. A whole body takes none once it is at rest.");
         return;
     };
+    let (info, goal) =
+        (&session.stage.info, session.picked_goal().filter(|_| steps.topic == Some(Topic::Solve)));
     ui.horizontal(|ui| {
         let moves = [
             ("⏮", "The iteration before (Up)", Steps::previous_iteration as fn(&mut Steps)),
@@ -54,14 +68,35 @@ pub fn show(ui: &mut Ui, steps: &mut Steps, session: &Session) {
         });
     });
     let phase = steps.trace[steps.index].phase;
-    let mut words = describe(phase, &session.stage.info);
-    if session.stage.info.solves[goal.id.solve].kind == SolverKind::TwoBone {
+    let mut words = describe(phase, info);
+    if goal.is_some_and(|goal| info.solves[goal.id.solve].kind == SolverKind::TwoBone) {
         words += ". Two-bone finds its answer in one step";
     }
-    ui.label(RichText::new(words).color(phase_color(phase)));
-    let written = session.document.draft().number(Place::Solve(goal.id.solve), "tolerance");
-    let tolerance = written.unwrap_or(goal.length / 1e3);
-    plot(ui, steps, tolerance.max(goal.length * 1e-12));
+    if let Some((drops_goals, bounds)) = steps.bounds.get(steps.index) {
+        if *drops_goals {
+            words += " without the goals, to keep the contacts and stay out of obstacles";
+        }
+        let bounds: Vec<_> = bounds.iter().map(|&it| describe_bound(it, info)).collect();
+        words += &if bounds.is_empty() {
+            ". Nothing held it back".into()
+        } else {
+            format!(", held back by {}", bounds.join(", "))
+        };
+    }
+    ui.add(egui::Label::new(RichText::new(words).color(phase_color(phase))).truncate());
+    let written = goal
+        .and_then(|goal| session.document.draft().number(Place::Solve(goal.id.solve), "tolerance"));
+    let length = goal.map_or(info.size / 2.0, |goal| goal.length);
+    plot(ui, steps, written.unwrap_or(length / 1e3).max(length * 1e-12));
+}
+
+fn title(topic: Topic) -> &'static str {
+    match topic {
+        Topic::Solve => "The picked goal",
+        Topic::Footholds => "Footholds",
+        Topic::Holds => "Holds",
+        Topic::Body => "The body",
+    }
 }
 
 /// On a log scale. An inward pass ends on the goal by design, so it is left out.

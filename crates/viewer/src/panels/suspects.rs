@@ -15,7 +15,7 @@ const LISTED: [usize; 2] = [4, 100];
 
 pub fn fault_color(fault: Fault) -> Color32 {
     color(match fault {
-        Fault::Flip | Fault::Pop | Fault::Jitter => Kind::Pole,
+        Fault::Flip | Fault::Pop | Fault::Jitter | Fault::Snap => Kind::Pole,
         Fault::Stop => Kind::Stop,
         _ => Kind::Miss,
     })
@@ -39,7 +39,9 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
 }
 
 fn button(ui: &mut Ui, session: &mut Session, suspect: &Suspect) {
-    let words = format!("{:.2} s   {}", session.stage.info.time_of(suspect.worst), suspect.words);
+    let info = &session.stage.info;
+    let words =
+        format!("{:.2} s   {}", info.time_of(suspect.worst), info.shortened(&suspect.words));
     let button = Button::new(RichText::new(words).color(fault_color(suspect.fault)))
         .right_text("")
         .wrap()
@@ -50,10 +52,12 @@ fn button(ui: &mut Ui, session: &mut Session, suspect: &Suspect) {
         if let Some([solve, goal]) = suspect.goal {
             session.pick_goal(GoalId { solve, goal }, Handle::Goal);
         }
+        let mut limbs = session.stage.info.climb.iter().flat_map(|it| &it.limbs);
+        session.limb = limbs.position(|&tip| tip == suspect.joint).unwrap_or(session.limb);
         // Its limit is what there is to change.
         let joints = session.stage.info.skeleton.joints().len();
         session.joint = Some(suspect.joint)
-            .filter(|&it| suspect.fault == Fault::Stop && it < joints)
+            .filter(|&it| matches!(suspect.fault, Fault::Stop | Fault::OffHinge) && it < joints)
             .or(session.joint);
     }
 }

@@ -153,9 +153,13 @@ impl Tree {
                 Stroke::NONE,
             ));
         }
-        let (name, is_cut) = ending(ui, joint.name(), badge.left() - hub.x - 12.0);
+        let (name, is_cut) = ending(ui, info.label(row.joint), badge.left() - hub.x - 12.0);
         let is_idle = info.is_idle(row.joint) && !is_picked;
-        let response = if is_cut { response.on_hover_text(joint.name()) } else { response };
+        let response = if is_cut || info.label(row.joint) != joint.name() {
+            response.on_hover_text(joint.name())
+        } else {
+            response
+        };
         let ink = if is_idle { theme::FAINT } else { theme::TEXT };
         ui.painter().galley(hub + vec2(9.0, -name.size().y / 2.0), name, ink);
         if response.clicked() {

@@ -15,11 +15,23 @@ pub struct Input {
     pointer: Pos2,
     held: egui::Modifiers,
     focus_is_moving: bool,
+    /// On X11, what has been copied lasts only as long as this does.
+    clipboard: Option<arboard::Clipboard>,
 }
 
 impl Plugin for Input {
     fn debug_name(&self) -> &'static str {
         "window input"
+    }
+
+    fn output_hook(&mut self, _: &Context, output: &mut egui::FullOutput) {
+        for command in &output.platform_output.commands {
+            if let (egui::OutputCommand::CopyText(text), Some(clipboard)) =
+                (command, &mut self.clipboard)
+            {
+                _ = clipboard.set_text(text);
+            }
+        }
     }
 
     fn input_hook(&mut self, _: &Context, input: &mut RawInput) {
@@ -32,13 +44,34 @@ impl Plugin for Input {
         };
         let first = self.events.iter().position(moves_focus);
         self.focus_is_moving = first == Some(0);
-        input
-            .events
-            .extend(self.events.drain(..first.map_or(self.events.len(), |first| first.max(1))));
+        let due: Vec<_> =
+            self.events.drain(..first.map_or(self.events.len(), |first| first.max(1))).collect();
+        input.events.extend(due.into_iter().filter_map(|event| self.for_clipboard(event)));
     }
 }
 
 impl Input {
+    pub fn new() -> Self {
+        Self { clipboard: arboard::Clipboard::new().ok(), ..Self::default() }
+    }
+
+    /// egui takes the clipboard's shortcuts as events of their own.
+    fn for_clipboard(&mut self, event: Event) -> Option<Event> {
+        match event {
+            Event::Key { key, pressed: true, modifiers, .. }
+                if modifiers.command && !modifiers.alt =>
+            {
+                match key {
+                    Key::C => Some(Event::Copy),
+                    Key::X => Some(Event::Cut),
+                    Key::V => Some(Event::Paste(self.clipboard.as_mut()?.get_text().ok()?)),
+                    _ => Some(event),
+                }
+            }
+            _ => Some(event),
+        }
+    }
+
     /// Says whether it is an event that this takes. `scale` is pixels per point.
     pub fn take(&mut self, event: WindowEvent, scale: f64) -> bool {
         let event = match event {

@@ -2,12 +2,11 @@
 
 mod input;
 mod lens;
+pub mod pictures;
 mod scenery;
 
 use std::{
-    io::{self, Cursor},
     panic::{self, AssertUnwindSafe},
-    path::Path,
     thread,
     time::{Duration, Instant},
 };
@@ -30,9 +29,6 @@ const NO_ADAPTER: &str = "no graphics adapter was found. Install a Vulkan driver
     `apt install mesa-vulkan-drivers` gives one that needs no GPU. Or use `ik solve`, which draws nothing";
 const NO_DISPLAY: &str = "no window could be opened. Use `--snapshot out.png`, which needs no display, or run \
     under `xvfb-run`. On Debian or Ubuntu, a window needs libxkbcommon-x11-0, libxcursor1, libxi6 and libx11-xcb1";
-
-/// egui lays some things out from the frame before, and kiss3d learns its size in the first.
-const FRAMES_TO_SETTLE: usize = 3;
 
 /// After so long with nothing happening, frames are drawn only often enough to notice a changed file.
 const LINGER: Duration = Duration::from_secs(1);
@@ -65,7 +61,7 @@ impl Renderer {
         window.set_shadow_resolution(1);
         window.set_shadow_atlas_layers(1);
         window.set_tonemap(Tonemap::None);
-        window.set_ambient(0.22);
+        window.set_ambient(0.35);
         window.set_background_color(scenery::linear(theme::BACKDROP));
         window.rebind_close_key(None);
         Ok(Self { window, scenery: Scenery::new() })
@@ -91,7 +87,7 @@ pub fn run_window(app: &mut App, [width, height]: [u32; 2]) -> Result<(), Failur
     let window = Window::new_with_setup("ik-viewer", width, height, CanvasSetup::default());
     let mut renderer = Renderer::start(window, NO_DISPLAY)?;
     let (mut title, context) = (String::new(), renderer.window.egui_context().clone());
-    context.add_plugin(Input::default());
+    context.add_plugin(Input::new());
     let (mut stirred, mut drawn) = (Instant::now(), Instant::now());
     while !app.has_quit() {
         let (scale, input) = (renderer.window.scale_factor(), context.plugin::<Input>());
@@ -123,19 +119,4 @@ pub fn run_window(app: &mut App, [width, height]: [u32; 2]) -> Result<(), Failur
         }
     }
     Ok(())
-}
-
-pub fn snapshot(app: &mut App, [width, height]: [u32; 2], path: &Path) -> Result<(), Failure> {
-    let window = Window::new_headless_with_setup(width, height, CanvasSetup::default());
-    let mut renderer = Renderer::start(window, NO_ADAPTER)?;
-    renderer.frame(app);
-    while !app.is_settled() {
-        thread::sleep(Duration::from_millis(20));
-        renderer.frame(app);
-    }
-    (0..FRAMES_TO_SETTLE).for_each(|_| _ = renderer.frame(app));
-    let mut png = Cursor::new(Vec::new());
-    let picture = renderer.window.snap_image();
-    picture.write_to(&mut png, image::ImageFormat::Png).map_err(io::Error::other)?;
-    Ok(ik_scene_file::write_whole(path, |out| out.write_all(png.get_ref()))?)
 }

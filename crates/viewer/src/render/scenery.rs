@@ -4,15 +4,21 @@ use std::{cell::RefCell, rc::Rc, sync::Arc};
 
 use egui::Color32;
 use ik_anim::Mesh;
-use kiss3d::{color::Color, glamx::Vec3, resource::GpuMesh3d, scene::SceneNode3d, window::Window};
+use kiss3d::{
+    color::Color,
+    glamx::Vec3,
+    resource::{GpuMesh3d, TextureManager},
+    scene::{AlphaMode, SceneNode3d},
+    window::Window,
+};
 
 use crate::{
     theme,
-    view::{Backdrop, View, skinned::Skinned},
+    view::{Backdrop, View, paint::Paint, skinned::Skinned},
 };
 
-/// Dark and plain, so that the bones read over it.
-const CLAY: Color32 = Color32::from_rgb(112, 116, 126);
+/// A mesh with no material has this colour.
+const CLAY: Color32 = Color32::from_rgb(160, 164, 174);
 const GROUND: Color32 = Color32::from_rgb(84, 94, 110);
 const WALL: Color32 = Color32::from_rgb(50, 56, 68);
 const PLATFORM: Color32 = Color32::from_rgb(84, 122, 148);
@@ -42,7 +48,7 @@ impl Scenery {
     pub fn new() -> Self {
         let mut root = SceneNode3d::empty();
         for (direction, intensity) in
-            [(Vec3::new(0.5, -0.7, -0.6), 1.7), (Vec3::new(-0.9, 0.1, 0.1), 0.7)]
+            [(Vec3::new(0.5, -0.7, -0.6), 2.1), (Vec3::new(-0.8, 0.1, -0.4), 0.8)]
         {
             root.add_directional_light(direction.normalize())
                 .modify_light(|light| light.intensity = intensity);
@@ -87,7 +93,13 @@ impl Layer {
         if !Arc::ptr_eq(&self.meshes, &source.meshes) {
             self.nodes.drain(..).flatten().for_each(|mut node| node.remove());
             (self.meshes, self.revision) = (source.meshes.clone(), None);
-            self.nodes = source.meshes.iter().map(|mesh| add(root, mesh, self.color)).collect();
+            let paints = source.paints.iter().map(Option::as_ref).chain(std::iter::repeat(None));
+            self.nodes = source
+                .meshes
+                .iter()
+                .zip(paints)
+                .map(|(mesh, paint)| add(root, mesh, paint, self.color))
+                .collect();
         }
         if self.revision.replace(source.revision) == self.revision {
             return;
@@ -111,10 +123,30 @@ impl Layer {
 }
 
 /// wgpu refuses an empty buffer, so a mesh with no triangles gets no node.
-fn add(root: &mut SceneNode3d, mesh: &Mesh, color: Color32) -> Option<SceneNode3d> {
+fn add(
+    root: &mut SceneNode3d,
+    mesh: &Mesh,
+    paint: Option<&Paint>,
+    unpainted: Color32,
+) -> Option<SceneNode3d> {
     mesh.triangles().first()?;
     let blank = vec![Vec3::ZERO; mesh.vertex_count()];
-    let mesh = GpuMesh3d::new(blank.clone(), mesh.triangles().to_vec(), Some(blank), None, true);
+    let textured = paint.and_then(|paint| Some((paint, paint.texture.as_ref()?)));
+    let uvs = textured.map(|(paint, _)| paint.uvs.iter().map(|&it| it.into()).collect());
+    let mesh = GpuMesh3d::new(blank.clone(), mesh.triangles().to_vec(), Some(blank), uvs, true);
     let mut node = root.add_mesh(Rc::new(RefCell::new(mesh)), Vec3::ONE);
-    Some(node.set_color(linear(color)).set_roughness(0.85).enable_backface_culling(false))
+    if let Some((paint, texture)) = textured {
+        let name = texture.digest.to_string();
+        node.set_texture(TextureManager::get_global_manager(|all| {
+            all.add_image(texture.image.clone(), &name)
+        }));
+        node.set_alpha_mode(if paint.is_cut_out {
+            AlphaMode::Mask(0.5)
+        } else {
+            AlphaMode::Opaque
+        });
+    }
+    let color = paint
+        .map_or(linear(unpainted), |it| Color::new(it.color[0], it.color[1], it.color[2], 1.0));
+    Some(node.set_color(color).set_roughness(0.85).enable_backface_culling(false))
 }

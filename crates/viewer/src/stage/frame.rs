@@ -189,7 +189,7 @@ impl SolvedFrame {
             distance: report.distance().widen(),
             degrees: report.angle().widen().to_degrees(),
             iterations: report.iterations(),
-            miss: report.miss().map(|miss| miss.explain(skeleton).to_string()),
+            miss: report.miss().map(|miss| info.shortened(&miss.explain(skeleton).to_string())),
             culprit: report.miss().and_then(|miss| miss.joint()),
             weak_pole: report.pole_is_weak(),
             blocked_pole: report.pole_is_blocked(),

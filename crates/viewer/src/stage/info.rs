@@ -20,6 +20,8 @@ pub struct SceneInfo {
     pub skeleton: Skeleton<f64>,
     /// About how large the skeleton is at rest, in model units. Above 0.
     pub size: f64,
+    /// What most joints' names begin with, such as `mixamorig:`, which is not shown.
+    prefix: String,
     pub solves: Vec<SolveInfo>,
     pub walk: Option<WalkInfo>,
     pub climb: Option<ClimbInfo>,
@@ -92,6 +94,7 @@ impl SceneInfo {
         Self {
             is_stand: (0..model.len()).map(is_stand).collect(),
             size: if size.is_normal() { size } else { 1.0 },
+            prefix: shared_prefix(&skeleton).into(),
             frames: scene.frame_count(),
             fps: scene.fps(),
             clip: scene.playback().clip,
@@ -114,6 +117,17 @@ impl SceneInfo {
 
     pub fn name(&self, joint: usize) -> &str {
         self.skeleton.joints()[joint].name()
+    }
+
+    /// A joint's name as it is shown.
+    pub fn label(&self, joint: usize) -> &str {
+        let name = self.name(joint);
+        name.strip_prefix(&self.prefix).filter(|it| !it.is_empty()).unwrap_or(name)
+    }
+
+    /// A sentence with the joints' names in it as they are shown.
+    pub fn shortened(&self, words: &str) -> String {
+        if self.prefix.is_empty() { words.into() } else { words.replace(&self.prefix, "") }
     }
 
     /// Whether there are solves or feet, and this joint is in none of their chains. A climber has no idle joints.
@@ -154,6 +168,24 @@ impl SceneInfo {
         let gap = |frame: &usize| (self.time_of(*frame) - seconds.min(1e15)).abs();
         frames.rev().min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or(0)
     }
+}
+
+/// The longest start that ends in a separator, and that three in four of a skeleton's names have. A small skeleton has none.
+fn shared_prefix(skeleton: &Skeleton<f64>) -> &str {
+    let mut counts = HashMap::<&str, usize>::new();
+    for name in skeleton.joints().iter().map(|joint| joint.name()) {
+        for (at, _) in name.match_indices([':', '|', '_', '-', ' ']).take(4) {
+            *counts.entry(&name[..=at]).or_default() += 1;
+        }
+    }
+    let least = (skeleton.joints().len() * 3).div_ceil(4).max(12);
+    // What is left of a numbered name, such as `joint_3`, would say nothing.
+    let leaves_words = |prefix: &&str| {
+        let mut rests = skeleton.joints().iter().filter_map(|it| it.name().strip_prefix(prefix));
+        rests.all(|rest| rest.starts_with(char::is_alphabetic))
+    };
+    let shared = counts.into_iter().filter(|it| it.1 >= least).map(|it| it.0);
+    shared.filter(leaves_words).max_by_key(|it| it.len()).unwrap_or_default()
 }
 
 impl SolveInfo {

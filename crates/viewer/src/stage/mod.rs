@@ -1,6 +1,7 @@
 //! A scene at play. It runs in its own precision, and is shown in `f64`.
 
 mod anatomy;
+mod checkpoints;
 mod climb;
 mod frame;
 mod info;
@@ -13,10 +14,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ik::{debug::Standing, nalgebra::Vector3};
+use ik::{
+    debug::{BodyStep, Candidate, Standing},
+    nalgebra::Vector3,
+};
 use ik_scene::AnyScene;
 
 pub use anatomy::Anatomy;
+use checkpoints::Checkpoints;
 pub use climb::{ClimbInfo, ClimbState, Reaches};
 use frame::Shown;
 pub use frame::{GoalId, GoalState, PoleState, SolvedFrame};
@@ -25,11 +30,14 @@ use layers::{LayersInfo, LayersState};
 pub use player::{Probe, TraceStep};
 pub use walk::{FootState, Ray, WalkInfo};
 
-/// How long a frame may spend on a scene that has to be played from its start.
-const CATCH_UP: Duration = Duration::from_millis(40);
+/// How long the drawing thread spends on getting to a frame, before it leaves that to another.
+const CATCH_UP: Duration = Duration::from_millis(8);
 
 pub struct Stage {
     player: Box<dyn player::AnyPlayer>,
+    checkpoints: Checkpoints,
+    /// While the player is on its way after a drag, this one has the frame on show.
+    preview: Option<Box<dyn player::AnyPlayer>>,
     pub info: Arc<SceneInfo>,
     pub moment: Arc<SolvedFrame>,
     shown: Shown,
@@ -55,8 +63,35 @@ impl Stage {
         };
         let info = Arc::new(player.extent());
         let frame = (seconds * info.fps).round() as usize;
-        player.play_to(frame.min(info.frames - 1), Instant::now() + CATCH_UP);
-        Self { moment: Arc::new(player.moment(&info, shown)), player, info, shown, reaches: None }
+        let mut checkpoints = Checkpoints::new(info.frames);
+        checkpoints.seek(&mut player, frame.min(info.frames - 1), Instant::now() + CATCH_UP);
+        let moment = Arc::new(player.moment(&info, shown));
+        Self { player, checkpoints, preview: None, info, moment, shown, reaches: None }
+    }
+
+    /// The player that has the frame on show.
+    fn shown_player(&self) -> &dyn player::AnyPlayer {
+        &**self.preview.as_ref().unwrap_or(&self.player)
+    }
+
+    fn refresh(&mut self) {
+        (self.moment, self.reaches) =
+            (Arc::new(self.shown_player().moment(&self.info, self.shown)), None);
+    }
+
+    /// Until it has played up to the frame of an `earlier` stage, it shows a [preview](ik_scene::Player::preview) of that.
+    pub fn preview(&mut self, earlier: &Self) {
+        if self.moment.index != earlier.moment.index {
+            let mut preview = self.player.copy();
+            preview.preview(earlier.shown_player());
+            self.preview = Some(preview);
+            self.refresh();
+        }
+    }
+
+    /// Whether it shows this frame, as the scene really has it.
+    pub fn is_at(&self, frame: usize) -> bool {
+        self.preview.is_none() && self.moment.index == frame
     }
 
     pub fn has_ik(&self) -> bool {
@@ -67,24 +102,35 @@ impl Stage {
     pub fn set_ik(&mut self, has_ik: bool) {
         let shown = if has_ik || self.info.walk.is_none() { Shown::Solved } else { Shown::Input };
         if std::mem::replace(&mut self.shown, shown) != shown {
-            self.moment = Arc::new(self.player.moment(&self.info, shown));
+            self.refresh();
         }
     }
 
     /// Moves toward a frame, and says whether it has arrived.
     pub fn show(&mut self, frame: usize) -> bool {
         let frame = frame.min(self.info.frames - 1);
-        if self.moment.index != frame {
-            self.player.play_to(frame, Instant::now() + CATCH_UP);
-            self.moment = Arc::new(self.player.moment(&self.info, self.shown));
+        if !self.is_at(frame) {
+            let before = self.player.frame();
+            self.checkpoints.seek(&mut self.player, frame, Instant::now() + CATCH_UP);
+            let now = self.player.frame();
+            if self.preview.take_if(|_| now == Some(frame)).is_some() || now != before {
+                self.refresh();
+            }
         }
-        self.moment.index == frame
+        self.is_at(frame)
+    }
+
+    /// Goes to a frame, however long that takes.
+    pub fn wait_for(&mut self, frame: usize) {
+        while !self.show(frame) {
+            std::thread::sleep(Duration::from_millis(1));
+        }
     }
 
     /// As [`ik_scene::Player::follow_drag`].
     pub fn follow_drag(&mut self, earlier: Option<&Self>, dt: f64) -> bool {
         let is_swinging = self.player.follow_drag(earlier.map(|it| &*it.player as _), dt);
-        self.moment = Arc::new(self.player.moment(&self.info, self.shown));
+        self.refresh();
         is_swinging
     }
 
@@ -95,6 +141,7 @@ impl Stage {
 
     /// As [`ik_scene::Player::steer`].
     pub fn steer(&mut self, key: [f64; 3]) -> Result<(), &'static str> {
+        self.checkpoints.clear();
         self.player.steer(key)
     }
 
@@ -115,21 +162,35 @@ impl Stage {
     pub fn reaches(&mut self, limb: usize) -> Arc<Reaches> {
         let key = [self.moment.index, limb];
         self.reaches.take_if(|(known, _)| *known != key);
-        self.reaches.get_or_insert_with(|| (key, Arc::new(self.player.reaches(limb)))).1.clone()
+        let known = self
+            .reaches
+            .take()
+            .unwrap_or_else(|| (key, Arc::new(self.shown_player().reaches(limb))));
+        self.reaches.insert(known).1.clone()
+    }
+
+    /// The footholds that the planter has weighed, or the holds that the climber has.
+    pub fn candidates(&self) -> Vec<Candidate> {
+        self.shown_player().candidates()
+    }
+
+    /// The steps of a whole-body solve, or with none, the climber's.
+    pub fn body_steps(&self, solve: Option<usize>) -> Vec<BodyStep> {
+        self.shown_player().body_steps(solve)
     }
 
     /// This frame, as a scene of its own.
     pub fn export(&self) -> String {
-        self.player.write(None)
+        self.shown_player().write(None)
     }
 
     /// A solve's table, with the values that it has in this frame.
     pub fn write_solve(&self, solve: usize) -> String {
-        self.player.write(Some(solve))
+        self.shown_player().write(Some(solve))
     }
 
     /// One solve of this frame, to run again.
     pub fn probe(&self, solve: usize) -> Option<Box<dyn Probe>> {
-        self.player.probe(solve)
+        self.shown_player().probe(solve)
     }
 }

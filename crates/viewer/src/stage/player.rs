@@ -8,6 +8,7 @@ use std::{
 
 use ik::{
     Phase, Real, Reason, Skeleton, SolverKind, Step,
+    debug::{BodyStep, Candidate},
     nalgebra::{Point3, Vector3},
 };
 use ik_scene::{Player, Trial};
@@ -17,10 +18,19 @@ use super::{Reaches, SceneInfo, SolvedFrame, climb, frame::Shown};
 /// Keeps a trace to about 64 MB.
 const MOST_TRACED_POINTS: usize = 2_000_000;
 
-pub(super) trait AnyPlayer: Any {
+pub(super) trait AnyPlayer: Any + Send {
     fn extent(&self) -> SceneInfo;
-    /// Solves at least one frame, and stops early at the deadline.
-    fn play_to(&mut self, frame: usize, deadline: Instant);
+    fn copy(&self) -> Box<dyn AnyPlayer>;
+    /// The frame that it solved last.
+    fn frame(&self) -> Option<usize>;
+    fn head_for(&mut self, frame: usize);
+    /// Solves the next frame, and gives its index.
+    fn advance(&mut self) -> Option<usize>;
+    fn preview(&mut self, earlier: &dyn Any);
+    /// The footholds that were weighed, or else the holds, in model space.
+    fn candidates(&self) -> Vec<Candidate>;
+    /// Those of a whole-body solve, or with none, the climber's.
+    fn body_steps(&self, solve: Option<usize>) -> Vec<BodyStep>;
     fn steer(&mut self, key: [f64; 3]) -> Result<(), &'static str>;
     fn heading_of(&self, way: Vector3<f64>) -> Option<f64>;
     fn follow_drag(&mut self, earlier: Option<&dyn Any>, dt: f64) -> bool;
@@ -60,9 +70,43 @@ impl<T: Real> AnyPlayer for Player<T> {
         SceneInfo::new(self.scene())
     }
 
-    fn play_to(&mut self, frame: usize, deadline: Instant) {
-        self.head_for(frame);
-        while self.advance().is_some_and(|it| it.index() < frame) && Instant::now() < deadline {}
+    fn copy(&self) -> Box<dyn AnyPlayer> {
+        Box::new(self.clone())
+    }
+
+    fn frame(&self) -> Option<usize> {
+        self.current().map(|it| it.index())
+    }
+
+    fn head_for(&mut self, frame: usize) {
+        Player::head_for(self, frame);
+    }
+
+    fn advance(&mut self) -> Option<usize> {
+        Player::advance(self).map(|it| it.index())
+    }
+
+    fn preview(&mut self, earlier: &dyn Any) {
+        earlier.downcast_ref().into_iter().for_each(|earlier| Player::preview(self, earlier));
+    }
+
+    fn candidates(&self) -> Vec<Candidate> {
+        let Some(frame) = self.current() else { return Vec::new() };
+        if let Some(state) = frame.climb() {
+            return state.climber().candidates().into();
+        }
+        let mut all = frame.footholds().to_vec();
+        all.iter_mut()
+            .for_each(|it| it.position = frame.placements()[1].point_to_model(it.position));
+        all
+    }
+
+    fn body_steps(&self, solve: Option<usize>) -> Vec<BodyStep> {
+        let steps = self.current().and_then(|frame| match solve {
+            Some(solve) => Some(frame.body_steps(solve).into()),
+            None => Some(frame.climb()?.climber().steps().collect()),
+        });
+        steps.unwrap_or_default()
     }
 
     fn steer(&mut self, key: [f64; 3]) -> Result<(), &'static str> {

@@ -1,6 +1,8 @@
 //! Where the camera goes by itself: to fit what is on show, and to follow it.
 
-use egui::{Rect, Vec2};
+use std::f64::consts::FRAC_PI_2;
+
+use egui::{Key, Rect, Vec2};
 use ik::{
     ModelTransform, Placement, Pose,
     nalgebra::{Point3, Vector3},
@@ -14,6 +16,20 @@ use crate::{
     stage::{GoalState, SolvedFrame, Stage, WalkInfo},
 };
 
+/// A side of the character to look from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Side {
+    Front,
+    #[value(name = "side")]
+    Flank,
+    Top,
+}
+
+impl Side {
+    pub const KEYS: [(Key, Self); 3] =
+        [(Key::Num1, Self::Front), (Key::Num2, Self::Flank), (Key::Num3, Self::Top)];
+}
+
 #[derive(Default)]
 pub struct Framing {
     pub follows: bool,
@@ -23,6 +39,8 @@ pub struct Framing {
     /// What the camera was last fitted to.
     fitted: Option<(Vec2, Option<usize>)>,
     has_faced: bool,
+    /// The axis of the reach map that is on show.
+    mapped: Option<usize>,
     /// The grid's height.
     pub floor: f64,
 }
@@ -92,6 +110,27 @@ impl Framing {
         (self.fitted, self.follower, controls.camera_is_placed) = (None, None, false);
     }
 
+    /// Turns the camera square to the character, and fits everything again. A climber's front is the side off the rock.
+    pub fn look_from(&mut self, side: Side, controls: &mut Controls, session: &Session) {
+        let (stage, body) = (&session.stage, &session.anatomy.body);
+        let forward = match (&stage.moment.climb, &stage.info.walk) {
+            (Some(climb), _) => *climb.wall.normal,
+            (_, Some(walk)) => *walk.terrain.along(),
+            _ if body.legs().is_empty() => controls.camera.ground().column(2).into(),
+            _ => *body.forward(),
+        };
+        let camera = &mut controls.camera;
+        let forward = camera.ground().tr_mul(&forward);
+        let heading = forward.x.atan2(forward.z);
+        (camera.yaw, camera.pitch) = match side {
+            Side::Front => (heading, 0.0),
+            Side::Flank => (heading - FRAC_PI_2, 0.0),
+            Side::Top => (heading, FRAC_PI_2),
+        };
+        self.has_faced = true;
+        self.reset(controls);
+    }
+
     /// `slice` is a reach map's, with its axis. `beside` is a source that stands next to the rig.
     pub fn fit(
         &mut self,
@@ -103,6 +142,11 @@ impl Framing {
         beside: Option<&Beside>,
     ) {
         let wanted = Some((rect.size(), slice.map(|(axis, _)| axis)));
+        // A map that has just been opened, or turned, is of no use edge on.
+        let axis = slice.map(|(axis, _)| axis);
+        if std::mem::replace(&mut self.mapped, axis) != axis && axis.is_some() {
+            self.reset(controls);
+        }
         if controls.camera_is_placed || !controls.is_idle() || self.fitted == wanted {
             return;
         }
@@ -114,9 +158,16 @@ impl Framing {
         let forward = session.anatomy.body.legs().first().map(|_| *session.anatomy.body.forward());
         match slice {
             Some((axis, slice)) => {
-                let toward = camera.ground().row(axis).abs();
-                (camera.yaw, camera.pitch) =
-                    (toward[0] * 1.4 + toward[2] * 0.17, 0.1 + toward[1] * 1.2);
+                let toward = camera.ground().row(axis).into_owned();
+                // It is seen from the side that the goal is on, so that the body does not hide it.
+                let side = session.picked_goal().map_or(1.0, |it| {
+                    (it.place() - middle(&session.stage.moment.model))[axis].signum()
+                });
+                let toward = toward * side;
+                (camera.yaw, camera.pitch) = match toward[1] == 0.0 {
+                    true => (toward[0].atan2(toward[2]) + 0.1, 0.1),
+                    false => (0.0, 1.45),
+                };
                 points = session
                     .picked_goal()
                     .into_iter()

@@ -13,6 +13,7 @@ pub mod gizmo;
 pub mod grid;
 pub mod holds;
 pub mod map;
+pub mod paint;
 pub mod parts;
 pub mod pick;
 pub mod rig_mesh;
@@ -62,6 +63,7 @@ impl Default for View {
             steering: Steering::default(),
             layers: Layers {
                 mesh: true,
+                bones: true,
                 ghost: true,
                 limits: true,
                 reach: true,

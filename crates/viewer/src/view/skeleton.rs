@@ -20,7 +20,9 @@ const MOST_LABELS: usize = 12;
 /// What the user has chosen to see.
 #[derive(Clone, Copy, Debug)]
 pub struct Layers {
+    /// Over a mesh, the bones are thin lines, and can be hidden.
     pub mesh: bool,
+    pub bones: bool,
     pub ghost: bool,
     pub limits: bool,
     pub reach: bool,
@@ -40,9 +42,15 @@ pub struct SkeletonDrawing<'a> {
 }
 
 impl<'a> SkeletonDrawing<'a> {
-    /// With no joint picked.
+    /// With no joint picked, and no mesh under it.
     pub fn new(stage: &'a Stage, layers: Layers, goal: Option<&'a GoalState>) -> Self {
-        Self { stage, layers, goal, joints: [None; 2], is_backdrop: false }
+        Self {
+            stage,
+            layers: Layers { mesh: false, ..layers },
+            goal,
+            joints: [None; 2],
+            is_backdrop: false,
+        }
     }
     pub fn paint(&self, canvas: &mut Canvas) {
         let (skeleton, moment) = (&self.stage.info.skeleton, &self.stage.moment);
@@ -73,8 +81,12 @@ impl<'a> SkeletonDrawing<'a> {
         }
         lines(canvas, &behind, |line| line.kind != Kind::Needle);
         bones.bones(skeleton, &moment.solved);
-        self.solid_bones(canvas, bones.faces());
-        if !self.is_backdrop {
+        match (self.layers.mesh, self.layers.bones) {
+            (false, _) => self.solid_bones(canvas, bones.faces()),
+            (true, true) => self.thin_bones(canvas),
+            (true, false) => {}
+        }
+        if !self.is_backdrop && (self.layers.bones || !self.layers.mesh) {
             self.joint_marks(canvas);
             lines(canvas, &behind, |line| line.kind == Kind::Needle);
             let stopped =
@@ -86,6 +98,28 @@ impl<'a> SkeletonDrawing<'a> {
         moment.goals.iter().for_each(|goal| self.goal_marks(canvas, &mut before, goal));
         lines(canvas, &before, |_| true);
         self.labels(canvas);
+    }
+
+    fn thin_bones(&self, canvas: &mut Canvas) {
+        let (info, moment) = (&self.stage.info, &self.stage.moment);
+        for (child, joint) in info.skeleton.joints().iter().enumerate() {
+            let Some(parent) = joint.parent().filter(|&it| !info.is_stand[it]) else { continue };
+            let (width, opacity) =
+                if info.is_idle(parent) || info.is_idle(child) { (1.0, 0.45) } else { (2.0, 1.0) };
+            // The dark edge shows it on a pale mesh.
+            canvas.line(
+                moment.at(parent),
+                moment.at(child),
+                width + 1.5,
+                theme::BACKDROP.gamma_multiply(0.6 * opacity),
+            );
+            canvas.line(
+                moment.at(parent),
+                moment.at(child),
+                width,
+                theme::TEXT.gamma_multiply(opacity),
+            );
+        }
     }
 
     /// Far faces first. Each is outlined, which also smooths its edges.
@@ -140,6 +174,7 @@ impl<'a> SkeletonDrawing<'a> {
             let radius = (bone / canvas.lens.length_of(6.0))
                 .clamp(1.5, if self.stage.info.is_idle(index) { 2.5 } else { 3.5 })
                 as f32;
+            let radius = if self.layers.mesh { 0.7 * radius } else { radius };
             let fill = match self.stage.standing(index) {
                 Standing::OnStop => color(Kind::Stop),
                 Standing::Outside => color(Kind::Outside),
@@ -194,7 +229,7 @@ impl<'a> SkeletonDrawing<'a> {
                 Standing::Outside => (" outside its limit", color(Kind::Outside)),
                 _ => ("", theme::TEXT),
             };
-            canvas.label(moment.at(joint), format!("{}{state}", info.name(joint)), ink);
+            canvas.label(moment.at(joint), format!("{}{state}", info.label(joint)), ink);
         }
         if !self.layers.labels {
             return;
@@ -202,7 +237,7 @@ impl<'a> SkeletonDrawing<'a> {
         for goal in moment.goals.iter().take(MOST_LABELS) {
             let (state, kind) =
                 if goal.miss.is_some() { ("missed", Kind::Miss) } else { ("goal", Kind::Goal) };
-            canvas.label(goal.place(), format!("{} {state}", info.name(goal.joint)), color(kind));
+            canvas.label(goal.place(), format!("{} {state}", info.label(goal.joint)), color(kind));
         }
         if let Some((goal, pole)) = self.goal.and_then(|goal| Some((goal, goal.pole?))) {
             let state = if goal.weak_pole {

@@ -9,6 +9,8 @@ use ik_anim::{Mesh, Skin};
 pub struct Skinned {
     pub meshes: Arc<[Mesh]>,
     pub skins: Vec<Skin>,
+    /// One for each mesh, or none. They change only with the meshes.
+    pub paints: Vec<Option<super::paint::Paint>>,
     /// Grows whenever the skins change.
     pub revision: u64,
     /// What [`place`](Self::place) was last given.

@@ -67,7 +67,7 @@ impl Planner {
                 let ease = turned.turned(limb.ease);
                 let free = spots.iter().enumerate().filter(|(_, it)| {
                     let is_allowed = bare == Use::All
-                        || turned.allows(physique, index, it, stance(spots, trial, &none));
+                        || turned.flaw(physique, index, it, stance(spots, trial, &none)).is_none();
                     it.takes >> index & 1 == 1 && it.grip.is_held() && is_allowed
                 });
                 let distance = |spot: &Spot| (spot.at - middle - ease).length_squared();

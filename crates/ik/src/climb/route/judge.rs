@@ -12,6 +12,7 @@ use crate::{
         physique::{Limb, Physique},
         posture::Posture,
     },
+    debug::Verdict,
     math::Lane,
     whole_body::{Rotation, Vector},
 };
@@ -112,40 +113,44 @@ impl Fit {
         each.sum()
     }
 
-    /// Whether a limb may take a spot while the `others` keep theirs.
+    /// Why a limb may not take a spot while the `others` keep theirs, if it may not.
     #[inline]
-    pub fn allows<'a>(
+    pub fn flaw<'a>(
         &self,
         physique: &Physique,
         limb: usize,
         spot: &Spot,
         others: impl Iterator<Item = &'a Spot>,
-    ) -> bool {
+    ) -> Option<Verdict> {
         let ours = &physique.limbs[limb];
         let mut others = others
             .zip(&physique.limbs)
             .enumerate()
-            .filter(|(other, it)| *other != limb && it.0.grip.is_held());
-        !spot.grip.is_held()
-            || others.all(|(_, (other, theirs))| {
-                let (gap, usual) =
-                    (spot.at - other.at, self.turned((ours.ease - theirs.ease).across(Z)));
-                let span = MOST_STRETCH
-                    * (ours.length + theirs.length + (ours.root - theirs.root).length());
-                // Round an outer edge, the way from one to the other is longer than the straight line.
-                let parting = spot.normal - other.normal;
-                let wrap = 1.0
-                    - 0.25
-                        * parting.length_squared().at_most(2.5)
-                        * f64::from(parting.dot(gap) > 0.0);
-                let is_pair = physique.is_upright && ours.is_hand == theirs.is_hand;
-                let least = (LEAST_GAP[0] * usual.length()).at_most(if is_pair {
-                    LEAST_GAP[1]
-                } else {
-                    f64::MAX
-                });
-                gap.dot(usual) > least * usual.length() && gap.length_squared() < span * span * wrap
-            })
+            .filter(|(other, it)| *other != limb && it.0.grip.is_held() && spot.grip.is_held());
+        others.find_map(|(_, (other, theirs))| {
+            let (gap, usual) =
+                (spot.at - other.at, self.turned((ours.ease - theirs.ease).across(Z)));
+            let span =
+                MOST_STRETCH * (ours.length + theirs.length + (ours.root - theirs.root).length());
+            // Round an outer edge, the way from one to the other is longer than the straight line.
+            let parting = spot.normal - other.normal;
+            let wrap = 1.0
+                - 0.25 * parting.length_squared().at_most(2.5) * f64::from(parting.dot(gap) > 0.0);
+            let is_pair = physique.is_upright && ours.is_hand == theirs.is_hand;
+            let least = (LEAST_GAP[0] * usual.length()).at_most(if is_pair {
+                LEAST_GAP[1]
+            } else {
+                f64::MAX
+            });
+            match (
+                gap.length_squared() < span * span * wrap,
+                gap.dot(usual) > least * usual.length(),
+            ) {
+                (true, true) => None,
+                (true, false) => Some(Verdict::Crosses),
+                (false, _) => Some(Verdict::TooFar),
+            }
+        })
     }
 }
 

@@ -5,6 +5,7 @@
 //! 3. Try the way there on a copy of the body, in coarse steps (`trial`). Rule out what it cannot do, and search again.
 
 mod first;
+mod journal;
 mod judge;
 mod search;
 mod spots;
@@ -15,10 +16,11 @@ use alloc::vec::Vec;
 use arrayvec::ArrayVec;
 
 use self::{
+    journal::Journal,
     judge::Judge,
     search::{MOST_MOVES, Outcome, Search},
-    spots::{Spots, Use},
-    trial::{Trial, Verdict},
+    spots::{Spot, Spots, Use},
+    trial::{Attempt, Trial},
 };
 use super::{
     grip::{Grip, On},
@@ -31,6 +33,7 @@ use super::{
 };
 use crate::{
     Miss, Real,
+    debug::Verdict,
     whole_body::{BodyGoal, Vector},
 };
 
@@ -67,6 +70,7 @@ pub(crate) enum Task {
 pub(crate) struct Planner {
     pub plan: Plan,
     pub trial: Mover,
+    pub journal: Journal,
     first: Vec<Option<u8>>,
 }
 
@@ -163,6 +167,7 @@ impl Planner {
         Self {
             plan: Plan { task, effort, failures, judge, spots, search, route, trial },
             trial: mover.clone(),
+            journal: Journal::default(),
             first: first::scratch(limbs),
         }
     }
@@ -231,6 +236,7 @@ impl Planner {
         plan.spots.gather(context, mover.moves.planned(), plan.judge.place(), (bare, way));
         plan.judge.set_terms(context.physique, &plan.spots, plan.effort);
         plan.search.lift_bans();
+        self.journal.clear();
         plan.failures = 0;
         self.search_again(mover, context);
     }
@@ -244,7 +250,9 @@ impl Planner {
 
     fn search(&mut self, mover: &Mover, context: &mut Context) {
         let plan = &mut self.plan;
-        match plan.search.advance(context.physique, &plan.judge, &plan.spots) {
+        let note =
+            |limb, spot: &Spot, verdict| self.journal.note(context.site, limb, &spot.grip, verdict);
+        match plan.search.advance(context.physique, &plan.judge, &plan.spots, note) {
             Outcome::Unfinished => {}
             Outcome::NotFound => self.try_harder(),
             Outcome::Found => {
@@ -278,14 +286,17 @@ impl Planner {
         let plan = &mut self.plan;
         self.trial.solver.read_as(&mover.solver);
         match plan.trial.advance(&mut self.trial, context, plan.effort) {
-            Verdict::Unfinished => {}
-            Verdict::Passed if index + 1 < plan.route.len() => {
+            Attempt::Unfinished => {}
+            Attempt::Passed if index + 1 < plan.route.len() => {
                 plan.task = Task::Trying(index + 1);
                 plan.trial.go_on(&mut self.trial, plan.route[index + 1]);
             }
-            Verdict::Passed => {
+            Attempt::Passed => {
                 plan.judge.advance(plan.search.remaining());
                 plan.search.visit();
+                for step in &plan.route {
+                    self.journal.note(context.site, step.limb, &step.to, Verdict::Chosen);
+                }
                 let gain = plan.judge.way
                     * (plan.search.gain().max(0.0) * context.site.unit / plan.route.len() as f64);
                 plan.route
@@ -294,7 +305,9 @@ impl Planner {
                 (plan.task, plan.effort) = (Task::Ready, Effort::Easy);
                 plan.search.clear();
             }
-            Verdict::Failed(_) => {
+            Attempt::Failed(miss) => {
+                let Step { limb, to, .. } = &plan.route[index];
+                self.journal.note(context.site, *limb, to, Verdict::Failed(miss));
                 plan.search.ban(index, &plan.spots);
                 plan.failures += 1;
                 match plan.failures < MOST_FAILURES {
@@ -337,9 +350,9 @@ impl Planner {
         trial.begin(&mut self.trial, mover, step);
         loop {
             match trial.advance(&mut self.trial, context, Effort::Hard) {
-                Verdict::Unfinished => {}
-                Verdict::Passed => return None,
-                Verdict::Failed(miss) => return miss,
+                Attempt::Unfinished => {}
+                Attempt::Passed => return None,
+                Attempt::Failed(miss) => return miss,
             }
         }
     }

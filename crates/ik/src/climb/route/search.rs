@@ -6,7 +6,7 @@ use alloc::{boxed::Box, vec, vec::Vec};
 use arrayvec::ArrayVec;
 
 use super::{MOST_FAILURES, judge::Judge, spots::Spot};
-use crate::climb::physique::Physique;
+use crate::{climb::physique::Physique, debug::Verdict};
 
 pub(super) const MOST_MOVES: usize = 8;
 const MOST_NODES: usize = 1024;
@@ -175,8 +175,14 @@ impl Search {
         (self.expansions, self.last) = (0, last);
     }
 
-    /// Does one frame's share of the search.
-    pub fn advance(&mut self, physique: &Physique, judge: &Judge, spots: &[Spot]) -> Outcome {
+    /// Does one frame's share of the search. `note` gets each first move that it weighs.
+    pub fn advance(
+        &mut self,
+        physique: &Physique,
+        judge: &Judge,
+        spots: &[Spot],
+        mut note: impl FnMut(usize, &Spot, Verdict),
+    ) -> Outcome {
         for _ in 0..1 + PAIRS_IN_A_FRAME / (physique.limbs.len() * spots.len()) {
             let open = self.nodes.iter().enumerate().filter(|it| it.1.priority.is_finite());
             let next = open.min_by(|a, b| a.1.priority.total_cmp(&b.1.priority));
@@ -184,7 +190,12 @@ impl Search {
                 return Outcome::NotFound;
             };
             self.expansions += 1;
-            if let Some(end) = self.expand(physique, judge, spots, parent) {
+            let note = |limb, spot: &_, verdict| {
+                if parent == 0 {
+                    note(limb, spot, verdict);
+                }
+            };
+            if let Some(end) = self.expand(physique, judge, spots, parent, note) {
                 let nodes = &self.nodes;
                 self.route = lineage(nodes, end).take(MOST_MOVES).collect();
                 self.route.reverse();
@@ -211,6 +222,7 @@ impl Search {
         judge: &Judge,
         spots: &[Spot],
         parent: usize,
+        mut note: impl FnMut(usize, &Spot, Verdict),
     ) -> Option<Node> {
         let from = self.nodes[parent];
         self.nodes[parent].priority = f32::INFINITY;
@@ -227,10 +239,16 @@ impl Search {
             for (index, spot) in spots.iter().enumerate().filter(|it| it.1.takes >> limb & 1 == 1) {
                 let is_near = !(spot.grip.is_held() && left.grip.is_held())
                     || (spot.at - left.at).length_squared() < longest * longest;
-                if !is_near
-                    || spot.key == left.key
-                    || !fit.allows(physique, limb, spot, stance.clone())
-                {
+                if spot.key == left.key {
+                    continue;
+                }
+                let flaw = if is_near {
+                    fit.flaw(physique, limb, spot, stance.clone())
+                } else {
+                    Some(Verdict::TooFar)
+                };
+                if let Some(flaw) = flaw {
+                    note(limb, spot, flaw);
                     continue;
                 }
                 let own = digest(limb, spot.key);
@@ -246,8 +264,18 @@ impl Search {
                     + judge.cost(physique, &fit, after.clone())
                     + LEAST_GAIN * f64::from(depth);
                 let ranked = score - PAIRING * f64::from(is_paired);
-                let is_end =
-                    score < self.score && ranked < best.0 && judge.accepts(remaining, after);
+                let gains = score < self.score && judge.accepts(remaining, after);
+                let is_end = gains && ranked < best.0;
+                note(
+                    limb,
+                    spot,
+                    match gains {
+                        _ if self.ruled_out.contains(&own) => Verdict::Failed(None),
+                        true if self.visited.contains(&digest) => Verdict::Visited,
+                        true => Verdict::Outdone,
+                        false => Verdict::NoGain,
+                    },
+                );
                 let has_room =
                     best.1.is_none() && usize::from(depth) < MOST_MOVES && !self.nodes.is_full();
                 if !(is_end || has_room)

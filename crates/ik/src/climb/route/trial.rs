@@ -35,7 +35,7 @@ pub(super) struct Trial {
     steps: u32,
 }
 
-pub(super) enum Verdict {
+pub(super) enum Attempt {
     Unfinished,
     Passed,
     /// With the miss, or with none if the move is only awkward.
@@ -56,12 +56,12 @@ impl Trial {
     }
 
     /// Takes one step.
-    pub fn advance(&mut self, copy: &mut Mover, context: &mut Context, effort: Effort) -> Verdict {
+    pub fn advance(&mut self, copy: &mut Mover, context: &mut Context, effort: Effort) -> Attempt {
         let Context { physique, site, pace, .. } = context;
         let (effort, moves) = (effort as usize, &copy.moves);
         let Some(step) = moves.flights().map(|it| &it.step).chain(&moves.waiting).next().copied()
         else {
-            return Verdict::Failed(None);
+            return Attempt::Failed(None);
         };
         if moves.flights().next().is_none() && moves.waiting.len() == 1 {
             self.strain = Some(strain(copy, physique, site.unit));
@@ -75,13 +75,13 @@ impl Trial {
         self.steps += 1;
         match mishap {
             Some(Mishap::Short(limb, _)) => {
-                return Verdict::Failed(copy.solver.report(limb).miss());
+                return Attempt::Failed(copy.solver.report(limb).miss());
             }
-            Some(Mishap::Lost) => return Verdict::Failed(None),
-            None if self.steps > 100 => return Verdict::Failed(None),
+            Some(Mishap::Lost) => return Attempt::Failed(None),
+            None if self.steps > 100 => return Attempt::Failed(None),
             None => {}
         }
-        let Some(before) = self.strain else { return Verdict::Unfinished };
+        let Some(before) = self.strain else { return Attempt::Unfinished };
 
         for (limb, state) in copy.moves.limbs.iter().enumerate() {
             let most = match state.on() {
@@ -90,18 +90,18 @@ impl Trial {
                 _ => MOST_SLIP,
             };
             if state.lag.length() / site.unit > most {
-                return Verdict::Failed(copy.solver.report(limb).miss());
+                return Attempt::Failed(copy.solver.report(limb).miss());
             }
         }
         if copy.solver.squeeze() > MOST_SQUEEZE[effort].max(before[3] + 0.02) {
-            return Verdict::Failed(None);
+            return Attempt::Failed(None);
         } else if !copy.moves.is_idle() {
-            return Verdict::Unfinished;
+            return Attempt::Unfinished;
         }
         let limits = [MOST_TURN[effort], MOST_DRAG[effort], MOST_DEPTH].into_iter().zip(before);
         let mut each = strain(copy, physique, site.unit).into_iter().zip(limits);
         self.is_in_step = each.all(|(now, (most, before))| now <= most.max(1.01 * before));
-        if self.is_in_step { Verdict::Passed } else { Verdict::Failed(None) }
+        if self.is_in_step { Attempt::Passed } else { Attempt::Failed(None) }
     }
 }
 

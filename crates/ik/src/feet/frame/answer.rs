@@ -3,6 +3,7 @@
 use super::{Context, Frame, Limb};
 use crate::{
     LocalPose, Real,
+    debug::Candidate,
     feet::{
         PlanterState, Trouble,
         animated::{Animated, Trunk},
@@ -196,23 +197,39 @@ impl Frame {
     }
 
     #[inline]
-    fn plan_swings<T: Real>(&self, body: &mut BodyState, feet: &mut [Foot], context: &Context<T>) {
+    fn plan_swings<T: Real>(
+        &mut self,
+        body: &mut BodyState,
+        feet: &mut [Foot],
+        context: &Context<T>,
+    ) {
+        let mut candidates = self.candidates.take();
         for (index, (limb, foot)) in self.limbs.iter().zip(feet).enumerate() {
             let Some(survey) = &limb.survey else { continue };
             let (forecast, seen) = (self.forecast(body, context), *foot);
             let (steps, floor) = (limb.steps(&forecast, index, &seen), body.travel.floor);
             let leg = &context.legs.each[index];
+            let note = candidates.as_mut().map(|all| {
+                all.retain(|it| it.limb != index);
+                |place, verdict| {
+                    let position = self.space.point_to_world(place);
+                    all.retain(|it| (it.limb, it.position) != (index, position));
+                    all.push(Candidate { limb: index, position, hold: None, verdict });
+                }
+            });
             body.travel.floor.gradient = survey.plan(
                 (foot, leg),
                 (&steps, limb.timing, &limb.target),
                 (&self.probes, floor, &body.pelvis),
                 context.settings,
+                note,
             );
             body.is_rough = foot.plan.is_some_and(|it| !it.is_planar);
             if limb.contact.is_down {
                 foot.cancel_needless_step(context.motion.dt);
             }
         }
+        self.candidates = candidates;
     }
 
     #[inline]

@@ -9,7 +9,7 @@ mod footing;
 mod generating;
 mod stepping;
 
-use alloc::{boxed::Box, vec};
+use alloc::{boxed::Box, vec, vec::Vec};
 
 use super::{
     Motion, PlanterSettings, Trouble,
@@ -27,7 +27,7 @@ use super::{
     steps::{Contact, Steps},
     swing::{self, Survey, Target},
 };
-use crate::{Placement, Real, ground::Probe};
+use crate::{Placement, Real, debug::Candidate, ground::Probe};
 
 /// A frame surveys the ground for no more feet than this, and any others wait for the next. A character's first frame
 /// may do more, since it has to put every foot somewhere.
@@ -61,6 +61,8 @@ pub(super) struct Frame {
     asked: (Placement, Option<u64>),
     /// Why the frame has been given up. It has no trouble only while its probes await their answers.
     pub trouble: Option<Trouble>,
+    /// Each foot's places in its last survey, if the planter explains itself.
+    pub candidates: Option<Vec<Candidate>>,
 }
 
 /// One leg in one frame.
@@ -161,6 +163,7 @@ impl Frame {
             is_tick: false,
             asked: (Placement::default(), None),
             trouble: Some(Trouble::NotAsked),
+            candidates: None,
         }
     }
 

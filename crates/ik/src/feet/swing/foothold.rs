@@ -2,6 +2,7 @@
 
 use super::{Target, survey::Sample};
 use crate::{
+    debug::Verdict,
     feet::{
         geometry::{Plane, UP, Vector, level},
         legs::{Leg, TOES},
@@ -62,6 +63,8 @@ impl Choice {
 struct Lie {
     patch: Patch,
     cost: f32,
+    /// The part of that which is for being near a riser.
+    crowding: f32,
     /// How badly its left side and its right side are supported, from 0 to 1.
     sides: [f32; 2],
 }
@@ -103,12 +106,14 @@ impl LandingArea {
     }
 
     /// It tries places along the row. It prefers the `last` one that was chosen, more so as the `seconds` to the landing
-    /// run out. Where there is no ground, the foothold is at the `fallback` height.
+    /// run out. Where there is no ground, the foothold is at the `fallback` height. `note` gets each place, with what is
+    /// most against it.
     pub fn choose(
         &self,
         samples: &[Sample],
         (last, seconds): (Option<Vector>, f32),
         fallback: f32,
+        note: &mut Option<impl FnMut(Vector, Verdict)>,
     ) -> Choice {
         let change_cost = CHANGE_COST * (1.0 + 0.2 / (seconds * seconds + 0.01));
         let tries = (MOST_SHIFT / self.spacing + 0.5) as i32;
@@ -123,6 +128,10 @@ impl LandingArea {
             let price = SHIFT_COST * (shift / MOST_SHIFT) * (shift / MOST_SHIFT)
                 + change_cost * (moved / MOST_SHIFT).at_most(1.0);
             let least = best.as_ref().map_or(f32::MAX, |it| it.cost);
+            if let Some(note) = note {
+                let (place, verdict) = self.flaw(samples, shift, [price, fallback]);
+                note(place, verdict);
+            }
             if price < least
                 && let Some(lie) = self.lay(samples, shift).filter(|it| it.cost + price < least)
             {
@@ -144,6 +153,34 @@ impl LandingArea {
         let side = if is_kerb { -self.to_body.dot(self.left) } else { right - left };
         let sidestep = ((left - right).abs() > 0.7).then(|| self.left * 2.2_f32.copysign(side));
         Choice { foothold: patch, sidestep }
+    }
+
+    /// A place, and what is most against it, if its shift costs this `price`.
+    #[cold]
+    fn flaw(
+        &self,
+        samples: &[Sample],
+        shift: f32,
+        [price, fallback]: [f32; 2],
+    ) -> (Vector, Verdict) {
+        let Some(Lie { patch, cost, crowding, .. }) = self.lay(samples, shift) else {
+            let nearest = ((shift - self.start) / self.spacing + 0.5) as usize;
+            let ground = samples.get(nearest).and_then(|it| it.ground);
+            let place = Vector {
+                y: ground.map_or(fallback, |it| it.plane.at.y),
+                ..self.ball + self.heading * shift
+            };
+            return (place, if ground.is_some() { Verdict::TooSteep } else { Verdict::NoGround });
+        };
+        let overhang = cost - crowding;
+        let verdict = if price >= overhang.max(crowding) {
+            Verdict::OffStride
+        } else if overhang > crowding {
+            Verdict::Overhangs
+        } else {
+            Verdict::NearRiser
+        };
+        (patch.plane.at, verdict)
     }
 
     /// The sole is tilted as the ground's own faces are, so that it is level on stairs, and is as low as it can go.
@@ -200,6 +237,7 @@ impl LandingArea {
         Some(Lie {
             patch,
             cost: cost + crowding[0] + crowding[1],
+            crowding: crowding[0] + crowding[1],
             sides: sides.map(|[sum, count]| sum / count),
         })
     }

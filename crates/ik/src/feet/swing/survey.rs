@@ -15,6 +15,7 @@ use super::{
     foothold::{self, LandingArea},
 };
 use crate::{
+    debug::Verdict,
     feet::{
         PlanterSettings,
         barriers::Barriers,
@@ -209,13 +210,14 @@ impl Survey {
     }
 
     /// Makes the foot's plan from the answers. `body` is the floor under the body. It gives that floor's gradient, as the
-    /// answers show it.
+    /// answers show it. `note` gets each place that is weighed, and last of all the one that is chosen.
     pub fn plan(
         &self,
         (foot, leg): (&mut Foot, &Leg),
         (steps, timing, target): (&Steps, Timing, &Target),
         (probes, body, pelvis): (&Probes, Plane, &Pelvis),
         settings: &PlanterSettings,
+        mut note: Option<impl FnMut(Vector, Verdict)>,
     ) -> Vector {
         let mut samples = [Sample::default(); MOST_PROBES];
         let samples = &mut samples[..self.path.len() + self.area.len()];
@@ -252,9 +254,13 @@ impl Survey {
             ),
             None => {
                 let last = before.filter(|it| !it.is_planar).map(|it| it.foothold.plane.at);
-                area.choose(under_area, (last, timing.land), reached.at.y)
+                area.choose(under_area, (last, timing.land), reached.at.y, &mut note)
             }
         };
+        if let Some(note) = note.as_mut().filter(|_| choice.foothold.is_walkable && !timing.is_open)
+        {
+            note(choice.foothold.plane.at, Verdict::Chosen);
+        }
 
         let retries = before.map_or(0, |it| it.retries);
         let is_hurried = matches!(foot.phase, Phase::Step(_)) && foot.step_lift == 0.0;

@@ -17,10 +17,12 @@ impl<T: Real> TwoBone<T> {
     ) -> Option<Report<T>> {
         let links = &self.chain.links;
         let (root, mid, tip) = (&links[0], &links[self.shape.mid], &links[links.len() - 1]);
-        let Outcome { distance, approx_angle, lengths: [upper, lower, offset], .. } = *outcome;
-        let tolerance = self.chain.tolerance.distance_for(upper + lower + offset);
-        let stretches =
-            self.stretch > T::zero() && (outcome.lag > T::zero() || outcome.span > upper + lower);
+        let Outcome { distance, approx_angle, lengths: [upper, lower, _], .. } = *outcome;
+        let tolerance = self.chain.tolerance.distance_for(outcome.bones);
+        let stretches = self.stretch > T::zero()
+            && (outcome.lag > T::zero()
+                || outcome.span > upper + lower
+                || outcome.faded_distance > tolerance);
         if stretches || !distance.is_finite() {
             return None;
         }

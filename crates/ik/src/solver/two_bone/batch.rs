@@ -66,6 +66,7 @@ impl<T: Real> TwoBone<T> {
                     approx_angle: all.approx_angle.lane(lane),
                     faded_distance: all.faded_distance.lane(lane),
                     lengths: [0, 1, 2].map(|bone| all.lengths[bone].lane(lane)),
+                    bones: all.bones.lane(lane),
                     span: all.span.lane(lane),
                     held: all.held.lane(lane),
                     lag: all.lag.lane(lane),

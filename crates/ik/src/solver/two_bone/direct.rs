@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Goal, LocalPose, Report,
-    math::{HalfAngle, Lane, Quat, Real, Vec3},
+    math::{HalfAngle, Lane, Lanes, Quat, Real, Vec3},
     solver::{
         chain::FAINT,
         local_goal::{LocalGoal, NOISE, OnePose, Poses, is_unnormalized, scale_error},
@@ -30,8 +30,10 @@ pub(super) struct Outcome<L> {
     /// The angle left to it, as a report has it, and the distance left to the faded goal.
     pub approx_angle: L,
     pub faded_distance: L,
-    /// The lengths of the upper bone, the lower bone and the offset.
+    /// The lengths of the upper bone, the lower bone and the offset. An offset is part of the lower bone unless the tip turns.
     pub lengths: [L; 3],
+    /// The sum that the tolerance is a share of.
+    pub bones: L,
     /// How far the goal is from the root.
     pub span: L,
     /// How far soft extension holds the tip back, and how far a hinge's stop does.
@@ -122,7 +124,7 @@ impl<T: Real> TwoBone<T> {
         }
         let (upper, mut shin) = (upper * root.scale.x, shin.scaled(knee.scale) * root.scale.x);
         let (mut lengths, mut bone) = ([upper.length(), shin.length(), zero], None);
-        let (span, mut reduced) = (squared.square_root(), None);
+        let (span, mut bones, mut reduced) = (squared.square_root(), lengths[0] + lengths[1], None);
         if let Some(extras) = &extras
             && extras.depend_on_tip()
         {
@@ -140,7 +142,11 @@ impl<T: Real> TwoBone<T> {
                 bone = Some(knee.rotation.rotate(shin));
                 shin += above.unrotate(rest.extension);
             }
-            (lengths[2], squared) = (rest.offset_length, goal.position.length_squared());
+            let beyond_tip =
+                P::Lane::select(extras.has_rotation.is_set(), rest.offset_length, zero);
+            (lengths, bones) =
+                ([lengths[0], shin.length(), beyond_tip], bones + rest.offset_length);
+            squared = goal.position.length_squared();
             from_root = root.rotation.rotate(rest.requested - rest.withheld);
         }
         // From here on, the frame is that of the knee's parent, moved to the root.
@@ -220,6 +226,7 @@ impl<T: Real> TwoBone<T> {
             approx_angle,
             faded_distance,
             lengths: [lengths[0] * size, lengths[1] * size, lengths[2] * size],
+            bones: bones * size,
             span: span * size,
             lag: bent.lag * size,
             held: bent.held * size,
