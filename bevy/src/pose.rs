@@ -56,6 +56,7 @@ impl JointPoses {
     }
 
     /// The pose before IK.
+    #[cfg(feature = "gizmos")]
     pub fn animated(&self) -> impl Iterator<Item = ik::Transform> {
         self.animated.iter().map(to_ik)
     }

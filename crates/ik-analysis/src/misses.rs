@@ -60,23 +60,29 @@ pub(super) fn reported_faults<T: Real>(
         let [slip, hover, sink, short] =
             [foot.errors.slip, foot.errors.hover, foot.errors.sink, foot.report.shortfall()]
                 .map(|it| it / history.length);
+        let weight = frame.scene().walk().map(|walk| walk.weight()).filter(|&weight| weight < 1.0);
+        let cause = |otherwise: &str| {
+            weight.map_or(otherwise.into(), |it| format!("the planter's weight is only {it}"))
+        };
         if slip > MISSTEP {
             let why = match short > 0.005 {
                 true => "the leg is too short for the stride",
                 false => "its lock is fading, or a limit or a later solve moves it",
             };
-            let words = || format!("{name} slides {} while planted: {why}", percent(slip));
+            let words = || format!("{name} slides {} while planted: {}", percent(slip), cause(why));
             add(Fault::Slide, tip, slip, &words);
         }
         let unfit = "it may not fit the tread, or a limit or a later solve moves it";
         if hover > MISSTEP {
             let why =
                 if short > 0.005 { "the leg is too short to reach the ground" } else { unfit };
-            let words = || format!("{name} hovers {} while planted: {why}", percent(hover));
+            let words =
+                || format!("{name} hovers {} while planted: {}", percent(hover), cause(why));
             add(Fault::Hover, tip, hover, &words);
         }
         if sink > MISSTEP {
-            let words = || format!("{name} is {} deep in the ground: {unfit}", percent(sink));
+            let words =
+                || format!("{name} is {} deep in the ground: {}", percent(sink), cause(unfit));
             add(Fault::Sink, tip, sink, &words);
         }
         return slip;

@@ -130,7 +130,7 @@ impl<T: Real> Posture<T> {
         if let Some((knee, [solved, input])) = least.filter(|(_, it)| it[0] - it[1] > CROUCH) {
             let (joint, why) = (
                 name(skeleton, knee),
-                "the stride is long for this ground, and a lower `max_crouch` would keep it up",
+                "its stride is too long for this ground, so slow it down here",
             );
             let words = || {
                 format!(

@@ -276,7 +276,7 @@ impl Workbench {
             vec![rect]
         };
         view.pane = panes[0];
-        view.rig_mesh.load(&session.document);
+        view.rig_mesh.load(&session.document, &session.stage.info);
         let slice = (tab == Tab::ReachMap).then(|| self.map.slice(session)).flatten();
         view.framing.fit(
             &mut view.controls,
@@ -302,9 +302,8 @@ impl Workbench {
         view.set_backdrop(session, summary, lens, tab != Tab::ReachMap && !is_backdrop);
         let mut canvas = Canvas::new(ui.painter(), lens);
         let mut layers = view.layers;
-        layers.mesh = view.backdrop.as_ref().is_some_and(|it| it.shows_mesh)
-            && !view.rig_mesh.skinned.meshes.is_empty();
-        // The candidates take the place of the probes.
+        layers.mesh =
+            view.backdrop.as_ref().is_some_and(|it| it.shows_mesh) && view.rig_mesh.covers_rig; // The candidates take the place of the probes.
         layers.probes &= tab != Tab::Steps;
         if let Some((cells, texture)) = self.map.latest().filter(|_| tab == Tab::ReachMap) {
             map::paint_cells(&ui.painter_at(rect), &lens, cells, texture);

@@ -34,6 +34,13 @@ fn wrong_input_is_refused_with_its_cause() {
         (&["--snapshot", "bad.toml"], "should end in .png"),
         (&["--clip", "Dance"], "there is no clip \"Dance\""),
         (&["smoothing", "--show", "steps"], "needs a scene with a goal"),
+        (&["--snapshot", "out.gif"], "needs --until"),
+        (&["walk", "--snapshot", "out.png", "--time", "2", "--until", "1"], "before the start"),
+        (
+            &["walk", "--snapshot", "out.gif", "--until", "18", "--size", "4000x4000"],
+            "lower --count",
+        ),
+        (&["walk", "--mesh", "bad.glb"], "error: bad.glb: "),
     ] {
         assert_refuses(&mut viewer(folder.path(), arguments), 2, words);
     }
@@ -76,4 +83,25 @@ fn a_snapshot_has_the_size_asked_for_and_follows_the_time() {
         1,
         "missing/out.png: cannot be written",
     );
+}
+
+#[test]
+#[ignore = "needs a graphics adapter, such as mesa-vulkan-drivers"]
+fn a_range_of_time_is_a_strip_or_an_animation_of_pictures_that_differ() {
+    use image::{AnimationDecoder, GenericImageView, codecs::gif::GifDecoder};
+
+    let folder = tempfile::tempdir().unwrap();
+    for out in ["out.png", "out.gif"] {
+        let arguments =
+            ["two-bone", "--snapshot", out, "--until", "1", "--count", "4", "--size", "200x240"];
+        assert!(viewer(folder.path(), &arguments).status().unwrap().success());
+    }
+    let strip = image::open(folder.path().join("out.png")).unwrap().into_rgb8();
+    assert_eq!(strip.dimensions(), (800, 240));
+    assert!(strip.view(0, 0, 200, 240).to_image() != strip.view(400, 0, 200, 240).to_image());
+
+    let bytes = std::io::Cursor::new(std::fs::read(folder.path().join("out.gif")).unwrap());
+    let frames = GifDecoder::new(bytes).unwrap().into_frames().collect_frames().unwrap();
+    assert_eq!((frames.len(), frames[0].delay().numer_denom_ms()), (4, (250, 1)));
+    assert!(frames[0].buffer() != frames[2].buffer());
 }

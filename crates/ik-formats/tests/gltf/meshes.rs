@@ -119,3 +119,24 @@ fn meshes_are_those_of_the_default_scene_at_each_of_their_instances() {
         [[1.0, 0.0, 5.0], [0.0, 2.0, 5.0]].map(Point3::from)
     );
 }
+
+#[test]
+fn a_material_gives_its_base_colour_its_image_and_transformed_uvs() {
+    let mut file = banner();
+    let (uvs, view) =
+        (file.accessor(&[[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]]), file.view(*b"picture!"));
+    file.json["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_1"] = json!(uvs);
+    file.json["meshes"][0]["primitives"][0]["material"] = json!(0);
+    let texture = json!({"index": 0, "texCoord": 1, "extensions": {"KHR_texture_transform": {"offset": [0.5, 0], "scale": [2, 3]}}});
+    file.json["materials"] = json!([{"pbrMetallicRoughness": {"baseColorFactor": [1, 0.5, 0, 1], "baseColorTexture": texture}}]);
+    (file.json["textures"], file.json["images"]) =
+        (json!([{"source": 0}]), json!([{"bufferView": view}]));
+
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("rig.glb"), file.glb()).unwrap();
+    let surfaces = ik_formats::Surfaces::open(folder.path().join("rig.glb")).unwrap();
+    assert_eq!(surfaces.parts.iter().map(|it| it.material).collect::<Vec<_>>(), [Some(0), None]);
+    assert_eq!(surfaces.parts[0].uvs, [[0.5, 0.0], [2.5, 0.0], [0.5, 3.0], [2.5, 3.0]]);
+    assert_eq!(surfaces.materials[0].color, [1.0, 0.5, 0.0]);
+    assert_eq!(surfaces.images, [Ok(b"picture!".to_vec())]);
+}

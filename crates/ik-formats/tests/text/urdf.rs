@@ -160,3 +160,45 @@ fn damage_is_refused_with_its_line() {
         ],
     );
 }
+
+#[test]
+fn a_links_shapes_are_placed_on_its_joint_and_a_missing_mesh_gives_way_to_its_collision_shape() {
+    let robot = r#"<robot name="shapes">
+      <material name="red"> <color rgba="1 0 0 1"/> </material>
+      <link name="base"> <visual> <origin xyz="0 0 1"/> <geometry> <box size="2 4 6"/> </geometry> <material name="red"/> </visual> </link>
+      <link name="arm">
+        <visual> <geometry> <mesh filename="package://kit/meshes/arm.STL" scale="2 2 2"/> </geometry> </visual>
+        <collision> <geometry> <sphere radius="9"/> </geometry> </collision>
+      </link>
+      <link name="tool">
+        <visual> <geometry> <mesh filename="missing.dae"/> </geometry> </visual>
+        <collision> <origin rpy="0 1.5707963 0"/> <geometry> <cylinder radius="0.5" length="3"/> </geometry> </collision>
+      </link>
+      <joint name="lift" type="fixed"> <parent link="base"/> <child link="arm"/> <origin xyz="0 0 10"/> </joint>
+      <joint name="grip" type="fixed"> <parent link="arm"/> <child link="tool"/> <origin xyz="0 0 10"/> </joint>
+    </robot>"#;
+    let stl = "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 2 0\nendloop\nendfacet\nendsolid a\n";
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in [("kit/urdf/robot.urdf", robot), ("kit/meshes/arm.STL", stl)] {
+        std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let path = folder.path().join("kit/urdf/robot.urdf");
+    let (skeleton, surfaces) =
+        (Rig::<f32>::open(&path).unwrap().skeleton, ik_formats::Surfaces::open(&path).unwrap());
+
+    let (mut model, mut skin) = (Vec::new(), ik_anim::Skin::default());
+    skeleton.model_pose(&skeleton.rest_pose(), &mut model);
+    assert_eq!(surfaces.parts.len(), 3);
+    for (part, corner) in
+        surfaces.parts.iter().zip([[1.0, 2.0, 4.0], [2.0, 4.0, 10.0], [1.5, 0.5, 20.5]])
+    {
+        skin.update(&part.mesh, &model, &[], &ik::nalgebra::Matrix4::identity());
+        let highest = skin.positions().iter().copied().reduce(|a, b| a.sup(&b)).unwrap();
+        assert_abs_diff_eq!(highest, Point3::from(corner), epsilon = 1e-5);
+    }
+    assert_eq!(surfaces.materials[surfaces.parts[0].material.unwrap()].color, [1.0, 0.0, 0.0]);
+    assert!(
+        surfaces.warnings[0].contains("line 9") && surfaces.warnings[0].contains("missing.dae")
+    );
+}

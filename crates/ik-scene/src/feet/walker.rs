@@ -157,6 +157,11 @@ impl<T: Real> Walk<T> {
         self.travel.as_ref().is_some_and(|it| it.clings)
     }
 
+    /// The scene's `weight` for the planter, from 0 to 1.
+    pub fn weight(&self) -> f32 {
+        self.weight
+    }
+
     /// Their mean length, from hip to knee to ankle.
     pub fn leg_length(&self) -> f64 {
         self.planter.leg_length()

@@ -1,7 +1,7 @@
 //! The scene that a bare rig opens as: a solve for each limb, whose goal leaves the pose as it is.
 
 use ik::{
-    Body, Limb, Limit, SolverKind,
+    Body, Limb, Limit, Pose, SolverKind, Transform,
     nalgebra::{Point3, Vector3},
 };
 use toml_edit::value;
@@ -43,6 +43,21 @@ pub fn add_solves(draft: &mut Draft, stage: &Stage, body: &Body<f64>) {
                 .map(|(root, tip)| chains::tables(stage, SolverKind::Dls, root, tip))
                 .map(|(solve, goal)| (solve, vec![goal])),
         );
+    }
+    // A robot may rest outside its limits, and a goal at such a tip could not be reached.
+    let legal = joints.iter().zip(stage.moment.input.iter());
+    let legal: Pose<f64> = legal
+        .map(|(joint, local)| Transform { rotation: joint.nearest_legal(local.rotation), ..*local })
+        .collect();
+    for (_, goals) in solves
+        .iter_mut()
+        .filter(|(solve, _)| solve["solver"].as_str() == Some(SolverKind::Dls.name()))
+    {
+        let tip = goals[0]["joint"].as_str().and_then(|name| info.skeleton.find(name));
+        if let (Some(tip), false) = (tip, goals[0].contains_key("offset")) {
+            goals[0]["position"] =
+                value(chains::point(stage, info.skeleton.model_transform(&legal, tip).position()));
+        }
     }
     // Under a clip, a goal rides on its own joint, and a drag is an offset from the animation.
     for goal in solves.iter_mut().flat_map(|(_, goals)| goals).filter(|_| info.clip.is_some()) {

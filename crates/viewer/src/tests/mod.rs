@@ -4,10 +4,12 @@ mod beside;
 mod documents;
 mod driving;
 mod explanations;
+mod findings;
 mod layers;
 mod panels;
 mod pointer;
 mod recordings;
+mod seeking;
 
 use std::{
     fs,

@@ -2,6 +2,7 @@
 //! the origin, which is what a renderer in `f32` needs.
 
 use std::{
+    collections::HashSet,
     path::{Path, PathBuf},
     sync::{Arc, Weak},
 };
@@ -28,13 +29,15 @@ pub struct RigMesh {
     /// For a rig that is not the scene's own: each of its joints' places in the scene's skeleton, and its own skeleton.
     guest: Option<(Vec<Option<usize>>, Skeleton<f64>)>,
     pub skinned: Skinned,
+    /// Whether enough joints have a mesh for that to show the pose. A robot's mesh files may be missing.
+    pub covers_rig: bool,
     pub warnings: Vec<String>,
     posed: Option<(Weak<SolvedFrame>, Matrix4<f64>)>,
 }
 
 impl RigMesh {
     /// Reads the meshes if the rig's file is new. A fault in them costs only the meshes.
-    pub fn load(&mut self, document: &Document) {
+    pub fn load(&mut self, document: &Document, info: &SceneInfo) {
         let source = document.rig_file().filter(|_| document.scene().recording().is_none());
         if self.guest.is_some()
             || source == self.source.as_ref().map(|(path, stamp)| (&**path, *stamp))
@@ -48,7 +51,7 @@ impl RigMesh {
             Some(none)
         });
         self.source = source.map(|(path, stamp)| (path.into(), stamp));
-        self.take(surfaces.unwrap_or_default());
+        self.take(surfaces.unwrap_or_default(), info);
     }
 
     /// Shows the scene on the meshes of a rig file whose joints have the same names, as a recording has none of its own.
@@ -68,11 +71,14 @@ impl RigMesh {
             ));
         }
         self.guest = Some((places, skeleton));
-        self.take(surfaces);
+        self.take(surfaces, info);
         Ok(())
     }
 
-    fn take(&mut self, mut surfaces: Surfaces) {
+    fn take(&mut self, mut surfaces: Surfaces, info: &SceneInfo) {
+        let bindings = surfaces.parts.iter().flat_map(|part| part.mesh.bindings());
+        let bound: HashSet<_> = bindings.filter_map(|it| it.joint()).collect();
+        self.covers_rig = 4 * bound.len() >= info.skeleton.joints().len();
         self.skinned.paints = paint::of(&mut surfaces);
         self.skinned.set_meshes(&surfaces.parts.into_iter().map(|part| part.mesh).collect());
         (self.warnings, self.posed) = (surfaces.warnings, None);
