@@ -154,6 +154,29 @@ fn a_foot_that_a_later_solve_drags_is_sliding() {
 }
 
 #[test]
+fn a_raised_toe_that_is_laid_flat_has_not_sunk_and_a_foot_that_is_pushed_down_has() {
+    let sinks = |push: f32| {
+        let found = of_game(|recorder| {
+            let scene = builtin("walk");
+            let (skeleton, body) = (scene.skeleton(), scene.body());
+            let (mut planter, limb) = (Planter::new(skeleton, &body).unwrap(), &body.legs()[0]);
+            let mut character = recorder.character("stander", skeleton);
+            for frame in 0..60 {
+                let mut pose = skeleton.rest_pose();
+                pose[limb.end()].rotation *= support::narrow_rotation(support::turn(X, -35.0));
+                let mut pose = character.record(&mut pose, frame as f64 * DT);
+                let motion = Motion::new(Placement::default(), DT).contacts(&[1.0, 1.0]);
+                _ = planter.update(&mut pose, motion, Course(0.0));
+                *pose.edit() = skeleton.rest_pose();
+                pose.edit()[body.pelvis().unwrap()].translation.y -= push;
+            }
+        });
+        found.iter().any(|it| it.0 == Fault::Sink)
+    };
+    assert_eq!([sinks(0.0), sinks(0.07)], [false, true]);
+}
+
+#[test]
 fn bad_input_is_the_worst_and_its_jumps_are_not_listed_again() {
     let found = of_game(|recorder| drop(games::walk(recorder, Walk::Eventful, 135)));
     assert_eq!((found[0].0, &found[0].1), (Fault::Invalid, &(117..=117)), "{found:?}");

@@ -1,5 +1,7 @@
 //! A level to play in: `cargo run --release -p playground -- [FILE.glb]`.
 
+#![allow(clippy::type_complexity, reason = "Bevy's queries are written as types")]
+
 mod animation;
 mod level;
 mod player;

@@ -160,8 +160,13 @@ fn play_on_stairs(biped: &Biped, seed: u64, has_ik: bool, measures: &mut Measure
 /// The measures that are past their limits.
 fn faults(biped: &Biped, has_ik: bool) -> Vec<&'static str> {
     let mut measures = Measures::default();
-    (1..=if has_ik { 3 } else { 1 })
-        .for_each(|seed| play_on_stairs(biped, seed, has_ik, &mut measures));
+    // Skid is measured once for each stance, and it takes over 100 of them to have a 99th percentile.
+    for seed in 1.. {
+        play_on_stairs(biped, seed, has_ik, &mut measures);
+        if !has_ik || measures.skid.len() > 100 {
+            break;
+        }
+    }
     let Measures { sink, hover, float, skid, jolt, bump, cross, sag, lean } = measures;
     let tails = [sink, hover, float, skid, jolt, bump, cross, sag, lean].map(|it| tail(&it));
     println!(

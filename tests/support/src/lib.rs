@@ -49,6 +49,10 @@ struct Readme;
 
 /// Likewise that of the manual.
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/getting-started.md")]
+#[doc = include_str!("../../../docs/solvers.md")]
+#[doc = include_str!("../../../docs/whole-body.md")]
+#[doc = include_str!("../../../docs/smoothing.md")]
 #[doc = include_str!("../../../docs/feet.md")]
 #[doc = include_str!("../../../docs/generated-walk.md")]
 #[doc = include_str!("../../../docs/animation.md")]

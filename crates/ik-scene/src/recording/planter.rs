@@ -115,7 +115,8 @@ impl<T: Real> Planted<T> {
             let [ours, before, theirs] =
                 [solved, input, recorded].map(|it| sole(leg, skeleton, it));
             let platform = report.platform().and_then(|id| self.known.platform(id));
-            foot.estimate(&report, [ours, before], ground, platform);
+            let standing = sole(leg, skeleton, (walk.body.pose(), input.1));
+            foot.estimate(&report, ([ours, before], standing), ground, platform);
             let mut noted = || {
                 let [height, sink, hover, slip] = [(); 4].map(|()| numbers.next().flatten());
                 Some(FootErrors { height, sink: sink?, hover: hover?, slip: slip? })
@@ -139,11 +140,12 @@ fn sole<T: Real>(
 }
 
 impl Foot {
-    /// The clip has its floor at a point, with a unit direction up, and a leg of this length.
+    /// The clip has its floor at a point, with a unit direction up, and a leg of this length. The ankle and the toe would be
+    /// at `standing` if the body stood on that floor.
     fn estimate(
         &mut self,
         report: &FootReport,
-        soles: Soles,
+        (soles, standing): (Soles, [Point3<f64>; 2]),
         (floor, up, leg): (Point3<f64>, Vector3<f64>, f64),
         platform: Option<Placement>,
     ) {
@@ -160,22 +162,20 @@ impl Foot {
         let on_platform = soles.map(|sole| sole.map(|at| platform.point_to_model(at)));
         self.last = Some((report.platform(), print, on_platform));
         for (side, errors) in self.errors.iter_mut().enumerate() {
-            let rise = |end: usize| {
-                (soles[side][end] - report.contact()).dot(&report.normal())
-                    - (soles[1][end] - floor).dot(&up)
-            };
+            let above = |end: usize| (soles[side][end] - report.contact()).dot(&report.normal());
+            let rise = |end: usize| above(end) - (soles[1][end] - floor).dot(&up);
+            // A toe that the clip holds up may come down as far as the ground.
+            let clearance =
+                |end: usize| rise(end).max(above(end) - (standing[end] - floor).dot(&up));
             let moved = |before: [Point3<f64>; 2], end: usize| {
                 slid(soles[side][end] - platform.point_to_world(before[end]), up, report.normal())
             };
             let slip =
                 last.map(|(.., it)| errors.slip + moved(it[side], 0).min(moved(it[side], 1)));
-            let height = rise(0).min(rise(1));
-            *errors = FootErrors {
-                height: Some(height),
-                sink: (-height).max(0.0),
-                hover: height.max(0.0),
-                slip: slip.unwrap_or(0.0),
-            };
+            let (sink, hover) =
+                ((-clearance(0).min(clearance(1))).max(0.0), rise(0).min(rise(1)).max(0.0));
+            *errors =
+                FootErrors { height: Some(hover - sink), sink, hover, slip: slip.unwrap_or(0.0) };
         }
     }
 }

@@ -116,7 +116,12 @@ impl<T: Real> Chain<T> {
     }
 
     fn pulls(&self, target: &Target<T>, tip_only: bool) -> Pulls<T> {
-        let effector = target.effector(&self.current);
+        // A tip that keeps its rotation carries its offset along unturned, so the pull acts at its joint.
+        let turn = target.rotation_error(&self.current).map(|it| it.rotation_vector().length());
+        let effector = match self.position_first && turn.is_some_and(|it| it < T::of(ON_STOP)) {
+            true => self.current[target.link].chain_position,
+            false => target.effector(&self.current),
+        };
         let gap =
             target.gap(&target.faded, &self.current).filter(|_| !tip_only).unwrap_or_default();
         let force = gap * (T::one() / self.unit);
