@@ -1,6 +1,6 @@
 //! Linear blend skinning.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f32x4, f32x16, prelude::*};
 use ik::{
     ModelTransform, Real,
     nalgebra::{Matrix4, Point3, Vector3},
@@ -8,9 +8,12 @@ use ik::{
 
 use crate::Mesh;
 
-type Columns = [[f32; 4]; 4];
+/// A matrix by its columns, in one cache line.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+struct Columns([f32; 16]);
 
-/// So many vertices are transformed side by side, in loops that the compiler makes SIMD of.
+/// The normals of so many vertices are skinned side by side.
 const BLOCK: usize = 16;
 
 /// A [`Mesh`] in a pose. After the first [`update`](Self::update) it does not allocate.
@@ -47,9 +50,12 @@ impl Skin {
         placement: &Matrix4<T>,
     ) {
         self.matrices.clear();
-        self.matrices.extend(mesh.matrices(model, placement).map(Columns::from));
+        self.matrices.extend(
+            mesh.matrices(model, placement)
+                .map(|it| Columns(std::array::from_fn(|index| it[index]))),
+        );
         self.morph(mesh, morphs);
-        dispatch!(Level::new(), _ => self.deform(mesh));
+        dispatch!(Level::new(), simd => self.deform(simd, mesh));
     }
 
     fn morph(&mut self, mesh: &Mesh, weights: &[f32]) {
@@ -67,23 +73,26 @@ impl Skin {
     }
 
     #[inline(always)]
-    fn deform(&mut self, mesh: &Mesh) {
-        let mut weights = mesh.weights();
-        let mut block = Block::default();
+    fn deform<S: Simd>(&mut self, simd: S, mesh: &Mesh) {
+        let (mut weights, matrices) = (mesh.weights(), &self.matrices[..]);
+        // For each vertex, the three axes of its matrix and then its normal.
+        let mut block = [f32x16::splat(simd, 0.0); BLOCK];
         let blocks = self.positions.chunks_mut(BLOCK).zip(self.normals.chunks_mut(BLOCK));
         for (positions, normals) in blocks {
-            let vertices = positions.iter_mut().zip(&*normals).zip(&mut weights);
-            for (lane, ((position, normal), weights)) in vertices.enumerate() {
-                let [x, y, z, origin] = blended(&self.matrices, weights);
-                let placed = |row: usize| {
-                    origin[row] + x[row] * position.x + y[row] * position.y + z[row] * position.z
-                };
-                *position = Point3::new(placed(0), placed(1), placed(2));
-                block.axes[lane] = [x, y, z, [normal.x, normal.y, normal.z, 0.0]];
+            for ((position, normal), row) in positions.iter_mut().zip(&*normals).zip(&mut block) {
+                let mut matrix = f32x16::splat(simd, 0.0);
+                for &(binding, weight) in weights.next().unwrap_or_default() {
+                    matrix += f32x16::load_array_ref(simd, &matrices[binding as usize].0) * weight;
+                }
+                let (low, high) = matrix.split();
+                let ((x, y), (z, origin)) = (low.split(), high.split());
+                let placed = origin + x * position.x + y * position.y + z * position.z;
+                *position = Point3::new(placed[0], placed[1], placed[2]);
+                let normal = f32x4::load_array(simd, [normal.x, normal.y, normal.z, 0.0]);
+                *row = low.combine(z.combine(normal));
             }
-            block.skin_normals();
+            let [x, y, z] = skinned_normals(transposed(block));
             for (lane, normal) in normals.iter_mut().enumerate() {
-                let [x, y, z] = &block.skinned;
                 *normal = Vector3::new(x[lane], y[lane], z[lane]);
             }
         }
@@ -100,42 +109,33 @@ impl Skin {
     }
 }
 
+/// Each round moves one bit of a number's column into its row.
 #[inline(always)]
-fn blended(matrices: &[Columns], weights: &[(u32, f32)]) -> Columns {
-    let mut sum = Columns::default();
-    for &(binding, weight) in weights {
-        let matrix = matrices[binding as usize].as_flattened();
-        for (sum, number) in sum.as_flattened_mut().iter_mut().zip(matrix) {
-            *sum += number * weight;
+fn transposed<S: Simd>(mut rows: [f32x16<S>; BLOCK]) -> [f32x16<S>; BLOCK] {
+    for _ in 0..BLOCK.ilog2() {
+        let old = rows;
+        for pair in 0..BLOCK / 2 {
+            (rows[pair], rows[BLOCK / 2 + pair]) = old[2 * pair].deinterleave(old[2 * pair + 1]);
         }
     }
-    sum
+    rows
 }
 
-#[derive(Default)]
-struct Block {
-    /// The three axes of each vertex's matrix, and its normal.
-    axes: [Columns; BLOCK],
-    skinned: [[f32; BLOCK]; 3],
+#[inline(always)]
+fn cross<S: Simd>(a: [f32x16<S>; 3], b: [f32x16<S>; 3]) -> [f32x16<S>; 3] {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
-impl Block {
-    /// By the inverse transpose but for its size, so that uneven scale and mirrors are right.
-    #[inline(always)]
-    fn skin_normals(&mut self) {
-        for lane in 0..BLOCK {
-            let [x, y, z, normal] = &self.axes[lane];
-            let cross = |a: &[f32; 4], b: &[f32; 4]| {
-                [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
-            };
-            let (yz, zx, xy) = (cross(y, z), cross(z, x), cross(x, y));
-            let row = |row: usize| yz[row] * normal[0] + zx[row] * normal[1] + xy[row] * normal[2];
-            let (i, j, k) = (row(0), row(1), row(2));
-            let side = x[0] * yz[0] + x[1] * yz[1] + x[2] * yz[2];
-            let scale =
-                (i * i + j * j + k * k).sqrt().max(f32::MIN_POSITIVE).copysign(side).recip();
-            (self.skinned[0][lane], self.skinned[1][lane], self.skinned[2][lane]) =
-                (i * scale, j * scale, k * scale);
-        }
-    }
+/// By the inverse transpose but for its size, so that uneven scale and mirrors are right.
+#[inline(always)]
+fn skinned_normals<S: Simd>(block: [f32x16<S>; BLOCK]) -> [f32x16<S>; 3] {
+    let [x0, x1, x2, _, y0, y1, y2, _, z0, z1, z2, _, n0, n1, n2, _] = block;
+    let (x, y, z) = ([x0, x1, x2], [y0, y1, y2], [z0, z1, z2]);
+    let (yz, zx, xy) = (cross(y, z), cross(z, x), cross(x, y));
+    let i = yz[0] * n0 + zx[0] * n1 + xy[0] * n2;
+    let j = yz[1] * n0 + zx[1] * n1 + xy[1] * n2;
+    let k = yz[2] * n0 + zx[2] * n1 + xy[2] * n2;
+    let side = x0 * yz[0] + x1 * yz[1] + x2 * yz[2];
+    let scale = 1.0 / (i * i + j * j + k * k).sqrt().max(f32::MIN_POSITIVE).copysign(side);
+    [i * scale, j * scale, k * scale]
 }
