@@ -82,6 +82,9 @@ fn everything(session: &Session, rig_mesh: &RigMesh) -> Vec<Point3<f64>> {
     if let Some(walk) = &info.walk {
         // Room for the next steps, and for a stair under the feet.
         let [along, up] = [walk.terrain.along(), walk.terrain.up()].map(|it| *it * walk.leg_length);
+        // The camera lags a body that goes up stairs.
+        let top = points.iter().max_by(|a, b| a.coords.dot(&up).total_cmp(&b.coords.dot(&up)));
+        points.extend(top.map(|at| at + up * 0.3));
         let feet = walk.legs.iter().map(|leg| moment.at(leg.end()));
         points.extend(feet.flat_map(|at| [at + along * 1.2, at - along * 1.2, at - up * 0.5]));
         points.extend(&moment.crowd);
