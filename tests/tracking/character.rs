@@ -346,13 +346,13 @@ fn bad_input_is_reported_and_does_no_harm() {
     let turret = game.rig.add_aim(root, tip, [0.0, 0.0, -1.0]).unwrap();
     game.rig.refit(&mut game.hero);
     game.hero.chain(rope).hold([0.2, 1.1, -0.4]);
-    (0..90).for_each(|_| _ = game.step());
+    (0..90).for_each(|_| game.step());
     assert_under!(
         (world(&game.skeleton, &game.pose, tip).position() - Vector::new(0.2, 1.1, -0.4)).norm(),
         1e-3
     );
     game.hero.chain(turret).hold([3.0, 1.0, -3.0]);
-    (0..90).for_each(|_| _ = game.step());
+    (0..90).for_each(|_| game.step());
     let aimed = world(&game.skeleton, &game.pose, tip);
     assert_under!(
         (aimed.rotation() * -Vector::z()).angle(&(Vector::new(3.0, 1.0, -3.0) - aimed.position())),

@@ -111,7 +111,7 @@ fn with_player(with_limits: bool, run: impl FnOnce(Side<'_, Play>) -> Row) -> Ro
 
 /// Beside one two-bone solve of `rebirth-ik`.
 pub fn unlimited() -> Row {
-    with_player(false, |ours| beside_one_solve(ours))
+    with_player(false, beside_one_solve)
 }
 
 /// With the rig's joint limits, beside none.

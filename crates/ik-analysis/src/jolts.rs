@@ -136,7 +136,7 @@ fn why_it_jumps(history: &History, samples: &Samples, speed: f64) -> &'static st
         (last, now) if last.is_active && !now.is_active => "IK goes off with no fade",
         (_, now) if !now.is_active => "something other than its own solver moves it",
         _ if matches!(history.owner, Owner::Foot(_)) => {
-            "the planter was reset, or its ground or its weight changed at once"
+            "the foot was hurried over an edge, or the planter was reset, or its ground or its weight changed at once"
         }
         _ if matches!(history.owner, Owner::Limb(_)) => {
             "the climber was started again, or a hold or the wall moved at once"

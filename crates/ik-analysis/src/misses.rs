@@ -1,6 +1,6 @@
 //! What the solvers themselves report as wrong, and feet that slide, hover or sink.
 
-use ik::{Real, Reason};
+use ik::{Real, Reason, nalgebra::Point3};
 use ik_scene::Frame;
 
 use crate::{
@@ -27,6 +27,20 @@ pub(super) fn bad_input<T: Real>(frame: &Frame<T>, list: &mut SuspectList) -> bo
         list.add(Fault::Invalid, Owner::Input, (frame.index(), joint), f64::INFINITY, words);
     }
     joint.is_some()
+}
+
+/// A setting of the planter's that explains a bad step at this place, in words.
+fn setting_at_fault<T: Real>(frame: &Frame<T>, contact: Point3<f64>) -> Option<String> {
+    let walk = frame.scene().walk()?;
+    if walk.weight() < 1.0 {
+        return Some(format!("the planter's weight is only {}", walk.weight()));
+    }
+    let (up, leg) = (walk.terrain().up(), walk.leg_length());
+    let ways = frame.probes().iter().filter_map(|it| Some(it.1?.point() - contact));
+    let mut near = ways.filter(|way| way.cross(&up).norm() < leg);
+    let highest = walk.step_height()?;
+    near.any(|way| way.dot(&up).abs() > highest)
+        .then(|| "the ground beside it rises or falls by more than `step_height`".into())
 }
 
 /// Lists what the solvers themselves say is wrong, and gives the chain's error.
@@ -60,9 +74,8 @@ pub(super) fn reported_faults<T: Real>(
         let [slip, hover, sink, short] =
             [foot.errors.slip, foot.errors.hover, foot.errors.sink, foot.report.shortfall()]
                 .map(|it| it / history.length);
-        let weight = frame.scene().walk().map(|walk| walk.weight()).filter(|&weight| weight < 1.0);
         let cause = |otherwise: &str| {
-            weight.map_or(otherwise.into(), |it| format!("the planter's weight is only {it}"))
+            setting_at_fault(frame, foot.report.contact()).unwrap_or(otherwise.into())
         };
         if slip > MISSTEP {
             let why = match short > 0.005 {

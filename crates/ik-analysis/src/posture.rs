@@ -128,13 +128,13 @@ impl<T: Real> Posture<T> {
             bearing.map(|(leg, _)| (leg.mid(), [0, 1].map(|side| bend(self.points(leg, side)))));
         let least = bends.min_by(|(_, a), (_, b)| (a[0] - a[1]).total_cmp(&(b[0] - b[1])));
         if let Some((knee, [solved, input])) = least.filter(|(_, it)| it[0] - it[1] > CROUCH) {
-            let (joint, why) = (
-                name(skeleton, knee),
-                "its stride is too long for this ground, so slow it down here",
-            );
             let words = || {
+                let [left, right] = [left, right].map(|leg| self.points(leg, 0)[2]);
+                let apart = percent((left - right).dot(&walk.terrain().up()).abs() / length);
                 format!(
-                    "the body crouches, with {joint} at {solved:.0}° where the clip has {input:.0}°: {why}"
+                    "the body crouches, with {} at {solved:.0}° where the clip has {input:.0}°: its feet are {apart} apart in height, \
+                     so it needs a shorter stride before it gets here",
+                    name(skeleton, knee)
                 )
             };
             let [solved, input] = [solved, input].map(|it| (it.to_radians() / 2.0).cos());
@@ -161,9 +161,10 @@ impl<T: Real> Posture<T> {
 /// A climber that wants to go on, and cannot.
 fn stuck<T: Real>(frame: &Frame<T>, list: &mut SuspectList) -> Option<()> {
     let state = frame.climb()?;
-    let limb = match (state.refusal(), state.climber().rest()?) {
-        (Some((step, _)), _) | (_, Rest::OutOfReach(step, _) | Rest::Awkward(step)) => step.limb,
+    let limb = match (state.wanted_move(), state.climber().rest()?) {
+        (Some(step), _) => step.limb,
         (_, Rest::LostHold(limb)) => limb,
+        (_, Rest::NoHold | Rest::Blocked) => 0,
         _ => return None,
     };
     let words = || {

@@ -10,7 +10,7 @@ const MOST_TEXT_BYTES: usize = 256 << 20;
 #[cfg(any(feature = "bvh", feature = "fbx", feature = "gltf"))]
 pub(crate) const MOST_NUMBERS: u64 = 100_000_000;
 /// Over every use of every mesh. It also keeps each index exact as an `f32`.
-#[cfg(any(feature = "fbx", feature = "gltf"))]
+#[cfg(any(feature = "fbx", feature = "gltf", feature = "urdf"))]
 pub(crate) const MOST_VERTICES: u64 = 5_000_000;
 
 /// Over every use of every mesh.

@@ -235,4 +235,14 @@ impl<T: Real> ClimbState<T> {
     pub fn refusal(&self) -> Option<(Move, Refusal<T>)> {
         self.refusal
     }
+
+    /// The move that it is stuck at, if it has one in mind.
+    pub fn wanted_move(&self) -> Option<Move> {
+        match (self.refusal, self.climber().rest()?) {
+            (Some((step, _)), _) | (_, Rest::OutOfReach(step, _) | Rest::Awkward(step)) => {
+                Some(step)
+            }
+            _ => None,
+        }
+    }
 }

@@ -6,7 +6,9 @@ use ik::{Limit, SolverKind, nalgebra::Point3};
 use toml_edit::Value;
 
 use crate::{
-    document::{Document, Draft, Place, chains, drive, holds, limbs, limits, replay},
+    document::{
+        Document, Draft, Place, chains, draft::number, drive, holds, limbs, limits, replay,
+    },
     driving::Driving,
     stage::{Anatomy, GoalId, GoalState, Stage},
 };
@@ -301,6 +303,14 @@ impl Session {
 
     pub fn set(&mut self, place: Place, key: &str, value: impl Into<Value>) {
         self.edit(|draft, _| draft.set(place, key, value));
+    }
+
+    /// Sets a number that leaves the scene's joints and solves as they are. The frame stays on show while it is played up to again.
+    pub fn slide(&mut self, place: Place, key: &str, value: f64) {
+        self.stop_driving();
+        let mut draft = self.document.draft().clone();
+        draft.set(place, key, number(value));
+        self.drag_to(draft);
     }
 
     /// Sets a joint's entry in `[limits]` or `[stiffness]`, however the file spells its name.

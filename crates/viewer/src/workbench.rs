@@ -190,10 +190,11 @@ impl Workbench {
                         ui.add_space(8.0);
                     }
                     panels::layers::show(ui, session);
-                    panels::feet::show(ui, session, &mut self.view, summary);
+                    panels::feet::controls(ui, session, &mut self.view);
                     panels::climb::show(ui, session);
                     panels::goals::show(ui, session, &self.timing);
                     panels::suspects::show(ui, session, surveys.own().filter(|_| !is_replay));
+                    panels::feet::figures(ui, session, summary);
                     panels::layers::morphs(ui, session);
                     panels::goals::advice(ui, session);
                 });

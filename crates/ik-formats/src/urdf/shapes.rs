@@ -24,8 +24,10 @@ const MOST_PARENTS: usize = 4;
 /// A round shape has so many sides.
 const SIDES: u32 = 24;
 
+/// Linear red, green and blue.
+type Color = [f64; 3];
 /// A shape's vertices and triangles, and the colour that its own file gives it.
-type Shape = (Vec<Point3<f32>>, Vec<[u32; 3]>, Option<[f64; 3]>);
+type Shape = (Vec<Point3<f32>>, Vec<[u32; 3]>, Option<Color>);
 
 /// A link none of whose visual shapes can be had shows its collision shapes.
 pub(super) fn read(robot: &Robot, joint_of_link: &[usize], file: &Path) -> Surfaces {
@@ -65,12 +67,12 @@ pub(super) fn read(robot: &Robot, joint_of_link: &[usize], file: &Path) -> Surfa
 }
 
 /// URDF's colours are as a screen shows them.
-fn color(element: &Element) -> Option<[f64; 3]> {
+fn color(element: &Element) -> Option<Color> {
     let [red, green, blue, _] = element.numbers("color rgba").ok()??;
     Some([red, green, blue].map(|it| it.clamp(0.0, 1.0).powf(2.2)))
 }
 
-fn add(surfaces: &mut Surfaces, mesh: Mesh, color: Option<[f64; 3]>) {
+fn add(surfaces: &mut Surfaces, mesh: Mesh, color: Option<Color>) {
     let material = color.map(|color| {
         let (name, image) = Default::default();
         surfaces.materials.push(Material {
@@ -90,7 +92,7 @@ fn meshes(
     element: &Element,
     joint: usize,
     file: &Path,
-) -> Result<Vec<(Mesh, Option<[f64; 3]>)>, String> {
+) -> Result<Vec<(Mesh, Option<Color>)>, String> {
     let cylinder = element.number("cylinder radius")?.zip(element.number("cylinder length")?);
     let (shapes, scale) = if let Some(size) = element.numbers("box size")? {
         (vec![cube()], size)

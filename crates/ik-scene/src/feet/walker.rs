@@ -162,6 +162,12 @@ impl<T: Real> Walk<T> {
         self.weight
     }
 
+    /// The highest step that a foot takes, in the rig's units. A recording has none, since its game may change that in any frame.
+    pub fn step_height(&self) -> Option<f64> {
+        let height = f64::from(self.planter.settings().step_height) * self.leg_length();
+        self.travel.as_ref().map(|_| height)
+    }
+
     /// Their mean length, from hip to knee to ankle.
     pub fn leg_length(&self) -> f64 {
         self.planter.leg_length()

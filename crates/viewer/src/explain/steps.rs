@@ -88,15 +88,18 @@ impl Steps {
         }
     }
 
-    /// A limb's begin with the one that was taken and those that were tried.
+    /// A limb's begin with the one that was taken or is wanted, and those that were tried.
     fn take_candidates(&mut self, session: &Session) {
         let (stage, mut all) = (&session.stage, session.stage.candidates());
         all.retain(|it| tip_of(it, &stage.info).is_some());
         let away = |it: &Candidate| {
             tip_of(it, &stage.info).map_or(0.0, |tip| (stage.moment.at(tip) - it.position).norm())
         };
+        let wanted = stage.moment.climb.as_ref().and_then(|it| it.wanted_move);
         let rank = |it: &Candidate| {
-            (it.limb, it.verdict != Verdict::Chosen, !matches!(it.verdict, Verdict::Failed(_)))
+            let leads = it.verdict == Verdict::Chosen
+                || wanted.is_some_and(|step| it.hold == Some(step.hold));
+            (it.limb, !leads, !matches!(it.verdict, Verdict::Failed(_)))
         };
         all.sort_by(|a, b| rank(a).cmp(&rank(b)).then(away(a).total_cmp(&away(b))));
         let limbs = all.chunk_by(|a, b| a.limb == b.limb);

@@ -5,7 +5,7 @@ use ik::debug::Kind;
 
 use super::fields::{share, slider};
 use crate::{
-    document::{Place, draft::number},
+    document::Place,
     explain::walk::{MEASURES, WalkSummary},
     session::Session,
     stage::WalkInfo,
@@ -17,17 +17,26 @@ use crate::{
 const VISIBLE: f64 = 0.02;
 const FEET: Place = Place::Top("feet");
 
-pub fn show(ui: &mut Ui, session: &mut Session, view: &mut View, summary: Option<&WalkSummary>) {
+/// These come before whatever an edit makes come and go, so that a slider stays under the pointer.
+pub fn controls(ui: &mut Ui, session: &mut Session, view: &mut View) {
     let info = session.stage.info.clone();
     let Some(walk) = &info.walk else { return };
     ui.horizontal(|ui| {
-        theme::heading(ui, "Feet");
+        theme::heading(ui, "Planter");
         if info.replay.is_none() {
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 drive(ui, session, view, walk)
             });
         }
     });
+    settings(ui, session, walk);
+}
+
+pub fn figures(ui: &mut Ui, session: &mut Session, summary: Option<&WalkSummary>) {
+    let info = session.stage.info.clone();
+    let Some(walk) = &info.walk else { return };
+    ui.add_space(8.0);
+    theme::heading(ui, "Feet");
     (0..session.stage.moment.feet.len()).for_each(|index| card(ui, session, walk, index));
     ui.weak(format!("Percentages are of the leg's length, {}.", figure(walk.leg_length)));
     if let Some(summary) = summary.filter(|_| info.replay.is_none()) {
@@ -35,10 +44,6 @@ pub fn show(ui: &mut Ui, session: &mut Session, view: &mut View, summary: Option
         theme::heading(ui, "Worst of the walk");
         worst(ui, session, walk, summary);
     }
-    ui.add_space(8.0);
-    theme::heading(ui, "Planter");
-    settings(ui, session, walk);
-    ui.add_space(8.0);
 }
 
 fn drive(ui: &mut Ui, session: &mut Session, view: &mut View, walk: &WalkInfo) {
@@ -132,7 +137,7 @@ fn settings(ui: &mut Ui, session: &mut Session, walk: &WalkInfo) {
     });
     let mut weight = session.document.draft().number(FEET, "weight").unwrap_or(1.0);
     if share(ui, "Weight", "Fades the planter out toward the clip", &mut weight) {
-        session.set(FEET, "weight", number(weight));
+        session.slide(FEET, "weight", weight);
     }
     // A recording has the game's own settings.
     if session.stage.info.replay.is_some() {
@@ -172,7 +177,7 @@ fn settings(ui: &mut Ui, session: &mut Session, walk: &WalkInfo) {
             0.0..=most,
             if key == "max_slope" { 0 } else { decimals },
         ) {
-            session.set(FEET, key, number(value));
+            session.slide(FEET, key, value);
         }
     }
 }

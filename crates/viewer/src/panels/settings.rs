@@ -153,6 +153,12 @@ fn setting(ui: &mut Ui, session: &mut Session, place: Place, (key, label, hint, 
         _ => row(ui, label, hint, |ui, label| {
             let speed = if value > 0.0 { value } else { default } * 0.01;
             let field = match range {
+                // Unasked, a solver chooses for itself.
+                Range::Whole(_, low, high)
+                    if key == "restarts" && written.is_none() && value == 0.0 =>
+                {
+                    field(&mut value, 0.2).range(low..=high).custom_formatter(|_, _| "auto".into())
+                }
                 Range::Whole(_, low, high) => {
                     field(&mut value, 0.2).range(low..=high).max_decimals(0)
                 }

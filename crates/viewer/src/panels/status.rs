@@ -25,6 +25,9 @@ pub fn show(ui: &mut Ui, session: &Session, mesh_warnings: &[String]) {
             RichText::new(format!("✖ Not done: {refusal}")).color(color(Kind::Miss))
         }
         Some(Ok(news)) => RichText::new(format!("✔ {news}")).color(color(Kind::Goal)),
+        None if !session.playing && !session.stage.is_at(session.frame()) => {
+            RichText::new("Playing the scene up to this frame…").color(theme::ACCENT)
+        }
         None if warnings.is_empty() => {
             let info = &session.stage.info;
             let only_walks = info.walk.is_some() && session.picked_goal().is_none();

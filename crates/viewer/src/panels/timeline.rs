@@ -43,11 +43,15 @@ pub fn show(ui: &mut Ui, session: &mut Session, survey: Option<&Survey>) {
                 return scrubber(ui, session, survey);
             }
             let written = session.document.draft().get(Place::Top("play"), "warm");
-            let mut warm = written.and_then(|it| it.as_bool()).unwrap_or(false);
-            let hint = "Each frame starts from the last result";
-            if info.replay.is_none() && ui.checkbox(&mut warm, "Warm").on_hover_text(hint).changed()
+            let mut tracks = written.is_none();
+            let hint = "Each solve remembers its last answer, so that it does not pop";
+            if info.replay.is_none()
+                && ui.checkbox(&mut tracks, "Track").on_hover_text(hint).changed()
             {
-                session.set(Place::Top("play"), "warm", warm);
+                session.edit(|draft, _| match tracks {
+                    true => draft.unset(Place::Top("play"), "warm"),
+                    false => draft.set(Place::Top("play"), "warm", false),
+                });
             }
             speed(ui, session);
             let shown = session.stage.moment.index;

@@ -32,6 +32,8 @@ pub struct ClimbState {
     pub holds: Vec<Point3<f64>>,
     pub limbs: Vec<LimbState>,
     pub present_move: Option<Move>,
+    /// The move that it is stuck at.
+    pub wanted_move: Option<Move>,
     pub centre_of_mass: Point3<f64>,
     /// Why it rests, in words.
     pub rest: Option<String>,
@@ -93,6 +95,7 @@ impl ClimbState {
             holds: state.holds().iter().map(|hold| hold.position()).collect(),
             limbs: limbs.collect(),
             present_move: climber.present_move().filter(|it| is_there(&it.hold)),
+            wanted_move: state.wanted_move().filter(|it| is_there(&it.hold)),
             wall: ClimbInfo::new(state.face(), climber.limbs(), state.holds()),
             centre_of_mass: state
                 .placement()

@@ -47,6 +47,16 @@ fn what_an_animator_would_see_is_listed_and_a_plain_walk_has_none_of_it() {
 }
 
 #[test]
+fn a_step_height_that_is_too_low_is_named_and_so_is_a_climber_that_runs_out_of_holds() {
+    let (_folder, session) =
+        open(&format!("{}step_height = 0.05\n{STAIRS}", WALKER.replace("1.2", "2")));
+    let found = survey(session.document.scene(), &Cancel::default()).unwrap();
+    assert!(found.suspects.iter().any(|it| it.words.contains("more than `step_height`")));
+    let bare = STUCK.replace(", [0.1, 2.7, 0.3]]", "]\nalong = [0, 1, 0]");
+    assert!(faults(&open(&bare).1).contains(&Fault::Stuck));
+}
+
+#[test]
 fn a_faded_planter_is_named_as_the_cause_and_its_slider_cures_it() {
     let ramp = "weight = 0.2\n[ground]\nprofile = [[-2, 0.8], [4, -1.6]]";
     let (_folder, path) = write("scene.toml", &format!("{WALKER}{ramp}"));

@@ -92,6 +92,7 @@ fn everything(session: &Session, rig_mesh: &RigMesh) -> Vec<Point3<f64>> {
     if let Some((climb, state)) = info.climb.as_ref().zip(moment.climb.as_ref()) {
         // Room for the next holds.
         let held = state.limbs.iter().filter_map(|limb| Some(state.holds[limb.hold?]));
+        let held = held.chain(state.wanted_move.map(|it| state.holds[it.hold]));
         let [across, up] = climb.axes().map(|axis| axis * info.size * 0.3);
         points.extend(held.flat_map(|at| [at + across + up, at - across - up]));
     }
