@@ -79,6 +79,11 @@ fn none_of_a_few_random_rigs_pops() {
 }
 
 #[test]
+fn a_tip_that_cannot_fold_to_a_goal_that_passes_the_root_does_not_pop() {
+    assert_under!(play(4432, Some(60.0)).1.pop(), MOST_POP);
+}
+
+#[test]
 #[ignore = "takes minutes in a debug build"]
 fn none_of_ten_thousand_random_rigs_pops() {
     none_pops(0..10_000);

@@ -35,12 +35,16 @@ fn setting_at_fault<T: Real>(frame: &Frame<T>, contact: Point3<f64>) -> Option<S
     if walk.weight() < 1.0 {
         return Some(format!("the planter's weight is only {}", walk.weight()));
     }
-    let (up, leg) = (walk.terrain().up(), walk.leg_length());
-    let ways = frame.probes().iter().filter_map(|it| Some(it.1?.point() - contact));
-    let mut near = ways.filter(|way| way.cross(&up).norm() < leg);
-    let highest = walk.step_height()?;
-    near.any(|way| way.dot(&up).abs() > highest)
-        .then(|| "the ground beside it rises or falls by more than `step_height`".into())
+    // Nearer than this, in legs, a slope that can be walked on is no step.
+    const BESIDE: f64 = 0.35;
+    let (terrain, leg) = (walk.terrain(), walk.leg_length());
+    let (step, along) = (*terrain.up() * walk.step_height()?, *terrain.along() * (BESIDE * leg));
+    let across = terrain.up().cross(&along);
+    let is_solid = |at: Point3<f64>| terrain.depth(at, 3.0 * leg).is_some();
+    let is_step = |way| is_solid(contact + way + step) || !is_solid(contact + way - step);
+    let has_step =
+        is_solid(contact - step) && [along, -along, across, -across].into_iter().any(is_step);
+    has_step.then(|| "the ground beside it rises or falls by more than `step_height`".into())
 }
 
 /// Lists what the solvers themselves say is wrong, and gives the chain's error.

@@ -19,6 +19,8 @@ const BURIED: f64 = 0.05;
 const AIRBORNE: f64 = 0.08;
 /// A biped crouches if each knee that bears it is bent by so many degrees more than the animation's.
 const CROUCH: f64 = 50.0;
+/// Ankles that are so many legs apart in height are enough to explain that.
+const UNLEVEL: f64 = 0.2;
 /// Shins that come within so many legs of each other pass through each other.
 const CROSSED: f64 = 0.04;
 /// A joint is off its hinge if its lower bone leaves the hinge's plane by so many degrees more than the animation's does.
@@ -130,10 +132,14 @@ impl<T: Real> Posture<T> {
         if let Some((knee, [solved, input])) = least.filter(|(_, it)| it[0] - it[1] > CROUCH) {
             let words = || {
                 let [left, right] = [left, right].map(|leg| self.points(leg, 0)[2]);
-                let apart = percent((left - right).dot(&walk.terrain().up()).abs() / length);
+                let why = match (left - right).dot(&walk.terrain().up()).abs() / length {
+                    apart if apart > UNLEVEL => {
+                        format!("its feet are {} apart in height", percent(apart))
+                    }
+                    _ => "a foothold is low or far".into(),
+                };
                 format!(
-                    "the body crouches, with {} at {solved:.0}° where the clip has {input:.0}°: its feet are {apart} apart in height, \
-                     so it needs a shorter stride before it gets here",
+                    "the body crouches, with {} at {solved:.0}° where the clip has {input:.0}°: {why}, so shorten its stride before this",
                     name(skeleton, knee)
                 )
             };

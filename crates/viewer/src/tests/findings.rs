@@ -51,7 +51,12 @@ fn a_step_height_that_is_too_low_is_named_and_so_is_a_climber_that_runs_out_of_h
     let (_folder, session) =
         open(&format!("{}step_height = 0.05\n{STAIRS}", WALKER.replace("1.2", "2")));
     let found = survey(session.document.scene(), &Cancel::default()).unwrap();
-    assert!(found.suspects.iter().any(|it| it.words.contains("more than `step_height`")));
+    assert!(
+        found
+            .suspects
+            .iter()
+            .any(|it| it.fault == Fault::Slide && it.words.contains("more than `step_height`"))
+    );
     let bare = STUCK.replace(", [0.1, 2.7, 0.3]]", "]\nalong = [0, 1, 0]");
     assert!(faults(&open(&bare).1).contains(&Fault::Stuck));
 }

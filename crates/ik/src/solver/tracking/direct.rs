@@ -31,15 +31,16 @@ impl<T: Real> LimbMemory<T> {
         }
     }
 
-    /// Whether it is surely no jump from the `last` frame. The limb is `unit` long, and its upper bone `upper`.
+    /// Whether it is surely no jump from the `last` frame. The limb is `unit` long, and whatever does not move with the goal is
+    /// within `lever` of its root.
     #[inline(always)]
-    fn follows(&self, last: &Self, [unit, upper]: [T; 2], dt: T) -> bool {
+    fn follows(&self, last: &Self, [unit, lever]: [T; 2], dt: T) -> bool {
         // These are the squared sines of half of each joint's turn.
         let turn = |joint: usize| T::one() - last.result[joint].dot(self.result[joint]).powi(2);
         let (root, mid, tip) = (turn(0), turn(1), turn(2));
-        // The tip moves with its goal. The square of a sum of three is at most three times the sum of their squares.
+        // The square of a sum of three is at most three times the sum of their squares.
         let spin = (root + mid + tip) * unit * unit * T::of(3.0 * ROTATION_LEVER * ROTATION_LEVER);
-        let moved = (root * upper * upper).at_least(spin) * T::of(4.0);
+        let moved = (root * lever * lever).at_least(spin) * T::of(4.0);
         let is_within = |most: T| moved <= (most * unit).powi(2);
         is_within(allowance(T::zero(), dt.at_least(T::zero()))) || {
             let step = self.goal().step_from(&last.goal(), unit);
@@ -49,7 +50,7 @@ impl<T: Real> LimbMemory<T> {
 }
 
 impl<T: Real> Tracker<T> {
-    /// Whether a frame surely needs no swing. `lengths` are the limb's and its upper bone's.
+    /// Whether a frame surely needs no swing. `lengths` are as for [`LimbMemory::follows`].
     #[inline(always)]
     pub(in crate::solver) fn may_take(
         &self,

@@ -68,7 +68,11 @@ impl<T: Real> TwoBone<T> {
         let position = within_reach(position, lengths[0]);
         let now =
             LimbMemory { position, rotation, input, result: [root, mid, tip.unwrap_or(input[2])] };
-        if !tracker.may_take((&self.chain, self.bends()), &now, lengths, dt) {
+        // A tip that is kept farther from the root than its goal is swings faster than that goal does.
+        let [upper, lower, _] = outcome.lengths;
+        let is_outside = outcome.held > T::zero() || outcome.span < (upper - lower).abs();
+        let lever = if is_outside { lengths[0] } else { lengths[1] };
+        if !tracker.may_take((&self.chain, self.bends()), &now, [lengths[0], lever], dt) {
             return None;
         }
         let report = self.accept(pose, goal, &outcome)?;
