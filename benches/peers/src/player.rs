@@ -110,8 +110,9 @@ fn with_player(with_limits: bool, run: impl FnOnce(Side<'_, Play>) -> Row) -> Ro
 }
 
 /// Beside one two-bone solve of `rebirth-ik`.
+#[allow(clippy::redundant_closure, reason = "only a closure is general over the player's lifetime")]
 pub fn unlimited() -> Row {
-    with_player(false, beside_one_solve)
+    with_player(false, |ours| beside_one_solve(ours))
 }
 
 /// With the rig's joint limits, beside none.
