@@ -175,6 +175,18 @@ impl Case {
             // The excess is a whole turn, which can be more than its largest coordinate.
             let allowed =
                 if was < SLACK_DEGREES || weight == 1.0 { 0.0 } else { 3.0 * was.max(20.0) };
+            // A planar joint's excess is an angle, which means nothing for a lift that is only rounding.
+            let mut after = after;
+            if let Limit::Planar { normal, .. } = joint.limit() {
+                let (rest, rounding) = (joint.rest(), T::default_epsilon().widen() * 120.0);
+                let normal = rest.rotation * normal.normalize();
+                let lift = (after.translation - rest.translation).dot(&normal);
+                if lift.abs() < rounding * self.size
+                    && rest.translation.norm() < rounding * self.size
+                {
+                    after.translation = rest.translation;
+                }
+            }
             let is = excess(joint, &after);
             assert!(
                 is <= allowed + SLACK_DEGREES,

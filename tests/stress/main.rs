@@ -95,3 +95,19 @@ fn so_are_ten_million() {
     let outcomes = [run::<f32>, run::<f64>].map(|run| catch_unwind(|| run(solves / 2)).is_ok());
     assert_eq!(outcomes, [true; 2]);
 }
+
+/// These have an offset under a root whose scale is slightly uneven, or a planar joint that moves only by rounding.
+#[test]
+fn rare_cases_are_legal_and_truthful() {
+    let cases = [
+        (0, &[20_216, 106_550, 214_246, 261_594, 370_434][..]),
+        (4, &[182_369]),
+        (6, &[30_171, 58_942, 138_077, 212_819, 277_936]),
+        (8, &[1336, 2265, 3336]),
+    ];
+    for trials in [trials::<f32>(), trials::<f64>()] {
+        for (trial, seeds) in cases {
+            seeds.iter().for_each(|&seed| trials[trial].3(seed, &mut Tally::default()));
+        }
+    }
+}

@@ -210,7 +210,12 @@ impl<T: Real> TwoBone<T> {
                 Some((parent.inverse() * rotation).unit())
             }
         };
-        let gap = delta.rotate(reached.scaled(root.scale) * (one / root.scale.x)) - goal.position;
+        // An offset that the tip turns is measured too, since any unevenness of the root's scale acts on it.
+        let faded = reduced.map_or(goal.position, |it| it.requested - it.withheld);
+        if reduced.is_some() && goal.rotation.is_some() {
+            reached += delta.unrotate(faded - goal.position);
+        }
+        let gap = delta.rotate(reached.scaled(root.scale) * (one / root.scale.x)) - faded;
         let faded_distance = gap.length() * size;
         let (distance, approx_angle) = match reduced {
             Some(it) => {
