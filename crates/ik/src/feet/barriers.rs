@@ -186,7 +186,7 @@ impl Barriers {
     pub(super) fn read(
         &mut self,
         (asked, probes): (&BarrierProbes, &Probes),
-        step_height: f32,
+        (body, step_height): (Vector, f32),
         radius: impl Fn(&Barrier) -> f32,
     ) {
         for (slot, check) in self.all.iter_mut().zip(asked.checks) {
@@ -210,5 +210,14 @@ impl Barriers {
             }
         }
         self.all.iter_mut().flatten().for_each(|it| it.radius = radius(it));
+        // In a passage that is too narrow for both radii, the body keeps to the middle.
+        let wanted = *self;
+        for own in self.all.iter_mut().flatten() {
+            let radius = own.radius;
+            for other in wanted.each().filter(|it| it.normal.dot(own.normal) < -0.9) {
+                let width = own.distance(body) + other.distance(body);
+                own.radius = own.radius.min(width * radius / (radius + other.radius));
+            }
+        }
     }
 }

@@ -41,7 +41,7 @@ pub(crate) struct BodyState {
     /// The seconds until it plans again.
     pub(super) until_tick: f32,
     pub(super) vertical: Vertical,
-    /// Whether the last survey found more than one plane.
+    /// Whether the last survey found more than one plane, or one that a planted foot is not on.
     pub(super) is_rough: bool,
     /// Whether the last frame wrapped its walk round the surface.
     pub(super) is_clinging: bool,
@@ -57,6 +57,8 @@ pub(super) struct Vertical {
     pub seconds: f32,
     /// How far it was above the ground, if that was probed and is walkable.
     pub gap: Option<f32>,
+    /// Whether that gap was the same as in the frame before.
+    pub keeps_gap: bool,
     /// Whether the ground is going with it, as a lift does that the game has not tagged as a platform.
     pub is_on_lift: bool,
 }

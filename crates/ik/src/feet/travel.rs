@@ -69,6 +69,12 @@ impl Travel {
         self.top_speed.max(self.velocity().length() + STEP_SECONDS * (self.acceleration - WALKERS))
     }
 
+    /// Whether it neither moves nor turns.
+    #[inline]
+    pub(super) fn is_still(&self) -> bool {
+        self.velocity().length() < 0.1 && self.yaw_rate.abs() < 0.2
+    }
+
     /// From 0 to 1, how far it has gone over to a run.
     #[inline]
     pub(super) fn running(&self) -> f32 {

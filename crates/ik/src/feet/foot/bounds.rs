@@ -3,6 +3,8 @@
 //! Each bound has some room left, and in a frame a foot may use up only a share of that room. So it slows down before
 //! it gets there, and never passes. This is a discrete control barrier function (Agrawal and Sreenath 2017).
 
+use core::mem::take;
+
 use super::{Foot, Phase};
 use crate::{
     feet::{
@@ -20,8 +22,10 @@ const BRAKING: f32 = 0.045;
 const RECOVERY: f32 = 2.0;
 /// A planted foot pivots before it is yawed so far outward, or so far inward.
 const MOST_YAW: [f32; 2] = [0.72, 0.45];
-/// It slides before it is this far inward of its hip.
-const MOST_INWARD: f32 = 0.5;
+/// It slides before it is this far inward of its hip, in a biped's walk and in any other gait.
+const MOST_INWARD: [f32; 2] = [0.57, 0.5];
+/// One that is high enough to meet the other knee goes no farther than this past the middle of the body.
+const MOST_ACROSS: f32 = 0.18;
 /// No foot is ever farther than this from where the animation has it, or than that in a spin that is too fast to step
 /// through.
 const MOST_OFFSET: f32 = 1.4;
@@ -42,6 +46,8 @@ pub(in crate::feet) struct Room {
     knee: Option<f32>,
     partner: Option<f32>,
     ahead: Option<f32>,
+    /// How far a riser has kept the foot from going since then.
+    pub(super) held_back: Vector,
     /// How fast the leg is dragging the foot.
     drag: f32,
 }
@@ -53,6 +59,8 @@ pub(in crate::feet) struct Leash<'a> {
     /// Where its hip is, and how long the leg is.
     pub hip: Vector,
     pub length: f32,
+    /// How far that hip is from the middle of the body, at most.
+    pub radius: f32,
     /// The direction to the stride's left.
     pub left: Vector,
     /// The body's speed, and how far it is in a spin, from 0 to 1.
@@ -85,9 +93,12 @@ impl Foot {
                 self.drag(leash);
             }
         } else {
-            let Room { partner, ahead, offset, reach, knee, .. } = self.room;
-            self.room = Room { partner, ahead, offset, reach, knee, ..Room::default() };
+            self.room = Room { yaw: [None; 2], drag: 0.0, ..self.room };
             self.stay_in_reach(leash);
+            match leg.is_erect {
+                true => self.slide(leash),
+                false => self.room.inward = None,
+            }
         }
         self.tether(leash);
     }
@@ -101,7 +112,6 @@ impl Foot {
         half_width: f32,
         dt: f32,
     ) {
-        let offset = &mut self.corrections.offset.value;
         for barrier in barriers.each().filter(|it| it.is_wall || is_low) {
             let margin = if barrier.is_wall { half_width + 0.02 + leg.forefoot } else { 0.0 };
             let room = |ball: Vector, sole: Vector| {
@@ -110,16 +120,16 @@ impl Foot {
                     - margin
             };
             let before = &mut Some(room(self.ball, self.sole));
-            let room =
-                room(pose.toe + *offset, Yaw::new(self.corrections.yaw.value).rotate(pose.foot));
-            *offset += barrier.normal * push_back(room, before, dt);
+            let sole = self.sole_of(&self.shape(pose));
+            let offset = &mut self.corrections.offset.value;
+            *offset += barrier.normal * push_back(room(pose.toe + *offset, sole), before, dt);
         }
     }
 
     /// Draws a swinging foot back from any wall that its knee is about to meet. The knee moves half as far.
     #[inline]
     pub(in crate::feet) fn spare_knee(&mut self, pose: &FootPose, barriers: &Barriers, dt: f32) {
-        const KNEE_ROOM: f32 = 0.06;
+        const KNEE_ROOM: f32 = 0.15;
         /// In legs a second.
         const FASTEST_RETREAT: f32 = 10.0;
         let knee = pose.hip.lerp(pose.ankle() + self.corrections.offset.value, 0.5) + self.knee;
@@ -166,25 +176,34 @@ impl Foot {
     #[inline]
     fn slide(&mut self, leash: &Leash) {
         let &Leash { leg, pose, dt, .. } = leash;
+        let ankle = self.ball.y + pose.ankle().y + self.corrections.heel.value * self.sole.length();
+        let raised = ((0.8 - (leash.hip.y - ankle)) / 0.25).smooth_step();
+        let most =
+            MOST_INWARD[0] + (MOST_INWARD[1] - MOST_INWARD[0]) * (leash.speed - 2.0).smooth_step();
+        let most = match leg.is_erect {
+            true => most - (most - leash.radius - MOST_ACROSS).at_least(0.0) * raised,
+            false => MOST_INWARD[1],
+        };
         let (room, offset) = (&mut self.room, &mut self.corrections.offset.value);
         let outward = leash.left * leg.side;
         let out = (pose.toe + *offset - pose.hip).dot(outward)
             - (pose.toe - pose.hip).dot(outward).at_most(0.0);
-        *offset += outward * push_back(MOST_INWARD + out, &mut room.inward, dt);
+        // The bound follows the last frame's foot, so it may still move as a game is paused.
+        *offset += outward * push_back(most + out, &mut room.inward, dt.at_least(4e-3));
     }
 
     /// A biped's leg that is too short even with its heel up drags its foot, unless the foot is right under it.
     #[inline]
     fn drag(&mut self, &Leash { pose, hip, length, speed, lift, dt, .. }: &Leash) {
         /// A foot that is going to lift within so many seconds is peeled off the ground instead.
-        const PEELING: f32 = 0.07;
+        const PEELING: f32 = 0.057;
         /// That raises it by no more than this, and at no more than this many legs a second.
         const MOST_PEEL: f32 = 0.05;
         const FASTEST_PEEL: f32 = 2.0;
         let moved = level(pose.toe + self.corrections.offset.value - self.ball);
         let line = hip - self.placed(&self.shape(pose)).0 - moved;
         let (distance, across) = (line.length(), level(line).length());
-        let mut over = distance - (0.99 * length).max((pose.hip - pose.ankle()).length() + 0.003);
+        let mut over = distance - (0.988 * length).max((pose.hip - pose.ankle()).length() + 0.003);
         if lift < PEELING {
             let height = &mut self.corrections.lift.value;
             let rise = over.min(MOST_PEEL - *height).within(0.0, FASTEST_PEEL * dt);
@@ -192,7 +211,7 @@ impl Foot {
         }
         let way = (over * distance / across.at_least(0.1)).at_most(across - 0.3).at_least(0.0);
         // It gathers speed gradually, since a foot that is snatched away is worse than one that hovers briefly.
-        self.room.drag = (way / (dt + 0.022)).at_most(self.room.drag + (30.0 + 25.0 * speed) * dt);
+        self.room.drag = (way / (dt + 0.019)).at_most(self.room.drag + (30.0 + 25.0 * speed) * dt);
         self.corrections.offset.value += level(line).unit() * (self.room.drag * dt);
         if let Some(plan) = self.plan.as_mut().filter(|it| self.room.drag > 0.2 && !it.is_planar) {
             // Its swing no longer starts where that was planned.
@@ -234,7 +253,8 @@ pub(in crate::feet) fn keep_apart(
         - 0.35 * ramp(apart - 0.3, 0.2);
     // Two planted feet cannot meet, so they are only kept from twisting the legs round each other.
     let slack = if feet.iter().all(|it| it.phase == Phase::Stance) { 0.12 } else { 0.0 };
-    let mut before = feet[0].room.partner.map(|it| it + slack);
+    let held_back = take(&mut feet[0].room.held_back) - take(&mut feet[1].room.held_back);
+    let mut before = feet[0].room.partner.map(|it| it + slack - held_back.dot(left));
     let push = push_back(gap(ours) - least + slack, &mut before, dt);
     feet[0].room.partner = before.map(|it| it - slack);
     let share = match [0, 1].map(|it| feet[it].phase == Phase::Stance) {

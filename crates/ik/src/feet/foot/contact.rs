@@ -25,6 +25,10 @@ const OVERTAKING: f32 = 3.2;
 const STAYING: f32 = 0.65;
 /// A foot that lands farther than this from its foothold may be over other ground.
 const ASTRAY: f32 = 0.2;
+/// A foot that lands faster than this, in legs a second, coasts on with up to that much of the rest.
+const COASTING: [f32; 2] = [4.7, 4.0];
+/// A body that stands still takes so many steps with one foot at most, to put it in its place.
+const MOST_RETRIES: u8 = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -124,6 +128,9 @@ impl Foot {
     ) {
         let was_down = core::mem::replace(&mut self.was_down, contact.is_down);
         let has_lifted = was_down && !contact.is_down;
+        if has_lifted {
+            self.retries = 0;
+        }
         let is_late = !contact.is_down
             && contact.land > if duty == Duty::Free { SHORTEST_SWING } else { LONGEST_SWING };
         let is_overtaken =
@@ -178,10 +185,11 @@ impl Foot {
                         Vector { y: plane.height(ball).within(ball.y - 0.1, ball.y), ..ball };
                 }
             }
+            foot.coasting = capped(foot.velocity - capped(foot.velocity, COASTING[0]), COASTING[1]);
             (foot.phase, foot.velocity) = (Phase::Stance, Vector::zero());
         });
         (self.sidestep, self.step_lift, self.elapsed) = (Vector::zero(), 0.0, 0.0);
-        self.guard.forget();
+        self.underfoot.forget();
     }
 
     /// How far a lock is about to be strained. Above 1, the foot should take a step.
@@ -207,12 +215,11 @@ impl Foot {
                 return 0.0;
             }
             let outward = (self.corrections.yaw.value - moment.angle) * leg.side;
-            let is_misplaced = self.sidestep != Vector::zero()
-                || self.elapsed > 0.3 - 3.0 * self.shortfall.length()
-                    && self.retries < 2
-                    && (self.shortfall.length() > 0.01 || !self.support.is_walkable);
             // Steps that have not helped are not tried for ever. The other foot may be in the way.
-            let has_given_up = self.retries > 2 && self.corrections.offset.rate.length() < 0.1;
+            let has_given_up = self.retries >= MOST_RETRIES && steps.forecast.travel.is_still();
+            let is_unsound = self.elapsed > 0.3 - 3.0 * self.shortfall.length()
+                && (self.shortfall.length() > 0.01 || !self.support.is_walkable);
+            let is_misplaced = !has_given_up && (self.sidestep != Vector::zero() || is_unsound);
             let strain = (offset.length() / OUT_OF_PLACE[usize::from(has_given_up)])
                 .max(outward / YAWED[0])
                 .max(-outward / YAWED[1]);
@@ -261,13 +268,10 @@ impl Foot {
     }
 
     /// Lifts a strained foot. It takes a step of so many `seconds`, unless the animation is about to lift it anyway.
-    pub(in crate::feet) fn step(&mut self, contact: Contact, seconds: f32) {
-        const STEP_LIFT: f32 = 0.07;
-        self.retries = if self.corrections.offset.rate.length() < 0.1 {
-            self.retries.saturating_add(1)
-        } else {
-            0
-        };
+    /// A step counts as a retry if the body `is_still`.
+    pub(in crate::feet) fn step(&mut self, contact: Contact, seconds: f32, is_still: bool) {
+        const STEP_LIFT: f32 = 0.08;
+        self.retries = if is_still { self.retries.saturating_add(1) } else { 0 };
         let joins_swing =
             if contact.is_down { contact.lift < seconds } else { contact.land > seconds };
         self.lift_off(if joins_swing { Phase::Swing } else { Phase::Step(seconds) }, STEP_LIFT);
@@ -281,11 +285,11 @@ impl Foot {
         body: Vector,
         has_time: bool,
     ) {
-        const HURRIED: f32 = 0.12;
+        const HURRIED: f32 = 0.14;
         /// A step of its own is nearer to the ground, and ends within so many seconds.
         const CUT_SHORT: f32 = 0.08;
         /// A foot that would be farther than this from the body could not bear it.
-        const FARTHEST: f32 = 0.5;
+        const FARTHEST: f32 = 0.44;
         let seconds = (pose.clearance(self.thickness) / 10.0)
             .square_root()
             .within(0.05, HURRIED)

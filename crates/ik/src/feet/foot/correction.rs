@@ -6,7 +6,7 @@ use crate::{
     feet::{
         animated::FootPose,
         channel::Channel,
-        geometry::{Plane, Vector, easing, level, tilt_onto},
+        geometry::{Plane, Vector, capped, easing, level, tilt_onto},
         swing::descent,
     },
     math::Lane,
@@ -15,7 +15,9 @@ use crate::{
 /// A correction that is no longer wanted decays at this frequency, in radians a second.
 const RELAXING: f32 = 14.0;
 /// A foot comes onto its ground, or back to its planned path, at this frequency.
-const SETTLING: f32 = 32.0;
+const SETTLING: f32 = 36.0;
+/// A foot that has landed at speed is stopped with this acceleration, in legs a second squared.
+const STOPPING: f32 = 220.0;
 /// The most that a rotation or a share is accelerated, in a second squared.
 const MOST_ANGULAR: f32 = 400.0;
 
@@ -86,6 +88,10 @@ impl Foot {
         self.corrections.yaw.value += yawed;
         self.corrections.tilt.chase(self.support.plane.gradient, SETTLING, dt);
         let mut ball = self.ball;
+        if self.coasting != Vector::zero() {
+            self.coasting -= capped(self.coasting, STOPPING * dt);
+            ball += self.coasting * dt;
+        }
         if is_on_heel && self.corrections.heel.value < 1e-3 {
             ball += self.sole_of(&self.shape(pose)) - self.sole;
         }
@@ -96,7 +102,11 @@ impl Foot {
     #[inline]
     pub(in crate::feet) fn settle(&mut self, pose: &FootPose, must_bear: bool, dt: f32) {
         let (rest, is_pressed) = (self.rest_height(pose), !self.was_down || must_bear);
-        let Corrections { lift, press, freedom, .. } = &mut self.corrections;
+        // A foot that is well behind its hip needs its heel up.
+        let behind = (pose.hip - self.ball + self.sole).dot(self.heading);
+        let flat = f32::from(!self.was_down) * ((0.47 - behind) / 0.2).smooth_step();
+        let Corrections { lift, press, freedom, stand, .. } = &mut self.corrections;
+        stand.chase(flat, SETTLING, dt);
         freedom.chase(0.0, 2.0 * SETTLING, dt);
         lift.chase(rest, 1.9 * SETTLING, dt);
         press.chase(f32::from(is_pressed), if is_pressed { SETTLING } else { RELAXING }, dt);
@@ -122,9 +132,11 @@ impl Foot {
             None => (self.support.plane.gradient, 0.0),
         };
         let is_early = matches!(self.phase, Phase::Step(left) if left > 0.0 || !self.was_down);
-        let Corrections { offset, yaw, tilt, lift, flatten, point, press, freedom, .. } =
+        let Corrections { offset, yaw, tilt, lift, flatten, point, press, freedom, stand, .. } =
             &mut self.corrections;
-        let most = 45.0 + 15.0 * speed;
+        let is_pressed = is_early && self.step_lift == 0.0 && !self.was_down;
+        stand.chase(f32::from(is_pressed), RELAXING, dt);
+        let most = 42.0 + 15.0 * speed;
         if is_early {
             // A step of its own owes nothing to the animation, so it goes over the ground. It lifts before it travels.
             let mut ball = Channel { value: level(self.ball), rate: level(self.velocity) };
@@ -154,9 +166,9 @@ impl Foot {
         }
         yaw.steer(Channel::still(self.landing.yaw), seconds, MOST_ANGULAR, dt);
         tilt.steer(Channel::still(gradient), seconds, 0.25 * MOST_ANGULAR, dt);
-        lift.chase(0.0, SETTLING, dt);
-        let in_flight = ((timing.land - 0.05) / 0.11).smooth_step();
-        freedom.chase(in_flight * (speed / 4.0).smooth_step().max(0.45 * point.value), 30.0, dt);
+        lift.chase(0.0, 0.83 * SETTLING, dt);
+        let in_flight = ((timing.land - 0.05) / 0.12).smooth_step();
+        freedom.chase(in_flight * (speed / 4.0).smooth_step().max(0.45 * point.value), 27.0, dt);
         flatten.chase((rise.abs() / 0.12).smooth_step(), RELAXING, dt);
         point.chase(descent(rise), RELAXING, dt);
         match is_early && self.step_lift == 0.0 {
@@ -167,18 +179,18 @@ impl Foot {
 
     /// Takes a share of every correction away, while the character is in the air.
     pub(in crate::feet) fn fade(&mut self, share: f32, dt: f32) {
-        let Corrections { offset, yaw, swivel, tilt, lift, flatten, point, heel, press, freedom } =
+        let Corrections { offset, tilt, lift, yaw, swivel, flatten, point, heel, .. } =
             &mut self.corrections;
         [offset, tilt].into_iter().for_each(|it| it.fade(share));
-        [yaw, swivel, flatten, point, heel, press, freedom]
-            .into_iter()
-            .for_each(|it| it.fade(share));
+        [yaw, swivel, flatten, point, heel].into_iter().for_each(|it| it.fade(share));
         // The guard may be holding the foot on a ledge that the body has left, so it comes down by a spring.
         lift.value = self.ball.y;
         match lift.value > 0.0 {
             true => lift.chase(0.0, SETTLING, dt),
             false => lift.fade(share),
         }
+        let Corrections { press, stand, give, clearance, freedom, .. } = &mut self.corrections;
+        [press, stand, give, clearance, freedom].into_iter().for_each(|it| it.fade(share));
         (self.phase, self.plan) = (Phase::Swing, None);
     }
 
@@ -193,26 +205,38 @@ impl Foot {
         self.ball = Vector { y: floor + self.corrections.lift.value, ..ball };
     }
 
-    /// Bounds how fast a swinging foot has risen from the `height` that it had. In a sharp turn it may go up a slope
-    /// much faster than its arch was planned for. `speed` is the body's.
+    /// Bounds how a swinging foot has risen or fallen from the `height` that it had. In a sharp turn it may cross a
+    /// slope much faster than its arch was planned for. `speed` is the body's.
     #[inline]
-    pub(in crate::feet) fn limit_rise(&mut self, height: f32, speed: f32, dt: f32) {
-        let excess = self.ball.y - height - (5.5 + 0.3 * speed) * dt;
-        if self.phase != Phase::Stance && excess > 0.0 && dt > 0.0 {
-            self.ball.y -= excess;
-            self.corrections.lift.value -= excess;
+    pub(in crate::feet) fn limit_climb(&mut self, height: f32, speed: f32, dt: f32) {
+        /// Over stairs it starts down with no more than this acceleration. Upward it has none to spare.
+        const MOST_PLUNGE: f32 = 140.0;
+        if dt <= 1e-4 {
+            return;
         }
+        let wanted = (self.ball.y - height) / dt;
+        let mut climb = wanted;
+        if self.phase != Phase::Stance {
+            climb = climb.within(-5.0 - speed, 5.5 + 0.3 * speed);
+            if self.plan.as_ref().is_some_and(|it| !it.is_planar) {
+                climb = climb.at_least(self.climb - MOST_PLUNGE * dt);
+            }
+        }
+        self.climb = climb;
+        self.ball.y += (climb - wanted) * dt;
+        self.corrections.lift.value += (climb - wanted) * dt;
     }
 
     /// Notes what the next frame needs to know of this one.
     #[inline]
     pub(in crate::feet) fn remember(&mut self, pose: &FootPose, shape: &Shape, cleanup: Vector) {
         (self.sole, self.heading) = (self.sole_of(shape), shape.heading);
-        self.last = LastPose { toe_height: pose.toe.y, foot: pose.foot, cleanup };
+        let fall = (self.last.toe_height - pose.toe.y).at_least(0.0);
+        self.last = LastPose { toe_height: pose.toe.y, fall, foot: pose.foot, cleanup };
     }
 
     #[inline]
-    fn sole_of(&self, shape: &Shape) -> Vector {
+    pub(super) fn sole_of(&self, shape: &Shape) -> Vector {
         match self.corrections.tilt.value {
             tilt if tilt == Vector::zero() => level(shape.foot),
             tilt => tilt_onto(tilt).rotate(level(shape.foot)),

@@ -1,275 +1,101 @@
-//! Probes the ground under the corners of a sole. That tells a planted foot what it stands on. It is also the last
-//! guard, which lifts any sole that is in the ground, whatever was planned.
+//! The last guard, which keeps a sole above the ground that this frame's probes saw, whatever was planned.
 
-use super::{Foot, Phase, Shape};
+use super::{Foot, Phase, Shape, SoleProbes, support::at_edges};
 use crate::{
     feet::{
-        PlanterSettings,
         animated::FootPose,
-        geometry::{Plane, UP, Vector, capped, level},
-        legs::Leg,
-        probes::{Patch, Probes, mean_gradient},
-        space::Drift,
+        geometry::{Plane, capped, easing},
+        probes::{Patch, Probes},
     },
     math::Lane,
 };
 
-pub(in crate::feet) const SOLE_PROBES: usize = 6;
-/// A sole that is longer than this is probed at its middle too.
-const LONG_SOLE: f32 = 0.25;
-/// A planted foot is probed again once its ball or its heel has moved this far.
-const MOVED: f32 = 0.01;
-/// A swinging foot is probed where it will be in this many seconds.
-const ANTICIPATION: f32 = 0.009;
 /// A runner's sole that is no deeper than this rises out at only so many legs a second, since a jolt would show more than it does.
-const GRAZE: [f32; 2] = [0.04, 3.0];
+const GRAZE: [f32; 2] = [0.025, 3.0];
 /// A riser takes no more than this many legs a second off a foot's speed.
 const MOST_BRAKING: f32 = 12.0;
+/// A foot that has to hurry over the ground is kept this far above it, or it would look like a slide.
+const CLEARANCE: f32 = 0.04;
+/// That begins at this speed, in legs a second, and is whole at twice that.
+const HURRYING: f32 = 1.7;
+/// A foot that the body is waiting to stand on is let down to this height, at so many legs a second.
+const REACHING: [f32; 2] = [0.025, 3.0];
 
-/// What is known of the ground under a planted foot.
-#[derive(Clone, Copy, Debug, Default)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+/// What the guard may do in a frame.
+#[derive(Clone, Copy)]
 pub(in crate::feet) struct Guard {
-    /// The ball and the heading with which it was probed, unless that has to be done again.
-    probed: Option<[Vector; 2]>,
-    /// How far the ground under the heel, the toe and the middle is above the support's plane.
-    heights: [f32; 3],
-    /// How long the sole was then, seen from above.
-    length: f32,
-    /// A point of the ground that bears it.
-    bearing: Vector,
-}
-
-/// Which of a frame's probes are under a foot.
-#[derive(Clone, Copy, Debug, Default)]
-pub(in crate::feet) enum SoleProbes {
-    #[default]
-    None,
-    /// One probe checks that the ground is still there.
-    Check(usize),
-    /// There are two under the heel, two under the toe, and for a long sole two under the middle. It holds the index of
-    /// the first, and how many there are.
-    Corners(usize, usize),
-}
-
-/// The sole's heights over the ground that each row of probes has found. That may reach toward a heel that is down.
-#[inline]
-fn at_edges([heel, toe, middle]: [f32; 3]) -> [f32; 3] {
-    [heel, toe, middle.min(0.5 * (middle + heel))]
-}
-
-impl Guard {
-    #[inline]
-    pub fn carry(&mut self, drift: &Drift) {
-        if let Some([ball, heading]) = &mut self.probed {
-            (*ball, *heading, self.bearing) =
-                (drift.point(*ball), drift.way(*heading), drift.point(self.bearing));
-        }
-    }
-
-    pub fn forget(&mut self) {
-        self.probed = None;
-    }
+    /// How fast it lifts a foot at most, beyond stopping the animation's own fall.
+    pub fastest: f32,
+    /// From 0 to 1, how far the body has gone over to a run.
+    pub running: f32,
+    /// Whether the body is on the ground with no foot down.
+    pub lacks_support: bool,
+    pub dt: f32,
 }
 
 impl Foot {
-    /// Where the ball really is. A swinging leg may stay short of its path.
+    /// Finds how far above the ground the guard should keep the sole. `running` is from 0 to 1.
     #[inline]
-    fn posed_ball(&self) -> Vector {
-        if self.phase == Phase::Stance { self.ball } else { self.ball + self.shortfall }
-    }
-
-    /// How far a raised heel swings out behind the ankle. `foot` is the animated vector from the ankle to the toe,
-    /// and `lift` is the angle by which the heel is raised beyond that.
-    #[inline]
-    pub(in crate::feet) fn heel_swing(&self, foot: Vector, lift: f32) -> f32 {
-        let [heel, toe] = self.thickness;
-        // A hock is so high that its foot swings out however little it is pitched.
-        heel * (((toe - heel - foot.y) / foot.length().at_least(0.05)).at_least(0.0) + lift)
-            .within(0.0, 1.0)
-            + 0.7 * (heel - 0.15).at_least(0.0)
-    }
-
-    /// Adds the probes that the sole needs in this frame. `reach` is how far above and below its ground they go.
-    #[inline]
-    pub(in crate::feet) fn probe_sole(
-        &self,
-        (leg, settings): (&Leg, &PlanterSettings),
-        (ground, reach): (f32, [f32; 2]),
-        (is_tick, is_rough): (bool, bool),
-        probes: &mut Probes,
-    ) -> SoleProbes {
-        let has_stayed = |[ball, heading]: [Vector; 2]| {
-            level(ball - self.ball).length() + leg.foot_length * (heading - self.heading).length()
-                < MOVED
-        };
-        // A heel comes forward as it rises, and goes back as it comes down, which matters near an edge.
-        let is_uneven = is_rough && self.sole.length() > self.guard.length
-            || self.guard.heights.iter().any(|height| height.abs() > 0.02);
-        let has_rolled = is_uneven && (self.sole.length() - self.guard.length).abs() > MOVED;
-        if self.phase == Phase::Stance && self.guard.probed.is_some_and(has_stayed) && !has_rolled {
-            return match is_tick {
-                true => SoleProbes::Check(probes.add_down(self.guard.bearing, [0.1, 0.1])),
-                false => SoleProbes::None,
-            };
-        }
-        let ahead =
-            if self.phase == Phase::Stance { Vector::zero() } else { self.velocity * ANTICIPATION };
-        let (left, first) = (UP.cross(self.heading) * settings.half_width(), probes.count());
-        let ball = self.posed_ball();
-        let (heel, toe) = (ball - self.sole, ball + self.heading * leg.forefoot);
-        let swing = self.heel_swing(self.last.foot, self.corrections.heel.value);
-        let heel = heel - self.heading * if self.phase == Phase::Stance { 0.0 } else { swing };
-        let middle = heel.lerp(toe, 0.5);
-        let has_middle = match self.phase {
-            Phase::Stance => leg.foot_length + leg.forefoot > 0.1,
-            _ => {
-                (toe - heel).length() > LONG_SOLE
-                    && self.plan.as_ref().is_some_and(|it| !it.is_planar)
+    pub(in crate::feet) fn find_clearance(&mut self, pose: &FootPose, running: f32, dt: f32) {
+        let hurry = |speed: f32| CLEARANCE * (speed / HURRYING - 1.0).smooth_step();
+        let speed = self.velocity.length();
+        let wanted = match self.phase {
+            Phase::Stance => (0.8 + 0.8 * running) * hurry(speed),
+            Phase::Step(left) if self.step_lift > 0.0 => {
+                // Some clips stand a little above their floor, and a step has to show beyond that.
+                let own = pose.clearance(self.thickness).at_most(CLEARANCE);
+                (CLEARANCE + own * f32::from(self.was_down)) * ((left - 0.04) / 0.05).smooth_step()
             }
+            _ if self.was_down => hurry(speed),
+            // A swing that goes as it is animated keeps the animation's own clearance.
+            _ => hurry(speed.min(self.corrections.offset.rate.length())),
         };
-        for (end, other) in [(heel, toe), (toe, heel), (middle, middle)]
-            .into_iter()
-            .take(2 + usize::from(has_middle))
-        {
-            let end = if (end - other).dot(ahead) > 0.0 { end + ahead } else { end };
-            for corner in [end + left, end - left] {
-                probes.add_down(Vector { y: ground, ..corner }, reach);
-            }
-        }
-        SoleProbes::Corners(first, probes.count() - first)
+        self.corrections.clearance.chase(wanted, 53.0, dt);
     }
 
-    /// How far the sole is above its floor at the heel, the toe and the middle.
-    #[inline]
-    fn sole_heights(&self, shape: &Shape) -> [f32; 3] {
-        let heights = [
-            shape.toe_height - shape.foot.y - self.thickness[0],
-            shape.toe_height - self.thickness[1],
-        ];
-        let [heel, toe] = heights.map(|height| height.at_least(-self.dip));
-        [heel, toe, 0.5 * (heel + toe)]
-    }
-
-    /// Takes the answers for a planted foot, and lays its support on the highest of them. They must be within a
-    /// `step` of one of the `references`. With none, it stands on the first of those.
-    pub(in crate::feet) fn find_support(
-        &mut self,
-        (asked, probes): (SoleProbes, &Probes),
-        shape: &Shape,
-        (references, step): ([Plane; 2], f32),
-    ) {
-        let (first, count) = match asked {
-            SoleProbes::None => return,
-            SoleProbes::Check(index) => {
-                let is_same = |hit: Patch| (hit.plane.at.y - self.guard.bearing.y).abs() < 2e-3;
-                return self.guard.probed =
-                    self.guard.probed.filter(|_| probes.hit(index).is_some_and(is_same));
-            }
-            SoleProbes::Corners(first, count) => (first, count),
-        };
-        let is_near = |Patch { plane: Plane { at, .. }, .. }: &Patch| {
-            references.iter().any(|it| (at.y - it.height(*at)).abs() <= step)
-        };
-        let mut hits: [_; SOLE_PROBES] = core::array::from_fn(|it| {
-            (it < count).then(|| probes.hit(first + it).filter(is_near)).flatten()
-        });
-        // While the heel is up, one corner of the toe may graze a riser. That is no reason to climb it.
-        let rises = [2, 3]
-            .map(|it| hits[it].map(|it| it.plane.at.y - self.support.plane.height(it.plane.at)));
-        if self.guard.probed.is_some_and(|[ball, _]| level(ball - self.ball).length() < MOVED)
-            && self.sole_heights(shape)[0] > 0.06
-            && let [Some(left), Some(right)] = rises
-            && left.max(right) > 0.08
-            && left.min(right).abs() < 0.02
-        {
-            hits[2 + usize::from(right > left)] = None;
-        }
-        let corners =
-            || hits.iter().enumerate().filter_map(|(it, hit)| Some((it / 2, hit.as_ref()?)));
-        let (heights, ankle) = (self.sole_heights(shape), self.ball - self.sole);
-        let lowest = heights[0].min(heights[1]);
-        // The corner that the sole comes to rest on, if it is lowered with a gradient.
-        let rest = |gradient: Vector| {
-            let floor = |(end, hit): (usize, &Patch)| {
-                Plane { at: hit.plane.at, gradient }.height(ankle) - (heights[end] - lowest)
-            };
-            corners().map(|it| (floor(it), *it.1)).max_by(|a, b| a.0.total_cmp(&b.0))
-        };
-        let gradient = mean_gradient(corners().map(|it| *it.1));
-        let support = match rest(gradient) {
-            Some((y, hit)) => {
-                self.guard.bearing = hit.plane.at;
-                Patch { plane: Plane { at: Vector { y, ..ankle }, gradient }, ..hit }
-            }
-            None => {
-                self.guard.bearing = references[0].under(ankle);
-                Patch { plane: Plane::level_at(self.guard.bearing), ..Patch::default() }
-            }
-        };
-        self.guard.heights = [0, 1, 2].map(|end| {
-            let above = corners()
-                .filter(|it| it.0 == end)
-                .map(|(_, it)| it.plane.at.y - support.plane.height(it.plane.at));
-            above.fold(-1.0, f32::max)
-        });
-        self.guard.probed = Some([self.ball, self.heading]);
-        self.guard.length = self.sole.length();
-        self.rebase(|foot| foot.support = support);
-    }
-
-    /// Whether it has ground of about one height under the whole sole.
-    pub(in crate::feet) fn lies_flat(&self) -> bool {
-        self.support.is_walkable && self.guard.heights[..2].iter().all(|height| height.abs() < 0.04)
-    }
-
-    /// How far the sole is above the ground at the heel and at the toe.
-    #[inline]
-    pub(in crate::feet) fn room_below(&self, shape: &Shape) -> [f32; 2] {
-        let overhang = if self.phase == Phase::Stance { -self.guard.heights[1] } else { 0.0 };
-        let [heel, toe, _] = self.sole_heights(shape);
-        [heel, toe + overhang].map(|it| it.at_least(0.0))
-    }
-
-    /// Whether its toe hangs over an edge, and the heel that it stood on has risen.
-    #[inline]
-    pub(super) fn has_rolled_off(&self, pose: &FootPose) -> bool {
-        self.guard.heights[1] < -0.05 && self.sole_heights(&self.shape(pose))[0] > 0.02
-    }
-
-    /// How far above its support a planted foot comes to rest, now that it has rolled since it was probed.
-    #[inline]
-    pub(super) fn rest_height(&self, pose: &FootPose) -> f32 {
-        let [heel, toe, _] = self.guard.heights;
-        if self.guard.probed.is_none() || heel.abs() + toe.abs() < 1e-3 {
-            return 0.0;
-        }
-        let mut own = self.sole_heights(&self.shape(pose));
-        // A heel that swings out also comes up.
-        let swing = self.heel_swing(pose.foot, 0.0);
-        own[0] += 0.25 * swing * swing / self.thickness[0].at_least(0.05);
-        let (heights, lowest) = (at_edges(own), own[0].min(own[1]));
-        let rests = [0, 1, 2].map(|end| self.guard.heights[end] - heights[end] + lowest);
-        if heel.max(toe) > -1.0 { rests.into_iter().fold(-0.2, f32::max) } else { 0.0 }
-    }
-
-    /// Lifts the sole out of the ground, at no more than `speed`. `running` is from 0 to 1. It gives how deep the sole was.
+    /// Lifts the sole out of the ground, and gives how deep it was.
     #[inline]
     pub(in crate::feet) fn guard(
         &mut self,
-        (asked, probes): (SoleProbes, &Probes),
+        answers: (SoleProbes, &Probes),
         shape: &Shape,
-        ([speed, running], dt): ([f32; 2], f32),
+        Guard { fastest, running, lacks_support, dt }: Guard,
     ) -> f32 {
-        let (heights, tilt) = (self.sole_heights(shape), self.corrections.tilt.value);
-        let floor = Plane { at: self.posed_ball(), gradient: tilt };
-        let mut depth = 0_f32;
+        let depth = self.depth(answers, shape, dt);
+        let (lack, is_up) = (depth + self.corrections.clearance.value, self.phase != Phase::Stance);
+        let mut rise = 0.0;
+        // A leg that is already far short of its foot's height would not follow it any higher.
+        if lack > 1e-4 && self.shortfall.y > -0.3 {
+            rise = lack.at_most(GRAZE[1] * dt).max(lack - GRAZE[0] * running);
+            rise = rise.at_most(fastest * dt + self.last.fall);
+            let (rate, share) = (&mut self.corrections.lift.rate, if is_up { 0.22 } else { 0.0 });
+            *rate = rate.at_least(share * rise / dt.at_least(1e-3));
+            if is_up && lack > rise + 0.1 {
+                self.wait_at_riser(dt);
+            }
+        } else if lacks_support && self.was_down && lack > -1.0 {
+            rise = -(-lack - REACHING[0]).within(0.0, REACHING[1] * dt);
+        }
+        self.corrections.lift.value += rise;
+        self.ball.y += rise;
+        let [heel, toe, _] = self.sole_heights(shape);
+        self.underfoot.nearer = (heel.min(toe) + depth - rise).at_least(0.0);
+        depth
+    }
+
+    /// How deep the sole is in the ground. That is negative above it, and far below zero where there is none.
+    #[inline]
+    fn depth(&self, (asked, probes): (SoleProbes, &Probes), shape: &Shape, dt: f32) -> f32 {
+        let heights = self.sole_heights(shape);
+        let mut floor = Plane { at: self.posed_ball(), gradient: self.corrections.tilt.value };
+        // The shortfall is the last frame's, and some of it may be gone in this one.
+        let short = (floor.at.y - self.ball.y).at_least(0.0);
+        floor.at.y -= short.at_most(0.015 + short * easing(dt, 0.04));
+        let mut depth = f32::MIN;
         if self.phase == Phase::Stance {
-            for (end, place) in [self.ball - self.sole, self.ball, self.ball - self.sole * 0.5]
-                .into_iter()
-                .enumerate()
-            {
-                let ground = self.support.plane.height(place) + self.guard.heights[end];
+            let places = [self.ball - self.sole, self.ball, self.ball - self.sole * 0.5];
+            for (end, place) in places.into_iter().enumerate() {
+                let ground = self.support.plane.height(place) + self.underfoot.heights[end];
                 depth = depth.max(ground - floor.height(place) - at_edges(heights)[end]);
             }
         } else if let SoleProbes::Corners(first, count) = asked {
@@ -284,25 +110,15 @@ impl Foot {
                 depth = depth.max(at.y - floor.height(at) - heights[corner / 2]);
             }
         }
-        // A corrective step is kept clear of the ground, or it would look like a slide.
-        if depth > 1e-4 && matches!(self.phase, Phase::Step(left) if left > 0.045) {
-            depth += 0.5 * self.step_lift;
-        }
-        // A leg that is already far short of its foot's height would not follow it any higher.
-        if depth > 1e-4 && self.shortfall.y > -0.3 {
-            let rise =
-                depth.at_most(GRAZE[1] * dt).max(depth - GRAZE[0] * running).at_most(speed * dt);
-            let lift = &mut self.corrections.lift;
-            (lift.value, self.ball.y) = (lift.value + rise, self.ball.y + rise);
-            let share = if self.phase == Phase::Stance { 0.0 } else { 0.2 };
-            lift.rate = lift.rate.at_least(share * rise / dt.at_least(1e-3));
-            if self.phase != Phase::Stance && depth > rise + 0.1 {
-                // It has met a riser, and waits there until it has been lifted over.
-                let moved = capped(self.velocity, MOST_BRAKING) * dt;
-                (self.ball, self.corrections.offset.value) =
-                    (self.ball - moved, self.corrections.offset.value - moved);
-            }
-        }
         depth
+    }
+
+    /// Takes back this frame's move, for a foot that has met a riser and has yet to be lifted over it.
+    fn wait_at_riser(&mut self, dt: f32) {
+        let lost = capped(self.velocity, MOST_BRAKING);
+        self.velocity -= lost;
+        self.ball -= lost * dt;
+        self.corrections.offset.value -= lost * dt;
+        self.room.held_back = lost * dt;
     }
 }

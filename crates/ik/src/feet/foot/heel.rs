@@ -11,14 +11,18 @@ use crate::{
 
 /// A leg is straightened to this share of its length, unless the animation's is straighter. Near straight, a knee moves
 /// many times as far as its ankle does, and pops.
-const COMFORT: f32 = 0.955;
+const COMFORT: f32 = 0.953;
 /// Where there are corrections, a leg that is straighter than that is bent by up to this much, to give its knee room.
 const SLACK: f32 = 0.025;
 /// The most that a heel rises, in radians, and the share of that on which the pelvis may count.
 const MOST_LIFT: f32 = 0.85;
 const PLANNED_SHARE: f32 = 0.6;
+/// In a swing it rises no faster than this, in radians a second.
+const FASTEST_LIFT: f32 = 12.0;
+/// A ball is pressed into the ground by no more than this share of the toe's height, or than that.
+const GIVE: [f32; 2] = [0.3, 0.006];
 /// A shin may lean over its foot by this angle before the heel rises.
-const MOST_FLEX: f32 = 0.6;
+const MOST_FLEX: f32 = 0.64;
 
 /// How far an ankle should be from its hip at most. `own` is how far the animation has it, and `slack` is from 0 to 1.
 #[inline]
@@ -70,6 +74,17 @@ pub(in crate::feet) fn planned_heel_lift(
 }
 
 impl Foot {
+    /// Presses the ball into uneven ground while the heel is up or hangs over an edge, by as much as the clips leave its
+    /// thickness unsure. A gap there shows more than an overlap does. `slope` is the ground's under the body.
+    #[inline]
+    pub(in crate::feet) fn load_ball(&mut self, slope: Vector, dt: f32) {
+        let steepness = slope.length_squared().max(self.grade.length_squared()).square_root();
+        let alone = (self.corrections.heel.value / 0.06).max(-self.underfoot.heights[0] / 0.02);
+        let share = (steepness / 0.1).smooth_step() * alone.smooth_step();
+        let most = self.wander.min(GIVE[0] * self.thickness[1]).at_most(GIVE[1]);
+        self.corrections.give.chase(most * share, 100.0, dt);
+    }
+
     /// Raises the heel as far as the leg needs at once, and lets it down gently. `pivoting` is in radians a second.
     #[inline]
     pub(in crate::feet) fn lift_heel(
@@ -111,6 +126,10 @@ impl Foot {
         let mut heel = before;
         let frequency = if self.phase == Phase::Stance { 30.0 } else { 22.0 };
         heel.chase(wanted.max(needed), frequency, dt);
+        // A swinging leg can stay short for a moment, which shows less than a heel that snaps up.
+        if self.phase != Phase::Stance {
+            needed = needed.at_most(before.value + FASTEST_LIFT * dt);
+        }
         if heel.value < needed {
             heel.set(needed, before.value, dt);
         }

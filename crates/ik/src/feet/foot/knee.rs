@@ -11,11 +11,11 @@ use crate::{
 
 /// A knee passes the other ankle with this much room, beyond the width of a foot.
 const ROOM: f32 = 0.04;
-const MOST_SWIVEL: f32 = 0.7;
+const MOST_SWIVEL: f32 = 0.9;
 /// A knee that is much nearer than this to the line from its hip to its ankle gains too little by a swivel.
 const LEAST_RADIUS: f32 = 0.17;
 /// The frequency of the swivel's spring, in radians a second.
-const FREQUENCY: f32 = 25.0;
+const FREQUENCY: f32 = 30.0;
 
 /// `knees` are the animated ones, from midway between hip and ankle. `left` points to the first foot's side, and `lift` is how far the pelvis has been raised.
 #[inline]

@@ -15,13 +15,15 @@ mod correction;
 mod guard;
 mod heel;
 mod knee;
+mod support;
 
 pub(super) use bounds::{Leash, keep_apart, keep_behind};
 pub(super) use contact::{Duty, Phase, Timing};
 pub(super) use correction::step_window;
-pub(super) use guard::{SOLE_PROBES, SoleProbes};
+pub(super) use guard::Guard;
 pub(super) use heel::{leaving, planned_heel_lift, pointed, reach};
 pub(super) use knee::part_knees;
+pub(super) use support::{SOLE_PROBES, SoleProbes};
 
 use super::{
     Footstep,
@@ -37,7 +39,7 @@ use super::{
 use crate::math::Lane;
 
 /// A sole that is rolled comes down on its edge, which is about this far from its middle.
-const EDGE: f32 = 0.05;
+const EDGE: f32 = 0.06;
 
 #[derive(Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -62,6 +64,10 @@ pub(crate) struct Foot {
     /// Where its ball is, and how fast that moves over the ground.
     pub(super) ball: Vector,
     pub(super) velocity: Vector,
+    /// How fast its ball was rising, before the guard.
+    pub(super) climb: f32,
+    /// What is left of the velocity of a landing that was too fast to stop at once.
+    pub(super) coasting: Vector,
     /// The level vector from the ankle to the toe, laid on the floor, and the foot's heading.
     pub(super) sole: Vector,
     pub(super) heading: Vector,
@@ -79,12 +85,14 @@ pub(crate) struct Foot {
     pub(super) step_lift: f32,
     /// The gradient of the ground along its stride, which on stairs is not that of a tread.
     pub(super) grade: Vector,
-    pub(super) guard: guard::Guard,
+    pub(super) underfoot: support::Underfoot,
     pub(super) room: bounds::Room,
 
     /// The knee's axis in its parent's axes, and how far the sole is below the ankle and the toe.
     pub(super) hinge: Vector,
     pub(super) thickness: [f32; 2],
+    /// The most that any clip has let its toe wander up and down while planted.
+    pub(super) wander: f32,
     /// How far a blend has the sole deeper in the floor than the leading clip does.
     pub(super) dip: f32,
     pub(super) is_planted: bool,
@@ -119,6 +127,12 @@ pub(super) struct Corrections {
     pub heel: Channel<f32>,
     /// The share of the sole's animated height that is taken away, so as to land before the animation does.
     pub press: Channel<f32>,
+    /// The share of a raised heel that is let down, so as to stand flat while the animation swings the foot.
+    pub stand: Channel<f32>,
+    /// How far the ball is pressed into the ground.
+    pub give: Channel<f32>,
+    /// How far above the ground the guard keeps the sole.
+    pub clearance: Channel<f32>,
     /// From 0 to 1, how far the leg may stay short of the foot's path. See [`LegGoal`](super::posing::LegGoal).
     pub freedom: Channel<f32>,
 }
@@ -137,6 +151,8 @@ pub(super) struct Landing {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(super) struct LastPose {
     pub toe_height: f32,
+    /// How far the toe came down in that frame.
+    pub fall: f32,
     pub foot: Vector,
     pub cleanup: Vector,
 }
@@ -177,8 +193,9 @@ impl Foot {
         (pose, cleanup): (&FootPose, Vector),
         is_down: bool,
     ) {
-        let Self { corrections, last, thickness, hinge, .. } = *self;
-        *self = Self { corrections, last, thickness, hinge, ..Self::new(leg, pose, is_down) };
+        let Self { corrections, last, thickness, wander, hinge, .. } = *self;
+        *self =
+            Self { corrections, last, thickness, wander, hinge, ..Self::new(leg, pose, is_down) };
         self.corrections.lift.rate = 0.0;
         self.corrections.offset.value += level(last.cleanup - cleanup);
         self.ball += self.corrections.offset.value;
@@ -189,7 +206,7 @@ impl Foot {
     pub(super) fn carry(&mut self, supports: &Supports, body: &Drift) {
         let own = supports.drift(self.support.platform);
         self.support.plane.carry(own);
-        self.guard.carry(own);
+        self.underfoot.carry(own);
         if let Some(plan) = &mut self.plan {
             plan.carry(supports.drift(plan.foothold.platform));
         }
@@ -245,27 +262,42 @@ impl Foot {
 
     #[inline]
     pub(super) fn shape(&self, pose: &FootPose) -> Shape {
-        let Corrections { yaw, flatten, heel, press, .. } = self.corrections;
+        let Corrections { offset, yaw, flatten, heel, press, stand, give, .. } = self.corrections;
         let (yaw, [heel_height, toe_height]) = (Yaw::new(yaw.value), pose.heights(self.thickness));
         let spare = (pose.clearance(self.thickness) - EDGE * pose.roll).at_least(0.0);
+        // A foot that is far from its place is not kicked as high, or its leg would fold up under the hip.
+        let astray = 0.3 * ((offset.value.length_squared() - 0.03) / 0.3).smooth_step();
         let mut shape = Shape {
             rotation: yaw.rotation(),
             foot: yaw.rotate(pose.foot),
-            toe_height: pose.toe.y - press.value.within(0.0, 1.0) * spare,
+            toe_height: pose.toe.y - (press.value + astray).within(0.0, 1.0) * spare - give.value,
             heading: yaw.rotate(pose.heading),
         };
-        let (raised, size) =
-            (toe_height - heel_height.at_least(0.0), level(pose.foot).length().at_least(0.1));
+        let (raised, size) = (
+            toe_height - heel_height.at_least(EDGE * pose.roll),
+            level(pose.foot).length().at_least(0.1),
+        );
         let lowered = flatten.value * ramp(raised, 0.02);
-        if lowered + heel.value > 0.0 {
+        let dropped =
+            if stand.value != 0.0 { stand.value.within(0.0, 1.0) * self.pitch(pose) } else { 0.0 };
+        if lowered + heel.value + dropped > 0.0 {
             // A raised toe comes down about the ankle, and then the heel goes up about the toe.
-            let angle = lowered / size + heel.value;
+            let angle = lowered / size + heel.value - dropped;
             let pitch = about(UP.cross(shape.heading), angle);
             (shape.rotation, shape.foot) = (pitch * shape.rotation, pitch.rotate(shape.foot));
             let (rise, left) = (heel.value.at_least(0.0) * size, ramp(raised, 0.004) - lowered);
             shape.toe_height -= lowered + rise.at_most(left.at_least(0.0));
         }
         shape
+    }
+
+    /// The angle by which the animation has the heel up.
+    fn pitch(&self, pose: &FootPose) -> f32 {
+        let (ahead, drop) = (pose.foot.dot(pose.heading), self.thickness[0] - self.thickness[1]);
+        let flat =
+            (ahead * ahead + pose.foot.y * pose.foot.y - drop * drop).at_least(0.0).square_root();
+        let [flat, own] = [Vector::new(drop, 0.0, flat), Vector::new(-pose.foot.y, 0.0, ahead)];
+        Yaw::between(flat, own).angle().at_least(0.0)
     }
 
     /// Where its ankle is, and its rotation from the animated foot's.

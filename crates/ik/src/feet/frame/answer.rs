@@ -8,9 +8,9 @@ use crate::{
         PlanterState, Trouble,
         animated::{Animated, Trunk},
         channel::Channel,
-        foot::{Foot, Phase},
+        foot::{Foot, Guard, Phase},
         forecast::Forecast,
-        geometry::{Rotation, UP, Yaw, level},
+        geometry::{Rotation, UP, Vector, Yaw, level},
         pelvis::Outlook,
         posing::LegGoal,
         state::{BodyState, Footing},
@@ -67,16 +67,20 @@ impl Frame {
         if self.is_new && is_grounded {
             self.appear(body, feet, context);
         }
+        let guard = Guard {
+            // It is quick, but not instant, since a foot that pops is as bad as one that grazes an edge.
+            fastest: if is_grounded { 3.8 + body.travel.top_speed } else { 50.0 },
+            running: body.travel.running(),
+            lacks_support: is_grounded && feet.iter().all(|it| it.phase != Phase::Stance),
+            dt,
+        };
         for (limb, foot) in self.limbs.iter().zip(&mut *feet) {
             let (answers, shape) = ((limb.sole_probes, &self.probes), foot.shape(&limb.pose));
             if foot.phase == Phase::Stance && !self.is_new {
                 let references = [foot.support.plane, body.travel.floor];
                 foot.find_support(answers, &shape, (references, settings.step_height));
             }
-            // The guard is quick, but not instant, since a foot that pops is as bad as one that grazes an edge.
-            let fastest = if is_grounded { 5.0 + body.travel.top_speed } else { 50.0 };
-            let pace = [fastest, body.travel.running()];
-            if !(self.is_new && is_grounded) && foot.guard(answers, &shape, (pace, dt)) > 0.02 {
+            if !(self.is_new && is_grounded) && foot.guard(answers, &shape, guard) > 0.02 {
                 foot.plan.iter_mut().for_each(|plan| plan.is_stale = true);
             }
         }
@@ -162,7 +166,7 @@ impl Frame {
                 foot.guard(
                     (limb.sole_probes, &self.probes),
                     &foot.shape(&limb.pose),
-                    ([1.0, 0.0], 1.0),
+                    Guard { fastest: 1.0, running: 0.0, lacks_support: false, dt: 1.0 },
                 );
             } else if foot.phase == Phase::Stance {
                 foot.support.plane.at = foot.support.plane.under(foot.ball - foot.sole);
@@ -180,7 +184,7 @@ impl Frame {
                 &limb.pose,
                 (hip, limb.length, body.pelvis.slack),
                 (0.0, limb.timing),
-                0.0,
+                1.0,
             );
             foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
         }
@@ -204,8 +208,9 @@ impl Frame {
         context: &Context<T>,
     ) {
         let mut candidates = self.candidates.take();
-        for (index, (limb, foot)) in self.limbs.iter().zip(feet).enumerate() {
+        for (index, limb) in self.limbs.iter().enumerate() {
             let Some(survey) = &limb.survey else { continue };
+            let foot = &mut feet[index];
             let (forecast, seen) = (self.forecast(body, context), *foot);
             let (steps, floor) = (limb.steps(&forecast, index, &seen), body.travel.floor);
             let leg = &context.legs.each[index];
@@ -224,10 +229,15 @@ impl Frame {
                 context.settings,
                 note,
             );
-            body.is_rough = foot.plan.is_some_and(|it| !it.is_planar);
+            let plan = foot.plan;
             if limb.contact.is_down {
                 foot.cancel_needless_step(context.motion.dt);
             }
+            body.is_rough = plan.is_some_and(|plan| {
+                let is_off = |at: Vector| (plan.foothold.plane.height(at) - at.y).abs() > 0.05;
+                let mut planted = feet.iter().filter(|it| it.phase == Phase::Stance);
+                !plan.is_planar || planted.any(|it| is_off(it.contact_point()))
+            });
         }
         self.candidates = candidates;
     }
@@ -239,24 +249,29 @@ impl Frame {
         &Context { legs, settings, .. }: &Context<T>,
     ) {
         let speed = body.travel.velocity().length();
-        body.barriers.read((&self.barrier_probes, &self.probes), settings.step_height, |barrier| {
-            let hips =
-                self.limbs.iter().map(|it| (self.middle - it.animated.hip).dot(barrier.normal));
-            let hips = hips.fold(0.0, f32::max).max(self.radius.at_most(0.3));
-            // A knee comes forward of its hip, and farther in a run. Wide hips swing it farther still in a turn.
-            let knees = if barrier.is_wall {
-                let share = if legs.is_erect() { 1.0 } else { 0.3 };
-                0.4 + 0.03 * body.travel.top_speed + share * (self.radius - 0.1).within(0.0, 0.3)
-            } else {
-                0.0
-            };
-            let feet = self.limbs.iter().map(|it| {
-                (self.middle - it.animated.ankle() - it.animated.foot * 0.5).dot(barrier.normal)
-            });
-            // A wide stance needs room too, while the body stands.
-            let stance = feet.fold(0.0, f32::max) * (1.0 - (speed / 0.8).smooth_step()) * 0.8;
-            (hips.max(stance) + settings.half_width() + 0.07).max(knees)
-        });
+        body.barriers.read(
+            (&self.barrier_probes, &self.probes),
+            (self.middle, settings.step_height),
+            |barrier| {
+                let hips =
+                    self.limbs.iter().map(|it| (self.middle - it.animated.hip).dot(barrier.normal));
+                let hips = hips.fold(0.0, f32::max).max(self.radius.at_most(0.3));
+                // A knee comes forward of its hip, and farther in a run. Wide hips swing it farther still in a turn.
+                let knees = if barrier.is_wall {
+                    let share = if legs.is_erect() { 1.0 } else { 0.3 };
+                    0.4 + 0.03 * body.travel.top_speed
+                        + share * (self.radius - 0.1).within(0.0, 0.3)
+                } else {
+                    0.0
+                };
+                let feet = self.limbs.iter().map(|it| {
+                    (self.middle - it.animated.ankle() - it.animated.foot * 0.5).dot(barrier.normal)
+                });
+                // A wide stance needs room too, while the body stands.
+                let stance = feet.fold(0.0, f32::max) * (1.0 - (speed / 0.8).smooth_step()) * 0.8;
+                (hips.max(stance) + settings.half_width() + 0.07).max(knees)
+            },
+        );
     }
 
     fn plan_pelvis<T: Real>(&self, body: &mut BodyState, feet: &[Foot], context: &Context<T>) {

@@ -212,7 +212,8 @@ impl Frame {
         let has_landed = self.correct_feet(feet, (seen, &forecast), context, yawed);
         self.probe_feet(feet, (seen, &forecast), context);
         let is_due = self.is_tick || seen.pelvis.is_due();
-        self.ahead = is_due.then(|| probe_ahead(&forecast, &mut self.probes)).flatten();
+        let is_low = legs.is_erect() && seen.pelvis.is_low();
+        self.ahead = is_due.then(|| probe_ahead(&forecast, is_low, &mut self.probes)).flatten();
 
         body.pelvis.tug = tug * (1.0 - body.travel.spinning());
         // A foot may have been waiting for the one that landed, so as to take a step of its own.

@@ -38,15 +38,21 @@ impl Frame {
             );
         };
 
-        for (index, ((limb, foot), leg)) in
-            self.limbs.iter_mut().zip(&mut *feet).zip(&legs.each).enumerate()
-        {
+        for (index, (limb, leg)) in self.limbs.iter_mut().zip(&legs.each).enumerate() {
+            let partner = leg.partner.map(|it| &feet[it]).filter(|it| it.phase == Phase::Stance);
+            let (partner, foot) =
+                (partner.map(|it| [it.ball, it.ball - it.sole]), &mut feet[index]);
             limb.timing = foot.timing(limb.contact, speed);
             if self.is_tick && limb.is_about_to_swing(speed) {
                 let (steps, surroundings) =
                     (limb.steps(forecast, index, foot), (&body.barriers, body.pelvis.grade.value));
                 limb.target =
                     Target::new((foot, leg), (&steps, limb.timing), surroundings, settings);
+                // Beside a barrier it is the partner that has to make room.
+                let is_free = body.barriers.each().all(|it| it.distance(limb.target.ball) > 0.4);
+                if let Some(partner) = partner.filter(|_| limb.target.is_standing && is_free) {
+                    limb.target.avoid(partner, (left * leg.side, leg), settings);
+                }
                 foot.landing = limb.target.landing(foot);
             } else if self.is_tick && foot.phase == Phase::Stance {
                 foot.plan = None;
@@ -62,10 +68,12 @@ impl Frame {
             } else {
                 foot.swing(&limb.pose, limb.timing, speed, dt);
             }
+            foot.load_ball(body.travel.floor.gradient, dt);
+            foot.find_clearance(&limb.pose, body.travel.running(), dt);
             let (hip, length) = (carriage.point(limb.animated.hip), limb.length);
             foot.spare_knee(&limb.pose, &body.barriers, dt);
-            let (pose, lift) = (&limb.pose, limb.timing.lift);
-            foot.bound(&Leash { leg, pose, hip, length, left, speed, spinning, lift, dt });
+            let (pose, lift, radius) = (&limb.pose, limb.timing.lift, self.radius);
+            foot.bound(&Leash { leg, pose, hip, length, radius, left, speed, spinning, lift, dt });
             keep_inside(index, limb, foot);
         }
 
@@ -110,7 +118,7 @@ impl Frame {
             }
             let height = foot.ball.y;
             foot.place(&limb.pose, None, dt);
-            foot.limit_rise(height, body.travel.top_speed, dt);
+            foot.limit_climb(height, body.travel.top_speed, dt);
             if foot.phase == Phase::Step(0.0) {
                 foot.land();
                 (has_landed, limb.timing) = (true, foot.timing(limb.contact, speed));

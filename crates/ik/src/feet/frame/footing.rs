@@ -92,9 +92,13 @@ impl Frame {
         let goes_on = rate * last.rate > 0.0 && slower > LIFT_SPEED && is_even;
         let keeps_gap =
             gap.zip(last.gap).is_some_and(|(a, b)| (a - b).abs() < 0.2 * rate.abs() * dt);
+        // A capsule that walks off a stone may keep its gap for a frame by chance.
+        let is_sure =
+            keeps_gap && (last.keeps_gap || level(body.travel.raw_velocity).length() < 0.2);
         body.vertical = Vertical {
             seconds: if goes_on { last.seconds + dt } else { 0.0 },
-            is_on_lift: goes_on && keeps_gap && is_too_steep(body, slower, LIFT_SPEED),
+            is_on_lift: goes_on && is_sure && is_too_steep(body, slower, LIFT_SPEED),
+            keeps_gap,
             rate,
             gap,
         };

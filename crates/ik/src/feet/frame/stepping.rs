@@ -20,7 +20,7 @@ use crate::{
 /// A body that is slower than this, in legs a second, keeps a foot on the ground.
 const FASTEST_WALK: f32 = 2.5;
 /// A foot can bear the body through another's step if it stays down for so many seconds more.
-const OVERLAP: f32 = 0.19;
+const OVERLAP: f32 = 0.29;
 /// A foot takes no step of its own in the first so many seconds of a stance.
 const SHORTEST_STANCE: f32 = 0.085;
 /// A biped whose hips are lower than this is rolling, sitting or lying, so its feet go where the animation has them.
@@ -100,6 +100,7 @@ impl Frame {
                 *foot = Foot::new(leg, &limb.pose, limb.contact.is_down);
             }
             (hinge, thickness) = (path.hinge, path.thickness);
+            foot.wander = foot.wander.max(path.wander);
             let thinnest = [0, 1].map(|end| thickness[end].min(foot.thickness[end]));
             let [own, ours] = [&sample.pose, &limb.pose]
                 .map(|it| it.heights(thinnest).into_iter().fold(0.0, f32::min));
@@ -230,12 +231,16 @@ impl Frame {
                     limb.pose.hip
                 });
             }
-            feet[index].step(contact, context.settings.step_seconds * share);
+            feet[index].step(
+                contact,
+                context.settings.step_seconds * share,
+                forecast.travel.is_still(),
+            );
         } else if let Some(partner) =
             partner.filter(|_| contact.is_down && contact.lift >= 0.1 && !contact.is_standing())
         {
             // A swing is cut short only if this foot's stance has time left for a whole step after that.
-            let (has_time, other) = (contact.lift > 0.42 && is_walking, &self.limbs[partner]);
+            let (has_time, other) = (contact.lift > 0.48 && is_walking, &self.limbs[partner]);
             let body = other.pose.hip + forecast.after(0.35).body - forecast.now.body;
             feet[partner].hurry((other.contact, &other.pose), body, has_time);
         }

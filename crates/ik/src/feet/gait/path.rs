@@ -32,6 +32,8 @@ pub(in crate::feet) struct FootPath {
     pub hinge: Vector,
     /// How far the sole is below the ankle and the toe.
     pub thickness: [f32; 2],
+    /// How far the clip lets the toe wander up and down while it is planted, which is how unsure its thickness is.
+    pub wander: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -71,7 +73,8 @@ impl FootPath {
         }
         clean_up(&mut samples, &stances, LOCK_FADE * tracks.rate);
         let thickness = tracks.lowest[leg].map(|lowest| lowest.within(0.0, 0.6));
-        Self { samples, stances, hinge: tracks.hinges[leg], thickness }
+        let wander = wander(&samples, &stances);
+        Self { samples, stances, hinge: tracks.hinges[leg], thickness, wander }
     }
 
     #[inline]
@@ -133,6 +136,15 @@ impl Stance {
         let is_skating = slid.length() > MOST_SKATE || farthest > 1.5 * MOST_SKATE;
         samples[self.land..=self.lift].iter_mut().for_each(|it| it.is_skating = is_skating);
     }
+}
+
+/// The range of a planted toe's heights. That is taken from their quartiles, since a stance's ends are still moving.
+fn wander(samples: &[FootSample], stances: &[Stance]) -> f32 {
+    let planted = stances.iter().flat_map(|it| &samples[it.land..=it.lift]);
+    let mut heights: Vec<_> = planted.filter(|it| !it.is_on_heel).map(|it| it.pose.toe.y).collect();
+    heights.sort_by(f32::total_cmp);
+    let quartile = |index: usize| heights.get(heights.len() * index / 4).copied().unwrap_or(0.0);
+    2.0 * (quartile(3) - quartile(0))
 }
 
 /// How far the ankle and the toe go over the floor from one sample to the next.

@@ -9,7 +9,7 @@ use crate::{
         foot::{Phase, leaving, planned_heel_lift, reach},
         forecast::{Forecast, Moment},
         geometry::{Plane, Vector, level, tilt_onto},
-        probes::{Patch, Probes},
+        probes::Probes,
         spline::{Knot, POINTS, Spline},
         swing::{Prediction, descent},
         travel::RUNNING,
@@ -27,15 +27,18 @@ const CLIMBING_RISE: f32 = 0.15;
 /// stands, and so much less in a fast run.
 const MOST_SAG: f32 = 0.255;
 const STANDING_SAG: f32 = 0.06;
-const RUNNING_SAG: f32 = 0.15;
+const RUNNING_SAG: f32 = 0.17;
 /// It sinks this much less under its placement, which is ahead of its feet on the way up, and may snap up by a stair.
 const PLACEMENT_MARGIN: f32 = 0.105;
 
-/// The length of an ordinary stair's tread.
-const TREAD: f32 = 0.4;
+/// It sinks no more than this under a tread that it is about to be over, or than that in a turn, which may take it up
+/// a stair that was not foreseen.
+const MOST_UNDER: [f32; 2] = [0.3, 0.2];
+/// A sprinter's foot is down too briefly to be worth dipping for, unless it is this far out of reach.
+const SPRINTING_REACH: f32 = 0.12;
 
-/// A body that runs probes the ground along its own way, at so many places.
-pub(in crate::feet) const PROBES_AHEAD: usize = 3;
+/// A body that runs or is low probes the ground along its own way, at so many places.
+pub(in crate::feet) const PROBES_AHEAD: usize = 4;
 
 /// The time at which the body comes to one of those places.
 fn time_ahead(index: usize, speed: f32) -> f32 {
@@ -43,9 +46,13 @@ fn time_ahead(index: usize, speed: f32) -> f32 {
 }
 
 /// Adds those probes if they are needed, and gives the index of the first.
-pub(in crate::feet) fn probe_ahead(forecast: &Forecast, probes: &mut Probes) -> Option<usize> {
+pub(in crate::feet) fn probe_ahead(
+    forecast: &Forecast,
+    is_low: bool,
+    probes: &mut Probes,
+) -> Option<usize> {
     let (first, speed) = (probes.count(), forecast.travel.top_speed);
-    (speed > RUNNING).then(|| {
+    (speed > RUNNING || is_low && speed > 0.5).then(|| {
         for index in 0..PROBES_AHEAD {
             let body = forecast.after(time_ahead(index, speed)).body;
             let doubt = 0.2 + 0.8 * (body - forecast.now.body).length();
@@ -69,6 +76,8 @@ pub(in crate::feet) struct Outlook {
     lowest: [f32; POINTS],
     /// The least and the greatest lift from which every leg is comfortable.
     bounds: [[f32; 2]; POINTS],
+    /// The height of the tread on the body's own way, where that has been probed.
+    way: [Option<f32>; POINTS],
     moments: [Moment; POINTS],
     grade: Vector,
     velocity: Vector,
@@ -105,6 +114,7 @@ impl Outlook {
             grounds: [[0.0; 2]; POINTS],
             lowest: [f32::MAX; POINTS],
             bounds: [[f32::MIN, f32::MAX]; POINTS],
+            way: [None; POINTS],
             grade: pelvis.wanted_grade,
             velocity: travel.raw_velocity,
             floor: forecast.travel.floor,
@@ -129,26 +139,34 @@ impl Outlook {
         settings: &PlanterSettings,
     ) {
         let (share, step) = ((speed - RUNNING).smooth_step(), time_ahead(0, speed));
-        let mut heights = [self.floor.at.y; PROBES_AHEAD + 1];
-        let mut last = self.floor;
+        let (mut last, mut treads) = (self.floor, [0.0; PROBES_AHEAD + 1]);
         for (index, ray) in probes.get(first..first + PROBES_AHEAD).iter().enumerate() {
             // The body is not going to go over a drop, or up a wall.
-            let is_on_the_way = |it: &Patch| {
-                let at = it.plane.at;
-                (at.y - last.at.y).abs().min((at.y - last.height(at)).abs()) < settings.step_height
+            let is_on_the_way = |at: &Vector| {
+                (at.y - last.at.y).abs().min((at.y - last.height(*at)).abs()) < settings.step_height
             };
-            heights[index + 1] = ray.hit.filter(is_on_the_way).map_or(heights[index], |it| {
-                last.at = it.plane.at;
-                // A stair is never farther from the slope of its flight than half its height.
-                let (off, most) = (
-                    it.plane.at.y - self.floor.height(it.plane.at),
-                    0.5 * TREAD * self.floor.gradient.length(),
-                );
-                it.plane.at.y - off.within(-most, most)
-            });
+            last.at = ray.hit.map(|it| it.plane.at).filter(is_on_the_way).unwrap_or(last.at);
+            treads[index + 1] = last.at.y;
         }
-        for ([sum, count], moment) in self.grounds.iter_mut().zip(&self.moments) {
+        // Each height is drawn toward its neighbours, which smooths stairs into a slope.
+        let mut rough = treads;
+        rough[0] = self.floor.at.y;
+        let mut heights = rough;
+        for (height, around) in heights[1..].iter_mut().zip(rough.windows(3)) {
+            *height += 0.3 * (around[0] + around[2] - 2.0 * around[1]);
+        }
+        for (([sum, count], way), moment) in
+            self.grounds.iter_mut().zip(&mut self.way).zip(&self.moments)
+        {
             let index = ((moment.seconds / step) as usize).min(PROBES_AHEAD - 1);
+            if moment.seconds <= step * PROBES_AHEAD as f32 {
+                let [from, to] = [treads[index], treads[index + 1]];
+                // A runner crosses several treads between two probes, so it goes by the lower one.
+                *way = Some(from.max(to) - share * (to - from).abs());
+            }
+            if share == 0.0 {
+                continue;
+            }
             let ground = heights[index]
                 + (heights[index + 1] - heights[index]) * (moment.seconds / step - index as f32);
             let mean = if *count > 0.0 { *sum / *count } else { ground };
@@ -170,6 +188,7 @@ impl Outlook {
         // A body that stands would rather bend its knees than be on tiptoe.
         let striding = (travel.velocity().length() / 0.3).smooth_step()
             * (0.3 + foot.grade.length() / 0.25).smooth_step();
+        let sprinting = SPRINTING_REACH * ((travel.top_speed - 5.0) / 4.0).smooth_step();
         for knot in 1..POINTS {
             let Some(later) = prediction.known_at(&self.moments[knot]) else { break };
             let (pose, middle, tilt) = (&later.pose, self.middles[knot], self.tilts[knot]);
@@ -216,7 +235,7 @@ impl Outlook {
                 let freedom = (since.min(timing.land - seconds) - 0.04).at_least(0.0)
                     * 2.0
                     * (travel.top_speed / 4.0).smooth_step();
-                *high = high.min(ceiling(line).max(ceiling(on_tiptoe)) + freedom);
+                *high = high.min(ceiling(line).max(ceiling(on_tiptoe)) + freedom + sprinting);
                 *low = low.max(height(line, (MOST_FOLDED * length).min(own), 0.15) - freedom);
             }
         }
@@ -247,12 +266,16 @@ impl Outlook {
             ((speed - 2.0) / 3.0).smooth_step() * (0.3 + 0.5 * self.velocity.length()).at_most(1.0);
         let sag =
             MOST_SAG + STANDING_SAG * (1.0 - (speed / 0.5).smooth_step()) - RUNNING_SAG * sprinting;
-        let margin = PLACEMENT_MARGIN * (1.0 - self.descent.max(self.downhill) * self.steadiness);
-        let deepest = (ground - settings.max_crouch * (1.0 - 0.15 * running) - for_stairs)
+        // A body that goes steadily down has to sink to the next tread before it has left this one.
+        let descending = self.descent.max(self.downhill) * self.steadiness;
+        let margin = PLACEMENT_MARGIN * (1.0 - descending);
+        let deepest = (ground - settings.max_crouch * (1.0 - 0.45 * running) - for_stairs)
             .max(ground.max(placement[0] + margin) - sag);
+        let under = MOST_UNDER[0] + (MOST_UNDER[1] - MOST_UNDER[0]) * self.turning;
+        let deepest = self.way[index].map_or(deepest, |it| deepest.max(it - under - descending));
         let (high, highest) = (high.max(deepest), (placement[1] + between(0.05, 0.03)).max(ground));
         // A body that is fast or turning follows the ground more closely, since it cannot know where it is going.
-        let frequency = 6.0 + 3.0 * self.turning.max(running) + 0.65 * (speed - 1.5).at_least(0.0);
+        let frequency = 6.0 + 3.0 * self.turning.max(running) + 0.45 * (speed - 1.5).at_least(0.0);
         let weight = Knot::weight_of(frequency, self.span);
         let climbing = CLIMBING_RISE * self.grade.dot(self.velocity.unit()).at_least(0.0);
         let wanted = (ground + STAIRS_RISE * self.descent).min(highest) + climbing;

@@ -121,6 +121,12 @@ impl Pelvis {
         self.path.at((self.clock + seconds) / self.span.at_least(1e-3)).value + self.slope.dot(way)
     }
 
+    /// Whether it is well below its placement, or is about to be.
+    #[inline]
+    pub(super) fn is_low(&self) -> bool {
+        self.lift_after(0.15, Vector::zero()).min(self.lift().value) < -0.14
+    }
+
     /// Whether a fast body has used up a span of a path that is not level.
     #[inline]
     pub(super) fn is_due(&self) -> bool {

@@ -13,9 +13,9 @@ use crate::{
 };
 
 /// Past this share of its length a leg lags its foot, so that the knee does not snap straight.
-const SOFT_EXTENSION: f32 = 0.975;
+const SOFT_EXTENSION: f32 = 0.984;
 /// An ankle passes about this far under its hip at least, unless the animation has it nearer.
-const LEAST_DROP: f32 = 0.4;
+const LEAST_DROP: f32 = 0.35;
 
 /// A leg is solved again so many times at most, for an ankle that is at its limit.
 const ANKLE_ROUNDS: usize = 2;
@@ -53,9 +53,10 @@ fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> V
     // An ankle that passed close by its hip would swing the knee wildly, so it is made to pass under. A crouching
     // walker has to be let nearer, to get its foot onto a stair.
     let crouch = ((0.85 - animated.hip.y) / 0.15).smooth_step();
-    let least = (LEAST_DROP * length * (1.0 - level(line).length_squared() / (0.6 * 0.6)))
-        .min(-own_line.y - 0.35 * crouch);
-    let line = if leg.is_erect { line - UP * ramp(least + line.y, 0.12) } else { line };
+    // One that is out to the side is near the knee's axis, which is nearly as bad.
+    let out = line.z * line.z + 0.4 * line.x * line.x;
+    let least = (LEAST_DROP * length * (1.0 - out / (0.6 * 0.6))).min(-own_line.y - 0.35 * crouch);
+    let line = if leg.is_erect { line - UP * ramp(least + line.y, 0.15) } else { line };
     // A leg that the animation has straighter is softened only as far as it departs from the animation.
     let (own, departure) = (own_line.length(), ((line - own_line).length() / 0.2).smooth_step());
     let soft = ((SOFT_EXTENSION - 0.26 * freedom) * length)
@@ -113,7 +114,7 @@ impl<T: Real> Legs<T> {
                 [foot, goal.rotation].map(|it| it.rotate(across).dot(goal.normal).abs());
             let rise = (rolled - wanted + (moved.y - goal.room[1]).max(-goal.room[0]))
                 .within(0.0, MOST_RISE)
-                * share;
+                * (1.0 - 0.3 * goal.freedom);
             let line = goal.line + capped(level(moved), rise + 0.05 * share) + UP * rise;
             let line = softened(line, (leg, animated), goal.freedom);
             rotations =
@@ -126,7 +127,7 @@ impl<T: Real> Legs<T> {
             let axis = UP.cross(animated.foot_pose(leg).heading);
             self.limits.rotate(pose, toe, animated.parents[3].localised(about(axis, -goal.toe)));
         }
-        [shortfall, rotations.thigh]
+        [shortfall + rotations.miss, rotations.thigh]
     }
 
     #[inline(always)]
@@ -151,7 +152,16 @@ impl<T: Real> Legs<T> {
             limited(bend_hinged(*thigh, *shin, axis, line.length_squared()), 1, leg.knee);
         let bent = *thigh + knee.rotate(*shin);
         let aimed = |from: Rotation| Quat::between(from.rotate(bent), line) * from;
-        let mut hip = aimed(Yaw::new(goal.knee_yaw).rotation());
+        let mut hip = Yaw::new(goal.knee_yaw).rotation();
+        if leg.is_erect {
+            // A leg swings fore and aft before it swings sideways, since the shortest arc would turn its knee inward.
+            let axis = hip.rotate(axis);
+            let [from, to] = [hip.rotate(bent), line].map(|it| it.across(axis));
+            let share =
+                (2.0 * to.length_squared() / line.length_squared().at_least(1e-6)).smooth_step();
+            hip = Rotation::identity().nlerp(Quat::between(from, to), share) * hip;
+        }
+        hip = aimed(hip);
         if goal.swivel != 0.0 {
             hip = about(line.unit(), -goal.swivel) * hip;
         }
@@ -169,6 +179,11 @@ impl<T: Real> Legs<T> {
             local: [local_hip, local_knee, parents[2].localised(shin.inverse() * goal.rotation)],
             shin,
             thigh: hip.rotate(*thigh),
+            miss: if is_stopped {
+                hip.rotate(*thigh) + shin.rotate(animated.shin) - line
+            } else {
+                Vector::zero()
+            },
         }
     }
 }
@@ -180,4 +195,6 @@ struct LegRotations {
     shin: Rotation,
     /// The vector from the hip to the knee.
     thigh: Vector,
+    /// How far the hip's limit leaves the ankle from its place.
+    miss: Vector,
 }

@@ -19,7 +19,7 @@ use crate::{
 
 /// A sole is kept this far from the ground, or as far as the animation keeps it from the floor. A paw is kept
 /// farther, since it curls.
-const CLEARANCE: f32 = 0.02;
+const CLEARANCE: f32 = 0.023;
 /// The arch is not asked to accelerate faster than this, in legs a second squared, at a walk and at a run. The guard
 /// does the rest.
 const MOST_ACCELERATION: [f32; 2] = [32.0, 160.0];
@@ -76,7 +76,7 @@ fn clear_of(
     let mut least = f32::MIN;
     for (sample, ground) in samples.iter().filter_map(|it| Some((it, it.ground?.plane))) {
         // An edge may be anywhere between two probes, and the foot anywhere between two knots.
-        let radius = 1.1 * half_width + (0.8 * sample.spacing).max(0.7 * travel).at_most(0.4);
+        let radius = 1.1 * half_width + (0.76 * sample.spacing).max(0.7 * travel).at_most(0.4);
         let is_within =
             |point: Vector, radius: f32| (sample.place - point).length_squared() < radius * radius;
         if !is_within(sole[1].0, radius + half_length) {

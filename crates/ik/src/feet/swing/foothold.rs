@@ -18,7 +18,7 @@ const SHIFT_COST: f32 = 0.35;
 /// The cost of leaving the foothold of the last survey for one that is far from it.
 const CHANGE_COST: f32 = 0.25;
 /// A riser that is nearer than this to the end of the sole forces a sharp swing. One that touches it costs this much.
-const RISER_ROOM: f32 = 0.2;
+const RISER_ROOM: f32 = 0.19;
 const RISER_COST: f32 = 2.5;
 /// A gap of this size under a sole costs half as much as having nothing there.
 const GAP: f32 = 0.04;

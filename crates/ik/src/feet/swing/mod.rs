@@ -31,6 +31,8 @@ pub(crate) struct SwingPlan {
     pub(super) foothold: Patch,
     /// The gradient of the ground on the way, with stairs taken as a slope.
     incline: Vector,
+    /// Where that slope is within about this height of the foothold, it levels off into the tread.
+    levelling: f32,
     /// Where the stride asked for the ball, and its heading, when the ground was surveyed.
     wanted: Vector,
     heading: Vector,
@@ -68,12 +70,13 @@ impl SwingPlan {
     /// stairs it is their slope's, so a foot that goes faster or slower than was forecast still rises as they do.
     #[inline]
     fn base(&self, place: Vector, velocity: Vector) -> Channel<f32> {
-        /// Where the slope is within about this height of the foothold, it levels off into the tread.
-        const LEVELLING: f32 = 0.05;
         let at = self.foothold.plane.at;
         let (rise, rate) = (self.incline.dot(place - at), self.incline.dot(velocity));
-        let share =
-            if self.is_planar { 1.0 } else { rise * rise / (rise * rise + LEVELLING * LEVELLING) };
+        let share = if self.is_planar {
+            1.0
+        } else {
+            rise * rise / (rise * rise + self.levelling * self.levelling)
+        };
         Channel { value: at.y + rise * share, rate: rate * share * (3.0 - 2.0 * share) }
     }
 

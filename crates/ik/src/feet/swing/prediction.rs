@@ -36,7 +36,7 @@ pub(in crate::feet) struct Target {
     pub ball: Vector,
     pub heading: Vector,
     /// Where the animation has the ball then, and where the body is.
-    animated: Vector,
+    pub animated: Vector,
     pub body: Vector,
     /// Whether the foot is going to stay there.
     pub is_standing: bool,
@@ -137,6 +137,19 @@ impl Target {
                 cut * f32::from(foot.step_lift > 0.0 && foot.plan.is_some_and(|it| !it.is_planar));
         }
         target
+    }
+
+    /// Moves it `outward` until it is clear of the ball and the heel of its planted `partner`, which would push it there.
+    pub fn avoid(
+        &mut self,
+        partner: [Vector; 2],
+        (outward, leg): (Vector, &Leg),
+        settings: &PlanterSettings,
+    ) {
+        let inner =
+            self.ball.dot(outward) - (self.heading.dot(outward) * leg.foot_length).at_least(0.0);
+        let gap = inner - partner[0].dot(outward).max(partner[1].dot(outward));
+        self.ball += outward * (settings.foot_width - gap).at_least(0.0);
     }
 
     /// The corrections with which a foot lands here, or at its planned foothold.

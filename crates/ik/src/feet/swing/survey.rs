@@ -79,7 +79,11 @@ pub(super) fn knot_time(timing: Timing, knot: usize) -> f32 {
 fn drawn_in(target: &Target, foothold: Vector, floor: f32) -> Option<Vector> {
     let (inward, drop) = (level(target.body - foothold), (foothold.y - floor).abs());
     let (most, inward) = match target.is_standing {
-        true => (0.2, inward),
+        // A leg that reaches farther out than the animation's has less left to reach down with.
+        true => {
+            let spread = inward.length() - level(target.body - target.animated).length();
+            (0.2 - 0.5 * (spread - 0.1).within(0.0, 0.2), inward)
+        }
         false => (0.3 + 0.6 * inward.dot(target.heading).abs(), inward.across(target.heading)),
     };
     (drop > most && inward.length() > 0.23)
@@ -283,6 +287,7 @@ impl Survey {
         let sprinting = ((steps.forecast.travel.top_speed - RUNNING) / 3.0).smooth_step();
         let mut plan = SwingPlan {
             incline: incline * if plane.is_some() { 1.0 } else { 1.0 - 0.22 * sprinting },
+            levelling: 0.1 + 0.3 * sprinting,
             foothold: choice.foothold,
             wanted: target.ball,
             heading: target.heading,
