@@ -7,6 +7,7 @@ use crate::{
     assert_under,
     character::{Character, Shot},
     measures::{most, sink},
+    room::{Room, Scaled},
     slope, stairs,
 };
 
@@ -40,6 +41,26 @@ fn the_hips_stay_with_a_capsule_that_darts_up_and_down_stairs() {
         };
         // The capsule snaps by 0.15, and a leg may need as much again to reach.
         assert_under!(most((0..300).map(frame).map(f64::abs)), 0.3, period);
+    }
+}
+
+#[test]
+fn a_body_keeps_to_the_middle_of_a_narrow_passage() {
+    const PASSAGE: Room = Room(&[
+        [[-9.0, -3.0, -9.0], [9.0, 0.0, 15.0]],
+        [[-9.0, -3.0, -9.0], [-0.3, 3.0, 15.0]],
+        [[0.3, -3.0, -9.0], [9.0, 3.0, 15.0]],
+    ]);
+    for x in [-0.08, 0.08] {
+        let mut person = Character { at: Vector::x() * x, ..Character::person("Walk") };
+        let leg = person.planter.leg_length();
+        let frame = |_| {
+            person.advance();
+            let shot = person.plant(Scaled(PASSAGE, leg));
+            x + shot.pelvis.x - person.shot(person.animated()).pelvis.x
+        };
+        let places: Vec<_> = (0..180).map(frame).collect();
+        assert_under!(most(places[90..].iter().map(|it| it.abs())), 0.05, x);
     }
 }
 

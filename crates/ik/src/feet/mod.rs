@@ -35,7 +35,7 @@
 //! 3. **Footholds.** Probe the way to the next landing (`swing::survey`), choose where the sole lies best
 //!    (`swing::foothold`), and plan an arch that clears the ground (`swing::arch`).
 //! 4. **Corrections.** Lock each planted foot and steer each swinging one (`foot::correction`), within bounds
-//!    (`foot::bounds`). A last guard keeps each sole above the ground that this frame's probes saw (`foot::guard`).
+//!    (`foot::bounds`). Probe under each sole (`foot::support`), and keep it above what those probes saw (`foot::guard`).
 //! 5. **Pelvis.** Plan the gentlest path from which every leg can reach (`pelvis`).
 //! 6. **Pose.** Move the body, and solve the legs within their limits (`posing`).
 //!

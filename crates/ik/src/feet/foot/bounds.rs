@@ -24,8 +24,8 @@ const RECOVERY: f32 = 2.0;
 const MOST_YAW: [f32; 2] = [0.72, 0.45];
 /// It slides before it is this far inward of its hip, in a biped's walk and in any other gait.
 const MOST_INWARD: [f32; 2] = [0.57, 0.5];
-/// One that is high enough to meet the other knee goes no farther than this past the middle of the body.
-const MOST_ACROSS: f32 = 0.18;
+/// One that is high enough to meet the other knee goes no farther than this past the middle of the body, likewise.
+const MOST_ACROSS: [f32; 2] = [0.28, 0.18];
 /// No foot is ever farther than this from where the animation has it, or than that in a spin that is too fast to step
 /// through.
 const MOST_OFFSET: f32 = 1.4;
@@ -178,10 +178,11 @@ impl Foot {
         let &Leash { leg, pose, dt, .. } = leash;
         let ankle = self.ball.y + pose.ankle().y + self.corrections.heel.value * self.sole.length();
         let raised = ((0.8 - (leash.hip.y - ankle)) / 0.25).smooth_step();
-        let most =
-            MOST_INWARD[0] + (MOST_INWARD[1] - MOST_INWARD[0]) * (leash.speed - 2.0).smooth_step();
+        let running = (leash.speed - 2.0).smooth_step();
+        let [most, across] =
+            [MOST_INWARD, MOST_ACROSS].map(|[walk, run]| walk + (run - walk) * running);
         let most = match leg.is_erect {
-            true => most - (most - leash.radius - MOST_ACROSS).at_least(0.0) * raised,
+            true => most - (most - leash.radius - across).at_least(0.0) * raised,
             false => MOST_INWARD[1],
         };
         let (room, offset) = (&mut self.room, &mut self.corrections.offset.value);
