@@ -35,7 +35,7 @@ impl Foot {
         blend: f32,
         dt: f32,
     ) {
-        let Corrections { offset, lift, heel, .. } = &mut self.corrections;
+        let offset = &mut self.corrections.offset;
         offset.value += self.last.cleanup - cleanup;
         // A blend that only changes its lead has no jump. It is known by being far from the clip that now leads.
         if blend > 0.06 {
@@ -52,11 +52,12 @@ impl Foot {
         let dropped = self.last.toe_height - pose.toe.y;
         if dropped.abs() > 0.03 + 5.0 * dt {
             // A foot that has jumped up by its toe alone has no room to go down in.
-            lift.value += dropped.at_least(-pose.clearance(self.thickness));
+            let [heel, toe, _] = self.sole_heights(&self.shape(pose));
+            self.corrections.lift.value += dropped.at_least(-heel.min(toe).at_least(0.0));
         }
         let pitched = (pose.foot.y - self.last.foot.y) / pose.foot.length().at_least(0.05);
         if pitched > 0.1 + 15.0 * dt {
-            heel.value += pitched;
+            self.corrections.heel.value += pitched;
         }
     }
 
