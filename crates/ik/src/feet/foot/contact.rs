@@ -185,7 +185,10 @@ impl Foot {
                         Vector { y: plane.height(ball).within(ball.y - 0.1, ball.y), ..ball };
                 }
             }
-            foot.coasting = capped(foot.velocity - capped(foot.velocity, COASTING[0]), COASTING[1]);
+            // The animation's own landing is as sudden as it was made.
+            let hurry = capped(foot.velocity, foot.corrections.offset.rate.length());
+            foot.coasting = capped(hurry - capped(hurry, COASTING[0]), COASTING[1]);
+            foot.corrections.clearance = Default::default();
             (foot.phase, foot.velocity) = (Phase::Stance, Vector::zero());
         });
         (self.sidestep, self.step_lift, self.elapsed) = (Vector::zero(), 0.0, 0.0);

@@ -219,7 +219,7 @@ impl Foot {
         let mut climb = wanted;
         if self.phase != Phase::Stance {
             climb = climb.within(-5.0 - speed, 5.5 + 0.3 * speed);
-            if self.plan.as_ref().is_some_and(|it| !it.is_planar) {
+            if speed < 4.0 && self.plan.as_ref().is_some_and(|it| !it.is_planar) {
                 climb = climb.at_least(self.climb - MOST_PLUNGE * dt);
             }
         }

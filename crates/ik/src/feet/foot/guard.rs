@@ -34,9 +34,15 @@ pub(in crate::feet) struct Guard {
 }
 
 impl Foot {
-    /// Finds how far above the ground the guard should keep the sole. `running` is from 0 to 1.
+    /// Finds how far above the ground the guard should keep the sole. `running` is from 0 to 1, and the foot is to
+    /// `land` in so many seconds.
     #[inline]
-    pub(in crate::feet) fn find_clearance(&mut self, pose: &FootPose, running: f32, dt: f32) {
+    pub(in crate::feet) fn find_clearance(
+        &mut self,
+        pose: &FootPose,
+        [running, land]: [f32; 2],
+        dt: f32,
+    ) {
         let hurry = |speed: f32| CLEARANCE * (speed / HURRYING - 1.0).smooth_step();
         let speed = self.velocity.length();
         let wanted = match self.phase {
@@ -46,9 +52,12 @@ impl Foot {
                 let own = pose.clearance(self.thickness).at_most(CLEARANCE);
                 (CLEARANCE + own * f32::from(self.was_down)) * ((left - 0.04) / 0.05).smooth_step()
             }
+            Phase::Step(0.0) => 0.0,
             _ if self.was_down => hurry(speed),
             // A swing that goes as it is animated keeps the animation's own clearance.
-            _ => hurry(speed.min(self.corrections.offset.rate.length())),
+            _ => {
+                hurry(speed.min(self.corrections.offset.rate.length())) * (land / 0.1).smooth_step()
+            }
         };
         self.corrections.clearance.chase(wanted, 53.0, dt);
     }

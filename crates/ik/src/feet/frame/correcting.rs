@@ -69,7 +69,7 @@ impl Frame {
                 foot.swing(&limb.pose, limb.timing, speed, dt);
             }
             foot.load_ball(body.travel.floor.gradient, dt);
-            foot.find_clearance(&limb.pose, body.travel.running(), dt);
+            foot.find_clearance(&limb.pose, [body.travel.running(), limb.timing.land], dt);
             let (hip, length) = (carriage.point(limb.animated.hip), limb.length);
             foot.spare_knee(&limb.pose, &body.barriers, dt);
             let (pose, lift, radius) = (&limb.pose, limb.timing.lift, self.radius);

@@ -27,15 +27,13 @@ const CLIMBING_RISE: f32 = 0.15;
 /// stands, and so much less in a fast run.
 const MOST_SAG: f32 = 0.255;
 const STANDING_SAG: f32 = 0.06;
-const RUNNING_SAG: f32 = 0.17;
+const RUNNING_SAG: f32 = 0.15;
 /// It sinks this much less under its placement, which is ahead of its feet on the way up, and may snap up by a stair.
 const PLACEMENT_MARGIN: f32 = 0.105;
 
 /// It sinks no more than this under a tread that it is about to be over, or than that in a turn, which may take it up
 /// a stair that was not foreseen.
 const MOST_UNDER: [f32; 2] = [0.3, 0.2];
-/// A sprinter's foot is down too briefly to be worth dipping for, unless it is this far out of reach.
-const SPRINTING_REACH: f32 = 0.12;
 
 /// A body that runs or is low probes the ground along its own way, at so many places.
 pub(in crate::feet) const PROBES_AHEAD: usize = 4;
@@ -188,7 +186,6 @@ impl Outlook {
         // A body that stands would rather bend its knees than be on tiptoe.
         let striding = (travel.velocity().length() / 0.3).smooth_step()
             * (0.3 + foot.grade.length() / 0.25).smooth_step();
-        let sprinting = SPRINTING_REACH * ((travel.top_speed - 5.0) / 4.0).smooth_step();
         for knot in 1..POINTS {
             let Some(later) = prediction.known_at(&self.moments[knot]) else { break };
             let (pose, middle, tilt) = (&later.pose, self.middles[knot], self.tilts[knot]);
@@ -235,7 +232,7 @@ impl Outlook {
                 let freedom = (since.min(timing.land - seconds) - 0.04).at_least(0.0)
                     * 2.0
                     * (travel.top_speed / 4.0).smooth_step();
-                *high = high.min(ceiling(line).max(ceiling(on_tiptoe)) + freedom + sprinting);
+                *high = high.min(ceiling(line).max(ceiling(on_tiptoe)) + freedom);
                 *low = low.max(height(line, (MOST_FOLDED * length).min(own), 0.15) - freedom);
             }
         }
@@ -269,7 +266,7 @@ impl Outlook {
         // A body that goes steadily down has to sink to the next tread before it has left this one.
         let descending = self.descent.max(self.downhill) * self.steadiness;
         let margin = PLACEMENT_MARGIN * (1.0 - descending);
-        let deepest = (ground - settings.max_crouch * (1.0 - 0.45 * running) - for_stairs)
+        let deepest = (ground - settings.max_crouch * (1.0 - 0.15 * running) - for_stairs)
             .max(ground.max(placement[0] + margin) - sag);
         let under = MOST_UNDER[0] + (MOST_UNDER[1] - MOST_UNDER[0]) * self.turning;
         let deepest = self.way[index].map_or(deepest, |it| deepest.max(it - under - descending));

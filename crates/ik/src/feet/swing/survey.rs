@@ -287,7 +287,7 @@ impl Survey {
         let sprinting = ((steps.forecast.travel.top_speed - RUNNING) / 3.0).smooth_step();
         let mut plan = SwingPlan {
             incline: incline * if plane.is_some() { 1.0 } else { 1.0 - 0.22 * sprinting },
-            levelling: 0.1 + 0.3 * sprinting,
+            levelling: 0.05 + 0.05 * (1.0 - sprinting),
             foothold: choice.foothold,
             wanted: target.ball,
             heading: target.heading,
