@@ -210,7 +210,7 @@ impl Foot {
     /// slope much faster than its arch was planned for. `speed` is the body's.
     #[inline]
     pub(in crate::feet) fn limit_climb(&mut self, height: f32, speed: f32, dt: f32) {
-        /// Over stairs it starts down with no more than this acceleration. Upward it has none to spare.
+        /// Over stairs it starts down with no more than this acceleration. A sprinter's would land late for that.
         const MOST_PLUNGE: f32 = 140.0;
         if dt <= 1e-4 {
             return;
