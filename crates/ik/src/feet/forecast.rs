@@ -4,7 +4,7 @@ use super::{
     Gait, Motion, PathPoint,
     barriers::Barriers,
     gait::Cursor,
-    geometry::{Vector, Yaw, level},
+    geometry::{Vector, Yaw, capped, level},
     space::Space,
     travel::Travel,
 };
@@ -94,6 +94,11 @@ impl<'a> Forecast<'a> {
         }
         moment.body = self.barriers.stopped(self.now.body, moment.body);
         moment
+    }
+
+    /// Where the placement's origin is at a moment, if that is near the body. It is what snaps up and down stairs.
+    pub fn origin(&self, moment: &Moment) -> Vector {
+        moment.body - self.shift - moment.yaw.rotate(capped(self.travel.body, 0.2))
     }
 
     /// The origin and the yaw of the game's own prediction. It goes straight on past the last point.

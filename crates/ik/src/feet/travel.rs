@@ -49,6 +49,8 @@ pub(crate) struct Travel {
     acceleration: f32,
     /// Its greatest speed of late. A body that has just been stopped may go off as fast again.
     pub top_speed: f32,
+    /// Its greatest yaw rate of late, either way. Plans that were made in a turn are still in use after it.
+    top_yaw_rate: f32,
     /// The floor that the placement has been following, with its stairs smoothed into a slope. The feet's surveys give its
     /// gradient.
     pub floor: Plane,
@@ -79,6 +81,12 @@ impl Travel {
     #[inline]
     pub(super) fn running(&self) -> f32 {
         (self.top_speed - RUNNING).smooth_step()
+    }
+
+    /// From 0 to 1, how sharply it has turned of late.
+    #[inline]
+    pub(super) fn swerving(&self) -> f32 {
+        (self.top_yaw_rate / 1.5).smooth_step()
     }
 
     /// The angle that is left of a turn. One that is slowing is taken to decay, as a controller's smoothing has it.
@@ -177,6 +185,7 @@ impl Travel {
                 (gain.within(-FASTEST, FASTEST) - self.acceleration) * easing(dt, STEADYING);
         }
         self.top_speed = (self.top_speed * (1.0 - easing(dt, 0.5))).max(self.velocity().length());
+        self.top_yaw_rate = (self.top_yaw_rate * (1.0 - easing(dt, 0.6))).max(self.yaw_rate.abs());
         stepped.is_some()
     }
 

@@ -50,6 +50,8 @@ pub(in crate::feet) struct Room {
     pub(super) held_back: Vector,
     /// How fast the leg is dragging the foot.
     drag: f32,
+    /// How far the leg was too short for it, which is negative for one that reached.
+    overreach: Option<f32>,
 }
 
 /// What bounds one foot in a frame.
@@ -93,7 +95,7 @@ impl Foot {
                 self.drag(leash);
             }
         } else {
-            self.room = Room { yaw: [None; 2], drag: 0.0, ..self.room };
+            self.room = Room { yaw: [None; 2], drag: 0.0, overreach: None, ..self.room };
             self.stay_in_reach(leash);
             match leg.is_erect {
                 true => self.slide(leash),
@@ -112,6 +114,7 @@ impl Foot {
         half_width: f32,
         dt: f32,
     ) {
+        let mut shaped = None;
         for barrier in barriers.each().filter(|it| it.is_wall || is_low) {
             let margin = if barrier.is_wall { half_width + 0.02 + leg.forefoot } else { 0.0 };
             let room = |ball: Vector, sole: Vector| {
@@ -120,7 +123,7 @@ impl Foot {
                     - margin
             };
             let before = &mut Some(room(self.ball, self.sole));
-            let sole = self.sole_of(&self.shape(pose));
+            let sole = *shaped.get_or_insert_with(|| self.sole_of(&self.shape(pose)));
             let offset = &mut self.corrections.offset.value;
             *offset += barrier.normal * push_back(room(pose.toe + *offset, sole), before, dt);
         }
@@ -129,9 +132,9 @@ impl Foot {
     /// Draws a swinging foot back from any wall that its knee is about to meet. The knee moves half as far.
     #[inline]
     pub(in crate::feet) fn spare_knee(&mut self, pose: &FootPose, barriers: &Barriers, dt: f32) {
-        const KNEE_ROOM: f32 = 0.15;
+        const KNEE_ROOM: f32 = 0.22;
         /// In legs a second.
-        const FASTEST_RETREAT: f32 = 10.0;
+        const FASTEST_RETREAT: f32 = 14.0;
         let knee = pose.hip.lerp(pose.ankle() + self.corrections.offset.value, 0.5) + self.knee;
         let walls = barriers.each().filter(|it| it.is_wall && self.phase != Phase::Stance);
         let Some(wall) = walls.min_by(|a, b| a.distance(knee).total_cmp(&b.distance(knee))) else {
@@ -201,6 +204,8 @@ impl Foot {
         /// That raises it by no more than this, and at no more than this many legs a second.
         const MOST_PEEL: f32 = 0.05;
         const FASTEST_PEEL: f32 = 2.0;
+        /// A foot that is going to stay down is dragged as the leg will need in so many seconds.
+        const ANTICIPATION: f32 = 0.02;
         let moved = level(pose.toe + self.corrections.offset.value - self.ball);
         let line = hip - self.placed(&self.shape(pose)).0 - moved;
         let (distance, across) = (line.length(), level(line).length());
@@ -210,15 +215,32 @@ impl Foot {
             let rise = over.min(MOST_PEEL - *height).within(0.0, FASTEST_PEEL * dt);
             (*height, over) = (*height + rise, over - rise);
         }
+        if dt > 1e-4
+            && let Some(last) = self.room.overreach.replace(over)
+            && lift > 0.1
+        {
+            let undragged = (over - last) / dt + self.room.drag * across / distance.at_least(0.1);
+            over += ANTICIPATION * undragged.within(0.0, 5.0);
+        }
         let way = (over * distance / across.at_least(0.1)).at_most(across - 0.3).at_least(0.0);
         // It gathers speed gradually, since a foot that is snatched away is worse than one that hovers briefly.
-        self.room.drag = (way / (dt + 0.019)).at_most(self.room.drag + (30.0 + 25.0 * speed) * dt);
+        self.room.drag = (way / (dt + 0.015)).at_most(self.room.drag + (30.0 + 25.0 * speed) * dt);
         self.corrections.offset.value += level(line).unit() * (self.room.drag * dt);
         if let Some(plan) = self.plan.as_mut().filter(|it| self.room.drag > 0.2 && !it.is_planar) {
             // Its swing no longer starts where that was planned.
             plan.is_stale = true;
         }
     }
+}
+
+/// How far the first foot is to one side of the second, where they are nearest. Each is given by its toe and the vector
+/// from its ankle to that, and `outward` points to the first one's side.
+#[inline]
+pub(in crate::feet) fn gap_between([one, other]: [[Vector; 2]; 2], outward: Vector) -> f32 {
+    let inner_edge = |[toe, foot]: [Vector; 2], outward: Vector| {
+        toe.dot(outward) - foot.dot(outward).at_least(0.0)
+    };
+    inner_edge(one, outward) + inner_edge(other, -outward)
 }
 
 /// Keeps a left foot on the left of a right one, by as much as the animation does or a little more than a foot's width.
@@ -231,13 +253,7 @@ pub(in crate::feet) fn keep_apart(
     mut keep_inside: impl FnMut(usize, &mut Foot),
     dt: f32,
 ) {
-    // Each foot's ball and heel, across the stride. The least gap between those of two feet is what counts.
-    let gap = |[one, other]: [[Vector; 2]; 2]| {
-        let inner = |[toe, foot]: [Vector; 2], side: f32| {
-            toe.dot(left) * side - (foot.dot(left) * side).at_least(0.0)
-        };
-        inner(one, 1.0) + inner(other, -1.0)
-    };
+    let gap = |feet: [[Vector; 2]; 2]| gap_between(feet, left);
     let ours = [0, 1].map(|it| {
         let corrections = &feet[it].corrections;
         [

@@ -26,7 +26,7 @@ const STAYING: f32 = 0.65;
 /// A foot that lands farther than this from its foothold may be over other ground.
 const ASTRAY: f32 = 0.2;
 /// A foot that lands faster than this, in legs a second, coasts on with up to that much of the rest.
-const COASTING: [f32; 2] = [4.7, 4.0];
+const COASTING: [f32; 2] = [4.0, 8.0];
 /// A body that stands still takes so many steps with one foot at most, to put it in its place.
 const MOST_RETRIES: u8 = 4;
 
@@ -185,9 +185,9 @@ impl Foot {
                         Vector { y: plane.height(ball).within(ball.y - 0.1, ball.y), ..ball };
                 }
             }
-            // The animation's own landing is as sudden as it was made.
-            let hurry = capped(foot.velocity, foot.corrections.offset.rate.length());
-            foot.coasting = capped(hurry - capped(hurry, COASTING[0]), COASTING[1]);
+            // The animation's own landing is as sudden as it was made, so only the corrections' speed is kept.
+            let most = foot.corrections.offset.rate.length().at_most(COASTING[1]);
+            foot.coasting = capped(foot.velocity - capped(foot.velocity, COASTING[0]), most);
             foot.corrections.clearance = Default::default();
             (foot.phase, foot.velocity) = (Phase::Stance, Vector::zero());
         });

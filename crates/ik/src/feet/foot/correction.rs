@@ -8,6 +8,7 @@ use crate::{
         channel::Channel,
         geometry::{Plane, Vector, capped, easing, level, tilt_onto},
         swing::descent,
+        travel::Travel,
     },
     math::Lane,
 };
@@ -101,15 +102,24 @@ impl Foot {
 
     /// Brings a planted foot down onto its ground. One that `must_bear` the body stays there as the animation lifts it.
     #[inline]
-    pub(in crate::feet) fn settle(&mut self, pose: &FootPose, must_bear: bool, dt: f32) {
+    pub(in crate::feet) fn settle(
+        &mut self,
+        pose: &FootPose,
+        must_bear: bool,
+        speed: f32,
+        dt: f32,
+    ) {
+        /// It does so at this frequency under a body that stands, and at that under one with a `speed` of 2 or more.
+        const FREQUENCIES: [f32; 2] = [60.0, 95.0];
         let (rest, is_pressed) = (self.rest_height(pose), !self.was_down || must_bear);
         // A foot that is well behind its hip needs its heel up.
         let behind = (pose.hip - self.ball + self.sole).dot(self.heading);
         let flat = f32::from(!self.was_down) * ((0.47 - behind) / 0.2).smooth_step();
-        let Corrections { lift, press, freedom, stand, .. } = &mut self.corrections;
-        stand.chase(flat, SETTLING, dt);
+        let Corrections { lift, press, freedom, heel_drop, .. } = &mut self.corrections;
+        heel_drop.chase(flat, SETTLING, dt);
         freedom.chase(0.0, 2.0 * SETTLING, dt);
-        lift.chase(rest, 1.9 * SETTLING, dt);
+        let [standing, moving] = FREQUENCIES;
+        lift.chase(rest, standing + (moving - standing) * (speed / 2.0).smooth_step(), dt);
         press.chase(f32::from(is_pressed), if is_pressed { SETTLING } else { RELAXING }, dt);
     }
 
@@ -133,10 +143,11 @@ impl Foot {
             None => (self.support.plane.gradient, 0.0),
         };
         let is_early = matches!(self.phase, Phase::Step(left) if left > 0.0 || !self.was_down);
-        let Corrections { offset, yaw, tilt, lift, flatten, point, press, freedom, stand, .. } =
-            &mut self.corrections;
+        let Corrections {
+            offset, yaw, tilt, lift, flatten, point, press, freedom, heel_drop, ..
+        } = &mut self.corrections;
         let is_pressed = is_early && self.step_lift == 0.0 && !self.was_down;
-        stand.chase(f32::from(is_pressed), RELAXING, dt);
+        heel_drop.chase(f32::from(is_pressed), RELAXING, dt);
         let most = 42.0 + 15.0 * speed;
         if is_early {
             // A step of its own owes nothing to the animation, so it goes over the ground. It lifts before it travels.
@@ -167,7 +178,7 @@ impl Foot {
         }
         yaw.steer(Channel::still(self.landing.yaw), seconds, MOST_ANGULAR, dt);
         tilt.steer(Channel::still(gradient), seconds, 0.25 * MOST_ANGULAR, dt);
-        lift.chase(0.0, 0.83 * SETTLING, dt);
+        lift.chase(0.0, 0.67 * SETTLING, dt);
         let in_flight = ((timing.land - 0.05) / 0.12).smooth_step();
         freedom.chase(in_flight * (speed / 4.0).smooth_step().max(0.45 * point.value), 27.0, dt);
         flatten.chase((rise.abs() / 0.12).smooth_step(), RELAXING, dt);
@@ -180,18 +191,33 @@ impl Foot {
 
     /// Takes a share of every correction away, while the character is in the air.
     pub(in crate::feet) fn fade(&mut self, share: f32, dt: f32) {
-        let Corrections { offset, tilt, lift, yaw, swivel, flatten, point, heel, .. } =
-            &mut self.corrections;
+        let Corrections {
+            offset,
+            yaw,
+            swivel,
+            tilt,
+            lift,
+            flatten,
+            point,
+            heel,
+            press,
+            heel_drop,
+            sink,
+            clearance,
+            freedom,
+        } = &mut self.corrections;
         [offset, tilt].into_iter().for_each(|it| it.fade(share));
-        [yaw, swivel, flatten, point, heel].into_iter().for_each(|it| it.fade(share));
+        for channel in
+            [yaw, swivel, flatten, point, heel, press, heel_drop, sink, clearance, freedom]
+        {
+            channel.fade(share);
+        }
         // The guard may be holding the foot on a ledge that the body has left, so it comes down by a spring.
         lift.value = self.ball.y;
         match lift.value > 0.0 {
             true => lift.chase(0.0, SETTLING, dt),
             false => lift.fade(share),
         }
-        let Corrections { press, stand, give, clearance, freedom, .. } = &mut self.corrections;
-        [press, stand, give, clearance, freedom].into_iter().for_each(|it| it.fade(share));
         (self.phase, self.plan) = (Phase::Swing, None);
     }
 
@@ -207,20 +233,23 @@ impl Foot {
     }
 
     /// Bounds how a swinging foot has risen or fallen from the `height` that it had. In a sharp turn it may cross a
-    /// slope much faster than its arch was planned for. `speed` is the body's.
+    /// slope much faster than its arch was planned for.
     #[inline]
-    pub(in crate::feet) fn limit_climb(&mut self, height: f32, speed: f32, dt: f32) {
-        /// Over stairs it starts down with no more than this acceleration. A sprinter's would land late for that.
-        const MOST_PLUNGE: f32 = 140.0;
+    pub(in crate::feet) fn limit_climb(&mut self, height: f32, travel: &Travel, dt: f32) {
+        /// Over stairs it starts down with no more than this acceleration, or than that in a straight run, whose plan
+        /// can be trusted and whose landing must not be late.
+        const MOST_PLUNGE: [f32; 2] = [140.0, 700.0];
         if dt <= 1e-4 {
             return;
         }
         let wanted = (self.ball.y - height) / dt;
         let mut climb = wanted;
         if self.phase != Phase::Stance {
-            climb = climb.within(-5.0 - speed, 5.5 + 0.3 * speed);
-            if speed < 4.0 && self.plan.as_ref().is_some_and(|it| !it.is_planar) {
-                climb = climb.at_least(self.climb - MOST_PLUNGE * dt);
+            climb = climb.within(-5.0 - travel.top_speed, 5.5 + 0.3 * travel.top_speed);
+            if self.plan.as_ref().is_some_and(|it| !it.is_planar) {
+                let straight = travel.running() * (1.0 - travel.swerving());
+                let most = MOST_PLUNGE[0] + (MOST_PLUNGE[1] - MOST_PLUNGE[0]) * straight;
+                climb = climb.at_least(self.climb - most * dt);
             }
         }
         self.climb = climb;

@@ -5,7 +5,7 @@ use crate::{
     feet::{
         animated::FootPose,
         geometry::{Plane, capped, easing},
-        probes::{Patch, Probes},
+        probes::Probes,
     },
     math::Lane,
 };
@@ -46,7 +46,10 @@ impl Foot {
         let hurry = |speed: f32| CLEARANCE * (speed / HURRYING - 1.0).smooth_step();
         let speed = self.velocity.length();
         let wanted = match self.phase {
-            Phase::Stance => (0.8 + 0.8 * running) * hurry(speed),
+            // A leg that is too short has lifted its foot already.
+            Phase::Stance => {
+                ((0.8 + 0.8 * running) * hurry(speed) - self.shortfall.y).at_least(0.0)
+            }
             Phase::Step(left) if self.step_lift > 0.0 => {
                 // Some clips stand a little above their floor, and a step has to show beyond that.
                 let own = pose.clearance(self.thickness).at_most(CLEARANCE);
@@ -110,13 +113,25 @@ impl Foot {
         } else if let SoleProbes::Corners(first, count) = asked {
             // A sole that points down may meet an edge ahead of its heel.
             let slant =
-                0.25 * self.corrections.point.value * (heights[0] - heights[1]).at_least(0.0);
+                0.15 * self.corrections.point.value * (heights[0] - heights[1]).at_least(0.0);
             let heights = [heights[0] - slant, heights[1], heights[2]];
+            let ground = |corner: usize| {
+                let at = probes.hit(first + corner)?.plane.at;
+                Some(at.y - floor.height(at))
+            };
+            // A tall heel comes up as it swings out, so it clears a stair that is higher than the one under the ankle.
+            let swing =
+                self.heel_swing(self.last.foot, self.corrections.heel.value).min(self.thickness[0]);
+            let risen = swing * swing / self.thickness[0].at_least(0.05);
             for corner in 0..count {
-                let Some(Patch { plane: Plane { at, .. }, .. }) = probes.hit(first + corner) else {
-                    continue;
-                };
-                depth = depth.max(at.y - floor.height(at) - heights[corner / 2]);
+                let Some(mut height) = ground(corner) else { continue };
+                if corner < 2
+                    && corner + 4 < count
+                    && let Some(middle) = ground(corner + 4)
+                {
+                    height -= (height - middle).within(0.0, risen);
+                }
+                depth = depth.max(height - heights[corner / 2]);
             }
         }
         depth

@@ -20,7 +20,7 @@ const PLANNED_SHARE: f32 = 0.6;
 /// In a swing it rises no faster than this, in radians a second.
 const FASTEST_LIFT: f32 = 12.0;
 /// A ball is pressed into the ground by no more than this share of the toe's height, or than that.
-const GIVE: [f32; 2] = [0.3, 0.006];
+const MOST_SINK: [f32; 2] = [0.3, 0.006];
 /// A shin may lean over its foot by this angle before the heel rises.
 const MOST_FLEX: f32 = 0.64;
 
@@ -81,8 +81,8 @@ impl Foot {
         let steepness = slope.length_squared().max(self.grade.length_squared()).square_root();
         let alone = (self.corrections.heel.value / 0.06).max(-self.underfoot.heights[0] / 0.02);
         let share = (steepness / 0.1).smooth_step() * alone.smooth_step();
-        let most = self.wander.min(GIVE[0] * self.thickness[1]).at_most(GIVE[1]);
-        self.corrections.give.chase(most * share, 100.0, dt);
+        let most = self.toe_spread.min(MOST_SINK[0] * self.thickness[1]).at_most(MOST_SINK[1]);
+        self.corrections.sink.chase(most * share, 100.0, dt);
     }
 
     /// Raises the heel as far as the leg needs at once, and lets it down gently. `pivoting` is in radians a second.
@@ -117,7 +117,9 @@ impl Foot {
         };
         let flexed = flex(line, distance, shape.heading)
             - flex(own_line, own, pose.heading).at_least(MOST_FLEX);
-        let for_ankle = (0.7 * ramp(flexed, 0.2)).at_most(room) * leaving(timing.lift);
+        // A foot that stands keeps its heel down.
+        let striding = ((1.0 - timing.lift) / 0.4).smooth_step();
+        let for_ankle = (1.2 * ramp(flexed, 0.2)).at_most(room.at_least(0.55)) * striding;
         let for_pivot = (0.05 * pivoting.abs()).at_most(0.008 / pose.foot.length().at_least(0.05));
         let is_landing = self.phase != Phase::Stance && !timing.is_open;
         let for_stair =

@@ -17,7 +17,7 @@ mod heel;
 mod knee;
 mod support;
 
-pub(super) use bounds::{Leash, keep_apart, keep_behind};
+pub(super) use bounds::{Leash, gap_between, keep_apart, keep_behind};
 pub(super) use contact::{Duty, Phase, Timing};
 pub(super) use correction::step_window;
 pub(super) use guard::Guard;
@@ -92,7 +92,7 @@ pub(crate) struct Foot {
     pub(super) hinge: Vector,
     pub(super) thickness: [f32; 2],
     /// The most that any clip has let its toe wander up and down while planted.
-    pub(super) wander: f32,
+    pub(super) toe_spread: f32,
     /// How far a blend has the sole deeper in the floor than the leading clip does.
     pub(super) dip: f32,
     pub(super) is_planted: bool,
@@ -104,6 +104,8 @@ pub(crate) struct Foot {
     pub(super) knee: Vector,
     /// How far the leg left the foot short of its place.
     pub(super) shortfall: Vector,
+    /// How far its ankle was raised, to keep the sole out of the ground at the ankle's limit.
+    pub(super) ankle_rise: f32,
 }
 
 /// What is added to the animated foot. All of it is zero where the animation is right as it is.
@@ -128,9 +130,9 @@ pub(super) struct Corrections {
     /// The share of the sole's animated height that is taken away, so as to land before the animation does.
     pub press: Channel<f32>,
     /// The share of a raised heel that is let down, so as to stand flat while the animation swings the foot.
-    pub stand: Channel<f32>,
+    pub heel_drop: Channel<f32>,
     /// How far the ball is pressed into the ground.
-    pub give: Channel<f32>,
+    pub sink: Channel<f32>,
     /// How far above the ground the guard keeps the sole.
     pub clearance: Channel<f32>,
     /// From 0 to 1, how far the leg may stay short of the foot's path. See [`LegGoal`](super::posing::LegGoal).
@@ -193,9 +195,15 @@ impl Foot {
         (pose, cleanup): (&FootPose, Vector),
         is_down: bool,
     ) {
-        let Self { corrections, last, thickness, wander, hinge, .. } = *self;
-        *self =
-            Self { corrections, last, thickness, wander, hinge, ..Self::new(leg, pose, is_down) };
+        let Self { corrections, last, thickness, toe_spread, hinge, .. } = *self;
+        *self = Self {
+            corrections,
+            last,
+            thickness,
+            toe_spread,
+            hinge,
+            ..Self::new(leg, pose, is_down)
+        };
         self.corrections.lift.rate = 0.0;
         self.corrections.offset.value += level(last.cleanup - cleanup);
         self.ball += self.corrections.offset.value;
@@ -262,7 +270,8 @@ impl Foot {
 
     #[inline]
     pub(super) fn shape(&self, pose: &FootPose) -> Shape {
-        let Corrections { offset, yaw, flatten, heel, press, stand, give, .. } = self.corrections;
+        let Corrections { offset, yaw, flatten, heel, press, heel_drop, sink, .. } =
+            self.corrections;
         let (yaw, [heel_height, toe_height]) = (Yaw::new(yaw.value), pose.heights(self.thickness));
         let spare = (pose.clearance(self.thickness) - EDGE * pose.roll).at_least(0.0);
         // A foot that is far from its place is not kicked as high, or its leg would fold up under the hip.
@@ -270,7 +279,7 @@ impl Foot {
         let mut shape = Shape {
             rotation: yaw.rotation(),
             foot: yaw.rotate(pose.foot),
-            toe_height: pose.toe.y - (press.value + astray).within(0.0, 1.0) * spare - give.value,
+            toe_height: pose.toe.y - (press.value + astray).within(0.0, 1.0) * spare - sink.value,
             heading: yaw.rotate(pose.heading),
         };
         let (raised, size) = (
@@ -278,8 +287,11 @@ impl Foot {
             level(pose.foot).length().at_least(0.1),
         );
         let lowered = flatten.value * ramp(raised, 0.02);
-        let dropped =
-            if stand.value != 0.0 { stand.value.within(0.0, 1.0) * self.pitch(pose) } else { 0.0 };
+        let dropped = if heel_drop.value != 0.0 {
+            heel_drop.value.within(0.0, 1.0) * self.animated_heel_lift(pose)
+        } else {
+            0.0
+        };
         if lowered + heel.value + dropped > 0.0 {
             // A raised toe comes down about the ankle, and then the heel goes up about the toe.
             let angle = lowered / size + heel.value - dropped;
@@ -292,7 +304,7 @@ impl Foot {
     }
 
     /// The angle by which the animation has the heel up.
-    fn pitch(&self, pose: &FootPose) -> f32 {
+    fn animated_heel_lift(&self, pose: &FootPose) -> f32 {
         let (ahead, drop) = (pose.foot.dot(pose.heading), self.thickness[0] - self.thickness[1]);
         let flat =
             (ahead * ahead + pose.foot.y * pose.foot.y - drop * drop).at_least(0.0).square_root();

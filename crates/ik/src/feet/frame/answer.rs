@@ -80,7 +80,10 @@ impl Frame {
                 let references = [foot.support.plane, body.travel.floor];
                 foot.find_support(answers, &shape, (references, settings.step_height));
             }
-            if !(self.is_new && is_grounded) && foot.guard(answers, &shape, guard) > 0.02 {
+            // A plan that puts the foot in the ground, or far above where its leg can lift it, is wrong.
+            if !(self.is_new && is_grounded)
+                && (foot.guard(answers, &shape, guard) > 0.02 || foot.shortfall.y < -0.2)
+            {
                 foot.plan.iter_mut().for_each(|plan| plan.is_stale = true);
             }
         }
@@ -255,7 +258,9 @@ impl Frame {
             |barrier| {
                 let hips =
                     self.limbs.iter().map(|it| (self.middle - it.animated.hip).dot(barrier.normal));
-                let hips = hips.fold(0.0, f32::max).max(self.radius.at_most(0.3));
+                // A turn may swing a hip toward it at any time, which matters less over a drop.
+                let turned = self.radius.at_most(if barrier.is_wall { 0.3 } else { 0.1 });
+                let hips = hips.fold(turned, f32::max);
                 // A knee comes forward of its hip, and farther in a run. Wide hips swing it farther still in a turn.
                 let knees = if barrier.is_wall {
                     let share = if legs.is_erect() { 1.0 } else { 0.3 };
@@ -353,7 +358,7 @@ impl Frame {
             let change = (line - animated.thigh - animated.shin).length_squared()
                 + rotation.v.length_squared();
             if change < 1e-11 {
-                foot.knee = animated.knee();
+                (foot.knee, foot.ankle_rise) = (animated.knee(), 0.0);
                 continue;
             }
             // A knee follows its foot outward, but hardly inward, where the other leg is.
@@ -382,10 +387,11 @@ impl Frame {
                     * settings.half_width(),
                 toe: toe * weight,
                 freedom: foot.corrections.freedom.value.within(0.0, 1.0),
+                last_rise: (foot.ankle_rise, if self.is_new { 1.0 } else { motion.dt }),
             };
-            let [shortfall, thigh] = legs.pose_leg(pose, (leg, animated), &goal);
-            (foot.shortfall, foot.knee) =
-                (carried.rotate(shortfall), carried.rotate(thigh - line * 0.5));
+            let posed = legs.pose_leg(pose, (leg, animated), &goal);
+            foot.shortfall = carried.rotate(posed.shortfall);
+            (foot.knee, foot.ankle_rise) = (carried.rotate(posed.thigh - line * 0.5), posed.rise);
         }
     }
 }

@@ -40,8 +40,7 @@ impl Frame {
 
         for (index, (limb, leg)) in self.limbs.iter_mut().zip(&legs.each).enumerate() {
             let partner = leg.partner.map(|it| &feet[it]).filter(|it| it.phase == Phase::Stance);
-            let (partner, foot) =
-                (partner.map(|it| [it.ball, it.ball - it.sole]), &mut feet[index]);
+            let (partner, foot) = (partner.map(|it| [it.ball, it.sole]), &mut feet[index]);
             limb.timing = foot.timing(limb.contact, speed);
             if self.is_tick && limb.is_about_to_swing(speed) {
                 let (steps, surroundings) =
@@ -61,7 +60,7 @@ impl Frame {
             foot.elapsed += dt;
             if foot.phase == Phase::Stance {
                 foot.hold(&limb.pose, limb.is_on_heel, yawed, dt);
-                foot.settle(&limb.pose, limb.duty == Duty::MustBear, dt);
+                foot.settle(&limb.pose, limb.duty == Duty::MustBear, speed, dt);
                 if limb.is_skating {
                     foot.skate(limb.before.offset, dt);
                 }
@@ -69,7 +68,6 @@ impl Frame {
                 foot.swing(&limb.pose, limb.timing, speed, dt);
             }
             foot.load_ball(body.travel.floor.gradient, dt);
-            foot.find_clearance(&limb.pose, [body.travel.running(), limb.timing.land], dt);
             let (hip, length) = (carriage.point(limb.animated.hip), limb.length);
             foot.spare_knee(&limb.pose, &body.barriers, dt);
             let (pose, lift, radius) = (&limb.pose, limb.timing.lift, self.radius);
@@ -118,7 +116,8 @@ impl Frame {
             }
             let height = foot.ball.y;
             foot.place(&limb.pose, None, dt);
-            foot.limit_climb(height, body.travel.top_speed, dt);
+            foot.limit_climb(height, &body.travel, dt);
+            foot.find_clearance(&limb.pose, [body.travel.running(), limb.timing.land], dt);
             if foot.phase == Phase::Step(0.0) {
                 foot.land();
                 (has_landed, limb.timing) = (true, foot.timing(limb.contact, speed));

@@ -100,7 +100,7 @@ impl Frame {
                 *foot = Foot::new(leg, &limb.pose, limb.contact.is_down);
             }
             (hinge, thickness) = (path.hinge, path.thickness);
-            foot.wander = foot.wander.max(path.wander);
+            foot.toe_spread = foot.toe_spread.max(path.toe_spread);
             let thinnest = [0, 1].map(|end| thickness[end].min(foot.thickness[end]));
             let [own, ours] = [&sample.pose, &limb.pose]
                 .map(|it| it.heights(thinnest).into_iter().fold(0.0, f32::min));

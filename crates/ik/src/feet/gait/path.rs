@@ -33,7 +33,7 @@ pub(in crate::feet) struct FootPath {
     /// How far the sole is below the ankle and the toe.
     pub thickness: [f32; 2],
     /// How far the clip lets the toe wander up and down while it is planted, which is how unsure its thickness is.
-    pub wander: f32,
+    pub toe_spread: f32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -73,8 +73,8 @@ impl FootPath {
         }
         clean_up(&mut samples, &stances, LOCK_FADE * tracks.rate);
         let thickness = tracks.lowest[leg].map(|lowest| lowest.within(0.0, 0.6));
-        let wander = wander(&samples, &stances);
-        Self { samples, stances, hinge: tracks.hinges[leg], thickness, wander }
+        let toe_spread = toe_spread(&samples, &stances);
+        Self { samples, stances, hinge: tracks.hinges[leg], thickness, toe_spread }
     }
 
     #[inline]
@@ -139,7 +139,7 @@ impl Stance {
 }
 
 /// The range of a planted toe's heights. That is taken from their quartiles, since a stance's ends are still moving.
-fn wander(samples: &[FootSample], stances: &[Stance]) -> f32 {
+fn toe_spread(samples: &[FootSample], stances: &[Stance]) -> f32 {
     let planted = stances.iter().flat_map(|it| &samples[it.land..=it.lift]);
     let mut heights: Vec<_> = planted.filter(|it| !it.is_on_heel).map(|it| it.pose.toe.y).collect();
     heights.sort_by(f32::total_cmp);

@@ -34,6 +34,10 @@ const PLACEMENT_MARGIN: f32 = 0.105;
 /// It sinks no more than this under a tread that it is about to be over, or than that in a turn, which may take it up
 /// a stair that was not foreseen.
 const MOST_UNDER: [f32; 2] = [0.3, 0.2];
+/// It may sink this much more as it goes steadily down.
+const DESCENDING_UNDER: f32 = 0.04;
+/// A sprinter that swerves may leave a foot this far out of reach, since a dip for a wrong plan would throw the body.
+const SWERVING_SHORTFALL: f32 = 0.15;
 
 /// A body that runs or is low probes the ground along its own way, at so many places.
 pub(in crate::feet) const PROBES_AHEAD: usize = 4;
@@ -52,7 +56,7 @@ pub(in crate::feet) fn probe_ahead(
     let (first, speed) = (probes.count(), forecast.travel.top_speed);
     (speed > RUNNING || is_low && speed > 0.5).then(|| {
         for index in 0..PROBES_AHEAD {
-            let body = forecast.after(time_ahead(index, speed)).body;
+            let body = forecast.origin(&forecast.after(time_ahead(index, speed)));
             let doubt = 0.2 + 0.8 * (body - forecast.now.body).length();
             probes.add_down(
                 Vector { y: 0.5 * forecast.travel.floor.height(body), ..body },
@@ -90,8 +94,9 @@ pub(in crate::feet) struct Outlook {
     downhill: f32,
     /// From 0 to 1, how surely the body is going straight on, and not uphill.
     steadiness: f32,
-    /// From 0 to 1, how sharply it is turning.
+    /// From 0 to 1, how sharply it is turning, and has turned of late.
     turning: f32,
+    swerving: f32,
 }
 
 impl Outlook {
@@ -121,6 +126,7 @@ impl Outlook {
             slack: pelvis.slack,
             descent: 0.0,
             turning: (travel.yaw_rate.abs() / 1.5).smooth_step(),
+            swerving: travel.swerving(),
             downhill: (-climb / 0.1).smooth_step(),
             steadiness: (1.0 - travel.yaw_rate.abs() - 5.0 * climb.max(incline).at_least(0.0))
                 .smooth_step()
@@ -266,10 +272,12 @@ impl Outlook {
         // A body that goes steadily down has to sink to the next tread before it has left this one.
         let descending = self.descent.max(self.downhill) * self.steadiness;
         let margin = PLACEMENT_MARGIN * (1.0 - descending);
-        let deepest = (ground - settings.max_crouch * (1.0 - 0.15 * running) - for_stairs)
+        let deepest = (ground - settings.max_crouch * (1.0 - 0.4 * running) - for_stairs)
             .max(ground.max(placement[0] + margin) - sag);
         let under = MOST_UNDER[0] + (MOST_UNDER[1] - MOST_UNDER[0]) * self.turning;
-        let deepest = self.way[index].map_or(deepest, |it| deepest.max(it - under - descending));
+        let under = |tread: f32| under + DESCENDING_UNDER * descending * f32::from(tread < 0.05);
+        let deepest = self.way[index].map_or(deepest, |it| deepest.max(it - under(it)));
+        let high = high + SWERVING_SHORTFALL * self.swerving * ((speed - 5.0) / 4.0).smooth_step();
         let (high, highest) = (high.max(deepest), (placement[1] + between(0.05, 0.03)).max(ground));
         // A body that is fast or turning follows the ground more closely, since it cannot know where it is going.
         let frequency = 6.0 + 3.0 * self.turning.max(running) + 0.45 * (speed - 1.5).at_least(0.0);
@@ -277,7 +285,7 @@ impl Outlook {
         let climbing = CLIMBING_RISE * self.grade.dot(self.velocity.unit()).at_least(0.0);
         let wanted = (ground + STAIRS_RISE * self.descent).min(highest) + climbing;
         // A body that has dipped to reach a foot is not let coast on downward.
-        let low = low.max(deepest - 0.03).min(high).min(highest);
+        let low = low.max(deepest - 0.02).min(high).min(highest);
         Some((ground, Knot { wanted, weight, low, high }))
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     solver::bend_hinged,
 };
 
-use super::LegGoal;
+use super::leg::{LegGoal, PosedLeg};
 
 /// Each hinge is placed so many times. Their axes are about square to each other, so that settles quickly.
 const ROUNDS: usize = 4;
@@ -65,7 +65,7 @@ impl<T: Real> Legs<T> {
         of @ (leg, animated): (&Leg, &Animated),
         goal: &LegGoal,
         line: Vector,
-    ) -> [Vector; 2] {
+    ) -> PosedLeg {
         let knee_axis = animated.parents[1].rotation.rotate(goal.hinge);
         let most_along = |way: Vector| {
             let along =
@@ -104,6 +104,7 @@ impl<T: Real> Legs<T> {
                 self.limits.rotate(pose, joint, place(pose, of, joint).1.localised(rest));
             }
         }
-        [place(pose, of, leg.ankle).0 - goal.line, place(pose, of, leg.knee).0]
+        let [ankle, knee] = [leg.ankle, leg.knee].map(|it| place(pose, of, it).0);
+        PosedLeg { shortfall: ankle - goal.line, thigh: knee, rise: 0.0 }
     }
 }

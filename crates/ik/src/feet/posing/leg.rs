@@ -15,12 +15,15 @@ use crate::{
 /// Past this share of its length a leg lags its foot, so that the knee does not snap straight.
 const SOFT_EXTENSION: f32 = 0.984;
 /// An ankle passes about this far under its hip at least, unless the animation has it nearer.
-const LEAST_DROP: f32 = 0.35;
+const LEAST_DROP: f32 = 0.44;
+/// It keeps about this share of the leg's length from where the knee would be shut, since the knee flips there.
+const LEAST_OPENING: f32 = 0.19;
 
 /// A leg is solved again so many times at most, for an ankle that is at its limit.
 const ANKLE_ROUNDS: usize = 2;
-/// That raises the ankle by no more than this.
+/// That raises the ankle by no more than this, and at no more than this many legs a second.
 const MOST_RISE: f32 = 0.16;
+const FASTEST_RISE: f32 = 2.0;
 
 /// Where a leg should go, seen as if the body had not been rotated.
 #[derive(Clone, Copy, Debug)]
@@ -43,20 +46,37 @@ pub(in crate::feet) struct LegGoal {
     pub normal: Vector,
     /// From 0 on the ground to 1 in the middle of a fast swing, where the leg may stay well short of its foot's path.
     pub freedom: f32,
+    /// The [`rise`](PosedLeg::rise) of the last frame, and the seconds since then.
+    pub last_rise: (f32, f32),
+}
+
+/// What came of a [`LegGoal`].
+pub(in crate::feet) struct PosedLeg {
+    /// How far the foot was left short.
+    pub shortfall: Vector,
+    /// The vector from the hip to the knee.
+    pub thigh: Vector,
+    /// How far the ankle was raised for its limit.
+    pub rise: f32,
 }
 
 /// Shortens or lengthens a leg's line to what the leg can do smoothly.
 #[inline]
 fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> Vector {
-    let (length, own_line) =
-        (animated.thigh.length() + animated.shin.length(), animated.thigh + animated.shin);
+    let [thigh, shin] = [animated.thigh, animated.shin].map(Vector::length);
+    let (length, own_line) = (thigh + shin, animated.thigh + animated.shin);
     // An ankle that passed close by its hip would swing the knee wildly, so it is made to pass under. A crouching
     // walker has to be let nearer, to get its foot onto a stair.
     let crouch = ((0.85 - animated.hip.y) / 0.15).smooth_step();
     // One that is out to the side is near the knee's axis, which is nearly as bad.
     let out = line.z * line.z + 0.4 * line.x * line.x;
     let least = (LEAST_DROP * length * (1.0 - out / (0.6 * 0.6))).min(-own_line.y - 0.35 * crouch);
-    let line = if leg.is_erect { line - UP * ramp(least + line.y, 0.15) } else { line };
+    let line = if leg.is_erect { line - UP * ramp(least + line.y, 0.3) } else { line };
+    let nearest = ((thigh - shin).abs() + LEAST_OPENING * length).min(own_line.length());
+    let line = match line.length_squared() < nearest * nearest {
+        true => line + line.unit() * ramp(nearest - line.length(), 0.15),
+        false => line,
+    };
     // A leg that the animation has straighter is softened only as far as it departs from the animation.
     let (own, departure) = (own_line.length(), ((line - own_line).length() / 0.2).smooth_step());
     let soft = ((SOFT_EXTENSION - 0.26 * freedom) * length)
@@ -76,14 +96,13 @@ fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> V
 }
 
 impl<T: Real> Legs<T> {
-    /// Solves a leg. It gives how far it left its foot short, and the vector from its hip to its knee.
     #[inline]
     pub(in crate::feet) fn pose_leg(
         &self,
         pose: &mut (impl LocalPose<T> + ?Sized),
         (leg, animated): (&Leg, &Animated),
         goal: &LegGoal,
-    ) -> [Vector; 2] {
+    ) -> PosedLeg {
         let line = softened(goal.line, (leg, animated), goal.freedom);
         if !leg.hip_hinges.is_empty() {
             return self.pose_hinged_hip(pose, (leg, animated), goal, line);
@@ -91,6 +110,7 @@ impl<T: Real> Legs<T> {
         let mut rotations = self.solve_leg(pose, (leg, animated), goal, line);
         let mut shortfall =
             (line - goal.line) * f32::from(line.length_squared() < goal.line.length_squared());
+        let (mut rise, (last_rise, dt)) = (0.0, goal.last_rise);
         for round in 0..=ANKLE_ROUNDS {
             let Some(allowed) = self.limits.restrain(pose, leg.ankle, rotations.local[2]) else {
                 break;
@@ -112,8 +132,8 @@ impl<T: Real> Legs<T> {
             let across = animated.parents[3].rotation.rotate(leg.across);
             let [rolled, wanted] =
                 [foot, goal.rotation].map(|it| it.rotate(across).dot(goal.normal).abs());
-            let rise = (rolled - wanted + (moved.y - goal.room[1]).max(-goal.room[0]))
-                .within(0.0, MOST_RISE)
+            rise = (rolled - wanted + (moved.y - goal.room[1]).max(-goal.room[0]))
+                .within(0.0, MOST_RISE.min(last_rise + FASTEST_RISE * dt))
                 * (1.0 - 0.3 * goal.freedom);
             let line = goal.line + capped(level(moved), rise + 0.05 * share) + UP * rise;
             let line = softened(line, (leg, animated), goal.freedom);
@@ -127,7 +147,7 @@ impl<T: Real> Legs<T> {
             let axis = UP.cross(animated.foot_pose(leg).heading);
             self.limits.rotate(pose, toe, animated.parents[3].localised(about(axis, -goal.toe)));
         }
-        [shortfall + rotations.miss, rotations.thigh]
+        PosedLeg { shortfall: shortfall + rotations.miss, thigh: rotations.thigh, rise }
     }
 
     #[inline(always)]

@@ -20,6 +20,9 @@ const CHANGE_COST: f32 = 0.25;
 /// A riser that is nearer than this to the end of the sole forces a sharp swing. One that touches it costs this much.
 const RISER_ROOM: f32 = 0.19;
 const RISER_COST: f32 = 2.5;
+/// The cost of making a walker crouch by a whole leg more than a stair does, and of standing a leg above or below the body.
+const CROUCH_COST: f32 = 8.0;
+const UNEVEN_COST: f32 = 3.0;
 /// A gap of this size under a sole costs half as much as having nothing there.
 const GAP: f32 = 0.04;
 
@@ -32,6 +35,8 @@ pub(super) struct LandingArea {
     left: Vector,
     /// The vector from there to where the body will be.
     to_body: Vector,
+    /// Whether the foot is going to stay there.
+    is_standing: bool,
     /// The distances along the heading from the ball to the ankle, to the front of the sole, and to the first probe.
     ankle: f32,
     front: f32,
@@ -63,8 +68,9 @@ impl Choice {
 struct Lie {
     patch: Patch,
     cost: f32,
-    /// The part of that which is for being near a riser.
+    /// The parts of that which are for being near a riser, and for being above or below the body's floor.
     crowding: f32,
+    strain: f32,
     /// How badly its left side and its right side are supported, from 0 to 1.
     sides: [f32; 2],
 }
@@ -79,6 +85,7 @@ impl LandingArea {
             heading: target.heading,
             left: UP.cross(target.heading) * half_width,
             to_body: level(target.body - target.ball),
+            is_standing: target.is_standing,
             spacing: (end - start) / (count.max(2) - 1) as f32,
             // Long toes may use up half of the room to a riser, or there would be no tread left under the ball.
             toes: (leg.tip - front - 0.5 * RISER_ROOM).max((leg.tip - front).min(TOES)),
@@ -106,13 +113,13 @@ impl LandingArea {
     }
 
     /// It tries places along the row. It prefers the `last` one that was chosen, more so as the `seconds` to the landing
-    /// run out. Where there is no ground, the foothold is at the `fallback` height. `note` gets each place, with what is
-    /// most against it.
+    /// run out. `floor` is the height of the ground under the body then, if that is known. Where there is no ground, the
+    /// foothold is at the `fallback` height. `note` gets each place, with what is most against it.
     pub fn choose(
         &self,
         samples: &[Sample],
         (last, seconds): (Option<Vector>, f32),
-        fallback: f32,
+        (floor, fallback): (Option<f32>, f32),
         note: &mut Option<impl FnMut(Vector, Verdict)>,
     ) -> Choice {
         let change_cost = CHANGE_COST * (1.0 + 0.2 / (seconds * seconds + 0.01));
@@ -129,11 +136,12 @@ impl LandingArea {
                 + change_cost * (moved / MOST_SHIFT).at_most(1.0);
             let least = best.as_ref().map_or(f32::MAX, |it| it.cost);
             if let Some(note) = note {
-                let (place, verdict) = self.flaw(samples, shift, [price, fallback]);
+                let (place, verdict) = self.flaw((samples, floor), shift, [price, fallback]);
                 note(place, verdict);
             }
             if price < least
-                && let Some(lie) = self.lay(samples, shift).filter(|it| it.cost + price < least)
+                && let Some(lie) =
+                    self.lay((samples, floor), shift).filter(|it| it.cost + price < least)
             {
                 best = Some(Lie { cost: lie.cost + price, ..lie });
             }
@@ -159,11 +167,11 @@ impl LandingArea {
     #[cold]
     fn flaw(
         &self,
-        samples: &[Sample],
+        ground @ (samples, _): (&[Sample], Option<f32>),
         shift: f32,
         [price, fallback]: [f32; 2],
     ) -> (Vector, Verdict) {
-        let Some(Lie { patch, cost, crowding, .. }) = self.lay(samples, shift) else {
+        let Some(Lie { patch, cost, crowding, strain, .. }) = self.lay(ground, shift) else {
             let nearest = ((shift - self.start) / self.spacing + 0.5) as usize;
             let ground = samples.get(nearest).and_then(|it| it.ground);
             let place = Vector {
@@ -172,9 +180,11 @@ impl LandingArea {
             };
             return (place, if ground.is_some() { Verdict::TooSteep } else { Verdict::NoGround });
         };
-        let overhang = cost - crowding;
-        let verdict = if price >= overhang.max(crowding) {
+        let overhang = cost - crowding - strain;
+        let verdict = if price >= overhang.max(crowding).max(strain) {
             Verdict::OffStride
+        } else if strain > overhang.max(crowding) {
+            Verdict::OffLevel
         } else if overhang > crowding {
             Verdict::Overhangs
         } else {
@@ -183,8 +193,19 @@ impl LandingArea {
         (patch.plane.at, verdict)
     }
 
+    /// The cost of a foothold's height, for a body over this `floor`.
+    fn strain(&self, foothold: Vector, floor: f32) -> f32 {
+        let drop = floor - foothold.y;
+        if self.is_standing {
+            return UNEVEN_COST * drop.abs();
+        }
+        // A leg that reaches far out has less left to reach down with.
+        let spread = level(foothold - self.ball - self.to_body).length_squared();
+        CROUCH_COST * (drop + 0.5 * spread - 0.25).min(drop).at_least(0.0)
+    }
+
     /// The sole is tilted as the ground's own faces are, so that it is level on stairs, and is as low as it can go.
-    fn lay(&self, samples: &[Sample], shift: f32) -> Option<Lie> {
+    fn lay(&self, (samples, floor): (&[Sample], Option<f32>), shift: f32) -> Option<Lie> {
         // The sole is long enough to have a probe under each side.
         let margin = (self.spacing - 0.5 * (self.front - self.ankle)).at_least(0.01);
         let (back, front) = (shift + self.ankle - margin, shift + self.front + margin);
@@ -234,9 +255,11 @@ impl LandingArea {
                 sides[index % 2] = [sides[index % 2][0] + fault, sides[index % 2][1] + 1.0];
             }
         }
+        let strain = floor.map_or(0.0, |floor| self.strain(patch.plane.at, floor));
         Some(Lie {
             patch,
-            cost: cost + crowding[0] + crowding[1],
+            strain,
+            cost: cost + crowding[0] + crowding[1] + strain,
             crowding: crowding[0] + crowding[1],
             sides: sides.map(|[sum, count]| sum / count),
         })

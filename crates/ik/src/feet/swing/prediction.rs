@@ -6,7 +6,7 @@ use crate::{
         animated::FootPose,
         barriers::Barriers,
         channel::Channel,
-        foot::{Foot, Landing, Phase, Timing, step_window},
+        foot::{Foot, Landing, Phase, Timing, gap_between, step_window},
         forecast::Moment,
         geometry::{Vector, Yaw, capped, level},
         legs::Leg,
@@ -139,16 +139,14 @@ impl Target {
         target
     }
 
-    /// Moves it `outward` until it is clear of the ball and the heel of its planted `partner`, which would push it there.
+    /// Moves it `outward` until it is clear of the ball and the sole of its planted `partner`, which would push it there.
     pub fn avoid(
         &mut self,
         partner: [Vector; 2],
         (outward, leg): (Vector, &Leg),
         settings: &PlanterSettings,
     ) {
-        let inner =
-            self.ball.dot(outward) - (self.heading.dot(outward) * leg.foot_length).at_least(0.0);
-        let gap = inner - partner[0].dot(outward).max(partner[1].dot(outward));
+        let gap = gap_between([[self.ball, self.heading * leg.foot_length], partner], outward);
         self.ball += outward * (settings.foot_width - gap).at_least(0.0);
     }
 

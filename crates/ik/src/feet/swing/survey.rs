@@ -249,6 +249,10 @@ impl Survey {
                 .chain(&*under_area)
                 .all(|it| it.ground.is_some_and(|it| is_on(&it, &plane.plane)))
         });
+        let floor = match target.is_standing && leg.is_erect {
+            true => Some(body.at.y),
+            false => self.under_body.and_then(|it| probes.hit(it)).map(|it| it.plane.at.y),
+        };
         let before = foot.plan.as_ref();
         let choice = match plane {
             Some(patch) => foothold::Choice::on(patch, target.ball),
@@ -258,7 +262,7 @@ impl Survey {
             ),
             None => {
                 let last = before.filter(|it| !it.is_planar).map(|it| it.foothold.plane.at);
-                area.choose(under_area, (last, timing.land), reached.at.y, &mut note)
+                area.choose(under_area, (last, timing.land), (floor, reached.at.y), &mut note)
             }
         };
         if let Some(note) = note.as_mut().filter(|_| choice.foothold.is_walkable && !timing.is_open)
@@ -268,10 +272,6 @@ impl Survey {
 
         let retries = before.map_or(0, |it| it.retries);
         let is_hurried = matches!(foot.phase, Phase::Step(_)) && foot.step_lift == 0.0;
-        let floor = match target.is_standing && leg.is_erect {
-            true => Some(body.at.y),
-            false => self.under_body.and_then(|it| probes.hit(it)).map(|it| it.plane.at.y),
-        };
         let drawn_in = floor
             .filter(|_| !is_hurried)
             .and_then(|it| drawn_in(target, choice.foothold.plane.at, it));
@@ -287,7 +287,7 @@ impl Survey {
         let sprinting = ((steps.forecast.travel.top_speed - RUNNING) / 3.0).smooth_step();
         let mut plan = SwingPlan {
             incline: incline * if plane.is_some() { 1.0 } else { 1.0 - 0.22 * sprinting },
-            levelling: 0.05 + 0.05 * (1.0 - sprinting),
+            levelling: 0.1 - 0.05 * sprinting,
             foothold: choice.foothold,
             wanted: target.ball,
             heading: target.heading,
