@@ -62,7 +62,7 @@ impl Foot {
                 hurry(speed.min(self.corrections.offset.rate.length())) * (land / 0.1).smooth_step()
             }
         };
-        self.corrections.clearance.chase(wanted, 53.0, dt);
+        self.corrections.clearance.chase(wanted, 85.0, dt);
     }
 
     /// Lifts the sole out of the ground, and gives how deep it was.

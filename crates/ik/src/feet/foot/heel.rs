@@ -78,7 +78,9 @@ impl Foot {
     /// thickness unsure. A gap there shows more than an overlap does. `slope` is the ground's under the body.
     #[inline]
     pub(in crate::feet) fn load_ball(&mut self, slope: Vector, dt: f32) {
-        let steepness = slope.length_squared().max(self.grade.length_squared()).square_root();
+        let steepness =
+            [slope, self.grade, self.corrections.tilt.value].map(Vector::length_squared);
+        let steepness = steepness.into_iter().fold(0.0, f32::max).square_root();
         let alone = (self.corrections.heel.value / 0.06).max(-self.underfoot.heights[0] / 0.02);
         let share = (steepness / 0.1).smooth_step() * alone.smooth_step();
         let most = self.toe_spread.min(MOST_SINK[0] * self.thickness[1]).at_most(MOST_SINK[1]);

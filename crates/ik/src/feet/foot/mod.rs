@@ -287,10 +287,12 @@ impl Foot {
             level(pose.foot).length().at_least(0.1),
         );
         let lowered = flatten.value * ramp(raised, 0.02);
-        let dropped = if heel_drop.value != 0.0 {
-            heel_drop.value.within(0.0, 1.0) * self.animated_heel_lift(pose)
-        } else {
-            0.0
+        // A raised foot that is far ahead of its place hangs less steeply, since its knee is straighter.
+        let ahead =
+            (offset.value.dot(shape.heading) / 0.7).smooth_step() * (spare / 0.1).smooth_step();
+        let dropped = match (heel_drop.value + 0.55 * ahead).at_most(1.0) {
+            share if share > 0.0 => share * self.animated_heel_lift(pose),
+            _ => 0.0,
         };
         if lowered + heel.value + dropped > 0.0 {
             // A raised toe comes down about the ankle, and then the heel goes up about the toe.

@@ -263,7 +263,7 @@ impl Frame {
                 let hips = hips.fold(turned, f32::max);
                 // A knee comes forward of its hip, and farther in a run. Wide hips swing it farther still in a turn.
                 let knees = if barrier.is_wall {
-                    let share = if legs.is_erect() { 1.0 } else { 0.3 };
+                    let share = if legs.is_erect() { 1.3 } else { 0.3 };
                     0.4 + 0.03 * body.travel.top_speed
                         + share * (self.radius - 0.1).within(0.0, 0.3)
                 } else {

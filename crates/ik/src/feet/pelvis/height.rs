@@ -8,7 +8,7 @@ use crate::{
         channel::Channel,
         foot::{Phase, leaving, planned_heel_lift, reach},
         forecast::{Forecast, Moment},
-        geometry::{Plane, Vector, level, tilt_onto},
+        geometry::{Plane, Vector, capped, level, tilt_onto},
         probes::Probes,
         spline::{Knot, POINTS, Spline},
         swing::{Prediction, descent},
@@ -53,13 +53,15 @@ pub(in crate::feet) fn probe_ahead(
     is_low: bool,
     probes: &mut Probes,
 ) -> Option<usize> {
-    let (first, speed) = (probes.count(), forecast.travel.top_speed);
+    let (first, travel, speed) = (probes.count(), forecast.travel, forecast.travel.top_speed);
     (speed > RUNNING || is_low && speed > 0.5).then(|| {
+        // A body that goes along a stair's edge may be on the higher tread at any moment.
+        let uphill = capped(travel.floor.gradient.across(travel.velocity().unit()) * 0.18, 0.06);
         for index in 0..PROBES_AHEAD {
-            let body = forecast.origin(&forecast.after(time_ahead(index, speed)));
+            let body = forecast.origin(&forecast.after(time_ahead(index, speed))) + uphill;
             let doubt = 0.2 + 0.8 * (body - forecast.now.body).length();
             probes.add_down(
-                Vector { y: 0.5 * forecast.travel.floor.height(body), ..body },
+                Vector { y: 0.5 * travel.floor.height(body), ..body },
                 [doubt.at_most(1.2), doubt],
             );
         }

@@ -5,7 +5,7 @@ use crate::{
     LocalPose, Real,
     feet::{
         animated::Animated,
-        geometry::{Rotation, UP, Vector, Yaw, about, capped, level, ramp},
+        geometry::{LEFT, Rotation, UP, Vector, Yaw, about, capped, level, ramp},
         legs::{Leg, Legs},
     },
     math::{Lane, Quat},
@@ -135,7 +135,9 @@ impl<T: Real> Legs<T> {
             rise = (rolled - wanted + (moved.y - goal.room[1]).max(-goal.room[0]))
                 .within(0.0, MOST_RISE.min(last_rise + FASTEST_RISE * dt))
                 * (1.0 - 0.3 * goal.freedom);
-            let line = goal.line + capped(level(moved), rise + 0.05 * share) + UP * rise;
+            // A toe that is turned toward the other leg takes its ankle outward, so that they do not meet.
+            let outward = LEFT * (leg.side * 0.5 * ramp(moved.x * leg.side - 0.05, 0.1));
+            let line = goal.line + capped(level(moved), rise + 0.05 * share) + outward + UP * rise;
             let line = softened(line, (leg, animated), goal.freedom);
             rotations =
                 self.solve_leg(pose, (leg, animated), &LegGoal { rotation: foot, ..*goal }, line);
