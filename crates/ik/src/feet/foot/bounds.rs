@@ -133,8 +133,8 @@ impl Foot {
     #[inline]
     pub(in crate::feet) fn spare_knee(&mut self, pose: &FootPose, barriers: &Barriers, dt: f32) {
         const KNEE_ROOM: f32 = 0.22;
-        /// In legs a second.
-        const FASTEST_RETREAT: f32 = 14.0;
+        /// In legs a second, while the knee has that room and once it is nearly at the wall.
+        const FASTEST_RETREAT: [f32; 2] = [5.0, 14.0];
         let knee = pose.hip.lerp(pose.ankle() + self.corrections.offset.value, 0.5) + self.knee;
         let walls = barriers.each().filter(|it| it.is_wall && self.phase != Phase::Stance);
         let Some(wall) = walls.min_by(|a, b| a.distance(knee).total_cmp(&b.distance(knee))) else {
@@ -143,7 +143,9 @@ impl Foot {
         let room = wall.distance(knee) - KNEE_ROOM;
         self.room.knee.get_or_insert(room);
         let push = 2.0 * push_back(room, &mut self.room.knee, dt);
-        self.corrections.offset.value += wall.normal * push.at_most(FASTEST_RETREAT * dt);
+        let [gentle, urgent] = FASTEST_RETREAT;
+        let fastest = gentle + (urgent - gentle) * (-room / 0.15).smooth_step();
+        self.corrections.offset.value += wall.normal * push.at_most(fastest * dt);
     }
 
     /// The foot pivots on its ball, since that is where its corrections are measured.
@@ -184,8 +186,11 @@ impl Foot {
         let running = (leash.speed - 2.0).smooth_step();
         let [most, across] =
             [MOST_INWARD, MOST_ACROSS].map(|[walk, run]| walk + (run - walk) * running);
+        // A foot that is far behind or ahead of its hip is clear of the other leg.
+        let along = level(pose.toe + self.corrections.offset.value - pose.hip).across(leash.left);
+        let clear = ramp(along.length() - 0.4, 0.2);
         let most = match leg.is_erect {
-            true => most - (most - leash.radius - across).at_least(0.0) * raised,
+            true => most - (most - leash.radius - across).at_least(0.0) * raised + clear,
             false => MOST_INWARD[1],
         };
         let (room, offset) = (&mut self.room, &mut self.corrections.offset.value);

@@ -18,6 +18,8 @@ pub(in crate::feet) const SOLE_PROBES: usize = 6;
 const LONG_SOLE: f32 = 0.25;
 /// A planted foot is probed again once its ball or its heel has moved this far.
 const MOVED: f32 = 0.01;
+/// On ground that has seemed even, a heel that comes down may go this far back before that is done.
+const HEEL_RETURN: f32 = 0.06;
 /// A swinging foot is probed where it will be in this many seconds.
 const ANTICIPATION: f32 = 0.0072;
 /// A tall heel that swings out by more than this is probed there only once its foot has been up for so many seconds.
@@ -105,7 +107,8 @@ impl Foot {
                 < MOVED
         };
         // A heel comes forward as it rises, and goes back as it comes down, which matters near an edge.
-        let is_uneven = is_rough && self.sole.length() > self.underfoot.length
+        let is_uneven = self.sole.length()
+            > self.underfoot.length + if is_rough { 0.0 } else { HEEL_RETURN }
             || self.underfoot.heights.iter().any(|height| height.abs() > 0.02);
         let has_rolled = is_uneven && (self.sole.length() - self.underfoot.length).abs() > MOVED;
         if self.phase == Phase::Stance

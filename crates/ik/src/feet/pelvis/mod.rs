@@ -176,7 +176,9 @@ impl Pelvis {
         let is_tugged = self.tug != Vector::zero() && push == Vector::zero();
         let tug = if is_tugged { self.tug + self.shift.value } else { self.tug };
         let tug = capped(tug + capped(self.balance * BALANCING, MOST_BALANCING), MOST_TUG);
-        self.shift.chase(capped(push + tug, settings.max_shift), FREQUENCY, dt);
+        // A fast body has less time to get clear of a barrier.
+        let haste = 1.5 * travel.top_speed * (push.length() / 0.2).smooth_step();
+        self.shift.chase(capped(push + tug, settings.max_shift), FREQUENCY + haste, dt);
         self.grade.chase(self.wanted_grade, 0.8 * FREQUENCY, dt);
         let along = velocity.unit() * self.grade.value.dot(velocity.unit());
         if is_erect {

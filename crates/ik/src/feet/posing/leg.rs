@@ -74,7 +74,11 @@ fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> V
     let line = if leg.is_erect { line - UP * ramp(least + line.y, 0.3) } else { line };
     let nearest = ((thigh - shin).abs() + LEAST_OPENING * length).min(own_line.length());
     let line = match line.length_squared() < nearest * nearest {
-        true => line + line.unit() * ramp(nearest - line.length(), 0.15),
+        // It goes mostly sideways, since the ground may be close below.
+        true => {
+            line + level(line).lerp(line, 0.35)
+                * (ramp(nearest - line.length(), 0.15) / line.length().at_least(1e-3))
+        }
         false => line,
     };
     // A leg that the animation has straighter is softened only as far as it departs from the animation.
