@@ -35,7 +35,7 @@ pub enum Verdict {
     Overhangs,
     /// The sole would be against a riser or a wall.
     NearRiser,
-    /// It is so far above or below the ground under the body that the body would crouch.
+    /// It is so far above or below the ground under the body that a knee would bend deeply.
     OffLevel,
     /// Another place is nearer to where the stride puts the foot.
     OffStride,
@@ -64,7 +64,7 @@ impl Verdict {
                 Self::TooSteep => "the ground is too steep",
                 Self::Overhangs => "the sole would hang over an edge",
                 Self::NearRiser => "the sole would be against a riser",
-                Self::OffLevel => "the body would have to crouch for it",
+                Self::OffLevel => "it is too far above or below the body's floor",
                 Self::OffStride => "another place is nearer to the stride's",
                 Self::TooFar => "it is too far from the holds that the body has",
                 Self::Crosses => "the limb would cross or crowd another",

@@ -257,7 +257,12 @@ impl Leg {
         let (parent, bend) = (standing.parents[1], standing.bend());
         let line = standing.thigh + standing.shin - UP * 1e-3;
         let forward = parent.rotation.unrotate(FORWARD.cross(line).unit());
-        self.hinge = if bend.length() > 0.1 { bend.unit() } else { forward };
+        self.hinge = match bend.length() > 0.1 {
+            true => bend.unit(),
+            // A foreleg's middle joint may be an elbow, which even a slight bend tells from a knee.
+            false if !self.is_erect && bend.dot(forward) < -0.01 => -forward,
+            false => forward,
+        };
         if let Limit::Hinge { axis, range: [low, high] } =
             skeleton.joints()[self.knee].limit().cast::<f32>()
         {

@@ -25,8 +25,10 @@ const OVERTAKING: f32 = 3.2;
 const STAYING: f32 = 0.65;
 /// A foot that lands farther than this from its foothold may be over other ground.
 const ASTRAY: f32 = 0.2;
-/// A foot that lands faster than this, in legs a second, coasts on with up to that much of the rest.
-const COASTING: [f32; 2] = [4.0, 8.0];
+/// A foot that lands loses this much of its speed at once, in legs a second.
+const LANDING_SPEED: f32 = 4.0;
+/// It coasts on with the rest, up to this much.
+const MOST_COASTING: f32 = 8.0;
 /// A body that stands still takes so many steps with one foot at most, to put it in its place.
 const MOST_RETRIES: u8 = 4;
 
@@ -186,8 +188,8 @@ impl Foot {
                 }
             }
             // The animation's own landing is as sudden as it was made, so only the corrections' speed is kept.
-            let most = foot.corrections.offset.rate.length().at_most(COASTING[1]);
-            foot.coasting = capped(foot.velocity - capped(foot.velocity, COASTING[0]), most);
+            let most = foot.corrections.offset.rate.length().at_most(MOST_COASTING);
+            foot.coasting = capped(foot.velocity - capped(foot.velocity, LANDING_SPEED), most);
             foot.corrections.clearance = Default::default();
             (foot.phase, foot.velocity) = (Phase::Stance, Vector::zero());
         });

@@ -47,9 +47,9 @@ impl Foot {
         let speed = self.velocity.length();
         let wanted = match self.phase {
             // A leg that is too short has lifted its foot already.
-            Phase::Stance => {
-                ((0.8 + 0.8 * running) * hurry(speed) - self.shortfall.y).at_least(0.0)
-            }
+            Phase::Stance => ((0.8 + 0.8 * running) * hurry(speed)
+                - self.shortfall.y.at_least(0.0))
+            .at_least(0.0),
             Phase::Step(left) if self.step_lift > 0.0 => {
                 // Some clips stand a little above their floor, and a step has to show beyond that.
                 let own = pose.clearance(self.thickness).at_most(CLEARANCE);

@@ -387,7 +387,8 @@ impl Frame {
                     * settings.half_width(),
                 toe: toe * weight,
                 freedom: foot.corrections.freedom.value.within(0.0, 1.0),
-                last_rise: (foot.ankle_rise, if self.is_new { 1.0 } else { motion.dt }),
+                last_rise: foot.ankle_rise,
+                dt: if self.is_new { 1.0 } else { motion.dt },
             };
             let posed = legs.pose_leg(pose, (leg, animated), &goal);
             foot.shortfall = carried.rotate(posed.shortfall);

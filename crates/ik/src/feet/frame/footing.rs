@@ -7,6 +7,7 @@ use crate::{
         PlanterState,
         foot::Foot,
         geometry::{Plane, level},
+        probes::Patch,
         space::Drift,
         state::{BodyState, Footing, Vertical},
     },
@@ -124,9 +125,11 @@ impl Frame {
         let is_walkable = under.flatten().is_some_and(|it| it.is_walkable);
         self.watch_height(body, gap.filter(|_| is_walkable), context.motion.dt);
         let Some(under) = under else { return };
-        // A body over a crack or an edge is still on the ground while a foot has a hold at its level.
+        // A body over a crack or an edge is still on the ground while a foot has a hold at its level, or is heading for one.
+        let is_hold =
+            |it: &Patch| it.is_walkable && it.plane.at.y.abs() < GROUND_BELOW + self.leeway();
         let has_hold = |foot: &Foot| {
-            foot.support.is_walkable && foot.support.plane.at.y.abs() < GROUND_BELOW + self.leeway()
+            is_hold(&foot.support) || foot.plan.is_some_and(|it| is_hold(&it.foothold))
         };
         let is_stranded = |foot: &Foot| {
             let way = foot.ball - level(self.middle);

@@ -139,7 +139,14 @@ impl Frame {
         }
         limb.is_skating |= leg.is_erect && limb.animated.hip.y < LYING;
         if !leg.is_hinged && (foot.hinge - hinge).length_squared() > 1e-8 {
-            foot.hinge = foot.hinge.lerp(hinge, ease).unit();
+            // A clip that keeps the leg straight may have its hinge the wrong way round, so a side is kept until a pose
+            // shows that it is wrong.
+            let is_opposed = foot.hinge.dot(hinge) < 0.0;
+            if is_opposed && (self.is_new || limb.animated.bend().dot(hinge) > 0.1) {
+                foot.hinge = -foot.hinge;
+            }
+            foot.hinge =
+                foot.hinge.lerp(hinge * 1_f32.copysign(foot.hinge.dot(hinge)), ease).unit();
         }
         // A sole is as thin as any clip has shown it to be.
         let least = if self.is_new {

@@ -265,7 +265,10 @@ impl Outlook {
             [between(floor - spread, ground - PLACEMENT_MARGIN), between(floor + spread, ground)];
 
         // A foot that is out of reach is left to hover, instead of having the body sit down to it.
-        let for_stairs = 1.5 * (ground - self.lowest[index]).at_least(0.0) + 0.2 * self.leeway;
+        // A long body may have to sink more on a slope, while its tilt catches up.
+        let tilting = (self.grade.length().max(self.tilts[index].length()) / 0.1).smooth_step();
+        let for_stairs =
+            1.5 * (ground - self.lowest[index]).at_least(0.0) + 0.2 * self.leeway * tilting;
         // A runner that has stopped needs its reach again, though it may be off at any moment.
         let sprinting =
             ((speed - 2.0) / 3.0).smooth_step() * (0.3 + 0.5 * self.velocity.length()).at_most(1.0);
@@ -277,8 +280,11 @@ impl Outlook {
         let deepest = (ground - settings.max_crouch * (1.0 - 0.4 * running) - for_stairs)
             .max(ground.max(placement[0] + margin) - sag);
         let under = MOST_UNDER[0] + (MOST_UNDER[1] - MOST_UNDER[0]) * self.turning;
-        let under = |tread: f32| under + DESCENDING_UNDER * descending * f32::from(tread < 0.05);
-        let deepest = self.way[index].map_or(deepest, |it| deepest.max(it - under(it)));
+        let deepest = self.way[index].map_or(deepest, |tread| {
+            // A body that walks along stairs may reach down with one foot while its own way goes up.
+            let is_going_up = tread > 0.05;
+            deepest.max(tread - under - DESCENDING_UNDER * descending * f32::from(!is_going_up))
+        });
         let high = high + SWERVING_SHORTFALL * self.swerving * ((speed - 5.0) / 4.0).smooth_step();
         let (high, highest) = (high.max(deepest), (placement[1] + between(0.05, 0.03)).max(ground));
         // A body that is fast or turning follows the ground more closely, since it cannot know where it is going.

@@ -47,7 +47,8 @@ pub(in crate::feet) struct LegGoal {
     /// From 0 on the ground to 1 in the middle of a fast swing, where the leg may stay well short of its foot's path.
     pub freedom: f32,
     /// The [`rise`](PosedLeg::rise) of the last frame, and the seconds since then.
-    pub last_rise: (f32, f32),
+    pub last_rise: f32,
+    pub dt: f32,
 }
 
 /// What came of a [`LegGoal`].
@@ -114,7 +115,7 @@ impl<T: Real> Legs<T> {
         let mut rotations = self.solve_leg(pose, (leg, animated), goal, line);
         let mut shortfall =
             (line - goal.line) * f32::from(line.length_squared() < goal.line.length_squared());
-        let (mut rise, (last_rise, dt)) = (0.0, goal.last_rise);
+        let mut rise = 0.0;
         for round in 0..=ANKLE_ROUNDS {
             let Some(allowed) = self.limits.restrain(pose, leg.ankle, rotations.local[2]) else {
                 break;
@@ -137,10 +138,12 @@ impl<T: Real> Legs<T> {
             let [rolled, wanted] =
                 [foot, goal.rotation].map(|it| it.rotate(across).dot(goal.normal).abs());
             rise = (rolled - wanted + (moved.y - goal.room[1]).max(-goal.room[0]))
-                .within(0.0, MOST_RISE.min(last_rise + FASTEST_RISE * dt))
-                * (1.0 - 0.3 * goal.freedom);
+                .within(0.0, MOST_RISE);
+            rise = (rise * (1.0 - 0.3 * goal.freedom))
+                .at_most(goal.last_rise + FASTEST_RISE * goal.dt);
             // A toe that is turned toward the other leg takes its ankle outward, so that they do not meet.
-            let outward = LEFT * (leg.side * 0.5 * ramp(moved.x * leg.side - 0.05, 0.1));
+            let inward = if leg.is_erect { ramp(moved.x * leg.side - 0.05, 0.1) } else { 0.0 };
+            let outward = LEFT * (0.5 * leg.side * inward);
             let line = goal.line + capped(level(moved), rise + 0.05 * share) + outward + UP * rise;
             let line = softened(line, (leg, animated), goal.freedom);
             rotations =
