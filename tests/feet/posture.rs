@@ -29,6 +29,17 @@ fn the_built_in_walk_does_not_sit_on_its_way_down_stairs() {
 }
 
 #[test]
+fn a_walker_does_not_lunge_down_the_first_two_stairs() {
+    for start in 0..12 {
+        let mut person = Character::person("Walk");
+        let height = stairs(2.0 + 0.05 * f64::from(start), -0.15);
+        let frame = |_| person.step(height).pelvis.y - person.shot(person.animated()).pelvis.y;
+        // Its hips never sink as far as the second tread while the capsule is on the top one.
+        assert_under!(most((0..200).map(frame).map(|rise| -rise)), 0.3, start);
+    }
+}
+
+#[test]
 fn the_hips_stay_with_a_capsule_that_darts_up_and_down_stairs() {
     for period in [1.0, 1.3, 1.7] {
         let (mut person, height) = (Character::person("Walk"), stairs(-20.0, 0.15));

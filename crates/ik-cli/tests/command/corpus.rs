@@ -185,3 +185,46 @@ fn flight(played: &Played) -> f64 {
     };
     frames.iter().filter(flies).count() as f64 / frames.len() as f64
 }
+
+/// The Fox's idle has its elbows nearly straight. The Husky is long, and swings its legs far out in a turn. The Mech's
+/// stride takes three stairs, which leaves both feet far from the ground under it.
+#[test]
+#[ignore = "needs the real rigs in IK_CORPUS"]
+fn other_bodies_neither_jolt_nor_crouch_under_a_player() {
+    for (file, clip, pelvis, leg, rise) in [
+        ("gltf/Fox.glb", "Walk", "b_Hip_01", 39.6, 0.0),
+        ("../wild/Husky.glb", "AnimalArmature|Walk", "Back", 1.39, 0.0),
+        ("../wild/Mech_Stan.glb", "Walk", "Body", 3.1, 0.18),
+    ] {
+        let corners = (-30..30).flat_map(|step| {
+            [step, step + 1]
+                .map(|up| [0.36 * (f64::from(step) + 0.5) * leg, rise * f64::from(up) * leg])
+        });
+        let profile: Vec<_> = corners.collect();
+        for seed in 1..=3 {
+            let played = play(format!(
+                "[rig]\nfile = {}\nclip = {clip:?}\n[feet]\nplayer = {{ seed = {seed} }}\n\
+                 [ground]\nprofile = {profile:?}\n[play]\nseconds = 15",
+                json!(corpus().join(file))
+            ));
+            let frames = played.0["frames"].as_array().unwrap();
+            let kick = |frame: usize, field: &str, joint: &str| {
+                let [a, b, c] = [0, 1, 2].map(|it| played.row(frame + it, field, joint));
+                distance(&[0, 1, 2].map(|it| a[it] + c[it] - 2.0 * b[it]), &[0.0; 3])
+            };
+            for frame in 0..frames.len() - 2 {
+                for foot in frames[frame]["feet"].as_array().unwrap() {
+                    let ankle = foot["ankle"].as_str().unwrap();
+                    let jolt = (kick(frame, "world", ankle) - kick(frame, "input", ankle)) / leg;
+                    assert!(jolt < 0.2, "{file}, seed {seed}, frame {frame}: a jolt of {jolt}");
+                }
+                let [ours, own] =
+                    ["world", "input"].map(|it| played.row(frame, it, pelvis)[1] / leg);
+                assert!(
+                    rise > 0.0 || own - ours < 0.12,
+                    "{file}, seed {seed}, frame {frame}: it crouches"
+                );
+            }
+        }
+    }
+}
