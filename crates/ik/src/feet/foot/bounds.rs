@@ -129,9 +129,15 @@ impl Foot {
         }
     }
 
-    /// Draws a swinging foot back from any wall that its knee is about to meet. The knee moves half as far.
+    /// Draws a swinging foot back from any wall that its knee is about to meet. The knee moves half as far. `speed` is the body's.
     #[inline]
-    pub(in crate::feet) fn spare_knee(&mut self, pose: &FootPose, barriers: &Barriers, dt: f32) {
+    pub(in crate::feet) fn spare_knee(
+        &mut self,
+        pose: &FootPose,
+        barriers: &Barriers,
+        speed: f32,
+        dt: f32,
+    ) {
         const KNEE_ROOM: f32 = 0.22;
         /// In legs a second, while the knee has that room and once it is nearly at the wall.
         const FASTEST_RETREAT: [f32; 2] = [5.0, 14.0];
@@ -145,6 +151,8 @@ impl Foot {
         let push = 2.0 * push_back(room, &mut self.room.knee, dt);
         let [gentle, urgent] = FASTEST_RETREAT;
         let fastest = gentle + (urgent - gentle) * (-room / 0.15).smooth_step();
+        // A foot that has only just lifted is not snatched away.
+        let fastest = fastest.min(2.0 + 2.5 * speed + 150.0 * self.elapsed);
         self.corrections.offset.value += wall.normal * push.at_most(fastest * dt);
     }
 

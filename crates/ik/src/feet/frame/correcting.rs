@@ -69,7 +69,7 @@ impl Frame {
             }
             foot.load_ball(body.travel.floor.gradient, dt);
             let (hip, length) = (carriage.point(limb.animated.hip), limb.length);
-            foot.spare_knee(&limb.pose, &body.barriers, dt);
+            foot.spare_knee(&limb.pose, &body.barriers, speed, dt);
             let (pose, lift, radius) = (&limb.pose, limb.timing.lift, self.radius);
             foot.bound(&Leash { leg, pose, hip, length, radius, left, speed, spinning, lift, dt });
             keep_inside(index, limb, foot);
