@@ -30,13 +30,15 @@ fn what_an_animator_would_see_is_listed_and_a_plain_walk_has_none_of_it() {
         goal = [{ joint = 'foot_l', attach = 'foot_r', position = [0, 0, 0] }]";
     let sideways = "[limits]\nelbow_l = 'unlimited'\n[[solve]]\nsolver = 'ccd'\nroot = 'elbow_l'
         goal = [{ joint = 'hand_l', position = [0.6, 1.7, 0] }]";
+    let jump = "[[solve]]\nsolver = 'two-bone'\nroot = 'hip_l'\nmid = 'knee_l'
+        goal = [{ joint = 'foot_l', attach = 'hip_r', path = [[0.5, 0.2, -0.8, 0], [0.51, 0.2, -0.5, 0]] }]";
     let pit = "weight = 0\nradius = 1.2\n[ground]\nprofile = [[-0.7, 0], [-0.7, -0.25], [1, -0.25], [1, 0]]";
     let steep = format!("max_crouch = 0.3\nvelocity = [0, 0, 2.2]\n{STAIRS}");
     for (fault, keys) in [
         (Fault::Buried, "[ground]\nboxes = [[-1, -0.1, -1, 1, 2.5, 3]]"),
         (Fault::Airborne, pit),
         (Fault::Crouch, &steep),
-        (Fault::Snap, &steep),
+        (Fault::Snap, jump),
         (Fault::Crossed, cross),
         (Fault::OffHinge, sideways),
     ] {
