@@ -96,9 +96,15 @@ impl<'a> Forecast<'a> {
         moment
     }
 
-    /// Where the placement's origin is at a moment, if that is near the body. It is what snaps up and down stairs.
+    /// Where the placement meets the ground at a moment. That is what snaps up and down stairs.
     pub fn origin(&self, moment: &Moment) -> Vector {
-        moment.body - self.shift - moment.yaw.rotate(capped(self.travel.body, 0.2))
+        // Root motion takes the body away from the origin, and then the placement follows the ground under the body.
+        let own = if self.gait.is_some_and(|it| it.has_root_motion) {
+            Vector::zero()
+        } else {
+            capped(self.travel.body, 0.2)
+        };
+        moment.body - self.shift - moment.yaw.rotate(own)
     }
 
     /// The origin and the yaw of the game's own prediction. It goes straight on past the last point.
