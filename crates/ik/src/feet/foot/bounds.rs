@@ -217,8 +217,8 @@ impl Foot {
         /// That raises it by no more than this, and at no more than this many legs a second.
         const MOST_PEEL: f32 = 0.05;
         const FASTEST_PEEL: f32 = 2.0;
-        /// A foot that is going to stay down is dragged as the leg will need in so many seconds.
-        const ANTICIPATION: f32 = 0.02;
+        /// A foot is dragged as its leg will need in so many seconds.
+        const ANTICIPATION: f32 = 0.024;
         let moved = level(pose.toe + self.corrections.offset.value - self.ball);
         let line = hip - self.placed(&self.shape(pose)).0 - moved;
         let (distance, across) = (line.length(), level(line).length());
@@ -228,16 +228,16 @@ impl Foot {
             let rise = over.min(MOST_PEEL - *height).within(0.0, FASTEST_PEEL * dt);
             (*height, over) = (*height + rise, over - rise);
         }
-        if dt > 1e-4
-            && let Some(last) = self.room.overreach.replace(over)
-            && lift > 0.1
-        {
-            let undragged = (over - last) / dt + self.room.drag * across / distance.at_least(0.1);
-            over += ANTICIPATION * undragged.within(0.0, 5.0);
+        if dt > 1e-4 {
+            let Some(last) = self.room.overreach.replace(over) else { return };
+            let growth = (over - last) / dt + self.room.drag * across / distance.at_least(0.1);
+            // Only a foot that is far from its place, and is to stay down, sets off before it has to.
+            let astray = (self.corrections.offset.value.length() / 0.3 - 1.0).smooth_step();
+            over += ANTICIPATION * growth.within(-5.0, 5.0 * astray * f32::from(lift > 0.1));
         }
         let way = (over * distance / across.at_least(0.1)).at_most(across - 0.3).at_least(0.0);
         // It gathers speed gradually, since a foot that is snatched away is worse than one that hovers briefly.
-        self.room.drag = (way / (dt + 0.015)).at_most(self.room.drag + (30.0 + 25.0 * speed) * dt);
+        self.room.drag = (way / (dt + 0.019)).at_most(self.room.drag + (30.0 + 25.0 * speed) * dt);
         self.corrections.offset.value += level(line).unit() * (self.room.drag * dt);
         if let Some(plan) = self.plan.as_mut().filter(|it| self.room.drag > 0.2 && !it.is_planar) {
             // Its swing no longer starts where that was planned.
