@@ -212,8 +212,8 @@ fn other_bodies_neither_jolt_nor_crouch_under_a_player() {
                 let [a, b, c] = [0, 1, 2].map(|it| played.row(frame + it, field, joint));
                 distance(&[0, 1, 2].map(|it| a[it] + c[it] - 2.0 * b[it]), &[0.0; 3])
             };
-            for frame in 0..frames.len() - 2 {
-                for foot in frames[frame]["feet"].as_array().unwrap() {
+            for (frame, report) in frames[..frames.len() - 2].iter().enumerate() {
+                for foot in report["feet"].as_array().unwrap() {
                     let ankle = foot["ankle"].as_str().unwrap();
                     let jolt = (kick(frame, "world", ankle) - kick(frame, "input", ankle)) / leg;
                     assert!(jolt < 0.2, "{file}, seed {seed}, frame {frame}: a jolt of {jolt}");

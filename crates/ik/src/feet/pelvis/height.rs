@@ -26,7 +26,7 @@ const CLIMBING_RISE: f32 = 0.15;
 /// Whatever the legs ask, the body sinks no more than this under the ground at its feet. It may sink so much more as it
 /// stands, and so much less in a fast run.
 const MOST_SAG: f32 = 0.255;
-const STANDING_SAG: f32 = 0.03;
+const STANDING_SAG: f32 = 0.06;
 const RUNNING_SAG: f32 = 0.15;
 /// It sinks this much less under its placement, which is ahead of its feet on the way up, and may snap up by a stair.
 const PLACEMENT_MARGIN: f32 = 0.105;
