@@ -10,7 +10,7 @@ use super::terrain::Instant;
 
 /// A sole is measured at this many points along it.
 const POINTS: usize = 5;
-/// A sole reaches this far to each side, in legs.
+/// A sole reaches at least this far to each side, in legs.
 const HALF_WIDTH: f64 = 0.06;
 /// A probe starts so many legs above a sole.
 const ABOVE: f64 = 0.6;
@@ -101,9 +101,14 @@ impl Gauge {
         });
         let height = gaps.min_by(f64::total_cmp);
         // A sole that rests on one of its sides does not hover.
-        let across = normal(hits[0]).cross(&(toe - heel)).try_normalize(0.0).unwrap_or_default()
-            * (HALF_WIDTH * leg);
-        let sides = [heel, toe].into_iter().flat_map(|end| [end + across, end - across]);
+        let half_width = sole.leg.sole().map_or(0.0, |it| 0.5 * it.width).max(HALF_WIDTH * leg);
+        let across = normal(hits[0]).cross(&(toe - heel));
+        // A paw is about as long as it is wide, so any of its sides will do.
+        let is_paw = across.norm() < 2.0 * HALF_WIDTH * leg;
+        let across = across.try_normalize(0.0).unwrap_or_default();
+        let ways = || [across, -across].into_iter().chain(around(up).filter(move |_| is_paw));
+        let sides =
+            [heel, toe].into_iter().flat_map(|end| ways().map(move |it| end + it * half_width));
         let resting = height
             .filter(|_| is_down)
             .map(|height| sides.filter_map(&mut gap).fold(height, f64::min));
