@@ -1,6 +1,10 @@
 //! Leaving the ground's old height behind: over a ledge, or on a lift that is not tagged as a platform.
 
-use ik::{Placement, feet::PathPoint};
+use ik::{
+    Placement,
+    feet::PathPoint,
+    ground::{Ground, Hit, Probe},
+};
 use support::{Vector, Y, Z};
 
 use crate::{
@@ -85,5 +89,30 @@ fn a_body_rides_a_lift_that_is_not_tagged() {
         let strayed = legs(&shots).map(|leg| (leg.ankle - leg.animated).dot(&Y).abs());
         assert_under!(most(strayed), 0.015, speed);
         assert!(legs(&shots[239..]).all(|leg| leg.is_planted), "{speed}");
+    }
+}
+
+/// A ground that works its normals out from differences gets those of risers a little wrong.
+#[test]
+fn stairs_are_not_taken_for_a_wall_when_their_normals_are_rough() {
+    struct Rough<G>(G);
+    impl<G: Ground> Ground for Rough<G> {
+        fn probe(&mut self, probe: &Probe) -> Option<Hit> {
+            let hit = self.0.probe(probe)?;
+            Some(Hit::new(hit.point(), support::turn(Y, 12.0) * hit.normal()))
+        }
+    }
+    let height = crate::stairs(-20.0, 0.15);
+    for heading in 0..12 {
+        let mut person = Character::person("Walk");
+        person.rotation = support::turn(Y, 15.0 * f64::from(heading) - 82.5);
+        for frame in 0..360 {
+            person.advance();
+            person.at.y = height(person.at);
+            let shot = person.plant(Rough(crate::character::ground(height)));
+            let aside = (shot.pelvis - person.shot(person.animated()).pelvis).xz().norm();
+            // A body hangs back toward its feet by 0.11 of a leg at most, and farther only from a barrier.
+            assert_under!(aside, 0.115 * person.planter.leg_length(), (heading, frame));
+        }
     }
 }

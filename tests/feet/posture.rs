@@ -113,3 +113,40 @@ fn a_dogs_back_arches_over_a_ridge_and_hollows_in_a_dip() {
         assert_under!(sink(&shots, height), 0.01, side);
     }
 }
+
+#[test]
+fn a_dog_that_turns_round_keeps_its_paws_within_reach() {
+    for start in 0..6 {
+        let mut dog = Character::dog();
+        let leg = dog.planter.leg_length();
+        dog.walk(1.0 + 0.13 * f64::from(start), crate::level);
+        for _ in 0..24 {
+            dog.rotation *= support::turn(Y, 7.5);
+            let shot = dog.step(crate::level);
+            let astray = shot.legs.iter().map(|it| (it.ankle - it.animated).norm() / leg);
+            assert_under!(most(astray), 0.75, start);
+            assert_under!(most(dog.planter.feet().map(|it| it.shortfall() / leg)), 0.25, start);
+        }
+    }
+}
+
+#[test]
+fn a_walker_that_stops_short_of_its_feet_leans_over_them() {
+    let mut leans = Vec::new();
+    for start in 0..10 {
+        let (mut person, height) = (Character::person("Walk"), stairs(0.5, 0.15));
+        person.walk(2.0 + 0.11 * f64::from(start), height);
+        person.play("Idle");
+        let head = person.body.head().unwrap();
+        let shots = person.walk(2.0, height);
+        let ahead = |shot: &Shot| shot.legs.iter().map(|it| it.ankle.z).fold(f64::MAX, f64::min);
+        let lean = |shot: &Shot| {
+            world(&person.skeleton, &shot.pose, head).position().z + person.at.z - shot.pelvis.z
+        };
+        let (settled, upright) = (&shots[12..], lean(&shots[shots.len() - 1]));
+        let hanging_back = settled.iter().filter(|it| ahead(it) - it.pelvis.z > 0.1);
+        leans.extend(hanging_back.map(|it| lean(it) - upright));
+    }
+    assert_under!(20.0, leans.len() as f64);
+    assert_under!(0.03, leans.iter().sum::<f64>() / leans.len() as f64);
+}

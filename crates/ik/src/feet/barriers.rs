@@ -192,7 +192,13 @@ impl Barriers {
         for (slot, check) in self.all.iter_mut().zip(asked.checks) {
             if let Some(rays) = check.and_then(|first| probes.get(first..first + 3).first_chunk()) {
                 let confirmed = slot.filter(|it| it.is_confirmed(rays, step_height));
-                *slot = confirmed.map(|it| Barrier { is_checked: true, ..it });
+                *slot = confirmed.map(|it| match rays[2].hit.map(|face| face.plane.at) {
+                    // A new wall that was seen from far off may not be where it seemed, and then a stair would pass for it.
+                    Some(at) if it.is_wall && !it.is_checked && it.distance(at).abs() > BESIDE => {
+                        Barrier { at, normal: level(rays[2].normal).unit(), ..it }
+                    }
+                    _ => Barrier { is_checked: true, ..it },
+                });
             }
         }
         for (index, ray) in probes.get(asked.looks[0]..asked.looks[1]).iter().enumerate() {

@@ -24,11 +24,14 @@ const RECOVERY: f32 = 2.0;
 const MOST_YAW: [f32; 2] = [0.72, 0.45];
 /// It slides before it is this far inward of its hip, in a biped's walk and in any other gait.
 const MOST_INWARD: [f32; 2] = [0.57, 0.5];
+/// The same for a leg that stands under a long body, as a dog's does.
+const MOST_INWARD_UNDER_A_TRUNK: f32 = 0.4;
 /// One that is high enough to meet the other knee goes no farther than this past the middle of the body, likewise.
 const MOST_ACROSS: [f32; 2] = [0.28, 0.18];
-/// No foot is ever farther than this from where the animation has it, or than that in a spin that is too fast to step
-/// through.
-const MOST_OFFSET: f32 = 1.4;
+/// A biped's foot is never farther than this from where the animation has it. Any other body's stays within that, since a
+/// turn swings its hips far.
+const MOST_OFFSET: [f32; 2] = [1.4, 0.6];
+/// The same in a spin that is too fast to step through.
 const MOST_OFFSET_IN_A_SPIN: f32 = 0.15;
 /// Seen from above, a foot in the air is no farther than this from its hip, or than that beyond the animation's.
 const MOST_OUT: [f32; 2] = [0.75, 0.2];
@@ -65,8 +68,9 @@ pub(in crate::feet) struct Leash<'a> {
     pub radius: f32,
     /// The direction to the stride's left.
     pub left: Vector,
-    /// The body's speed, and how far it is in a spin, from 0 to 1.
+    /// The body's speed, that of a hip as the body turns, and how far it is in a spin, from 0 to 1.
     pub speed: f32,
+    pub hip_speed: f32,
     pub spinning: f32,
     /// The seconds until the foot lifts.
     pub lift: f32,
@@ -91,15 +95,15 @@ impl Foot {
             self.room.reach = None;
             self.pivot(leg.side, dt);
             self.slide(leash);
-            if leg.is_erect {
+            if !leg.is_splayed {
                 self.drag(leash);
             }
         } else {
             self.room = Room { yaw: [None; 2], drag: 0.0, overreach: None, ..self.room };
             self.stay_in_reach(leash);
-            match leg.is_erect {
-                true => self.slide(leash),
-                false => self.room.inward = None,
+            match leg.is_splayed {
+                true => self.room.inward = None,
+                false => self.slide(leash),
             }
         }
         self.tether(leash);
@@ -129,14 +133,12 @@ impl Foot {
         }
     }
 
-    /// Draws a swinging foot back from any wall that its knee is about to meet. The knee moves half as far. `speed` is the body's.
+    /// Draws a swinging foot back from any wall that its knee is about to meet. The knee moves half as far.
     #[inline]
     pub(in crate::feet) fn spare_knee(
         &mut self,
-        pose: &FootPose,
+        &Leash { pose, speed, dt, .. }: &Leash,
         barriers: &Barriers,
-        speed: f32,
-        dt: f32,
     ) {
         const KNEE_ROOM: f32 = 0.22;
         /// In legs a second, while the knee has that room and once it is nearly at the wall.
@@ -166,12 +168,15 @@ impl Foot {
     }
 
     #[inline]
-    fn tether(&mut self, &Leash { spinning, dt, .. }: &Leash) {
-        let most = MOST_OFFSET + (MOST_OFFSET_IN_A_SPIN - MOST_OFFSET) * spinning;
+    fn tether(&mut self, &Leash { leg, spinning, dt, .. }: &Leash) {
+        let most = MOST_OFFSET[usize::from(!leg.is_erect)];
+        let most = most + (MOST_OFFSET_IN_A_SPIN - most) * spinning;
         let offset = &mut self.corrections.offset.value;
         let distance = offset.length();
+        // A barrier or a cut in the animation may have left it past this bound, and then it comes back gradually.
+        self.room.offset.get_or_insert(most - distance);
         let push = push_back(most - distance, &mut self.room.offset, dt);
-        *offset = capped(*offset, (distance - push).within(0.0, MOST_OFFSET));
+        *offset = capped(*offset, (distance - push).within(0.0, MOST_OFFSET[0]));
     }
 
     /// A foot in the air is not left far behind a body that runs off, since it could not stand there.
@@ -199,7 +204,8 @@ impl Foot {
         let clear = ramp(along.length() - 0.4, 0.2);
         let most = match leg.is_erect {
             true => most - (most - leash.radius - across).at_least(0.0) * raised + clear,
-            false => MOST_INWARD[1],
+            false if leg.is_splayed => MOST_INWARD[1],
+            false => MOST_INWARD_UNDER_A_TRUNK,
         };
         let (room, offset) = (&mut self.room, &mut self.corrections.offset.value);
         let outward = leash.left * leg.side;
@@ -209,9 +215,9 @@ impl Foot {
         *offset += outward * push_back(most + out, &mut room.inward, dt.at_least(4e-3));
     }
 
-    /// A biped's leg that is too short even with its heel up drags its foot, unless the foot is right under it.
+    /// A leg that is too short even with its heel up drags its foot, unless the foot is right under it.
     #[inline]
-    fn drag(&mut self, &Leash { pose, hip, length, speed, lift, dt, .. }: &Leash) {
+    fn drag(&mut self, &Leash { pose, hip, length, hip_speed, lift, dt, .. }: &Leash) {
         /// A foot that is going to lift within so many seconds is peeled off the ground instead.
         const PEELING: f32 = 0.057;
         /// That raises it by no more than this, and at no more than this many legs a second.
@@ -237,7 +243,8 @@ impl Foot {
         }
         let way = (over * distance / across.at_least(0.1)).at_most(across - 0.3).at_least(0.0);
         // It gathers speed gradually, since a foot that is snatched away is worse than one that hovers briefly.
-        self.room.drag = (way / (dt + 0.019)).at_most(self.room.drag + (30.0 + 25.0 * speed) * dt);
+        self.room.drag =
+            (way / (dt + 0.019)).at_most(self.room.drag + (30.0 + 25.0 * hip_speed) * dt);
         self.corrections.offset.value += level(line).unit() * (self.room.drag * dt);
         if let Some(plan) = self.plan.as_mut().filter(|it| self.room.drag > 0.2 && !it.is_planar) {
             // Its swing no longer starts where that was planned.

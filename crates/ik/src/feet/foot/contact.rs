@@ -187,9 +187,8 @@ impl Foot {
                         Vector { y: plane.height(ball).within(ball.y - 0.1, ball.y), ..ball };
                 }
             }
-            // The animation's own landing is as sudden as it was made, so only the corrections' speed is kept.
-            let most = foot.corrections.offset.rate.length().at_most(MOST_COASTING);
-            foot.coasting = capped(foot.velocity - capped(foot.velocity, LANDING_SPEED), most);
+            let excess = foot.velocity - capped(foot.velocity, LANDING_SPEED);
+            foot.coasting = capped(excess, MOST_COASTING);
             foot.corrections.clearance = Default::default();
             (foot.phase, foot.velocity) = (Phase::Stance, Vector::zero());
         });

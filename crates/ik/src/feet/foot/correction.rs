@@ -91,6 +91,10 @@ impl Foot {
         self.corrections.tilt.chase(self.support.plane.gradient, SETTLING, dt);
         let mut ball = self.ball;
         if self.coasting != Vector::zero() {
+            // It may stop as suddenly as the animation does, so it keeps only that one's speed and the corrections'.
+            let offset = self.corrections.offset;
+            let own = level(pose.toe + offset.value - ball).length() / dt.at_least(1e-4);
+            self.coasting = capped(self.coasting, own + offset.rate.length());
             self.coasting -= capped(self.coasting, STOPPING * dt);
             ball += self.coasting * dt;
         }
@@ -115,12 +119,26 @@ impl Foot {
         // A foot that is well behind its hip needs its heel up.
         let behind = (pose.hip - self.ball + self.sole).dot(self.heading);
         let flat = f32::from(!self.was_down) * ((0.47 - behind) / 0.2).smooth_step();
+        let reaching = if self.has_landed { 0.0 } else { self.reaching() };
         let Corrections { lift, press, freedom, heel_drop, .. } = &mut self.corrections;
         heel_drop.chase(flat, SETTLING, dt);
-        freedom.chase(0.0, 2.0 * SETTLING, dt);
+        freedom.chase(reaching, 2.0 * SETTLING, dt);
         let [standing, moving] = FREQUENCIES;
         lift.chase(rest, standing + (moving - standing) * (speed / 2.0).smooth_step(), dt);
         press.chase(f32::from(is_pressed), if is_pressed { SETTLING } else { RELAXING }, dt);
+    }
+
+    /// The freedom of a leg that is too short for its landing. Without it, the knee would snap from straight to bent.
+    #[inline]
+    fn reaching(&self) -> f32 {
+        (1.5 * self.shortfall.y).within(0.0, 0.14)
+    }
+
+    /// Takes from a swing's rate what a bound has `pushed` back, or the foot would dart as the bound let it go.
+    #[inline]
+    pub(in crate::feet) fn yield_to(&mut self, pushed: Vector, dt: f32) {
+        let (way, rate) = (pushed.unit(), &mut self.corrections.offset.rate);
+        *rate += way * (-rate.dot(way)).within(0.0, 0.6 * pushed.length() / dt.at_least(1e-4));
     }
 
     /// Lets a foot slide with a clip that means it to.
@@ -143,6 +161,7 @@ impl Foot {
             None => (self.support.plane.gradient, 0.0),
         };
         let is_early = matches!(self.phase, Phase::Step(left) if left > 0.0 || !self.was_down);
+        let reaching = self.reaching();
         let Corrections {
             offset, yaw, tilt, lift, flatten, point, press, freedom, heel_drop, ..
         } = &mut self.corrections;
@@ -180,7 +199,8 @@ impl Foot {
         tilt.steer(Channel::still(gradient), seconds, 0.25 * MOST_ANGULAR, dt);
         lift.chase(0.0, 0.67 * SETTLING, dt);
         let in_flight = ((timing.land - 0.05) / 0.12).smooth_step();
-        freedom.chase(in_flight * (speed / 4.0).smooth_step().max(0.45 * point.value), 27.0, dt);
+        let flying = in_flight * (speed / 4.0).smooth_step().max(0.45 * point.value);
+        freedom.chase(flying.max(reaching), 27.0, dt);
         flatten.chase((rise.abs() / 0.12).smooth_step(), RELAXING, dt);
         point.chase(descent(rise), RELAXING, dt);
         match is_early && self.step_lift == 0.0 {

@@ -18,8 +18,12 @@ const MOST_BRAKING: f32 = 12.0;
 const CLEARANCE: f32 = 0.04;
 /// That begins at this speed, in legs a second, and is whole at twice that.
 const HURRYING: f32 = 1.7;
+/// One that slides, or that its corrections move, at twice that speed is kept this far above it, even as it lands.
+const SKIMMING: [f32; 2] = [0.09, 4.0];
 /// A foot that the body is waiting to stand on is let down to this height, at so many legs a second.
 const REACHING: [f32; 2] = [0.025, 3.0];
+/// In a run, as such a foot passes a stair's edge, it drops at once to this height.
+const MOST_GAP: f32 = 0.085;
 
 /// What the guard may do in a frame.
 #[derive(Clone, Copy)]
@@ -28,8 +32,8 @@ pub(in crate::feet) struct Guard {
     pub fastest: f32,
     /// From 0 to 1, how far the body has gone over to a run.
     pub running: f32,
-    /// Whether the body is on the ground with no foot down.
-    pub lacks_support: bool,
+    /// How many feet are down, if the body is on the ground.
+    pub down: Option<usize>,
     pub dt: f32,
 }
 
@@ -62,6 +66,11 @@ impl Foot {
                 hurry(speed.min(self.corrections.offset.rate.length())) * (land / 0.1).smooth_step()
             }
         };
+        let sliding = match self.phase {
+            Phase::Stance => speed,
+            _ => speed.min(self.corrections.offset.rate.length()),
+        };
+        let wanted = wanted.max(SKIMMING[0] * (sliding / SKIMMING[1] - 1.0).smooth_step());
         self.corrections.clearance.chase(wanted, 85.0, dt);
     }
 
@@ -71,11 +80,11 @@ impl Foot {
         &mut self,
         answers: (SoleProbes, &Probes),
         shape: &Shape,
-        Guard { fastest, running, lacks_support, dt }: Guard,
+        Guard { fastest, running, down, dt }: Guard,
     ) -> f32 {
         let depth = self.depth(answers, shape, dt);
         let (lack, is_up) = (depth + self.corrections.clearance.value, self.phase != Phase::Stance);
-        let mut rise = 0.0;
+        let (mut rise, is_alone) = (0.0, down == Some(usize::from(!is_up)));
         // A leg that is already far short of its foot's height would not follow it any higher.
         if lack > 1e-4 && self.shortfall.y > -0.3 {
             rise = lack.at_most(GRAZE[1] * dt).max(lack - GRAZE[0] * running);
@@ -85,9 +94,14 @@ impl Foot {
             if is_up && lack > rise + 0.1 {
                 self.wait_at_riser(dt);
             }
-        } else if lacks_support && self.was_down && lack > -1.0 {
+        } else if is_alone && is_up && self.was_down && lack > -1.0 {
             rise = -(-lack - REACHING[0]).within(0.0, REACHING[1] * dt);
         }
+        let gap = -depth - self.shortfall.y.at_least(0.0);
+        if is_alone && self.was_down && running > 0.5 && gap < 0.3 {
+            rise -= (gap + rise - self.underfoot.gap.max(MOST_GAP)).at_least(0.0);
+        }
+        self.underfoot.gap = gap + rise;
         self.corrections.lift.value += rise;
         self.ball.y += rise;
         let [heel, toe, _] = self.sole_heights(shape);

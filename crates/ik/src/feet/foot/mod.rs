@@ -282,8 +282,9 @@ impl Foot {
             toe_height: pose.toe.y - (press.value + astray).within(0.0, 1.0) * spare - sink.value,
             heading: yaw.rotate(pose.heading),
         };
+        // A sole that is rolled rolls further as its heel goes up.
         let (raised, size) = (
-            toe_height - heel_height.at_least(EDGE * pose.roll),
+            toe_height - heel_height.at_least(EDGE * pose.roll * (1.0 + 1.5 * heel.value)),
             level(pose.foot).length().at_least(0.1),
         );
         let lowered = flatten.value * ramp(raised, 0.02);

@@ -39,6 +39,8 @@ pub(in crate::feet) struct Underfoot {
     length: f32,
     /// How much nearer to the ground the guard found the sole than its own heights say.
     pub(super) nearer: f32,
+    /// How far above the ground the guard left the sole.
+    pub(super) gap: f32,
     /// A point of the ground that bears it.
     bearing: Vector,
 }

@@ -71,7 +71,7 @@ impl Frame {
             // It is quick, but not instant, since a foot that pops is as bad as one that grazes an edge.
             fastest: if is_grounded { 3.8 + body.travel.top_speed } else { 50.0 },
             running: body.travel.running(),
-            lacks_support: is_grounded && feet.iter().all(|it| it.phase != Phase::Stance),
+            down: is_grounded.then(|| feet.iter().filter(|it| it.phase == Phase::Stance).count()),
             dt,
         };
         for (limb, foot) in self.limbs.iter().zip(&mut *feet) {
@@ -169,7 +169,7 @@ impl Frame {
                 foot.guard(
                     (limb.sole_probes, &self.probes),
                     &foot.shape(&limb.pose),
-                    Guard { fastest: 1.0, running: 0.0, lacks_support: false, dt: 1.0 },
+                    Guard { fastest: 1.0, running: 0.0, down: None, dt: 1.0 },
                 );
             } else if foot.phase == Phase::Stance {
                 foot.support.plane.at = foot.support.plane.under(foot.ball - foot.sole);
@@ -282,10 +282,10 @@ impl Frame {
     fn plan_pelvis<T: Real>(&self, body: &mut BodyState, feet: &[Foot], context: &Context<T>) {
         let (mut pelvis, forecast) = (body.pelvis, self.forecast(body, context));
         let speed = body.travel.velocity().length();
-        let predict = |each: &mut dyn FnMut(&Prediction, f32)| {
+        let predict = |each: &mut dyn FnMut(&Prediction, &Limb)| {
             for (index, (limb, foot)) in self.limbs.iter().zip(feet).enumerate() {
                 let steps = limb.steps(&forecast, index, foot);
-                each(&Prediction::new(foot, &steps, limb.timing), limb.length);
+                each(&Prediction::new(foot, &steps, limb.timing), limb);
             }
         };
         pelvis.find_grade(feet, speed, self.is_new);
@@ -298,7 +298,10 @@ impl Frame {
             );
         }
         let mut outlook = Outlook::new(&pelvis, &forecast, (self.middle, self.leeway()));
-        predict(&mut |prediction, length| outlook.add(prediction, length));
+        predict(&mut |prediction, limb| {
+            let shut = (2.0 * limb.animated.thigh.length() - limb.length).abs();
+            outlook.add(prediction, [shut, limb.length]);
+        });
         if let Some(first) = self.ahead {
             outlook.look_ahead((&self.probes, first), body.travel.top_speed, context.settings);
         }

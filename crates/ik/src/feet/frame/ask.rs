@@ -222,6 +222,7 @@ impl Frame {
         }
         let speed = body.travel.velocity().length();
         body.pelvis.balance = self.balance(feet, speed);
+        body.pelvis.behind_feet = self.behind_feet(feet, body);
         let (floor, range) = (Plane::level_at(level(self.middle)), 1.2 + self.radius + 0.2 * speed);
         self.barrier_probes =
             body.barriers.probe((floor, range), (speed, motion.dt), settings, &mut self.probes);

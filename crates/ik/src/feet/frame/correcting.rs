@@ -67,11 +67,23 @@ impl Frame {
             } else {
                 foot.swing(&limb.pose, limb.timing, speed, dt);
             }
+            limb.unbounded = foot.corrections.offset.value;
             foot.load_ball(body.travel.floor.gradient, dt);
-            let (hip, length) = (carriage.point(limb.animated.hip), limb.length);
-            foot.spare_knee(&limb.pose, &body.barriers, speed, dt);
-            let (pose, lift, radius) = (&limb.pose, limb.timing.lift, self.radius);
-            foot.bound(&Leash { leg, pose, hip, length, radius, left, speed, spinning, lift, dt });
+            let leash = Leash {
+                leg,
+                pose: &limb.pose,
+                hip: carriage.point(limb.animated.hip),
+                length: limb.length,
+                radius: self.radius,
+                left,
+                speed,
+                hip_speed: speed + self.radius * body.travel.yaw_rate.abs(),
+                spinning,
+                lift: limb.timing.lift,
+                dt,
+            };
+            foot.spare_knee(&leash, &body.barriers);
+            foot.bound(&leash);
             keep_inside(index, limb, foot);
         }
 
@@ -113,6 +125,8 @@ impl Frame {
                 corrections.offset.set(corrections.offset.value, before.offset.value, dt);
                 corrections.yaw.set(corrections.yaw.value, before.yaw.value, dt);
                 pivoting = (corrections.yaw.value - before.yaw.value - yawed) / dt.at_least(1e-3);
+            } else if foot.corrections.offset.value != limb.unbounded {
+                foot.yield_to(foot.corrections.offset.value - limb.unbounded, dt);
             }
             let height = foot.ball.y;
             foot.place(&limb.pose, None, dt);

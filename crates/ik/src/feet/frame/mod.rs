@@ -84,6 +84,8 @@ struct Limb {
     duty: Duty,
     /// The foot's corrections before this frame.
     before: Corrections,
+    /// Its offset in this frame, before its bounds.
+    unbounded: Vector,
     contact: Contact,
     timing: Timing,
     target: Target,

@@ -9,7 +9,7 @@ use crate::{
         foot::{Duty, Foot, Phase},
         forecast::Forecast,
         generator::Planned,
-        geometry::{Vector, easing},
+        geometry::{Vector, easing, ramp},
         space::Drift,
         state::BodyState,
         steps::{Cadence, gait_contact, pose_contact},
@@ -261,6 +261,28 @@ impl Frame {
         }
         let sum = feet.iter().fold(Vector::zero(), |sum, it| sum + it.corrections.offset.value);
         sum * ((1.0 - (speed / 0.15).smooth_step()) / feet.len() as f32)
+    }
+
+    /// How far the hips of a biped that is stopping are behind every ankle, beyond the animation's. A foot in the air counts
+    /// where it will land.
+    #[inline]
+    pub(super) fn behind_feet(&self, feet: &[Foot], body: &BodyState) -> f32 {
+        /// A body is steady while an ankle is within this of its hips.
+        const STEADY: f32 = 0.07;
+        let stopping = 1.0 - (body.travel.velocity().length() / 0.8).smooth_step();
+        if stopping == 0.0 || feet.len() > 2 {
+            return 0.0;
+        }
+        let ankle = |foot: &Foot| match foot.phase {
+            Phase::Stance => foot.ball.z - foot.sole.z,
+            _ => foot.landing.ball.z - foot.sole.z,
+        };
+        let down = self.limbs.iter().filter(|it| it.contact.is_down);
+        let own = down.map(|it| it.pose.ankle().z).fold(f32::MAX, f32::min);
+        let hips = self.middle.z + body.pelvis.shift.value.z;
+        let rearmost = feet.iter().map(ankle).fold(f32::MAX, f32::min);
+        let steady = 1.0 - (body.travel.yaw_rate.abs() / 2.0).smooth_step();
+        ramp((rearmost - own.max(hips) - STEADY).at_least(0.0), 0.05) * stopping * steady
     }
 
     /// How far the planted feet ask the body to hang back.

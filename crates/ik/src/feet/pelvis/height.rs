@@ -17,8 +17,9 @@ use crate::{
     math::Lane,
 };
 
-/// A leg is not folded to less than this share of its length, unless the animation's is.
+/// A leg is not folded to less than this share of its length, or to within that share of shut, unless the animation's is.
 const MOST_FOLDED: f32 = 0.45;
+const LEAST_OPEN: f32 = 0.25;
 /// Going down stairs the body rides as high as its legs allow, by up to this much, so that it does not sit.
 const STAIRS_RISE: f32 = 0.06;
 /// Going up it does so by this times the gradient.
@@ -26,7 +27,7 @@ const CLIMBING_RISE: f32 = 0.15;
 /// Whatever the legs ask, the body sinks no more than this under the ground at its feet. It may sink so much more as it
 /// stands, and so much less in a fast run.
 const MOST_SAG: f32 = 0.255;
-const STANDING_SAG: f32 = 0.06;
+const STANDING_SAG: f32 = 0.045;
 const RUNNING_SAG: f32 = 0.15;
 /// It sinks this much less under its placement, which is ahead of its feet on the way up, and may snap up by a stair.
 const PLACEMENT_MARGIN: f32 = 0.105;
@@ -80,8 +81,8 @@ pub(in crate::feet) struct Outlook {
     lowest: [f32; POINTS],
     /// The least and the greatest lift from which every leg is comfortable.
     bounds: [[f32; 2]; POINTS],
-    /// The height of the tread on the body's own way, where that has been probed.
-    way: [Option<f32>; POINTS],
+    /// The height of the tread that the body is coming to, and of the lowest that it may be on, where its way has been probed.
+    way: [Option<[f32; 2]>; POINTS],
     moments: [Moment; POINTS],
     grade: Vector,
     velocity: Vector,
@@ -161,19 +162,20 @@ impl Outlook {
         for (height, around) in heights[1..].iter_mut().zip(rough.windows(3)) {
             *height += 0.3 * (around[0] + around[2] - 2.0 * around[1]);
         }
-        for (([sum, count], way), moment) in
-            self.grounds.iter_mut().zip(&mut self.way).zip(&self.moments)
-        {
+        for (knot, moment) in self.moments.iter().enumerate() {
+            let ([sum, count], way) = (&mut self.grounds[knot], &mut self.way[knot]);
             let index = ((moment.seconds / step) as usize).min(PROBES_AHEAD - 1);
             if moment.seconds <= step * PROBES_AHEAD as f32 {
                 let [from, to] = [treads[index], treads[index + 1]];
                 // A runner crosses several treads between two probes, so it goes by the lower one.
-                *way = Some(from.max(to) - share * (to - from).abs());
+                *way = Some([from.max(to) - share * (to - from).abs(), from.min(to)]);
             }
             if share == 0.0 {
                 continue;
             }
-            let ground = heights[index]
+            // The probes are under the trunk, which is behind the middle of a long body.
+            let ground = self.tilts[knot].dot(self.middles[knot] - moment.body)
+                + heights[index]
                 + (heights[index + 1] - heights[index]) * (moment.seconds / step - index as f32);
             let mean = if *count > 0.0 { *sum / *count } else { ground };
             let is_seen = moment.seconds <= step * (PROBES_AHEAD as f32 + 0.5);
@@ -185,8 +187,8 @@ impl Outlook {
         }
     }
 
-    /// Adds what one leg of this `length` asks.
-    pub fn add(&mut self, prediction: &Prediction, length: f32) {
+    /// Adds what one leg asks, which is so long with its knee `shut`, and has this `length`.
+    pub fn add(&mut self, prediction: &Prediction, [shut, length]: [f32; 2]) {
         let (foot, timing, travel) =
             (prediction.foot, prediction.timing, prediction.steps.forecast.travel);
         let pointing = foot.plan.as_ref().map_or(0.0, |plan| descent(plan.rise));
@@ -241,7 +243,13 @@ impl Outlook {
                     * 2.0
                     * (travel.top_speed / 4.0).smooth_step();
                 *high = high.min(ceiling(line).max(ceiling(on_tiptoe)) + freedom);
-                *low = low.max(height(line, (MOST_FOLDED * length).min(own), 0.15) - freedom);
+                *low = low.max(
+                    height(
+                        line,
+                        (MOST_FOLDED * length).max(shut + LEAST_OPEN * length).min(own),
+                        0.15,
+                    ) - freedom,
+                );
             }
         }
     }
@@ -280,9 +288,11 @@ impl Outlook {
         let deepest = (ground - settings.max_crouch * (1.0 - 0.4 * running) - for_stairs)
             .max(ground.max(placement[0] + margin) - sag);
         let under = MOST_UNDER[0] + (MOST_UNDER[1] - MOST_UNDER[0]) * self.turning;
-        let deepest = self.way[index].map_or(deepest, |tread| {
+        let deepest = self.way[index].map_or(deepest, |[tread, lowest]| {
             // A body that walks along stairs may reach down with one foot while its own way goes up.
             let is_going_up = tread > 0.05;
+            // Unless it is going down, its placement may snap up a stair that it only grazes.
+            let deepest = deepest.max(lowest - MOST_UNDER[1] - descending);
             deepest.max(tread - under - DESCENDING_UNDER * descending * f32::from(!is_going_up))
         });
         let high = high + SWERVING_SHORTFALL * self.swerving * ((speed - 5.0) / 4.0).smooth_step();
@@ -293,6 +303,8 @@ impl Outlook {
         let climbing = CLIMBING_RISE * self.grade.dot(self.velocity.unit()).at_least(0.0);
         let wanted = (ground + STAIRS_RISE * self.descent).min(highest) + climbing;
         // A body that has dipped to reach a foot is not let coast on downward.
+        // A long body's legs may disagree on stairs. One that is shut would sink as surely as a short one hovers.
+        let high = high + 0.5 * (low - high).at_least(0.0) * f32::from(self.leeway > 0.0);
         let low = low.max(deepest - 0.02).min(high).min(highest);
         Some((ground, Knot { wanted, weight, low, high }))
     }
@@ -322,7 +334,10 @@ impl Pelvis {
         knots[0] = knots[1];
         // Bounds that are too near to be met gently are eased, so that they do not throw the body.
         let astray = (now.value - outlook.floor.at.y).abs() - 0.2 - outlook.leeway;
-        let most = 9.0 + 3.0 * speed + 0.8 * speed * speed + (400.0 * astray).within(0.0, 60.0);
+        // A walker that goes straight has seen its stairs coming, so it needs no haste.
+        let steady = 10.5 + 20.0 * outlook.swerving.max(speed - 1.7);
+        let most = steady.min(9.0 + 3.0 * speed + 0.8 * speed * speed)
+            + (400.0 * astray).within(0.0, 60.0);
         if !is_new {
             knots[..2].copy_from_slice(&Knot::starting(now.value, now.rate * outlook.span));
             for (index, knot) in knots.iter_mut().enumerate().skip(2) {

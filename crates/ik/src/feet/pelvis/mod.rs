@@ -9,7 +9,7 @@ use super::{
     PlanterSettings,
     barriers::Barriers,
     channel::Channel,
-    geometry::{Rotation, UP, Vector, Yaw, capped, easing, level, ramp, tilt_onto},
+    geometry::{FORWARD, Rotation, UP, Vector, Yaw, capped, easing, level, ramp, tilt_onto},
     space::Drift,
     spline::Spline,
     travel::Travel,
@@ -46,6 +46,8 @@ pub(crate) struct Pelvis {
     pub tug: Vector,
     /// How far the feet of a body that stands are from their places under it.
     pub balance: Vector,
+    /// How far the hips of a body that is stopping are behind all of its feet.
+    pub behind_feet: f32,
     /// How far the stride is yawed toward the way of travel.
     pub stride_yaw: Channel<f32>,
     /// The gradient of the ground along the feet's strides, and what that is heading for.
@@ -175,7 +177,8 @@ impl Pelvis {
         // The feet see the body where it has been shifted to, so their tug is on top of that.
         let is_tugged = self.tug != Vector::zero() && push == Vector::zero();
         let tug = if is_tugged { self.tug + self.shift.value } else { self.tug };
-        let tug = capped(tug + capped(self.balance * BALANCING, MOST_BALANCING), MOST_TUG);
+        let balancing = capped(self.balance * BALANCING, MOST_BALANCING);
+        let tug = capped(tug + balancing + FORWARD * (0.5 * self.behind_feet), MOST_TUG);
         // A fast body has less time to get clear of a barrier.
         let haste = 1.5 * travel.top_speed * (push.length() / 0.2).smooth_step();
         self.shift.chase(capped(push + tug, settings.max_shift), FREQUENCY + haste, dt);
@@ -184,11 +187,10 @@ impl Pelvis {
         if is_erect {
             self.stride_yaw.chase(stride_yaw(travel, settings.max_stride_yaw), FREQUENCY, dt);
             let share = LEAN[1] + (LEAN[0] - LEAN[1]) * (along.z / 0.1 + 0.5).smooth_step();
-            self.lean.chase(
-                along * (share * settings.lean * (speed / 0.4).smooth_step()),
-                0.6 * FREQUENCY,
-                dt,
-            );
+            // Hips that have stopped short of the feet are balanced by the chest.
+            let over_feet = FORWARD * (2.4 * self.behind_feet).at_most(0.5);
+            let lean = along * (share * (speed / 0.4).smooth_step()) + over_feet;
+            self.lean.chase(lean * settings.lean, 0.8 * FREQUENCY, dt);
         } else {
             self.tilt.chase(self.wanted_tilt, FREQUENCY, dt);
             self.arch.chase(self.wanted_arch, 0.6 * FREQUENCY, dt);

@@ -179,7 +179,7 @@ pub(super) fn fit(
         let body = body
             + (pelvis.lift_after(moment.seconds, moment.body - forecast.now.body) - body) * running
             - below;
-        let high = match samples.is_empty() || !leg.is_erect {
+        let high = match samples.is_empty() || leg.is_splayed {
             true => f32::MAX,
             false => reached(-DUCKING).into_iter().fold(low.max(body + headroom(&later)), f32::max),
         };

@@ -15,6 +15,8 @@ use crate::{
 const MOST_SHIFT: f32 = 0.21;
 /// The cost of the whole of that shift, where that of a ball with nothing under it is 4.
 const SHIFT_COST: f32 = 0.35;
+/// The same for a shift downhill by a foot with no toe, which cannot reach a lower tread on tiptoe.
+const DOWNHILL_COST: f32 = 1.4;
 /// The cost of leaving the foothold of the last survey for one that is far from it.
 const CHANGE_COST: f32 = 0.25;
 /// A riser that is nearer than this to the end of the sole forces a sharp swing. One that touches it costs this much.
@@ -124,6 +126,10 @@ impl LandingArea {
     ) -> Choice {
         let change_cost = CHANGE_COST * (1.0 + 0.2 / (seconds * seconds + 0.01));
         let tries = (MOST_SHIFT / self.spacing + 0.5) as i32;
+        let mut heights = samples.iter().filter_map(|it| Some(it.ground?.plane.at.y));
+        let rise =
+            heights.next().zip(heights.next_back()).map_or(0.0, |(back, front)| front - back);
+        let is_flat_footed = self.front > 0.0 && !self.is_standing;
         let mut best: Option<Lie> = None;
         // Going outward lets most far places be ruled out by their shift alone.
         for shift in (0..=2 * tries)
@@ -132,7 +138,9 @@ impl LandingArea {
         {
             let moved =
                 last.map_or(0.0, |last| ((last - self.ball).dot(self.heading) - shift).abs());
-            let price = SHIFT_COST * (shift / MOST_SHIFT) * (shift / MOST_SHIFT)
+            let cost =
+                if is_flat_footed && shift * rise < 0.0 { DOWNHILL_COST } else { SHIFT_COST };
+            let price = cost * (shift / MOST_SHIFT) * (shift / MOST_SHIFT)
                 + change_cost * (moved / MOST_SHIFT).at_most(1.0);
             let least = best.as_ref().map_or(f32::MAX, |it| it.cost);
             if let Some(note) = note {

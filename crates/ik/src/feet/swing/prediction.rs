@@ -27,6 +27,8 @@ const MOST_LANDING_YAW: [f32; 2] = [0.5, 0.15];
 /// leg has so far to reach that the body crouches.
 const UPHILL: f32 = 0.4;
 const MOST_UPHILL: f32 = 0.18;
+/// A walker's go no more than this ahead for that, or it would sit back behind them.
+const MOST_AHEAD: f32 = 0.12;
 /// A foot that is out to the side stands no more than this above or below the body, and walks no more than that.
 const MOST_ACROSS: [f32; 2] = [0.11, 0.1];
 
@@ -94,12 +96,12 @@ impl Target {
             * ((stride - 0.3) / 0.35).smooth_step();
         let in_stride = target.ball;
         // Along a stride it is the foothold's shift that finds room, and a sidestep would only stretch the next step.
-        let sidestep = if is_standing {
-            foot.sidestep
-        } else {
-            foot.sidestep.across(forecast.travel.velocity().unit())
-        };
-        target.ball += capped(grade * UPHILL, MOST_UPHILL) * striding + sidestep;
+        let way = forecast.travel.velocity().unit();
+        let sidestep = if is_standing { foot.sidestep } else { foot.sidestep.across(way) };
+        let uphill = capped(grade * UPHILL, MOST_UPHILL);
+        let most = MOST_AHEAD + (MOST_UPHILL - MOST_AHEAD) * forecast.travel.running();
+        let uphill = uphill - way * (uphill.dot(way) - most).at_least(0.0);
+        target.ball += uphill * striding + sidestep;
         if leg.is_erect {
             // A wide stance or track across a slope is drawn in, since the legs could not make up for it.
             let slope = forecast.travel.floor.gradient;
