@@ -235,7 +235,7 @@ impl Foot {
             (*height, over) = (*height + rise, over - rise);
         }
         if dt > 1e-4 {
-            let Some(last) = self.room.overreach.replace(over) else { return };
+            let last = self.room.overreach.replace(over).unwrap_or(over);
             let growth = (over - last) / dt + self.room.drag * across / distance.at_least(0.1);
             // Only a foot that is far from its place, and is to stay down, sets off before it has to.
             let astray = (self.corrections.offset.value.length() / 0.3 - 1.0).smooth_step();

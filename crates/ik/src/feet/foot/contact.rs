@@ -23,6 +23,8 @@ const SHORTEST_SWING: f32 = 0.12;
 const OVERTAKING: f32 = 3.2;
 /// A foot that has left early comes down again if the animation keeps it down for so many seconds more.
 const STAYING: f32 = 0.65;
+/// A step that is going nowhere comes down again within so many seconds.
+const GIVING_UP: f32 = 0.1;
 /// A foot that lands farther than this from its foothold may be over other ground.
 const ASTRAY: f32 = 0.2;
 /// A foot that lands loses this much of its speed at once, in legs a second.
@@ -152,9 +154,17 @@ impl Foot {
             Phase::Step(left) if has_lifted || self.step_lift > 0.0 && is_overtaken(left) => {
                 self.phase = Phase::Swing
             }
+            Phase::Step(left) if self.is_stalled() && left > GIVING_UP => {
+                self.phase = Phase::Step(GIVING_UP)
+            }
             Phase::Step(left) => self.phase = Phase::Step((left - dt).at_least(0.0)),
             _ => {}
         }
+    }
+
+    /// Whether a corrective step has hardly moved the foot, by the time that it should be well on its way.
+    fn is_stalled(&self) -> bool {
+        self.step_lift > 0.0 && self.elapsed > 0.09 && self.velocity.length() < 0.35
     }
 
     /// How long a swinging foot needs to come down, now that the animation has it down. After a stop in the middle of
@@ -227,6 +237,8 @@ impl Foot {
             let strain = (offset.length() / OUT_OF_PLACE[usize::from(has_given_up)])
                 .max(outward / YAWED[0])
                 .max(-outward / YAWED[1]);
+            // Each further try counts for less, so the other foot gets its turn.
+            let strain = strain / f32::from(self.retries.saturating_sub(MOST_RETRIES - 1).max(1));
             // A foot that cannot reach the ground goes first, since it could not bear the body.
             return strain.max(if is_misplaced {
                 1.5 + 100.0 * self.shortfall.length()

@@ -91,6 +91,10 @@ impl Foot {
             rise = rise.at_most(fastest * dt + self.last.fall);
             let (rate, share) = (&mut self.corrections.lift.rate, if is_up { 0.22 } else { 0.0 });
             *rate = rate.at_least(share * rise / dt.at_least(1e-3));
+            if is_up && depth > 0.0 {
+                // A leg that is short of its path does not follow until that has caught up.
+                rise += (1.0 - running) * self.shortfall.y.at_least(0.0);
+            }
             if is_up && lack > rise + 0.1 {
                 self.wait_at_riser(dt);
             }
@@ -98,7 +102,7 @@ impl Foot {
             rise = -(-lack - REACHING[0]).within(0.0, REACHING[1] * dt);
         }
         let gap = -depth - self.shortfall.y.at_least(0.0);
-        if is_alone && self.was_down && running > 0.5 && gap < 0.3 {
+        if is_alone && self.was_down && running > 0.1 && gap < 0.3 {
             rise -= (gap + rise - self.underfoot.gap.max(MOST_GAP)).at_least(0.0);
         }
         self.underfoot.gap = gap + rise;

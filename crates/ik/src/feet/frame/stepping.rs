@@ -207,6 +207,8 @@ impl Frame {
                 let stepping =
                     feet.iter_mut().zip(&self.limbs).filter(|it| it.0.phase != Phase::Swing);
                 stepping.for_each(|(foot, limb)| {
+                    // A foot that should be down by now gives up its lift, and does not go far.
+                    foot.step_lift *= f32::from(!limb.contact.is_down);
                     foot.hurry((limb.contact, &limb.pose), limb.pose.hip, false)
                 });
             }
