@@ -16,6 +16,8 @@ const STEADYING_WITH_NO_GAIT: f32 = 0.1;
 /// A body that is faster than this, in legs a second, is running. Its feet are then too far apart, and their plans too
 /// old, to tell it of the ground.
 pub(super) const RUNNING: f32 = 2.2;
+/// A turn of so many radians a second makes any plan unsure.
+const SHARP_TURN: f32 = 1.5;
 /// No character is taken to go faster than this, in legs a second.
 const FASTEST: f32 = 50.0;
 
@@ -83,10 +85,16 @@ impl Travel {
         (self.top_speed - RUNNING).smooth_step()
     }
 
+    /// From 0 to 1, how sharply it is turning.
+    #[inline]
+    pub(super) fn turning(&self) -> f32 {
+        (self.yaw_rate.abs() / SHARP_TURN).smooth_step()
+    }
+
     /// From 0 to 1, how sharply it has turned of late.
     #[inline]
     pub(super) fn swerving(&self) -> f32 {
-        (self.top_yaw_rate / 1.5).smooth_step()
+        (self.top_yaw_rate / SHARP_TURN).smooth_step()
     }
 
     /// The angle that is left of a turn. One that is slowing is taken to decay, as a controller's smoothing has it.

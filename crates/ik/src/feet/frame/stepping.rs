@@ -283,8 +283,8 @@ impl Frame {
         let own = down.map(|it| it.pose.ankle().z).fold(f32::MAX, f32::min);
         let hips = self.middle.z + body.pelvis.shift.value.z;
         let rearmost = feet.iter().map(ankle).fold(f32::MAX, f32::min);
-        let steady = 1.0 - (body.travel.yaw_rate.abs() / 2.0).smooth_step();
-        ramp((rearmost - own.max(hips) - STEADY).at_least(0.0), 0.05) * stopping * steady
+        let straight = 1.0 - (body.travel.yaw_rate.abs() / 2.0).smooth_step();
+        ramp(rearmost - own.max(hips) - STEADY, 0.05) * stopping * straight
     }
 
     /// How far the planted feet ask the body to hang back.

@@ -128,7 +128,7 @@ impl Outlook {
             span,
             slack: pelvis.slack,
             descent: 0.0,
-            turning: (travel.yaw_rate.abs() / 1.5).smooth_step(),
+            turning: travel.turning(),
             swerving: travel.swerving(),
             downhill: (-climb / 0.1).smooth_step(),
             steadiness: (1.0 - travel.yaw_rate.abs() - 5.0 * climb.max(incline).at_least(0.0))
