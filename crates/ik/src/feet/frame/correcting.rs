@@ -125,7 +125,8 @@ impl Frame {
                 corrections.offset.set(corrections.offset.value, before.offset.value, dt);
                 corrections.yaw.set(corrections.yaw.value, before.yaw.value, dt);
                 pivoting = (corrections.yaw.value - before.yaw.value - yawed) / dt.at_least(1e-3);
-            } else if foot.corrections.offset.value != limb.unbounded {
+            } else if foot.corrections.offset.value != limb.unbounded && limb.generated.is_none() {
+                // A generated step keeps pressing for its place, or it would land in its neighbour's way.
                 foot.yield_to(foot.corrections.offset.value - limb.unbounded, dt);
             }
             let height = foot.ball.y;
