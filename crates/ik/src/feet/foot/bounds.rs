@@ -28,8 +28,8 @@ const MOST_INWARD: [f32; 2] = [0.57, 0.5];
 const MOST_INWARD_UNDER_A_TRUNK: f32 = 0.4;
 /// One that is high enough to meet the other knee goes no farther than this past the middle of the body, likewise.
 const MOST_ACROSS: [f32; 2] = [0.28, 0.18];
-/// A biped's foot is never farther than this from where the animation has it. Any other body's stays within that, since a
-/// turn swings its hips far.
+/// No foot is ever farther than this from where the animation has it. One under a long body stays within that, since a
+/// turn swings its hip far.
 const MOST_OFFSET: [f32; 2] = [1.4, 0.6];
 /// The same in a spin that is too fast to step through.
 const MOST_OFFSET_IN_A_SPIN: f32 = 0.15;
@@ -61,6 +61,8 @@ pub(in crate::feet) struct Room {
 pub(in crate::feet) struct Leash<'a> {
     pub leg: &'a Leg,
     pub pose: &'a FootPose,
+    /// Whether it stands under a long body and follows a clip. A generated walk keeps such feet in reach by itself.
+    pub is_under_trunk: bool,
     /// Where its hip is, and how long the leg is.
     pub hip: Vector,
     pub length: f32,
@@ -95,15 +97,15 @@ impl Foot {
             self.room.reach = None;
             self.pivot(leg.side, dt);
             self.slide(leash);
-            if !leg.is_splayed {
+            if leg.is_erect || leash.is_under_trunk {
                 self.drag(leash);
             }
         } else {
             self.room = Room { yaw: [None; 2], drag: 0.0, overreach: None, ..self.room };
             self.stay_in_reach(leash);
-            match leg.is_splayed {
-                true => self.room.inward = None,
-                false => self.slide(leash),
+            match leg.is_erect || leash.is_under_trunk {
+                true => self.slide(leash),
+                false => self.room.inward = None,
             }
         }
         self.tether(leash);
@@ -168,8 +170,8 @@ impl Foot {
     }
 
     #[inline]
-    fn tether(&mut self, &Leash { leg, spinning, dt, .. }: &Leash) {
-        let most = MOST_OFFSET[usize::from(!leg.is_erect)];
+    fn tether(&mut self, &Leash { is_under_trunk, spinning, dt, .. }: &Leash) {
+        let most = MOST_OFFSET[usize::from(is_under_trunk)];
         let most = most + (MOST_OFFSET_IN_A_SPIN - most) * spinning;
         let offset = &mut self.corrections.offset.value;
         let distance = offset.length();
@@ -204,8 +206,8 @@ impl Foot {
         let clear = ramp(along.length() - 0.4, 0.2);
         let most = match leg.is_erect {
             true => most - (most - leash.radius - across).at_least(0.0) * raised + clear,
-            false if leg.is_splayed => MOST_INWARD[1],
-            false => MOST_INWARD_UNDER_A_TRUNK,
+            false if leash.is_under_trunk => MOST_INWARD_UNDER_A_TRUNK,
+            false => MOST_INWARD[1],
         };
         let (room, offset) = (&mut self.room, &mut self.corrections.offset.value);
         let outward = leash.left * leg.side;

@@ -72,6 +72,7 @@ impl Frame {
             let leash = Leash {
                 leg,
                 pose: &limb.pose,
+                is_under_trunk: !leg.is_erect && !leg.is_splayed && limb.generated.is_none(),
                 hip: carriage.point(limb.animated.hip),
                 length: limb.length,
                 radius: self.radius,
