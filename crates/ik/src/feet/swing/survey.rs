@@ -197,8 +197,12 @@ impl Survey {
                     && level(place - body.at).length() < 2.0
             };
             let is_inside = barriers.each().all(|it| it.distance(place) > 0.0);
-            let ground =
-                ray.hit.filter(|hit| is_inside && rise(hit).abs() <= most || is_beside_body(hit));
+            // Stairs may hide between probes that are far apart, but a sudden drop from level ground is taken for a ledge.
+            let is_level = (reference.at.y - start.at.y).abs() < 0.05
+                && body.gradient.dot(place - body.at) > -0.1;
+            let least = if is_level { -step } else { -most };
+            let is_near = |hit: &Patch| is_inside && (least..=most).contains(&rise(hit));
+            let ground = ray.hit.filter(|hit| is_near(hit) || is_beside_body(hit));
             let is_wall = ground.is_none() && ray.hit.is_some_and(|hit| rise(&hit) > 0.0);
             *reference = ground.map_or(*reference, |it| it.plane);
             samples[index] = Sample { place, ground, is_wall, spacing };
