@@ -49,6 +49,11 @@ impl Foot {
     ) {
         let hurry = |speed: f32| CLEARANCE * (speed / HURRYING - 1.0).smooth_step();
         let speed = self.velocity.length();
+        // In the air, only the speed that its corrections add counts as sliding.
+        let sliding = match self.phase {
+            Phase::Stance => speed,
+            _ => speed.min(self.corrections.offset.rate.length()),
+        };
         let wanted = match self.phase {
             // A leg that is too short has lifted its foot already.
             Phase::Stance => ((0.8 + 0.8 * running) * hurry(speed)
@@ -62,13 +67,7 @@ impl Foot {
             Phase::Step(0.0) => 0.0,
             _ if self.was_down => hurry(speed),
             // A swing that goes as it is animated keeps the animation's own clearance.
-            _ => {
-                hurry(speed.min(self.corrections.offset.rate.length())) * (land / 0.1).smooth_step()
-            }
-        };
-        let sliding = match self.phase {
-            Phase::Stance => speed,
-            _ => speed.min(self.corrections.offset.rate.length()),
+            _ => hurry(sliding) * (land / 0.1).smooth_step(),
         };
         let wanted = wanted.max(SKIMMING[0] * (sliding / SKIMMING[1] - 1.0).smooth_step());
         self.corrections.clearance.chase(wanted, 85.0, dt);

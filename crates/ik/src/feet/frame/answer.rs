@@ -244,7 +244,9 @@ impl Frame {
         }
         self.candidates = candidates;
         // A step that was given up must not be planned for by the pelvis.
-        for (limb, foot) in self.limbs.iter_mut().zip(feet).filter(|_| !self.is_new) {
+        for (limb, foot) in
+            self.limbs.iter_mut().zip(feet).filter(|it| it.0.survey.is_some() && !self.is_new)
+        {
             limb.timing = foot.timing(limb.contact, body.travel.velocity().length());
         }
     }

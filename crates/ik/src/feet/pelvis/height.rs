@@ -243,13 +243,8 @@ impl Outlook {
                     * 2.0
                     * (travel.top_speed / 4.0).smooth_step();
                 *high = high.min(ceiling(line).max(ceiling(on_tiptoe)) + freedom);
-                *low = low.max(
-                    height(
-                        line,
-                        (MOST_FOLDED * length).max(shut + LEAST_OPEN * length).min(own),
-                        0.15,
-                    ) - freedom,
-                );
+                let folded = (MOST_FOLDED * length).max(shut + LEAST_OPEN * length).min(own);
+                *low = low.max(height(line, folded, 0.15) - freedom);
             }
         }
     }
@@ -302,9 +297,9 @@ impl Outlook {
         let weight = Knot::weight_of(frequency, self.span);
         let climbing = CLIMBING_RISE * self.grade.dot(self.velocity.unit()).at_least(0.0);
         let wanted = (ground + STAIRS_RISE * self.descent).min(highest) + climbing;
-        // A body that has dipped to reach a foot is not let coast on downward.
         // A long body's legs may disagree on stairs. One that is shut would sink as surely as a short one hovers.
         let high = high + 0.5 * (low - high).at_least(0.0) * f32::from(self.leeway > 0.0);
+        // A body that has dipped to reach a foot is not let coast on downward.
         let low = low.max(deepest - 0.02).min(high).min(highest);
         Some((ground, Knot { wanted, weight, low, high }))
     }
