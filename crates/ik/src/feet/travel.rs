@@ -209,6 +209,16 @@ impl Travel {
         self.floor.at = Vector { y, ..self.trunk };
     }
 
+    /// Tilts the floor across a `heading`, toward the vector `between` a biped's two footholds. A foot that walks along a
+    /// stair finds only level ground by itself. A runner's footholds are too far apart to tell.
+    pub(super) fn tilt_floor(&mut self, between: Vector, heading: Vector) {
+        let (across, excess) =
+            (level(between).across(heading), between.y - self.floor.gradient.dot(between));
+        let doubt = 0.1 + 0.5 * (level(between) - across).length_squared();
+        let share = (1.0 - self.running()) / (across.length_squared() + doubt);
+        self.floor.gradient += across * (excess * share);
+    }
+
     /// Follows the clip's time, and gives the samples that it has moved by, unless it has jumped.
     fn keep_time(&mut self, motion: &Motion) -> Option<f64> {
         let (id, last) = (self.gait.take(), self.position);

@@ -212,6 +212,8 @@ impl Foot {
         const OUT_OF_PLACE: [f32; 2] = [0.11, 0.32];
         /// A walking foot may be this far toward the other side.
         const INWARD: f32 = 0.28;
+        /// A biped does not stay astride stairs, with a foot this far above or below its floor.
+        const ASTRIDE: f32 = 0.27;
         /// A standing foot is moved once it is yawed so far outward or inward.
         const YAWED: [f32; 2] = [0.45, 0.3];
         let lift = self.timing(steps.contact, 0.0).lift;
@@ -231,8 +233,9 @@ impl Foot {
             let outward = (self.corrections.yaw.value - moment.angle) * leg.side;
             // Steps that have not helped are not tried for ever. The other foot may be in the way.
             let has_given_up = self.retries >= MOST_RETRIES && steps.forecast.travel.is_still();
+            let is_astride = leg.is_erect && self.ball.y.abs() > ASTRIDE;
             let is_unsound = self.elapsed > 0.3 - 3.0 * self.shortfall.length()
-                && (self.shortfall.length() > 0.01 || !self.support.is_walkable);
+                && (self.shortfall.length() > 0.01 || !self.support.is_walkable || is_astride);
             let is_misplaced = !has_given_up && (self.sidestep != Vector::zero() || is_unsound);
             let strain = (offset.length() / OUT_OF_PLACE[usize::from(has_given_up)])
                 .max(outward / YAWED[0])

@@ -124,7 +124,14 @@ impl Foot {
         heel_drop.chase(flat, SETTLING, dt);
         freedom.chase(reaching, 2.0 * SETTLING, dt);
         let [standing, moving] = FREQUENCIES;
+        let before = lift.value;
         lift.chase(rest, standing + (moving - standing) * (speed / 2.0).smooth_step(), dt);
+        if self.has_landed {
+            // A foot that has slipped off an edge may find it again at once, unless it is sliding away.
+            let fastest = 1.5 + self.velocity.length() + (speed - 2.0).at_least(0.0);
+            (lift.value, lift.rate) =
+                (lift.value.at_least(before - fastest * dt), lift.rate.at_least(-fastest));
+        }
         press.chase(f32::from(is_pressed), if is_pressed { SETTLING } else { RELAXING }, dt);
     }
 
@@ -259,6 +266,8 @@ impl Foot {
         /// Over stairs it starts down with no more than this acceleration, or than that in a straight run, whose plan
         /// can be trusted and whose landing must not be late.
         const MOST_PLUNGE: [f32; 2] = [140.0, 700.0];
+        /// It starts up with no more than this.
+        const MOST_LEAP: f32 = 180.0;
         if dt <= 1e-4 {
             return;
         }
@@ -269,7 +278,7 @@ impl Foot {
             if self.plan.as_ref().is_some_and(|it| !it.is_planar) {
                 let straight = travel.running() * (1.0 - travel.swerving());
                 let most = MOST_PLUNGE[0] + (MOST_PLUNGE[1] - MOST_PLUNGE[0]) * straight;
-                climb = climb.at_least(self.climb - most * dt);
+                climb = climb.at_least(self.climb - most * dt).at_most(self.climb + MOST_LEAP * dt);
             }
         }
         self.climb = climb;

@@ -12,7 +12,9 @@ use crate::{
 
 /// A runner's sole that is no deeper than this rises out at only so many legs a second, since a jolt would show more than it does.
 const GRAZE: [f32; 2] = [0.025, 3.0];
-/// A riser takes no more than this many legs a second off a foot's speed.
+/// A sole that is still this deep once it has been lifted has met a riser, which takes no more than that many legs a second
+/// off its speed.
+const RISER: f32 = 0.07;
 const MOST_BRAKING: f32 = 12.0;
 /// A foot that has to hurry over the ground is kept this far above it, or it would look like a slide.
 const CLEARANCE: f32 = 0.04;
@@ -22,7 +24,7 @@ const HURRYING: f32 = 1.7;
 const SKIMMING: [f32; 2] = [0.09, 4.0];
 /// A foot that the body is waiting to stand on is let down to this height, at so many legs a second.
 const REACHING: [f32; 2] = [0.025, 3.0];
-/// In a run, as such a foot passes a stair's edge, it drops at once to this height.
+/// As such a foot passes a stair's edge, it drops to this height: at once in a run, and otherwise as fast as it slides.
 const MOST_GAP: f32 = 0.085;
 
 /// What the guard may do in a frame.
@@ -49,10 +51,10 @@ impl Foot {
     ) {
         let hurry = |speed: f32| CLEARANCE * (speed / HURRYING - 1.0).smooth_step();
         let speed = self.velocity.length();
-        // In the air, only the speed that its corrections add counts as sliding.
-        let sliding = match self.phase {
-            Phase::Stance => speed,
-            _ => speed.min(self.corrections.offset.rate.length()),
+        // In the air, only the speed that its corrections add counts as sliding, unless a blend is dragging it over the floor.
+        let sliding = match self.phase == Phase::Stance || self.dip > 0.0 {
+            true => speed,
+            false => speed.min(self.corrections.offset.rate.length()),
         };
         let wanted = match self.phase {
             // A leg that is too short has lifted its foot already.
@@ -94,15 +96,16 @@ impl Foot {
                 // A leg that is short of its path does not follow until that has caught up.
                 rise += (1.0 - running) * self.shortfall.y.at_least(0.0);
             }
-            if is_up && lack > rise + 0.1 {
+            if lack > rise + RISER {
                 self.wait_at_riser(dt);
             }
         } else if is_alone && is_up && self.was_down && lack > -1.0 {
             rise = -(-lack - REACHING[0]).within(0.0, REACHING[1] * dt);
         }
         let gap = -depth - self.shortfall.y.at_least(0.0);
-        if is_alone && self.was_down && running > 0.1 && gap < 0.3 {
-            rise -= (gap + rise - self.underfoot.gap.max(MOST_GAP)).at_least(0.0);
+        if is_alone && self.was_down && gap < 0.3 {
+            let most = if running > 0.1 { 1.0 } else { self.velocity.length() * dt };
+            rise -= (gap + rise - self.underfoot.gap.max(MOST_GAP)).within(0.0, most);
         }
         self.underfoot.gap = gap + rise;
         self.corrections.lift.value += rise;

@@ -14,6 +14,8 @@ use crate::{
 const COMFORT: f32 = 0.953;
 /// Where there are corrections, a leg that is straighter than that is bent by up to this much, to give its knee room.
 const SLACK: f32 = 0.025;
+/// A body that stands straightens its legs by this much more, instead of going on tiptoe.
+const STANDING_REACH: f32 = 0.02;
 /// The most that a heel rises, in radians, and the share of that on which the pelvis may count.
 const MOST_LIFT: f32 = 0.85;
 const PLANNED_SHARE: f32 = 0.6;
@@ -87,13 +89,14 @@ impl Foot {
         self.corrections.sink.chase(most * share, 100.0, dt);
     }
 
-    /// Raises the heel as far as the leg needs at once, and lets it down gently. `pivoting` is in radians a second.
+    /// Raises the heel as far as the leg needs at once, and lets it down gently. `pivoting` is in radians a second, and
+    /// `speed` is the body's.
     #[inline]
     pub(in crate::feet) fn lift_heel(
         &mut self,
         pose: &FootPose,
         (hip, length, slack): (Vector, f32, f32),
-        (pivoting, timing): (f32, Timing),
+        (pivoting, timing, speed): (f32, Timing, f32),
         dt: f32,
     ) {
         let before = core::mem::take(&mut self.corrections.heel);
@@ -102,7 +105,8 @@ impl Foot {
         let (distance, own) = (line.length(), own_line.length());
         let room = room_to_lift(shape.foot, line, shape.heading, self.corrections.point.value);
 
-        let (over, mut needed) = (ramp(distance - reach(length, own, slack), 0.02), 0.0);
+        let most = reach(length, own, slack) + STANDING_REACH * (1.0 - speed.smooth_step());
+        let (over, mut needed) = (ramp(distance - most, 0.02), 0.0);
         if over * room > 0.0 {
             let gain = distance - (line - ankle_move(shape.foot, shape.heading, room)).length();
             // A heel stays down for a gain in reach of much less than 0.03.

@@ -1,4 +1,4 @@
-//! Swivels a biped's knees outward, so that they pass the other leg.
+//! Keeps a knee from snapping straight, and swivels a biped's outward so that it passes the other leg.
 
 use super::Foot;
 use crate::{
@@ -16,6 +16,18 @@ const MOST_SWIVEL: f32 = 0.9;
 const LEAST_RADIUS: f32 = 0.17;
 /// The frequency of the swivel's spring, in radians a second.
 const FREQUENCY: f32 = 30.0;
+
+impl Foot {
+    /// How near to straight its leg may come in this frame. There a knee moves many times as far as its ankle, so the last of
+    /// the slack is given up gradually. `running` is from 0 to 1.
+    #[inline]
+    pub(in crate::feet) fn least_slack(&self, running: f32, dt: f32) -> f32 {
+        /// The time constant of that, in a walk and in a run.
+        const STRAIGHTENING: [f32; 2] = [0.04, 0.006];
+        let seconds = STRAIGHTENING[0] + (STRAIGHTENING[1] - STRAIGHTENING[0]) * running;
+        self.slack.at_most(0.1) * seconds / (seconds + dt)
+    }
+}
 
 /// `knees` are the animated ones, from midway between hip and ankle. `left` points to the first foot's side, and `lift` is how far the pelvis has been raised.
 #[inline]

@@ -106,6 +106,8 @@ pub(crate) struct Foot {
     pub(super) shortfall: Vector,
     /// How far its ankle was raised, to keep the sole out of the ground at the ankle's limit.
     pub(super) ankle_rise: f32,
+    /// How far its leg was from being straight.
+    pub(super) slack: f32,
 }
 
 /// What is added to the animated foot. All of it is zero where the animation is right as it is.

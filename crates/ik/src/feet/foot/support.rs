@@ -20,7 +20,8 @@ const LONG_SOLE: f32 = 0.25;
 const MOVED: f32 = 0.01;
 /// On ground that has seemed even, a heel that comes down may go this far back before that is done.
 const HEEL_RETURN: f32 = 0.06;
-/// A swinging foot is probed where it will be in this many seconds.
+/// The corners that lead a walker's sole are probed where they will be in this many seconds. A runner's would find the
+/// next stair, and land late.
 const ANTICIPATION: f32 = 0.0072;
 /// A tall heel that swings out by more than this is probed there only once its foot has been up for so many seconds.
 /// A riser that it has stood beside is no reason to leap.
@@ -101,7 +102,7 @@ impl Foot {
         &self,
         (leg, settings): (&Leg, &PlanterSettings),
         (ground, reach): (f32, [f32; 2]),
-        (is_tick, is_rough): (bool, bool),
+        (is_tick, is_rough, running): (bool, bool, f32),
         probes: &mut Probes,
     ) -> SoleProbes {
         let has_stayed = |[ball, heading]: [Vector; 2]| {
@@ -122,8 +123,7 @@ impl Foot {
                 false => SoleProbes::None,
             };
         }
-        let ahead =
-            if self.phase == Phase::Stance { Vector::zero() } else { self.velocity * ANTICIPATION };
+        let ahead = self.velocity * (ANTICIPATION * (1.0 - running));
         let (left, first) = (UP.cross(self.heading) * settings.half_width(), probes.count());
         let ball = self.posed_ball();
         let (heel, toe) = (ball - self.sole, ball + self.heading * leg.forefoot);
@@ -140,12 +140,9 @@ impl Foot {
                     && (is_rough || self.plan.as_ref().is_some_and(|it| !it.is_planar))
             }
         };
-        for (end, other) in [(heel, toe), (toe, heel), (middle, middle)]
-            .into_iter()
-            .take(2 + usize::from(has_middle))
-        {
-            let end = if (end - other).dot(ahead) > 0.0 { end + ahead } else { end };
+        for end in [heel, toe, middle].into_iter().take(2 + usize::from(has_middle)) {
             for corner in [end + left, end - left] {
+                let corner = corner + ahead * f32::from((corner - middle).dot(ahead) > 0.0);
                 probes.add_down(Vector { y: ground, ..corner }, reach);
             }
         }

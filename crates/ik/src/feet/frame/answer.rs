@@ -186,7 +186,7 @@ impl Frame {
             foot.lift_heel(
                 &limb.pose,
                 (hip, limb.length, body.pelvis.slack),
-                (0.0, limb.timing),
+                (0.0, limb.timing, body.travel.velocity().length()),
                 1.0,
             );
             foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
@@ -235,6 +235,10 @@ impl Frame {
             let plan = foot.plan;
             if limb.contact.is_down {
                 foot.cancel_needless_step(context.motion.dt);
+            }
+            if let Some((plan, partner)) = plan.zip(leg.partner.filter(|_| leg.is_erect)) {
+                let between = feet[partner].contact_point() - plan.foothold.plane.at;
+                body.travel.tilt_floor(between, limb.target.heading);
             }
             body.is_rough = plan.is_some_and(|plan| {
                 let is_off = |at: Vector| (plan.foothold.plane.height(at) - at.y).abs() > 0.05;
@@ -337,7 +341,8 @@ impl Frame {
         if body.sway.presence.value > 0.0 && settings.arm_swing > 0.0 {
             legs.swing_arms(pose, &self.trunk, &body.sway, [weight, settings.arm_swing]);
         }
-        let stride_yaw = body.pelvis.stride_yaw.value;
+        let (stride_yaw, dt) =
+            (body.pelvis.stride_yaw.value, if self.is_new { 1.0 } else { motion.dt });
         for ((limb, foot), leg) in self.limbs.iter().zip(feet).zip(&legs.each) {
             let animated = &limb.animated;
             let (hip, carried) = match &bent_trunk {
@@ -368,6 +373,7 @@ impl Frame {
                 + rotation.v.length_squared();
             if change < 1e-11 {
                 (foot.knee, foot.ankle_rise) = (animated.knee(), 0.0);
+                foot.slack = limb.length - line.length();
                 continue;
             }
             // A knee follows its foot outward, but hardly inward, where the other leg is.
@@ -396,10 +402,12 @@ impl Frame {
                     * settings.half_width(),
                 toe: toe * weight,
                 freedom: foot.corrections.freedom.value.within(0.0, 1.0),
+                least_slack: foot.least_slack(body.travel.running(), dt),
                 last_rise: foot.ankle_rise,
-                dt: if self.is_new { 1.0 } else { motion.dt },
+                dt,
             };
             let posed = legs.pose_leg(pose, (leg, animated), &goal);
+            foot.slack = posed.slack;
             foot.shortfall = carried.rotate(posed.shortfall);
             (foot.knee, foot.ankle_rise) = (carried.rotate(posed.thigh - line * 0.5), posed.rise);
         }

@@ -154,7 +154,7 @@ impl Frame {
             limb.sole_probes = foot.probe_sole(
                 (leg, context.settings),
                 (0.0, reach),
-                (false, false),
+                (false, false, 0.0),
                 &mut self.probes,
             );
             limb.survey = None;
@@ -252,7 +252,7 @@ impl Frame {
             limb.sole_probes = foot.probe_sole(
                 (leg, settings),
                 (ground, reach),
-                (self.is_tick, body.is_rough),
+                (self.is_tick, body.is_rough, body.travel.running()),
                 &mut self.probes,
             );
 

@@ -143,7 +143,7 @@ impl Frame {
                 foot.lift_heel(
                     &limb.pose,
                     (hip, limb.length, body.pelvis.slack),
-                    (pivoting, limb.timing),
+                    (pivoting, limb.timing, speed),
                     dt,
                 );
             }

@@ -35,6 +35,8 @@ const PLACEMENT_MARGIN: f32 = 0.105;
 /// It sinks no more than this under a tread that it is about to be over, or than that in a turn, which may take it up
 /// a stair that was not foreseen.
 const MOST_UNDER: [f32; 2] = [0.3, 0.2];
+/// Nor does it sink more than this under the lowest tread on its way.
+const GRAZING_UNDER: f32 = 0.17;
 /// It may sink this much more as it goes steadily down.
 const DESCENDING_UNDER: f32 = 0.04;
 /// A sprinter that swerves may leave a foot this far out of reach, since a dip for a wrong plan would throw the body.
@@ -287,7 +289,7 @@ impl Outlook {
             // A body that walks along stairs may reach down with one foot while its own way goes up.
             let is_going_up = tread > 0.05;
             // Unless it is going down, its placement may snap up a stair that it only grazes.
-            let deepest = deepest.max(lowest - MOST_UNDER[1] - descending);
+            let deepest = deepest.max(lowest - GRAZING_UNDER - descending);
             deepest.max(tread - under - DESCENDING_UNDER * descending * f32::from(!is_going_up))
         });
         let high = high + SWERVING_SHORTFALL * self.swerving * ((speed - 5.0) / 4.0).smooth_step();

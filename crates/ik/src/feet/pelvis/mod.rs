@@ -126,7 +126,7 @@ impl Pelvis {
     /// Whether it is well below its placement, or is about to be.
     #[inline]
     pub(super) fn is_low(&self) -> bool {
-        self.lift_after(0.15, Vector::zero()).min(self.lift().value) < -0.14
+        self.lift_after(0.15, Vector::zero()).min(self.lift().value) < -0.1
     }
 
     /// Whether a fast body has used up a span of a path that is not level.

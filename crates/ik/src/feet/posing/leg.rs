@@ -46,6 +46,8 @@ pub(in crate::feet) struct LegGoal {
     pub normal: Vector,
     /// From 0 on the ground to 1 in the middle of a fast swing, where the leg may stay well short of its foot's path.
     pub freedom: f32,
+    /// How far the leg stays from being straight, unless the animation's is straighter.
+    pub least_slack: f32,
     /// The [`rise`](PosedLeg::rise) of the last frame, and the seconds since then.
     pub last_rise: f32,
     pub dt: f32,
@@ -59,11 +61,14 @@ pub(in crate::feet) struct PosedLeg {
     pub thigh: Vector,
     /// How far the ankle was raised for its limit.
     pub rise: f32,
+    /// How far the leg is from being straight.
+    pub slack: f32,
 }
 
 /// Shortens or lengthens a leg's line to what the leg can do smoothly.
 #[inline]
-fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> Vector {
+fn softened(line: Vector, (leg, animated): (&Leg, &Animated), goal: &LegGoal) -> Vector {
+    let freedom = goal.freedom;
     let [thigh, shin] = [animated.thigh, animated.shin].map(Vector::length);
     let (length, own_line) = (thigh + shin, animated.thigh + animated.shin);
     // An ankle that passed close by its hip would swing the knee wildly, so it is made to pass under. A crouching
@@ -89,6 +94,7 @@ fn softened(line: Vector, (leg, animated): (&Leg, &Animated), freedom: f32) -> V
     let (distance, longest) = (line.length(), ((0.9995 - 0.03 * freedom) * length).at_least(own));
     let over = (distance - soft).at_least(0.0);
     let reached = distance - over * over / (over + longest - soft + 1e-9);
+    let reached = reached.at_most((length - goal.least_slack).at_least(own));
     let shortened = line * (reached / distance.at_least(1e-6));
     if leg.is_erect || over == 0.0 {
         return shortened;
@@ -108,7 +114,8 @@ impl<T: Real> Legs<T> {
         (leg, animated): (&Leg, &Animated),
         goal: &LegGoal,
     ) -> PosedLeg {
-        let line = softened(goal.line, (leg, animated), goal.freedom);
+        let line = softened(goal.line, (leg, animated), goal);
+        let slack = animated.thigh.length() + animated.shin.length() - line.length();
         if !leg.hip_hinges.is_empty() {
             return self.pose_hinged_hip(pose, (leg, animated), goal, line);
         }
@@ -145,7 +152,7 @@ impl<T: Real> Legs<T> {
             let inward = if leg.is_erect { ramp(moved.x * leg.side - 0.05, 0.1) } else { 0.0 };
             let outward = LEFT * (0.5 * leg.side * inward);
             let line = goal.line + capped(level(moved), rise + 0.05 * share) + outward + UP * rise;
-            let line = softened(line, (leg, animated), goal.freedom);
+            let line = softened(line, (leg, animated), goal);
             rotations =
                 self.solve_leg(pose, (leg, animated), &LegGoal { rotation: foot, ..*goal }, line);
         }
@@ -156,7 +163,7 @@ impl<T: Real> Legs<T> {
             let axis = UP.cross(animated.foot_pose(leg).heading);
             self.limits.rotate(pose, toe, animated.parents[3].localised(about(axis, -goal.toe)));
         }
-        PosedLeg { shortfall: shortfall + rotations.miss, thigh: rotations.thigh, rise }
+        PosedLeg { shortfall: shortfall + rotations.miss, thigh: rotations.thigh, rise, slack }
     }
 
     #[inline(always)]

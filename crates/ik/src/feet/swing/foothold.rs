@@ -168,6 +168,10 @@ impl LandingArea {
         let is_kerb = samples.iter().all(|it| it.ground.is_some());
         let side = if is_kerb { -self.to_body.dot(self.left) } else { right - left };
         let sidestep = ((left - right).abs() > 0.7).then(|| self.left * 2.2_f32.copysign(side));
+        // A foot is not left to stand on its toes at an edge, if there may be more room toward the body.
+        let inward = self.to_body.across(self.heading);
+        let is_perched = self.is_standing && left.min(right) > 0.33 && inward.length() > 0.25;
+        let sidestep = sidestep.or(is_perched.then(|| inward.unit() * 0.15));
         Choice { foothold: patch, sidestep }
     }
 
@@ -232,11 +236,13 @@ impl LandingArea {
             let gap = sample.ground.map(|it| patch.plane.height(it.plane.at) - it.plane.at.y);
             let beyond = (back - along).max(along - front);
             if sample.is_wall || gap.is_some_and(|gap| gap < -0.025) {
+                // A foot that is going to stay has no swing to make.
+                let needed = RISER_ROOM * if self.is_standing { 0.65 } else { 1.0 };
                 let room = (beyond
                     - self.spacing
                     - self.left.length()
                     - self.toes * f32::from(along > shift))
-                    / RISER_ROOM;
+                    / needed;
                 let lack = (1.0 - room).at_least(0.0);
                 crowding[usize::from(along > shift)] =
                     crowding[usize::from(along > shift)].max(RISER_COST * lack * lack);
