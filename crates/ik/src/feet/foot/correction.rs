@@ -267,14 +267,14 @@ impl Foot {
         /// can be trusted and whose landing must not be late.
         const MOST_PLUNGE: [f32; 2] = [140.0, 700.0];
         /// It starts up with no more than this.
-        const MOST_LEAP: f32 = 180.0;
+        const MOST_LEAP: f32 = 270.0;
         if dt <= 1e-4 {
             return;
         }
         let wanted = (self.ball.y - height) / dt;
         let mut climb = wanted;
         if self.phase != Phase::Stance {
-            climb = climb.within(-5.0 - travel.top_speed, 5.5 + 0.3 * travel.top_speed);
+            climb = climb.within(-5.0 - travel.top_speed, 5.5 + 0.6 * travel.top_speed);
             if self.plan.as_ref().is_some_and(|it| !it.is_planar) {
                 let straight = travel.running() * (1.0 - travel.swerving());
                 let most = MOST_PLUNGE[0] + (MOST_PLUNGE[1] - MOST_PLUNGE[0]) * straight;

@@ -94,7 +94,7 @@ impl Foot {
             *rate = rate.at_least(share * rise / dt.at_least(1e-3));
             if is_up && depth > 0.0 {
                 // A leg that is short of its path does not follow until that has caught up.
-                rise += (1.0 - running) * self.shortfall.y.at_least(0.0);
+                rise += (1.0 - 0.3 * running) * self.shortfall.y.at_least(0.0);
             }
             if lack > rise + RISER {
                 self.wait_at_riser(dt);
