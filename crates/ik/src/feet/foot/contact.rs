@@ -242,9 +242,10 @@ impl Foot {
                 .max(-outward / YAWED[1]);
             // Each further try counts for less, so the other foot gets its turn.
             let strain = strain / f32::from(self.retries.saturating_sub(MOST_RETRIES - 1).max(1));
-            // A foot that cannot reach the ground goes first, since it could not bear the body.
+            // A foot that cannot reach the ground goes first, since it could not bear the body. If that has not helped,
+            // the other one is probably in its way.
             return strain.max(if is_misplaced {
-                1.5 + 100.0 * self.shortfall.length()
+                1.5 + 100.0 * self.shortfall.length() * f32::from(self.retries < 2)
             } else {
                 0.0
             });

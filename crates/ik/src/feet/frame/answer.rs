@@ -299,15 +299,17 @@ impl Frame {
             }
         };
         pelvis.find_grade(feet, speed, self.is_new);
+        let under = self.under_body.and_then(|it| self.probes.hit(it)).map(|it| it.plane.at);
         if !context.legs.is_erect() {
-            let under = self.under_body.and_then(|it| self.probes.hit(it)).map(|it| it.plane.at);
             pelvis.find_tilt(
                 |each| predict(&mut |it, _| each(it)),
                 (under, 2.0 * self.radius),
                 self.is_new,
             );
         }
-        let mut outlook = Outlook::new(&pelvis, &forecast, (self.middle, self.leeway()));
+        // A placement that moves may snap up a stair, wherever it is now.
+        let gap = under.map_or(0.0, |it| (-it.y).within(0.0, 0.15)) * (1.0 - speed.smooth_step());
+        let mut outlook = Outlook::new(&pelvis, &forecast, (self.middle, self.leeway(), gap));
         predict(&mut |prediction, limb| {
             let shut = (2.0 * limb.animated.thigh.length() - limb.length).abs();
             outlook.add(prediction, [shut, limb.length]);

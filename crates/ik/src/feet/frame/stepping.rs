@@ -232,7 +232,7 @@ impl Frame {
             // A long step takes longer, and one in a quick turn less long.
             let distance = feet[index].corrections.offset.value.length();
             let turning = (forecast.travel.yaw_rate * limb.pose.toe.length()).abs();
-            let share = (0.95 + 0.4 * distance) * (1.0 - 0.13 * turning).at_least(0.9);
+            let share = (0.95 + 0.4 * distance) * (1.0 - 0.13 * turning).at_least(0.77);
             if contact.is_standing() {
                 feet[index].draw_in(if context.legs.is_erect() {
                     self.middle

@@ -92,6 +92,8 @@ pub(in crate::feet) struct Outlook {
     /// The floor that the placement has been following, and how far from that the ground under the body may be.
     floor: Plane,
     leeway: f32,
+    /// How far the placement is above the ground under it, as a round capsule is on the edge of a stair.
+    gap: f32,
     slack: f32,
     /// How much of the legs' way is down stairs, from 0 to 1.
     descent: f32,
@@ -106,7 +108,11 @@ pub(in crate::feet) struct Outlook {
 
 impl Outlook {
     /// `middle` is the middle of the hips now.
-    pub fn new(pelvis: &Pelvis, forecast: &Forecast, (middle, leeway): (Vector, f32)) -> Self {
+    pub fn new(
+        pelvis: &Pelvis,
+        forecast: &Forecast,
+        (middle, leeway, gap): (Vector, f32, f32),
+    ) -> Self {
         let span = TICK.min(0.25 / forecast.travel.top_speed);
         let moments: [_; POINTS] =
             core::array::from_fn(|knot| forecast.after((knot as f32 - 0.5).at_least(0.0) * span));
@@ -127,6 +133,7 @@ impl Outlook {
             velocity: travel.raw_velocity,
             floor: forecast.travel.floor,
             leeway,
+            gap,
             span,
             slack: pelvis.slack,
             descent: 0.0,
@@ -283,7 +290,7 @@ impl Outlook {
         let descending = self.descent.max(self.downhill) * self.steadiness;
         let margin = PLACEMENT_MARGIN * (1.0 - descending);
         let deepest = (ground - settings.max_crouch * (1.0 - 0.4 * running) - for_stairs)
-            .max(ground.max(placement[0] + margin) - sag);
+            .max(ground.max(placement[0] + margin - self.gap) - sag);
         let under = MOST_UNDER[0] + (MOST_UNDER[1] - MOST_UNDER[0]) * self.turning;
         let deepest = self.way[index].map_or(deepest, |[tread, lowest]| {
             // A body that walks along stairs may reach down with one foot while its own way goes up.

@@ -15,8 +15,8 @@ use crate::{
     math::Lane,
 };
 
-/// A landing is moved by up to this much, to centre its stance under the body.
-const MOST_CENTRING: f32 = 0.25;
+/// A landing is moved by up to this much, to centre its stance under the body, and by that much in a turn on the spot.
+const MOST_CENTRING: [f32; 2] = [0.25, 0.34];
 /// With all its reasons, it is never moved by more than this.
 const MOST_LANDING_OFFSET: f32 = 0.7;
 /// A splayed leg's is moved less, since its neighbours and its own body are in the way.
@@ -83,7 +83,7 @@ impl Target {
         target.is_standing = is_standing;
         let middle = forecast.after(timing.land + half);
         let slide = steps.slide([&landing, &middle]);
-        target.ball += capped(slide, MOST_CENTRING);
+        target.ball += capped(slide, MOST_CENTRING[usize::from(is_standing)]);
         target.offset_rate = slide * (-1.0 / half);
         target.yaw = leg.side
             * (leg.side * (middle.angle - landing.angle))
