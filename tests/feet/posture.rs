@@ -5,8 +5,8 @@ use support::{Vector, Y, world};
 
 use crate::{
     assert_under,
-    character::{Character, Shot},
-    measures::{most, sink},
+    character::{Character, Shot, ground},
+    measures::{clearance, legs, most, sink},
     room::{Room, Scaled},
     slope, stairs,
 };
@@ -149,4 +149,22 @@ fn a_walker_that_stops_short_of_its_feet_leans_over_them() {
     }
     assert_under!(20.0, leans.len() as f64);
     assert_under!(0.03, leans.iter().sum::<f64>() / leans.len() as f64);
+}
+
+/// A round capsule rests on the edge of the next stair up, so its lowest point is above the tread under it.
+#[test]
+fn a_body_on_a_round_capsule_sinks_until_both_feet_reach_their_stairs() {
+    let height = stairs(0.0, 0.15);
+    for place in [0.02, 0.04, 0.06] {
+        let mut person = Character::person("Idle");
+        person.rotation = support::turn(Y, 90.0);
+        person.at = Vector::new(0.0, 0.25, place);
+        let frame = |_| {
+            person.advance();
+            person.plant(ground(height))
+        };
+        let shots: Vec<_> = (0..180).map(frame).collect();
+        let gaps = legs(&shots[120..]).map(|leg| clearance(leg, height).abs());
+        assert_under!(most(gaps), 0.005, place);
+    }
 }
