@@ -339,6 +339,13 @@ impl Foot {
         self.support.plane.at
     }
 
+    /// Its last foothold or its next, whichever is less far ahead of a `place` or behind it, along a `heading`.
+    pub(super) fn foothold_beside(&self, place: Vector, heading: Vector) -> Vector {
+        let (last, apart) = (self.contact_point(), |at: Vector| (at - place).dot(heading).abs());
+        let next = self.plan.as_ref().map(|it| it.foothold).filter(|it| it.is_walkable);
+        next.map(|it| it.plane.at).filter(|&it| apart(it) < apart(last)).unwrap_or(last)
+    }
+
     /// Reports a footstep if it has landed or lifted. A locked foot that has yet to come down is not planted.
     #[inline]
     pub(super) fn report_contact(&mut self, pose: &FootPose, is_grounded: bool) {

@@ -237,8 +237,9 @@ impl Frame {
                 foot.cancel_needless_step(context.motion.dt);
             }
             if let Some((plan, partner)) = plan.zip(leg.partner.filter(|_| leg.is_erect)) {
-                let between = feet[partner].contact_point() - plan.foothold.plane.at;
-                body.travel.tilt_floor(between, limb.target.heading);
+                let (own, heading) = (plan.foothold.plane.at, limb.target.heading);
+                let between = feet[partner].foothold_beside(own, heading) - own;
+                body.travel.tilt_floor(between, heading);
             }
             body.is_rough = plan.is_some_and(|plan| {
                 let is_off = |at: Vector| (plan.foothold.plane.height(at) - at.y).abs() > 0.05;

@@ -216,9 +216,12 @@ impl Frame {
         };
         let (limb, partner) = (&self.limbs[index], context.legs.each[index].partner);
         let (contact, is_walking) = (limb.contact, forecast.travel.coming_speed() < FASTEST_WALK);
-        // A body that stands waits for a foot that has only just landed, which may still be coming down.
+        // A body that stands waits for a foot that has only just landed, which may still be coming down. One that turns has
+        // less time for that.
+        let patience = 0.2 - 0.16 * forecast.travel.turning();
         let is_down = |it: usize| {
-            is_down(it) && (feet[it].is_planted || feet[it].elapsed > 0.2 || !contact.is_standing())
+            is_down(it)
+                && (feet[it].is_planted || feet[it].elapsed > patience || !contact.is_standing())
         };
         let bears = |it: usize| is_down(it) && self.limbs[it].contact.lift > OVERLAP;
         let lifted = (0..feet.len()).filter(|&it| it != index && !bears(it)).count();
