@@ -219,7 +219,7 @@ impl Foot {
 
     /// A leg that is too short even with its heel up drags its foot, unless the foot is right under it.
     #[inline]
-    fn drag(&mut self, &Leash { pose, hip, length, hip_speed, lift, dt, .. }: &Leash) {
+    fn drag(&mut self, &Leash { leg, pose, hip, length, hip_speed, lift, dt, .. }: &Leash) {
         /// A foot that is going to lift within so many seconds is peeled off the ground instead.
         const PEELING: f32 = 0.057;
         /// That raises it by no more than this, and at no more than this many legs a second.
@@ -227,10 +227,20 @@ impl Foot {
         const FASTEST_PEEL: f32 = 2.0;
         /// A foot is dragged as its leg will need in so many seconds.
         const ANTICIPATION: f32 = 0.024;
+        /// The tangent of the angle from straight down at which a biped's leg sprawls.
+        const MOST_SPRAWL: f32 = 1.5;
         let moved = level(pose.toe + self.corrections.offset.value - self.ball);
         let line = hip - self.placed(&self.shape(pose)).0 - moved;
         let (distance, across) = (line.length(), level(line).length());
         let mut over = distance - (0.988 * length).max((pose.hip - pose.ankle()).length() + 0.003);
+        // A hip cannot hold its leg far out to the side or behind, so a foot that is left on a high stair is dragged off it.
+        let sprawl = |line: Vector| {
+            Vector::new(line.x, 0.0, line.z.at_least(0.0)).length() - MOST_SPRAWL * line.y
+        };
+        let excess = sprawl(line) - sprawl(pose.hip - pose.ankle()).at_least(0.1);
+        if leg.is_erect && excess > 0.0 {
+            over = over.max(0.6 * excess);
+        }
         if lift < PEELING {
             let height = &mut self.corrections.lift.value;
             let rise = over.min(MOST_PEEL - *height).within(0.0, FASTEST_PEEL * dt);

@@ -267,7 +267,7 @@ impl Foot {
         /// can be trusted and whose landing must not be late.
         const MOST_PLUNGE: [f32; 2] = [140.0, 700.0];
         /// It starts up with no more than this.
-        const MOST_LEAP: f32 = 270.0;
+        const MOST_LEAP: f32 = 220.0;
         if dt <= 1e-4 {
             return;
         }

@@ -302,8 +302,8 @@ impl Foot {
             let angle = lowered / size + heel.value - dropped;
             let pitch = about(UP.cross(shape.heading), angle);
             (shape.rotation, shape.foot) = (pitch * shape.rotation, pitch.rotate(shape.foot));
-            let (rise, left) = (heel.value.at_least(0.0) * size, ramp(raised, 0.004) - lowered);
-            shape.toe_height -= lowered + rise.at_most(left.at_least(0.0));
+            let rise = pose.foot.y - shape.foot.y;
+            shape.toe_height -= rise.within(0.0, ramp(raised, 0.004).max(lowered));
         }
         shape
     }
