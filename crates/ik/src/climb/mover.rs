@@ -328,13 +328,13 @@ impl Mover {
             }
             On::Nothing => (on_rock, 0.0, limb.poles[1]),
         };
-        // Round an outer edge, a knee or an elbow turns away from the face that it has to clear.
-        let is_beyond =
-            (grip.position - posture.root).across(posture.frame.rotate(Z)).dot(grip.normal) > 0.0;
-        let away = grip.normal
-            * (2.0
-                * tilt.v.length()
-                * f64::from(is_beyond && matches!(grip.on, On::Hold(..) | On::Rock)));
+        // Round an outer edge, a knee or an elbow turns away from the face that it has to clear. That sets in gradually,
+        // since a pole that jumped would throw it.
+        let beyond =
+            (grip.position - posture.root).across(posture.frame.rotate(Z)).dot(grip.normal);
+        let share = (beyond / (0.1 * site.unit) + 0.3).smooth_step()
+            * f64::from(matches!(grip.on, On::Hold(..) | On::Rock));
+        let away = grip.normal * (2.0 * tilt.v.length() * share);
         Reach { rotation, stiffness, pole: posture.trunk[part].rotate(pole) + away }
     }
 
