@@ -31,10 +31,6 @@ fn every_humanoid_gets_from_the_floor_to_the_top() {
         let Ok(rig) = ik_formats::Rig::<f32>::open(&file) else { continue };
         let Some(body) = rig.body().ok().filter(|it| it.is_humanoid()) else { continue };
         for holds in [Vec::new(), rock.holds(&mut Random::new(1), 0.22)] {
-            // A known fault: this rig, whose trunk is twice as long as its limbs, comes to a stop among holds.
-            if file.ends_with("Bunny.glb") && !holds.is_empty() {
-                continue;
-            }
             let mut outing = Outing::new(&rig.skeleton, &body, &rock, holds);
             outing.get_on(Vector::zeros()).unwrap_or_else(|error| panic!("{file:?}: {error}"));
             let rest = outing.climb(Heading::stick(0.0, 1.0), 90.0);

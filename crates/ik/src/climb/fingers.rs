@@ -12,6 +12,8 @@ use crate::{
 /// The radians by which a finger's joints bend in a closed grip, from the knuckle out. It is a half crimp, which
 /// takes little depth, and not a fist.
 const HOOK: [f64; 3] = [-0.3, 1.25, 0.55];
+/// A hand closes less than that if a finger would go more than so many limbs toward the rock, beyond its knuckle.
+const DEEPEST: f64 = 0.07;
 /// The seconds in which a hand opens or closes.
 const SECONDS: f64 = 0.2;
 
@@ -23,12 +25,12 @@ pub(super) struct FingerJoint {
 }
 
 /// Finds the joints of a hand's fingers. `along` and `palm` are the ways that the hand points and that its palm faces in the
-/// `model` pose. A thumb, which is much nearer to the wrist than a knuckle is, is left to the animation.
+/// `model` pose, where a `limb` is so long. A thumb, which is much nearer to the wrist than a knuckle is, is left to the animation.
 pub(super) fn find(
     skeleton: &Skeleton<f64>,
     (pose, model): (&crate::Pose<f64>, &[ModelTransform<f64>]),
     [wrist, knuckle]: [usize; 2],
-    [along, palm]: [Vector; 2],
+    ([along, palm], limb): ([Vector; 2], f64),
 ) -> Vec<FingerJoint> {
     let ahead =
         |joint: usize| Vector::from(model[joint].position() - model[wrist].position()).dot(along);
@@ -37,17 +39,28 @@ pub(super) fn find(
             && skeleton.is_at_or_below(joint, wrist)
             && ahead(joint) > 0.75 * ahead(knuckle)
     };
-    let bend = |joint: usize| {
+    let bend = |joint: usize, share: f64| {
         let above = skeleton.lineage(joint).skip(1).take_while(is_finger).count();
         let is_free = matches!(skeleton.joints()[joint].limit(), Limit::Free | Limit::Unlimited);
         // The axis is taken from two directions, so that a mirrored hand bends the same way.
         let [along, palm] = [along, palm].map(|it| model[joint].inverse_direction(it));
         let axis = Vector::from(along?.cross(&palm?)).unit();
         let (open, scale) = (Rotation::from(pose[joint].rotation), pose[joint].scale.into());
-        let closed = open * about(axis, *HOOK.get(above)?).mirrored(scale);
+        let closed = open * about(axis, share * HOOK.get(above)?).mirrored(scale);
         is_free.then_some(FingerJoint { joint, rotations: [open, closed] })
     };
-    (0..model.len()).filter(|it| knuckle != wrist && is_finger(it)).filter_map(bend).collect()
+    let joints = || (0..model.len()).filter(|it| knuckle != wrist && is_finger(it));
+    let hand = |share: f64| -> Vec<_> { joints().filter_map(|it| bend(it, share)).collect() };
+    let fits = |fingers: &Vec<FingerJoint>| {
+        let (mut pose, mut closed) = (pose.clone(), Vec::new());
+        write(fingers, &mut pose, [1.0; 2]);
+        skeleton.model_pose(&pose, &mut closed);
+        let depth = |model: &[ModelTransform<f64>], joint: usize| {
+            Vector::from(model[joint].position() - model[knuckle].position()).dot(palm.unit())
+        };
+        joints().all(|it| depth(&closed, it) < depth(model, it).at_least(0.0) + DEEPEST * limb)
+    };
+    [1.0, 0.8, 0.6, 0.4, 0.2].into_iter().map(hand).find(fits).unwrap_or_else(|| hand(0.0))
 }
 
 /// Moves on how far a hand is closed. It opens as its move begins, and closes as it arrives.

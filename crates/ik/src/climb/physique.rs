@@ -129,7 +129,7 @@ impl Physique {
                     skeleton,
                     (body.pose(), &model),
                     [chain.links[end].joint, joint],
-                    axes,
+                    (axes, unit),
                 );
                 (
                     at(root) + Vector::new(HAND[0] * side, HAND[1], 0.0) * length,
