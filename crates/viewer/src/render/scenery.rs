@@ -20,7 +20,7 @@ use crate::{
 /// A mesh with no material has this colour.
 const CLAY: Color32 = Color32::from_rgb(160, 164, 174);
 const GROUND: Color32 = Color32::from_rgb(84, 94, 110);
-const WALL: Color32 = Color32::from_rgb(50, 56, 68);
+const WALL: Color32 = Color32::from_rgb(68, 76, 90);
 const PLATFORM: Color32 = Color32::from_rgb(84, 122, 148);
 const GRID: Color32 = Color32::from_rgb(74, 82, 98);
 

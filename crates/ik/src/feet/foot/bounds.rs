@@ -228,15 +228,13 @@ impl Foot {
         /// A foot is dragged as its leg will need in so many seconds.
         const ANTICIPATION: f32 = 0.024;
         /// The tangent of the angle from straight down at which a biped's leg sprawls.
-        const MOST_SPRAWL: f32 = 1.5;
+        const MOST_SPRAWL: f32 = 1.4;
         let moved = level(pose.toe + self.corrections.offset.value - self.ball);
         let line = hip - self.placed(&self.shape(pose)).0 - moved;
         let (distance, across) = (line.length(), level(line).length());
         let mut over = distance - (0.988 * length).max((pose.hip - pose.ankle()).length() + 0.003);
-        // A hip cannot hold its leg far out to the side or behind, so a foot that is left on a high stair is dragged off it.
-        let sprawl = |line: Vector| {
-            Vector::new(line.x, 0.0, line.z.at_least(0.0)).length() - MOST_SPRAWL * line.y
-        };
+        // A hip cannot hold its leg far out to the side, so a foot that is left on a high stair there is dragged off it.
+        let sprawl = |line: Vector| line.x.abs() - MOST_SPRAWL * line.y;
         let excess = sprawl(line) - sprawl(pose.hip - pose.ankle()).at_least(0.1);
         if leg.is_erect && excess > 0.0 {
             over = over.max(0.6 * excess);

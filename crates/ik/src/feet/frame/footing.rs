@@ -5,7 +5,7 @@ use crate::{
     Real,
     feet::{
         PlanterState,
-        foot::Foot,
+        foot::{Foot, Phase},
         geometry::{Plane, level},
         probes::Patch,
         space::Drift,
@@ -133,7 +133,9 @@ impl Frame {
         };
         let is_stranded = |foot: &Foot| {
             let way = foot.ball - level(self.middle);
-            way.y.abs() > step_height + 0.4 + self.leeway() + 1.2 * level(way).length()
+            // A runner's swinging foot may lag far above stairs that fall away under it.
+            let margin = if foot.phase == Phase::Stance { 0.4 } else { 0.9 };
+            way.y.abs() > step_height + margin + self.leeway() + 1.2 * level(way).length()
         };
         match (body.footing, gap) {
             (Footing::Airborne(_), Some(gap)) if !context.motion.is_airborne => {
