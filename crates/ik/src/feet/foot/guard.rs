@@ -24,7 +24,7 @@ const HURRYING: f32 = 1.7;
 const SKIMMING: [f32; 2] = [0.09, 4.0];
 /// A foot that the body is waiting to stand on is let down to this height, at so many legs a second.
 const REACHING: [f32; 2] = [0.025, 3.0];
-/// As such a foot passes a stair's edge, it drops to this height: at once in a run, and otherwise as fast as it slides.
+/// As such a foot passes a stair's edge, it drops to this height: at once in a run, and otherwise no faster than it slides.
 const MOST_GAP: f32 = 0.085;
 
 /// What the guard may do in a frame.
@@ -96,7 +96,8 @@ impl Foot {
                 // A leg that is short of its path does not follow until that has caught up.
                 rise += (1.0 - 0.3 * running) * self.shortfall.y.at_least(0.0);
             }
-            if lack > rise + RISER {
+            // A runner's planted foot is dragged too fast to wait, and would then dart.
+            if lack > rise + RISER + running * if is_up { 0.03 } else { 1.0 } {
                 self.wait_at_riser(dt);
             }
         } else if is_alone && is_up && self.was_down && lack > -1.0 {
@@ -104,7 +105,8 @@ impl Foot {
         }
         let gap = -depth - self.shortfall.y.at_least(0.0);
         if is_alone && self.was_down && gap < 0.3 {
-            let most = if running > 0.1 { 1.0 } else { self.velocity.length() * dt };
+            let most =
+                if running > 0.1 { 1.0 } else { self.velocity.length().at_most(REACHING[1]) * dt };
             rise -= (gap + rise - self.underfoot.gap.max(MOST_GAP)).within(0.0, most);
         }
         self.underfoot.gap = gap + rise;

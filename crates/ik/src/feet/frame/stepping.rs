@@ -235,7 +235,8 @@ impl Frame {
             // A long step takes longer, and one in a quick turn less long.
             let distance = feet[index].corrections.offset.value.length();
             let turning = (forecast.travel.yaw_rate * limb.pose.toe.length()).abs();
-            let share = (0.95 + 0.4 * distance) * (1.0 - 0.13 * turning).at_least(0.77);
+            let haste = (1.0 - 0.13 * turning).at_least(0.77 + 0.3 * distance).at_most(1.0);
+            let share = (0.95 + 0.4 * distance) * haste;
             if contact.is_standing() {
                 feet[index].draw_in(if context.legs.is_erect() {
                     self.middle

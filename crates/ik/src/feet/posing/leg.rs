@@ -151,7 +151,9 @@ impl<T: Real> Legs<T> {
             // A toe that is turned toward the other leg takes its ankle outward, so that they do not meet.
             let inward = if leg.is_erect { ramp(moved.x * leg.side - 0.05, 0.1) } else { 0.0 };
             let outward = LEFT * (0.5 * leg.side * inward);
-            let line = goal.line + capped(level(moved), rise + 0.05 * share) + outward + UP * rise;
+            // In flight the ankle takes a share of the toe's move, so that neither is jolted by all of it.
+            let shared = capped(level(moved), rise + 0.05 * share) + moved * (0.4 * goal.freedom);
+            let line = goal.line + shared + outward + UP * rise;
             let line = softened(line, (leg, animated), goal);
             rotations =
                 self.solve_leg(pose, (leg, animated), &LegGoal { rotation: foot, ..*goal }, line);
