@@ -334,7 +334,7 @@ fn what_cannot_climb_is_refused() {
     }
     let mut pose = film.skeleton.rest_pose();
     assert!(!climber.update(&mut pose, &Wall::new([0.0; 3], [0.0; 3], Y, &holds), DT)[0].reached());
-    assert!(climber.start_near(&wall(&holds[..3]), &pose).is_err());
+    assert!(climber.start_near(&wall(&holds[..1]), &pose).is_err());
     assert!(climber.holds().all(|hold| hold.is_some()));
     climber.let_go();
     assert!(!climber.update(&mut pose, &wall(&holds), DT)[0].reached());

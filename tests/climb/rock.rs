@@ -153,6 +153,17 @@ fn it_goes_out_under_a_roof() {
 }
 
 #[test]
+fn it_starts_by_hanging_where_there_is_nothing_for_its_feet() {
+    let rock = Boulders::default().with_box([-4.0, 1.7, FACE], [4.0, 2.0, 5.0]);
+    let mut outing = person(&rock, vec![rung(1.9, 1.5).hands_only()]);
+    outing.start_near();
+    outing.play(2.0);
+    let (hand, foot) = (Contact::Hold(0), Contact::Free);
+    assert!(outing.climber.contacts().eq([hand, hand, foot, foot]));
+    outing.assert_is_sound(false, ());
+}
+
+#[test]
 fn it_shimmies_along_a_ledge_by_its_hands_or_with_its_feet_on_the_rock() {
     for (bottom, feet) in [(1.5, Contact::Free), (-3.0, Contact::Rock)] {
         let rock = Boulders::default().with_box([-4.0, bottom, FACE], [4.0, 4.0, 5.0]);

@@ -3,8 +3,8 @@
 use nalgebra::Vector3;
 
 use super::{
-    Climber, Crag, Rest, Z, carriage::Carriage, mover::Mover, posture::frame_for, progress::Phase,
-    route::Context, site::Site, transition,
+    Climber, Crag, Rest, Z, carriage::Carriage, mover::Mover, physique::Limb, posture::frame_for,
+    progress::Phase, route::Context, site::Site, transition,
 };
 use crate::{Error, LocalPose, Real, whole_body::widen};
 
@@ -71,7 +71,8 @@ impl<T: Real> Climber<T> {
         Ok(())
     }
 
-    /// As [`start`](Self::start), on the easiest holds or bare rock near where `pose` has the body.
+    /// As [`start`](Self::start), on the easiest holds or bare rock near where `pose` has the body. A biped that
+    /// finds none for its feet starts by hanging from its hands.
     ///
     /// # Errors
     /// If the pose is not finite, or there is nothing to hold within about two limbs' lengths.
@@ -84,8 +85,10 @@ impl<T: Real> Climber<T> {
         let site = &mut self.site(crag.into())?;
         let context = &mut Context::new(&self.physique, site, self.pace, self.heading);
         let place = (self.body.solver.input_position(0), self.physique.turn.inverse());
+        let has_footholds = self.planner.first_stance(context, place, |_| true).is_some();
+        let wanted: fn(&Limb) -> bool = if has_footholds { |_| true } else { |it| it.is_hand };
         let (grips, frame) =
-            self.planner.first_stance(context, place, |_| true).ok_or_else(|| too_far(site))?;
+            self.planner.first_stance(context, place, wanted).ok_or_else(|| too_far(site))?;
         self.body.moves.reset(grips.clone(), frame_for(&self.physique, site, grips, frame));
         self.begin(site, 1.0);
         Ok(())

@@ -57,6 +57,13 @@ pub fn paint(
     }
     if let Some(step) = state.present_move {
         let (from, to) = (stage.moment.at(climb.limbs[step.limb]), state.holds[step.hold]);
+        // A limb takes an edge near to where it is, and not at the edge's end.
+        let to = state.wall.edges.iter().find(|it| it[0] == to).map_or(to, |&[start, end]| {
+            let span = end - start;
+            start
+                + span
+                    * ((from - start).dot(&span) / span.norm_squared().max(1e-30)).clamp(0.0, 1.0)
+        });
         for dash in (0..12).step_by(2).map(f64::from) {
             let [start, end] = [dash, dash + 1.0].map(|it| from.lerp(&to, it / 11.0));
             canvas.line(start, end, 2.0, theme::foot_color(step.limb));

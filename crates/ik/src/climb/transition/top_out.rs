@@ -45,7 +45,7 @@ const SECOND_STEP: Key = Key { out: 0.3, high: -0.4, bend: [0.0, 0.05], foot: 0.
 const FIRST_PALM: Key = Key { out: 0.28, high: -0.25, bend: [0.0, 0.1], foot: 0.0 };
 const SECOND_PALM: Key = Key { out: 0.25, high: -0.1, bend: [0.05, 0.15], foot: 0.0 };
 const PULL: Key = Key { out: 0.17, high: 0.35, bend: [0.1, 0.35], foot: 0.55 };
-const PRESS: Key = Key { out: -0.04, high: 0.88, bend: [0.25, 0.8], foot: 0.33 };
+const PRESS: Key = Key { out: -0.04, high: 0.88, bend: [0.25, 0.8], foot: 0.5 };
 
 /// The edge of a top, in front of a body.
 struct Lip {
@@ -158,7 +158,10 @@ impl Script<'_, '_, '_> {
             let hip = (posture.root - lip.point).dot(site.up) + limb.root.y * unit;
             let place = lip.place([0.2, hip / lip.leg - key.foot, limb.ease.x * unit / lip.leg]);
             let free = Grip { normal: lip.frame.rotate(-Z), ..Grip::default() };
-            let to = site.nearest(place, 0.6 * lip.leg).map_or(free, |it| Grip::on_rock(it, site));
+            // Under a thin ledge the foot hangs, since it would have to fold its leg shut to get to the rock.
+            let rock = site.nearest(place, 0.6 * lip.leg);
+            let rock = rock.filter(|it| (it.point - place).dot(site.up) < 0.2 * lip.leg);
+            let to = rock.map_or(free, |it| Grip::on_rock(it, site));
             script.add(foot, to, Some(posture), 1.1);
         };
         smear(self, feet[0], &FIRST_STEP);
