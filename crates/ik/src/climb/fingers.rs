@@ -25,7 +25,8 @@ pub(super) struct FingerJoint {
 }
 
 /// Finds the joints of a hand's fingers. `along` and `palm` are the ways that the hand points and that its palm faces in the
-/// `model` pose, where a `limb` is so long. A thumb, which is much nearer to the wrist than a knuckle is, is left to the animation.
+/// `model` pose. `limb` is the length of the body's longest limb, in model units.
+/// A thumb, which is much nearer to the wrist than a knuckle is, is left to the animation.
 pub(super) fn find(
     skeleton: &Skeleton<f64>,
     (pose, model): (&crate::Pose<f64>, &[ModelTransform<f64>]),

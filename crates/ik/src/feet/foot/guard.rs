@@ -12,9 +12,9 @@ use crate::{
 
 /// A runner's sole that is no deeper than this rises out at only so many legs a second, since a jolt would show more than it does.
 const GRAZE: [f32; 2] = [0.025, 3.0];
-/// A sole that is still this deep once it has been lifted has met a riser, which takes no more than that many legs a second
-/// off its speed.
+/// A sole that is still this deep once it has been lifted has met a riser.
 const RISER: f32 = 0.07;
+/// A riser takes no more than this many legs a second off a foot's speed.
 const MOST_BRAKING: f32 = 12.0;
 /// A foot that has to hurry over the ground is kept this far above it, or it would look like a slide.
 const CLEARANCE: f32 = 0.04;
