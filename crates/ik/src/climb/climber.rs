@@ -9,6 +9,7 @@ use super::{
     carriage::Carriage,
     grip::On,
     heading::Aim,
+    inertia::Inertia,
     mover::Mover,
     moves::{Moves, Pace},
     physique::{Physique, knuckle},
@@ -45,6 +46,7 @@ pub struct Climber<T: Real = f32> {
 
     pub(crate) body: Mover,
     pub(crate) planner: Planner,
+    pub(crate) inertia: Inertia,
     pub(crate) carriage: Carriage,
     pub(crate) progress: Progress,
     /// How far each limb's fingers are closed.
@@ -157,6 +159,7 @@ impl<T: Real> Climber<T> {
             gets_off: true,
             weight: 1.0,
             planner: Planner::new(&body),
+            inertia: Inertia::new(body.solver.chain.links.len()),
             body,
             carriage: Carriage::default(),
             progress: Progress::default(),

@@ -36,6 +36,11 @@ impl Grip {
         Self { on: On::Rock, position, normal: rock.normal, ..Self::default() }
     }
 
+    /// That of a foot that hangs under a `root`. Its position serves only to time the move.
+    pub(super) fn hanging(root: Vector, normal: Vector, site: &Site) -> Self {
+        Self { position: root - site.up * site.unit, normal, ..Self::default() }
+    }
+
     pub fn is_held(&self) -> bool {
         self.on != On::Nothing
     }

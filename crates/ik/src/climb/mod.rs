@@ -8,8 +8,8 @@
 //!    (`route`). Getting on and off are sequences of their own (`transition`).
 //! 3. The moves are given their times, and carry the limbs from grip to grip (`moves`).
 //! 4. The grips give a posture for the trunk (`posture`).
-//! 5. The [whole-body](crate::whole_body) solver finds the pose (`mover`), the fingers close (`fingers`), and the
-//!    character's placement follows the body (`carriage`).
+//! 5. The [whole-body](crate::whole_body) solver finds the pose (`mover`), whose pops are smoothed (`inertia`). The
+//!    fingers close (`fingers`), and the character's placement follows the body (`carriage`).
 
 // The climber works in the model space that the character had when it got on, which rides on the rock. A *frame* is a
 // rotation that takes X to the climber's left, Y to its head and Z into the rock. Lengths that are not in model units are
@@ -22,6 +22,7 @@ mod fingers;
 pub(crate) mod grip;
 pub(crate) mod heading;
 mod hold;
+pub(crate) mod inertia;
 pub(crate) mod mover;
 pub(crate) mod moves;
 mod physique;

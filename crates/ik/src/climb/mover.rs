@@ -39,6 +39,9 @@ const COARSE: f64 = 0.06;
 /// A tip that lags makes that up with this time constant, and at so many limbs a second besides.
 const CATCHING_UP: f64 = 0.15;
 const CREEPING: f64 = 0.2;
+/// It does so at no more limbs a second than this, and speeds up by no more limbs a second squared than that.
+const FASTEST_CATCHING_UP: f64 = 1.5;
+const ACCELERATION: f64 = 35.0;
 /// A limb straightens at no more than so many limbs a second, plus so many times what it has left.
 const STRAIGHTENING: [f64; 2] = [0.35, 12.0];
 /// A limb that is so many seconds late goes back.
@@ -130,7 +133,12 @@ impl Mover {
         }
         self.solve(site, dt);
         for limb in 0..self.moves.limbs.len() {
-            self.moves.limbs[limb].lag = self.tip(limb) - self.moves.limbs[limb].position();
+            let (tip, state) = (self.tip(limb), &mut self.moves.limbs[limb]);
+            state.lag = tip - state.position();
+            if dt > 0.0 {
+                let speed = state.motion.map_or(f64::MAX, |it| (tip - it.0).length() / dt);
+                state.motion = Some((tip, speed));
+            }
         }
         let mishap = self.land(physique, site, dt);
         mishap.or(has_lost.then_some(Mishap::Lost))
@@ -262,10 +270,12 @@ impl Mover {
     /// Where a limb with no grip goes: under its root, or where the animation has it.
     fn hanging_place(&self, physique: &Physique, site: &Site, index: usize) -> Vector {
         let (posture, limb) = (self.posture(), &physique.limbs[index]);
-        let down = (posture.trunk[0]
-            .rotate(X * (if limb.is_hand { 0.4 } else { 0.15 } * limb.side))
-            - site.up)
-            .unit();
+        // A leg trails a little, which keeps its knee from catching under an edge.
+        let slant = match limb.is_hand {
+            true => X * (0.4 * limb.side),
+            false => X * (0.15 * limb.side) - Z * 0.1,
+        };
+        let down = (posture.trunk[0].rotate(slant) - site.up).unit();
         let hanging = match physique.is_upright {
             true => {
                 posture.trunk[usize::from(limb.is_hand)].rotate(limb.root)
@@ -354,7 +364,9 @@ impl Mover {
         if !self.solver.is_warm {
             return state.position();
         }
-        let left = state.lag.length() * (1.0 - dt / CATCHING_UP) - CREEPING * unit * dt;
+        let lag = state.lag.length();
+        let left =
+            lag - dt * (lag / CATCHING_UP + CREEPING * unit).at_most(FASTEST_CATCHING_UP * unit);
         let (goal, (stretch, outward)) =
             (state.position() + state.lag.unit() * left.at_least(0.0), self.stretch(limb));
         // One that is caught under the lip of the ground that it is bound for slides up that.
@@ -365,7 +377,10 @@ impl Mover {
         let root_step = self.bearing.postures[0].root - self.bearing.postures[1].root;
         let speed = (STRAIGHTENING[0] + STRAIGHTENING[1] * (1.0 - stretch) * limb.length) * unit
             + 4.0 * root_step.dot(outward).at_least(0.0);
-        goal - outward * ((goal - self.tip(index)).dot(outward) - speed * dt).at_least(0.0)
+        let step = goal - self.tip(index);
+        let step = step - outward * (step.dot(outward) - speed * dt).at_least(0.0);
+        let longest = state.motion.map_or(f64::MAX, |it| (it.1 + ACCELERATION * unit * dt) * dt);
+        self.tip(index) + step * (longest / step.length().at_least(1e-30)).at_most(1.0)
     }
 
     fn set_tasks(&mut self, physique: &Physique, site: &Site, dt: f64) {

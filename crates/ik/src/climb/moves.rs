@@ -79,6 +79,8 @@ pub(crate) struct LimbState {
     pub slack: [Vector; 2],
     /// How far the tip was from where it should have been, if that was not a contact.
     pub lag: Vector,
+    /// Where the tip was, and how fast it moved.
+    pub motion: Option<(Vector, f64)>,
 }
 
 #[derive(Clone, Debug)]

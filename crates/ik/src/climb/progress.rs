@@ -84,7 +84,10 @@ impl<T: Real> Climber<T> {
         self.carriage.ride(&mut crag.face, dt);
         let site = &mut Site::new(crag, self.carriage.space, self.body.solver.unit());
         self.climb(site, dt);
+        self.body.solver.keep_posture();
+        self.inertia.apply(&mut self.body.solver, self.pace.speed.is_some(), dt);
         self.write(pose, site, fade);
+        self.body.solver.restore_posture();
         if self.progress.fade == 0.0 && self.progress.phase != Phase::Climbing {
             let rest =
                 if self.progress.phase == Phase::Leaving { Rest::Standing } else { Rest::Off };
@@ -273,10 +276,7 @@ impl<T: Real> Climber<T> {
         };
         self.carriage.shown =
             Shift::taking(rotation, animated, standing.apply(animated).lerp(root, fade));
-        let solved = solver.chain.current[0];
         solver.move_root(rotation.inverse(), animated);
         solver.write(pose, fade * self.weight);
-        solver.chain.current[0] = solved;
-        solver.chain.update_kinematics();
     }
 }

@@ -172,6 +172,7 @@ impl<T: Real> Climber<T> {
     pub(crate) fn begin(&mut self, site: &Site, fade: f64) {
         self.stamp.mark_replaced();
         self.planner.forget();
+        self.inertia.reset();
         self.carriage = Carriage::at(self.placement());
         let progress = &mut self.progress;
         (progress.phase, progress.fade, progress.is_carried) =

@@ -56,11 +56,20 @@ impl BodySolver {
 
     /// Takes the input pose that another solver of the same ragdoll has just read.
     pub fn read_as(&mut self, other: &Self) {
-        self.state.posture.copy_from_slice(&self.chain.current);
+        self.keep_posture();
         self.chain.copy_from(&other.chain);
         self.chain.restart();
         self.work.attachments.clone_from(&other.work.attachments);
         self.take_input();
+    }
+
+    /// Remembers the posture, until the next pose is read.
+    pub fn keep_posture(&mut self) {
+        self.state.posture.copy_from_slice(&self.chain.current);
+    }
+
+    pub fn restore_posture(&mut self) {
+        self.chain.restore(&self.state.posture);
     }
 
     /// A joint of the chain, or the real one that it hangs from if it is virtual.
@@ -73,7 +82,7 @@ impl BodySolver {
         pose: &(impl LocalPose<T> + ?Sized),
     ) -> Result<(), Unusable> {
         let pose = Widened(pose, PhantomData);
-        self.state.posture.copy_from_slice(&self.chain.current);
+        self.keep_posture();
         self.chain.load_pose(&pose).inspect_err(|_| self.is_warm = false)?;
         self.chain.unit = self.ragdoll.unit(&self.chain, |link| self.chain.links[link].length);
         self.work.read_attachments(&self.ragdoll, &self.chain, &pose);

@@ -285,6 +285,30 @@ impl BodySolver {
         self.place_root(rotation.unit(), point);
     }
 
+    /// Puts the root at a point of model space, and gives each link that rotates the legal core nearest to what `turned`
+    /// makes of its own.
+    pub fn turn_cores(
+        &mut self,
+        root: Vector,
+        mut turned: impl FnMut(usize, Rotation) -> Rotation,
+    ) {
+        let chain = &mut self.chain;
+        for (index, (link, at)) in chain.links.iter().zip(&mut chain.current).enumerate() {
+            if link.rotates() {
+                at.core = link.freedom.angular.nearest(turned(index, at.core).unit());
+            }
+        }
+        chain.slide(0, chain.space.point_in(root) - chain.current[0].offset);
+        chain.update_blended();
+    }
+
+    /// After the posture has been changed, moves it as little as takes the contacts back to their places, and the body out
+    /// of what it has entered.
+    pub fn keep_contacts(&mut self) {
+        self.measure();
+        self.settle(0, 0.0);
+    }
+
     /// `rotation` is in chain space, and `point` in model space.
     fn place_root(&mut self, rotation: Rotation, point: Vector) {
         let chain = &mut self.chain;

@@ -59,7 +59,7 @@ impl BodySolver {
     }
 
     /// Measures the body as it now stands.
-    pub(super) fn measure(&mut self) {
+    pub fn measure(&mut self) {
         self.work.follow(&self.chain);
         let Self { ragdoll, chain, work, chain_tasks, mode, .. } = self;
         self.collisions.find(ragdoll, chain, work, chain_tasks, *mode != Mode::CoarseQuery);

@@ -49,7 +49,7 @@ impl Planner {
             context,
             physique.limbs.iter().map(|_| Grip::default()),
             (near, frame),
-            (bare, Vector::zero()),
+            (bare, Vector::zero(), false),
         );
 
         let (spots, count) = (&self.plan.spots, physique.limbs.len());

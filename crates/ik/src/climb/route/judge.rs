@@ -14,7 +14,7 @@ use crate::{
     },
     debug::Verdict,
     math::Lane,
-    whole_body::{Rotation, Vector},
+    whole_body::{Rotation, Vector, surface::Plane},
 };
 
 /// What a squared strain of one limb's length costs against a unit of progress: in an easy search, and in a hard one.
@@ -31,6 +31,10 @@ const COMPACT: f64 = 0.84;
 const PRIZE: [f64; 2] = [0.25, 3.0];
 /// What it costs that a foot is on bare rock among holds, on the floor, or on nothing, and that a hand is on nothing.
 const OFF_HOLDS: [f64; 4] = [0.15, 0.4, 0.5, 10.0];
+/// On the way up past the lip of a roof, a foot that is so many limbs in under the hands would trap its leg there. There is one
+/// depth for an easy search, and one for a hard one. It costs more than to hang, so the feet cut loose.
+const UNDERCUT: [f64; 2] = [0.6, 0.35];
+const TRAPPED: f64 = 1.0;
 /// Easy routes fall no farther behind the record than this, and a hard one must beat the record by as much.
 const SLACK: f64 = 0.1;
 /// The leading limbs have arrived when they are this near to a point.
@@ -64,6 +68,9 @@ pub(crate) struct Judge {
     bar: f64,
     /// What strain costs, and what the prize is worth.
     values: [f64; 2],
+    /// Against gravity, and the plane behind which a foot is trapped.
+    up: Vector,
+    undercut: Option<Plane>,
 }
 
 /// Where a body is best put for a stance: its root, and its frame's axes.
@@ -171,7 +178,7 @@ impl Judge {
     /// Takes the heading, as it is from the stance that the `moves` lead to.
     pub(super) fn aim(&mut self, Context { physique, site, aim, pace }: &Context, moves: &Moves) {
         self.frame = site.wall().map_or(moves.last().frame, |it| it.turn);
-        (self.unit, self.is_bare) = (site.unit, site.is_bare());
+        (self.unit, self.is_bare, self.up) = (site.unit, site.is_bare(), site.up);
         self.span = if pace.speed.is_some() && physique.is_upright { COMPACT } else { 1.0 };
         let posture = Posture::on(physique, site, moves.planned(), (self.frame, 0.0));
         self.root = posture.map_or(self.root, |it| it.root * (1.0 / site.unit));
@@ -278,7 +285,9 @@ impl Judge {
         } else {
             self.start + (SLACK - self.behind).at_least(0.01)
         };
-        if held.clone().any(|it| matches!(it.grip.on, On::Nothing | On::Floor)) && !is_hard {
+        self.undercut = self.undercut(physique, spots, UNDERCUT[usize::from(is_hard)]);
+        let is_loose = |it: &Spot| matches!(it.grip.on, On::Nothing | On::Floor);
+        if held.clone().any(is_loose) && !is_hard || held.clone().any(|it| self.is_trapped(it)) {
             self.bar = f64::MAX;
         }
         let has_arrived = self.has_arrived(physique, held.map(|it| it.grip));
@@ -293,6 +302,25 @@ impl Judge {
             (self.way, self.destination, self.start, self.bar) =
                 (Vector::zero(), None, 0.0, f64::MAX);
         }
+    }
+
+    /// The plane that is a `depth` behind the hands, if they are both on their way up a steep face.
+    fn undercut(&self, physique: &Physique, spots: &[Spot], depth: f64) -> Option<Plane> {
+        let hands = spots.iter().zip(&physique.limbs).filter(|it| it.1.is_hand).map(|it| it.0);
+        let is_steep = |it: &Spot| it.grip.is_held() && it.grip.normal.dot(self.up) > -0.4;
+        let normal =
+            hands.clone().fold(Vector::zero(), |sum, it| sum + it.grip.normal).across(self.up);
+        let is_rising = self.way.dot(self.up + normal.unit()) > 0.4 && normal.length() > 0.7;
+        (is_rising && hands.clone().all(is_steep)).then_some(())?;
+        let normal = normal.unit();
+        let inner = hands.map(|it| it.at).min_by(|a, b| a.dot(normal).total_cmp(&b.dot(normal)))?;
+        Some(Plane { point: inner - normal * depth, normal })
+    }
+
+    #[inline]
+    fn is_trapped(&self, spot: &Spot) -> bool {
+        self.undercut
+            .is_some_and(|it| spot.grip.is_held() && (spot.at - it.point).dot(it.normal) < 0.0)
     }
 
     /// The body is to take a route that leaves this much of the way.
@@ -319,6 +347,7 @@ impl Judge {
         stance: impl Iterator<Item = &'a Spot> + Clone,
     ) -> f64 {
         let each = stance.clone().zip(&physique.limbs).map(|(spot, limb)| match spot.grip.on {
+            _ if !limb.is_hand && self.is_trapped(spot) => TRAPPED,
             On::Hold(..) => 0.0,
             On::Rock => OFF_HOLDS[0] * f64::from(!self.is_bare),
             On::Floor => OFF_HOLDS[1],

@@ -233,7 +233,12 @@ impl Planner {
             }
             false => Use::None,
         };
-        plan.spots.gather(context, mover.moves.planned(), plan.judge.place(), (bare, way));
+        plan.spots.gather(
+            context,
+            mover.moves.planned(),
+            plan.judge.place(),
+            (bare, way, plan.effort > Effort::Easy),
+        );
         plan.judge.set_terms(context.physique, &plan.spots, plan.effort);
         plan.search.lift_bans();
         self.journal.clear();

@@ -8,7 +8,7 @@ use super::Context;
 use crate::{
     climb::{
         Y, Z,
-        grip::{Grip, On},
+        grip::{Grip, On, RELIEF},
         physique::{Limb, Physique},
         site::Site,
     },
@@ -22,10 +22,10 @@ const MOST_HOLDS: usize = 96;
 const RANGE: f64 = 1.6;
 /// An edge has a spot about every so many limbs.
 const SPACING: f64 = 0.17;
-/// Bare rock is followed from where a limb is at ease in strides of this share of its length: so many ahead, and one to
-/// each side.
+/// Bare rock is followed from where a limb is at ease in strides of this share of its length: so many ahead in an easy
+/// search and in a hard one, and one to each side.
 const STRIDE: f64 = 0.2;
-const STRIDES: usize = 3;
+const STRIDES: [usize; 2] = [3, 4];
 /// The queries that follow it are made from this many limbs off it.
 const HOVER: f64 = 0.1;
 
@@ -97,7 +97,7 @@ impl Spots {
         Context { physique, site, .. }: &mut Context,
         held: impl Iterator<Item = Grip>,
         (root, frame): (Vector, Rotation),
-        (bare, way): (Use, Vector),
+        (bare, way, is_hard): (Use, Vector, bool),
     ) {
         self.0.clear();
         self.0.extend(held.map(|grip| Spot::new(physique, site, grip, 0)));
@@ -134,7 +134,12 @@ impl Spots {
                     !(physique.is_upright && !limb.is_hand && site.is_level(it.normal))
                 })
             });
-            let Some(base) = base else { continue };
+            // Where the body is bent round an edge, that place is no guide, so a hard search goes on from the grip.
+            let grip = self.0[index].grip;
+            let is_own = grip.on == On::Rock && (base.is_none() || is_hard);
+            let own =
+                Plane { point: grip.position - grip.normal * (RELIEF * unit), normal: grip.normal };
+            let Some(base) = is_own.then_some(own).or(base) else { continue };
             let mut add = |site: &Site, rock| {
                 _ = self.0.try_push(Spot::new(
                     physique,
@@ -148,7 +153,8 @@ impl Spots {
             let along =
                 Rotation::between(out, base.normal).rotate(along) * (STRIDE * limb.length * unit);
             let aside = along.cross(base.normal) * 1.3;
-            let lines = [(along, STRIDES), (along + aside, 1), (along - aside, 1)];
+            let lines =
+                [(along, STRIDES[usize::from(is_hard)]), (along + aside, 1), (along - aside, 1)];
             for (mut stride, count) in
                 lines.into_iter().take(if physique.is_upright { 3 } else { 1 })
             {
@@ -163,7 +169,7 @@ impl Spots {
             }
         }
         if bare != Use::None && physique.is_upright {
-            let hanging = Grip { normal: out, position: root, ..Grip::default() };
+            let hanging = Grip::hanging(root, out, site);
             _ = self.0.try_push(Spot::new(
                 physique,
                 site,
@@ -172,15 +178,34 @@ impl Spots {
             ));
         }
 
-        // Unfolding the rock about the edge between two faces gives the distance over them.
         let centre = site
             .probe(root, -out * unit)
             .map_or(root - out * (physique.limbs[0].ease.z * unit), |it| it.point);
-        for spot in self.0.iter_mut() {
+        self.measure(physique.limbs.len(), centre * (1.0 / unit), [out, way]);
+    }
+
+    /// Finds how far each spot is along the `way`, which is that at a `centre` on a face with the normal `out`. The grips of
+    /// the `limbs` are measured from there, and each other spot from a grip, so that at most one edge lies between.
+    fn measure(&mut self, limbs: usize, centre: Vector, [out, way]: [Vector; 2]) {
+        let way_at = |spot: &Spot| {
             let normal = if spot.normal == Vector::zero() { out } else { spot.normal };
-            let there = Rotation::between(out, normal).rotate(way);
-            spot.ahead = (spot.at - centre * (1.0 / unit)).dot(way + there)
-                / (1.0 + way.dot(there)).max(0.7);
+            Rotation::between(out, normal).rotate(way)
+        };
+        // Unfolding the rock about the edge between two faces gives the distance over them.
+        let unfolded = |from: Vector, way: Vector, to: &Spot| {
+            let there = way_at(to);
+            (to.at - from).dot(way + there) / (1.0 + way.dot(there)).max(0.7)
+        };
+        let (grips, others) = self.0.split_at_mut(limbs);
+        grips.iter_mut().for_each(|it| it.ahead = unfolded(centre, way, it));
+        for spot in others {
+            let own = grips.iter().enumerate().filter(|it| spot.takes >> it.0 & 1 == 1);
+            let distance = |it: &Spot| (it.at - spot.at).length_squared();
+            let held = own.map(|it| it.1).filter(|it| it.grip.is_held());
+            spot.ahead = match held.min_by(|a, b| distance(a).total_cmp(&distance(b))) {
+                Some(grip) => grip.ahead + unfolded(grip.at, way_at(grip), spot),
+                None => unfolded(centre, way, spot),
+            };
         }
     }
 }

@@ -64,6 +64,8 @@ impl Trial {
             return Attempt::Failed(None);
         };
         if moves.flights().next().is_none() && moves.waiting.len() == 1 {
+            // The copy's collisions are still those of its last trial.
+            copy.solver.measure();
             self.strain = Some(strain(copy, physique, site.unit));
         }
         // The moves that the body is still making have passed already.

@@ -27,6 +27,8 @@ use crate::{
 const ON_GROUND: f64 = 0.25;
 /// A usual step of a script takes at least so many seconds, and that is its time for a climber with a speed.
 const STEP_SECONDS: f64 = 0.48;
+/// It also takes so many seconds for each limb that the trunk moves, and for each radian that it turns.
+const SWINGING: f64 = 0.8;
 
 /// Builds a script on the end of a body's moves.
 struct Script<'a, 'b, 'c> {
@@ -45,7 +47,14 @@ impl Script<'_, '_, '_> {
         step.posture = posture.or_else(on_grips).or(moves.last().posture);
         let usual =
             context.pace.speed.map_or(context.pace.seconds * 0.8, |_| 0.0).max(STEP_SECONDS);
-        (step.shift, step.seconds) = (0.0, share * usual);
+        let from = moves.last().posture.unwrap_or(self.body.bearing.postures[0]);
+        let way = step.posture.map_or(0.0, |it| {
+            let turn = (it.frame * from.frame.inverse()).rotation_vector().length();
+            turn + (it.root - from.root).length() / context.site.unit
+        });
+        // A foot that comes from far, as from under an eave, takes as long as it would on a route.
+        let own = if context.physique.limbs[limb].is_hand { 0.0 } else { step.seconds };
+        (step.shift, step.seconds) = (0.0, (share * usual).max(SWINGING * way).max(own));
         _ = moves.waiting.try_push(step);
         moves.waiting.last_mut().unwrap_or(&mut moves.latest)
     }

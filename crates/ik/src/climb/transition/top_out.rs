@@ -3,7 +3,7 @@
 use super::Script;
 use crate::{
     climb::{
-        X, Y, Z,
+        X, Y, Z, about,
         carriage::Shift,
         grip::{Grip, On, RELIEF},
         mover::Mover,
@@ -24,6 +24,11 @@ const LOWEST: f64 = 0.7;
 const PALMS: f64 = 0.06;
 const FIRST_FOOT: f64 = 0.1;
 const STANDING: f64 = 0.42;
+/// A hand or a foot that is so far in from the lip, and below it, is under an overhang.
+const HAND_UNDER: f64 = 0.1;
+const FOOT_UNDER: f64 = 0.2;
+/// So is one on rock whose normal points up by less than this.
+const UNDERSIDE: f64 = -0.5;
 /// The body needs this much room to either side of its middle, and this much over its head joint.
 const ELBOW_ROOM: f64 = 0.35;
 const HEADROOM: f64 = 0.3;
@@ -46,6 +51,9 @@ const FIRST_PALM: Key = Key { out: 0.28, high: -0.25, bend: [0.0, 0.1], foot: 0.
 const SECOND_PALM: Key = Key { out: 0.25, high: -0.1, bend: [0.05, 0.15], foot: 0.0 };
 const PULL: Key = Key { out: 0.17, high: 0.35, bend: [0.1, 0.35], foot: 0.55 };
 const PRESS: Key = Key { out: -0.04, high: 0.88, bend: [0.25, 0.8], foot: 0.5 };
+/// The first foot steps up beside the hand that stays. The trunk leans over that hand by so many radians, which lifts the hip.
+const HIGH_STEP: Key = Key { out: -0.1, high: 1.1, bend: [0.25, 1.0], foot: 0.0 };
+const LEAN: f64 = 0.35;
 
 /// The edge of a top, in front of a body.
 struct Lip {
@@ -55,6 +63,8 @@ struct Lip {
     /// In model units.
     arm: f64,
     leg: f64,
+    /// From the root up to the shoulders.
+    back: f64,
 }
 
 impl Lip {
@@ -86,7 +96,8 @@ impl Lip {
         let point = site
             .nearest(start + up * (rise.min(0.5 * rise) + 0.15 * leg) - ahead * (0.15 * leg), leg)?
             .point;
-        Some(Self { point: point + left * (start - point).dot(left), frame, arm, leg })
+        let back = physique.limbs.iter().find(|it| it.is_hand)?.root.y * site.unit;
+        Some(Self { point: point + left * (start - point).dot(left), frame, arm, leg, back })
     }
 
     fn offset(&self, [out, high, left]: [f64; 3]) -> Vector {
@@ -97,17 +108,22 @@ impl Lip {
         self.point + self.offset(offset)
     }
 
+    /// How far a point is in from it.
+    fn depth(&self, point: Vector) -> f64 {
+        self.frame.unrotate(point - self.point).z / self.leg
+    }
+
     /// The level ground so far in from it.
     fn top(&self, site: &mut Site, inward: f64) -> Option<Vector> {
         let hit = site.probe(self.place([-inward, 0.6, 0.0]), self.offset([0.0, -1.2, 0.0]));
         hit.filter(|it| site.is_level(it.normal)).map(|it| it.point)
     }
 
-    /// A key's posture for a body whose shoulders are `back` from its root. On a low wall it goes no lower than the `least`.
-    fn posture(&self, key: &Key, back: f64, least: Vector) -> Posture {
+    /// A key's posture. On a low wall the root goes no lower than the `least`.
+    fn posture(&self, key: &Key, least: Vector) -> Posture {
         let (posture, up) =
             (Posture::rigid(self.point, self.frame, 0.0).bent(key.bend), self.frame.rotate(Y));
-        let spine = posture.trunk[0].nlerp(posture.trunk[1], 0.6).rotate(Y) * back;
+        let spine = posture.trunk[0].nlerp(posture.trunk[1], 0.6).rotate(Y) * self.back;
         let root = self.place([key.out, key.high * self.arm / self.leg, 0.0]) - spine;
         Posture { root: root + up * (least - root).dot(up).at_least(0.0), ..posture }
     }
@@ -120,8 +136,10 @@ pub(in crate::climb) fn top_out(body: &mut Mover, context: &mut Context) -> Opti
     let (hands, feet) = (script.pair(true)?, script.pair(false)?);
     let (physique, site, moves) =
         (script.context.physique, &mut *script.context.site, &script.body.moves);
+    // A hand that is still under the lip has to climb out first.
+    let is_out = |it: &Grip| it.is_held() && it.normal.dot(site.up) > UNDERSIDE;
     let [lower, higher] =
-        hands.map(|it| moves.planned().nth(it).filter(Grip::is_held).map(|it| it.position));
+        hands.map(|it| moves.planned().nth(it).filter(is_out).map(|it| it.position));
     let lengths = [hands[0], feet[0]].map(|it| physique.limbs[it].reach * site.unit);
     let lip = Lip::find(
         site,
@@ -129,6 +147,10 @@ pub(in crate::climb) fn top_out(body: &mut Mover, context: &mut Context) -> Opti
         [lower?, higher?],
         (upright(moves.last().frame, site.up), lengths),
     )?;
+    let is_under = |it: Vector| lip.depth(it) > HAND_UNDER && (it - lip.point).dot(site.up) < 0.0;
+    if is_under(lower?) || is_under(higher?) {
+        return None;
+    }
     let root = Posture::on(physique, site, moves.planned(), (moves.last().frame, 1.0))?.root;
     let [left_palm, right_palm] = hands.map(|hand| {
         let width = physique.limbs[hand].ease.x * site.unit / lip.leg;
@@ -151,37 +173,50 @@ impl Script<'_, '_, '_> {
         root: Vector,
     ) {
         let (physique, unit) = (self.context.physique, self.context.site.unit);
-        let back = physique.limbs[hands[0]].root.y * unit;
         let smear = |script: &mut Self, foot: usize, key: &Key| {
             let (site, limb, posture) =
-                (&mut *script.context.site, &physique.limbs[foot], lip.posture(key, back, root));
+                (&mut *script.context.site, &physique.limbs[foot], lip.posture(key, root));
             let hip = (posture.root - lip.point).dot(site.up) + limb.root.y * unit;
             let place = lip.place([0.2, hip / lip.leg - key.foot, limb.ease.x * unit / lip.leg]);
-            let free = Grip { normal: lip.frame.rotate(-Z), ..Grip::default() };
+            let free = Grip::hanging(posture.root, lip.frame.rotate(-Z), site);
             // Under a thin ledge the foot hangs, since it would have to fold its leg shut to get to the rock.
             let rock = site.nearest(place, 0.6 * lip.leg);
-            let rock = rock.filter(|it| (it.point - place).dot(site.up) < 0.2 * lip.leg);
+            let rock = rock.filter(|it| {
+                (it.point - place).dot(site.up) < 0.2 * lip.leg
+                    && lip.depth(it.point) < FOOT_UNDER
+                    && it.normal.dot(site.up) > UNDERSIDE
+            });
             let to = rock.map_or(free, |it| Grip::on_rock(it, site));
-            script.add(foot, to, Some(posture), 1.1);
+            let from = script.body.moves.planned().nth(foot).unwrap_or(free);
+            // On a low wall the body is high enough already.
+            let is_needless = (posture.root - root).dot(lip.frame.rotate(Y)) < 1e-6 * lip.leg
+                && (from.on == On::Floor || lip.depth(from.position) < FOOT_UNDER);
+            if !is_needless {
+                script.add(foot, to, Some(posture), 1.1);
+            }
         };
         smear(self, feet[0], &FIRST_STEP);
         smear(self, feet[1], &SECOND_STEP);
         // With a speed, each palm goes together with a foot.
         let joins = self.context.pace.speed.is_some();
-        self.add(hands[0], palms[0], Some(lip.posture(&FIRST_PALM, back, root)), 1.2).joins = joins;
-        self.add(hands[1], palms[1], Some(lip.posture(&SECOND_PALM, back, root)), 0.9);
+        self.add(hands[0], palms[0], Some(lip.posture(&FIRST_PALM, root)), 1.2).joins = joins;
+        self.add(hands[1], palms[1], Some(lip.posture(&SECOND_PALM, root)), 0.9);
         smear(self, feet[0], &PULL);
         smear(self, feet[1], &PRESS);
     }
 
-    /// One foot comes up as the hands let go, and the other follows as the body rises on it. `tops` are the ground under
-    /// the first foot, and where it will stand.
+    /// One foot comes up in the place of a hand, and the body rocks over onto it and rises. `tops` are the ground under the
+    /// first foot, and where it will stand.
     fn rise(&mut self, lip: &Lip, hands: [usize; 2], feet: [usize; 2], tops: [Vector; 2]) -> Shift {
-        let [near, shift] = tops.map(|it| self.standing_on(it, lip.frame));
-        let crouch = |out: f64, high: f64, bend| {
-            Some(Posture::rigid(lip.place([out, high, 0.0]), lip.frame, 0.0).bent(bend))
+        let (limbs, unit) = (&self.context.physique.limbs, self.context.site.unit);
+        let side = limbs[feet[0]].side;
+        let hands = if limbs[hands[0]].side == side { hands } else { [hands[1], hands[0]] };
+        let width = limbs[feet[1]].ease.x * unit / lip.leg;
+        let [near, shift] = [tops[0] + lip.offset([0.0, 0.0, 0.12 * side]), tops[1]]
+            .map(|it| self.standing_on(it, lip.frame));
+        let crouch = |out: f64, high: f64, left: f64, bend| {
+            Some(Posture::rigid(lip.place([out, high, left * side]), lip.frame, 0.0).bent(bend))
         };
-        let width = self.context.physique.limbs[feet[1]].ease.x * self.context.site.unit / lip.leg;
         let [first, second, last] = [(0, near), (1, shift), (0, shift)]
             .map(|(foot, shift)| self.foothold(feet[foot], shift));
         // A foot that is held by its toes has farther to go round the lip.
@@ -193,20 +228,29 @@ impl Script<'_, '_, '_> {
                 // The body leads the first foot, since a hip does not bend far enough to do otherwise.
                 step.shift = 0.25 * step.seconds * f64::from(limb == feet[0]);
             };
-        let (rising, free) = (
-            crouch(0.22, 0.66, [0.0, 0.7]),
-            Grip { normal: lip.frame.rotate(Y), ..Grip::default() },
+        let free = Grip { normal: lip.frame.rotate(Y), ..Grip::default() };
+        let lean = about(lip.frame.rotate(Z), side * LEAN);
+        let mut high_step = lip.posture(&HIGH_STEP, lip.place([0.0, 0.4, 0.0]));
+        high_step.trunk = high_step.trunk.map(|it| lean * it);
+        add(
+            feet[0],
+            first,
+            Some(high_step),
+            2.0,
+            [0.22 + 0.5 * toes, 0.2 + 0.6 * toes, 0.1 * side],
+            false,
         );
-        add(feet[0], first, rising, 2.0, [0.22 + 0.5 * toes, 0.2 + 0.6 * toes, 0.0], false);
-        hands.into_iter().for_each(|hand| add(hand, free, rising, 2.0, [0.0; 3], true));
+        add(hands[0], free, Some(high_step), 2.0, [0.0; 3], true);
         let behind = Grip {
             on: On::Rock,
             position: lip.place([0.3, 0.14, width]),
             normal: lip.frame.rotate(-Z),
             ..free
         };
-        add(feet[1], behind, crouch(-0.07, 0.86, [0.2, 0.6]), 1.3, [0.12, 0.0, 0.0], false);
-        add(feet[1], second, crouch(-0.13, 0.97, [0.2, 0.6]), 1.1, [0.0, 0.08, 0.0], false);
+        let rocked = crouch(0.0, 0.8, 0.1, [0.3, 0.8]);
+        add(hands[1], free, rocked, 1.6, [0.0; 3], false);
+        add(feet[1], behind, rocked, 1.6, [0.12, 0.0, 0.0], true);
+        add(feet[1], second, crouch(-0.13, 0.97, 0.05, [0.2, 0.6]), 1.1, [0.0, 0.08, 0.0], false);
         self.stand(shift, 1.3);
         let standing = self.body.moves.last().posture;
         self.add(feet[0], last, standing, 1.2).joins = true;

@@ -14,6 +14,7 @@ use crate::{
         crag::Face,
         grip::Grip,
         heading::Aim,
+        inertia::Inertia,
         mover::{Bearing, Mover},
         moves::Moves,
         progress::{Phase, Progress},
@@ -226,7 +227,7 @@ impl<T: Real> Climber<T> {
         if self.progress.phase != Phase::Off {
             self.body.save(bytes);
             self.planner.trial.save(bytes);
-            append(bytes, &self.planner.plan);
+            append(bytes, &(&self.planner.plan, &self.inertia));
         }
     }
 
@@ -239,8 +240,11 @@ impl<T: Real> Climber<T> {
         (closures.len() == self.closures.len()).then_some(())?;
         if progress.phase != Phase::Off {
             let bytes = self.body.load(bytes)?;
-            let plan: Plan = postcard::from_bytes(self.planner.trial.load(bytes)?).ok()?;
-            self.planner.plan = Some(plan).filter(|it| it.fits(closures.len()))?;
+            let (plan, inertia): (Plan, Inertia) =
+                postcard::from_bytes(self.planner.trial.load(bytes)?).ok()?;
+            (plan.fits(closures.len()) && inertia.fits(self.body.solver.chain.links.len()))
+                .then_some(())?;
+            (self.planner.plan, self.inertia) = (plan, inertia);
         }
         self.rest = match rest {
             Some(rest) => Some(rest.rest(self)?),
@@ -254,6 +258,7 @@ impl<T: Real> Climber<T> {
     pub fn restore_posture(&mut self, input: &Pose<T>, result: &Pose<T>) {
         if self.is_on() && !self.progress.is_carried {
             self.body.solver.is_warm = false;
+            self.inertia.reset();
             self.body.solver.resume_from(input, result);
         }
     }
