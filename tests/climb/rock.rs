@@ -93,6 +93,37 @@ fn it_gets_on_from_standing_and_stands_on_top() {
 }
 
 #[test]
+fn it_gets_over_a_ledge_an_eave_and_the_lip_of_a_roof() {
+    // How far each juts out, and how thick it is.
+    for (out, thickness) in [(0.15, 0.06), (0.3, 0.25), (0.7, 0.3), (0.7, 2.5), (1.5, 2.5)] {
+        let top = 2.9 + thickness;
+        let rock = cliff(top).with_box([-4.0, 2.9, FACE - out], [4.0, top, 5.0]);
+        let mut outing = person(&rock, Vec::new());
+        outing.get_on(Vector::zeros()).unwrap();
+        let rest = outing.climb(Heading::stick(0.0, 1.0), 80.0);
+        assert_eq!(rest, Some(Rest::Standing), "{out} {thickness}");
+        assert_under!((outing.pelvis().y - top - 0.95).abs(), 0.02);
+        outing.assert_is_sound(false, (out, thickness));
+    }
+}
+
+#[test]
+fn a_hand_stays_on_the_lip_until_a_foot_is_on_top() {
+    let mut outing = person(&cliff(2.5), Vec::new());
+    outing.get_on(Vector::zeros()).unwrap();
+    outing.climb(Heading::stick(0.0, 1.0), 2.0);
+    while outing.climber.rest().is_none() {
+        let limbs = outing.climber.contacts().zip(outing.climber.limbs()).enumerate();
+        let mut held = limbs.filter(|(_, it)| !matches!(it.0, Contact::Moving | Contact::Free));
+        let bears = |(limb, (_, &tip))| limb < 2 || outing.at(tip).y > 2.5;
+        assert!(held.any(bears) && outing.frame < 1800, "frame {}", outing.frame);
+        drop(held);
+        outing.step();
+    }
+    assert_eq!(outing.climber.rest(), Some(Rest::Standing));
+}
+
+#[test]
 fn it_climbs_down_and_steps_off() {
     let mut outing = person(&cliff(9.0), Vec::new());
     outing.get_on(Vector::zeros()).unwrap();

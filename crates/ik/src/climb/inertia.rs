@@ -8,6 +8,7 @@ use alloc::{vec, vec::Vec};
 
 use nalgebra::ComplexField;
 
+use super::mover::Mover;
 use crate::{
     math::Lane,
     whole_body::{Rotation, Vector, solver::BodySolver},
@@ -94,9 +95,10 @@ impl Inertia {
         (self.shift, self.frames, self.is_offset) = Default::default();
     }
 
-    /// Changes the solver's posture to the one to show, in which no joint accelerates too sharply, as far as the grips and
-    /// the rock allow.
-    pub fn apply(&mut self, solver: &mut BodySolver, has_speed: bool, dt: f64) {
+    /// Changes the solver's posture to the one to show, in which no joint accelerates too sharply, as far as the grips allow.
+    /// It may brush the rock for a few frames, since a push out of that would be a pop of its own.
+    pub fn apply(&mut self, body: &mut Mover, has_speed: bool, dt: f64) {
+        let Mover { solver, moves, .. } = body;
         let was_offset = self.is_offset;
         if was_offset {
             self.add_offsets(solver, dt);
@@ -113,7 +115,9 @@ impl Inertia {
             self.remember(solver, dt);
         }
         if was_offset || self.is_offset {
-            solver.keep_contacts();
+            solver.place_tips(|limb, link, solved| {
+                solved.lerp(self.links[link].position, moves.limbs[limb].looseness())
+            });
         }
     }
 

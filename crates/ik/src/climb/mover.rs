@@ -20,8 +20,10 @@ use crate::{
 
 /// The stiffnesses of the pelvis's rotation and the chest's.
 const TRUNK: [f64; 2] = [5.0, 3.0];
-/// The stiffnesses of the rotation of a plain grip, and of one that is turned or stands on a floor.
-const GRIP: [f64; 2] = [0.6, 4.0];
+/// The stiffnesses of the rotation of a foot's grip and a hand's. A softer wrist flips over as its fingers brush the rock.
+const GRIP: [f64; 2] = [0.6, 2.0];
+/// That of a grip that is turned, or stands on a floor.
+const FIRM_GRIP: f64 = 4.0;
 /// Each of the two stages by which the posture is smoothed has this share of a move's time as its time constant: where one
 /// limb moves at a time, and with a speed.
 pub(super) const LAG: [f64; 2] = [0.2, 0.45];
@@ -325,16 +327,16 @@ impl Mover {
             * posture.frame
             * limb.grip;
         let firmness = (grip.turn.v.length() / 0.1).smooth_step();
-        let plain = if physique.is_upright { GRIP[0] } else { 0.2 * GRIP[0] };
+        let plain = if physique.is_upright { GRIP[part] } else { 0.2 * GRIP[0] };
         let (rotation, stiffness, pole) = match grip.on {
             On::Hold(..) | On::Rock => {
-                (on_rock, plain + (GRIP[1] - plain) * firmness, limb.poles[0])
+                (on_rock, plain + (FIRM_GRIP - plain) * firmness, limb.poles[0])
             }
             On::Floor if limb.is_hand => (tilt * posture.frame * limb.grip, plain, limb.poles[1]),
             On::Floor => {
                 let level =
                     Rotation::between(site.up, grip.normal) * upright(posture.frame, site.up);
-                (level * limb.standing, GRIP[1], limb.poles[1])
+                (level * limb.standing, FIRM_GRIP, limb.poles[1])
             }
             On::Nothing => (on_rock, 0.0, limb.poles[1]),
         };

@@ -17,7 +17,7 @@ use crate::{
 
 pub(crate) const MOST_WAITING: usize = 24;
 /// How many limbs a tip comes away from the rock on its way.
-const ARC: f64 = 0.1;
+const ARC: f64 = 0.125;
 /// The share of a move in which the weight shifts before the limb lets go, where one limb moves at a time.
 const SHIFT: f64 = 0.15;
 /// A move of this many limbs takes the time that is set.
@@ -196,6 +196,14 @@ impl LimbState {
     /// Where its tip should be at this moment.
     pub fn position(&self) -> Vector {
         self.flight.map_or(self.grip.position, |it| it.position(self.grip.position))
+    }
+
+    /// From 0 on a grip to 1 in the air, with no step as it leaves or lands.
+    pub fn looseness(&self) -> f64 {
+        let flown = self.flight.map_or(0.0, |it| it.flown());
+        let away =
+            |grip: Grip, share: f64| if grip.is_held() { (2.0 * share).smooth_step() } else { 1.0 };
+        away(self.grip, flown).min(away(self.goal(), 1.0 - flown))
     }
 
     /// What it holds at this moment.

@@ -85,7 +85,7 @@ impl<T: Real> Climber<T> {
         let site = &mut Site::new(crag, self.carriage.space, self.body.solver.unit());
         self.climb(site, dt);
         self.body.solver.keep_posture();
-        self.inertia.apply(&mut self.body.solver, self.pace.speed.is_some(), dt);
+        self.inertia.apply(&mut self.body, self.pace.speed.is_some(), dt);
         self.write(pose, site, fade);
         self.body.solver.restore_posture();
         if self.progress.fade == 0.0 && self.progress.phase != Phase::Climbing {

@@ -302,13 +302,6 @@ impl BodySolver {
         chain.update_blended();
     }
 
-    /// After the posture has been changed, moves it as little as takes the contacts back to their places, and the body out
-    /// of what it has entered.
-    pub fn keep_contacts(&mut self) {
-        self.measure();
-        self.settle(0, 0.0);
-    }
-
     /// `rotation` is in chain space, and `point` in model space.
     fn place_root(&mut self, rotation: Rotation, point: Vector) {
         let chain = &mut self.chain;

@@ -164,6 +164,25 @@ impl BodySolver {
         }
     }
 
+    /// After the posture has been changed, moves it as little as takes each tip to its `place` in model space. That is
+    /// given the tip, its link, and where the kept posture has it.
+    pub fn place_tips(&mut self, place: impl Fn(usize, usize, Vector) -> Vector) {
+        self.measure();
+        for _ in 0..8 {
+            for (tip, &link) in self.ragdoll.tips.iter().enumerate() {
+                let space = &self.chain.space;
+                let kept = space.point_out(self.state.posture[link].chain_position);
+                let goal = BodyGoal::contact::<f64>(space.point_in(place(tip, link, kept)));
+                self.residuals[tip] = self.residuals_of(link, &goal);
+            }
+            if self.worst(Priority::ContactPosition) <= FINE
+                || self.step(Priority::ContactPosition, 0.0, 1.0) < 1e-7
+            {
+                break;
+            }
+        }
+    }
+
     /// Takes up to `most` steps with every task. Then, a priority at a time, it drops what is in the way of anything
     /// higher.
     pub(super) fn settle(&mut self, most: u32, pace: f64) {

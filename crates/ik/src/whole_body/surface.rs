@@ -20,6 +20,8 @@ const RANGE: f64 = 0.3;
 const APPROACH: f64 = 1.0;
 /// Two faces make a corner if the cosine between their normals is less than this.
 const CORNER: f64 = 0.995;
+/// They are the two sides of a slab if it is less than this, and each is behind the other.
+const OPPOSITE: f64 = -0.7;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sphere {
@@ -120,7 +122,10 @@ impl BodySolver {
     ) {
         self.work.follow(&self.chain);
         let (unit, chain) = (self.unit(), &self.chain);
-        for (sphere, surface) in self.ragdoll.spheres.iter().zip(&mut self.surfaces) {
+        for (index, sphere) in self.ragdoll.spheres.iter().enumerate() {
+            // The joints' spheres come first, in the order of their links.
+            let (of_joint, surface) =
+                (self.surfaces[sphere.link].planes[0], &mut self.surfaces[index]);
             let at =
                 chain.current[0].chain_position + sphere.centre(chain, &self.work) * chain.unit;
             let height =
@@ -136,7 +141,14 @@ impl BodySolver {
                     normal: chain.space.direction_in(found.normal).unit(),
                 })
             };
-            let found = find(at);
+            // A fingertip that has passed the middle of a thin ledge would be held on its far side, and tether the hand.
+            let is_far_side = |own: &Plane, of_joint: &Plane| {
+                matches!(sphere.place, Place::Attachment(_))
+                    && own.normal.dot(of_joint.normal) < OPPOSITE
+                    && height(of_joint, own.point) < 0.0
+            };
+            let found =
+                find(at).map(|own| of_joint.filter(|it| is_far_side(&own, it)).unwrap_or(own));
             let likeness = |plane: &Plane| found.map_or(1.0, |it| it.normal.dot(plane.normal));
             let is_other = |plane: &Plane| {
                 likeness(plane) < CORNER && (0.0..sphere.radius + NEAR).contains(&height(plane, at))

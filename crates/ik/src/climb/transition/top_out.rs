@@ -25,8 +25,7 @@ const PALMS: f64 = 0.06;
 const FIRST_FOOT: f64 = 0.1;
 const STANDING: f64 = 0.42;
 /// A hand or a foot that is so far in from the lip, and below it, is under an overhang.
-const HAND_UNDER: f64 = 0.1;
-const FOOT_UNDER: f64 = 0.2;
+const UNDER: f64 = 0.2;
 /// So is one on rock whose normal points up by less than this.
 const UNDERSIDE: f64 = -0.5;
 /// The body needs this much room to either side of its middle, and this much over its head joint.
@@ -113,6 +112,10 @@ impl Lip {
         self.frame.unrotate(point - self.point).z / self.leg
     }
 
+    fn is_above(&self, point: Vector) -> bool {
+        self.frame.unrotate(point - self.point).y < 0.0
+    }
+
     /// The level ground so far in from it.
     fn top(&self, site: &mut Site, inward: f64) -> Option<Vector> {
         let hit = site.probe(self.place([-inward, 0.6, 0.0]), self.offset([0.0, -1.2, 0.0]));
@@ -147,7 +150,7 @@ pub(in crate::climb) fn top_out(body: &mut Mover, context: &mut Context) -> Opti
         [lower?, higher?],
         (upright(moves.last().frame, site.up), lengths),
     )?;
-    let is_under = |it: Vector| lip.depth(it) > HAND_UNDER && (it - lip.point).dot(site.up) < 0.0;
+    let is_under = |it: Vector| lip.depth(it) > UNDER && lip.is_above(it);
     if is_under(lower?) || is_under(higher?) {
         return None;
     }
@@ -183,14 +186,14 @@ impl Script<'_, '_, '_> {
             let rock = site.nearest(place, 0.6 * lip.leg);
             let rock = rock.filter(|it| {
                 (it.point - place).dot(site.up) < 0.2 * lip.leg
-                    && lip.depth(it.point) < FOOT_UNDER
+                    && lip.depth(it.point) < UNDER
                     && it.normal.dot(site.up) > UNDERSIDE
             });
             let to = rock.map_or(free, |it| Grip::on_rock(it, site));
             let from = script.body.moves.planned().nth(foot).unwrap_or(free);
             // On a low wall the body is high enough already.
             let is_needless = (posture.root - root).dot(lip.frame.rotate(Y)) < 1e-6 * lip.leg
-                && (from.on == On::Floor || lip.depth(from.position) < FOOT_UNDER);
+                && (from.on == On::Floor || lip.depth(from.position) < UNDER);
             if !is_needless {
                 script.add(foot, to, Some(posture), 1.1);
             }
@@ -199,8 +202,15 @@ impl Script<'_, '_, '_> {
         smear(self, feet[1], &SECOND_STEP);
         // With a speed, each palm goes together with a foot.
         let joins = self.context.pace.speed.is_some();
-        self.add(hands[0], palms[0], Some(lip.posture(&FIRST_PALM, root)), 1.2).joins = joins;
-        self.add(hands[1], palms[1], Some(lip.posture(&SECOND_PALM, root)), 0.9);
+        for (nth, key, share) in [(0, &FIRST_PALM, 1.2), (1, &SECOND_PALM, 0.9)] {
+            // A hand that is under a thin ledge comes out round it, or its fingers would hook on the underside.
+            let from = self.body.moves.planned().nth(hands[nth]).unwrap_or(palms[nth]).position;
+            let under =
+                (lip.depth(from) + RELIEF).within(0.0, UNDER) * f64::from(lip.is_above(from));
+            let step = self.add(hands[nth], palms[nth], Some(lip.posture(key, root)), share);
+            step.detour += lip.offset([under, 0.0, 0.0]);
+            step.joins = joins && nth == 0;
+        }
         smear(self, feet[0], &PULL);
         smear(self, feet[1], &PRESS);
     }
@@ -237,7 +247,7 @@ impl Script<'_, '_, '_> {
             first,
             Some(high_step),
             2.0,
-            [0.22 + 0.5 * toes, 0.2 + 0.6 * toes, 0.1 * side],
+            [0.28 + 0.5 * toes, 0.2 + 0.6 * toes, 0.18 * side],
             false,
         );
         add(hands[0], free, Some(high_step), 2.0, [0.0; 3], true);
