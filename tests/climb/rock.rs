@@ -6,11 +6,12 @@ use ik::{
     ground::{Ground, Hit, Probe, Rock, TriangleMesh},
     nalgebra::{Isometry3, Point3},
 };
-use support::{Random, Vector, X, Y, Z, assert_under, rigs, turn, walls};
+use support::{Random, Vector, X, Y, Z, assert_under, rigs, turn, walls, world};
 
 use crate::{
     boulders::{Boulders, RELIEF},
     climber::builtin,
+    film::most,
     outing::{DT, Outing, Worst},
 };
 
@@ -171,6 +172,22 @@ fn the_stick_takes_it_round_a_pillar_and_into_a_corner() {
         assert!(has_turned, "{}", outing.facing());
         outing.assert_is_sound(false, facing);
     }
+}
+
+#[test]
+fn its_skull_stays_out_of_a_roof() {
+    let mut outing = person(&cliff(9.0).with_box([-4.0, 3.0, -4.0], [4.0, 9.0, 1.0]), Vec::new());
+    outing.climber.set_speed(Some(0.5));
+    outing.start_near();
+    outing.climber.set_heading(Heading::stick(0.0, 1.0));
+    let head = outing.body.head().unwrap();
+    let crowns = (0..600).map(|_| {
+        outing.step();
+        let crown = world(&outing.skeleton, &outing.pose, head).point(Y * 0.2);
+        outing.placement.point_to_world::<f64>(crown).y
+    });
+    let highest = most(crowns);
+    assert!((2.7..3.0).contains(&highest), "{highest}");
 }
 
 #[test]

@@ -172,7 +172,7 @@ impl Collisions {
                 let gap = (at - work.point(plane.point)).dot(plane.normal) - CORE * sphere.radius;
                 let cushion = match sphere.place {
                     Place::Attachment(_) => padding(tasks, at - work.at[link]),
-                    Place::Between(..) => {
+                    Place::Between(..) | Place::Skull(_) => {
                         let outside = (2.5 * sphere.radius).within(2.0 * tasks.padding, NEAR);
                         Cushion {
                             thickness: (1.0 - CORE) * sphere.radius + outside,

@@ -123,7 +123,11 @@ impl Ragdoll {
             let away = model[joint].position() - model[chain.links[link].joint].position();
             away.norm() < unit * if is_end { 1.0 } else { MOST_OVERHANG }
         });
-        ragdoll.spheres = spheres(&ragdoll, chain);
+        let crown = head.and_then(|(link, _)| {
+            let neck = at[link] - at[chain.links[link].parent];
+            Some(model[chain.links[link].joint].inverse_direction(neck)?.into())
+        });
+        ragdoll.spheres = spheres(&ragdoll, chain, crown);
         ragdoll
     }
 

@@ -22,6 +22,8 @@ const APPROACH: f64 = 1.0;
 const CORNER: f64 = 0.995;
 /// They are the two sides of a slab if it is less than this, and each is behind the other.
 const OPPOSITE: f64 = -0.7;
+/// A head's joint is at the base of the skull, whose middle is so many limbs beyond it, with that radius.
+const SKULL: [f64; 2] = [0.17, 0.11];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sphere {
@@ -35,6 +37,8 @@ pub(crate) struct Sphere {
 pub(crate) enum Place {
     /// This share of the way from one link to another.
     Between([usize; 2], f64),
+    /// In the middle of the skull, which is in this direction in the joint's own frame.
+    Skull(Vector),
     Attachment(usize),
 }
 
@@ -56,8 +60,9 @@ pub(crate) struct Surface {
     room: f64,
 }
 
-/// Spheres at the joints, along the bones, and at the ends of fingers, toes and the like.
-pub(super) fn spheres(ragdoll: &Ragdoll, chain: &Chain<f64>) -> Vec<Sphere> {
+/// Spheres at the joints, along the bones, in the skull, and at the ends of fingers, toes and the like. `crown` is the
+/// direction from the head's joint to the top of the skull, in that joint's own frame.
+pub(super) fn spheres(ragdoll: &Ragdoll, chain: &Chain<f64>, crown: Option<Vector>) -> Vec<Sphere> {
     let radius = |link: usize| ragdoll.segments[link].radius;
     let joints = (0..ragdoll.segments.len()).map(|link| Sphere {
         link,
@@ -89,26 +94,32 @@ pub(super) fn spheres(ragdoll: &Ragdoll, chain: &Chain<f64>) -> Vec<Sphere> {
             radius: radius(link).max(0.5 * radius(parent)),
         }
     });
+    let skull = ragdoll.head.zip(crown).map(|((link, _), crown)| Sphere {
+        link,
+        place: Place::Skull(crown),
+        radius: SKULL[1],
+    });
     let is_last = |index: &usize| ragdoll.attachments.iter().all(|it| it.parent != Some(*index));
     let ends = (0..ragdoll.attachments.len()).filter(is_last).map(|index| Sphere {
         link: ragdoll.attachments[index].link,
         place: Place::Attachment(index),
         radius: 0.0,
     });
-    joints.chain(bones).chain(slender).chain(ends).collect()
+    joints.chain(bones).chain(slender).chain(skull).chain(ends).collect()
 }
 
 impl Sphere {
     /// Where it is, in work space.
     #[inline]
     pub(super) fn centre(&self, chain: &Chain<f64>, work: &WorkSpace) -> Vector {
-        match self.place {
-            Place::Between([from, to], share) => work.at[from].lerp(work.at[to], share),
-            Place::Attachment(index) => {
-                let rotation = chain.current[self.link].chain_rotation;
-                work.at[self.link] + rotation.rotate(work.attachments[index])
+        let offset = match self.place {
+            Place::Between([from, to], share) => return work.at[from].lerp(work.at[to], share),
+            Place::Skull(crown) => {
+                chain.links[self.link].vector_from_joint(crown).unit() * SKULL[0]
             }
-        }
+            Place::Attachment(index) => work.attachments[index],
+        };
+        work.at[self.link] + chain.current[self.link].chain_rotation.rotate(offset)
     }
 }
 
