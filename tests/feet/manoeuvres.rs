@@ -97,6 +97,26 @@ fn a_sudden_stop_on_stairs_ends_with_both_feet_down() {
 }
 
 #[test]
+fn a_step_in_a_jerky_turn_on_the_spot_slows_down_to_land() {
+    let (mut person, mut random) =
+        (Character { dt: 1.0 / 30.0, ..Character::person("Idle") }, Random::new(5));
+    let mut shots = person.walk(0.5, level);
+    for _ in 0..300 {
+        let degrees = random.pick(&[-180.0, 0.0, 180.0]) * person.dt;
+        for _ in 0..random.between(3.0, 15.0) as usize {
+            person.rotation *= turn(Y, degrees);
+            shots.push(person.step(level));
+        }
+    }
+    let landing =
+        legs(&shots).zip(legs(&shots[1..])).filter(|it| it.1.footstep == Some(Footstep::Landed));
+    let mut moves: Vec<f64> = landing.map(|(a, b)| (b.toe - a.toe).xz().norm()).collect();
+    moves.sort_by(f64::total_cmp);
+    assert!(moves.len() > 100);
+    assert_under!(moves[moves.len() * 95 / 100], 0.02);
+}
+
+#[test]
 fn a_standing_foot_that_has_to_move_takes_a_step() {
     for looks_ahead in [true, false] {
         let mut person = Character { looks_ahead, ..Character::person("Idle") };

@@ -5,7 +5,7 @@
 
 use core::mem::take;
 
-use super::{Foot, Phase};
+use super::{Foot, Phase, Shape};
 use crate::{
     feet::{
         animated::FootPose,
@@ -49,7 +49,7 @@ pub(in crate::feet) struct Room {
     knee: Option<f32>,
     partner: Option<f32>,
     ahead: Option<f32>,
-    /// How far a riser has kept the foot from going since then.
+    /// How far a riser has kept the foot from going since then. No bound makes that up at once.
     pub(super) held_back: Vector,
     /// How fast the leg is dragging the foot.
     drag: f32,
@@ -111,6 +111,17 @@ impl Foot {
         self.tether(leash);
     }
 
+    /// Cuts the last frame's shortfall down to what a swinging leg can still lack, now that its foot has moved. Probes
+    /// would otherwise look well behind a foot that is coming into reach.
+    #[inline]
+    pub(in crate::feet) fn update_shortfall(&mut self, shape: &Shape, hip: Vector, length: f32) {
+        const SLIGHT: f32 = 0.05;
+        if self.phase != Phase::Stance && self.shortfall.length_squared() > SLIGHT * SLIGHT {
+            let lack = (hip - self.placed(shape).0).length() - 0.88 * length;
+            self.shortfall = capped(self.shortfall, lack.at_least(SLIGHT));
+        }
+    }
+
     /// Keeps the sole inside any wall, and inside any drop if it `is_low`.
     #[inline]
     pub(in crate::feet) fn keep_inside(
@@ -139,10 +150,11 @@ impl Foot {
     #[inline]
     pub(in crate::feet) fn spare_knee(
         &mut self,
-        &Leash { pose, speed, dt, .. }: &Leash,
+        &Leash { pose, left, speed, dt, .. }: &Leash,
         barriers: &Barriers,
     ) {
-        const KNEE_ROOM: f32 = 0.22;
+        /// A knee needs this much room to a wall that it points at, and that much to one at its side.
+        const KNEE_ROOM: [f32; 2] = [0.22, 0.12];
         /// In legs a second, while the knee has that room and once it is nearly at the wall.
         const FASTEST_RETREAT: [f32; 2] = [5.0, 14.0];
         let knee = pose.hip.lerp(pose.ankle() + self.corrections.offset.value, 0.5) + self.knee;
@@ -150,7 +162,8 @@ impl Foot {
         let Some(wall) = walls.min_by(|a, b| a.distance(knee).total_cmp(&b.distance(knee))) else {
             return self.room.knee = None;
         };
-        let room = wall.distance(knee) - KNEE_ROOM;
+        let aside = ((wall.normal.dot(left).abs() - 0.7) / 0.25).smooth_step();
+        let room = wall.distance(knee) - KNEE_ROOM[0] - (KNEE_ROOM[1] - KNEE_ROOM[0]) * aside;
         self.room.knee.get_or_insert(room);
         let push = 2.0 * push_back(room, &mut self.room.knee, dt);
         let [gentle, urgent] = FASTEST_RETREAT;
@@ -188,7 +201,8 @@ impl Foot {
         let (out, most) = (own + *offset, (MOST_OUT[0] * length).max(own.length() + MOST_OUT[1]));
 
         let most = most + LIFT_OFF[0] * (1.0 - (self.elapsed / LIFT_OFF[1]).smooth_step());
-        self.room.reach.get_or_insert(most - out.length());
+        let held_back = self.room.held_back.dot(out.unit());
+        self.room.reach = self.room.reach.map(|it| it + held_back).or(Some(most - out.length()));
         let push = push_back(most - out.length(), &mut self.room.reach, dt);
         *offset -= out.unit() * push;
     }
@@ -211,6 +225,7 @@ impl Foot {
         };
         let (room, offset) = (&mut self.room, &mut self.corrections.offset.value);
         let outward = leash.left * leg.side;
+        room.inward = room.inward.map(|it| it - room.held_back.dot(outward));
         let out = (pose.toe + *offset - pose.hip).dot(outward)
             - (pose.toe - pose.hip).dot(outward).at_most(0.0);
         // The bound follows the last frame's foot, so it may still move as a game is paused.
@@ -219,7 +234,7 @@ impl Foot {
 
     /// A leg that is too short even with its heel up drags its foot, unless the foot is right under it.
     #[inline]
-    fn drag(&mut self, &Leash { leg, pose, hip, length, hip_speed, lift, dt, .. }: &Leash) {
+    fn drag(&mut self, &Leash { leg, pose, hip, length, speed, hip_speed, lift, dt, .. }: &Leash) {
         /// A foot that is going to lift within so many seconds is peeled off the ground instead.
         const PEELING: f32 = 0.057;
         /// That raises it by no more than this, and at no more than this many legs a second.
@@ -233,8 +248,10 @@ impl Foot {
         let line = hip - self.placed(&self.shape(pose)).0 - moved;
         let (distance, across) = (line.length(), level(line).length());
         let mut over = distance - (0.988 * length).max((pose.hip - pose.ankle()).length() + 0.003);
-        // A hip cannot hold its leg far out to the side, so a foot that is left on a high stair there is dragged off it.
-        let sprawl = |line: Vector| line.x.abs() - MOST_SPRAWL * line.y;
+        // A hip cannot hold its leg far out to the side, or a runner's far behind, so a foot that is left on a high stair
+        // there is dragged off it.
+        let behind = 0.8 * (speed - 2.0).smooth_step();
+        let sprawl = |line: Vector| line.x.abs().max(behind * line.z) - MOST_SPRAWL * line.y;
         let excess = sprawl(line) - sprawl(pose.hip - pose.ankle()).at_least(0.1);
         if leg.is_erect && excess > 0.0 {
             over = over.max(0.6 * excess);
@@ -247,9 +264,11 @@ impl Foot {
         if dt > 1e-4 {
             let last = self.room.overreach.replace(over).unwrap_or(over);
             let growth = (over - last) / dt + self.room.drag * across / distance.at_least(0.1);
-            // Only a foot that is far from its place, and is to stay down, sets off before it has to.
+            // Only a foot that is far from its place sets off before it has to, if it is to stay down or is off the ground.
+            let is_off = self.corrections.lift.value + self.shortfall.y > 0.02;
             let astray = (self.corrections.offset.value.length() / 0.3 - 1.0).smooth_step();
-            over += ANTICIPATION * growth.within(-5.0, 5.0 * astray * f32::from(lift > 0.1));
+            over +=
+                ANTICIPATION * growth.within(-5.0, 5.0 * astray * f32::from(lift > 0.1 || is_off));
         }
         let way = (over * distance / across.at_least(0.1)).at_most(across - 0.3).at_least(0.0);
         // It gathers speed gradually, since a foot that is snatched away is worse than one that hovers briefly.

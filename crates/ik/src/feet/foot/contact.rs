@@ -105,6 +105,12 @@ impl Foot {
         }
     }
 
+    /// How much farther than a swing it keeps from risers. A step of its own may travel right along one.
+    #[inline]
+    pub(in crate::feet) fn step_margin(&self) -> f32 {
+        0.05 * f32::from(self.step_lift > 0.0)
+    }
+
     /// Whether it is down, and has reason to lift as soon as it can.
     pub(in crate::feet) fn may_be_waiting(&self) -> bool {
         self.phase == Phase::Stance

@@ -7,6 +7,7 @@ use crate::{
         animated::FootPose,
         channel::Channel,
         geometry::{Plane, Vector, capped, easing, level, tilt_onto},
+        steps::LONGEST_STANCE,
         swing::descent,
         travel::Travel,
     },
@@ -132,7 +133,7 @@ impl Foot {
             (lift.value, lift.rate) =
                 (lift.value.at_least(before - fastest * dt), lift.rate.at_least(-fastest));
         }
-        press.chase(f32::from(is_pressed), if is_pressed { SETTLING } else { RELAXING }, dt);
+        press.chase(f32::from(is_pressed), if is_pressed { standing } else { RELAXING }, dt);
     }
 
     /// The freedom of a leg that is too short for its landing. Without it, the knee would snap from straight to bent.
@@ -167,7 +168,10 @@ impl Foot {
             }
             None => (self.support.plane.gradient, 0.0),
         };
-        let is_early = matches!(self.phase, Phase::Step(left) if left > 0.0 || !self.was_down);
+        // The last frame of a step under a standing body is still its own, or the foot would overshoot.
+        let stands = self.step_lift > 0.0 && timing.next_lift > LONGEST_STANCE;
+        let is_early =
+            matches!(self.phase, Phase::Step(left) if left > 0.0 || !self.was_down || stands);
         let reaching = self.reaching();
         let Corrections {
             offset, yaw, tilt, lift, flatten, point, press, freedom, heel_drop, ..

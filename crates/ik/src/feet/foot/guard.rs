@@ -22,6 +22,8 @@ const CLEARANCE: f32 = 0.04;
 const HURRYING: f32 = 1.7;
 /// One that slides, or that its corrections move, at twice that speed is kept this far above it, even as it lands.
 const SKIMMING: [f32; 2] = [0.09, 4.0];
+/// A planted foot that has slid this far is picked up for the rest of its slide, as a person's would be.
+const LONGEST_SLIDE: f32 = 0.3;
 /// A foot that the body is waiting to stand on is let down to this height, at so many legs a second.
 const REACHING: [f32; 2] = [0.025, 3.0];
 /// As such a foot passes a stair's edge, it drops to this height: at once in a run, and otherwise no faster than it slides.
@@ -56,15 +58,18 @@ impl Foot {
             true => speed,
             false => speed.min(self.corrections.offset.rate.length()),
         };
+        // Some clips stand a little above their floor, and a step has to show beyond that.
+        let own = pose.clearance(self.thickness).at_most(CLEARANCE) * f32::from(self.was_down);
+        self.slid = if self.phase == Phase::Stance { self.slid + speed * dt } else { 0.0 };
         let wanted = match self.phase {
-            // A leg that is too short has lifted its foot already.
-            Phase::Stance => ((0.8 + 0.8 * running) * hurry(speed)
-                - self.shortfall.y.at_least(0.0))
-            .at_least(0.0),
+            Phase::Stance => {
+                // A leg that is too short has lifted its foot already.
+                let hurried = (0.8 + 0.8 * running) * hurry(speed) - self.shortfall.y.at_least(0.0);
+                let far = ((self.slid - LONGEST_SLIDE) / 0.06).smooth_step() * speed.smooth_step();
+                hurried.max((1.125 * CLEARANCE + own) * far)
+            }
             Phase::Step(left) if self.step_lift > 0.0 => {
-                // Some clips stand a little above their floor, and a step has to show beyond that.
-                let own = pose.clearance(self.thickness).at_most(CLEARANCE);
-                (CLEARANCE + own * f32::from(self.was_down)) * ((left - 0.04) / 0.05).smooth_step()
+                (CLEARANCE + own) * ((left - 0.04) / 0.05).smooth_step()
             }
             Phase::Step(0.0) => 0.0,
             _ if self.was_down => hurry(speed),
@@ -136,15 +141,18 @@ impl Foot {
             // A sole that points down may meet an edge ahead of its heel.
             let slant =
                 0.15 * self.corrections.point.value * (heights[0] - heights[1]).at_least(0.0);
-            let heights = [heights[0] - slant, heights[1], heights[2]];
+            let third = heights[if self.is_tucked() { 0 } else { 2 }];
+            let heights = [heights[0] - slant, heights[1], third];
             let ground = |corner: usize| {
                 let at = probes.hit(first + corner)?.plane.at;
                 Some(at.y - floor.height(at))
             };
             // A tall heel comes up as it swings out, so it clears a stair that is higher than the one under the ankle.
+            // It stays down in a step under a standing body.
             let swing =
                 self.heel_swing(self.last.foot, self.corrections.heel.value).min(self.thickness[0]);
-            let risen = swing * swing / self.thickness[0].at_least(0.05);
+            let risen = swing * swing / self.thickness[0].at_least(0.05)
+                * f32::from(self.step_lift == 0.0 || !self.was_down);
             for corner in 0..count {
                 let Some(mut height) = ground(corner) else { continue };
                 if corner < 2

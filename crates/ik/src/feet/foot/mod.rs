@@ -68,6 +68,8 @@ pub(crate) struct Foot {
     pub(super) climb: f32,
     /// What is left of the velocity of a landing that was too fast to stop at once.
     pub(super) coasting: Vector,
+    /// How far it has slid since it landed.
+    pub(super) slid: f32,
     /// The level vector from the ankle to the toe, laid on the floor, and the foot's heading.
     pub(super) sole: Vector,
     pub(super) heading: Vector,

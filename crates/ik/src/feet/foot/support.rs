@@ -53,8 +53,8 @@ pub(in crate::feet) enum SoleProbes {
     None,
     /// One probe checks that the ground is still there.
     Check(usize),
-    /// There are two under the heel, two under the toe, and for a long sole two under the middle. It holds the index of
-    /// the first, and how many there are.
+    /// There are two under the heel, two under the toe, and for a long sole two under the middle, or under the ankle of
+    /// a tucked foot. It holds the index of the first, and how many there are.
     Corners(usize, usize),
 }
 
@@ -96,6 +96,20 @@ impl Foot {
             + 0.7 * (heel - 0.15).at_least(0.0)
     }
 
+    /// How far the ends of a sole of this `length` have moved at most, since it was probed.
+    #[inline]
+    fn moved(&self, length: f32) -> f32 {
+        self.underfoot.probed.map_or(f32::MAX, |[ball, heading]| {
+            level(ball - self.ball).length() + length * (heading - self.heading).length()
+        })
+    }
+
+    /// Whether it is in the air with its toe well behind its ankle, which is then the front of the foot.
+    #[inline]
+    pub(super) fn is_tucked(&self) -> bool {
+        self.phase != Phase::Stance && self.sole.dot(self.heading) < -0.1
+    }
+
     /// Adds the probes that the sole needs in this frame. `reach` is how far above and below its ground they go.
     #[inline]
     pub(in crate::feet) fn probe_sole(
@@ -105,19 +119,12 @@ impl Foot {
         (is_tick, is_rough, running): (bool, bool, f32),
         probes: &mut Probes,
     ) -> SoleProbes {
-        let has_stayed = |[ball, heading]: [Vector; 2]| {
-            level(ball - self.ball).length() + leg.foot_length * (heading - self.heading).length()
-                < MOVED
-        };
         // A heel comes forward as it rises, and goes back as it comes down, which matters near an edge.
         let is_uneven = self.sole.length()
             > self.underfoot.length + if is_rough { 0.0 } else { HEEL_RETURN }
             || self.underfoot.heights.iter().any(|height| height.abs() > 0.02);
         let has_rolled = is_uneven && (self.sole.length() - self.underfoot.length).abs() > MOVED;
-        if self.phase == Phase::Stance
-            && self.underfoot.probed.is_some_and(has_stayed)
-            && !has_rolled
-        {
+        if self.phase == Phase::Stance && self.moved(leg.foot_length) < MOVED && !has_rolled {
             return match is_tick {
                 true => SoleProbes::Check(probes.add_down(self.underfoot.bearing, [0.1, 0.1])),
                 false => SoleProbes::None,
@@ -136,11 +143,12 @@ impl Foot {
         let has_middle = match self.phase {
             Phase::Stance => leg.foot_length + leg.forefoot > 0.1,
             _ => {
-                (toe - heel).length() > LONG_SOLE
+                ((toe - heel).length() > LONG_SOLE || self.is_tucked())
                     && (is_rough || self.plan.as_ref().is_some_and(|it| !it.is_planar))
             }
         };
-        for end in [heel, toe, middle].into_iter().take(2 + usize::from(has_middle)) {
+        let third = if self.is_tucked() { ball - self.sole } else { middle };
+        for end in [heel, toe, third].into_iter().take(2 + usize::from(has_middle)) {
             for corner in [end + left, end - left] {
                 let corner = corner + ahead * f32::from((corner - middle).dot(ahead) > 0.0);
                 probes.add_down(Vector { y: ground, ..corner }, reach);
@@ -186,7 +194,7 @@ impl Foot {
         // While the heel is up, one corner of the toe may graze a riser. That is no reason to climb it.
         let rises = [2, 3]
             .map(|it| hits[it].map(|it| it.plane.at.y - self.support.plane.height(it.plane.at)));
-        if self.underfoot.probed.is_some_and(|[ball, _]| level(ball - self.ball).length() < MOVED)
+        if self.moved(0.0) < MOVED
             && self.sole_heights(shape)[0] > 0.06
             && let [Some(left), Some(right)] = rises
             && left.max(right) > 0.08

@@ -245,9 +245,10 @@ impl Frame {
                 _ => foot.support.plane.height(foot.ball),
             };
             let step = settings.step_height + if self.is_new { 0.5 + leeway } else { 0.0 };
-            // A plan may be far out, so the probes start above the floor that the placement is following too.
-            let above = (body.travel.floor.height(foot.ball).at_least(0.0) - 0.15 - ground)
-                .within(0.0, 1.0);
+            // A plan may be far out, so the probes start above the sole and the floor that the placement is following too.
+            let sole = foot.ball.y + limb.pose.clearance(foot.thickness);
+            let highest = body.travel.floor.height(foot.ball).at_least(0.0).max(sole);
+            let above = (highest - 0.15 - ground).within(0.0, 1.0);
             let reach = [step + 0.03 + above, step + 0.3];
             limb.sole_probes = foot.probe_sole(
                 (leg, settings),

@@ -138,8 +138,8 @@ impl Frame {
                 foot.land();
                 (has_landed, limb.timing) = (true, foot.timing(limb.contact, speed));
             }
+            let hip = carriage.point(limb.animated.hip);
             if leg.toe.is_some() && !self.is_new {
-                let hip = carriage.point(limb.animated.hip);
                 foot.lift_heel(
                     &limb.pose,
                     (hip, limb.length, body.pelvis.slack),
@@ -147,7 +147,9 @@ impl Frame {
                     dt,
                 );
             }
-            foot.remember(&limb.pose, &foot.shape(&limb.pose), limb.cleanup);
+            let shape = foot.shape(&limb.pose);
+            foot.remember(&limb.pose, &shape, limb.cleanup);
+            foot.update_shortfall(&shape, hip, limb.length);
         }
         if let ([one, other], [first, second]) = (feet, &*self.limbs)
             && legs.each[0].partner.is_some()

@@ -77,7 +77,10 @@ fn softened(line: Vector, (leg, animated): (&Leg, &Animated), goal: &LegGoal) ->
     // One that is out to the side is near the knee's axis, which is nearly as bad.
     let out = line.z * line.z + 0.4 * line.x * line.x;
     let least = (LEAST_DROP * length * (1.0 - out / (0.6 * 0.6))).min(-own_line.y - 0.35 * crouch);
-    let line = if leg.is_splayed { line } else { line - UP * ramp(least + line.y, 0.3) };
+    // It passes nearer if it would be pushed into the ground, as a sprinter's would be on stairs.
+    let [drop, needed] = [least, least - 0.05].map(|it| ramp(it + line.y, 0.3));
+    let drop = drop.at_most(goal.room[0].min(goal.room[1]) + 0.03).max(needed);
+    let line = if leg.is_splayed { line } else { line - UP * drop };
     let nearest = ((thigh - shin).abs() + LEAST_OPENING * length).min(own_line.length());
     let line = match line.length_squared() < nearest * nearest {
         // It goes mostly sideways, since the ground may be close below.

@@ -76,7 +76,9 @@ fn clear_of(
     let mut least = f32::MIN;
     for (sample, ground) in samples.iter().filter_map(|it| Some((it, it.ground?.plane))) {
         // An edge may be anywhere between two probes, and the foot anywhere between two knots.
-        let radius = 1.1 * half_width + (0.76 * sample.spacing).max(0.7 * travel).at_most(0.4);
+        let radius = 1.1 * half_width
+            + foot.step_margin()
+            + (0.76 * sample.spacing).max(0.7 * travel).at_most(0.4);
         let is_within =
             |point: Vector, radius: f32| (sample.place - point).length_squared() < radius * radius;
         if !is_within(sole[1].0, radius + half_length) {

@@ -153,7 +153,8 @@ impl Survey {
             let out = (way + UP.cross(way) * if count % 2 == 0 { 1.5 } else { -1.5 }).unit();
             let heel = ball - later.yaw.rotate(level(later.pose.foot));
             let toe = ball + later.pose.heading * leg.forefoot;
-            let edge = if (toe - heel).dot(out) > 0.0 { toe } else { heel } + out * (1.2 * width);
+            let edge = if (toe - heel).dot(out) > 0.0 { toe } else { heel }
+                + out * (1.2 * width + foot.step_margin());
             add(probes, edge, (knot as f32 - 0.5) / SPANS);
             (knots[count], last) = (knot as u8, ball);
         }
