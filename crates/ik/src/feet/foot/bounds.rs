@@ -3,8 +3,6 @@
 //! Each bound has some room left, and in a frame a foot may use up only a share of that room. So it slows down before
 //! it gets there, and never passes. This is a discrete control barrier function (Agrawal and Sreenath 2017).
 
-use core::mem::take;
-
 use super::{Foot, Phase, Shape};
 use crate::{
     feet::{
@@ -319,7 +317,7 @@ pub(in crate::feet) fn keep_apart(
         - 0.35 * ramp(apart - 0.3, 0.2);
     // Two planted feet cannot meet, so they are only kept from twisting the legs round each other.
     let slack = if feet.iter().all(|it| it.phase == Phase::Stance) { 0.12 } else { 0.0 };
-    let held_back = take(&mut feet[0].room.held_back) - take(&mut feet[1].room.held_back);
+    let held_back = feet[0].room.held_back - feet[1].room.held_back;
     let mut before = feet[0].room.partner.map(|it| it + slack - held_back.dot(left));
     let push = push_back(gap(ours) - least + slack, &mut before, dt);
     feet[0].room.partner = before.map(|it| it - slack);

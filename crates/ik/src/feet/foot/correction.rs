@@ -121,7 +121,11 @@ impl Foot {
         let behind = (pose.hip - self.ball + self.sole).dot(self.heading);
         let flat = f32::from(!self.was_down) * ((0.47 - behind) / 0.2).smooth_step();
         let reaching = if self.has_landed { 0.0 } else { self.reaching() };
-        let Corrections { lift, press, freedom, heel_drop, .. } = &mut self.corrections;
+        let Corrections { lift, press, freedom, heel_drop, point, .. } = &mut self.corrections;
+        if self.shortfall.y > 0.015 && speed < 1.0 {
+            // A slow body reaches down to a lower stair on tiptoe, wherever the foot is.
+            point.chase(1.0, RELAXING, dt);
+        }
         heel_drop.chase(flat, SETTLING, dt);
         freedom.chase(reaching, 2.0 * SETTLING, dt);
         let [standing, moving] = FREQUENCIES;
@@ -294,6 +298,7 @@ impl Foot {
     #[inline]
     pub(in crate::feet) fn remember(&mut self, pose: &FootPose, shape: &Shape, cleanup: Vector) {
         (self.sole, self.heading) = (self.sole_of(shape), shape.heading);
+        self.room.held_back = Vector::zero();
         let fall = (self.last.toe_height - pose.toe.y).at_least(0.0);
         self.last = LastPose { toe_height: pose.toe.y, fall, foot: pose.foot, cleanup };
     }
