@@ -44,6 +44,8 @@ pub(in crate::feet) struct Underfoot {
     pub(super) gap: f32,
     /// A point of the ground that bears it.
     bearing: Vector,
+    /// Whether part of it is over another platform than that, which may rise into it.
+    is_astride: bool,
 }
 
 /// Which of a frame's probes are under a foot.
@@ -124,7 +126,8 @@ impl Foot {
             > self.underfoot.length + if is_rough { 0.0 } else { HEEL_RETURN }
             || self.underfoot.heights.iter().any(|height| height.abs() > 0.02);
         let has_rolled = is_uneven && (self.sole.length() - self.underfoot.length).abs() > MOVED;
-        if self.phase == Phase::Stance && self.moved(leg.foot_length) < MOVED && !has_rolled {
+        let has_stayed = self.moved(leg.foot_length) < MOVED && !self.underfoot.is_astride;
+        if self.phase == Phase::Stance && has_stayed && !has_rolled {
             return match is_tick {
                 true => SoleProbes::Check(probes.add_down(self.underfoot.bearing, [0.1, 0.1])),
                 false => SoleProbes::None,
@@ -230,6 +233,7 @@ impl Foot {
                 .map(|(_, it)| it.plane.at.y - support.plane.height(it.plane.at));
             above.fold(-1.0, f32::max)
         });
+        self.underfoot.is_astride = corners().any(|it| it.1.platform != support.platform);
         self.underfoot.probed = Some([self.ball, self.heading]);
         self.underfoot.length = self.sole.length();
         self.rebase(|foot| foot.support = support);
