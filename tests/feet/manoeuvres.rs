@@ -113,7 +113,7 @@ fn a_step_in_a_jerky_turn_on_the_spot_slows_down_to_land() {
     let mut moves: Vec<f64> = landing.map(|(a, b)| (b.toe - a.toe).xz().norm()).collect();
     moves.sort_by(f64::total_cmp);
     assert!(moves.len() > 100);
-    assert_under!(moves[moves.len() * 95 / 100], 0.02);
+    assert_under!(moves[moves.len() * 95 / 100], 0.015);
 }
 
 #[test]
