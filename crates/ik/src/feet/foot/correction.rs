@@ -18,6 +18,8 @@ use crate::{
 const RELAXING: f32 = 14.0;
 /// A foot comes onto its ground, or back to its planned path, at this frequency.
 const SETTLING: f32 = 36.0;
+/// One that has to stay down while the animation lifts it is pressed down at this frequency.
+const PRESSING: f32 = 60.0;
 /// A foot that has landed at speed is stopped with this acceleration, in legs a second squared.
 const STOPPING: f32 = 220.0;
 /// The most that a rotation or a share is accelerated, in a second squared.
@@ -137,7 +139,7 @@ impl Foot {
             (lift.value, lift.rate) =
                 (lift.value.at_least(before - fastest * dt), lift.rate.at_least(-fastest));
         }
-        press.chase(f32::from(is_pressed), if is_pressed { standing } else { RELAXING }, dt);
+        press.chase(f32::from(is_pressed), if is_pressed { PRESSING } else { RELAXING }, dt);
     }
 
     /// The freedom of a leg that is too short for its landing. Without it, the knee would snap from straight to bent.
