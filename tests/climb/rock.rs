@@ -125,6 +125,23 @@ fn a_hand_stays_on_the_lip_until_a_foot_is_on_top() {
 }
 
 #[test]
+fn a_stick_that_turns_aside_calls_off_a_mantle_before_the_hands_have_set_off() {
+    // A thumb that means to go sideways is a little up or down too.
+    for (height, up) in [(1.4, 0.0), (1.7, 0.0), (1.7, 0.1), (1.9, 0.1)] {
+        let mut outing = person(&cliff(3.0), Vec::new());
+        outing.climber.set_speed(Some(0.6));
+        outing.step();
+        outing.get_on(Vector::zeros()).unwrap();
+        while outing.pelvis().y < height {
+            assert_eq!(outing.climb(Heading::stick(0.0, 1.0), DT), None);
+        }
+        assert_eq!(outing.climb(Heading::stick(1.0, up), 4.0), None, "{height} {up}");
+        assert!(outing.pelvis().x < -1.0 && outing.pelvis().z < FACE, "{}", outing.pelvis());
+        outing.assert_is_sound(true, (height, up));
+    }
+}
+
+#[test]
 fn it_climbs_down_and_steps_off() {
     let mut outing = person(&cliff(9.0), Vec::new());
     outing.get_on(Vector::zeros()).unwrap();

@@ -25,8 +25,9 @@ const GLANCE: f64 = 0.25;
 /// The planner takes so many turns a second at any frame rate, and at most so many in a frame.
 const TURNS_A_SECOND: f64 = 60.0;
 const MOST_TURNS: f64 = 4.0;
-/// It gets off where the cosine between its way and up, or down, is over this.
+/// It gets off where the cosine between its way and up, or down, is over this, and turns back if that falls below that.
 const TOWARD_THE_END: f64 = 0.4;
+const STILL_TOWARD: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -190,7 +191,7 @@ impl<T: Real> Climber<T> {
     fn think_again(&mut self, context: &mut Context) {
         let (rise, moves) =
             (self.planner.way(&self.body, context).dot(context.site.up), &mut self.body.moves);
-        let is_wanted = rise * self.progress.rise > 0.0;
+        let is_wanted = rise * self.progress.rise.signum() > STILL_TOWARD;
         let has_set_off =
             moves.limbs.iter().any(|it| it.goal().on == On::Floor) && moves.latest.is_scripted();
         self.progress.is_committed |= has_set_off;
