@@ -16,6 +16,7 @@ mod player;
 mod posture;
 mod room;
 mod settings;
+mod stance;
 mod walker;
 
 use support::assert_under;

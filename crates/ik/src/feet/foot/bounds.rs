@@ -315,11 +315,15 @@ pub(in crate::feet) fn keep_apart(
     let apart = level(ours[0][0] - ours[1][0]).across(left).length();
     let least = (own + 0.5 * ramp(strayed - 0.075, 0.1)).at_most(width + 0.035)
         - 0.35 * ramp(apart - 0.3, 0.2);
-    // Two planted feet cannot meet, so they are only kept from twisting the legs round each other.
-    let slack = if feet.iter().all(|it| it.phase == Phase::Stance) { 0.12 } else { 0.0 };
+    // Two planted feet are only kept from twisting the legs round each other, or if they are side by side, from
+    // pivoting their heels together.
+    let are_planted = feet.iter().all(|it| it.phase == Phase::Stance);
+    let slack = if are_planted { 0.03 + 0.09 * (apart / 0.25).smooth_step() } else { 0.0 };
     let held_back = feet[0].room.held_back - feet[1].room.held_back;
-    let mut before = feet[0].room.partner.map(|it| it + slack - held_back.dot(left));
-    let push = push_back(gap(ours) - least + slack, &mut before, dt);
+    let room = gap(ours) - least;
+    // A cut in the animation may have left them too close, and then they part gradually.
+    let mut before = Some(feet[0].room.partner.map_or(room, |it| it - held_back.dot(left)) + slack);
+    let push = push_back(room + slack, &mut before, dt);
     feet[0].room.partner = before.map(|it| it - slack);
     let share = match [0, 1].map(|it| feet[it].phase == Phase::Stance) {
         [true, false] => 0.0,

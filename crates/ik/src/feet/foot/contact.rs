@@ -240,8 +240,9 @@ impl Foot {
             // Steps that have not helped are not tried for ever. The other foot may be in the way.
             let has_given_up = self.retries >= MOST_RETRIES && steps.forecast.travel.is_still();
             let is_astride = leg.is_erect && self.ball.y.abs() > ASTRIDE;
+            let is_insecure = !self.support.is_walkable || is_astride || self.is_perched();
             let is_unsound = self.elapsed > 0.3 - 3.0 * self.shortfall.length()
-                && (self.shortfall.length() > 0.01 || !self.support.is_walkable || is_astride);
+                && (self.shortfall.length() > 0.01 || is_insecure);
             let is_misplaced = !has_given_up && (self.sidestep != Vector::zero() || is_unsound);
             let strain = (offset.length() / OUT_OF_PLACE[usize::from(has_given_up)])
                 .max(outward / YAWED[0])

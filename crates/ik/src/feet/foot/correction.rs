@@ -118,6 +118,8 @@ impl Foot {
     ) {
         /// It does so at this frequency under a body that stands, and at that under one with a `speed` of 2 or more.
         const FREQUENCIES: [f32; 2] = [60.0, 95.0];
+        /// One that has been locked high above it starts down with no more than this acceleration.
+        const MOST_FALL: f32 = 300.0;
         let (rest, is_pressed) = (self.rest_height(pose), !self.was_down || must_bear);
         // A foot that is well behind its hip needs its heel up.
         let behind = (pose.hip - self.ball + self.sole).dot(self.heading);
@@ -131,14 +133,14 @@ impl Foot {
         heel_drop.chase(flat, SETTLING, dt);
         freedom.chase(reaching, 2.0 * SETTLING, dt);
         let [standing, moving] = FREQUENCIES;
-        let before = lift.value;
+        let (before, mut fastest) = (lift.value, MOST_FALL * dt - lift.rate.at_most(0.0));
         lift.chase(rest, standing + (moving - standing) * (speed / 2.0).smooth_step(), dt);
         if self.has_landed {
             // A foot that has slipped off an edge may find it again at once, unless it is sliding away.
-            let fastest = 1.5 + self.velocity.length() + (speed - 2.0).at_least(0.0);
-            (lift.value, lift.rate) =
-                (lift.value.at_least(before - fastest * dt), lift.rate.at_least(-fastest));
+            fastest = fastest.min(1.5 + self.velocity.length() + (speed - 2.0).at_least(0.0));
         }
+        (lift.value, lift.rate) =
+            (lift.value.at_least(before - fastest * dt), lift.rate.at_least(-fastest));
         press.chase(f32::from(is_pressed), if is_pressed { PRESSING } else { RELAXING }, dt);
     }
 
@@ -270,9 +272,15 @@ impl Foot {
     }
 
     /// Bounds how a swinging foot has risen or fallen from the `height` that it had. In a sharp turn it may cross a
-    /// slope much faster than its arch was planned for.
+    /// slope much faster than its arch was planned for. `hip` is the height of its hip.
     #[inline]
-    pub(in crate::feet) fn limit_climb(&mut self, height: f32, travel: &Travel, dt: f32) {
+    pub(in crate::feet) fn limit_climb(
+        &mut self,
+        height: f32,
+        (pose, hip): (&FootPose, Channel<f32>),
+        travel: &Travel,
+        dt: f32,
+    ) {
         /// Over stairs it starts down with no more than this acceleration, or than that in a straight run, whose plan
         /// can be trusted and whose landing must not be late.
         const MOST_PLUNGE: [f32; 2] = [140.0, 700.0];
@@ -285,6 +293,7 @@ impl Foot {
         let mut climb = wanted;
         if self.phase != Phase::Stance {
             climb = climb.within(-5.0 - travel.top_speed, 5.5 + 0.6 * travel.top_speed);
+            climb = climb.at_most(self.climb_under_hip(height, pose, hip, dt));
             if self.plan.as_ref().is_some_and(|it| !it.is_planar) {
                 let straight = travel.running() * (1.0 - travel.swerving());
                 let most = MOST_PLUNGE[0] + (MOST_PLUNGE[1] - MOST_PLUNGE[0]) * straight;
@@ -294,6 +303,21 @@ impl Foot {
         self.climb = climb;
         self.ball.y += (climb - wanted) * dt;
         self.corrections.lift.value += (climb - wanted) * dt;
+    }
+
+    /// How fast a ball at this `height` may rise, so that its ankle stays below its hip. A runner that goes down stairs
+    /// would otherwise leave a foot above that, and flip its knee.
+    #[inline]
+    fn climb_under_hip(&self, height: f32, pose: &FootPose, hip: Channel<f32>, dt: f32) -> f32 {
+        /// It stays this far below, unless the animation's is nearer, or the sole would come within that of the ground.
+        const ROOM: [f32; 2] = [0.2, 0.15];
+        /// The time constant with which it closes on either, and the most that it is accelerated for this.
+        const BRAKING: f32 = 0.03;
+        const DUCKING: f32 = 300.0;
+        let ankle = height + pose.ankle().y + self.corrections.heel.value * self.sole.length();
+        let above = hip.value - ankle - (pose.hip.y - pose.ankle().y).at_most(ROOM[0]);
+        let below = self.underfoot.gap - ROOM[1];
+        (hip.rate + above / BRAKING).max(-below / BRAKING).max(self.climb - DUCKING * dt)
     }
 
     /// Notes what the next frame needs to know of this one.

@@ -19,6 +19,8 @@ const STANDING_REACH: f32 = 0.02;
 /// The most that a heel rises, in radians, and the share of that on which the pelvis may count.
 const MOST_LIFT: f32 = 0.85;
 const PLANNED_SHARE: f32 = 0.6;
+/// The frequency of its spring, in radians a second.
+const FREQUENCY: f32 = 30.0;
 /// In a swing it rises no faster than this, in radians a second.
 const FASTEST_LIFT: f32 = 12.0;
 /// A ball is pressed into the ground by no more than this share of the toe's height, or than that.
@@ -130,10 +132,12 @@ impl Foot {
         let is_landing = self.phase != Phase::Stance && !timing.is_open;
         let for_stair =
             if is_landing { self.corrections.point.value * pointed(timing.land) } else { 0.0 };
-        let wanted = (for_ankle + for_pivot).max(for_stair.at_most(room));
+        // The probes have to know of a heel that the ankle's limit raises. A little is left to the limit, or it would chatter.
+        let for_limit = (before.value + self.ankle_pitch - 0.02).at_most(MOST_LIFT)
+            * f32::from(self.ankle_pitch > 0.0);
+        let wanted = (for_ankle + for_pivot).max(for_stair.at_most(room)).max(for_limit);
         let mut heel = before;
-        let frequency = if self.phase == Phase::Stance { 30.0 } else { 22.0 };
-        heel.chase(wanted.max(needed), frequency, dt);
+        heel.chase(wanted.max(needed), FREQUENCY, dt);
         // A swinging leg can stay short for a moment, which shows less than a heel that snaps up.
         if self.phase != Phase::Stance {
             needed = needed.at_most(before.value + FASTEST_LIFT * dt);

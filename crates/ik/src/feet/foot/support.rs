@@ -1,6 +1,6 @@
 //! Probes the ground under the corners of a sole. That tells a planted foot what it stands on.
 
-use super::{Foot, Phase, Shape};
+use super::{Corrections, Foot, Phase, Shape};
 use crate::{
     feet::{
         PlanterSettings,
@@ -46,6 +46,8 @@ pub(in crate::feet) struct Underfoot {
     bearing: Vector,
     /// Whether part of it is over another platform than that, which may rise into it.
     is_astride: bool,
+    /// How far it has backed off risers in this stance.
+    backed_off: f32,
 }
 
 /// Which of a frame's probes are under a foot.
@@ -76,7 +78,7 @@ impl Underfoot {
     }
 
     pub fn forget(&mut self) {
-        self.probed = None;
+        (self.probed, self.backed_off) = (None, 0.0);
     }
 }
 
@@ -137,7 +139,8 @@ impl Foot {
         let (left, first) = (UP.cross(self.heading) * settings.half_width(), probes.count());
         let ball = self.posed_ball();
         let (heel, toe) = (ball - self.sole, ball + self.heading * leg.forefoot);
-        let swing = self.heel_swing(self.last.foot, self.corrections.heel.value);
+        let Corrections { heel: lift, heel_drop, .. } = self.corrections;
+        let swing = self.heel_swing(self.last.foot, lift.value) * (1.0 - heel_drop.value);
         let beyond =
             (swing - HEEL_SWING).at_least(0.0) * (1.0 - (self.elapsed / LEAVING).smooth_step());
         let heel =
@@ -194,17 +197,7 @@ impl Foot {
         let mut hits: [_; SOLE_PROBES] = core::array::from_fn(|it| {
             (it < count).then(|| probes.hit(first + it).filter(is_near)).flatten()
         });
-        // While the heel is up, one corner of the toe may graze a riser. That is no reason to climb it.
-        let rises = [2, 3]
-            .map(|it| hits[it].map(|it| it.plane.at.y - self.support.plane.height(it.plane.at)));
-        if self.moved(0.0) < MOVED
-            && self.sole_heights(shape)[0] > 0.06
-            && let [Some(left), Some(right)] = rises
-            && left.max(right) > 0.08
-            && left.min(right).abs() < 0.02
-        {
-            hits[2 + usize::from(right > left)] = None;
-        }
+        self.back_off_riser(&mut hits, shape);
         let corners =
             || hits.iter().enumerate().filter_map(|(it, hit)| Some((it / 2, hit.as_ref()?)));
         let (heights, ankle) = (self.sole_heights(shape), self.ball - self.sole);
@@ -237,6 +230,48 @@ impl Foot {
         self.underfoot.probed = Some([self.ball, self.heading]);
         self.underfoot.length = self.sole.length();
         self.rebase(|foot| foot.support = support);
+    }
+
+    /// Takes a planted foot back off a riser that a corner of it has just turned or rolled into, and drops that corner's
+    /// hit. It would otherwise hop up a stair. A foot that is dragged into one does climb it.
+    fn back_off_riser(&mut self, hits: &mut [Option<Patch>; SOLE_PROBES], shape: &Shape) {
+        /// A riser is this much higher than the sole, and than the ground that was under it.
+        const RISER: f32 = 0.05;
+        /// A foot backs off by no more than this in a stance, and only while it is slower than that.
+        const FARTHEST: f32 = 0.12;
+        const DRAGGED: f32 = 1.0;
+        let Some([ball, heading]) = self.underfoot.probed else { return };
+        let heights = self.sole_heights(shape);
+        let stretch = self.underfoot.length / self.sole.length().at_least(0.01);
+        // The way from a corner that has met one to where that corner was last probed.
+        let ways: [_; SOLE_PROBES] = core::array::from_fn(|corner| {
+            let (at, end) = (hits[corner]?.plane.at, corner / 2);
+            let rise = at.y
+                - self.support.plane.height(at)
+                - heights[end].max(self.underfoot.heights[end]);
+            let [ahead, left] =
+                [self.heading, UP.cross(self.heading)].map(|it| it.dot(at - self.ball));
+            let ahead = if ahead < 0.0 { ahead * stretch } else { ahead };
+            (rise > RISER).then(|| level(ball + heading * ahead + UP.cross(heading) * left - at))
+        });
+        let longest = ways
+            .into_iter()
+            .flatten()
+            .max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        if let Some(way) = longest
+            && self.underfoot.backed_off + way.length() < FARTHEST
+            && self.velocity.length() < DRAGGED
+        {
+            hits.iter_mut().zip(ways).filter(|it| it.1.is_some()).for_each(|it| *it.0 = None);
+            self.underfoot.backed_off += way.length();
+            self.ball += way;
+            self.corrections.offset.value += way;
+        }
+    }
+
+    /// Whether only its heel has ground under it, and the rest is out over an edge.
+    pub(super) fn is_perched(&self) -> bool {
+        self.underfoot.probed.is_some() && self.underfoot.heights[1..].iter().all(|&it| it < -0.08)
     }
 
     /// Whether it has ground of about one height under the whole sole.

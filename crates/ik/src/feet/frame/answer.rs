@@ -375,7 +375,7 @@ impl Frame {
             let change = (line - animated.thigh - animated.shin).length_squared()
                 + rotation.v.length_squared();
             if change < 1e-11 {
-                (foot.knee, foot.ankle_rise) = (animated.knee(), 0.0);
+                (foot.knee, foot.ankle_rise, foot.ankle_pitch) = (animated.knee(), 0.0, 0.0);
                 foot.slack = limb.length - line.length();
                 continue;
             }
@@ -412,7 +412,8 @@ impl Frame {
             let posed = legs.pose_leg(pose, (leg, animated), &goal);
             foot.slack = posed.slack;
             foot.shortfall = carried.rotate(posed.shortfall);
-            (foot.knee, foot.ankle_rise) = (carried.rotate(posed.thigh - line * 0.5), posed.rise);
+            foot.knee = carried.rotate(posed.thigh - line * 0.5);
+            (foot.ankle_rise, foot.ankle_pitch) = (posed.rise, posed.pitch);
         }
     }
 }

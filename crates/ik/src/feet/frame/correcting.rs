@@ -4,6 +4,7 @@ use super::{Context, Frame, Limb};
 use crate::{
     Real,
     feet::{
+        channel::Channel,
         foot::{Duty, Foot, Leash, Phase, keep_apart, keep_behind, part_knees},
         forecast::Forecast,
         geometry::{LEFT, Yaw, level},
@@ -118,7 +119,7 @@ impl Frame {
             }
         }
 
-        let mut has_landed = false;
+        let (mut has_landed, Channel { value: lift, rate: rising }) = (false, body.pelvis.lift());
         for ((limb, foot), leg) in self.limbs.iter_mut().zip(&mut *feet).zip(&legs.each) {
             let mut pivoting = 0.0;
             if foot.phase == Phase::Stance {
@@ -130,15 +131,15 @@ impl Frame {
                 // A generated step keeps pressing for its place, or it would land in its neighbour's way.
                 foot.yield_to(foot.corrections.offset.value - limb.unbounded, dt);
             }
-            let height = foot.ball.y;
+            let (height, hip) = (foot.ball.y, carriage.point(limb.animated.hip));
             foot.place(&limb.pose, None, dt);
-            foot.limit_climb(height, &body.travel, dt);
+            let hip_height = Channel { value: hip.y, rate: rising };
+            foot.limit_climb(height, (&limb.pose, hip_height), &body.travel, dt);
             foot.find_clearance(&limb.pose, [body.travel.running(), limb.timing.land], dt);
             if foot.phase == Phase::Step(0.0) {
                 foot.land();
                 (has_landed, limb.timing) = (true, foot.timing(limb.contact, speed));
             }
-            let hip = carriage.point(limb.animated.hip);
             if leg.toe.is_some() && !self.is_new {
                 foot.lift_heel(
                     &limb.pose,
@@ -159,7 +160,7 @@ impl Frame {
                 [one, other],
                 ([&first.pose, &second.pose], [first, second].map(|it| it.animated.knee())),
                 (left, settings.foot_width),
-                body.pelvis.lift().value,
+                lift,
                 dt,
             );
         }

@@ -39,6 +39,9 @@ const MOST_UNDER: [f32; 2] = [0.3, 0.2];
 const GRAZING_UNDER: f32 = 0.17;
 /// It may sink this much more as it goes steadily down.
 const DESCENDING_UNDER: f32 = 0.04;
+/// A body that stands with a foot on a tread of up to this height sinks no more than that under it, since its placement
+/// may snap up there as it sets off.
+const NEXT_TREAD: [f32; 2] = [0.2, 0.355];
 /// A sprinter that swerves may leave a foot this far out of reach, since a dip for a wrong plan would throw the body.
 const SWERVING_SHORTFALL: f32 = 0.15;
 
@@ -79,8 +82,9 @@ pub(in crate::feet) struct Outlook {
     middles: [Vector; POINTS],
     /// The sum of what each known foot says of the ground under the body, and how many there are.
     grounds: [[f32; 2]; POINTS],
-    /// The lowest ground under a foot.
+    /// The lowest ground under a foot, and the highest.
     lowest: [f32; POINTS],
+    highest: [f32; POINTS],
     /// The least and the greatest lift from which every leg is comfortable.
     bounds: [[f32; 2]; POINTS],
     /// The height of the tread that the body is coming to, and of the lowest that it may be on, where its way has been probed.
@@ -127,6 +131,7 @@ impl Outlook {
             middles: moments.map(|it| it.body + it.yaw.rotate(ahead)),
             grounds: [[0.0; 2]; POINTS],
             lowest: [f32::MAX; POINTS],
+            highest: [f32::MIN; POINTS],
             bounds: [[f32::MIN, f32::MAX]; POINTS],
             way: [None; POINTS],
             grade: pelvis.wanted_grade,
@@ -211,7 +216,11 @@ impl Outlook {
             let slope = if tilt == Vector::zero() { self.grade } else { tilt };
             self.grounds[knot][0] += later.ground + slope.dot(middle - later.ball);
             self.grounds[knot][1] += 1.0;
-            self.lowest[knot] = self.lowest[knot].min(later.ground + tilt.dot(middle - later.ball));
+            // A long foot that points uphill has its middle well below its ball.
+            let drop = 0.5 * later.tilt.dot(later.yaw.rotate(pose.foot)).at_least(0.0);
+            self.lowest[knot] =
+                self.lowest[knot].min(later.ground - drop + tilt.dot(middle - later.ball));
+            self.highest[knot] = self.highest[knot].max(later.ground);
 
             let hip = if tilt == Vector::zero() {
                 pose.hip
@@ -291,6 +300,9 @@ impl Outlook {
         let margin = PLACEMENT_MARGIN * (1.0 - descending);
         let deepest = (ground - settings.max_crouch * (1.0 - 0.4 * running) - for_stairs)
             .max(ground.max(placement[0] + margin - self.gap) - sag);
+        let moving = (self.velocity.length() / 0.5).smooth_step();
+        let deepest = deepest
+            .max(self.highest[index].at_most(NEXT_TREAD[0]) - NEXT_TREAD[1] - moving - self.leeway);
         let under = MOST_UNDER[0] + (MOST_UNDER[1] - MOST_UNDER[0]) * self.turning;
         let deepest = self.way[index].map_or(deepest, |[tread, lowest]| {
             // A body that walks along stairs may reach down with one foot while its own way goes up.

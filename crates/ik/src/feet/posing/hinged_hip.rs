@@ -105,6 +105,6 @@ impl<T: Real> Legs<T> {
             }
         }
         let [ankle, knee] = [leg.ankle, leg.knee].map(|it| place(pose, of, it).0);
-        PosedLeg { shortfall: ankle - goal.line, thigh: knee, rise: 0.0, slack: 0.0 }
+        PosedLeg { shortfall: ankle - goal.line, thigh: knee, rise: 0.0, pitch: 0.0, slack: 0.0 }
     }
 }

@@ -61,6 +61,8 @@ pub(in crate::feet) struct PosedLeg {
     pub thigh: Vector,
     /// How far the ankle was raised for its limit.
     pub rise: f32,
+    /// The angle by which that limit raised the heel.
+    pub pitch: f32,
     /// How far the leg is from being straight.
     pub slack: f32,
 }
@@ -125,7 +127,7 @@ impl<T: Real> Legs<T> {
         let mut rotations = self.solve_leg(pose, (leg, animated), goal, line);
         let mut shortfall =
             (line - goal.line) * f32::from(line.length_squared() < goal.line.length_squared());
-        let mut rise = 0.0;
+        let (mut rise, mut pitch) = (0.0, 0.0);
         for round in 0..=ANKLE_ROUNDS {
             let Some(allowed) = self.limits.restrain(pose, leg.ankle, rotations.local[2]) else {
                 break;
@@ -136,15 +138,14 @@ impl<T: Real> Legs<T> {
             }
             // The ankle's limit turns the foot, so the leg is solved again to keep the toe near its place.
             let foot = rotations.shin * animated.parents[2].in_upright(allowed);
-            let (moved, share) = (
-                goal.rotation.rotate(animated.foot) - foot.rotate(animated.foot),
-                1.0 - goal.freedom,
-            );
-            if round == 0 && goal.toe > 0.0 {
-                shortfall.y -= moved.y.at_most(0.0);
+            let moved = goal.rotation.rotate(animated.foot) - foot.rotate(animated.foot);
+            let across = animated.parents[3].rotation.rotate(leg.across);
+            if round == 0 {
+                let turn = goal.rotation.inverse() * foot;
+                pitch = 2.0 * turn.w * turn.v.dot(across);
+                shortfall.y -= moved.y.at_most(0.0) * f32::from(goal.toe > 0.0);
             }
             // A sole that cannot be rolled onto the ground stands on its edge.
-            let across = animated.parents[3].rotation.rotate(leg.across);
             let [rolled, wanted] =
                 [foot, goal.rotation].map(|it| it.rotate(across).dot(goal.normal).abs());
             rise = (rolled - wanted + (moved.y - goal.room[1]).max(-goal.room[0]))
@@ -155,7 +156,8 @@ impl<T: Real> Legs<T> {
             let inward = if leg.is_erect { ramp(moved.x * leg.side - 0.05, 0.1) } else { 0.0 };
             let outward = LEFT * (0.5 * leg.side * inward);
             // In flight the ankle takes a share of the toe's move, so that neither is jolted by all of it.
-            let shared = capped(level(moved), rise + 0.05 * share) + moved * (0.4 * goal.freedom);
+            let shared = capped(level(moved), rise + 0.02 * (1.0 - goal.freedom))
+                + moved * (0.4 * goal.freedom);
             let line = goal.line + shared + outward + UP * rise;
             let line = softened(line, (leg, animated), goal);
             rotations =
@@ -168,7 +170,13 @@ impl<T: Real> Legs<T> {
             let axis = UP.cross(animated.foot_pose(leg).heading);
             self.limits.rotate(pose, toe, animated.parents[3].localised(about(axis, -goal.toe)));
         }
-        PosedLeg { shortfall: shortfall + rotations.miss, thigh: rotations.thigh, rise, slack }
+        PosedLeg {
+            shortfall: shortfall + rotations.miss,
+            thigh: rotations.thigh,
+            rise,
+            pitch,
+            slack,
+        }
     }
 
     #[inline(always)]
