@@ -359,3 +359,32 @@ fn bad_input_is_reported_and_does_no_harm() {
         0.02
     );
 }
+
+#[test]
+fn an_elbow_swivels_so_that_its_arm_stays_out_of_the_torso() {
+    let (game, mut random) = (Game::new(false), Random::new(3));
+    let [shoulder, pelvis] = ["shoulder_l", "pelvis"].map(|it| game.animated(it).position());
+    // The torso is 28 cm wide and 20 deep. A depth is at least this many metres.
+    let depth = |at: Vector| {
+        let inside = 1.0 - ((at.x - pelvis.x) / 0.14).hypot((at.z - pelvis.z) / 0.1);
+        if (pelvis.y..shoulder.y).contains(&at.y) { 0.1 * inside } else { -1.0 }
+    };
+    for _ in 0..600 {
+        // The hand goes across the belly or the small of the back.
+        let [x, y, z] =
+            [(-0.1, 0.15), (-0.45, -0.2), (-0.25, 0.25)].map(|it| random.between(it.0, it.1));
+        let target = Vector::new(x, shoulder.y + y, pelvis.z + z);
+        if depth(target) > -0.04 || (target - shoulder).norm() > 0.48 {
+            continue;
+        }
+        let mut game = game.clone();
+        game.hero.hand(Side::Left).hold(Target::at(target).rotation(random.rotation()));
+        game.play(0.5);
+        let [root, mid, end] =
+            ["shoulder_l", "elbow_l", "hand_l"].map(|it| game.joint(it).position());
+        assert_under!((end - target).norm(), 1e-3);
+        let shares = (0..=10).map(|it| f64::from(it) / 10.0);
+        let points = shares.flat_map(|it| [root.lerp(&mid, it), mid.lerp(&end, it)]);
+        assert_under!(points.map(depth).fold(0.0, f64::max), 0.01, target);
+    }
+}

@@ -12,6 +12,7 @@ use super::{
     Effector, Target, Vector,
     fade::{self, Fade},
     frame::{BodyAxes, Frame, Placed, Turnable, narrow},
+    torso::Torso,
 };
 use crate::{
     Body, CarriedEnd, Error, Limb, LocalPose, Pole, Real, Side, Skeleton, TwistBones, TwoBone,
@@ -56,6 +57,7 @@ pub(super) struct Arm<T: Real> {
     pub length: f64,
     clavicle: Option<Turnable<T>>,
     chest: BodyAxes,
+    torso: Torso,
     /// The way that the forearm points in the hand's frame, when the wrist is straight.
     fingers: Vector,
     twist_bones: Option<TwistBones<T>>,
@@ -136,6 +138,10 @@ impl<T: Real> Arm<T> {
             clavicle,
             loose: body.loose_ends().find(|it| it.0 == limb.end()),
             chest: BodyAxes::new(skeleton, body, chest),
+            torso: Torso::new(
+                body,
+                root - Placed::new(skeleton, body.pose(), body.pelvis()).position(),
+            ),
             fingers: hand.local_direction(lower).unit(),
             twist_bones: TwistBones::new(skeleton, limb.mid(), limb.end(), &bones)
                 .ok()
@@ -260,7 +266,13 @@ impl<T: Real> Arm<T> {
         let by_hinge = upper.direction(upper.local_direction(mid - root).cross(hinge)).unit();
         let own = (mid - root).across(own_line) + by_hinge * (0.02 * self.length);
         let own = Quat::between(own_line, line).rotate(own).unit();
-        own.lerp(natural, ((target.point - end).length() / (OWN_ELBOW * self.length)).smooth_step())
+        let side = own.lerp(
+            natural,
+            ((target.point - end).length() / (OWN_ELBOW * self.length)).smooth_step(),
+        );
+        let [side, mid, end, goal] =
+            [side, mid - root, end - root, target.point - root].map(|it| on(axes, it));
+        along(axes, self.torso.clear_side(side, [mid, end], goal).to_array())
     }
 }
 

@@ -53,6 +53,7 @@ mod section;
 mod sight;
 mod state;
 mod target;
+mod torso;
 mod trunk;
 mod upper_body;
 mod weapon;
