@@ -4,11 +4,12 @@
 use super::Vector;
 use crate::{Body, Real, math::Lane};
 
-/// An arm's bones keep out of an upright elliptical cylinder. Its half depth and its half width are these shares of the
+/// A forearm keeps out of an upright elliptical cylinder. Its half depth and its half width are these shares of the
 /// distance from the spine to a shoulder.
 const SECTION: [f64; 2] = [0.8, 1.0];
 /// The points of the forearm that are kept out, as shares of the way from the elbow to the wrist.
 const FOREARM: [f64; 3] = [0.0, 0.3, 0.6];
+/// The swivel is found by so many steps downhill. They start from the side that was wanted, so the result moves with that.
 const ROUNDS: usize = 4;
 
 #[derive(Clone, Copy, Debug)]

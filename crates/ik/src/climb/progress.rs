@@ -25,8 +25,9 @@ const GLANCE: f64 = 0.25;
 /// The planner takes so many turns a second at any frame rate, and at most so many in a frame.
 const TURNS_A_SECOND: f64 = 60.0;
 const MOST_TURNS: f64 = 4.0;
-/// It gets off where the cosine between its way and up, or down, is over this, and turns back if that falls below that.
+/// It gets off where the cosine between its way and up, or down, is over this.
 const TOWARD_THE_END: f64 = 0.4;
+/// It turns back if that cosine falls below this, which is lower so that a wavering stick does not undo its start.
 const STILL_TOWARD: f64 = 0.25;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

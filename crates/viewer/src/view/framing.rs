@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use egui::{Key, Rect, Vec2};
 use ik::{
-    ModelTransform, Placement, Pose,
+    ModelTransform, Pose,
     nalgebra::{Point3, Vector3},
     smooth::{FollowCamera, Response},
 };
@@ -33,9 +33,10 @@ impl Side {
 #[derive(Default)]
 pub struct Framing {
     pub follows: bool,
-    /// It is in the world, where model space last had this place.
+    /// It is in the world.
     follower: Option<FollowCamera<f64>>,
-    placement: Placement,
+    /// The place that it was last taken to look at, in model space.
+    followed: Point3<f64>,
     /// What the camera was last fitted to.
     fitted: Option<(Vec2, Option<usize>)>,
     has_faced: bool,
@@ -267,15 +268,18 @@ impl Framing {
                 stage.moment.climb.as_ref().map_or(middle(&input), |it| it.centre_of_mass);
             let placement = stage.moment.placement;
             let subject = placement.point_to_world(subject);
-            let last = std::mem::replace(&mut self.placement, placement);
-            let last = if self.follower.is_some() { last } else { placement };
+            if self.follower.is_none() {
+                self.followed = placement.point_to_model(subject);
+            }
             let follower = self.follower.get_or_insert_with(|| {
                 FollowCamera::new(subject, Vector3::zeros(), Response::smooth_time(0.25))
             });
             // Model space may snap up a stair, and the camera should not.
-            let before = last.point_to_model::<f64>(follower.focus());
             follower.update(subject, dt);
-            controls.camera.focus += placement.point_to_model::<f64>(follower.focus()) - before;
+            // A runner would leave the picture if the spring could lag as far as it liked.
+            let lag = (follower.focus() - subject).cap_magnitude(0.2 * stage.info.size);
+            let followed = placement.point_to_model(subject + lag);
+            controls.camera.focus += followed - std::mem::replace(&mut self.followed, followed);
         }
     }
 }

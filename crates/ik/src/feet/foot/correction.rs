@@ -309,14 +309,17 @@ impl Foot {
     /// would otherwise leave a foot above that, and flip its knee.
     #[inline]
     fn climb_under_hip(&self, height: f32, pose: &FootPose, hip: Channel<f32>, dt: f32) -> f32 {
-        /// It stays this far below, unless the animation's is nearer, or the sole would come within that of the ground.
-        const ROOM: [f32; 2] = [0.2, 0.15];
-        /// The time constant with which it closes on either, and the most that it is accelerated for this.
+        /// The ankle stays this far below the hip, unless the animation's is nearer.
+        const BELOW_HIP: f32 = 0.2;
+        /// The sole is not taken nearer than this to the ground for the hip's sake.
+        const ABOVE_GROUND: f32 = 0.15;
+        /// The time constant with which the foot closes on either bound.
         const BRAKING: f32 = 0.03;
+        /// The most that it is accelerated downward, in legs a second squared.
         const DUCKING: f32 = 300.0;
         let ankle = height + pose.ankle().y + self.corrections.heel.value * self.sole.length();
-        let above = hip.value - ankle - (pose.hip.y - pose.ankle().y).at_most(ROOM[0]);
-        let below = self.underfoot.gap - ROOM[1];
+        let above = hip.value - ankle - (pose.hip.y - pose.ankle().y).at_most(BELOW_HIP);
+        let below = self.underfoot.gap - ABOVE_GROUND;
         (hip.rate + above / BRAKING).max(-below / BRAKING).max(self.climb - DUCKING * dt)
     }
 

@@ -237,11 +237,13 @@ impl Foot {
     fn back_off_riser(&mut self, hits: &mut [Option<Patch>; SOLE_PROBES], shape: &Shape) {
         /// A riser is this much higher than the sole, and than the ground that was under it.
         const RISER: f32 = 0.05;
-        /// A foot backs off by no more than this in a stance, and only while it is slower than that.
+        /// A foot backs off by no more than this in a stance, since it would otherwise creep.
         const FARTHEST: f32 = 0.12;
+        /// A foot that is faster than this, in legs a second, is being dragged.
         const DRAGGED: f32 = 1.0;
         let Some([ball, heading]) = self.underfoot.probed else { return };
         let heights = self.sole_heights(shape);
+        // Seen from above, a sole gets longer as its heel comes down.
         let stretch = self.underfoot.length / self.sole.length().at_least(0.01);
         // The way from a corner that has met one to where that corner was last probed.
         let ways: [_; SOLE_PROBES] = core::array::from_fn(|corner| {
@@ -271,7 +273,8 @@ impl Foot {
 
     /// Whether only its heel has ground under it, and the rest is out over an edge.
     pub(super) fn is_perched(&self) -> bool {
-        self.underfoot.probed.is_some() && self.underfoot.heights[1..].iter().all(|&it| it < -0.08)
+        let [heel, toe, middle] = self.underfoot.heights;
+        self.underfoot.probed.is_some() && toe.max(middle) < heel - 0.08
     }
 
     /// Whether it has ground of about one height under the whole sole.

@@ -119,7 +119,8 @@ impl Frame {
             }
         }
 
-        let (mut has_landed, Channel { value: lift, rate: rising }) = (false, body.pelvis.lift());
+        let Channel { value: lift, rate: rising } = body.pelvis.lift();
+        let mut has_landed = false;
         for ((limb, foot), leg) in self.limbs.iter_mut().zip(&mut *feet).zip(&legs.each) {
             let mut pivoting = 0.0;
             if foot.phase == Phase::Stance {

@@ -39,9 +39,10 @@ const MOST_UNDER: [f32; 2] = [0.3, 0.2];
 const GRAZING_UNDER: f32 = 0.17;
 /// It may sink this much more as it goes steadily down.
 const DESCENDING_UNDER: f32 = 0.04;
-/// A body that stands with a foot on a tread of up to this height sinks no more than that under it, since its placement
-/// may snap up there as it sets off.
-const NEXT_TREAD: [f32; 2] = [0.2, 0.355];
+/// A placement may snap up a stair of this height as the body sets off.
+const HIGHEST_SNAP: f32 = 0.2;
+/// A body that stands with a foot on such a stair stays within this of it, so that it is not left sitting then.
+const MOST_UNDER_A_FOOT: f32 = 0.355;
 /// A sprinter that swerves may leave a foot this far out of reach, since a dip for a wrong plan would throw the body.
 const SWERVING_SHORTFALL: f32 = 0.15;
 
@@ -300,9 +301,10 @@ impl Outlook {
         let margin = PLACEMENT_MARGIN * (1.0 - descending);
         let deepest = (ground - settings.max_crouch * (1.0 - 0.4 * running) - for_stairs)
             .max(ground.max(placement[0] + margin - self.gap) - sag);
-        let moving = (self.velocity.length() / 0.5).smooth_step();
-        let deepest = deepest
-            .max(self.highest[index].at_most(NEXT_TREAD[0]) - NEXT_TREAD[1] - moving - self.leeway);
+        // This bound drops away as the body gets going, when the probes along its way take over.
+        let easing = self.leeway + (self.velocity.length() / 0.5).smooth_step();
+        let stair = self.highest[index].at_most(HIGHEST_SNAP);
+        let deepest = deepest.max(stair - MOST_UNDER_A_FOOT - easing);
         let under = MOST_UNDER[0] + (MOST_UNDER[1] - MOST_UNDER[0]) * self.turning;
         let deepest = self.way[index].map_or(deepest, |[tread, lowest]| {
             // A body that walks along stairs may reach down with one foot while its own way goes up.

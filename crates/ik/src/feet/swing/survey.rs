@@ -77,12 +77,14 @@ pub(super) fn knot_time(timing: Timing, knot: usize) -> f32 {
 /// How far a foothold should be drawn toward the body, if that would be astride stairs and could not reach both feet.
 /// `floor` is the height of the ground under the body.
 fn drawn_in(target: &Target, foothold: Vector, floor: f32) -> Option<Vector> {
+    /// A body may stand with a foot this far below its floor, which is a little more than a house's stair.
+    const STAIR: f32 = 0.24;
     let (inward, drop) = (level(target.body - foothold), (foothold.y - floor).abs());
     let (most, inward) = match target.is_standing {
         // A leg that reaches farther out than the animation's has less left to reach down with.
         true => {
             let spread = inward.length() - level(target.body - target.animated).length();
-            (0.2 - 0.5 * (spread - 0.1).within(0.0, 0.2), inward)
+            (STAIR - 0.5 * (spread - 0.02).within(0.0, 0.28), inward)
         }
         false => (0.3 + 0.6 * inward.dot(target.heading).abs(), inward.across(target.heading)),
     };

@@ -22,7 +22,7 @@ pub const MAGIC: [u8; 8] = *b"\x89IKREC\r\n";
 /// Version 1 has no planar or mimic limits and no [`Shape`] of a body, and has [its own layout](Version1Settings) for settings.
 pub const VERSION: u32 = 2;
 /// The version of the solvers' private state. Raise it with any change to what that holds or means.
-pub const STATE_VERSION: u32 = 8;
+pub const STATE_VERSION: u32 = 9;
 /// The largest block, in bytes.
 pub const MOST_BYTES: usize = 256 << 20;
 
