@@ -25,6 +25,8 @@ const RISER_COST: f32 = 2.5;
 /// The cost of making a walker crouch by a whole leg more than a stair does, and of standing a leg above or below the body.
 const CROUCH_COST: f32 = 8.0;
 const UNEVEN_COST: f32 = 3.0;
+/// The cost of standing a leg behind the body, for a foot that the animation has ahead of it. The body would look about to topple.
+const TOPPLING_COST: f32 = 6.0;
 /// A gap of this size under a sole costs half as much as having nothing there.
 const GAP: f32 = 0.04;
 
@@ -39,6 +41,8 @@ pub(super) struct LandingArea {
     to_body: Vector,
     /// Whether the foot is going to stay there.
     is_standing: bool,
+    /// How far ahead of the body it should then be, if it is a biped's leading foot.
+    least_lead: Option<f32>,
     /// The distances along the heading from the ball to the ankle, to the front of the sole, and to the first probe.
     ankle: f32,
     front: f32,
@@ -82,12 +86,14 @@ impl LandingArea {
         let (ankle, front) = (-leg.foot_length, leg.forefoot);
         let beyond = half_width + MOST_SHIFT + 0.06;
         let (start, end) = (ankle - beyond, front + beyond);
+        let lead = (target.animated - target.body).dot(target.heading);
         Self {
             ball: target.ball,
             heading: target.heading,
             left: UP.cross(target.heading) * half_width,
             to_body: level(target.body - target.ball),
             is_standing: target.is_standing,
+            least_lead: (leg.is_erect && lead > 0.2).then_some(0.5 * leg.foot_length),
             spacing: (end - start) / (count.max(2) - 1) as f32,
             // Long toes may use up half of the room to a riser, or there would be no tread left under the ball.
             toes: (leg.tip - front - 0.5 * RISER_ROOM).max((leg.tip - front).min(TOES)),
@@ -209,7 +215,9 @@ impl LandingArea {
     fn strain(&self, foothold: Vector, floor: f32) -> f32 {
         let drop = floor - foothold.y;
         if self.is_standing {
-            return UNEVEN_COST * drop.abs();
+            let lead = (foothold - self.ball - self.to_body).dot(self.heading);
+            let behind = self.least_lead.map_or(0.0, |least| (least - lead).at_least(0.0));
+            return UNEVEN_COST * drop.abs() + TOPPLING_COST * behind;
         }
         // A leg that reaches far out has less left to reach down with.
         let spread = level(foothold - self.ball - self.to_body).length_squared();
