@@ -45,7 +45,7 @@ pub(in crate::feet) struct Room {
     inward: Option<f32>,
     reach: Option<f32>,
     knee: Option<f32>,
-    partner: Option<f32>,
+    pub(super) partner: Option<f32>,
     ahead: Option<f32>,
     /// How far a riser has kept the foot from going since then. No bound makes that up at once.
     pub(super) held_back: Vector,
@@ -114,7 +114,9 @@ impl Foot {
     #[inline]
     pub(in crate::feet) fn update_shortfall(&mut self, shape: &Shape, hip: Vector, length: f32) {
         const SLIGHT: f32 = 0.05;
-        if self.phase != Phase::Stance && self.shortfall.length_squared() > SLIGHT * SLIGHT {
+        // A foot that is below its place is held there by its hip's limit, which has not gone away.
+        let is_short = self.shortfall.y > 0.0 && self.shortfall.length_squared() > SLIGHT * SLIGHT;
+        if self.phase != Phase::Stance && is_short {
             let lack = (hip - self.placed(shape).0).length() - 0.88 * length;
             self.shortfall = capped(self.shortfall, lack.at_least(SLIGHT));
         }
@@ -321,8 +323,7 @@ pub(in crate::feet) fn keep_apart(
     let slack = if are_planted { 0.03 + 0.09 * (apart / 0.25).smooth_step() } else { 0.0 };
     let held_back = feet[0].room.held_back - feet[1].room.held_back;
     let room = gap(ours) - least;
-    // A cut in the animation may have left them too close, and then they part gradually.
-    let mut before = Some(feet[0].room.partner.map_or(room, |it| it - held_back.dot(left)) + slack);
+    let mut before = feet[0].room.partner.map(|it| it + slack - held_back.dot(left));
     let push = push_back(room + slack, &mut before, dt);
     feet[0].room.partner = before.map(|it| it - slack);
     let share = match [0, 1].map(|it| feet[it].phase == Phase::Stance) {

@@ -51,7 +51,9 @@ impl Foot {
         // A planted foot needs this too, since the new animation may lift it in this very frame.
         if jump.length() > ordinary {
             (offset.value, offset.rate) = (offset.value + jump, level(self.velocity));
-            self.room = Default::default();
+            // Both feet go on as they were, so the room between them is still known.
+            let partner = core::mem::take(&mut self.room).partner;
+            self.room.partner = partner;
         }
         let dropped = self.last.toe_height - pose.toe.y;
         if dropped.abs() > 0.03 + 5.0 * dt {

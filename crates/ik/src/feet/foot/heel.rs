@@ -91,6 +91,20 @@ impl Foot {
         self.corrections.sink.chase(most * share, 100.0, dt);
     }
 
+    /// Notes the angle by which the ankle's limit has raised the posed heel, since the probes and the toes have to know.
+    #[inline]
+    pub(in crate::feet) fn note_ankle_limit(&mut self, pitch: f32, dt: f32) {
+        /// So much of the angle is left to the limit, which then goes on showing that it is needed.
+        const LEFT: f32 = 0.02;
+        /// A planted heel is let down at so many radians a second once it is not, or it would bounce on the limit.
+        const RELEASE: f32 = 0.8;
+        self.least_heel = match self.phase {
+            _ if pitch > 0.0 => (self.corrections.heel.value + pitch - LEFT).at_most(MOST_LIFT),
+            Phase::Stance => (self.least_heel - RELEASE * dt).at_least(0.0),
+            _ => 0.0,
+        };
+    }
+
     /// Raises the heel as far as the leg needs at once, and lets it down gently. `pivoting` is in radians a second, and
     /// `speed` is the body's.
     #[inline]
@@ -132,10 +146,7 @@ impl Foot {
         let is_landing = self.phase != Phase::Stance && !timing.is_open;
         let for_stair =
             if is_landing { self.corrections.point.value * pointed(timing.land) } else { 0.0 };
-        // The probes have to know of a heel that the ankle's limit raises. A little is left to the limit, or it would chatter.
-        let for_limit = (before.value + self.ankle_pitch - 0.02).at_most(MOST_LIFT)
-            * f32::from(self.ankle_pitch > 0.0);
-        let wanted = (for_ankle + for_pivot).max(for_stair.at_most(room)).max(for_limit);
+        let wanted = (for_ankle + for_pivot).max(for_stair.at_most(room)).max(self.least_heel);
         let mut heel = before;
         heel.chase(wanted.max(needed), FREQUENCY, dt);
         // A swinging leg can stay short for a moment, which shows less than a heel that snaps up.

@@ -108,8 +108,8 @@ pub(crate) struct Foot {
     pub(super) shortfall: Vector,
     /// How far its ankle was raised, to keep the sole out of the ground at the ankle's limit.
     pub(super) ankle_rise: f32,
-    /// The angle by which that limit raised its heel.
-    pub(super) ankle_pitch: f32,
+    /// The angle by which that limit keeps its heel up.
+    pub(super) least_heel: f32,
     /// How far its leg was from being straight.
     pub(super) slack: f32,
 }

@@ -375,7 +375,7 @@ impl Frame {
             let change = (line - animated.thigh - animated.shin).length_squared()
                 + rotation.v.length_squared();
             if change < 1e-11 {
-                (foot.knee, foot.ankle_rise, foot.ankle_pitch) = (animated.knee(), 0.0, 0.0);
+                (foot.knee, foot.ankle_rise, foot.least_heel) = (animated.knee(), 0.0, 0.0);
                 foot.slack = limb.length - line.length();
                 continue;
             }
@@ -413,7 +413,8 @@ impl Frame {
             foot.slack = posed.slack;
             foot.shortfall = carried.rotate(posed.shortfall);
             foot.knee = carried.rotate(posed.thigh - line * 0.5);
-            (foot.ankle_rise, foot.ankle_pitch) = (posed.rise, posed.pitch);
+            foot.ankle_rise = posed.rise;
+            foot.note_ankle_limit(posed.pitch, dt);
         }
     }
 }
