@@ -31,7 +31,7 @@ fn a_planted_foot_does_not_hop_up_a_riser_that_its_heel_turns_into() {
 fn toes_bend_under_a_heel_that_the_ankle_s_limit_raises() {
     let (mut person, height) = (Character::person("Idle"), slope(25.0));
     let stiff = Limit::hinge([1.0, 0.0, 0.0], -0.35..=0.35);
-    let ankles = person.body.legs().iter().map(|leg| (leg.end(), stiff.clone()));
+    let ankles = person.body.legs().iter().map(|leg| (leg.end(), stiff));
     person.skeleton = person.skeleton.clone().with_limits(ankles).unwrap();
     person.planter = Planter::new(&person.skeleton, &person.body).unwrap();
     let shot = person.walk(2.0, height).pop().unwrap();
