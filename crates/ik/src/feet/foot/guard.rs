@@ -23,7 +23,7 @@ const HURRYING: f32 = 1.7;
 /// One that slides, or that its corrections move, at twice that speed is kept this far above it, even as it lands.
 const SKIMMING: [f32; 2] = [0.09, 4.0];
 /// A planted foot that has slid this far is picked up for the rest of its slide, as a person's would be.
-const LONGEST_SLIDE: f32 = 0.3;
+const LONGEST_SLIDE: f32 = 0.2;
 /// A foot that the body is waiting to stand on is let down to this height, at so many legs a second.
 const REACHING: [f32; 2] = [0.025, 3.0];
 /// As such a foot passes a stair's edge, it drops to this height: at once in a run, and otherwise no faster than it slides.
